@@ -9,12 +9,15 @@ const DEFAULTS = {
   request_timeout: 60,
   query_timeout: 60,
   body_timeout: 120,
+  body_memory: 2048,
 };
 
 /** Timers overflow a little above this. */
-const LONGEST_SECONDS = 2_000_000;
+const LARGEST = 2_000_000;
 
-/** The settings of config.jsonc, all in seconds. */
+const LEAST_MIB = 64;
+
+/** The settings of config.jsonc: `body_memory` in MiB, and all others in seconds. */
 export type Config = typeof DEFAULTS;
 
 export async function readConfig(home: Home): Promise<Config> {
@@ -37,8 +40,9 @@ export async function readConfig(home: Home): Promise<Config> {
       const { didYouMean } = await import("./nearest.ts");
       throw invalid(`"${key}" is not a setting${didYouMean(key, Object.keys(DEFAULTS))}`);
     }
-    if (typeof value !== "number" || value < 0 || value > LONGEST_SECONDS) {
-      throw invalid(`"${key}" must be a number of seconds from 0 to ${LONGEST_SECONDS}`);
+    const [unit, least] = key === "body_memory" ? ["MiB", LEAST_MIB] : ["seconds", 0];
+    if (typeof value !== "number" || value < least || value > LARGEST) {
+      throw invalid(`"${key}" must be a number of ${unit} from ${least} to ${LARGEST}`);
     }
   }
   return { ...DEFAULTS, ...settings };

@@ -6,6 +6,7 @@ const EXIT_STATUS = {
   step_failed: 1,
   body_failed: 1,
   query_failed: 1,
+  check_failed: 1,
   store_failed: 1,
   internal: 1,
   usage: 2,
@@ -17,6 +18,7 @@ const EXIT_STATUS = {
   invalid_query: 2,
   invalid_play: 2,
   cannot_compile: 2,
+  dependency_missing: 2,
   newer_format: 2,
   drift: 3,
   credential_missing: 4,
@@ -26,6 +28,8 @@ const EXIT_STATUS = {
   approval_required: 5,
   undeclared_write: 6,
   contract_unverified: 6,
+  not_granted: 6,
+  outcome_unknown: 6,
 } as const;
 
 /** What went wrong, for programs to branch on. */

@@ -10,19 +10,19 @@ export function spawnGroup(program: string, options: Deno.CommandOptions): Deno.
 /** Asks the whole group to end, and kills what is left of it after the grace. */
 export async function endGroup(leader: Deno.ChildProcess, graceMilliseconds = 1000): Promise<void> {
   const deadline = Date.now() + graceMilliseconds;
-  let remains = signalGroup(leader, "SIGTERM");
+  let remains = signalGroup(leader.pid, "SIGTERM");
   while (remains && Date.now() < deadline) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
-    remains = signalGroup(leader, "SIGCONT");
+    remains = signalGroup(leader.pid, "SIGCONT");
   }
-  if (remains) signalGroup(leader, "SIGKILL");
+  if (remains) signalGroup(leader.pid, "SIGKILL");
   await leader.status;
 }
 
 /** Says whether the group had a member to signal. */
-function signalGroup(leader: Deno.ChildProcess, signal: Deno.Signal): boolean {
+export function signalGroup(leader: number, signal: Deno.Signal): boolean {
   try {
-    Deno.kill(-leader.pid, signal);
+    Deno.kill(-leader, signal);
     return true;
   } catch {
     return false;

@@ -10,7 +10,11 @@ export async function readLimited(
     if (size > limitMiB * 2 ** 20) throw new Error(`it is over the limit of ${limitMiB} MiB`);
     chunks.push(chunk);
   }
-  const bytes = new Uint8Array(size);
+  return joinBytes(chunks);
+}
+
+export function joinBytes(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
   let offset = 0;
   for (const chunk of chunks) {
     bytes.set(chunk, offset);

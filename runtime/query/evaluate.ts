@@ -16,6 +16,8 @@ export interface Scope extends Names {
   open(source: string, query: string): { payload: string; query: string };
   /** The time limit of one query, in seconds. */
   timeLimit(): Promise<number>;
+  /** What jq's `now` gives, in seconds, if it is not the real time. */
+  now?: number;
 }
 
 /** For a query that reads its input and nothing else. */
@@ -58,7 +60,8 @@ export async function evaluate(
     program = (await import("./missing_fields.ts")).withMissingAsFalse(program);
   }
   const { runRealJq } = await import("./real_jq.ts");
-  return runRealJq(payload, program, { variables, seconds: await scope.timeLimit() });
+  const seconds = await scope.timeLimit();
+  return runRealJq(payload, program, { variables, seconds, now: scope.now });
 }
 
 /** Runs a query that must find exactly one value. */

@@ -78,8 +78,11 @@ async function changes(rerun: Promise<string[]>, output: string): Promise<boolea
 
 /** A long integer that is not in the payload, but is very near one that is. */
 function isRounded(output: string, payload: string): boolean {
-  const made = (output.match(LONG_INTEGER) ?? [])
-    .map((digits) => !payload.includes(digits) && Number(digits))
+  const long = output.match(LONG_INTEGER);
+  if (!long) return false;
+  const known = new Set(payload.match(/\d{16,}/g));
+  const made = long
+    .map((digits) => !known.has(digits) && !payload.includes(digits) && Number(digits))
     .filter((value) => value && !Number.isSafeInteger(value)) as number[];
   if (made.length === 0) return false;
   const given = (payload.match(LONG_INTEGER) ?? []).map(Number);

@@ -24,9 +24,10 @@ let turn: Promise<unknown> = Promise.resolve();
 export async function runRealJq(
   input: string,
   query: string,
-  options: { variables: Record<string, string>; seconds: number },
+  options: { variables: Record<string, string>; seconds: number; now?: number },
 ): Promise<string[]> {
-  const request = withVariables(input, withExtras(query), options.variables);
+  const clock = options.now === undefined ? "" : `def now: ${options.now}; `;
+  const request = withVariables(input, clock + withExtras(query), options.variables);
   const pending = turn.then(() => ask(request, options.seconds));
   turn = pending.catch(() => {});
   const { stdout, stderr, exitCode } = await pending;

@@ -32,7 +32,7 @@ async function faultOf(path: string): Promise<string | undefined> {
 
 export function bubblewrapOptions(
   { mounts, links }: View,
-  { net, folder }: { net: boolean; folder: string },
+  { net, folder, tmp }: { net: boolean; folder: string; tmp?: string },
 ): string[] {
   // These are folders in memory, where a write would seem to succeed and then be lost.
   const sealed = [...mounts.keys()].filter((path) => mounts.get(path) === "hidden");
@@ -40,7 +40,9 @@ export function bubblewrapOptions(
   return [
     ...ISOLATION,
     ...net ? ["--share-net"] : [],
-    ...[...mounts].flatMap(([path, access]) => mountOptions(path, access)),
+    ...[...mounts].flatMap(([path, access]) =>
+      path === "/tmp" && tmp ? ["--bind", tmp, path] : mountOptions(path, access)
+    ),
     ...[...links].flatMap(([place, target]) => ["--symlink", target, place]),
     // A caller in /tmp itself must not take the private one for their own.
     ...mounts.get(folder) === "private" && folder !== "/proc" ? ["--chmod", "0311", folder] : [],

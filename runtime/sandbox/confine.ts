@@ -2,9 +2,9 @@
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { bubblewrapOptions, findBubblewrap } from "./bubblewrap.ts";
-import { environmentOf, type Grant } from "./grant.ts";
+import { callerEnvironment, environmentOf, type Grant } from "./grant.ts";
 import { findProgram } from "./tools.ts";
-import { viewOf } from "./view.ts";
+import { type Provisions, viewOf } from "./view.ts";
 
 export interface ProcessRequest {
   /** A name on `PATH`, or a path. */
@@ -15,7 +15,15 @@ export interface ProcessRequest {
   grant: Grant;
   /** Variables to add, which may be secrets: no command line ever holds them. */
   env?: Record<string, string>;
+  provisions?: Provisions;
+  /** A folder to change to, and a file for standard input. The sandbox opens them, so the grant holds. */
+  within?: { cwd?: string; stdinFile?: string };
+  /** Runs it with the user's own rights and environment, because they asked for that. */
+  unconfined?: boolean;
 }
+
+/** How the shell that starts a program signs its own messages. */
+const STARTER = "rote-sandbox";
 
 /** A process that is ready for `runProcess`. */
 export interface Confinement {
@@ -30,20 +38,24 @@ export interface Confinement {
 
 /** Does not start the program. Throws if it is missing, or if a write cannot be granted. */
 export async function confine(home: Home, request: ProcessRequest): Promise<Confinement> {
-  const { grant } = request;
+  const { grant, provisions, unconfined } = request;
   const folder = Deno.realPathSync(request.folder);
-  const program = findProgram(request.program, folder);
+  // A path that a Play chose is looked up in the sandbox, or naming it would be a way to see it.
+  const isInside = provisions !== undefined && request.program.includes("/");
+  const program = isInside ? request.program : findProgram(request.program, folder);
   if (program === undefined) throw missingProgram(request.program);
-  const { starter, env } = deferEnvironment({ ...environmentOf(grant), ...request.env });
+  const inherited = unconfined ? callerEnvironment() : environmentOf(grant);
+  const { starter, env } = starterOf({ ...inherited, ...request.env }, request.within);
   const command = [...starter, program, ...request.args];
+  if (unconfined) return { command, folder, env, confined: false, warnings: [] };
   const bubblewrap = await findBubblewrap();
   if ("lacking" in bubblewrap) {
     const warning = `${request.program} runs with your own access to files and the network, ` +
       `since ${bubblewrap.lacking}`;
     return { command, folder, env, confined: false, warnings: [warning] };
   }
-  const view = viewOf(home, { grant, program, folder });
-  const options = bubblewrapOptions(view, { net: grant.net, folder });
+  const view = viewOf(home, { grant, program: isInside ? "/bin/sh" : program, folder, provisions });
+  const options = bubblewrapOptions(view, { net: grant.net, folder, tmp: provisions?.tmp });
   return {
     command: [bubblewrap.path, ...options, ...command],
     folder,
@@ -53,16 +65,25 @@ export async function confine(home: Home, request: ProcessRequest): Promise<Conf
   };
 }
 
+/** Whether a message is from the sandbox, which never got as far as the program. */
+export function isStartFailure(stderr: string): boolean {
+  return stderr.startsWith("bwrap: ") || stderr.startsWith(`${STARTER}: `);
+}
+
 /**
  * Variables travel under harmless names and get their own inside the sandbox. Set directly, one such
  * as LD_PRELOAD would act on bubblewrap; passed with --setenv, a secret would show in `ps`.
  */
-function deferEnvironment(variables: Record<string, string>) {
+function starterOf(variables: Record<string, string>, within: ProcessRequest["within"] = {}) {
   const env = Object.fromEntries(
     Object.entries(variables).map(([name, value], at) => [`ROTE_SET_${at}`, `${name}=${value}`]),
   );
-  const steps = Object.keys(env).map((carrier) => `export "$${carrier}"; unset ${carrier}; `);
-  return { starter: ["/bin/sh", "-c", `${steps.join("")}exec "$@"`, "rote"], env };
+  const steps = Object.keys(env).map((carrier) => `export "$${carrier}"; unset ${carrier}`);
+  const { cwd, stdinFile } = within;
+  if (cwd !== undefined) steps.push('cd -- "$1" || exit 126; shift');
+  if (stdinFile !== undefined) steps.push('command exec <"$1" || exit 126; shift');
+  const paths = [cwd ?? [], stdinFile ?? []].flat();
+  return { starter: ["/bin/sh", "-c", [...steps, 'exec "$@"'].join("; "), STARTER, ...paths], env };
 }
 
 function missingProgram(name: string): RoteError {

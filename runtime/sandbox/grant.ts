@@ -37,7 +37,14 @@ export function grantOf(permissions: Partial<Grant> | undefined): Grant {
 export function environmentOf({ net, env }: Grant): Record<string, string> {
   const names = [...ALWAYS_PASSED, ...net ? [...PROXIES, ...CERTIFICATE_VARIABLES] : [], ...env];
   return Object.fromEntries(
+    Object.entries(callerEnvironment()).filter(([name]) => names.includes(name)),
+  );
+}
+
+/** All of the caller's variables that a shell can pass on. */
+export function callerEnvironment(): Record<string, string> {
+  return Object.fromEntries(
     Object.entries(Deno.env.toObject())
-      .filter(([name]) => names.includes(name) && !NEVER_PASSED.includes(name)),
+      .filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !NEVER_PASSED.includes(name)),
   );
 }

@@ -1,33 +1,48 @@
 /** Runs a process to its end, and leaves none of its descendants behind. */
-import { watchGroup } from "../base/process_group.ts";
-import { readLimited } from "../base/streams.ts";
+import { signalGroup, watchGroup } from "../base/process_group.ts";
+import { joinBytes, readLimited } from "../base/streams.ts";
 import type { Confinement } from "./confine.ts";
+import { ifReachable } from "./paths.ts";
 
 export const OUTPUT_LIMIT_MIB = 256;
-const STDERR_TAIL_BYTES = 8192;
+const GRACE_MILLISECONDS = 3000;
+
+export type StreamName = "stdout" | "stderr";
+
+export interface ProcessOptions {
+  stdin?: string | Uint8Array<ArrayBuffer>;
+  seconds: number;
+  /** How much of the end of its standard error is kept. */
+  stderrBytes?: number;
+  /** Kills it at once. */
+  signal?: AbortSignal;
+  /** Asks it to end, and kills it if it has not after three seconds. */
+  stopSignal?: AbortSignal;
+  onOutput?(stream: StreamName, bytes: Uint8Array): void;
+}
 
 export interface Finished {
-  /** The exit status, which is 128+n after a signal. Null if rote ended the process. */
+  /** The exit status, which is 128+n after a signal. Null if rote killed the process. */
   exit: number | null;
-  /** Why rote ended it. */
-  stopped?: "timeout" | "output_limit";
+  /** Why rote killed it. */
+  stopped?: "timeout" | "output_limit" | "request";
   /** All that it printed, or nothing if that was over the limit. */
-  stdout: Uint8Array;
+  stdout: Uint8Array<ArrayBuffer>;
   /** The end of its standard error. */
   stderr: string;
+  stderrSize: number;
   stderrIsCut: boolean;
 }
 
-export async function runProcess(
-  { command, folder, env }: Confinement,
-  { stdin = "", seconds }: { stdin?: string; seconds: number },
-): Promise<Finished> {
+export async function runProcess(ready: Confinement, options: ProcessOptions): Promise<Finished> {
+  const { stdin = "", seconds, stderrBytes = 8192, signal, stopSignal, onOutput } = options;
+  signal?.throwIfAborted();
   // It waits for a first line, so that nothing runs before its watcher does.
   const child = new Deno.Command("/bin/sh", {
-    args: ["-c", 'read -r line && exec "$@"', "rote", ...command],
-    cwd: folder,
+    args: ["-c", 'read -r line && exec "$@"', "rote", ...ready.command],
+    cwd: ready.folder,
     clearEnv: true,
-    env,
+    env: ready.env,
     detached: true,
     stdin: "piped",
     stdout: "piped",
@@ -38,43 +53,71 @@ export async function runProcess(
   new Blob(["\n", stdin]).stream().pipeTo(child.stdin).catch(() => {});
   const reading = new AbortController();
   let stopped: Finished["stopped"];
-  const stop = (reason: Finished["stopped"]) => {
+  const kill = (reason: Finished["stopped"]) => {
     stopped ??= reason;
     reading.abort();
-    endGroup();
+    signalGroup(child.pid, "SIGKILL");
   };
-  const timer = setTimeout(() => stop("timeout"), Math.min(seconds * 1000, 2 ** 31 - 1));
+  const timers = [setTimeout(() => kill("timeout"), Math.min(seconds * 1000, 2 ** 31 - 1))];
+  const askToEnd = () => {
+    signalGroup(groupOf(child.pid, ready), "SIGTERM");
+    timers.push(setTimeout(() => kill("request"), GRACE_MILLISECONDS));
+  };
+  const over = new AbortController();
+  signal?.addEventListener("abort", () => kill("request"), { signal: over.signal });
+  stopSignal?.addEventListener("abort", askToEnd, { signal: over.signal });
+  if (stopSignal?.aborted) kill("request");
+  const output = (name: StreamName) =>
+    until(reading.signal, child[name], (bytes) => onOutput?.(name, bytes));
   const [{ code }, stdout, stderr] = await Promise.all([
     child.status.finally(endGroup),
-    readLimited(until(reading.signal, child.stdout), OUTPUT_LIMIT_MIB).catch(() => {
-      stop("output_limit");
+    readLimited(output("stdout"), OUTPUT_LIMIT_MIB).catch(() => {
+      kill("output_limit");
       return new Uint8Array();
     }),
-    readTail(until(reading.signal, child.stderr)),
-  ]).finally(() => clearTimeout(timer));
+    readTail(output("stderr"), stderrBytes),
+  ]).finally(() => {
+    timers.forEach(clearTimeout);
+    over.abort();
+  });
   return { exit: stopped ? null : code, stopped, stdout, ...stderr };
 }
 
+/** Under bubblewrap the program is in the group of its one child, and a signal to itself kills all. */
+function groupOf(pid: number, { confined }: Confinement): number {
+  const read = () => Number.parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`));
+  return (confined && ifReachable(read)) || pid;
+}
+
 /** Ends early on the signal: an unconfined daemon can leave the group and hold the pipe open. */
-function until(signal: AbortSignal, stream: ReadableStream<Uint8Array>) {
+function until(
+  signal: AbortSignal,
+  stream: ReadableStream<Uint8Array>,
+  observe: (bytes: Uint8Array) => void,
+) {
   return stream.pipeThrough(
     new TransformStream<Uint8Array, Uint8Array>({
       start: (controller) => signal.addEventListener("abort", () => controller.terminate()),
+      transform(bytes, controller) {
+        observe(bytes);
+        controller.enqueue(bytes);
+      },
     }),
   );
 }
 
 async function readTail(
   stream: ReadableStream<Uint8Array>,
-): Promise<Pick<Finished, "stderr" | "stderrIsCut">> {
-  let tail = new Uint8Array();
-  let size = 0;
+  limit: number,
+): Promise<Pick<Finished, "stderr" | "stderrSize" | "stderrIsCut">> {
+  let chunks: Uint8Array[] = [];
+  let [size, held] = [0, 0];
   for await (const chunk of stream) {
+    chunks.push(chunk);
     size += chunk.length;
-    const joined = new Uint8Array(tail.length + chunk.length);
-    joined.set(tail);
-    joined.set(chunk, tail.length);
-    tail = joined.slice(-STDERR_TAIL_BYTES);
+    held += chunk.length;
+    if (held > 2 * limit) [chunks, held] = [[joinBytes(chunks).slice(-limit)], limit];
   }
-  return { stderr: new TextDecoder().decode(tail), stderrIsCut: size > tail.length };
+  const stderr = new TextDecoder().decode(joinBytes(chunks).subarray(-limit));
+  return { stderr, stderrSize: size, stderrIsCut: size > limit };
 }

@@ -27,31 +27,57 @@ export interface View {
   warnings: string[];
 }
 
+/** What rote adds to the grant of a run or a recording. All paths but `spellings` are real. */
+export interface Provisions {
+  /** These are shown even within rote's home. */
+  read: string[];
+  write: string[];
+  hidden: string[];
+  /** The folder that stands for `/tmp`, so that the processes of one run share it. */
+  tmp?: string;
+  /** The granted paths that the runner named in person. Only they can open a credential store. */
+  named: string[];
+  /** How the granted paths were written, so that the links in them lead somewhere. */
+  spellings: string[];
+}
+
+export interface ViewRequest {
+  grant: Grant;
+  /** Is shown with its installation, wherever that is. */
+  program: string;
+  folder: string;
+  provisions?: Provisions;
+}
+
 type Mount = [path: string, access: Access];
 
-export function viewOf(
-  home: Home,
-  { grant, program, folder }: { grant: Grant; program: string; folder: string },
-): View {
+export function viewOf(home: Home, request: ViewRequest): View {
+  const { grant, program, folder, provisions } = request;
   const closed = new ClosedPaths(home);
-  const granted = grantedMounts(grant, folder, closed);
+  const granted = grantedMounts(request, closed);
   const needed = [...toolPaths(program, folder), ...grant.net ? networkFiles() : []];
   const layers = layer([
     ...closed.mounts(),
     ...granted.mounts,
     ...realPaths(needed).filter((path) => !closed.reasonFor(path)).map(as("read")),
   ]);
+  for (const access of ["write", "read", "hidden"] as const) {
+    for (const path of provisions?.[access] ?? []) layers.set(path, access);
+  }
   // The working directory must exist, and what is written there must not vanish in silence.
-  if (!isShown(layers, folder) && !layers.has(folder)) layers.set(folder, "hidden");
+  const isSeen = isShown(new Map(outermostFirst([...layers])), folder) || layers.has(folder);
+  if (!isSeen) layers.set(folder, "hidden");
   const mounts = new Map(outermostFirst([...layers]));
   const named = [...grant.read, ...grant.write].map((path) => expandPath(path, folder));
-  const links = [...needed, ...named].flatMap((path) => linksTo(path))
+  const links = [...needed, ...named, ...provisions?.spellings ?? []].flatMap((path) =>
+    linksTo(path)
+  )
     .filter(([place]) => !isShown(mounts, place));
   return { mounts, links: new Map(links), warnings: granted.warnings };
 }
 
 /** The paths that a grant of the folders around them does not open. */
-class ClosedPaths {
+export class ClosedPaths {
   readonly #rote: string[];
   readonly #credentials = CREDENTIALS.map((path) => expandPath(path, "/"));
   readonly #realCredentials = realPaths(this.#credentials);
@@ -69,15 +95,15 @@ class ClosedPaths {
     return [...hidden.map(as("hidden")), ...this.#private.map(as("private"))];
   }
 
-  /** Why a real path stays closed. `written` is how a grant spells it. */
-  reasonFor(real: string, written = ""): string | undefined {
+  /** Why a real path stays closed. `written` is how a grant spells it, and `opener` what may name it. */
+  reasonFor(real: string, written = "", opener = "a grant"): string | undefined {
     if (this.#rote.some((folder) => isWithin(real, folder))) return "rote's home is hidden";
     if (this.#private.includes(real)) {
       return `${real} is private, though a folder in it can be granted`;
     }
     const credential = this.#realCredentials.find((folder) => isWithin(real, folder));
     if (credential === undefined || this.#names(written, credential)) return undefined;
-    return `${credential} holds credentials, and is hidden unless a grant names it`;
+    return `${credential} holds credentials, and is hidden unless ${opener} names it`;
   }
 
   /** Neither a link nor the working directory may lead to credentials by chance. */
@@ -88,14 +114,17 @@ class ClosedPaths {
   }
 }
 
-function grantedMounts(grant: Grant, folder: string, closed: ClosedPaths) {
+function grantedMounts({ grant, folder, provisions }: ViewRequest, closed: ClosedPaths) {
   const mounts: Mount[] = [];
   const warnings: string[] = [];
   for (const access of ["write", "read"] as const) {
     for (const written of grant[access]) {
       const path = expandPath(written, folder);
       const real = realPathOf(path);
-      const reason = real === undefined ? "it does not exist" : closed.reasonFor(real, written);
+      const isNamed = provisions?.named.includes(written) ?? true;
+      const reason = real === undefined
+        ? "it does not exist"
+        : closed.reasonFor(real, isNamed ? written : "", provisions && `--allow-${access}`);
       if (reason === undefined) mounts.push([real!, access]);
       else if (access === "write") throw unwritable(path, reason);
       else if (real !== undefined) warnings.push(`the process cannot read ${path}: ${reason}`);

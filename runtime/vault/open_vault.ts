@@ -42,6 +42,14 @@ export class OpenVault {
     ]);
   }
 
+  /** Takes over what was stored since this was opened. */
+  adopt(newer: OpenVault): void {
+    for (const [key, entry] of newer.#entries) {
+      this.#entries.set(key, entry);
+      this.redactor.learn(valuesOf(entry));
+    }
+  }
+
   secret(name: string): Secret | undefined {
     return this.#entries.get(name.toLowerCase())?.secret;
   }

@@ -59,6 +59,7 @@ export class Redactor {
 
   /** Bytes cannot be searched once they are in base64, so they are redacted before. */
   bytes(bytes: Uint8Array): Uint8Array {
+    if (this.#rules.length === 0) return bytes;
     let text = "";
     for (let at = 0; at < bytes.length; at += 8192) {
       text += String.fromCharCode(...bytes.subarray(at, at + 8192));

@@ -1,0 +1,180 @@
+/** The one sandbox that all the processes of a run, or of a recording command, start in. */
+import { reasonOf, RoteError } from "../base/errors.ts";
+import type { Home } from "../base/home.ts";
+import { oneLine } from "../base/text.ts";
+import { confine, type ProcessRequest } from "../sandbox/confine.ts";
+import { deniedRight } from "../sandbox/denials.ts";
+import type { Grant } from "../sandbox/grant.ts";
+import { expandPath, isWithin, realPathOf } from "../sandbox/paths.ts";
+import { type Finished, type ProcessOptions, runProcess } from "../sandbox/run_process.ts";
+import { ClosedPaths, type Provisions } from "../sandbox/view.ts";
+
+const FILE_SECONDS = 120;
+
+/** Plain data, so that it can be handed to the supervisor of a background process. */
+export interface EnclosurePlan {
+  folder: string;
+  grant: Grant;
+  provisions: Provisions;
+  /** Variables that every process in it gets. */
+  env?: Record<string, string>;
+  unconfined?: boolean;
+  /** What would give each right that the grant lacks, as the user should be told it. */
+  remedies: Record<keyof Grant, string>;
+}
+
+export interface PlanRequest extends Omit<EnclosurePlan, "provisions"> {
+  /** What the runner adds by flags. */
+  allowed: Partial<Grant>;
+  /** Values that the runner gave, each of which can be read if it is an absolute path. */
+  mentioned: string[];
+  provided: Partial<Pick<Provisions, "read" | "write" | "hidden" | "tmp">>;
+}
+
+export type Launch = Pick<ProcessRequest, "env" | "within"> & { argv: string[] };
+
+/** Resolves links once, so that no process can widen the grant of the next by changing one. */
+export function planEnclosure(home: Home, request: PlanRequest): EnclosurePlan {
+  const { grant, allowed, mentioned, provided, ...rest } = request;
+  const closed = new ClosedPaths(home);
+  const absolute = (paths: string[] = []) => paths.map((path) => expandPath(path, Deno.cwd()));
+  const real = (paths: string[] = []) => absolute(paths).flatMap((path) => realPathOf(path) ?? []);
+  const own = { read: real(provided.read), write: real(provided.write) };
+
+  const isNotOwn = (path: string) =>
+    ![...own.read, ...own.write].some((one) => isWithin(path, one));
+  const named = real([...allowed.read ?? [], ...allowed.write ?? []]);
+  const written = [...grant.write, ...allowed.write ?? []];
+  const writable = written.map((path) => writablePath(path, closed, named)).filter(isNotOwn);
+  const paths = mentioned.filter((text) => /^(\/|~\/|~$)/.test(text));
+  const readable = [...grant.read, ...allowed.read ?? [], ...paths];
+  // Within a writable folder, a path adds nothing and could be swapped for a link.
+  const staysMounted = (path: string) =>
+    closed.reasonFor(path) ||
+    !writable.some((folder) => folder !== "/" && folder !== path && isWithin(path, folder));
+  return {
+    ...rest,
+    grant: {
+      read: [...new Set(real(readable))].filter(isNotOwn).filter(staysMounted),
+      write: [...new Set(writable)].filter(staysMounted),
+      net: grant.net || (allowed.net ?? false),
+      env: [...grant.env, ...allowed.env ?? []],
+    },
+    provisions: {
+      ...own,
+      hidden: real(provided.hidden),
+      tmp: provided.tmp,
+      named,
+      spellings: absolute([...readable, ...written, ...provided.read ?? []]),
+    },
+  };
+}
+
+function writablePath(written: string, closed: ClosedPaths, named: string[]): string {
+  const path = expandPath(written, Deno.cwd());
+  const real = realPathOf(path);
+  const reason = real === undefined
+    ? "it does not exist"
+    : closed.reasonFor(real, named.includes(real) ? real : "", "--allow-write");
+  if (reason === undefined) return real!;
+  throw new RoteError("usage", `cannot allow writes to ${path}: ${reason}`, {
+    hint: real === undefined
+      ? "create it first, or grant the folder that it will be in"
+      : undefined,
+  });
+}
+
+export class Enclosure {
+  readonly plan: EnclosurePlan;
+  readonly #home: Home;
+  readonly #warn: (message: string) => void;
+
+  constructor(home: Home, plan: EnclosurePlan, warn: (message: string) => void) {
+    this.#home = home;
+    this.plan = plan;
+    this.#warn = warn;
+  }
+
+  /** The same with parts of the grant replaced. */
+  with(grant: Partial<Grant>, remedies: Partial<EnclosurePlan["remedies"]> = {}): Enclosure {
+    const { plan } = this;
+    const narrowed = {
+      ...plan,
+      grant: { ...plan.grant, read: [...plan.grant.read, ...plan.grant.write], ...grant },
+      remedies: { ...plan.remedies, ...remedies },
+    };
+    return new Enclosure(this.#home, narrowed, this.#warn);
+  }
+
+  /** The same with more of rote's own folders in it. */
+  providing({ read, write }: Pick<Provisions, "read" | "write">): Enclosure {
+    const old = this.plan.provisions;
+    const provisions = {
+      ...old,
+      read: [...old.read, ...read.flatMap((path) => realPathOf(path) ?? [])],
+      write: [...old.write, ...write],
+      spellings: [...old.spellings, ...read],
+    };
+    return new Enclosure(this.#home, { ...this.plan, provisions }, this.#warn);
+  }
+
+  /** `remedy` says how to allow what the sandbox seems to have refused. Throws if it cannot start. */
+  async run(
+    { argv: [program, ...args], ...launch }: Launch,
+    options: ProcessOptions,
+  ): Promise<Finished & { remedy?: string }> {
+    const ready = await confine(this.#home, {
+      ...this.plan,
+      ...launch,
+      env: { ...this.plan.env, ...launch.env },
+      program: program!,
+      args,
+    });
+    ready.warnings.forEach(this.#warn);
+    const finished = await runProcess(ready, options).catch((error) => {
+      throw options.signal?.aborted ? error : startError(program!, reasonOf(error));
+    });
+    const right = ready.confined && finished.exit !== 0 &&
+      deniedRight(finished.stderr.slice(-8192), this.plan.grant);
+    return { ...finished, remedy: right ? this.plan.remedies[right] : undefined };
+  }
+
+  /**
+   * Runs a line of shell for rote's own ends, and gives what it prints. Files are read and written
+   * this way, so that the kernel applies the grant, whatever links a process has laid.
+   */
+  async shell(
+    script: string,
+    { args, cwd, stdin, action }: ShellRequest,
+  ): Promise<Uint8Array<ArrayBuffer>> {
+    const launch = { argv: ["/bin/sh", "-c", script, "sh", ...args], within: { cwd } };
+    const done = await this.run(launch, { stdin, seconds: FILE_SECONDS });
+    if (done.exit === 0) return done.stdout;
+    const reason = oneLine(done.stderr).replace(/^sh: \d+: /, "") || "it is too large or slow";
+    throw new RoteError("step_failed", `cannot ${action}: ${reason}`, { hint: done.remedy });
+  }
+
+  readFile(path: string): Promise<Uint8Array<ArrayBuffer>> {
+    return this.shell('cat <"$1"', { args: [path], action: `read ${path}` });
+  }
+}
+
+interface ShellRequest {
+  args: string[];
+  cwd?: string;
+  stdin?: Uint8Array<ArrayBuffer>;
+  /** What an error says could not be done. */
+  action: string;
+}
+
+function startError(program: string, reason: string): RoteError {
+  const isTooLong = /too long/i.test(reason);
+  const cause = isTooLong
+    ? "its arguments or variables are longer than the system allows"
+    : /nul byte/i.test(reason)
+    ? "an argument or variable holds a NUL character"
+    : reason;
+  return new RoteError("step_failed", `cannot run ${program}: ${cause}`, {
+    hint: isTooLong ? "pass a large value on standard input" : undefined,
+  });
+}

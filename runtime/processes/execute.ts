@@ -1,0 +1,133 @@
+/** The one path of every process, from a step, a flow or `proc run`: confine, run, redact, judge. */
+import { resolve } from "node:path";
+import type { Capture, ProcessBody } from "../../sdk/ts/process.ts";
+import { RoteError } from "../base/errors.ts";
+import { clip, oneLine, shellQuote } from "../base/text.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import { isStartFailure } from "../sandbox/confine.ts";
+import { type Finished, OUTPUT_LIMIT_MIB, type ProcessOptions } from "../sandbox/run_process.ts";
+import type { Redactor } from "../vault/redaction.ts";
+import { beginCaptures } from "./captures.ts";
+import type { Enclosure } from "./enclosure.ts";
+import {
+  bytesOf,
+  exitOf,
+  partOfStream,
+  streamOf,
+  unstartedBody,
+  wholeStream,
+} from "./process_body.ts";
+
+const STDERR_LIMIT_MIB = 16;
+const LINES_QUOTED = 3;
+
+/** A process with all its references resolved. It is plain data. */
+export interface Invocation {
+  argv: string[];
+  cwd?: string;
+  env?: Record<string, string>;
+  /** The name in the vault of each variable that is a secret. */
+  secrets?: Record<string, string>;
+  stdin?: { file: string } | { text: string; base64?: string };
+  capture?: Capture;
+  okExit?: number[];
+  timeoutMs: number;
+}
+
+export interface ExecuteOptions extends Pick<ProcessOptions, "signal" | "stopSignal" | "onOutput"> {
+  enclosure: Enclosure;
+  gateway: Gateway;
+}
+
+/** Everything in it is redacted. */
+export interface Executed {
+  body: ProcessBody;
+  /** Why it failed, such as "exit status 2". */
+  problem?: string;
+  hint?: string;
+  /** It was cut short, so nothing says how much of its work it did. */
+  wasCutShort: boolean;
+}
+
+/** Throws only if a secret is missing. Any other failure is part of what it gives. */
+export async function execute(invocation: Invocation, options: ExecuteOptions): Promise<Executed> {
+  const { enclosure, gateway: { credentials, vault: { redactor } } } = options;
+  const { argv, cwd, stdin, capture, timeoutMs } = invocation;
+  const env = { ...invocation.env };
+  for (const [variable, name] of Object.entries(invocation.secrets ?? {})) {
+    env[variable] = await credentials.forProcess(name);
+  }
+  const body = bodyBeforeStart(invocation, options);
+  const stdinFile = stdin && "file" in stdin ? stdin.file : undefined;
+  try {
+    const finishCaptures = await beginCaptures(enclosure, { capture, stdinFile, cwd });
+    const startedAt = Date.now();
+    const finished = await enclosure.run({ argv, env, within: { cwd, stdinFile } }, {
+      ...options,
+      stdin: stdin && "text" in stdin ? bytesOf(stdin) : undefined,
+      seconds: timeoutMs / 1000,
+      stderrBytes: STDERR_LIMIT_MIB * 2 ** 20,
+    });
+    fillIn(body, finished, redactor);
+    body.status.duration_ms = Date.now() - startedAt;
+    body.files = await finishCaptures({
+      stdout: () => bytesOf(body.stdout),
+      stderr: () => bytesOf(body.stderr),
+    });
+    const problem = problemOf(body, finished, invocation);
+    const wasCutShort = problem !== undefined && body.status.exit?.kind === "signal";
+    return { body, problem, hint: problem && finished.remedy, wasCutShort };
+  } catch (error) {
+    if (!(error instanceof RoteError)) throw error;
+    const problem = redactor.text(error.message);
+    return { body, problem, hint: error.hint, wasCutShort: body.status.spawned };
+  }
+}
+
+export function bodyBeforeStart(
+  { argv, cwd = ".", timeoutMs }: Invocation,
+  { enclosure, gateway }: ExecuteOptions,
+): ProcessBody {
+  const folder = resolve(enclosure.plan.folder, cwd);
+  return unstartedBody({ argv, cwd: folder, timeoutMs }, gateway.vault.redactor);
+}
+
+/** The words as they could be pasted into a shell. */
+export function commandLine(argv: string[]): string {
+  return argv.map(shellQuote).join(" ");
+}
+
+/** What went wrong in a sentence, with the last that the process said about it. */
+export function describeFailure({ body, problem }: Pick<Executed, "body" | "problem">): string {
+  if (!body.status.spawned) return problem!;
+  const lines = body.stderr.text.slice(-2000).trim().split("\n").slice(-LINES_QUOTED);
+  const said = clip(oneLine(lines.join("\n")), 400);
+  return `${body.invocation.argv[0]} failed with ${problem}${said && `: ${said}`}`;
+}
+
+function fillIn(body: ProcessBody, finished: Finished, redactor: Redactor): void {
+  const { exit, stopped, stdout, stderr, stderrSize, stderrIsCut } = finished;
+  body.status.spawned = exit === 0 || stdout.length > 0 || !isStartFailure(stderr);
+  body.status.exit = exitOf(exit);
+  body.status.timed_out = stopped === "timeout";
+  body.stdout = wholeStream(stdout, redactor);
+  body.stdout.truncated = stopped === "output_limit";
+  body.stderr = stderrIsCut
+    ? partOfStream(stderr.replace(/^[^\n]*\n?/, ""), stderrSize, redactor)
+    : streamOf(redactor.text(stderr), stderrSize);
+}
+
+function problemOf(
+  { status, stderr, invocation }: ProcessBody,
+  { exit, stopped }: Finished,
+  { okExit = [0], timeoutMs }: Invocation,
+): string | undefined {
+  if (!status.spawned) {
+    const reason = oneLine(stderr.text).replace(/^\S+: (\d+: |line \d+: )?(exec: )?/, "");
+    return `cannot run ${invocation.argv[0]}: ${clip(reason, 400)}`;
+  }
+  if (stopped === "timeout") return `no end within ${timeoutMs} ms`;
+  if (stopped === "output_limit") return `more than ${OUTPUT_LIMIT_MIB} MiB of output`;
+  if (exit !== null && okExit.includes(exit)) return undefined;
+  return status.exit?.kind === "signal" ? `signal ${status.exit.signal}` : `exit status ${exit}`;
+}

@@ -1,0 +1,104 @@
+/** A process that goes on in the background while its starter does other work. */
+import type { ProcessBody } from "../../sdk/ts/process.ts";
+import { delay } from "../base/delay.ts";
+import type { StreamName } from "../sandbox/run_process.ts";
+import {
+  bodyBeforeStart,
+  execute,
+  type Executed,
+  type ExecuteOptions,
+  type Invocation,
+} from "./execute.ts";
+import { partOfStream } from "./process_body.ts";
+
+/** The longest time that a timer can hold. */
+export const UNLIMITED_MILLISECONDS = 2 ** 31 - 1;
+export const READY_MILLISECONDS = 30_000;
+const TAIL_CHARACTERS = 16_384;
+
+export class Job {
+  /** A process that ends because it was asked to has not failed. */
+  readonly finished: Promise<Executed>;
+  readonly #options: ExecuteOptions;
+  readonly #body: ProcessBody;
+  readonly #startedAt = Date.now();
+  readonly #stop = new AbortController();
+  readonly #streams = { stdout: new Tail(), stderr: new Tail() };
+  readonly #readyLog: string | undefined;
+  readonly #ready = Promise.withResolvers<true>();
+
+  constructor(invocation: Invocation, options: ExecuteOptions & { readyLog?: string }) {
+    this.#options = options;
+    this.#readyLog = options.readyLog;
+    this.#body = bodyBeforeStart(invocation, options);
+    const running = execute(invocation, {
+      ...options,
+      stopSignal: this.#stop.signal,
+      onOutput: (name, bytes) => this.#hear(name, bytes),
+    });
+    this.finished = running.then((executed) =>
+      this.wasStopped ? { body: executed.body, wasCutShort: false } : executed
+    );
+  }
+
+  get wasStopped(): boolean {
+    return this.#stop.signal.aborted;
+  }
+
+  /** Waits for its ready text. Says why that did not come, and then the process has ended. */
+  async whenReady(milliseconds = READY_MILLISECONDS): Promise<string | undefined> {
+    if (this.#readyLog === undefined) return undefined;
+    const waiting = new AbortController();
+    const outcome = await Promise.race([
+      this.#ready.promise,
+      this.finished.then(() => "it ended before"),
+      delay(milliseconds, waiting.signal).then(() => `${milliseconds} ms passed before`),
+    ]).finally(() => waiting.abort());
+    if (outcome === true) return undefined;
+    if (!outcome.startsWith("it ended")) await this.stop();
+    return `${outcome} it printed ${JSON.stringify(this.#readyLog)}`;
+  }
+
+  stop(): Promise<Executed> {
+    this.#stop.abort();
+    return this.finished;
+  }
+
+  /** Its body so far, with the last whole lines of each stream. */
+  snapshot(): ProcessBody {
+    const { redactor } = this.#options.gateway.vault;
+    const part = (tail: Tail) => partOfStream(tail.lines(), tail.size, redactor);
+    return {
+      ...this.#body,
+      status: { ...this.#body.status, spawned: true, duration_ms: Date.now() - this.#startedAt },
+      stdout: part(this.#streams.stdout),
+      stderr: part(this.#streams.stderr),
+    };
+  }
+
+  #hear(name: StreamName, bytes: Uint8Array): void {
+    const heard = this.#streams[name].add(bytes);
+    if (this.#readyLog !== undefined && heard.includes(this.#readyLog)) this.#ready.resolve(true);
+  }
+}
+
+class Tail {
+  size = 0;
+  readonly #decoder = new TextDecoder();
+  #text = "";
+  #isCut = false;
+
+  /** Gives the new text with what came before it, since a phrase can arrive in two pieces. */
+  add(bytes: Uint8Array): string {
+    this.size += bytes.length;
+    const text = this.#text + this.#decoder.decode(bytes, { stream: true });
+    this.#isCut ||= text.length > TAIL_CHARACTERS;
+    this.#text = text.slice(-TAIL_CHARACTERS);
+    return text;
+  }
+
+  lines(): string {
+    const start = this.#isCut ? this.#text.indexOf("\n") + 1 : 0;
+    return this.#text.slice(start, this.#text.lastIndexOf("\n") + 1);
+  }
+}
