@@ -37,12 +37,26 @@ export interface RunOptions {
   approve?(effects: string[]): boolean | Promise<boolean>;
   /** Trusts the specs as they were last seen, without asking their sources. */
   offline?: boolean;
+  /** Does the reads, and gives the writes as `withheld` without making them. */
+  rehearse?: boolean;
+  /** The id of a run to go on with, or `latest`. */
+  resume?: string;
+  /** The most steps at work at once. */
+  maxConcurrency?: number;
+  /** Fails the run unless its result fits the Play's `output.schema`. */
+  checkOutput?: boolean;
+  /** Ends the run and all its processes. */
+  signal?: AbortSignal;
 }
 
-/** A run that succeeded. */
+/** A run that did not fail. */
 export interface RunResult {
   id: string;
+  /** `partial` if its body says so. */
+  status: "succeeded" | "partial";
   steps: Record<string, StepReport>;
+  /** The writes that a rehearsal did not make. */
+  withheld: { step: string; request: string }[];
   result: Json;
   /** What the Play prints for people. */
   text: string;
@@ -121,13 +135,27 @@ export class Rote implements Disposable {
     parameters: JsonObject = {},
     options: RunOptions = {},
   ): Promise<RunResult> {
-    const { offline = false, approve } = options;
-    const setting = await openPlay(this.#home, play, { offline, warn: this.#warn });
+    const { offline, rehearse, signal, resume, approve, maxConcurrency, checkOutput } = options;
+    const setting = await openPlay(this.#home, play, {
+      offline,
+      rehearse,
+      signal,
+      warn: this.#warn,
+    });
     await using _gateway = setting.gateway;
-    const request = { values: asJson(parameters), approve, onLog: this.#warn };
-    const { id, steps, output, error } = await runPlay(setting, STEP_KINDS, request);
+    const { id, status, steps, withheld, output, error } = await runPlay(setting, STEP_KINDS, {
+      values: asJson(parameters),
+      resume: resume === undefined ? undefined : { run: resume },
+      approve,
+      maxConcurrency,
+      checkOutput,
+      onLog: this.#warn,
+    });
     if (error) throw withDetails(error, { run_id: id, steps: steps as unknown as Json });
-    return { id, steps, result: output.result ?? null, text: output.human };
+    const text = output?.human ??
+      Object.entries(steps).map(([name, step]) => `${name} ${step.status}\n`).join("");
+    const ended = status as RunResult["status"];
+    return { id, status: ended, steps, withheld, result: output?.result ?? null, text };
   }
 
   /** Closes the stores. */

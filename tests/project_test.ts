@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { dirname, join, relative } from "node:path";
 import { VERSION } from "../runtime/base/version.ts";
 import { filesUnder, ROOT } from "./support/cli.ts";
-import { REFERENCE, renderReference } from "./support/reference.ts";
+import { REFERENCE, renderReference, renderSchema, SCHEMA } from "./support/reference.ts";
 
 const LAYERS = [
-  ..."commands demo library.ts app.ts lifecycle compiler engine plays gateway adapters".split(" "),
-  ..."contracts vault workspace query daemon sandbox base sdk".split(" "),
+  ..."commands demo library.ts app.ts lifecycle compiler engine plays processes gateway".split(" "),
+  ..."adapters contracts vault workspace query daemon sandbox base sdk".split(" "),
 ];
 
 const sources = ["runtime", "sdk"].flatMap((folder) => filesUnder(join(ROOT, folder)));
@@ -26,7 +26,7 @@ Deno.test("a folder imports only the folders below it", () => {
 });
 
 Deno.test("only one module asks where it is, since the bundle moves them all", () => {
-  const asking = sources.filter((file) => Deno.readTextFileSync(file).includes("import.meta"));
+  const asking = sources.filter((file) => Deno.readTextFileSync(file).includes("import.meta.url"));
   assert.deepEqual(asking.map((file) => relative(ROOT, file)), ["runtime/base/installation.ts"]);
 });
 
@@ -39,6 +39,7 @@ Deno.test("the package has the program's version, and no script that breaks a gi
   );
 });
 
-Deno.test("docs/commands.md is what deno task docs writes", async () => {
+Deno.test("the reference and the schema in docs/ are what deno task docs writes", async () => {
   assert.equal(Deno.readTextFileSync(REFERENCE), await renderReference());
+  assert.equal(Deno.readTextFileSync(SCHEMA), renderSchema());
 });

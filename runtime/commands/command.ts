@@ -52,7 +52,11 @@ export interface Command<F extends Flags = Flags> {
   tooMany?: string;
   summary: string;
   flags?: F;
+  /** Takes flags that it does not know as words. */
+  passesFlagsOn?: true;
   examples: string[];
+  /** More particular help, for when words follow the command's name. */
+  explain?(words: string[], context: Pick<Context, "home">): Promise<Outcome>;
   run(words: string[], flags: FlagValues<F>, context: Context): Outcome | Promise<Outcome>;
 }
 

@@ -2,7 +2,7 @@
 import { RoteError } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { listOf } from "../base/text.ts";
-import { type Command, type Flags, GLOBAL_FLAGS } from "./command.ts";
+import { type Command, type Context, type Flags, GLOBAL_FLAGS, type Outcome } from "./command.ts";
 import { table } from "./format.ts";
 import { commandsFor, expand, findCommand, GROUPS } from "./table.ts";
 
@@ -21,13 +21,17 @@ export function flagRows(flags: Flags): [string, string][] {
   ]);
 }
 
-export async function helpFor(topic: string[]): Promise<string> {
-  if (topic.length === 0) return overview();
+export async function helpFor(topic: string[], context: Context): Promise<Outcome> {
+  const page = (text: string) => ({ data: { text }, text });
+  if (topic.length === 0) return page(await overview());
   const argv = expand(topic);
   const commands = await commandsFor(argv[0]!);
   const found = findCommand(commands, argv);
-  if (found) return commandHelp(found.command);
-  if (commands.length > 0 && argv.length === 1) return listing(commands);
+  if (found?.command.explain && found.rest.length > 0) {
+    return found.command.explain(found.rest, context);
+  }
+  if (found) return page(commandHelp(found.command));
+  if (commands.length > 0 && argv.length === 1) return page(listing(commands));
   throw await unknownCommand(argv);
 }
 

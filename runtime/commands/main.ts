@@ -23,13 +23,16 @@ export async function main(argv: string[]): Promise<number> {
     outcome = { error: asRoteError(error) };
   }
   if (flags.json) printJson(outcome);
-  else printText(outcome);
+  else if (Deno.env.get("ROTE_OUTPUT_MODE") !== "structured") printText(outcome);
+  else print((await import("./structured.ts")).sectionsOf(outcome));
   home?.release();
   return outcome.error?.exitStatus ?? outcome.status ?? 0;
 }
 
 async function dispatch(argv: string[], context: Omit<Context, "afterDashes">): Promise<Outcome> {
-  const found = findCommand(await commandsFor(argv[0]!), argv);
+  // Within a shell flow, the commands that reach an adapter ask the rote that runs it.
+  const brokered = Deno.env.get("ROTE_BROKERED") ? (await import("./brokered.ts")).commands : [];
+  const found = findCommand([...brokered, ...await commandsFor(argv[0]!)], argv);
   if (!found) throw await (await import("./help.ts")).unknownCommand(argv);
   const { words, flags, afterDashes } = await parseCommandLine(found.command, found.rest);
   return found.command.run(words, flags, { ...context, afterDashes });

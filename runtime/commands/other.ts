@@ -18,10 +18,7 @@ export const commands = [
     takes: "[COMMAND...]",
     summary: "List the commands, or explain one",
     examples: ["rote help play run"],
-    async run(words) {
-      const text = await helpFor(words);
-      return { data: { text }, text };
-    },
+    run: (words, _flags, context) => helpFor(words, context),
   }),
   command({
     name: "version",

@@ -20,7 +20,13 @@ export async function parseCommandLine(
   argv: string[],
 ): Promise<{ words: string[]; flags: FlagValues<Flags>; afterDashes: string[] }> {
   const declared = command.flags ?? {};
-  const { flags, unknownFlags, _: words } = typeFlag(schemasOf(declared), [...argv]);
+  const left = [...argv];
+  const ignore = (type: string) => command.passesFlagsOn && type !== "known-flag";
+  const { flags, unknownFlags, _: bare } = typeFlag(schemasOf(declared), left, { ignore });
+  const dashes = left.includes("--") ? left.indexOf("--") : left.length;
+  const words = command.passesFlagsOn ? left.toSpliced(dashes, 1) : [...bare];
+  const afterDashes = command.passesFlagsOn ? left.slice(dashes + 1) : bare["--"];
+  const own = argv.slice(0, argv.length - afterDashes.length);
   const misuse = async (reason: string) => {
     const { usageOf } = await import("./help.ts");
     return new RoteError("usage", reason, {
@@ -41,7 +47,7 @@ export async function parseCommandLine(
   // The parser takes any value but "false" for true, and --yes=no must not approve.
   const valued = Object.entries(declared).find(([name, { value, short }]) =>
     value === undefined &&
-    argv.some((word) => new RegExp(`^(--${name}|-${short})[=:.](?!true$|false$)`).test(word))
+    own.some((word) => new RegExp(`^(--${name}|-${short})[=:.](?!true$|false$)`).test(word))
   );
   if (valued) throw await misuse(`--${valued[0]} takes no value`);
   const slots = command.takes?.split(" ") ?? [];
@@ -53,7 +59,7 @@ export async function parseCommandLine(
   if (words.length > slots.length && !command.takes?.includes("...")) {
     throw await misuse(command.tooMany ?? `${command.name} was given too many words`);
   }
-  return { words: [...words], flags: valuesOf(declared, flags), afterDashes: words["--"] };
+  return { words, flags: valuesOf(declared, flags), afterDashes };
 }
 
 function schemasOf(flags: Flags): Schemas {

@@ -1,57 +1,106 @@
 import type { OutputMode } from "../../sdk/ts/messages.ts";
 import { openPlay, STEP_KINDS } from "../app.ts";
 import { RoteError } from "../base/errors.ts";
-import { asText, stringifyJson } from "../base/json.ts";
+import type { Home } from "../base/home.ts";
 import { listOf } from "../base/text.ts";
-import { type Run, runPlay } from "../engine/run_play.ts";
-import { namedValues } from "../plays/parameters.ts";
-import { type Command, command } from "./command.ts";
+import { isFlag } from "../engine/inputs.ts";
+import { runPlay, type RunRequest } from "../engine/run_play.ts";
+import type { RunChoices } from "../engine/step_kind.ts";
+import { readsOwnWords } from "../plays/parameters.ts";
+import { adapterOf, type Play } from "../plays/play.ts";
+import { ALLOW_FLAGS, allowedBy, pairsOf } from "./allow_flags.ts";
+import { type Command, command, type FlagValues, GLOBAL_FLAGS } from "./command.ts";
+import { wholeNumber } from "./input.ts";
+import { interruptible } from "./interrupt.ts";
+import { outcomeOfRun, showProgress, wantsProgress } from "./run_outcome.ts";
 import { log } from "./terminal.ts";
 
 const MODES: OutputMode[] = ["human", "summary", "json"];
-const RESERVED_AFTER_RUN = "cancel events list output resume session show start".split(" ");
-const SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
+const RESERVED_AFTER_RUN = "cancel resume session start".split(" ");
 
-export const OFFLINE = { help: "Do not check the specs at their sources first" } as const;
+/** The flags that say what a Play's names mean on this machine. */
+export const NAME_FLAGS = {
+  adapter: { value: "THEIRS=MINE", list: true, help: "Use my adapter for one that the Play names" },
+  secret: { value: "THEIRS=MINE", list: true, help: "Use my secret for one that a process names" },
+  offline: { help: "Do not check the specs at their sources first" },
+} as const;
+
+const LABEL_FLAGS = {
+  "inference-id": {
+    value: "ID",
+    help: "Note this on the run, and keep its responses in the workspace",
+  },
+  model: { value: "NAME", help: "Note on the run which model started it" },
+  "model-type": { value: "TYPE", help: "The same for its type" },
+  "model-version": { value: "VERSION", help: "The same for its version" },
+} as const;
+
+const FLAGS = {
+  output: { value: "MODE", help: "human (the default), summary, or json for the bare result" },
+  yes: { short: "y", help: "Approve its writes and secrets" },
+  "dry-run": { help: "Print the plan, and run nothing" },
+  rehearse: { help: "Do the reads, and print the writes without sending them" },
+  resume: { value: "RUN", help: "Go on with that run, or the latest, and repeat no finished step" },
+  "force-resume": { help: "Repeat a write whose outcome is unknown, and accept a changed Play" },
+  "assume-done": { value: "STEP", list: true, help: "On resume: this step's write did happen" },
+  "max-concurrency": { value: "N", help: "The most steps and items at work at once" },
+  "check-output": { help: "Fail unless the result fits the Play's output.schema" },
+  ...NAME_FLAGS,
+  ...ALLOW_FLAGS,
+  "allow-net": { help: "Let processes use the network" },
+  "allow-all": { short: "A", help: "All that the frontmatter declares, which a Play has anyway" },
+  ...LABEL_FLAGS,
+} as const;
+
+type RunFlags = FlagValues<typeof FLAGS>;
 
 export const runCommand = command({
   name: "play run",
   aliases: ["deno run"],
   takes: "PLAY [NAME=VALUE...]",
   summary: "Run a Play by name or path; bare values fill its parameters in order",
-  flags: {
-    output: { value: "MODE", help: "human (the default), summary, or json for the bare result" },
-    yes: { short: "y", help: "Approve its writes" },
-    offline: OFFLINE,
-    "allow-all": { short: "A", help: "All that the frontmatter declares, which a Play has anyway" },
-  },
+  flags: FLAGS,
+  passesFlagsOn: true,
   examples: [
     "rote play run latest-comments repo=beta --output=json",
+    "rote play run latest-comments --help",
+    "rote play run close-stale --rehearse",
+    "rote play run close-stale --resume latest",
     "rote deno run --allow-all ~/.rote/flows/latest-comments/main.ts lab gamma",
   ],
-  async run([target, ...words], { output = "human", yes, offline }, { home, warn, json }) {
-    const mode = MODES.find((one) => one === output.toLowerCase());
-    if (!mode) {
-      throw new RoteError("usage", `--output must be ${listOf(MODES, "or")}, got "${output}"`);
-    }
-    const setting = await openPlay(home, target!, { offline, warn });
-    await using _gateway = setting.gateway;
-    const run = await runPlay(setting, STEP_KINDS, {
-      values: namedValues(setting.play, words),
-      words,
-      mode: json ? "json" : mode,
-      signal: endOnSignal(),
-      onLog: log,
-      approve: (effects) => yes || (!json && ask(setting.play.name, effects)),
-    });
-    if (json || mode !== "human") log(run.output.console);
-    const { id, status, steps, error } = run;
-    if (mode === "json" && !error && run.output.result === undefined) {
-      warn(`${setting.play.name} sets no result`);
-    }
-    const data = { run_id: id, status, steps, result: run.output.result ?? null };
-    return { data, error, text: textOf(run, mode) };
-  },
+  explain: async ([target], { home }) => (await import("./play_view.ts")).playHelp(home, target!),
+  run: ([target, ...words], flags, context) =>
+    interruptible(async (signal) => {
+      const { home, json, warn } = context;
+      const mode = modeOf(flags.output);
+      if (isFlag(target!)) await refuseStrayFlags([target!]);
+      const setting = await openPlay(home, target!, {
+        ...choicesOf(flags),
+        rehearse: flags.rehearse,
+        unconfined: flags["no-sandbox"],
+        allowed: { ...allowedBy(flags), net: flags["allow-net"] },
+        signIn: json || !Deno.stdin.isTerminal() ? undefined : (id) => signIn(home, id),
+        signal,
+        warn,
+      });
+      await using _gateway = setting.gateway;
+      await refuseStrayFlags(
+        words.slice(0, words.length - context.afterDashes.length),
+        setting.play,
+      );
+      if (flags["dry-run"]) return (await import("./play_view.ts")).plan(setting, words);
+      const run = await runPlay(setting, STEP_KINDS, {
+        ...requestOf(flags),
+        words,
+        mode: json ? "json" : mode,
+        animate: Deno.stderr.isTerminal(),
+        onLog: log,
+        onEvent: wantsProgress() ? showProgress : undefined,
+        approve: (effects) => flags.yes || (!json && ask(setting.play.name, effects)),
+      });
+      if (flags["inference-id"]) await (await import("./runs.ts")).keepInWorkspace(run.id, context);
+      return outcomeOfRun(run, { setting, target: target!, mode, json });
+    }),
 });
 
 export const shortRunCommand: Command = {
@@ -59,7 +108,7 @@ export const shortRunCommand: Command = {
   name: "run",
   aliases: undefined,
   summary: "The same as play run",
-  examples: ["rote run latest-comments repo=beta"],
+  examples: ["rote run latest-comments repo=beta", "rote run flow.py"],
   run(words, flags, context) {
     if (!RESERVED_AFTER_RUN.includes(words[0]!)) return runCommand.run(words, flags, context);
     throw new RoteError("usage", `rote run ${words[0]} is reserved for commands about runs`, {
@@ -68,30 +117,71 @@ export const shortRunCommand: Command = {
   },
 };
 
+export function choicesOf(
+  { adapter = [], secret = [], offline }: Partial<FlagValues<typeof NAME_FLAGS>>,
+): Omit<RunChoices, "warn"> {
+  const adapters = Object.entries(pairsOf(adapter, "--adapter THEIRS=MINE"))
+    .map((pair) => pair.map(adapterOf));
+  const secrets = pairsOf(secret, "--secret THEIRS=MINE");
+  return { offline, adapters: Object.fromEntries(adapters), secrets };
+}
+
+function modeOf(output = "human"): OutputMode {
+  const mode = MODES.find((one) => one === output.toLowerCase());
+  if (mode) return mode;
+  throw new RoteError("usage", `--output must be ${listOf(MODES, "or")}, got "${output}"`);
+}
+
+function requestOf(flags: RunFlags): Partial<RunRequest> {
+  const { "force-resume": force, "assume-done": assumeDone } = flags;
+  const run = flags.resume ?? (force || assumeDone.length > 0 ? "latest" : undefined);
+  if (run !== undefined && flags.rehearse) {
+    throw new RoteError("usage", "a rehearsal starts afresh, so it cannot resume a run");
+  }
+  const labels = Object.keys(LABEL_FLAGS)
+    .map((name) => [name.replace("-", "_"), flags[name as keyof typeof LABEL_FLAGS]]);
+  return {
+    resume: run === undefined ? undefined : { run, force, assumeDone },
+    maxConcurrency: wholeNumber("max-concurrency", flags["max-concurrency"]),
+    checkOutput: flags["check-output"],
+    labels: Object.fromEntries(labels.filter(([, value]) => value !== undefined)),
+  };
+}
+
+/** A flow may have flags of its own, but a mistyped --rehearse must not end in a real write. */
+async function refuseStrayFlags(words: string[], play?: Play): Promise<void> {
+  for (const word of words.filter(isFlag)) {
+    const { default: leven } = await import("leven");
+    const typed = word.split("=")[0]!;
+    const meant = Object.keys({ ...FLAGS, ...GLOBAL_FLAGS })
+      .find((name) => leven(`--${name}`, typed.toLowerCase()) <= (name.length > 6 ? 2 : 1));
+    const isFlow = play && readsOwnWords(play);
+    if (isFlow && meant === undefined) continue;
+    const parameter = play?.parameters.find(({ name }) => `--${name}` === typed);
+    throw new RoteError(
+      "usage",
+      `there is no flag ${typed} here${meant ? `; did you mean --${meant}?` : ""}`,
+      {
+        hint: isFlow
+          ? "a flag after -- goes to the flow"
+          : parameter
+          ? `give a parameter as ${parameter.name}=VALUE`
+          : "rote help play run lists the flags",
+      },
+    );
+  }
+}
+
 async function ask(name: string, effects: string[]): Promise<boolean> {
   const { askYesOrNo } = await import("./prompts.ts");
-  return askYesOrNo(
-    `${
-      [`${name} will`, ...effects].join("\n  ")
-    }\nAllow it, for this run and later ones with any input?`,
-  );
+  const question = "Allow it, for this run and later ones with any input?";
+  return askYesOrNo(`${[`${name} will`, ...effects].join("\n  ")}\n${question}`);
 }
 
-/** Exits as the signal would have, but only once the sandbox is gone. */
-function endOnSignal(): AbortSignal {
-  const controller = new AbortController();
-  for (const [signal, number] of Object.entries(SIGNALS)) {
-    Deno.addSignalListener(signal as Deno.Signal, () => {
-      controller.abort();
-      Deno.exit(128 + number);
-    });
-  }
-  return controller.signal;
-}
-
-function textOf({ output, error }: Run, mode: OutputMode): string | undefined {
-  const { result } = output;
-  if (mode === "json") return result === undefined && error ? undefined : stringifyJson(result);
-  if (output[mode] !== "") return output[mode].replace(/\n$/, "");
-  return result === undefined ? undefined : asText(result, mode === "human" ? 2 : undefined);
+async function signIn(home: Home, id: string): Promise<void> {
+  const [oauth, { openInBrowser: open }] = await Promise.all([
+    import("../gateway/sign_in.ts"),
+    import("./prompts.ts"),
+  ]);
+  await oauth.signIn(home, { id }, { say: (line) => log(`${line}\n`), open });
 }

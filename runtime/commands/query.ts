@@ -25,12 +25,16 @@ export const commands = [
       "transform-ts": { value: "CODE", help: "Then run this body of a function of response" },
     },
     examples: ["rote @3 'map(.title)'", "rote @3 '.[0].number' -s newest"],
-    async run([address, query = "."], flags, { home, workspace: asked }) {
-      const id = responseNumber(address!);
+    async run([address, typed = "."], flags, { home, workspace: asked }) {
       const workspace = await currentWorkspace(home, asked);
+      const { id, query } = address!.startsWith("@proc.")
+        ? (await import("../workspace/process_address.ts")).processQuery(workspace, address!, typed)
+        : { id: responseNumber(address!), query: typed };
       const response = workspace.response(id);
       const failure = response.status === "failed"
-        ? `@${id} is a call that failed with ${response.problem}`
+        ? `@${id} is a ${
+          response.kind === "process" ? "process" : "call"
+        } that failed with ${response.problem}`
         : "";
       const request = { id, query, save: flags.save, unwrap: flags.mcp };
       const code = {

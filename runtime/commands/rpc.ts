@@ -185,7 +185,7 @@ async function actionOf(endpoint: string, typed: string, { home }: Context): Pro
   );
 }
 
-function callOf(adapter: string, call: Json, nameKey: string): CallRequest | undefined {
+export function callOf(adapter: string, call: Json, nameKey: string): CallRequest | undefined {
   if (!isObject(call)) return undefined;
   const { [nameKey]: operation, arguments: given = {}, ...rest } = call;
   const fits = typeof operation === "string" && isObject(given) && Object.keys(rest).length === 0;

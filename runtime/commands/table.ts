@@ -39,7 +39,10 @@ export const GROUPS: Group[] = [
     words: ["aggregate", "query-stdin", "lines-grep"],
     load: () => import("./filters.ts"),
   },
+  { title: "Processes", words: ["proc", "deps"], load: () => import("./proc.ts") },
   { title: "Plays", words: ["play", "run", "deno"], load: () => import("./play.ts") },
+  { title: "Runs", words: ["run"], load: () => import("./runs.ts") },
+  { title: "This machine", words: ["doctor", "deno", "sdk"], load: () => import("./machine.ts") },
   { title: "Other", words: ["demo", "help", "version"], load: () => import("./other.ts") },
 ];
 

@@ -1,7 +1,7 @@
 import { secretCheck } from "../app.ts";
 import { RoteError } from "../base/errors.ts";
 import { parseJson, stringifyJson } from "../base/json.ts";
-import { clip, oneLine, plural } from "../base/text.ts";
+import { clip, oneLine, plural, shellQuote } from "../base/text.ts";
 import {
   currentWorkspace,
   currentWorkspaceName,
@@ -108,8 +108,16 @@ function assignmentOf(word: string): [string, string] {
 }
 
 function entryOf(response: Response): object {
-  const { id, kind, status, skipped, bytes, adapter } = response;
-  const common = { id, kind, status, skipped, bytes, adapter };
+  const { id, kind, status, skipped, bytes } = response;
+  const basic = { id, kind, status, skipped, bytes };
+  if (response.kind === "flow") {
+    return { ...basic, request: response.request, problem: response.problem };
+  }
+  if (response.kind === "process") {
+    const { argv, cwd, write, lease, problem } = response;
+    return { ...basic, argv, cwd, write, lease, problem };
+  }
+  const common = { ...basic, adapter: response.adapter };
   if (response.kind === "probe") return { ...common, query: response.query };
   if (response.kind === "batch") {
     return { ...common, calls: response.calls.length, problem: response.problem };
@@ -119,17 +127,17 @@ function entryOf(response: Response): object {
 }
 
 function rowOf(response: Response): string[] {
-  const { id, adapter, bytes, skipped } = response;
+  const { id, bytes, skipped } = response;
   const [what, detail] = subjectOf(response);
   const notes = response.kind === "probe" ? [] : [
-    response.kind === "call" && response.write && "write",
+    "write" in response && response.write && "write",
     response.problem,
-    response.outcomeUnknown && "outcome unknown",
+    "outcomeUnknown" in response && response.outcomeUnknown && "outcome unknown",
   ];
   const marks = [...notes, skipped && "skipped"].filter(Boolean).join(", ");
   return [
     `@${id}`,
-    `${adapter} ${what}`,
+    what,
     clip(oneLine(detail), 70),
     byteSize(bytes),
     clip(marks, 60),
@@ -137,7 +145,16 @@ function rowOf(response: Response): string[] {
 }
 
 function subjectOf(response: Response): [string, string] {
-  if (response.kind === "probe") return ["probe", response.query];
-  if (response.kind === "batch") return ["batch", plural(response.calls.length, "call")];
-  return [response.operation, stringifyJson(response.arguments)];
+  switch (response.kind) {
+    case "probe":
+      return [`${response.adapter} probe`, response.query];
+    case "batch":
+      return [`${response.adapter} batch`, plural(response.calls.length, "call")];
+    case "call":
+      return [`${response.adapter} ${response.operation}`, stringifyJson(response.arguments)];
+    case "process":
+      return [response.lease ?? "process", response.argv.map(shellQuote).join(" ")];
+    case "flow":
+      return ["from a flow", response.request];
+  }
 }

@@ -20,7 +20,10 @@ export function filter(trace: Trace, decisions: Decisions): Filtered {
   for (const response of trace.responses) {
     const { id } = response;
     if (response.kind === "probe") omitted.push({ id, reason: "probe" });
-    else if (response.outcomeUnknown && !response.skipped) throw unsettledWrite(id);
+    else if (response.kind === "flow" || response.kind === "process") {
+      if (!response.skipped && response.status === "completed") throw notACall(id, response.kind);
+      omitted.push({ id, reason: response.skipped ? "skipped" : "failed" });
+    } else if (response.outcomeUnknown && !response.skipped) throw unsettledWrite(id);
     else if (response.kind === "batch" && !response.skipped) {
       if (response.calls.some(({ write, status }) => write && status === "completed")) {
         throw batchRefusal(id);
@@ -75,9 +78,16 @@ function unsettledWrite(id: number): Error {
   );
 }
 
+function notACall(id: number, kind: "flow" | "process"): Error {
+  return refusal(
+    `@${id} is from a ${kind}, and only calls become steps`,
+    `rote skip @${id} if it is no part of the method`,
+  );
+}
+
 function uploadRefusal(id: number): Error {
   return refusal(
-    `@${id} uploaded a local file, and a Play cannot read one`,
+    `@${id} uploaded a local file, which the compiler cannot put into a Play`,
     `repeat it with the content as "text" or "base64", then rote skip @${id}`,
   );
 }

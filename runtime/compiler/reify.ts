@@ -2,7 +2,7 @@ import { asText, type Json, type JsonObject, parseArgumentJson, typeOf } from ".
 import { didYouMean } from "../base/nearest.ts";
 import { clip, listOf } from "../base/text.ts";
 import { convert } from "../plays/parameters.ts";
-import type { ParameterType, PlayParameter } from "../plays/play.ts";
+import type { ItemType, PlayParameter } from "../plays/play.ts";
 import { edgesOf } from "../query/edges.ts";
 import { EXPRESSION, type Names } from "../query/references.ts";
 import { enclose, isStream } from "../query/syntax.ts";
@@ -114,8 +114,8 @@ function parameterOf(name: string, recorded: Json, { whole, elsewhere }: Uses): 
   declared.delete("null");
   const [only] = declared.size === 1 && !elsewhere ? declared : [];
   const fromContract = ["string", "integer", "number", "boolean"].includes(only ?? "") &&
-    convert(recorded, only as ParameterType) !== undefined;
-  const type = fromContract ? only as ParameterType : typeFor(recorded);
+    convert(recorded, only as ItemType) !== undefined;
+  const type = fromContract ? only as ItemType : typeFor(recorded);
   const value = type === "json" ? recorded : convert(recorded, type)!;
   const lists = whole.flatMap(({ choices }) => choices ? [choices.map((one) => asText(one))] : []);
   const choices = lists[0]?.filter((one) => lists.every((list) => list.includes(one)))
@@ -130,7 +130,7 @@ function parameterOf(name: string, recorded: Json, { whole, elsewhere }: Uses): 
   };
 }
 
-function typeFor(value: Json): ParameterType {
+function typeFor(value: Json): ItemType {
   const type = typeOf(value);
   if (type === "number") return convert(value, "integer") === undefined ? "number" : "integer";
   return type === "string" || type === "boolean" ? type : "json";

@@ -1,36 +1,25 @@
-/** Checks a Play against this machine, and gets the user's consent to what it will do. */
+/** Gets the user's consent to what a Play will do. */
 import { RoteError } from "../base/errors.ts";
-import type { Step } from "../plays/play.ts";
 import { PlayStore } from "../plays/store.ts";
-import type { ReadySteps, RunSetting, StepKinds } from "./step_kind.ts";
+import type { Prepared } from "./prepare.ts";
 
 /** Is shown what a Play will do, a line each, and says whether it may. */
 export type Approver = (effects: string[]) => boolean | Promise<boolean>;
 
-export async function checkSteps(
-  setting: RunSetting,
-  kinds: StepKinds,
-): Promise<Map<Step["kind"], ReadySteps>> {
-  const ready = new Map<Step["kind"], ReadySteps>();
-  for (const [kind, steps] of Map.groupBy(setting.play.steps, (step) => step.kind)) {
-    ready.set(kind, await (await kinds[kind]())(steps, setting));
-  }
-  return ready;
-}
-
 /** An approval lasts while the Play's bytes, its effects and the services it reaches stay the same. */
 export async function requireApproval(
-  { gateway, play }: RunSetting,
-  ready: ReadySteps[],
+  { setting: { gateway, play, rehearse }, needs }: Prepared,
   approve: Approver | undefined,
 ): Promise<string[]> {
-  const effects = ready.flatMap((steps) => steps.effects);
+  const exposures = needs.flatMap((one) => one.exposures ?? []);
+  const all = [...needs.flatMap((one) => one.effects), ...exposures];
+  const effects = rehearse ? exposures : all;
   if (effects.length === 0) return effects;
   const store = new PlayStore(gateway.home);
-  const grant = JSON.stringify({ effects, bindings: ready.flatMap((steps) => steps.bindings) });
+  const grant = JSON.stringify({ effects: all, bindings: needs.flatMap((one) => one.bindings) });
   if (store.isApproved(play.digest, grant)) return effects;
   if (await approve?.(effects)) {
-    store.approve(play.digest, grant);
+    if (!rehearse) store.approve(play.digest, grant);
     return effects;
   }
   const lines = effects.map((effect) => `  ${effect}`);

@@ -1,33 +1,28 @@
-import {
-  advance,
-  type Event,
-  initialState,
-  type NodeSpec,
-  type Start,
-  type State,
-} from "./scheduler.ts";
+import { advance, type Event, type NodeSpec, type Start, type State } from "./scheduler.ts";
 
 export interface Worker {
   /** Does a node's work. It reports a failure as an event; a rejection ends the whole run. */
-  work(start: Start, state: State): Promise<Event>;
+  work(start: Start): Promise<Event>;
   /** Stores an event before anything acts on it. */
   journal(event: Event): void;
 }
 
 /** Runs a graph in this process, starting each node the moment the scheduler allows. */
-export function drive(nodes: NodeSpec[], worker: Worker): Promise<State> {
-  const { promise, resolve, reject } = Promise.withResolvers<State>();
-  let state = initialState();
+export function drive(
+  nodes: NodeSpec[],
+  worker: Worker,
+  { state, signal }: { state: State; signal?: AbortSignal },
+): Promise<void> {
+  signal?.throwIfAborted();
+  const { promise, resolve, reject } = Promise.withResolvers<void>();
   let stopped = false;
 
   function apply(event: Event): void {
     if (stopped) return;
     worker.journal(event);
-    const next = advance(state, event);
-    state = next.state;
-    for (const command of next.commands) {
-      if (command.type === "finish") resolve(state);
-      else worker.work(command, state).then(apply).catch(stop);
+    for (const command of advance(state, event).commands) {
+      if (command.type === "finish") resolve();
+      else worker.work(command).then(apply).catch(stop);
     }
   }
 
@@ -36,6 +31,8 @@ export function drive(nodes: NodeSpec[], worker: Worker): Promise<State> {
     reject(error);
   }
 
+  const interrupt = () => stop(signal!.reason);
+  signal?.addEventListener("abort", interrupt);
   apply({ type: "begun", nodes });
-  return promise;
+  return promise.finally(() => signal?.removeEventListener("abort", interrupt));
 }

@@ -1,74 +1,70 @@
-/** Turns the scheduler's final state into what the body and the caller are told. */
-import type { StepOutcome } from "../../sdk/ts/messages.ts";
+/** Turns the scheduler's state into what the caller is told about each step. */
 import { RoteError } from "../base/errors.ts";
-import { parseJson } from "../base/json.ts";
-import type { Play } from "../plays/play.ts";
-import { type Failure, pathOf, type Success } from "./play_graph.ts";
-import type { RunRecord } from "./run_record.ts";
-import type { SettledStatus, State } from "./scheduler.ts";
+import type { Failure, Frame, Success } from "./frame.ts";
+import type { NodeState, State } from "./scheduler.ts";
 
 /** How one step of a run ended. */
 export interface StepReport {
-  status: SettledStatus;
-  /** Why it failed, or what blocked it. */
+  /** `restored` completed before a resume. Only a run that has not ended has steps `unfinished`. */
+  status: "completed" | "restored" | "failed" | "blocked" | "skipped" | "unfinished";
+  /** Why it failed, or was blocked or skipped. */
   message?: string;
+  /** Why it did only a part of its work, though it completed. */
+  degraded?: string;
 }
 
-export function reportSteps(play: Play, state: State): Record<string, StepReport> {
-  return Object.fromEntries(play.steps.map(({ name }) => {
-    const { status, handle } = state.nodes[pathOf(name)]!;
-    const report: StepReport = { status: status as SettledStatus };
-    if (status === "failed") report.message = (handle as Failure).message;
-    if (status === "blocked") report.message = `it needs ${blockersOf(name, state).join(", ")}`;
-    return [name, report];
-  }));
+/** The nodes of the steps of one Play, by name and in the order that they were written. */
+export function stepNodes(state: State, prefix = ""): [name: string, node: NodeState][] {
+  return Object.values(state.nodes).filter(({ parent }) => parent === (prefix || null))
+    .map((node) => [node.path.slice(prefix.length + 1), node]);
 }
 
-/** The error of a run in which a step failed. Drift and credentials keep their own exit status. */
-export function stepError(play: Play, state: State): RoteError | undefined {
-  const first = play.steps.find(({ name }) => state.nodes[pathOf(name)]!.status === "failed");
-  if (!first) return undefined;
-  const { code, hint } = state.nodes[pathOf(first.name)]!.handle as Failure;
-  const lines = Object.entries(reportSteps(play, state))
-    .map(([name, { status, message }]) => `  ${name} ${status}${message ? `: ${message}` : ""}`);
-  const keepsCode = code === "drift" || code.startsWith("credential_") ||
-    code === "undeclared_write";
-  return new RoteError(
-    keepsCode ? code : "step_failed",
-    [`${play.name} failed`, ...lines].join("\n"),
-    {
-      hint: hint ?? undefined,
-    },
+export function reportSteps(state: State, prefix = ""): Record<string, StepReport> {
+  return Object.fromEntries(
+    stepNodes(state, prefix).map(([name, node]) => [name, reportOf(node, state)]),
   );
 }
 
-export function outcomeOf(name: string, state: State, record: RunRecord): StepOutcome {
-  const { status, handle } = state.nodes[pathOf(name)]!;
-  if (status === "failed") {
-    const { message, duration } = handle as Failure;
-    return { status, output: { message, duration } };
+export function reportOf(node: NodeState, state: State): StepReport {
+  const { status, handle } = node;
+  const needed = () => blockersOf(node, state).join(", ");
+  if (status === "failed") return { status, message: (handle as Failure).message };
+  if (status === "blocked") return { status, message: `it needs ${needed()}` };
+  if (status === "skipped") {
+    return { status, message: handle ? "its condition is false" : `it needs ${needed()}` };
   }
-  if (status === "blocked") {
-    return { status, output: { reason: "upstream_failed", blocked_by: blockersOf(name, state) } };
-  }
-  if (status !== "completed") return { status: "skipped", output: { reason: "upstream_skipped" } };
+  if (status !== "completed") return { status: "unfinished" };
   const success = handle as Success;
-  const { duration } = success;
-  const bodyOf = (response: number) => parseJson(record.payload(response));
-  if ("response" in success) {
-    const { response } = success;
-    return {
-      status,
-      output: { shape: "single", response_id: response, duration, body: bodyOf(response) },
-    };
+  if ("withheld" in success) {
+    return { status: "skipped", message: `rehearsal: ${success.withheld}` };
   }
-  const body = success.items.map(bodyOf);
-  const shape = body.length > 0 ? "fan_out" : "empty_fan_out";
-  return { status, output: { shape, duration, body, items: body.map((one) => ({ body: one })) } };
+  const report: StepReport = { status: success.restored ? "restored" : "completed" };
+  return success.warning === undefined ? report : { ...report, degraded: success.warning };
 }
 
-function blockersOf(name: string, state: State): string[] {
-  return state.nodes[pathOf(name)]!.needs
-    .filter((need) => state.nodes[need]!.status !== "completed")
-    .map((need) => need.slice(1));
+/** The steps whose failure blocked it, or that it was skipped along with. */
+export function blockersOf(node: NodeState, state: State): string[] {
+  const causes = node.status === "blocked" ? ["failed", "blocked"] : ["skipped"];
+  return node.needs.filter((need) => causes.includes(state.nodes[need]!.status))
+    .map((need) => need.split("/").at(-1)!);
+}
+
+/** The error of a Play in which a step failed. Drift, credentials and policy keep their exit status. */
+export function stepError(frame: Frame): RoteError | undefined {
+  const failures = frame.play.steps.map(({ name }) => frame.node(name))
+    .filter(({ status }) => status === "failed").map(({ handle }) => handle as Failure);
+  if (failures.length === 0) return undefined;
+  const { code } = failures[0]!;
+  return new RoteError(
+    new RoteError(code, "").exitStatus > 2 ? code : "step_failed",
+    failureText(frame.play.name, Object.entries(reportSteps(frame.run.state, frame.prefix))),
+    { hint: failures.find(({ hint }) => hint)?.hint ?? undefined },
+  );
+}
+
+export function failureText(play: string, reports: [string, StepReport][]): string {
+  const lines = reports.map(([name, { status, message }]) =>
+    `${name} ${status}${message ? `: ${message}` : ""}`.replaceAll("\n", "\n  ")
+  );
+  return [`${play} failed`, ...lines].join("\n  ");
 }

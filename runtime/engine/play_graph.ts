@@ -1,176 +1,158 @@
-/** The front end that puts a Play's steps on the scheduler, and reads their outcomes back. */
-import { type ErrorCode, RoteError } from "../base/errors.ts";
-import {
-  isObject,
-  type Json,
-  type JsonObject,
-  mapValues,
-  own,
-  parseArgumentJson,
-  stringifyJson,
-} from "../base/json.ts";
-import type { Step } from "../plays/play.ts";
-import { evaluate, evaluateOne, type Scope } from "../query/evaluate.ts";
-import { EXPRESSION } from "../query/references.ts";
-import { isStream } from "../query/syntax.ts";
+/** The front end that puts a Play's steps on the scheduler, and does the work of each node. */
+import { RoteError } from "../base/errors.ts";
+import { mapValues, stringifyJson } from "../base/json.ts";
+import { Attempts, type Place } from "./steps/attempts.ts";
 import type { Worker } from "./drive.ts";
-import type { RunRecord } from "./run_record.ts";
-import type { Event, NodeSpec, Start, State } from "./scheduler.ts";
-import type { ReadySteps, RunSetting, StepScope } from "./step_kind.ts";
+import { FanOut } from "./steps/fan_out.ts";
+import {
+  type Expansion,
+  type Failure,
+  type Frame,
+  ReadsWithheld,
+  type RunContext,
+  type Success,
+} from "./frame.ts";
+import type { Event, Lock, NodeId, NodeSpec, Start } from "./scheduler.ts";
+import type { StepScope, WorkKind } from "./step_kind.ts";
 
-/** The handle of a completed step: one response, or one for each item of a fan-out. */
-export type Success = { duration: number; response: number } | {
-  duration: number;
-  items: number[];
-};
+const DEFAULT_CONCURRENCY = 8;
 
-export type Failure = {
-  duration: number;
-  code: ErrorCode;
-  message: string;
-  hint: string | null;
-};
-
-/** The handle of a step that has fanned out: the response that holds its list. */
-type Expansion = { list: number; startedAt: number };
-
-export function pathOf(step: string, item?: number): string {
-  return item === undefined ? `/${step}` : `/${step}/${item}`;
+/** A node's place in its Play, and what its work has come to so far. */
+interface Work extends Place {
+  /** For a fan-out, and for each of its items. */
+  fanOut?: FanOut;
+  called?: { frame: Frame; expansion: Expansion };
+  attempts?: Attempts;
+  /** In a rehearsal, it comes after a write that was withheld. */
+  follows?: boolean;
 }
 
 export class PlayGraph implements Worker {
-  readonly #setting: RunSetting;
-  readonly #steps: Map<string, Step>;
-  readonly #kinds: Map<Step["kind"], ReadySteps>;
-  readonly #record: RunRecord;
-  readonly #parameters: Record<string, string>;
-  readonly #lists = new Map<number, { items: Json[]; fields: string[] }>();
+  readonly #run: RunContext;
+  readonly #onEvent: ((event: Event) => void) | undefined;
+  readonly #work = new Map<string, Work>();
 
-  constructor(
-    setting: RunSetting,
-    run: { kinds: Map<Step["kind"], ReadySteps>; record: RunRecord; parameters: JsonObject },
-  ) {
-    this.#setting = setting;
-    this.#steps = new Map(setting.play.steps.map((step) => [step.name, step]));
-    this.#kinds = run.kinds;
-    this.#record = run.record;
-    this.#parameters = mapValues(run.parameters, (value) => stringifyJson(value));
+  constructor(run: RunContext, onEvent?: (event: Event) => void) {
+    this.#run = run;
+    this.#onEvent = onEvent;
   }
 
-  nodes(): NodeSpec[] {
-    return [...this.#steps.values()]
-      .map(({ name, needs }) => ({ path: pathOf(name), needs: needs.map((need) => pathOf(need)) }));
+  nodes(frame: Frame, follows?: boolean): NodeSpec[] {
+    return frame.play.steps.map((step) =>
+      this.#add({ frame, step, follows }, step.needs.map((need) => frame.pathOf(need)))
+    );
   }
 
   journal(event: Event): void {
-    this.#record.append(event);
+    this.#run.record.append(event);
+    this.#onEvent?.(event);
   }
 
-  async work({ node, round }: Start, state: State): Promise<Event> {
-    const [, name, item] = node.path.split("/");
-    const step = this.#steps.get(name!)!;
-    const startedAt = Date.now();
+  async work({ node, round }: Start): Promise<Event> {
+    const kept = this.#run.past.completed.get(node.path);
+    if (kept) return { type: "completed", node, handle: { ...kept, restored: true } };
+    const work = this.#work.get(node.path)!;
+    const { frame, step } = work;
+    work.follows ||= frame.setting.rehearse && step.needs
+      .some((need) => (frame.node(need).handle as Success).follows);
+    const startedAt = work.fanOut && work.item === undefined
+      ? work.fanOut.expansion.startedAt
+      : work.attempts?.startedAt ?? work.called?.expansion.startedAt ?? Date.now();
     try {
-      if (step.forEach && item === undefined) {
-        return round === 0
-          ? await this.#fanOut(step, node, state)
-          : this.#gather(step, node, state);
-      }
-      const scope = this.#stepScope(step, item === undefined ? undefined : Number(item), state);
-      const response = await this.#kinds.get(step.kind)!.execute(step, scope, this.#record);
-      return { type: "completed", node, handle: { duration: Date.now() - startedAt, response } };
+      return await (round === 0 ? this.#begin(work, node) : this.#end(work, node));
     } catch (error) {
+      const duration = Date.now() - startedAt;
+      const withheld = this.#withheldFor(error, work, node);
+      if (withheld !== undefined) return completed(node, { duration, withheld }, work);
       if (!(error instanceof RoteError)) throw error;
-      const { code, hint = null } = error;
-      const message = this.#setting.gateway.vault.redactor.text(error.message);
-      const handle: Failure = { duration: Date.now() - startedAt, code, message, hint };
-      return { type: "failed", node, handle };
+      return { type: "failed", node, handle: failureOf(error, frame, duration) };
     }
   }
 
-  /** What references see: the parameters, and the body of each step that has completed. */
-  scope(state: State, extra: Record<string, string> = {}): Scope {
-    const variables = { ...extra, ...this.#parameters };
-    return {
-      hasVariable: (name) => Object.hasOwn(variables, name),
-      variable: (name) => variables[name]!,
-      hasSource: (source) => source === EXPRESSION || this.#steps.has(source),
-      open: (source, query) => ({
-        payload: source === EXPRESSION ? "null" : this.body(source, state),
-        query,
-      }),
-      timeLimit: () => Promise.resolve(this.#setting.gateway.config.query_timeout),
-    };
+  async #begin(work: Work, node: NodeId): Promise<Event> {
+    const { frame, step, item } = work;
+    if (step.condition && item === undefined && node.attempt === 1) {
+      const { holds } = await import("./steps/conditions.ts");
+      const handle = { reason: "condition_false" };
+      if (!await holds(step.condition, frame.scope())) return { type: "skipped", node, handle };
+    }
+    if (step.forEach && item === undefined) return this.#fanOut(work, node);
+    const scope = scopeOf(work);
+    if (step.kind === "play") {
+      const { enterPlay } = await import("./steps/called_play.ts");
+      const called = work.called = await enterPlay(frame, { step, path: node.path, scope });
+      const nodes = this.nodes(called.frame, work.follows);
+      return { type: "expanded", node, nodes, handle: called.expansion };
+    }
+    const attempts = work.attempts ??= new Attempts(work, node.path);
+    const verdict = await attempts.next(scope, { once: work.follows ?? false });
+    const duration = Date.now() - attempts.startedAt;
+    if ("again" in verdict) {
+      return {
+        type: "failed",
+        node,
+        handle: failureOf(verdict.again, frame, duration),
+        retry: true,
+      };
+    }
+    const warning = "response" in verdict ? this.#run.record.warning(verdict.response) : undefined;
+    return completed(node, { duration, ...verdict, ...warning && { warning } }, work);
   }
 
-  /** A completed step's body as JSON text. That of a fan-out is the list of its items' bodies. */
-  body(name: string, state: State): string {
-    const node = own(state.nodes, pathOf(name));
-    if (node?.status !== "completed") {
-      const reason = node ? `it is ${node.status}` : "there is no such step";
-      throw new RoteError("step_failed", `cannot read the step ${name}: ${reason}`);
-    }
-    const handle = node.handle as Success;
-    if ("response" in handle) return this.#record.payload(handle.response);
-    return `[${handle.items.map((response) => this.#record.payload(response)).join(",")}]`;
+  async #end(work: Work, node: NodeId): Promise<Event> {
+    if (!work.called) return completed(node, work.fanOut!.gather(), work);
+    const { leavePlay } = await import("./steps/called_play.ts");
+    return completed(node, await leavePlay(work.called.frame, work.called.expansion), work);
   }
 
-  async #fanOut(step: Step, node: Start["node"], state: State): Promise<Event> {
-    const { source, query, concurrency } = step.forEach!;
-    const [payload, scope] = [this.body(source, state), this.scope(state)];
-    const list = isStream(query)
-      ? `[${(await evaluate(payload, query, scope)).join(",")}]`
-      : await evaluateOne(payload, query, { scope, label: `for_each ${query}`, allowGaps: true });
-    if (!list.startsWith("[")) {
-      throw new RoteError("query_failed", `for_each ${query} gives no list`);
-    }
-    const handle: Expansion = {
-      list: this.#record.addResponse({ kind: "list", step: step.name }, list),
-      startedAt: Date.now(),
-    };
-    const locks = [{ name: node.path, limit: concurrency }];
-    const nodes = this.#list(handle).items.map((_, at) => ({
-      path: pathOf(step.name, at),
-      needs: [],
-      locks,
-    }));
-    return { type: "expanded", node, nodes, handle };
+  async #fanOut(work: Work, node: NodeId): Promise<Event> {
+    const fanOut = work.fanOut = await FanOut.open(work.frame, work.step);
+    const limit = work.step.forEach!.concurrency ?? this.#run.maxConcurrency ?? DEFAULT_CONCURRENCY;
+    const lock = { name: node.path, limit, ...work.step.kind === "play" && { throughout: true } };
+    const nodes = Array.from(
+      { length: fanOut.size },
+      (_, item) => this.#add({ ...work, item }, [], [lock]),
+    );
+    return { type: "expanded", node, nodes, handle: fanOut.expansion };
   }
 
-  #gather(step: Step, node: Start["node"], state: State): Event {
-    const expansion = state.nodes[node.path]!.handle as Expansion;
-    const items = this.#list(expansion).items.map((_, at) => state.nodes[pathOf(step.name, at)]!);
-    const duration = Date.now() - expansion.startedAt;
-    const failed = items.filter(({ status }) => status !== "completed");
-    if (failed.length === 0) {
-      const responses = items.map(({ handle }) => (handle as { response: number }).response);
-      return { type: "completed", node, handle: { duration, items: responses } };
-    }
-    const first = failed[0]!.handle as Failure;
-    const count = `${failed.length} of ${items.length} items failed`;
-    const message = `${count}; item ${items.indexOf(failed[0]!)}: ${first.message}`;
-    return { type: "failed", node, handle: { ...first, duration, message } };
+  #add(work: Work, needs: string[], own: Lock[] = []): NodeSpec {
+    const path = work.frame.pathOf(work.step.name, work.item);
+    const limit = this.#run.maxConcurrency;
+    const locks = limit === undefined ? own : [...own, { name: "run", limit }];
+    this.#work.set(path, work);
+    return locks.length > 0 ? { path, needs, locks } : { path, needs };
   }
 
-  #list({ list }: Expansion): { items: Json[]; fields: string[] } {
-    if (!this.#lists.has(list)) {
-      const items = parseArgumentJson(this.#record.payload(list)) as Json[];
-      const fields = new Set(items.filter(isObject).flatMap((item) => Object.keys(item)));
-      this.#lists.set(list, { items, fields: [...fields] });
+  /** A rehearsal cannot do a step that depends on what it withheld, and that is no failure. */
+  #withheldFor(error: unknown, { frame, step, follows }: Work, node: NodeId): string | undefined {
+    if (error instanceof ReadsWithheld) {
+      const write = step.kind === "play"
+        ? `the Play ${step.play}`
+        : frame.prepared.kinds.get(step.kind as WorkKind)!.writeOf(step);
+      const request = `${write}, depending on the answer to ${error.message}`;
+      if (write !== undefined) this.#run.withheld.push({ step: node.path.slice(1), request });
+      return `it reads ${error.message}`;
     }
-    return this.#lists.get(list)!;
+    if (!follows || !(error instanceof RoteError) || error.exitStatus !== 1) return undefined;
+    return `without the writes before it, ${failureOf(error, frame, 0).message}`;
   }
+}
 
-  #stepScope(step: Step, at: number | undefined, state: State): StepScope {
-    const names = this.#setting.play.parameters.map(({ name }) => name);
-    let values: JsonObject = {};
-    if (at !== undefined) {
-      const { items, fields } = this.#list(state.nodes[pathOf(step.name)]!.handle as Expansion);
-      const item = items[at]!;
-      values = { ...isObject(item) ? item : {}, item, item_index: at };
-      names.push(...fields);
-    }
-    const scope = this.scope(state, mapValues(values, (value) => stringifyJson(value)));
-    return { ...scope, unset: new Set(names.filter((name) => !scope.hasVariable(name))) };
-  }
+function completed(node: NodeId, handle: Success, { follows }: Work): Event {
+  const isAfterWrite = follows || "withheld" in handle;
+  return { type: "completed", node, handle: isAfterWrite ? { ...handle, follows: true } : handle };
+}
+
+function failureOf(error: RoteError, frame: Frame, duration: number): Failure {
+  const { code, hint = null, details } = error;
+  const message = frame.setting.gateway.vault.redactor.text(error.message);
+  return { duration, code, message, hint, details };
+}
+
+function scopeOf({ frame, item, fanOut }: Work): StepScope {
+  const values = item === undefined ? {} : fanOut!.variablesOf(item);
+  const scope = frame.scope(mapValues(values, (value) => stringifyJson(value)));
+  const names = [...frame.play.parameters.map(({ name }) => name), ...fanOut?.fields ?? []];
+  return { ...scope, unset: new Set(names.filter((name) => !scope.hasVariable(name))) };
 }

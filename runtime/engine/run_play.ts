@@ -1,38 +1,39 @@
 /** One run of a Play: the checks, then the steps, then the body. */
-import type { OutputMode, PresentationInput } from "../../sdk/ts/messages.ts";
-import type { RoteError } from "../base/errors.ts";
-import { fileUrlOf } from "../base/home.ts";
-import { type JsonObject, parseJson } from "../base/json.ts";
-import { bindParameters } from "../plays/parameters.ts";
-import { endpointOf, type Play } from "../plays/play.ts";
-import { evaluateOne } from "../query/evaluate.ts";
-import { Sandbox } from "../sandbox/sandbox.ts";
-import { type Approver, checkSteps, requireApproval } from "./approval.ts";
-import { type BodyOutput, runBody } from "./broker.ts";
+import { RoteError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import { type Approver, requireApproval } from "./approval.ts";
+import { Body, type BodyOptions, type BodyRun } from "./bodies/body.ts";
+import type { BodyOutput } from "./bodies/broker.ts";
 import { drive } from "./drive.ts";
-import { outcomeOf, reportSteps, stepError, type StepReport } from "./outcomes.ts";
+import { Frame, noPast, type RunContext, type Withheld } from "./frame.ts";
+import { givenValues, inputsOf } from "./inputs.ts";
+import { reportSteps, stepError, type StepReport } from "./outcomes.ts";
 import { PlayGraph } from "./play_graph.ts";
-import { RunRecord } from "./run_record.ts";
-import type { State } from "./scheduler.ts";
+import { checkProvided, prepare } from "./prepare.ts";
+import type { ResumeRequest } from "./resume.ts";
+import { RunRecord, type RunStatus } from "./run_record.ts";
+import { type Event, initialState, type State } from "./scheduler.ts";
 import type { RunSetting, StepKinds } from "./step_kind.ts";
 
-export interface RunRequest {
-  values: JsonObject;
-  /** The words of the command line, for a body that reads its own. */
-  words?: string[];
-  mode?: OutputMode;
+export interface RunRequest extends BodyOptions {
+  /** By default, those that the words give. */
+  values?: JsonObject;
+  resume?: ResumeRequest;
+  maxConcurrency?: number;
+  checkOutput?: boolean;
+  labels?: Record<string, string>;
   approve?: Approver;
-  /** Ends the sandbox at once, so that no process outlives an interrupted run. */
-  signal?: AbortSignal;
-  /** Receives what the body writes to its standard error. */
-  onLog(text: string): void;
+  onEvent?(event: Event): void;
 }
 
 export interface Run {
   id: string;
-  status: "succeeded" | "failed";
+  status: RunStatus;
   steps: Record<string, StepReport>;
-  output: BodyOutput;
+  state: State;
+  withheld: Withheld[];
+  /** Nothing if no body ran. */
+  output?: BodyOutput;
   error?: RoteError;
 }
 
@@ -42,71 +43,82 @@ export async function runPlay(
   kinds: StepKinds,
   request: RunRequest,
 ): Promise<Run> {
-  const { play, gateway: { home, config, vault } } = setting;
-  const parameters = bindParameters(play, request.values);
-  // It starts now and is told what to load later, so that its start-up overlaps the calls.
-  await using sandbox = play.hasBody
-    ? new Sandbox(home, {
-      ...request,
-      folder: play.folder,
-      readable: [...new Set(play.files.map((file) => file.split("/")[0]!))],
-      words: request.words?.map((word) => vault.redactor.text(word)),
-      seconds: config.body_timeout,
-    })
-    : undefined;
-  const ready = await checkSteps(setting, kinds);
-  await requireApproval(setting, [...ready.values()], request.approve);
-  for (const steps of ready.values()) steps.checkCredentials();
+  const { play, gateway: { home, vault }, rehearse = false } = setting;
+  const { resume, labels, maxConcurrency, onLog } = request;
+  const values = request.values ?? givenValues(play, request.words);
+  const resuming = resume && await import("./resume.ts");
+  const found = resuming?.findResumable(setting, { resume: resume!, values, words: request.words });
+  const words = found?.words ?? request.words;
+  const startedAt = found ? new Date(found.earlier.row.started_at) : new Date();
+  const inputs = inputsOf(setting, { values: found?.values ?? values, words, now: startedAt });
+  const checkOutput = request.checkOutput && (await import("./output_check.ts")).outputCheck(play);
 
-  const shown = vault.redactor.value(parameters);
-  const record = new RunRecord(home, play, shown);
-  const graph = new PlayGraph(setting, { kinds: ready, record, parameters });
-  const state = await drive(graph.nodes(), graph);
-  const body = sandbox && await runBody(
-    sandbox,
-    { entry: fileUrlOf(play.entry), input: inputOf(play, { state, record, parameters: shown }) },
-    async (step, query) => {
-      const options = { scope: graph.scope(state), label: `@${step}{${query}}`, allowGaps: true };
-      return parseJson(
-        vault.redactor.json(await evaluateOne(graph.body(step, state), query, options)),
-      );
-    },
-  );
-  const error = stepError(play, state) ?? body?.error;
+  await using body = new Body(setting, { ...request, words });
+  const prepared = await prepare(setting, kinds);
+  await requireApproval(prepared, request.approve);
+  await checkProvided(prepared);
+
+  const { record, past } = found ? resuming!.takeOver(setting, found.earlier, resume!) : {
+    past: noPast(),
+    record: RunRecord.create(home, play, {
+      startedAt,
+      parameters: vault.redactor.value(inputs.parameters),
+      given: vault.redactor.value({ words: words ?? [], labels: labels ?? {} }),
+      rehearsal: rehearse,
+    }),
+  };
+  using _record = record;
+  const state = initialState();
+  const run: RunContext = {
+    record,
+    past,
+    state,
+    withheld: [],
+    surroundings: [],
+    maxConcurrency,
+    onLog,
+  };
+  const frame = new Frame(prepared, run, { prefix: "", ...inputs });
+  const done = await work(frame, body, request);
+  const { output } = done;
+  const error = stepError(frame) ?? done.error ?? verdictOf(frame, done, checkOutput);
   if (error) error.message = vault.redactor.text(error.message);
-  const status = error ? "failed" : "succeeded";
-  record.finish(status);
-  const steps = reportSteps(play, state);
-  return { id: record.id, status, steps, output: body?.output ?? plainReport(steps), error };
+  const status = error ? "failed" : output?.status ?? "succeeded";
+  const { withheld } = run;
+  record.finish(status, {
+    output,
+    withheld,
+    error: error && { code: error.code, message: error.message },
+  });
+  if (!error || rehearse) { for (const surroundings of run.surroundings) surroundings.clear(); }
+  return { id: record.id, status, steps: reportSteps(state), state, withheld, output, error };
 }
 
-function inputOf(
-  play: Play,
-  { state, record, parameters }: { state: State; record: RunRecord; parameters: JsonObject },
-): PresentationInput {
-  return {
-    flow: { name: play.name, description: play.description },
-    run: {
-      run_id: record.id,
-      started_at: record.startedAt.toISOString(),
-      total_duration: Date.now() - record.startedAt.getTime(),
-      status: state.failed ? "failed" : "succeeded",
-    },
-    params: parameters,
-    steps: Object.fromEntries(play.steps.map(({ name, kind, adapter, operation, needs }) => [name, {
-      definition: { kind, endpoint: endpointOf(adapter), method: operation, depends_on: needs },
-      outcome: outcomeOf(name, state, record),
-    }])),
-  };
+async function work(frame: Frame, body: Body, { onEvent }: RunRequest): Promise<BodyRun> {
+  const { run, prepared, setting: { signal, gateway } } = frame;
+  try {
+    // A grant that cannot be given stops the run before its first step.
+    if (prepared.kinds.has("process.exec") || frame.play.permissions) await frame.enclosure();
+    const graph = new PlayGraph(run, onEvent);
+    await drive(graph.nodes(frame), graph, { state: run.state, signal });
+    const done = await body.run(frame);
+    signal?.throwIfAborted();
+    return done;
+  } catch (error) {
+    const known = error instanceof RoteError &&
+      { code: error.code, message: gateway.vault.redactor.text(error.message) };
+    run.record.finish(signal?.aborted ? "interrupted" : "failed", known ? { error: known } : {});
+    throw error;
+  }
 }
 
-/** What a Play with no body prints. */
-function plainReport(steps: Record<string, StepReport>): BodyOutput {
-  const reports = Object.entries(steps);
-  const completed = reports.filter(([, { status }]) => status === "completed").length;
-  return {
-    human: reports.map(([name, { status }]) => `${name} ${status}\n`).join(""),
-    summary: `${completed} of ${reports.length} steps completed\n`,
-    console: "",
-  };
+function verdictOf(
+  { play }: Frame,
+  { output, wasWithheld }: BodyRun,
+  checkOutput: false | undefined | ((output?: BodyOutput) => RoteError | undefined),
+): RoteError | undefined {
+  if (output?.status === "failed") {
+    return new RoteError("body_failed", `${play.name} says that it failed`);
+  }
+  return checkOutput && !wasWithheld ? checkOutput(output) : undefined;
 }

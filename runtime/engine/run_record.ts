@@ -1,11 +1,14 @@
 /** The record of one run: its events, and the responses that their handles point to. */
 import type { Database } from "../base/database.ts";
+import { RoteError } from "../base/errors.ts";
+import { tryLock } from "../base/file_lock.ts";
 import type { Home } from "../base/home.ts";
 import { type JsonObject, stringifyJson } from "../base/json.ts";
 import type { Play } from "../plays/play.ts";
 import type { Event } from "./scheduler.ts";
 
-const MIGRATIONS = [`
+const MIGRATIONS = [
+  `
   CREATE TABLE runs (
     key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, play TEXT NOT NULL, entry TEXT NOT NULL,
     digest TEXT NOT NULL, parameters TEXT NOT NULL, started_at TEXT NOT NULL,
@@ -15,53 +18,153 @@ const MIGRATIONS = [`
   CREATE TABLE responses (
     run INTEGER, number INTEGER, record TEXT NOT NULL, payload TEXT NOT NULL,
     PRIMARY KEY (run, number));
-`];
+`,
+  `
+  ALTER TABLE runs ADD COLUMN rehearsal INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE runs ADD COLUMN given TEXT NOT NULL DEFAULT '{}';
+  CREATE INDEX runs_by_entry ON runs (entry);
+  CREATE TABLE endings (run INTEGER PRIMARY KEY, json TEXT NOT NULL);
+`,
+];
 
-export class RunRecord {
+export type RunStatus = "succeeded" | "partial" | "failed";
+
+/** What is known of a response besides its payload. Everything in it is redacted. */
+export interface ResponseNote {
+  kind: "call" | "process" | "auth" | "list" | "parameters" | "result" | "assumed";
+  /** The path of the node that it belongs to. */
+  node?: string;
+  adapter?: string;
+  operation?: string;
+  fingerprint?: string;
+  arguments?: JsonObject;
+  argv?: string[];
+  write?: boolean;
+  problem?: string;
+  /** A write that may have happened although there is no word of its success. */
+  outcomeUnknown?: boolean;
+  /** Why a success is a degraded one. */
+  warning?: string;
+}
+
+/** What the runner said, beyond the values of the parameters. */
+export type Given = {
+  /** The words for a flow that reads its own. */
+  words?: string[];
+  /** Notes on who ran it, such as the model. */
+  labels?: Record<string, string>;
+};
+
+/** The row of a run. */
+export interface RunRow {
+  key: number;
+  id: string;
+  play: string;
+  entry: string;
+  digest: string;
+  parameters: string;
+  started_at: string;
+  status: RunStatus | "interrupted" | null;
+  finished_at: string | null;
+  rehearsal: number;
+  given: string;
+}
+
+export function runStore(home: Home): Database {
+  return home.database("rote/runs.db", MIGRATIONS);
+}
+
+/** Is held for as long as a process works on the run. */
+export function lockOf(id: string): string {
+  return `rote/locks/${id}.run`;
+}
+
+export class RunRecord implements Disposable {
   readonly id: string;
-  readonly startedAt = new Date();
+  /** The run's one clock, which a resume does not move. */
+  readonly startedAt: Date;
   readonly #database: Database;
   readonly #key: number;
+  readonly #lock: Disposable;
+  readonly #warnings = new Map<number, string>();
   #events = 0;
   #responses = 0;
 
-  /** `parameters` are stored, so they must have been redacted. */
-  constructor(home: Home, play: Play, parameters: JsonObject) {
-    const database = this.#database = home.database("rote/runs.db", MIGRATIONS);
-    const time = this.startedAt.toISOString();
+  private constructor(home: Home, row: Pick<RunRow, "key" | "id" | "started_at">) {
+    const lock = tryLock(home, lockOf(row.id));
+    if (!lock) throw new RoteError("usage", `${row.id} is still running`);
+    this.#lock = lock;
+    this.#database = runStore(home);
+    this.#key = row.key;
+    this.id = row.id;
+    this.startedAt = new Date(row.started_at);
+  }
+
+  /** `parameters` and `given` are stored, so they must have been redacted. */
+  static create(
+    home: Home,
+    play: Play,
+    run: { startedAt: Date; parameters: JsonObject; given: Given; rehearsal: boolean },
+  ): RunRecord {
+    const database = runStore(home);
+    const time = run.startedAt.toISOString();
     const prefix = `run_${time.replace(/[-:Z]/g, "").replace("T", "_")}_`;
-    [this.id, this.#key] = database.write(() => {
+    return database.write(() => {
       let count = 0;
       while (database.get("SELECT 1 FROM runs WHERE id = ?", prefix + count)) count++;
-      const inserted = database.run(
-        "INSERT INTO runs (id, play, entry, digest, parameters, started_at) VALUES (?, ?, ?, ?, ?, ?)",
+      const { id: key } = database.run(
+        `INSERT INTO runs (id, play, entry, digest, parameters, started_at, rehearsal, given)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
         prefix + count,
         play.name,
         play.entry,
         play.digest,
-        stringifyJson(parameters),
+        stringifyJson(run.parameters),
         time,
+        Number(run.rehearsal),
+        JSON.stringify(run.given),
       );
-      return [prefix + count, inserted.id] as const;
+      return new RunRecord(home, { key, id: prefix + count, started_at: time });
     });
+  }
+
+  /** Takes an earlier run over, and changes nothing in it yet. */
+  static reopen(home: Home, row: RunRow): RunRecord {
+    const record = new RunRecord(home, row);
+    const last = (table: string) =>
+      record.#database.get<{ last: number }>(
+        `SELECT coalesce(max(number), 0) AS last FROM ${table} WHERE run = ?`,
+        row.key,
+      )!.last;
+    record.#events = last("events");
+    record.#responses = last("responses");
+    return record;
+  }
+
+  /** Marks it as running again, with these files. */
+  restart({ digest }: Play): void {
+    const sql = "UPDATE runs SET status = NULL, finished_at = NULL, digest = ? WHERE key = ?";
+    this.#database.run(sql, digest, this.#key);
+    this.#database.run("DELETE FROM endings WHERE run = ?", this.#key);
   }
 
   append(event: Event): void {
     const sql = "INSERT INTO events VALUES (?, ?, ?, ?)";
-    this.#database.run(
-      sql,
-      this.#key,
-      ++this.#events,
-      new Date().toISOString(),
-      stringifyJson(event),
-    );
+    const now = new Date().toISOString();
+    this.#database.run(sql, this.#key, ++this.#events, now, stringifyJson(event));
   }
 
   /** Stores a response, or replaces one, and gives its number within the run. */
-  addResponse(record: object, payload: string, number = ++this.#responses): number {
+  addResponse(note: ResponseNote, payload: string, number = ++this.#responses): number {
     const sql = "INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?)";
-    this.#database.run(sql, this.#key, number, stringifyJson(record), payload);
+    this.#database.run(sql, this.#key, number, stringifyJson(note), payload);
+    if (note.warning !== undefined) this.#warnings.set(number, note.warning);
     return number;
+  }
+
+  /** Why a response that this process stored is a degraded one. */
+  warning(response: number): string | undefined {
+    return this.#warnings.get(response);
   }
 
   payload(response: number): string {
@@ -69,8 +172,19 @@ export class RunRecord {
     return this.#database.get<{ payload: string }>(sql, this.#key, response)!.payload;
   }
 
-  finish(status: string): void {
-    const sql = "UPDATE runs SET status = ?, finished_at = ? WHERE key = ?";
-    this.#database.run(sql, status, new Date().toISOString(), this.#key);
+  finish(status: NonNullable<RunRow["status"]>, ending: object = {}): void {
+    this.#database.write(() => {
+      const sql = "UPDATE runs SET status = ?, finished_at = ? WHERE key = ?";
+      this.#database.run(sql, status, new Date().toISOString(), this.#key);
+      this.#database.run(
+        "INSERT OR REPLACE INTO endings VALUES (?, ?)",
+        this.#key,
+        stringifyJson(ending),
+      );
+    });
+  }
+
+  [Symbol.dispose](): void {
+    this.#lock[Symbol.dispose]();
   }
 }

@@ -8,6 +8,8 @@ import type { Json } from "../base/json.ts";
 export interface Lock {
   name: string;
   limit: number;
+  /** Is held from the node's first start until it settles, and so also while its children run. */
+  throughout?: boolean;
 }
 
 export interface NodeSpec {
@@ -25,6 +27,7 @@ export interface NodeId {
 
 /** A handle is whatever a step kind needs to find its outcome again. The scheduler only keeps it. */
 export type Event =
+  /** Starts the graph afresh. A resumed run begins again, and its finished nodes complete at once. */
   | { type: "begun"; nodes: NodeSpec[] }
   | { type: "completed" | "skipped"; node: NodeId; handle: Json }
   | { type: "failed"; node: NodeId; handle: Json; retry?: boolean }
@@ -72,14 +75,15 @@ export function initialState(): State {
 export function advance(state: State, event: Event): { state: State; commands: Command[] } {
   const turn: Turn = { state, commands: [], unblocked: [] };
   if (event.type === "begun") {
-    state.unsettled = event.nodes.length;
+    Object.assign(state, initialState(), { unsettled: event.nodes.length });
     add(turn, event.nodes, null);
   } else {
     const node = state.nodes[event.node.path];
     if (node?.status !== "running" || node.attempt !== event.node.attempt) {
       return { state, commands: [] };
     }
-    release(turn, node);
+    const goesOn = event.type === "expanded" || (event.type === "failed" && event.retry);
+    release(turn, (node.locks ?? []).filter(({ throughout }) => !(throughout && goesOn)));
     node.handle = event.handle;
     if (event.type === "expanded") expand(turn, node, event.nodes);
     else if (event.type === "failed" && event.retry) retry(turn, node);
@@ -167,7 +171,8 @@ function lockState(state: State, { name }: Lock): State["locks"][string] {
 
 /** Takes all of a node's locks or none, so that two nodes can never wait for each other. */
 function start({ state, commands }: Turn, node: NodeState): void {
-  const locks = node.locks ?? [];
+  const isFirst = node.round === 0 && node.attempt === 1;
+  const locks = (node.locks ?? []).filter(({ throughout }) => isFirst || !throughout);
   const full = locks.find((lock) => lockState(state, lock).held >= lock.limit);
   if (full) {
     node.status = "queued";
@@ -183,8 +188,7 @@ function start({ state, commands }: Turn, node: NodeState): void {
   });
 }
 
-function release(turn: Turn, node: NodeState): void {
-  const locks = node.locks ?? [];
+function release(turn: Turn, locks: Lock[]): void {
   for (const lock of locks) lockState(turn.state, lock).held--;
   for (const lock of locks) {
     const current = lockState(turn.state, lock);

@@ -1,15 +1,35 @@
 /** What the engine asks of each kind of step. */
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Play, Step } from "../plays/play.ts";
+import type { Enclosure } from "../processes/enclosure.ts";
 import type { Scope } from "../query/evaluate.ts";
-import type { RunRecord } from "./run_record.ts";
+import type { Grant } from "../sandbox/grant.ts";
+import type { ResponseNote } from "./run_record.ts";
 
-export interface RunSetting {
+/** What the runner chose. It holds for the Plays that this one calls too. */
+export interface RunChoices {
+  /** Trusts the specs as they were last indexed, without asking their sources. */
+  offline?: boolean;
+  /** Does the reads, and only describes the writes. */
+  rehearse?: boolean;
+  /** Runs processes and flow code with the user's own rights. */
+  unconfined?: boolean;
+  /** Widens what processes may reach. */
+  allowed?: Partial<Grant>;
+  /** This machine's name for each adapter that a Play knows by another. */
+  adapters?: Record<string, string>;
+  /** The same for secrets. */
+  secrets?: Record<string, string>;
+  /** Ends every process at once, so that none outlives an interrupted run. */
+  signal?: AbortSignal;
+  /** Signs in by OAuth 2, where someone is there to do it. */
+  signIn?(adapter: string): Promise<void>;
+  warn(message: string): void;
+}
+
+export interface RunSetting extends RunChoices {
   gateway: Gateway;
   play: Play;
-  /** Trusts the specs as they were last indexed, without asking their sources. */
-  offline: boolean;
-  warn(message: string): void;
 }
 
 /** What one step's references can read. */
@@ -18,22 +38,51 @@ export interface StepScope extends Scope {
   unset: Set<string>;
 }
 
+/** Where one piece of work reaches files, and keeps its response. */
+export interface Site {
+  enclosure(): Promise<Enclosure>;
+  /** Stores a response, or replaces one, and gives its number within the run. */
+  save(note: ResponseNote, payload: string, response?: number): number;
+}
+
+/** One attempt at a step, or at one item of a fan-out. */
+export interface Attempt extends Site {
+  scope: StepScope;
+}
+
+/** What a part of a Play needs of the user and of this machine. */
+export interface Needs {
+  /** What it changes, which needs the user's approval, a line each. */
+  effects: string[];
+  /** What else needs approval, and happens even in a rehearsal. */
+  exposures?: string[];
+  /** The services that it reaches. An approval holds only while these stay the same. */
+  bindings: string[];
+  /** Asked after approval, so that consent comes first. */
+  obtainCredentials?(): Promise<void>;
+  /** Throws if a credential is still missing. */
+  checkCredentials(): void | Promise<void>;
+}
+
 /** Checks a Play's steps of one kind before any step runs, and throws if one of them cannot. */
 export type StepKind<S extends Step = Step> = (
   steps: S[],
   setting: RunSetting,
 ) => Promise<ReadySteps<S>>;
 
-export interface ReadySteps<S extends Step = Step> {
-  /** What these steps do that needs the user's approval, a line each. */
-  effects: string[];
-  /** The services that they reach. An approval holds only while these stay the same. */
-  bindings: string[];
-  /** Throws if a credential is missing. Asked after approval, so that consent comes first. */
-  checkCredentials(): void;
-  /** Does one step, or one item of a fan-out. Gives the number of its response, or throws. */
-  execute(step: S, scope: StepScope, record: RunRecord): Promise<number>;
+export interface ReadySteps<S extends Step = Step> extends Needs {
+  /** What the step is called if it may change something, and nothing if it only reads. */
+  writeOf(step: S): string | undefined;
+  /** What a write would send. It is checked as if it were to be sent. */
+  rehearse(step: S, attempt: Attempt): Promise<string>;
+  /** Gives the number of its response, or throws. */
+  execute(step: S, attempt: Attempt): Promise<number>;
 }
 
+/** A called Play is no kind of work: its steps join the graph. */
+export type WorkKind = Exclude<Step["kind"], "play">;
+
 /** Loads each kind only if a Play has such a step. */
-export type StepKinds = Record<Step["kind"], () => Promise<StepKind>>;
+export type StepKinds = {
+  [Kind in WorkKind]: () => Promise<StepKind<Extract<Step, { kind: Kind }>>>;
+};

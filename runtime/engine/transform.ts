@@ -5,7 +5,7 @@ import { fileUrlOf, type Home } from "../base/home.ts";
 import { parseJson, stringifyJson } from "../base/json.ts";
 import { type Transform, transformCode } from "../query/transform.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
-import { runBody } from "./broker.ts";
+import { Broker } from "./bodies/broker.ts";
 
 /** Takes JSON text and gives JSON text. */
 export async function runTransform(
@@ -21,9 +21,13 @@ export async function runTransform(
   const folder = home.path(scratch);
   home.writeFile(`${scratch}/main.ts`, sourceOf(transform));
   try {
-    const seconds = (await readConfig(home)).query_timeout;
-    await using sandbox = new Sandbox(home, { folder, readable: ["main.ts"], seconds, onLog });
-    const { output, error } = await runBody(sandbox, {
+    const { query_timeout: seconds, body_memory: memoryMiB } = await readConfig(home);
+    const options = { folder, readable: ["main.ts"], seconds, memoryMiB, onLog };
+    await using sandbox = new Sandbox(home, options);
+    const broker = new Broker(() =>
+      Promise.reject(new RoteError("query_failed", "a query's TypeScript can ask rote for nothing"))
+    );
+    const problem = await sandbox.run({
       entry: fileUrlOf(`${folder}/main.ts`),
       input: {
         flow: { name: "the TypeScript", description: "" },
@@ -31,7 +35,8 @@ export async function runTransform(
         params: { response },
         steps: {},
       },
-    }, () => Promise.reject(new RoteError("query_failed", "there are no steps to query")));
+    }, broker);
+    const [error, { output }] = [await broker.settle("the TypeScript", problem), broker];
     onLog(output.console);
     if (!error) return stringifyJson(output.result);
     const reason = error.message.replace(/^the body of /, "").replace(

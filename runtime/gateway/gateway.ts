@@ -29,6 +29,10 @@ export interface CallRequest {
   paging?: Paging;
   /** The local files that the arguments may name. By default, none. */
   files?: string[];
+  /** Reads those files, if not with the user's own rights. */
+  readFile?(path: string): Promise<Uint8Array<ArrayBuffer>>;
+  /** Takes the place of the adapter's timeout. */
+  seconds?: number;
 }
 
 /** A call that has passed the checks on its own form, and has not been sent. */
@@ -201,11 +205,13 @@ export class Gateway implements AsyncDisposable {
       ...await bindArguments(operation, request.arguments, { adapter: adapter.id, auth }),
     };
     const uploads: string[] = [];
+    const connection = this.connection(adapter);
     const outgoing = await PROTOCOLS[adapter.protocol].request(call, {
-      ...this.connection(adapter),
+      ...connection,
+      seconds: request.seconds ?? connection.seconds,
       readFile: async (path) => {
         const { readUpload } = await import("./uploads.ts");
-        const bytes = await readUpload(this.home, path, request.files);
+        const bytes = await readUpload(this.home, path, request);
         uploads.push(await sha256(bytes));
         return bytes;
       },

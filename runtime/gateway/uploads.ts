@@ -1,5 +1,6 @@
 import { reasonOf, RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
+import type { CallRequest } from "./gateway.ts";
 
 const LIMIT_MIB = 256;
 
@@ -7,13 +8,13 @@ const LIMIT_MIB = 256;
 export async function readUpload(
   home: Home,
   path: string,
-  allowed: string[] | undefined,
+  { files = [], readFile }: CallRequest,
 ): Promise<Uint8Array<ArrayBuffer>> {
   try {
-    if (!allowed) throw new Error("a Play cannot read local files");
-    if (!allowed.includes(path)) {
+    if (!files.includes(path)) {
       throw new Error('a response cannot name a local file; type {"path": …}');
     }
+    if (readFile) return await readFile(path);
     const real = await Deno.realPath(path);
     const inHome = real.slice(Deno.realPathSync(home.root).length);
     const isOwn = real.startsWith(`${Deno.realPathSync(home.root)}/`) &&
@@ -27,6 +28,8 @@ export async function readUpload(
     const reason = error instanceof Deno.errors.NotFound
       ? "there is no such file"
       : reasonOf(error);
-    throw new RoteError("invalid_arguments", `cannot upload ${path}: ${reason}`);
+    throw new RoteError("invalid_arguments", `cannot upload ${path}: ${reason}`, {
+      hint: error instanceof RoteError ? error.hint : undefined,
+    });
   }
 }

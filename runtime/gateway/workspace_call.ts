@@ -114,7 +114,7 @@ export async function beginRecording(
 }
 
 /** The values under a key `path` that the caller typed. A server could put such a key in a response. */
-function typedPaths(template: Json, resolved: Json): string[] {
+export function typedPaths(template: Json, resolved: Json): string[] {
   if (!isObject(template) && !Array.isArray(template)) return [];
   return Object.entries(template).flatMap(([key, member]) => {
     const value = (resolved as JsonObject)[key]!;

@@ -2,7 +2,7 @@
 import { RoteError, unlessMissing } from "../base/errors.ts";
 import { checkName, type Home } from "../base/home.ts";
 import { compile, type CompileReport } from "../compiler/compile.ts";
-import { FLOWS } from "../plays/library.ts";
+import { FLOW_FILE, FLOWS } from "../plays/names.ts";
 import { Vault } from "../vault/vault.ts";
 import { tryQuery } from "../workspace/querying.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -33,7 +33,7 @@ export async function compilePlay(
 ): Promise<CompiledPlay> {
   const { home } = workspace;
   const name = checkName("Play", options.name ?? workspace.name);
-  if (/\.[jt]s$/.test(name)) {
+  if (FLOW_FILE.test(name)) {
     throw new RoteError("usage", `${name} would be taken for a file's name`);
   }
   const result = options.result && (await tryQuery(workspace, options.result)).record;

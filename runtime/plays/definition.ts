@@ -1,167 +1,171 @@
 /** Reads a Play's source into a definition that is known to be sound, or says what is wrong. */
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { faultsOf } from "../adapters/validate.ts";
-import { isObject, type Json, mapValues, stringifyJson } from "../base/json.ts";
+import { asText, isObject, type Json, mapValues, own, stringifyJson } from "../base/json.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { parseYaml } from "../base/yaml.ts";
 import { edgesOf } from "../query/edges.ts";
-import { EXPRESSION } from "../query/references.ts";
-import { enclose } from "../query/syntax.ts";
-import { extractFrontmatter } from "./frontmatter.ts";
+import { extractFrontmatter, extractHashFrontmatter, quoteDescriptions } from "./frontmatter.ts";
 import {
   type Frontmatter,
   FRONTMATTER_SCHEMA,
+  PARAMETER_TYPES,
   type ParameterEntry,
-  type StepEntry,
 } from "./frontmatter_schema.ts";
-import { readValue } from "./parameters.ts";
-import { adapterOf, type PlayDefinition, type PlayParameter, type Step } from "./play.ts";
-
+import { isRelative, readValue } from "./parameters.ts";
+import { adapterOf, type BodyKind, type PlayDefinition, type PlayParameter } from "./play.ts";
 import { findSlips } from "./slips.ts";
-
-const DEFAULT_CONCURRENCY = 8;
+import { ADAPTER_STEP, TYPED_STEPS } from "./step_schema.ts";
+import { readSteps } from "./steps.ts";
 
 /** Throws a plain error that names the line or key at fault. */
-export function readDefinition(source: string, fallbackName: string): PlayDefinition {
+export function readDefinition(source: string, fileName: string): PlayDefinition {
   if (source.trim() === "") throw new Error("it is empty");
-  const yaml = extractFrontmatter(source);
-  const front = check(
-    yaml === undefined ? { name: fallbackName } : parseYaml(yaml, { asSpelled: true }),
-  );
-  const entries = front.steps ?? {};
-  const steps = Object.entries(entries).map(([name, entry]) => readStep(name, entry, entries));
-  checkAcyclic(steps);
+  const written = readFrontmatter(source, fileName);
+  const front = check(written === undefined ? { name: fileName } : written);
+  const { metadata } = front;
+  const parameters = readParameters(front);
+  const names = parameters.map(({ name }) => name);
+  const { steps, resources } = readSteps(front.steps ?? {}, names);
+  const model = metadata?.execution_model ?? (steps.length > 0 ? "steps_only" : "legacy");
+  const language = languageOf(fileName);
+  if (language !== "typescript" && model !== "legacy") {
+    throw new Error("steps need a main.ts: a shell or Python flow does its own work");
+  }
+  const writes = (front.write_permissions ?? metadata?.write_permissions ?? [])
+    .map(({ adapter, tool }) => ({ adapter: adapterOf(adapter), operation: tool }));
+  const version = metadata?.version ?? front.version ?? undefined;
+  const presentation = model === "steps_with_presentation" ? "presentation" : undefined;
+  return {
+    name: front.name,
+    description: asText(front.description ?? ""),
+    version: version === undefined ? undefined : asText(version),
+    parameters,
+    steps: model === "legacy" ? [] : steps,
+    body: model === "legacy" ? language : presentation,
+    bodyTimeoutMs: front.timeout_ms,
+    endpoints: written === undefined ? undefined : endpointsOf(front, writes),
+    writes,
+    describedWrites: Array.isArray(front.writes) ? front.writes.map((one) => asText(one)) : [],
+    pins: mapValues(metadata?.pins ?? {}, (pins) => pins ?? {}),
+    permissions: readPermissions(front, names),
+    resources: model === "legacy" ? [] : resources,
+    outputSchema: isObject(front.output) ? front.output.schema : undefined,
+    warnings: findSlips(front, source),
+  };
+}
+
+/** The frontmatter as it is written, or nothing if the file has none. */
+export function readFrontmatter(source: string, fileName: string): Json | undefined {
+  const isScript = languageOf(fileName) !== "typescript";
+  const yaml = (isScript ? extractHashFrontmatter : extractFrontmatter)(source);
+  if (yaml === undefined) return undefined;
+  try {
+    return parseYaml(yaml, { asSpelled: true });
+  } catch {
+    return parseYaml(quoteDescriptions(yaml), { asSpelled: true });
+  }
+}
+
+function languageOf(fileName: string): BodyKind {
+  if (/\.py$/i.test(fileName)) return "python";
+  return /\.sh$/i.test(fileName) ? "shell" : "typescript";
+}
+
+function check(front: Json): Frontmatter {
+  const steps = isObject(front) && isObject(front.steps) ? front.steps : {};
+  for (const [name, step] of Object.entries(steps)) checkStepKeys(name, step);
+  const validate = new Ajv2020({ strict: false, meta: false, validateSchema: false })
+    .compile(FRONTMATTER_SCHEMA);
+  if (validate(JSON.parse(stringifyJson(front)))) return front as unknown as Frontmatter;
+  const { path, problem } = faultsOf(validate.errors!, front)[0]!;
+  throw new Error(`${path.join(".") || "the frontmatter"} ${problem}`);
+}
+
+/** The schema refuses these too, but cannot say what was meant. */
+function checkStepKeys(name: string, step: Json): void {
+  if (!isObject(step)) return;
+  const { type } = step;
+  const schema = type === undefined ? ADAPTER_STEP : own(TYPED_STEPS, asText(type));
+  if (!schema) {
+    const suggestion = didYouMean(asText(type), Object.keys(TYPED_STEPS));
+    throw new Error(
+      `steps.${name}.type: ${stringifyJson(type)} is not a supported step type${suggestion}`,
+    );
+  }
+  if (type === undefined && step.argv) throw new Error(`steps.${name} needs type: process.exec`);
+  const keys = Object.keys(schema.properties);
+  const unknown = Object.keys(step).find((key) => !keys.includes(key) && !key.startsWith("x-"));
+  if (unknown === undefined) return;
+  throw new Error(`steps.${name}.${unknown} is not allowed${didYouMean(unknown, keys)}`);
+}
+
+function readParameters(front: Frontmatter): PlayParameter[] {
   const parameters = (front.parameters ?? front.metadata?.parameters ?? []).map(readParameter);
   const repeated = parameters.find((one, at) =>
     parameters.findIndex(({ name }) => name === one.name) < at
   );
   if (repeated) throw new Error(`the parameter ${repeated.name} is declared twice`);
-  const written = stringifyJson(entries);
+  const written = stringifyJson(front.steps);
   const unusable = parameters.find(({ name }) =>
     name.includes("-") && written.includes(`$${name}`)
   );
-  if (unusable) {
-    throw new Error(`$${unusable.name} cannot be a reference: write its name with _ for -`);
-  }
-  const model = front.metadata?.execution_model ?? (steps.length > 0 ? "steps_only" : "legacy");
-  return {
-    name: front.name,
-    description: front.description ?? "",
-    parameters,
-    steps: model === "legacy" ? [] : steps,
-    hasBody: model !== "steps_only",
-    writes: (front.write_permissions ?? [])
-      .map(({ adapter, tool }) => ({ adapter: adapterOf(adapter), operation: tool })),
-    pins: mapValues(front.metadata?.pins ?? {}, (pins) => pins ?? {}),
-    warnings: findSlips(front, source),
-  };
-}
-
-function check(front: Json): Frontmatter {
-  const steps = isObject(front) && isObject(front.steps) ? front.steps : {};
-  for (const [name, step] of Object.entries(steps)) {
-    if (isObject(step) && step.type !== undefined) {
-      throw new Error(
-        `steps.${name}.type: ${stringifyJson(step.type)} is not a supported step type`,
-      );
-    }
-  }
-  const validate = new Ajv2020({ strict: false, meta: false, validateSchema: false })
-    .compile(FRONTMATTER_SCHEMA);
-  if (validate(front)) return front as unknown as Frontmatter;
-  const { path, problem } = faultsOf(validate.errors!, front)[0]!;
-  throw new Error(`${path.join(".") || "the frontmatter"} ${problem}`);
+  if (!unusable) return parameters;
+  throw new Error(`$${unusable.name} cannot be a reference: write its name with _ for -`);
 }
 
 function readParameter(entry: ParameterEntry): PlayParameter {
+  const type = PARAMETER_TYPES[entry.param_type ?? entry.type ?? "string"];
+  const items = type === "list" ? PARAMETER_TYPES[entry.items ?? "string"] : undefined;
   const parameter: PlayParameter = {
     name: entry.name,
-    type: entry.param_type ?? entry.type ?? "string",
-    required: entry.required ?? false,
-    description: entry.description ?? "",
+    type,
+    ...items && { items },
+    required: String(entry.required) === "true",
+    description: asText(entry.description ?? ""),
+    ...(entry.example ?? null) !== null && { example: entry.example },
+  };
+  const read = (subject: PlayParameter, written: Json) => {
+    const value = readValue(subject, written);
+    return isRelative(subject) ? written : value;
   };
   if (entry.valid_values?.length) {
-    parameter.choices = entry.valid_values.filter((choice) => choice !== null).map((choice) =>
-      readValue(parameter, choice)
-    );
+    parameter.choices = entry.valid_values.filter((choice) => choice !== null)
+      .map((choice) => read({ ...parameter, type: items ?? type }, choice));
   }
-  // Scaffolds in the wild write the string "null" as the default of a required parameter.
-  const isPlaceholder = parameter.required && entry.default === "null";
-  if ((entry.default ?? null) === null || isPlaceholder) return parameter;
-  return { ...parameter, default: readValue(parameter, entry.default!) };
+  if (isPlaceholder(entry.default ?? null, parameter)) return parameter;
+  // An empty default is how authors say "none of the choices".
+  const subject = entry.default === "" ? { ...parameter, choices: undefined } : parameter;
+  return { ...parameter, default: read(subject, entry.default!) };
 }
 
-function readStep(name: string, entry: StepEntry, all: Record<string, StepEntry>): Step {
-  if (!/^[\w-]+$/.test(name) || name === EXPRESSION) {
-    throw new Error(
-      `steps.${name}: a step's name is letters, digits, _ and -, and not "${EXPRESSION}"`,
-    );
-  }
-  const declared = entry.depends_on ?? [];
-  const forEach = readForEach(name, entry);
-  const lists = forEach ? [enclose(`@${forEach.source}{`, forEach.query, "}")] : [];
-  const { sources } = edgesOf([entry.params ?? null, ...lists], {
-    hasVariable: () => false,
-    hasSource: (source, query) => isSource(source, query, all),
-  });
-  sources.delete(EXPRESSION);
-  const needs = [...new Set([...declared, ...sources])];
-  const unknown = needs.find((other) => !Object.hasOwn(all, other));
-  if (unknown !== undefined) {
-    throw new Error(
-      `steps.${name}: there is no step ${unknown}${didYouMean(unknown, Object.keys(all))}`,
-    );
-  }
-  return {
-    kind: "adapter",
-    name,
-    needs,
-    forEach,
-    adapter: adapterOf(entry.endpoint),
-    operation: entry.method,
-    arguments: entry.params ?? {},
-    paging: readPaging(entry),
-  };
+/** Scaffolds in the wild write "null" or "" where a parameter has no default. */
+function isPlaceholder(value: Json, { type, required }: PlayParameter): boolean {
+  if (value === "null") return required || !["string", "json"].includes(type);
+  return value === null || (value === "" && !["string", "list", "path"].includes(type));
 }
 
-/** `@media{color: red}` is text, but `@lsit{.id}` is a mistyped step and must not be sent as text. */
-function isSource(source: string, query: string, steps: Record<string, StepEntry>): boolean {
-  return source === EXPRESSION || Object.hasOwn(steps, source) || /^\s*[.$]/.test(query);
+function endpointsOf(front: Frontmatter, writes: PlayDefinition["writes"]): string[] {
+  const required = front.requires_endpoints ?? front.metadata?.requires_endpoints ?? [];
+  const servers = front.mcp_servers ?? front.metadata?.mcp_servers;
+  const named = [...required, ...isObject(servers) ? Object.keys(servers) : []].map(adapterOf);
+  return [...new Set([...named, ...writes.map(({ adapter }) => adapter)])];
 }
 
-function readPaging({ all_pages: paging = false }: StepEntry): Step["paging"] {
-  if (typeof paging === "boolean") return paging ? {} : undefined;
-  return { items: paging.items, maxPages: paging.max_pages };
-}
-
-function readForEach(name: string, entry: StepEntry): Step["forEach"] {
-  if (entry.for_each === undefined) return undefined;
-  const [only, ...others] = entry.depends_on ?? [];
-  const source = entry.for_each_source ?? (others.length === 0 ? only : undefined);
-  if (source === undefined) {
-    throw new Error(`steps.${name}.for_each needs exactly one depends_on, or a for_each_source`);
-  }
-  return {
-    source,
-    query: entry.for_each,
-    concurrency: entry.max_concurrency ?? DEFAULT_CONCURRENCY,
-  };
-}
-
-function checkAcyclic(steps: Step[]): void {
-  const needs = new Map(steps.map((step) => [step.name, step.needs]));
-  const cleared = new Set<string>();
-  const trail = new Set<string>();
-  function visit(name: string): void {
-    if (cleared.has(name)) return;
-    if (trail.has(name)) {
-      const cycle = [...trail].slice([...trail].indexOf(name));
-      throw new Error(`the steps form a cycle: ${[...cycle, name].join(" needs ")}`);
+function readPermissions(front: Frontmatter, parameters: string[]): PlayDefinition["permissions"] {
+  const declared = front.permissions !== undefined
+    ? front.permissions
+    : front.metadata?.permissions;
+  if (declared === undefined) return undefined;
+  for (const key of ["read", "write"] as const) {
+    const everything = { hasVariable: () => true, hasSource: () => true };
+    const { variables, sources } = edgesOf(declared?.[key] ?? [], everything);
+    const unknown = [...variables].find((name) => !parameters.includes(name));
+    if (unknown !== undefined) {
+      const advice = unknown === "HOME" ? "; write ~" : didYouMean(unknown, parameters);
+      throw new Error(`permissions.${key}: there is no parameter ${unknown}${advice}`);
     }
-    trail.add(name);
-    needs.get(name)!.forEach(visit);
-    trail.delete(name);
-    cleared.add(name);
+    if (sources.size > 0) throw new Error(`permissions.${key} can hold parameters, but no query`);
   }
-  for (const { name } of steps) visit(name);
+  return declared ?? {};
 }

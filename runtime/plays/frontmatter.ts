@@ -1,6 +1,7 @@
 /** The YAML inside a Play's opening comment: finding it, and writing it. */
 
 const MARKER = /^\s*(\/\*\*|\*).*@(rote|dex)-frontmatter/;
+const NO_FENCES = "the frontmatter needs a line with --- above and below it";
 const FENCE = /^\*\s*---\s*(\*\/)?$/;
 
 /**
@@ -24,7 +25,33 @@ export function extractFrontmatter(source: string): string | undefined {
     }
     if (isFence) start = at + 1;
   }
-  throw new Error("the frontmatter needs a line with --- above and below it");
+  throw new Error(NO_FENCES);
+}
+
+/** The same in a shell or Python script, where each line of it starts with `#`. */
+export function extractHashFrontmatter(source: string): string | undefined {
+  const lines = source.split(/\r?\n/).map((line) => line.trim());
+  const marker = lines.findIndex((line) => /^#\s*@(rote|dex)-frontmatter/.test(line));
+  if (marker < 0) return undefined;
+  const end = lines.findIndex((line, at) => at > marker && line !== "" && !line.startsWith("#"));
+  const comment = lines.slice(0, end < 0 ? undefined : end);
+  const [open, close] = comment.flatMap((line, at) =>
+    at > marker && /^#\s*---$/.test(line) ? at : []
+  );
+  if (close === undefined) throw new Error(NO_FENCES);
+  const yaml = lines.slice(open! + 1, close).map((text) => text.replace(/^#(?: |\s*)/, ""));
+  return "\n".repeat(open! + 1) + yaml.join("\n");
+}
+
+/** Plays in use have unquoted descriptions with ": " in them, which YAML takes for a nested key. */
+export function quoteDescriptions(yaml: string): string {
+  return yaml.replace(
+    /^( *)(- +)?description: +(?![\s"'|>[{&*#])(.*(?:\n\1 +(?![\w-]+:( |$))\S.*)*)/gm,
+    (whole: string, _indent, _dash, text: string) =>
+      /:(\s|$)/.test(text)
+        ? `${whole.slice(0, -text.length)}'${text.replaceAll("'", "''")}'`
+        : whole,
+  );
 }
 
 function findMarker(lines: string[]): number | undefined {

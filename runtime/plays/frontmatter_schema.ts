@@ -1,103 +1,142 @@
-/** What the frontmatter may hold. Unknown keys are ignored, except in a step, where one could change what it does. */
-import type { Json, JsonObject } from "../base/json.ts";
+/** What the frontmatter may hold. Unknown keys are ignored, except where one could change what runs. */
+import type { Json } from "../base/json.ts";
 import { CONTRACT_FORM } from "../contracts/shape.ts";
+import type { Grant } from "../sandbox/grant.ts";
 import type { ParameterType } from "./play.ts";
+import {
+  closed,
+  CONDITION,
+  count,
+  listOf,
+  mapOf,
+  STEP,
+  type StepEntry,
+  text,
+} from "./step_schema.ts";
+
+/** Each spelling of a parameter's type, with the type that it means. */
+export const PARAMETER_TYPES = {
+  string: "string",
+  str: "string",
+  integer: "integer",
+  int: "integer",
+  number: "number",
+  float: "number",
+  boolean: "boolean",
+  bool: "boolean",
+  json: "json",
+  object: "json",
+  path: "path",
+  date: "date",
+  datetime: "datetime",
+  list: "list",
+  array: "list",
+} as const satisfies Record<string, ParameterType>;
+
+type TypeSpelling = keyof typeof PARAMETER_TYPES;
 
 export interface ParameterEntry {
   name: string;
-  param_type?: ParameterType;
-  type?: ParameterType;
-  required?: boolean | null;
+  param_type?: TypeSpelling | null;
+  type?: TypeSpelling | null;
+  items?: Exclude<TypeSpelling, "list" | "array">;
+  required?: boolean | "true" | "false" | null;
   default?: Json;
-  description?: string | null;
+  description?: Json;
+  example?: Json;
   valid_values?: Json[] | null;
 }
 
-export interface StepEntry {
-  endpoint: string;
-  method: string;
-  params?: JsonObject | null;
-  depends_on?: string[] | null;
-  for_each?: string;
-  for_each_source?: string;
-  max_concurrency?: number;
-  all_pages?: boolean | { items?: string; max_pages?: number };
-}
-
-export interface Frontmatter {
-  name: string;
-  description?: string | null;
-  metadata?: {
-    execution_model?: "steps_with_presentation" | "steps_only" | "legacy";
-    parameters?: ParameterEntry[] | null;
-    pins?: Record<string, Record<string, string> | null> | null;
-  };
+/** The keys that may stand at the top or under `metadata`. */
+interface EitherLevel {
+  version?: Json;
   parameters?: ParameterEntry[] | null;
-  steps?: Record<string, StepEntry> | null;
+  requires_endpoints?: string[] | null;
+  mcp_servers?: Json;
   write_permissions?: { adapter: string; tool: string }[] | null;
+  permissions?: Partial<Grant> | null;
 }
 
-const text = { type: "string", minLength: 1 };
-const count = { type: "integer", minimum: 1 };
-const parameterType = { enum: ["string", "integer", "number", "boolean", "json"] };
-const mapOf = (values: object) => ({ type: ["object", "null"], additionalProperties: values });
-const listOf = (items: object) => ({ type: ["array", "null"], items });
+export interface Frontmatter extends EitherLevel {
+  name: string;
+  description?: Json;
+  metadata?:
+    | EitherLevel & {
+      execution_model?: "steps_with_presentation" | "steps_only" | "legacy" | null;
+      pins?: Record<string, Record<string, string> | null> | null;
+    }
+    | null;
+  steps?: Record<string, StepEntry> | null;
+  timeout_ms?: number;
+  writes?: Json;
+  output?: Json;
+}
 
-const parameters = listOf({
-  type: "object",
-  required: ["name"],
-  properties: {
-    name: { type: "string", pattern: "^[A-Za-z_][\\w-]*$" },
-    param_type: parameterType,
-    type: parameterType,
-    required: { type: ["boolean", "null"] },
-    description: { type: ["string", "null"] },
-    valid_values: listOf({}),
-  },
-});
+const spellings = Object.keys(PARAMETER_TYPES);
+const parameterType = { enum: [...spellings, null] };
+const paths = { type: "array", items: text };
 
-const step = {
-  type: "object",
-  required: ["endpoint", "method"],
-  additionalProperties: false,
-  properties: {
-    endpoint: text,
-    method: text,
-    description: { type: "string" },
-    params: { type: ["object", "null"] },
-    depends_on: listOf(text),
-    for_each: text,
-    for_each_source: text,
-    max_concurrency: count,
-    all_pages: {
-      type: ["boolean", "object"],
-      additionalProperties: false,
-      properties: { items: text, max_pages: count },
-    },
-  },
-};
-
-export const FRONTMATTER_SCHEMA = {
-  type: "object",
-  required: ["name"],
-  properties: {
-    name: text,
-    description: { type: ["string", "null"] },
-    metadata: {
-      type: "object",
-      properties: {
-        execution_model: { enum: ["steps_with_presentation", "steps_only", "legacy"] },
-        parameters,
-        contract_form: { enum: [CONTRACT_FORM] },
-        pins: mapOf(mapOf({ type: "string", pattern: "^sha256:[0-9a-f]{64}$" })),
+const eitherLevel = {
+  parameters: listOf({
+    type: "object",
+    required: ["name"],
+    properties: {
+      name: { type: "string", pattern: "^[A-Za-z_][\\w-]*$" },
+      param_type: parameterType,
+      type: parameterType,
+      items: {
+        description: "For a list, the type of its items",
+        enum: spellings.filter((one) => one !== "list" && one !== "array"),
       },
+      required: { enum: [true, false, "true", "false", null] },
+      default: {},
+      description: {},
+      example: {},
+      valid_values: listOf({}),
     },
-    parameters,
-    steps: mapOf(step),
-    write_permissions: listOf({
+  }),
+  requires_endpoints: { description: "The adapters that the body may call", ...listOf(text) },
+  write_permissions: {
+    description: "The only operations with which it may write",
+    ...listOf({
       type: "object",
       required: ["adapter", "tool"],
       properties: { adapter: text, tool: text },
     }),
   },
+  permissions: {
+    description: "All that its processes may reach. Paths may hold parameters",
+    ...closed({
+      read: paths,
+      write: paths,
+      net: { type: "boolean" },
+      env: { type: "array", items: { type: "string", pattern: "^[A-Za-z_]\\w*$" } },
+    }),
+    type: ["object", "null"],
+  },
+};
+
+export const FRONTMATTER_SCHEMA = {
+  $schema: "https://json-schema.org/draft/2020-12/schema",
+  title: "The frontmatter of a Play",
+  type: "object",
+  required: ["name"],
+  properties: {
+    name: text,
+    description: {},
+    ...eitherLevel,
+    steps: mapOf(STEP),
+    timeout_ms: { description: "The longest run of the body", ...count },
+    output: { description: "Its key schema is what --check-output holds the result to" },
+    metadata: {
+      type: ["object", "null"],
+      properties: {
+        execution_model: { enum: ["steps_with_presentation", "steps_only", "legacy", null] },
+        ...eitherLevel,
+        contract_form: { enum: [CONTRACT_FORM] },
+        pins: mapOf(mapOf({ type: "string", pattern: "^sha256:[0-9a-f]{64}$" })),
+      },
+    },
+  },
+  $defs: { condition: CONDITION },
 };

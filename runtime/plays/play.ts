@@ -1,24 +1,53 @@
 /** A Play, once its frontmatter has been checked and its many spellings brought to one. */
+import type { Capture } from "../../sdk/ts/process.ts";
 import type { Json, JsonObject } from "../base/json.ts";
-
 import type { Paging } from "../gateway/paging/all_pages.ts";
+import type { Manifest } from "../processes/manifest.ts";
+import type { Grant } from "../sandbox/grant.ts";
 
-export type ParameterType = "string" | "integer" | "number" | "boolean" | "json";
+export type ItemType =
+  | "string"
+  | "integer"
+  | "number"
+  | "boolean"
+  | "json"
+  | "path"
+  | "date"
+  | "datetime";
+
+export type ParameterType = ItemType | "list";
 
 export interface PlayParameter {
   name: string;
   type: ParameterType;
+  /** For a list, the type of its items. */
+  items?: ItemType;
   required: boolean;
   description: string;
+  /** A path or a date is kept as it was written, since its meaning depends on the run. */
   default?: Json;
   choices?: Json[];
+  example?: Json;
 }
+
+export type Operator = "eq" | "ne" | "gt" | "gte" | "lt" | "lte";
+
+export type Operand = { param: string } | { step: string; path?: string };
+
+export type Condition =
+  | { compare: { left: Operand; op: Operator; right: Json } }
+  | { all: Condition[] }
+  | { any: Condition[] }
+  | { not: Condition };
 
 interface StepBase {
   name: string;
   /** Every step that must complete first, those that references name included. */
   needs: string[];
-  forEach?: { source: string; query: string; concurrency: number };
+  forEach?: { source: string; query: string; concurrency?: number };
+  condition?: Condition;
+  retry?: { attempts: number; delayMs: number; backoff: number };
+  until?: { query: string; intervalMs: number; timeoutMs: number };
 }
 
 export interface AdapterStep extends StepBase {
@@ -27,20 +56,64 @@ export interface AdapterStep extends StepBase {
   operation: string;
   arguments: JsonObject;
   paging?: Paging;
+  timeoutMs?: number;
 }
 
-export type Step = AdapterStep;
+export interface AuthStep extends StepBase {
+  kind: "adapter.auth.ensure";
+  adapter: string;
+  /** Whether a person at the terminal is asked to sign in if there is no credential. */
+  authorize: boolean;
+}
+
+export interface ProcessStep extends StepBase {
+  kind: "process.exec";
+  argv: Json[];
+  cwd?: string;
+  env: JsonObject;
+  /** The name in the vault of each variable that is a secret. */
+  secrets: Record<string, string>;
+  stdin?: { file: string } | { from: string };
+  capture: Capture;
+  okExit: number[];
+  timeoutMs: number;
+  readOnly: boolean;
+}
+
+export interface PlayStep extends StepBase {
+  kind: "play";
+  /** A name, or a path from the calling Play's folder. */
+  play: string;
+  arguments: JsonObject;
+}
+
+export type Step = AdapterStep | AuthStep | ProcessStep | PlayStep;
+
+/** What the code below the frontmatter is. A presentation follows steps; the others do the work. */
+export type BodyKind = "presentation" | "typescript" | "python" | "shell";
 
 export interface PlayDefinition {
   name: string;
   description: string;
+  version?: string;
   parameters: PlayParameter[];
   steps: Step[];
-  /** Whether the code below the frontmatter runs. */
-  hasBody: boolean;
+  /** Nothing if that code never runs. */
+  body?: BodyKind;
+  /** Takes the place of `body_timeout`. */
+  bodyTimeoutMs?: number;
+  /** The adapters that its body may call. A file with no frontmatter has no list, and may read any. */
+  endpoints?: string[];
   writes: { adapter: string; operation: string }[];
+  /** What its author says that it changes, in sentences. */
+  describedWrites: string[];
   /** Fingerprints, by endpoint and then by operation. */
   pins: Record<string, Record<string, string>>;
+  /** Its paths may hold parameters. */
+  permissions?: Partial<Grant>;
+  /** The files under resources/ that its steps name. */
+  resources: string[];
+  outputSchema?: Json;
   /** What the format allows, but is more likely a slip of the hand. */
   warnings: string[];
 }
@@ -53,6 +126,22 @@ export interface Play extends PlayDefinition {
   files: string[];
   /** Covers the name and bytes of each of those files. */
   digest: string;
+  /** What its deps.toml asks for. */
+  manifest?: Manifest;
+}
+
+/** `@resource{path}` is the place of a file under resources/, unless it reads a step of that name. */
+export function isResource(source: string, text: string, steps: readonly string[]): boolean {
+  return source === "resource" && (!steps.includes(source) || /^[\w-][\w./-]*\.\w+$/.test(text));
+}
+
+export function resourcePath(text: string): string {
+  return `resources/${text.trim().replace(/^\.\//, "")}`;
+}
+
+/** The names at the top of a package: all that its code may read. */
+export function packageEntries({ files }: Play): string[] {
+  return [...new Set(files.map((file) => file.split("/")[0]!))];
 }
 
 /** Where a compiled Play keeps the contracts that its pins are the hashes of. */

@@ -1,18 +1,26 @@
-/** What this machine remembers about Plays. Each row is keyed by a digest, so an edit starts afresh. */
+/** What this machine remembers about Plays. Most rows are keyed by a digest, so an edit starts afresh. */
 import type { Database } from "../base/database.ts";
 import type { Home } from "../base/home.ts";
 import { parseArgumentJson, stringifyJson } from "../base/json.ts";
 import { VERSION } from "../base/version.ts";
-import type { PlayDefinition } from "./play.ts";
 
-const MIGRATIONS = [`
+const MIGRATIONS = [
+  `
   CREATE TABLE definitions (digest TEXT PRIMARY KEY, version TEXT NOT NULL, json TEXT NOT NULL);
   CREATE TABLE approvals (
     digest TEXT, grant_json TEXT, approved_at TEXT NOT NULL, PRIMARY KEY (digest, grant_json));
   CREATE TABLE pins (
     digest TEXT, adapter TEXT, operation TEXT, fingerprint TEXT NOT NULL, contract TEXT NOT NULL,
     PRIMARY KEY (digest, adapter, operation));
-`];
+`,
+  `
+  CREATE TABLE library (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, name TEXT);
+  CREATE INDEX library_by_name ON library (name);
+`,
+];
+
+/** A Play's file in the home, or with no name a folder that holds some. The stamp shows a change. */
+export type LibraryRow = { path: string; stamp: string; name: string | null };
 
 type PinKey = { digest: string; adapter: string; operation: string };
 type LocalPin = { fingerprint: string; contract: string };
@@ -25,10 +33,10 @@ export class PlayStore {
   }
 
   /** Parsing and checking frontmatter costs more than a short run, so the outcome is kept. */
-  async definition(digest: string, read: () => Promise<PlayDefinition>): Promise<PlayDefinition> {
+  async definition<Parsed>(digest: string, read: () => Promise<Parsed>): Promise<Parsed> {
     const sql = "SELECT json FROM definitions WHERE digest = ? AND version = ?";
     const kept = this.#database.get<{ json: string }>(sql, digest, VERSION);
-    if (kept) return parseArgumentJson(kept.json) as unknown as PlayDefinition;
+    if (kept) return parseArgumentJson(kept.json) as Parsed;
     const definition = await read();
     const json = stringifyJson(definition);
     this.#database.run(
@@ -38,6 +46,22 @@ export class PlayStore {
       json,
     );
     return definition;
+  }
+
+  /** The rows of that name, with those of all folders. Without a name, every row. */
+  library(name?: string): LibraryRow[] {
+    return name === undefined
+      ? this.#database.all("SELECT * FROM library")
+      : this.#database.all("SELECT * FROM library WHERE name IS NULL OR name = ?", name);
+  }
+
+  replaceLibrary(rows: LibraryRow[]): void {
+    this.#database.write(() => {
+      this.#database.run("DELETE FROM library");
+      for (const { path, stamp, name } of rows) {
+        this.#database.run("INSERT INTO library VALUES (?, ?, ?)", path, stamp, name);
+      }
+    });
   }
 
   isApproved(digest: string, grant: string): boolean {

@@ -1,7 +1,8 @@
 /** What a workspace remembers of the work done in it. The compiler reads nothing else. */
+import type { Capture } from "../../sdk/ts/process.ts";
 import type { Json, JsonObject } from "../base/json.ts";
-
 import type { Transform } from "../query/transform.ts";
+import type { Grant } from "../sandbox/grant.ts";
 
 /** The variables that were read, each with the id of the binding that it had then. */
 export type VariableEdges = Record<string, number>;
@@ -49,7 +50,40 @@ export interface BatchRecord
   calls: CallRecord[];
 }
 
-export type ResponseRecord = ProbeRecord | CallRecord | BatchRecord;
+/** A process as it was typed, references and all. */
+export type ProcessTemplate = {
+  argv: string[];
+  env: Record<string, string>;
+  /** The name in the vault of each variable that is a secret. */
+  secrets: Record<string, string>;
+  stdin?: { file: string } | { from: string };
+  capture: Capture;
+  okExit: number[];
+  timeoutMs?: number;
+};
+
+export interface ProcessRecord
+  extends Pick<CallRecord, "write" | "reads" | "problem" | "outcomeUnknown"> {
+  kind: "process";
+  status: "completed" | "failed";
+  template: ProcessTemplate;
+  /** The words as they were run. */
+  argv: string[];
+  cwd: string;
+  /** What it was allowed beyond reading the disk and, if it may write, changing `cwd`. */
+  allowed: Grant;
+  /** Set if it was started in the background. It counts as failed until it has ended. */
+  lease?: string;
+}
+
+/** The answer to a call or process that a flow made. It can be queried, but is no part of a method. */
+export interface FlowRecord extends Pick<CallRecord, "status" | "problem"> {
+  kind: "flow";
+  /** The call or command, on one line. */
+  request: string;
+}
+
+export type ResponseRecord = ProbeRecord | CallRecord | BatchRecord | ProcessRecord | FlowRecord;
 
 /** An `@N`, without its payload. */
 export type Response = ResponseRecord & { id: number; bytes: number; skipped: boolean };

@@ -11,7 +11,8 @@ import type {
   Trace,
 } from "./trace.ts";
 
-const MIGRATIONS = [`
+const MIGRATIONS = [
+  `
   CREATE TABLE responses (
     id INTEGER PRIMARY KEY, created_at TEXT NOT NULL, record TEXT NOT NULL,
     bytes INTEGER NOT NULL, skipped INTEGER NOT NULL DEFAULT 0);
@@ -25,7 +26,18 @@ const MIGRATIONS = [`
     PRIMARY KEY (adapter, operation));
   CREATE TABLE confirmations (
     token_hash TEXT PRIMARY KEY, call_hash TEXT NOT NULL, expires_at INTEGER NOT NULL);
-`];
+`,
+  `
+  CREATE TABLE leases (id INTEGER PRIMARY KEY, response INTEGER, supervisor INTEGER NOT NULL);
+`,
+];
+
+/** A background process: its `@N`, and the process of rote's that watches it. */
+export interface Lease {
+  id: number;
+  response: number;
+  supervisor: number;
+}
 
 export const WORKSPACES = "rote/workspaces";
 
@@ -64,8 +76,8 @@ export class Workspace {
   ): number {
     return this.#database.write(() => {
       const { id } = this.#database.run(
-        `INSERT OR REPLACE INTO responses (id, created_at, record, bytes)
-         VALUES (?, ?, ?, octet_length(?))`,
+        `INSERT OR REPLACE INTO responses (id, created_at, record, bytes, skipped)
+         VALUES (?1, ?2, ?3, octet_length(?4), EXISTS (SELECT 1 FROM responses WHERE id = ?1 AND skipped))`,
         options.id ?? null,
         new Date().toISOString(),
         stringifyJson(record),
@@ -99,6 +111,25 @@ export class Workspace {
 
   responses(): Response[] {
     return this.#database.all<ResponseRow>("SELECT * FROM responses ORDER BY id").map(toResponse);
+  }
+
+  /** The number of the last process that was recorded. */
+  lastProcess(): number | undefined {
+    const sql =
+      "SELECT id FROM responses WHERE record ->> 'kind' = 'process' ORDER BY id DESC LIMIT 1";
+    return this.#database.get<{ id: number }>(sql)?.id;
+  }
+
+  /** Takes the next lease for this process. `begin` is given its number, and stores its response. */
+  addLease(begin: (lease: number) => number): Lease {
+    const { id } = this.#database.run("INSERT INTO leases (supervisor) VALUES (?)", Deno.pid);
+    const response = begin(id);
+    this.#database.run("UPDATE leases SET response = ? WHERE id = ?", response, id);
+    return { id, response, supervisor: Deno.pid };
+  }
+
+  leases(): Lease[] {
+    return this.#database.all("SELECT * FROM leases WHERE response IS NOT NULL ORDER BY id");
   }
 
   /** The JSON text of a response. */

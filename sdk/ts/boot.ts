@@ -6,14 +6,33 @@ const { entry } = await started;
 
 addEventListener("error", (event) => fail(event.error));
 addEventListener("unhandledrejection", (event) => fail(event.reason));
+await markAsMain();
 await import(entry).catch(fail);
+
+/** This module is the real entry, so a flow that asks whether it is would otherwise do nothing. */
+async function markAsMain(): Promise<void> {
+  const source = Deno.readTextFileSync(new URL(entry));
+  if (!/\bmeta\.main\b/.test(source)) return;
+  const { registerHooks } = await import("node:module");
+  const marked = "import.meta.main = true;" +
+    source.replace(/^\uFEFF?(#!)?/, (_start, shebang) => shebang ? "//" : "");
+  registerHooks({
+    load: (url, context, next) => ({
+      ...next(url, context),
+      ...url === entry && { source: marked },
+    }),
+  });
+}
 
 function fail(error: unknown): never {
   const isError = error instanceof Error;
   const place = isError ? error.stack?.split(entry)[1]?.match(/^:(\d+)/)?.[1] : undefined;
-  // Deno's advice to add a flag does not apply: no flag of rote's widens this sandbox.
+  // Deno's advice does not apply: its flags, given to rote, do not widen this sandbox.
   const message = (isError ? error.message : String(error))
-    .replace(/, run again with the --allow-[\w-]+ flag/, ", which the sandbox does not give");
+    .replace(
+      /, run again with the --allow-[\w-]+ flag/,
+      ", which the sandbox does not give; --no-sandbox would",
+    );
   send({ type: "error", text: place ? `${message} (line ${place})` : message });
   Deno.exit(1);
 }

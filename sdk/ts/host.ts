@@ -1,11 +1,30 @@
 /** The body's end of the pipes to rote. */
-import { type Json, parseJson, stringifyJson } from "./json.ts";
-import { type BodyFrame, type BodyStart, FRAME_MARK, type HostReply } from "./messages.ts";
+import { parseJson, refuseNonJson, stringifyJson } from "./json.ts";
+import {
+  type BodyFrame,
+  type BodyRequest,
+  type BodyStart,
+  FRAME_MARK,
+  type HostReply,
+  MOST_OPEN_REQUESTS,
+} from "./messages.ts";
 import { writeAll } from "./write_all.ts";
+
+/** A request that rote refused, or that failed. */
+export class RoteError extends Error {
+  /** One of the error codes of the command line. */
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
 
 const decoder = new TextDecoder();
 const buffer = new Uint8Array(65_536);
-const waiting = new Map<number, PromiseWithResolvers<Json>>();
+const waiting = new Map<number, PromiseWithResolvers<unknown>>();
+const queued: (() => void)[] = [];
 let unread = "";
 let lastId = 0;
 
@@ -15,13 +34,18 @@ export function send(frame: BodyFrame): void {
   writeAll(Deno.stdout, `${FRAME_MARK}${stringifyJson(frame)}\n`);
 }
 
-/** Asks the host to run jq, which the sandbox has no way to load. */
-export function query(step: string, text: string): Promise<Json> {
-  const pending = Promise.withResolvers<Json>();
-  send({ type: "query", id: ++lastId, step, query: text });
-  waiting.set(lastId, pending);
+/** Asks the host for what the sandbox has no right to do. */
+export function ask<Value>(request: BodyRequest): Promise<Value> {
+  refuseNonJson(request);
+  const pending = Promise.withResolvers<unknown>();
+  const id = ++lastId;
+  const frame = `${FRAME_MARK}${stringifyJson({ ...request, id })}\n`;
+  const write = () => writeAll(Deno.stdout, frame);
+  waiting.set(id, pending);
+  if (waiting.size > MOST_OPEN_REQUESTS) queued.push(write);
+  else write();
   if (waiting.size === 1) listen();
-  return pending.promise;
+  return pending.promise as Promise<Value>;
 }
 
 /** Reads only while a reply is due, so that the process ends when the body has no more to do. */
@@ -30,7 +54,8 @@ async function listen(): Promise<void> {
     const reply = await receive<HostReply>();
     const { resolve, reject } = waiting.get(reply.id)!;
     waiting.delete(reply.id);
-    if ("error" in reply) reject(new Error(reply.error));
+    queued.shift()?.();
+    if ("error" in reply) reject(new RoteError(reply.code, reply.error));
     else resolve(reply.value);
   }
 }

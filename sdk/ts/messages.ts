@@ -1,5 +1,6 @@
 /** What passes over the pipes between rote and a Play's body. */
 import type { Json, JsonObject } from "./json.ts";
+import type { Capture, Exit } from "./process.ts";
 
 /** Starts a frame on the body's standard output. JSON never holds this character unescaped. */
 export const FRAME_MARK = "\x1e";
@@ -17,16 +18,27 @@ export interface StepOutput {
   items?: { body: Json }[];
 }
 
-/** How a step ended. */
+/** How a step ended. `restored` is a step that completed before the run was resumed. */
 export type StepOutcome =
-  | { status: "completed"; output: StepOutput }
-  | { status: "failed"; output: { message: string; duration: number } }
+  | { status: "completed" | "restored"; output: StepOutput }
+  | { status: "failed"; output: { message: string; duration: number; diagnostic?: Diagnostic } }
   | { status: "blocked"; output: { reason: "upstream_failed"; blocked_by: string[] } }
   | { status: "skipped"; output: { reason: string } };
 
+/** What a step that failed left behind. A process has `exit` and the end of its `stderr`. */
+export type Diagnostic = { response_id: number; exit?: Exit | null; stderr?: string };
+
 /** A step as the body sees it. */
 export interface StepView {
-  definition: { kind: string; endpoint: string; method: string; depends_on: string[] };
+  definition: {
+    kind: string;
+    depends_on: string[];
+    endpoint?: string;
+    method?: string;
+    argv?: Json[];
+    timeout_ms?: number;
+    play?: string;
+  };
   outcome: StepOutcome;
 }
 
@@ -47,12 +59,41 @@ export interface PresentationInput {
 export interface BodyStart {
   entry: string;
   input: PresentationInput;
+  /** The parameters in declared order, for a flow that reads them by position. */
+  positionals?: string[];
+  /** Whether progress lines reach a terminal. */
+  animate?: boolean;
 }
 
-export type BodyFrame =
-  | { type: "human" | "summary"; text: string }
-  | { type: "error"; text: string }
-  | { type: "result"; value: Json }
-  | { type: "query"; id: number; step: string; query: string };
+/** A process that a flow asks for. */
+export type ExecRequest = {
+  argv: string[];
+  cwd?: string;
+  env?: Record<string, string>;
+  stdin?: { file: string } | { text: string };
+  capture?: Capture;
+  timeoutMs?: number;
+};
 
-export type HostReply = { id: number; value: Json } | { id: number; error: string };
+export type BodyRequest =
+  | { type: "query"; step: string; query: string }
+  | { type: "preflight"; adapters: string[] }
+  | { type: "call"; adapter: string; operation: string; arguments: JsonObject; allPages?: boolean }
+  | { type: "exec"; process: ExecRequest }
+  | { type: "spawn"; process: ExecRequest; readyLog?: string; readyTimeoutMs?: number }
+  | { type: "job"; job: string; verb: "status" | "wait" | "stop"; timeoutMs?: number }
+  | { type: "deps" };
+
+export type BodyFrame =
+  | { type: "human" | "summary" | "status" | "error"; text: string }
+  | { type: "result"; value: Json }
+  | BodyRequest & { id: number };
+
+export type HostReply = { id: number; value: unknown } | {
+  id: number;
+  error: string;
+  code: string;
+};
+
+/** An SDK queues its requests beyond this many, and the host refuses a body that does not. */
+export const MOST_OPEN_REQUESTS = 256;

@@ -1,7 +1,8 @@
 /** What a Play's body imports as `__ROTE_PRESENTATION_SDK__`. */
-import { query, send, started } from "./host.ts";
+import { ask, send, started } from "./host.ts";
 import { asText, type Json, type JsonObject, refuseNonJson } from "./json.ts";
 import type { PresentationInput, StepOutput, StepView } from "./messages.ts";
+import type { ProcessBody } from "./process.ts";
 
 /** Prints for each output mode. The runner shows the one that `--output` asks for. */
 export class FlowOutput {
@@ -23,13 +24,40 @@ export class FlowOutput {
     refuseNonJson(value);
     send({ type: "result", value: (value ?? null) as Json });
   }
+
+  /** The same as {@link FlowOutput.result}. */
+  json(value: unknown): void {
+    this.result(value);
+  }
+
+  /** Serves all three modes at once. The result is `data`, or without that the whole answer. */
+  answer(answer: { summary: string; details?: unknown; data?: unknown }): void {
+    const { summary, details, data = answer } = answer;
+    for (const line of [summary, details ?? []].flat()) this.human(line);
+    this.summary(summary);
+    this.result(data);
+  }
+
+  /** Takes any of `human`, `summary` and `result` (or `json`). Another value serves as the result. */
+  emit(value?: unknown): void {
+    const modes = ["human", "summary", "result", "json"] as const;
+    const parts = Object.entries(typeof value === "object" && value || {});
+    const byMode = parts.length > 0 && parts.every(([key]) => modes.some((mode) => mode === key));
+    if (byMode) { for (const [mode, part] of parts) this[mode as typeof modes[number]](part); }
+    else if (value !== undefined) this.result(value);
+  }
+
+  /** Marks the run as `partial` or `failed`. Nothing turns a run that failed into a success. */
+  setRunStatus(status: string): void {
+    send({ type: "status", text: String(status) });
+  }
 }
 
 /** The run so far: its parameters, and how each step ended. */
 export interface PresentationContext extends Omit<PresentationInput, "steps" | "params"> {
   params: Readonly<JsonObject>;
   step(name: string): StepView;
-  /** The output of a step. Throws unless it completed. */
+  /** The output of a step. Throws unless it completed, now or before a resume. */
   requireCompleted(name: string): StepOutput;
   requireAvailable(name: string): StepOutput;
   /** The one value that a jq query finds in a step's body. Parameters are its `$variables`. */
@@ -46,7 +74,7 @@ export async function loadPresentationContext(): Promise<PresentationContext> {
 
   function requireCompleted(name: string): StepOutput {
     const { outcome } = step(name);
-    if (outcome.status === "completed") return outcome.output;
+    if (outcome.status === "completed" || outcome.status === "restored") return outcome.output;
     throw new Error(`cannot read the step ${name}: it is ${outcome.status}`);
   }
 
@@ -58,11 +86,22 @@ export async function loadPresentationContext(): Promise<PresentationContext> {
     step,
     requireCompleted,
     requireAvailable,
-    query,
+    query: (name, query) => ask({ type: "query", step: name, query }),
   };
 }
 
 /** Marks a literal as the name of a step. */
 export function stepName<Name extends string>(name: Name): Name {
   return name;
+}
+
+/** Whether a step's body is that of a process. */
+export function isProcessExecBody(body: unknown): body is ProcessBody {
+  return (body as Partial<ProcessBody> | null)?.kind === "process.exec";
+}
+
+/** Whether a step's body is that of a browser action, which is tagged with its `op`. */
+export function isBrowserBody(body: unknown): body is JsonObject & { op: string } {
+  const op = (body as { op?: unknown } | null)?.op;
+  return typeof op === "string" && /^(browser\.)?(navigate|extract|click|type)$/.test(op);
 }

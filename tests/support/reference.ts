@@ -1,9 +1,11 @@
-/** Renders docs/commands.md from the command table. `deno task docs` writes it. */
+/** Renders the pages of docs/ that are made from the code. `deno task docs` writes them. */
 import { GLOBAL_FLAGS } from "../../runtime/commands/command.ts";
 import { flagRows, usageOf } from "../../runtime/commands/help.ts";
 import { GROUPS } from "../../runtime/commands/table.ts";
+import { FRONTMATTER_SCHEMA } from "../../runtime/plays/frontmatter_schema.ts";
 
 export const REFERENCE = new URL("../../docs/commands.md", import.meta.url);
+export const SCHEMA = new URL("../../docs/play.schema.json", import.meta.url);
 
 const flagList = (flags) =>
   flagRows(flags).map(([flag, help]) => `- \`${flag}\`: ${help}`).join("\n");
@@ -27,4 +29,11 @@ export async function renderReference() {
   return `${blocks.join("\n\n")}\n`;
 }
 
-if (import.meta.main) Deno.writeTextFileSync(REFERENCE, await renderReference());
+export function renderSchema() {
+  return `${JSON.stringify(FRONTMATTER_SCHEMA, null, 2)}\n`;
+}
+
+if (import.meta.main) {
+  Deno.writeTextFileSync(REFERENCE, await renderReference());
+  Deno.writeTextFileSync(SCHEMA, renderSchema());
+}

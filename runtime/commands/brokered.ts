@@ -1,0 +1,145 @@
+/**
+ * The calls of a shell flow. Its rote has an empty home in the sandbox, so it has the run's broker
+ * make each call, and keeps the answer in a workspace of its own.
+ */
+import type { BodyRequest, HostReply } from "../../sdk/ts/messages.ts";
+import { type ErrorCode, RoteError } from "../base/errors.ts";
+import { isObject, type Json, type JsonObject, parseJson, stringifyJson } from "../base/json.ts";
+import { LineSplitter } from "../daemon/lines.ts";
+import type { CallRequest } from "../gateway/gateway.ts";
+import { substitute } from "../query/evaluate.ts";
+import { currentWorkspace } from "../workspace/locate.ts";
+import { workspaceScope } from "../workspace/scope.ts";
+import { CALL_FLAGS, type CallFlags, outcomeOf } from "./call.ts";
+import type { Command, Context, Outcome } from "./command.ts";
+import { readJson, wrongInput } from "./input.ts";
+import { callOf } from "./rpc.ts";
+
+const EXAMPLE = '{"id": "1"}';
+
+export const commands = [
+  brokered(
+    "ID_call",
+    "ID OPERATION [ARGUMENTS]",
+    async ([adapter, operation, typed = "{}"], flags, context) => {
+      const call = { name: operation!, arguments: await readJson(typed, EXAMPLE) };
+      return single(checked(callOf(adapter!, call, "name")), flags, context);
+    },
+  ),
+  brokered("ID_batch_call", "ID CALLS", async ([adapter, typed], flags, context) => {
+    const calls = [await readJson(typed!, EXAMPLE)].flat();
+    return batch(calls.map((call) => checked(callOf(adapter!, call, "tool_name"))), flags, context);
+  }),
+  brokered("POST", "ENDPOINT BODY", async ([endpoint, typed], flags, context) => {
+    const body = await readJson(typed!, EXAMPLE);
+    const params = isObject(body) && body.method === "tools/call" ? body.params : undefined;
+    const direct = checked(callOf(endpoint!, params ?? null, "name"));
+    const wrapped = direct.operation.endsWith("_call") &&
+      callOf(endpoint!, direct.arguments, "tool_name");
+    return single(wrapped || direct, flags, context);
+  }),
+  brokered("init-session", "ENDPOINT", async (adapters) => {
+    await ask({ type: "preflight", adapters });
+    return { data: {} };
+  }),
+];
+
+function brokered(
+  name: string,
+  takes: string,
+  run: (words: string[], flags: CallFlags, context: Context) => Promise<Outcome>,
+): Command {
+  const { literal, session, strict, "all-pages": pages } = CALL_FLAGS;
+  const flags = {
+    literal,
+    session,
+    strict,
+    "all-pages": pages,
+    parallel: { short: "p", help: "" },
+  };
+  return { name, takes, flags, summary: "", examples: [], run: run as unknown as Command["run"] };
+}
+
+function checked(request: CallRequest | undefined): CallRequest {
+  if (request) return request;
+  throw wrongInput("in a flow, a call is the name of an operation and an object", EXAMPLE);
+}
+
+async function single(request: CallRequest, flags: CallFlags, context: Context): Promise<Outcome> {
+  const { payload, error } = await call(request, flags, context);
+  return keep(request, { payload: stringifyJson(payload), error }, context);
+}
+
+async function batch(
+  requests: CallRequest[],
+  flags: CallFlags,
+  context: Context,
+): Promise<Outcome> {
+  const results = [];
+  for (const [index, request] of requests.entries()) {
+    const { payload: result, error } = await call(request, flags, context);
+    results.push({
+      index,
+      tool_name: request.operation,
+      success: !error,
+      error: error?.message,
+      result,
+    });
+  }
+  const failed = results.filter(({ success }) => !success).length;
+  const total = results.length;
+  const error = failed > 0
+    ? new RoteError("call_failed", `${failed} of ${total} calls failed`)
+    : undefined;
+  const payload = stringifyJson({ total, succeeded: total - failed, failed, results });
+  return keep(
+    { adapter: requests[0]?.adapter ?? "", operation: "batch" },
+    { payload, error },
+    context,
+  );
+}
+
+async function call(
+  { adapter, operation, arguments: template }: CallRequest,
+  flags: CallFlags,
+  { home, workspace }: Context,
+): Promise<{ payload: Json; error?: RoteError }> {
+  const scope = workspaceScope(await currentWorkspace(home, workspace));
+  const given = flags.literal ? template : await substitute(template, scope) as JsonObject;
+  try {
+    const allPages = flags["all-pages"];
+    return { payload: await ask({ type: "call", adapter, operation, arguments: given, allPages }) };
+  } catch (error) {
+    if (!(error instanceof RoteError) || error.code !== "call_failed") throw error;
+    return { payload: { message: error.message }, error };
+  }
+}
+
+async function keep(
+  { adapter, operation }: Pick<CallRequest, "adapter" | "operation">,
+  { payload, error }: { payload: string; error?: RoteError },
+  { home, workspace }: Context,
+): Promise<Outcome> {
+  const id = (await currentWorkspace(home, workspace)).record({
+    kind: "flow",
+    status: error ? "failed" : "completed",
+    problem: error?.message,
+    request: `${adapter} ${operation}`,
+  }, payload);
+  return outcomeOf(adapter, { id, operation, payload, error });
+}
+
+async function ask(request: BodyRequest): Promise<Json> {
+  const connection = await Deno.connect({ transport: "unix", path: Deno.env.get("ROTE_BROKER")! });
+  const frame = new TextEncoder().encode(`${stringifyJson({ ...request, id: 1 })}\n`);
+  await connection.writable.getWriter().write(frame);
+  const splitter = new LineSplitter();
+  for await (const bytes of connection.readable) {
+    for (const line of splitter.push(bytes)) {
+      const reply = parseJson(line) as HostReply;
+      if ("error" in reply) throw new RoteError(reply.code as ErrorCode, reply.error);
+      return reply.value as Json;
+    }
+  }
+  throw new RoteError("internal", "the rote that runs this flow gave no answer");
+}

@@ -1,0 +1,89 @@
+/** What the command line prints about a recorded process. */
+import type { ProcessBody } from "../../sdk/ts/process.ts";
+import { RoteError } from "../base/errors.ts";
+import { isJsonText } from "../base/json.ts";
+import { clip } from "../base/text.ts";
+import type { LeaseState, Started } from "../processes/background.ts";
+import { describeFailure, type Executed } from "../processes/execute.ts";
+import type { Outcome } from "./command.ts";
+import { byteSize, duration } from "./format.ts";
+
+const SHOWN_CHARACTERS = 600;
+
+export function processOutcome(
+  { id, body, problem, hint }: Omit<Executed, "wasCutShort"> & { id: number },
+): Outcome & { data: object } {
+  const { status, stdout, stderr, files, invocation } = body;
+  const isJson = /^\s*[[{]/.test(stdout.text) && isJsonText(stdout.text);
+  const queries = [
+    isJson ? `rote @${id} '.stdout.text | fromjson'` : `rote @${id} .stdout.text -r`,
+    ...stderr.bytes > 0 ? [`rote @${id} .stderr.text -r`] : [],
+  ];
+  const data = {
+    id,
+    response_id: id,
+    response_kind: body.kind,
+    status: problem === undefined ? "completed" : "failed",
+    exit: status.exit,
+    stdout_bytes: stdout.bytes,
+    stderr_bytes: stderr.bytes,
+    files,
+    queries,
+  };
+  const facts = [endOf(body), duration(status.duration_ms), `${byteSize(stdout.bytes)} of output`];
+  const lines = [
+    `@${id} ${invocation.argv[0]}: ${facts.slice(0, status.spawned ? 3 : 1).join(", ")}`,
+    ...files.map(({ path, change }) => `  ${path} ${change}`),
+    excerptOf(body),
+  ];
+  const error = problem === undefined ? undefined : new RoteError(
+    "call_failed",
+    describeFailure({ body, problem }),
+    { hint: hint ?? (status.timed_out ? "--timeout-ms gives it longer" : undefined) },
+  );
+  const hints = queries.slice(stdout.text.length > SHOWN_CHARACTERS ? 0 : 1, error ? 1 : 2);
+  return { data, text: lines.filter(Boolean).join("\n"), hints, error };
+}
+
+export function leaseEntry({ lease, id, state, record, body }: LeaseState) {
+  return {
+    lease,
+    id,
+    state,
+    running: state === "running",
+    exit: body.status.exit,
+    argv: record.argv,
+  };
+}
+
+export function leaseOutcome(found: LeaseState, { late, hint }: Partial<Started> = {}): Outcome {
+  const { lease, id, state, record, body } = found;
+  const lost = state === "lost" ? "no end, since its supervisor was killed" : undefined;
+  const problem = state === "running" ? undefined : lost ?? record.problem;
+  const ended = processOutcome({ id, body, problem, hint });
+  const error = ended.error ??
+    (late === undefined
+      ? undefined
+      : new RoteError("call_failed", `${lease} is not ready: ${late}`));
+  const status = state === "running" ? { status: "running" } : {};
+  const data = { ...ended.data, ...leaseEntry(found), ...status };
+  if (state === "exited") return { ...ended, data, error, text: `${lease} ${ended.text}` };
+  const text = [`${lease} @${id} ${record.argv[0]}: ${state}`, excerptOf(body)].filter(Boolean)
+    .join("\n");
+  const hints = state === "running" ? [`rote proc stop ${lease}`] : [];
+  return { data, text, hints, error };
+}
+
+function endOf({ status: { exit, spawned } }: ProcessBody): string {
+  if (!spawned || !exit) return "did not start";
+  return exit.kind === "signal" ? `signal ${exit.signal}` : `exit ${exit.code}`;
+}
+
+/** The start of a whole output, or the end of one that is still growing. */
+function excerptOf({ stdout, stderr, status }: ProcessBody): string {
+  if (stdout.encoding === "binary") return "";
+  const shown = status.exit === null
+    ? (stdout.text + stderr.text).slice(-SHOWN_CHARACTERS)
+    : clip(stdout.text, SHOWN_CHARACTERS);
+  return shown.replace(/[^\P{Cc}\n\t]/gu, "").trimEnd();
+}

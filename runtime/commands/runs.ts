@@ -1,0 +1,182 @@
+/** The commands that read the records of runs. */
+import { RoteError } from "../base/errors.ts";
+import { asText, own, parseJson, stringifyJson } from "../base/json.ts";
+import { clip, oneLine } from "../base/text.ts";
+import type { Failure, Success } from "../engine/frame.ts";
+import { reportSteps, stepNodes } from "../engine/outcomes.ts";
+import { findRun, LATEST, listRuns, type PastRun, requestIn } from "../engine/run_history.ts";
+import type { Event } from "../engine/scheduler.ts";
+import { currentWorkspace } from "../workspace/locate.ts";
+import { command, type Context, responseNumber } from "./command.ts";
+import { duration, table } from "./format.ts";
+import { wholeNumber } from "./input.ts";
+import { rehearsalOf, reportText, shownOutput } from "./run_outcome.ts";
+
+const WRITES_SHOWN = 50;
+
+export const commands = [
+  command({
+    name: "run list",
+    takes: "[PLAY]",
+    summary: "List the runs, newest first, of all Plays or of one",
+    flags: { limit: { value: "N", help: "How many (20)" } },
+    examples: ["rote run list latest-comments"],
+    run([play], flags, { home }) {
+      const runs = listRuns(home, { play, limit: wholeNumber("limit", flags.limit) ?? 20 }).map(
+        entryOf,
+      );
+      const rows = runs.map((run) => [
+        run.run_id,
+        oneLine(run.play),
+        run.status + (run.rehearsal ? " (rehearsal)" : ""),
+        timeOf(run),
+      ]);
+      return { data: { runs }, text: runs.length > 0 ? table(rows) : "no runs" };
+    },
+  }),
+  command({
+    name: "run show",
+    takes: "[RUN]",
+    summary: "Show the values, steps and writes of a run; by default the latest",
+    examples: ["rote run show latest"],
+    run([id = LATEST], _flags, { home }) {
+      const run = findRun(home, id);
+      const [entry, state, { output, error, withheld }] = [entryOf(run), run.state(), run.ending()];
+      const { parameters, given: { labels = {} } } = run;
+      const writes = run.responses().filter((note) => note.write && note.kind !== "assumed").map((
+        note,
+      ) => ({
+        id: note.id,
+        step: note.node?.slice(1),
+        request: requestIn(note),
+        outcome: note.outcomeUnknown ? "unknown" : note.problem ? "failed" : "done",
+      }));
+      const rows = writes.slice(0, WRITES_SHOWN)
+        .map(({ id, request, outcome }) => [`@${id}`, outcome, clip(request, 120)]);
+      if (writes.length > rows.length) {
+        rows.push(["", "", `and ${writes.length - rows.length} more`]);
+      }
+      const lines = [
+        `${entry.run_id} of ${oneLine(entry.play)}: ${entry.status} ${timeOf(entry)}`.trim(),
+        ...Object.entries({ ...labels, ...parameters })
+          .map(([name, value]) => `  ${name} = ${clip(stringifyJson(value), 120)}`),
+        stepNodes(state).length > 0 && reportText(state),
+        rows.length > 0 && `writes, and processes that may have written:\n${table(rows, "  ")}`,
+        entry.rehearsal && withheld && rehearsalOf(withheld),
+        error?.message,
+      ];
+      const details = { parameters, labels, steps: reportSteps(state), writes, withheld };
+      const data = { ...entry, ...details, result: output?.result ?? null, error: error ?? null };
+      return { data, text: lines.filter(Boolean).join("\n") };
+    },
+  }),
+  command({
+    name: "run events",
+    takes: "[RUN]",
+    summary: "List the events of a run, in order",
+    examples: ["rote run events latest"],
+    run([id = LATEST], _flags, { home }) {
+      const run = findRun(home, id);
+      const events = run.events();
+      const rows = events.map((event) => [String(event.number), event.at, ...eventCells(event)]);
+      return { data: { run_id: run.row.id, events }, text: table(rows) };
+    },
+  }),
+  command({
+    name: "run output",
+    takes: "[RUN] [STEP]",
+    summary: "Print what a run printed, or the body of one step or @N of it",
+    examples: ["rote run output latest", "rote run output latest issues"],
+    run([id = LATEST, step], _flags, { home }) {
+      const run = findRun(home, id);
+      if (step !== undefined) {
+        const payload = payloadOf(run, step);
+        return {
+          data: () => ({ run_id: run.row.id, step, body: parseJson(payload) }),
+          text: payload,
+        };
+      }
+      const { output } = run.ending();
+      const text = output ? shownOutput(output, "human") : reportText(run.state());
+      return { data: { run_id: run.row.id, result: output?.result ?? null, text }, text };
+    },
+  }),
+];
+
+/** Gives each call and process of a run an `@N` in the current workspace. */
+export async function keepInWorkspace(id: string, { home, workspace: asked, warn }: Context) {
+  const run = findRun(home, id);
+  try {
+    const workspace = await currentWorkspace(home, asked);
+    for (
+      const note of run.responses().filter(({ kind }) => kind === "call" || kind === "process")
+    ) {
+      const { problem } = note;
+      const status = problem ? "failed" : "completed";
+      workspace.record(
+        { kind: "flow", status, problem, request: requestIn(note) },
+        run.payload(note.id)!,
+      );
+    }
+  } catch (error) {
+    if (!(error instanceof RoteError)) throw error;
+    warn(`the responses are only in the record of ${id}: ${error.message}`);
+  }
+}
+
+function entryOf({ row, status }: PastRun) {
+  const { id, play, entry, digest, started_at, finished_at, rehearsal } = row;
+  return {
+    run_id: id,
+    play,
+    path: entry,
+    digest,
+    status,
+    rehearsal: rehearsal === 1,
+    started_at,
+    finished_at,
+  };
+}
+
+function timeOf({ started_at, finished_at }: ReturnType<typeof entryOf>): string {
+  return finished_at ? `after ${duration(Date.parse(finished_at) - Date.parse(started_at))}` : "";
+}
+
+function eventCells(event: Event): string[] {
+  if (event.type === "begun") {
+    return [
+      "begun",
+      "",
+      event.nodes.map(({ path }) => path.slice(1)).join(" "),
+    ];
+  }
+  const { path, attempt } = event.node;
+  const note = event.type === "expanded"
+    ? `into ${event.nodes.length}`
+    : event.type === "failed"
+    ? (event.handle as Failure).message
+    : asText(event.handle);
+  const type = event.type === "failed" && event.retry ? "retried" : event.type;
+  return [
+    type,
+    path.slice(1) + (attempt > 1 ? ` (attempt ${attempt})` : ""),
+    clip(oneLine(note), 160),
+  ];
+}
+
+/** A step that failed has a body too, if it got as far as an answer. */
+function payloadOf(run: PastRun, step: string): string {
+  const state = run.state();
+  const handle = own(state.nodes, `/${step}`)?.handle as Success | Failure | null | undefined;
+  if (handle && "items" in handle) {
+    return `[${handle.items.map((item) => run.payload(item)).join(",")}]`;
+  }
+  const response = step.startsWith("@")
+    ? responseNumber(step)
+    : handle && ("response" in handle ? handle.response : (handle as Failure).details?.response_id);
+  const payload = typeof response === "number" ? run.payload(response) : undefined;
+  if (payload !== undefined) return payload;
+  throw new RoteError("not_found", `${run.row.id} has no body for ${step}`, {
+    hint: `rote run show ${run.row.id} lists its steps`,
+  });
+}

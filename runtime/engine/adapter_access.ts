@@ -1,0 +1,189 @@
+/** What one Play may do with adapters: which of this machine's it means, its pins and its writes. */
+import { type Adapter, baseUrlOf, findAdapter, storeOf } from "../adapters/adapter.ts";
+import { revalidate } from "../adapters/revalidate.ts";
+import { RoteError } from "../base/errors.ts";
+import { asText } from "../base/json.ts";
+import { httpOrigin } from "../gateway/credentials.ts";
+import { type DriftChange, driftError } from "../gateway/drift.ts";
+import type { Caller, CallRequest } from "../gateway/gateway.ts";
+import { requireBaseUrl, type Target, verify } from "../gateway/target.ts";
+import { pinOf } from "../plays/pins.ts";
+import { PlayStore } from "../plays/store.ts";
+import type { Needs, RunSetting, Site } from "./step_kind.ts";
+
+/** An operation, of an adapter under the Play's own name for it. */
+export interface Use {
+  adapter: string;
+  operation: string;
+}
+
+export class AdapterAccess {
+  readonly #setting: RunSetting;
+  readonly #store: PlayStore;
+  readonly #opened = new Map<string, Promise<{ adapter: Adapter; unverified?: string }>>();
+
+  constructor(setting: RunSetting) {
+    this.#setting = setting;
+    this.#store = new PlayStore(setting.gateway.home);
+  }
+
+  /** This machine's adapter for a name, with its spec checked at the source once in a run. */
+  async open(name: string): Promise<Adapter> {
+    if (!this.#opened.has(name)) this.#opened.set(name, this.#open(name));
+    return (await this.#opened.get(name)!).adapter;
+  }
+
+  /** Goes on past the first drift, so that one message names every change. */
+  async verify(uses: Use[]): Promise<Target[]> {
+    const names = [...new Set(uses.map(({ adapter }) => adapter))];
+    await Promise.all(names.map((name) => this.open(name)));
+    const targets: Target[] = [];
+    const changes: DriftChange[] = [];
+    for (const use of uses) {
+      try {
+        targets.push(await this.#verifyOne(use));
+      } catch (error) {
+        if (!(error instanceof RoteError) || error.code !== "drift") throw error;
+        changes.push(...error.details.changes as DriftChange[]);
+      }
+    }
+    if (changes.length > 0) throw this.#drift(changes);
+    targets.forEach((target, at) => this.#requireDeclared(uses[at]!.adapter, target));
+    const writes = targets.some(({ operation }) => !operation.readOnly);
+    for (const name of names) {
+      this.#reportUnverified((await this.#opened.get(name)!).unverified, writes);
+    }
+    return targets;
+  }
+
+  needsOf(targets: Target[]): Needs {
+    const { credentials } = this.#setting.gateway;
+    const bindings = targets.map(({ adapter: state }) =>
+      `${state.id} ${baseUrlOf(state)} ${state.settings.credential}`
+    );
+    return {
+      effects: targets.filter(({ operation }) => !operation.readOnly).map(effectOf),
+      bindings: [...new Set(bindings)],
+      checkCredentials() {
+        for (const target of targets) {
+          const origin = httpOrigin(requireBaseUrl(target));
+          credentials.require(target.adapter, { origin, anonymous: target.operation.anonymous });
+        }
+      },
+    };
+  }
+
+  /** Gives the number of the response, or throws. A write is on record before it is sent. */
+  async call(request: CallRequest, site: Site): Promise<number> {
+    const [result] = await this.#setting.gateway.call([await this.#local(request, site)], {
+      ...this.#checks(request.adapter),
+      record: ({ adapter, operation, arguments: sent, payload, problem, outcomeUnknown }, id) =>
+        site.save(
+          {
+            kind: "call",
+            adapter: adapter.id,
+            operation: operation.name,
+            fingerprint: operation.fingerprint,
+            arguments: sent,
+            write: !operation.readOnly,
+            problem,
+            outcomeUnknown,
+          },
+          payload,
+          id,
+        ),
+    });
+    const { id, error } = result!;
+    if (!error) return id;
+    error.details.response_id = id;
+    throw error;
+  }
+
+  /** The request that a call would send, with its credential masked. */
+  async preview(request: CallRequest, site: Site): Promise<string> {
+    const { gateway } = this.#setting;
+    const shown = await gateway.preview(
+      await this.#local(request, site),
+      this.#checks(request.adapter),
+    );
+    return [shown.request, ...(shown.body ?? null) === null ? [] : [asText(shown.body)]].join(" ");
+  }
+
+  async #open(name: string): Promise<{ adapter: Adapter; unverified?: string }> {
+    const { gateway, offline, adapters = {} } = this.#setting;
+    const adapter = Object.keys(adapters).length === 0 && findAdapter(gateway.home, name) ||
+      await (await import("./local_names.ts")).localAdapter(name, this.#setting);
+    if (offline) return { adapter };
+    try {
+      await revalidate(adapter, gateway.connection(adapter.state()), gateway.config.contract_ttl);
+      return { adapter };
+    } catch (error) {
+      if (!(error instanceof RoteError) || error.code !== "invalid_spec") throw error;
+      return { adapter, unverified: `cannot check ${adapter.id} for drift: ${error.message}` };
+    }
+  }
+
+  async #local(request: CallRequest, site: Site): Promise<CallRequest> {
+    const { id } = await this.open(request.adapter);
+    const readFile = async (path: string) => (await site.enclosure()).readFile(path);
+    return { ...request, adapter: id, readFile };
+  }
+
+  async #verifyOne({ adapter, operation: asked }: Use): Promise<Target> {
+    const checks = this.#checks(adapter);
+    const target = await verify(await this.open(adapter), asked, checks);
+    const { operation: { name: operation, fingerprint }, contract } = target;
+    if (!checks.pin(adapter, operation)) {
+      const { digest } = this.#setting.play;
+      this.#store.addPin({ digest, adapter, operation }, { fingerprint, contract });
+    }
+    return target;
+  }
+
+  #checks(adapter: string): Omit<Caller, "record"> {
+    return {
+      pin: (_local, operation) => pinOf(this.#setting.play, { adapter, operation }, this.#store),
+      driftError: (changes) => Promise.resolve(this.#drift(changes)),
+      allowWrites: (writes) =>
+        Promise.resolve(writes.forEach((write) => this.#requireDeclared(adapter, write))),
+    };
+  }
+
+  #drift(changes: DriftChange[]): RoteError {
+    const { name, entry } = this.#setting.play;
+    return driftError(changes, {
+      since: `${name} was pinned to it`,
+      hint: "record the work again and compile it with --force, or " +
+        `mend ${entry} and delete the operation's line under pins`,
+    });
+  }
+
+  #requireDeclared(adapter: string, { operation }: Target): void {
+    const { name, writes } = this.#setting.play;
+    const declared = writes.some((write) =>
+      storeOf(write.adapter) === storeOf(adapter) && write.operation === operation.name
+    );
+    if (declared || operation.readOnly) return;
+    throw new RoteError(
+      "undeclared_write",
+      `${name} calls ${adapter} ${operation.name}, which writes, and does not declare it`,
+      { hint: `add {adapter: ${adapter}, tool: ${operation.name}} to its write_permissions` },
+    );
+  }
+
+  #reportUnverified(reason: string | undefined, writes: boolean): void {
+    if (reason === undefined) return;
+    const { play, warn, rehearse } = this.#setting;
+    if (!writes || rehearse) return warn(`${reason}; going on, since ${play.name} only reads`);
+    throw new RoteError("contract_unverified", `${play.name} writes, and rote ${reason}`, {
+      hint: "--offline runs it against the spec as it was last seen",
+    });
+  }
+}
+
+function effectOf(target: Target): string {
+  const { adapter, operation: { name, method, path } } = target;
+  const address = requireBaseUrl(target);
+  const route = path.startsWith("/") ? address.replace(/\/$/, "") + path : `${path} at ${address}`;
+  return `write with ${adapter.id} ${name} (${method} ${route})`;
+}

@@ -1,0 +1,122 @@
+/** Runs the code below a Play's frontmatter. */
+import type { BodyRequest, OutputMode } from "../../../sdk/ts/messages.ts";
+import { RoteError } from "../../base/errors.ts";
+import { fileUrlOf } from "../../base/home.ts";
+import { type Json, parseJson } from "../../base/json.ts";
+import { packageEntries } from "../../plays/play.ts";
+import { evaluateOne } from "../../query/evaluate.ts";
+import { Sandbox } from "../../sandbox/sandbox.ts";
+import { type BodyOutput, Broker } from "./broker.ts";
+import type { Frame, Success } from "../frame.ts";
+import { inputOf } from "./presentation_input.ts";
+import type { RunSetting } from "../step_kind.ts";
+
+export interface BodyOptions {
+  /** The words of the command line. */
+  words?: string[];
+  mode?: OutputMode;
+  /** Whether `onLog` leads to a terminal. */
+  animate?: boolean;
+  onLog(text: string): void;
+}
+
+export interface BodyRun {
+  /** Nothing if no code ran. */
+  output?: BodyOutput;
+  error?: RoteError;
+  /** A rehearsal withheld a write, so there is no true result. */
+  wasWithheld: boolean;
+}
+
+export class Body implements AsyncDisposable {
+  readonly #options: BodyOptions;
+  readonly #sandbox: Sandbox | undefined;
+  readonly #seconds: number;
+
+  /** The sandbox starts now and is told what to load later, so that its start-up overlaps the steps. */
+  constructor({ play, gateway, unconfined, signal }: RunSetting, options: BodyOptions) {
+    this.#options = options;
+    this.#seconds = play.bodyTimeoutMs ? play.bodyTimeoutMs / 1000 : gateway.config.body_timeout;
+    if (play.body !== "presentation" && play.body !== "typescript") return;
+    this.#sandbox = new Sandbox(gateway.home, {
+      ...options,
+      folder: play.folder,
+      readable: packageEntries(play),
+      words: options.words?.map((word) => gateway.vault.redactor.text(word)),
+      seconds: this.#seconds,
+      memoryMiB: gateway.config.body_memory,
+      unconfined,
+      signal,
+    });
+  }
+
+  static async runOnce(frame: Frame): Promise<BodyRun> {
+    const { inputs: { positionals: words }, run: { onLog } } = frame;
+    await using body = new Body(frame.setting, { words, mode: "json", onLog });
+    return await body.run(frame);
+  }
+
+  async run(frame: Frame): Promise<BodyRun> {
+    const { play } = frame;
+    if (play.body !== undefined && play.body !== "presentation") return await this.#runFlow(frame);
+    const wasWithheld = play.steps.map(({ name }) => frame.node(name))
+      .some(({ status, handle }) => status === "completed" && "withheld" in (handle as Success));
+    // A presentation would throw for the answers that a rehearsal does not have.
+    if (play.body === undefined || wasWithheld) return { wasWithheld };
+    const broker = new Broker((request) => answerPresentation(frame, request));
+    const hint = play.steps.length === 0
+      ? undefined
+      : "its steps have run: once it is mended, --resume latest --force-resume repeats none of them";
+    const error = await broker.settle(play.name, await this.#runSandbox(frame, broker), hint);
+    return { output: broker.output, error, wasWithheld };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#sandbox?.[Symbol.asyncDispose]();
+  }
+
+  async #runFlow(frame: Frame): Promise<BodyRun> {
+    const services = new (await import("./flow_services.ts")).FlowServices(frame);
+    const broker = new Broker((request) => services.answer(request));
+    const { problem, hint } =
+      await (this.#sandbox
+        ? this.#runSandbox(frame, broker).then((problem) => ({ problem, hint: undefined }))
+        : import("./script.ts").then(({ runScript }) =>
+          runScript(frame, broker, { seconds: this.#seconds, onLog: this.#options.onLog })
+        )).finally(() => services.close());
+    const error = await broker.settle(frame.play.name, problem, hint);
+    const { wasWithheld } = services;
+    if (!wasWithheld || error?.code !== "body_failed") {
+      return { output: broker.output, error, wasWithheld };
+    }
+    frame.setting.warn(
+      `the rehearsal ends early, for want of the answer to a write: ${error.message}`,
+    );
+    return { output: broker.output, wasWithheld };
+  }
+
+  #runSandbox(frame: Frame, broker: Broker): Promise<string | undefined> {
+    const { play, inputs, setting: { gateway } } = frame;
+    return this.#sandbox!.run({
+      entry: fileUrlOf(play.entry),
+      input: inputOf(frame),
+      positionals: gateway.vault.redactor.value(inputs.positionals),
+      animate: this.#options.animate,
+    }, broker);
+  }
+}
+
+async function answerPresentation(frame: Frame, request: BodyRequest): Promise<Json> {
+  if (request.type !== "query") {
+    throw new RoteError("not_granted", "a presentation can only read its steps", {
+      hint: "do the work in a step, or set metadata.execution_model to legacy",
+    });
+  }
+  const { step, query } = request;
+  const { redactor } = frame.setting.gateway.vault;
+  const scope = frame.scope();
+  // A query can encode what it reads, so a secret must be gone before it runs.
+  const variable = (name: string) => redactor.json(scope.variable(name));
+  const options = { scope: { ...scope, variable }, label: `@${step}{${query}}`, allowGaps: true };
+  return parseJson(redactor.json(await evaluateOne(frame.body(step), query, options)));
+}

@@ -1,0 +1,81 @@
+/** Answers a Play's body. Every frame is untrusted: it can ask only for what the SDK offers. */
+import { type BodyFrame, type BodyRequest, MOST_OPEN_REQUESTS } from "../../../sdk/ts/messages.ts";
+import { RoteError } from "../../base/errors.ts";
+import type { Json } from "../../base/json.ts";
+import type { Listener } from "../../sandbox/sandbox.ts";
+import { isBodyFrame } from "./message_shapes.ts";
+
+/** What a body printed, for each of the output modes. */
+export interface BodyOutput {
+  human: string;
+  summary: string;
+  result?: Json;
+  /** What it wrote with `console.log`. It is in `human` too, in order. */
+  console: string;
+  /** What it says of the run, if that is less than a success. */
+  status?: "partial" | "failed";
+}
+
+export class Broker implements Listener {
+  readonly output: BodyOutput = { human: "", summary: "", console: "" };
+  readonly #answer: (request: BodyRequest) => Promise<unknown>;
+  readonly #open = new Set<Promise<unknown>>();
+  #thrown: string | undefined;
+  /** The last request that was refused for more than a slip. If the body fails, that is why. */
+  #refusal: RoteError | undefined;
+  #fault: unknown;
+
+  constructor(answer: (request: BodyRequest) => Promise<unknown>) {
+    this.#answer = answer;
+  }
+
+  onText(text: string): void {
+    this.output.human += text;
+    this.output.console += text;
+  }
+
+  onFrame(frame: Json | undefined, reply: (message: object) => Promise<void>): string | undefined {
+    if (!isBodyFrame(frame)) return this.#thrown ??= "it sent a message that the SDK does not have";
+    if (!("id" in frame)) return void this.#take(frame);
+    // A reply that it has read can still count here for a moment.
+    if (this.#open.size > 2 * MOST_OPEN_REQUESTS) {
+      return this.#thrown ??= "it asked for too much at once";
+    }
+    const served = this.#serve(frame).then(reply).finally(() => this.#open.delete(served));
+    this.#open.add(served);
+  }
+
+  /** Waits for what it asked for, and gives the error if the body failed. `problem` is how its process did. */
+  async settle(name: string, problem?: string, hint?: string): Promise<RoteError | undefined> {
+    await Promise.all(this.#open);
+    if (this.#fault) throw this.#fault;
+    const reason = this.#thrown ?? problem;
+    if (reason === undefined) return undefined;
+    const { code = "body_failed", hint: remedy = hint, details } = this.#refusal ?? {};
+    return new RoteError(code, `the body of ${name} failed: ${reason}`, { hint: remedy, details });
+  }
+
+  #take(frame: Exclude<BodyFrame, { id: number }>): void {
+    if (frame.type === "result") this.output.result = frame.value;
+    else if (frame.type === "error") this.#thrown ??= frame.text;
+    else if (frame.type !== "status") this.output[frame.type] += `${frame.text}\n`;
+    else if (frame.text === "failed") this.output.status = "failed";
+    else if (frame.text === "partial" || frame.text === "degraded") {
+      this.output.status ??= "partial";
+    }
+  }
+
+  async #serve(request: BodyRequest & { id: number }): Promise<object> {
+    const { id } = request;
+    try {
+      return { id, value: await this.#answer(request) ?? null };
+    } catch (error) {
+      if (!(error instanceof RoteError)) {
+        this.#fault ??= error;
+        return { id, code: "internal", error: "rote could not go on" };
+      }
+      if (error.exitStatus > 2) this.#refusal = error;
+      return { id, code: error.code, error: error.message };
+    }
+  }
+}

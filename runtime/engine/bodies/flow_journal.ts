@@ -1,0 +1,61 @@
+/**
+ * A flow has no graph, so each request is known by its content and by how often it has come before.
+ * A resumed flow runs again from its start, and gets the recorded answer to each request it repeats.
+ */
+import { RoteError } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
+import { canonicalJson } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
+import type { Frame } from "../frame.ts";
+
+interface Request {
+  write: boolean;
+  describe(): string | Promise<string>;
+  /** Gives the number of its response. */
+  work(): Promise<number>;
+}
+
+export class FlowJournal {
+  wasWithheld = false;
+  readonly #frame: Frame;
+  readonly #prefix: string;
+  readonly #counts = new Map<string, number>();
+  /** The writes of the earlier run that the flow has not come to again. */
+  readonly #awaited: Set<string>;
+
+  constructor(frame: Frame) {
+    this.#frame = frame;
+    this.#prefix = frame.pathOf("@flow/");
+    const saved = [...frame.run.past.saved].filter(([path]) => path.startsWith(this.#prefix));
+    this.#awaited = new Set(saved.filter(([, { write }]) => write).map(([path]) => path));
+  }
+
+  async pathOf(request: object): Promise<string> {
+    const text = canonicalJson(request);
+    const count = this.#counts.get(text) ?? 0;
+    this.#counts.set(text, count + 1);
+    const path = `${this.#prefix}${(await sha256(text)).slice(0, 16)}-${count}`;
+    this.#awaited.delete(path);
+    return path;
+  }
+
+  /** Gives the number of the response, or nothing for a write that a rehearsal withholds. */
+  async perform(path: string, { write, describe, work }: Request): Promise<number | undefined> {
+    const { run: { past, withheld }, setting, play } = this.#frame;
+    const saved = past.saved.get(path);
+    if (saved) return saved.response;
+    if (write && setting.rehearse) {
+      withheld.push({ step: play.name, request: await describe() });
+      this.wasWithheld = true;
+      return undefined;
+    }
+    if (!write || past.forced || this.#awaited.size === 0) return work();
+    throw new RoteError(
+      "outcome_unknown",
+      `${play.name} writes differently than before, and may be repeating itself: ${
+        clip(await describe(), 200)
+      }`,
+      { hint: "rote run show latest lists what it wrote; --force-resume sends this too" },
+    );
+  }
+}

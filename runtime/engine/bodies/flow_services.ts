@@ -1,0 +1,117 @@
+/** What the host does for a flow that does its own work: only what its frontmatter declares. */
+import type { BodyRequest } from "../../../sdk/ts/messages.ts";
+import { baseUrlOf, findAdapter, storeOf } from "../../adapters/adapter.ts";
+import { RoteError } from "../../base/errors.ts";
+import { isObject, type Json, parseJson } from "../../base/json.ts";
+import { originOf } from "../../gateway/credentials.ts";
+import { adapterOf } from "../../plays/play.ts";
+import { AdapterAccess } from "../adapter_access.ts";
+import { FlowJournal } from "./flow_journal.ts";
+import type { FlowProcesses } from "./flow_processes.ts";
+import type { Frame } from "../frame.ts";
+import type { Needs, RunSetting } from "../step_kind.ts";
+
+/** Checks the flow's writes and pins before it starts. What else it calls shows only as it runs. */
+export async function checkFlow(
+  setting: RunSetting,
+): Promise<{ access: AdapterAccess; needs: Needs }> {
+  const { play: { writes, pins, endpoints = [] }, gateway: { home } } = setting;
+  const access = new AdapterAccess(setting);
+  const pinned = Object.entries(pins).flatMap(([endpoint, operations]) =>
+    Object.keys(operations).map((operation) => ({ adapter: adapterOf(endpoint), operation }))
+  );
+  const uses = new Map(
+    [...writes, ...pinned].map((use) => [`${use.adapter} ${use.operation}`, use]),
+  );
+  const needs = access.needsOf(await access.verify([...uses.values()]));
+  const read = endpoints.flatMap((name) => findAdapter(home, name)?.state() ?? [])
+    .map((state) => `${state.id} ${baseUrlOf(state)} ${state.settings.credential}`);
+  return { access, needs: { ...needs, bindings: [...new Set([...needs.bindings, ...read])] } };
+}
+
+export class FlowServices {
+  readonly #frame: Frame;
+  readonly #access: AdapterAccess;
+  readonly #journal: FlowJournal;
+  #processes: Promise<FlowProcesses> | undefined;
+
+  constructor(frame: Frame) {
+    this.#frame = frame;
+    this.#access = frame.prepared.access!;
+    this.#journal = new FlowJournal(frame);
+  }
+
+  get wasWithheld(): boolean {
+    return this.#journal.wasWithheld;
+  }
+
+  async answer(request: BodyRequest): Promise<unknown> {
+    if (request.type === "call") return await this.#call(request);
+    if (request.type === "preflight") return await this.#preflight(request.adapters);
+    if (request.type === "query") {
+      throw new RoteError("step_failed", "a flow has no steps to query");
+    }
+    this.#processes ??= import("./flow_processes.ts")
+      .then(({ FlowProcesses }) => new FlowProcesses(this.#frame, this.#journal));
+    return (await this.#processes).answer(request);
+  }
+
+  /** Ends the processes that the flow left running. */
+  async close(): Promise<void> {
+    await (await this.#processes)?.close();
+  }
+
+  async #preflight(endpoints: string[]): Promise<void> {
+    const { credentials } = this.#frame.setting.gateway;
+    for (const endpoint of endpoints) {
+      const adapter = (await this.#access.open(this.#declared(endpoint))).state();
+      credentials.require(adapter, { origin: originOf(adapter), anonymous: false });
+      await credentials.find(adapter, originOf(adapter));
+    }
+  }
+
+  async #call(asked: BodyRequest & { type: "call" }): Promise<Json> {
+    const { operation, arguments: given, allPages } = asked;
+    const adapter = this.#declared(asked.adapter);
+    const request = {
+      adapter,
+      operation,
+      arguments: given,
+      paging: allPages ? {} : undefined,
+      files: pathsIn(given),
+    };
+    const [path, [target]] = await Promise.all([
+      this.#journal.pathOf(request),
+      this.#access.verify([request]),
+    ]);
+    const enclosure = async () => (await import("./flow_processes.ts")).flowEnclosure(this.#frame);
+    const site = { ...this.#frame.site(path), enclosure };
+    const response = await this.#journal.perform(path, {
+      write: !target!.operation.readOnly,
+      describe: () => this.#access.preview(request, site),
+      work: () => this.#access.call(request, site),
+    });
+    return response === undefined ? null : parseJson(this.#frame.run.record.payload(response));
+  }
+
+  #declared(endpoint: string): string {
+    const { name, endpoints } = this.#frame.play;
+    const adapter = adapterOf(endpoint);
+    const declared = endpoints
+      ? endpoints.find((one) => storeOf(one) === storeOf(adapter))
+      : adapter;
+    if (declared !== undefined) return declared;
+    throw new RoteError("not_granted", `${name} does not declare the adapter ${adapter}`, {
+      hint: `add adapter/${adapter} to its metadata.requires_endpoints`,
+    });
+  }
+}
+
+/** Whether a flow can read the files that it names is for its grant to say. */
+function pathsIn(value: Json): string[] {
+  if (!isObject(value) && !Array.isArray(value)) return [];
+  return Object.entries(value)
+    .flatMap(([key, member]) =>
+      key === "path" && typeof member === "string" ? [member] : pathsIn(member)
+    );
+}

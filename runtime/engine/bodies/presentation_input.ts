@@ -1,0 +1,82 @@
+/** What a body is told about its run, in the shapes of the Play format. */
+import type {
+  Diagnostic,
+  PresentationInput,
+  StepOutcome,
+  StepView,
+} from "../../../sdk/ts/messages.ts";
+import { parseJson } from "../../base/json.ts";
+import { endpointOf, type Step } from "../../plays/play.ts";
+import type { Failure, Frame, Success } from "../frame.ts";
+import { blockersOf } from "../outcomes.ts";
+
+export function inputOf(frame: Frame): PresentationInput {
+  const { play, run: { record }, setting: { gateway } } = frame;
+  const failed = play.steps.some(({ name }) => frame.node(name).status === "failed");
+  return {
+    flow: { name: play.name, description: play.description },
+    run: {
+      run_id: record.id,
+      started_at: record.startedAt.toISOString(),
+      total_duration: Date.now() - record.startedAt.getTime(),
+      status: failed ? "failed" : "succeeded",
+    },
+    params: gateway.vault.redactor.value(frame.inputs.parameters),
+    steps: Object.fromEntries(play.steps.map((step) => [
+      step.name,
+      { definition: definitionOf(step), outcome: outcomeOf(frame, step.name) },
+    ])),
+  };
+}
+
+function definitionOf(step: Step): StepView["definition"] {
+  const common = { kind: step.kind, depends_on: step.needs };
+  if (step.kind === "play") return { ...common, play: step.play };
+  if (step.kind === "process.exec") {
+    return { ...common, argv: step.argv, timeout_ms: step.timeoutMs };
+  }
+  const endpoint = endpointOf(step.adapter);
+  if (step.kind !== "adapter") return { ...common, endpoint };
+  return { ...common, endpoint, method: step.operation, timeout_ms: step.timeoutMs };
+}
+
+function outcomeOf(frame: Frame, name: string): StepOutcome {
+  const node = frame.node(name);
+  const { status, handle } = node;
+  if (status === "failed") {
+    const { message, duration, details: { response_id, exit, stderr } = {} } = handle as Failure;
+    const diagnostic = response_id ? { response_id, exit, stderr } as Diagnostic : undefined;
+    return { status, output: { message, duration, diagnostic } };
+  }
+  if (status === "blocked") {
+    const blockers = blockersOf(node, frame.run.state);
+    return { status, output: { reason: "upstream_failed", blocked_by: blockers } };
+  }
+  if (status !== "completed") {
+    return {
+      status: "skipped",
+      output: { reason: handle ? "condition_false" : "upstream_skipped" },
+    };
+  }
+  const success = handle as Success;
+  if ("withheld" in success) return { status: "skipped", output: { reason: "rehearsal" } };
+  const { duration } = success;
+  const ended = success.restored ? "restored" : "completed";
+  const bodyOf = (response: number) => parseJson(frame.run.record.payload(response));
+  if ("response" in success) {
+    const { response } = success;
+    const output = {
+      shape: "single",
+      response_id: response,
+      duration,
+      body: bodyOf(response),
+    } as const;
+    return { status: ended, output };
+  }
+  const body = success.items.map(bodyOf);
+  const shape = body.length > 0 ? "fan_out" : "empty_fan_out";
+  return {
+    status: ended,
+    output: { shape, duration, body, items: body.map((one) => ({ body: one })) },
+  };
+}

@@ -1,0 +1,122 @@
+/** Runs a shell or Python flow: a confined process, with a socket to the broker. */
+import { RoteError } from "../../base/errors.ts";
+import { Home, pathOf } from "../../base/home.ts";
+import { installed } from "../../base/installation.ts";
+import { isJsonText, parseJson } from "../../base/json.ts";
+import { shellQuote } from "../../base/text.ts";
+import { LineSplitter } from "../../daemon/lines.ts";
+import type { Enclosure } from "../../processes/enclosure.ts";
+import { findProgram } from "../../sandbox/tools.ts";
+import { enterWorkspace, initWorkspace } from "../../workspace/locate.ts";
+import type { Broker } from "./broker.ts";
+import { listenForFrames } from "./broker_socket.ts";
+import type { Frame } from "../frame.ts";
+import { recordProcess } from "../process_record.ts";
+
+const REHEARSAL = "in a rehearsal, a script can only read files and make calls through rote";
+
+/** What one language needs in the sandbox. */
+interface Kit {
+  interpreter: string[];
+  env: Record<string, string>;
+  read: string[];
+}
+
+export async function runScript(
+  frame: Frame,
+  broker: Broker,
+  { seconds, onLog }: { seconds: number; onLog(text: string): void },
+): Promise<{ problem?: string; hint?: string }> {
+  const { play, inputs, run: { past }, setting: { gateway, signal, rehearse } } = frame;
+  const path = frame.pathOf("@script");
+  if (past.saved.has(path) && !past.forced) {
+    throw new RoteError("usage", `${play.name} has run to its end, so there is nothing to resume`);
+  }
+  // A socket's path must be short, which one in the home need not be.
+  const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "rote-flow-" }));
+  using cleanUp = new DisposableStack();
+  cleanUp.defer(() => Deno.removeSync(folder, { recursive: true }));
+  const kit = play.body === "python" ? pythonKit() : shellKit(frame, folder);
+  const enclosure = narrowed(await frame.enclosure(), rehearse)
+    .providing({ read: kit.read, write: [folder] });
+  const socket = listenForFrames(`${folder}/broker`, broker);
+  // Whole lines only, since a secret that is cut in two would not be redacted.
+  const stderr = new LineSplitter();
+  const log = (line: string) => onLog(`${gateway.vault.redactor.text(line)}\n`);
+  const done = await recordProcess({
+    argv: [...kit.interpreter, play.entry, ...inputs.positionals],
+    env: { ...kit.env, ROTE_BROKER: `${folder}/broker` },
+    timeoutMs: seconds * 1000,
+  }, {
+    enclosure,
+    gateway,
+    signal: AbortSignal.any([socket.refused, signal ?? []].flat()),
+    save: frame.site(path).save,
+    write: !rehearse,
+    onOutput: (stream, bytes) => stream === "stderr" && stderr.push(bytes).forEach(log),
+  }).finally(() => socket.close());
+  if (stderr.rest !== "") log(stderr.rest);
+  const { text } = done.body.stdout;
+  broker.onText(text);
+  if (!("result" in broker.output) && done.problem === undefined && text !== "") {
+    broker.output.result = isJsonText(text) ? parseJson(text) : text;
+  }
+  const longer = "timeout_ms in its frontmatter, or body_timeout in config.jsonc, gives it longer";
+  return { problem: done.problem, hint: done.body.status.timed_out ? longer : done.hint };
+}
+
+function narrowed(enclosure: Enclosure, rehearse: boolean | undefined): Enclosure {
+  if (!rehearse) return enclosure;
+  return enclosure.with({ write: [], net: false }, { write: REHEARSAL, net: REHEARSAL });
+}
+
+function pythonKit(): Kit {
+  const sdk = Deno.realPathSync(installed("sdk/python"));
+  const env = { PYTHONPATH: sdk, PYTHONUTF8: "1", PYTHONDONTWRITEBYTECODE: "1" };
+  return { interpreter: ["python3"], env, read: [sdk] };
+}
+
+/** The script gets a rote of its own, with an empty home, whose calls go to the broker. */
+function shellKit({ play, setting }: Frame, folder: string): Kit {
+  const source = Deno.readTextFileSync(play.entry);
+  if (/^[^\n]*\r\n/.test(source) || source.startsWith("\uFEFF")) {
+    throw new RoteError(
+      "invalid_play",
+      `a shell cannot read ${play.entry}: it has CRLF line ends or a BOM`,
+      {
+        hint: "save it with LF line ends and no byte order mark",
+      },
+    );
+  }
+  const named = /^#!.*\b(bash|zsh|dash|ksh|sh)\b((?: -[a-z]+)?)/.exec(source);
+  const shell = named?.[1] ?? (findProgram("bash", "/") ? "bash" : "sh");
+  const interpreter = [shell, named?.[2]?.trim() || []].flat();
+  const inherited = Deno.env.get("PATH") ?? "";
+  if (setting.unconfined) {
+    return { interpreter, env: { PATH: `${pathOf(installed("bin"))}:${inherited}` }, read: [] };
+  }
+  const home = new Home(`${folder}/home`);
+  enterWorkspace(initWorkspace(home, "flow").workspace);
+  const flags = "run -A --no-config --no-lock --node-modules-dir=manual".split(" ");
+  const bundle = pathOf(installed(".cache/bundle/cli.js"));
+  const entry = Deno.mainModule.endsWith("/cli.js") ? bundle : pathOf(installed("cli.ts"));
+  const command = [Deno.execPath(), ...flags, entry].map(shellQuote).join(" ");
+  const variables = `DENO_DIR=${shellQuote(home.path("deno"))} DENO_NO_UPDATE_CHECK=1`;
+  home.writeFile("bin/rote", `#!/bin/sh\n${variables} exec ${command} "$@"\n`, 0o700);
+  home.close();
+  const modules = Deno.execPath().replace(/\/@deno\/.*/, "");
+  const program = [
+    "cli.ts",
+    "package.json",
+    "runtime",
+    "sdk",
+    ".cache/bundle",
+    "node_modules",
+    "../node_modules",
+  ];
+  return {
+    interpreter,
+    env: { PATH: `${home.path("bin")}:${inherited}`, ROTE_HOME: home.root, ROTE_BROKERED: "1" },
+    read: [modules, ...program.map((path) => pathOf(installed(path)))],
+  };
+}

@@ -1,0 +1,116 @@
+/** Finds out what this machine can enforce, by trying it on files of rote's own making. */
+import { readConfig } from "../base/config.ts";
+import { reasonOf } from "../base/errors.ts";
+import type { Home } from "../base/home.ts";
+import { findBubblewrap } from "../sandbox/bubblewrap.ts";
+import { confine } from "../sandbox/confine.ts";
+import { grantOf } from "../sandbox/grant.ts";
+import { runProcess } from "../sandbox/run_process.ts";
+import { findProgram } from "../sandbox/tools.ts";
+import { runTransform } from "./transform.ts";
+
+const RIGHTS = `return ["read", "write", "net", "run", "ffi", "sys"]
+  .filter((name) => Deno.permissions.querySync({ name }).state === "granted");`;
+/** Before this, a link in a writable folder can make bubblewrap create files outside it. */
+const SAFE_MINOR_VERSION = 12;
+
+export interface Check {
+  name: string;
+  ok: boolean;
+  detail: string;
+}
+
+export async function examine(home: Home): Promise<Check[]> {
+  const python = findProgram("python3", "/");
+  const isLinux = Deno.build.os === "linux";
+  const { body_timeout: seconds, body_memory: mebibytes } = await readConfig(home);
+  return [
+    await flowSandbox(home),
+    {
+      name: "limits on flow code",
+      ok: isLinux,
+      detail: `${seconds} s and ${mebibytes} MiB${
+        isLinux ? "" : ", but no limit outside the heap"
+      }`,
+    },
+    ...await processSandbox(home),
+    {
+      name: "Python flows",
+      ok: python !== undefined,
+      detail: python ?? "there is no python3 on PATH",
+    },
+    privateHome(home),
+  ];
+}
+
+async function flowSandbox(home: Home): Promise<Check> {
+  const name = "sandbox for flow code";
+  try {
+    const granted = await runTransform(
+      home,
+      { input: "null", transform: { body: RIGHTS } },
+      () => {},
+    );
+    const ok = granted === "[]";
+    const found = ok ? "no files, network or processes" : `it has the rights ${granted}`;
+    return { name, ok, detail: `Deno ${Deno.version.deno}: ${found}` };
+  } catch (error) {
+    return { name, ok: false, detail: reasonOf(error) };
+  }
+}
+
+async function processSandbox(home: Home): Promise<Check[]> {
+  const name = "sandbox for processes";
+  const bubblewrap = await findBubblewrap();
+  if ("lacking" in bubblewrap) {
+    return [{
+      name,
+      ok: false,
+      detail: `${bubblewrap.lacking}: they run with your rights, and a warning`,
+    }];
+  }
+  const { stdout } = await new Deno.Command(bubblewrap.path, { args: ["--version"] }).output();
+  const version = new TextDecoder().decode(stdout).trim();
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  const isCurrent = major > 0 || minor >= SAFE_MINOR_VERSION;
+  const upgrade =
+    `; upgrade it to 0.${SAFE_MINOR_VERSION}, which stops an escape by symbolic links`;
+  const folder = Deno.makeTempDirSync();
+  try {
+    const holds = async (script: string) => {
+      const grant = grantOf({ read: [folder] });
+      const ready = await confine(home, {
+        program: "sh",
+        args: ["-c", script, "sh", home.root],
+        folder,
+        grant,
+      });
+      return (await runProcess(ready, { seconds: 10 })).exit === 0;
+    };
+    const trials = [
+      ["writes", "only where they are granted", "! touch trial"],
+      ["rote's home", "hidden", '! ls "$1"'],
+      [
+        "network",
+        "none unless it is granted",
+        '! ls -l /proc/self/ns/net | grep -F "' + Deno.readLinkSync("/proc/self/ns/net") + '"',
+      ],
+    ];
+    const checks = [{ name, ok: isCurrent, detail: version + (isCurrent ? "" : upgrade) }];
+    for (const [what, detail, script] of trials) {
+      checks.push({ name: `processes: ${what}`, ok: await holds(script!), detail: detail! });
+    }
+    return checks;
+  } finally {
+    Deno.removeSync(folder, { recursive: true });
+  }
+}
+
+function privateHome(home: Home): Check {
+  const ok = (Deno.statSync(home.root).mode! & 0o077) === 0;
+  return {
+    name: "private home",
+    ok,
+    detail: ok ? home.root : `others can enter it: chmod 700 ${home.root}`,
+  };
+}

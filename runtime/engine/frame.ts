@@ -1,0 +1,168 @@
+/** One Play within a run: the run's own, or one that a step calls. Its nodes share a prefix. */
+import { type ErrorCode, RoteError } from "../base/errors.ts";
+import { type JsonObject, mapValues, own, stringifyJson } from "../base/json.ts";
+import { isResource, type Play, resourcePath } from "../plays/play.ts";
+import type { Enclosure } from "../processes/enclosure.ts";
+import type { Scope } from "../query/evaluate.ts";
+import { EXPRESSION } from "../query/references.ts";
+import type { Prepared } from "./prepare.ts";
+import type { RunRecord } from "./run_record.ts";
+import type { NodeState, State } from "./scheduler.ts";
+import type { RunSetting, Site } from "./step_kind.ts";
+import type { Surroundings } from "./surroundings.ts";
+
+/** The handle of a completed node: one response, one for each item, or why a rehearsal has none. */
+export type Success =
+  & ({ response: number } | { items: number[] } | { withheld: string })
+  & {
+    duration: number;
+    /** It completed before the run was resumed. */
+    restored?: true;
+    /** Why it is degraded. */
+    warning?: string;
+    /** In a rehearsal, it comes after a write that was withheld. */
+    follows?: true;
+  };
+
+export type Failure = {
+  duration: number;
+  code: ErrorCode;
+  message: string;
+  hint: string | null;
+  details?: JsonObject;
+};
+
+/** The handle of a node with children: the response that holds its list, or a called Play's values. */
+export type Expansion = { list: number; startedAt: number };
+
+/** What a resumed run need not do again, by the paths of its nodes. */
+export interface Past {
+  completed: Map<string, Success>;
+  expanded: Map<string, Expansion>;
+  /** The last response of each node, if that was a success. */
+  saved: Map<string, { response: number; write: boolean }>;
+  forced: boolean;
+}
+
+export function noPast(): Past {
+  return { completed: new Map(), expanded: new Map(), saved: new Map(), forced: false };
+}
+
+/** A write that a rehearsal did not make. */
+export type Withheld = { step: string; request: string };
+
+/** What all the frames of a run share. */
+export interface RunContext {
+  record: RunRecord;
+  state: State;
+  past: Past;
+  withheld: Withheld[];
+  surroundings: Surroundings[];
+  /** The most steps at work at once. */
+  maxConcurrency?: number;
+  /** Receives what bodies write to their standard error. */
+  onLog(text: string): void;
+}
+
+/** Says that a reference reads the answer to a write that was only rehearsed. */
+export class ReadsWithheld extends Error {}
+
+export interface Inputs {
+  parameters: JsonObject;
+  /** What a flow that reads its values by position gets. */
+  positionals: string[];
+}
+
+export class Frame {
+  readonly prepared: Prepared;
+  readonly run: RunContext;
+  readonly prefix: string;
+  readonly inputs: Inputs;
+  readonly #variables: Record<string, string>;
+  readonly #steps: string[];
+  #enclosure: Promise<Enclosure> | undefined;
+
+  constructor(
+    prepared: Prepared,
+    run: RunContext,
+    { prefix, ...inputs }: Inputs & { prefix: string },
+  ) {
+    this.prepared = prepared;
+    this.run = run;
+    this.prefix = prefix;
+    this.inputs = inputs;
+    this.#variables = mapValues(inputs.parameters, (value) => stringifyJson(value));
+    this.#steps = this.play.steps.map(({ name }) => name);
+  }
+
+  get setting(): RunSetting {
+    return this.prepared.setting;
+  }
+
+  get play(): Play {
+    return this.setting.play;
+  }
+
+  pathOf(step: string, item?: number): string {
+    return `${this.prefix}/${step}${item === undefined ? "" : `/${item}`}`;
+  }
+
+  node(step: string, item?: number): NodeState {
+    return this.run.state.nodes[this.pathOf(step, item)]!;
+  }
+
+  /** What references see: the parameters, the resources, and each step that has completed. */
+  scope(extra: Record<string, string> = {}): Scope {
+    const variables = { ...extra, ...this.#variables };
+    return {
+      hasVariable: (name) => Object.hasOwn(variables, name),
+      variable: (name) => variables[name]!,
+      hasSource: (source) =>
+        [EXPRESSION, "resource"].includes(source) || this.#steps.includes(source),
+      open: (source, query) =>
+        isResource(source, query, this.#steps)
+          ? { payload: JSON.stringify(`${this.play.folder}/${resourcePath(query)}`), query: "." }
+          : { payload: this.body(source), query },
+      timeLimit: () => Promise.resolve(this.setting.gateway.config.query_timeout),
+      now: this.run.record.startedAt.getTime() / 1000,
+    };
+  }
+
+  /** A completed step's body as JSON text. That of a fan-out is the list of its items' bodies. */
+  body(name: string): string {
+    if (name === EXPRESSION) return "null";
+    const node = this.#steps.includes(name)
+      ? own(this.run.state.nodes, this.pathOf(name))
+      : undefined;
+    if (node?.status !== "completed") {
+      const reason = node ? `it is ${node.status}` : "there is no such step";
+      throw new RoteError("step_failed", `cannot read the step ${name}: ${reason}`);
+    }
+    const [handle, { record }] = [node.handle as Success, this.run];
+    if ("withheld" in handle) throw new ReadsWithheld(name);
+    if ("response" in handle) return record.payload(handle.response);
+    return `[${handle.items.map((response) => record.payload(response)).join(",")}]`;
+  }
+
+  site(node: string): Site {
+    return {
+      enclosure: () => this.enclosure(),
+      save: (note, payload, response) =>
+        this.run.record.addResponse({ ...note, node }, payload, response),
+    };
+  }
+
+  enclosure(): Promise<Enclosure> {
+    return this.#enclosure ??= this.#enclose();
+  }
+
+  async #enclose(): Promise<Enclosure> {
+    const { id: runId, startedAt } = this.run.record;
+    const { parameters, positionals: words } = this.inputs;
+    const { Surroundings } = await import("./surroundings.ts");
+    const occasion = { key: runId + this.prefix, runId, startedAt, parameters, words };
+    const surroundings = await Surroundings.prepare(this.setting, occasion);
+    this.run.surroundings.push(surroundings);
+    return surroundings.enclosure;
+  }
+}

@@ -1,0 +1,105 @@
+/** Checks a Play, and those that it calls, against this machine before any step runs. */
+import { RoteError } from "../base/errors.ts";
+import { stringifyJson } from "../base/json.ts";
+import { loadPlay } from "../plays/library.ts";
+import { checkNames, readsOwnWords } from "../plays/parameters.ts";
+import type { Play, PlayStep } from "../plays/play.ts";
+import type { AdapterAccess } from "./adapter_access.ts";
+import type { Needs, ReadySteps, RunSetting, StepKind, StepKinds, WorkKind } from "./step_kind.ts";
+
+const DEEPEST_CALL = 16;
+
+export interface Prepared {
+  setting: RunSetting;
+  kinds: Map<WorkKind, ReadySteps>;
+  /** By the name of the step that calls it. */
+  called: Map<string, Prepared>;
+  /** For a body that makes its own calls. */
+  access?: AdapterAccess;
+  /** Its own, and those of the Plays that it calls. */
+  needs: Needs[];
+}
+
+export async function prepare(
+  setting: RunSetting,
+  stepKinds: StepKinds,
+  callers: Play[] = [],
+): Promise<Prepared> {
+  const { play } = setting;
+  const prepared: Prepared = { setting, kinds: new Map(), called: new Map(), needs: [] };
+  for (const [kind, steps] of Map.groupBy(play.steps, (step) => step.kind)) {
+    if (kind === "play") continue;
+    const ready = await (await stepKinds[kind]() as StepKind)(steps, setting);
+    prepared.kinds.set(kind, ready);
+    prepared.needs.push(ready);
+  }
+  if (readsOwnWords(play)) {
+    const { access, needs } = await (await import("./bodies/flow_services.ts")).checkFlow(setting);
+    prepared.access = access;
+    prepared.needs.push(needs);
+  }
+  prepared.needs.push(machineNeeds(setting));
+  for (const step of play.steps.filter((step) => step.kind === "play")) {
+    const trail = [...callers, play];
+    const called = await loadCalled(step, setting, trail);
+    const inner = await prepare({ ...setting, play: called }, stepKinds, trail);
+    prepared.called.set(step.name, inner);
+    prepared.needs.push(...inner.needs.map((needs) => through(step, called, needs)));
+  }
+  return prepared;
+}
+
+/** Comes after approval, and throws if a credential, a program or a file is missing. */
+export async function checkProvided({ needs }: Prepared): Promise<void> {
+  for (const one of needs) await one.obtainCredentials?.();
+  for (const one of needs) await one.checkCredentials();
+}
+
+export async function loadCalled(
+  step: PlayStep,
+  { gateway: { home }, warn }: Pick<RunSetting, "gateway" | "warn">,
+  trail: Play[],
+): Promise<Play> {
+  const caller = trail.at(-1)!;
+  const invalid = (reason: string, hint?: string) =>
+    new RoteError("invalid_play", `steps.${step.name} of ${caller.name}: ${reason}`, { hint });
+  try {
+    const target = /^\.\.?\//.test(step.play) ? `${caller.folder}/${step.play}` : step.play;
+    const play = await loadPlay(home, target);
+    if (trail.some(({ entry }) => entry === play.entry) || trail.length >= DEEPEST_CALL) {
+      const names = [...trail, play].map(({ name }) => name).join(" calls ");
+      throw new RoteError("invalid_play", `the Plays form a cycle, or go too deep: ${names}`);
+    }
+    checkNames(play, Object.keys(step.arguments));
+    for (const warning of play.warnings) warn(`${play.name}: ${warning}`);
+    return play;
+  } catch (error) {
+    throw error instanceof RoteError ? invalid(error.message, error.hint) : error;
+  }
+}
+
+function machineNeeds({ play, gateway: { home } }: RunSetting): Needs {
+  const written = play.permissions?.write ?? [];
+  return {
+    effects: written.map((path) => `let its processes write to ${path}`),
+    bindings: [],
+    async checkCredentials() {
+      if (!play.manifest) return;
+      const { requireDependencies } = await import("../processes/dependencies.ts");
+      const folders = [play.folder, `${play.folder}/resources`, Deno.cwd()];
+      await requireDependencies(home, play.manifest, { folders, subject: play.name });
+    },
+  };
+}
+
+/** The caller chooses the values, so they are part of what is approved. */
+function through(step: PlayStep, { name, digest }: Play, needs: Needs): Needs {
+  const given = Object.keys(step.arguments).length > 0 ? ` ${stringifyJson(step.arguments)}` : "";
+  const label = (line: string) => `${line}, through ${name}${given}`;
+  return {
+    ...needs,
+    effects: needs.effects.map(label),
+    exposures: needs.exposures?.map(label),
+    bindings: [...needs.bindings, `${name} ${digest}`],
+  };
+}

@@ -1,0 +1,108 @@
+/** Reads the records of runs. */
+import type { Database } from "../base/database.ts";
+import { type ErrorCode, RoteError } from "../base/errors.ts";
+import { isLocked } from "../base/file_lock.ts";
+import type { Home } from "../base/home.ts";
+import { type JsonObject, parseArgumentJson, parseJson, stringifyJson } from "../base/json.ts";
+import { oneLine, shellQuote } from "../base/text.ts";
+import type { BodyOutput } from "./bodies/broker.ts";
+import type { Withheld } from "./frame.ts";
+import { type Given, lockOf, type ResponseNote, type RunRow, runStore } from "./run_record.ts";
+import { advance, type Event, initialState, type State } from "./scheduler.ts";
+
+export const LATEST = "latest";
+
+/** What a run printed, and why it failed. */
+export interface Ending {
+  output?: BodyOutput;
+  error?: { code: ErrorCode; message: string };
+  withheld?: Withheld[];
+}
+
+/** The newest first. A run that is rehearsed is left out when `entry` asks for those to resume. */
+export function listRuns(
+  home: Home,
+  { play, entry, limit }: { play?: string; entry?: string; limit: number },
+): PastRun[] {
+  const [test, value] = entry !== undefined
+    ? ["entry = ? AND NOT rehearsal", entry]
+    : [play === undefined ? "? IS NULL" : "play = ?", play ?? null];
+  const sql = `SELECT * FROM runs WHERE ${test} ORDER BY key DESC LIMIT ?`;
+  return runStore(home).all<RunRow>(sql, value, limit).map((row) => new PastRun(home, row));
+}
+
+/** By its id, or `latest`: of all runs, or of those of one Play. */
+export function findRun(home: Home, id: string, of?: { entry: string; name: string }): PastRun {
+  const isLatest = id.toLowerCase() === LATEST;
+  const row = isLatest
+    ? listRuns(home, { entry: of?.entry, limit: 1 })[0]?.row
+    : runStore(home).get<RunRow>("SELECT * FROM runs WHERE id = ?", id);
+  if (row) return new PastRun(home, row);
+  const missing = isLatest ? `${of?.name ?? "a Play"} has not run yet` : `there is no run ${id}`;
+  throw new RoteError("not_found", missing, { hint: "rote run list shows the runs" });
+}
+
+/** The call or command that a response answers, on one line. */
+export function requestIn({ argv, adapter, operation, arguments: given }: ResponseNote): string {
+  return oneLine(
+    argv?.map(shellQuote).join(" ") ?? `${adapter} ${operation} ${stringifyJson(given)}`,
+  );
+}
+
+export class PastRun {
+  readonly row: RunRow;
+  readonly #home: Home;
+  readonly #database: Database;
+
+  constructor(home: Home, row: RunRow) {
+    this.row = row;
+    this.#home = home;
+    this.#database = runStore(home);
+  }
+
+  /** A run that was killed could not say so, but has let go of its lock. */
+  get status(): NonNullable<RunRow["status"]> | "running" {
+    return this.row.status ??
+      (isLocked(this.#home, lockOf(this.row.id)) ? "running" : "interrupted");
+  }
+
+  get parameters(): JsonObject {
+    return parseArgumentJson(this.row.parameters) as JsonObject;
+  }
+
+  get given(): Given {
+    return JSON.parse(this.row.given);
+  }
+
+  events(): (Event & { number: number; at: string })[] {
+    const sql = "SELECT number, at, json FROM events WHERE run = ? ORDER BY number";
+    return this.#database.all<{ number: number; at: string; json: string }>(sql, this.row.key)
+      .map(({ number, at, json }) => ({ number, at, ...JSON.parse(json) }));
+  }
+
+  /** Where its graph stands after all its events. */
+  state(): State {
+    return this.events().reduce((state, event) => advance(state, event).state, initialState());
+  }
+
+  responses(): (ResponseNote & { id: number })[] {
+    const sql = "SELECT number, record FROM responses WHERE run = ? ORDER BY number";
+    return this.#database.all<{ number: number; record: string }>(sql, this.row.key)
+      .map(({ number, record }) => ({
+        id: number,
+        ...parseJson(record) as unknown as ResponseNote,
+      }));
+  }
+
+  payload(response: number): string | undefined {
+    const sql = "SELECT payload FROM responses WHERE run = ? AND number = ?";
+    return this.#database.get<{ payload: string }>(sql, this.row.key, response)?.payload;
+  }
+
+  ending(): Ending {
+    const sql = "SELECT json FROM endings WHERE run = ?";
+    return parseJson(
+      this.#database.get<{ json: string }>(sql, this.row.key)?.json ?? "{}",
+    ) as Ending;
+  }
+}

@@ -1,0 +1,48 @@
+/** The step that calls an operation of an adapter. */
+import { RoteError } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
+import type { CallRequest } from "../../gateway/gateway.ts";
+import { typedPaths } from "../../gateway/workspace_call.ts";
+import type { AdapterStep, Play } from "../../plays/play.ts";
+import { AdapterAccess } from "../adapter_access.ts";
+import { argumentsOf } from "./arguments.ts";
+import type { ReadySteps, RunSetting, StepScope } from "../step_kind.ts";
+
+export async function adapterSteps(
+  steps: AdapterStep[],
+  setting: RunSetting,
+): Promise<ReadySteps<AdapterStep>> {
+  const { play } = setting;
+  const access = new AdapterAccess(setting);
+  const distinct = new Map(steps.map((step) => [labelOf(step), step]));
+  const targets = await access.verify([...distinct.values()]);
+  const writing = [...distinct.keys()].filter((_, at) => !targets[at]!.operation.readOnly);
+  const polled = steps.find((step) => step.until && writing.includes(labelOf(step)));
+  if (polled) {
+    throw new RoteError(
+      "invalid_play",
+      `steps.${polled.name}.until would repeat ${labelOf(polled)}, which writes`,
+      {
+        hint: `if it only reads: rote adapter set ${polled.adapter} read_only ${polled.operation}`,
+      },
+    );
+  }
+  return {
+    ...access.needsOf(targets),
+    writeOf: (step) => writing.find((label) => label === labelOf(step)),
+    rehearse: async (step, at) => access.preview(await requestOf(step, play, at.scope), at),
+    execute: async (step, at) => access.call(await requestOf(step, play, at.scope), at),
+  };
+}
+
+function labelOf({ adapter, operation }: AdapterStep): string {
+  return `${adapter} ${operation}`;
+}
+
+async function requestOf(step: AdapterStep, play: Play, scope: StepScope): Promise<CallRequest> {
+  const { adapter, operation, paging, timeoutMs } = step;
+  const given: JsonObject = await argumentsOf(step.arguments, play, scope);
+  const files = typedPaths(step.arguments, given);
+  const seconds = timeoutMs && timeoutMs / 1000;
+  return { adapter, operation, arguments: given, paging, files, seconds };
+}

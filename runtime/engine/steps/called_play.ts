@@ -1,0 +1,50 @@
+/** A step that calls another Play, whose steps join the graph under its path. */
+import { RoteError } from "../../base/errors.ts";
+import { stringifyJson } from "../../base/json.ts";
+import { bindParameters, positionalsOf } from "../../plays/parameters.ts";
+import type { PlayStep } from "../../plays/play.ts";
+import { argumentsOf } from "./arguments.ts";
+import { Body } from "../bodies/body.ts";
+import { type Expansion, Frame, type Success } from "../frame.ts";
+import { reportSteps, stepError } from "../outcomes.ts";
+import type { StepScope } from "../step_kind.ts";
+
+export async function enterPlay(
+  caller: Frame,
+  { step, path, scope }: { step: PlayStep; path: string; scope: StepScope },
+): Promise<{ frame: Frame; expansion: Expansion }> {
+  const prepared = caller.prepared.called.get(step.name)!;
+  const { play, gateway } = prepared.setting;
+  const given = await argumentsOf(step.arguments, caller.play, scope);
+  const origin = { folder: Deno.cwd(), now: caller.run.record.startedAt };
+  const parameters = bindParameters(play, given, origin);
+  const positionals = positionalsOf(play, { given, bound: parameters });
+  const shown = stringifyJson(gateway.vault.redactor.value(parameters));
+  const list = caller.site(path).save({ kind: "parameters" }, shown);
+  const frame = new Frame(prepared, caller.run, { prefix: path, parameters, positionals });
+  return { frame, expansion: { list, startedAt: Date.now() } };
+}
+
+/** Its body is the Play's result, or for a Play with only steps the body of each by name. */
+export async function leavePlay(frame: Frame, { startedAt }: Expansion): Promise<Success> {
+  const failure = stepError(frame);
+  if (failure) throw failure;
+  const done = await Body.runOnce(frame);
+  if (done.error) throw done.error;
+  const duration = Date.now() - startedAt;
+  if (done.wasWithheld) return { duration, withheld: `${frame.play.name} writes` };
+  const reports = Object.entries(reportSteps(frame.run.state, frame.prefix));
+  const payload = done.output
+    ? stringifyJson(done.output.result)
+    : `{${
+      reports.filter(([, { status }]) => status !== "skipped")
+        .map(([name]) => `${JSON.stringify(name)}:${frame.body(name)}`).join(",")
+    }}`;
+  if (done.output?.status === "failed") {
+    throw new RoteError("step_failed", `${frame.play.name} says that it failed`);
+  }
+  const response = frame.site(frame.prefix).save({ kind: "result" }, payload);
+  const warning = reports.find(([, { degraded }]) => degraded)?.[1].degraded ??
+    (done.output?.status === "partial" ? `${frame.play.name} did a part of its work` : undefined);
+  return warning === undefined ? { duration, response } : { duration, response, warning };
+}

@@ -1,0 +1,92 @@
+/** The step that runs a program. */
+import type { Capture } from "../../../sdk/ts/process.ts";
+import { asText, isObject, type Json, mapScalars, mapValues, own } from "../../base/json.ts";
+import { clip, oneLine } from "../../base/text.ts";
+import type { ProcessStep } from "../../plays/play.ts";
+import { commandLine, type Invocation } from "../../processes/execute.ts";
+import { inputFrom } from "../../processes/input.ts";
+import { substitute } from "../../query/evaluate.ts";
+import { failingOn } from "./arguments.ts";
+import { failureOf, recordProcess } from "../process_record.ts";
+import type { ReadySteps, RunSetting, StepScope } from "../step_kind.ts";
+
+const READ_ONLY = "a step with read_only: true can write only to its scratch folder";
+
+export function processSteps(
+  steps: ProcessStep[],
+  setting: RunSetting,
+): Promise<ReadySteps<ProcessStep>> {
+  const { gateway, signal, play } = setting;
+  const localName = (name: string) => own(setting.secrets ?? {}, name) ?? name;
+  const handed = steps.flatMap((step) =>
+    Object.entries(step.secrets).map(([variable, name]) => ({
+      step,
+      variable,
+      name: localName(name),
+    }))
+  );
+  const parameters = new Set(play.parameters.map(({ name }) => name));
+
+  async function invocationOf(step: ProcessStep, given: StepScope): Promise<Invocation> {
+    // Plays test for the text "$name" of a parameter with no value. A missing field has no such use.
+    const scope = failingOn(given.unset.difference(parameters), given);
+    const { argv, env, cwd = null, capture, stdin, okExit, timeoutMs } = step;
+    const isUnset = (value: Json) => [...given.unset].some((name) => value === `$${name}`);
+    const resolve = (template: Json) => substitute(template, scope);
+    const set = Object.entries(env).filter(([, value]) => !isUnset(value));
+    const variables = await resolve(Object.fromEntries(set)) as Record<string, Json>;
+    return {
+      argv: (await resolve(argv) as Json[]).map((word) => asText(word)),
+      cwd: cwd === null || isUnset(cwd) ? undefined : asText(await resolve(cwd)),
+      env: mapValues(variables, (value) => asText(value)),
+      secrets: mapValues(step.secrets, localName),
+      stdin: stdin &&
+        ("file" in stdin
+          ? { file: asText(await resolve(stdin.file)) }
+          : await inputFrom(stdin.from, scope)),
+      capture: mapScalars(await resolve(capture), (value) => asText(value)) as Capture,
+      okExit,
+      timeoutMs,
+    };
+  }
+
+  return Promise.resolve({
+    effects: [],
+    exposures: handed.map(({ step, variable, name }) =>
+      `give the secret ${name} as $${variable} to ${clip(oneLine(templateLine(step)), 200)}`
+    ),
+    bindings: [],
+    async checkCredentials() {
+      for (const { name } of handed) await gateway.credentials.forProcess(name);
+    },
+    writeOf: (step) => step.readOnly ? undefined : templateLine(step),
+    rehearse: async (step, { scope }) =>
+      gateway.vault.redactor.text(commandLine((await invocationOf(step, scope)).argv)),
+    async execute(step, { scope, enclosure: open, save }) {
+      const invocation = await invocationOf(step, scope);
+      const enclosure = step.readOnly
+        ? (await open()).with({ write: [] }, { write: READ_ONLY })
+        : await open();
+      const options = { enclosure, gateway, signal, save, write: !step.readOnly, warningOf };
+      const done = await recordProcess(invocation, options);
+      if (done.problem === undefined) return done.response;
+      throw failureOf(done);
+    },
+  });
+}
+
+function templateLine({ argv }: ProcessStep): string {
+  return commandLine(argv.map((word) => asText(word)));
+}
+
+/** By convention, a process that could do only a part of its work prints {"ok": true, "warning": …}. */
+function warningOf(stdout: string): string | undefined {
+  if (!/^\s*\{/.test(stdout) || !stdout.includes('"warning"')) return undefined;
+  try {
+    const printed: Json = JSON.parse(stdout);
+    const warning = isObject(printed) && printed.ok === true && printed.warning;
+    return warning ? clip(oneLine(asText(warning)), 300) : undefined;
+  } catch {
+    return undefined;
+  }
+}

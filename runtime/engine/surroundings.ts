@@ -1,0 +1,103 @@
+/** The scratch folder and the grant that the processes of one Play in a run share. */
+import { sha256 } from "../base/hash.ts";
+import { asText, type Json, type JsonObject, own } from "../base/json.ts";
+import { packageEntries, type Play } from "../plays/play.ts";
+import { Enclosure, planEnclosure } from "../processes/enclosure.ts";
+import { parseTemplate } from "../query/references.ts";
+import { type Grant, grantOf } from "../sandbox/grant.ts";
+import { expandPath, ifReachable } from "../sandbox/paths.ts";
+import type { RunSetting } from "./step_kind.ts";
+
+const REMEDIES: Record<keyof Grant, string> = {
+  read: "if the sandbox hid a file: --allow-read=PATH, or permissions.read in the frontmatter",
+  write:
+    "the sandbox allows a write with --allow-write=PATH, or permissions.write in the frontmatter",
+  net: "the sandbox allows the network with --allow-net, or permissions.net in the frontmatter",
+  env: "the sandbox passes a variable with --allow-env=NAME, or permissions.env in the frontmatter",
+};
+
+export interface Occasion {
+  /** The same for a resumed run, which so finds the files that its steps left. */
+  key: string;
+  runId: string;
+  startedAt: Date;
+  parameters: JsonObject;
+  words: string[];
+}
+
+export class Surroundings {
+  readonly enclosure: Enclosure;
+  readonly #folder: string;
+  readonly #tmp: string;
+  readonly #links: string[];
+
+  private constructor(setting: RunSetting, occasion: Occasion, name: string) {
+    const { gateway: { home }, play, allowed = {}, unconfined, warn } = setting;
+    const { parameters, words } = occasion;
+    // Outside the scratch folder, where a process could swap it for a link.
+    const tmp = this.#tmp = makeFolder(home.path(`cache/tmp/${name}`));
+    const folder = this.#folder = makeFolder(home.path(`workspaces/${name}`));
+    const entries = packageEntries(play);
+    this.#links = entries.filter((entry) => !entry.includes("."));
+    for (const entry of this.#links) {
+      ifReachable(() => Deno.symlinkSync(`${play.folder}/${entry}`, `${folder}/${entry}`));
+    }
+    const plan = planEnclosure(home, {
+      folder,
+      grant: declaredGrant(play, parameters),
+      allowed,
+      mentioned: play.permissions
+        ? []
+        : [...Object.values(parameters).flat(), ...words].filter((one) => typeof one === "string"),
+      provided: { read: entries.map((entry) => `${play.folder}/${entry}`), write: [folder], tmp },
+      env: { ROTE_RUN_ID: occasion.runId, ROTE_RUN_STARTED_AT: occasion.startedAt.toISOString() },
+      unconfined,
+      remedies: REMEDIES,
+    });
+    this.enclosure = new Enclosure(home, plan, warn);
+  }
+
+  static async prepare(setting: RunSetting, occasion: Occasion): Promise<Surroundings> {
+    const name = setting.play.name.replace(/[^\w-]+/g, "-").slice(0, 64);
+    const hash = (await sha256(occasion.key)).slice(0, 8);
+    return new Surroundings(setting, occasion, `dag-${name}-${hash}`);
+  }
+
+  /** For a run that will not be resumed. What its steps left in the scratch folder is kept. */
+  clear(): void {
+    ifReachable(() => Deno.removeSync(this.#tmp, { recursive: true }));
+    const entries = ifReachable(() => [...Deno.readDirSync(this.#folder)]) ?? [];
+    if (entries.some(({ name, isSymlink }) => !isSymlink || !this.#links.includes(name))) return;
+    ifReachable(() => Deno.removeSync(this.#folder, { recursive: true }));
+  }
+}
+
+function makeFolder(path: string): string {
+  Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+  return Deno.realPathSync(path);
+}
+
+/** A path to write that ends in "/" is a folder that rote makes if it is missing. */
+function declaredGrant({ permissions }: Play, parameters: JsonObject): Grant {
+  if (!permissions) return { ...grantOf(undefined), read: ["/"] };
+  const grant = grantOf(permissions);
+  const write = grant.write.flatMap((template) => {
+    const paths = pathsOf(template, parameters);
+    if (template.endsWith("/")) {
+      for (const path of paths) Deno.mkdirSync(expandPath(path, Deno.cwd()), { recursive: true });
+    }
+    return paths;
+  });
+  return { ...grant, write, read: grant.read.flatMap((template) => pathsOf(template, parameters)) };
+}
+
+/** A parameter with no value grants nothing: "$dir/" must not become "/". A list gives a path for each. */
+function pathsOf(template: string, parameters: JsonObject): string[] {
+  return parseTemplate(template, { hasVariable: () => true, hasSource: () => false })
+    .reduce((paths, segment) => {
+      const values: Json[] = segment.kind === "variable"
+        ? [own(parameters, segment.name) ?? []].flat().filter((value) => value !== "")
+        : [segment.kind === "text" ? segment.text : ""];
+      return paths.flatMap((path) => values.map((value) => path + asText(value)));
+    }, [""]);
+}

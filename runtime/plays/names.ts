@@ -1,0 +1,128 @@
+/** Finds Plays by name. The frontmatter gives the name, so an index spares reading every one. */
+import { RoteError, unlessMissing } from "../base/errors.ts";
+import { absolutePath, type Home, pathOf } from "../base/home.ts";
+import { installed } from "../base/installation.ts";
+import { isObject } from "../base/json.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { shellQuote } from "../base/text.ts";
+import { type LibraryRow, PlayStore } from "./store.ts";
+
+export const FLOWS = "flows";
+export const BUNDLED = pathOf(installed(FLOWS));
+
+export const FLOW_FILE = /\.(m?[jt]s|sh|py)$/i;
+
+export interface NamedPlay {
+  name: string;
+  path: string;
+}
+
+/** Every Play that can be run by name. One in the home hides a bundled one. */
+export async function listPlays(home: Home): Promise<NamedPlay[]> {
+  const own = (await reindex(home)).filter((row): row is LibraryRow & NamedPlay =>
+    row.name !== null
+  );
+  const bundled = entriesOf(BUNDLED).map((name) => ({ name, path: `${BUNDLED}/${name}/main.ts` }));
+  const taken = new Set(own.map(({ name }) => name));
+  return [...own, ...bundled.filter(({ name }) => !taken.has(name))]
+    .map(({ name, path }) => ({ name, path }));
+}
+
+/** The file of the Play that a path, a name or `owner/name[@version]` stands for. */
+export async function locatePlay(home: Home, target: string): Promise<string> {
+  const isPath = target.includes("/") || FLOW_FILE.test(target) || target === ".";
+  const found = isPath
+    ? entryAt(absolutePath(target)) ?? installedAt(home, target)
+    : await findByName(home, target) ?? entryAt(`${BUNDLED}/${target}`);
+  if (found) return found;
+  const missing = isPath
+    ? `there is no Play at ${absolutePath(target)}`
+    : `there is no Play ${target}${didYouMean(target, (await listPlays(home)).map(nameOf))}`;
+  throw new RoteError("not_found", missing, { hint: "rote play list shows the installed Plays" });
+}
+
+async function findByName(home: Home, name: string): Promise<string | undefined> {
+  const known = new PlayStore(home).library(name);
+  const isFresh = known.some(nameOf) && known.every(({ path, stamp }) => stampOf(path) === stamp);
+  const paths = (isFresh ? known : await reindex(home))
+    .filter((row) => row.name === name).map(({ path }) => path);
+  if (paths.length <= 1) return paths[0] ?? installedAt(home, name);
+  throw new RoteError("usage", [`${paths.length} Plays are named ${name}`, ...paths].join("\n  "), {
+    hint: `give one by its path, as in rote play run ${
+      shellQuote(paths[0]!)
+    }, or rename the others`,
+  });
+}
+
+/** By its place under flows/. Without a version, that is the highest one. */
+function installedAt(home: Home, reference: string): string | undefined {
+  if (/^[./]/.test(reference)) return undefined;
+  const path = home.path(`${FLOWS}/${reference}`);
+  const [folder, name] = [path.slice(0, path.lastIndexOf("/")), path.split("/").at(-1)];
+  const versions = () =>
+    entriesOf(folder).filter((entry) => entry.startsWith(`${name}@`))
+      .sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
+  return entryAt(path) ?? versions().map((entry) => entryAt(`${folder}/${entry}`)).find(Boolean);
+}
+
+async function reindex(home: Home): Promise<LibraryRow[]> {
+  const store = new PlayStore(home);
+  const known = new Map(store.library().map((row) => [row.path, row]));
+  const rows: LibraryRow[] = [];
+  async function visit(folder: string, depth: number): Promise<void> {
+    rows.push({ path: folder, stamp: stampOf(folder), name: null });
+    for (const entry of entriesOf(folder)) {
+      const place = `${folder}/${entry}`;
+      const path = entryAt(place);
+      if (path === undefined && depth === 0) await visit(place, 1);
+      if (path === undefined || !FLOW_FILE.test(path)) continue;
+      const stamp = stampOf(path);
+      const name = known.get(path)?.stamp === stamp ? known.get(path)!.name : await nameIn(path);
+      rows.push({ path, stamp, name: name ?? entry.replace(FLOW_FILE, "").split("@")[0]! });
+    }
+  }
+  await visit(home.path(FLOWS), 0);
+  store.replaceLibrary(rows);
+  return rows;
+}
+
+/** A Play that is malformed goes by its folder's name, so that running it shows the fault. */
+async function nameIn(path: string): Promise<string | null> {
+  const { readFrontmatter } = await import("./definition.ts");
+  try {
+    const front = readFrontmatter(new TextDecoder().decode(Deno.readFileSync(path)), path);
+    return isObject(front) && typeof front.name === "string" ? front.name : null;
+  } catch {
+    return null;
+  }
+}
+
+function nameOf(play: { name: string | null }): string {
+  return play.name ?? "";
+}
+
+function entryAt(path: string): string | undefined {
+  const info = statOf(path);
+  if (!info?.isDirectory) return info?.isFile ? path : undefined;
+  return statOf(`${path}/main.ts`)?.isFile ? `${path}/main.ts` : undefined;
+}
+
+function entriesOf(folder: string): string[] {
+  if (!statOf(folder)?.isDirectory) return [];
+  return [...Deno.readDirSync(folder)].map(({ name }) => name)
+    .filter((name) => !name.startsWith(".")).sort();
+}
+
+function stampOf(path: string): string {
+  const info = statOf(path);
+  return `${info?.ino} ${info?.size} ${info?.nlink} ${info?.ctime?.getTime()}`;
+}
+
+function statOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return unlessMissing(() => Deno.statSync(path));
+  } catch (error) {
+    if (error instanceof Deno.errors.NotADirectory) return undefined;
+    throw error;
+  }
+}

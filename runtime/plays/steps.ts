@@ -1,0 +1,201 @@
+/** Brings the steps of a frontmatter to one spelling, and finds what each of them needs. */
+import type { Json } from "../base/json.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { edgesOf } from "../query/edges.ts";
+import { EXPRESSION } from "../query/references.ts";
+import { closingBrace, enclose } from "../query/syntax.ts";
+import {
+  adapterOf,
+  type Condition,
+  isResource,
+  type Operand,
+  resourcePath,
+  type Step,
+} from "./play.ts";
+import type { AdapterEntry, ProcessEntry, StepEntry } from "./step_schema.ts";
+
+const PROCESS_MILLISECONDS = 30_000;
+const RETRY = { delayMs: 500, backoff: 2 };
+const POLL = { intervalMs: 1000, timeoutMs: 60_000 };
+
+interface Known {
+  steps: string[];
+  parameters: string[];
+  /** Collects the files that the steps name. */
+  resources: Set<string>;
+}
+
+/** Throws a plain error that names the key at fault. */
+export function readSteps(
+  entries: Record<string, StepEntry>,
+  parameters: string[],
+): { steps: Step[]; resources: string[] } {
+  const known = { steps: Object.keys(entries), parameters, resources: new Set<string>() };
+  const steps = Object.entries(entries).map(([name, entry]) => readStep(name, entry, known));
+  checkAcyclic(steps);
+  return { steps, resources: [...known.resources] };
+}
+
+function readStep(name: string, entry: StepEntry, known: Known): Step {
+  if (!/^[\w-]+$/.test(name) || name === EXPRESSION) {
+    throw new Error(
+      `steps.${name}: a step's name is letters, digits, _ and -, and not "${EXPRESSION}"`,
+    );
+  }
+  const forEach = readForEach(name, entry);
+  const [condition, until] = [entry.execution?.condition, readUntil(entry)];
+  const comparisons = condition ? comparisonsIn(condition) : [];
+  const unknownParameter = comparisons.flatMap(({ left }) => "param" in left ? left.param : [])
+    .find((param) => !known.parameters.includes(param));
+  if (unknownParameter !== undefined) {
+    const suggestion = didYouMean(unknownParameter, known.parameters);
+    throw new Error(
+      `steps.${name}.execution: there is no parameter ${unknownParameter}${suggestion}`,
+    );
+  }
+  const queries = [forEach?.query ?? [], until?.query ?? []].flat();
+  const sources = sourcesIn({ name, isProcess: entry.type === "process.exec" }, known, [
+    templatesOf(entry),
+    comparisons.map(({ right }) => right),
+    queries.map((query) => enclose(`@${EXPRESSION}{`, query, "}")),
+  ]);
+  const needs = [
+    ...new Set([
+      ...entry.depends_on ?? [],
+      ...forEach && forEach.source !== EXPRESSION ? [forEach.source] : [],
+      ...comparisons.flatMap(({ left }) => "step" in left ? left.step : []),
+      ...sources,
+    ]),
+  ];
+  const unknown = needs.find((other) => !known.steps.includes(other));
+  if (unknown !== undefined) {
+    throw new Error(
+      `steps.${name}: there is no step ${unknown}${didYouMean(unknown, known.steps)}`,
+    );
+  }
+  return { name, needs, forEach, condition, retry: readRetry(entry), until, ...workOf(entry) };
+}
+
+function workOf(entry: StepEntry) {
+  switch (entry.type) {
+    case undefined:
+      return adapterWork(entry);
+    case "process.exec":
+      return processWork(entry);
+    case "play":
+      return { kind: entry.type, play: entry.play, arguments: entry.params ?? {} };
+    case "adapter.auth.ensure": {
+      const authorize = (entry.on_missing ?? "authorize") === "authorize";
+      return { kind: entry.type, adapter: adapterOf(entry.endpoint), authorize };
+    }
+  }
+}
+
+function adapterWork({ all_pages: paging = false, ...entry }: AdapterEntry) {
+  return {
+    kind: "adapter" as const,
+    adapter: adapterOf(entry.endpoint),
+    operation: entry.method,
+    arguments: entry.params ?? {},
+    timeoutMs: entry.timeout_ms,
+    paging: typeof paging === "boolean"
+      ? paging ? {} : undefined
+      : { items: paging.items, maxPages: paging.max_pages },
+  };
+}
+
+function processWork(entry: ProcessEntry) {
+  return {
+    kind: entry.type,
+    argv: entry.argv,
+    cwd: entry.cwd,
+    env: entry.env ?? {},
+    secrets: entry.secrets ?? {},
+    stdin: entry.stdin,
+    capture: entry.capture ?? {},
+    okExit: [entry.ok_exit ?? 0].flat(),
+    timeoutMs: entry.timeout_ms ?? PROCESS_MILLISECONDS,
+    readOnly: entry.read_only ?? false,
+  };
+}
+
+/** The parts of a step whose strings can hold references. */
+function templatesOf(entry: StepEntry): Json {
+  if (entry.type === "adapter.auth.ensure") return null;
+  if (entry.type !== "process.exec") return entry.params ?? null;
+  const { argv, cwd, env, stdin, capture } = entry;
+  return [argv, cwd, env, stdin, capture].filter((part) => part !== undefined) as Json;
+}
+
+/** `@media{color: red}` is text, but `@lsit{.id}` is a mistyped step and must not be sent as text. */
+function sourcesIn(
+  { name, isProcess }: { name: string; isProcess: boolean },
+  known: Known,
+  templates: Json,
+): Set<string> {
+  // In a script, @name{$key} is more likely Perl than a step.
+  const query = isProcess ? /^\s*(\.|\$\W)/ : /^\s*[.$]/;
+  function hasSource(source: string, following: string): boolean {
+    const inner = following.slice(0, (closingBrace(`{${following}`, 0) ?? 1) - 1);
+    if (isResource(source, inner, known.steps)) {
+      if (/\$[A-Za-z_]/.test(inner)) {
+        throw new Error(`steps.${name}: @resource{${inner}} cannot hold a parameter`);
+      }
+      known.resources.add(resourcePath(inner));
+      return false;
+    }
+    return source === EXPRESSION || known.steps.includes(source) || query.test(following);
+  }
+  const { sources } = edgesOf(templates, { hasVariable: () => false, hasSource });
+  sources.delete(EXPRESSION);
+  return sources;
+}
+
+function comparisonsIn(condition: Condition): { left: Operand; right: Json }[] {
+  if ("compare" in condition) return [condition.compare];
+  if ("not" in condition) return comparisonsIn(condition.not);
+  return ("all" in condition ? condition.all : condition.any).flatMap(comparisonsIn);
+}
+
+function readForEach(name: string, entry: StepEntry): Step["forEach"] {
+  const { for_each: query, max_concurrency: concurrency } = entry;
+  if (query === undefined) return undefined;
+  const [only, ...others] = entry.depends_on ?? [];
+  const namesItsList = /^\s*(\$[A-Za-z_]|@[\w-]+\{)/.test(query);
+  const source = entry.for_each_source ?? (others.length === 0 ? only : undefined) ??
+    (namesItsList ? EXPRESSION : undefined);
+  if (source !== undefined) return { source, query, concurrency };
+  throw new Error(`steps.${name}.for_each needs exactly one depends_on, or a for_each_source`);
+}
+
+function readRetry({ retry }: StepEntry): Step["retry"] {
+  if (retry === undefined) return undefined;
+  if (typeof retry === "number") return { ...RETRY, attempts: retry + 1 };
+  const { attempts, delay_ms: delayMs = RETRY.delayMs, backoff = RETRY.backoff } = retry;
+  return { attempts, delayMs, backoff: Number(backoff) };
+}
+
+function readUntil({ until }: StepEntry): Step["until"] {
+  if (until === undefined) return undefined;
+  if (typeof until === "string") return { ...POLL, query: until };
+  const { query, interval_ms: intervalMs = POLL.intervalMs, timeout_ms: timeoutMs } = until;
+  return { query, intervalMs, timeoutMs: timeoutMs ?? POLL.timeoutMs };
+}
+
+function checkAcyclic(steps: Step[]): void {
+  const needs = new Map(steps.map((step) => [step.name, step.needs]));
+  const cleared = new Set<string>();
+  const trail = new Set<string>();
+  function visit(name: string): void {
+    if (cleared.has(name)) return;
+    if (trail.has(name)) {
+      const cycle = [...trail].slice([...trail].indexOf(name));
+      throw new Error(`the steps form a cycle: ${[...cycle, name].join(" needs ")}`);
+    }
+    trail.add(name);
+    needs.get(name)!.forEach(visit);
+    trail.delete(name);
+    cleared.add(name);
+  }
+  for (const { name } of steps) visit(name);
+}

@@ -1,0 +1,148 @@
+/** Processes that are run while recording: in the caller's folder, and kept as the next `@N`. */
+import type { Capture } from "../../sdk/ts/process.ts";
+import { asText, type Json, mapScalars, stringifyJson } from "../base/json.ts";
+import type { Home } from "../base/home.ts";
+import { RoteError } from "../base/errors.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import { type Scope, substitute } from "../query/evaluate.ts";
+import type { Grant } from "../sandbox/grant.ts";
+import { realPathOf } from "../sandbox/paths.ts";
+import { ClosedPaths } from "../sandbox/view.ts";
+import { workspaceScope } from "../workspace/scope.ts";
+import type { ProcessRecord, ProcessTemplate } from "../workspace/trace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { Enclosure, type EnclosurePlan, planEnclosure } from "./enclosure.ts";
+import { execute, type Executed, type Invocation } from "./execute.ts";
+import { inputFrom } from "./input.ts";
+
+/** The folders of the home in which users keep files of their own. */
+const USERS_FOLDER = /^\/(flows(\/|$)|(rote\/)?workspaces\/[^/]+(?!\/\.rote(\/|$))(\/|$))/;
+
+export interface ProcessChoices {
+  readOnly: boolean;
+  allowed: Grant;
+  unconfined: boolean;
+  /** Passes `$name` and `@N{…}` on as they are typed. */
+  literal: boolean;
+  /** For a template that sets no limit. */
+  timeoutMs: number;
+  warn(message: string): void;
+}
+
+/** A process that is ready to start. It is plain data, and holds no secret of the vault's. */
+export interface PreparedProcess {
+  invocation: Invocation;
+  plan: EnclosurePlan;
+  record: Omit<ProcessRecord, "status">;
+}
+
+export async function prepareProcess(
+  { workspace, gateway }: { workspace: Workspace; gateway: Gateway },
+  template: ProcessTemplate,
+  choices: ProcessChoices,
+): Promise<PreparedProcess> {
+  const { readOnly, allowed, literal } = choices;
+  const { stdin, secrets, okExit, timeoutMs = choices.timeoutMs } = template;
+  for (const name of Object.values(secrets)) await gateway.credentials.forProcess(name);
+  const scope = workspaceScope(workspace);
+  const resolve = <T extends Json>(value: T) => literal ? value : resolveTexts(value, scope);
+  const invocation: Invocation = {
+    argv: await resolve(template.argv),
+    env: await resolve(template.env),
+    capture: await resolve<Capture>(template.capture),
+    stdin: stdin &&
+      ("file" in stdin
+        ? await resolve(stdin)
+        : literal
+        ? { text: stdin.from }
+        : await inputFrom(stdin.from, scope)),
+    secrets,
+    okExit,
+    timeoutMs,
+  };
+  const plan = planFor(workspace.home, invocation, choices);
+  const { redactor } = gateway.vault;
+  return {
+    invocation,
+    plan,
+    record: {
+      kind: "process",
+      template: redactor.value(JSON.parse(JSON.stringify(template))),
+      argv: redactor.value(invocation.argv),
+      cwd: plan.folder,
+      write: !readOnly,
+      allowed,
+      reads: scope.reads(),
+    },
+  };
+}
+
+/** One that may write is on record before it starts, in case rote does not live to see its end. */
+export async function runInWorkspace(
+  { workspace, gateway }: { workspace: Workspace; gateway: Gateway },
+  { invocation, plan, record }: PreparedProcess,
+  { signal, warn }: { signal: AbortSignal; warn(message: string): void },
+): Promise<Executed & { id: number }> {
+  const intent = { ...record, status: "failed", problem: "no end", outcomeUnknown: true } as const;
+  const id = record.write ? workspace.record(intent, "null") : undefined;
+  const enclosure = new Enclosure(workspace.home, plan, warn);
+  const executed = await execute(invocation, { enclosure, gateway, signal });
+  return { ...executed, id: storeEnd(workspace, { record, executed, id }) };
+}
+
+export function storeEnd(
+  workspace: Workspace,
+  { record, executed, id }: { record: PreparedProcess["record"]; executed: Executed; id?: number },
+): number {
+  const { body, problem, wasCutShort } = executed;
+  const status = problem === undefined ? "completed" : "failed";
+  const outcomeUnknown = record.write && wasCutShort || undefined;
+  return workspace.record({ ...record, status, problem, outcomeUnknown }, stringifyJson(body), {
+    id,
+  });
+}
+
+/** Replaces each string of a value with the text of what it resolves to. */
+async function resolveTexts<T extends Json>(value: T, scope: Scope): Promise<T> {
+  const texts: Json[] = [];
+  mapScalars(value, (text) => texts.push(text));
+  const resolved = await substitute(texts, scope) as Json[];
+  return mapScalars(value, () => asText(resolved.shift())) as T;
+}
+
+function planFor(home: Home, { argv, stdin }: Invocation, choices: ProcessChoices): EnclosurePlan {
+  const { readOnly, allowed, unconfined, warn } = choices;
+  const folder = Deno.realPathSync(".");
+  const root = realPathOf(home.root)!;
+  const isInHome = folder.startsWith(`${root}/`) && USERS_FOLDER.test(folder.slice(root.length));
+  const closed = isInHome || unconfined ? undefined : new ClosedPaths(home).reasonFor(folder);
+  if (closed && folder !== "/tmp") {
+    throw new RoteError("usage", `cannot run a process here: ${closed}`);
+  }
+  if (closed) warn("the process gets a /tmp of its own, and what it writes there is lost");
+  const own = closed || unconfined ? [] : [folder];
+  const here = { read: readOnly ? own : [], write: readOnly ? [] : own };
+  return planEnclosure(home, {
+    folder,
+    grant: {
+      net: allowed.net,
+      env: [],
+      ...isInHome ? { read: ["/"], write: [] } : { ...here, read: ["/", ...here.read] },
+    },
+    allowed,
+    mentioned: [
+      ...argv.map((word) => word.replace(/^-[\w-]*=/, "")),
+      stdin && "file" in stdin ? stdin.file : "",
+    ],
+    provided: isInHome ? { ...here, hidden: [`${folder}/.rote`] } : {},
+    unconfined,
+    remedies: {
+      read: "if the sandbox hid a file, --allow-read=PATH shows it",
+      write: readOnly
+        ? "with --read-only, the sandbox allows no write"
+        : "the sandbox allows a write outside this folder with --allow-write=PATH",
+      net: "with --no-net, the sandbox allows no network",
+      env: "the sandbox passes a variable with --allow-env=NAME",
+    },
+  });
+}
