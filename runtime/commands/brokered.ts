@@ -38,6 +38,9 @@ export const commands = [
       callOf(endpoint!, direct.arguments, "tool_name");
     return single(wrapped || direct, flags, context);
   }),
+  brokered("ID_probe", "ID [QUERY...]", () => {
+    throw new RoteError("not_granted", "a flow can call an adapter, but not search it");
+  }),
   brokered("init-session", "ENDPOINT", async (adapters) => {
     await ask({ type: "preflight", adapters });
     return { data: {} };

@@ -74,7 +74,8 @@ function printJson({ data, error }: Partial<Outcome>): void {
 
 function printText({ text, hints = [], error }: Partial<Outcome>): void {
   if (text !== undefined) print(`${text}\n`);
-  if (error) log(`error: ${error.message}\n${error.hint ? `hint: ${error.hint}\n` : ""}`);
+  if (error) log(`error: ${error.message}\n`);
+  if (error?.hint) log(`${error.hint.replace(/^/gm, "hint: ")}\n`);
   if (hints.length === 0 || Deno.env.get("ROTE_NO_HINTS") === "1") return;
   log(hints.map((hint) => `[HINT] ${hint}\n`).join(""));
 }

@@ -8,11 +8,11 @@ import { type Command, type Flags, type FlagValues, GLOBAL_FLAGS } from "./comma
 export function takeGlobalFlags(
   argv: string[],
 ): { flags: FlagValues<typeof GLOBAL_FLAGS>; rest: string[] } {
-  const rest = [...argv];
+  const rest = argv.includes("run") ? argv.map(shield) : [...argv];
   const { flags } = typeFlag(schemasOf(GLOBAL_FLAGS), rest, {
     ignore: (type) => type !== "known-flag",
   });
-  return { flags: valuesOf(GLOBAL_FLAGS, flags), rest };
+  return { flags: valuesOf(GLOBAL_FLAGS, flags), rest: rest.map(unshield) };
 }
 
 export async function parseCommandLine(
@@ -20,9 +20,10 @@ export async function parseCommandLine(
   argv: string[],
 ): Promise<{ words: string[]; flags: FlagValues<Flags>; afterDashes: string[] }> {
   const declared = command.flags ?? {};
-  const left = [...argv];
+  const shielded = command.passesFlagsOn ? argv.map(shield) : [...argv];
   const ignore = (type: string) => command.passesFlagsOn && type !== "known-flag";
-  const { flags, unknownFlags, _: bare } = typeFlag(schemasOf(declared), left, { ignore });
+  const { flags, unknownFlags, _: bare } = typeFlag(schemasOf(declared), shielded, { ignore });
+  const left = shielded.map(unshield);
   const dashes = left.includes("--") ? left.indexOf("--") : left.length;
   const words = command.passesFlagsOn ? left.toSpliced(dashes, 1) : [...bare];
   const afterDashes = command.passesFlagsOn ? left.slice(dashes + 1) : bare["--"];
@@ -39,7 +40,13 @@ export async function parseCommandLine(
     const typed = unknown.length === 1 ? `-${unknown}` : `--${unknown}`;
     const meant = nearest(unknown, Object.keys({ ...declared, ...GLOBAL_FLAGS }));
     throw await misuse(
-      `there is no flag ${typed} here${meant ? `; did you mean --${meant}?` : ""}`,
+      `there is no flag ${typed} here${
+        command.takes?.startsWith("[--]") && unknown.length === 1
+          ? "; put -- before the program"
+          : meant
+          ? `; did you mean --${meant}?`
+          : ""
+      }`,
     );
   }
   const empty = Object.keys(declared).find((name) => [flags[name]].flat().includes(""));
@@ -60,6 +67,15 @@ export async function parseCommandLine(
     throw await misuse(command.tooMany ?? `${command.name} was given too many words`);
   }
   return { words, flags: valuesOf(declared, flags), afterDashes };
+}
+
+/** Keeps a word for another program, such as -type, from being taken apart into -t -y -p -e. */
+function shield(word: string): string {
+  return /^-(?![Ay]+$)\w{2}/.test(word) ? `\0${word}` : word;
+}
+
+function unshield(word: string): string {
+  return word.startsWith("\0") ? word.slice(1) : word;
 }
 
 function schemasOf(flags: Flags): Schemas {

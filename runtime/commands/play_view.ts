@@ -36,7 +36,7 @@ export async function inspection(setting: RunSetting): Promise<Outcome> {
 export async function plan(setting: RunSetting, words: string[]): Promise<Outcome> {
   const { play, gateway: { vault } } = setting;
   const { parameters } = inputsOf(setting, {
-    values: givenValues(play, words),
+    given: givenValues(play, words),
     words,
     now: new Date(),
   });

@@ -1,11 +1,13 @@
 /** Recording processes, and checking what they need. */
 import type { Capture } from "../../sdk/ts/process.ts";
-import { RoteError } from "../base/errors.ts";
+import { reasonOf, RoteError } from "../base/errors.ts";
+import { readLimited } from "../base/streams.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import * as background from "../processes/background.ts";
 import { commandLine } from "../processes/execute.ts";
 import { UNLIMITED_MILLISECONDS } from "../processes/job.ts";
 import { prepareProcess, runInWorkspace } from "../processes/recording.ts";
+import { OUTPUT_LIMIT_MIB } from "../sandbox/run_process.ts";
 import { currentWorkspace } from "../workspace/locate.ts";
 import type { ProcessTemplate } from "../workspace/trace.ts";
 import { ALLOW_FLAGS, allowedBy, pairsOf } from "./allow_flags.ts";
@@ -26,7 +28,7 @@ const FLAGS = {
   secret: { value: "ENV=NAME", repeats: true, help: "Give it a secret of the vault as a variable" },
   env: { value: "ENV=VALUE", repeats: true, help: "Set a variable" },
   stdin: { value: "TEXT", help: "Its standard input, such as '@2{.stdout.text}'" },
-  "stdin-file": { value: "FILE", help: "The same from a file" },
+  "stdin-file": { value: "FILE", help: "The same from a file, or from mine for -" },
   "stdout-file": { value: "FILE", help: "Copy its standard output to a file" },
   "stderr-file": { value: "FILE", help: "The same for its standard error" },
   "capture-file": { value: "LABEL:PATH", repeats: true, help: "Note what becomes of a file" },
@@ -62,12 +64,18 @@ export const commands = [
         timeoutMs: flags.background ? UNLIMITED_MILLISECONDS : FOREGROUND_MILLISECONDS,
         warn,
       });
+      if (flags["stdin-file"] === "-") {
+        const bytes = await readLimited(Deno.stdin.readable, OUTPUT_LIMIT_MIB).catch((error) => {
+          throw new RoteError("usage", `cannot read standard input: ${reasonOf(error)}`);
+        });
+        prepared.invocation.stdin = { text: "", base64: bytes.toBase64() };
+      }
       if (!flags.background) {
         return interruptible(async (signal) =>
           processOutcome(await runInWorkspace(place, prepared, { signal, warn }))
         );
       }
-      const { lease, warnings, ...trouble } = await background.startInBackground(home, {
+      const { lease, warnings, hint } = await background.startInBackground(home, {
         ...prepared,
         workspace: workspace.name,
         lentSecrets: [...home.lentSecrets],
@@ -75,7 +83,7 @@ export const commands = [
         readyTimeoutMs: wholeNumber("ready-timeout-ms", flags["ready-timeout-ms"]),
       });
       new Set(warnings).forEach((warning) => warn(warning));
-      return leaseOutcome(background.stateOf(workspace, lease), trouble);
+      return leaseOutcome(background.stateOf(workspace, lease), hint);
     },
   }),
   command({

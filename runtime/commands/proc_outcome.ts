@@ -3,7 +3,7 @@ import type { ProcessBody } from "../../sdk/ts/process.ts";
 import { RoteError } from "../base/errors.ts";
 import { isJsonText } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import type { LeaseState, Started } from "../processes/background.ts";
+import type { LeaseState } from "../processes/background.ts";
 import { describeFailure, type Executed } from "../processes/execute.ts";
 import type { Outcome } from "./command.ts";
 import { byteSize, duration } from "./format.ts";
@@ -56,15 +56,12 @@ export function leaseEntry({ lease, id, state, record, body }: LeaseState) {
   };
 }
 
-export function leaseOutcome(found: LeaseState, { late, hint }: Partial<Started> = {}): Outcome {
+export function leaseOutcome(found: LeaseState, hint?: string): Outcome {
   const { lease, id, state, record, body } = found;
   const lost = state === "lost" ? "no end, since its supervisor was killed" : undefined;
   const problem = state === "running" ? undefined : lost ?? record.problem;
   const ended = processOutcome({ id, body, problem, hint });
-  const error = ended.error ??
-    (late === undefined
-      ? undefined
-      : new RoteError("call_failed", `${lease} is not ready: ${late}`));
+  const { error } = ended;
   const status = state === "running" ? { status: "running" } : {};
   const data = { ...ended.data, ...leaseEntry(found), ...status };
   if (state === "exited") return { ...ended, data, error, text: `${lease} ${ended.text}` };

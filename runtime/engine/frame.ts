@@ -5,6 +5,7 @@ import { isResource, type Play, resourcePath } from "../plays/play.ts";
 import type { Enclosure } from "../processes/enclosure.ts";
 import type { Scope } from "../query/evaluate.ts";
 import { EXPRESSION } from "../query/references.ts";
+import type { BodyOutput } from "./bodies/broker.ts";
 import type { Prepared } from "./prepare.ts";
 import type { RunRecord } from "./run_record.ts";
 import type { NodeState, State } from "./scheduler.ts";
@@ -41,11 +42,21 @@ export interface Past {
   expanded: Map<string, Expansion>;
   /** The last response of each node, if that was a success. */
   saved: Map<string, { response: number; write: boolean }>;
+  /** The same, if it is known to have failed. */
+  failed: Map<string, number>;
+  /** What the run printed, if it got to its end. */
+  output?: BodyOutput;
   forced: boolean;
 }
 
 export function noPast(): Past {
-  return { completed: new Map(), expanded: new Map(), saved: new Map(), forced: false };
+  return {
+    completed: new Map(),
+    expanded: new Map(),
+    saved: new Map(),
+    failed: new Map(),
+    forced: false,
+  };
 }
 
 /** A write that a rehearsal did not make. */

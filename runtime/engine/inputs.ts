@@ -11,37 +11,50 @@ export function isFlag(word: string): boolean {
 }
 
 export function givenValues(play: Play, words: string[] = []): JsonObject {
-  return parsesItself(play, words) ? {} : namedValues(play, words);
+  return namedValues(play, splitWords(play, words).values);
 }
 
+/** `kept` are the values of a run that is resumed. */
 export function inputsOf(
   { play, warn }: Pick<RunSetting, "play" | "warn">,
-  { values: given, words, now }: { values: JsonObject; words?: string[]; now: Date },
+  { given, kept, words, now }: { given: JsonObject; kept?: JsonObject; words: string[]; now: Date },
 ): Inputs {
-  const isOwn = parsesItself(play, words ?? []);
+  const { values, own } = splitWords(play, words);
+  const isOwn = own.length > 0;
   const optional = play.parameters.map((parameter) => ({ ...parameter, required: false }));
   const subject = isOwn ? { ...play, parameters: optional } : play;
-  const parameters = bindParameters(subject, given, { folder: currentFolder(), now });
-  const positionals = isOwn ? words! : positionalsOf(play, { given, bound: parameters, words });
+  const bound = bindParameters(subject, { ...kept, ...given }, { folder: currentFolder(), now });
+  // A default that went before the flow's own words could take the place of one of them.
+  const lastGiven = play.parameters.findLastIndex(({ name }) => Object.hasOwn(given, name));
+  const shown = isOwn
+    ? Object.entries(bound).filter(([name]) =>
+      play.parameters.findIndex((one) => one.name === name) <= lastGiven
+    )
+    : Object.entries(bound);
+  const positionals = [
+    ...positionalsOf(play, { given, bound: Object.fromEntries(shown), words: values }),
+    ...own,
+  ];
   const isScript = play.body === "shell" || play.body === "python";
   if (isScript || play.steps.some(({ kind }) => kind === "process.exec")) {
-    const texts = play.parameters.length > 0 ? Object.entries(parameters) : positionals.entries();
-    for (const [name, value] of texts) {
+    const named = Object.entries(bound).map(([name, value]) => [`${name}=`, value] as const);
+    for (const [name, value] of named.length > 0 ? named : positionals.map((word) => ["", word])) {
       if (typeof value !== "string" || !isRelativePath(value)) continue;
       warn(
-        `${
-          typeof name === "string" ? `${name}=` : ""
-        }${value} looks like a relative path, and ${play.name} works in ` +
-          "a folder of its own: give it from /, or declare a parameter of type path",
+        `${name}${value} looks like a relative path, and ${play.name} works in a folder of its own: ` +
+          "give it from /, or declare a parameter of type path",
       );
     }
   }
-  return { parameters, positionals };
+  return { parameters: bound, positionals };
 }
 
-/** With flags among them, only the flow knows which word is which value. */
-function parsesItself(play: Play, words: string[]): boolean {
-  return readsOwnWords(play) && words.some(isFlag);
+/** From the first flag on, only a flow itself knows which bare word is which value. */
+function splitWords(play: Play, words: string[]): { values: string[]; own: string[] } {
+  const first = readsOwnWords(play) ? words.findIndex(isFlag) : -1;
+  const isValue = (word: string, at: number) =>
+    first < 0 || at < first || play.parameters.some(({ name }) => word.startsWith(`${name}=`));
+  return { values: words.filter(isValue), own: words.filter((word, at) => !isValue(word, at)) };
 }
 
 function isRelativePath(text: string): boolean {

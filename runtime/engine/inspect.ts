@@ -87,7 +87,7 @@ export async function inspect(setting: RunSetting, callers: Play[] = []): Promis
     own.writes.push(...inner.writes.map((line) => `${line}, through ${inner.name}`));
   }
   const hasProcesses = processes.length > 0 || isScript || play.permissions !== undefined;
-  return {
+  const found: Inspection = {
     name: play.name,
     description: play.description,
     version: play.version ?? null,
@@ -105,6 +105,7 @@ export async function inspect(setting: RunSetting, callers: Play[] = []): Promis
     ),
     steps: stepsOf(play),
   };
+  return vault.redactor.value(found as unknown as Json) as unknown as Inspection;
 }
 
 async function adaptersOf(setting: RunSetting): Promise<Map<string, Adapter | undefined>> {

@@ -13,16 +13,18 @@ export interface StepReport {
   degraded?: string;
 }
 
-/** The nodes of the steps of one Play, by name and in the order that they were written. */
-export function stepNodes(state: State, prefix = ""): [name: string, node: NodeState][] {
-  return Object.values(state.nodes).filter(({ parent }) => parent === (prefix || null))
-    .map((node) => [node.path.slice(prefix.length + 1), node]);
+/** The nodes of the steps of a run's own Play, by name and in the order that they were written. */
+export function stepNodes(state: State): [name: string, node: NodeState][] {
+  return Object.values(state.nodes).filter(({ parent }) => parent === null)
+    .map((node) => [node.path.slice(1), node]);
 }
 
-export function reportSteps(state: State, prefix = ""): Record<string, StepReport> {
-  return Object.fromEntries(
-    stepNodes(state, prefix).map(([name, node]) => [name, reportOf(node, state)]),
-  );
+export function reportSteps(state: State): Record<string, StepReport> {
+  return Object.fromEntries(stepNodes(state).map(([name, node]) => [name, reportOf(node, state)]));
+}
+
+export function reportsIn(frame: Frame): [name: string, report: StepReport][] {
+  return frame.play.steps.map(({ name }) => [name, reportOf(frame.node(name), frame.run.state)]);
 }
 
 export function reportOf(node: NodeState, state: State): StepReport {
@@ -57,8 +59,11 @@ export function stepError(frame: Frame): RoteError | undefined {
   const { code } = failures[0]!;
   return new RoteError(
     new RoteError(code, "").exitStatus > 2 ? code : "step_failed",
-    failureText(frame.play.name, Object.entries(reportSteps(frame.run.state, frame.prefix))),
-    { hint: failures.find(({ hint }) => hint)?.hint ?? undefined },
+    failureText(frame.play.name, reportsIn(frame)),
+    {
+      hint: [...new Set(failures.flatMap(({ hint }) => hint?.split("\n") ?? []))].join("\n") ||
+        undefined,
+    },
   );
 }
 

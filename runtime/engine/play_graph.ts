@@ -1,6 +1,7 @@
 /** The front end that puts a Play's steps on the scheduler, and does the work of each node. */
 import { RoteError } from "../base/errors.ts";
 import { mapValues, stringifyJson } from "../base/json.ts";
+import { REDACTION_MARK } from "../query/one_value.ts";
 import { Attempts, type Place } from "./steps/attempts.ts";
 import type { Worker } from "./drive.ts";
 import { FanOut } from "./steps/fan_out.ts";
@@ -154,5 +155,10 @@ function scopeOf({ frame, item, fanOut }: Work): StepScope {
   const values = item === undefined ? {} : fanOut!.variablesOf(item);
   const scope = frame.scope(mapValues(values, (value) => stringifyJson(value)));
   const names = [...frame.play.parameters.map(({ name }) => name), ...fanOut?.fields ?? []];
-  return { ...scope, unset: new Set(names.filter((name) => !scope.hasVariable(name))) };
+  function variable(name: string): string {
+    const value = scope.variable(name);
+    if (!Object.hasOwn(values, name) || !value.includes(REDACTION_MARK)) return value;
+    throw new RoteError("step_failed", `$${name} holds a secret that was redacted`);
+  }
+  return { ...scope, variable, unset: new Set(names.filter((name) => !scope.hasVariable(name))) };
 }

@@ -49,6 +49,10 @@ export async function prepare(
   return prepared;
 }
 
+export function calledDigests({ called }: Prepared): string[] {
+  return [...called.values()].flatMap((one) => [one.setting.play.digest, ...calledDigests(one)]);
+}
+
 /** Comes after approval, and throws if a credential, a program or a file is missing. */
 export async function checkProvided({ needs }: Prepared): Promise<void> {
   for (const one of needs) await one.obtainCredentials?.();
@@ -81,7 +85,11 @@ export async function loadCalled(
 function machineNeeds({ play, gateway: { home } }: RunSetting): Needs {
   const written = play.permissions?.write ?? [];
   return {
-    effects: written.map((path) => `let its processes write to ${path}`),
+    effects: written.map((path) =>
+      `let its processes write to ${path}${
+        /^[/~$]/.test(path) ? "" : ", in any folder that it is run from"
+      }`
+    ),
     bindings: [],
     async checkCredentials() {
       if (!play.manifest) return;

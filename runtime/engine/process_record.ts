@@ -1,12 +1,13 @@
 /** Runs a process of a run and keeps its body. One that may write is on record before it starts. */
 import { RoteError } from "../base/errors.ts";
-import { stringifyJson } from "../base/json.ts";
+
 import {
   describeFailure,
   execute,
   type Executed,
   type ExecuteOptions,
   type Invocation,
+  storable,
 } from "../processes/execute.ts";
 import type { Site } from "./step_kind.ts";
 
@@ -31,11 +32,15 @@ export async function recordProcess(
   const intent = write
     ? save({ ...note, problem: "no end", outcomeUnknown: true }, "null")
     : undefined;
-  const executed = await start();
-  const { body, problem } = executed;
+  const executed = storable(await start());
+  const { body, payload, problem } = executed;
   const outcomeUnknown = write && executed.wasCutShort;
   const warning = problem === undefined ? options.warningOf?.(body.stdout.text) : undefined;
-  const response = save({ ...note, problem, outcomeUnknown, warning }, stringifyJson(body), intent);
+  const response = save(
+    { ...note, write: write && !executed.wasStopped, problem, outcomeUnknown, warning },
+    payload,
+    intent,
+  );
   return { ...executed, response, outcomeUnknown };
 }
 

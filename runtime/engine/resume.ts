@@ -1,10 +1,12 @@
 /** Works out what an earlier run has finished, and refuses to guess about what it may have. */
 import { RoteError } from "../base/errors.ts";
-import { canonicalJson, type JsonObject, stringifyJson } from "../base/json.ts";
+import { canonicalJson, type Json, type JsonObject, stringifyJson } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import { bindParameters } from "../plays/parameters.ts";
+import { readsOwnWords } from "../plays/parameters.ts";
 import { REDACTION_MARK } from "../query/one_value.ts";
-import { type Expansion, noPast, type Past, type Success } from "./frame.ts";
+import { type Expansion, type Inputs, noPast, type Past, type Success } from "./frame.ts";
+import { inputsOf } from "./inputs.ts";
+import { calledDigests, type Prepared } from "./prepare.ts";
 import { findRun, type PastRun, requestIn } from "./run_history.ts";
 import { type ResponseNote, RunRecord } from "./run_record.ts";
 import type { RunSetting } from "./step_kind.ts";
@@ -20,50 +22,63 @@ export interface ResumeRequest {
 
 export interface Resumable {
   earlier: PastRun;
-  values: JsonObject;
+  setting: RunSetting;
+  inputs: Inputs;
   words: string[];
 }
 
-/** Values that are not given again are those of the earlier run. With others, there is nothing to resume. */
+/** What is not given again is as it was. With other values, there is nothing to resume. */
 export function findResumable(
-  { gateway: { home, vault }, play, warn }: RunSetting,
-  { resume, values: given, words = [] }: {
-    resume: ResumeRequest;
-    values: JsonObject;
-    words?: string[];
-  },
+  setting: RunSetting,
+  { run, values: given, words = [] }: { run: string; values: JsonObject; words?: string[] },
 ): Resumable | undefined {
-  const earlier = findRun(home, resume.run, play);
+  const { gateway: { home, vault: { redactor } }, play, warn } = setting;
+  const earlier = findRun(home, run, play);
   const { id, entry, rehearsal, started_at } = earlier.row;
   const refusal = (reason: string) => new RoteError("usage", `cannot resume ${id}: ${reason}`);
   if (entry !== play.entry) throw refusal(`it is a run of ${entry}`);
   if (rehearsal) throw refusal("it was a rehearsal");
-  const isDeclared = ([name]: [string, unknown]) =>
-    play.parameters.some((one) => one.name === name);
-  const recorded = Object.fromEntries(Object.entries(earlier.parameters).filter(isDeclared));
-  const kept = Object.entries(recorded).filter(([name]) => !Object.hasOwn(given, name));
-  const recordedWords = earlier.given.words ?? [];
-  if (stringifyJson([kept, words.length > 0 || recordedWords]).includes(REDACTION_MARK)) {
+  const { parameters: recorded, given: before } = earlier;
+  const kept = Object.entries(recorded)
+    .filter(([name]) =>
+      !Object.hasOwn(given, name) && play.parameters.some((one) => one.name === name)
+    );
+  const isGivenAnew = words.length > 0;
+  if (stringifyJson([kept, isGivenAnew || before.words]).includes(REDACTION_MARK)) {
     throw refusal("one of its values is a secret and was not stored, so give them all again");
   }
-  const values = { ...Object.fromEntries(kept), ...given };
-  const bound = bindParameters(play, values, { folder: Deno.cwd(), now: new Date(started_at) });
-  const shown = vault.redactor.value(bound);
-  const wordsDiffer = play.parameters.length === 0 && words.length > 0 &&
-    canonicalJson(vault.redactor.value(words)) !== canonicalJson(recordedWords);
-  const differs = (name: string) => canonicalJson(shown[name]) !== canonicalJson(recorded[name]);
-  if (!wordsDiffer && !Object.keys(given).some(differs)) {
-    return { earlier, values, words: words.length > 0 ? words : recordedWords };
-  }
-  warn(`${id} had other values, so this run starts afresh`);
+  const spoken = isGivenAnew ? words : before.words ?? [];
+  const inputs = inputsOf(setting, {
+    given,
+    kept: Object.fromEntries(kept),
+    words: spoken,
+    now: new Date(started_at),
+  });
+  const differs = (value: Json | undefined, was: Json | undefined) =>
+    canonicalJson(redactor.value(value ?? null)) !== canonicalJson(was);
+  const hasOtherValues = readsOwnWords(play) && isGivenAnew
+    ? differs(inputs.positionals, before.positionals)
+    : Object.keys(given).some((name) => differs(inputs.parameters[name], recorded[name]));
+  if (hasOtherValues) return void warn(`${id} had other values, so this run starts afresh`);
+  if (!isGivenAnew) inputs.positionals = before.positionals ?? [];
+  const [adapters, secrets] = (["adapters", "secrets"] as const).map((key) => {
+    const changed = Object.entries(before[key] ?? {}).find(([name, local]) =>
+      (setting[key]?.[name] ?? local) !== local
+    );
+    if (changed) throw refusal(`it ran with ${changed.join("=")}`);
+    return { ...before[key], ...setting[key] };
+  });
+  return { earlier, inputs, words: spoken, setting: { ...setting, adapters, secrets } };
 }
 
 /** Takes the run over, or throws and leaves it as it is. */
 export function takeOver(
-  { gateway: { home }, play }: RunSetting,
+  prepared: Prepared,
   earlier: PastRun,
   { force = false, assumeDone = [] }: ResumeRequest,
 ): { record: RunRecord; past: Past } {
+  const { gateway: { home }, play, adapters, secrets } = prepared.setting;
+  const called = calledDigests(prepared);
   using untilSafe = new DisposableStack();
   const record = untilSafe.use(RunRecord.reopen(home, earlier.row));
   const { past, unknown } = pastOf(earlier, force);
@@ -76,18 +91,25 @@ export function takeOver(
     );
   }
   for (const path of assumed) unknown.delete(path);
-  const hasChanged = earlier.row.digest !== play.digest;
+  const hasChanged =
+    String([earlier.row.digest, earlier.given.called]) !== String([play.digest, called]);
   if (!force && unknown.size > 0) throw unknownOutcomes(record.id, unknown, hasChanged);
   if (!force && hasChanged) {
-    throw new RoteError("usage", `cannot resume ${record.id}: ${play.name} has changed since`, {
-      hint: "--force-resume keeps the results of its finished steps all the same",
-    });
+    throw new RoteError(
+      "usage",
+      `cannot resume ${record.id}: ${play.name}${
+        called.length > 0 ? ", or a Play that it calls," : ""
+      } has changed since`,
+      {
+        hint: "--force-resume keeps the results of its finished steps all the same",
+      },
+    );
   }
   for (const node of assumed) {
     const response = record.addResponse({ kind: "assumed", node, write: true }, "null");
     past.saved.set(node, { response, write: true });
   }
-  record.restart(play);
+  record.restart(play, { ...earlier.given, adapters, secrets, called });
   untilSafe.move();
   return { record, past };
 }
@@ -96,7 +118,7 @@ function pastOf(
   earlier: PastRun,
   forced: boolean,
 ): { past: Past; unknown: Map<string, ResponseNote> } {
-  const past = { ...noPast(), forced };
+  const past = { ...noPast(), forced, output: earlier.ending().output };
   for (const event of earlier.events()) {
     if (event.type === "completed") past.completed.set(event.node.path, event.handle as Success);
     if (event.type === "expanded") past.expanded.set(event.node.path, event.handle as Expansion);
@@ -109,10 +131,12 @@ function pastOf(
     }
     if (kind === "list" || kind === "parameters") continue;
     past.saved.delete(node);
+    past.failed.delete(node);
     unknown.delete(node);
     // The answer can be on record although the process did not live to journal the step's end.
     if (problem === undefined) past.saved.set(node, { response: id, write });
     else if (note.outcomeUnknown) unknown.set(node, note);
+    else past.failed.set(node, id);
   }
   return { past, unknown };
 }

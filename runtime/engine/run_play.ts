@@ -9,13 +9,13 @@ import { Frame, noPast, type RunContext, type Withheld } from "./frame.ts";
 import { givenValues, inputsOf } from "./inputs.ts";
 import { reportSteps, stepError, type StepReport } from "./outcomes.ts";
 import { PlayGraph } from "./play_graph.ts";
-import { checkProvided, prepare } from "./prepare.ts";
+import { calledDigests, checkProvided, prepare } from "./prepare.ts";
 import type { ResumeRequest } from "./resume.ts";
 import { RunRecord, type RunStatus } from "./run_record.ts";
 import { type Event, initialState, type State } from "./scheduler.ts";
 import type { RunSetting, StepKinds } from "./step_kind.ts";
 
-export interface RunRequest extends BodyOptions {
+export interface RunRequest extends Omit<BodyOptions, "positionals"> {
   /** By default, those that the words give. */
   values?: JsonObject;
   resume?: ResumeRequest;
@@ -39,31 +39,33 @@ export interface Run {
 
 /** Throws if the Play may not start. Once a step has run, a failure is part of what it returns. */
 export async function runPlay(
-  setting: RunSetting,
+  asked: RunSetting,
   kinds: StepKinds,
   request: RunRequest,
 ): Promise<Run> {
-  const { play, gateway: { home, vault }, rehearse = false } = setting;
-  const { resume, labels, maxConcurrency, onLog } = request;
+  const { play, gateway: { home, vault }, rehearse = false } = asked;
+  const { resume, labels = {}, maxConcurrency, onLog } = request;
   const values = request.values ?? givenValues(play, request.words);
   const resuming = resume && await import("./resume.ts");
-  const found = resuming?.findResumable(setting, { resume: resume!, values, words: request.words });
-  const words = found?.words ?? request.words;
-  const startedAt = found ? new Date(found.earlier.row.started_at) : new Date();
-  const inputs = inputsOf(setting, { values: found?.values ?? values, words, now: startedAt });
+  const found = resuming?.findResumable(asked, { run: resume!.run, values, words: request.words });
+  const startedAt = new Date();
+  const { setting = asked, words = request.words ?? [] } = found ?? {};
+  const inputs = found?.inputs ?? inputsOf(setting, { given: values, words, now: startedAt });
   const checkOutput = request.checkOutput && (await import("./output_check.ts")).outputCheck(play);
 
-  await using body = new Body(setting, { ...request, words });
+  await using body = new Body(setting, { ...request, ...inputs, words });
   const prepared = await prepare(setting, kinds);
   await requireApproval(prepared, request.approve);
   await checkProvided(prepared);
 
-  const { record, past } = found ? resuming!.takeOver(setting, found.earlier, resume!) : {
+  const { adapters = {}, secrets = {} } = setting;
+  const given = { words, positionals: inputs.positionals, adapters, secrets, labels };
+  const { record, past } = found ? resuming!.takeOver(prepared, found.earlier, resume!) : {
     past: noPast(),
     record: RunRecord.create(home, play, {
       startedAt,
       parameters: vault.redactor.value(inputs.parameters),
-      given: vault.redactor.value({ words: words ?? [], labels: labels ?? {} }),
+      given: { ...vault.redactor.value(given), called: calledDigests(prepared) },
       rehearsal: rehearse,
     }),
   };
@@ -82,6 +84,10 @@ export async function runPlay(
   const done = await work(frame, body, request);
   const { output } = done;
   const error = stepError(frame) ?? done.error ?? verdictOf(frame, done, checkOutput);
+  // A body that asks for a step that failed has nothing to add.
+  if (done.error && error !== done.error && !done.error.message.includes("cannot read the step")) {
+    setting.warn(done.error.message);
+  }
   if (error) error.message = vault.redactor.text(error.message);
   const status = error ? "failed" : output?.status ?? "succeeded";
   const { withheld } = run;

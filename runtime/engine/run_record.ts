@@ -47,10 +47,16 @@ export interface ResponseNote {
   warning?: string;
 }
 
-/** What the runner said, beyond the values of the parameters. */
+/** What a resume must know beyond the values of the parameters. Runs of 0.1.0 have none of it. */
 export type Given = {
-  /** The words for a flow that reads its own. */
+  /** The words after the Play's name, and what a flow got for them. */
   words?: string[];
+  positionals?: string[];
+  /** This machine's names for those of the Play, where the runner chose them. */
+  adapters?: Record<string, string>;
+  secrets?: Record<string, string>;
+  /** The digests of the Plays that it calls. */
+  called?: string[];
   /** Notes on who ran it, such as the model. */
   labels?: Record<string, string>;
 };
@@ -142,9 +148,10 @@ export class RunRecord implements Disposable {
   }
 
   /** Marks it as running again, with these files. */
-  restart({ digest }: Play): void {
-    const sql = "UPDATE runs SET status = NULL, finished_at = NULL, digest = ? WHERE key = ?";
-    this.#database.run(sql, digest, this.#key);
+  restart({ digest }: Play, given: Given): void {
+    const sql =
+      "UPDATE runs SET status = NULL, finished_at = NULL, digest = ?, given = ? WHERE key = ?";
+    this.#database.run(sql, digest, JSON.stringify(given), this.#key);
     this.#database.run("DELETE FROM endings WHERE run = ?", this.#key);
   }
 

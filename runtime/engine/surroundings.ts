@@ -1,11 +1,12 @@
 /** The scratch folder and the grant that the processes of one Play in a run share. */
+import { resolve } from "node:path";
 import { sha256 } from "../base/hash.ts";
 import { asText, type Json, type JsonObject, own } from "../base/json.ts";
-import { packageEntries, type Play } from "../plays/play.ts";
+import { packageEntries } from "../plays/play.ts";
 import { Enclosure, planEnclosure } from "../processes/enclosure.ts";
 import { parseTemplate } from "../query/references.ts";
 import { type Grant, grantOf } from "../sandbox/grant.ts";
-import { expandPath, ifReachable } from "../sandbox/paths.ts";
+import { ifReachable, realPathOf } from "../sandbox/paths.ts";
 import type { RunSetting } from "./step_kind.ts";
 
 const REMEDIES: Record<keyof Grant, string> = {
@@ -30,6 +31,9 @@ export class Surroundings {
   readonly #folder: string;
   readonly #tmp: string;
   readonly #links: string[];
+  /** The paths under /tmp that the runner named, and that do not exist. */
+  readonly #wished: string[];
+  readonly #warn: (message: string) => void;
 
   private constructor(setting: RunSetting, occasion: Occasion, name: string) {
     const { gateway: { home }, play, allowed = {}, unconfined, warn } = setting;
@@ -42,13 +46,20 @@ export class Surroundings {
     for (const entry of this.#links) {
       ifReachable(() => Deno.symlinkSync(`${play.folder}/${entry}`, `${folder}/${entry}`));
     }
+    // A value may list several paths, as in dirs=/a,/b.
+    const mentioned = [...Object.values(parameters).flat(), ...words]
+      .filter((one) => typeof one === "string").flatMap((
+        text,
+      ) => [text, ...text.split(/[,:=\s]+/)]);
+    this.#wished = mentioned.filter((path) =>
+      /^\/tmp\/./.test(path) && realPathOf(path) === undefined
+    );
+    this.#warn = warn;
     const plan = planEnclosure(home, {
       folder,
-      grant: declaredGrant(play, parameters),
+      grant: declaredGrant(setting, parameters),
       allowed,
-      mentioned: play.permissions
-        ? []
-        : [...Object.values(parameters).flat(), ...words].filter((one) => typeof one === "string"),
+      mentioned: play.permissions ? [] : mentioned,
       provided: { read: entries.map((entry) => `${play.folder}/${entry}`), write: [folder], tmp },
       env: { ROTE_RUN_ID: occasion.runId, ROTE_RUN_STARTED_AT: occasion.startedAt.toISOString() },
       unconfined,
@@ -65,7 +76,15 @@ export class Surroundings {
 
   /** For a run that will not be resumed. What its steps left in the scratch folder is kept. */
   clear(): void {
-    ifReachable(() => Deno.removeSync(this.#tmp, { recursive: true }));
+    const placeOf = (path: string) => this.#tmp + resolve(path).slice("/tmp".length);
+    const strayed = this.#wished.filter((path) => ifReachable(() => Deno.lstatSync(placeOf(path))));
+    for (const path of strayed) {
+      this.#warn(
+        `${path} was made in the run's own /tmp, and is at ${placeOf(path)}; ` +
+          "to have it in yours, make its folder or the file first and give that to --allow-write",
+      );
+    }
+    if (strayed.length === 0) ifReachable(() => Deno.removeSync(this.#tmp, { recursive: true }));
     const entries = ifReachable(() => [...Deno.readDirSync(this.#folder)]) ?? [];
     if (entries.some(({ name, isSymlink }) => !isSymlink || !this.#links.includes(name))) return;
     ifReachable(() => Deno.removeSync(this.#folder, { recursive: true }));
@@ -77,18 +96,17 @@ function makeFolder(path: string): string {
   return Deno.realPathSync(path);
 }
 
-/** A path to write that ends in "/" is a folder that rote makes if it is missing. */
-function declaredGrant({ permissions }: Play, parameters: JsonObject): Grant {
+function declaredGrant(
+  { play: { permissions }, rehearse }: RunSetting,
+  parameters: JsonObject,
+): Grant {
   if (!permissions) return { ...grantOf(undefined), read: ["/"] };
   const grant = grantOf(permissions);
-  const write = grant.write.flatMap((template) => {
-    const paths = pathsOf(template, parameters);
-    if (template.endsWith("/")) {
-      for (const path of paths) Deno.mkdirSync(expandPath(path, Deno.cwd()), { recursive: true });
-    }
-    return paths;
-  });
-  return { ...grant, write, read: grant.read.flatMap((template) => pathsOf(template, parameters)) };
+  const [read, write] = [grant.read, grant.write]
+    .map((templates) => templates.flatMap((template) => pathsOf(template, parameters)));
+  return rehearse
+    ? { ...grant, read: [...read!, ...write!], write: [] }
+    : { ...grant, read: read!, write: write! };
 }
 
 /** A parameter with no value grants nothing: "$dir/" must not become "/". A list gives a path for each. */

@@ -16,17 +16,20 @@ import { isRelative, readValue } from "./parameters.ts";
 import { adapterOf, type BodyKind, type PlayDefinition, type PlayParameter } from "./play.ts";
 import { findSlips } from "./slips.ts";
 import { ADAPTER_STEP, TYPED_STEPS } from "./step_schema.ts";
-import { readSteps } from "./steps.ts";
+import { type Mention, readSteps } from "./steps.ts";
 
 /** Throws a plain error that names the line or key at fault. */
-export function readDefinition(source: string, fileName: string): PlayDefinition {
+export function readDefinition(
+  source: string,
+  fileName: string,
+): PlayDefinition & { mentions: Mention[] } {
   if (source.trim() === "") throw new Error("it is empty");
   const written = readFrontmatter(source, fileName);
   const front = check(written === undefined ? { name: fileName } : written);
   const { metadata } = front;
   const parameters = readParameters(front);
   const names = parameters.map(({ name }) => name);
-  const { steps, resources } = readSteps(front.steps ?? {}, names);
+  const { steps, mentions } = readSteps(front.steps ?? {}, names);
   const model = metadata?.execution_model ?? (steps.length > 0 ? "steps_only" : "legacy");
   const language = languageOf(fileName);
   if (language !== "typescript" && model !== "legacy") {
@@ -49,7 +52,7 @@ export function readDefinition(source: string, fileName: string): PlayDefinition
     describedWrites: Array.isArray(front.writes) ? front.writes.map((one) => asText(one)) : [],
     pins: mapValues(metadata?.pins ?? {}, (pins) => pins ?? {}),
     permissions: readPermissions(front, names),
-    resources: model === "legacy" ? [] : resources,
+    mentions: model === "legacy" ? [] : mentions,
     outputSchema: isObject(front.output) ? front.output.schema : undefined,
     warnings: findSlips(front, source),
   };
@@ -73,6 +76,9 @@ function languageOf(fileName: string): BodyKind {
 }
 
 function check(front: Json): Frontmatter {
+  const misspelt = isObject(front) && !("steps" in front) &&
+    Object.keys(front).find((key) => /^steps?$/i.test(key) && isObject(front[key]));
+  if (misspelt) throw new Error(`${misspelt} would be ignored; did you mean steps?`);
   const steps = isObject(front) && isObject(front.steps) ? front.steps : {};
   for (const [name, step] of Object.entries(steps)) checkStepKeys(name, step);
   const validate = new Ajv2020({ strict: false, meta: false, validateSchema: false })

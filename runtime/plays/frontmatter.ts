@@ -9,13 +9,13 @@ const FENCE = /^\*\s*---\s*(\*\/)?$/;
  * it, so that a parser's line numbers are the file's.
  */
 export function extractFrontmatter(source: string): string | undefined {
-  const lines = source.split(/\r?\n/).map((line) => line.trim());
+  const lines = source.split(/\r\n?|\n/).map((line) => line.trim());
   const marker = findMarker(lines);
   if (marker === undefined) return undefined;
   let start: number | undefined;
   for (let at = marker + 1; at < lines.length; at++) {
     const line = lines[at]!;
-    const isFence = FENCE.test(line);
+    const isFence = FENCE.test(line) && (start === undefined || !isDeeper(line, lines[start - 1]!));
     if (isFence && start !== undefined) {
       const yaml = lines.slice(start, at).map((text) => text.replace(/^\*(?: |\s*)/, ""));
       return "\n".repeat(start) + yaml.join("\n");
@@ -30,14 +30,15 @@ export function extractFrontmatter(source: string): string | undefined {
 
 /** The same in a shell or Python script, where each line of it starts with `#`. */
 export function extractHashFrontmatter(source: string): string | undefined {
-  const lines = source.split(/\r?\n/).map((line) => line.trim());
+  const lines = source.split(/\r\n?|\n/).map((line) => line.trim());
   const marker = lines.findIndex((line) => /^#\s*@(rote|dex)-frontmatter/.test(line));
   if (marker < 0) return undefined;
   const end = lines.findIndex((line, at) => at > marker && line !== "" && !line.startsWith("#"));
   const comment = lines.slice(0, end < 0 ? undefined : end);
-  const [open, close] = comment.flatMap((line, at) =>
+  const [open, ...later] = comment.flatMap((line, at) =>
     at > marker && /^#\s*---$/.test(line) ? at : []
   );
+  const close = later.find((at) => !isDeeper(lines[at]!, lines[open!]!));
   if (close === undefined) throw new Error(NO_FENCES);
   const yaml = lines.slice(open! + 1, close).map((text) => text.replace(/^#(?: |\s*)/, ""));
   return "\n".repeat(open! + 1) + yaml.join("\n");
@@ -52,6 +53,11 @@ export function quoteDescriptions(yaml: string): string {
         ? `${whole.slice(0, -text.length)}'${text.replaceAll("'", "''")}'`
         : whole,
   );
+}
+
+/** A line of dashes that is indented further than the first fence is part of a block of text. */
+function isDeeper(line: string, fence: string): boolean {
+  return line.indexOf("-") > Math.max(2, fence.indexOf("-"));
 }
 
 function findMarker(lines: string[]): number | undefined {

@@ -2,7 +2,7 @@
 import { reasonOf, RoteError, unlessMissing } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import type { Home } from "../base/home.ts";
-import { didYouMean } from "../base/nearest.ts";
+
 import { BUNDLED, locatePlay } from "./names.ts";
 import type { Play } from "./play.ts";
 import { PlayStore } from "./store.ts";
@@ -39,12 +39,9 @@ export async function loadPlay(home: Home, target: string): Promise<Play> {
 
   const definition = await new PlayStore(home).definition(digest, async () => {
     const { readDefinition } = await import("./definition.ts");
-    const read = parse(name, (source) => readDefinition(source, name));
-    const missing = read.resources.find((path) => !files.includes(path));
-    if (missing !== undefined) {
-      const reason = name === "main.ts" ? didYouMean(missing, files) : ": only a main.ts has any";
-      throw invalid(`@resource names ${missing}, which is no file of its package${reason}`);
-    }
+    const { mentions, ...read } = parse(name, (source) => readDefinition(source, name));
+    const fault = await (await import("./mentions.ts")).faultIn(mentions, { home, files });
+    if (fault !== undefined) throw invalid(fault);
     if (!files.includes(MANIFEST_FILE)) return read;
     const { readManifest } = await import("../processes/manifest.ts");
     return { ...read, manifest: parse(MANIFEST_FILE, readManifest) };

@@ -122,13 +122,19 @@ export function readsOwnWords({ body }: PlayDefinition): boolean {
   return body !== undefined && body !== "presentation";
 }
 
-/** What a body that reads positionals gets: its parameters up to the last one given, then the rest. */
+/**
+ * What a body that reads positionals gets: its parameters, then any further words. A false at the
+ * end is left out, since as text it would pass for true.
+ */
 export function positionalsOf(
   play: PlayDefinition,
   { given, bound, words = [] }: { given: JsonObject; bound: JsonObject; words?: string[] },
 ): string[] {
   if (play.parameters.length === 0) return words;
-  const last = play.parameters.findLastIndex(({ name }) => Object.hasOwn(given, name));
+  const last = play.parameters
+    .findLastIndex(({ name }) =>
+      Object.hasOwn(given, name) || (own(bound, name) ?? false) !== false
+    );
   const declared = play.parameters.slice(0, last + 1).map(({ name }) => own(bound, name) ?? "");
   const bare = words.filter((word) => !NAMED.test(word));
   const extra = bare.slice(play.parameters.length - (words.length - bare.length));

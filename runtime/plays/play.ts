@@ -111,8 +111,7 @@ export interface PlayDefinition {
   pins: Record<string, Record<string, string>>;
   /** Its paths may hold parameters. */
   permissions?: Partial<Grant>;
-  /** The files under resources/ that its steps name. */
-  resources: string[];
+
   outputSchema?: Json;
   /** What the format allows, but is more likely a slip of the hand. */
   warnings: string[];

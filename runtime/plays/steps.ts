@@ -1,6 +1,7 @@
 /** Brings the steps of a frontmatter to one spelling, and finds what each of them needs. */
 import type { Json } from "../base/json.ts";
 import { didYouMean } from "../base/nearest.ts";
+import { clip } from "../base/text.ts";
 import { edgesOf } from "../query/edges.ts";
 import { EXPRESSION } from "../query/references.ts";
 import { closingBrace, enclose } from "../query/syntax.ts";
@@ -21,19 +22,22 @@ const POLL = { intervalMs: 1000, timeoutMs: 60_000 };
 interface Known {
   steps: string[];
   parameters: string[];
-  /** Collects the files that the steps name. */
-  resources: Set<string>;
+  /** Collects what the steps hold that only a loader can check. */
+  mentions: Mention[];
 }
+
+/** A file under resources/, or a query, with the step that it stands in. */
+export type Mention = { step: string } & ({ resource: string } | { query: string });
 
 /** Throws a plain error that names the key at fault. */
 export function readSteps(
   entries: Record<string, StepEntry>,
   parameters: string[],
-): { steps: Step[]; resources: string[] } {
-  const known = { steps: Object.keys(entries), parameters, resources: new Set<string>() };
+): { steps: Step[]; mentions: Mention[] } {
+  const known = { steps: Object.keys(entries), parameters, mentions: [] };
   const steps = Object.entries(entries).map(([name, entry]) => readStep(name, entry, known));
   checkAcyclic(steps);
-  return { steps, resources: [...known.resources] };
+  return { steps, mentions: known.mentions };
 }
 
 function readStep(name: string, entry: StepEntry, known: Known): Step {
@@ -45,15 +49,21 @@ function readStep(name: string, entry: StepEntry, known: Known): Step {
   const forEach = readForEach(name, entry);
   const [condition, until] = [entry.execution?.condition, readUntil(entry)];
   const comparisons = condition ? comparisonsIn(condition) : [];
-  const unknownParameter = comparisons.flatMap(({ left }) => "param" in left ? left.param : [])
+  const everything = { hasVariable: () => forEach !== undefined, hasSource: () => false };
+  const unknownParameter = comparisons
+    .flatMap((
+      { left, right },
+    ) => [..."param" in left ? [left.param] : [], ...edgesOf(right, everything).variables])
     .find((param) => !known.parameters.includes(param));
   if (unknownParameter !== undefined) {
-    const suggestion = didYouMean(unknownParameter, known.parameters);
+    const suggestion = didYouMean(unknownParameter, known.parameters) ||
+      (forEach ? "; a condition is for the whole step, and select() in for_each picks items" : "");
     throw new Error(
       `steps.${name}.execution: there is no parameter ${unknownParameter}${suggestion}`,
     );
   }
-  const queries = [forEach?.query ?? [], until?.query ?? []].flat();
+  const paths = comparisons.flatMap(({ left }) => "step" in left ? left.path ?? [] : []);
+  const queries = [forEach?.query ?? [], until?.query ?? [], paths].flat();
   const sources = sourcesIn({ name, isProcess: entry.type === "process.exec" }, known, [
     templatesOf(entry),
     comparisons.map(({ right }) => right),
@@ -136,15 +146,23 @@ function sourcesIn(
   // In a script, @name{$key} is more likely Perl than a step.
   const query = isProcess ? /^\s*(\.|\$\W)/ : /^\s*[.$]/;
   function hasSource(source: string, following: string): boolean {
-    const inner = following.slice(0, (closingBrace(`{${following}`, 0) ?? 1) - 1);
+    const close = closingBrace(`{${following}`, 0);
+    if (close === undefined && ["resource", EXPRESSION, ...known.steps].includes(source)) {
+      throw new Error(
+        `steps.${name}: the brace of @${source}{${clip(following, 60)} is never closed`,
+      );
+    }
+    const inner = following.slice(0, (close ?? 1) - 1);
     if (isResource(source, inner, known.steps)) {
       if (/\$[A-Za-z_]/.test(inner)) {
         throw new Error(`steps.${name}: @resource{${inner}} cannot hold a parameter`);
       }
-      known.resources.add(resourcePath(inner));
+      known.mentions.push({ step: name, resource: resourcePath(inner) });
       return false;
     }
-    return source === EXPRESSION || known.steps.includes(source) || query.test(following);
+    const isSource = source === EXPRESSION || known.steps.includes(source) || query.test(following);
+    if (isSource && close !== undefined) known.mentions.push({ step: name, query: inner });
+    return isSource;
   }
   const { sources } = edgesOf(templates, { hasVariable: () => false, hasSource });
   sources.delete(EXPRESSION);

@@ -15,6 +15,7 @@ import { Gateway } from "../gateway/gateway.ts";
 import type { ProcessRecord } from "../workspace/trace.ts";
 import { type Lease, Workspace } from "../workspace/workspace.ts";
 import { Enclosure } from "./enclosure.ts";
+import { storable } from "./execute.ts";
 import { Job } from "./job.ts";
 import { type PreparedProcess, storeEnd } from "./recording.ts";
 
@@ -32,8 +33,7 @@ export interface Assignment extends PreparedProcess {
 /** What a supervisor tells the command that started it. */
 export interface Started {
   lease: Lease;
-  /** Why the process is not ready. It has then ended. */
-  late?: string;
+
   hint?: string;
   warnings: string[];
 }
@@ -104,15 +104,15 @@ export async function supervise(
   const timer = setInterval(() => store(lease.response), SNAPSHOT_MILLISECONDS);
   const ended = job.finished.then((executed) => {
     clearInterval(timer);
-    storeEnd(workspace, { record, executed, id: lease.response });
+    storeEnd(workspace, { record, executed: storable(executed), id: lease.response });
     locks.dispose();
     return executed;
   });
-  const late = await job.whenReady(readyTimeoutMs);
+  const isReady = await job.whenReady(readyTimeoutMs);
   const patience = delay(readyLog === undefined ? SETTLE_MILLISECONDS : 0);
-  const early = await (late === undefined ? Promise.race([ended, patience]) : ended);
+  const early = await (isReady ? Promise.race([ended, patience]) : ended);
   if (!early) store(lease.response);
-  announce({ lease, late, hint: early?.hint, warnings });
+  announce({ lease, hint: early?.hint, warnings });
   await ended;
 }
 

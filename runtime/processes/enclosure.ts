@@ -1,4 +1,5 @@
 /** The one sandbox that all the processes of a run, or of a recording command, start in. */
+import { dirname, join, relative } from "node:path";
 import { reasonOf, RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { oneLine } from "../base/text.ts";
@@ -70,18 +71,29 @@ export function planEnclosure(home: Home, request: PlanRequest): EnclosurePlan {
   };
 }
 
+/** A path that ends in "/" is a folder, which is made if it is missing. */
 function writablePath(written: string, closed: ClosedPaths, named: string[]): string {
   const path = expandPath(written, Deno.cwd());
-  const real = realPathOf(path);
-  const reason = real === undefined
-    ? "it does not exist"
-    : closed.reasonFor(real, named.includes(real) ? real : "", "--allow-write");
-  if (reason === undefined) return real!;
-  throw new RoteError("usage", `cannot allow writes to ${path}: ${reason}`, {
-    hint: real === undefined
-      ? "create it first, or grant the folder that it will be in"
-      : undefined,
-  });
+  const refusal = (reason: string, hint?: string) =>
+    new RoteError("usage", `cannot allow writes to ${path}: ${reason}`, { hint });
+  let existing = path;
+  while (realPathOf(existing) === undefined) existing = dirname(existing);
+  const real = join(realPathOf(existing)!, relative(existing, path));
+  const reason = closed.reasonFor(real, named.includes(real) ? real : "", "--allow-write");
+  if (reason !== undefined) throw refusal(reason);
+  if (existing === path) return real;
+  if (!written.endsWith("/")) {
+    throw refusal(
+      "it does not exist",
+      "create it first; a grant that ends in / is made as a folder",
+    );
+  }
+  try {
+    Deno.mkdirSync(real, { recursive: true });
+    return real;
+  } catch (error) {
+    throw refusal(reasonOf(error));
+  }
 }
 
 export class Enclosure {

@@ -47,7 +47,11 @@ export interface Executed {
   hint?: string;
   /** It was cut short, so nothing says how much of its work it did. */
   wasCutShort: boolean;
+  /** It ran in the background, and ended because it was asked to. */
+  wasStopped?: boolean;
 }
+
+export type Storable = Executed & { payload: string };
 
 /** Throws only if a secret is missing. Any other failure is part of what it gives. */
 export async function execute(invocation: Invocation, options: ExecuteOptions): Promise<Executed> {
@@ -70,8 +74,11 @@ export async function execute(invocation: Invocation, options: ExecuteOptions): 
     });
     fillIn(body, finished, redactor);
     body.status.duration_ms = Date.now() - startedAt;
-    body.files = await finishCaptures({
-      stdout: () => bytesOf(body.stdout),
+    if (capture?.stdout && redactor.bytes(finished.stdout) !== finished.stdout) {
+      throw new RoteError("step_failed", `${capture.stdout.file} would hold a secret`);
+    }
+    body.files = !body.status.spawned ? [] : await finishCaptures({
+      stdout: () => finished.stdout,
       stderr: () => bytesOf(body.stderr),
     });
     const problem = problemOf(body, finished, invocation);
@@ -80,7 +87,28 @@ export async function execute(invocation: Invocation, options: ExecuteOptions): 
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
     const problem = redactor.text(error.message);
-    return { body, problem, hint: error.hint, wasCutShort: body.status.spawned };
+    return {
+      body,
+      problem: body.status.spawned ? `output that was not saved (${problem})` : problem,
+      hint: error.hint,
+      wasCutShort: body.status.spawned,
+    };
+  }
+}
+
+/** With its body as JSON text. Control characters take six times their size there, which may not fit. */
+export function storable(executed: Executed): Storable {
+  try {
+    return { ...executed, payload: JSON.stringify(executed.body) };
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const stdout = {
+      ...streamOf("", executed.body.stdout.bytes),
+      preview_bytes: 0,
+      truncated: true,
+    };
+    const problem = "more binary output than JSON can hold; have it write to a file";
+    return storable({ body: { ...executed.body, stdout }, problem, wasCutShort: true });
   }
 }
 
@@ -102,7 +130,8 @@ export function describeFailure({ body, problem }: Pick<Executed, "body" | "prob
   if (!body.status.spawned) return problem!;
   const lines = body.stderr.text.slice(-2000).trim().split("\n").slice(-LINES_QUOTED);
   const said = clip(oneLine(lines.join("\n")), 400);
-  return `${body.invocation.argv[0]} failed with ${problem}${said && `: ${said}`}`;
+  const verb = body.status.timed_out ? "timed out, with" : "failed with";
+  return `${body.invocation.argv[0]} ${verb} ${problem}${said && `: ${said}`}`;
 }
 
 function fillIn(body: ProcessBody, finished: Finished, redactor: Redactor): void {

@@ -1,6 +1,6 @@
 /** A process that goes on in the background while its starter does other work. */
 import type { ProcessBody } from "../../sdk/ts/process.ts";
-import { delay } from "../base/delay.ts";
+
 import type { StreamName } from "../sandbox/run_process.ts";
 import {
   bodyBeforeStart,
@@ -13,7 +13,7 @@ import { partOfStream } from "./process_body.ts";
 
 /** The longest time that a timer can hold. */
 export const UNLIMITED_MILLISECONDS = 2 ** 31 - 1;
-export const READY_MILLISECONDS = 30_000;
+const READY_MILLISECONDS = 30_000;
 const TAIL_CHARACTERS = 16_384;
 
 export class Job {
@@ -25,7 +25,9 @@ export class Job {
   readonly #stop = new AbortController();
   readonly #streams = { stdout: new Tail(), stderr: new Tail() };
   readonly #readyLog: string | undefined;
-  readonly #ready = Promise.withResolvers<true>();
+  readonly #ready = Promise.withResolvers<void>();
+  #isReady = false;
+  #lateness = "";
 
   constructor(invocation: Invocation, options: ExecuteOptions & { readyLog?: string }) {
     this.#options = options;
@@ -36,27 +38,18 @@ export class Job {
       stopSignal: this.#stop.signal,
       onOutput: (name, bytes) => this.#hear(name, bytes),
     });
-    this.finished = running.then((executed) =>
-      this.wasStopped ? { body: executed.body, wasCutShort: false } : executed
-    );
+    this.finished = running.then((executed) => this.#judge(executed));
   }
 
-  get wasStopped(): boolean {
-    return this.#stop.signal.aborted;
-  }
-
-  /** Waits for its ready text. Says why that did not come, and then the process has ended. */
-  async whenReady(milliseconds = READY_MILLISECONDS): Promise<string | undefined> {
-    if (this.#readyLog === undefined) return undefined;
-    const waiting = new AbortController();
-    const outcome = await Promise.race([
-      this.#ready.promise,
-      this.finished.then(() => "it ended before"),
-      delay(milliseconds, waiting.signal).then(() => `${milliseconds} ms passed before`),
-    ]).finally(() => waiting.abort());
-    if (outcome === true) return undefined;
-    if (!outcome.startsWith("it ended")) await this.stop();
-    return `${outcome} it printed ${JSON.stringify(this.#readyLog)}`;
+  /** Waits for its ready text. If that does not come, the process has ended and failed. */
+  async whenReady(milliseconds = READY_MILLISECONDS): Promise<boolean> {
+    if (this.#readyLog === undefined) return true;
+    const timer = setTimeout(() => {
+      this.#lateness = ` within ${milliseconds} ms`;
+      this.#stop.abort();
+    }, milliseconds);
+    await Promise.race([this.#ready.promise, this.finished]).finally(() => clearTimeout(timer));
+    return this.#isReady;
   }
 
   stop(): Promise<Executed> {
@@ -76,9 +69,26 @@ export class Job {
     };
   }
 
+  #judge(executed: Executed): Executed {
+    const { body, problem } = executed;
+    const wasStopped = this.#stop.signal.aborted;
+    const neverReady = this.#readyLog !== undefined && !this.#isReady;
+    if (neverReady && (this.#lateness !== "" || (!wasStopped && problem === undefined))) {
+      return {
+        ...executed,
+        problem: `no ${JSON.stringify(this.#readyLog)} in its output${this.#lateness}`,
+      };
+    }
+    return wasStopped && body.status.exit ? { body, wasCutShort: false, wasStopped } : executed;
+  }
+
   #hear(name: StreamName, bytes: Uint8Array): void {
     const heard = this.#streams[name].add(bytes);
-    if (this.#readyLog !== undefined && heard.includes(this.#readyLog)) this.#ready.resolve(true);
+    if (this.#readyLog === undefined || this.#lateness !== "" || !heard.includes(this.#readyLog)) {
+      return;
+    }
+    this.#isReady = true;
+    this.#ready.resolve();
   }
 }
 

@@ -1,6 +1,6 @@
 /** Processes that are run while recording: in the caller's folder, and kept as the next `@N`. */
 import type { Capture } from "../../sdk/ts/process.ts";
-import { asText, type Json, mapScalars, stringifyJson } from "../base/json.ts";
+import { asText, type Json, mapScalars } from "../base/json.ts";
 import type { Home } from "../base/home.ts";
 import { RoteError } from "../base/errors.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -12,7 +12,7 @@ import { workspaceScope } from "../workspace/scope.ts";
 import type { ProcessRecord, ProcessTemplate } from "../workspace/trace.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { Enclosure, type EnclosurePlan, planEnclosure } from "./enclosure.ts";
-import { execute, type Executed, type Invocation } from "./execute.ts";
+import { execute, type Executed, type Invocation, type Storable, storable } from "./execute.ts";
 import { inputFrom } from "./input.ts";
 
 /** The folders of the home in which users keep files of their own. */
@@ -86,18 +86,18 @@ export async function runInWorkspace(
   const intent = { ...record, status: "failed", problem: "no end", outcomeUnknown: true } as const;
   const id = record.write ? workspace.record(intent, "null") : undefined;
   const enclosure = new Enclosure(workspace.home, plan, warn);
-  const executed = await execute(invocation, { enclosure, gateway, signal });
+  const executed = storable(await execute(invocation, { enclosure, gateway, signal }));
   return { ...executed, id: storeEnd(workspace, { record, executed, id }) };
 }
 
 export function storeEnd(
   workspace: Workspace,
-  { record, executed, id }: { record: PreparedProcess["record"]; executed: Executed; id?: number },
+  { record, executed, id }: { record: PreparedProcess["record"]; executed: Storable; id?: number },
 ): number {
-  const { body, problem, wasCutShort } = executed;
+  const { payload, problem, wasCutShort } = executed;
   const status = problem === undefined ? "completed" : "failed";
   const outcomeUnknown = record.write && wasCutShort || undefined;
-  return workspace.record({ ...record, status, problem, outcomeUnknown }, stringifyJson(body), {
+  return workspace.record({ ...record, status, problem, outcomeUnknown }, payload, {
     id,
   });
 }

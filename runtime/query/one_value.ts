@@ -1,11 +1,12 @@
 /** Runs a query that must find exactly one value, and refuses a value that only looks like one. */
 import { RoteError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
-import { enclose, withJqRoot } from "./syntax.ts";
+import { codeOf, enclose, withJqRoot } from "./syntax.ts";
 
 /** What stands in stored text where a secret was. */
 export const REDACTION_MARK = "[redacted:";
 
+const OTHER_MARK = "(another mark ";
 const LONG_INTEGER = /(?<![\w.])\d{16,}(?![\w.])/g;
 
 /** Runs a query on a payload. With `missing`, a field that does not exist gives that and not null. */
@@ -16,12 +17,14 @@ export interface OneValueOptions {
   label: string;
   /** For a value that is only shown, in which jq's null for a missing field misleads no one. */
   allowGaps?: boolean;
+  /** For the list of a fan-out. A flaw in a field of an item counts only once that field is used. */
+  asItems?: boolean;
 }
 
 export async function oneValue(
   run: Run,
   { payload, query }: { payload: string; query: string },
-  { label, allowGaps }: OneValueOptions,
+  { label, allowGaps, asItems }: OneValueOptions,
 ): Promise<string> {
   const refuse = (reason: string, hint?: string) =>
     new RoteError("query_failed", `${label} ${reason}`, { hint });
@@ -33,11 +36,17 @@ export async function oneValue(
     );
   }
   const [output] = outputs;
-  const within = `in ${clip(payload.trim(), 120)}`;
+  // Of a process, what it printed says more than how it ended.
+  const printed = /\bstdout\b/.test(query) ? payload.indexOf('"stdout":{"text":') : -1;
+  const within = `in ${clip(payload.slice(Math.max(printed, 0)).trim(), 120)}`;
   if (output === undefined || (output === "null" && !await isSpelledOut(run, payload, query))) {
     throw refuse(`finds nothing ${within}`);
   }
-  if (!allowGaps && await changes(run(payload, query, false), output)) {
+  const mayHaveGaps = asItems ? output.includes("null") : !allowGaps;
+  if (
+    mayHaveGaps &&
+    await changes(run(payload, query, false), output, asItems ? scalarItems : undefined)
+  ) {
     throw refuse(
       `reads a field that is missing ${within}`,
       "write .field // DEFAULT or .field? to allow that",
@@ -47,7 +56,11 @@ export async function oneValue(
   const marked = payload.includes(REDACTION_MARK);
   if (
     marked &&
-    await changes(run(payload.replaceAll(REDACTION_MARK, "(another mark "), query), output)
+    await changes(
+      run(payload.replaceAll(REDACTION_MARK, OTHER_MARK), query),
+      output,
+      asItems ? (text) => text.replaceAll(OTHER_MARK, REDACTION_MARK) : undefined,
+    )
   ) {
     throw refuse(
       "reads a secret that was redacted",
@@ -61,14 +74,28 @@ export async function oneValue(
 }
 
 async function isSpelledOut(run: Run, payload: string, query: string): Promise<boolean> {
-  const path = enclose("path(", withJqRoot(query), ")");
-  const test = `try (${path} as $p | $p == [] or (getpath($p[:-1]) | has($p[-1]))) catch false`;
-  return (await run(payload, test))[0] === "true";
+  // A path cannot lead through fromjson, so it starts after the last one.
+  const typed = withJqRoot(query);
+  const start = /^.*\bfromjson\s*\|(?!=)/s.exec(codeOf(typed))?.[0].length ?? 0;
+  const path = enclose("path(", typed.slice(start), ")");
+  const test = `${
+    typed.slice(0, start)
+  } try (${path} as $p | $p == [] or (getpath($p[:-1]) | has($p[-1]))) catch false`;
+  return (await run(payload, test).catch(() => []))[0] === "true";
 }
 
-async function changes(rerun: Promise<string[]>, output: string): Promise<boolean> {
+function scalarItems(list: string): string {
+  const items: unknown[] = list.startsWith("[") ? JSON.parse(list) : [];
+  return JSON.stringify(items.filter((item) => item === null || typeof item !== "object"));
+}
+
+async function changes(
+  rerun: Promise<string[]>,
+  output: string,
+  essence = (text: string) => text,
+): Promise<boolean> {
   try {
-    return (await rerun).join("\n") !== output;
+    return essence((await rerun).join("\n")) !== essence(output);
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
     // The altered query may not compile, or may alter a path that del() needs. That proves nothing.

@@ -41,7 +41,8 @@ export async function confine(home: Home, request: ProcessRequest): Promise<Conf
   const { grant, provisions, unconfined } = request;
   const folder = Deno.realPathSync(request.folder);
   // A path that a Play chose is looked up in the sandbox, or naming it would be a way to see it.
-  const isInside = provisions !== undefined && request.program.includes("/");
+  const isInside = provisions !== undefined &&
+    (request.program.includes("/") || request.env?.PATH !== undefined);
   const program = isInside ? request.program : findProgram(request.program, folder);
   if (program === undefined) throw missingProgram(request.program);
   const inherited = unconfined ? callerEnvironment() : environmentOf(grant);

@@ -63,7 +63,8 @@ export class Sandbox implements AsyncDisposable {
       cwd: options.unconfined ? undefined : options.folder,
       clearEnv: !options.unconfined,
       env: {
-        ...options.unconfined ? {} : { HOME: PRETENDED_HOME },
+        // The code cannot read PATH. With it, Deno says that a program is denied, and not that it is missing.
+        ...options.unconfined ? {} : { HOME: PRETENDED_HOME, PATH: Deno.env.get("PATH") ?? "" },
         DENO_DIR: home.path(DENO_DIR),
         DENO_NO_PACKAGE_JSON: "1",
         DENO_NO_UPDATE_CHECK: "1",

@@ -1,4 +1,5 @@
 /** Works out the file system that a grant leaves to a process. */
+import { dirname } from "node:path";
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { CERTIFICATE_VARIABLES, type Grant } from "./grant.ts";
@@ -61,6 +62,7 @@ export function viewOf(home: Home, request: ViewRequest): View {
     ...granted.mounts,
     ...realPaths(needed).filter((path) => !closed.reasonFor(path)).map(as("read")),
   ]);
+  pinParents(layers);
   for (const access of ["write", "read", "hidden"] as const) {
     for (const path of provisions?.[access] ?? []) layers.set(path, access);
   }
@@ -157,14 +159,32 @@ function layer(wanted: Mount[]): Map<string, Access> {
   return mounts;
 }
 
+/** A mount point cannot be renamed. Without these, moving ~/.config would uncover what it hides. */
+function pinParents(mounts: Map<string, Access>): void {
+  const before = new Map(mounts);
+  for (const [hidden] of [...before].filter(([, access]) => access === "hidden")) {
+    for (
+      let path = dirname(hidden);
+      path !== "/" && accessAt(before, path) === "write";
+      path = dirname(path)
+    ) {
+      mounts.set(path, "write");
+    }
+  }
+}
+
 function outermostFirst(mounts: Mount[]): Mount[] {
   return mounts.toSorted(([a], [b]) => a.length - b.length);
 }
 
 /** Whether the process sees the machine's own file at this path. */
 function isShown(mounts: Map<string, Access>, path: string): boolean {
-  const access = [...mounts].findLast(([folder]) => isWithin(path, folder))?.[1];
+  const access = accessAt(mounts, path);
   return access === "read" || access === "write";
+}
+
+function accessAt(mounts: Map<string, Access>, path: string): Access | undefined {
+  return [...mounts].findLast(([folder]) => isWithin(path, folder))?.[1];
 }
 
 function realPaths(paths: string[]): string[] {

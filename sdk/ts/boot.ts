@@ -7,7 +7,8 @@ const { entry } = await started;
 addEventListener("error", (event) => fail(event.error));
 addEventListener("unhandledrejection", (event) => fail(event.reason));
 await markAsMain();
-await import(entry).catch(fail);
+// Not awaited, so that Deno points to the flow's own line if that waits for ever.
+import(entry).catch(fail);
 
 /** This module is the real entry, so a flow that asks whether it is would otherwise do nothing. */
 async function markAsMain(): Promise<void> {

@@ -30,6 +30,11 @@ let lastId = 0;
 
 export const started: Promise<BodyStart> = receive();
 
+addEventListener("unload", () => {
+  if (queued.length === 0 || Deno.exitCode !== 0) return;
+  send({ type: "error", text: `it exited with ${queued.length} requests not yet made` });
+});
+
 export function send(frame: BodyFrame): void {
   writeAll(Deno.stdout, `${FRAME_MARK}${stringifyJson(frame)}\n`);
 }

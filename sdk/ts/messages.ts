@@ -59,8 +59,8 @@ export interface PresentationInput {
 export interface BodyStart {
   entry: string;
   input: PresentationInput;
-  /** The parameters in declared order, for a flow that reads them by position. */
-  positionals?: string[];
+  /** The words after the Play's name, as they were typed. */
+  words?: string[];
   /** Whether progress lines reach a terminal. */
   animate?: boolean;
 }

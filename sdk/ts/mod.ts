@@ -23,12 +23,12 @@ export {
 export type { ExecOptions, Job, ProcessResult, Shell } from "./shell.ts";
 export type { Task, TaskHandle, TaskOptions, TaskQueue } from "./tasks.ts";
 
-const { input, positionals = [] } = await started;
+const { input } = await started;
 
 /** Prints for each output mode, and holds the flow's arguments. */
 export class FlowOutput extends Output {
   /** The words after the flow's name. Declared parameters are in their order, however they were given. */
-  static override readonly args: readonly string[] = positionals;
+  static override readonly args: readonly string[] = Deno.args;
   /** The declared parameters by name, typed and with their defaults. */
   static readonly params: Readonly<JsonObject> = Object.freeze(input.params);
 }

@@ -4,10 +4,12 @@ import { asText, type Json, type JsonObject, refuseNonJson } from "./json.ts";
 import type { PresentationInput, StepOutput, StepView } from "./messages.ts";
 import type { ProcessBody } from "./process.ts";
 
+const { words = [] } = await started;
+
 /** Prints for each output mode. The runner shows the one that `--output` asks for. */
 export class FlowOutput {
   /** The words after the Play's name, without the runner's own flags. */
-  static readonly args: readonly string[] = Deno.args;
+  static readonly args: readonly string[] = words;
 
   /** Adds a line for people. A value that is not a string is shown as indented JSON. */
   human(value: unknown = ""): void {

@@ -1,5 +1,5 @@
 /** Work that a flow has started, with a line of progress for each piece on standard error. */
-import { started } from "./host.ts";
+import { send, started } from "./host.ts";
 import { writeAll } from "./write_all.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -30,9 +30,13 @@ export interface TaskHandle<Result = unknown> extends Task<Result> {
 }
 
 const unheard = new Set<Task>();
-// Work that failed while no one waited must not pass for a success.
-addEventListener("beforeunload", () => {
-  for (const { error, status } of unheard) if (status === "failed") throw error;
+// Work that failed, or was cut off, while no one waited must not pass for a success.
+addEventListener("unload", () => {
+  const task = [...unheard].find(({ status }) => status !== "completed");
+  if (!task || Deno.exitCode !== 0) return;
+  const failure = task.error instanceof Error ? task.error.message : String(task.error);
+  const text = task.status === "failed" ? failure : `it exited before ${task.label} had ended`;
+  send({ type: "error", text });
 });
 
 export class TaskQueue {

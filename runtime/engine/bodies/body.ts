@@ -2,7 +2,7 @@
 import type { BodyRequest, OutputMode } from "../../../sdk/ts/messages.ts";
 import { RoteError } from "../../base/errors.ts";
 import { fileUrlOf } from "../../base/home.ts";
-import { type Json, parseJson } from "../../base/json.ts";
+import { type Json, parseJson, stringifyJson } from "../../base/json.ts";
 import { packageEntries } from "../../plays/play.ts";
 import { evaluateOne } from "../../query/evaluate.ts";
 import { Sandbox } from "../../sandbox/sandbox.ts";
@@ -14,6 +14,8 @@ import type { RunSetting } from "../step_kind.ts";
 export interface BodyOptions {
   /** The words of the command line. */
   words?: string[];
+  /** What a flow gets for them. */
+  positionals: string[];
   mode?: OutputMode;
   /** Whether `onLog` leads to a terminal. */
   animate?: boolean;
@@ -42,7 +44,9 @@ export class Body implements AsyncDisposable {
       ...options,
       folder: play.folder,
       readable: packageEntries(play),
-      words: options.words?.map((word) => gateway.vault.redactor.text(word)),
+      words: gateway.vault.redactor.value(
+        play.body === "typescript" ? options.positionals : options.words ?? [],
+      ),
       seconds: this.#seconds,
       memoryMiB: gateway.config.body_memory,
       unconfined,
@@ -51,12 +55,25 @@ export class Body implements AsyncDisposable {
   }
 
   static async runOnce(frame: Frame): Promise<BodyRun> {
-    const { inputs: { positionals: words }, run: { onLog } } = frame;
-    await using body = new Body(frame.setting, { words, mode: "json", onLog });
+    const { inputs: { positionals }, run: { onLog } } = frame;
+    await using body = new Body(frame.setting, {
+      words: positionals,
+      positionals,
+      mode: "json",
+      onLog,
+    });
     return await body.run(frame);
   }
 
+  /** Code can come by a secret in its own text, or as a script among its words, so its output is redacted. */
   async run(frame: Frame): Promise<BodyRun> {
+    const { output, ...rest } = await this.#run(frame);
+    const { redactor } = frame.setting.gateway.vault;
+    const holdsSecret = output && redactor.find(stringifyJson(output)) !== undefined;
+    return { ...rest, output: holdsSecret ? redactor.value({ ...output }) : output };
+  }
+
+  async #run(frame: Frame): Promise<BodyRun> {
     const { play } = frame;
     if (play.body !== undefined && play.body !== "presentation") return await this.#runFlow(frame);
     const wasWithheld = play.steps.map(({ name }) => frame.node(name))
@@ -96,11 +113,11 @@ export class Body implements AsyncDisposable {
   }
 
   #runSandbox(frame: Frame, broker: Broker): Promise<string | undefined> {
-    const { play, inputs, setting: { gateway } } = frame;
+    const { play, setting: { gateway } } = frame;
     return this.#sandbox!.run({
       entry: fileUrlOf(play.entry),
       input: inputOf(frame),
-      positionals: gateway.vault.redactor.value(inputs.positionals),
+      words: gateway.vault.redactor.value(this.#options.words ?? []),
       animate: this.#options.animate,
     }, broker);
   }

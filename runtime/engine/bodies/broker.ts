@@ -23,6 +23,9 @@ export class Broker implements Listener {
   #thrown: string | undefined;
   /** The last request that was refused for more than a slip. If the body fails, that is why. */
   #refusal: RoteError | undefined;
+  /** The failure of a call that the body did not stay to hear of. */
+  #unheard: string | undefined;
+  #hasEnded = false;
   #fault: unknown;
 
   constructor(answer: (request: BodyRequest) => Promise<unknown>) {
@@ -47,9 +50,10 @@ export class Broker implements Listener {
 
   /** Waits for what it asked for, and gives the error if the body failed. `problem` is how its process did. */
   async settle(name: string, problem?: string, hint?: string): Promise<RoteError | undefined> {
+    this.#hasEnded = true;
     await Promise.all(this.#open);
     if (this.#fault) throw this.#fault;
-    const reason = this.#thrown ?? problem;
+    const reason = this.#thrown ?? problem ?? this.#unheard;
     if (reason === undefined) return undefined;
     const { code = "body_failed", hint: remedy = hint, details } = this.#refusal ?? {};
     return new RoteError(code, `the body of ${name} failed: ${reason}`, { hint: remedy, details });
@@ -75,6 +79,7 @@ export class Broker implements Listener {
         return { id, code: "internal", error: "rote could not go on" };
       }
       if (error.exitStatus > 2) this.#refusal = error;
+      if (this.#hasEnded && request.type === "call") this.#unheard ??= error.message;
       return { id, code: error.code, error: error.message };
     }
   }

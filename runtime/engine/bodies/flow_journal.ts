@@ -10,6 +10,8 @@ import type { Frame } from "../frame.ts";
 
 interface Request {
   write: boolean;
+  /** A failure is an answer that a flow can go on from, as with an exit status. */
+  mayFail?: boolean;
   describe(): string | Promise<string>;
   /** Gives the number of its response. */
   work(): Promise<number>;
@@ -22,12 +24,16 @@ export class FlowJournal {
   readonly #counts = new Map<string, number>();
   /** The writes of the earlier run that the flow has not come to again. */
   readonly #awaited: Set<string>;
+  /** The response to the last of them. */
+  readonly #lastWrite: number;
 
   constructor(frame: Frame) {
     this.#frame = frame;
     this.#prefix = frame.pathOf("@flow/");
-    const saved = [...frame.run.past.saved].filter(([path]) => path.startsWith(this.#prefix));
-    this.#awaited = new Set(saved.filter(([, { write }]) => write).map(([path]) => path));
+    const writes = [...frame.run.past.saved]
+      .filter(([path, { write }]) => write && path.startsWith(this.#prefix));
+    this.#awaited = new Set(writes.map(([path]) => path));
+    this.#lastWrite = writes.reduce((last, [, { response }]) => Math.max(last, response), 0);
   }
 
   async pathOf(request: object): Promise<string> {
@@ -40,16 +46,21 @@ export class FlowJournal {
   }
 
   /** Gives the number of the response, or nothing for a write that a rehearsal withholds. */
-  async perform(path: string, { write, describe, work }: Request): Promise<number | undefined> {
+  async perform(
+    path: string,
+    { write, mayFail, describe, work }: Request,
+  ): Promise<number | undefined> {
     const { run: { past, withheld }, setting, play } = this.#frame;
     const saved = past.saved.get(path);
     if (saved) return saved.response;
+    const failed = past.failed.get(path);
+    if (mayFail && failed !== undefined && failed < this.#lastWrite) return failed;
     if (write && setting.rehearse) {
       withheld.push({ step: play.name, request: await describe() });
       this.wasWithheld = true;
       return undefined;
     }
-    if (!write || past.forced || this.#awaited.size === 0) return work();
+    if (!write || failed !== undefined || past.forced || this.#awaited.size === 0) return work();
     throw new RoteError(
       "outcome_unknown",
       `${play.name} writes differently than before, and may be repeating itself: ${

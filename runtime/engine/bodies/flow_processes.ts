@@ -1,8 +1,9 @@
 /** The processes that a flow asks for through the SDK. */
 import type { BodyRequest, ExecRequest } from "../../../sdk/ts/messages.ts";
+import type { ProcessBody } from "../../../sdk/ts/process.ts";
 import { delay } from "../../base/delay.ts";
 import { RoteError } from "../../base/errors.ts";
-import { parseJson } from "../../base/json.ts";
+
 import { checkDependencies, isUnmet } from "../../processes/dependencies.ts";
 import type { Enclosure } from "../../processes/enclosure.ts";
 import { commandLine, describeFailure, type Invocation } from "../../processes/execute.ts";
@@ -32,6 +33,8 @@ export class FlowProcesses {
   readonly #frame: Frame;
   readonly #journal: FlowJournal;
   readonly #jobs = new Map<string, { job: Job; recorded: Promise<Recorded> }>();
+  readonly #restored = new Map<string, ProcessBody>();
+  #started = 0;
   readonly #over = new AbortController();
   readonly #signal: AbortSignal;
 
@@ -66,6 +69,7 @@ export class FlowProcesses {
     const path = await this.#journal.pathOf(request);
     const response = await this.#journal.perform(path, {
       write: true,
+      mayFail: true,
       describe: () => commandLine(request.argv),
       work: async () => {
         const done = await recordProcess(invocation, await this.#optionsFor(invocation, path));
@@ -74,11 +78,18 @@ export class FlowProcesses {
         return done.response;
       },
     });
-    if (response !== undefined) return parseJson(record.payload(response));
-    return unstartedBody({ ...invocation, cwd: "" }, gateway.vault.redactor);
+    if (response === undefined) {
+      return unstartedBody({ ...invocation, cwd: "" }, gateway.vault.redactor);
+    }
+    const body: ProcessBody = JSON.parse(record.payload(response));
+    if (body.status.spawned) return body;
+    throw new RoteError(
+      "step_failed",
+      `cannot run ${request.argv[0]}: it did not start before the resume`,
+    );
   }
 
-  /** A resumed flow needs its server again, so a job is started anew and never taken for a write. */
+  /** A job with a ready text, or one that is stopped, is a server: a resumed flow needs it again. */
   async #spawn({ process, readyLog, readyTimeoutMs }: ProcessRequest & { type: "spawn" }) {
     if (this.#frame.setting.rehearse) {
       await this.#exec(process);
@@ -86,20 +97,28 @@ export class FlowProcesses {
     }
     const invocation = { ...process, timeoutMs: process.timeoutMs ?? UNLIMITED_MILLISECONDS };
     const path = await this.#journal.pathOf({ background: process });
-    const options = { ...await this.#optionsFor(invocation, path), write: false, readyLog };
+    const id = `proc-${++this.#started}`;
+    const { past, record } = this.#frame.run;
+    const saved = past.saved.get(path);
+    if (saved?.write) {
+      this.#restored.set(id, JSON.parse(record.payload(saved.response)));
+      return id;
+    }
+    const options = {
+      ...await this.#optionsFor(invocation, path),
+      write: readyLog === undefined,
+      readyLog,
+    };
     const job = new Job(invocation, options);
-    const id = `proc-${this.#jobs.size + 1}`;
     const recorded = recordProcess(invocation, options, () => job.finished);
     recorded.catch(() => {});
     this.#jobs.set(id, { job, recorded });
-    const late = await job.whenReady(readyTimeoutMs);
-    if (late === undefined) return id;
-    const done = await recorded;
-    if (done.problem !== undefined) throw failureOf(done);
-    throw new RoteError("step_failed", `${process.argv[0]} is not ready: ${late}`);
+    if (await job.whenReady(readyTimeoutMs)) return id;
+    throw failureOf(await recorded);
   }
 
   async #attend({ job: id, verb, timeoutMs }: ProcessRequest & { type: "job" }): Promise<unknown> {
+    if (this.#restored.has(id)) return this.#restored.get(id);
     const { job, recorded } = this.#jobs.get(id) ?? {};
     if (!job || !recorded) throw new RoteError("not_found", `there is no process ${id}`);
     if (verb === "stop") await job.stop();

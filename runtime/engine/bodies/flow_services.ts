@@ -16,6 +16,7 @@ export async function checkFlow(
   setting: RunSetting,
 ): Promise<{ access: AdapterAccess; needs: Needs }> {
   const { play: { writes, pins, endpoints = [] }, gateway: { home } } = setting;
+  if (setting.rehearse) await requireConfinement(setting);
   const access = new AdapterAccess(setting);
   const pinned = Object.entries(pins).flatMap(([endpoint, operations]) =>
     Object.keys(operations).map((operation) => ({ adapter: adapterOf(endpoint), operation }))
@@ -27,6 +28,18 @@ export async function checkFlow(
   const read = endpoints.flatMap((name) => findAdapter(home, name)?.state() ?? [])
     .map((state) => `${state.id} ${baseUrlOf(state)} ${state.settings.credential}`);
   return { access, needs: { ...needs, bindings: [...new Set([...needs.bindings, ...read])] } };
+}
+
+/** Only the sandbox keeps code that does its own work from writing. */
+async function requireConfinement({ play, unconfined }: RunSetting): Promise<void> {
+  const { findBubblewrap } = await import("../../sandbox/bubblewrap.ts");
+  const found = play.body === "typescript" ? {} : await findBubblewrap();
+  const reason = unconfined ? "--no-sandbox is given" : "lacking" in found && found.lacking;
+  if (!reason) return;
+  throw new RoteError(
+    "not_granted",
+    `cannot rehearse ${play.name}: nothing would hold its writes back, since ${reason}`,
+  );
 }
 
 export class FlowServices {

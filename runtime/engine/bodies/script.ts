@@ -29,8 +29,10 @@ export async function runScript(
 ): Promise<{ problem?: string; hint?: string }> {
   const { play, inputs, run: { past }, setting: { gateway, signal, rehearse } } = frame;
   const path = frame.pathOf("@script");
-  if (past.saved.has(path) && !past.forced) {
-    throw new RoteError("usage", `${play.name} has run to its end, so there is nothing to resume`);
+  if (past.saved.has(path)) {
+    frame.setting.warn(`${play.name} has run to its end already, and does not run again`);
+    if (frame.prefix === "") Object.assign(broker.output, past.output);
+    return {};
   }
   // A socket's path must be short, which one in the home need not be.
   const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "rote-flow-" }));
@@ -79,7 +81,7 @@ function pythonKit(): Kit {
 /** The script gets a rote of its own, with an empty home, whose calls go to the broker. */
 function shellKit({ play, setting }: Frame, folder: string): Kit {
   const source = Deno.readTextFileSync(play.entry);
-  if (/^[^\n]*\r\n/.test(source) || source.startsWith("\uFEFF")) {
+  if (/^[^\n]*\r/.test(source) || source.startsWith("\uFEFF")) {
     throw new RoteError(
       "invalid_play",
       `a shell cannot read ${play.entry}: it has CRLF line ends or a BOM`,
@@ -88,9 +90,11 @@ function shellKit({ play, setting }: Frame, folder: string): Kit {
       },
     );
   }
-  const named = /^#!.*\b(bash|zsh|dash|ksh|sh)\b((?: -[a-z]+)?)/.exec(source);
-  const shell = named?.[1] ?? (findProgram("bash", "/") ? "bash" : "sh");
-  const interpreter = [shell, named?.[2]?.trim() || []].flat();
+  const shebang = (/^#!(.*)/.exec(source)?.[1] ?? "").trim().split(/\s+/);
+  const at = shebang.findIndex((word) => /(^|\/)(ba|da|k|z)?sh$/.test(word));
+  const interpreter = at < 0
+    ? [findProgram("bash", "/") ? "bash" : "sh"]
+    : [shebang[at]!.split("/").at(-1)!, ...shebang.slice(at + 1)];
   const inherited = Deno.env.get("PATH") ?? "";
   if (setting.unconfined) {
     return { interpreter, env: { PATH: `${pathOf(installed("bin"))}:${inherited}` }, read: [] };

@@ -1,6 +1,9 @@
 /** The step that calls an operation of an adapter. */
+import { WHOLE_BODY } from "../../adapters/bind.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
+import { didYouMean } from "../../base/nearest.ts";
+import type { Target } from "../../gateway/target.ts";
 import type { CallRequest } from "../../gateway/gateway.ts";
 import { typedPaths } from "../../gateway/workspace_call.ts";
 import type { AdapterStep, Play } from "../../plays/play.ts";
@@ -17,6 +20,8 @@ export async function adapterSteps(
   const distinct = new Map(steps.map((step) => [labelOf(step), step]));
   const targets = await access.verify([...distinct.values()]);
   const writing = [...distinct.keys()].filter((_, at) => !targets[at]!.operation.readOnly);
+  const targetOf = new Map([...distinct.keys()].map((label, at) => [label, targets[at]!]));
+  for (const step of steps) checkArgumentNames(step, targetOf.get(labelOf(step))!);
   const polled = steps.find((step) => step.until && writing.includes(labelOf(step)));
   if (polled) {
     throw new RoteError(
@@ -33,6 +38,21 @@ export async function adapterSteps(
     rehearse: async (step, at) => access.preview(await requestOf(step, play, at.scope), at),
     execute: async (step, at) => access.call(await requestOf(step, play, at.scope), at),
   };
+}
+
+function checkArgumentNames(step: AdapterStep, { operation }: Target): void {
+  if (operation.openBody || operation.upload?.openBody) return;
+  const keys = [...operation.arguments, ...operation.upload?.arguments ?? []].map(({ key }) => key);
+  const unknown = Object.keys(step.arguments).find((key) =>
+    key !== WHOLE_BODY && !keys.includes(key)
+  );
+  if (unknown === undefined) return;
+  throw new RoteError(
+    "invalid_play",
+    `steps.${step.name}.params: ${labelOf(step)} has no argument "${unknown}"${
+      didYouMean(unknown, keys)
+    }`,
+  );
 }
 
 function labelOf({ adapter, operation }: AdapterStep): string {

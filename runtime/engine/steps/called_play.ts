@@ -6,7 +6,7 @@ import type { PlayStep } from "../../plays/play.ts";
 import { argumentsOf } from "./arguments.ts";
 import { Body } from "../bodies/body.ts";
 import { type Expansion, Frame, type Success } from "../frame.ts";
-import { reportSteps, stepError } from "../outcomes.ts";
+import { reportsIn, stepError } from "../outcomes.ts";
 import type { StepScope } from "../step_kind.ts";
 
 export async function enterPlay(
@@ -33,7 +33,7 @@ export async function leavePlay(frame: Frame, { startedAt }: Expansion): Promise
   if (done.error) throw done.error;
   const duration = Date.now() - startedAt;
   if (done.wasWithheld) return { duration, withheld: `${frame.play.name} writes` };
-  const reports = Object.entries(reportSteps(frame.run.state, frame.prefix));
+  const reports = reportsIn(frame);
   const payload = done.output
     ? stringifyJson(done.output.result)
     : `{${

@@ -1,9 +1,10 @@
 /** A step that runs once for each value of a list. */
 import { RoteError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, parseArgumentJson } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
 import type { Step } from "../../plays/play.ts";
-import { evaluate, evaluateOne } from "../../query/evaluate.ts";
-import { isStream } from "../../query/syntax.ts";
+import { evaluateOne } from "../../query/evaluate.ts";
+import { enclose, isStream, withJqRoot } from "../../query/syntax.ts";
 import type { Expansion, Failure, Frame, Success } from "../frame.ts";
 
 export class FanOut {
@@ -62,10 +63,21 @@ export class FanOut {
 async function listOf(frame: Frame, step: Step): Promise<string> {
   const { source, query } = step.forEach!;
   const [payload, scope] = [frame.body(source), frame.scope()];
-  const list = isStream(query)
-    ? `[${(await evaluate(payload, query, scope)).join(",")}]`
-    : await evaluateOne(payload, query, { scope, label: `for_each ${query}`, allowGaps: true });
-  if (!list.startsWith("[")) throw new RoteError("query_failed", `for_each ${query} gives no list`);
+  const whole = isStream(query) ? enclose("[", withJqRoot(query), "]") : query;
+  const list = await evaluateOne(payload, whole, {
+    scope,
+    label: `for_each ${query}`,
+    asItems: true,
+  });
+  if (!list.startsWith("[")) {
+    throw new RoteError(
+      "query_failed",
+      `for_each ${query} gives ${clip(list, 80)}, which is no list`,
+      {
+        hint: list === "null" ? "end the query with // [] if that means none" : undefined,
+      },
+    );
+  }
   // A parameter may hold a secret, and the list is stored.
   if (frame.setting.gateway.vault.redactor.find(list) === undefined) return list;
   throw new RoteError("step_failed", `for_each ${query} gives a list that holds a secret`);

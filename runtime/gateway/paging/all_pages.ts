@@ -101,7 +101,9 @@ export async function allPages(first: Delivery, walk: Walk): Promise<Delivery> {
 }
 
 function tooMany(maxPages: number): Error {
-  return new Error(`more than ${maxPages} pages; --max-pages N raises the cap`);
+  return new Error(
+    `more than ${maxPages} pages; --max-pages N, or all_pages.max_pages in a Play, raises the cap`,
+  );
 }
 
 /** Says what shows that the list goes on, when there is no way left to follow it. */

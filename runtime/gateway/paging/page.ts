@@ -29,7 +29,9 @@ export function findList(value: Json): string[] | undefined {
     if (candidates.length === 1) return candidates[0];
     if (candidates.length > 1) {
       const names = listOf(candidates.map((path) => `.${path.join(".")}`), "and");
-      throw new Error(`a page that has several lists, ${names}; --items QUERY chooses one`);
+      throw new Error(
+        `a page that has several lists, ${names}; --items QUERY, or all_pages.items in a Play, chooses one`,
+      );
     }
     level = level.flatMap(({ path, value }) =>
       Object.entries(isObject(value) ? value : {})
