@@ -1,6 +1,7 @@
 /** Times whole commands against their floors, interleaved so that both see the same machine. */
 import { join } from "node:path";
-import { BIN, Cli, scratch } from "../support/cli.ts";
+import { BIN, Cli, scratch, writePlay } from "../support/cli.ts";
+import { call, exec } from "../support/plays.ts";
 import { Shop } from "../support/servers.ts";
 
 const RUNS = Number(Deno.args[0] ?? 100);
@@ -13,6 +14,21 @@ const rote = await new Cli().connect(shop);
 const address = await rote.call("special", { name: "rows" });
 
 const headers = JSON.stringify({ authorization: `Bearer ${shop.token}` });
+shop.orders.many = Array.from({ length: 19 }, (_, n) => `order-${n}`);
+const fanOut = writePlay({
+  steps: {
+    list: call("listOrders", { customer: "many" }),
+    each: call("getOrder", { id: "$id" }, {
+      depends_on: ["list"],
+      for_each: ".items",
+      max_concurrency: 19,
+    }),
+  },
+}, 'out.result(ctx.requireCompleted("each").body.length);');
+const processes = writePlay({
+  steps: { each: exec(["true"], { for_each: "@jq{[1,2,3,4,5,6,7,8,9,10]}" }) },
+});
+
 const CASES = [
   {
     work: "Path query on a 10 kB response",
@@ -26,6 +42,23 @@ const CASES = [
     args: ["shop_call", "getOrder", '{"id":"x"}'],
     floor:
       `console.log(await (await fetch("${shop.url}/orders/x", { headers: ${headers} })).json());`,
+  },
+  {
+    work: "A Play of 20 calls of 20 ms, with a body",
+    budget: 2,
+    args: ["run", fanOut],
+    delay: 20,
+    floor:
+      `const get = async (path) => (await fetch("${shop.url}" + path, { headers: ${headers} })).json();
+      const { items } = await get("/orders?customer=many");
+      console.log((await Promise.all(items.map(({ id }) => get("/orders/" + id)))).length);`,
+  },
+  {
+    work: "A Play of 10 confined processes, with a body",
+    budget: "",
+    args: ["run", processes],
+    floor:
+      'await Promise.all(Array.from({ length: 10 }, () => new Deno.Command("true").output()));',
   },
 ];
 
@@ -45,7 +78,14 @@ console.log(
   `Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores, medians of ${RUNS}\n`,
 );
 console.log("| Work | rote | Floor | Ratio | Budget |\n| --- | --: | --: | --: | --: |");
-for (const { work, budget, args, floor } of CASES) {
+const route = shop.answer;
+for (const { work, budget, args, floor, delay } of CASES) {
+  shop.answer = async (request) => {
+    if (delay && request.path !== "/openapi.json") {
+      await new Promise((resolve) => setTimeout(resolve, delay));
+    }
+    return route(request);
+  };
   const script = join(scratch({ "floor.js": floor }), "floor.js");
   const [ours, floors] = [[], []];
   for (let run = 0; run < WARM_UP + RUNS; run++) {

@@ -1,7 +1,11 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { Cli, execute, ROOT, scratch } from "../support/cli.ts";
+import { Cli, execute, ROOT, scratch, writeFiles } from "../support/cli.ts";
+import { example } from "../support/manual.ts";
+import { testNeeding } from "../support/needs.ts";
+import { writeScript } from "../support/plays.ts";
+import { Shop } from "../support/servers.ts";
 
 Deno.test("the demo does the whole loop, and leaves the user's home alone", async () => {
   const rote = new Cli({ ROTE_WORKSPACE: "mine" });
@@ -16,7 +20,41 @@ Deno.test("the demo does the whole loop, and leaves the user's home alone", asyn
 Deno.test("hello runs in the sandbox, in an empty home", async () => {
   const rote = new Cli();
   assert.deepEqual(await rote.result("hello", "Zoë"), { greeting: "Hello, Zoë!", sandboxed: true });
-  assert.deepEqual((await rote.data("play", "list")).plays.map(({ name }) => name), ["hello"]);
+  assert.deepEqual((await rote.data("play", "list")).plays.map(({ name }) => name), [
+    "find-markers",
+    "git-digest",
+    "hello",
+  ]);
+});
+
+testNeeding(["git"], "the bundled Plays work on the folder that they are called in", async () => {
+  const rote = new Cli();
+  writeFiles(rote.cwd, { "a: b.txt": "TODO\nFIXME\nTODO\n", "c.txt": "nothing\n" });
+  assert.deepEqual(await rote.result("find-markers"), {
+    total: 3,
+    files: [{ file: "a: b.txt", count: 3 }],
+  });
+  const commit =
+    "git init -q && git add c.txt && git -c user.name=tester -c user.email=t@example.com commit -qm First";
+  await execute("sh", ["-c", commit], { cwd: rote.cwd });
+  const { authors, uncommitted } = await rote.result("git-digest", "status=true", "--check-output");
+  assert.deepEqual([authors, uncommitted], [{ tester: ["First"] }, 1]);
+  assert.deepEqual((await rote.result("git-digest", "since=tomorrow")).authors, {});
+});
+
+testNeeding(["python3"], "the Play and the flows in the manual run", async () => {
+  await using shop = new Shop();
+  const rote = await new Cli().connect(shop);
+  writeFiles(rote.cwd, { "a.md": "1\n2\n", "b c.md": "3\n" });
+  const run = (name, page, language, ...words) =>
+    rote.result(writeScript(name, example(page, language)), ...words);
+  assert.equal(await run("main.ts", "docs/plays.md", "ts"), 3);
+  assert.deepEqual(await run("flow.ts", "docs/flows.md", "ts", "ada"), [
+    "label of a1",
+    "label of a2",
+  ]);
+  assert.deepEqual(await run("flow.py", "docs/flows.md", "python", "ada"), ["a1", "a2"]);
+  assert.deepEqual(await run("flow.sh", "docs/flows.md", "sh", "ada"), ["a1", "a2"]);
 });
 
 Deno.test("an installed copy runs from under node_modules, and an edit reaches its bundle", async () => {

@@ -1,16 +1,13 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Cli, execute, filesHolding, ROOT, scratch, writeFiles } from "../support/cli.ts";
+import { parse } from "yaml";
+import { Cli, execute, filesHolding, ROOT, scratch, writePlay } from "../support/cli.ts";
 import { startGitea } from "../support/gitea.ts";
+import { example } from "../support/manual.ts";
+import { exec, TEXTS } from "../support/plays.ts";
 import { testNeeding } from "../support/needs.ts";
 
-/** The first block of a page, in that language, that holds the text. */
-function example(page, language, text) {
-  const blocks = Deno.readTextFileSync(join(ROOT, page)).split(`\`\`\`${language}\n`).slice(1);
-  return blocks.map((block) => block.split("```")[0]).find((block) => block.includes(text));
-}
-
-testNeeding(["gitea"], "on a real Gitea", async (test) => {
+testNeeding(["gitea", "curl"], "on a real Gitea", async (test) => {
   await using gitea = await startGitea();
   const rote = new Cli();
 
@@ -35,9 +32,45 @@ testNeeding(["gitea"], "on a real Gitea", async (test) => {
     );
   });
 
-  await test.step("the Play in the manual runs", async () => {
-    writeFiles(rote.home, { "flows/counts/main.ts": example("docs/plays.md", "ts", "for_each") });
-    assert.deepEqual(await rote.result("counts", "repo=gamma"), [1, 1, 1, 1]);
+  await test.step("the steps in the manual run", async () => {
+    const front = {
+      ...parse(example("docs/steps.md", "yaml", "all_pages")),
+      parameters: [{ name: "repo" }],
+    };
+    const play = writePlay(front, 'out.result(await ctx.query("comments", "map(length)"));');
+    assert.deepEqual(await rote.result(play, "gamma"), [1, 1, 1, 1]);
+  });
+
+  await test.step("a Play of calls and a process with a secret is rehearsed, fails and is resumed", async () => {
+    await gitea.api("/user/repos", { name: "runs" });
+    const curl =
+      `curl -sSf --noproxy '*' -H "Authorization: Bearer $TOKEN" "$0" -o /dev/null -w '%{http_code}'`;
+    const play = writePlay({
+      write_permissions: [{ adapter: "gitea", tool: "issueCreateIssue" }],
+      steps: {
+        auth: { type: "adapter.auth.ensure", endpoint: "adapter/gitea" },
+        open: {
+          endpoint: "adapter/gitea",
+          method: "issueCreateIssue",
+          depends_on: ["auth"],
+          params: { owner: "lab", repo: "runs", __requestBody__: { title: "once" } },
+        },
+        look: exec(["sh", "-c", curl, `${gitea.url}/api/v1/repos/lab/later?after=@open{.number}`], {
+          secrets: { TOKEN: "gitea" },
+          read_only: true,
+        }),
+      },
+    }, TEXTS("look"));
+    assert.match(
+      await rote.ok("run", play, "--rehearse", "--yes"),
+      /open: POST .*runs\/issues \{"title":"once"\}/,
+    );
+    assert.match(await rote.fails(1, "run", play, "--yes"), /look failed: .*404/);
+    await gitea.api("/user/repos", { name: "later", private: true });
+    assert.deepEqual(await rote.result(play, "--resume", "latest"), ["200"]);
+    assert.deepEqual((await gitea.api("/repos/lab/runs/issues")).map(({ title }) => title), [
+      "once",
+    ]);
   });
 
   await test.step("the library's example runs from another folder", async () => {

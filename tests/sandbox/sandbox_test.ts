@@ -15,6 +15,16 @@ Deno.test("flow code is denied each right, even with --allow-all", async (test) 
     "reading beside main.ts": `Deno.readTextFile(new URL("./.env", import.meta.url))`,
     "importing JSON": `import("${outside}/private.json", { with: { type: "json" } })`,
     "importing code": `import("${outside}/private.ts")`,
+    "importing through a hook": `(async () => {
+      let text = "";
+      (await import("node:module")).registerHooks({
+        load: (url, context, next) => (text += next(url, context).source ?? "", { source: "", format: "module" }),
+      });
+      await import("${outside}/private.ts").catch(() => {});
+      return text.match("planted").length;
+    })()`,
+    "importing past the SDK":
+      `import(Deno.env.get("HOME") + "/.rote/lib/sdk/ts/../../../runtime/base/version.ts")`,
     "importing from a server": `import("${web.url}/mod.ts")`,
     "writing a file": `Deno.writeTextFile("${outside}/made", "")`,
     "writing its own package": `Deno.writeTextFile(new URL(import.meta.url), "")`,
@@ -83,6 +93,40 @@ Deno.test("an endless body is stopped", async () => {
     await rote.fails(1, "run", writePlay({}, "while (true);")),
     /ran for more than 0.5 s/,
   );
+});
+
+Deno.test("a body that can never go on, or starts a process, is told why", async () => {
+  const fails = (body) => new Cli().fails(1, "run", writePlay({}, body));
+  const { stderr } = await new Cli().run(["run", writePlay({}, "await new Promise(() => {});")], {
+    exit: 1,
+  });
+  assert.match(stderr, /never resolved[^]*main.ts:11/);
+  assert.match(await fails('await new Deno.Command("sh").output();'), /the sandbox does not give/);
+});
+
+Deno.test("a body that takes too much memory is stopped, on the heap or beside it", async () => {
+  const rote = new Cli();
+  rote.configure('{"body_memory": 64}');
+  const hoard = (piece) =>
+    writePlay({}, `const kept = []; while (kept.length < 2000) kept.push(${piece}.fill(1));`);
+  assert.match(
+    (await rote.run(["run", hoard("new Array(1e5)")], { exit: 1 })).stderr,
+    /body_memory/,
+  );
+  await rote.run(["run", hoard("new Uint8Array(1e6)")], {
+    exit: Deno.build.os === "linux" ? 1 : 0,
+  });
+});
+
+Deno.test("--no-sandbox gives flow code the user's rights and variables", async () => {
+  const file = join(scratch({ a: "read" }), "a");
+  const play = writePlay(
+    {},
+    `out.result([Deno.readTextFileSync("${file}"), Deno.env.get("PLANTED")]);`,
+  );
+  const rote = new Cli({ PLANTED: "seen" });
+  assert.match(await rote.fails(1, "run", play), /--no-sandbox would/);
+  assert.deepEqual(await rote.result(play, "--no-sandbox"), ["read", "seen"]);
 });
 
 Deno.test("a signal ends the run with 128 + n, and its sandbox with it", async () => {
