@@ -52,7 +52,19 @@ export interface ViewRequest {
 
 type Mount = [path: string, access: Access];
 
+/** Looking through all of `PATH` takes as long as a short process, so the processes of a run share that. */
+const views = new WeakMap<Provisions, Map<string, View>>();
+
 export function viewOf(home: Home, request: ViewRequest): View {
+  const { provisions, ...rest } = request;
+  if (!provisions) return freshView(home, request);
+  if (!views.has(provisions)) views.set(provisions, new Map());
+  const [known, key] = [views.get(provisions)!, JSON.stringify(rest)];
+  if (!known.has(key)) known.set(key, freshView(home, request));
+  return known.get(key)!;
+}
+
+function freshView(home: Home, request: ViewRequest): View {
   const { grant, program, folder, provisions } = request;
   const closed = new ClosedPaths(home);
   const granted = grantedMounts(request, closed);
