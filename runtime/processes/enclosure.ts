@@ -47,7 +47,8 @@ export function planEnclosure(home: Home, request: PlanRequest): EnclosurePlan {
   const named = real([...allowed.read ?? [], ...allowed.write ?? []]);
   const written = [...grant.write, ...allowed.write ?? []];
   const writable = written.map((path) => writablePath(path, closed, named)).filter(isNotOwn);
-  const paths = mentioned.filter((text) => /^(\/|~\/|~$)/.test(text));
+  // The sandbox has devices and a /proc of its own, which a mount would spoil.
+  const paths = mentioned.filter((text) => /^(\/(?!dev\/|proc\/)|~\/|~$)/.test(text));
   const readable = [...grant.read, ...allowed.read ?? [], ...paths];
   // Within a writable folder, a path adds nothing and could be swapped for a link.
   const staysMounted = (path: string) =>

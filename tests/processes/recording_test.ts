@@ -50,6 +50,10 @@ Deno.test("a process runs in the caller's folder, takes the next @N and reads ea
   await rote.ok("is-error", "@3");
   await proc(["--ok-exit", "0,3", "--literal"], "echo '$word'; exit 3");
   assert.equal(await rote.query("@proc.4.stdout", "."), "$word\n");
+  await rote.run(["proc", "run", "--stdin-file", "-", "--", "cat", "/dev/null", "-"], {
+    stdin: "piped",
+  });
+  assert.equal(await rote.query("@proc.last.stdout", "."), "piped");
   assert.match(await rote.ok("ls"), /@3 +process +sh -c .*write, exit status 3/);
   assert.match(await rote.fails(2, "play", "compile"), /@1 is from a process/);
 });
