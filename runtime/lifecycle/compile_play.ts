@@ -31,6 +31,16 @@ export async function compilePlay(
   workspace: Workspace,
   options: CompileOptions,
 ): Promise<CompiledPlay> {
+  const { name, files, report } = await buildPlay(workspace, options);
+  installPlay(workspace.home, { name, files, force: options.force ?? false });
+  return { name, path: workspace.home.path(`${FLOWS}/${name}/main.ts`), ...report };
+}
+
+/** Gives the files of the package by their paths within it, and installs nothing. */
+export async function buildPlay(
+  workspace: Workspace,
+  options: CompileOptions,
+): Promise<{ name: string; files: Record<string, string>; report: CompileReport }> {
   const { home } = workspace;
   const name = checkName("Play", options.name ?? workspace.name);
   if (FLOW_FILE.test(name)) {
@@ -45,12 +55,11 @@ export async function compilePlay(
     result,
   });
   await new Vault(home).refuseSecret(files["main.ts"]!, "a Play");
-  install(home, { name, files, force: options.force ?? false });
-  return { name, path: home.path(`${FLOWS}/${name}/main.ts`), ...report };
+  return { name, files, report };
 }
 
 /** main.ts goes last: a folder without it is no Play, so a crash leaves none half installed. */
-function install(
+export function installPlay(
   home: Home,
   play: { name: string; files: Record<string, string>; force: boolean },
 ): void {
