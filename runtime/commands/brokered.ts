@@ -7,13 +7,16 @@ import { type ErrorCode, RoteError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, parseJson, stringifyJson } from "../base/json.ts";
 import { LineSplitter } from "../daemon/lines.ts";
 import type { CallRequest } from "../gateway/gateway.ts";
+import { ruledRequests } from "../gateway/ruled_call.ts";
 import { substitute } from "../query/evaluate.ts";
 import { currentWorkspace } from "../workspace/locate.ts";
+import { polled, type Rules } from "../workspace/rules.ts";
 import { workspaceScope } from "../workspace/scope.ts";
 import { CALL_FLAGS, type CallFlags, outcomeOf } from "./call.ts";
-import type { Command, Context, Outcome } from "./command.ts";
+import type { Command, Context, FlagValues, Outcome } from "./command.ts";
 import { readJson, wrongInput } from "./input.ts";
 import { callOf } from "./rpc.ts";
+import { RULE_FLAGS, rulesOf } from "./rule_flags.ts";
 
 const EXAMPLE = '{"id": "1"}';
 
@@ -23,7 +26,8 @@ export const commands = [
     "ID OPERATION [ARGUMENTS]",
     async ([adapter, operation, typed = "{}"], flags, context) => {
       const call = { name: operation!, arguments: await readJson(typed, EXAMPLE) };
-      return single(checked(callOf(adapter!, call, "name")), flags, context);
+      const [request, rules] = [checked(callOf(adapter!, call, "name")), rulesOf(flags)];
+      return rules ? ruled(request, { ...flags, rules }, context) : single(request, flags, context);
     },
   ),
   brokered("ID_batch_call", "ID CALLS", async ([adapter, typed], flags, context) => {
@@ -50,7 +54,11 @@ export const commands = [
 function brokered(
   name: string,
   takes: string,
-  run: (words: string[], flags: CallFlags, context: Context) => Promise<Outcome>,
+  run: (
+    words: string[],
+    flags: CallFlags & FlagValues<typeof RULE_FLAGS>,
+    context: Context,
+  ) => Promise<Outcome>,
 ): Command {
   const { literal, session, strict, "all-pages": pages } = CALL_FLAGS;
   const flags = {
@@ -59,6 +67,7 @@ function brokered(
     strict,
     "all-pages": pages,
     parallel: { short: "p", help: "" },
+    ...name === "ID_call" && RULE_FLAGS,
   };
   return { name, takes, flags, summary: "", examples: [], run: run as unknown as Command["run"] };
 }
@@ -71,6 +80,34 @@ function checked(request: CallRequest | undefined): CallRequest {
 async function single(request: CallRequest, flags: CallFlags, context: Context): Promise<Outcome> {
   const { payload, error } = await call(request, flags, context);
   return keep(request, { payload: stringifyJson(payload), error }, context);
+}
+
+async function ruled(
+  typed: CallRequest,
+  { rules, ...flags }: CallFlags & { rules: Rules },
+  context: Context,
+): Promise<Outcome> {
+  const workspace = await currentWorkspace(context.home, context.workspace);
+  const { work, requests } = await ruledRequests(workspace, typed, rules);
+  const payloads: string[] = [];
+  for (const [at, request] of requests.entries()) {
+    const { payload, problem } = await polled(
+      async () => {
+        const { payload, error } = await call(request, { ...flags, literal: true }, context);
+        return { payload: stringifyJson(payload), problem: error?.message };
+      },
+      rules,
+      work.scopes[at]!,
+    );
+    payloads.push(payload);
+    if (problem) {
+      return keep(typed, {
+        payload: work.join(payloads),
+        error: new RoteError("call_failed", problem),
+      }, context);
+    }
+  }
+  return keep(typed, { payload: work.join(payloads) }, context);
 }
 
 async function batch(

@@ -2,10 +2,12 @@ import { asText, isObject, JSON_STRING, type JsonObject } from "../base/json.ts"
 import type { CallRequest, CallResult } from "../gateway/gateway.ts";
 import { callInWorkspace, previewInWorkspace } from "../gateway/workspace_call.ts";
 import { currentWorkspace } from "../workspace/locate.ts";
+import type { Rules } from "../workspace/rules.ts";
 import { command, type Context, type FlagValues, type Outcome } from "./command.ts";
 import { byteSize } from "./format.ts";
 import { readJson, wholeNumber, wrongInput } from "./input.ts";
 import { queryToTry, shapeOf } from "./preview.ts";
+import { notDone, RULE_FLAGS, rulesOf } from "./rule_flags.ts";
 
 /** Up to this many bytes, the response costs about as little to read as a description of it. */
 const SHOWN_WHOLE = 600;
@@ -32,20 +34,24 @@ export const commands = [
     takes: "ID OPERATION [ARGUMENTS]",
     tooMany: `the arguments are one JSON object in single quotes, such as '${EXAMPLE}'`,
     summary: "Call an operation with a JSON object, @FILE or - and keep the response as @N",
-    flags: CALL_FLAGS,
+    flags: { ...CALL_FLAGS, ...RULE_FLAGS },
     examples: [
       `rote gitea_call issueListIssues '{"owner": "$owner", "repo": "alpha"}' --all-pages`,
       `rote gitea_call issueGetIssue '{"owner": "lab", "repo": "alpha", "index": "@1{.[0].number}"}'`,
       "rote gitea_call issueCreateIssue @issue.json --dry-run",
+      `rote gitea_call issueGetComments '{"owner": "lab", "repo": "alpha", "index": "$number"}' --for-each '@1 .[]'`,
     ],
     async run([adapter, operation, typed = "{}"], flags, context) {
       const given = await readJson(typed, EXAMPLE);
       if (!isObject(given)) throw wrongInput("they are JSON, but not an object", EXAMPLE);
-      return callOne(
-        requestOf({ adapter: adapter!, operation: operation!, arguments: given }, flags),
+      const request = requestOf(
+        { adapter: adapter!, operation: operation!, arguments: given },
         flags,
-        context,
       );
+      const rules = rulesOf(flags);
+      return rules
+        ? ruledCall(request, { ...flags, rules }, context)
+        : callOne(request, flags, context);
     },
   }),
 ];
@@ -66,6 +72,23 @@ export async function callOne(
   const workspace = await currentWorkspace(context.home, context.workspace);
   const [result] = await callInWorkspace(workspace, [request], { ...flags, warn: context.warn });
   return outcomeOf(request.adapter, result!);
+}
+
+async function ruledCall(
+  request: CallRequest,
+  flags: CallFlags & { rules: Rules },
+  context: Context,
+): Promise<Outcome> {
+  const { callUnderRules, ruledRequests } = await import("../gateway/ruled_call.ts");
+  const workspace = await currentWorkspace(context.home, context.workspace);
+  if (flags["dry-run"]) {
+    const { requests } = await ruledRequests(workspace, request, flags.rules);
+    return dryRun(requests, { ...flags, literal: true }, context);
+  }
+  const result = await callUnderRules(workspace, request, { ...flags, warn: context.warn });
+  const outcome = outcomeOf(request.adapter, result);
+  const text = result.times > 0 ? outcome.text : notDone(result.id, flags.rules, result.payload);
+  return { ...outcome, text, data: () => ({ ...outcome.data(), times: result.times }) };
 }
 
 export async function dryRun(

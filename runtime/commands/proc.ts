@@ -7,6 +7,7 @@ import * as background from "../processes/background.ts";
 import { commandLine } from "../processes/execute.ts";
 import { UNLIMITED_MILLISECONDS } from "../processes/job.ts";
 import { prepareProcess, runInWorkspace } from "../processes/recording.ts";
+import { runUnderRules } from "../processes/ruled_process.ts";
 import { OUTPUT_LIMIT_MIB } from "../sandbox/run_process.ts";
 import { currentWorkspace } from "../workspace/locate.ts";
 import type { ProcessTemplate } from "../workspace/trace.ts";
@@ -16,7 +17,8 @@ import { depsCheck } from "./deps.ts";
 import { table } from "./format.ts";
 import { readText, wholeNumber } from "./input.ts";
 import { interruptible } from "./interrupt.ts";
-import { leaseEntry, leaseOutcome, processOutcome } from "./proc_outcome.ts";
+import { leaseEntry, leaseOutcome, processOutcome, ruledOutcome } from "./proc_outcome.ts";
+import { RULE_FLAGS, rulesOf } from "./rule_flags.ts";
 import { print } from "./terminal.ts";
 
 const FOREGROUND_MILLISECONDS = 600_000;
@@ -38,6 +40,7 @@ const FLAGS = {
   "ready-log": { value: "TEXT", help: "In the background: return once it has printed this" },
   "ready-timeout-ms": { value: "N", help: "End it if it has not by then (30000)" },
   literal: { help: "Pass $name and @N{…} on as typed" },
+  ...RULE_FLAGS,
   ...ALLOW_FLAGS,
 } as const;
 
@@ -56,14 +59,21 @@ export const commands = [
       const template = templateOf(argv, flags);
       const workspace = await currentWorkspace(home, asked);
       const place = { workspace, gateway: await Gateway.open(home) };
-      const prepared = await prepareProcess(place, template, {
+      const choices = {
         readOnly: flags["read-only"],
         allowed: { ...allowedBy(flags), net: !flags["no-net"] },
         unconfined: flags["no-sandbox"],
         literal: flags.literal,
         timeoutMs: flags.background ? UNLIMITED_MILLISECONDS : FOREGROUND_MILLISECONDS,
         warn,
-      });
+      };
+      const rules = rulesOf(flags);
+      if (rules) {
+        return interruptible(async (signal) =>
+          ruledOutcome(await runUnderRules(place, template, { ...choices, rules, signal }), rules)
+        );
+      }
+      const prepared = await prepareProcess(place, template, choices);
       if (flags["stdin-file"] === "-") {
         const bytes = await readLimited(Deno.stdin.readable, OUTPUT_LIMIT_MIB).catch((error) => {
           throw new RoteError("usage", `cannot read standard input: ${reasonOf(error)}`);
@@ -169,6 +179,8 @@ function templateOf(argv: string[], flags: FlagValues<typeof FLAGS>): ProcessTem
     ? "--read-only and --allow-write exclude each other"
     : !flags.background && (flags["ready-log"] ?? flags["ready-timeout-ms"]) !== undefined
     ? "--ready-log and --ready-timeout-ms need --background"
+    : rulesOf(flags) && (flags.background || file === "-")
+    ? "--background and --stdin-file - do not go with --for-each, --if or --until"
     : undefined;
   if (conflict) throw new RoteError("usage", conflict);
   const capture: Capture = {

@@ -2,11 +2,13 @@
 import type { ProcessBody } from "../../sdk/ts/process.ts";
 import { RoteError } from "../base/errors.ts";
 import { isJsonText } from "../base/json.ts";
-import { clip } from "../base/text.ts";
+import { clip, plural } from "../base/text.ts";
 import type { LeaseState } from "../processes/background.ts";
 import { describeFailure, type Executed } from "../processes/execute.ts";
+import type { Rules } from "../workspace/rules.ts";
 import type { Outcome } from "./command.ts";
 import { byteSize, duration } from "./format.ts";
+import { notDone } from "./rule_flags.ts";
 
 const SHOWN_CHARACTERS = 600;
 
@@ -43,6 +45,18 @@ export function processOutcome(
   );
   const hints = queries.slice(stdout.text.length > SHOWN_CHARACTERS ? 0 : 1, error ? 1 : 2);
   return { data, text: lines.filter(Boolean).join("\n"), hints, error };
+}
+
+export function ruledOutcome(
+  { id, payload, done }: { id: number; payload: string; done: Executed[] },
+  rules: Rules,
+): Outcome {
+  const last = done.at(-1) && processOutcome({ ...done.at(-1)!, id });
+  const data = { id, status: last?.error ? "failed" : "completed", times: done.length };
+  if (!last) return { data, text: notDone(id, rules, payload) };
+  if (!rules.forEach) return { ...last, data: { ...last.data, ...data } };
+  const text = `@${id} ${done[0]!.body.invocation.argv[0]} ran ${plural(done.length, "time")}`;
+  return { data, text, error: last.error, hints: [`rote @${id} 'map(.stdout.text)'`] };
 }
 
 export function leaseEntry({ lease, id, state, record, body }: LeaseState) {

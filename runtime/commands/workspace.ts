@@ -151,7 +151,10 @@ function subjectOf(response: Response): [string, string] {
     case "batch":
       return [`${response.adapter} batch`, plural(response.calls.length, "call")];
     case "call":
-      return [`${response.adapter} ${response.operation}`, stringifyJson(response.arguments)];
+      return [
+        `${response.adapter} ${response.operation}`,
+        stringifyJson(response.rule ? response.template : response.arguments),
+      ];
     case "process":
       return [response.lease ?? "process", response.argv.map(shellQuote).join(" ")];
     case "flow":

@@ -53,6 +53,9 @@ export interface Exchange extends Target {
   problem?: string;
   outcomeUnknown: boolean;
   uploads: string[];
+  /** What the headers said of a list. */
+  more?: boolean;
+  total?: number;
 }
 
 /** What differs between a workspace and a Play. The order of the checks is the gateway's alone. */
@@ -257,6 +260,8 @@ export class Gateway implements AsyncDisposable {
       payload,
       problem,
       outcomeUnknown: writes && reply.uncertain === true,
+      more: reply.next === undefined ? undefined : Boolean(reply.next),
+      total: reply.total,
     };
     const id = caller.record(exchange, reserved);
     return {

@@ -101,6 +101,8 @@ export async function beginRecording(
       template: gateway.vault.redactor.value(typed[index]!.arguments),
       arguments: exchange.arguments,
       paging: typed[index]!.paging,
+      more: exchange.more,
+      total: exchange.total,
       uploads: exchange.uploads.length || undefined,
       reads: reads[index]!,
       problem,
@@ -149,8 +151,8 @@ export function sessionOf(workspace: Workspace): string {
   return `workspace ${workspace.name}`;
 }
 
-function snapshotOf({ adapter, operation, contract }: Target): OperationSnapshot {
-  const { auth, credential } = adapter.settings;
+export function snapshotOf({ adapter, operation, contract }: Target): OperationSnapshot {
+  const { auth, credential, spec, base_url } = adapter.settings;
   return {
     adapter: adapter.id,
     operation: operation.name,
@@ -160,6 +162,12 @@ function snapshotOf({ adapter, operation, contract }: Target): OperationSnapshot
     arguments: operation.arguments
       .map(({ key, types, description, choices }) => ({ key, types, description, choices })),
     credential: auth === "none" ? undefined : { name: credential, protocol: auth },
+    recipe: {
+      protocol: adapter.protocol,
+      spec: /^(\w+\+)?https?:/.test(spec) ? spec : null,
+      base_url,
+      auth,
+    },
   };
 }
 

@@ -1,6 +1,7 @@
 /** Processes that are run while recording: in the caller's folder, and kept as the next `@N`. */
 import type { Capture } from "../../sdk/ts/process.ts";
-import { asText, type Json, mapScalars } from "../base/json.ts";
+import { asText, type Json, type JsonObject, mapScalars } from "../base/json.ts";
+import { clip } from "../base/text.ts";
 import type { Home } from "../base/home.ts";
 import { RoteError } from "../base/errors.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -14,9 +15,12 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { Enclosure, type EnclosurePlan, planEnclosure } from "./enclosure.ts";
 import { execute, type Executed, type Invocation, type Storable, storable } from "./execute.ts";
 import { inputFrom } from "./input.ts";
+import { inputsOf } from "./starting_files.ts";
 
 /** The folders of the home in which users keep files of their own. */
 const USERS_FOLDER = /^\/(flows(\/|$)|(rote\/)?workspaces\/[^/]+(?!\/\.rote(\/|$))(\/|$))/;
+
+const LONGEST_INPUT_KEPT = 65_536;
 
 export interface ProcessChoices {
   readOnly: boolean;
@@ -24,6 +28,8 @@ export interface ProcessChoices {
   unconfined: boolean;
   /** Passes `$name` and `@N{…}` on as they are typed. */
   literal: boolean;
+  /** What references read, where that is more than the workspace. */
+  scope?: Scope;
   /** For a template that sets no limit. */
   timeoutMs: number;
   warn(message: string): void;
@@ -44,7 +50,8 @@ export async function prepareProcess(
   const { readOnly, allowed, literal } = choices;
   const { stdin, secrets, okExit, timeoutMs = choices.timeoutMs } = template;
   for (const name of Object.values(secrets)) await gateway.credentials.forProcess(name);
-  const scope = workspaceScope(workspace);
+  const own = workspaceScope(workspace);
+  const scope = choices.scope ?? own;
   const resolve = <T extends Json>(value: T) => literal ? value : resolveTexts(value, scope);
   const invocation: Invocation = {
     argv: await resolve(template.argv),
@@ -61,6 +68,10 @@ export async function prepareProcess(
     timeoutMs,
   };
   const plan = planFor(workspace.home, invocation, choices);
+  const inputs = inputsOf(invocation, {
+    folder: plan.folder,
+    closed: new ClosedPaths(workspace.home),
+  });
   const { redactor } = gateway.vault;
   return {
     invocation,
@@ -72,7 +83,14 @@ export async function prepareProcess(
       cwd: plan.folder,
       write: !readOnly,
       allowed,
-      reads: scope.reads(),
+      reads: own.reads(),
+      sent: redactor.value(sentOf(invocation)),
+      ...redactor.value(JSON.parse(JSON.stringify(inputs))),
+      untraced: choices.unconfined
+        ? "--no-sandbox"
+        : stdin && "file" in stdin && stdin.file === "-"
+        ? "--stdin-file -"
+        : undefined,
     },
   };
 }
@@ -100,6 +118,12 @@ export function storeEnd(
   return workspace.record({ ...record, status, problem, outcomeUnknown }, payload, {
     id,
   });
+}
+
+/** In the shape of a template. A long input is an earlier response, and is not stored again. */
+export function sentOf({ argv, env = {}, capture = {}, stdin }: Invocation): JsonObject {
+  const input = stdin && ("file" in stdin ? stdin : { from: clip(stdin.text, LONGEST_INPUT_KEPT) });
+  return { argv, env, capture, ...input && { stdin: input } };
 }
 
 /** Replaces each string of a value with the text of what it resolves to. */

@@ -26,9 +26,17 @@ export function workspaceScope(workspace: Workspace): Scope & { reads(): Reads }
           hint: "refer to a response that succeeded",
         });
       }
+      if ("rule" in response && response.rule?.held === false) {
+        throw new RoteError(
+          "usage",
+          `cannot use @${source}: its condition was false, so it has no answer`,
+        );
+      }
       const payload = workspace.payload(response);
       const query = overPayload(typed, payload, false);
-      selections.push({ response: response.id, typed, query });
+      if (!selections.some((one) => one.response === response.id && one.typed === typed)) {
+        selections.push({ response: response.id, typed, query });
+      }
       return { payload, query };
     },
     timeLimit: emptyScope(workspace.home).timeLimit,

@@ -14,6 +14,17 @@ export interface Reads {
   selections: { response: number; typed: string; query: string }[];
 }
 
+/** What an agent stated with a call or process. Each query is one over the payload. */
+export interface RuleRecord {
+  forEach?: { response: number; query: string };
+  condition?: { response: number; query: string };
+  until?: { query: string; timeoutMs?: number };
+  /** The names that stood for an item or its fields. Nothing if there was no item to show which. */
+  fields?: string[];
+  /** False if the condition was. */
+  held: boolean;
+}
+
 export interface ProbeRecord {
   kind: "probe";
   status: "completed";
@@ -32,6 +43,12 @@ export interface CallRecord {
   template: JsonObject;
   /** The arguments as sent. */
   arguments: JsonObject;
+  rule?: RuleRecord;
+  /** Under a rule, what was sent each time. */
+  each?: JsonObject[];
+  /** What the headers said of a list: whether a page follows, and how many items there are. */
+  more?: boolean;
+  total?: number;
   /** Set if the payload is the items of all pages. */
   paging?: { items?: string; maxPages?: number };
   /** How many local files it sent, if any. */
@@ -63,12 +80,20 @@ export type ProcessTemplate = {
 };
 
 export interface ProcessRecord
-  extends Pick<CallRecord, "write" | "reads" | "problem" | "outcomeUnknown"> {
+  extends Pick<CallRecord, "write" | "reads" | "problem" | "outcomeUnknown" | "rule" | "each"> {
   kind: "process";
   status: "completed" | "failed";
   template: ProcessTemplate;
   /** The words as they were run. */
   argv: string[];
+  /** The parts of the template that can hold references, as they were run. */
+  sent?: JsonObject;
+  /** The script that it ran, and the files that this imports, by their names beside it. */
+  script?: { at: number; texts: Record<string, string> };
+  /** Those of its words that named a file when it started. */
+  files?: string[];
+  /** It had no sandbox, or read what was piped to rote, so the trace does not hold all that it used. */
+  untraced?: "--no-sandbox" | "--stdin-file -";
   cwd: string;
   /** What it was allowed beyond reading the disk and, if it may write, changing `cwd`. */
   allowed: Grant;
@@ -86,7 +111,12 @@ export interface FlowRecord extends Pick<CallRecord, "status" | "problem"> {
 export type ResponseRecord = ProbeRecord | CallRecord | BatchRecord | ProcessRecord | FlowRecord;
 
 /** An `@N`, without its payload. */
-export type Response = ResponseRecord & { id: number; bytes: number; skipped: boolean };
+export type Response = ResponseRecord & {
+  id: number;
+  bytes: number;
+  skipped: boolean;
+  createdAt: string;
+};
 
 export interface QueryRecord {
   response: number;
@@ -98,6 +128,8 @@ export interface QueryRecord {
   isNull: boolean;
   /** TypeScript that was applied to what the query gave. */
   transform?: Transform;
+  /** The last `@N` that there was when it ran. */
+  after?: number;
 }
 
 export type Query = QueryRecord & { id: number };
@@ -123,6 +155,8 @@ export interface OperationSnapshot {
   arguments: ArgumentSummary[];
   /** How the adapter authenticates, if it does: names only. */
   credential?: { name: string; protocol: string };
+  /** How another machine could install the adapter. A spec that is a local file has no address. */
+  recipe?: { protocol: string; spec: string | null; base_url: string | null; auth: string };
 }
 
 export interface ArgumentSummary {

@@ -47,6 +47,7 @@ export function storeOf(name: string): string {
 
 interface ResponseRow {
   id: number;
+  created_at: string;
   record: string;
   bytes: number;
   skipped: number;
@@ -149,7 +150,8 @@ export class Workspace {
 
   recordQuery(record: QueryRecord, saved?: { name: string; value: string }): void {
     this.#database.write(() => {
-      const sql = "INSERT INTO queries (record) VALUES (?)";
+      const sql =
+        "INSERT INTO queries (record) SELECT json_set(?, '$.after', max(id)) FROM responses";
       const { id } = this.#database.run(sql, JSON.stringify(record));
       if (saved) this.#bind(saved.name, saved.value, id);
     });
@@ -228,11 +230,12 @@ export class Workspace {
   }
 }
 
-function toResponse({ id, record, bytes, skipped }: ResponseRow): Response {
+function toResponse({ id, created_at, record, bytes, skipped }: ResponseRow): Response {
   return {
     ...parseArgumentJson(record) as unknown as ResponseRecord,
     id,
     bytes,
     skipped: skipped === 1,
+    createdAt: created_at,
   };
 }

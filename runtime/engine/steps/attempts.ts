@@ -3,6 +3,7 @@ import { delay } from "../../base/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
 import type { Step } from "../../plays/play.ts";
+import { isReached } from "../../query/iteration.ts";
 import type { Frame } from "../frame.ts";
 import type { StepScope, WorkKind } from "../step_kind.ts";
 
@@ -72,7 +73,7 @@ export class Attempts {
   async #poll(response: number, scope: StepScope): Promise<Verdict> {
     const { frame, step } = this.#place;
     const { query, intervalMs, timeoutMs } = step.until!;
-    const { isReached } = await import("./conditions.ts");
+
     if (await isReached(query, frame.run.record.payload(response), scope)) return { response };
     const left = this.startedAt + timeoutMs - Date.now();
     const unmet = (when: string) =>

@@ -1,4 +1,4 @@
-/** Decides a step's condition, and whether a poll has reached its end. */
+/** Decides a step's condition. */
 import { RoteError } from "../../base/errors.ts";
 import {
   canonicalJson,
@@ -12,7 +12,7 @@ import {
 } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import type { Condition, Operand, Operator } from "../../plays/play.ts";
-import { evaluate, evaluateOne, type Scope, substitute } from "../../query/evaluate.ts";
+import { evaluateOne, type Scope, substitute } from "../../query/evaluate.ts";
 
 const ORDERS: Record<Exclude<Operator, "eq" | "ne">, (order: number) => boolean> = {
   gt: (order) => order > 0,
@@ -33,14 +33,6 @@ export async function holds(condition: Condition, scope: Scope): Promise<boolean
     if (await holds(part, scope) === settling) return settling;
   }
   return !settling;
-}
-
-/** A field that is not there yet means "not yet". Any other value would be true to jq, and end it by chance. */
-export async function isReached(query: string, payload: string, scope: Scope): Promise<boolean> {
-  const outputs = await evaluate(payload, query, scope);
-  const odd = outputs.find((output) => !["true", "false", "null"].includes(output));
-  if (odd === undefined) return outputs.length > 0 && outputs.every((output) => output === "true");
-  throw new RoteError("query_failed", `until must give true or false, and gave ${clip(odd, 80)}`);
 }
 
 async function valueOf(operand: Operand, scope: Scope): Promise<Json> {

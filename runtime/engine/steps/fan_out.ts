@@ -1,10 +1,8 @@
 /** A step that runs once for each value of a list. */
 import { RoteError } from "../../base/errors.ts";
-import { isObject, type Json, type JsonObject, parseArgumentJson } from "../../base/json.ts";
-import { clip } from "../../base/text.ts";
+import type { Json, JsonObject } from "../../base/json.ts";
 import type { Step } from "../../plays/play.ts";
-import { evaluateOne } from "../../query/evaluate.ts";
-import { enclose, isStream, withJqRoot } from "../../query/syntax.ts";
+import { itemsOf, listOf, variablesOf } from "../../query/iteration.ts";
 import type { Expansion, Failure, Frame, Success } from "../frame.ts";
 
 export class FanOut {
@@ -20,22 +18,20 @@ export class FanOut {
     this.#frame = frame;
     this.#step = step;
     this.expansion = { list, startedAt: Date.now() };
-    this.#items = parseArgumentJson(frame.run.record.payload(list)) as Json[];
+    ({ values: this.#items, fields: this.fields } = itemsOf(frame.run.record.payload(list)));
     this.size = this.#items.length;
-    this.fields = [...new Set(this.#items.filter(isObject).flatMap((item) => Object.keys(item)))];
   }
 
   /** A resumed run keeps its list, since its finished items are known by their positions. */
   static async open(frame: Frame, step: Step): Promise<FanOut> {
     const path = frame.pathOf(step.name);
     const list = frame.run.past.expanded.get(path)?.list ??
-      frame.site(path).save({ kind: "list" }, await listOf(frame, step));
+      frame.site(path).save({ kind: "list" }, await listFor(frame, step));
     return new FanOut(frame, step, list);
   }
 
   variablesOf(at: number): JsonObject {
-    const item = this.#items[at]!;
-    return { ...isObject(item) ? item : {}, item, item_index: at };
+    return variablesOf(this.#items[at]!, at);
   }
 
   /** Once all items have settled. Throws if one of them failed. */
@@ -60,24 +56,12 @@ export class FanOut {
   }
 }
 
-async function listOf(frame: Frame, step: Step): Promise<string> {
+async function listFor(frame: Frame, step: Step): Promise<string> {
   const { source, query } = step.forEach!;
-  const [payload, scope] = [frame.body(source), frame.scope()];
-  const whole = isStream(query) ? enclose("[", withJqRoot(query), "]") : query;
-  const list = await evaluateOne(payload, whole, {
-    scope,
+  const list = await listOf(frame.body(source), query, {
+    scope: frame.scope(),
     label: `for_each ${query}`,
-    asItems: true,
   });
-  if (!list.startsWith("[")) {
-    throw new RoteError(
-      "query_failed",
-      `for_each ${query} gives ${clip(list, 80)}, which is no list`,
-      {
-        hint: list === "null" ? "end the query with // [] if that means none" : undefined,
-      },
-    );
-  }
   // A parameter may hold a secret, and the list is stored.
   if (frame.setting.gateway.vault.redactor.find(list) === undefined) return list;
   throw new RoteError("step_failed", `for_each ${query} gives a list that holds a secret`);

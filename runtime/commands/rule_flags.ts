@@ -1,0 +1,48 @@
+/** The flags with which an agent states a rule as it works, so that the compiler need not infer it. */
+import { RoteError } from "../base/errors.ts";
+import type { Rules } from "../workspace/rules.ts";
+import { type FlagValues, responseNumber } from "./command.ts";
+import { wholeNumber } from "./input.ts";
+
+export const RULE_FLAGS = {
+  "for-each": {
+    value: "'@N QUERY'",
+    help: "Do it for each value, with $item and its fields, as one @N",
+  },
+  if: { value: "'@N QUERY'", help: "Do it only if this gives true" },
+  until: { value: "QUERY", help: "Repeat it each second until this is true of its result" },
+  "until-timeout-ms": { value: "N", help: "Fail if it is not true by then (60000)" },
+} as const;
+
+/** Nothing if no rule is given. */
+export function rulesOf(
+  flags: FlagValues<typeof RULE_FLAGS> & { literal?: boolean },
+): Rules | undefined {
+  const { "for-each": forEach, if: condition, until } = flags;
+  if ((forEach ?? condition ?? until) === undefined) return undefined;
+  if (flags.literal) {
+    throw new RoteError("usage", "--literal does not go with --for-each, --if or --until");
+  }
+  const timeoutMs = wholeNumber("until-timeout-ms", flags["until-timeout-ms"]);
+  return {
+    forEach: forEach === undefined ? undefined : responseQuery("for-each", forEach),
+    condition: condition === undefined ? undefined : responseQuery("if", condition),
+    until: until === undefined ? undefined : { query: until, timeoutMs },
+  };
+}
+
+/** Reads `@3 QUERY`, `@3{QUERY}` or `@3`. */
+export function responseQuery(flag: string, typed: string): { id: number; query: string } {
+  const [, address, spaced, braced] = /^(@\d+)(?:\s+(.*)|\{(.*)\})?$/s.exec(typed.trim()) ?? [];
+  if (address !== undefined) return { id: responseNumber(address), query: spaced ?? braced ?? "." };
+  throw new RoteError("usage", `--${flag} must be a response and a query`, {
+    hint: `for instance --${flag} '@4 .items'`,
+  });
+}
+
+/** The line for work that a rule kept from being done at all. */
+export function notDone(id: number, { condition }: Rules, payload: string): string {
+  return `@${id} nothing was done: ${
+    condition && payload === "null" ? "the condition is false" : "the list is empty"
+  }`;
+}

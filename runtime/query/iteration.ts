@@ -1,0 +1,41 @@
+/** Lists to do work for, and ends to poll for. Workspaces and Plays share these, so that both agree. */
+import { RoteError } from "../base/errors.ts";
+import { isObject, type Json, type JsonObject, parseArgumentJson } from "../base/json.ts";
+import { clip } from "../base/text.ts";
+import { evaluate, evaluateOne, type Scope } from "./evaluate.ts";
+import { enclose, isStream, withJqRoot } from "./syntax.ts";
+
+/** The JSON text of the list that a query gives, as one array or as a stream. */
+export async function listOf(
+  payload: string,
+  query: string,
+  { scope, label }: { scope: Scope; label: string },
+): Promise<string> {
+  const whole = isStream(query) ? enclose("[", withJqRoot(query), "]") : query;
+  const list = await evaluateOne(payload, whole, { scope, label, asItems: true });
+  if (list.startsWith("[")) return list;
+  throw new RoteError("query_failed", `${label} gives ${clip(list, 80)}, which is no list`, {
+    hint: list === "null" ? "end the query with // [] if that means none" : undefined,
+  });
+}
+
+/** `fields` are those that any of the values has. */
+export function itemsOf(list: string): { values: Json[]; fields: string[] } {
+  const values = parseArgumentJson(list) as Json[];
+  return {
+    values,
+    fields: [...new Set(values.filter(isObject).flatMap((item) => Object.keys(item)))],
+  };
+}
+
+export function variablesOf(item: Json, at: number): JsonObject {
+  return { ...isObject(item) ? item : {}, item, item_index: at };
+}
+
+/** A field that is not there yet means "not yet". Any other value would be true to jq, and end it by chance. */
+export async function isReached(query: string, payload: string, scope: Scope): Promise<boolean> {
+  const outputs = await evaluate(payload, query, scope);
+  const odd = outputs.find((output) => !["true", "false", "null"].includes(output));
+  if (odd === undefined) return outputs.length > 0 && outputs.every((output) => output === "true");
+  throw new RoteError("query_failed", `until must give true or false, and gave ${clip(odd, 80)}`);
+}
