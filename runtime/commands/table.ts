@@ -40,6 +40,8 @@ export const GROUPS: Group[] = [
     load: () => import("./filters.ts"),
   },
   { title: "Processes", words: ["proc", "deps"], load: () => import("./proc.ts") },
+  { title: "Traces", words: ["workspace"], load: () => import("./workspaces.ts") },
+  { title: "Compiling", words: ["play"], load: () => import("./compile.ts") },
   { title: "Plays", words: ["play", "run", "deno"], load: () => import("./play.ts") },
   { title: "Runs", words: ["run"], load: () => import("./runs.ts") },
   { title: "This machine", words: ["doctor", "deno", "sdk"], load: () => import("./machine.ts") },

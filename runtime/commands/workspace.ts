@@ -107,7 +107,7 @@ function assignmentOf(word: string): [string, string] {
   });
 }
 
-function entryOf(response: Response): object {
+export function entryOf(response: Response): object {
   const { id, kind, status, skipped, bytes } = response;
   const basic = { id, kind, status, skipped, bytes };
   if (response.kind === "flow") {
@@ -126,7 +126,7 @@ function entryOf(response: Response): object {
   return { ...common, operation, arguments: sent, write, problem };
 }
 
-function rowOf(response: Response): string[] {
+export function rowOf(response: Response): string[] {
   const { id, bytes, skipped } = response;
   const [what, detail] = subjectOf(response);
   const notes = response.kind === "probe" ? [] : [

@@ -1,65 +1,136 @@
-/** The compiler: a trace goes in and files come out, with no model, clock or I/O. */
-import type { Json } from "../base/json.ts";
-import { edgesOf } from "../query/edges.ts";
-import { isResponseNumber } from "../workspace/scope.ts";
-import type { Trace } from "../workspace/trace.ts";
-import type { Decisions, Omission } from "./decisions.ts";
+/** The compiler: a recording goes in and files come out, with no model, clock or I/O. */
+import type { Json, JsonObject } from "../base/json.ts";
+import type { RecordedExchange } from "../plays/fixture.ts";
+import { isNamedBy, type Literal } from "../plays/literals.ts";
+import { type Act, argumentOf, literalOf, type Selection } from "./acts.ts";
+import { applyBindings, markConstants } from "./decide.ts";
+import { type Decisions, type Recording, refusal } from "./decisions.ts";
+import { exchangesOf } from "./exchanges.ts";
+import { Expressions } from "./expressions.ts";
 import { filter } from "./filter.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { generate } from "./generate.ts";
-import { reify } from "./reify.ts";
-import { resolve, type Resolved } from "./resolve.ts";
+import { requireHealth } from "./health.ts";
+import { Loops } from "./loops.ts";
+import { Origins } from "./origins.ts";
+import { type Joined, joinPages } from "./pages.ts";
+import { Parameters } from "./parameters.ts";
+import { pathIn, pathText } from "./paths.ts";
+import { addFolders, grantOf, isProcess, packageProcess } from "./processes.ts";
+import { Reifier } from "./reify.ts";
+import { type CompileReport, reportOf } from "./report.ts";
+import { changeSelections, resolve } from "./resolve.ts";
+import { type Result, resultOf } from "./result.ts";
+import { shownDocuments } from "./shown.ts";
+import { Sources } from "./sources.ts";
+import { baseNameOf, nameSteps } from "./step_entries.ts";
+import { typeParameters } from "./typing.ts";
 
-/** What the compiler made of a trace. Each `id` is an `@N` of the workspace. */
-export interface CompileReport {
-  parameters: { name: string; type: string; default: Json }[];
-  steps: { name: string; id: number; adapter: string; operation: string; write: boolean }[];
-  result: {
-    id: number;
-    query: string; /** Whether TypeScript is applied to what the query gives. */
-    transformed: boolean;
+export interface Compiled {
+  files: Record<string, string>;
+  report: CompileReport;
+  /** What replaying it against the recording takes, and must come to. */
+  proof: {
+    parameters: JsonObject;
+    exchanges: RecordedExchange[];
+    clock: string;
+    expected: Result["expected"];
   };
-  omitted: Omission[];
-  /** The arguments that every run will send as they were recorded. */
-  constants: { step: string; argument: string; value: Json }[];
 }
 
-export function compile(
-  trace: Trace,
-  decisions: Decisions,
-): { files: Record<string, string>; report: CompileReport } {
-  const filtered = filter(trace, decisions);
-  const reified = reify(filtered, trace, decisions);
-  const resolved = resolve(reified, filtered.omitted, decisions);
-  const pins = fingerprint(resolved.calls);
-  const { files, stepNames } = generate(resolved, pins, decisions);
-  return { files, report: report(resolved, stepNames) };
-}
-
-function report(resolved: Resolved, stepNames: Map<number, string>): CompileReport {
-  const { parameters, calls, result, omitted, names } = resolved;
-  const isConstant = (value: Json) => {
-    const { variables, queryVariables, sources } = edgesOf(value, names);
-    return variables.size + queryVariables.size === 0 && ![...sources].some(isResponseNumber);
+export function compile(recording: Recording, decisions: Decisions): Compiled {
+  const { acts, parameters, sources, result, omitted } = understand(recording, decisions);
+  const resolved = resolve(acts, { result: result.selection, sources, keep: decisions.keep });
+  const { steps } = resolved;
+  const names = nameSteps(steps);
+  const resources = new Map<string, string>();
+  const processes = steps.filter(isProcess);
+  for (const act of processes) {
+    packageProcess(act, { name: names.get(act.id)!, parameters, resources });
+  }
+  const typed = typeParameters(parameters.all, steps, resolved.result);
+  const design = {
+    ...fingerprint(steps),
+    steps,
+    names,
+    resources,
+    parameters: typed,
+    result: resolved.result,
+    transform: result.transform,
+    undecided: undecidedIn(steps, names, decisions),
+    grant: processes.length > 0 ? grantOf(processes, parameters) : undefined,
   };
+  const left = [...omitted, ...resolved.unused].sort((a, b) => a.id - b.id);
   return {
-    parameters: parameters.map(({ name, type, default: value }) => ({
-      name,
-      type,
-      default: value!,
-    })),
-    steps: calls.map(({ id, write, operation: { adapter, operation } }) => (
-      { name: stepNames.get(id)!, id, adapter, operation, write }
-    )),
-    result: {
-      id: result.response,
-      query: result.query,
-      transformed: result.transform !== undefined,
+    files: generate(design, decisions),
+    report: reportOf(design, { at: result.at, omitted: left }),
+    proof: {
+      parameters: Object.fromEntries(
+        typed.map(({ name, recorded }): [string, Json] => [name, recorded]),
+      ),
+      exchanges: exchangesOf(steps, names),
+      clock: steps[0]!.createdAt,
+      expected: result.expected,
     },
-    omitted,
-    constants: calls.flatMap((call) =>
-      Object.entries(call.arguments).filter(([, value]) => isConstant(value))
-        .map(([argument, value]) => ({ step: stepNames.get(call.id)!, argument, value }))
-    ),
   };
+}
+
+/** Turns what was typed into what was meant: pages into lists, repeats into loops, literals into references. */
+function understand(recording: Recording, decisions: Decisions) {
+  const expressions = new Expressions(recording, decisions.params);
+  const filtered = filter(recording, expressions);
+  if (filtered.acts.length === 0) {
+    throw refusal(
+      `workspace ${recording.workspace} has no successful call or process`,
+      "do the work through rote ID_call and rote proc run, or bring it back with rote skip --undo @N",
+    );
+  }
+  const parameters = new Parameters(decisions, recording, expressions);
+  requireHealth(recording);
+  applyBindings(filtered.acts, decisions);
+  markConstants(filtered.acts, decisions.constants, baseNameOf);
+  const joined = joinPages(filtered.acts);
+  const singles = new Sources(joined.acts, filtered, joined.laterPages);
+  for (const act of joined.acts) changeSelections(act, (one) => onFirstPage(one, singles, joined));
+  addFolders(joined.acts, parameters);
+  const origins = new Origins(joined.acts);
+  const byId = new Map(joined.acts.map((act) => [act.id, act]));
+  const actOf = (id: number) => byId.get(singles.original(id));
+  for (const document of shownDocuments(recording, { actOf, expressions })) origins.add(document);
+  const lastId = Math.max(recording.responses.at(-1)!.id, ...filtered.acts.map(({ id }) => id));
+  const loops = new Loops(origins, parameters, lastId);
+  const acts = loops.gather(joined.acts);
+  const reifier = new Reifier({ origins, loops, parameters }, {
+    acts,
+    constants: decisions.constants,
+  });
+  for (const act of acts) reifier.reify(act);
+  const sources = new Sources(acts, filtered, joined.laterPages);
+  const result = resultOf(decisions.result, { recording, acts, sources, expressions, reifier });
+  return { acts, parameters, sources, result, omitted: filtered.omitted };
+}
+
+/** A path into a later page, or into a read that was a repeat, leads into the first of them. */
+function onFirstPage(selection: Selection, sources: Sources, { laterPages }: Joined): Selection {
+  const [page, path] = [laterPages.get(selection.source), pathIn(selection.query)];
+  const at = path?.findIndex((key) => typeof key === "number") ?? -1;
+  const query = page && at >= 0
+    ? pathText(path!.with(at, path![at] as number + page.offset))
+    : selection.query;
+  return { ...selection, source: sources.original(selection.source), query };
+}
+
+function undecidedIn(
+  steps: Act[],
+  names: Map<number, string>,
+  { constants }: Decisions,
+): Literal[] {
+  return steps.flatMap(({ id, slots }) =>
+    slots.filter((slot) => !slot.isSettled && literalOf(slot) !== undefined)
+      .map((slot) => ({
+        step: names.get(id)!,
+        argument: argumentOf(slot),
+        value: literalOf(slot)!,
+      }))
+  ).filter((literal) => !constants.some((word) => isNamedBy(word, literal)));
 }

@@ -1,5 +1,12 @@
 import { RoteError } from "../base/errors.ts";
-import type { CallRecord, QueryRecord } from "../workspace/trace.ts";
+import type { QueryRecord, Trace } from "../workspace/trace.ts";
+
+/** A trace with what it recorded, as JSON texts. */
+export interface Recording extends Trace {
+  payloads: Map<number, string>;
+  /** What each query showed, by its id: its one value, or a list of them. */
+  outputs: Map<number, string>;
+}
 
 /** What only the author can say. The same trace and decisions give the same bytes. */
 export interface Decisions {
@@ -7,28 +14,24 @@ export interface Decisions {
   description?: string;
   /** The variables that become parameters. */
   params: string[];
+  /** Literals that become parameters, by name. */
+  param: Record<string, string>;
+  /** Words that name the literals which belong to the method. */
+  constants: string[];
+  /** Each `TARGET=REFERENCE`, which says where a value comes from. */
+  bind: string[];
   /** Reads to keep although nothing uses them. */
   keep: number[];
   /** Takes the place of the trace's last query. */
   result?: QueryRecord;
 }
 
-/** A call that succeeded, with its `@N`. */
-export type TracedCall = CallRecord & { id: number };
-
 /** A response that is not in the Play, and why. */
 export interface Omission {
   id: number;
-  reason: "probe" | "failed" | "skipped" | "batch" | "unused";
+  reason: "probe" | "failed" | "skipped" | "repeat" | "unused";
 }
 
 export function refusal(reason: string, hint: string): RoteError {
   return new RoteError("cannot_compile", `cannot compile: ${reason}`, { hint });
-}
-
-export function batchRefusal(id: number): RoteError {
-  return refusal(
-    `@${id} is a batch, and only single calls become steps`,
-    `make its calls one by one, or with rote -p, then rote skip @${id}`,
-  );
 }

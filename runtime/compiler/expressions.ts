@@ -2,28 +2,27 @@
  * Rewrites what was typed in a workspace so that it means the same in a Play. Only parameters stay
  * variables: one that a query saved becomes that query, and any other becomes its value.
  */
-import {
-  asText,
-  type Json,
-  LongDecimal,
-  mapScalars,
-  own,
-  parseArgumentJson,
-  stringifyJson,
-} from "../base/json.ts";
-import {
-  EXPRESSION,
-  type Names,
-  parseQuery,
-  parseTemplate,
-  type Segment,
-  type Selection,
-} from "../query/references.ts";
+import { type Json, type JsonObject, own, parseArgumentJson, stringifyJson } from "../base/json.ts";
+import { type Names, parseQuery, parseTemplate, type Segment } from "../query/references.ts";
 import { enclose, variablesIn, withJqRoot } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
-import type { Binding, Query, Reads, Trace } from "../workspace/trace.ts";
-
+import type { Binding, Query, Reads, RuleRecord, Trace } from "../workspace/trace.ts";
+import {
+  constant,
+  leavesOf,
+  type Piece,
+  type Selection,
+  type Slot,
+  tidy,
+  valueAt,
+} from "./acts.ts";
 import { refusal } from "./decisions.ts";
+
+/** What was read where something was typed. */
+export interface Context {
+  reads: Reads;
+  rule?: RuleRecord;
+}
 
 export class Expressions {
   readonly #bindings: Map<number, Binding>;
@@ -31,6 +30,8 @@ export class Expressions {
   readonly #parameters: Set<string>;
   /** For each parameter, the recorded values that something read. */
   readonly seen = new Map<string, Set<string>>();
+  /** The queries whose saved value something read. */
+  readonly feeding = new Set<number>();
 
   constructor(trace: Trace, parameters: string[]) {
     this.#bindings = new Map(trace.bindings.map((binding) => [binding.id, binding]));
@@ -38,61 +39,76 @@ export class Expressions {
     this.#parameters = new Set(parameters);
   }
 
-  /** A call's arguments. Its reads say which of the things that look like references were ones. */
-  template(template: Json, reads: Reads): Json {
-    const names = namesIn(reads);
-    return mapScalars(template, (value) => {
-      if (typeof value !== "string") return this.#constant(value);
-      const pieces = parseTemplate(value, names).map((segment) => this.#piece(segment, reads));
+  /** Its reads say which of the things that look like references were ones. */
+  slots(template: JsonObject, sent: JsonObject | undefined, context: Context): Slot[] {
+    const names = namesIn(context);
+    return [...leavesOf(template)].filter(([path]) => path.length > 0).flatMap(([path, typed]) => {
+      const pieces = typeof typed === "string"
+        ? tidy(parseTemplate(typed, names).map((segment) => this.#piece(segment, context)))
+        : [constant(typed)];
       const [only] = pieces;
-      if (pieces.length === 1 && only?.kind === "constant") return this.#constant(only.value);
-      return this.#join(pieces);
+      // A variable that was set by hand may hold a whole list or object.
+      const parts: [Slot["path"], Piece[]][] = pieces.length === 1 && only?.kind === "constant"
+        ? [...leavesOf(only.value, path)].map(([inner, value]) => [inner, [constant(value)]])
+        : [[path, pieces]];
+      return parts.map(([path, pieces]) => ({ path, pieces, sent: valueAt(sent, path) }));
     });
   }
 
   /** A query, preceded by a binding for each variable in it that is not a parameter. */
-  query(typed: string, reads: Reads): string {
+  query(typed: string, context: Context): string {
     let query = "";
     let ownCode = "";
-    for (const segment of parseQuery(withJqRoot(typed), namesIn(reads))) {
-      if (segment.kind === "selection") query += this.#typedSelection(segment, reads).text;
+    for (const segment of parseQuery(withJqRoot(typed), namesIn(context))) {
+      if (segment.kind === "selection") {
+        query += referenceTo(this.#typedSelection(segment, context));
+      }
       if (segment.kind !== "text") continue;
       query += segment.text;
       ownCode += `${segment.text} `;
     }
     const bindings = variablesIn(ownCode).flatMap((name) => {
-      if (!Object.hasOwn(reads.variables, name)) return [];
-      const piece = this.#variable(name, reads);
-      if (piece.kind === "variable") return [];
-      const value = piece.kind === "constant" ? `(${stringifyJson(piece.value)})` : piece.text;
-      return [`${value} as $${name} | `];
+      const isField = context.rule?.fields?.includes(name) && name !== "item" &&
+        name !== "item_index";
+      // A parameter of that name would hide the field.
+      if (isField) return [`$item.${name} as $${name} | `];
+      if (!Object.hasOwn(context.reads.variables, name)) return [];
+      const piece = this.#variable(name, context);
+      if (piece.kind === "selection") return [`${referenceTo(piece)} as $${name} | `];
+      return piece.kind === "constant" ? [`(${stringifyJson(piece.value)}) as $${name} | `] : [];
     });
     return bindings.join("") + query;
   }
 
-  #piece(segment: Segment, reads: Reads): Piece {
-    if (segment.kind === "text") return { kind: "constant", value: segment.text };
-    if (segment.kind === "variable") return this.#variable(segment.name, reads);
-    return this.#typedSelection(segment, reads);
+  selection(source: number, query: string, context: Context): Selection {
+    return { kind: "selection", source, query: this.query(query, context) };
+  }
+
+  #piece(segment: Segment, context: Context): Piece {
+    if (segment.kind === "text") return constant(segment.text);
+    if (segment.kind === "selection") return this.#typedSelection(segment, context);
+    const { name } = segment;
+    if (!isOfItem(name, context)) return this.#variable(name, context);
+    return name === "item_index"
+      ? { kind: "item", path: [], counts: true }
+      : { kind: "item", path: name === "item" ? [] : [name] };
   }
 
   /** Uses the query that ran in place of the typed one, which may have reached for the envelope. */
-  #typedSelection({ source, query }: Selection, reads: Reads): SelectionPiece {
-    const read = reads.selections.find((one) =>
+  #typedSelection({ source, query }: Segment & { kind: "selection" }, context: Context): Selection {
+    const read = context.reads.selections.find((one) =>
       one.response === Number(source) && one.typed === query
-    )!;
-    return this.#selection(read.response, read.query, reads);
+    );
+    return this.selection(Number(source), read?.query ?? query, context);
   }
 
-  #variable(name: string, reads: Reads): Piece {
+  #variable(name: string, { reads }: Context): Piece {
     const binding = this.#bindings.get(own(reads.variables, name)!)!;
     if (this.#parameters.has(name)) {
       this.seen.set(name, (this.seen.get(name) ?? new Set()).add(binding.value));
-      return { kind: "variable", name };
+      return { kind: "parameter", name };
     }
-    if (binding.query === null) {
-      return { kind: "constant", value: parseArgumentJson(binding.value) };
-    }
+    if (binding.query === null) return constant(parseArgumentJson(binding.value) as Json);
     const origin = this.#queries.get(binding.query)!;
     if (origin.transform) {
       throw refusal(
@@ -100,59 +116,27 @@ export class Expressions {
         `save it with a jq query and repeat the call, or name it in --params`,
       );
     }
-    return this.#selection(origin.response, origin.query, origin.reads);
-  }
-
-  #selection(response: number, query: string, reads: Reads): SelectionPiece {
-    return { kind: "selection", text: enclose(`@${response}{`, this.query(query, reads), "}") };
-  }
-
-  #constant(value: Json): Json {
-    return mapScalars(value, (scalar) => {
-      if (scalar instanceof LongDecimal) return `@${EXPRESSION}{${scalar}}`;
-      return typeof scalar === "string" ? this.#text(scalar) : scalar;
-    });
-  }
-
-  #join(pieces: Piece[]): string {
-    let joined = "";
-    let text: string | undefined;
-    for (const piece of pieces.toReversed()) {
-      if (piece.kind === "constant") {
-        text = asText(piece.value) + (text ?? "");
-        continue;
-      }
-      // Empty text beside a reference is what made the whole a string, so it must not vanish.
-      joined = (text === undefined ? "" : this.#text(text) || quoted("")) + joined;
-      text = undefined;
-      if (piece.kind === "selection") joined = piece.text + joined;
-      else {joined = (/^\w/.test(joined) ? `@${EXPRESSION}{$${piece.name}}` : `$${piece.name}`) +
-          joined;}
-    }
-    return (text === undefined ? "" : this.#text(text) || (joined && quoted(""))) + joined;
-  }
-
-  /** Text stays text: if it looks like a reference, it is written as a jq string. */
-  #text(text: string): string {
-    return /@[\w-]+\{|\$[A-Za-z_]/.test(text) ? quoted(text) : text;
+    this.feeding.add(origin.id);
+    return this.selection(origin.response, origin.query, origin);
   }
 }
 
-type SelectionPiece = { kind: "selection"; text: string };
+export function referenceTo({ source, query }: Selection): string {
+  return enclose(`@${source}{`, query, "}");
+}
 
-type Piece =
-  | { kind: "constant"; value: Json }
-  | { kind: "variable"; name: string }
-  | SelectionPiece;
+/** A list that was empty showed no fields, so there every name that is no variable is taken for one. */
+function isOfItem(name: string, { reads, rule }: Context): boolean {
+  if (!rule?.forEach) return false;
+  return rule.fields?.includes(name) ??
+    (!Object.hasOwn(reads.variables, name) && /[a-z]/.test(name));
+}
 
-function namesIn({ variables, selections }: Reads): Names {
+function namesIn(context: Context): Names {
+  const { variables, selections } = context.reads;
   return {
-    hasVariable: (name) => Object.hasOwn(variables, name),
+    hasVariable: (name) => Object.hasOwn(variables, name) || isOfItem(name, context),
     hasSource: (source) =>
       isResponseNumber(source) && selections.some(({ response }) => response === Number(source)),
   };
-}
-
-function quoted(text: string): string {
-  return `@${EXPRESSION}{${JSON.stringify(text)}}`;
 }

@@ -1,93 +1,166 @@
-import type { QueryRecord, Trace } from "../workspace/trace.ts";
+/** Drops probes, failures, repeats and what was skipped. They stay in the workspace as evidence. */
+import { RoteError } from "../base/errors.ts";
 import {
-  batchRefusal,
-  type Decisions,
-  type Omission,
-  refusal,
-  type TracedCall,
-} from "./decisions.ts";
+  canonicalJson,
+  type Json,
+  type JsonObject,
+  parseJson,
+  stringifyJson,
+} from "../base/json.ts";
+import type { CallRecord, ProcessRecord, Response } from "../workspace/trace.ts";
+import { type Act, hasRule, kindOf, valueAt } from "./acts.ts";
+import { type Omission, type Recording, refusal } from "./decisions.ts";
+import type { Expressions } from "./expressions.ts";
 
 export interface Filtered {
-  calls: TracedCall[];
-  result: QueryRecord;
+  acts: Act[];
   omitted: Omission[];
+  /** The calls of each batch, by its `@N`. */
+  batches: Map<number, Act[]>;
+  /** For a read that only repeated an earlier one, that one. */
+  repeats: Map<number, number>;
 }
 
-/** Drops probes, failures and skipped calls. They stay in the workspace as evidence. */
-export function filter(trace: Trace, decisions: Decisions): Filtered {
-  const calls: TracedCall[] = [];
-  const omitted: Omission[] = [];
-  for (const response of trace.responses) {
-    const { id } = response;
-    if (response.kind === "probe") omitted.push({ id, reason: "probe" });
-    else if (response.kind === "flow" || response.kind === "process") {
-      if (!response.skipped && response.status === "completed") throw notACall(id, response.kind);
-      omitted.push({ id, reason: response.skipped ? "skipped" : "failed" });
-    } else if (response.outcomeUnknown && !response.skipped) throw unsettledWrite(id);
-    else if (response.kind === "batch" && !response.skipped) {
-      if (response.calls.some(({ write, status }) => write && status === "completed")) {
-        throw batchRefusal(id);
-      }
-      omitted.push({ id, reason: "batch" });
-    } else if (response.status === "failed") omitted.push({ id, reason: "failed" });
-    else if (response.skipped || response.kind === "batch") omitted.push({ id, reason: "skipped" });
-    else if (response.uploads) throw uploadRefusal(id);
-    else calls.push(response);
+export function filter(recording: Recording, expressions: Expressions): Filtered {
+  const filtered: Filtered = { acts: [], omitted: [], batches: new Map(), repeats: new Map() };
+  let lastId = recording.responses.at(-1)?.id ?? 0;
+  /** The reads since the last write, by what they asked and were told. */
+  const reads = new Map<string, number>();
+  for (const response of recording.responses) {
+    const { id, createdAt } = response;
+    const reason = reasonToDrop(response);
+    if (reason) {
+      filtered.omitted.push({ id, reason });
+      if (response.skipped && "write" in response && response.write) reads.clear();
+      continue;
+    }
+    const payload = recording.payloads.get(id)!;
+    const place = { id, at: id, order: id, createdAt };
+    const make = (record: CallRecord | ProcessRecord, text: string, own = place) =>
+      actOf({ ...own, record, payload: text }, recording, expressions);
+    if (response.kind === "batch") {
+      const answer = parseJson(payload);
+      const members = response.calls.flatMap((call, at) =>
+        call.status === "failed"
+          ? []
+          : make(call, stringifyJson(valueAt(answer, ["results", at, "result"])), {
+            ...place,
+            id: ++lastId,
+            order: id + at / response.calls.length,
+          })
+      );
+      filtered.batches.set(id, members);
+      filtered.acts.push(...members);
+      if (members.some(({ write }) => write)) reads.clear();
+      continue;
+    }
+    const act = make(response as CallRecord | ProcessRecord, payload);
+    const key = canonicalJson([
+      kindOf(act),
+      act.slots,
+      "paging" in act.record && act.record.paging,
+      answerOf(act),
+    ]);
+    const earlier = act.write || hasRule(act) ? undefined : reads.get(key);
+    if (act.write) reads.clear();
+    else if (earlier === undefined) reads.set(key, id);
+    if (earlier === undefined) filtered.acts.push(act);
+    else {
+      filtered.repeats.set(id, earlier);
+      filtered.omitted.push({ id, reason: "repeat" });
+    }
   }
-  const batches = omitted.filter(({ reason }) => reason === "batch").map(({ id }) => id);
-  if (calls.length === 0 && batches.length > 0) throw batchRefusal(batches[0]!);
-  if (calls.length === 0) {
-    throw refusal(
-      `workspace ${trace.workspace} has no successful call`,
-      "do the work through rote ID_call, or bring a skipped call back with rote skip --undo @N",
-    );
-  }
-  const result = decisions.result ?? resultOf(trace, calls, batches);
-  if (result.isNull) {
-    throw refusal(
-      `the result would be @${result.response} ${result.query}, which gave null`,
-      "choose another with --result '@N QUERY'; to allow null, put the query in an object",
-    );
-  }
-  return { calls, omitted, result };
+  return filtered;
 }
 
-/** The last query, unless that only saved a value for a later call, whose answer is then the point. */
-function resultOf(trace: Trace, calls: TracedCall[], batches: number[]): QueryRecord {
-  const ids = new Set([...calls.map(({ id }) => id), ...batches]);
-  const last = trace.queries.findLast(({ response, reads }) =>
-    [response, ...reads.selections.map((one) => one.response)].some((id) => ids.has(id))
-  );
-  const saved = trace.bindings.find(({ query }) => query === last?.id);
-  const fedACall = saved && calls.some(({ reads }) => reads.variables[saved.name] === saved.id);
-  if (last && !fedACall) return last;
-  const reads = { variables: {}, selections: [] };
-  return {
-    response: Math.max(calls.at(-1)!.id, ...batches),
-    query: ".",
-    reads,
-    outputs: 1,
-    isNull: false,
+/** What it answered, without what differs each time that a process runs. */
+export function answerOf({ record, value }: Act): Json {
+  return record.kind === "process" && !record.rule
+    ? valueAt(value, ["stdout", "text"]) ?? null
+    : value;
+}
+
+function reasonToDrop(response: Response): Omission["reason"] | undefined {
+  const { id } = response;
+  if (response.kind === "probe") return "probe";
+  if (response.skipped) return response.status === "failed" ? "failed" : "skipped";
+  if (response.kind === "flow") {
+    throw refusal(`@${id} is from a flow, which is a program already`, `rote skip @${id} drops it`);
+  }
+  if (response.outcomeUnknown) {
+    throw refusal(
+      `the write @${id} may have happened, and the Play would not repeat it`,
+      `rote skip @${id} if it is no part of the method, or a later call did its work`,
+    );
+  }
+  if (response.kind === "process" && response.lease) {
+    throw refusal(`@${id} ran in the background, which a step cannot`, `rote skip @${id} drops it`);
+  }
+  const didWrite = response.kind === "batch" &&
+    response.calls.some(({ write, status }) => write && status === "completed");
+  return response.status === "failed" && !didWrite ? "failed" : undefined;
+}
+
+function actOf(
+  { payload, ...place }: Pick<Act, "id" | "at" | "order" | "createdAt" | "record"> & {
+    payload: string;
+  },
+  { operations }: Recording,
+  expressions: Expressions,
+): Act {
+  const { record } = place;
+  const { rule, each } = record;
+  const value = parseJson(payload);
+  const sent = record.kind === "call" ? record.arguments : record.sent ?? { argv: record.argv };
+  const answers = rule?.forEach && rule.held
+    ? (value as Json[]).map((one) => stringifyJson(one))
+    : [payload];
+  const act: Act = {
+    ...place,
+    operation: record.kind === "call"
+      ? operations.find(({ adapter, operation }) =>
+        adapter === record.adapter && operation === record.operation
+      )
+      : undefined,
+    write: record.write,
+    slots: [],
+    value,
+    exchanges: (each ?? [sent]).map((one, at) => ({ sent: one, payload: answers[at]! })),
+    problem: untraceable(place),
+    notes: [],
   };
+  try {
+    const selection = (part?: { response: number; query: string }) =>
+      part && expressions.selection(part.response, part.query, { reads: record.reads });
+    act.slots = expressions.slots(templateOf(record), act.exchanges[0]?.sent, record);
+    act.forEach = selection(rule?.forEach);
+    act.condition = selection(rule?.condition);
+    act.until = rule?.until &&
+      { ...rule.until, query: expressions.query(rule.until.query, record) };
+  } catch (error) {
+    if (!(error instanceof RoteError)) throw error;
+    act.problem = error;
+  }
+  return act;
 }
 
-function unsettledWrite(id: number): Error {
-  return refusal(
-    `the write @${id} may have happened, and the Play would not repeat it`,
-    `rote skip @${id} if it is no part of the method, or a later call did its work`,
-  );
+function templateOf(record: CallRecord | ProcessRecord): JsonObject {
+  if (record.kind === "call") return record.template;
+  const { argv, env, stdin, capture: { files = [], ...streams } } = record.template;
+  const capture = { ...streams, ...files.length > 0 && { files } };
+  const parts = Object.entries({ argv, env, stdin: stdin ?? {}, capture });
+  return Object.fromEntries(parts.filter(([, part]) => Object.keys(part).length > 0));
 }
 
-function notACall(id: number, kind: "flow" | "process"): Error {
-  return refusal(
-    `@${id} is from a ${kind}, and only calls become steps`,
-    `rote skip @${id} if it is no part of the method`,
-  );
-}
-
-function uploadRefusal(id: number): Error {
-  return refusal(
-    `@${id} uploaded a local file, which the compiler cannot put into a Play`,
-    `repeat it with the content as "text" or "base64", then rote skip @${id}`,
+function untraceable({ at, record }: Pick<Act, "at" | "record">): RoteError | undefined {
+  if (record.kind === "call") {
+    return !record.uploads ? undefined : refusal(
+      `@${at} uploaded a local file, which the compiler cannot put into a Play`,
+      `repeat it with the content as "text" or "base64", then rote skip @${at}`,
+    );
+  }
+  return record.untraced && refusal(
+    `@${at} ran with ${record.untraced}, so the trace does not hold all that it used`,
+    `repeat it with --allow-read, --allow-write, --allow-env or --stdin, then rote skip @${at}`,
   );
 }

@@ -1,7 +1,7 @@
 import { type Json, parseJson } from "../base/json.ts";
 import { endpointOf } from "../plays/play.ts";
+import type { Act } from "./acts.ts";
 import { refusal } from "./decisions.ts";
-import type { ResolvedCall } from "./resolve.ts";
 
 export interface Pins {
   /** Fingerprints, by endpoint and then by operation. */
@@ -11,13 +11,14 @@ export interface Pins {
 }
 
 /** Binds the Play to the operations as they were when the calls were recorded. */
-export function fingerprint(calls: ResolvedCall[]): Pins {
+export function fingerprint(steps: Act[]): Pins {
   const pins: Pins["pins"] = {};
   const contracts: Pins["contracts"] = {};
-  for (const { id, fingerprint: recorded, operation: snapshot } of calls) {
-    const { adapter, operation, fingerprint: pinned, contract } = snapshot;
-    if (recorded !== pinned) {
-      throw refusal(`@${id} called another version of ${operation}`, `rote skip @${id} drops it`);
+  for (const { at, record, operation: snapshot } of steps.flatMap((step) => step.members ?? step)) {
+    if (record.kind !== "call") continue;
+    const { adapter, operation, fingerprint: pinned, contract } = snapshot!;
+    if (record.fingerprint !== pinned) {
+      throw refusal(`@${at} called another version of ${operation}`, `rote skip @${at} drops it`);
     }
     pins[endpointOf(adapter)] = { ...pins[endpointOf(adapter)], [operation]: pinned };
     contracts[pinned] ??= parseJson(contract);

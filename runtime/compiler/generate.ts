@@ -1,83 +1,96 @@
-import { type JsonObject, LongDecimal, mapScalars, stringifyJson } from "../base/json.ts";
-import { claimName, clip, wordsOf } from "../base/text.ts";
+/** Writes the package. Nothing in its main.ts depends on the time, the machine or the workspace's name. */
+import { type JsonObject, LongDecimal, stringifyJson } from "../base/json.ts";
+import { clip } from "../base/text.ts";
 import { CONTRACT_FORM } from "../contracts/shape.ts";
 import { embedFrontmatter } from "../plays/frontmatter.ts";
+import { type Literal, UNDECIDED_KEY } from "../plays/literals.ts";
 import { CONTRACTS_FILE, endpointOf, type PlayParameter } from "../plays/play.ts";
-import { withSources } from "../query/edges.ts";
-import { EXPRESSION, parseQuery, parseTemplate, type Segment } from "../query/references.ts";
-import { type Transform, transformCode } from "../query/transform.ts";
+import type { Transform } from "../query/transform.ts";
+import type { OperationSnapshot } from "../workspace/trace.ts";
+import type { Piece, Selection } from "./acts.ts";
+import { bodyOf } from "./body.ts";
 import type { Decisions } from "./decisions.ts";
 import type { Pins } from "./fingerprint.ts";
-import type { Resolved, ResolvedCall } from "./resolve.ts";
+import { type grantOf, isProcess, manifestOf } from "./processes.ts";
+import type { OrderedAct } from "./resolve.ts";
+import { entryOf, purposeOf } from "./step_entries.ts";
+import { Templates } from "./templates.ts";
 import { toYaml } from "./yaml_text.ts";
 
-const LINE_WIDTH = 100;
+const RECIPES_FILE = "resources/adapters.json";
 
-export interface Generated {
-  /** Contents by path within the package. */
-  files: Record<string, string>;
-  stepNames: Map<number, string>;
+/** All that the passes have worked out. */
+export interface Design extends Pins {
+  steps: OrderedAct[];
+  names: Map<number, string>;
+  parameters: PlayParameter[];
+  result: Selection;
+  transform?: Transform;
+  undecided: Literal[];
+  grant?: ReturnType<typeof grantOf>;
+  /** Scripts, by their paths under resources/. */
+  resources: Map<string, string>;
 }
 
-/** Writes the package. Nothing in it depends on the time, the machine or the workspace's name. */
-export function generate(
-  resolved: Resolved,
-  { pins, contracts }: Pins,
-  decisions: Decisions,
-): Generated {
-  const { calls, names, parameters, result } = resolved;
-  const stepNames = nameSteps(calls);
-  const nameOf = (id: number | string) => stepNames.get(Number(id)) ?? String(id);
-  const render = (segments: Segment[]) => withSources(segments, names, nameOf);
-
-  const stepOf = ({ operation, needs, paging, arguments: given }: ResolvedCall) => ({
-    endpoint: endpointOf(operation.adapter),
-    method: operation.operation,
-    depends_on: needs.length > 0 ? needs.map(nameOf) : undefined,
-    all_pages: paging &&
-      (paging.items || paging.maxPages
-        ? { items: paging.items, max_pages: paging.maxPages }
-        : true),
-    params: Object.keys(given).length === 0 ? undefined : mapScalars(
-      given,
-      (value) => typeof value === "string" ? render(parseTemplate(value, names)) : value,
-    ),
-  });
+/** Gives the contents of each file by its path within the package. */
+export function generate(design: Design, decisions: Decisions): Record<string, string> {
+  const { steps, names, parameters, result, grant } = design;
+  const templates = new Templates(names, parameters.map(({ name }) => name));
+  const paths = (all: Piece[][]) =>
+    all.length === 0 ? undefined : [...new Set(all.map((one) => templates.pieces(one, true)))];
   const frontmatter = {
     name: decisions.name,
-    description: decisions.description ?? describe(calls),
+    description: decisions.description ?? describe(steps),
     parameters: parameters.length > 0 ? parameters.map(parameterEntry) : undefined,
-    steps: Object.fromEntries(calls.map((call) => [nameOf(call.id), stepOf(call)])),
-    write_permissions: writePermissions(calls),
-    metadata: metadata(calls, pins),
+    permissions: grant &&
+      {
+        read: paths(grant.read),
+        write: paths(grant.write),
+        net: grant.net,
+        env: grant.env.length > 0 ? grant.env : undefined,
+      },
+    steps: Object.fromEntries(
+      steps.map((act) => [names.get(act.id), entryOf(act, { names, templates })]),
+    ),
+    write_permissions: writePermissions(steps),
+    metadata: metadata(design),
   };
   const yaml = toYaml(frontmatter, {
-    spacedKeys: ["parameters", "steps", "write_permissions", "metadata"],
+    spacedKeys: ["parameters", "permissions", "steps", "write_permissions", "metadata"],
   });
-  const code = body(
-    nameOf(result.response),
-    render(parseQuery(result.query, names)),
-    result.transform,
+  const body = bodyOf({
+    step: names.get(result.source)!,
+    query: templates.query(result.query),
+    transform: design.transform,
+    mayBeSkipped: steps.find(({ id }) => id === result.source)!.mayBeSkipped,
+  });
+  const processes = steps.filter(isProcess);
+  const recipes = operationsOf(steps).flatMap(({ adapter, recipe }) =>
+    recipe ? [[endpointOf(adapter), recipe]] : []
   );
+  const json = (value: object) => `${stringifyJson(value, 2)}\n`;
   return {
-    stepNames,
-    files: {
-      [CONTRACTS_FILE]: `${stringifyJson(contracts, 2)}\n`,
-      "main.ts": `#!/usr/bin/env -S rote play run\n${embedFrontmatter(yaml)}\n${code}`,
-    },
+    ...Object.fromEntries([...design.resources].map(([path, text]) => [`resources/${path}`, text])),
+    ...processes.length < steps.length && { [CONTRACTS_FILE]: json(design.contracts) },
+    ...recipes.length > 0 &&
+      { [RECIPES_FILE]: json({ format: 1, adapters: Object.fromEntries(recipes) }) },
+    ...processes.length > 0 && { "deps.toml": manifestOf(processes) },
+    "main.ts": `#!/usr/bin/env -S rote play run\n${embedFrontmatter(yaml)}\n${body}`,
   };
 }
 
-function nameSteps(calls: ResolvedCall[]): Map<number, string> {
-  const taken = new Set([EXPRESSION]);
-  return new Map(calls.map(({ id, operation }) => {
-    const name = wordsOf(operation.operation).join("_").replace(/\W/g, "");
-    return [id, claimName(/^[a-z]/.test(name) ? name : `call_${name}`, taken)];
-  }));
+function operationsOf(steps: OrderedAct[]): OperationSnapshot[] {
+  return [...new Set(steps.flatMap(({ operation }) => operation ?? []))];
 }
 
-function describe(calls: ResolvedCall[]): string {
-  const phrases = new Set(calls.map(({ operation }) => operation.summary || operation.operation));
+function describe(steps: OrderedAct[]): string {
+  const phrases = new Set(
+    steps.map(({ operation, record }) =>
+      record.kind === "process"
+        ? `Run ${purposeOf(record)}`
+        : operation!.summary || operation!.operation
+    ),
+  );
   const clauses = [...phrases].map((phrase, at) => {
     const clause = phrase.replace(/\.$/, "");
     return at === 0
@@ -89,28 +102,25 @@ function describe(calls: ResolvedCall[]): string {
 
 function parameterEntry(parameter: PlayParameter): object {
   const { name, type, required, default: value, description, choices } = parameter;
+  const isText = value !== undefined && (type === "json" || value instanceof LongDecimal);
   return {
     name,
     param_type: type,
     required,
-    default: type === "json" || value instanceof LongDecimal ? stringifyJson(value) : value,
+    default: isText ? stringifyJson(value) : value,
     valid_values: choices,
     description: description || undefined,
   };
 }
 
-function writePermissions(calls: ResolvedCall[]): JsonObject[] | undefined {
-  const written = new Set(calls.filter(({ write }) => write).map(({ operation }) => operation));
-  if (written.size === 0) return undefined;
-  return [...written].map(({ adapter, operation }) => ({
-    adapter,
-    tool: operation,
-    mode: "audit",
-  }));
+function writePermissions(steps: OrderedAct[]): JsonObject[] | undefined {
+  const written = operationsOf(steps.filter(({ write }) => write));
+  if (written.length === 0) return undefined;
+  return written.map(({ adapter, operation }) => ({ adapter, tool: operation, mode: "audit" }));
 }
 
-function metadata(calls: ResolvedCall[], pins: Pins["pins"]): object {
-  const credentials = calls.flatMap(({ operation: { adapter, credential } }) =>
+function metadata({ steps, pins, undecided }: Design): object {
+  const credentials = operationsOf(steps).flatMap(({ adapter, credential }) =>
     credential
       ? [[endpointOf(adapter), {
         protocol: credential.protocol,
@@ -118,7 +128,10 @@ function metadata(calls: ResolvedCall[], pins: Pins["pins"]): object {
       }]]
       : []
   );
-  const isChain = calls.every(({ needs }, at) => at === 0 || needs.includes(calls[at - 1]!.id));
+  const isChain = steps.every(({ needs, after }, at) =>
+    at === 0 || [...needs, ...after].includes(steps[at - 1]!.id)
+  );
+  const hasCalls = Object.keys(pins).length > 0;
   return {
     version: "0.1.0",
     status: "draft",
@@ -128,34 +141,13 @@ function metadata(calls: ResolvedCall[], pins: Pins["pins"]): object {
     requires_endpoints: Object.keys(pins),
     requires_sessions: false,
     adapter_credentials: credentials.length > 0 ? Object.fromEntries(credentials) : undefined,
-    contract_form: CONTRACT_FORM,
-    pins,
+    [UNDECIDED_KEY]: undecided.length > 0
+      ? undecided.map((one) => ({
+        ...one,
+        value: one.value instanceof LongDecimal ? String(one.value) : one.value,
+      }))
+      : undefined,
+    contract_form: hasCalls ? CONTRACT_FORM : undefined,
+    pins: hasCalls ? pins : undefined,
   };
-}
-
-function body(step: string, query: string, transform: Transform | undefined): string {
-  const name = transform ? "response" : "result";
-  const parts = [`stepName(${JSON.stringify(step)})`, stringLiteral(query)];
-  const short = `const ${name} = await ctx.query(${parts.join(", ")});`;
-  const long = `const ${name} = await ctx.query(\n  ${parts.join(",\n  ")},\n);`;
-  return `const { FlowOutput, loadPresentationContext, stepName } = await import("__ROTE_PRESENTATION_SDK__");
-
-const out = new FlowOutput();
-const ctx = await loadPresentationContext();
-
-${short.length <= LINE_WIDTH ? short : long}
-${transform ? `${transformCode(transform)}\n` : ""}
-out.human(result);
-out.summary(result);
-out.result(result);
-`;
-}
-
-/** Single quotes spare a query full of jq strings its backslashes. */
-function stringLiteral(text: string): string {
-  const literal = JSON.stringify(text);
-  if (!text.includes('"') || text.includes("'")) return literal;
-  return `'${
-    literal.slice(1, -1).replace(/\\(.)/g, (escape, next) => next === '"' ? next : escape)
-  }'`;
 }

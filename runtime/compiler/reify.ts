@@ -1,137 +1,232 @@
-import { asText, type Json, type JsonObject, parseArgumentJson, typeOf } from "../base/json.ts";
-import { didYouMean } from "../base/nearest.ts";
-import { clip, listOf } from "../base/text.ts";
-import { convert } from "../plays/parameters.ts";
-import type { ItemType, PlayParameter } from "../plays/play.ts";
-import { edgesOf } from "../query/edges.ts";
-import { EXPRESSION, type Names } from "../query/references.ts";
-import { enclose, isStream } from "../query/syntax.ts";
-import type { Transform } from "../query/transform.ts";
-import { isResponseNumber } from "../workspace/scope.ts";
-import type { ArgumentSummary, CallRecord, OperationSnapshot, Trace } from "../workspace/trace.ts";
-import { type Decisions, refusal } from "./decisions.ts";
-import { Expressions } from "./expressions.ts";
-import type { Filtered } from "./filter.ts";
+/** Gives each literal its meaning: a parameter, a value from a response, or a constant. */
+import { RoteError } from "../base/errors.ts";
+import { asText, type Json } from "../base/json.ts";
+import { clip, shellQuote } from "../base/text.ts";
+import { inlineCodeAt } from "../processes/scripts.ts";
+import {
+  type Act,
+  argumentOf,
+  constant,
+  literalOf,
+  nameOf,
+  type Piece,
+  type Selection,
+  type Slot,
+  tidy,
+} from "./acts.ts";
+import { sharesWord } from "./affinity.ts";
+import { DATE, dateDetails } from "./dates.ts";
+import { refusal } from "./decisions.ts";
+import type { Parameter } from "./parameters.ts";
+import { withParameters } from "./query_literals.ts";
+import { Recovery, replaced, type Setting, type Subject, suitsParameter } from "./recover.ts";
+import { splitAtWords } from "./words.ts";
 
-/** A call in the terms of a Play, except that it still names responses by number. */
-export interface ReifiedCall {
-  id: number;
-  write: boolean;
-  fingerprint: string;
-  operation: OperationSnapshot;
-  arguments: JsonObject;
-  paging: CallRecord["paging"];
-}
+export class Reifier {
+  readonly recovery: Recovery;
+  readonly #setting: Setting;
+  readonly #constants: string[];
+  readonly #sentTexts: Set<string>;
 
-export interface Reified {
-  parameters: PlayParameter[];
-  calls: ReifiedCall[];
-  result: { response: number; query: string; transform?: Transform };
-  /** What the references in the arguments and the result can name. */
-  names: Names;
-}
-
-/** Turns the chosen variables into typed parameters, whose defaults are the recorded values. */
-export function reify(filtered: Filtered, trace: Trace, { params }: Decisions): Reified {
-  const expressions = new Expressions(trace, params);
-  const calls = filtered.calls.map((call): ReifiedCall => ({
-    id: call.id,
-    write: call.write,
-    paging: call.paging,
-    fingerprint: call.fingerprint,
-    operation: trace.operations
-      .find(({ adapter, operation }) => adapter === call.adapter && operation === call.operation)!,
-    arguments: expressions.template(call.template, call.reads) as JsonObject,
-  }));
-  const { response, query: typed, reads, outputs, transform } = filtered.result;
-  const query = expressions.query(typed, reads);
-  // A query that gave one value this time may give three the next, and the result keeps its shape.
-  const isList = outputs !== 1 || isStream(typed);
-  const result = { response, query: isList ? enclose("[", query, "]") : query, transform };
-  const names: Names = {
-    hasVariable: (name) => params.includes(name),
-    hasSource: (source) => source === EXPRESSION || isResponseNumber(source),
-  };
-  const parameters = params.map((name) => {
-    const value = recordedValue(name, expressions.seen.get(name), trace);
-    return parameterOf(name, value, usesOf(name, { calls, result, names }));
-  });
-  return { parameters, calls, result, names };
-}
-
-/** The result as a reference, so that it can be searched like an argument. */
-export function resultReference({ response, query }: Reified["result"]): string {
-  return enclose(`@${response}{`, query, "}");
-}
-
-function recordedValue(name: string, seen: Set<string> | undefined, trace: Trace): Json {
-  const variables = new Set(trace.bindings.map((binding) => binding.name));
-  if (!variables.has(name)) {
-    throw refusal(
-      `workspace ${trace.workspace} has no variable ${name}${didYouMean(name, variables)}`,
-      `run rote set ${name}=VALUE, and write "$${name}" in the arguments of the calls`,
+  constructor(setting: Setting, { acts, constants }: { acts: Act[]; constants: string[] }) {
+    this.#setting = setting;
+    this.#constants = constants;
+    this.recovery = new Recovery(setting);
+    this.#sentTexts = new Set(
+      acts.flatMap(({ slots }) => slots.map(({ sent }) => asText(sent ?? null))),
     );
   }
-  const values = [...seen ?? []];
-  if (values.length === 0) throw unusedParameter(name);
-  if (values.length === 1) return parseArgumentJson(values[0]!);
-  throw refusal(
-    `${name} was used with different values: ${clip(listOf(values, "and"), 200)}`,
-    "rote ls shows the calls; rote skip @N drops those that are not part of the method",
-  );
-}
 
-export function unusedParameter(name: string): Error {
-  return refusal(
-    `nothing in the Play would use the parameter ${name}`,
-    `leave it out of --params, or repeat the call with "$${name}" in its arguments`,
-  );
-}
+  /** What it cannot settle becomes the act's problem, since a dead end need not be understood. */
+  reify(act: Act): void {
+    try {
+      act.slots = this.#withLists(act);
+      for (const slot of act.slots) {
+        if (!slot.isSettled) slot.pieces = this.#piecesOf({ slot, act });
+      }
+      act.forEach &&= this.selection(act.forEach, act);
+      act.condition &&= this.selection(act.condition, act);
+      if (act.until) act.until.query = this.query(act.until.query, act.createdAt);
+    } catch (error) {
+      if (!(error instanceof RoteError)) throw error;
+      act.problem ??= error;
+    }
+    this.recovery.remember(act);
+  }
 
-interface Uses {
-  /** The contract's word on each argument that the parameter fills by itself. */
-  whole: ArgumentSummary[];
-  /** Whether it also stands within text, a nested value or a query, where no contract gives it a type. */
-  elsewhere: boolean;
-}
+  query(query: string, recordedAt: string): string {
+    return withParameters(query, this.#setting.parameters, {
+      recordedAt,
+      constants: this.#constants,
+    });
+  }
 
-function usesOf(name: string, { calls, result, names }: Omit<Reified, "parameters">): Uses {
-  const whole: ArgumentSummary[] = [];
-  const others: Json[] = [resultReference(result)];
-  for (const call of calls) {
-    for (const [key, value] of Object.entries(call.arguments)) {
-      const argument = call.operation.arguments.find((one) => one.key === key);
-      if (argument && value === `$${name}`) whole.push(argument);
-      else others.push(value);
+  selection(selection: Selection, { createdAt }: Act): Selection {
+    return { ...selection, query: this.query(selection.query, createdAt) };
+  }
+
+  /** Makes one slot of each list whose values were all pasted from one earlier list. */
+  #withLists(act: Act): Slot[] {
+    if (act.record.kind === "process") return act.slots;
+    const groups = Map.groupBy(
+      act.slots,
+      ({ path }) => String(typeof path.at(-1) === "number" ? [...path.slice(0, -1), "[]"] : path),
+    );
+    return [...groups.values()].flatMap((slots) => {
+      const isOpen = slots.length > 1 &&
+        slots.every((slot) => literalOf(slot) !== undefined && !slot.isSettled);
+      const origin = isOpen && this.recovery.listOriginOf(act, slots);
+      if (!origin) return slots;
+      return {
+        path: slots[0]!.path.slice(0, -1),
+        sent: slots.map(({ sent }) => sent!),
+        pieces: [this.selection(origin, act)],
+      };
+    });
+  }
+
+  #piecesOf(subject: Subject): Piece[] {
+    const { slot, act } = subject;
+    const literal = literalOf(slot);
+    if (literal !== undefined) return this.#literal(subject, literal);
+    const isIdle = (name: string) =>
+      !this.#sentTexts.has(asText(this.#setting.parameters.named(name).recorded));
+    return tidy(slot.pieces.flatMap((piece) => {
+      if (piece.kind === "selection") {
+        return this.selection(this.recovery.improve(piece, subject, isIdle), act);
+      }
+      if (piece.kind === "parameter") {
+        this.#unfreeze(this.#setting.parameters.named(piece.name), subject);
+      }
+      return piece.kind === "constant" ? this.#text(subject, asText(piece.value)) : piece;
+    }));
+  }
+
+  #literal(subject: Subject, value: Json): Piece[] {
+    const { slot, act } = subject;
+    const parameter = this.#parameterFor(subject, value);
+    if (parameter) {
+      if (act.record.kind === "call" && typeof value !== "string") parameter.recorded = value;
+      this.#unfreeze(parameter, subject);
+      return [{ kind: "parameter", name: parameter.name }];
+    }
+    const isCommand = act.record.kind === "process" && slot.path[0] === "argv" &&
+      (slot.path[1] === 0 || slot.path[1] === act.record.script?.at);
+    if (isCommand) return [constant(value)];
+    const origin = this.recovery.originOf(subject, value);
+    if (origin) {
+      return origin.map((piece) => piece.kind === "selection" ? this.selection(piece, act) : piece);
+    }
+    const date = dateDetails(value, { name: nameOf(slot, act), recordedAt: act.createdAt });
+    if (date) return [this.#added(nameOf(slot, act) || "date", { recorded: value, ...date })];
+    if (typeof value !== "string") return [constant(value)];
+    const advice = this.#quotation(subject, value);
+    if (advice) return [this.#added(nameOf(slot, act) || "text", { recorded: value, advice })];
+    const pieces = this.#text(subject, value);
+    return pieces.every(({ kind }) => kind === "constant") ? [constant(value)] : pieces;
+  }
+
+  #parameterFor(subject: Subject, value: Json): Parameter | undefined {
+    const { parameters, origins } = this.#setting;
+    const all = parameters.withValue(value).filter(({ from, name }) =>
+      from === "literal" && suitsParameter(subject, name, origins)
+    );
+    const name = nameOf(subject.slot, subject.act);
+    const [only, other] = all.length > 1 ? all.filter((one) => sharesWord(one.name, name)) : all;
+    if (all.length === 0 || (only && !other)) return only;
+    const target = `@${subject.act.at}.${argumentOf(subject.slot)}`;
+    throw refusal(
+      `${
+        all.map((one) => one.name).join(" and ")
+      } have the same value, and ${target} could be either`,
+      `--bind '${target}=$${all[0]!.name}' chooses`,
+    );
+  }
+
+  /** Parameters, dates, and in text that is no prose the values of responses, wherever they stand as words. */
+  #text(subject: Subject, text: string): Piece[] {
+    const { slot, act } = subject;
+    const { parameters, origins } = this.#setting;
+    const meanings = new Map<string, () => Piece[] | undefined>();
+    for (const { name, recorded } of parameters.literals().toReversed()) {
+      meanings.set(
+        asText(recorded),
+        () => (this.#unfreeze(parameters.named(name), subject), [{ kind: "parameter", name }]),
+      );
+    }
+    for (const value of this.#isProse(subject, text) ? [] : origins.within(act, text)) {
+      if (!meanings.has(value) && !this.recovery.isOwn(value)) {
+        meanings.set(value, () => this.recovery.originOf(subject, value));
+      }
+    }
+    for (const date of text.match(DATE) ?? []) {
+      if (meanings.has(date) || this.#constants.includes(date)) continue;
+      const details = dateDetails(date, { name: "", recordedAt: act.createdAt });
+      const name = act.record.kind === "process" && nameOf(slot, act) || "date";
+      if (details) meanings.set(date, () => [this.#added(name, { recorded: date, ...details })]);
+    }
+    const words = [...meanings.keys()].sort((a, b) => b.length - a.length);
+    const parts = splitAtWords(text, words);
+    return replaced(
+      parts,
+      words.map((word, at) => parts.includes(at) && meanings.get(word)!() || [constant(word)]),
+    );
+  }
+
+  /** Text that someone wrote for people, as opposed to a search expression, a path or code. */
+  #isProse({ slot, act }: Subject, text: string): boolean {
+    const isCode = act.record.kind === "process" && slot.path[0] === "argv" &&
+      slot.path[1] === inlineCodeAt(act.record.argv);
+    return act.write && !isCode && /\S\s+\S/.test(text) && literalOf(slot) !== undefined;
+  }
+
+  /** Says how to build written text, if it quotes what a response held. */
+  #quotation(subject: Subject, text: string): string | undefined {
+    const { slot, act } = subject;
+    if (!this.#isProse({ act, slot: { ...slot, pieces: [constant(text)] } }, text)) {
+      return undefined;
+    }
+    const { origins, parameters } = this.#setting;
+    const isNews = (value: string) =>
+      !this.recovery.isOwn(value) && parameters.withValue(value).length === 0;
+    const quoted = new Map(
+      origins.within(act, text).filter(isNews).map((
+        value,
+      ) => [value, origins.before(act, value).at(-1)!]),
+    );
+    for (const [, mark, digits] of text.matchAll(/(?<![\w.:-])(#?)(\d+)(?![\w:-]|\.\d)/g)) {
+      const shown = origins.before(act, digits!).findLast(({ document, path }) =>
+        mark
+          ? /number|index|iid/i.test(String(path.at(-1)))
+          : document.query !== undefined && path.length <= 1
+      );
+      if (shown && isNews(digits!)) quoted.set(digits!, shown);
+    }
+    const [words, parts] = [[...quoted.keys()], splitAtWords(text, [...quoted.keys()])];
+    if (parts.length === 1) return undefined;
+    const template = parts.map((part) =>
+      typeof part === "string" ? part : this.recovery.referenceOf(quoted.get(words[part]!)!)
+    );
+    const flag = `--bind ${shellQuote(`@${act.at}.${argumentOf(slot)}=${template.join("")}`)}`;
+    return `its text quotes a response; to have it built in each run, compile with ${
+      clip(flag, 1000)
+    }`;
+  }
+
+  /** A parameter that the author named keeps no date or quotation as its default either. */
+  #unfreeze(parameter: Parameter, subject: Subject): void {
+    const { name, recorded } = parameter;
+    const date = dateDetails(recorded, {
+      name: `${name} ${nameOf(subject.slot, subject.act)}`,
+      recordedAt: subject.act.createdAt,
+    });
+    if (date) Object.assign(parameter, date);
+    else if (typeof recorded === "string" && recorded === subject.slot.sent) {
+      parameter.advice ??= this.#quotation(subject, recorded);
     }
   }
-  const { variables, queryVariables } = edgesOf(others, names);
-  return { whole, elsewhere: variables.has(name) || queryVariables.has(name) };
-}
 
-function parameterOf(name: string, recorded: Json, { whole, elsewhere }: Uses): PlayParameter {
-  const declared = new Set(whole.flatMap(({ types }) => types.length > 0 ? types : ["any"]));
-  declared.delete("null");
-  const [only] = declared.size === 1 && !elsewhere ? declared : [];
-  const fromContract = ["string", "integer", "number", "boolean"].includes(only ?? "") &&
-    convert(recorded, only as ItemType) !== undefined;
-  const type = fromContract ? only as ItemType : typeFor(recorded);
-  const value = type === "json" ? recorded : convert(recorded, type)!;
-  const lists = whole.flatMap(({ choices }) => choices ? [choices.map((one) => asText(one))] : []);
-  const choices = lists[0]?.filter((one) => lists.every((list) => list.includes(one)))
-    .flatMap((one) => one === "null" ? [] : convert(one, type) ?? []);
-  return {
-    name,
-    type,
-    required: false,
-    default: value,
-    description: whole.find(({ description }) => description)?.description ?? "",
-    choices: choices?.some((one) => asText(one) === asText(value)) ? choices : undefined,
-  };
-}
-
-function typeFor(value: Json): ItemType {
-  const type = typeOf(value);
-  if (type === "number") return convert(value, "integer") === undefined ? "number" : "integer";
-  return type === "string" || type === "boolean" ? type : "json";
+  #added(name: string, details: Omit<Parameter, "name" | "from">): Piece {
+    return { kind: "parameter", name: this.#setting.parameters.add(name, details).name };
+  }
 }

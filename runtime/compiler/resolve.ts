@@ -1,106 +1,148 @@
+/** Keeps what the result and the writes need, and finds what each step waits for. */
 import { stringifyJson } from "../base/json.ts";
-import { edgesOf } from "../query/edges.ts";
 import { REDACTION_MARK } from "../query/one_value.ts";
-import { isResponseNumber } from "../workspace/scope.ts";
-import { batchRefusal, type Decisions, type Omission, refusal } from "./decisions.ts";
-import { type Reified, type ReifiedCall, resultReference, unusedParameter } from "./reify.ts";
+import type { Act, Selection } from "./acts.ts";
+import { type Omission, refusal } from "./decisions.ts";
+import { mapSelections, selectionsIn, type Sources } from "./sources.ts";
+import { followLists } from "./whole_lists.ts";
 
-export interface ResolvedCall extends ReifiedCall {
-  /** The calls that must finish first, by `@N`. */
+export interface Resolved {
+  steps: OrderedAct[];
+  result: Selection;
+  unused: Omission[];
+}
+
+export interface OrderedAct extends Act {
+  /** The acts that must complete first. */
   needs: number[];
+  /** Those that must only be over, since a condition may skip them. */
+  after: number[];
+  mayBeSkipped: boolean;
 }
 
-export interface Resolved extends Reified {
-  calls: ResolvedCall[];
-  omitted: Omission[];
-}
-
-const WHY_ABSENT: Record<string, string> = {
-  probe: "is a probe",
-  failed: "failed",
-  skipped: "is skipped",
-};
-
-/** Finds what each call waits for, and leaves out the reads that nothing depends on. */
-export function resolve(reified: Reified, omitted: Omission[], { keep }: Decisions): Resolved {
-  const { calls, names, result, parameters } = reified;
-  const sourcesOf = (edges: ReturnType<typeof edgesOf>) =>
-    [...edges.sources].filter(isResponseNumber).map(Number);
-  const inputs = new Map(
-    calls.map(({ id, arguments: given }) => [id, sourcesOf(edgesOf(given, names))]),
-  );
-  const writes = calls.filter(({ write }) => write).map(({ id }) => id);
+export function resolve(
+  acts: Act[],
+  { result, sources, keep }: { result: Selection; sources: Sources; keep: number[] },
+): Resolved {
+  const byId = new Map(acts.map((act) => [act.id, act]));
   const needed = new Set([
-    ...sourcesOf(edgesOf(resultReference(result), names)),
-    ...keep,
-    ...writes,
+    ...selectionsIn(result).map(({ source }) => byId.get(source)!),
+    ...keep.flatMap((id) => sources.stepsOf(id)),
+    ...acts.filter(({ write }) => write),
   ]);
-  for (const id of needed) {
-    for (const source of inputs.get(id) ?? absent(id, omitted)) needed.add(source);
+  const problems: Act[] = [];
+  for (const act of needed) {
+    if (act.problem) problems.push(act);
+    else changeSelections(act, (selection) => sources.typed(selection));
+    for (const { source } of act.problem ? [] : selectionsOf(act)) needed.add(byId.get(source)!);
   }
-  const unused = calls.filter(({ id }) => !needed.has(id)).map(({ id }) => id);
-  const unseen = omitted.find(({ id, reason }) => reason === "batch" && id < (writes.at(-1) ?? 0));
-  if (unseen) throw batchRefusal(unseen.id);
-  refuseUnexplainedReads(unused, writes);
-
-  const kept = calls.filter(({ id }) => needed.has(id));
-  refuseSecrets(kept);
-  const used = edgesOf([resultReference(result), ...kept.map((call) => call.arguments)], names);
-  for (const { name } of parameters) {
-    if (!used.variables.has(name) && !used.queryVariables.has(name)) throw unusedParameter(name);
-  }
+  if (problems.length > 0) throw problems.reduce((a, b) => a.order < b.order ? a : b).problem;
+  const kept = acts.filter((act) => needed.has(act));
+  const unused = acts.filter((act) => !needed.has(act));
+  refuseUnexplainedReads(unused, kept);
+  for (const act of kept) refuseUnsound(act, byId);
+  const overItems = followLists(kept, [...kept.flatMap(selectionsOf), ...selectionsIn(result)]);
+  for (const act of kept) changeSelections(act, (selection) => mapSelections(selection, overItems));
+  const ids = unused.flatMap((act) => act.members ?? act).flatMap(({ at, pages }) =>
+    pages?.fetched.length! > 1 ? pages!.fetched : at
+  );
   return {
-    ...reified,
-    calls: order(kept, inputs),
-    omitted: [...omitted, ...unused.map((id): Omission => ({ id, reason: "unused" }))]
-      .sort((a, b) => a.id - b.id),
+    steps: order(kept),
+    result: mapSelections(result, overItems),
+    unused: [...new Set(ids)].map((id) => ({ id, reason: "unused" })),
   };
 }
 
-function absent(id: number, omitted: Omission[]): never {
-  const reason = omitted.find((omission) => omission.id === id)?.reason;
-  if (reason === "batch") throw batchRefusal(id);
-  throw refusal(
-    `the Play would need @${id}, which ${WHY_ABSENT[reason ?? ""] ?? "does not exist"}`,
-    reason === undefined
-      ? "rote ls lists the responses"
-      : reason === "skipped"
-      ? `rote skip --undo @${id} brings it back`
-      : "take the value from a successful call, or name its variable in --params",
-  );
+export function selectionsOf(act: Act): Selection[] {
+  const { slots, forEach = [], condition = [], until } = act;
+  const own = [
+    ...slots.flatMap(({ pieces }) => pieces.filter((piece) => piece.kind === "selection")),
+    forEach,
+    condition,
+  ].flat();
+  const polled = until
+    ? selectionsIn({ kind: "selection", source: act.id, query: until.query }).slice(1)
+    : [];
+  return [...own.flatMap(selectionsIn), ...polled];
+}
+
+export function changeSelections(act: Act, change: (selection: Selection) => Selection): void {
+  // Pieces can be shared between slots, so none is changed in place.
+  for (const slot of act.slots) {
+    slot.pieces = slot.pieces.map((piece) => piece.kind === "selection" ? change(piece) : piece);
+  }
+  act.forEach &&= change(act.forEach);
+  act.condition &&= change(act.condition);
 }
 
 /** A read before a write may be what the agent decided by, and a Play without it would write blindly. */
-function refuseUnexplainedReads(unused: number[], writes: number[]): void {
-  const suspects = unused.filter((id) => id < (writes.at(-1) ?? 0)).map((id) => `@${id}`);
+function refuseUnexplainedReads(unused: Act[], kept: Act[]): void {
+  const lastWrite = Math.max(
+    0,
+    ...kept.filter(({ write }) => write).flatMap((act) => act.members ?? act).map(({ order }) =>
+      order
+    ),
+  );
+  const early = unused.filter(({ order }) => order < lastWrite).flatMap((act) =>
+    act.members ?? act
+  );
+  const suspects = [
+    ...new Set(
+      early.flatMap(({ at, pages }) => pages && pages.fetched.length > 1 ? pages.fetched : at),
+    ),
+  ].map((id) => `@${id}`);
   if (suspects.length === 0) return;
   throw refusal(
     `nothing uses ${suspects.join(", ")}, yet a write follows and may have been decided by it`,
-    `--keep ${suspects.join(",")} keeps it as a check; rote skip ${suspects.join(" ")} drops it`,
+    `--keep ${suspects.join(",")} keeps it as a check; rote skip ${
+      suspects.join(" ")
+    } drops it; --if and --for-each record such a decision`,
   );
 }
 
-function refuseSecrets(calls: ReifiedCall[]): void {
-  const call = calls.find((one) => stringifyJson(one.arguments).includes(REDACTION_MARK));
-  if (!call) return;
+function refuseUnsound(act: Act, byId: Map<number, Act>): void {
+  if (stringifyJson([act.slots, act.exchanges.map(({ sent }) => sent)]).includes(REDACTION_MARK)) {
+    throw refusal(
+      `the arguments of @${act.at} held a secret`,
+      `repeat it without that, then rote skip @${act.at}`,
+    );
+  }
+  const later = selectionsOf(act).map(({ source }) => byId.get(source)!).find(({ order }) =>
+    order >= act.order
+  );
+  if (!later) return;
   throw refusal(
-    `the arguments of @${call.id} held a secret`,
-    `repeat the call without it, then rote skip @${call.id}`,
+    `@${act.at} would read @${later.at}, which does not come before it`,
+    "take the value from an earlier response",
   );
 }
 
 /** Reads run together. A write waits for all before it, and all after it wait for the write. */
-function order(calls: ReifiedCall[], inputs: Map<number, number[]>): ResolvedCall[] {
-  let lastWrite = 0;
-  /** The calls since the last write, itself included, that nothing waits for yet. */
+function order(acts: Act[]): OrderedAct[] {
+  const skippable = new Set<number>();
+  let lastWrite: Act | undefined;
+  /** The acts since the last write, itself included, that nothing waits for yet. */
   const loose = new Set<number>();
-  return calls.map((call) => {
-    const needs = new Set(inputs.get(call.id));
-    if (call.write) loose.forEach((id) => needs.add(id));
-    else if (lastWrite && ![...needs].some((id) => id >= lastWrite)) needs.add(lastWrite);
-    needs.forEach((id) => loose.delete(id));
-    loose.add(call.id);
-    if (call.write) lastWrite = call.id;
-    return { ...call, needs: [...needs].sort((a, b) => a - b) };
+  const places = new Map(acts.map(({ id }, at) => [id, at]));
+  const sorted = (ids: Iterable<number>) =>
+    [...ids].sort((a, b) => places.get(a)! - places.get(b)!);
+  return acts.map((act) => {
+    const inputs = new Set(selectionsOf(act).map(({ source }) => source));
+    const followsWrite = !lastWrite ||
+      [...inputs].some((id) => places.get(id)! >= places.get(lastWrite!.id)!);
+    const waits = new Set(act.write ? loose : followsWrite ? [] : [lastWrite!.id]).difference(
+      inputs,
+    );
+    const after = waits.intersection(skippable);
+    if (act.condition || !inputs.isDisjointFrom(skippable)) skippable.add(act.id);
+    for (const id of inputs.union(waits)) loose.delete(id);
+    loose.add(act.id);
+    if (act.write) lastWrite = act;
+    return {
+      ...act,
+      needs: sorted(inputs.union(waits).difference(after)),
+      after: sorted(after),
+      mayBeSkipped: skippable.has(act.id),
+    };
   });
 }

@@ -39,9 +39,10 @@ export class PlayGraph implements Worker {
   }
 
   nodes(frame: Frame, follows?: boolean): NodeSpec[] {
-    return frame.play.steps.map((step) =>
-      this.#add({ frame, step, follows }, step.needs.map((need) => frame.pathOf(need)))
-    );
+    return frame.play.steps.map((step) => ({
+      ...this.#add({ frame, step, follows }, step.needs.map((need) => frame.pathOf(need))),
+      ...step.after && { after: step.after.map((other) => frame.pathOf(other)) },
+    }));
   }
 
   journal(event: Event): void {
@@ -55,7 +56,7 @@ export class PlayGraph implements Worker {
     const work = this.#work.get(node.path)!;
     const { frame, step } = work;
     work.follows ||= frame.setting.rehearse && step.needs
-      .some((need) => (frame.node(need).handle as Success).follows);
+      .some((need) => (frame.node(need).handle as Success | null)?.follows);
     const startedAt = work.fanOut && work.item === undefined
       ? work.fanOut.expansion.startedAt
       : work.attempts?.startedAt ?? work.called?.expansion.startedAt ?? Date.now();

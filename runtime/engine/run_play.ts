@@ -19,6 +19,8 @@ export interface RunRequest extends Omit<BodyOptions, "positionals"> {
   /** By default, those that the words give. */
   values?: JsonObject;
   resume?: ResumeRequest;
+  /** The time of the run, where that is not now. */
+  clock?: Date;
   maxConcurrency?: number;
   checkOutput?: boolean;
   labels?: Record<string, string>;
@@ -48,7 +50,7 @@ export async function runPlay(
   const values = request.values ?? givenValues(play, request.words);
   const resuming = resume && await import("./resume.ts");
   const found = resuming?.findResumable(asked, { run: resume!.run, values, words: request.words });
-  const startedAt = new Date();
+  const startedAt = request.clock ?? new Date();
   const { setting = asked, words = request.words ?? [] } = found ?? {};
   const inputs = found?.inputs ?? inputsOf(setting, { given: values, words, now: startedAt });
   const checkOutput = request.checkOutput && (await import("./output_check.ts")).outputCheck(play);

@@ -17,6 +17,8 @@ export interface NodeSpec {
   path: string;
   /** The nodes that must complete first. They are known already, or are added in the same event. */
   needs: string[];
+  /** Those of its needs whose being skipped does not skip it. */
+  after?: string[];
   locks?: Lock[];
 }
 
@@ -145,7 +147,8 @@ function retry(turn: Turn, node: NodeState): void {
 }
 
 function proceed(turn: Turn, node: NodeState): void {
-  const statuses = node.needs.map((need) => turn.state.nodes[need]!.status);
+  const statuses = node.needs.map((need) => turn.state.nodes[need]!.status)
+    .filter((status, at) => status !== "skipped" || !node.after?.includes(node.needs[at]!));
   if (statuses.includes("failed") || statuses.includes("blocked")) settle(turn, node, "blocked");
   else if (statuses.includes("skipped")) settle(turn, node, "skipped");
   else start(turn, node);

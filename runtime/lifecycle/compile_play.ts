@@ -1,11 +1,20 @@
 /** Compiles a workspace and installs the Play in the home. */
 import { RoteError, unlessMissing } from "../base/errors.ts";
 import { checkName, type Home } from "../base/home.ts";
-import { compile, type CompileReport } from "../compiler/compile.ts";
+import { type Json, parseJson, stringifyJson } from "../base/json.ts";
+import { compile, type Compiled } from "../compiler/compile.ts";
+import { refusal } from "../compiler/decisions.ts";
+import type { CompileReport } from "../compiler/report.ts";
+import { runTransform } from "../engine/transform.ts";
+import { FIXTURE_FORMAT, LOCAL_FIXTURE, SHARED_FIXTURE } from "../plays/fixture.ts";
 import { FLOW_FILE, FLOWS } from "../plays/names.ts";
+import { evaluate, type Scope } from "../query/evaluate.ts";
+import { REDACTION_MARK } from "../query/one_value.ts";
 import { Vault } from "../vault/vault.ts";
 import { tryQuery } from "../workspace/querying.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { differencesOf } from "./prove.ts";
+import { addOutputs, readRecording, scopeAsItWas } from "./recording.ts";
 
 export interface CompileOptions {
   /** By default, the workspace's. */
@@ -13,6 +22,14 @@ export interface CompileOptions {
   description?: string;
   /** The variables that become parameters. */
   params?: string[];
+  /** Literals that become parameters, by name. */
+  param?: Record<string, string>;
+  /** Accepts literals as they are: each word is an argument, `step.argument`, a value, or `all`. */
+  constants?: string[];
+  /** Each `TARGET=REFERENCE` says where a value comes from, as in `@3.id=@1{.items[0].id}`. */
+  bind?: string[];
+  /** Puts the recorded responses into the package, and not only beside it. */
+  shareFixture?: boolean;
   /** The `@N` of each read to keep although nothing uses it. */
   keep?: number[];
   /** By default, the last query of the trace. */
@@ -47,15 +64,52 @@ export async function buildPlay(
     throw new RoteError("usage", `${name} would be taken for a file's name`);
   }
   const result = options.result && (await tryQuery(workspace, options.result)).record;
-  const { files, report } = compile(workspace.trace(), {
+  const recording = readRecording(workspace);
+  await addOutputs(recording, workspace);
+  const { files, report, proof: { expected, ...proof } } = compile(recording, {
     name,
     description: options.description,
     params: [...new Set(options.params)],
+    param: options.param ?? {},
+    constants: options.constants ?? [],
+    bind: options.bind ?? [],
     keep: options.keep ?? [],
     result,
   });
-  await new Vault(home).refuseSecret(files["main.ts"]!, "a Play");
+  for (const text of Object.values(files)) {
+    await new Vault(home).refuseSecret(text, "a Play");
+    if (text.includes(REDACTION_MARK)) {
+      throw refusal("a script or a value held a secret", "take it out, and use --secret");
+    }
+  }
+  const scope = {
+    ...scopeAsItWas(workspace, recording, expected.record.reads),
+    now: Date.parse(proof.clock) / 1000,
+  };
+  const fixture = {
+    format: FIXTURE_FORMAT,
+    ...proof,
+    result: await resultAsRecorded(expected, { home, scope }),
+  };
+  const differences = await differencesOf(home, { files }, fixture);
+  if (differences.length > 0) {
+    throw refusal(
+      ["the Play would not do what the trace did", ...differences].join("\n  "),
+      "say what was meant with --bind, --const or --result, or record the rule with --for-each or --all-pages",
+    );
+  }
+  files[options.shareFixture ? SHARED_FIXTURE : LOCAL_FIXTURE] = `${stringifyJson(fixture)}\n`;
   return { name, files, report };
+}
+
+async function resultAsRecorded(
+  { record: { query, transform }, payloads, isList }: Compiled["proof"]["expected"],
+  { home, scope }: { home: Home; scope: Scope },
+): Promise<Json> {
+  const outputs: string[] = [];
+  for (const payload of payloads) outputs.push(...await evaluate(payload, query, scope));
+  const input = isList ? `[${outputs.join(",")}]` : outputs[0]!;
+  return parseJson(transform ? await runTransform(home, { input, transform }, () => {}) : input);
 }
 
 /** main.ts goes last: a folder without it is no Play, so a crash leaves none half installed. */
@@ -65,14 +119,27 @@ export function installPlay(
 ): void {
   const folder = `${FLOWS}/${play.name}`;
   const { "main.ts": main, ...resources } = play.files;
-  const existing = unlessMissing(() => Deno.readTextFileSync(home.path(`${folder}/main.ts`)));
-  if (existing !== undefined && existing !== main && !play.force) {
+  const isChanged = ([path, text]: [string, string]) =>
+    (unlessMissing(() => Deno.readTextFileSync(home.path(`${folder}/${path}`))) ?? text) !== text;
+  // Its scripts can have been edited too. The other files are records, and follow the trace.
+  const edited = Object.entries(play.files).filter(([path]) => !path.endsWith(".json")).some(
+    isChanged,
+  );
+  if (edited && home.has(`${folder}/main.ts`) && !play.force) {
     throw new RoteError("already_exists", `a different Play named ${play.name} exists already`, {
       hint: "--force replaces it, edits and all; --name gives this one another name",
     });
   }
+  for (
+    const stale of [LOCAL_FIXTURE, SHARED_FIXTURE, "deps.toml"].filter((path) =>
+      !(path in resources)
+    )
+  ) {
+    unlessMissing(() => Deno.removeSync(home.path(`${folder}/${stale}`)));
+  }
   for (const [path, text] of Object.entries(resources)) {
-    home.writeFile(`${folder}/${path}`, text, 0o644);
+    const mode = path === LOCAL_FIXTURE ? 0o600 : text.startsWith("#!") ? 0o755 : 0o644;
+    home.writeFile(`${folder}/${path}`, text, mode);
   }
   home.writeFile(`${folder}/main.ts`, main!, 0o755);
 }

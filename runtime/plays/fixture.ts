@@ -1,6 +1,7 @@
 /** What a compiled Play was recorded with, kept so that it can be replayed with no API. */
 import { RoteError, unlessMissing } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, parseArgumentJson } from "../base/json.ts";
+import { inlineCodeAt, isShell } from "../processes/scripts.ts";
 import type { Play } from "./play.ts";
 
 export const FIXTURE_FORMAT = 1;
@@ -12,17 +13,42 @@ export interface Fixture {
   format: number;
   /** The values of the parameters in the recording. */
   parameters: JsonObject;
+  /** When the recording began, which is `now` to its replay. */
+  clock: string;
   exchanges: RecordedExchange[];
   result: Json;
 }
 
 export type RecordedExchange = {
+  step: string;
   /** The operation and its arguments, or the process. */
   request: JsonObject;
   write: boolean;
   /** JSON text. */
   payload: string;
+  /** The inline code of a process, with its values in it. */
+  code?: string;
 };
+
+export function callRequest(
+  { adapter, operation }: { adapter: string; operation: string },
+  given: JsonObject,
+): JsonObject {
+  return { adapter, operation, arguments: given };
+}
+
+/** Leaves out its code and the path of its script, which the compiler moves. */
+export function processRequest(
+  { argv, env = {}, stdin = null }: JsonObject,
+  scriptAt?: number,
+): JsonObject {
+  const words = argv as string[];
+  const codeAt = inlineCodeAt(words);
+  const [start, count] = codeAt === undefined
+    ? [scriptAt ?? 0, Number(scriptAt !== undefined)]
+    : [codeAt - 1, isShell(words) ? 3 : 2];
+  return { argv: words.toSpliced(start, count), env, stdin };
+}
 
 export function readFixture({ entry, folder }: Play): Fixture | undefined {
   for (const file of entry.endsWith("/main.ts") ? [LOCAL_FIXTURE, SHARED_FIXTURE] : []) {

@@ -44,6 +44,8 @@ interface StepBase {
   name: string;
   /** Every step that must complete first, those that references name included. */
   needs: string[];
+  /** Those of them that need only be over: a skip is not passed on from these. */
+  after?: string[];
   forEach?: { source: string; query: string; concurrency?: number };
   condition?: Condition;
   retry?: { attempts: number; delayMs: number; backoff: number };

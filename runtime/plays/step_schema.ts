@@ -5,6 +5,7 @@ import type { Condition } from "./play.ts";
 
 interface CommonEntry {
   depends_on?: string[] | null;
+  after?: string[];
   for_each?: string;
   for_each_source?: string;
   max_concurrency?: number;
@@ -87,6 +88,7 @@ export const CONDITION = {
 const common = {
   description: {},
   depends_on: listOf(text),
+  after: { description: "Steps to wait for, even if they are skipped", type: "array", items: text },
   execution: closed({ mode: text, condition }),
 };
 

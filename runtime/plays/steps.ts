@@ -69,7 +69,7 @@ function readStep(name: string, entry: StepEntry, known: Known): Step {
     comparisons.map(({ right }) => right),
     queries.map((query) => enclose(`@${EXPRESSION}{`, query, "}")),
   ]);
-  const needs = [
+  const inputs = [
     ...new Set([
       ...entry.depends_on ?? [],
       ...forEach && forEach.source !== EXPRESSION ? [forEach.source] : [],
@@ -77,13 +77,24 @@ function readStep(name: string, entry: StepEntry, known: Known): Step {
       ...sources,
     ]),
   ];
+  const after = entry.after?.filter((other) => !inputs.includes(other));
+  const needs = [...inputs, ...after ?? []];
   const unknown = needs.find((other) => !known.steps.includes(other));
   if (unknown !== undefined) {
     throw new Error(
       `steps.${name}: there is no step ${unknown}${didYouMean(unknown, known.steps)}`,
     );
   }
-  return { name, needs, forEach, condition, retry: readRetry(entry), until, ...workOf(entry) };
+  return {
+    name,
+    needs,
+    ...after && { after },
+    forEach,
+    condition,
+    retry: readRetry(entry),
+    until,
+    ...workOf(entry),
+  };
 }
 
 function workOf(entry: StepEntry) {

@@ -14,7 +14,7 @@ const RELATIVE_IMPORT = /["'](\.\/[\w./-]+\.\w+)["']/g;
 export function inputsOf(
   { argv, stdin }: Invocation,
   { folder, closed }: { folder: string; closed: ClosedPaths },
-): Pick<ProcessRecord, "script" | "files"> {
+): Pick<ProcessRecord, "script" | "files" | "paths"> {
   const read = (path: string) => {
     const real = realPathOf(path);
     if (real === undefined || (!isWithin(real, folder) && closed.reasonFor(real))) return undefined;
@@ -36,7 +36,10 @@ export function inputsOf(
   const files = words.filter((word) =>
     ifReachable(() => Deno.statSync(resolve(folder, word)).isFile)
   );
-  return { script: Object.keys(texts).length > 0 ? { at: at!, texts } : undefined, files };
+  const paths = words.map((word) => word.replace(/^-[\w-]*=/, "")).filter((word) =>
+    word.startsWith("/") && realPathOf(word)
+  );
+  return { paths, script: Object.keys(texts).length > 0 ? { at: at!, texts } : undefined, files };
 }
 
 /** A script by its name, and then the files beside it that it imports. */

@@ -24,6 +24,21 @@ export async function openWorkspace(home: Home, name: string): Promise<Workspace
   });
 }
 
+export function listWorkspaces(home: Home): Workspace[] {
+  return home.list(WORKSPACES).filter((name) => isPlainName(name) && home.has(storeOf(name)))
+    .map((name) => new Workspace(home, name));
+}
+
+/** It is moved aside first, so that a crash leaves no half of it under its name. */
+export function removeWorkspace({ home, name, path }: Workspace): void {
+  home.closeDatabase(storeOf(name));
+  const aside = home.prepare(`cache/removed-${crypto.randomUUID()}`);
+  Deno.renameSync(path, aside);
+  const last = home.path(LAST_ENTERED);
+  if (unlessMissing(() => Deno.readTextFileSync(last).trim()) === name) Deno.removeSync(last);
+  Deno.removeSync(aside, { recursive: true });
+}
+
 /** Makes it the workspace of commands that name none. */
 export function enterWorkspace(workspace: Workspace): void {
   workspace.home.writeFile(LAST_ENTERED, `${workspace.name}\n`);

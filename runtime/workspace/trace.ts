@@ -92,6 +92,8 @@ export interface ProcessRecord
   script?: { at: number; texts: Record<string, string> };
   /** Those of its words that named a file when it started. */
   files?: string[];
+  /** Those that were the absolute path of a file or folder. */
+  paths?: string[];
   /** It had no sandbox, or read what was piped to rote, so the trace does not hold all that it used. */
   untraced?: "--no-sandbox" | "--stdin-file -";
   cwd: string;

@@ -114,6 +114,12 @@ export class Workspace {
     return this.#database.all<ResponseRow>("SELECT * FROM responses ORDER BY id").map(toResponse);
   }
 
+  summary(): { responses: number; bytes: number; last_used: string | null } {
+    const sql =
+      "SELECT count(*) AS responses, total(bytes) AS bytes, max(created_at) AS last_used FROM responses";
+    return this.#database.get(sql)!;
+  }
+
   /** The number of the last process that was recorded. */
   lastProcess(): number | undefined {
     const sql =

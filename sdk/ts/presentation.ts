@@ -107,3 +107,5 @@ export function isBrowserBody(body: unknown): body is JsonObject & { op: string 
   const op = (body as { op?: unknown } | null)?.op;
   return typeof op === "string" && /^(browser\.)?(navigate|extract|click|type)$/.test(op);
 }
+
+export { headline, readable } from "./readable.ts";

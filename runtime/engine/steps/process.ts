@@ -16,39 +16,14 @@ export function processSteps(
   steps: ProcessStep[],
   setting: RunSetting,
 ): Promise<ReadySteps<ProcessStep>> {
-  const { gateway, signal, play } = setting;
-  const localName = (name: string) => own(setting.secrets ?? {}, name) ?? name;
+  const { gateway, signal } = setting;
   const handed = steps.flatMap((step) =>
     Object.entries(step.secrets).map(([variable, name]) => ({
       step,
       variable,
-      name: localName(name),
+      name: localName(name, setting),
     }))
   );
-  const parameters = new Set(play.parameters.map(({ name }) => name));
-
-  async function invocationOf(step: ProcessStep, given: StepScope): Promise<Invocation> {
-    // Plays test for the text "$name" of a parameter with no value. A missing field has no such use.
-    const scope = failingOn(given.unset.difference(parameters), given);
-    const { argv, env, cwd = null, capture, stdin, okExit, timeoutMs } = step;
-    const isUnset = (value: Json) => [...given.unset].some((name) => value === `$${name}`);
-    const resolve = (template: Json) => substitute(template, scope);
-    const set = Object.entries(env).filter(([, value]) => !isUnset(value));
-    const variables = await resolve(Object.fromEntries(set)) as Record<string, Json>;
-    return {
-      argv: (await resolve(argv) as Json[]).map((word) => asText(word)),
-      cwd: cwd === null || isUnset(cwd) ? undefined : asText(await resolve(cwd)),
-      env: mapValues(variables, (value) => asText(value)),
-      secrets: mapValues(step.secrets, localName),
-      stdin: stdin &&
-        ("file" in stdin
-          ? { file: asText(await resolve(stdin.file)) }
-          : await inputFrom(stdin.from, scope)),
-      capture: mapScalars(await resolve(capture), (value) => asText(value)) as Capture,
-      okExit,
-      timeoutMs,
-    };
-  }
 
   return Promise.resolve({
     effects: [],
@@ -61,9 +36,9 @@ export function processSteps(
     },
     writeOf: (step) => step.readOnly ? undefined : templateLine(step),
     rehearse: async (step, { scope }) =>
-      gateway.vault.redactor.text(commandLine((await invocationOf(step, scope)).argv)),
+      gateway.vault.redactor.text(commandLine((await invocationOf(step, scope, setting)).argv)),
     async execute(step, { scope, enclosure: open, save }) {
-      const invocation = await invocationOf(step, scope);
+      const invocation = await invocationOf(step, scope, setting);
       const enclosure = step.readOnly
         ? (await open()).with({ write: [] }, { write: READ_ONLY })
         : await open();
@@ -73,6 +48,38 @@ export function processSteps(
       throw failureOf(done);
     },
   });
+}
+
+export async function invocationOf(
+  step: ProcessStep,
+  given: StepScope,
+  setting: RunSetting,
+): Promise<Invocation> {
+  const parameters = new Set(setting.play.parameters.map(({ name }) => name));
+  // Plays test for the text "$name" of a parameter with no value. A missing field has no such use.
+  const scope = failingOn(given.unset.difference(parameters), given);
+  const { argv, env, cwd = null, capture, stdin, okExit, timeoutMs } = step;
+  const isUnset = (value: Json) => [...given.unset].some((name) => value === `$${name}`);
+  const resolve = (template: Json) => substitute(template, scope);
+  const set = Object.entries(env).filter(([, value]) => !isUnset(value));
+  const variables = await resolve(Object.fromEntries(set)) as Record<string, Json>;
+  return {
+    argv: (await resolve(argv) as Json[]).map((word) => asText(word)),
+    cwd: cwd === null || isUnset(cwd) ? undefined : asText(await resolve(cwd)),
+    env: mapValues(variables, (value) => asText(value)),
+    secrets: mapValues(step.secrets, (name) => localName(name, setting)),
+    stdin: stdin &&
+      ("file" in stdin
+        ? { file: asText(await resolve(stdin.file)) }
+        : await inputFrom(stdin.from, scope)),
+    capture: mapScalars(await resolve(capture), (value) => asText(value)) as Capture,
+    okExit,
+    timeoutMs,
+  };
+}
+
+function localName(secret: string, { secrets = {} }: RunSetting): string {
+  return own(secrets, secret) ?? secret;
 }
 
 function templateLine({ argv }: ProcessStep): string {

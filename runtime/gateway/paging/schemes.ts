@@ -37,7 +37,7 @@ const CURSOR_ARGUMENTS = (
 const NEXT_FACT = /next(?!.*(limit|size|count)$|sync|delta)|(^|\.)endcursor$/;
 const NUMBER_ARGUMENTS = ["page", "pagenumber", "pagenum", "pageno", "pageindex"];
 const OFFSET_ARGUMENTS = ["offset", "skip", "startat", "startindex"];
-const SIZE_ARGUMENTS = ["limit", "perpage", "pagesize", "maxresults"];
+export const SIZE_ARGUMENTS = ["limit", "perpage", "pagesize", "maxresults"];
 const CURSOR_FACT =
   /(^|\.)(cursor|after|aftercursor|continue|continuation|continuationtoken|lastid|offset)$/;
 
@@ -68,16 +68,16 @@ function isCutOff({ first, arguments: all, given }: Setting): boolean {
     Number(own(given, size.key)) === first.items.length;
 }
 
-function isPosition({ name }: Argument): boolean {
+export function isPosition({ name }: Pick<Argument, "name">): boolean {
   return [...CURSOR_ARGUMENTS, ...NUMBER_ARGUMENTS, ...OFFSET_ARGUMENTS].includes(plain(name));
 }
 
-export function takesPages(all: Argument[]): boolean {
+export function takesPages(all: Pick<Argument, "name">[]): boolean {
   return all.some(isPosition);
 }
 
 /** Whether the call asks for the list from its first item, so that a total can be checked. */
-export function startsAtTop(all: Argument[], given: JsonObject): boolean {
+export function startsAtTop(all: Pick<Argument, "key" | "name">[], given: JsonObject): boolean {
   return all.filter(isPosition).every(({ key, name }) => {
     const value = String(own(given, key) ?? "");
     return value === "" || value === "0" ||

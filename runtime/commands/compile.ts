@@ -1,0 +1,157 @@
+/** Compiling a trace, and replaying what it made against the recording. */
+import { RoteError } from "../base/errors.ts";
+import { asText, stringifyJson } from "../base/json.ts";
+import { clip, oneLine, plural } from "../base/text.ts";
+import { type CompiledPlay, type CompileOptions, compilePlay } from "../lifecycle/compile_play.ts";
+import { differencesOf } from "../lifecycle/prove.ts";
+import { readFixture } from "../plays/fixture.ts";
+import { loadPlay } from "../plays/library.ts";
+import { currentWorkspace } from "../workspace/locate.ts";
+import { pairsOf } from "./allow_flags.ts";
+import { command, type FlagValues, responseNumber } from "./command.ts";
+import { table } from "./format.ts";
+import { responseQuery } from "./rule_flags.ts";
+
+/** What the author decides about a trace. */
+export const DECISION_FLAGS = {
+  params: { value: "A,B", list: true, help: "The variables that become parameters" },
+  param: {
+    value: "NAME=VALUE",
+    repeats: true,
+    help: "Make a parameter of a literal, wherever it occurs",
+  },
+  const: {
+    value: "LITERAL",
+    repeats: true,
+    help: "Accept a literal, by its argument or value, or all",
+  },
+  bind: { value: "TARGET=REFERENCE", repeats: true, help: "Say where a value comes from" },
+  keep: { value: "@N", list: true, help: "Keep a read that nothing uses" },
+  result: { value: "'@N QUERY'", help: "The Play's result; by default the last query" },
+} as const;
+
+export const commands = [
+  command({
+    name: "play compile",
+    takes: "[WORKSPACE]",
+    summary: "Turn a workspace's trace into a Play, with no model, and prove it against the trace",
+    flags: {
+      name: { value: "NAME", help: "The Play's name; by default the workspace's" },
+      ...DECISION_FLAGS,
+      description: { value: "TEXT", help: "By default, the summaries of its operations" },
+      "share-fixture": {
+        help: "Put the recorded responses into the package, and not only beside it",
+      },
+      force: { help: "Replace a different Play of that name" },
+    },
+    examples: [
+      "rote play compile triage --name latest-comments --params owner,repo",
+      "rote play compile triage --param repo=alpha --const owner --bind '@3.index=@2{.[0].number}'",
+    ],
+    async run([name], flags, { home, workspace, warn }) {
+      const play = await compilePlay(await currentWorkspace(home, name ?? workspace), {
+        name: flags.name,
+        description: flags.description,
+        force: flags.force,
+        ...decisionsOf(flags),
+        shareFixture: flags["share-fixture"],
+      });
+      for (const { step, argument, value } of play.undecided) {
+        const twin = play.parameters.find((one) => asText(one.default) === asText(value));
+        if (twin) {
+          warn(
+            `${argument} of ${step} stays ${
+              asText(value)
+            } whatever ${twin.name} is: was "$${twin.name}" meant?`,
+          );
+        }
+      }
+      const needed = play.parameters.filter(({ advice }) => advice).map(({ name }) => ` ${name}=…`);
+      const decide = "before a release, each literal needs --param NAME=VALUE or --const";
+      const hints = [
+        `rote play run ${play.name}${needed.join("")}`,
+        ...play.undecided.length > 0 ? [decide] : [],
+      ];
+      return { data: play, text: describe(play), hints };
+    },
+  }),
+  command({
+    name: "play test",
+    takes: "PLAY",
+    summary: "Replay a compiled Play against its recording, with no API and no process",
+    examples: ["rote play test latest-comments"],
+    async run([target], _flags, { home }) {
+      const play = await loadPlay(home, target!);
+      const fixture = readFixture(play);
+      if (!fixture) {
+        throw new RoteError("not_found", `${play.name} has no fixture`, {
+          hint: "rote play compile keeps one beside the Play; --share-fixture lets it travel",
+        });
+      }
+      const differences = await differencesOf(home, { play }, fixture);
+      const data = { name: play.name, requests: fixture.exchanges.length, differences };
+      const message = [`${play.name} differs from its recording`, ...differences].join("\n  ");
+      if (differences.length > 0) return { data, error: new RoteError("check_failed", message) };
+      return {
+        data,
+        text: `${play.name} made the same ${
+          plural(data.requests, "request")
+        } and gave the same result`,
+      };
+    },
+  }),
+];
+
+export function decisionsOf(flags: FlagValues<typeof DECISION_FLAGS>): CompileOptions {
+  return {
+    params: flags.params,
+    param: pairsOf(flags.param, "--param NAME=VALUE"),
+    constants: flags.const,
+    bind: flags.bind,
+    keep: flags.keep.map(responseNumber),
+    result: flags.result === undefined ? undefined : responseQuery("result", flags.result),
+  };
+}
+
+function describe(play: CompiledPlay): string {
+  const { name, path, parameters, steps, result, omitted, undecided, notes } = play;
+  const show = (value: unknown) => clip(stringifyJson(value), 60);
+  const sections: [string, string[]][] = [
+    [
+      "parameter",
+      parameters.map((one) =>
+        `${one.name}: ${one.type}${
+          one.advice ? `, with no default: ${one.advice}` : ` = ${show(one.default)}`
+        }`
+      ),
+    ],
+    [
+      "step",
+      steps.map(({ name, id, write, for_each, all_pages }) =>
+        [
+          `${name} from @${id}`,
+          write && "a write",
+          all_pages && "all pages",
+          for_each && `for each of @${for_each.over} ${clip(oneLine(for_each.query), 80)}`,
+        ]
+          .filter(Boolean).join(", ")
+      ),
+    ],
+    [
+      "literal",
+      undecided.map(({ step, argument, value }) => `${step}.${argument} = ${show(value)}`),
+    ],
+    ["check", notes.map(({ step, message }) => `${step} ${oneLine(message)}`)],
+    ["result", [
+      `@${result.id} ${clip(oneLine(result.query), 100)}${
+        result.transformed ? ", then TypeScript" : ""
+      }`,
+    ]],
+    [
+      "left out",
+      [omitted.map(({ id, reason }) => `@${id} (${reason})`).join(", ")].filter(Boolean),
+    ],
+  ];
+  const rows = sections.flatMap(([label, lines]) => lines.map((line) => [label, line]));
+  return `compiled ${name} to ${path}\n${table(rows, "  ")}`;
+}

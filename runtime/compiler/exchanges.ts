@@ -1,0 +1,35 @@
+/** What the steps must ask when the Play is replayed, and what they were told. */
+import { stringifyJson } from "../base/json.ts";
+import { callRequest, processRequest, type RecordedExchange } from "../plays/fixture.ts";
+import { inlineCodeAt } from "../processes/scripts.ts";
+import type { Act } from "./acts.ts";
+import { isPlace, itemsOf } from "./pages.ts";
+
+/** `names` has each step's name. Within a step, they are in the order of its items. */
+export function exchangesOf(steps: Act[], names: Map<number, string>): RecordedExchange[] {
+  return steps.flatMap((step) =>
+    (step.members ?? [step]).flatMap((act) =>
+      act.exchanges.map(({ sent, payload }) => {
+        const { record, write } = act;
+        const common = { step: names.get(step.id)!, write };
+        if (record.kind === "process") {
+          const argv = sent.argv as string[];
+          const isBundled = step.slots.some(({ pieces }) => pieces[0]?.kind === "resource");
+          const request = processRequest(sent, isBundled ? record.script?.at : undefined);
+          return { ...common, request, code: argv[inlineCodeAt(argv) ?? -1], payload };
+        }
+        if (!step.pages?.isFollowed) {
+          return { ...common, request: callRequest(record, sent), payload };
+        }
+        const kept = Object.entries(sent).filter(([key]) =>
+          !isPlace({ path: [key], pieces: [], sent: null }, act)
+        );
+        return {
+          ...common,
+          request: callRequest(record, Object.fromEntries(kept)),
+          payload: stringifyJson(itemsOf(act)),
+        };
+      })
+    )
+  );
+}

@@ -1,0 +1,223 @@
+/** Finds what makes a trace hard or impossible to compile. */
+import { RoteError } from "../base/errors.ts";
+import { asText, canonicalJson, parseJson } from "../base/json.ts";
+import { clip, listOf } from "../base/text.ts";
+import type { Response } from "../workspace/trace.ts";
+import { type Act, argumentOf, hasRule, kindOf, literalOf } from "./acts.ts";
+import { affinity, FITS } from "./affinity.ts";
+import type { Recording } from "./decisions.ts";
+import { Expressions } from "./expressions.ts";
+import { answerOf, filter } from "./filter.ts";
+import { isDistinctive, Origins } from "./origins.ts";
+import { isPlace, isSize } from "./pages.ts";
+
+const DIRTY_SCORE = 50;
+const WEIGHTS = { pasted: 4, overwritten: 25, repeated: 25, outside: 10, undeclared: 10 };
+/** What only a system would make up: a UUID, a hash, or a prefix with a random part. */
+const OPAQUE =
+  /^([a-f\d]{8}-[a-f\d-]{27}|[a-f\d]{16,}|[A-Za-z]{1,12}[_-](?=\w*\d)(?=\w*[A-Za-z])\w{7,})$/;
+
+export interface Finding {
+  kind: keyof typeof WEIGHTS;
+  /** The `@N` that it is about. */
+  ids: number[];
+  message: string;
+  way_out: string;
+  /** Whether the compiler refuses the workspace for it. */
+  blocks: boolean;
+}
+
+export interface Health {
+  /** From 0 to 100. From 50 up, the compiler refuses. */
+  score: number;
+  findings: Finding[];
+}
+
+export function healthOf(recording: Recording): Health {
+  const outside = recording.responses.filter((one) => isOutside(one) && !one.skipped);
+  const responses = recording.responses.map((one) =>
+    isOutside(one) || ("outcomeUnknown" in one && one.outcomeUnknown)
+      ? { ...one, skipped: true }
+      : one
+  );
+  const { acts, repeats } = filter({ ...recording, responses }, new Expressions(recording, []));
+  const origins = new Origins(acts);
+  const findings = [
+    ...pastedOrForeign(acts, origins),
+    ...overwritten(recording, acts, origins),
+    ...repeated(acts, responses),
+    ...outside.map(({ id, kind }): Finding => ({
+      kind: "outside",
+      ids: [id],
+      message: `@${id} ${
+        kind === "flow" ? "is the work of a flow" : "ran in the background"
+      }, which no step can repeat`,
+      way_out: `rote skip @${id}`,
+      blocks: true,
+    })),
+    ...undeclared(acts),
+    ...recording.responses.length > 0 ? [] : [{
+      kind: "outside" as const,
+      ids: [],
+      message: "nothing was recorded, so any work was done outside rote",
+      way_out: "do it through rote ID_call and rote proc run",
+      blocks: true,
+    }],
+  ];
+  const weigh = (some: Finding[]) => some.reduce((sum, { kind }) => sum + WEIGHTS[kind], 0);
+  const clutter = repeats.size + recording.responses.filter(({ skipped }) => skipped).length;
+  const blocking = findings.filter(({ blocks }) => blocks);
+  const mild = Math.min(
+    DIRTY_SCORE - 1,
+    weigh(findings.filter(({ blocks }) => !blocks)) + 2 * clutter,
+  );
+  return {
+    score: blocking.length === 0 ? mild : Math.min(100, DIRTY_SCORE + weigh(blocking) + mild),
+    findings,
+  };
+}
+
+export function requireHealth(recording: Recording): void {
+  const findings = healthOf(recording).findings.filter(({ blocks }) => blocks);
+  if (findings.length === 0) return;
+  const lines = findings.map(({ message, way_out }) => `${message}\n    way out: ${way_out}`);
+  throw new RoteError(
+    "cannot_compile",
+    [`cannot compile: workspace ${recording.workspace} is dirty`, ...lines].join("\n  "),
+    {
+      hint: `rote workspace health ${recording.workspace} checks it again`,
+      details: { findings: findings.map((one) => ({ ...one })) },
+    },
+  );
+}
+
+function isOutside(response: Response): boolean {
+  return response.kind === "flow" || (response.kind === "process" && response.lease !== undefined);
+}
+
+function pastedOrForeign(acts: Act[], origins: Origins): Finding[] {
+  const own = new Set<string>();
+  return acts.flatMap((act) =>
+    act.slots.flatMap((slot): Finding[] => {
+      const value = literalOf(slot);
+      const text = asText(value ?? "");
+      if (value === undefined || own.has(text) || isSize(slot) || isPlace(slot, act)) return [];
+      const seen = origins.before(act, value);
+      const origin = seen.find((one) =>
+        isDistinctive(text) || affinity({ slot, act }, one) >= FITS
+      );
+      const subject = `@${act.at}.${argumentOf(slot)} is ${clip(text, 60)}`;
+      if (seen.length === 0) own.add(text);
+      if (origin) {
+        const source = origin.document.act.at;
+        const way_out =
+          `write @${source}{QUERY} in its place; the compiler does so itself if there is no doubt`;
+        return [{
+          kind: "pasted",
+          ids: [act.at, source],
+          message: `${subject}, pasted from @${source}`,
+          way_out,
+          blocks: false,
+        }];
+      }
+      if (seen.length > 0 || !OPAQUE.test(text)) return [];
+      const way_out = `record the call that gives it, or compile with --param NAME=${text}`;
+      return [{
+        kind: "outside",
+        ids: [act.at],
+        message: `${subject}, an id that nothing in the trace gave`,
+        way_out,
+        blocks: false,
+      }];
+    })
+  );
+}
+
+/** A variable that only carried values from a response, one after another, is a loop and no doubt. */
+function overwritten({ bindings }: Recording, acts: Act[], origins: Origins): Finding[] {
+  const byHand = new Map(
+    bindings.filter(({ query }) => query === null).map((one) => [one.id, one]),
+  );
+  const uses = acts.flatMap((act) =>
+    Object.values(act.record.reads.variables).flatMap((id) =>
+      byHand.has(id) ? { act, ...byHand.get(id)! } : []
+    )
+  );
+  return [...Map.groupBy(uses, ({ name }) => name)].flatMap(([name, all]) => {
+    const values = [...new Set(all.map(({ value }) => value))];
+    const wasPasted = all.every(({ act, value }) =>
+      origins.before(act, parseJson(value)).length > 0
+    );
+    if (values.length < 2) return [];
+    const stale = all.filter(({ value }) => value !== all.at(-1)!.value).map(({ act }) =>
+      `@${act.at}`
+    );
+    return {
+      kind: "overwritten" as const,
+      ids: all.map(({ act }) => act.at),
+      message: `${name} was set again, and used with different values: ${
+        clip(listOf(values, "and"), 200)
+      }`,
+      way_out: `rote skip ${
+        [...new Set(stale)].join(" ")
+      } keeps the last; two inputs need two names`,
+      blocks: !wasPasted,
+    };
+  });
+}
+
+/** After a write, the same read may well be told something else. */
+function repeated(acts: Act[], responses: Response[]): Finding[] {
+  const writes = responses.filter((one) =>
+    one.kind === "batch" ? one.calls.some(({ write }) => write) : "write" in one && one.write
+  );
+  const reads = acts.filter((act) => !act.write && !hasRule(act));
+  const keyOf = (act: Act) =>
+    canonicalJson([
+      kindOf(act),
+      act.exchanges[0]!.sent,
+      "paging" in act.record && act.record.paging,
+      writes.findLast(({ id }) => id < act.at)?.id ?? 0,
+    ]);
+  return [...Map.groupBy(reads, keyOf).values()]
+    .filter((same) => new Set(same.map((act) => canonicalJson(answerOf(act)))).size > 1)
+    .map((same) => {
+      const addresses = same.map(({ at }) => `@${at}`);
+      return {
+        kind: "repeated",
+        ids: same.map(({ at }) => at),
+        message: `${
+          listOf(addresses, "and")
+        } asked the same and were told different things, with no write between`,
+        way_out: `rote skip ${
+          addresses.slice(0, -1).join(" ")
+        } keeps the last; --until QUERY records a wait`,
+        blocks: true,
+      };
+    });
+}
+
+/** Files that were there before any process of the trace could have made them, and the caller's variables. */
+function undeclared(acts: Act[]): Finding[] {
+  const firstWrite = acts.find(({ write, record }) => write && record.kind === "process")?.order ??
+    Infinity;
+  return acts.flatMap(({ at, order, record }) => {
+    if (record.kind !== "process") return [];
+    const leanings = [
+      ...order <= firstWrite
+        ? (record.files ?? []).map((file) => `the file ${file}, which the trace did not make`)
+        : [],
+      ...record.allowed.env.map((name) => `the variable ${name} of the caller's`),
+      ...record.untraced ? [record.untraced] : [],
+    ];
+    return leanings.map((what) => ({
+      kind: "undeclared" as const,
+      ids: [at],
+      message: `@${at} leaned on ${what}`,
+      way_out: record.untraced === what
+        ? `repeat it with --allow-read, --allow-write, --allow-env or --stdin, then rote skip @${at}`
+        : "record how it is made, or make it an input with --param or --env",
+      blocks: false,
+    }));
+  });
+}

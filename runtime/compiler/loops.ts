@@ -1,0 +1,390 @@
+/** Finds calls or processes that were repeated over the elements of a list, and makes one loop of them. */
+import { asText, canonicalJson, type Json } from "../base/json.ts";
+import {
+  type Act,
+  constant,
+  hasRule,
+  type Key,
+  kindOf,
+  leavesOf,
+  literalOf,
+  type Piece,
+  type Slot,
+  tidy,
+  valueAt,
+} from "./acts.ts";
+import { affinity, FITS } from "./affinity.ts";
+import { refusal } from "./decisions.ts";
+import { type Document, isDistinctive, isValue, type Location, type Origins } from "./origins.ts";
+import type { Parameters } from "./parameters.ts";
+import { pathText, piped } from "./paths.ts";
+import { comparison, EVERY, fieldsOf, pickOf } from "./picks.ts";
+import { splitAtWords } from "./words.ts";
+
+/** The elements that a loop goes over. */
+interface Domain {
+  document: Document;
+  /** The path of an element, with `EVERY` where they differ. */
+  pattern: Key[];
+  elements: { path: Key[]; value: Json }[];
+  /** A test that picks those which were visited, if that is not all of them. */
+  filter?: string;
+}
+
+/** Something that a turn of a loop can take a value from. */
+interface Root {
+  values: Json[];
+  document: Document;
+  isAligned?: true;
+  piece(path: Key[]): Piece;
+}
+
+/** For each turn of a loop, what it can read. Loops over the same list share it, and add their answers. */
+type Roots = Root[];
+
+export class Loops {
+  readonly #origins: Origins;
+  readonly #parameters: Parameters;
+  #lastId: number;
+  readonly #turns = new Map<number, Act>();
+  readonly #loopOf = new Map<Act, Act>();
+  readonly #documents = new Map<Act, Document>();
+  readonly #roots = new Map<Act, Roots>();
+  readonly #byList = new Map<string, Roots>();
+
+  /** `lastId` is the highest that any act has. */
+  constructor(origins: Origins, parameters: Parameters, lastId: number) {
+    this.#lastId = lastId;
+    this.#origins = origins;
+    this.#parameters = parameters;
+  }
+
+  /** Gives the acts with each loop in the place of its first turn. */
+  gather(acts: Act[]): Act[] {
+    const candidates = acts.filter((act) => !hasRule(act) && !act.problem);
+    const peers = Map.groupBy(
+      candidates,
+      (act) => canonicalJson([kindOf(act), act.slots.map(({ path }) => path)]),
+    );
+    const peersOf = new Map(
+      [...peers.values()].flatMap((group) => group.map((act) => [act, group])),
+    );
+    return acts.flatMap((act) => {
+      if (this.#loopOf.has(act)) return [];
+      const free = (peersOf.get(act) ?? []).filter((peer) =>
+        peer.order >= act.order && !this.#loopOf.has(peer)
+      );
+      return (free.length > 1 && this.#loopFrom(act, free, acts)) || act;
+    });
+  }
+
+  /** The same place as seen from outside a loop, whose answer lists those of its turns. */
+  lift(location: Location): Location {
+    const { act, query } = location.document;
+    const loop = query === undefined ? this.#loopOf.get(act) : undefined;
+    if (!loop) return location;
+    return {
+      document: this.#documents.get(loop)!,
+      path: [loop.members!.indexOf(act), ...location.path],
+    };
+  }
+
+  #loopFrom(first: Act, peers: Act[], all: Act[]): Act | undefined {
+    const found = first.slots.flatMap((_, at) => this.#domainsOf(first, at, peers))
+      .sort((a, b) => b.members.length - a.members.length || b.rank - a.rank);
+    for (const { domain, members } of found) {
+      const loop = this.#build(domain, members);
+      if (!loop) continue;
+      for (const member of members) {
+        this.#loopOf.set(member, loop);
+        this.#turns.set(member.id, member);
+      }
+      loop.problem ??= interruption(loop, all, this.#loopOf);
+      return loop;
+    }
+  }
+
+  /** The lists that this slot goes through, from the first act on. */
+  #domainsOf(first: Act, at: number, peers: Act[]) {
+    const slot = first.slots[at]!;
+    if (
+      peers.every((peer) => canonicalJson(peer.slots[at]!.pieces) === canonicalJson(slot.pieces))
+    ) return [];
+    const places = (peer: Act) =>
+      this.#placesOf(peer.slots[at]!, peer).map((one) => this.lift(one));
+    const known = new Map(peers.map((peer) => [peer, places(peer)]));
+    return known.get(first)!.flatMap((start) =>
+      patternsOf(start).flatMap((pattern) => {
+        const { document } = start;
+        const field = start.path.slice(pattern.length);
+        const byElement = new Map<string, Act>();
+        for (const peer of peers) {
+          const paths = known.get(peer)!.filter((one) =>
+            one.document === document && fits(one.path, [...pattern, ...field])
+          );
+          const key = paths.map(({ path }) => String(path.slice(0, pattern.length))).find((one) =>
+            !byElement.has(one)
+          );
+          if (key !== undefined) byElement.set(key, peer);
+        }
+        const domain = byElement.size > 1 &&
+          this.#domain(document, pattern, new Set(byElement.keys()));
+        if (!domain || ![...byElement.values()].includes(first)) return [];
+        const members = domain.elements.map(({ path }) => byElement.get(String(path))!);
+        const fit = affinity({ slot, act: first }, start);
+        const isEvident = literalOf(slot) === undefined || fit > 0 || members.length > 2 ||
+          !/^\d{1,3}$/.test(asText(slot.sent));
+        const arePicked = members.every((member) =>
+          known.get(member)!.some((one) => pickOf(one, this.#parameters).by.at(-1) === "parameter")
+        );
+        const rank = Math.min(fit, FITS) * 4 + (document.query === undefined ? 0 : 2) +
+          (domain.filter ? 0 : 1) + document.order / 1e9;
+        return isEvident && !(arePicked && !domain.filter) ? [{ domain, members, rank }] : [];
+      })
+    );
+  }
+
+  #placesOf(slot: Slot, act: Act): Location[] {
+    const literal = literalOf(slot);
+    if (slot.isSettled && literal !== undefined) return [];
+    if (literal === undefined) {
+      return slot.pieces.flatMap((piece) =>
+        piece.kind === "selection" && this.#placeOf(piece) || []
+      );
+    }
+    const whole = this.#origins.before(act, literal);
+    const parts = whole.length > 0 || typeof literal !== "string"
+      ? []
+      : [...this.#origins.within(act, literal), ...literal.match(/[\w-]+/g)?.slice(0, 12) ?? []];
+    return [...whole, ...parts.flatMap((part) => this.#origins.before(act, part))];
+  }
+
+  /** A query on the answer to one turn of a loop reads that turn, whatever the query is. */
+  #placeOf(selection: Piece & { kind: "selection" }): Location | undefined {
+    const turn = this.#turns.get(selection.source);
+    return turn ? { document: this.#origins.of(turn), path: [] } : this.#origins.locate(selection);
+  }
+
+  /** Nothing unless the visited elements are all of them, or all that have a parameter's value. */
+  #domain(document: Document, pattern: Key[], visited: Set<string>): Domain | undefined {
+    const all = expand(document.value, pattern);
+    const elements = all.filter(({ path }) => visited.has(String(path)));
+    if (elements.length === all.length) return { document, pattern, elements };
+    for (const [path, value] of fieldsOf(elements[0]!.value)) {
+      const [parameter] = this.#parameters.withValue(value);
+      const has = (element: { value: Json }) =>
+        asText(valueAt(element.value, path) ?? null) === asText(value);
+      if (
+        !parameter || !all.every((element) => has(element) === visited.has(String(element.path)))
+      ) continue;
+      return { document, pattern, elements, filter: comparison({ path, value, parameter }) };
+    }
+  }
+
+  #build(domain: Domain, members: Act[]): Act | undefined {
+    const { document, pattern, elements, filter } = domain;
+    const pick = pickOf({ document, path: pattern }, this.#parameters);
+    if (pick.by.includes("position")) return undefined;
+    const forEach = {
+      kind: "selection",
+      source: document.act.id,
+      query: piped(pick.query, filter ? `select(${filter})` : ""),
+    } as const;
+    const listKey = canonicalJson(forEach);
+    const isOverLoop = pattern.length === 1 && !filter &&
+      document === this.#documents.get(document.act);
+    const shared = (isOverLoop ? this.#roots.get(document.act) : this.#byList.get(listKey)) ?? [];
+    const item: Root = {
+      document,
+      values: elements.map(({ value }) => value),
+      piece: (path) => ({ kind: "item", path }),
+    };
+    const roots = [item, ...shared.filter((root) => root.document !== document)];
+    const first = members.reduce((a, b) => a.order < b.order ? a : b);
+    const slots = first.slots.map((_, at) => this.#explain(members, at, roots));
+    if (slots.includes(undefined)) return undefined;
+    const loop: Act = {
+      ...first,
+      id: ++this.#lastId,
+      slots: slots as Slot[],
+      value: members.map(({ value }) => value),
+      exchanges: members.flatMap(({ exchanges }) => exchanges),
+      forEach,
+      members,
+      notes: pick.counted ? [`takes the first of @${document.act.at} ${pick.counted.list}`] : [],
+    };
+    const answers = members.map((member) => this.#origins.of(member));
+    const prefix = answers[0]!.prefix && `map(${answers[0]!.prefix})`;
+    const own: Document = {
+      act: loop,
+      order: loop.order,
+      prefix,
+      value: answers.map(({ value }) => value),
+    };
+    this.#documents.set(loop, own);
+    if (shared.length === 0) {
+      shared.push(aligned(item, piped(`[${forEach.query}]`).replace(/^\[(\.[\w.]*)\[\]\]$/, "$1")));
+    }
+    shared.push(aligned({ ...item, document: own, values: own.value as Json[] }, prefix));
+    this.#roots.set(loop, shared);
+    this.#byList.set(listKey, shared);
+    return loop;
+  }
+
+  /** One slot for all the turns, or nothing if no rule gives each turn its value. */
+  #explain(members: Act[], at: number, roots: Roots): Slot | undefined {
+    const given = members.map((member) => member.slots[at]!);
+    // Where only some turns name the origin of a value, the others show that it is the rule.
+    const named = given.map(({ pieces: [only, more] }) =>
+      !more && only!.kind === "selection" && this.#origins.locate(only!)
+    );
+    const isMixed = given.some((slot) => literalOf(slot) !== undefined) && named.some(Boolean);
+    const slots = isMixed
+      ? given.map((slot, turn) => named[turn] ? { ...slot, pieces: [constant(slot.sent!)] } : slot)
+      : given;
+    const key = (named.find(Boolean) as Location | undefined)?.path.at(-1);
+    const model = { slot: slots[0]!, act: members[0]!, key };
+    if (slots.some(({ pieces }) => pieces.length !== model.slot.pieces.length)) return undefined;
+    const parts = model.slot.pieces.map((piece, place) => {
+      const pieces = slots.map((slot) => slot.pieces[place]!);
+      if (pieces.every((other) => canonicalJson(other) === canonicalJson(piece))) return [piece];
+      if (pieces.every((other) => other.kind === "constant")) {
+        return explainValues(pieces.map(({ value }) => value), roots, model);
+      }
+      return pieces.every((other) => other.kind === "selection")
+        ? this.#explainQueries(pieces, roots)
+        : undefined;
+    });
+    return parts.includes(undefined)
+      ? undefined
+      : { ...model.slot, pieces: tidy(parts.flat() as Piece[]) };
+  }
+
+  #explainQueries(
+    selections: (Piece & { kind: "selection" })[],
+    roots: Roots,
+  ): Piece[] | undefined {
+    const values = selections.map((one) => this.#origins.locate(one));
+    for (const root of roots) {
+      const { act: source, prefix } = root.document;
+      const turns = source.members;
+      const { query } = selections[0]!;
+      const readsItsTurn = root.document === this.#documents.get(source) &&
+        turns!.length === selections.length &&
+        selections.every((one, at) => one.source === turns![at]!.id && one.query === query);
+      if (readsItsTurn && root.isAligned) {
+        return [{ kind: "selection", source: source.id, query: piped(".[$item_index]", query) }];
+      }
+      if (readsItsTurn && (prefix !== "" || !values[0])) {
+        return [{ kind: "selection", source: source.id, query: piped("$item", query) }];
+      }
+      const path = values[0]?.path ?? [];
+      for (let start = 0; start <= path.length && !values.includes(undefined); start++) {
+        const isOwn = (one: Location, at: number) =>
+          this.lift(one).document.act.id === source.id &&
+          String(one.path.slice(start)) === String(path.slice(start)) &&
+          valueAt(one.document.value, one.path.slice(0, start)) === root.values[at];
+        if (values.every((one, at) => isOwn(one!, at))) return [root.piece(path.slice(start))];
+      }
+    }
+  }
+}
+
+/** The same values as another loop over that list reads them: by the position of its own turn. */
+function aligned(root: Root, list: string): Root {
+  const piece = (path: Key[]): Piece => ({
+    kind: "selection",
+    source: root.document.act.id,
+    query: piped(
+      list,
+      `.[$item_index]${path.length > 0 ? pathText(path).replace(/^\.\[/, "[") : ""}`,
+    ),
+  });
+  return { ...root, piece, isAligned: true };
+}
+
+/** A field that has each turn's value, or text that the fields of each turn fill in. */
+function explainValues(
+  values: Json[],
+  roots: Roots,
+  model: { slot: Slot; act: Act; key?: Key },
+): Piece[] | undefined {
+  const fields = roots.flatMap((root, place) =>
+    [...leavesOf(root.values[0]!)].filter(([path]) =>
+      path.every((key) => key === 0 || typeof key === "string")
+    )
+      .map(([path]) => ({
+        root,
+        path,
+        found: root.values.map((value) => valueAt(value, path) ?? null),
+      }))
+      .filter(({ found }) => found.every(isValue))
+      .map(({ path, found }) => ({
+        piece: root.piece(path),
+        texts: found.map((value) => asText(value)),
+        rank: (path.at(-1) === model.key
+              ? FITS * 2
+              : affinity(model, { document: root.document, path })) * 100 -
+          place * 10 - path.length,
+      }))
+  ).sort((a, b) => b.rank - a.rank);
+  const texts = values.map((value) => asText(value));
+  const [best, rival] = fields.filter((field) =>
+    field.texts.every((text, at) => text === texts[at])
+  );
+  if (best) {
+    return rival?.rank === best.rank && !isDistinctive(texts[0]!) ? undefined : [best.piece];
+  }
+  if (typeof values[0] !== "string") return undefined;
+  const varying = fields.filter((field) => new Set(field.texts).size > 1)
+    .filter((field) => field.texts.every((text, at) => splitAtWords(texts[at]!, [text]).length > 1))
+    .sort((a, b) => b.texts.join("").length - a.texts.join("").length);
+  // A small value may also stand in the text by chance, so each turn is tried as the model.
+  for (const [turn, text] of texts.slice(0, 8).entries()) {
+    const parts = splitAtWords(text, varying.map((field) => field.texts[turn]!));
+    const fill = (at: number) =>
+      parts.map((part) => typeof part === "string" ? part : varying[part]!.texts[at]).join("");
+    if (!texts.every((own, at) => fill(at) === own)) continue;
+    return parts.map((part) => typeof part === "string" ? constant(part) : varying[part]!.piece);
+  }
+}
+
+/** A loop is one step, so nothing that it could affect or depend on may lie among its turns. */
+function interruption(loop: Act, all: Act[], loopOf: Map<Act, Act>) {
+  const last = Math.max(...loop.members!.map(({ order }) => order));
+  const between = all.filter((act) =>
+    act.order > loop.order && act.order < last && !loopOf.has(act)
+  );
+  const kinds = Map.groupBy(between, kindOf);
+  const stranger = between.find((act) =>
+    act.write && kinds.get(kindOf(act))!.length < loop.members!.length - 1
+  );
+  return stranger && refusal(
+    `the write @${stranger.at} lies among the turns of the loop that starts at @${loop.at}`,
+    "record the loop with --for-each, before or after that write",
+  );
+}
+
+/** Each way to see the place as one element of a list: by one position, or within a loop by two. */
+function patternsOf({ document, path }: Location): Key[][] {
+  const positions = path.flatMap((key, at) => typeof key === "number" ? at : []);
+  const over = (...varying: number[]) =>
+    path.slice(0, varying.at(-1)! + 1).map((key, at) => varying.includes(at) ? EVERY : key);
+  const isLooped = document.act.forEach && document.query === undefined;
+  return positions.flatMap((at) => isLooped && at > 0 ? [over(0, at), over(at)] : [over(at)]);
+}
+
+function fits(path: Key[], pattern: Key[]): boolean {
+  return path.length === pattern.length &&
+    pattern.every((key, at) => key === EVERY ? typeof path[at] === "number" : key === path[at]);
+}
+
+function expand(
+  value: Json | undefined,
+  [key, ...rest]: Key[],
+  path: Key[] = [],
+): Domain["elements"] {
+  if (key === undefined) return value === undefined ? [] : [{ path, value }];
+  const keys = key !== EVERY ? [key] : Array.isArray(value) ? [...value.keys()] : [];
+  return keys.flatMap((one) => expand(valueAt(value, [one]), rest, [...path, one]));
+}

@@ -1,0 +1,130 @@
+/** The parameters of the Play that is being compiled, with the values that they had in the recording. */
+import { asText, type Json, parseArgumentJson, typeOf } from "../base/json.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { claimName, clip, listOf, wordsOf } from "../base/text.ts";
+import type { ItemType } from "../plays/play.ts";
+import { isVariableName } from "../query/references.ts";
+import { type Decisions, type Recording, refusal } from "./decisions.ts";
+import type { Expressions } from "./expressions.ts";
+
+const TAKEN = ["item", "item_index", "ENV", "__loc__"];
+
+export interface Parameter {
+  name: string;
+  recorded: Json;
+  /** How it came to be one: by `--params`, by `--param`, or because it must not freeze. */
+  from: "variable" | "literal" | "compiler";
+  /** Where no contract decides it. */
+  type?: ItemType;
+  default?: Json;
+  description?: string;
+  /** Processes ran in it. */
+  isFolder?: boolean;
+  /** Set if its recorded value must not be its default. Says how to build one. */
+  advice?: string;
+}
+
+export class Parameters {
+  readonly all: Parameter[];
+
+  constructor({ params, param }: Decisions, recording: Recording, expressions: Expressions) {
+    const clash = Object.keys(param).find((name) =>
+      !isVariableName(name) || TAKEN.includes(name) || params.includes(name)
+    );
+    if (clash !== undefined) {
+      throw refusal(
+        `--param cannot use the name ${clash}`,
+        "use letters, digits and _, and each name once",
+      );
+    }
+    const empty = Object.keys(param).find((name) => param[name] === "");
+    if (empty) {
+      throw refusal(
+        `--param ${empty} has no value to look for`,
+        `write ${empty}=VALUE as it was recorded`,
+      );
+    }
+    this.all = [
+      ...params.map((name): Parameter => ({
+        name,
+        recorded: recordedValue(name, recording, expressions),
+        from: "variable",
+      })),
+      ...Object.entries(param).map(([name, recorded]): Parameter => ({
+        name,
+        recorded,
+        from: "literal",
+      })),
+    ];
+  }
+
+  named(name: string): Parameter {
+    return this.all.find((one) => one.name === name)!;
+  }
+
+  /** Those whose value was this one. */
+  withValue(value: Json): Parameter[] {
+    return this.all.filter(({ recorded, from }) =>
+      from !== "compiler" && asText(recorded) === asText(value)
+    );
+  }
+
+  /** Those that stand for a literal wherever it occurs, the longest first. */
+  literals(): Parameter[] {
+    return this.all.filter(({ from, isFolder, recorded }) =>
+      from === "literal" || (isFolder && recorded !== "/")
+    )
+      .sort((a, b) => asText(b.recorded).length - asText(a.recorded).length);
+  }
+
+  /** One of the compiler's own. The same value gets the same parameter. */
+  add(wanted: string, details: Omit<Parameter, "name" | "from">): Parameter {
+    const known = this.all.find(({ from, recorded }) =>
+      from === "compiler" && asText(recorded) === asText(details.recorded)
+    );
+    if (known) return known;
+    const base = wordsOf(wanted).join("_").replace(/\W/g, "").replace(/^(?![a-z])/, "value");
+    const name = claimName(base, new Set([...TAKEN, ...this.all.map((one) => one.name)]));
+    this.all.push({ ...details, name, from: "compiler" });
+    return this.all.at(-1)!;
+  }
+}
+
+export function unusedParameter({ name, from, recorded }: Parameter): Error {
+  return refusal(
+    `nothing in the Play would use the parameter ${name}`,
+    from === "variable"
+      ? `leave it out of --params, or repeat the call with "$${name}" in its arguments`
+      : `no step has ${
+        clip(asText(recorded), 60)
+      } as a value or a whole word; rote ls shows what was sent`,
+  );
+}
+
+export function typeFor(value: Json): ItemType {
+  const type = typeOf(value);
+  if (type === "number") return /^-?\d+$/.test(asText(value)) ? "integer" : "number";
+  return type === "string" || type === "boolean" ? type : "json";
+}
+
+function recordedValue(
+  name: string,
+  { bindings, workspace }: Recording,
+  { seen }: Expressions,
+): Json {
+  const last = bindings.findLast((binding) => binding.name === name);
+  if (!last) {
+    throw refusal(
+      `workspace ${workspace} has no variable ${name}${
+        didYouMean(name, bindings.map((one) => one.name))
+      }`,
+      `--param ${name}=VALUE makes a parameter of a literal`,
+    );
+  }
+  const values = [...seen.get(name) ?? [last.value]];
+  if (values.length === 1) return parseArgumentJson(values[0]!);
+  throw refusal(
+    `${name} was used with different values: ${clip(listOf(values, "and"), 200)}`,
+    "rote ls shows the calls; rote skip @N drops those that are not part of the method",
+  );
+}

@@ -1,0 +1,34 @@
+/** Writes paths as jq, and reads back the queries that are nothing more. */
+import type { Key } from "./acts.ts";
+
+const STEP = /\.([A-Za-z_]\w*)|\.?\[(\d+)\]/y;
+
+export function pathText(path: readonly Key[]): string {
+  const steps = path.map((key) =>
+    typeof key === "number"
+      ? `[${key}]`
+      : /^[A-Za-z_]\w*$/.test(key)
+      ? `.${key}`
+      : `[${JSON.stringify(key)}]`
+  ).join("");
+  return steps.startsWith(".") ? steps : `.${steps}`;
+}
+
+/** Nothing if the query does more than follow keys and positions. */
+export function pathIn(query: string): Key[] | undefined {
+  const text = query.replace(/\s*\|\s*/g, "").trim();
+  const path: Key[] = [];
+  for (STEP.lastIndex = 0; text !== "." && STEP.lastIndex < text.length;) {
+    const [found, key, position] = STEP.exec(text) ?? [];
+    if (found === undefined) return undefined;
+    path.push(key ?? Number(position));
+  }
+  return path;
+}
+
+/** Joins the stages of a query, and leaves out those that do nothing. */
+export function piped(...stages: string[]): string {
+  const kept = stages.filter((stage) => stage !== "" && stage !== ".");
+  return kept.map((stage, at) => at < kept.length - 1 && stage.includes("#") ? `${stage}\n` : stage)
+    .join(" | ") || ".";
+}

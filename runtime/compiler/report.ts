@@ -1,0 +1,77 @@
+import type { Json } from "../base/json.ts";
+import type { Literal } from "../plays/literals.ts";
+import { assemble, literalOf } from "./acts.ts";
+import type { Omission } from "./decisions.ts";
+import type { Design } from "./generate.ts";
+import type { TypedParameter } from "./typing.ts";
+
+/** What the compiler made of a trace. Each `id` is an `@N` of the workspace. */
+export interface CompileReport {
+  /** One that must not freeze has no default, and `advice` says how to build its value. */
+  parameters: { name: string; type: string; default: Json; advice?: string }[];
+  /** A process has no adapter, and its program for an operation. */
+  steps: {
+    name: string;
+    id: number;
+    adapter: string;
+    operation: string;
+    write: boolean;
+    /** The query of its loop, over the `@N` of `over`. */
+    for_each?: { over: number; query: string };
+    all_pages?: true;
+  }[];
+  result: {
+    id: number;
+    query: string;
+    /** Whether TypeScript is applied to what the query gives. */
+    transformed: boolean;
+  };
+  omitted: Omission[];
+  /** The arguments of calls that every run will send as they were recorded. */
+  constants: Literal[];
+  /** The literals that a release waits for a decision on. */
+  undecided: Literal[];
+  /** What it took on weak evidence, for the author to check. */
+  notes: { step: string; message: string }[];
+}
+
+export function reportOf(
+  design: Design & { parameters: TypedParameter[] },
+  { at, omitted }: { at: number; omitted: Omission[] },
+): CompileReport {
+  const { steps, names, result, undecided } = design;
+  const atOf = (id: number) => steps.find((step) => step.id === id)!.at;
+  return {
+    parameters: (design.parameters as TypedParameter[])
+      .map(({ name, type, default: value = null, advice }) => ({
+        name,
+        type,
+        default: value,
+        ...advice && { advice },
+      })),
+    steps: steps.map(({ id, at, write, record, forEach, pages }) => ({
+      name: names.get(id)!,
+      id: at,
+      adapter: record.kind === "call" ? record.adapter : "",
+      operation: record.kind === "call" ? record.operation : record.argv[0]!,
+      write,
+      ...forEach && { for_each: { over: atOf(forEach.source), query: forEach.query } },
+      ...(pages?.isFollowed || (record.kind === "call" && record.paging)) && { all_pages: true },
+    })),
+    result: { id: at, query: result.query, transformed: design.transform !== undefined },
+    omitted,
+    constants: steps.filter(({ record }) => record.kind === "call").flatMap(({ id, slots }) =>
+      [...Map.groupBy(slots, ({ path }) => String(path[0]))]
+        .filter(([, group]) => group.every((slot) => literalOf(slot) !== undefined))
+        .map(([argument, group]) => ({
+          step: names.get(id)!,
+          argument,
+          value: assemble(group.map((slot) => [slot.path, literalOf(slot)!]))[argument]!,
+        }))
+    ),
+    undecided,
+    notes: steps.flatMap(({ id, notes }) =>
+      [...new Set(notes)].map((message) => ({ step: names.get(id)!, message }))
+    ),
+  };
+}

@@ -1,0 +1,91 @@
+/** Chooses what the Play gives back: what the agent last looked at, unless that was only a step on the way. */
+import { stringifyJson } from "../base/json.ts";
+import { enclose, isStream } from "../query/syntax.ts";
+import type { Transform } from "../query/transform.ts";
+import type { Query, QueryRecord } from "../workspace/trace.ts";
+import type { Act, Selection } from "./acts.ts";
+import { type Recording, refusal } from "./decisions.ts";
+import type { Expressions } from "./expressions.ts";
+import type { Reifier } from "./reify.ts";
+import type { Sources } from "./sources.ts";
+
+export interface Result {
+  at: number;
+  selection: Selection;
+  transform?: Transform;
+  /** How to get the result that the recording had: the query as it was typed, over each of these payloads. */
+  expected: { record: QueryRecord; payloads: string[]; isList: boolean };
+}
+
+interface Passes {
+  recording: Recording;
+  acts: Act[];
+  sources: Sources;
+  expressions: Expressions;
+  reifier: Reifier;
+}
+
+export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Result {
+  const { recording, sources, expressions, reifier } = passes;
+  const record = chosen ?? lastLook(passes) ?? lastAnswer(passes);
+  const { response: at, query: typed, reads, outputs, transform } = record;
+  if (record.isNull) {
+    throw refusal(
+      `the result would be @${at} ${typed}, which gave null`,
+      "choose another with --result '@N QUERY'; to allow null, put the query in an object",
+    );
+  }
+  const [step] = sources.stepsOf(at);
+  const query = reifier.query(expressions.query(typed, record), step!.createdAt);
+  const isAggregate = reads.selections.some(({ response, typed }) =>
+    response === at && typed === "."
+  );
+  const loop = isAggregate || transform ? undefined : sources.turnOf(at)?.loop;
+  // A query that gave one value this time may give three the next, and the result keeps its shape.
+  const isList = loop !== undefined || outputs !== 1 || isStream(typed);
+  const whole = loop ? enclose("map(", query, ")") : isList ? enclose("[", query, "]") : query;
+  const selection: Selection = loop || isAggregate
+    ? { kind: "selection", source: step!.id, query: sources.within(whole) }
+    : sources.typed({ kind: "selection", source: at, query: whole });
+  const textOf = (act: Act) =>
+    act.pages && act.pages.fetched.length > 1
+      ? stringifyJson(act.value)
+      : act.exchanges[0]!.payload;
+  const payloads = loop?.members?.map(textOf) ??
+    [
+      step!.pages && !step!.members && !isAggregate && step!.id === sources.original(at)
+        ? textOf(step!)
+        : recording.payloads.get(at)!,
+    ];
+  return { at, selection, transform, expected: { record, payloads, isList } };
+}
+
+function lastLook({ recording, acts, sources, expressions, reifier }: Passes): Query | undefined {
+  const stepsOf = (id: number) => sources.has(id) ? sources.stepsOf(id) : [];
+  const last = recording.queries.findLast(({ response, reads }) =>
+    [response, ...reads.selections.map((one) => one.response)].some((id) => sources.has(id))
+  );
+  if (!last || expressions.feeding.has(last.id) || reifier.recovery.pastedFrom.has(last.id)) {
+    return undefined;
+  }
+  const looked = stepsOf(last.response).map(({ id }) => id);
+  const later = acts.filter(({ at }) => at > (last.after ?? last.response));
+  const wasCopied = later.some((act) =>
+    looked.some((id) => reifier.recovery.sources.get(act)?.has(id) || act.forEach?.source === id)
+  );
+  return wasCopied ? undefined : last;
+}
+
+function lastAnswer({ acts }: Passes): QueryRecord {
+  const turns = acts.flatMap((act) => act.members ?? act);
+  const { at, record } = turns.reduce((a, b) => a.order > b.order ? a : b);
+  const printed = record.rule?.forEach && record.rule.held ? "map(.stdout.text)" : ".stdout.text";
+  const query = record.kind === "process" ? printed : ".";
+  return {
+    response: at,
+    query,
+    reads: { variables: {}, selections: [] },
+    outputs: 1,
+    isNull: false,
+  };
+}

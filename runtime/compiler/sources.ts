@@ -1,0 +1,162 @@
+/** Rewrites a query on a response into one on the step that now does that response's work. */
+import { parseQuery } from "../query/references.ts";
+import { enclose } from "../query/syntax.ts";
+import { isResponseNumber } from "../workspace/scope.ts";
+import type { Act, Selection } from "./acts.ts";
+import { type Omission, refusal } from "./decisions.ts";
+import { referenceTo } from "./expressions.ts";
+import type { Filtered } from "./filter.ts";
+import type { Joined } from "./pages.ts";
+import { piped } from "./paths.ts";
+
+const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };
+/** How an aggregate reads its responses. */
+const RUN_OF_RESPONSES = /@\d+\{\.\}(?:, @\d+\{\.\})+/g;
+const WHY_ABSENT: Record<string, string> = {
+  probe: "is a probe",
+  failed: "failed",
+  skipped: "is skipped",
+};
+
+export class Sources {
+  readonly #acts: Map<number, Act>;
+  readonly #turns = new Map<number, { loop: Act; position: number }>();
+  readonly #filtered: Filtered;
+  readonly #laterPages: Joined["laterPages"];
+
+  constructor(acts: Act[], filtered: Filtered, laterPages: Joined["laterPages"]) {
+    this.#acts = new Map(acts.map((act) => [act.id, act]));
+    this.#filtered = filtered;
+    this.#laterPages = laterPages;
+    for (const loop of acts) {
+      loop.members?.forEach(({ id }, position) => this.#turns.set(id, { loop, position }));
+    }
+  }
+
+  /** The act that made the request of an `@N`: itself, the one that it repeated, or its first page. */
+  original(id: number): number {
+    const first = this.#filtered.repeats.get(id) ?? id;
+    return this.#laterPages.get(first)?.first ?? first;
+  }
+
+  /** The steps that do the work of an `@N`. Throws if there are none. */
+  stepsOf(id: number): Act[] {
+    const batch = this.#filtered.batches.get(id);
+    if (batch) return [...new Set(batch.flatMap((member) => this.stepsOf(member.id)))];
+    const act = this.#turns.get(this.original(id))?.loop ?? this.#acts.get(this.original(id));
+    if (act) return [act];
+    throw absent(id, this.#filtered.omitted);
+  }
+
+  has(id: number): boolean {
+    const original = this.original(id);
+    return this.#filtered.batches.has(id) || this.#turns.has(original) || this.#acts.has(original);
+  }
+
+  turnOf(id: number): { loop: Act; position: number } | undefined {
+    return this.#turns.get(this.original(id));
+  }
+
+  typed({ source, query }: Selection): Selection {
+    const inner = this.within(query);
+    const batch = this.#filtered.batches.get(source);
+    if (batch) return this.#overBatch(batch, inner);
+    const [step] = this.stepsOf(source);
+    const turn = this.turnOf(source);
+    if (!turn) return { kind: "selection", source: step!.id, query: inner };
+    if (turn.position === 0) {
+      return { kind: "selection", source: step!.id, query: piped(".[0]", inner) };
+    }
+    throw refusal(
+      `the Play would read @${source} alone, which is one turn of the loop that starts at @${
+        step!.at
+      }`,
+      `read them all with rote aggregate, or rote skip the turns that are no part of the method`,
+    );
+  }
+
+  /** The same for the references within a query. All the turns of a loop, or pages of a list, become one. */
+  within(query: string): string {
+    const runs = query.replace(RUN_OF_RESPONSES, (run) => {
+      const ids = [...new Set(run.match(/\d+/g)!.map((id) => this.original(Number(id))))];
+      const isWhole = (loop: Act) => loop.members!.every(({ id }) => ids.includes(id));
+      const parts = ids.map((id) => {
+        const loop = this.#turns.get(id)?.loop;
+        return loop && isWhole(loop) ? `@${loop.id}{.}[]` : `@${id}{.}`;
+      });
+      return [...new Set(parts)].join(", ");
+    });
+    return parseQuery(runs, NAMES).map((segment) => {
+      if (segment.kind !== "selection") return segment.kind === "text" ? segment.text : "";
+      const selection: Selection = {
+        kind: "selection",
+        source: Number(segment.source),
+        query: segment.query,
+      };
+      return referenceTo(this.typed(selection));
+    }).join("");
+  }
+
+  #overBatch(members: Act[], query: string): Selection {
+    const steps = [...new Set(members.flatMap(({ id }) => this.stepsOf(id)))];
+    const [only] = steps;
+    const isLoop = steps.length === 1 && only!.members?.length === members.length;
+    const answers = isLoop
+      ? "."
+      : `[${
+        members.map(({ id }) =>
+          referenceTo(this.typed({ kind: "selection", source: id, query: "." }))
+        ).join(", ")
+      }]`;
+    const names = members.map(({ operation }) => operation!.operation);
+    const name = new Set(names).size === 1
+      ? JSON.stringify(names[0])
+      : `${JSON.stringify(names)}[.key]`;
+    const envelope = "{total: length, succeeded: length, failed: 0, results: " +
+      `[to_entries[] | {index: .key, tool_name: ${name}, success: true, result: .value}]}`;
+    const short = query.replace(/^(\[?)\.results\[\]\.result\b(?=[\w.[\]]*\s*\]?$)/, "$1.[]")
+      .replace(/^\.results \| map\(\.result(\.[\w.]+)\)$/, "map($1)");
+    return {
+      kind: "selection",
+      source: only!.id,
+      query: short !== query
+        ? piped(answers, short)
+        : piped(answers, envelope, enclose("(", query, ")")),
+    };
+  }
+}
+
+/** The selection itself, and every one within its query. */
+export function selectionsIn(selection: Selection): Selection[] {
+  const inner = parseQuery(selection.query, NAMES).flatMap((segment) =>
+    segment.kind === "selection" ? selectionsIn({ ...segment, source: Number(segment.source) }) : []
+  );
+  return [selection, ...inner];
+}
+
+/** Changes a selection and every one within its query, the innermost first. */
+export function mapSelections(
+  selection: Selection,
+  change: (one: Selection) => Selection,
+): Selection {
+  const query = parseQuery(selection.query, NAMES).map((segment) =>
+    segment.kind === "selection"
+      ? referenceTo(mapSelections({ ...segment, source: Number(segment.source) }, change))
+      : segment.kind === "text"
+      ? segment.text
+      : ""
+  ).join("");
+  return change({ ...selection, query });
+}
+
+function absent(id: number, omitted: Omission[]): Error {
+  const reason = omitted.find((omission) => omission.id === id)?.reason;
+  return refusal(
+    `the Play would need @${id}, which ${WHY_ABSENT[reason ?? ""] ?? "does not exist"}`,
+    reason === undefined
+      ? "rote ls lists the responses"
+      : reason === "skipped"
+      ? `rote skip --undo @${id} brings it back`
+      : "take the value from a successful call, or name its variable in --params",
+  );
+}

@@ -1,0 +1,89 @@
+/** Names the steps, and writes each as the frontmatter has it. */
+import { claimName, wordsOf } from "../base/text.ts";
+import { endpointOf } from "../plays/play.ts";
+import { inlineCodeAt, programOf } from "../processes/scripts.ts";
+import { EXPRESSION } from "../query/references.ts";
+import type { ProcessRecord } from "../workspace/trace.ts";
+import type { Act } from "./acts.ts";
+import type { OrderedAct } from "./resolve.ts";
+import type { Templates } from "./templates.ts";
+
+/** What `proc run` allows, which is more than a step would get. */
+const RECORDING_MILLISECONDS = 600_000;
+
+export function nameSteps(steps: Act[]): Map<number, string> {
+  const taken = new Set([EXPRESSION, "resource"]);
+  return new Map(steps.map((act) => [act.id, claimName(baseNameOf(act), taken)]));
+}
+
+export function baseNameOf({ record }: Act): string {
+  const name = wordsOf(record.kind === "call" ? record.operation : purposeOf(record)).join("_")
+    .replace(/\W/g, "");
+  return /^[a-z]/.test(name) ? name : `${record.kind}_${name}`;
+}
+
+/** A script's name, a program with its subcommand, or the first command of inline code. */
+export function purposeOf({ argv, script }: ProcessRecord): string {
+  if (script) return Object.keys(script.texts)[0]!.replace(/\.\w+$/, "");
+  const codeAt = inlineCodeAt(argv);
+  const first = codeAt !== undefined && /sh$/.test(argv[0]!) &&
+    /^\s*([a-z][\w-]*)\s/.exec(argv[codeAt]!)?.[1];
+  const hasVerb = /^(git|gh|glab|docker|kubectl|npm|cargo|go|aws|gcloud|make|helm)$/.test(
+    programOf(argv),
+  );
+  return first ||
+    [programOf(argv), ...hasVerb && /^[a-z][a-z-]+$/.test(argv[1] ?? "") ? [argv[1]] : []].join(
+      " ",
+    );
+}
+
+export function entryOf(
+  act: OrderedAct,
+  { names, templates }: { names: Map<number, string>; templates: Templates },
+): object {
+  const { record, needs, after, forEach, condition, until } = act;
+  const listed = (ids: number[]) => ids.length > 0 ? ids.map((id) => names.get(id)) : undefined;
+  const query = until && templates.query(until.query);
+  const flow = {
+    depends_on: listed(needs),
+    after: listed(after),
+    for_each: forEach && templates.query(forEach.query),
+    for_each_source: forEach && needs.length > 1 ? names.get(forEach.source) : undefined,
+    // Writes keep the order that they were recorded in.
+    max_concurrency: forEach && act.write ? 1 : undefined,
+    execution: condition && {
+      mode: "deferred",
+      condition: {
+        compare: {
+          left: { step: names.get(condition.source), path: templates.query(condition.query) },
+          op: "eq",
+          right: true,
+        },
+      },
+    },
+    until: until?.timeoutMs ? { query, timeout_ms: until.timeoutMs } : query,
+  };
+  if (record.kind === "process") {
+    const { secrets, okExit, timeoutMs = RECORDING_MILLISECONDS } = record.template;
+    return {
+      type: "process.exec",
+      read_only: !act.write || undefined,
+      ...flow,
+      ...templates.slots(act.slots, { keepsUnknown: !forEach }),
+      secrets: Object.keys(secrets).length > 0 ? secrets : undefined,
+      ok_exit: String(okExit) === "0" ? undefined : okExit,
+      timeout_ms: timeoutMs,
+    };
+  }
+  const paging = record.paging ?? (act.pages?.isFollowed ? {} : undefined);
+  return {
+    endpoint: endpointOf(record.adapter),
+    method: record.operation,
+    ...flow,
+    all_pages: paging &&
+      (paging.items || paging.maxPages
+        ? { items: paging.items, max_pages: paging.maxPages }
+        : true),
+    params: act.slots.length > 0 ? templates.slots(act.slots) : undefined,
+  };
+}
