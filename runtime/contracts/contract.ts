@@ -16,7 +16,10 @@ export async function fingerprintOf(contract: Contract): Promise<string> {
 }
 
 /** Copies the structure alone, visiting its schemas in an order that the spec's layout cannot change. */
-function mapSchemas(shape: OperationShape, change: (schema: Schema) => Schema): OperationShape {
+export function mapSchemas(
+  shape: OperationShape,
+  change: (schema: Schema) => Schema,
+): OperationShape {
   const mapContent = (content: Record<string, Media>) =>
     mapValues(sortKeys(content), (media) => ({ ...media, schema: change(media.schema) }));
   return {

@@ -1,186 +1,192 @@
-/** Says in words how two contracts of one operation differ. */
-import { canonicalJson, type Json, own, stringifyJson } from "../base/json.ts";
-import { clip } from "../base/text.ts";
-import {
-  dereference,
-  listed,
-  mapSubschemas,
-  propertiesOf,
-  requiredOf,
-  type Schema,
-  UNORDERED,
-} from "./schema.ts";
-import type { Contract, Media, Parameter } from "./shape.ts";
+/** Says in words how two versions of one operation differ, and how much each difference matters. */
+import { canonicalJson, own } from "../base/json.ts";
+import { hasDefault } from "./field_rules.ts";
+import { describeChange } from "./keyword_rules.ts";
+import { type Change, type Level, type Stance, worstFirst } from "./levels.ts";
+import { alternativesOf } from "./merge.ts";
+import { placeholdersOf, routeOf } from "./route.ts";
+import { dereference, propertiesOf } from "./schema.ts";
+import { diffSchemas, type Site } from "./schema_diff.ts";
+import type { Contract, Media, OperationShape, Parameter } from "./shape.ts";
+import { type Graph, sideBySide, type Version } from "./side_by_side.ts";
 
-export function diffContracts(before: Contract, after: Contract): string[] {
-  return new Comparison(before, after).changes();
+const JSON_TYPE = "application/json";
+const REQUEST: Stance = { direction: "request", atBest: "compatible", atWorst: "breaking" };
+const SERIALIZATION = ["style", "explode", "mediaType", "allowReserved", "encoding"] as const;
+
+/** What an MCP tool with no arguments is sent. */
+const NO_ARGUMENTS: OperationShape["body"] = {
+  required: true,
+  content: { [JSON_TYPE]: { schema: { type: "object", additionalProperties: false } } },
+};
+
+export function diffContracts(before: Contract, after: Contract): Change[] {
+  const versionOf = (contract: Contract): Version => ({
+    shapes: [contract],
+    lookup: ($ref) => dereference({ $ref }, contract.$defs),
+  });
+  return diffVersions(versionOf(before), versionOf(after))[0]!;
+}
+
+/** The changes to each operation, worst first. The two versions list them in the same order. */
+export function diffVersions(old: Version, now: Version): Change[][] {
+  const { before, after, graph } = sideBySide(old, now);
+  return before.map((shape, at) => {
+    if (canonicalJson(shape) === canonicalJson(after[at])) return [];
+    const changes = new Comparison(shape, after[at]!, graph).changes();
+    return changes.length > 0 ? changes : [{ level: "warning", message: "its structure changed" }];
+  });
 }
 
 class Comparison {
-  readonly #before: Contract;
-  readonly #after: Contract;
-  readonly #changes: string[] = [];
-  /** Breadth first, so that a change to a shared schema is named at its shortest path. */
-  readonly #pending: { place: string; path: string; old: Schema; now: Schema }[] = [];
-  readonly #compared = new Map<Schema, Set<Schema>>();
+  readonly #before: OperationShape;
+  readonly #after: OperationShape;
+  readonly #graph: Graph;
+  readonly #changes: Change[] = [];
+  readonly #sites: Site[] = [];
 
-  constructor(before: Contract, after: Contract) {
+  constructor(before: OperationShape, after: OperationShape, graph: Graph) {
     this.#before = before;
     this.#after = after;
+    this.#graph = graph;
   }
 
-  changes(): string[] {
+  changes(): Change[] {
     const [before, after] = [this.#before, this.#after];
-    const route = ({ method, path }: Contract) => `${method} ${path}`;
-    if (route(before) !== route(after)) {
-      this.#changes.push(`it moved from ${route(before)} to ${route(after)}`);
+    const hasMoved = routeOf(before) !== routeOf(after);
+    const route = ({ method, path }: OperationShape) => `${method} ${path}`.trim();
+    if (hasMoved) this.#report("breaking", `it moved from ${route(before)} to ${route(after)}`);
+    for (const [, old, now] of zip(slotsOf(before, hasMoved), slotsOf(after, hasMoved))) {
+      this.#parameter(old, now);
     }
-    this.#parameters();
     this.#body();
-    this.#pair(before.responses, after.responses, {
-      name: (status) => `response ${status}`,
-      compare: (place, old, now) => this.#content(place, old, now),
-    });
-    for (const { place, path, old, now } of this.#pending) this.#schemas(place, path, old, now);
-    return [...new Set(this.#changes)];
-  }
-
-  /** Reports the keys that only one side has, and compares the rest. */
-  #pair<T>(
-    before: Record<string, T>,
-    after: Record<string, T>,
-    how: {
-      name(key: string): string;
-      isRequired?(key: string): boolean;
-      compare(name: string, old: T, now: T, key: string): void;
-    },
-  ): void {
-    for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
-      const [name, old, now] = [how.name(key), own(before, key), own(after, key)];
-      if (now === undefined) this.#changes.push(`${name} was removed`);
-      else if (old !== undefined) how.compare(name, old, now, key);
-      else {this.#changes.push(
-          `${name} was added${how.isRequired?.(key) ? " and is required" : ""}`,
-        );}
+    for (const [status, old, now] of zip(before.responses, after.responses)) {
+      this.#response(status, old, now);
     }
+    return distinct([...this.#changes, ...diffSchemas(this.#sites, this.#graph)]);
   }
 
-  #parameters(): void {
-    const byName = ({ parameters }: Contract): Record<string, Parameter> =>
-      Object.fromEntries(parameters.map((one) => [`${one.in} parameter "${one.name}"`, one]));
-    const after = byName(this.#after);
-    this.#pair(byName(this.#before), after, {
-      name: (key) => key,
-      isRequired: (key) => after[key]!.required,
-      compare: (place, old, now) => {
-        this.#requirement(place, old.required, now.required);
-        for (const key of ["style", "explode", "mediaType", "allowReserved", "encoding"] as const) {
-          this.#value(place, key, old[key], now[key]);
-        }
-        this.#pending.push({ place, path: "", old: old.schema, now: now.schema });
-      },
-    });
+  #parameter(old: Parameter | undefined, now: Parameter | undefined): void {
+    const place = `${(old ?? now)!.in} parameter "${(old ?? now)!.name}"`;
+    if (!now) return this.#report("warning", `${place} was removed`);
+    if (!old) return this.#newParameter(place, now);
+    // The request is the same, but a Play gives its arguments by name.
+    if (old.name !== now.name) this.#report("warning", `${place} was renamed to "${now.name}"`);
+    this.#requirement(place, old.required, now.required);
+    for (const key of SERIALIZATION) this.#serialization(place, key, old[key], now[key]);
+    this.#sites.push({ ...REQUEST, place, path: "", old: old.schema, now: now.schema });
+  }
+
+  #newParameter(place: string, { name, required, schema }: Parameter): void {
+    if (required) return this.#report("breaking", `${place} was added and is required`);
+    // Arguments are one flat object, so it might take the value that was meant for the other.
+    if (this.#argumentNames().includes(name)) {
+      return this.#report("warning", `${place} was added, and another argument has that name`);
+    }
+    const resolved = this.#graph.resolve(schema);
+    if (!hasDefault(resolved)) return this.#report("compatible", `${place} was added`);
+    const value = canonicalJson(resolved.default);
+    this.#report("warning", `${place} was added, with the default ${value}`);
+  }
+
+  #argumentNames(): string[] {
+    const { parameters, body } = this.#before;
+    const forms = Object.values(body?.content ?? {})
+      .flatMap(({ schema }) => alternativesOf(schema, ($ref) => this.#graph.resolve({ $ref })));
+    const fields = forms.flatMap((form) => Object.keys(propertiesOf(form)));
+    return [...parameters.map(({ name }) => name), ...fields];
   }
 
   #body(): void {
-    const bodyOf = ({ body }: Contract) => Object.fromEntries(body ? [["request body", body]] : []);
-    this.#pair(bodyOf(this.#before), bodyOf(this.#after), {
-      name: (key) => key,
-      isRequired: () => this.#after.body!.required,
-      compare: (place, old, now) => {
-        this.#requirement(place, old.required, now.required);
-        this.#content(place, old.content, now.content);
-      },
-    });
+    const place = "request body";
+    const [old, now] = [this.#before, this.#after]
+      .map(({ method, body }) => body ?? (method === "MCP" ? NO_ARGUMENTS : undefined));
+    if (old && now) {
+      this.#requirement(place, old.required, now.required);
+      this.#content({ ...REQUEST, place }, old.content, now.content);
+    } else if (old) this.#report("breaking", `${place} was removed`);
+    else if (now?.required) this.#report("breaking", `${place} was added and is required`);
+    else if (now) this.#report("compatible", `${place} was added`);
   }
 
-  #content(place: string, before: Record<string, Media>, after: Record<string, Media>): void {
-    this.#pair(before, after, {
-      name: (type) => `${place} as ${type}`,
-      compare: (_name, old, now) => {
-        this.#value(place, "encoding", old.encoding, now.encoding);
-        this.#pending.push({ place, path: "", old: old.schema, now: now.schema });
-      },
-    });
+  /** A failure fails its step whatever it holds, though a flow may catch it and look inside. */
+  #response(status: string, old?: Record<string, Media>, now?: Record<string, Media>): void {
+    const place = `response ${status}`;
+    const fails = [this.#before, this.#after].every((shape) => isFailure(status, shape));
+    if (!now) return this.#report(fails ? "compatible" : "breaking", `${place} was removed`);
+    if (!old) return this.#report(fails ? "compatible" : "warning", `${place} was added`);
+    const atWorst = fails ? "warning" : "breaking";
+    this.#content({ direction: "response", atBest: "compatible", atWorst, place }, old, now);
   }
 
-  #schemas(place: string, path: string, before: Schema, after: Schema): void {
-    const old = dereference(before, this.#before.$defs);
-    const now = dereference(after, this.#after.$defs);
-    const partners = this.#compared.get(old) ?? new Set();
-    if (partners.has(now)) return;
-    this.#compared.set(old, partners.add(now));
-
-    const name = (at: string) => at === "" ? place : `field ${at} of ${place}`;
-    const [oldRequired, nowRequired] = [requiredOf(old), requiredOf(now)];
-    const fields = (schema: Schema) => ({
-      ...Object.fromEntries(requiredOf(schema).map((key) => [key, {}])),
-      ...propertiesOf(schema),
-    });
-    this.#pair(fields(old), fields(now), {
-      name: (key) => name(`${path}.${key}`),
-      isRequired: (key) => nowRequired.includes(key),
-      compare: (field, old, now, key) => {
-        this.#requirement(field, oldRequired.includes(key), nowRequired.includes(key));
-        this.#pending.push({ place, path: `${path}.${key}`, old, now });
-      },
-    });
-
-    const [oldRest, nowRest] = [outline(old), outline(now)];
-    for (const keyword of new Set([...Object.keys(oldRest), ...Object.keys(nowRest)])) {
-      if (keyword === "properties" || keyword === "required") continue;
-      if (this.#value(name(path), keyword, oldRest[keyword], nowRest[keyword])) continue;
-      const inner = keyword === "items" ? `${path || "."}[]` : path;
-      for (const pair of pairUp(old, now, keyword)) {
-        this.#pending.push({ place, path: inner, ...pair });
+  #content(
+    site: Stance & { place: string },
+    before: Record<string, Media>,
+    after: Record<string, Media>,
+  ): void {
+    // rote sends and asks for JSON where it can. Otherwise a new type may be the one that is used.
+    const ifAdded = own(before, JSON_TYPE) ? "compatible" : "warning";
+    const isPromised = isGraphQl(this.#before);
+    for (const [type, old, now] of zip(before, after)) {
+      if (!now) this.#report(site.atWorst, `${site.place} as ${type} was removed`);
+      else if (!old) this.#report(ifAdded, `${site.place} as ${type} was added`);
+      else {
+        this.#serialization(site.place, "encoding", old.encoding, now.encoding);
+        this.#sites.push({ ...site, isPromised, path: "", old: old.schema, now: now.schema });
       }
     }
   }
 
-  #requirement(name: string, before: boolean, after: boolean): void {
-    if (before !== after) this.#changes.push(`${name} became ${after ? "required" : "optional"}`);
+  #requirement(place: string, before: boolean, after: boolean): void {
+    if (before === after) return;
+    if (after) this.#report("breaking", `${place} became required`);
+    else this.#report("compatible", `${place} became optional`);
   }
 
-  /** Reports a changed value, and says whether there was one. */
-  #value(name: string, keyword: string, before: unknown, after: unknown): boolean {
-    const textOf = (value: unknown) => value === undefined ? "none" : canonicalJson(value);
-    const [old, now] = [textOf(before), textOf(after)];
-    if (old === now) return false;
-    const change = keyword === "enum" && before && after
-      ? enumChange(before as Json[], after as Json[])
-      : `changed from ${clip(old, 80)} to ${clip(now, 80)}`;
-    this.#changes.push(`${name}: ${keyword} ${change}`);
-    return true;
+  #serialization(place: string, key: string, old: unknown, now: unknown): void {
+    const words = describeChange(key, old, now);
+    if (words) this.#report("warning", `${place}: ${words}`);
+  }
+
+  #report(level: Level, message: string): void {
+    this.#changes.push({ level, message });
   }
 }
 
-function enumChange(before: Json[], after: Json[]): string {
-  const members = (values: Json[]) => new Set(values.map((value) => stringifyJson(value)));
-  const [old, now] = [members(before), members(after)];
-  return Object.entries({ lost: old.difference(now), gained: now.difference(old) })
-    .filter(([, values]) => values.size > 0)
-    .map(([verb, values]) => `${verb} ${clip([...values].join(", "), 120)}`)
-    .join(" and ");
+/** The parameters by what a server knows them by: in a path, their position. */
+function slotsOf(shape: OperationShape, hasMoved: boolean): Record<string, Parameter> {
+  const placeholders = hasMoved ? [] : placeholdersOf(shape);
+  const slots: Record<string, Parameter> = {};
+  for (const parameter of shape.parameters) {
+    const { in: place, name } = parameter;
+    const position = place === "path" ? placeholders.indexOf(name) : -1;
+    const known = place === "header" ? name.toLowerCase() : name;
+    const slot = position < 0 ? `${place} ${known}` : `position ${position}`;
+    slots[slot in slots ? `${slot} ${name}` : slot] = parameter;
+  }
+  return slots;
 }
 
-function outline(schema: Schema): Schema {
-  return mapSubschemas(schema, () => "…");
+function zip<T>(
+  before: Record<string, T>,
+  after: Record<string, T>,
+): [key: string, old: T | undefined, now: T | undefined][] {
+  return [...new Set([...Object.keys(before), ...Object.keys(after)])]
+    .map((key) => [key, own(before, key), own(after, key)]);
 }
 
-/** The subschemas of one keyword, side by side. Alternatives that read alike go together first. */
-function pairUp(before: Schema, after: Schema, keyword: string): { old: Schema; now: Schema }[] {
-  const childrenOf = (schema: Schema) => {
-    if (UNORDERED.includes(keyword)) return [...listed(schema, keyword)];
-    const children: Schema[] = [];
-    mapSubschemas({ [keyword]: schema[keyword]! }, (child) => children.push(child));
-    return children;
-  };
-  const unmatched = childrenOf(after);
-  const twins = childrenOf(before).map((old) => {
-    const at = UNORDERED.includes(keyword)
-      ? unmatched.findIndex((now) => canonicalJson(now) === canonicalJson(old))
-      : -1;
-    return { old, now: at < 0 ? undefined : unmatched.splice(at, 1)[0] };
-  });
-  return twins.map(({ old, now }) => ({ old, now: now ?? unmatched.shift()! }));
+function isFailure(status: string, { responses }: OperationShape): boolean {
+  if (status !== "default") return /^[45]/.test(status);
+  return Object.keys(responses).some((other) => other.startsWith("2"));
+}
+
+/** An HTTP operation has a path, even one whose method is QUERY. */
+function isGraphQl({ method, path }: OperationShape): boolean {
+  return path === "" && ["QUERY", "MUTATION"].includes(method);
+}
+
+/** Worst first, and each message once, at its worst level. */
+function distinct(changes: Change[]): Change[] {
+  const byMessage = Map.groupBy(worstFirst(changes), ({ message }) => message);
+  return [...byMessage.values()].map(([worst]) => worst!);
 }

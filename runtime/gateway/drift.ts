@@ -1,6 +1,11 @@
+/** Explains how an operation differs from its pin. */
+import type { Adapter } from "../adapters/adapter.ts";
 import { RoteError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
 import { parseJson } from "../base/json.ts";
-import type { Contract } from "../contracts/shape.ts";
+import { oneLine } from "../base/text.ts";
+import { type Change, worstFirst } from "../contracts/levels.ts";
+import { type Contract, CONTRACT_FORM } from "../contracts/shape.ts";
 
 const CHANGES_SHOWN = 12;
 
@@ -11,38 +16,76 @@ export interface Pin {
   contract(): string | undefined;
 }
 
-export type DriftChange = { adapter: string; operation: string; message: string };
+export type DriftChange = { adapter: string; operation: string } & Change;
 
-/** How an operation differs from its pin. `current` is its contract, if it still exists. */
+/** At least one change, worst first. `current` is the operation's contract, if it still exists. */
 export async function explainDrift(
-  subject: { adapter: string; operation: string },
+  { adapter, operation }: { adapter: Adapter; operation: string },
   pin: Pin,
   current: string | undefined,
 ): Promise<DriftChange[]> {
-  const pinned = pin.contract();
-  let messages = current === undefined ? ["the operation was removed"] : [];
-  if (current !== undefined && pinned !== undefined) {
-    const { diffContracts } = await import("../contracts/diff.ts");
-    const read = (text: string) => parseJson(text) as unknown as Contract;
-    messages = diffContracts(read(pinned), read(current));
+  const pinned = await provenContract(pin);
+  const changes = current !== undefined
+    ? await changesSince(pinned, current)
+    : await whatBecameOf(pinned, adapter);
+  if (changes.length === 0) {
+    const reason = pinned ? "" : ", and no contract was kept to compare it with";
+    const message = `its fingerprint is no longer ${pin.fingerprint}${reason}`;
+    changes.push({ level: "warning", message });
   }
-  if (messages.length === 0) messages = [`its fingerprint is no longer ${pin.fingerprint}`];
-  return messages.map((message) => ({ ...subject, message }));
+  return changes.map((change) => ({ adapter: adapter.id, operation, ...change }));
+}
+
+/** A contract that was edited, or merged badly, proves nothing about the pin beside it. */
+async function provenContract(pin: Pin): Promise<Contract | undefined> {
+  const text = pin.contract();
+  if (text === undefined || `sha256:${await sha256(text)}` !== pin.fingerprint) return undefined;
+  const contract = readContract(text);
+  return contract?.form === CONTRACT_FORM ? contract : undefined;
+}
+
+async function changesSince(pinned: Contract | undefined, current: string): Promise<Change[]> {
+  if (!pinned) return [];
+  const { diffContracts } = await import("../contracts/diff.ts");
+  return diffContracts(pinned, readContract(current));
+}
+
+async function whatBecameOf(pinned: Contract | undefined, adapter: Adapter): Promise<Change[]> {
+  const { renaming, successorOf } = await import("../adapters/spec_diff.ts");
+  const all = adapter.operationNames().flatMap((name) => adapter.operation(name) ?? []);
+  const successor = pinned && successorOf(pinned, all);
+  const current = successor && await adapter.prepared(successor.name);
+  if (!current) return [{ level: "breaking", message: "the operation was removed" }];
+  const changes = await changesSince(pinned, current.contract);
+  return worstFirst([renaming(current.operation.name), ...changes]);
+}
+
+function readContract(text: string): Contract {
+  return parseJson(text) as unknown as Contract;
+}
+
+/** A line for each change, the same wherever a diff is shown. */
+export function changeLines(
+  changes: (Change & { adapter?: string; operation: string })[],
+  most = Infinity,
+): string[] {
+  const lines = worstFirst(changes).slice(0, most).map(({ level, adapter, operation, message }) =>
+    `${level.padEnd("compatible".length)}  ${oneLine(`${adapter ?? ""} ${operation}: ${message}`)}`
+  );
+  const rest = changes.length - lines.length;
+  return rest > 0 ? [...lines, `and ${rest} more`] : lines;
 }
 
 export function driftError(
   changes: DriftChange[],
   options: { since: string; hint: string },
 ): RoteError {
-  const lines = changes.slice(0, CHANGES_SHOWN)
-    .map(({ adapter, operation, message }) => `  ${adapter} ${operation}: ${message}`);
-  if (changes.length > lines.length) lines.push(`  and ${changes.length - lines.length} more`);
-  return new RoteError(
-    "drift",
-    [`the API has changed since ${options.since}`, ...lines].join("\n"),
-    {
-      hint: options.hint,
-      details: { changes },
-    },
-  );
+  const lines = [
+    `the API has changed since ${options.since}`,
+    ...changeLines(changes, CHANGES_SHOWN),
+  ];
+  return new RoteError("drift", lines.join("\n  "), {
+    hint: options.hint,
+    details: { changes: worstFirst(changes) },
+  });
 }

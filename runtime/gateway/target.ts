@@ -22,8 +22,9 @@ export async function verify(adapter: Adapter, asked: string, caller: Pins): Pro
   const pin = caller.pin(adapter.id, name);
   if (pin && pin.fingerprint !== found?.operation.fingerprint) {
     const { explainDrift } = await import("./drift.ts");
-    const subject = { adapter: adapter.id, operation: name };
-    throw await caller.driftError(await explainDrift(subject, pin, found?.contract));
+    throw await caller.driftError(
+      await explainDrift({ adapter, operation: name }, pin, found?.contract),
+    );
   }
   if (!found) {
     const { didYouMean } = await import("../base/nearest.ts");

@@ -110,16 +110,19 @@ Deno.test("each kind of change is named", () => {
     {},
     { path: "/b", parameters: [query("page", text, true), query("region", text, true)] },
   );
-  assert.deepEqual(diffContracts(before, after), [
-    "it moved from GET /a to GET /b",
-    'query parameter "gone" was removed',
-    'query parameter "page" became required',
-    'query parameter "region" was added and is required',
-    "field .[].id of response 200 became required",
-    "field .[].old of response 200 was removed",
-    'field .[].id of response 200: type changed from "string" to "integer"',
-    'field .[].state of response 200: enum lost "b" and gained "c"',
-  ]);
+  assert.deepEqual(
+    diffContracts(before, after).map(({ level, message }) => `${level}: ${message}`),
+    [
+      "breaking: it moved from GET /a to GET /b",
+      'breaking: query parameter "page" became required',
+      'breaking: query parameter "region" was added and is required',
+      'breaking: field .[].id of response 200: type changed from "string" to "integer"',
+      'warning: query parameter "gone" was removed',
+      "warning: field .[].old of response 200 was removed",
+      'warning: field .[].state of response 200: enum lost "b" and gained "c"',
+      "compatible: field .[].id of response 200 became required",
+    ],
+  );
   assert.deepEqual(diffContracts(before, before), []);
 });
 

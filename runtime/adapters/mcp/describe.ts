@@ -41,6 +41,11 @@ export function describe(spec: SpecDocument): Description {
       hint: "give it as mcp+https://…",
     });
   }
+  return { ...describeListing({ ...document, tools: document.tools }), baseUrl: address };
+}
+
+/** Reads a list of tools, which says nothing of where their server is. */
+export function describeListing(document: JsonObject & { tools: Json[] }): Description {
   const server = objectOf(document.server);
   const schemas: Schemas = new Map();
   const warnings: string[] = [];
@@ -62,7 +67,7 @@ export function describe(spec: SpecDocument): Description {
   return {
     title: oneLine(textOf(server.title) || textOf(server.name)),
     version: oneLine(textOf(server.version)),
-    baseUrl: address,
+    baseUrl: null,
     auth: "none",
     operations: [...operations.values()],
     schemas,

@@ -1,0 +1,55 @@
+/** How much a change matters, which depends on whether the caller writes the value or reads it. */
+
+/** `compatible` is proved to be so, and `warning` is all that can be proved neither way. */
+export type Level = "breaking" | "warning" | "compatible";
+
+/** Worst first. */
+export const LEVELS: readonly Level[] = ["breaking", "warning", "compatible"];
+
+export type Change = { level: Level; message: string };
+
+export type Direction = "request" | "response";
+
+/** The level of one kind of change, in each direction. */
+export type Verdict = Record<Direction, Level>;
+
+export const HARMLESS: Verdict = { request: "compatible", response: "compatible" };
+export const UNSURE: Verdict = { request: "warning", response: "warning" };
+/** Fewer values are allowed. */
+export const NARROWED: Verdict = { request: "breaking", response: "compatible" };
+/** More values are allowed, of a shape that a reader knows. */
+export const WIDENED: Verdict = { request: "compatible", response: "warning" };
+/** Values of another shape are allowed. */
+export const RESHAPED: Verdict = { request: "compatible", response: "breaking" };
+
+/** Where a schema stands, which can limit what a change to it proves. */
+export interface Stance {
+  direction: Direction;
+  atBest: Level;
+  atWorst: Level;
+}
+
+export function levelAt({ direction, atBest, atWorst }: Stance, verdict: Verdict): Level {
+  const level = worstOf([verdict[direction], atBest]);
+  return LEVELS.indexOf(level) < LEVELS.indexOf(atWorst) ? atWorst : level;
+}
+
+export function worstOf(levels: Level[]): Level {
+  return LEVELS.find((level) => levels.includes(level)) ?? "compatible";
+}
+
+/** The verdict on several changes at once. */
+export function combined(verdicts: Verdict[]): Verdict {
+  return {
+    request: worstOf(verdicts.map(({ request }) => request)),
+    response: worstOf(verdicts.map(({ response }) => response)),
+  };
+}
+
+export function worstFirst<T extends Change>(changes: T[]): T[] {
+  return changes.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
+}
+
+export function areCompatible(changes: Change[]): boolean {
+  return changes.every(({ level }) => level === "compatible");
+}

@@ -1,0 +1,164 @@
+/** Walks pairs of schemas, and names each difference with its level. */
+import { isObject, type Json } from "../base/json.ts";
+import { asUnionLike, isUnambiguous, pairAlternatives, sketchOf, UNIONS } from "./alternatives.ts";
+import { fieldNames, fieldOf, judgeField } from "./field_rules.ts";
+import { allowedTypes, describeChange, judgeKeyword } from "./keyword_rules.ts";
+import {
+  type Change,
+  levelAt,
+  NARROWED,
+  RESHAPED,
+  type Stance,
+  UNSURE,
+  type Verdict,
+  worstOf,
+} from "./levels.ts";
+import { listed, mapSubschemas, type Schema } from "./schema.ts";
+import type { Graph } from "./side_by_side.ts";
+
+const ANY: Schema = {};
+
+/** One place in an operation, as it was and as it is. */
+export interface Site extends Stance {
+  /** Such as "request body". */
+  place: string;
+  /** From there, as a query would write it. */
+  path: string;
+  old: Schema;
+  now: Schema;
+  /** An answer has every field that is described, required or not. */
+  isPromised?: boolean;
+}
+
+export function diffSchemas(roots: Site[], graph: Graph): Change[] {
+  return new Walk(roots, graph).changes();
+}
+
+class Walk {
+  readonly #graph: Graph;
+  readonly #changes: Change[] = [];
+  /** Breadth first, so that a change to a shared schema is named at its shortest path. */
+  readonly #pending: Site[];
+  readonly #visited = new Map<Schema, Map<Schema, Set<string>>>();
+
+  constructor(roots: Site[], graph: Graph) {
+    this.#pending = [...roots];
+    this.#graph = graph;
+  }
+
+  changes(): Change[] {
+    for (const site of this.#pending) {
+      if (this.#graph.areSame(site.old, site.now)) continue;
+      const [old, now] = [this.#graph.resolve(site.old), this.#graph.resolve(site.now)];
+      if (!this.#isFirstVisit({ ...site, old, now })) continue;
+      this.#compare({ ...site, old: asUnionLike(old, now), now: asUnionLike(now, old) });
+    }
+    return this.#changes;
+  }
+
+  /** One change can be harmless in a request and breaking in a response, so the stance counts. */
+  #isFirstVisit({ old, now, direction, atBest, atWorst }: Site): boolean {
+    const partners = this.#visited.get(old) ?? new Map<Schema, Set<string>>();
+    const stances = partners.get(now) ?? new Set();
+    const stance = `${direction} ${atBest} ${atWorst}`;
+    if (stances.has(stance)) return false;
+    this.#visited.set(old, partners.set(now, stances.add(stance)));
+    return true;
+  }
+
+  #compare(site: Site): void {
+    const { old, now } = site;
+    // Once nothing is left of its type, the rest is only noise.
+    if (allowedTypes(old).isDisjointFrom(allowedTypes(now))) {
+      if (this.#keyword(site, "type")) return;
+    }
+    for (const name of fieldNames(old, now)) this.#field(site, name);
+    const keywords = new Set([...Object.keys(old), ...Object.keys(now)]);
+    for (const done of ["properties", "required", ...this.#unions(site)]) keywords.delete(done);
+    for (const keyword of keywords) {
+      if (this.#members(site, keyword) || this.#keyword(site, keyword)) continue;
+      this.#conditions(site, keyword);
+    }
+  }
+
+  #field(site: Site, name: string): void {
+    const context = { graph: this.#graph, direction: site.direction };
+    const [old, now] = [fieldOf(site.old, name, context), fieldOf(site.now, name, context)];
+    const inner = { ...site, path: `${site.path}.${name}` };
+    const finding = judgeField(old, now, site.isPromised ?? false);
+    if (finding) this.#report(inner, ` ${finding.words}`, finding.verdict);
+    if (!old.schema || !now.schema || old.hiddenBy !== now.hiddenBy) return;
+    const atWorst = old.hiddenBy ? site.atBest : site.atWorst;
+    this.#pending.push({ ...inner, atWorst, old: old.schema, now: now.schema });
+  }
+
+  /** Compares the alternatives, and gives the keywords that this has dealt with. */
+  #unions(site: Site): string[] {
+    const [before, after] = [site.old, site.now].map((one) => UNIONS.filter((key) => key in one));
+    const [from, to] = [before![0]!, after![0]!];
+    if (before!.length === 1 && after!.length === 1 && from !== to) {
+      this.#report(site, `: ${from} became ${to}`, UNSURE);
+      this.#alternatives(site, from, to);
+      return UNIONS;
+    }
+    const shared = before!.filter((keyword) => after!.includes(keyword));
+    for (const keyword of shared) this.#alternatives(site, keyword, keyword);
+    return shared;
+  }
+
+  #alternatives(outer: Site, from: string, to: string): void {
+    const graph = this.#graph;
+    const { pairs, removed, added } = pairAlternatives(
+      listed(outer.old, from),
+      listed(outer.now, to),
+      graph,
+    );
+    const mayOverlap = outer.direction === "request" && to === "oneOf" &&
+      !isUnambiguous(outer.now, graph);
+    const site = mayOverlap ? { ...outer, atBest: worstOf([outer.atBest, "warning"]) } : outer;
+    const words = (one: Schema) => `: the alternative ${sketchOf(graph.resolve(one))} was`;
+    for (const one of removed) this.#report(site, `${words(one)} removed`, NARROWED);
+    for (const one of added) this.#report(site, `${words(one)} added`, RESHAPED);
+    for (const pair of pairs) this.#pending.push({ ...site, ...pair });
+  }
+
+  /** Goes on to the items of a list or the values of a map, and says whether the keyword is that. */
+  #members(site: Site, keyword: string): boolean {
+    if (keyword !== "items" && keyword !== "additionalProperties") return false;
+    const [old = ANY, now = ANY] = [site.old[keyword], site.now[keyword]];
+    if (!isObject(old) || !isObject(now)) return false;
+    const path = keyword === "items" ? `${site.path || "."}[]` : `${site.path}.*`;
+    this.#pending.push({ ...site, path, old, now });
+    return true;
+  }
+
+  /** Reports a keyword whose own value changed, and says whether it did. */
+  #keyword(site: Site, keyword: string): boolean {
+    const outline = (schema: Schema) => mapSubschemas(only(schema, keyword), () => "…")[keyword];
+    const words = describeChange(keyword, outline(site.old), outline(site.now));
+    if (words) this.#report(site, `: ${words}`, judgeKeyword(keyword, site.old, site.now));
+    return words !== undefined;
+  }
+
+  /** Under `not`, `if` and their like, a change can mean its opposite, so none proves anything. */
+  #conditions(site: Site, keyword: string): void {
+    const [before, after] = [site.old, site.now].map((schema) => {
+      const children: Schema[] = [];
+      mapSubschemas(only(schema, keyword), (child) => children.push(child));
+      return children;
+    });
+    const atWorst = site.atWorst === "compatible" ? site.atWorst : "warning";
+    for (const [at, old] of before!.entries()) {
+      this.#pending.push({ ...site, atBest: atWorst, atWorst, old, now: after![at]! });
+    }
+  }
+
+  #report(site: Site, words: string, verdict: Verdict): void {
+    const name = site.path === "" ? site.place : `field ${site.path} of ${site.place}`;
+    this.#changes.push({ level: levelAt(site, verdict), message: name + words });
+  }
+}
+
+function only(schema: Schema, keyword: string): Record<string, Json> {
+  return schema[keyword] === undefined ? {} : { [keyword]: schema[keyword] };
+}
