@@ -43,6 +43,7 @@ export const GROUPS: Group[] = [
   { title: "Traces", words: ["workspace"], load: () => import("./workspaces.ts") },
   { title: "Compiling", words: ["play"], load: () => import("./compile.ts") },
   { title: "Plays", words: ["play", "run", "deno"], load: () => import("./play.ts") },
+  { title: "Drift", words: ["adapter", "play"], load: () => import("./drift.ts") },
   { title: "Runs", words: ["run"], load: () => import("./runs.ts") },
   { title: "This machine", words: ["doctor", "deno", "sdk"], load: () => import("./machine.ts") },
   { title: "Other", words: ["demo", "help", "version"], load: () => import("./other.ts") },
