@@ -37,6 +37,8 @@ export interface RunOptions {
   approve?(effects: string[]): boolean | Promise<boolean>;
   /** Trusts the specs as they were last seen, without asking their sources. */
   offline?: boolean;
+  /** `compatible` goes on past changes that provably harm nothing. By default, `allow_drift`. */
+  allowDrift?: "none" | "compatible";
   /** Does the reads, and gives the writes as `withheld` without making them. */
   rehearse?: boolean;
   /** The id of a run to go on with, or `latest`. */
@@ -138,6 +140,7 @@ export class Rote implements Disposable {
     const { offline, rehearse, signal, resume, approve, maxConcurrency, checkOutput } = options;
     const setting = await openPlay(this.#home, play, {
       offline,
+      allowDrift: options.allowDrift,
       rehearse,
       signal,
       warn: this.#warn,

@@ -2,7 +2,11 @@ import { reasonOf, RoteError, unlessMissing } from "./errors.ts";
 import type { Home } from "./home.ts";
 import { isObject } from "./json.ts";
 
+/** Which changes to a pinned operation a run goes on past. */
+export type DriftAllowance = "none" | "compatible";
+
 const DEFAULTS = {
+  allow_drift: "none" as DriftAllowance,
   /** How long a spec that was checked at its source is trusted without asking again. */
   contract_ttl: 0,
   confirm_ttl: 600,
@@ -17,7 +21,7 @@ const LARGEST = 2_000_000;
 
 const LEAST_MIB = 64;
 
-/** The settings of config.jsonc: `body_memory` in MiB, and all others in seconds. */
+/** The settings of config.jsonc: `body_memory` in MiB, and all other numbers in seconds. */
 export type Config = typeof DEFAULTS;
 
 export async function readConfig(home: Home): Promise<Config> {
@@ -40,10 +44,19 @@ export async function readConfig(home: Home): Promise<Config> {
       const { didYouMean } = await import("./nearest.ts");
       throw invalid(`"${key}" is not a setting${didYouMean(key, Object.keys(DEFAULTS))}`);
     }
-    const [unit, least] = key === "body_memory" ? ["MiB", LEAST_MIB] : ["seconds", 0];
-    if (typeof value !== "number" || value < least || value > LARGEST) {
-      throw invalid(`"${key}" must be a number of ${unit} from ${least} to ${LARGEST}`);
-    }
+    const rule = brokenRule(key, value);
+    if (rule) throw invalid(`"${key}" must be ${rule}`);
   }
   return { ...DEFAULTS, ...settings };
+}
+
+export function isDriftAllowance(value: unknown): value is DriftAllowance {
+  return value === "none" || value === "compatible";
+}
+
+function brokenRule(key: string, value: unknown): string | undefined {
+  if (key === "allow_drift") return isDriftAllowance(value) ? undefined : '"none" or "compatible"';
+  const [unit, least] = key === "body_memory" ? ["MiB", LEAST_MIB] : ["seconds", 0];
+  const fits = typeof value === "number" && value >= least && value <= LARGEST;
+  return fits ? undefined : `a number of ${unit} from ${least} to ${LARGEST}`;
 }

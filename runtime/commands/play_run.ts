@@ -5,25 +5,20 @@ import type { Home } from "../base/home.ts";
 import { listOf } from "../base/text.ts";
 import { isFlag } from "../engine/inputs.ts";
 import { runPlay, type RunRequest } from "../engine/run_play.ts";
-import type { RunChoices } from "../engine/step_kind.ts";
 import { readsOwnWords } from "../plays/parameters.ts";
-import { adapterOf, type Play } from "../plays/play.ts";
-import { ALLOW_FLAGS, allowedBy, pairsOf } from "./allow_flags.ts";
+import type { Play } from "../plays/play.ts";
+import { ALLOW_FLAGS, allowedBy } from "./allow_flags.ts";
 import { type Command, command, type FlagValues, GLOBAL_FLAGS } from "./command.ts";
 import { wholeNumber } from "./input.ts";
 import { interruptible } from "./interrupt.ts";
+import { choicesOf, NAME_FLAGS } from "./play_flags.ts";
 import { outcomeOfRun, showProgress, wantsProgress } from "./run_outcome.ts";
 import { log } from "./terminal.ts";
 
+export { choicesOf, NAME_FLAGS };
+
 const MODES: OutputMode[] = ["human", "summary", "json"];
 const RESERVED_AFTER_RUN = "cancel resume session start".split(" ");
-
-/** The flags that say what a Play's names mean on this machine. */
-export const NAME_FLAGS = {
-  adapter: { value: "THEIRS=MINE", list: true, help: "Use my adapter for one that the Play names" },
-  secret: { value: "THEIRS=MINE", list: true, help: "Use my secret for one that a process names" },
-  offline: { help: "Do not check the specs at their sources first" },
-} as const;
 
 const LABEL_FLAGS = {
   "inference-id": {
@@ -116,15 +111,6 @@ export const shortRunCommand: Command = {
     });
   },
 };
-
-export function choicesOf(
-  { adapter = [], secret = [], offline }: Partial<FlagValues<typeof NAME_FLAGS>>,
-): Omit<RunChoices, "warn"> {
-  const adapters = Object.entries(pairsOf(adapter, "--adapter THEIRS=MINE"))
-    .map((pair) => pair.map(adapterOf));
-  const secrets = pairsOf(secret, "--secret THEIRS=MINE");
-  return { offline, adapters: Object.fromEntries(adapters), secrets };
-}
 
 function modeOf(output = "human"): OutputMode {
   const mode = MODES.find((one) => one === output.toLowerCase());

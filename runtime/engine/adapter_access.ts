@@ -3,12 +3,14 @@ import { type Adapter, baseUrlOf, findAdapter, storeOf } from "../adapters/adapt
 import { revalidate } from "../adapters/revalidate.ts";
 import { RoteError } from "../base/errors.ts";
 import { asText } from "../base/json.ts";
+import { plural } from "../base/text.ts";
 import { httpOrigin } from "../gateway/credentials.ts";
-import { type DriftChange, driftError } from "../gateway/drift.ts";
+import { type DriftChange, driftError, type Pin } from "../gateway/drift.ts";
 import type { Caller, CallRequest } from "../gateway/gateway.ts";
-import { requireBaseUrl, type Target, verify } from "../gateway/target.ts";
+import { type Found, requireBaseUrl, type Target, verify } from "../gateway/target.ts";
 import { pinOf } from "../plays/pins.ts";
 import { PlayStore } from "../plays/store.ts";
+import { allowsDrift, blessCommand, driftHint } from "./drift_policy.ts";
 import type { Needs, RunSetting, Site } from "./step_kind.ts";
 
 /** An operation, of an adapter under the Play's own name for it. */
@@ -21,6 +23,8 @@ export class AdapterAccess {
   readonly #setting: RunSetting;
   readonly #store: PlayStore;
   readonly #opened = new Map<string, Promise<{ adapter: Adapter; unverified?: string }>>();
+  /** Stands in for a pin until the run ends, so that each call need not compare again. */
+  readonly #tolerated = new Map<string, Pin>();
 
   constructor(setting: RunSetting) {
     this.#setting = setting;
@@ -142,19 +146,31 @@ export class AdapterAccess {
 
   #checks(adapter: string): Omit<Caller, "record"> {
     return {
-      pin: (_local, operation) => pinOf(this.#setting.play, { adapter, operation }, this.#store),
+      pin: (_local, operation) =>
+        this.#tolerated.get(`${adapter} ${operation}`) ??
+          pinOf(this.#setting.play, { adapter, operation }, this.#store),
+      tolerates: (changes, current) => this.#tolerate(adapter, changes, current),
       driftError: (changes) => Promise.resolve(this.#drift(changes)),
       allowWrites: (writes) =>
         Promise.resolve(writes.forEach((write) => this.#requireDeclared(adapter, write))),
     };
   }
 
+  #tolerate(adapter: string, changes: DriftChange[], { operation, contract }: Found): boolean {
+    if (!allowsDrift(this.#setting, changes)) return false;
+    const label = `${adapter} ${operation.name}`;
+    this.#tolerated.set(label, { fingerprint: operation.fingerprint, contract: () => contract });
+    this.#setting.warn(
+      `going on past ${plural(changes.length, "compatible change")} to ${label}; ` +
+        `${blessCommand(this.#setting)} shows and pins what changed`,
+    );
+    return true;
+  }
+
   #drift(changes: DriftChange[]): RoteError {
-    const { name, entry } = this.#setting.play;
     return driftError(changes, {
-      since: `${name} was pinned to it`,
-      hint: "record the work again and compile it with --force, or " +
-        `mend ${entry} and delete the operation's line under pins`,
+      since: `${this.#setting.play.name} was pinned to it`,
+      hint: driftHint(this.#setting, changes),
     });
   }
 

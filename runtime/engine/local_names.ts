@@ -9,18 +9,22 @@ import {
 import { RoteError } from "../base/errors.ts";
 import { own } from "../base/json.ts";
 import { listOf } from "../base/text.ts";
-import { adapterOf, endpointOf, type Play } from "../plays/play.ts";
+import { explainDrift, type Pin } from "../gateway/drift.ts";
+import { pinOf } from "../plays/pins.ts";
+import { adapterOf, endpointOf } from "../plays/play.ts";
+import { PlayStore } from "../plays/store.ts";
+import { allowsDrift } from "./drift_policy.ts";
 import type { RunSetting } from "./step_kind.ts";
 
 /** The one that the runner chose, else the one of that name, else the only one with its operations. */
 export async function localAdapter(name: string, setting: RunSetting): Promise<Adapter> {
-  const { gateway: { home }, adapters = {}, play, warn } = setting;
+  const { gateway: { home }, adapters = {}, warn } = setting;
   const chosen = Object.entries(adapters).find(([theirs]) => isSame(adapterOf(theirs), name))?.[1];
   if (chosen !== undefined || findAdapter(home, name)) return openAdapter(home, chosen ?? name);
-  const operations = operationsOf(play, name);
+  const operations = operationsOf(setting, name);
   const fitting: Adapter[] = [];
   for (const adapter of operations.size > 0 ? listAdapters(home) : []) {
-    if (await hasAll(adapter, operations)) fitting.push(adapter);
+    if (await hasAll(adapter, operations, setting)) fitting.push(adapter);
   }
   const [only, ...others] = fitting;
   if (!only) return openAdapter(home, name);
@@ -40,22 +44,27 @@ function isSame(a: string, b: string): boolean {
 }
 
 /** Each operation that the Play is known to call there, with its pin if it has one. */
-function operationsOf(
-  { steps, writes, pins }: Play,
-  name: string,
-): Map<string, string | undefined> {
-  const uses = [...steps.filter((step) => step.kind === "adapter"), ...writes]
-    .filter(({ adapter }) => isSame(adapter, name));
-  return new Map<string, string | undefined>([
-    ...uses.map(({ operation }) => [operation, undefined] as const),
-    ...Object.entries(own(pins, endpointOf(name)) ?? {}),
-  ]);
+function operationsOf({ play, gateway }: RunSetting, name: string): Map<string, Pin | undefined> {
+  const store = new PlayStore(gateway.home);
+  const named = [...play.steps.filter((step) => step.kind === "adapter"), ...play.writes]
+    .filter(({ adapter }) => isSame(adapter, name))
+    .map(({ operation }) => [operation, undefined] as const);
+  const pinned = Object.keys(own(play.pins, endpointOf(name)) ?? {})
+    .map((operation) => [operation, pinOf(play, { adapter: name, operation }, store)] as const);
+  return new Map<string, Pin | undefined>([...named, ...pinned]);
 }
 
-async function hasAll(adapter: Adapter, operations: Map<string, string | undefined>) {
+async function hasAll(
+  adapter: Adapter,
+  operations: Map<string, Pin | undefined>,
+  setting: RunSetting,
+): Promise<boolean> {
   for (const [operation, pin] of operations) {
     if (!adapter.operation(operation)) return false;
-    if (pin && (await adapter.prepared(operation))?.operation.fingerprint !== pin) return false;
+    const current = pin && await adapter.prepared(operation);
+    if (!pin || current?.operation.fingerprint === pin.fingerprint) continue;
+    const changes = await explainDrift({ adapter, operation }, pin, current?.contract);
+    if (!allowsDrift(setting, changes)) return false;
   }
   return true;
 }

@@ -1,4 +1,5 @@
 /** What the engine asks of each kind of step. */
+import type { DriftAllowance } from "../base/config.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Play, Step } from "../plays/play.ts";
 import type { Enclosure } from "../processes/enclosure.ts";
@@ -10,6 +11,8 @@ import type { ResponseNote } from "./run_record.ts";
 export interface RunChoices {
   /** Trusts the specs as they were last indexed, without asking their sources. */
   offline?: boolean;
+  /** Takes the place of the setting `allow_drift`. */
+  allowDrift?: DriftAllowance;
   /** Does the reads, and only describes the writes. */
   rehearse?: boolean;
   /** Runs processes and flow code with the user's own rights. */

@@ -4,15 +4,20 @@ import type { PreparedOperation } from "../adapters/prepare.ts";
 import { RoteError } from "../base/errors.ts";
 import type { DriftChange, Pin } from "./drift.ts";
 
-export interface Target {
-  adapter: AdapterState;
+export interface Found {
   operation: PreparedOperation;
   /** The canonical contract, as JSON text. */
   contract: string;
 }
 
+export interface Target extends Found {
+  adapter: AdapterState;
+}
+
 export interface Pins {
   pin(adapter: string, operation: string): Pin | undefined;
+  /** Whether a call may go out although the operation has changed. By default it may not. */
+  tolerates?(changes: DriftChange[], current: Found): boolean;
   driftError(changes: DriftChange[]): Promise<RoteError>;
 }
 
@@ -22,10 +27,22 @@ export async function verify(adapter: Adapter, asked: string, caller: Pins): Pro
   const pin = caller.pin(adapter.id, name);
   if (pin && pin.fingerprint !== found?.operation.fingerprint) {
     const { explainDrift } = await import("./drift.ts");
-    throw await caller.driftError(
-      await explainDrift({ adapter, operation: name }, pin, found?.contract),
-    );
+    const changes = await explainDrift({ adapter, operation: name }, pin, found?.contract);
+    if (!found || !caller.tolerates?.(changes, found)) throw await caller.driftError(changes);
   }
+  const callable = await requireCallable(adapter, name, found);
+  const state = adapter.state();
+  callable.operation.readOnly ||= state.settings.read_only.some((pattern) =>
+    matchesName(pattern, name)
+  );
+  return { adapter: state, ...callable };
+}
+
+export async function requireCallable(
+  adapter: Adapter,
+  name: string,
+  found: Found | undefined,
+): Promise<Found> {
   if (!found) {
     const { didYouMean } = await import("../base/nearest.ts");
     const suggestion = didYouMean(name, adapter.operationNames());
@@ -40,11 +57,7 @@ export async function verify(adapter: Adapter, asked: string, caller: Pins): Pro
       `cannot call ${adapter.id} ${name}: ${found.operation.fault}`,
     );
   }
-  const state = adapter.state();
-  found.operation.readOnly ||= state.settings.read_only.some((pattern) =>
-    matchesName(pattern, name)
-  );
-  return { adapter: state, ...found };
+  return found;
 }
 
 export function requireBaseUrl({ adapter, operation }: Target): string {

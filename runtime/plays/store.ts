@@ -79,6 +79,26 @@ export class PlayStore {
     return this.#database.get(sql, digest, adapter, operation);
   }
 
+  /** The operations that this machine has pinned for those files. */
+  pinned(digest: string): Omit<PinKey, "digest">[] {
+    const sql = "SELECT adapter, operation FROM pins WHERE digest = ? ORDER BY adapter, operation";
+    return this.#database.all(sql, digest);
+  }
+
+  /** The contract that a fingerprint is the hash of, if any Play was pinned to it here. */
+  contract(fingerprint: string): string | undefined {
+    const sql = "SELECT contract FROM pins WHERE fingerprint = ?";
+    return this.#database.get<LocalPin>(sql, fingerprint)?.contract;
+  }
+
+  /** Puts these in the place of all the pins that this machine has for those files. */
+  replacePins(digest: string, pins: (Omit<PinKey, "digest"> & LocalPin)[]): void {
+    this.#database.write(() => {
+      this.#database.run("DELETE FROM pins WHERE digest = ?", digest);
+      for (const pin of pins) this.addPin({ ...pin, digest }, pin);
+    });
+  }
+
   addPin({ digest, adapter, operation }: PinKey, { fingerprint, contract }: LocalPin): void {
     const sql = "INSERT OR IGNORE INTO pins VALUES (?, ?, ?, ?, ?)";
     this.#database.run(sql, digest, adapter, operation, fingerprint, contract);

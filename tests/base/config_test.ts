@@ -13,5 +13,6 @@ Deno.test("settings read the same with a BOM, CRLF, comments and a trailing comm
 Deno.test("a wrong setting is named, with the nearest right one", async () => {
   await assert.rejects(read('{"confirm_tll": 5}'), /did you mean confirm_ttl/);
   await assert.rejects(read('{"confirm_ttl": "5m"}'), /"confirm_ttl" must be a number of seconds/);
+  await assert.rejects(read('{"allow_drift": true}'), /must be "none" or "compatible"/);
   await assert.rejects(read("{"), { code: "invalid_config" });
 });

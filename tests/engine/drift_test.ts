@@ -3,6 +3,8 @@ import { writeFiles, writePlay } from "../support/cli.ts";
 import { shopSession } from "../support/library.ts";
 import { parameter } from "../support/servers.ts";
 
+const REQUIRED = { required: true };
+
 async function compiled(operation = "getOrder", args = { id: "x" }) {
   const session = await shopSession();
   await session.work.call("shop", operation, args);
@@ -53,6 +55,55 @@ Deno.test("a change stops the run before any call and is named, until it is take
     session.shop.spec = original;
     await session.run();
   }
+});
+
+Deno.test("a stopped run gives each change its level, worst first", async () => {
+  await using session = await compiled();
+  session.used.parameters.push(parameter("a", "query"), parameter("b", "query", {}, REQUIRED));
+  const subject = { adapter: "shop", operation: "getOrder" };
+  const changes = [
+    { ...subject, level: "breaking", message: 'query parameter "b" was added and is required' },
+    { ...subject, level: "compatible", message: 'query parameter "a" was added' },
+  ];
+  await assert.rejects(session.run(), { details: { changes }, hint: /rote play bless / });
+});
+
+Deno.test("allowing compatible drift lets that through and nothing else, and pins nothing", async () => {
+  await using session = await compiled();
+  const { run, used, shop, warnings } = session;
+  used.parameters.push(parameter("region", "query"));
+  await assert.rejects(run(), { hint: /--allow-drift=compatible/ });
+  assert.equal((await run({ allowDrift: "compatible" })).result.id, "x");
+  assert.match(warnings.join(), /going on past 1 compatible change to shop getOrder/);
+  await assert.rejects(run(), { code: "drift" });
+
+  writeFiles(session.home, { "config.jsonc": '{"allow_drift": "compatible"}' });
+  await run();
+  await assert.rejects(run({ allowDrift: "none" }), { code: "drift" });
+  await assert.rejects(session.work.call("shop", "getOrder", { id: "1" }), { code: "drift" });
+  used.responses[202] = { description: "Later" };
+  await assert.rejects(run(), /warning +shop getOrder: response 202 was added/);
+  assert.equal(shop.calls.length, 2);
+});
+
+Deno.test("a kept contract that does not match its pin proves nothing", async () => {
+  await using session = await compiled();
+  session.used.parameters[0].schema.type = "integer";
+  session.used.parameters.push(parameter("region", "query"));
+  const kept = session.path.replace("main.ts", "resources/contracts.json");
+  for (const text of [Deno.readTextFileSync(kept).replace('"string"', '"integer"'), "<<<<"]) {
+    Deno.writeTextFileSync(kept, text);
+    await assert.rejects(
+      session.run({ allowDrift: "compatible" }),
+      /warning .* no contract was kept/,
+    );
+  }
+});
+
+Deno.test("an operation that only changed its name is named in the diff", async () => {
+  await using session = await compiled();
+  session.used.operationId = "readOrder";
+  await assert.rejects(session.run({ allowDrift: "compatible" }), /was renamed to readOrder/);
 });
 
 Deno.test("each call is checked too, so a change in the middle of a run stops it", async () => {
