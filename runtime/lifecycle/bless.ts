@@ -1,0 +1,109 @@
+/** Pins a Play's operations as they are now. */
+import { WHOLE_BODY } from "../adapters/bind.ts";
+import { isFilledBy, parseAuth } from "../adapters/auth.ts";
+import { RoteError } from "../base/errors.ts";
+import { worstFirst } from "../contracts/levels.ts";
+import type { RunSetting } from "../engine/step_kind.ts";
+import { type DriftChange, driftError } from "../gateway/drift.ts";
+import { type NewPin, writePins } from "../plays/edit.ts";
+import { loadPlay } from "../plays/library.ts";
+import { BUNDLED } from "../plays/names.ts";
+import { writtenPin } from "../plays/pins.ts";
+import type { AdapterStep, Play } from "../plays/play.ts";
+import { PlayStore } from "../plays/store.ts";
+import { type CheckedUse, PinCheck, type PinReport } from "./pin_check.ts";
+
+export interface Blessing {
+  name: string;
+  path: string;
+  changes: DriftChange[];
+  pins: Omit<NewPin, "contract">[];
+  /** Null if every pin was right already. */
+  pinned_in: "package" | "machine" | null;
+  dry_run: boolean;
+}
+
+export async function bless(
+  setting: RunSetting,
+  { local = false, dryRun = false } = {},
+): Promise<Blessing> {
+  const { play, gateway, warn } = setting;
+  const report = await new PinCheck(gateway).report(setting);
+  const changes = worstFirst(report.uses.flatMap((use) => use.changes));
+  const pins = pinsOf(play, report, changes);
+  for (const use of report.uses) misfitsOf(play, use).forEach((misfit) => warn(misfit));
+  const place = local || !canHoldPins(play) ? "machine" : "package";
+  const isBehind = report.uses.some((use) => !use.isPinned || use.changes.length > 0) ||
+    (place === "package" && pins.some((pin) => writtenPin(play, pin) !== pin.fingerprint));
+  if (isBehind && !dryRun) await keep(setting, pins, place);
+  return {
+    name: play.name,
+    path: play.entry,
+    changes,
+    pins: pins.map(({ contract: _contract, ...pin }) => pin),
+    pinned_in: isBehind ? place : null,
+    dry_run: dryRun,
+  };
+}
+
+/** Throws unless every operation is known as it is now: a Play is blessed whole or not at all. */
+function pinsOf(play: Play, { uses, unverified }: PinReport, changes: DriftChange[]): NewPin[] {
+  if (unverified.length > 0) {
+    throw new RoteError("contract_unverified", `cannot bless ${play.name}: ${unverified[0]}`, {
+      hint: "--offline pins the spec as it was last seen",
+    });
+  }
+  return uses.map(({ adapter, operation, current }) => {
+    if (current) {
+      const { operation: { fingerprint }, contract } = current;
+      return { adapter, operation, fingerprint, contract };
+    }
+    throw driftError(changes, {
+      since: `${play.name} was pinned to it`,
+      hint: `nothing was pinned, since ${adapter} has no ${operation}: ` +
+        `replace it in ${play.entry}, delete its line under pins, and bless again`,
+    });
+  });
+}
+
+/** A bundled Play is not the user's to edit, and a file with no frontmatter has no place for pins. */
+function canHoldPins(play: Play): boolean {
+  return !play.entry.startsWith(BUNDLED) && play.endpoints !== undefined;
+}
+
+/** The machine keeps them either way: a single file has no room for the contracts. */
+async function keep(
+  { play, gateway: { home } }: RunSetting,
+  pins: NewPin[],
+  place: Blessing["pinned_in"],
+): Promise<void> {
+  if (place === "package") writePins(play, pins);
+  const { digest } = place === "package" ? await loadPlay(home, play.entry) : play;
+  new PlayStore(home).replacePins(digest, pins);
+}
+
+/** New pins do not mend a step, and its next run would be the first to say so. */
+function misfitsOf(play: Play, use: CheckedUse): string[] {
+  if (use.changes.length === 0) return [];
+  return play.steps.filter((step) => step.kind === "adapter")
+    .filter((step) => step.adapter === use.adapter && step.operation === use.operation)
+    .flatMap((step) =>
+      argumentFaults(step, use).map((fault) =>
+        `steps.${step.name}.params ${fault}; edit ${play.entry}`
+      )
+    );
+}
+
+function argumentFaults(step: AdapterStep, { current, auth }: CheckedUse): string[] {
+  const { name, arguments: taken, openBody, upload } = current!.operation;
+  const given = Object.keys(step.arguments);
+  const known = [WHOLE_BODY, ...[...taken, ...upload?.arguments ?? []].map(({ key }) => key)];
+  const unknown = openBody || upload?.openBody ? [] : given.filter((key) => !known.includes(key));
+  const missing = taken
+    .filter((one) => one.required && !given.includes(one.key) && !isFilledBy(parseAuth(auth), one))
+    .filter((one) => one.in !== "body" || !given.includes(WHOLE_BODY));
+  return [
+    ...missing.map(({ key }) => `lacks "${key}", which ${name} requires`),
+    ...unknown.map((key) => `has "${key}", which ${name} does not take`),
+  ];
+}
