@@ -14,7 +14,16 @@ export interface Pairing {
   added: Schema[];
 }
 
+/** In a large API, most operations reach the same unions. */
+const pairings = new WeakMap<Schema[], WeakMap<Schema[], Pairing>>();
+
 export function pairAlternatives(before: Schema[], after: Schema[], graph: Graph): Pairing {
+  const known = pairings.get(before) ?? new WeakMap<Schema[], Pairing>();
+  if (!known.has(after)) pairings.set(before, known.set(after, pairUp(before, after, graph)));
+  return known.get(after)!;
+}
+
+function pairUp(before: Schema[], after: Schema[], graph: Graph): Pairing {
   const added = [...after];
   const removed = before.filter((old) => {
     const twin = added.findIndex((now) => graph.areSame(old, now));
