@@ -66,7 +66,7 @@ export const commands = [
       offline: NAME_FLAGS.offline,
       "allow-drift": NAME_FLAGS["allow-drift"],
     },
-    examples: ["rote play doctor", "rote play doctor --allow-drift=compatible --json"],
+    examples: ["rote play doctor", "rote play doctor --allow-drift=compatible"],
     async run(targets, flags, { home, warn }) {
       const { diagnosePlays, verdictOn } = await import("../lifecycle/play_doctor.ts");
       const plays = await diagnosePlays(home, targets, { ...choicesOf(flags), warn });

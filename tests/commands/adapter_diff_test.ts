@@ -4,6 +4,7 @@ import { Home } from "../../runtime/base/home.ts";
 import { compareSpecs } from "../../runtime/gateway/compare_specs.ts";
 import { Cli, scratch, writeFiles } from "../support/cli.ts";
 import { SERVICES } from "../support/items_services.ts";
+import { McpCli, McpWeb } from "../support/mcp_servers.ts";
 import { CORPUS, testNeeding } from "../support/needs.ts";
 import { jsonText, openapi, operation, parameter, Shop } from "../support/servers.ts";
 
@@ -87,6 +88,23 @@ Deno.test("a saved list of MCP tools is read in each form that it is saved in", 
     ]);
   }
   await assert.rejects(linesOf(tools, { tools, nextCursor: "2" }), /one page of a server's tools/);
+});
+
+Deno.test("live services are compared with each other and with files, and none is installed", async () => {
+  await using first = new McpWeb();
+  await using second = new McpWeb("events");
+  await using web = SERVICES.GraphQL().web;
+  await using rote = new McpCli();
+  writeFiles(rote.cwd, { "none.json": '{"tools": []}', "old.gql": "type Query { gone: ID }" });
+  const [one, other] = [first, second].map(({ address }) => `mcp+${address}`);
+  assert.equal(await rote.ok("adapter", "diff", one, other), "no changes");
+  assert.deepEqual([first.sessions.size, second.sessions.size], [0, 0]);
+  assert.match(await rote.ok("adapter", "diff", "none.json", one), /echo: the operation was added/);
+  const { stdout } = await rote.run(["adapter", "diff", "old.gql", `graphql+${web.url}`], {
+    exit: 3,
+  });
+  assert.match(stdout, /^breaking +gone: the operation was removed/);
+  assert.deepEqual((await rote.data("adapter", "list")).adapters, []);
 });
 
 Deno.test("a spec behind a login is read through an adapter that has the credential", async () => {
