@@ -1,38 +1,74 @@
 /** Changes the frontmatter of a Play in place. Its comments, its other keys and its body stay as they are. */
-import { type Document, parseDocument, Scalar, visit } from "yaml";
+import { type Document, parseDocument, Scalar, type ScalarTag, visit } from "yaml";
+import { RoteError, unlessMissing } from "../base/errors.ts";
 import { type Json, parseJson, sortKeys, stringifyJson } from "../base/json.ts";
 import { CONTRACT_FORM } from "../contracts/shape.ts";
 import { extractFrontmatter, extractHashFrontmatter, quoteDescriptions } from "./frontmatter.ts";
-import { RoteError, unlessMissing } from "../base/errors.ts";
 import { CONTRACTS_FILE, endpointOf, type Play } from "./play.ts";
 
-export function editFrontmatter(play: Play, change: (document: Document) => void): void {
+/** Text that the comment around the YAML, or the trimming of its lines, would change. */
+const NEEDS_ESCAPES = /\*\/|[^\P{Cc}\n]|[\p{Cs}\u2028\u2029\ufeff]|[^\S\n]$|\n\n(?![^])|^<<$/mu;
+
+/** A number as its author wrote it. Printed from its value, 007 and a long id would change. */
+class Spelled {
+  constructor(readonly text: string) {}
+}
+
+const SPELLED: ScalarTag = {
+  tag: "!spelled",
+  default: true,
+  identify: (value) => value instanceof Spelled,
+  resolve: (text) => text,
+  stringify: ({ value }) => (value as Spelled).text,
+};
+
+type Change = (document: Document) => void;
+
+export function editFrontmatter(play: Play, change: Change): void {
   const source = Deno.readTextFileSync(play.entry);
-  const isScript = play.body === "shell" || play.body === "python";
-  const yaml = (isScript ? extractHashFrontmatter : extractFrontmatter)(
-    source.replace(/^\uFEFF/, ""),
-  );
-  if (yaml === undefined) throw new RoteError("invalid_play", `${play.entry} has no frontmatter`);
-  const strict = parseDocument(yaml);
-  const document = strict.errors.length === 0 ? strict : parseDocument(quoteDescriptions(yaml));
+  replaceFile(play.entry, withFrontmatter(source, { fileName: play.entry, change }));
+}
+
+/** The same for a source that is not in a file yet. Its name tells which kind of comment it has. */
+export function withFrontmatter(
+  source: string,
+  { fileName, change }: { fileName: string; change: Change },
+): string {
+  const isScript = /\.(sh|py)$/i.test(fileName);
+  const yaml = (isScript ? extractHashFrontmatter : extractFrontmatter)(source);
+  if (yaml === undefined) {
+    throw new RoteError("invalid_play", `${fileName} has no frontmatter to change`, {
+      hint: "rote play template create --name NAME writes a Play that has one",
+    });
+  }
+  const document = documentOf(yaml);
   change(document);
-  visit(document, {
-    Scalar(_key, node) {
-      if (typeof node.value === "string" && node.value.includes("*/")) {
-        node.type = Scalar.QUOTE_DOUBLE;
-      }
-    },
-  });
-  const text = document.toString({ lineWidth: 0, flowCollectionPadding: false });
-  const edited = (isScript ? text : text.replaceAll("*/", "*\\/")).trim().split("\n")
-    .map((line) => `${isScript ? "#" : " *"} ${line}`.trimEnd());
+  const text = isScript ? textOf(document) : textOf(document).replaceAll("*/", "*\\/");
+  const edited = text.split("\n").map((line) => `${isScript ? "#" : " *"} ${line}`.trimEnd());
   // The YAML was padded with a blank line for each that stands above it.
   const lines = source.split(/\r\n?|\n/);
-  const fence = lines.findLastIndex((line, at) =>
-    at < yaml.search(/[^\n]/) && line.includes("---")
-  );
+  const start = yaml.search(/[^\n]|$/);
+  const fence = lines.slice(0, start).findLastIndex((line) => line.includes("---"));
   lines.splice(fence + 1, yaml.split("\n").length - fence - 1, ...edited);
-  replaceFile(play.entry, lines.join(source.includes("\r\n") ? "\r\n" : "\n"));
+  return lines.join(source.includes("\r\n") ? "\r\n" : "\n");
+}
+
+function documentOf(yaml: string): Document {
+  const parse = (text: string) => parseDocument(text, { customTags: [SPELLED] });
+  const strict = parse(yaml);
+  return strict.errors.length === 0 ? strict : parse(quoteDescriptions(yaml));
+}
+
+function textOf(document: Document): string {
+  visit(document, {
+    Scalar(_key, node) {
+      const { value, source } = node;
+      if (typeof value === "number" && source !== undefined) node.value = new Spelled(source);
+      if (typeof value === "string" && NEEDS_ESCAPES.test(value)) node.type = Scalar.QUOTE_DOUBLE;
+    },
+  });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true })
+    .replace(/^\n+|\n$/g, "");
 }
 
 export interface NewPin {
@@ -68,9 +104,9 @@ export function setMetadata(document: Document, key: string, value: unknown): vo
 }
 
 /** In one step, so that no reader or crash sees half of it. */
-function replaceFile(path: string, text: string): void {
+export function replaceFile(path: string, text: string, newMode?: number): void {
   const draft = `${path}.${crypto.randomUUID()}.tmp`;
-  const mode = unlessMissing(() => Deno.statSync(path).mode) ?? 0o644;
+  const mode = newMode ?? unlessMissing(() => Deno.statSync(path).mode) ?? 0o644;
   Deno.writeTextFileSync(draft, text, { mode });
   Deno.renameSync(draft, path);
 }
