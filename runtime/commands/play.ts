@@ -1,12 +1,7 @@
 import { openPlay, STEP_KINDS } from "../app.ts";
 import { RoteError } from "../base/errors.ts";
-import { compareText } from "../base/json.ts";
-import { clip, oneLine } from "../base/text.ts";
 import { requireApproval } from "../engine/approval.ts";
 import { prepare } from "../engine/prepare.ts";
-
-import { loadPlay } from "../plays/library.ts";
-import { listPlays } from "../plays/names.ts";
 import { command } from "./command.ts";
 import { table } from "./format.ts";
 import { choicesOf, NAME_FLAGS, runCommand, shortRunCommand } from "./play_run.ts";
@@ -49,28 +44,6 @@ export const commands = [
     async run() {
       const { FRONTMATTER_SCHEMA: schema } = await import("../plays/frontmatter_schema.ts");
       return { data: { schema }, text: JSON.stringify(schema, null, 2) };
-    },
-  }),
-  command({
-    name: "play list",
-    summary: "List the Plays that can be run by name",
-    examples: ["rote play list"],
-    async run(_words, _flags, { home, warn }) {
-      const plays = [];
-      const found = (await listPlays(home)).sort((a, b) => compareText(a.name, b.name));
-      for (const { name, path } of found) {
-        try {
-          const { description, parameters } = await loadPlay(home, path);
-          plays.push({ name, path, description, parameters: parameters.map((one) => one.name) });
-        } catch (error) {
-          if (!(error instanceof RoteError)) throw error;
-          warn(error.message);
-        }
-      }
-      const rows = plays.map((
-        play,
-      ) => [play.name, play.parameters.join(" "), clip(oneLine(play.description), 90)]);
-      return { data: { plays }, text: table(rows) };
     },
   }),
 ];

@@ -28,6 +28,11 @@ export async function listPlays(home: Home): Promise<NamedPlay[]> {
     .map(({ name, path }) => ({ name, path }));
 }
 
+/** Makes the next lookup read every name from its file again. */
+export function forgetNames(home: Home): void {
+  new PlayStore(home).replaceLibrary([]);
+}
+
 /** The file of the Play that a path, a name or `owner/name[@version]` stands for. */
 export async function locatePlay(home: Home, target: string): Promise<string> {
   const isPath = target.includes("/") || FLOW_FILE.test(target) || target === ".";

@@ -1,0 +1,51 @@
+/** What this machine remembers about the life of its Plays. */
+import type { Database } from "../base/database.ts";
+import type { Home } from "../base/home.ts";
+import { parseArgumentJson, stringifyJson } from "../base/json.ts";
+import { storeOf, type Workspace } from "../workspace/workspace.ts";
+
+const HOME_MIGRATIONS = [
+  `
+  CREATE TABLE chronicle (
+    id INTEGER PRIMARY KEY, at TEXT NOT NULL, event TEXT NOT NULL, play TEXT NOT NULL,
+    path TEXT NOT NULL, version TEXT, digest TEXT NOT NULL, details TEXT NOT NULL);
+  CREATE TABLE relabellings (before TEXT, after TEXT, PRIMARY KEY (after, before));
+  CREATE TABLE cards (digest TEXT PRIMARY KEY, version TEXT NOT NULL, json TEXT NOT NULL);
+  CREATE TABLE latest_log (id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL);
+`,
+];
+
+const WORKSPACE_MIGRATIONS = ["CREATE TABLE notes (kind TEXT PRIMARY KEY, json TEXT NOT NULL);"];
+
+export function lifecycleStore(home: Home): Database {
+  return home.database("rote/lifecycle.db", HOME_MIGRATIONS);
+}
+
+/** One value that is kept beside a workspace's trace, and so goes when the workspace does. */
+export class WorkspaceNote<Value> {
+  readonly #home: Home;
+  readonly #store: string;
+  readonly #kind: string;
+
+  constructor({ home, name }: Pick<Workspace, "home" | "name">, kind: string) {
+    this.#home = home;
+    this.#store = storeOf(name).replace(/[^/]+$/, "lifecycle.db");
+    this.#kind = kind;
+  }
+
+  read(): Value | undefined {
+    if (!this.#home.has(this.#store)) return undefined;
+    const sql = "SELECT json FROM notes WHERE kind = ?";
+    const row = this.#database().get<{ json: string }>(sql, this.#kind);
+    return row && parseArgumentJson(row.json) as Value;
+  }
+
+  write(value: Value): void {
+    const sql = "INSERT OR REPLACE INTO notes VALUES (?, ?)";
+    this.#database().run(sql, this.#kind, stringifyJson(value));
+  }
+
+  #database(): Database {
+    return this.#home.database(this.#store, WORKSPACE_MIGRATIONS);
+  }
+}
