@@ -31,6 +31,14 @@ export function listRuns(
   return runStore(home).all<RunRow>(sql, value, limit).map((row) => new PastRun(home, row));
 }
 
+/** The runs and rehearsals of exactly these files that ended well, the oldest first. */
+export function successfulRuns(home: Home, digests: string[]): PastRun[] {
+  const sql = `SELECT * FROM runs
+    WHERE status = 'succeeded' AND digest IN (SELECT value FROM json_each(?)) ORDER BY key`;
+  return runStore(home).all<RunRow>(sql, JSON.stringify(digests))
+    .map((row) => new PastRun(home, row));
+}
+
 /** By its id, or `latest`: of all runs, or of those of one Play. */
 export function findRun(home: Home, id: string, of?: { entry: string; name: string }): PastRun {
   const isLatest = id.toLowerCase() === LATEST;

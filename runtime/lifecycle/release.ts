@@ -1,0 +1,147 @@
+/** Turns a draft that has proved itself into a released Play. A refusal changes nothing. */
+import { RoteError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import { plural, shellQuote } from "../base/text.ts";
+import { AdapterAccess } from "../engine/adapter_access.ts";
+import type { RunSetting } from "../engine/step_kind.ts";
+import { editFrontmatter, type NewPin, setMetadata, writePins } from "../plays/edit.ts";
+import { loadPlay } from "../plays/library.ts";
+import { isNamedBy, type Literal, UNDECIDED_KEY } from "../plays/literals.ts";
+import type { Play } from "../plays/play.ts";
+import { listEvents, recordEvent } from "./chronicle.ts";
+import { digestsOf, type Evidence, evidenceFor, noteRelabelling } from "./evidence.ts";
+import { frontmatterOf, RELEASED, statusIn } from "./labels.ts";
+import { lint } from "./lint.ts";
+import { errorsAmong } from "./lint/violation.ts";
+import { operationsOf } from "./operations.ts";
+import { describeLiteral, listedLiterals, undecidedLiterals } from "./undecided.ts";
+import { setVersion, versionToRelease } from "./versions.ts";
+
+export interface ReleaseRequest {
+  /** How the user named the Play, for the commands that a refusal suggests. */
+  target: string;
+  /** Words that accept undecided literals. */
+  constants: string[];
+}
+
+export interface Release {
+  play: Play;
+  /** False if it was released already. */
+  changed: boolean;
+  /** The ids of the runs that it rests on. */
+  runs: string[];
+}
+
+type Obstacle = { check: "lint" | "literals" | "runs"; message: string; hint: string };
+
+export async function release(setting: RunSetting, request: ReleaseRequest): Promise<Release> {
+  const { play, gateway: { home }, warn } = setting;
+  const front = frontmatterOf(play);
+  if (statusIn(front) === RELEASED && !wasEditedSinceRelease(setting)) {
+    return { play, changed: false, runs: [] };
+  }
+  const evidence = evidenceFor(home, play);
+  const target = shellQuote(request.target);
+  refuseFor(play, [
+    ...await lintObstacle(setting, target),
+    ...literalObstacle(unaccepted(play, front, request.constants), target),
+    ...runObstacle(play, evidence, target),
+  ]);
+  const version = versionToRelease(home, play);
+  const pins = await currentPins(setting, evidence);
+  if (evidence.runs.length === 0) warn(`${play.name} has not run here as it is now`);
+  const released = await markReleased(setting, { version, pins });
+  const runs = evidence.counted.map(({ row }) => row.id);
+  recordEvent(home, { event: "flow_released", play: released, details: { runs } });
+  return { play: released, changed: true, runs };
+}
+
+/** Of a Play that was released elsewhere, nothing is known. */
+function wasEditedSinceRelease({ play, gateway: { home } }: RunSetting): boolean {
+  const [last] = listEvents(home, { path: play.entry, event: "flow_released", limit: 1 });
+  if (!last) return false;
+  // After a bump, the same files are a new version that has yet to be released.
+  return last.version !== play.version || !digestsOf(home, play).includes(last.digest);
+}
+
+function refuseFor({ name }: Play, obstacles: Obstacle[]): void {
+  if (obstacles.length === 0) return;
+  const lines = obstacles.flatMap(({ message }) => message.split("\n"));
+  throw new RoteError("invalid_play", [`cannot release ${name}`, ...lines].join("\n  "), {
+    hint: obstacles.map(({ hint }) => hint).join("\n"),
+    details: { obstacles },
+  });
+}
+
+async function lintObstacle(setting: RunSetting, target: string): Promise<Obstacle[]> {
+  const errors = errorsAmong((await lint(setting)).violations);
+  if (errors.length === 0) return [];
+  const lines = errors.map(({ code, message }) => `${code}: ${message}`);
+  return [{
+    check: "lint",
+    message: [`lint finds ${plural(errors.length, "error")}`, ...lines].join("\n  "),
+    hint: `mend ${setting.play.entry} until rote play lint ${target} passes`,
+  }];
+}
+
+function unaccepted(play: Play, front: JsonObject | undefined, constants: string[]): Literal[] {
+  const [listed, undecided] = [listedLiterals(front), undecidedLiterals(play, front)];
+  const stray = constants
+    .find((word) => word !== "all" && !listed.some((literal) => isNamedBy(word, literal)));
+  if (stray !== undefined && undecided.length > 0) {
+    throw new RoteError("usage", `--const ${stray} names no undecided literal of ${play.name}`, {
+      hint: `they are ${undecided.map(describeLiteral).join(", ")}`,
+    });
+  }
+  return undecided.filter((literal) => !constants.some((word) => isNamedBy(word, literal)));
+}
+
+function literalObstacle(literals: Literal[], target: string): Obstacle[] {
+  if (literals.length === 0) return [];
+  const flags = literals.map(({ step, argument }) =>
+    `--const ${shellQuote(`${step}.${argument}`)}`
+  );
+  const heading = `every run would send ${plural(literals.length, "undecided literal")}`;
+  return [{
+    check: "literals",
+    message: [heading, ...literals.map(describeLiteral)].join("\n  "),
+    hint: "make each input a parameter, by compiling again with --force --param NAME=VALUE; " +
+      `accept the rest with rote play release ${target} ${flags.join(" ")}`,
+  }];
+}
+
+function runObstacle(play: Play, { counted, needed }: Evidence, target: string): Obstacle[] {
+  if (counted.length >= needed) return [];
+  const values = play.parameters.map(({ name }) => `${name}=VALUE`).join(" ");
+  return [{
+    check: "runs",
+    message: `it needs ${needed} successful runs as it is now, with inputs that differ from ` +
+      `the recorded ones and from each other, and has had ${counted.length}`,
+    hint: `rote play run ${target} ${values}; with --rehearse it writes nothing, and counts too`,
+  }];
+}
+
+/** This checks them against the pins that its runs were held to, so no drift is signed off unseen. */
+async function currentPins(setting: RunSetting, { runs }: Evidence): Promise<NewPin[]> {
+  const uses = operationsOf(setting.play, runs);
+  const targets = await new AdapterAccess(setting).verify(uses);
+  return targets.map(({ operation: { name, fingerprint }, contract }, at) => (
+    { adapter: uses[at]!.adapter, operation: name, fingerprint, contract }
+  ));
+}
+
+async function markReleased(
+  { play, gateway: { home } }: RunSetting,
+  { version, pins }: { version: string; pins: NewPin[] },
+): Promise<Play> {
+  if (pins.length > 0) writePins(play, pins);
+  editFrontmatter(play, (document) => {
+    setVersion(document, version);
+    setMetadata(document, "status", RELEASED);
+    if (document.has("status")) document.set("status", RELEASED);
+    document.deleteIn(["metadata", UNDECIDED_KEY]);
+  });
+  const released = await loadPlay(home, play.entry);
+  noteRelabelling(home, play, released);
+  return released;
+}
