@@ -1,0 +1,39 @@
+/** Starts a workspace from a Play, so that its work can be done with other values and extended. */
+import { RoteError } from "../base/errors.ts";
+import { checkName, type Home } from "../base/home.ts";
+import { type JsonObject, own, stringifyJson } from "../base/json.ts";
+import { bindParameters } from "../plays/parameters.ts";
+import type { Play } from "../plays/play.ts";
+import { Vault } from "../vault/vault.ts";
+import { initWorkspace } from "../workspace/locate.ts";
+import { storeOf, type Workspace } from "../workspace/workspace.ts";
+import { recordEvent } from "./chronicle.ts";
+import type { CommandLog } from "./log/command_log.ts";
+import { definitionOf, keepLog } from "./replay.ts";
+
+/** The log with these values in the place of its defaults. Throws if one of them does not fit. */
+export function withDefaults(log: CommandLog, given: JsonObject): CommandLog {
+  const optional = log.parameters.map((parameter) => ({ ...parameter, required: false }));
+  const origin = { folder: Deno.cwd(), now: new Date() };
+  const bound = bindParameters(definitionOf({ ...log, parameters: optional }), given, origin);
+  const parameters = log.parameters.map((one) =>
+    Object.hasOwn(given, one.name) ? { ...one, default: own(bound, one.name) } : one
+  );
+  return { ...log, parameters };
+}
+
+export async function fork(
+  home: Home,
+  { play, log, name }: { play: Play; log: CommandLog; name: string },
+): Promise<Workspace> {
+  if (home.has(storeOf(checkName("workspace", name)))) {
+    throw new RoteError("already_exists", `there is a workspace ${name} already`, {
+      hint: "--as gives the fork another name",
+    });
+  }
+  await new Vault(home).refuseSecret(stringifyJson(log.parameters), "a parameter");
+  const { workspace } = initWorkspace(home, name);
+  keepLog(workspace, log);
+  recordEvent(home, { event: "flow_forked", play, details: { workspace: name } });
+  return workspace;
+}
