@@ -1,0 +1,144 @@
+import { findAdapter } from "../adapters/adapter.ts";
+import { RoteError } from "../base/errors.ts";
+import { checkName } from "../base/home.ts";
+import { shellQuote } from "../base/text.ts";
+import { adapterOf, type Play } from "../plays/play.ts";
+import { pairsOf } from "./allow_flags.ts";
+import { command, type Context, type FlagValues, responseNumber } from "./command.ts";
+import { responseQuery } from "./rule_flags.ts";
+
+/** The decisions that compiling a trace may ask for. */
+const TRACE_FLAGS = {
+  result: { value: "'@N QUERY'", help: "The Play's result; by default the last query" },
+  keep: { value: "@N", list: true, help: "Keep a read that nothing uses" },
+  const: { value: "WORD", repeats: true, help: "Accept a literal as a constant, or all" },
+} as const;
+
+export const commands = [
+  command({
+    name: "play template create",
+    summary: "Write a draft that runs at once; with --workspace, compile that workspace's trace",
+    flags: {
+      name: { value: "NAME", help: "The Play's name" },
+      description: { value: "TEXT", help: "What it does, for searches to find it by" },
+      adapter: { value: "ID", list: true, help: "An adapter that its code will call" },
+      param: {
+        value: "NAME:TYPE:REQUIRED:DEFAULT:TEXT",
+        repeats: true,
+        help: "A parameter; any part but the name can be empty",
+      },
+      tag: { value: "TAG", list: true, help: "A word for searches to find it by" },
+      ...TRACE_FLAGS,
+      force: { help: "Replace a different Play of that name" },
+    },
+    examples: [
+      "rote play template create --name inbox --adapter adapter/gmail --param 'count:number:false:10:How many'",
+      "rote play template create --name latest-comments --workspace triage --param repo",
+    ],
+    async run(_words, flags, context) {
+      const name = flags.name ?? context.workspace;
+      if (name === undefined) {
+        throw new RoteError("usage", "play template create needs --name NAME");
+      }
+      const { readParameterSpecs } = await import("../lifecycle/parameter_spec.ts");
+      const { createFromTemplate } = await import("../lifecycle/template.ts");
+      const trace = await traceOf(flags, context);
+      const play = await createFromTemplate(context.home, {
+        name,
+        description: flags.description,
+        adapters: adaptersOf(flags.adapter, context),
+        parameters: readParameterSpecs(flags.param),
+        tags: flags.tag,
+        force: flags.force,
+        trace,
+      });
+      const origin = trace ? `, from the trace of ${trace.workspace.name}` : "";
+      return {
+        data: { ...entryOf(play, play.entry), compiled: trace !== undefined },
+        text: `created the draft ${name} at ${play.entry}${origin}`,
+        hints: [`rote play run ${name}`, `rote play lint ${name} shows what a release would lack`],
+      };
+    },
+  }),
+  command({
+    name: "export",
+    aliases: ["workspace export"],
+    takes: "PATH",
+    summary: "Compile the workspace to a .ts Play, a folder with its package, or a runnable .sh",
+    flags: {
+      params: { value: "A,B", list: true, help: "The variables that become parameters" },
+      param: { value: "NAME=VALUE", repeats: true, help: "A literal that becomes a parameter" },
+      name: { value: "NAME", help: "The Play's name; by default that of the file or folder" },
+      description: { value: "TEXT", help: "By default, the summaries of its operations" },
+      ...TRACE_FLAGS,
+      format: { value: "steps", help: "Accepted for a .ts, which always has steps" },
+      force: { help: "Replace different files" },
+    },
+    examples: [
+      "rote export ~/.rote/flows/gitea/list-issues.sh --params owner,repo",
+      "rote workspace export plays/latest-comments/main.ts --params repo",
+    ],
+    async run([target], flags, { home, workspace: asked, warn }) {
+      const { params, name, description, format, force } = flags;
+      if (format !== undefined && (format !== "steps" || target!.endsWith(".sh"))) {
+        throw new RoteError("usage", "--format can only be steps, and only for a .ts", {
+          hint: "leave it out: the ending of the path chooses the format",
+        });
+      }
+      const { currentWorkspace } = await import("../workspace/locate.ts");
+      const { exportWorkspace } = await import("../lifecycle/export.ts");
+      const workspace = await currentWorkspace(home, asked);
+      const param = pairsOf(flags.param, "--param NAME=VALUE");
+      const options = { ...decisionsOf(flags), params, param, name, description, force, warn };
+      const { play, path } = await exportWorkspace(workspace, { ...options, path: target! });
+      const link = path.split("/").at(-1) === play.entry.split("/").at(-1)
+        ? ""
+        : `, a link into its package ${play.folder}`;
+      return {
+        data: { ...entryOf(play, path), workspace: workspace.name },
+        text: `exported ${play.name} to ${path}${link}`,
+        hints: [`rote play run ${shellQuote(path)}`],
+      };
+    },
+  }),
+];
+
+function decisionsOf(flags: FlagValues<typeof TRACE_FLAGS>) {
+  return {
+    keep: flags.keep.map(responseNumber),
+    constants: flags.const,
+    result: flags.result === undefined ? undefined : responseQuery("result", flags.result),
+  };
+}
+
+/** Only a workspace that is named counts: the current one may hold any other work. */
+async function traceOf(
+  flags: FlagValues<typeof TRACE_FLAGS>,
+  { home, workspace: name, warn }: Context,
+) {
+  const { openWorkspace } = await import("../workspace/locate.ts");
+  const { workIn } = await import("../lifecycle/pending.ts");
+  const workspace = name === undefined ? undefined : await openWorkspace(home, name);
+  if (workspace && workIn(workspace).length > 0) {
+    return { workspace, decisions: decisionsOf(flags) };
+  }
+  if (flags.result !== undefined || flags.keep.length + flags.const.length > 0) {
+    throw new RoteError("usage", "--result, --keep and --const need a trace to apply to", {
+      hint: "--workspace NAME names the workspace that holds it",
+    });
+  }
+  if (workspace) warn(`workspace ${name} holds no work to compile, so this is a scaffold`);
+}
+
+function adaptersOf(endpoints: string[], { home, warn }: Context): string[] {
+  const ids = [...new Set(endpoints.map((endpoint) => checkName("adapter", adapterOf(endpoint))))];
+  for (const id of ids.filter((id) => !findAdapter(home, id))) {
+    warn(`there is no adapter ${id} yet; rote adapter new ${id} installs it`);
+  }
+  return ids;
+}
+
+function entryOf({ name, parameters, version }: Play, path: string): object {
+  const names = parameters.map((one) => one.name);
+  return { name, path, status: "draft", version: version ?? null, parameters: names };
+}
