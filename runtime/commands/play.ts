@@ -1,9 +1,7 @@
 import { openPlay, STEP_KINDS } from "../app.ts";
-import { RoteError } from "../base/errors.ts";
 import { requireApproval } from "../engine/approval.ts";
 import { prepare } from "../engine/prepare.ts";
 import { command } from "./command.ts";
-import { table } from "./format.ts";
 import { choicesOf, NAME_FLAGS, runCommand, shortRunCommand } from "./play_run.ts";
 
 export const commands = [

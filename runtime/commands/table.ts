@@ -44,6 +44,23 @@ export const GROUPS: Group[] = [
   { title: "Compiling", words: ["play"], load: () => import("./compile.ts") },
   { title: "Plays", words: ["play", "run", "deno"], load: () => import("./play.ts") },
   { title: "Drift", words: ["adapter", "play"], load: () => import("./drift.ts") },
+  { title: "Finding Plays", words: ["play"], load: () => import("./play_search.ts") },
+  { title: "Pending Plays", words: ["play"], load: () => import("./play_pending.ts") },
+  {
+    title: "Drafts and exports",
+    words: ["play", "export", "workspace"],
+    load: () => import("./play_draft.ts"),
+  },
+  {
+    title: "Checks and releases",
+    words: ["play", "chronicle"],
+    load: () => import("./play_release.ts"),
+  },
+  {
+    title: "Back to a workspace",
+    words: ["play", "decompile", "replay"],
+    load: () => import("./play_fork.ts"),
+  },
   { title: "Runs", words: ["run"], load: () => import("./runs.ts") },
   { title: "This machine", words: ["doctor", "deno", "sdk"], load: () => import("./machine.ts") },
   { title: "Other", words: ["demo", "help", "version"], load: () => import("./other.ts") },
