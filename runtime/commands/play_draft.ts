@@ -11,6 +11,7 @@ import { responseQuery } from "./rule_flags.ts";
 const TRACE_FLAGS = {
   result: { value: "'@N QUERY'", help: "The Play's result; by default the last query" },
   keep: { value: "@N", list: true, help: "Keep a read that nothing uses" },
+  bind: { value: "TARGET=REFERENCE", repeats: true, help: "Say where a value comes from" },
   const: { value: "WORD", repeats: true, help: "Accept a literal as a constant, or all" },
 } as const;
 
@@ -107,6 +108,7 @@ function decisionsOf(flags: FlagValues<typeof TRACE_FLAGS>) {
   return {
     keep: flags.keep.map(responseNumber),
     constants: flags.const,
+    bind: flags.bind,
     result: flags.result === undefined ? undefined : responseQuery("result", flags.result),
   };
 }
@@ -122,8 +124,8 @@ async function traceOf(
   if (workspace && workIn(workspace).length > 0) {
     return { workspace, decisions: decisionsOf(flags) };
   }
-  if (flags.result !== undefined || flags.keep.length + flags.const.length > 0) {
-    throw new RoteError("usage", "--result, --keep and --const need a trace to apply to", {
+  if (flags.result !== undefined || [flags.keep, flags.bind, flags.const].flat().length > 0) {
+    throw new RoteError("usage", "--result, --keep, --bind and --const need a trace to apply to", {
       hint: "--workspace NAME names the workspace that holds it",
     });
   }

@@ -7,6 +7,9 @@ import { type CommandLog, noCommandFor } from "./log/command_log.ts";
 import { logOfScript } from "./log/from_shell.ts";
 import { logOfSteps } from "./log/from_steps.ts";
 
+/** The files that rote keeps about a Play. It runs without them. */
+export const RECORDS = [CONTRACTS_FILE, SHARED_FIXTURE, "resources/adapters.json"];
+
 export function decompile(play: Play, warn: (message: string) => void): CommandLog {
   const source = sourceOf(play);
   if (play.body === "shell") return logOfScript(play, source);
@@ -33,14 +36,13 @@ export function resourcesAmong(
   files: string[],
   read: (file: string) => string,
 ): Record<string, string> {
-  const own = files.filter((file) => file.startsWith("resources/"))
-    .filter((file) => file !== CONTRACTS_FILE && file !== SHARED_FIXTURE);
+  const own = files.filter((file) => file.startsWith("resources/") && !RECORDS.includes(file));
   return Object.fromEntries(own.map((file) => [file.slice("resources/".length), read(file)]));
 }
 
 /** Whether a compiled body applies TypeScript to what its query gives. */
 export function isTransformed(source: string): boolean {
-  return /^const response = await ctx\.query\(/m.test(source);
+  return /^const response = .*await ctx\.query\(/m.test(source);
 }
 
 function textOf({ name, folder }: Play, file: string): string {

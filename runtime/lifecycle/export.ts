@@ -5,10 +5,11 @@ import { replaceFile } from "../plays/edit.ts";
 import { LOCAL_FIXTURE } from "../plays/fixture.ts";
 import { loadPlay } from "../plays/library.ts";
 import { FLOW_FILE } from "../plays/names.ts";
-import { CONTRACTS_FILE, type Play } from "../plays/play.ts";
+import type { Play } from "../plays/play.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { recordEvent } from "./chronicle.ts";
 import { buildPlay, type CompileOptions } from "./compile_play.ts";
+import { RECORDS } from "./decompile.ts";
 import { shellFlowOf } from "./shell_export.ts";
 
 export interface ExportOptions extends CompileOptions {
@@ -56,7 +57,7 @@ function entryFor(given: string): string {
  */
 function placed({ "main.ts": main, ...others }: Files, path: string): Files {
   const isPackage = basename(path) === "main.ts";
-  const needsOthers = Object.keys(others).some((file) => file !== CONTRACTS_FILE);
+  const needsOthers = Object.keys(others).some((file) => !RECORDS.includes(file));
   if (!isPackage && !needsOthers) return { [path]: main! };
   const folder = isPackage ? dirname(path) : `${dirname(path)}/.${basename(path, ".ts")}.play`;
   const all = Object.entries({ ...others, "main.ts": main! });

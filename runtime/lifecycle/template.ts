@@ -33,7 +33,7 @@ export async function createFromTemplate(home: Home, template: Template): Promis
   const { name, trace, tags, force } = template;
   const files = trace ? await compiled(template, trace) : scaffold(template);
   const change = (document: Document) => {
-    if (trace) applySpecs(document, template.parameters);
+    if (trace) applySpecs(document, template.parameters, trace.workspace);
     if (tags.length > 0) document.set("tags", document.createNode(tags, { flow: true }));
   };
   const main = withFrontmatter(files["main.ts"]!, { fileName: "main.ts", change });
@@ -70,12 +70,15 @@ async function compiled(
 }
 
 /** What the author declared wins over what the compiler inferred. */
-function applySpecs(document: Document, specs: ParameterSpec[]): void {
+function applySpecs(document: Document, specs: ParameterSpec[], workspace: Workspace): void {
   const entries = document.get("parameters");
   for (const entry of isSeq(entries) ? entries.items.filter((item) => isMap(item)) : []) {
     const spec = specs.find(({ name }) => name === entry.get("name"));
     if (spec?.param_type) entry.delete("type");
+    // A literal's "default" only says which value is meant, and a date must not freeze by it.
+    const isWithheld = spec && !workspace.binding(spec.name) && !entry.has("default");
     for (const [key, value] of Object.entries(spec ?? {})) {
+      if (isWithheld && (key === "default" || key === "required")) continue;
       entry.set(key, document.createNode(value));
     }
   }

@@ -11,6 +11,8 @@ import { EXPRESSION } from "../../query/references.ts";
 export interface StandIn {
   play: Play;
   values: JsonObject;
+  /** The time at which its answers were true, if that is known. */
+  clock?: Date;
   /** Gives what answers the steps of one run, each with JSON text. */
   begin(): (step: Step, scope: StepScope) => Promise<string>;
 }
@@ -28,7 +30,8 @@ export function fromDeclared(play: Play, bodies: Map<string, string>): StandIn {
 }
 
 /** Whether the requests are still the recorded ones is for `play test`, so the nearest will do. */
-export function fromRecording(play: Play, { parameters, exchanges }: Fixture): StandIn {
+export function fromRecording(play: Play, fixture: Fixture): StandIn {
+  const { parameters, exchanges } = fixture;
   const declared = Object.entries(parameters)
     .filter(([name]) => play.parameters.some((one) => one.name === name));
   function begin(): ReturnType<StandIn["begin"]> {
@@ -39,14 +42,17 @@ export function fromRecording(play: Play, { parameters, exchanges }: Fixture): S
         ? await argumentsOf(step.arguments, play, scope)
         : await substitute(step.argv, scope);
       const operation = step.kind === "adapter" ? step.operation : undefined;
-      const akin = [...unused].filter(({ request }) => request.operation === operation);
+      const alike = [...unused].filter(({ request }) => request.operation === operation);
+      const named = alike.filter((one) => "step" in one && one.step === step.name);
+      const akin = named.length > 0 ? named : alike;
       const same = akin.filter(({ request }) => isSame(request.arguments ?? request.argv, sent));
       const exchange = (step.until ? same.at(-1) : same[0]) ?? akin[0] ?? unanswered(step.name);
       unused.delete(exchange);
       return exchange.payload;
     };
   }
-  return { play, values: Object.fromEntries(declared), begin };
+  const clock = "clock" in fixture ? new Date(String(fixture.clock)) : undefined;
+  return { play, values: Object.fromEntries(declared), clock, begin };
 }
 
 function isSame(a: Json = null, b: Json): boolean {

@@ -50,7 +50,7 @@ async function runIn(home: Home, standIn: StandIn, mode: OutputMode): Promise<Ru
   const play = { ...standIn.play, steps, manifest: undefined, permissions: undefined };
   await using gateway = await Gateway.open(home, { warn: ignore });
   const values = { ...samplesOf(play), ...standIn.values };
-  const request = { values, mode, onLog: ignore, approve: () => true };
+  const request = { values, mode, clock: standIn.clock, onLog: ignore, approve: () => true };
   return await runPlay({ play, gateway, warn: ignore }, kindsOf(standIn), request);
 }
 

@@ -8,6 +8,7 @@ import type {
   Step,
 } from "../../plays/play.ts";
 import { parseTemplate } from "../../query/references.ts";
+import { enclose } from "../../query/syntax.ts";
 import {
   type CommandLog,
   commandOf,
@@ -21,7 +22,7 @@ import { Lowering } from "./lowering.ts";
 const LITERAL = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
 const RESULT = new RegExp(
   String
-    .raw`\b(?:result|response)\s*[=(]\s*await ctx\.query\(\s*(?:stepName\()?["']([\w-]+)["']\)?,\s*(${LITERAL}),?\s*\)`,
+    .raw`\b(?:result|response)\s*[=(]\s*(\w+ \? null : )?await ctx\.query\(\s*(?:stepName\()?["']([\w-]+)["']\)?,\s*(${LITERAL}),?\s*\)`,
 );
 
 export interface StepSource {
@@ -59,9 +60,12 @@ export function logOfSteps(
 /** Each step after those that it needs, with their conditions: it is skipped when they are. */
 function inOrder(steps: Step[]): Map<Step, Condition[]> {
   const ordered = new Map<Step, Condition[]>();
-  function visit(step: Step): Condition[] {
+  function visit(step: Step & { after?: string[] }): Condition[] {
     if (ordered.has(step)) return ordered.get(step)!;
-    const inherited = step.needs.flatMap((need) => visit(steps.find(({ name }) => name === need)!));
+    const inherited = step.needs.flatMap((need) => {
+      const conditions = visit(steps.find(({ name }) => name === need)!);
+      return step.after?.includes(need) ? [] : conditions;
+    });
     ordered.set(step, [...new Set([...inherited, step.condition ?? []].flat())]);
     return ordered.get(step)!;
   }
@@ -168,15 +172,17 @@ function resultCommand(
   source: string,
   lowering: Lowering,
 ): LoggedCommand | undefined {
-  const [, step, literal] = RESULT.exec(source.slice(source.indexOf("*/"))) ?? [];
+  const [, guard, step, literal] = RESULT.exec(source.slice(source.indexOf("*/"))) ?? [];
   if (!steps.some(({ name }) => name === step)) return undefined;
-  const inner = literal!.slice(1, -1).replace(
-    /\\.|"/g,
-    (one) => ({ '"': '\\"', "\\'": "'" })[one] ?? one,
-  );
-  const [, address, query] = /^(\S+) (.*)$/s.exec(
-    lowering.addressed(step!, JSON.parse(`"${inner}"`)),
-  )!;
+  const found = textOf(literal!);
+  // A command whose condition was false leaves null.
+  const guarded = guard ? enclose("if . == null then null else ", found, " end") : found;
+  const [, address, query] = /^(\S+) (.*)$/s.exec(lowering.addressed(step!, guarded))!;
   // A query that starts with a minus would be taken for a flag.
   return commandOf(address!, query!.replace(/^-/, " -"));
+}
+
+function textOf(literal: string): string {
+  const requoted: Record<string, string> = { '"': '\\"', "\\'": "'" };
+  return JSON.parse(`"${literal.slice(1, -1).replace(/\\.|"/g, (one) => requoted[one] ?? one)}"`);
 }
