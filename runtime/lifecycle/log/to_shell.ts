@@ -9,7 +9,10 @@ import {
   type Word,
 } from "./command_log.ts";
 
-/** The lines that are the same in every script. Reading one back passes over them. */
+/**
+ * The lines that are the same in every script. Reading one back passes over them, so a line that
+ * was released must stay known there.
+ */
 export const FIXED_LINES = {
   start: [
     "set -eu",
@@ -20,7 +23,7 @@ export const FIXED_LINES = {
     "resources=$PWD/resources",
     'resource() { mkdir -p "$(dirname "$resources/$1")"; printf %s "$2" >"$resources/$1"; chmod +x "$resources/$1"; }',
   ],
-  folders: ['within() { (cd -- "$1"; shift; "$@"); }'],
+  folders: ['within() { (cd -- "$1" && shift && "$@"); }'],
 };
 
 export function commandLines(log: CommandLog): string[] {
