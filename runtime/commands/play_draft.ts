@@ -29,6 +29,7 @@ export const commands = [
         help: "A parameter; any part but the name can be empty",
       },
       tag: { value: "TAG", list: true, help: "A word for searches to find it by" },
+      workspace: { value: "NAME", help: "Compile its trace, if it holds one" },
       ...TRACE_FLAGS,
       force: { help: "Replace a different Play of that name" },
     },
