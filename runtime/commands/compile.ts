@@ -2,33 +2,15 @@
 import { RoteError } from "../base/errors.ts";
 import { asText, stringifyJson } from "../base/json.ts";
 import { clip, oneLine, plural } from "../base/text.ts";
-import { type CompiledPlay, type CompileOptions, compilePlay } from "../lifecycle/compile_play.ts";
+import { type CompiledPlay, compilePlay } from "../lifecycle/compile_play.ts";
+import { settlePending } from "../lifecycle/pending.ts";
 import { differencesOf } from "../lifecycle/prove.ts";
 import { readFixture } from "../plays/fixture.ts";
 import { loadPlay } from "../plays/library.ts";
 import { currentWorkspace } from "../workspace/locate.ts";
-import { pairsOf } from "./allow_flags.ts";
-import { command, type FlagValues, responseNumber } from "./command.ts";
+import { command } from "./command.ts";
+import { DECISION_FLAGS, decisionsOf, PARAMETER_FLAGS, parametersOf } from "./decision_flags.ts";
 import { table } from "./format.ts";
-import { responseQuery } from "./rule_flags.ts";
-
-/** What the author decides about a trace. */
-export const DECISION_FLAGS = {
-  params: { value: "A,B", list: true, help: "The variables that become parameters" },
-  param: {
-    value: "NAME=VALUE",
-    repeats: true,
-    help: "Make a parameter of a literal, wherever it occurs",
-  },
-  const: {
-    value: "LITERAL",
-    repeats: true,
-    help: "Accept a literal, by its argument or value, or all",
-  },
-  bind: { value: "TARGET=REFERENCE", repeats: true, help: "Say where a value comes from" },
-  keep: { value: "@N", list: true, help: "Keep a read that nothing uses" },
-  result: { value: "'@N QUERY'", help: "The Play's result; by default the last query" },
-} as const;
 
 export const commands = [
   command({
@@ -37,6 +19,7 @@ export const commands = [
     summary: "Turn a workspace's trace into a Play, with no model, and prove it against the trace",
     flags: {
       name: { value: "NAME", help: "The Play's name; by default the workspace's" },
+      ...PARAMETER_FLAGS,
       ...DECISION_FLAGS,
       description: { value: "TEXT", help: "By default, the summaries of its operations" },
       "share-fixture": {
@@ -48,14 +31,17 @@ export const commands = [
       "rote play compile triage --name latest-comments --params owner,repo",
       "rote play compile triage --param repo=alpha --const owner --bind '@3.index=@2{.[0].number}'",
     ],
-    async run([name], flags, { home, workspace, warn }) {
-      const play = await compilePlay(await currentWorkspace(home, name ?? workspace), {
+    async run([name], flags, { home, workspace: asked, warn }) {
+      const workspace = await currentWorkspace(home, name ?? asked);
+      const play = await compilePlay(workspace, {
         name: flags.name,
         description: flags.description,
         force: flags.force,
+        ...parametersOf(flags),
         ...decisionsOf(flags),
         shareFixture: flags["share-fixture"],
       });
+      settlePending(workspace);
       for (const { step, argument, value } of play.undecided) {
         const twin = play.parameters.find((one) => asText(one.default) === asText(value));
         if (twin) {
@@ -101,17 +87,6 @@ export const commands = [
     },
   }),
 ];
-
-export function decisionsOf(flags: FlagValues<typeof DECISION_FLAGS>): CompileOptions {
-  return {
-    params: flags.params,
-    param: pairsOf(flags.param, "--param NAME=VALUE"),
-    constants: flags.const,
-    bind: flags.bind,
-    keep: flags.keep.map(responseNumber),
-    result: flags.result === undefined ? undefined : responseQuery("result", flags.result),
-  };
-}
 
 function describe(play: CompiledPlay): string {
   const { name, path, parameters, steps, result, omitted, undecided, notes } = play;

@@ -3,17 +3,8 @@ import { RoteError } from "../base/errors.ts";
 import { checkName } from "../base/home.ts";
 import { shellQuote } from "../base/text.ts";
 import { adapterOf, type Play } from "../plays/play.ts";
-import { pairsOf } from "./allow_flags.ts";
-import { command, type Context, type FlagValues, responseNumber } from "./command.ts";
-import { responseQuery } from "./rule_flags.ts";
-
-/** The decisions that compiling a trace may ask for. */
-const TRACE_FLAGS = {
-  result: { value: "'@N QUERY'", help: "The Play's result; by default the last query" },
-  keep: { value: "@N", list: true, help: "Keep a read that nothing uses" },
-  bind: { value: "TARGET=REFERENCE", repeats: true, help: "Say where a value comes from" },
-  const: { value: "WORD", repeats: true, help: "Accept a literal as a constant, or all" },
-} as const;
+import { command, type Context, type FlagValues } from "./command.ts";
+import { DECISION_FLAGS, decisionsOf, PARAMETER_FLAGS, parametersOf } from "./decision_flags.ts";
 
 export const commands = [
   command({
@@ -30,7 +21,7 @@ export const commands = [
       },
       tag: { value: "TAG", list: true, help: "A word for searches to find it by" },
       workspace: { value: "NAME", help: "Compile its trace, if it holds one" },
-      ...TRACE_FLAGS,
+      ...DECISION_FLAGS,
       force: { help: "Replace a different Play of that name" },
     },
     examples: [
@@ -68,11 +59,10 @@ export const commands = [
     takes: "PATH",
     summary: "Compile the workspace to a .ts Play, a folder with its package, or a runnable .sh",
     flags: {
-      params: { value: "A,B", list: true, help: "The variables that become parameters" },
-      param: { value: "NAME=VALUE", repeats: true, help: "A literal that becomes a parameter" },
+      ...PARAMETER_FLAGS,
       name: { value: "NAME", help: "The Play's name; by default that of the file or folder" },
       description: { value: "TEXT", help: "By default, the summaries of its operations" },
-      ...TRACE_FLAGS,
+      ...DECISION_FLAGS,
       format: { value: "steps", help: "Accepted for a .ts, which always has steps" },
       force: { help: "Replace different files" },
     },
@@ -81,7 +71,7 @@ export const commands = [
       "rote workspace export plays/latest-comments/main.ts --params repo",
     ],
     async run([target], flags, { home, workspace: asked, warn }) {
-      const { params, name, description, format, force } = flags;
+      const { name, description, format, force } = flags;
       if (format !== undefined && (format !== "steps" || target!.endsWith(".sh"))) {
         throw new RoteError("usage", "--format can only be steps, and only for a .ts", {
           hint: "leave it out: the ending of the path chooses the format",
@@ -90,8 +80,14 @@ export const commands = [
       const { currentWorkspace } = await import("../workspace/locate.ts");
       const { exportWorkspace } = await import("../lifecycle/export.ts");
       const workspace = await currentWorkspace(home, asked);
-      const param = pairsOf(flags.param, "--param NAME=VALUE");
-      const options = { ...decisionsOf(flags), params, param, name, description, force, warn };
+      const options = {
+        ...parametersOf(flags),
+        ...decisionsOf(flags),
+        name,
+        description,
+        force,
+        warn,
+      };
       const { play, path } = await exportWorkspace(workspace, { ...options, path: target! });
       const link = path.split("/").at(-1) === play.entry.split("/").at(-1)
         ? ""
@@ -105,18 +101,9 @@ export const commands = [
   }),
 ];
 
-function decisionsOf(flags: FlagValues<typeof TRACE_FLAGS>) {
-  return {
-    keep: flags.keep.map(responseNumber),
-    constants: flags.const,
-    bind: flags.bind,
-    result: flags.result === undefined ? undefined : responseQuery("result", flags.result),
-  };
-}
-
 /** Only a workspace that is named counts: the current one may hold any other work. */
 async function traceOf(
-  flags: FlagValues<typeof TRACE_FLAGS>,
+  flags: FlagValues<typeof DECISION_FLAGS>,
   { home, workspace: name, warn }: Context,
 ) {
   const { openWorkspace } = await import("../workspace/locate.ts");

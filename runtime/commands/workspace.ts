@@ -70,7 +70,12 @@ export const commands = [
         ...bindings.map(({ name, value }) => `$${name} = ${clip(value, 80)}`),
       ];
       const data = { workspace: workspace.name, responses: responses.map(entryOf), variables };
-      return { data, text: lines.join("\n") };
+      const { pendingReminder } = await import("../lifecycle/pending.ts");
+      const reminder = pendingReminder(workspace);
+      return {
+        data: { ...data, reminder },
+        text: [...lines, ...reminder ? [reminder] : []].join("\n"),
+      };
     },
   }),
   command({

@@ -3,6 +3,7 @@ import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { clip, oneLine, plural } from "../base/text.ts";
 import { healthOf } from "../compiler/health.ts";
+import { pendingReminder } from "../lifecycle/pending.ts";
 import { readRecording } from "../lifecycle/recording.ts";
 import { stateOf } from "../processes/background.ts";
 import {
@@ -36,10 +37,13 @@ export const commands = [
         : findings.length > 0
         ? "fit to compile"
         : "clean";
-      const text = [`workspace ${workspace.name}: ${score} of 100, ${verdict}`, ...lines].join(
-        "\n",
-      );
-      return { data: { workspace: workspace.name, score, dirty, findings }, text };
+      const reminder = pendingReminder(workspace);
+      const text = [
+        `workspace ${workspace.name}: ${score} of 100, ${verdict}`,
+        ...lines,
+        ...reminder ? [reminder] : [],
+      ].join("\n");
+      return { data: { workspace: workspace.name, score, dirty, findings, reminder }, text };
     },
   }),
   command({

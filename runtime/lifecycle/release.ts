@@ -124,7 +124,7 @@ function runObstacle(play: Play, { counted, needed }: Evidence, target: string):
 /** This checks them against the pins that its runs were held to, so no drift is signed off unseen. */
 async function currentPins(setting: RunSetting, { runs }: Evidence): Promise<NewPin[]> {
   const uses = operationsOf(setting.play, runs);
-  const targets = await new AdapterAccess(setting).verify(uses);
+  const targets = await new AdapterAccess({ ...setting, allowDrift: "none" }).verify(uses);
   return targets.map(({ operation: { name, fingerprint }, contract }, at) => (
     { adapter: uses[at]!.adapter, operation: name, fingerprint, contract }
   ));
