@@ -50,6 +50,8 @@ export interface Act {
   forEach?: Selection;
   condition?: Selection;
   until?: { query: string; timeoutMs?: number };
+  /** How often the same read was made again, and told the same. */
+  repeats: number;
   /** The acts that it is the loop over, in the order of the list. */
   members?: Act[];
   /** Set if it asks for a list that can have more pages. */

@@ -7,7 +7,7 @@ import { applyBindings, markConstants } from "./decide.ts";
 import { type Decisions, type Recording, refusal } from "./decisions.ts";
 import { exchangesOf } from "./exchanges.ts";
 import { Expressions } from "./expressions.ts";
-import { filter } from "./filter.ts";
+import { filter, type Filtered } from "./filter.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { generate } from "./generate.ts";
 import { requireHealth } from "./health.ts";
@@ -91,7 +91,9 @@ function understand(recording: Recording, decisions: Decisions) {
   markConstants(filtered.acts, decisions.constants, baseNameOf);
   const joined = joinPages(filtered.acts);
   const singles = new Sources(joined.acts, filtered, joined.laterPages);
-  for (const act of joined.acts) changeSelections(act, (one) => onFirstPage(one, singles, joined));
+  for (const act of joined.acts) {
+    changeSelections(act, (one) => onFirstPage(onCall(one, recording, filtered), singles, joined));
+  }
   addFolders(joined.acts, parameters);
   const origins = new Origins(joined.acts);
   const byId = new Map(joined.acts.map((act) => [act.id, act]));
@@ -108,6 +110,18 @@ function understand(recording: Recording, decisions: Decisions) {
   const sources = new Sources(acts, filtered, joined.laterPages);
   const result = resultOf(decisions.result, { recording, acts, sources, expressions, reifier });
   return { acts, parameters, sources, result, omitted: filtered.omitted };
+}
+
+/** A path into one result of a batch leads into the call that gave it. */
+function onCall(selection: Selection, { responses }: Recording, { batches }: Filtered): Selection {
+  const members = batches.get(selection.source);
+  const [list, at, part, ...rest] = members && pathIn(selection.query) || [];
+  if (list !== "results" || part !== "result") return selection;
+  const batch = responses.find(({ id }) => id === selection.source);
+  const call = members!.find(({ record }) =>
+    batch?.kind === "batch" && record === batch.calls[at as number]
+  );
+  return call ? { ...selection, source: call.id, query: pathText(rest) } : selection;
 }
 
 /** A path into a later page, or into a read that was a repeat, leads into the first of them. */

@@ -25,7 +25,7 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
   const filtered: Filtered = { acts: [], omitted: [], batches: new Map(), repeats: new Map() };
   let lastId = recording.responses.at(-1)?.id ?? 0;
   /** The reads since the last write, by what they asked and were told. */
-  const reads = new Map<string, number>();
+  const reads = new Map<string, Act>();
   for (const response of recording.responses) {
     const { id, createdAt } = response;
     const reason = reasonToDrop(response);
@@ -63,10 +63,11 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
     ]);
     const earlier = act.write || hasRule(act) ? undefined : reads.get(key);
     if (act.write) reads.clear();
-    else if (earlier === undefined) reads.set(key, id);
+    else if (earlier === undefined) reads.set(key, act);
     if (earlier === undefined) filtered.acts.push(act);
     else {
-      filtered.repeats.set(id, earlier);
+      earlier.repeats++;
+      filtered.repeats.set(id, earlier.id);
       filtered.omitted.push({ id, reason: "repeat" });
     }
   }
@@ -128,6 +129,7 @@ function actOf(
     exchanges: (each ?? [sent]).map((one, at) => ({ sent: one, payload: answers[at]! })),
     problem: untraceable(place),
     notes: [],
+    repeats: 0,
   };
   try {
     const selection = (part?: { response: number; query: string }) =>

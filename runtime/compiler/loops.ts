@@ -118,13 +118,18 @@ export class Loops {
         const { document } = start;
         const field = start.path.slice(pattern.length);
         const byElement = new Map<string, Act>();
-        for (const peer of peers) {
-          const paths = known.get(peer)!.filter((one) =>
+        const claims = peers.map((peer) => ({
+          peer,
+          keys: known.get(peer)!.filter((one) =>
             one.document === document && fits(one.path, [...pattern, ...field])
-          );
-          const key = paths.map(({ path }) => String(path.slice(0, pattern.length))).find((one) =>
-            !byElement.has(one)
-          );
+          ).map(({ path }) => String(path.slice(0, pattern.length))),
+        })).sort((a, b) => a.keys.length - b.keys.length);
+        // Elements can share a value, and then a turn looks like the repeat of an earlier one.
+        const again = claims.flatMap((claim) =>
+          Array.from({ length: claim.peer.repeats }, () => claim)
+        );
+        for (const { peer, keys } of [...claims, ...again]) {
+          const key = keys.find((one) => !byElement.has(one));
           if (key !== undefined) byElement.set(key, peer);
         }
         const domain = byElement.size > 1 &&

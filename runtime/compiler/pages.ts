@@ -22,8 +22,8 @@ export function joinPages(all: Act[]): Joined {
   for (const act of all) {
     if (act.write) open.clear();
     const list = listOf(act);
-    const key = list &&
-      canonicalJson([kindOf(act), act.slots.filter((slot) => !isPlace(slot, act))]);
+    const asked = act.slots.filter((slot) => !isPlace(slot, act));
+    const key = list && canonicalJson([kindOf(act), asked.map(({ path, sent }) => [path, sent])]);
     const run = key === undefined ? undefined : open.get(key);
     if (list && isAtTop(act)) {
       act.pages = { list, fetched: [act.id] };
@@ -33,6 +33,11 @@ export function joinPages(all: Act[]): Joined {
       joined.laterPages.set(act.id, { first: run.first.id, offset: items.length });
       for (const item of (valueAt(act.value, list) ?? []) as Json[]) items.push(item);
       run.first.pages!.fetched.push(act.id);
+      // A reference on any page says what the same value meant on the first.
+      for (const slot of run.first.slots.filter((one) => literalOf(one) !== undefined)) {
+        slot.pieces = asked.find(({ path }) => String(path) === String(slot.path))?.pieces ??
+          slot.pieces;
+      }
       run.last = act;
       continue;
     }

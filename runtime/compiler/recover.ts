@@ -56,8 +56,15 @@ export class Recovery {
     const isWhole = asText(slot.sent ?? null) === text;
     if (!isValue(value) || (isWhole && isSetting(subject))) return undefined;
     const seen = this.#setting.origins.before(act, value);
-    const fresh = seen.filter(({ document }) => !sends(document.act, text));
     const fit = (location: Location) => isWhole ? affinity(subject, location) : 0;
+    // Task 1 of project 1 is news, though the list was asked for with a 1.
+    const fresh = seen.filter((one) =>
+      !sends(
+        one.document.act,
+        text,
+        !isDistinctive(text) && fit(one) >= FITS ? nameOf(slot, act) : undefined,
+      )
+    );
     const precedent = this.#precedentOf(subject, value, fresh.filter((one) => fit(one) >= FITS));
     if (precedent) {
       return literalOf(precedent.slot) === undefined ? precedent.slot.pieces : undefined;
@@ -191,7 +198,7 @@ export class Recovery {
     const latest = Math.max(...shown.map(({ document }) => document.query!));
     const chosen = shown.length > 0
       ? shown.filter(({ document }) => document.query === latest)
-      : raw;
+      : raw.filter((one) => !raw.some((other) => isReadAgain(one, other)));
     return chosen.length === 1 ? chosen[0] : undefined;
   }
 
@@ -235,10 +242,20 @@ function isSetting({ slot, act }: Subject): boolean {
     choices !== undefined;
 }
 
-/** An answer repeats what it was asked for, and that is no origin. */
-function sends({ exchanges }: Act, text: string): boolean {
+/** An answer repeats what it was asked for, and that is no origin. With `name`, only that argument counts. */
+function sends({ exchanges }: Act, text: string, name?: string): boolean {
   return exchanges.length === 1 &&
-    [...leavesOf(exchanges[0]!.sent)].some(([, value]) => asText(value) === text);
+    [...leavesOf(exchanges[0]!.sent)].some(([path, value]) =>
+      asText(value) === text && (name === undefined || path.includes(name))
+    );
+}
+
+/** Whether `later` is the same field of the same thing, which was then fetched by its id. */
+function isReadAgain(earlier: Location, later: Location): boolean {
+  const id = valueAt(earlier.document.value, [...earlier.path.slice(0, -1), "id"]);
+  return later.document.order > earlier.document.order && id !== undefined &&
+    String(later.path) === earlier.path.at(-1) && valueAt(later.document.value, ["id"]) === id &&
+    sends(later.document.act, asText(id));
 }
 
 /** A word that is all that a process or a query showed was taken from there. A number may not have been. */
