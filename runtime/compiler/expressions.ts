@@ -30,8 +30,6 @@ export class Expressions {
   readonly #parameters: Set<string>;
   /** For each parameter, the recorded values that something read. */
   readonly seen = new Map<string, Set<string>>();
-  /** The queries whose saved value something read. */
-  readonly feeding = new Set<number>();
 
   constructor(trace: Trace, parameters: string[]) {
     this.#bindings = new Map(trace.bindings.map((binding) => [binding.id, binding]));
@@ -116,7 +114,6 @@ export class Expressions {
         `save it with a jq query and repeat the call, or name it in --params`,
       );
     }
-    this.feeding.add(origin.id);
     return this.selection(origin.response, origin.query, origin);
   }
 }

@@ -140,7 +140,10 @@ export class Loops {
         const isEvident = literalOf(slot) === undefined || fit > 0 || members.length > 2 ||
           !/^\d{1,3}$/.test(asText(slot.sent));
         const arePicked = members.every((member) =>
-          known.get(member)!.some((one) => pickOf(one, this.#parameters).by.at(-1) === "parameter")
+          known.get(member)!.some((one) =>
+            one.document === document && fits(one.path, [...pattern, ...field]) &&
+            pickOf(one, this.#parameters).by.at(-1) === "parameter"
+          )
         );
         const rank = Math.min(fit, FITS) * 4 + (document.query === undefined ? 0 : 2) +
           (domain.filter ? 0 : 1) + document.order / 1e9;
@@ -167,7 +170,8 @@ export class Loops {
   /** A query on the answer to one turn of a loop reads that turn, whatever the query is. */
   #placeOf(selection: Piece & { kind: "selection" }): Location | undefined {
     const turn = this.#turns.get(selection.source);
-    return turn ? { document: this.#origins.of(turn), path: [] } : this.#origins.locate(selection);
+    return this.#origins.locate(selection) ??
+      (turn && { document: this.#origins.of(turn), path: [] });
   }
 
   /** Nothing unless the visited elements are all of them, or all that have a parameter's value. */

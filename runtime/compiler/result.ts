@@ -60,12 +60,15 @@ export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Resul
   return { at, selection, transform, expected: { record, payloads, isList } };
 }
 
-function lastLook({ recording, acts, sources, expressions, reifier }: Passes): Query | undefined {
+function lastLook({ recording, acts, sources, reifier }: Passes): Query | undefined {
   const stepsOf = (id: number) => sources.has(id) ? sources.stepsOf(id) : [];
   const last = recording.queries.findLast(({ response, reads }) =>
     [response, ...reads.selections.map((one) => one.response)].some((id) => sources.has(id))
   );
-  if (!last || expressions.feeding.has(last.id) || reifier.recovery.pastedFrom.has(last.id)) {
+  if (!last || reifier.recovery.pastedFrom.has(last.id)) return undefined;
+  const saved = recording.bindings.find(({ query }) => query === last.id)?.id ?? -1;
+  const turns = acts.flatMap((act) => act.members ?? act);
+  if (turns.some(({ record }) => Object.values(record.reads.variables).includes(saved))) {
     return undefined;
   }
   const looked = stepsOf(last.response).map(({ id }) => id);

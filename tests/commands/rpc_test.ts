@@ -39,7 +39,7 @@ Deno.test("a batch is one response, in the order given, and fails if any call do
     '[3,2,1,true,["first"],true,[12345678901234567890],false,{"message":"no such customer"}]',
   );
   await rote.ok("is-error", "@1");
-  assert.match(await rote.fails(2, "play", "compile"), /@1 is a batch/);
+  assert.match(await rote.fails(2, "play", "compile"), /no successful call/);
 });
 
 Deno.test("a batch with one bad call sends none, and one token covers exactly its writes", async () => {

@@ -147,11 +147,13 @@ Deno.test("a trace that does not say what its method is gets refused", async () 
     await work.call("shop", "listOrders", { customer: "$customer" });
   }
   await assert.rejects(work.compile({ params: ["custmer"] }), /did you mean customer/);
-  await assert.rejects(work.compile({ params: ["idle"] }), /would use the parameter idle/);
+
   await assert.rejects(work.compile({ params: ["customer"] }), /different values: "ada" and "bo"/);
   await work.call("shop", "getOrder", { id: "@1{.items[0].id}" });
   work.skip(1);
   await assert.rejects(work.compile({ params: ["customer"] }), /would need @1, which is skipped/);
+  work.skip(3);
+  await assert.rejects(work.compile({ params: ["idle"] }), /would use the parameter idle/);
 });
 
 Deno.test("whatever text was recorded, the Play sends what the recording would have", async () => {
