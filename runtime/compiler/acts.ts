@@ -37,6 +37,8 @@ export interface Act {
   id: number;
   /** The `@N` that the user knows it by. */
   at: number;
+  /** Its position among the calls of its batch. */
+  inBatch?: number;
   /** Its place in time. */
   order: number;
   createdAt: string;
@@ -56,6 +58,8 @@ export interface Act {
   members?: Act[];
   /** Set if it asks for a list that can have more pages. */
   pages?: Pages;
+  /** The acts whose answers its written text quotes. */
+  quotes?: number[];
   /** Why it cannot be a step. That matters only if the Play needs it. */
   problem?: RoteError;
   notes: string[];

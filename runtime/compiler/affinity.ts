@@ -42,6 +42,7 @@ export function affinity(
   ];
   const isOfKind = isSame || !IDENTIFIERS.includes(want);
   if (isOfKind && shares(wantedThing.length > 0 ? wantedThing : target, keyThing)) return FITS;
+  if (has === "id" && wanted.length === 1 && shares(wanted, keyThing)) return FITS;
   if (PEOPLE.includes(want) && ["login", "username"].includes(has)) return FITS;
   return IDENTIFIERS.includes(want) ? 1 : 0;
 }

@@ -22,7 +22,7 @@ import { type CompileReport, reportOf } from "./report.ts";
 import { changeSelections, resolve } from "./resolve.ts";
 import { type Result, resultOf } from "./result.ts";
 import { shownDocuments } from "./shown.ts";
-import { Sources } from "./sources.ts";
+import { mapSelections, Sources } from "./sources.ts";
 import { baseNameOf, nameSteps } from "./step_entries.ts";
 import { typeParameters } from "./typing.ts";
 
@@ -63,7 +63,10 @@ export function compile(recording: Recording, decisions: Decisions): Compiled {
   const left = [...omitted, ...resolved.unused].sort((a, b) => a.id - b.id);
   return {
     files: generate(design, decisions),
-    report: reportOf(design, { at: result.at, omitted: left }),
+    report: reportOf({ ...design, result: asTyped(design.result, steps) }, {
+      at: result.at,
+      omitted: left,
+    }),
     proof: {
       parameters: Object.fromEntries(
         typed.map(({ name, recorded }): [string, Json] => [name, recorded]),
@@ -92,7 +95,7 @@ function understand(recording: Recording, decisions: Decisions) {
   const joined = joinPages(filtered.acts);
   const singles = new Sources(joined.acts, filtered, joined.laterPages);
   for (const act of joined.acts) {
-    changeSelections(act, (one) => onFirstPage(onCall(one, recording, filtered), singles, joined));
+    changeSelections(act, (one) => onFirstPage(onCall(one, filtered), singles, joined));
   }
   addFolders(joined.acts, parameters);
   const origins = new Origins(joined.acts);
@@ -113,14 +116,10 @@ function understand(recording: Recording, decisions: Decisions) {
 }
 
 /** A path into one result of a batch leads into the call that gave it. */
-function onCall(selection: Selection, { responses }: Recording, { batches }: Filtered): Selection {
-  const members = batches.get(selection.source);
-  const [list, at, part, ...rest] = members && pathIn(selection.query) || [];
-  if (list !== "results" || part !== "result") return selection;
-  const batch = responses.find(({ id }) => id === selection.source);
-  const call = members!.find(({ record }) =>
-    batch?.kind === "batch" && record === batch.calls[at as number]
-  );
+function onCall(selection: Selection, { batches }: Filtered): Selection {
+  const [list, at, part, ...rest] = pathIn(selection.query) ?? [];
+  const call = list === "results" && part === "result" &&
+    batches.get(selection.source)?.find(({ inBatch }) => inBatch === at);
   return call ? { ...selection, source: call.id, query: pathText(rest) } : selection;
 }
 
@@ -132,6 +131,14 @@ function onFirstPage(selection: Selection, sources: Sources, { laterPages }: Joi
     ? pathText(path!.with(at, path![at] as number + page.offset))
     : selection.query;
   return { ...selection, source: sources.original(selection.source), query };
+}
+
+/** A loop has a number of its own, and the user knows it by that of its first turn. */
+function asTyped(result: Selection, steps: Act[]): Selection {
+  return mapSelections(
+    result,
+    (one) => ({ ...one, source: steps.find(({ id }) => id === one.source)!.at }),
+  );
 }
 
 function undecidedIn(

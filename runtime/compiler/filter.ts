@@ -21,6 +21,8 @@ export interface Filtered {
   repeats: Map<number, number>;
 }
 
+type Place = Pick<Act, "id" | "at" | "inBatch" | "order" | "createdAt">;
+
 export function filter(recording: Recording, expressions: Expressions): Filtered {
   const filtered: Filtered = { acts: [], omitted: [], batches: new Map(), repeats: new Map() };
   let lastId = recording.responses.at(-1)?.id ?? 0;
@@ -36,7 +38,7 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
     }
     const payload = recording.payloads.get(id)!;
     const place = { id, at: id, order: id, createdAt };
-    const make = (record: CallRecord | ProcessRecord, text: string, own = place) =>
+    const make = (record: CallRecord | ProcessRecord, text: string, own: Place = place) =>
       actOf({ ...own, record, payload: text }, recording, expressions);
     if (response.kind === "batch") {
       const answer = parseJson(payload);
@@ -46,6 +48,7 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
           : make(call, stringifyJson(valueAt(answer, ["results", at, "result"])), {
             ...place,
             id: ++lastId,
+            inBatch: at,
             order: id + at / response.calls.length,
           })
       );
@@ -103,7 +106,7 @@ function reasonToDrop(response: Response): Omission["reason"] | undefined {
 }
 
 function actOf(
-  { payload, ...place }: Pick<Act, "id" | "at" | "order" | "createdAt" | "record"> & {
+  { payload, ...place }: Place & Pick<Act, "record"> & {
     payload: string;
   },
   { operations }: Recording,

@@ -18,7 +18,7 @@ import { refusal } from "./decisions.ts";
 import { type Document, isDistinctive, isValue, type Location, type Origins } from "./origins.ts";
 import type { Parameters } from "./parameters.ts";
 import { pathText, piped } from "./paths.ts";
-import { comparison, EVERY, fieldsOf, pickOf } from "./picks.ts";
+import { comparison, EVERY, fieldsOf, listName, pickOf } from "./picks.ts";
 import { splitAtWords } from "./words.ts";
 
 /** The elements that a loop goes over. */
@@ -220,7 +220,7 @@ export class Loops {
       exchanges: members.flatMap(({ exchanges }) => exchanges),
       forEach,
       members,
-      notes: pick.counted ? [`takes the first of @${document.act.at} ${pick.counted.list}`] : [],
+      notes: pick.counted ? [`takes the first of ${listName(pick, document.act)}`] : [],
     };
     const answers = members.map((member) => this.#origins.of(member));
     const prefix = answers[0]!.prefix && `map(${answers[0]!.prefix})`;

@@ -7,6 +7,8 @@ const AS_JSON = ".stdout.text | fromjson";
 const AS_LINE = '.stdout.text | rtrimstr("\\n")';
 const AS_LINES = '.stdout.text | split("\\n") | map(select(. != ""))';
 
+const AS_WORDS = `${AS_LINES} | map([scan("\\S+")])`;
+
 export interface Document {
   act: Act;
   /** The query that gives `value` from the act's answer. */
@@ -34,13 +36,22 @@ export class Origins {
       const document = documentOf(act);
       this.#byAct.set(act.id, document);
       this.add(document);
+      if (document.prefix === AS_LINE || document.prefix === AS_LINES) this.#addWords(document);
     }
   }
 
-  add(document: Document): void {
+  /** A hash or an id is often only one word of a line that a process printed. */
+  #addWords(lines: Document): void {
+    const value = ([lines.value].flat() as string[]).map((line) => [...line.match(/\S+/g) ?? []]);
+    const isId = (word: string, [line]: Key[]) =>
+      value[line as number]!.length > 1 && /\d/.test(word) && isDistinctive(word);
+    this.add({ ...lines, prefix: AS_WORDS, value }, isId);
+  }
+
+  add(document: Document, counts = (_text: string, _path: Key[]) => true): void {
     this.documents.push(document);
     for (const [path, value] of leavesOf(document.value)) {
-      if (!isValue(value)) continue;
+      if (!isValue(value) || !counts(asText(value), path)) continue;
       const text = asText(value);
       if (!this.#byText.has(text)) this.#byText.set(text, []);
       this.#byText.get(text)!.push({ document, path });

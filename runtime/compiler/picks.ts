@@ -49,6 +49,11 @@ export function pickOf({ document, path }: Location, parameters: Parameters): Pi
   return { ...pick, query: piped(...stages, text) };
 }
 
+/** How a person would name the list in which a position was taken. */
+export function listName({ counted }: Pick, { at }: Act): string {
+  return counted!.list === "." ? `@${at}` : `@${at} ${counted!.list}`;
+}
+
 /** A test that this element passes and no other: one of its fields is a parameter's value. */
 function testFor(
   { list, position, source }: { list: Json[]; position: number; source: Act },

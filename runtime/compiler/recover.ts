@@ -21,7 +21,7 @@ import { isDistinctive, isValue, type Location, type Origins } from "./origins.t
 import { isPlace, isSize } from "./pages.ts";
 import type { Parameters } from "./parameters.ts";
 import { pathText, piped } from "./paths.ts";
-import { EVERY, type Pick, pickOf } from "./picks.ts";
+import { EVERY, listName, type Pick, pickOf } from "./picks.ts";
 
 const CANDIDATES_SHOWN = 6;
 
@@ -102,7 +102,7 @@ export class Recovery {
       );
     const pick = found[0] && pickOf(found[0], this.#setting.parameters);
     if (!pick || pick.by.includes("position")) return undefined;
-    this.#noteUse(found[0]!, act);
+    this.noteUse(found[0]!, act);
     return { kind: "selection", source: found[0]!.document.act.id, query: `[${pick.query}]` };
   }
 
@@ -154,9 +154,9 @@ export class Recovery {
     const { act: source } = location.document;
     if (pick.by.includes("position")) throw this.#counted(subject, pick, location, text);
     if (pick.counted) {
-      subject.act.notes.push(`takes the first of @${source.at} ${pick.counted.list}`);
+      subject.act.notes.push(`takes the first of ${listName(pick, source)}`);
     }
-    this.#noteUse(location, subject.act);
+    this.noteUse(location, subject.act);
     return { kind: "selection", source: source.id, query: pick.query };
   }
 
@@ -164,12 +164,15 @@ export class Recovery {
   referenceOf(found: Location): string {
     const { document: { act, prefix }, path } = found;
     const { query, by } = pickOf(found, this.#setting.parameters);
+    const within = act.inBatch === undefined ? [] : ["results", act.inBatch, "result"];
     return `@${act.at}{${
-      act.id === act.at ? by.includes("parameter") ? query : piped(prefix, pathText(path)) : "…"
+      by.includes("parameter")
+        ? piped(within.length > 0 ? pathText(within) : "", query)
+        : piped(prefix, pathText([...within, ...path]))
     }}`;
   }
 
-  #noteUse({ document }: Location, act: Act): void {
+  noteUse({ document }: Location, act: Act): void {
     if (document.query !== undefined) this.pastedFrom.add(document.query);
     this.sources.set(act, (this.sources.get(act) ?? new Set<number>()).add(document.act.id));
   }
@@ -220,7 +223,7 @@ export class Recovery {
 
   #counted(
     { act, slot }: { act: Act; slot?: Slot },
-    { counted }: Pick,
+    pick: Pick,
     { document }: Location,
     text?: string,
   ) {
@@ -228,8 +231,8 @@ export class Recovery {
     const target = `@${act.at}${slot ? `.${argumentOf(slot)}` : ""}`;
     return refusal(
       `${target} ${text === undefined ? "reads" : `is ${clip(text, 80)}, from`} position ${
-        counted!.position
-      } of ${source} ${counted!.list}, and nothing says why that one`,
+        pick.counted!.position
+      } of ${listName(pick, document.act)}, and nothing says why that one`,
       `--param NAME=VALUE picks it by a field with that value; --bind '${target}=${source} QUERY' gives the rule; --for-each records a loop over some of a list`,
     );
   }

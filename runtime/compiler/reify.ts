@@ -204,6 +204,10 @@ export class Reifier {
     }
     const [words, parts] = [[...quoted.keys()], splitAtWords(text, [...quoted.keys()])];
     if (parts.length === 1) return undefined;
+    for (const location of quoted.values()) {
+      this.recovery.noteUse(location, act);
+      (act.quotes ??= []).push(location.document.act.id);
+    }
     const template = parts.map((part) =>
       typeof part === "string" ? part : this.recovery.referenceOf(quoted.get(words[part]!)!)
     );

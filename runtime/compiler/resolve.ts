@@ -35,6 +35,7 @@ export function resolve(
     if (act.problem) problems.push(act);
     else changeSelections(act, (selection) => sources.typed(selection));
     for (const { source } of act.problem ? [] : selectionsOf(act)) needed.add(byId.get(source)!);
+    for (const quoted of act.quotes?.flatMap((id) => sources.stepsOf(id)) ?? []) needed.add(quoted);
   }
   if (problems.length > 0) throw problems.reduce((a, b) => a.order < b.order ? a : b).problem;
   const kept = acts.filter((act) => needed.has(act));

@@ -43,7 +43,11 @@ export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Resul
   const loop = isAggregate || transform ? undefined : sources.turnOf(at)?.loop;
   // A query that gave one value this time may give three the next, and the result keeps its shape.
   const isList = loop !== undefined || outputs !== 1 || isStream(typed);
-  const whole = loop ? enclose("map(", query, ")") : isList ? enclose("[", query, "]") : query;
+  const whole = loop
+    ? query === "." ? query : enclose("map(", query, ")")
+    : isList
+    ? enclose("[", query, "]")
+    : query;
   const selection: Selection = loop || isAggregate
     ? { kind: "selection", source: step!.id, query: sources.within(whole) }
     : sources.typed({ kind: "selection", source: at, query: whole });

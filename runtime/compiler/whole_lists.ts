@@ -23,7 +23,9 @@ export function followLists(acts: Act[], uses: Selection[]): (selection: Selecti
       !turns.every(wasWhole) ||
       (!wasPaged && queries.some((query) => !pageFor(query, turns[0]!).isExact))
     ) {
-      act.notes.push("reads only the first page of its list");
+      act.notes.push(
+        "reads only the first page of its list; record it with --all-pages for them all",
+      );
       continue;
     }
     act.pages = { ...act.pages!, isFollowed: true };

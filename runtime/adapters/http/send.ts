@@ -65,8 +65,7 @@ async function sendOnce(
     const reply = {
       ...await readReply(response, terms.accepts),
       next: nextLink(response, follow),
-      total: Number(response.headers.get("x-total-count") ?? response.headers.get("x-total")) ||
-        undefined,
+      total: totalIn(response.headers),
       follow,
     };
     const after = response.headers.get("retry-after");
@@ -109,4 +108,10 @@ function previewOf(
     ? clip(new TextDecoder().decode(body), LONGEST_PREVIEW)
     : body && `(${body.length} bytes)`;
   return { request: `${method} ${url}`, headers: shown, body: text ?? null };
+}
+
+/** Gitea counts commits before it filters them by date, and says beside that whether more follow. */
+function totalIn(headers: Headers): number | undefined {
+  if (headers.get("x-hasmore") === "false") return undefined;
+  return Number(headers.get("x-total-count") ?? headers.get("x-total")) || undefined;
 }
