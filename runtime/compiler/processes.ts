@@ -1,5 +1,6 @@
 /** Makes a recorded process fit to run elsewhere: its scripts bundled, its folder a parameter, its needs declared. */
-import { asText, type Json } from "../base/json.ts";
+import { posix } from "node:path";
+import { asText } from "../base/json.ts";
 import { claimName } from "../base/text.ts";
 import { inlineCodeAt, isShell, programOf } from "../processes/scripts.ts";
 import type { Grant } from "../sandbox/grant.ts";
@@ -12,6 +13,7 @@ import { valuesAsVariables } from "./shell_code.ts";
 /** Lint asks that code past this, or with a line break, stand in a file. */
 const LONGEST_INLINE_CODE = 256;
 const SYSTEM_PATH = /^\/(dev|proc|usr|bin|sbin|lib|etc|opt|sys)(\/|$)|^\/(tmp|run)?\/?$/;
+const SHEBANG = /^#! *(?:\S*\/env +(?:-S +)?|\/bin\/|\/usr\/bin\/)([\w.-]+)/;
 
 export type ProcessAct = Act & { record: ProcessRecord };
 
@@ -56,25 +58,24 @@ export function packageProcess(
     return { path: [], pieces: [piece], sent: undefined };
   };
   const codeAt = inlineCodeAt(argv);
+  const awkProgram = script ? undefined : words[awkProgramAt(argv)];
+  if (awkProgram && literalOf(awkProgram) === undefined) throw valueInCode(act);
+  for (const option of words.slice(0, codeAt ?? script?.at ?? 0)) option.isSettled = true;
   if (script && literalOf(words[script.at]!) !== undefined) {
     words[script.at] = bundled(script.texts);
   }
   if (codeAt !== undefined) {
     const code = codeOf(act, words[codeAt]!, rest);
-    const extension = isShell(argv) ? "sh" : /^python/.test(programOf(argv)) ? "py" : undefined;
-    const isLong = code.length > LONGEST_INLINE_CODE || code.includes("\n");
-    // After sh -c, the first word is $0, which a file would take the place of.
-    if (isLong && extension && /^-c$/.test(argv[codeAt - 1]!) && !/\$\{?0/.test(code)) {
-      words.splice(
-        codeAt - 1,
-        extension === "sh" ? 3 : 2,
-        bundled({ [`${name}.${extension}`]: `${code.trimEnd()}\n` }),
-      );
+    const file = fileFor(argv, { code, flag: argv[codeAt - 1]! });
+    if (file) {
+      // After sh -c, the first word is $0, which the file takes the place of.
+      const count = isShell(argv) ? 3 : 2;
+      words.splice(codeAt - 1, count, bundled({ [`${name}.${file.extension}`]: file.text }));
     } else words[codeAt] = { ...words[codeAt]!, pieces: [constant(code)], isSettled: true };
   }
   const folder = isScratch(cwd)
     ? []
-    : [{ path: ["cwd"], pieces: pathPieces(cwd, parameters), sent: cwd }];
+    : [{ path: ["cwd"], pieces: pathPieces(cwd, folderOf(cwd, parameters)), sent: cwd }];
   const isMethod = (slot: Slot, at: number) =>
     at < 2 && /^[\w.-]+$/.test(asText(slot.sent ?? "")) &&
       !/^\d|\./.test(asText(slot.sent ?? "")) || /^-[^=]*$/.test(asText(literalOf(slot) ?? ""));
@@ -88,10 +89,10 @@ export function packageProcess(
     ...rest.map((slot) => slot.path[0] === "capture" ? { ...slot, isSettled: true } : slot),
   ];
   for (const parameter of parametersIn(act, parameters)) {
-    if (
-      /^\/[^\s]*$/.test(asText(parameter.recorded)) &&
-      act.record.paths?.includes(asText(parameter.recorded))
-    ) parameter.type = "path";
+    const recorded = asText(parameter.recorded);
+    if (/^\/\S+$/.test(recorded) && act.record.paths?.some((path) => isWithin(path, recorded))) {
+      parameter.type = "path";
+    }
   }
 }
 
@@ -100,44 +101,37 @@ export function grantOf(
   acts: ProcessAct[],
   parameters: Parameters,
 ): Omit<Grant, "read" | "write"> & Record<"read" | "write", Piece[][]> {
-  const inFolder = (path: string, cwd: string) =>
-    pathPieces(/^[/~]/.test(path) ? path : `${cwd}/${path}`, parameters);
-  const folders = (some: ProcessAct[]) =>
-    some.filter(({ record }) => !isScratch(record.cwd)).map(({ record }) =>
-      pathPieces(record.cwd, parameters).slice(0, 1)
-    );
   const named = (path: string): Piece[] => {
-    const [parameter] = parameters.withValue(path);
-    return parameter ? [{ kind: "parameter", name: parameter.name }] : pathPieces(path, parameters);
+    const [exact] = parameters.withValue(path);
+    if (exact) return [{ kind: "parameter", name: exact.name }];
+    const holder = parameters.all.find(({ type, recorded }) =>
+      type === "path" && isWithin(path, asText(recorded))
+    );
+    return pathPieces(path, folderOf(path, parameters) ?? holder);
   };
-  const isApart = (pieces: Piece[]) => pieces.length === 1;
+  const allowed = (access: "read" | "write") =>
+    acts.flatMap(({ record }) =>
+      record.allowed[access].map((path) => /^[/~]/.test(path) ? path : `${record.cwd}/${path}`)
+    );
+  const folders = (some: ProcessAct[]) =>
+    some.flatMap(({ record }) => folderOf(record.cwd, parameters) ?? [])
+      .map(({ name }): Piece[] => [{ kind: "parameter", name }]);
+  const mentioned = acts.flatMap(({ record }) => record.paths ?? [])
+    .filter((path) => !SYSTEM_PATH.test(path));
+  const isApart = (path: string) =>
+    !folderOf(posix.normalize(path), parameters) || parameters.withValue(path).length > 0;
   return {
-    read: [
-      ...folders(acts),
-      ...acts.flatMap(({ record }) =>
-        (record.paths ?? []).filter((path) => !SYSTEM_PATH.test(path)).map(named)
-      ),
-      ...acts.flatMap(({ record }) =>
-        record.allowed.read.map((path) => inFolder(path, record.cwd))
-      ),
-    ].filter(isApart),
-    write: [
-      ...folders(acts.filter(({ write }) => write)),
-      ...acts.flatMap(({ record }) =>
-        record.allowed.write.map((path) =>
-          path.startsWith("/") ? named(path) : inFolder(path, record.cwd)
-        )
-      ),
-    ],
+    read: [...folders(acts), ...[...mentioned, ...allowed("read")].filter(isApart).map(named)],
+    write: [...folders(acts.filter(({ write }) => write)), ...allowed("write").map(named)],
     net: acts.some(({ record }) => record.allowed.net),
     env: [...new Set(acts.flatMap(({ record }) => record.allowed.env))],
   };
 }
 
 export function manifestOf(acts: ProcessAct[]): string {
-  const programs = acts.flatMap(({ slots }) => literalOf(slots[0]!) ?? []).map((word) =>
-    asText(word as Json)
-  );
+  const programs = acts.map(({ slots, record: { script } }) =>
+    script?.at === 0 ? SHEBANG.exec(Object.values(script.texts)[0]!)?.[1] : literalOf(slots[0]!)
+  ).flatMap((word) => word === undefined ? [] : asText(word));
   const tools = [...new Set(programs)].filter((name) => !name.includes("/")).sort()
     .map((name) =>
       `\n[[tools]]\nid = ${JSON.stringify(name)}\ncommand = ${
@@ -147,16 +141,39 @@ export function manifestOf(acts: ProcessAct[]): string {
   return `schema_version = 1\n${tools.join("")}`;
 }
 
+/** The file that long code moves to, if it does the same from there. */
+function fileFor(
+  argv: string[],
+  { code, flag }: { code: string; flag: string },
+): { extension: string; text: string } | undefined {
+  const isLong = code.length > LONGEST_INLINE_CODE || code.includes("\n");
+  if (!isLong || /\$\{?0/.test(code)) return undefined;
+  const text = `${code.trimEnd()}\n`;
+  if (/^python/.test(programOf(argv))) return { extension: "py", text };
+  if (!isShell(argv) || !/^-[ceufx]+$/.test(flag)) return undefined;
+  const options = flag.replace("c", "");
+  return { extension: "sh", text: options === "-" ? text : `set ${options}\n${text}` };
+}
+
+function awkProgramAt(argv: string[]): number {
+  if (!/^[gm]?awk$/.test(programOf(argv))) return -1;
+  return argv.findIndex((word, at) =>
+    at > 0 && !word.startsWith("-") && !/^-[Fvf]$/.test(argv[at - 1]!)
+  );
+}
+
+function valueInCode({ at }: ProcessAct): Error {
+  return refusal(
+    `the code of @${at} has a value within it, which could be run as code the next time`,
+    `repeat it with that value as a word of its own or in --env, then rote skip @${at}`,
+  );
+}
+
 function codeOf(act: ProcessAct, slot: Slot, variables: Slot[]): string {
   const literal = literalOf(slot);
   if (literal !== undefined) return asText(literal);
   const moved = isShell(act.record.argv) && valuesAsVariables(slot);
-  if (!moved) {
-    throw refusal(
-      `the code of @${act.at} has a value within it, which could be run as code the next time`,
-      `repeat it with that value as a word of its own or in --env, then rote skip @${act.at}`,
-    );
-  }
+  if (!moved) throw valueInCode(act);
   for (const [name, piece] of moved.variables) {
     variables.push({ path: ["env", name], pieces: [piece], sent: undefined });
   }
@@ -183,14 +200,17 @@ function isScratch(cwd: string): boolean {
   return cwd === "/tmp" || /\/rote\/workspaces\/[^/]+$/.test(cwd);
 }
 
+function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(`${folder}/`);
+}
+
 function folderOf(path: string, parameters: Parameters): Parameter | undefined {
   return parameters.all.find(({ isFolder, recorded }) =>
-    isFolder && `${path}/`.startsWith(`${recorded}/`)
+    isFolder && isWithin(path, asText(recorded))
   );
 }
 
-function pathPieces(path: string, parameters: Parameters): Piece[] {
-  const folder = folderOf(path, parameters);
+function pathPieces(path: string, folder: Parameter | undefined): Piece[] {
   const rest = folder ? path.slice(asText(folder.recorded).length) : path;
   return [
     ...folder ? [{ kind: "parameter", name: folder.name } as const] : [],

@@ -4,7 +4,18 @@ import type { Piece, Slot } from "./acts.ts";
 
 export const VALUE_VARIABLE = /^ROTE_VALUE_\d+$/;
 
-/** Nothing if a value was more than one plain word, since the script may rely on that. */
+/** An escape, a comment, a quotation, or one that is still open, with its mark. */
+const PART = /\\.|(?<![^\s;])#[^\n]*|'[^']*'|"(?:[^"\\]|\\.)*"|(['"]).*$/gs;
+/** After one of these, the shell may read a word a second time. */
+const READS_AGAIN = /<<|\(\(|\beval\b|\b(ba|da|k|z)?sh +-\w*c/;
+/** The words before one that another program runs as code. */
+const BEFORE_CODE =
+  /\b((python[\d.]*|node|ruby|perl|php)( +-\S+)* +-\w*[cepr]|[gm]?awk( +-[Fv] *\S+)*|ssh\b[^\n;|&]*) +\S*$/;
+
+/**
+ * Nothing if a value was more than one plain word, since the script may rely on that, or if it
+ * stands where a variable would be run as code too.
+ */
 export function valuesAsVariables(
   { pieces, sent }: Slot,
 ): { code: string; variables: [string, Piece][] } | undefined {
@@ -20,10 +31,7 @@ export function valuesAsVariables(
     }
     const [quote, value = ""] = [openQuote(code), values[variables.length]];
     const special = quote === "'" ? /'/ : quote === '"' ? /["$`\\]/ : /[^\w@%+=:,./-]/;
-    if (
-      special.test(value) || /<<|\$\(\(|\beval\b|\b(ba)?sh +-\w*c/.test(code) ||
-      (quote === '"' && /\$\(|`/.test(code))
-    ) return undefined;
+    if (special.test(value) || !isPlainPlace(code)) return undefined;
     const name = `ROTE_VALUE_${variables.push([`ROTE_VALUE_${variables.length + 1}`, piece])}`;
     code += quote === "'" ? `'"$${name}"'` : quote === '"' ? `\${${name}}` : `"$${name}"`;
   }
@@ -32,6 +40,18 @@ export function valuesAsVariables(
 
 /** The quote that is open at the end of the code, if one is. */
 function openQuote(code: string): string | undefined {
-  const parts = [...code.matchAll(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(['"]).*$/gs)];
-  return parts.at(-1)?.[1];
+  return [...code.matchAll(PART)].at(-1)?.[1];
+}
+
+/** Whether a variable at the end of this code is text and no more. */
+function isPlainPlace(code: string): boolean {
+  const parts = code.match(PART) ?? [];
+  const commands = code.replace(PART, (part) => part.startsWith("#") ? "" : part);
+  const outline = commands.replace(PART, "_");
+  return !READS_AGAIN.test(commands) && !BEFORE_CODE.test(outline) && !parts.some(hasOpenCommand);
+}
+
+/** Within `"$(…`, quoting starts anew, which `PART` does not follow. */
+function hasOpenCommand(part: string): boolean {
+  return part.startsWith('"') && /\$\(|`/.test(part.replace(/\$\([^()]*\)|`[^`]*`/g, ""));
 }

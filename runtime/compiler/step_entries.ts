@@ -1,7 +1,7 @@
 /** Names the steps, and writes each as the frontmatter has it. */
 import { claimName, wordsOf } from "../base/text.ts";
 import { endpointOf } from "../plays/play.ts";
-import { inlineCodeAt, programOf } from "../processes/scripts.ts";
+import { inlineCodeAt, isShell, programOf } from "../processes/scripts.ts";
 import { EXPRESSION } from "../query/references.ts";
 import type { ProcessRecord } from "../workspace/trace.ts";
 import type { Act } from "./acts.ts";
@@ -26,8 +26,7 @@ export function baseNameOf({ record }: Act): string {
 export function purposeOf({ argv, script }: ProcessRecord): string {
   if (script) return Object.keys(script.texts)[0]!.replace(/\.\w+$/, "");
   const codeAt = inlineCodeAt(argv);
-  const first = codeAt !== undefined && /sh$/.test(argv[0]!) &&
-    /^\s*([a-z][\w-]*)\s/.exec(argv[codeAt]!)?.[1];
+  const first = codeAt !== undefined && isShell(argv) && firstCommandOf(argv[codeAt]!);
   const hasVerb = /^(git|gh|glab|docker|kubectl|npm|cargo|go|aws|gcloud|make|helm)$/.test(
     programOf(argv),
   );
@@ -35,6 +34,12 @@ export function purposeOf({ argv, script }: ProcessRecord): string {
     [programOf(argv), ...hasVerb && /^[a-z][a-z-]+$/.test(argv[1] ?? "") ? [argv[1]] : []].join(
       " ",
     );
+}
+
+function firstCommandOf(code: string): string | undefined {
+  return code.replace(/^\s*#.*$/gm, "").split(/[\n;|&]|\b(?:do|then)\s/)
+    .map((command) => /^\s*([a-z][\w-]*)(\s|$)/.exec(command)?.[1])
+    .find((word) => word && !/^(for|while|until|if|case|set|cd|export|done|fi)$/.test(word));
 }
 
 export function entryOf(
