@@ -1,0 +1,72 @@
+/**
+ * Each task is recorded on one repository and replayed on a second. A third starts like the second
+ * and has the task done through the API, so the two must give the same result and end alike.
+ */
+import assert from "node:assert/strict";
+import { Cli } from "../support/cli.ts";
+import { startGitea } from "../support/gitea.ts";
+import { Repository } from "../support/gitea_repository.ts";
+import { TASKS } from "../support/gitea_tasks.ts";
+import { testNeeding } from "../support/needs.ts";
+
+testNeeding(
+  ["gitea", "git", "sha256sum"],
+  "sloppy recordings on Gitea replay on other data",
+  async (test) => {
+    await using gitea = await startGitea();
+    const rote = new Cli();
+    await rote.ok("adapter", "new", "gitea", `${gitea.url}/swagger.v1.json`, "--auth", "bearer");
+    await rote.run(["token", "set", "gitea"], { stdin: `${gitea.token}\n` });
+    await rote.ok("adapter", "set", "gitea", "write_guard", "audit");
+
+    for (const [name, task] of Object.entries(TASKS)) {
+      await test.step(task.promise, async () => {
+        const recorded = await Repository.create(gitea, `${name}-recorded`, task.recorded);
+        const replayed = await Repository.create(gitea, `${name}-replayed`, task.replayed);
+        const direct = await Repository.create(gitea, `${name}-direct`, task.replayed);
+
+        await rote.ok("init", name);
+        await task.record(agentAt(rote, recorded));
+        const literals = [`repo=${recorded.name}`, ...task.parameters ?? []];
+        const flags = literals.flatMap((literal) => ["--param", literal]);
+        const report = await rote.ok("play", "compile", ...flags, "--const", "all");
+        assert.doesNotMatch(report, /only the first page/);
+        await rote.ok("play", "lint", name);
+        await rote.ok("play", "test", name);
+
+        const given = [`repo=${replayed.name}`, "--yes"];
+        if (task.withoutValues) {
+          assert.match(await rote.fails(2, "play", "run", name, ...given), task.withoutValues);
+        }
+        for (const values of task.runs ?? [{}]) {
+          const words = Object.entries(values).map((pair) => pair.join("="));
+          const result = await rote.result(name, ...given, ...words);
+          assert.deepEqual(result, await task.directly(direct, values), report);
+          assert.deepEqual(await replayed.state(), await direct.state(), report);
+        }
+      });
+    }
+  },
+);
+
+/** What an agent types. A call goes to the repository, and gives its address. */
+function agentAt(rote, repository) {
+  const here = { owner: "lab", repo: repository.name };
+  const answered = async (...words) => (await rote.ok(...words)).match(/@\d+/)[0];
+  return {
+    skip: (address) => rote.ok("skip", address),
+    probe: (words) => rote.ok("gitea_probe", words),
+    look: (address, query) => rote.query(address, query),
+    save: (address, query, name) => rote.ok(address, query, "--save", name),
+    aggregate: (...words) => rote.ok("aggregate", ...words),
+    process: (...words) => answered("proc", "run", ...words),
+    call: (operation, given = {}, ...flags) =>
+      answered("gitea_call", operation, { ...here, ...given }, ...flags),
+    fail: (operation, given) => rote.fails(1, "gitea_call", operation, { ...here, ...given }),
+    batch: (operation, calls) =>
+      answered(
+        "gitea_batch_call",
+        calls.map((given) => ({ tool_name: operation, arguments: { ...here, ...given } })),
+      ),
+  };
+}
