@@ -2,12 +2,13 @@
 import { asText, isJsonText, isObject, type Json, parseJson } from "../base/json.ts";
 import { type Act, type Key, leavesOf, type Selection, valueAt } from "./acts.ts";
 import { pathIn } from "./paths.ts";
+import { splitAtWords } from "./words.ts";
 
 const AS_JSON = ".stdout.text | fromjson";
 const AS_LINE = '.stdout.text | rtrimstr("\\n")';
 const AS_LINES = '.stdout.text | split("\\n") | map(select(. != ""))';
 
-const AS_WORDS = `${AS_LINES} | map([scan("\\S+")])`;
+const AS_WORDS = `${AS_LINES} | map([scan("\\\\S+")])`;
 
 export interface Document {
   act: Act;
@@ -82,6 +83,15 @@ export class Origins {
       }
     }
     return [...new Set(found)];
+  }
+
+  /** Where a value had appeared only as a part of a longer text, as an id does in an address. */
+  around(act: Act, part: string): Location | undefined {
+    for (const text of this.#byText.keys()) {
+      if (!text.includes(part) || splitAtWords(text, [part]).length === 1) continue;
+      const [first] = this.before(act, text);
+      if (first) return first;
+    }
   }
 
   /** The place that a typed selection names, if it is a plain path. */

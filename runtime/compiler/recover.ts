@@ -1,9 +1,7 @@
 /** Finds where the values that an agent pasted came from, and refuses where that would be a guess. */
 import { asText, canonicalJson, type Json, typeOf } from "../base/json.ts";
-import { clip, shellQuote } from "../base/text.ts";
 import {
   type Act,
-  argumentOf,
   constant,
   leavesOf,
   literalOf,
@@ -15,15 +13,13 @@ import {
   valueAt,
 } from "./acts.ts";
 import { affinity, FITS, sharesWord } from "./affinity.ts";
-import { refusal } from "./decisions.ts";
+import { DATE } from "./dates.ts";
+import { countedDoubt, originDoubt, partDoubt } from "./doubts.ts";
 import type { Loops } from "./loops.ts";
 import { isDistinctive, isValue, type Location, type Origins } from "./origins.ts";
 import { isPlace, isSize } from "./pages.ts";
 import type { Parameters } from "./parameters.ts";
-import { pathText, piped } from "./paths.ts";
-import { EVERY, listName, type Pick, pickOf } from "./picks.ts";
-
-const CANDIDATES_SHOWN = 6;
+import { EVERY, listName, pickOf } from "./picks.ts";
 
 export interface Setting {
   origins: Origins;
@@ -70,7 +66,11 @@ export class Recovery {
       return literalOf(precedent.slot) === undefined ? precedent.slot.pieces : undefined;
     }
     const candidates = fresh.length > 0 ? fresh : seen;
-    if (candidates.length === 0) return undefined;
+    if (candidates.length === 0) {
+      const around = isWhole && looksLikeId(text) && this.#setting.origins.around(act, text);
+      if (around) throw partDoubt(subject, { text, around }, this.#setting.parameters);
+      return undefined;
+    }
     const top = candidates.reduce((most, one) => Math.max(most, fit(one)), 0);
     const best = candidates.filter((one) =>
       fit(one) >= Math.min(top, one.document.query === undefined ? top : FITS)
@@ -79,7 +79,11 @@ export class Recovery {
     const chosen = isEvident ? this.#choose(best) : undefined;
     if (chosen) return [this.selectionOf(chosen, subject, text)];
     const reason = isEvident ? "it has several possible origins" : "the match could be chance";
-    throw this.#doubt(subject, { text, reason, candidates: isEvident ? best : candidates });
+    throw originDoubt(
+      subject,
+      { text, reason, candidates: isEvident ? best : candidates },
+      this.#setting.parameters,
+    );
   }
 
   /** A list of pasted values that is a field of each element of an earlier list. */
@@ -116,7 +120,7 @@ export class Recovery {
     const isCounted = found.path.some((key) => typeof key === "number" && key > 0);
     if (location !== found || (names.length > 0 && (isCounted || names.some(isIdle)))) {
       if (location !== found && pick.by[0] === "position") {
-        throw this.#counted({ act }, pick, location);
+        throw countedDoubt({ act }, pick, location);
       }
       return { kind: "selection", source: location.document.act.id, query: pick.query };
     }
@@ -152,24 +156,12 @@ export class Recovery {
     const location = this.#setting.loops.lift(found);
     const pick = pickOf(location, this.#setting.parameters);
     const { act: source } = location.document;
-    if (pick.by.includes("position")) throw this.#counted(subject, pick, location, text);
+    if (pick.by.includes("position")) throw countedDoubt(subject, pick, location, text);
     if (pick.counted) {
       subject.act.notes.push(`takes the first of ${listName(pick, source)}`);
     }
     this.noteUse(location, subject.act);
     return { kind: "selection", source: source.id, query: pick.query };
-  }
-
-  /** How `--bind` would say that a value comes from there. */
-  referenceOf(found: Location): string {
-    const { document: { act, prefix }, path } = found;
-    const { query, by } = pickOf(found, this.#setting.parameters);
-    const within = act.inBatch === undefined ? [] : ["results", act.inBatch, "result"];
-    return `@${act.at}{${
-      by.includes("parameter")
-        ? piped(within.length > 0 ? pathText(within) : "", query)
-        : piped(prefix, pathText([...within, ...path]))
-    }}`;
   }
 
   noteUse({ document }: Location, act: Act): void {
@@ -204,38 +196,6 @@ export class Recovery {
       : raw.filter((one) => !raw.some((other) => isReadAgain(one, other)));
     return chosen.length === 1 ? chosen[0] : undefined;
   }
-
-  #doubt({ slot, act }: Subject, doubt: { text: string; reason: string; candidates: Location[] }) {
-    const references = [...new Set(doubt.candidates.map((one) => this.referenceOf(one)))];
-    const lines = references.slice(0, CANDIDATES_SHOWN);
-    if (references.length > lines.length) {
-      lines.push(`and ${references.length - lines.length} more`);
-    }
-    const target = `@${act.at}.${argumentOf(slot)}`;
-    return refusal(
-      [`${target} is ${clip(doubt.text, 80)}, which was seen before, and ${doubt.reason}`, ...lines]
-        .join("\n  "),
-      `--bind ${shellQuote(`${target}=${references[0]}`)} takes it from there; --const ${
-        argumentOf(slot)
-      } keeps it; --param NAME=${shellQuote(clip(doubt.text, 80))} makes it an input`,
-    );
-  }
-
-  #counted(
-    { act, slot }: { act: Act; slot?: Slot },
-    pick: Pick,
-    { document }: Location,
-    text?: string,
-  ) {
-    const source = `@${document.act.at}`;
-    const target = `@${act.at}${slot ? `.${argumentOf(slot)}` : ""}`;
-    return refusal(
-      `${target} ${text === undefined ? "reads" : `is ${clip(text, 80)}, from`} position ${
-        pick.counted!.position
-      } of ${listName(pick, document.act)}, and nothing says why that one`,
-      `--param NAME=VALUE picks it by a field with that value; --bind '${target}=${source} QUERY' gives the rule; --for-each records a loop over some of a list`,
-    );
-  }
 }
 
 /** A choice that the contract lists, or the size or number of a page, is in a response only by chance. */
@@ -243,6 +203,10 @@ function isSetting({ slot, act }: Subject): boolean {
   const choices = act.operation?.arguments.find(({ key }) => key === slot.path[0])?.choices;
   return isSize(slot) || (isPlace(slot, act) && typeOf(slot.sent ?? null) === "number") ||
     choices !== undefined;
+}
+
+function looksLikeId(text: string): boolean {
+  return /^(?=.*\d)[\w-]{6,}$/.test(text) && isDistinctive(text) && !text.match(DATE);
 }
 
 /** An answer repeats what it was asked for, and that is no origin. With `name`, only that argument counts. */

@@ -17,8 +17,10 @@ import {
 import { sharesWord } from "./affinity.ts";
 import { DATE, dateDetails } from "./dates.ts";
 import { refusal } from "./decisions.ts";
+import { referenceOf } from "./doubts.ts";
 import type { Parameter } from "./parameters.ts";
 import { withParameters } from "./query_literals.ts";
+import { quotedIn } from "./quotations.ts";
 import { Recovery, replaced, type Setting, type Subject, suitsParameter } from "./recover.ts";
 import { splitAtWords } from "./words.ts";
 
@@ -189,19 +191,7 @@ export class Reifier {
     const { origins, parameters } = this.#setting;
     const isNews = (value: string) =>
       !this.recovery.isOwn(value) && parameters.withValue(value).length === 0;
-    const quoted = new Map(
-      origins.within(act, text).filter(isNews).map((
-        value,
-      ) => [value, origins.before(act, value).at(-1)!]),
-    );
-    for (const [, mark, digits] of text.matchAll(/(?<![\w.:-])(#?)(\d+)(?![\w:-]|\.\d)/g)) {
-      const shown = origins.before(act, digits!).findLast(({ document, path }) =>
-        mark
-          ? /number|index|iid/i.test(String(path.at(-1)))
-          : document.query !== undefined && path.length <= 1
-      );
-      if (shown && isNews(digits!)) quoted.set(digits!, shown);
-    }
+    const quoted = new Map([...quotedIn(text, act, origins)].filter(([value]) => isNews(value)));
     const [words, parts] = [[...quoted.keys()], splitAtWords(text, [...quoted.keys()])];
     if (parts.length === 1) return undefined;
     for (const location of quoted.values()) {
@@ -209,7 +199,7 @@ export class Reifier {
       (act.quotes ??= []).push(location.document.act.id);
     }
     const template = parts.map((part) =>
-      typeof part === "string" ? part : this.recovery.referenceOf(quoted.get(words[part]!)!)
+      typeof part === "string" ? part : referenceOf(quoted.get(words[part]!)!, parameters)
     );
     const flag = `--bind ${shellQuote(`@${act.at}.${argumentOf(slot)}=${template.join("")}`)}`;
     return `its text quotes a response; to have it built in each run, compile with ${

@@ -1,0 +1,72 @@
+/** What an agent read off a response by eye, and then typed. */
+import assert from "node:assert/strict";
+import { Cli, writeFiles } from "../support/cli.ts";
+import { shopSession } from "../support/library.ts";
+import { Shop } from "../support/servers.ts";
+
+const YES = { approve: () => true };
+const ORDERS = [
+  { id: "ord_11aa", state: "open", size: 3, name: "Ann" },
+  { id: "ord_22bb", state: "done", size: 9, name: "Bob" },
+  { id: "ord_33cc", state: "open", size: 1, name: "Cy" },
+];
+
+/** A session whose @1 is this answer. `next` changes it for the replay. */
+async function after(answer) {
+  const session = await shopSession();
+  const next = (value) => session.shop.special.list = () => value;
+  next(answer);
+  await session.work.call("shop", "special", { name: "list" });
+  const get = (id) => session.work.call("shop", "getOrder", { id });
+  const note = (text) => session.work.call("shop", "addNote", { text });
+  return { ...session, next, get, note };
+}
+
+Deno.test("the query that showed a pasted value is its rule", async () => {
+  await using session = await after(ORDERS);
+  await session.work.query(1, "max_by(.size)");
+  await session.get("ord_22bb");
+  await session.work.compile();
+  session.next([...ORDERS, { id: "ord_44dd", size: 20 }]);
+  assert.equal((await session.rote.run("w")).result.id, "ord_44dd");
+});
+
+Deno.test("some of a list is a loop only if a parameter says which", async () => {
+  await using session = await after(ORDERS);
+  for (const id of ["ord_11aa", "ord_33cc"]) await session.note(id);
+  await assert.rejects(session.work.compile(), /position 2 of @1, and nothing says why/);
+  await session.work.compile({ param: { state: "open" } });
+  await session.rote.run("w", { state: "done" }, YES);
+  assert.deepEqual(session.shop.notes.slice(2), ["ord_22bb"]);
+});
+
+Deno.test("an id that was cut out of an address needs its rule", async () => {
+  await using session = await after({ url: "https://shop.test/orders/ord_77zz91" });
+  await session.get("ord_77zz91");
+  await assert.rejects(session.work.compile(), /is a part of @1\{\.url\}/);
+  await session.work.compile({ bind: ['@2.id=@1 .url | split("/")[-1]'] });
+  session.next({ url: "https://shop.test/orders/other" });
+  assert.equal((await session.rote.run("w")).result.id, "other");
+});
+
+Deno.test("text that quotes a short name or a count has no default", async () => {
+  for (const text of ["Bob has the most", "There are 3 in all"]) {
+    await using session = await after({ total: 3, orders: ORDERS });
+    await session.note(text);
+    const [parameter] = (await session.work.compile()).parameters;
+    assert.match(parameter.advice, /--bind '@2\.text=.*@1\{/);
+    await assert.rejects(session.rote.run("w", {}, YES), /text/);
+  }
+});
+
+Deno.test("the first word of each printed line feeds a loop", async () => {
+  await using shop = new Shop();
+  const rote = await new Cli().connect(shop);
+  writeFiles(rote.cwd, { log: "3f9a1c7 first change\n77e2b84 second change\n" });
+  await rote.ok("proc", "run", "--read-only", "--", "cat", "log");
+  for (const id of ["3f9a1c7", "77e2b84"]) await rote.call("getOrder", { id });
+  await rote.ok("@3", ".id");
+  await rote.ok("play", "compile");
+  writeFiles(rote.cwd, { log: "a1 one\nb2 two\nc3 three\n" });
+  assert.deepEqual(await rote.result("w", "--yes"), ["a1", "b2", "c3"]);
+});
