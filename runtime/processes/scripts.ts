@@ -20,11 +20,23 @@ export function inlineCodeAt(argv: readonly string[]): number | undefined {
     ? /^-[a-z]*c[a-z]*$/
     : /^python/.test(programOf(argv))
     ? /^-c$/
-    : /^(-[a-z]*[er]|eval)$/;
+    : programOf(argv) === "node" ? /^(-[ep]|-pe|--eval|--print)$/ : /^(-[a-z]*[er]|eval)$/;
   const at = argv.findIndex((word, place) =>
     place > 0 && (flag.test(word) || SCRIPT_FILE.test(word))
   );
   return at > 0 && flag.test(argv[at]!) && at + 1 < argv.length ? at + 1 : undefined;
+}
+
+/** The position of the program that awk, jq or sed is given as a word. */
+export function filterCodeAt(argv: readonly string[]): number | undefined {
+  const program = programOf(argv);
+  if (!/^(g?awk|jq|sed)$/.test(program) || argv.includes("-f")) return undefined;
+  for (let at = 1; at < argv.length; at++) {
+    const word = argv[at]!;
+    if (!word.startsWith("-")) return at;
+    if (/^--(arg|argjson|slurpfile|rawfile)$/.test(word)) at += 2;
+    else if (/^(-v|-F|--indent)$/.test(word)) at++;
+  }
 }
 
 /** The position of the word that may name the script that it runs. */

@@ -10,6 +10,8 @@ import { programOf, scriptAt } from "./scripts.ts";
 const LARGEST_SCRIPT = 2 ** 20;
 const PYTHON_IMPORT = /^\s*(?:from|import)\s+(\w+)/gm;
 const RELATIVE_IMPORT = /["'](\.\/[\w./-]+\.\w+)["']/g;
+const OWN_FOLDER = /\$\{?(0|BASH_SOURCE)\b/;
+const SHELL_FILE = /[)}"\w]\/([\w.-]+\.(?:ba)?sh)\b/g;
 
 export function inputsOf(
   { argv, stdin }: Invocation,
@@ -56,6 +58,7 @@ function withImports(
     for (const [, module] of name.endsWith(".py") ? text.matchAll(PYTHON_IMPORT) : []) {
       names.add(`${module}.py`);
     }
+    for (const [, file] of OWN_FOLDER.test(text) ? text.matchAll(SHELL_FILE) : []) names.add(file!);
     for (const [, file] of /\.[cm]?[jt]s$/.test(name) ? text.matchAll(RELATIVE_IMPORT) : []) {
       if (/\.[cm]?[jt]s$/.test(file!)) names.add(join(dirname(name), file!));
     }
