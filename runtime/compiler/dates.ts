@@ -16,8 +16,9 @@ export function dateDetails(
   const text = asText(value);
   if (/^[12]\d{9}(\d{3})?$/.test(text) && TIME_NAME.test(name)) {
     const unit = text.length > 10 ? "000" : "";
+    const weekAgo = unit ? "(now - 7 * 86400) * 1000" : "now - 7 * 86400";
     return {
-      advice: `give it as in $(date +%s${unit}), or write @jq{now - 7 * 86400 | floor} in the step`,
+      advice: `give it as in $(date +%s${unit}), or write @jq{${weekAgo} | floor} in the step`,
     };
   }
   if (text.match(DATE)?.[0] !== text || Number.isNaN(Date.parse(text))) return undefined;

@@ -217,7 +217,7 @@ function undeclared(acts: Act[]): Finding[] {
       way_out: record.untraced === what
         ? `repeat it with --allow-read, --allow-write, --allow-env or --stdin, then rote skip @${at}`
         : "record how it is made, or make it an input with --param or --env",
-      blocks: false,
+      blocks: record.untraced === what,
     }));
   });
 }

@@ -5,10 +5,12 @@ import { claimName } from "../base/text.ts";
 import { inlineCodeAt, isShell, programOf } from "../processes/scripts.ts";
 import type { Grant } from "../sandbox/grant.ts";
 import type { ProcessRecord } from "../workspace/trace.ts";
-import { type Act, constant, literalOf, type Piece, type Slot } from "./acts.ts";
+import { type Act, argumentOf, constant, literalOf, type Piece, type Slot } from "./acts.ts";
+import { DATE } from "./dates.ts";
 import { refusal } from "./decisions.ts";
 import type { Parameter, Parameters } from "./parameters.ts";
 import { valuesAsVariables } from "./shell_code.ts";
+import { splitAtWords } from "./words.ts";
 
 /** Lint asks that code past this, or with a line break, stand in a file. */
 const LONGEST_INLINE_CODE = 256;
@@ -59,10 +61,11 @@ export function packageProcess(
   };
   const codeAt = inlineCodeAt(argv);
   const awkProgram = script ? undefined : words[awkProgramAt(argv)];
-  if (awkProgram && literalOf(awkProgram) === undefined) throw valueInCode(act);
+  if (awkProgram && literalOf(awkProgram) === undefined) throw valueInCode(act, awkProgram);
   for (const option of words.slice(0, codeAt ?? script?.at ?? 0)) option.isSettled = true;
   if (script && literalOf(words[script.at]!) !== undefined) {
     words[script.at] = bundled(script.texts);
+    act.notes.push(...frozenIn(script.texts, parameters));
   }
   if (codeAt !== undefined) {
     const code = codeOf(act, words[codeAt]!, rest);
@@ -141,6 +144,20 @@ export function manifestOf(acts: ProcessAct[]): string {
   return `schema_version = 1\n${tools.join("")}`;
 }
 
+/** A script is bundled as it is, so the author must hear of what will not change with the inputs. */
+function frozenIn(texts: Record<string, string>, parameters: Parameters): string[] {
+  const inputs = parameters.literals();
+  return Object.entries(texts).flatMap(([file, text]) => {
+    const parts = splitAtWords(text, inputs.map(({ recorded }) => asText(recorded)));
+    const values = inputs.filter((_, at) => parts.includes(at))
+      .map(({ name }) => `the recorded value of ${name}`);
+    const dates = text.match(DATE)?.slice(0, 1).map((date) => `the date ${date}`) ?? [];
+    return [...values, ...dates].map((what) =>
+      `runs ${file}, which holds ${what}; pass that as an argument if it should change`
+    );
+  });
+}
+
 /** The file that long code moves to, if it does the same from there. */
 function fileFor(
   argv: string[],
@@ -162,10 +179,11 @@ function awkProgramAt(argv: string[]): number {
   );
 }
 
-function valueInCode({ at }: ProcessAct): Error {
+function valueInCode({ at }: ProcessAct, slot: Slot): Error {
   return refusal(
     `the code of @${at} has a value within it, which could be run as code the next time`,
-    `repeat it with that value as a word of its own or in --env, then rote skip @${at}`,
+    `repeat it with that value as a word of its own or in --env, then rote skip @${at}; ` +
+      `--const @${at}.${argumentOf(slot)} keeps the code as it was run`,
   );
 }
 
@@ -173,7 +191,7 @@ function codeOf(act: ProcessAct, slot: Slot, variables: Slot[]): string {
   const literal = literalOf(slot);
   if (literal !== undefined) return asText(literal);
   const moved = isShell(act.record.argv) && valuesAsVariables(slot);
-  if (!moved) throw valueInCode(act);
+  if (!moved) throw valueInCode(act, slot);
   for (const [name, piece] of moved.variables) {
     variables.push({ path: ["env", name], pieces: [piece], sent: undefined });
   }

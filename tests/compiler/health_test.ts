@@ -68,6 +68,15 @@ Deno.test("a file or a variable that a process leaned on is found", async () => 
   assert.match(health.findings.map(({ message }) => message).join(), /input\.txt.*REGION/);
 });
 
+Deno.test("a process that had no sandbox makes the workspace dirty", async () => {
+  const rote = new Cli();
+  await rote.ok("init", "w");
+  await rote.ok("proc", "run", "--no-sandbox", "--", "echo", "hello");
+  const health = await healthOf(rote);
+  assert.deepEqual([kindsOf(health), health.dirty], [["undeclared"], true]);
+  assert.match(await rote.fails(2, "play", "compile"), /--no-sandbox[^]*rote skip @1/);
+});
+
 Deno.test("workspaces are listed, shown as a graph and removed, and their Plays stay", async () => {
   await using shop = new Shop();
   const rote = await new Cli().connect(shop);

@@ -35,6 +35,16 @@ Deno.test("a script is bundled, and runs in whichever folder it is given", async
   await rote.ok("play", "test", "w");
 });
 
+Deno.test("compile points out an input, the folder or a date that a script holds", async () => {
+  const rote = await started();
+  writeFiles(rote.cwd, { "show.sh": `echo "$1" ada 2024-03-01 ${rote.cwd}/list.txt\n` });
+  await look(rote, "sh", "show.sh", "ada");
+  const text = await rote.ok("play", "compile", "--param", "who=ada");
+  for (const what of ["value of who", "value of dir", "date 2024-03-01"]) {
+    assert.match(text, new RegExp(`check +show runs show.sh, which holds .*${what}`));
+  }
+});
+
 Deno.test("long inline code becomes a file, and keeps its arguments", async () => {
   const rote = await started();
   await look(rote, "sh", "-c", 'echo "hello $1"\necho bye', "sh", "ada");
@@ -78,10 +88,11 @@ Deno.test("a value within another language's code is refused, since it could be 
     await look(rote, ...argv);
     const refusal = await rote.fails(2, "play", "compile", "--param", "who=ada");
     assert.match(refusal, /could be run as code[^]*--env/);
+    await rote.ok("play", "compile", "--force", "--const", /--const (\S+)/.exec(refusal)[1]);
     await rote.ok("skip", `@${at + 1}`);
   }
   await look(rote, "sh", "-c", "awk -v who=ada 'BEGIN { print who }'");
-  await rote.ok("play", "compile", "--param", "who=ada");
+  await rote.ok("play", "compile", "--force", "--param", "who=ada");
   assert.equal(await rote.result("w", "who=bo"), "bo\n");
 });
 
