@@ -60,6 +60,10 @@ export function packageProcess(
     return { path: [], pieces: [piece], sent: undefined };
   };
   const codeAt = inlineCodeAt(argv);
+  const holder = folderOf(argv[0]!, parameters);
+  if (holder && script?.at !== 0 && literalOf(words[0]!) !== undefined) {
+    words[0] = { ...words[0]!, pieces: pathPieces(argv[0]!, holder) };
+  }
   const awkProgram = script ? undefined : words[awkProgramAt(argv)];
   if (awkProgram && literalOf(awkProgram) === undefined) throw valueInCode(act, awkProgram);
   for (const option of words.slice(0, codeAt ?? script?.at ?? 0)) option.isSettled = true;
@@ -91,9 +95,11 @@ export function packageProcess(
     ...folder,
     ...rest.map((slot) => slot.path[0] === "capture" ? { ...slot, isSettled: true } : slot),
   ];
+  const { paths = [], allowed } = act.record;
+  const touched = [...paths, ...allowed.read, ...allowed.write];
   for (const parameter of parametersIn(act, parameters)) {
     const recorded = asText(parameter.recorded);
-    if (/^\/\S+$/.test(recorded) && act.record.paths?.some((path) => isWithin(path, recorded))) {
+    if (/^\/\S+$/.test(recorded) && touched.some((path) => isWithin(path, recorded))) {
       parameter.type = "path";
     }
   }

@@ -218,7 +218,7 @@ Deno.test("what was allowed beside the folder, or within a parameter's, moves wi
     scratch({ "here/.keep": "", "beside/f": text, "source/f": text })
   );
   const allowed = `../beside,${first}/source`;
-  const argv = ["cat", "../beside/f", `${first}/source/f`];
+  const argv = ["sh", "-c", `cat ../beside/f ${first}/source/f`];
   await rote.run(["proc", "run", "--read-only", "--allow-read", allowed, "--", ...argv], {
     cwd: `${first}/here`,
   });
@@ -231,6 +231,8 @@ Deno.test("the same commands in another folder and home give the same bytes", as
   const sources = [];
   for (const _ of [1, 2]) {
     const rote = await started({ "show.sh": "cat a\n", a: "1" });
+    Deno.copyFileSync("/usr/bin/true", join(rote.cwd, "built"));
+    await rote.ok("proc", "run", "--", join(rote.cwd, "built"));
     await look(rote, "sh", join(rote.cwd, "show.sh"));
     sources.push(read((await rote.data("play", "compile")).path));
   }
