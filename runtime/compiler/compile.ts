@@ -46,7 +46,7 @@ export function compile(recording: Recording, decisions: Decisions): Compiled {
   const resources = new Map<string, string>();
   const processes = steps.filter(isProcess);
   for (const act of processes) {
-    packageProcess(act, { name: names.get(act.id)!, parameters, resources });
+    packageProcess(act, { name: names.get(act.id)!, parameters, resources, processes });
   }
   const typed = typeParameters(parameters.all, steps, resolved.result);
   const design = {

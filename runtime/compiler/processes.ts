@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { asText } from "../base/json.ts";
 import { claimName } from "../base/text.ts";
-import { inlineCodeAt, isShell, programOf } from "../processes/scripts.ts";
+import { filterCodeAt, inlineCodeAt, isShell, programOf } from "../processes/scripts.ts";
 import type { Grant } from "../sandbox/grant.ts";
 import type { ProcessRecord } from "../workspace/trace.ts";
 import { type Act, argumentOf, constant, literalOf, type Piece, type Slot } from "./acts.ts";
@@ -46,10 +46,11 @@ export function addFolders(acts: Act[], parameters: Parameters): void {
 /** Rewrites the act's slots, and adds the files that it now names to `resources`. */
 export function packageProcess(
   act: ProcessAct,
-  { name, parameters, resources }: {
+  { name, parameters, resources, processes }: {
     name: string;
     parameters: Parameters;
     resources: Map<string, string>;
+    processes: ProcessAct[];
   },
 ): void {
   const { argv, script, cwd } = act.record;
@@ -64,10 +65,14 @@ export function packageProcess(
   if (holder && script?.at !== 0 && literalOf(words[0]!) !== undefined) {
     words[0] = { ...words[0]!, pieces: pathPieces(argv[0]!, holder) };
   }
-  const awkProgram = script ? undefined : words[awkProgramAt(argv)];
-  if (awkProgram && literalOf(awkProgram) === undefined) throw valueInCode(act, awkProgram);
+  const filter = words[filterCodeAt(argv) ?? -1];
+  if (filter && filter.pieces.length > 1) throw valueInCode(act, filter);
   for (const option of words.slice(0, codeAt ?? script?.at ?? 0)) option.isSettled = true;
-  if (script && literalOf(words[script.at]!) !== undefined) {
+  if (script && isMadeBy(processes, act)) {
+    const path = argv[script.at]!;
+    const pieces = pathPieces(path, folderOf(path, parameters));
+    words[script.at] = { ...words[script.at]!, pieces, isSettled: true };
+  } else if (script && literalOf(words[script.at]!) !== undefined) {
     words[script.at] = bundled(script.texts);
     act.notes.push(...frozenIn(script.texts, parameters));
   }
@@ -150,6 +155,18 @@ export function manifestOf(acts: ProcessAct[]): string {
   return `schema_version = 1\n${tools.join("")}`;
 }
 
+/** Whether an earlier process wrote to the act's script, which each run must then make anew. */
+function isMadeBy(processes: ProcessAct[], { order, record }: ProcessAct): boolean {
+  const file = RegExp.escape(Object.keys(record.script!.texts)[0]!);
+  const target = new RegExp(
+    `(>|-o|--output|\\btee|\\b(cp|mv) .* )[ ="']*(\\S*/)?${file}(?![\\w.])`,
+  );
+  return processes.some(({ order: earlier, write, record: { argv, template } }) =>
+    earlier < order && write &&
+    target.test(`${argv.join(" ")} > ${template.capture.stdout?.file ?? ""}`)
+  );
+}
+
 /** A script is bundled as it is, so the author must hear of what will not change with the inputs. */
 function frozenIn(texts: Record<string, string>, parameters: Parameters): string[] {
   const inputs = parameters.literals();
@@ -176,13 +193,6 @@ function fileFor(
   if (!isShell(argv) || !/^-[ceufx]+$/.test(flag)) return undefined;
   const options = flag.replace("c", "");
   return { extension: "sh", text: options === "-" ? text : `set ${options}\n${text}` };
-}
-
-function awkProgramAt(argv: string[]): number {
-  if (!/^[gm]?awk$/.test(programOf(argv))) return -1;
-  return argv.findIndex((word, at) =>
-    at > 0 && !word.startsWith("-") && !/^-[Fvf]$/.test(argv[at - 1]!)
-  );
 }
 
 function valueInCode({ at }: ProcessAct, slot: Slot): Error {

@@ -20,7 +20,9 @@ export function inlineCodeAt(argv: readonly string[]): number | undefined {
     ? /^-[a-z]*c[a-z]*$/
     : /^python/.test(programOf(argv))
     ? /^-c$/
-    : programOf(argv) === "node" ? /^(-[ep]|-pe|--eval|--print)$/ : /^(-[a-z]*[er]|eval)$/;
+    : programOf(argv) === "node"
+    ? /^(-[ep]|-pe|--eval|--print)$/
+    : /^(-[a-z]*[er]|eval)$/;
   const at = argv.findIndex((word, place) =>
     place > 0 && (flag.test(word) || SCRIPT_FILE.test(word))
   );
@@ -30,7 +32,7 @@ export function inlineCodeAt(argv: readonly string[]): number | undefined {
 /** The position of the program that awk, jq or sed is given as a word. */
 export function filterCodeAt(argv: readonly string[]): number | undefined {
   const program = programOf(argv);
-  if (!/^(g?awk|jq|sed)$/.test(program) || argv.includes("-f")) return undefined;
+  if (!/^([gm]?awk|jq|sed)$/.test(program) || argv.includes("-f")) return undefined;
   for (let at = 1; at < argv.length; at++) {
     const word = argv[at]!;
     if (!word.startsWith("-")) return at;

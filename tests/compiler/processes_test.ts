@@ -45,6 +45,14 @@ Deno.test("compile points out an input, the folder or a date that a script holds
   }
 });
 
+Deno.test("a script that the trace wrote is written again, and not bundled", async () => {
+  const rote = await started();
+  await rote.ok("proc", "run", "--", "sh", "-c", "echo 'echo ada' > made.sh");
+  await look(rote, "sh", "made.sh");
+  await rote.ok("play", "compile", "--param", "who=ada");
+  assert.equal(await rote.result("w", "who=bo", `dir=${scratch()}`, "--yes"), "bo\n");
+});
+
 Deno.test("long inline code becomes a file, and keeps its arguments", async () => {
   const rote = await started();
   await look(rote, "sh", "-c", 'echo "hello $1"\necho bye', "sh", "ada");
@@ -81,6 +89,7 @@ Deno.test("a value within another language's code is refused, since it could be 
   const commands = [
     ["python3", "-c", "print('ada')"],
     ["awk", 'BEGIN { print "ada" }'],
+    ["sed", "s/x/ada/", "/dev/null"],
     ["sh", "-c", `python3 -c 'print("ada")'`],
     ["sh", "-c", `echo x | awk -F , '{ print "ada" }'`],
   ];
@@ -237,4 +246,14 @@ Deno.test("the same commands in another folder and home give the same bytes", as
     sources.push(read((await rote.data("play", "compile")).path));
   }
   assert.equal(sources[0], sources[1]);
+});
+
+Deno.test("a file that a script sources from beside itself is bundled with it", async () => {
+  const rote = await started({
+    "greet.sh": '. "$(dirname "$0")/lib.sh"; hi "$1"\n',
+    "lib.sh": 'hi() { echo "hi $1"; }\n',
+  });
+  await look(rote, "sh", "greet.sh", "ada");
+  await rote.ok("play", "compile", "--param", "who=ada");
+  assert.equal(await rote.result("w", "who=bo", `dir=${scratch()}`), "hi bo\n");
 });
