@@ -1,11 +1,14 @@
 /** Compiles a workspace to a path of the user's choice. The recorded responses never go along. */
 import { basename, dirname, resolve } from "node:path";
 import { RoteError, unlessMissing } from "../base/errors.ts";
+import type { Home } from "../base/home.ts";
+import { canonicalJson, type JsonObject, parseJson } from "../base/json.ts";
 import { replaceFile } from "../plays/edit.ts";
 import { LOCAL_FIXTURE } from "../plays/fixture.ts";
 import { loadPlay } from "../plays/library.ts";
 import { FLOW_FILE } from "../plays/names.ts";
-import type { Play } from "../plays/play.ts";
+import { adapterOf, CONTRACTS_FILE, type Play } from "../plays/play.ts";
+import { PlayStore } from "../plays/store.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { recordEvent } from "./chronicle.ts";
 import { buildPlay, type CompileOptions } from "./compile_play.ts";
@@ -35,9 +38,22 @@ export async function exportWorkspace(
   if (!options.force) refuseToReplace(written, path);
   write(written, path);
   const play = await loadPlay(workspace.home, path);
+  if (!play.files.includes(CONTRACTS_FILE)) keepContracts(workspace.home, play, files);
   const details = { workspace: workspace.name };
   recordEvent(workspace.home, { event: "flow_exported", play, details });
   return { play, path };
+}
+
+/** A single file has no room for them. Pins that the same file was blessed with here stay. */
+function keepContracts(home: Home, { digest, pins }: Play, files: Files): void {
+  const contracts = parseJson(files[CONTRACTS_FILE] ?? "{}") as JsonObject;
+  const store = new PlayStore(home);
+  for (const [endpoint, operations] of Object.entries(pins)) {
+    for (const [operation, fingerprint] of Object.entries(operations)) {
+      const contract = canonicalJson(contracts[fingerprint]!);
+      store.addPin({ digest, adapter: adapterOf(endpoint), operation }, { fingerprint, contract });
+    }
+  }
 }
 
 function entryFor(given: string): string {

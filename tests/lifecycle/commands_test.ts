@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Cli, filesHolding, writeFiles } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 import { call, exec, MAY_NOTE, when, writeScript } from "../support/plays.ts";
+import { parameter } from "../support/servers.ts";
 import { logOfSteps } from "../../runtime/lifecycle/log/from_steps.ts";
 import { scriptOf } from "../../runtime/lifecycle/log/to_shell.ts";
 import { readDefinition } from "../../runtime/plays/definition.ts";
@@ -188,3 +189,15 @@ rote shop_call listOrders \\
 Deno.test("what does its work in code has no commands", async () => {
   assert.match(await new Cli().fails(2, "decompile", "hello"), /work is in its code/);
 });
+
+for (const [file, needs] of [["one.ts", []], ["one.sh", ["bwrap"]]]) {
+  testNeeding(needs, `an export to ${file} has its drift explained, and allowed`, async () => {
+    const { shop, rote } = await connected();
+    await using _shop = shop;
+    await recordFirstOrder(rote);
+    await rote.ok("export", file, "--params", "customer");
+    shop.spec.paths["/orders/{id}"].get.parameters.push(parameter("region", "query"));
+    assert.match(await rote.fails(3, "run", file), /compatible .*"region" was added/);
+    assert.deepEqual(await rote.result(file, "--allow-drift=compatible"), { label: "label of a1" });
+  });
+}
