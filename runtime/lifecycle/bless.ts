@@ -1,6 +1,4 @@
 /** Pins a Play's operations as they are now. */
-import { WHOLE_BODY } from "../adapters/bind.ts";
-import { isFilledBy, parseAuth } from "../adapters/auth.ts";
 import { RoteError } from "../base/errors.ts";
 import { worstFirst } from "../contracts/levels.ts";
 import type { RunSetting } from "../engine/step_kind.ts";
@@ -9,9 +7,10 @@ import { type NewPin, writePins } from "../plays/edit.ts";
 import { loadPlay } from "../plays/library.ts";
 import { BUNDLED } from "../plays/names.ts";
 import { writtenPin } from "../plays/pins.ts";
-import type { AdapterStep, Play } from "../plays/play.ts";
+import type { Play } from "../plays/play.ts";
 import { PlayStore } from "../plays/store.ts";
-import { type CheckedUse, PinCheck, type PinReport } from "./pin_check.ts";
+import { misfitsOf } from "./misfits.ts";
+import { PinCheck, type PinReport } from "./pin_check.ts";
 
 export interface Blessing {
   name: string;
@@ -31,7 +30,8 @@ export async function bless(
   const report = await new PinCheck(gateway).report(setting);
   const changes = worstFirst(report.uses.flatMap((use) => use.changes));
   const pins = pinsOf(play, report, changes);
-  for (const use of report.uses) misfitsOf(play, use).forEach((misfit) => warn(misfit));
+  // New pins do not mend a step, and its next run would be the first to say so.
+  for (const misfit of report.uses.flatMap((use) => misfitsOf(play, use))) warn(misfit);
   const place = local || !canHoldPins(play) ? "machine" : "package";
   const isBehind = report.uses.some((use) => !use.isPinned || use.changes.length > 0) ||
     (place === "package" && pins.some((pin) => writtenPin(play, pin) !== pin.fingerprint));
@@ -80,30 +80,4 @@ async function keep(
   if (place === "package") writePins(play, pins);
   const { digest } = place === "package" ? await loadPlay(home, play.entry) : play;
   new PlayStore(home).replacePins(digest, pins);
-}
-
-/** New pins do not mend a step, and its next run would be the first to say so. */
-function misfitsOf(play: Play, use: CheckedUse): string[] {
-  if (use.changes.length === 0) return [];
-  return play.steps.filter((step) => step.kind === "adapter")
-    .filter((step) => step.adapter === use.adapter && step.operation === use.operation)
-    .flatMap((step) =>
-      argumentFaults(step, use).map((fault) =>
-        `steps.${step.name}.params ${fault}; edit ${play.entry}`
-      )
-    );
-}
-
-function argumentFaults(step: AdapterStep, { current, auth }: CheckedUse): string[] {
-  const { name, arguments: taken, openBody, upload } = current!.operation;
-  const given = Object.keys(step.arguments);
-  const known = [WHOLE_BODY, ...[...taken, ...upload?.arguments ?? []].map(({ key }) => key)];
-  const unknown = openBody || upload?.openBody ? [] : given.filter((key) => !known.includes(key));
-  const missing = taken
-    .filter((one) => one.required && !given.includes(one.key) && !isFilledBy(parseAuth(auth), one))
-    .filter((one) => one.in !== "body" || !given.includes(WHOLE_BODY));
-  return [
-    ...missing.map(({ key }) => `lacks "${key}", which ${name} requires`),
-    ...unknown.map((key) => `has "${key}", which ${name} does not take`),
-  ];
 }

@@ -12,6 +12,7 @@ import { Gateway } from "../gateway/gateway.ts";
 import { loadPlay } from "../plays/library.ts";
 import { listPlays, locatePlay, type NamedPlay } from "../plays/names.ts";
 import type { Play } from "../plays/play.ts";
+import { misfitsOf } from "./misfits.ts";
 import { PinCheck } from "./pin_check.ts";
 
 /** Worst first. `compatible` is drift that a run is allowed to go on past. */
@@ -60,7 +61,9 @@ export function verdictOn(plays: Diagnosis[]): RoteError | undefined {
       details: { changes: worstFirst(drifted.flatMap(({ changes }) => changes)) },
     });
   }
-  const unknown = plays.filter(({ status }) => status === "broken" || status === "unverified");
+  const broken = plays.filter(({ status }) => status === "broken");
+  if (broken.length > 0) return new RoteError("check_failed", `${named(broken)} cannot run`);
+  const unknown = plays.filter(({ status }) => status === "unverified");
   if (unknown.length === 0) return undefined;
   return new RoteError("check_failed", `cannot check ${named(unknown)} for drift`);
 }
@@ -90,10 +93,12 @@ async function ownFindings(setting: RunSetting, check: PinCheck): Promise<Findin
   const { uses, unverified } = await check.report(setting);
   const changes = uses.flatMap((use) => use.changes);
   const unpinned = uses.filter(({ isPinned }) => !isPinned).length;
-  const found = { changes, unpinned, problems: unverified, hints: [] };
+  const misfits = uses.flatMap((use) => misfitsOf(setting.play, use));
+  const found = { changes, unpinned, problems: [...misfits, ...unverified], hints: [] };
   if (changes.length > 0 && !allowsDrift(setting, changes)) {
     return { ...found, status: "drifted", hints: [driftHint(setting, changes)] };
   }
+  if (misfits.length > 0) return { ...found, status: "broken" };
   if (unverified.length > 0) return { ...found, status: "unverified" };
   return { ...found, status: changes.length > 0 ? "compatible" : "ok" };
 }

@@ -150,3 +150,19 @@ Deno.test("the doctor reports on every Play, asks each source once, and calls no
   assert.equal(await statuses(1, "notes"), "notes unverified");
   assert.equal(await statuses(0, "notes", "--offline"), "notes ok");
 });
+
+Deno.test("the doctor and validate report a step that does not fit, blessed or not", async () => {
+  const odd = { steps: { notes: call("listNotes", { colour: "red" }) } };
+  await using session = await withPlays({ it: ORDER, odd });
+  const { rote, used } = session;
+  used.parameters.push(parameter("region", "query", {}, { required: true }));
+  await rote.fails(3, "play", "doctor", "it");
+  await rote.ok("play", "bless", "it");
+  for (const [name, fault] of [["it", /params lacks "region"/], ["odd", /params has "colour"/]]) {
+    const { plays: [found] } = (await rote.reply(["play", "doctor", name], { exit: 1 })).data;
+    assert.equal(found.status, "broken");
+    assert.match(found.problems.join(), fault);
+    const { violations } = (await rote.reply(["play", "validate", name], { exit: 2 })).data;
+    assert.match(violations.map(({ message }) => message).join(), fault);
+  }
+});

@@ -3,11 +3,13 @@ import { type Adapter, findAdapter, storeOf } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { didYouMean } from "../../base/nearest.ts";
+import type { Use } from "../../engine/adapter_access.ts";
 import { loadCalled } from "../../engine/prepare.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
 import { verify } from "../../gateway/target.ts";
 import { packageEntries, type Play } from "../../plays/play.ts";
 import { sourceOf } from "../labels.ts";
+import { misfitsOf } from "../misfits.ts";
 import { error, type Violation, warning } from "./violation.ts";
 
 const TOOLING = /^(\.|(deno\.json|manifest\.json|resources|lib|vendor)$|README|LICENSE)/;
@@ -63,27 +65,31 @@ async function adapterFaults(home: Home, play: Play): Promise<Violation[]> {
     }
     const operations = uses.filter((use) => use.adapter === name).map((use) => use.operation);
     for (const operation of new Set(operations)) {
-      violations.push(...await operationFaults(play, adapter, operation));
+      violations.push(...await operationFaults(play, adapter, { adapter: name, operation }));
     }
   }
   return violations;
 }
 
-async function operationFaults(play: Play, adapter: Adapter, asked: string): Promise<Violation[]> {
+async function operationFaults(play: Play, adapter: Adapter, use: Use): Promise<Violation[]> {
+  const asked = use.operation;
   const { id } = adapter;
   if (!adapter.operation(asked)) {
     const suggestion = didYouMean(asked, adapter.operationNames());
     return [error("OPERATION_UNKNOWN", `${id} has no operation ${asked}${suggestion}`)];
   }
-  const { operation: { name, readOnly } } = await verify(adapter, asked, {
+  const current = await verify(adapter, asked, {
     pin: () => undefined,
     driftError: () => Promise.reject(new Error("nothing is pinned")),
   });
+  const { name, readOnly } = current.operation;
+  const misfits = misfitsOf(play, { ...use, current, auth: current.adapter.settings.auth })
+    .map((misfit) => error("ARGUMENTS_MISFIT", misfit));
   const isDeclared = play.writes
     .some((write) => storeOf(write.adapter) === storeOf(id) && write.operation === name);
-  if (readOnly || isDeclared) return [];
+  if (readOnly || isDeclared) return misfits;
   const remedy = `add {adapter: ${id}, tool: ${name}} to write_permissions`;
-  return [error("WRITE_UNDECLARED", `${id} ${name} writes: ${remedy}`)];
+  return [...misfits, error("WRITE_UNDECLARED", `${id} ${name} writes: ${remedy}`)];
 }
 
 async function calledFaults(setting: RunSetting): Promise<Violation[]> {
