@@ -141,7 +141,7 @@ async function refuseStrayFlags(words: string[], play?: Play): Promise<void> {
     const typed = word.split("=")[0]!;
     const meant = Object.keys({ ...FLAGS, ...GLOBAL_FLAGS })
       .find((name) => leven(`--${name}`, typed.toLowerCase()) <= (name.length > 6 ? 2 : 1));
-    const isFlow = play && readsOwnWords(play);
+    const isFlow = play && await mayReadFlags(play);
     if (isFlow && meant === undefined) continue;
     const parameter = play?.parameters.find(({ name }) => `--${name}` === typed);
     throw new RoteError(
@@ -156,6 +156,13 @@ async function refuseStrayFlags(words: string[], play?: Play): Promise<void> {
       },
     );
   }
+}
+
+/** An exported script reads its words by position, and would take a flag for a value. */
+async function mayReadFlags(play: Play): Promise<boolean> {
+  if (play.body !== "shell") return readsOwnWords(play);
+  const { isExported } = await import("../lifecycle/log/to_shell.ts");
+  return !isExported(Deno.readTextFileSync(play.entry));
 }
 
 async function ask(name: string, effects: string[]): Promise<boolean> {

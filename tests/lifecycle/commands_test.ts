@@ -201,3 +201,17 @@ for (const [file, needs] of [["one.ts", []], ["one.sh", ["bwrap"]]]) {
     assert.deepEqual(await rote.result(file, "--allow-drift=compatible"), { label: "label of a1" });
   });
 }
+
+Deno.test("an exported .sh refuses a flag, which it would take for a value", async () => {
+  const { shop, rote } = await connected();
+  await using _shop = shop;
+  await recordFirstOrder(rote);
+  await rote.ok("export", "one.sh", "--params", "customer");
+  shop.requests.length = 0;
+  for (const words of ["--customer bo", "--customer=bo"]) {
+    const { code, stderr } = await shell(rote, `./one.sh ${words}`);
+    assert.equal(code, 2, stderr);
+    assert.match(stderr, /no flag --customer[^]*customer=VALUE/);
+  }
+  assert.deepEqual(shop.calls, []);
+});

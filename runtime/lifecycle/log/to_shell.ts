@@ -26,6 +26,11 @@ export const FIXED_LINES = {
   folders: ['within() { (cd -- "$1" && shift && "$@"); }'],
 };
 
+export function isExported(script: string): boolean {
+  const lines = script.split("\n");
+  return FIXED_LINES.start.every((line) => lines.includes(line));
+}
+
 export function commandLines(log: CommandLog): string[] {
   return log.commands.map(({ words, folder }) => {
     const show = (word: Word) => shellWord(word, log);
