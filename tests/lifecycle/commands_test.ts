@@ -215,3 +215,17 @@ Deno.test("an exported .sh refuses a flag, which it would take for a value", asy
   }
   assert.deepEqual(shop.calls, []);
 });
+
+testNeeding(["bwrap"], "an exported .sh prints no hints for recording", async () => {
+  const { shop, rote } = await connected();
+  await using _shop = shop;
+  await recordFirstOrder(rote);
+  await rote.ok("export", "one.sh", "--params", "customer");
+  // Only a response too long to show whole has a hint.
+  shop.orders.bo = ["b".repeat(3000)];
+  for (const flags of ["", "--no-sandbox"]) {
+    const { code, stderr } = await shell(rote, `./one.sh bo ${flags}`);
+    assert.equal(code, 0, stderr);
+    assert.doesNotMatch(stderr, /\[HINT\] rote @/);
+  }
+});

@@ -96,8 +96,14 @@ function shellKit({ play, setting }: Frame, folder: string): Kit {
     ? [findProgram("bash", "/") ? "bash" : "sh"]
     : [shebang[at]!.split("/").at(-1)!, ...shebang.slice(at + 1)];
   const inherited = Deno.env.get("PATH") ?? "";
+  // Hints are for someone who is recording, and name responses that only the script has.
+  const quiet = { ROTE_NO_HINTS: "1" };
   if (setting.unconfined) {
-    return { interpreter, env: { PATH: `${pathOf(installed("bin"))}:${inherited}` }, read: [] };
+    return {
+      interpreter,
+      env: { ...quiet, PATH: `${pathOf(installed("bin"))}:${inherited}` },
+      read: [],
+    };
   }
   const home = new Home(`${folder}/home`);
   enterWorkspace(initWorkspace(home, "flow").workspace);
@@ -120,7 +126,12 @@ function shellKit({ play, setting }: Frame, folder: string): Kit {
   ];
   return {
     interpreter,
-    env: { PATH: `${home.path("bin")}:${inherited}`, ROTE_HOME: home.root, ROTE_BROKERED: "1" },
+    env: {
+      ...quiet,
+      PATH: `${home.path("bin")}:${inherited}`,
+      ROTE_HOME: home.root,
+      ROTE_BROKERED: "1",
+    },
     read: [modules, ...program.map((path) => pathOf(installed(path)))],
   };
 }
