@@ -20,14 +20,17 @@ export function misfitsOf(
 }
 
 function argumentFaults(step: AdapterStep, { operation }: Found, auth: string): string[] {
-  const { name, arguments: taken, openBody, upload } = operation;
+  const { name, arguments: taken, body, openBody, upload } = operation;
   const given = Object.keys(step.arguments);
   const known = [WHOLE_BODY, ...[...taken, ...upload?.arguments ?? []].map(({ key }) => key)];
   const unknown = openBody || upload?.openBody ? [] : given.filter((key) => !known.includes(key));
+  const inUrlOrHeaders = taken.filter((one) => one.in !== "body").map(({ key }) => key);
+  const hasBody = body?.required || given.some((key) => !inUrlOrHeaders.includes(key));
   // An upload has other fields, and only its values say whether a call is one.
+  const needsFields = hasBody && !upload && !given.includes(WHOLE_BODY);
   const missing = taken
     .filter((one) => one.required && !given.includes(one.key) && !isFilledBy(parseAuth(auth), one))
-    .filter((one) => one.in !== "body" || !(upload || given.includes(WHOLE_BODY)));
+    .filter((one) => one.in !== "body" || needsFields);
   return [
     ...missing.map(({ key }) => `lacks "${key}", which ${name} requires`),
     ...unknown.map((key) => `has "${key}", which ${name} does not take`),

@@ -166,3 +166,11 @@ Deno.test("the doctor and validate report a step that does not fit, blessed or n
     assert.match(violations.map(({ message }) => message).join(), fault);
   }
 });
+
+Deno.test("a step may leave out an optional body that has required fields", async () => {
+  await using session = await withPlays({ it: { steps: { a: call("addNote") }, ...MAY_NOTE } });
+  await session.rote.fails(1, "play", "doctor", "it");
+  session.shop.spec.paths["/notes"].post.requestBody.required = false;
+  await session.rote.ok("play", "bless", "it");
+  await session.rote.ok("play", "doctor", "it");
+});
