@@ -52,6 +52,11 @@ export function isNaming(key: string): boolean {
   return IDENTIFIERS.includes(stems(key).at(-1) ?? "");
 }
 
+/** The same, or a field that holds a person. */
+export function isName(key: string): boolean {
+  return isNaming(key) || PEOPLE.includes(stems(key).at(-1) ?? "");
+}
+
 export function sharesWord(a: string, b: string): boolean {
   return shares(stems(a), stems(b));
 }

@@ -91,7 +91,8 @@ function understand(recording: Recording, decisions: Decisions) {
   const parameters = new Parameters(decisions, recording, expressions);
   requireHealth(recording);
   applyBindings(filtered.acts, decisions);
-  markConstants(filtered.acts, decisions.constants, baseNameOf);
+  const queries = [...recording.queries, decisions.result ?? []].flat().map(({ query }) => query);
+  markConstants(filtered.acts, decisions.constants, { stepOf: baseNameOf, queries });
   const joined = joinPages(filtered.acts);
   const singles = new Sources(joined.acts, filtered, joined.laterPages);
   for (const act of joined.acts) {

@@ -4,6 +4,13 @@ import type { Parameter } from "./parameters.ts";
 
 export const DATE =
   /(?<![\w-])\d{4}-[01]\d-[0-3]\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?(?![\w:-])/g;
+const MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\\.?";
+/** The other ways to write a day. No parameter type reads them, so the whole text becomes an input. */
+export const SPELLED_DATE = new RegExp(
+  `(?<![\\w./])(20\\d\\d/[01]?\\d/[0-3]?\\d|[0-3]?\\d([./])[0-3]?\\d\\2(20\\d\\d)|${MONTH} \\d\\d?\\w{0,2},? 20\\d\\d|\\d\\d?\\w{0,2} ${MONTH},? 20\\d\\d)\\b`,
+);
+export const SPELLED_DATE_ADVICE =
+  'its text holds a date; give it in each run, or write @jq{now | strftime("%d %b %Y")} in the step';
 const TIME_NAME =
   /since|until|before|after|time|date|created|updated|oldest|latest|start|end|from|_at$/i;
 const DAY_MILLISECONDS = 86_400_000;

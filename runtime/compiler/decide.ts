@@ -1,5 +1,5 @@
 /** Applies what the author said about single values: `--bind` and `--const`. */
-import { asText } from "../base/json.ts";
+import { asText, stringifyJson } from "../base/json.ts";
 import { isNamedBy } from "../plays/literals.ts";
 import { parseTemplate } from "../query/references.ts";
 import { withJqRoot } from "../query/syntax.ts";
@@ -7,6 +7,7 @@ import { isResponseNumber } from "../workspace/scope.ts";
 import { type Act, argumentOf, constant, literalOf, type Piece, type Slot } from "./acts.ts";
 import { DATE } from "./dates.ts";
 import { type Decisions, refusal } from "./decisions.ts";
+import { splitAtWords } from "./words.ts";
 
 export function applyBindings(acts: Act[], { bind, params, param }: Decisions): void {
   const names = {
@@ -42,7 +43,11 @@ export function applyBindings(acts: Act[], { bind, params, param }: Decisions): 
 }
 
 /** `all` accepts what is left in the end, and so keeps no origin from being found. */
-export function markConstants(acts: Act[], words: string[], stepOf: (act: Act) => string): void {
+export function markConstants(
+  acts: Act[],
+  words: string[],
+  { stepOf, queries }: { stepOf(act: Act): string; queries: string[] },
+): void {
   for (const word of words.filter((one) => one !== "all")) {
     const slots = acts.flatMap((act) =>
       act.slots.filter((slot) => {
@@ -52,7 +57,15 @@ export function markConstants(acts: Act[], words: string[], stepOf: (act: Act) =
       })
     );
     for (const slot of slots) slot.isSettled = true;
-    if (slots.length > 0 || word.match(DATE) || /^\w+_\d+\.|argv\.\d/.test(word)) continue;
+    const isInQuery =
+      [...queries, stringifyJson(acts.map(({ record, slots }) => [record.rule, slots]))].some((
+        query,
+      ) => splitAtWords(query, [word]).length > 1 && /\d/.test(word)) || queries.some((query) =>
+        query.includes(`"${word}"`)
+      );
+    if (slots.length > 0 || isInQuery || word.match(DATE) || /^\w+_\d+\.|argv\.\d/.test(word)) {
+      continue;
+    }
     throw refusal(
       `--const ${word} names no literal`,
       "name one by its argument, as STEP.ARGUMENT, or by its value",

@@ -54,7 +54,9 @@ export function countedDoubt(
     `${target} ${text === undefined ? "reads" : `is ${clip(text, 80)}, from`} position ${
       pick.counted!.position
     } of ${listName(pick, document.act)}, and nothing says why that one`,
-    `--param NAME=VALUE picks it by a field with that value; --bind '${target}=${source} QUERY' gives the rule; --for-each records a loop over some of a list`,
+    `--param NAME=VALUE picks it by a field with that value; --bind '${target}=${source} QUERY' gives the rule; --for-each records a loop over some of a list${
+      slot ? `; --const ${argumentOf(slot)} keeps the value` : ""
+    }`,
   );
 }
 
@@ -70,5 +72,13 @@ export function partDoubt(
     `--bind '${target}=@${around.document.act.at} QUERY' says how to cut it out; --const ${
       argumentOf(slot)
     } keeps it; --param NAME=${clip(text, 80)} makes it an input`,
+  );
+}
+
+export function comparisonDoubt(text: string, origin: Location, parameters: Parameters): Error {
+  const [value, reference] = [shellQuote(clip(text, 80)), referenceOf(origin, parameters)];
+  return refusal(
+    `a query compares with ${value}, which was pasted from ${reference}`,
+    `repeat the query with a reference in its place; --const ${value} keeps it; --param NAME=${value} makes it an input`,
   );
 }

@@ -14,10 +14,10 @@ import {
 } from "./acts.ts";
 import { affinity, FITS } from "./affinity.ts";
 import { refusal } from "./decisions.ts";
-import { type Document, type Location, type Origins } from "./origins.ts";
+import { type Document, isQuotable, type Location, type Origins } from "./origins.ts";
 import type { Parameters } from "./parameters.ts";
 import { piped } from "./paths.ts";
-import { comparison, EVERY, fieldsOf, listName, pickOf } from "./picks.ts";
+import { comparison, EVERY, fieldsOf, notesOn, pickOf } from "./picks.ts";
 import { aligned, explainValues, type Root, type Roots } from "./turns.ts";
 
 /** The elements that a loop goes over. */
@@ -133,7 +133,8 @@ export class Loops {
             pickOf(one, this.#parameters).by.at(-1) === "parameter"
           )
         );
-        const rank = Math.min(fit, FITS) * 4 + (document.query === undefined ? 0 : 2) +
+        const rank = Math.min(fit, FITS) * 4 +
+          (document.query === undefined ? 0 : document.isPeek ? -2 : 2) +
           (domain.filter ? 0 : 1) + document.order / 1e9;
         return isEvident && !(arePicked && !domain.filter) ? [{ domain, members, rank }] : [];
       })
@@ -149,9 +150,10 @@ export class Loops {
       );
     }
     const whole = this.#origins.before(act, literal);
-    const parts = whole.length > 0 || typeof literal !== "string"
-      ? []
-      : [...this.#origins.within(act, literal), ...literal.match(/[\w-]+/g)?.slice(0, 12) ?? []];
+    const parts = whole.length > 0 || typeof literal !== "string" ? [] : [
+      ...this.#origins.within(act, literal, isQuotable),
+      ...literal.match(/[\w-]+/g)?.slice(0, 12) ?? [],
+    ];
     return [...whole, ...parts.flatMap((part) => this.#origins.before(act, part))];
   }
 
@@ -208,7 +210,7 @@ export class Loops {
       exchanges: members.flatMap(({ exchanges }) => exchanges),
       forEach,
       members,
-      notes: pick.counted ? [`takes the first of ${listName(pick, document.act)}`] : [],
+      notes: notesOn(pick, document),
     };
     const answers = members.map((member) => this.#origins.of(member));
     const prefix = answers[0]!.prefix && `map(${answers[0]!.prefix})`;

@@ -19,6 +19,8 @@ export interface Document {
   order: number;
   /** Set if it is what a query of the agent's showed. */
   query?: number;
+  /** That query only took the first few, which is a rule only if it left some out. */
+  isPeek?: boolean;
 }
 
 export interface Location {
@@ -65,8 +67,12 @@ export class Origins {
     return all.filter(({ document }) => document.order < Math.floor(act.order));
   }
 
+  anywhere(text: string): Location[] {
+    return this.#byText.get(text) ?? [];
+  }
+
   /** The distinctive values that a text holds as whole words, the longest first and none within another. */
-  within(act: Act, text: string): string[] {
+  within(act: Act, text: string, counts = isDistinctive): string[] {
     const bounds = [...text.matchAll(/[\p{L}\p{N}_]+|[^\s]/gu)].slice(0, MOST_WORDS);
     const found: string[] = [];
     for (let first = 0; first < bounds.length; first++) {
@@ -75,7 +81,7 @@ export class Origins {
       for (let last = Math.min(bounds.length, first + LONGEST_QUOTE) - 1; last >= first; last--) {
         const part = slice(last);
         if (
-          !this.#byText.has(part) || !isDistinctive(part) || this.before(act, part).length === 0
+          !this.#byText.has(part) || !counts(part) || this.before(act, part).length === 0
         ) continue;
         found.push(part);
         first = last;
@@ -122,6 +128,11 @@ export function isDistinctive(text: string): boolean {
   if (/^-?[\d.]+$/.test(text)) return text.replace(/0+$|\D/g, "").length >= 4;
   return text.length >= 12 || (text.length >= 5 && /\d/.test(text)) ||
     (text.length >= 8 && /[\s/_@-]/.test(text));
+}
+
+/** In written text, two words in a row are evidence enough. */
+export function isQuotable(text: string): boolean {
+  return isDistinctive(text) || /\S\s\S/.test(text);
 }
 
 function documentOf(act: Act): Document {

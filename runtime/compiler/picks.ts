@@ -2,7 +2,7 @@
 import { asText, type Json, typeOf } from "../base/json.ts";
 import { isNaming, sharesWord } from "./affinity.ts";
 import { type Act, type Key, leavesOf, valueAt } from "./acts.ts";
-import { isValue, type Location } from "./origins.ts";
+import { type Document, isValue, type Location } from "./origins.ts";
 import type { Parameter, Parameters } from "./parameters.ts";
 import { pathText, piped } from "./paths.ts";
 
@@ -52,6 +52,12 @@ export function pickOf({ document, path }: Location, parameters: Parameters): Pi
 /** How a person would name the list in which a position was taken. */
 export function listName({ counted }: Pick, { at }: Act): string {
   return counted!.list === "." ? `@${at}` : `@${at} ${counted!.list}`;
+}
+
+/** What the author should confirm about a pick. */
+export function notesOn(pick: Pick, { act, query, prefix }: Document): string[] {
+  if (pick.counted) return [`takes the first of ${listName(pick, act)}`];
+  return query === undefined ? [] : [`goes by the query @${act.at} ${prefix}`];
 }
 
 /** A test that this element passes and no other: one of its fields is a parameter's value. */

@@ -1,7 +1,7 @@
 /** Finds what a written text quotes of the responses before it. */
 import type { Act } from "./acts.ts";
-import { isNaming } from "./affinity.ts";
-import type { Location, Origins } from "./origins.ts";
+import { isName } from "./affinity.ts";
+import { isQuotable, type Location, type Origins } from "./origins.ts";
 
 const NUMBER = /(?<![\w.:-])(#?)(\d+)(?![\w:-]|\.\d)/g;
 const WORD = /\p{L}[\p{L}\p{N}_-]{2,}/gu;
@@ -13,8 +13,8 @@ export function quotedIn(text: string, act: Act, origins: Origins): Map<string, 
     const found = origins.before(act, value).findLast((one) => fits(one, String(one.path.at(-1))));
     if (found) quoted.set(value, found);
   };
-  for (const value of origins.within(act, text)) look(value, () => true);
-  for (const word of text.match(WORD) ?? []) look(word, (_, key) => isNaming(key));
+  for (const value of origins.within(act, text, isQuotable)) look(value, () => true);
+  for (const word of text.match(WORD) ?? []) look(word, (_, key) => isName(key));
   for (const [, mark, digits] of text.matchAll(NUMBER)) {
     look(
       digits!,

@@ -12,14 +12,14 @@ import {
   tidy,
   valueAt,
 } from "./acts.ts";
-import { affinity, FITS, sharesWord } from "./affinity.ts";
+import { affinity, FITS, isName, isNaming, sharesWord } from "./affinity.ts";
 import { DATE } from "./dates.ts";
-import { countedDoubt, originDoubt, partDoubt } from "./doubts.ts";
+import { comparisonDoubt, countedDoubt, originDoubt, partDoubt } from "./doubts.ts";
 import type { Loops } from "./loops.ts";
 import { isDistinctive, isValue, type Location, type Origins } from "./origins.ts";
 import { isPlace, isSize } from "./pages.ts";
 import type { Parameters } from "./parameters.ts";
-import { EVERY, listName, pickOf } from "./picks.ts";
+import { EVERY, notesOn, pickOf } from "./picks.ts";
 
 export interface Setting {
   origins: Origins;
@@ -65,7 +65,9 @@ export class Recovery {
     if (precedent) {
       return literalOf(precedent.slot) === undefined ? precedent.slot.pieces : undefined;
     }
-    const candidates = fresh.length > 0 ? fresh : seen;
+    const candidates = (fresh.length > 0 ? fresh : seen).filter((one) =>
+      !this.#isCommonWord(subject, text, one)
+    );
     if (candidates.length === 0) {
       const around = isWhole && looksLikeId(text) && this.#setting.origins.around(act, text);
       if (around) throw partDoubt(subject, { text, around }, this.#setting.parameters);
@@ -146,6 +148,17 @@ export class Recovery {
     }
   }
 
+  /** The reference for a value that a query compares with, if a call was given it from a response. */
+  comparedValue(text: string): Selection | undefined {
+    const [piece, more] =
+      this.#precedents.get(text)?.findLast(({ act }) => !act.problem)?.slot.pieces ?? [];
+    if (piece?.kind === "selection" && !more && !/^\d{1,3}$/.test(text)) return piece;
+    const isId = (looksLikeId(text) || /^\d{4,}$/.test(text)) && !this.isOwn(text);
+    const origin = isId &&
+      this.#setting.origins.anywhere(text).find(({ path }) => isNaming(String(path.at(-1))));
+    if (origin) throw comparisonDoubt(text, origin, this.#setting.parameters);
+  }
+
   /** Whether the agent had this value before any response did. */
   isOwn(text: string): boolean {
     const [first] = this.#precedents.get(text) ?? [];
@@ -157,9 +170,7 @@ export class Recovery {
     const pick = pickOf(location, this.#setting.parameters);
     const { act: source } = location.document;
     if (pick.by.includes("position")) throw countedDoubt(subject, pick, location, text);
-    if (pick.counted) {
-      subject.act.notes.push(`takes the first of ${listName(pick, source)}`);
-    }
+    subject.act.notes.push(...notesOn(pick, location.document));
     this.noteUse(location, subject.act);
     return { kind: "selection", source: source.id, query: pick.query };
   }
@@ -167,6 +178,18 @@ export class Recovery {
   noteUse({ document }: Location, act: Act): void {
     if (document.query !== undefined) this.pastedFrom.add(document.query);
     this.sources.set(act, (this.sources.get(act) ?? new Set<number>()).add(document.act.id));
+  }
+
+  /** That some element of a list is "closed" is not why the agent wrote that word. */
+  #isCommonWord({ slot, act }: Subject, text: string, location: Location): boolean {
+    const key = location.path.at(-1);
+    if (!/^\p{L}+$/u.test(text) || isDistinctive(text) || typeof key !== "string") return false;
+    if (location.document.query !== undefined || isName(key) || isName(nameOf(slot, act))) {
+      return false;
+    }
+    return pickOf(this.#setting.loops.lift(location), this.#setting.parameters).by.some((how) =>
+      how !== "parameter"
+    );
   }
 
   /** An earlier slot that sent this value for the same purpose. A number may be news from a later list. */
@@ -189,7 +212,13 @@ export class Recovery {
       pickOf(loops.lift(one), parameters).by.at(-1) === "parameter"
     );
     if (named.length === 1) return named[0];
-    const shown = best.filter(({ document }) => document.query !== undefined);
+    const made = raw.find(({ document, path }) => document.act.write && String(path) === "id");
+    if (made && best.every(({ document }) => document.order >= made.document.order)) return made;
+    const shown = best.filter(({ document }) => document.query !== undefined && !document.isPeek);
+    const rules = shown.filter(({ path }) => path.length === 0).map(({ document }) =>
+      document.prefix
+    );
+    if (new Set(rules).size > 1) return undefined;
     const latest = Math.max(...shown.map(({ document }) => document.query!));
     const chosen = shown.length > 0
       ? shown.filter(({ document }) => document.query === latest)

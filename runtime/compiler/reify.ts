@@ -15,14 +15,18 @@ import {
   tidy,
 } from "./acts.ts";
 import { sharesWord } from "./affinity.ts";
-import { DATE, dateDetails } from "./dates.ts";
+import { DATE, dateDetails, SPELLED_DATE, SPELLED_DATE_ADVICE } from "./dates.ts";
 import { refusal } from "./decisions.ts";
 import { referenceOf } from "./doubts.ts";
+import { referenceTo } from "./expressions.ts";
+import { isDistinctive } from "./origins.ts";
 import type { Parameter } from "./parameters.ts";
 import { withParameters } from "./query_literals.ts";
 import { quotedIn } from "./quotations.ts";
 import { Recovery, replaced, type Setting, type Subject, suitsParameter } from "./recover.ts";
 import { splitAtWords } from "./words.ts";
+
+const COMPARISON = /([=!]=\s*)(?:"([^"\\]+)"|(\d+)(?![\w.]))/g;
 
 export class Reifier {
   readonly recovery: Recovery;
@@ -57,9 +61,15 @@ export class Reifier {
   }
 
   query(query: string, recordedAt: string): string {
-    return withParameters(query, this.#setting.parameters, {
-      recordedAt,
-      constants: this.#constants,
+    const { parameters } = this.#setting;
+    const reified = withParameters(query, parameters, { recordedAt, constants: this.#constants });
+    return reified.replace(COMPARISON, (whole, operator, quoted, digits) => {
+      const text = quoted ?? digits;
+      if (this.#constants.includes(text)) return whole;
+      const [variable] = quoted || isDistinctive(text) ? parameters.withValue(text) : [];
+      const origin = variable ? undefined : this.recovery.comparedValue(text);
+      const value = variable ? `$${variable.name}` : origin && referenceTo(origin);
+      return value ? `${operator}(${value} | ${quoted ? "tostring" : "tonumber"})` : whole;
     });
   }
 
@@ -122,7 +132,8 @@ export class Reifier {
     const date = dateDetails(value, { name: nameOf(slot, act), recordedAt: act.createdAt });
     if (date) return [this.#added(nameOf(slot, act) || "date", { recorded: value, ...date })];
     if (typeof value !== "string") return [constant(value)];
-    const advice = this.#quotation(subject, value);
+    const advice = this.#quotation(subject, value) ??
+      (SPELLED_DATE.test(value) ? SPELLED_DATE_ADVICE : undefined);
     if (advice) return [this.#added(nameOf(slot, act) || "text", { recorded: value, advice })];
     const pieces = this.#text(subject, value);
     return pieces.every(({ kind }) => kind === "constant") ? [constant(value)] : pieces;
@@ -150,6 +161,11 @@ export class Reifier {
     const { slot, act } = subject;
     const { parameters, origins } = this.#setting;
     const meanings = new Map<string, () => Piece[] | undefined>();
+    for (const { name, recorded, from } of parameters.all) {
+      const isWithin = from === "variable" && text !== asText(recorded) &&
+        /\D{3}|\d{4}/.test(asText(recorded)) && splitAtWords(text, [asText(recorded)]).length > 1;
+      if (isWithin) meanings.set(asText(recorded), () => [{ kind: "parameter", name }]);
+    }
     for (const { name, recorded } of parameters.literals().toReversed()) {
       meanings.set(
         asText(recorded),

@@ -11,6 +11,7 @@ import type { Document } from "./origins.ts";
 /** A query that only lists or reshapes adds nothing to what its response says. */
 const DECIDES =
   /\b(select|sort|sort_by|m(ax|in)(_by)?|reverse|last|limit|unique(_by)?|group_by|length|add|sum|avg|split|capture|sub|gsub|ascii_\w+|[lr]trimstr|join)\b|\[\s*-\d|\[[^\]]*:[^\]]*\]|\s[-+*/]\s/;
+const FIRST_FEW = /\[\s*0?\s*:\s*\d+\s*\]|\blimit(?=\()/g;
 
 export function decides({ query, transform, reads }: Query): boolean {
   return !transform && DECIDES.test(codeOf(query)) &&
@@ -31,7 +32,15 @@ export function shownDocuments(
       const isList = values.length as number !== 1;
       const prefix = isList ? enclose("[", text, "]") : text;
       const order = (query.after ?? query.response) + 0.5;
-      const one = { act, order, query: query.id, prefix, value: isList ? values : values.at(0)! };
+      const isPeek = !DECIDES.test(codeOf(query.query).replace(FIRST_FEW, ""));
+      const one = {
+        isPeek,
+        act,
+        order,
+        query: query.id,
+        prefix,
+        value: isList ? values : values.at(0)!,
+      };
       return isList && !isStream(text) ? [] : one;
     } catch (error) {
       if (error instanceof RoteError) return [];

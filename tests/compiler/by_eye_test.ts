@@ -70,3 +70,62 @@ Deno.test("the first word of each printed line feeds a loop", async () => {
   writeFiles(rote.cwd, { log: "a1 one\nb2 two\nc3 three\n" });
   assert.deepEqual(await rote.result("w", "--yes"), ["a1", "b2", "c3"]);
 });
+
+Deno.test("a look at the first few does not cap a loop", async () => {
+  await using session = await after(ORDERS);
+  await session.work.query(1, ".[:3] | map({id, state})");
+  for (const { id } of ORDERS) await session.note(id);
+  await session.work.compile();
+  session.next([...ORDERS, { id: "ord_44dd" }]);
+  assert.equal((await session.rote.run("w", {}, YES)).result.length, 4);
+});
+
+Deno.test("two queries that gave the pasted value are two origins", async () => {
+  await using session = await after(ORDERS);
+  for (const query of [".[-1].id", "min_by(.size).id"]) await session.work.query(1, query);
+  await session.note("ord_33cc");
+  await assert.rejects(session.work.compile(), /several possible origins/);
+});
+
+Deno.test("an id within a query follows the call that was given it, or is refused", async () => {
+  await using session = await after(ORDERS);
+  const { work, rote } = session;
+  await session.get("ord_11aa");
+  await work.query(1, 'map(select(.id != "ord_22bb")) | length');
+  await assert.rejects(work.compile(), /a query compares with ord_22bb/);
+  await work.compile({ constants: ["ord_22bb"] });
+  await work.query(1, 'map(select(.id != "ord_11aa") | .id)');
+  await work.compile({ force: true });
+  session.next([{ id: "x" }, { id: "y" }]);
+  assert.deepEqual((await rote.run("w")).result, ["y"]);
+});
+
+Deno.test("a variable's value is the parameter within a query and within text", async () => {
+  await using session = await after(ORDERS);
+  const { work, rote, shop } = session;
+  await work.set({ who: "Bob" });
+  await work.query(1, '.[] | select(.name == "Bob") | .id', { save: "id" });
+  await session.note("$id is for Bob");
+  await work.compile({ params: ["who"] });
+  await rote.run("w", { who: "Ann" }, YES);
+  assert.equal(shop.notes.at(-1), "ord_11aa is for Ann");
+});
+
+Deno.test("a common word is a literal, and a date in words has no default", async () => {
+  await using session = await after(ORDERS);
+  for (const text of ["open", "Report of Dec 25, 2026", "Week of 25.12.2026"]) {
+    await session.note(text);
+  }
+  const { undecided, parameters } = await session.work.compile({ keep: [1] });
+  assert.ok(undecided.some(({ value }) => value === "open"));
+  assert.deepEqual(parameters.map(({ advice }) => /holds a date/.test(advice)), [true, true]);
+});
+
+Deno.test("texts that each quote a short title are a loop", async () => {
+  await using session = await after([{ title: "Fix login" }, { title: "Ship it" }]);
+  for (const title of ["Fix login", "Ship it"]) await session.note(`Copy: ${title}`);
+  await session.work.compile();
+  session.next([{ title: "Go" }]);
+  await session.rote.run("w", {}, YES);
+  assert.deepEqual(session.shop.notes.slice(2), ["Copy: Go"]);
+});

@@ -55,7 +55,7 @@ Deno.test("a process runs in the caller's folder, takes the next @N and reads ea
   });
   assert.equal(await rote.query("@proc.last.stdout", "."), "piped");
   assert.match(await rote.ok("ls"), /@3 +process +sh -c .*write, exit status 3/);
-  assert.match(await rote.fails(2, "play", "compile"), /@5 ran with --stdin-file -/);
+  assert.match(await rote.fails(2, "play", "compile"), /@5 leaned on --stdin-file -/);
 });
 
 testNeeding(
