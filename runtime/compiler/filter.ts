@@ -130,7 +130,7 @@ function actOf(
     slots: [],
     value,
     exchanges: (each ?? [sent]).map((one, at) => ({ sent: one, payload: answers[at]! })),
-    problem: untraceable(place),
+    problem: uploadProblem(place),
     notes: [],
     repeats: 0,
   };
@@ -157,15 +157,10 @@ function templateOf(record: CallRecord | ProcessRecord): JsonObject {
   return Object.fromEntries(parts.filter(([, part]) => Object.keys(part).length > 0));
 }
 
-function untraceable({ at, record }: Pick<Act, "at" | "record">): RoteError | undefined {
-  if (record.kind === "call") {
-    return !record.uploads ? undefined : refusal(
-      `@${at} uploaded a local file, which the compiler cannot put into a Play`,
-      `repeat it with the content as "text" or "base64", then rote skip @${at}`,
-    );
-  }
-  return record.untraced && refusal(
-    `@${at} ran with ${record.untraced}, so the trace does not hold all that it used`,
-    `repeat it with --allow-read, --allow-write, --allow-env or --stdin, then rote skip @${at}`,
+function uploadProblem({ at, record }: Pick<Act, "at" | "record">): RoteError | undefined {
+  if (record.kind !== "call" || !record.uploads) return undefined;
+  return refusal(
+    `@${at} uploaded a local file, which the compiler cannot put into a Play`,
+    `repeat it with the content as "text" or "base64", then rote skip @${at}`,
   );
 }
