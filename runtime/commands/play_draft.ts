@@ -69,17 +69,17 @@ export const commands = [
       name: { value: "NAME", help: "The Play's name; by default that of the file or folder" },
       description: { value: "TEXT", help: "By default, the summaries of its operations" },
       ...DECISION_FLAGS,
-      format: { value: "steps", help: "Accepted for a .ts, which always has steps" },
+      format: { value: "steps", help: "Accepted, since an export always has steps" },
       force: { help: "Replace different files" },
     },
     examples: [
       "rote export ~/.rote/flows/gitea/list-issues.sh --params owner,repo",
       "rote workspace export plays/latest-comments/main.ts --params repo",
     ],
-    async run([target], flags, { home, workspace: asked, warn }) {
+    async run([target], flags, { home, workspace: asked }) {
       const { name, description, format, force } = flags;
-      if (format !== undefined && (format !== "steps" || target!.endsWith(".sh"))) {
-        throw new RoteError("usage", "--format can only be steps, and only for a .ts", {
+      if (format !== undefined && format !== "steps") {
+        throw new RoteError("usage", "--format can only be steps", {
           hint: "leave it out: the ending of the path chooses the format",
         });
       }
@@ -92,7 +92,6 @@ export const commands = [
         name,
         description,
         force,
-        warn,
       };
       const { play, path } = await exportWorkspace(workspace, { ...options, path: target! });
       const link = path.split("/").at(-1) === play.entry.split("/").at(-1)

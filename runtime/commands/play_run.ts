@@ -8,7 +8,7 @@ import { type Runner, runPlay, type RunRequest } from "../engine/run_play.ts";
 import { resolveValues, runInWorkspace } from "../engine/workspace_run.ts";
 import { originIn } from "../plays/browser_steps.ts";
 import { readsOwnWords } from "../plays/parameters.ts";
-import type { Play } from "../plays/play.ts";
+import { isScriptExport, type Play } from "../plays/play.ts";
 import { currentWorkspaceName, openWorkspace } from "../workspace/locate.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { ALLOW_FLAGS, allowedBy } from "./allow_flags.ts";
@@ -98,7 +98,7 @@ export const runCommand = command({
         : interruptedRun(context.home, started, ["play", "run", target!, "--resume", started]);
     return interruptible(async (signal) => {
       const { home, json, warn } = context;
-      const mode = modeOf(flags.output);
+      const asked = modeOf(flags.output);
       if (isFlag(target!)) await refuseStrayFlags([target!]);
       const setting = await openPlay(home, target!, {
         ...choicesOf(flags),
@@ -113,6 +113,7 @@ export const runCommand = command({
         warn,
       });
       await using _gateway = setting.gateway;
+      const mode = asked ?? (isScriptExport(setting.play) ? "json" : "human");
       await refuseStrayFlags(
         words.slice(0, words.length - context.afterDashes.length),
         setting.play,
@@ -174,7 +175,8 @@ function allowedOrigin(text: string): string {
   }
 }
 
-function modeOf(output = "human"): OutputMode {
+function modeOf(output: string | undefined): OutputMode | undefined {
+  if (output === undefined) return undefined;
   const mode = MODES.find((one) => one === output.toLowerCase());
   if (mode) return mode;
   throw new RoteError("usage", `--output must be ${listOf(MODES, "or")}, got "${output}"`);
@@ -221,7 +223,7 @@ async function refuseStrayFlags(words: string[], play?: Play): Promise<void> {
   }
 }
 
-/** An exported script reads its words by position, and would take a flag for a value. */
+/** A script that 0.3.0 exported reads its words by position, and would take a flag for a value. */
 async function mayReadFlags(play: Play): Promise<boolean> {
   if (play.body !== "shell") return readsOwnWords(play);
   const { isExported } = await import("../lifecycle/log/to_shell.ts");

@@ -1,6 +1,6 @@
 /** A Play together with all that it calls. */
 import { sha256 } from "../base/hash.ts";
-import type { Play, PlayStep } from "../plays/play.ts";
+import { type Play, type PlayStep, storedFilesOf } from "../plays/play.ts";
 import { loadCalled } from "./prepare.ts";
 import type { RunSetting } from "./step_kind.ts";
 
@@ -46,9 +46,10 @@ export async function digestToApprove(tree: Member[]): Promise<string> {
 }
 
 /** The mode of its main file makes no difference to a run. */
-export function executablesOf({ files, folder, entry }: Play): string[] {
+export function executablesOf(play: Play): string[] {
+  const { files, folder } = storedFilesOf(play);
   return files.filter((file) =>
-    `${folder}/${file}` !== entry && Deno.statSync(`${folder}/${file}`).mode! & 0o100
+    `${folder}/${file}` !== play.entry && Deno.statSync(`${folder}/${file}`).mode! & 0o100
   );
 }
 

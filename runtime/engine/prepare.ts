@@ -4,7 +4,7 @@ import { isPlainName } from "../base/home.ts";
 import { own, stringifyJson } from "../base/json.ts";
 import { loadPlay } from "../plays/library.ts";
 import { checkNames, readsOwnWords } from "../plays/parameters.ts";
-import type { Play, PlayStep, Step } from "../plays/play.ts";
+import { type Play, type PlayStep, type Step, storedFilesOf } from "../plays/play.ts";
 import type { AdapterAccess } from "./adapter_access.ts";
 import type { Needs, ReadySteps, RunSetting, StepKind, StepKinds, WorkKind } from "./step_kind.ts";
 
@@ -107,7 +107,7 @@ export async function loadCalled(
   try {
     const play = await loadPlay(home, targetOf(step, caller)).catch((error) => {
       // Plays that are committed side by side find each other where none is installed.
-      const sibling = `${caller.folder}/../${step.play}/main.ts`;
+      const sibling = `${storedFilesOf(caller).folder}/../${step.play}/main.ts`;
       const isBeside = error.code === "not_found" && !caller.package && isPlainName(step.play) &&
         unlessMissing(() => Deno.statSync(sibling));
       return isBeside ? loadPlay(home, sibling) : Promise.reject(error);
@@ -125,7 +125,8 @@ export async function loadCalled(
 }
 
 /** A package brings all that it calls, and can name nothing of this machine's. */
-function targetOf(step: PlayStep, { package: around, folder, entry }: Play): string {
+function targetOf(step: PlayStep, caller: Play): string {
+  const [{ package: around, entry }, { folder }] = [caller, storedFilesOf(caller)];
   if (!around) return /^\.\.?\//.test(step.play) ? `${folder}/${step.play}` : step.play;
   const path = own(
     own(around.manifest.calls, entry.slice(around.root.length + 1)) ?? {},

@@ -32,7 +32,7 @@ export function decompile(play: Play, warn: (message: string) => void): CommandL
 }
 
 /** The files that its processes may open, by their paths under resources/. */
-export function resourcesAmong(
+function resourcesAmong(
   files: string[],
   read: (file: string) => string,
 ): Record<string, string> {
@@ -41,7 +41,7 @@ export function resourcesAmong(
 }
 
 /** Whether a compiled body applies TypeScript to what its query gives. */
-export function isTransformed(source: string): boolean {
+function isTransformed(source: string): boolean {
   return /^const response = .*await ctx\.query\(/m.test(source);
 }
 

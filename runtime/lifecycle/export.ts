@@ -8,17 +8,16 @@ import { LOCAL_FIXTURE } from "../plays/fixture.ts";
 import { loadPlay } from "../plays/library.ts";
 import { FLOW_FILE } from "../plays/names.ts";
 import { adapterOf, CONTRACTS_FILE, type Play } from "../plays/play.ts";
+import { scriptOf } from "../plays/script_export.ts";
 import { PlayStore } from "../plays/store.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { recordEvent } from "./chronicle.ts";
 import { buildPlay, type CompileOptions } from "./compile_play.ts";
 import { RECORDS } from "./decompile.ts";
 import { noteDiscovery } from "./discovery.ts";
-import { shellFlowOf } from "./shell_export.ts";
 
 export interface ExportOptions extends CompileOptions {
   path: string;
-  warn(message: string): void;
 }
 
 type Files = Record<string, string>;
@@ -26,15 +25,14 @@ type Files = Record<string, string>;
 /** Gives the path that runs it. One that names no file is a folder for a whole package. */
 export async function exportWorkspace(
   workspace: Workspace,
-  { path: given, warn, ...options }: ExportOptions,
+  { path: given, ...options }: ExportOptions,
 ): Promise<{ play: Play; path: string }> {
   const path = entryFor(given);
   const stem = basename(basename(path) === "main.ts" ? dirname(path) : path).replace(FLOW_FILE, "");
   const built = await buildPlay(workspace, { ...options, name: options.name ?? stem });
   const { [LOCAL_FIXTURE]: _private, ...files } = built.files;
-  const transform = workspace.trace().queries.findLast((one) => one.transform)?.transform;
   const written = path.endsWith(".sh")
-    ? { [path]: shellFlowOf(files, { transform, warn }) }
+    ? { [path]: scriptOf(withoutRecords(files)) }
     : placed(files, path);
   if (!options.force) refuseToReplace(written, path);
   write(written, path);
@@ -58,6 +56,10 @@ function keepContracts(home: Home, { digest, pins }: Play, files: Files): void {
   }
 }
 
+function withoutRecords(files: Files): Files {
+  return Object.fromEntries(Object.entries(files).filter(([file]) => !RECORDS.includes(file)));
+}
+
 function entryFor(given: string): string {
   const path = resolve(given);
   if (/\.(ts|sh)$/.test(path)) return path;
@@ -65,7 +67,7 @@ function entryFor(given: string): string {
     (given.endsWith("/") || !basename(path).includes("."));
   if (isFolder) return `${path}/main.ts`;
   throw new RoteError("usage", `cannot export to ${given}: it is no .ts, .sh or folder`, {
-    hint: "rote export NAME.ts writes a Play, and rote export NAME.sh a shell flow",
+    hint: "rote export NAME.ts writes a Play, and rote export NAME.sh a script that holds it",
   });
 }
 
@@ -75,7 +77,7 @@ function entryFor(given: string): string {
  */
 function placed({ "main.ts": main, ...others }: Files, path: string): Files {
   const isPackage = basename(path) === "main.ts";
-  const needsOthers = Object.keys(others).some((file) => !RECORDS.includes(file));
+  const needsOthers = Object.keys(withoutRecords(others)).length > 0;
   if (!isPackage && !needsOthers) return { [path]: main! };
   const folder = isPackage ? dirname(path) : `${dirname(path)}/.${basename(path, ".ts")}.play`;
   const all = Object.entries({ ...others, "main.ts": main! });

@@ -1,18 +1,22 @@
 /** The keys of a frontmatter that matter to a Play's life, and not to its runs. */
 import { asText, isObject, type JsonObject, objectAt } from "../base/json.ts";
 import { readFrontmatter } from "../plays/definition.ts";
-import type { Play } from "../plays/play.ts";
+import { bodyFileOf, type Play } from "../plays/play.ts";
 
 export const DRAFT = "draft";
 export const RELEASED = "released";
 
-export function sourceOf({ entry }: Play): string {
-  return new TextDecoder().decode(Deno.readFileSync(entry));
+/** Of the file that has its body. */
+export function sourceOf(play: Play): string {
+  return new TextDecoder().decode(Deno.readFileSync(bodyFileOf(play)));
 }
 
 /** As it is written, or nothing if the file has none. */
 export function frontmatterOf(play: Play): JsonObject | undefined {
-  const front = readFrontmatter(sourceOf(play), play.entry);
+  const front = readFrontmatter(
+    new TextDecoder().decode(Deno.readFileSync(play.entry)),
+    play.entry,
+  );
   return isObject(front) ? front : undefined;
 }
 

@@ -9,7 +9,7 @@ import { editedEntry, filesWithPins, type NewPin, setMetadata } from "../plays/e
 import { digestWith, loadPlay } from "../plays/library.ts";
 import { isNamedBy, type Literal, UNDECIDED_KEY } from "../plays/literals.ts";
 import { isInstalled } from "../plays/names.ts";
-import type { Play } from "../plays/play.ts";
+import { type Play, storedFilesOf } from "../plays/play.ts";
 import { type NewFile, replaceFiles } from "../plays/staging.ts";
 import { recordEvent, releasesOf } from "./chronicle.ts";
 import { noteCoverage } from "./coverage.ts";
@@ -151,7 +151,7 @@ async function markReleased(
   const files = releasedFiles(play, { version, pins });
   const halfway = { ...play, digest: await digestWith(play, files.slice(0, -1)) };
   const released = { ...play, version, digest: await digestWith(play, files) };
-  replaceFiles(play.folder, files, () =>
+  replaceFiles(storedFilesOf(play).folder, files, () =>
     lifecycleStore(home).write(() => {
       for (const after of [halfway, released]) noteRelabelling(home, play, after);
       if (isBegun) return;

@@ -16,6 +16,7 @@ import {
 import { refuseMistypedKeys } from "./mistyped_keys.ts";
 import { isRelative, readValue } from "./parameters.ts";
 import { adapterOf, type BodyKind, type PlayDefinition, type PlayParameter } from "./play.ts";
+import { holdsPlay } from "./script_export.ts";
 import { findSlips, refuseMistypedReferences } from "./slips.ts";
 import { ADAPTER_STEP, TYPED_STEPS } from "./step_schema.ts";
 import { type Mention, readSteps } from "./steps.ts";
@@ -36,7 +37,9 @@ export function readDefinition(
   const { steps, mentions } = readSteps(front.steps ?? {}, names);
   refuseMistypedReferences(front.steps ?? {}, names);
   const model = metadata?.execution_model ?? (steps.length > 0 ? "steps_only" : "legacy");
-  const language = languageOf(fileName);
+  const language = /\.sh$/i.test(fileName) && holdsPlay(source)
+    ? "typescript"
+    : languageOf(fileName);
   if (language !== "typescript" && model !== "legacy") {
     throw new Error("steps need a main.ts: a shell or Python flow does its own work");
   }

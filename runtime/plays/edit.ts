@@ -4,7 +4,7 @@ import { RoteError, unlessMissing } from "../base/errors.ts";
 import { type Json, parseJson, sortKeys, stringifyJson } from "../base/json.ts";
 import { CONTRACT_FORM } from "../contracts/shape.ts";
 import { extractFrontmatter, extractHashFrontmatter, quoteDescriptions } from "./frontmatter.ts";
-import { CONTRACTS_FILE, endpointOf, type Play } from "./play.ts";
+import { CONTRACTS_FILE, endpointOf, type Play, storedFilesOf } from "./play.ts";
 import { type NewFile, replaceFiles } from "./staging.ts";
 
 /** Text that the comment around the YAML, or the trimming of its lines, would change. */
@@ -27,7 +27,7 @@ const SPELLED: ScalarTag = {
 type Change = (document: Document) => void;
 
 export function editFrontmatter(play: Play, change: Change): void {
-  replaceFiles(play.folder, [editedEntry(play, change)]);
+  replaceFiles(storedFilesOf(play).folder, [editedEntry(play, change)]);
 }
 
 export function editedEntry({ entry }: Play, change: Change): NewFile {
@@ -89,7 +89,7 @@ export interface NewPin {
 
 /** Replaces all its pins. A main.ts also keeps their contracts, so that drift can be explained. */
 export function writePins(play: Play, pins: NewPin[]): void {
-  replaceFiles(play.folder, filesWithPins(play, pins));
+  replaceFiles(storedFilesOf(play).folder, filesWithPins(play, pins));
 }
 
 /** The files that take those pins, the entry last. */

@@ -5,7 +5,7 @@ import type { Home } from "../base/home.ts";
 import { compareText } from "../base/json.ts";
 import { BUNDLED, locatePlay } from "./names.ts";
 import { packageAround } from "./packaged.ts";
-import type { Play } from "./play.ts";
+import { type Play, storedFilesOf } from "./play.ts";
 import type { NewFile } from "./staging.ts";
 import { PlayStore } from "./store.ts";
 
@@ -35,9 +35,24 @@ export async function loadPlay(home: Home, target: string): Promise<Play> {
 
   function parse<T>(file: string, read: (text: string) => T): T {
     try {
-      return read(new TextDecoder("utf-8", { fatal: true }).decode(contents[files.indexOf(file)]));
+      return read(
+        inner?.[file] ??
+          new TextDecoder("utf-8", { fatal: true }).decode(contents[files.indexOf(file)]),
+      );
     } catch (error) {
       throw invalid(error instanceof TypeError ? "it is not UTF-8 text" : reasonOf(error), file);
+    }
+  }
+
+  let inner: Record<string, string> | undefined;
+  let place = { folder, files };
+  if (/\.sh$/i.test(name)) {
+    const { filesIn, holdsPlay, unpack } = await import("./script_export.ts");
+    inner = parse(name, (script) => holdsPlay(script) ? filesIn(script) : undefined);
+    if (inner) {
+      const unpacked = home.path(`cache/exports/${digest.replace(":", "-")}`);
+      unpack(inner, unpacked);
+      place = { folder: Deno.realPathSync(unpacked), files: Object.keys(inner) };
     }
   }
 
@@ -46,17 +61,19 @@ export async function loadPlay(home: Home, target: string): Promise<Play> {
     const { mentions, ...read } = parse(name, (source) => readDefinition(source, name));
     // Deno would load these with U+FFFD in place of each byte that is not UTF-8.
     for (const file of files.filter((one) => MODULE.test(one))) parse(file, String);
-    const fault = await (await import("./mentions.ts")).faultIn(mentions, { home, files });
+    const fault = await (await import("./mentions.ts"))
+      .faultIn(mentions, { home, files: place.files });
     if (fault !== undefined) throw invalid(fault);
-    if (!files.includes(MANIFEST_FILE)) return read;
+    if (!place.files.includes(MANIFEST_FILE)) return read;
     const { readManifest } = await import("../processes/manifest.ts");
     return { ...read, manifest: parse(MANIFEST_FILE, readManifest) };
   });
-  return { ...definition, entry, folder, files, digest, package: around };
+  return { ...definition, entry, ...place, digest, package: around };
 }
 
 /** The digest that it will have once those files are written. */
-export async function digestWith({ folder, files }: Play, changes: NewFile[]): Promise<string> {
+export async function digestWith(play: Play, changes: NewFile[]): Promise<string> {
+  const { folder, files } = storedFilesOf(play);
   const texts = new Map(changes.map(({ path, text }) => [path, text]));
   const placeOf = (file: string) =>
     PACKAGE_ENTRIES.indexOf(file.split("/")[0]!) + file.replaceAll("/", "\0");

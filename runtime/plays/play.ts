@@ -155,6 +155,7 @@ export interface PlayDefinition {
 export interface Play extends PlayDefinition {
   /** The path of its main.ts, or of its single file. */
   entry: string;
+  /** For a Play that is exported as a script, the one that it is unpacked in. */
   folder: string;
   /** Every file of the package, within that folder. Flow code can read these and no others. */
   files: string[];
@@ -173,6 +174,23 @@ export function isResource(source: string, text: string, steps: readonly string[
 
 export function resourcePath(text: string): string {
   return `resources/${text.trim().replace(/^\.\//, "")}`;
+}
+
+/** Whether it is a `.sh` that holds a Play with steps. Any other `.sh` is a shell flow. */
+export function isScriptExport({ entry, body }: Play): boolean {
+  return body !== "shell" && /\.sh$/i.test(entry);
+}
+
+/** The file that has its body. */
+export function bodyFileOf(play: Play): string {
+  return isScriptExport(play) ? `${play.folder}/main.ts` : play.entry;
+}
+
+/** What is edited, hashed and shared as this Play. */
+export function storedFilesOf(play: Play): Pick<Play, "folder" | "files"> {
+  if (!isScriptExport(play)) return play;
+  const at = play.entry.lastIndexOf("/");
+  return { folder: play.entry.slice(0, at) || "/", files: [play.entry.slice(at + 1)] };
 }
 
 /** The names at the top of a package: all that its code may read. */

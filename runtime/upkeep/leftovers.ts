@@ -14,6 +14,7 @@ const LEFTOVERS: Record<string, RegExp> = {
   "adapters": DRAFT,
   "rote": DRAFT,
   "cache": /^(git|input|package|removed|replay|transform)-/,
+  "cache/exports": DRAFT,
   "cache/tmp": /^dag-/,
   "workspaces": /^dag-/,
   [SHADOWS]: /./,

@@ -5,9 +5,7 @@ import { Cli, filesHolding, writeFiles } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 import { call, exec, MAY_NOTE, when, writeScript } from "../support/plays.ts";
 import { parameter } from "../support/servers.ts";
-import { logOfSteps } from "../../runtime/lifecycle/log/from_steps.ts";
-import { scriptOf } from "../../runtime/lifecycle/log/to_shell.ts";
-import { readDefinition } from "../../runtime/plays/definition.ts";
+import { scriptOf } from "../../runtime/plays/script_export.ts";
 import { connected, install, recordFirstOrder, shell } from "./setup.ts";
 
 const resultOf = (step, query) =>
@@ -107,16 +105,10 @@ testNeeding(
     const path = install(rote, "rich", front, resultOf("each", query), {
       "resources/say.sh": resources["say.sh"],
     });
-    const source = Deno.readTextFileSync(path);
-    const { log } = logOfSteps(
-      { play: readDefinition(source, "main.ts"), source, resources },
-      assert.fail,
+    const script = writeScript(
+      "rich.sh",
+      scriptOf({ "main.ts": Deno.readTextFileSync(path), "resources/say.sh": resources["say.sh"] }),
     );
-    const head =
-      `#!/bin/sh\n# @rote-frontmatter\n# ---\n# name: rich\n# requires_endpoints: [shop]\n# timeout_ms: 600000\n# parameters: ${
-        JSON.stringify(front.parameters)
-      }\n# ---\n`;
-    const script = writeScript("rich.sh", head + scriptOf(log));
     const observe = async (work) => {
       shop.requests.length = 0;
       return { result: await work(), calls: shop.calls.map(({ path }) => path).sort() };
@@ -190,8 +182,8 @@ Deno.test("what does its work in code has no commands", async () => {
   assert.match(await new Cli().fails(2, "decompile", "hello"), /work is in its code/);
 });
 
-for (const [file, needs] of [["one.ts", []], ["one.sh", ["bwrap"]]]) {
-  testNeeding(needs, `an export to ${file} has its drift explained, and allowed`, async () => {
+for (const file of ["one.ts", "one.sh"]) {
+  Deno.test(`an export to ${file} has its drift explained, and allowed`, async () => {
     const { shop, rote } = await connected();
     await using _shop = shop;
     await recordFirstOrder(rote);
@@ -216,16 +208,38 @@ Deno.test("an exported .sh refuses a flag, which it would take for a value", asy
   assert.deepEqual(shop.calls, []);
 });
 
-testNeeding(["bwrap"], "an exported .sh prints no hints for recording", async () => {
+Deno.test("an exported .sh is held to the shape of its recording, as its Play is", async () => {
+  const { shop, rote } = await connected();
+  await using _shop = shop;
+  await rote.ok(await rote.call("listOrders", { customer: "ada" }), ".items | length");
+  await rote.ok("export", "count.sh", "--param", "customer=ada");
+  const { answer } = shop;
+  for (const wrong of [{ error: "maintenance" }, { orders: [{ id: "a1" }] }]) {
+    shop.answer = (request) =>
+      new URL(request.url).pathname === "/orders" ? Response.json(wrong) : answer(request);
+    const { code, stdout, stderr } = await shell(rote, "./count.sh ada");
+    assert.deepEqual([code, stdout], [3, ""], stderr);
+  }
+});
+
+Deno.test("an exported .sh is one file that can be edited, and refuses what would never run", async () => {
   const { shop, rote } = await connected();
   await using _shop = shop;
   await recordFirstOrder(rote);
   await rote.ok("export", "one.sh", "--params", "customer");
-  // Only a response too long to show whole has a hint.
-  shop.orders.bo = ["b".repeat(3000)];
-  for (const flags of ["", "--no-sandbox"]) {
-    const { code, stderr } = await shell(rote, `./one.sh bo ${flags}`);
-    assert.equal(code, 0, stderr);
-    assert.doesNotMatch(stderr, /\[HINT\] rote @/);
+  const script = Deno.readTextFileSync(join(rote.cwd, "one.sh"));
+  const edited = (from, to) => writeScript("copy.sh", script.replaceAll(from, to));
+  assert.deepEqual(await rote.result(edited("out.result(result)", "out.result([result])")), [
+    { label: "label of a1" },
+  ]);
+  for (
+    const [from, to, message] of [
+      ["\nexec ", "\ncd /\nexec ", /line \d+ would never run/],
+      ["#| out.result", "# out.result", /line \d+ would never run/],
+      ["resources/shapes.json", "resources/../../x", /no further file of a Play/],
+      ["\n", "\r\n", /CRLF/],
+    ]
+  ) {
+    assert.match(await rote.fails(2, "run", edited(from, to)), message);
   }
 });

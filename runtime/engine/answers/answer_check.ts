@@ -8,7 +8,7 @@ import { mismatchesIn } from "../../answers/mismatches.ts";
 import { EACH, Reads, readsIn } from "../../answers/reads.ts";
 import { knows } from "../../answers/shape.ts";
 import { type Json, type JsonObject, parseJson } from "../../base/json.ts";
-import type { Play, Step } from "../../plays/play.ts";
+import { bodyFileOf, type Play, type Step } from "../../plays/play.ts";
 import { readShapes } from "../../plays/shapes.ts";
 import type { Scope } from "../../query/evaluate.ts";
 import type { Frame, Success } from "../frame.ts";
@@ -181,10 +181,11 @@ export class AnswerCheck {
 }
 
 /** The body, with the modules under lib/ that it may hand an answer to. */
-function codeOf({ body, entry, folder, files }: Play): string {
+function codeOf(play: Play): string {
+  const { body, folder, files } = play;
   if (body === undefined) return "";
   const modules = files.filter((file) => /^lib\/.*\.m?[jt]s$/.test(file));
-  return [entry, ...modules.map((file) => `${folder}/${file}`)]
+  return [bodyFileOf(play), ...modules.map((file) => `${folder}/${file}`)]
     .map((path) => Deno.readTextFileSync(path).replace(/\/\*\*[^]*?\*\//, "")).join("\n");
 }
 

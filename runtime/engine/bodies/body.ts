@@ -3,7 +3,7 @@ import type { BodyRequest, OutputMode, PresentationInput } from "../../../sdk/ts
 import { RoteError } from "../../base/errors.ts";
 import { fileUrlOf } from "../../base/home.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
-import { packageEntries } from "../../plays/play.ts";
+import { bodyFileOf, packageEntries } from "../../plays/play.ts";
 import { evaluateOne } from "../../query/evaluate.ts";
 import { Sandbox } from "../../sandbox/sandbox.ts";
 import { answerCheckOf } from "../answers/mod.ts";
@@ -70,9 +70,9 @@ export class Body implements AsyncDisposable {
   static async loadFault(setting: RunSetting): Promise<string | undefined> {
     await using body = new Body(setting, { positionals: [], onLog() {} });
     const broker = new Broker(() => Promise.resolve(null));
-    const entry = fileUrlOf(setting.play.entry);
+    const entry = fileUrlOf(bodyFileOf(setting.play));
     await body.#sandbox!.run({ entry, input: {} as PresentationInput, checkOnly: true }, broker);
-    return broker.thrown?.replaceAll(entry, setting.play.entry.split("/").at(-1)!);
+    return broker.thrown?.replaceAll(entry, bodyFileOf(setting.play).split("/").at(-1)!);
   }
 
   /** Code can come by a secret in its own text, or as a script among its words, so its output is redacted. */
@@ -126,7 +126,7 @@ export class Body implements AsyncDisposable {
     const input = inputOf(frame);
     const { play } = frame;
     return await this.#sandbox!.run({
-      entry: fileUrlOf(play.entry),
+      entry: fileUrlOf(bodyFileOf(play)),
       input,
       traps: (await answerCheckOf(frame.prepared))?.traps.inSteps(input),
       words: redactorFor(frame.setting).value(this.#options.words ?? []),

@@ -1,6 +1,7 @@
 /** Lays out a Play and those that it calls as the files of a package. */
 import { RoteError } from "../../base/errors.ts";
 import { executablesOf, type Member } from "../../engine/play_tree.ts";
+import { storedFilesOf } from "../../plays/play.ts";
 import type { Bytes, Draft } from "./archive.ts";
 
 export interface Gathered extends Pick<Draft, "entry" | "calls" | "executable"> {
@@ -18,9 +19,10 @@ export function gather(tree: Member[]): Gathered {
       },
     );
   }
+  const stored = tree.map((play) => ({ ...play, ...storedFilesOf(play) }));
   const folders = tree.map((_, at) => at === 0 ? "play" : `plays/${at}`);
   const entries = new Map(
-    tree.map(({ entry, folder }, at) => [entry, folders[at] + entry.slice(folder.length)]),
+    stored.map(({ entry, folder }, at) => [entry, folders[at] + entry.slice(folder.length)]),
   );
   const calls = tree.filter(({ calls }) => calls.length > 0).map(({ entry, steps, calls }) => {
     const names = steps.filter(({ kind }) => kind === "play").map(({ name }) => name);
@@ -36,7 +38,7 @@ export function gather(tree: Member[]): Gathered {
       executablesOf(play).map((file) => `${folders[at]}/${file}`)
     ),
     files: new Map(
-      tree.flatMap(({ files, folder }, at) =>
+      stored.flatMap(({ files, folder }, at) =>
         files.map((
           file,
         ): [string, Bytes] => [`${folders[at]}/${file}`, Deno.readFileSync(`${folder}/${file}`)])
