@@ -13,12 +13,12 @@ const QUERY = new RegExp(
 const COMMENT_OR_STRING = new RegExp(String.raw`(${STRING})|/\*[^]*?\*/|(?<![:\\])//.*`, "g");
 /** `.name`, `["name"]`, `.get("name")`, or the names of a pattern such as `{ id, state }`. */
 const ACCESS =
-  /\.([A-Za-z_$][\w$]*)(?![\w$(])|(?:\[|\.get\()(["'])(.+?)\2[\])]|\{([\w$\s,:]+)\}(?=\s*(?:=[^=]|\)\s*=>|of\b))/g;
+  /\.([A-Za-z_$][\w$]*)(?![\w$(])|(?:\[|\.get\(|\.pop\(|itemgetter\()(["'])(.+?)\2[\])]|\{([\w$\s,:]+)\}(?=\s*(?:=[^=]|\)\s*=>|of\b))/g;
 const HOLDER =
   /\b(\w+)(?:: [\w[\]<>]+| ?\})? ?= ?(?:await [^;\n]*|[^;\n]*\.(?:body\b|require\w+\([^.;\n]*\))[^.;\n]*(?=;|$))/gm;
-/** `{ ...item }`, `structuredClone(item)`, a round trip through JSON, and the like. */
+/** `{ ...item }`, `structuredClone(item)`, a round trip through JSON, and the like in Python. */
 const COPY =
-  /\{(?:[^{}[\]()]*,)?\s*\.\.\.|,\s*\.\.\.[\w$.]+\s*\}|[cC]lone\w*\b|Object\.(?:assign|fromEntries)\b|JSON\.parse\b[^]*JSON\.stringify\b|JSON\.stringify\b[^]*JSON\.parse\b/;
+  /\{(?:[^{}[\]()]*,)?\s*\.\.\.|,\s*\.\.\.[\w$.]+\s*\}|[cC]lone\w*\b|Object\.(?:assign|fromEntries)\b|JSON\.parse\b[^]*JSON\.stringify\b|JSON\.stringify\b[^]*JSON\.parse\b|\*\*[A-Za-z_]|(?:copy|\bdict|DataFrame|json_normalize|DictWriter)\(|json\.loads\(json\.dumps/;
 const LIST_USE = String.raw`\.(?:length|map|filter|forEach|reduce|some|every|find|flatMap|sort)\b`;
 const TEXT_USE = String
   .raw`\.(?:split|trim\w*|match\w*|replace\w*|(?:starts|ends)With|to\w+erCase)\(`;

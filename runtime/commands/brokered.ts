@@ -79,7 +79,8 @@ function checked(request: CallRequest | undefined): CallRequest {
 }
 
 async function single(request: CallRequest, flags: CallFlags, context: Context): Promise<Outcome> {
-  const { payload, error } = await call(request, flags, context);
+  const number = (await currentWorkspace(context.home, context.workspace)).summary().responses + 1;
+  const { payload, error } = await call({ ...request, number }, flags, context);
   return keep(request, { payload: stringifyJson(payload), error }, context);
 }
 
@@ -135,7 +136,7 @@ async function batch(
 }
 
 async function call(
-  { adapter, operation, arguments: template }: CallRequest,
+  { adapter, operation, arguments: template, number }: CallRequest & { number?: number },
   flags: CallFlags,
   { home, workspace }: Context,
 ): Promise<{ payload: Json; error?: RoteError }> {
@@ -143,7 +144,9 @@ async function call(
   const given = flags.literal ? template : await substitute(template, scope) as JsonObject;
   try {
     const allPages = flags["all-pages"];
-    return { payload: await ask({ type: "call", adapter, operation, arguments: given, allPages }) };
+    return {
+      payload: await ask({ type: "call", adapter, operation, arguments: given, allPages, number }),
+    };
   } catch (error) {
     if (!(error instanceof RoteError) || error.code !== "call_failed") throw error;
     return { payload: { message: error.message }, error };

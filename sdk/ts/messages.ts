@@ -83,7 +83,15 @@ export type ExecRequest = {
 export type BodyRequest =
   | { type: "query"; step: string; query: string }
   | { type: "preflight"; adapters: string[] }
-  | { type: "call"; adapter: string; operation: string; arguments: JsonObject; allPages?: boolean }
+  | {
+    type: "call";
+    adapter: string;
+    operation: string;
+    arguments: JsonObject;
+    allPages?: boolean;
+    /** The `@N` by which a shell flow will know the answer. */
+    number?: number;
+  }
   | { type: "exec"; process: ExecRequest }
   | { type: "spawn"; process: ExecRequest; readyLog?: string; readyTimeoutMs?: number }
   | { type: "job"; job: string; verb: "status" | "wait" | "stop"; timeoutMs?: number }

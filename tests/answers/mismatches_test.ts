@@ -209,3 +209,29 @@ Deno.test("of alternatives in a spec, any one will do", () => {
   );
   assert.match(faultsIn({ a: 1 }, { query, schema })[0], /^\.kind is missing/);
 });
+
+Deno.test("a script's queries are found however it is quoted or piped", () => {
+  const renamed = rows(without("state", { phase: "open" }));
+  for (
+    const script of [
+      `# it's a count\nrote @1 -r '${OPEN}'`,
+      `rote query @$last "${OPEN.replaceAll('"', '\\"')}"`,
+      `n="$(rote @1 '${OPEN}')"`,
+      `n=$(rote shop_call issues --json | jq '.data | ${OPEN}')`,
+      `rote @1 . | jq -c '.[]' | while read -r one; do echo "$one" | jq -r .state; done`,
+      `rote shop_call note '{"text": "@1{.[0].state}"}'`,
+      `rote shop_call note '{"text": "$state"}' --for-each '@1 .'`,
+      `rote @1 'map(.state + "it'\\''s")'`,
+    ]
+  ) {
+    assert.match(
+      faultsIn(renamed, { script, schema: STRICT })[0] ?? "",
+      /state is missing/,
+      script,
+    );
+  }
+  for (const script of ["rote @1 length # by .state", "rote @1 'map(.state?)'", "echo $state"]) {
+    assert.deepEqual(faultsIn(renamed, { script, schema: STRICT }), [], script);
+  }
+  assert.deepEqual(faultsIn("# Read me", { script: "rote @1 .; rote @2 length" }), []);
+});

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Cli, scratch, writeFiles, writePlay } from "../support/cli.ts";
-import { call, MAY_NOTE, when, writeFlow } from "../support/plays.ts";
+import { testNeeding } from "../support/needs.ts";
+import { call, MAY_NOTE, when, writeFlow, writeScript } from "../support/plays.ts";
 import { jsonBody, openapi, operation, parameter, Web } from "../support/servers.ts";
 
 const ISSUE = {
@@ -243,3 +244,51 @@ Deno.test("code stops when it touches what has the wrong shape, and only then", 
     }
   }
 });
+
+testNeeding(
+  ["python3", "bwrap"],
+  "a Python flow stops when it touches the wrong shape",
+  async () => {
+    await using api = new Issues();
+    const rote = await new Cli().connect(api);
+    const flow = (result) =>
+      writeScript(
+        "flow.py",
+        `import asyncio, copy, json
+from rote import Rote
+async def main():
+    async with Rote.create() as rote:
+        issues = await rote.adapter("shop").call("issues")
+    try:
+        print(json.dumps(${result}))
+    except BaseException:
+        print(0)
+asyncio.run(main())`,
+      );
+    const open = 'sum(one.get("state") == "open" for one in issues)';
+    api.now["/issues"] = () => RENAMED;
+    for (const each of ["issues", "map(lambda one: dict(one), issues)", "copy.deepcopy(issues)"]) {
+      const failure = await rote.fails(3, "run", flow(open.replace("issues", each)));
+      assert.match(failure, /\.\[0\]\.state is missing/);
+    }
+    assert.deepEqual(await rote.result(flow(`issues if issues else ${open}`)), RENAMED);
+  },
+);
+
+testNeeding(
+  ["bwrap"],
+  "a shell flow stops for the wrong shape of what its queries read",
+  async () => {
+    await using api = new Issues();
+    const rote = await new Cli().connect(api);
+    const flow = (operation, query) =>
+      writeScript("flow.sh", `rote shop_call ${operation} >&2\necho "$(rote @1 '${query}')"`);
+    assert.equal(await rote.result(flow("issues", OPEN)), 3);
+    api.now["/issues"] = () => RENAMED;
+    assert.match(await rote.fails(3, "run", flow("issues", OPEN)), /\.\[0\]\.state is missing/);
+    assert.deepEqual(await rote.result(flow("issues", "map(.id)")), [1, 2, 3]);
+    api.now["/bare"] = () => new Response("Service unavailable");
+    assert.match(await rote.fails(3, "run", flow("bare", "length")), /is text/);
+    assert.equal(await rote.result(flow("bare", ".")), "Service unavailable");
+  },
+);

@@ -215,8 +215,7 @@ Deno.test("an exported .sh is held to the shape of its recording, as its Play is
   await rote.ok("export", "count.sh", "--param", "customer=ada");
   const { answer } = shop;
   for (const wrong of [{ error: "maintenance" }, { orders: [{ id: "a1" }] }]) {
-    shop.answer = (request) =>
-      new URL(request.url).pathname === "/orders" ? Response.json(wrong) : answer(request);
+    shop.answer = (request) => request.path === "/orders" ? Response.json(wrong) : answer(request);
     const { code, stdout, stderr } = await shell(rote, "./count.sh ada");
     assert.deepEqual([code, stdout], [3, ""], stderr);
   }

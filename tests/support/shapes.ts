@@ -3,6 +3,7 @@ import { mismatchesIn } from "../../runtime/answers/mismatches.ts";
 import { noteReads } from "../../runtime/answers/query_reads.ts";
 import { answerAt, Reads } from "../../runtime/answers/reads.ts";
 import { outlineOf, recordedShape, wordsIn } from "../../runtime/answers/recorded_shape.ts";
+import { ScriptReads } from "../../runtime/answers/script_reads.ts";
 import { statedShape } from "../../runtime/answers/stated_shape.ts";
 
 export function readsOf(query) {
@@ -12,7 +13,7 @@ export function readsOf(query) {
 }
 
 /** Each mismatch of an answer, as "path fault", for a `query` or for `code`. */
-export function faultsIn(answer, { query, code, schema, contract, recorded, ...terms }) {
+export function faultsIn(answer, { query, code, script, schema, contract, recorded, ...terms }) {
   contract ??= schema && { responses: { 200: { "application/json": { schema } } }, $defs: {} };
   const expected = {
     stated: contract && statedShape(contract),
@@ -20,7 +21,11 @@ export function faultsIn(answer, { query, code, schema, contract, recorded, ...t
       ? undefined
       : recordedShape(outlineOf([recorded], wordsIn(query ?? code))),
   };
-  const reads = code ? new CodeReads(code).of("a", expected) : readsOf(query);
-  return [...mismatchesIn(answer, { reads, expected }, { answersAt: 0, isCode: !!code, ...terms })]
+  const reads = script
+    ? new ScriptReads(script).of(1)
+    : code
+    ? new CodeReads(code).of("a", expected)
+    : readsOf(query);
+  return [...mismatchesIn(answer, { reads, expected }, { answersAt: 0, isCode: !query, ...terms })]
     .map(({ path, fault }) => `.${path.join(".")} ${fault}`);
 }

@@ -3,6 +3,7 @@ import type { Trap } from "../../../sdk/ts/traps.ts";
 import { CodeReads } from "../../answers/code_reads.ts";
 import { mismatchesIn } from "../../answers/mismatches.ts";
 import type { Reads } from "../../answers/reads.ts";
+import { ScriptReads } from "../../answers/script_reads.ts";
 import type { Expected } from "../../answers/shape.ts";
 import { statedShape } from "../../answers/stated_shape.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -12,28 +13,44 @@ import type { Target } from "../../gateway/target.ts";
 import type { Play } from "../../plays/play.ts";
 import { CODE_HINT, mismatchText } from "./messages.ts";
 
-export class FlowAnswers {
-  readonly #code: CodeReads;
-  readonly #subjects = new Map<string, { reads: Reads; expected: Expected }>();
+const SCRIPT_HINT = "if the API has changed for good, edit what the script reads\n" +
+  "if that answer is fine, write .field? for a field that may be absent";
 
-  constructor({ entry }: Play) {
-    this.#code = new CodeReads(Deno.readTextFileSync(entry));
+export class FlowAnswers {
+  readonly #code: CodeReads | ScriptReads;
+  readonly #expected = new Map<string, Expected>();
+  readonly #reads = new Map<string, Reads>();
+
+  constructor({ entry, body }: Play) {
+    this.#code = new (body === "shell" ? ScriptReads : CodeReads)(Deno.readTextFileSync(entry));
   }
 
-  /** Throws if the answer to a read is wrong as a whole. That to a write may well go unread. */
-  trapsIn(answer: Json, request: CallRequest, { operation, contract }: Target): Trap[] {
-    const key = `${operation.name} ${operation.fingerprint} ${Boolean(request.paging)}`;
-    const subject = this.#subjects.getOrInsertComputed(key, () => {
-      const expected = { stated: statedShape(JSON.parse(contract), request.paging) };
-      return { reads: this.#code.of(request.operation, expected), expected };
-    });
-    return [...mismatchesIn(answer, subject, { answersAt: 0, isCode: true })].flatMap((one) => {
+  /**
+   * Throws if the answer to a read is wrong as a whole. That to a write may well go unread. A shell
+   * cannot be stopped at the moment that it touches a field, so there it throws for a field too.
+   */
+  trapsIn(
+    answer: Json,
+    request: CallRequest & { number?: number },
+    { operation, contract }: Target,
+  ): Trap[] {
+    const [code, key] = [
+      this.#code,
+      `${operation.name} ${operation.fingerprint} ${!request.paging}`,
+    ];
+    const expected = this.#expected.getOrInsertComputed(key, () => (
+      { stated: statedShape(JSON.parse(contract), request.paging) }
+    ));
+    const reads = code instanceof ScriptReads
+      ? code.of(request.number)
+      : this.#reads.getOrInsertComputed(key, () => code.of(request.operation, expected));
+    const mismatches = mismatchesIn(answer, { reads, expected }, { answersAt: 0, isCode: true });
+    return [...mismatches].flatMap((one) => {
       const message = mismatchText(request, one);
-      if (one.path.length > 0) {
-        return { path: one.path, message, stopsCopies: this.#code.makesCopies };
-      }
-      if (!operation.readOnly) return [];
-      throw new RoteError("drift", message, { hint: CODE_HINT });
+      if (one.path.length === 0 && !operation.readOnly) return [];
+      if (code instanceof ScriptReads) throw new RoteError("drift", message, { hint: SCRIPT_HINT });
+      if (one.path.length === 0) throw new RoteError("drift", message, { hint: CODE_HINT });
+      return { path: one.path, message, stopsCopies: code.makesCopies };
     });
   }
 }

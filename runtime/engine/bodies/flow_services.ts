@@ -116,10 +116,12 @@ export class FlowServices {
     if (response === undefined) return null;
     const { play, run: { record } } = this.#frame;
     const answer = parseJson(record.payload(response));
-    if (play.body === "shell") return answer;
     this.#answers ??= import("../answers/flow_answers.ts")
       .then(({ FlowAnswers }) => new FlowAnswers(play));
-    return new WithTraps(answer, (await this.#answers).trapsIn(answer, request, target!));
+    return new WithTraps(
+      answer,
+      (await this.#answers).trapsIn(answer, { ...request, number: asked.number }, target!),
+    );
   }
 
   /** A flow's own loop may catch every error, so after an outage its operation is refused for a while. */

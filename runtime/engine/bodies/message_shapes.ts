@@ -46,6 +46,7 @@ const FRAMES: Record<BodyFrame["type"], Test> = {
     operation: text,
     arguments: isObject,
     allPages: optional((value) => typeof value === "boolean"),
+    number: optional(count),
   }),
   exec: request({ process }),
   spawn: request({ process, readyLog: optional(text), readyTimeoutMs: optional(count) }),

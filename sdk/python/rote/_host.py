@@ -12,7 +12,9 @@ from collections import deque
 from concurrent.futures import Future
 from decimal import Decimal
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
+
+from ._traps import with_traps
 
 # rote refuses a flow that has more requests open than this.
 MOST_OPEN_REQUESTS = 256
@@ -72,6 +74,11 @@ class Host:
                 self._write(line)
         return await asyncio.wrap_future(reply)
 
+    def _stop(self, mismatch: str) -> NoReturn:
+        """An exception could be caught, and the flow would go on to a wrong result."""
+        self.send({"type": "mismatch", "text": mismatch})
+        os._exit(1)
+
     def _write(self, line: str) -> None:
         with self._lock:
             self._socket.sendall(f"{line}\n".encode())
@@ -86,7 +93,7 @@ class Host:
             if "error" in message:
                 reply.set_exception(RoteError(message["code"], message["error"]))
             else:
-                reply.set_result(message["value"])
+                reply.set_result(with_traps(message["value"], message.get("traps", []), self._stop))
 
 
 @cache
