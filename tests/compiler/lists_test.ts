@@ -6,10 +6,10 @@ import { openapi, operation, parameter } from "../support/servers.ts";
 const rows = (length) => Array.from({ length }, (_, id) => ({ id: `i${id}`, kind: "row" }));
 
 /** Records one query on one call of a list of `recorded` items. `run(n)` runs the Play on `n`. */
-async function compiled(takes, answer, { recorded, given = {}, query, params }) {
+async function compiled(takes, answer, { recorded, given = {}, query, params, stated }) {
   let all = rows(recorded);
   const parameters = takes.map((name) =>
-    parameter(name, "query", { type: name === "after" ? "string" : "integer" })
+    parameter(name, "query", { type: name === "after" ? "string" : "integer", ...stated })
   );
   const session = await specSession(openapi({ "/rows": { get: operation("list", parameters) } }), {
     answer: ({ query }) => answer(query, all),
@@ -97,13 +97,22 @@ Deno.test("a list that must stay one page stops the run once it outgrows that pa
   assert.deepEqual(await withFacts.run(3), { title: "Rows", count: 3 });
   await assert.rejects(withFacts.run(4), /may go on past its page of 3/);
   const limited = ({ limit = 3 }, all) => all.slice(0, Math.min(limit, 10));
-  await using sized = await compiled(["limit"], limited, { recorded: 2, query: "length" });
+  const recording = { recorded: 2, query: "length", stated: { default: 3, maximum: 100 } };
+  await using sized = await compiled(["limit"], limited, recording);
   assert.equal(await sized.run(3), 3);
   await assert.rejects(sized.run(4), /give a larger limit/);
-  const recording = { recorded: 2, given: { limit: 100 }, query: "length" };
-  await using capped = await compiled(["limit"], limited, recording);
+  await using capped = await compiled(["limit"], limited, { ...recording, given: { limit: 100 } });
   assert.equal(await capped.run(9), 9);
   await assert.rejects(capped.run(11), /adapter set api paging/);
+});
+
+Deno.test("with only a size and no word of how many a page holds, a short page is no evidence", async () => {
+  const recording = { recorded: 2, given: { limit: 100 }, query: "length" };
+  await using capped = await compiled(["limit"], (_, all) => all.slice(0, 7), recording);
+  await assert.rejects(capped.run(12), /adapter set api paging/);
+  await capped.rote.setAdapter("api", { paging: '{"list": {"size": 7}}' });
+  assert.equal(await capped.run(6), 6);
+  await assert.rejects(capped.run(12), /a full page/);
 });
 
 Deno.test("the list of each turn of a --for-each is whole", async () => {

@@ -19,6 +19,8 @@ export interface DeclaredArgument {
   description: string;
   /** The keys within an argument that is an object, as in `{"page": {"cursor": …}}`. */
   within?: string[];
+  /** The larger of the default and the maximum that the spec gives it. */
+  most?: number;
 }
 
 export interface Control extends DeclaredArgument {

@@ -8,6 +8,8 @@ import { plain } from "./page.ts";
 
 /** Objects whose fields are arguments in all but form: `{"options": {"offset": 100}}`. */
 const GROUP = /^(page|paging|pagination|pager|pageable|pagerequest|options|params|requestbody)$/;
+const STATED_NUMBER =
+  /(?:\b(?:defaults?|max(?:imum)?|at most|up to)(?: value)?(?: is| to| of)?\W{0,3}|\b1 ?(?:-|to|and) ?)(\d+(?:,\d{3})?)\b/gi;
 
 export function declaredArguments(
   { arguments: listed, schema }: {
@@ -26,9 +28,12 @@ export function declaredArguments(
     .map((key) => ({ key, name: key, in: "body", types: typesLike(given[key]!), description: "" }));
   const flat = listed.filter((one) => !isWhole || one.in !== "body" || one.key === WHOLE_BODY);
   return [...flat, ...unlisted].flatMap((one): DeclaredArgument[] => {
-    if (!GROUP.test(plain(one.name))) return [one];
     const top = propertiesOf(schema);
-    const fields = fieldsOf(own(top, one.key) ?? own(fieldsOf(top[WHOLE_BODY]), one.name));
+    const stated = own(top, one.key) ?? own(fieldsOf(top[WHOLE_BODY]), one.name) ?? {};
+    if (!GROUP.test(plain(one.name))) {
+      return [{ ...one, most: mostIn([stated, ...formsOf(stated)], one.description) }];
+    }
+    const fields = fieldsOf(stated);
     const sent = own(given, one.key);
     const types = new Map([
       ...Object.entries(isObject(sent) ? sent : {}).map(([k, v]) => [k, typesLike(v)] as const),
@@ -44,6 +49,15 @@ export function declaredArguments(
     ));
     return [one, ...inner];
   });
+}
+
+/** Many specs say it only in words: "Results to return (default 10, at most 50)". */
+function mostIn(forms: Schema[], description: string): number {
+  const said = [...description.matchAll(STATED_NUMBER)].map(([, digits]) =>
+    digits!.replace(",", "")
+  );
+  const numbers = [...forms.flatMap((form) => [form.default, form.maximum]), ...said].map(Number);
+  return Math.max(0, ...numbers.filter(Number.isInteger));
 }
 
 function typesLike(value: Json): string[] {

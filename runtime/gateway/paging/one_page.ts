@@ -17,9 +17,10 @@ export async function requireOnePage(
   } catch (error) {
     const size = walk.controls.find(({ role }) => role === "size");
     if (!(error instanceof NoEvidence) || !size || walk.controls.some(isPosition)) throw error;
-    const isUsualCap = USUAL_CAPS.includes(length) || length % 50 === 0;
     if (await isCutBySize(walk, size)) throw outgrown(length, `give a larger ${size.key}`);
-    if (isUsualCap) throw error;
+    // The spec's word that a page holds more is the evidence, unless the list ends where caps lie.
+    const isUsualCap = USUAL_CAPS.includes(length) || length % 50 === 0;
+    if (length >= (size.most ?? 0) || isUsualCap) throw error;
   }
   if (walk.items.length === length) return;
   const fewer = wanted ? `the server does not send ${wanted} at once, so ask for fewer, or ` : "";
