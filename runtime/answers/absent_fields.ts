@@ -30,6 +30,27 @@ export function absenceFault(object: JsonObject, gap: Gap): string | undefined {
     : undefined;
 }
 
+/**
+ * For objects of which neither a spec nor a recording knows anything, and which all lack the field.
+ * A Play that was compiled from an empty list has never been shown it. Otherwise the objects must
+ * tell: they have a field of a like name, or a list in its place, or leave no field out.
+ */
+export function unseenFault(object: JsonObject, gap: Gap): string | undefined {
+  const { name, reads, expected, lacking, all, isPart } = gap;
+  const inner = reads.children.get(name)!;
+  const others = Object.keys(object).filter((key) => !reads.children.has(key));
+  if (inner.absence === "allowed" || isPart || lacking < all || others.length === 0) return;
+  const isList = (key: string) => Array.isArray(object[key]) && object[key].length > 0;
+  const other = others.find((key) => spelling(key) === spelling(name) || holds(object[key]!, name));
+  if (other !== undefined) return `is missing, and there is a field ${JSON.stringify(other)}`;
+  if (inner.absence) return undefined;
+  if (expected.isUnseen) return "is missing, and the recording had no item that shows it";
+  const isGone = (inner.isCollection && others.some(isList)) ||
+    (inner.wants.size > 0 &&
+      (others.some((key) => isAlike(key, name)) || wouldSpellOut(object, [...inner.wants])));
+  return isGone ? "is missing" : undefined;
+}
+
 /** `select(.draft)` takes a missing flag for false, which it is not if the API writes other flags as false. */
 function isCountedOn(object: JsonObject, { name, reads, expected }: Gap): boolean {
   const { absence } = reads.children.get(name)!;

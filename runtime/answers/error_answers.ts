@@ -1,7 +1,7 @@
 /** Whether an error that came with the status of a success harms what a Play reads. */
 import { isObject, type Json, type JsonObject, own } from "../base/json.ts";
-import { ERROR, failureSigns, FLAG, isHarmless, MESSAGE } from "./failure_signs.ts";
-import type { Reads } from "./reads.ts";
+import { ERROR, failureSigns, FLAG, isHarmless, isNotice, MESSAGE } from "./failure_signs.ts";
+import { EACH, Reads } from "./reads.ts";
 import { expectedOfField, expectedOfMembers, knows } from "./shape.ts";
 import type { Place } from "./wrong_types.ts";
 
@@ -14,9 +14,13 @@ const OF_PAGES =
 /** A Play that finds its data, or looks at the error, goes on. */
 export function isErrorAnswer(value: Json, place: Place): boolean {
   const { reads, expected, isCode } = place;
+  if (Array.isArray(value)) {
+    return reads.isCollection && value.some((one) => isErrorItem(one, place));
+  }
   if (!isObject(value) || reads.isAnyType) return false;
   const { stated, recorded } = expected;
   const keys = Object.keys(value);
+  if (isInPlaceOfData(value, place)) return true;
   // In `{"error": 2}`, as a count of log lines by level, it is a name like any other.
   const isCount = (key: string) =>
     typeof value[key] === "number" && /^errors?$/i.test(key) &&
@@ -52,6 +56,36 @@ export function isErrorAnswer(value: Json, place: Place): boolean {
   const lacksList = lacking.some((name) => reads.children.get(name)!.isCollection);
   return (lacksList && !messages.some((key) => isHarmless(value[key]!))) ||
     (Boolean(recorded?.size) && !keys.some((key) => knows(expected, key)));
+}
+
+/**
+ * Salesforce and Philips Hue send their errors as a list: `[{"errorCode": "…", "message": "…"}]`.
+ * The lines of a log, such as `{"message": "timed out"}`, do not say outright that they are one.
+ */
+function isErrorItem(item: Json, place: Place): boolean {
+  if (
+    !isObject(item) || !failureSigns(item).some(({ key, isPlain }) => isPlain && ERROR.test(key))
+  ) {
+    return false;
+  }
+  const reads = place.reads.children.get(EACH) ?? new Reads();
+  return isErrorAnswer(item, { ...place, reads, expected: expectedOfMembers(place.expected) });
+}
+
+/**
+ * An object with no field that is known or read. It may be a map with other names this time, but
+ * not if it is a notice, or if it has only text where every member was something else.
+ */
+function isInPlaceOfData(answer: JsonObject, { reads, expected, isCode }: Place): boolean {
+  const keys = Object.keys(answer);
+  const isUsed = reads.isCollection || (!isCode && reads.fields.length > 0);
+  const isFamiliar = keys.some((key) => knows(expected, key) || reads.children.has(key));
+  if (!isUsed || isFamiliar || keys.length === 0) return false;
+  const { stated, recorded } = expected;
+  const types = [...recorded?.fieldTypes ?? [], ...stated?.isMap ? stated.members()!.types : []];
+  const isOnlyText = Object.values(answer).every((member) => typeof member === "string");
+  return isNotice(answer) ||
+    (reads.isCollection && isOnlyText && types.length > 0 && !types.includes("string"));
 }
 
 /** The fields that are read and hold nothing. A report with errors need have no warnings. */

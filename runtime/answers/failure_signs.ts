@@ -1,12 +1,13 @@
 /** Finds the fields by which an answer reports a failure under a status of success. */
 import { isObject, type Json, type JsonObject, own } from "../base/json.ts";
 
-export const ERROR = /^(err|errors?|fault|exception)(_?(messages?|msg|code|no|description))?$/i;
+export const ERROR = /^(err|errors?|fault|exception)([_ -]?(messages?|msg|code|no|description))?$/i;
 /** An error's text, but a success may have such a field too. */
 export const MESSAGE = /^(message|msg|detail|reason|(status|ret|result|return)_?(message|msg))$/i;
 export const FLAG = /^(ok|(is_?)?success(ful)?|succeeded)$/i;
 export const STATUS = /^(stat|status|result|ret|(status|ret|result|return|response)?_?code)$/i;
 
+const NOTICE = /^(note|notice|info(rmation)?|warning|alert)$/i;
 const SUCCESS = /^(0+|1|[12]0+|ok|success)$/i;
 const FAILURE = /^(error|fail(ed|ure)?)$/i;
 const TROUBLE = new RegExp(
@@ -53,6 +54,19 @@ export function successOf(answer: JsonObject): JsonObject {
       STATUS.test(key) && typeof value !== "object" && SUCCESS.test(String(value))
     ),
   );
+}
+
+/**
+ * Whether an answer is nothing but words to its caller, under whatever name: `{"Note": "Our standard
+ * call frequency is 5 calls per minute"}`. A map of names to short texts, as of labels, is not.
+ */
+export function isNotice(answer: JsonObject): boolean {
+  const entries = Object.entries(answer);
+  return entries.length <= 2 && entries.every(([, value]) => typeof value === "string") &&
+    entries.some(([key, text]) =>
+      /\w \w/.test(text as string) && (NOTICE.test(key) || TROUBLE.test(text as string)) &&
+      !isHarmless(text)
+    );
 }
 
 /** As "ok", "No results" and `ZERO_RESULTS` are. */

@@ -7,7 +7,7 @@ import {
   parseJson,
   typeOf,
 } from "../base/json.ts";
-import { absenceFault } from "./absent_fields.ts";
+import { absenceFault, unseenFault } from "./absent_fields.ts";
 import { isErrorAnswer } from "./error_answers.ts";
 import { DECODED, EACH, LEAVES, type Link, type Reads } from "./reads.ts";
 import { type Expected, expectedOfDecoded, expectedOfField, expectedOfMembers } from "./shape.ts";
@@ -96,7 +96,9 @@ function* judgeField(
   terms: Terms,
 ): Generator<Mismatch> {
   const [inner, field] = [reads.children.get(name)!, expectedOfField(expected, name)];
-  if (!field.stated && !field.recorded) return;
+  const isKnown = Boolean(field.stated ?? field.recorded);
+  // Of a field that is unknown among known ones, as `.error` is, nothing can be expected.
+  if (!isKnown && (expected.stated?.size || expected.recorded?.size || terms.isCode)) return;
   const values: Found[] = [];
   const lacking: Found<JsonObject>[] = [];
   for (const found of objects) {
@@ -105,7 +107,7 @@ function* judgeField(
   }
   const gap = { ...terms, name, reads, expected, lacking: lacking.length, all: objects.length };
   for (const found of lacking) {
-    const fault = absenceFault(found.value, gap);
+    const fault = (isKnown ? absenceFault : unseenFault)(found.value, gap);
     if (fault !== undefined) yield { path: [...pathOf(found), name], fault };
   }
   const place = { ...terms, reads: inner, expected: field, isAnswer: false };

@@ -94,7 +94,11 @@ export function recordedShape(outline: Json | undefined): Shape | undefined {
     field !== undefined && !String(isObject(field) ? field.type : field).includes(SOMETIMES);
   const shapes = new Map<string, Shape | undefined>();
   return {
-    types: type.split("|").filter((one) => one !== SOMETIMES) as JsonType[],
+    types: typesIn(type),
+    get fieldTypes() {
+      return Object.values(known).flatMap((one) => typesIn(String(isObject(one) ? one.type : one)))
+        .filter((one) => one !== "null");
+    },
     requiresAny: Object.values(known).some(isAlways),
     isMap: false,
     success: isObject(success) ? success : undefined,
@@ -105,6 +109,10 @@ export function recordedShape(outline: Json | undefined): Shape | undefined {
     members: () => recordedShape(members),
     decoded: () => recordedShape(json),
   };
+}
+
+function typesIn(text: string): JsonType[] {
+  return text.split("|").filter((one) => one !== SOMETIMES) as JsonType[];
 }
 
 function holdsJson(text: string): boolean {

@@ -15,6 +15,8 @@ export interface Shape {
   requires(name: string): boolean;
   /** That of the items of a list, and of the members of a map. */
   members(): Shape | undefined;
+  /** The types that its recorded fields had, all together. */
+  fieldTypes?: JsonType[];
   /** How a recorded answer said that it was good, as with `code: 0`. */
   success?: JsonObject;
   /** Its fields that looked like a failure even then. */
@@ -26,16 +28,23 @@ export interface Shape {
 export interface Expected {
   stated?: Shape;
   recorded?: Shape;
+  /** It lies within a list that was empty in the recording. */
+  isUnseen?: boolean;
 }
 
-export function expectedOfField({ stated, recorded }: Expected, name: string): Expected {
+export function expectedOfField({ stated, recorded, isUnseen }: Expected, name: string): Expected {
   const fieldOf = (shape?: Shape) =>
     shape?.field(name) ?? (shape?.isMap ? shape.members() : undefined);
-  return { stated: fieldOf(stated), recorded: fieldOf(recorded) };
+  return { stated: fieldOf(stated), recorded: fieldOf(recorded), isUnseen };
 }
 
-export function expectedOfMembers({ stated, recorded }: Expected): Expected {
-  return { stated: stated?.members(), recorded: recorded?.members() };
+export function expectedOfMembers({ stated, recorded, isUnseen }: Expected): Expected {
+  const members = recorded?.members();
+  return {
+    stated: stated?.members(),
+    recorded: members,
+    isUnseen: isUnseen || (!members && recorded?.types.includes("array")),
+  };
 }
 
 export function expectedOfDecoded({ recorded }: Expected): Expected {

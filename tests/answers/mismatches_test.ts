@@ -235,3 +235,51 @@ Deno.test("a script's queries are found however it is quoted or piped", () => {
   }
   assert.deepEqual(faultsIn("# Read me", { script: "rote @1 .; rote @2 length" }), []);
 });
+
+Deno.test("errors that come as a list, or as a notice, are not counted", () => {
+  const lists = [[{ error: "x" }], [{ errorCode: "LIMIT", message: "No" }], [...rows(), {
+    error: { type: 1 },
+  }]];
+  for (const evidence of [...Object.values(EVIDENCE), {}, { recorded: [] }]) {
+    for (const answer of lists) {
+      assert.match(faultsIn(answer, { query: "length", ...evidence })[0] ?? "", /reports an error/);
+    }
+    assert.deepEqual(faultsIn(lists[0], { query: "map(.error)", ...evidence }), []);
+  }
+  const log = [{ message: "timed out", timestamp: 1 }, { job: 2, error: "no disk" }];
+  assert.deepEqual(faultsIn(log, { query: "length" }), []);
+
+  const notices = [{ Note: "Our call frequency is 5 a minute" }, { "Error Message": "Bad call" }];
+  for (const evidence of [{}, { recorded: { Go: 1 } }, { recorded: { team: "web" } }]) {
+    for (const answer of notices) {
+      for (const query of ["length", ".items | length"]) {
+        assert.match(faultsIn(answer, { query, ...evidence })[0] ?? "", /reports an error/);
+      }
+      assert.deepEqual(faultsIn(answer, { query: "to_entries[0]", ...evidence }).length, 1);
+    }
+  }
+  assert.equal(faultsIn({ Hinweis: "später" }, { query: "length", recorded: { Go: 1 } }).length, 1);
+  assert.deepEqual(faultsIn({ Rust: 9 }, { query: "length", recorded: { Go: 1 } }), []);
+  assert.deepEqual(faultsIn({ note: "web" }, { query: "length", recorded: { team: "web" } }), []);
+  assert.deepEqual(faultsIn(notices[0], { query: ".Note" }), []);
+});
+
+Deno.test("a field that no spec or recording has shown must be there to be relied on", () => {
+  const renamed = rows(without("state", { phase: "open" }));
+  assert.match(faultsIn(renamed, { query: OPEN, recorded: [] })[0], /state is missing/);
+  assert.match(
+    faultsIn({ items: renamed }, { query: `.items | ${OPEN}`, recorded: { items: [] } })[0],
+    /state is missing/,
+  );
+  assert.match(faultsIn(rows(without("state", { status: "open" })), { query: OPEN })[0], /missing/);
+  assert.match(faultsIn({ results: rows() }, { query: ".items | length" })[0], /items is missing/);
+  for (const evidence of [{}, { recorded: [] }]) {
+    const some = rows((row, id) => id === 2 ? row : without("state")(row));
+    assert.deepEqual(faultsIn(some, { query: OPEN, ...evidence }), []);
+    for (const query of ["map(.state?)", 'map(.state // "new")', "map(select(.draft))"]) {
+      assert.deepEqual(faultsIn(renamed, { query, ...evidence }), []);
+    }
+  }
+  assert.deepEqual(faultsIn(rows(without("owner")), { query: OWNED }), []);
+  assert.deepEqual(faultsIn({ kind: "list" }, { query: ".items | length" }), []);
+});

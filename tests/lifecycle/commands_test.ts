@@ -211,12 +211,13 @@ Deno.test("an exported .sh refuses a flag, which it would take for a value", asy
 Deno.test("an exported .sh is held to the shape of its recording, as its Play is", async () => {
   const { shop, rote } = await connected();
   await using _shop = shop;
-  await rote.ok(await rote.call("listOrders", { customer: "ada" }), ".items | length");
-  await rote.ok("export", "count.sh", "--param", "customer=ada");
+  await rote.ok(await rote.call("getOrder", { id: "a1" }), ".label | length");
+  await rote.ok("export", "count.sh", "--param", "id=a1");
   const { answer } = shop;
-  for (const wrong of [{ error: "maintenance" }, { orders: [{ id: "a1" }] }]) {
-    shop.answer = (request) => request.path === "/orders" ? Response.json(wrong) : answer(request);
-    const { code, stdout, stderr } = await shell(rote, "./count.sh ada");
+  for (const wrong of [{ error: "maintenance" }, { id: "a1", title: "x" }]) {
+    shop.answer = (request) =>
+      request.path === "/orders/a1" ? Response.json(wrong) : answer(request);
+    const { code, stdout, stderr } = await shell(rote, "./count.sh a1");
     assert.deepEqual([code, stdout], [3, ""], stderr);
   }
 });
