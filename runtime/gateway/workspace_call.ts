@@ -109,18 +109,14 @@ export async function beginRecording(
     gateway,
     requests,
     checks: checksOf(workspace, gateway, options),
-    recordOf({ adapter, operation, request, uploads }, index, entry) {
+    recordOf(checked, index, entry) {
+      const { operation, request, uploads } = checked;
       const { redactor } = gateway.vault;
       const { problem, outcomeUnknown } = entry ??
         { problem: "no answer", outcomeUnknown: !operation.readOnly };
       const reply = entry?.details?.reply;
       return {
-        kind: "call",
-        status: problem ? "failed" : "completed",
-        adapter: adapter.id,
-        operation: operation.name,
-        fingerprint: operation.fingerprint,
-        write: !operation.readOnly,
+        ...recordHeadOf(checked, problem),
         template: redactor.value(request.template!),
         arguments: entry?.arguments ?? redactor.value(request.arguments),
         paging: typed[index]!.paging,
@@ -128,13 +124,25 @@ export async function beginRecording(
         total: reply?.total,
         uploads: uploads.length || undefined,
         reads: reads[index]!,
-        problem,
         outcomeUnknown: outcomeUnknown || undefined,
       };
     },
     pinsOf: (checked, { problem, adapter, operation }) =>
       problem || workspace.pin(adapter, operation) ? [] : [snapshotOf(checked)],
   };
+}
+
+/** What was called and how it ended, be it once or for each item. */
+export function recordHeadOf({ adapter, operation }: Target, problem: string | undefined) {
+  return {
+    kind: "call",
+    status: problem ? "failed" : "completed",
+    adapter: adapter.id,
+    operation: operation.name,
+    fingerprint: operation.fingerprint,
+    write: !operation.readOnly,
+    problem,
+  } as const;
 }
 
 /** The values under a key `path` that the caller typed. A server could put such a key in a response. */

@@ -11,6 +11,7 @@ import { sealTemplate } from "../../gateway/sealing.ts";
 import { verify } from "../../gateway/target.ts";
 import {
   beginRecording,
+  recordHeadOf,
   type RecordingOptions,
   snapshotOf,
   typedPaths,
@@ -67,19 +68,13 @@ export async function callUnderRules(
 
   function store(payload: string, problem: string | undefined): number {
     const record: CallRecord = {
-      kind: "call",
-      status: problem ? "failed" : "completed",
-      adapter: adapter.id,
-      operation: operation.name,
-      fingerprint: operation.fingerprint,
-      write: !operation.readOnly,
+      ...recordHeadOf(target, problem),
       template: redactor.value(template),
       arguments: {},
       each: all.map(({ request }) => redactor.value(request.arguments)),
       paging: typed.paging,
       uploads: all.flatMap((one) => one.uploads).length || undefined,
       ...work.record(),
-      problem,
       // A list of writes that was done in part must not be passed over as a plain failure.
       outcomeUnknown: problem !== undefined && group.mayHaveWritten || undefined,
     };
