@@ -24,6 +24,7 @@ Deno.test("a body that cannot be loaded stops the run before its first step", as
   for (const play of plays) {
     assert.match(await rote.fails(2, "run", play, "--yes"), /body of made cannot be loaded/);
   }
+  assert.match(await rote.fails(2, "run", plays[4], "--yes"), /lib\/gone.ts, which does not exist/);
   assert.deepEqual(shop.notes, []);
 });
 

@@ -1,5 +1,6 @@
 /** Finds a body that cannot be loaded before any step has run. None of its code runs for that. */
 import { RoteError } from "../../base/errors.ts";
+import { statOf } from "../../base/stamp.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Outline } from "../prepare.ts";
 import { Body } from "./body.ts";
@@ -13,7 +14,7 @@ export async function checkBodies({ setting, called }: Outline): Promise<void> {
       ? await (await import("./script_syntax.ts")).scriptFault(play)
       : await Body.loadFault(setting);
     if (fault !== undefined) {
-      const reason = clip(oneLine(fault), 400);
+      const reason = clip(withPlainCause(oneLine(fault)), 400);
       throw new RoteError("invalid_play", `the body of ${play.name} cannot be loaded: ${reason}`, {
         hint: `nothing was run; mend ${play.entry}`,
       });
@@ -21,4 +22,15 @@ export async function checkBodies({ setting, called }: Outline): Promise<void> {
     home.writeFile(mark, "");
   }
   for (const inner of called.values()) await checkBodies(inner);
+}
+
+/** The sandbox shows only the files of the Play, so Deno asks for access to one that is missing. */
+function withPlainCause(fault: string): string {
+  return fault.replace(
+    /Requires read access to "([^"]+)".*?(?= at \S+:\d|$)/,
+    (_all, path) =>
+      statOf(path)
+        ? `it imports ${path}, which is not under the lib/ or vendor/ of a main.ts,`
+        : `it imports ${path}, which does not exist,`,
+  );
 }
