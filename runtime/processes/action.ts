@@ -75,7 +75,7 @@ async function unsealed(invocation: Invocation, sealer: Sealer): Promise<Invocat
 }
 
 function isUncertain(
-  { body: { status, stdout, stderr }, problem, wasCutShort }: Executed,
+  { body: { status, stdout, stderr }, problem, wasCutShort, connections }: Executed,
   { argv }: Invocation,
 ): boolean {
   if (problem === undefined || !status.spawned) return false;
@@ -85,5 +85,6 @@ function isUncertain(
       exit: status.exit?.code ?? 0,
       seconds: status.duration_ms / 1000,
       outputs: [stderr.text, stdout.text],
+      connections,
     });
 }

@@ -34,13 +34,14 @@ export interface Invocation {
   timeoutMs: number;
 }
 
-export interface ExecuteOptions extends Pick<ProcessOptions, "signal" | "stopSignal" | "onOutput"> {
+export interface ExecuteOptions
+  extends Pick<ProcessOptions, "write" | "signal" | "stopSignal" | "onOutput"> {
   enclosure: Enclosure;
   gateway: Gateway;
 }
 
 /** Everything in it is redacted. */
-export interface Executed {
+export interface Executed extends Pick<Finished, "connections"> {
   body: ProcessBody;
   /** Why it failed, such as "exit status 2". */
   problem?: string;
@@ -85,7 +86,8 @@ export async function execute(invocation: Invocation, options: ExecuteOptions): 
     // One that went on without a hidden file has made its writes, so a resume must not repeat it.
     const wentOn = finished.missed !== undefined && isOk(finished, invocation);
     const wasCutShort = problem !== undefined && (wentOn || body.status.exit?.kind === "signal");
-    return { body, problem, hint: problem && finished.remedy, wasCutShort };
+    const { remedy, connections } = finished;
+    return { body, problem, hint: problem && remedy, wasCutShort, connections };
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
     const problem = redactor.text(error.message);

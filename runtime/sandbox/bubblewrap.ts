@@ -31,7 +31,7 @@ async function faultOf(path: string): Promise<string | undefined> {
   }
 }
 
-/** The one process that a running bubblewrap has started. */
+/** The one process that a running bubblewrap, or what runs bubblewrap, has started. */
 export function confinedChildOf(pid: number): number | undefined {
   const read = () => Number.parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`));
   return ifReachable(read) || undefined;

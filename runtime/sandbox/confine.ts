@@ -33,6 +33,8 @@ export interface Confinement {
   env: Record<string, string>;
   /** False where this machine has no sandbox. The caller decides whether to run it all the same. */
   confined: boolean;
+  /** False only where the sandbox keeps it from the network. */
+  hasNetwork: boolean;
   /** What it sees, if it is confined. */
   view?: View;
   /** Where the process does not get what the grant says. */
@@ -51,12 +53,13 @@ export async function confine(home: Home, request: ProcessRequest): Promise<Conf
   const inherited = unconfined ? callerEnvironment() : environmentOf(grant);
   const { starter, env } = starterOf({ ...inherited, ...request.env }, request.within);
   const command = [...starter, program, ...request.args];
-  if (unconfined) return { command, folder, env, confined: false, warnings: [] };
+  const bare = { command, folder, env, confined: false, hasNetwork: true };
+  if (unconfined) return { ...bare, warnings: [] };
   const bubblewrap = await findBubblewrap();
   if ("lacking" in bubblewrap) {
     const warning = `${request.program} runs with your own access to files and the network, ` +
       `since ${bubblewrap.lacking}`;
-    return { command, folder, env, confined: false, warnings: [warning] };
+    return { ...bare, warnings: [warning] };
   }
   const view = viewOf(home, {
     grant,
@@ -71,6 +74,7 @@ export async function confine(home: Home, request: ProcessRequest): Promise<Conf
     folder,
     env,
     confined: true,
+    hasNetwork: grant.net,
     view,
     warnings: view.warnings,
   };

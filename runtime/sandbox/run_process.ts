@@ -4,15 +4,20 @@ import { joinBytes, readLimited } from "../base/streams.ts";
 import { shownText } from "../base/utf8.ts";
 import { confinedChildOf } from "./bubblewrap.ts";
 import type { Confinement } from "./confine.ts";
+import { ConnectionCounter, type Connections } from "./connections.ts";
 
 export const OUTPUT_LIMIT_MIB = 256;
 const GRACE_MILLISECONDS = 3000;
+/** It waits for a first line, so that nothing runs before its watcher does. */
+const STARTER = ["/bin/sh", "-c", 'read -r line && exec "$@"', "rote"];
 
 export type StreamName = "stdout" | "stderr";
 
 export interface ProcessOptions {
   stdin?: string | Uint8Array<ArrayBuffer>;
   seconds: number;
+  /** It may write, so if it fails it matters whether it had connected to anything. */
+  write?: boolean;
   /** How much of the end of its standard error is kept. */
   stderrBytes?: number;
   /** Kills it at once. */
@@ -27,6 +32,8 @@ export interface Finished {
   exit: number | null;
   /** Why rote killed it. */
   stopped?: "timeout" | "output_limit" | "request";
+  /** Those of a process that may write, where the system can tell. */
+  connections?: Connections;
   /** All that it printed, or nothing if that was over the limit. */
   stdout: Uint8Array<ArrayBuffer>;
   /** The end of its standard error, for messages and as it was written. */
@@ -39,9 +46,10 @@ export interface Finished {
 export async function runProcess(ready: Confinement, options: ProcessOptions): Promise<Finished> {
   const { stdin = "", seconds, stderrBytes = 8192, signal, stopSignal, onOutput } = options;
   signal?.throwIfAborted();
-  // It waits for a first line, so that nothing runs before its watcher does.
-  const child = new Deno.Command("/bin/sh", {
-    args: ["-c", 'read -r line && exec "$@"', "rote", ...ready.command],
+  const counter = options.write && ready.hasNetwork ? new ConnectionCounter(ready) : undefined;
+  const [program, ...args] = [...counter?.starter ?? STARTER, ...ready.command];
+  const child = new Deno.Command(program!, {
+    args,
     cwd: ready.folder,
     clearEnv: true,
     env: ready.env,
@@ -62,7 +70,8 @@ export async function runProcess(ready: Confinement, options: ProcessOptions): P
   };
   const timers = [setTimeout(() => kill("timeout"), Math.min(seconds * 1000, 2 ** 31 - 1))];
   const askToEnd = () => {
-    signalGroup(groupOf(child.pid, ready), "SIGTERM");
+    const started = (counter?.starter && confinedChildOf(child.pid)) || child.pid;
+    signalGroup(groupOf(started, ready) ?? child.pid, "SIGTERM");
     timers.push(setTimeout(() => kill("request"), GRACE_MILLISECONDS));
   };
   const over = new AbortController();
@@ -82,12 +91,18 @@ export async function runProcess(ready: Confinement, options: ProcessOptions): P
     timers.forEach(clearTimeout);
     over.abort();
   });
-  return { exit: stopped ? null : code, stopped, stdout, ...stderr };
+  return {
+    exit: stopped ? null : code,
+    stopped,
+    connections: counter?.finish(),
+    stdout,
+    ...stderr,
+  };
 }
 
 /** Under bubblewrap the program is in the group of its one child, and a signal to itself kills all. */
-function groupOf(pid: number, { confined }: Confinement): number {
-  return (confined && confinedChildOf(pid)) || pid;
+function groupOf(pid: number, { confined }: Confinement): number | undefined {
+  return confined ? confinedChildOf(pid) : undefined;
 }
 
 /** Ends early on the signal: an unconfined daemon can leave the group and hold the pipe open. */

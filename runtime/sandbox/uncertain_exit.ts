@@ -1,4 +1,5 @@
-/** Tells a program that gave up waiting from one that knows that it has failed. */
+/** Tells a failed program that may have done its work from one that has not. */
+import type { Connections } from "./connections.ts";
 
 /**
  * `timeout` gives 124, and an alarm 142. curl gives 28 for its time limit, 18, 52, 55, 56 and 92 for
@@ -20,28 +21,57 @@ const LAST_WORDS = new RegExp(
 /** `curl -sm 5`, `wget -T5`, `--timeout=5`, `timeout 5` and `timeout=5`. */
 const TIME_LIMIT =
   /(?:\bcurl\b.*?\W-\w*m|\bwget\b.*?\W-\w*T|max-time|timeout)\W{0,4}?(\d*\.?\d+)/gi;
+/** "returned error: 404", "HTTP Error 409: Conflict" and "422 Client Error". */
+const REFUSAL =
+  /(HTTP(\/[\d.]+)?|status|error)\W{0,3}(code\W{0,3})?4\d\d\b|\b4\d\d:? (client error|bad request|unauthorized|forbidden|not found|conflict|unprocessable|too many)/i;
+/** These two statuses say that a wait ended, and not that nothing was done. */
+const TIMEOUT_STATUS = /\b(408|499)\b/;
+/** What `curl -f` and wget exit with after an answer that is an error. */
+const REFUSED_CLIENTS = new Map([[22, /\bcurl\b/], [8, /\bwget2?\b/]]);
 
 export interface Ending {
   argv: string[];
   exit: number;
   seconds: number;
   outputs: string[];
+  connections?: Connections;
 }
 
 /**
  * Whether a failed program may have done its work all the same.
  *
+ * A script that sends an order and then exits with 1 may have placed it, whatever it prints. So one
+ * that has connected counts, unless its only connection ended in a refusal. Of two connections, the
+ * first may have carried a write that went through.
+ */
+export function mayHaveTakenEffect(ending: Ending): boolean {
+  return (ending.connections?.count ?? 0) > (wasRefused(ending) ? 1 : 0) || gaveUp(ending);
+}
+
+function wasRefused({ argv, exit, outputs, connections }: Ending): boolean {
+  const lines = outputs.flatMap(lastLinesOf);
+  if (lines.some((line) => TIMEOUT_STATUS.test(line))) return false;
+  return REFUSED_CLIENTS.get(exit)?.test(connections?.client ?? argv.join(" ")) ||
+    lines.some((line) => REFUSAL.test(line));
+}
+
+/**
+ * The signs that need no count of connections.
+ *
  * `curl --max-time 5 -d @order.json URL` exits with 28 when the answer is late, and a script ends
  * with "TimeoutError: timed out" and 1. `curl -s -m 5 … | grep id` says nothing, but has lasted as
  * long as the limit in its words. Each time, the server may have the order.
  */
-export function mayHaveTakenEffect({ argv, exit, seconds, outputs }: Ending): boolean {
+function gaveUp({ argv, exit, seconds, outputs }: Ending): boolean {
   return GAVE_UP.includes(exit) || outputs.some(speaksOfNoAnswer) ||
     argv.join(" ").matchAll(TIME_LIMIT).some(([, limit]) => +limit! > 0 && seconds >= +limit!);
 }
 
 /** Whether the end of a text tells of a timeout, a broken connection or a failing server. */
 export function speaksOfNoAnswer(text: string): boolean {
-  return text.slice(-2000).trimEnd().split("\n").slice(-LAST_LINES)
-    .some((line) => LAST_WORDS.test(line));
+  return lastLinesOf(text).some((line) => LAST_WORDS.test(line));
+}
+
+function lastLinesOf(text: string): string[] {
+  return text.slice(-2000).trimEnd().split("\n").slice(-LAST_LINES);
 }

@@ -23,7 +23,7 @@ interface Circumstances {
 
 export function replyOf(finished: Finished, circumstances: Circumstances): Reply {
   const { okExit, output, seconds, denial, missed, secrets } = circumstances;
-  const { exit, stopped } = finished;
+  const { exit, stopped, connections } = finished;
   const failure = (problem: string, uncertain: boolean): Reply => {
     const stdout = shownText(finished.stdout);
     const stderr = finished.stderrIsCut ? trimCut(finished.stderr, secrets) : finished.stderr;
@@ -34,7 +34,7 @@ export function replyOf(finished: Finished, circumstances: Circumstances): Reply
   if (!okExit.includes(exit)) {
     const wasKilled = exit > 128 && exit <= 128 + 31;
     const uncertain = wasKilled ||
-      mayHaveTakenEffect({ ...circumstances.ran, exit, outputs: [finished.stderr] });
+      mayHaveTakenEffect({ ...circumstances.ran, exit, connections, outputs: [finished.stderr] });
     return failure(`exit status ${exit}${denial ? ` (in the sandbox, ${denial})` : ""}`, uncertain);
   }
   if (missed) return failure(`no access to ${missed}, unless permissions.read names it`, true);

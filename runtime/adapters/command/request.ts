@@ -49,7 +49,7 @@ export async function buildRequest(call: Call, connection: Connection): Promise<
       const { seconds } = connection;
       for (const warning of confinement.warnings) connection.warn(warning);
       const began = performance.now();
-      const finished = await runProcess(confinement, { stdin, seconds });
+      const finished = await runProcess(confinement, { stdin, seconds, write: !call.readOnly });
       const ran = { argv: [program, ...args], seconds: (performance.now() - began) / 1000 };
       const { view } = confinement;
       const denial = view && finished.exit !== 0

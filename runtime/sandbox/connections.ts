@@ -1,0 +1,58 @@
+/** Finds out whether a process connected to a server, which may then have acted on what it sent. */
+import { pathOf } from "../base/home.ts";
+import { installed } from "../base/installation.ts";
+import { ifReachable, readTextIfAny, realPathOf } from "./paths.ts";
+
+const PERL = "/usr/bin/perl";
+const SCRIPT = pathOf(installed("runtime/sandbox/count_connections.pl"));
+/** What seccomp calls the processor, then the numbers of prctl, seccomp, connect and listen. */
+const SYSTEM_CALLS = {
+  x86_64: [0xc000003e, 157, 317, 42, 50],
+  aarch64: [0xc00000b7, 167, 277, 203, 201],
+};
+
+export interface Connections {
+  count: number;
+  /** The name of the program that made the last one, if that is known. */
+  client?: string;
+}
+
+/** Is made just before the process starts. */
+export class ConnectionCounter {
+  /** Starts the command that follows it, once it has read a line. Nothing if it cannot be used. */
+  readonly starter: string[] | undefined;
+  readonly #report = `/tmp/rote-connections-${crypto.randomUUID()}`;
+  readonly #before = connectionsOfMachine();
+
+  /** Outside the sandbox, the script's filter would break `sudo`, and a daemon that outlives it. */
+  constructor({ confined }: { confined: boolean }) {
+    this.starter = confined && realPathOf(PERL)
+      ? [PERL, SCRIPT, this.#report, SYSTEM_CALLS[Deno.build.arch].join()]
+      : undefined;
+  }
+
+  /**
+   * Once the process has ended. Where the script could not count, the count is 1 if anything on the machine
+   * has connected since the start. On a system without /proc there is none.
+   */
+  finish(): Connections | undefined {
+    const reported = ifReachable(() => Deno.readLinkSync(this.#report));
+    if (reported !== undefined) {
+      ifReachable(() => Deno.removeSync(this.#report));
+      const [count, client] = reported.split(" ");
+      return { count: Number(count), client };
+    }
+    const [before, after] = [this.#before, connectionsOfMachine()];
+    if (!before || !after) return undefined;
+    return { count: after.opened - before.opened > after.failed - before.failed ? 1 : 0 };
+  }
+}
+
+/** The kernel's totals of TCP connections that were attempted, over IPv4 and IPv6, and that failed. */
+function connectionsOfMachine(): { opened: number; failed: number } | undefined {
+  const [names, values] = (readTextIfAny("/proc/net/snmp")?.match(/^Tcp: .*/gm) ?? [])
+    .map((line) => line.split(" "));
+  if (!names || !values) return undefined;
+  const total = (name: string) => Number(values[names.indexOf(name)]);
+  return { opened: total("ActiveOpens"), failed: total("AttemptFails") };
+}
