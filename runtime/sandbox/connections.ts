@@ -5,10 +5,10 @@ import { ifReachable, readTextIfAny, realPathOf } from "./paths.ts";
 
 const PERL = "/usr/bin/perl";
 const SCRIPT = pathOf(installed("runtime/sandbox/count_connections.pl"));
-/** What seccomp calls the processor, then the numbers of prctl, seccomp, connect and listen. */
+/** The processor's number in seccomp, then those of prctl, seccomp, connect, listen and getsockopt. */
 const SYSTEM_CALLS = {
-  x86_64: [0xc000003e, 157, 317, 42, 50],
-  aarch64: [0xc00000b7, 167, 277, 203, 201],
+  x86_64: [0xc000003e, 157, 317, 42, 50, 55],
+  aarch64: [0xc00000b7, 167, 277, 203, 201, 209],
 };
 
 export interface Connections {

@@ -11,11 +11,11 @@
 # Deno cannot do for a child. Perl starts about as fast as a shell if it loads no module.
 
 my ($report, $calls, @command) = @ARGV;
-my ($ARCH, $PRCTL, $SECCOMP, $CONNECT, $LISTEN) = map { 0 + $_ } split /,/, $calls;
+my ($ARCH, $PRCTL, $SECCOMP, $CONNECT, $LISTEN, $GETSOCKOPT) = map { 0 + $_ } split /,/, $calls;
 my ($PIDFD_OPEN, $PIDFD_GETFD) = (434, 438);
 my ($NOTIF_RECV, $NOTIF_SEND, $CONTINUE) = (0xc0502100, 0xc0182101, 1);
 my ($AF_UNIX, $AF_INET, $AF_INET6) = (1, 2, 10);
-my ($SOL_SOCKET, $SO_TYPE, $SO_DOMAIN, $SOCK_STREAM) = (1, 3, 39, 1);
+my ($SOL_SOCKET, $SO_TYPE, $SO_PEERNAME, $SO_DOMAIN, $SOCK_STREAM) = (1, 3, 28, 39, 1);
 my ($IPPROTO_TCP, $TCP_INFO, $TCP_CLOSE) = (6, 11, 7);
 # Services that only look up names, and rote's broker, whose calls have records of their own.
 my $HARMLESS_PATH = qr{^/(var/)?(run/(nscd|systemd)|lib/sss)/|/rote-(stage|flow)-.*/broker\0*\z};
@@ -103,8 +103,18 @@ sub is_settled {
   my ($state, $acknowledged) = unpack "C x119 Q", $info;
   my $peer = getpeername $socket;
   return $is_dropped && $state == $TCP_CLOSE if !$peer && !$acknowledged;
+  $peer ||= former_peer_of($socket);
   ($count, $client) = ($count + 1, $program) unless $peer && is_harmless($peer);
   return 1;
+}
+
+# Unlike getpeername(), this works after a reset. It must be given the exact size of an address.
+sub former_peer_of {
+  my ($socket) = @_;
+  my $peer = getsockname $socket;
+  my $size = pack "i", length $peer;
+  my $result = syscall $GETSOCKOPT, fileno $socket, $SOL_SOCKET, $SO_PEERNAME, $peer, $size;
+  return $result == 0 ? $peer : undef;
 }
 
 # What a server of the command's own does is counted by itself.

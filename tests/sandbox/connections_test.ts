@@ -4,9 +4,9 @@ import { Home } from "../../runtime/base/home.ts";
 import { confine } from "../../runtime/sandbox/confine.ts";
 import { runProcess } from "../../runtime/sandbox/run_process.ts";
 import { mayHaveTakenEffect } from "../../runtime/sandbox/uncertain_exit.ts";
-import { Cli, scratch } from "../support/cli.ts";
+import { Cli, scratch, writePlay } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
-import { exec, writePlay } from "../support/plays.ts";
+import { exec } from "../support/plays.ts";
 
 const NEEDS = ["bwrap", "curl", "/usr/bin/perl"];
 
