@@ -8,6 +8,7 @@ import { deniedRight, hiddenAmong, hiddenPathIn, missedPathIn } from "../sandbox
 import { type GitGuard, isGitRefusal, undoChanges } from "../sandbox/git_guard.ts";
 import type { Grant } from "../sandbox/grant.ts";
 import { pathsNamedIn } from "../sandbox/named_paths.ts";
+import { RepositoryWatch } from "../sandbox/new_repositories.ts";
 import { expandPath, isWithin, realHome, realPathOf } from "../sandbox/paths.ts";
 import { type Finished, type ProcessOptions, runProcess } from "../sandbox/run_process.ts";
 import { ClosedPaths, type Provisions, shows, type View, viewOf } from "../sandbox/view.ts";
@@ -235,9 +236,11 @@ export class Enclosure {
     ready.warnings.forEach(this.#warn);
     const { view } = ready;
     if (view && this.plan.checksCode) this.#checkCode([program!, ...args], view);
+    const { git } = this.plan.provisions;
+    const watch = git && new RepositoryWatch(git, view);
     const finished = await runProcess(ready, options).catch((error) => {
       throw options.signal?.aborted ? error : startError(program!, reasonOf(error));
-    }).finally(() => this.#undoChangesToGit());
+    }).finally(() => this.#undoChangesToGit(watch));
     if (!view) return finished;
     const missed = this.plan.failsOnMiss ? missedPathIn(finished.stderr, args, view) : undefined;
     const remedy = finished.exit !== 0
@@ -279,9 +282,9 @@ export class Enclosure {
         .replace("--allow-read=PATH", () => flag);
   }
 
-  #undoChangesToGit(): void {
+  #undoChangesToGit(watch: RepositoryWatch | undefined): void {
     const { git } = this.plan.provisions;
-    const changed = git ? undoChanges(git) : [];
+    const changed = git && watch ? [...undoChanges(git), ...watch.undoChanges()] : [];
     if (changed.length === 0) return;
     const message = `the change to ${listOf(changed, "and")} was undone`;
     this.#warn(`${message}: ${GIT_REMEDY}`);

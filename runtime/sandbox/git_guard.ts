@@ -14,9 +14,13 @@ export interface GitGuard {
   readOnly: string[];
   /** What no mount can hold: links with their targets, and with null, paths that must stay absent. */
   watched: Record<string, string | null>;
+  /** Where a command could make a repository. */
+  folders: string[];
+  /** Paths that the user allowed. */
+  opened: string[];
 }
 
-/** For the repositories that are now in the writable folders. `opened` are paths that the user allowed. */
+/** For the repositories that are now in the writable folders. */
 export function gitGuardFor(writable: string[], opened: string[]): GitGuard {
   const isWritable = (path: string) => writable.some((folder) => isWithin(path, folder));
   const user = readGitConfig(userGitConfigFiles());
@@ -29,7 +33,7 @@ export function gitGuardFor(writable: string[], opened: string[]): GitGuard {
       .flatMap((root) => pathsOfTree(root, user)),
     ...gitFolders.flatMap((folder) => pathsOfGitFolder(folder, isWritable)),
   ];
-  const guard: GitGuard = { readOnly: [], watched: {} };
+  const guard: GitGuard = { readOnly: [], watched: {}, folders: writable, opened };
   for (const path of new Set(paths)) {
     const real = realPathOf(path);
     if (opened.includes(real ?? path)) continue;
@@ -51,10 +55,14 @@ export function undoChanges({ watched }: GitGuard): string[] {
       : ifReachable(() => Deno.readLinkSync(path)) !== target
   );
   for (const [path, target] of changed) {
-    ifReachable(() => Deno.renameSync(path, `${path}.refused-${crypto.randomUUID().slice(0, 8)}`));
+    setAside(path);
     if (target !== null) ifReachable(() => Deno.symlinkSync(target, path));
   }
   return changed.map(([path]) => path);
+}
+
+export function setAside(path: string): void {
+  ifReachable(() => Deno.renameSync(path, `${path}.refused-${crypto.randomUUID().slice(0, 8)}`));
 }
 
 /** Whether a process seems to have failed on one of the guarded paths. Git renames a new config into place. */

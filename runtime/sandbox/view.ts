@@ -262,7 +262,7 @@ function isShown(mounts: Map<string, Access>, path: string): boolean {
   return access === "read" || access === "write";
 }
 
-function accessAt(mounts: Map<string, Access>, path: string): Access | undefined {
+export function accessAt(mounts: Map<string, Access>, path: string): Access | undefined {
   return [...mounts].findLast(([folder]) => isWithin(path, folder))?.[1];
 }
 

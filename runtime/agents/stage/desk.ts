@@ -135,11 +135,13 @@ export class Desk implements Disposable {
 
 const gitGuards = new WeakMap<Provisions, GitGuard>();
 
-/** Made once for a run, so that a repository which one stage makes is the next one's to change. */
+/** Made once for a run, so that the next stage can add a remote to a repository which one has made. */
 function gitGuardOf({ grant, provisions, unconfined }: EnclosurePlan): GitGuard | undefined {
   if (unconfined) return undefined;
   if (!gitGuards.has(provisions)) {
-    gitGuards.set(provisions, gitGuardFor(grant.write, provisions.namedWritable ?? []));
+    const guard = gitGuardFor(grant.write, provisions.namedWritable ?? []);
+    // A Play's scratch folder outlasts its run.
+    gitGuards.set(provisions, { ...guard, folders: [...guard.folders, ...provisions.write] });
   }
   return gitGuards.get(provisions);
 }
