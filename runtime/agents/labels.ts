@@ -84,3 +84,10 @@ export function labelOn(line: string): Label | undefined {
 export function plainName(name: string): string {
   return name.toLowerCase().replace(/[ _-]/g, "");
 }
+
+/** A line below a label, without as much indentation as the label has. A tab counts as four spaces. */
+export function outdented(line: string, margin: number): string {
+  if (margin === 0) return line;
+  const [indent] = /^\s*/.exec(line)!;
+  return indent.replaceAll("\t", "    ").slice(margin) + line.slice(indent.length);
+}

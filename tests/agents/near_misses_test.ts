@@ -129,3 +129,64 @@ Deno.test("a block that made no task stops its plan", async () => {
   await assert.rejects(specWith(done, `@@@task\nThird\n${done}\n@@@`), /had no title/);
   await assert.rejects(specWith(done, `@@@task Third\n${done}\n@@@`), /is no task yet/);
 });
+
+Deno.test("a line under Verify that is a command is run without backticks", async () => {
+  const lines = [
+    ...["npm test", "pytest -q tests/", "./check.sh", "make lint && make test", "pytest", "make"],
+    ...[
+      "go test ./...",
+      "CI=1 npm run test:unit -- --watch=false",
+      "test -f out.csv",
+      "ruff check .",
+    ],
+    ...[
+      "python -m pytest -k 'a and b'",
+      "grep -q done a.txt",
+      "cd web && yarn build",
+      "bash ci.sh",
+    ],
+  ];
+  for (const line of lines) assert.deepEqual(second(`- Verify: ${line}`).commands, [line]);
+  const forms = {
+    "- Verify: $ cargo test": ["cargo test"],
+    "- Verify:\n    - npm test\n    - the page loads\n    - `true`": ["npm test", "true"],
+    "- Verify:\n    cd web\n    npm test \\\n      unit": ["cd web\nnpm test \\\nunit"],
+    "- Verify:\n\n        mytool check\n        other": ["mytool check\nother"],
+    "Verify:\n      for f in *; do\n        wc $f\n      done": ["for f in *; do\n  wc $f\ndone"],
+    "- Verify: at the root\n\n        $ mytool\n        ok": ["mytool"],
+  };
+  for (const [form, commands] of Object.entries(forms)) {
+    assert.deepEqual(second(form).commands, commands, form);
+  }
+  for (const label of ["## Verification\n\n    ", "Verify:\n\n\t", "Verify: $ "]) {
+    const { tasks } = await specWith(`## Definition of Done\n- b\n${label}mytool check`);
+    assert.deepEqual(tasks[1].commands, ["mytool check"], label);
+  }
+  const { integrated } = planWith("\n## Verification\n\n    mytool check");
+  assert.deepEqual(integrated.commands, ["mytool check"]);
+});
+
+Deno.test("a command among other words is refused, with the line to write", async () => {
+  const marked = [
+    ...["`npm test` passes", "production, `make test` at root, exit 0", "Run `pytest -q`."],
+    ...["`mytool --check`", "`make docs`", "`./check.sh` exits with 0", "`./gradlew test`"],
+  ];
+  for (const line of marked) {
+    const says = ({ message }) => message.includes(`write "${line}"`);
+    assert.throws(() => second(`- Verify: ${line.replaceAll("`", "")}`), says, line);
+  }
+  assert.throws(() => second("- Verify: `make lint` and npm test"), /and `npm test`"/);
+  assert.throws(() => second("- Test: npm test"), REFUSED);
+  await assert.rejects(specWith("Done when: b\nVerify: npm test passes"), /`npm test` passes/);
+});
+
+Deno.test("a sentence under Verify stays prose", () => {
+  const sentences = [
+    ...["make sure the page loads", "test passes", "go to the page", "git history is linear"],
+    ...["pytest covers the new branch", "./out.csv has a header", "docs/a.md", "manual", "none"],
+    ...["the --help text lists it", "find the button", "Check the diff.", "never run make clean"],
+    ...["node starts", "make changes and reload", "npm packages are current", "diff looks right"],
+    ...["open the page\n          and look around", "\n        the page loads"],
+  ];
+  for (const text of sentences) assert.deepEqual(second(`- Verify: ${text}`).commands, [], text);
+});

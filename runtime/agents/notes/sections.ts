@@ -1,5 +1,5 @@
 /** Reads the headings and lists within a block. */
-import { type Label, labelOn, plainName, type TaskPart } from "../labels.ts";
+import { type Label, labelOn, outdented, plainName, type TaskPart } from "../labels.ts";
 import type { Sections } from "./task.ts";
 
 /** The sections that a plan acts on. A label opens one as a heading does, and none is ever dropped. */
@@ -53,10 +53,18 @@ export function sectionsOf(content: string): Sections {
       section = open(label, level);
     } else if (label && bindingOf(label) && !labelled && !(section.isBinding && label.isBullet)) {
       labelled = { ...open(label, 0), label, margin: text.search(/\S/) };
+    } else if (labelled?.label.part === "verify") {
+      labelled.lines.push(outdented(text, labelled.margin));
     } else (labelled ?? section).lines.push(text);
   }
-  const texts = [...found].map(([key, lines]) => [key, lines.join("\n").trim()]);
+  const texts = [...found].map(([key, lines]) => [key, trimmed(key, lines.join("\n"))]);
   return Object.fromEntries(texts.filter(([, text]) => text !== ""));
+}
+
+/** A verification may start with an indented block of code. */
+function trimmed(key: keyof Sections, text: string): string {
+  const indent = key === "verification" ? /^(?: *\n)*( {4,}|\t+)(?=\S)/.exec(text)?.[1] : "";
+  return (indent ?? "") + text.trim();
 }
 
 function bindingOf(label: Label | undefined): keyof Sections | undefined {

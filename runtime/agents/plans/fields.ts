@@ -1,5 +1,5 @@
 /** Reads the lines of a plan that have the form `Key: value`. */
-import { type Label, labelOn, plainName, type TaskPart } from "../labels.ts";
+import { type Label, labelOn, outdented, plainName, type TaskPart } from "../labels.ts";
 import { indentOf, type Line } from "./outline.ts";
 import type { Limits, Profile } from "./plan.ts";
 import { isNone } from "./prose.ts";
@@ -20,6 +20,8 @@ interface Field {
   part?: TaskPart;
   label?: Label;
   indent: number;
+  /** How far its label is indented, even if that is a heading. */
+  margin?: number;
   first: string;
   rest: Line[];
 }
@@ -31,24 +33,32 @@ export function headerIn(lines: Line[], ...names: string[]): string | undefined 
   )?.value;
 }
 
-/** The fields of a task. Free text is no part. */
-export function fieldsOf(lines: Line[]): { part?: TaskPart; text: string }[] {
+/** The fields of a task. Free text is no part. `indented` keeps how far lines are set in from the label. */
+export function fieldsOf(lines: Line[]): { part?: TaskPart; text: string; indented: string }[] {
   const fields: Field[] = [{ first: "", indent: Infinity, rest: [] }];
   for (const line of lines) {
     const label = labelOf(line);
     const indent = label?.level ? -1 : indentOf(line);
     const open = fields.at(-1)!;
     if (label?.part && startsPart(label, indent, open)) {
-      fields.push({ part: label.part, label, first: label.value, indent, rest: [] });
+      fields.push({
+        part: label.part,
+        label,
+        first: label.value,
+        indent,
+        margin: indentOf(line),
+        rest: [],
+      });
     } else if (label && indent <= open.indent && endsField(label, open)) {
       fields.push({ label, first: line.text.trim(), indent, rest: [] });
     } else {
       open.rest.push(line);
     }
   }
-  return fields.map(({ part, first, rest }) => ({
+  return fields.map(({ part, first, rest, margin = 0 }) => ({
     part,
     text: [first, ...withoutMargin(rest)].join("\n").trim(),
+    indented: [first, ...rest.map(({ text }) => outdented(text, margin))].join("\n"),
   }));
 }
 

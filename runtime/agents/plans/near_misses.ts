@@ -2,9 +2,11 @@
 import leven from "leven";
 import { clip } from "../../base/text.ts";
 import { type Label, labelOn, PARTS_BY_NAME, plainName, type TaskPart } from "../labels.ts";
+import { isCommandLine } from "./command_lines.ts";
 import { indentOf, type Line, textOf } from "./outline.ts";
 import { MOST_TASKS, type PlanFault, type PlanTask } from "./plan.ts";
-import { commandsIn, isPathLike, pathsIn } from "./prose.ts";
+import { isPathLike, pathsIn } from "./prose.ts";
+import { verificationIn } from "./verification.ts";
 
 /** Names that may be meant as a part, or not: `Requires: T1` is a dependency, `Requires: Node` none. */
 const ORDERS =
@@ -71,7 +73,9 @@ interface Evidence {
 function partMeant(lines: Line[], at: number, evidence: Evidence): TaskPart | undefined {
   const { task, namesUnordered } = evidence;
   const losesCommand = (text: string) =>
-    commandsIn(text).some((code) => isCommand(code, text) && !task.commands.includes(code));
+    verificationIn(text).commands.some((code) =>
+      isCommand(code, text) && !task.commands.includes(code)
+    );
   const { text } = lines[at]!;
   const after = (pattern: RegExp) => text.slice(pattern.exec(text)?.index ?? text.length);
   const order = after(STATED_ORDER).split(/[.;)\]](?:\s|$)/)[0]!;
@@ -109,6 +113,7 @@ function mistyped(typed: string): TaskPart | undefined {
 
 /** `npm test` is one, and so is `pytest` by itself. `parse` in a sentence and `a_test.ts` are not. */
 function isCommand(code: string, text: string): boolean {
+  if (!text.includes("`") && isCommandLine(code)) return true;
   if (/^(\.\/|\w+=|[a-z][\w./-]* )/.test(code) || /```|~~~/.test(text)) return true;
   return text.replace(/^[-*+\s]+|[.\s]+$/g, "") === `\`${code}\`` && !isPathLike(code);
 }

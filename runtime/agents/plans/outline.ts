@@ -51,10 +51,11 @@ export function textOf(lines: Line[]): string {
 
 /** The text under the headings that match, without any heading. */
 export function sectionIn(source: string, title: RegExp): string {
-  return textUnder(linesOf(source), title);
+  return textUnder(linesOf(source), title).trim();
 }
 
+/** The same, with the indentation of its first line. */
 export function textUnder(all: Line[], title: RegExp): string {
-  const lines = all.filter((line) => isUnder(line, title));
-  return textOf(lines.filter(({ isCode, text }) => isCode || !text.startsWith("#")));
+  return all.filter((line) => isUnder(line, title) && (line.isCode || !line.text.startsWith("#")))
+    .map(({ text }) => text).join("\n");
 }

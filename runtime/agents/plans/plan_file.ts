@@ -2,7 +2,7 @@
 import { labelOn, type TaskPart } from "../labels.ts";
 import { fieldsOf, headerIn, limitsOf, profileOf } from "./fields.ts";
 import { nearMissesIn } from "./near_misses.ts";
-import { indentOf, isUnder, type Line, linesOf, sectionIn, textOf, textUnder } from "./outline.ts";
+import { indentOf, isUnder, type Line, linesOf, textOf, textUnder } from "./outline.ts";
 import {
   checkedPlan,
   type Contract,
@@ -11,7 +11,8 @@ import {
   type PlanFault,
   type PlanTask,
 } from "./plan.ts";
-import { commandsIn, isNone, itemsIn, pathsIn, saysNone } from "./prose.ts";
+import { isNone, itemsIn, pathsIn, saysNone } from "./prose.ts";
+import { faultsOf, verificationIn } from "./verification.ts";
 
 const BOX = /^(\s*(?:[-*+]|\d+[.)])\s+\[)[ xX]\]\s+(.*)/;
 /** What is meant as a task's box and is none, such as `- [] T3` or `-[ ] T3`. */
@@ -52,10 +53,12 @@ export function parsePlan(source: string, name: string): Plan {
   const limits = limitsOf(headerIn(rest, "limits", "limit") ?? "", (message) => {
     faults.push({ code: "limits-invalid", path: "Limits", message });
   });
-  const integrated = integratedOf(sectionIn(source, INTEGRATED_HEADING));
+  const integrated = integratedOf(textUnder(lines, INTEGRATED_HEADING));
   // A heading that has tasks under it is the name of the plan or of a phase.
   if (!blocks.some(({ head }) => isUnder(head, VERIFICATION))) {
-    integrated.commands.push(...commandsIn(textUnder(rest, VERIFICATION)));
+    const verification = verificationIn(textUnder(rest, VERIFICATION));
+    integrated.commands.push(...verification.commands);
+    faults.push(...faultsOf(verification, "Verification"));
   }
   const plan = {
     title: heading?.text.slice(2).trim() ?? name,
@@ -89,9 +92,9 @@ export function integratedOf(text: string): Contract {
     id: INTEGRATED,
     title,
     description: "",
-    criteria: itemsIn(text),
+    criteria: itemsIn(text.trim()),
     verification: "",
-    commands: commandsIn(text),
+    commands: verificationIn(text).commands,
   };
 }
 
@@ -156,6 +159,9 @@ function taskOf(block: Block, faults: PlanFault[]): PlanTask | undefined {
   const joined = (part: TaskPart) => all(part).join("\n\n");
   const profile = (key: TaskPart) =>
     profileOf(joined(key), (message) => fault("profile-invalid", `${key}: ${message}`));
+  const verifications = fields.filter(({ part }) => part === "verify")
+    .map(({ indented }) => verificationIn(indented));
+  faults.push(...verifications.flatMap((one) => faultsOf(one, id)));
   return {
     id,
     title,
@@ -169,7 +175,7 @@ function taskOf(block: Block, faults: PlanFault[]): PlanTask | undefined {
     inputs: pathsIn(joined("inputs")),
     criteria: all("acceptance").flatMap(itemsIn),
     verification: joined("verify"),
-    commands: commandsIn(joined("verify")),
+    commands: verifications.flatMap(({ commands }) => commands),
     worker: profile("worker execution"),
     verifier: profile("verifier execution"),
   };

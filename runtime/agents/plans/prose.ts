@@ -3,7 +3,7 @@ import { Lexer, type Token, walkTokens } from "marked";
 
 const NONE = /^(none|nothing|n\/a|[-–—])?\.?$/i;
 const SHELL = /^$|^((ba|z)?sh|shell|(shell|sh)[ -]?(script|session)|console|terminal)(\s|$)/i;
-const MARKER = /^\s*([-*+]|\d+[.)])\s+(\[[ xX]\]\s+)?/;
+export const MARKER = /^\s*([-*+]|\d+[.)])\s+(\[[ xX]\]\s+)?/;
 /** A code span, a remark in parentheses, or a word, in whose braces a comma sets nothing apart. */
 const WORD = /`([^`]+)`|\([^()]*\)(?![^\s,;.])|((?:\{(?:[^{}\s]|\{[^{}\s]*\})*\}|[^\s,;`])+)/g;
 
@@ -16,7 +16,7 @@ export function saysNone(text: string): boolean {
   return isNone(text.replace(/^(none|nothing)\s*[(,;–—-].*$/i, "$1"));
 }
 
-/** Code spans, and blocks of shell. All else is prose, and is never run. */
+/** Code spans, and blocks of shell. */
 export function commandsIn(text: string): string[] {
   const commands: string[] = [];
   walkTokens(Lexer.lex(text), (token: Token) => {

@@ -7,16 +7,18 @@ import { readSpec, setTaskStatuses } from "../notes/spec.ts";
 import type { Task, TaskStatus } from "../notes/task.ts";
 import type { State } from "./ledger.ts";
 import { nearMissesIn } from "./near_misses.ts";
-import { linesOf, sectionIn } from "./outline.ts";
+import { linesOf, sectionIn, textUnder } from "./outline.ts";
 import { checkedPlan, type Plan, type PlanFault, type PlanTask } from "./plan.ts";
 import { INTEGRATED_HEADING, integratedOf, parsePlan, withTicks } from "./plan_file.ts";
-import { commandsIn, isPathLike, pathsIn } from "./prose.ts";
+import { isPathLike, pathsIn } from "./prose.ts";
+import { faultsOf, verificationIn } from "./verification.ts";
 
 const SPEC = "spec:";
 const FILE_MIB = 1;
 const CRITERIA_HEADING = new RegExp(`${INTEGRATED_HEADING.source}|^acceptance criteria`);
 /** Not Verification alone, which is what agents call the reports that they append. */
-const COMMANDS_HEADING = new RegExp(`${INTEGRATED_HEADING.source}|^verification plan$`);
+const PLAN_HEADING = /^verification plan$/;
+const COMMANDS_HEADING = new RegExp(`${INTEGRATED_HEADING.source}|${PLAN_HEADING.source}`);
 
 const STATUSES: Record<State, TaskStatus> = {
   pending: "PENDING",
@@ -92,7 +94,8 @@ function specSource(home: Home, workspace: string): PlanSource {
       const context = text.replace(/^.*\]\(task:\/\/.*\n?/gm, "").trim();
       const whole = integratedOf(sectionIn(context, CRITERIA_HEADING));
       // Criteria name things in backticks, such as GET /health, that nobody meant to have run.
-      const commands = commandsIn(sectionIn(context, COMMANDS_HEADING));
+      const { commands } = verificationIn(textUnder(linesOf(context), COMMANDS_HEADING));
+      const planned = verificationIn(textUnder(linesOf(context), PLAN_HEADING));
       const ids = idsByName(tasks);
       const written = tasks.map((task) => ({
         task: taskOf(task, ids),
@@ -106,7 +109,12 @@ function specSource(home: Home, workspace: string): PlanSource {
         tasks: written.map(({ task }) => task),
         integrated: { ...whole, commands },
       };
-      const faults = [...lostBlocksIn(context), ...nearMissesIn(written)];
+      const faults = [
+        ...lostBlocksIn(context),
+        ...nearMissesIn(written),
+        ...written.flatMap(({ task }) => faultsOf(verificationIn(task.verification), task.id)),
+        ...faultsOf(planned, "Verification plan"),
+      ];
       return checkedPlan(plan, `the spec of workspace ${workspace}`, faults);
     },
     show(states) {
@@ -139,7 +147,7 @@ function taskOf(
     description: content,
     criteria,
     verification,
-    commands: commandsIn(verification),
+    commands: verificationIn(verification).commands,
     dependsOn: dependsOn.flatMap((item) => idsIn(item, ids)),
     touches: touchesOf(sections),
     inputs: pathsIn(inputs).filter(isPathLike),
