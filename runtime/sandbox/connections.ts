@@ -19,7 +19,7 @@ export interface Connections {
 
 /** Is made just before the process starts. */
 export class ConnectionCounter {
-  /** Starts the command that follows it, once it has read a line. Nothing if it cannot be used. */
+  /** Runs the command that follows it, and ends it if rote is killed. Nothing if it cannot be used. */
   readonly starter: string[] | undefined;
   readonly #report = `/tmp/rote-connections-${crypto.randomUUID()}`;
   readonly #before = connectionsOfMachine();
@@ -27,7 +27,7 @@ export class ConnectionCounter {
   /** Outside the sandbox, the script's filter would break `sudo`, and a daemon that outlives it. */
   constructor({ confined }: { confined: boolean }) {
     this.starter = confined && realPathOf(PERL)
-      ? [PERL, SCRIPT, this.#report, SYSTEM_CALLS[Deno.build.arch].join()]
+      ? [PERL, SCRIPT, String(Deno.pid), this.#report, SYSTEM_CALLS[Deno.build.arch].join()]
       : undefined;
   }
 

@@ -1,6 +1,6 @@
 # Runs a command, and counts the connections that it and its descendants make.
 #
-#   perl count_connections.pl REPORT CALLS COMMAND...
+#   perl count_connections.pl PARENT REPORT CALLS COMMAND...
 #
 # REPORT becomes a symbolic link whose text is the count and the program that connected last, as in
 # "1 curl". There is none if the kernel does not allow counting. CALLS has the numbers that differ
@@ -10,7 +10,7 @@
 # socket, so no connection is too short to be seen. Only a process itself can install a filter, which
 # Deno cannot do for a child. Perl starts about as fast as a shell if it loads no module.
 
-my ($report, $calls, @command) = @ARGV;
+my ($parent, $report, $calls, @command) = @ARGV;
 my ($ARCH, $PRCTL, $SECCOMP, $CONNECT, $LISTEN, $GETSOCKOPT) = map { 0 + $_ } split /,/, $calls;
 my ($PIDFD_OPEN, $PIDFD_GETFD) = (434, 438);
 my ($NOTIF_RECV, $NOTIF_SEND, $CONTINUE) = (0xc0502100, 0xc0182101, 1);
@@ -26,8 +26,12 @@ my @pending;    # Sockets that are not connected yet.
 my %seen;       # A program may call connect() again to learn how the first call went.
 my %own;        # Where the command itself listens.
 
-# Nothing runs before rote has sent a first line, and so has its watcher in place.
-sysread(STDIN, my $line, 1) or exit 1;
+# The process group ends if rote does. That spares rote a watcher, which costs more than this script.
+my ($SET_PDEATHSIG, $SIGHUP) = (1, 1);
+$SIG{HUP} = sub { kill KILL => -$$ };
+syscall $PRCTL, $SET_PDEATHSIG, $SIGHUP;
+exit 1 if getppid != $parent;
+
 my $listener = install_filter();
 my $child = fork // die "rote-sandbox: cannot fork: $!\n";
 if ($child == 0) {
@@ -69,7 +73,8 @@ sub serve {
   vec(my $watched = "", $ended, 1) = 1;
   vec($watched, fileno $listener, 1) = 1;
   while (1) {
-    my $events = select my $ready = $watched, undef, undef, @pending ? 0.002 : undef;
+    # The longer timeout is for a signal that comes just before the wait, which Perl would put off.
+    my $events = select my $ready = $watched, undef, undef, @pending ? 0.002 : 1;
     @pending = grep { !is_settled($_) } @pending;
     next if $events <= 0;
     return if vec $ready, $ended, 1;

@@ -58,9 +58,11 @@ export async function runProcess(ready: Confinement, options: ProcessOptions): P
     stdout: "piped",
     stderr: "piped",
   }).spawn();
-  const endGroup = watchGroup(child.pid);
+  const [endGroup, firstLine] = counter?.starter
+    ? [() => signalGroup(child.pid, "SIGKILL"), ""]
+    : [watchGroup(child.pid), "\n"];
   // A program need not read its input.
-  new Blob(["\n", stdin]).stream().pipeTo(child.stdin).catch(() => {});
+  new Blob([firstLine, stdin]).stream().pipeTo(child.stdin).catch(() => {});
   const reading = new AbortController();
   let stopped: Finished["stopped"];
   const kill = (reason: Finished["stopped"]) => {
