@@ -32,8 +32,8 @@ export class ConnectionCounter {
   }
 
   /**
-   * Once the process has ended. Where the script could not count, the count is 1 if anything on the machine
-   * has connected since the start. On a system without /proc there is none.
+   * Once the process has ended. Where the script could not count, it gives all the connections of
+   * the machine since the start. A system without /proc has no count.
    */
   finish(): Connections | undefined {
     const reported = ifReachable(() => Deno.readLinkSync(this.#report));
@@ -44,7 +44,7 @@ export class ConnectionCounter {
     }
     const [before, after] = [this.#before, connectionsOfMachine()];
     if (!before || !after) return undefined;
-    return { count: after.opened - before.opened > after.failed - before.failed ? 1 : 0 };
+    return { count: Math.max(0, after.opened - before.opened - (after.failed - before.failed)) };
   }
 }
 

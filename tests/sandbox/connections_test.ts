@@ -83,7 +83,7 @@ testNeeding(
     using server = serve();
     const script = `curl -s -d x ${server.url}/drop`;
     assert.deepEqual((await run(script)).connections, { count: 1, client: "curl" });
-    assert.deepEqual((await run(script, { unconfined: true })).connections, { count: 1 });
+    assert.ok((await run(script, { unconfined: true })).connections.count > 0);
     assert.equal((await run(script, { write: false })).connections, undefined);
     assert.equal((await run(script, { net: false })).connections, undefined);
   },
