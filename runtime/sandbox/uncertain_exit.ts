@@ -21,13 +21,10 @@ const LAST_WORDS = new RegExp(
 /** `curl -sm 5`, `wget -T5`, `--timeout=5`, `timeout 5` and `timeout=5`. */
 const TIME_LIMIT =
   /(?:\bcurl\b.*?\W-\w*m|\bwget\b.*?\W-\w*T|max-time|timeout)\W{0,4}?(\d*\.?\d+)/gi;
-/** "returned error: 404", "HTTP Error 409: Conflict" and "422 Client Error". */
-const REFUSAL =
-  /(HTTP(\/[\d.]+)?|status|error)\W{0,3}(code\W{0,3})?4\d\d\b|\b4\d\d:? (client error|bad request|unauthorized|forbidden|not found|conflict|unprocessable|too many)/i;
-/** These two statuses say that a wait ended, and not that nothing was done. */
-const TIMEOUT_STATUS = /\b(408|499)\b/;
-/** What `curl -f` and wget exit with after an answer that is an error. */
-const REFUSED_CLIENTS = new Map([[22, /\bcurl\b/], [8, /\bwget2?\b/]]);
+/** "returned error: 404" and "ERROR 409: Conflict". 408 and 499 say only that a wait ended. */
+const REFUSAL = /(HTTP(\/[\d.]+)?|status|error)\W{0,3}(code\W{0,3})?(?!408|499)4\d\d\b/i;
+/** Any other program may have sent a write that went through, and then a request that did not. */
+const ONE_REQUEST_CLIENT = /^(curl|wget2?)$/;
 
 export interface Ending {
   argv: string[];
@@ -48,11 +45,9 @@ export function mayHaveTakenEffect(ending: Ending): boolean {
   return (ending.connections?.count ?? 0) > (wasRefused(ending) ? 1 : 0) || gaveUp(ending);
 }
 
-function wasRefused({ argv, exit, outputs, connections }: Ending): boolean {
-  const lines = outputs.flatMap(lastLinesOf);
-  if (lines.some((line) => TIMEOUT_STATUS.test(line))) return false;
-  return REFUSED_CLIENTS.get(exit)?.test(connections?.client ?? argv.join(" ")) ||
-    lines.some((line) => REFUSAL.test(line));
+function wasRefused({ argv, outputs, connections }: Ending): boolean {
+  return ONE_REQUEST_CLIENT.test(connections?.client ?? argv[0]!) &&
+    outputs.flatMap(lastLinesOf).some((line) => REFUSAL.test(line));
 }
 
 /**

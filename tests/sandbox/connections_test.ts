@@ -55,10 +55,11 @@ testNeeding(
     const scripts = {
       [`${post("drop")} || exit 1`]: true,
       [`${post(200)}; echo Fehler >&2; exit 1`]: true,
-      [`${post(200)}; ${post(404)}`]: true,
+      [`${post(200)}; ${post(404)} -S`]: true,
       [`${post(408)} -S`]: true,
       [`${post(504)} -S`]: true,
-      [post(404)]: false,
+      [post(504)]: true,
+      [`${post(404)} -S`]: false,
       [`${post(409)} -S || exit 1`]: false,
       [`curl -s http://127.0.0.1:${taken.localAddr.port}`]: false,
       [ownServer]: false,
