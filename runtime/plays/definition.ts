@@ -29,6 +29,9 @@ export function readDefinition(
   fileName: string,
 ): PlayDefinition & { mentions: Mention[] } {
   if (source.trim() === "") throw new Error("it is empty");
+  if (/^#!.*[/ ](ba|da|k|z)?sh\b/.test(source) && languageOf(fileName) !== "shell") {
+    throw new Error("it is a shell script, so its name must end in .sh; a link to it may have any");
+  }
   const written = readFrontmatter(source, fileName);
   const front = check(written === undefined ? { name: fileName } : written);
   const { metadata } = front;

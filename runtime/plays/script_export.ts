@@ -42,15 +42,17 @@ export function filesIn(script: string): Files {
       if (!PACKAGE_PATH.test(path) || files.has(path)) {
         throw new Error(`line ${at + 1} names ${path}, which is no further file of a Play`);
       }
-      files.set(path, current = []);
+      // The lines of the body keep their numbers, for messages.
+      files.set(path, current = path === "main.ts" ? Array(at + 1).fill("") : []);
     } else if (current && FILE_LINE.test(line)) current.push(line.replace(FILE_LINE, ""));
-    else if (line.trim() !== "" && line.trim() !== START && (current || !line.startsWith("#"))) {
+    else if (!/^\s*(#|$)/.test(line) && line.trim() !== START) {
       throw new Error(
         `line ${at + 1} would never run: the script only starts the Play within it, ` +
           'whose files have "#| " before each line',
       );
     }
   }
+  if (!script.includes(`\n${START}`)) throw new Error(`it lacks the line that starts it: ${START}`);
   if (!files.has("main.ts")) throw new Error(`it has no line "${FILE_HEADING}main.ts"`);
   const texts = Object.fromEntries([...files].map(([path, lines]) => [path, lines.join("\n")]));
   return { ...texts, "main.ts": `/** Unpacked from a script: edit that. */ ${texts["main.ts"]}` };

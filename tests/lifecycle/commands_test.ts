@@ -235,7 +235,7 @@ Deno.test("an exported .sh is one file that can be edited, and refuses what woul
   for (
     const [from, to, message] of [
       ["\nexec ", "\ncd /\nexec ", /line \d+ would never run/],
-      ["#| out.result", "# out.result", /line \d+ would never run/],
+      ["\nexec ", "\n# exec ", /lacks the line/],
       ["resources/shapes.json", "resources/../../x", /no further file of a Play/],
       ["\n", "\r\n", /CRLF/],
     ]
