@@ -41,7 +41,9 @@ export function unseenFault(object: JsonObject, gap: Gap): string | undefined {
   const others = Object.keys(object).filter((key) => !reads.children.has(key));
   if (inner.absence === "allowed" || isPart || lacking < all || others.length === 0) return;
   const isList = (key: string) => Array.isArray(object[key]) && object[key].length > 0;
-  const other = others.find((key) => spelling(key) === spelling(name) || holds(object[key]!, name));
+  const other = others.find((key) =>
+    spelling(key) === spelling(name) || (!inner.absence && holds(object[key]!, name))
+  );
   if (other !== undefined) return `is missing, and there is a field ${JSON.stringify(other)}`;
   if (inner.absence) return undefined;
   if (expected.isUnseen) return "is missing, and the recording had no item that shows it";

@@ -13,7 +13,7 @@ const QUERY = new RegExp(
 const COMMENT_OR_STRING = new RegExp(String.raw`(${STRING})|/\*[^]*?\*/|(?<![:\\])//.*`, "g");
 /** `.name`, `["name"]`, `.get("name")`, or the names of a pattern such as `{ id, state }`. */
 const ACCESS =
-  /\.([A-Za-z_$][\w$]*)(?![\w$(])|(?:\[|\.get\(|\.pop\(|itemgetter\()(["'])(.+?)\2[\])]|\{([\w$\s,:]+)\}(?=\s*(?:=[^=]|\)\s*=>|of\b))/g;
+  /\.([A-Za-z_$][\w$]*)(?![\w$(])|(?:\[|\.get\(|\.pop\(|itemgetter\()(["'])(.+?)\2[\]),]|\{([\w$\s,:]+)\}(?=\s*(?:=[^=]|\)\s*=>|of\b))/g;
 const HOLDER =
   /\b(\w+)(?:: [\w[\]<>]+| ?\})? ?= ?(?:await [^;\n]*|[^;\n]*\.(?:body\b|require\w+\([^.;\n]*\))[^.;\n]*(?=;|$))/gm;
 /** `{ ...item }`, `structuredClone(item)`, a round trip through JSON, and the like in Python. */
@@ -79,7 +79,7 @@ export class CodeReads {
         [dotted ?? quoted!];
       for (const name of names) {
         const reads = this.#children.getOrInsertComputed(name, () => this.#anything());
-        if (access.startsWith(".get(")) reads.mayBeAbsent("defaulted");
+        if (/^\.(get|pop)\(/.test(access)) reads.mayBeAbsent("defaulted");
         if (!pattern) noteSigns(reads, code, [index, index + access.length]);
       }
     }
@@ -127,8 +127,8 @@ function noteSigns(reads: Reads, code: string, [start, end]: [number, number]): 
   const follows = (word: string) => new RegExp(`${word}\\s*[\\w$.?]*$`).test(before);
   const endsHere = !/^[.[]/.test(after);
   if (!endsHere) return;
-  if (follows("(typeof|isArray\\()")) reads.isAnyType = true;
-  if (follows("(\\bof|\\blen\\(|\\bin)")) reads.isCollection = true;
+  if (follows("(typeof|isArray\\(|isinstance\\()")) reads.isAnyType = true;
+  if (follows("(\\bof|\\blen\\(|\\bfor\\b.*\\bin)")) reads.isCollection = true;
   if (follows("JSON\\.parse\\(")) reads.wants.add("string");
   if (
     follows("(!|typeof)") ||

@@ -7,6 +7,7 @@ import type { Place } from "./wrong_types.ts";
 
 const ENVELOPE =
   /^(stat|ret|(ret|result|return|response)?_?code|status(_?code)?|type|title|details|path|timestamp|retry_?after|(request|trace|log)_?id|documentation_url)$/i;
+const OF_ERRORS = /^(code|type|fields?|details)$/i;
 /** What an API says of any list, even of one that it failed to fetch. */
 const OF_PAGES =
   /^_?(meta(data)?|links|paging|pagination|(current|per)?_?page_?(no|num|number|size|info)?|limit|size|has_?(more|next)|took|(api_?)?version)$/i;
@@ -60,14 +61,14 @@ export function isErrorAnswer(value: Json, place: Place): boolean {
 
 /**
  * Salesforce and Philips Hue send their errors as a list: `[{"errorCode": "…", "message": "…"}]`.
- * The lines of a log, such as `{"message": "timed out"}`, do not say outright that they are one.
+ * A line of a log is none: `{"message": "timed out"}` does not say so outright, and
+ * `{"path": "/a", "error": "timed out"}` has data too.
  */
 function isErrorItem(item: Json, place: Place): boolean {
-  if (
-    !isObject(item) || !failureSigns(item).some(({ key, isPlain }) => isPlain && ERROR.test(key))
-  ) {
-    return false;
-  }
+  if (!isObject(item)) return false;
+  const isOfError = (key: string) => [ERROR, MESSAGE, FLAG, OF_ERRORS].some((one) => one.test(key));
+  const saysSo = () => failureSigns(item).some(({ key, isPlain }) => isPlain && ERROR.test(key));
+  if (!Object.keys(item).every(isOfError) || !saysSo()) return false;
   const reads = place.reads.children.get(EACH) ?? new Reads();
   return isErrorAnswer(item, { ...place, reads, expected: expectedOfMembers(place.expected) });
 }

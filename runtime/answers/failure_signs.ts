@@ -8,6 +8,7 @@ export const FLAG = /^(ok|(is_?)?success(ful)?|succeeded)$/i;
 export const STATUS = /^(stat|status|result|ret|(status|ret|result|return|response)?_?code)$/i;
 
 const NOTICE = /^(note|notice|info(rmation)?|warning|alert)$/i;
+const OF_USAGE = /\b(api|frequency|requests|calls|premium|subscri\w+)\b/i;
 const SUCCESS = /^(0+|1|[12]0+|ok|success)$/i;
 const FAILURE = /^(error|fail(ed|ure)?)$/i;
 const TROUBLE = new RegExp(
@@ -57,15 +58,14 @@ export function successOf(answer: JsonObject): JsonObject {
 }
 
 /**
- * Whether an answer is nothing but words to its caller, under whatever name: `{"Note": "Our standard
- * call frequency is 5 calls per minute"}`. A map of names to short texts, as of labels, is not.
+ * Whether an answer is nothing but a word to its caller: `{"Note": "Our standard
+ * call frequency is 5 calls per minute"}`. The labels `{"note": "owned by the web team"}` are not.
  */
 export function isNotice(answer: JsonObject): boolean {
   const entries = Object.entries(answer);
   return entries.length <= 2 && entries.every(([, value]) => typeof value === "string") &&
     entries.some(([key, text]) =>
-      /\w \w/.test(text as string) && (NOTICE.test(key) || TROUBLE.test(text as string)) &&
-      !isHarmless(text)
+      NOTICE.test(key) && [TROUBLE, OF_USAGE].some((words) => words.test(text as string))
     );
 }
 

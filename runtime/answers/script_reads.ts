@@ -1,50 +1,53 @@
 /**
- * Finds what a shell flow reads. Its queries are among its words, but which answer each is for
- * shows only where it names a number, as in `rote @1 length`. So a field that any of them reads
- * counts as read of every answer that should have it.
+ * Finds what a shell flow reads. A query such as `rote @1 length` names its answer. One that does
+ * not, as in `echo "$item" | jq .state`, may read its fields of any answer that should have them.
  */
-import { parseTemplate } from "../query/references.ts";
-import { withJqRoot } from "../query/syntax.ts";
+import type { Json } from "../base/json.ts";
+import { type Mismatch, mismatchesIn } from "./mismatches.ts";
 import { noteReads } from "./query_reads.ts";
 import { answerAt, EACH, type Link, Reads } from "./reads.ts";
-
-const WORD_OR_COMMENT = /#.*|(?:'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]|[^\s'"\\|;&()<>`])+/g;
-const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])/g;
-const NUMBERED = /^@(\d+)(?:\s+([^]+))?$/;
-const REFERENCES = { hasVariable: () => true, hasSource: (name: string) => /^\d+$/.test(name) };
+import { queriesInScript } from "./script_queries.ts";
+import type { Expected } from "./shape.ts";
 
 export class ScriptReads {
   /** The same at any depth. */
   readonly #fields = new Map<Link, Reads>();
   readonly #byNumber = new Map<string, Reads>();
+  #countsSomeAnswer = false;
 
   constructor(script: string) {
     this.#fields.set(EACH, this.#anything());
-    const words = wordsOf(script);
-    for (const [at, word] of words.entries()) {
-      const [, number, query = words.slice(at + 1).find((next) => !next.startsWith("-"))] =
-        NUMBERED.exec(word) ?? [];
-      this.#note(number === undefined ? word : query ?? ".", number);
-      for (const part of parseTemplate(word, REFERENCES)) {
-        if (part.kind === "selection") this.#note(part.query, part.source);
-        if (part.kind === "variable" && words.includes("--for-each")) this.#note(`.${part.name}`);
-      }
+    // Each workspace counts from @1.
+    const hasOneWorkspace = (script.match(/\brote (init|cd) /g) ?? []).length <= 1;
+    for (const { query, number } of queriesInScript(script)) {
+      const isNamed = number !== undefined && hasOneWorkspace;
+      const reads = isNamed
+        ? this.#byNumber.getOrInsertComputed(number, () => new Reads())
+        : new Reads();
+      noteReads(query, answerAt(reads), new Map());
+      if (isNamed) continue;
+      this.#gather(reads);
+      this.#countsSomeAnswer ||= reads.isCollection;
     }
   }
 
-  /** Of the answer that the script knows by that number, or by none. */
-  of(number: number | undefined): Reads {
-    return Object.assign(this.#anything(), this.#byNumber.get(String(number)), {
-      children: this.#fields,
-    });
-  }
-
-  #note(query: string, number?: string): void {
-    const reads = number === undefined
-      ? new Reads()
-      : this.#byNumber.getOrInsertComputed(number, () => new Reads());
-    noteReads(withJqRoot(query), answerAt(reads), new Map());
-    this.#gather(reads);
+  /** `isItem` says that `@number` will be the list of such answers, one for each item of a loop. */
+  *mismatchesIn(
+    answer: Json,
+    expected: Expected,
+    { number, isItem }: { number?: number; isItem?: boolean },
+  ): Generator<Mismatch & { isRead: boolean }> {
+    const whole = this.#byNumber.get(String(number));
+    const named = isItem ? whole?.children.get(EACH) : whole;
+    const terms = { answersAt: 0, isPart: isItem };
+    for (const one of named ? mismatchesIn(answer, { reads: named, expected }, terms) : []) {
+      yield { ...one, isRead: true };
+    }
+    const isCollection = this.#countsSomeAnswer && expected.stated?.types.includes("array");
+    const reads = Object.assign(this.#anything(), { isCollection: Boolean(isCollection) });
+    for (const one of mismatchesIn(answer, { reads, expected }, { ...terms, isCode: true })) {
+      if (one.path.length > 0 || !named) yield { ...one, isRead: one.path.length > 0 };
+    }
   }
 
   #gather({ children }: Reads): void {
@@ -62,16 +65,4 @@ export class ScriptReads {
   #anything(): Reads {
     return new Reads(undefined, this.#fields);
   }
-}
-
-/** Without their quotes, and with the words of each `"$(…)"` in its place. */
-function wordsOf(script: string): string[] {
-  return (script.match(WORD_OR_COMMENT) ?? []).flatMap((word) => {
-    if (word.startsWith("#")) return [];
-    const text = word.replace(
-      QUOTED,
-      (_all, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["\\$`])/g, "$1"),
-    );
-    return /"[^']*\$\(/.test(word) && text.length < word.length ? wordsOf(text) : text;
-  });
 }

@@ -15,6 +15,8 @@ export interface Shape {
   requires(name: string): boolean;
   /** That of the items of a list, and of the members of a map. */
   members(): Shape | undefined;
+  /** It is a file or a text, so its characters may well be counted. */
+  isDocument?: boolean;
   /** The types that its recorded fields had, all together. */
   fieldTypes?: JsonType[];
   /** How a recorded answer said that it was good, as with `code: 0`. */

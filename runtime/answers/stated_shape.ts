@@ -16,7 +16,7 @@ const JSON_MEDIA = /json|^\*\/\*$/;
 /** Past this many alternatives within alternatives, a schema says nothing that could be relied on. */
 const DEEPEST = 8;
 
-/** Nothing if the contract has no schema for them. With `allPages`, it is the list within a page. */
+/** Nothing if the contract says nothing of them. With `allPages`, it is the list within a page. */
 export function statedShape(contract: Contract, allPages?: { items?: string }): Shape | undefined {
   const responses = Object.entries(contract.responses);
   const successes = responses.filter(([status]) => /^(2|exit)/.test(status));
@@ -27,7 +27,11 @@ export function statedShape(contract: Contract, allPages?: { items?: string }): 
         JSON_MEDIA.test(type) ? [schema] : []
       )
   );
-  if (schemas.every(({ type }) => type === "null")) return undefined;
+  if (schemas.every(({ type }) => type === "null")) {
+    const isDocument = !allPages &&
+      successes.some(([, content]) => Object.keys(content).length > 0);
+    return isDocument ? { ...listShape(undefined), types: [], isDocument } : undefined;
+  }
   const shape = new StatedShape(schemas, contract.$defs);
   return allPages ? listShape(shape.listWithin(allPages.items)?.members()) : shape;
 }

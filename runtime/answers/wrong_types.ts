@@ -79,8 +79,8 @@ function breaksRecording(type: JsonType, seen: JsonType[], { expected, isAnswer 
 
 /** With only the spec to go by, which may be wrong, the Play's own words must side with it. */
 function breaksSpec(type: JsonType, { reads, expected, isAnswer, isCode }: Place): boolean {
-  const { types = [] } = expected.stated ?? {};
-  if (types.length === 0) return isAnswer && reads.isCollection && type === "string";
+  const { types = [], isDocument } = expected.stated ?? {};
+  if (types.length === 0) return isAnswer && reads.isCollection && type === "string" && !isDocument;
   if (types.includes(type) || (type === "array" && reads.isCollection)) return false;
   const holdsValues = types.includes("object") || types.includes("array");
   if (isAnswer && isCode && holdsValues && type !== "array" && type !== "object") return true;

@@ -12,6 +12,7 @@ import { substitute } from "../query/evaluate.ts";
 import { currentWorkspace } from "../workspace/locate.ts";
 import type { Rules } from "../workspace/rules.ts";
 import { workspaceScope } from "../workspace/scope.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { askBroker } from "./ask_broker.ts";
 import { CALL_FLAGS, type CallFlags, outcomeOf } from "./call.ts";
 import type { Command, Context, FlagValues, Outcome } from "./command.ts";
@@ -79,7 +80,7 @@ function checked(request: CallRequest | undefined): CallRequest {
 }
 
 async function single(request: CallRequest, flags: CallFlags, context: Context): Promise<Outcome> {
-  const number = (await currentWorkspace(context.home, context.workspace)).summary().responses + 1;
+  const number = nextNumber(await currentWorkspace(context.home, context.workspace));
   const { payload, error } = await call({ ...request, number }, flags, context);
   return keep(request, { payload: stringifyJson(payload), error }, context);
 }
@@ -91,11 +92,18 @@ async function ruled(
 ): Promise<Outcome> {
   const workspace = await currentWorkspace(context.home, context.workspace);
   const { work, requests } = await ruledRequests(workspace, typed, rules);
+  // An answer that `--until` waits past is not the one that later queries read.
+  const place = rules.until
+    ? {}
+    : { number: nextNumber(workspace), isItem: Boolean(rules.forEach) };
   // Only the host knows whether the operation writes, so the items go one after another.
   const outcome = await work.run({
     concurrency: 1,
     async act(item) {
-      const { payload, error } = await call(requests[item]!, { ...flags, literal: true }, context);
+      const { payload, error } = await call({ ...requests[item]!, ...place }, {
+        ...flags,
+        literal: true,
+      }, context);
       return { payload: stringifyJson(payload), error };
     },
   });
@@ -136,7 +144,10 @@ async function batch(
 }
 
 async function call(
-  { adapter, operation, arguments: template, number }: CallRequest & { number?: number },
+  { adapter, operation, arguments: template, number, isItem }: CallRequest & {
+    number?: number;
+    isItem?: boolean;
+  },
   flags: CallFlags,
   { home, workspace }: Context,
 ): Promise<{ payload: Json; error?: RoteError }> {
@@ -145,12 +156,25 @@ async function call(
   try {
     const allPages = flags["all-pages"];
     return {
-      payload: await ask({ type: "call", adapter, operation, arguments: given, allPages, number }),
+      payload: await ask({
+        type: "call",
+        adapter,
+        operation,
+        arguments: given,
+        allPages,
+        number,
+        isItem,
+      }),
     };
   } catch (error) {
     if (!(error instanceof RoteError) || error.code !== "call_failed") throw error;
     return { payload: { message: error.message }, error };
   }
+}
+
+/** The run holds the answer to what the script reads of that `@N`. */
+function nextNumber(workspace: Workspace): number {
+  return workspace.summary().responses + 1;
 }
 
 async function keep(

@@ -61,6 +61,11 @@ function shouldFollow(act: Act, queries: string[], acts: Act[]): boolean {
     // A page that is passed on as it is may have no fact that would show a cut.
     const isNeeded = ofAllItems.length > 0 || queries.includes(".");
     if (!canFollow && isNeeded) act.listKey = "whole_list";
+    if (isNeeded && turns.every(hasOnlySize)) {
+      act.notes.push(
+        "takes only a size, so a run stops unless its page, its spec or the adapter's paging setting shows that the list is whole",
+      );
+    }
     return canFollow;
   }
   if (ofAllItems.length === 0) return false;

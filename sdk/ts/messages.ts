@@ -91,6 +91,8 @@ export type BodyRequest =
     allPages?: boolean;
     /** The `@N` by which a shell flow will know the answer. */
     number?: number;
+    /** That `@N` will be a list, with this as one item. */
+    isItem?: boolean;
   }
   | { type: "exec"; process: ExecRequest }
   | { type: "spawn"; process: ExecRequest; readyLog?: string; readyTimeoutMs?: number }

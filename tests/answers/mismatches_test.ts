@@ -221,6 +221,11 @@ Deno.test("a script's queries are found however it is quoted or piped", () => {
       `rote @1 . | jq -c '.[]' | while read -r one; do echo "$one" | jq -r .state; done`,
       `rote shop_call note '{"text": "@1{.[0].state}"}'`,
       `rote shop_call note '{"text": "$state"}' --for-each '@1 .'`,
+      `echo "Open in 'a': $(rote @1 '${OPEN}')"`,
+      `cat <<END\nIt's\n# Open: $(rote @1 '${OPEN}')\nEND`,
+      'rote @1 "map(select(.state == \\"open\\" and .id > ${min} and .id < $1))"',
+      `QUERY='${OPEN}'\nrote @1 \\\n  "$QUERY" >out`,
+      `rote @1 . | jq -r --arg state open 'map(.state == $state)'`,
       `rote @1 'map(.state + "it'\\''s")'`,
     ]
   ) {
@@ -234,6 +239,32 @@ Deno.test("a script's queries are found however it is quoted or piped", () => {
     assert.deepEqual(faultsIn(renamed, { script, schema: STRICT }), [], script);
   }
   assert.deepEqual(faultsIn("# Read me", { script: "rote @1 .; rote @2 length" }), []);
+  assert.deepEqual(faultsIn(renamed, { script: `rote @2 '${OPEN}'`, schema: STRICT }), []);
+  assert.deepEqual(
+    faultsIn({ status: "failed", error: "full" }, { script: "rote @1 .status" }),
+    [],
+  );
+  assert.equal(faultsIn("oops", { script: "rote @1 . | jq length" }).length, 1);
+  assert.equal(
+    faultsIn({ items: rows() }, { script: "rote @$n length", schema: STRICT }).length,
+    1,
+  );
+});
+
+Deno.test("a text may be measured or searched where the spec says that it is one", () => {
+  const contract = {
+    responses: { 200: { "text/plain": { schema: { type: "string" } } } },
+    $defs: {},
+  };
+  assert.deepEqual(faultsIn("# Read me", { query: "length", contract }), []);
+  const read = 'text = await api.call("a")\n';
+  assert.deepEqual(faultsIn("# Read me", { code: `${read}len(text)`, contract }), []);
+  assert.deepEqual(faultsIn("# Read me", { code: `${read}"me" in text` }), []);
+});
+
+Deno.test("a default in Python does not hide a new name", () => {
+  const renamed = rows(without("state", { phase: "open" }));
+  assert.match(faultsIn(renamed, { code: 'one.get("state", "")', schema: STRICT })[0], /missing/);
 });
 
 Deno.test("errors that come as a list, or as a notice, are not counted", () => {
@@ -246,7 +277,11 @@ Deno.test("errors that come as a list, or as a notice, are not counted", () => {
     }
     assert.deepEqual(faultsIn(lists[0], { query: "map(.error)", ...evidence }), []);
   }
-  const log = [{ message: "timed out", timestamp: 1 }, { job: 2, error: "no disk" }];
+  const log = [{ message: "timed out", timestamp: 1 }, {
+    path: "/a",
+    status: 500,
+    error: "no disk",
+  }];
   assert.deepEqual(faultsIn(log, { query: "length" }), []);
 
   const notices = [{ Note: "Our call frequency is 5 a minute" }, { "Error Message": "Bad call" }];
@@ -260,7 +295,13 @@ Deno.test("errors that come as a list, or as a notice, are not counted", () => {
   }
   assert.equal(faultsIn({ Hinweis: "später" }, { query: "length", recorded: { Go: 1 } }).length, 1);
   assert.deepEqual(faultsIn({ Rust: 9 }, { query: "length", recorded: { Go: 1 } }), []);
-  assert.deepEqual(faultsIn({ note: "web" }, { query: "length", recorded: { team: "web" } }), []);
+  assert.deepEqual(
+    faultsIn({ note: "owned by team a", about: "Error tracking" }, {
+      query: "length",
+      recorded: { team: "web" },
+    }),
+    [],
+  );
   assert.deepEqual(faultsIn(notices[0], { query: ".Note" }), []);
 });
 
@@ -281,5 +322,7 @@ Deno.test("a field that no spec or recording has shown must be there to be relie
     }
   }
   assert.deepEqual(faultsIn(rows(without("owner")), { query: OWNED }), []);
+  const nested = [{ id: 1, owner: { name: "x" } }];
+  assert.deepEqual(faultsIn(nested, { query: 'map(.name // "-")', recorded: [] }), []);
   assert.deepEqual(faultsIn({ kind: "list" }, { query: ".items | length" }), []);
 });

@@ -21,11 +21,10 @@ export function faultsIn(answer, { query, code, script, schema, contract, record
       ? undefined
       : recordedShape(outlineOf([recorded], wordsIn(query ?? code))),
   };
-  const reads = script
-    ? new ScriptReads(script).of(1)
-    : code
-    ? new CodeReads(code).of("a", expected)
-    : readsOf(query);
-  return [...mismatchesIn(answer, { reads, expected }, { answersAt: 0, isCode: !query, ...terms })]
+  const reads = code ? new CodeReads(code).of("a", expected) : readsOf(query ?? ".");
+  const found = script
+    ? new ScriptReads(script).mismatchesIn(answer, expected, { number: 1 })
+    : mismatchesIn(answer, { reads, expected }, { answersAt: 0, isCode: !query, ...terms });
+  return [...found]
     .map(({ path, fault }) => `.${path.join(".")} ${fault}`);
 }

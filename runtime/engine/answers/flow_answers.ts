@@ -31,7 +31,7 @@ export class FlowAnswers {
    */
   trapsIn(
     answer: Json,
-    request: CallRequest & { number?: number },
+    request: CallRequest & { number?: number; isItem?: boolean },
     { operation, contract }: Target,
   ): Trap[] {
     const [code, key] = [
@@ -41,16 +41,22 @@ export class FlowAnswers {
     const expected = this.#expected.getOrInsertComputed(key, () => (
       { stated: statedShape(JSON.parse(contract), request.paging) }
     ));
-    const reads = code instanceof ScriptReads
-      ? code.of(request.number)
-      : this.#reads.getOrInsertComputed(key, () => code.of(request.operation, expected));
+    if (code instanceof ScriptReads) {
+      const mismatch = code.mismatchesIn(answer, expected, request)
+        .find(({ isRead }) => isRead || operation.readOnly);
+      if (!mismatch) return [];
+      const sent = operation.readOnly
+        ? ""
+        : "\nthat write was sent, and --resume does not send it again";
+      throw new RoteError("drift", mismatchText(request, mismatch), { hint: SCRIPT_HINT + sent });
+    }
+    const reads = this.#reads.getOrInsertComputed(key, () => code.of(request.operation, expected));
     const mismatches = mismatchesIn(answer, { reads, expected }, { answersAt: 0, isCode: true });
     return [...mismatches].flatMap((one) => {
       const message = mismatchText(request, one);
-      if (one.path.length === 0 && !operation.readOnly) return [];
-      if (code instanceof ScriptReads) throw new RoteError("drift", message, { hint: SCRIPT_HINT });
-      if (one.path.length === 0) throw new RoteError("drift", message, { hint: CODE_HINT });
-      return { path: one.path, message, stopsCopies: code.makesCopies };
+      if (one.path.length > 0) return { path: one.path, message, stopsCopies: code.makesCopies };
+      if (!operation.readOnly) return [];
+      throw new RoteError("drift", message, { hint: CODE_HINT });
     });
   }
 }

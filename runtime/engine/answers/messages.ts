@@ -9,8 +9,8 @@ const CHANGED =
 const MISMATCH_HINT = `${CHANGED}\nif that answer is fine, write .field? for a field that may be ` +
   "absent, or give the step check_shape: false";
 
-export const CODE_HINT = `${CHANGED}\nif that answer is fine, have the code ask first, ` +
-  'with "field" in object or with typeof';
+export const CODE_HINT = `${CHANGED}\nif that answer is fine, have the code ask first: ` +
+  'for its error, for its type, or whether "field" in object';
 
 export function mismatchText(source: Call | CallRequest, mismatch: Mismatch): string {
   const { path, decodedAt, fault } = mismatch;

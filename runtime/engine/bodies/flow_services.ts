@@ -120,7 +120,7 @@ export class FlowServices {
       .then(({ FlowAnswers }) => new FlowAnswers(play));
     return new WithTraps(
       answer,
-      (await this.#answers).trapsIn(answer, { ...request, number: asked.number }, target!),
+      (await this.#answers).trapsIn(answer, { ...asked, ...request }, target!),
     );
   }
 

@@ -47,6 +47,7 @@ const FRAMES: Record<BodyFrame["type"], Test> = {
     arguments: isObject,
     allPages: optional((value) => typeof value === "boolean"),
     number: optional(count),
+    isItem: optional((value) => typeof value === "boolean"),
   }),
   exec: request({ process }),
   spawn: request({ process, readyLog: optional(text), readyTimeoutMs: optional(count) }),
