@@ -14,6 +14,7 @@ const COMMENT_OR_STRING = new RegExp(String.raw`(${STRING})|/\*[^]*?\*/|(?<![:\\
 /** `.name`, `["name"]`, `.get("name")`, or the names of a pattern such as `{ id, state }`. */
 const ACCESS =
   /\.([A-Za-z_$][\w$]*)(?![\w$(])|(?:\[|\.get\(|\.pop\(|itemgetter\()(["'])(.+?)\2[\]),]|\{([\w$\s,:]+)\}(?=\s*(?:=[^=]|\)\s*=>|of\b))/g;
+const COMPUTED_ACCESS = /[\w)\]]\[[A-Za-z_]\w*\]|\.get\([A-Za-z_]\w*[,)]/;
 const HOLDER =
   /\b(\w+)(?:: [\w[\]<>]+| ?\})? ?= ?(?:await [^;\n]*|[^;\n]*\.(?:body\b|require\w+\([^.;\n]*\))[^.;\n]*(?=;|$))/gm;
 /** `{ ...item }`, `structuredClone(item)`, a round trip through JSON, and the like in Python. */
@@ -82,6 +83,11 @@ export class CodeReads {
         if (/^\.(get|pop)\(/.test(access)) reads.mayBeAbsent("defaulted");
         if (!pattern) noteSigns(reads, code, [index, index + access.length]);
       }
+    }
+    // `["id", "state"].map((key) => row[key])` reads by a name that it writes elsewhere.
+    for (const [, name] of COMPUTED_ACCESS.test(code) ? code.matchAll(/["'](\w+)["']/g) : []) {
+      if (this.#children.has(name!)) continue;
+      this.#children.getOrInsert(name!, this.#anything()).mayBeAbsent("defaulted");
     }
     for (const [, name] of code.matchAll(/["'](\w+)["'] (?:not )?in\b/g)) {
       this.#children.get(name!)?.mayBeAbsent("allowed");

@@ -262,9 +262,11 @@ Deno.test("a text may be measured or searched where the spec says that it is one
   assert.deepEqual(faultsIn("# Read me", { code: `${read}"me" in text` }), []);
 });
 
-Deno.test("a default in Python does not hide a new name", () => {
+Deno.test("a default or a computed key does not hide a new name", () => {
   const renamed = rows(without("state", { phase: "open" }));
-  assert.match(faultsIn(renamed, { code: 'one.get("state", "")', schema: STRICT })[0], /missing/);
+  for (const code of ['one.get("state", "")', '[one.get(key) for key in ("id", "state")]']) {
+    assert.match(faultsIn(renamed, { code, schema: STRICT })[0], /missing/);
+  }
 });
 
 Deno.test("errors that come as a list, or as a notice, are not counted", () => {
