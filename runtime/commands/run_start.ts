@@ -155,21 +155,22 @@ function running(
     const warn = onceEach((message) => say(gateway.vault.redactor.text(message)));
     await using gateway = await Gateway.open(home, { warn, signal });
     const isWatched = Deno.stderr.isTerminal() || wantsProgress();
-    return outcomeOf(
-      await work({
-        gateway,
-        signal,
-        warn,
-        kinds: STEP_KINDS,
-        allowed: { ...allowedBy(flags), net: flags["allow-net"] },
-        unconfined: flags["no-sandbox"],
-        tokenBudget: wholeNumber("token-budget", flags["token-budget"]),
-        approve: (effects) => flags.yes || (!json && ask(name, effects)),
-        onStart: (id) => started = id,
-        onProgress: isWatched ? (line) => log(`  ${line}\n`) : undefined,
-      }),
-      { json, isWatched },
-    );
+    const run = await work({
+      gateway,
+      signal,
+      warn,
+      kinds: STEP_KINDS,
+      allowed: { ...allowedBy(flags), net: flags["allow-net"] },
+      unconfined: flags["no-sandbox"],
+      tokenBudget: wholeNumber("token-budget", flags["token-budget"]),
+      approve: (effects) => flags.yes || (!json && ask(name, effects)),
+      onStart: (id) => started = id,
+      onProgress: isWatched ? (line) => log(`  ${line}\n`) : undefined,
+    });
+    // The record has marks for what a stage copied from a file, and the output may become a file.
+    const output = run.output &&
+      { ...run.output, text: await gateway.vault.sealer.restore(run.output.text) };
+    return outcomeOf({ ...run, output } as AssemblyRun, { json, isWatched });
   }, aftermath);
 }
 

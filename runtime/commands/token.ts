@@ -5,7 +5,7 @@ import { didYouMean } from "../base/nearest.ts";
 import { listOf } from "../base/text.ts";
 import { setToken } from "../gateway/secret_binding.ts";
 import { substitute } from "../query/evaluate.ts";
-import { marksIn } from "../query/sealed_marks.ts";
+import { marksIn, SEALED_MARK } from "../query/sealed_marks.ts";
 import { KEY_HOLDERS } from "../vault/key_holders.ts";
 import type { SealedValue } from "../vault/sealed_store.ts";
 import { type Secret, Vault } from "../vault/vault.ts";
@@ -128,14 +128,19 @@ async function findSealed(typed: string, { home, workspace }: Context): Promise<
     ? asText(await substitute(typed, workspaceScope(await currentWorkspace(home, workspace))))
     : typed;
   const [mark, other] = marksIn(text);
-  if (mark === undefined || other !== undefined) {
+  // A private key, or a password with a quote or a space, has a mark for each piece.
+  const isInPieces = other !== undefined &&
+    /^[\s"'`$\\]*$/.test(text.replace(SEALED_MARK, "").replace(/-----[A-Z ]+-----/g, ""));
+  if (mark === undefined || (other !== undefined && !isInPieces)) {
     throw new RoteError("usage", "that is not one sealed credential", {
       hint: "give its mark as rote printed it, or a reference such as '@2{.access_token}'",
     });
   }
-  const [found] = await (await new Vault(home).open()).sealer.find(mark);
+  const { sealer } = await new Vault(home).open();
+  const [found] = await sealer.find(mark);
   if (!found) throw new RoteError("credential_missing", `this home did not seal ${mark}`);
-  return found;
+  if (!isInPieces) return found;
+  return { ...found, value: await sealer.restore(text.trim(), { label: "one value" }) };
 }
 
 async function isForModels(home: Home, name: string): Promise<boolean> {

@@ -1,7 +1,6 @@
 /** A process as an action. */
 import type { Journal } from "../actions/journal.ts";
 import { perform, type Performed } from "../actions/perform.ts";
-import { SEALED } from "../query/sealed_marks.ts";
 import { mayHaveTakenEffect } from "../sandbox/uncertain_exit.ts";
 import type { Sealer } from "../vault/sealer.ts";
 import {
@@ -11,7 +10,6 @@ import {
   type Invocation,
   storable,
 } from "./execute.ts";
-import { sealOutput } from "./sealed_output.ts";
 
 export interface ProcessActionOptions extends ExecuteOptions {
   journal: Journal<Executed>;
@@ -46,7 +44,7 @@ export async function performProcess(
       clear = await unsealed(invocation, sealer);
     },
     async act() {
-      const ran = await sealOutput(await execute(clear, options), sealer);
+      const ran = await execute(clear, options);
       const { payload, ...executed } = storable(options.judge?.(ran) ?? ran);
       const { body, problem, wasStopped } = executed;
       return {
@@ -68,10 +66,10 @@ async function unsealed(invocation: Invocation, sealer: Sealer): Promise<Invocat
   const { argv, env = {}, stdin } = invocation;
   const destination = { label: `the process ${argv[0]}` };
   const { value } = await sealer.unseal({ argv, env }, destination);
-  if (!stdin || "file" in stdin || !stdin.text.includes(SEALED)) return { ...invocation, ...value };
-  // Its input can be any file that was read, and a mark that this home never made is only text.
-  const { value: text } = await sealer.unseal(stdin.text, { ...destination, allowsUnknown: true });
-  return { ...invocation, ...value, stdin: { ...stdin, text } };
+  if (!stdin || "file" in stdin) return { ...invocation, ...value };
+  const text = await sealer.restore(stdin.text, destination);
+  const base64 = stdin.base64 && btoa(await sealer.restore(atob(stdin.base64), destination));
+  return { ...invocation, ...value, stdin: { text, base64 } };
 }
 
 function isUncertain(

@@ -86,26 +86,32 @@ export async function supervise(
   using locks = new DisposableStack();
   const leased = Promise.withResolvers<Lease>();
   let lease: Lease;
-  let stored = "";
+  let storedSize = 0;
+  let hasEnded = false;
   let journal: Journal;
-  const storeProgress = (id?: number) => {
-    const body = job.snapshot();
-    const progress = `${body.stdout.bytes} ${body.stderr.bytes}`;
-    if (progress === stored) return id!;
-    stored = progress;
+  const store = (body: ProcessBody, id?: number) => {
     const entry = { kind: "process", write, problem: "no end yet", outcomeUnknown: false } as const;
     return journal.record({ ...entry, payload: stringifyJson(body) }, id);
+  };
+  const storeProgress = async () => {
+    const size = job.outputSize;
+    const body = size > storedSize && await job.snapshot();
+    // Its end, or later output, may have been stored while this was being sealed.
+    if (!body || hasEnded || size <= storedSize) return;
+    storedSize = size;
+    store(body, lease.response);
   };
   /** The intent takes the lease, and until the end it shows the output so far. */
   const record: Journal["record"] = (entry, id) => {
     if (id !== undefined) {
+      hasEnded = true;
       clearInterval(timer);
       return journal.record(entry, id);
     }
     lease = workspace.addLease((id) => {
       locks.use(tryLock(home, lockOf(workspace, id)));
       journal = processJournal(workspace, { ...assignment.record, lease: leaseName({ id }) });
-      return storeProgress();
+      return store(job.withoutOutput());
     });
     leased.resolve(lease);
     return lease.response;
@@ -116,11 +122,11 @@ export async function supervise(
   Deno.addSignalListener("SIGTERM", () => job.stop());
   const ended = job.finished.finally(() => locks.dispose());
   await Promise.race([leased.promise, ended]);
-  const timer = setInterval(() => storeProgress(lease.response), SNAPSHOT_MILLISECONDS);
+  const timer = setInterval(storeProgress, SNAPSHOT_MILLISECONDS);
   const isReady = await job.whenReady(readyTimeoutMs);
   const patience = delay(readyLog === undefined ? SETTLE_MILLISECONDS : 0);
   const early = await (isReady ? Promise.race([ended, patience]) : ended);
-  if (!early) storeProgress(lease!.response);
+  if (!early) await storeProgress();
   announce({ lease: lease!, hint: early?.hint, warnings });
   await ended;
 }

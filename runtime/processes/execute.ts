@@ -17,6 +17,7 @@ import {
   unstartedBody,
   wholeStream,
 } from "./process_body.ts";
+import { sealOutput } from "./sealed_output.ts";
 
 const STDERR_LIMIT_MIB = 16;
 const LINES_QUOTED = 3;
@@ -55,7 +56,7 @@ export type Storable = Executed & { payload: string };
 
 /** Throws only if a secret is missing. Any other failure is part of what it gives. */
 export async function execute(invocation: Invocation, options: ExecuteOptions): Promise<Executed> {
-  const { enclosure, gateway: { credentials, vault: { redactor } } } = options;
+  const { enclosure, gateway: { credentials, vault }, gateway: { vault: { redactor } } } = options;
   const { argv, cwd, stdin, capture, timeoutMs } = invocation;
   const env = { ...invocation.env };
   for (const [variable, name] of Object.entries(invocation.secrets ?? {})) {
@@ -72,14 +73,16 @@ export async function execute(invocation: Invocation, options: ExecuteOptions): 
       seconds: timeoutMs / 1000,
       stderrBytes: STDERR_LIMIT_MIB * 2 ** 20,
     });
-    fillIn(body, finished, redactor);
+    fillIn(body, finished, vault.namedRedactor);
     body.status.duration_ms = Date.now() - startedAt;
-    if (capture?.stdout && redactor.bytes(finished.stdout) !== finished.stdout) {
+    const { stderr } = body;
+    await sealOutput(body, { vault, enclosure });
+    if (capture?.stdout && vault.namedRedactor.bytes(finished.stdout) !== finished.stdout) {
       throw new RoteError("step_failed", `${capture.stdout.file} would hold a secret`);
     }
     body.files = !body.status.spawned ? [] : await finishCaptures({
       stdout: () => finished.stdout,
-      stderr: () => bytesOf(body.stderr),
+      stderr: () => bytesOf(stderr),
     });
     const problem = problemOf(body, finished, invocation);
     // One that went on without a hidden file has made its writes, so a resume must not repeat it.

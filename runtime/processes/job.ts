@@ -7,6 +7,7 @@ import type { StreamName } from "../sandbox/run_process.ts";
 import { type PerformedProcess, performProcess, type ProcessActionOptions } from "./action.ts";
 import { bodyBeforeStart, type Executed, type ExecuteOptions, type Invocation } from "./execute.ts";
 import { partOfStream } from "./process_body.ts";
+import { sealOutput } from "./sealed_output.ts";
 
 /** The longest time that a timer can hold. */
 export const UNLIMITED_MILLISECONDS = 2 ** 31 - 1;
@@ -55,15 +56,25 @@ export class Job {
   }
 
   /** Its body so far, with the last whole lines of each stream. */
-  snapshot(): ProcessBody {
-    const { redactor } = this.#options.gateway.vault;
-    const part = (tail: Tail) => partOfStream(tail.lines(), tail.size, redactor);
-    return {
-      ...this.#body,
-      status: { ...this.#body.status, spawned: true, duration_ms: Date.now() - this.#startedAt },
-      stdout: part(this.#streams.stdout),
-      stderr: part(this.#streams.stderr),
-    };
+  snapshot(): Promise<ProcessBody> {
+    const { enclosure, gateway: { vault } } = this.#options;
+    const part = (tail: Tail) => partOfStream(tail.lines(), tail.size, vault.namedRedactor);
+    const { stdout, stderr } = this.#streams;
+    const body = { ...this.withoutOutput(), stdout: part(stdout), stderr: part(stderr) };
+    return sealOutput(body, { vault, enclosure });
+  }
+
+  /** How many bytes it has printed. */
+  get outputSize(): number {
+    return this.#streams.stdout.size + this.#streams.stderr.size;
+  }
+
+  withoutOutput(): ProcessBody {
+    const duration_ms = Date.now() - this.#startedAt;
+    const status = { ...this.#body.status, spawned: true, duration_ms };
+    const [stdout, stderr] = [this.#body.stdout, this.#body.stderr]
+      .map((stream) => ({ ...stream, truncated: true }));
+    return { ...this.#body, status, stdout: stdout!, stderr: stderr! };
   }
 
   #judge(executed: Executed): Executed {

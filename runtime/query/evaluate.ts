@@ -71,15 +71,15 @@ async function outputsOf(
     if (scope.hasVariable(name)) bound.push([name, scope.variable(name)]);
   }
   const variables = Object.fromEntries(bound);
-  const outputs = await run(payload, program, { variables, scope, missing });
   const isMarked = (text: string) => text.includes(SEALED) || text.includes(REDACTION_MARK);
-  if (![payload, ...Object.values(variables)].some(isMarked)) return outputs;
-  const { refuseComputingWithMarks } = await import("./mark_dependence.ts");
-  await refuseComputingWithMarks(
-    { query, program, payload, variables, outputs },
+  if (![payload, ...Object.values(variables)].some(isMarked)) {
+    return await run(payload, program, { variables, scope, missing });
+  }
+  const { outputsWithMarks } = await import("./mark_dependence.ts");
+  return await outputsWithMarks(
+    { query, program, payload, variables },
     (other) => run(other.payload, other.program, { variables: other.variables, scope, missing }),
   );
-  return outputs;
 }
 
 async function run(

@@ -3,12 +3,13 @@ import { RoteError } from "../base/errors.ts";
 import { mapValues } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import { REDACTION_MARK } from "./one_value.ts";
-import { SEALED, SEALED_MARK } from "./sealed_marks.ts";
+import { marksIn, SEALED, SEALED_MARK } from "./sealed_marks.ts";
 
 /** In JSON text, a mark that is a whole string or a whole line of one. */
 const LONE_MARK = /(?<="|\\n)\[(?:sealed|redacted):[\w.#-]+\](?="|\\[rn])/g;
 const ANY_MARK = /\[(?:sealed|redacted):[\w.#-]+\]/g;
 const PLAIN_LITERAL = /"((?:\\.|[^"\\])*)"/g;
+const USES_PATTERN = /\b(test|capture|scan|match|splits?|g?sub)\(/;
 const MOST_LITERALS_TRIED = 8;
 
 interface Evaluation {
@@ -17,28 +18,79 @@ interface Evaluation {
   variables: Record<string, string>;
 }
 
-export async function refuseComputingWithMarks(
-  { query, outputs, ...given }: Evaluation & { query: string; outputs: string[] },
+/** Gives the outputs of a query whose input has marks. */
+export async function outputsWithMarks(
+  { query, ...given }: Evaluation & { query: string },
   run: (other: Evaluation) => Promise<string[]>,
+): Promise<string[]> {
+  const runWith = (change: (text: string) => string) =>
+    run({
+      program: change(given.program),
+      payload: change(given.payload),
+      variables: mapValues(given.variables, change),
+    });
+  const onMarks = async () => {
+    const outputs = await run(given);
+    await refuseComputingWithMarks({ query, outputs, ...given }, runWith);
+    return outputs;
+  };
+  const marks = USES_PATTERN.test(given.program) ? marksIn(given.payload) : [];
+  if (marks.length === 0 || given.program.includes("sealed")) return await onMarks();
+  // `capture("token=(?<t>\\w+)")` finds a credential and no mark, so each is tried as a word too.
+  const words = await outputsAsWords(marks, "c7e1f9a3d5b", runWith);
+  if (!words) return await onMarks();
+  if (
+    passesMarksOn(words, given.payload) && !testsMark(given) &&
+    words.join() === (await outputsAsWords(marks, "4f8d2b6e0a1c9e", runWith))?.join()
+  ) return words;
+  const outputs = await onMarks();
+  if (outputs.join() !== words.join()) throw sealedError(query);
+  return outputs;
+}
+
+/** With a number between two `edge`s in the place of each mark. Nothing if the query fails. */
+async function outputsAsWords(
+  marks: string[],
+  edge: string,
+  runWith: (change: (text: string) => string) => Promise<string[]>,
+): Promise<string[] | undefined> {
+  const words = new Map(marks.map((mark, at) => [mark, edge + at + edge]));
+  const outputs = await runWith((text) =>
+    text.replace(SEALED_MARK, (mark) => words.get(mark) ?? mark)
+  )
+    .catch(() => undefined);
+  const word = new RegExp(`${edge}(\\d+)${edge}`, "g");
+  return outputs?.map((output) => output.replace(word, (_word, at) => marks[at]!));
+}
+
+/** Whether the outputs are only texts, with credentials that were taken out of a longer text. */
+function passesMarksOn(outputs: string[], payload: string): boolean {
+  const [lone, all] = [new Set(payload.match(LONE_MARK)), outputs.join()];
+  const marks = marksIn(all);
+  return marks.length > 0 && !marks.some((mark) => lone.has(mark)) &&
+    !/\w/.test(all.replace(PLAIN_LITERAL, ""));
+}
+
+async function refuseComputingWithMarks(
+  { query, outputs, ...given }: Evaluation & { query: string; outputs: string[] },
+  runWith: (change: (text: string) => string) => Promise<string[]>,
 ): Promise<void> {
   const { program, payload, variables } = given;
   // A query can encode or cut a mark, so the test is whether another mark gives another answer.
-  const dependsOn = async (change: (text: string) => string) => {
-    const other = await run({
-      program: change(program),
-      payload: change(payload),
-      variables: mapValues(variables, change),
-    }).catch(() => undefined);
-    return other?.join("\n") !== change(outputs.join("\n"));
-  };
+  const dependsOn = async (change: (text: string) => string) =>
+    (await runWith(change).catch(() => undefined))?.join("\n") !== change(outputs.join("\n"));
+  const lone = new Set(payload.match(LONE_MARK));
+  // No mark in a process's output stands for a space.
+  const signs = payload.includes('"kind":"process.exec"') ? ".-/" : ".-/ ";
   const holds = (mark: string) =>
     [payload, ...Object.values(variables)].some((text) => text.includes(mark));
-  if (holds(SEALED) && await dependsOn(withOtherSeals)) throw sealedError(query);
+  if (holds(SEALED) && await dependsOn((text) => withOtherSeals(text, lone, signs))) {
+    throw sealedError(query);
+  }
   if (holds(REDACTION_MARK) && await dependsOn(withOtherRedactions)) throw redactedError(query);
   if (testsMark(given)) throw holds(SEALED) ? sealedError(query) : redactedError(query);
 
   // No mark starts with "post", so `startswith("post")` is also tried with that in a mark's place.
-  const lone = new Set(payload.match(LONE_MARK));
   if (lone.size === 0) return;
   for (const literal of soughtTexts(program)) {
     if (
@@ -51,9 +103,15 @@ export async function refuseComputingWithMarks(
   }
 }
 
-/** Another start, end and length. Marks of one value stay equal, and so does a query's own `"[sealed:"`. */
-function withOtherSeals(text: string): string {
-  return text.replace(SEALED_MARK, "(seal $3)").replaceAll(SEALED, "(seal ");
+/**
+ * Another start, end and length. Marks of one value stay equal, and so does a query's own
+ * `"[sealed:"`. A `lone` one gets the `signs` too, to show a query that would split its value.
+ */
+function withOtherSeals(text: string, lone: Set<string>, signs: string): string {
+  return text.replace(
+    SEALED_MARK,
+    (mark, _name, _id, value) => `(seal_${value}${lone.has(mark) ? signs : ""})`,
+  ).replaceAll(SEALED, "(seal_");
 }
 
 function withOtherRedactions(text: string): string {

@@ -54,7 +54,7 @@ const WORDING = /^(labels?|placeholders?|messages|translations?|i18n|errors)$/i;
 /** What a credential is called where the operation has said that it is one. */
 const HANDED_OUT =
   /^(|value|key|sha1|plain_?text|raw|sid|session(_?id)?|ticket|auth|access|refresh)$/i;
-const ABOUT_ONE = new RegExp(
+export const ABOUT_ONE: RegExp = new RegExp(
   "\\b(ids?|uid|uuid|guid|sid|arn|name|login|slug|url|uri|href|link|path|ref|sha|sha256|commit|" +
     "hash|digest|checksum|fingerprint|thumbprint|etag|kid|prefix|suffix|hint|description|scopes?|" +
     "type|code|owner|user|account|email|at|by)$",

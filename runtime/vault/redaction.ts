@@ -26,6 +26,13 @@ export interface NamedSecret {
   isOrdinary?: boolean;
 }
 
+/** Where a text spells a secret. */
+export interface Place {
+  name: string;
+  start: number;
+  end: number;
+}
+
 /** Gives what takes the place of the text that spells a secret. */
 type Replacer = (spelled: string, name: string) => string;
 
@@ -100,6 +107,17 @@ export class Redactor {
       },
       text,
     );
+  }
+
+  /** Where `text` would replace something. Places may overlap, or lie within a mark. */
+  places(text: string): Place[] {
+    return this.#candidates(text).flatMap((rule) => {
+      const pattern = this.#isForData && rule.isOrdinary ? rule.labelledPattern : rule.pattern;
+      return Array.from(
+        text.matchAll(pattern),
+        ({ 0: spelled, index }) => ({ name: rule.name, start: index, end: index + spelled.length }),
+      );
+    });
   }
 
   /** Redacts JSON text, which stays valid and otherwise unchanged. */

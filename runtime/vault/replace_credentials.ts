@@ -41,10 +41,12 @@ export function concealer(marks: Map<string, string>): <T extends Json>(shown: T
 
 /** A mark that is not among the `values` stays. */
 export function replaceMarks<T extends Json>(value: T, values: Map<string, string>): T {
+  const needsEscapes = values.values().some((one) => JSON.stringify(one) !== `"${one}"`);
   const replaceIn = (json: string): string =>
     mapJsonScalars(json, (text) => {
       if (!text.includes(SEALED)) return text;
-      if (jsonIn(text)) return replaceIn(text);
+      // To write a string of JSON again could change how the rest of it is spelled.
+      if (needsEscapes && jsonIn(text)) return replaceIn(text);
       return text.replace(SEALED_MARK, (mark) => values.get(mark) ?? mark);
     });
   return parseArgumentJson(replaceIn(stringifyJson(value))) as T;

@@ -5,16 +5,26 @@ import { markOf, partsOfMark } from "../query/sealed_marks.ts";
 import { importKey, seal, unseal } from "./cipher.ts";
 import { isDistinctive } from "./credential_names.ts";
 import type { FoundCredential } from "./find_credentials.ts";
-import { SEALED_STORE } from "./sealer.ts";
+import { ANY_ORIGIN, SEALED_STORE } from "./sealer.ts";
 
 /** Every command decrypts this many, to know them if they come back under another name. */
 const MOST_WATCHED = 50;
-const MIGRATIONS = [`
+/** Only a command that runs a process decrypts these. */
+const MOST_PRINTED = 100;
+/** The last three digits of the id that stands for a value count within its batch. */
+const BATCH_SIZE = 16 ** 3;
+const MIGRATIONS = [
+  `
   CREATE TABLE sealed (
     id TEXT NOT NULL, origin TEXT NOT NULL, name TEXT NOT NULL, sealed BLOB NOT NULL,
     seen_at INTEGER, PRIMARY KEY (id, origin));
   CREATE INDEX sealed_by_time ON sealed (seen_at);
-`];
+`,
+  `
+  ALTER TABLE sealed ADD COLUMN printed_at INTEGER;
+  CREATE INDEX sealed_by_printing ON sealed (printed_at);
+`,
+];
 
 export interface SealedValue extends FoundCredential {
   origin: string;
@@ -32,6 +42,7 @@ export class SealedStore {
   readonly #keyBytes: () => Promise<Uint8Array<ArrayBuffer>>;
   #cipherKey: Promise<CryptoKey> | undefined;
   #idKey: Promise<CryptoKey> | undefined;
+  readonly #batches = new Map<string, Promise<string[]>>();
 
   constructor(home: Home, keyBytes: () => Promise<Uint8Array<ArrayBuffer>>) {
     this.#home = home;
@@ -39,15 +50,16 @@ export class SealedStore {
   }
 
   /** Stores values and gives their marks. The same value for the same origin always has the same mark. */
-  async add(values: FoundCredential[], origin: string): Promise<string[]> {
+  async add(values: FoundCredential[], origin: string, arePrinted = false): Promise<string[]> {
     const [key, place] = [await this.#key(), (await this.#digest(`origin ${origin}`)).slice(0, 4)];
     const rows = await Promise.all(values.map(async ({ name, value }) => {
       const id = await this.idOf(value) + place;
       const sealed = await seal(key, labelOf({ id, origin }), new TextEncoder().encode(value));
       return [id, origin, name, sealed, isDistinctive(value) ? Date.now() : null] as const;
     }));
-    const sql = "INSERT INTO sealed VALUES (?, ?, ?, ?, ?) " +
-      "ON CONFLICT DO UPDATE SET seen_at = excluded.seen_at";
+    const time = arePrinted ? "printed_at" : "seen_at";
+    const sql = `INSERT INTO sealed (id, origin, name, sealed, ${time}) VALUES (?, ?, ?, ?, ?) ` +
+      `ON CONFLICT DO UPDATE SET ${time} = excluded.${time}`;
     const database = this.#database();
     return database.write(() =>
       rows.map((row) => {
@@ -58,14 +70,46 @@ export class SealedStore {
     );
   }
 
+  /** For a log with a token in each line. To encrypt each value by itself would take minutes. */
+  async addInBatches(values: FoundCredential[]): Promise<string[]> {
+    const marks: string[] = [];
+    for (let from = 0; from < values.length; from += BATCH_SIZE) {
+      const batch = values.slice(from, from + BATCH_SIZE);
+      const json = JSON.stringify(batch.map(({ value }) => value));
+      const row = { id: (await this.#digest(`batch ${json}`)).slice(0, 13), origin: ANY_ORIGIN };
+      const sealed = await seal(await this.#key(), labelOf(row), new TextEncoder().encode(json));
+      const sql = "INSERT OR IGNORE INTO sealed (id, origin, name, sealed) VALUES (?, ?, '', ?)";
+      this.#database().run(sql, row.id, row.origin, sealed);
+      const idAt = (at: number) =>
+        row.id.slice(0, 9) + at.toString(16).padStart(3, "0") + row.id.slice(9);
+      marks.push(...batch.map(({ name }, at) => markOf(name, idAt(at))));
+    }
+    return marks;
+  }
+
   /** That part of a mark's id which stands for the value. Without the key it says nothing of it. */
   async idOf(value: string): Promise<string> {
     return (await this.#digest(`value ${value}`)).slice(0, 12);
   }
 
   /** Nothing for a mark from another vault. */
-  find(mark: string): Promise<SealedValue[]> {
-    return this.#read("SELECT * FROM sealed WHERE id = ?", partsOfMark(mark).id);
+  async find(mark: string): Promise<SealedValue[]> {
+    const { name, id } = partsOfMark(mark);
+    const [sql, batch] = ["SELECT * FROM sealed WHERE id = ?", id.slice(0, 9) + id.slice(12)];
+    const found = this.#batches.has(batch) ? [] : await this.#read(sql, id);
+    if (found.length > 0) return found;
+    const values = await this.#batches.getOrInsertComputed(
+      batch,
+      async () => JSON.parse((await this.#read(sql, batch))[0]?.value ?? "[]"),
+    );
+    if (values.length === 0) this.#batches.delete(batch);
+    const value = values[parseInt(id.slice(9, 12), 16)];
+    return value === undefined ? [] : [{ name, origin: ANY_ORIGIN, value }];
+  }
+
+  printed(): Promise<SealedValue[]> {
+    const sql = "SELECT * FROM sealed WHERE printed_at NOT NULL ORDER BY printed_at DESC LIMIT ?";
+    return this.#read(sql, MOST_PRINTED);
   }
 
   watched(): Promise<SealedValue[]> {

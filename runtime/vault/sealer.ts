@@ -18,6 +18,9 @@ export const ANY_ORIGIN = "*";
 /** As long as a PIN. */
 const SHORTEST_WATCHED = 4;
 
+/** Of more values than this in one text, the rest are stored in batches, and not watched for. */
+const MOST_SINGLE = 500;
+
 /** JSON may escape any character of a mark. */
 const ESCAPED_MARK = /\\u00(2[3de]|3[\da]|[4-7])/i;
 
@@ -33,13 +36,16 @@ export interface Destination {
   origin?: string;
   /** How a message names it. */
   label: string;
-  /** A mark that this home did not make stays as it is. */
-  allowsUnknown?: boolean;
 }
 
 export class Sealer {
   /** Knows those that were sealed lately, and all that this command has met. */
   readonly redactor: Redactor = new Redactor([]);
+  /**
+   * Knows what processes printed lately. Those may be samples in a user's files, so they are only
+   * ever sealed: to redact or refuse them would lose data.
+   */
+  #printed: Promise<Redactor> | undefined;
   readonly #home: Home;
   readonly #keyBytes: () => Promise<Uint8Array<ArrayBuffer>>;
   #store: Promise<SealedStore> | undefined;
@@ -123,6 +129,68 @@ export class Sealer {
     }));
   }
 
+  /** What to look for in a process's output, from now on with those that were `found` in one. */
+  async knownInOutput(found: FoundCredential[] = []): Promise<Redactor> {
+    const printed = await this.#knownPrinted();
+    if (found.length > 0) {
+      const { isDistinctive } = await import("./credential_names.ts");
+      printed.learn(found.filter(({ value }) => isDistinctive(value)));
+    }
+    return printed.forData;
+  }
+
+  /** Seals what a process printed, and gives each mark by its value. */
+  async marksForPrinted(found: FoundCredential[]): Promise<Map<string, string>> {
+    const distinct = new Map<string, FoundCredential>();
+    for (const one of found) distinct.getOrInsert(one.value, one);
+    const all = [...distinct.values()];
+    const made = (await this.#marksOf(all.slice(0, MOST_SINGLE), ANY_ORIGIN, true))
+      .concat(await (await this.#open()).addInBatches(all.slice(MOST_SINGLE)));
+    return new Map(all.map(({ value }, at) => [value, made[at]!]));
+  }
+
+  /**
+   * Puts the values back in the text of a file, byte for byte. A mark that this home did not make is
+   * only text. One of an origin's throws if there is a `destination`, and else stays.
+   */
+  async restore(text: string, destination?: Destination): Promise<string> {
+    const opened = new Map<string, SealedValue>();
+    for (const mark of marksIn(text)) {
+      const all = await this.find(mark);
+      const fit = all.find(({ origin }) => origin === ANY_ORIGIN);
+      if (fit) opened.set(mark, fit);
+      else if (all[0] && destination) throw refusal(mark, all[0], destination);
+    }
+    if (opened.size === 0) return text;
+    const { isDistinctive, isStock } = await import("./credential_names.ts");
+    (await this.#knownPrinted()).learn(
+      opened.values().take(MOST_SINGLE).filter(({ value }) => value.length >= SHORTEST_WATCHED)
+        .map((one) => ({
+          ...one,
+          isWord: !isDistinctive(one.value),
+          isOrdinary: isStock(one.value),
+        })).toArray(),
+    );
+    const values = new Map([...opened].map(([mark, { value }]) => [mark, value]));
+    return (await import("./replace_credentials.ts")).replaceMarks(text, values);
+  }
+
+  /** The same for bytes. It gives the very array if that has no mark to open. */
+  async restoreBytes(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array<ArrayBuffer>> {
+    const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+    if (!text.includes(SEALED)) return bytes;
+    const isUtf8 = !text.includes("\uFFFD");
+    const spelled = isUtf8 ? text : atob(bytes.toBase64());
+    const restored = await this.restore(spelled);
+    if (restored === spelled) return bytes;
+    return isUtf8 ? new TextEncoder().encode(restored) : Uint8Array.fromBase64(btoa(restored));
+  }
+
+  /** Whether this command has made a mark, or opened one. */
+  get hasMetMarks(): boolean {
+    return this.#marks.size + this.#values.size > 0;
+  }
+
   /** Throws unless each sealed value in it may go there. Gives the mark of each of those too. */
   async unseal<T extends Json>(
     value: T,
@@ -132,7 +200,6 @@ export class Sealer {
     for (const mark of marksIn(stringifyJson(value))) {
       const all = await this.find(mark);
       const fit = all.find(({ origin }) => origin === ANY_ORIGIN || origin === destination.origin);
-      if (all.length === 0 && destination.allowsUnknown) continue;
       if (!fit) throw refusal(mark, all[0], destination);
       opened.set(mark, fit);
     }
@@ -180,10 +247,19 @@ export class Sealer {
     return (await this.#open()).idOf(value);
   }
 
-  async #marksOf(values: FoundCredential[], origin: string): Promise<string[]> {
+  #knownPrinted(): Promise<Redactor> {
+    return this.#printed ??= Promise.try(async () =>
+      new Redactor(
+        this.#home.has(SEALED_STORE) ? await (await this.#open()).printed() : [],
+        [this.redactor],
+      )
+    );
+  }
+
+  async #marksOf(values: FoundCredential[], origin: string, arePrinted = false): Promise<string[]> {
     const keyOf = ({ value }: FoundCredential) => `${origin} ${value}`;
     const fresh = values.filter((one) => !this.#marks.has(keyOf(one)));
-    const made = fresh.length > 0 ? await (await this.#open()).add(fresh, origin) : [];
+    const made = fresh.length > 0 ? await (await this.#open()).add(fresh, origin, arePrinted) : [];
     fresh.forEach((one, at) => this.#marks.set(keyOf(one), made[at]!));
     return values.map((one) => this.#marks.get(keyOf(one))!);
   }

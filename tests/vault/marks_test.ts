@@ -98,7 +98,7 @@ Deno.test("a body prints a mark, passes it on and reads the text around it", asy
   assert.deepEqual(result, [true, "7"]);
 });
 
-Deno.test("a query over redacted output is right or fails", async () => {
+Deno.test("a query over sealed output is right or fails", async () => {
   const rote = new Cli();
   await rote.ok("init", "w");
   const print = (word) =>
@@ -117,12 +117,12 @@ Deno.test("a query over redacted output is right or fails", async () => {
   await print("postgres");
   assert.equal(await rote.query("@1", `${lines} | map(select(startswith("post"))) | length`), 1);
   await print("post9Xq27Lm");
-  assert.deepEqual(await rote.query("@2", lines), ["app", "[redacted:PGPASSWORD]", ""]);
+  assert.match((await rote.query("@2", lines)).join(), /^app,\[sealed:PGPASSWORD#\w{16}\],$/);
   assert.equal(await rote.query("@2", `${lines} | .[0] == "app"`), true);
   for (const rest of ['map(select(startswith("post"))) | length', ".[1] | length", ".[1][:4]"]) {
     assert.match(
       await rote.fails(1, "@2", `${lines} | ${rest}`),
-      /a secret that was redacted/,
+      /computes with a sealed credential/,
       rest,
     );
   }

@@ -186,7 +186,7 @@ Deno.test("on the command line a credential is printed only by token get --revea
   const script = ["sh", "-c", 'test "$2" = "$PGPASSWORD" && echo "${#2} password=$2"', "sh"];
   const flags = ["--read-only", "--env", "PGPASSWORD=letmein"];
   await rote.ok("proc", "run", ...flags, "--", ...script, "--password", "letmein");
-  assert.equal(await rote.query("@2", ".stdout.text"), "7 password=[redacted:password]\n");
+  assert.match(await rote.query("@2", ".stdout.text"), /^7 password=\[sealed:\w+#\w{16}\]\n$/);
 
   await rote.ok("adapter", "set", "api", "auth", "bearer");
   await rote.ok("token", "set", "api", "--from", "@1{.access_token}");

@@ -1,6 +1,7 @@
 /** The two kinds of agent: a model that is given tools, and a program that brings its own. */
 import { RoteError } from "../../base/errors.ts";
 import { UNLIMITED_MILLISECONDS } from "../../processes/job.ts";
+import { sealKnown } from "../../processes/sealed_output.ts";
 import { describeFailure, execute } from "../../processes/execute.ts";
 import { ending, headAndTail } from "../endings.ts";
 import type { CommandRow } from "../models/config.ts";
@@ -83,7 +84,7 @@ class ModelAgent implements Agent {
         },
       );
     }
-    const sent = typeof message === "string" ? host.gateway.vault.redactor.text(message) : message;
+    const sent = typeof message === "string" ? await concealed(message, host) : message;
     if (typeof sent === "string") host.note({ type: "message", role: "user", text: sent });
     const turn = await this.#conversation!.next(sent, signal);
     const { provider, model } = this.#model;
@@ -116,9 +117,14 @@ export async function useTool(
       return { text: paragraphs([error.message, error.hint]), isError: true };
     },
   );
-  const result = { text: host.gateway.vault.redactor.text(text), isError };
+  const result = { text: await concealed(text, host), isError };
   host.note({ type: "message", role: "tool", tool: name, text: result.text, is_error: isError });
   return result;
+}
+
+/** A sealed value leaves its mark and is not redacted, so that the agent can write it back. */
+function concealed(text: string, { gateway: { vault } }: Bench["host"]): Promise<string> {
+  return sealKnown(vault.namedRedactor.text(text), vault);
 }
 
 function commandAgent(
@@ -130,9 +136,7 @@ function commandAgent(
     hasSession: false,
     tokens: 0,
     async work(message) {
-      const text = host.gateway.vault.redactor.text(
-        `${paragraphs([prompt.system, prompt.task, message])}\n`,
-      );
+      const text = await concealed(`${paragraphs([prompt.system, prompt.task, message])}\n`, host);
       host.note({ type: "message", role: "user", text });
       const done = await execute({ argv, stdin: { text }, timeoutMs: UNLIMITED_MILLISECONDS }, {
         enclosure,

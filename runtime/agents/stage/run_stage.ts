@@ -2,6 +2,7 @@
 import { asRoteError, type RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { mapValues } from "../../base/json.ts";
+import { sealKnown } from "../../processes/sealed_output.ts";
 import { type Check, Cycle, rejectedIf } from "../checks/check.ts";
 import { compileSchema } from "../checks/schema.ts";
 import { asEnding, ending } from "../endings.ts";
@@ -11,6 +12,7 @@ import { openBroker } from "./broker.ts";
 import { Clock } from "./clock.ts";
 import { Controls } from "./controls.ts";
 import { Desk } from "./desk.ts";
+import { FileMarks } from "./file_marks.ts";
 import { localContext } from "./local_context.ts";
 import { tryPlay } from "./play_first.ts";
 import { paragraphs, promptOf, questionOf } from "./prompt.ts";
@@ -27,7 +29,12 @@ type Local = Awaited<ReturnType<typeof localContext>>;
 /** Throws a `RoteError` whose details name the cause, or the reason of the host's signal. */
 export async function runStage(brief: Brief, host: Host): Promise<Accepted> {
   const local = await localContext(brief, host.warn);
-  using desk = new Desk(brief, local.skills);
+  const { sealer } = host.gateway.vault;
+  const inputs = await Promise.all(brief.inputs.map(async (input) => ({
+    ...input,
+    bytes: await sealer.restoreBytes(input.bytes as Uint8Array<ArrayBuffer>),
+  })));
+  using desk = new Desk({ ...brief, inputs }, local.skills);
   return await new StageRun(brief, desk, host).run(local);
 }
 
@@ -106,9 +113,9 @@ class StageRun {
   async #produce(local: Local): Promise<Accepted["output"]> {
     const [brief, desk, host, signal] = [this.#brief, this.#desk, this.#host, this.#signal];
     await this.#scripts.hook("before");
-    const trace = this.#trace = new StageTrace(brief, desk, host);
+    const trace = this.#trace = await StageTrace.open(brief, desk, host);
     const tools = [
-      ...workTools(desk, trace, signal),
+      ...workTools(desk, { trace, vault: host.gateway.vault, signal }),
       ...brief.subflows.length > 0
         ? [subflowTool(brief, { desk, host, signal, clock: this.#clock })]
         : [],
@@ -124,8 +131,10 @@ class StageRun {
       signal,
       prompt: promptOf(brief, desk, local),
     });
+    const marks = new FileMarks(desk, host.gateway.vault);
     const round = async (message?: string) => {
-      await this.#clock.running(() => agent.work(message).then(broker.settled));
+      await this.#clock.running(() => agent.work(message).then(broker.settled))
+        .finally(() => host.signal.aborted || marks.restore());
       this.#watchTmp();
       signal.throwIfAborted();
     };
@@ -143,7 +152,7 @@ class StageRun {
     }
     await this.#scripts.hook("success");
     if (this.#output() !== text) throw ending("fault", "the output changed after it was accepted");
-    return { extension: desk.extension, text };
+    return { extension: desk.extension, text: await sealKnown(text, host.gateway.vault) };
   }
 
   /** Gives the text that the checks have seen. */
@@ -159,7 +168,8 @@ class StageRun {
         }
         text = read.text;
         return rejectedIf(
-          host.gateway.vault.redactor.text(text) !== text && "$OUTPUT holds a secret. Take it out.",
+          host.gateway.vault.namedRedactor.text(text) !== text &&
+            "$OUTPUT holds a secret. Take it out.",
         );
       },
     };

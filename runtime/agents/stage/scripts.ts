@@ -2,6 +2,7 @@
 import { sha256 } from "../../base/hash.ts";
 import { joinBytes } from "../../base/streams.ts";
 import { shownText } from "../../base/utf8.ts";
+import { sealPrinted } from "../../processes/sealed_output.ts";
 import { ACCEPTED, type Check, reasonIn } from "../checks/check.ts";
 import { ending, headAndTail } from "../endings.ts";
 import type { Brief, Host, Script } from "./brief.ts";
@@ -85,7 +86,7 @@ export class Scripts {
       throw ending("timeout", `${name} did not end within ${seconds} s`, { isFault: true });
     }
     // The agent is not told where the assembly is.
-    const text = gateway.vault.redactor.text(shownText(joinBytes(chunks)))
+    const text = (await sealPrinted(shownText(joinBytes(chunks)), gateway.vault))
       .replaceAll(path, name);
     if (!CANNOT_RUN.includes(exit!)) return { exit, text };
     throw ending(

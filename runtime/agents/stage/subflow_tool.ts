@@ -33,7 +33,7 @@ export function subflowTool(
     ];
     if (ended.extension === undefined) return `${head}\n${shown}`;
     const [name, bytes] = [`output.${ended.extension}`, new TextEncoder().encode(ended.text)];
-    Deno.writeFileSync(`${folder}/${name}`, bytes);
+    Deno.writeFileSync(`${folder}/${name}`, await host.gateway.vault.sealer.restoreBytes(bytes));
     const size = `${plural(bytes.length, "byte")}, ${
       plural(ended.text.split(/\n(?!$)/).length, "line")
     }`;

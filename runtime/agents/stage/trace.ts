@@ -6,6 +6,7 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  mapScalars,
   mapValues,
   parseArgumentJson,
   stringifyJson,
@@ -14,6 +15,7 @@ import { listOf } from "../../base/text.ts";
 import { performProcess } from "../../processes/action.ts";
 import type { Executed, Invocation } from "../../processes/execute.ts";
 import { processJournal, sentOf } from "../../processes/recording.ts";
+import { sealKnown } from "../../processes/sealed_output.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { isVariableName } from "../../query/references.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
@@ -50,7 +52,17 @@ export class StageTrace {
   /** The last command that changed `$OUTPUT`, if a step could repeat it. */
   #writer: { stamp: string | undefined; command: string } | undefined;
 
-  constructor(brief: Brief, desk: Desk, host: Host) {
+  /** The files in `$INPUT` have the values of their marks, and the variables are stored. */
+  static async open(brief: Brief, desk: Desk, host: Host): Promise<StageTrace> {
+    const [values, texts] = [valuesIn(desk), [] as string[]];
+    mapScalars(values, (one) => typeof one === "string" && texts.push(one));
+    const sealed = new Map<Json, Json>();
+    for (const text of texts) sealed.set(text, await sealKnown(text, host.gateway.vault));
+    const stored = mapScalars(values, (one) => sealed.get(one) ?? one) as JsonObject;
+    return new StageTrace(brief, desk, host, stored);
+  }
+
+  private constructor(brief: Brief, desk: Desk, host: Host, values: JsonObject) {
     this.#brief = brief;
     this.#desk = desk;
     this.#host = host;
@@ -59,7 +71,7 @@ export class StageTrace {
       return name ? [[name, slot === "OUTPUT" ? dirname(path) : path]] : [];
     });
     this.variables = host.gateway.vault.redactor.value({
-      ...valuesIn(desk),
+      ...values,
       ...Object.fromEntries(places),
     });
   }

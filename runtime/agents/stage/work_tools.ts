@@ -1,9 +1,12 @@
 /** The tools with which a model reads, writes and runs things. All of them work within the sandbox. */
 import { RoteError } from "../../base/errors.ts";
 import { count, text } from "../../plays/schema_parts.ts";
+import { sealPrinted } from "../../processes/sealed_output.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
+import type { OpenVault } from "../../vault/open_vault.ts";
 import { headAndTail } from "../endings.ts";
 import type { Desk } from "./desk.ts";
+import { refuseRedactions } from "./file_marks.ts";
 import { type Tool, tool } from "./tool.ts";
 import type { StageTrace } from "./trace.ts";
 
@@ -15,7 +18,16 @@ const PATH = {
 };
 const STRING = { type: "string" };
 
-export function workTools(desk: Desk, trace: StageTrace, signal: AbortSignal): Tool[] {
+export function workTools(
+  desk: Desk,
+  { trace, vault, signal }: { trace: StageTrace; vault: OpenVault; signal: AbortSignal },
+): Tool[] {
+  /** What the model wrote, with the values for the marks that it was shown. */
+  const unsealed = (text: string, path: string) => {
+    if (desk.expand(path) === desk.slots.OUTPUT) return vault.sealer.restore(text);
+    refuseRedactions(text, vault);
+    return vault.sealer.restore(text, { label: `the file ${path}` });
+  };
   const readText = async (path: string) => {
     const bytes = await desk.enclosure.readFile(desk.expand(path));
     const found = ifReachable(() =>
@@ -40,19 +52,23 @@ export function workTools(desk: Desk, trace: StageTrace, signal: AbortSignal): T
       takes: { path: PATH, offset: count, limit: count },
       optional: ["offset", "limit"],
       run: async ({ path, offset = 1, limit = Infinity }) =>
-        linesOf(await readText(path), offset, limit),
+        linesOf(await sealPrinted(await readText(path), vault), offset, limit),
     }),
     tool<{ path: string; content: string }>({
       name: "write",
       description: "Create or replace a file, and the folders that lead to it.",
       takes: { path: PATH, content: STRING },
-      run: ({ path, content }) => writeText(path, content),
+      run: async ({ path, content }) => writeText(path, await unsealed(content, path)),
     }),
     tool<{ path: string; old: string; new: string }>({
       name: "edit",
       description: "Replace a text that stands exactly once in a file.",
       takes: { path: PATH, old: text, new: STRING },
-      async run({ path, old, new: replacement }) {
+      async run({ path, ...given }) {
+        const [old, replacement] = [
+          await unsealed(given.old, path),
+          await unsealed(given.new, path),
+        ];
         const whole = await readText(path);
         // Models write LF, whatever the file has.
         const spelled = (part: string) =>
@@ -72,6 +88,7 @@ export function workTools(desk: Desk, trace: StageTrace, signal: AbortSignal): T
       takes: { command: text, timeout: count },
       optional: ["timeout"],
       async run({ command, timeout = COMMAND_SECONDS }) {
+        refuseRedactions(command, vault);
         const { body: { stdout, stderr }, problem, hint } = await trace.shell(command, {
           timeoutMs: timeout * 1000,
           signal,

@@ -1,0 +1,49 @@
+/** A model is shown marks in the place of credentials, and none may end up in a file that it writes. */
+import { RoteError } from "../../base/errors.ts";
+import type { OpenVault } from "../../vault/open_vault.ts";
+import type { Desk } from "./desk.ts";
+
+const REDACTION = /\[redacted:([\w.-]+)\]/g;
+/** Lists the text files that have changed since `$1` and hold a mark. */
+const FIND_MARKED = 'since=$1; shift; find "$@" -name .git -prune -o -type f -newer "$since" ' +
+  "-exec grep -lI --null '\\[sealed:' {} + 2>/dev/null; :";
+
+/** What a secret of the vault left behind cannot be put back, since a stage may not have that. */
+export function refuseRedactions(text: string, vault: OpenVault): void {
+  const [mark] = text.matchAll(REDACTION).find(([, name]) => vault.secret(name!)) ?? [];
+  if (mark === undefined) return;
+  throw new RoteError("usage", `${mark} only stands for a secret, and would take its place`, {
+    hint: "use edit on the text around it",
+  });
+}
+
+export class FileMarks {
+  readonly #desk: Desk;
+  readonly #vault: OpenVault;
+  readonly #stamp: string;
+
+  /** Only files that change from now on are looked at. */
+  constructor(desk: Desk, vault: OpenVault) {
+    this.#desk = desk;
+    this.#vault = vault;
+    this.#stamp = desk.show(".started", "");
+  }
+
+  /** For what rote did not write itself: by an agent's own tools, or by `rote query … > FILE`. */
+  async restore(): Promise<void> {
+    const [{ scriptEnclosure: enclosure, writable }, { sealer }] = [this.#desk, this.#vault];
+    if (!sealer.hasMetMarks) return;
+    const request = { args: [this.#stamp, ...writable], action: "look for marks in its files" };
+    const paths = new TextDecoder().decode(await enclosure.shell(FIND_MARKED, request));
+    for (const path of new Set(paths.split("\0").filter(Boolean))) {
+      const bytes = await enclosure.readFile(path);
+      const restored = await sealer.restoreBytes(bytes);
+      if (restored === bytes) continue;
+      await enclosure.shell('cat >"$1"', {
+        args: [path],
+        stdin: restored,
+        action: `write ${path}`,
+      });
+    }
+  }
+}

@@ -1,0 +1,49 @@
+/** Tells a credential from the code, sample or checksum that stands under the same name in a text. */
+import { isPlaceholder, isStock, looksIssued, looksRandom } from "./credential_names.ts";
+
+const WORD = /[A-Z]?[a-z]{3,}|(?<![A-Za-z\d])[A-Z]{2,14}(?![a-z\d])|(?<![A-Za-z\d])[a-z]{2}\b/g;
+const SAMPLE =
+  /(^|[^a-z])(test(ing)?|fake|dummy|example|sample|your|my|some|change|replace|placeholder|foo|bar|baz|mock(ed)?|todo|here|invalid|wrong|bad)([^a-z]|$)/i;
+const VOCABULARY =
+  /^(?:[_. -]?(?:access|refresh|id|api|auth|client|private|new|old|current|user|db|bearer|session|tokens?|secrets?|keys?|pass(?:word|wd|phrase)?|pwd?|credentials?|value|name))+$/i;
+const TYPE =
+  /^(str|bytes|int|any|bool(ean)?|number|object|text|nil|undefined|env|file|prompt|read|write)$/i;
+const CODE =
+  /^[$`(<{[*&!|>%@\\#?:=,;)-]|^[\w.:>?-]+[([<]|\$[{(]|\{\{|\{\w*\}|%[sd(]|^(self|this)\.|^\/[\^[(\\]/;
+const VERSION = /^[~^<>=v ]*\d+(\.[\dx*]+)+\b|^(npm|workspace|file|link|arn|urn|vault|op):/;
+const CHECKSUM = /^(sha\d+[-:=]|h1:|md5[-:])/;
+/** It goes with a secret key, and is none. */
+const AWS_KEY_ID = /^A[KS]IA[A-Z\d]{16}$/;
+const PATH = /^(~|\.{0,2}|[A-Z]:)[/\\][\w.-]+[/\\]|\.(json|ya?ml|pem|key|txt|[cm]?[jt]s|py|html?)$/;
+const PLAINLY_RANDOM = /^(?=[A-Za-z\d]{20,}$)\D*(\d+[A-Za-z]{1,5}){3}/;
+const FILLER = /(.)\1{7}|\.{3}/;
+
+/** `getAccessTokenForUser`, `new-password-2` and `DB_PASSWORD` are; `tok-9fK2mQ7x` is not. */
+export function isMadeOfWords(value: string): boolean {
+  if (/\d[A-Za-z]+\d+[A-Za-z]+\d/.test(value)) return false;
+  const words = value.match(WORD)?.filter((word) => /[aeiouy]|^.{2,4}$/i.test(word)) ?? [];
+  return words.join("").length >= 0.7 * value.replace(/[^A-Za-z\d]/g, "").length;
+}
+
+/** Whether no person would have typed it, so that even source code with it holds a credential. */
+export function isGenerated(value: string): boolean {
+  // Most tokens are told by this alone, which counts in a log that has one in each line.
+  if (PLAINLY_RANDOM.test(value)) return !/^sha\d|^0x|^A[KS]IA/.test(value);
+  return value.length >= 12 && looksIssued(value) && !isMadeOfWords(value) && !isOther(value) &&
+    !isSample(value);
+}
+
+/** `test-token`, `your_api_key`, `password` and `postgres` hide nothing. */
+export function isSample(value: string): boolean {
+  return isPlaceholder(value) || isStock(value) || TYPE.test(value) ||
+    (value.length < 60 && (FILLER.test(value) || VOCABULARY.test(value))) ||
+    (SAMPLE.test(value.replace(/([a-z])([A-Z])/g, "$1 $2")) &&
+      (isMadeOfWords(value) || !looksRandom(value)));
+}
+
+/** An expression, a template, a version, a checksum or a path. */
+export function isOther(value: string): boolean {
+  if (AWS_KEY_ID.test(value)) return true;
+  if (/^[\w+/=-]{20,}$/.test(value) && !isMadeOfWords(value)) return CHECKSUM.test(value);
+  return CODE.test(value) || VERSION.test(value) || CHECKSUM.test(value) || PATH.test(value);
+}

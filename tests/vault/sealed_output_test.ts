@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { Home } from "../../runtime/base/home.ts";
+import { sealPrinted } from "../../runtime/processes/sealed_output.ts";
+import { Vault } from "../../runtime/vault/vault.ts";
+import { Cli, filesHolding, scratch, writeFiles, writePlay } from "../support/cli.ts";
+import { Web } from "../support/servers.ts";
+import { bash, stage, Staging, STOP, write } from "../support/stages.ts";
+import { testNeeding } from "../support/needs.ts";
+
+const TOKEN = "k7Qm2xV9pL4sT8wZ3nB6cD1f";
+const CONFIG = String.raw`{ "url":"https:\/\/ada:hunter22@db\/x",${"\r"}
+  "api_key": "${TOKEN}\/Hj5Kr0Ye8", "password": "pa\"ss$1\u00e9x", "again": "${TOKEN}" }
+`;
+
+async function inVault(home, work) {
+  const opened = new Home(home);
+  try {
+    return await work(await new Vault(opened).open());
+  } finally {
+    opened.close();
+  }
+}
+
+Deno.test("sealed output is restored byte for byte by a later command, however many values it has", async () => {
+  const home = scratch();
+  const log = Array.from({ length: 5000 }, (_, at) => `GET / token=${TOKEN}${at}\n`).join("");
+  for (const text of [CONFIG, log]) {
+    const sealed = await inVault(home, (vault) => sealPrinted(text, vault));
+    assert.doesNotMatch(sealed, new RegExp(`${TOKEN}|Hj5Kr0Ye8|hunter22`));
+    assert.equal(sealed.split("\n").length, text.split("\n").length);
+    assert.equal(await inVault(home, ({ sealer }) => sealer.restore(sealed)), text);
+  }
+  assert.deepEqual(filesHolding(home, TOKEN), []);
+});
+
+Deno.test("a file that one step prints and the next writes is the same, and its credentials are not stored", async () => {
+  const rote = new Cli();
+  const latin1 = Uint8Array.from(`# caf\xe9\nAPI_KEY=x${TOKEN}\n`, (one) => one.charCodeAt(0));
+  writeFiles(rote.cwd, { a: CONFIG });
+  Deno.writeFileSync(`${rote.cwd}/b`, latin1);
+  const copy = (name, stream) => ({
+    [name]: {
+      type: "process.exec",
+      argv: ["sh", "-c", `cat ${rote.cwd}/${name} >&${stream === "stdout" ? 1 : 2}`],
+    },
+    [`${name}2`]: {
+      type: "process.exec",
+      argv: ["sh", "-c", `cat > ${rote.cwd}/${name}2`],
+      stdin: { from: `@${name}{.${stream}.text}` },
+    },
+  });
+  const play = writePlay({
+    permissions: { write: [rote.cwd] },
+    steps: { ...copy("a", "stderr"), ...copy("b", "stdout") },
+  });
+  await rote.ok("play", "run", play, "--yes");
+  assert.equal(Deno.readTextFileSync(`${rote.cwd}/a2`), CONFIG);
+  assert.deepEqual(Deno.readFileSync(`${rote.cwd}/b2`), latin1);
+  assert.deepEqual(filesHolding(rote.home, TOKEN), []);
+  assert.deepEqual(filesHolding(rote.home, latin1.toBase64()), []);
+});
+
+testNeeding(["curl"], '"log in by script, then use the token" compiles and replays', async () => {
+  const issued = [];
+  await using web = new Web(({ path, headers }) => {
+    if (path === "/login") issued.push(crypto.randomUUID().replaceAll("-", ""));
+    const isKnown = headers.get("authorization") === `Bearer ${issued.at(-1)}`;
+    return new Response(path === "/login" ? issued.at(-1) : isKnown ? "ada" : "nobody");
+  });
+  const rote = new Cli();
+  const script = `t=$(curl -fsS --noproxy '*' ${web.url}/login); echo "Signed in, token: $t."`;
+  writeFiles(rote.cwd, { "start.sh": script });
+  await rote.ok("init", "w");
+  const run = (...words) => rote.ok("proc", "run", "--read-only", "--", ...words);
+  assert.match(await run("sh", "start.sh"), /token: \[sealed:token#\w{16}\]\./);
+  const header = String.raw`Authorization: Bearer @1{.stdout.text | capture("n: (?<t>\\w+)").t}`;
+  await run("curl", "-fsS", "--noproxy", "*", "-H", header, `${web.url}/me`);
+  assert.equal(await rote.query("@2", ".stdout.text"), "ada");
+  await rote.ok("play", "compile", "--name", "me", "--share-fixture");
+  assert.equal(await rote.result("me"), "ada");
+  assert.equal(issued.length, 2);
+  for (const token of issued) assert.deepEqual(filesHolding(rote.home, token), []);
+});
+
+Deno.test("a stage is shown marks, and whatever way it writes one, the file gets the value", async () => {
+  const rote = new Staging().install({ "1-x.md": stage(), "2-y.md": stage() });
+  const text = `API_TOKEN=${TOKEN}\nDB_PASSWORD=swordfish\nPORT=1\n`;
+  writeFiles(rote.cwd, { ".env": text });
+  const shown = await inVault(rote.home, (vault) => sealPrinted(text, vault));
+  const [line] = shown.split("\n");
+  const result = await rote.output({
+    "1-x": [
+      { read: { path: ".env" } },
+      bash("cat .env"),
+      write(shown, "written"),
+      { edit: { path: ".env", old: line, new: `${line} # kept` } },
+      bash(`cat > typed <<'END'\n${shown}END`),
+      bash(`echo ${btoa(shown)} | base64 -d > decoded`),
+      write(shown),
+      STOP,
+    ],
+    "2-y": [bash('cat "$INPUT"/* | tee handed > "$OUTPUT"'), STOP],
+  });
+  assert.deepEqual((await rote.said("tool", "x")).slice(0, 2), [shown, shown]);
+  const read = (name) => Deno.readTextFileSync(`${rote.cwd}/${name}`);
+  assert.deepEqual(
+    [result, ...["written", "typed", "decoded", "handed"].map(read)],
+    Array(5).fill(text),
+  );
+  assert.equal(read(".env"), text.replace("\n", " # kept\n"));
+  for (const value of [TOKEN, "swordfish"]) assert.deepEqual(filesHolding(rote.home, value), []);
+});
