@@ -46,6 +46,7 @@ const QUOTED: Record<string, RegExp> = {
 const REST_OF_LINE = /\S{1,16384}(?=[ \t]*(?:#.*)?$)/my;
 const WORDS_OF_LINE = /[^\s#][^\r\n#]{0,200}(?<=\S)$/my;
 const TOKEN_TEXT = /[\w+/=.~%!*$|:-]{11,16384}[\w+/=~-]/y;
+const LONG_WORD = /[\w+/=.~%!*$|:-]{2000,16384}/y;
 /** What may come before a setting: an indent, or what a shell, grep, diff, `cat -n` or curl puts there. */
 const LINE_START =
   /^(?:[\w./-]+[:-])?(?:\s*\d+[:\t-])?[+<>-]?\s*(?:- |export |declare -x |set |ENV |\$env:|\/\/\S+:)?["']?$/;
@@ -90,12 +91,18 @@ export function credentialsInOutput(text: string): PlacedCredential[] {
   const found: PlacedCredential[] = [];
   const links = new Set<number>();
   LABEL.lastIndex = 0;
+  let previous = -Infinity;
   for (let match; (match = LABEL.exec(text));) {
     // What follows may be a label itself, as in `Authorization: Bearer`.
     LABEL.lastIndex = match.index + match[1]!.length;
     const label = labelOf(match, text);
     if (isLink(label)) links.add(label.valueAt);
     else for (const one of credentialsAfter(label, text)) found.push(one);
+    // Each label within one long word would have the rest of that word read again.
+    if (match.index - previous < 64 && matchAt(LONG_WORD, text, match.index)) {
+      LABEL.lastIndex = LONG_WORD.lastIndex;
+    }
+    previous = match.index;
   }
   for (const { 0: value, index } of text.matchAll(SHAPE)) {
     if (!links.has(index) && !isSample(value) && !isMadeOfWords(value)) {

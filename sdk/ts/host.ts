@@ -9,6 +9,8 @@ import {
   type HostReply,
   MOST_OPEN_REQUESTS,
 } from "./messages.ts";
+import { ignoreWidths } from "./readable.ts";
+import type * as SteadyWorld from "./steady_world.ts";
 import { setTrap } from "./traps.ts";
 import { writeAll } from "./write_all.ts";
 
@@ -95,6 +97,11 @@ async function receive<Message>(): Promise<Message> {
   unread = unread.slice(end + 1);
   const message = parseJson(line) as Partial<BodyStart>;
   entry ??= message.entry!;
+  if (message.rerunAt !== undefined) {
+    const world: typeof SteadyWorld = await import(import.meta.resolve("./steady_world.ts"));
+    world.steadyWorld(message.rerunAt, () => waiting.size > 0);
+    ignoreWidths();
+  }
   if (line.includes("[sealed:") || line.includes("[redacted:")) {
     // Deno would load a module whose name is written out at every start.
     const { guardMarks }: typeof MarkGuard = await import(import.meta.resolve("./mark_guard.ts"));

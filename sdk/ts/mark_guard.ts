@@ -1,6 +1,7 @@
 /**
  * Stops a body that computes with the mark of a credential as if it were the credential. A mark stays
  * a plain string, so that it can be printed and passed on. Nothing here runs until a body gets one.
+ * These checks name the use and stop at once. What they miss, the host finds by running the body again.
  */
 import { setTrap } from "./traps.ts";
 
@@ -9,8 +10,11 @@ const LONE_MARK = new RegExp(`^${MARK.source}$`);
 const SHORTEST_MARK = "[redacted:a]".length;
 /** A pattern that only lays text out or escapes it, as `"\n"` and `/[&<>]/g` do. */
 const LAYOUT = /^(\\[sSnrt]|[^\w.:=/-])+$/;
+const WORD_START = "c7b9d3a";
+const WORD = new RegExp(`${WORD_START}\\d+e*f`, "g");
 const SEARCHES = ["includes", "indexOf", "lastIndexOf", "startsWith", "endsWith", "search"];
 const REWRITES = ["match", "matchAll", "split", "replace", "replaceAll"];
+const TAKES = ["match", "matchAll", "split", "exec"];
 const CUTS = ["slice", "substring", "substr", "at", "charAt", "charCodeAt", "codePointAt"];
 const CONVERSIONS = ["toLowerCase", "toUpperCase", "localeCompare"];
 
@@ -100,14 +104,22 @@ function guardBuiltins(stop: Stop): void {
     Reflect.set(owner, name, function (this: unknown, ...all: unknown[]) {
       const text = isMethod ? this : all[0];
       if (isChecking || typeof text !== "string") return native.apply(this, all);
-      unchecked(() => {
+      const taken = unchecked(() => {
         if (text.length < SHORTEST_MARK || !examined(text).isMarked) return;
+        if (
+          TAKES.includes(name) && !LONE_MARK.test(text) && !isAboutMarks(isMethod ? all[0] : this)
+        ) {
+          const take = (words: string) =>
+            isMethod ? native.apply(words, all) : native.call(this, words);
+          return takenAsWords(text, take) ?? stop(refusal(`${name}()`, text));
+        }
         const isPattern = this instanceof RegExp;
         const call: Call = (text, given) =>
           isMethod ? native.apply(text, given) : native.call(isPattern ? given[0] : this, text);
         const given = isMethod ? all : isPattern ? [this] : [];
         if (check(text, given, call)) stop(refusal(`${name}()`, text));
       });
+      if (taken) return taken.result;
       // `split` would have `exec` checked again at each character. A callback is the body's own code.
       const run = () => native.apply(this, all);
       return typeof all[1] === "function" ? run() : unchecked(run);
@@ -122,11 +134,53 @@ function guardBuiltins(stop: Stop): void {
   guard(TextEncoder.prototype, "encode", isLone);
 }
 
+/**
+ * `/token=(\w+)/` and `split(":")` take a credential out of a text, and would stumble over a mark's
+ * signs. So they get a word of the same length for each mark. Nothing if they cut one.
+ */
+function takenAsWords(
+  text: string,
+  take: (words: string) => unknown,
+): { result: unknown } | undefined {
+  const [wordOf, markOf] = [new Map<string, string>(), new Map<string, string>()];
+  const words = text.replace(MARK, (mark) => {
+    const word = wordOf.getOrInsert(
+      mark,
+      `${WORD_START}${wordOf.size}`.padEnd(mark.length - 1, "e") + "f",
+    );
+    markOf.set(word, mark);
+    return word;
+  });
+  let isCut = false;
+  const restored = (part: unknown): unknown => {
+    if (part === words) return text;
+    if (typeof part === "string") {
+      const whole = part.replace(WORD, (word) => markOf.get(word) ?? word);
+      isCut ||= whole.includes(WORD_START) || whole.includes("eeeeef");
+      return whole;
+    }
+    if (part instanceof Iterator) return [...part].map(restored).values();
+    for (const [key, member] of Object.entries(part ?? {})) {
+      Reflect.set(part as object, key, restored(member));
+    }
+    return part;
+  };
+  const result = restored(take(words));
+  return isCut ? undefined : { result };
+}
+
+function soughtBy(pattern: unknown): string {
+  return pattern instanceof RegExp ? pattern.source : String(pattern);
+}
+
+function isAboutMarks(pattern: unknown): boolean {
+  return /\[(sealed|redacted)\b/.test(soughtBy(pattern));
+}
+
 /** Every mark fails `startsWith("tok_")`, so a second mark does not show that. */
 function searchesMark(text: string, given: unknown[], call: Call): boolean {
-  const sought = given[0] instanceof RegExp ? given[0].source : String(given[0]);
-  if (/\[(sealed|redacted)\b/.test(sought)) return false;
-  if (LONE_MARK.test(text)) return !LAYOUT.test(sought);
+  if (isAboutMarks(given[0])) return false;
+  if (LONE_MARK.test(text)) return !LAYOUT.test(soughtBy(given[0]));
   return differsWithOtherMark(text, given, call);
 }
 

@@ -68,6 +68,8 @@ export interface BodyStart {
   animate?: boolean;
   /** Only finds out whether the entry can be loaded, and runs none of it. */
   checkOnly?: boolean;
+  /** The time, for a body that is only run again to be compared with itself. */
+  rerunAt?: number;
 }
 
 /** A process that a flow asks for. */

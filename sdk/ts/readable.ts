@@ -1,8 +1,12 @@
 /** Lays a result out for people, and leaves nothing of it out. */
 import { asText, stringifyJson } from "./json.ts";
 
-const WIDEST_TABLE = 160;
-const LONGEST_HEADLINE = 200;
+const limits = { table: 160, headline: 200 };
+
+/** A value and the mark of it differ in length, and two runs that are compared must lay them out alike. */
+export function ignoreWidths(): void {
+  limits.table = limits.headline = Infinity;
+}
 
 /** A list of flat objects is a table, another list has a line for each value, and an object one for each key. */
 export function readable(value: unknown): string {
@@ -23,7 +27,7 @@ export function readable(value: unknown): string {
 /** One line: the value if it is short, and else how much there is of it. */
 export function headline(value: unknown): string {
   const text = isCell(value) ? asText(value) : stringifyJson(value);
-  if (text.length <= LONGEST_HEADLINE) return text;
+  if (text.length <= limits.headline) return text;
   if (!isNested(value)) return `${text.length} characters of text`;
   return Array.isArray(value)
     ? `${value.length} items`
@@ -49,7 +53,7 @@ function tableOf(items: unknown[]): string | undefined {
   const widths = keys.map((_, at) =>
     rows.reduce((most, row) => Math.max(most, row[at]!.length), 0)
   );
-  if (keys.length === 0 || widths.reduce((sum, width) => sum + width + 2, 0) > WIDEST_TABLE) {
+  if (keys.length === 0 || widths.reduce((sum, width) => sum + width + 2, 0) > limits.table) {
     return undefined;
   }
   return rows.map((row) => row.map((cell, at) => cell.padEnd(widths[at]!)).join("  ").trimEnd())

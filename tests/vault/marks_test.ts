@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { Redactor } from "../../runtime/vault/redaction.ts";
 import { Cli, filesHolding, writePlay } from "../support/cli.ts";
 import { specSession } from "../support/library.ts";
-import { openapi, operation } from "../support/servers.ts";
+import { testNeeding } from "../support/needs.ts";
+import { writeFlow, writeScript } from "../support/plays.ts";
+import { jsonBody, openapi, operation } from "../support/servers.ts";
 
 const TOKEN = "tok_1NirD82eZvKYlo2CIvbtLWuY";
 const SPEC = openapi({ "/db": { get: operation("db") } });
@@ -78,6 +80,74 @@ Deno.test("a body that computes with a mark stops, even if it catches errors", a
       use,
     );
   }
+});
+
+Deno.test("a use of a mark that no call gives away is found by running the body on a stand-in", async () => {
+  await using session = await specSession(SPEC, { answer });
+  const run = (code) =>
+    session.rote.run(writePlay({ steps }, BODY + code), {}, { approve: () => true });
+  const uses = [
+    "((text) => text.length)(b.card_token)",
+    '((text) => text[0] === "t")(b.card_token)',
+    '["postgres"].includes(b.password)',
+    'Buffer.from(`ada:${b.card_token}`).toString("base64")',
+  ];
+  for (const use of uses) {
+    await assert.rejects(
+      run(`out.result([crypto.randomUUID(), ${use}]);`),
+      /computes with \[sealed:/,
+      use,
+    );
+  }
+  const { result } = await run(`out.result([
+    crypto.randomUUID(), new Date(), Math.random(), ["other"].includes(b.card_token),
+    /token: (\\w+)/.exec("token: " + b.card_token)[1] === Object.values(b).at(-1),
+  ]);`);
+  assert.deepEqual(result.slice(3), [false, true]);
+});
+
+testNeeding(["python3"], "a flow that computes with a mark stops before it writes", async () => {
+  const spec = openapi({
+    ...SPEC.paths,
+    "/notes": { post: operation("addNote", [], jsonBody({ type: "object" })) },
+  });
+  await using session = await specSession(spec, { answer });
+  const front = {
+    metadata: { requires_endpoints: ["adapter/api"] },
+    write_permissions: [{ adapter: "api", tool: "addNote" }],
+  };
+  const typescript = (text) =>
+    writeFlow(
+      front,
+      `const api = rote.adapter("api");
+      const [t] = [(await api.call("db", {})).card_token];
+      await api.call("addNote", { text: ${text} }).catch(() => {});`,
+    );
+  const python = (text) =>
+    writeScript(
+      "flow.py",
+      `# @rote-frontmatter
+# ---
+# ${JSON.stringify({ name: "flow", ...front })}
+# ---
+import asyncio, base64
+from rote import Rote
+async def main():
+    api = Rote().adapter("api")
+    t = (await api.call("db"))["card_token"]
+    await api.call("addNote", {"text": ${text}})
+asyncio.run(main())`,
+    );
+  const run = (flow) => session.rote.run(flow, {}, { approve: () => true });
+  const notes = () => session.web.requests.filter(({ path }) => path === "/notes");
+  const wrong = ["t[:4]", 'base64.b64encode(f"a:{t}".encode()).decode()', 'len(f"a {t}")'];
+  for (const flow of [typescript("[...t].length"), ...wrong.map(python)]) {
+    await assert.rejects(run(flow), /computes with .*\[sealed:card_token#/);
+  }
+  assert.deepEqual(notes(), []);
+  await run(typescript("`is ${t}`"));
+  await run(python('f"is {t}" if len(t) > 0 else ""'));
+  assert.deepEqual(notes().map(({ body }) => JSON.parse(body).text), Array(2).fill(`is ${TOKEN}`));
 });
 
 Deno.test("a body prints a mark, passes it on and reads the text around it", async () => {

@@ -1,13 +1,19 @@
 /** Runs the code below a Play's frontmatter. */
-import type { BodyRequest, OutputMode, PresentationInput } from "../../../sdk/ts/messages.ts";
+import type {
+  BodyRequest,
+  BodyStart,
+  OutputMode,
+  PresentationInput,
+} from "../../../sdk/ts/messages.ts";
 import { RoteError } from "../../base/errors.ts";
 import { fileUrlOf } from "../../base/home.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
 import { bodyFileOf, packageEntries } from "../../plays/play.ts";
 import { evaluateOne } from "../../query/evaluate.ts";
-import { Sandbox } from "../../sandbox/sandbox.ts";
+import { type Listener, Sandbox, type SandboxOptions } from "../../sandbox/sandbox.ts";
 import { answerCheckOf } from "../answers/mod.ts";
 import { type BodyOutput, Broker, WithTraps } from "./broker.ts";
+import { Exchanges, holdsMark } from "./exchanges.ts";
 import type { Frame, Success } from "../frame.ts";
 import { inputOf, redactorFor, redactParameter } from "./presentation_input.ts";
 import type { RunSetting } from "../step_kind.ts";
@@ -35,13 +41,14 @@ export class Body implements AsyncDisposable {
   readonly #options: BodyOptions;
   readonly #sandbox: Sandbox | undefined;
   readonly #seconds: number;
+  readonly #sandboxOptions: SandboxOptions | undefined;
 
   /** The sandbox starts now and is told what to load later, so that its start-up overlaps the steps. */
   constructor({ play, gateway, unconfined, signal }: RunSetting, options: BodyOptions) {
     this.#options = options;
     this.#seconds = play.bodyTimeoutMs ? play.bodyTimeoutMs / 1000 : gateway.config.body_timeout;
     if (play.body !== "presentation" && play.body !== "typescript") return;
-    this.#sandbox = new Sandbox(gateway.home, {
+    this.#sandboxOptions = {
       ...options,
       folder: play.folder,
       readable: packageEntries(play),
@@ -52,7 +59,8 @@ export class Body implements AsyncDisposable {
       memoryMiB: gateway.config.body_memory,
       unconfined,
       signal,
-    });
+    };
+    this.#sandbox = new Sandbox(gateway.home, this.#sandboxOptions);
   }
 
   static async runOnce(frame: Frame): Promise<BodyRun> {
@@ -94,7 +102,11 @@ export class Body implements AsyncDisposable {
     const hint = play.steps.length === 0
       ? undefined
       : "its steps have run: once it is mended, --resume latest --force-resume repeats none of them";
-    const error = await broker.settle(play.name, await this.#runSandbox(frame, broker), hint);
+    using exchanges = new Exchanges(broker);
+    const start = await this.#startOf(frame);
+    const error = await broker.settle(play.name, await this.#sandbox!.run(start, exchanges), hint);
+    const misuse = error ? undefined : await this.#checkMarks(frame, exchanges, start);
+    if (misuse) return { error: misuse, wasWithheld };
     return { output: broker.output, error, wasWithheld };
   }
 
@@ -103,15 +115,31 @@ export class Body implements AsyncDisposable {
   }
 
   async #runFlow(frame: Frame): Promise<BodyRun> {
-    const services = new (await import("./flow_services.ts")).FlowServices(frame);
+    const start = this.#sandbox && await this.#startOf(frame);
+    let [writes, misuse] = [0, Promise.resolve<RoteError | undefined>(undefined)];
+    const check = () =>
+      misuse = misuse.then((found) => found ?? this.#checkMarks(frame, exchanges, start));
+    const services = new (await import("./flow_services.ts")).FlowServices(frame, async () => {
+      // Each check runs the flow from its start, so only the writes 1, 2, 4, 8 and so on wait for one.
+      if (exchanges.haveMarks && Number.isInteger(Math.log2(++writes))) check();
+      const found = await misuse;
+      if (found) throw found;
+    });
     const broker = new Broker((request) => services.answer(request));
+    using exchanges: Exchanges = new Exchanges(broker);
     const { problem, hint } =
-      await (this.#sandbox
-        ? this.#runSandbox(frame, broker).then((problem) => ({ problem, hint: undefined }))
+      await (start
+        ? this.#sandbox!.run(start, exchanges).then((problem) => ({ problem, hint: undefined }))
         : import("./script.ts").then(({ runScript }) =>
-          runScript(frame, broker, { seconds: this.#seconds, onLog: this.#options.onLog })
+          runScript(frame, broker, {
+            seconds: this.#seconds,
+            onLog: this.#options.onLog,
+            listener: frame.play.body === "python" ? exchanges : broker,
+          })
         )).finally(() => services.close());
     const error = await broker.settle(frame.play.name, problem, hint);
+    const found = await (error ? misuse : check());
+    if (found) return { error: found, wasWithheld: services.wasWithheld };
     const { wasWithheld } = services;
     if (!wasWithheld || error?.code !== "body_failed") {
       return { output: broker.output, error, wasWithheld };
@@ -122,16 +150,36 @@ export class Body implements AsyncDisposable {
     return { output: broker.output, wasWithheld };
   }
 
-  async #runSandbox(frame: Frame, broker: Broker): Promise<string | undefined> {
+  async #startOf(frame: Frame): Promise<BodyStart> {
     const input = inputOf(frame);
-    const { play } = frame;
-    return await this.#sandbox!.run({
-      entry: fileUrlOf(bodyFileOf(play)),
+    return {
+      entry: fileUrlOf(bodyFileOf(frame.play)),
       input,
       traps: (await answerCheckOf(frame.prepared))?.traps.inSteps(input),
       words: redactorFor(frame.setting).value(this.#options.words ?? []),
       animate: this.#options.animate,
-    }, broker);
+    };
+  }
+
+  /** Gives the error if the body computes with a mark. A flow in Python has no `start`. */
+  async #checkMarks(
+    frame: Frame,
+    exchanges: Exchanges,
+    start: BodyStart | undefined,
+  ): Promise<RoteError | undefined> {
+    if (!exchanges.haveMarks && !holdsMark(start?.input)) return undefined;
+    const [now, seconds] = [Date.now(), this.#seconds];
+    const rerun = async (text: string, listener: Listener) => {
+      if (!start) {
+        return (await import("./script.ts")).rerunPython(frame, listener, { now, seconds });
+      }
+      const options = { ...this.#sandboxOptions!, unconfined: false, onLog() {} };
+      await using sandbox = new Sandbox(frame.setting.gateway.home, options);
+      return await sandbox.run(parseJson(text) as unknown as BodyStart, listener);
+    };
+    const { checkMarks } = await import("./mark_check.ts");
+    const text = stringifyJson({ ...start, rerunAt: now });
+    return await checkMarks(frame, { start: text, exchanges: exchanges.all(), rerun });
   }
 }
 

@@ -24,6 +24,7 @@ interface Request {
 export class FlowJournal {
   wasWithheld = false;
   readonly #frame: Frame;
+  readonly #beforeWrite: () => Promise<void>;
   readonly #prefix: string;
   readonly #counts = new Map<string, number>();
   /** The writes of the earlier run that the flow has not come to again. */
@@ -31,7 +32,8 @@ export class FlowJournal {
   /** The response to the last of them. */
   readonly #lastWrite: number;
 
-  constructor(frame: Frame) {
+  constructor(frame: Frame, beforeWrite: () => Promise<void>) {
+    this.#beforeWrite = beforeWrite;
     this.#frame = frame;
     this.#prefix = frame.pathOf("@flow/");
     const writes = [...frame.run.past.saved]
@@ -64,6 +66,7 @@ export class FlowJournal {
       this.wasWithheld = true;
       return undefined;
     }
+    if (write) await this.#beforeWrite();
     if (!write || failed !== undefined || past.forced || await this.#hasCaughtUp()) return work();
     throw new RoteError(
       "outcome_unknown",

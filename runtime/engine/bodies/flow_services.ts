@@ -56,10 +56,11 @@ export class FlowServices {
   #processes: Promise<FlowProcesses> | undefined;
   #answers: Promise<FlowAnswers> | undefined;
 
-  constructor(frame: Frame) {
+  /** `beforeWrite` throws if the flow may not write. */
+  constructor(frame: Frame, beforeWrite: () => Promise<void>) {
     this.#frame = frame;
     this.#access = frame.prepared.access!;
-    this.#journal = new FlowJournal(frame);
+    this.#journal = new FlowJournal(frame, beforeWrite);
   }
 
   get wasWithheld(): boolean {

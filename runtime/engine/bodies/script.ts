@@ -6,7 +6,8 @@ import { isJsonText, parseJson } from "../../base/json.ts";
 import { LineSplitter } from "../../daemon/lines.ts";
 import type { Play } from "../../plays/play.ts";
 import { performProcess } from "../../processes/action.ts";
-import type { Enclosure } from "../../processes/enclosure.ts";
+import { Enclosure } from "../../processes/enclosure.ts";
+import type { Listener } from "../../sandbox/sandbox.ts";
 import { findProgram } from "../../sandbox/tools.ts";
 import { enterWorkspace, initWorkspace } from "../../workspace/locate.ts";
 import type { Broker } from "./broker.ts";
@@ -27,7 +28,7 @@ interface Kit {
 export async function runScript(
   frame: Frame,
   broker: Broker,
-  { seconds, onLog }: { seconds: number; onLog(text: string): void },
+  { seconds, onLog, listener }: { seconds: number; onLog(text: string): void; listener: Listener },
 ): Promise<{ problem?: string; hint?: string }> {
   const { play, inputs, run: { past }, setting: { gateway, signal, rehearse } } = frame;
   const path = frame.pathOf("@script");
@@ -43,7 +44,7 @@ export async function runScript(
   const kit = play.body === "python" ? pythonKit() : shellKit(frame, folder);
   const enclosure = narrowed(await frame.enclosure(), rehearse)
     .providing({ read: kit.read, write: [folder] });
-  const socket = listenForFrames(`${folder}/broker`, broker);
+  const socket = listenForFrames(`${folder}/broker`, listener);
   // Whole lines only, since a secret that is cut in two would not be redacted.
   const stderr = new LineSplitter();
   const log = (line: string) => onLog(`${gateway.vault.redactor.text(line)}\n`);
@@ -73,6 +74,36 @@ export async function runScript(
   }
   const longer = "timeout_ms in its frontmatter, or body_timeout in config.jsonc, gives it longer";
   return { problem: done.problem, hint: done.body.status.timed_out ? longer : done.hint };
+}
+
+/** With no network and nowhere to write. Without a sandbox to see to that, it does not run at all. */
+export async function rerunPython(
+  frame: Frame,
+  listener: Listener,
+  { now, seconds }: { now: number; seconds: number },
+): Promise<string | undefined> {
+  const { play, inputs, setting: { gateway, unconfined, signal } } = frame;
+  const { findBubblewrap } = await import("../../sandbox/bubblewrap.ts");
+  if (unconfined || "lacking" in await findBubblewrap()) return undefined;
+  const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "rote-flow-" }));
+  using cleanUp = new DisposableStack();
+  cleanUp.defer(() => Deno.removeSync(folder, { recursive: true }));
+  const { interpreter, env, read } = pythonKit();
+  // Not the run's scratch folder either, which the flow itself may still be using.
+  const { plan } = narrowed(await frame.enclosure(), true);
+  const provisions = { ...plan.provisions, write: [], tmp: undefined };
+  const enclosure = new Enclosure(gateway.home, { ...plan, provisions }, () => {})
+    .providing({ read, write: [folder] });
+  const socket = listenForFrames(`${folder}/broker`, listener);
+  const done = await enclosure.run({
+    argv: [...interpreter, "-m", "rote._steady_world", `${now}`, play.entry, ...inputs.positionals],
+    env: { ...env, PYTHONHASHSEED: "0", ROTE_BROKER: `${folder}/broker` },
+  }, { seconds, signal: AbortSignal.any([socket.refused, signal ?? []].flat()) })
+    .catch((error) => socket.refused.aborted ? undefined : Promise.reject(error))
+    .finally(() => socket.close());
+  if (!done || socket.refused.aborted) return "it asked for more";
+  listener.onText(new TextDecoder().decode(done.stdout));
+  return done.exit === 0 ? undefined : `it exited with ${done.exit}`;
 }
 
 /** Whether it may write in ways that the record of the run does not show. */

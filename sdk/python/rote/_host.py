@@ -14,6 +14,7 @@ from decimal import Decimal
 from functools import cache
 from typing import Any, NoReturn
 
+from ._marks import with_guarded_marks
 from ._traps import with_traps
 
 # rote refuses a flow that has more requests open than this.
@@ -79,6 +80,10 @@ class Host:
         self.send({"type": "mismatch", "text": mismatch})
         os._exit(1)
 
+    def _fail(self, reason: str) -> NoReturn:
+        self.send({"type": "error", "text": reason})
+        os._exit(1)
+
     def _write(self, line: str) -> None:
         with self._lock:
             self._socket.sendall(f"{line}\n".encode())
@@ -93,7 +98,8 @@ class Host:
             if "error" in message:
                 reply.set_exception(RoteError(message["code"], message["error"]))
             else:
-                reply.set_result(with_traps(message["value"], message.get("traps", []), self._stop))
+                value = with_guarded_marks(message["value"], line, self._fail)
+                reply.set_result(with_traps(value, message.get("traps", []), self._stop))
 
 
 @cache

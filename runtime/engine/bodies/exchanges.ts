@@ -1,0 +1,70 @@
+/** Keeps what a body asked and was told, so that it can be run again with no effects. */
+import { type Json, stringifyJson } from "../../base/json.ts";
+import { REDACTION_MARK } from "../../query/one_value.ts";
+import { SEALED } from "../../query/sealed_marks.ts";
+import type { Listener } from "../../sandbox/sandbox.ts";
+
+/** A flow may read more than fits in memory. */
+const MOST_IN_MEMORY = 2 ** 24;
+
+export class Exchanges implements Listener, Disposable {
+  /** Whether a reply has had a mark. */
+  haveMarks = false;
+  readonly #listener: Listener;
+  #unwritten = "";
+  #file: Deno.FsFile | undefined;
+  readonly #sizes: number[] = [];
+
+  constructor(listener: Listener) {
+    this.#listener = listener;
+  }
+
+  onText(text: string): void {
+    this.#listener.onText(text);
+  }
+
+  onFrame(frame: Json | undefined, reply: (message: object) => Promise<void>): string | undefined {
+    return this.#listener.onFrame(frame, (message) => {
+      this.#add(stringifyJson([frame, message]));
+      return reply(message);
+    });
+  }
+
+  /** Each request with its reply, as JSON text. */
+  all(): string[] {
+    this.#file?.seekSync(0, Deno.SeekMode.Start);
+    const written = this.#sizes.map((size) => {
+      const bytes = new Uint8Array(size);
+      for (let at = 0; at < size;) at += this.#file!.readSync(bytes.subarray(at))!;
+      return new TextDecoder().decode(bytes);
+    });
+    return [...written, this.#unwritten].flatMap((lines) => lines.split("\n").slice(0, -1));
+  }
+
+  [Symbol.dispose](): void {
+    this.#file?.close();
+  }
+
+  #add(line: string): void {
+    this.haveMarks ||= holdsMark(line);
+    this.#unwritten += `${line}\n`;
+    if (this.#unwritten.length < MOST_IN_MEMORY) return;
+    const bytes = new TextEncoder().encode(this.#unwritten);
+    const file = this.#file ??= namelessFile();
+    for (let at = 0; at < bytes.length;) at += file.writeSync(bytes.subarray(at));
+    this.#sizes.push(bytes.length);
+    this.#unwritten = "";
+  }
+}
+
+export function holdsMark(value: unknown): boolean {
+  if (typeof value === "string") return value.includes(SEALED) || value.includes(REDACTION_MARK);
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsMark);
+}
+
+function namelessFile(): Deno.FsFile {
+  const path = Deno.makeTempFileSync({ prefix: "rote-" });
+  const file = Deno.openSync(path, { read: true, write: true });
+  Deno.removeSync(path);
+  return file;
+}

@@ -1,0 +1,109 @@
+/**
+ * Finds out whether a body computes with the mark of a credential, in whatever way. The body is run
+ * twice more on what it was told, with no effects: with the marks, and with made-up values of the
+ * credentials' form. Code that only passes a mark on says and asks the same both times.
+ */
+import { RoteError } from "../../base/errors.ts";
+import { asText, isObject, type Json, own, parseJson, stringifyJson } from "../../base/json.ts";
+import { bodyFileOf } from "../../plays/play.ts";
+import type { Listener } from "../../sandbox/sandbox.ts";
+import { standIns } from "../../vault/stand_ins.ts";
+import type { Frame } from "../frame.ts";
+
+/** Runs the body on its `start`, which is JSON text. Gives how it failed, if it did. */
+export type Rerun = (start: string, listener: Listener) => Promise<string | undefined>;
+
+const MARK = /\[(?:sealed|redacted):[\w.#-]+\]/;
+const ASKS_ABOUT_MARKS = /["'`^\\/]\[(sealed|redacted)\b/;
+/** Spaces, and the rules of a table, follow the width of what is printed. */
+const LAYOUT = /(?:\\[nt]|[\s,:"]|[-=_─━]{2,})+/;
+
+/** Gives the error if it does. `exchanges` are its requests so far, each with its reply. */
+export async function checkMarks(
+  { play, inputs, setting: { gateway } }: Frame,
+  { start, exchanges, rerun }: { start: string; exchanges: string[]; rerun: Rerun },
+): Promise<RoteError | undefined> {
+  const source = Deno.readTextFileSync(bodyFileOf(play));
+  if (ASKS_ABOUT_MARKS.test(source)) return undefined;
+  const texts = [start, ...exchanges];
+  const parameter = (name: string) => {
+    const value = own(inputs.parameters, name);
+    return value === undefined ? undefined : asText(value);
+  };
+  const withStandIns = await standIns(gateway.vault, { source, texts, parameter });
+  const saidWith = async (change: (json: string) => string) => {
+    const replay = new Replay(exchanges.map(change));
+    const problem = await rerun(change(start), replay);
+    return withStandIns(replay.said + (problem === undefined ? "" : " failed")).split(LAYOUT);
+  };
+  const both = () => Promise.all([saidWith((json) => json), saidWith(withStandIns)]);
+  const [marked, other] = await both();
+  if (marked.join() === other.join()) return undefined;
+  // What differs from one run to the next, such as a random id, says nothing about the marks.
+  const [markedAgain, otherAgain] = await both();
+  const differs = (_word: string, at: number) =>
+    marked[at] !== other[at] && marked[at] === markedAgain[at] && other[at] === otherAgain[at];
+  if (!marked.some(differs) && !other.some(differs)) return undefined;
+  const marks = [...new Set(texts.flatMap((text) => text.match(new RegExp(MARK, "g")) ?? []))];
+  return new RoteError(
+    "body_failed",
+    `the body of ${play.name} failed: it computes with ${marks.slice(0, 3).join(" or ")}, ` +
+      "which only stands for a credential",
+    {
+      hint: "code can print a mark or pass it on, but not measure, cut, encode or compare it\n" +
+        "if it is no credential, list its field in the adapter's plain_fields, or give its " +
+        "parameter secret: false",
+    },
+  );
+}
+
+/** Answers each request as it was answered before, and ends the body at one that is new. */
+class Replay implements Listener {
+  said = "";
+  readonly #byRequest = new Map<string, Recorded[]>();
+  readonly #byKind = new Map<string, Recorded[]>();
+
+  constructor(exchanges: string[]) {
+    for (const line of exchanges.toReversed()) {
+      const [request] = parseJson(line) as Json[];
+      const recorded = { line, isUsed: false };
+      const [whole, kind] = keysOf(request!);
+      this.#byRequest.getOrInsert(whole, []).push(recorded);
+      this.#byKind.getOrInsert(kind, []).push(recorded);
+    }
+  }
+
+  onText(text: string): void {
+    this.said += text;
+  }
+
+  onFrame(frame: Json | undefined, reply: (message: object) => Promise<void>): string | undefined {
+    // The text of an error may name a line or a mark.
+    if (!isObject(frame) || frame.type === "error") return undefined;
+    const [whole, kind] = keysOf(frame);
+    this.said += ` ${whole} `;
+    if (!("id" in frame)) return undefined;
+    // A request with the time or a random id in it is never the same again.
+    const recorded = nextOf(this.#byRequest.get(whole)) ?? nextOf(this.#byKind.get(kind));
+    if (!recorded) return "it asked for more";
+    recorded.isUsed = true;
+    const [, message] = parseJson(recorded.line) as object[];
+    reply({ ...message, id: frame.id });
+  }
+}
+
+interface Recorded {
+  line: string;
+  isUsed: boolean;
+}
+
+function nextOf(latestFirst: Recorded[] = []): Recorded | undefined {
+  while (latestFirst.at(-1)?.isUsed) latestFirst.pop();
+  return latestFirst.at(-1);
+}
+
+function keysOf(frame: Json): [whole: string, kind: string] {
+  const { id: _id, ...request } = isObject(frame) ? frame : { id: 0 };
+  const { type, adapter, operation } = request as Record<string, Json>;
+  return [stringifyJson(request), `${type} ${adapter} ${operation}`];
+}

@@ -1,0 +1,73 @@
+/** Makes up a value for each mark: of the length and form of its credential, and otherwise random. */
+import { SEALED } from "../query/sealed_marks.ts";
+import type { OpenVault } from "./open_vault.ts";
+
+const MARK = /\[(?:sealed|redacted):([\w.-]+)(?:#[\da-f]{16})?\]/g;
+const LITERAL = /(?<=["'`^])[\w.-]+/g;
+const ALPHABETS = [
+  "0123456789",
+  "abcdef",
+  "ghijklmnopqrstuvwxyz",
+  "ABCDEF",
+  "GHIJKLMNOPQRSTUVWXYZ",
+];
+/** For a mark whose value is not to be had, such as a fixture's. */
+const USUAL_FORM = "tok-0a0A0g0G0a0A0g0G0a0A";
+const LONGEST_PREFIX = 8;
+
+interface Shown {
+  /** The code that gets the marks. */
+  source: string;
+  /** All else that it gets, as JSON text. */
+  texts: string[];
+  /** The value of a redacted parameter. */
+  parameter(name: string): string | undefined;
+}
+
+/** Gives a function that puts them into JSON text. One value always has the same stand-in. */
+export async function standIns(vault: OpenVault, shown: Shown): Promise<(json: string) => string> {
+  const [byMark, byValue] = [new Map<string, string>(), new Map<string, string>()];
+  const literals = [...new Set(shown.source.match(LITERAL))];
+  const marks = new Map(
+    shown.texts.flatMap((text) => [...text.matchAll(MARK)])
+      .map(([mark, name]) => [mark, name!]),
+  );
+  for (const [mark, name] of marks) {
+    const value = mark.startsWith(SEALED)
+      ? mark.includes("#") ? (await vault.sealer.find(mark))[0]?.value : undefined
+      : shown.parameter(name) ?? vault.secret(name)?.value;
+    const made = () =>
+      value === undefined
+        ? scrambled(USUAL_FORM)
+        : isShown(value, shown, marks.size)
+        ? value
+        : standInFor(value, literals);
+    byMark.set(mark, byValue.getOrInsertComputed(value ?? mark, made));
+  }
+  return (json) => json.replace(MARK, (mark) => byMark.get(mark) ?? mark);
+}
+
+/** `list.includes(password)` can be true only if the code has that very value in clear already. */
+function isShown(value: string, { source, texts }: Shown, markCount: number): boolean {
+  if (JSON.stringify(value) !== `"${value}"` || value.includes(SEALED)) return false;
+  return [source, ...markCount < 100 ? texts : []].some((text) => text.includes(value));
+}
+
+/** It keeps a short start that the code spells, as `token[0] === "g"` and `"ghp_"` do. */
+function standInFor(value: string, literals: string[]): string {
+  const start = value.slice(0, Math.min(LONGEST_PREFIX, value.length / 4));
+  const kept = Math.max(
+    0,
+    ...literals.filter((one) => start.startsWith(one)).map((one) => one.length),
+  );
+  return value.slice(0, kept) + scrambled(value.slice(kept));
+}
+
+/** What JSON would escape becomes `_`, so that a stand-in is the same in any text. */
+function scrambled(value: string): string {
+  return value.replace(/[^]/g, (character) => {
+    const others = ALPHABETS.find((one) => one.includes(character));
+    if (others) return others[Math.floor(Math.random() * others.length)]!;
+    return /[ -~]/.test(character) && !/["\\]/.test(character) ? character : "_";
+  });
+}
