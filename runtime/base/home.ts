@@ -8,6 +8,15 @@ export interface Traffic {
   received: number;
 }
 
+/** Changes JSON text as it is stored, and back as it is read. */
+export interface StoredForm {
+  write(json: string): string;
+  read(json: string): string;
+}
+
+/** Lists the ids of the weak secrets whose marks stand in stored answers. Most homes have none. */
+export const WEAK_SECRETS = "rote/weak-secrets";
+
 /** The folder that holds all of one user's state, and the stores that are open in it. */
 export class Home {
   readonly root: string;
@@ -16,6 +25,8 @@ export class Home {
   /** What the command in progress has worked on, each of which keeps a count of its traffic. */
   readonly accounts = new Map<"workspace" | "run", (traffic: Traffic) => void>();
   progress = new Progress();
+  /** For answers and results, once the vault has a weak secret to keep out of them. */
+  storedForm: StoredForm | undefined;
   readonly #open = new Map<string, Database>();
 
   constructor(root: string = defaultRoot()) {

@@ -1,6 +1,6 @@
 /** Runs one command line, and is the one place that turns its outcome into output and an exit status. */
 import { asRoteError, RoteError } from "../base/errors.ts";
-import { Home } from "../base/home.ts";
+import { Home, WEAK_SECRETS } from "../base/home.ts";
 import { stringifyJson } from "../base/json.ts";
 import { outputFailureStatus } from "../base/standard_streams.ts";
 import { byteLength, shellQuote } from "../base/text.ts";
@@ -25,6 +25,10 @@ export async function main(argv: string[]): Promise<number> {
     home = new Home();
     if (Deno.env.get("ROTE_NO_PROGRESS") !== "1") displayProgress(home.progress);
     for (const text of flags.credential) home.lentSecrets.set(...lentSecretOf(text));
+    if (home.has(WEAK_SECRETS)) {
+      // Stored answers have their marks, and a command that never opens the vault reads those too.
+      await new (await import("../vault/vault.ts")).Vault(home).open().catch(() => {});
+    }
     const warn = (message: string) => log(`warning: ${message}\n`);
     const words = expand(flags.help ? ["help", "--", ...rest] : rest);
     outcome = await dispatch(words, { home, workspace, json, advises, warn });

@@ -153,8 +153,13 @@ export class PastRun {
 
   payload(response: number): string | undefined {
     const sql = "SELECT payload FROM responses WHERE run = ? AND number = ?";
-    return this.#database.getWhole<{ payload: string }>("payload", sql, this.row.key, response)
-      ?.payload;
+    const row = this.#database.getWhole<{ payload: string }>(
+      "payload",
+      sql,
+      this.row.key,
+      response,
+    );
+    return row && (this.#home.storedForm?.read(row.payload) ?? row.payload);
   }
 
   /** A completed node's body as JSON text. That of a fan-out is the list of its items' bodies. */
@@ -165,8 +170,7 @@ export class PastRun {
 
   ending(): Ending {
     const sql = "SELECT json FROM endings WHERE run = ?";
-    return parseJson(
-      this.#database.get<{ json: string }>(sql, this.row.key)?.json ?? "{}",
-    ) as Ending;
+    const json = this.#database.get<{ json: string }>(sql, this.row.key)?.json ?? "{}";
+    return parseJson(this.#home.storedForm?.read(json) ?? json) as Ending;
   }
 }

@@ -41,6 +41,7 @@ export class RunRecord implements Disposable {
   hasWritten = false;
   /** Is called before that first write starts. */
   onFirstWrite?: () => void;
+  readonly #home: Home;
   readonly #database: Database;
   readonly #key: number;
   readonly #lock: Disposable;
@@ -53,6 +54,7 @@ export class RunRecord implements Disposable {
   private constructor(home: Home, row: Pick<RunRow, "key" | "id" | "started_at">) {
     const lock = tryLock(home, lockOf(row.id));
     if (!lock) throw new RoteError("usage", `${row.id} is still running`);
+    this.#home = home;
     this.#lock = lock;
     this.#progress = home.progress;
     this.#database = runStore(home);
@@ -147,7 +149,7 @@ export class RunRecord implements Disposable {
   /** Stores a response, or replaces one, and gives its number within the run. */
   addResponse(note: ResponseNote, payload: string, number = ++this.#responses): number {
     const sql = "INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?)";
-    this.#database.run(sql, this.#key, number, stringifyJson(note), payload);
+    this.#database.run(sql, this.#key, number, stringifyJson(note), this.#stored(payload));
     if (note.write && !this.hasWritten) this.onFirstWrite?.();
     if (note.write) this.hasWritten = true;
     if (note.warning !== undefined) this.#warnings.set(number, note.warning);
@@ -166,8 +168,9 @@ export class RunRecord implements Disposable {
 
   payload(response: number): string {
     const sql = "SELECT payload FROM responses WHERE run = ? AND number = ?";
-    return this.#database.getWhole<{ payload: string }>("payload", sql, this.#key, response)!
-      .payload;
+    const { payload } = this.#database
+      .getWhole<{ payload: string }>("payload", sql, this.#key, response)!;
+    return this.#home.storedForm?.read(payload) ?? payload;
   }
 
   finish(status: NonNullable<RunRow["status"]>, ending: object = {}, at = new Date()): void {
@@ -177,7 +180,7 @@ export class RunRecord implements Disposable {
       this.#database.run(
         "INSERT OR REPLACE INTO endings VALUES (?, ?)",
         this.#key,
-        stringifyJson(ending),
+        this.#stored(stringifyJson(ending)),
       );
     });
   }
@@ -185,6 +188,10 @@ export class RunRecord implements Disposable {
   [Symbol.dispose](): void {
     this.#steps?.[Symbol.dispose]();
     this.#lock[Symbol.dispose]();
+  }
+
+  #stored(json: string): string {
+    return this.#home.storedForm?.write(json) ?? json;
   }
 
   #log(table: "events" | "notes", entry: object, at: Date): void {

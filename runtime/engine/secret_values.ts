@@ -5,11 +5,15 @@
 import { asText, type JsonObject, own } from "../base/json.ts";
 import { readValue } from "../plays/parameters.ts";
 import type { Play, PlayParameter } from "../plays/play.ts";
-import { SEALED } from "../query/sealed_marks.ts";
-import { isGivenCredential } from "../vault/credential_names.ts";
+import { SEALED, SEALED_MARK } from "../query/sealed_marks.ts";
+import { isDistinctive, isGivenCredential } from "../vault/credential_names.ts";
 import { ANY_ORIGIN } from "../vault/sealer.ts";
 import type { Inputs } from "./frame.ts";
 import type { RunSetting } from "./step_kind.ts";
+
+const LONE_MARK = new RegExp(`^${SEALED_MARK.source}$`);
+/** A word or a number, from the length of a card's check digits. */
+const WEAK = /^[\w.-]{3,}$/;
 
 type Setting = Pick<RunSetting, "play" | "gateway">;
 
@@ -40,7 +44,7 @@ export async function sealValues(
 
 /** A credential that an API handed out stays sealed, since only a call to that API may have it. */
 export async function unsealInputs(
-  { play, gateway: { vault: { sealer } } }: Setting,
+  { play, gateway: { home, vault: { sealer } } }: Setting,
   inputs: Inputs & { words: string[] },
 ): Promise<Inputs & { words: string[] }> {
   const { parameters: sealed, positionals, words } = inputs;
@@ -51,6 +55,12 @@ export async function unsealInputs(
     const [before, value] = [own(sealed, parameter.name), own(clear.parameters, parameter.name)];
     if (typeof value === "string" && value !== before) {
       clear.parameters[parameter.name] = readValue(parameter, value);
+      if (
+        parameter.secret && WEAK.test(value) && !isDistinctive(value) &&
+        LONE_MARK.test(asText(before ?? ""))
+      ) {
+        (await import("../vault/weak_secrets.ts")).sealWhenStored(home, before as string, value);
+      }
     }
   }
   return { ...inputs, ...clear };

@@ -3,7 +3,7 @@
  * marks, and unseals them for the origin that they belong to. It loads nothing until one turns up.
  */
 import { RoteError } from "../base/errors.ts";
-import type { Home } from "../base/home.ts";
+import { type Home, WEAK_SECRETS } from "../base/home.ts";
 import { type Json, JSON_STRING, parseArgumentJson, stringifyJson } from "../base/json.ts";
 import { marksIn, SEALED, SEALED_MARK } from "../query/sealed_marks.ts";
 import type { FoundCredential } from "./find_credentials.ts";
@@ -60,7 +60,11 @@ export class Sealer {
 
   static async open(home: Home, keyBytes: () => Promise<Uint8Array<ArrayBuffer>>): Promise<Sealer> {
     const sealer = new Sealer(home, keyBytes);
-    if (home.has(SEALED_STORE)) sealer.redactor.learn(await (await sealer.#open()).watched());
+    if (!home.has(SEALED_STORE)) return sealer;
+    sealer.redactor.learn(await (await sealer.#open()).watched());
+    if (home.has(WEAK_SECRETS)) {
+      await (await import("./weak_secrets.ts")).openWeakSecrets(home, sealer);
+    }
     return sealer;
   }
 

@@ -103,7 +103,8 @@ export class Workspace implements Disposable {
         payload,
         readHighWater(this.#lastNumberFile),
       );
-      this.database.run("INSERT OR REPLACE INTO payloads VALUES (?, ?)", id, payload);
+      const stored = this.home.storedForm?.write(payload) ?? payload;
+      this.database.run("INSERT OR REPLACE INTO payloads VALUES (?, ?)", id, stored);
       for (const snapshot of options.snapshots ?? []) {
         this.database.run(
           "INSERT OR IGNORE INTO operations VALUES (?, ?, ?, ?)",
@@ -175,7 +176,8 @@ export class Workspace implements Disposable {
   /** The JSON text of a response. */
   payload(response: Response): string {
     const sql = "SELECT json FROM payloads WHERE response = ?";
-    return this.database.getWhole<{ json: string }>("json", sql, response.id)!.json;
+    const { json } = this.database.getWhole<{ json: string }>("json", sql, response.id)!;
+    return this.home.storedForm?.read(json) ?? json;
   }
 
   /** Marks responses as dead ends, or takes the mark back. All of them must exist. */

@@ -60,6 +60,24 @@ Deno.test("a weak password leaves the answers, output and other parameters of a 
   }]);
 });
 
+Deno.test("a weak secret that is echoed is not stored, and data that equals it is still data", async () => {
+  const rote = new Cli();
+  await rote.ok("init", "w");
+  const code = `printf '{"port": %s, "said": "as\\\\n%s"}' "$A" "$B"`;
+  const echo = { type: "process.exec", argv: ["sh", "-c", code], env: { A: "$a", B: "$b" } };
+  const play = writePlay(
+    { parameters: [{ name: "a", secret: true }, { name: "b", secret: true }], steps: { echo } },
+    `const { port, said } = await ctx.query("echo", ".stdout.text | fromjson");
+    out.result({ port, next: port + 1, said });`,
+  );
+  const result = { port: 4821937, next: 4821938, said: "as\nminioadmin" };
+  assert.deepEqual(await rote.result(play, "a=4821937", "b=minioadmin", "--yes"), result);
+  assert.deepEqual(await rote.query("@1", "[.port * 2, (.said | length)]"), [9643874, 13]);
+  for (const value of ["4821937", "minioadmin"]) {
+    assert.deepEqual(filesHolding(rote.home, value), []);
+  }
+});
+
 Deno.test("a body that computes with a mark stops, even if it catches errors", async () => {
   await using session = await specSession(SPEC, { answer });
   const uses = [
