@@ -2,6 +2,7 @@
 import { asText, isJsonText, isObject, type Json, parseJson } from "../base/json.ts";
 import { type Act, type Key, leavesOf, type Selection, valueAt } from "./acts.ts";
 import { pathIn } from "./paths.ts";
+import { capturesOfMarks } from "./printed_marks.ts";
 import { splitAtWords } from "./words.ts";
 
 const AS_JSON = ".stdout.text | fromjson";
@@ -39,15 +40,21 @@ export class Origins {
       const document = documentOf(act);
       this.#byAct.set(act.id, document);
       this.add(document);
-      if (document.prefix === AS_LINE || document.prefix === AS_LINES) this.#addWords(document);
+      if (document.prefix !== AS_LINE && document.prefix !== AS_LINES) continue;
+      const captures = capturesOfMarks(valueAt(act.value, ["stdout", "text"]) as string);
+      for (const { query, mark } of captures) {
+        this.add({ ...document, prefix: query, value: { value: mark } });
+      }
+      this.#addWords(document, captures.map(({ mark }) => mark));
     }
   }
 
   /** A hash or an id is often only one word of a line that a process printed. */
-  #addWords(lines: Document): void {
+  #addWords(lines: Document, captured: string[]): void {
     const value = ([lines.value].flat() as string[]).map((line) => [...line.match(/\S+/g) ?? []]);
     const isId = (word: string, [line]: Key[]) =>
-      value[line as number]!.length > 1 && /\d/.test(word) && isDistinctive(word);
+      value[line as number]!.length > 1 && /\d/.test(word) && isDistinctive(word) &&
+      !captured.includes(word);
     this.add({ ...lines, prefix: AS_WORDS, value }, isId);
   }
 

@@ -53,7 +53,16 @@ export async function nameOfBareToken(
 function saidOfOutput(code: string): Verdict {
   const places = [...code.matchAll(PRINTING), ...code.matchAll(SELECTING)]
     .filter(([whole]) => !/stderr|>&2/.test(whole)).sort((a, b) => a.index - b.index);
-  return saidBy(places.at(-1)?.[1]?.replace(GIVEN, "") ?? "");
+  const printed = places.at(-1)?.[1]?.replace(GIVEN, "") ?? "";
+  return saidBy(printed) ?? saidBy(fieldAssigned(printed, code));
+}
+
+/** For `print(t)`, the `token` of `t = answer["token"]`. */
+function fieldAssigned(printed: string, code: string): string {
+  const variable = /^\W*(\w+)\W*$/.exec(printed)?.[1];
+  if (variable === undefined) return "";
+  const assignment = new RegExp(`\\b${variable} ?=[^\\n;]*["'.](\\w+)["'\\])]*(;|$)`, "gm");
+  return [...code.matchAll(assignment)].at(-1)?.[1] ?? "";
 }
 
 /** The last name that says anything decides: `.token.id` is an id. */

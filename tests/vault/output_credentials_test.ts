@@ -72,6 +72,8 @@ Deno.test("the command says whether the one word that it prints is a token", asy
     [true, UUID, ["gcloud", "auth", "print-access-token"]],
     [true, HEX, ["python3", "login.py"]],
     [true, HEX, ["python3", "get.py"], 'print(answer["token"])'],
+    [true, HEX, ["python3", "get.py"], 't = answer["token"]\nprint(t)'],
+    [false, HEX, ["python3", "get.py"], "made = create(token)\nprint(made)"],
     [true, HEX, ["cat", ".vault-token"]],
     [true, "swordfish", ["printenv", "DB_PASSWORD"]],
     [true, RANDOM + RANDOM, ["./mint"]],

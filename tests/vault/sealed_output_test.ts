@@ -72,8 +72,9 @@ testNeeding(["curl"], '"log in by script, then use the token" compiles and repla
   writeFiles(rote.cwd, { "start.sh": script });
   await rote.ok("init", "w");
   const run = (...words) => rote.ok("proc", "run", "--read-only", "--", ...words);
-  assert.match(await run("sh", "start.sh"), /token: \[sealed:token#\w{16}\]\./);
-  const header = String.raw`Authorization: Bearer @1{.stdout.text | capture("n: (?<t>\\w+)").t}`;
+  const [mark] = /\[sealed:token#\w{16}\]/.exec(await run("sh", "start.sh"));
+  const header = `Authorization: Bearer ${mark}`;
+  assert.equal(await rote.query("@1", String.raw`.stdout.text | capture("n: (?<t>\\w+)").t`), mark);
   await run("curl", "-fsS", "--noproxy", "*", "-H", header, `${web.url}/me`);
   assert.equal(await rote.query("@2", ".stdout.text"), "ada");
   await rote.ok("play", "compile", "--name", "me", "--share-fixture");
