@@ -40,7 +40,7 @@ export async function outputsWithMarks(
   const words = await outputsAsWords(marks, "c7e1f9a3d5b", runWith);
   if (!words) return await onMarks();
   if (
-    passesMarksOn(words, given.payload) && !testsMark(given) &&
+    passesMarksOn(words, given) && !testsMark(given) &&
     words.join() === (await outputsAsWords(marks, "4f8d2b6e0a1c9e", runWith))?.join()
   ) return words;
   const outputs = await onMarks();
@@ -64,7 +64,11 @@ async function outputsAsWords(
 }
 
 /** Whether the outputs are only texts, with credentials that were taken out of a longer text. */
-function passesMarksOn(outputs: string[], payload: string): boolean {
+function passesMarksOn(outputs: string[], { payload, variables }: Evaluation): boolean {
+  // Only the payload's sealed marks were tried as words.
+  if (payload.includes(REDACTION_MARK) || Object.values(variables).join().search(ANY_MARK) >= 0) {
+    return false;
+  }
   const [lone, all] = [new Set(payload.match(LONE_MARK)), outputs.join()];
   const marks = marksIn(all);
   return marks.length > 0 && !marks.some((mark) => lone.has(mark)) &&

@@ -179,6 +179,12 @@ export class Sealer {
     return (await import("./replace_credentials.ts")).replaceMarks(text, values);
   }
 
+  /** The same in each string of a value. */
+  async restoreIn<T extends Json>(value: T): Promise<T> {
+    const json = stringifyJson(value);
+    return json.includes(SEALED) ? parseArgumentJson(await this.restore(json)) as T : value;
+  }
+
   /** The same for bytes. It gives the very array if that has no mark to open. */
   async restoreBytes(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array<ArrayBuffer>> {
     const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);

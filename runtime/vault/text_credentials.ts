@@ -166,7 +166,8 @@ function credentialsAfter(label: Label, text: string): PlacedCredential[] {
   const isVariable = startsLine && separator === "=" && /^[A-Z][A-Z\d_]*$/.test(name);
   const whole = quote
     ? matchAt(QUOTED[quote]!, text, start)
-    : startsLine && isAssigned
+    // A mark in the place of a JSON number would leave no JSON.
+    : startsLine && isAssigned && !label.isQuoted
     ? matchAt(REST_OF_LINE, text, start) ??
       (isVariable && kind === "password" ? wordsAt(text, start) : undefined)
     : undefined;

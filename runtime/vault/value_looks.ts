@@ -41,9 +41,9 @@ export function isSample(value: string): boolean {
       (isMadeOfWords(value) || !looksRandom(value)));
 }
 
-/** An expression, a template, a version, a checksum or a path. */
+/** An expression, a template, a number, a version, a checksum or a path. */
 export function isOther(value: string): boolean {
-  if (AWS_KEY_ID.test(value)) return true;
+  if (AWS_KEY_ID.test(value) || /^0x[\da-f]{1,16}u?l*$/i.test(value)) return true;
   if (/^[\w+/=-]{20,}$/.test(value) && !isMadeOfWords(value)) return CHECKSUM.test(value);
   return CODE.test(value) || VERSION.test(value) || CHECKSUM.test(value) || PATH.test(value);
 }

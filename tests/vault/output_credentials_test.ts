@@ -49,6 +49,7 @@ const ORDINARY = [
   "POSTGRES_PASSWORD=postgres\nTOKEN=$(cat file)\nPASSWORD=${DB_PASSWORD}\nAPI_KEY=\nSECRET=<secret>",
   "permissions:\n  id-token: write\ntoken: ${{ secrets.GITHUB_TOKEN }}\npassword: !vault |",
   `https://example.com/a.zip?token=${RANDOM}\n--- PASS: TestLogin2Factor (0.01s)\npassed: 12345678`,
+  '#define CKA_TOKEN 0x00000001UL\n{\n  "password": 123456789\n}',
   "password=[sealed:password#0123456789abcdef] token: [redacted:shop]",
 ];
 

@@ -57,7 +57,8 @@ async function produce(
     if (
       problem === undefined && desk.outputStamp() === undefined && done.output?.result !== undefined
     ) {
-      desk.replaceOutput(outputOf(parseArgumentJson(done.payload()), desk.extension));
+      const output = outputOf(parseArgumentJson(done.payload()), desk.extension);
+      desk.replaceOutput(await host.gateway.vault.sealer.restore(output));
     }
     return { run: done.id, problem, mayHaveWritten: done.write };
   } catch (error) {

@@ -6,7 +6,6 @@ import {
   isObject,
   type Json,
   type JsonObject,
-  mapScalars,
   mapValues,
   parseArgumentJson,
   stringifyJson,
@@ -15,7 +14,7 @@ import { listOf } from "../../base/text.ts";
 import { performProcess } from "../../processes/action.ts";
 import type { Executed, Invocation } from "../../processes/execute.ts";
 import { processJournal, sentOf } from "../../processes/recording.ts";
-import { sealKnown } from "../../processes/sealed_output.ts";
+import { sealKnownIn } from "../../processes/sealed_output.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { isVariableName } from "../../query/references.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
@@ -54,11 +53,7 @@ export class StageTrace {
 
   /** The files in `$INPUT` have the values of their marks, and the variables are stored. */
   static async open(brief: Brief, desk: Desk, host: Host): Promise<StageTrace> {
-    const [values, texts] = [valuesIn(desk), [] as string[]];
-    mapScalars(values, (one) => typeof one === "string" && texts.push(one));
-    const sealed = new Map<Json, Json>();
-    for (const text of texts) sealed.set(text, await sealKnown(text, host.gateway.vault));
-    const stored = mapScalars(values, (one) => sealed.get(one) ?? one) as JsonObject;
+    const stored = await sealKnownIn(valuesIn(desk), host.gateway.vault);
     return new StageTrace(brief, desk, host, stored);
   }
 

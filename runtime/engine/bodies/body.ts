@@ -85,8 +85,11 @@ export class Body implements AsyncDisposable {
 
   /** Code can come by a secret in its own text, or as a script among its words, so its output is redacted. */
   async run(frame: Frame): Promise<BodyRun> {
-    const { output, ...rest } = await this.#run(frame);
-    const { redactor } = frame.setting.gateway.vault;
+    const { output: said, ...rest } = await this.#run(frame);
+    const { unconfined, gateway: { vault, vault: { redactor } } } = frame.setting;
+    const output = said && unconfined && vault.sealer.hasMetMarks
+      ? await (await import("../../processes/sealed_output.ts")).sealKnownIn({ ...said }, vault)
+      : said;
     const holdsSecret = output && redactor.find(stringifyJson(output)) !== undefined;
     return { ...rest, output: holdsSecret ? redactor.forData.value({ ...output }) : output };
   }

@@ -75,7 +75,10 @@ export class FlowServices {
     }
     this.#processes ??= import("./flow_processes.ts")
       .then(({ FlowProcesses }) => new FlowProcesses(this.#frame, this.#journal));
-    return (await this.#processes).answer(request);
+    const answer = await (await this.#processes).answer(request) as Json;
+    const { unconfined, gateway: { vault } } = this.#frame.setting;
+    // With no sandbox, a flow writes files by itself, and could read the vault's key anyway.
+    return unconfined ? await vault.sealer.restoreIn(answer) : answer;
   }
 
   /** Ends the processes that the flow left running. */
