@@ -67,7 +67,11 @@ export class FlowServices {
     return this.#journal.wasWithheld;
   }
 
-  async answer(request: BodyRequest): Promise<unknown> {
+  async answer(asked: BodyRequest): Promise<unknown> {
+    const { unconfined, gateway: { vault } } = this.#frame.setting;
+    const request = unconfined && vault.sealer.hasMetMarks
+      ? await (await import("../../processes/sealed_output.ts")).sealKnownIn(asked, vault)
+      : asked;
     if (request.type === "call") return await this.#call(request);
     if (request.type === "preflight") return await this.#preflight(request.adapters);
     if (request.type === "query") {
@@ -76,8 +80,8 @@ export class FlowServices {
     this.#processes ??= import("./flow_processes.ts")
       .then(({ FlowProcesses }) => new FlowProcesses(this.#frame, this.#journal));
     const answer = await (await this.#processes).answer(request) as Json;
-    const { unconfined, gateway: { vault } } = this.#frame.setting;
     // With no sandbox, a flow writes files by itself, and could read the vault's key anyway.
+    // It gets the values, and what it sends back is sealed again.
     return unconfined ? await vault.sealer.restoreIn(answer) : answer;
   }
 
