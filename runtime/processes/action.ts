@@ -73,7 +73,7 @@ async function unsealed(invocation: Invocation, sealer: Sealer): Promise<Invocat
 }
 
 function isUncertain(
-  { body: { status, stdout, stderr }, problem, wasCutShort }: Executed,
+  { body: { status, stdout, stderr }, problem, wasCutShort, connections }: Executed,
   { argv }: Invocation,
 ): boolean {
   if (problem === undefined || !status.spawned) return false;
@@ -83,5 +83,6 @@ function isUncertain(
       exit: status.exit?.code ?? 0,
       seconds: status.duration_ms / 1000,
       outputs: [stderr.text, stdout.text],
+      connections,
     });
 }
