@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { Redactor } from "../../runtime/vault/redaction.ts";
 import { Cli, filesHolding, writePlay } from "../support/cli.ts";
 import { specSession } from "../support/library.ts";
-import { openapi, operation } from "../support/servers.ts";
+import { testNeeding } from "../support/needs.ts";
+import { writeFlow, writeScript } from "../support/plays.ts";
+import { jsonBody, openapi, operation } from "../support/servers.ts";
 
 const TOKEN = "tok_1NirD82eZvKYlo2CIvbtLWuY";
 const SPEC = openapi({ "/db": { get: operation("db") } });
@@ -58,6 +60,24 @@ Deno.test("a weak password leaves the answers, output and other parameters of a 
   }]);
 });
 
+Deno.test("a weak secret that is echoed is not stored, and data that equals it is still data", async () => {
+  const rote = new Cli();
+  await rote.ok("init", "w");
+  const code = `printf '{"port": %s, "said": "as\\\\n%s"}' "$A" "$B"`;
+  const echo = { type: "process.exec", argv: ["sh", "-c", code], env: { A: "$a", B: "$b" } };
+  const play = writePlay(
+    { parameters: [{ name: "a", secret: true }, { name: "b", secret: true }], steps: { echo } },
+    `const { port, said } = await ctx.query("echo", ".stdout.text | fromjson");
+    out.result({ port, next: port + 1, said });`,
+  );
+  const result = { port: 4821937, next: 4821938, said: "as\nminioadmin" };
+  assert.deepEqual(await rote.result(play, "a=4821937", "b=minioadmin", "--yes"), result);
+  assert.deepEqual(await rote.query("@1", "[.port * 2, (.said | length)]"), [9643874, 13]);
+  for (const value of ["4821937", "minioadmin"]) {
+    assert.deepEqual(filesHolding(rote.home, value), []);
+  }
+});
+
 Deno.test("a body that computes with a mark stops, even if it catches errors", async () => {
   await using session = await specSession(SPEC, { answer });
   const uses = [
@@ -80,6 +100,74 @@ Deno.test("a body that computes with a mark stops, even if it catches errors", a
   }
 });
 
+Deno.test("a use of a mark that no call gives away is found by running the body on a stand-in", async () => {
+  await using session = await specSession(SPEC, { answer });
+  const run = (code) =>
+    session.rote.run(writePlay({ steps }, BODY + code), {}, { approve: () => true });
+  const uses = [
+    "((text) => text.length)(b.card_token)",
+    '((text) => text[0] === "t")(b.card_token)',
+    '["postgres"].includes(b.password)',
+    'Buffer.from(`ada:${b.card_token}`).toString("base64")',
+  ];
+  for (const use of uses) {
+    await assert.rejects(
+      run(`out.result([crypto.randomUUID(), ${use}]);`),
+      /computes with \[sealed:/,
+      use,
+    );
+  }
+  const { result } = await run(`out.result([
+    crypto.randomUUID(), new Date(), Math.random(), ["other"].includes(b.card_token),
+    /token: (\\w+)/.exec("token: " + b.card_token)[1] === Object.values(b).at(-1),
+  ]);`);
+  assert.deepEqual(result.slice(3), [false, true]);
+});
+
+testNeeding(["python3"], "a flow that computes with a mark stops before it writes", async () => {
+  const spec = openapi({
+    ...SPEC.paths,
+    "/notes": { post: operation("addNote", [], jsonBody({ type: "object" })) },
+  });
+  await using session = await specSession(spec, { answer });
+  const front = {
+    metadata: { requires_endpoints: ["adapter/api"] },
+    write_permissions: [{ adapter: "api", tool: "addNote" }],
+  };
+  const typescript = (text) =>
+    writeFlow(
+      front,
+      `const api = rote.adapter("api");
+      const [t] = [(await api.call("db", {})).card_token];
+      await api.call("addNote", { text: ${text} }).catch(() => {});`,
+    );
+  const python = (text) =>
+    writeScript(
+      "flow.py",
+      `# @rote-frontmatter
+# ---
+# ${JSON.stringify({ name: "flow", ...front })}
+# ---
+import asyncio, base64
+from rote import Rote
+async def main():
+    api = Rote().adapter("api")
+    t = (await api.call("db"))["card_token"]
+    await api.call("addNote", {"text": ${text}})
+asyncio.run(main())`,
+    );
+  const run = (flow) => session.rote.run(flow, {}, { approve: () => true });
+  const notes = () => session.web.requests.filter(({ path }) => path === "/notes");
+  const wrong = ["t[:4]", 'base64.b64encode(f"a:{t}".encode()).decode()', 'len(f"a {t}")'];
+  for (const flow of [typescript("[...t].length"), ...wrong.map(python)]) {
+    await assert.rejects(run(flow), /computes with .*\[sealed:card_token#/);
+  }
+  assert.deepEqual(notes(), []);
+  await run(typescript("`is ${t}`"));
+  await run(python('f"is {t}" if len(t) > 0 else ""'));
+  assert.deepEqual(notes().map(({ body }) => JSON.parse(body).text), Array(2).fill(`is ${TOKEN}`));
+});
+
 Deno.test("a body prints a mark, passes it on and reads the text around it", async () => {
   await using session = await specSession(SPEC, { answer });
   const code = `${BODY}const { readable } = await import("__ROTE_PRESENTATION_SDK__");
@@ -98,7 +186,7 @@ Deno.test("a body prints a mark, passes it on and reads the text around it", asy
   assert.deepEqual(result, [true, "7"]);
 });
 
-Deno.test("a query over redacted output is right or fails", async () => {
+Deno.test("a query over sealed output is right or fails", async () => {
   const rote = new Cli();
   await rote.ok("init", "w");
   const print = (word) =>
@@ -117,12 +205,12 @@ Deno.test("a query over redacted output is right or fails", async () => {
   await print("postgres");
   assert.equal(await rote.query("@1", `${lines} | map(select(startswith("post"))) | length`), 1);
   await print("post9Xq27Lm");
-  assert.deepEqual(await rote.query("@2", lines), ["app", "[redacted:PGPASSWORD]", ""]);
+  assert.match((await rote.query("@2", lines)).join(), /^app,\[sealed:PGPASSWORD#\w{16}\],$/);
   assert.equal(await rote.query("@2", `${lines} | .[0] == "app"`), true);
   for (const rest of ['map(select(startswith("post"))) | length', ".[1] | length", ".[1][:4]"]) {
     assert.match(
       await rote.fails(1, "@2", `${lines} | ${rest}`),
-      /a secret that was redacted/,
+      /computes with a sealed credential/,
       rest,
     );
   }

@@ -56,17 +56,22 @@ export class FlowServices {
   #processes: Promise<FlowProcesses> | undefined;
   #answers: Promise<FlowAnswers> | undefined;
 
-  constructor(frame: Frame) {
+  /** `beforeWrite` throws if the flow may not write. */
+  constructor(frame: Frame, beforeWrite: () => Promise<void>) {
     this.#frame = frame;
     this.#access = frame.prepared.access!;
-    this.#journal = new FlowJournal(frame);
+    this.#journal = new FlowJournal(frame, beforeWrite);
   }
 
   get wasWithheld(): boolean {
     return this.#journal.wasWithheld;
   }
 
-  async answer(request: BodyRequest): Promise<unknown> {
+  async answer(asked: BodyRequest): Promise<unknown> {
+    const { unconfined, gateway: { vault } } = this.#frame.setting;
+    const request = unconfined && vault.sealer.hasMetMarks
+      ? await (await import("../../processes/sealed_output.ts")).sealKnownIn(asked, vault)
+      : asked;
     if (request.type === "call") return await this.#call(request);
     if (request.type === "preflight") return await this.#preflight(request.adapters);
     if (request.type === "query") {
@@ -74,7 +79,10 @@ export class FlowServices {
     }
     this.#processes ??= import("./flow_processes.ts")
       .then(({ FlowProcesses }) => new FlowProcesses(this.#frame, this.#journal));
-    return (await this.#processes).answer(request);
+    const answer = await (await this.#processes).answer(request) as Json;
+    // With no sandbox, a flow writes files by itself, and could read the vault's key anyway.
+    // It gets the values, and what it sends back is sealed again.
+    return unconfined ? await vault.sealer.restoreIn(answer) : answer;
   }
 
   /** Ends the processes that the flow left running. */
