@@ -16,7 +16,7 @@ import { Fence } from "./fence.ts";
 import { CAPTURER, WATCHER } from "./in_page.ts";
 import type { Launch } from "./messages.ts";
 import { CAPTURE_ENGINE } from "./observe.ts";
-import { Resends } from "./resends.ts";
+import { Tunnel } from "./tunnel/tunnel.ts";
 
 const FLAGS = ["--disable-gpu", "--disable-quic", "--no-pings"];
 const START_MILLISECONDS = 60_000;
@@ -38,7 +38,7 @@ export class Instance {
   readonly pid: number;
   readonly context: BrowserContext;
   readonly activity: Activity;
-  readonly resends = new Resends();
+  readonly tunnel: Tunnel;
   readonly fence: Fence | undefined;
   /** Settles if the browser or one of its pages crashes, and when it is closed. */
   readonly lost: Promise<void>;
@@ -51,12 +51,19 @@ export class Instance {
 
   private constructor(
     launch: Launch,
-    parts: { browser: Browser; protocol: CDPSession; context: BrowserContext; pid: number },
+    parts: {
+      browser: Browser;
+      protocol: CDPSession;
+      context: BrowserContext;
+      tunnel: Tunnel;
+      pid: number;
+    },
   ) {
     this.launch = launch;
     this.#browser = parts.browser;
     this.#protocol = parts.protocol;
     this.context = parts.context;
+    this.tunnel = parts.tunnel;
     this.pid = parts.pid;
     this.#kill = watchGroup(parts.pid);
     this.activity = new Activity(parts.context);
@@ -88,6 +95,7 @@ export class Instance {
       handleSIGTERM: false,
       handleSIGHUP: false,
     }).catch((error) => Promise.reject(notStarted(launch, error)));
+    const tunnel = new Tunnel(launch.env);
     let instance: Instance | undefined;
     try {
       const protocol = await browser.newBrowserCDPSession();
@@ -98,19 +106,22 @@ export class Instance {
         locale: "en-US",
         serviceWorkers: "block",
         acceptDownloads: false,
+        proxy: await tunnel.listen(),
       });
       const pid = processInfo.find(({ type }) => type === "browser")!.id;
-      instance = new Instance(launch, { browser, protocol, context, pid });
+      instance = new Instance(launch, { browser, protocol, context, tunnel, pid });
       await protocol.send("Target.setDiscoverTargets", {
         discover: true,
         filter: [{ type: "shared_worker" }],
       });
+      await tunnel.writes.watch(await browser.newBrowserCDPSession());
       await instance.fence?.raise(protocol, context);
       await context.addInitScript(WATCHER);
       await context.newPage();
       return instance;
     } catch (error) {
       await (instance ?? browser).close();
+      tunnel.close();
       throw notStarted(launch, error);
     }
   }
@@ -145,6 +156,8 @@ export class Instance {
       await Promise.race([closed, delay(CLOSE_MILLISECONDS, timer.signal).catch(() => {})]);
       timer.abort();
       await this.#kill();
+      // Not before, since a browser that still ran would take the close for a reason to send again.
+      this.tunnel.close();
       await closed;
     })();
   }
@@ -165,8 +178,6 @@ export class Instance {
 
   #watch(page: Page): void {
     this.activity.watch(page);
-    // A page can close before it is watched.
-    this.resends.watch(page).catch(() => {});
     page.on("dialog", (dialog) => {
       const { interruptions } = this;
       const message = clip(oneLine(dialog.message()), 300);

@@ -224,15 +224,21 @@ export class Work {
   }
 
   #refuseFailure(): void {
-    const { activity: { arrival }, interruptions: { obstacle }, resends } = this.#instance;
+    const { activity: { arrival }, interruptions: { obstacle }, tunnel } = this.#instance;
     this.#refuseEscape();
     if (obstacle) throw new RoteError("call_failed", obstacle.message, { hint: obstacle.hint });
-    const repeated = resends.take();
-    if (repeated) {
-      const message = `the connection dropped, and the browser sent ${repeated} a second time`;
-      throw new InDoubt(message, "it may have been done twice: look before you go on");
+    const dropped = tunnel.writes.takeDropped();
+    if (dropped) {
+      const message = `the connection dropped before ${dropped} was answered`;
+      throw new InDoubt(
+        message,
+        "it was not sent again, and may have been done: look before you go on",
+      );
     }
-    if (arrival?.failure) throw new InDoubt(`cannot load ${arrival.url}: ${arrival.failure}`);
+    if (arrival?.failure) {
+      const reason = tunnel.failureAt(arrival.url) ?? arrival.failure;
+      throw new InDoubt(`cannot load ${arrival.url}: ${reason}`);
+    }
     // Chromium's viewer would pass for a page with no text.
     if (arrival?.isPdf) {
       throw new RoteError("call_failed", `${arrival.url} is a PDF, and not a page`);

@@ -1,6 +1,5 @@
 /** What every kind of action promises, in a workspace and in a Play, in the same words for each. */
 import assert from "node:assert/strict";
-import { delay } from "../../runtime/base/delay.ts";
 import { Browsing } from "../support/browser.ts";
 import { filesHolding, writePlay } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
@@ -27,7 +26,6 @@ const ACTIONS = {
   },
   "a click": {
     needs: ["chromium"],
-    mayResend: true,
     async words(url, rote) {
       await rote.browse(`${url}/form`);
       return ["browse", "click", await rote.ref("button", "Add")];
@@ -84,12 +82,11 @@ const PROMISES = {
   },
 
   async "fails, and is left in doubt, if the connection drops"(place) {
-    const { rote, server, relay, words, mayResend } = place;
+    const { rote, server, relay, words } = place;
     const command = await words();
-    server.onPost = () => delay(mayResend ? 1000 : 0).then(() => html("<p>added"));
     dropAfter(server, relay, ({ method }) => method === "POST");
-    const said = await rote.fails(1, ...command);
-    assert.equal(server.posts, mayResend && said.includes("a second time") ? 2 : 1);
+    await rote.fails(1, ...command);
+    assert.equal(server.posts, 1);
     assert.match(await rote.ok("ls"), new RegExp(`@${(await last(rote)).id} .*outcome unknown`));
   },
 

@@ -1,0 +1,88 @@
+/** Knows each write of a browser from before it leaves until its answer begins. */
+import type { CDPSession } from "playwright-core";
+
+export const READS = ["GET", "HEAD", "OPTIONS"];
+/** An image, a script or a style is only ever read, and need not wait for rote. */
+const WRITING_KINDS = ["Document", "XHR", "Fetch", "Ping", "Other"] as const;
+const POLL_MILLISECONDS = 250;
+
+export interface OpenWrite {
+  /** Such as "POST https://example.com/orders". */
+  label: string;
+  authority: string;
+  /** By `performance.now()`. None of it was sent earlier. */
+  releasedAt: number;
+  /** Settles when it is answered, fails or is cancelled. */
+  ended: Promise<void>;
+  /** Whether a connection that may have carried it was lost. */
+  mayBeDropped?: boolean;
+  /** When Chromium gave up such a connection because the server was silent. */
+  abandonedAt?: number;
+}
+
+export class Writes {
+  readonly #open = new Map<string, OpenWrite & { end(): void }>();
+  #dropped: string | undefined;
+
+  /** Intercepts in the browser itself, where no frame, new tab or worker goes past. */
+  async watch(browser: CDPSession): Promise<void> {
+    browser.on("Fetch.requestPaused", (event) => {
+      const { requestId, request: { method, url }, responseStatusCode, responseErrorReason } =
+        event;
+      const isOver = responseStatusCode !== undefined || responseErrorReason !== undefined;
+      const isWrite = !isOver && !READS.includes(method);
+      const write = this.#open.get(requestId);
+      if (responseErrorReason && write?.mayBeDropped) this.#dropped ??= write.label;
+      write?.end();
+      if (isWrite) this.#begin(browser, requestId, { method, url });
+      // The request is gone if its page is.
+      browser.send("Fetch.continueRequest", { requestId, interceptResponse: isWrite || undefined })
+        .catch(() => {});
+    });
+    await browser.send("Fetch.enable", {
+      patterns: WRITING_KINDS.map((resourceType) => ({ resourceType })),
+    });
+  }
+
+  /** The unanswered writes to a host and port that had been released by that time. */
+  openAt(authority: string, time: number): OpenWrite[] {
+    return [...this.#open.values()]
+      .filter((write) => write.authority === authority && write.releasedAt <= time);
+  }
+
+  /** Gives a write that has failed with its connection since this was last asked. */
+  takeDropped(): string | undefined {
+    const dropped = this.#dropped;
+    this.#dropped = undefined;
+    return dropped;
+  }
+
+  #begin(
+    browser: CDPSession,
+    requestId: string,
+    { method, url }: Record<"method" | "url", string>,
+  ) {
+    const { promise: ended, resolve } = Promise.withResolvers<void>();
+    const end = () => {
+      clearInterval(poll);
+      this.#open.delete(requestId);
+      resolve();
+    };
+    // No event tells of a request that its page cancels. To continue one that is under way does
+    // nothing, and the refusal says whether the browser still knows it.
+    const poll = setInterval(() => {
+      browser.send("Fetch.continueRequest", { requestId }).catch((error) => {
+        if (/Invalid InterceptionId|closed/.test(String(error))) end();
+      });
+    }, POLL_MILLISECONDS);
+    Deno.unrefTimer(poll);
+    const [label, authority] = [`${method} ${url}`, authorityOf(url)];
+    this.#open.set(requestId, { label, authority, releasedAt: performance.now(), ended, end });
+  }
+}
+
+/** The host and the port, as in "example.com:443". */
+export function authorityOf(url: string): string {
+  const address = URL.parse(url);
+  return `${address?.hostname}:${address?.port || (address?.protocol === "https:" ? 443 : 80)}`;
+}
