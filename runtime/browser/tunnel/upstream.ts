@@ -49,11 +49,11 @@ export async function writeAll(server: Deno.Conn, bytes: Uint8Array): Promise<vo
 }
 
 async function connect({ hostname, port }: Destination): Promise<Deno.TcpConn> {
-  // A browser takes these names for loopback, though the system's resolver may not know them.
-  const server = await Deno.connect({
-    hostname: hostname.endsWith(".localhost") ? "localhost" : hostname,
-    port,
-  }).catch((error) => Promise.reject(new Error(reasonOf(error))));
+  const to = (hostname: string) => Deno.connect({ hostname, port });
+  // A browser takes these names for both loopback addresses, whatever the system's resolver says.
+  const isLocal = /(^|\.)localhost\.?$/.test(hostname);
+  const server = await (isLocal ? to("::1").catch(() => to("127.0.0.1")) : to(hostname))
+    .catch((error) => Promise.reject(new Error(reasonOf(error))));
   server.setNoDelay(true);
   server.setKeepAlive(true);
   return server;
