@@ -1,12 +1,15 @@
 // Usage: node dropping_site.mjs CERTIFICATES
 // Serves one site over plain HTTP/1.1, over HTTP/1.1 with TLS and over HTTP/2, and prints the three
-// addresses. Deno's server cannot reset a connection, or close one in the middle of a request.
+// addresses. The plain one is a proxy too, which takes every host for itself. Deno's server cannot
+// reset a connection, or close one in the middle of a request.
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import http from "node:http";
 import http2 from "node:http2";
 import https from "node:https";
+import net from "node:net";
 import process from "node:process";
+import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 
@@ -58,6 +61,12 @@ const servers = {
   tls: https.createServer({ cert, key }, answer),
   h2: http2.createSecureServer({ cert, key }, answer),
 };
+servers.plain.on("connect", (request, socket) => {
+  taken.push({ url: request.url, method: request.method });
+  const site = net.connect(servers.h2.address().port, "127.0.0.1");
+  socket.write("HTTP/1.1 200 OK\r\n\r\n");
+  pipeline(socket, site, socket, () => {});
+});
 const urls = {};
 for (const [name, server] of Object.entries(servers)) {
   server.on("connection", (socket) => {
