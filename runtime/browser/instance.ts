@@ -114,7 +114,7 @@ export class Instance {
         discover: true,
         filter: [{ type: "shared_worker" }],
       });
-      await tunnel.writes.watch(await browser.newBrowserCDPSession());
+      await tunnel.watch(await browser.newBrowserCDPSession());
       await instance.fence?.raise(protocol, context);
       await context.addInitScript(WATCHER);
       await context.newPage();

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { findChromium } from "../../runtime/browser/chromium.ts";
 import { Driver } from "../../runtime/browser/driver.ts";
+import { LocalNetwork } from "../../runtime/browser/tunnel/local_network.ts";
 import { proxyFor } from "../../runtime/browser/tunnel/proxies.ts";
 import { Tunnel } from "../../runtime/browser/tunnel/tunnel.ts";
 import { makeCertificates } from "../support/certificates.ts";
@@ -137,4 +138,22 @@ Deno.test("NO_PROXY names domains, ports and networks, and loopback needs no men
   const destination = { hostname: "c.test", port: 80 };
   assert.equal(proxyFor(destination, "http", env), undefined);
   assert.equal(proxyFor(destination, "https", { ...env, no_proxy: "*" }), undefined);
+});
+
+Deno.test("the local network is closed while every tab shows a public site", async () => {
+  const tabs = [{ type: "page", targetId: "tab", url: "about:blank" }];
+  const network = new LocalNetwork();
+  let paused;
+  network.watch({ on: (_, listener) => paused = listener, send: () => ({ targetInfos: tabs }) });
+  const load = (frameId, url) => paused({ resourceType: "Document", frameId, request: { url } });
+  load("tab", tabs[0].url = "https://news.example/");
+  assert.equal(await network.admits("news.example:443", "203.0.113.5"), true);
+  load("frame", "http://localhost:3000/");
+  for (const address of ["127.0.0.1", "::1", "192.168.1.1", "::ffff:10.0.0.1", "fd00::1"]) {
+    assert.equal(await network.admits("localhost:3000", address), false, address);
+  }
+  assert.equal(await network.admits("news.example:443", "127.0.0.1"), false);
+  load("tab", "http://localhost:3000/");
+  assert.equal(await network.admits("localhost:3000", "127.0.0.1"), true);
+  assert.equal(await network.admits("localhost:8080", "127.0.0.1"), true);
 });

@@ -35,6 +35,11 @@ function covers(exception: string, { hostname, port }: Destination): boolean {
   return new RegExp(`(^|\\.)${pattern}$`).test(hostname);
 }
 
+/** The networks are written as `10.0.0.0/8`. */
+export function isInAnyNetwork(address: string, networks: string[]): boolean {
+  return networks.some((network) => covers(network, { hostname: address, port: 0 }));
+}
+
 function isInNetwork(address: string, network: string, bits: string | undefined): boolean {
   const [family, size] = isIP(network) === 4 ? ["ipv4", 32] as const : ["ipv6", 128] as const;
   const prefix = Number(bits ?? size);

@@ -9,13 +9,16 @@
 import type { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
+import type { CDPSession } from "playwright-core";
 import { Connection } from "./connection.ts";
+import { LocalNetwork } from "./local_network.ts";
 import { destinationOf, GRANTED, GREETING, WELCOME } from "./socks.ts";
 import { addressOf, connectUpstream } from "./upstream.ts";
 import { authorityOf, Writes } from "./writes.ts";
 
 export class Tunnel {
   readonly writes = new Writes();
+  readonly #localNetwork = new LocalNetwork();
   readonly #env: Record<string, string>;
   readonly #sockets = new Set<Socket>();
   /** Why the last attempt to connect failed, by host and port. */
@@ -38,6 +41,12 @@ export class Tunnel {
     await once(this.#listener.listen(0, "127.0.0.1"), "listening");
     const { port } = this.#listener.address() as AddressInfo;
     return { server: `socks5://127.0.0.1:${port}`, bypass: "<-loopback>" };
+  }
+
+  /** `browser` is a session for this alone. */
+  watch(browser: CDPSession): Promise<void> {
+    this.#localNetwork.watch(browser);
+    return this.writes.watch(browser);
   }
 
   /** Why its server could not be reached. The browser sees only that the tunnel closed. */
@@ -66,6 +75,10 @@ export class Tunnel {
     const upstream = await connectUpstream(destination, { firstBytes, env: this.#env })
       .catch((error: Error) => void this.#failures.set(authority, error.message));
     if (!upstream) return;
+    if (upstream.address && !await this.#localNetwork.admits(authority, upstream.address)) {
+      this.#failures.set(authority, "a public page may not reach the local network");
+      return upstream.server.close();
+    }
     this.#failures.delete(authority);
     await new Connection({ ...upstream, browser, authority, writes: this.writes })
       .run(firstBytes, messages);

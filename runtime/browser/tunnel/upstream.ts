@@ -13,18 +13,24 @@ const PROXY_PORTS: Record<string, number> = {
 };
 const MOST_REPLY_BYTES = 64 * 1024;
 
-/** `firstBytes` are the browser's, and show what it speaks. Throws an error that says what failed. */
+/**
+ * `firstBytes` are the browser's, and show what it speaks. Through a proxy, the server's `address`
+ * is unknown. Throws an error that says what failed.
+ */
 export async function connectUpstream(
   destination: Destination,
   { firstBytes, env }: { firstBytes: Buffer; env: Record<string, string> },
-): Promise<{ server: Deno.Conn; wire: Wire }> {
+): Promise<{ server: Deno.Conn; wire: Wire; address?: string }> {
   const isSocket = /^upgrade: websocket/im.test(
     firstBytes.toString("latin1").split("\r\n\r\n")[0]!,
   );
   const scheme = isTls(firstBytes) ? "https" : isSocket ? "ws" : "http";
   const wire = scheme === "https" ? new TlsWire() : new PlainWire();
   const address = proxyFor(destination, scheme, env);
-  if (!address) return { server: await connect(destination), wire };
+  if (!address) {
+    const server = await connect(destination);
+    return { server, wire, address: server.remoteAddr.hostname };
+  }
   const proxy = URL.parse(address);
   const server = await connectProxy(proxy);
   try {
