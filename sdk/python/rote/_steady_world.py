@@ -27,7 +27,7 @@ def main() -> None:
         sleep(seconds)
         return await yield_once(min(seconds, 0.001), result)
 
-    time.sleep, time.time, time.perf_counter, asyncio.sleep = sleep, clock, clock, sleep_in_loop
+    time.sleep, time.time, time.perf_counter, asyncio.sleep = sleep, clock, clock, sleep_in_loop  # type: ignore[assignment]
     random.seed(0)
     sys.argv = sys.argv[2:]
     sys.path[0] = sys.argv[0].rpartition("/")[0]

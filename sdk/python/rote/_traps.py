@@ -42,7 +42,7 @@ class _TrappedDict(_Trapped, dict[str, Any]):
         self._touch(key)
         return super().pop(key, *default)
 
-    # A copy asks for one of the next three. `dict(x)` and `{**x}` do so only if the first is defined.
+    # A copy asks for one of the next three. `dict(x)` does so only if the first is defined.
     def __iter__(self) -> Iterator[str]:
         if self.stops_copies:
             self._touch_all()
@@ -76,7 +76,8 @@ def with_traps(answer: Any, traps: list[dict[str, Any]], stop: Stop) -> Any:
     root = [answer]
     # The deepest go first, so that the way to each is still free of traps.
     for trap in sorted(traps, key=lambda trap: -len(trap["path"])):
-        *way, link, key = [0, *trap["path"]]
+        path: list[Any] = [0, *trap["path"]]
+        *way, link, key = path
         holder: Any = root
         for step in way:
             holder = holder[step]
