@@ -14,6 +14,7 @@ import {
   schemaFor,
 } from "./frontmatter_schema.ts";
 import { refuseMistypedKeys } from "./mistyped_keys.ts";
+import { FLOW_FILE } from "./names.ts";
 import { isRelative, readValue } from "./parameters.ts";
 import { adapterOf, type BodyKind, type PlayDefinition, type PlayParameter } from "./play.ts";
 import { holdsPlay } from "./script_export.ts";
@@ -29,7 +30,7 @@ export function readDefinition(
   fileName: string,
 ): PlayDefinition & { mentions: Mention[] } {
   if (source.trim() === "") throw new Error("it is empty");
-  if (/^#!.*[/ ](ba|da|k|z)?sh\b/.test(source) && languageOf(fileName) !== "shell") {
+  if (/^#!.*[/ ](ba|da|k|z)?sh\b/.test(source) && !FLOW_FILE.test(fileName)) {
     throw new Error("it is a shell script, so its name must end in .sh; a link to it may have any");
   }
   const written = readFrontmatter(source, fileName);

@@ -38,7 +38,7 @@ Deno.test("a chain compiles without its dead ends, and replays with other inputs
       description: "Whose orders",
       default: "ada",
     },
-    { name: "limit", type: "integer", required: false, description: "", default: 10 },
+    { name: "limit", type: "integer", required: false, description: "At most 1000", default: 10 },
     {
       name: "state",
       type: "string",

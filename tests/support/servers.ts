@@ -66,7 +66,7 @@ export class Shop extends Web {
           description: "Whose orders",
         }),
         parameter("state", "query", { type: "string", enum: ["open", "closed"] }),
-        parameter("limit", "query", { type: "integer", maximum: 1000 }),
+        { ...parameter("limit", "query", { type: "integer" }), description: "At most 1000" },
       ], { summary: "List the orders of a customer" }),
     },
     "/orders/{id}": { get: operation("getOrder", [parameter("id")], { summary: "Get one order" }) },
