@@ -6,7 +6,7 @@ import { REFERENCE, renderReference, renderSchema, SCHEMA } from "./support/refe
 
 const LAYERS = [
   "commands demo harnesses upkeep servers library.ts app.ts durable registry views agents lifecycle compiler engine",
-  "plays processes gateway browser actions adapters answers contracts vault workspace query daemon sandbox base sdk",
+  "plays processes gateway browser actions adapters answers contracts workspace vault query daemon sandbox base sdk",
 ].flatMap((line) => line.split(" "));
 
 const sources = ["runtime", "sdk"].flatMap((folder) => filesUnder(join(ROOT, folder)));

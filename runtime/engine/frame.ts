@@ -144,6 +144,7 @@ export class Frame {
           ? { payload: JSON.stringify(`${this.play.folder}/${resourcePath(query)}`), query: "." }
           : { payload: this.body(source), query },
       timeLimit: () => Promise.resolve(this.setting.gateway.config.query_timeout),
+      openMarks: (marks) => this.setting.gateway.vault.sealer.openMarks(marks),
       now: this.run.record.startedAt.getTime() / 1000,
     };
   }

@@ -7,7 +7,7 @@ import { asText, isObject, type Json, parseArgumentJson } from "../base/json.ts"
 import { runFastPath } from "./fast_path.ts";
 import { oneValue, type OneValueOptions, REDACTION_MARK, type Run } from "./one_value.ts";
 import { type Names, parseQuery, parseTemplate, type Selection } from "./references.ts";
-import { SEALED } from "./sealed_marks.ts";
+import { type OpenedMark, SEALED } from "./sealed_marks.ts";
 import { variablesIn, withJqRoot } from "./syntax.ts";
 
 /** In the body of a process whose output is not UTF-8. */
@@ -20,6 +20,8 @@ export interface Scope extends Names {
   open(source: string, query: string): { payload: string; query: string };
   /** The time limit of one query, in seconds. */
   timeLimit(): Promise<number>;
+  /** What the marks among these stand for, if this home sealed them. */
+  openMarks?(marks: string[]): Promise<Map<string, OpenedMark>>;
   /** What jq's `now` gives, in seconds, if it is not the real time. */
   now?: number;
 }
@@ -79,6 +81,7 @@ async function outputsOf(
   return await outputsWithMarks(
     { query, program, payload, variables },
     (other) => run(other.payload, other.program, { variables: other.variables, scope, missing }),
+    scope,
   );
 }
 

@@ -2,15 +2,18 @@
 import { RoteError } from "../base/errors.ts";
 import { mapValues } from "../base/json.ts";
 import { clip } from "../base/text.ts";
+import type { Scope } from "./evaluate.ts";
 import { REDACTION_MARK } from "./one_value.ts";
-import { marksIn, SEALED, SEALED_MARK } from "./sealed_marks.ts";
+import { marksIn, type OpenedMark, SEALED, SEALED_MARK } from "./sealed_marks.ts";
 
 /** In JSON text, a mark that is a whole string or a whole line of one. */
 const LONE_MARK = /(?<="|\\n)\[(?:sealed|redacted):[\w.#-]+\](?="|\\[rn])/g;
 const ANY_MARK = /\[(?:sealed|redacted):[\w.#-]+\]/g;
 const PLAIN_LITERAL = /"((?:\\.|[^"\\])*)"/g;
 const USES_PATTERN = /\b(test|capture|scan|match|splits?|g?sub)\(/;
+const PATH = /^(\.\w*|\[-?\d*\])+$/;
 const MOST_LITERALS_TRIED = 8;
+const MOST_SOUGHT = 100;
 
 interface Evaluation {
   program: string;
@@ -18,19 +21,56 @@ interface Evaluation {
   variables: Record<string, string>;
 }
 
+type RunWith = (change: (text: string) => string) => Promise<string[]>;
+
 /** Gives the outputs of a query whose input has marks. */
 export async function outputsWithMarks(
-  { query, ...given }: Evaluation & { query: string },
+  given: Evaluation & { query: string },
   run: (other: Evaluation) => Promise<string[]>,
+  scope: Pick<Scope, "openMarks">,
 ): Promise<string[]> {
-  const runWith = (change: (text: string) => string) =>
+  const runWith: RunWith = (change) =>
     run({
       program: change(given.program),
       payload: change(given.payload),
       variables: mapValues(given.variables, change),
     });
+  const outputs = await outputsWithAnyValue(given, runWith);
+  const withValues = await realValuesFor(given, scope);
+  const real = withValues && await runWith(withValues).catch(() => ["failed"]);
+  if (real && real.join("\n") !== withValues(outputs.join("\n"))) throw sealedError(given.query);
+  return outputs;
+}
+
+/**
+ * Gives a function that puts the credentials back, for a run that is only compared: `group_by(.)`
+ * and `contains("failed")` go wrong with one value alone. A confined one is left out unless the
+ * query has it in clear anyway, or whether queries fail would spell it out letter by letter.
+ */
+async function realValuesFor(
+  { program, payload, variables }: Evaluation,
+  scope: Pick<Scope, "openMarks">,
+): Promise<((text: string) => string) | undefined> {
+  if (PATH.test(program) || program.replace(SEALED_MARK, "").includes("sealed")) return undefined;
+  const all = [program, payload, ...Object.values(variables)].join("\n");
+  const opened = await scope.openMarks?.(marksIn(all)) ?? new Map<string, OpenedMark>();
+  const values = new Map<string, string>();
+  for (const [mark, { value, isConfined }] of opened) {
+    // A value with a quote in it is spelled differently at each depth of JSON text.
+    if (JSON.stringify(value) !== `"${value}"` || value.includes(SEALED)) continue;
+    if (!isConfined || (opened.size <= MOST_SOUGHT && all.includes(value))) values.set(mark, value);
+  }
+  if (values.size === 0) return undefined;
+  return (text) => text.replace(SEALED_MARK, (mark) => values.get(mark) ?? mark);
+}
+
+/** Fails if made-up values in the marks' place would change the outputs. */
+async function outputsWithAnyValue(
+  { query, ...given }: Evaluation & { query: string },
+  runWith: RunWith,
+): Promise<string[]> {
   const onMarks = async () => {
-    const outputs = await run(given);
+    const outputs = await runWith((text) => text);
     await refuseComputingWithMarks({ query, outputs, ...given }, runWith);
     return outputs;
   };
@@ -52,7 +92,7 @@ export async function outputsWithMarks(
 async function outputsAsWords(
   marks: string[],
   edge: string,
-  runWith: (change: (text: string) => string) => Promise<string[]>,
+  runWith: RunWith,
 ): Promise<string[] | undefined> {
   const words = new Map(marks.map((mark, at) => [mark, edge + at + edge]));
   const outputs = await runWith((text) =>
@@ -77,7 +117,7 @@ function passesMarksOn(outputs: string[], { payload, variables }: Evaluation): b
 
 async function refuseComputingWithMarks(
   { query, outputs, ...given }: Evaluation & { query: string; outputs: string[] },
-  runWith: (change: (text: string) => string) => Promise<string[]>,
+  runWith: RunWith,
 ): Promise<void> {
   const { program, payload, variables } = given;
   // A query can encode or cut a mark, so the test is whether another mark gives another answer.
@@ -141,7 +181,8 @@ function sealedError(query: string): RoteError {
   return new RoteError("query_failed", `${clip(query, 120)} computes with a sealed credential`, {
     hint: "a query can only pass one on, whole or within a text; " +
       "rote token get '@N{QUERY}' --reveal shows it\n" +
-      "if it is no credential: rote adapter set ID plain_fields FIELD",
+      "if it is no credential: rote adapter set ID plain_fields FIELD, or for a process " +
+      "--plain-output (plain_output: true in a step)",
   });
 }
 

@@ -7,6 +7,12 @@ export const SEALED = "[sealed:";
 /** Captures the name, the id, and that part of the id which stands for the value. */
 export const SEALED_MARK: RegExp = /\[sealed:([\w.-]{1,40})#(([\da-f]{12})[\da-f]{4})\]/g;
 
+export interface OpenedMark {
+  value: string;
+  /** It may only go back to the origin that issued it. */
+  isConfined: boolean;
+}
+
 export function markOf(name: string, id: string): string {
   return `${SEALED}${name.replace(/[^\w.-]+/g, "_").slice(-40) || "secret"}#${id}]`;
 }

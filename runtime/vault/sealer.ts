@@ -5,7 +5,7 @@
 import { RoteError } from "../base/errors.ts";
 import { type Home, WEAK_SECRETS } from "../base/home.ts";
 import { type Json, JSON_STRING, parseArgumentJson, stringifyJson } from "../base/json.ts";
-import { marksIn, SEALED, SEALED_MARK } from "../query/sealed_marks.ts";
+import { marksIn, type OpenedMark, SEALED, SEALED_MARK } from "../query/sealed_marks.ts";
 import type { FoundCredential } from "./find_credentials.ts";
 import { Redactor } from "./redaction.ts";
 import type { SealedStore, SealedValue } from "./sealed_store.ts";
@@ -250,6 +250,16 @@ export class Sealer {
   async find(mark: string): Promise<SealedValue[]> {
     if (!this.#values.has(mark)) this.#values.set(mark, await (await this.#open()).find(mark));
     return this.#values.get(mark)!;
+  }
+
+  /** Leaves out those that another home sealed. */
+  async openMarks(marks: string[]): Promise<Map<string, OpenedMark>> {
+    const opened = new Map<string, OpenedMark>();
+    for (const mark of marks) {
+      const [found] = await this.find(mark);
+      if (found) opened.set(mark, { value: found.value, isConfined: found.origin !== ANY_ORIGIN });
+    }
+    return opened;
   }
 
   /** That part of its marks which stands for a value. */

@@ -1,5 +1,6 @@
 /** Makes up a value for each mark: of the length and form of its credential, and otherwise random. */
-import { SEALED } from "../query/sealed_marks.ts";
+import { marksIn, type OpenedMark, SEALED } from "../query/sealed_marks.ts";
+import { isDistinctive } from "./credential_names.ts";
 import type { OpenVault } from "./open_vault.ts";
 
 const MARK = /\[(?:sealed|redacted):([\w.-]+)(?:#[\da-f]{16})?\]/g;
@@ -32,14 +33,16 @@ export async function standIns(vault: OpenVault, shown: Shown): Promise<(json: s
     shown.texts.flatMap((text) => [...text.matchAll(MARK)])
       .map(([mark, name]) => [mark, name!]),
   );
+  const opened = await vault.sealer.openMarks(marksIn([...marks.keys()].join()));
   for (const [mark, name] of marks) {
+    const sealed = opened.get(mark);
     const value = mark.startsWith(SEALED)
-      ? mark.includes("#") ? (await vault.sealer.find(mark))[0]?.value : undefined
+      ? sealed?.value
       : shown.parameter(name) ?? vault.secret(name)?.value;
     const made = () =>
       value === undefined
         ? scrambled(USUAL_FORM)
-        : isShown(value, shown, marks.size)
+        : isPlainText(value) && (isWord(sealed) || isShown(value, shown, marks.size))
         ? value
         : standInFor(value, literals);
     byMark.set(mark, byValue.getOrInsertComputed(value ?? mark, made));
@@ -47,9 +50,18 @@ export async function standIns(vault: OpenVault, shown: Shown): Promise<(json: s
   return (json) => json.replace(MARK, (mark) => byMark.get(mark) ?? mark);
 }
 
+/** It is spelled the same in any text. */
+function isPlainText(value: string): boolean {
+  return JSON.stringify(value) === `"${value}"` && !value.includes(SEALED);
+}
+
+/** A word that a program printed may be no credential at all, and code may look for a part of it. */
+function isWord(sealed: OpenedMark | undefined): boolean {
+  return sealed !== undefined && !sealed.isConfined && !isDistinctive(sealed.value);
+}
+
 /** `list.includes(password)` can be true only if the code has that very value in clear already. */
 function isShown(value: string, { source, texts }: Shown, markCount: number): boolean {
-  if (JSON.stringify(value) !== `"${value}"` || value.includes(SEALED)) return false;
   return [source, ...markCount < 100 ? texts : []].some((text) => text.includes(value));
 }
 

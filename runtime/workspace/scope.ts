@@ -1,6 +1,7 @@
 import { RoteError } from "../base/errors.ts";
 import { emptyScope, type Scope } from "../query/evaluate.ts";
 import { overPayload } from "../query/envelope.ts";
+import type { OpenVault } from "../vault/open_vault.ts";
 import type { Reads } from "./trace.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -12,6 +13,7 @@ export function isResponseNumber(source: string): boolean {
 export function workspaceScope(workspace: Workspace): Scope & { reads(): Reads } {
   const variables = new Map<string, { id: number; value: string }>();
   const selections: Reads["selections"] = [];
+  let vault: Promise<OpenVault> | undefined;
   return {
     hasVariable: (name) => workspace.binding(name) !== undefined,
     hasSource: isResponseNumber,
@@ -40,6 +42,10 @@ export function workspaceScope(workspace: Workspace): Scope & { reads(): Reads }
       return { payload, query };
     },
     timeLimit: emptyScope(workspace.home).timeLimit,
+    async openMarks(marks) {
+      vault ??= import("../vault/vault.ts").then(({ Vault }) => new Vault(workspace.home).open());
+      return (await vault).sealer.openMarks(marks);
+    },
     reads: () => ({
       variables: Object.fromEntries([...variables].map(([name, { id }]) => [name, id])),
       selections,

@@ -124,6 +124,14 @@ Deno.test("a use of a mark that no call gives away is found by running the body 
   assert.deepEqual(result.slice(3), [false, true]);
 });
 
+Deno.test("a body that tosses a coin does not compute with the mark that it passes on", async () => {
+  await using session = await specSession(SPEC, { answer });
+  const tosses = "[...crypto.getRandomValues(new Uint8Array(40))].map((byte) => byte % 2)";
+  const play = writePlay({ steps }, `${BODY}out.result([b.card_token, ...${tosses}]);`);
+  const { result } = await session.rote.run(play, {}, { approve: () => true });
+  assert.equal(result.length, 41);
+});
+
 testNeeding(["python3"], "a flow that computes with a mark stops before it writes", async () => {
   const spec = openapi({
     ...SPEC.paths,

@@ -17,6 +17,8 @@ const MARK = /\[(?:sealed|redacted):[\w.#-]+\]/;
 const ASKS_ABOUT_MARKS = /["'`^\\/]\[(sealed|redacted)\b/;
 /** Spaces, and the rules of a table, follow the width of what is printed. */
 const LAYOUT = /(?:\\[nt]|[\s,:"]|[-=_─━]{2,})+/;
+/** A coin toss comes out the same in so many more pairs of runs once in a million times. */
+const CONFIRMATIONS = 10;
 
 /** Gives the error if it does. `exchanges` are its requests so far, each with its reply. */
 export async function checkMarks(
@@ -40,10 +42,13 @@ export async function checkMarks(
   const [marked, other] = await both();
   if (marked.join() === other.join()) return undefined;
   // What differs from one run to the next, such as a random id, says nothing about the marks.
-  const [markedAgain, otherAgain] = await both();
-  const differs = (_word: string, at: number) =>
-    marked[at] !== other[at] && marked[at] === markedAgain[at] && other[at] === otherAgain[at];
-  if (!marked.some(differs) && !other.some(differs)) return undefined;
+  let places = [...Array(Math.max(marked.length, other.length)).keys()]
+    .filter((at) => marked[at] !== other[at]);
+  for (let turn = 0; turn < CONFIRMATIONS; turn++) {
+    const [markedAgain, otherAgain] = await both();
+    places = places.filter((at) => marked[at] === markedAgain[at] && other[at] === otherAgain[at]);
+    if (places.length === 0) return undefined;
+  }
   const marks = [...new Set(texts.flatMap((text) => text.match(new RegExp(MARK, "g")) ?? []))];
   return new RoteError(
     "body_failed",
@@ -51,8 +56,8 @@ export async function checkMarks(
       "which only stands for a credential",
     {
       hint: "code can print a mark or pass it on, but not measure, cut, encode or compare it\n" +
-        "if it is no credential, list its field in the adapter's plain_fields, or give its " +
-        "parameter secret: false",
+        "if it is no credential, list its field in the adapter's plain_fields, give its " +
+        "process plain_output: true (plainOutput in a flow), or its parameter secret: false",
     },
   );
 }
