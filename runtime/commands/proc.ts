@@ -34,6 +34,7 @@ const FLAGS = {
   "stderr-file": { value: "FILE", help: "The same for its standard error" },
   "capture-file": { value: "LABEL:PATH", repeats: true, help: "Note what becomes of a file" },
   "ok-exit": { value: "N,…", list: true, help: "The exit statuses that are no failure (0)" },
+  "plain-output": { help: "It prints no credential, so do not look for one to seal" },
   "timeout-ms": { value: "N", help: "End it after this long (600000; none in the background)" },
   background: { help: "Leave it running, under a name such as proc-1" },
   "ready-log": { value: "TEXT", help: "In the background: return once it has printed this" },
@@ -208,6 +209,7 @@ export function templateOf(argv: string[], flags: ProcessFlags): ProcessTemplate
     stdin: file !== undefined ? { file } : from !== undefined ? { from } : undefined,
     capture,
     okExit: okExit.length > 0 ? okExit : [0],
+    ...flags["plain-output"] && { plainOutput: true },
     timeoutMs: wholeNumber("timeout-ms", flags["timeout-ms"]),
   };
 }

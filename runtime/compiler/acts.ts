@@ -183,6 +183,7 @@ export function kindOf({ record, id }: Act): string {
     record.write,
     record.template.secrets,
     record.template.okExit,
+    record.template.plainOutput,
   ]);
 }
 

@@ -81,7 +81,7 @@ export function entryOf(
     until: until?.timeoutMs ? { query, timeout_ms: until.timeoutMs } : query,
   };
   if (record.kind === "process") {
-    const { secrets, okExit, timeoutMs = RECORDING_MILLISECONDS } = record.template;
+    const { secrets, okExit, plainOutput, timeoutMs = RECORDING_MILLISECONDS } = record.template;
     return {
       type: "process.exec",
       read_only: !act.write || undefined,
@@ -89,6 +89,7 @@ export function entryOf(
       ...templates.slots(act.slots, { keepsUnknown: !forEach }),
       secrets: Object.keys(secrets).length > 0 ? secrets : undefined,
       ok_exit: String(okExit) === "0" ? undefined : okExit,
+      plain_output: plainOutput,
       timeout_ms: timeoutMs,
     };
   }

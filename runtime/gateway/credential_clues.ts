@@ -2,10 +2,10 @@
 import { matchesName } from "../adapters/adapter.ts";
 import { OWN_CREDENTIAL, WHOLE_BODY } from "../adapters/bind.ts";
 import { isObject, type JsonObject, own, stringifyJson } from "../base/json.ts";
-import { wordsOf } from "../base/text.ts";
 import { dereference, listed, propertiesOf, type Schema, UNORDERED } from "../contracts/schema.ts";
 import type { Contract } from "../contracts/shape.ts";
 import { isDistinctive } from "../vault/credential_names.ts";
+import { purposeOfRequest } from "../vault/command_purpose.ts";
 import {
   type Clues,
   type Described,
@@ -14,9 +14,6 @@ import {
 } from "../vault/find_credentials.ts";
 import type { Target } from "./target.ts";
 
-const CREDENTIAL = "(token|secret|password|credential|(api|access|app|auth|secret) ?key)s?";
-const NAMES_A_CREDENTIAL = new RegExp(`\\b${CREDENTIAL}( (value|v\\d+|\\d+))?$`);
-const LOGIN = /\b(log ?in|sign ?in|authenticate|(create|new|post) sessions?)$|^(auth|sessions?)$/;
 const PAGE_SIZE = /^(limit|count|size|top|per.?page|page.?size|max.?(results|items|count))$/i;
 
 export function credentialsInArguments(given: JsonObject, target: Target): FoundCredential[] {
@@ -80,10 +77,7 @@ export function purposeOf(
   { operation: { name, path, method, readOnly } }: Target,
 ): Clues["purpose"] {
   const segment = path.split("/").findLast((one) => one !== "" && !one.startsWith("{")) ?? "";
-  const subjects = [name, segment].map((text) => wordsOf(text).join(" "));
-  if (subjects.some((words) => LOGIN.test(words))) return readOnly ? undefined : "show";
-  if (!subjects.some((words) => NAMES_A_CREDENTIAL.test(words))) return undefined;
-  return readOnly || method === "DELETE" ? "show" : "issue";
+  return purposeOfRequest([name, segment], { readOnly, deletes: method === "DELETE" });
 }
 
 /** A value is a password if any of the schemas that may describe it says so. */

@@ -19,7 +19,7 @@ import { commandLines } from "./log/to_shell.ts";
 import { lifecycleStore, WorkspaceNote } from "./store.ts";
 
 const HARMLESS_FLAG =
-  /^(@\d+ |--(no-net|if|for-each)$|--(env|stdin|stdin-file|ok-exit|timeout-ms|until|until-timeout-ms)=)/;
+  /^(@\d+ |--(no-net|plain-output|if|for-each)$|--(env|stdin|stdin-file|ok-exit|timeout-ms|until|until-timeout-ms)=)/;
 
 /** How far a replay has come. */
 export interface Progress {

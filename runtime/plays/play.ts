@@ -86,6 +86,7 @@ export interface ProcessStep extends StepBase {
   stdin?: { file: string } | { from: string };
   capture: Capture;
   okExit: number[];
+  plainOutput?: boolean;
   timeoutMs: number;
   readOnly: boolean;
 }

@@ -37,6 +37,7 @@ export interface ProcessEntry extends CommonEntry {
   stdin?: { file: string } | { from: string };
   capture?: Capture;
   ok_exit?: number | number[];
+  plain_output?: boolean;
   timeout_ms?: number;
   read_only?: boolean;
 }
@@ -155,6 +156,10 @@ export const TYPED_STEPS = {
     secrets: { description: "The vault's name for each secret variable", ...variables(text) },
     stdin: { ...closed({ file: text, from: { type: "string" } }), ...oneKey },
     ok_exit: { ...status, type: ["integer", "array"], minItems: 1, items: status },
+    plain_output: {
+      description: "It prints no credential, so none is looked for",
+      type: "boolean",
+    },
     read_only: { description: "It changes nothing, so it is safe to repeat", type: "boolean" },
     ...fanOut,
     ...repeats,

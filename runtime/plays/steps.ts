@@ -154,6 +154,7 @@ function processWork(entry: ProcessEntry) {
     stdin: entry.stdin,
     capture: entry.capture ?? {},
     okExit: [entry.ok_exit ?? 0].flat(),
+    plainOutput: entry.plain_output,
     timeoutMs: entry.timeout_ms ?? PROCESS_MILLISECONDS,
     readOnly: entry.read_only ?? false,
   };

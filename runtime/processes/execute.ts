@@ -32,6 +32,8 @@ export interface Invocation {
   stdin?: { file: string } | { text: string; base64?: string };
   capture?: Capture;
   okExit?: number[];
+  /** The user says that it prints no credential. */
+  plainOutput?: boolean;
   timeoutMs: number;
 }
 
@@ -77,7 +79,7 @@ export async function execute(invocation: Invocation, options: ExecuteOptions): 
     fillIn(body, finished, vault.namedRedactor);
     body.status.duration_ms = Date.now() - startedAt;
     const { stderr } = body;
-    await sealOutput(body, { vault, enclosure });
+    await sealOutput(body, { vault, enclosure, isPlain: invocation.plainOutput });
     if (capture?.stdout && vault.namedRedactor.bytes(finished.stdout) !== finished.stdout) {
       throw new RoteError("step_failed", `${capture.stdout.file} would hold a secret`);
     }

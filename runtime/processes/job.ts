@@ -19,6 +19,7 @@ export class Job {
   readonly finished: Promise<PerformedProcess>;
   readonly #options: ExecuteOptions;
   readonly #body: ProcessBody;
+  readonly #hasPlainOutput: boolean | undefined;
   readonly #startedAt = Date.now();
   readonly #stop = new AbortController();
   readonly #streams = { stdout: new Tail(), stderr: new Tail() };
@@ -30,6 +31,7 @@ export class Job {
   constructor(invocation: Invocation, options: ProcessActionOptions & { readyLog?: string }) {
     this.#options = options;
     this.#readyLog = options.readyLog;
+    this.#hasPlainOutput = invocation.plainOutput;
     this.#body = bodyBeforeStart(invocation, options);
     this.finished = performProcess(invocation, {
       ...options,
@@ -61,7 +63,7 @@ export class Job {
     const part = (tail: Tail) => partOfStream(tail.lines(), tail.size, vault.namedRedactor);
     const { stdout, stderr } = this.#streams;
     const body = { ...this.withoutOutput(), stdout: part(stdout), stderr: part(stderr) };
-    return sealOutput(body, { vault, enclosure });
+    return sealOutput(body, { vault, enclosure, isPlain: this.#hasPlainOutput });
   }
 
   /** How many bytes it has printed. */

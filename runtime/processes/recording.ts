@@ -53,7 +53,7 @@ export async function prepareProcess(
   const isPublic = (value: string) => workspace.holdsInClear(value);
   const template = { ...typed, ...await sealCommand(gateway.vault, typed, isPublic) };
   const { readOnly, allowed, literal } = choices;
-  const { stdin, secrets, okExit, timeoutMs = choices.timeoutMs } = template;
+  const { stdin, secrets, okExit, plainOutput, timeoutMs = choices.timeoutMs } = template;
   for (const name of Object.values(secrets)) await gateway.credentials.forProcess(name);
   const own = workspaceScope(workspace);
   const scope = choices.scope ?? own;
@@ -70,6 +70,7 @@ export async function prepareProcess(
         : await inputFrom(stdin.from, scope)),
     secrets,
     okExit,
+    plainOutput,
     timeoutMs,
   };
   const plan = planFor(workspace.home, invocation, choices);

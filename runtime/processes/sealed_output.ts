@@ -19,15 +19,17 @@ const LARGEST_JSON = 2 ** 22;
 /** Changes the body. Its streams must be free of the vault's own secrets already. */
 export async function sealOutput(
   body: ProcessBody,
-  { vault, enclosure }: { vault: OpenVault; enclosure: Enclosure },
+  { vault, enclosure, isPlain }: { vault: OpenVault; enclosure: Enclosure; isPlain?: boolean },
 ): Promise<ProcessBody> {
   // A shell flow's home is deleted when it ends, and the script would take a mark for the value.
   if (Deno.env.get("ROTE_BROKERED") === "flow") return body;
+  if (isPlain) return withoutKnownSecrets(body, vault);
   const clear = { ...body };
   const { stdout, stderr } = clear;
   // If the vault's key cannot be had, the body is stored as it is then.
   body.stdout = body.stderr = { ...streamOf("", 0), truncated: true };
-  const [inStdout, inStderr] = [await foundIn(stdout.text), await foundIn(stderr.text)];
+  const { argv } = body.invocation;
+  const [inStdout, inStderr] = [await foundIn(stdout.text, argv), await foundIn(stderr.text, argv)];
   if (inStdout.length === 0) inStdout.push(...await bareToken(clear, enclosure));
   // Either stream may repeat, with no name, what the other names.
   await vault.sealer.knownInOutput(inStderr.slice(0, 100));
@@ -63,6 +65,17 @@ export async function sealKnownIn<T extends Json>(value: T, vault: OpenVault): P
   return mapScalars(value, (one) => sealed.get(one) ?? one) as T;
 }
 
+/** What the user gave, or an API issued, is a credential whatever the process is said to print. */
+function withoutKnownSecrets(body: ProcessBody, { sealer }: OpenVault): ProcessBody {
+  const known = sealer.redactor.forData;
+  for (const name of ["stdout", "stderr"] as const) {
+    const { text, base64 } = body[name];
+    body[name] = { ...body[name], text: known.text(text) };
+    if (base64 !== undefined) body[name].base64 = btoa(known.text(atob(base64)));
+  }
+  return body;
+}
+
 async function sealStream(
   stream: StreamBody,
   vault: OpenVault,
@@ -76,11 +89,13 @@ async function sealStream(
   return { ...stream, text, base64: sealed === bytes ? stream.base64 : btoa(sealed) };
 }
 
-async function foundIn(text: string): Promise<PlacedCredential[]> {
-  if (!SIGNS.some((sign) => sign.test(text))) return [];
+async function foundIn(text: string, argv: string[] = []): Promise<PlacedCredential[]> {
+  const line = argv.join(" ");
+  if (!SIGNS.some((sign) => sign.test(text)) && !line.includes("://")) return [];
   const { credentialsInOutput, credentialsInJson } = await import("../vault/text_credentials.ts");
-  return credentialsInOutput(text).concat(
-    text.length < LARGEST_JSON ? credentialsInJson(text) : [],
+  const { printsHashes, purposeOfCommand } = await import("../vault/command_purpose.ts");
+  return credentialsInOutput(text, { hasHashes: printsHashes(line) }).concat(
+    text.length < LARGEST_JSON ? credentialsInJson(text, purposeOfCommand(line)) : [],
   );
 }
 

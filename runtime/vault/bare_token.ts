@@ -3,7 +3,13 @@
  * can look the same, so the command says which it is: `jq -r .access_token`, or `git rev-parse`.
  */
 import { wordsOf } from "../base/text.ts";
-import { isAboutPaging, isUuid, kindOfName, looksIssued } from "./credential_names.ts";
+import {
+  describesCredential,
+  isAboutPaging,
+  isUuid,
+  kindOfName,
+  looksIssued,
+} from "./credential_names.ts";
 import { isGenerated, isOther, isSample } from "./value_looks.ts";
 
 const PRINTS_NO_SECRET =
@@ -15,7 +21,7 @@ const GIVEN =
   /(-H|--header|-u|-d|--data\S*|--[\w-]*(token|password|key|secret))[ =]("[^"]*"|'[^']*'|\S+)|\b\w+=\S+/g;
 const LOGIN = /\b(log ?in|sign ?in|auth|authenticate|oauth2?|creds|pass show|op read)\b/;
 const OTHER =
-  /^(u?u?id|sha\d*|(hex)?digest|hash|checksum|commit|etag|name|version|url|path|cursor|accessor|arn)$/;
+  /^(u?u?id|sha\d*|(hex)?digest|hash|checksum|commit|etag|name|version|url|path|cursor|accessor|arn|cid|owner|status|type|scopes?)$/;
 const TOKEN_PREFIX = /^(tok(en)?|secret|sk|pat|api_?key|key|access|bearer)[-_.]/i;
 
 type Verdict = { name: string } | "other" | undefined;
@@ -37,7 +43,8 @@ export async function nameOfBareToken(
   // Only a password can be as plain as the "Succeeded" that a login prints.
   if (!looksIssued(word)) {
     const isPassword = typeof asked === "object" && kindOfName(asked.name) === "password";
-    return isPassword && (printed || /^(cat|printenv) /.test(line)) ? asked.name : undefined;
+    const isShown = printed ? !/\bif\b|\?|len\(/.test(line) : /^(cat|printenv) /.test(line);
+    return isPassword && isShown && !describesCredential(asked.name, word) ? asked.name : undefined;
   }
   const said = printed ?? saidOfOutput(await scriptOf()) ?? asked;
   if (said === "other") return undefined;

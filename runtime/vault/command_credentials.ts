@@ -1,6 +1,7 @@
 /** Finds the credentials in a command line. A person typed them, so a password may be any text. */
 import { isGivenCredential, kindOfName } from "./credential_names.ts";
 import { credentialsInText, type FoundCredential, jsonIn } from "./find_credentials.ts";
+import { isOther, isSample } from "./value_looks.ts";
 
 /** With its place, since in `admin:admin` the user stays. */
 export interface PlacedCredential extends FoundCredential {
@@ -19,6 +20,10 @@ const PASSWORD_FLAGS: [program: RegExp, flag: RegExp][] = [
   [/^(sqlcmd|zip|unzip|mosquitto_[ps]ub)$/, /^-P (.+)$/],
 ];
 const SHELL = /^(ba|da|z|k|a)?sh$/;
+const INTERPRETER = /^(python[\d.]*|node|ruby|perl)$/;
+/** `{'password': 'X'}`, `password="X"` and `password: 'X'` in code. */
+const CODE_LITERAL =
+  /(?<name>[\w-]+)["']? ?(?::|=>?) ?(["'])(?<value>[^\s"'\\]*[^\sA-Za-z"'\\_-][^\s"'\\]*)\2/dg;
 const SHELL_TOKEN = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;|&()<>'"\\])+|[;|&()\n]/g;
 const SHELL_QUOTING = /'([^']*)'|"((?:\\.|[^"\\])*)"/g;
 const JSON_MEMBER = /"(?<name>[\w.-]+)"\s*:\s*"(?<value>(?:\\.|[^"\\])+)"/dg;
@@ -38,6 +43,12 @@ const SETTING =
 export function credentialsInWord(word: string, before: string[]): PlacedCredential[] {
   const [last = "", programs] = [before.at(-1), before.map((one) => one.split("/").at(-1)!)];
   if (/^-[a-z]*c$/.test(last) && programs.some((one) => SHELL.test(one))) return inScript(word);
+  if (/^(-c|-e|--eval)$/.test(last) && programs.some((one) => INTERPRETER.test(one))) {
+    const literals = named(word, CODE_LITERAL).filter(({ value }) =>
+      !isSample(value) && !isOther(value)
+    );
+    return word.includes("\n") ? literals : [...literals, ...inText(word)];
+  }
   // Several lines are a program or a document, whose examples must stay as they are.
   if (word.includes("\n") && !jsonIn(word)) return [];
   const flag = /^(?:--(?!no-|ask-|show-|with-)|-(?=pass))([\w-]+)$/.exec(last)?.[1];

@@ -42,8 +42,13 @@ const SENTENCE =
   /\b(is|are|was|must|should|cannot|can't|not|required|too|your|invalid)\b.* | .*\b(required|invalid|incorrect|blank|short|password)\b/i;
 const DATE = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]* ?(Z|UTC|[+-][\d:]+)?)?$/;
 const STATE =
-  /^(never|always|unknown|expired|pending|changed|unchanged|valid|active|inactive|present|absent|configured|weak|strong|n\/a)$/i;
-const NAMES_A_SECRET = /^secret$|\b(tls|cert|ca|existing|pull) secret$/;
+  /^(never|always|unknown|expired|pending|changed|unchanged|valid|active|inactive|present|absent|configured|weak|strong|n\/a|auto|latest|files|compat|passed|failed|failure|success|skipped|error|done|released|ready)$/i;
+/** `test_reset_password`, `showPassword` and `REQUIRE_PASSWORD` name a test, a button or a switch. */
+const ACTION = new RegExp(
+  "\\b(generate|hash|show|hide|toggle|require|reset|change|forgot|recover|enable|disable|allow|" +
+    "ask|prompt|enter|validate|verify|check|should|use|remember)\\b|^test\\b(?! (db|user|admin))",
+);
+const NAMES_A_SECRET = /^secret$|\b(tls|cert|ca|existing|pull|password|auth) secret$/;
 const RESOURCE_NAME = /^[a-z]{1,14}\d{0,2}([-./]([a-z]{1,14}\d{0,2}|\d{1,4}))+$/;
 /** What Stripe calls an `authorization` is a payment. */
 const ID = /^iauth_/;
@@ -112,7 +117,14 @@ export function credentialIn(value: string, kind: CredentialKind | undefined): s
 export function describesCredential(name: string, value: string): boolean {
   if (DATE.test(value) || STATE.test(value)) return true;
   if (/^[A-Z][A-Za-z ]+:?$/.test(value) && !isDistinctive(value) && kindOfName(value)) return true;
-  return NAMES_A_SECRET.test(wordsOf(name).join(" ")) && RESOURCE_NAME.test(value);
+  const words = wordsOf(name).join(" ");
+  if (ACTION.test(words) && isOrdinary(value) && /\D/.test(value)) return true;
+  return NAMES_A_SECRET.test(words) && (RESOURCE_NAME.test(value) || isSecretName(words, value));
+}
+
+/** `imagePullSecret: regcred` names one. A bare `secret` may as well be one. */
+function isSecretName(words: string, value: string): boolean {
+  return words !== "secret" && /^[a-z]{1,14}$/.test(value);
 }
 
 /** For a variable, a parameter or a flag. In `secret=prod-db` the value is only the name of one. */

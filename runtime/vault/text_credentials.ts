@@ -8,12 +8,13 @@ import {
   credentialIn,
   type CredentialKind,
   describesCredential,
+  isOrdinary,
   isUuid,
   kindOfName,
   KNOWN_SHAPE,
   looksRandom,
 } from "./credential_names.ts";
-import { ABOUT_ONE, findCredentials, jsonIn } from "./find_credentials.ts";
+import { ABOUT_ONE, type Clues, findCredentials, jsonIn } from "./find_credentials.ts";
 import { isGenerated, isMadeOfWords, isOther, isSample } from "./value_looks.ts";
 
 const STEMS =
@@ -46,6 +47,7 @@ const QUOTED: Record<string, RegExp> = {
 const REST_OF_LINE = /\S{1,16384}(?=[ \t]*(?:#.*)?$)/my;
 const WORDS_OF_LINE = /[^\s#][^\r\n#]{0,200}(?<=\S)$/my;
 const TOKEN_TEXT = /[\w+/=.~%!*$|:-]{11,16384}[\w+/=~-]/y;
+const HASH = /(?:[\da-f]{64}|[\da-f]{40}|[\da-f]{32})(?!\w)/y;
 const LONG_WORD = /[\w+/=.~%!*$|:-]{2000,16384}/y;
 /** What may come before a setting: an indent, or what a shell, grep, diff, `cat -n` or curl puts there. */
 const LINE_START =
@@ -74,6 +76,7 @@ const PATTERNS: [sign: string, name: string, pattern: RegExp][] = [
   // `aws sts … --output text` names nothing: the key's id, a date, its secret, a session token.
   ["IA", "secret_key", /\bA[KS]IA[A-Z\d]{16}[\t,](?:\S+\t){0,2}([A-Za-z\d+/]{40})(?!\S)/dg],
   ["ASIA", "session_token", /\bASIA[A-Z\d]{16}\t(?:\S+\t){1,2}([A-Za-z\d+/=]{100,})/dg],
+  ["machine ", "password", /^machine \S+\s+login \S+\s+password (\S{4,200})/dgm],
   // A line of curl's cookie jar.
   ["E\t/", "cookie", /\t(?:TRUE|FALSE)\t\d+\t[\w.-]+\t(\S{16,})/dg],
 ];
@@ -87,7 +90,8 @@ interface Label {
   valueAt: number;
 }
 
-export function credentialsInOutput(text: string): PlacedCredential[] {
+/** If the program `hasHashes` to print, a word like one counts only where it is assigned or quoted. */
+export function credentialsInOutput(text: string, { hasHashes = false } = {}): PlacedCredential[] {
   const found: PlacedCredential[] = [];
   const links = new Set<number>();
   LABEL.lastIndex = 0;
@@ -97,7 +101,9 @@ export function credentialsInOutput(text: string): PlacedCredential[] {
     LABEL.lastIndex = match.index + match[1]!.length;
     const label = labelOf(match, text);
     if (isLink(label)) links.add(label.valueAt);
-    else for (const one of credentialsAfter(label, text)) found.push(one);
+    else if (!hasHashes || !isHashAfter(label, text)) {
+      for (const one of credentialsAfter(label, text)) found.push(one);
+    }
     // Each label within one long word would have the rest of that word read again.
     if (match.index - previous < 64 && matchAt(LONG_WORD, text, match.index)) {
       LABEL.lastIndex = LONG_WORD.lastIndex;
@@ -119,8 +125,8 @@ export function credentialsInOutput(text: string): PlacedCredential[] {
 }
 
 /** Those that only the structure of JSON gives away, as in `{"secrets": {"stripe": …}}`. */
-export function credentialsInJson(text: string): PlacedCredential[] {
-  return findCredentials(jsonIn(text) ?? null, { isAnswer: true }).slice(0, 100)
+export function credentialsInJson(text: string, purpose?: Clues["purpose"]): PlacedCredential[] {
+  return findCredentials(jsonIn(text) ?? null, { isAnswer: true, purpose }).slice(0, 100)
     .filter(({ value }) => isGenerated(value))
     .flatMap(({ name, value }) => {
       const at = text.indexOf(`"${value}"`);
@@ -153,6 +159,13 @@ function isLink({ name, before, separator }: Label): boolean {
     /^x-(amz|goog)|(?<!access_|refresh_|id_|private_)token|^jwt$|session/i.test(name);
 }
 
+/** A line that `git diff` or `git grep` shows of a file starts with a sign, an indent or a path. */
+function isHashAfter({ separator, before, name, valueAt }: Label, text: string): boolean {
+  const isSetting = separator.includes("=") ||
+    (separator.includes(":") && LINE_START.test(before) && (before !== "" || /[_-]/.test(name)));
+  return !isSetting && matchAt(HASH, text, valueAt) !== undefined;
+}
+
 function credentialsAfter(label: Label, text: string): PlacedCredential[] {
   const { name, separator, valueAt } = label;
   if (/^(set-)?cookie$/i.test(name) && separator.includes(":")) return cookiesAt(label, text);
@@ -178,7 +191,9 @@ function credentialsAfter(label: Label, text: string): PlacedCredential[] {
     const isSetting = startsLine && /^(\s|$)/.test(after) && (quote || !/[,;]$/.test(whole));
     const isData = isMember || isVariable ||
       (isSetting && (!isMadeOfWords(whole) || isAmongSettings(text, start)));
-    if (isData && isSettingValue(whole, name, kind)) return [placed(name, whole, start)];
+    if (isData && isSettingValue(whole, name, kind) && !isAlsoData(whole, text, start)) {
+      return [placed(name, whole, start)];
+    }
   }
   const value = matchAt(TOKEN_TEXT, text, start);
   const isCall = /[\w([]/.test(text[start + (value?.length ?? 0)] ?? "");
@@ -216,12 +231,28 @@ function isSettingValue(value: string, name: string, kind: CredentialKind): bool
   if (/^[A-Z]+(_[A-Z\d]+)+$|^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$/.test(value) && isMadeOfWords(value)) {
     return false;
   }
+  // The name of a header, and a package's source such as `github:a/b`.
+  if (/^X(-[A-Z][a-z]*)+$/.test(value)) return false;
+  if (/^[a-z]+:(\D|$)/.test(value) && isMadeOfWords(value)) return false;
   if (/\d/.test(value) || !isMadeOfWords(value)) {
     return /^[!-~]+$/.test(value) || /^[A-Z\d_]+$/.test(name) || /;.*=/.test(value) ||
       (kind === "password" && /^\S*\d\S*$/.test(value));
   }
   if (/^[A-Z\d_]+$/.test(name)) return kind !== "token" || value.length >= 16;
-  return (kind === "password" || kind === "secret") && /^[a-z][!-~]+$/.test(value);
+  // `express-jwt: latest` is a package, and `secret: myapp` the name of a secret.
+  return (kind === "password" || /.secret$/i.test(name)) && /^[a-z][!-~]+$/.test(value);
+}
+
+/**
+ * Whether a plain word is also the value of a name close by that is no credential's. A mark would
+ * hide nothing in `USER: shop`, `PASSWORD: shop`, and would part `test_a: slow` from `test_password: slow`.
+ */
+function isAlsoData(value: string, text: string, at: number): boolean {
+  if (!isOrdinary(value)) return false;
+  const near = text.slice(Math.max(0, at - 2000), at + 2000);
+  const setting = `([\\w.-]{1,80})\\\\?["']? ?[:=] ?\\\\?["']?${RegExp.escape(value)}(?![\\w.-])`;
+  return near.matchAll(new RegExp(setting, "g"))
+    .some(([, name]) => !kindOfName(name!) && !/^value$/i.test(name!));
 }
 
 function isIssuedValue(value: string, label: Label, kind: CredentialKind): boolean {

@@ -77,6 +77,7 @@ export type ProcessTemplate = {
   stdin?: { file: string } | { from: string };
   capture: Capture;
   okExit: number[];
+  plainOutput?: true;
   timeoutMs?: number;
 };
 

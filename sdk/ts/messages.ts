@@ -79,6 +79,8 @@ export type ExecRequest = {
   env?: Record<string, string>;
   stdin?: { file: string } | { text: string };
   capture?: Capture;
+  /** It prints no credential, so none is looked for. */
+  plainOutput?: boolean;
   timeoutMs?: number;
 };
 

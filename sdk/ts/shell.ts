@@ -166,9 +166,10 @@ export class Shell {
   }
 }
 
-function requestOf({ argv, cwd, env, stdin, capture, timeoutMs }: ExecOptions): ExecRequest {
+function requestOf(options: ExecOptions): ExecRequest {
+  const { argv, cwd, env, stdin, capture, plainOutput, timeoutMs } = options;
   const input = typeof stdin === "string" ? { text: stdin } : stdin;
-  return { argv: argv?.map(String), cwd, env, stdin: input, capture, timeoutMs };
+  return { argv: argv?.map(String), cwd, env, stdin: input, capture, plainOutput, timeoutMs };
 }
 
 function jobOf(job: Job | string): Job {

@@ -31,6 +31,8 @@ const PRINTED = [
   `Logged in. Your token is «${HEX}».\nAPI key: «${RANDOM}»\nAccess token was created: «${UUID}»`,
   `protocol=https\nhost=example.com\nusername=ada\npassword=«swordfish»\n`,
   `machine example.com login ada password «${RANDOM}»\n//registry.example/:_authToken=«${UUID}»`,
+  "machine h login ada password «Xk9fQ2mZ7pL»",
+  "client_secret: «keyboardcat»\nDB_PASSWORD=«supersecret»\nTEST_DB_PASSWORD=«swordfish»",
   `<SessionToken>«${RANDOM}»</SessionToken>`,
   `{"SecretString": "{\\"password\\":\\"«hunter22»\\"}", "log": "a\\nTOKEN=«${RANDOM}»\\nb"}`,
   `-----BEGIN PRIVATE KEY-----«\n${RANDOM.repeat(3)}\n»-----END PRIVATE KEY-----\n`,
@@ -50,6 +52,12 @@ const ORDINARY = [
   "permissions:\n  id-token: write\ntoken: ${{ secrets.GITHUB_TOKEN }}\npassword: !vault |",
   `https://example.com/a.zip?token=${RANDOM}\n--- PASS: TestLogin2Factor (0.01s)\npassed: 12345678`,
   '#define CKA_TOKEN 0x00000001UL\n{\n  "password": 123456789\n}',
+  "test_login: passed\ntest_reset_password: failed\ntest_client_secret: skipped\ntest_password: slow",
+  '{"express-jwt":"latest", "passport-jwt":"github:a/b", "generate-password":"catalog:", "test:jwt":"vitest"}',
+  '{"hash-password": "bcrypt-cli", "showPassword": "anzeigen", "newPassword": "nouveau", "new": "nouveau"}',
+  "imagePullSecret: regcred\nsecret: myapp\npasswordSecret: grafana-admin-v2\nauthorization: rbac",
+  'REQUIRE_PASSWORD=sometimes\nHEADER_API_KEY = "X-Api-Key"\npasswd:  files',
+  "POSTGRES_USER: shop\nPOSTGRES_PASSWORD: shop\nPOSTGRES_DB: shop",
   "password=[sealed:password#0123456789abcdef] token: [redacted:shop]",
 ];
 
@@ -64,6 +72,14 @@ Deno.test("the credentials in a program's output are found in any format, and no
 
 Deno.test("hashes, lock files, source code, diffs and samples hold no credential", () => {
   for (const text of ORDINARY) assert.deepEqual(foundIn(text), [], text);
+});
+
+Deno.test("in what git prints, a hash after a subject or a branch is no token, and one in a file is", () => {
+  const found = (text) => credentialsInOutput(text, { hasHashes: true }).map(({ value }) => value);
+  assert.deepEqual(found(`Fix refresh token: ${HEX}\ntoken ${HEX}\npassword: ${HEX}`), []);
+  for (const line of ["+API_TOKEN=", "+  token: ", "api_token: ", "a.yml:3:token: "]) {
+    assert.deepEqual(found(line + HEX), [HEX], line);
+  }
 });
 
 Deno.test("the command says whether the one word that it prints is a token", async () => {
@@ -86,6 +102,9 @@ Deno.test("the command says whether the one word that it prints is a token", asy
     [false, RANDOM + RANDOM, ["python3", "login_and_create.py"], 'print(token)\nprint(doc["id"])'],
     [false, RANDOM + RANDOM, ["base64", "-w0", "a.png"]],
     [false, UUID, ["uuidgen"]],
+    [false, "TooWeak", ["python3", "-c", 'print("Strong" if len(password) > 8 else "TooWeak")']],
+    [false, "released", ["cat", "reset-password/STATUS"]],
+    [false, "platform-team-2", ["python3", "-c", 'print(a["api_key"]["owner"])']],
     [false, "Succeeded", ["docker", "login", "--password-stdin"]],
     [false, "feature/login-page-2", ["./current-branch"]],
   ];

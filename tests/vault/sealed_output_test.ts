@@ -111,3 +111,40 @@ Deno.test("a stage is shown marks, and whatever way it writes one, the file gets
   assert.equal(read(".env"), text.replace("\n", " # kept\n"));
   for (const value of [TOKEN, "swordfish"]) assert.deepEqual(filesHolding(rote.home, value), []);
 });
+
+Deno.test("a query or a body over a word that was taken for a password stops, until its output is called plain", async () => {
+  const rote = new Cli();
+  writeFiles(rote.cwd, { a: "mail_password: unreachable\nnote: not-reachable\n" });
+  const count = '.stdout.text | split("\\n") | map(select(test("reach"))) | length';
+  await rote.ok("init", "w");
+  await rote.ok("proc", "run", "--read-only", "--", "cat", "a");
+  assert.match(await rote.fails(1, "@1", count), /sealed credential[^]*--plain-output/);
+  assert.equal(await rote.query("@1", '.stdout.text | contains("note")'), true);
+  const counting = (extra) =>
+    writePlay(
+      {
+        permissions: { read: [rote.cwd] },
+        steps: { a: { type: "process.exec", argv: ["cat", `${rote.cwd}/a`], ...extra } },
+      },
+      'out.result(ctx.requireCompleted("a").body.stdout.text.match(/reach/g).length);',
+    );
+  assert.match(await rote.fails(1, "play", "run", counting()), /computes with[^]*plain_output/);
+  assert.equal(await rote.result(counting({ plain_output: true })), 2);
+
+  await rote.ok("init", "v");
+  await rote.ok("proc", "run", "--read-only", "--plain-output", "--", "cat", "a");
+  assert.equal(await rote.query("@1", count), 2);
+  await rote.ok("play", "compile", "v", "--name", "p");
+  assert.equal(await rote.result("p"), 2);
+});
+
+testNeeding(["curl"], "a token that curl has made is sealed under any name", async () => {
+  const token = "9fe2c41b7a6d03e85f1c2b49d7a0e6358c4f1b2d";
+  await using web = new Web(() => Response.json({ id: 1, sha1: token }));
+  const rote = new Cli();
+  await rote.ok("init", "w");
+  const curl = ["curl", "--noproxy", "*", "-sd", "name=ci", `${web.url}/users/ada/tokens`];
+  await rote.ok("proc", "run", "--", ...curl);
+  assert.match(await rote.query("@1", ".stdout.text | fromjson | .sha1"), /^\[sealed:sha1#/);
+  assert.deepEqual(filesHolding(rote.home, token), []);
+});

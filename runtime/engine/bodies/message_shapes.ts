@@ -26,6 +26,7 @@ const process = shape({
     stderr: optional(file),
     files: optional(list(shape({ label: text, path: text }))),
   })),
+  plainOutput: optional((value) => typeof value === "boolean"),
   timeoutMs: optional(count),
 });
 

@@ -60,7 +60,7 @@ export async function invocationOf(
   const parameters = new Set(setting.play.parameters.map(({ name }) => name));
   // Plays test for the text "$name" of a parameter with no value. A missing field has no such use.
   const scope = failingOn(given.unset.difference(parameters), given);
-  const { argv, env, cwd = null, capture, stdin, okExit, timeoutMs } = step;
+  const { argv, env, cwd = null, capture, stdin, okExit, plainOutput, timeoutMs } = step;
   const isUnset = (value: Json) => [...given.unset].some((name) => value === `$${name}`);
   const resolve = (template: Json) => substitute(template, scope);
   const set = Object.entries(env).filter(([, value]) => !isUnset(value));
@@ -76,6 +76,7 @@ export async function invocationOf(
         : await inputFrom(stdin.from, scope)),
     capture: mapScalars(await resolve(capture), (value) => asText(value)) as Capture,
     okExit,
+    plainOutput,
     timeoutMs,
   };
 }

@@ -144,6 +144,7 @@ function processCommand(
     ...flag("--stderr-file=", capture.stderr?.file),
     ...(capture.files ?? []).flatMap(({ label, path }) => flag(`--capture-file=${label}:`, path)),
     ...String(okExit) === "0" ? [] : [`--ok-exit=${okExit}`],
+    ...step.plainOutput ? ["--plain-output"] : [],
     `--timeout-ms=${step.timeoutMs}`,
   ];
   const argv = step.argv.map((word) => lowering.word(word));
