@@ -14,7 +14,9 @@ import { notDone } from "./rule_flags.ts";
 const SHOWN_CHARACTERS = 600;
 
 export function processOutcome(
-  { id, body, problem, hint }: Omit<Executed, "wasCutShort"> & { id: number },
+  { id, body, problem, hint, outcomeUnknown }:
+    & Omit<Executed, "wasCutShort">
+    & { id: number; outcomeUnknown?: boolean },
 ): Outcome & { data: object } {
   const { status, stdout, stderr, files, invocation } = body;
   const isJson = /^\s*[[{]/.test(stdout.text) && isJsonText(stdout.text);
@@ -41,7 +43,11 @@ export function processOutcome(
   ];
   const error = processError({ body, problem, hint });
   const hints = queries.slice(stdout.text.length > SHOWN_CHARACTERS ? 0 : 1, error ? 1 : 2);
-  return { data, text: lines.filter(Boolean).join("\n"), hints, error };
+  const note = outcomeUnknown
+    ? `@${id} may have written before it failed: look, then rote skip @${id}; ` +
+      "record a command that changes nothing with --read-only"
+    : undefined;
+  return { data, text: lines.filter(Boolean).join("\n"), note, hints, error };
 }
 
 export function ruledOutcome(

@@ -30,7 +30,11 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
   const reads = new Map<string, Act>();
   for (const response of recording.responses) {
     const { id, createdAt } = response;
-    const reason = recording.trials.has(id) ? "trial" : reasonToDrop(response);
+    const reason = recording.trials.has(id)
+      ? "trial"
+      : wasRunAgain(response, recording)
+      ? "failed"
+      : reasonToDrop(response);
     if (reason) {
       filtered.omitted.push({ id, reason });
       if (reason !== "failed" && "write" in response && response.write) reads.clear();
@@ -82,6 +86,17 @@ export function answerOf({ record, value }: Act): Json {
   return record.kind === "process" && !record.rule
     ? valueAt(value, ["stdout", "text"]) ?? null
     : value;
+}
+
+/** Whatever a failed process did, the Play does too if the same command later succeeded. */
+function wasRunAgain(failed: Response, { responses }: Recording): boolean {
+  if (failed.kind !== "process" || !failed.outcomeUnknown || failed.rule) return false;
+  const commandOf = ({ argv, cwd, template }: typeof failed) =>
+    stringifyJson([argv, cwd, template.stdin ?? null]);
+  return responses.some((later) =>
+    later.id > failed.id && later.kind === "process" && later.status === "completed" &&
+    !later.skipped && commandOf(later) === commandOf(failed)
+  );
 }
 
 function reasonToDrop(response: Response): Omission["reason"] | undefined {

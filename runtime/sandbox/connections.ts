@@ -13,8 +13,8 @@ const SYSTEM_CALLS = {
 
 export interface Connections {
   count: number;
-  /** The name of the program that made the last one, if that is known. */
-  client?: string;
+  /** The last one is known to have carried a single request, of curl's. */
+  isSingleRequest?: boolean;
 }
 
 /** Is made just before the process starts. */
@@ -39,8 +39,8 @@ export class ConnectionCounter {
     const reported = ifReachable(() => Deno.readLinkSync(this.#report));
     if (reported !== undefined) {
       ifReachable(() => Deno.removeSync(this.#report));
-      const [count, client] = reported.split(" ");
-      return { count: Number(count), client };
+      const [count, kind] = reported.split(" ");
+      return { count: Number(count), isSingleRequest: kind === "single" };
     }
     const [before, after] = [this.#before, connectionsOfMachine()];
     if (!before || !after) return undefined;

@@ -2,9 +2,9 @@
 #
 #   perl count_connections.pl PARENT REPORT CALLS COMMAND...
 #
-# REPORT becomes a symbolic link whose text is the count and the program that connected last, as in
-# "1 curl". There is none if the kernel does not allow counting. CALLS has the numbers that differ
-# between processors.
+# REPORT becomes a symbolic link whose text is the count, and whether the last connection was a
+# curl's that sends one request, as in "1 single". There is none if the kernel does not allow
+# counting. CALLS has the numbers that differ between processors.
 #
 # A seccomp filter makes each connect() and listen() wait until this process has a copy of the
 # socket, so no connection is too short to be seen. Only a process itself can install a filter, which
@@ -21,7 +21,7 @@ my ($IPPROTO_TCP, $TCP_INFO, $TCP_CLOSE) = (6, 11, 7);
 my $HARMLESS_PATH = qr{^/(var/)?(run/(nscd|systemd)|lib/sss)/|/rote-(stage|flow)-.*/broker\0*\z};
 my $DNS_PORT = 53;
 
-my ($count, $client) = (0, "");
+my ($count, $kind) = (0, "");
 my @pending;    # Sockets that are not connected yet.
 my %seen;       # A program may call connect() again to learn how the first call went.
 my %own;        # Where the command itself listens.
@@ -42,7 +42,7 @@ close STDIN;
 serve() if $listener;
 waitpid $child, 0;
 my $status = $? & 127 ? 128 + ($? & 127) : $? >> 8;
-symlink "$count $client", $report if $listener;
+symlink "$count $kind", $report if $listener;
 exit $status;
 
 sub install_filter {
@@ -60,7 +60,7 @@ sub install_filter {
   my $program = pack "S x6 P", length($filter) / 8, $filter;
   my ($no_new_privs, $set_filter, $spec_allow, $new_listener, $killable) = (38, 1, 4, 8, 32);
   syscall $PRCTL, $no_new_privs, 1, 0, 0, 0;
-  # Linux before 5.19 lacks the flag that keeps a signal from interrupting the wait.
+  # Linux before 5.19 lacks the flag that keeps a signal from interrupting a call whose notice is read.
   for my $flag ($killable, 0) {
     my $fd = syscall $SECCOMP, $set_filter, $spec_allow | $new_listener | $flag, $program;
     return handle_of($fd) if $fd >= 0;
@@ -93,15 +93,16 @@ sub let_call_through {
   } elsif (is_stream($socket)) {
     my $path = "/proc/$thread/fd/$fd";
     my $name = "socket:[" . (stat $socket)[1] . "]";
-    my $program = readlink("/proc/$thread/exe") // "";
-    push @pending, [$socket, $path, $name, $program =~ s{.*/}{}sr] unless $seen{$name}++;
+    push @pending, [$socket, $path, $name, sends_one_request($thread)] unless $seen{$name}++;
   }
+  # While there is a copy, the program's close() would not free its port.
+  undef $socket;
   ioctl $listener, $NOTIF_SEND, my $answer = pack "Q q l L", $id, 0, 0, $CONTINUE;
 }
 
 # Counts a socket that has connected. A copy keeps a connection open, so it is let go at once.
 sub is_settled {
-  my ($socket, $path, $name, $program) = @{ $_[0] };
+  my ($socket, $path, $name, $is_single) = @{ $_[0] };
   my $is_dropped = (readlink($path) // "") ne $name;
   # TCP_INFO still has the acknowledged bytes of a connection that was reset.
   my $info = getsockopt($socket, $IPPROTO_TCP, $TCP_INFO) // pack "C x127", $TCP_CLOSE;
@@ -109,8 +110,19 @@ sub is_settled {
   my $peer = getpeername $socket;
   return $is_dropped && $state == $TCP_CLOSE if !$peer && !$acknowledged;
   $peer ||= former_peer_of($socket);
-  ($count, $client) = ($count + 1, $program) unless $peer && is_harmless($peer);
+  ($count, $kind) = ($count + 1, $is_single ? "single" : "any") unless $peer && is_harmless($peer);
   return 1;
+}
+
+# One connection can carry a write and then a redirect, a second address or a retry.
+sub sends_one_request {
+  my ($thread) = @_;
+  return 0 if (readlink("/proc/$thread/exe") // "") !~ m{/curl\z};
+  open my $words, "<", "/proc/$thread/cmdline" or return 0;
+  my @words = split /\0/, join "", <$words>;
+  my @addresses = grep { m{^(--url=)?https?://} } @words;
+  return 0 if grep { /^(-[A-Za-z]*[LK:]|--(location|follow|config|next|retry))/ } @words;
+  return @addresses == 1 && $addresses[0] !~ /\{|\[\w+-/ ? 1 : 0;
 }
 
 # Unlike getpeername(), this works after a reset. It must be given the exact size of an address.

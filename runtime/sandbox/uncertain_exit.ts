@@ -9,7 +9,9 @@ const GAVE_UP = [18, 28, 52, 55, 56, 92, 124, 142];
 const LAST_LINES = 8;
 const LAST_WORDS = new RegExp(
   [
-    /(?<!-)timed?[ -]?out(Error|Exception|Expired)?(?![-\w=])|AbortError|operation was aborted/,
+    // Not the name of a setting, as in "invalid timeout value" and "name 'timeout' is not defined".
+    /(?<!-|invalid |name ')timed?[ -]?out(Error|Exception|Expired)?(?![-\w=]| (value|must))/,
+    /AbortError|operation was aborted/,
     /deadline[ _]?exceeded|\bE(TIMEDOUT|CONNRESET|PIPE)\b|socket hang up|empty reply/,
     /connection (was )?(reset|closed|aborted|lost)|closed (the )?connection|lost connection/,
     /remote end hung up|unexpected EOF(?! while)|bad gateway/,
@@ -21,16 +23,14 @@ const LAST_WORDS = new RegExp(
 /** `curl -sm 5`, `wget -T5`, `--timeout=5`, `timeout 5` and `timeout=5`. */
 const TIME_LIMIT =
   /(?:\bcurl\b.*?\W-\w*m|\bwget\b.*?\W-\w*T|max-time|timeout)\W{0,4}?(\d*\.?\d+)/gi;
-/** "returned error: 404" and "ERROR 409: Conflict". 408 and 499 say only that a wait ended. */
-const REFUSAL = /(HTTP(\/[\d.]+)?|status|error)\W{0,3}(code\W{0,3})?(?!408|499)4\d\d\b/i;
-/** Any other program may have sent a write that went through, and then a request that did not. */
-const ONE_REQUEST_CLIENT = /^(curl|wget2?)$/;
+/** curl's own line, since an answer may quote any status. 408 and 499 say only that a wait ended. */
+const REFUSAL = /^curl: \(22\) The requested URL returned error: (?!408|499)4\d\d\b/;
 
 export interface Ending {
   argv: string[];
   exit: number;
   seconds: number;
-  outputs: string[];
+  outputs: [stderr: string, stdout?: string];
   connections?: Connections;
 }
 
@@ -38,16 +38,16 @@ export interface Ending {
  * Whether a failed program may have done its work all the same.
  *
  * A script that sends an order and then exits with 1 may have placed it, whatever it prints. So one
- * that has connected counts, unless its only connection ended in a refusal. Of two connections, the
+ * that has connected counts, unless its only request ended in a refusal. Of two connections, the
  * first may have carried a write that went through.
  */
 export function mayHaveTakenEffect(ending: Ending): boolean {
   return (ending.connections?.count ?? 0) > (wasRefused(ending) ? 1 : 0) || gaveUp(ending);
 }
 
-function wasRefused({ argv, outputs, connections }: Ending): boolean {
-  return ONE_REQUEST_CLIENT.test(connections?.client ?? argv[0]!) &&
-    outputs.flatMap(lastLinesOf).some((line) => REFUSAL.test(line));
+function wasRefused({ outputs: [stderr], connections }: Ending): boolean {
+  return connections?.isSingleRequest === true &&
+    lastLinesOf(stderr).some((line) => REFUSAL.test(line));
 }
 
 /**
@@ -58,7 +58,7 @@ function wasRefused({ argv, outputs, connections }: Ending): boolean {
  * long as the limit in its words. Each time, the server may have the order.
  */
 function gaveUp({ argv, exit, seconds, outputs }: Ending): boolean {
-  return GAVE_UP.includes(exit) || outputs.some(speaksOfNoAnswer) ||
+  return GAVE_UP.includes(exit) || outputs.some((text = "") => speaksOfNoAnswer(text)) ||
     argv.join(" ").matchAll(TIME_LIMIT).some(([, limit]) => +limit! > 0 && seconds >= +limit!);
 }
 

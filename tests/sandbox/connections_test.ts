@@ -57,6 +57,10 @@ testNeeding(
       [`${post(200)}; echo Fehler >&2; exit 1`]: true,
       [`${post(200)}; ${post(404)} -S`]: true,
       [`${post(408)} -S`]: true,
+      [`${post(200)}; echo "validation error: 412 rows lack an id" >&2; exit 1`]: true,
+      [`${post(404)} -SL`]: true,
+      [`${post(404)} -S --fail-early ${server.url}/200`]: true,
+      ["echo invalid timeout value >&2; exit 1"]: false,
       [`${post(504)} -S`]: true,
       [post(504)]: true,
       [`${post(404)} -S`]: false,
@@ -83,7 +87,7 @@ testNeeding(
   async () => {
     using server = serve();
     const script = `curl -s -d x ${server.url}/drop`;
-    assert.deepEqual((await run(script)).connections, { count: 1, client: "curl" });
+    assert.deepEqual((await run(script)).connections, { count: 1, isSingleRequest: true });
     assert.ok((await run(script, { unconfined: true })).connections.count > 0);
     assert.equal((await run(script, { write: false })).connections, undefined);
     assert.equal((await run(script, { net: false })).connections, undefined);
@@ -108,3 +112,24 @@ testNeeding(
     assert.equal(server.requests, 1);
   },
 );
+
+testNeeding(NEEDS, "a port is free as soon as a counted program has closed it", async () => {
+  const { exit } = await run(`/usr/bin/perl -e 'for (1 .. 200) {
+    socket my $first, 2, 1, 0; socket my $second, 2, 1, 0; listen $first, 1;
+    my $address = getsockname $first; close $first; bind $second, $address or exit 1 }'`);
+  assert.equal(exit, 0);
+});
+
+testNeeding(NEEDS, "a failure in doubt compiles once the same command has succeeded", async () => {
+  using server = serve();
+  const rote = new Cli();
+  const script = (text) => Deno.writeTextFileSync(join(rote.cwd, "post.sh"), text);
+  await rote.ok("init", "w");
+  script(`curl -s -d x ${server.url}/200; exit 1`);
+  assert.match(await rote.fails(1, "proc", "run", "--", "sh", "post.sh"), /rote skip @1/);
+  await rote.ok("proc", "run", "--", "echo", "done");
+  assert.match(await rote.fails(2, "play", "compile"), /the write @1 may have happened/);
+  script(`curl -s -d x ${server.url}/200`);
+  await rote.ok("proc", "run", "--", "sh", "post.sh");
+  await rote.ok("play", "compile");
+});
