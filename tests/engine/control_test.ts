@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { playSource, writeFiles, writePlay } from "../support/cli.ts";
+import { COUNTED_CONNECTIONS, testNeeding } from "../support/needs.ts";
 import { shopSession } from "../support/library.ts";
 import { call, MAY_NOTE, sh, statusesOf, when } from "../support/plays.ts";
 import { jsonText } from "../support/servers.ts";
@@ -76,32 +77,36 @@ Deno.test("a condition that cannot be decided fails its step", async () => {
   );
 });
 
-Deno.test("retry repeats a failure, and never a write whose outcome is unknown", async () => {
-  await using session = await shopSession();
-  const { rote, shop } = session;
-  let asked = 0;
-  shop.special.flaky = () => ++asked < 3 ? jsonText("{}", 409) : { asked };
-  const retry = (attempts) => ({ retry: { attempts, delay_ms: 1 } });
-  const flaky = (attempts) =>
-    writePlay({ steps: { a: call("special", { name: "flaky" }, retry(attempts)) } });
-  await assert.rejects(rote.run(flaky(2)), /HTTP 409.*attempt 2 of 2/);
-  asked = 0;
-  await rote.run(flaky(5));
-  assert.equal(asked, 3);
+testNeeding(
+  COUNTED_CONNECTIONS,
+  "retry repeats a failure, and never a write whose outcome is unknown",
+  async () => {
+    await using session = await shopSession();
+    const { rote, shop } = session;
+    let asked = 0;
+    shop.special.flaky = () => ++asked < 3 ? jsonText("{}", 409) : { asked };
+    const retry = (attempts) => ({ retry: { attempts, delay_ms: 1 } });
+    const flaky = (attempts) =>
+      writePlay({ steps: { a: call("special", { name: "flaky" }, retry(attempts)) } });
+    await assert.rejects(rote.run(flaky(2)), /HTTP 409.*attempt 2 of 2/);
+    asked = 0;
+    await rote.run(flaky(5));
+    assert.equal(asked, 3);
 
-  const tally = 'echo >> tally; [ "$(wc -l < tally)" -ge 2 ]';
-  await rote.run(writePlay({ steps: { a: sh(tally, { retry: 1 }) } }));
-  await assert.rejects(
-    rote.run(writePlay({ steps: { a: sh(`${tally} || kill -9 $$`, retry(3)) } })),
-    /signal 9/,
-  );
+    const tally = 'echo >> tally; [ "$(wc -l < tally)" -ge 2 ]';
+    await rote.run(writePlay({ steps: { a: sh(tally, { retry: 1 }) } }));
+    await assert.rejects(
+      rote.run(writePlay({ steps: { a: sh(`${tally} || kill -9 $$`, retry(3)) } })),
+      /signal 9/,
+    );
 
-  const route = shop.answer;
-  shop.answer = (request) => request.method === "POST" ? jsonText("{}", 504) : route(request);
-  const note = writePlay({ ...MAY_NOTE, steps: { a: call("addNote", { text: "x" }, retry(3)) } });
-  await assert.rejects(rote.run(note, {}, YES), /outcome unknown/);
-  assert.equal(shop.calls.filter(({ method }) => method === "POST").length, 1);
-});
+    const route = shop.answer;
+    shop.answer = (request) => request.method === "POST" ? jsonText("{}", 504) : route(request);
+    const note = writePlay({ ...MAY_NOTE, steps: { a: call("addNote", { text: "x" }, retry(3)) } });
+    await assert.rejects(rote.run(note, {}, YES), /outcome unknown/);
+    assert.equal(shop.calls.filter(({ method }) => method === "POST").length, 1);
+  },
+);
 
 Deno.test("until polls to the first true, and fails rather than give an unfinished answer", async () => {
   await using session = await shopSession();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Cli, filesHolding, scratch, writePlay } from "../support/cli.ts";
-import { testNeeding } from "../support/needs.ts";
+import { COUNTED_CONNECTIONS, testNeeding } from "../support/needs.ts";
 import { eventually, exec, sh, start, statusesOf, TEXTS, uniqueSleep } from "../support/plays.ts";
 
 Deno.test("every form of reference reaches a process, and a value stays one word", async () => {
@@ -48,73 +48,77 @@ Deno.test("every form of reference reaches a process, and a value stays one word
   ]);
 });
 
-Deno.test("a body gets the outcomes in the exact shapes of the format", async () => {
-  const steps = {
-    good: sh("printf é; printf warn >&2", { timeout_ms: 9000 }),
-    bad: sh("echo kept; echo why >&2; exit 3"),
-    after: exec(["true"], { depends_on: ["bad", "good"] }),
-    none: exec(["true"], { depends_on: ["good"], for_each: "[]" }),
-  };
-  const body = `const { isProcessExecBody } = await import("__ROTE_PRESENTATION_SDK__");
+testNeeding(
+  COUNTED_CONNECTIONS,
+  "a body gets the outcomes in the exact shapes of the format",
+  async () => {
+    const steps = {
+      good: sh("printf é; printf warn >&2", { timeout_ms: 9000 }),
+      bad: sh("echo kept; echo why >&2; exit 3"),
+      after: exec(["true"], { depends_on: ["bad", "good"] }),
+      none: exec(["true"], { depends_on: ["good"], for_each: "[]" }),
+    };
+    const body = `const { isProcessExecBody } = await import("__ROTE_PRESENTATION_SDK__");
     const { steps } = JSON.parse(Deno.readTextFileSync(Deno.env.get("ROTE_PRESENTATION_INPUT")));
     out.result([ctx.run.status, isProcessExecBody(ctx.requireAvailable("good").body), isProcessExecBody(null), steps]);`;
-  const { data } = await new Cli().reply(["run", writePlay({ steps }, body)], { exit: 1 });
-  const steady = (key, value) =>
-    /^(duration|duration_ms|response_id|cwd)$/.test(key) ? typeof value : value;
-  const [status, isProcess, isNull, { good, bad, after, none }] = JSON.parse(
-    JSON.stringify(data.result, steady),
-  );
-  const stream = (text, bytes) => ({
-    text,
-    bytes,
-    preview_bytes: bytes,
-    truncated: false,
-    encoding: "utf8",
-  });
-  assert.deepEqual([status, isProcess, isNull], ["failed", true, false]);
-  assert.deepEqual(good, {
-    definition: { kind: "process.exec", argv: steps.good.argv, timeout_ms: 9000, depends_on: [] },
-    outcome: {
-      status: "completed",
-      output: {
-        shape: "single",
-        response_id: "number",
-        duration: "number",
-        body: {
-          schema_version: 1,
-          kind: "process.exec",
-          status: {
-            spawned: true,
-            exit: { kind: "code", code: 0 },
-            timed_out: false,
-            duration_ms: "number",
-            timeout_ms: 9000,
+    const { data } = await new Cli().reply(["run", writePlay({ steps }, body)], { exit: 1 });
+    const steady = (key, value) =>
+      /^(duration|duration_ms|response_id|cwd)$/.test(key) ? typeof value : value;
+    const [status, isProcess, isNull, { good, bad, after, none }] = JSON.parse(
+      JSON.stringify(data.result, steady),
+    );
+    const stream = (text, bytes) => ({
+      text,
+      bytes,
+      preview_bytes: bytes,
+      truncated: false,
+      encoding: "utf8",
+    });
+    assert.deepEqual([status, isProcess, isNull], ["failed", true, false]);
+    assert.deepEqual(good, {
+      definition: { kind: "process.exec", argv: steps.good.argv, timeout_ms: 9000, depends_on: [] },
+      outcome: {
+        status: "completed",
+        output: {
+          shape: "single",
+          response_id: "number",
+          duration: "number",
+          body: {
+            schema_version: 1,
+            kind: "process.exec",
+            status: {
+              spawned: true,
+              exit: { kind: "code", code: 0 },
+              timed_out: false,
+              duration_ms: "number",
+              timeout_ms: 9000,
+            },
+            stdout: stream("é", 2),
+            stderr: stream("warn", 4),
+            files: [],
+            cwd: "string",
+            invocation: { argv: steps.good.argv },
           },
-          stdout: stream("é", 2),
-          stderr: stream("warn", 4),
-          files: [],
-          cwd: "string",
-          invocation: { argv: steps.good.argv },
         },
       },
-    },
-  });
-  assert.deepEqual(bad.outcome.output, {
-    message: "sh failed with exit status 3: why",
-    duration: "number",
-    diagnostic: { response_id: "number", exit: { kind: "code", code: 3 }, stderr: "why\n" },
-  });
-  assert.deepEqual(after.outcome, {
-    status: "blocked",
-    output: { reason: "upstream_failed", blocked_by: ["bad"] },
-  });
-  assert.deepEqual(none.outcome.output, {
-    shape: "empty_fan_out",
-    duration: "number",
-    body: [],
-    items: [],
-  });
-});
+    });
+    assert.deepEqual(bad.outcome.output, {
+      message: "sh failed with exit status 3: why",
+      duration: "number",
+      diagnostic: { response_id: "number", exit: { kind: "code", code: 3 }, stderr: "why\n" },
+    });
+    assert.deepEqual(after.outcome, {
+      status: "blocked",
+      output: { reason: "upstream_failed", blocked_by: ["bad"] },
+    });
+    assert.deepEqual(none.outcome.output, {
+      shape: "empty_fan_out",
+      duration: "number",
+      body: [],
+      items: [],
+    });
+  },
+);
 
 Deno.test("output far past 64 KiB, and bytes that are not text, arrive whole in the next step", async () => {
   const steps = {

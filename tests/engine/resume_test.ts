@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { Cli, scratch, writePlay } from "../support/cli.ts";
+import { COUNTED_CONNECTIONS, testNeeding } from "../support/needs.ts";
 import {
   call,
   eventually,
@@ -112,26 +113,30 @@ Deno.test("a write that was answered is not repeated, even if its end was never 
   assert.deepEqual(shop.notes, ["a"]);
 });
 
-Deno.test("a process that failed runs again in the same folder, and one that was cut short only if it is read-only", async () => {
-  const rote = new Cli();
-  const play = (ending, more) =>
-    writePlay({
-      steps: {
-        first: sh("echo ran >> tally"),
-        second: sh(`[ -e seen ] || { touch seen; ${ending}; }; cat tally`, {
-          depends_on: ["first"],
-          ...more,
-        }),
-      },
-    }, TEXTS("second"));
-  for (const path of [play("exit 1"), play("kill -9 $$", { read_only: true })]) {
-    await rote.fails(1, "run", path);
-    assert.deepEqual(await rote.result(path, "--resume", "latest"), ["ran"]);
-  }
-  const writing = play("kill -9 $$");
-  await rote.fails(1, "run", writing);
-  assert.match(await rote.fails(6, "run", writing, "--resume", "latest"), /second: sh -c/);
-});
+testNeeding(
+  COUNTED_CONNECTIONS,
+  "a process that failed runs again in the same folder, and one that was cut short only if it is read-only",
+  async () => {
+    const rote = new Cli();
+    const play = (ending, more) =>
+      writePlay({
+        steps: {
+          first: sh("echo ran >> tally"),
+          second: sh(`[ -e seen ] || { touch seen; ${ending}; }; cat tally`, {
+            depends_on: ["first"],
+            ...more,
+          }),
+        },
+      }, TEXTS("second"));
+    for (const path of [play("exit 1"), play("kill -9 $$", { read_only: true })]) {
+      await rote.fails(1, "run", path);
+      assert.deepEqual(await rote.result(path, "--resume", "latest"), ["ran"]);
+    }
+    const writing = play("kill -9 $$");
+    await rote.fails(1, "run", writing);
+    assert.match(await rote.fails(6, "run", writing, "--resume", "latest"), /second: sh -c/);
+  },
+);
 
 Deno.test("other values are refused, and an edited Play resumes only by force", async () => {
   await using shop = new Shop();
@@ -175,25 +180,29 @@ Deno.test("from another folder, dir=. is another value, and a called Play's . is
   assert.deepEqual(shop.notes, [rote.cwd, rote.cwd]);
 });
 
-Deno.test("a process that gave up waiting may have written, and is neither retried nor resumed", async () => {
-  const rote = new Cli();
-  const endings = {
-    "exit 28": 6,
-    "echo 'TimeoutError: timed out' >&2; exit 1": 6,
-    "echo 'fatal: the remote end hung up unexpectedly' >&2; exit 128": 6,
-    ": curl -s -m 0.1; sleep 0.1; exit 1": 6,
-    ": curl -s -m 600; echo 'error: line 512' >&2; exit 1": 1,
-    "echo 'unknown option --timeout' >&2; exit 2": 1,
-  };
-  for (const [script, status] of Object.entries(endings)) {
-    const log = join(scratch(), "log");
-    const step = sh(`echo >> "$1"; ${script}`, { retry: { attempts: 2, delay_ms: 1 } }, log);
-    const play = writePlay({ permissions: { write: [dirname(log)] }, steps: { step } });
-    await rote.fails(1, "run", play, "--yes");
-    await rote.fails(status, "run", play, "--resume", "latest");
-    assert.equal(Deno.readTextFileSync(log).length, status === 6 ? 1 : 4, script);
-  }
-});
+testNeeding(
+  COUNTED_CONNECTIONS,
+  "a process that gave up waiting may have written, and is neither retried nor resumed",
+  async () => {
+    const rote = new Cli();
+    const endings = {
+      "exit 28": 6,
+      "echo 'TimeoutError: timed out' >&2; exit 1": 6,
+      "echo 'fatal: the remote end hung up unexpectedly' >&2; exit 128": 6,
+      ": curl -s -m 0.1; sleep 0.1; exit 1": 6,
+      ": curl -s -m 600; echo 'error: line 512' >&2; exit 1": 1,
+      "echo 'unknown option --timeout' >&2; exit 2": 1,
+    };
+    for (const [script, status] of Object.entries(endings)) {
+      const log = join(scratch(), "log");
+      const step = sh(`echo >> "$1"; ${script}`, { retry: { attempts: 2, delay_ms: 1 } }, log);
+      const play = writePlay({ permissions: { write: [dirname(log)] }, steps: { step } });
+      await rote.fails(1, "run", play, "--yes");
+      await rote.fails(status, "run", play, "--resume", "latest");
+      assert.equal(Deno.readTextFileSync(log).length, status === 6 ? 1 : 4, script);
+    }
+  },
+);
 
 Deno.test("a resume goes on within a called Play", async () => {
   await using shop = new Shop();
@@ -257,23 +266,27 @@ Deno.test("a parallel batch that an outage stopped is finished by a resume", asy
   assert.deepEqual([shop.notes.length, new Set(shop.notes).size], [80, 80]);
 });
 
-Deno.test("a resumed flow repeats no process that it went on from, in the foreground or the background", async () => {
-  const rote = new Cli();
-  const flow = writeFlow(
-    { parameters: [{ name: "who", required: true }, { name: "n", default: 5 }] },
-    `const sh = (script) => ({ argv: ["sh", "-c", script] });
+testNeeding(
+  COUNTED_CONNECTIONS,
+  "a resumed flow repeats no process that it went on from, in the foreground or the background",
+  async () => {
+    const rote = new Cli();
+    const flow = writeFlow(
+      { parameters: [{ name: "who", required: true }, { name: "n", default: 5 }] },
+      `const sh = (script) => ({ argv: ["sh", "-c", script] });
     await rote.exec(sh("echo failed >> log; exit 1"));
     await (await rote.execBackground(sh("echo job >> log"))).wait();
     const last = await rote.exec(sh("[ -e seen ] && cat log || { touch seen; exit 1; }"));
     if (!last.success) Rote.exit(1);
     out.result([await last.stdout.text(), Deno.args]);`,
-  );
-  await rote.fails(1, "run", flow, "who=bo", "--loud");
-  assert.deepEqual(await rote.result(flow, "--resume", "latest"), ["failed\njob\n", [
-    "bo",
-    "--loud",
-  ]]);
-});
+    );
+    await rote.fails(1, "run", flow, "who=bo", "--loud");
+    assert.deepEqual(await rote.result(flow, "--resume", "latest"), ["failed\njob\n", [
+      "bo",
+      "--loud",
+    ]]);
+  },
+);
 
 Deno.test("a resume keeps the runner's choice of adapter, and notices a change in a called Play", async () => {
   await using shop = new Shop();

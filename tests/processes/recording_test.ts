@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { Cli, filesHolding, scratch, writeFiles } from "../support/cli.ts";
-import { testNeeding } from "../support/needs.ts";
+import { COUNTED_CONNECTIONS, testNeeding } from "../support/needs.ts";
 import { eventually, uniqueSleep } from "../support/plays.ts";
 import { Web } from "../support/servers.ts";
 
@@ -15,48 +15,52 @@ async function recording() {
   return { rote, proc };
 }
 
-Deno.test("a process runs in the caller's folder, takes the next @N and reads earlier ones", async () => {
-  const { rote, proc } = await recording();
-  writeFiles(rote.cwd, { in: "b\na\n" });
-  await rote.ok("set", "word=two words");
-  await proc(
-    ["--stdin-file", "in", "--stdout-file", "out", "--capture-file", "m:made"],
-    "sort; touch made",
-  );
-  assert.equal(Deno.readTextFileSync(join(rote.cwd, "out")), "a\nb\n");
-  assert.deepEqual(await rote.query("@proc.1.files", "map(.change)"), [
-    "unchanged",
-    "created",
-    "created",
-  ]);
-  await rote.ok(
-    "proc",
-    "run",
-    "--stdin",
-    "@1{.stdout.text}",
-    "--env",
-    "A=$word",
-    "--",
-    "sh",
-    "-c",
-    'cat; echo "$A|$1|$2"',
-    "sh",
-    "@1{.stdout.bytes}",
-    "--json",
-  );
-  assert.equal(await rote.ok("@proc.last.stdout", "-r"), "a\nb\ntwo words|4|--json");
-  await proc([], "echo kept; echo why >&2; exit 3", { exit: 1 });
-  assert.deepEqual(await rote.query("@3", "[.stdout.text, .status.exit.code]"), ["kept\n", 3]);
-  await rote.ok("is-error", "@3");
-  await proc(["--ok-exit", "0,3", "--literal"], "echo '$word'; exit 3");
-  assert.equal(await rote.query("@proc.4.stdout", "."), "$word\n");
-  await rote.run(["proc", "run", "--stdin-file", "-", "--", "cat", "/dev/null", "-"], {
-    stdin: "piped",
-  });
-  assert.equal(await rote.query("@proc.last.stdout", "."), "piped");
-  assert.match(await rote.ok("ls"), /@3 +process +sh -c .*write, exit status 3/);
-  assert.match(await rote.fails(2, "play", "compile"), /@5 leaned on --stdin-file -/);
-});
+testNeeding(
+  COUNTED_CONNECTIONS,
+  "a process runs in the caller's folder, takes the next @N and reads earlier ones",
+  async () => {
+    const { rote, proc } = await recording();
+    writeFiles(rote.cwd, { in: "b\na\n" });
+    await rote.ok("set", "word=two words");
+    await proc(
+      ["--stdin-file", "in", "--stdout-file", "out", "--capture-file", "m:made"],
+      "sort; touch made",
+    );
+    assert.equal(Deno.readTextFileSync(join(rote.cwd, "out")), "a\nb\n");
+    assert.deepEqual(await rote.query("@proc.1.files", "map(.change)"), [
+      "unchanged",
+      "created",
+      "created",
+    ]);
+    await rote.ok(
+      "proc",
+      "run",
+      "--stdin",
+      "@1{.stdout.text}",
+      "--env",
+      "A=$word",
+      "--",
+      "sh",
+      "-c",
+      'cat; echo "$A|$1|$2"',
+      "sh",
+      "@1{.stdout.bytes}",
+      "--json",
+    );
+    assert.equal(await rote.ok("@proc.last.stdout", "-r"), "a\nb\ntwo words|4|--json");
+    await proc([], "echo kept; echo why >&2; exit 3", { exit: 1 });
+    assert.deepEqual(await rote.query("@3", "[.stdout.text, .status.exit.code]"), ["kept\n", 3]);
+    await rote.ok("is-error", "@3");
+    await proc(["--ok-exit", "0,3", "--literal"], "echo '$word'; exit 3");
+    assert.equal(await rote.query("@proc.4.stdout", "."), "$word\n");
+    await rote.run(["proc", "run", "--stdin-file", "-", "--", "cat", "/dev/null", "-"], {
+      stdin: "piped",
+    });
+    assert.equal(await rote.query("@proc.last.stdout", "."), "piped");
+    assert.match(await rote.ok("ls"), /@3 +process +sh -c .*write, exit status 3/);
+    assert.match(await rote.fails(2, "play", "compile"), /@5 leaned on --stdin-file -/);
+  },
+);
 
 testNeeding(
   ["bwrap", "curl"],

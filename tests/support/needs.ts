@@ -7,6 +7,9 @@ export const CORPUS = join(ROOT, "../shared/corpus");
 /** Where `npm ci --prefix tests/outside` puts the servers, judges and specs by others. */
 export const OUTSIDE = join(ROOT, "tests/outside/node_modules");
 
+/** Without these, a process that fails is in doubt if any other test has connected meanwhile. */
+export const COUNTED_CONNECTIONS = ["bwrap", "/usr/bin/perl"];
+
 export function isPresent(need) {
   if (need.startsWith("/")) return existsSync(need);
   return Deno.env.get("PATH").split(":").some((folder) => existsSync(join(folder, need)));
