@@ -13,7 +13,7 @@ import {
   typesOf,
 } from "../contracts/schema.ts";
 import type { ParameterPlace } from "../contracts/shape.ts";
-import { WHOLE_BODY } from "./bind.ts";
+import { WHOLE_BODY } from "./argument_names.ts";
 import { chooseMedia, forUploads } from "./body_plan.ts";
 import type { Operation } from "./protocol.ts";
 

@@ -2,18 +2,13 @@
 import { RoteError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, own } from "../base/json.ts";
 import { shellQuote } from "../base/text.ts";
+import { WHOLE_BODY } from "./argument_names.ts";
 import { type Auth, isFilledBy } from "./auth.ts";
 import { coerce } from "./coerce.ts";
 import { isFileObject } from "./http/files.ts";
 import type { PreparedOperation } from "./prepare.ts";
 import type { Call } from "./protocol.ts";
 import { type Fault, MISSING, runValidator } from "./validate.ts";
-
-/** The argument that gives a request body as a whole. */
-export const WHOLE_BODY = "__requestBody__";
-
-/** The argument that takes the place of the adapter's credential for one call. */
-export const OWN_CREDENTIAL = "__credential__";
 
 const FAULTS_SHOWN = 5;
 

@@ -9,7 +9,7 @@ import {
   typesOf,
 } from "../contracts/schema.ts";
 import type { Media, OperationShape } from "../contracts/shape.ts";
-import { WHOLE_BODY } from "./bind.ts";
+import { WHOLE_BODY } from "./argument_names.ts";
 import { essenceOf, FORM, isJsonType, MULTIPART, preferredType } from "./media_types.ts";
 import type { BodyFormat } from "./protocol.ts";
 

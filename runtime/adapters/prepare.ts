@@ -5,7 +5,7 @@ import { contractOf, fingerprintOf } from "../contracts/contract.ts";
 import type { Schema, SchemaLookup } from "../contracts/schema.ts";
 import type { Media } from "../contracts/shape.ts";
 import { type ArgumentList, listArguments } from "./arguments.ts";
-import { WHOLE_BODY } from "./bind.ts";
+import { WHOLE_BODY } from "./argument_names.ts";
 import { type BodyPlan, chooseMedia, forUploads, planBody } from "./body_plan.ts";
 import type { Operation } from "./protocol.ts";
 import { compileValidator } from "./validator.ts";

@@ -1,6 +1,6 @@
 import { DatabaseSync } from "node:sqlite";
 
-const STORES = ["v8_code_cache_v2", "dep_analysis_cache_v2"];
+const STORES = ["v8_code_cache_v2", "dep_analysis_cache_v2", "node_analysis_cache_v2"];
 const LONGEST_LOG_LEFT = 64 * 1024;
 
 /**

@@ -1,7 +1,7 @@
 /** What to tell an agent after a call: how to mend it, what it has missed, or a cheaper way. */
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
-import { type Json, type JsonObject, stringifyJson } from "../base/json.ts";
+import { type Json, stringifyJson } from "../base/json.ts";
 import { clip, listOf, oneLine, shellQuote } from "../base/text.ts";
 import { playsCalling } from "../lifecycle/coverage.ts";
 import { queryToTry } from "../query/preview.ts";
@@ -11,7 +11,6 @@ import type { Advice } from "./command.ts";
 
 /** Only this many responses are looked at, so that a call costs the same in a large workspace. */
 const LOOK_BACK = 12;
-const LONGEST_ARGUMENTS = 400;
 const SHOWN_OF_A_FAILURE = 300;
 /** A page that has none of these words cannot say that more follow. */
 const SIGN_OF_MORE = /"[\w@.]*(next|more|cursor|truncated)\w*"\s*:\s*[^\snf]/i;
@@ -80,16 +79,6 @@ export function remediesFor(response: Response): string[] {
     ...isAboutAccess ? [] : [`rote ${adapter}_probe ${shellQuote(operation)}`],
     ...status === 400 || status === 422 ? [] : [`rote adapter info ${adapter}`],
   ];
-}
-
-/** Nothing if the arguments are too long for a hint. */
-export function callCommand(
-  { adapter, operation }: { adapter: string; operation: string },
-  given: JsonObject,
-): string | undefined {
-  const text = stringifyJson(given);
-  if (text.length > LONGEST_ARGUMENTS) return undefined;
-  return `rote ${adapter}_call ${shellQuote(operation)} ${shellQuote(text)}`;
 }
 
 export function isSameKind(one: Response, { adapter, operation }: Call): one is Call {

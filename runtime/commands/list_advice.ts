@@ -3,7 +3,8 @@ import { asText, canonicalJson, isObject, type Json, own, parseJson } from "../b
 import { shellQuote } from "../base/text.ts";
 import { pathText } from "../compiler/paths.ts";
 import { isFirstOfMore, listIn } from "../gateway/paging/first_page.ts";
-import { type Call, callCommand, isSameKind, type Occasion } from "./call_advice.ts";
+import { type Call, isSameKind, type Occasion } from "./call_advice.ts";
+import { callCommand } from "./call_command.ts";
 import type { Advice } from "./command.ts";
 
 const LARGEST_LIST_BYTES = 1_000_000;

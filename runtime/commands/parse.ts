@@ -9,9 +9,7 @@ export function takeGlobalFlags(
   argv: string[],
 ): { flags: FlagValues<typeof GLOBAL_FLAGS>; rest: string[] } {
   const rest = argv.includes("run") ? argv.map(shield) : [...argv];
-  const { flags } = typeFlag(schemasOf(GLOBAL_FLAGS), rest, {
-    ignore: (type) => type !== "known-flag",
-  });
+  const { flags } = parse(GLOBAL_FLAGS, rest, (type) => type !== "known-flag");
   return { flags: valuesOf(GLOBAL_FLAGS, flags), rest: rest.map(unshield) };
 }
 
@@ -22,7 +20,7 @@ export async function parseCommandLine(
   const declared = command.flags ?? {};
   const shielded = command.passesFlagsOn ? argv.map(shield) : [...argv];
   const ignore = (type: string) => command.passesFlagsOn && type !== "known-flag";
-  const { flags, unknownFlags, _: bare } = typeFlag(schemasOf(declared), shielded, { ignore });
+  const { flags, unknownFlags, _: bare } = parse(declared, shielded, ignore);
   const left = shielded.map(unshield);
   const dashes = left.includes("--") ? left.indexOf("--") : left.length;
   const words = command.passesFlagsOn ? left.toSpliced(dashes, 1) : [...bare];
@@ -52,9 +50,10 @@ export async function parseCommandLine(
   const empty = Object.keys(declared).find((name) => [flags[name]].flat().includes(""));
   if (empty !== undefined) throw await misuse(`--${empty} needs a value`);
   // The parser takes any value but "false" for true, and --yes=no must not approve.
+  const withValues = own.filter((word) => /^-.*[=:.]/.test(word));
   const valued = Object.entries(declared).find(([name, { value, short }]) =>
     value === undefined &&
-    own.some((word) => new RegExp(`^(--${name}|-${short})[=:.](?!true$|false$)`).test(word))
+    withValues.some((word) => new RegExp(`^(--${name}|-${short})[=:.](?!true$|false$)`).test(word))
   );
   if (valued) throw await misuse(`--${valued[0]} takes no value`);
   const slots = command.takes?.split(" ") ?? [];
@@ -67,6 +66,15 @@ export async function parseCommandLine(
     throw await misuse(command.tooMany ?? `${command.name} was given too many words`);
   }
   return { words, flags: valuesOf(declared, flags), afterDashes };
+}
+
+/** Most lines have no flag, and the parser's first use takes a good part of a short command. */
+function parse(declared: Flags, words: string[], ignore: (type: string) => boolean | undefined) {
+  if (words.some((word) => word.startsWith("-"))) {
+    return typeFlag(schemasOf(declared), words, { ignore });
+  }
+  const flags = mapValues(declared, ({ list, repeats }) => list || repeats ? [] : undefined);
+  return { flags, unknownFlags: {}, _: Object.assign([...words], { "--": [] as string[] }) };
 }
 
 /** Keeps a word for another program, such as -type, from being taken apart into -t -y -p -e. */

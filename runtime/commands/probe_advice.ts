@@ -2,7 +2,7 @@
 import { shellQuote } from "../base/text.ts";
 import type { Match } from "../gateway/probe.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { callCommand } from "./call_advice.ts";
+import { callCommand } from "./call_command.ts";
 import type { Advice } from "./command.ts";
 
 export interface Found {

@@ -1,6 +1,6 @@
 /** Keeps what the result and the writes need, and finds what each step waits for. */
 import { stringifyJson } from "../base/json.ts";
-import { REDACTION_MARK } from "../query/one_value.ts";
+import { REDACTION_MARK } from "../query/sealed_marks.ts";
 import type { Act, Selection } from "./acts.ts";
 import { isBrowsing } from "./browser.ts";
 import { type Omission, refusal } from "./decisions.ts";

@@ -1,7 +1,7 @@
 /** The front end that puts a Play's steps on the scheduler, and does the work of each node. */
 import { RoteError } from "../base/errors.ts";
 import { mapValues, stringifyJson } from "../base/json.ts";
-import { REDACTION_MARK } from "../query/one_value.ts";
+import { REDACTION_MARK } from "../query/sealed_marks.ts";
 import type { Step } from "../plays/play.ts";
 import { answerCheckOf } from "./answers/mod.ts";
 import { Attempts, type Verdict } from "./control/attempts.ts";

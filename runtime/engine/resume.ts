@@ -3,7 +3,7 @@ import { RoteError } from "../base/errors.ts";
 import { canonicalJson, type Json, type JsonObject, stringifyJson } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import { readsOwnWords } from "../plays/parameters.ts";
-import { REDACTION_MARK } from "../query/one_value.ts";
+import { REDACTION_MARK } from "../query/sealed_marks.ts";
 import { forgetUnusedReads } from "./answers/stale_answers.ts";
 import { type Expansion, type Inputs, noPast, type Past, type Success } from "./frame.ts";
 import { inputsOf } from "./inputs.ts";

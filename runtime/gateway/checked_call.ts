@@ -1,7 +1,8 @@
 /** Makes one call ready to send: finds its operation, verifies that, and validates and builds the request. */
 import { openAdapter } from "../adapters/adapter.ts";
 import { parseAuth } from "../adapters/auth.ts";
-import { bindArguments, OWN_CREDENTIAL } from "../adapters/bind.ts";
+import { bindArguments } from "../adapters/bind.ts";
+import { OWN_CREDENTIAL } from "../adapters/argument_names.ts";
 import type { Call, Credential, Outgoing } from "../adapters/protocol.ts";
 import { PROTOCOLS } from "../adapters/protocols.ts";
 import { RoteError } from "../base/errors.ts";

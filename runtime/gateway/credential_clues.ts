@@ -1,6 +1,6 @@
 /** What an operation and its adapter say about where a call has credentials. */
 import { matchesName } from "../adapters/adapter.ts";
-import { OWN_CREDENTIAL, WHOLE_BODY } from "../adapters/bind.ts";
+import { OWN_CREDENTIAL, WHOLE_BODY } from "../adapters/argument_names.ts";
 import { isObject, type JsonObject, own, stringifyJson } from "../base/json.ts";
 import { dereference, listed, propertiesOf, type Schema, UNORDERED } from "../contracts/schema.ts";
 import type { Contract } from "../contracts/shape.ts";

@@ -1,7 +1,7 @@
 /** Chooses the credential for a request. A secret goes only to the origin that it was set for. */
 import { type AdapterState, baseUrlOf, findAdapter, storeOf } from "../adapters/adapter.ts";
 import { type Auth, parseAuth } from "../adapters/auth.ts";
-import { OWN_CREDENTIAL } from "../adapters/bind.ts";
+import { OWN_CREDENTIAL } from "../adapters/argument_names.ts";
 import type { Credential } from "../adapters/protocol.ts";
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";

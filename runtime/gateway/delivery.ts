@@ -1,5 +1,5 @@
 /** Sends one request with its credential, and judges and redacts what comes back. */
-import { OWN_CREDENTIAL } from "../adapters/bind.ts";
+import { OWN_CREDENTIAL } from "../adapters/argument_names.ts";
 import type { Outgoing, Reply } from "../adapters/protocol.ts";
 import { RoteError } from "../base/errors.ts";
 import { clip, oneLine } from "../base/text.ts";

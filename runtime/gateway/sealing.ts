@@ -1,5 +1,5 @@
 /** Seals the credentials in a call's arguments and in its answer, and unseals those that it may send. */
-import { OWN_CREDENTIAL } from "../adapters/bind.ts";
+import { OWN_CREDENTIAL } from "../adapters/argument_names.ts";
 import { type Json, type JsonObject, stringifyJson } from "../base/json.ts";
 import { SEALED } from "../query/sealed_marks.ts";
 import { isOnRecord } from "../vault/credential_names.ts";

@@ -1,6 +1,6 @@
 /** Finds the steps whose arguments an operation would refuse by name. Values are known only in a run. */
 import { isFilledBy, parseAuth } from "../adapters/auth.ts";
-import { OWN_CREDENTIAL, WHOLE_BODY } from "../adapters/bind.ts";
+import { OWN_CREDENTIAL, WHOLE_BODY } from "../adapters/argument_names.ts";
 import type { Found } from "../gateway/target.ts";
 import type { AdapterStep, Play } from "../plays/play.ts";
 import type { CheckedUse } from "./pin_check.ts";

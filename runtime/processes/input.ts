@@ -2,7 +2,7 @@ import type { ProcessBody } from "../../sdk/ts/process.ts";
 import { RoteError } from "../base/errors.ts";
 import { asText, isObject } from "../base/json.ts";
 import { type Scope, substitute } from "../query/evaluate.ts";
-import { REDACTION_MARK } from "../query/one_value.ts";
+import { REDACTION_MARK } from "../query/sealed_marks.ts";
 import type { StreamName } from "../sandbox/run_process.ts";
 import type { Invocation } from "./execute.ts";
 

@@ -5,9 +5,9 @@ import type { Home } from "../base/home.ts";
 import { asText, isObject, type Json, parseArgumentJson } from "../base/json.ts";
 
 import { runFastPath } from "./fast_path.ts";
-import { oneValue, type OneValueOptions, REDACTION_MARK, type Run } from "./one_value.ts";
+import { oneValue, type OneValueOptions, type Run } from "./one_value.ts";
 import { type Names, parseQuery, parseTemplate, type Selection } from "./references.ts";
-import { type OpenedMark, SEALED } from "./sealed_marks.ts";
+import { type OpenedMark, REDACTION_MARK, SEALED } from "./sealed_marks.ts";
 import { variablesIn, withJqRoot } from "./syntax.ts";
 
 /** In the body of a process whose output is not UTF-8. */

@@ -3,8 +3,7 @@ import { RoteError } from "../base/errors.ts";
 import { mapValues } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import type { Scope } from "./evaluate.ts";
-import { REDACTION_MARK } from "./one_value.ts";
-import { marksIn, type OpenedMark, SEALED, SEALED_MARK } from "./sealed_marks.ts";
+import { marksIn, type OpenedMark, REDACTION_MARK, SEALED, SEALED_MARK } from "./sealed_marks.ts";
 
 /** In JSON text, a mark that is a whole string or a whole line of one. */
 const LONE_MARK = /(?<="|\\n)\[(?:sealed|redacted):[\w.#-]+\](?="|\\[rn])/g;

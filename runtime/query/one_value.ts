@@ -1,10 +1,8 @@
 /** Runs a query that must find exactly one value, and refuses a value that only looks like one. */
 import { RoteError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
+import { REDACTION_MARK } from "./sealed_marks.ts";
 import { codeOf, enclose, withJqRoot } from "./syntax.ts";
-
-/** What stands in stored text where a secret was. */
-export const REDACTION_MARK = "[redacted:";
 
 const OTHER_MARK = "(another mark ";
 

@@ -4,6 +4,9 @@
  */
 export const SEALED = "[sealed:";
 
+/** What stands in stored text where a secret was. */
+export const REDACTION_MARK = "[redacted:";
+
 /** Captures the name, the id, and that part of the id which stands for the value. */
 export const SEALED_MARK: RegExp = /\[sealed:([\w.-]{1,40})#(([\da-f]{12})[\da-f]{4})\]/g;
 

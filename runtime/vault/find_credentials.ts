@@ -1,8 +1,7 @@
 /** Finds the credentials in a value: by the spec, by their names, by their shapes, and by what was asked for. */
 import { isObject, type Json } from "../base/json.ts";
 import { wordsOf } from "../base/text.ts";
-import { SEALED } from "../query/sealed_marks.ts";
-import { REDACTION_MARK } from "../query/one_value.ts";
+import { REDACTION_MARK, SEALED } from "../query/sealed_marks.ts";
 import {
   credentialIn,
   type CredentialKind,

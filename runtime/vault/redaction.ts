@@ -1,5 +1,5 @@
 import { type Json, JSON_STRING, parseArgumentJson, stringifyJson } from "../base/json.ts";
-import { REDACTION_MARK } from "../query/one_value.ts";
+import { REDACTION_MARK } from "../query/sealed_marks.ts";
 import { ANCHOR_LENGTH, AnchorIndex } from "./anchor_index.ts";
 
 /** Anything shorter turns up in ordinary text, which redaction would then spoil. */

@@ -4,7 +4,7 @@ import { sha256 } from "../../base/hash.ts";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { shellQuote } from "../../base/text.ts";
 import type { Parameter } from "../../contracts/shape.ts";
-import { WHOLE_BODY } from "../bind.ts";
+import { WHOLE_BODY } from "../argument_names.ts";
 import { encodeBody } from "../http/body.ts";
 import type { Call, Connection } from "../protocol.ts";
 

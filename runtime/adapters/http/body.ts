@@ -8,7 +8,7 @@ import {
   stringifyJson,
   typeOf,
 } from "../../base/json.ts";
-import { WHOLE_BODY } from "../bind.ts";
+import { WHOLE_BODY } from "../argument_names.ts";
 import type { BodyPlan } from "../body_plan.ts";
 import { essenceOf, FORM, isJsonType, isWithin, MULTIPART } from "../media_types.ts";
 import { type FileReader, isFileObject, toUpload } from "./files.ts";

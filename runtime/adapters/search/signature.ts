@@ -9,7 +9,7 @@ import {
   type SchemaLookup,
 } from "../../contracts/schema.ts";
 import { type Argument, listArguments } from "../arguments.ts";
-import { WHOLE_BODY } from "../bind.ts";
+import { WHOLE_BODY } from "../argument_names.ts";
 import { preferredType } from "../media_types.ts";
 import type { Operation } from "../protocol.ts";
 import { termsOf } from "./terms.ts";

@@ -1,5 +1,5 @@
 /** The step that calls an operation of an adapter. */
-import { OWN_CREDENTIAL, WHOLE_BODY } from "../../adapters/bind.ts";
+import { OWN_CREDENTIAL, WHOLE_BODY } from "../../adapters/argument_names.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";

@@ -1,5 +1,5 @@
 /** Lists the places in a call's arguments where a position or a size could go. */
-import { WHOLE_BODY } from "../../adapters/bind.ts";
+import { WHOLE_BODY } from "../../adapters/argument_names.ts";
 import { isObject, type Json, type JsonObject, objectAt, own, typeOf } from "../../base/json.ts";
 import { alternativesOf } from "../../contracts/merge.ts";
 import { propertiesOf, type Schema, typesOf } from "../../contracts/schema.ts";
