@@ -19,6 +19,7 @@ import {
 import { observe, type Snapshot } from "./observe.ts";
 import { asksForPassword, findOn, type Found, isReady } from "./preconditions.ts";
 import { refuseUnfit } from "./refusals.ts";
+import type { OpenWrite } from "./tunnel/writes.ts";
 import { type Effect, Unfulfilled } from "./turn.ts";
 
 /** Beyond its own time limits, after which the browser is taken to hang. */
@@ -116,6 +117,7 @@ export class Work {
     if (!isArrival) this.#note(before!, { earlier, element });
     instance.interruptions = { acceptsDialogs: action.accept_dialog ?? false, dialogs: [] };
     instance.activity.begin();
+    const [unanswered, deadline] = [instance.tunnel.writes.fromNow(), Date.now() + timeoutMs];
     const effect = await actOnPage({
       ...this.#request,
       instance,
@@ -124,8 +126,12 @@ export class Work {
       observe: async () => (await this.#look()).snapshot,
       deliver: () => this.#isDelivered = true,
     });
-    const hasRested = await instance.settle(timeoutMs);
+    let hasRested = await instance.settle(timeoutMs);
     if (secret) this.#open.hasLogin = true;
+    if (!hasRested && isWrite(action.op) && unanswered().length > 0) {
+      await untilAnswered(unanswered, deadline);
+      hasRested = await instance.settle(timeoutMs);
+    }
     this.#refuseFailure();
     const after = await this.#look({ anew: true });
     if (isArrival && this.#request.replay) await this.#check();
@@ -336,6 +342,20 @@ export class Work {
 class InDoubt extends RoteError {
   constructor(message: string, hint?: string) {
     super("call_failed", message, { hint });
+  }
+}
+
+/** A page may be taken as it is while it loads, but a run must not end on a write that may yet fail. */
+async function untilAnswered(unanswered: () => OpenWrite[], deadline: number): Promise<void> {
+  for (let write; (write = unanswered()[0]);) {
+    if (Date.now() > deadline) {
+      throw new InDoubt(
+        `${write.label} was not answered in time`,
+        "it may have been done: look before you go on; --timeout-ms, or timeout_ms in a step, " +
+          "waits longer",
+      );
+    }
+    await delay(POLL_MILLISECONDS);
   }
 }
 

@@ -46,7 +46,7 @@ async function start(stack) {
   const origins = [...Object.values(urls), "http://shop.test", "https://shop.test"];
   const launch = { program, sandbox: false, headed: false, env, fence: { origins, resources: [] } };
   const driver = stack.use(new Driver());
-  const act = (action) => driver.act({ action, launch, timeoutMs: 20_000 });
+  const act = (action, timeoutMs = 20_000) => driver.act({ action, launch, timeoutMs });
   /** Clicks the button of a page, and gives the outcome and the writes that the site took. */
   const order = async (origin, kind, query) => {
     const html = encodeURIComponent(PAGES[kind](`/order?${query}`));
@@ -78,6 +78,17 @@ testNeeding(["chromium", "node", "openssl"], "a browser's connections", async (c
       )
     );
     for (const one of oneIn(7, cases)) assertDropped(await order(...one), one.join(" "));
+  });
+
+  await context.step("a write that outlasts the page's time to settle is waited for", async () => {
+    assertDropped(await order(urls.plain, "fetch", "after=5500&drop=reset"));
+    const html = encodeURIComponent(PAGES.fetch("/order?after=60000"));
+    const { page } = await act({ op: "navigate", url: `${urls.plain}/?html=${html}` });
+    const click = { op: "click", ref: page.elements.find(({ role }) => role === "button").ref };
+    const { problem } = await act(click, 1000);
+    assert.match(problem.message, /^DELETE \S+ was not answered in time/);
+    assert.equal(problem.uncertain, true);
+    assert.equal((await (await fetch(`${urls.plain}/taken`)).json()).length, 1);
   });
 
   await context.step("a read whose connection drops is repeated", async () => {

@@ -50,6 +50,16 @@ export class Writes {
       .filter((write) => write.authority === authority && write.releasedAt <= time);
   }
 
+  /**
+   * Gives a function that lists the unanswered writes which begin from now on. One to an address
+   * that has a write open now is the next turn of a long poll, and is left out.
+   */
+  fromNow(): () => OpenWrite[] {
+    const addressOf = ({ label }: OpenWrite) => label.split("?")[0];
+    const polls = new Set(this.#open.values().map(addressOf));
+    return () => [...this.#open.values()].filter((write) => !polls.has(addressOf(write)));
+  }
+
   /** Gives a write that has failed with its connection since this was last asked. */
   takeDropped(): string | undefined {
     const dropped = this.#dropped;
