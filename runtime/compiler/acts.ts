@@ -14,8 +14,12 @@ export type Key = string | number;
 /** A query in the terms of a Play, except that it still names responses by number. */
 export type Selection = { kind: "selection"; source: number; query: string };
 
-export type Piece =
-  | { kind: "constant"; value: Json }
+/** How a value is spelled within the text around it. */
+export type Escape = "json" | "uri" | "secret uri";
+
+export type Piece = { kind: "constant"; value: Json } | Reference & { escape?: Escape };
+
+type Reference =
   | { kind: "parameter"; name: string }
   /** A part of the item of a loop. With `counts`, its position. */
   | { kind: "item"; path: Key[]; counts?: true }
@@ -189,4 +193,11 @@ export function kindOf({ record, id }: Act): string {
 
 export function hasRule(act: Act): boolean {
   return act.record.rule !== undefined;
+}
+
+/** The text that was sent for each piece that is no constant. */
+export function sentValuesOf({ pieces, sent }: Slot): string[] {
+  const pattern = pieces
+    .map((piece) => piece.kind === "constant" ? RegExp.escape(asText(piece.value)) : "(.*?)");
+  return new RegExp(`^${pattern.join("")}$`, "s").exec(asText(sent ?? ""))?.slice(1) ?? [];
 }

@@ -8,6 +8,7 @@ import type { ProcessRecord } from "../workspace/trace.ts";
 import { type Act, argumentOf, constant, literalOf, type Piece, type Slot } from "./acts.ts";
 import { DATE } from "./dates.ts";
 import { refusal } from "./decisions.ts";
+import { withEscapes } from "./escapes.ts";
 import type { Parameter, Parameters } from "./parameters.ts";
 import { valuesAsVariables } from "./shell_code.ts";
 import { splitAtWords } from "./words.ts";
@@ -54,8 +55,10 @@ export function packageProcess(
   },
 ): void {
   const { argv, script, cwd } = act.record;
-  const words = act.slots.filter(({ path }) => path[0] === "argv");
-  const rest = act.slots.filter(({ path }) => path[0] !== "argv");
+  const words = act.slots.filter(({ path }) => path[0] === "argv")
+    .map((slot, at) => withEscapes(slot, argv.slice(0, at)));
+  const rest = act.slots.filter(({ path }) => path[0] !== "argv")
+    .map((slot) => withEscapes(slot, []));
   const bundled = (texts: Record<string, string>): Slot => {
     const piece: Piece = { kind: "resource", path: bundle(texts, name, resources) };
     return { path: [], pieces: [piece], sent: undefined };

@@ -1,7 +1,7 @@
 /** Takes values out of a shell script and hands them over as variables, so that none is ever run as code. */
 import { asText } from "../base/json.ts";
 import { SEALED_MARK } from "../query/sealed_marks.ts";
-import type { Piece, Slot } from "./acts.ts";
+import { type Piece, sentValuesOf, type Slot } from "./acts.ts";
 
 export const VALUE_VARIABLE = /^ROTE_VALUE_\d+$/;
 
@@ -18,16 +18,14 @@ const BEFORE_CODE =
  * stands where a variable would be run as code too.
  */
 export function valuesAsVariables(
-  { pieces, sent }: Slot,
+  slot: Slot,
 ): { code: string; variables: [string, Piece][] } | undefined {
-  const texts = pieces.map((piece) => piece.kind === "constant" ? asText(piece.value) : undefined);
-  const pattern = texts.map((text) => text === undefined ? "(.*?)" : RegExp.escape(text)).join("");
-  const values = new RegExp(`^${pattern}$`, "s").exec(asText(sent ?? ""))?.slice(1) ?? [];
+  const values = sentValuesOf(slot);
   const variables: [string, Piece][] = [];
   let code = "";
-  for (const [at, piece] of pieces.entries()) {
-    if (texts[at] !== undefined) {
-      code += texts[at];
+  for (const piece of slot.pieces) {
+    if (piece.kind === "constant") {
+      code += asText(piece.value);
       continue;
     }
     const [quote, value = ""] = [openQuote(code), values[variables.length]];

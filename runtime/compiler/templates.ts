@@ -2,9 +2,10 @@
 import { asText, type Json, type JsonObject, LongDecimal } from "../base/json.ts";
 import { withSources } from "../query/edges.ts";
 import { EXPRESSION, isVariableName, parseQuery } from "../query/references.ts";
+import { SEALED } from "../query/sealed_marks.ts";
 import { enclose } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
-import { assemble, type Piece, type Slot } from "./acts.ts";
+import { assemble, type Escape, type Piece, type Slot } from "./acts.ts";
 import { pathText } from "./paths.ts";
 
 const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };
@@ -40,7 +41,8 @@ export class Templates {
         return (this.#text(asText(piece.value), keepsUnknown, following !== "") || quoted("")) +
           following;
       }
-      const reference = this.#reference(piece);
+      const plain = this.#reference(piece);
+      const reference = piece.escape ? escaped(plain, piece.escape) : plain;
       return (reference.startsWith("$") && /^\w/.test(following)
         ? `@${EXPRESSION}{${reference}}`
         : reference) + following;
@@ -71,6 +73,21 @@ export class Templates {
       ? quoted(text)
       : text;
   }
+}
+
+const ESCAPES: Record<Escape, string> = {
+  json: "tostring | tojson | .[1:-1]",
+  uri: "@uri",
+  // A fixture has a mark where a run has the secret.
+  "secret uri": `if startswith("${SEALED}") then . else @uri end`,
+};
+
+function escaped(reference: string, escape: Escape): string {
+  const filter = ESCAPES[escape];
+  const [, start, query] = /^(@[\w-]+\{)(.*)\}$/s.exec(reference) ?? [];
+  return start
+    ? enclose(start, `(${query}) | ${filter}`, "}")
+    : `@${EXPRESSION}{${reference} | ${filter}}`;
 }
 
 function quoted(text: string): string {
