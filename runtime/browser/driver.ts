@@ -2,9 +2,10 @@
 import { RoteError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { Redactor } from "../vault/redaction.ts";
+import { problemOf } from "./failures.ts";
 import { Instance } from "./instance.ts";
 import type { Outcome, Request, SavedState } from "./messages.ts";
-import { type Open, problemOf, Work } from "./work.ts";
+import { type Open, Work } from "./work.ts";
 
 export class Driver implements AsyncDisposable {
   #open: Open | undefined;

@@ -2,24 +2,17 @@
 import type { Precondition, ReadyState } from "../../sdk/ts/browser.ts";
 import { delay } from "../base/delay.ts";
 import { RoteError } from "../base/errors.ts";
-import { clip, oneLine } from "../base/text.ts";
 import { actOnPage, screenshotOf } from "./actions.ts";
 import { NeverLoaded } from "./activity.ts";
 import { changedRefs } from "./elements.ts";
+import { InDoubt, problemOf, refuseEscape, refuseFailure, untilAnswered } from "./failures.ts";
 import { originOf } from "./fence.ts";
 import type { Instance } from "./instance.ts";
 import { Locators } from "./locators.ts";
-import {
-  type Circumstances,
-  isWrite,
-  type Outcome,
-  type Problem,
-  type Request,
-} from "./messages.ts";
+import { type Circumstances, isWrite, type Outcome, type Request } from "./messages.ts";
 import { observe, type Snapshot } from "./observe.ts";
 import { asksForPassword, findOn, type Found, isReady } from "./preconditions.ts";
 import { refuseUnfit } from "./refusals.ts";
-import type { OpenWrite } from "./tunnel/writes.ts";
 import { type Effect, Unfulfilled } from "./turn.ts";
 
 /** Beyond its own time limits, after which the browser is taken to hang. */
@@ -132,7 +125,7 @@ export class Work {
       await untilAnswered(unanswered, deadline);
       hasRested = await instance.settle(timeoutMs);
     }
-    this.#refuseFailure();
+    refuseFailure(this.#instance);
     const after = await this.#look({ anew: true });
     if (isArrival && this.#request.replay) await this.#check();
     if (isArrival) this.#note(after, {});
@@ -156,7 +149,7 @@ export class Work {
       const { snapshot, ready } = await this.#look({
         anew: Date.now() - began >= POLL_MILLISECONDS,
       });
-      this.#refuseEscape();
+      refuseEscape(this.#instance);
       const isLoading = this.#request.replay && !isReady(ready, precondition);
       try {
         if (!isLoading) return await findOn(snapshot, action, precondition);
@@ -229,44 +222,6 @@ export class Work {
     this.#open.cookies = cookies;
   }
 
-  #refuseFailure(): void {
-    const { activity: { arrival }, interruptions: { obstacle }, tunnel } = this.#instance;
-    this.#refuseEscape();
-    if (obstacle) throw new RoteError("call_failed", obstacle.message, { hint: obstacle.hint });
-    const dropped = tunnel.writes.takeDropped();
-    if (dropped) {
-      const message = `the connection dropped before ${dropped} was answered`;
-      throw new InDoubt(
-        message,
-        "it was not sent again, and may have been done: look before you go on",
-      );
-    }
-    if (arrival?.failure) {
-      const reason = tunnel.failureAt(arrival.url) ?? arrival.failure;
-      throw new InDoubt(`cannot load ${arrival.url}: ${reason}`);
-    }
-    // Chromium's viewer would pass for a page with no text.
-    if (arrival?.isPdf) {
-      throw new RoteError("call_failed", `${arrival.url} is a PDF, and not a page`);
-    }
-    if (!arrival?.status || arrival.status < 400) return;
-    const message = `HTTP ${arrival.status} from ${arrival.url}`;
-    throw arrival.status >= 500 ? new InDoubt(message) : new RoteError("call_failed", message);
-  }
-
-  #refuseEscape(): void {
-    const [origin] = this.#instance.fence?.refused.pages ?? [];
-    if (origin === undefined) return;
-    throw new RoteError(
-      "not_granted",
-      `the browser may not go to ${origin}, which the Play does not declare`,
-      {
-        hint:
-          `--allow-origin ${origin} allows it for one run, and browser.origins in the frontmatter for all`,
-      },
-    );
-  }
-
   #warning(hasRested: boolean): string | undefined {
     const refused = [...this.#instance.fence?.refused.resources ?? []];
     this.#instance.fence?.refused.resources.clear();
@@ -310,7 +265,7 @@ export class Work {
     if (!(error instanceof RoteError)) {
       if (!/net::ERR_|Download is starting/.test(String(error))) throw error;
       await this.#instance.settle(timeoutMs);
-      error = await Promise.try(() => this.#refuseFailure())
+      error = await Promise.try(() => refuseFailure(this.#instance))
         .then(
           () =>
             new InDoubt(
@@ -336,37 +291,4 @@ export class Work {
       );
     return { ...this.#outcome({ screenshot }), problem };
   }
-}
-
-/** A failure after which a server may have done the work all the same. */
-class InDoubt extends RoteError {
-  constructor(message: string, hint?: string) {
-    super("call_failed", message, { hint });
-  }
-}
-
-/** A page may be taken as it is while it loads, but a run must not end on a write that may yet fail. */
-async function untilAnswered(unanswered: () => OpenWrite[], deadline: number): Promise<void> {
-  for (let write; (write = unanswered()[0]);) {
-    if (Date.now() > deadline) {
-      throw new InDoubt(
-        `${write.label} was not answered in time`,
-        "it may have been done: look before you go on; --timeout-ms, or timeout_ms in a step, " +
-          "waits longer",
-      );
-    }
-    await delay(POLL_MILLISECONDS);
-  }
-}
-
-export function problemOf(error: unknown, delivered: boolean): Problem {
-  if (error instanceof RoteError) {
-    return { code: error.code, message: error.message, hint: error.hint, delivered };
-  }
-  // The lines after the first are Playwright's log, which can quote what was typed.
-  const said = String((error as Error).message ?? error).split("\n")[0]!;
-  const message = /closed|crashed/.test(said)
-    ? "the browser crashed, or was closed"
-    : `the browser failed: ${clip(oneLine(said), 300)}`;
-  return { code: "call_failed", message, delivered };
 }
