@@ -3,7 +3,14 @@ import { RoteError } from "../base/errors.ts";
 import { mapValues } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import type { Scope } from "./evaluate.ts";
-import { marksIn, type OpenedMark, REDACTION_MARK, SEALED, SEALED_MARK } from "./sealed_marks.ts";
+import {
+  isSpelledAlike,
+  marksIn,
+  type OpenedMark,
+  REDACTION_MARK,
+  SEALED,
+  SEALED_MARK,
+} from "./sealed_marks.ts";
 
 /** In JSON text, a mark that is a whole string or a whole line of one. */
 const LONE_MARK = /(?<="|\\n)\[(?:sealed|redacted):[\w.#-]+\](?="|\\[rn])/g;
@@ -55,8 +62,7 @@ async function realValuesFor(
   const opened = await scope.openMarks?.(marksIn(all)) ?? new Map<string, OpenedMark>();
   const values = new Map<string, string>();
   for (const [mark, { value, isConfined }] of opened) {
-    // A value with a quote in it is spelled differently at each depth of JSON text.
-    if (JSON.stringify(value) !== `"${value}"` || value.includes(SEALED)) continue;
+    if (!isSpelledAlike(value)) continue;
     if (!isConfined || (opened.size <= MOST_SOUGHT && all.includes(value))) values.set(mark, value);
   }
   if (values.size === 0) return undefined;

@@ -16,6 +16,11 @@ export interface OpenedMark {
   isConfined: boolean;
 }
 
+/** A value with a quote in it is spelled differently at each depth of JSON text. */
+export function isSpelledAlike(value: string): boolean {
+  return JSON.stringify(value) === `"${value}"` && !value.includes(SEALED);
+}
+
 export function markOf(name: string, id: string): string {
   return `${SEALED}${name.replace(/[^\w.-]+/g, "_").slice(-40) || "secret"}#${id}]`;
 }

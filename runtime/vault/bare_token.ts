@@ -3,6 +3,7 @@
  * can look the same, so the command says which it is: `jq -r .access_token`, or `git rev-parse`.
  */
 import { wordsOf } from "../base/text.ts";
+import { printsHashes } from "./command_purpose.ts";
 import {
   describesCredential,
   isAboutPaging,
@@ -12,8 +13,7 @@ import {
 } from "./credential_names.ts";
 import { isGenerated, isOther, isSample } from "./value_looks.ts";
 
-const PRINTS_NO_SECRET =
-  /(^|[\s/|;(])(git(?! credential)|hg|\w+sum|uuidgen|mktemp|ls|find|basename|dgst|wc)(\s|$)/;
+const PRINTS_NAMES = /(^|[\s/|;(])(uuidgen|mktemp|ls|find|basename|wc)(\s|$)/;
 const PRINTING = /\b(?:print(?:f|ln)?|console\.log|stdout\.write|echo|puts|jq|yq)\b([^\n;|]*)/g;
 const SELECTING = /(?:--query|-{1,2}field|jsonpath|--format|--jq)[ =](\S+)/g;
 /** Passes a credential in, and so says nothing of what comes out. */
@@ -38,7 +38,7 @@ export async function nameOfBareToken(
   )
     .join(" ");
   const printed = saidOfOutput(line);
-  if (!printed && PRINTS_NO_SECRET.test(line)) return undefined;
+  if (!printed && (printsHashes(line) || PRINTS_NAMES.test(line))) return undefined;
   const asked = printed ?? saidBy(line.replace(GIVEN, ""));
   // Only a password can be as plain as the "Succeeded" that a login prints.
   if (!looksIssued(word)) {

@@ -1,6 +1,8 @@
-/** Makes up a value for each mark: of the length and form of its credential, and otherwise random. */
-import { marksIn, type OpenedMark, SEALED } from "../query/sealed_marks.ts";
-import { isDistinctive } from "./credential_names.ts";
+/**
+ * Makes up a value for each mark: of the length and form of its credential, and otherwise random.
+ * What a process printed stands for itself, since it may be data of which code looks for a part.
+ */
+import { isSpelledAlike, marksIn, SEALED } from "../query/sealed_marks.ts";
 import type { OpenVault } from "./open_vault.ts";
 
 const MARK = /\[(?:sealed|redacted):([\w.-]+)(?:#[\da-f]{16})?\]/g;
@@ -40,24 +42,13 @@ export async function standIns(vault: OpenVault, shown: Shown): Promise<(json: s
       ? sealed?.value
       : shown.parameter(name) ?? vault.secret(name)?.value;
     const made = () =>
-      value === undefined
-        ? scrambled(USUAL_FORM)
-        : isPlainText(value) && (isWord(sealed) || isShown(value, shown, marks.size))
+      value === undefined ? scrambled(USUAL_FORM) : isSpelledAlike(value) &&
+          (sealed?.isConfined === false || isShown(value, shown, marks.size))
         ? value
         : standInFor(value, literals);
     byMark.set(mark, byValue.getOrInsertComputed(value ?? mark, made));
   }
   return (json) => json.replace(MARK, (mark) => byMark.get(mark) ?? mark);
-}
-
-/** It is spelled the same in any text. */
-function isPlainText(value: string): boolean {
-  return JSON.stringify(value) === `"${value}"` && !value.includes(SEALED);
-}
-
-/** A word that a program printed may be no credential at all, and code may look for a part of it. */
-function isWord(sealed: OpenedMark | undefined): boolean {
-  return sealed !== undefined && !sealed.isConfined && !isDistinctive(sealed.value);
 }
 
 /** `list.includes(password)` can be true only if the code has that very value in clear already. */
