@@ -92,21 +92,22 @@ async function ruled(
 ): Promise<Outcome> {
   const workspace = await currentWorkspace(context.home, context.workspace);
   const { work, requests } = await ruledRequests(workspace, typed, rules);
-  // An answer that `--until` waits past is not the one that later queries read.
-  const place = rules.until
-    ? {}
-    : { number: nextNumber(workspace), isItem: Boolean(rules.forEach) };
+  const place = { number: nextNumber(workspace), isItem: Boolean(rules.forEach) };
+  const send = (request: BrokeredCall) => call(request, { ...flags, literal: true }, context);
+  const last = new Map<number, Json>();
   // Only the host knows whether the operation writes, so the items go one after another.
   const outcome = await work.run({
     concurrency: 1,
     async act(item) {
-      const { payload, error } = await call({ ...requests[item]!, ...place }, {
-        ...flags,
-        literal: true,
-      }, context);
+      // An answer that `--until` waits past is not the one that later queries read.
+      const { payload, error } = await send({ ...requests[item]!, ...!rules.until && place });
+      if (rules.until) last.set(item, payload);
       return { payload: stringifyJson(payload), error };
     },
   });
+  for (const [item, polled] of outcome.error ? [] : last) {
+    await send({ ...requests[item]!, ...place, polled });
+  }
   return keep(typed, outcome, context);
 }
 
@@ -143,11 +144,10 @@ async function batch(
   );
 }
 
+type BrokeredCall = CallRequest & { number?: number; isItem?: boolean; polled?: Json };
+
 async function call(
-  { adapter, operation, arguments: template, number, isItem }: CallRequest & {
-    number?: number;
-    isItem?: boolean;
-  },
+  { adapter, operation, arguments: template, number, isItem, polled }: BrokeredCall,
   flags: CallFlags,
   { home, workspace }: Context,
 ): Promise<{ payload: Json; error?: RoteError }> {
@@ -164,6 +164,7 @@ async function call(
         allPages,
         number,
         isItem,
+        polled,
       }),
     };
   } catch (error) {

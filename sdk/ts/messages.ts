@@ -97,6 +97,8 @@ export type BodyRequest =
     number?: number;
     /** That `@N` will be a list, with this as one item. */
     isItem?: boolean;
+    /** The answer on which its poll has ended. It is only checked, and nothing is sent. */
+    polled?: Json;
   }
   | { type: "exec"; process: ExecRequest }
   | { type: "spawn"; process: ExecRequest; readyLog?: string; readyTimeoutMs?: number }

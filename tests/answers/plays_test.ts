@@ -287,6 +287,9 @@ testNeeding(
     api.now["/issues"] = () => RENAMED;
     assert.match(await rote.fails(3, "run", flow("issues", OPEN)), /\.\[0\]\.state is missing/);
     assert.deepEqual(await rote.result(flow("issues", "map(.id)")), [1, 2, 3]);
+    const poll = "issues --until 'length > 0'";
+    assert.match(await rote.fails(3, "run", flow(poll, OPEN)), /\.\[0\]\.state is missing/);
+    assert.deepEqual(await rote.result(flow(poll, "map(.id)")), [1, 2, 3]);
     api.now["/bare"] = () => new Response("Service unavailable");
     assert.match(await rote.fails(3, "run", flow("bare", "length")), /is text/);
     assert.equal(await rote.result(flow("bare", ".")), "Service unavailable");

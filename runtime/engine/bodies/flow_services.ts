@@ -110,9 +110,16 @@ export class FlowServices {
       files: pathsIn(given),
     };
     const [path, [target]] = await Promise.all([
-      this.#journal.pathOf(request),
+      asked.polled === undefined && this.#journal.pathOf(request),
       this.#access.verify([request]),
     ]);
+    const checked = async (answer: Json) => {
+      this.#answers ??= import("../answers/flow_answers.ts")
+        .then(({ FlowAnswers }) => new FlowAnswers(this.#frame.play));
+      const traps = (await this.#answers).trapsIn(answer, { ...asked, ...request }, target!);
+      return new WithTraps(answer, traps);
+    };
+    if (!path) return checked(asked.polled!);
     const enclosure = async () => (await import("./flow_processes.ts")).flowEnclosure(this.#frame);
     const site = { ...this.#frame.site(path), enclosure };
     const response = await this.#journal.perform(path, {
@@ -122,14 +129,7 @@ export class FlowServices {
         this.#unlessOut(`${adapter} ${operation}`, () => this.#access.call(request, site)),
     });
     if (response === undefined) return null;
-    const { play, run: { record } } = this.#frame;
-    const answer = parseJson(record.payload(response));
-    this.#answers ??= import("../answers/flow_answers.ts")
-      .then(({ FlowAnswers }) => new FlowAnswers(play));
-    return new WithTraps(
-      answer,
-      (await this.#answers).trapsIn(answer, { ...asked, ...request }, target!),
-    );
+    return checked(parseJson(this.#frame.run.record.payload(response)));
   }
 
   /** A flow's own loop may catch every error, so after an outage its operation is refused for a while. */

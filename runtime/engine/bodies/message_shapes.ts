@@ -5,6 +5,7 @@ import { isObject, own } from "../../base/json.ts";
 type Test = (value: unknown) => boolean;
 
 const text: Test = (value) => typeof value === "string";
+const flag: Test = (value) => typeof value === "boolean";
 const count: Test = (value) => Number.isInteger(value) && (value as number) >= 0;
 const optional = (test: Test): Test => (value) => value === undefined || test(value);
 const list = (test: Test): Test => (value) => Array.isArray(value) && value.every(test);
@@ -26,7 +27,7 @@ const process = shape({
     stderr: optional(file),
     files: optional(list(shape({ label: text, path: text }))),
   })),
-  plainOutput: optional((value) => typeof value === "boolean"),
+  plainOutput: optional(flag),
   timeoutMs: optional(count),
 });
 
@@ -46,9 +47,10 @@ const FRAMES: Record<BodyFrame["type"], Test> = {
     adapter: text,
     operation: text,
     arguments: isObject,
-    allPages: optional((value) => typeof value === "boolean"),
+    allPages: optional(flag),
     number: optional(count),
-    isItem: optional((value) => typeof value === "boolean"),
+    isItem: optional(flag),
+    polled: () => true,
   }),
   exec: request({ process }),
   spawn: request({ process, readyLog: optional(text), readyTimeoutMs: optional(count) }),
