@@ -6,20 +6,11 @@ import type { Instance } from "./instance.ts";
 import type { Problem } from "./messages.ts";
 import type { OpenWrite } from "./tunnel/writes.ts";
 
-const POLL_MILLISECONDS = 100;
-
 export function refuseFailure(instance: Instance): void {
   const { activity: { arrival }, interruptions: { obstacle }, tunnel } = instance;
   refuseEscape(instance);
   if (obstacle) throw new RoteError("call_failed", obstacle.message, { hint: obstacle.hint });
-  const dropped = tunnel.writes.takeDropped();
-  if (dropped) {
-    const message = `the connection dropped before ${dropped} was answered`;
-    throw new InDoubt(
-      message,
-      "it was not sent again, and may have been done: look before you go on",
-    );
-  }
+  refuseDropped(instance);
   if (arrival?.failure) {
     const reason = tunnel.failureAt(arrival.url) ?? arrival.failure;
     throw new InDoubt(`cannot load ${arrival.url}: ${reason}`);
@@ -31,6 +22,17 @@ export function refuseFailure(instance: Instance): void {
   if (!arrival?.status || arrival.status < 400) return;
   const message = `HTTP ${arrival.status} from ${arrival.url}`;
   throw arrival.status >= 500 ? new InDoubt(message) : new RoteError("call_failed", message);
+}
+
+export function refuseDropped({ tunnel }: Instance): void {
+  const dropped = tunnel.writes.takeDropped();
+  if (dropped) {
+    const message = `the connection dropped before ${dropped} was answered`;
+    throw new InDoubt(
+      message,
+      "it was not sent again, and may have been done: look before you go on",
+    );
+  }
 }
 
 export function refuseEscape(instance: Instance): void {
@@ -54,19 +56,17 @@ export class InDoubt extends RoteError {
 }
 
 /** A page may be taken as it is while it loads, but a run must not end on a write that may yet fail. */
-export async function untilAnswered(
-  unanswered: () => OpenWrite[],
-  deadline: number,
-): Promise<void> {
-  for (let write; (write = unanswered()[0]);) {
-    if (Date.now() > deadline) {
-      throw new InDoubt(
-        `${write.label} was not answered in time`,
-        "it may have been done: look before you go on; --timeout-ms, or timeout_ms in a step, " +
-          "waits longer",
-      );
-    }
-    await delay(POLL_MILLISECONDS);
+export async function untilAnswered(writes: OpenWrite[], deadline: number): Promise<void> {
+  for (const { label, ended } of writes) {
+    const timer = new AbortController();
+    const late = delay(Math.max(0, deadline - Date.now()), timer.signal).then(() => true, () => {});
+    const isLate = await Promise.race([ended, late]).finally(() => timer.abort());
+    if (!isLate) continue;
+    throw new InDoubt(
+      `${label} was not answered in time`,
+      "it may have been done: look before you go on; --timeout-ms, or timeout_ms in a step, " +
+        "waits longer",
+    );
   }
 }
 

@@ -10,10 +10,11 @@ export function inPage<T>(expression: string): () => T {
 
 /** Runs before a page's own scripts, and notes what shows that the page is still at work. */
 export const WATCHER = String.raw`(() => {
-  const LONGEST_TIMER = 1000, STILL = 20, LONGEST_STIR = 400, LONGEST_PARTING = 500, MOST_KEYS = 500;
+  const LONGEST_TIMER = 1000, LONGEST_LATE_TIMER = 10000;
+  const STILL = 20, LONGEST_STIR = 400, LONGEST_PARTING = 500, MOST_KEYS = 500;
   const { setTimeout: start, clearTimeout: stop } = window;
   const { requestAnimationFrame: startFrame, cancelAnimationFrame: stopFrame } = window;
-  const identity = Math.random(), timers = new Map(), frames = new Map(), runs = new Map();
+  const identity = Math.random(), timers = new Map(), late = new Map(), frames = new Map(), runs = new Map();
   let changes = 0, changedAt = Date.now(), partedAt = 0, running;
   new MutationObserver(() => { changes++; changedAt = Date.now(); })
     .observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
@@ -31,13 +32,14 @@ export const WATCHER = String.raw`(() => {
     if (key !== running) waiting.set(id, { at: Date.now(), earlier: runs.get(key)?.earlier ?? 0 });
     return id;
   }
-  window.setTimeout = (handler, delay, ...rest) => typeof handler !== "function" || delay > LONGEST_TIMER
+  const isAnyNew = (all, since) => all.some(({ at, earlier }) => at >= since && earlier < since);
+  window.setTimeout = (handler, delay, ...rest) => typeof handler !== "function" || delay > LONGEST_LATE_TIMER
     ? start(handler, delay, ...rest)
-    : follow(timers, handler, delay, (run) => start(run, delay, ...rest));
+    : follow(delay > LONGEST_TIMER ? late : timers, handler, delay, (run) => start(run, delay, ...rest));
   window.requestAnimationFrame = (handler) => typeof handler !== "function"
     ? startFrame(handler)
     : follow(frames, handler, "frame", startFrame);
-  window.clearTimeout = (id) => { timers.delete(id); stop(id); };
+  window.clearTimeout = (id) => { timers.delete(id); late.delete(id); stop(id); };
   window.cancelAnimationFrame = (id) => { frames.delete(id); stopFrame(id); };
 
   // A page knows that it is leaving before the browser reports the request.
@@ -49,10 +51,11 @@ export const WATCHER = String.raw`(() => {
 
   Object.defineProperty(window, Symbol.for("rote"), { value: {
     stamp: () => identity + " " + changes,
+    hasLateTimer: (since) => isAnyNew([...late.values()], since),
     async rest(since, until) {
       const began = Date.now();
       const isBusy = () => isParting() ||
-        [...timers.values(), ...frames.values()].some(({ at, earlier }) => at >= since && earlier < since) ||
+        isAnyNew([...timers.values(), ...frames.values()], since) ||
         (Date.now() - changedAt < STILL && Date.now() - began < LONGEST_STIR);
       do await new Promise((wake) => start(wake, 4)); while (isBusy() && Date.now() < until);
     },

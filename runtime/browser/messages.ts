@@ -62,6 +62,8 @@ export interface Request {
   timeoutMs: number;
   /** Set in a run, where a page that stays unlike the recorded one for this long has drifted. */
   replay?: { patienceMs: number; precondition: Precondition };
+  /** The browser closes after it. */
+  isLast?: boolean;
 }
 
 export interface Problem {

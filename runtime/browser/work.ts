@@ -8,6 +8,7 @@ import { changedRefs } from "./elements.ts";
 import { InDoubt, problemOf, refuseEscape, refuseFailure, untilAnswered } from "./failures.ts";
 import { originOf } from "./fence.ts";
 import type { Instance } from "./instance.ts";
+import { awaitLateWrites, type LastWrite, LONGEST_WAIT_MILLISECONDS } from "./late_writes.ts";
 import { Locators } from "./locators.ts";
 import { type Circumstances, isWrite, type Outcome, type Request } from "./messages.ts";
 import { observe, type Snapshot } from "./observe.ts";
@@ -35,6 +36,7 @@ export interface Open {
   hasLogin: boolean;
   last?: Sight;
   cookies?: string[];
+  lastWrite?: LastWrite;
 }
 
 export class Work {
@@ -60,12 +62,13 @@ export class Work {
   /** Throws if the browser crashed or hangs, or its page never loaded. */
   async run(): Promise<Outcome> {
     const { timeoutMs, replay, action } = this.#request;
-    const limit = timeoutMs + (replay?.patienceMs ?? 0) + (action.ms ?? 0) + MARGIN_MILLISECONDS;
+    const patience = replay ? replay.patienceMs + LONGEST_WAIT_MILLISECONDS : 0;
+    const limit = timeoutMs + patience + (action.ms ?? 0) + MARGIN_MILLISECONDS;
     const timer = new AbortController();
     const fail = (message: string) => Promise.reject(new RoteError("call_failed", message));
     try {
       return await Promise.race([
-        this.#attempt().catch((error) => this.#failed(error)),
+        this.#attemptAndWait().catch((error) => this.#failed(error)),
         this.#instance.lost.then(() => fail("the browser crashed, or was closed")),
         delay(limit, timer.signal).then(() =>
           fail("the page stopped answering, so its browser was closed")
@@ -93,6 +96,21 @@ export class Work {
     };
   }
 
+  /** The wait comes after the snapshot, which must still show a notice that such a timer removes. */
+  async #attemptAndWait(): Promise<Outcome> {
+    const { action, replay, isLast } = this.#request;
+    if (replay && action.op === "navigate") await this.#awaitLateWrites();
+    const outcome = await this.#attempt();
+    if (isLast) await this.#awaitLateWrites();
+    return outcome;
+  }
+
+  async #awaitLateWrites(): Promise<void> {
+    const { lastWrite } = this.#open;
+    this.#open.lastWrite = undefined;
+    if (lastWrite) await awaitLateWrites(this.#instance, lastWrite, this.#request.timeoutMs);
+  }
+
   async #attempt(): Promise<Outcome> {
     const instance = this.#instance;
     const { action, timeoutMs, secret } = this.#request;
@@ -110,7 +128,8 @@ export class Work {
     if (!isArrival) this.#note(before!, { earlier, element });
     instance.interruptions = { acceptsDialogs: action.accept_dialog ?? false, dialogs: [] };
     instance.activity.begin();
-    const [unanswered, deadline] = [instance.tunnel.writes.fromNow(), Date.now() + timeoutMs];
+    const unanswered = instance.tunnel.writes.fromNow();
+    const began = Date.now();
     const effect = await actOnPage({
       ...this.#request,
       instance,
@@ -121,8 +140,13 @@ export class Work {
     });
     let hasRested = await instance.settle(timeoutMs);
     if (secret) this.#open.hasLogin = true;
-    if (!hasRested && isWrite(action.op) && unanswered().length > 0) {
-      await untilAnswered(unanswered, deadline);
+    // What a new document sends, such as the first turn of a long poll, is not the action's.
+    const mayHaveWritten = isWrite(action.op) && !instance.activity.arrival;
+    if (isWrite(action.op)) {
+      this.#open.lastWrite = mayHaveWritten ? { began, unanswered } : undefined;
+    }
+    if (!hasRested && mayHaveWritten && unanswered().length > 0) {
+      await untilAnswered(unanswered(), began + timeoutMs);
       hasRested = await instance.settle(timeoutMs);
     }
     refuseFailure(this.#instance);

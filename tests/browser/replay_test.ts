@@ -207,3 +207,22 @@ browserTest("a row is not chosen by a text in another of its columns", async (ro
   site.pages["/"] = table((cells) => cells.toReversed());
   assert.equal(await rote.result("delete", "who=Dave", "--yes"), "Deleted #Dave");
 });
+
+browserTest("a run waits for an autosave before it navigates or ends", async (rote) => {
+  const save = "fetch('/save', {method: 'POST', body: 'text=' + this.value})";
+  await using site = new Site({
+    "/":
+      `<label>Note <input oninput="clearTimeout(window.t); t = setTimeout(() => ${save}, 1600)">`,
+    "/save": "",
+  });
+  for (const text of ["first", "second"]) {
+    await rote.browse(site.url);
+    await rote.type("Note", text);
+  }
+  await rote.extract("text");
+  await rote.ok("play", "compile", "--name", "note");
+  await rote.ok("daemon", "stop");
+  site.requests.length = 0;
+  await rote.ok("run", "note", "--yes");
+  assert.deepEqual(site.got("/save").map(({ fields }) => fields.text), ["first", "second"]);
+});

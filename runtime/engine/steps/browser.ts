@@ -50,7 +50,7 @@ export function browserSteps(
       const withheld = writes.find((one) => steps.indexOf(one) < steps.indexOf(step));
       // The page is not the one that the step was meant for.
       if (setting.rehearse && withheld) throw new ReadsWithheld(withheld.name);
-      return execute(step, attempt, setting);
+      return execute(step, attempt, { ...setting, isLast: step === steps.at(-1) });
     },
   });
 }
@@ -62,7 +62,11 @@ export function browserArguments(
   return resolveArguments(op, template, failingOn(scope.unset, scope));
 }
 
-async function execute(step: BrowserStep, attempt: Attempt, setting: RunSetting): Promise<number> {
+async function execute(
+  step: BrowserStep,
+  attempt: Attempt,
+  { isLast, ...setting }: RunSetting & { isLast: boolean },
+): Promise<number> {
   const { gateway, signal } = setting;
   const { Driver } = await import("../../browser/driver.ts");
   const driver = attempt.hold("browser", () => {
@@ -80,7 +84,7 @@ async function execute(step: BrowserStep, attempt: Attempt, setting: RunSetting)
     const problem = { code: "drift", message: error.message, delivered: false } as const;
     throw failureOf(problem, keepEvidence(evidence, attempt, setting));
   });
-  const request = await requestOf(step, given, setting);
+  const request = { ...await requestOf(step, given, setting), isLast };
   const action = pageAction(request, given, async () => {
     const outcome = await driver.act(request);
     signal?.throwIfAborted();
