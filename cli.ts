@@ -1,5 +1,5 @@
 import { settleDenoCache } from "./runtime/base/deno_cache.ts";
-import { main } from "./runtime/commands/main.ts";
+import { main } from "./runtime/frontends/cli/main.ts";
 
 const status = await main(Deno.args);
 settleDenoCache(Deno.env.get("DENO_DIR"));

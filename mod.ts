@@ -18,16 +18,16 @@ export type { AssignedTask, Note, NotePreview, TaskLink } from "./runtime/agents
 export type { NoteType } from "./runtime/agents/notes/store.ts";
 export type { TaskStatus } from "./runtime/agents/notes/task.ts";
 export { type ErrorCode, RoteError } from "./runtime/base/errors.ts";
-export type { StepReport } from "./runtime/engine/outcomes.ts";
-export type { AdapterInfo } from "./runtime/gateway/connections.ts";
-export type { Match } from "./runtime/gateway/probe.ts";
-export type { CallOptions } from "./runtime/gateway/workspace_call.ts";
+export type { StepReport } from "./runtime/engine/runs/step_reports.ts";
+export type { AdapterInfo } from "./runtime/adapter_admin/manage.ts";
+export type { Match } from "./runtime/actions/call/probe.ts";
+export type { CallOptions } from "./runtime/actions/call/workspace_call.ts";
 export {
   Rote,
   type RoteOptions,
   type RunOptions,
   type RunResult,
   type Workspace,
-} from "./runtime/library.ts";
-export type { CompiledPlay, CompileOptions } from "./runtime/lifecycle/compile_play.ts";
+} from "./runtime/frontends/library.ts";
+export type { CompiledPlay, CompileOptions } from "./runtime/lifecycle/compile/compile_play.ts";
 export type { Json, JsonObject } from "./sdk/ts/json.ts";

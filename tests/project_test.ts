@@ -5,8 +5,8 @@ import { filesUnder, ROOT } from "./support/cli.ts";
 import { REFERENCE, renderReference, renderSchema, SCHEMA } from "./support/reference.ts";
 
 const LAYERS = [
-  "commands demo harnesses upkeep servers library.ts app.ts durable registry views agents lifecycle compiler engine",
-  "plays processes gateway browser actions adapters answers contracts workspace vault query daemon sandbox base sdk",
+  "frontends demo agent_apps gc api durable registry views agents lifecycle compiler engine plays",
+  "adapter_admin actions adapters answers contracts workspace vault query daemon sandbox base sdk",
 ].flatMap((line) => line.split(" "));
 
 const sources = ["runtime", "sdk"].flatMap((folder) => filesUnder(join(ROOT, folder)));
@@ -26,7 +26,7 @@ Deno.test("a folder imports only the folders below it", () => {
 });
 
 Deno.test("what a frequent command loads has no node: module but node:sqlite", () => {
-  const loaded = new Set(filesUnder(join(ROOT, "runtime/commands/paths")));
+  const loaded = new Set(filesUnder(join(ROOT, "runtime/frontends/cli/paths")));
   const builtIn = new Set();
   for (const file of loaded) {
     const imports = /^(?:import (?!type )|export (?=[*{]))(?:[^;"]*from )?"([^"]+)";/gm;

@@ -1,10 +1,10 @@
 /** An installed adapter: one SQLite file that holds its settings, its spec and the index of it. */
 import type { StatedSchemes } from "./paging_setting.ts";
-import type { Database } from "../base/database.ts";
+import type { Database } from "../base/store/database.ts";
 import { RoteError } from "../base/errors.ts";
 import { type Home, isPlainName } from "../base/home.ts";
 import { parseJson, stringifyJson } from "../base/json.ts";
-import { countFileOf } from "../base/store_file.ts";
+import { countFileOf } from "../base/store/file.ts";
 import { VERSION } from "../base/version.ts";
 import type { Schema, SchemaLookup } from "../contracts/schema.ts";
 import type { PreparedOperation } from "./prepare.ts";

@@ -1,5 +1,5 @@
 /** Reads a spec and writes its index. This is the only time that a spec is parsed. */
-import { Database } from "../base/database.ts";
+import { Database } from "../base/store/database.ts";
 import { RoteError, unlessMissing } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 

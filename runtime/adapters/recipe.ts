@@ -1,6 +1,6 @@
 /** What another machine needs to make an adapter. It has no guard, read-only mark or source of a credential. */
 import { SEALED } from "../query/sealed_marks.ts";
-import { isKey } from "../vault/secret_settings.ts";
+import { isKey } from "../vault/detect/secret_settings.ts";
 import { type Adapter, type AdapterState, baseUrlOf, type Settings } from "./adapter.ts";
 import { withoutKeys } from "./url_keys.ts";
 

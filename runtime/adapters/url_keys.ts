@@ -1,8 +1,8 @@
 /** The keys that the address of a spec or a server may hold. */
 import { SEALED } from "../query/sealed_marks.ts";
-import { KNOWN_SHAPE, looksRandom } from "../vault/credential_names.ts";
-import type { FoundCredential } from "../vault/find_credentials.ts";
-import { isKey } from "../vault/secret_settings.ts";
+import { KNOWN_SHAPE, looksRandom } from "../vault/detect/credential_names.ts";
+import type { FoundCredential } from "../vault/detect/find_credentials.ts";
+import { isKey } from "../vault/detect/secret_settings.ts";
 
 /** What signed links and Azure's functions call theirs. */
 const SIGNATURE = /^(code|sig|.*signature)$/i;

@@ -2,7 +2,7 @@
 import { RoteError } from "../base/errors.ts";
 import { own } from "../base/json.ts";
 import { didYouMean } from "../base/nearest.ts";
-import type { Gateway } from "../gateway/gateway.ts";
+import type { Gateway } from "../actions/call/gateway.ts";
 import { findProgram } from "../sandbox/tools.ts";
 import type { ModelConfig } from "./models/config.ts";
 import type { Brief } from "./stage/brief.ts";

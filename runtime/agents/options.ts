@@ -1,5 +1,5 @@
 /** The settings that a stage can get from many places, of which the nearest wins. */
-import { count, text } from "../plays/schema_parts.ts";
+import { count, text } from "../plays/format/schema_parts.ts";
 
 export interface Options {
   intelligence?: string;

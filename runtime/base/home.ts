@@ -1,4 +1,4 @@
-import { Database } from "./database.ts";
+import { Database } from "./store/database.ts";
 import { RoteError, unlessMissing } from "./errors.ts";
 import { Progress } from "./progress.ts";
 

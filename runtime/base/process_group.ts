@@ -1,5 +1,5 @@
 /** A child process together with all that it starts, such as the server behind `npx`. */
-import { delay } from "./delay.ts";
+import { delay } from "./time/delay.ts";
 
 const POLL_MILLISECONDS = 20;
 

@@ -15,7 +15,7 @@ import {
   type Slot,
   tidy,
   valueAt,
-} from "./acts.ts";
+} from "./normalize/acts.ts";
 import { refusal } from "./decisions.ts";
 
 /** What was read where something was typed. */

@@ -2,7 +2,7 @@
 import { asText, type Json, parseArgumentJson, typeOf } from "../base/json.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { claimName, clip, listOf, wordsOf } from "../base/text.ts";
-import type { ItemType } from "../plays/play.ts";
+import type { ItemType } from "../plays/format/play.ts";
 import { isVariableName } from "../query/references.ts";
 import { type Decisions, type Recording, refusal } from "./decisions.ts";
 import type { Expressions } from "./expressions.ts";

@@ -1,5 +1,5 @@
 /** Writes paths as jq, and reads back the queries that are nothing more. */
-import type { Key } from "./acts.ts";
+import type { Key } from "./normalize/acts.ts";
 
 const STEP = /\.([A-Za-z_]\w*)|\.?\[(\d+)\]/y;
 

@@ -1,10 +1,10 @@
 import type { Json } from "../base/json.ts";
-import type { Literal } from "../plays/literals.ts";
-import { assemble, literalOf } from "./acts.ts";
+import type { Literal } from "../plays/format/literals.ts";
+import { assemble, literalOf } from "./normalize/acts.ts";
 import type { Omission } from "./decisions.ts";
-import type { Design } from "./generate.ts";
-import { subjectOf } from "./step_entries.ts";
-import type { TypedParameter } from "./typing.ts";
+import type { Design } from "./emit/generate.ts";
+import { subjectOf } from "./emit/step_entries.ts";
+import type { TypedParameter } from "./emit/typing.ts";
 
 /** What the compiler made of a trace. Each `id` is an `@N` of the workspace. */
 export interface CompileReport {

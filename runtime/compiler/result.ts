@@ -3,11 +3,11 @@ import { stringifyJson } from "../base/json.ts";
 import { enclose, isStream } from "../query/syntax.ts";
 import type { Transform } from "../query/transform.ts";
 import type { Query, QueryRecord } from "../workspace/trace.ts";
-import type { Act, Selection } from "./acts.ts";
-import { type BrowserAct, isBrowsing, isLook } from "./browser.ts";
+import type { Act, Selection } from "./normalize/acts.ts";
+import { type BrowserAct, isBrowsing, isLook } from "./normalize/browser.ts";
 import { type Recording, refusal } from "./decisions.ts";
 import type { Expressions } from "./expressions.ts";
-import type { Reifier } from "./reify.ts";
+import type { Reifier } from "./explain/reify.ts";
 import type { Sources } from "./sources.ts";
 
 export interface Result {

@@ -2,11 +2,11 @@
 import { parseQuery } from "../query/references.ts";
 import { enclose } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
-import type { Act, Selection } from "./acts.ts";
+import type { Act, Selection } from "./normalize/acts.ts";
 import { type Omission, refusal } from "./decisions.ts";
 import { referenceTo } from "./expressions.ts";
-import type { Filtered } from "./filter.ts";
-import type { Joined } from "./pages.ts";
+import type { Filtered } from "./normalize/filter.ts";
+import type { Joined } from "./normalize/pages.ts";
 import { piped } from "./paths.ts";
 
 const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };

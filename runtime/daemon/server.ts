@@ -1,5 +1,5 @@
 /** The daemon: one process per home and version, which keeps sessions alive between commands. */
-import { delay } from "../base/delay.ts";
+import { delay } from "../base/time/delay.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { VERSION } from "../base/version.ts";

@@ -1,5 +1,5 @@
 /** Starts a home's daemon. Commands that want one at the same time take turns, so one starts it. */
-import { delay } from "../base/delay.ts";
+import { delay } from "../base/time/delay.ts";
 import { RoteError } from "../base/errors.ts";
 import { type Home, pathOf } from "../base/home.ts";
 import { installed } from "../base/installation.ts";

@@ -3,7 +3,7 @@ import { ApplicationFailure, cancellationDetails } from "@temporalio/activity";
 import { asRoteError, RoteError } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import type { Failure } from "../engine/frame.ts";
+import type { Failure } from "../engine/play_scope.ts";
 import type { Event } from "../engine/scheduler.ts";
 import type { Station } from "./admission.ts";
 import type { Cargo } from "./cargo.ts";

@@ -2,13 +2,13 @@
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { oneLine } from "../base/text.ts";
-import { admitted, requireApproval } from "../engine/approval.ts";
+import { admitted, requireApproval } from "../engine/consent/approval.ts";
 import { digestToApprove, treeOf } from "../engine/play_tree.ts";
 import { checkProvided, prepare, type Prepared } from "../engine/prepare.ts";
 import type { RunChoices, StepKinds } from "../engine/step_kind.ts";
-import type { Gateway } from "../gateway/gateway.ts";
-import { loadPlay } from "../plays/library.ts";
-import { PlayStore, type Served } from "../plays/store.ts";
+import type { Gateway } from "../actions/call/gateway.ts";
+import { loadPlay } from "../plays/library/load.ts";
+import { PlayStore, type Served } from "../plays/library/store.ts";
 import { keepPackage } from "../registry/client/cache.ts";
 import { readArchive } from "../registry/package/archive.ts";
 import { FORMAT, type Order } from "./messages.ts";

@@ -1,7 +1,7 @@
 /** What a node's parcel holds. A response has a number only within one record, so it travels with its handle. */
 import type { Json, JsonObject } from "../base/json.ts";
-import type { Ending } from "../engine/run_history.ts";
-import type { Note, ResponseNote, RunRow } from "../engine/run_store.ts";
+import type { Ending } from "../engine/runs/history.ts";
+import type { Note, ResponseNote, RunRow } from "../engine/runs/store.ts";
 
 export interface Carried {
   note: ResponseNote;

@@ -7,12 +7,12 @@ import {
   type WorkflowHandle,
   WorkflowNotFoundError,
 } from "@temporalio/client";
-import { delay } from "../base/delay.ts";
+import { delay } from "../base/time/delay.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";
-import { isLocked } from "../base/file_lock.ts";
-import { findRun, type PastRun } from "../engine/run_history.ts";
-import { RunRecord } from "../engine/run_record.ts";
-import { lockOf, runStore } from "../engine/run_store.ts";
+import { isLocked } from "../base/store/file_lock.ts";
+import { findRun, type PastRun } from "../engine/runs/history.ts";
+import { RunRecord } from "../engine/runs/record.ts";
+import { lockOf, runStore } from "../engine/runs/store.ts";
 import type { Link } from "./link.ts";
 import { type Entry, PLAY_WORKFLOW, PROGRESS_QUERY, type Report } from "./messages.ts";
 import { type Listener, Mirror } from "./mirror.ts";

@@ -1,6 +1,6 @@
 /** A client's connection to Temporal. */
 import { Client, Connection } from "@temporalio/client";
-import type { Gateway } from "../gateway/gateway.ts";
+import type { Gateway } from "../actions/call/gateway.ts";
 import { accessTo, type Place, serverError } from "./server.ts";
 import { SharedFolder } from "./shared_folder.ts";
 

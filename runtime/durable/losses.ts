@@ -1,7 +1,7 @@
 /** What a workflow records for work that no worker has answered for. */
 import { isCancellation, rootCause, TimeoutFailure } from "@temporalio/workflow";
-import type { Failure } from "../engine/frame.ts";
-import type { ResponseNote } from "../engine/run_store.ts";
+import type { Failure } from "../engine/play_scope.ts";
+import type { ResponseNote } from "../engine/runs/store.ts";
 import type { Cargo } from "./cargo.ts";
 import type { Concluded, Parcel } from "./messages.ts";
 

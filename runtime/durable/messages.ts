@@ -2,7 +2,7 @@
  * What clients, workflows and workers say to each other. All of it is kept in Temporal's history, so
  * none of it holds a secret, and a change to a shape needs a new `FORMAT`.
  */
-import type { ResponseNote } from "../engine/run_store.ts";
+import type { ResponseNote } from "../engine/runs/store.ts";
 import type { Event, NodeId, NodeSpec, NodeState } from "../engine/scheduler.ts";
 
 export const FORMAT = 1;

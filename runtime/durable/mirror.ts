@@ -1,8 +1,8 @@
 /** Copies a run on Temporal into this home's record, where every command about runs can read it. */
 import { type Json, parseJson } from "../base/json.ts";
-import { findRun } from "../engine/run_history.ts";
-import type { RunRecord } from "../engine/run_record.ts";
-import { type ResponseNote, runStore } from "../engine/run_store.ts";
+import { findRun } from "../engine/runs/history.ts";
+import type { RunRecord } from "../engine/runs/record.ts";
+import { type ResponseNote, runStore } from "../engine/runs/store.ts";
 import type { Event } from "../engine/scheduler.ts";
 import { type Cargo, renumbered } from "./cargo.ts";
 import type { Link } from "./link.ts";

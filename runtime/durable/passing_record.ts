@@ -1,7 +1,7 @@
 /** A run's record on a worker: what its work here reads, and what it has made and not yet sent on. */
 import type { Json } from "../base/json.ts";
-import type { RunLog } from "../engine/run_record.ts";
-import type { Note, ResponseNote } from "../engine/run_store.ts";
+import type { RunLog } from "../engine/runs/record.ts";
+import type { Note, ResponseNote } from "../engine/runs/store.ts";
 import { type Cargo, type Carried, renumbered } from "./cargo.ts";
 
 export class PassingRecord implements RunLog {

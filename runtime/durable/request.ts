@@ -1,8 +1,8 @@
 /** What a client asks of a run, and what a resumed one has done. Each travels as a parcel. */
 import type { OutputMode } from "../../sdk/ts/messages.ts";
 import { type JsonObject, parseArgumentJson, parseJson, stringifyJson } from "../base/json.ts";
-import type { Past } from "../engine/frame.ts";
-import type { PastRun } from "../engine/run_history.ts";
+import type { Past } from "../engine/play_scope.ts";
+import type { PastRun } from "../engine/runs/history.ts";
 import { type Carried, renumbered } from "./cargo.ts";
 
 export interface Request {

@@ -1,15 +1,15 @@
 /** Starts a run on Temporal, or resumes one there, and gives what a local run would. */
 import { RoteError } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
-import type { Success } from "../engine/frame.ts";
+import type { Success } from "../engine/play_scope.ts";
 import { currentFolder, givenValues, inputsOf } from "../engine/inputs.ts";
-import { reportSteps, stepNodes } from "../engine/outcomes.ts";
+import { reportSteps, stepNodes } from "../engine/runs/step_reports.ts";
 import { outlineOf } from "../engine/prepare.ts";
-import { findResumable, takeOver } from "../engine/resume.ts";
+import { findResumable, takeOver } from "../engine/runs/resume.ts";
 import { sealValues } from "../engine/secret_values.ts";
-import { findRun, type PastRun } from "../engine/run_history.ts";
+import { findRun, type PastRun } from "../engine/runs/history.ts";
 import type { Run, RunRequest } from "../engine/run_play.ts";
-import { RunRecord } from "../engine/run_record.ts";
+import { RunRecord } from "../engine/runs/record.ts";
 import type { RunSetting } from "../engine/step_kind.ts";
 import { describe, follow, refresh } from "./follow.ts";
 import { hasWorkers, type Link } from "./link.ts";

@@ -2,9 +2,9 @@
 import type { TLSConfig } from "@temporalio/client";
 import { reasonOf, RoteError } from "../base/errors.ts";
 import { absolutePath } from "../base/home.ts";
-import type { Placement } from "../engine/run_store.ts";
-import type { Gateway } from "../gateway/gateway.ts";
-import { keyOf } from "../gateway/service_key.ts";
+import type { Placement } from "../engine/runs/store.ts";
+import type { Gateway } from "../actions/call/gateway.ts";
+import { keyOf } from "../actions/call/service_key.ts";
 
 const DEFAULT_QUEUE = "rote";
 

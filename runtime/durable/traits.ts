@@ -1,12 +1,12 @@
 /** Says of each node whether it may change something, and whether it must stay on one worker. */
 import { findAdapter } from "../adapters/adapter.ts";
 import { own } from "../base/json.ts";
-import { actionOf } from "../engine/effects.ts";
+import { actionOf } from "../engine/consent/effects.ts";
 import { type Prepared, stepAt } from "../engine/prepare.ts";
 import type { NodeSpec } from "../engine/scheduler.ts";
-import { typedPaths } from "../gateway/workspace_call.ts";
-import { readsOwnWords } from "../plays/parameters.ts";
-import type { Step } from "../plays/play.ts";
+import { typedPaths } from "../actions/call/workspace_call.ts";
+import { readsOwnWords } from "../plays/format/parameters.ts";
+import type { Step } from "../plays/format/play.ts";
 import type { Job, Traits } from "./messages.ts";
 
 const LOCAL_PROTOCOLS = ["mcp", "command"];

@@ -7,16 +7,22 @@ import { type Json, parseJson } from "../base/json.ts";
 import { onceEach } from "../base/once.ts";
 import { Body } from "../engine/bodies/body.ts";
 import { checkBodies } from "../engine/bodies/syntax.ts";
-import { conclusionOf } from "../engine/conclusion.ts";
-import { type Expansion, Frame, type Inputs, noPast, type RunContext } from "../engine/frame.ts";
+import { conclusionOf } from "../engine/runs/final_status.ts";
+import {
+  type Expansion,
+  Frame,
+  type Inputs,
+  noPast,
+  type RunContext,
+} from "../engine/play_scope.ts";
 import { inputsOf, offeredBy } from "../engine/inputs.ts";
 import { unsealInputs } from "../engine/secret_values.ts";
 import { outputCheck } from "../engine/output_check.ts";
 import { PlayGraph } from "../engine/play_graph.ts";
 import { type Prepared, stepAt } from "../engine/prepare.ts";
 import { type Event, initialState, type NodeState } from "../engine/scheduler.ts";
-import { Gateway } from "../gateway/gateway.ts";
-import { startsProcesses } from "../plays/play.ts";
+import { Gateway } from "../actions/call/gateway.ts";
+import { startsProcesses } from "../plays/format/play.ts";
 import { admitOrder, type Station } from "./admission.ts";
 import type { Cargo } from "./cargo.ts";
 import type { Admission, Job, NodeTask, Occasion, Parcel, Sight, Task } from "./messages.ts";

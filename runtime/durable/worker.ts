@@ -1,11 +1,11 @@
 /** Takes workflows and activities from a queue, and from one of its own for the steps that must stay here. */
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { RoteError, unlessMissing } from "../base/errors.ts";
-import { tryLock } from "../base/file_lock.ts";
+import { tryLock } from "../base/store/file_lock.ts";
 import { randomHex } from "../base/hash.ts";
 import { type Home, pathOf } from "../base/home.ts";
 import { installed } from "../base/installation.ts";
-import type { Gateway } from "../gateway/gateway.ts";
+import type { Gateway } from "../actions/call/gateway.ts";
 import { activitiesOf } from "./activities.ts";
 import type { Station } from "./admission.ts";
 import { accessTo, type Place, serverError } from "./server.ts";

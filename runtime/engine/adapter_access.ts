@@ -4,13 +4,13 @@ import { revalidate } from "../adapters/revalidate.ts";
 import { RoteError } from "../base/errors.ts";
 import { asText } from "../base/json.ts";
 import { plural } from "../base/text.ts";
-import { httpOrigin } from "../gateway/credentials.ts";
-import { type DriftChange, driftError, type Pin } from "../gateway/drift.ts";
-import type { CallRequest } from "../gateway/checked_call.ts";
-import type { Caller } from "../gateway/gateway.ts";
-import { type Found, requireBaseUrl, type Target, verify } from "../gateway/target.ts";
-import { pinOf } from "../plays/pins.ts";
-import { PlayStore } from "../plays/store.ts";
+import { httpOrigin } from "../actions/call/credentials.ts";
+import { type DriftChange, driftError, type Pin } from "../actions/call/drift.ts";
+import type { CallRequest } from "../actions/call/checked_call.ts";
+import type { Caller } from "../actions/call/gateway.ts";
+import { type Found, requireBaseUrl, type Target, verify } from "../actions/call/target.ts";
+import { pinOf } from "../plays/format/pins.ts";
+import { PlayStore } from "../plays/library/store.ts";
 import { allowsDrift, blessCommand, driftHint } from "./drift_policy.ts";
 import type { Needs, RunSetting, Site } from "./step_kind.ts";
 
@@ -103,7 +103,7 @@ export class AdapterAccess {
     const { gateway, offline, adapters = {}, play } = this.#setting;
     const adapter =
       Object.keys(adapters).length === 0 && !play.package && findAdapter(gateway.home, name) ||
-      await (await import("./local_names.ts")).localAdapter(name, this.#setting);
+      await (await import("./consent/local_names.ts")).localAdapter(name, this.#setting);
     if (offline) return { adapter };
     try {
       await revalidate(adapter, gateway.connection(adapter.state()), gateway.config.contract_ttl);

@@ -1,9 +1,14 @@
 /** Turns what the runner gave into the values that a run works with. */
 import { unlessMissing } from "../base/errors.ts";
 import { asText, type Json, type JsonObject, own } from "../base/json.ts";
-import { bindParameters, namedValues, positionalsOf, readsOwnWords } from "../plays/parameters.ts";
-import type { Play } from "../plays/play.ts";
-import type { Inputs } from "./frame.ts";
+import {
+  bindParameters,
+  namedValues,
+  positionalsOf,
+  readsOwnWords,
+} from "../plays/format/parameters.ts";
+import type { Play } from "../plays/format/play.ts";
+import type { Inputs } from "./play_scope.ts";
 import type { RunSetting } from "./step_kind.ts";
 
 export function isFlag(word: string): boolean {

@@ -3,7 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { faultsOf } from "../adapters/validate.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";
 import { isObject, stringifyJson } from "../base/json.ts";
-import type { Play } from "../plays/play.ts";
+import type { Play } from "../plays/format/play.ts";
 import type { BodyOutput } from "./bodies/broker.ts";
 
 const FAULTS_SHOWN = 8;

@@ -1,6 +1,6 @@
 /** The check of an answer and the body both parse it, and the last one parsed is kept for the other. */
 import { type Json, parseJson } from "../base/json.ts";
-import type { RunLog } from "./run_record.ts";
+import type { RunLog } from "./runs/record.ts";
 
 const lastParsed = new WeakMap<RunLog, { response: number; value: Json }>();
 

@@ -2,7 +2,7 @@
 import { RoteError } from "../base/errors.ts";
 import { mapValues, stringifyJson } from "../base/json.ts";
 import { REDACTION_MARK } from "../query/sealed_marks.ts";
-import type { Step } from "../plays/play.ts";
+import type { Step } from "../plays/format/play.ts";
 import { answerCheckOf } from "./answers/mod.ts";
 import { Attempts, type Verdict } from "./control/attempts.ts";
 import { DEFAULT_CONCURRENCY, failureFrom, itemFailed, loopLock } from "./control/loop.ts";
@@ -15,7 +15,7 @@ import {
   ReadsWithheld,
   type RunContext,
   type Success,
-} from "./frame.ts";
+} from "./play_scope.ts";
 import type { Event, Lock, NodeId, NodeSpec, Start } from "./scheduler.ts";
 import type { StepScope, WorkKind } from "./step_kind.ts";
 

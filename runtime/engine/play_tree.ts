@@ -1,6 +1,6 @@
 /** A Play together with all that it calls. */
 import { sha256 } from "../base/hash.ts";
-import { type Play, type PlayStep, storedFilesOf } from "../plays/play.ts";
+import { type Play, type PlayStep, storedFilesOf } from "../plays/format/play.ts";
 import { loadCalled } from "./prepare.ts";
 import type { RunSetting } from "./step_kind.ts";
 

@@ -2,9 +2,9 @@
 import { RoteError, unlessMissing } from "../base/errors.ts";
 import { isPlainName } from "../base/home.ts";
 import { own, stringifyJson } from "../base/json.ts";
-import { loadPlay } from "../plays/library.ts";
-import { checkNames, readsOwnWords } from "../plays/parameters.ts";
-import { type Play, type PlayStep, type Step, storedFilesOf } from "../plays/play.ts";
+import { loadPlay } from "../plays/library/load.ts";
+import { checkNames, readsOwnWords } from "../plays/format/parameters.ts";
+import { type Play, type PlayStep, type Step, storedFilesOf } from "../plays/format/play.ts";
 import type { AdapterAccess } from "./adapter_access.ts";
 import type { Needs, ReadySteps, RunSetting, StepKind, StepKinds, WorkKind } from "./step_kind.ts";
 
@@ -39,7 +39,9 @@ export async function prepare(
     prepared.needs.push(ready);
   }
   if (readsOwnWords(play)) {
-    const { access, needs } = await (await import("./bodies/flow_services.ts")).checkFlow(setting);
+    const { access, needs } = await (await import("./bodies/script_services.ts")).checkFlow(
+      setting,
+    );
     prepared.access = access;
     prepared.needs.push(needs);
   }
@@ -147,7 +149,7 @@ function machineNeeds({ play, gateway: { home } }: RunSetting): Needs {
     bindings: [],
     async checkCredentials() {
       if (!play.manifest) return;
-      const { requireDependencies } = await import("../processes/dependencies.ts");
+      const { requireDependencies } = await import("../actions/process/dependencies.ts");
       const folders = [play.folder, `${play.folder}/resources`, Deno.cwd()];
       await requireDependencies(home, play.manifest, { folders, subject: play.name });
     },

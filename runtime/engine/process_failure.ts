@@ -1,6 +1,6 @@
 import { RoteError } from "../base/errors.ts";
-import type { PerformedProcess } from "../processes/action.ts";
-import { describeFailure } from "../processes/execute.ts";
+import type { PerformedProcess } from "../actions/process/action.ts";
+import { describeFailure } from "../actions/process/execute.ts";
 
 const DIAGNOSTIC_CHARACTERS = 8192;
 

@@ -1,21 +1,21 @@
 /** One run of a Play: the checks, then the steps, then the body. */
 import { RoteError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { startsProcesses } from "../plays/play.ts";
-import { admitted, type Approver, requireApproval } from "./approval.ts";
+import { startsProcesses } from "../plays/format/play.ts";
+import { admitted, type Approver, requireApproval } from "./consent/approval.ts";
 import { Body, type BodyOptions, type BodyRun } from "./bodies/body.ts";
 import type { BodyOutput } from "./bodies/broker.ts";
 import { checkBodies } from "./bodies/syntax.ts";
-import { conclusionOf } from "./conclusion.ts";
+import { conclusionOf } from "./runs/final_status.ts";
 import { drive } from "./drive.ts";
-import { Frame, noPast, type RunContext, type Withheld } from "./frame.ts";
+import { Frame, noPast, type RunContext, type Withheld } from "./play_scope.ts";
 import { currentFolder, givenValues, inputsOf, offeredBy } from "./inputs.ts";
-import { payloadOf, reportSteps, type StepReport } from "./outcomes.ts";
+import { payloadOf, reportSteps, type StepReport } from "./runs/step_reports.ts";
 import { PlayGraph } from "./play_graph.ts";
 import { calledDigests, checkProvided, prepare } from "./prepare.ts";
-import type { ResumeRequest } from "./resume.ts";
-import { RunRecord } from "./run_record.ts";
-import type { RunStatus } from "./run_store.ts";
+import type { ResumeRequest } from "./runs/resume.ts";
+import { RunRecord } from "./runs/record.ts";
+import type { RunStatus } from "./runs/store.ts";
 import { type Event, initialState, type State } from "./scheduler.ts";
 import { sealValues, unsealInputs } from "./secret_values.ts";
 import type { RunSetting, StepKinds } from "./step_kind.ts";
@@ -71,7 +71,7 @@ export async function runPlay(
     values: request.values ?? givenValues(play, request.words),
     words: request.words,
   });
-  const resuming = resume && await import("./resume.ts");
+  const resuming = resume && await import("./runs/resume.ts");
   const found = resuming?.findResumable(asked, { run: resume!.run, values, words: typed });
   const startedAt = request.clock ?? new Date();
   const { setting: chosen = asked, words = typed ?? [] } = found ?? {};

@@ -3,12 +3,12 @@
  * works with them in clear, and whatever it stores or prints has them taken out.
  */
 import { asText, type JsonObject, own } from "../base/json.ts";
-import { readValue } from "../plays/parameters.ts";
-import type { Play, PlayParameter } from "../plays/play.ts";
+import { readValue } from "../plays/format/parameters.ts";
+import type { Play, PlayParameter } from "../plays/format/play.ts";
 import { SEALED, SEALED_MARK } from "../query/sealed_marks.ts";
-import { isDistinctive, isGivenCredential } from "../vault/credential_names.ts";
+import { isDistinctive, isGivenCredential } from "../vault/detect/credential_names.ts";
 import { ANY_ORIGIN } from "../vault/sealer.ts";
-import type { Inputs } from "./frame.ts";
+import type { Inputs } from "./play_scope.ts";
 import type { RunSetting } from "./step_kind.ts";
 
 const LONE_MARK = new RegExp(`^${SEALED_MARK.source}$`);

@@ -1,12 +1,12 @@
 /** What the engine asks of each kind of step. */
 import type { Journal } from "../actions/journal.ts";
 import type { DriftAllowance } from "../base/config.ts";
-import type { Gateway } from "../gateway/gateway.ts";
-import type { Play, Step } from "../plays/play.ts";
-import type { Enclosure } from "../processes/enclosure.ts";
+import type { Gateway } from "../actions/call/gateway.ts";
+import type { Play, Step } from "../plays/format/play.ts";
+import type { Enclosure } from "../actions/process/process_sandbox.ts";
 import type { Scope } from "../query/evaluate.ts";
 import type { Grant } from "../sandbox/grant.ts";
-import type { Note, ResponseNote } from "./run_store.ts";
+import type { Note, ResponseNote } from "./runs/store.ts";
 
 /** What the runner chose. It holds for the Plays that this one calls too. */
 export interface RunChoices {

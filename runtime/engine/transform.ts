@@ -4,7 +4,7 @@ import { RoteError } from "../base/errors.ts";
 import { fileUrlOf, type Home } from "../base/home.ts";
 import { parseJson, stringifyJson } from "../base/json.ts";
 import { type Transform, transformCode } from "../query/transform.ts";
-import { Sandbox } from "../sandbox/sandbox.ts";
+import { Sandbox } from "../sandbox/deno_sandbox.ts";
 import { Broker } from "./bodies/broker.ts";
 
 /** Takes JSON text and gives JSON text. */

@@ -3,9 +3,9 @@ import { reasonOf, RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { type JsonObject, mapValues } from "../base/json.ts";
 import { clip, oneLine } from "../base/text.ts";
-import { isInstalled } from "../plays/names.ts";
-import type { Play, PlayParameter } from "../plays/play.ts";
-import { findPulls, uriOf } from "../plays/pulls.ts";
+import { isInstalled } from "../plays/library/names.ts";
+import type { Play, PlayParameter } from "../plays/format/play.ts";
+import { findPulls, uriOf } from "../plays/library/pulls.ts";
 import { substitute } from "../query/evaluate.ts";
 import { parseTemplate } from "../query/references.ts";
 import { workspaceScope } from "../workspace/scope.ts";
@@ -114,7 +114,7 @@ export async function runInWorkspace(
     throw error;
   });
   try {
-    if (keepsResponses) (await import("./run_responses.ts")).keepResponses(workspace, run.id);
+    if (keepsResponses) (await import("./runs/responses.ts")).keepResponses(workspace, run.id);
     if (setting.rehearse) return run;
     const payload = run.payload();
     const cause = run.error?.message.replace(`${play.name} failed\n`, "");

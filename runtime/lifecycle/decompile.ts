@@ -1,7 +1,7 @@
 /** Takes a Play or a shell flow back to the commands that would record it. */
 import { RoteError } from "../base/errors.ts";
-import { SHARED_FIXTURE } from "../plays/fixture.ts";
-import { CONTRACTS_FILE, type Play } from "../plays/play.ts";
+import { SHARED_FIXTURE } from "../plays/format/fixture.ts";
+import { CONTRACTS_FILE, type Play } from "../plays/format/play.ts";
 import { sourceOf } from "./labels.ts";
 import { type CommandLog, noCommandFor } from "./log/command_log.ts";
 import { logOfScript } from "./log/from_shell.ts";

@@ -2,12 +2,12 @@
 import { RoteError } from "../base/errors.ts";
 import { checkName, type Home } from "../base/home.ts";
 import { type JsonObject, own } from "../base/json.ts";
-import { bindParameters } from "../plays/parameters.ts";
-import type { Play } from "../plays/play.ts";
+import { bindParameters } from "../plays/format/parameters.ts";
+import type { Play } from "../plays/format/play.ts";
 import { sealVariables } from "../vault/given_values.ts";
 import { initWorkspace } from "../workspace/locate.ts";
 import { storeOf, type Workspace } from "../workspace/workspace.ts";
-import { recordEvent } from "./chronicle.ts";
+import { recordEvent } from "./release/chronicle.ts";
 import type { CommandLog } from "./log/command_log.ts";
 import { definitionOf, keepLog } from "./replay.ts";
 

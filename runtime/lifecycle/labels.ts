@@ -1,7 +1,7 @@
 /** The keys of a frontmatter that matter to a Play's life, and not to its runs. */
 import { asText, isObject, type JsonObject, objectAt } from "../base/json.ts";
-import { readFrontmatter } from "../plays/definition.ts";
-import { bodyFileOf, type Play } from "../plays/play.ts";
+import { readFrontmatter } from "../plays/format/definition.ts";
+import { bodyFileOf, type Play } from "../plays/format/play.ts";
 
 export const DRAFT = "draft";
 export const RELEASED = "released";

@@ -1,8 +1,8 @@
 /** Lists the operations that a Play calls. */
 import type { Use } from "../engine/adapter_access.ts";
-import type { PastRun } from "../engine/run_history.ts";
-import { readsOwnWords } from "../plays/parameters.ts";
-import { adapterOf, type Play } from "../plays/play.ts";
+import type { PastRun } from "../engine/runs/history.ts";
+import { readsOwnWords } from "../plays/format/parameters.ts";
+import { adapterOf, type Play } from "../plays/format/play.ts";
 
 /** What a flow reads shows only in its pins and its runs. */
 export function operationsOf(play: Play, runs: PastRun[]): Use[] {

@@ -1,8 +1,8 @@
 /** How each Play has fared, and what its replays have spared the models that ran it. */
 import type { Home } from "../base/home.ts";
 import { compareText } from "../base/json.ts";
-import { endedRuns, type RunFigures } from "../engine/run_history.ts";
-import { discoveryOf } from "./discovery.ts";
+import { endedRuns, type RunFigures } from "../engine/runs/history.ts";
+import { discoveryOf } from "./compile/discovery_cost.ts";
 
 /** docs/tracking.md compares this with a real tokenizer. */
 export const BYTES_PER_TOKEN = 4;

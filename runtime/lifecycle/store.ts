@@ -1,5 +1,5 @@
 /** What this machine remembers about the life of its Plays. */
-import type { Database } from "../base/database.ts";
+import type { Database } from "../base/store/database.ts";
 import type { Home } from "../base/home.ts";
 import { parseArgumentJson, stringifyJson } from "../base/json.ts";
 import { storeOf, type Workspace } from "../workspace/workspace.ts";

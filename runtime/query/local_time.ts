@@ -1,5 +1,5 @@
 /** What a query needs before it may ask jq for local time. */
-import { localZone } from "../base/time_zone.ts";
+import { localZone } from "../base/time/time_zone.ts";
 
 /** jq's WebAssembly build writes local time with the offset of UTC, so that is filled in here. */
 const STRFLOCALTIME = `def __with_offset($format):

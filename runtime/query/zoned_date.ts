@@ -1,5 +1,5 @@
 /** jq's `localtime` and `strflocaltime` ask `Date`, which gets a zone with no name wrong. */
-import { localZone, momentOf } from "../base/time_zone.ts";
+import { localZone, momentOf } from "../base/time/time_zone.ts";
 
 const PlainDate = Date;
 

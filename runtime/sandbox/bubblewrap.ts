@@ -3,7 +3,7 @@ import { reasonOf } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { ifReachable, realPathOf } from "./paths.ts";
 import { findProgram } from "./tools.ts";
-import type { Access, View } from "./view.ts";
+import type { Access, View } from "./mounts.ts";
 
 /** Without --cap-drop, root keeps its capabilities. */
 const ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];

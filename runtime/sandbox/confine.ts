@@ -4,7 +4,7 @@ import type { Home } from "../base/home.ts";
 import { bubblewrapOptions, findBubblewrap } from "./bubblewrap.ts";
 import { callerEnvironment, environmentOf, type Grant } from "./grant.ts";
 import { findProgram } from "./tools.ts";
-import { type Provisions, type View, viewOf, type ViewRequest } from "./view.ts";
+import { type Provisions, type View, viewOf, type ViewRequest } from "./mounts.ts";
 
 export interface ProcessRequest {
   /** A name on `PATH`, or a path. */

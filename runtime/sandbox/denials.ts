@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { Grant } from "./grant.ts";
 import { fixedPartOf, pathsNamedIn, placeOf } from "./named_paths.ts";
 import { isWithin } from "./paths.ts";
-import { shows, type View } from "./view.ts";
+import { shows, type View } from "./mounts.ts";
 
 const WRITE = /read-only file system|EROFS/i;
 const NETWORK =

@@ -1,6 +1,6 @@
 /** The settings in the user's home without which a tool would fail, or give another answer. */
 import type { Home } from "../base/home.ts";
-import { inConfig, readGitConfig, userGitConfigFiles, valuesOf } from "./git_config.ts";
+import { inConfig, readGitConfig, userGitConfigFiles, valuesOf } from "./git/config.ts";
 import { expandPath, ifReachable, presentIn, readTextIfAny, userHome } from "./paths.ts";
 
 const IN_HOME = [

@@ -7,9 +7,9 @@ import {
   credentialsInVariable,
   credentialsInWord,
   type PlacedCredential,
-} from "./command_credentials.ts";
-import { isGivenCredential, isOnRecord } from "./credential_names.ts";
-import { credentialsInText, findCredentials } from "./find_credentials.ts";
+} from "./detect/command_credentials.ts";
+import { isGivenCredential, isOnRecord } from "./detect/credential_names.ts";
+import { credentialsInText, findCredentials } from "./detect/find_credentials.ts";
 import { ANY_ORIGIN } from "./sealer.ts";
 import { type OpenVault, refuseKnown, Vault } from "./vault.ts";
 

@@ -1,4 +1,4 @@
-import { delay } from "../base/delay.ts";
+import { delay } from "../base/time/delay.ts";
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 

@@ -1,8 +1,8 @@
 /** Puts marks in the place of credentials in JSON text, and credentials in the place of marks. */
 import { type Json, parseArgumentJson, stringifyJson } from "../base/json.ts";
 import { SEALED, SEALED_MARK } from "../query/sealed_marks.ts";
-import { isDistinctive } from "./credential_names.ts";
-import { type FoundCredential, jsonIn } from "./find_credentials.ts";
+import { isDistinctive } from "./detect/credential_names.ts";
+import { type FoundCredential, jsonIn } from "./detect/find_credentials.ts";
 import { mapJsonScalars, Redactor } from "./redaction.ts";
 
 export interface Targets {

@@ -1,10 +1,10 @@
 /** Keeps sealed values, each encrypted with the vault's key and for one origin. */
-import type { Database } from "../base/database.ts";
+import type { Database } from "../base/store/database.ts";
 import type { Home } from "../base/home.ts";
 import { markOf, partsOfMark } from "../query/sealed_marks.ts";
 import { importKey, seal, unseal } from "./cipher.ts";
-import { isDistinctive } from "./credential_names.ts";
-import type { FoundCredential } from "./find_credentials.ts";
+import { isDistinctive } from "./detect/credential_names.ts";
+import type { FoundCredential } from "./detect/find_credentials.ts";
 import { ANY_ORIGIN, SEALED_STORE } from "./sealer.ts";
 
 /** Every command decrypts this many, to know them if they come back under another name. */

@@ -1,5 +1,5 @@
 /** Seals the credentials within a text that a program printed, so that unsealing gives the same bytes. */
-import type { PlacedCredential } from "./command_credentials.ts";
+import type { PlacedCredential } from "./detect/command_credentials.ts";
 import type { Place } from "./redaction.ts";
 import type { Sealer } from "./sealer.ts";
 

@@ -6,7 +6,7 @@ import { RoteError } from "../base/errors.ts";
 import { type Home, WEAK_SECRETS } from "../base/home.ts";
 import { type Json, JSON_STRING, parseArgumentJson, stringifyJson } from "../base/json.ts";
 import { marksIn, type OpenedMark, SEALED, SEALED_MARK } from "../query/sealed_marks.ts";
-import type { FoundCredential } from "./find_credentials.ts";
+import type { FoundCredential } from "./detect/find_credentials.ts";
 import { Redactor } from "./redaction.ts";
 import type { SealedStore, SealedValue } from "./sealed_store.ts";
 
@@ -77,7 +77,7 @@ export class Sealer {
   ): Promise<Sealed<string>> {
     const marks = new Map<string, string>();
     if (found.length === 0 && !this.redactor.mayChange(json)) return { value: json, marks };
-    const { isDistinctive } = await import("./credential_names.ts");
+    const { isDistinctive } = await import("./detect/credential_names.ts");
     const { replaceCredentials } = await import("./replace_credentials.ts");
     this.redactor.learn(found.filter(({ value }) => isDistinctive(value)));
     const targets = { known, fields: found };
@@ -124,7 +124,7 @@ export class Sealer {
    * Of those that are declared secret, fewer may stay where they could be data.
    */
   async watch(given: FoundCredential[], beside = "", { areDeclared = false } = {}): Promise<void> {
-    const { isDistinctive, isOrdinary, isStock } = await import("./credential_names.ts");
+    const { isDistinctive, isOrdinary, isStock } = await import("./detect/credential_names.ts");
     const mayBeData = areDeclared ? isStock : isOrdinary;
     this.redactor.learn(given.flatMap(({ name, value }) => {
       const isWord = !isDistinctive(value);
@@ -137,7 +137,7 @@ export class Sealer {
   async knownInOutput(found: FoundCredential[] = []): Promise<Redactor> {
     const printed = await this.#knownPrinted();
     if (found.length > 0) {
-      const { isDistinctive } = await import("./credential_names.ts");
+      const { isDistinctive } = await import("./detect/credential_names.ts");
       printed.learn(found.filter(({ value }) => isDistinctive(value)));
     }
     return printed.forData;
@@ -166,7 +166,7 @@ export class Sealer {
       else if (all[0] && destination) throw refusal(mark, all[0], destination);
     }
     if (opened.size === 0) return text;
-    const { isDistinctive, isStock } = await import("./credential_names.ts");
+    const { isDistinctive, isStock } = await import("./detect/credential_names.ts");
     (await this.#knownPrinted()).learn(
       opened.values().take(MOST_SINGLE).filter(({ value }) => value.length >= SHORTEST_WATCHED)
         .map((one) => ({

@@ -1,5 +1,5 @@
 import { readConfig } from "../base/config.ts";
-import type { Database } from "../base/database.ts";
+import type { Database } from "../base/store/database.ts";
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { importKey, randomBytes, seal, unseal } from "./cipher.ts";

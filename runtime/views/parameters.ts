@@ -1,7 +1,7 @@
 /** A Play's parameters as a table. */
 import { html } from "hono/html";
 import { type Json, stringifyJson } from "../base/json.ts";
-import type { PlayParameter } from "../plays/play.ts";
+import type { PlayParameter } from "../plays/format/play.ts";
 import { badge, type Markup, shown, table } from "./layout.ts";
 
 export function parametersView(parameters: PlayParameter[]): Markup {

@@ -1,10 +1,10 @@
 /** What the steps of a Play do, in short and from its frontmatter alone. */
 import { clip } from "../base/text.ts";
-import { isWrite } from "../browser/messages.ts";
-import { agentAction } from "../plays/agent_steps.ts";
-import { browserAction } from "../plays/browser_steps.ts";
-import { commandOf } from "../plays/command_text.ts";
-import type { PlayDefinition, Step } from "../plays/play.ts";
+import { isWrite } from "../actions/browser/messages.ts";
+import { agentAction } from "../plays/format/agent_steps.ts";
+import { browserAction } from "../plays/format/browser_steps.ts";
+import { commandOf } from "../plays/format/command_text.ts";
+import type { PlayDefinition, Step } from "../plays/format/play.ts";
 import type { GraphStep } from "./graph_step.ts";
 
 export function graphStepsOf(play: PlayDefinition, redact = (text: string) => text): GraphStep[] {

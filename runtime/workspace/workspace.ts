@@ -1,6 +1,6 @@
-import type { Database } from "../base/database.ts";
+import type { Database } from "../base/store/database.ts";
 import { RoteError } from "../base/errors.ts";
-import { raiseHighWater, readHighWater } from "../base/high_water.ts";
+import { raiseHighWater, readHighWater } from "../base/store/change_counter.ts";
 import type { Home } from "../base/home.ts";
 import { parseArgumentJson, parseJson, stringifyJson } from "../base/json.ts";
 import type {

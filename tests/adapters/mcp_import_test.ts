@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { planServer, readServers } from "../../runtime/commands/mcp_config.ts";
-import { looksSecret } from "../../runtime/vault/secret_settings.ts";
+import { planServer, readServers } from "../../runtime/frontends/cli/mcp_config.ts";
+import { looksSecret } from "../../runtime/vault/detect/secret_settings.ts";
 import { filesHolding, scratch, writeFiles } from "../support/cli.ts";
 import { McpCli, McpWeb, QUIRKS } from "../support/mcp_servers.ts";
 

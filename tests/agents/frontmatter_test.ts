@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { splitFrontmatter, textOf } from "../../runtime/agents/assembly/frontmatter.ts";
+import { splitFrontmatter, textOf } from "../../runtime/agents/assemblies/format/frontmatter.ts";
 import { isObject } from "../../runtime/base/json.ts";
-import { toYaml } from "../../runtime/compiler/yaml_text.ts";
+import { toYaml } from "../../runtime/compiler/emit/yaml_text.ts";
 import { holds, jumbleOf, mistyped, saving, tally } from "../support/property.ts";
 import { mapping, YAML_SIGNS } from "../support/yaml_values.ts";
 

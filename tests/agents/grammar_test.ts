@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { checklistOf, readSkills } from "../../runtime/agents/assembly/documents.ts";
-import { FAULT_CODES } from "../../runtime/agents/assembly/faults.ts";
+import { checklistOf, readSkills } from "../../runtime/agents/assemblies/format/documents.ts";
+import { FAULT_CODES } from "../../runtime/agents/assemblies/format/faults.ts";
 import {
   bindSlots,
   intelligenceFaults,
   reachable,
   workdirFaults,
-} from "../../runtime/agents/assembly/resolve.ts";
-import { listAssemblies, openTarget } from "../../runtime/agents/assembly/target.ts";
+} from "../../runtime/agents/assemblies/format/resolve.ts";
+import { listAssemblies, openTarget } from "../../runtime/agents/assemblies/format/target.ts";
 import { Home } from "../../runtime/base/home.ts";
 import { execute, ROOT, scratch, writeFiles } from "../support/cli.ts";
 

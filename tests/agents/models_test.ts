@@ -3,7 +3,7 @@ import { readModelConfig } from "../../runtime/agents/models/config.ts";
 import { endpointOf } from "../../runtime/agents/models/endpoints.ts";
 import { openModel } from "../../runtime/agents/models/providers.ts";
 import { Home } from "../../runtime/base/home.ts";
-import { Gateway } from "../../runtime/gateway/gateway.ts";
+import { Gateway } from "../../runtime/actions/call/gateway.ts";
 import { Vault } from "../../runtime/vault/vault.ts";
 import { Cli, execute, ROOT, scratch, writeFiles } from "../support/cli.ts";
 import { example } from "../support/manual.ts";

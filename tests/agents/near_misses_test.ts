@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Notes } from "../../runtime/agents/notes/notes.ts";
-import { parsePlan } from "../../runtime/agents/plans/plan_file.ts";
-import { sourceAt, specAddress } from "../../runtime/agents/plans/source.ts";
+import { parsePlan } from "../../runtime/agents/plans/format/plan_file.ts";
+import { sourceAt, specAddress } from "../../runtime/agents/plans/format/source.ts";
 import { Home } from "../../runtime/base/home.ts";
 import { scratch } from "../support/cli.ts";
 

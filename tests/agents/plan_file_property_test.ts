@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { parsePlan, withTicks } from "../../runtime/agents/plans/plan_file.ts";
-import { matcherOf, overlap } from "../../runtime/agents/plans/touches.ts";
+import { parsePlan, withTicks } from "../../runtime/agents/plans/format/plan_file.ts";
+import { matcherOf, overlap } from "../../runtime/agents/plans/format/task_paths.ts";
 import { holds, jumbleOf, mistyped, saving, tally } from "../support/property.ts";
 
 const IDS = ["T1", "t2", "parse-dates", "1.2", "A_b"];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { parsePlan, withTicks } from "../../runtime/agents/plans/plan_file.ts";
-import { matcherOf, overlap } from "../../runtime/agents/plans/touches.ts";
+import { parsePlan, withTicks } from "../../runtime/agents/plans/format/plan_file.ts";
+import { matcherOf, overlap } from "../../runtime/agents/plans/format/task_paths.ts";
 
 const PLAN = `# Dates
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { Board } from "../../runtime/agents/plans/board.ts";
+import { Board } from "../../runtime/agents/plans/coordinator.ts";
 import { carryOut } from "../../runtime/agents/plans/controller.ts";
-import { Unavailable } from "../../runtime/agents/plans/crew.ts";
-import { Ledger } from "../../runtime/agents/plans/ledger.ts";
-import { integratedOf } from "../../runtime/agents/plans/plan_file.ts";
+import { Unavailable } from "../../runtime/agents/plans/agent_provider.ts";
+import { Ledger } from "../../runtime/agents/plans/state.ts";
+import { integratedOf } from "../../runtime/agents/plans/format/plan_file.ts";
 import { holds } from "../support/property.ts";
 
 class Crash extends Error {}

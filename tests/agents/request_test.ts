@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readRequest } from "../../runtime/agents/assembly/request.ts";
+import { readRequest } from "../../runtime/agents/assemblies/format/request.ts";
 import { execute, ROOT, scratch } from "../support/cli.ts";
 
 const fileWord = (name, content) => `@${join(scratch({ [name]: content }), name)}`;
@@ -61,7 +61,7 @@ Deno.test("a request that cannot be used is refused with the cause", async () =>
 });
 
 Deno.test("with no word the request is standard input", async () => {
-  const code = `import { readRequest } from "./runtime/agents/assembly/request.ts";
+  const code = `import { readRequest } from "./runtime/agents/assemblies/format/request.ts";
     Deno.stdout.writeSync((await readRequest(undefined)).bytes);`;
   const { stdout } = await execute(Deno.execPath(), ["eval", code], { stdin: "a\n", cwd: ROOT });
   assert.equal(stdout, "a\n");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Database } from "../../runtime/base/database.ts";
+import { Database } from "../../runtime/base/store/database.ts";
 import { scratch } from "../support/cli.ts";
 
 const FIRST = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')";

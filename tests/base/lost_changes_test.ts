@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Database } from "../../runtime/base/database.ts";
-import { repairStore } from "../../runtime/upkeep/repair.ts";
+import { Database } from "../../runtime/base/store/database.ts";
+import { repairStore } from "../../runtime/frontends/cli/repair_stores.ts";
 import { scratch } from "../support/cli.ts";
 
 const MIGRATIONS = ["CREATE TABLE notes (text TEXT); CREATE TABLE cards (text TEXT)"];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Home } from "../../runtime/base/home.ts";
-import { ReadOnlyHome } from "../../runtime/base/read_only_home.ts";
+import { ReadOnlyHome } from "../../runtime/base/store/read_only_home.ts";
 import { scratch } from "../support/cli.ts";
 
 const FIRST = `CREATE TABLE things (name); INSERT INTO things VALUES ('kept');

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { localZone, localZoneName } from "../../runtime/base/time_zone.ts";
-import { readDate } from "../../runtime/plays/dates.ts";
+import { localZone, localZoneName } from "../../runtime/base/time/time_zone.ts";
+import { readDate } from "../../runtime/plays/format/dates.ts";
 import { scratch } from "../support/cli.ts";
 
 const BERLIN = "CET-1CEST,M3.5.0,M10.5.0/3";

@@ -1,6 +1,6 @@
 /** Times a warm `rote browse click` against the same click and snapshot by Playwright alone. */
 import { chromium } from "playwright-core";
-import { findChromium } from "../../runtime/browser/chromium.ts";
+import { findChromium } from "../../runtime/actions/browser/chromium.ts";
 import { Browsing, Site } from "../support/browser.ts";
 
 const RUNS = Number(Deno.args[0] ?? 40);

@@ -4,8 +4,8 @@
  */
 import { Rote } from "../../mod.ts";
 import { Home } from "../../runtime/base/home.ts";
-import { findRun } from "../../runtime/engine/run_history.ts";
-import { RunRecord } from "../../runtime/engine/run_record.ts";
+import { findRun } from "../../runtime/engine/runs/history.ts";
+import { RunRecord } from "../../runtime/engine/runs/record.ts";
 import { Workspace } from "../../runtime/workspace/workspace.ts";
 import { BIN, Cli, playSource, writeFiles } from "../support/cli.ts";
 import { call } from "../support/plays.ts";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findChromium } from "../../runtime/browser/chromium.ts";
-import { Driver } from "../../runtime/browser/driver.ts";
-import { LocalNetwork } from "../../runtime/browser/tunnel/local_network.ts";
-import { proxyFor } from "../../runtime/browser/tunnel/proxies.ts";
-import { Tunnel } from "../../runtime/browser/tunnel/tunnel.ts";
+import { findChromium } from "../../runtime/actions/browser/chromium.ts";
+import { Driver } from "../../runtime/actions/browser/driver.ts";
+import { LocalNetwork } from "../../runtime/actions/browser/tunnel/local_network.ts";
+import { proxyFor } from "../../runtime/actions/browser/tunnel/proxies.ts";
+import { Tunnel } from "../../runtime/actions/browser/tunnel/tunnel.ts";
 import { makeCertificates } from "../support/certificates.ts";
 import { ROOT } from "../support/cli.ts";
 import { oneIn } from "../support/depth.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { delay } from "../../runtime/base/delay.ts";
+import { delay } from "../../runtime/base/time/delay.ts";
 import { browserTest, Site } from "../support/browser.ts";
 
 const SHOW = `<p id="out"></p><script>

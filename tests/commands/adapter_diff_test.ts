@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Home } from "../../runtime/base/home.ts";
-import { compareSpecs } from "../../runtime/gateway/compare_specs.ts";
+import { compareSpecs } from "../../runtime/adapter_admin/compare_specs.ts";
 import { Cli, scratch, writeFiles } from "../support/cli.ts";
 import { SERVICES } from "../support/items_services.ts";
 import { McpCli, McpWeb } from "../support/mcp_servers.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parseCommandLine } from "../../runtime/commands/parse.ts";
-import { commandsFor, expand, findCommand, GROUPS } from "../../runtime/commands/table.ts";
+import { parseCommandLine } from "../../runtime/frontends/cli/parse.ts";
+import { commandsFor, expand, findCommand, GROUPS } from "../../runtime/frontends/cli/table.ts";
 import { Cli } from "../support/cli.ts";
 import { jsonText, Shop } from "../support/servers.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { allCommands } from "../../runtime/commands/command_names.ts";
-import { GROUPS } from "../../runtime/commands/table.ts";
+import { allCommands } from "../../runtime/frontends/cli/command_names.ts";
+import { GROUPS } from "../../runtime/frontends/cli/table.ts";
 import { Cli } from "../support/cli.ts";
 import { oneIn } from "../support/depth.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { readDefinition } from "../../runtime/plays/definition.ts";
+import { readDefinition } from "../../runtime/plays/format/definition.ts";
 import { IS_THOROUGH } from "../support/depth.ts";
 import { shopSession } from "../support/library.ts";
 

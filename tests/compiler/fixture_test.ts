@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { LOCAL_FIXTURE, SHARED_FIXTURE } from "../../runtime/plays/fixture.ts";
+import { LOCAL_FIXTURE, SHARED_FIXTURE } from "../../runtime/plays/format/fixture.ts";
 import { Cli } from "../support/cli.ts";
 import { Shop } from "../support/servers.ts";
 

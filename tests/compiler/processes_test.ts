@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readDefinition } from "../../runtime/plays/definition.ts";
+import { readDefinition } from "../../runtime/plays/format/definition.ts";
 import { Cli, filesHolding, scratch, writeFiles } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 

@@ -87,7 +87,7 @@ Deno.test("in a clone, an edit that one bundle notices reaches the others", asyn
   const { env } = new Cli();
   const rote = async (...args) => (await execute(join(copy, "bin/rote"), args, { env })).stderr;
   assert.match(await rote("@1", "."), /^error: /);
-  const main = join(copy, "runtime/commands/main.ts");
+  const main = join(copy, "runtime/frontends/cli/main.ts");
   Deno.writeTextFileSync(main, Deno.readTextFileSync(main).replace("`error: ", "`edited: "));
   assert.match(await rote("ls"), /^edited: /);
   assert.match(await rote("@1", "."), /^edited: /);

@@ -4,7 +4,7 @@ import { DatabaseSync } from "node:sqlite";
 import { writePlay } from "../support/cli.ts";
 import { call } from "../support/plays.ts";
 import { Shop } from "../support/servers.ts";
-import { Profiles } from "../../runtime/browser/logins.ts";
+import { Profiles } from "../../runtime/actions/browser/logins.ts";
 import { Home } from "../../runtime/base/home.ts";
 import { assertNothingIsLost, RECORDED, storesOf, workedHome } from "./homes.ts";
 

@@ -12,7 +12,7 @@ import { gzipSync } from "node:zlib";
 import { packTar } from "modern-tar";
 import { Home } from "../../runtime/base/home.ts";
 import { VERSION } from "../../runtime/base/version.ts";
-import { Profiles } from "../../runtime/browser/logins.ts";
+import { Profiles } from "../../runtime/actions/browser/logins.ts";
 import { install, recordFirstOrder } from "../lifecycle/setup.ts";
 import { login } from "../registry/setup.ts";
 import { Cli, filesHolding, filesUnder, ROOT } from "../support/cli.ts";

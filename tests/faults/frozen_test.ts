@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { unpackTar } from "modern-tar";
 import { Home } from "../../runtime/base/home.ts";
-import { Profiles } from "../../runtime/browser/logins.ts";
+import { Profiles } from "../../runtime/actions/browser/logins.ts";
 import { Cli, scratch, writeFiles } from "../support/cli.ts";
 import { Shop } from "../support/servers.ts";
 import { answerOf, LOGIN, RELEASES } from "./frozen.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { withPart } from "../../runtime/harnesses/marks.ts";
+import { withPart } from "../../runtime/agent_apps/marks.ts";
 import { execute, ROOT, scratch, writeFiles } from "../support/cli.ts";
 import { skillsIn, User } from "./user.ts";
 

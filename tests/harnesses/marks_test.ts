@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { Conflict, withoutPart, withPart } from "../../runtime/harnesses/marks.ts";
+import { Conflict, withoutPart, withPart } from "../../runtime/agent_apps/marks.ts";
 
 const pieces = ["\n", "\r\n", "\r", " ", "# Rules", "caf\xe9", "\xef\xbb\xbf", "$&", "<!-- a -->"];
 const texts = fc.array(fc.constantFrom(...pieces)).map((parts) => parts.join(""));

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parse as parseYaml } from "yaml";
-import { parseCommandLine, takeGlobalFlags } from "../../runtime/commands/parse.ts";
-import { commandsFor, expand, findCommand } from "../../runtime/commands/table.ts";
+import { parseCommandLine, takeGlobalFlags } from "../../runtime/frontends/cli/parse.ts";
+import { commandsFor, expand, findCommand } from "../../runtime/frontends/cli/table.ts";
 import { execute, filesUnder, ROOT } from "../support/cli.ts";
 import { example } from "../support/manual.ts";
 import { Shop } from "../support/servers.ts";

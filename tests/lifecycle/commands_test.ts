@@ -5,7 +5,7 @@ import { Cli, filesHolding, writeFiles } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 import { call, exec, MAY_NOTE, when, writeScript } from "../support/plays.ts";
 import { parameter } from "../support/servers.ts";
-import { scriptOf } from "../../runtime/plays/script_export.ts";
+import { scriptOf } from "../../runtime/plays/format/script_export.ts";
 import { connected, install, recordFirstOrder, shell } from "./setup.ts";
 
 const resultOf = (step, query) =>

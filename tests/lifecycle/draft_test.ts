@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Home } from "../../runtime/base/home.ts";
-import { pendingReminder } from "../../runtime/lifecycle/pending.ts";
+import { pendingReminder } from "../../runtime/lifecycle/drafts/pending.ts";
 import { Workspace } from "../../runtime/workspace/workspace.ts";
 import { Cli } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { rank } from "../../runtime/lifecycle/search.ts";
+import { rank } from "../../runtime/lifecycle/search/search.ts";
 import { Cli } from "../support/cli.ts";
 import { call, MAY_NOTE, writeFlow } from "../support/plays.ts";
 import { connected, edit, install, recordFirstOrder } from "./setup.ts";

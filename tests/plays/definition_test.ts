@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { readDefinition } from "../../runtime/plays/definition.ts";
-import { bindParameters, namedValues } from "../../runtime/plays/parameters.ts";
+import { readDefinition } from "../../runtime/plays/format/definition.ts";
+import { bindParameters, namedValues } from "../../runtime/plays/format/parameters.ts";
 import { playSource } from "../support/cli.ts";
 
 const step = (more) => ({ endpoint: "adapter/a", method: "m", ...more });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { readFrontmatter } from "../../runtime/plays/definition.ts";
-import { setMetadata, withFrontmatter } from "../../runtime/plays/edit.ts";
+import { readFrontmatter } from "../../runtime/plays/format/definition.ts";
+import { setMetadata, withFrontmatter } from "../../runtime/plays/format/edit.ts";
 
 const released = (source, fileName = "main.ts") =>
   withFrontmatter(source, {

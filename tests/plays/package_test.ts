@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { readDefinition } from "../../runtime/plays/definition.ts";
+import { readDefinition } from "../../runtime/plays/format/definition.ts";
 import { Cli, playSource, scratch, writeFiles, writePlay } from "../support/cli.ts";
 import { exec, sh, when } from "../support/plays.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readDefinition } from "../../runtime/plays/definition.ts";
-import { bindParameters } from "../../runtime/plays/parameters.ts";
+import { readDefinition } from "../../runtime/plays/format/definition.ts";
+import { bindParameters } from "../../runtime/plays/format/parameters.ts";
 import { Cli, playSource, writeFiles, writePlay } from "../support/cli.ts";
 import { exec, TEXTS } from "../support/plays.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { asText } from "../../runtime/base/json.ts";
-import { Templates } from "../../runtime/compiler/templates.ts";
+import { Templates } from "../../runtime/compiler/emit/templates.ts";
 import { edgesOf, withSources } from "../../runtime/query/edges.ts";
 import { substitute } from "../../runtime/query/evaluate.ts";
 import { parseQuery, parseTemplate } from "../../runtime/query/references.ts";

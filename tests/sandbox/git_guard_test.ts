@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { gitGuardFor } from "../../runtime/sandbox/git_guard.ts";
-import { RepositoryWatch } from "../../runtime/sandbox/new_repositories.ts";
+import { gitGuardFor } from "../../runtime/sandbox/git/guard.ts";
+import { RepositoryWatch } from "../../runtime/sandbox/git/new_repositories.ts";
 import { userWith } from "../support/homes.ts";
 import { testNeeding } from "../support/needs.ts";
 import { bash, stage, Staging, write } from "../support/stages.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { withoutShell } from "../../runtime/servers/mcp/results.ts";
+import { withoutShell } from "../../runtime/frontends/mcp/results.ts";
 import { Cli } from "../support/cli.ts";
 import { jsonText, Shop } from "../support/servers.ts";
 import { connect, eventually, install, NOTING, shopCall, shopStep } from "./client.ts";

@@ -1,8 +1,8 @@
 /** Renders the pages of docs/ that are made from the code. `deno task docs` writes them. */
-import { GLOBAL_FLAGS } from "../../runtime/commands/command.ts";
-import { flagRows, usageOf } from "../../runtime/commands/help.ts";
-import { GROUPS } from "../../runtime/commands/table.ts";
-import { FRONTMATTER_SCHEMA } from "../../runtime/plays/frontmatter_schema.ts";
+import { GLOBAL_FLAGS } from "../../runtime/frontends/cli/command.ts";
+import { flagRows, usageOf } from "../../runtime/frontends/cli/help.ts";
+import { GROUPS } from "../../runtime/frontends/cli/table.ts";
+import { FRONTMATTER_SCHEMA } from "../../runtime/plays/format/frontmatter_schema.ts";
 
 export const REFERENCE = new URL("../../docs/commands.md", import.meta.url);
 export const SCHEMA = new URL("../../docs/play.schema.json", import.meta.url);

@@ -1,4 +1,4 @@
-import { findChromium } from "../../runtime/browser/chromium.ts";
+import { findChromium } from "../../runtime/actions/browser/chromium.ts";
 
 const FLAGS = [
   ...["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"],

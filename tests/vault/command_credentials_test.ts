@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
-import { credentialsInInput, credentialsInWord } from "../../runtime/vault/command_credentials.ts";
+import {
+  credentialsInInput,
+  credentialsInWord,
+} from "../../runtime/vault/detect/command_credentials.ts";
 import { Cli, filesHolding } from "../support/cli.ts";
 
 const PASSWORD = "Formpw991";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { keysIn, withoutKeys } from "../../runtime/adapters/url_keys.ts";
-import { hasSignOfCredential } from "../../runtime/vault/credential_signs.ts";
-import { findCredentials } from "../../runtime/vault/find_credentials.ts";
-import { looksSecret } from "../../runtime/vault/secret_settings.ts";
+import { hasSignOfCredential } from "../../runtime/vault/detect/credential_signs.ts";
+import { findCredentials } from "../../runtime/vault/detect/find_credentials.ts";
+import { looksSecret } from "../../runtime/vault/detect/secret_settings.ts";
 
 const KEY = "k7Qm2xV9pL4sT8wZ3nB6cD1f";
 const JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjMifQ.c2lnbmF0dXJlLXNpZ25hdHVyZQ";

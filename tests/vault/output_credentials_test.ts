@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { nameOfBareToken } from "../../runtime/vault/bare_token.ts";
-import { credentialsInOutput } from "../../runtime/vault/text_credentials.ts";
+import { nameOfBareToken } from "../../runtime/vault/detect/bare_token.ts";
+import { credentialsInOutput } from "../../runtime/vault/detect/text_credentials.ts";
 
 const RANDOM = "k7Qm2xV9pL4sT8wZ3nB6cD1f";
 const HEX = "9fe2c41b7a6d03e85f1c2b49d7a0e6358c4f1b2d";

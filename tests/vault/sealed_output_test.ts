@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Home } from "../../runtime/base/home.ts";
-import { sealPrinted } from "../../runtime/processes/sealed_output.ts";
+import { sealPrinted } from "../../runtime/actions/process/sealed_output.ts";
 import { Vault } from "../../runtime/vault/vault.ts";
 import { Cli, filesHolding, scratch, writeFiles, writePlay } from "../support/cli.ts";
 import { Web } from "../support/servers.ts";

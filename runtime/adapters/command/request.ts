@@ -7,7 +7,7 @@ import { folderAndRepository, possiblePaths } from "../../sandbox/default_reads.
 import { explainDenial, hiddenPathIn, missedPathIn } from "../../sandbox/denials.ts";
 import { expandPath, realHome, realPathOf } from "../../sandbox/paths.ts";
 import { runProcess } from "../../sandbox/run_process.ts";
-import { ClosedPaths, type ViewRequest } from "../../sandbox/view.ts";
+import { ClosedPaths, type ViewRequest } from "../../sandbox/mounts.ts";
 import type { Call, Connection, Outgoing } from "../protocol.ts";
 import { buildArguments, buildInput } from "./argv.ts";
 import { replyOf } from "./reply.ts";

@@ -1,5 +1,5 @@
 /** Keeps the requests of this process at a pace that each host accepts, and repeats those that may be. */
-import { delay } from "../../base/delay.ts";
+import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Outgoing, Reply } from "../protocol.ts";
 

@@ -1,5 +1,5 @@
 /** The search index in an adapter's store: for each term, the operations that it speaks of. */
-import type { Database } from "../../base/database.ts";
+import type { Database } from "../../base/store/database.ts";
 import type { Description } from "../protocol.ts";
 import { type Profile, profileOf, strengthsOf } from "./profile.ts";
 

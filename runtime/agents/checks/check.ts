@@ -1,5 +1,5 @@
 /** The one interface of all that judges an agent's work, and the cycle that applies it. */
-import type { Note } from "../../engine/run_store.ts";
+import type { Note } from "../../engine/runs/store.ts";
 import { ending, headAndTail } from "../endings.ts";
 
 const REASON_BYTES = 2048;

@@ -3,7 +3,7 @@ import { Ajv2020, type AnySchema, type ErrorObject } from "ajv/dist/2020.js";
 import { faultsOf } from "../../adapters/validate.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { isObject, type Json, parseJson } from "../../base/json.ts";
-import type { SchemaSource } from "../assembly/assembly.ts";
+import type { SchemaSource } from "../assemblies/format/assembly.ts";
 import { compileTemplate } from "./template.ts";
 
 const DIALECT = "https://json-schema.org/draft/2020-12/schema";

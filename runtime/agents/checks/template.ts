@@ -2,7 +2,7 @@
 import { reasonOf } from "../../base/errors.ts";
 import { type Json, type JsonObject, own, stringifyJson, typeOf } from "../../base/json.ts";
 import { clip, listOf } from "../../base/text.ts";
-import { splitFrontmatter } from "../assembly/frontmatter.ts";
+import { splitFrontmatter } from "../assemblies/format/frontmatter.ts";
 
 interface FieldType {
   words: string;

@@ -5,7 +5,7 @@ import { reasonOf, RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { savedText } from "../../base/utf8.ts";
 import { parseYaml } from "../../base/yaml.ts";
-import { closed, GRANT, mapOf, text } from "../../plays/schema_parts.ts";
+import { closed, GRANT, mapOf, text } from "../../plays/format/schema_parts.ts";
 import type { Grant } from "../../sandbox/grant.ts";
 import { OPTION_SCHEMAS, type Options } from "../options.ts";
 

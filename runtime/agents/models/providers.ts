@@ -1,16 +1,16 @@
 /** Opens the model that a row of config.yaml names. */
 import type { ModelMessage } from "ai";
-import { delay } from "../../base/delay.ts";
+import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import type { Gateway } from "../../gateway/gateway.ts";
+import type { Gateway } from "../../actions/call/gateway.ts";
 import { backOff } from "./backoff.ts";
 import type { ModelConfig, ModelRow } from "./config.ts";
 import type { Conversation, Model, Opening } from "./conversation.ts";
 import { endpointOf } from "./endpoints.ts";
 import { Failure } from "./failures.ts";
 import { messageOf } from "./history.ts";
-import { type Key, keyOf } from "../../gateway/service_key.ts";
+import { type Key, keyOf } from "../../actions/call/service_key.ts";
 import { type Protocol, PROTOCOLS, type SdkModel } from "./protocols.ts";
 import { STAND_IN_KEY, transport } from "./transport.ts";
 

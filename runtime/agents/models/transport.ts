@@ -2,7 +2,7 @@
 import { exchange, NotConnected } from "../../adapters/http/exchange.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { complaintIn, Failure, failureOfStatus, jsonIn } from "./failures.ts";
-import type { Key } from "../../gateway/service_key.ts";
+import type { Key } from "../../actions/call/service_key.ts";
 import type { Protocol } from "./protocols.ts";
 
 /** The SDK gets this for a key, or it would look for one in the environment. It is never sent. */

@@ -1,5 +1,5 @@
 /** The notes, tasks and assignments of one workspace, in a store that all workspaces share. */
-import type { Database } from "../../base/database.ts";
+import type { Database } from "../../base/store/database.ts";
 import type { Home } from "../../base/home.ts";
 import type { TaskStatus } from "./task.ts";
 

@@ -1,12 +1,12 @@
 /** One attempt at a task, as a graph on the scheduler: work, evidence, verdict and integration. */
 import type { Check } from "../checks/check.ts";
-import type { Board } from "./board.ts";
-import type { Assignment, Shift, Work } from "./crew.ts";
-import { Examination } from "./examination.ts";
-import { contractOf } from "./ledger.ts";
-import type { PlanTask } from "./plan.ts";
+import type { Board } from "./coordinator.ts";
+import type { Assignment, Shift, Work } from "./agent_provider.ts";
+import { Examination } from "./checks.ts";
+import { contractOf } from "./state.ts";
+import type { PlanTask } from "./format/plan.ts";
 import { runSteps } from "./steps.ts";
-import { type Change, revisionOf, type Tree, withChanges } from "./trees.ts";
+import { type Change, revisionOf, type Tree, withChanges } from "./git/trees.ts";
 
 export type Phase = "work" | "evidence" | "verdict" | "integration";
 

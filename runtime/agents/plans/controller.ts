@@ -1,10 +1,10 @@
 /** Carries a plan out: starts what may start, until nothing more can, and then judges the whole. */
 import { AttemptRun, CHECKING, type Phase } from "./attempt.ts";
-import type { Board } from "./board.ts";
-import { type Assignment, type Crew, type Shift, Unavailable } from "./crew.ts";
-import { contractOf } from "./ledger.ts";
-import type { PlanTask } from "./plan.ts";
-import { judgeWhole } from "./whole.ts";
+import type { Board } from "./coordinator.ts";
+import { type Assignment, type Crew, type Shift, Unavailable } from "./agent_provider.ts";
+import { contractOf } from "./state.ts";
+import type { PlanTask } from "./format/plan.ts";
+import { judgeWhole } from "./final_acceptance.ts";
 
 export interface Control {
   crew: Crew;

@@ -1,14 +1,14 @@
 /** What is stored of a plan's runs, and what can be told from it without taking one over. */
 import type { Home } from "../../base/home.ts";
-import { PastRun } from "../../engine/run_history.ts";
-import { type RunRow, runStore } from "../../engine/run_store.ts";
+import { PastRun } from "../../engine/runs/history.ts";
+import { type RunRow, runStore } from "../../engine/runs/store.ts";
 import { removeTree } from "../../sandbox/trees.ts";
-import { Board } from "./board.ts";
-import { Ledger, type PlanEvent } from "./ledger.ts";
-import { makeScratch, openRepository } from "./opening.ts";
-import { DEFAULT_LIMITS } from "./plan.ts";
+import { Board } from "./coordinator.ts";
+import { Ledger, type PlanEvent } from "./state.ts";
+import { makeScratch, openRepository } from "./git/working_directory.ts";
+import { DEFAULT_LIMITS } from "./format/plan.ts";
 import type { Heading } from "./record_files.ts";
-import type { PlanSource } from "./source.ts";
+import type { PlanSource } from "./format/source.ts";
 
 /** How a plan's run was started. It is stored, and a later command may change a part. */
 export interface PlanStart extends Pick<Heading, "commit" | "dirty"> {

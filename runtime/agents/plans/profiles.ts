@@ -1,9 +1,9 @@
 /** Turns a task's execution profile into a row of config.yaml. Nothing is substituted unless the plan allows it. */
 import { own } from "../../base/json.ts";
 import { type Intelligence, type ModelConfig, REASONINGS } from "../models/config.ts";
-import { Unavailable } from "./crew.ts";
-import type { Execution } from "./ledger.ts";
-import type { Profile } from "./plan.ts";
+import { Unavailable } from "./agent_provider.ts";
+import type { Execution } from "./state.ts";
+import type { Profile } from "./format/plan.ts";
 
 export interface Resolved {
   name: string;

@@ -1,12 +1,12 @@
 /** The files that show a plan's record to people. They are written from it, and never read back. */
 import { oneLine } from "../../base/text.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
-import type { Board } from "./board.ts";
-import type { Attempt, Execution, Judgment, Ledger } from "./ledger.ts";
-import { type Contract, INTEGRATED, type PlanTask } from "./plan.ts";
+import type { Board } from "./coordinator.ts";
+import type { Attempt, Execution, Judgment, Ledger } from "./state.ts";
+import { type Contract, INTEGRATED, type PlanTask } from "./format/plan.ts";
 import { reportOf } from "./report.ts";
-import { ranText } from "./texts.ts";
-import { digestOf } from "./trees.ts";
+import { ranText } from "./prompts.ts";
+import { digestOf } from "./git/trees.ts";
 
 /** What does not change while a process works on the plan. */
 export interface Heading {

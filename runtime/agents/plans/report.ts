@@ -1,7 +1,7 @@
 /** Where a plan stands, as its caller is told. */
-import type { Board } from "./board.ts";
-import type { Judgment, Ledger, State } from "./ledger.ts";
-import { isUuid, type PlanTask } from "./plan.ts";
+import type { Board } from "./coordinator.ts";
+import type { Judgment, Ledger, State } from "./state.ts";
+import { isUuid, type PlanTask } from "./format/plan.ts";
 
 export interface TaskReport {
   id: string;

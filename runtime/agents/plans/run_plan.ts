@@ -1,17 +1,17 @@
 /** Carries a plan out with the intelligences of config.yaml. */
 import { RoteError } from "../../base/errors.ts";
-import { type Approver, requireApproval } from "../../engine/approval.ts";
-import type { PastRun } from "../../engine/run_history.ts";
+import { type Approver, requireApproval } from "../../engine/consent/approval.ts";
+import type { PastRun } from "../../engine/runs/history.ts";
 import { intelligencesOf } from "../intelligences.ts";
 import { type ModelConfig, readModelConfig } from "../models/config.ts";
-import { agentCrew, costOf } from "./agent_crew.ts";
+import { agentCrew, costOf } from "./stage_agents.ts";
 import { carryOut } from "./controller.ts";
-import { Unavailable } from "./crew.ts";
-import type { Limits, Plan } from "./plan.ts";
+import { Unavailable } from "./agent_provider.ts";
+import type { Limits, Plan } from "./format/plan.ts";
 import type { PlanStart } from "./plan_runs.ts";
 import { resolveProfile } from "./profiles.ts";
 import { Session, type Setting } from "./session.ts";
-import type { PlanSource } from "./source.ts";
+import type { PlanSource } from "./format/source.ts";
 
 export interface PlanRequest {
   earlier?: PastRun;

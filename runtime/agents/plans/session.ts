@@ -1,17 +1,17 @@
 /** One process's hold on a plan: its record, its repository and its board. */
 import type { JsonObject } from "../../base/json.ts";
-import type { PastRun } from "../../engine/run_history.ts";
-import { RunRecord } from "../../engine/run_record.ts";
+import type { PastRun } from "../../engine/runs/history.ts";
+import { RunRecord } from "../../engine/runs/record.ts";
 import { removeTree } from "../../sandbox/trees.ts";
-import { Board } from "./board.ts";
-import type { Ledger, PlanEvent } from "./ledger.ts";
-import { makeScratch, openRepository, requireDeliverable } from "./opening.ts";
-import { DEFAULT_LIMITS, type Limits } from "./plan.ts";
+import { Board } from "./coordinator.ts";
+import type { Ledger, PlanEvent } from "./state.ts";
+import { makeScratch, openRepository, requireDeliverable } from "./git/working_directory.ts";
+import { DEFAULT_LIMITS, type Limits } from "./format/plan.ts";
 import { ledgerOf, type PlanStart } from "./plan_runs.ts";
 import { type Heading, writeRecord } from "./record_files.ts";
-import type { Site } from "./shifts.ts";
-import type { PlanSource } from "./source.ts";
-import { digestOf } from "./trees.ts";
+import type { Site } from "./attempt_runner.ts";
+import type { PlanSource } from "./format/source.ts";
+import { digestOf } from "./git/trees.ts";
 
 const DIRTY_PATHS_KEPT = 200;
 

@@ -1,7 +1,7 @@
 /** Puts the steps of an attempt on the scheduler, so that they are recorded as those of any run. */
 import { drive } from "../../engine/drive.ts";
 import { type Event, initialState, type Start } from "../../engine/scheduler.ts";
-import type { Shift } from "./crew.ts";
+import type { Shift } from "./agent_provider.ts";
 
 /** Runs named steps in a row. One that gives a reason fails, and blocks the rest. */
 export async function runSteps(

@@ -1,10 +1,10 @@
 /** A verifier's answer. One that is missing or malformed never passes. */
 import { stringifyJson } from "../../base/json.ts";
-import type { SchemaSource } from "../assembly/assembly.ts";
+import type { SchemaSource } from "../assemblies/format/assembly.ts";
 import { compileSchema } from "../checks/schema.ts";
 import { headAndTail } from "../endings.ts";
-import type { Judgment, Verdict } from "./ledger.ts";
-import type { Contract } from "./plan.ts";
+import type { Judgment, Verdict } from "./state.ts";
+import type { Contract } from "./format/plan.ts";
 
 const EVIDENCE_BYTES = 4000;
 

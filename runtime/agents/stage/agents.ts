@@ -1,13 +1,13 @@
 /** The two kinds of agent: a model that is given tools, and a program that brings its own. */
 import { RoteError } from "../../base/errors.ts";
-import { UNLIMITED_MILLISECONDS } from "../../processes/job.ts";
-import { sealKnown } from "../../processes/sealed_output.ts";
-import { describeFailure, execute } from "../../processes/execute.ts";
+import { UNLIMITED_MILLISECONDS } from "../../actions/process/job.ts";
+import { sealKnown } from "../../actions/process/sealed_output.ts";
+import { describeFailure, execute } from "../../actions/process/execute.ts";
 import { ending, headAndTail } from "../endings.ts";
 import type { CommandRow } from "../models/config.ts";
 import type { Conversation, Model, ToolCall, ToolResult } from "../models/conversation.ts";
 import type { Brief, Host } from "./brief.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./directories.ts";
 import { paragraphs, type Prompt } from "./prompt.ts";
 import { findTool, type Tool } from "./tool.ts";
 

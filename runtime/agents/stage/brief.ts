@@ -1,11 +1,11 @@
 /** What one agent is to do, and the run around it. An assembly and a Play's step each make these. */
 import type { Journal } from "../../actions/journal.ts";
 import type { JsonObject } from "../../base/json.ts";
-import type { Note } from "../../engine/run_store.ts";
+import type { Note } from "../../engine/runs/store.ts";
 import type { StepKinds } from "../../engine/step_kind.ts";
-import type { Gateway } from "../../gateway/gateway.ts";
-import type { Enclosure } from "../../processes/enclosure.ts";
-import type { Declared, SchemaSource, Skill } from "../assembly/assembly.ts";
+import type { Gateway } from "../../actions/call/gateway.ts";
+import type { Enclosure } from "../../actions/process/process_sandbox.ts";
+import type { Declared, SchemaSource, Skill } from "../assemblies/format/assembly.ts";
 import type { Check } from "../checks/check.ts";
 import type { CommandRow } from "../models/config.ts";
 import type { Model } from "../models/conversation.ts";

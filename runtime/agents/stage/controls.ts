@@ -1,6 +1,6 @@
 /** The tools with which an agent says something about its own work, and the checks that read them. */
 import { RoteError } from "../../base/errors.ts";
-import { count } from "../../plays/schema_parts.ts";
+import { count } from "../../plays/format/schema_parts.ts";
 import { type Check, rejectedIf } from "../checks/check.ts";
 import { ending } from "../endings.ts";
 import type { Accepted, Brief } from "./brief.ts";

@@ -1,7 +1,7 @@
 /** A model is shown marks in the place of credentials, and none may end up in a file that it writes. */
 import { RoteError } from "../../base/errors.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./directories.ts";
 
 const REDACTION = /\[redacted:([\w.-]+)\]/g;
 /** Lists the text files that have changed since `$1` and hold a mark. */

@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import { shellQuote } from "../../base/text.ts";
 import { shownText } from "../../base/utf8.ts";
 import { ifReachable, realPathOf } from "../../sandbox/paths.ts";
-import type { Skill } from "../assembly/assembly.ts";
-import { readSkills } from "../assembly/documents.ts";
+import type { Skill } from "../assemblies/format/assembly.ts";
+import { readSkills } from "../assemblies/format/documents.ts";
 import { headAndTail } from "../endings.ts";
 import type { Brief } from "./brief.ts";
 

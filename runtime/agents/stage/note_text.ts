@@ -1,7 +1,7 @@
 /** Words the notes that a stage leaves in its run's record. */
 import { asText, type Json, stringifyJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import type { PastRun } from "../../engine/run_history.ts";
+import type { PastRun } from "../../engine/runs/history.ts";
 
 export type Noted = ReturnType<PastRun["notes"]>[number];
 

@@ -5,7 +5,7 @@ import { clip, oneLine } from "../../base/text.ts";
 import { runPlay } from "../../engine/run_play.ts";
 import { blocked, type Check, judge } from "../checks/check.ts";
 import type { Host } from "./brief.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./directories.ts";
 import { StagePlay } from "./plays.ts";
 import { outputOf, type StageTrace } from "./trace.ts";
 

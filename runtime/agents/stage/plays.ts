@@ -6,11 +6,11 @@ import { asText, type Json, type JsonObject, mapValues } from "../../base/json.t
 import { shellQuote } from "../../base/text.ts";
 import type { Run, RunRequest } from "../../engine/run_play.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
-import { loadPlay } from "../../plays/library.ts";
-import type { Play } from "../../plays/play.ts";
+import { loadPlay } from "../../plays/library/load.ts";
+import type { Play } from "../../plays/format/play.ts";
 import { isWithin, realPathOf } from "../../sandbox/paths.ts";
 import type { Host } from "./brief.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./directories.ts";
 
 export class StagePlay {
   readonly play: Play;

@@ -1,8 +1,8 @@
 /** What an agent is told. It never hears of its model, its limits, its gates or where the record is. */
 import { listOf } from "../../base/text.ts";
-import type { Skill } from "../assembly/assembly.ts";
+import type { Skill } from "../assemblies/format/assembly.ts";
 import type { Brief } from "./brief.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./directories.ts";
 
 export interface Prompt {
   system: string;

@@ -1,7 +1,7 @@
 /** What `rote` within a stage can ask of the run. */
 import type { JsonObject } from "../../base/json.ts";
-import type { Paging } from "../../gateway/paging/all_pages.ts";
-import { closed, count, mapOf, text } from "../../plays/schema_parts.ts";
+import type { Paging } from "../../actions/call/paging/all_pages.ts";
+import { closed, count, mapOf, text } from "../../plays/format/schema_parts.ts";
 import type { Rules } from "../../workspace/rules.ts";
 import type { ProcessRequest } from "./trace.ts";
 

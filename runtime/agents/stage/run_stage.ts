@@ -2,7 +2,7 @@
 import { asRoteError, type RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { mapValues } from "../../base/json.ts";
-import { sealKnown } from "../../processes/sealed_output.ts";
+import { sealKnown } from "../../actions/process/sealed_output.ts";
 import { type Check, Cycle, rejectedIf } from "../checks/check.ts";
 import { compileSchema } from "../checks/schema.ts";
 import { asEnding, ending } from "../endings.ts";
@@ -11,7 +11,7 @@ import type { Accepted, Brief, Host } from "./brief.ts";
 import { openBroker } from "./broker.ts";
 import { Clock } from "./clock.ts";
 import { Controls } from "./controls.ts";
-import { Desk } from "./desk.ts";
+import { Desk } from "./directories.ts";
 import { FileMarks } from "./file_marks.ts";
 import { localContext } from "./local_context.ts";
 import { tryPlay } from "./play_first.ts";

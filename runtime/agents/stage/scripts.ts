@@ -2,11 +2,11 @@
 import { sha256 } from "../../base/hash.ts";
 import { joinBytes } from "../../base/streams.ts";
 import { shownText } from "../../base/utf8.ts";
-import { sealPrinted } from "../../processes/sealed_output.ts";
+import { sealPrinted } from "../../actions/process/sealed_output.ts";
 import { ACCEPTED, type Check, reasonIn } from "../checks/check.ts";
 import { ending, headAndTail } from "../endings.ts";
 import type { Brief, Host, Script } from "./brief.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./directories.ts";
 
 const OUTPUT_MIB = 16;
 const FEEDBACK_BYTES = 10_000;

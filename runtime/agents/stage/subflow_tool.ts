@@ -2,11 +2,11 @@
 import { extname } from "node:path";
 import { RoteError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
-import { closed, text } from "../../plays/schema_parts.ts";
+import { closed, text } from "../../plays/format/schema_parts.ts";
 import { headAndTail } from "../endings.ts";
 import type { Brief, Host, Source } from "./brief.ts";
 import type { Clock } from "./clock.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./directories.ts";
 import { type Tool, tool } from "./tool.ts";
 
 const MOST_CALLS = 32;

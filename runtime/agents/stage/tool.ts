@@ -4,7 +4,7 @@ import { faultsOf } from "../../adapters/validate.ts";
 import { RoteError } from "../../base/errors.ts";
 import { isObject, type Json, stringifyJson } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import { closed } from "../../plays/schema_parts.ts";
+import { closed } from "../../plays/format/schema_parts.ts";
 import type { ToolListing } from "../models/conversation.ts";
 
 /** It compiles each schema once, and remembers it. */

@@ -11,10 +11,10 @@ import {
   stringifyJson,
 } from "../../base/json.ts";
 import { listOf } from "../../base/text.ts";
-import { performProcess } from "../../processes/action.ts";
-import type { Executed, Invocation } from "../../processes/execute.ts";
-import { processJournal, sentOf } from "../../processes/recording.ts";
-import { sealKnownIn } from "../../processes/sealed_output.ts";
+import { performProcess } from "../../actions/process/action.ts";
+import type { Executed, Invocation } from "../../actions/process/execute.ts";
+import { processJournal, sentOf } from "../../actions/process/recording.ts";
+import { sealKnownIn } from "../../actions/process/sealed_output.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { isVariableName } from "../../query/references.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
@@ -24,7 +24,7 @@ import { workspaceScope } from "../../workspace/scope.ts";
 import type { ProcessTemplate } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Brief, Host } from "./brief.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./directories.ts";
 
 const LARGEST_VARIABLE = 65_536;
 

@@ -1,11 +1,11 @@
 /** The tools with which a model reads, writes and runs things. All of them work within the sandbox. */
 import { RoteError } from "../../base/errors.ts";
-import { count, text } from "../../plays/schema_parts.ts";
-import { sealPrinted } from "../../processes/sealed_output.ts";
+import { count, text } from "../../plays/format/schema_parts.ts";
+import { sealPrinted } from "../../actions/process/sealed_output.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
 import { headAndTail } from "../endings.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./directories.ts";
 import { refuseRedactions } from "./file_marks.ts";
 import { type Tool, tool } from "./tool.ts";
 import type { StageTrace } from "./trace.ts";

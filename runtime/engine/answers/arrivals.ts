@@ -1,7 +1,7 @@
 /** What is known of an answer as it arrives, beyond its payload. */
 import type { Journal } from "../../actions/journal.ts";
-import type { CallDetails } from "../../gateway/gateway.ts";
-import type { Beside } from "../../gateway/paging/unannounced.ts";
+import type { CallDetails } from "../../actions/call/gateway.ts";
+import type { Beside } from "../../actions/call/paging/unannounced.ts";
 
 export interface Arrival {
   /** It had no body, and its payload is null. */

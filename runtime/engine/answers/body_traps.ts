@@ -6,7 +6,7 @@ import { mismatchesIn, type Terms } from "../../answers/mismatches.ts";
 import type { Origins } from "../../answers/reads.ts";
 import { type Expected, expectedOfList } from "../../answers/shape.ts";
 import type { Json } from "../../base/json.ts";
-import type { Play } from "../../plays/play.ts";
+import type { Play } from "../../plays/format/play.ts";
 import type { Call, Expectations } from "./expectations.ts";
 import { mismatchText } from "./messages.ts";
 import { StepReads } from "./step_reads.ts";

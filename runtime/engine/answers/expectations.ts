@@ -11,7 +11,7 @@ import {
 } from "../../answers/shape.ts";
 import { statedShape } from "../../answers/stated_shape.ts";
 import { type Json, type JsonObject, objectAt, own } from "../../base/json.ts";
-import type { AdapterStep, PlayStep, ProcessStep } from "../../plays/play.ts";
+import type { AdapterStep, PlayStep, ProcessStep } from "../../plays/format/play.ts";
 import type { Prepared } from "../prepare.ts";
 import type { StepReads } from "./step_reads.ts";
 

@@ -1,8 +1,8 @@
 /** Stops a compiled Play once a list that was whole in its recording comes as one page of several. */
 import { RoteError } from "../../base/errors.ts";
 import { type Json, objectAt } from "../../base/json.ts";
-import { type Beside, signsOfMore } from "../../gateway/paging/unannounced.ts";
-import type { AdapterStep } from "../../plays/play.ts";
+import { type Beside, signsOfMore } from "../../actions/call/paging/unannounced.ts";
+import type { AdapterStep } from "../../plays/format/play.ts";
 
 const HINT = "record the job again, and make that call with --all-pages\n" +
   "if a part of the list will do, give the step check_shape: false";

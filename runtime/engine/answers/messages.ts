@@ -1,7 +1,7 @@
 /** What a run says of an answer that has the wrong shape. */
 import type { Mismatch } from "../../answers/mismatches.ts";
 import { RoteError } from "../../base/errors.ts";
-import type { CallRequest } from "../../gateway/checked_call.ts";
+import type { CallRequest } from "../../actions/call/checked_call.ts";
 import type { Call } from "./expectations.ts";
 
 const CHANGED =

@@ -1,5 +1,5 @@
 /** Loads the check of answers only for a Play that has any to check. */
-import { SHAPES_FILE } from "../../plays/play.ts";
+import { SHAPES_FILE } from "../../plays/format/play.ts";
 import type { Prepared } from "../prepare.ts";
 import type { AnswerCheck } from "./answer_check.ts";
 

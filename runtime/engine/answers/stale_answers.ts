@@ -1,5 +1,5 @@
 /** A run that stopped for the shape of an answer would stop again if its resume kept that answer. */
-import type { Past } from "../frame.ts";
+import type { Past } from "../play_scope.ts";
 import { type Outline, stepAt } from "../prepare.ts";
 
 /** Takes the reads out of the past on which no later step has begun to build. */

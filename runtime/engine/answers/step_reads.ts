@@ -2,7 +2,7 @@
 import { type Definitions, noteReads, withVariable } from "../../answers/query_reads.ts";
 import { answerAt, EACH, follow, type Origins, Reads } from "../../answers/reads.ts";
 import { type Json, mapScalars } from "../../base/json.ts";
-import type { Play, Step } from "../../plays/play.ts";
+import type { Play, Step } from "../../plays/format/play.ts";
 import { EXPRESSION, type Names, parseQuery, parseTemplate } from "../../query/references.ts";
 import { isStream, variablesIn, withJqRoot } from "../../query/syntax.ts";
 

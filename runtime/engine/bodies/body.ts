@@ -8,13 +8,13 @@ import type {
 import { RoteError } from "../../base/errors.ts";
 import { fileUrlOf } from "../../base/home.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
-import { bodyFileOf, packageEntries } from "../../plays/play.ts";
+import { bodyFileOf, packageEntries } from "../../plays/format/play.ts";
 import { evaluateOne } from "../../query/evaluate.ts";
-import { type Listener, Sandbox, type SandboxOptions } from "../../sandbox/sandbox.ts";
+import { type Listener, Sandbox, type SandboxOptions } from "../../sandbox/deno_sandbox.ts";
 import { answerCheckOf } from "../answers/mod.ts";
 import { type BodyOutput, Broker, WithTraps } from "./broker.ts";
 import { Exchanges, holdsMark } from "./exchanges.ts";
-import type { Frame, Success } from "../frame.ts";
+import type { Frame, Success } from "../play_scope.ts";
 import { inputOf, redactorFor, redactParameter } from "./presentation_input.ts";
 import type { RunSetting } from "../step_kind.ts";
 
@@ -88,7 +88,10 @@ export class Body implements AsyncDisposable {
     const { output: said, ...rest } = await this.#run(frame);
     const { unconfined, gateway: { vault, vault: { redactor } } } = frame.setting;
     const output = said && unconfined && vault.sealer.hasMetMarks
-      ? await (await import("../../processes/sealed_output.ts")).sealKnownIn({ ...said }, vault)
+      ? await (await import("../../actions/process/sealed_output.ts")).sealKnownIn(
+        { ...said },
+        vault,
+      )
       : said;
     const holdsSecret = output && redactor.find(stringifyJson(output)) !== undefined;
     return { ...rest, output: holdsSecret ? redactor.forData.value({ ...output }) : output };
@@ -122,7 +125,7 @@ export class Body implements AsyncDisposable {
     let [writes, misuse] = [0, Promise.resolve<RoteError | undefined>(undefined)];
     const check = () =>
       misuse = misuse.then((found) => found ?? this.#checkMarks(frame, exchanges, start));
-    const services = new (await import("./flow_services.ts")).FlowServices(frame, async () => {
+    const services = new (await import("./script_services.ts")).FlowServices(frame, async () => {
       // Each check runs the flow from its start, so only the writes 1, 2, 4, 8 and so on wait for one.
       if (exchanges.haveMarks && Number.isInteger(Math.log2(++writes))) check();
       const found = await misuse;

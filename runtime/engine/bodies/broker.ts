@@ -3,7 +3,7 @@ import { type BodyFrame, type BodyRequest, MOST_OPEN_REQUESTS } from "../../../s
 import type { Trap } from "../../../sdk/ts/traps.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
-import type { Listener } from "../../sandbox/sandbox.ts";
+import type { Listener } from "../../sandbox/deno_sandbox.ts";
 import { CODE_HINT } from "../answers/messages.ts";
 import { isBodyFrame } from "./message_shapes.ts";
 

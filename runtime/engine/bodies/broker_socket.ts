@@ -1,9 +1,9 @@
 /** Carries frames, a line of JSON each, between the broker and a flow that is a process. */
-import { delay } from "../../base/delay.ts";
+import { delay } from "../../base/time/delay.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { LineSplitter } from "../../daemon/lines.ts";
 import { OUTPUT_LIMIT_MIB } from "../../sandbox/run_process.ts";
-import { type Listener, parseFrame } from "../../sandbox/sandbox.ts";
+import { type Listener, parseFrame } from "../../sandbox/deno_sandbox.ts";
 
 /** What a flow sent just before it ended is still on its way. */
 const DRAIN_MILLISECONDS = 1000;

@@ -1,7 +1,7 @@
 /** Keeps what a body asked and was told, so that it can be run again with no effects. */
 import { type Json, stringifyJson } from "../../base/json.ts";
 import { REDACTION_MARK, SEALED } from "../../query/sealed_marks.ts";
-import type { Listener } from "../../sandbox/sandbox.ts";
+import type { Listener } from "../../sandbox/deno_sandbox.ts";
 
 /** A flow may read more than fits in memory. */
 const MOST_IN_MEMORY = 2 ** 24;

@@ -5,10 +5,10 @@
  */
 import { RoteError } from "../../base/errors.ts";
 import { asText, isObject, type Json, own, parseJson, stringifyJson } from "../../base/json.ts";
-import { bodyFileOf } from "../../plays/play.ts";
-import type { Listener } from "../../sandbox/sandbox.ts";
-import { standIns } from "../../vault/stand_ins.ts";
-import type { Frame } from "../frame.ts";
+import { bodyFileOf } from "../../plays/format/play.ts";
+import type { Listener } from "../../sandbox/deno_sandbox.ts";
+import { standIns } from "../../vault/fake_values.ts";
+import type { Frame } from "../play_scope.ts";
 
 /** Runs the body on its `start`, which is JSON text. Gives how it failed, if it did. */
 export type Rerun = (start: string, listener: Listener) => Promise<string | undefined>;

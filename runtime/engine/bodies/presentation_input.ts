@@ -6,11 +6,11 @@ import type {
   StepView,
 } from "../../../sdk/ts/messages.ts";
 import { mapValues, parseArgumentJson, stringifyJson } from "../../base/json.ts";
-import { endpointOf, type Step } from "../../plays/play.ts";
-import type { Failure, Frame, Success } from "../frame.ts";
+import { endpointOf, type Step } from "../../plays/format/play.ts";
+import type { Failure, Frame, Success } from "../play_scope.ts";
 import type { Redactor } from "../../vault/redaction.ts";
 import type { RunSetting } from "../step_kind.ts";
-import { blockersOf } from "../outcomes.ts";
+import { blockersOf } from "../runs/step_reports.ts";
 import { parsedPayload } from "../parsed_payload.ts";
 
 export function inputOf(frame: Frame): PresentationInput {

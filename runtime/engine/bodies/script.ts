@@ -4,17 +4,17 @@ import { Home, pathOf } from "../../base/home.ts";
 import { installed } from "../../base/installation.ts";
 import { isJsonText, parseJson } from "../../base/json.ts";
 import { LineSplitter } from "../../daemon/lines.ts";
-import type { Play } from "../../plays/play.ts";
-import { performProcess } from "../../processes/action.ts";
-import { Enclosure } from "../../processes/enclosure.ts";
-import type { Listener } from "../../sandbox/sandbox.ts";
+import type { Play } from "../../plays/format/play.ts";
+import { performProcess } from "../../actions/process/action.ts";
+import { Enclosure } from "../../actions/process/process_sandbox.ts";
+import type { Listener } from "../../sandbox/deno_sandbox.ts";
 import { findProgram } from "../../sandbox/tools.ts";
 import { enterWorkspace, initWorkspace } from "../../workspace/locate.ts";
 import type { Broker } from "./broker.ts";
 import { listenForFrames } from "./broker_socket.ts";
 import { innerRote } from "./inner_rote.ts";
 import { pythonUsesOnlyRote, shellUsesOnlyRote } from "./script_reach.ts";
-import type { Frame } from "../frame.ts";
+import type { Frame } from "../play_scope.ts";
 
 const REHEARSAL = "in a rehearsal, a script can only read files and make calls through rote";
 

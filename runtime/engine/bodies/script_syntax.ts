@@ -1,5 +1,5 @@
 /** Has a script's own interpreter parse it. A shell would otherwise run every line above the fault. */
-import type { Play } from "../../plays/play.ts";
+import type { Play } from "../../plays/format/play.ts";
 import { findProgram } from "../../sandbox/tools.ts";
 import { shellOf } from "./script.ts";
 

@@ -1,8 +1,8 @@
 /** One attempt at a piece of work, and whether another follows: `retry` after a failure, `until` after a success. */
-import { delay } from "../../base/delay.ts";
+import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
-import type { Step } from "../../plays/play.ts";
+import type { Step } from "../../plays/format/play.ts";
 import type { Scope } from "../../query/evaluate.ts";
 import { isReached } from "../../query/iteration.ts";
 

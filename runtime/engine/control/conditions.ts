@@ -11,7 +11,7 @@ import {
   typeOf,
 } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-import type { Condition, Operand, Operator } from "../../plays/play.ts";
+import type { Condition, Operand, Operator } from "../../plays/format/play.ts";
 import { evaluateOne, type Scope, substitute } from "../../query/evaluate.ts";
 
 const ORDERS: Record<Exclude<Operator, "eq" | "ne">, (order: number) => boolean> = {

@@ -1,7 +1,7 @@
 /** What `for_each` means, in a Play and in a recording: how many items run at once, and when it stops. */
 import { RoteError } from "../../base/errors.ts";
-import { isOutage } from "../../gateway/call_queue.ts";
-import type { Failure } from "../frame.ts";
+import { isOutage } from "../../actions/call/call_queue.ts";
+import type { Failure } from "../play_scope.ts";
 import type { Event, Lock, NodeId, NodeState } from "../scheduler.ts";
 
 export const DEFAULT_CONCURRENCY = 8;

@@ -1,7 +1,7 @@
 /** Resolves the references of a step, some of which may name what has no value in this run. */
 import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import type { Play } from "../../plays/play.ts";
+import type { Play } from "../../plays/format/play.ts";
 import { type Scope, substitute } from "../../query/evaluate.ts";
 import type { StepScope } from "../step_kind.ts";
 

@@ -1,8 +1,8 @@
 /** The step that makes sure of an adapter's credential, before the calls that depend on it. */
 import type { AdapterState } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
-import { originOf } from "../../gateway/credentials.ts";
-import { type AuthStep, endpointOf } from "../../plays/play.ts";
+import { originOf } from "../../actions/call/credentials.ts";
+import { type AuthStep, endpointOf } from "../../plays/format/play.ts";
 import { Vault } from "../../vault/vault.ts";
 import { AdapterAccess } from "../adapter_access.ts";
 import type { ReadySteps, RunSetting } from "../step_kind.ts";

@@ -4,15 +4,20 @@ import { perform } from "../../actions/perform.ts";
 import { RoteError } from "../../base/errors.ts";
 import { asText, type JsonObject, own } from "../../base/json.ts";
 import { clip, listOf, oneLine } from "../../base/text.ts";
-import { pageAction } from "../../browser/action.ts";
-import { resolveArguments } from "../../browser/arguments.ts";
-import { findChromium, launchOf } from "../../browser/chromium.ts";
-import { lineOf } from "../../browser/elements.ts";
-import { bindPassword, passwordOf, Profiles } from "../../browser/logins.ts";
-import { isWrite, type Outcome, type Problem, type Request } from "../../browser/messages.ts";
-import { browserAction } from "../../plays/browser_steps.ts";
-import type { BrowserStep } from "../../plays/play.ts";
-import { ReadsWithheld } from "../frame.ts";
+import { pageAction } from "../../actions/browser/action.ts";
+import { resolveArguments } from "../../actions/browser/arguments.ts";
+import { findChromium, launchOf } from "../../actions/browser/chromium.ts";
+import { lineOf } from "../../actions/browser/snapshot/elements.ts";
+import { bindPassword, passwordOf, Profiles } from "../../actions/browser/logins.ts";
+import {
+  isWrite,
+  type Outcome,
+  type Problem,
+  type Request,
+} from "../../actions/browser/messages.ts";
+import { browserAction } from "../../plays/format/browser_steps.ts";
+import type { BrowserStep } from "../../plays/format/play.ts";
+import { ReadsWithheld } from "../play_scope.ts";
 import type { Attempt, ReadySteps, RunSetting, StepScope } from "../step_kind.ts";
 import { failingOn } from "./arguments.ts";
 
@@ -68,7 +73,7 @@ async function execute(
   { isLast, ...setting }: RunSetting & { isLast: boolean },
 ): Promise<number> {
   const { gateway, signal } = setting;
-  const { Driver } = await import("../../browser/driver.ts");
+  const { Driver } = await import("../../actions/browser/driver.ts");
   const driver = attempt.hold("browser", () => {
     const made = new Driver();
     signal?.addEventListener("abort", () => made[Symbol.asyncDispose]());

@@ -1,13 +1,13 @@
 /** A step that calls another Play, whose steps join the graph under its path. */
 import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
-import { bindParameters, positionalsOf } from "../../plays/parameters.ts";
-import type { PlayStep } from "../../plays/play.ts";
+import { bindParameters, positionalsOf } from "../../plays/format/parameters.ts";
+import type { PlayStep } from "../../plays/format/play.ts";
 import { argumentsOf } from "./arguments.ts";
 import { Body } from "../bodies/body.ts";
-import { type Expansion, Frame, type Success } from "../frame.ts";
+import { type Expansion, Frame, type Success } from "../play_scope.ts";
 import { offeredBy } from "../inputs.ts";
-import { payloadOf, reportsIn, stepError } from "../outcomes.ts";
+import { payloadOf, reportsIn, stepError } from "../runs/step_reports.ts";
 import type { StepScope } from "../step_kind.ts";
 
 export async function enterPlay(

@@ -1,10 +1,10 @@
 /** A step that runs once for each value of a list. */
 import { RoteError } from "../../base/errors.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
-import type { Step } from "../../plays/play.ts";
+import type { Step } from "../../plays/format/play.ts";
 import { itemsOf, listOf, variablesOf } from "../../query/iteration.ts";
 import { loopFailure } from "../control/loop.ts";
-import type { Expansion, Frame, Success } from "../frame.ts";
+import type { Expansion, Frame, Success } from "../play_scope.ts";
 
 export class FanOut {
   readonly expansion: Expansion;

@@ -1,7 +1,7 @@
 /** The rules for the TypeScript below a frontmatter. */
 import { didYouMean } from "../../base/nearest.ts";
 import { listOf } from "../../base/text.ts";
-import type { Play } from "../../plays/play.ts";
+import type { Play } from "../../plays/format/play.ts";
 import { codeOnly, lineAt } from "./code_text.ts";
 import { error, type Violation, warning } from "./violation.ts";
 

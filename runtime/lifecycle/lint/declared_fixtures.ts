@@ -14,8 +14,8 @@ import { didYouMean } from "../../base/nearest.ts";
 import { utf8Of } from "../../base/streams.ts";
 import { byteLength } from "../../base/text.ts";
 import { parseYaml } from "../../base/yaml.ts";
-import type { Play, ProcessStep } from "../../plays/play.ts";
-import { exitOf, streamOf } from "../../processes/process_body.ts";
+import type { Play, ProcessStep } from "../../plays/format/play.ts";
+import { exitOf, streamOf } from "../../actions/process/process_body.ts";
 import { error, type Violation } from "./violation.ts";
 
 const LARGEST_FILE = 1024 * 1024;

@@ -6,10 +6,10 @@ import { didYouMean } from "../../base/nearest.ts";
 import type { Use } from "../../engine/adapter_access.ts";
 import { loadCalled } from "../../engine/prepare.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
-import { verify } from "../../gateway/target.ts";
-import { packageEntries, type Play } from "../../plays/play.ts";
+import { verify } from "../../actions/call/target.ts";
+import { packageEntries, type Play } from "../../plays/format/play.ts";
 import { sourceOf } from "../labels.ts";
-import { misfitsOf } from "../misfits.ts";
+import { misfitsOf } from "../drift/argument_mismatches.ts";
 import { error, type Violation, warning } from "./violation.ts";
 
 const TOOLING = /^(\.|(deno\.json|manifest\.json|resources|lib|vendor)$|README|LICENSE)/;

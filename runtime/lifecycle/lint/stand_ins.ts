@@ -3,8 +3,8 @@ import { RoteError } from "../../base/errors.ts";
 import { asText, canonicalJson, type Json, type JsonObject, mapScalars } from "../../base/json.ts";
 import type { StepScope } from "../../engine/step_kind.ts";
 import { argumentsOf } from "../../engine/steps/arguments.ts";
-import { callOfPlay, type Fixture } from "../../plays/fixture.ts";
-import type { Play, Step } from "../../plays/play.ts";
+import { callOfPlay, type Fixture } from "../../plays/format/fixture.ts";
+import type { Play, Step } from "../../plays/format/play.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { EXPRESSION } from "../../query/references.ts";
 

@@ -1,8 +1,8 @@
 /** The rules for what a frontmatter declares. */
 import { asText, type Json, mapScalars, stringifyJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-import { MANIFEST_FILE } from "../../plays/library.ts";
-import type { Play, ProcessStep } from "../../plays/play.ts";
+import { MANIFEST_FILE } from "../../plays/library/load.ts";
+import type { Play, ProcessStep } from "../../plays/format/play.ts";
 import { parseTemplate } from "../../query/references.ts";
 import { error, type Violation, warning } from "./violation.ts";
 

@@ -6,9 +6,9 @@ import type { Json, JsonObject } from "../../base/json.ts";
 import { clip, listOf, oneLine } from "../../base/text.ts";
 import { type Run, runPlay } from "../../engine/run_play.ts";
 import type { ReadySteps, StepKinds } from "../../engine/step_kind.ts";
-import { Gateway } from "../../gateway/gateway.ts";
-import { isNeeded } from "../../plays/parameters.ts";
-import type { ParameterType, Play } from "../../plays/play.ts";
+import { Gateway } from "../../actions/call/gateway.ts";
+import { isNeeded } from "../../plays/format/parameters.ts";
+import type { ParameterType, Play } from "../../plays/format/play.ts";
 import type { StandIn } from "./stand_ins.ts";
 import { error, type Violation, warning } from "./violation.ts";
 

@@ -1,6 +1,6 @@
 /** The work of a Play as the commands that would record it in an empty workspace. */
 import { RoteError } from "../../base/errors.ts";
-import type { PlayParameter } from "../../plays/play.ts";
+import type { PlayParameter } from "../../plays/format/play.ts";
 
 /** Text, the value of a parameter by its position from 1, or the folder that holds the resources. */
 export type Part = string | { position: number } | { resources: true };

@@ -1,6 +1,6 @@
 /** Writes the conditions of a step as the one query that `--if` takes. */
 import { isNumberLiteral, type Json, stringifyJson, typeOf } from "../../base/json.ts";
-import type { Condition, Operator } from "../../plays/play.ts";
+import type { Condition, Operator } from "../../plays/format/play.ts";
 import { EXPRESSION } from "../../query/references.ts";
 import { enclose } from "../../query/syntax.ts";
 import type { Lowering } from "./lowering.ts";

@@ -1,6 +1,6 @@
 /** Reads the rote commands out of a shell flow that does nothing else. */
 import { RoteError } from "../../base/errors.ts";
-import type { PlayDefinition, PlayParameter } from "../../plays/play.ts";
+import type { PlayDefinition, PlayParameter } from "../../plays/format/play.ts";
 import {
   type CommandLog,
   type LoggedCommand,

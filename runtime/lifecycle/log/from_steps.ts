@@ -6,7 +6,7 @@ import type {
   PlayDefinition,
   ProcessStep,
   Step,
-} from "../../plays/play.ts";
+} from "../../plays/format/play.ts";
 import { parseTemplate } from "../../query/references.ts";
 import { enclose } from "../../query/syntax.ts";
 import {

@@ -1,7 +1,7 @@
 /** Rewrites the references of a Play so that they mean the same in a workspace. */
 import { asText, isJsonText, type Json, mapScalars, parseJson } from "../../base/json.ts";
 import { claimName } from "../../base/text.ts";
-import { isResource, type PlayDefinition, resourcePath } from "../../plays/play.ts";
+import { isResource, type PlayDefinition, resourcePath } from "../../plays/format/play.ts";
 import {
   EXPRESSION,
   type Names,

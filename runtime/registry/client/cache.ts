@@ -1,8 +1,8 @@
 /** Keeps what was fetched, under its digest. A package is there whole or not at all. */
 import { unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
-import { PACKAGE_ARCHIVE, PACKAGE_MANIFEST } from "../../plays/packaged.ts";
-import { folderOf } from "../../plays/pulls.ts";
+import { PACKAGE_ARCHIVE, PACKAGE_MANIFEST } from "../../plays/library/packaged.ts";
+import { folderOf } from "../../plays/library/pulls.ts";
 import type { Bytes, Contents } from "../package/archive.ts";
 
 /** Gives its folder. */

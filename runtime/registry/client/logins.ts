@@ -3,7 +3,7 @@ import { checkedUrl } from "../../adapters/source.ts";
 import { RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Home } from "../../base/home.ts";
-import { PULLS_STORE, pullsStore } from "../../plays/pulls.ts";
+import { PULLS_STORE, pullsStore } from "../../plays/library/pulls.ts";
 import { Vault } from "../../vault/vault.ts";
 
 /** One spelling for each registry: no slash at the end. */

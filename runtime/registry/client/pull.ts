@@ -2,7 +2,13 @@
 import { RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Home } from "../../base/home.ts";
-import { findPulls, highestOf, notePull, type Pull, unlistPull } from "../../plays/pulls.ts";
+import {
+  findPulls,
+  highestOf,
+  notePull,
+  type Pull,
+  unlistPull,
+} from "../../plays/library/pulls.ts";
 import { type Package, readArchive, refusal } from "../package/archive.ts";
 import {
   type Card,
@@ -14,7 +20,7 @@ import {
 import { keepPackage } from "./cache.ts";
 import { chosenRegistry, registryUrl, usualRegistry } from "./logins.ts";
 import { Remote } from "./remote.ts";
-import { requireKnownKey } from "../../plays/publishers.ts";
+import { requireKnownKey } from "../../plays/library/publishers.ts";
 
 export interface Address extends Coordinates {
   registry: string;

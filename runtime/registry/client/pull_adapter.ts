@@ -2,9 +2,9 @@
 import { findAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
-import { textOf } from "../../engine/inspection_text.ts";
-import { type AdapterInfo, adapterInfo } from "../../gateway/connections.ts";
-import { checkRecipe, createFromRecipe, freeId, movedTo } from "../../gateway/from_recipe.ts";
+import { textOf } from "../../engine/consent/inspection_text.ts";
+import { type AdapterInfo, adapterInfo } from "../../adapter_admin/manage.ts";
+import { checkRecipe, createFromRecipe, freeId, movedTo } from "../../adapter_admin/from_recipe.ts";
 import { keepPackage } from "./cache.ts";
 import { type Address, download } from "./pull.ts";
 import { Remote } from "./remote.ts";

@@ -4,9 +4,9 @@ import { openAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import { shellQuote } from "../../base/text.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
-import type { Gateway } from "../../gateway/gateway.ts";
+import type { Gateway } from "../../actions/call/gateway.ts";
 import { frontmatterOf, RELEASED, statusIn } from "../../lifecycle/labels.ts";
-import { refuseIfEdited, wasBumpedSinceRelease } from "../../lifecycle/since_release.ts";
+import { refuseIfEdited, wasBumpedSinceRelease } from "../../lifecycle/release/since_release.ts";
 import { packAdapter, type Packed, type PackOptions, packPlay } from "../package/pack.ts";
 import {
   type Card,

@@ -1,13 +1,13 @@
 /** Speaks to one registry, or to a static copy of one. It follows no address that a card gives. */
 import { exchange, isTimeout } from "../../adapters/http/exchange.ts";
 import { readConfig } from "../../base/config.ts";
-import { delay } from "../../base/delay.ts";
+import { delay } from "../../base/time/delay.ts";
 import { type ErrorCode, reasonOf, RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { isJsonText } from "../../base/json.ts";
 import { readLimited, utf8Of } from "../../base/streams.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { checked, recordOf, TEXT, TEXTS } from "../../plays/recipes.ts";
+import { checked, recordOf, TEXT, TEXTS } from "../../plays/format/recipes.ts";
 import { type Bytes, MEDIA_TYPE, PACKED_MIB } from "../package/archive.ts";
 import {
   type Card,

@@ -2,12 +2,12 @@
 import { reasonOf } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { readLimited } from "../../base/streams.ts";
-import { notePull, placeOf, type Pull } from "../../plays/pulls.ts";
+import { notePull, placeOf, type Pull } from "../../plays/library/pulls.ts";
 import { type Package, PACKED_MIB, readArchive, refusal } from "../package/archive.ts";
 import { parseReference } from "../protocol.ts";
 import { keepPackage } from "./cache.ts";
 import { addressOf, type Fetching, knownRegistry, pullPlay } from "./pull.ts";
-import { requireKnownKey } from "../../plays/publishers.ts";
+import { requireKnownKey } from "../../plays/library/publishers.ts";
 
 const GZIP = "1f8b";
 

@@ -5,7 +5,11 @@ import { sha256 } from "../../base/hash.ts";
 import { compareText, own, sortKeys } from "../../base/json.ts";
 import { readLimited } from "../../base/streams.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { PACKAGE_FORMAT, PACKAGE_MANIFEST, type PackageManifest } from "../../plays/packaged.ts";
+import {
+  PACKAGE_FORMAT,
+  PACKAGE_MANIFEST,
+  type PackageManifest,
+} from "../../plays/library/packaged.ts";
 import { readManifest } from "./manifest.ts";
 import { isSigned, type Signer } from "./signing.ts";
 

@@ -1,7 +1,7 @@
 /** Lays out a Play and those that it calls as the files of a package. */
 import { RoteError } from "../../base/errors.ts";
 import { executablesOf, type Member } from "../../engine/play_tree.ts";
-import { storedFilesOf } from "../../plays/play.ts";
+import { storedFilesOf } from "../../plays/format/play.ts";
 import type { Bytes, Draft } from "./archive.ts";
 
 export interface Gathered extends Pick<Draft, "entry" | "calls" | "executable"> {

@@ -1,7 +1,7 @@
 /** Finds text that looks like a key, so that it does not leave the machine by mistake. */
 import type { Json } from "../../base/json.ts";
-import { SHARED_FIXTURE } from "../../plays/fixture.ts";
-import { findCredentials, jsonIn } from "../../vault/find_credentials.ts";
+import { SHARED_FIXTURE } from "../../plays/format/fixture.ts";
+import { findCredentials, jsonIn } from "../../vault/detect/find_credentials.ts";
 
 const SECRET_NAME = String
   .raw`(?:api[_-]?key|access[_-]?key|private[_-]?key|secret|token|passw(?:or)?d)\w{0,20}`;

@@ -2,7 +2,7 @@
 import { isAddress } from "../../adapters/recipe.ts";
 import { RoteError } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
-import { PACKAGE_FORMAT, type PackageManifest } from "../../plays/packaged.ts";
+import { PACKAGE_FORMAT, type PackageManifest } from "../../plays/library/packaged.ts";
 import {
   checked,
   mapOf,
@@ -12,7 +12,7 @@ import {
   recordOf,
   TEXT,
   TEXTS,
-} from "../../plays/recipes.ts";
+} from "../../plays/format/recipes.ts";
 import { KEY_PATTERN } from "./signing.ts";
 
 const MANIFEST = recordOf({

@@ -5,15 +5,15 @@ import { isAddress, ownServersOf, type Recipe, recipeOf } from "../../adapters/r
 import { reasonOf, RoteError } from "../../base/errors.ts";
 import { pathOf } from "../../base/home.ts";
 import { asText, type Json, own } from "../../base/json.ts";
-import { localAdapter } from "../../engine/local_names.ts";
+import { localAdapter } from "../../engine/consent/local_names.ts";
 import { adapterNames, treeOf } from "../../engine/play_tree.ts";
 
 import type { RunSetting } from "../../engine/step_kind.ts";
-import type { Gateway } from "../../gateway/gateway.ts";
-import { SHARED_FIXTURE } from "../../plays/fixture.ts";
-import { PACKAGE_MANIFEST } from "../../plays/packaged.ts";
-import type { Play } from "../../plays/play.ts";
-import { recipesOf } from "../../plays/recipes.ts";
+import type { Gateway } from "../../actions/call/gateway.ts";
+import { SHARED_FIXTURE } from "../../plays/format/fixture.ts";
+import { PACKAGE_MANIFEST } from "../../plays/library/packaged.ts";
+import type { Play } from "../../plays/format/play.ts";
+import { recipesOf } from "../../plays/format/recipes.ts";
 import {
   type Bytes,
   contentsOf,

@@ -1,10 +1,10 @@
 /** The JSON that a registry answers with, the same from a server and from an export. */
 import { shellQuote } from "../../base/text.ts";
-import { rank } from "../../lifecycle/search.ts";
+import { rank } from "../../lifecycle/search/search.ts";
 import { MEDIA_TYPE, PACKED_MIB, UNPACKED_MIB } from "../package/archive.ts";
 import { ADAPTER_SUFFIX, type Card, type Listing, PROTOCOL, referenceOf } from "../protocol.ts";
 import type { Facts } from "./describe.ts";
-import type { Release, Shelf } from "./shelf.ts";
+import type { Release, Shelf } from "./release_store.ts";
 
 const MOST_MATCHES = 100;
 const LONGEST_QUERY = 200;

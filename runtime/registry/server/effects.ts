@@ -1,14 +1,14 @@
 /** What a package's Plays and adapters would reach, from what they declare. */
 import { isAddress, type Recipe } from "../../adapters/recipe.ts";
 import { own } from "../../base/json.ts";
-import { commandOf } from "../../plays/command_text.ts";
-import { readsOwnWords } from "../../plays/parameters.ts";
+import { commandOf } from "../../plays/format/command_text.ts";
+import { readsOwnWords } from "../../plays/format/parameters.ts";
 import {
   type PlayDefinition,
   type ProcessStep,
   secretsOf,
   startsProcesses,
-} from "../../plays/play.ts";
+} from "../../plays/format/play.ts";
 import { grantOf } from "../../sandbox/grant.ts";
 import { actionOf, labelOf, mayWrite } from "../../views/play_steps.ts";
 

@@ -6,7 +6,7 @@ import { cardOf, descriptionOf, indexOf } from "./documents.ts";
 import { listPage, ownerPage } from "./list_pages.ts";
 import { type Content, mirror, type Mirrored } from "./mirror.ts";
 import { releasePage } from "./release_page.ts";
-import { Shelf } from "./shelf.ts";
+import { Shelf } from "./release_store.ts";
 import { openStore } from "./store.ts";
 
 export async function exportSite(

@@ -8,7 +8,7 @@ import { referenceOf } from "../protocol.ts";
 import type { Exhibit } from "./describe.ts";
 import type { FullCard } from "./documents.ts";
 import { fileLink, framed, pageLink, type Site } from "./list_pages.ts";
-import type { Version } from "./shelf.ts";
+import type { Version } from "./release_store.ts";
 
 export function releasePage(
   site: Site,

@@ -6,12 +6,12 @@ import { CONTENT_POLICY } from "../../views/layout.ts";
 import { MEDIA_TYPE } from "../package/archive.ts";
 import { type Coordinates, isRegistryName, parseReference, referenceOf } from "../protocol.ts";
 import { cardOf, descriptionOf, indexOf } from "./documents.ts";
-import { gate, type Limits, requireCaller, requireWriter, type Visit } from "./gate.ts";
-import type { Intake } from "./intake.ts";
+import { gate, type Limits, requireCaller, requireWriter, type Visit } from "./access.ts";
+import type { Intake } from "./uploads.ts";
 import { errorPage, listPage, ownerPage, type Site } from "./list_pages.ts";
 import { notFound, Refusal } from "./refusal.ts";
 import { releasePage } from "./release_page.ts";
-import type { Release, Shelf } from "./shelf.ts";
+import type { Release, Shelf } from "./release_store.ts";
 import type { Tokens } from "./tokens.ts";
 
 /** The bytes never change, but a name can turn private, and then caches must let go of it. */

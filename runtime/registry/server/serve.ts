@@ -1,9 +1,9 @@
 /** Runs a registry until it is told to stop. */
 import { reasonOf, RoteError } from "../../base/errors.ts";
-import type { Limits } from "./gate.ts";
-import { Intake } from "./intake.ts";
+import type { Limits } from "./access.ts";
+import { Intake } from "./uploads.ts";
 import { routesOf } from "./routes.ts";
-import { Shelf } from "./shelf.ts";
+import { Shelf } from "./release_store.ts";
 import { openStore } from "./store.ts";
 import { Tokens } from "./tokens.ts";
 

@@ -1,5 +1,5 @@
 /** The one file that holds all of a registry. */
-import { Database } from "../../base/database.ts";
+import { Database } from "../../base/store/database.ts";
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 
 const FILE = "registry.db";

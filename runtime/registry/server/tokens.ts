@@ -1,5 +1,5 @@
 /** Who may push and read. A token is random enough for a plain hash to keep it. */
-import type { Database } from "../../base/database.ts";
+import type { Database } from "../../base/store/database.ts";
 import { RoteError } from "../../base/errors.ts";
 import { randomHex, sha256 } from "../../base/hash.ts";
 import { isRegistryName } from "../protocol.ts";

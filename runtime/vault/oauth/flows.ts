@@ -1,6 +1,6 @@
 /** The three ways to a first token. */
 import * as oauth from "oauth4webapi";
-import { delay } from "../../base/delay.ts";
+import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Client, Terms, Tokens } from "./grant.ts";

@@ -1,0 +1,63 @@
+/** What an action is given, and what all actions on an element share. */
+import type { Locator as Handle } from "playwright-core";
+import type { PageElement } from "../../../sdk/ts/browser.ts";
+import { RoteError } from "../../base/errors.ts";
+import { labelOf } from "./snapshot/elements.ts";
+import type { Instance } from "./instance.ts";
+import type { Request } from "./messages.ts";
+import type { Snapshot } from "./snapshot/observe.ts";
+
+/** For an element to become visible, enabled, still and uncovered. */
+const ELEMENT_MILLISECONDS = 5000;
+
+export interface Turn extends Request {
+  instance: Instance;
+  before?: Snapshot;
+  element?: PageElement;
+  observe(): Promise<Snapshot>;
+  /** Called once the page may have been given the action. */
+  deliver(): void;
+}
+
+export interface Effect {
+  result?: unknown;
+  screenshot?: string;
+  typedAt?: string;
+}
+
+export function patienceOf({ timeoutMs }: Turn): number {
+  return Math.min(timeoutMs, ELEMENT_MILLISECONDS);
+}
+
+export function handleOf({ instance, element }: Turn): Handle {
+  return instance.page.locator(`aria-ref=${element!.ref}`);
+}
+
+/** Playwright's message ends in a log, whose last complaint is the reason. */
+export function unusable({ action, element }: Turn, error: unknown): RoteError {
+  const said = String(error);
+  const reason = [
+    ["intercepts pointer events", "something else covers it"],
+    ["option being selected is not enabled", "that option is disabled"],
+    ["not enabled", "it is disabled"],
+    ["not editable", "it is read-only"],
+    ["not visible", "it is not visible"],
+    ["not stable", "it keeps moving"],
+    ["outside of the viewport", "it is outside the window"],
+    ["not a <select>", "it is no <select>; click it, and then its option"],
+    ["Malformed value", "its field takes no such text"],
+    ["Cannot type text", "its field takes no such text"],
+    ["not an <input>", "it takes no text"],
+    ["cannot be filled", "it takes no text"],
+  ].find(([sign]) => said.includes(sign!))?.[1] ?? "it has left the page";
+  const verb = { type: "type into", select: "select in", press: "focus" }[action.op as string] ??
+    "click";
+  return new Unfulfilled(`cannot ${verb} ${labelOf(element!)}: ${reason}`);
+}
+
+/** What was waited for did not happen. */
+export class Unfulfilled extends RoteError {
+  constructor(message: string, hint?: string) {
+    super("call_failed", message, { hint });
+  }
+}

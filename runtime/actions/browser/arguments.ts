@@ -1,0 +1,108 @@
+/** Resolves the references in an action. A value stays a value within an address or a selector. */
+import type { BrowserOp } from "../../../sdk/ts/browser.ts";
+import { RoteError } from "../../base/errors.ts";
+import { asText, type Json, type JsonObject, mapScalars } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
+import { type Scope, substitute } from "../../query/evaluate.ts";
+import { EXPRESSION, parseTemplate } from "../../query/references.ts";
+
+const TEXTS = ["url", "ref", "text", "key", "gone"];
+
+export async function resolveArguments(
+  op: BrowserOp,
+  template: JsonObject,
+  scope: Scope,
+): Promise<JsonObject> {
+  const resolved: JsonObject = {};
+  for (const [key, typed] of Object.entries(template)) {
+    const escape = key === "url" && op === "navigate"
+      ? inAddress
+      : key === "what" || key === "within"
+      ? inSelector
+      : undefined;
+    resolved[key] = key === "code" || key === "secret"
+      ? typed
+      : escape
+      ? await joined(asText(typed), scope, escape)
+      : shaped(key, await substitute(typed, scope));
+  }
+  if (op === "navigate") resolved.url = withScheme(resolved.url as string);
+  return resolved;
+}
+
+/** The address in full, which must be one on the web. */
+export function webAddress(typed: string, base: string): string {
+  const url = URL.parse(typed, base)?.href ?? "";
+  if (/^https?:/.test(url)) return url;
+  throw new RoteError("usage", `${clip(typed, 200)} is no http or https address`);
+}
+
+function shaped(key: string, value: Json): Json {
+  if (TEXTS.includes(key)) return asText(value);
+  if (key === "options" || key === "columns") return [value].flat(2).map((one) => asText(one));
+  if (key === "target") {
+    const { within: { levels } = {} } = value as { within?: { levels?: number } };
+    const target = mapScalars(value, (scalar) => asText(scalar)) as { within: JsonObject };
+    if (levels !== undefined) target.within.levels = levels;
+    return target;
+  }
+  if (key !== "ms") return value;
+  if (/^\d{1,7}$/.test(asText(value))) return Number(asText(value));
+  throw new RoteError(
+    "usage",
+    `the time to wait must be whole milliseconds, got ${clip(asText(value), 60)}`,
+  );
+}
+
+/** `escape` is given each value with the text before it. */
+async function joined(
+  typed: string,
+  scope: Scope,
+  escape: (value: string, before: string) => string,
+): Promise<string> {
+  let text = "";
+  for (const segment of parseTemplate(typed, scope)) {
+    if (segment.kind === "text") {
+      text += segment.text;
+      continue;
+    }
+    const reference = segment.kind === "variable"
+      ? `$${segment.name}`
+      : `@${segment.source}{${segment.query}}`;
+    const value = asText(await substitute(reference, scope));
+    // This is how a Play quotes its own text.
+    const isQuoted = segment.kind === "selection" && segment.source === EXPRESSION &&
+      /^"([^"\\]|\\[^(])*"$/.test(segment.query);
+    text += isQuoted || text === "" ? value : escape(value, text);
+  }
+  return text;
+}
+
+/** Before the path a value is a part of the address. Within the path it keeps only its slashes. */
+function inAddress(value: string, before: string): string {
+  if (/[?#]/.test(before)) return encodeURIComponent(value);
+  if (!before.replace(/^\w+:\/\//, "").includes("/")) return value;
+  const segments = value.split("/");
+  if (!segments.includes("..") && !segments.includes(".")) {
+    return segments.map(encodeURIComponent).join("/");
+  }
+  throw new RoteError(
+    "invalid_arguments",
+    `${JSON.stringify(value)} would lead out of its place in the address`,
+  );
+}
+
+/** An escape means the same within quotes and outside them. A number may be the argument of :nth-child. */
+function inSelector(value: string): string {
+  if (/^\d+$/.test(value)) return value;
+  return value.replace(
+    /[^\w\u0080-\u{10ffff}-]/gu,
+    (character) => `\\${character.codePointAt(0)!.toString(16)} `,
+  );
+}
+
+function withScheme(typed: string): string {
+  const url = typed.trim();
+  if (/^(localhost|127\.[\d.]+|\[::1\])(:\d+)?([/?#]|$)/i.test(url)) return `http://${url}`;
+  return /^[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)/.test(url) ? `https://${url}` : url;
+}

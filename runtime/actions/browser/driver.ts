@@ -1,0 +1,106 @@
+/** Keeps a browser, and gives it one action at a time. Recording and replay share it. */
+import { RoteError } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
+import { Redactor } from "../../vault/redaction.ts";
+import { problemOf } from "./failures.ts";
+import { Instance } from "./instance.ts";
+import type { Outcome, Request, SavedState } from "./messages.ts";
+import { type Open, Work } from "./run_action.ts";
+
+export class Driver implements AsyncDisposable {
+  #open: Open | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #isClosed = false;
+  #hasTyped = false;
+  /** A page can show what was typed long after the vault has forgotten it. */
+  readonly #typed = new Redactor([]);
+
+  /** Nothing while no browser runs. */
+  get pid(): number | undefined {
+    const instance = this.#open?.instance;
+    return instance && !instance.isLost ? instance.pid : undefined;
+  }
+
+  /** Never rejects: a failure is part of the outcome. */
+  act(request: Request): Promise<Outcome> {
+    return this.#inTurn(async () => {
+      let work: Work | undefined;
+      this.#noteSecret(request);
+      try {
+        work = new Work(await this.#browserFor(request), request);
+        return this.#redacted(await work.run());
+      } catch (error) {
+        // What did not come to a page leaves the browser in no state to go on from.
+        await this.#closeBrowser();
+        return work?.broken(error) ?? { problem: problemOf(error, false) };
+      }
+    });
+  }
+
+  /** The cookies and storage of the open browser, which from now on counts as that profile. */
+  saveAs(name: string): Promise<SavedState | undefined> {
+    return this.#inTurn(async () => {
+      if (this.pid === undefined) return undefined;
+      const state = await this.#open!.instance.context.storageState({ indexedDB: true });
+      Object.assign(this.#open!, { profile: name, hasLogin: true });
+      const hosts = state.cookies.map(({ domain }) => domain);
+      const stored = state.origins.map(({ origin }) => new URL(origin).hostname);
+      return { state: JSON.stringify(state), hosts: [...new Set([...hosts, ...stored])] };
+    });
+  }
+
+  /** Cuts short the action in progress. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#isClosed = true;
+    await this.#closeBrowser();
+    await this.#queue;
+  }
+
+  #noteSecret({ secret, action }: Request): void {
+    if (!secret) return;
+    // In a page's text, a run of spaces is one.
+    const forms = [secret.value, oneLine(secret.value)];
+    this.#typed.learn(forms.map((value) => ({ name: action.secret!, value })));
+    this.#hasTyped = true;
+  }
+
+  #redacted(outcome: Outcome): Outcome {
+    if (!this.#hasTyped) return outcome;
+    const { screenshot, ...rest } = outcome;
+    return { ...JSON.parse(this.#typed.json(JSON.stringify(rest))), screenshot };
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#queue.then(work);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  async #browserFor({ launch, fresh }: Request): Promise<Open> {
+    const hadCrashed = this.#open?.instance.isLost;
+    const isOther = (launch?.profile && launch.profile.name !== this.#open?.profile) ||
+      (launch?.headed && !this.#open?.instance.launch.headed);
+    if (fresh || isOther || hadCrashed) await this.#closeBrowser();
+    if (this.#open) return this.#open;
+    if (!launch || this.#isClosed) {
+      const reason = hadCrashed
+        ? "the browser has crashed"
+        : "no browser is open: none was started, or it was closed, was idle for long or has crashed";
+      throw new RoteError("call_failed", reason, { hint: "rote browse URL starts one" });
+    }
+    const instance = await Instance.start(launch);
+    this.#open = {
+      instance,
+      profile: launch.profile?.name,
+      hasLogin: launch.profile !== undefined,
+    };
+    if (this.#isClosed) throw new RoteError("call_failed", "the browser was closed");
+    return this.#open;
+  }
+
+  async #closeBrowser(): Promise<void> {
+    const open = this.#open;
+    this.#open = undefined;
+    await open?.instance.close();
+  }
+}

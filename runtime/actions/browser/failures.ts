@@ -1,0 +1,83 @@
+/** Tells whether an action has failed, and whether a server may have done its work all the same. */
+import { delay } from "../../base/time/delay.ts";
+import { RoteError } from "../../base/errors.ts";
+import { clip, oneLine } from "../../base/text.ts";
+import type { Instance } from "./instance.ts";
+import type { Problem } from "./messages.ts";
+import type { OpenWrite } from "./tunnel/writes.ts";
+
+export function refuseFailure(instance: Instance): void {
+  const { activity: { arrival }, interruptions: { obstacle }, tunnel } = instance;
+  refuseEscape(instance);
+  if (obstacle) throw new RoteError("call_failed", obstacle.message, { hint: obstacle.hint });
+  refuseDropped(instance);
+  if (arrival?.failure) {
+    const reason = tunnel.failureAt(arrival.url) ?? arrival.failure;
+    throw new InDoubt(`cannot load ${arrival.url}: ${reason}`);
+  }
+  // Chromium's viewer would pass for a page with no text.
+  if (arrival?.isPdf) {
+    throw new RoteError("call_failed", `${arrival.url} is a PDF, and not a page`);
+  }
+  if (!arrival?.status || arrival.status < 400) return;
+  const message = `HTTP ${arrival.status} from ${arrival.url}`;
+  throw arrival.status >= 500 ? new InDoubt(message) : new RoteError("call_failed", message);
+}
+
+export function refuseDropped({ tunnel }: Instance): void {
+  const dropped = tunnel.writes.takeDropped();
+  if (dropped) {
+    const message = `the connection dropped before ${dropped} was answered`;
+    throw new InDoubt(
+      message,
+      "it was not sent again, and may have been done: look before you go on",
+    );
+  }
+}
+
+export function refuseEscape(instance: Instance): void {
+  const [origin] = instance.fence?.refused.pages ?? [];
+  if (origin === undefined) return;
+  throw new RoteError(
+    "not_granted",
+    `the browser may not go to ${origin}, which the Play does not declare`,
+    {
+      hint:
+        `--allow-origin ${origin} allows it for one run, and browser.origins in the frontmatter for all`,
+    },
+  );
+}
+
+/** A failure after which a server may have done the work all the same. */
+export class InDoubt extends RoteError {
+  constructor(message: string, hint?: string) {
+    super("call_failed", message, { hint });
+  }
+}
+
+/** A page may be taken as it is while it loads, but a run must not end on a write that may yet fail. */
+export async function untilAnswered(writes: OpenWrite[], deadline: number): Promise<void> {
+  for (const { label, ended } of writes) {
+    const timer = new AbortController();
+    const late = delay(Math.max(0, deadline - Date.now()), timer.signal).then(() => true, () => {});
+    const isLate = await Promise.race([ended, late]).finally(() => timer.abort());
+    if (!isLate) continue;
+    throw new InDoubt(
+      `${label} was not answered in time`,
+      "it may have been done: look before you go on; --timeout-ms, or timeout_ms in a step, " +
+        "waits longer",
+    );
+  }
+}
+
+export function problemOf(error: unknown, delivered: boolean): Problem {
+  if (error instanceof RoteError) {
+    return { code: error.code, message: error.message, hint: error.hint, delivered };
+  }
+  // The lines after the first are Playwright's log, which can quote what was typed.
+  const said = String((error as Error).message ?? error).split("\n")[0]!;
+  const message = /closed|crashed/.test(said)
+    ? "the browser crashed, or was closed"
+    : `the browser failed: ${clip(oneLine(said), 300)}`;
+  return { code: "call_failed", message, delivered };
+}

@@ -1,0 +1,232 @@
+/** One running browser: its process, its tabs, and what interrupts their pages. */
+import {
+  type Browser,
+  type BrowserContext,
+  type CDPSession,
+  chromium,
+  type Page,
+  selectors,
+} from "playwright-core";
+import { delay } from "../../base/time/delay.ts";
+import { RoteError } from "../../base/errors.ts";
+import { watchGroup } from "../../base/process_group.ts";
+import { clip, oneLine } from "../../base/text.ts";
+import { Activity, NeverLoaded } from "./activity.ts";
+import { Fence } from "./origin_guard.ts";
+import { CAPTURER, WATCHER } from "./in_page.ts";
+import type { Launch } from "./messages.ts";
+import { CAPTURE_ENGINE } from "./snapshot/observe.ts";
+import { Tunnel } from "./tunnel/tunnel.ts";
+
+const FLAGS = ["--disable-gpu", "--disable-quic", "--no-pings"];
+const START_MILLISECONDS = 60_000;
+const CLOSE_MILLISECONDS = 2000;
+
+let registered: Promise<void> | undefined;
+
+/** What pages did beside changing, since the action began. */
+interface Interruptions {
+  acceptsDialogs: boolean;
+  dialogs: string[];
+  /** What the action came to nothing for. */
+  obstacle?: { message: string; hint?: string };
+}
+
+export class Instance {
+  readonly id = crypto.randomUUID();
+  readonly launch: Launch;
+  readonly pid: number;
+  readonly context: BrowserContext;
+  readonly activity: Activity;
+  readonly tunnel: Tunnel;
+  readonly fence: Fence | undefined;
+  /** Settles if the browser or one of its pages crashes, and when it is closed. */
+  readonly lost: Promise<void>;
+  isLost = false;
+  interruptions: Interruptions = { acceptsDialogs: false, dialogs: [] };
+  readonly #browser: Browser;
+  readonly #protocol: CDPSession;
+  readonly #kill: () => Promise<unknown>;
+  #closed: Promise<void> | undefined;
+
+  private constructor(
+    launch: Launch,
+    parts: {
+      browser: Browser;
+      protocol: CDPSession;
+      context: BrowserContext;
+      tunnel: Tunnel;
+      pid: number;
+    },
+  ) {
+    this.launch = launch;
+    this.#browser = parts.browser;
+    this.#protocol = parts.protocol;
+    this.context = parts.context;
+    this.tunnel = parts.tunnel;
+    this.pid = parts.pid;
+    this.#kill = watchGroup(parts.pid);
+    this.activity = new Activity(parts.context);
+    parts.protocol.on(
+      "Target.targetCreated",
+      ({ targetInfo }) => this.activity.noteWorker(targetInfo.url),
+    );
+    this.fence = launch.fence && new Fence(launch.fence);
+    this.lost = new Promise((resolve) => {
+      const lose = () => {
+        this.isLost = true;
+        resolve();
+      };
+      parts.browser.on("disconnected", lose);
+      parts.context.on("page", (page) => this.#watch(page.on("crash", lose)));
+    });
+  }
+
+  static async start(launch: Launch): Promise<Instance> {
+    await (registered ??= selectors.register(CAPTURE_ENGINE, CAPTURER, { contentScript: true }));
+    const browser = await chromium.launch({
+      executablePath: launch.program,
+      headless: !launch.headed,
+      chromiumSandbox: launch.sandbox,
+      env: launch.env,
+      args: FLAGS,
+      timeout: START_MILLISECONDS,
+      handleSIGINT: false,
+      handleSIGTERM: false,
+      handleSIGHUP: false,
+    }).catch((error) => Promise.reject(notStarted(launch, error)));
+    const tunnel = new Tunnel(launch.env);
+    let instance: Instance | undefined;
+    try {
+      const protocol = await browser.newBrowserCDPSession();
+      const { processInfo } = await protocol.send("SystemInfo.getProcessInfo");
+      const context = await browser.newContext({
+        storageState: launch.profile && JSON.parse(launch.profile.state),
+        // Names are what elements are found by, so they must not follow the machine's language.
+        locale: "en-US",
+        serviceWorkers: "block",
+        acceptDownloads: false,
+        proxy: await tunnel.listen(),
+      });
+      const pid = processInfo.find(({ type }) => type === "browser")!.id;
+      instance = new Instance(launch, { browser, protocol, context, tunnel, pid });
+      await protocol.send("Target.setDiscoverTargets", {
+        discover: true,
+        filter: [{ type: "shared_worker" }],
+      });
+      await tunnel.watch(await browser.newBrowserCDPSession());
+      await instance.fence?.raise(protocol, context);
+      await context.addInitScript(WATCHER);
+      await context.newPage();
+      return instance;
+    } catch (error) {
+      await (instance ?? browser).close();
+      tunnel.close();
+      throw notStarted(launch, error);
+    }
+  }
+
+  /** The tab that was opened last. */
+  get page(): Page {
+    const page = this.context.pages().at(-1);
+    if (page) return page;
+    throw new RoteError("call_failed", "the browser's last page was closed");
+  }
+
+  /** Follows a tab that opens or closes meanwhile. Says whether the page came to rest. */
+  async settle(timeout: number): Promise<boolean> {
+    const deadline = Date.now() + timeout;
+    for (;;) {
+      const { page } = this;
+      const hasRested = await this.activity.settle(page, Math.max(1, deadline - Date.now()))
+        .catch((error) => page.isClosed() ? false : Promise.reject(error));
+      while (await this.#expectsMore() && !this.#isRefused) {
+        if (Date.now() > deadline) throw new NeverLoaded();
+        await delay(10);
+      }
+      if (this.page === page) return hasRested;
+    }
+  }
+
+  /** Never rejects, and leaves no process. */
+  close(): Promise<void> {
+    return this.#closed ??= (async () => {
+      const closed = this.#browser.close().catch(() => {});
+      const timer = new AbortController();
+      await Promise.race([closed, delay(CLOSE_MILLISECONDS, timer.signal).catch(() => {})]);
+      timer.abort();
+      await this.#kill();
+      // Not before, since a browser that still ran would take the close for a reason to send again.
+      this.tunnel.close();
+      await closed;
+    })();
+  }
+
+  get #isRefused(): boolean {
+    return (this.fence?.refused.pages.size ?? 0) > 0 || this.interruptions.obstacle !== undefined;
+  }
+
+  /** The browser knows of a new tab long before its page exists, and of a download before it says so. */
+  async #expectsMore(): Promise<boolean> {
+    return this.activity.arrival?.isDownload || await this.#tabs() > this.context.pages().length;
+  }
+
+  async #tabs(): Promise<number> {
+    const { targetInfos } = await this.#protocol.send("Target.getTargets");
+    return targetInfos.filter(({ type, subtype }) => type === "page" && !subtype).length;
+  }
+
+  #watch(page: Page): void {
+    this.activity.watch(page);
+    page.on("dialog", (dialog) => {
+      const { interruptions } = this;
+      const message = clip(oneLine(dialog.message()), 300);
+      const asks = dialog.type() === "confirm" || dialog.type() === "prompt";
+      if (dialog.type() !== "beforeunload") interruptions.dialogs.push(message);
+      if (asks && !interruptions.acceptsDialogs) {
+        interruptions.obstacle = {
+          message: `the page asked ${JSON.stringify(message)}, and was told no`,
+          hint: "--accept-dialog, or accept_dialog: true in a step, says yes",
+        };
+      }
+      (asks && !interruptions.acceptsDialogs
+        ? dialog.dismiss()
+        : dialog.accept(dialog.defaultValue()))
+        .catch(() => {});
+    });
+    page.on("download", (download) => {
+      this.interruptions.obstacle = {
+        message: `the page offers the file ${
+          oneLine(download.suggestedFilename())
+        }, and a browser step saves none`,
+        hint: "fetch it with an adapter or a process",
+      };
+    });
+    page.on("filechooser", () => {
+      this.interruptions.obstacle = {
+        message: "the page asks for a file, and a browser step sends none",
+      };
+    });
+  }
+}
+
+function notStarted({ program, headed }: Launch, error: unknown): RoteError {
+  const said = error instanceof Error ? error.message : String(error);
+  const lacksSandbox = /sandboxing failed|No usable sandbox/i.test(said);
+  const lacksScreen = headed && /X ?server|\$DISPLAY/i.test(said);
+  const reason = lacksSandbox
+    ? "this machine does not let it use its sandbox"
+    : lacksScreen
+    ? "there is no screen to show it on"
+    : /\[err\] (.+)/.exec(said)?.[1] ??
+      (/Timeout/.test(said) ? "it did not answer" : "it ended at once");
+  return new RoteError(
+    "call_failed",
+    `cannot start the browser ${program}: ${clip(oneLine(reason), 300)}`,
+    {
+      hint: lacksSandbox
+        ? 'allow user namespaces; or, for pages that you trust, set "browser_sandbox": false in config.jsonc'
+        : undefined,
+    },
+  );
+}

@@ -1,0 +1,117 @@
+/** What a browser gets from the vault: a password to type, or the cookies and storage of a profile. */
+import { RoteError } from "../../base/errors.ts";
+import { checkName, type Home } from "../../base/home.ts";
+import { didYouMean } from "../../base/nearest.ts";
+import { type OpenVault, Vault } from "../../vault/vault.ts";
+import type { Request, SavedState } from "./messages.ts";
+
+const STORE = "rote/profiles.db";
+const MIGRATIONS = [`
+  CREATE TABLE profiles (
+    name TEXT PRIMARY KEY COLLATE NOCASE, hosts TEXT NOT NULL, updated_at TEXT NOT NULL,
+    sealed BLOB NOT NULL);
+`];
+
+export interface ProfileInfo {
+  name: string;
+  /** Those that it holds cookies or storage for. */
+  hosts: string[];
+  updated_at: string;
+}
+
+type Row = { name: string; hosts: string; updated_at: string; sealed: Uint8Array<ArrayBuffer> };
+
+/** Saved logins, encrypted with the vault's key. */
+export class Profiles {
+  readonly #home: Home;
+
+  constructor(home: Home) {
+    this.#home = home;
+  }
+
+  list(): ProfileInfo[] {
+    return this.#rows().map(({ name, hosts, updated_at }) => ({
+      name,
+      hosts: JSON.parse(hosts),
+      updated_at,
+    }));
+  }
+
+  has(name: string): boolean {
+    return this.#rows().some((one) => one.name.toLowerCase() === name.toLowerCase());
+  }
+
+  async save(name: string, { state, hosts }: SavedState): Promise<void> {
+    const sealed = await new Vault(this.#home).seal(labelOf(checkName("profile", name)), state);
+    const sql = "INSERT OR REPLACE INTO profiles VALUES (?, ?, ?, ?)";
+    this.#home.database(STORE, MIGRATIONS).erasing(
+      sql,
+      name,
+      JSON.stringify(hosts),
+      new Date().toISOString(),
+      sealed,
+    );
+  }
+
+  async open(name: string): Promise<{ name: string; state: string }> {
+    const rows = this.#rows();
+    const row = rows.find((one) => one.name.toLowerCase() === name.toLowerCase());
+    if (row) {
+      return {
+        name: row.name,
+        state: await new Vault(this.#home).unseal(labelOf(row.name), row.sealed),
+      };
+    }
+    throw new RoteError(
+      "credential_missing",
+      `there is no browser profile ${name}${didYouMean(name, rows.map((one) => one.name))}`,
+      {
+        hint: `log in with rote browse URL, then run rote browse profile save ${name}`,
+        details: { profile: name },
+      },
+    );
+  }
+
+  remove(name: string): boolean {
+    return this.#home.has(STORE) &&
+      this.#home.database(STORE, MIGRATIONS).erasing("DELETE FROM profiles WHERE name = ?", name);
+  }
+
+  #rows(): Row[] {
+    if (!this.#home.has(STORE)) return [];
+    return this.#home.database(STORE, MIGRATIONS).all("SELECT * FROM profiles ORDER BY name");
+  }
+}
+
+function labelOf(name: string): string {
+  return `the browser profile ${name}`;
+}
+
+export async function passwordOf(
+  name: string,
+  { home, vault }: { home: Home; vault: OpenVault },
+): Promise<NonNullable<Request["secret"]>> {
+  const lent = [...home.lentSecrets].find(([one]) => one.toLowerCase() === name.toLowerCase());
+  if (lent) return { value: lent[1], origin: null };
+  const secret = vault.secret(name);
+  if (secret) return { value: await vault.current(name), origin: secret.origin };
+  throw new RoteError("credential_missing", `there is no credential ${name} in the vault`, {
+    hint: `rote token set ${name} < FILE`,
+    details: { credential: name },
+  });
+}
+
+/** A password with no origin takes that of the first page that it is typed into. */
+export async function bindPassword(
+  name: string,
+  origin: string,
+  { home, vault }: { home: Home; vault: OpenVault },
+): Promise<void> {
+  const isLent = [...home.lentSecrets.keys()].some((one) =>
+    one.toLowerCase() === name.toLowerCase()
+  );
+  if (isLent || vault.secret(name)?.origin !== null) return;
+  const store = new Vault(home);
+  await store.bind(name, origin);
+  vault.adopt(await store.open());
+}

@@ -1,0 +1,110 @@
+/** Says what a step finds on a page, or why the page is not one that the step may act on. */
+import type { PageElement, Precondition, ReadyState } from "../../../sdk/ts/browser.ts";
+import { RoteError } from "../../base/errors.ts";
+import type { Json } from "../../base/json.ts";
+import { nearest } from "../../base/nearest.ts";
+import { plural } from "../../base/text.ts";
+import { READY_STATES } from "./activity.ts";
+import { describeLocator, labelOf } from "./snapshot/elements.ts";
+import { Locators } from "./locators.ts";
+import type { PageCommand } from "./messages.ts";
+import type { Snapshot } from "./snapshot/observe.ts";
+
+const MOST_SHOWN = 8;
+
+export interface Found {
+  element?: PageElement;
+  extracted?: Json;
+}
+
+export function isReady(state: ReadyState | undefined, { ready = "interactive" }: Precondition) {
+  return READY_STATES.indexOf(state!) >= READY_STATES.indexOf(ready);
+}
+
+export function asksForPassword({ elements }: Snapshot): boolean {
+  return elements.some(({ password }) => password);
+}
+
+/** Throws `not_found` for what the page lacks, and `credential_rejected` if it wants a login. */
+export async function findOn(
+  page: Snapshot,
+  action: PageCommand,
+  precondition: Precondition,
+): Promise<Found> {
+  const { signed_in: isSignedIn, checked, at_least: least = 0, columns } = precondition;
+  if (isSignedIn && asksForPassword(page)) {
+    throw new RoteError(
+      "credential_rejected",
+      `${page.url} asks for a password, so the login has expired or was refused`,
+      {
+        hint:
+          "store the right password with rote token set NAME, or log in and run rote browse profile save NAME",
+      },
+    );
+  }
+  if (action.op === "extract") {
+    const { extract } = await import("./snapshot/extract.ts");
+    const wanted = [...new Set([...action.columns ?? [], ...columns ?? []])];
+    const { value } = extract(page, { ...action, columns: wanted.length > 0 ? wanted : undefined });
+    const count = (value as Json[] | string).length;
+    if (count >= least) return { extracted: value };
+    throw new RoteError(
+      "not_found",
+      `${action.what} gives ${plural(count, "element")}, and the step needs ${least}`,
+      {
+        hint: "if fewer are an answer too, lower at_least in the step's precondition",
+      },
+    );
+  }
+  const element = elementFor(page, action);
+  if (checked === undefined || element?.checked === checked) return { element };
+  throw new RoteError(
+    "not_found",
+    `${labelOf(element!)} is ${
+      checked ? "not checked" : "checked already"
+    }, so a click would do the opposite`,
+  );
+}
+
+function elementFor(page: Snapshot, { ref, target }: PageCommand): PageElement | undefined {
+  if (ref !== undefined) {
+    const element = page.elements.find((one) => one.ref === ref);
+    if (!element) {
+      throw new RoteError(
+        "not_found",
+        `${ref} is not on the page now; a ref lasts while its element stays the same`,
+        {
+          hint: "rote browse snapshot",
+        },
+      );
+    }
+    if (
+      !target || (target.role === element.role && (target.name ?? element.name) === element.name)
+    ) return element;
+    throw new RoteError(
+      "not_found",
+      `${ref} is ${labelOf(element)}, and the step is for ${describeLocator(target)}`,
+    );
+  }
+  if (!target) return undefined;
+  const found = new Locators(page).find(target);
+  if (found.length === 1) return found[0];
+  const others = new Set(
+    page.elements.filter(({ role, name }) => role === target.role && name !== "").map(({ name }) =>
+      name
+    ),
+  );
+  const near = nearest(target.name ?? "", others);
+  const shown = [...new Set([near ?? [], ...others].flat())].slice(0, MOST_SHOWN).map((name) =>
+    labelOf({ role: "", name }, 40).trim()
+  );
+  const offer = found.length > 0 || others.size === 0
+    ? ""
+    : `; of that role it has ${shown.join(", ")}${others.size > MOST_SHOWN ? " and more" : ""}`;
+  throw new RoteError(
+    "not_found",
+    `the page has ${found.length === 0 ? "no" : `${found.length} matches for`} ${
+      describeLocator(target)
+    }${offer}`,
+  );
+}

@@ -1,0 +1,318 @@
+/** One action, from its precondition to the settled page. */
+import type { Precondition, ReadyState } from "../../../sdk/ts/browser.ts";
+import { delay } from "../../base/time/delay.ts";
+import { RoteError } from "../../base/errors.ts";
+import { actOnPage, screenshotOf } from "./page_actions.ts";
+import { NeverLoaded } from "./activity.ts";
+import { changedRefs } from "./snapshot/elements.ts";
+import { InDoubt, problemOf, refuseEscape, refuseFailure, untilAnswered } from "./failures.ts";
+import { originOf } from "./origin_guard.ts";
+import type { Instance } from "./instance.ts";
+import { awaitLateWrites, type LastWrite, LONGEST_WAIT_MILLISECONDS } from "./late_writes.ts";
+import { Locators } from "./locators.ts";
+import { type Circumstances, isWrite, type Outcome, type Request } from "./messages.ts";
+import { observe, type Snapshot } from "./snapshot/observe.ts";
+import { asksForPassword, findOn, type Found, isReady } from "./preconditions.ts";
+import { refuseUnfit } from "./input_checks.ts";
+import { type Effect, Unfulfilled } from "./action_context.ts";
+
+/** Beyond its own time limits, after which the browser is taken to hang. */
+const MARGIN_MILLISECONDS = 15_000;
+/** A short limit for the page to load is not one for its snapshot. */
+const LOOK_MILLISECONDS = 10_000;
+const POLL_MILLISECONDS = 100;
+const EVIDENCE_MILLISECONDS = 3000;
+
+interface Sight {
+  snapshot: Snapshot;
+  ready: ReadyState | undefined;
+  stamp: string | undefined;
+}
+
+/** The state of a browser that outlasts one action. */
+export interface Open {
+  instance: Instance;
+  profile?: string;
+  hasLogin: boolean;
+  last?: Sight;
+  cookies?: string[];
+  lastWrite?: LastWrite;
+}
+
+export class Work {
+  readonly #open: Open;
+  readonly #instance: Instance;
+  readonly #request: Request;
+  readonly #circumstances: Circumstances;
+  #isDelivered = false;
+
+  constructor(open: Open, request: Request) {
+    this.#open = open;
+    this.#instance = open.instance;
+    this.#request = request;
+    const { id: session, launch: { headed } } = open.instance;
+    this.#circumstances = {
+      session,
+      profile: open.profile,
+      headed: headed || undefined,
+      precondition: {},
+    };
+  }
+
+  /** Throws if the browser crashed or hangs, or its page never loaded. */
+  async run(): Promise<Outcome> {
+    const { timeoutMs, replay, action } = this.#request;
+    const patience = replay ? replay.patienceMs + LONGEST_WAIT_MILLISECONDS : 0;
+    const limit = timeoutMs + patience + (action.ms ?? 0) + MARGIN_MILLISECONDS;
+    const timer = new AbortController();
+    const fail = (message: string) => Promise.reject(new RoteError("call_failed", message));
+    try {
+      return await Promise.race([
+        this.#attemptAndWait().catch((error) => this.#failed(error)),
+        this.#instance.lost.then(() => fail("the browser crashed, or was closed")),
+        delay(limit, timer.signal).then(() =>
+          fail("the page stopped answering, so its browser was closed")
+        ),
+      ]);
+    } finally {
+      timer.abort();
+    }
+  }
+
+  broken(error: unknown): Outcome {
+    const { timeoutMs, action } = this.#request;
+    const isLate = error instanceof NeverLoaded || (error as Error).name === "TimeoutError";
+    const cause = !isLate ? error : new RoteError(
+      "call_failed",
+      `${
+        action.op === "navigate" ? action.url : "the page"
+      } did not load within ${timeoutMs} ms, so its browser was closed`,
+      { hint: "--timeout-ms, or timeout_ms in a step, gives it longer" },
+    );
+    const uncertain = this.#isDelivered && isWrite(action.op);
+    return {
+      problem: { ...problemOf(cause, this.#isDelivered), uncertain },
+      circumstances: this.#circumstances,
+    };
+  }
+
+  /** The wait comes after the snapshot, which must still show a notice that such a timer removes. */
+  async #attemptAndWait(): Promise<Outcome> {
+    const { action, replay, isLast } = this.#request;
+    if (replay && action.op === "navigate") await this.#awaitLateWrites();
+    const outcome = await this.#attempt();
+    if (isLast) await this.#awaitLateWrites();
+    return outcome;
+  }
+
+  async #awaitLateWrites(): Promise<void> {
+    const { lastWrite } = this.#open;
+    this.#open.lastWrite = undefined;
+    if (lastWrite) await awaitLateWrites(this.#instance, lastWrite, this.#request.timeoutMs);
+  }
+
+  async #attempt(): Promise<Outcome> {
+    const instance = this.#instance;
+    const { action, timeoutMs, secret } = this.#request;
+    const earlier = this.#open.last;
+    const isArrival = action.op === "navigate";
+    const { element, extracted } = isArrival ? {} as Found : await this.#check();
+    if (extracted !== undefined) return { extracted, warning: this.#warning(true) };
+    await refuseUnfit(this.#request, { page: instance.page, element });
+    const before = this.#open.last;
+    if (this.#request.checkOnly) {
+      // The action itself must still see what has changed since the last one.
+      this.#open.last = earlier;
+      return {};
+    }
+    if (!isArrival) this.#note(before!, { earlier, element });
+    instance.interruptions = { acceptsDialogs: action.accept_dialog ?? false, dialogs: [] };
+    instance.activity.begin();
+    const unanswered = instance.tunnel.writes.fromNow();
+    const began = Date.now();
+    const effect = await actOnPage({
+      ...this.#request,
+      instance,
+      element,
+      before: before?.snapshot,
+      observe: async () => (await this.#look()).snapshot,
+      deliver: () => this.#isDelivered = true,
+    });
+    let hasRested = await instance.settle(timeoutMs);
+    if (secret) this.#open.hasLogin = true;
+    // What a new document sends, such as the first turn of a long poll, is not the action's.
+    const mayHaveWritten = isWrite(action.op) && !instance.activity.arrival;
+    if (isWrite(action.op)) {
+      this.#open.lastWrite = mayHaveWritten ? { began, unanswered } : undefined;
+    }
+    if (!hasRested && mayHaveWritten && unanswered().length > 0) {
+      await untilAnswered(unanswered(), began + timeoutMs);
+      hasRested = await instance.settle(timeoutMs);
+    }
+    refuseFailure(this.#instance);
+    const after = await this.#look({ anew: true });
+    if (isArrival && this.#request.replay) await this.#check();
+    if (isArrival) this.#note(after, {});
+    if (!this.#request.replay) await this.#noteCookies();
+    const isSame = after.stamp?.split(" ")[0] === earlier?.stamp?.split(" ")[0] &&
+      isWrite(action.op);
+    return {
+      ...this.#outcome(effect ?? {}),
+      added: isSame && earlier
+        ? changedRefs(earlier.snapshot.elements, after.snapshot.elements)
+        : undefined,
+      warning: this.#warning(hasRested),
+    };
+  }
+
+  /** In a run it looks again and again, since the recorded page may only be late. */
+  async #check(): Promise<Found> {
+    const { action, replay: { patienceMs = 0, precondition = {} } = {}, timeoutMs } = this.#request;
+    const began = Date.now();
+    for (;;) {
+      const { snapshot, ready } = await this.#look({
+        anew: Date.now() - began >= POLL_MILLISECONDS,
+      });
+      refuseEscape(this.#instance);
+      const isLoading = this.#request.replay && !isReady(ready, precondition);
+      try {
+        if (!isLoading) return await findOn(snapshot, action, precondition);
+        throw new RoteError(
+          "not_found",
+          `the page did not become ${precondition.ready ?? "interactive"} within ${timeoutMs} ms`,
+        );
+      } catch (error) {
+        const isOver = Date.now() - began >= (isLoading ? timeoutMs : patienceMs);
+        if (!(error instanceof RoteError) || error.code === "usage" || isOver) throw error;
+      }
+      await delay(POLL_MILLISECONDS);
+    }
+  }
+
+  /** Takes a snapshot, unless the document is as it was at the last one. */
+  async #look({ anew = false } = {}): Promise<Sight> {
+    const { timeoutMs } = this.#request;
+    for (let tries = 1;; tries++) {
+      const { page, activity } = this.#instance;
+      try {
+        const state = await activity.stateOf(page);
+        const { last } = this.#open;
+        const isSame = !anew && state.stamp !== undefined && state.stamp === last?.stamp &&
+          last.snapshot.url === page.url() && page.frames().length === 1;
+        return this.#open.last = {
+          ...state,
+          snapshot: isSame
+            ? last.snapshot
+            : await observe(page, Math.max(timeoutMs, LOOK_MILLISECONDS)),
+        };
+      } catch (error) {
+        // A page can go on to another at any moment.
+        const isLeft = page.isClosed() || /context was destroyed|navigat/i.test(String(error));
+        if (!isLeft || tries === 5) throw error;
+        await this.#instance.settle(timeoutMs);
+      }
+    }
+  }
+
+  /** What a step may expect of a page like this one. */
+  #expected({ snapshot, ready = "interactive" }: Sight): Precondition {
+    return { ready, ...this.#open.hasLogin && !asksForPassword(snapshot) && { signed_in: true } };
+  }
+
+  #note(sight: Sight, { earlier, element }: { earlier?: Sight } & Found): void {
+    if (this.#request.replay) return;
+    const [{ op }, { snapshot }] = [this.#request.action, sight];
+    const precondition: Precondition = {
+      // A wait is for what is not there yet.
+      ...op === "wait" ? { ready: "interactive" } : this.#expected(sight),
+      ...op === "click" && element?.role !== "radio" && typeof element?.checked === "boolean" &&
+        { checked: element.checked },
+    };
+    Object.assign(this.#circumstances, {
+      precondition,
+      from: op === "navigate" ? undefined : snapshot.url,
+      locators: element && new Locators(snapshot).of(element),
+      role: element?.role,
+      hadChanged: (earlier && earlier.snapshot.text !== snapshot.text) || undefined,
+    });
+  }
+
+  async #noteCookies(): Promise<void> {
+    const cookies = (await this.#instance.context.cookies()).filter(({ httpOnly }) => httpOnly)
+      .map(({ domain, name, value }) => `${domain} ${name}=${value}`);
+    if (cookies.some((one) => !this.#open.cookies?.includes(one))) {
+      this.#circumstances.setsCookies = true;
+    }
+    this.#open.cookies = cookies;
+  }
+
+  #warning(hasRested: boolean): string | undefined {
+    const refused = [...this.#instance.fence?.refused.resources ?? []];
+    this.#instance.fence?.refused.resources.clear();
+    if (refused.length > 0) {
+      return `the page was refused scripts or data from ${
+        refused.join(", ")
+      }, which the Play does not declare`;
+    }
+    return hasRested ? undefined : "the page was still loading";
+  }
+
+  #outcome({ result, screenshot, typedAt }: Effect): Outcome {
+    const { activity, page, interruptions: { dialogs } } = this.#instance;
+    const { url, title, ...content } = this.#open.last!.snapshot;
+    const { op } = this.#request.action;
+    return {
+      page: {
+        op,
+        url,
+        title,
+        status: activity.statusOf(page),
+        result,
+        ...dialogs.length > 0 && { dialogs },
+        ...content,
+      },
+      circumstances: {
+        ...this.#circumstances,
+        to: url,
+        reached: this.#expected(this.#open.last!),
+        ...activity.takeOrigins(),
+      },
+      screenshot,
+      typedAt,
+    };
+  }
+
+  /** A failure that leaves a page to look at. Any other is thrown on. */
+  async #failed(thrown: unknown): Promise<Outcome> {
+    const { action, replay, timeoutMs } = this.#request;
+    let error = thrown;
+    if (!(error instanceof RoteError)) {
+      if (!/net::ERR_|Download is starting/.test(String(error))) throw error;
+      await this.#instance.settle(timeoutMs);
+      error = await Promise.try(() => refuseFailure(this.#instance))
+        .then(
+          () =>
+            new InDoubt(
+              `cannot load ${action.url ?? "the page"}: ${
+                /net::\w+|Download/.exec(String(thrown))
+              }`,
+            ),
+          (cause) => cause,
+        );
+    }
+    if (this.#isDelivered && action.op === "code") await this.#instance.settle(timeoutMs);
+    const wasOnPage = originOf(this.#open.last?.snapshot.url ?? "") !== undefined;
+    await this.#look({ anew: true });
+    if (!wasOnPage && originOf(this.#instance.page.url()) === undefined) throw error;
+    const problem = problemOf(error, this.#isDelivered);
+    problem.uncertain = error instanceof InDoubt && isWrite(action.op);
+    if (replay && (problem.code === "not_found" || error instanceof Unfulfilled)) {
+      problem.code = "drift";
+    }
+    const screenshot = replay &&
+      await screenshotOf(this.#instance.page, { timeout: EVIDENCE_MILLISECONDS }).catch(() =>
+        undefined
+      );
+    return { ...this.#outcome({ screenshot }), problem };
+  }
+}

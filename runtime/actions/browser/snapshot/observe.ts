@@ -1,0 +1,133 @@
+/** Takes the snapshot of a page: its accessibility tree, its visible HTML and its text. */
+import type { Frame, JSHandle, Page } from "playwright-core";
+import type { PageBody, PageElement } from "../../../../sdk/ts/browser.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { isControl, Tree } from "./elements.ts";
+import { type Capture, type Facts, inPage, tidyText } from "../in_page.ts";
+
+export const CAPTURE_ENGINE = "rote-capture";
+const LARGEST_MIB = 32;
+const FRAME_MILLISECONDS = 1000;
+const LONGEST_DERIVED_NAME = 200;
+const TOGGLES = ["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"];
+
+/** A node as Playwright gives it. */
+interface AriaNode {
+  role: string;
+  name?: string;
+  text?: string;
+  ref?: string;
+  cursor?: string;
+  level?: number;
+  checked?: boolean | "mixed";
+  selected?: boolean;
+  expanded?: boolean;
+  disabled?: boolean;
+  invalid?: boolean | string;
+  children?: (AriaNode | string)[];
+}
+
+export type Snapshot = Pick<PageBody, "url" | "title" | "elements" | "text" | "html">;
+
+export async function observe(page: Page, timeout: number): Promise<Snapshot> {
+  const nodes = await treeOf(page, timeout);
+  const [main, ...others] = await Promise.all([
+    captureOf(page.mainFrame(), timeout),
+    // A frame that has not loaded is empty in the tree too.
+    ...page.frames().filter((frame) => frame.parentFrame() && frame.url() !== "")
+      .map((frame) => captureOf(frame, FRAME_MILLISECONDS).catch(() => undefined)),
+  ]);
+  const elements: PageElement[] = [];
+  const facts = Object.assign({}, main.facts, ...others.map((one) => one?.facts));
+  flatten(nodes, { depth: 0, facts, elements });
+  nameByContent(elements);
+  const refs = new Set(elements.map(({ ref }) => ref));
+  const shown = others.filter((one) => one && Object.keys(one.facts).some((ref) => refs.has(ref)));
+  const captures = [main, ...shown] as Capture[];
+  return {
+    url: page.url(),
+    title: main.title,
+    elements,
+    text: tidyText(captures.map(({ text }) => text).join("\n")),
+    html: captures.map(({ html }) => html).join("\n"),
+  };
+}
+
+async function treeOf(page: Page, timeout: number): Promise<(AriaNode | string)[]> {
+  const unloaded = page.frames().filter((frame) => frame.parentFrame() && frame.url() === "");
+  const veils = await Promise.all(unloaded.map((frame) => veil(frame).catch(() => undefined)));
+  try {
+    return await page.ariaSnapshotJSON({ mode: "ai", timeout }) as (AriaNode | string)[];
+  } finally {
+    await Promise.allSettled(veils.map((one) => one?.evaluate(inPage("it.cancel()"))));
+  }
+}
+
+/**
+ * Playwright waits for the document of each frame that is visible, and a lazy frame may never get
+ * one. An animation hides it meanwhile, and leaves the markup alone.
+ */
+async function veil(frame: Frame): Promise<JSHandle> {
+  await using element = await frame.frameElement();
+  return await element.evaluateHandle(
+    inPage('it.animate({ visibility: ["hidden", "hidden"] }, { fill: "forwards" })'),
+  );
+}
+
+async function captureOf(frame: Frame, timeout: number): Promise<Capture> {
+  const json = (await frame.locator(`${CAPTURE_ENGINE}=all`).textContent({ timeout }))!;
+  if (json.length <= LARGEST_MIB * 2 ** 20) return JSON.parse(json);
+  throw new RoteError("call_failed", `the page is over the limit of ${LARGEST_MIB} MiB`);
+}
+
+function flatten(
+  nodes: (AriaNode | string)[],
+  place: { depth: number; facts: Record<string, Facts>; elements: PageElement[] },
+): void {
+  const { depth, facts, elements } = place;
+  for (const node of nodes) {
+    if (typeof node === "string") {
+      elements.push({ depth, role: "text", name: node });
+      continue;
+    }
+    const known = node.ref === undefined ? undefined : facts[node.ref];
+    elements.push(elementOf(node, depth, known));
+    if (!known?.field && !known?.concealed) {
+      flatten(node.children ?? [], { ...place, depth: depth + 1 });
+    }
+  }
+}
+
+function elementOf(node: AriaNode, depth: number, facts: Facts | undefined): PageElement {
+  const { ref, role, level } = node;
+  // A field that the capture missed may be one for a password.
+  const isField = facts ? facts.field || facts.concealed : role === "textbox";
+  const given = node.name ?? facts?.name;
+  const element: PageElement = {
+    depth,
+    ref,
+    role,
+    name: given ?? (isField ? "" : node.text ?? ""),
+    text: given !== undefined && !isField && node.text !== given ? node.text : undefined,
+    value: isField && facts && !facts.concealed ? node.text : undefined,
+    url: facts?.url,
+    level,
+    checked: node.checked ?? (TOGGLES.includes(role) ? false : undefined),
+    selected: node.selected || undefined,
+    expanded: node.expanded || undefined,
+    disabled: node.disabled || undefined,
+    invalid: node.invalid ? true : undefined,
+    password: facts?.password,
+    attributes: facts?.attributes,
+  };
+  if (node.cursor === "pointer" && ref && !isControl(element)) element.clickable = true;
+  return element;
+}
+
+/** A box that only a script makes clickable has no accessible name, and is known by what it says. */
+function nameByContent(elements: PageElement[]): void {
+  const tree = new Tree(elements);
+  for (const element of elements.filter(({ clickable, name }) => clickable && name === "")) {
+    element.name = tree.textOf(element).slice(0, LONGEST_DERIVED_NAME).toWellFormed();
+  }
+}

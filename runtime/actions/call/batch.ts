@@ -1,0 +1,90 @@
+/** Several calls to one adapter that are kept as one `@N`. */
+import { GroupJournal, type JournalEntry } from "../journal.ts";
+import { RoteError } from "../../base/errors.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { CallRequest } from "./checked_call.ts";
+import type { CallDetails, CallResult } from "./gateway.ts";
+import { beginRecording, type RecordingOptions } from "./workspace_call.ts";
+
+type Result = Pick<CallResult, "operation" | "payload"> & { error?: { message: string } };
+
+export async function batchInWorkspace(
+  workspace: Workspace,
+  typed: CallRequest[],
+  options: RecordingOptions,
+): Promise<CallResult> {
+  const { gateway, requests, checks, recordOf, pinsOf } = await beginRecording(
+    workspace,
+    typed,
+    options,
+  );
+  const all = await gateway.check(requests, checks);
+  using group = new GroupJournal<CallDetails>(
+    (problem) => store(payloadOf(soFar()), problem),
+    options.signal,
+  );
+  let id: number | undefined;
+
+  /** A call that has not ended may be sent after this is stored, so it has no entry yet. */
+  function ended(at: number): JournalEntry<CallDetails> | undefined {
+    return group.entries[at]?.details && group.entries[at];
+  }
+
+  function soFar(): Result[] {
+    return all.map(({ operation }, at) => ({
+      operation: operation.name,
+      payload: ended(at)?.payload ?? "null",
+      error: ended(at) ? ended(at)!.details!.error : { message: "no answer" },
+    }));
+  }
+
+  function store(payload: string, problem: string | undefined): void {
+    const calls = all.map((checked, at) => recordOf(checked, at, ended(at)));
+    const snapshots = calls.flatMap((call, at) => pinsOf(all[at]!, call));
+    const status = problem ? "failed" : "completed";
+    const outcomeUnknown = calls.some((call) => call.outcomeUnknown) || undefined;
+    const record = {
+      kind: "batch",
+      status,
+      adapter: calls[0]!.adapter,
+      calls,
+      problem,
+      outcomeUnknown,
+    } as const;
+    id = workspace.record(record, payload, { id, snapshots });
+    options.onStored?.(id);
+  }
+
+  const results = await gateway.sendAll(all, (_checked, at) => group.at(at), options);
+  const failures = results.flatMap(({ error }) => error ?? []);
+  const payload = payloadOf(results);
+  const problem = failures.length > 0
+    ? `${failures.length} of ${results.length} calls failing${
+      options.signal?.aborted ? `, by an interruption ${group.progress}` : ""
+    }`
+    : undefined;
+  store(payload, problem);
+  const [first] = failures;
+  const error = first &&
+    new RoteError(
+      first.code,
+      `${failures.length} of ${results.length} calls failed; ${first.message}`,
+      {
+        hint: first.hint ?? `rote @${id} '.results[] | select(.success | not)' shows them`,
+        details: first.details,
+      },
+    );
+  return { id: id!, operation: "batch", payload, error };
+}
+
+function payloadOf(results: Result[]): string {
+  const failed = results.filter(({ error }) => error).length;
+  const counts = { total: results.length, succeeded: results.length - failed, failed };
+  return `${JSON.stringify(counts).slice(0, -1)},"results":[${results.map(entryOf).join(",")}]}`;
+}
+
+/** Each payload goes in as the text that it is, so that no digit or key order changes. */
+function entryOf({ operation, payload, error }: Result, index: number): string {
+  const entry = { index, tool_name: operation, success: !error, error: error?.message };
+  return `${JSON.stringify(entry).slice(0, -1)},"result":${payload}}`;
+}

@@ -1,0 +1,111 @@
+/** What an operation and its adapter say about where a call has credentials. */
+import { matchesName } from "../../adapters/adapter.ts";
+import { OWN_CREDENTIAL, WHOLE_BODY } from "../../adapters/argument_names.ts";
+import { isObject, type JsonObject, own, stringifyJson } from "../../base/json.ts";
+import {
+  dereference,
+  listed,
+  propertiesOf,
+  type Schema,
+  UNORDERED,
+} from "../../contracts/schema.ts";
+import type { Contract } from "../../contracts/shape.ts";
+import { isDistinctive } from "../../vault/detect/credential_names.ts";
+import { purposeOfRequest } from "../../vault/detect/command_purpose.ts";
+import {
+  type Clues,
+  type Described,
+  findCredentials,
+  type FoundCredential,
+} from "../../vault/detect/find_credentials.ts";
+import type { Target } from "./target.ts";
+
+const PAGE_SIZE = /^(limit|count|size|top|per.?page|page.?size|max.?(results|items|count))$/i;
+
+export function credentialsInArguments(given: JsonObject, target: Target): FoundCredential[] {
+  const { operation } = target;
+  const { schema } = operation;
+  const request = describe([schema], schema.$defs as Record<string, Schema>);
+  const described: Described = {
+    isPassword: false,
+    member: (key) => request?.member(key) ?? request?.member(WHOLE_BODY)?.member(key),
+  };
+  const clues = cluesOf(target);
+  const found = findCredentials(given, {
+    ...clues,
+    described,
+    isSecret: (name) => name === OWN_CREDENTIAL || clues.isSecret(name),
+  });
+  // With `admin` for both user and password, to seal one would hide nothing.
+  const text = stringifyJson(given);
+  // In `/secrets/{secret}` it is only the name of one.
+  const isName = ({ name, value }: FoundCredential) =>
+    !isDistinctive(value) &&
+    operation.arguments.some((one) => one.key === name && one.in === "path");
+  return found.filter((one) => !isName(one)).filter(({ value }) =>
+    value.length >= 12 ||
+    text.split(`:${JSON.stringify(value)}`).length - 1 <=
+      found.filter((one) => one.value === value).reduce((sum, { count }) => sum + count!, 0)
+  );
+}
+
+export function credentialsInAnswer(payload: string, target: Target): FoundCredential[] {
+  const { responses, $defs }: Contract = JSON.parse(target.contract);
+  const schemas = Object.entries(responses).filter(([status]) => /^(2|default)/.test(status))
+    .flatMap(([, content]) => Object.values(content).map(({ schema }) => schema));
+  return findCredentials(JSON.parse(payload), {
+    ...cluesOf(target),
+    described: describe(schemas, $defs),
+    isAnswer: true,
+    purpose: purposeOf(target),
+  });
+}
+
+function cluesOf({ adapter: { settings }, operation }: Target) {
+  const isAmong = (patterns: string[]) => {
+    const answers = new Map<string, boolean>();
+    return (name: string) =>
+      patterns.length > 0 &&
+      answers.getOrInsertComputed(name, () => patterns.some((one) => matchesName(one, name)));
+  };
+  const keys = operation.arguments.map(({ key }) => key);
+  // In `listItems({limit, token})`, and in its answer, `token` is the place in the list.
+  const hasCursor = keys.some((key) => PAGE_SIZE.test(key)) && keys.includes("token");
+  return {
+    isPlain: isAmong(settings.plain_fields),
+    isSecret: isAmong(settings.secret_fields),
+    cursor: hasCursor ? "token" : undefined,
+  } satisfies Clues;
+}
+
+/** `userCreateToken` and `POST /login` issue a credential. `GET /tokens/{id}` may show one. */
+export function purposeOf(
+  { operation: { name, path, method, readOnly } }: Target,
+): Clues["purpose"] {
+  const segment = path.split("/").findLast((one) => one !== "" && !one.startsWith("{")) ?? "";
+  return purposeOfRequest([name, segment], { readOnly, deletes: method === "DELETE" });
+}
+
+/** A value is a password if any of the schemas that may describe it says so. */
+function describe(schemas: Schema[], definitions: Record<string, Schema>): Described | undefined {
+  const all = new Set(schemas.map((one) => dereference(one, definitions)));
+  for (const schema of all) {
+    for (const part of UNORDERED.flatMap((keyword) => listed(schema, keyword))) {
+      if (isObject(part)) all.add(dereference(part, definitions));
+    }
+  }
+  if (all.size === 0) return undefined;
+  const members = new Map<string | undefined, Described | undefined>();
+  const inner = (schema: Schema, key?: string) =>
+    key === undefined
+      ? schema.items
+      : own(propertiesOf(schema), key) ?? schema.additionalProperties;
+  return {
+    isPassword: [...all].some(({ format }) => format === "password"),
+    member: (key) =>
+      members.getOrInsertComputed(
+        key,
+        () => describe([...all].map((one) => inner(one, key)).filter(isObject), definitions),
+      ),
+  };
+}

@@ -1,0 +1,129 @@
+/** Chooses the credential for a request. A secret goes only to the origin that it was set for. */
+import { type AdapterState, baseUrlOf, findAdapter, storeOf } from "../../adapters/adapter.ts";
+import { type Auth, parseAuth } from "../../adapters/auth.ts";
+import { OWN_CREDENTIAL } from "../../adapters/argument_names.ts";
+import type { Credential } from "../../adapters/protocol.ts";
+import { RoteError } from "../../base/errors.ts";
+import type { Home } from "../../base/home.ts";
+import type { Json } from "../../base/json.ts";
+import type { OpenVault } from "../../vault/vault.ts";
+
+/** The origin that an adapter's credential belongs to. A local process has none. */
+export function originOf(adapter: AdapterState): string | null {
+  return httpOrigin(baseUrlOf(adapter));
+}
+
+export function httpOrigin(address: string | null): string | null {
+  return address !== null && /^https?:/.test(address) ? new URL(address).origin : null;
+}
+
+/** One that a call was given. It is sent as the adapter's would be, unless it starts like `Bearer …`. */
+export function ownCredential(
+  secret: Json,
+  { auth = { kind: "bearer" }, origin }: { auth: Auth | undefined; origin: string | null },
+): Credential {
+  if (origin === null) {
+    throw new RoteError("invalid_arguments", `only a call over HTTP takes ${OWN_CREDENTIAL}`);
+  }
+  // For basic it is encoded, so a password may have any letters.
+  const form = auth.kind === "basic" ? /^\P{Cc}+$/u : /^[\x21-\x7e][\x20-\x7e]*$/;
+  if (typeof secret !== "string" || !form.test(secret)) {
+    throw new RoteError("invalid_arguments", `${OWN_CREDENTIAL} must be one line of ASCII`);
+  }
+  const hasScheme = /^[A-Za-z][\w-]* [\x21-\x7e]+$/.test(secret);
+  return { auth: hasScheme ? { kind: "header", name: "authorization" } : auth, secret };
+}
+
+function lentSecret(home: Home, adapter: string): string | undefined {
+  return [...home.lentSecrets].find(([id]) => storeOf(id) === storeOf(adapter))?.[1];
+}
+
+export class Credentials {
+  readonly #home: Home;
+  readonly #vault: OpenVault;
+
+  constructor(home: Home, vault: OpenVault) {
+    this.#home = home;
+    this.#vault = vault;
+  }
+
+  /** `rejected` is a secret that the server has just turned down, so that it can be renewed. */
+  async find(
+    adapter: AdapterState,
+    origin: string | null,
+    rejected?: string,
+  ): Promise<Credential | undefined> {
+    const auth = parseAuth(adapter.settings.auth);
+    if (!auth || !this.#has(adapter, origin)) return undefined;
+    const lent = lentSecret(this.#home, adapter.id);
+    if (lent === undefined) await this.#refuseMistyped(adapter.id);
+    return {
+      auth,
+      secret: lent ?? await this.#vault.current(adapter.settings.credential, rejected),
+    };
+  }
+
+  /** Throws if a call to this origin needs a credential and there is none for it. */
+  require(adapter: AdapterState, call: { origin: string | null; anonymous: boolean }): void {
+    const { origin, anonymous } = call;
+    if (origin !== null && adapter.settings.auth === "none" && lentSecret(this.#home, adapter.id)) {
+      throw new RoteError("usage", `a credential was given for ${adapter.id}, whose auth is none`, {
+        hint: `rote adapter set ${adapter.id} auth bearer, or another kind, says how to send it`,
+      });
+    }
+    if (
+      anonymous || origin === null || adapter.settings.auth === "none" || this.#has(adapter, origin)
+    ) return;
+    const name = adapter.settings.credential;
+    const secret = this.#vault.secret(name);
+    const reason = secret
+      ? `the credential ${name} is for ${
+        secret.origin ?? "no origin"
+      }, and this call goes to ${origin}`
+      : `there is no credential ${name} in the vault`;
+    throw new RoteError("credential_missing", `cannot call ${adapter.id}: ${reason}`, {
+      hint: origin === originOf(adapter)
+        ? credentialHint(adapter)
+        : `this operation has its own host: add an adapter for it with --base-url ${origin}`,
+      details: { credential: name },
+    });
+  }
+
+  /** A secret for a local process, which the user has named for it. */
+  async forProcess(name: string): Promise<string> {
+    const lent = lentSecret(this.#home, name);
+    if (lent !== undefined || this.#vault.secret(name)) {
+      return lent ?? await this.#vault.current(name);
+    }
+    throw new RoteError("credential_missing", `there is no credential ${name} in the vault`, {
+      hint: `rote token set ${name} < FILE`,
+      details: { credential: name },
+    });
+  }
+
+  /** A slip in `--credential` must not end in a call made as whoever the vault holds. */
+  async #refuseMistyped(id: string): Promise<void> {
+    for (const name of this.#home.lentSecrets.keys()) {
+      const { nearest } = await import("../../base/nearest.ts");
+      if (findAdapter(this.#home, name) || !nearest(name, [id])) continue;
+      throw new RoteError(
+        "not_found",
+        `a credential was given for ${name}, which is no adapter; did you mean ${id}?`,
+      );
+    }
+  }
+
+  #has(adapter: AdapterState, origin: string | null): boolean {
+    if (origin === null) return false;
+    if (lentSecret(this.#home, adapter.id) !== undefined) return origin === originOf(adapter);
+    return this.#vault.secret(adapter.settings.credential)?.origin === origin;
+  }
+}
+
+export function credentialHint({ id, protocol, settings, spec }: AdapterState): string {
+  const choose = settings.auth === "none" ? `rote adapter set ${id} auth bearer, then ` : "";
+  const signIn = spec.oauth || protocol === "mcp"
+    ? `, or sign in with rote adapter reauth ${id}`
+    : "";
+  return `${choose}rote token set ${settings.credential} < FILE${signIn}`;
+}

@@ -1,0 +1,296 @@
+/**
+ * Makes adapter calls into actions: find the operation, verify its fingerprint, validate the
+ * arguments, apply the write guard, add the credential, send.
+ */
+import type { ActionIntent, Journal } from "../journal.ts";
+import { type ActionOutcome, awaitingTurn, perform } from "../perform.ts";
+import type { AdapterState } from "../../adapters/adapter.ts";
+import { parseAuth } from "../../adapters/auth.ts";
+import { cancelled, paced } from "../../adapters/http/pacing.ts";
+import type { Connection, Outgoing, Reply, RequestPreview } from "../../adapters/protocol.ts";
+import { type ProtocolName, PROTOCOLS } from "../../adapters/protocols.ts";
+import { type Config, readConfig } from "../../base/config.ts";
+import { RoteError } from "../../base/errors.ts";
+import type { Home } from "../../base/home.ts";
+import { emptyScope } from "../../query/evaluate.ts";
+import { SEALED } from "../../query/sealed_marks.ts";
+import { type OpenVault, Vault } from "../../vault/vault.ts";
+import { CallQueue, isOutage, notSent } from "./call_queue.ts";
+import { type CallRequest, checkCall, type Checked } from "./checked_call.ts";
+import { Credentials, originOf } from "./credentials.ts";
+import { deliver, type Delivery, failureOf } from "./delivery.ts";
+import { sealAnswer } from "./sealing.ts";
+import type { Pins, Target } from "./target.ts";
+
+const MASK = "********";
+
+/** A call that was sent, and its redacted answer. */
+export interface Exchange extends Target {
+  payload: string;
+  problem?: string;
+  outcomeUnknown: boolean;
+}
+
+/** What a journal is told of a call besides its payload. With no reply, it was not sent. */
+export interface CallDetails {
+  reply?: Reply;
+  error?: RoteError;
+}
+
+/** What differs between a workspace and a Play. The order of the checks is the gateway's alone. */
+export interface Caller extends Pins {
+  /** Whether a value is on record in clear already, so that to seal it would hide nothing. */
+  isPublic?(value: string): boolean;
+  /** Is told the mark of each credential that a call was given in clear. */
+  onSealed?(marks: Map<string, string>): void;
+  /** Throws unless the writes may go ahead. What it returns runs just before they are sent. */
+  allowWrites(writes: Checked[]): Promise<(() => Promise<void>) | void>;
+}
+
+export interface CallResult {
+  id: number;
+  operation: string;
+  payload: string;
+  /** Set if the call was sent and failed. A call that is refused throws, and records nothing. */
+  error?: RoteError;
+}
+
+export interface GatewayOptions {
+  /** Names the state that a server keeps between calls. By default it ends with this gateway. */
+  session?: string;
+  /** Keeps back the calls and pages that have not left yet. One that has is still recorded. */
+  signal?: AbortSignal;
+  warn?(message: string): void;
+}
+
+/** Lives for one command or run: it reads the settings and the vault once. */
+export class Gateway implements AsyncDisposable {
+  readonly home: Home;
+  readonly config: Config;
+  readonly vault: OpenVault;
+  readonly credentials: Credentials;
+  readonly #options: GatewayOptions;
+  readonly #session: string;
+  readonly #queues = new Map<string, CallQueue>();
+  readonly #connections = new Map<string, { protocol: ProtocolName; connection: Connection }>();
+
+  private constructor(home: Home, config: Config, vault: OpenVault, options: GatewayOptions) {
+    this.home = home;
+    this.config = config;
+    this.vault = vault;
+    this.credentials = new Credentials(home, vault);
+    this.#options = options;
+    this.#session = options.session ?? `once ${Deno.pid}-${Math.random().toString(36).slice(2)}`;
+  }
+
+  static async open(home: Home, options: GatewayOptions = {}): Promise<Gateway> {
+    return new Gateway(home, await readConfig(home), await new Vault(home).open(), options);
+  }
+
+  /** What a protocol may use to reach one adapter's service. */
+  connection(adapter: AdapterState): Connection {
+    const { id, protocol, settings } = adapter;
+    const connection: Connection = {
+      home: this.home,
+      adapter: id,
+      settings,
+      session: this.#session,
+      seconds: settings.timeout ?? this.config.request_timeout,
+      credential: (origin, rejected) => this.credentials.find(adapter, origin, rejected),
+      secret: (name) => this.credentials.forProcess(name),
+      unseal: async (address) => {
+        const sealed = { address, settings };
+        if (!JSON.stringify(sealed).includes(SEALED)) return sealed;
+        const { unsealSettings } = await import("../../adapter_admin/sealed_settings.ts");
+        return await unsealSettings(sealed, { sealer: this.vault.sealer, adapter: id });
+      },
+      readFile: (path) => Promise.reject(new Error(`only a call can read ${path}`)),
+      redactor: this.vault.redactor,
+      warn: (message) => this.#options.warn?.(this.vault.redactor.text(message)),
+    };
+    this.#connections.set(id, { protocol, connection });
+    return connection;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (this.#options.session !== undefined) return;
+    for (const { protocol, connection } of this.#connections.values()) {
+      await PROTOCOLS[protocol].hangUp?.(connection);
+    }
+  }
+
+  /** Throws unless every one of the calls may be sent. */
+  check(requests: CallRequest[], caller: Caller): Promise<Checked[]> {
+    return this.#redacting(async () => {
+      const all: Checked[] = [];
+      for (const request of requests) all.push(await checkCall(this, request, caller));
+      const writes = all.filter(({ operation }) => !operation.readOnly);
+      const commit = writes.length > 0 ? await caller.allowWrites(writes) : undefined;
+      for (const { adapter, operation: { anonymous }, outgoing: { origin }, credential } of all) {
+        if (credential) continue;
+        this.credentials.require(adapter, { origin, anonymous });
+        await this.credentials.find(adapter, origin);
+      }
+      await commit?.();
+      return all;
+    });
+  }
+
+  /** A call joins its journal only when its turn has come, so that one which waits is never in doubt. */
+  send(checked: Checked, journal: Journal<CallDetails>): Promise<CallResult> {
+    return this.#redacting(() =>
+      this.#queueOf(checked).run(() => this.#perform(checked, journal, () => this.#act(checked)))
+    );
+  }
+
+  /** Sends calls in order or all at once. Each gets a number, and only an outage stops the others. */
+  async sendAll(
+    all: Checked[],
+    journalOf: (checked: Checked, index: number) => Journal<CallDetails>,
+    { parallel = false } = {},
+  ): Promise<CallResult[]> {
+    using tally = this.home.progress.begin("call", all.length);
+    if (all.length === 1) return [await this.send(all[0]!, journalOf(all[0]!, 0))];
+    let outage: RoteError | undefined;
+    const send = async (checked: Checked, index: number) => {
+      const journal = awaitingTurn(intentOf(checked), {
+        journal: journalOf(checked, index),
+        redactor: this.vault.redactor,
+      });
+      const result = await (outage ? Promise.reject(notSent(outage)) : this.send(checked, journal))
+        .catch((error) => {
+          const refusal = refusalOf(error);
+          return this.#perform(checked, journal, () => Promise.resolve(refusal));
+        });
+      if (result.error && isOutage(result.error)) outage ??= result.error;
+      tally.advance();
+      return result;
+    };
+    if (parallel) return await Promise.all(all.map(send));
+    const results: CallResult[] = [];
+    for (const [index, checked] of all.entries()) results.push(await send(checked, index));
+    return results;
+  }
+
+  /** What a call would send, with its credential masked. It needs no confirmation, and sends nothing. */
+  preview(request: CallRequest, pins: Pins): Promise<RequestPreview> {
+    return this.#redacting(async () => {
+      const { adapter, outgoing, credential } = await checkCall(this, request, pins);
+      const auth = credential?.auth ??
+        (outgoing.origin === originOf(adapter) ? parseAuth(adapter.settings.auth) : undefined);
+      return this.vault.redactor.value(outgoing.preview(auth && { auth, secret: MASK }));
+    });
+  }
+
+  async #redacting<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof RoteError) error.message = this.vault.redactor.text(error.message);
+      throw error;
+    }
+  }
+
+  #queueOf({ adapter, outgoing }: Checked): CallQueue {
+    return this.#queues.getOrInsertComputed(
+      `${adapter.id} ${outgoing.origin}`,
+      () => new CallQueue(),
+    );
+  }
+
+  async #perform(
+    checked: Checked,
+    journal: Journal<CallDetails>,
+    act: () => Promise<ActionOutcome<CallDetails>>,
+  ): Promise<CallResult> {
+    const { redactor } = this.vault;
+    const action = { intent: intentOf(checked), act };
+    const { id, payload, details: { error } } = await perform(action, { journal, redactor });
+    if (error) error.message = redactor.text(error.message);
+    return { id, operation: checked.operation.name, payload, error };
+  }
+
+  /** Throws only for a read that could not be sent, which needs no record. */
+  async #act(checked: Checked): Promise<ActionOutcome<CallDetails>> {
+    const writes = !checked.operation.readOnly;
+    let wasAnswered = false;
+    const outgoing: Outgoing = {
+      ...checked.outgoing,
+      async send(credential) {
+        const reply = await checked.outgoing.send(credential);
+        wasAnswered = !reply.unauthorized && !reply.retry?.turnedAway;
+        return reply;
+      },
+    };
+    let delivery: Delivery;
+    try {
+      delivery = await this.#deliverAll({ ...checked, outgoing });
+      delivery.payload = await sealAnswer(delivery.payload, { vault: this.vault, target: checked });
+    } catch (error) {
+      if (error instanceof RoteError) this.#queueOf(checked).note({}, error);
+      if (!writes || !(error instanceof RoteError)) throw error;
+      if (wasAnswered) error.details.outcome_unknown = true;
+      return { ...refusalOf(error), uncertain: wasAnswered };
+    }
+    const { payload, problem, reply } = delivery;
+    const uncertain = reply.uncertain === true;
+    const exchange = { ...checked, payload, problem, outcomeUnknown: writes && uncertain };
+    const error = problem ? failureOf(exchange, delivery) : undefined;
+    this.#queueOf(checked).note(reply, error);
+    return { payload, isRedacted: true, problem, uncertain, details: { reply, error } };
+  }
+
+  async #deliverAll(checked: Checked): Promise<Delivery> {
+    const { operation, request, outgoing, pins } = checked;
+    const first = await this.#deliver(checked, outgoing);
+    if (!request.paging && !request.wholeList) return first;
+    const { allPages } = await import("./paging/all_pages.ts");
+    using tally = this.home.progress.begin("page");
+    return await allPages(first, {
+      ...request.paging ?? { wholeList: request.wholeList },
+      adapter: checked.adapter,
+      operation,
+      given: request.arguments,
+      scope: emptyScope(this.home),
+      fetch: async (next) => {
+        tally.advance();
+        const page = "outgoing" in next
+          ? next
+          : await checkCall(this, { ...request, ...next }, pins);
+        return this.#deliver(checked, page.outgoing);
+      },
+    });
+  }
+
+  #deliver(
+    { adapter, operation, request, credential }: Checked,
+    outgoing: Outgoing,
+  ): Promise<Delivery> {
+    const { signal, warn } = this.#options;
+    if (signal?.aborted) cancelled();
+    const terms = {
+      readOnly: operation.readOnly,
+      seconds: request.seconds ?? adapter.settings.timeout ?? this.config.request_timeout,
+      signal,
+      onLongWait: (seconds: number) => warn?.(`${adapter.id} is busy; waiting ${seconds} s`),
+    };
+    return deliver(this, { adapter, credential }, paced(outgoing, terms));
+  }
+}
+
+function intentOf({ adapter, operation, request }: Checked): ActionIntent {
+  return {
+    kind: "call",
+    write: !operation.readOnly,
+    adapter: adapter.id,
+    operation: operation.name,
+    fingerprint: operation.fingerprint,
+    arguments: request.arguments,
+  };
+}
+
+function refusalOf(error: unknown): ActionOutcome<CallDetails> {
+  if (!(error instanceof RoteError)) throw error;
+  const payload = JSON.stringify({ message: error.message });
+  return { payload, problem: "a refusal", details: { error } };
+}

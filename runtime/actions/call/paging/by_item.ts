@@ -1,0 +1,83 @@
+/** Follows pages that start after, or before, the id of an item. */
+import { canonicalJson, type Json } from "../../../base/json.ts";
+import { type Control, valueOf, withValue } from "./controls.ts";
+import { at } from "./page.ts";
+import { saysMore } from "./signs.ts";
+import { type Arrival, FailedPage, keyOf, UnknownScheme, type Walk } from "./walk.ts";
+
+/** Discord's members and bans have no id but that of their user. */
+const ID_PATHS = "cursor id _id uuid gid sid user.id node.id key name".split(" ")
+  .map((path) => path.split("."));
+const BACKWARD = /before|max|until|latest|lt$/;
+
+/** Whether one of the arguments turned out to take an item's id, and led to the end. */
+export async function followItems(walk: Walk, controls: Control[]): Promise<boolean> {
+  const first = walk.last;
+  const path = ID_PATHS.find((path) => {
+    const ids = first.items.map((item) => at(item, path) ?? null);
+    return new Set(ids).size === ids.length && !ids.includes(null);
+  });
+  if (!path) return false;
+  const from = (control: Control, item: Json) => ({
+    arguments: withValue(walk.given, control, at(item, path) ?? null),
+  });
+  const attempt = (control: Control, item: Json) =>
+    walk.ask(from(control, item)).catch((error) => {
+      const isRefused = error instanceof FailedPage
+        ? [400, 404, 422, undefined].includes(error.status)
+        : error.code === "invalid_arguments";
+      if (!isRefused) throw error;
+    });
+  // To change an argument other than the caller's own would move the bound that the caller set.
+  const given = controls.filter((one) => valueOf(one, walk.given) !== undefined);
+  const candidates = (given.length > 0 ? given : controls)
+    .toSorted((a, b) => Number(BACKWARD.test(a.name)) - Number(BACKWARD.test(b.name)));
+  const found = await (first.items.length > 1 ? byOverlap : byOnlyItem)(first, candidates, attempt);
+  if (!found) return false;
+  let { page } = found;
+  const opposite = given.length === 0 && saysMore(first) === undefined &&
+    controls.find(({ name }) => BACKWARD.test(name) !== BACKWARD.test(found.control.name));
+  const earlier = opposite && await attempt(opposite, first.items[0]!);
+  const onFirst = new Set(first.items.map(keyOf));
+  if (earlier && earlier.items.some((item) => !onFirst.has(keyOf(item)))) {
+    throw new UnknownScheme("a first page that has items both before and after it");
+  }
+  for (let isTrial = first.items.length > 1;; isTrial = false) {
+    // Some servers send the item that was named once more.
+    const anchor = canonicalJson(at(walk.items.at(-1), path));
+    const fresh = page.items.slice(
+      page.items.findIndex((item) => canonicalJson(at(item, path)) === anchor) + 1,
+    );
+    if (!isTrial && fresh.length === 0 && page.items.length > 1) return false;
+    await walk.take(page, fresh);
+    if (saysMore(page) === false || (fresh.length === 0 && !isTrial)) return true;
+    if (walk.isTotalMet && walk.pages > 1) return true;
+    page = await walk.ask(from(found.control, walk.items.at(-1)!), saysMore(page) === true);
+  }
+}
+
+type Attempt = (control: Control, item: Json) => Promise<Arrival | void>;
+
+/**
+ * Neither the name nor an empty answer shows which way an argument leads, or that it takes an id.
+ * After `[a, b, c]`, the right one answers `b` with a page that starts at `c`, or at `b, c`.
+ */
+async function byOverlap({ items }: Arrival, candidates: Control[], attempt: Attempt) {
+  const [named, last] = items.slice(-2).map(keyOf);
+  for (const control of candidates) {
+    const page = await attempt(control, items.at(-2)!);
+    const [one, two] = page?.items.map(keyOf) ?? [];
+    if (page && (one === last || (one === named && two === last))) return { control, page };
+  }
+}
+
+/** One item shows no order, so the list is over only if no argument finds another. */
+async function byOnlyItem({ items: [item] }: Arrival, candidates: Control[], attempt: Attempt) {
+  let ended;
+  for (const control of candidates) {
+    const page = await attempt(control, item!);
+    if (page?.items.some((one) => keyOf(one) !== keyOf(item!))) return { control, page };
+    if (page?.items.length === 0) ended ??= { control, page };
+  }
+  return ended;
+}

@@ -1,0 +1,75 @@
+/** Before a first page is taken for the whole list, tries what might lead on under an unknown name. */
+import type { Json } from "../../../base/json.ts";
+import { countPages } from "./by_count.ts";
+import { type Control, valueOf, withValue } from "./controls.ts";
+import { UnreadablePage } from "./items.ts";
+import { isNothing } from "./signs.ts";
+import { type Arrival, FailedPage, keyOf, UnknownScheme, type Walk } from "./walk.ts";
+
+const MOST_TRIALS = 2;
+const MAY_LEAD =
+  /^(meta|metadata|paging|pagination|pageinfo)\.|resum|continu|after|scroll|seek|position/;
+const NO_LEAD =
+  /^header\.|sync|delta|prev|before|first|self|request|trace|etag|version|time|date|status|type|kind|sort|order|query|at$/;
+const NO_POSITION = /ids?$|year|month|day|time|date|depth|level|version|status|state|type/;
+
+/** Sends `meta.resume` as the `page_token`, and goes on with it if that brings other items. */
+export async function tryTokens(walk: Walk, cursor: Control): Promise<void> {
+  const candidates = walk.last.facts.filter(({ path, value }) =>
+    MAY_LEAD.test(path) && !NO_LEAD.test(path) && typeof value === "string" &&
+    /^\S+$/.test(value) && !isNothing(value) && value !== valueOf(cursor, walk.given)
+  );
+  for (const { label, value } of candidates.slice(0, MOST_TRIALS)) {
+    let page = await trial(walk, cursor, value);
+    if (!page || !hasOthers(walk, page)) continue;
+    while (true) {
+      await walk.take(page);
+      const token: Json = page.facts.find((fact) => fact.label === label)?.value ?? null;
+      const next = { arguments: withValue(walk.given, cursor, token) };
+      if (isNothing(token) || (page.items.length === 0 && walk.hasAsked(next))) return;
+      page = await walk.ask(next, true);
+    }
+  }
+}
+
+/**
+ * An integer of an unknown name may count pages, if 1 or 0 gives the first page and 2 gives other
+ * items. So may a filter with a default, and only the user can tell the two apart.
+ */
+export async function tryNumbers(walk: Walk): Promise<void> {
+  const candidates = walk.controls.filter((one) =>
+    one.types.includes("integer") && !NO_POSITION.test(one.name) &&
+    valueOf(one, walk.given) === undefined
+  );
+  for (const control of walk.items.length > 1 ? candidates.slice(0, MOST_TRIALS) : []) {
+    const second = await trial(walk, control, 2);
+    if (!second || !hasOthers(walk, second) || second.items.length > walk.items.length) continue;
+    for (const start of [1, 0]) {
+      const page = await trial(walk, control, start);
+      if (!page || !walk.isRepeat(page)) continue;
+      if (control.name === "current") return await countPages(walk, control);
+      control.role = "unknown";
+      throw new UnknownScheme(
+        `a list that has other items for ${control.key}=2, which may be a page`,
+      );
+    }
+  }
+}
+
+/** Nothing if the server refuses the value. */
+async function trial(walk: Walk, control: Control, value: Json): Promise<Arrival | undefined> {
+  try {
+    return await walk.ask({ arguments: withValue(walk.given, control, value) });
+  } catch (error) {
+    const isRefused = error instanceof FailedPage
+      ? [200, 400, 403, 404, 410, 416, 422].includes(error.status ?? 400)
+      : error instanceof UnreadablePage;
+    if (isRefused) return undefined;
+    throw error;
+  }
+}
+
+function hasOthers(walk: Walk, { items }: Arrival): boolean {
+  const known = new Set(walk.items.map(keyOf));
+  return items.some((item) => !known.has(keyOf(item)));
+}

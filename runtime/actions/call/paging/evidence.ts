@@ -1,0 +1,138 @@
+/** Chooses how to go on from the first page, and ends a list only on evidence that it is whole. */
+import { isObject } from "../../../base/json.ts";
+import { listOf } from "../../../base/text.ts";
+import { countItems, countPages } from "./by_count.ts";
+import { followItems } from "./by_item.ts";
+import { followLeads, nextOf } from "./by_lead.ts";
+import { tryNumbers, tryTokens } from "./by_trial.ts";
+import { type Control, type Role, valueOf } from "./controls.ts";
+import { factsLike } from "./page.ts";
+import { countIn, flagsOf, isNothing, pageCountOf, saysMore } from "./signs.ts";
+import { type Arrival, FailedPage, NoEvidence, UnknownScheme, type Walk } from "./walk.ts";
+
+export async function followToEnd(walk: Walk): Promise<void> {
+  const first = walk.last;
+  const having = (role: Role) => walk.controls.filter((one) => one.role === role);
+  if (flagsOf(first, "haspreviouspage").includes(true) && walk.skipped === 0) {
+    throw new Error(
+      "a page that has others before it; ask for the list from its start, with first",
+    );
+  }
+  if (nextOf(first)) return followLeads(walk);
+  const more = saysMore(first);
+  if (more === false || (!more && (first.delivery.reply.next === null || first.leads.isEmpty))) {
+    return;
+  }
+  const [[number], [offset], byItem] = [having("number"), having("offset"), having("item")];
+  // Where there are both, the one that the caller has set is the one to move.
+  if (offset && (!number || valueOf(offset, walk.given) !== undefined)) {
+    return countItems(walk, offset);
+  }
+  if (number) return countPages(walk, number);
+  if (!more && (walk.isTotalMet || (first.items.length === 0 && !first.leads.named))) return;
+  const selection = walk.given.__select__;
+  if (!more && typeof selection === "string" && isConnection(walk, selection)) {
+    throw new Error(
+      "a connection that does not say whether it goes on; select pageInfo { hasNextPage endCursor }",
+    );
+  }
+  const cursors = [...having("cursor"), ...byItem.filter(takesToken)];
+  const takeIds = cursors.filter(({ description }) => OF_IDS.test(description));
+  const hasOwnCursors = first.items.every((item) => isObject(item) && "cursor" in item);
+  // A page that lacks the token that its operation takes is the last, if it could have held one.
+  const hasPlace = !isBare(first) || cursors.some(({ description }) => /header/i.test(description));
+  const lacksToken = !more && !first.leads.named && hasPlace && !hidesToken(walk) &&
+    (pageCountOf(first) ?? 0) <= 1;
+  if (lacksToken && cursors.length > 0 && takeIds.length === 0 && !hasOwnCursors) {
+    await tryLastId(walk, cursors);
+    return walk.last === first ? await tryTokens(walk, cursors[0]!) : undefined;
+  }
+  const candidates = [...new Set([...byItem, ...cursors])];
+  if (first.items.length > 0 && await followItems(walk, candidates)) return;
+  // Reddit's `after` takes no id, and is null on the last page.
+  const isNull = ({ name }: Control) => factsLike(first, name).some(({ value }) => value === null);
+  if (lacksToken && byItem.some((one) => one.name.includes("after") && isNull(one))) return;
+  if (!more && !first.leads.named && byItem.length > 0 && hasEmptyPlace(first)) return;
+  const lead = first.leads.named ?? otherLead(first) ?? remainderOf(first);
+  if (more || lead || (pageCountOf(first) ?? 0) > 1) {
+    const where = lead ? ` (${lead})` : "";
+    throw new UnknownScheme(`a page that says there is more${where}, but not how to ask for it`);
+  }
+  walk.finish();
+  const keys = [...new Set(walk.controls.filter(({ role }) => role).map(({ key }) => key))];
+  const [size] = factsLike(first, "limit|perpage|pagesize|maxresults")
+    .filter(({ label, value }) => !label.startsWith("header") && value === first.items.length);
+  if (keys.length === 0 && size) {
+    throw new UnknownScheme(`a page that is full (${size.label}), with no argument for the next`);
+  }
+  if (keys.length === 0) return await tryNumbers(walk);
+  throw new NoEvidence(
+    `a page that does not say whether it is the last, though the operation takes ${
+      listOf(keys, "and")
+    }`,
+  );
+}
+
+const OF_IDS = /\b(id|identifier) of the last\b|\blast \w+'s id\b|\bobject id\b/i;
+
+/** A `marker` or `cursor` that nothing describes, for a page of nothing but items, may take an id. */
+async function tryLastId(walk: Walk, cursors: Control[]): Promise<void> {
+  const { items, facts } = walk.last;
+  const vague = cursors.filter(({ name, description }) =>
+    /^(cursor|marker)$/.test(name) &&
+    !/token|opaque|previous|return|response|next/i.test(description)
+  );
+  if (items.length < 2 || facts.some(({ path }) => !path.startsWith("header."))) return;
+  await followItems(walk, vague).catch((error) => {
+    if (!(error instanceof FailedPage) || walk.pages > 1) throw error;
+  });
+}
+
+/** Okta's last page links only to itself, and Twitch's has `pagination: {}`. */
+function hasEmptyPlace(page: Arrival): boolean {
+  return /rel="?self/.test(page.delivery.reply.http?.headers.link ?? "") ||
+    factsLike(page, "paging|pagination").some(({ value }) => isNothing(value));
+}
+
+function takesToken({ description }: Control): boolean {
+  return /cursor|token/i.test(description);
+}
+
+/** A bare list has no place for a token, and one in the text of an MCP tool cannot be read. */
+function isBare({ items, delivery }: Arrival): boolean {
+  return delivery.payload.trimStart().startsWith("[") ||
+    (items.length > 0 &&
+      items.every((one) => isObject(one) && one.type === "text" && "text" in one));
+}
+
+/** Google's `fields=files(id)` leaves `nextPageToken` out. */
+function hidesToken(walk: Walk): boolean {
+  const mask = walk.controls.filter(({ name }) => /^(fields|x?(goog)?fieldmask)$/.test(name))
+    .map((one) => valueOf(one, walk.given)).find((value) => typeof value === "string");
+  const [list] = walk.listPath ?? [];
+  const namesList = mask?.split(/\W+/).includes(list ?? "") ?? false;
+  return (namesList && !/next|^\*$/i.test(mask!)) || otherLead(walk.last) !== undefined;
+}
+
+/** A fact that looks like a token, under a name that no scheme knows: `resume_token`. */
+function otherLead(page: Arrival): string | undefined {
+  return factsLike(page, "\\w*(token|cursor|marker|offset)|next\\w*(id|name|key|page)\\w*").find((
+    { path, value },
+  ) =>
+    !/^header\.|sync|delta|prev|before|start|csrf|access/.test(path) &&
+    typeof value === "string" && !isNothing(value)
+  )?.label;
+}
+
+/** A bare `remaining` may be a quota too, so it counts only where nothing else shows the end. */
+function remainderOf({ facts }: Arrival): string | undefined {
+  return facts.find(({ path, value }) =>
+    /^((meta|paging|pagination)\.)?(remaining|(items|results|records)(remaining|left)|omitted)$/
+      .test(path) && countIn(value)
+  )?.label;
+}
+
+function isConnection(walk: Walk, selection: string): boolean {
+  return /^(nodes|edges)$/.test(walk.listPath?.at(-1) ?? "") ||
+    /\b(first|last|limit|take)\s*:\s*\d/.test(selection);
+}

@@ -1,0 +1,38 @@
+/** Tells from a recorded call whether its answer is only the start of a list. */
+import { type Json, parseJson } from "../../../base/json.ts";
+import type { CallRecord } from "../../../workspace/trace.ts";
+import { controlsOf, isPosition } from "./controls.ts";
+import { leadsOf } from "./leads.ts";
+import { at, factsOf, findList, type Page } from "./page.ts";
+import { cutOf, saysMore, totalOf } from "./signs.ts";
+
+/** A caller that names a page knows that there are pages. */
+export function isFirstOfMore(call: CallRecord, payload: string): boolean {
+  if (call.write || call.paging || call.rule || call.status === "failed") return false;
+  const value = parseJson(payload);
+  const list = listIn(value);
+  const named = Object.keys(call.arguments).map((key) => ({ key, types: [], description: "" }));
+  if (!list || controlsOf(named).some(isPosition)) return false;
+  return showsMore({ items: list.items, facts: factsOf(value, list.items) }, call) ?? false;
+}
+
+/** Whether a first page shows that the list goes on, or that it ends. Nothing if it shows neither. */
+export function showsMore(
+  page: Page,
+  { more, total = totalOf(page) }: Pick<CallRecord, "more" | "total">,
+): boolean | undefined {
+  if (more || cutOf(page, false) || (total ?? 0) > page.items.length) return true;
+  const { named, isEmpty } = leadsOf(page, [], {});
+  return saysMore(page) ?? more ??
+    (named ? true : isEmpty || total !== undefined ? false : undefined);
+}
+
+/** The one list of a response. With several there is nothing, since a guess is worse. */
+export function listIn(value: Json): { path: string[]; items: Json[] } | undefined {
+  try {
+    const path = findList(value);
+    return path && { path, items: at(value, path) as Json[] };
+  } catch {
+    return undefined;
+  }
+}

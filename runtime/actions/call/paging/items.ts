@@ -1,0 +1,160 @@
+/** Reads the items of each page. A page that cannot be read is an error, and never an empty list. */
+import { failureSigns, successOf } from "../../../answers/failure_signs.ts";
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  stringifyJson,
+} from "../../../base/json.ts";
+import { clip } from "../../../base/text.ts";
+import { evaluateOne, type Scope } from "../../../query/evaluate.ts";
+import type { Delivery } from "../delivery.ts";
+import {
+  at,
+  type Fact,
+  factsOf,
+  findList,
+  headerFacts,
+  listsIn,
+  type Page,
+  plain,
+} from "./page.ts";
+import { isNothing, saysMore, totalOf } from "./signs.ts";
+
+/** What a page may hold when it leaves an empty list out, as Google's APIs do. */
+const ENVELOPE =
+  /^(kind|etag|object|ok|success|odatacontext|selflink|requestid)$|^(links|responsemetadata)|page|paging|pagination|cursor|token|next|prev|total|count|limit|offset|size|more|start/;
+
+const LATER_PAGES: Fact = { label: "header link", path: "header.hasmore", value: true };
+
+export interface ItemRules {
+  /** A query for the list within a page. */
+  query?: string;
+  scope: Scope;
+  /** The operation is known to give a list. */
+  isPaged: boolean;
+  /** Its pages lead on by a token, so that the last one may hold nothing at all. */
+  hasCursor: boolean;
+}
+
+/** It reports an error, or holds no list. */
+export class UnreadablePage extends Error {}
+
+export class PageReader {
+  readonly #rules: ItemRules;
+  /** The keys that lead to the items, once a page has shown them. */
+  path?: string[];
+  #earlier: Fact[] = [];
+  /** The first page that had items, which shows what a good one says of itself. */
+  #good?: JsonObject;
+
+  constructor(rules: ItemRules) {
+    this.#rules = rules;
+  }
+
+  /** `wasPromised` says that the page before announced this one. */
+  async read({ payload, reply }: Delivery, wasPromised: boolean): Promise<Page> {
+    const value = unpaired(parseJson(payload));
+    const list = await this.#listIn(value, payload);
+    const items = Array.isArray(list) ? list : [];
+    const body = { items, facts: factsOf(value, items) };
+    const name = this.path?.at(-1);
+    const page = {
+      name: name && plain(name),
+      items,
+      facts: [
+        ...body.facts,
+        ...headerFacts(reply.http?.headers),
+        ...reply.hasLaterPages ? [LATER_PAGES] : [],
+      ],
+    };
+    if (isObject(value)) this.#requireSuccess(value, items.length > 0);
+    if (Array.isArray(list)) {
+      this.#earlier = body.facts;
+      return page;
+    }
+    // Go writes an empty list as null, and some servers answer 204. A 200 with no body is neither.
+    const isNoContent = value === null && !wasPromised && reply.http !== undefined &&
+      (reply.http.status === 204 || !reply.http.isEmpty);
+    if (
+      isNoContent ||
+      (isObject(value) && (list ?? null) === null && this.#isLeftOut(body, wasPromised))
+    ) {
+      return page;
+    }
+    const where = this.#rules.query ?? (this.path?.length ? `.${this.path.join(".")}` : undefined);
+    throw new UnreadablePage(
+      `an answer that holds no list${where ? ` at ${where}` : ""}: ${clip(payload, 200)}`,
+    );
+  }
+
+  #requireSuccess(page: JsonObject, hasItems: boolean): void {
+    if (hasItems) this.#good ??= page;
+    const good = this.#good ?? {};
+    const signs = failureSigns(page, successOf(good))
+      .filter(({ key, isPlain }) => isPlain || (!hasItems && page[key] !== good[key]));
+    if (signs.length === 0) return;
+    const said = signs.map(({ key }) => `${key}: ${clip(stringifyJson(page[key]!), 200)}`);
+    throw new UnreadablePage(`a page that is an error (${said.join(", ")})`);
+  }
+
+  async #listIn(value: Json, payload: string): Promise<Json | undefined> {
+    const { query, scope } = this.#rules;
+    if (query === undefined) {
+      this.path ??= findList(value);
+      return this.path && at(value, this.path);
+    }
+    const lists = listsIn(value);
+    const label = `--items ${query}`;
+    const text = await evaluateOne(payload, query, { scope, label }).catch((error) => {
+      if (lists.every(({ length }) => length === 0) && error.code !== "invalid_query") {
+        return "null";
+      }
+      throw error;
+    });
+    const list = parseJson(text);
+    if (!Array.isArray(list)) return list;
+    // Offsets and ends are counted from the items, so they must be all that the page holds.
+    const sameLength = lists.filter(({ length }) => length === list.length);
+    if (lists.length > 0 && sameLength.length === 0 && !isMapOf(value, list)) {
+      throw new Error(`${label}, which changes the list; filter the result instead`);
+    }
+    // `.items // []` must not make an empty list of a page that has none.
+    if (list.length === 0 && sameLength.length === 0 && !isMapOf(value, list)) return undefined;
+    return sameLength.find((one) => stringifyJson(one) === stringifyJson(list)) ?? list;
+  }
+
+  /** `{"resultSizeEstimate": 0}` is an empty list, and `{"message": "Try later"}` is not. */
+  #isLeftOut(page: Page, wasPromised: boolean): boolean {
+    const isKnown = ({ path, value }: Fact) =>
+      isNothing(value) || (!Array.isArray(value) && (
+        isObject(value) || ENVELOPE.test(path) ||
+        this.#earlier.some((one) => one.path === path && one.value === value)
+      ));
+    const isNull = page.facts.some(({ label, path, value }) =>
+      value === null && (this.path ? label === this.path.join(".") : !ENVELOPE.test(path))
+    );
+    // Such a page may have facts of its own, as a FHIR bundle whose total is 0 has.
+    const isStated = this.path ? isNull && !wasPromised : totalOf(page) === 0;
+    if (isStated) return !page.facts.some(({ path }) => /message|detail|reason/.test(path));
+    const isImplied = isNull || this.#rules.hasCursor || totalOf(page) === 0 ||
+      saysMore(page) === false;
+    return this.#rules.isPaged && isImplied && page.facts.every(isKnown);
+  }
+}
+
+/** The World Bank's pages are `[{"page": 1, "pages": 3}, [ITEMS]]`. */
+function unpaired(value: Json): Json {
+  if (!Array.isArray(value) || value.length !== 2) return value;
+  const [meta, items] = value;
+  const isPair = isObject(meta) && "page" in meta && (Array.isArray(items) || items === null);
+  return isPair ? { meta, items: items ?? [] } : value;
+}
+
+/** Whether the page has an object with one member for each item, as `{"12": {…}, "13": {…}}`. */
+function isMapOf(value: Json, list: Json[]): boolean {
+  return isObject(value) &&
+    (Object.keys(value).length === list.length ||
+      Object.values(value).some((member) => isMapOf(member, list)));
+}

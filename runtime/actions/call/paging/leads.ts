@@ -1,0 +1,130 @@
+/** Finds what a page hands out for the next one: a token, a number or an address. */
+import { isObject, type Json, type JsonObject } from "../../../base/json.ts";
+import { type Control, isNumeric, isPosition, valueOf, withValue } from "./controls.ts";
+import type { Fact, Page } from "./page.ts";
+import { countIn, isNothing, saysMore } from "./signs.ts";
+
+/** `next`, `nextPageToken`, `paging.next.after`. Not `next_billing_date` or `nextSyncToken`. */
+const NEXT = new RegExp(
+  "(^|\\.)(odata|links?|cursor|page)?next(page|paging|pagination|records|results?|continuation|forward)?" +
+    "\\.?(token|cursor(mark|str)?|marker|url|uri|link|href|path|offset|start|startat|index|key|id|number|num|" +
+    "batch|after|page|position|maxid|startingafter|bookmark|skip|params|range)?$|(^|\\.)(endcursor|lastevaluated\\w+)$",
+);
+/** These lead on too, unless they repeat what the request said. */
+const TOKEN = new RegExp(
+  "(^|\\.)(cursor|(cursors?\\.|page)?after(cursor|url)?|continue|continuation(token|uri)?|marker|bookmark|" +
+    "scroll(id|param)|(page|paging|pagination)(token|key|state)|offset)$",
+);
+
+export interface Leads {
+  /** The arguments of the next page. */
+  arguments?: JsonObject;
+  address?: string;
+  /** A fact that leads on, whether or not there is a way to use it. */
+  named?: string;
+  /** The page has a place for the next one, and leaves it empty. */
+  isEmpty: boolean;
+  /** The page calls its lead the next, so it cannot be a mere echo of the request. */
+  isAnnounced: boolean;
+}
+
+export function leadsOf(page: Page, controls: Control[], sent: JsonObject): Leads {
+  // `nextFileName` is about pages if there is a `startFileName` to send it as.
+  const starts = controls.filter(({ name }) => name.startsWith("start")).map(({ name }) =>
+    stemOf(name)
+  );
+  const announced = page.facts.filter(({ path, value }) =>
+    (NEXT.test(path) || (/^next\w+$/.test(path) && starts.includes(stemOf(path)))) && value !== true
+  );
+  const isAnnounced = announced.some(({ value }) => !isNothing(value));
+  const mayMove = !isAnnounced && saysMore(page) === true;
+  const tokens = page.facts.filter((fact) => isToken(fact, { controls, sent, mayMove }))
+    .filter(({ value }) => !isAnnounced || !controls.some((one) => valueOf(one, sent) === value));
+  // Where `next` is null, a `cursor` beside it is only the place of this page.
+  const places = announced.length > 0 ? announced : tokens;
+  const isEmpty = places.length > 0 && places.every(({ value }) => isNothing(value));
+  const full = (isEmpty ? [] : [...announced, ...tokens]).filter(({ value }) => !isNothing(value));
+  const addresses = full.map(({ value }) => value).filter(isAddress);
+  const address = addresses.find((one) => one.startsWith("http")) ?? addresses[0];
+  const values = full.filter(({ value }) => !isAddress(value));
+  const pairs = isEmpty ? [] : pairsByName(page, values, controls);
+  const cursor = controls.find(({ role }) => role === "cursor") ??
+    controls.find(({ role, name }) => role === "item" && name.includes("after")) ??
+    controls.find((one) => isPosition(one) && !isNumeric(one));
+  const token = values.find(({ value }) => typeof value !== "object" && typeof value !== "boolean");
+  // A pair that only fits by its kind is a guess, and an address is not.
+  if (pairs.length === 0 && address === undefined && cursor && token) pairs.push([cursor, token]);
+  return {
+    arguments: pairs.length === 0 ? undefined : pairs.reduce(
+      (all, [control, { value }]) => withValue(all, control, asTaken(value, control)),
+      sent,
+    ),
+    address,
+    named: full[0]?.label,
+    isEmpty,
+    isAnnounced,
+  };
+}
+
+function isToken(
+  { path, value }: Fact,
+  { controls, sent, mayMove }: { controls: Control[]; sent: JsonObject; mayMove: boolean },
+): boolean {
+  const namesake = controls.find((one) => stemOf(one.name) === stemOf(path));
+  const isNamedLikeCursor = namesake?.role === "cursor" &&
+    (!path.startsWith("header.") || namesake.in === "header");
+  if (!TOKEN.test(path) && !isNamedLikeCursor && !(namesake && path.endsWith("offset"))) {
+    return false;
+  }
+  if (typeof value === "boolean" || (isObject(value) && !namesake?.types.includes("object"))) {
+    return false;
+  }
+  const echo = namesake && valueOf(namesake, sent);
+  // An `offset` is where this page began, unless it is a token or, as HubSpot's, has moved on.
+  if (path.endsWith("offset") && namesake?.role !== "cursor") {
+    const count = countIn(value);
+    if (count === undefined) return typeof value === "string" && value !== "";
+    return mayMove && namesake !== undefined && count > (countIn(echo) ?? 1);
+  }
+  // A cursor that is null on the first page may be the one that was not sent.
+  return isNothing(value) ? echo !== undefined : true;
+}
+
+/**
+ * Pairs facts with the arguments of the same name: `next_offset` and `page[offset]`, or Route 53's
+ * `NextRecordName` and `NextRecordType` with `StartRecordName` and `StartRecordType`.
+ */
+function pairsByName(page: Page, leads: Fact[], controls: Control[]): [Control, Fact][] {
+  const others = page.facts.filter(({ path, value }) =>
+    /(^|\.)(next|continue\.)\.?\w+$/.test(path) && !path.startsWith("header.") &&
+    !isNothing(value) && !isAddress(value) && typeof value !== "boolean"
+  );
+  const pairs = controls.flatMap((control): [Control, Fact][] => {
+    const mayLead = isPosition(control) ||
+      /^start|marker$|continue$|^(after|from|since)$/.test(control.name);
+    const fact = [...leads, ...others].find(({ path, value }) =>
+      stemOf(path) === stemOf(control.name) &&
+      (!isObject(value) || control.types.includes("object"))
+    );
+    return mayLead && fact ? [[control, fact]] : [];
+  });
+  // A server that offers a cursor and a page number takes one or the other.
+  const uncounted = pairs.filter(([{ role }]) => role !== "number" && role !== "offset");
+  return uncounted.length > 0 ? uncounted : pairs.slice(0, 1);
+}
+
+function stemOf(path: string): string {
+  return path.split(".").at(-1)!
+    .replace(/^(next|exclusivestart|lastevaluated|start(?!ing)|xms)(?=.)/, "")
+    .replace(/^page(?=.)/, "");
+}
+
+function asTaken(value: Json, { types }: Control): Json {
+  return typeof value === "number" && types.join() === "string" ? String(value) : value;
+}
+
+function isAddress(value: Json): value is string {
+  // A token in Base64 may start with a slash too, but has no question mark and seldom more slashes.
+  return typeof value === "string" &&
+    /^(https?:\/\/|[\w./-]*\?\S*=|(\/[\w.~%-]+){2,}\/?$)/.test(value);
+}

@@ -1,0 +1,106 @@
+/** What a page says about the rest of its list: that more follow, how many, or that some were cut. */
+import { isObject, type Json, stringifyJson } from "../../../base/json.ts";
+import { clip } from "../../../base/text.ts";
+import { type Fact, factsLike, type Page } from "./page.ts";
+
+export const MORE = "(has|is)?more(items|results|records|data|pages|rows|entries|elements)?" +
+  "(available|incollection|exists?)?|hasnext(page)?|hasadditional\\w*|exceededtransferlimit";
+const LAST = "islast|last|lastpage|islastpage|endofstream|endoflist|nomore\\w*";
+const TRUNCATED = "\\w*truncated";
+const CUT =
+  "(is)?(incomplete|partial)\\w*|timedout|terminatedearly|\\w*limit(reached|exceeded|hit)|" +
+  "(is)?capped|overflow|toomany\\w*";
+const CUT_WORDS = /incomplete|partial|truncat|timed?.?out/i;
+
+/** In order of preference: Datadog's `total_count` ignores the filter. */
+export const TOTALS = [
+  "(total)?filtered(count|total)|recordsfiltered",
+  "total(count|items|elements|results?|size|records|entries|rows|hits|matches)(count)?|" +
+  "total(item|record|row)count|odatacount|numfound|nbhits|numbermatched|recordstotal",
+];
+/** Where `total` and `count` are about the list, and not a sum of money or a number of shards. */
+const ABOUT_THE_LIST =
+  /^((meta|metadata|paging|pagination|page|pageinfo|info|resultinfo|header|attr|data|result|response|hits)\.)*(total|count|total\.value)$/;
+
+export function flagsOf(page: Page, names: string): boolean[] {
+  return factsLike(page, names).flatMap(({ value }) =>
+    [true, "true", 1].includes(value as string)
+      ? true
+      : [false, "false", 0].includes(value as string)
+      ? false
+      : []
+  );
+}
+
+/** Whether the page says in so many words that more follow, or that none do. */
+export function saysMore(page: Page): boolean | undefined {
+  const isLast = [...factsLike(page, LAST), ...page.facts.filter(({ path }) => path === "done")];
+  const remaining = factsLike(page, "remaining(itemcount|items|count|records|results)");
+  const said = [
+    ...flagsOf(page, MORE),
+    // Datastore says `moreResults: "NOT_FINISHED"` or `"NO_MORE_RESULTS"`.
+    ...factsLike(page, MORE).flatMap(({ value }) =>
+      /^(yes$|no$|no_more|more_|not_finished)/i.test(typeof value === "string" ? value : "")
+        ? !/^no(_|$)/i.test(value as string)
+        : []
+    ),
+    ...isLast.flatMap(({ value }) => typeof value === "boolean" ? !value : []),
+    ...remaining.flatMap(({ value }) => countIn(value) === undefined ? [] : countIn(value)! > 0),
+    // AWS says `IsTruncated` for "more follow". Elsewhere `truncated: false` says nothing of pages.
+    ...flagsOf(page, "istruncated"),
+  ];
+  return said.length > 0 ? said.includes(true) : undefined;
+}
+
+/** How many items there are in all, if the page says. `perPage` is a fact's name for the size. */
+export function totalOf(page: Page, perPage: string[] = []): number | undefined {
+  // Elasticsearch stops counting at 10,000, and says so.
+  if (factsLike(page, "total\\.relation").some(({ value }) => value === "gte")) return undefined;
+  const near = page.facts.filter(({ path }) => ABOUT_THE_LIST.test(path));
+  const counts = (facts: Fact[]) => facts.flatMap(({ value }) => countIn(value) ?? []);
+  // Of two alike the larger counts: Gitea's `total_count` can be the page's, beside its header.
+  const total = [
+    ...TOTALS.map((names) => factsLike(page, names)),
+    near.filter(({ path }) => !path.endsWith("count")),
+    page.name ? factsLike(page, `total${page.name}|${page.name}?(total|count)`) : [],
+  ].map((facts) => Math.max(-1, ...counts(facts))).find((count) => count >= page.items.length);
+  if (total !== undefined || perPage.includes("count")) return total;
+  // `count` is the total in Django's pages and the page's own length in DynamoDB's.
+  return counts(near).find((count) => count > page.items.length);
+}
+
+export function pageCountOf(page: Page): number | undefined {
+  const names = "totalpages?(count)?|pagecount|pages|lastpage|(nb|num|numberof)pages|pages\\.total";
+  return factsLike(page, names).map(({ value }) => countIn(value)).find((one) => one !== undefined);
+}
+
+export function countIn(value: Json | undefined): number | undefined {
+  const isDigits = ["number", "string"].includes(typeof value) && /^\d{1,15}$/.test(String(value));
+  return isDigits ? Number(value) : undefined;
+}
+
+/** The fact by which a page admits that items are missing. With a next page, `truncated` is none. */
+export function cutOf(page: Page, hasNext: boolean): string | undefined {
+  const isSet = ({ value }: Fact) => value === true || value === "true";
+  const hasWords = ({ value }: Fact) =>
+    (typeof value === "string" || Array.isArray(value)) && CUT_WORDS.test(stringifyJson(value));
+  const [cut] = [
+    ...factsLike(page, hasNext ? CUT : `${CUT}|${TRUNCATED}`).filter(isSet),
+    ...factsLike(page, "status|state|status\\.type|warnings?").filter(hasWords),
+    ...factsLike(page, "incomplete\\w*|unreachable\\w*|shards\\.failed")
+      .filter(({ value }) => !isNothing(value) && value !== "false"),
+    ...factsLike(page, "(is)?complete").filter(({ value }) => value === false && !hasNext),
+  ];
+  return cut && said(cut);
+}
+
+/** The values by which APIs say "none": Twitter's last cursor is 0, and Slack's is empty. */
+export function isNothing(value: Json): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  if (isObject(value)) return Object.values(value).every(isNothing);
+  return [null, false, "", 0, "0", -1].includes(value as string);
+}
+
+function said({ label, value }: Fact): string {
+  return `${label}: ${clip(stringifyJson(value), 200)}`;
+}

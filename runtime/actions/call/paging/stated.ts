@@ -1,0 +1,82 @@
+/** Follows a list in the way that the adapter's `paging` setting states. */
+import { type StatedScheme, withVariables } from "../../../adapters/paging_setting.ts";
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  stringifyJson,
+} from "../../../base/json.ts";
+import { evaluate, type Scope } from "../../../query/evaluate.ts";
+import { countItems, countPages } from "./by_count.ts";
+import { followLeads, nextOf } from "./by_lead.ts";
+import { isPosition } from "./controls.ts";
+import { followToEnd } from "./evidence.ts";
+import { countIn, saysMore } from "./signs.ts";
+import { type Arrival, type Next, UnknownScheme, type Walk } from "./walk.ts";
+
+export async function followStated(walk: Walk, scheme: StatedScheme, scope: Scope): Promise<void> {
+  if (scheme.next !== undefined) return await followQuery(walk, scheme.next, scope);
+  const key = scheme.page ?? scheme.offset;
+  if (key !== undefined) {
+    const control = walk.controls.find((one) => [one.key, ...one.within ?? []].join(".") === key);
+    if (!control) {
+      throw new UnknownScheme(`a paging setting that names ${key}, which is no argument`);
+    }
+    return scheme.page === undefined ? countItems(walk, control) : countPages(walk, control);
+  }
+  if (scheme.size === undefined) return followToEnd(walk);
+  if (nextOf(walk.last)) return followLeads(walk);
+  const size = Math.min(scheme.size, walk.size ?? Infinity);
+  if (walk.items.length < size && !saysMore(walk.last)) return;
+  if (walk.controls.some(isPosition)) return followToEnd(walk);
+  throw new Error(`a full page of ${walk.items.length} items, and no way to ask for the next`);
+}
+
+/** The total that a query gives for a page. */
+export function totalBy(query: string, scope: Scope) {
+  return async (page: Arrival) => countIn(await evaluateOn(page, query, scope));
+}
+
+async function followQuery(walk: Walk, query: string, scope: Scope): Promise<void> {
+  while (true) {
+    const page = walk.last;
+    const next = requestFor(await evaluateOn(page, query, scope), page);
+    if (!next || (walk.hasAsked(next) && page.items.length === 0)) return;
+    if (walk.hasAsked(next)) throw new UnknownScheme("a cursor that does not advance");
+    await walk.take(await walk.ask(next, true));
+  }
+}
+
+function requestFor(
+  value: Json,
+  { delivery: { payload, reply }, sent }: Arrival,
+): Next | undefined {
+  if (value === null || value === "") return undefined;
+  if (isObject(value)) {
+    const changes = Object.entries(value).filter(([, one]) => one !== null && one !== "");
+    const merged: JsonObject = { ...sent, ...Object.fromEntries(changes) };
+    return changes.length > 0 ? { arguments: merged } : undefined;
+  }
+  // A setting can come with a package, so it may not lead the credential to an address of its own.
+  const isFromServer = typeof value === "string" &&
+    (holds(parseJson(payload), value) || Object.values(reply.http?.headers ?? {}).includes(value));
+  if (isFromServer && reply.follow) return { outgoing: reply.follow(value) };
+  throw new UnknownScheme(
+    "a paging setting whose next gives neither arguments, null, nor an address that the page holds",
+  );
+}
+
+function holds(value: Json, text: string): boolean {
+  return value === text ||
+    ((Array.isArray(value) || isObject(value)) &&
+      Object.values(value).some((member) => holds(member, text)));
+}
+
+async function evaluateOn(page: Arrival, query: string, scope: Scope): Promise<Json> {
+  const { items, sent, delivery: { payload, reply } } = page;
+  const input = `[${payload},${stringifyJson([items, sent, reply.http?.headers ?? {}])}]`;
+  const [output = "null", another] = await evaluate(input, withVariables(query), scope);
+  if (another !== undefined) throw new Error(`a paging setting with several results: ${query}`);
+  return parseJson(output);
+}

@@ -1,0 +1,74 @@
+/** The key of a service that is no adapter goes only to the origin that it was set for, or else first used at. */
+import { RoteError } from "../../base/errors.ts";
+import { Vault } from "../../vault/vault.ts";
+import type { Gateway } from "./gateway.ts";
+
+export interface Service {
+  /** What a message calls it, as in "the provider openai". */
+  label: string;
+  url: string;
+  credential?: { name: string; isRequired: boolean };
+  /** The file that names its credential. */
+  settings: string;
+}
+
+export interface Key {
+  name: string;
+  /** The command that stores another in its place. */
+  hint: string;
+  current(): Promise<string>;
+}
+
+/** Stages start side by side, and two of them must not give one key two origins. */
+let lastBinding: Promise<unknown> = Promise.resolve();
+
+export async function keyOf(service: Service, gateway: Gateway): Promise<Key | undefined> {
+  if (!service.credential) return undefined;
+  const { name, isRequired } = service.credential;
+  const { home, vault } = gateway;
+  const { origin } = new URL(service.url);
+  const hint = `rote token set ${name} < FILE`;
+  const refusal = (reason: string, remedy = hint) =>
+    new RoteError("credential_missing", `cannot use ${service.label}: ${reason}`, {
+      hint: remedy,
+      details: { credential: name },
+    });
+
+  const lent = [...home.lentSecrets].find(([one]) => one.toLowerCase() === name.toLowerCase())?.[1];
+  const value = lent ?? vault.secret(name)?.value;
+  if (value === undefined) {
+    if (isRequired) throw refusal(`there is no credential ${name} in the vault`);
+    return undefined;
+  }
+  if (/[^\x20-\x7e]/.test(value)) {
+    throw refusal(`the credential ${name} has several lines, or characters that no key has`);
+  }
+  if (lent !== undefined) return { name, hint, current: () => Promise.resolve(lent) };
+
+  const bound = vault.secret(name)!.origin ?? await bind(name, origin, gateway);
+  if (bound !== origin) {
+    throw refusal(
+      `the credential ${name} is for ${bound ?? "no origin"}, and this is at ${origin}`,
+      `name another credential for it in ${service.settings}, or run rote token set ${name} --origin ${origin} < FILE`,
+    );
+  }
+  return { name, hint, current: () => currentAt(origin) };
+
+  // A run is long, and its open vault takes over secrets that are set while it lasts.
+  async function currentAt(origin: string): Promise<string> {
+    if (vault.secret(name)!.origin === origin) return await vault.current(name);
+    throw refusal(`the credential ${name} was replaced while this ran`, "resume the run");
+  }
+}
+
+/** Gives the origin that the secret has afterwards, which is another if it got one meanwhile. */
+function bind(name: string, origin: string, { home, vault }: Gateway): Promise<string | null> {
+  const binding = lastBinding.then(async () => {
+    const store = new Vault(home);
+    if (store.find(name)?.origin === null) await store.bind(name, origin);
+    vault.adopt(await store.open());
+    return vault.secret(name)!.origin;
+  });
+  lastBinding = binding.catch(() => {});
+  return binding;
+}

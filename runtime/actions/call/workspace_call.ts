@@ -1,0 +1,218 @@
+/** Calls made while recording: their references are resolved, and they take the next `@N`. */
+import { alsoKeepingWrites, type Journal, type JournalEntry } from "../journal.ts";
+import type { RequestPreview } from "../../adapters/protocol.ts";
+import { recipeOf } from "../../adapters/recipe.ts";
+import { RoteError } from "../../base/errors.ts";
+import { isObject, type Json, type JsonObject } from "../../base/json.ts";
+import { substitute } from "../../query/evaluate.ts";
+import { isResponseNumber, workspaceScope } from "../../workspace/scope.ts";
+import type { CallRecord, OperationSnapshot, Reads } from "../../workspace/trace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { CallRequest, Checked } from "./checked_call.ts";
+import { type CallDetails, type Caller, type CallResult, Gateway } from "./gateway.ts";
+import type { Target } from "./target.ts";
+
+/** How a workspace treats a call. */
+export interface CallOptions {
+  /** The token that an earlier attempt at this same write was refused with. */
+  confirm?: string;
+  /** Sends `$name` and `@N{…}` as they are typed. */
+  literal?: boolean;
+  /** Refuses a `$name` that is no variable, which is otherwise sent as typed. */
+  strict?: boolean;
+}
+
+/** Redacted. A preview may cut a body short, which the arguments never do. */
+export type ShownWrite = { preview: RequestPreview; arguments: JsonObject };
+
+export interface RecordingOptions extends CallOptions {
+  parallel?: boolean;
+  signal?: AbortSignal;
+  /** Asks the user in place of a token, and throws unless they agree. `hash` names these very writes. */
+  askUser?(writes: ShownWrite[], hash: string): Promise<unknown>;
+  /** Takes the place of the adapters' write guards. */
+  allowWrites?: Caller["allowWrites"];
+  /** Is told of each write too. */
+  writes?: Journal;
+  /** Is told the `@N` of a write, a loop or a batch whenever that is stored. */
+  onStored?(id: number): void;
+  warn?(message: string): void;
+}
+
+/** Calls with their references resolved, ready for the gateway. */
+export interface Recording {
+  gateway: Gateway;
+  requests: CallRequest[];
+  checks: Caller;
+  /** With no entry, the call is yet to be sent. */
+  recordOf(checked: Checked, index: number, entry?: JournalEntry<CallDetails>): CallRecord;
+  /** The operation to pin, if this call is the first to succeed with it. */
+  pinsOf(checked: Checked, record: CallRecord): OperationSnapshot[];
+}
+
+/** Makes calls, each of which takes an `@N` of its own. */
+export async function callInWorkspace(
+  workspace: Workspace,
+  typed: CallRequest[],
+  options: RecordingOptions,
+): Promise<CallResult[]> {
+  const { gateway, requests, checks, recordOf, pinsOf } = await beginRecording(
+    workspace,
+    typed,
+    options,
+  );
+  const journalOf = (checked: Checked, index: number) =>
+    alsoKeepingWrites<CallDetails>({
+      record(entry, id) {
+        const record = recordOf(checked, index, entry);
+        id = workspace.record(record, entry.payload, { id, snapshots: pinsOf(checked, record) });
+        if (entry.write) options.onStored?.(id);
+        return id;
+      },
+    }, options.writes);
+  return gateway.sendAll(await gateway.check(requests, checks), journalOf, options);
+}
+
+export async function previewInWorkspace(
+  workspace: Workspace,
+  typed: CallRequest[],
+  options: RecordingOptions,
+): Promise<RequestPreview[]> {
+  const { gateway, requests, checks } = await beginRecording(workspace, typed, options);
+  const previews: RequestPreview[] = [];
+  for (const request of requests) previews.push(await gateway.preview(request, checks));
+  return previews;
+}
+
+export async function beginRecording(
+  workspace: Workspace,
+  typed: CallRequest[],
+  options: RecordingOptions,
+): Promise<Recording> {
+  const [requests, reads] = [[] as CallRequest[], [] as Reads[]];
+  for (const request of typed) {
+    const template = request.arguments;
+    if (options.strict && !options.literal) await refuseUnknownNames(workspace, template);
+    const scope = workspaceScope(workspace);
+    const resolved = options.literal ? template : await substitute(template, scope) as JsonObject;
+    const files = typedPaths(template, resolved);
+    requests.push({ ...request, template, arguments: resolved, files });
+    reads.push(scope.reads());
+  }
+  const session = sessionOf(workspace);
+  const gateway = await Gateway.open(workspace.home, {
+    session,
+    signal: options.signal,
+    warn: options.warn,
+  });
+  return {
+    gateway,
+    requests,
+    checks: checksOf(workspace, gateway, options),
+    recordOf(checked, index, entry) {
+      const { operation, request, uploads } = checked;
+      const { redactor } = gateway.vault;
+      const { problem, outcomeUnknown } = entry ??
+        { problem: "no answer", outcomeUnknown: !operation.readOnly };
+      const reply = entry?.details?.reply;
+      return {
+        ...recordHeadOf(checked, problem),
+        template: redactor.value(request.template!),
+        arguments: entry?.arguments ?? redactor.value(request.arguments),
+        paging: typed[index]!.paging,
+        more: reply?.next === undefined ? reply?.hasLaterPages : Boolean(reply.next),
+        total: reply?.total,
+        uploads: uploads.length || undefined,
+        reads: reads[index]!,
+        outcomeUnknown: outcomeUnknown || undefined,
+      };
+    },
+    pinsOf: (checked, { problem, adapter, operation }) =>
+      problem || workspace.pin(adapter, operation) ? [] : [snapshotOf(checked)],
+  };
+}
+
+/** What was called and how it ended, be it once or for each item. */
+export function recordHeadOf({ adapter, operation }: Target, problem: string | undefined) {
+  return {
+    kind: "call",
+    status: problem ? "failed" : "completed",
+    adapter: adapter.id,
+    operation: operation.name,
+    fingerprint: operation.fingerprint,
+    write: !operation.readOnly,
+    problem,
+  } as const;
+}
+
+/** The values under a key `path` that the caller typed. A server could put such a key in a response. */
+export function typedPaths(template: Json, resolved: Json): string[] {
+  if (!isObject(template) && !Array.isArray(template)) return [];
+  return Object.entries(template).flatMap(([key, member]) => {
+    const value = (resolved as JsonObject)[key]!;
+    return key === "path" && typeof value === "string" ? [value] : typedPaths(member, value);
+  });
+}
+
+function checksOf(
+  workspace: Workspace,
+  { config, vault }: Gateway,
+  { confirm: token, askUser, allowWrites }: RecordingOptions,
+): Recording["checks"] {
+  return {
+    pin: (adapter, operation) => workspace.pin(adapter, operation),
+    isPublic: (value) => workspace.holdsInClear(value),
+    onSealed: (marks) => workspace.sealVariables(marks),
+    async driftError(changes) {
+      const { driftError } = await import("./drift.ts");
+      return driftError(changes, {
+        since: `workspace ${workspace.name} first called it`,
+        hint: "a trace holds one version of an operation: rote init NAME starts a new one",
+      });
+    },
+    async allowWrites(writes) {
+      if (allowWrites) return allowWrites(writes);
+      const guarded = writes.filter(({ adapter }) => adapter.settings.write_guard !== "audit");
+      if (guarded.length === 0) return;
+      const { hashOf, requireConfirmation } = await import("./write_guard.ts");
+      const seconds = config.confirm_ttl;
+      if (!askUser) return requireConfirmation(workspace, guarded, { token, seconds });
+      const shown = guarded.map(({ outgoing, request }) =>
+        vault.redactor.value({ preview: outgoing.preview(), arguments: request.arguments })
+      );
+      await askUser(shown, await hashOf(guarded));
+    },
+  };
+}
+
+/** Names the state that a server keeps for a workspace. */
+export function sessionOf(workspace: Workspace): string {
+  return `workspace ${workspace.name}`;
+}
+
+export function snapshotOf({ adapter, operation, contract }: Target): OperationSnapshot {
+  const { auth, credential } = adapter.settings;
+  return {
+    adapter: adapter.id,
+    operation: operation.name,
+    fingerprint: operation.fingerprint,
+    summary: operation.summary,
+    contract,
+    arguments: operation.arguments
+      .map(({ key, types, description, choices }) => ({ key, types, description, choices })),
+    credential: auth === "none" ? undefined : { name: credential, protocol: auth },
+    recipe: recipeOf(adapter),
+  };
+}
+
+async function refuseUnknownNames(workspace: Workspace, template: JsonObject): Promise<void> {
+  const { edgesOf } = await import("../../query/edges.ts");
+  const { variables } = edgesOf(template, { hasVariable: () => true, hasSource: isResponseNumber });
+  const unknown = [...variables].find((name) => !workspace.binding(name));
+  if (unknown === undefined) return;
+  const { didYouMean } = await import("../../base/nearest.ts");
+  const suggestion = didYouMean(unknown, workspace.bindings().map(({ name }) => name));
+  throw new RoteError("invalid_arguments", `there is no variable ${unknown}${suggestion}`, {
+    hint: `rote set ${unknown}=VALUE`,
+  });
+}

@@ -1,0 +1,332 @@
+/** The one sandbox that all the processes of a run, or of a recording command, start in. */
+import { dirname, join, relative } from "node:path";
+import { reasonOf, RoteError } from "../../base/errors.ts";
+import type { Home } from "../../base/home.ts";
+import { listOf, oneLine, shellQuote } from "../../base/text.ts";
+import { confine, type ProcessRequest } from "../../sandbox/confine.ts";
+import { deniedRight, hiddenAmong, hiddenPathIn, missedPathIn } from "../../sandbox/denials.ts";
+import { type GitGuard, isGitRefusal, undoChanges } from "../../sandbox/git/guard.ts";
+import type { Grant } from "../../sandbox/grant.ts";
+import { pathsNamedIn } from "../../sandbox/named_paths.ts";
+import { RepositoryWatch } from "../../sandbox/git/new_repositories.ts";
+import { expandPath, isWithin, realHome, realPathOf } from "../../sandbox/paths.ts";
+import { type Finished, type ProcessOptions, runProcess } from "../../sandbox/run_process.ts";
+import { ClosedPaths, type Provisions, shows, type View, viewOf } from "../../sandbox/mounts.ts";
+import { inlineCodeAt } from "../../sandbox/scripts.ts";
+
+const FILE_SECONDS = 120;
+const GIT_REMEDY =
+  "an agent cannot change git's hooks or settings, unless the user's --allow-write names that very path";
+
+/** Plain data, so that it can be handed to the supervisor of a background process. */
+export interface EnclosurePlan {
+  folder: string;
+  grant: Grant;
+  /** See `ViewRequest`. */
+  guardsHome?: boolean;
+  provisions: Provisions;
+  /** Variables that every process in it gets. */
+  env?: Record<string, string>;
+  unconfined?: boolean;
+  /** Fails a process that says it could not open a hidden path. */
+  failsOnMiss?: boolean;
+  /** Refuses code that names a hidden path of the user's home, since `test -f` would say nothing. */
+  checksCode?: boolean;
+  /** What would give each right that the grant lacks, as the user should be told it. */
+  remedies: Record<keyof Grant, string>;
+}
+
+export interface PlanRequest extends Omit<EnclosurePlan, "provisions"> {
+  /** What the runner adds by flags. */
+  allowed: Partial<Grant>;
+  /** Folders that nobody granted by name, such as the caller's. They open no more of the home than they must. */
+  implied?: Partial<Pick<Grant, "read" | "write">>;
+  /** Values that the runner gave, each of which can be read if it is an absolute path. */
+  mentioned: string[];
+  provided: Partial<Pick<Provisions, "read" | "write" | "hidden" | "tmp">>;
+}
+
+export type Launch = Pick<ProcessRequest, "env" | "within"> & { argv: string[] };
+
+/** Resolves links once, so that no process can widen the grant of the next by changing one. */
+export function planEnclosure(home: Home, request: PlanRequest): EnclosurePlan {
+  const { grant, allowed, implied = {}, mentioned, provided, ...rest } = request;
+  const closed = new ClosedPaths(home);
+  const absolute = (paths: string[] = []) => paths.map((path) => expandPath(path, Deno.cwd()));
+  const real = (paths: string[] = []) => absolute(paths).flatMap((path) => realPathOf(path) ?? []);
+  const own = { read: real(provided.read), write: real(provided.write) };
+
+  const isNotOwn = (path: string) =>
+    ![...own.read, ...own.write].some((one) => isWithin(path, one));
+  const named = real([...allowed.read ?? [], ...allowed.write ?? []]);
+  const written = [...grant.write, ...allowed.write ?? [], ...implied.write ?? []];
+  const writable = written.map((path) => writablePath(path, closed, named)).filter(isNotOwn);
+  // The sandbox has devices and a /proc of its own, which a mount would spoil.
+  const paths = mentioned.filter((text) => /^(\/(?!dev\/|proc\/)|~\/|~$)/.test(text));
+  const around = real(implied.read).filter((path) => !closed.reasonFor(path));
+  const readable = [...grant.read, ...allowed.read ?? [], ...paths, ...around];
+  const user = realHome();
+  const opensHome = real(paths).includes(user) ||
+    [...real([...grant.read, ...grant.write]), ...named].some((path) => isWithin(user, path));
+  const guardsHome = request.guardsHome ?? !opensHome;
+  // Within a writable folder, a path adds nothing and could be swapped for a link.
+  const staysMounted = (path: string) =>
+    closed.reasonFor(path) ||
+    !writable.some((folder) =>
+      folder !== "/" && folder !== path && isWithin(path, folder) &&
+      !(guardsHome && (folder === user
+        ? path.startsWith(`${user}/.`)
+        : isWithin(user, folder) && isWithin(path, user)))
+    );
+  return {
+    ...rest,
+    guardsHome,
+    grant: {
+      read: [...new Set(real(readable))].filter(isNotOwn).filter(staysMounted),
+      write: [...new Set(writable)].filter(staysMounted),
+      net: grant.net || (allowed.net ?? false),
+      env: [...grant.env, ...allowed.env ?? []],
+    },
+    provisions: {
+      ...own,
+      hidden: real(provided.hidden),
+      tmp: provided.tmp,
+      named,
+      namedWritable: real(allowed.write),
+      spellings: absolute([...readable, ...written, ...provided.read ?? []]),
+    },
+  };
+}
+
+/** A path that ends in "/" is a folder, which is made if it is missing. */
+function writablePath(written: string, closed: ClosedPaths, named: string[]): string {
+  const path = expandPath(written, Deno.cwd());
+  const refusal = (reason: string, hint?: string) =>
+    new RoteError("usage", `cannot allow writes to ${path}: ${reason}`, { hint });
+  let existing = path;
+  while (realPathOf(existing) === undefined) existing = dirname(existing);
+  const real = join(realPathOf(existing)!, relative(existing, path));
+  const reason = closed.reasonFor(real, named.includes(real) ? real : "", "--allow-write");
+  if (reason !== undefined) throw refusal(reason);
+  if (existing === path) return real;
+  if (!written.endsWith("/")) {
+    throw refusal(
+      "it does not exist",
+      "create it first; a grant that ends in / is made as a folder",
+    );
+  }
+  try {
+    Deno.mkdirSync(real, { recursive: true });
+    return real;
+  } catch (error) {
+    throw refusal(reasonOf(error));
+  }
+}
+
+export interface EnclosedEnd extends Finished {
+  /** How to allow what the sandbox seems to have refused. */
+  remedy?: string;
+  /** A hidden path that it had to do without. */
+  missed?: string;
+}
+
+export class Enclosure {
+  readonly plan: EnclosurePlan;
+  readonly #home: Home;
+  readonly #warn: (message: string) => void;
+
+  constructor(home: Home, plan: EnclosurePlan, warn: (message: string) => void) {
+    this.#home = home;
+    this.plan = plan;
+    this.#warn = warn;
+  }
+
+  /** The same with parts of the grant replaced. */
+  with(grant: Partial<Grant>, remedies: Partial<EnclosurePlan["remedies"]> = {}): Enclosure {
+    const { plan } = this;
+    const narrowed = {
+      ...plan,
+      grant: { ...plan.grant, read: [...plan.grant.read, ...plan.grant.write], ...grant },
+      remedies: { ...plan.remedies, ...remedies },
+    };
+    return new Enclosure(this.#home, narrowed, this.#warn);
+  }
+
+  /** The same with more that the user allows in person, and that they mention. */
+  widened(allowed: Partial<Grant>, mentioned: string[]): Enclosure {
+    const { provisions: old, grant: { read, write, ...rights }, guardsHome, ...rest } = this.plan;
+    const grant = { ...rights, read: [], write: [] };
+    const more = planEnclosure(this.#home, { ...rest, grant, allowed, mentioned, provided: old });
+    const isNew = (path: string) =>
+      guardsHome || more.provisions.named.includes(path) ||
+      !write.some((one) => isWithin(path, one));
+    const plan = {
+      ...more,
+      guardsHome: guardsHome && more.guardsHome,
+      grant: {
+        ...more.grant,
+        read: [...read, ...more.grant.read.filter(isNew)],
+        write: [...write, ...more.grant.write],
+      },
+      provisions: {
+        ...old,
+        named: [...old.named, ...more.provisions.named],
+        spellings: [...old.spellings, ...more.provisions.spellings],
+      },
+    };
+    return new Enclosure(this.#home, plan, this.#warn);
+  }
+
+  /** The same for an agent, which reads for itself that a file was not there. */
+  forAgent(): Enclosure {
+    const plan = { ...this.plan, failsOnMiss: false, checksCode: false };
+    return new Enclosure(this.#home, plan, this.#warn);
+  }
+
+  /** The same for work that an agent steers, which must leave git's hooks and settings as they are. */
+  guardingGit(git: GitGuard | undefined): Enclosure {
+    const provisions = { ...this.plan.provisions, git };
+    return new Enclosure(this.#home, { ...this.plan, provisions }, this.#warn);
+  }
+
+  /** Whether its processes can read a path, for what rote must read on their behalf. */
+  shows(path: string): boolean {
+    const { folder, grant, guardsHome, provisions, unconfined } = this.plan;
+    const real = realPathOf(expandPath(path, folder));
+    const request = { grant, guardsHome, program: "/bin/sh", folder, provisions };
+    return real !== undefined && (unconfined || shows(viewOf(this.#home, request), real));
+  }
+
+  /** The same with more of rote's own folders in it. */
+  providing({ read, write, tmp }: Pick<Provisions, "read" | "write" | "tmp">): Enclosure {
+    const old = this.plan.provisions;
+    const provisions = {
+      ...old,
+      read: [...old.read, ...read.flatMap((path) => realPathOf(path) ?? [])],
+      write: [...old.write, ...write],
+      spellings: [...old.spellings, ...read],
+      tmp: old.tmp ?? tmp,
+    };
+    return new Enclosure(this.#home, { ...this.plan, provisions }, this.#warn);
+  }
+
+  /** The same with more variables for each process, or another folder to start in. */
+  setting(
+    { env, folder = this.plan.folder }: Partial<Pick<EnclosurePlan, "env" | "folder">>,
+  ): Enclosure {
+    return new Enclosure(
+      this.#home,
+      { ...this.plan, folder, env: { ...this.plan.env, ...env } },
+      this.#warn,
+    );
+  }
+
+  /** Throws if it cannot start. */
+  async run(
+    { argv: [program, ...args], ...launch }: Launch,
+    options: ProcessOptions,
+  ): Promise<EnclosedEnd> {
+    const ready = await confine(this.#home, {
+      ...this.plan,
+      ...launch,
+      env: { ...this.plan.env, ...launch.env },
+      program: program!,
+      args,
+    });
+    ready.warnings.forEach(this.#warn);
+    const { view } = ready;
+    if (view && this.plan.checksCode) this.#checkCode([program!, ...args], view);
+    const { git } = this.plan.provisions;
+    const watch = git && new RepositoryWatch(git, view);
+    const finished = await runProcess(ready, options).catch((error) => {
+      throw options.signal?.aborted ? error : startError(program!, reasonOf(error));
+    }).finally(() => this.#undoChangesToGit(watch));
+    if (!view) return finished;
+    const missed = this.plan.failsOnMiss ? missedPathIn(finished.stderr, args, view) : undefined;
+    const remedy = finished.exit !== 0
+      ? this.#remedyFor(finished.stderr.slice(-8192), args, view)
+      : undefined;
+    return { ...finished, missed, remedy: remedy ?? (missed && this.#remedyForHidden(missed)) };
+  }
+
+  #checkCode(argv: string[], view: View): void {
+    const named = pathsNamedIn(argv[inlineCodeAt(argv) ?? -1] ?? "");
+    const path = hiddenAmong(named, view).find((one) => isWithin(one, realHome()));
+    if (path === undefined) return;
+    throw new RoteError("not_granted", `cannot run ${argv[0]}: its code names the hidden ${path}`, {
+      hint: this.#remedyForHidden(path),
+    });
+  }
+
+  #remedyFor(stderr: string, args: string[], view: View): string | undefined {
+    const { grant, remedies, provisions: { git } } = this.plan;
+    if (git && isGitRefusal(stderr, git)) return GIT_REMEDY;
+    const right = deniedRight(stderr, grant);
+    const path = right === undefined || right === "read"
+      ? hiddenPathIn(stderr, args, view)
+      : undefined;
+    return path === undefined ? right && remedies[right] : this.#remedyForHidden(path);
+  }
+
+  #remedyForHidden(path: string): string {
+    const closed = new ClosedPaths(this.#home);
+    const reason = closed.reasonFor(path, path);
+    if (reason !== undefined) return reason;
+    const flag = `--allow-read=${shellQuote(path)}`;
+    return closed.reasonFor(path)
+      ? `the sandbox hides ${path}, which holds credentials; only ${flag} shows it`
+      : this.plan.remedies.read.replace(
+        "if the sandbox hid a file",
+        () => `the sandbox hides ${path}`,
+      )
+        .replace("--allow-read=PATH", () => flag);
+  }
+
+  #undoChangesToGit(watch: RepositoryWatch | undefined): void {
+    const { git } = this.plan.provisions;
+    const changed = git && watch ? [...undoChanges(git), ...watch.undoChanges()] : [];
+    if (changed.length === 0) return;
+    const message = `the change to ${listOf(changed, "and")} was undone`;
+    this.#warn(`${message}: ${GIT_REMEDY}`);
+    throw new RoteError("not_granted", message, { hint: GIT_REMEDY });
+  }
+
+  /**
+   * Runs a line of shell for rote's own ends, and gives what it prints. Files are read and written
+   * this way, so that the kernel applies the grant, whatever links a process has laid.
+   */
+  async shell(
+    script: string,
+    { args, cwd, stdin, action }: ShellRequest,
+  ): Promise<Uint8Array<ArrayBuffer>> {
+    const launch = { argv: ["/bin/sh", "-c", script, "sh", ...args], within: { cwd } };
+    const done = await this.run(launch, { stdin, seconds: FILE_SECONDS });
+    if (done.exit === 0) return done.stdout;
+    const reason = oneLine(done.stderr).replace(/^sh: \d+: /, "") || "it is too large or slow";
+    throw new RoteError("step_failed", `cannot ${action}: ${reason}`, { hint: done.remedy });
+  }
+
+  readFile(path: string): Promise<Uint8Array<ArrayBuffer>> {
+    return this.shell('cat <"$1"', { args: [path], action: `read ${path}` });
+  }
+}
+
+interface ShellRequest {
+  args: string[];
+  cwd?: string;
+  stdin?: Uint8Array<ArrayBuffer>;
+  /** What an error says could not be done. */
+  action: string;
+}
+
+function startError(program: string, reason: string): RoteError {
+  const isTooLong = /too long/i.test(reason);
+  const cause = isTooLong
+    ? "its arguments or variables are longer than the system allows"
+    : /nul byte/i.test(reason)
+    ? "an argument or variable holds a NUL character"
+    : reason;
+  return new RoteError("step_failed", `cannot run ${program}: ${cause}`, {
+    hint: isTooLong ? "pass a large value on standard input" : undefined,
+  });
+}

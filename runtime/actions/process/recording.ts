@@ -1,0 +1,184 @@
+/** Processes that are run while recording: in the caller's folder, and kept as the next `@N`. */
+import type { Capture } from "../../../sdk/ts/process.ts";
+import type { Journal } from "../journal.ts";
+import { asText, type Json, type JsonObject, mapScalars } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
+import type { Home } from "../../base/home.ts";
+import { RoteError } from "../../base/errors.ts";
+import type { Gateway } from "../call/gateway.ts";
+import { type Scope, substitute } from "../../query/evaluate.ts";
+import type { Grant } from "../../sandbox/grant.ts";
+import { realPathOf } from "../../sandbox/paths.ts";
+import { ClosedPaths } from "../../sandbox/mounts.ts";
+import { sealCommand } from "../../vault/given_values.ts";
+import { workspaceScope } from "../../workspace/scope.ts";
+import type { ProcessRecord, ProcessTemplate } from "../../workspace/trace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type PerformedProcess, performProcess } from "./action.ts";
+import { Enclosure, type EnclosurePlan, planEnclosure } from "./process_sandbox.ts";
+import { describeFailure, type Executed, type Invocation } from "./execute.ts";
+import { inputFrom } from "./input.ts";
+import { inputsOf } from "./starting_files.ts";
+
+/** The folders of the home in which users keep files of their own. */
+const USERS_FOLDER = /^\/(flows(\/|$)|(rote\/)?workspaces\/[^/]+(?!\/\.rote(\/|$))(\/|$))/;
+
+const LONGEST_INPUT_KEPT = 65_536;
+
+export interface ProcessChoices {
+  readOnly: boolean;
+  allowed: Grant;
+  unconfined: boolean;
+  /** Passes `$name` and `@N{…}` on as they are typed. */
+  literal: boolean;
+  /** What references read, where that is more than the workspace. */
+  scope?: Scope;
+  /** For a template that sets no limit. */
+  timeoutMs: number;
+  warn(message: string): void;
+}
+
+/** A process that is ready to start. It is plain data, and holds no secret of the vault's. */
+export interface PreparedProcess {
+  invocation: Invocation;
+  plan: EnclosurePlan;
+  record: Omit<ProcessRecord, "status">;
+}
+
+export async function prepareProcess(
+  { workspace, gateway }: { workspace: Workspace; gateway: Gateway },
+  typed: ProcessTemplate,
+  choices: ProcessChoices,
+): Promise<PreparedProcess> {
+  const isPublic = (value: string) => workspace.holdsInClear(value);
+  const template = { ...typed, ...await sealCommand(gateway.vault, typed, isPublic) };
+  const { readOnly, allowed, literal } = choices;
+  const { stdin, secrets, okExit, plainOutput, timeoutMs = choices.timeoutMs } = template;
+  for (const name of Object.values(secrets)) await gateway.credentials.forProcess(name);
+  const own = workspaceScope(workspace);
+  const scope = choices.scope ?? own;
+  const resolve = <T extends Json>(value: T) => literal ? value : resolveTexts(value, scope);
+  const invocation: Invocation = {
+    argv: await resolve(template.argv),
+    env: await resolve(template.env),
+    capture: await resolve<Capture>(template.capture),
+    stdin: stdin &&
+      ("file" in stdin
+        ? await resolve(stdin)
+        : literal
+        ? { text: stdin.from }
+        : await inputFrom(stdin.from, scope)),
+    secrets,
+    okExit,
+    plainOutput,
+    timeoutMs,
+  };
+  const plan = planFor(workspace.home, invocation, choices);
+  const inputs = inputsOf(invocation, {
+    folder: plan.folder,
+    closed: new ClosedPaths(workspace.home),
+  });
+  const { redactor } = gateway.vault;
+  return {
+    invocation,
+    plan,
+    record: {
+      kind: "process",
+      template: redactor.value(JSON.parse(JSON.stringify(template))),
+      argv: redactor.value(invocation.argv),
+      cwd: plan.folder,
+      write: !readOnly,
+      allowed,
+      reads: own.reads(),
+      sent: redactor.value(sentOf(invocation)),
+      ...redactor.value(JSON.parse(JSON.stringify(inputs))),
+      untraced: choices.unconfined
+        ? "--no-sandbox"
+        : stdin && "file" in stdin && stdin.file === "-"
+        ? "--stdin-file -"
+        : undefined,
+    },
+  };
+}
+
+export function runInWorkspace(
+  { workspace, gateway }: { workspace: Workspace; gateway: Gateway },
+  { invocation, plan, record }: PreparedProcess,
+  { signal, warn }: { signal: AbortSignal; warn(message: string): void },
+): Promise<PerformedProcess> {
+  const enclosure = new Enclosure(workspace.home, plan, warn);
+  const journal = processJournal(workspace, record);
+  return performProcess(invocation, { enclosure, gateway, signal, journal, write: record.write });
+}
+
+/** A workspace as the journal of one process. */
+export function processJournal(workspace: Workspace, record: PreparedProcess["record"]): Journal {
+  return {
+    record({ payload, problem, outcomeUnknown }, id) {
+      const status = problem === undefined ? "completed" : "failed";
+      const ending = { status, problem, outcomeUnknown: outcomeUnknown || undefined } as const;
+      return workspace.record({ ...record, ...ending }, payload, { id });
+    },
+  };
+}
+
+/** The error of a recorded process, if it failed. */
+export function processError(
+  { body, problem, hint }: Omit<Executed, "wasCutShort">,
+): RoteError | undefined {
+  if (problem === undefined) return undefined;
+  return new RoteError("call_failed", describeFailure({ body, problem }), {
+    hint: hint ?? (body.status.timed_out ? "--timeout-ms gives it longer" : undefined),
+  });
+}
+
+/** In the shape of a template. A long input is an earlier response, and is not stored again. */
+export function sentOf({ argv, env = {}, capture = {}, stdin }: Invocation): JsonObject {
+  const input = stdin && ("file" in stdin ? stdin : { from: clip(stdin.text, LONGEST_INPUT_KEPT) });
+  return { argv, env, capture, ...input && { stdin: input } };
+}
+
+/** Replaces each string of a value with the text of what it resolves to. */
+async function resolveTexts<T extends Json>(value: T, scope: Scope): Promise<T> {
+  const texts: Json[] = [];
+  mapScalars(value, (text) => texts.push(text));
+  const resolved = await substitute(texts, scope) as Json[];
+  return mapScalars(value, () => asText(resolved.shift())) as T;
+}
+
+function planFor(home: Home, { argv, stdin }: Invocation, choices: ProcessChoices): EnclosurePlan {
+  const { readOnly, allowed, unconfined, warn } = choices;
+  const folder = Deno.realPathSync(".");
+  const root = realPathOf(home.root)!;
+  const isInHome = folder.startsWith(`${root}/`) && USERS_FOLDER.test(folder.slice(root.length));
+  const closed = isInHome || unconfined ? undefined : new ClosedPaths(home).reasonFor(folder);
+  if (closed && folder !== "/tmp") {
+    throw new RoteError("usage", `cannot run a process here: ${closed}`);
+  }
+  if (closed) warn("the process gets a /tmp of its own, and what it writes there is lost");
+  const own = closed || unconfined ? [] : [folder];
+  const here = { read: readOnly ? own : [], write: readOnly ? [] : own };
+  return planEnclosure(home, {
+    folder,
+    grant: {
+      net: allowed.net,
+      env: [],
+      ...isInHome ? { read: ["/"], write: [] } : { ...here, read: ["/", ...here.read] },
+    },
+    allowed,
+    mentioned: [
+      ...argv.map((word) => word.replace(/^-[\w-]*=/, "")),
+      stdin && "file" in stdin ? stdin.file : "",
+    ],
+    provided: isInHome ? { ...here, hidden: [`${folder}/.rote`] } : {},
+    unconfined,
+    remedies: {
+      read: "if the sandbox hid a file, --allow-read=PATH shows it",
+      write: readOnly
+        ? "with --read-only, the sandbox allows no write"
+        : "the sandbox allows a write outside this folder with --allow-write=PATH",
+      net: "with --no-net, the sandbox allows no network",
+      env: "the sandbox passes a variable with --allow-env=NAME",
+    },
+  });
+}

@@ -1,0 +1,160 @@
+/** Makes an adapter by someone else's recipe, which can change no adapter and reach no credential. */
+import { findAdapter, listAdapters } from "../adapters/adapter.ts";
+import { isAddress, ownServersOf, type Recipe } from "../adapters/recipe.ts";
+import { parseSettings } from "../adapters/settings.ts";
+import { liveSourceOf } from "../adapters/source.ts";
+import { RoteError } from "../base/errors.ts";
+import { fileUrlOf, type Home } from "../base/home.ts";
+import { commandLine } from "../base/text.ts";
+import { Vault } from "../vault/vault.ts";
+import { addAdapter } from "./manage.ts";
+import { httpOrigin } from "../actions/call/credentials.ts";
+import type { Warn } from "./secret_binding.ts";
+
+/** A recipe as it will be followed. */
+export interface Wanted extends Recipe {
+  /** The folder of the package, if the spec is one of its files. */
+  root?: string;
+  /** The origin that the runner chose, where only the spec knows the path. */
+  origin?: string;
+}
+
+/** Points a recipe at another instance. A spec that its service serves moves along. */
+export function movedTo({ hosts: _theirs, ...recipe }: Wanted, typed: string): Wanted {
+  const url = new URL(parseSettings({ base_url: typed }).base_url!);
+  const live = liveSourceOf(recipe.spec ?? "");
+  const old = URL.parse(recipe.base_url ?? live?.address ?? "");
+  const [path, oldPath] = [url, old].map((one) => one?.pathname.replace(/\/$/, "") ?? "") as [
+    string,
+    string,
+  ];
+  const base_url = path === "" && !old ? null : url.origin + (path || oldPath);
+  if (live) return { ...recipe, base_url, spec: `${live.protocol}+${base_url}` };
+  const spec = recipe.spec !== null && isAddress(recipe.spec) ? new URL(recipe.spec) : undefined;
+  if (!spec || (old && spec.origin !== old.origin)) {
+    return { ...recipe, base_url, origin: url.origin };
+  }
+  const [from, to] = prefixesOf(oldPath, old ? path : "");
+  const specPath = spec.pathname.startsWith(`${from}/`)
+    ? to + spec.pathname.slice(from.length)
+    : spec.pathname;
+  return { ...recipe, base_url, origin: url.origin, spec: url.origin + specPath + spec.search };
+}
+
+/** Where two instances are mounted, if their APIs' paths end alike: /api/v1 and /git/api/v1. */
+function prefixesOf(oldPath: string, path: string): [string, string] {
+  if (path === "") return ["", ""];
+  const [from, to] = [oldPath.split("/"), path.split("/")];
+  while (from.length > 1 && to.length > 1 && from.at(-1) === to.at(-1)) {
+    [from, to].forEach((one) => one.pop());
+  }
+  return [from.join("/"), to.join("/")];
+}
+
+/** An adapter's credential has its name, so that must not be the name of a secret for anywhere else. */
+export function freeId(
+  home: Home,
+  name: string,
+  { recipe, taken }: { recipe: Wanted; taken: string[] },
+): string {
+  const used = [
+    ...taken,
+    ...listAdapters(home).map((adapter) => adapter.state().settings.credential),
+  ]
+    .map((one) => one.toLowerCase().replaceAll("-", "_"));
+  const [vault, origin] = [new Vault(home), originIn(recipe)];
+  for (let count = 1;; count++) {
+    const id = count === 1 ? name : `${name.slice(0, 58)}-${count}`;
+    const secret = vault.find(id);
+    const isFree = !findAdapter(home, id) && !used.includes(id.toLowerCase().replaceAll("-", "_"));
+    if (isFree && (!secret || (origin !== null && secret.origin === origin))) return id;
+  }
+}
+
+/** Throws for a recipe that only the user may follow, or that has no spec to follow. */
+export function checkRecipe(id: string, recipe: Wanted): void {
+  const { protocol, command, spec, root } = recipe;
+  if (command || protocol === "command") {
+    const words = command
+      ? [
+        ..."rote adapter new-from-mcp".split(" "),
+        id,
+        ...command.env.flatMap((name) => ["--env", `${name}=VALUE`]),
+        ...command.secrets.flatMap((name) => ["--secret", `${name}=CREDENTIAL`]),
+        ...["--", ...command.argv],
+      ]
+      : ["rote", "adapter", "new", id, root && spec ? `${root}/${spec}` : "DECLARATION"];
+    const line = commandLine(words).replace(/\p{C}/gu, "?");
+    throw new RoteError(
+      "approval_required",
+      `the adapter ${id} runs a command on this machine, so no package creates it`,
+      {
+        hint: `if you trust it: ${line}`,
+        details: { install: line },
+      },
+    );
+  }
+  const overriding = Object.keys(recipe.headers ?? {}).find((name) =>
+    /^x-(http-)?method/i.test(name)
+  );
+  if (overriding) {
+    throw new RoteError(
+      "invalid_package",
+      `the adapter ${id} would send ${overriding}, which can turn a read into a write`,
+    );
+  }
+  if (spec !== null) return;
+  throw new RoteError(
+    "not_found",
+    `there is no adapter ${id}, and its spec was a file that did not come along`,
+    {
+      hint: `rote adapter new ${id} SPEC creates it`,
+    },
+  );
+}
+
+export async function createFromRecipe(
+  home: Home,
+  id: string,
+  recipe: Wanted,
+  warn: Warn,
+): Promise<void> {
+  checkRecipe(id, recipe);
+  const { root, base_url, auth, error_when, headers } = recipe;
+  const spec = isAddress(recipe.spec!) ? recipe.spec! : fileUrlOf(`${root}/${recipe.spec}`);
+  const settings = {
+    base_url: base_url ?? undefined,
+    auth,
+    error_when,
+    paging: recipe.paging && JSON.stringify(recipe.paging),
+    headers: headers && JSON.stringify(headers),
+  };
+  try {
+    await addAdapter(
+      home,
+      { id, spec, settings, within: root ? fileUrlOf(`${root}/specs/`) : "" },
+      warn,
+    );
+  } catch (error) {
+    const origin = originIn(recipe);
+    if (!(error instanceof RoteError) || error.code !== "credential_missing" || origin === null) {
+      throw error;
+    }
+    const hint = `rote token set ${id} --origin ${origin} < FILE, then try again`;
+    throw new RoteError(error.code, error.message, { hint, details: error.details });
+  }
+  const adapter = findAdapter(home, id)!;
+  const declared = adapter.state().spec.baseUrl?.replace(/\/$/, "");
+  // The setting also replaces the servers of single operations, and stays unless those were shown.
+  const wereShown = ownServersOf(adapter).every((server) => recipe.hosts?.includes(server));
+  if (wereShown && declared === base_url?.replace(/\/$/, "")) adapter.update({ base_url: null });
+  if (base_url === null && recipe.origin && httpOrigin(declared ?? null) !== recipe.origin) {
+    adapter.update({
+      base_url: recipe.origin + (URL.parse(declared ?? "")?.pathname ?? "").replace(/\/$/, ""),
+    });
+  }
+}
+
+function originIn({ base_url, origin, spec }: Wanted): string | null {
+  return URL.parse(base_url ?? origin ?? liveSourceOf(spec ?? "")?.address ?? "")?.origin ?? null;
+}

@@ -1,0 +1,224 @@
+/** Adds adapters and changes their settings. */
+import {
+  type Adapter,
+  type AdapterState,
+  baseUrlOf,
+  type Launch,
+  matchesName,
+  openAdapter,
+  type Settings,
+} from "../adapters/adapter.ts";
+import { queriesOf } from "../adapters/paging_setting.ts";
+import { parseSettings } from "../adapters/settings.ts";
+import { displayLocation, liveSourceOf, loadDocument } from "../adapters/source.ts";
+import { parseAuth } from "../adapters/auth.ts";
+import type { Credential } from "../adapters/protocol.ts";
+import { revalidate } from "../adapters/revalidate.ts";
+import { emptyScope, evaluate } from "../query/evaluate.ts";
+import { Gateway } from "../actions/call/gateway.ts";
+import { RoteError } from "../base/errors.ts";
+import { checkName, type Home } from "../base/home.ts";
+import { didYouMean } from "../base/nearest.ts";
+
+import { refuseKnown, Vault } from "../vault/vault.ts";
+import { originOf } from "../actions/call/credentials.ts";
+import { sealSettings } from "./sealed_settings.ts";
+import { bindCredential, type Warn } from "./secret_binding.ts";
+
+/** An installed adapter. */
+export interface AdapterInfo {
+  id: string;
+  protocol: string;
+  title: string;
+  version: string;
+  description: string;
+  /** How many operations its spec has. */
+  operations: number;
+  spec: string;
+  base_url: string | null;
+  auth: string;
+  credential: string;
+  /** Whether the vault holds that credential for this adapter's origin. */
+  credential_set: boolean;
+  write_guard: "confirm" | "audit";
+  timeout: number | null;
+  read_only: string[];
+  error_when: string;
+  paging: Settings["paging"];
+  headers: Record<string, string>;
+  secret_fields: string[];
+  plain_fields: string[];
+}
+
+export function adapterInfo(home: Home, adapter: Adapter): AdapterInfo {
+  const state = adapter.state();
+  const {
+    id,
+    protocol,
+    settings: { launch: _launch, ...settings },
+    spec: { title, version, operations },
+  } = state;
+  const secret = new Vault(home).find(settings.credential);
+  return {
+    id,
+    protocol,
+    title,
+    version,
+    operations,
+    ...settings,
+    spec: displayLocation(settings.spec),
+    base_url: baseUrlOf(state),
+    credential_set: secret !== undefined && secret.origin === originOf(state),
+  };
+}
+
+export interface NewAdapter {
+  id: string;
+  /** A path, a URL, or a live source such as `mcp+https://…`. */
+  spec: string;
+  /** Settings as `adapter set` takes them. */
+  settings?: Record<string, string | undefined>;
+  launch?: Launch;
+  /** For someone else's spec: the URL of the one folder that it may read files in, or "" for none. */
+  within?: string;
+}
+
+export async function addAdapter(
+  home: Home,
+  request: NewAdapter,
+  warn: Warn,
+): Promise<AdapterInfo> {
+  const id = checkName("adapter", request.id);
+  if (/[_-]batch$/i.test(id)) {
+    throw new RoteError(
+      "usage",
+      `an adapter's name cannot end in "batch": ID_batch_call is reserved`,
+    );
+  }
+  const chosen = parseSettings({ ...request.settings, spec: request.spec });
+  const { createAdapter, initialSettings } = await import("../adapters/indexing.ts");
+  await using gateway = await Gateway.open(home, { warn });
+  const settings = await checkSettings(
+    initialSettings(id, { ...chosen, spec: chosen.spec!, launch: request.launch ?? null }),
+    { home, adapter: id },
+  );
+  const live = liveSourceOf(settings.spec);
+  const baseUrl = settings.base_url ?? live?.address ?? settings.spec;
+  const spec = { title: "", version: "", operations: 0, revision: "", baseUrl };
+  const draft = { id, protocol: live?.protocol ?? "openapi", settings, spec, checkedAt: 0 };
+  let usedCredential = false;
+  const { adapter, warnings } = await createAdapter(
+    {
+      ...gateway.connection(draft),
+      async credential(origin, rejected) {
+        const found = await gateway.credentials.find(draft, origin, rejected) ??
+          await unboundCredential(gateway, draft, origin);
+        usedCredential ||= found !== undefined;
+        return found;
+      },
+    },
+    (declared) => chosen.auth ?? (declared === "none" && usedCredential ? "bearer" : declared),
+    request.within,
+  );
+  warnings.forEach((warning) => warn(warning));
+  await bindCredential(home, adapter.state(), { warn });
+  checkBaseUrl(adapter.state(), warn);
+  return adapterInfo(home, adapter);
+}
+
+/** A secret that was stored ahead of its adapter has no origin yet, and is meant for this one. */
+async function unboundCredential(
+  { vault }: Gateway,
+  adapter: AdapterState,
+  origin: string,
+): Promise<Credential | undefined> {
+  const { auth: kind, credential: name } = adapter.settings;
+  const auth = parseAuth(kind);
+  if (!auth || vault.secret(name)?.origin !== null || origin !== originOf(adapter)) {
+    return undefined;
+  }
+  return { auth, secret: await vault.current(name) };
+}
+
+/** Changes settings. Fingerprints depend on none of them. */
+export async function configureAdapter(
+  home: Home,
+  request: { id: string; settings: Record<string, string>; moveCredential?: boolean },
+  warn: Warn,
+): Promise<AdapterInfo> {
+  const adapter = await openAdapter(home, request.id);
+  const { spec, ...changes } = await checkSettings(parseSettings(request.settings), {
+    home,
+    adapter: adapter.id,
+  });
+  const before = adapter.state();
+  if (changes.base_url && baseUrlOf(before)?.startsWith("process:")) {
+    throw new RoteError("usage", `${before.id} is a local process, and has no base URL`);
+  }
+  checkPatterns([...changes.read_only ?? [], ...Object.keys(changes.paging ?? {})], adapter);
+  const after = { ...before, settings: { ...before.settings, ...changes } };
+  if (spec !== undefined) {
+    await using gateway = await Gateway.open(home, { warn });
+    const connection = gateway.connection(after);
+    const { reindex } = await import("../adapters/indexing.ts");
+    await reindex(adapter, await loadDocument(spec, connection), { connection, asked: true });
+  }
+  await bindCredential(home, after, { move: request.moveCredential, warn });
+  adapter.update(changes);
+  const live = liveSourceOf(before.settings.spec);
+  if (live && changes.base_url) adapter.moveSource(`${live.protocol}+${changes.base_url}`);
+  if (changes.base_url) checkBaseUrl(after, warn);
+  return adapterInfo(home, adapter);
+}
+
+/** Reads the spec from its source again, and says whether it had changed. */
+export async function refreshAdapter(
+  home: Home,
+  id: string,
+  warn: Warn,
+): Promise<AdapterInfo & { changed: boolean }> {
+  const adapter = await openAdapter(home, id);
+  await using gateway = await Gateway.open(home, { warn });
+  const changed = await revalidate(adapter, gateway.connection(adapter.state()), 0);
+  return { ...adapterInfo(home, adapter), changed };
+}
+
+/** Gives them as they may be stored. */
+async function checkSettings<Chosen extends Partial<Settings>>(
+  chosen: Chosen,
+  { home, adapter }: { home: Home; adapter: string },
+): Promise<Chosen> {
+  const { sealer, namedRedactor } = await new Vault(home).open();
+  const settings = await sealSettings(chosen, { sealer, adapter });
+  refuseKnown(JSON.stringify(settings), { redactor: namedRedactor, what: "a setting" });
+  const queries = Object.values(settings.paging ?? {}).flatMap(queriesOf);
+  // Only a query that does not compile is refused: null is not the response that it is written for.
+  for (const query of settings.error_when ? [settings.error_when, ...queries] : queries) {
+    await evaluate("null", query, emptyScope(home)).catch((error) => {
+      if (error.code !== "query_failed") throw error;
+    });
+  }
+  return settings;
+}
+
+function checkPatterns(patterns: string[], adapter: Adapter): void {
+  const names = patterns.length > 0 ? adapter.operationNames() : [];
+  const idle = patterns.find((pattern) => !names.some((name) => matchesName(pattern, name)));
+  if (idle === undefined) return;
+  throw new RoteError(
+    "not_found",
+    `${adapter.id} has no operation ${idle}${didYouMean(idle, names)}`,
+  );
+}
+
+function checkBaseUrl(adapter: AdapterState, warn: Warn): void {
+  const [chosen, declared] = [baseUrlOf(adapter), adapter.spec.baseUrl];
+  if (chosen === null) {
+    return warn(`the spec names no host: run rote adapter set ${adapter.id} base_url URL`);
+  }
+  if (adapter.protocol !== "openapi" && adapter.protocol !== "discovery") return;
+  const prefix = declared === null ? "/" : new URL(declared).pathname;
+  if (prefix !== "/" && new URL(chosen).pathname === "/") {
+    warn(`the spec puts the API under ${prefix}, and the base URL ${chosen} has no path`);
+  }
+}

@@ -1,0 +1,129 @@
+/** An assembly, once its folder has been read and found sound. Paths are from its root. */
+import type { Grant } from "../../../sandbox/grant.ts";
+import type { Layer } from "../../options.ts";
+
+export interface AssemblyFile {
+  bytes: Uint8Array<ArrayBuffer>;
+  executable: boolean;
+}
+
+export interface Skill {
+  /** That of its folder. */
+  name: string;
+  description: string;
+  path: string;
+}
+
+/** What reaches an agent from all that is around it, the narrowest having won. */
+export interface Reach {
+  /** From its own file out to ASSEMBLY.md. */
+  layers: Layer[];
+  skills: Skill[];
+  /** Never the flow that it is in: a DESCEND flow is offered itself only while a run is shallow. */
+  subflows: Flow[];
+}
+
+interface EntryBase {
+  /** Without its number and `.md`. */
+  name: string;
+  /** Its path from its flow's folder, with numbers and without the `.md` of a file. */
+  identity: string;
+  /** The file that declares it, or the folder of a sequence. */
+  path: string;
+}
+
+export interface SchemaSource {
+  /** `json` for schema.json and `md` for schema.md, which is also the output's extension. */
+  kind: "json" | "md";
+  text: string;
+}
+
+export interface Stage extends EntryBase, Reach {
+  type: "STAGE";
+  body: string;
+  /** Its own files, the sentinel first. */
+  files: string[];
+  checklist: string[];
+  schema?: SchemaSource;
+  gates: string[];
+  hooks: { before?: string; success?: string; failure?: string };
+  workdir?: string;
+  /** The Play that is tried before the model. */
+  play?: string;
+}
+
+/** A branch or an alternative that is a folder with no sentinel. */
+export interface Sequence extends EntryBase {
+  type: "SEQUENCE";
+  entries: Entry[];
+}
+
+export interface Parallel extends EntryBase {
+  type: "PARALLEL";
+  layers: Layer[];
+  width: number;
+  /** In the order of their names. */
+  branches: Entry[];
+}
+
+export interface Loop extends EntryBase {
+  type: "LOOP";
+  layers: Layer[];
+  repeat: number;
+  question?: string;
+  entries: Entry[];
+}
+
+export interface Choose extends EntryBase, Reach {
+  type: "CHOOSE";
+  body: string;
+  alternatives: Entry[];
+}
+
+export interface Fanout extends EntryBase {
+  type: "FANOUT";
+  items: string;
+  subflow: Flow;
+  width: number;
+  maxItems: number;
+}
+
+export type Entry = Stage | Sequence | Parallel | Loop | Choose | Fanout;
+
+export interface Flow {
+  name: string;
+  path: string;
+  description: string;
+  body: string;
+  tmp: "stage" | "flow";
+  /** Set for a DESCEND flow. */
+  maxDepth?: number;
+  entries: Entry[];
+}
+
+/** What `rote` within a stage may use. */
+export interface Declared {
+  adapters: string[];
+  /** The only operations with which it may write. */
+  writes: { adapter: string; operation: string }[];
+  plays: string[];
+}
+
+export interface Assembly {
+  name: string;
+  /** The real path of its folder. */
+  root: string;
+  /** Covers the name, bytes and execute bit of each of `files`. */
+  digest: string;
+  /** All that belongs to it, as it was read. A run works on a copy of these. */
+  files: Map<string, AssemblyFile>;
+  body: string;
+  /** Descriptions, by name. */
+  slots: Record<string, string>;
+  tmpMaxBytes: number;
+  declared: Declared;
+  permissions?: Partial<Grant>;
+  flows: Flow[];
+  /** What runs if no flow is named: one stage with no checks, which may call every flow. */
+  flowless: Flow;
+}

@@ -1,0 +1,40 @@
+/** Reads flows and subflows. */
+import type { Flow } from "./assembly.ts";
+import { readSequence, without } from "./entries.ts";
+import { checkHandovers } from "./handoffs.ts";
+import { layerOf, narrow, type Scope } from "./scope.ts";
+import { findSentinel, FLOW_KINDS, readSentinel } from "./sentinels.ts";
+import { membersOf, skillsIn } from "./skills.ts";
+import { type Folder, folderIn } from "./tree.ts";
+
+type Surroundings = Pick<Scope, "report" | "outermost">;
+
+/** Root subflows can call each other, so each must exist before any is read. */
+export function blankFlow({ name, path }: Pick<Folder, "name" | "path">): Flow {
+  return { name, path, description: "", body: "", tmp: "stage", entries: [] };
+}
+
+export function subflowsIn(parent: Folder, surroundings: Surroundings): Flow[] {
+  return membersOf(folderIn(parent, "subflows"), "subflow", surroundings.report)
+    .map((folder) => fillFlow(blankFlow(folder), folder, surroundings));
+}
+
+export function fillFlow(flow: Flow, found: Folder, { report, outermost }: Surroundings): Flow {
+  const folder = findSentinel(found, FLOW_KINDS, report);
+  if (!folder) return flow;
+  const { keys, body = "" } = readSentinel(folder.type, folder.sentinel, report);
+  const { description = "", tmp = "stage", "max-depth": maxDepth } = keys;
+  // To a DESCEND flow, its own name means itself.
+  const others = outermost.subflows
+    .filter((other) => folder.type === "DESCEND" ? other.name !== flow.name : other !== flow);
+  const reach = narrow({ ...outermost, subflows: others }, {
+    layers: [layerOf("flow", keys)],
+    skills: skillsIn(folder, report),
+    subflows: subflowsIn(folder, { report, outermost }),
+  });
+  const scope = { report, outermost, reach, flow, inLoop: false };
+  const isEntryFlow = flow.path === `flows/${flow.name}`;
+  const entries = readSequence(without(folder, "skills", "subflows"), scope, isEntryFlow);
+  checkHandovers(entries, report);
+  return Object.assign(flow, { description: description.trim(), body, tmp, maxDepth, entries });
+}

@@ -1,0 +1,65 @@
+/** What a run is asked: a string, a file or standard input. */
+import { reasonOf } from "../../../base/errors.ts";
+import { readLimited } from "../../../base/streams.ts";
+import type { Options } from "../../options.ts";
+import { refusal, Report } from "./faults.ts";
+import { findFrontmatter, hasByteOrderMark, isUtf16, parseMapping, textOf } from "./frontmatter.ts";
+import { soundKeys } from "./keys.ts";
+
+const LIMIT_MIB = 4;
+const WAYS = "give it as a word, as @FILE or on standard input";
+
+export interface RunRequest {
+  /** Without a dot. */
+  extension: string;
+  bytes: Uint8Array<ArrayBuffer>;
+  /** The task layer. */
+  options: Options;
+}
+
+export async function readRequest(word: string | undefined): Promise<RunRequest> {
+  const file = word?.startsWith("@") ? word.slice(1) : undefined;
+  try {
+    const request = file === undefined ? await readPlain(word) : await readFile(file);
+    if (isUtf16(request.bytes)) throw new Error("it is UTF-16 text; save it as UTF-8");
+    if (new TextDecoder().decode(request.bytes).trim() !== "") return request;
+    throw new Error(`it is empty; ${WAYS}`);
+  } catch (error) {
+    const path = file || "request";
+    throw refusal([{ code: "request-invalid", path, message: explain(error) }]);
+  }
+}
+
+async function readPlain(word: string | undefined): Promise<RunRequest> {
+  if (word === undefined && Deno.stdin.isTerminal()) throw new Error(`there is none; ${WAYS}`);
+  const stream = word === undefined ? Deno.stdin.readable : new Blob([word]).stream();
+  return { extension: "txt", bytes: await readLimited(stream, LIMIT_MIB), options: {} };
+}
+
+async function readFile(path: string): Promise<RunRequest> {
+  if (Deno.statSync(path).isDirectory) throw new Error("it is a folder; give one with --in");
+  const bytes = await readLimited((await Deno.open(path)).readable, LIMIT_MIB);
+  const extension = /[^/]\.(\w{1,16})$/.exec(path)?.[1] ?? "txt";
+  // In YAML, --- starts a document.
+  if (/^ya?ml$/i.test(extension)) return { extension, bytes, options: {} };
+  return { extension, ...takeFrontmatter(bytes) };
+}
+
+/** The rest keeps its bytes, whatever they are. */
+function takeFrontmatter(whole: Uint8Array<ArrayBuffer>): Omit<RunRequest, "extension"> {
+  const bytes = whole.subarray(hasByteOrderMark(whole) ? 3 : 0);
+  // In this encoding a position in the text is a position in the bytes.
+  const end = findFrontmatter(new TextDecoder("latin1").decode(bytes))?.end;
+  if (end === undefined) return { bytes: whole, options: {} };
+  const keys = parseMapping(findFrontmatter(textOf(bytes.subarray(0, end)))?.yaml ?? "");
+  const report = new Report();
+  const options = soundKeys("request", keys, { path: "", report });
+  if (report.faults.length === 0) return { bytes: bytes.slice(end), options };
+  throw new Error(`in its frontmatter, ${report.faults.map(({ message }) => message).join(". ")}`);
+}
+
+function explain(error: unknown): string {
+  return error instanceof Deno.errors.NotFound
+    ? "there is no such file; give a request that starts with @ on standard input"
+    : reasonOf(error);
+}

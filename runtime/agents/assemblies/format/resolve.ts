@@ -1,0 +1,132 @@
+/** Holds a sound assembly against the home, the slots and the folder that a run would have. */
+import { own } from "../../../base/json.ts";
+import { didYouMean } from "../../../base/nearest.ts";
+import type { ModelConfig } from "../../models/config.ts";
+import { type Layer, settle, type Settled } from "../../options.ts";
+import type { Assembly, Choose, Entry, Flow, Stage } from "./assembly.ts";
+import { type Fault, refusal } from "./faults.ts";
+import { place } from "./handoffs.ts";
+import { MANIFEST, reserved, slotNameFaults } from "./slots.ts";
+
+export interface Setting {
+  config: ModelConfig;
+  /** The command and task layers. */
+  overrides: Layer[];
+}
+
+export function settleIn(layers: Layer[], { config, overrides }: Setting): Settled {
+  return settle([...overrides, ...layers, { from: "home", options: config.options }]);
+}
+
+/** Every stage and chooser that a run of the flow can come to, its own first. */
+export function reachable(flow: Flow): (Stage | Choose)[] {
+  return [...new Set([flow, ...calledBy(flow)])].flatMap(agentsOf);
+}
+
+/** The flows that can be called from a flow at any depth, which may include itself. */
+export function calledBy(flow: Flow): Flow[] {
+  const called = new Set(calleesOf(flow));
+  for (const one of called) calleesOf(one).forEach((callee) => called.add(callee));
+  return [...called];
+}
+
+function calleesOf(flow: Flow): Flow[] {
+  const offered = entriesOf(flow).flatMap((entry) =>
+    entry.type === "FANOUT" ? entry.subflow : "subflows" in entry ? entry.subflows : []
+  );
+  return (flow.maxDepth ?? 1) > 1 ? [...offered, flow] : offered;
+}
+
+function entriesOf(flow: Flow): Entry[] {
+  return place(flow.entries).map(({ entry }) => entry);
+}
+
+export function agentsOf(flow: Flow): (Stage | Choose)[] {
+  return entriesOf(flow).filter((entry) => entry.type === "STAGE" || entry.type === "CHOOSE");
+}
+
+export function intelligenceFaults(flow: Flow, setting: Setting): Fault[] {
+  const faults = [
+    ...agentsOf(flow).flatMap((agent) => unresolved(agent, setting)),
+    ...calledBy(flow).flatMap(agentsOf)
+      .flatMap((agent) => unresolved(agent, { ...setting, overrides: [] })),
+  ];
+  return [...new Map(faults.map((fault) => [fault.path + fault.message, fault])).values()];
+}
+
+function unresolved({ layers, path }: Stage | Choose, setting: Setting): Fault[] {
+  const { intelligences } = setting.config;
+  const { value, from } = settleIn(layers, setting).intelligence;
+  if (own(intelligences, value)) return [];
+  const origin = from === "home" ? "applies when none is named" : `the ${from} names`;
+  const advice = didYouMean(value, Object.keys(intelligences)) || "; add it under intelligences";
+  const message = `the home's config.yaml has no intelligence ${value}, which ${origin}${advice}`;
+  return [{ code: "intelligence-unresolved", path, message }];
+}
+
+/** From each slot's variable to the real path that was given for it. */
+export function bindSlots(
+  assembly: Assembly,
+  given: Record<string, string>,
+): Record<string, string> {
+  const names = Object.keys(assembly.slots);
+  const faults = [
+    ...slotNameFaults(names),
+    ...names.flatMap((name) => slotFaults(name, assembly.slots[name]!, own(given, name))),
+    ...Object.keys(given).filter((name) => !names.includes(name)).map((name): Fault => ({
+      code: "key-unknown",
+      path: `--${name}`,
+      message: `it is neither a flag nor a slot of ${assembly.name}${didYouMean(name, names)}`,
+    })),
+  ];
+  if (faults.length > 0) throw refusal(faults);
+  return Object.fromEntries(names.map((name) => [name.toUpperCase(), realPath(given[name]!)!]));
+}
+
+function slotFaults(name: string, description: string, path: string | undefined): Fault[] {
+  const faults: Fault[] = [];
+  const variable = name.toUpperCase();
+  if (Deno.env.has(variable)) {
+    faults.push(reserved(name, `$${variable} is set in your environment (or unset that)`));
+  }
+  if (!path) {
+    const message = `give --${name} PATH: ${description}`;
+    faults.push({ code: "slot-missing", path: MANIFEST, message });
+  } else if (realPath(path) === undefined) {
+    faults.push({ code: "path-missing", path, message: `--${name} names nothing that exists` });
+  }
+  return faults;
+}
+
+/** `root` is what `--in` names. */
+export function workdirFaults(flow: Flow, root: string): Fault[] {
+  const real = realFolder(root);
+  if (real === undefined) {
+    return [{ code: "path-missing", path: root, message: "--in must name a folder that exists" }];
+  }
+  return reachable(flow).flatMap((agent): Fault[] => {
+    if (agent.type !== "STAGE" || agent.workdir === undefined) return [];
+    const { path, workdir } = agent;
+    const found = realFolder(`${real}/${workdir}`);
+    if (found === undefined) {
+      const message = `its workdir ${workdir} is no folder in ${real}; create it, or change --in`;
+      return [{ code: "path-missing", path, message }];
+    }
+    if (`${found}/`.startsWith(real.replace(/\/?$/, "/"))) return [];
+    const message = `its workdir ${workdir} is a link that leads out of ${real}`;
+    return [{ code: "value-invalid", path, message }];
+  });
+}
+
+function realFolder(path: string): string | undefined {
+  const real = realPath(path);
+  return real !== undefined && Deno.statSync(real).isDirectory ? real : undefined;
+}
+
+function realPath(path: string): string | undefined {
+  try {
+    return Deno.realPathSync(path);
+  } catch {
+    return undefined;
+  }
+}

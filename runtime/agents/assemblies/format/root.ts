@@ -1,0 +1,158 @@
+/** Reads a whole assembly, from its root folder. */
+import { adapterOf } from "../../../plays/format/play.ts";
+import type { Assembly, Declared, Flow, Reach, Stage } from "./assembly.ts";
+import { refusal, Report } from "./faults.ts";
+import { blankFlow, fillFlow } from "./flows.ts";
+import type { Keys } from "./keys.ts";
+import { layerOf, merged } from "./scope.ts";
+import { looksLikeSentinel, readSentinel, refuseEntry, refuseSentinel } from "./sentinels.ts";
+import { membersOf, skillsIn } from "./skills.ts";
+import { MANIFEST, slotNameFaults } from "./slots.ts";
+import { type Child, type Folder, folderIn, Snapshot } from "./tree.ts";
+
+const FOLDERS = ["flows", "skills", "subflows"];
+const FILES = [MANIFEST, "README.md", "LICENSE"];
+const PARTS = [...FOLDERS, ...FILES];
+
+/** `root` is a real path. Throws a refusal with every fault. */
+export async function readAssembly(name: string, root: string): Promise<Assembly> {
+  const report = new Report();
+  const snapshot = new Snapshot(root, report);
+  const names = snapshot.list(".");
+  const manifest = names.includes(MANIFEST) ? MANIFEST : names.find(isManifestName);
+  const { keys, body } = readManifest(manifest, snapshot, report);
+  // Without its keys there is no telling which other entries are meant to be there.
+  const rules = body === undefined ? { strict: false } : keys;
+  const folder = takeRoot(names.filter((one) => one !== manifest), snapshot, { rules, report });
+  const slots = keys.slots ?? {};
+  report.faults.push(...slotNameFaults(Object.keys(slots)));
+  const { flows, outermost } = readFlows(folder, keys, report);
+  if (report.faults.length > 0) throw refusal(report.faults);
+  return {
+    name,
+    root,
+    digest: await snapshot.digest(),
+    files: snapshot.files,
+    body: body ?? "",
+    slots,
+    tmpMaxBytes: keys["tmp-max-bytes"] ?? 2 ** 30,
+    declared: declaredBy(keys),
+    permissions: keys.permissions,
+    flows,
+    flowless: flowlessOf(flows, outermost),
+  };
+}
+
+export function isManifestName(name: string): boolean {
+  return name.toLowerCase() === MANIFEST.toLowerCase();
+}
+
+function readManifest(
+  name: string | undefined,
+  snapshot: Snapshot,
+  report: Report,
+): { keys: Keys["ASSEMBLY"]; body?: string } {
+  const file = name === undefined ? undefined : snapshot.take(name);
+  if (file?.kind === "file") {
+    if (name !== MANIFEST) refuseSentinel(file, ["ASSEMBLY"], report);
+    return readSentinel("ASSEMBLY", file, report);
+  }
+  if (name === undefined || file) {
+    report.add("assembly-incomplete", MANIFEST, "an assembly needs this file");
+  }
+  return { keys: {} };
+}
+
+function takeRoot(
+  names: string[],
+  snapshot: Snapshot,
+  { rules, report }: { rules: Keys["ASSEMBLY"]; report: Report },
+): Folder {
+  const unread = unreadFolders(rules, report);
+  const taken = names.filter((name) => !unread.includes(name))
+    .flatMap((name) => {
+      if (PARTS.includes(name)) return [snapshot.take(name)];
+      // A part in the wrong letter case is never ignored: its author counts on it.
+      const isMiscased = FOLDERS.includes(name.toLowerCase());
+      if (rules.strict !== false || isMiscased) refuseAtRoot(snapshot.glance(name), report);
+      return [];
+    });
+  const children = taken.filter((child) => child !== undefined);
+  for (const child of children) {
+    if (FOLDERS.includes(child.name) === (child.kind === "folder")) continue;
+    report.add("entry-unknown", child.path, `it cannot be a ${child.kind}`);
+  }
+  return { kind: "folder", name: "", path: ".", children, partial: taken.includes(undefined) };
+}
+
+function unreadFolders({ folders }: Keys["ASSEMBLY"], report: Report): string[] {
+  return (folders ?? []).map((name) => name.replace(/\/$/, "")).filter((name) => {
+    const fits = /^[^./][^/]*$/.test(name) && ![...PARTS, "gate"].includes(name);
+    const rule = "folders takes plain names of root folders that mean nothing to the format";
+    if (!fits) report.add("value-invalid", MANIFEST, `${rule}, got ${JSON.stringify(name)}`);
+    return fits;
+  });
+}
+
+function refuseAtRoot(child: Child | undefined, report: Report): void {
+  if (!child) return;
+  if (looksLikeSentinel(child)) return refuseSentinel(child, ["ASSEMBLY"], report);
+  const remedy = child.kind === "folder" ? "list it under folders" : "set strict: false";
+  const rule = `it is no part of an assembly; remove it, or ${remedy} in ${MANIFEST}`;
+  refuseEntry(child, { rule, known: PARTS, report });
+}
+
+function readFlows(
+  root: Folder,
+  keys: Keys["ASSEMBLY"],
+  report: Report,
+): { flows: Flow[]; outermost: Reach } {
+  const helpers = membersOf(folderIn(root, "subflows"), "subflow", report);
+  const outermost = {
+    layers: [layerOf("assembly", keys)],
+    skills: skillsIn(root, report),
+    subflows: helpers.map(blankFlow),
+  };
+  outermost.subflows.forEach((flow, at) => fillFlow(flow, helpers[at]!, { report, outermost }));
+  const flows = flowFolders(root, report)
+    .map((folder) => fillFlow(blankFlow(folder), folder, { report, outermost }));
+  for (const { name, path } of helpers.filter(({ name }) => flows.some((f) => f.name === name))) {
+    report.add("input-collision", path, `a flow is named ${name} too; rename one`);
+  }
+  return { flows, outermost };
+}
+
+function flowFolders(root: Folder, report: Report): Folder[] {
+  const folder = folderIn(root, "flows");
+  if (folder?.children.length) return membersOf(folder, "flow", report);
+  if (!(folder ?? root).partial) {
+    report.add("assembly-incomplete", "flows", "an assembly needs a flow, as flows/NAME/FLOW.md");
+  }
+  return [];
+}
+
+function declaredBy({ adapters, write_permissions, plays }: Keys["ASSEMBLY"]): Declared {
+  return {
+    adapters: (adapters ?? []).map(adapterOf),
+    writes: (write_permissions ?? [])
+      .map(({ adapter, tool }) => ({ adapter: adapterOf(adapter), operation: tool })),
+    plays: plays ?? [],
+  };
+}
+
+function flowlessOf(flows: Flow[], outermost: Reach): Flow {
+  const stage: Stage = {
+    type: "STAGE",
+    name: "assembly",
+    identity: "assembly",
+    path: MANIFEST,
+    ...outermost,
+    subflows: merged(outermost.subflows, flows),
+    body: "",
+    files: [MANIFEST],
+    checklist: [],
+    gates: [],
+    hooks: {},
+  };
+  return { ...blankFlow({ name: "assembly", path: "." }), entries: [stage] };
+}

@@ -1,0 +1,50 @@
+/** The `skills/` folders of an assembly. */
+import { reasonOf } from "../../../base/errors.ts";
+import type { Skill } from "./assembly.ts";
+import { descriptionOf } from "./documents.ts";
+import type { Report } from "./faults.ts";
+import { splitFrontmatter, textOf } from "./frontmatter.ts";
+import { isOversized, refuseEntry } from "./sentinels.ts";
+import { type File, type Folder, folderIn } from "./tree.ts";
+
+/** The folders within one that may hold nothing else, and must hold some. */
+export function membersOf(folder: Folder | undefined, noun: string, report: Report): Folder[] {
+  if (folder?.children.length === 0 && !folder.partial) {
+    report.add("folder-empty", folder.path, `it holds no ${noun}; add one, or remove the folder`);
+  }
+  return (folder?.children ?? []).flatMap((child) =>
+    child.kind === "folder"
+      ? child
+      : refuseEntry(child, { rule: `each ${noun} is a folder of its own`, report }) ?? []
+  );
+}
+
+export function skillsIn(parent: Folder, report: Report): Skill[] {
+  return membersOf(folderIn(parent, "skills"), "skill", report)
+    .flatMap((folder) => readSkill(folder, report) ?? []);
+}
+
+function readSkill({ name, path, children, partial }: Folder, report: Report): Skill | undefined {
+  const file = children.find((child) => child.name === "SKILL.md");
+  if (file?.kind === "file") {
+    const description = readDescription(file, report);
+    return description === undefined ? undefined : { name, description, path };
+  }
+  const near = children.find((child) => child.name.toLowerCase() === "skill.md");
+  const message = near?.kind === "file"
+    ? `${near.name} has the wrong letter case; rename it to SKILL.md`
+    : "it needs a SKILL.md with a description";
+  return partial ? undefined : report.add("skill-invalid", path, message);
+}
+
+function readDescription(file: File, report: Report): string | undefined {
+  if (isOversized(file, report)) return undefined;
+  try {
+    const { keys } = splitFrontmatter(textOf(file.bytes));
+    const code = "description" in keys ? "value-invalid" : "key-missing";
+    return descriptionOf(keys) ??
+      report.add(code, file.path, "description is required, as text that says when to use it");
+  } catch (error) {
+    return report.add("frontmatter-invalid", file.path, reasonOf(error));
+  }
+}

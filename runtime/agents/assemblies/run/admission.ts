@@ -1,0 +1,146 @@
+/** Checks an assembly against this machine before any stage runs, and gets the user's consent. */
+import { baseUrlOf, openAdapter } from "../../../adapters/adapter.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { mapValues } from "../../../base/json.ts";
+import { type Approver, requireApproval } from "../../../engine/consent/approval.ts";
+import type { Gateway } from "../../../actions/call/gateway.ts";
+import { Enclosure, planEnclosure } from "../../../actions/process/process_sandbox.ts";
+import { folderAndRepository } from "../../../sandbox/default_reads.ts";
+import { type Grant, grantOf } from "../../../sandbox/grant.ts";
+import type { Assembly, Flow } from "../format/assembly.ts";
+import { refusal } from "../format/faults.ts";
+import {
+  agentsOf,
+  bindSlots,
+  calledBy,
+  intelligenceFaults,
+  workdirFaults,
+} from "../format/resolve.ts";
+import { intelligencesOf } from "../../intelligences.ts";
+import { readModelConfig } from "../../models/config.ts";
+import { type Layer, settle } from "../../options.ts";
+import type { Occasion } from "./context.ts";
+
+const REMEDIES: Record<keyof Grant, string> = {
+  read: "if the sandbox hid a file: --allow-read=PATH, or permissions.read in ASSEMBLY.md",
+  write:
+    "the sandbox allows a write outside the working directory and the slots with permissions.write in ASSEMBLY.md",
+  net: "the sandbox allows the network with permissions.net in ASSEMBLY.md",
+  env: "the sandbox passes a variable with permissions.env in ASSEMBLY.md",
+};
+
+/** How a run was started. It is stored, so that a resume goes on in the same way. */
+export interface Start {
+  /** Nothing for the whole assembly. */
+  flow?: string;
+  /** The real path of the root of the work. */
+  folder: string;
+  overrides: Layer[];
+  /** Paths, by the names of the declared slots. */
+  slots: Record<string, string>;
+  /** The path of a transcript that stands in for every model. */
+  script?: string;
+}
+
+export interface Choices {
+  gateway: Gateway;
+  allowed: Partial<Grant>;
+  unconfined: boolean;
+  approve?: Approver;
+  warn(message: string): void;
+}
+
+export async function admit(
+  { assembly, flow }: { assembly: Assembly; flow: Flow },
+  start: Start,
+  choices: Choices,
+): Promise<Pick<Occasion, "enclosure" | "slots" | "home" | "agentFor">> {
+  const { gateway } = choices;
+  const { folder, overrides, script } = start;
+  const config = readModelConfig(gateway.home);
+  const faults = [
+    ...script ? [] : intelligenceFaults(flow, { config, overrides }),
+    ...workdirFaults(flow, folder),
+  ];
+  if (faults.length > 0) throw refusal(faults);
+  const paths = bindSlots(assembly, start.slots);
+  await getConsent(assembly, choices);
+  const scripted = script && (await import("../../models/script.ts")).readScript(script);
+  const agentFor = scripted ? () => Promise.resolve(scripted) : intelligencesOf(config, gateway);
+  const home: Layer = { from: "home", options: config.options };
+  const uses = [
+    ...agentsOf(flow).map(({ layers }) => [...overrides, ...layers]),
+    ...calledBy(flow).flatMap(agentsOf).map(({ layers }) => layers),
+  ];
+  for (const layers of uses) await agentFor(settle([...layers, home]).intelligence.value);
+  const descriptions = new Map(
+    Object.entries(assembly.slots).map(([name, text]) => [name.toUpperCase(), text]),
+  );
+  return {
+    enclosure: enclosureOf(assembly, [folder, ...Object.values(paths)], choices),
+    slots: mapValues(paths, (path, name) => ({ path, description: descriptions.get(name)! })),
+    home,
+    agentFor,
+  };
+}
+
+async function getConsent(assembly: Assembly, { gateway, approve }: Choices): Promise<void> {
+  const { declared: { adapters, writes }, permissions: { write = [], env = [] } = {} } = assembly;
+  const states = await Promise.all(
+    adapters.map(async (id) => (await openAdapter(gateway.home, id)).state()),
+  );
+  const effects = [
+    ...writes.map(({ adapter, operation }) =>
+      `let its agents write with ${adapter} ${operation}, as they see fit`
+    ),
+    ...write.map((path) => `let its agents write to ${path}`),
+    ...env.map((name) => `show its agents your variable ${name}`),
+  ];
+  const bindings = states.map((state) =>
+    `${state.id} ${baseUrlOf(state)} ${state.settings.credential}`
+  );
+  await requireApproval(
+    { setting: { gateway, play: assembly }, needs: [{ effects, bindings }] },
+    approve,
+  );
+}
+
+/** The first of the folders is the working directory. */
+function enclosureOf(
+  { permissions }: Assembly,
+  folders: string[],
+  { gateway, allowed, unconfined, warn }: Choices,
+): Enclosure {
+  const grant = grantOf(permissions);
+  const here = (paths: string[]) =>
+    paths.map((path) => /^[/~]/.test(path) ? path : `${folders[0]}/${path}`);
+  try {
+    const plan = planEnclosure(gateway.home, {
+      folder: folders[0]!,
+      grant: {
+        ...grant,
+        read: here(grant.read),
+        write: unconfined ? [] : here(grant.write),
+      },
+      implied: {
+        read: permissions ? [] : folderAndRepository(folders[0]),
+        write: unconfined ? [] : folders,
+      },
+      allowed,
+      mentioned: [],
+      provided: {},
+      unconfined,
+      remedies: REMEDIES,
+    });
+    return new Enclosure(
+      gateway.home,
+      unconfined ? { ...plan, grant: { ...plan.grant, write: ["/"] } } : plan,
+      warn,
+    );
+  } catch (error) {
+    if (!(error instanceof RoteError)) throw error;
+    throw new RoteError(error.code, error.message, {
+      hint: error.hint ?? "--in names the folder that the agents work in",
+    });
+  }
+}

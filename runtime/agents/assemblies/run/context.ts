@@ -1,0 +1,42 @@
+/** What all the flows of one run of an assembly share, and what is particular to each. */
+import type { RunRecord } from "../../../engine/runs/record.ts";
+import type { StepKinds } from "../../../engine/step_kind.ts";
+import type { Gateway } from "../../../actions/call/gateway.ts";
+import type { Enclosure } from "../../../actions/process/process_sandbox.ts";
+import type { Assembly, Flow } from "../format/assembly.ts";
+import type { Layer } from "../../options.ts";
+import type { Brief, Source } from "../../stage/brief.ts";
+
+export interface Occasion {
+  assembly: Assembly;
+  /** The folder of the copy that is executed. */
+  copy: string;
+  gateway: Gateway;
+  kinds: StepKinds;
+  /** Its folder is the root of the work. */
+  enclosure: Enclosure;
+  slots: Brief["slots"];
+  home: Layer;
+  agentFor(intelligence: string): Promise<Brief["agent"]>;
+  /** That of the run that was started, which counts the tokens and lists the writes of all. */
+  record: RunRecord;
+  tokenBudget?: number;
+  warn(message: string): void;
+  /** Is told as each stage begins and ends. */
+  onProgress?(line: string): void;
+}
+
+export interface FlowCall {
+  flow: Flow;
+  request: Source;
+  /** Those of the command line and the task, which reach no subflow. */
+  overrides: Layer[];
+  /** How many calls lead to it, and how many of the last of those a DESCEND flow made to itself. */
+  depth: number;
+  descent: number;
+  /** The node of the first run that it works for. */
+  owner?: string;
+  /** The id of its item, in a fan-out. */
+  item?: string;
+  signal: AbortSignal;
+}

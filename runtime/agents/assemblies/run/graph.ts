@@ -1,0 +1,283 @@
+/** The front end that puts a flow on the scheduler. A container is a node that expands. */
+import { asRoteError } from "../../../base/errors.ts";
+import type { JsonObject } from "../../../base/json.ts";
+import type { Worker } from "../../../engine/drive.ts";
+import type { Failure } from "../../../engine/play_scope.ts";
+import type { RunRecord } from "../../../engine/runs/record.ts";
+import {
+  type Event,
+  initialState,
+  type NodeSpec,
+  type NodeState,
+  type Start,
+} from "../../../engine/scheduler.ts";
+import type { Choose, Entry, Fanout, Loop, Parallel, Stage } from "../format/assembly.ts";
+import { asEnding, ending } from "../../endings.ts";
+import type { Accepted, Source } from "../../stage/brief.ts";
+import { itemsOf } from "./fanout.ts";
+import { answerOf, type Done, type Output, outputsOf, renamed, requireSuccess } from "./handles.ts";
+
+/** One of a fan-out's runs. */
+export interface Item {
+  type: "ITEM";
+  name: string;
+  identity: string;
+  fanout: Fanout;
+  request: Source;
+}
+
+/** A node's place in its flow. */
+export interface Place<Kind = Entry | Item> {
+  entry: Kind;
+  path: string;
+  step: number;
+  repeat?: number;
+  question?: string;
+  inputs(): Source[];
+  /** The branches beside it, of which one that has failed keeps it from starting. */
+  rivals?: string[];
+}
+
+/** Does the work that is not the graph's own. */
+export interface Hands {
+  agent(place: Place<Stage | Choose>): Promise<Accepted>;
+  item(place: Place<Item>): Promise<Accepted>;
+}
+
+/** What a resumed run need not do again, by the paths of its nodes. */
+export interface FlowPast {
+  completed: Map<string, Done>;
+  choices: Map<string, string>;
+}
+
+type Step = Done | { expand: NodeSpec[]; chose?: string };
+
+export class FlowGraph implements Worker {
+  readonly state = initialState();
+  readonly #record: RunRecord;
+  readonly #hands: Hands;
+  readonly #past: FlowPast | undefined;
+  readonly #signal: AbortSignal;
+  readonly #places = new Map<string, Place>();
+  readonly #children = new Map<string, string[]>();
+  readonly #began = new Map<string, number>();
+  readonly #working = new Set<Promise<unknown>>();
+
+  constructor(
+    record: RunRecord,
+    { hands, past, signal }: { hands: Hands; past?: FlowPast; signal: AbortSignal },
+  ) {
+    this.#record = record;
+    this.#hands = hands;
+    this.#past = past;
+    this.#signal = signal;
+  }
+
+  nodes(entries: Entry[], request: Source): NodeSpec[] {
+    const nodes = this.#chain(entries, { path: "", step: 0, inputs: () => [request] });
+    nodes.forEach(({ path }, at) => this.#places.get(path)!.step = at + 1);
+    this.#children.set("", nodes.map(({ path }) => path));
+    return nodes;
+  }
+
+  /** Once the graph has finished. Throws if it failed. */
+  output(): Source {
+    return this.#sources(this.#outcomeOf(""))[0]!;
+  }
+
+  /** Waits for the work that was under way when the run was stopped. */
+  settled(): Promise<unknown> {
+    return Promise.allSettled(this.#working);
+  }
+
+  journal(event: Event): void {
+    this.#record.append(event);
+  }
+
+  work(start: Start): Promise<Event> {
+    const working = this.#work(start).finally(() => this.#working.delete(working));
+    this.#working.add(working);
+    return working;
+  }
+
+  async #work({ node, round }: Start): Promise<Event> {
+    const [kept, place] = [this.#past?.completed.get(node.path), this.#places.get(node.path)!];
+    if (kept) return { type: "completed", node, handle: { ...kept, restored: true } };
+    if (round === 0 && place.rivals?.some((path) => this.#node(path).status === "failed")) {
+      return { type: "skipped", node, handle: { reason: "a branch beside it failed" } };
+    }
+    const began = this.#began.getOrInsert(node.path, Date.now());
+    try {
+      const step = await this.#step(place, round);
+      if ("outputs" in step) {
+        const [only, other] = step.outputs;
+        const body: JsonObject = other
+          ? { items: step.outputs.map(({ response }) => response) }
+          : { response: only!.response };
+        return {
+          type: "completed",
+          node,
+          handle: { duration: Date.now() - began, ...body, ...step },
+        };
+      }
+      const { expand: nodes, ...handle } = step;
+      this.#children.set(node.path, nodes.map(({ path }) => path));
+      return { type: "expanded", node, nodes, handle };
+    } catch (error) {
+      this.#signal.throwIfAborted();
+      const { code, message, hint = null, details } = asEnding(asRoteError(error));
+      const whereabouts = {
+        stage: place.entry.identity,
+        ...place.repeat && { repeat: place.repeat },
+        ...details,
+      };
+      const handle: Failure = {
+        duration: Date.now() - began,
+        code,
+        message,
+        hint,
+        details: whereabouts,
+      };
+      return { type: "failed", node, handle };
+    }
+  }
+
+  async #step(place: Place, round: number): Promise<Step> {
+    const { entry, path } = place;
+    switch (entry.type) {
+      case "STAGE":
+        return this.#seal(place, await this.#hands.agent({ ...place, entry }));
+      case "ITEM":
+        return this.#seal(place, await this.#hands.item({ ...place, entry }));
+      case "SEQUENCE":
+        if (round === 0) return { expand: this.#chain(entry.entries, place) };
+        return { outputs: renamed(this.#outcomeOf(path), entry.name) };
+      case "PARALLEL":
+        return round === 0 ? this.#spread(entry, place) : this.#gather(path);
+      case "FANOUT":
+        return round === 0 ? this.#fanOut(entry, place) : this.#gather(path);
+      case "LOOP":
+        return this.#repeat(entry, place, round);
+      case "CHOOSE":
+        return round === 0 ? this.#choose(entry, place) : { outputs: this.#outcomeOf(path) };
+    }
+  }
+
+  #seal({ entry, path }: Place, { output, answer, facts }: Accepted): Done {
+    const response = this.#record.addResponse(
+      { kind: "result", node: path },
+      JSON.stringify(output!.text),
+    );
+    return {
+      ...facts,
+      ...answer && { answer },
+      outputs: [{ name: `${entry.name}.${output!.extension}`, response }],
+    };
+  }
+
+  #spread({ branches, width }: Parallel, place: Place): Step {
+    const rivals = branches.map((branch) => pathOf(branch, place));
+    return this.#pool(branches.map((entry) => ({ ...place, entry, rivals })), place, width);
+  }
+
+  #fanOut(fanout: Fanout, place: Place): Step {
+    const places = itemsOf(fanout, place.inputs()[0]!).map(({ id, request }): Place => ({
+      ...place,
+      entry: { type: "ITEM", name: id, identity: `${fanout.identity}/${id}`, fanout, request },
+    }));
+    return this.#pool(places, place, fanout.width);
+  }
+
+  #pool(places: Place[], parent: Place, limit: number): Step {
+    const locks = [{ name: parent.path, limit, throughout: true }];
+    return { expand: places.map((one) => ({ path: this.#add(one, parent), needs: [], locks })) };
+  }
+
+  #gather(path: string): Done {
+    const nodes = this.#childrenOf(path);
+    requireSuccess(nodes);
+    return {
+      outputs: nodes.flatMap((node) =>
+        renamed(outputsOf(node), this.#places.get(node.path)!.entry.name)
+      ),
+    };
+  }
+
+  #repeat({ name, entries, question, repeat: limit }: Loop, place: Place, done: number): Step {
+    const last = done === 0 ? [] : this.#outcomeOf(place.path);
+    const answer = done === 0 ? undefined : answerOf(this.#childrenOf(place.path).at(-1)!);
+    if (done === limit && answer?.decision === "continue") {
+      throw ending(
+        "rejected",
+        `its agent asked for another repeat after the last of ${limit}: ${answer.reason}`,
+      );
+    }
+    if (done === limit || answer?.decision === "stop") {
+      return { outputs: renamed(last, name), repeats: done, ended_by: answer ? "stop" : "limit" };
+    }
+    const inputs = () => [...place.inputs(), ...this.#sources(last)];
+    const nodes = this.#chain(entries, {
+      ...place,
+      path: `${place.path}/${done + 1}`,
+      repeat: done + 1,
+      inputs,
+    });
+    this.#places.get(nodes.at(-1)!.path)!.question = question;
+    return { expand: nodes };
+  }
+
+  async #choose(entry: Choose, place: Place): Promise<Step> {
+    const chose = this.#past?.choices.get(place.path) ??
+      (await this.#hands.agent({ ...place, entry })).choice!.name;
+    return {
+      expand: this.#chain(entry.alternatives.filter(({ name }) => name === chose), place),
+      chose,
+    };
+  }
+
+  /** Each gets the outputs of the one before it. */
+  #chain(entries: Entry[], around: Pick<Place, "path" | "step" | "repeat" | "inputs">): NodeSpec[] {
+    const { step, repeat } = around;
+    return entries.map((entry, at) => {
+      const before = at === 0 ? undefined : pathOf(entries[at - 1]!, around);
+      const inputs = before ? () => this.#sources(outputsOf(this.#node(before))) : around.inputs;
+      return {
+        path: this.#add({ entry, step, repeat, inputs }, around),
+        needs: before ? [before] : [],
+      };
+    });
+  }
+
+  #add(place: Omit<Place, "path">, parent: { path: string }): string {
+    const path = pathOf(place.entry, parent);
+    this.#places.set(path, { ...place, path });
+    return path;
+  }
+
+  /** The outputs of the last child of a node. */
+  #outcomeOf(path: string): Output[] {
+    const nodes = this.#childrenOf(path);
+    requireSuccess(nodes);
+    return outputsOf(nodes.at(-1)!);
+  }
+
+  #childrenOf(path: string): NodeState[] {
+    return this.#children.get(path)!.map((child) => this.#node(child));
+  }
+
+  #node(path: string): NodeState {
+    return this.state.nodes[path]!;
+  }
+
+  #sources(outputs: Output[]): Source[] {
+    return outputs.map(({ name, response }) => ({
+      name,
+      bytes: new TextEncoder().encode(JSON.parse(this.#record.payload(response))),
+    }));
+  }
+}
+
+/** Its identity, with the number of the repeat after that of a loop. */
+function pathOf({ identity }: Entry | Item, parent: { path: string }): string {
+  return `${parent.path}/${identity.split("/").at(-1)}`;
+}

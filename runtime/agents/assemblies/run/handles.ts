@@ -1,0 +1,32 @@
+/** What the nodes of a flow leave in the scheduler's state. The texts are in the run's record. */
+import { extname } from "node:path";
+import { RoteError } from "../../../base/errors.ts";
+import type { JsonObject } from "../../../base/json.ts";
+import type { Failure } from "../../../engine/play_scope.ts";
+import type { NodeState } from "../../../engine/scheduler.ts";
+import type { Accepted } from "../../stage/brief.ts";
+
+/** A file that is passed on, and the response that holds its text. */
+export type Output = { name: string; response: number };
+
+export type Done = { outputs: Output[] } & JsonObject;
+
+export function outputsOf(node: NodeState): Output[] {
+  return (node.handle as Done).outputs;
+}
+
+export function answerOf(node: NodeState): Accepted["answer"] {
+  return (node.handle as Done).answer as Accepted["answer"];
+}
+
+export function renamed(outputs: Output[], stem: string): Output[] {
+  return outputs.map(({ name, response }) => ({ name: stem + extname(name), response }));
+}
+
+/** A container fails as its first child that did. */
+export function requireSuccess(nodes: NodeState[]): void {
+  const failure = nodes.find(({ status }) => status === "failed")?.handle as Failure | undefined;
+  if (!failure) return;
+  const { code, message, hint, details } = failure;
+  throw new RoteError(code, message, { hint: hint ?? undefined, details });
+}

@@ -1,0 +1,162 @@
+/** Starts a run of an assembly, or goes on with one. */
+import { RoteError, unlessMissing } from "../../../base/errors.ts";
+import type { Home } from "../../../base/home.ts";
+import { clip } from "../../../base/text.ts";
+import type { Failure } from "../../../engine/play_scope.ts";
+import { type PastRun, requestIn } from "../../../engine/runs/history.ts";
+import { RunRecord } from "../../../engine/runs/record.ts";
+import type { Assembly, Flow } from "../format/assembly.ts";
+import { openTarget } from "../format/target.ts";
+import type { Source } from "../../stage/brief.ts";
+import { admit, type Choices, type Start } from "./admission.ts";
+import type { Done } from "./handles.ts";
+import type { Occasion } from "./context.ts";
+import { type FlowResult, type Past, runFlow, subjectOf } from "./run_flow.ts";
+
+export interface Running extends Choices, Pick<Occasion, "kinds" | "tokenBudget" | "onProgress"> {
+  signal: AbortSignal;
+  /** Is told the run's id before its first stage. */
+  onStart?(id: string): void;
+}
+
+export type AssemblyRun = FlowResult & { tokens: number };
+
+type Target = { assembly: Assembly; flow: Flow };
+type Stored = Start & { request: string };
+
+/** Throws, and leaves no record, if it may not start. */
+export async function startAssembly(
+  target: Target,
+  { request, labels, ...chosen }: Omit<Start, "flow"> & {
+    request: Source;
+    labels: Record<string, string>;
+  },
+  running: Running,
+): Promise<AssemblyRun> {
+  const [{ assembly, flow }, { gateway: { home, vault }, tokenBudget }] = [target, running];
+  if (vault.redactor.bytes(request.bytes as Uint8Array<ArrayBuffer>) !== request.bytes) {
+    throw new RoteError(
+      "usage",
+      "the request holds a secret of the vault, which no model may be given",
+    );
+  }
+  const admitted = await admit(target, chosen, running);
+  const start: Stored = {
+    ...chosen,
+    slots: Object.fromEntries(
+      Object.keys(chosen.slots).map((name) => [name, admitted.slots[name.toUpperCase()]!.path]),
+    ),
+    flow: flow === assembly.flowless ? undefined : flow.name,
+    request: request.name,
+  };
+  using record = RunRecord.create(home, subjectOf(assembly, flow), {
+    kind: "assembly",
+    startedAt: new Date(),
+    parameters: {},
+    given: { start, labels: vault.redactor.value(labels), tokenBudget },
+  });
+  Deno.writeFileSync(home.prepare(`rote/runs/${record.id}/${request.name}`), request.bytes);
+  return await run(target, { record, start, admitted }, running);
+}
+
+/** Keeps each stage that was accepted, and each choice that was made. */
+export async function resumeAssembly(
+  earlier: PastRun,
+  { force, ...running }: Running & { force: boolean },
+): Promise<AssemblyRun> {
+  const [{ home }, { id, entry, digest }] = [running.gateway, earlier.row];
+  const start = earlier.given.start as Stored;
+  const target = await openTarget(
+    home,
+    start.flow === undefined ? entry : `${entry}/${start.flow}`,
+  );
+  const admitted = await admit(target, start, running);
+  using record = RunRecord.reopen(home, earlier.row);
+  const past = pastOf(earlier);
+  if (!force) requireNoWrites(earlier, past);
+  if (!force && target.assembly.digest !== digest) {
+    throw new RoteError("usage", `cannot resume ${id}: ${target.assembly.name} has changed since`, {
+      hint: "--force-resume keeps the outputs of its accepted stages all the same",
+    });
+  }
+  const tokenBudget = running.tokenBudget ?? earlier.given.tokenBudget;
+  record.restart(subjectOf(target.assembly, target.flow), { ...earlier.given, tokenBudget });
+  return await run(target, { record, start, admitted, past }, { ...running, tokenBudget });
+}
+
+async function run(
+  { assembly, flow }: Target,
+  { record, start, admitted, past }: {
+    record: RunRecord;
+    start: Stored;
+    admitted: Awaited<ReturnType<typeof admit>>;
+    past?: Past;
+  },
+  running: Running,
+): Promise<AssemblyRun> {
+  const { gateway: { home }, signal } = running;
+  const folder = `rote/runs/${record.id}`;
+  const occasion: Occasion = {
+    ...running,
+    ...admitted,
+    assembly,
+    record,
+    copy: copyOf(assembly, home, `${folder}/assembly`),
+    enclosure: admitted.enclosure.setting({ env: { ROTE_RUN_ID: record.id } }),
+  };
+  running.onStart?.(record.id);
+  const request = {
+    name: start.request,
+    bytes: Deno.readFileSync(home.path(`${folder}/${start.request}`)),
+  };
+  const call = { flow, request, overrides: start.overrides, depth: 0, descent: 1, signal };
+  const result = await runFlow(occasion, call, { record, past });
+  // The last run to begin has the account, and that may be a Play of one stage.
+  home.accounts.delete("run");
+  return { ...result, tokens: record.spend(0) };
+}
+
+/** What is run is what was checked, whatever happens to the folder meanwhile. */
+function copyOf({ files }: Assembly, home: Home, folder: string): string {
+  unlessMissing(() => Deno.removeSync(home.path(folder), { recursive: true }));
+  for (const [name, { bytes, executable }] of files) {
+    Deno.writeFileSync(home.prepare(`${folder}/${name}`), bytes, {
+      mode: executable ? 0o700 : 0o600,
+    });
+  }
+  return Deno.realPathSync(home.path(folder));
+}
+
+function pastOf(earlier: PastRun): Past {
+  const past: Past = { completed: new Map(), choices: new Map(), failures: new Map() };
+  for (const event of earlier.events()) {
+    if (event.type === "completed") past.completed.set(event.node.path, event.handle as Done);
+    if (event.type === "failed") past.failures.set(event.node.path, event.handle as Failure);
+    const chose = event.type === "expanded" && (event.handle as { chose?: string }).chose;
+    if (chose) past.choices.set(event.node.path, chose);
+  }
+  return past;
+}
+
+/** A stage starts again from its beginning, and its agent would not know what it had done. */
+function requireNoWrites(earlier: PastRun, { completed, choices }: Past): void {
+  const writes = earlier.responses()
+    .filter(({ write, problem, outcomeUnknown }) =>
+      write && (problem === undefined || outcomeUnknown)
+    )
+    .filter(({ node }) => !completed.has(node!) && !choices.has(node!))
+    .map((note) => ({ step: note.node!.slice(1), request: requestIn(note) }));
+  if (writes.length === 0) return;
+  const lines = writes.map(({ step, request }) => `  ${step}: ${clip(request, 200)}`);
+  throw new RoteError(
+    "outcome_unknown",
+    [
+      `cannot resume ${earlier.row.id}: a stage that would start again has made these writes, or may have`,
+      ...lines,
+    ].join("\n"),
+    {
+      hint: "if they are safe to repeat, add --force-resume",
+      details: { run_id: earlier.row.id, writes },
+    },
+  );
+}

@@ -1,0 +1,169 @@
+/** Does the work of a plan's graphs: each in a run of its own, in checkouts, within the sandbox. */
+import { basename } from "node:path";
+import { RoteError } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { RunRecord } from "../../engine/runs/record.ts";
+import type { Note } from "../../engine/runs/store.ts";
+import type { Event } from "../../engine/scheduler.ts";
+import type { Gateway } from "../../actions/call/gateway.ts";
+import { Enclosure, planEnclosure } from "../../actions/process/process_sandbox.ts";
+import { execute } from "../../actions/process/execute.ts";
+import { type Grant, grantOf } from "../../sandbox/grant.ts";
+import { findProgram } from "../../sandbox/tools.ts";
+import { headAndTail } from "../endings.ts";
+import { removeTree } from "../../sandbox/trees.ts";
+import { paragraphs } from "../stage/prompt.ts";
+import {
+  type Assignment,
+  type Exhibit,
+  type Shift,
+  Unavailable,
+  type Work,
+} from "./agent_provider.ts";
+import type { Checkout, Judgment, Ran } from "./state.ts";
+import { type Contract, INTEGRATED } from "./format/plan.ts";
+import type { Repository } from "./git/repository.ts";
+import type { Change, Tree } from "./git/trees.ts";
+
+const OUTPUT_BYTES = 6000;
+/** Stands for the exit status of a command that a signal ended. */
+const KILLED = 128;
+
+const REMEDIES: Record<keyof Grant, string> = {
+  read: "if the sandbox hid a file, --allow-read=PATH shows it",
+  write: "the sandbox allows a write outside the checkout with --allow-write=PATH",
+  net: "the sandbox allows no network",
+  env: "the sandbox passes a variable with --allow-env=NAME",
+};
+
+export interface Site {
+  gateway: Gateway;
+  repository: Repository;
+  /** That of the plan. */
+  record: RunRecord;
+  name: string;
+  /** Where checkouts go. Their names start with its own. */
+  scratch: string;
+  /** The folder of the record, which holds what workers have said. */
+  records: string;
+  allowed: Partial<Grant>;
+  unconfined: boolean;
+  /** For each command and each agent. */
+  seconds: number;
+  signal: AbortSignal;
+  warn(message: string): void;
+}
+
+/** A shift with no agents of its own, which can run commands. */
+export class HostShift implements Shift {
+  readonly hasVerifier: boolean = false;
+  protected readonly site: Site;
+  protected readonly record: RunRecord;
+  #isFinished = false;
+
+  constructor(site: Site, { id }: Contract) {
+    this.site = site;
+    this.record = RunRecord.create(site.gateway.home, {
+      name: `${site.name} ${id}`,
+      entry: site.records,
+      digest: "",
+    }, {
+      kind: "attempt",
+      startedAt: new Date(),
+      parameters: {},
+      given: { labels: { parent: site.record.id } },
+    });
+  }
+
+  get id(): string {
+    return this.record.id;
+  }
+
+  journal(event: Event): void {
+    this.record.append(event);
+  }
+
+  note(note: Note): void {
+    const redacted = this.site.gateway.vault.redactor.value(note as JsonObject) as Note;
+    this.record.note({ stage: "host", ...redacted });
+  }
+
+  work(_assignment: Assignment): Promise<Work> {
+    return Promise.reject(new Unavailable("no intelligence is there to work"));
+  }
+
+  verify(_exhibit: Exhibit): Promise<Pick<Judgment, "criteria" | "verifier">> {
+    return Promise.reject(new Unavailable("no intelligence is there to verify"));
+  }
+
+  /** In a checkout of its own, which has only what would be delivered. */
+  run({ id, commands }: Contract, tree: Tree): Promise<Ran[]> {
+    const { gateway, signal, seconds } = this.site;
+    return this.inCheckout({ tree, id, isWritable: true }, async (enclosure) => {
+      const ran: Ran[] = [];
+      for (const command of commands) {
+        const argv = [findProgram("bash", "/") ? "bash" : "sh", "-ec", command];
+        const { body: { status, stdout, stderr }, problem, hint } = await execute({
+          argv,
+          timeoutMs: seconds * 1000,
+        }, { enclosure, gateway, signal });
+        signal.throwIfAborted();
+        if (!status.spawned) throw new Unavailable(problem);
+        const output = headAndTail(paragraphs([stdout.text, stderr.text, hint]), OUTPUT_BYTES);
+        const code = status.exit?.kind === "code" ? status.exit.code : KILLED;
+        ran.push({ command, exit: status.timed_out ? null : code, output });
+      }
+      return ran;
+    });
+  }
+
+  finish(succeeded: boolean): void {
+    this.#isFinished = true;
+    this.record.finish(succeeded ? "succeeded" : "failed");
+  }
+
+  [Symbol.dispose](): void {
+    if (!this.#isFinished) this.record.finish("interrupted");
+    this.record[Symbol.dispose]();
+  }
+
+  protected async inCheckout<T>(
+    { tree, carried, id, isWritable }: {
+      tree: Tree;
+      carried?: Change[];
+      id: string;
+      isWritable: boolean;
+    },
+    work: (enclosure: Enclosure, checkout: Checkout) => Promise<T>,
+  ): Promise<T> {
+    const { gateway: { home }, repository, scratch, records, allowed, unconfined, warn } =
+      this.site;
+    const { folders } = repository.store;
+    const root = `${scratch}/${basename(scratch)}-${crypto.randomUUID().slice(0, 8)}`;
+    const tmp = Deno.makeTempDirSync({ dir: scratch });
+    try {
+      const checkout = await repository.checkouts.add(root, tree, carried);
+      const plan = planEnclosure(home, {
+        folder: checkout.folder,
+        grant: { ...grantOf(undefined), read: [root], write: isWritable ? [root] : [] },
+        implied: { read: [folders.root] },
+        allowed: isWritable ? allowed : { ...allowed, write: [] },
+        mentioned: [],
+        provided: { read: [folders.commonDir, `${root}/.git`], hidden: [records], tmp },
+        env: { ROTE_RUN_ID: this.site.record.id, ...id !== INTEGRATED && { ROTE_TASK_ID: id } },
+        unconfined,
+        remedies: REMEDIES,
+      });
+      return await work(new Enclosure(home, plan, warn), checkout);
+    } finally {
+      repository.checkouts.remove(root);
+      removeTree(tmp);
+    }
+  }
+}
+
+export function reasonOfFailure(error: unknown, signal: AbortSignal): RoteError {
+  signal.throwIfAborted();
+  if (error instanceof RoteError) return error;
+  throw error;
+}

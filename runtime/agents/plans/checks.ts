@@ -1,0 +1,143 @@
+/** The checks of a plan, and the judgment that they come to. */
+import { listOf } from "../../base/text.ts";
+import { ACCEPTED, type Check, type Finding, judge } from "../checks/check.ts";
+import { type Ground, type Shift, Unavailable } from "./agent_provider.ts";
+import type { Judgment, Ran } from "./state.ts";
+import type { Contract, Plan, PlanTask } from "./format/plan.ts";
+import { criteriaText } from "./prompts.ts";
+import { matcherOf } from "./format/task_paths.ts";
+import { type Change, conflictsIn, revisionOf, type Tree } from "./git/trees.ts";
+
+const PATHS_SHOWN = 10;
+
+export class Examination {
+  readonly judgment: Judgment;
+  readonly #shift: Shift;
+  readonly #plan: Plan;
+
+  constructor(shift: Shift, plan: Plan) {
+    this.#shift = shift;
+    this.#plan = plan;
+    this.judgment = { verdict: "ACCEPT", failed: [], ran: [], criteria: [], run: shift.id };
+  }
+
+  /** Says whether all of them accept. If not, the judgment says why. */
+  async passes(checks: Check[]): Promise<boolean> {
+    const finding = await judge(checks, (note) => this.#shift.note(note))
+      .catch((error): Finding => {
+        if (error instanceof Unavailable) return { verdict: "block", text: error.message };
+        throw error;
+      });
+    if (finding.verdict === "accept") return true;
+    this.judgment.verdict = finding.verdict === "reject" ? "REJECT" : "BLOCKED";
+    this.judgment.reason = finding.text;
+    return false;
+  }
+
+  touches({ touches }: PlanTask, changes: Change[], ground: Ground): Check {
+    const isAllowed = matcherOf(touches);
+    const strays = changes.map(({ path }) => path).filter((path) =>
+      !isAllowed(path) || ground.isProtected(path)
+    );
+    const allowed = touches
+      ? listOf(touches, "and") || "nothing"
+      : "the working directory, less the plan and its record";
+    return this.#about(
+      "touches",
+      strays,
+      (paths) => `It changed ${paths}, and may change only ${allowed}. All else was discarded.`,
+    );
+  }
+
+  /** `tree` is the working directory, into which the changes must fit without a loss. */
+  merge(changes: Change[], tree: Tree, ground: Ground): Check {
+    const conflicts = conflictsIn(tree, changes);
+    if (conflicts.length > 0) {
+      return this.#about(
+        "merge",
+        conflicts,
+        (paths) => `Someone else changed ${paths} meanwhile. Do that part again.`,
+      );
+    }
+    return this.#about(
+      "merge",
+      ground.unseenUnder(changes, tree),
+      (paths) => `It would destroy ${paths}, which the user has and git ignores. Use another path.`,
+    );
+  }
+
+  commands(contract: Contract, tree: Tree): Check {
+    return {
+      kind: "commands",
+      judge: async () => {
+        const ran = contract.commands.length > 0 ? await this.#shift.run(contract, tree) : [];
+        const failed = ran.filter(({ exit }) => exit !== 0);
+        this.judgment.ran.push(...ran);
+        this.judgment.revision = revisionOf(tree);
+        this.judgment.failed.push(...failed.map(({ command }) => command));
+        if (failed.length === 0) return ACCEPTED;
+        const text = [
+          ...failed.map(failureText),
+          `That is evidence for "${contract.title}":`,
+          criteriaText(contract),
+        ].filter(Boolean).join("\n");
+        return { verdict: "reject", text };
+      },
+    };
+  }
+
+  /** Any criterion that is disproved rejects. Otherwise any that is unresolved blocks. */
+  verifier(
+    contract: Contract,
+    { tree, changes }: { tree: Tree; changes: Change[] },
+    { isOwn = true } = {},
+  ): Check {
+    return {
+      kind: "verifier",
+      judge: async () => {
+        const ran = this.judgment.ran.filter(({ command }) => contract.commands.includes(command));
+        const answer = await this.#shift.verify({ plan: this.#plan, contract, tree, changes, ran });
+        if (isOwn) Object.assign(this.judgment, answer, { revision: revisionOf(tree) });
+        for (const [word, verdict] of [["REJECT", "reject"], ["BLOCKED", "block"]] as const) {
+          const failed = answer.criteria.filter((one) => one.verdict === word);
+          if (failed.length === 0) continue;
+          this.judgment.failed.push(...failed.map(({ index }) => `${contract.id} ${index}`));
+          const whose = isOwn ? "" : ` of "${contract.title}"`;
+          const lines = failed.map(({ index, criterion, evidence }) =>
+            `Criterion ${index}${whose} (${criterion}) is ${word}: ${evidence}`
+          );
+          return { verdict, text: lines.join("\n") };
+        }
+        return ACCEPTED;
+      },
+    };
+  }
+
+  /** By its commands, or by a verifier if it has none. */
+  again(
+    contract: Contract,
+    state: { tree: Tree; changes: Change[] },
+    options?: { isOwn: boolean },
+  ): Check[] {
+    if (contract.commands.length > 0) return [this.commands(contract, state.tree)];
+    return this.#shift.hasVerifier ? [this.verifier(contract, state, options)] : [];
+  }
+
+  #about(kind: string, paths: string[], explain: (listed: string) => string): Check {
+    return {
+      kind,
+      judge: () => {
+        if (paths.length === 0) return ACCEPTED;
+        this.judgment.failed.push(kind);
+        const shown = paths.slice(0, PATHS_SHOWN);
+        if (paths.length > PATHS_SHOWN) shown.push(`${paths.length - PATHS_SHOWN} more`);
+        return { verdict: "reject", text: explain(listOf(shown, "and")) };
+      },
+    };
+  }
+}
+
+function failureText({ command, exit, output }: Ran): string {
+  const ending = exit === null ? "did not end in time" : `exited with ${exit}`;
+  return `\`${command}\` ${ending}.\n${output}`.trim();
+}

@@ -1,0 +1,140 @@
+/** A plan, its ledger and its working directory, kept in agreement. */
+import type { Assignment, Ground } from "./agent_provider.ts";
+import { type Checkout, contractOf, type Execution, type Ledger, type PlanEvent } from "./state.ts";
+import type { Plan, PlanTask } from "./format/plan.ts";
+import { matcherOf } from "./format/task_paths.ts";
+import { type Change, conflictsIn, digestOf, revisionOf, type Tree } from "./git/trees.ts";
+
+export interface BoardParts {
+  ledger: Ledger;
+  ground: Ground;
+  readPlan(): Plan;
+  /** Stores an event before anything acts on it. */
+  journal(event: PlanEvent): void;
+  /** Is told once the ledger has taken an event in. */
+  onChange?(board: Board, event: PlanEvent): void;
+}
+
+export class Board {
+  readonly ledger: Ledger;
+  readonly ground: Ground;
+  /** As they were at the last look. */
+  plan: Plan;
+  tree: Tree = new Map();
+  readonly #parts: BoardParts;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(parts: BoardParts) {
+    this.#parts = parts;
+    this.ledger = parts.ledger;
+    this.ground = parts.ground;
+    this.plan = parts.readPlan();
+  }
+
+  record(event: PlanEvent): void {
+    this.#parts.journal(event);
+    this.ledger.apply(event);
+    this.#parts.onChange?.(this, event);
+  }
+
+  /** Looks at the plan and the files, voids what they have outdated, and lets nobody else look or land meanwhile. */
+  current<T>(work: (tree: Tree) => T | Promise<T>): Promise<T> {
+    const done = this.#turn.then(async () => {
+      this.plan = this.#parts.readPlan();
+      this.tree = await this.ground.snapshot();
+      for (const task of this.plan.tasks) {
+        const reason = this.ledger.voidness(task, this.tree);
+        if (reason) this.record({ type: "voided", task: task.id, reason });
+      }
+      return work(this.tree);
+    });
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+
+  /** Settles what a process that was killed left half done. It comes before any look. */
+  async recover(): Promise<void> {
+    for (const id of this.ledger.idsIn("running", "verifying")) {
+      const task = this.task(id);
+      const { state, history, landing } = this.ledger.of(id);
+      const { changes, checkout } = history.at(-1)!;
+      if (!task) this.record({ type: "voided", task: id, reason: "it has left the plan" });
+      else if (state === "running" && !checkout) this.record({ type: "abandoned", task: id });
+      else if (landing && await this.#fits(changes!)) await this.land(task);
+    }
+  }
+
+  async #fits(changes: Change[]): Promise<boolean> {
+    const tree = await this.ground.snapshot();
+    return conflictsIn(tree, changes).length === 0 &&
+      this.ground.unseenUnder(changes, tree).length === 0;
+  }
+
+  task(id: string): PlanTask | undefined {
+    return this.plan.tasks.find((task) => task.id === id);
+  }
+
+  /** What the worker of a task's next attempt is given, within `current`. */
+  assignmentOf(task: PlanTask): Assignment {
+    const { state, history, attempts, forgiven, reason } = this.ledger.of(task.id);
+    const isCorrection = state === "rejected" || (state === "running" && attempts > forgiven);
+    const assignment: Assignment = {
+      plan: this.plan,
+      task,
+      attempt: attempts + 1,
+      accepted: task.dependsOn.map((id) => {
+        const { changes = [], summary = "" } = this.ledger.of(id).history.at(-1) ?? {};
+        return { task: this.task(id)!, paths: changes.map(({ path }) => path), summary };
+      }),
+      tree: this.tree,
+      carried: [],
+    };
+    if (isCorrection) {
+      assignment.correction = reason;
+      assignment.carried = this.#stillFitting(task, history[attempts - 1]?.changes ?? []);
+    } else if (attempts > 0 && reason) {
+      assignment.correction = `An earlier attempt does not count: ${reason}`;
+    }
+    return assignment;
+  }
+
+  #stillFitting({ touches }: PlanTask, changes: Change[]): Change[] {
+    const isAllowed = matcherOf(touches);
+    return changes.filter(({ path }) => isAllowed(path) && !this.ground.isProtected(path))
+      .filter(({ path, before }) => before === (this.tree.get(path) ?? null));
+  }
+
+  dispatch(task: PlanTask, given: { run: string; worker: Execution; checkout?: Checkout }): void {
+    this.record({
+      type: "dispatched",
+      task: task.id,
+      contract: contractOf(task),
+      basis: this.ledger.basisOf(task),
+      revision: revisionOf(this.tree),
+      ...given,
+    });
+  }
+
+  async land(task: PlanTask): Promise<void> {
+    const { changes } = this.ledger.of(task.id).history.at(-1)!;
+    const commit = await this.ground.land(changes!, task);
+    this.record({ type: "accepted", task: task.id, commit });
+  }
+
+  /** Names the files and the contracts that a verdict on the whole is about. */
+  integrationKey(): string {
+    return digestOf([revisionOf(this.tree), this.plan.integrated, this.plan.tasks]);
+  }
+
+  get areAllAccepted(): boolean {
+    return this.plan.tasks.every(({ id }) => this.ledger.isAccepted(id));
+  }
+
+  /** The verdict on the whole, if there is one for things as they are. */
+  get integrated() {
+    const { integrated } = this.ledger;
+    return this.areAllAccepted && integrated?.key === this.integrationKey()
+      ? integrated.judgment
+      : undefined;
+  }
+}

@@ -1,0 +1,233 @@
+/** Lets an agent outside do a plan's work, under the same rules. Its verdicts are self-checks, and say so. */
+import { existsSync } from "node:fs";
+import { RoteError } from "../../base/errors.ts";
+import { didYouMean } from "../../base/nearest.ts";
+import { realPathOf } from "../../sandbox/paths.ts";
+import { paragraphs } from "../stage/prompt.ts";
+import { AttemptRun, CHECKING } from "./attempt.ts";
+import type { Board } from "./coordinator.ts";
+import { workerOrBlock } from "./controller.ts";
+import { type Crew, type Exhibit, Unavailable } from "./agent_provider.ts";
+import type { State } from "./state.ts";
+import { type Contract, INTEGRATED, isUuid, type PlanTask } from "./format/plan.ts";
+import type { Session } from "./session.ts";
+import { HostShift, type Site } from "./attempt_runner.ts";
+import { contextOf, criteriaText, ranText, workerText } from "./prompts.ts";
+import { digestOf } from "./git/trees.ts";
+import { criteriaOf, VERDICT_FORM, verdictFaults } from "./verdict.ts";
+import { judgeWhole } from "./final_acceptance.ts";
+
+const OUTSIDE = { requested: "inherited", resolved: "an agent outside", actual: "unknown" };
+
+/** What the agent outside is to do now. */
+export interface Turn {
+  action: "work" | "verdict";
+  task: Contract;
+  /** Where the files are. */
+  folder: string;
+  brief: string;
+}
+
+class SelfCheck extends HostShift {
+  readonly #verdict: string;
+
+  constructor(site: Site, contract: Contract, verdict: string) {
+    super(site, contract);
+    this.#verdict = verdict;
+  }
+
+  override verify({ contract }: Exhibit) {
+    return Promise.resolve({
+      criteria: criteriaOf(this.site.gateway.vault.redactor.text(this.#verdict), contract),
+      verifier: { ...OUTSIDE, independence: "self-check" as const },
+    });
+  }
+}
+
+/** What is under way comes before anything new. Nothing, if the plan is done or cannot go on. */
+export async function nextTurn(session: Session): Promise<Turn | undefined> {
+  const { board, site, start } = session;
+  await recover(session);
+  const turn = await board.current(async (tree): Promise<Turn | undefined> => {
+    const [open] = board.ledger.idsIn("running", "verifying").map((id) => board.task(id)!);
+    if (open) return turnOf(session, open);
+    const task = firstStartable(session);
+    if (!task) return undefined;
+    const { carried } = board.assignmentOf(task);
+    const root = `${start.records}/work/rote-${site.record.id.replace(/\W/g, "")}-${task.id}`;
+    site.repository.checkouts.remove(root);
+    const checkout = await site.repository.checkouts.add(root, tree, carried);
+    board.dispatch(task, { run: site.record.id, worker: OUTSIDE, checkout });
+    return turnOf(session, task);
+  });
+  if (turn || !board.areAllAccepted || board.integrated) return turn;
+  const { integrated } = board.plan;
+  if (integrated.criteria.length > 0) {
+    return {
+      action: "verdict",
+      task: integrated,
+      folder: start.folder,
+      brief: askingText(integrated),
+    };
+  }
+  using shift = new HostShift(site, integrated);
+  await judgeWhole(board, shift, site.signal);
+}
+
+/** Takes the files of the task's checkout, and runs the host's checks. Until its verdict, it can be done again. */
+export async function submit(
+  session: Session,
+  id: string,
+  summary: string,
+): Promise<{ task: PlanTask; turn?: Turn }> {
+  const { board, site } = session;
+  await recover(session);
+  const task = taskIn(session, id, ["running", "verifying"]);
+  const { checkout } = board.ledger.of(task.id).history.at(-1)!;
+  if (!checkout) {
+    throw new RoteError("usage", `${task.id} was given to an intelligence`, {
+      hint: "rote plan next hands it out anew",
+    });
+  }
+  using shift = new HostShift(site, task);
+  const attempt = new AttemptRun(board, task, shift);
+  attempt.receive({
+    changes: await site.repository.checkouts.changesIn(checkout),
+    summary: site.gateway.vault.redactor.text(summary),
+  });
+  await attempt.run(["evidence"], { signal: site.signal });
+  if (board.ledger.of(task.id).state !== "verifying") {
+    site.repository.checkouts.remove(checkout.root);
+    return { task };
+  }
+  const turn = turnOf(session, task);
+  return {
+    task,
+    turn: { ...turn, brief: paragraphs([ranText(attempt.examination.judgment.ran), turn.brief]) },
+  };
+}
+
+/** A verdict that is malformed changes nothing. The commands are run again, on the files as they will be. */
+export async function giveVerdict(
+  session: Session,
+  id: string,
+  verdict: string,
+): Promise<Contract> {
+  const { board, site } = session;
+  await recover(session);
+  await board.current(() => {});
+  const task = id.toLowerCase() === INTEGRATED ? undefined : taskIn(session, id, ["verifying"]);
+  if (!task) requireUnjudgedWhole(board);
+  const contract = task ?? board.plan.integrated;
+  const faults = verdictFaults(verdict, contract);
+  if (faults.length > 0) {
+    throw new RoteError("invalid_arguments", ["that is no verdict", ...faults].join("\n  "), {
+      hint: `give one as ${VERDICT_FORM}`,
+    });
+  }
+  if (task) await requireAsSubmitted(session, task);
+  using shift = new SelfCheck(site, contract, verdict);
+  if (!task) {
+    await judgeWhole(board, shift, site.signal);
+    return contract;
+  }
+  const { checkout } = board.ledger.of(task.id).history.at(-1)!;
+  await new AttemptRun(board, task, shift).run(CHECKING, { signal: site.signal });
+  if (checkout) site.repository.checkouts.remove(checkout.root);
+  return task;
+}
+
+function requireUnjudgedWhole({ areAllAccepted, integrated }: Board): void {
+  if (!areAllAccepted) {
+    throw new RoteError("usage", "the whole is judged once every task is accepted", {
+      hint: "rote plan next",
+    });
+  }
+  if (integrated) {
+    throw new RoteError("usage", `the whole, as it is, has the verdict ${integrated.verdict}`, {
+      hint: "rote plan next --renew opens one that is not accepted",
+    });
+  }
+}
+
+/** The verdict is about the files that the agent sees, and those that land are the submitted ones. */
+async function requireAsSubmitted({ board, site }: Session, { id }: PlanTask): Promise<void> {
+  const { checkout, changes } = board.ledger.of(id).history.at(-1)!;
+  if (!checkout || !existsSync(checkout.root)) return;
+  const present = await site.repository.checkouts.changesIn(checkout);
+  if (digestOf(present) === digestOf(changes!)) return;
+  throw new RoteError("usage", `the files of ${id} have changed since they were submitted`, {
+    hint: `rote plan submit ${id}`,
+  });
+}
+
+/** A task that requires a certain intelligence is blocked, and the next one is tried. */
+function firstStartable({ board }: Session): PlanTask | undefined {
+  const workerFor: Crew["workerFor"] = ({ worker, verifier }) => {
+    if (worker?.isRequired || verifier?.isRequired) {
+      throw new Unavailable(
+        "its execution profile is required, and an agent outside cannot be held to it",
+      );
+    }
+    return OUTSIDE;
+  };
+  while (true) {
+    const [task] = board.ledger.startable(board.plan, Date.now());
+    if (!task || workerOrBlock(board, { workerFor }, task)) return task;
+  }
+}
+
+function turnOf({ board, start }: Session, task: PlanTask): Turn {
+  const { state, history } = board.ledger.of(task.id);
+  const folder = history.at(-1)!.checkout?.folder ?? start.folder;
+  if (state === "verifying") return { action: "verdict", task, folder, brief: askingText(task) };
+  return {
+    action: "work",
+    task,
+    folder,
+    brief: paragraphs([contextOf(board.plan), workerText(board.assignmentOf(task))]),
+  };
+}
+
+function askingText(contract: Contract): string {
+  return paragraphs([
+    `Judge each criterion of ${contract.id} (${contract.title}) by what you can observe:`,
+    criteriaText(contract),
+    `Answer as ${VERDICT_FORM}. It will be recorded as a self-check.`,
+  ]);
+}
+
+/** By its id in any letter case, or the start of a long one. */
+function taskIn({ board }: Session, typed: string, wanted: State[]): PlanTask {
+  const { tasks } = board.plan;
+  const task = tasks.find(({ id }) =>
+    id.toLowerCase() === typed.toLowerCase() ||
+    (typed.length >= 8 && isUuid(id) && id.startsWith(typed))
+  );
+  if (!task) {
+    throw new RoteError(
+      "not_found",
+      `the plan has no task ${typed}${didYouMean(typed, tasks.map(({ id }) => id))}`,
+    );
+  }
+  const state = board.ledger.stateOf(task);
+  if (wanted.includes(state)) return task;
+  throw new RoteError("usage", `${task.id} is ${state}, and not ${wanted[0]}`, {
+    hint: "rote plan next says what to do",
+  });
+}
+
+/** The work in a checkout that was deleted is handed out again. */
+async function recover({ board }: Session): Promise<void> {
+  await board.recover();
+  for (const task of board.ledger.idsIn("running", "verifying")) {
+    const { state, history } = board.ledger.of(task);
+    const { checkout } = history.at(-1)!;
+    if (!checkout || realPathOf(checkout.root) !== undefined) continue;
+    board.record(
+      state === "running"
+        ? { type: "abandoned", task }
+        : { type: "voided", task, reason: "its checkout is gone" },
+    );
+  }
+}

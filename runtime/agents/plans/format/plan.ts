@@ -1,0 +1,146 @@
+/** A plan: tasks, each with the contract that it is judged by. A plan file and the spec note each give one. */
+import { RoteError } from "../../../base/errors.ts";
+import { didYouMean } from "../../../base/nearest.ts";
+import { clip, plural } from "../../../base/text.ts";
+import { patternFault } from "./task_paths.ts";
+
+export const INTEGRATED = "integrated";
+export const MOST_TASKS = 1000;
+/** Each guess at a mistyped id compares it with every task. */
+const MOST_GUESSES = 20;
+
+/** What something is judged by. */
+export interface Contract {
+  id: string;
+  title: string;
+  /** All else that its author wrote about the work. */
+  description: string;
+  criteria: string[];
+  /** How to verify it, as it was written. */
+  verification: string;
+  commands: string[];
+  verifier?: Profile;
+}
+
+/** Which intelligence is to do something. */
+export interface Profile {
+  isRequired: boolean;
+  model?: string;
+  effort?: string;
+  fallback?: string;
+}
+
+export interface PlanTask extends Contract {
+  dependsOn: string[];
+  /** Paths and globs that it may change. With no list, that is all in the working directory. */
+  touches?: string[];
+  /** Those that it reads, and whose change voids its acceptance. */
+  inputs: string[];
+  worker?: Profile;
+}
+
+export interface Limits {
+  attempts: number;
+  workers: number;
+  minutes: number;
+}
+
+export const DEFAULT_LIMITS: Limits = { attempts: 3, workers: 2, minutes: 30 };
+
+export interface Plan {
+  title: string;
+  /** The goal, the non-goals and the design. */
+  context: string;
+  revision?: string;
+  limits: Partial<Limits>;
+  tasks: PlanTask[];
+  /** For the result of all the tasks together. It may have no criteria. */
+  integrated: Contract;
+}
+
+export type PlanFault = { code: string; path: string; message: string };
+
+/** The tasks of the spec have such ids. Those of a file are shorter. */
+export function isUuid(id: string): boolean {
+  return id.length > 30;
+}
+
+/** Gives the plan with each task after those that it depends on, or throws with every fault. */
+export function checkedPlan(plan: Plan, name: string, known: PlanFault[] = []): Plan {
+  const { tasks } = plan;
+  if (tasks.length > MOST_TASKS) {
+    throw new RoteError("invalid_plan", `${name} has more than ${MOST_TASKS} tasks`);
+  }
+  const ids = tasks.map(({ id }) => id);
+  const { ordered, cycles } = inOrder(tasks);
+  let guesses = 0;
+  const guessFor = (id: string) => guesses++ < MOST_GUESSES ? didYouMean(id, ids) : "";
+  const context = { ids, known: new Set(ids), guessFor };
+  const faults = [...known, ...tasks.flatMap((task, at) => faultsOf(task, at, context)), ...cycles];
+  if (tasks.length === 0 && faults.length === 0) {
+    faults.push({
+      code: "tasks-missing",
+      path: name,
+      message: "it has no tasks; rote machine plans shows how to write one",
+    });
+  }
+  if (faults.length === 0) return { ...plan, tasks: ordered };
+  const labelOf = (path: string) =>
+    isUuid(path) ? tasks.find(({ id }) => id === path)?.title ?? path : path;
+  const lines = faults.map(({ path, message }) => `${clip(labelOf(path), 80)}: ${message}`);
+  throw new RoteError(
+    "invalid_plan",
+    [`${name} has ${plural(faults.length, "fault")}`, ...lines].join("\n  "),
+    { details: { faults } },
+  );
+}
+
+function faultsOf(
+  { id, criteria, dependsOn, touches = [], inputs }: PlanTask,
+  at: number,
+  { ids, known, guessFor }: { ids: string[]; known: Set<string>; guessFor(id: string): string },
+): PlanFault[] {
+  const faults: PlanFault[] = [];
+  const fault = (code: string, message: string) => faults.push({ code, path: id, message });
+  const first = ids.findIndex((one) => one.toLowerCase() === id.toLowerCase());
+  if (first < at || id.toLowerCase() === INTEGRATED) fault("id-duplicate", "that id is taken");
+  if (criteria.length === 0) {
+    fault("criterion-missing", "it has no criterion, under Acceptance or Definition of Done");
+  }
+  for (const other of dependsOn.filter((one) => !known.has(one))) {
+    fault("dependency-unknown", `it depends on ${other}, which is no task${guessFor(other)}`);
+  }
+  for (const pattern of [...touches, ...inputs]) {
+    const message = patternFault(pattern);
+    if (message) fault("path-invalid", message);
+  }
+  return faults;
+}
+
+function inOrder(tasks: PlanTask[]): { ordered: PlanTask[]; cycles: PlanFault[] } {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const ordered = new Set<PlanTask>();
+  const trail: PlanTask[] = [];
+  // One for each task that a cycle leads back to, since there can be as many as there are edges.
+  const cycles = new Map<PlanTask, PlanFault>();
+  function visit(task: PlanTask | undefined): void {
+    if (!task || ordered.has(task) || cycles.has(task)) return;
+    if (trail.includes(task)) {
+      const names = [...trail.slice(trail.indexOf(task)), task].map(({ id, title }) =>
+        isUuid(id) ? title : id
+      );
+      cycles.set(task, {
+        code: "dependency-cycle",
+        path: task.id,
+        message: `it is in a cycle: ${names.join(" depends on ")}`,
+      });
+      return;
+    }
+    trail.push(task);
+    for (const id of task.dependsOn) visit(byId.get(id));
+    trail.pop();
+    ordered.add(task);
+  }
+  tasks.forEach(visit);
+  return { ordered: [...ordered], cycles: [...cycles.values()] };
+}

@@ -1,0 +1,47 @@
+/** Commits accepted work to the user's branch, beside whatever else they are doing there. */
+import { existsSync } from "node:fs";
+import { git } from "./git.ts";
+import type { GitStore } from "./objects.ts";
+import type { PlanTask } from "../format/plan.ts";
+import type { Change, Tree } from "./trees.ts";
+
+/** By what each leaves in .git. A commit made meanwhile would be lost when it is aborted. */
+const OPERATIONS = {
+  "MERGE_HEAD": "a merge",
+  "rebase-merge": "a rebase",
+  "rebase-apply": "a rebase",
+  "CHERRY_PICK_HEAD": "a cherry-pick",
+  "REVERT_HEAD": "a revert",
+  "BISECT_LOG": "a bisection",
+};
+
+/** Commits these paths alone, or says why it cannot. It can be done twice. */
+export async function commitToBranch(
+  store: GitStore,
+  changes: Change[],
+  { id, title }: PlanTask,
+): Promise<{ commit?: string; obstacle?: string }> {
+  const parent = await store.head();
+  const committed = await store.treeOfCommit(parent);
+  let commit = parent;
+  if (!changes.every(({ path, after }) => after === (committed.get(path) ?? null))) {
+    const obstacle = await obstacleTo(store, changes, committed);
+    if (obstacle) return { obstacle };
+    const tree = await store.amended(parent, changes);
+    commit = await store.commit(tree, { parent, message: `${title}\n\nRote-Task: ${id}` });
+    await git(["update-ref", "-m", `rote: ${id}`, "HEAD", commit, parent ?? ""], store.options());
+  }
+  await store.stage(changes, store.options());
+  return { commit };
+}
+
+async function obstacleTo(store: GitStore, changes: Change[], committed: Tree) {
+  for (const [mark, operation] of Object.entries(OPERATIONS)) {
+    if (existsSync(`${store.folders.gitDir}/${mark}`)) return `${operation} is under way`;
+  }
+  const staged = await store.treeOfIndex(store.options());
+  const dirty = changes.find(({ path, before }) =>
+    [committed, staged].some((tree) => before !== (tree.get(path) ?? null))
+  );
+  return dirty && `${dirty.path} had changes of yours`;
+}

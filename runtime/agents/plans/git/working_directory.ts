@@ -1,0 +1,61 @@
+/** Opens a plan's working directory, or refuses one in which it cannot be carried out. */
+import { basename, dirname } from "node:path";
+import { RoteError } from "../../../base/errors.ts";
+import type { Home } from "../../../base/home.ts";
+import { listOf } from "../../../base/text.ts";
+import { ifReachable } from "../../../sandbox/paths.ts";
+import { ClosedPaths } from "../../../sandbox/mounts.ts";
+import type { Plan } from "../format/plan.ts";
+import { type Place, Repository } from "./repository.ts";
+import type { PlanSource } from "../format/source.ts";
+import { digestOf } from "./trees.ts";
+
+const SCRATCH_PREFIX = "rote-plan-";
+
+export const SHADOWS = "rote/shadows";
+
+/** Where the home keeps the repository of a folder that is in none. */
+export function shadowOf(folder: string): string {
+  return `${SHADOWS}/${digestOf([folder])}`;
+}
+
+export function makeScratch(): string {
+  return Deno.realPathSync(Deno.makeTempDirSync({ prefix: SCRATCH_PREFIX }));
+}
+
+export function openRepository(
+  home: Home,
+  { file }: PlanSource,
+  place: Omit<Place, "shadow" | "apart"> & { records: string },
+): Promise<Repository> {
+  const { folder, records } = place;
+  const closed = new ClosedPaths(home).reasonFor(folder);
+  if (closed) {
+    throw new RoteError("usage", `cannot carry a plan out in ${folder}: ${closed}`, {
+      hint: "--in names the folder to work in",
+    });
+  }
+  const apart = [records, ...recordsIn(dirname(records)), Deno.realPathSync(home.root)];
+  if (file) apart.push(file);
+  const shadow = home.prepare(shadowOf(folder));
+  return Repository.open({
+    ...place,
+    apart,
+    shadow: `${Deno.realPathSync(dirname(shadow))}/${basename(shadow)}`,
+  });
+}
+
+export async function requireDeliverable({ tasks }: Plan, repository: Repository): Promise<void> {
+  const ignored = await repository.ignored(tasks.flatMap(({ touches = [] }) => touches));
+  if (ignored.length === 0) return;
+  const message = `git ignores ${listOf(ignored, "and")}, so no task can deliver it`;
+  throw new RoteError("invalid_plan", message, {
+    hint: "take it out of Touches, or out of the ignore rules",
+  });
+}
+
+/** Those of other plans are no part of the work either. */
+function recordsIn(folder: string): string[] {
+  const entries = ifReachable(() => [...Deno.readDirSync(folder)]) ?? [];
+  return entries.filter(({ name }) => name.endsWith(".run")).map(({ name }) => `${folder}/${name}`);
+}

@@ -1,0 +1,182 @@
+/** Workers and verifiers that are intelligences: each is a stage, with a fresh session. */
+import type { Enclosure } from "../../actions/process/process_sandbox.ts";
+import { rejectedIf } from "../checks/check.ts";
+import { intelligencesOf } from "../intelligences.ts";
+import type { ModelConfig } from "../models/config.ts";
+import { settle } from "../options.ts";
+import type { Accepted, Brief } from "../stage/brief.ts";
+import { paragraphs } from "../stage/prompt.ts";
+import { runStage } from "../stage/run_stage.ts";
+import {
+  type Assignment,
+  type Crew,
+  type Exhibit,
+  Unavailable,
+  type Work,
+} from "./agent_provider.ts";
+import type { Contract, PlanTask } from "./format/plan.ts";
+import { type Resolved, resolveProfile } from "./profiles.ts";
+import { HostShift, reasonOfFailure, type Site } from "./attempt_runner.ts";
+import { contextOf, ranText, verifierText, workerText } from "./prompts.ts";
+import { criteriaOf, VERDICT_SCHEMA, verdictFaults } from "./verdict.ts";
+
+const TMP_BYTES = 2 ** 30;
+const SUMMARY_CHARACTERS = 20_000;
+
+export interface Staffing {
+  config: ModelConfig;
+  /** The names of intelligences. */
+  worker: string;
+  verifier: string;
+  /** What the user has approved beyond those, as `costOf` gives it. */
+  approved: string[];
+  tokenBudget?: number;
+}
+
+type Role = "worker" | "verifier";
+
+export function costOf(role: Role, { execution, mayCostMore }: Resolved): string | undefined {
+  return mayCostMore ? `use ${execution.resolved} as a ${role}` : undefined;
+}
+
+export function agentCrew(site: Site, staffing: Staffing): Crew {
+  return {
+    shift: (contract) => new AgentShift(site, contract, staffing),
+    workerFor(task) {
+      // Work that nobody could verify is not begun.
+      resolved("verifier", task, staffing);
+      return resolved("worker", task, staffing).execution;
+    },
+  };
+}
+
+function resolved(role: Role, task: Pick<PlanTask, Role>, staffing: Staffing): Resolved {
+  const found = resolveProfile(task[role], staffing[role], staffing.config);
+  const cost = costOf(role, found);
+  if (cost && !staffing.approved.includes(cost)) {
+    throw new Unavailable(`the user has not agreed to ${cost}`);
+  }
+  return found;
+}
+
+class AgentShift extends HostShift {
+  override readonly hasVerifier = true;
+  readonly #staffing: Staffing;
+
+  constructor(site: Site, contract: Contract, staffing: Staffing) {
+    super(site, contract);
+    this.#staffing = staffing;
+  }
+
+  override work(assignment: Assignment): Promise<Work> {
+    const { plan, task, tree, carried, attempt } = assignment;
+    const wanted = { tree, carried, id: task.id, isWritable: true };
+    return this.inCheckout(wanted, async (enclosure, checkout) => {
+      const work: Work = { changes: [], summary: "" };
+      const env = { ROTE_TASK_ATTEMPT: String(attempt) };
+      try {
+        const { output } = await this.#stage("worker", task, enclosure.setting({ env }), {
+          context: { outer: contextOf(plan) },
+          task: workerText(assignment),
+          inputs: [],
+          isOutputOptional: true,
+        });
+        work.summary = output!.text.trim().slice(0, SUMMARY_CHARACTERS).toWellFormed();
+      } catch (thrown) {
+        work.stop = this.#stopFor(thrown);
+      }
+      // The next attempt goes on from what one that stopped has left.
+      try {
+        work.changes = await this.site.repository.checkouts.changesIn(checkout);
+      } catch (thrown) {
+        work.stop ??= this.#stopFor(thrown);
+      }
+      return work;
+    });
+  }
+
+  override verify(exhibit: Exhibit) {
+    const { plan, contract, tree, changes, ran } = exhibit;
+    return this.inCheckout({ tree, id: contract.id, isWritable: false }, async (enclosure) => {
+      const diff = await this.site.repository.store.diff(changes);
+      const { output } = await this.#stage("verifier", contract, enclosure, {
+        context: { outer: contextOf(plan) },
+        task: verifierText(exhibit),
+        inputs: [input("changes.diff", diff), input("commands.txt", `${ranText(ran)}\n`)],
+        schema: VERDICT_SCHEMA,
+        checksOf(text) {
+          const judge = () => rejectedIf(verdictFaults(text(), contract).join("\n"));
+          return [{ kind: "verdict", judge }];
+        },
+      }).catch((thrown) => {
+        const { message, details: { cause = "fault" } } = reasonOfFailure(thrown, this.site.signal);
+        throw new Unavailable(`The verifier gave no verdict, and ended as ${cause}: ${message}`);
+      });
+      const { execution } = resolved("verifier", contract, this.#staffing);
+      return {
+        criteria: criteriaOf(output!.text, contract),
+        verifier: { ...execution, independence: "independent" as const },
+      };
+    });
+  }
+
+  /** More time or other files may mend an attempt. A worker that refuses or breaks down is not asked again. */
+  #stopFor(thrown: unknown): Work["stop"] {
+    const { message, hint, details: { cause } } = reasonOfFailure(thrown, this.site.signal);
+    const what = cause ? `The worker ended as ${cause}: ${message}` : message;
+    const verdict = cause === undefined || cause === "timeout" ? "REJECT" : "BLOCKED";
+    return { verdict, reason: paragraphs([what, hint]) };
+  }
+
+  async #stage(
+    role: Role,
+    contract: Contract,
+    enclosure: Enclosure,
+    parts: Pick<Brief, "context" | "task" | "inputs" | "schema" | "checksOf" | "isOutputOptional">,
+  ): Promise<Accepted> {
+    const { gateway, signal, seconds: timeout, warn } = this.site;
+    const { config, tokenBudget } = this.#staffing;
+    const { name, row, effort } = resolved(role, contract, this.#staffing);
+    return await runStage({
+      ...parts,
+      name: role,
+      sessionNames: [role],
+      agent: await intelligencesOf({ ...config, intelligences: { [name]: row } }, gateway)(name),
+      options: settle([
+        {
+          from: "stage",
+          options: {
+            intelligence: name,
+            timeout,
+            "local-context": role === "worker" ? "use" : "ignore",
+          },
+        },
+        { from: "home", options: config.options },
+      ]),
+      checklist: [],
+      gates: [],
+      hooks: {},
+      skills: [],
+      subflows: [],
+      declared: { adapters: [], writes: [], plays: [] },
+      enclosure: enclosure.setting({ env: effort ? { ROTE_REASONING: effort } : {} }),
+      slots: {},
+      scriptFolders: [],
+      tmp: { limit: TMP_BYTES },
+    }, {
+      gateway,
+      signal,
+      tokenBudget,
+      warn,
+      note: (note) => this.record.note({ ...note, stage: role }),
+      spend: (tokens) => {
+        this.record.spend(tokens);
+        return this.site.record.spend(tokens);
+      },
+    });
+  }
+}
+
+function input(name: string, text: string) {
+  return { name, bytes: new TextEncoder().encode(text) };
+}

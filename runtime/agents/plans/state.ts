@@ -1,0 +1,278 @@
+/** A plan's state, as the fold of its events. The rules of who may start are here, with no clock or I/O. */
+import { plural } from "../../base/text.ts";
+import type { Limits, Plan, PlanTask } from "./format/plan.ts";
+import { matcherOf, overlap } from "./format/task_paths.ts";
+import { type Change, digestOf, revisionOf, type Tree } from "./git/trees.ts";
+
+export type State =
+  | "pending"
+  | "ready"
+  | "running"
+  | "verifying"
+  | "accepted"
+  | "rejected"
+  | "blocked";
+export type Verdict = "ACCEPT" | "REJECT" | "BLOCKED";
+
+export interface Ran {
+  command: string;
+  /** Null if it did not end in time. */
+  exit: number | null;
+  output: string;
+}
+
+/** Who did something: what the plan asked for, what that came to, and what is known to have run. */
+export interface Execution {
+  requested: string;
+  resolved: string;
+  actual: string;
+}
+
+export interface Judgment {
+  verdict: Verdict;
+  /** Why it is no acceptance, for the next worker or for a person. */
+  reason?: string;
+  /** What failed, in words that are the same if it fails in the same way again. */
+  failed: string[];
+  /** Of the files that were inspected. */
+  revision?: string;
+  ran: Ran[];
+  criteria: { index: number; criterion: string; verdict: Verdict; evidence: string }[];
+  verifier?: Execution & { independence: "independent" | "self-check" };
+  /** The run that has the verifier's session. */
+  run?: string;
+}
+
+/** A copy of the working directory that an agent outside works in. */
+export interface Checkout {
+  root: string;
+  folder: string;
+  commit: string;
+}
+
+export type PlanEvent =
+  /** The user starts it, or gives it its limits anew. */
+  | { type: "granted"; limits: Limits; deadline: number }
+  | {
+    type: "dispatched";
+    task: string;
+    contract: string;
+    basis: Basis;
+    revision: string;
+    run: string;
+    worker: Execution;
+    checkout?: Checkout;
+  }
+  /** Its process ended before its worker did. */
+  | { type: "abandoned"; task: string }
+  | { type: "returned"; task: string; changes: Change[]; summary: string }
+  | { type: "judged"; task: string; contract: string; judgment: Judgment }
+  /** It has passed, and its files are about to be written. `watched` is what they will then be. */
+  | { type: "landing"; task: string; judgment: Judgment; watched: Record<string, string> }
+  | { type: "accepted"; task: string; commit?: string }
+  | { type: "voided"; task: string; reason: string }
+  | { type: "integrated"; key: string; judgment: Judgment };
+
+/** The number of the acceptance of each dependency that an attempt built on. */
+export type Basis = Record<string, number>;
+
+export type Attempt =
+  & Omit<PlanEvent & { type: "dispatched" }, "type" | "task">
+  & { number: number; changes?: Change[]; summary?: string; judgment?: Judgment; commit?: string };
+
+export interface Standing {
+  state: Exclude<State, "ready">;
+  /** Those whose worker has returned. */
+  attempts: number;
+  /** How many of them came before its last fresh start, and do not count against its limit. */
+  forgiven: number;
+  history: Attempt[];
+  /** What its state is a verdict on. */
+  contract?: string;
+  acceptance?: number;
+  /** The revision of the files that its acceptance rests on. */
+  watched?: string;
+  landing?: Record<string, string>;
+  reason?: string;
+}
+
+export class Ledger {
+  limits!: Limits;
+  deadline = 0;
+  integrated: { key: string; judgment: Judgment } | undefined;
+  readonly #standings = new Map<string, Standing>();
+  #acceptances = 0;
+
+  constructor(events: PlanEvent[] = []) {
+    for (const event of events) this.apply(event);
+  }
+
+  of(id: string): Standing {
+    return this.#standings.getOrInsertComputed(
+      id,
+      () => ({ state: "pending", attempts: 0, forgiven: 0, history: [] }),
+    );
+  }
+
+  isAccepted(id: string): boolean {
+    return this.of(id).state === "accepted";
+  }
+
+  /** The ids of the tasks in these states, even if the plan no longer has them. */
+  idsIn(...states: State[]): string[] {
+    return [...this.#standings].filter(([, { state }]) => states.includes(state)).map(([id]) => id);
+  }
+
+  apply(event: PlanEvent): void {
+    if (event.type === "integrated") {
+      this.integrated = event;
+    } else if (event.type === "granted") {
+      this.limits = event.limits;
+      this.deadline = event.deadline;
+      for (const id of this.idsIn("rejected", "blocked")) this.#renew(this.of(id));
+      if (this.integrated?.judgment.verdict !== "ACCEPT") this.integrated = undefined;
+    } else {
+      this.#applyTo(this.of(event.task), event);
+    }
+  }
+
+  #applyTo(standing: Standing, event: PlanEvent & { task: string }): void {
+    const attempt = standing.history.at(-1)!;
+    switch (event.type) {
+      case "dispatched":
+        standing.history.push({ ...event, number: standing.attempts + 1 });
+        standing.state = "running";
+        standing.contract = event.contract;
+        break;
+      case "abandoned":
+        standing.history.pop();
+        standing.state = standing.attempts > standing.forgiven ? "rejected" : "pending";
+        break;
+      case "returned":
+        attempt.changes = event.changes;
+        attempt.summary = event.summary;
+        standing.state = "verifying";
+        standing.attempts = attempt.number;
+        break;
+      case "judged":
+        if (standing.state === "verifying") attempt.judgment = event.judgment;
+        standing.state = event.judgment.verdict === "REJECT" ? "rejected" : "blocked";
+        standing.contract = event.contract;
+        standing.reason = event.judgment.reason;
+        standing.landing = undefined;
+        break;
+      case "landing":
+        attempt.judgment = event.judgment;
+        standing.landing = event.watched;
+        break;
+      case "accepted":
+        attempt.commit = event.commit;
+        for (const [id, watched] of Object.entries(standing.landing!)) {
+          this.of(id).watched = watched;
+        }
+        this.#acceptances++;
+        standing.state = "accepted";
+        standing.acceptance = this.#acceptances;
+        standing.landing = undefined;
+        standing.reason = undefined;
+        break;
+      case "voided":
+        if (standing.state === "running") standing.history.pop();
+        this.#renew(standing);
+        standing.reason = event.reason;
+    }
+  }
+
+  stateOf({ id, dependsOn }: PlanTask): State {
+    const { state } = this.of(id);
+    return state === "pending" && dependsOn.every((other) => this.isAccepted(other))
+      ? "ready"
+      : state;
+  }
+
+  basisOf({ dependsOn }: PlanTask): Basis {
+    return Object.fromEntries(dependsOn.map((id) => [id, this.of(id).acceptance ?? 0]));
+  }
+
+  /** Why a rejected task gets no other attempt. */
+  endOf(id: string): string | undefined {
+    const { attempts, forgiven, history } = this.of(id);
+    const [last, before] = history.slice(forgiven).toReversed().map(({ changes, judgment }) =>
+      digestOf([changes, judgment?.failed])
+    );
+    if (before !== undefined && last === before) {
+      return "the same work was rejected twice for the same reason";
+    }
+    if (attempts - forgiven >= this.limits.attempts) {
+      return `its limit of ${plural(this.limits.attempts, "attempt")} is reached`;
+    }
+  }
+
+  /** The tasks that may start now, all at once. */
+  startable({ tasks }: Plan, now: number): PlanTask[] {
+    if (now >= this.deadline) return [];
+    const busy = this.idsIn("running", "verifying").map((id) =>
+      tasks.find((task) => task.id === id)?.touches
+    );
+    const chosen: PlanTask[] = [];
+    for (const task of tasks) {
+      if (busy.length >= this.limits.workers) break;
+      if (!this.#isDue(task) || busy.some((touches) => overlap(touches, task.touches))) continue;
+      busy.push(task.touches);
+      chosen.push(task);
+    }
+    return chosen;
+  }
+
+  #isDue({ id, dependsOn }: PlanTask): boolean {
+    const { state } = this.of(id);
+    const isOpen = state === "pending" || (state === "rejected" && this.endOf(id) === undefined);
+    return isOpen && dependsOn.every((other) => this.isAccepted(other));
+  }
+
+  /** Why the last attempt at a task no longer answers to the plan. */
+  staleness(task: PlanTask): string | undefined {
+    const { contract, history } = this.of(task.id);
+    if (contract !== contractOf(task)) return "its contract has changed";
+    const moved = task.dependsOn.find((id) => this.of(id).acceptance !== history.at(-1)?.basis[id]);
+    return moved && `the acceptance of ${moved} that it built on is void`;
+  }
+
+  /** Why a verdict on a task does not hold for these files. Ask for its dependencies first. */
+  voidness(task: PlanTask, tree: Tree): string | undefined {
+    const { state, contract, watched } = this.of(task.id);
+    if (state === "rejected" || state === "blocked") {
+      return contract === contractOf(task) ? undefined : "its contract has changed";
+    }
+    if (state !== "accepted") return undefined;
+    const stale = this.staleness(task);
+    if (stale) return stale;
+    if (watched !== revisionOf(tree, this.watcherOf(task))) {
+      return "its files or inputs have changed";
+    }
+  }
+
+  /** What the attempts at a task that have passed changed, oldest first. */
+  acceptedChanges(id: string): Change[] {
+    const passed = this.of(id).history.filter(({ judgment }) => judgment?.verdict === "ACCEPT");
+    return passed.flatMap(({ changes = [] }) => changes);
+  }
+
+  /** Tells the paths that its acceptance rests on. */
+  watcherOf({ id, touches, inputs }: PlanTask): (path: string) => boolean {
+    const changed = new Set(this.acceptedChanges(id).map(({ path }) => path));
+    const matches = matcherOf([...touches ?? [], ...inputs]);
+    return (path) => changed.has(path) || matches(path);
+  }
+
+  #renew(standing: Standing): void {
+    standing.state = "pending";
+    standing.forgiven = standing.attempts;
+    standing.acceptance = undefined;
+    standing.landing = undefined;
+  }
+}
+
+export function contractOf(task: PlanTask): string {
+  return digestOf(task);
+}

@@ -1,0 +1,47 @@
+/** What the steps must ask when the Play is replayed, and what they were told. */
+import { stringifyJson } from "../../base/json.ts";
+import {
+  browserRequest,
+  callOfPlay,
+  callRequest,
+  processRequest,
+  type RecordedExchange,
+} from "../../plays/format/fixture.ts";
+import { inlineCodeAt } from "../../sandbox/scripts.ts";
+import type { Act } from "../normalize/acts.ts";
+import { isPlace, itemsOf } from "../normalize/pages.ts";
+
+/** `names` has each step's name. Within a step, they are in the order of its items. */
+export function exchangesOf(steps: Act[], names: Map<number, string>): RecordedExchange[] {
+  return steps.flatMap((step) =>
+    (step.members ?? [step]).flatMap((act) =>
+      act.exchanges.map(({ sent, payload }) => {
+        const { record, write } = act;
+        const common = { step: names.get(step.id)!, write };
+        if (record.kind === "process") {
+          const argv = sent.argv as string[];
+          const isBundled = step.slots.some(({ pieces }) => pieces[0]?.kind === "resource");
+          const request = processRequest(sent, isBundled ? record.script?.at : undefined);
+          return { ...common, request, code: argv[inlineCodeAt(argv) ?? -1], payload };
+        }
+        if (record.kind === "browser") {
+          return { ...common, request: browserRequest(record, sent), payload };
+        }
+        if (record.kind === "play") {
+          return { ...common, request: callRequest(callOfPlay(record.target), sent), payload };
+        }
+        if (!step.pages?.isFollowed) {
+          return { ...common, request: callRequest(record, sent), payload };
+        }
+        const kept = Object.entries(sent).filter(([key]) =>
+          !isPlace({ path: [key], pieces: [], sent: null }, act)
+        );
+        return {
+          ...common,
+          request: callRequest(record, Object.fromEntries(kept)),
+          payload: stringifyJson(itemsOf(act)),
+        };
+      })
+    )
+  );
+}

@@ -1,0 +1,27 @@
+import { type Json, parseJson } from "../../base/json.ts";
+import { endpointOf } from "../../plays/format/play.ts";
+import type { Act } from "../normalize/acts.ts";
+import { refusal } from "../decisions.ts";
+
+export interface Pins {
+  /** Fingerprints, by endpoint and then by operation. */
+  pins: Record<string, Record<string, string>>;
+  /** The contract that each fingerprint is the hash of. */
+  contracts: Record<string, Json>;
+}
+
+/** Binds the Play to the operations as they were when the calls were recorded. */
+export function fingerprint(steps: Act[]): Pins {
+  const pins: Pins["pins"] = {};
+  const contracts: Pins["contracts"] = {};
+  for (const { at, record, operation: snapshot } of steps.flatMap((step) => step.members ?? step)) {
+    if (record.kind !== "call") continue;
+    const { adapter, operation, fingerprint: pinned, contract } = snapshot!;
+    if (record.fingerprint !== pinned) {
+      throw refusal(`@${at} called another version of ${operation}`, `rote skip @${at} drops it`);
+    }
+    pins[endpointOf(adapter)] = { ...pins[endpointOf(adapter)], [operation]: pinned };
+    contracts[pinned] ??= parseJson(contract);
+  }
+  return { pins, contracts };
+}

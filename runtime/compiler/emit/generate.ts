@@ -1,0 +1,167 @@
+/** Writes the package. Nothing in its main.ts depends on the time, the machine or the workspace's name. */
+import { type JsonObject, LongDecimal, stringifyJson } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
+import { CONTRACT_FORM } from "../../contracts/shape.ts";
+import { embedFrontmatter } from "../../plays/format/frontmatter.ts";
+import { type Literal, UNDECIDED_KEY } from "../../plays/format/literals.ts";
+import {
+  CONTRACTS_FILE,
+  endpointOf,
+  type PlayParameter,
+  RECIPES_FILE,
+} from "../../plays/format/play.ts";
+import type { Transform } from "../../query/transform.ts";
+import type { OperationSnapshot } from "../../workspace/trace.ts";
+import type { Piece, Selection } from "../normalize/acts.ts";
+import { bodyOf } from "./body.ts";
+import { isBrowsing, originsOf, purposeOfBrowsing } from "../normalize/browser.ts";
+import type { Decisions } from "../decisions.ts";
+import type { Pins } from "./fingerprint.ts";
+import { type grantOf, isProcess, manifestOf } from "../normalize/processes.ts";
+import type { OrderedAct } from "../normalize/resolve.ts";
+import { entryOf, purposeOf } from "./step_entries.ts";
+import { Templates } from "./templates.ts";
+import { toYaml } from "./yaml_text.ts";
+
+/** All that the passes have worked out. */
+export interface Design extends Pins {
+  steps: OrderedAct[];
+  names: Map<number, string>;
+  parameters: PlayParameter[];
+  result: Selection;
+  transform?: Transform;
+  undecided: Literal[];
+  grant?: ReturnType<typeof grantOf>;
+  /** Scripts, by their paths under resources/. */
+  resources: Map<string, string>;
+}
+
+/** Gives the contents of each file by its path within the package. */
+export function generate(design: Design, decisions: Decisions): Record<string, string> {
+  const { steps, names, parameters, result, grant } = design;
+  const templates = new Templates(names, parameters.map(({ name }) => name));
+  const paths = (all: Piece[][]) =>
+    all.length === 0 ? undefined : [...new Set(all.map((one) => templates.pieces(one, true)))];
+  const browsing = steps.filter(isBrowsing);
+  const previous = new Map(browsing.map(({ id }, at) => [id, browsing[at - 1]?.record]));
+  const frontmatter = {
+    name: decisions.name,
+    description: decisions.description ?? describe(steps),
+    parameters: parameters.length > 0 ? parameters.map(parameterEntry) : undefined,
+    permissions: grant &&
+      {
+        read: paths(grant.read),
+        write: paths(grant.write),
+        net: grant.net,
+        env: grant.env.length > 0 ? grant.env : undefined,
+      },
+    browser: originsOf(steps),
+    steps: Object.fromEntries(
+      steps.map((
+        act,
+      ) => [names.get(act.id), entryOf(act, { names, templates, previous: previous.get(act.id) })]),
+    ),
+    write_permissions: writePermissions(steps),
+    metadata: metadata(design),
+  };
+  const yaml = toYaml(frontmatter, {
+    spacedKeys: ["parameters", "permissions", "browser", "steps", "write_permissions", "metadata"],
+  });
+  const body = bodyOf({
+    step: names.get(result.source)!,
+    query: templates.query(result.query),
+    transform: design.transform,
+    mayBeSkipped: steps.find(({ id }) => id === result.source)!.mayBeSkipped,
+  });
+  const processes = steps.filter(isProcess);
+  const recipes = operationsOf(steps).flatMap(({ adapter, recipe }) =>
+    recipe ? [[endpointOf(adapter), recipe]] : []
+  );
+  const json = (value: object) => `${stringifyJson(value, 2)}\n`;
+  return {
+    ...Object.fromEntries([...design.resources].map(([path, text]) => [`resources/${path}`, text])),
+    ...Object.keys(design.pins).length > 0 && { [CONTRACTS_FILE]: json(design.contracts) },
+    ...recipes.length > 0 &&
+      { [RECIPES_FILE]: json({ format: 1, adapters: Object.fromEntries(recipes) }) },
+    ...processes.length > 0 && { "deps.toml": manifestOf(processes) },
+    "main.ts": `#!/usr/bin/env -S rote play run\n${embedFrontmatter(yaml)}\n${body}`,
+  };
+}
+
+function operationsOf(steps: OrderedAct[]): OperationSnapshot[] {
+  return [
+    ...new Set(steps.flatMap(({ record, operation }) => record.kind === "call" ? operation! : [])),
+  ];
+}
+
+function describe(steps: OrderedAct[]): string {
+  const phrases = new Set(
+    steps.map(({ operation, record }) =>
+      record.kind === "process"
+        ? `Run ${purposeOf(record)}`
+        : record.kind === "browser"
+        ? purposeOfBrowsing(record).replace(/^./, (letter) => letter.toUpperCase())
+        : operation!.summary || operation!.operation
+    ),
+  );
+  const clauses = [...phrases].map((phrase, at) => {
+    const clause = phrase.replace(/\.$/, "");
+    return at === 0
+      ? clause
+      : clause.replace(/^\p{Lu}(?=\p{Ll})/u, (letter) => letter.toLowerCase());
+  });
+  return clip(`${clauses.join(", then ")}.`, 300);
+}
+
+function parameterEntry(parameter: PlayParameter): object {
+  const { name, type, required, default: value, description, choices } = parameter;
+  const isText = value !== undefined && (type === "json" || value instanceof LongDecimal);
+  return {
+    name,
+    param_type: type,
+    required,
+    secret: parameter.secret,
+    default: isText ? stringifyJson(value) : value,
+    valid_values: choices,
+    description: description || undefined,
+  };
+}
+
+function writePermissions(steps: OrderedAct[]): JsonObject[] | undefined {
+  const written = operationsOf(steps.filter(({ write }) => write));
+  if (written.length === 0) return undefined;
+  return written.map(({ adapter, operation }) => ({ adapter, tool: operation, mode: "audit" }));
+}
+
+function metadata({ steps, pins, undecided }: Design): object {
+  const credentials = operationsOf(steps).flatMap(({ adapter, credential }) =>
+    credential
+      ? [[endpointOf(adapter), {
+        protocol: credential.protocol,
+        credential_names: [credential.name],
+      }]]
+      : []
+  );
+  const isChain = steps.every(({ needs, after }, at) =>
+    at === 0 || [...needs, ...after].includes(steps[at - 1]!.id)
+  );
+  const hasCalls = Object.keys(pins).length > 0;
+  return {
+    version: "0.1.0",
+    status: "draft",
+    kind: "atomic",
+    flow_type: isChain ? "sequential" : "parallel",
+    execution_model: "steps_with_presentation",
+    requires_endpoints: Object.keys(pins),
+    requires_sessions: false,
+    adapter_credentials: credentials.length > 0 ? Object.fromEntries(credentials) : undefined,
+    [UNDECIDED_KEY]: undecided.length > 0
+      ? undecided.map((one) => ({
+        ...one,
+        value: one.value instanceof LongDecimal ? String(one.value) : one.value,
+      }))
+      : undefined,
+    contract_form: hasCalls ? CONTRACT_FORM : undefined,
+    pins: hasCalls ? pins : undefined,
+  };
+}

@@ -1,0 +1,126 @@
+/** Names the steps, and writes each as the frontmatter has it. */
+import { claimName, wordsOf } from "../../base/text.ts";
+import { endpointOf } from "../../plays/format/play.ts";
+import { inlineCodeAt, isShell, programOf } from "../../sandbox/scripts.ts";
+import { EXPRESSION } from "../../query/references.ts";
+import type { BrowserRecord, ProcessRecord } from "../../workspace/trace.ts";
+import type { Act } from "../normalize/acts.ts";
+import { browserKeys, purposeOfBrowsing } from "../normalize/browser.ts";
+import type { OrderedAct } from "../normalize/resolve.ts";
+import type { Templates } from "./templates.ts";
+
+/** What `proc run` allows, which is more than a step would get. */
+const RECORDING_MILLISECONDS = 600_000;
+
+export function nameSteps(steps: Act[]): Map<number, string> {
+  const taken = new Set([EXPRESSION, "resource"]);
+  return new Map(steps.map((act) => [act.id, claimName(baseNameOf(act), taken)]));
+}
+
+export function baseNameOf({ record }: Act): string {
+  const name = wordsOf(record.kind === "process" ? purposeOf(record) : subjectOf(record)).join("_")
+    .replace(/\W/g, "");
+  return /^[a-z]/.test(name) ? name : `${record.kind}_${name}`;
+}
+
+/** The operation, the Play or the program. */
+export function subjectOf(record: Act["record"]): string {
+  if (record.kind === "process") return record.argv[0]!;
+  if (record.kind === "browser") return purposeOfBrowsing(record);
+  return record.kind === "play" ? record.play : record.operation;
+}
+
+/** A script's name, a program with its subcommand, or the first command of inline code. */
+export function purposeOf({ argv, script }: ProcessRecord): string {
+  if (script) return Object.keys(script.texts)[0]!.replace(/\.\w+$/, "");
+  const codeAt = inlineCodeAt(argv);
+  const first = codeAt !== undefined && isShell(argv) && firstCommandOf(argv[codeAt]!);
+  const hasVerb = /^(git|gh|glab|docker|kubectl|npm|cargo|go|aws|gcloud|make|helm)$/.test(
+    programOf(argv),
+  );
+  return first ||
+    [programOf(argv), ...hasVerb && /^[a-z][a-z-]+$/.test(argv[1] ?? "") ? [argv[1]] : []].join(
+      " ",
+    );
+}
+
+function firstCommandOf(code: string): string | undefined {
+  return code.replace(/^\s*#.*$/gm, "").split(/[\n;|&]|\b(?:do|then)\s/)
+    .map((command) => /^\s*([a-z][\w-]*)(\s|$)/.exec(command)?.[1])
+    .find((word) => word && !/^(for|while|until|if|case|set|cd|export|done|fi)$/.test(word));
+}
+
+export function entryOf(
+  act: OrderedAct,
+  { names, templates, previous }: {
+    names: Map<number, string>;
+    templates: Templates;
+    previous?: BrowserRecord;
+  },
+): object {
+  const { record, needs, after, forEach, condition, until } = act;
+  const listed = (ids: number[]) => ids.length > 0 ? ids.map((id) => names.get(id)) : undefined;
+  const query = until && templates.query(until.query);
+  const flow = {
+    depends_on: listed(needs),
+    after: listed(after),
+    for_each: forEach && templates.query(forEach.query),
+    for_each_source: forEach && needs.length > 1 ? names.get(forEach.source) : undefined,
+    // Writes keep the order that they were recorded in.
+    max_concurrency: forEach && act.write ? 1 : undefined,
+    execution: condition && {
+      mode: "deferred",
+      condition: {
+        compare: {
+          left: { step: names.get(condition.source), path: templates.query(condition.query) },
+          op: "eq",
+          right: true,
+        },
+      },
+    },
+    until: until?.timeoutMs ? { query, timeout_ms: until.timeoutMs } : query,
+  };
+  if (record.kind === "process") {
+    const { secrets, okExit, plainOutput, timeoutMs = RECORDING_MILLISECONDS } = record.template;
+    return {
+      type: "process.exec",
+      read_only: !act.write || undefined,
+      ...flow,
+      ...templates.slots(act.slots, { keepsUnknown: !forEach }),
+      secrets: Object.keys(secrets).length > 0 ? secrets : undefined,
+      ok_exit: String(okExit) === "0" ? undefined : okExit,
+      plain_output: plainOutput,
+      timeout_ms: timeoutMs,
+    };
+  }
+  if (record.kind === "browser") {
+    const { op, template: { code, secret }, precondition } = record;
+    const given = templates.slots(act.slots, { keepsUnknown: true });
+    return {
+      type: `browser.${op}`,
+      ...flow,
+      ...browserKeys(record, previous),
+      precondition,
+      code,
+      ...given,
+      secret,
+    };
+  }
+  const params = act.slots.length > 0 ? templates.slots(act.slots) : undefined;
+  if (record.kind === "play") return { type: "play", play: record.target, ...flow, params };
+  const paging = record.paging ??
+    (act.pages?.isFollowed || act.listKey === "all_pages" ? {} : undefined);
+  return {
+    endpoint: endpointOf(record.adapter),
+    method: record.operation,
+    ...flow,
+    all_pages: paging &&
+      (paging.items || paging.maxPages
+        ? { items: paging.items, max_pages: paging.maxPages }
+        : true),
+    whole_list: act.listKey === "up_to_size"
+      ? act.listKey
+      : act.listKey === "whole_list" || undefined,
+    params,
+  };
+}

@@ -1,0 +1,71 @@
+/** Gives each parameter that the Play uses its type, choices and description, from the contract where that has them. */
+import { asText } from "../../base/json.ts";
+import { convert } from "../../plays/format/parameters.ts";
+import type { ItemType, PlayParameter } from "../../plays/format/play.ts";
+import { variablesIn } from "../../query/syntax.ts";
+import type { ArgumentSummary } from "../../workspace/trace.ts";
+import type { Act, Selection } from "../normalize/acts.ts";
+import { type Parameter, typeFor, unusedParameter } from "../parameters.ts";
+import { selectionsOf } from "../normalize/resolve.ts";
+
+export type TypedParameter = PlayParameter & Pick<Parameter, "recorded" | "advice">;
+
+export function typeParameters(
+  all: Parameter[],
+  steps: Act[],
+  result: Selection,
+): TypedParameter[] {
+  const queries = [
+    result,
+    ...steps.flatMap(selectionsOf),
+    ...steps.flatMap(({ until }) => until ?? []),
+  ];
+  const inQueries = new Set(queries.flatMap(({ query }) => variablesIn(query)));
+  return all.flatMap((parameter) => {
+    const { name } = parameter;
+    const whole: ArgumentSummary[] = [];
+    let elsewhere = inQueries.has(name);
+    for (const { slots, operation } of steps) {
+      for (const { path, pieces } of slots) {
+        if (!pieces.some((piece) => piece.kind === "parameter" && piece.name === name)) continue;
+        const argument = pieces.length === 1 && path.length === 1 &&
+          operation?.arguments.find(({ key }) => key === path[0]);
+        if (argument) whole.push(argument);
+        else elsewhere = true;
+      }
+    }
+    if (whole.length > 0 || elsewhere) return typed(parameter, { whole, elsewhere });
+    if (parameter.from === "compiler" || parameter.isInput) return [];
+    throw unusedParameter(parameter);
+  });
+}
+
+function typed(
+  parameter: Parameter,
+  { whole, elsewhere }: { whole: ArgumentSummary[]; elsewhere: boolean },
+): TypedParameter {
+  const { name, recorded, advice, from } = parameter;
+  const declared = new Set(whole.flatMap(({ types }) => types.length > 0 ? types : ["any"]));
+  declared.delete("null");
+  // A variable that a query reads keeps the type that the query was written for.
+  const [only] = declared.size === 1 && (!elsewhere || from !== "variable") ? declared : [];
+  const fromContract = ["string", "integer", "number", "boolean"].includes(only ?? "") &&
+    convert(recorded, only as ItemType) !== undefined;
+  const type = parameter.type ?? (fromContract ? only as ItemType : typeFor(recorded));
+  const value = type === "json" || parameter.type ? recorded : convert(recorded, type)!;
+  const lists = whole.flatMap(({ choices }) => choices ? [choices.map((one) => asText(one))] : []);
+  const choices = lists[0]?.filter((one) => lists.every((list) => list.includes(one)))
+    .flatMap((one) => one === "null" ? [] : convert(one, type) ?? []);
+  return {
+    name,
+    type,
+    recorded: value,
+    advice,
+    secret: parameter.secret,
+    required: advice !== undefined,
+    default: advice === undefined ? parameter.default ?? value : undefined,
+    description: parameter.description ??
+      whole.find(({ description }) => description)?.description ?? "",
+    choices: choices?.some((one) => asText(one) === asText(value)) ? choices : undefined,
+  };
+}

@@ -1,0 +1,76 @@
+/** How well the name of a field fits the argument that holds its value. A small value needs that to count. */
+import { wordsOf } from "../../base/text.ts";
+import { type Act, nameOf, type Slot } from "../normalize/acts.ts";
+import type { Location } from "./origins.ts";
+
+/** From here up, the names say that the field is what the argument asks for. */
+export const FITS = 3;
+
+const NUMBERS = ["index", "number", "iid", "no", "num"];
+const NAMES = ["name", "slug", "login", "username", "key", "title", "label", "email"];
+const IDENTIFIERS = ["id", "uuid", "sha", ...NUMBERS, ...NAMES];
+const PEOPLE = ["owner", "user", "username", "assignee", "org", "author", "member", "collaborator"];
+const FILLERS =
+  "get list search item data result value node edge record create new by of all response".split(
+    " ",
+  );
+
+export function affinity(
+  { slot, act }: { slot: Slot; act: Act },
+  { document, path }: Location,
+): number {
+  const keys = path.filter((key) => typeof key === "string");
+  // A query that shows one field does not repeat its name.
+  if (keys.length === 0 && document.query !== undefined) {
+    keys.push(/(\w+)\W*$/.exec(document.prefix)?.[1] ?? "");
+  }
+  const [wanted, key] = [stems(nameOf(slot, act)), stems(keys.at(-1) ?? "")];
+  if (wanted.length === 0 || key.length === 0) return 0;
+  const parent = nouns(keys.at(-2) ?? "");
+  const thing = parent.length > 0 ? parent : nouns(document.act.operation?.operation ?? "");
+  const target = nouns(act.operation?.operation ?? "");
+  const [want, has] = [wanted.at(-1)!, key.at(-1)!];
+  const isSame = want === has || (NUMBERS.includes(want) && NUMBERS.includes(has));
+  if (wanted.join() === key.join() || (isSame && wanted.length + key.length === 2)) {
+    if (wanted.length > 1 || !IDENTIFIERS.includes(want)) return FITS + 1;
+    return shares(thing, target) ? FITS + 1 : parent.length > 0 ? FITS - 1 : FITS;
+  }
+  if (!IDENTIFIERS.includes(has)) return 0;
+  const [wantedThing, keyThing] = [
+    wanted.filter((word) => !IDENTIFIERS.includes(word)),
+    key.length > 1 ? key.slice(0, -1) : thing,
+  ];
+  const isOfKind = isSame || !IDENTIFIERS.includes(want);
+  if (isOfKind && shares(wantedThing.length > 0 ? wantedThing : target, keyThing)) return FITS;
+  if (has === "id" && wanted.length === 1 && shares(wanted, keyThing)) return FITS;
+  if (PEOPLE.includes(want) && ["login", "username"].includes(has)) return FITS;
+  return IDENTIFIERS.includes(want) ? 1 : 0;
+}
+
+/** Whether a field is one that things are known by. */
+export function isNaming(key: string): boolean {
+  return IDENTIFIERS.includes(stems(key).at(-1) ?? "");
+}
+
+/** The same, or a field that holds a person. */
+export function isName(key: string): boolean {
+  return isNaming(key) || PEOPLE.includes(stems(key).at(-1) ?? "");
+}
+
+export function sharesWord(a: string, b: string): boolean {
+  return shares(stems(a), stems(b));
+}
+
+function stems(name: string): string[] {
+  return wordsOf(name).map((word) => word.replace(/ies$/, "y").replace(/(?<=..[^s])s$/, ""));
+}
+
+function nouns(name: string): string[] {
+  return stems(name).filter((word) => !FILLERS.includes(word));
+}
+
+/** "repo" fits "repository". */
+function shares(some: string[], others: string[]): boolean {
+  const fits = (a: string, b: string) => a === b || (a.length >= 3 && b.startsWith(a));
+  return some.some((a) => others.some((b) => fits(a, b) || fits(b, a)));
+}

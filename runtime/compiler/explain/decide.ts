@@ -1,0 +1,87 @@
+/** Applies what the author said about single values: `--bind` and `--const`. */
+import { asText, stringifyJson } from "../../base/json.ts";
+import { isNamedBy } from "../../plays/format/literals.ts";
+import { parseTemplate } from "../../query/references.ts";
+import { withJqRoot } from "../../query/syntax.ts";
+import { isResponseNumber } from "../../workspace/scope.ts";
+import {
+  type Act,
+  argumentOf,
+  constant,
+  literalOf,
+  type Piece,
+  type Slot,
+} from "../normalize/acts.ts";
+import { DATE } from "./dates.ts";
+import { type Decisions, refusal } from "../decisions.ts";
+import { splitAtWords } from "./words.ts";
+
+export function applyBindings(acts: Act[], { bind, params, param }: Decisions): void {
+  const names = {
+    hasVariable: (name: string) => params.includes(name) || Object.hasOwn(param, name),
+    hasSource: isResponseNumber,
+  };
+  for (const word of bind) {
+    const [, target, typed] = /^([^=]+)=(.+)$/s.exec(word) ?? [];
+    const [, id, query] = /^@(\d+)\s+(.+)$/s.exec(typed ?? "") ?? [];
+    const pieces = id !== undefined && /^\s*[.$[(]|^(map|first|last|length)\b/.test(query!)
+      ? [{ kind: "selection", source: Number(id), query: withJqRoot(query!) } as const]
+      : parseTemplate(typed ?? "", names).map((segment): Piece =>
+        segment.kind === "text"
+          ? constant(segment.text)
+          : segment.kind === "variable"
+          ? { kind: "parameter", name: segment.name }
+          : { kind: "selection", source: Number(segment.source), query: withJqRoot(segment.query) }
+      );
+    if (pieces.every(({ kind }) => kind === "constant")) {
+      throw refusal(`--bind ${word} names no response`, "write --bind '@3.id=@1{.items[0].id}'");
+    }
+    const slots = acts.flatMap((act) =>
+      act.slots.filter((slot) => isTarget(target!, { slot, act }))
+    );
+    if (slots.length === 0) {
+      throw refusal(
+        `--bind ${target} fits no value that was sent`,
+        "name it as @N.ARGUMENT, by its argument, or by the value",
+      );
+    }
+    for (const slot of slots) Object.assign(slot, { pieces, isSettled: true });
+  }
+}
+
+/** `all` accepts what is left in the end, and so keeps no origin from being found. */
+export function markConstants(
+  acts: Act[],
+  words: string[],
+  { stepOf, queries }: { stepOf(act: Act): string; queries: string[] },
+): void {
+  for (const word of words.filter((one) => one !== "all")) {
+    const slots = acts.flatMap((act) =>
+      act.slots.filter((slot) => {
+        const [argument, value] = [argumentOf(slot), literalOf(slot)];
+        return value !== undefined &&
+          [stepOf(act), `@${act.at}`].some((step) => isNamedBy(word, { step, argument, value }));
+      })
+    );
+    for (const slot of slots) slot.isSettled = true;
+    const isInQuery =
+      [...queries, stringifyJson(acts.map(({ record, slots }) => [record.rule, slots]))].some((
+        query,
+      ) => splitAtWords(query, [word]).length > 1 && /\d/.test(word)) || queries.some((query) =>
+        query.includes(`"${word}"`)
+      );
+    if (slots.length > 0 || isInQuery || word.match(DATE) || /^\w+_\d+\.|argv\.\d/.test(word)) {
+      continue;
+    }
+    throw refusal(
+      `--const ${word} names no literal`,
+      "name one by its argument, as STEP.ARGUMENT, or by its value",
+    );
+  }
+}
+
+function isTarget(target: string, { slot, act }: { slot: Slot; act: Act }): boolean {
+  if (target === `@${act.at}.${argumentOf(slot)}`) return true;
+  const literal = literalOf(slot);
+  return literal !== undefined && [argumentOf(slot), asText(literal)].includes(target);
+}

@@ -1,0 +1,84 @@
+/** The refusals for a value whose origin is in doubt. Each shows the flags that settle it. */
+import { clip, shellQuote } from "../../base/text.ts";
+import { type Act, argumentOf, type Slot } from "../normalize/acts.ts";
+import { refusal } from "../decisions.ts";
+import type { Location } from "./origins.ts";
+import type { Parameters } from "../parameters.ts";
+import { pathText, piped } from "../paths.ts";
+import { listName, type Pick, pickOf } from "./picks.ts";
+import type { Subject } from "./recover.ts";
+
+const CANDIDATES_SHOWN = 6;
+
+/** How `--bind` would say that a value comes from there. */
+export function referenceOf(found: Location, parameters: Parameters): string {
+  const { document: { act, prefix }, path } = found;
+  const { query, by } = pickOf(found, parameters);
+  const within = act.inBatch === undefined ? [] : ["results", act.inBatch, "result"];
+  return `@${act.at}{${
+    by.includes("parameter")
+      ? piped(within.length > 0 ? pathText(within) : "", query)
+      : piped(prefix, pathText([...within, ...path]))
+  }}`;
+}
+
+export function originDoubt(
+  { slot, act }: Subject,
+  doubt: { text: string; reason: string; candidates: Location[] },
+  parameters: Parameters,
+): Error {
+  const references = [...new Set(doubt.candidates.map((one) => referenceOf(one, parameters)))];
+  const lines = references.slice(0, CANDIDATES_SHOWN);
+  if (references.length > lines.length) {
+    lines.push(`and ${references.length - lines.length} more`);
+  }
+  const target = `@${act.at}.${argumentOf(slot)}`;
+  return refusal(
+    [`${target} is ${clip(doubt.text, 80)}, which was seen before, and ${doubt.reason}`, ...lines]
+      .join("\n  "),
+    `--bind ${shellQuote(`${target}=${references[0]}`)} takes it from there; --const ${
+      argumentOf(slot)
+    } keeps it; --param NAME=${shellQuote(clip(doubt.text, 80))} makes it an input`,
+  );
+}
+
+export function countedDoubt(
+  { act, slot }: { act: Act; slot?: Slot },
+  pick: Pick,
+  { document }: Location,
+  text?: string,
+): Error {
+  const source = `@${document.act.at}`;
+  const target = `@${act.at}${slot ? `.${argumentOf(slot)}` : ""}`;
+  return refusal(
+    `${target} ${text === undefined ? "reads" : `is ${clip(text, 80)}, from`} position ${
+      pick.counted!.position
+    } of ${listName(pick, document.act)}, and nothing says why that one`,
+    `--param NAME=VALUE picks it by a field with that value; --bind '${target}=${source} QUERY' gives the rule; --for-each records a loop over some of a list${
+      slot ? `; --const ${argumentOf(slot)} keeps the value` : ""
+    }`,
+  );
+}
+
+/** How an id was cut out of a text is a rule that only the author has. */
+export function partDoubt(
+  { slot, act }: Subject,
+  { text, around }: { text: string; around: Location },
+  parameters: Parameters,
+): Error {
+  const target = `@${act.at}.${argumentOf(slot)}`;
+  return refusal(
+    `${target} is ${clip(text, 80)}, which is a part of ${referenceOf(around, parameters)}`,
+    `--bind '${target}=@${around.document.act.at} QUERY' says how to cut it out; --const ${
+      argumentOf(slot)
+    } keeps it; --param NAME=${clip(text, 80)} makes it an input`,
+  );
+}
+
+export function comparisonDoubt(text: string, origin: Location, parameters: Parameters): Error {
+  const [value, reference] = [shellQuote(clip(text, 80)), referenceOf(origin, parameters)];
+  return refusal(
+    `a query compares with ${value}, which was pasted from ${reference}`,
+    `repeat the query with a reference in its place; --const ${value} keeps it; --param NAME=${value} makes it an input`,
+  );
+}

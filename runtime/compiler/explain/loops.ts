@@ -1,0 +1,330 @@
+/** Finds calls or processes that were repeated over the elements of a list, and makes one loop of them. */
+import { asText, canonicalJson, type Json } from "../../base/json.ts";
+import {
+  type Act,
+  constant,
+  hasRule,
+  type Key,
+  kindOf,
+  literalOf,
+  type Piece,
+  type Slot,
+  tidy,
+  valueAt,
+} from "../normalize/acts.ts";
+import { affinity, FITS } from "./affinity.ts";
+import { refusal } from "../decisions.ts";
+import { type Document, isQuotable, type Location, type Origins } from "./origins.ts";
+import type { Parameters } from "../parameters.ts";
+import { piped } from "../paths.ts";
+import { comparison, EVERY, fieldsOf, notesOn, pickOf } from "./picks.ts";
+import { aligned, explainValues, type Root, type Roots } from "./turns.ts";
+
+/** The elements that a loop goes over. */
+interface Domain {
+  document: Document;
+  /** The path of an element, with `EVERY` where they differ. */
+  pattern: Key[];
+  elements: { path: Key[]; value: Json }[];
+  /** A test that picks those which were visited, if that is not all of them. */
+  filter?: string;
+}
+
+export class Loops {
+  readonly #origins: Origins;
+  readonly #parameters: Parameters;
+  #lastId: number;
+  readonly #turns = new Map<number, Act>();
+  readonly #loopOf = new Map<Act, Act>();
+  readonly #documents = new Map<Act, Document>();
+  readonly #roots = new Map<Act, Roots>();
+  readonly #byList = new Map<string, Roots>();
+
+  /** `lastId` is the highest that any act has. */
+  constructor(origins: Origins, parameters: Parameters, lastId: number) {
+    this.#lastId = lastId;
+    this.#origins = origins;
+    this.#parameters = parameters;
+  }
+
+  /** Gives the acts with each loop in the place of its first turn. */
+  gather(acts: Act[]): Act[] {
+    const candidates = acts.filter((act) => !hasRule(act) && !act.problem);
+    const peers = Map.groupBy(
+      candidates,
+      (act) => canonicalJson([kindOf(act), act.slots.map(({ path }) => path)]),
+    );
+    const peersOf = new Map(
+      [...peers.values()].flatMap((group) => group.map((act) => [act, group])),
+    );
+    return acts.flatMap((act) => {
+      if (this.#loopOf.has(act)) return [];
+      const free = (peersOf.get(act) ?? []).filter((peer) =>
+        peer.order >= act.order && !this.#loopOf.has(peer)
+      );
+      return (free.length > 1 && this.#loopFrom(act, free, acts)) || act;
+    });
+  }
+
+  /** The same place as seen from outside a loop, whose answer lists those of its turns. */
+  lift(location: Location): Location {
+    const { act, query } = location.document;
+    const loop = query === undefined ? this.#loopOf.get(act) : undefined;
+    if (!loop) return location;
+    return {
+      document: this.#documents.get(loop)!,
+      path: [loop.members!.indexOf(act), ...location.path],
+    };
+  }
+
+  #loopFrom(first: Act, peers: Act[], all: Act[]): Act | undefined {
+    const found = first.slots.flatMap((_, at) => this.#domainsOf(first, at, peers))
+      .sort((a, b) => b.members.length - a.members.length || b.rank - a.rank);
+    for (const { domain, members } of found) {
+      const loop = this.#build(domain, members);
+      if (!loop) continue;
+      for (const member of members) {
+        this.#loopOf.set(member, loop);
+        this.#turns.set(member.id, member);
+      }
+      loop.problem ??= interruption(loop, all, this.#loopOf);
+      return loop;
+    }
+  }
+
+  /** The lists that this slot goes through, from the first act on. */
+  #domainsOf(first: Act, at: number, peers: Act[]) {
+    const slot = first.slots[at]!;
+    if (
+      peers.every((peer) => canonicalJson(peer.slots[at]!.pieces) === canonicalJson(slot.pieces))
+    ) return [];
+    const places = (peer: Act) =>
+      this.#placesOf(peer.slots[at]!, peer).map((one) => this.lift(one));
+    const known = new Map(peers.map((peer) => [peer, places(peer)]));
+    return known.get(first)!.flatMap((start) =>
+      patternsOf(start).flatMap((pattern) => {
+        const { document } = start;
+        const field = start.path.slice(pattern.length);
+        const byElement = new Map<string, Act>();
+        const claims = peers.map((peer) => ({
+          peer,
+          keys: known.get(peer)!.filter((one) =>
+            one.document === document && fits(one.path, [...pattern, ...field])
+          ).map(({ path }) => String(path.slice(0, pattern.length))),
+        })).sort((a, b) => a.keys.length - b.keys.length);
+        // Elements can share a value, and then a turn looks like the repeat of an earlier one.
+        const again = claims.flatMap((claim) =>
+          Array.from({ length: claim.peer.repeats }, () => claim)
+        );
+        for (const { peer, keys } of [...claims, ...again]) {
+          const key = keys.find((one) => !byElement.has(one));
+          if (key !== undefined) byElement.set(key, peer);
+        }
+        const domain = byElement.size > 1 &&
+          this.#domain(document, pattern, new Set(byElement.keys()));
+        if (!domain || ![...byElement.values()].includes(first)) return [];
+        const members = domain.elements.map(({ path }) => byElement.get(String(path))!);
+        const fit = affinity({ slot, act: first }, start);
+        const isEvident = literalOf(slot) === undefined || fit > 0 || members.length > 2 ||
+          !/^\d{1,3}$/.test(asText(slot.sent));
+        const arePicked = members.every((member) =>
+          known.get(member)!.some((one) =>
+            one.document === document && fits(one.path, [...pattern, ...field]) &&
+            pickOf(one, this.#parameters).by.at(-1) === "parameter"
+          )
+        );
+        const rank = Math.min(fit, FITS) * 4 +
+          (document.query === undefined ? 0 : document.isPeek ? -2 : 2) +
+          (domain.filter ? 0 : 1) + document.order / 1e9;
+        return isEvident && !(arePicked && !domain.filter) ? [{ domain, members, rank }] : [];
+      })
+    );
+  }
+
+  #placesOf(slot: Slot, act: Act): Location[] {
+    const literal = literalOf(slot);
+    if (slot.isSettled && literal !== undefined) return [];
+    if (literal === undefined) {
+      return slot.pieces.flatMap((piece) =>
+        piece.kind === "selection" && this.#placeOf(piece) || []
+      );
+    }
+    const whole = this.#origins.before(act, literal);
+    const parts = whole.length > 0 || typeof literal !== "string" ? [] : [
+      ...this.#origins.within(act, literal, isQuotable),
+      ...literal.match(/[\w-]+/g)?.slice(0, 12) ?? [],
+    ];
+    return [...whole, ...parts.flatMap((part) => this.#origins.before(act, part))];
+  }
+
+  /** A query on the answer to one turn of a loop reads that turn, whatever the query is. */
+  #placeOf(selection: Piece & { kind: "selection" }): Location | undefined {
+    const turn = this.#turns.get(selection.source);
+    return this.#origins.locate(selection) ??
+      (turn && { document: this.#origins.of(turn), path: [] });
+  }
+
+  /** Nothing unless the visited elements are all of them, or all that have a parameter's value. */
+  #domain(document: Document, pattern: Key[], visited: Set<string>): Domain | undefined {
+    const all = expand(document.value, pattern);
+    const elements = all.filter(({ path }) => visited.has(String(path)));
+    if (elements.length === all.length) return { document, pattern, elements };
+    for (const [path, value] of fieldsOf(elements[0]!.value)) {
+      const [parameter] = this.#parameters.withValue(value);
+      const has = (element: { value: Json }) =>
+        asText(valueAt(element.value, path) ?? null) === asText(value);
+      if (
+        !parameter || !all.every((element) => has(element) === visited.has(String(element.path)))
+      ) continue;
+      return { document, pattern, elements, filter: comparison({ path, value, parameter }) };
+    }
+  }
+
+  #build(domain: Domain, members: Act[]): Act | undefined {
+    const { document, pattern, elements, filter } = domain;
+    const pick = pickOf({ document, path: pattern }, this.#parameters);
+    if (pick.by.includes("position")) return undefined;
+    const forEach = {
+      kind: "selection",
+      source: document.act.id,
+      query: piped(pick.query, filter ? `select(${filter})` : ""),
+    } as const;
+    const listKey = canonicalJson(forEach);
+    const isOverLoop = pattern.length === 1 && !filter &&
+      document === this.#documents.get(document.act);
+    const shared = (isOverLoop ? this.#roots.get(document.act) : this.#byList.get(listKey)) ?? [];
+    const item: Root = {
+      document,
+      values: elements.map(({ value }) => value),
+      piece: (path) => ({ kind: "item", path }),
+    };
+    const roots = [item, ...shared.filter((root) => root.document !== document)];
+    const first = members.reduce((a, b) => a.order < b.order ? a : b);
+    const slots = first.slots.map((_, at) => this.#explain(members, at, roots));
+    if (slots.includes(undefined)) return undefined;
+    const loop: Act = {
+      ...first,
+      id: ++this.#lastId,
+      slots: slots as Slot[],
+      value: members.map(({ value }) => value),
+      exchanges: members.flatMap(({ exchanges }) => exchanges),
+      forEach,
+      members,
+      notes: notesOn(pick, document),
+    };
+    const answers = members.map((member) => this.#origins.of(member));
+    const prefix = answers[0]!.prefix && `map(${answers[0]!.prefix})`;
+    const own: Document = {
+      act: loop,
+      order: loop.order,
+      prefix,
+      value: answers.map(({ value }) => value),
+    };
+    this.#documents.set(loop, own);
+    if (shared.length === 0) {
+      shared.push(aligned(item, piped(`[${forEach.query}]`).replace(/^\[(\.[\w.]*)\[\]\]$/, "$1")));
+    }
+    shared.push(aligned({ ...item, document: own, values: own.value as Json[] }, prefix));
+    this.#roots.set(loop, shared);
+    this.#byList.set(listKey, shared);
+    return loop;
+  }
+
+  /** One slot for all the turns, or nothing if no rule gives each turn its value. */
+  #explain(members: Act[], at: number, roots: Roots): Slot | undefined {
+    const given = members.map((member) => member.slots[at]!);
+    // Where only some turns name the origin of a value, the others show that it is the rule.
+    const named = given.map(({ pieces: [only, more] }) =>
+      !more && only!.kind === "selection" && this.#origins.locate(only!)
+    );
+    const isMixed = given.some((slot) => literalOf(slot) !== undefined) && named.some(Boolean);
+    const slots = isMixed
+      ? given.map((slot, turn) => named[turn] ? { ...slot, pieces: [constant(slot.sent!)] } : slot)
+      : given;
+    const key = (named.find(Boolean) as Location | undefined)?.path.at(-1);
+    const model = { slot: slots[0]!, act: members[0]!, key };
+    if (slots.some(({ pieces }) => pieces.length !== model.slot.pieces.length)) return undefined;
+    const parts = model.slot.pieces.map((piece, place) => {
+      const pieces = slots.map((slot) => slot.pieces[place]!);
+      if (pieces.every((other) => canonicalJson(other) === canonicalJson(piece))) return [piece];
+      if (pieces.every((other) => other.kind === "constant")) {
+        return explainValues(pieces.map(({ value }) => value), roots, model);
+      }
+      return pieces.every((other) => other.kind === "selection")
+        ? this.#explainQueries(pieces, roots)
+        : undefined;
+    });
+    return parts.includes(undefined)
+      ? undefined
+      : { ...model.slot, pieces: tidy(parts.flat() as Piece[]) };
+  }
+
+  #explainQueries(
+    selections: (Piece & { kind: "selection" })[],
+    roots: Roots,
+  ): Piece[] | undefined {
+    const values = selections.map((one) => this.#origins.locate(one));
+    for (const root of roots) {
+      const { act: source, prefix } = root.document;
+      const turns = source.members;
+      const { query } = selections[0]!;
+      const readsItsTurn = root.document === this.#documents.get(source) &&
+        turns!.length === selections.length &&
+        selections.every((one, at) => one.source === turns![at]!.id && one.query === query);
+      if (readsItsTurn && root.isAligned) {
+        return [{ kind: "selection", source: source.id, query: piped(".[$item_index]", query) }];
+      }
+      if (readsItsTurn && (prefix !== "" || !values[0])) {
+        return [{ kind: "selection", source: source.id, query: piped("$item", query) }];
+      }
+      const path = values[0]?.path ?? [];
+      for (let start = 0; start <= path.length && !values.includes(undefined); start++) {
+        const isOwn = (one: Location, at: number) =>
+          this.lift(one).document.act.id === source.id &&
+          String(one.path.slice(start)) === String(path.slice(start)) &&
+          valueAt(one.document.value, one.path.slice(0, start)) === root.values[at];
+        if (values.every((one, at) => isOwn(one!, at))) return [root.piece(path.slice(start))];
+      }
+    }
+  }
+}
+
+/** A loop is one step, so nothing that it could affect or depend on may lie among its turns. */
+function interruption(loop: Act, all: Act[], loopOf: Map<Act, Act>) {
+  const last = Math.max(...loop.members!.map(({ order }) => order));
+  const between = all.filter((act) =>
+    act.order > loop.order && act.order < last && !loopOf.has(act)
+  );
+  const kinds = Map.groupBy(between, kindOf);
+  const stranger = between.find((act) =>
+    act.write && kinds.get(kindOf(act))!.length < loop.members!.length - 1
+  );
+  return stranger && refusal(
+    `the write @${stranger.at} lies among the turns of the loop that starts at @${loop.at}`,
+    "record the loop with --for-each, before or after that write",
+  );
+}
+
+/** Each way to see the place as one element of a list: by one position, or within a loop by two. */
+function patternsOf({ document, path }: Location): Key[][] {
+  const positions = path.flatMap((key, at) => typeof key === "number" ? at : []);
+  const over = (...varying: number[]) =>
+    path.slice(0, varying.at(-1)! + 1).map((key, at) => varying.includes(at) ? EVERY : key);
+  const isLooped = document.act.forEach && document.query === undefined;
+  return positions.flatMap((at) => isLooped && at > 0 ? [over(0, at), over(at)] : [over(at)]);
+}
+
+function fits(path: Key[], pattern: Key[]): boolean {
+  return path.length === pattern.length &&
+    pattern.every((key, at) => key === EVERY ? typeof path[at] === "number" : key === path[at]);
+}
+
+function expand(
+  value: Json | undefined,
+  [key, ...rest]: Key[],
+  path: Key[] = [],
+): Domain["elements"] {
+  if (key === undefined) return value === undefined ? [] : [{ path, value }];
+  const keys = key !== EVERY ? [key] : Array.isArray(value) ? [...value.keys()] : [];
+  return keys.flatMap((one) => expand(valueAt(value, [one]), rest, [...path, one]));
+}

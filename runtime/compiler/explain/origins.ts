@@ -1,0 +1,165 @@
+/** Where a value stands in what the agent had seen: in a response, or in what a query showed of one. */
+import { asText, isJsonText, isObject, type Json, parseJson } from "../../base/json.ts";
+import { type Act, type Key, leavesOf, type Selection, valueAt } from "../normalize/acts.ts";
+import { pathIn } from "../paths.ts";
+import { capturesOfMarks } from "./printed_marks.ts";
+import { splitAtWords } from "./words.ts";
+
+const AS_JSON = ".stdout.text | fromjson";
+const AS_LINE = '.stdout.text | rtrimstr("\\n")';
+const AS_LINES = '.stdout.text | split("\\n") | map(select(. != ""))';
+
+const AS_WORDS = `${AS_LINES} | map([scan("\\\\S+")])`;
+
+export interface Document {
+  act: Act;
+  /** The query that gives `value` from the act's answer. */
+  prefix: string;
+  value: Json;
+  /** It can be the origin of what comes after this place in time. */
+  order: number;
+  /** Set if it is what a query of the agent's showed. */
+  query?: number;
+  /** That query only took the first few, which is a rule only if it left some out. */
+  isPeek?: boolean;
+}
+
+export interface Location {
+  document: Document;
+  path: Key[];
+}
+
+export class Origins {
+  readonly #byText = new Map<string, Location[]>();
+  readonly #byAct = new Map<number, Document>();
+  /** Every document, so that a pasted list can be looked for. */
+  readonly documents: Document[] = [];
+
+  constructor(acts: Act[]) {
+    for (const act of acts) {
+      const document = documentOf(act);
+      this.#byAct.set(act.id, document);
+      this.add(document);
+      if (document.prefix !== AS_LINE && document.prefix !== AS_LINES) continue;
+      const captures = capturesOfMarks(valueAt(act.value, ["stdout", "text"]) as string);
+      for (const { query, mark } of captures) {
+        this.add({ ...document, prefix: query, value: { value: mark } });
+      }
+      this.#addWords(document, captures.map(({ mark }) => mark));
+    }
+  }
+
+  /** A hash or an id is often only one word of a line that a process printed. */
+  #addWords(lines: Document, captured: string[]): void {
+    const value = ([lines.value].flat() as string[]).map((line) => [...line.match(/\S+/g) ?? []]);
+    const isId = (word: string, [line]: Key[]) =>
+      value[line as number]!.length > 1 && /\d/.test(word) && isDistinctive(word) &&
+      !captured.includes(word);
+    this.add({ ...lines, prefix: AS_WORDS, value }, isId);
+  }
+
+  add(document: Document, counts = (_text: string, _path: Key[]) => true): void {
+    this.documents.push(document);
+    for (const [path, value] of leavesOf(document.value)) {
+      if (!isValue(value) || !counts(asText(value), path)) continue;
+      const text = asText(value);
+      if (!this.#byText.has(text)) this.#byText.set(text, []);
+      this.#byText.get(text)!.push({ document, path });
+    }
+  }
+
+  /** Where a value had appeared before an act. */
+  before(act: Act, value: Json | undefined): Location[] {
+    const all = value !== undefined && isValue(value) ? this.#byText.get(asText(value)) ?? [] : [];
+    return all.filter(({ document }) => document.order < Math.floor(act.order));
+  }
+
+  anywhere(text: string): Location[] {
+    return this.#byText.get(text) ?? [];
+  }
+
+  /** The distinctive values that a text holds as whole words, the longest first and none within another. */
+  within(act: Act, text: string, counts = isDistinctive): string[] {
+    const bounds = [...text.matchAll(/[\p{L}\p{N}_]+|[^\s]/gu)].slice(0, MOST_WORDS);
+    const found: string[] = [];
+    for (let first = 0; first < bounds.length; first++) {
+      const slice = (last: number) =>
+        text.slice(bounds[first]!.index, bounds[last]!.index + bounds[last]![0].length);
+      for (let last = Math.min(bounds.length, first + LONGEST_QUOTE) - 1; last >= first; last--) {
+        const part = slice(last);
+        if (
+          !this.#byText.has(part) || !counts(part) || this.before(act, part).length === 0
+        ) continue;
+        found.push(part);
+        first = last;
+        break;
+      }
+    }
+    return [...new Set(found)];
+  }
+
+  /** Where a value had appeared only as a part of a longer text, as an id does in an address. */
+  around(act: Act, part: string): Location | undefined {
+    for (const text of this.#byText.keys()) {
+      if (!text.includes(part) || splitAtWords(text, [part]).length === 1) continue;
+      const [first] = this.before(act, text);
+      if (first) return first;
+    }
+  }
+
+  /** The place that a typed selection names, if it is a plain path. */
+  locate({ source, query }: Selection): Location | undefined {
+    const document = this.#byAct.get(source);
+    const spaced = query.replace(/\s*\|\s*/g, " | ");
+    if (!document || !spaced.startsWith(document.prefix)) return undefined;
+    const path = pathIn(spaced.slice(document.prefix.length) || ".");
+    return path && valueAt(document.value, path) !== undefined ? { document, path } : undefined;
+  }
+
+  of(act: Act): Document {
+    return this.#byAct.get(act.id)!;
+  }
+}
+
+const MOST_WORDS = 4000;
+const LONGEST_QUOTE = 40;
+
+export function isValue(value: Json): boolean {
+  return typeof value === "string"
+    ? value !== ""
+    : value !== null && typeof value !== "boolean" && !Array.isArray(value) && !isObject(value);
+}
+
+/** Whether two of these are unlikely to be equal by chance. */
+export function isDistinctive(text: string): boolean {
+  if (/^-?[\d.]+$/.test(text)) return text.replace(/0+$|\D/g, "").length >= 4;
+  return text.length >= 12 || (text.length >= 5 && /\d/.test(text)) ||
+    (text.length >= 8 && /[\s/_@-]/.test(text));
+}
+
+/** In written text, two words in a row are evidence enough. */
+export function isQuotable(text: string): boolean {
+  return isDistinctive(text) || /\S\s\S/.test(text);
+}
+
+function documentOf(act: Act): Document {
+  const text = act.record.kind === "process" && !act.forEach
+    ? valueAt(act.value, ["stdout", "text"])
+    : undefined;
+  // An extraction runs with its page, but showed its values only when it was made.
+  const order = act.record.kind === "browser" ? act.at : act.order;
+  // A page holds nearly every word that an agent could type, and so is the origin of none.
+  if (act.record.kind === "browser" && act.record.op !== "extract") {
+    return { act, order, prefix: ".result", value: valueAt(act.value, ["result"]) ?? null };
+  }
+  if (typeof text !== "string") {
+    return { act, order, prefix: "", value: act.record.kind === "process" ? null : act.value };
+  }
+  if (/^\s*[[{]/.test(text) && isJsonText(text)) {
+    return { act, order, prefix: AS_JSON, value: parseJson(text) };
+  }
+  const lines = text.split("\n").filter(Boolean);
+  return lines.length === 1 && text.replace(/\n$/, "") === lines[0]
+    ? { act, order, prefix: AS_LINE, value: lines[0]! }
+    : { act, order, prefix: AS_LINES, value: lines };
+}

@@ -1,0 +1,118 @@
+/** Turns the place of a value into a query that finds its like next time: by a name, never by a count. */
+import { asText, type Json, typeOf } from "../../base/json.ts";
+import { isNaming, sharesWord } from "./affinity.ts";
+import { type Act, type Key, leavesOf, valueAt } from "../normalize/acts.ts";
+import { type Document, isValue, type Location } from "./origins.ts";
+import type { Parameter, Parameters } from "../parameters.ts";
+import { pathText, piped } from "../paths.ts";
+
+/** In the place of a position, stands for all of them. */
+export const EVERY = -1;
+const DEEPEST_FIELD = 2;
+
+export interface Pick {
+  query: string;
+  /** How each element on the way was chosen. A position past the first is no rule at all. */
+  by: ("parameter" | "first" | "position")[];
+  /** The list in which that position was taken. */
+  counted?: { list: string; position: number };
+}
+
+export function pickOf({ document, path }: Location, parameters: Parameters): Pick {
+  const pick: Pick = { query: "", by: [] };
+  const stages = [document.prefix];
+  let text = "";
+  let value: Json | undefined = document.value;
+  for (const [depth, key] of path.entries()) {
+    const position = key === EVERY ? 0 : key;
+    const test = typeof key === "number" && key !== EVERY && Array.isArray(value)
+      ? testFor({ list: value, position: key, source: document.act }, parameters)
+      : undefined;
+    if (typeof key === "number" && key !== EVERY) {
+      pick.by.push(test ? "parameter" : key === 0 ? "first" : "position");
+      if (!test && (key > 0 || !pick.counted)) {
+        pick.counted = { list: piped(...stages, text), position: key };
+      }
+    }
+    const step = key === EVERY || test ? ".[]" : pathText([key]);
+    text += text === "" ? step : step.replace(/^\.\[/, "[");
+    if (test) {
+      stages.push(text, `select(${test})`);
+      text = "";
+      // Within a stream, a choice of none or of several would go unnoticed. A reference refuses both.
+      if (path.indexOf(EVERY) > depth) {
+        stages.splice(0, Infinity, `@${document.act.id}{${piped(...stages)}}`);
+      }
+    }
+    value = valueAt(value, [position]);
+  }
+  return { ...pick, query: piped(...stages, text) };
+}
+
+/** How a person would name the list in which a position was taken. */
+export function listName({ counted }: Pick, { at }: Act): string {
+  return counted!.list === "." ? `@${at}` : `@${at} ${counted!.list}`;
+}
+
+/** What the author should confirm about a pick. */
+export function notesOn(pick: Pick, { act, query, prefix }: Document): string[] {
+  if (pick.counted) return [`takes the first of ${listName(pick, act)}`];
+  return query === undefined ? [] : [`goes by the query @${act.at} ${prefix}`];
+}
+
+/** A test that this element passes and no other: one of its fields is a parameter's value. */
+function testFor(
+  { list, position, source }: { list: Json[]; position: number; source: Act },
+  parameters: Parameters,
+): string | undefined {
+  const tests = fieldsOf(list[position]!).flatMap(([path, value]) =>
+    parameters.withValue(value).map((parameter) => ({ path, value, parameter }))
+  ).filter(({ path, value }) =>
+    list.every((other, at) =>
+      at === position || asText(valueAt(other, path) ?? null) !== asText(value)
+    )
+  ).map((test) => ({ ...test, weight: weightOf(test, { source, isOnly: list.length === 1 }) }))
+    .filter(({ weight }) => weight > (position === 0 ? 1 : 0));
+  const [best] = tests.sort((a, b) => b.weight - a.weight);
+  return best && comparison(best);
+}
+
+/** How likely it is that the element was chosen by this field, and does not merely have it. */
+function weightOf(
+  { path, value, parameter }: { path: Key[]; value: Json; parameter: Parameter },
+  { source, isOnly }: { source: Act; isOnly: boolean },
+): number {
+  const key = String(path.at(-1) ?? parameter.name);
+  const isNamedAlike = sharesWord(key, parameter.name);
+  const asked = source.slots.filter(({ sent }) =>
+    sent !== undefined && asText(sent) === asText(value)
+  );
+  // Every element of a list has what the list was asked for by.
+  const isFilter = asked.some((slot) =>
+    path.length > 1 || sharesWord(String(slot.path.at(-1)), key)
+  );
+  const isKnownBy = path.length <= 1 && isNaming(key) && !/_(id|name)$|[a-z](Id|Name)$/.test(key);
+  if (isFilter || (isOnly && !isKnownBy)) return 0;
+  // A small number that was given for something else equals some field of some element by chance.
+  if (typeOf(value) === "number" && !isNamedAlike && (asked.length > 0 || !isKnownBy)) return 0;
+  return 1 + Number(isKnownBy || path.length === 0) + Number(isNamedAlike) * 2 +
+    Number(key === "name") / 2;
+}
+
+/** Values are compared as text unless they are strings, since a parameter's type is settled later. */
+export function comparison(
+  { path, value, parameter }: { path: Key[]; value: Json; parameter: Parameter },
+): string {
+  const [field, variable] = [pathText(path), `$${parameter.name}`];
+  return typeof value === "string" && typeof parameter.recorded === "string" &&
+      !/^[-\d.]+$|^(true|false)$/.test(value)
+    ? `${field} == ${variable}`
+    : `(${field} | tostring) == (${variable} | tostring)`;
+}
+
+export function fieldsOf(element: Json): [Key[], Json][] {
+  return [...leavesOf(element)].filter(([path, value]) =>
+    path.length <= DEEPEST_FIELD && path.every((key) => typeof key === "string") &&
+    (isValue(value) || typeof value === "boolean")
+  );
+}

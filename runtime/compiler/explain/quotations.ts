@@ -1,0 +1,28 @@
+/** Finds what a written text quotes of the responses before it. */
+import type { Act } from "../normalize/acts.ts";
+import { isName } from "./affinity.ts";
+import { isQuotable, type Location, type Origins } from "./origins.ts";
+
+const NUMBER = /(?<![\w.:-])(#?)(\d+)(?![\w:-]|\.\d)/g;
+const WORD = /\p{L}[\p{L}\p{N}_-]{2,}/gu;
+
+/** A short word counts if something is named by it, and a small number if it was a count or an issue's. */
+export function quotedIn(text: string, act: Act, origins: Origins): Map<string, Location> {
+  const quoted = new Map<string, Location>();
+  const look = (value: string, fits: (location: Location, key: string) => boolean) => {
+    const found = origins.before(act, value).findLast((one) => fits(one, String(one.path.at(-1))));
+    if (found) quoted.set(value, found);
+  };
+  for (const value of origins.within(act, text, isQuotable)) look(value, () => true);
+  for (const word of text.match(WORD) ?? []) look(word, (_, key) => isName(key));
+  for (const [, mark, digits] of text.matchAll(NUMBER)) {
+    look(
+      digits!,
+      ({ document, path }, key) =>
+        mark
+          ? /number|index|iid/i.test(key)
+          : path.length <= 1 && (document.query !== undefined || /count|total/i.test(key)),
+    );
+  }
+  return quoted;
+}

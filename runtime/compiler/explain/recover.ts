@@ -1,0 +1,275 @@
+/** Finds where the values that an agent pasted came from, and refuses where that would be a guess. */
+import { asText, canonicalJson, type Json, typeOf } from "../../base/json.ts";
+import {
+  type Act,
+  constant,
+  leavesOf,
+  literalOf,
+  nameOf,
+  type Piece,
+  type Selection,
+  type Slot,
+  tidy,
+  valueAt,
+} from "../normalize/acts.ts";
+import { affinity, FITS, isName, isNaming, sharesWord } from "./affinity.ts";
+import { DATE } from "./dates.ts";
+import { comparisonDoubt, countedDoubt, originDoubt, partDoubt } from "./doubts.ts";
+import type { Loops } from "./loops.ts";
+import { isDistinctive, isValue, type Location, type Origins } from "./origins.ts";
+import { isPlace, isSize } from "../normalize/pages.ts";
+import type { Parameters } from "../parameters.ts";
+import { EVERY, notesOn, pickOf } from "./picks.ts";
+
+export interface Setting {
+  origins: Origins;
+  loops: Loops;
+  parameters: Parameters;
+}
+
+export interface Subject {
+  slot: Slot;
+  act: Act;
+}
+
+export class Recovery {
+  /** The queries of the agent's that showed a value which it then pasted. */
+  readonly pastedFrom = new Set<number>();
+  /** For each act, those that it pasted a value from. */
+  readonly sources = new Map<Act, Set<number>>();
+  readonly #setting: Setting;
+  /** The slots that have sent each value so far. */
+  readonly #precedents = new Map<string, Subject[]>();
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+  }
+
+  /** The pieces for a value that came from a response, or nothing if it is the agent's own. */
+  originOf(subject: Subject, value: Json): Piece[] | undefined {
+    const { slot, act } = subject;
+    const text = asText(value);
+    const isWhole = asText(slot.sent ?? null) === text;
+    if (!isValue(value) || (isWhole && isSetting(subject))) return undefined;
+    const seen = this.#setting.origins.before(act, value);
+    const fit = (location: Location) => isWhole ? affinity(subject, location) : 0;
+    // Task 1 of project 1 is news, though the list was asked for with a 1.
+    const fresh = seen.filter((one) =>
+      !sends(
+        one.document.act,
+        text,
+        !isDistinctive(text) && fit(one) >= FITS ? nameOf(slot, act) : undefined,
+      )
+    );
+    const precedent = this.#precedentOf(subject, value, fresh.filter((one) => fit(one) >= FITS));
+    if (precedent) {
+      return literalOf(precedent.slot) === undefined ? precedent.slot.pieces : undefined;
+    }
+    const candidates = (fresh.length > 0 ? fresh : seen).filter((one) =>
+      !this.#isCommonWord(subject, text, one)
+    );
+    if (candidates.length === 0) {
+      const around = isWhole && looksLikeId(text) && this.#setting.origins.around(act, text);
+      if (around) throw partDoubt(subject, { text, around }, this.#setting.parameters);
+      return undefined;
+    }
+    const top = candidates.reduce((most, one) => Math.max(most, fit(one)), 0);
+    const best = candidates.filter((one) =>
+      fit(one) >= Math.min(top, one.document.query === undefined ? top : FITS)
+    );
+    const isEvident = isDistinctive(text) || top >= FITS || best.some(isLoneOutput);
+    const chosen = isEvident ? this.#choose(best) : undefined;
+    if (chosen) return [this.selectionOf(chosen, subject, text)];
+    const reason = isEvident ? "it has several possible origins" : "the match could be chance";
+    throw originDoubt(
+      subject,
+      { text, reason, candidates: isEvident ? best : candidates },
+      this.#setting.parameters,
+    );
+  }
+
+  /** A list of pasted values that is a field of each element of an earlier list. */
+  listOriginOf(act: Act, slots: Slot[]): Selection | undefined {
+    const texts = slots.map((slot) => asText(literalOf(slot) ?? null));
+    const found = this.#setting.origins.before(act, literalOf(slots[0]!)).map((one) =>
+      this.#setting.loops.lift(one)
+    )
+      .flatMap(({ document, path }) => {
+        const at = path.findLastIndex((key) => key === 0);
+        const list = valueAt(document.value, path.slice(0, at));
+        const column = at >= 0 && Array.isArray(list) &&
+          list.map((element) => asText(valueAt(element, path.slice(at + 1)) ?? null));
+        return canonicalJson(column) === canonicalJson(texts)
+          ? [{ document, path: path.with(at, EVERY) }]
+          : [];
+      }).sort((a, b) =>
+        affinity({ slot: slots[0]!, act }, b) - affinity({ slot: slots[0]!, act }, a) ||
+        b.document.order - a.document.order
+      );
+    const pick = found[0] && pickOf(found[0], this.#setting.parameters);
+    if (!pick || pick.by.includes("position")) return undefined;
+    this.noteUse(found[0]!, act);
+    return { kind: "selection", source: found[0]!.document.act.id, query: `[${pick.query}]` };
+  }
+
+  /** A typed position gives way to a parameter that names the same element. */
+  improve(selection: Selection, { act }: Subject, isIdle: (name: string) => boolean): Selection {
+    const found = this.#setting.origins.locate(selection);
+    if (!found) return selection;
+    const location = this.#setting.loops.lift(found);
+    const pick = pickOf(location, this.#setting.parameters);
+    const names = pick.query.match(/(?<=\$)\w+/g) ?? [];
+    const isCounted = found.path.some((key) => typeof key === "number" && key > 0);
+    if (location !== found || (names.length > 0 && (isCounted || names.some(isIdle)))) {
+      if (location !== found && pick.by[0] === "position") {
+        throw countedDoubt({ act }, pick, location);
+      }
+      return { kind: "selection", source: location.document.act.id, query: pick.query };
+    }
+    if (isCounted) {
+      act.notes.push(
+        `takes @${found.document.act.at} ${selection.query} by its position, as it was typed`,
+      );
+    }
+    return selection;
+  }
+
+  remember(act: Act): void {
+    for (const slot of act.slots) {
+      const isOwn = slot.pieces.every((piece) =>
+        piece.kind !== "item" && !("query" in piece && piece.query.includes("$item"))
+      );
+      if (slot.sent === undefined || !isValue(slot.sent) || !isOwn || isSetting({ slot, act })) {
+        continue;
+      }
+      const text = asText(slot.sent);
+      if (!this.#precedents.has(text)) this.#precedents.set(text, []);
+      this.#precedents.get(text)!.push({ slot, act });
+    }
+  }
+
+  /** The reference for a value that a query compares with, if a call was given it from a response. */
+  comparedValue(text: string): Selection | undefined {
+    const [piece, more] =
+      this.#precedents.get(text)?.findLast(({ act }) => !act.problem)?.slot.pieces ?? [];
+    if (piece?.kind === "selection" && !more && !/^\d{1,3}$/.test(text)) return piece;
+    const isId = (looksLikeId(text) || /^\d{4,}$/.test(text)) && !this.isOwn(text);
+    const origin = isId &&
+      this.#setting.origins.anywhere(text).find(({ path }) => isNaming(String(path.at(-1))));
+    if (origin) throw comparisonDoubt(text, origin, this.#setting.parameters);
+  }
+
+  /** Whether the agent had this value before any response did. */
+  isOwn(text: string): boolean {
+    const [first] = this.#precedents.get(text) ?? [];
+    return first !== undefined && this.#setting.origins.before(first.act, text).length === 0;
+  }
+
+  selectionOf(found: Location, subject: Subject, text: string): Selection {
+    const location = this.#setting.loops.lift(found);
+    const pick = pickOf(location, this.#setting.parameters);
+    const { act: source } = location.document;
+    if (pick.by.includes("position")) throw countedDoubt(subject, pick, location, text);
+    subject.act.notes.push(...notesOn(pick, location.document));
+    this.noteUse(location, subject.act);
+    return { kind: "selection", source: source.id, query: pick.query };
+  }
+
+  noteUse({ document }: Location, act: Act): void {
+    if (document.query !== undefined) this.pastedFrom.add(document.query);
+    this.sources.set(act, (this.sources.get(act) ?? new Set<number>()).add(document.act.id));
+  }
+
+  /** That some element of a list is "closed" is not why the agent wrote that word. */
+  #isCommonWord({ slot, act }: Subject, text: string, location: Location): boolean {
+    const key = location.path.at(-1);
+    if (!/^\p{L}+$/u.test(text) || isDistinctive(text) || typeof key !== "string") return false;
+    if (location.document.query !== undefined || isName(key) || isName(nameOf(slot, act))) {
+      return false;
+    }
+    return pickOf(this.#setting.loops.lift(location), this.#setting.parameters).by.some((how) =>
+      how !== "parameter"
+    );
+  }
+
+  /** An earlier slot that sent this value for the same purpose. A number may be news from a later list. */
+  #precedentOf(subject: Subject, value: Json, fitting: Location[]): Subject | undefined {
+    const text = asText(value);
+    const isNumber = /^\d+$/.test(text) && !isDistinctive(text);
+    return this.#precedents.get(text)?.findLast(({ slot, act }) => {
+      if (act.problem) return false;
+      if (!isNumber) return true;
+      return nameOf(slot, act) === nameOf(subject.slot, subject.act) &&
+        !fitting.some(({ document }) => document.order >= act.order);
+    });
+  }
+
+  /** A parameter that names the element says most; then what the agent had a query show it. */
+  #choose(best: Location[]): Location | undefined {
+    const { parameters, loops } = this.#setting;
+    const raw = best.filter(({ document }) => document.query === undefined);
+    const named = raw.filter((one) =>
+      pickOf(loops.lift(one), parameters).by.at(-1) === "parameter"
+    );
+    if (named.length === 1) return named[0];
+    const made = raw.find(({ document, path }) => document.act.write && String(path) === "id");
+    if (made && best.every(({ document }) => document.order >= made.document.order)) return made;
+    const shown = best.filter(({ document }) => document.query !== undefined && !document.isPeek);
+    const rules = shown.filter(({ path }) => path.length === 0).map(({ document }) =>
+      document.prefix
+    );
+    if (new Set(rules).size > 1) return undefined;
+    const latest = Math.max(...shown.map(({ document }) => document.query!));
+    const chosen = shown.length > 0
+      ? shown.filter(({ document }) => document.query === latest)
+      : raw.filter((one) => !raw.some((other) => isReadAgain(one, other)));
+    return chosen.length === 1 ? chosen[0] : undefined;
+  }
+}
+
+/** A choice that the contract lists, or the size or number of a page, is in a response only by chance. */
+function isSetting({ slot, act }: Subject): boolean {
+  const choices = act.operation?.arguments.find(({ key }) => key === slot.path[0])?.choices;
+  return isSize(slot) || (isPlace(slot, act) && typeOf(slot.sent ?? null) === "number") ||
+    choices !== undefined;
+}
+
+function looksLikeId(text: string): boolean {
+  return /^(?=.*\d)[\w-]{6,}$/.test(text) && isDistinctive(text) && !text.match(DATE);
+}
+
+/** An answer repeats what it was asked for, and that is no origin. With `name`, only that argument counts. */
+function sends({ exchanges }: Act, text: string, name?: string): boolean {
+  return exchanges.length === 1 &&
+    [...leavesOf(exchanges[0]!.sent)].some(([path, value]) =>
+      asText(value) === text && (name === undefined || path.includes(name))
+    );
+}
+
+/** Whether `later` is the same field of the same thing, which was then fetched by its id. */
+function isReadAgain(earlier: Location, later: Location): boolean {
+  const id = valueAt(earlier.document.value, [...earlier.path.slice(0, -1), "id"]);
+  return later.document.order > earlier.document.order && id !== undefined &&
+    String(later.path) === earlier.path.at(-1) && valueAt(later.document.value, ["id"]) === id &&
+    sends(later.document.act, asText(id));
+}
+
+/** A word that is all that a process or a query showed was taken from there. A number may not have been. */
+function isLoneOutput({ document, path }: Location): boolean {
+  return path.length === 0 && (document.prefix !== "" && !/^\d+$/.test(asText(document.value)));
+}
+
+/** Whether a literal that equals a parameter's value is better taken for that parameter. */
+export function suitsParameter({ slot, act }: Subject, name: string, origins: Origins): boolean {
+  const text = asText(slot.sent ?? literalOf(slot) ?? null);
+  if (!/^\d{1,3}$/.test(text) || sharesWord(nameOf(slot, act), name)) return true;
+  return !origins.before(act, text).some((one) => affinity({ slot, act }, one) >= FITS) ||
+    !act.slots.concat(origins.documents.flatMap((one) => one.act.slots))
+      .some((other) =>
+        asText(other.sent ?? null) === text && sharesWord(String(other.path.at(-1)), name)
+      );
+}
+
+export function replaced(parts: (string | number)[], pieces: Piece[][]): Piece[] {
+  return tidy(parts.flatMap((part) => typeof part === "string" ? constant(part) : pieces[part]!));
+}

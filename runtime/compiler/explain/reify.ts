@@ -1,0 +1,248 @@
+/** Gives each literal its meaning: a parameter, a value from a response, or a constant. */
+import { RoteError } from "../../base/errors.ts";
+import { asText, type Json } from "../../base/json.ts";
+import { clip, shellQuote } from "../../base/text.ts";
+import { inlineCodeAt } from "../../sandbox/scripts.ts";
+import {
+  type Act,
+  argumentOf,
+  constant,
+  literalOf,
+  nameOf,
+  type Piece,
+  type Selection,
+  type Slot,
+  tidy,
+} from "../normalize/acts.ts";
+import { sharesWord } from "./affinity.ts";
+import { DATE, dateDetails, SPELLED_DATE, SPELLED_DATE_ADVICE } from "./dates.ts";
+import { refusal } from "../decisions.ts";
+import { referenceOf } from "./doubts.ts";
+import { referenceTo } from "../expressions.ts";
+import { isDistinctive } from "./origins.ts";
+import type { Parameter } from "../parameters.ts";
+import { withParameters } from "./query_literals.ts";
+import { quotedIn } from "./quotations.ts";
+import { Recovery, replaced, type Setting, type Subject, suitsParameter } from "./recover.ts";
+import { splitAtWords } from "./words.ts";
+
+const COMPARISON = /([=!]=\s*)(?:"([^"\\]+)"|(\d+)(?![\w.]))/g;
+
+export class Reifier {
+  readonly recovery: Recovery;
+  readonly #setting: Setting;
+  readonly #constants: string[];
+  readonly #sentTexts: Set<string>;
+
+  constructor(setting: Setting, { acts, constants }: { acts: Act[]; constants: string[] }) {
+    this.#setting = setting;
+    this.#constants = constants;
+    this.recovery = new Recovery(setting);
+    this.#sentTexts = new Set(
+      acts.flatMap(({ slots }) => slots.map(({ sent }) => asText(sent ?? null))),
+    );
+  }
+
+  /** What it cannot settle becomes the act's problem, since a dead end need not be understood. */
+  reify(act: Act): void {
+    try {
+      act.slots = this.#withLists(act);
+      for (const slot of act.slots) {
+        if (!slot.isSettled) slot.pieces = this.#piecesOf({ slot, act });
+      }
+      act.forEach &&= this.selection(act.forEach, act);
+      act.condition &&= this.selection(act.condition, act);
+      if (act.until) act.until.query = this.query(act.until.query, act.createdAt);
+    } catch (error) {
+      if (!(error instanceof RoteError)) throw error;
+      act.problem ??= error;
+    }
+    this.recovery.remember(act);
+  }
+
+  query(query: string, recordedAt: string): string {
+    const { parameters } = this.#setting;
+    const reified = withParameters(query, parameters, { recordedAt, constants: this.#constants });
+    return reified.replace(COMPARISON, (whole, operator, quoted, digits) => {
+      const text = quoted ?? digits;
+      if (this.#constants.includes(text)) return whole;
+      const [variable] = quoted || isDistinctive(text) ? parameters.withValue(text) : [];
+      const origin = variable ? undefined : this.recovery.comparedValue(text);
+      const value = variable ? `$${variable.name}` : origin && referenceTo(origin);
+      return value ? `${operator}(${value} | ${quoted ? "tostring" : "tonumber"})` : whole;
+    });
+  }
+
+  selection(selection: Selection, { createdAt }: Act): Selection {
+    return { ...selection, query: this.query(selection.query, createdAt) };
+  }
+
+  /** Makes one slot of each list whose values were all pasted from one earlier list. */
+  #withLists(act: Act): Slot[] {
+    if (act.record.kind === "process") return act.slots;
+    const groups = Map.groupBy(
+      act.slots,
+      ({ path }) => String(typeof path.at(-1) === "number" ? [...path.slice(0, -1), "[]"] : path),
+    );
+    return [...groups.values()].flatMap((slots) => {
+      const isOpen = slots.length > 1 &&
+        slots.every((slot) => literalOf(slot) !== undefined && !slot.isSettled);
+      const origin = isOpen && this.recovery.listOriginOf(act, slots);
+      if (!origin) return slots;
+      return {
+        path: slots[0]!.path.slice(0, -1),
+        sent: slots.map(({ sent }) => sent!),
+        pieces: [this.selection(origin, act)],
+      };
+    });
+  }
+
+  #piecesOf(subject: Subject): Piece[] {
+    const { slot, act } = subject;
+    const literal = literalOf(slot);
+    if (literal !== undefined) return this.#literal(subject, literal);
+    const isIdle = (name: string) =>
+      !this.#sentTexts.has(asText(this.#setting.parameters.named(name).recorded));
+    return tidy(slot.pieces.flatMap((piece) => {
+      if (piece.kind === "selection") {
+        return this.selection(this.recovery.improve(piece, subject, isIdle), act);
+      }
+      if (piece.kind === "parameter") {
+        this.#unfreeze(this.#setting.parameters.named(piece.name), subject);
+      }
+      return piece.kind === "constant" ? this.#text(subject, asText(piece.value)) : piece;
+    }));
+  }
+
+  #literal(subject: Subject, value: Json): Piece[] {
+    const { slot, act } = subject;
+    const parameter = this.#parameterFor(subject, value);
+    if (parameter) {
+      if (act.record.kind !== "process" && typeof value !== "string") parameter.recorded = value;
+      this.#unfreeze(parameter, subject);
+      return [{ kind: "parameter", name: parameter.name }];
+    }
+    const isCommand = act.record.kind === "process" && slot.path[0] === "argv" &&
+      (slot.path[1] === 0 || slot.path[1] === act.record.script?.at);
+    if (isCommand) return [constant(value)];
+    const origin = this.recovery.originOf(subject, value);
+    if (origin) {
+      return origin.map((piece) => piece.kind === "selection" ? this.selection(piece, act) : piece);
+    }
+    const date = dateDetails(value, { name: nameOf(slot, act), recordedAt: act.createdAt });
+    if (date) return [this.#added(nameOf(slot, act) || "date", { recorded: value, ...date })];
+    if (typeof value !== "string") return [constant(value)];
+    const advice = this.#quotation(subject, value) ??
+      (SPELLED_DATE.test(value) ? SPELLED_DATE_ADVICE : undefined);
+    if (advice) return [this.#added(nameOf(slot, act) || "text", { recorded: value, advice })];
+    const pieces = this.#text(subject, value);
+    return pieces.every(({ kind }) => kind === "constant") ? [constant(value)] : pieces;
+  }
+
+  #parameterFor(subject: Subject, value: Json): Parameter | undefined {
+    const { parameters, origins } = this.#setting;
+    const name = nameOf(subject.slot, subject.act);
+    // An agent pastes what it has read in its input. A short value may be the same by chance.
+    const isPasted = (one: Parameter) =>
+      one.isInput &&
+      (sharesWord(one.name, name) ||
+        (typeof value !== "boolean" && /\D{3}|\d{4}/.test(asText(value))));
+    const all = parameters.withValue(value)
+      .filter((one) =>
+        (one.from === "literal" || isPasted(one)) && suitsParameter(subject, one.name, origins)
+      );
+    const [only, other] = all.length > 1 ? all.filter((one) => sharesWord(one.name, name)) : all;
+    if (all.length === 0 || (only && !other)) return only;
+    const target = `@${subject.act.at}.${argumentOf(subject.slot)}`;
+    throw refusal(
+      `${
+        all.map((one) => one.name).join(" and ")
+      } have the same value, and ${target} could be either`,
+      `--bind '${target}=$${all[0]!.name}' chooses`,
+    );
+  }
+
+  /** Parameters, dates, and in text that is no prose the values of responses, wherever they stand as words. */
+  #text(subject: Subject, text: string): Piece[] {
+    const { slot, act } = subject;
+    const { parameters, origins } = this.#setting;
+    const meanings = new Map<string, () => Piece[] | undefined>();
+    for (const { name, recorded, from } of parameters.all) {
+      const isWithin = from === "variable" && text !== asText(recorded) &&
+        /\D{3}|\d{4}/.test(asText(recorded)) && splitAtWords(text, [asText(recorded)]).length > 1;
+      if (isWithin) meanings.set(asText(recorded), () => [{ kind: "parameter", name }]);
+    }
+    for (const { name, recorded } of parameters.literals().toReversed()) {
+      meanings.set(
+        asText(recorded),
+        () => (this.#unfreeze(parameters.named(name), subject), [{ kind: "parameter", name }]),
+      );
+    }
+    for (const value of this.#isProse(subject, text) ? [] : origins.within(act, text)) {
+      if (!meanings.has(value) && !this.recovery.isOwn(value)) {
+        meanings.set(value, () => this.recovery.originOf(subject, value));
+      }
+    }
+    for (const date of text.match(DATE) ?? []) {
+      if (meanings.has(date) || this.#constants.includes(date)) continue;
+      const details = dateDetails(date, { name: "", recordedAt: act.createdAt });
+      const name = act.record.kind === "process" && nameOf(slot, act) || "date";
+      if (details) meanings.set(date, () => [this.#added(name, { recorded: date, ...details })]);
+    }
+    const words = [...meanings.keys()].sort((a, b) => b.length - a.length);
+    const parts = splitAtWords(text, words);
+    return replaced(
+      parts,
+      words.map((word, at) => parts.includes(at) && meanings.get(word)!() || [constant(word)]),
+    );
+  }
+
+  /** Text that someone wrote for people, as opposed to a search expression, a path or code. */
+  #isProse({ slot, act }: Subject, text: string): boolean {
+    const isCode = act.record.kind === "process" && slot.path[0] === "argv" &&
+      slot.path[1] === inlineCodeAt(act.record.argv);
+    return act.write && !isCode && /\S\s+\S/.test(text) && literalOf(slot) !== undefined;
+  }
+
+  /** Says how to build written text, if it quotes what a response held. */
+  #quotation(subject: Subject, text: string): string | undefined {
+    const { slot, act } = subject;
+    if (!this.#isProse({ act, slot: { ...slot, pieces: [constant(text)] } }, text)) {
+      return undefined;
+    }
+    const { origins, parameters } = this.#setting;
+    const isNews = (value: string) =>
+      !this.recovery.isOwn(value) && parameters.withValue(value).length === 0;
+    const quoted = new Map([...quotedIn(text, act, origins)].filter(([value]) => isNews(value)));
+    const [words, parts] = [[...quoted.keys()], splitAtWords(text, [...quoted.keys()])];
+    if (parts.length === 1) return undefined;
+    for (const location of quoted.values()) {
+      this.recovery.noteUse(location, act);
+      (act.quotes ??= []).push(location.document.act.id);
+    }
+    const template = parts.map((part) =>
+      typeof part === "string" ? part : referenceOf(quoted.get(words[part]!)!, parameters)
+    );
+    const flag = `--bind ${shellQuote(`@${act.at}.${argumentOf(slot)}=${template.join("")}`)}`;
+    return `its text quotes a response; to have it built in each run, compile with ${
+      clip(flag, 1000)
+    }`;
+  }
+
+  /** A parameter that the author named keeps no date or quotation as its default either. */
+  #unfreeze(parameter: Parameter, subject: Subject): void {
+    const { name, recorded } = parameter;
+    const date = dateDetails(recorded, {
+      name: `${name} ${nameOf(subject.slot, subject.act)}`,
+      recordedAt: subject.act.createdAt,
+    });
+    if (date) Object.assign(parameter, date);
+    else if (typeof recorded === "string" && recorded === subject.slot.sent) {
+      parameter.advice ??= this.#quotation(subject, recorded);
+    }
+  }
+
+  #added(name: string, details: Omit<Parameter, "name" | "from">): Piece {
+    return { kind: "parameter", name: this.#setting.parameters.add(name, details).name };
+  }
+}

@@ -1,0 +1,203 @@
+/** The form that the passes work on: each call or process, with every value of it in a slot. */
+import type { RoteError } from "../../base/errors.ts";
+import { asText, isObject, type Json, type JsonObject } from "../../base/json.ts";
+import type {
+  BrowserRecord,
+  CallRecord,
+  OperationSnapshot,
+  PlayRecord,
+  ProcessRecord,
+} from "../../workspace/trace.ts";
+
+export type Key = string | number;
+
+/** A query in the terms of a Play, except that it still names responses by number. */
+export type Selection = { kind: "selection"; source: number; query: string };
+
+/** How a value is spelled within the text around it. */
+export type Escape = "json" | "uri" | "secret uri";
+
+export type Piece = { kind: "constant"; value: Json } | Reference & { escape?: Escape };
+
+type Reference =
+  | { kind: "parameter"; name: string }
+  /** A part of the item of a loop. With `counts`, its position. */
+  | { kind: "item"; path: Key[]; counts?: true }
+  | { kind: "resource"; path: string }
+  | Selection;
+
+/** One scalar of a request. Several pieces make a string; one keeps its type. */
+export interface Slot {
+  path: Key[];
+  pieces: Piece[];
+  /** What was sent there, if anything was. */
+  sent: Json | undefined;
+  /** The author has accepted its literal, or it is a part of the command and no value. */
+  isSettled?: boolean;
+}
+
+/** One request that was made, and its answer as JSON text. */
+export interface Exchange {
+  sent: JsonObject;
+  payload: string;
+}
+
+export interface Act {
+  /** Its `@N`. A call of a batch, or a loop, has a number past the end of the trace. */
+  id: number;
+  /** The `@N` that the user knows it by. */
+  at: number;
+  /** Its position among the calls of its batch. */
+  inBatch?: number;
+  /** Its place in time. */
+  order: number;
+  createdAt: string;
+  record: CallRecord | ProcessRecord | PlayRecord | BrowserRecord;
+  operation?: OperationSnapshot;
+  write: boolean;
+  slots: Slot[];
+  /** Its answer. That of a loop lists the answers of its items. */
+  value: Json;
+  exchanges: Exchange[];
+  forEach?: Selection;
+  condition?: Selection;
+  until?: { query: string; timeoutMs?: number };
+  /** How often the same read was made again, and told the same. */
+  repeats: number;
+  /** The acts that it is the loop over, in the order of the list. */
+  members?: Act[];
+  /** Set if it asks for a list that can have more pages. */
+  pages?: Pages;
+  /** The key that keeps its list whole and leaves the form of its answer alone. */
+  listKey?: "all_pages" | "whole_list" | "up_to_size";
+  /** The lists that it is taken to give whole, with no such key. A run watches them for signs of more. */
+  watched?: JsonObject[];
+  /** The acts whose answers its written text quotes. */
+  quotes?: number[];
+  /** The act that left the page which it works on. */
+  buildsOn?: number;
+  /** Why it cannot be a step. That matters only if the Play needs it. */
+  problem?: RoteError;
+  notes: string[];
+}
+
+export interface Pages {
+  /** The keys that lead to the items within a page. */
+  list: string[];
+  /** The acts that fetched them. The list of `value` has the items of them all. */
+  fetched: number[];
+  /** Whether the step follows the list to its end, and so gives the bare items. */
+  isFollowed?: boolean;
+}
+
+export function constant(value: Json): Piece {
+  return { kind: "constant", value };
+}
+
+/** The value of a slot that holds no reference. */
+export function literalOf({ pieces }: Slot): Json | undefined {
+  return pieces.length === 1 && pieces[0]!.kind === "constant" ? pieces[0]!.value : undefined;
+}
+
+/** Joins neighbouring text. Empty text is kept only where it makes a lone reference a string. */
+export function tidy(pieces: Piece[]): Piece[] {
+  if (pieces.length === 1) return pieces;
+  const joined: Piece[] = [];
+  for (const piece of pieces) {
+    const last = joined.at(-1);
+    if (piece.kind !== "constant") joined.push(piece);
+    else if (last?.kind === "constant") {
+      joined[joined.length - 1] = constant(`${last.value}${asText(piece.value)}`);
+    } else joined.push(constant(asText(piece.value)));
+  }
+  const full = joined.filter((piece) => piece.kind !== "constant" || piece.value !== "");
+  return full.length > 1 ? full : joined.length > 0 ? joined : [constant("")];
+}
+
+/** Each scalar, and each empty list or object, with the keys that lead to it. */
+export function* leavesOf(value: Json, path: Key[] = []): Generator<[Key[], Json]> {
+  const members: [Key, Json][] = Array.isArray(value)
+    ? [...value.entries()]
+    : isObject(value)
+    ? Object.entries(value)
+    : [];
+  if (members.length === 0) yield [path, value];
+  for (const [key, member] of members) yield* leavesOf(member, [...path, key]);
+}
+
+export function valueAt(value: Json | undefined, path: Key[]): Json | undefined {
+  return path.reduce(
+    (parent, key) =>
+      (typeof key === "number" ? Array.isArray(parent) : isObject(parent)) &&
+        Object.hasOwn(parent as object, key)
+        ? (parent as Record<Key, Json>)[key]
+        : undefined,
+    value,
+  );
+}
+
+/** The object that has these values at these paths. */
+export function assemble(entries: [Key[], Json][]): JsonObject {
+  const root: JsonObject = {};
+  for (const [path, value] of entries) {
+    let parent = root as Record<Key, Json>;
+    for (const [depth, key] of path.entries()) {
+      const child = depth === path.length - 1
+        ? value
+        : typeof path[depth + 1] === "number"
+        ? []
+        : {};
+      // Defined and not assigned, since the key may be __proto__.
+      if (!Object.hasOwn(parent, key)) {
+        Object.defineProperty(parent, key, {
+          value: child,
+          enumerable: true,
+          writable: true,
+          configurable: true,
+        });
+      }
+      parent = parent[key] as Record<Key, Json>;
+    }
+  }
+  return root;
+}
+
+export function argumentOf({ path }: Slot): string {
+  return path.join(".");
+}
+
+/** What a slot is called: its last key, or for a word of a command the flag before it. */
+export function nameOf(slot: Slot, { record }: Act): string {
+  const [part, at] = slot.path;
+  if (record.kind !== "process" || part !== "argv") {
+    return slot.path.findLast((key) => typeof key === "string") as string;
+  }
+  return /^--([\w-]+)=/.exec(record.argv[at as number]!)?.[1] ??
+    /^--([\w-]+)$/.exec(record.argv[at as number - 1] ?? "")?.[1] ?? "";
+}
+
+/** Equal for acts that could be turns of one loop, or pages of one list. */
+export function kindOf({ record, id }: Act): string {
+  // What a browser does depends on all that it did before, so no two of its actions are alike.
+  if (record.kind === "browser") return `browser ${id}`;
+  if (record.kind === "play") return `play ${record.target}`;
+  return record.kind === "call" ? `${record.adapter} ${record.operation}` : JSON.stringify([
+    record.argv[0],
+    record.cwd,
+    record.write,
+    record.template.secrets,
+    record.template.okExit,
+    record.template.plainOutput,
+  ]);
+}
+
+export function hasRule(act: Act): boolean {
+  return act.record.rule !== undefined;
+}
+
+/** The text that was sent for each piece that is no constant. */
+export function sentValuesOf({ pieces, sent }: Slot): string[] {
+  const pattern = pieces
+    .map((piece) => piece.kind === "constant" ? RegExp.escape(asText(piece.value)) : "(.*?)");
+  return new RegExp(`^${pattern.join("")}$`, "s").exec(asText(sent ?? ""))?.slice(1) ?? [];
+}

@@ -1,0 +1,228 @@
+/** Turns recorded browser actions into steps: refs into locators, and each browser into one chain. */
+import type { Locator } from "../../../sdk/ts/browser.ts";
+import { asText, type JsonObject } from "../../base/json.ts";
+import { describeLocator } from "../../actions/browser/snapshot/elements.ts";
+import type { Origins as Reached } from "../../actions/browser/messages.ts";
+import type { BrowserRecord, Response } from "../../workspace/trace.ts";
+import { type Act, constant, leavesOf, literalOf, type Piece, type Slot } from "./acts.ts";
+import { refusal } from "../decisions.ts";
+import { isDistinctive, type Origins } from "../explain/origins.ts";
+import type { Parameters } from "../parameters.ts";
+import { pathIn } from "../paths.ts";
+import { replaced } from "../explain/recover.ts";
+import { splitAtWords } from "../explain/words.ts";
+
+export type BrowserAct = Act & { record: BrowserRecord };
+
+/** These leave the page as it is. */
+const LOOKS = ["snapshot", "screenshot", "extract"];
+/** Arguments that say how something is done, and are no values of the task. */
+const MANNERS = "ref submit accept_dialog full_page key ms what within columns".split(" ");
+/** What is data on a page, and so is rightly chosen by its place in a list. */
+const LISTED = [
+  "link",
+  "option",
+  "row",
+  "cell",
+  "listitem",
+  "treeitem",
+  "article",
+  "heading",
+  "generic",
+];
+
+export function isBrowsing<A extends Act>(act: A): act is A & BrowserAct {
+  return act.record.kind === "browser";
+}
+
+export function isLook(act: Act): boolean {
+  return isBrowsing(act) && LOOKS.includes(act.record.op);
+}
+
+/** A step reads the page that is open, so an extraction moves to just after the page that it read. */
+export function placeExtractions(acts: Act[]): Act[] {
+  for (const act of acts.filter(isBrowsing)) {
+    if (act.record.page !== undefined) act.order = act.record.page + 0.5 - 1 / (act.at + 2);
+  }
+  return acts.toSorted((a, b) => a.order - b.order);
+}
+
+/** Gives each action its element and what it builds on, before values are traced to their origins. */
+export function prepareBrowsing(
+  acts: Act[],
+  setting: { responses: Response[]; parameters: Parameters; origins: Origins; constants: string[] },
+): void {
+  const last = new Map<string, BrowserAct>();
+  const byId = new Map(setting.responses.map((one) => [one.id, one]));
+  for (const act of acts.filter(isBrowsing)) {
+    const { record } = act;
+    const previous = last.get(record.session);
+    if (previous) act.buildsOn = previous.id;
+    act.problem ??= gapBefore(act, previous, byId);
+    if (!isLook(act)) last.set(record.session, act);
+    for (const slot of act.slots) slot.isSettled ||= isManner(slot, act);
+    if (record.locators) locate(act, setting);
+    if (record.usesCss) {
+      act.notes.push("reads by CSS, which a restyling can break; a role outlasts one");
+    }
+    const page = byId.get(record.page ?? act.at) as BrowserRecord;
+    if (page.hadChanged && LOOKS.includes(page.op)) {
+      act.notes.push(
+        "reads a page that had changed by itself; record rote browse wait TEXT before it, or a run may read too early",
+      );
+    }
+  }
+}
+
+/** A literal that says how a browser does something. */
+export function isManner(slot: Slot, act: Act): boolean {
+  return isBrowsing(act) &&
+    (act.record.op === "wait" || MANNERS.includes(slot.path[0] as string)) &&
+    literalOf(slot) !== undefined;
+}
+
+/** An action on a page that only a dropped action led to would meet another page in a run. */
+function gapBefore(
+  { at, record }: BrowserAct,
+  previous: BrowserAct | undefined,
+  responses: Map<number, Response>,
+) {
+  if (record.op === "navigate") return undefined;
+  const page = responses.get(record.page ?? at) as Response & BrowserRecord;
+  const from = record.page === undefined ? record.from : page.to;
+  const isKept = ({ skipped, status }: Response) => !skipped && status === "completed";
+  if (previous && previous.record.to === from && isKept(page)) return undefined;
+  for (let id = page.id; id > (previous?.at ?? 0); id--) {
+    const one = responses.get(id);
+    const isDropped = one?.kind === "browser" && one.session === record.session &&
+      !LOOKS.includes(one.op) && !isKept(one) && (one.to !== one.from || id === page.id);
+    if (!isDropped) continue;
+    return refusal(
+      `@${at} is on a page that @${id} led to, which ${one.skipped ? "is skipped" : "failed"}`,
+      `rote skip @${at} drops it too${
+        one.skipped ? `; rote skip --undo @${id} brings the way there back` : ""
+      }`,
+    );
+  }
+}
+
+function locate(
+  act: BrowserAct,
+  setting: { parameters: Parameters; origins: Origins; constants: string[] },
+): void {
+  const { parameters, origins, constants } = setting;
+  const { locators, role } = act.record;
+  const ref = act.slots.find(({ path }) => path[0] === "ref")!;
+  const { ref: _ref, ...sent } = act.exchanges[0]!.sent;
+  const [rule] = ref.pieces;
+  // The order of a page's buttons and fields says nothing about what they do.
+  if (rule?.kind === "selection" && (LISTED.includes(role!) || !pathIn(rule.query))) {
+    act.slots.push({
+      path: ["target", "role"],
+      pieces: [constant(role!)],
+      sent: role,
+      isSettled: true,
+    });
+    act.exchanges[0]!.sent = { ...act.exchanges[0]!.sent, target: { role: role! } };
+    return;
+  }
+  const piecesOf = (text: string) =>
+    constants.includes(text) ? [constant(text)] : withParameters(text, parameters);
+  const isCalled = (text: string) =>
+    isDistinctive(text) && !constants.includes(text) &&
+    origins.before(act, text).some(({ document }) => !isBrowsing(document.act));
+  const isByParameter = ({ role: _role, name: _name, ...fallback }: Locator) =>
+    [...leavesOf(fallback)].some(([path, value]) =>
+      isWording(path) && piecesOf(asText(value)).some(({ kind }) => kind === "parameter")
+    );
+  // A number that came from a parameter or a call is no count.
+  const isNamedByTask = ({ name = "" }: Locator) =>
+    piecesOf(name).some(({ kind }) => kind === "parameter") || isCalled(name);
+  const fitting = locators!.filter((one) => !one.any_count || !isNamedByTask(one));
+  const target = fitting.find(isByParameter) ?? fitting[0];
+  if (!target) {
+    act.problem ??= refusal(
+      `nothing tells the ${role} of @${act.at} from others of its name, so a run would have to guess`,
+      `repeat it with a ref that a query chooses, as in '@N{map(select(…))[0].ref}', then rote skip @${act.at}`,
+    );
+    return;
+  }
+  const slots = [...leavesOf(target, ["target"])].map(([path, value]): Slot => {
+    const pieces = isWording(path) ? piecesOf(asText(value)) : [constant(value)];
+    const isFromCall = isWording(path) && pieces.every(({ kind }) => kind === "constant") &&
+      isCalled(asText(value));
+    return { path, pieces, sent: value, isSettled: !isFromCall };
+  });
+  act.slots = [...slots, ...act.slots.filter((slot) => slot !== ref)];
+  act.exchanges[0]!.sent = { target, ...sent };
+  const names = new Set(
+    slots.flatMap(({ pieces }) =>
+      pieces.flatMap((one) => one.kind === "parameter" ? `$${one.name}` : [])
+    ),
+  );
+  if (names.size > 0) {
+    act.notes.push(`finds ${describeLocator(target)} by ${[...names].join(" and ")}`);
+  } else if (Object.keys(target).length > 2 || rule?.kind === "selection") {
+    act.notes.push(`always acts on ${describeLocator(target)}`);
+  }
+}
+
+function isWording(path: Slot["path"]): boolean {
+  return !["role", "levels", "any_count"].includes(path.at(-1) as string) &&
+    !(path.at(-2) === "attributes" && ["name", "type"].includes(path.at(-1) as string));
+}
+
+/** A parameter stands for a whole name, and for a word of one if chance is unlikely. */
+function withParameters(text: string, parameters: Parameters): Piece[] {
+  const fitting = parameters.all
+    .filter(({ from, recorded }) =>
+      from !== "compiler" && asText(recorded) !== "" &&
+      (asText(recorded) === text || /\D{3}|\d{4}/.test(asText(recorded)))
+    )
+    .sort((a, b) => asText(b.recorded).length - asText(a.recorded).length);
+  if (text === "" || fitting.length === 0) return [constant(text)];
+  const whole = fitting.find(({ recorded }) => asText(recorded) === text);
+  if (whole) return [{ kind: "parameter", name: whole.name }];
+  return replaced(
+    splitAtWords(text, fitting.map(({ recorded }) => asText(recorded))),
+    fitting.map(({ name }) => [{ kind: "parameter", name }]),
+  );
+}
+
+/** The origins that the steps reached, those of pages that were skipped left out. */
+export function originsOf(steps: Act[]): Partial<Reached> | undefined {
+  const records = steps.filter(isBrowsing).map(({ record }) => record);
+  if (records.length === 0) return undefined;
+  const origins = new Set(records.flatMap((one) => one.origins ?? []));
+  const resources = new Set(records.flatMap((one) => one.resources ?? [])).difference(origins);
+  return {
+    origins: [...origins].sort(),
+    resources: resources.size > 0 ? [...resources].sort() : undefined,
+  };
+}
+
+/** The keys of a step that say which browser it is in. */
+export function browserKeys(
+  record: BrowserRecord,
+  previous: BrowserRecord | undefined,
+): Partial<JsonObject> {
+  const opens = previous?.session !== record.session;
+  return {
+    fresh: opens && previous ? true : undefined,
+    profile: opens ? record.profile : undefined,
+  };
+}
+
+/** What a step is called: its verb, and the name of what it acts on. */
+export function purposeOfBrowsing({ op, arguments: given, locators, role }: BrowserRecord): string {
+  if (op === "navigate") {
+    const words = URL.parse(asText(given.url), "http://page")?.pathname.match(/[A-Za-z][\w-]+/g);
+    return `open ${words?.at(-1) ?? "page"}`;
+  }
+  const object = op === "extract"
+    ? given.what
+    : op === "press"
+    ? given.key
+    : locators?.[0]?.name || role;
+  return [op, ...asText(object ?? "").match(/\p{L}+/gu)?.slice(0, 3) ?? []].join(" ");
+}

@@ -1,0 +1,214 @@
+/** Drops probes, failures, repeats and what was skipped. They stay in the workspace as evidence. */
+import { RoteError } from "../../base/errors.ts";
+import {
+  canonicalJson,
+  type Json,
+  type JsonObject,
+  parseJson,
+  stringifyJson,
+} from "../../base/json.ts";
+import type { OperationSnapshot, Response } from "../../workspace/trace.ts";
+import { type Act, hasRule, kindOf, valueAt } from "./acts.ts";
+import { type Omission, type Recording, refusal } from "../decisions.ts";
+import type { Expressions } from "../expressions.ts";
+
+export interface Filtered {
+  acts: Act[];
+  omitted: Omission[];
+  /** The calls of each batch, by its `@N`. */
+  batches: Map<number, Act[]>;
+  /** For a read that only repeated an earlier one, that one. */
+  repeats: Map<number, number>;
+}
+
+type Place = Pick<Act, "id" | "at" | "inBatch" | "order" | "createdAt">;
+
+export function filter(recording: Recording, expressions: Expressions): Filtered {
+  const filtered: Filtered = { acts: [], omitted: [], batches: new Map(), repeats: new Map() };
+  let lastId = recording.responses.at(-1)?.id ?? 0;
+  /** The reads since the last write, by what they asked and were told. */
+  const reads = new Map<string, Act>();
+  for (const response of recording.responses) {
+    const { id, createdAt } = response;
+    const reason = recording.trials.has(id)
+      ? "trial"
+      : wasRunAgain(response, recording)
+      ? "failed"
+      : reasonToDrop(response);
+    if (reason) {
+      filtered.omitted.push({ id, reason });
+      if (reason !== "failed" && "write" in response && response.write) reads.clear();
+      continue;
+    }
+    const payload = recording.payloads.get(id)!;
+    const place = { id, at: id, order: id, createdAt };
+    const make = (record: Act["record"], text: string, own: Place = place) =>
+      actOf({ ...own, record, payload: text }, recording, expressions);
+    if (response.kind === "batch") {
+      const answer = parseJson(payload);
+      const members = response.calls.flatMap((call, at) =>
+        call.status === "failed"
+          ? []
+          : make(call, stringifyJson(valueAt(answer, ["results", at, "result"])), {
+            ...place,
+            id: ++lastId,
+            inBatch: at,
+            order: id + at / response.calls.length,
+          })
+      );
+      filtered.batches.set(id, members);
+      filtered.acts.push(...members);
+      if (members.some(({ write }) => write)) reads.clear();
+      continue;
+    }
+    const act = make(response as Act["record"], payload);
+    const key = canonicalJson([
+      kindOf(act),
+      act.slots,
+      "paging" in act.record && act.record.paging,
+      answerOf(act),
+    ]);
+    const earlier = act.write || hasRule(act) ? undefined : reads.get(key);
+    if (act.write) reads.clear();
+    else if (earlier === undefined) reads.set(key, act);
+    if (earlier === undefined) filtered.acts.push(act);
+    else {
+      earlier.repeats++;
+      filtered.repeats.set(id, earlier.id);
+      filtered.omitted.push({ id, reason: "repeat" });
+    }
+  }
+  return filtered;
+}
+
+/** What it answered, without what differs each time that a process runs. */
+export function answerOf({ record, value }: Act): Json {
+  return record.kind === "process" && !record.rule
+    ? valueAt(value, ["stdout", "text"]) ?? null
+    : value;
+}
+
+/** Whatever a failed process did, the Play does too if the same command later succeeded. */
+function wasRunAgain(failed: Response, { responses }: Recording): boolean {
+  if (failed.kind !== "process" || !failed.outcomeUnknown || failed.rule) return false;
+  const commandOf = ({ argv, cwd, template }: typeof failed) =>
+    stringifyJson([argv, cwd, template.stdin ?? null]);
+  return responses.some((later) =>
+    later.id > failed.id && later.kind === "process" && later.status === "completed" &&
+    !later.skipped && commandOf(later) === commandOf(failed)
+  );
+}
+
+function reasonToDrop(response: Response): Omission["reason"] | undefined {
+  const { id } = response;
+  if (response.kind === "probe") return "probe";
+  if (response.skipped) return response.status === "failed" ? "failed" : "skipped";
+  if (response.kind === "flow" && response.run) return "within a run";
+  if (response.kind === "flow" && response.isJudgment) {
+    throw refusal(
+      `the stage was not mechanical: ${response.request}`,
+      `if a Play of its other work is of use, rote skip @${id}`,
+    );
+  }
+  if (response.kind === "flow") {
+    throw refusal(`@${id} is from a flow, which is a program already`, `rote skip @${id} drops it`);
+  }
+  if ("outcomeUnknown" in response && response.outcomeUnknown) {
+    throw refusal(
+      `the write @${id} may have happened, and the Play would not repeat it`,
+      `rote skip @${id} if it is no part of the method, or a later call did its work`,
+    );
+  }
+  if (response.kind === "process" && response.lease) {
+    throw refusal(`@${id} ran in the background, which a step cannot`, `rote skip @${id} drops it`);
+  }
+  const didWrite = response.kind === "batch" &&
+    response.calls.some(({ write, status }) => write && status === "completed");
+  return response.status === "failed" && !didWrite ? "failed" : undefined;
+}
+
+function actOf(
+  { payload, ...place }: Place & Pick<Act, "record"> & {
+    payload: string;
+  },
+  { operations }: Recording,
+  expressions: Expressions,
+): Act {
+  const { record } = place;
+  const { rule, each } = record;
+  const value = parseJson(payload);
+  const sent = record.kind === "process" ? record.sent ?? { argv: record.argv } : record.arguments;
+  const answers = rule?.forEach && rule.held
+    ? (value as Json[]).map((one) => stringifyJson(one))
+    : [payload];
+  const act: Act = {
+    ...place,
+    operation: operationOf(record, operations),
+    write: record.write,
+    slots: [],
+    value,
+    exchanges: (each ?? [sent]).map((one, at) => ({ sent: one, payload: answers[at]! })),
+    problem: problemOf(place),
+    notes: record.kind === "play" && record.target.startsWith("/")
+      ? [`calls ${record.play} by its path, which other machines will not have`]
+      : [],
+    repeats: 0,
+  };
+  try {
+    const selection = (part?: { response: number; query: string }) =>
+      part && expressions.selection(part.response, part.query, { reads: record.reads });
+    act.slots = expressions.slots(templateOf(record), act.exchanges[0]?.sent, record);
+    act.forEach = selection(rule?.forEach);
+    act.condition = selection(rule?.condition);
+    act.until = rule?.until &&
+      { ...rule.until, query: expressions.query(rule.until.query, record) };
+  } catch (error) {
+    if (!(error instanceof RoteError)) throw error;
+    act.problem = error;
+  }
+  return act;
+}
+
+function operationOf(record: Act["record"], operations: OperationSnapshot[]): Act["operation"] {
+  if (record.kind === "process" || record.kind === "browser") return undefined;
+  if (record.kind === "play") {
+    const { play: operation, summary, parameters } = record;
+    return {
+      adapter: "",
+      operation,
+      summary,
+      arguments: parameters,
+      fingerprint: "",
+      contract: "",
+    };
+  }
+  return operations.find(({ adapter, operation }) =>
+    adapter === record.adapter && operation === record.operation
+  );
+}
+
+function templateOf(record: Act["record"]): JsonObject {
+  if (record.kind === "browser") {
+    const { code: _code, secret: _secret, ...rest } = record.template;
+    return rest;
+  }
+  if (record.kind !== "process") return record.template;
+  const { argv, env, stdin, capture: { files = [], ...streams } } = record.template;
+  const capture = { ...streams, ...files.length > 0 && { files } };
+  const parts = Object.entries({ argv, env, stdin: stdin ?? {}, capture });
+  return Object.fromEntries(parts.filter(([, part]) => Object.keys(part).length > 0));
+}
+
+function problemOf({ at, record }: Pick<Act, "at" | "record">): RoteError | undefined {
+  if (record.kind === "play" && record.hasOwnWords) {
+    return refusal(
+      `@${at} gave ${record.play} words that are no values of its parameters, which a step cannot`,
+      `declare them as parameters in its frontmatter and run it again, then rote skip @${at}`,
+    );
+  }
+  if (record.kind !== "call" || !record.uploads) return undefined;
+  return refusal(
+    `@${at} uploaded a local file, which the compiler cannot put into a Play`,
+    `repeat it with the content as "text" or "base64", then rote skip @${at}`,
+  );
+}

@@ -1,0 +1,54 @@
+/** Finds browser work that leaned on a login which the Play would not have. */
+import type { BrowserRecord, Response } from "../../workspace/trace.ts";
+import type { Finding } from "../health.ts";
+
+type Browsing = Response & BrowserRecord;
+
+export function undeclaredLogins(responses: Response[]): Finding[] {
+  const all = responses.filter((one) => one.kind === "browser");
+  return [...Map.groupBy(all, ({ session }) => session).values()].flatMap(findingsIn);
+}
+
+function findingsIn(session: Browsing[]): Finding[] {
+  const kept = session.filter(({ skipped, status }) => !skipped && status === "completed");
+  const [first, last] = [kept[0], kept.at(-1)];
+  if (!first || first.profile !== undefined) return [];
+  const save =
+    "rote browse profile save NAME, then skip what came before it and go on with rote browse URL";
+  const finding = (
+    ids: number[],
+    message: string,
+    way_out: string,
+    blocks: boolean,
+  ): Finding[] => [{ kind: "undeclared", ids, message, way_out, blocks }];
+  const signsIn = ({ arguments: given }: Browsing) => given.secret !== undefined;
+  const login = session.findLast((one) =>
+    signsIn(one) && one.id < last!.id && one.status === "completed"
+  );
+  if (login?.skipped && !kept.some(signsIn)) {
+    const { id } = kept.find((one) => one.id > login.id)!;
+    return finding(
+      [id, login.id],
+      `@${id} leaned on the login of @${login.id}, which is skipped`,
+      `rote skip --undo @${login.id} and the rest of that login; or ${save}`,
+      true,
+    );
+  }
+  if (first.headed) {
+    return finding(
+      [first.id],
+      `@${first.id} was in a window, where a login by hand leaves no trace`,
+      save,
+      false,
+    );
+  }
+  const setter = session.find((one) => one.skipped && one.setsCookies && one.id < last!.id);
+  if (!setter) return [];
+  const { id } = kept.find((one) => one.id > setter.id)!;
+  return finding(
+    [id, setter.id],
+    `@${id} had the cookies of @${setter.id}, which is skipped and may have been a login`,
+    `rote skip --undo @${setter.id}; or ${save}`,
+    false,
+  );
+}

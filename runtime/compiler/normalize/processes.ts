@@ -1,0 +1,262 @@
+/** Makes a recorded process fit to run elsewhere: its scripts bundled, its folder a parameter, its needs declared. */
+import { posix } from "node:path";
+import { asText } from "../../base/json.ts";
+import { claimName } from "../../base/text.ts";
+import { filterCodeAt, inlineCodeAt, isShell, programOf } from "../../sandbox/scripts.ts";
+import type { Grant } from "../../sandbox/grant.ts";
+import type { ProcessRecord } from "../../workspace/trace.ts";
+import { type Act, argumentOf, constant, literalOf, type Piece, type Slot } from "./acts.ts";
+import { DATE } from "../explain/dates.ts";
+import { refusal } from "../decisions.ts";
+import { withEscapes } from "../emit/escapes.ts";
+import type { Parameter, Parameters } from "../parameters.ts";
+import { valuesAsVariables } from "../emit/shell_code.ts";
+import { splitAtWords } from "../explain/words.ts";
+
+/** Lint asks that code past this, or with a line break, stand in a file. */
+const LONGEST_INLINE_CODE = 256;
+const SYSTEM_PATH = /^\/(dev|proc|usr|bin|sbin|lib|etc|opt|sys)(\/|$)|^\/(tmp|run)?\/?$/;
+const SHEBANG = /^#! *(?:\S*\/env +(?:-S +)?|\/bin\/|\/usr\/bin\/)([\w.-]+)/;
+
+export type ProcessAct = Act & { record: ProcessRecord };
+
+export function isProcess<A extends Act>(act: A): act is A & ProcessAct {
+  return act.record.kind === "process";
+}
+
+/** Gives each folder that processes ran in a parameter. A workspace's own was scratch, and stays so. */
+export function addFolders(acts: Act[], parameters: Parameters): void {
+  const folders = acts.filter(isProcess).map(({ record }) => record.cwd).filter((cwd) =>
+    !isScratch(cwd)
+  );
+  for (const folder of [...new Set(folders)].sort((a, b) => a.length - b.length)) {
+    if (folderOf(folder, parameters)) continue;
+    const isFirst = !parameters.all.some(({ isFolder }) => isFolder);
+    const parameter = parameters.withValue(folder)[0] ??
+      parameters.add("dir", { recorded: folder });
+    Object.assign(parameter, {
+      type: "path",
+      isFolder: true,
+      description: "The folder to work in",
+    });
+    if (isFirst) parameter.default = ".";
+    else parameter.advice = "it is a second folder that processes ran in";
+  }
+}
+
+/** Rewrites the act's slots, and adds the files that it now names to `resources`. */
+export function packageProcess(
+  act: ProcessAct,
+  { name, parameters, resources, processes }: {
+    name: string;
+    parameters: Parameters;
+    resources: Map<string, string>;
+    processes: ProcessAct[];
+  },
+): void {
+  const { argv, script, cwd } = act.record;
+  const words = act.slots.filter(({ path }) => path[0] === "argv")
+    .map((slot, at) => withEscapes(slot, argv.slice(0, at)));
+  const rest = act.slots.filter(({ path }) => path[0] !== "argv")
+    .map((slot) => withEscapes(slot, []));
+  const bundled = (texts: Record<string, string>): Slot => {
+    const piece: Piece = { kind: "resource", path: bundle(texts, name, resources) };
+    return { path: [], pieces: [piece], sent: undefined };
+  };
+  const codeAt = inlineCodeAt(argv);
+  const holder = folderOf(argv[0]!, parameters);
+  if (holder && script?.at !== 0 && literalOf(words[0]!) !== undefined) {
+    words[0] = { ...words[0]!, pieces: pathPieces(argv[0]!, holder) };
+  }
+  const filter = words[filterCodeAt(argv) ?? -1];
+  if (filter && filter.pieces.length > 1) throw valueInCode(act, filter);
+  for (const option of words.slice(0, codeAt ?? script?.at ?? 0)) option.isSettled = true;
+  if (script && isMadeBy(processes, act)) {
+    const path = argv[script.at]!;
+    const pieces = pathPieces(path, folderOf(path, parameters));
+    words[script.at] = { ...words[script.at]!, pieces, isSettled: true };
+  } else if (script && literalOf(words[script.at]!) !== undefined) {
+    words[script.at] = bundled(script.texts);
+    act.notes.push(...frozenIn(script.texts, parameters));
+  }
+  if (codeAt !== undefined) {
+    const code = codeOf(act, words[codeAt]!, rest);
+    const file = fileFor(argv, { code, flag: argv[codeAt - 1]! });
+    if (file) {
+      // After sh -c, the first word is $0, which the file takes the place of.
+      const count = isShell(argv) ? 3 : 2;
+      words.splice(codeAt - 1, count, bundled({ [`${name}.${file.extension}`]: file.text }));
+    } else words[codeAt] = { ...words[codeAt]!, pieces: [constant(code)], isSettled: true };
+  }
+  const folder = isScratch(cwd)
+    ? []
+    : [{ path: ["cwd"], pieces: pathPieces(cwd, folderOf(cwd, parameters)), sent: cwd }];
+  const isMethod = (slot: Slot, at: number) =>
+    at < 2 && /^[\w.-]+$/.test(asText(slot.sent ?? "")) &&
+      !/^\d|\./.test(asText(slot.sent ?? "")) || /^-[^=]*$/.test(asText(literalOf(slot) ?? ""));
+  act.slots = [
+    ...words.map((slot, at) => ({
+      ...slot,
+      path: ["argv", at],
+      isSettled: slot.isSettled || at === 0 || isMethod(slot, at),
+    })),
+    ...folder,
+    ...rest.map((slot) => slot.path[0] === "capture" ? { ...slot, isSettled: true } : slot),
+  ];
+  const { paths = [], allowed } = act.record;
+  const touched = [...paths, ...allowed.read, ...allowed.write];
+  for (const parameter of parametersIn(act, parameters)) {
+    const recorded = asText(parameter.recorded);
+    if (/^\/\S+$/.test(recorded) && touched.some((path) => isWithin(path, recorded))) {
+      parameter.type = "path";
+    }
+  }
+}
+
+/** The least that lets them do what they did. Paths are lists of pieces. */
+export function grantOf(
+  acts: ProcessAct[],
+  parameters: Parameters,
+): Omit<Grant, "read" | "write"> & Record<"read" | "write", Piece[][]> {
+  const named = (path: string): Piece[] => {
+    const [exact] = parameters.withValue(path);
+    if (exact) return [{ kind: "parameter", name: exact.name }];
+    const holder = parameters.all.find(({ type, recorded }) =>
+      type === "path" && isWithin(path, asText(recorded))
+    );
+    return pathPieces(path, folderOf(path, parameters) ?? holder);
+  };
+  const allowed = (access: "read" | "write") =>
+    acts.flatMap(({ record }) =>
+      record.allowed[access].map((path) => /^[/~]/.test(path) ? path : `${record.cwd}/${path}`)
+    );
+  const folders = (some: ProcessAct[]) =>
+    some.flatMap(({ record }) => folderOf(record.cwd, parameters) ?? [])
+      .map(({ name }): Piece[] => [{ kind: "parameter", name }]);
+  const mentioned = acts.flatMap(({ record }) => record.paths ?? [])
+    .filter((path) => !SYSTEM_PATH.test(path));
+  const isApart = (path: string) =>
+    !folderOf(posix.normalize(path), parameters) || parameters.withValue(path).length > 0;
+  return {
+    read: [...folders(acts), ...[...mentioned, ...allowed("read")].filter(isApart).map(named)],
+    write: [...folders(acts.filter(({ write }) => write)), ...allowed("write").map(named)],
+    net: acts.some(({ record }) => record.allowed.net),
+    env: [...new Set(acts.flatMap(({ record }) => record.allowed.env))],
+  };
+}
+
+export function manifestOf(acts: ProcessAct[]): string {
+  const programs = acts.map(({ slots, record: { script } }) =>
+    script?.at === 0 ? SHEBANG.exec(Object.values(script.texts)[0]!)?.[1] : literalOf(slots[0]!)
+  ).flatMap((word) => word === undefined ? [] : asText(word));
+  const tools = [...new Set(programs)].filter((name) => !name.includes("/")).sort()
+    .map((name) =>
+      `\n[[tools]]\nid = ${JSON.stringify(name)}\ncommand = ${
+        JSON.stringify(name)
+      }\nrequired = true\n`
+    );
+  return `schema_version = 1\n${tools.join("")}`;
+}
+
+/** Whether an earlier process wrote to the act's script, which each run must then make anew. */
+function isMadeBy(processes: ProcessAct[], { order, record }: ProcessAct): boolean {
+  const file = RegExp.escape(Object.keys(record.script!.texts)[0]!);
+  const target = new RegExp(
+    `(>|-o|--output|\\btee|\\b(cp|mv) .* )[ ="']*(\\S*/)?${file}(?![\\w.])`,
+  );
+  return processes.some(({ order: earlier, write, record: { argv, template } }) =>
+    earlier < order && write &&
+    target.test(`${argv.join(" ")} > ${template.capture.stdout?.file ?? ""}`)
+  );
+}
+
+/** A script is bundled as it is, so the author must hear of what will not change with the inputs. */
+function frozenIn(texts: Record<string, string>, parameters: Parameters): string[] {
+  const inputs = parameters.literals();
+  return Object.entries(texts).flatMap(([file, text]) => {
+    const parts = splitAtWords(text, inputs.map(({ recorded }) => asText(recorded)));
+    const values = inputs.filter((_, at) => parts.includes(at))
+      .map(({ name }) => `the recorded value of ${name}`);
+    const dates = text.match(DATE)?.slice(0, 1).map((date) => `the date ${date}`) ?? [];
+    return [...values, ...dates].map((what) =>
+      `runs ${file}, which holds ${what}; pass that as an argument if it should change`
+    );
+  });
+}
+
+/** The file that long code moves to, if it does the same from there. */
+function fileFor(
+  argv: string[],
+  { code, flag }: { code: string; flag: string },
+): { extension: string; text: string } | undefined {
+  const isLong = code.length > LONGEST_INLINE_CODE || code.includes("\n");
+  if (!isLong || /\$\{?0/.test(code)) return undefined;
+  const text = `${code.trimEnd()}\n`;
+  if (/^python/.test(programOf(argv))) return { extension: "py", text };
+  if (!isShell(argv) || !/^-[ceufx]+$/.test(flag)) return undefined;
+  const options = flag.replace("c", "");
+  return { extension: "sh", text: options === "-" ? text : `set ${options}\n${text}` };
+}
+
+function valueInCode({ at }: ProcessAct, slot: Slot): Error {
+  return refusal(
+    `the code of @${at} has a value within it, which could be run as code the next time`,
+    `repeat it with that value as a word of its own or in --env, then rote skip @${at}; ` +
+      `--const @${at}.${argumentOf(slot)} keeps the code as it was run`,
+  );
+}
+
+function codeOf(act: ProcessAct, slot: Slot, variables: Slot[]): string {
+  const literal = literalOf(slot);
+  if (literal !== undefined) return asText(literal);
+  const moved = isShell(act.record.argv) && valuesAsVariables(slot);
+  if (!moved) throw valueInCode(act, slot);
+  for (const [name, piece] of moved.variables) {
+    variables.push({ path: ["env", name], pieces: [piece], sent: undefined });
+  }
+  return moved.code;
+}
+
+/** Gives the path of the first file. Files of one name that differ get a folder each. */
+function bundle(
+  texts: Record<string, string>,
+  step: string,
+  resources: Map<string, string>,
+): string {
+  const clashes = Object.entries(texts).some(([name, text]) =>
+    (resources.get(name) ?? text) !== text || /^(contracts|adapters|fixture)\.json$/.test(name)
+  );
+  const folder = clashes
+    ? `${claimName(step, new Set([...resources.keys()].map((path) => path.split("/")[0]!)))}/`
+    : "";
+  for (const [name, text] of Object.entries(texts)) resources.set(folder + name, text);
+  return folder + Object.keys(texts)[0];
+}
+
+function isScratch(cwd: string): boolean {
+  return cwd === "/tmp" || /\/rote\/workspaces\/[^/]+$/.test(cwd);
+}
+
+function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(`${folder}/`);
+}
+
+function folderOf(path: string, parameters: Parameters): Parameter | undefined {
+  return parameters.all.find(({ isFolder, recorded }) =>
+    isFolder && isWithin(path, asText(recorded))
+  );
+}
+
+function pathPieces(path: string, folder: Parameter | undefined): Piece[] {
+  const rest = folder ? path.slice(asText(folder.recorded).length) : path;
+  return [
+    ...folder ? [{ kind: "parameter", name: folder.name } as const] : [],
+    ...rest === "" ? [] : [constant(rest)],
+  ];
+}
+
+function parametersIn({ slots }: Act, parameters: Parameters): Parameter[] {
+  return slots.flatMap(({ pieces }) =>
+    pieces.flatMap((piece) => piece.kind === "parameter" ? parameters.named(piece.name) : [])
+  );
+}

@@ -1,0 +1,147 @@
+/** Has each list that was whole in the recording followed to its end, however it grows. */
+import { isObject, type Json, stringifyJson } from "../../base/json.ts";
+import { codeOf, enclose } from "../../query/syntax.ts";
+import { type Act, type Selection, valueAt } from "./acts.ts";
+import {
+  extentOf,
+  firstPageRefusal,
+  hasOnlySize,
+  hasVaryingSize,
+  isPlace,
+  itemsOf,
+} from "./pages.ts";
+import { pathIn, pathText, piped } from "../paths.ts";
+import { checkRuledList } from "./ruled_lists.ts";
+import { watchedLists } from "./watched_lists.ts";
+
+const PAGING_FACT = /page|limit|offset|size|cursor|next|prev|more|start/i;
+
+/** Gives the function that rewrites a query on a page into one on the bare items. */
+export function followLists(acts: Act[], uses: Selection[]): (selection: Selection) => Selection {
+  const usesOf = Map.groupBy(uses, ({ source }) => source);
+  const followed = new Map<number, Act>();
+  for (const act of acts) {
+    const turns = act.members ?? [act];
+    const queries = usesOf.get(act.id)?.map(({ query }) => query) ?? [];
+    checkRuledList(act, queries);
+    act.watched = watchedLists(act, queries);
+    if (!turns.every(({ pages }) => pages && String(pages.list) === String(act.pages?.list))) {
+      continue;
+    }
+    const wasPaged = turns.some(({ pages }) => pages!.fetched.length > 1);
+    if (!wasPaged && queries.every((query) => readsFirst(query, act))) continue;
+    if (!wasPaged && !shouldFollow(act, queries, acts)) continue;
+    act.pages = { ...act.pages!, isFollowed: true };
+    act.slots = act.slots.filter((slot) => !isPlace(slot, act));
+    followed.set(act.id, act);
+  }
+  return (selection) => {
+    const act = followed.get(selection.source);
+    return act && act.pages!.list.length > 0
+      ? { ...selection, query: overItems(selection.query, act) }
+      : selection;
+  };
+}
+
+/** Throws where one page would give a wrong answer and all pages one that was never shown. */
+function shouldFollow(act: Act, queries: string[], acts: Act[]): boolean {
+  const turns = act.members ?? [act];
+  const extents = turns.map(extentOf);
+  if (extents.includes("chosen")) {
+    if (turns.some(hasVaryingSize)) act.listKey = "up_to_size";
+    act.notes.push(
+      "reads only the first page of its list; record it with --all-pages for them all",
+    );
+    return false;
+  }
+  const ofAllItems = queries.filter((query) => readsAllItems(query, act));
+  const canFollow = !turns.every(hasOnlySize) &&
+    queries.every((query) => pageFor(query, turns[0]!).isExact);
+  if (!extents.includes("cut")) {
+    // A page that is passed on as it is may have no fact that would show a cut.
+    const isNeeded = ofAllItems.length > 0 || queries.includes(".");
+    if (!canFollow && isNeeded) act.listKey = "whole_list";
+    if (isNeeded && turns.every(hasOnlySize)) {
+      act.notes.push(
+        "takes only a size, so a run stops unless its page, its spec or the adapter's paging setting shows that the list is whole",
+      );
+    }
+    return canFollow;
+  }
+  if (ofAllItems.length === 0) return false;
+  const isLooped = acts.some(({ forEach }) => forEach?.source === act.id);
+  if (canFollow && !isLooped && ofAllItems.every(looksUp)) return true;
+  throw firstPageRefusal(act);
+}
+
+/** Not so `.total_count`, `.items[2].id` or `.items[:5]`, nor a page that is passed on with its facts. */
+function readsAllItems(query: string, { pages, members }: Act): boolean {
+  const { list } = pages!;
+  if (list.length > 0 && !codeOf(query).includes(list.at(-1)!)) return false;
+  const rest = query.replace(/^\[/, "").slice(pathText(list).length);
+  return members !== undefined || !/^\[(\d+|0?:\d+)\]/.test(rest) || /\blength\b/.test(rest);
+}
+
+/** `.[] | select(.name == "a") | .id` finds the same item in all pages as in the first. */
+function looksUp(query: string): boolean {
+  const code = codeOf(query);
+  const takesOne = /\[0\]|\bfirst\b/.test(code) || !/^\[|\bmap\b/.test(code);
+  return /\bselect\(/.test(code) && takesOne &&
+    !/\b(length|last|sort|sort_by|reverse)\b/.test(code);
+}
+
+/** In `.items[] | .kind`, `kind` is that of an item, though the page has one too. */
+function readsOnlyList(query: string, list: string[]): boolean {
+  const start = `^\\[?${RegExp.escape(pathText(list))}(\\[[-\\d:]*\\]|\\.\\w+)*\\]?\\s*(\\||$)`;
+  return new RegExp(start).test(query) && !/\bas\b/.test(codeOf(query));
+}
+
+function readsFirst(query: string, { pages, members }: Act): boolean {
+  return !members && pathIn(query)?.[pages!.list.length] === 0;
+}
+
+function overItems(query: string, act: Act): string {
+  const list = pathText(act.pages!.list);
+  const [, opening, rest] =
+    new RegExp(`^(\\[?)${RegExp.escape(list)}(?!\\w)(.*)$`, "s").exec(query) ?? [];
+  const [page, isShort] = [
+    pageFor(query, act.members?.[0] ?? act),
+    rest !== undefined && !rest.includes(list),
+  ];
+  if (!act.members && isShort && !page.hasFacts) return `${opening}.${rest}`.replace(/^\. \| /, "");
+  return piped(
+    act.members ? `map(${page.text})` : page.text,
+    query === "." ? "" : enclose("(", query, ")"),
+  );
+}
+
+/** A query that builds, from all the items, as much of a page as another query reads. */
+function pageFor(query: string, act: Act): { text: string; isExact: boolean; hasFacts: boolean } {
+  const { list } = act.pages!;
+  const found = { isExact: true, hasFacts: false };
+  const isRead = (key: string) =>
+    readsOnlyList(query, list)
+      ? list.includes(key)
+      : new RegExp(`\\b${RegExp.escape(key)}\\b`).test(codeOf(query));
+  function factOf(key: string, value: Json): string | undefined {
+    if (value === itemsOf(act).length && /total|count/i.test(key)) return "length";
+    const isFixed = !value || (typeof value === "number" && PAGING_FACT.test(key));
+    return isFixed ? stringifyJson(value) : undefined;
+  }
+  function build(depth: number): string {
+    const level = valueAt(act.value, list.slice(0, depth));
+    if (depth === list.length || !isObject(level)) return ".";
+    const members = Object.entries(level).flatMap(([key, value]) => {
+      const isList = key === list[depth];
+      if (!isList && !isRead(key) && isRead(list[depth]!)) return [];
+      const text = isList ? build(depth + 1) : factOf(key, value);
+      found.hasFacts ||= !isList;
+      found.isExact &&= text !== undefined;
+      return text === undefined
+        ? []
+        : `${/^[A-Za-z_]\w*$/.test(key) ? key : JSON.stringify(key)}: ${text}`;
+    });
+    return `{${members.join(", ")}}`;
+  }
+  return { text: build(0), ...found };
+}

@@ -1,0 +1,62 @@
+/** Holds the answers to a flow's own calls to their spec. A flow has no recording. */
+import type { Trap } from "../../../sdk/ts/traps.ts";
+import { CodeReads } from "../../answers/code_reads.ts";
+import { mismatchesIn } from "../../answers/mismatches.ts";
+import type { Reads } from "../../answers/reads.ts";
+import { ScriptReads } from "../../answers/script_reads.ts";
+import type { Expected } from "../../answers/shape.ts";
+import { statedShape } from "../../answers/stated_shape.ts";
+import { RoteError } from "../../base/errors.ts";
+import type { Json } from "../../base/json.ts";
+import type { CallRequest } from "../../actions/call/checked_call.ts";
+import type { Target } from "../../actions/call/target.ts";
+import type { Play } from "../../plays/format/play.ts";
+import { CODE_HINT, mismatchText } from "./messages.ts";
+
+const SCRIPT_HINT = "if the API has changed for good, edit what the script reads\n" +
+  "if that answer is fine, write .field? for a field that may be absent";
+
+export class FlowAnswers {
+  readonly #code: CodeReads | ScriptReads;
+  readonly #expected = new Map<string, Expected>();
+  readonly #reads = new Map<string, Reads>();
+
+  constructor({ entry, body }: Play) {
+    this.#code = new (body === "shell" ? ScriptReads : CodeReads)(Deno.readTextFileSync(entry));
+  }
+
+  /**
+   * Throws if the answer to a read is wrong as a whole. That to a write may well go unread. A shell
+   * cannot be stopped at the moment that it touches a field, so there it throws for a field too.
+   */
+  trapsIn(
+    answer: Json,
+    request: CallRequest & { number?: number; isItem?: boolean },
+    { operation, contract }: Target,
+  ): Trap[] {
+    const [code, key] = [
+      this.#code,
+      `${operation.name} ${operation.fingerprint} ${!request.paging}`,
+    ];
+    const expected = this.#expected.getOrInsertComputed(key, () => (
+      { stated: statedShape(JSON.parse(contract), request.paging) }
+    ));
+    if (code instanceof ScriptReads) {
+      const mismatch = code.mismatchesIn(answer, expected, request)
+        .find(({ isRead }) => isRead || operation.readOnly);
+      if (!mismatch) return [];
+      const sent = operation.readOnly
+        ? ""
+        : "\nthat write was sent, and --resume does not send it again";
+      throw new RoteError("drift", mismatchText(request, mismatch), { hint: SCRIPT_HINT + sent });
+    }
+    const reads = this.#reads.getOrInsertComputed(key, () => code.of(request.operation, expected));
+    const mismatches = mismatchesIn(answer, { reads, expected }, { answersAt: 0, isCode: true });
+    return [...mismatches].flatMap((one) => {
+      const message = mismatchText(request, one);
+      if (one.path.length > 0) return { path: one.path, message, stopsCopies: code.makesCopies };
+      if (!operation.readOnly) return [];
+      throw new RoteError("drift", message, { hint: CODE_HINT });
+    });
+  }
+}

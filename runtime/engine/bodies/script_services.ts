@@ -1,0 +1,170 @@
+/** What the host does for a flow that does its own work: only what its frontmatter declares. */
+import type { BodyRequest } from "../../../sdk/ts/messages.ts";
+import { baseUrlOf, findAdapter, storeOf } from "../../adapters/adapter.ts";
+import { RoteError } from "../../base/errors.ts";
+import { isObject, type Json, parseJson } from "../../base/json.ts";
+import { isOutage, notSent } from "../../actions/call/call_queue.ts";
+import { originOf } from "../../actions/call/credentials.ts";
+import { adapterOf } from "../../plays/format/play.ts";
+import { AdapterAccess } from "../adapter_access.ts";
+import type { FlowAnswers } from "../answers/script_answers.ts";
+import { WithTraps } from "./broker.ts";
+import { FlowJournal } from "./script_journal.ts";
+import type { FlowProcesses } from "./script_processes.ts";
+import type { Frame } from "../play_scope.ts";
+import type { Needs, RunSetting } from "../step_kind.ts";
+
+/** Long enough to end a loop, and short enough for a flow that waits for a service to come back. */
+const OUTAGE_MILLISECONDS = 5000;
+
+/** Checks the flow's writes and pins before it starts. What else it calls shows only as it runs. */
+export async function checkFlow(
+  setting: RunSetting,
+): Promise<{ access: AdapterAccess; needs: Needs }> {
+  const { play: { writes, pins, endpoints = [] }, gateway: { home } } = setting;
+  if (setting.rehearse) await requireConfinement(setting);
+  const access = new AdapterAccess(setting);
+  const pinned = Object.entries(pins).flatMap(([endpoint, operations]) =>
+    Object.keys(operations).map((operation) => ({ adapter: adapterOf(endpoint), operation }))
+  );
+  const uses = new Map(
+    [...writes, ...pinned].map((use) => [`${use.adapter} ${use.operation}`, use]),
+  );
+  const needs = access.needsOf(await access.verify([...uses.values()]));
+  const read = endpoints.flatMap((name) => findAdapter(home, name)?.state() ?? [])
+    .map((state) => `${state.id} ${baseUrlOf(state)} ${state.settings.credential}`);
+  return { access, needs: { ...needs, bindings: [...new Set([...needs.bindings, ...read])] } };
+}
+
+/** Only the sandbox keeps code that does its own work from writing. */
+async function requireConfinement({ play, unconfined }: RunSetting): Promise<void> {
+  const { findBubblewrap } = await import("../../sandbox/bubblewrap.ts");
+  const found = play.body === "typescript" ? {} : await findBubblewrap();
+  const reason = unconfined ? "--no-sandbox is given" : "lacking" in found && found.lacking;
+  if (!reason) return;
+  throw new RoteError(
+    "not_granted",
+    `cannot rehearse ${play.name}: nothing would hold its writes back, since ${reason}`,
+  );
+}
+
+export class FlowServices {
+  readonly #frame: Frame;
+  readonly #access: AdapterAccess;
+  readonly #journal: FlowJournal;
+  readonly #outages = new Map<string, { cause: RoteError; until: number }>();
+  #processes: Promise<FlowProcesses> | undefined;
+  #answers: Promise<FlowAnswers> | undefined;
+
+  /** `beforeWrite` throws if the flow may not write. */
+  constructor(frame: Frame, beforeWrite: () => Promise<void>) {
+    this.#frame = frame;
+    this.#access = frame.prepared.access!;
+    this.#journal = new FlowJournal(frame, beforeWrite);
+  }
+
+  get wasWithheld(): boolean {
+    return this.#journal.wasWithheld;
+  }
+
+  async answer(asked: BodyRequest): Promise<unknown> {
+    const { unconfined, gateway: { vault } } = this.#frame.setting;
+    const request = unconfined && vault.sealer.hasMetMarks
+      ? await (await import("../../actions/process/sealed_output.ts")).sealKnownIn(asked, vault)
+      : asked;
+    if (request.type === "call") return await this.#call(request);
+    if (request.type === "preflight") return await this.#preflight(request.adapters);
+    if (request.type === "query") {
+      throw new RoteError("step_failed", "a flow has no steps to query");
+    }
+    this.#processes ??= import("./script_processes.ts")
+      .then(({ FlowProcesses }) => new FlowProcesses(this.#frame, this.#journal));
+    const answer = await (await this.#processes).answer(request) as Json;
+    // With no sandbox, a flow writes files by itself, and could read the vault's key anyway.
+    // It gets the values, and what it sends back is sealed again.
+    return unconfined ? await vault.sealer.restoreIn(answer) : answer;
+  }
+
+  /** Ends the processes that the flow left running. */
+  async close(): Promise<void> {
+    await (await this.#processes)?.close();
+  }
+
+  async #preflight(endpoints: string[]): Promise<void> {
+    const { credentials } = this.#frame.setting.gateway;
+    for (const endpoint of endpoints) {
+      const adapter = (await this.#access.open(this.#declared(endpoint))).state();
+      credentials.require(adapter, { origin: originOf(adapter), anonymous: false });
+      await credentials.find(adapter, originOf(adapter));
+    }
+  }
+
+  async #call(asked: BodyRequest & { type: "call" }): Promise<Json | WithTraps> {
+    const { operation, arguments: given, allPages } = asked;
+    const adapter = this.#declared(asked.adapter);
+    const request = {
+      adapter,
+      operation,
+      arguments: given,
+      paging: allPages ? {} : undefined,
+      files: pathsIn(given),
+    };
+    const [path, [target]] = await Promise.all([
+      asked.polled === undefined && this.#journal.pathOf(request),
+      this.#access.verify([request]),
+    ]);
+    const checked = async (answer: Json) => {
+      this.#answers ??= import("../answers/script_answers.ts")
+        .then(({ FlowAnswers }) => new FlowAnswers(this.#frame.play));
+      const traps = (await this.#answers).trapsIn(answer, { ...asked, ...request }, target!);
+      return new WithTraps(answer, traps);
+    };
+    if (!path) return checked(asked.polled!);
+    const enclosure = async () =>
+      (await import("./script_processes.ts")).flowEnclosure(this.#frame);
+    const site = { ...this.#frame.site(path), enclosure };
+    const response = await this.#journal.perform(path, {
+      write: !target!.operation.readOnly,
+      describe: () => this.#access.preview(request, site),
+      work: () =>
+        this.#unlessOut(`${adapter} ${operation}`, () => this.#access.call(request, site)),
+    });
+    if (response === undefined) return null;
+    return checked(parseJson(this.#frame.run.record.payload(response)));
+  }
+
+  /** A flow's own loop may catch every error, so after an outage its operation is refused for a while. */
+  async #unlessOut(operation: string, call: () => Promise<number>): Promise<number> {
+    const outage = this.#outages.get(operation);
+    if (outage && Date.now() < outage.until) throw notSent(outage.cause);
+    try {
+      return await call();
+    } catch (cause) {
+      if (cause instanceof RoteError && isOutage(cause)) {
+        this.#outages.set(operation, { cause, until: Date.now() + OUTAGE_MILLISECONDS });
+      }
+      throw cause;
+    }
+  }
+
+  #declared(endpoint: string): string {
+    const { name, endpoints } = this.#frame.play;
+    const adapter = adapterOf(endpoint);
+    const declared = endpoints
+      ? endpoints.find((one) => storeOf(one) === storeOf(adapter))
+      : adapter;
+    if (declared !== undefined) return declared;
+    throw new RoteError("not_granted", `${name} does not declare the adapter ${adapter}`, {
+      hint: `add adapter/${adapter} to its metadata.requires_endpoints`,
+    });
+  }
+}
+
+/** Whether a flow can read the files that it names is for its grant to say. */
+function pathsIn(value: Json): string[] {
+  if (!isObject(value) && !Array.isArray(value)) return [];
+  return Object.entries(value)
+    .flatMap(([key, member]) =>
+      key === "path" && typeof member === "string" ? [member] : pathsIn(member)
+    );
+}

@@ -1,0 +1,151 @@
+/** Says what a Play would read, write and need, from its frontmatter and this machine's adapters. */
+import { storeOf } from "../../adapters/adapter.ts";
+import { RoteError } from "../../base/errors.ts";
+import { type Json, mapValues } from "../../base/json.ts";
+import type { Play, PlayParameter, Step } from "../../plays/format/play.ts";
+import { findPulls, uriOf } from "../../plays/library/pulls.ts";
+import type { Grant } from "../../sandbox/grant.ts";
+import { type Binding, bindingsOf, checkNamed } from "./bindings.ts";
+import { actionOf, type Bindings, type Effects, effectsOf, grantIn } from "./effects.ts";
+import { layersOf } from "../layers.ts";
+import { localAdapter } from "./local_names.ts";
+import { adapterNames, digestToApprove, type Member, treeOf } from "../play_tree.ts";
+import type { RunSetting } from "../step_kind.ts";
+
+export interface Inspection {
+  name: string;
+  description: string;
+  version: string | null;
+  path: string;
+  digest: string;
+  /** What `--approve` takes. It covers the Plays that this one calls too. */
+  approve: string;
+  /** Null for a Play of the user's own. */
+  source: { uri: string | null; owner: string | null; key: string | null } | null;
+  /** The base URLs that it calls. */
+  hosts: string[];
+  commands: string[];
+  /** `permissions`, and those of the Plays that it calls. */
+  grants: (Grant & { through?: string })[];
+  body: Play["body"] | null;
+  parameters: PlayParameter[];
+  adapters: {
+    name: string;
+    installed_as: string | null;
+    new?: { id: string; spec: string; headers?: Record<string, string> };
+  }[];
+  /** Names only. */
+  credentials: { name: string; used_by: string; present: boolean }[];
+  reads: string[];
+  /** A process that is not marked read-only is among them. */
+  writes: string[];
+  /** What its processes may reach, if it has any. */
+  permissions: Grant | null;
+  tools: string[];
+  steps: InspectedStep[];
+}
+
+export interface InspectedStep {
+  name: string;
+  kind: Step["kind"];
+  /** From 1: one more than that of the last step that it needs. */
+  layer: number;
+  depends_on: string[];
+  action: string;
+  for_each?: string;
+  condition?: Json;
+  until?: string;
+}
+
+export async function inspect(
+  setting: RunSetting,
+  known?: { tree: Member[]; bindings: Binding[] },
+): Promise<Inspection> {
+  const { play, gateway: { vault, home } } = setting;
+  const tree = known?.tree ?? await treeOf(setting);
+  checkNamed(setting, tree);
+  const bindings = await bindingsByName(setting, { tree, ...known });
+  const effects = await effectsOf(setting, { bindings, callers: [] });
+  const [pull] = play.package ? findPulls(home, { digest: play.package.digest }) : [];
+  const found: Inspection = {
+    name: play.name,
+    description: play.description,
+    version: play.version ?? null,
+    path: play.entry,
+    digest: play.package?.digest ?? play.digest,
+    approve: await digestToApprove(tree),
+    source: play.package
+      ? {
+        uri: pull ? uriOf(pull) : null,
+        owner: pull?.source.startsWith("http") ? pull.name.split("/")[0]! : null,
+        key: play.package.manifest.key,
+      }
+      : null,
+    body: play.body ?? null,
+    parameters: play.parameters,
+    adapters: [...bindings].map(([name, binding]) => ({
+      name,
+      installed_as: binding?.adapter?.id ?? null,
+      ...binding && !binding.adapter &&
+        {
+          new: {
+            id: binding.id,
+            spec: binding.recipe.spec ?? "a command",
+            headers: binding.recipe.headers,
+          },
+        },
+    })),
+    ...mapValues(effects, (items: unknown[]) => distinct(items)) as Effects,
+    permissions: grantIn(play),
+    tools: distinct(
+      tree.flatMap(({ manifest }) => manifest?.tools ?? [])
+        .map(({ command, version = "" }) => `${command} ${version}`.trim()),
+    ),
+    steps: stepsOf(play),
+  };
+  return vault.redactor.value(found as unknown as Json) as unknown as Inspection;
+}
+
+async function bindingsByName(
+  setting: RunSetting,
+  { tree, bindings }: { tree: Member[]; bindings?: Binding[] },
+): Promise<Bindings> {
+  const isBound = tree.some((play) => play.package) ||
+    Object.keys(setting.baseUrls ?? {}).length > 0;
+  const planned = bindings ?? (isBound ? await bindingsOf(setting, tree) : []);
+  const found: Bindings = new Map();
+  for (const play of tree) {
+    for (const name of adapterNames(play)) {
+      const binding = planned.find((one) => storeOf(one.name) === storeOf(name));
+      if (binding) {
+        found.set(
+          name,
+          binding.adapter || binding.recipe.spec || binding.recipe.command ? binding : undefined,
+        );
+        continue;
+      }
+      const adapter = await localAdapter(name, { ...setting, play })
+        .catch((error) => error instanceof RoteError ? undefined : Promise.reject(error));
+      found.set(name, adapter && { name, id: adapter.id, adapter });
+    }
+  }
+  return found;
+}
+
+function distinct<Item>(items: Item[]): Item[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+}
+
+function stepsOf({ steps }: Play): InspectedStep[] {
+  const layers = layersOf(new Map(steps.map(({ name, needs }) => [name, needs])));
+  return steps.map((step) => ({
+    name: step.name,
+    kind: step.kind,
+    layer: layers.get(step.name)!,
+    depends_on: step.needs,
+    action: actionOf(step),
+    for_each: step.forEach?.query,
+    condition: step.condition,
+    until: step.until?.query,
+  })).sort((a, b) => a.layer - b.layer);
+}

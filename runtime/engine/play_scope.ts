@@ -1,0 +1,211 @@
+/** One Play within a run: the run's own, or one that a step calls. Its nodes share a prefix. */
+import { type ErrorCode, RoteError } from "../base/errors.ts";
+import { type Json, type JsonObject, mapValues, own, stringifyJson } from "../base/json.ts";
+import { isResource, type Play, resourcePath } from "../plays/format/play.ts";
+import type { Enclosure } from "../actions/process/process_sandbox.ts";
+import type { Scope } from "../query/evaluate.ts";
+import { EXPRESSION } from "../query/references.ts";
+import type { BodyOutput } from "./bodies/broker.ts";
+import type { Prepared } from "./prepare.ts";
+import { journalAt, type RunLog } from "./runs/record.ts";
+import type { NodeState, State } from "./scheduler.ts";
+import type { RunSetting, Site } from "./step_kind.ts";
+import type { Surroundings } from "./run_sandbox.ts";
+
+/** The handle of a completed node: one response, one for each item, or why a rehearsal has none. */
+export type Success =
+  & ({ response: number } | { items: number[] } | { withheld: string })
+  & {
+    duration: number;
+    /** It completed before the run was resumed. */
+    restored?: true;
+    /** Why it is degraded. */
+    warning?: string;
+    /** In a rehearsal, it comes after a write that was withheld. */
+    follows?: true;
+  };
+
+export type Failure = {
+  duration: number;
+  code: ErrorCode;
+  message: string;
+  hint: string | null;
+  details?: JsonObject;
+};
+
+/** The handle of a node with children: the response that holds its list, or a called Play's values. */
+export type Expansion = { list: number; startedAt: number };
+
+/** What a resumed run need not do again, by the paths of its nodes. */
+export interface Past {
+  completed: Map<string, Success>;
+  expanded: Map<string, Expansion>;
+  /** The last response of each node, if that was a success. */
+  saved: Map<string, { response: number; write: boolean }>;
+  /** The same, if it is known to have failed. */
+  failed: Map<string, number>;
+  /** What the run printed, if it got to its end. */
+  output?: BodyOutput;
+  forced: boolean;
+}
+
+export function noPast(): Past {
+  return {
+    completed: new Map(),
+    expanded: new Map(),
+    saved: new Map(),
+    failed: new Map(),
+    forced: false,
+  };
+}
+
+/** A write that a rehearsal did not make. */
+export type Withheld = { step: string; request: string };
+
+/** What all the frames of a run share. */
+export interface RunContext {
+  record: RunLog;
+  state: State;
+  past: Past;
+  withheld: Withheld[];
+  surroundings: Surroundings[];
+  /** The frames that have yet to be released. */
+  holders: Set<Frame>;
+  /** Where the caller was when the run first began. Relative paths start there. */
+  folder: string;
+  /** The most steps at work at once. */
+  maxConcurrency?: number;
+  /** Lets a loop go on after an item has failed. */
+  keepGoing?: boolean;
+  /** Receives what bodies write to their standard error. */
+  onLog(text: string): void;
+}
+
+/** Says that a reference reads the answer to a write that was only rehearsed. */
+export class ReadsWithheld extends Error {}
+
+export interface Inputs {
+  parameters: JsonObject;
+  /** What a flow that reads its values by position gets. */
+  positionals: string[];
+  /** For a Play from elsewhere, the values whose paths it may read. */
+  offered?: Json[];
+}
+
+export class Frame {
+  readonly prepared: Prepared;
+  readonly run: RunContext;
+  readonly prefix: string;
+  readonly inputs: Inputs;
+  readonly #variables: Record<string, string>;
+  readonly #steps: string[];
+  readonly #held = new Map<string, AsyncDisposable>();
+  #enclosure: Promise<Enclosure> | undefined;
+
+  constructor(
+    prepared: Prepared,
+    run: RunContext,
+    { prefix, ...inputs }: Inputs & { prefix: string },
+  ) {
+    this.prepared = prepared;
+    this.run = run;
+    this.prefix = prefix;
+    this.inputs = inputs;
+    this.#variables = mapValues(inputs.parameters, (value) => stringifyJson(value));
+    this.#steps = this.play.steps.map(({ name }) => name);
+  }
+
+  get setting(): RunSetting {
+    return this.prepared.setting;
+  }
+
+  get play(): Play {
+    return this.setting.play;
+  }
+
+  pathOf(step: string, item?: number): string {
+    return `${this.prefix}/${step}${item === undefined ? "" : `/${item}`}`;
+  }
+
+  node(step: string, item?: number): NodeState {
+    return this.run.state.nodes[this.pathOf(step, item)]!;
+  }
+
+  /** What references see: the parameters, the resources, and each step that has completed. */
+  scope(extra: Record<string, string> = {}): Scope {
+    const variables = { ...extra, ...this.#variables };
+    return {
+      hasVariable: (name) => Object.hasOwn(variables, name),
+      variable: (name) => variables[name]!,
+      hasSource: (source) =>
+        [EXPRESSION, "resource"].includes(source) || this.#steps.includes(source),
+      open: (source, query) =>
+        isResource(source, query, this.#steps)
+          ? { payload: JSON.stringify(`${this.play.folder}/${resourcePath(query)}`), query: "." }
+          : { payload: this.body(source), query },
+      timeLimit: () => Promise.resolve(this.setting.gateway.config.query_timeout),
+      openMarks: (marks) => this.setting.gateway.vault.sealer.openMarks(marks),
+      now: this.run.record.startedAt.getTime() / 1000,
+    };
+  }
+
+  /** A completed step's body as JSON text. That of a fan-out is the list of its items' bodies. */
+  body(name: string): string {
+    if (name === EXPRESSION) return "null";
+    const node = this.#steps.includes(name)
+      ? own(this.run.state.nodes, this.pathOf(name))
+      : undefined;
+    if (node?.status !== "completed") {
+      const reason = node ? `it is ${node.status}` : "there is no such step";
+      throw new RoteError("step_failed", `cannot read the step ${name}: ${reason}`);
+    }
+    const [handle, { record }] = [node.handle as Success, this.run];
+    if ("withheld" in handle) throw new ReadsWithheld(name);
+    if ("response" in handle) return record.payload(handle.response);
+    return `[${handle.items.map((response) => record.payload(response)).join(",")}]`;
+  }
+
+  site(node: string): Site {
+    return {
+      enclosure: () => this.enclosure(),
+      hold: (name, make) => this.#hold(name, make),
+      keep: (extension, content) => {
+        const name = `${node.slice(1).replaceAll("/", ".")}.${extension}`;
+        const path = this.setting.gateway.home.prepare(`rote/runs/${this.run.record.id}/${name}`);
+        Deno.writeFileSync(path, content, { mode: 0o600 });
+        return path;
+      },
+      note: (note) => this.run.record.note({ ...note, stage: node.slice(1) }),
+      spend: (tokens) => this.run.record.spend(tokens),
+      journal: journalAt(this.run.record, node),
+      save: (note, payload) => this.run.record.addResponse({ ...note, node }, payload),
+    };
+  }
+
+  enclosure(): Promise<Enclosure> {
+    return this.#enclosure ??= this.#enclose();
+  }
+
+  /** Lets go of what its steps have held. */
+  async release(): Promise<void> {
+    this.run.holders.delete(this);
+    for (const held of this.#held.values()) await held[Symbol.asyncDispose]();
+  }
+
+  #hold<Held extends AsyncDisposable>(name: string, make: () => Held): Held {
+    if (!this.#held.has(name)) this.#held.set(name, make());
+    this.run.holders.add(this);
+    return this.#held.get(name) as Held;
+  }
+
+  async #enclose(): Promise<Enclosure> {
+    const { id: runId, startedAt } = this.run.record;
+    const { parameters, positionals: words, offered } = this.inputs;
+    const { Surroundings } = await import("./run_sandbox.ts");
+    const [key, callerFolder] = [runId + this.prefix, this.run.folder];
+    const occasion = { key, runId, startedAt, callerFolder, parameters, words, offered };
+    const surroundings = await Surroundings.prepare(this.setting, occasion);
+    this.run.surroundings.push(surroundings);
+    return surroundings.enclosure;
+  }
+}

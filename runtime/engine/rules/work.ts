@@ -1,0 +1,184 @@
+/** Work that is recorded with `--for-each`, `--if` or `--until`. The scheduler runs it as it runs a step. */
+import { RoteError } from "../../base/errors.ts";
+import { type Json, mapScalars, own, stringifyJson } from "../../base/json.ts";
+import { POLL } from "../../plays/format/polling.ts";
+import type { Scope } from "../../query/evaluate.ts";
+import { itemsOf, listOf, variablesOf } from "../../query/iteration.ts";
+import { parseQuery, parseTemplate, type Segment } from "../../query/references.ts";
+import { variablesIn } from "../../query/syntax.ts";
+import type { Rules } from "../../workspace/rules.ts";
+import { workspaceScope } from "../../workspace/scope.ts";
+import type { Reads, RuleRecord } from "../../workspace/trace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { Attempts } from "../control/attempts.ts";
+import { holds } from "../control/conditions.ts";
+import { errorOf, failureFrom, itemFailed, loopFailure, loopLock } from "../control/loop.ts";
+import { drive } from "../drive.ts";
+import type { Failure } from "../play_scope.ts";
+import { type Event, initialState, type Start } from "../scheduler.ts";
+
+const LOOP = "/each";
+
+export interface RuledAction {
+  /** How many items may be under way at once. */
+  concurrency: number;
+  signal?: AbortSignal;
+  /** Does it for one item. */
+  act(item: number): Promise<{ payload: string; error?: RoteError }>;
+}
+
+export interface RuledOutcome {
+  /** That of the `@N`. */
+  payload: string;
+  /** How many items were started. */
+  times: number;
+  error?: RoteError;
+}
+
+export interface RuledWork {
+  /** One for each time that the work is to be done, which may be none. */
+  scopes: Scope[];
+  /** Gives what was read, and the rule as the trace keeps it, once the scopes have been used. */
+  record(): { reads: Reads; rule: RuleRecord };
+  run(action: RuledAction): Promise<RuledOutcome>;
+}
+
+/** `template` holds the references of the work. They are edges even if it is done no time at all. */
+export async function applyRules(
+  workspace: Workspace,
+  rules: Rules,
+  template: Json,
+): Promise<RuledWork> {
+  const scope = workspaceScope(workspace);
+  const [list, test] = [rules.forEach, rules.condition].map((given) =>
+    given && { response: given.id, ...scope.open(String(given.id), given.query) }
+  );
+  const left = rules.condition && { step: String(rules.condition.id), path: rules.condition.query };
+  const held = !left || await holds({ compare: { left, op: "eq", right: true } }, scope);
+  const items = list && held
+    ? itemsOf(await listOf(list.payload, list.query, { scope, label: `--for-each ${list.query}` }))
+    : undefined;
+  const fields = new Set<string>();
+  const scopes = items?.values.map((_, at) => itemScope(scope, { items, at, fields })) ??
+    (held ? [scope] : []);
+  const queries = [list?.query ?? [], rules.until?.query ?? []].flat();
+  if (scopes.length === 0) {
+    mapScalars(
+      template,
+      (text) => typeof text === "string" && touch(parseTemplate(text, scope), scope),
+    );
+  }
+  for (const query of queries) touchQuery(query, scope);
+  const source = (one: typeof list) => one && { response: one.response, query: one.query };
+  return {
+    scopes,
+    record: () => ({
+      reads: scope.reads(),
+      rule: {
+        forEach: source(list),
+        condition: source(test),
+        until: rules.until,
+        fields: list && scopes.length > 0 ? [...fields] : undefined,
+        held,
+      },
+    }),
+    async run(action) {
+      const { payloads, error } = await runItems(action, { workspace, rules, scopes });
+      const whole = list && held ? `[${payloads.join(",")}]` : payloads[0] ?? "null";
+      return { payload: whole, times: payloads.length, error };
+    },
+  };
+}
+
+/** A signal fails the items that have yet to act, so the loop ends with every answer in hand. */
+async function runItems(
+  { concurrency, signal, act }: RuledAction,
+  { workspace, rules, scopes }: { workspace: Workspace; rules: Rules; scopes: Scope[] },
+): Promise<{ payloads: string[]; error?: RoteError }> {
+  const payloads: string[] = [];
+  const attempts = new Map<number, Attempts>();
+  const terms = {
+    until: rules.until &&
+      { ...POLL, query: rules.until.query, timeoutMs: rules.until.timeoutMs ?? POLL.timeoutMs },
+    signal,
+    payloadOf: (item: number) => payloads[item]!,
+    longer: "--until-timeout-ms gives it longer",
+  };
+  using tally = workspace.home.progress.begin("item", scopes.length);
+
+  async function attempt(item: number): Promise<number> {
+    signal?.throwIfAborted();
+    const { payload, error } = await act(item);
+    payloads[item] = payload;
+    if (error) throw error;
+    return item;
+  }
+
+  async function work({ node }: Start): Promise<Event> {
+    const item = Number(node.path.slice(LOOP.length + 1));
+    payloads[item] ??= "null";
+    try {
+      const verdict = await attempts.getOrInsertComputed(item, () => new Attempts(terms))
+        .next(() => attempt(item), scopes[item]!);
+      if ("again" in verdict) return { type: "failed", node, handle: null, retry: true };
+      tally.advance();
+      return { type: "completed", node, handle: null };
+    } catch (thrown) {
+      const isCancelled = signal?.aborted && !(thrown instanceof RoteError);
+      const error = isCancelled ? new RoteError("call_failed", "it was cancelled") : thrown;
+      if (!(error instanceof RoteError)) throw error;
+      const keepGoing = rules.keepGoing && !signal?.aborted;
+      return itemFailed(node, failureFrom(error, 0), { loop: LOOP, keepGoing });
+    }
+  }
+
+  const state = initialState();
+  const locks = [loopLock(LOOP, concurrency)];
+  const nodes = scopes.map((_, item) => ({ path: `${LOOP}/${item}`, needs: [], locks }));
+  await drive(nodes, { work, journal() {} }, { state });
+  const items = Object.values(state.nodes);
+  const error = rules.forEach
+    ? loopFailure(items)
+    : items[0]?.status === "failed" && errorOf(items[0].handle as Failure);
+  if (!error) return { payloads };
+  // Outside a Play there are no steps, and no response has the number of an item.
+  const { response_id: _item, ...details } = error.details;
+  const code = error.code === "step_failed" ? "call_failed" : error.code;
+  return { payloads, error: new RoteError(code, error.message, { hint: error.hint, details }) };
+}
+
+/** The item and its fields hide the variables of the workspace. */
+function itemScope(
+  outer: Scope,
+  { items, at, fields }: { items: ReturnType<typeof itemsOf>; at: number; fields: Set<string> },
+): Scope {
+  const values = variablesOf(items.values[at]!, at);
+  const isOwn = (name: string) => Object.hasOwn(values, name) || items.fields.includes(name);
+  return {
+    ...outer,
+    hasVariable: (name) => isOwn(name) || outer.hasVariable(name),
+    variable(name) {
+      if (!isOwn(name)) return outer.variable(name);
+      fields.add(name);
+      if (own(values, name) !== undefined) return stringifyJson(values[name]);
+      throw new RoteError("query_failed", `item ${at} has no field ${name}`);
+    },
+  };
+}
+
+function touch(segments: Segment[], scope: Scope): true {
+  for (const segment of segments) {
+    if (segment.kind === "variable") scope.variable(segment.name);
+    if (segment.kind === "selection") {
+      touchQuery(scope.open(segment.source, segment.query).query, scope);
+    }
+  }
+  return true;
+}
+
+function touchQuery(query: string, scope: Scope): void {
+  for (const name of variablesIn(query).filter((name) => scope.hasVariable(name))) {
+    scope.variable(name);
+  }
+  touch(parseQuery(query, scope), scope);
+}

@@ -1,0 +1,48 @@
+/** A browser does not outlast its run, so a resume begins unfinished browser work again. */
+import { RoteError } from "../../base/errors.ts";
+import { clip } from "../../base/text.ts";
+import type { Past } from "../play_scope.ts";
+import { type Outline, stepAt } from "../prepare.ts";
+import { type PastRun, requestIn } from "./history.ts";
+
+/** Takes those steps out of the past, and gives a test for their paths. Throws if that would repeat a write. */
+export function forgetBrowserWork(
+  outline: Outline,
+  { earlier, past }: { earlier: PastRun; past: Past },
+): (path: string) => boolean {
+  const notes = earlier.responses().filter(({ kind }) => kind === "browser");
+  const skipped = new Set(
+    earlier.events().flatMap((event) => event.type === "skipped" ? event.node.path : []),
+  );
+  const lost = new Set<string>();
+  for (const { node } of notes) {
+    const { part, prefix } = stepAt(outline, node!);
+    const paths = part.setting.play.steps.filter(({ kind }) => kind === "browser").map(({ name }) =>
+      `${prefix}/${name}`
+    );
+    const isOver = past.completed.has(prefix) ||
+      paths.every((path) => past.completed.has(path) || skipped.has(path));
+    if (!isOver) paths.forEach((path) => lost.add(path));
+  }
+  const isLost = (path: string) => lost.has(path) || lost.has(path.replace(/\/\d+$/, ""));
+  const writes = notes.filter(({ node, write }) => write && isLost(node!))
+    .map((note) => ({ step: note.node!.slice(1), request: requestIn(note) }));
+  if (writes.length > 0 && !past.forced) {
+    const lines = writes.map(({ step, request }) => `  ${step}: ${clip(request, 200)}`);
+    throw new RoteError(
+      "outcome_unknown",
+      [
+        `cannot resume ${earlier.row.id}: its browser is gone, and a new one would do these again`,
+        ...lines,
+      ].join("\n"),
+      {
+        hint: "if they are safe to repeat, add --force-resume",
+        details: { run_id: earlier.row.id, writes },
+      },
+    );
+  }
+  for (const known of [past.completed, past.expanded, past.saved, past.failed]) {
+    for (const path of [...known.keys()].filter(isLost)) known.delete(path);
+  }
+  return isLost;
+}

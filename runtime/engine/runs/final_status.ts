@@ -1,0 +1,38 @@
+/** How a run has ended, once its steps and its body are over. */
+import { RoteError } from "../../base/errors.ts";
+import type { BodyRun } from "../bodies/body.ts";
+import type { BodyOutput } from "../bodies/broker.ts";
+import type { Frame } from "../play_scope.ts";
+import { stepError } from "./step_reports.ts";
+import type { RunStatus } from "./store.ts";
+
+export interface Conclusion {
+  status: RunStatus;
+  output?: BodyOutput;
+  error?: RoteError;
+}
+
+type OutputCheck = false | undefined | ((output?: BodyOutput) => RoteError | undefined);
+
+export function conclusionOf(frame: Frame, done: BodyRun, checkOutput: OutputCheck): Conclusion {
+  const { warn, gateway: { vault } } = frame.setting;
+  const error = stepError(frame) ?? done.error ?? verdictOf(frame, done, checkOutput);
+  // A body that asks for a step that failed has nothing to add.
+  if (done.error && error !== done.error && !done.error.message.includes("cannot read the step")) {
+    warn(done.error.message);
+  }
+  if (error) error.message = vault.redactor.text(error.message);
+  const { output } = done;
+  return { status: error ? "failed" : output?.status ?? "succeeded", output, error };
+}
+
+function verdictOf(
+  { play }: Frame,
+  { output, wasWithheld }: BodyRun,
+  checkOutput: OutputCheck,
+): RoteError | undefined {
+  if (output?.status === "failed") {
+    return new RoteError("body_failed", `${play.name} says that it failed`);
+  }
+  return checkOutput && !wasWithheld ? checkOutput(output) : undefined;
+}

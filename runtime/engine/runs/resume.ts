@@ -1,0 +1,214 @@
+/** Works out what an earlier run has finished, and refuses to guess about what it may have. */
+import { RoteError } from "../../base/errors.ts";
+import { canonicalJson, type Json, type JsonObject, stringifyJson } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
+import { readsOwnWords } from "../../plays/format/parameters.ts";
+import { REDACTION_MARK } from "../../query/sealed_marks.ts";
+import { forgetUnusedReads } from "../answers/stale_answers.ts";
+import { type Expansion, type Inputs, noPast, type Past, type Success } from "../play_scope.ts";
+import { inputsOf } from "../inputs.ts";
+import { forgetBrowserWork } from "./browser_restart.ts";
+import { calledDigests, type Outline } from "../prepare.ts";
+import { findRun, type PastRun, requestIn } from "./history.ts";
+import { RunRecord } from "./record.ts";
+import type { ResponseNote } from "./store.ts";
+import type { RunSetting } from "../step_kind.ts";
+
+export interface ResumeRequest {
+  /** An id, or `latest`. */
+  run: string;
+  /** Repeats the writes whose outcome is unknown, and accepts a Play that has changed. */
+  force?: boolean;
+  /** The steps whose write the user has found to have happened. */
+  assumeDone?: string[];
+}
+
+export interface Resumable {
+  earlier: PastRun;
+  setting: RunSetting;
+  inputs: Inputs;
+  words: string[];
+}
+
+/** What is not given again is as it was. Other values are refused: the finished steps had the old ones. */
+export function findResumable(
+  setting: RunSetting,
+  { run, values: given, words = [], isOnTemporal = false }: {
+    run: string;
+    values: JsonObject;
+    words?: string[];
+    isOnTemporal?: boolean;
+  },
+): Resumable {
+  const { gateway: { home, vault: { redactor } }, play } = setting;
+  const earlier = findRun(home, run, play);
+  const { id, entry, rehearsal, started_at } = earlier.row;
+  const refusal = (reason: string) => new RoteError("usage", `cannot resume ${id}: ${reason}`);
+  if (entry !== play.entry) throw refusal(`it is a run of ${entry}`);
+  if (rehearsal) throw refusal("it was a rehearsal");
+  const { parameters: recorded, given: before } = earlier;
+  if (isOnTemporal !== Boolean(before.temporal)) {
+    throw refusal(
+      isOnTemporal
+        ? "it ran on this machine"
+        : `it ran on Temporal; rote run resume ${id} goes on there`,
+    );
+  }
+  const kept = Object.entries(recorded)
+    .filter(([name]) =>
+      !Object.hasOwn(given, name) && play.parameters.some((one) => one.name === name)
+    );
+  const isGivenAnew = words.length > 0;
+  if (stringifyJson([kept, isGivenAnew || before.words]).includes(REDACTION_MARK)) {
+    throw refusal("one of its values is a secret and was not stored, so give them all again");
+  }
+  const spoken = isGivenAnew ? words : before.words ?? [];
+  const inputs = inputsOf(setting, {
+    given,
+    kept: Object.fromEntries(kept),
+    words: spoken,
+    now: new Date(started_at),
+  });
+  const differs = (value: Json | undefined, was: Json | undefined) =>
+    canonicalJson(redactor.value(value ?? null)) !== canonicalJson(was);
+  const other = Object.keys(given).find((name) => differs(inputs.parameters[name], recorded[name]));
+  if (other !== undefined) {
+    throw otherValues(id, `${other}=`, [
+      recorded[other],
+      redactor.value(inputs.parameters[other]!),
+    ]);
+  }
+  if (readsOwnWords(play) && isGivenAnew && differs(inputs.positionals, before.positionals)) {
+    throw otherValues(id, "the words ", [before.positionals, redactor.value(inputs.positionals)]);
+  }
+  if (!isGivenAnew) inputs.positionals = before.positionals ?? [];
+  const [adapters, secrets, profiles] = (["adapters", "secrets", "profiles"] as const).map(
+    (key) => {
+      const changed = Object.entries(before[key] ?? {}).find(([name, local]) =>
+        (setting[key]?.[name] ?? local) !== local
+      );
+      if (changed) throw refusal(`it ran with ${changed.join("=")}`);
+      return { ...before[key], ...setting[key] };
+    },
+  );
+  const tokenBudget = setting.tokenBudget ?? before.tokenBudget;
+  return {
+    earlier,
+    inputs,
+    words: spoken,
+    setting: { ...setting, adapters, secrets, profiles, tokenBudget },
+  };
+}
+
+function otherValues(id: string, label: string, values: (Json | undefined)[]): RoteError {
+  const [was, is] = values.map((value) => label + clip(stringifyJson(value ?? null), 200));
+  return new RoteError("usage", `cannot resume ${id}: it ran with ${was}, and not ${is}`, {
+    hint: "leave the values out, and it goes on with its own\n" +
+      `a run without --resume does every write again; rote run show ${id} lists those that are done`,
+  });
+}
+
+/** Takes the run over, or throws and leaves it as it is. */
+export function takeOver(
+  outline: Outline,
+  earlier: PastRun,
+  { force = false, assumeDone = [] }: ResumeRequest,
+): { record: RunRecord; past: Past } {
+  const { gateway: { home }, play, adapters, secrets, profiles, tokenBudget } = outline.setting;
+  const called = calledDigests(outline);
+  using untilSafe = new DisposableStack();
+  const record = untilSafe.use(RunRecord.reopen(home, earlier.row));
+  const { past, unknown } = pastOf(earlier, force);
+  [...unknown.keys()].filter(forgetBrowserWork(outline, { earlier, past })).forEach((path) =>
+    unknown.delete(path)
+  );
+  if (earlier.ending().error?.code === "drift") forgetUnusedReads(outline, past);
+  const assumed = assumeDone.map((name) => `/${name}`);
+  const stray = assumed.find((path) => !isOneWrite(unknown.get(path)));
+  if (stray) {
+    throw new RoteError(
+      "usage",
+      `${stray.slice(1)} is no write with an unknown outcome in ${record.id}`,
+    );
+  }
+  for (const path of assumed) unknown.delete(path);
+  const hasChanged =
+    String([earlier.row.digest, earlier.given.called]) !== String([play.digest, called]);
+  if (!force && unknown.size > 0) throw unknownOutcomes(record.id, unknown, hasChanged);
+  if (!force && hasChanged) {
+    throw new RoteError(
+      "usage",
+      `cannot resume ${record.id}: ${play.name}${
+        called.length > 0 ? ", or a Play that it calls," : ""
+      } has changed since`,
+      {
+        hint: "--force-resume keeps the results of its finished steps all the same",
+      },
+    );
+  }
+  for (const node of assumed) {
+    const response = record.addResponse({ kind: "assumed", node, write: true }, "null");
+    past.saved.set(node, { response, write: true });
+  }
+  record.restart(play, { ...earlier.given, adapters, secrets, profiles, called, tokenBudget });
+  untilSafe.move();
+  return { record, past };
+}
+
+function pastOf(
+  earlier: PastRun,
+  forced: boolean,
+): { past: Past; unknown: Map<string, ResponseNote> } {
+  const past = { ...noPast(), forced, output: earlier.ending().output };
+  for (const event of earlier.events()) {
+    if (event.type === "completed") past.completed.set(event.node.path, event.handle as Success);
+    if (event.type === "expanded") past.expanded.set(event.node.path, event.handle as Expansion);
+  }
+  const unknown = new Map<string, ResponseNote>();
+  for (const { id, ...note } of earlier.responses()) {
+    const { node, kind, problem, write = false } = note;
+    if (node === undefined) {
+      throw new RoteError("usage", `cannot resume ${earlier.row.id}: an older rote recorded it`);
+    }
+    if (kind === "list" || kind === "parameters") continue;
+    past.saved.delete(node);
+    past.failed.delete(node);
+    unknown.delete(node);
+    // The answer can be on record although the process did not live to journal the step's end.
+    if (problem === undefined) past.saved.set(node, { response: id, write });
+    else if (note.outcomeUnknown) unknown.set(node, note);
+    else past.failed.set(node, id);
+  }
+  return { past, unknown };
+}
+
+/** What stands for a whole flow or run has got only so far, whatever is assumed of it. */
+function isOneWrite(note: ResponseNote | undefined): boolean {
+  return note !== undefined && note.kind !== "result" && !note.node?.endsWith("@script");
+}
+
+function unknownOutcomes(id: string, unknown: Map<string, ResponseNote>, hasChanged: boolean) {
+  const writes = [...unknown].map(([path, note]) => ({
+    step: path.slice(1),
+    request: requestIn(note),
+  }));
+  const lines = writes.map(({ step, request }) =>
+    `  ${step}: ${step.endsWith("@script") ? "what " : ""}${clip(request, 200)}${
+      step.endsWith("@script") ? " did by itself, which it would do again" : ""
+    }`
+  );
+  return new RoteError(
+    "outcome_unknown",
+    [`cannot resume ${id}: the outcome of a write is unknown`, ...lines].join("\n"),
+    {
+      hint: [...unknown.values()].every(isOneWrite)
+        ? `find out whether it happened; if so add --assume-done ${
+          writes[0]!.step
+        }, and if not --force-resume${
+          hasChanged ? ", which is needed anyway since the Play has changed" : ""
+        }`
+        : "if all of that is safe to repeat, add --force-resume",
+      details: { run_id: id, writes },
+    },
+  );
+}

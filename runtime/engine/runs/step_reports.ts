@@ -1,0 +1,88 @@
+/** Turns the scheduler's state into what the caller is told about each step. */
+import { RoteError } from "../../base/errors.ts";
+import { stringifyJson } from "../../base/json.ts";
+import type { BodyOutput } from "../bodies/broker.ts";
+import type { Failure, Frame, Success } from "../play_scope.ts";
+import type { NodeState, State } from "../scheduler.ts";
+
+/** How one step of a run ended. */
+export interface StepReport {
+  /** `restored` completed before a resume. Only a run that has not ended has steps `unfinished`. */
+  status: "completed" | "restored" | "failed" | "blocked" | "skipped" | "unfinished";
+  /** Why it failed, or was blocked or skipped. */
+  message?: string;
+  /** Why it did only a part of its work, though it completed. */
+  degraded?: string;
+}
+
+/** The nodes of the steps of a run's own Play, by name and in the order that they were written. */
+export function stepNodes(state: State): [name: string, node: NodeState][] {
+  return Object.values(state.nodes).filter(({ parent }) => parent === null)
+    .map((node) => [node.path.slice(1), node]);
+}
+
+export function reportSteps(state: State): Record<string, StepReport> {
+  return Object.fromEntries(stepNodes(state).map(([name, node]) => [name, reportOf(node, state)]));
+}
+
+export function reportsIn(frame: Frame): [name: string, report: StepReport][] {
+  return frame.play.steps.map(({ name }) => [name, reportOf(frame.node(name), frame.run.state)]);
+}
+
+/** A Play's result as JSON text, or for a Play with only steps the body of each by name. */
+export function payloadOf(frame: Frame, output: BodyOutput | undefined): string {
+  if (output) return stringifyJson(output.result);
+  const done = reportsIn(frame)
+    .filter(([, { status }]) => status === "completed" || status === "restored");
+  return `{${done.map(([name]) => `${JSON.stringify(name)}:${frame.body(name)}`).join(",")}}`;
+}
+
+export function reportOf(node: NodeState, state: State): StepReport {
+  const { status, handle } = node;
+  const needed = () => blockersOf(node, state).join(", ");
+  if (status === "failed") return { status, message: (handle as Failure).message };
+  if (status === "blocked") {
+    return { status, message: needed() ? `it needs ${needed()}` : "another item had failed" };
+  }
+  if (status === "skipped") {
+    return { status, message: handle ? "its condition is false" : `it needs ${needed()}` };
+  }
+  if (status !== "completed") return { status: "unfinished" };
+  const success = handle as Success;
+  if ("withheld" in success) {
+    return { status: "skipped", message: `rehearsal: ${success.withheld}` };
+  }
+  const report: StepReport = { status: success.restored ? "restored" : "completed" };
+  return success.warning === undefined ? report : { ...report, degraded: success.warning };
+}
+
+/** The steps whose failure blocked it, or that it was skipped along with. */
+export function blockersOf(node: NodeState, state: State): string[] {
+  const causes = node.status === "blocked" ? ["failed", "blocked"] : ["skipped"];
+  return node.needs.filter((need) => causes.includes(state.nodes[need]!.status))
+    .map((need) => need.split("/").at(-1)!);
+}
+
+/** The error of a Play in which a step failed. Drift, credentials and policy keep their exit status. */
+export function stepError(frame: Frame): RoteError | undefined {
+  const failures = frame.play.steps.map(({ name }) => frame.node(name))
+    .filter(({ status }) => status === "failed").map(({ handle }) => handle as Failure);
+  if (failures.length === 0) return undefined;
+  const { code } = failures[0]!;
+  return new RoteError(
+    new RoteError(code, "").exitStatus > 2 ? code : "step_failed",
+    failureText(frame.play.name, reportsIn(frame)),
+    {
+      hint: [...new Set(failures.flatMap(({ hint }) => hint?.split("\n") ?? []))].join("\n") ||
+        undefined,
+      details: failures.some(({ details }) => details?.outage) ? { outage: true } : undefined,
+    },
+  );
+}
+
+export function failureText(play: string, reports: [string, StepReport][]): string {
+  const lines = reports.map(([name, { status, message }]) =>
+    `${name} ${status}${message ? `: ${message}` : ""}`.replaceAll("\n", "\n  ")
+  );
+  return [`${play} failed`, ...lines].join("\n  ");
+}

@@ -1,0 +1,151 @@
+/** The store of all runs, and the forms of what it holds. */
+import type { Database } from "../../base/store/database.ts";
+import type { Home } from "../../base/home.ts";
+import type { JsonObject } from "../../base/json.ts";
+
+const MIGRATIONS = [
+  `
+  CREATE TABLE runs (
+    key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, play TEXT NOT NULL, entry TEXT NOT NULL,
+    digest TEXT NOT NULL, parameters TEXT NOT NULL, started_at TEXT NOT NULL,
+    status TEXT, finished_at TEXT);
+  CREATE TABLE events (
+    run INTEGER, number INTEGER, at TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (run, number));
+  CREATE TABLE responses (
+    run INTEGER, number INTEGER, record TEXT NOT NULL, payload TEXT NOT NULL,
+    PRIMARY KEY (run, number));
+`,
+  `
+  ALTER TABLE runs ADD COLUMN rehearsal INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE runs ADD COLUMN given TEXT NOT NULL DEFAULT '{}';
+  CREATE INDEX runs_by_entry ON runs (entry);
+  CREATE TABLE endings (run INTEGER PRIMARY KEY, json TEXT NOT NULL);
+`,
+  `
+  ALTER TABLE runs ADD COLUMN sent INTEGER;
+  ALTER TABLE runs ADD COLUMN received INTEGER;
+`,
+  `
+  ALTER TABLE runs ADD COLUMN kind TEXT NOT NULL DEFAULT 'play';
+  ALTER TABLE runs ADD COLUMN tokens INTEGER NOT NULL DEFAULT 0;
+  CREATE TABLE notes (
+    run INTEGER, number INTEGER, at TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (run, number));
+`,
+  `
+  CREATE INDEX runs_by_play ON runs (play);
+  CREATE INDEX runs_by_digest ON runs (digest);
+  CREATE INDEX runs_by_parent ON runs (given ->> '$.labels.parent')
+    WHERE given ->> '$.labels.parent' IS NOT NULL;
+  CREATE INDEX plan_runs ON runs (kind) WHERE kind = 'plan';
+  CREATE TABLE figures (
+    id TEXT NOT NULL, play TEXT NOT NULL, model TEXT, status TEXT, bytes INTEGER, milliseconds INTEGER);
+  CREATE INDEX figures_by_play ON figures (play);
+`,
+];
+
+export const RUNS_STORE = "rote/runs.db";
+
+/** A subflow's run, and that of an attempt at a task, belong to the run that started them. */
+export type RunKind = "play" | "assembly" | "subflow" | "plan" | "attempt";
+
+/** What is run. `entry` is the path that finds it again. */
+export interface Subject {
+  name: string;
+  entry: string;
+  digest: string;
+}
+
+/** Something that happened within a node's work. It tells the reader, and the scheduler never sees it. */
+export type Note = { type: string } & { [key: string]: unknown };
+
+export type RunStatus = "succeeded" | "partial" | "failed";
+
+/** What is known of a response besides its payload. Everything in it is redacted. */
+export interface ResponseNote {
+  kind:
+    | "call"
+    | "process"
+    | "browser"
+    | "agent"
+    | "auth"
+    | "list"
+    | "parameters"
+    | "result"
+    | "assumed";
+  /** The path of the node that it belongs to. */
+  node?: string;
+  adapter?: string;
+  operation?: string;
+  fingerprint?: string;
+  arguments?: JsonObject;
+  argv?: string[];
+  /** What was to be done, where nothing is known of how it was sent. */
+  action?: string;
+  write?: boolean;
+  problem?: string;
+  /** A write that may have happened although there is no word of its success. */
+  outcomeUnknown?: boolean;
+  /** Why a success is a degraded one. */
+  warning?: string;
+}
+
+/** What a resume must know beyond the values of the parameters. Runs of 0.1.0 have none of it. */
+export type Given = {
+  /** The words after the Play's name, and what a flow got for them. */
+  words?: string[];
+  positionals?: string[];
+  /** The caller's folder. */
+  folder?: string;
+  /** This machine's names for those of the Play, where the runner chose them. */
+  adapters?: Record<string, string>;
+  secrets?: Record<string, string>;
+  profiles?: Record<string, string>;
+  /** The digests of the Plays that it calls. */
+  called?: string[];
+  /** Notes on who ran it, such as the model. */
+  labels?: Record<string, string>;
+  /** The most tokens that its models may use. */
+  tokenBudget?: number;
+  /** How an assembly or a plan was started. */
+  start?: object;
+  temporal?: Placement;
+};
+
+/** Where a run is on Temporal. Its record here is a copy, which the next look brings up to date. */
+export type Placement = {
+  address: string;
+  namespace: string;
+  queue: string;
+  shared: string;
+  /** Temporal's id for this execution of the workflow; a resume starts another. */
+  execution?: string;
+  /** How many of the run's events are from the executions before. */
+  before: number;
+};
+
+/** The row of a run. */
+export interface RunRow {
+  key: number;
+  id: string;
+  play: string;
+  entry: string;
+  digest: string;
+  parameters: string;
+  started_at: string;
+  status: RunStatus | "interrupted" | null;
+  finished_at: string | null;
+  rehearsal: number;
+  given: string;
+  kind: RunKind;
+  /** What its models have used, those of its subflows included. */
+  tokens: number;
+}
+
+export function runStore(home: Home): Database {
+  return home.database(RUNS_STORE, MIGRATIONS);
+}
+
+/** Is held for as long as a process works on the run. */
+export function lockOf(id: string): string {
+  return `rote/locks/${id}.run`;
+}

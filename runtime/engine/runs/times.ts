@@ -1,0 +1,57 @@
+/** When each node of a run was at work. The log has only the ends, and the scheduler gives the starts. */
+import type { Success } from "../play_scope.ts";
+import type { PastRun } from "./history.ts";
+import { advance, initialState, type State } from "../scheduler.ts";
+
+/** One attempt at a node, in milliseconds of the run's own time. */
+export interface Stretch {
+  from: number;
+  to: number;
+  /** `open` goes on, or did until the run was stopped. */
+  end: "completed" | "failed" | "skipped" | "open";
+}
+
+export interface RunTimes {
+  state: State;
+  stretches: Map<string, Stretch[]>;
+  length: number;
+}
+
+/** The time between a stop and its resume is left out. */
+export function timesOf(run: PastRun, now: number): RunTimes {
+  const state = initialState();
+  const stretches = new Map<string, Stretch[]>();
+  const open = new Map<string, Stretch>();
+  let origin = Date.parse(run.row.started_at);
+  let time = 0;
+  const extendOpen = () => open.forEach((stretch) => stretch.to = time);
+  for (const event of run.events()) {
+    if (event.type === "begun" && stretches.size > 0) {
+      origin = Date.parse(event.at) - time;
+      extendOpen();
+      open.clear();
+    }
+    time = Math.max(time, Date.parse(event.at) - origin);
+    if (event.type !== "begun" && event.type !== "expanded" && open.has(event.node.path)) {
+      const { path } = event.node;
+      Object.assign(open.get(path)!, { to: time, end: event.type });
+      open.delete(path);
+      if ((event.handle as Success | null)?.restored) stretches.get(path)!.pop();
+    }
+    for (const command of advance(state, event).commands) {
+      if (command.type !== "start" || open.has(command.node.path)) continue;
+      const stretch: Stretch = { from: time, to: time, end: "open" };
+      open.set(command.node.path, stretch);
+      stretches.getOrInsert(command.node.path, []).push(stretch);
+    }
+  }
+  time = Math.max(time, (endOf(run, now) ?? 0) - origin);
+  extendOpen();
+  return { state, stretches, length: time };
+}
+
+/** Nothing for a run that was killed, which could not say when. */
+export function endOf({ row, status }: PastRun, now: number): number | undefined {
+  if (status === "running") return now;
+  return row.finished_at === null ? undefined : Date.parse(row.finished_at);
+}

@@ -1,0 +1,97 @@
+/** What a command declares. Parsing, help and the reference in docs/ are all made from this. */
+import { RoteError } from "../../base/errors.ts";
+import type { Home } from "../../base/home.ts";
+
+export interface Flag {
+  /** The placeholder of its value. A flag with none is a switch. */
+  value?: string;
+  short?: string;
+  /** Can be given several times, each time as a list with commas. */
+  list?: true;
+  /** Can be given several times, and each value stays whole. */
+  repeats?: true;
+  help: string;
+}
+
+export type Flags = Record<string, Flag>;
+
+export type FlagValues<F extends Flags> = {
+  [Name in keyof F]: F[Name] extends { list: true } | { repeats: true } ? string[]
+    : F[Name] extends { value: string } ? string | undefined
+    : boolean;
+};
+
+export interface Context {
+  home: Home;
+  /** The workspace that `-w` names. */
+  workspace: string | undefined;
+  json: boolean;
+  /** False if advice would not be shown, and so is not worth working out. */
+  advises: boolean;
+  /** Those of the words that stood after `--`. */
+  afterDashes: string[];
+  warn(message: string): void;
+}
+
+/** What ROTE_NO_HINTS silences. */
+export interface Advice {
+  /** One line that goes before the hints. */
+  note?: string;
+  /** Each is a whole command that works when pasted, and has no comment: not every shell takes one. */
+  hints?: string[];
+}
+
+export interface Outcome extends Advice {
+  /** What `--json` prints. A function, if working it out is costly. */
+  data: object | (() => object);
+  /** What is printed otherwise, without its last line break. Nothing prints nothing. */
+  text?: string;
+  /** Set when the work was done and failed, so that there is data beside the error. */
+  error?: RoteError;
+  /** For a command whose exit status is its answer. */
+  status?: number;
+}
+
+export interface Command<F extends Flags = Flags> {
+  name: string;
+  aliases?: string[];
+  /** Its words, as help shows them: `[X]` is optional and `X...` repeats. */
+  takes?: string;
+  /** What to say when there are more words than that, if there is a likely reason. */
+  tooMany?: string;
+  summary: string;
+  flags?: F;
+  /** Takes flags that it does not know as words. */
+  passesFlagsOn?: true;
+  examples: string[];
+  /** More particular help, for when words follow the command's name. */
+  explain?(words: string[], context: Pick<Context, "home" | "warn">): Promise<Outcome>;
+  run(words: string[], flags: FlagValues<F>, context: Context): Outcome | Promise<Outcome>;
+}
+
+/** Gives `run` the types of the declared flags. */
+export function command<const F extends Flags = Record<never, Flag>>(
+  definition: Command<F>,
+): Command {
+  return definition as unknown as Command;
+}
+
+export const GLOBAL_FLAGS = {
+  json: { help: "Print one JSON object: ok, then data or error" },
+  workspace: { short: "w", value: "NAME", help: "Work in this workspace" },
+  credential: {
+    value: "ADAPTER=env:VAR",
+    repeats: true,
+    help: "Take an adapter's secret from a variable",
+  },
+  help: { short: "h", help: "Show the help of a command" },
+} as const satisfies Flags;
+
+/** Reads `@3`, or a bare `3`. */
+export function responseNumber(word: string): number {
+  if (/^@?\d{1,15}$/.test(word)) return Number(word.replace("@", ""));
+  throw new RoteError(
+    "usage",
+    `${JSON.stringify(word)} is not the address of a response, such as @3`,
+  );
+}

@@ -1,0 +1,60 @@
+/** Reads what a command is given as text, in a file, or on standard input. */
+import { reasonOf, RoteError } from "../../base/errors.ts";
+import { type Json, parseArgumentJson } from "../../base/json.ts";
+import { isTooDeep, TOO_DEEP } from "../../base/nesting.ts";
+import { readLimited } from "../../base/streams.ts";
+import { traffic } from "./terminal.ts";
+
+const LIMIT_MIB = 256;
+
+/** The text of a file, or of standard input for `-`. */
+export async function readText(path: string): Promise<string> {
+  try {
+    const stream = path === "-" ? Deno.stdin.readable : (await Deno.open(path)).readable;
+    const bytes = await readLimited(stream, LIMIT_MIB);
+    traffic.sent += bytes.length;
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch (error) {
+    const reason = error instanceof Deno.errors.NotFound
+      ? "there is no such file"
+      : error instanceof TypeError
+      ? "it is not UTF-8 text; save it as UTF-8"
+      : reasonOf(error);
+    throw new RoteError(
+      "usage",
+      `cannot read ${path === "-" ? "standard input" : path}: ${reason}`,
+    );
+  }
+}
+
+/** JSON as typed, or from `@FILE`, or from standard input for `-`. */
+export async function readJson(word: string, example: string): Promise<Json> {
+  const text = word === "-" || word.startsWith("@") ? await readText(word.replace("@", "")) : word;
+  if (isTooDeep(text)) throw wrongInput(`they are ${TOO_DEEP}`, example);
+  try {
+    return parseArgumentJson(text.trim());
+  } catch (error) {
+    // The parser quotes the text, which may hold a secret that has not been redacted yet.
+    const reason = reasonOf(error).replace(/, (\.\.\.)?".*/s, "");
+    throw wrongInput(`they are not valid JSON (${reason})`, example);
+  }
+}
+
+export function wrongInput(reason: string, example: string): RoteError {
+  return new RoteError("invalid_arguments", `cannot read the arguments: ${reason}`, {
+    hint: `give JSON in single quotes, such as '${example}'; or @FILE; or - for standard input`,
+  });
+}
+
+/** Reads the value of a flag that takes a number. */
+export function wholeNumber(
+  flag: string,
+  text: string | undefined,
+  [least, most]: [number, number?] = [1],
+): number | undefined {
+  if (text === undefined) return undefined;
+  const value = /^\d{1,9}$/.test(text) ? Number(text) : NaN;
+  if (value >= least && value <= (most ?? Infinity)) return value;
+  const range = `from ${least}${most === undefined ? "" : ` to ${most}`}`;
+  throw new RoteError("usage", `--${flag} must be a whole number ${range}, got "${text}"`);
+}

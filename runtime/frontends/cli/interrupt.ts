@@ -1,0 +1,87 @@
+import { Interrupted } from "../../base/errors.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+
+const SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
+/** How long work has for the answers that it waits for, and to put its record in order. */
+const GRACE_MILLISECONDS = 2000;
+
+/** Says what an interruption has left behind. */
+export type Aftermath = () => Pick<Interrupted, "message" | "hint" | "details"> | undefined;
+
+/**
+ * On a signal, aborts the work, and ends as that signal would have once the work has cleaned up, its
+ * time is over or a second signal comes.
+ */
+export async function interruptible<T>(
+  work: (signal: AbortSignal) => Promise<T>,
+  aftermath?: Aftermath,
+): Promise<T> {
+  const controller = new AbortController();
+  const givenUp = Promise.withResolvers<undefined>();
+  let status: number | undefined;
+  for (const [signal, number] of Object.entries(SIGNALS)) {
+    Deno.addSignalListener(signal as Deno.Signal, () => {
+      setTimeout(() => givenUp.resolve(undefined), status === undefined ? GRACE_MILLISECONDS : 0);
+      status ??= 128 + number;
+      controller.abort();
+    });
+  }
+  const done = await Promise.race([work(controller.signal), givenUp.promise]).catch((error) => {
+    if (status === undefined) throw error;
+    return undefined;
+  });
+  if (status === undefined) return done!;
+  const left = aftermath?.();
+  if (left) throw new Interrupted(status, left);
+  Deno.exit(status);
+}
+
+/** Work that is being recorded. It tells `onStored` each `@N` that an interruption should name. */
+type RecordedWork<T> = (options: { signal: AbortSignal; onStored(id: number): void }) => Promise<T>;
+
+/** If the work is interrupted, this says how far it came. */
+export function interruptibleRecording<T>(workspace: Workspace, work: RecordedWork<T>): Promise<T> {
+  const ids = new Set<number>();
+  return interruptible(
+    (signal) => work({ signal, onStored: (id) => ids.add(id) }),
+    () => aftermathOf(workspace, [...ids]),
+  );
+}
+
+/** The same for work that may only read, which a signal ends at once until it has stored a write. */
+export async function interruptibleOnceWriting<T>(
+  workspace: Workspace,
+  work: RecordedWork<T>,
+): Promise<T> {
+  const [ids, controller] = [new Set<number>(), new AbortController()];
+  const writing = Promise.withResolvers<void>();
+  const done = work({
+    signal: controller.signal,
+    onStored: (id) => writing.resolve(void ids.add(id)),
+  });
+  await Promise.race([writing.promise, done]);
+  if (ids.size === 0) return done;
+  return interruptible((signal) => {
+    signal.onabort = () => controller.abort();
+    return done;
+  }, () => aftermathOf(workspace, [...ids]));
+}
+
+function aftermathOf(workspace: Workspace, ids: number[]): ReturnType<Aftermath> {
+  if (ids.length === 0) return undefined;
+  const responses = ids.map((id) => workspace.response(id));
+  const inDoubt = responses.filter((one) => "outcomeUnknown" in one && one.outcomeUnknown);
+  const isOpen = inDoubt.length > 0;
+  const lines = responses.map((response) =>
+    response.status === "failed"
+      ? `@${response.id} ended with ${response.problem}${
+        inDoubt.includes(response) ? "; its outcome is unknown" : ""
+      }`
+      : `@${response.id} had completed when it was interrupted`
+  );
+  return {
+    message: lines.join("\n  "),
+    hint: isOpen ? "the same command would do those writes again" : undefined,
+    details: { id: ids[0]!, outcome_unknown: isOpen },
+  };
+}

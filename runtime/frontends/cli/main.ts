@@ -1,0 +1,111 @@
+/** Runs one command line, and is the one place that turns its outcome into output and an exit status. */
+import { asRoteError, RoteError } from "../../base/errors.ts";
+import { Home, WEAK_SECRETS } from "../../base/home.ts";
+import { stringifyJson } from "../../base/json.ts";
+import { outputFailureStatus } from "../../base/standard_streams.ts";
+import { byteLength, shellQuote } from "../../base/text.ts";
+import type { Command, Context, Outcome } from "./command.ts";
+import { parseCommandLine, takeGlobalFlags } from "./parse.ts";
+import { displayProgress } from "./progress_display.ts";
+import { commandsFor, expand, findCommand } from "./table.ts";
+import { log, print, traffic } from "./terminal.ts";
+
+const ADVICE_LINES = 3;
+
+export async function main(argv: string[]): Promise<number> {
+  const { flags, rest } = takeGlobalFlags(argv);
+  const { json, workspace } = flags;
+  const advises = !json && Deno.env.get("ROTE_NO_HINTS") !== "1";
+  let home: Home | undefined;
+  let outcome: Partial<Outcome>;
+  try {
+    if (argv.some((word) => word.includes("\ufffd"))) {
+      (await import("./argument_bytes.ts")).refuseGarbledWords(argv);
+    }
+    home = new Home();
+    if (Deno.env.get("ROTE_NO_PROGRESS") !== "1") displayProgress(home.progress);
+    for (const text of flags.credential) home.lentSecrets.set(...lentSecretOf(text));
+    if (home.has(WEAK_SECRETS)) {
+      // Stored answers have their marks, and a command that never opens the vault reads those too.
+      await new (await import("../../vault/vault.ts")).Vault(home).open().catch(() => {});
+    }
+    const warn = (message: string) => log(`warning: ${message}\n`);
+    const words = expand(flags.help ? ["help", "--", ...rest] : rest);
+    outcome = await dispatch(words, { home, workspace, json, advises, warn });
+  } catch (error) {
+    outcome = { error: asRoteError(error) };
+  }
+  outcome = advises
+    ? withAdviceFor(outcome, workspace)
+    : { ...outcome, note: undefined, hints: [] };
+  if (json) printJson(outcome);
+  else if (Deno.env.get("ROTE_OUTPUT_MODE") !== "structured") printText(outcome);
+  else print((await import("./structured.ts")).sectionsOf(outcome));
+  const typed = byteLength(`rote ${argv.join(" ")}`);
+  home?.charge({ sent: typed + traffic.sent, received: traffic.received });
+  home?.release();
+  return outcome.error?.exitStatus ?? (outcome.status || outputFailureStatus());
+}
+
+async function dispatch(argv: string[], context: Omit<Context, "afterDashes">): Promise<Outcome> {
+  const found = findCommand(await commandsHere(argv), argv);
+  if (!found && Deno.env.get("ROTE_BROKERED") === "stage") {
+    throw new RoteError("not_granted", `there is no rote ${argv[0]} within a stage`, {
+      hint: "it has ID_probe, ID_call, @N, set, skip, ls, proc run, play run and stage",
+    });
+  }
+  if (!found) throw await (await import("./help.ts")).unknownCommand(argv);
+  const { words, flags, afterDashes } = await parseCommandLine(found.command, found.rest);
+  return found.command.run(words, flags, { ...context, afterDashes });
+}
+
+/** Within a shell flow or a stage, what reaches an adapter asks the rote that runs it. */
+async function commandsHere([word, next]: string[]): Promise<Command[]> {
+  const within = Deno.env.get("ROTE_BROKERED");
+  if (within === "stage" && !["stage", "help", "version"].includes(word!)) {
+    return (await import("./staged.ts")).commands;
+  }
+  const brokered = within === "flow" ? (await import("./brokered.ts")).commands : [];
+  return [...brokered, ...await commandsFor(word!, next)];
+}
+
+function lentSecretOf(text: string): [string, string] {
+  const [, adapter, variable] = /^(?:adapter\/)?([\w.-]+)=env:([A-Za-z_]\w*)$/.exec(text) ?? [];
+  // The text is not repeated: it may be the secret itself.
+  if (!adapter) throw new RoteError("usage", "--credential must be ADAPTER=env:VARIABLE");
+  const secret = Deno.env.get(variable!)?.trim();
+  if (secret && !/[\r\n]/.test(secret)) return [adapter, secret];
+  throw new RoteError(
+    "credential_missing",
+    `the variable for the credential of ${adapter} is not set to one line of text`,
+  );
+}
+
+/** Keeps the advice short, and its commands in the workspace that this one was sent to. */
+function withAdviceFor(
+  { note, hints = [], ...outcome }: Partial<Outcome>,
+  workspace: string | undefined,
+): Partial<Outcome> {
+  const start = workspace === undefined ? "rote " : `rote -w ${shellQuote(workspace)} `;
+  const shown = hints.slice(0, ADVICE_LINES - (note ? 1 : 0));
+  return { ...outcome, note, hints: shown.map((hint) => hint.replace(/^rote /, () => start)) };
+}
+
+function printJson({ data, error }: Partial<Outcome>): void {
+  print(`${
+    stringifyJson({
+      ok: !error,
+      data: typeof data === "function" ? data() : data,
+      error: error &&
+        { code: error.code, message: error.message, hint: error.hint ?? null, ...error.details },
+    })
+  }\n`);
+}
+
+function printText({ text, note, hints = [], error }: Partial<Outcome>): void {
+  if (text !== undefined) print(`${text}\n`);
+  if (error) log(`error: ${error.message}\n`);
+  if (error?.hint) log(`${error.hint.replace(/^/gm, "hint: ")}\n`);
+  if (note) log(`note: ${note}\n`);
+  for (const hint of hints) log(`[HINT] ${hint}\n`);
+}

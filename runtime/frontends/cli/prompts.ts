@@ -1,0 +1,75 @@
+/** Asks the user for what must not stand in a command line. */
+import { RoteError } from "../../base/errors.ts";
+import { readLimited } from "../../base/streams.ts";
+import { log, noteAnswer } from "./terminal.ts";
+
+const INTERRUPT = "\x03";
+// deno-lint-ignore no-control-regex -- Ctrl-D ends input as a line break does.
+const ENDS_INPUT = /[\r\n\x04]/;
+
+/** A secret from standard input, or typed unseen at a terminal. */
+export async function readSecret(prompt: string): Promise<string> {
+  if (Deno.stdin.isTerminal()) return readUnseen(prompt);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(
+      await readLimited(Deno.stdin.readable, 1),
+    );
+  } catch {
+    throw new RoteError(
+      "usage",
+      "cannot read the secret: it must be UTF-8 text of at most 16384 characters",
+    );
+  }
+}
+
+/** False wherever there is no one to ask. */
+export async function askYesOrNo(question: string): Promise<boolean> {
+  if (!Deno.stdin.isTerminal() || !Deno.stderr.isTerminal()) return false;
+  log(`${question} [y/N] `);
+  const buffer = new Uint8Array(1024);
+  // Not readSync, during which the handler of Ctrl-C could not run.
+  const size = await Deno.stdin.read(buffer);
+  noteAnswer();
+  const answer = new TextDecoder().decode(buffer.subarray(0, size ?? 0));
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+/** Opens a page if someone is at the terminal. Its address is printed too, so failing is harmless. */
+export function openInBrowser(url: string): void {
+  if (!Deno.stderr.isTerminal()) return;
+  const opener = Deno.build.os === "darwin" ? "open" : "xdg-open";
+  try {
+    const options = { stdin: "null", stdout: "null", stderr: "null" } as const;
+    new Deno.Command(opener, { ...options, args: [url] }).spawn().unref();
+  } catch {
+    log(`There is no ${opener} here, so open the page yourself.\n`);
+  }
+}
+
+function readUnseen(prompt: string): string {
+  const decoder = new TextDecoder();
+  const buffer = new Uint8Array(4096);
+  let typed = "";
+  Deno.stdin.setRaw(true);
+  try {
+    log(prompt);
+    while (!ENDS_INPUT.test(typed) && !typed.includes(INTERRUPT)) {
+      const size = Deno.stdin.readSync(buffer);
+      typed += size === null ? "\n" : decoder.decode(buffer.subarray(0, size), { stream: true });
+    }
+  } finally {
+    Deno.stdin.setRaw(false);
+    log("\n");
+  }
+  if (typed.includes(INTERRUPT)) Deno.exit(130);
+  if (typed.includes("\ufffd")) {
+    throw new RoteError("usage", "cannot read the secret: the terminal does not send UTF-8 text");
+  }
+  const kept: string[] = [];
+  for (const key of typed.split(ENDS_INPUT)[0]!) {
+    if (key === "\x7f" || key === "\b") kept.pop();
+    else if (key === "\x15") kept.length = 0;
+    else kept.push(key);
+  }
+  return kept.join("");
+}

@@ -1,0 +1,99 @@
+/** The one place in which the server runs a Play. */
+import { openPlay, STEP_KINDS } from "../../api/wiring.ts";
+import { type JsonObject, stringifyJson } from "../../base/json.ts";
+import { writeText } from "../../base/standard_streams.ts";
+import { clip, oneLine, shellQuote } from "../../base/text.ts";
+import { admitted, type Approver, requireApproval } from "../../engine/consent/approval.ts";
+import { prepare } from "../../engine/prepare.ts";
+import { type Runner, runPlay as runInEngine, type RunRequest } from "../../engine/run_play.ts";
+import type { RunSetting } from "../../engine/step_kind.ts";
+import { resolveValues, runInWorkspace, type WorkspaceRun } from "../../engine/workspace_run.ts";
+import { bindParameters } from "../../plays/format/parameters.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Ask } from "./consent.ts";
+import { namesFiles } from "./local_files.ts";
+import type { ToolContext } from "./tool.ts";
+
+export interface PlayRequest {
+  path: string;
+  values: JsonObject;
+  rehearse?: boolean;
+  workspace?: Workspace;
+}
+
+export async function runPlay(request: PlayRequest, context: ToolContext): Promise<object> {
+  const { path, rehearse, workspace } = request;
+  // What the user is shown and asked about are the values that the run gets.
+  const given = workspace && await resolveValues(workspace, request.values);
+  const { values } = given ?? request;
+  const { home, client, signal, ask, warn, progress } = context;
+  const opened = await openPlay(home, path, { rehearse, signal, warn });
+  await using _gateway = opened.gateway;
+  // A round of a tool call holds one answer, so a consent must cover the questions after it.
+  const asking = approver(opened, values, ask);
+  const { setting, approve = asking } = await admitted(opened, asking);
+  if (namesFiles(setting.play, values)) {
+    const effects = await requireApproval(await prepare(setting, STEP_KINDS), approve);
+    if (effects.length === 0) await approve(["read local files that these values name"], "");
+  }
+  const options: RunRequest = {
+    values,
+    approve,
+    mode: "json",
+    labels: client ? { client: clip(oneLine(client), 100) } : {},
+    onLog: (text) => void writeText("stderr", `${text.trimEnd()}\n`),
+    onEvent(event) {
+      if ("node" in event) progress(`${event.node.path.slice(1)} ${event.type}`);
+    },
+  };
+  const runner: Runner = (request) => runInEngine(setting, STEP_KINDS, request);
+  const run = given
+    ? await runInWorkspace(setting, runner, { ...options, workspace, given })
+    : await runner(options);
+  return resultOf(run, setting);
+}
+
+function approver({ play, gateway, rehearse }: RunSetting, values: JsonObject, ask: Ask): Approver {
+  return async (effects, grant) => {
+    const name = shellQuote(play.name);
+    const bound = bindParameters(play, values, { folder: Deno.cwd(), now: new Date() });
+    const inputs = Object.entries(gateway.vault.redactor.value(bound))
+      .map(([key, value]) => `  ${key} = ${stringifyJson(value)}`);
+    const canLast = grant !== "" && !rehearse;
+    const always = await ask({
+      lines: [
+        `Run the Play ${play.name}? It will`,
+        ...effects.map((effect) => `  ${effect}`),
+        ...inputs.length > 0 ? ["with", ...inputs] : [],
+      ],
+      subject: [play.digest, grant, values, rehearse ?? false],
+      option: canLast ? "Allow later runs too, with any input, until the Play changes" : undefined,
+      refusal: {
+        code: "approval_required",
+        what: `${play.name} would ${effects.join("; ")}`,
+        instead: grant === ""
+          ? `the user can run ${name} in a terminal`
+          : `in a terminal, the user can allow it with rote play approve ${name}`,
+      },
+    });
+    return always || "once";
+  };
+}
+
+/** A run that simply succeeded gives its result and little else. */
+function resultOf(run: WorkspaceRun, { rehearse }: RunSetting) {
+  const { id, status, steps, output, withheld, error, kept } = run;
+  const news = Object.entries(steps).filter(([, step]) =>
+    step.status !== "completed" || step.degraded
+  );
+  return {
+    response: kept && `@${kept.id}`,
+    run_id: id,
+    status,
+    result: output?.result,
+    text: output?.result === undefined && output?.human || undefined,
+    steps: !output ? steps : news.length > 0 ? Object.fromEntries(news) : undefined,
+    withheld: rehearse ? withheld : undefined,
+    error,
+  };
+}

@@ -1,0 +1,40 @@
+import { reasonOf } from "../../base/errors.ts";
+import { writeText } from "../../base/standard_streams.ts";
+import { FLOWS } from "../../plays/library/names.ts";
+import type { Service } from "./service.ts";
+
+/** A release or a compile touches several files. */
+const QUIET_MILLISECONDS = 150;
+
+/** Tells when the Plays that are tools have changed, whoever changed them. */
+export function watchPlays(service: Service, onChange: () => void): Disposable {
+  const complain = (error: unknown) =>
+    void writeText("stderr", `warning: cannot tell clients of new Plays: ${reasonOf(error)}\n`);
+  const current = () => service.playTools().then(JSON.stringify, complain);
+  let watcher: Deno.FsWatcher | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let known: ReturnType<typeof current>;
+
+  async function compare(): Promise<void> {
+    const [before, after] = await Promise.all([known, known = known.then(current)]);
+    if (after !== before) onChange();
+  }
+
+  async function watch(): Promise<void> {
+    watcher = Deno.watchFs(service.home.prepare(`${FLOWS}/`));
+    known = current();
+    for await (const { kind } of watcher) {
+      if (kind === "access") continue;
+      clearTimeout(timer);
+      timer = setTimeout(compare, QUIET_MILLISECONDS);
+    }
+  }
+
+  watch().catch(complain);
+  return {
+    [Symbol.dispose]() {
+      clearTimeout(timer);
+      watcher?.close();
+    },
+  };
+}

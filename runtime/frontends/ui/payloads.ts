@@ -1,0 +1,76 @@
+/** The JSON that a workspace or a run has kept, and the page that gives any part of it. */
+import { RoteError } from "../../base/errors.ts";
+import { stringifyJson } from "../../base/json.ts";
+import { findRun } from "../../engine/runs/history.ts";
+import { jsonTree, type Part } from "../../views/json_tree.ts";
+import type { Markup } from "../../views/layout.ts";
+import { openWorkspace } from "../../workspace/locate.ts";
+import type { Response } from "../../workspace/trace.ts";
+import { detailSheet } from "./parts.ts";
+import { link, numberIn, type Sheet, type Visit, wordIn } from "./page.ts";
+
+/** A response by its number, or with `of` something beside it. */
+type Address =
+  | { workspace: string; id: number; of?: "request" }
+  | { run: string; id: number; of?: "request" }
+  | { run: string; of: "result" | "parameters" };
+
+export async function payloadView(visit: Visit, address: Address, part?: Part): Promise<Markup> {
+  const linkTo = ({ path, from }: Part) =>
+    link("payload", { ...address, path: path.join("."), from });
+  return jsonTree({ text: await textAt(visit, address), linkTo, redact: visit.redact }, part);
+}
+
+export async function payloadPage(visit: Visit): Promise<Sheet> {
+  const { path = "" } = visit.query;
+  if (!/^(\d+(\.\d+)*)?$/.test(path)) {
+    throw new RoteError("usage", "path in the address must be positions, such as 0.3");
+  }
+  const part = { path: path.match(/\d+/g)?.map(Number) ?? [], from: numberIn(visit, "from") ?? 0 };
+  const address = addressIn(visit);
+  const title = "id" in address ? `A part of @${address.id}` : `A part of the ${address.of}`;
+  return detailSheet(title, await payloadView(visit, address, part));
+}
+
+function addressIn(visit: Visit): Address {
+  const { workspace, of } = visit.query;
+  if (of === "result" || of === "parameters") return { run: wordIn(visit, "run"), of };
+  const within = workspace === undefined ? { run: wordIn(visit, "run") } : { workspace };
+  return { ...within, id: numberIn(visit, "id") ?? 0, of: of === "request" ? of : undefined };
+}
+
+async function textAt({ home }: Visit, address: Address): Promise<string> {
+  if ("workspace" in address) {
+    const workspace = await openWorkspace(home, address.workspace);
+    const response = workspace.response(address.id);
+    return address.of ? stringifyJson(requestOf(response)) : workspace.payload(response);
+  }
+  const run = findRun(home, address.run);
+  if (!("id" in address)) {
+    return address.of === "result"
+      ? stringifyJson(run.ending().output?.result)
+      : run.row.parameters;
+  }
+  const note = address.of && run.responses().find(({ id }) => id === address.id);
+  const text = note ? stringifyJson(note.argv ?? note.arguments) : run.payload(address.id);
+  if (text !== undefined) return text;
+  throw new RoteError("not_found", `${run.row.id} has no @${address.id}`);
+}
+
+function requestOf(response: Response): unknown {
+  switch (response.kind) {
+    case "probe":
+      return response.query;
+    case "flow":
+      return response.request;
+    case "batch":
+      return response.calls.map(({ operation, arguments: sent }) => ({
+        operation,
+        arguments: sent,
+      }));
+    case "process":
+      return response.each ?? response.argv;
+    default:
+      return response.each ?? response.arguments;
+  }
+}

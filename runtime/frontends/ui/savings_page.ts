@@ -1,0 +1,77 @@
+/** What replays have spared the models that ran them, for each Play. */
+import { html } from "hono/html";
+import { duration } from "../../base/format.ts";
+import { BYTES_PER_TOKEN, type PlayStats, statsOf } from "../../lifecycle/stats.ts";
+import { barChart, type ChartRow } from "../../views/bar_chart.ts";
+import { type Markup, section, shown, table } from "../../views/layout.ts";
+import { amount, anchor, emptyState, heading } from "./parts.ts";
+import { link, type Sheet, type Visit } from "./page.ts";
+
+export function savingsPage({ home }: Visit): Sheet {
+  const all = statsOf(home);
+  const plays = all.filter((one) => one.estimated_saved_tokens !== null)
+    .sort((a, b) => b.estimated_saved_tokens! - a.estimated_saved_tokens!);
+  const total = html`<span class="quiet">about ${amount(totalSaved(all))} tokens in all</span>`;
+  const body = html`
+    ${heading("Savings", plays.length > 0 && total)}
+    ${plays.length > 0 ? chartsOf(plays) : emptyState(
+      "Savings show once a Play that was compiled here has run. To compile one:",
+      "rote play compile WORKSPACE --name NAME",
+    )}
+    ${all.length > 0 && section("Runs by Play and model", figuresView(all))}
+  `;
+  return { title: "Savings", body };
+}
+
+export function totalSaved(plays: PlayStats[]): number {
+  return plays.reduce((sum, one) => sum + (one.estimated_saved_tokens ?? 0), 0);
+}
+
+function chartsOf(plays: PlayStats[]): Markup {
+  return html`
+    <div class="pair">
+      ${section("Tokens saved", barChart(plays.map(savedRow)))}
+      ${section("Tokens to do the job once", barChart(plays.map(costRow)))}
+    </div>
+    <p class="quiet">
+      Each successful replay counts in place of a discovery, less what all runs took. Tokens are
+      estimates, at ${BYTES_PER_TOKEN} bytes each of what was typed and printed.
+    </p>
+  `;
+}
+
+function savedRow({ play, estimated_saved_tokens: saved }: PlayStats): ChartRow {
+  const tone = saved! < 0 ? "bad" : "accent";
+  return { label: runsAnchor(play), bars: [{ amount: saved!, tone, text: amount(saved!) }] };
+}
+
+function costRow({ play, discovery, estimated_replay_tokens: replay }: PlayStats): ChartRow {
+  const found = discovery!.estimated_tokens;
+  const bars: ChartRow["bars"] = [{
+    amount: found,
+    tone: "faded",
+    text: `${amount(found)} to discover`,
+  }];
+  if (replay !== null) {
+    bars.push({ amount: replay, tone: "accent", text: `${amount(replay)} to replay` });
+  }
+  return { label: html`${shown(play)}`, bars };
+}
+
+function figuresView(plays: PlayStats[]): Markup {
+  const rows = plays.flatMap(({ play, models }) => models.map((one) => ({ play, ...one })));
+  const tokens = (count: number | null) => count === null ? "" : amount(count);
+  return table(["Play", "Model", "Runs", "Success", "Median", "Replay", "Saved"], rows, (one) => [
+    runsAnchor(one.play),
+    shown(one.model ?? ""),
+    amount(one.runs),
+    `${Math.floor(100 * one.succeeded / one.runs)}%`,
+    one.median_ms === null ? "" : duration(one.median_ms),
+    tokens(one.estimated_replay_tokens),
+    tokens(one.estimated_saved_tokens),
+  ], Infinity);
+}
+
+function runsAnchor(play: string): Markup {
+  return anchor(link("runs", { play }), play);
+}

@@ -1,0 +1,131 @@
+/** The list of workspaces, and one of them as a graph. */
+import { html } from "hono/html";
+import { byteSize } from "../../base/format.ts";
+import { compareText } from "../../base/json.ts";
+import { plural } from "../../base/text.ts";
+import { type Finding, type Health, healthOf, verdictOn } from "../../compiler/health.ts";
+import { playsMadeFrom } from "../../lifecycle/compile/discovery_cost.ts";
+import { readRecording } from "../../lifecycle/compile/recording.ts";
+import { badge, bullets, code, type Markup, section, shown, table } from "../../views/layout.ts";
+import { openWorkspace, summarizeWorkspaces } from "../../workspace/locate.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import {
+  ago,
+  anchor,
+  detailAnchor,
+  emptyState,
+  graphFigure,
+  heading,
+  orProblem,
+  withPanel,
+} from "./parts.ts";
+import { responseSheet } from "./response_page.ts";
+import { isDeadEnd, responseLink, TRACE_LEGEND, traceSteps } from "./trace_graph.ts";
+import { link, type Sheet, type Visit, wordIn } from "./page.ts";
+
+/** The check reads every value of every response, which takes about a second for this many. */
+const CHECKED_BYTES = 5e6;
+
+export function workspacesPage(visit: Visit): Sheet {
+  return { title: "Workspaces", body: html`${heading("Workspaces")}${workspacesView(visit)}` };
+}
+
+/** Those that were used last come first. */
+export function workspacesView({ home }: Visit, most = Infinity): Markup {
+  const all = summarizeWorkspaces(home)
+    .sort((a, b) => compareText(b.last_used ?? "", a.last_used ?? ""));
+  if (all.length === 0) {
+    return emptyState(
+      "A workspace keeps each response of one task. To start one:",
+      "rote init NAME",
+    );
+  }
+  return table(["Workspace", "Responses", "Size", "Compiled into", "Last used"], all, (one) => [
+    anchor(link("workspace", { name: one.name }), one.name),
+    String(one.responses),
+    byteSize(one.bytes),
+    html`${
+      playsMadeFrom({ home, name: one.name }).map((name) =>
+        html`
+          ${anchor(link("play", { name }), name)}
+        `
+      )
+    }`,
+    one.last_used ? ago(one.last_used) : "",
+  ], most);
+}
+
+export async function workspacePage(visit: Visit): Promise<Sheet> {
+  const workspace = await openWorkspace(visit.home, wordIn(visit, "name"));
+  const { name } = workspace;
+  const trace = workspace.trace();
+  const last = trace.responses.findLast((one) => !isDeadEnd(one)) ?? trace.responses.at(-1);
+  if (!last) {
+    const empty = emptyState(
+      "Nothing is recorded yet. To find a call to make:",
+      'rote explore "WORDS"',
+    );
+    return { title: name, body: html`${heading(name)}${empty}${variablesView(visit, workspace)}` };
+  }
+  const { responses, bytes } = workspace.summary();
+  let health: Health | undefined;
+  const healthSection = await orProblem(() => {
+    if (bytes > CHECKED_BYTES && !visit.query.health) return uncheckedView(name, bytes);
+    health = healthOf(readRecording(workspace));
+    return healthView(name, health);
+  });
+  const deadEnds = trace.responses.filter(isDeadEnd).length;
+  const facts = [plural(responses, "response"), plural(deadEnds, "dead end"), byteSize(bytes)];
+  const main = html`
+    ${graphFigure(traceSteps(visit, trace, health?.findings ?? []), TRACE_LEGEND)}
+    ${section("Health", healthSection)} ${variablesView(visit, workspace)}
+  `;
+  const body = html`
+    ${heading(
+      name,
+      health && healthBadge(health),
+      html`<span class="quiet">${facts.join(" · ")}</span>`,
+    )}
+    ${withPanel(main, (await responseSheet(visit, trace, last)).body)}
+  `;
+  return { title: name, body };
+}
+
+function healthBadge({ findings }: Health): Markup {
+  const isDirty = findings.some(({ blocks }) => blocks);
+  return badge(verdictOn(findings), isDirty ? "bad" : findings.length > 0 ? "notable" : "good");
+}
+
+function uncheckedView(name: string, bytes: number): Markup {
+  const check = anchor(link("workspace", { name, health: 1 }), "Check it now");
+  return html`<p>Not checked, since ${byteSize(bytes)} of responses take a while. ${check}</p>`;
+}
+
+function healthView(workspace: string, { score, findings }: Health): Markup {
+  const worstFirst = findings.toSorted((a, b) => Number(b.blocks) - Number(a.blocks));
+  const list = bullets(worstFirst, (one) => findingView(workspace, one));
+  return html`
+    <p class="quiet">${score} of 100, where 0 is best: ${verdictOn(findings)}.</p>
+    ${findings.length > 0 && html`<div class="findings">${list}</div>`}
+  `;
+}
+
+function findingView(workspace: string, { kind, ids, message, way_out, blocks }: Finding): Markup {
+  const words = shown(message).split(/(@\d+)/).map((word) =>
+    ids.some((id) => word === `@${id}`) ? detailAnchor(responseLink(workspace, word), word) : word
+  );
+  return html`
+    ${badge(kind, blocks ? "bad" : "notable")}
+    <div>${words}<div class="quiet">Way out: ${shown(way_out)}</div></div>
+  `;
+}
+
+function variablesView({ redact }: Visit, workspace: Workspace): Markup | false {
+  const bindings = workspace.bindings();
+  const rows = table(["Name", "Value", "Set"], bindings, ({ name, value, query }) => [
+    code(`$${name}`),
+    code(redact(value), 200),
+    query === null ? "by hand" : "by a query",
+  ]);
+  return bindings.length > 0 && section("Variables", rows);
+}

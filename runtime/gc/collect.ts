@@ -1,0 +1,22 @@
+/** Reclaims the space of what has not been used for a while. */
+import type { Home } from "../base/home.ts";
+import { RUNS_STORE, runStore } from "../engine/runs/store.ts";
+import { forgetChoices } from "../workspace/choices.ts";
+import type { Heap, Sweep } from "./collector.ts";
+import { sweepLeftovers } from "./leftovers.ts";
+import { earliestRunning, sweepRuns } from "./runs.ts";
+import { sweepWorkspaces } from "./workspaces.ts";
+
+export async function collect(
+  home: Home,
+  sweep: Sweep & { current: string | undefined },
+): Promise<Record<"workspaces" | "runs" | "leftovers", Heap>> {
+  if (!sweep.dryRun) forgetChoices(home, sweep.before);
+  // Whole files go first: on a full disk, deleting rows needs room.
+  const workspaces = await sweepWorkspaces(home, sweep);
+  const leftovers = sweepLeftovers(home, sweep);
+  const runs = sweepRuns(home, sweep);
+  // Shrinking holds the write lock for long. Until it is done, later runs reuse the free pages.
+  if (!sweep.dryRun && home.has(RUNS_STORE) && !earliestRunning(home)) runStore(home).shrink();
+  return { workspaces, runs, leftovers };
+}

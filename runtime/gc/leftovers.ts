@@ -1,0 +1,40 @@
+/** Deletes the scratch folders of runs, and the drafts that a killed command has left. */
+import { SHADOWS } from "../agents/plans/git/working_directory.ts";
+import type { Home } from "../base/home.ts";
+import { ifReachable } from "../sandbox/paths.ts";
+import { removeTree, sizeOf } from "../sandbox/trees.ts";
+import type { Heap, Sweep } from "./collector.ts";
+import { earliestRunning, shadowsInUse } from "./runs.ts";
+
+/** No lock shows that a command still writes to one of these, so only age can. */
+const YOUNGEST_MS = 24 * 60 * 60 * 1000;
+
+const DRAFT = /\.[\da-f-]{36}\.tmp(-\w+)?$/;
+const LEFTOVERS: Record<string, RegExp> = {
+  "adapters": DRAFT,
+  "rote": DRAFT,
+  "cache": /^(git|input|package|removed|replay|transform)-/,
+  "cache/exports": DRAFT,
+  "cache/tmp": /^dag-/,
+  "workspaces": /^dag-/,
+  [SHADOWS]: /./,
+};
+
+export function sweepLeftovers(home: Home, { before, dryRun }: Sweep): Heap {
+  const cutoff = Math.min(
+    before.getTime(),
+    Date.now() - YOUNGEST_MS,
+    earliestRunning(home)?.getTime() ?? Infinity,
+  );
+  const isOld = (path: string) =>
+    (ifReachable(() => Deno.lstatSync(home.path(path)))?.mtime?.getTime() ?? Infinity) < cutoff;
+  const inUse = new Set(shadowsInUse(home));
+  const removed = Object.entries(LEFTOVERS)
+    .flatMap(([folder, pattern]) =>
+      home.list(folder).filter((name) => pattern.test(name)).map((name) => `${folder}/${name}`)
+    )
+    .filter((path) => isOld(path) && !inUse.has(path));
+  const bytes = removed.reduce((sum, path) => sum + sizeOf(home.path(path)), 0);
+  if (!dryRun) { for (const path of removed) removeTree(home.path(path)); }
+  return { removed, kept: [], bytes };
+}

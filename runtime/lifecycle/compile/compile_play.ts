@@ -1,0 +1,165 @@
+/** Compiles a workspace and installs the Play in the home. */
+import { RoteError, unlessMissing } from "../../base/errors.ts";
+import { checkName, type Home } from "../../base/home.ts";
+import { type Json, parseJson, stringifyJson } from "../../base/json.ts";
+import { compile, type Compiled } from "../../compiler/compile.ts";
+import { refusal } from "../../compiler/decisions.ts";
+import type { CompileReport } from "../../compiler/report.ts";
+import { runTransform } from "../../engine/transform.ts";
+import { FIXTURE_FORMAT, LOCAL_FIXTURE, SHARED_FIXTURE } from "../../plays/format/fixture.ts";
+import { FLOW_FILE, FLOWS } from "../../plays/library/names.ts";
+import { SHAPES_FILE } from "../../plays/format/play.ts";
+import { replaceFiles } from "../../plays/library/atomic_write.ts";
+import { evaluate, type Scope } from "../../query/evaluate.ts";
+import { marksIn, REDACTION_MARK } from "../../query/sealed_marks.ts";
+import { Vault } from "../../vault/vault.ts";
+import { tryQuery } from "../../workspace/querying.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { noteDiscovery } from "./discovery_cost.ts";
+import { differencesOf } from "./fixture_test.ts";
+import { addOutputs, readRecording, scopeAsItWas } from "./recording.ts";
+import { asRecorded, withNumberedMarks } from "./sealed_values.ts";
+
+export interface CompileOptions {
+  /** By default, the workspace's. */
+  name?: string;
+  description?: string;
+  /** The variables that become parameters. */
+  params?: string[];
+  /** Literals that become parameters, by name. */
+  param?: Record<string, string>;
+  /** Accepts literals as they are: each word is an argument, `step.argument`, a value, or `all`. */
+  constants?: string[];
+  /** Each `TARGET=REFERENCE` says where a value comes from, as in `@3.id=@1{.items[0].id}`. */
+  bind?: string[];
+  /** Puts the recorded responses into the package, and not only beside it. */
+  shareFixture?: boolean;
+  /** The `@N` of each read to keep although nothing uses it. */
+  keep?: number[];
+  /** By default, the last query of the trace. */
+  result?: { id: number; query: string };
+  /** Replaces a different Play of the same name. */
+  force?: boolean;
+}
+
+/** A compiled Play: where it is, and what went into it. */
+export interface CompiledPlay extends CompileReport {
+  name: string;
+  path: string;
+}
+
+export async function compilePlay(
+  workspace: Workspace,
+  options: CompileOptions,
+): Promise<CompiledPlay> {
+  const { name, files, report } = await buildPlay(workspace, options);
+  installPlay(workspace.home, { name, files, force: options.force ?? false });
+  noteDiscovery(workspace, name);
+  return { name, path: workspace.home.path(`${FLOWS}/${name}/main.ts`), ...report };
+}
+
+/** Gives the files of the package by their paths within it, and installs nothing. */
+export async function buildPlay(
+  workspace: Workspace,
+  options: CompileOptions,
+): Promise<{ name: string; files: Record<string, string>; report: CompileReport }> {
+  const { home } = workspace;
+  const name = checkName("Play", options.name ?? workspace.name);
+  if (FLOW_FILE.test(name)) {
+    throw new RoteError("usage", `${name} would be taken for a file's name`);
+  }
+  const result = options.result && (await tryQuery(workspace, options.result)).record;
+  const recording = readRecording(workspace, {
+    name,
+    named: [...options.keep ?? [], result?.response],
+  });
+  await addOutputs(recording, workspace);
+  const { files, report, proof: { expected, ...proof } } = compile(recording, {
+    name,
+    description: options.description,
+    params: [...new Set(options.params)],
+    param: await asRecorded(options.param ?? {}, { home, recording }),
+    constants: options.constants ?? [],
+    bind: options.bind ?? [],
+    keep: options.keep ?? [],
+    result,
+  });
+  for (const text of Object.values(files)) {
+    await new Vault(home).refuseSecret(text, "a Play");
+    if (text.includes(REDACTION_MARK) || marksIn(text).length > 0) {
+      throw refusal("a script or a value held a secret", "take it out, and use --secret");
+    }
+  }
+  const scope = {
+    ...scopeAsItWas(workspace, recording, expected.record.reads),
+    now: Date.parse(proof.clock) / 1000,
+  };
+  const fixture = {
+    format: FIXTURE_FORMAT,
+    ...proof,
+    result: await resultAsRecorded(expected, { home, scope }),
+  };
+  const differences = await differencesOf(home, { files }, fixture);
+  if (differences.length > 0) {
+    throw refusal(
+      ["the Play would not do what the trace did", ...differences].join("\n  "),
+      "say what was meant with --bind, --const or --result, or record the rule with --for-each or --all-pages",
+    );
+  }
+  files[options.shareFixture ? SHARED_FIXTURE : LOCAL_FIXTURE] = withNumberedMarks(
+    `${stringifyJson(fixture)}\n`,
+  );
+  return { name, files, report };
+}
+
+async function resultAsRecorded(
+  { record: { query, transform }, payloads, isList }: Compiled["proof"]["expected"],
+  { home, scope }: { home: Home; scope: Scope },
+): Promise<Json> {
+  const outputs: string[] = [];
+  for (const payload of payloads) outputs.push(...await evaluate(payload, query, scope));
+  const input = isList ? `[${outputs.join(",")}]` : outputs[0]!;
+  return parseJson(transform ? await runTransform(home, { input, transform }, () => {}) : input);
+}
+
+/** main.ts goes last: a folder without it is no Play, so a crash leaves none half installed. */
+export function installPlay(
+  home: Home,
+  play: { name: string; files: Record<string, string>; force: boolean },
+): void {
+  const folder = `${FLOWS}/${play.name}`;
+  const { "main.ts": main, ...resources } = play.files;
+  const isChanged = ([path, text]: [string, string]) =>
+    (unlessMissing(() => Deno.readTextFileSync(home.path(`${folder}/${path}`))) ?? text) !== text;
+  // Its scripts can have been edited too. The other files are records, and follow the trace.
+  const edited = Object.entries(play.files).filter(([path]) => !path.endsWith(".json")).some(
+    isChanged,
+  );
+  if (edited && home.has(`${folder}/main.ts`) && !play.force) {
+    throw new RoteError("already_exists", `a different Play named ${play.name} exists already`, {
+      hint: "--force replaces it, edits and all; --name gives this one another name",
+    });
+  }
+  const stale = [LOCAL_FIXTURE, SHARED_FIXTURE, SHAPES_FILE, "deps.toml"].filter((path) =>
+    !(path in resources)
+  );
+  const files = Object.entries(resources).map(([path, text]) => (
+    { path, text, mode: path === LOCAL_FIXTURE ? 0o600 : text.startsWith("#!") ? 0o755 : 0o644 }
+  ));
+  home.prepare(`${folder}/main.ts`);
+  ignoreRecording(home, folder);
+  replaceFiles(home.path(folder), [...files, { path: "main.ts", text: main!, mode: 0o755 }], () => {
+    // Left in place, the old main.ts could be found among the files of the new one.
+    for (const path of edited ? ["main.ts", ...stale] : stale) {
+      unlessMissing(() => Deno.removeSync(home.path(`${folder}/${path}`)));
+    }
+  });
+}
+
+/** Users keep their Plays in git, and the recorded responses can hold private data. */
+function ignoreRecording(home: Home, folder: string): void {
+  const [file, line] = [`${folder}/.gitignore`, `${LOCAL_FIXTURE.split("/")[0]}/`];
+  const text = unlessMissing(() => Deno.readTextFileSync(home.path(file))) ?? "";
+  if (text.split(/\r?\n/).includes(line)) return;
+  home.writeFile(file, `${text}${/[^\n]$/.test(text) ? "\n" : ""}${line}\n`, 0o644);
+}

@@ -1,0 +1,39 @@
+/** What it took to find out how to do a Play's work, noted when the Play is made. */
+import type { Home, Traffic } from "../../base/home.ts";
+import { usageOf } from "../../workspace/usage.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { lifecycleStore, WorkspaceNote } from "../store.ts";
+
+export interface Discovery extends Traffic {
+  workspace: string;
+  model: string | null;
+  commands: number;
+  /** The bytes of all its responses, which an agent without rote would have read. */
+  raw: number;
+}
+
+export function noteDiscovery(workspace: Workspace, play: string): void {
+  const made = new WorkspaceNote<string[]>(workspace, "plays");
+  made.write([...new Set([...made.read() ?? [], play])]);
+  const { commands, sent, received, model } = usageOf(workspace);
+  const store = lifecycleStore(workspace.home);
+  // Work through the library, or from before the counting, has no figures to compare with.
+  if (!commands) return void store.run("DELETE FROM discoveries WHERE play = ?", play);
+  const raw = workspace.responses().filter(({ kind }) => kind !== "probe")
+    .reduce((sum, { bytes }) => sum + bytes, 0);
+  store.run(
+    "INSERT OR REPLACE INTO discoveries VALUES (?, ?, ?, ?, ?, ?, ?)",
+    ...[play, workspace.name, model, commands, sent, received, raw],
+  );
+}
+
+export function discoveryOf(home: Home, play: string): Discovery | undefined {
+  const sql =
+    "SELECT workspace, model, commands, sent, received, raw FROM discoveries WHERE play = ?";
+  return lifecycleStore(home).get<Discovery>(sql, play);
+}
+
+/** The names of the Plays that were compiled from a workspace. */
+export function playsMadeFrom(workspace: Pick<Workspace, "home" | "name">): string[] {
+  return new WorkspaceNote<string[]>(workspace, "plays").read() ?? [];
+}

@@ -1,0 +1,106 @@
+/** Compiles a workspace to a path of the user's choice. The recorded responses never go along. */
+import { basename, dirname, resolve } from "node:path";
+import { RoteError, unlessMissing } from "../../base/errors.ts";
+import type { Home } from "../../base/home.ts";
+import { canonicalJson, type JsonObject, parseJson } from "../../base/json.ts";
+import { replaceFile } from "../../plays/format/edit.ts";
+import { LOCAL_FIXTURE } from "../../plays/format/fixture.ts";
+import { loadPlay } from "../../plays/library/load.ts";
+import { FLOW_FILE } from "../../plays/library/names.ts";
+import { adapterOf, CONTRACTS_FILE, type Play } from "../../plays/format/play.ts";
+import { scriptOf } from "../../plays/format/script_export.ts";
+import { PlayStore } from "../../plays/library/store.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { recordEvent } from "../release/chronicle.ts";
+import { buildPlay, type CompileOptions } from "./compile_play.ts";
+import { RECORDS } from "../decompile.ts";
+import { noteDiscovery } from "./discovery_cost.ts";
+
+export interface ExportOptions extends CompileOptions {
+  path: string;
+}
+
+type Files = Record<string, string>;
+
+/** Gives the path that runs it. One that names no file is a folder for a whole package. */
+export async function exportWorkspace(
+  workspace: Workspace,
+  { path: given, ...options }: ExportOptions,
+): Promise<{ play: Play; path: string }> {
+  const path = entryFor(given);
+  const stem = basename(basename(path) === "main.ts" ? dirname(path) : path).replace(FLOW_FILE, "");
+  const built = await buildPlay(workspace, { ...options, name: options.name ?? stem });
+  const { [LOCAL_FIXTURE]: _private, ...files } = built.files;
+  const written = path.endsWith(".sh")
+    ? { [path]: scriptOf(withoutRecords(files)) }
+    : placed(files, path);
+  if (!options.force) refuseToReplace(written, path);
+  write(written, path);
+  const play = await loadPlay(workspace.home, path);
+  if (!play.files.includes(CONTRACTS_FILE)) keepContracts(workspace.home, play, files);
+  noteDiscovery(workspace, play.name);
+  const details = { workspace: workspace.name };
+  recordEvent(workspace.home, { event: "flow_exported", play, details });
+  return { play, path };
+}
+
+/** A single file has no room for them. Pins that the same file was blessed with here stay. */
+function keepContracts(home: Home, { digest, pins }: Play, files: Files): void {
+  const contracts = parseJson(files[CONTRACTS_FILE] ?? "{}") as JsonObject;
+  const store = new PlayStore(home);
+  for (const [endpoint, operations] of Object.entries(pins)) {
+    for (const [operation, fingerprint] of Object.entries(operations)) {
+      const contract = canonicalJson(contracts[fingerprint]!);
+      store.addPin({ digest, adapter: adapterOf(endpoint), operation }, { fingerprint, contract });
+    }
+  }
+}
+
+function withoutRecords(files: Files): Files {
+  return Object.fromEntries(Object.entries(files).filter(([file]) => !RECORDS.includes(file)));
+}
+
+function entryFor(given: string): string {
+  const path = resolve(given);
+  if (/\.(ts|sh)$/.test(path)) return path;
+  const isFolder = unlessMissing(() => Deno.statSync(path).isDirectory) ??
+    (given.endsWith("/") || !basename(path).includes("."));
+  if (isFolder) return `${path}/main.ts`;
+  throw new RoteError("usage", `cannot export to ${given}: it is no .ts, .sh or folder`, {
+    hint: "rote export NAME.ts writes a Play, and rote export NAME.sh a script that holds it",
+  });
+}
+
+/**
+ * The files by where they go, the entry last. Only a main.ts has scripts and a deps.toml, so a Play
+ * that needs them under another name is a link to a package beside it.
+ */
+function placed({ "main.ts": main, ...others }: Files, path: string): Files {
+  const isPackage = basename(path) === "main.ts";
+  const needsOthers = Object.keys(withoutRecords(others)).length > 0;
+  if (!isPackage && !needsOthers) return { [path]: main! };
+  const folder = isPackage ? dirname(path) : `${dirname(path)}/.${basename(path, ".ts")}.play`;
+  const all = Object.entries({ ...others, "main.ts": main! });
+  return Object.fromEntries(all.map(([file, text]) => [`${folder}/${file}`, text]));
+}
+
+function refuseToReplace(files: Files, path: string): void {
+  const all = { ...files, [path]: Object.values(files).at(-1)! };
+  const taken = Object.entries(all)
+    .find(([file, text]) => (unlessMissing(() => Deno.readTextFileSync(file)) ?? text) !== text);
+  if (!taken) return;
+  throw new RoteError("already_exists", `${taken[0]} exists already, and is different`, {
+    hint: "--force replaces it, edits and all",
+  });
+}
+
+function write(files: Files, path: string): void {
+  const entry = Object.keys(files).at(-1)!;
+  for (const [file, text] of Object.entries(files)) {
+    Deno.mkdirSync(dirname(file), { recursive: true });
+    replaceFile(file, text, file === entry || text.startsWith("#!") ? 0o755 : 0o644);
+  }
+  if (entry === path) return;
+  unlessMissing(() => Deno.removeSync(path));
+  Deno.symlinkSync(entry.slice(dirname(path).length + 1), path);
+}

@@ -1,0 +1,93 @@
+/** The open question "keep this work as a Play?", held on disk so that it outlives a conversation. */
+import { RoteError } from "../../base/errors.ts";
+import type { Home } from "../../base/home.ts";
+import type { Response } from "../../workspace/trace.ts";
+import { workspaceNames } from "../../workspace/locate.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { WorkspaceNote } from "../store.ts";
+
+export interface Pending {
+  workspace: string;
+  /** What the Play would be called. */
+  name: string;
+  description: string | null;
+  adapters: string[];
+  /** The query that finds the result in a response. */
+  response_path: string | null;
+  notes: string | null;
+  written_at: string;
+}
+
+/** Either the question is open, or it was answered for the work up to that `@N`. */
+type Decision = { pending: Pending } | { settledThrough: number };
+
+function decisionOf(workspace: Pick<Workspace, "home" | "name">): WorkspaceNote<Decision> {
+  return new WorkspaceNote(workspace, "pending");
+}
+
+export function findPending(workspace: Pick<Workspace, "home" | "name">): Pending | undefined {
+  const decision = decisionOf(workspace).read();
+  return decision && "pending" in decision ? decision.pending : undefined;
+}
+
+export function requirePending(workspace: Workspace): Pending {
+  const pending = findPending(workspace);
+  if (pending) return pending;
+  throw new RoteError("not_found", `workspace ${workspace.name} has no pending Play`, {
+    hint: `rote play pending write ${workspace.name} --name NAME notes one; ` +
+      "rote play pending list shows those that exist",
+  });
+}
+
+/** The newest first. */
+export function listPending(home: Home): Pending[] {
+  return workspaceNames(home).flatMap((name) => findPending({ home, name }) ?? [])
+    .sort((a, b) => b.written_at.localeCompare(a.written_at));
+}
+
+/** What is not given stays as an earlier write left it. */
+export function writePending(
+  workspace: Workspace,
+  given: Partial<Omit<Pending, "workspace" | "written_at">>,
+): Pending {
+  const earlier = findPending(workspace);
+  const called = workIn(workspace).flatMap((one) => "adapter" in one ? one.adapter : []);
+  const pending: Pending = {
+    workspace: workspace.name,
+    name: given.name ?? earlier?.name ?? workspace.name,
+    description: given.description ?? earlier?.description ?? null,
+    adapters: [...new Set([...given.adapters ?? earlier?.adapters ?? [], ...called])],
+    response_path: given.response_path ?? earlier?.response_path ?? null,
+    notes: given.notes ?? earlier?.notes ?? null,
+    written_at: new Date().toISOString(),
+  };
+  decisionOf(workspace).write({ pending });
+  return pending;
+}
+
+/** Closes the question. There is no reminder until more work is done. */
+export function settlePending(workspace: Workspace): void {
+  decisionOf(workspace).write({ settledThrough: workspace.responses().at(-1)?.id ?? 0 });
+}
+
+/** One line for whoever looks at a workspace, if its work has yet to be kept or let go. */
+export function pendingReminder(workspace: Workspace): string | undefined {
+  const { name } = workspace;
+  const decision = decisionOf(workspace).read() ?? { settledThrough: 0 };
+  if ("pending" in decision) {
+    return `the Play ${decision.pending.name} is pending: rote play pending save ${name} ` +
+      `prints the command that keeps it, and rote play pending discard ${name} lets it go`;
+  }
+  // To run a Play is to use one, and calls for no new one.
+  const isNew = ({ id, kind }: Response) => id > decision.settledThrough && kind !== "play";
+  if (!workIn(workspace).some(isNew)) return undefined;
+  return `[MANDATORY PROTOCOL] workspace ${name} holds work and no pending Play: ` +
+    `run rote play pending write ${name} --name NAME before you present its results`;
+}
+
+/** The responses that a Play could be made of. */
+export function workIn(workspace: Workspace): Response[] {
+  return workspace.responses().filter(({ kind, status, skipped }) =>
+    status === "completed" && !skipped && kind !== "probe" && kind !== "flow"
+  );
+}

@@ -1,0 +1,120 @@
+/** Starts a Play: from a trace if there is one, and else from a scaffold that runs as it is. */
+import { type Document, isMap, isSeq } from "yaml";
+import { RoteError } from "../../base/errors.ts";
+import { checkName, type Home } from "../../base/home.ts";
+import { readDefinition } from "../../plays/format/definition.ts";
+import { withFrontmatter } from "../../plays/format/edit.ts";
+import { embedFrontmatter } from "../../plays/format/frontmatter.ts";
+import { loadPlay, MANIFEST_FILE } from "../../plays/library/load.ts";
+import { FLOW_FILE, FLOWS } from "../../plays/library/names.ts";
+import { endpointOf, type Play } from "../../plays/format/play.ts";
+import { Vault } from "../../vault/vault.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { recordEvent } from "../release/chronicle.ts";
+import { buildPlay, type CompileOptions, installPlay } from "../compile/compile_play.ts";
+import { noteDiscovery } from "../compile/discovery_cost.ts";
+import { DRAFT } from "../labels.ts";
+import type { ParameterSpec } from "./parameter_spec.ts";
+import { flowBody, SAMPLE_MANIFEST, SAMPLE_STEPS, STEPS_BODY } from "./template_text.ts";
+
+export interface Template {
+  name: string;
+  description?: string;
+  adapters: string[];
+  parameters: ParameterSpec[];
+  tags: string[];
+  force: boolean;
+  /** The work to compile, and the decisions that the parameters leave open. */
+  trace?: { workspace: Workspace; decisions: CompileOptions };
+}
+
+type Files = Record<string, string>;
+
+export async function createFromTemplate(home: Home, template: Template): Promise<Play> {
+  const { name, trace, tags, force } = template;
+  const files = trace ? await compiled(template, trace) : scaffold(template);
+  const change = (document: Document) => {
+    if (trace) applySpecs(document, template.parameters, trace.workspace);
+    if (tags.length > 0) document.set("tags", document.createNode(tags, { flow: true }));
+  };
+  const main = withFrontmatter(files["main.ts"]!, { fileName: "main.ts", change });
+  await new Vault(home).refuseSecret(main, "a Play");
+  requireSound(name, main);
+  installPlay(home, { name, files: { ...files, "main.ts": main }, force });
+  const play = await loadPlay(home, home.path(`${FLOWS}/${name}/main.ts`));
+  if (trace) noteDiscovery(trace.workspace, name);
+  const details = { workspace: trace?.workspace.name ?? null };
+  recordEvent(home, { event: "flow_created", play, details });
+  return play;
+}
+
+export function checkPlayName(name: string): string {
+  if (!FLOW_FILE.test(checkName("Play", name))) return name;
+  throw new RoteError("usage", `${name} would be taken for a file's name`, {
+    hint: `--name ${name.replace(FLOW_FILE, "")}`,
+  });
+}
+
+/** A parameter stands for the variable of its name, or else for the literal that is its default. */
+async function compiled(
+  { name, description, parameters }: Template,
+  { workspace, decisions }: NonNullable<Template["trace"]>,
+): Promise<Files> {
+  const literals = parameters.filter((one) => one.default && !workspace.binding(one.name));
+  const options = {
+    ...decisions,
+    name,
+    description,
+    params: parameters.filter((one) => !literals.includes(one)).map((one) => one.name),
+    param: Object.fromEntries(literals.map((one) => [one.name, one.default!])),
+  };
+  return (await buildPlay(workspace, options)).files;
+}
+
+/** What the author declared wins over what the compiler inferred. */
+function applySpecs(document: Document, specs: ParameterSpec[], workspace: Workspace): void {
+  const entries = document.get("parameters");
+  for (const entry of isSeq(entries) ? entries.items.filter((item) => isMap(item)) : []) {
+    const spec = specs.find(({ name }) => name === entry.get("name"));
+    if (spec?.param_type) entry.delete("type");
+    // A literal's "default" only says which value is meant, and a date must not freeze by it.
+    const isWithheld = spec && !workspace.binding(spec.name) && !entry.has("default");
+    for (const [key, value] of Object.entries(spec ?? {})) {
+      if (isWithheld && (key === "default" || key === "required")) continue;
+      entry.set(key, document.createNode(value));
+    }
+  }
+}
+
+function scaffold({ name, description = "", adapters, parameters }: Template): Files {
+  const isFlow = adapters.length > 0;
+  const front = {
+    name: checkPlayName(name),
+    description,
+    parameters: parameters.map((spec) =>
+      Object.assign({ name: spec.name, param_type: "string", required: false }, spec)
+    ),
+    ...isFlow ? { write_permissions: [] } : { steps: SAMPLE_STEPS },
+    metadata: {
+      version: "0.1.0",
+      status: DRAFT,
+      execution_model: isFlow ? "legacy" : "steps_with_presentation",
+      requires_endpoints: adapters.map(endpointOf),
+    },
+  };
+  const body = isFlow ? flowBody(adapters.map(endpointOf)) : STEPS_BODY;
+  const blank = `#!/usr/bin/env -S rote play run\n${embedFrontmatter("name: blank")}\n${body}`;
+  const change = (document: Document) => document.contents = document.createNode(front);
+  const main = withFrontmatter(blank, { fileName: "main.ts", change });
+  return { "main.ts": main, ...!isFlow && { [MANIFEST_FILE]: SAMPLE_MANIFEST } };
+}
+
+function requireSound(name: string, source: string): void {
+  try {
+    readDefinition(source, "main.ts");
+  } catch (error) {
+    throw new RoteError("usage", `cannot create ${name}: ${(error as Error).message}`, {
+      hint: "give that --param another type or default, or only its name",
+    });
+  }
+}

@@ -1,0 +1,99 @@
+/** Holds a Play's pins against its APIs as they are now. It pins nothing, and calls nothing. */
+import type { Adapter } from "../../adapters/adapter.ts";
+import { revalidate } from "../../adapters/revalidate.ts";
+import { RoteError } from "../../base/errors.ts";
+import type { Use } from "../../engine/adapter_access.ts";
+import { localAdapter } from "../../engine/consent/local_names.ts";
+import type { RunSetting } from "../../engine/step_kind.ts";
+import { type DriftChange, explainDrift } from "../../actions/call/drift.ts";
+import type { Gateway } from "../../actions/call/gateway.ts";
+import { type Found, requireCallable } from "../../actions/call/target.ts";
+import { readsOwnWords } from "../../plays/format/parameters.ts";
+import { pinOf } from "../../plays/format/pins.ts";
+import { adapterOf, type Play } from "../../plays/format/play.ts";
+import { PlayStore } from "../../plays/library/store.ts";
+
+export interface CheckedUse extends Use {
+  /** Nothing if the API no longer has the operation. */
+  current?: Found;
+  /** The adapter's setting, since its credential may fill an argument. */
+  auth: string;
+  isPinned: boolean;
+  changes: DriftChange[];
+}
+
+export interface PinReport {
+  uses: CheckedUse[];
+  /** Why a spec's source could not be read, so that its last index was used. */
+  unverified: string[];
+}
+
+/** Asks the source of each spec once, however many Plays it checks and whatever `contract_ttl` is. */
+export class PinCheck {
+  readonly #gateway: Gateway;
+  readonly #store: PlayStore;
+  readonly #asked = new Map<string, Promise<string | undefined>>();
+
+  constructor(gateway: Gateway) {
+    this.#gateway = gateway;
+    this.#store = new PlayStore(gateway.home);
+  }
+
+  async report(setting: RunSetting): Promise<PinReport> {
+    const uses = new Map<string, CheckedUse>();
+    const unverified = new Set<string>();
+    for (const [name, wanted] of Map.groupBy(this.#usesOf(setting.play), (use) => use.adapter)) {
+      const adapter = await localAdapter(name, setting);
+      const reason = setting.offline ? undefined : await this.#refresh(adapter);
+      if (reason !== undefined) unverified.add(reason);
+      for (const use of wanted) {
+        const checked = await this.#check(setting.play, use, adapter);
+        uses.set(`${name} ${checked.operation}`, checked);
+      }
+    }
+    return { uses: [...uses.values()], unverified: [...unverified] };
+  }
+
+  /** What a flow calls is known only from what it declares, and from its earlier runs. */
+  #usesOf(play: Play): Use[] {
+    const written = Object.entries(play.pins).flatMap(([endpoint, pins]) =>
+      Object.keys(pins).map((operation) => ({ adapter: adapterOf(endpoint), operation }))
+    );
+    const uses = readsOwnWords(play)
+      ? [...play.writes, ...written, ...this.#store.pinned(play.digest)]
+      : play.steps.filter((step) => step.kind === "adapter");
+    const entries = uses.map(({ adapter, operation }) =>
+      [`${adapter} ${operation}`, { adapter, operation }] as const
+    );
+    return [...new Map(entries).values()];
+  }
+
+  #refresh(adapter: Adapter): Promise<string | undefined> {
+    if (!this.#asked.has(adapter.id)) this.#asked.set(adapter.id, this.#ask(adapter));
+    return this.#asked.get(adapter.id)!;
+  }
+
+  async #ask(adapter: Adapter): Promise<string | undefined> {
+    try {
+      await revalidate(adapter, this.#gateway.connection(adapter.state()), 0);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof RoteError) || error.code !== "invalid_spec") throw error;
+      return `cannot check ${adapter.id} for drift: ${error.message}`;
+    }
+  }
+
+  async #check(play: Play, asked: Use, adapter: Adapter): Promise<CheckedUse> {
+    const current = await adapter.prepared(asked.operation);
+    const operation = current?.operation.name ?? asked.operation;
+    const use = { adapter: asked.adapter, operation };
+    const pin = pinOf(play, use, this.#store);
+    const known = { ...use, current, auth: adapter.state().settings.auth, isPinned: Boolean(pin) };
+    if (pin && pin.fingerprint !== current?.operation.fingerprint) {
+      const changes = await explainDrift({ adapter, operation }, pin, current?.contract);
+      return { ...known, changes };
+    }
+    await requireCallable(adapter, operation, current);
+    return { ...known, changes: [] };
+  }
+}

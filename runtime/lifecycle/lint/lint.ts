@@ -1,0 +1,88 @@
+/** Checks a Play's text, and then its body against its fixtures. No step runs. */
+import { arrayAt, type JsonObject, objectAt } from "../../base/json.ts";
+import { VERSION } from "../../base/version.ts";
+import type { RunSetting } from "../../engine/step_kind.ts";
+import { readFixture } from "../../plays/format/fixture.ts";
+import type { Play } from "../../plays/format/play.ts";
+import { DRAFT, frontmatterOf, RELEASED, sourceOf, statusIn } from "../labels.ts";
+import { checkBody } from "./body_rules.ts";
+import { readDeclaredFixtures } from "./declared_fixtures.ts";
+import { checkSoundness } from "./soundness.ts";
+import { fromDeclared, fromRecording } from "./stand_ins.ts";
+import { checkSteps, unusedParameters } from "./step_rules.ts";
+import { tryBody } from "./trial.ts";
+import { error, errorsAmong, type Violation, warning } from "./violation.ts";
+import { describeLiteral, listedLiterals, undecidedLiterals } from "../release/undecided.ts";
+
+/** These say that it cannot run at all, which no reason makes acceptable. */
+const NEVER_ALLOWED = /^(BODY_SYNTAX|PRESENTATION_FAILED|FRONTMATTER_MISSING)$/;
+
+export interface LintReport {
+  flow_name: string;
+  flow_path: string;
+  static_checks_passed: boolean;
+  runtime_checks_passed: boolean;
+  /** What the body was run against, if it was. */
+  fixtures: "presentation_fixtures" | "recording" | null;
+  violations: Violation[];
+  linted_at: string;
+  rote_version: string;
+}
+
+export async function lint(setting: RunSetting): Promise<LintReport> {
+  const { play } = setting;
+  const [front, source, recording] = [frontmatterOf(play), sourceOf(play), readFixture(play)];
+  const declared = readDeclaredFixtures(play, front);
+  const written = withoutAllowed(front, [
+    ...await checkSoundness(setting),
+    ...checkLabels(play, front),
+    ...checkSteps(play, {
+      isRecorded: recording !== undefined || listedLiterals(front).length > 0,
+    }),
+    ...unusedParameters(play, source.slice(source.indexOf("*/", source.indexOf("-frontmatter")))),
+    ...checkBody(play, source),
+    ...declared.violations,
+  ]);
+  const isDeclared = declared.bodies.size > 0;
+  const standIn = play.body === "presentation" &&
+    (isDeclared
+      ? fromDeclared(play, declared.bodies)
+      : recording && fromRecording(play, recording));
+  const tried = standIn ? withoutAllowed(front, await tryBody(standIn)) : [];
+  return {
+    flow_name: play.name,
+    flow_path: play.entry,
+    static_checks_passed: errorsAmong(written).length === 0,
+    runtime_checks_passed: errorsAmong(tried).length === 0,
+    fixtures: !standIn ? null : isDeclared ? "presentation_fixtures" : "recording",
+    violations: [...written, ...tried],
+    linted_at: new Date().toISOString(),
+    rote_version: VERSION,
+  };
+}
+
+function checkLabels(play: Play, front: JsonObject | undefined): Violation[] {
+  if (!front) {
+    return [error("FRONTMATTER_MISSING", "it has no @rote-frontmatter to name and describe it")];
+  }
+  const status = statusIn(front);
+  return [
+    ![DRAFT, RELEASED].includes(status) &&
+    error("STATUS_UNKNOWN", `metadata.status must be ${DRAFT} or ${RELEASED}, got ${status}`),
+    play.description.trim() === "" &&
+    warning("DESCRIPTION_MISSING", "it has no description for a search to find it by"),
+    ...undecidedLiterals(play, front).map((literal) =>
+      warning(
+        "LITERAL_UNDECIDED",
+        `${describeLiteral(literal)} is neither a parameter nor accepted`,
+      )
+    ),
+  ].filter((violation) => violation !== false);
+}
+
+/** `audit.allow` lists the rules that the author breaks on purpose, each with a reason. */
+function withoutAllowed(front: JsonObject | undefined, violations: Violation[]): Violation[] {
+  const allowed = arrayAt(objectAt(front?.audit).allow).map(objectAt)
+    .filter(({ reason }) => reason).map(({ rule }) => rule);
+  return violations.filter(({ code }) => !allowed.includes(code) || NEVER_ALLOWED.test(code));
+}

@@ -1,0 +1,87 @@
+/** Ranks Plays for a request in plain words, which it reads as the search for operations does. */
+import { actionOfVerb } from "../../adapters/search/actions.ts";
+import { parseQuery, type Query } from "../../adapters/search/query.ts";
+import { termsOf } from "../../adapters/search/terms.ts";
+import { wordsOf } from "../../base/text.ts";
+
+const WEIGHTS = { name: 1, tags: 0.8, description: 0.6, parameters: 0.3 };
+/** For a verb that means the same, and for a word that only starts the same. */
+const LOOSE_MATCH = 0.6;
+const NEGATIONS = termsOf("no not without");
+const SHORTEST_PREFIX = 4;
+/** A request to read must not be answered first by the Play that deletes. */
+const OTHER_ACTION = 0.5;
+
+/** `score` is from 0 to 1. */
+export type Match<Found> = Found & { score: number };
+
+type Card = { name: string; description: string; tags: string[]; parameters?: string[] };
+
+/** Each term of a Play, with the weight of the best place that it stands in. */
+type Profile = Map<string, number>;
+
+/** The best first. A request with no words matches them all. */
+export function rank<Found extends Card>(cards: Found[], text: string): Match<Found>[] {
+  const asked = text.trim().toLowerCase();
+  if (asked === "") return cards.map((card) => ({ ...card, score: 1 }));
+  const query = parseQuery(text);
+  const profiles = cards.map(profileOf);
+  const shares = sharesOf(query, profiles);
+  // Numbers are no terms of a request, but may be all that tells two names apart.
+  const typed = new Set(wordsOf(text));
+  const echoes = new Map(
+    cards.map(({ name }) => [name, wordsOf(name).filter((word) => typed.has(word)).length]),
+  );
+  return cards.map((card, at) => {
+    const isNamed = card.name.toLowerCase() === asked;
+    const fit = relevance(profiles[at]!, query, shares) * agreement(card, query);
+    return { ...card, score: isNamed ? 1 : Math.min(0.99, Number(fit.toFixed(3))) };
+  }).filter(({ score }) => score > 0).sort((a, b) =>
+    b.score - a.score || echoes.get(b.name)! - echoes.get(a.name)!
+  );
+}
+
+function profileOf(card: Card): Profile {
+  const profile: Profile = new Map();
+  for (const [field, weight] of Object.entries(WEIGHTS)) {
+    for (const term of termsOf([card[field as keyof typeof WEIGHTS] ?? []].flat().join(" "))) {
+      if (!profile.has(term)) profile.set(term, weight);
+    }
+  }
+  return profile;
+}
+
+/** Each term's share of the request. One that few Plays have counts for more. */
+function sharesOf({ terms }: Query, profiles: Profile[]): [string, number][] {
+  const weights = [...terms].map(([term, weight]): [string, number] => {
+    const count = profiles.filter((profile) => profile.has(term)).length;
+    return [term, weight * (1 + Math.log(1 + profiles.length / (count + 1)))];
+  });
+  const whole = weights.reduce((sum, [, weight]) => sum + weight, 0);
+  return weights.map(([term, weight]) => [term, weight / whole]);
+}
+
+function relevance(profile: Profile, { verb }: Query, shares: [string, number][]): number {
+  const found = shares.map(([term, share]) => ({ term, value: share * weightOf(term, profile) }));
+  // A common verb or a "no" alone makes no match: "get the weather" is about weather.
+  const hasSubject = found.some(({ term, value }) =>
+    value > 0 && term !== verb && !NEGATIONS.includes(term)
+  );
+  return hasSubject || shares.length === 1 ? found.reduce((sum, { value }) => sum + value, 0) : 0;
+}
+
+function weightOf(term: string, profile: Profile): number {
+  const loose = [...profile].filter(([other]) => isAkin(term, other))
+    .map(([, weight]) => weight * LOOSE_MATCH);
+  return Math.max(profile.get(term) ?? 0, ...loose);
+}
+
+function isAkin(a: string, b: string): boolean {
+  if (actionOfVerb(a) !== undefined) return actionOfVerb(a) === actionOfVerb(b);
+  return Math.min(a.length, b.length) >= SHORTEST_PREFIX && (a.startsWith(b) || b.startsWith(a));
+}
+
+function agreement({ name, description }: Card, { action }: Query): number {
+  const actions = termsOf(`${name} ${description}`).flatMap((term) => actionOfVerb(term) ?? []);
+  return action && actions.length > 0 && !actions.includes(action) ? OTHER_ACTION : 1;
+}

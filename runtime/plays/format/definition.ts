@@ -1,0 +1,202 @@
+/** Reads a Play's source into a definition that is known to be sound, or says what is wrong. */
+import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
+import { faultsOf } from "../../adapters/validate.ts";
+import { asText, isObject, type Json, mapValues, own, stringifyJson } from "../../base/json.ts";
+import { didYouMean } from "../../base/nearest.ts";
+import { parseYaml } from "../../base/yaml.ts";
+import { edgesOf } from "../../query/edges.ts";
+import { readOrigins } from "./browser_steps.ts";
+import { extractFrontmatter, extractHashFrontmatter, quoteDescriptions } from "./frontmatter.ts";
+import {
+  type Frontmatter,
+  PARAMETER_TYPES,
+  type ParameterEntry,
+  schemaFor,
+} from "./frontmatter_schema.ts";
+import { refuseMistypedKeys } from "./mistyped_keys.ts";
+import { FLOW_FILE } from "../library/names.ts";
+import { isRelative, readValue } from "./parameters.ts";
+import { adapterOf, type BodyKind, type PlayDefinition, type PlayParameter } from "./play.ts";
+import { holdsPlay } from "./script_export.ts";
+import { findSlips, refuseMistypedReferences } from "./typo_warnings.ts";
+import { ADAPTER_STEP, TYPED_STEPS } from "./step_schema.ts";
+import { type Mention, readSteps } from "./steps.ts";
+
+const validators = new Map<string, ValidateFunction>();
+
+/** Throws a plain error that names the line or key at fault. */
+export function readDefinition(
+  source: string,
+  fileName: string,
+): PlayDefinition & { mentions: Mention[] } {
+  if (source.trim() === "") throw new Error("it is empty");
+  if (/^#!.*[/ ](ba|da|k|z)?sh\b/.test(source) && !FLOW_FILE.test(fileName)) {
+    throw new Error("it is a shell script, so its name must end in .sh; a link to it may have any");
+  }
+  const written = readFrontmatter(source, fileName);
+  const front = check(written === undefined ? { name: fileName } : written);
+  const { metadata } = front;
+  const parameters = readParameters(front);
+  const names = parameters.map(({ name }) => name);
+  const { steps, mentions } = readSteps(front.steps ?? {}, names);
+  refuseMistypedReferences(front.steps ?? {}, names);
+  const model = metadata?.execution_model ?? (steps.length > 0 ? "steps_only" : "legacy");
+  const language = /\.sh$/i.test(fileName) && holdsPlay(source)
+    ? "typescript"
+    : languageOf(fileName);
+  if (language !== "typescript" && model !== "legacy") {
+    throw new Error("steps need a main.ts: a shell or Python flow does its own work");
+  }
+  const writes = (front.write_permissions ?? metadata?.write_permissions ?? [])
+    .map(({ adapter, tool }) => ({ adapter: adapterOf(adapter), operation: tool }));
+  const version = metadata?.version ?? front.version ?? undefined;
+  const presentation = model === "steps_with_presentation" ? "presentation" : undefined;
+  return {
+    name: front.name,
+    description: asText(front.description ?? ""),
+    version: version === undefined ? undefined : asText(version),
+    parameters,
+    steps: model === "legacy" ? [] : steps,
+    body: model === "legacy" ? language : presentation,
+    bodyTimeoutMs: front.timeout_ms,
+    endpoints: written === undefined ? undefined : endpointsOf(front, writes),
+    writes,
+    describedWrites: Array.isArray(front.writes) ? front.writes.map((one) => asText(one)) : [],
+    pins: mapValues(metadata?.pins ?? {}, (pins) => pins ?? {}),
+    permissions: readPermissions(front, names),
+    browser: readOrigins(front.browser, model === "legacy" ? [] : steps),
+    mentions: model === "legacy" ? [] : mentions,
+    outputSchema: isObject(front.output) ? front.output.schema : undefined,
+    warnings: findSlips(front, source),
+  };
+}
+
+/** The frontmatter as it is written, or nothing if the file has none. */
+export function readFrontmatter(source: string, fileName: string): Json | undefined {
+  const isScript = languageOf(fileName) !== "typescript";
+  const yaml = (isScript ? extractHashFrontmatter : extractFrontmatter)(source);
+  if (yaml === undefined) return undefined;
+  try {
+    return parseYaml(yaml, { asSpelled: true });
+  } catch {
+    return parseYaml(quoteDescriptions(yaml), { asSpelled: true });
+  }
+}
+
+function languageOf(fileName: string): BodyKind {
+  if (/\.py$/i.test(fileName)) return "python";
+  return /\.sh$/i.test(fileName) ? "shell" : "typescript";
+}
+
+function check(front: Json): Frontmatter {
+  if (isObject(front)) refuseMistypedKeys(front);
+  const steps = isObject(front) && isObject(front.steps) ? front.steps : {};
+  for (const [name, step] of Object.entries(steps)) checkStepKeys(name, step);
+  const validate = validatorFor(Object.values(steps).map((step) => isObject(step) && step.type));
+  if (validate(JSON.parse(stringifyJson(front)))) return front as unknown as Frontmatter;
+  const { path, problem } = faultsOf(validate.errors!, front)[0]!;
+  throw new Error(`${path.join(".") || "the frontmatter"} ${problem}`);
+}
+
+/** Compiling one takes far longer than the rest of reading a Play. */
+function validatorFor(stepTypes: unknown[]): ValidateFunction {
+  const key = [...new Set(stepTypes.map(String))].sort().join();
+  if (!validators.has(key)) {
+    const ajv = new Ajv2020({
+      strict: false,
+      meta: false,
+      validateSchema: false,
+      code: { optimize: false },
+    });
+    validators.set(key, ajv.compile(schemaFor(stepTypes)));
+  }
+  return validators.get(key)!;
+}
+
+/** The schema refuses these too, but cannot say what was meant. */
+function checkStepKeys(name: string, step: Json): void {
+  if (!isObject(step)) return;
+  const { type } = step;
+  const schema = type === undefined ? ADAPTER_STEP : own(TYPED_STEPS, asText(type));
+  if (!schema) {
+    const suggestion = didYouMean(asText(type), Object.keys(TYPED_STEPS));
+    throw new Error(
+      `steps.${name}.type: ${stringifyJson(type)} is not a supported step type${suggestion}`,
+    );
+  }
+  if (type === undefined && step.argv) throw new Error(`steps.${name} needs type: process.exec`);
+  const keys = Object.keys(schema.properties);
+  const unknown = Object.keys(step).find((key) => !keys.includes(key) && !key.startsWith("x-"));
+  if (unknown === undefined) return;
+  throw new Error(`steps.${name}.${unknown} is not allowed${didYouMean(unknown, keys)}`);
+}
+
+function readParameters(front: Frontmatter): PlayParameter[] {
+  const parameters = (front.parameters ?? front.metadata?.parameters ?? []).map(readParameter);
+  const unseen = new Set(parameters.map(({ name }) => name));
+  const repeated = parameters.find(({ name }) => !unseen.delete(name));
+  if (repeated) throw new Error(`the parameter ${repeated.name} is declared twice`);
+  const written = stringifyJson(front.steps);
+  const unusable = parameters.find(({ name }) =>
+    name.includes("-") && written.includes(`$${name}`)
+  );
+  if (!unusable) return parameters;
+  throw new Error(`$${unusable.name} cannot be a reference: write its name with _ for -`);
+}
+
+function readParameter(entry: ParameterEntry): PlayParameter {
+  const type = PARAMETER_TYPES[entry.param_type ?? entry.type ?? "string"];
+  const items = type === "list" ? PARAMETER_TYPES[entry.items ?? "string"] : undefined;
+  const parameter: PlayParameter = {
+    name: entry.name,
+    type,
+    ...items && { items },
+    required: String(entry.required) === "true",
+    description: asText(entry.description ?? ""),
+    ...(entry.example ?? null) !== null && { example: entry.example },
+    ...(entry.secret ?? null) !== null && { secret: String(entry.secret) === "true" },
+  };
+  const read = (subject: PlayParameter, written: Json) => {
+    const value = readValue(subject, written);
+    return isRelative(subject) ? written : value;
+  };
+  if (entry.valid_values?.length) {
+    parameter.choices = entry.valid_values.filter((choice) => choice !== null)
+      .map((choice) => read({ ...parameter, type: items ?? type }, choice));
+  }
+  if (isPlaceholder(entry.default ?? null, parameter)) return parameter;
+  // An empty default is how authors say "none of the choices".
+  const subject = entry.default === "" ? { ...parameter, choices: undefined } : parameter;
+  return { ...parameter, default: read(subject, entry.default!) };
+}
+
+/** Scaffolds in the wild write "null" or "" where a parameter has no default. */
+function isPlaceholder(value: Json, { type, required }: PlayParameter): boolean {
+  if (value === "null") return required || !["string", "json"].includes(type);
+  return value === null || (value === "" && !["string", "list", "path"].includes(type));
+}
+
+function endpointsOf(front: Frontmatter, writes: PlayDefinition["writes"]): string[] {
+  const required = front.requires_endpoints ?? front.metadata?.requires_endpoints ?? [];
+  const servers = front.mcp_servers ?? front.metadata?.mcp_servers;
+  const named = [...required, ...isObject(servers) ? Object.keys(servers) : []].map(adapterOf);
+  return [...new Set([...named, ...writes.map(({ adapter }) => adapter)])];
+}
+
+function readPermissions(front: Frontmatter, parameters: string[]): PlayDefinition["permissions"] {
+  const declared = front.permissions !== undefined
+    ? front.permissions
+    : front.metadata?.permissions;
+  if (declared === undefined) return undefined;
+  for (const key of ["read", "write"] as const) {
+    const everything = { hasVariable: () => true, hasSource: () => true };
+    const { variables, sources } = edgesOf(declared?.[key] ?? [], everything);
+    const unknown = [...variables].find((name) => !parameters.includes(name));
+    if (unknown !== undefined) {
+      const advice = unknown === "HOME" ? "; write ~" : didYouMean(unknown, parameters);
+      throw new Error(`permissions.${key}: there is no parameter ${unknown}${advice}`);
+    }
+    if (sources.size > 0) throw new Error(`permissions.${key} can hold parameters, but no query`);
+  }
+  return declared ?? {};
+}

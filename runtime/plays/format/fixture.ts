@@ -1,0 +1,83 @@
+/** What a compiled Play was recorded with, kept so that it can be replayed with no API. */
+import { RoteError, unlessMissing } from "../../base/errors.ts";
+import { isObject, type Json, type JsonObject, parseArgumentJson } from "../../base/json.ts";
+import { inlineCodeAt, isShell } from "../../sandbox/scripts.ts";
+import type { Play } from "./play.ts";
+
+export const FIXTURE_FORMAT = 1;
+/** Beside the package and no part of it, since responses can hold private data. */
+export const LOCAL_FIXTURE = ".rote/fixture.json";
+export const SHARED_FIXTURE = "resources/fixture.json";
+
+export interface Fixture {
+  format: number;
+  /** The values of the parameters in the recording. */
+  parameters: JsonObject;
+  /** When the recording began, which is `now` to its replay. */
+  clock: string;
+  exchanges: RecordedExchange[];
+  result: Json;
+}
+
+export type RecordedExchange = {
+  step: string;
+  /** The operation and its arguments, or the process. */
+  request: JsonObject;
+  write: boolean;
+  /** JSON text. */
+  payload: string;
+  /** The inline code of a process, with its values in it. */
+  code?: string;
+};
+
+export function callRequest(
+  { adapter, operation }: { adapter: string; operation: string },
+  given: JsonObject,
+): JsonObject {
+  return { adapter, operation, arguments: given };
+}
+
+export function browserRequest({ op }: { op: string }, given: JsonObject): JsonObject {
+  return { browser: op, arguments: given };
+}
+
+/** A called Play is answered as one call, whose adapter has no name that a real one could have. */
+export function callOfPlay(target: string): { adapter: string; operation: string } {
+  return { adapter: "", operation: target };
+}
+
+/** Leaves out its code and the path of its script, which the compiler moves. */
+export function processRequest(
+  { argv, env = {}, stdin = null }: JsonObject,
+  scriptAt?: number,
+): JsonObject {
+  const words = argv as string[];
+  const codeAt = inlineCodeAt(words);
+  const [start, count] = codeAt === undefined
+    ? [scriptAt ?? 0, Number(scriptAt !== undefined)]
+    : [codeAt - 1, isShell(words) ? 3 : 2];
+  return { argv: words.toSpliced(start, count), env, stdin };
+}
+
+export function readFixture({ entry, folder }: Play): Fixture | undefined {
+  for (const file of entry.endsWith("/main.ts") ? [LOCAL_FIXTURE, SHARED_FIXTURE] : []) {
+    const text = unlessMissing(() => Deno.readTextFileSync(`${folder}/${file}`));
+    if (text !== undefined) return checked(text, `${folder}/${file}`);
+  }
+}
+
+function checked(text: string, path: string): Fixture {
+  let fixture: Json = null;
+  try {
+    fixture = parseArgumentJson(text.trim());
+  } catch {
+    // The message below covers it.
+  }
+  if (isObject(fixture) && Number(fixture.format) > FIXTURE_FORMAT) {
+    throw new RoteError("newer_format", `${path} is from a newer rote`, { hint: "upgrade rote" });
+  }
+  if (isObject(fixture) && isObject(fixture.parameters) && Array.isArray(fixture.exchanges)) {
+    return fixture as unknown as Fixture;
+  }
+  throw new RoteError("invalid_play", `${path} is damaged`, { hint: "compile the Play again" });
+}

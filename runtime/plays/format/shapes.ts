@@ -1,0 +1,41 @@
+/** The shapes that a compiled Play's answers had when they were recorded. */
+import { outlineOf, wordsIn } from "../../answers/recorded_shape.ts";
+import { RoteError } from "../../base/errors.ts";
+import { isJsonText, isObject, type JsonObject, objectAt, parseJson } from "../../base/json.ts";
+import type { RecordedExchange } from "./fixture.ts";
+import { CONTRACTS_FILE, type Play, SHAPES_FILE } from "./play.ts";
+
+/**
+ * The `operation` and the `answer` of each step that is a call, or a process whose output is read as
+ * JSON. `source` is the Play's main.ts.
+ */
+export function shapesOf(exchanges: RecordedExchange[], source: string): JsonObject {
+  const words = wordsIn(source);
+  const shapes: JsonObject = {};
+  for (const [step, all] of Map.groupBy(exchanges, ({ step }) => step)) {
+    const { operation, argv } = all[0]!.request;
+    const answers = () => all.map(({ payload }) => parseJson(payload));
+    if (operation !== undefined) shapes[step] = { operation, answer: outlineOf(answers(), words) };
+    if (argv === undefined || !words.has("fromjson")) continue;
+    const printed = answers().map((body) => objectAt(objectAt(body).stdout).text ?? null);
+    const text = outlineOf(printed, words);
+    if (typeof text === "string") continue;
+    const stdout = { type: "object", fields: { text } };
+    shapes[step] = { operation: null, answer: { type: "object", fields: { stdout } } };
+  }
+  return shapes;
+}
+
+/** A Play that has no such file may still have the recording itself beside it. */
+export async function readShapes(play: Play): Promise<JsonObject> {
+  if (!play.files.includes(SHAPES_FILE)) {
+    if (!play.files.includes(CONTRACTS_FILE)) return {};
+    const { readFixture } = await import("./fixture.ts");
+    return shapesOf(readFixture(play)?.exchanges ?? [], Deno.readTextFileSync(play.entry));
+  }
+  const path = `${play.folder}/${SHAPES_FILE}`;
+  const text = new TextDecoder().decode(Deno.readFileSync(path));
+  const shapes = isJsonText(text) ? parseJson(text) : null;
+  if (isObject(shapes)) return shapes;
+  throw new RoteError("invalid_play", `${path} is damaged`, { hint: "compile the Play again" });
+}

@@ -1,0 +1,51 @@
+/** Checks that the resources of a Play's steps exist and their queries compile, before any step runs. */
+import { RoteError } from "../../base/errors.ts";
+import type { Home } from "../../base/home.ts";
+import { didYouMean } from "../../base/nearest.ts";
+import { emptyScope, evaluate } from "../../query/evaluate.ts";
+import { parseQuery } from "../../query/references.ts";
+import { enclose, withJqRoot } from "../../query/syntax.ts";
+import type { Mention } from "./steps.ts";
+
+export async function faultIn(
+  mentions: Mention[],
+  { home, files }: { home: Home; files: string[] },
+): Promise<string | undefined> {
+  const passed = new Set<string>();
+  for (const mention of mentions) {
+    const isKnown = "query" in mention && passed.has(mention.query);
+    const fault = "resource" in mention
+      ? resourceFault(mention.resource, files)
+      : isKnown
+      ? undefined
+      : await queryFault(mention.query, home);
+    if (fault !== undefined) return `steps.${mention.step}: ${fault}`;
+    if ("query" in mention) passed.add(mention.query);
+  }
+}
+
+function resourceFault(path: string, files: string[]): string | undefined {
+  if (files.includes(path)) return undefined;
+  const advice = files[0] === "main.ts" ? didYouMean(path, files) : ": only a main.ts has any";
+  return `@resource names ${path}, which is no file of its package${advice}`;
+}
+
+/** Which variables there are shows only in a run, so here every one exists. */
+async function queryFault(query: string, home: Home): Promise<string | undefined> {
+  const program = parseQuery(withJqRoot(query), { hasVariable: () => false, hasSource: () => true })
+    .map((segment) => segment.kind === "text" ? segment.text : "(null)").join("");
+  const scope = {
+    ...emptyScope(home),
+    hasVariable: (name: string) => name !== "__loc__",
+    variable: () => "null",
+  };
+  try {
+    // A plain path is spared loading jq.
+    if (!/^(\.?|(\.[A-Za-z_]\w*|\.?\[\d*\])+)$/.test(program)) {
+      await evaluate("null", enclose("empty | (", program, ")"), scope);
+    }
+  } catch (error) {
+    if (!(error instanceof RoteError)) throw error;
+    return `${query} is no query: ${error.message.replace(/^cannot run the query .*?\): /, "")}`;
+  }
+}

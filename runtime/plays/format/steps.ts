@@ -1,0 +1,251 @@
+/** Brings the steps of a frontmatter to one spelling, and finds what each of them needs. */
+import type { Json } from "../../base/json.ts";
+import { POLL } from "./polling.ts";
+import { didYouMean } from "../../base/nearest.ts";
+import { clip } from "../../base/text.ts";
+import { edgesOf } from "../../query/edges.ts";
+import { EXPRESSION } from "../../query/references.ts";
+import { enclose } from "../../query/syntax.ts";
+import { agentTemplates, agentWork } from "./agent_steps.ts";
+import { browserTemplates, browserWork, isBrowserEntry } from "./browser_steps.ts";
+import {
+  adapterOf,
+  type Condition,
+  isResource,
+  type Operand,
+  resourcePath,
+  type Step,
+} from "./play.ts";
+import type { AdapterEntry, ProcessEntry, StepEntry } from "./step_schema.ts";
+
+const PROCESS_MILLISECONDS = 30_000;
+const RETRY = { delayMs: 500, backoff: 2 };
+
+interface Known {
+  steps: string[];
+  parameters: string[];
+  /** Collects what the steps hold that only a loader can check. */
+  mentions: Mention[];
+}
+
+/** A file under resources/, or a query, with the step that it stands in. */
+export type Mention = { step: string } & ({ resource: string } | { query: string });
+
+/** Throws a plain error that names the key at fault. */
+export function readSteps(
+  entries: Record<string, StepEntry>,
+  parameters: string[],
+): { steps: Step[]; mentions: Mention[] } {
+  const known = { steps: Object.keys(entries), parameters, mentions: [] };
+  const steps = Object.entries(entries).map(([name, entry]) => readStep(name, entry, known));
+  takeTurns(steps.filter(({ kind }) => kind === "browser"));
+  checkAcyclic(steps);
+  return { steps, mentions: known.mentions };
+}
+
+/** Browser steps share one page, so they run one at a time and in the order that they are written. */
+function takeTurns(steps: Step[]): void {
+  for (const [at, step] of steps.entries()) {
+    if (step.forEach) step.forEach.concurrency = 1;
+    const previous = steps[at - 1]?.name;
+    if (previous === undefined || step.needs.includes(previous)) continue;
+    step.needs.push(previous);
+    step.after = [...step.after ?? [], previous];
+  }
+}
+
+function readStep(name: string, entry: StepEntry, known: Known): Step {
+  if (!/^[\w-]+$/.test(name) || name === EXPRESSION) {
+    throw new Error(
+      `steps.${name}: a step's name is letters, digits, _ and -, and not "${EXPRESSION}"`,
+    );
+  }
+  const forEach = readForEach(name, entry);
+  const [condition, until] = [entry.execution?.condition, readUntil(entry)];
+  const comparisons = condition ? comparisonsIn(condition) : [];
+  const everything = { hasVariable: () => forEach !== undefined, hasSource: () => false };
+  const unknownParameter = comparisons
+    .flatMap((
+      { left, right },
+    ) => [..."param" in left ? [left.param] : [], ...edgesOf(right, everything).variables])
+    .find((param) => !known.parameters.includes(param));
+  if (unknownParameter !== undefined) {
+    const suggestion = didYouMean(unknownParameter, known.parameters) ||
+      (forEach ? "; a condition is for the whole step, and select() in for_each picks items" : "");
+    throw new Error(
+      `steps.${name}.execution: there is no parameter ${unknownParameter}${suggestion}`,
+    );
+  }
+  const paths = comparisons.flatMap(({ left }) => "step" in left ? left.path ?? [] : []);
+  const queries = [forEach?.query ?? [], until?.query ?? [], paths].flat();
+  const sources = sourcesIn({ name, isProcess: entry.type === "process.exec" }, known, [
+    templatesOf(name, entry),
+    comparisons.map(({ right }) => right),
+    queries.map((query) => enclose(`@${EXPRESSION}{`, query, "}")),
+  ]);
+  const inputs = [
+    ...new Set([
+      ...entry.depends_on ?? [],
+      ...forEach && forEach.source !== EXPRESSION ? [forEach.source] : [],
+      ...comparisons.flatMap(({ left }) => "step" in left ? left.step : []),
+      ...sources,
+    ]),
+  ];
+  const after = entry.after?.filter((other) => !inputs.includes(other));
+  const needs = [...inputs, ...after ?? []];
+  const unknown = needs.find((other) => !known.steps.includes(other));
+  if (unknown !== undefined) {
+    throw new Error(
+      `steps.${name}: there is no step ${unknown}${didYouMean(unknown, known.steps)}`,
+    );
+  }
+  return {
+    name,
+    needs,
+    ...after && { after },
+    ...entry.check_shape === false && { isUnchecked: true },
+    forEach,
+    condition,
+    retry: readRetry(entry),
+    until,
+    ...workOf(name, entry),
+  };
+}
+
+function workOf(name: string, entry: StepEntry) {
+  if (isBrowserEntry(entry)) return browserWork(name, entry);
+  switch (entry.type) {
+    case undefined:
+      return adapterWork(entry);
+    case "process.exec":
+      return processWork(entry);
+    case "agent":
+      return agentWork(entry);
+    case "play":
+      return { kind: entry.type, play: entry.play, arguments: entry.params ?? {} };
+    case "adapter.auth.ensure": {
+      const authorize = (entry.on_missing ?? "authorize") === "authorize";
+      return { kind: entry.type, adapter: adapterOf(entry.endpoint), authorize };
+    }
+  }
+}
+
+function adapterWork({ all_pages: paging = false, ...entry }: AdapterEntry) {
+  return {
+    kind: "adapter" as const,
+    adapter: adapterOf(entry.endpoint),
+    operation: entry.method,
+    arguments: entry.params ?? {},
+    timeoutMs: entry.timeout_ms,
+    paging: typeof paging === "boolean"
+      ? paging ? {} : undefined
+      : { items: paging.items, maxPages: paging.max_pages },
+    wholeList: entry.whole_list,
+  };
+}
+
+function processWork(entry: ProcessEntry) {
+  return {
+    kind: entry.type,
+    argv: entry.argv,
+    cwd: entry.cwd,
+    env: entry.env ?? {},
+    secrets: entry.secrets ?? {},
+    stdin: entry.stdin,
+    capture: entry.capture ?? {},
+    okExit: [entry.ok_exit ?? 0].flat(),
+    plainOutput: entry.plain_output,
+    timeoutMs: entry.timeout_ms ?? PROCESS_MILLISECONDS,
+    readOnly: entry.read_only ?? false,
+  };
+}
+
+/** The parts of a step whose strings can hold references. */
+function templatesOf(name: string, entry: StepEntry): Json {
+  if (isBrowserEntry(entry)) return browserTemplates(browserWork(name, entry));
+  if (entry.type === "adapter.auth.ensure") return null;
+  if (entry.type === "agent") return agentTemplates(entry);
+  if (entry.type !== "process.exec") return entry.params ?? null;
+  const { argv, cwd, env, stdin, capture } = entry;
+  return [argv, cwd, env, stdin, capture].filter((part) => part !== undefined) as Json;
+}
+
+/** `@media{color: red}` is text, but `@lsit{.id}` is a mistyped step and must not be sent as text. */
+function sourcesIn(
+  { name, isProcess }: { name: string; isProcess: boolean },
+  known: Known,
+  templates: Json,
+): Set<string> {
+  // In a script, @name{$key} is more likely Perl than a step.
+  const query = isProcess ? /^\s*(\.|\$\W)/ : /^\s*[.$]/;
+  function hasSource(source: string, following: string, closed?: string): boolean {
+    if (closed === undefined && ["resource", EXPRESSION, ...known.steps].includes(source)) {
+      throw new Error(
+        `steps.${name}: the brace of @${source}{${clip(following, 60)} is never closed`,
+      );
+    }
+    const inner = closed ?? "";
+    if (isResource(source, inner, known.steps)) {
+      if (/\$[A-Za-z_]/.test(inner)) {
+        throw new Error(`steps.${name}: @resource{${inner}} cannot hold a parameter`);
+      }
+      known.mentions.push({ step: name, resource: resourcePath(inner) });
+      return false;
+    }
+    const isSource = source === EXPRESSION || known.steps.includes(source) || query.test(following);
+    if (isSource && closed !== undefined) known.mentions.push({ step: name, query: inner });
+    return isSource;
+  }
+  const { sources } = edgesOf(templates, { hasVariable: () => false, hasSource });
+  sources.delete(EXPRESSION);
+  return sources;
+}
+
+function comparisonsIn(condition: Condition): { left: Operand; right: Json }[] {
+  if ("compare" in condition) return [condition.compare];
+  if ("not" in condition) return comparisonsIn(condition.not);
+  return ("all" in condition ? condition.all : condition.any).flatMap(comparisonsIn);
+}
+
+function readForEach(name: string, entry: StepEntry): Step["forEach"] {
+  const { for_each: query, max_concurrency: concurrency } = entry;
+  if (query === undefined) return undefined;
+  const [only, ...others] = entry.depends_on ?? [];
+  const namesItsList = /^\s*(\$[A-Za-z_]|@[\w-]+\{)/.test(query);
+  const source = entry.for_each_source ?? (others.length === 0 ? only : undefined) ??
+    (namesItsList ? EXPRESSION : undefined);
+  if (source !== undefined) return { source, query, concurrency };
+  throw new Error(`steps.${name}.for_each needs exactly one depends_on, or a for_each_source`);
+}
+
+function readRetry({ retry }: StepEntry): Step["retry"] {
+  if (retry === undefined) return undefined;
+  if (typeof retry === "number") return { ...RETRY, attempts: retry + 1 };
+  const { attempts, delay_ms: delayMs = RETRY.delayMs, backoff = RETRY.backoff } = retry;
+  return { attempts, delayMs, backoff: Number(backoff) };
+}
+
+function readUntil({ until }: StepEntry): Step["until"] {
+  if (until === undefined) return undefined;
+  if (typeof until === "string") return { ...POLL, query: until };
+  const { query, interval_ms: intervalMs = POLL.intervalMs, timeout_ms: timeoutMs } = until;
+  return { query, intervalMs, timeoutMs: timeoutMs ?? POLL.timeoutMs };
+}
+
+function checkAcyclic(steps: Step[]): void {
+  const needs = new Map(steps.map((step) => [step.name, step.needs]));
+  const cleared = new Set<string>();
+  const trail = new Set<string>();
+  function visit(name: string): void {
+    if (cleared.has(name)) return;
+    if (trail.has(name)) {
+      const cycle = [...trail].slice([...trail].indexOf(name));
+      throw new Error(`the steps form a cycle: ${[...cycle, name].join(" needs ")}`);
+    }
+    trail.add(name);
+    needs.get(name)!.forEach(visit);
+    trail.delete(name);
+    cleared.add(name);
+  }
+  for (const { name } of steps) visit(name);
+}

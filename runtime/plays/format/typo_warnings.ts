@@ -1,0 +1,46 @@
+/** Finds what the format would accept in silence, though its author most likely meant something else. */
+import leven from "leven";
+import { didYouMean } from "../../base/nearest.ts";
+import { edgesOf } from "../../query/edges.ts";
+import type { Frontmatter } from "./frontmatter_schema.ts";
+import type { StepEntry } from "./step_schema.ts";
+
+/** `repo: $rpeo` would send that text. A longer text, such as a GraphQL query, has names of its own. */
+export function refuseMistypedReferences(steps: Record<string, StepEntry>, names: string[]): void {
+  for (const [name, step] of Object.entries(steps)) {
+    const { params, for_each } = { params: null, ...step };
+    for (const value of for_each ? [] : Object.values(params ?? {})) {
+      const typed = typeof value === "string" && /^\$([A-Za-z_]\w{3,})$/.exec(value)?.[1];
+      if (!typed || names.includes(typed)) continue;
+      const meant = names.find((one) => leven(one.toLowerCase(), typed.toLowerCase()) <= 2);
+      if (meant) {
+        throw new Error(`steps.${name}: there is no parameter ${typed}; did you mean ${meant}?`);
+      }
+    }
+  }
+}
+
+export function findSlips(front: Frontmatter, source: string): string[] {
+  const parameters = front.parameters ?? front.metadata?.parameters ?? [];
+  const names = parameters.map(({ name }) => name);
+  const slips: string[] = [];
+  const steps = Object.entries(front.steps ?? {});
+  for (const [name, step] of steps) {
+    const { params, for_each } = { params: null, ...step };
+    const { variables } = edgesOf(params ?? null, {
+      hasVariable: () => true,
+      hasSource: () => true,
+    });
+    for (const unknown of for_each ? [] : variables.difference(new Set(names))) {
+      slips.push(
+        `the step ${name} sends $${unknown} as text, since it is no parameter${
+          didYouMean(unknown, names)
+        }`,
+      );
+    }
+  }
+  if (steps.length > 0 && !front.metadata?.execution_model && source.includes("FlowOutput")) {
+    slips.push("the body does not run: set metadata.execution_model to steps_with_presentation");
+  }
+  return slips;
+}

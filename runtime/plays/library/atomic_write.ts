@@ -1,0 +1,30 @@
+/** Writes several files of a Play so that a full disk changes none, and a crash leaves no half of one. */
+import { unlessMissing } from "../../base/errors.ts";
+
+export interface NewFile {
+  /** Within the Play's folder. */
+  path: string;
+  text: string;
+  /** By default, that of the file that it replaces. */
+  mode?: number;
+}
+
+/** `beforehand` runs once all is on the disk. The files then take their places in the order given. */
+export function replaceFiles(folder: string, files: NewFile[], beforehand = () => {}): void {
+  // Not beside their files: whatever is left under resources/ would become part of the Play.
+  const staged = files.map(({ path, ...file }) => (
+    { ...file, path: `${folder}/${path}`, draft: `${folder}/.${crypto.randomUUID()}.tmp` }
+  ));
+  try {
+    for (const { path, draft, text, mode } of staged) {
+      Deno.mkdirSync(path.slice(0, path.lastIndexOf("/")) || "/", { recursive: true });
+      const present = unlessMissing(() => Deno.statSync(path).mode);
+      Deno.writeTextFileSync(draft, text, { mode: mode ?? present ?? 0o644 });
+    }
+    beforehand();
+    for (const { path, draft } of staged) Deno.renameSync(draft, path);
+  } catch (error) {
+    for (const { draft } of staged) unlessMissing(() => Deno.removeSync(draft));
+    throw error;
+  }
+}

@@ -1,0 +1,62 @@
+/** A Play that came from elsewhere. It is known by where it lies, so no way of naming it gets round that. */
+import type { Recipe } from "../../adapters/recipe.ts";
+import { RoteError, unlessMissing } from "../../base/errors.ts";
+import type { Home } from "../../base/home.ts";
+import { own } from "../../base/json.ts";
+
+export const PACKAGES = "rote/packages";
+export const PACKAGE_FORMAT = 1;
+export const PACKAGE_MANIFEST = "manifest.json";
+/** Beside the files of a signed package, so that a worker can be given it with its signature. */
+export const PACKAGE_ARCHIVE = "archive.tgz";
+
+export interface PackageManifest {
+  format: number;
+  kind: "play" | "adapter";
+  name: string;
+  version: string | null;
+  /** The publisher's public key. What comes from git has none. */
+  key: string | null;
+  /** The path of its Play. */
+  entry: string | null;
+  /** For the entry of each Play that calls others, their entries by the names of its steps. */
+  calls: Record<string, Record<string, string>>;
+  /** By the names that its Plays use. */
+  adapters: Record<string, Recipe>;
+  /** The SHA-256 of each file, by its path. */
+  files: Record<string, string>;
+  executable: string[];
+}
+
+export interface Packaged {
+  /** The folder that it was unpacked in. */
+  root: string;
+  digest: string;
+  manifest: PackageManifest;
+}
+
+/** `hashes` are those of the Play's files, by their paths from its folder. */
+export function packageAround(
+  home: Home,
+  entry: string,
+  hashes: [string, string][],
+): Packaged | undefined {
+  const store = unlessMissing(() => Deno.realPathSync(home.path(PACKAGES)));
+  if (!store || !entry.startsWith(`${store}/`)) return undefined;
+  const [hex, ...parts] = entry.slice(store.length + 1).split("/");
+  const [root, path] = [`${store}/${hex}`, parts.join("/")];
+  const manifest: PackageManifest = JSON.parse(
+    Deno.readTextFileSync(`${root}/${PACKAGE_MANIFEST}`),
+  );
+  const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  const [changed] = hashes.find(([file, hash]) => own(manifest.files, folder + file) !== hash) ??
+    [];
+  if (changed === undefined) return { root, digest: `sha256:${hex}`, manifest };
+  throw new RoteError(
+    "invalid_package",
+    `${root}/${folder}${changed} was changed after it was pulled`,
+    {
+      hint: `delete ${root} and pull it again; to edit a Play, copy its folder first`,
+    },
+  );
+}

@@ -1,0 +1,129 @@
+/** Keeps an agent from the files whose commands git would later run with the user's own rights. */
+import { basename, dirname } from "node:path";
+import { type GitConfig, readGitConfig, userGitConfigFiles, valuesOf } from "./config.ts";
+import { entriesIn, expandPath, ifReachable, isWithin, linksTo, realPathOf } from "../paths.ts";
+import { linkedGitFolder, pathIn, repositoryAround } from "./repositories.ts";
+
+/** How many folders are searched for repositories, nearest first. */
+const MOST_FOLDERS = 20_000;
+/** `commondir` would make git take its settings and hooks from another folder. */
+const SETTINGS = ["config", "config.worktree", "commondir"];
+
+export interface GitGuard {
+  /** Real paths, which the sandbox makes read-only. */
+  readOnly: string[];
+  /** What no mount can hold: links with their targets, and with null, paths that must stay absent. */
+  watched: Record<string, string | null>;
+  /** Where a command could make a repository. */
+  folders: string[];
+  /** Paths that the user allowed. */
+  opened: string[];
+}
+
+/** For the repositories that are now in the writable folders. */
+export function gitGuardFor(writable: string[], opened: string[]): GitGuard {
+  const isWritable = (path: string) => writable.some((folder) => isWithin(path, folder));
+  const user = readGitConfig(userGitConfigFiles());
+  const { trees, gitFolders } = search(writable);
+  const paths = [
+    ...user.files,
+    ...valuesOf(user, ["core.hookspath"]).filter((path) => /^[~/]/.test(path))
+      .flatMap((path) => hooksIn(expandPath(path, "/"))),
+    ...[...trees, ...writable.flatMap((folder) => repositoryAround(folder) ?? [])]
+      .flatMap((root) => pathsOfTree(root, user)),
+    ...gitFolders.flatMap((folder) => pathsOfGitFolder(folder, isWritable)),
+  ];
+  const guard: GitGuard = { readOnly: [], watched: {}, folders: writable, opened };
+  for (const path of new Set(paths)) {
+    const real = realPathOf(path);
+    if (opened.includes(real ?? path)) continue;
+    for (const [place, target] of linksTo(path)) {
+      if (isWritable(place)) guard.watched[place] = target;
+    }
+    if (!isWritable(real ?? path) || writable.includes(real!)) continue;
+    if (real === undefined) guard.watched[path] ??= null;
+    else guard.readOnly.push(real);
+  }
+  return guard;
+}
+
+/** Undoes what a process did to the watched paths, and gives those. What it put there is kept beside them. */
+export function undoChanges({ watched }: GitGuard): string[] {
+  const changed = Object.entries(watched).filter(([path, target]) =>
+    target === null
+      ? ifReachable(() => Deno.lstatSync(path))
+      : ifReachable(() => Deno.readLinkSync(path)) !== target
+  );
+  for (const [path, target] of changed) {
+    setAside(path);
+    if (target !== null) ifReachable(() => Deno.symlinkSync(target, path));
+  }
+  return changed.map(([path]) => path);
+}
+
+export function setAside(path: string): void {
+  ifReachable(() => Deno.renameSync(path, `${path}.refused-${crypto.randomUUID().slice(0, 8)}`));
+}
+
+/** Whether a process seems to have failed on one of the guarded paths. Git renames a new config into place. */
+export function isGitRefusal(stderr: string, { readOnly }: GitGuard): boolean {
+  return /read-only file system|resource busy|EROFS|EBUSY/i.test(stderr) &&
+    (/\.git\b/.test(stderr) ||
+      readOnly.some((path) => stderr.includes(`${basename(path)}/`) || stderr.includes(path)));
+}
+
+/** Working trees, and the folders in which git keeps a repository, a bare one or a submodule's. */
+function search(folders: string[]): { trees: string[]; gitFolders: string[] } {
+  const [queue, trees, gitFolders] = [[...folders], [] as string[], [] as string[]];
+  for (let at = 0; at < Math.min(queue.length, MOST_FOLDERS); at++) {
+    const folder = queue[at]!;
+    const entries = entriesIn(folder);
+    const has = (name: string) => entries.some((entry) => entry.name === name);
+    if (has(".git")) trees.push(folder);
+    const isGitFolder = ["HEAD", "objects", "refs"].every(has);
+    if (isGitFolder) gitFolders.push(folder);
+    for (const { name, isDirectory } of entries) {
+      const isSearched = isGitFolder ? name === "modules" : name !== "node_modules";
+      if (isDirectory && isSearched) queue.push(`${folder}/${name}`);
+    }
+  }
+  return { trees, gitFolders };
+}
+
+function pathsOfTree(root: string, user: GitConfig): string[] {
+  const linked = linkedGitFolder(root);
+  const folder = linked ? pathIn(`${linked}/commondir`) ?? linked : `${root}/.git`;
+  const own = readGitConfig([`${folder}/config`]);
+  const hooks = [user, own].flatMap((config) => valuesOf(config, ["core.hookspath"]))
+    .map((path) => expandPath(path, root));
+  return [
+    ...linked ? [`${root}/.git`] : [],
+    ...own.files,
+    ...[`${folder}/hooks`, ...hooks].flatMap(hooksIn),
+  ];
+}
+
+function pathsOfGitFolder(folder: string, isWritable: (path: string) => boolean): string[] {
+  ifReachable(() => Deno.mkdirSync(`${folder}/hooks`));
+  // Git would take a worktree that the sandbox hides for a deleted one, and prune its record.
+  const worktrees = entriesIn(`${folder}/worktrees`).map(({ name }) =>
+    `${folder}/worktrees/${name}`
+  )
+    .flatMap((record) =>
+      isWritable(pathIn(`${record}/gitdir`) ?? "") ? settingsIn(record) : record
+    );
+  return [...settingsIn(folder), ...hooksIn(`${folder}/hooks`), ...worktrees];
+}
+
+function settingsIn(folder: string): string[] {
+  return SETTINGS.map((name) => `${folder}/${name}`);
+}
+
+/** A hook may be a link to a script elsewhere, and husky's `.husky/_/pre-commit` runs `.husky/pre-commit`. */
+function hooksIn(folder: string): string[] {
+  const linked = entriesIn(folder).filter(({ isSymlink }) => isSymlink);
+  return [
+    basename(folder) === "_" ? dirname(folder) : folder,
+    ...linked.map(({ name }) => `${folder}/${name}`),
+  ];
+}

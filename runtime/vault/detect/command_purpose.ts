@@ -1,0 +1,32 @@
+/** What a command line, or the name of an operation, says of the credentials in its answer. */
+import { wordsOf } from "../../base/text.ts";
+import type { Clues } from "./find_credentials.ts";
+
+const CREDENTIAL = "(token|secret|password|credential|(api|access|app|auth|secret) ?key)s?";
+const NAMES_A_CREDENTIAL = new RegExp(`\\b${CREDENTIAL}( (value|v\\d+|\\d+))?$`);
+const LOGIN = /\b(log ?in|sign ?in|authenticate|(create|new|post) sessions?)$|^(auth|sessions?)$/;
+const LAST_SEGMENT = /:\/\/[^\s"'?#]*\/([\w.-]+)\/?(?=[\s"'?#]|$)/g;
+const POSTS = /\s(-[A-Za-z]*[dF]|--(data|json|form|post)\S*)[\s=]|POST\b|\.post\(/;
+const HASHING = /(^|[\s/|;(])(git(?! credential)|hg|\w+sum|dgst)(\s|$)/;
+
+/** A request to `login` shows a credential, and one that writes to `tokens` issues one. */
+export function purposeOfRequest(
+  names: string[],
+  { readOnly, deletes = false }: { readOnly: boolean; deletes?: boolean },
+): Clues["purpose"] {
+  const subjects = names.map((text) => wordsOf(text).join(" "));
+  if (subjects.some((words) => LOGIN.test(words))) return readOnly ? undefined : "show";
+  if (!subjects.some((words) => NAMES_A_CREDENTIAL.test(words))) return undefined;
+  return readOnly || deletes ? "show" : "issue";
+}
+
+/** By the last address in it: `curl -d … https://host/users/ada/tokens` issues a credential. */
+export function purposeOfCommand(line: string): Clues["purpose"] {
+  const segment = [...line.matchAll(LAST_SEGMENT)].at(-1)?.[1];
+  return segment && POSTS.test(line) ? purposeOfRequest([segment], { readOnly: false }) : undefined;
+}
+
+/** In what git prints, `Fix the token: 9fe2…` ends with a commit. */
+export function printsHashes(line: string): boolean {
+  return HASHING.test(line);
+}

@@ -1,0 +1,183 @@
+/** Finds the credentials in a value: by the spec, by their names, by their shapes, and by what was asked for. */
+import { isObject, type Json } from "../../base/json.ts";
+import { wordsOf } from "../../base/text.ts";
+import { REDACTION_MARK, SEALED } from "../../query/sealed_marks.ts";
+import {
+  credentialIn,
+  type CredentialKind,
+  describesCredential,
+  isAboutPaging,
+  isPlaceholder,
+  isUuid,
+  kindOfName,
+  KNOWN_SHAPE,
+  looksIssued,
+  looksRandom,
+} from "./credential_names.ts";
+
+export interface FoundCredential {
+  /** The field that holds it. */
+  name: string;
+  value: string;
+  /** How often that field has it. */
+  count?: number;
+}
+
+/** Follows a value down through what a spec says of it. */
+export interface Described {
+  isPassword: boolean;
+  /** With no key, of the items of a list. */
+  member(key?: string): Described | undefined;
+}
+
+export interface Clues {
+  described?: Described;
+  /** The value is an answer, which may describe a credential under that credential's name. */
+  isAnswer?: boolean;
+  /** It answers a request to make a credential, or to show one, so a name need not say so. */
+  purpose?: "issue" | "show";
+  /** A field of this name holds none. */
+  isPlain?(name: string): boolean;
+  /** A field of this name holds a place in a list, unless its shape says otherwise. */
+  cursor?: string;
+  /** A field of this name holds one, whatever it looks like. */
+  isSecret?(name: string): boolean;
+}
+
+/** These take their meaning from what holds them, as in `{"password": {"value": …}}`. */
+const INNER = /^(value|key|data|text|plain_?text|raw|current|new)$/i;
+/** Each member of these is named for its use, as in `{"secrets": {"stripe": …}}`. */
+const COLLECTION = /(secrets|passwords|credentials|(api|access|secret)_?keys)$/i;
+/** The texts of a form, in any language. */
+const WORDING = /^(labels?|placeholders?|messages|translations?|i18n|errors)$/i;
+/** What a credential is called where the operation has said that it is one. */
+const HANDED_OUT =
+  /^(|value|key|sha1|plain_?text|raw|sid|session(_?id)?|ticket|auth|access|refresh)$/i;
+export const ABOUT_ONE: RegExp = new RegExp(
+  "\\b(ids?|uid|uuid|guid|sid|arn|name|login|slug|url|uri|href|link|path|ref|sha|sha256|commit|" +
+    "hash|digest|checksum|fingerprint|thumbprint|etag|kid|prefix|suffix|hint|description|scopes?|" +
+    "type|code|owner|user|account|email|at|by)$",
+);
+const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=:,-]{40,}?-----END [A-Z ]*KEY-----/g;
+const URL_PASSWORD = /(?<=:\/\/[^\s/:@"]{0,100}:)[^\s/@"$<{*]{6,200}(?=@\w)/g;
+/** `name=value` in a form or an address, `name: value` in a header or a log, and `<name>value`. */
+const PAIR =
+  /([?&])?(?<![\w.-])([\w.-]{2,60})["']?\s?[:=>]\s?["']?(?:(?:Bearer|Basic|token) )?([\w+/=.~%!*$-]{10,})(?![\w(])/g;
+
+export function findCredentials(value: Json, clues: Clues = {}): FoundCredential[] {
+  const found = new Map<string, FoundCredential>();
+  const add = (name: string, secret: string | undefined) => {
+    if (!secret || secret.includes(SEALED) || secret.includes(REDACTION_MARK)) return;
+    found.getOrInsert(`${name} ${secret}`, { name, value: secret, count: 0 }).count!++;
+  };
+
+  function visit(value: Json, place: Place, described: Described | undefined): void {
+    if (typeof value === "string") return visitText(value, place, described);
+    if (Array.isArray(value)) {
+      // A list under `password` is more often one of complaints about it.
+      const inner: Place = {
+        ...place,
+        kind: place.kind === "session" ? place.kind : place.kind && "token",
+      };
+      return value.forEach((item) => visit(item, inner, described?.member()));
+    }
+    if (!isObject(value)) return;
+    const label = value.name ?? value.key ?? value.Name ?? value.Key;
+    for (const [key, member] of Object.entries(value)) {
+      if (typeof member !== "string" && typeof member !== "object") continue;
+      const isLabelled = typeof label === "string" && /^value$/i.test(key);
+      const kind = kindOfName(key) ?? (isLabelled ? kindOfName(label) : undefined) ??
+        (place.kind && INNER.test(key) ? innerKind(place.kind, key) : undefined) ??
+        (place.kind && isOneOfCollection(key, member, place.name) ? "token" : undefined);
+      visit(member, { name: key, kind, parent: place.name }, described?.member(key));
+    }
+  }
+
+  function visitText(text: string, place: Place, described: Described | undefined): void {
+    const { name, kind, parent } = place;
+    if (clues.isPlain?.(name)) return;
+    // Some specs mark all that is private as a password, the token of the next page too.
+    if ((described?.isPassword && !isAboutPaging(name)) || clues.isSecret?.(name)) {
+      return add(name, isPlaceholder(text) ? undefined : text);
+    }
+    if (name === clues.cursor) return add(name, text.match(KNOWN_SHAPE)?.[0]);
+    const nested = jsonIn(text);
+    if (nested) return visit(nested, { name: "", parent: name }, undefined);
+    if (!kind && text.length < 16) return;
+    if (!kind && isAboutPaging(name)) return;
+    if (kind === "token" && (isAboutPaging(parent) || (isUuid(text) && /^client/i.test(name)))) {
+      return;
+    }
+    if (kind && clues.isAnswer) {
+      if (describesCredential(name, text)) return;
+      if (WORDING.test(parent) && /^[\p{L} ]+$/u.test(text) && !looksRandom(text)) return;
+    }
+    const whole = credentialIn(text, kind) ?? (isHandedOut(text, name, clues) ? text : undefined);
+    if (whole) return add(name, whole);
+    for (const one of credentialsInText(text)) add(one.name || name, one.value);
+  }
+
+  visit(value, { name: "", parent: "" }, clues.described);
+  return [...found.values()];
+}
+
+interface Place {
+  name: string;
+  parent: string;
+  kind?: CredentialKind;
+}
+
+/** The `key` of a `secret` is often only its name. */
+function innerKind(outer: CredentialKind, key: string): CredentialKind {
+  return /^key$/i.test(key) ? "token" : outer;
+}
+
+function isOneOfCollection(key: string, member: Json, holder: string): boolean {
+  return COLLECTION.test(holder) && typeof member === "string" && member.length >= 20 &&
+    looksRandom(member) && !isUuid(member) && !ABOUT_ONE.test(wordsOf(key).join(" "));
+}
+
+/** Gitea answers `userCreateToken` with `{"id": 1, "name": "ci", "sha1": "9fe2…"}`. */
+function isHandedOut(text: string, name: string, { purpose }: Clues): boolean {
+  if (!purpose) return false;
+  if (HANDED_OUT.test(name)) return looksIssued(text);
+  return purpose === "issue" && text.length >= 20 && !isUuid(text) && looksRandom(text) &&
+    !ABOUT_ONE.test(wordsOf(name).join(" "));
+}
+
+/** Those within a longer text. One that only its shape gives away has no name. */
+export function credentialsInText(text: string): FoundCredential[] {
+  const shaped = [KNOWN_SHAPE, PRIVATE_KEY, URL_PASSWORD].flatMap((shape) =>
+    text.match(shape) ?? []
+  );
+  const pairs = [...text.matchAll(PAIR)].map(([, inQuery, name, value]) => {
+    const kind = kindOfName(name!);
+    // An address with a `token` is a link to the next page or to a download, and must stay one.
+    const isLink = inQuery &&
+      (kind === "token" || kind === "session" || /^x-(amz|goog)/i.test(name!));
+    const isPlain = isLink || isAboutPaging(name!);
+    const secret = value!.replace(/\.+$/, "");
+    return {
+      name: name!,
+      value: secret,
+      isPlain,
+      isSecret: kind && !isPlain && looksRandom(secret) &&
+        (kind !== "session" || credentialIn(secret, kind) !== undefined),
+    };
+  });
+  return [
+    ...pairs.filter(({ isSecret }) => isSecret).map(({ name, value }) => ({ name, value })),
+    ...shaped.filter((value) => !pairs.some((pair) => pair.isPlain && pair.value === value))
+      .map((value) => ({ name: "", value })),
+  ];
+}
+
+/** The list or object that a string spells, as the text of an MCP tool's result often does. */
+export function jsonIn(text: string): Json | undefined {
+  if (!/^\s*(\{\s*"|\[\s*[{"])/.test(text)) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
