@@ -22,7 +22,7 @@ import { didYouMean } from "../base/nearest.ts";
 
 import { refuseKnown, Vault } from "../vault/vault.ts";
 import { originOf } from "../actions/call/credentials.ts";
-import { sealSettings } from "./sealed_settings.ts";
+import { sealSettings } from "../actions/call/sealed_settings.ts";
 import { bindCredential, type Warn } from "./secret_binding.ts";
 
 /** An installed adapter. */

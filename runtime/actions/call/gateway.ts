@@ -101,7 +101,7 @@ export class Gateway implements AsyncDisposable {
       unseal: async (address) => {
         const sealed = { address, settings };
         if (!JSON.stringify(sealed).includes(SEALED)) return sealed;
-        const { unsealSettings } = await import("../../adapter_admin/sealed_settings.ts");
+        const { unsealSettings } = await import("./sealed_settings.ts");
         return await unsealSettings(sealed, { sealer: this.vault.sealer, adapter: id });
       },
       readFile: (path) => Promise.reject(new Error(`only a call can read ${path}`)),

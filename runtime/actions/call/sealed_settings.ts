@@ -1,9 +1,9 @@
 /** Seals the keys in an adapter's settings: in its spec's address, its headers and its server's variables. */
-import type { Settings } from "../adapters/adapter.ts";
-import { keysIn } from "../adapters/url_keys.ts";
-import { SEALED } from "../query/sealed_marks.ts";
-import type { Sealer } from "../vault/sealer.ts";
-import { isKey, looksSecret } from "../vault/detect/secret_settings.ts";
+import type { Settings } from "../../adapters/adapter.ts";
+import { keysIn } from "../../adapters/url_keys.ts";
+import { SEALED } from "../../query/sealed_marks.ts";
+import type { Sealer } from "../../vault/sealer.ts";
+import { isKey, looksSecret } from "../../vault/detect/secret_settings.ts";
 
 export async function sealSettings<Chosen extends Partial<Settings>>(
   chosen: Chosen,
