@@ -4,9 +4,9 @@ import { Browsing } from "../support/browser.ts";
 import { filesHolding, writePlay } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 import { call, exec, MAY_NOTE, startHeard } from "../support/plays.ts";
-import { dropAfter, Relay } from "../support/relay.ts";
+import { dropAfter, Relay } from "../support/services/relay.ts";
 import { Shop } from "../support/servers.ts";
-import { click, open } from "../support/sites.ts";
+import { click, open } from "../support/services/sites.ts";
 
 const html = (text, status = 200) =>
   new Response(text, { status, headers: { "content-type": "text/html" } });

@@ -1,7 +1,7 @@
 /** What every protocol promises, checked from outside and in the same words for each. */
 import assert from "node:assert/strict";
 import { Cli, scratch } from "../support/cli.ts";
-import { SERVICES } from "../support/items_services.ts";
+import { SERVICES } from "../support/services/items_services.ts";
 
 const AWKWARD = "- a \"b\" 'c' \\ $HOME `x` */ }) { # & = é😀\nsecond line";
 

@@ -1,7 +1,7 @@
 /** The requests that WAPIIBench's authors expect for their tasks, made again through rote. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { meaningOf, namesOf } from "../support/judge_requests.ts";
+import { meaningOf, namesOf } from "../support/judge/requests.ts";
 import { specSession } from "../support/library.ts";
 import { CORPUS, testNeeding } from "../support/needs.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { IS_THOROUGH } from "../support/depth.ts";
-import { JUDGE_FAULTS, leaveOut } from "../support/judge_faults.ts";
+import { JUDGE_FAULTS, leaveOut } from "../support/judge/faults.ts";
 import {
   argumentsOf,
   caseOf,
@@ -12,8 +12,8 @@ import {
   meaningOf,
   namesOf,
   operationsOf,
-} from "../support/judge_requests.ts";
-import { loadSpec } from "../support/judge_samples.ts";
+} from "../support/judge/requests.ts";
+import { loadSpec } from "../support/judge/samples.ts";
 import { specSession } from "../support/library.ts";
 import { CORPUS, OUTSIDE, testNeeding } from "../support/needs.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { McpCli, McpWeb } from "../support/mcp_servers.ts";
+import { McpCli, McpWeb } from "../support/mcp/servers.ts";
 import { Web } from "../support/servers.ts";
 
 const [TOKEN, RENEWED] = ["tok-5b1e77c0d94a2f68", "tok-0c2d88a1e35b4f79"];

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { planServer, readServers } from "../../runtime/frontends/cli/mcp_config.ts";
 import { looksSecret } from "../../runtime/vault/detect/secret_settings.ts";
 import { filesHolding, scratch, writeFiles } from "../support/cli.ts";
-import { McpCli, McpWeb, QUIRKS } from "../support/mcp_servers.ts";
+import { McpCli, McpWeb, QUIRKS } from "../support/mcp/servers.ts";
 
 const [TOKEN, KEY, LOST] = ["tok-5b1e77c0d94a2f68", "key-0c2d88a1e35b4f79", "key-never-stored-1"];
 

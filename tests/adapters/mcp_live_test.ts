@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { scratch } from "../support/cli.ts";
-import { McpCli } from "../support/mcp_servers.ts";
+import { McpCli } from "../support/mcp/servers.ts";
 import { OUTSIDE, testNeeding } from "../support/needs.ts";
 
 const packageFile = (name, file = "dist/index.js") =>

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Home } from "../../runtime/base/home.ts";
 import { daemonStatus } from "../../runtime/daemon/client.ts";
 import { filesHolding, writePlay } from "../support/cli.ts";
-import { isRunning, ITEMS, McpCli, QUIRKS } from "../support/mcp_servers.ts";
+import { isRunning, ITEMS, McpCli, QUIRKS } from "../support/mcp/servers.ts";
 import { Shop } from "../support/servers.ts";
 
 const SECRET = "tok-5b1e77c0d94a2f68";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { faultsIn } from "../support/shapes.ts";
+import { faultsIn } from "../support/services/shapes.ts";
 
 const text = { type: "string" };
 const properties = {

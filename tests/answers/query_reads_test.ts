@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readsOf } from "../support/shapes.ts";
+import { readsOf } from "../support/services/shapes.ts";
 
 /** The places that are read with nothing read below them, and how each provides for absence. */
 function leavesOf(reads, path = "") {

@@ -7,10 +7,10 @@ import { pathToFileURL } from "node:url";
 import { describe } from "../../runtime/adapters/openapi/describe.ts";
 import { isObject } from "../../runtime/base/json.ts";
 import { contractOf } from "../../runtime/contracts/contract.ts";
-import { operationsOf } from "../support/judge_requests.ts";
-import { loadSpec } from "../support/judge_samples.ts";
+import { operationsOf } from "../support/judge/requests.ts";
+import { loadSpec } from "../support/judge/samples.ts";
 import { CORPUS } from "../support/needs.ts";
-import { faultsIn } from "../support/shapes.ts";
+import { faultsIn } from "../support/services/shapes.ts";
 import { giteaAnswers } from "./gitea_answers.ts";
 
 const MOST_ANSWERS = 8;

@@ -1,5 +1,5 @@
 /** What a real Gitea answers to each of its reads, over repositories that differ as real ones do. */
-import { startGitea } from "../support/gitea.ts";
+import { startGitea } from "../support/gitea/server.ts";
 
 const VALUES = {
   owner: ["lab"],

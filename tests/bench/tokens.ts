@@ -5,10 +5,10 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Cli } from "../support/cli.ts";
-import { agentAt, connectGitea } from "../support/gitea_agent.ts";
-import { startGitea } from "../support/gitea.ts";
-import { Repository } from "../support/gitea_repository.ts";
-import { TASKS } from "../support/gitea_tasks.ts";
+import { agentAt, connectGitea } from "../support/gitea/agent.ts";
+import { startGitea } from "../support/gitea/server.ts";
+import { Repository } from "../support/gitea/repository.ts";
+import { TASKS } from "../support/gitea/tasks.ts";
 import { OUTSIDE } from "../support/needs.ts";
 
 export const TOKENIZER = join(OUTSIDE, "gpt-tokenizer");

@@ -4,14 +4,14 @@ import fc from "fast-check";
 import { Cli } from "../support/cli.ts";
 import { IS_THOROUGH } from "../support/depth.ts";
 import { specSession } from "../support/library.ts";
-import { Tracker, TRACKER_SPEC } from "../support/tracker.ts";
+import { Tracker, TRACKER_SPEC } from "../support/services/tracker.ts";
 import {
   DirectWorker,
   drawInputs,
   drawTask,
   perform,
   SloppyWorker,
-} from "../support/tracker_tasks.ts";
+} from "../support/services/tracker_tasks.ts";
 
 const TASKS = Number(Deno.env.get("COMPILER_TASKS") ?? (IS_THOROUGH ? 100 : 20));
 const SEED = Number(Deno.env.get("COMPILER_SEED") ?? 1);

@@ -7,7 +7,7 @@ import { daemonStatus, endSession, useSession } from "../../runtime/daemon/clien
 import { Daemon } from "../../runtime/daemon/server.ts";
 import { findSocket } from "../../runtime/daemon/socket.ts";
 import { scratch } from "../support/cli.ts";
-import { isRunning, ITEMS, McpCli } from "../support/mcp_servers.ts";
+import { isRunning, ITEMS, McpCli } from "../support/mcp/servers.ts";
 
 const NAME = { service: "count", subject: "a", session: "s" };
 

@@ -11,7 +11,13 @@ fleetTest(
   async (fleet) => {
     const [folder, port] = [await makeCertificates(), freePort()];
     await using front = new Deno.Command("node", {
-      args: [join(ROOT, "tests/support/tls_front.mjs"), folder, String(port), fleet.address, KEY],
+      args: [
+        join(ROOT, "tests/support/services/tls_front.mjs"),
+        folder,
+        String(port),
+        fleet.address,
+        KEY,
+      ],
       stdout: "piped",
     }).spawn();
     await front.stdout.values().next();

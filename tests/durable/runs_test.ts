@@ -12,7 +12,7 @@ import {
   writeFlow,
 } from "../support/plays.ts";
 import { jsonText } from "../support/servers.ts";
-import { click, open, read } from "../support/sites.ts";
+import { click, open, read } from "../support/services/sites.ts";
 import { fleetTest } from "../support/temporal.ts";
 
 const ALL = `out.result(Object.fromEntries(NAMES.map((name) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { browserTest } from "../support/browser.ts";
 import { filesHolding } from "../support/cli.ts";
-import { startGitea } from "../support/gitea.ts";
+import { startGitea } from "../support/gitea/server.ts";
 
 browserTest("on the pages of a real Gitea", async (rote, test) => {
   await using gitea = await startGitea();

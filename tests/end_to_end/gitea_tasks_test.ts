@@ -5,10 +5,10 @@
 import assert from "node:assert/strict";
 import { Cli } from "../support/cli.ts";
 import { oneIn } from "../support/depth.ts";
-import { agentAt, connectGitea } from "../support/gitea_agent.ts";
-import { startGitea } from "../support/gitea.ts";
-import { Repository } from "../support/gitea_repository.ts";
-import { TASKS } from "../support/gitea_tasks.ts";
+import { agentAt, connectGitea } from "../support/gitea/agent.ts";
+import { startGitea } from "../support/gitea/server.ts";
+import { Repository } from "../support/gitea/repository.ts";
+import { TASKS } from "../support/gitea/tasks.ts";
 import { testNeeding } from "../support/needs.ts";
 
 testNeeding(

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { Cli, execute, filesHolding, ROOT, scratch, writePlay } from "../support/cli.ts";
-import { startGitea } from "../support/gitea.ts";
+import { startGitea } from "../support/gitea/server.ts";
 import { example } from "../support/manual.ts";
 import { exec, TEXTS } from "../support/plays.ts";
 import { testNeeding } from "../support/needs.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { execute, ROOT, scratch } from "../support/cli.ts";
-import { McpCli, McpWeb } from "../support/mcp_servers.ts";
+import { McpCli, McpWeb } from "../support/mcp/servers.ts";
 import { Shop } from "../support/servers.ts";
 
 // The last timer holds nothing open, so it fires only if something else does.

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { login, setToken } from "../registry/setup.ts";
-import { Registry } from "../support/registry_server.ts";
+import { Registry } from "../support/registry/server.ts";
 import { Cli, execute, filesHolding, scratch } from "../support/cli.ts";
-import { connectGitea } from "../support/gitea_agent.ts";
-import { startGitea } from "../support/gitea.ts";
+import { connectGitea } from "../support/gitea/agent.ts";
+import { startGitea } from "../support/gitea/server.ts";
 import { testNeeding } from "../support/needs.ts";
 
 async function addAccount(gitea, username) {

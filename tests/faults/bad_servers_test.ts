@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { writePlay } from "../support/cli.ts";
-import { SERVICES } from "../support/items_services.ts";
-import { McpCli, McpWeb } from "../support/mcp_servers.ts";
+import { SERVICES } from "../support/services/items_services.ts";
+import { McpCli, McpWeb } from "../support/mcp/servers.ts";
 import { call } from "../support/plays.ts";
-import { Registry } from "../support/registry_server.ts";
+import { Registry } from "../support/registry/server.ts";
 import { Shop } from "../support/servers.ts";
 import { BadFront, FAILURES } from "./bad_front.ts";
 

@@ -17,7 +17,7 @@ import { install, recordFirstOrder } from "../lifecycle/setup.ts";
 import { login } from "../registry/setup.ts";
 import { Cli, filesHolding, filesUnder, ROOT } from "../support/cli.ts";
 import { call, MAY_NOTE } from "../support/plays.ts";
-import { Registry } from "../support/registry_server.ts";
+import { Registry } from "../support/registry/server.ts";
 import { jsonText, Shop } from "../support/servers.ts";
 import { answerOf, BIRTHPLACE, LOGIN, RELEASES } from "./frozen.ts";
 import { copyFolder } from "./homes.ts";

@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { BIN, Cli, execute, playSource, writeFiles } from "../support/cli.ts";
 import { IS_THOROUGH } from "../support/depth.ts";
-import { SERVICES } from "../support/items_services.ts";
-import { McpCli, McpWeb } from "../support/mcp_servers.ts";
+import { SERVICES } from "../support/services/items_services.ts";
+import { McpCli, McpWeb } from "../support/mcp/servers.ts";
 import { testNeeding } from "../support/needs.ts";
-import { Registry } from "../support/registry_server.ts";
+import { Registry } from "../support/registry/server.ts";
 import { jsonBody, jsonText, openapi, operation, Shop, Web } from "../support/servers.ts";
 
 const TOO_DEEP = /nested more than 256 levels deep/;

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { gunzipSync } from "node:zlib";
 import { filesUnder, scratch, writePlay } from "../support/cli.ts";
-import { SERVICES } from "../support/items_services.ts";
-import { McpCli, McpWeb } from "../support/mcp_servers.ts";
+import { SERVICES } from "../support/services/items_services.ts";
+import { McpCli, McpWeb } from "../support/mcp/servers.ts";
 import { testNeeding } from "../support/needs.ts";
 import { call, sh } from "../support/plays.ts";
 import { jsonText, Shop } from "../support/servers.ts";

@@ -1,6 +1,6 @@
 /** Cuts a command of `VICTIMS` short again and again, each time in the same home. */
 import { BIN } from "../support/cli.ts";
-import { Registry } from "../support/registry_server.ts";
+import { Registry } from "../support/registry/server.ts";
 import { Shop } from "../support/servers.ts";
 import { assertNothingIsLost, assertStoresAreSound, checkpoint, workedHome } from "./homes.ts";
 import { publishTheirs } from "./victims.ts";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { edit, install } from "../lifecycle/setup.ts";
 import { IS_THOROUGH } from "../support/depth.ts";
-import { Registry } from "../support/registry_server.ts";
+import { Registry } from "../support/registry/server.ts";
 import { Cli, filesHolding, scratch } from "../support/cli.ts";
 import { Shop, Web } from "../support/servers.ts";
 import { adaptersOf, author, login, setToken } from "./setup.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { edit, install } from "../lifecycle/setup.ts";
-import { connect } from "../servers/client.ts";
+import { connect } from "../support/mcp/client.ts";
 import { Cli, filesHolding, playSource, scratch } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 import { call, MAY_NOTE, sh, TEXTS } from "../support/plays.ts";

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { filesHolding, filesUnder, scratch, writeFiles } from "../support/cli.ts";
-import { serveFiles } from "../support/registry_files.ts";
-import { REFUNDS } from "../support/registry_plays.ts";
-import { adapterPackage, Registry } from "../support/registry_server.ts";
+import { serveFiles } from "../support/registry/files.ts";
+import { REFUNDS } from "../support/registry/plays.ts";
+import { adapterPackage, Registry } from "../support/registry/server.ts";
 
 for (const prefix of ["", "/team/plays"]) {
   Deno.test(`an export under "${prefix}/" answers as the server does, with no dead link`, async () => {

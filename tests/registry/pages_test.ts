@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { scratch } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
-import { openBrowser } from "../support/registry_browser.ts";
-import { serveFiles } from "../support/registry_files.ts";
-import { REFUNDS } from "../support/registry_plays.ts";
-import { adapterPackage, Registry, SHOP } from "../support/registry_server.ts";
+import { openBrowser } from "../support/registry/browser.ts";
+import { serveFiles } from "../support/registry/files.ts";
+import { REFUNDS } from "../support/registry/plays.ts";
+import { adapterPackage, Registry, SHOP } from "../support/registry/server.ts";
 
 const hostile = (field) =>
   `${field}"'><img src=x onerror=alert(1)></title></text></svg></pre><script>alert(1)</script>`;

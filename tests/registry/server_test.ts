@@ -4,14 +4,14 @@ import { MEDIA_TYPE, PACKED_MIB } from "../../runtime/registry/package/archive.t
 import { PROTOCOL } from "../../runtime/registry/protocol.ts";
 import { exposureOf } from "../../runtime/registry/server/serve.ts";
 import { Cli, filesHolding, filesUnder, scratch } from "../support/cli.ts";
-import { REFUNDS } from "../support/registry_plays.ts";
+import { REFUNDS } from "../support/registry/plays.ts";
 import {
   adapterPackage,
   playPackage,
   Registry,
   releasedSource,
   SIGNER,
-} from "../support/registry_server.ts";
+} from "../support/registry/server.ts";
 
 const refusalOf = ({ status, json }) => `${status} ${json.error.code}`;
 const noise = (size) => ({ files: { "play/resources/noise": new Uint8Array(randomBytes(size)) } });

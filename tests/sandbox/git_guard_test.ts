@@ -4,7 +4,7 @@ import { gitGuardFor } from "../../runtime/sandbox/git/guard.ts";
 import { RepositoryWatch } from "../../runtime/sandbox/git/new_repositories.ts";
 import { userWith } from "../support/homes.ts";
 import { testNeeding } from "../support/needs.ts";
-import { bash, stage, Staging, write } from "../support/stages.ts";
+import { bash, stage, Staging, write } from "../support/agents/stages.ts";
 
 const NEEDS = ["bwrap", "git"];
 

@@ -5,7 +5,7 @@ import { Cli, scratch, writeFiles, writePlay } from "../support/cli.ts";
 import { onDisk, userWith } from "../support/homes.ts";
 import { testNeeding } from "../support/needs.ts";
 import { exec, sh, TEXTS } from "../support/plays.ts";
-import { bash, stage, Staging } from "../support/stages.ts";
+import { bash, stage, Staging } from "../support/agents/stages.ts";
 
 const STORES = [
   ".claude/.credentials.json",

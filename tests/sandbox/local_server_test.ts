@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { filesUnder, writeFiles } from "../support/cli.ts";
 import { userWith } from "../support/homes.ts";
-import { McpCli, READER } from "../support/mcp_servers.ts";
+import { McpCli, READER } from "../support/mcp/servers.ts";
 import { testNeeding } from "../support/needs.ts";
 
 testNeeding(["bwrap"], "a local MCP server has the user's files, and none of rote's", async () => {

@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { shellQuote } from "../../runtime/base/text.ts";
 import { trackerApi } from "../../runtime/demo/tracker_api.ts";
 import { BIN, execute, scratch, writeFiles } from "./cli.ts";
-import { ITEMS, McpCli } from "./mcp_servers.ts";
+import { ITEMS, McpCli } from "./mcp/servers.ts";
 import { jsonBody, operation, parameter, Web } from "./servers.ts";
-import { staff } from "./sites.ts";
+import { staff } from "./services/sites.ts";
 
 const SECRET = "tok-5c1d7e90a4b3f268";
 

@@ -1,7 +1,7 @@
 import { parseHTML } from "linkedom";
 import assert from "node:assert/strict";
 import { BIN } from "./cli.ts";
-import { openBrowser } from "./registry_browser.ts";
+import { openBrowser } from "./registry/browser.ts";
 
 /** rote ui on the home of a `Cli`. */
 export class Ui {

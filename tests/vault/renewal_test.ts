@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { filesHolding } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
-import { Authority, PROVIDER } from "../support/oauth_server.ts";
-import { User } from "../support/oauth_user.ts";
+import { Authority, PROVIDER } from "../support/services/oauth_server.ts";
+import { User } from "../support/services/oauth_user.ts";
 
 function test(name, fn, { lifetime = 3600 } = {}) {
   testNeeding([PROVIDER], name, async () => {

@@ -4,7 +4,7 @@ import { sealPrinted } from "../../runtime/actions/process/sealed_output.ts";
 import { Vault } from "../../runtime/vault/vault.ts";
 import { Cli, filesHolding, scratch, writeFiles, writePlay } from "../support/cli.ts";
 import { Web } from "../support/servers.ts";
-import { bash, stage, Staging, STOP, write } from "../support/stages.ts";
+import { bash, stage, Staging, STOP, write } from "../support/agents/stages.ts";
 import { testNeeding } from "../support/needs.ts";
 
 const TOKEN = "k7Qm2xV9pL4sT8wZ3nB6cD1f";

@@ -4,8 +4,8 @@ import { authorizationPage } from "../../runtime/vault/oauth/flows.ts";
 import { secureUrl } from "../../runtime/vault/oauth/transport.ts";
 import { BIN, execute, filesHolding, scratch } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
-import { Authority, CLIENT_SECRET, PROVIDER } from "../support/oauth_server.ts";
-import { browse, User } from "../support/oauth_user.ts";
+import { Authority, CLIENT_SECRET, PROVIDER } from "../support/services/oauth_server.ts";
+import { browse, User } from "../support/services/oauth_user.ts";
 import { openapi, operation, Web } from "../support/servers.ts";
 
 const PRIVATE = ["--client-id", "private", "--client-secret-stdin"];

@@ -1,0 +1,129 @@
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import assert from "node:assert/strict";
+import { parseJson } from "../../../runtime/base/json.ts";
+import { LineSplitter } from "../../../runtime/daemon/lines.ts";
+import { BIN, playSource, writeFiles } from "../cli.ts";
+
+export const STATELESS = "2026-07-28";
+export const WAYS = ["stdio", "http"].flatMap((over) =>
+  ["initialize", STATELESS].map((era) => ({ over, era }))
+);
+export const YES = { action: "accept", content: {} };
+
+export async function* linesOf(stream) {
+  const splitter = new LineSplitter();
+  for await (const chunk of stream) yield* splitter.push(chunk);
+}
+
+export function spawn(rote, flags = [], env = {}) {
+  return new Deno.Command(BIN, {
+    args: ["mcp", "serve", ...flags],
+    cwd: rote.cwd,
+    env: { ...rote.env, ...env },
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+}
+
+export async function serveHttp(rote, env, flags = []) {
+  const child = spawn(rote, ["--http", "--port", "0", ...flags], env);
+  const log = linesOf(child.stderr);
+  const lastWord = async () => (await log.next()).value.split(" ").at(-1);
+  return {
+    url: await lastWord(),
+    token: await lastWord(),
+    async [Symbol.asyncDispose]() {
+      child.kill();
+      await Promise.all([child.status, child.stdin.close(), child.stdout.cancel()]);
+      assert.deepEqual(await Array.fromAsync(log), []);
+    },
+  };
+}
+
+/** The official client. With `asks`, its user gives `answer` to each question. */
+export async function connect(
+  rote,
+  { over = "stdio", era = STATELESS, asks = true, flags = [], ...more } = {},
+) {
+  const http = over === "http" ? await serveHttp(rote, {}, flags) : undefined;
+  const client = new Client({ name: "tester", version: "1" }, {
+    capabilities: asks ? { elicitation: { form: {} } } : {},
+    versionNegotiation: { mode: era === STATELESS ? { pin: era } : "legacy" },
+    ...more,
+  });
+  const session = {
+    client,
+    questions: [],
+    answer: () => YES,
+    async call(name, given, options) {
+      const { content, isError } = await client.callTool({ name, arguments: given }, options);
+      const result = parseJson(content[0].text);
+      assert.equal(isError ?? false, "error" in result);
+      return result;
+    },
+    async ok(name, given) {
+      const result = await session.call(name, given);
+      assert.equal(result.error, undefined);
+      return result;
+    },
+    async fails(code, name, given) {
+      const { error } = await session.call(name, given);
+      assert.equal(error?.code, code, error?.message);
+      return `${error.message}\n${error.hint}`;
+    },
+    async [Symbol.asyncDispose]() {
+      await client.close();
+      await http?.[Symbol.asyncDispose]();
+    },
+  };
+  if (asks) {
+    client.setRequestHandler("elicitation/create", ({ params }) => {
+      session.questions.push(params.message);
+      return session.answer(params);
+    });
+  }
+  await client.connect(
+    http
+      ? new StreamableHTTPClientTransport(new URL(http.url), {
+        requestInit: { headers: { authorization: `Bearer ${http.token}` } },
+      })
+      : new StdioClientTransport({
+        command: BIN,
+        args: ["mcp", "serve", ...flags],
+        cwd: rote.cwd,
+        env: { ...Deno.env.toObject(), ...rote.env },
+      }),
+  );
+  return session;
+}
+
+/** The arguments of call_operation for the test shop. */
+export function shopCall(operation, given = {}, more = {}) {
+  return { workspace: "w", adapter: "shop", operation, arguments: given, ...more };
+}
+
+export function shopStep(method, params = {}, more = {}) {
+  return { endpoint: "adapter/shop", method, params, ...more };
+}
+
+/** Puts a released Play into the home. */
+export function install(rote, name, front = {}, body, folder = name) {
+  const metadata = { execution_model: "steps_with_presentation", status: "released" };
+  const source = playSource({ name, metadata, ...front }, body);
+  writeFiles(rote.home, { [`flows/${folder}/main.ts`]: source });
+}
+
+export const NOTING = {
+  parameters: [{ name: "text", required: true }],
+  write_permissions: [{ adapter: "shop", tool: "addNote" }],
+  steps: { note: shopStep("addNote", { text: "$text" }) },
+};
+
+export async function eventually(holds) {
+  for (let tries = 0; !await holds(); tries++) {
+    assert.ok(tries < 1200, `never came true: ${holds}`);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+}
