@@ -27,7 +27,7 @@ export {
   type RoteOptions,
   type RunOptions,
   type RunResult,
-  type Workspace,
+  type WorkspaceHandle as Workspace,
 } from "./runtime/frontends/library.ts";
 export type { CompiledPlay, CompileOptions } from "./runtime/lifecycle/compile/compile_play.ts";
 export type { Json, JsonObject } from "./sdk/ts/json.ts";

@@ -1,7 +1,7 @@
 /** Reads the two specs that a user names, wherever they are, and compares them. */
 import { type Adapter, type AdapterState, openAdapter } from "../adapters/adapter.ts";
 import { initialSettings } from "../adapters/indexing.ts";
-import { type Snapshot, snapshotAt, snapshotOf } from "../adapters/snapshot.ts";
+import { snapshotAt, snapshotOf, type SpecSnapshot } from "../adapters/snapshot.ts";
 import { liveSourceOf, locationOf } from "../adapters/source.ts";
 import { diffSpecs, type SpecChange } from "../adapters/spec_diff.ts";
 import { RoteError, unlessMissing } from "../base/errors.ts";
@@ -50,7 +50,7 @@ async function readSource(
   source: string,
   gateway: Gateway,
   lender: AdapterState | undefined,
-): Promise<Snapshot> {
+): Promise<SpecSnapshot> {
   const location = locationOf(source);
   try {
     return await snapshotAt(location, gateway.connection(lender ?? stranger(location)));

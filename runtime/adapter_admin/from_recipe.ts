@@ -12,7 +12,7 @@ import { httpOrigin } from "../actions/call/credentials.ts";
 import type { Warn } from "./secret_binding.ts";
 
 /** A recipe as it will be followed. */
-export interface Wanted extends Recipe {
+export interface ResolvedRecipe extends Recipe {
   /** The folder of the package, if the spec is one of its files. */
   root?: string;
   /** The origin that the runner chose, where only the spec knows the path. */
@@ -20,7 +20,10 @@ export interface Wanted extends Recipe {
 }
 
 /** Points a recipe at another instance. A spec that its service serves moves along. */
-export function movedTo({ hosts: _theirs, ...recipe }: Wanted, typed: string): Wanted {
+export function movedTo(
+  { hosts: _theirs, ...recipe }: ResolvedRecipe,
+  typed: string,
+): ResolvedRecipe {
   const url = new URL(parseSettings({ base_url: typed }).base_url!);
   const live = liveSourceOf(recipe.spec ?? "");
   const old = URL.parse(recipe.base_url ?? live?.address ?? "");
@@ -55,7 +58,7 @@ function prefixesOf(oldPath: string, path: string): [string, string] {
 export function freeId(
   home: Home,
   name: string,
-  { recipe, taken }: { recipe: Wanted; taken: string[] },
+  { recipe, taken }: { recipe: ResolvedRecipe; taken: string[] },
 ): string {
   const used = [
     ...taken,
@@ -72,7 +75,7 @@ export function freeId(
 }
 
 /** Throws for a recipe that only the user may follow, or that has no spec to follow. */
-export function checkRecipe(id: string, recipe: Wanted): void {
+export function checkRecipe(id: string, recipe: ResolvedRecipe): void {
   const { protocol, command, spec, root } = recipe;
   if (command || protocol === "command") {
     const words = command
@@ -116,7 +119,7 @@ export function checkRecipe(id: string, recipe: Wanted): void {
 export async function createFromRecipe(
   home: Home,
   id: string,
-  recipe: Wanted,
+  recipe: ResolvedRecipe,
   warn: Warn,
 ): Promise<void> {
   checkRecipe(id, recipe);
@@ -155,6 +158,6 @@ export async function createFromRecipe(
   }
 }
 
-function originIn({ base_url, origin, spec }: Wanted): string | null {
+function originIn({ base_url, origin, spec }: ResolvedRecipe): string | null {
   return URL.parse(base_url ?? origin ?? liveSourceOf(spec ?? "")?.address ?? "")?.origin ?? null;
 }

@@ -10,9 +10,9 @@ import { readConfig } from "../base/config.ts";
 import { RoteError } from "../base/errors.ts";
 import { checkName, type Home } from "../base/home.ts";
 import { didYouMean } from "../base/nearest.ts";
-import { authorize, type Person } from "../vault/oauth/flows.ts";
-import { type Flow, type Grant, isRenewable } from "../vault/oauth/grant.ts";
-import { type Choices, planSignIn, type Service } from "../vault/oauth/plan.ts";
+import { authorize, type SignInPrompter } from "../vault/oauth/flows.ts";
+import { type Flow, isRenewable, type OAuthGrant } from "../vault/oauth/grant.ts";
+import { planSignIn, type SignInOptions, type SignInService } from "../vault/oauth/plan.ts";
 import { failureOf, secureUrl } from "../vault/oauth/transport.ts";
 import { type OpenVault, Vault } from "../vault/vault.ts";
 import { httpOrigin } from "../actions/call/credentials.ts";
@@ -21,7 +21,7 @@ import { refuseShared } from "./secret_binding.ts";
 const PATIENCE_SECONDS = 300;
 
 /** What is left out comes from the last sign-in, the adapter's spec or discovery. */
-export interface SignInRequest extends Choices {
+export interface SignInRequest extends SignInOptions {
   /** The adapter. With `url`, it need not exist yet. */
   id: string;
   /** The longest wait for the person, in seconds. */
@@ -44,7 +44,7 @@ export interface SignedIn {
 export async function signIn(
   home: Home,
   request: SignInRequest,
-  person: Person,
+  person: SignInPrompter,
 ): Promise<SignedIn> {
   const adapter = findAdapter(home, checkName("adapter", request.id));
   const id = adapter?.id ?? request.id;
@@ -65,7 +65,7 @@ async function serviceOf(
   home: Home,
   { id, credential, url: chosen }: { id: string; credential: string; url?: string },
   vault: OpenVault,
-): Promise<Service> {
+): Promise<SignInService> {
   const adapter = findAdapter(home, id)?.state();
   const grant = vault.grant(credential);
   const own = adapter && addressOf(adapter);
@@ -108,9 +108,9 @@ function unknownAdapter(home: Home, id: string): RoteError {
 
 async function obtainGrant(
   request: SignInRequest,
-  service: Service,
-  person: Person,
-): Promise<Grant> {
+  service: SignInService,
+  person: SignInPrompter,
+): Promise<OAuthGrant> {
   const { id, seconds, previous } = service;
   const patience = request.timeout ?? PATIENCE_SECONDS;
   try {
@@ -122,7 +122,7 @@ async function obtainGrant(
   }
 }
 
-function sendAsBearer(adapter: Adapter | undefined, person: Person): void {
+function sendAsBearer(adapter: Adapter | undefined, person: SignInPrompter): void {
   const auth = adapter?.state().settings.auth;
   if (!adapter || auth === "bearer") return;
   adapter.update({ auth: "bearer" });

@@ -7,8 +7,8 @@ import { type Auth, isFilledBy } from "./auth.ts";
 import { coerce } from "./coerce.ts";
 import { isFileObject } from "./http/files.ts";
 import type { PreparedOperation } from "./prepare.ts";
-import type { Call } from "./protocol.ts";
-import { type Fault, MISSING, runValidator } from "./validate.ts";
+import type { ValidatedCall } from "./protocol.ts";
+import { type ArgumentFault, MISSING, runValidator } from "./validate.ts";
 
 const FAULTS_SHOWN = 5;
 
@@ -16,7 +16,7 @@ export async function bindArguments(
   prepared: PreparedOperation,
   given: JsonObject,
   context: { adapter: string; auth: Auth | undefined },
-): Promise<Pick<Call, "parameters" | "body">> {
+): Promise<Pick<ValidatedCall, "parameters" | "body">> {
   const operation = isUpload(prepared, given) ? { ...prepared, ...prepared.upload } : prepared;
   const refuse = (reason: string) =>
     new RoteError(
@@ -95,7 +95,11 @@ function sort(
 }
 
 /** Names a value as its caller would have typed it. */
-function describe({ path, problem }: Fault, operation: PreparedOperation, whole: boolean): string {
+function describe(
+  { path, problem }: ArgumentFault,
+  operation: PreparedOperation,
+  whole: boolean,
+): string {
   const [first, field, ...rest] = path;
   if (first !== WHOLE_BODY || whole) return `"${path.join(".")}" ${problem}`;
   if (field === undefined) {

@@ -12,7 +12,7 @@ import {
   type SpecFacts,
   storeOf,
 } from "./adapter.ts";
-import type { Connection, Description } from "./protocol.ts";
+import type { AdapterConnection, Description } from "./protocol.ts";
 import { type ProtocolName, PROTOCOLS } from "./protocols.ts";
 import { writeSearchIndex } from "./search.ts";
 import { detectProtocol } from "./detect.ts";
@@ -49,7 +49,7 @@ export function initialSettings(
 
 /** Installs an adapter in one step: until it is whole, it is not there at all. */
 export async function createAdapter(
-  connection: Connection,
+  connection: AdapterConnection,
   authOf: (declared: string) => string,
   within?: string,
 ): Promise<{ adapter: Adapter; warnings: string[] }> {
@@ -101,7 +101,7 @@ export async function createAdapter(
 export async function reindex(
   adapter: Adapter,
   root: SpecDocument,
-  options: { connection: Connection; asked: boolean },
+  options: { connection: AdapterConnection; asked: boolean },
 ): Promise<void> {
   const spec = await readSpec(adapter.state().protocol, root, options);
   spec.description.warnings.forEach((warning) => options.connection.warn(warning));
@@ -127,7 +127,7 @@ export async function reindex(
 async function readSpec(
   protocol: ProtocolName,
   root: SpecDocument,
-  { connection, within }: { connection: Connection; within?: string },
+  { connection, within }: { connection: AdapterConnection; within?: string },
 ): Promise<ReadSpec> {
   const documents = [root];
   using read = connection.home.progress.begin("document");

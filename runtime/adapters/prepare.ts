@@ -11,7 +11,7 @@ import type { Operation } from "./protocol.ts";
 import { compileValidator } from "./validator.ts";
 
 /** What a caller may give, and how it is checked and written. */
-export interface Intake extends ArgumentList {
+export interface OperationInput extends ArgumentList {
   body?: BodyPlan & { required: boolean };
   /** Describes `{ ...parameters by key, __requestBody__ }`. */
   schema: Schema;
@@ -20,11 +20,11 @@ export interface Intake extends ArgumentList {
 }
 
 export interface PreparedOperation
-  extends Intake, Omit<Operation, "body" | "responses" | "description" | "tags"> {
+  extends OperationInput, Omit<Operation, "body" | "responses" | "description" | "tags"> {
   fingerprint: string;
   accepts: string[];
   /** Takes over when a call gives a file that the preferred media type cannot carry. */
-  upload?: Intake;
+  upload?: OperationInput;
 }
 
 /** Reads all that it needs from `lookup` before it first waits, so one snapshot serves it. */
@@ -48,7 +48,7 @@ export async function prepare(
   };
 }
 
-function intakeOf(operation: Operation, lookup: SchemaLookup): Intake {
+function intakeOf(operation: Operation, lookup: SchemaLookup): OperationInput {
   const list = listArguments(operation, lookup);
   const plan = planBody(operation, lookup);
   const schema = requestSchema(operation, list, chooseMedia(operation, lookup), lookup);

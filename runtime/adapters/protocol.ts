@@ -2,7 +2,7 @@
 import type { Home } from "../base/home.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import type { Schema } from "../contracts/schema.ts";
-import type { OperationShape, Parameter, Serialization } from "../contracts/shape.ts";
+import type { OperationParameter, OperationShape, Serialization } from "../contracts/shape.ts";
 import type { Redactor } from "../vault/redaction.ts";
 import type { Settings } from "./adapter.ts";
 import type { Auth } from "./auth.ts";
@@ -15,15 +15,15 @@ export interface Protocol {
     load: (location: string) => Promise<SpecDocument>,
   ): Promise<Description>;
   /** Builds a call without sending it, and throws if its arguments cannot be expressed. */
-  request(call: Call, connection: Connection): Promise<Outgoing>;
+  request(call: ValidatedCall, connection: AdapterConnection): Promise<Outgoing>;
   /** Asks a running service for its spec, which must be the same text while the API is the same. */
-  introspect?(address: string, connection: Connection): Promise<string>;
+  introspect?(address: string, connection: AdapterConnection): Promise<string>;
   /** Ends whatever was kept alive for the connection's session. */
-  hangUp?(connection: Connection): Promise<void>;
+  hangUp?(connection: AdapterConnection): Promise<void>;
 }
 
 /** What the gateway lends a protocol for one adapter. */
-export interface Connection {
+export interface AdapterConnection {
   home: Home;
   adapter: string;
   settings: Settings;
@@ -98,12 +98,12 @@ export interface BodyFormat {
 }
 
 /** One call, with arguments that have passed validation. */
-export interface Call {
+export interface ValidatedCall {
   operation: string;
   baseUrl: string;
   method: string;
   path: string;
-  parameters: { parameter: Parameter; value: Json }[];
+  parameters: { parameter: OperationParameter; value: Json }[];
   body?: BodyFormat & { value: Json };
   /** The media types that a successful answer may have. */
   accepts: string[];

@@ -1,5 +1,5 @@
 import type { Adapter } from "./adapter.ts";
-import type { Connection } from "./protocol.ts";
+import type { AdapterConnection } from "./protocol.ts";
 import { type DocumentVersion, loadDocument, loadIfChanged } from "./source.ts";
 
 /**
@@ -8,7 +8,7 @@ import { type DocumentVersion, loadDocument, loadIfChanged } from "./source.ts";
  */
 export async function revalidate(
   adapter: Adapter,
-  connection: Connection,
+  connection: AdapterConnection,
   ttl: number,
 ): Promise<boolean> {
   const { settings, checkedAt } = adapter.state();

@@ -3,8 +3,13 @@ import { parseJson } from "../base/json.ts";
 import type { Adapter } from "./adapter.ts";
 import type { Operation } from "./protocol.ts";
 import { fitOf, type Rarity } from "./search/fit.ts";
-import { parseQuery, type Query } from "./search/query.ts";
-import { type Candidate, candidatesOf, EVERY_OPERATION, frequenciesOf } from "./search/store.ts";
+import { parseQuery, type SearchQuery } from "./search/query.ts";
+import {
+  candidatesOf,
+  EVERY_OPERATION,
+  frequenciesOf,
+  type SearchCandidate,
+} from "./search/store.ts";
 import { termsOf } from "./search/terms.ts";
 
 export { writeSearchIndex } from "./search/store.ts";
@@ -49,9 +54,9 @@ export function listOperations(adapter: Adapter, limit = -1): Operation[] {
 /** The operations that share most with the query, the most relevant first. */
 function candidatesAmong(
   adapters: Adapter[],
-  query: Query,
+  query: SearchQuery,
   limit: number,
-): (Candidate & { adapter: Adapter })[] {
+): (SearchCandidate & { adapter: Adapter })[] {
   const rarity = rarityAmong(adapters, [...query.terms.keys()]);
   // A common verb alone makes no match: "get the weather" is about weather.
   const insufficient = query.terms.size > 1 ? query.verb : undefined;
@@ -74,7 +79,7 @@ function rarityAmong(adapters: Adapter[], terms: string[]): Rarity {
 }
 
 /** Each term's share of the request. `given` terms name the API, and so hold for all of it. */
-function weightsOf(query: Query, rarity: Rarity, given: string[]): [string, number][] {
+function weightsOf(query: SearchQuery, rarity: Rarity, given: string[]): [string, number][] {
   const whole = sum([...query.terms].map(([term, weight]) => weight * rarity(term)));
   return [...query.terms].map(([term, weight]) => [
     given.includes(term) && term !== query.verb ? EVERY_OPERATION : term,

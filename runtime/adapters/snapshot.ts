@@ -2,18 +2,21 @@
 import { RoteError } from "../base/errors.ts";
 import type { Adapter } from "./adapter.ts";
 import { detectProtocol } from "./detect.ts";
-import type { Connection, Description } from "./protocol.ts";
+import type { AdapterConnection, Description } from "./protocol.ts";
 import { type ProtocolName, PROTOCOLS } from "./protocols.ts";
 import { displayLocation, loadDocument, type SpecDocument } from "./source.ts";
 
-export interface Snapshot extends Description {
+export interface SpecSnapshot extends Description {
   protocol: ProtocolName;
   root: SpecDocument;
   /** A saved list of MCP tools does not say whether its server has resources or prompts. */
   toolsOnly?: true;
 }
 
-export async function snapshotAt(location: string, connection: Connection): Promise<Snapshot> {
+export async function snapshotAt(
+  location: string,
+  connection: AdapterConnection,
+): Promise<SpecSnapshot> {
   const root = await loadDocument(location, connection);
   const protocol = await detectProtocol(root);
   const { savedTools } = await import("./mcp/saved_listing.ts");
@@ -27,7 +30,7 @@ export async function snapshotAt(location: string, connection: Connection): Prom
 }
 
 /** The spec as it was when the adapter last indexed it. */
-export async function snapshotOf(adapter: Adapter): Promise<Snapshot> {
+export async function snapshotOf(adapter: Adapter): Promise<SpecSnapshot> {
   const { protocol } = adapter.state();
   const documents = adapter.database.all<SpecDocument>("SELECT * FROM documents ORDER BY rowid");
   const root = documents[0]!;

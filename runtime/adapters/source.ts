@@ -5,7 +5,7 @@ import { fileUrlOf, pathOf } from "../base/home.ts";
 import { readLimited } from "../base/streams.ts";
 import { findAdapter } from "./adapter.ts";
 import { exchange, isTimeout } from "./http/exchange.ts";
-import type { Connection } from "./protocol.ts";
+import type { AdapterConnection } from "./protocol.ts";
 import { type ProtocolName, PROTOCOLS } from "./protocols.ts";
 
 const LIMIT_MIB = 128;
@@ -58,7 +58,7 @@ export function checkedUrl(text: string, what: string): URL {
 
 export async function loadDocument(
   location: string,
-  connection: Connection,
+  connection: AdapterConnection,
 ): Promise<SpecDocument> {
   return (await fetchDocument({ location, etag: null }, connection))!;
 }
@@ -66,7 +66,7 @@ export async function loadDocument(
 /** The document as it is now, or nothing if it is still the known version. */
 export async function loadIfChanged(
   known: DocumentVersion,
-  connection: Connection,
+  connection: AdapterConnection,
 ): Promise<SpecDocument | undefined> {
   const document = await fetchDocument(known, connection);
   return document?.digest === known.digest ? undefined : document;
@@ -77,7 +77,7 @@ type Fetched = Pick<SpecDocument, "bytes" | "etag">;
 
 async function fetchDocument(
   wanted: Wanted,
-  connection: Connection,
+  connection: AdapterConnection,
 ): Promise<SpecDocument | undefined> {
   const { location } = wanted;
   try {
@@ -109,11 +109,11 @@ async function fetchDocument(
 
 /** Tries once more if the source rejects a token that can be renewed. */
 async function withRenewal<T>(
-  connection: Connection,
-  read: (lent: Connection) => Promise<T>,
+  connection: AdapterConnection,
+  read: (lent: AdapterConnection) => Promise<T>,
 ): Promise<T> {
   let sent: { origin: string; secret?: string } | undefined;
-  const credential: Connection["credential"] = async (origin) => {
+  const credential: AdapterConnection["credential"] = async (origin) => {
     const found = await connection.credential(origin);
     sent = { origin, secret: found?.secret };
     return found;
@@ -129,7 +129,10 @@ async function withRenewal<T>(
   }
 }
 
-async function fetchBytes(wanted: Wanted, connection: Connection): Promise<Fetched | undefined> {
+async function fetchBytes(
+  wanted: Wanted,
+  connection: AdapterConnection,
+): Promise<Fetched | undefined> {
   if (wanted.location.startsWith("file:")) return readFile(wanted.location);
   const live = liveSourceOf(wanted.location);
   if (!live) return download(wanted, connection);
@@ -147,7 +150,7 @@ async function readFile(location: string): Promise<Fetched> {
 /** The credential goes along only once the server has turned away a request without it. */
 async function download(
   { location, etag }: Wanted,
-  connection: Connection,
+  connection: AdapterConnection,
 ): Promise<Fetched | undefined> {
   const url = new URL(location);
   const request = {
@@ -180,7 +183,7 @@ async function download(
 /** A sign-in page or a 404 counts only once the API's origin is known: a spec may be hosted elsewhere. */
 function isTurnedAway(
   { status, headers }: Response,
-  { home, adapter, settings }: Connection,
+  { home, adapter, settings }: AdapterConnection,
 ): boolean {
   if (status === 401 || status === 403) return true;
   const isHidden = status === 404 || /^text\/html/i.test(headers.get("content-type") ?? "");
@@ -190,7 +193,7 @@ function isTurnedAway(
 /** The error for a spec, or a service's description of itself, that is behind a login. */
 export function unauthorizedSource(
   location: string,
-  { connection, hadCredential }: { connection: Connection; hadCredential: boolean },
+  { connection, hadCredential }: { connection: AdapterConnection; hadCredential: boolean },
 ): RoteError {
   const { credential } = connection.settings;
   const reason = hadCredential

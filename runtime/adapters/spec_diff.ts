@@ -5,7 +5,7 @@ import { routeOf } from "../contracts/route.ts";
 import type { Schema } from "../contracts/schema.ts";
 import type { OperationShape } from "../contracts/shape.ts";
 import type { Operation } from "./protocol.ts";
-import type { Snapshot } from "./snapshot.ts";
+import type { SpecSnapshot } from "./snapshot.ts";
 
 /** `operation` is its name in the older spec, if it has one there. */
 export type SpecChange = { operation: string } & Change;
@@ -20,9 +20,9 @@ interface Side {
 const ANYTHING: Schema = {};
 
 /** Worst first. */
-export async function diffSpecs(before: Snapshot, after: Snapshot): Promise<SpecChange[]> {
+export async function diffSpecs(before: SpecSnapshot, after: SpecSnapshot): Promise<SpecChange[]> {
   const toolsOnly = before.toolsOnly || after.toolsOnly;
-  const sideOf = ({ operations, schemas }: Snapshot): Side => ({
+  const sideOf = ({ operations, schemas }: SpecSnapshot): Side => ({
     operations: operations.filter(({ auxiliary }) => !(auxiliary && toolsOnly)),
     schemas,
   });
@@ -47,7 +47,7 @@ export function successorOf<T extends OperationShape>(
   return found.length === 1 ? found[0] : undefined;
 }
 
-async function innerSide({ root }: Snapshot): Promise<Side> {
+async function innerSide({ root }: SpecSnapshot): Promise<Side> {
   const { fields, schemas } = await (await import("./graphql/inner_fields.ts")).innerFields(root);
   return { operations: fields, schemas };
 }

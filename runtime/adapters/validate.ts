@@ -15,7 +15,7 @@ const MOST_VISITS = 1_000_000;
 const VISITS_PER_CHARACTER = 100;
 const MOST_ERRORS = 1000;
 
-export interface Fault {
+export interface ArgumentFault {
   /** The keys that lead to the value. */
   path: string[];
   /** The rest of a sentence that starts with the value's name. */
@@ -24,7 +24,7 @@ export interface Fault {
 
 export const MISSING = "is required";
 
-export function runValidator(source: string, value: JsonObject): Fault[] {
+export function runValidator(source: string, value: JsonObject): ArgumentFault[] {
   const module = { exports: undefined as unknown as ValidateFunction };
   const text = stringifyJson(value);
   let visitsLeft = MOST_VISITS + VISITS_PER_CHARACTER * text.length;
@@ -40,7 +40,7 @@ export function runValidator(source: string, value: JsonObject): Fault[] {
   return module.exports(rounded) ? [] : faultsOf(module.exports.errors!.slice(-MOST_ERRORS), value);
 }
 
-export function faultsOf(errors: ErrorObject[], root: Json): Fault[] {
+export function faultsOf(errors: ErrorObject[], root: Json): ArgumentFault[] {
   const unions = errors.filter(({ keyword }) => keyword === "anyOf");
   const isWithin = (error: ErrorObject, union: ErrorObject) =>
     error !== union && `${error.instancePath}/`.startsWith(`${union.instancePath}/`) &&
@@ -60,7 +60,10 @@ export function faultsOf(errors: ErrorObject[], root: Json): Fault[] {
   });
 }
 
-function faultOf({ instancePath, keyword, params, message }: ErrorObject, root: Json): Fault {
+function faultOf(
+  { instancePath, keyword, params, message }: ErrorObject,
+  root: Json,
+): ArgumentFault {
   const path = instancePath.split("/").slice(1)
     .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
   if (keyword === "required") return { path: [...path, params.missingProperty], problem: MISSING };

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { reasonOf, unlessMissing } from "../base/errors.ts";
 import { Conflict, type Form, withoutPart, withPart } from "./marks.ts";
 
-export interface Part {
+export interface ManagedText {
   path: string;
   form: Form;
   /** None to take the part out. */
@@ -20,7 +20,7 @@ export interface Change {
 }
 
 /** Gives nothing if there was no part to take out. One file's trouble does not stop the others. */
-export function applyPart(part: Part): Change | undefined {
+export function applyPart(part: ManagedText): Change | undefined {
   const { path, text } = part;
   try {
     return text === undefined ? take(part) : put(part, text);
@@ -42,7 +42,7 @@ export function destinationOf(path: string): string {
   return link ? destinationOf(resolve(folder, link)) : join(folder, basename(path));
 }
 
-function put({ path, form }: Part, text: string): Change {
+function put({ path, form }: ManagedText, text: string): Change {
   const old = read(path);
   const fresh = withPart(old, Buffer.from(text).toString("latin1"), form);
   if (fresh === old) return { path, action: "unchanged" };
@@ -50,7 +50,7 @@ function put({ path, form }: Part, text: string): Change {
   return { path, action: old === undefined ? "installed" : "updated" };
 }
 
-function take({ path, form }: Part): Change | undefined {
+function take({ path, form }: ManagedText): Change | undefined {
   const old = read(path);
   const rest = old && withoutPart(old, form);
   if (rest === old) return undefined;

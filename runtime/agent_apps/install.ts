@@ -5,20 +5,23 @@ import { listAdapters } from "../adapters/adapter.ts";
 import type { Home } from "../base/home.ts";
 import { installed } from "../base/installation.ts";
 import { type App, appAt, knownApps } from "./apps.ts";
-import { applyPart, type Change, destinationOf, type Part } from "./files.ts";
+import { applyPart, type Change, destinationOf, type ManagedText } from "./files.ts";
 import { agentName, generateAgent, hasAgent, readAgent } from "./subagents.ts";
 
 const SKILLS = ["rote", "play"];
 const PROJECT_FILE = "AGENTS.md";
 
-export interface Choices {
+export interface InstallOptions {
   /** Whether the subagents are meant too. */
   agents: boolean;
   /** The one folder to use, in place of the apps'. */
   dir?: string;
 }
 
-export function install(home: Home, { agents, dir }: Choices): { apps: string[]; files: Change[] } {
+export function install(
+  home: Home,
+  { agents, dir }: InstallOptions,
+): { apps: string[]; files: Change[] } {
   const apps = appsFor(dir);
   const found = apps.filter((app) => app.found);
   const isServed = (app: App) => found.some(({ skills }) => app.borrows?.includes(skills));
@@ -36,7 +39,7 @@ export function install(home: Home, { agents, dir }: Choices): { apps: string[];
 }
 
 /** Looks in the folders of every app, since one may have been removed meanwhile. */
-export function uninstall(home: Home, { agents, dir }: Choices): Change[] {
+export function uninstall(home: Home, { agents, dir }: InstallOptions): Change[] {
   const apps = appsFor(dir);
   return applyAll([
     ...apps.flatMap(skillsIn),
@@ -46,7 +49,7 @@ export function uninstall(home: Home, { agents, dir }: Choices): Change[] {
 }
 
 /** Apps often share files through links. The first part that leads to a file decides. */
-function applyAll(parts: Part[]): Change[] {
+function applyAll(parts: ManagedText[]): Change[] {
   const byFile = Map.groupBy(parts, ({ path }) => destinationOf(path));
   return [...byFile.values()].flatMap(([part]) => applyPart(part!) ?? []);
 }
@@ -55,20 +58,20 @@ function appsFor(dir: string | undefined): App[] {
   return dir === undefined ? knownApps() : [appAt(dir)];
 }
 
-function projectFiles(dir: string | undefined): Part[] {
+function projectFiles(dir: string | undefined): ManagedText[] {
   const path = resolve(PROJECT_FILE);
   return dir === undefined && existsSync(path) ? [{ path, form: "block" }] : [];
 }
 
-function skillIn(app: App, name: string): Part {
+function skillIn(app: App, name: string): ManagedText {
   return { path: join(app.skills, name, "SKILL.md"), form: "md" };
 }
 
-function skillsIn(app: App): Part[] {
+function skillsIn(app: App): ManagedText[] {
   return SKILLS.map((name) => skillIn(app, name));
 }
 
-function agentCopies(home: Home, apps: App[]): Part[] {
+function agentCopies(home: Home, apps: App[]): ManagedText[] {
   return listAdapters(home).filter((adapter) => hasAgent(home, adapter)).flatMap((adapter) => {
     // This brings an older text up to date. One that the user has edited is copied as it is.
     generateAgent(home, adapter);
@@ -84,7 +87,7 @@ function currentAgents(home: Home): string[] {
 }
 
 /** The files that may be subagents of rote's, but for those that are named. */
-function agentsIn(apps: App[], except: string[]): Part[] {
+function agentsIn(apps: App[], except: string[]): ManagedText[] {
   return apps.flatMap(({ agents, format: form }) =>
     (existsSync(agents) && statSync(agents).isDirectory() ? readdirSync(agents).sort() : [])
       .filter((file) => file.startsWith("rote-") && file.endsWith(`.${form}`))

@@ -22,7 +22,7 @@ export interface Layer {
   options: Options;
 }
 
-export type Settled = {
+export type ResolvedOptions = {
   [Key in keyof Options]-?: { value: NonNullable<Options[Key]>; from: Layer["from"] };
 };
 
@@ -32,11 +32,11 @@ const FALLBACKS: Layer[] = [
 ];
 
 /** `layers` are in order of precedence. */
-export function settle(layers: Layer[]): Settled {
+export function settle(layers: Layer[]): ResolvedOptions {
   return Object.fromEntries((Object.keys(OPTION_SCHEMAS) as (keyof Options)[]).map((key) => {
     const { from, options } = [...layers, ...FALLBACKS].find((one) =>
       one.options[key] !== undefined
     )!;
     return [key, { value: options[key], from }];
-  })) as Settled;
+  })) as ResolvedOptions;
 }

@@ -4,7 +4,7 @@ import { type ActionOutcome, perform } from "../actions/perform.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { asText, type Json, type JsonObject, stringifyJson } from "../base/json.ts";
-import type { Attempt, ReadySteps, RunSetting } from "../engine/step_kind.ts";
+import type { ReadySteps, RunSetting, StepAttempt } from "../engine/step_kind.ts";
 import { failingOn } from "../engine/steps/arguments.ts";
 import { agentAction, mayChangeFiles } from "../plays/format/agent_steps.ts";
 import type { AgentStep } from "../plays/format/play.ts";
@@ -14,7 +14,7 @@ import { compileSchema } from "./checks/schema.ts";
 import { intelligencesOf } from "./intelligences.ts";
 import { readModelConfig } from "./models/config.ts";
 import { settle } from "./options.ts";
-import type { Accepted, Brief, Host, Source } from "./stage/brief.ts";
+import type { AcceptedOutput, Brief, InputFile, StageHost } from "./stage/brief.ts";
 import { runStage } from "./stage/run_stage.ts";
 
 const TMP_BYTES = 2 ** 30;
@@ -63,7 +63,10 @@ export function agentSteps(
   });
 }
 
-async function actAsAgent(brief: Brief, host: Host): Promise<ActionOutcome<RoteError | undefined>> {
+async function actAsAgent(
+  brief: Brief,
+  host: StageHost,
+): Promise<ActionOutcome<RoteError | undefined>> {
   try {
     return { payload: payloadOf(await runStage(brief, host)), details: undefined };
   } catch (error) {
@@ -85,7 +88,7 @@ function requireSchema({ name, schema }: AgentStep, { play }: RunSetting): void 
 
 async function briefOf(
   step: AgentStep,
-  attempt: Attempt,
+  attempt: StepAttempt,
   { play }: RunSetting,
 ): Promise<Omit<Brief, "options" | "agent">> {
   const scope = failingOn(attempt.scope.unset, attempt.scope);
@@ -124,16 +127,16 @@ async function briefOf(
 }
 
 /** A name with no extension gets that of its value. */
-function sourceOf([name, value]: [string, Json]): Source {
+function sourceOf([name, value]: [string, Json]): InputFile {
   const extension = extname(name) || (typeof value === "string" ? ".txt" : ".json");
   const text = extension === ".json" ? stringifyJson(value) : asText(value);
   return { name: extname(name) ? name : name + extension, bytes: new TextEncoder().encode(text) };
 }
 
 function hostOf(
-  { note, spend }: Attempt,
+  { note, spend }: StepAttempt,
   { gateway, signal, tokenBudget, warn }: RunSetting,
-): Host {
+): StageHost {
   return {
     gateway,
     signal: signal ?? new AbortController().signal,
@@ -145,7 +148,7 @@ function hostOf(
 }
 
 /** The output's own text goes in, so that no number in it is rounded. */
-function payloadOf({ output, facts: { attempts, tokens } }: Accepted): string {
+function payloadOf({ output, facts: { attempts, tokens } }: AcceptedOutput): string {
   const value = output!.extension === "json" ? output!.text.trim() : JSON.stringify(output!.text);
   return `{"output":${value},"attempts":${attempts},"tokens":${tokens}}`;
 }

@@ -1,14 +1,14 @@
 /** Tells a field that is gone or renamed from an optional one that is absent this time. */
 import { isObject, type Json, type JsonObject, type JsonType, typeOf } from "../base/json.ts";
-import type { Terms } from "./mismatches.ts";
-import type { Reads } from "./reads.ts";
+import type { MismatchOptions } from "./mismatches.ts";
+import type { ReadTree } from "./reads.ts";
 import { type Expected, expectedOfField, knows } from "./shape.ts";
 
 /** A field that is read, and that some of the objects at one place lack. */
-interface Gap extends Terms {
+interface Gap extends MismatchOptions {
   name: string;
   /** Of the objects. */
-  reads: Reads;
+  reads: ReadTree;
   expected: Expected;
   lacking: number;
   all: number;

@@ -2,6 +2,7 @@
 import { type JsonType, own } from "../base/json.ts";
 import {
   type Absence,
+  type AbstractValues,
   COMPUTED,
   DECODED,
   EACH,
@@ -9,44 +10,43 @@ import {
   follow,
   LEAVES,
   listFrom,
-  type Origins,
   readsIn,
 } from "./reads.ts";
 
 /** A query that notes what it would read, in place of running. */
-export type Reader = (input: Origins) => Origins;
+export type QueryReader = (input: AbstractValues) => AbstractValues;
 
-type Builtin = (input: Origins, ...given: Reader[]) => Origins;
+type Builtin = (input: AbstractValues, ...given: QueryReader[]) => AbstractValues;
 
-export function mayBeAbsent(origins: Origins, absence: Absence): Origins {
+export function mayBeAbsent(origins: AbstractValues, absence: Absence): AbstractValues {
   for (const reads of readsIn(origins)) reads.mayBeAbsent(absence);
   return origins;
 }
 
-export function want(origins: Origins, type: JsonType): Origins {
+export function want(origins: AbstractValues, type: JsonType): AbstractValues {
   for (const reads of readsIn(origins)) reads.wants.add(type);
   return [];
 }
 
 /** For a value that decides a branch, where null counts as false. */
-export function test(origins: Origins): Origins {
+export function test(origins: AbstractValues): AbstractValues {
   mayBeAbsent(origins, "tested");
   return [];
 }
 
-const each = (input: Origins) => follow(input, EACH);
+const each = (input: AbstractValues) => follow(input, EACH);
 
-function count(input: Origins): Origins {
+function count(input: AbstractValues): AbstractValues {
   for (const reads of readsIn(input)) reads.isCollection = reads.isCounted = true;
   return [];
 }
 
-function anyType(input: Origins): Origins {
+function anyType(input: AbstractValues): AbstractValues {
   for (const reads of readsIn(input)) reads.isAnyType = true;
   return mayBeAbsent(input, "tested");
 }
 
-function eachBy(input: Origins, key?: Reader): Origins {
+function eachBy(input: AbstractValues, key?: QueryReader): AbstractValues {
   key?.(each(input));
   return each(input);
 }
@@ -116,6 +116,10 @@ const BUILTINS = Object.fromEntries(
 );
 
 /** Of any other function nothing is known, so what follows it is not judged. */
-export function callBuiltin(name: string, input: Origins, given: Reader[]): Origins {
+export function callBuiltin(
+  name: string,
+  input: AbstractValues,
+  given: QueryReader[],
+): AbstractValues {
   return own(BUILTINS, name)?.(input, ...given) ?? [];
 }

@@ -2,7 +2,7 @@
  * Finds what a Play's code may read. Code is not followed as a query is: any name in it may be read
  * of any object, and a mismatch counts only once the running code touches it.
  */
-import { EACH, type Link, Reads } from "./reads.ts";
+import { EACH, type PathStep, ReadTree } from "./reads.ts";
 import type { Expected } from "./shape.ts";
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\`[^\`\\$]*\``;
@@ -24,7 +24,7 @@ const LIST_USE = String.raw`\.(?:length|map|filter|forEach|reduce|some|every|fin
 const TEXT_USE = String
   .raw`\.(?:split|trim\w*|match\w*|replace\w*|(?:starts|ends)With|to\w+erCase)\(`;
 /** What may follow a name, and what that says of it. */
-const SIGNS: [RegExp, (reads: Reads) => void][] = [
+const SIGNS: [RegExp, (reads: ReadTree) => void][] = [
   [/^\?\./, (reads) => reads.mayBeAbsent("allowed")],
   [/^\s*(\?\?|\|\|)/, (reads) => reads.mayBeAbsent("defaulted")],
   [/^\s*(\?|&&|[=!]==?\s*(null|undefined|true|false)\b)/, (reads) => reads.mayBeAbsent("tested")],
@@ -64,11 +64,11 @@ export class CodeReads {
   readonly makesCopies: boolean;
   readonly #code: string;
   /** The same at any depth. */
-  readonly #children = new Map<Link, Reads>();
+  readonly #children = new Map<PathStep, ReadTree>();
   /** The statements that give a step's `body`, or the outcome of a call, to a variable. */
   readonly #holders: { variable: string; statement: string }[];
   /** What is done with one answer or another. */
-  readonly #any: Reads;
+  readonly #any: ReadTree;
 
   constructor(source: string) {
     const code = this.#code = withoutComments(source).replace(QUERY, ".query()")
@@ -103,7 +103,7 @@ export class CodeReads {
    * The reads of the answer of a step or an operation. That the code counts some answer says nothing
    * of a README that it only shows, so a count must name its source, unless a list is expected anyway.
    */
-  of(name: string, { stated, recorded }: Expected): Reads {
+  of(name: string, { stated, recorded }: Expected): ReadTree {
     const reads = Object.assign(this.#anything(), this.#any);
     if ((recorded ?? stated)?.types.includes("array")) return reads;
     const quoted = `["']${RegExp.escape(name)}["']`;
@@ -113,11 +113,11 @@ export class CodeReads {
     return reads;
   }
 
-  #anything(): Reads {
-    return new Reads(undefined, this.#children);
+  #anything(): ReadTree {
+    return new ReadTree(undefined, this.#children);
   }
 
-  #usesOf(names: string[]): Reads {
+  #usesOf(names: string[]): ReadTree {
     const reads = this.#anything();
     const pattern = new RegExp(`\\b(?:${names.join("|")})\\b`, "g");
     for (const { 0: name, index } of this.#code.matchAll(pattern)) {
@@ -127,7 +127,7 @@ export class CodeReads {
   }
 }
 
-function noteSigns(reads: Reads, code: string, [start, end]: [number, number]): void {
+function noteSigns(reads: ReadTree, code: string, [start, end]: [number, number]): void {
   const [before, after] = [code.slice(Math.max(0, start - 80), start), code.slice(end, end + 40)];
   for (const [sign, note] of SIGNS) if (sign.test(after)) note(reads);
   const follows = (word: string) => new RegExp(`${word}\\s*[\\w$.?]*$`).test(before);

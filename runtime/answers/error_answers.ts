@@ -1,9 +1,9 @@
 /** Whether an error that came with the status of a success harms what a Play reads. */
 import { isObject, type Json, type JsonObject, own } from "../base/json.ts";
 import { ERROR, failureSigns, FLAG, isHarmless, isNotice, MESSAGE } from "./failure_signs.ts";
-import { EACH, Reads } from "./reads.ts";
+import { EACH, ReadTree } from "./reads.ts";
 import { expectedOfField, expectedOfMembers, knows } from "./shape.ts";
-import type { Place } from "./wrong_types.ts";
+import type { AnswerPosition } from "./wrong_types.ts";
 
 const ENVELOPE =
   /^(stat|ret|(ret|result|return|response)?_?code|status(_?code)?|type|title|details|path|timestamp|retry_?after|(request|trace|log)_?id|documentation_url)$/i;
@@ -13,7 +13,7 @@ const OF_PAGES =
   /^_?(meta(data)?|links|paging|pagination|(current|per)?_?page_?(no|num|number|size|info)?|limit|size|has_?(more|next)|took|(api_?)?version)$/i;
 
 /** A Play that finds its data, or looks at the error, goes on. */
-export function isErrorAnswer(value: Json, place: Place): boolean {
+export function isErrorAnswer(value: Json, place: AnswerPosition): boolean {
   const { reads, expected, isCode } = place;
   if (Array.isArray(value)) {
     return reads.isCollection && value.some((one) => isErrorItem(one, place));
@@ -64,12 +64,12 @@ export function isErrorAnswer(value: Json, place: Place): boolean {
  * A line of a log is none: `{"message": "timed out"}` does not say so outright, and
  * `{"path": "/a", "error": "timed out"}` has data too.
  */
-function isErrorItem(item: Json, place: Place): boolean {
+function isErrorItem(item: Json, place: AnswerPosition): boolean {
   if (!isObject(item)) return false;
   const isOfError = (key: string) => [ERROR, MESSAGE, FLAG, OF_ERRORS].some((one) => one.test(key));
   const saysSo = () => failureSigns(item).some(({ key, isPlain }) => isPlain && ERROR.test(key));
   if (!Object.keys(item).every(isOfError) || !saysSo()) return false;
-  const reads = place.reads.children.get(EACH) ?? new Reads();
+  const reads = place.reads.children.get(EACH) ?? new ReadTree();
   return isErrorAnswer(item, { ...place, reads, expected: expectedOfMembers(place.expected) });
 }
 
@@ -77,7 +77,7 @@ function isErrorItem(item: Json, place: Place): boolean {
  * An object with no field that is known or read. It may be a map with other names this time, but
  * not if it is a notice, or if it has only text where every member was something else.
  */
-function isInPlaceOfData(answer: JsonObject, { reads, expected, isCode }: Place): boolean {
+function isInPlaceOfData(answer: JsonObject, { reads, expected, isCode }: AnswerPosition): boolean {
   const keys = Object.keys(answer);
   const isUsed = reads.isCollection || (!isCode && reads.fields.length > 0);
   const isFamiliar = keys.some((key) => knows(expected, key) || reads.children.has(key));
@@ -90,7 +90,7 @@ function isInPlaceOfData(answer: JsonObject, { reads, expected, isCode }: Place)
 }
 
 /** The fields that are read and hold nothing. A report with errors need have no warnings. */
-function lackingIn(answer: JsonObject, { reads, expected, isCode }: Place): string[] {
+function lackingIn(answer: JsonObject, { reads, expected, isCode }: AnswerPosition): string[] {
   return reads.fields.filter((name) => {
     const [value, inner] = [own(answer, name), reads.children.get(name)!];
     const isMeant = !isCode || knows(expected, name) || value !== undefined;
@@ -100,14 +100,14 @@ function lackingIn(answer: JsonObject, { reads, expected, isCode }: Place): stri
 }
 
 /** Whether the items of a list that is read have such a field. */
-function isOfItems(key: string, { reads, expected }: Place): boolean {
+function isOfItems(key: string, { reads, expected }: AnswerPosition): boolean {
   return reads.fields.some((name) =>
     knows(expectedOfMembers(expectedOfField(expected, name)), key)
   );
 }
 
 /** `{"list": [], "total": 0, "page": 1}` holds none, unless the page's number is what is read. */
-function holdsData(value: Json, reads?: Reads): boolean {
+function holdsData(value: Json, reads?: ReadTree): boolean {
   if (Array.isArray(value)) return value.length > 0;
   if (!isObject(value)) return Boolean(value) || value === false;
   return Object.entries(value).some(([key, member]) =>

@@ -9,7 +9,7 @@ import {
 } from "../base/json.ts";
 import { absenceFault, unseenFault } from "./absent_fields.ts";
 import { isErrorAnswer } from "./error_answers.ts";
-import { DECODED, EACH, LEAVES, type Link, type Reads } from "./reads.ts";
+import { DECODED, EACH, LEAVES, type PathStep, type ReadTree } from "./reads.ts";
 import { type Expected, expectedOfDecoded, expectedOfField, expectedOfMembers } from "./shape.ts";
 import { areAllNull, describe, typeFault } from "./wrong_types.ts";
 
@@ -24,7 +24,7 @@ export interface Mismatch {
   isFailure?: boolean;
 }
 
-export interface Terms {
+export interface MismatchOptions {
   /** How many lists lie around the answers: one for a fan-out. Nothing for a piece of an answer. */
   answersAt?: number;
   /** It is the answer to one item of a fan-out, and the other items may have what it lacks. */
@@ -47,20 +47,20 @@ interface Found<Value extends Json = Json> {
 /** All values at one place are judged together, since one item may lack what a whole list may not. */
 interface Column {
   values: Found[];
-  reads: Reads;
+  reads: ReadTree;
   expected: Expected;
   depth: number;
 }
 
 export function mismatchesIn(
   value: Json,
-  { reads, expected }: { reads: Reads; expected: Expected },
-  terms: Terms,
+  { reads, expected }: { reads: ReadTree; expected: Expected },
+  terms: MismatchOptions,
 ): Generator<Mismatch> {
   return judge({ values: [{ value }], reads, expected, depth: 0 }, terms);
 }
 
-function* judge(column: Column, terms: Terms): Generator<Mismatch> {
+function* judge(column: Column, terms: MismatchOptions): Generator<Mismatch> {
   const { reads, expected, depth } = column;
   const place = { ...terms, reads, expected, isAnswer: depth === terms.answersAt };
   const containers: Found[] = [];
@@ -93,7 +93,7 @@ function* judge(column: Column, terms: Terms): Generator<Mismatch> {
 function* judgeField(
   name: string,
   { objects, reads, expected, depth }: Column & { objects: Found<JsonObject>[] },
-  terms: Terms,
+  terms: MismatchOptions,
 ): Generator<Mismatch> {
   const [inner, field] = [reads.children.get(name)!, expectedOfField(expected, name)];
   const isKnown = Boolean(field.stated ?? field.recorded);
@@ -120,7 +120,11 @@ function* judgeField(
 }
 
 /** What a program printed, or a tool sent as text, is an answer of its own. */
-function* judgeDecoded(found: Found, column: Column, { isPart }: Terms): Generator<Mismatch> {
+function* judgeDecoded(
+  found: Found,
+  column: Column,
+  { isPart }: MismatchOptions,
+): Generator<Mismatch> {
   const reads = column.reads.children.get(DECODED);
   const expected = reads && expectedOfDecoded(column.expected);
   if (!reads || !expected?.recorded || !isJsonText(found.value as string)) return;
@@ -139,7 +143,7 @@ function* judgeDecoded(found: Found, column: Column, { isPart }: Terms): Generat
 
 function membersOf(
   within: Found,
-  link: Exclude<Link, string | typeof DECODED>,
+  link: Exclude<PathStep, string | typeof DECODED>,
   isCollection: boolean,
 ): Found[] {
   const { value } = within;

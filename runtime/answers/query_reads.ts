@@ -2,15 +2,18 @@
  * Finds what a jq query reads, without running it: `map(select(.state == "open")) | length` reads
  * every item, and a string `state` of each.
  */
-import { callBuiltin, mayBeAbsent, type Reader, test, want } from "./builtin_reads.ts";
-import { anyOf, COMPUTED, EACH, edited, follow, listFrom, type Origins } from "./reads.ts";
+import { callBuiltin, mayBeAbsent, type QueryReader, test, want } from "./builtin_reads.ts";
+import { type AbstractValues, anyOf, COMPUTED, EACH, edited, follow, listFrom } from "./reads.ts";
 
 /** Variables under their `$names`, and functions under their names and arities, as in `f/1`. */
-export type Definitions = ReadonlyMap<string, (input: Origins, given: Reader[]) => Origins>;
+export type Definitions = ReadonlyMap<
+  string,
+  (input: AbstractValues, given: QueryReader[]) => AbstractValues
+>;
 
-type Filter = (input: Origins, defined: Definitions) => Origins;
+type Filter = (input: AbstractValues, defined: Definitions) => AbstractValues;
 /** Binds the variables of a pattern such as `{id: $id}`. */
-type Pattern = (value: Origins, defined: Definitions) => Definitions;
+type Pattern = (value: AbstractValues, defined: Definitions) => Definitions;
 
 const BLANKS = /(?:\s|#.*)*/y;
 const TOKEN =
@@ -22,7 +25,11 @@ const OPERATORS = ["//", "= |= += -= *= /= %= //=", "or", "and", "== != < <= > >
   .map((level) => level.split(" "));
 
 /** Notes the reads in the input and the variables, and gives where the query's values come from. */
-export function noteReads(query: string, input: Origins, defined: Definitions): Origins {
+export function noteReads(
+  query: string,
+  input: AbstractValues,
+  defined: Definitions,
+): AbstractValues {
   try {
     return new Parser(query).program()(input, defined);
   } catch (error) {
@@ -32,7 +39,11 @@ export function noteReads(query: string, input: Origins, defined: Definitions): 
   }
 }
 
-export function withVariable(defined: Definitions, name: string, value: Origins): Definitions {
+export function withVariable(
+  defined: Definitions,
+  name: string,
+  value: AbstractValues,
+): Definitions {
   return new Map(defined).set(name, () => value);
 }
 
@@ -48,7 +59,7 @@ function union(filters: Filter[]): Filter {
 }
 
 /** Nothing for a key that is computed. */
-function linkOf([key, ...others]: Origins): string | number | undefined {
+function linkOf([key, ...others]: AbstractValues): string | number | undefined {
   return key?.kind === "literal" && others.length === 0 ? key.value : undefined;
 }
 
@@ -343,7 +354,7 @@ class Parser {
     return (input, defined) => {
       const bound = pattern(source(input, defined), defined);
       start(input, defined);
-      return updates.reduce((state: Origins, update) => update(state, bound), []);
+      return updates.reduce((state: AbstractValues, update) => update(state, bound), []);
     };
   }
 
@@ -354,7 +365,7 @@ class Parser {
     this.#expect(":");
     const [body, rest] = [this.#until(";"), this.#pipeline()];
     return (input, outer) => {
-      const call = (value: Origins, given: Reader[]) => {
+      const call = (value: AbstractValues, given: QueryReader[]) => {
         const inner = new Map(outer);
         for (const [at, parameter] of parameters.entries()) {
           if (parameter.startsWith("$")) inner.set(parameter, () => given[at]!(value));
@@ -370,7 +381,7 @@ class Parser {
     if (!NAME.test(name)) throw new SyntaxError(`unexpected ${name}`);
     const parts = this.#take("(") ? this.#separated(";", ")", () => this.#pipeline()) : [];
     return (input, defined) => {
-      const given = parts.map((part): Reader => (value) => part(value, defined));
+      const given = parts.map((part): QueryReader => (value) => part(value, defined));
       return defined.get(`${name}/${given.length}`)?.(input, given) ??
         callBuiltin(name, input, given);
     };

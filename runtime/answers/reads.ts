@@ -10,16 +10,16 @@ export const LEAVES = Symbol("leaves");
 export const DECODED = Symbol("decoded");
 
 /** A field's name, a position in a list, or one of those above. */
-export type Link = string | number | typeof EACH | typeof LEAVES | typeof DECODED;
+export type PathStep = string | number | typeof EACH | typeof LEAVES | typeof DECODED;
 
 /** How a Play provides for a missing field, from the least to the most: `select(.a)`, `.a // 0`, `.a?`. */
 const ABSENCES = ["tested", "defaulted", "allowed"] as const;
 
 export type Absence = typeof ABSENCES[number];
 
-export class Reads {
-  readonly children: Map<Link, Reads>;
-  readonly parent: { reads: Reads; link: Link } | undefined;
+export class ReadTree {
+  readonly children: Map<PathStep, ReadTree>;
+  readonly parent: { reads: ReadTree; link: PathStep } | undefined;
   /** The types that the Play's own words ask for: a string for `.state == "open"`. */
   readonly wants = new Set<JsonType>();
   absence: Absence | undefined;
@@ -30,7 +30,7 @@ export class Reads {
   /** The Play asks for its type, and so copes with any. */
   isAnyType = false;
 
-  constructor(parent?: Reads["parent"], children: Reads["children"] = new Map()) {
+  constructor(parent?: ReadTree["parent"], children: ReadTree["children"] = new Map()) {
     this.parent = parent;
     this.children = children;
   }
@@ -40,9 +40,9 @@ export class Reads {
     return [...this.children.keys()].filter((link) => typeof link === "string");
   }
 
-  child(link: Link): Reads {
+  child(link: PathStep): ReadTree {
     this.isCollection ||= typeof link !== "string" && link !== DECODED;
-    return this.children.getOrInsertComputed(link, () => new Reads({ reads: this, link }));
+    return this.children.getOrInsertComputed(link, () => new ReadTree({ reads: this, link }));
   }
 
   /** `.a.b // 0` provides for the absence of `a` too. */
@@ -54,50 +54,50 @@ export class Reads {
 }
 
 /** All that a query's value can be, as far as is known before it runs. None means unknown. */
-export type Origins = Origin[];
+export type AbstractValues = AbstractValue[];
 
 /** The name under which an object has the members whose keys are computed. */
 export const COMPUTED = "";
 
-export type Origin =
-  | { kind: "answer"; reads: Reads }
+export type AbstractValue =
+  | { kind: "answer"; reads: ReadTree }
   | { kind: "unknown" }
-  | { kind: "list"; items: Origins }
-  | { kind: "object"; members: Map<string, Origins> }
+  | { kind: "list"; items: AbstractValues }
+  | { kind: "object"; members: Map<string, AbstractValues> }
   | { kind: "literal"; type: JsonType; value?: string | number };
 
 /** Each stage of `(.a, .b) | (.a, .b) | …` doubles them, so they are followed only so far. */
 const MOST_ORIGINS = 1000;
-const UNKNOWN: Origin = { kind: "unknown" };
+const UNKNOWN: AbstractValue = { kind: "unknown" };
 
 /** Values from any of several places. That one of them is unknown must not get lost among the others. */
-export function anyOf(all: Origins[]): Origins {
+export function anyOf(all: AbstractValues[]): AbstractValues {
   const isPartlyKnown = all.some((one) => one.length === 0) && all.some((one) => one.length > 0);
   const origins = [...new Set([...all.flat(), ...isPartlyKnown ? [UNKNOWN] : []])];
   return origins.length > MOST_ORIGINS ? [] : origins;
 }
 
 /** Values that a query has edited. What is read of them may still be read of the answer. */
-export function edited(origins: Origins): Origins {
+export function edited(origins: AbstractValues): AbstractValues {
   return anyOf([origins, []]);
 }
 
-export function answerAt(reads: Reads): Origins {
+export function answerAt(reads: ReadTree): AbstractValues {
   return [{ kind: "answer", reads }];
 }
 
-export function listFrom(items: Origins): Origins {
+export function listFrom(items: AbstractValues): AbstractValues {
   return [{ kind: "list", items }];
 }
 
 /** The places of an answer among them. */
-export function readsIn(origins: Origins): Reads[] {
+export function readsIn(origins: AbstractValues): ReadTree[] {
   return [...new Set(origins.flatMap((origin) => origin.kind === "answer" ? origin.reads : []))];
 }
 
 /** Reads a member of each, and notes that in the answers among them. */
-export function follow(origins: Origins, link: Link): Origins {
-  const built = origins.flatMap((origin): Origins => {
+export function follow(origins: AbstractValues, link: PathStep): AbstractValues {
+  const built = origins.flatMap((origin): AbstractValues => {
     if (origin.kind === "unknown") return [origin];
     if (link === DECODED) return [];
     if (origin.kind === "list") {
@@ -115,6 +115,6 @@ export function follow(origins: Origins, link: Link): Origins {
   return [...readsIn(origins).flatMap((reads) => answerAt(reads.child(link))), ...new Set(built)];
 }
 
-function leavesOf(items: Origins): Origins {
+function leavesOf(items: AbstractValues): AbstractValues {
   return items.flatMap((item) => item.kind === "object" ? item : follow([item], LEAVES));
 }

@@ -20,12 +20,12 @@ const SOMETIMES = "absent";
  * The types that were seen, as in `string|null`, with `absent` for a field that some objects lacked.
  * A value with nothing known within it is that text alone.
  */
-export type Outline = string | {
+export type RecordedShape = string | {
   type: string;
-  fields?: Record<string, Outline>;
-  members?: Outline;
+  fields?: Record<string, RecordedShape>;
+  members?: RecordedShape;
   /** Within a text. */
-  json?: Outline;
+  json?: RecordedShape;
   /** Of a whole answer, as in a `Shape`. */
   success?: JsonObject;
   failed?: string[];
@@ -35,7 +35,7 @@ export type Outline = string | {
  * A name can be private, as in `{"ada@example.com": 3}`, and an outline travels with its Play. So
  * only the `words` of the Play are spelled out, and any other name is kept as its hash.
  */
-export function outlineOf(answers: Json[], words: Set<string>): Outline {
+export function outlineOf(answers: Json[], words: Set<string>): RecordedShape {
   const outline = typesOutline(answers, words);
   if (typeof outline === "string") return outline;
   const objects = answers.filter(isObject);
@@ -48,7 +48,7 @@ export function outlineOf(answers: Json[], words: Set<string>): Outline {
   };
 }
 
-function typesOutline(values: Json[], words: Set<string>, isSometimes = false): Outline {
+function typesOutline(values: Json[], words: Set<string>, isSometimes = false): RecordedShape {
   const type = typesText(values, isSometimes);
   const objects = values.filter(isObject);
   const columns = new Map<string, Json[]>();

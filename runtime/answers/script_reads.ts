@@ -5,14 +5,14 @@
 import type { Json } from "../base/json.ts";
 import { type Mismatch, mismatchesIn } from "./mismatches.ts";
 import { noteReads } from "./query_reads.ts";
-import { answerAt, EACH, type Link, Reads } from "./reads.ts";
+import { answerAt, EACH, type PathStep, ReadTree } from "./reads.ts";
 import { queriesInScript } from "./script_queries.ts";
 import type { Expected } from "./shape.ts";
 
 export class ScriptReads {
   /** The same at any depth. */
-  readonly #fields = new Map<Link, Reads>();
-  readonly #byNumber = new Map<string, Reads>();
+  readonly #fields = new Map<PathStep, ReadTree>();
+  readonly #byNumber = new Map<string, ReadTree>();
   #countsSomeAnswer = false;
 
   constructor(script: string) {
@@ -22,8 +22,8 @@ export class ScriptReads {
     for (const { query, number } of queriesInScript(script)) {
       const isNamed = number !== undefined && hasOneWorkspace;
       const reads = isNamed
-        ? this.#byNumber.getOrInsertComputed(number, () => new Reads())
-        : new Reads();
+        ? this.#byNumber.getOrInsertComputed(number, () => new ReadTree())
+        : new ReadTree();
       noteReads(query, answerAt(reads), new Map());
       if (isNamed) continue;
       this.#gather(reads);
@@ -50,7 +50,7 @@ export class ScriptReads {
     }
   }
 
-  #gather({ children }: Reads): void {
+  #gather({ children }: ReadTree): void {
     for (const [link, inner] of children) {
       this.#gather(inner);
       if (typeof link !== "string") continue;
@@ -62,7 +62,7 @@ export class ScriptReads {
     }
   }
 
-  #anything(): Reads {
-    return new Reads(undefined, this.#fields);
+  #anything(): ReadTree {
+    return new ReadTree(undefined, this.#fields);
   }
 }

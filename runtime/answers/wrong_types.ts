@@ -1,13 +1,13 @@
 /** Whether a value that a Play reads is of another type than it should be. */
 import { isObject, type Json, type JsonType, stringifyJson, typeOf } from "../base/json.ts";
 import { clip, listOf } from "../base/text.ts";
-import type { Terms } from "./mismatches.ts";
-import type { Reads } from "./reads.ts";
+import type { MismatchOptions } from "./mismatches.ts";
+import type { ReadTree } from "./reads.ts";
 import type { Expected } from "./shape.ts";
 
 /** One place in an answer. */
-export interface Place extends Terms {
-  reads: Reads;
+export interface AnswerPosition extends MismatchOptions {
+  reads: ReadTree;
   expected: Expected;
   /** It is the whole of an answer. */
   isAnswer: boolean;
@@ -22,7 +22,7 @@ const NAMES: Record<JsonType, string> = {
   object: "an object",
 };
 
-export function typeFault(value: Json, place: Place): string | undefined {
+export function typeFault(value: Json, place: AnswerPosition): string | undefined {
   const { reads, expected: { stated, recorded } } = place;
   const type = typeOf(value);
   if (reads.isAnyType || recorded?.types.includes(type)) return undefined;
@@ -46,7 +46,10 @@ export function typeFault(value: Json, place: Place): string | undefined {
  * For a field that the spec requires. One null among values is taken for a spec that forgot
  * `nullable`, and so is a null that is only shown. A null list is an empty one, as Go writes it.
  */
-export function areAllNull(values: Json[], { reads, expected, isPart, isCode }: Place): boolean {
+export function areAllNull(
+  values: Json[],
+  { reads, expected, isPart, isCode }: AnswerPosition,
+): boolean {
   const { types = [] } = expected.stated ?? {};
   const mayBeNull = types.length === 0 || types.includes("null") || types.includes("array") ||
     expected.recorded?.types.includes("null");
@@ -60,25 +63,32 @@ export function describe(value: Json): string {
 }
 
 /** A Play that reads `.items` knows that it gets `{"items": […]}`, whatever the spec says. */
-function isWrittenFor(value: Json, reads: Reads): boolean {
+function isWrittenFor(value: Json, reads: ReadTree): boolean {
   return reads.wants.has(typeOf(value)) ||
     (isObject(value) && reads.fields.some((name) => Object.hasOwn(value, name)));
 }
 
 /** Whether more is done with it than to pass it on. */
-function isRelied(reads: Reads, isCode = false): boolean {
+function isRelied(reads: ReadTree, isCode = false): boolean {
   return reads.isCollection || reads.wants.size > 0 || (!isCode && reads.children.size > 0);
 }
 
 /** The recording has the last word, unless the spec allows both its type and the new one. */
-function breaksRecording(type: JsonType, seen: JsonType[], { expected, isAnswer }: Place): boolean {
+function breaksRecording(
+  type: JsonType,
+  seen: JsonType[],
+  { expected, isAnswer }: AnswerPosition,
+): boolean {
   const { types } = expected.stated ?? {};
   if (types?.length === 0) return isAnswer;
   return !types?.includes(type) || !seen.some((one) => types.includes(one));
 }
 
 /** With only the spec to go by, which may be wrong, the Play's own words must side with it. */
-function breaksSpec(type: JsonType, { reads, expected, isAnswer, isCode }: Place): boolean {
+function breaksSpec(
+  type: JsonType,
+  { reads, expected, isAnswer, isCode }: AnswerPosition,
+): boolean {
   const { types = [], isDocument } = expected.stated ?? {};
   if (types.length === 0) return isAnswer && reads.isCollection && type === "string" && !isDocument;
   if (types.includes(type) || (type === "array" && reads.isCollection)) return false;
@@ -92,7 +102,7 @@ function breaksSpec(type: JsonType, { reads, expected, isAnswer, isCode }: Place
  * Gitea answers `null` for a list with no items, and its spec, which requires nothing, cannot say
  * so. An answer with no body at all is never that.
  */
-function isNoAnswer(place: Place, seen: JsonType[]): boolean {
+function isNoAnswer(place: AnswerPosition, seen: JsonType[]): boolean {
   const { reads, expected: { stated }, isEmpty, isCode, mayBeNull } = place;
   const fields = reads.fields.map((name) => reads.children.get(name)!);
   const isProvidedFor = reads.absence ||

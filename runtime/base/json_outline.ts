@@ -16,7 +16,7 @@ export interface Extent {
   size?: number;
 }
 
-export interface Member extends Extent {
+export interface JsonMember extends Extent {
   position: number;
   /** Nothing in a list. */
   key?: string;
@@ -33,7 +33,7 @@ export function extentAt(text: string, positions: number[]): Extent | undefined 
 }
 
 /** Those of the value that starts there. A scalar has none. */
-export function* membersAt(text: string, start: number): Generator<Member, undefined> {
+export function* membersAt(text: string, start: number): Generator<JsonMember, undefined> {
   const isObject = text[start] === "{";
   if (!isObject && text[start] !== "[") return;
   let at = pastFiller(text, start + 1);

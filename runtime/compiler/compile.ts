@@ -4,33 +4,38 @@ import type { RecordedExchange } from "../plays/format/fixture.ts";
 import { isNamedBy, type Literal } from "../plays/format/literals.ts";
 import { SHAPES_FILE } from "../plays/format/play.ts";
 import { shapesOf } from "../plays/format/shapes.ts";
-import { type Act, argumentOf, literalOf, type Selection } from "./normalize/acts.ts";
+import {
+  argumentOf,
+  literalOf,
+  type PlaySelection,
+  type RecordedAction,
+} from "./normalize/acts.ts";
 import { placeExtractions, prepareBrowsing } from "./normalize/browser.ts";
 import { applyBindings, markConstants } from "./explain/decide.ts";
 import { type Decisions, type Recording, refusal } from "./decisions.ts";
 import { exchangesOf } from "./emit/exchanges.ts";
 import { Expressions } from "./expressions.ts";
-import { filter, type Filtered } from "./normalize/filter.ts";
+import { filter, type FilteredActions } from "./normalize/filter.ts";
 import { fingerprint } from "./emit/fingerprint.ts";
 import { generate } from "./emit/generate.ts";
 import { requireHealth } from "./health.ts";
 import { Loops } from "./explain/loops.ts";
-import { Origins } from "./explain/origins.ts";
-import { type Joined, joinPages } from "./normalize/pages.ts";
-import { inputsOf, Parameters } from "./parameters.ts";
+import { ValueIndex } from "./explain/origins.ts";
+import { type JoinedPages, joinPages } from "./normalize/pages.ts";
+import { inputsOf, ParameterSet } from "./parameters.ts";
 import { pathIn, pathText } from "./paths.ts";
 import { addFolders, grantOf, isProcess, packageProcess } from "./normalize/processes.ts";
-import { Reifier } from "./explain/reify.ts";
+import { LiteralResolver } from "./explain/reify.ts";
 import { type CompileReport, reportOf } from "./report.ts";
 import { changeSelections, resolve } from "./normalize/resolve.ts";
-import { type Result, resultOf } from "./result.ts";
+import { resultOf, type ResultSelection } from "./result.ts";
 import { liftSealed } from "./normalize/sealed.ts";
 import { shownDocuments } from "./explain/shown.ts";
 import { mapSelections, Sources } from "./sources.ts";
 import { baseNameOf, nameSteps } from "./emit/step_entries.ts";
 import { typeParameters } from "./emit/typing.ts";
 
-export interface Compiled {
+export interface CompileResult {
   files: Record<string, string>;
   report: CompileReport;
   /** What replaying it against the recording takes, and must come to. */
@@ -38,11 +43,11 @@ export interface Compiled {
     parameters: JsonObject;
     exchanges: RecordedExchange[];
     clock: string;
-    expected: Result["expected"];
+    expected: ResultSelection["expected"];
   };
 }
 
-export function compile(recording: Recording, chosen: Decisions): Compiled {
+export function compile(recording: Recording, chosen: Decisions): CompileResult {
   const inputs = inputsOf(recording).filter((name) => !Object.hasOwn(chosen.param, name));
   const decisions = { ...chosen, params: [...new Set([...chosen.params, ...inputs])] };
   const { acts, parameters, sources, result, omitted } = understand(recording, decisions);
@@ -100,7 +105,7 @@ function understand(recording: Recording, decisions: Decisions) {
       "do the work through rote ID_call, rote proc run and rote browse, or bring it back with rote skip --undo @N",
     );
   }
-  const parameters = new Parameters(decisions, recording, expressions);
+  const parameters = new ParameterSet(decisions, recording, expressions);
   requireHealth(recording);
   applyBindings(filtered.acts, decisions);
   const queries = [...recording.queries, decisions.result ?? []].flat().map(({ query }) => query);
@@ -111,7 +116,7 @@ function understand(recording: Recording, decisions: Decisions) {
     changeSelections(act, (one) => onFirstPage(onCall(one, filtered), singles, joined));
   }
   addFolders(joined.acts, parameters);
-  const origins = new Origins(joined.acts);
+  const origins = new ValueIndex(joined.acts);
   const byId = new Map(joined.acts.map((act) => [act.id, act]));
   const actOf = (id: number) => byId.get(singles.original(id));
   for (const document of shownDocuments(recording, { actOf, expressions })) origins.add(document);
@@ -124,7 +129,7 @@ function understand(recording: Recording, decisions: Decisions) {
     origins,
     constants: decisions.constants,
   });
-  const reifier = new Reifier({ origins, loops, parameters }, {
+  const reifier = new LiteralResolver({ origins, loops, parameters }, {
     acts,
     constants: decisions.constants,
   });
@@ -136,7 +141,7 @@ function understand(recording: Recording, decisions: Decisions) {
 }
 
 /** A path into one result of a batch leads into the call that gave it. */
-function onCall(selection: Selection, { batches }: Filtered): Selection {
+function onCall(selection: PlaySelection, { batches }: FilteredActions): PlaySelection {
   const [list, at, part, ...rest] = pathIn(selection.query) ?? [];
   const call = list === "results" && part === "result" &&
     batches.get(selection.source)?.find(({ inBatch }) => inBatch === at);
@@ -144,7 +149,11 @@ function onCall(selection: Selection, { batches }: Filtered): Selection {
 }
 
 /** A path into a later page, or into a read that was a repeat, leads into the first of them. */
-function onFirstPage(selection: Selection, sources: Sources, { laterPages }: Joined): Selection {
+function onFirstPage(
+  selection: PlaySelection,
+  sources: Sources,
+  { laterPages }: JoinedPages,
+): PlaySelection {
   const [page, path] = [laterPages.get(selection.source), pathIn(selection.query)];
   const at = path?.findIndex((key) => typeof key === "number") ?? -1;
   const query = page && at >= 0
@@ -154,7 +163,7 @@ function onFirstPage(selection: Selection, sources: Sources, { laterPages }: Joi
 }
 
 /** A loop has a number of its own, and the user knows it by that of its first turn. */
-function asTyped(result: Selection, steps: Act[]): Selection {
+function asTyped(result: PlaySelection, steps: RecordedAction[]): PlaySelection {
   return mapSelections(
     result,
     (one) => ({ ...one, source: steps.find(({ id }) => id === one.source)!.at }),
@@ -162,7 +171,7 @@ function asTyped(result: Selection, steps: Act[]): Selection {
 }
 
 function undecidedIn(
-  steps: Act[],
+  steps: RecordedAction[],
   names: Map<number, string>,
   { constants }: Decisions,
 ): Literal[] {

@@ -6,27 +6,27 @@ import { type Json, type JsonObject, own, parseArgumentJson, stringifyJson } fro
 import { type Names, parseQuery, parseTemplate, type Segment } from "../query/references.ts";
 import { enclose, variablesIn, withJqRoot } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
-import type { Binding, Query, Reads, RuleRecord, Trace } from "../workspace/trace.ts";
+import type { Binding, CommandReads, RuleRecord, StoredQuery, Trace } from "../workspace/trace.ts";
 import {
   constant,
   leavesOf,
-  type Piece,
-  type Selection,
+  type PlaySelection,
   type Slot,
+  type SlotPiece,
   tidy,
   valueAt,
 } from "./normalize/acts.ts";
 import { refusal } from "./decisions.ts";
 
 /** What was read where something was typed. */
-export interface Context {
-  reads: Reads;
+export interface ExpressionContext {
+  reads: CommandReads;
   rule?: RuleRecord;
 }
 
 export class Expressions {
   readonly #bindings: Map<number, Binding>;
-  readonly #queries: Map<number, Query>;
+  readonly #queries: Map<number, StoredQuery>;
   readonly #parameters: Set<string>;
   /** For each parameter, the recorded values that something read. */
   readonly seen = new Map<string, Set<string>>();
@@ -38,7 +38,7 @@ export class Expressions {
   }
 
   /** Its reads say which of the things that look like references were ones. */
-  slots(template: JsonObject, sent: JsonObject | undefined, context: Context): Slot[] {
+  slots(template: JsonObject, sent: JsonObject | undefined, context: ExpressionContext): Slot[] {
     const names = namesIn(context);
     return [...leavesOf(template)].filter(([path]) => path.length > 0).flatMap(([path, typed]) => {
       const pieces = typeof typed === "string"
@@ -46,7 +46,7 @@ export class Expressions {
         : [constant(typed)];
       const [only] = pieces;
       // A variable that was set by hand may hold a whole list or object.
-      const parts: [Slot["path"], Piece[]][] = pieces.length === 1 && only?.kind === "constant"
+      const parts: [Slot["path"], SlotPiece[]][] = pieces.length === 1 && only?.kind === "constant"
         ? [...leavesOf(only.value, path)].map(([inner, value]) => [inner, [constant(value)]])
         : [[path, pieces]];
       return parts.map(([path, pieces]) => ({ path, pieces, sent: valueAt(sent, path) }));
@@ -54,7 +54,7 @@ export class Expressions {
   }
 
   /** A query, preceded by a binding for each variable in it that is not a parameter. */
-  query(typed: string, context: Context): string {
+  query(typed: string, context: ExpressionContext): string {
     let query = "";
     let ownCode = "";
     for (const segment of parseQuery(withJqRoot(typed), namesIn(context))) {
@@ -78,11 +78,11 @@ export class Expressions {
     return bindings.join("") + query;
   }
 
-  selection(source: number, query: string, context: Context): Selection {
+  selection(source: number, query: string, context: ExpressionContext): PlaySelection {
     return { kind: "selection", source, query: this.query(query, context) };
   }
 
-  #piece(segment: Segment, context: Context): Piece {
+  #piece(segment: Segment, context: ExpressionContext): SlotPiece {
     if (segment.kind === "text") return constant(segment.text);
     if (segment.kind === "selection") return this.#typedSelection(segment, context);
     const { name } = segment;
@@ -93,14 +93,17 @@ export class Expressions {
   }
 
   /** Uses the query that ran in place of the typed one, which may have reached for the envelope. */
-  #typedSelection({ source, query }: Segment & { kind: "selection" }, context: Context): Selection {
+  #typedSelection(
+    { source, query }: Segment & { kind: "selection" },
+    context: ExpressionContext,
+  ): PlaySelection {
     const read = context.reads.selections.find((one) =>
       one.response === Number(source) && one.typed === query
     );
     return this.selection(Number(source), read?.query ?? query, context);
   }
 
-  #variable(name: string, { reads }: Context): Piece {
+  #variable(name: string, { reads }: ExpressionContext): SlotPiece {
     const binding = this.#bindings.get(own(reads.variables, name)!)!;
     if (this.#parameters.has(name)) {
       this.seen.set(name, (this.seen.get(name) ?? new Set()).add(binding.value));
@@ -118,18 +121,18 @@ export class Expressions {
   }
 }
 
-export function referenceTo({ source, query }: Selection): string {
+export function referenceTo({ source, query }: PlaySelection): string {
   return enclose(`@${source}{`, query, "}");
 }
 
 /** A list that was empty showed no fields, so there every name that is no variable is taken for one. */
-function isOfItem(name: string, { reads, rule }: Context): boolean {
+function isOfItem(name: string, { reads, rule }: ExpressionContext): boolean {
   if (!rule?.forEach) return false;
   return rule.fields?.includes(name) ??
     (!Object.hasOwn(reads.variables, name) && /[a-z]/.test(name));
 }
 
-function namesIn(context: Context): Names {
+function namesIn(context: ExpressionContext): Names {
   const { variables, selections } = context.reads;
   return {
     hasVariable: (name) => Object.hasOwn(variables, name) || isOfItem(name, context),

@@ -3,14 +3,14 @@ import { RoteError } from "../base/errors.ts";
 import { asText, canonicalJson, parseJson } from "../base/json.ts";
 import { clip, listOf } from "../base/text.ts";
 import type { Response } from "../workspace/trace.ts";
-import { type Act, argumentOf, hasRule, kindOf, literalOf } from "./normalize/acts.ts";
+import { argumentOf, hasRule, kindOf, literalOf, type RecordedAction } from "./normalize/acts.ts";
 import { affinity, FITS } from "./explain/affinity.ts";
 import { isManner } from "./normalize/browser.ts";
 import type { Recording } from "./decisions.ts";
 import { Expressions } from "./expressions.ts";
 import { answerOf, filter } from "./normalize/filter.ts";
 import { undeclaredLogins } from "./normalize/logins.ts";
-import { isDistinctive, Origins } from "./explain/origins.ts";
+import { isDistinctive, ValueIndex } from "./explain/origins.ts";
 import { isPlace, isSize } from "./normalize/pages.ts";
 
 const DIRTY_SCORE = 50;
@@ -19,7 +19,7 @@ const WEIGHTS = { pasted: 4, overwritten: 25, repeated: 25, outside: 10, undecla
 const OPAQUE =
   /^([a-f\d]{8}-[a-f\d-]{27}|[a-f\d]{16,}|[A-Za-z]{1,12}[_-](?=\w*\d)(?=\w*[A-Za-z])\w{7,})$/;
 
-export interface Finding {
+export interface HealthFinding {
   kind: keyof typeof WEIGHTS;
   /** The `@N` that it is about. */
   ids: number[];
@@ -32,7 +32,7 @@ export interface Finding {
 export interface Health {
   /** From 0 to 100. From 50 up, the compiler refuses. */
   score: number;
-  findings: Finding[];
+  findings: HealthFinding[];
 }
 
 export function healthOf(recording: Recording): Health {
@@ -43,12 +43,12 @@ export function healthOf(recording: Recording): Health {
       : one
   );
   const { acts, repeats } = filter({ ...recording, responses }, new Expressions(recording, []));
-  const origins = new Origins(acts);
+  const origins = new ValueIndex(acts);
   const findings = [
     ...pastedOrForeign(acts, origins),
     ...overwritten(recording, acts, origins),
     ...repeated(acts, responses),
-    ...outside.map((one): Finding => ({
+    ...outside.map((one): HealthFinding => ({
       kind: "outside",
       ids: [one.id],
       message: `@${one.id} ${natureOf(one)}, which no step can repeat`,
@@ -65,7 +65,7 @@ export function healthOf(recording: Recording): Health {
       blocks: true,
     }],
   ];
-  const weigh = (some: Finding[]) => some.reduce((sum, { kind }) => sum + WEIGHTS[kind], 0);
+  const weigh = (some: HealthFinding[]) => some.reduce((sum, { kind }) => sum + WEIGHTS[kind], 0);
   const clutter = repeats.size + recording.responses.filter(({ skipped }) => skipped).length;
   const blocking = findings.filter(({ blocks }) => blocks);
   const mild = Math.min(
@@ -78,7 +78,7 @@ export function healthOf(recording: Recording): Health {
   };
 }
 
-export function verdictOn(findings: Finding[]): string {
+export function verdictOn(findings: HealthFinding[]): string {
   if (findings.some(({ blocks }) => blocks)) return "dirty, so the compiler refuses it";
   return findings.length > 0 ? "fit to compile" : "clean";
 }
@@ -109,10 +109,10 @@ function isOutside(response: Response): boolean {
   return response.kind === "process" && response.lease !== undefined;
 }
 
-function pastedOrForeign(acts: Act[], origins: Origins): Finding[] {
+function pastedOrForeign(acts: RecordedAction[], origins: ValueIndex): HealthFinding[] {
   const own = new Set<string>();
   return acts.flatMap((act) =>
-    act.slots.flatMap((slot): Finding[] => {
+    act.slots.flatMap((slot): HealthFinding[] => {
       const value = literalOf(slot);
       const text = asText(value ?? "");
       if (
@@ -151,7 +151,11 @@ function pastedOrForeign(acts: Act[], origins: Origins): Finding[] {
 }
 
 /** A variable that only carried values from a response, one after another, is a loop and no doubt. */
-function overwritten({ bindings }: Recording, acts: Act[], origins: Origins): Finding[] {
+function overwritten(
+  { bindings }: Recording,
+  acts: RecordedAction[],
+  origins: ValueIndex,
+): HealthFinding[] {
   const byHand = new Map(
     bindings.filter(({ query }) => query === null).map((one) => [one.id, one]),
   );
@@ -184,12 +188,12 @@ function overwritten({ bindings }: Recording, acts: Act[], origins: Origins): Fi
 }
 
 /** After a write, the same read may well be told something else. */
-function repeated(acts: Act[], responses: Response[]): Finding[] {
+function repeated(acts: RecordedAction[], responses: Response[]): HealthFinding[] {
   const writes = responses.filter((one) =>
     one.kind === "batch" ? one.calls.some(({ write }) => write) : "write" in one && one.write
   );
   const reads = acts.filter((act) => !act.write && !hasRule(act));
-  const keyOf = (act: Act) =>
+  const keyOf = (act: RecordedAction) =>
     canonicalJson([
       kindOf(act),
       act.exchanges[0]!.sent,
@@ -215,7 +219,7 @@ function repeated(acts: Act[], responses: Response[]): Finding[] {
 }
 
 /** Files that were there before any process of the trace could have made them, and the caller's variables. */
-function undeclared(acts: Act[]): Finding[] {
+function undeclared(acts: RecordedAction[]): HealthFinding[] {
   const firstWrite = acts.find(({ write, record }) => write && record.kind === "process")?.order ??
     Infinity;
   return acts.flatMap(({ at, order, record }) => {

@@ -9,7 +9,7 @@ import type { Expressions } from "./expressions.ts";
 
 const TAKEN = ["item", "item_index", "ENV", "__loc__"];
 
-export interface Parameter {
+export interface CompiledParameter {
   name: string;
   recorded: Json;
   /** How it came to be one: by `--params`, by `--param`, or because it must not freeze. */
@@ -27,8 +27,8 @@ export interface Parameter {
   advice?: string;
 }
 
-export class Parameters {
-  readonly all: Parameter[];
+export class ParameterSet {
+  readonly all: CompiledParameter[];
 
   constructor({ params, param }: Decisions, recording: Recording, expressions: Expressions) {
     const clash = Object.keys(param).find((name) =>
@@ -48,13 +48,13 @@ export class Parameters {
       );
     }
     this.all = [
-      ...params.map((name): Parameter => ({
+      ...params.map((name): CompiledParameter => ({
         name,
         recorded: recordedValue(name, recording, expressions),
         from: "variable",
         ...inputsOf(recording).includes(name) && { isInput: true, advice: "the stage gives it" },
       })),
-      ...Object.entries(param).map(([name, recorded]): Parameter => ({
+      ...Object.entries(param).map(([name, recorded]): CompiledParameter => ({
         name,
         recorded,
         from: "literal",
@@ -62,19 +62,19 @@ export class Parameters {
     ];
   }
 
-  named(name: string): Parameter {
+  named(name: string): CompiledParameter {
     return this.all.find((one) => one.name === name)!;
   }
 
   /** Those whose value was this one. */
-  withValue(value: Json): Parameter[] {
+  withValue(value: Json): CompiledParameter[] {
     return this.all.filter(({ recorded, from }) =>
       from !== "compiler" && asText(recorded) === asText(value)
     );
   }
 
   /** Those that stand for a literal wherever it occurs, the longest first. */
-  literals(): Parameter[] {
+  literals(): CompiledParameter[] {
     return this.all.filter(({ from, isFolder, recorded }) =>
       from === "literal" || (isFolder && recorded !== "/")
     )
@@ -82,7 +82,7 @@ export class Parameters {
   }
 
   /** One of the compiler's own. The same value gets the same parameter. */
-  add(wanted: string, details: Omit<Parameter, "name" | "from">): Parameter {
+  add(wanted: string, details: Omit<CompiledParameter, "name" | "from">): CompiledParameter {
     const known = this.all.find(({ from, recorded }) =>
       from === "compiler" && asText(recorded) === asText(details.recorded)
     );
@@ -100,7 +100,7 @@ export function inputsOf({ bindings }: Recording): string[] {
   );
 }
 
-export function unusedParameter({ name, from, recorded }: Parameter): Error {
+export function unusedParameter({ name, from, recorded }: CompiledParameter): Error {
   return refusal(
     `nothing in the Play would use the parameter ${name}`,
     from === "variable"

@@ -1,9 +1,9 @@
 /** Writes paths as jq, and reads back the queries that are nothing more. */
-import type { Key } from "./normalize/acts.ts";
+import type { PathKey } from "./normalize/acts.ts";
 
 const STEP = /\.([A-Za-z_]\w*)|\.?\[(\d+)\]/y;
 
-export function pathText(path: readonly Key[]): string {
+export function pathText(path: readonly PathKey[]): string {
   const steps = path.map((key) =>
     typeof key === "number"
       ? `[${key}]`
@@ -15,9 +15,9 @@ export function pathText(path: readonly Key[]): string {
 }
 
 /** Nothing if the query does more than follow keys and positions. */
-export function pathIn(query: string): Key[] | undefined {
+export function pathIn(query: string): PathKey[] | undefined {
   const text = query.replace(/\s*\|\s*/g, "").trim();
-  const path: Key[] = [];
+  const path: PathKey[] = [];
   for (STEP.lastIndex = 0; text !== "." && STEP.lastIndex < text.length;) {
     const [found, key, position] = STEP.exec(text) ?? [];
     if (found === undefined) return undefined;

@@ -2,7 +2,7 @@ import type { Json } from "../base/json.ts";
 import type { Literal } from "../plays/format/literals.ts";
 import { assemble, literalOf } from "./normalize/acts.ts";
 import type { Omission } from "./decisions.ts";
-import type { Design } from "./emit/generate.ts";
+import type { PlayDesign } from "./emit/generate.ts";
 import { subjectOf } from "./emit/step_entries.ts";
 import type { TypedParameter } from "./emit/typing.ts";
 
@@ -37,7 +37,7 @@ export interface CompileReport {
 }
 
 export function reportOf(
-  design: Design & { parameters: TypedParameter[] },
+  design: PlayDesign & { parameters: TypedParameter[] },
   { at, omitted }: { at: number; omitted: Omission[] },
 ): CompileReport {
   const { steps, names, result, undecided } = design;

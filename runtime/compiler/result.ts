@@ -2,17 +2,17 @@
 import { stringifyJson } from "../base/json.ts";
 import { enclose, isStream } from "../query/syntax.ts";
 import type { Transform } from "../query/transform.ts";
-import type { Query, QueryRecord } from "../workspace/trace.ts";
-import type { Act, Selection } from "./normalize/acts.ts";
-import { type BrowserAct, isBrowsing, isLook } from "./normalize/browser.ts";
+import type { QueryRecord, StoredQuery } from "../workspace/trace.ts";
+import type { PlaySelection, RecordedAction } from "./normalize/acts.ts";
+import { isBrowsing, isLook, type RecordedBrowserAction } from "./normalize/browser.ts";
 import { type Recording, refusal } from "./decisions.ts";
 import type { Expressions } from "./expressions.ts";
-import type { Reifier } from "./explain/reify.ts";
+import type { LiteralResolver } from "./explain/reify.ts";
 import type { Sources } from "./sources.ts";
 
-export interface Result {
+export interface ResultSelection {
   at: number;
-  selection: Selection;
+  selection: PlaySelection;
   transform?: Transform;
   /** How to get the result that the recording had: the query as it was typed, over each of these payloads. */
   expected: { record: QueryRecord; payloads: string[]; isList: boolean };
@@ -20,13 +20,13 @@ export interface Result {
 
 interface Passes {
   recording: Recording;
-  acts: Act[];
+  acts: RecordedAction[];
   sources: Sources;
   expressions: Expressions;
-  reifier: Reifier;
+  reifier: LiteralResolver;
 }
 
-export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Result {
+export function resultOf(chosen: QueryRecord | undefined, passes: Passes): ResultSelection {
   const { recording, sources, expressions, reifier } = passes;
   const record = chosen ?? lastLook(passes) ?? lastAnswer(passes);
   const { response: at, query: typed, reads, outputs, transform } = record;
@@ -49,10 +49,10 @@ export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Resul
     : isList
     ? enclose("[", query, "]")
     : query;
-  const selection: Selection = loop || isAggregate
+  const selection: PlaySelection = loop || isAggregate
     ? { kind: "selection", source: step!.id, query: sources.within(whole) }
     : sources.typed({ kind: "selection", source: at, query: whole });
-  const textOf = (act: Act) =>
+  const textOf = (act: RecordedAction) =>
     act.pages && act.pages.fetched.length > 1
       ? stringifyJson(act.value)
       : act.exchanges[0]!.payload;
@@ -65,7 +65,7 @@ export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Resul
   return { at, selection, transform, expected: { record, payloads, isList } };
 }
 
-function lastLook({ recording, acts, sources, reifier }: Passes): Query | undefined {
+function lastLook({ recording, acts, sources, reifier }: Passes): StoredQuery | undefined {
   const stepsOf = (id: number) => sources.has(id) ? sources.stepsOf(id) : [];
   const last = recording.queries.findLast(({ response, reads }) =>
     [response, ...reads.selections.map((one) => one.response)].some((id) => sources.has(id))
@@ -95,9 +95,9 @@ function lastAnswer({ acts }: Passes): QueryRecord {
   const turns = acts.flatMap((act) => act.members ?? act);
   // A last look at a page adds nothing to what was read from it.
   const telling = turns.filter((act) =>
-    !isLook(act) || (act as BrowserAct).record.op === "extract"
+    !isLook(act) || (act as RecordedBrowserAction).record.op === "extract"
   );
-  const timeOf = (act: Act) => isBrowsing(act) ? act.at : act.order;
+  const timeOf = (act: RecordedAction) => isBrowsing(act) ? act.at : act.order;
   const { at, record } = (telling.length > 0 ? telling : turns).reduce((a, b) =>
     timeOf(a) > timeOf(b) ? a : b
   );

@@ -2,11 +2,11 @@
 import { parseQuery } from "../query/references.ts";
 import { enclose } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
-import type { Act, Selection } from "./normalize/acts.ts";
+import type { PlaySelection, RecordedAction } from "./normalize/acts.ts";
 import { type Omission, refusal } from "./decisions.ts";
 import { referenceTo } from "./expressions.ts";
-import type { Filtered } from "./normalize/filter.ts";
-import type { Joined } from "./normalize/pages.ts";
+import type { FilteredActions } from "./normalize/filter.ts";
+import type { JoinedPages } from "./normalize/pages.ts";
 import { piped } from "./paths.ts";
 
 const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };
@@ -21,12 +21,16 @@ const WHY_ABSENT: Record<string, string> = {
 };
 
 export class Sources {
-  readonly #acts: Map<number, Act>;
-  readonly #turns = new Map<number, { loop: Act; position: number }>();
-  readonly #filtered: Filtered;
-  readonly #laterPages: Joined["laterPages"];
+  readonly #acts: Map<number, RecordedAction>;
+  readonly #turns = new Map<number, { loop: RecordedAction; position: number }>();
+  readonly #filtered: FilteredActions;
+  readonly #laterPages: JoinedPages["laterPages"];
 
-  constructor(acts: Act[], filtered: Filtered, laterPages: Joined["laterPages"]) {
+  constructor(
+    acts: RecordedAction[],
+    filtered: FilteredActions,
+    laterPages: JoinedPages["laterPages"],
+  ) {
     this.#acts = new Map(acts.map((act) => [act.id, act]));
     this.#filtered = filtered;
     this.#laterPages = laterPages;
@@ -42,7 +46,7 @@ export class Sources {
   }
 
   /** The steps that do the work of an `@N`. Throws if there are none. */
-  stepsOf(id: number): Act[] {
+  stepsOf(id: number): RecordedAction[] {
     const batch = this.#filtered.batches.get(id);
     if (batch) return [...new Set(batch.flatMap((member) => this.stepsOf(member.id)))];
     const act = this.#turns.get(this.original(id))?.loop ?? this.#acts.get(this.original(id));
@@ -55,11 +59,11 @@ export class Sources {
     return this.#filtered.batches.has(id) || this.#turns.has(original) || this.#acts.has(original);
   }
 
-  turnOf(id: number): { loop: Act; position: number } | undefined {
+  turnOf(id: number): { loop: RecordedAction; position: number } | undefined {
     return this.#turns.get(this.original(id));
   }
 
-  typed({ source, query }: Selection): Selection {
+  typed({ source, query }: PlaySelection): PlaySelection {
     const inner = this.within(query);
     const batch = this.#filtered.batches.get(source);
     if (batch) return this.#overBatch(batch, inner);
@@ -81,7 +85,7 @@ export class Sources {
   within(query: string): string {
     const runs = query.replace(RUN_OF_RESPONSES, (run) => {
       const ids = [...new Set(run.match(/\d+/g)!.map((id) => this.original(Number(id))))];
-      const isWhole = (loop: Act) => loop.members!.every(({ id }) => ids.includes(id));
+      const isWhole = (loop: RecordedAction) => loop.members!.every(({ id }) => ids.includes(id));
       const parts = ids.map((id) => {
         const loop = this.#turns.get(id)?.loop;
         return loop && isWhole(loop) ? `@${loop.id}{.}[]` : `@${id}{.}`;
@@ -90,7 +94,7 @@ export class Sources {
     });
     return parseQuery(runs, NAMES).map((segment) => {
       if (segment.kind !== "selection") return segment.kind === "text" ? segment.text : "";
-      const selection: Selection = {
+      const selection: PlaySelection = {
         kind: "selection",
         source: Number(segment.source),
         query: segment.query,
@@ -99,7 +103,7 @@ export class Sources {
     }).join("");
   }
 
-  #overBatch(members: Act[], query: string): Selection {
+  #overBatch(members: RecordedAction[], query: string): PlaySelection {
     const steps = [...new Set(members.flatMap(({ id }) => this.stepsOf(id)))];
     const [only] = steps;
     const isLoop = steps.length === 1 && only!.members?.length === members.length;
@@ -129,7 +133,7 @@ export class Sources {
 }
 
 /** The selection itself, and every one within its query. */
-export function selectionsIn(selection: Selection): Selection[] {
+export function selectionsIn(selection: PlaySelection): PlaySelection[] {
   const inner = parseQuery(selection.query, NAMES).flatMap((segment) =>
     segment.kind === "selection" ? selectionsIn({ ...segment, source: Number(segment.source) }) : []
   );
@@ -138,9 +142,9 @@ export function selectionsIn(selection: Selection): Selection[] {
 
 /** Changes a selection and every one within its query, the innermost first. */
 export function mapSelections(
-  selection: Selection,
-  change: (one: Selection) => Selection,
-): Selection {
+  selection: PlaySelection,
+  change: (one: PlaySelection) => PlaySelection,
+): PlaySelection {
   const query = parseQuery(selection.query, NAMES).map((segment) =>
     segment.kind === "selection"
       ? referenceTo(mapSelections({ ...segment, source: Number(segment.source) }, change))

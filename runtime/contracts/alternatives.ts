@@ -3,7 +3,7 @@ import { canonicalJson, type Json, own } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import { allowedTypes, membersOf } from "./keyword_rules.ts";
 import { listed, propertiesOf, requiredOf, type Schema, typesOf } from "./schema.ts";
-import type { Graph } from "./side_by_side.ts";
+import type { SchemaGraph } from "./side_by_side.ts";
 
 export const UNIONS = ["anyOf", "oneOf"];
 
@@ -17,13 +17,13 @@ export interface Pairing {
 /** In a large API, most operations reach the same unions. */
 const pairings = new WeakMap<Schema[], WeakMap<Schema[], Pairing>>();
 
-export function pairAlternatives(before: Schema[], after: Schema[], graph: Graph): Pairing {
+export function pairAlternatives(before: Schema[], after: Schema[], graph: SchemaGraph): Pairing {
   const known = pairings.get(before) ?? new WeakMap<Schema[], Pairing>();
   if (!known.has(after)) pairings.set(before, known.set(after, pairUp(before, after, graph)));
   return known.get(after)!;
 }
 
-function pairUp(before: Schema[], after: Schema[], graph: Graph): Pairing {
+function pairUp(before: Schema[], after: Schema[], graph: SchemaGraph): Pairing {
   const added = [...after];
   const removed = before.filter((old) => {
     const twin = added.findIndex((now) => graph.areSame(old, now));
@@ -45,7 +45,7 @@ function pairUp(before: Schema[], after: Schema[], graph: Graph): Pairing {
 }
 
 /** Zero for two that no value can fit both of, and more for each trait that they share. */
-function likeness(a: Schema, b: Schema, graph: Graph): number {
+function likeness(a: Schema, b: Schema, graph: SchemaGraph): number {
   const [old, now] = [graph.resolve(a), graph.resolve(b)];
   if (excludeEachOther(old, now, graph)) return 0;
   const traitsOf = (schema: Schema) =>
@@ -58,12 +58,12 @@ function likeness(a: Schema, b: Schema, graph: Graph): number {
 }
 
 /** Whether no value can fit two alternatives of a `oneOf`, which would make it fit none. */
-export function isUnambiguous(union: Schema, graph: Graph): boolean {
+export function isUnambiguous(union: Schema, graph: SchemaGraph): boolean {
   const all = listed(union, "oneOf").map((one) => graph.resolve(one));
   return all.every((a, at) => all.slice(at + 1).every((b) => excludeEachOther(a, b, graph)));
 }
 
-function excludeEachOther(a: Schema, b: Schema, graph: Graph): boolean {
+function excludeEachOther(a: Schema, b: Schema, graph: SchemaGraph): boolean {
   if (shareNoValue(a, b)) return true;
   const field = (schema: Schema, key: string) =>
     graph.resolve(own(propertiesOf(schema), key) ?? {});

@@ -2,16 +2,16 @@
 import { canonicalJson, own } from "../base/json.ts";
 import { hasDefault } from "./field_rules.ts";
 import { describeChange } from "./keyword_rules.ts";
-import { type Change, type Level, type Stance, worstFirst } from "./levels.ts";
+import { type Change, type Level, type SchemaPosition, worstFirst } from "./levels.ts";
 import { alternativesOf } from "./merge.ts";
 import { placeholdersOf, routeOf } from "./route.ts";
 import { dereference, propertiesOf } from "./schema.ts";
-import { diffSchemas, type Site } from "./schema_diff.ts";
-import type { Contract, Media, OperationShape, Parameter } from "./shape.ts";
-import { type Graph, sideBySide, type Version } from "./side_by_side.ts";
+import { diffSchemas, type SchemaPair } from "./schema_diff.ts";
+import type { Contract, Media, OperationParameter, OperationShape } from "./shape.ts";
+import { type ContractVersion, type SchemaGraph, sideBySide } from "./side_by_side.ts";
 
 const JSON_TYPE = "application/json";
-const REQUEST: Stance = { direction: "request", atBest: "compatible", atWorst: "breaking" };
+const REQUEST: SchemaPosition = { direction: "request", atBest: "compatible", atWorst: "breaking" };
 const SERIALIZATION = ["style", "explode", "mediaType", "allowReserved", "encoding"] as const;
 
 /** What an MCP tool with no arguments is sent. */
@@ -21,7 +21,7 @@ const NO_ARGUMENTS: OperationShape["body"] = {
 };
 
 export function diffContracts(before: Contract, after: Contract): Change[] {
-  const versionOf = (contract: Contract): Version => ({
+  const versionOf = (contract: Contract): ContractVersion => ({
     shapes: [contract],
     lookup: ($ref) => dereference({ $ref }, contract.$defs),
   });
@@ -29,7 +29,7 @@ export function diffContracts(before: Contract, after: Contract): Change[] {
 }
 
 /** The changes to each operation, worst first. The two versions list them in the same order. */
-export function diffVersions(old: Version, now: Version): Change[][] {
+export function diffVersions(old: ContractVersion, now: ContractVersion): Change[][] {
   const { before, after, graph } = sideBySide(old, now);
   return before.map((shape, at) => {
     if (canonicalJson(shape) === canonicalJson(after[at])) return [];
@@ -41,11 +41,11 @@ export function diffVersions(old: Version, now: Version): Change[][] {
 class Comparison {
   readonly #before: OperationShape;
   readonly #after: OperationShape;
-  readonly #graph: Graph;
+  readonly #graph: SchemaGraph;
   readonly #changes: Change[] = [];
-  readonly #sites: Site[] = [];
+  readonly #sites: SchemaPair[] = [];
 
-  constructor(before: OperationShape, after: OperationShape, graph: Graph) {
+  constructor(before: OperationShape, after: OperationShape, graph: SchemaGraph) {
     this.#before = before;
     this.#after = after;
     this.#graph = graph;
@@ -66,7 +66,7 @@ class Comparison {
     return distinct([...this.#changes, ...diffSchemas(this.#sites, this.#graph)]);
   }
 
-  #parameter(old: Parameter | undefined, now: Parameter | undefined): void {
+  #parameter(old: OperationParameter | undefined, now: OperationParameter | undefined): void {
     const place = `${(old ?? now)!.in} parameter "${(old ?? now)!.name}"`;
     if (!now) return this.#report("warning", `${place} was removed`);
     if (!old) return this.#newParameter(place, now);
@@ -77,7 +77,7 @@ class Comparison {
     this.#sites.push({ ...REQUEST, place, path: "", old: old.schema, now: now.schema });
   }
 
-  #newParameter(place: string, { name, required, schema }: Parameter): void {
+  #newParameter(place: string, { name, required, schema }: OperationParameter): void {
     if (required) return this.#report("breaking", `${place} was added and is required`);
     // Arguments are one flat object, so it might take the value that was meant for the other.
     if (this.#argumentNames().includes(name)) {
@@ -120,7 +120,7 @@ class Comparison {
   }
 
   #content(
-    site: Stance & { place: string },
+    site: SchemaPosition & { place: string },
     before: Record<string, Media>,
     after: Record<string, Media>,
   ): void {
@@ -154,9 +154,9 @@ class Comparison {
 }
 
 /** The parameters by what a server knows them by: in a path, their position. */
-function slotsOf(shape: OperationShape, hasMoved: boolean): Record<string, Parameter> {
+function slotsOf(shape: OperationShape, hasMoved: boolean): Record<string, OperationParameter> {
   const placeholders = hasMoved ? [] : placeholdersOf(shape);
-  const slots: Record<string, Parameter> = {};
+  const slots: Record<string, OperationParameter> = {};
   for (const parameter of shape.parameters) {
     const { in: place, name } = parameter;
     const position = place === "path" ? placeholders.indexOf(name) : -1;

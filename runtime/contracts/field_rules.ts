@@ -1,13 +1,13 @@
 /** Judges what became of one field of an object: whether it is there, and whether it must be. */
 import { isObject, own } from "../base/json.ts";
-import { type Direction, HARMLESS, NARROWED, RESHAPED, type Verdict } from "./levels.ts";
+import { type Direction, HARMLESS, type LevelByDirection, NARROWED, RESHAPED } from "./levels.ts";
 import { propertiesOf, requiredOf, type Schema } from "./schema.ts";
-import type { Graph } from "./side_by_side.ts";
+import type { SchemaGraph } from "./side_by_side.ts";
 
 /** The mark of a field that does not travel in that direction. */
 const ABSENT_IF: Record<Direction, string> = { request: "readOnly", response: "writeOnly" };
 
-export interface Field {
+export interface ComparedField {
   parent: Schema;
   /** Nothing if its parent does not describe it. */
   schema?: Schema;
@@ -17,10 +17,10 @@ export interface Field {
   default?: unknown;
 }
 
-export interface Finding {
+export interface FieldChange {
   /** The rest of a sentence that starts with the field's name. */
   words: string;
-  verdict: Verdict;
+  verdict: LevelByDirection;
 }
 
 export function fieldNames(old: Schema, now: Schema): Set<string> {
@@ -31,8 +31,8 @@ export function fieldNames(old: Schema, now: Schema): Set<string> {
 export function fieldOf(
   parent: Schema,
   name: string,
-  { graph, direction }: { graph: Graph; direction: Direction },
-): Field {
+  { graph, direction }: { graph: SchemaGraph; direction: Direction },
+): ComparedField {
   const schema = own(propertiesOf(parent), name);
   const resolved = schema && graph.resolve(schema);
   return {
@@ -45,7 +45,11 @@ export function fieldOf(
 }
 
 /** `isPromised` says that an answer has every field that is described, required or not. */
-export function judgeField(old: Field, now: Field, isPromised: boolean): Finding | undefined {
+export function judgeField(
+  old: ComparedField,
+  now: ComparedField,
+  isPromised: boolean,
+): FieldChange | undefined {
   if (!old.schema && now.schema) {
     const words = `was added${now.required ? " and is required" : ""}`;
     return { words, verdict: now.hiddenBy ? HARMLESS : judgeArrival(old, now) };
@@ -62,17 +66,17 @@ export function judgeField(old: Field, now: Field, isPromised: boolean): Finding
   return old.required === now.required ? undefined : judgeRequirement(now);
 }
 
-function judgeRequirement({ required, schema, hiddenBy }: Field): Finding {
+function judgeRequirement({ required, schema, hiddenBy }: ComparedField): FieldChange {
   const words = `became ${required ? "required" : "optional"}`;
   if (hiddenBy) return { words, verdict: HARMLESS };
   if (!required) return { words, verdict: RESHAPED };
   if (schema) return { words, verdict: NARROWED };
   // Such a name is as often a slip in the spec as a demand of the server.
-  const verdict: Verdict = { request: "warning", response: "compatible" };
+  const verdict: LevelByDirection = { request: "warning", response: "compatible" };
   return { words: `${words}, and is not described`, verdict };
 }
 
-function judgeArrival(old: Field, now: Field): Verdict {
+function judgeArrival(old: ComparedField, now: ComparedField): LevelByDirection {
   const { parent } = old;
   const wasMap = isObject(parent.additionalProperties) || parent.patternProperties !== undefined ||
     isObject(parent.unevaluatedProperties);
@@ -86,7 +90,7 @@ function judgeArrival(old: Field, now: Field): Verdict {
   };
 }
 
-function judgeLoss(old: Field, now: Field, isPromised: boolean): Verdict {
+function judgeLoss(old: ComparedField, now: ComparedField, isPromised: boolean): LevelByDirection {
   // rote lets a caller give a read-only field, since some APIs take one.
   if (old.hiddenBy) return { request: "warning", response: "compatible" };
   return {

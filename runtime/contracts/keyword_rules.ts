@@ -1,10 +1,18 @@
 /** Judges a change to one keyword of a schema. A keyword with no rule here is never compatible. */
 import { canonicalJson, isObject, type Json, own } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import { combined, HARMLESS, NARROWED, RESHAPED, UNSURE, type Verdict, WIDENED } from "./levels.ts";
+import {
+  combined,
+  HARMLESS,
+  type LevelByDirection,
+  NARROWED,
+  RESHAPED,
+  UNSURE,
+  WIDENED,
+} from "./levels.ts";
 import { type Schema, typesOf } from "./schema.ts";
 
-type Rule = (old: Schema, now: Schema) => Verdict;
+type Rule = (old: Schema, now: Schema) => LevelByDirection;
 
 const ALL_TYPES = ["null", "boolean", "integer", "number", "string", "array", "object"];
 const WIDER_FORMAT: Record<string, string> = { int32: "int64", uint32: "uint64", float: "double" };
@@ -32,7 +40,7 @@ const RULES: Record<string, Rule> = {
   ...bound(-1, Infinity, "maxProperties"),
 };
 
-export function judgeKeyword(keyword: string, old: Schema, now: Schema): Verdict {
+export function judgeKeyword(keyword: string, old: Schema, now: Schema): LevelByDirection {
   return own(RULES, keyword)?.(old, now) ?? UNSURE;
 }
 
@@ -64,38 +72,42 @@ function differenceOf(old: Set<string>, now: Set<string>) {
   return { lost: old.difference(now), gained: now.difference(old) };
 }
 
-function judgeSets(old: Set<string>, now: Set<string>, ifGained: Verdict): Verdict {
+function judgeSets(
+  old: Set<string>,
+  now: Set<string>,
+  ifGained: LevelByDirection,
+): LevelByDirection {
   const { lost, gained } = differenceOf(old, now);
   return combined([lost.size > 0 ? NARROWED : HARMLESS, gained.size > 0 ? ifGained : HARMLESS]);
 }
 
 /** A spec that stops naming a type has not said that there will be another. */
-function judgeTypes(old: Schema, now: Schema): Verdict {
+function judgeTypes(old: Schema, now: Schema): LevelByDirection {
   const ifGained = now.type === undefined ? WIDENED : RESHAPED;
   return judgeSets(allowedTypes(old), allowedTypes(now), ifGained);
 }
 
-function judgeChoices({ enum: old }: Schema, { enum: now }: Schema): Verdict {
+function judgeChoices({ enum: old }: Schema, { enum: now }: Schema): LevelByDirection {
   if (old === undefined) return NARROWED;
   if (now === undefined) return WIDENED;
   return judgeSets(membersOf(old as Json[]), membersOf(now as Json[]), WIDENED);
 }
 
-function judgePattern(old: Schema, now: Schema): Verdict {
+function judgePattern(old: Schema, now: Schema): LevelByDirection {
   const isFree = ({ pattern = "" }: Schema) => MATCHES_ANYTHING.test(pattern as string);
   if (isFree(old)) return isFree(now) ? HARMLESS : NARROWED;
   return isFree(now) ? WIDENED : UNSURE;
 }
 
 /** Not every server enforces a format, and `binary` decides whether an argument names a file. */
-function judgeFormat({ format: old }: Schema, { format: now }: Schema): Verdict {
+function judgeFormat({ format: old }: Schema, { format: now }: Schema): LevelByDirection {
   if (old === "binary" || now === "binary") return UNSURE;
   if (old === undefined) return { request: "warning", response: "compatible" };
   if (now === undefined || own(WIDER_FORMAT, old as string) === now) return WIDENED;
   return own(WIDER_FORMAT, now as string) === old ? NARROWED : UNSURE;
 }
 
-function judgeMultiple({ multipleOf: old }: Schema, { multipleOf: now }: Schema): Verdict {
+function judgeMultiple({ multipleOf: old }: Schema, { multipleOf: now }: Schema): LevelByDirection {
   if (old === undefined) return NARROWED;
   if (now === undefined) return WIDENED;
   if (!Number.isSafeInteger(old) || !Number.isSafeInteger(now)) return UNSURE;
@@ -111,7 +123,7 @@ function refusesNull({ not }: Schema): boolean {
   return isObject(not) && canonicalJson(not) === '{"type":"null"}';
 }
 
-function judgeNullRefusal(old: Schema, now: Schema): Verdict {
+function judgeNullRefusal(old: Schema, now: Schema): LevelByDirection {
   if (old.not === undefined) return NARROWED;
   return now.not === undefined ? RESHAPED : UNSURE;
 }

@@ -11,25 +11,28 @@ export type Change = { level: Level; message: string };
 export type Direction = "request" | "response";
 
 /** The level of one kind of change, in each direction. */
-export type Verdict = Record<Direction, Level>;
+export type LevelByDirection = Record<Direction, Level>;
 
-export const HARMLESS: Verdict = { request: "compatible", response: "compatible" };
-export const UNSURE: Verdict = { request: "warning", response: "warning" };
+export const HARMLESS: LevelByDirection = { request: "compatible", response: "compatible" };
+export const UNSURE: LevelByDirection = { request: "warning", response: "warning" };
 /** Fewer values are allowed. */
-export const NARROWED: Verdict = { request: "breaking", response: "compatible" };
+export const NARROWED: LevelByDirection = { request: "breaking", response: "compatible" };
 /** More values are allowed, of a shape that a reader knows. */
-export const WIDENED: Verdict = { request: "compatible", response: "warning" };
+export const WIDENED: LevelByDirection = { request: "compatible", response: "warning" };
 /** Values of another shape are allowed. */
-export const RESHAPED: Verdict = { request: "compatible", response: "breaking" };
+export const RESHAPED: LevelByDirection = { request: "compatible", response: "breaking" };
 
 /** Where a schema stands, which can limit what a change to it proves. */
-export interface Stance {
+export interface SchemaPosition {
   direction: Direction;
   atBest: Level;
   atWorst: Level;
 }
 
-export function levelAt({ direction, atBest, atWorst }: Stance, verdict: Verdict): Level {
+export function levelAt(
+  { direction, atBest, atWorst }: SchemaPosition,
+  verdict: LevelByDirection,
+): Level {
   const level = worstOf([verdict[direction], atBest]);
   return LEVELS.indexOf(level) < LEVELS.indexOf(atWorst) ? atWorst : level;
 }
@@ -39,7 +42,7 @@ export function worstOf(levels: Level[]): Level {
 }
 
 /** The verdict on several changes at once. */
-export function combined(verdicts: Verdict[]): Verdict {
+export function combined(verdicts: LevelByDirection[]): LevelByDirection {
   return {
     request: worstOf(verdicts.map(({ request }) => request)),
     response: worstOf(verdicts.map(({ response }) => response)),

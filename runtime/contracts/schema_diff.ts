@@ -6,20 +6,20 @@ import { allowedTypes, describeChange, judgeKeyword } from "./keyword_rules.ts";
 import {
   type Change,
   levelAt,
+  type LevelByDirection,
   NARROWED,
   RESHAPED,
-  type Stance,
+  type SchemaPosition,
   UNSURE,
-  type Verdict,
   worstOf,
 } from "./levels.ts";
 import { listed, mapSubschemas, type Schema } from "./schema.ts";
-import type { Graph } from "./side_by_side.ts";
+import type { SchemaGraph } from "./side_by_side.ts";
 
 const ANY: Schema = {};
 
 /** One place in an operation, as it was and as it is. */
-export interface Site extends Stance {
+export interface SchemaPair extends SchemaPosition {
   /** Such as "request body". */
   place: string;
   /** From there, as a query would write it. */
@@ -30,18 +30,18 @@ export interface Site extends Stance {
   isPromised?: boolean;
 }
 
-export function diffSchemas(roots: Site[], graph: Graph): Change[] {
+export function diffSchemas(roots: SchemaPair[], graph: SchemaGraph): Change[] {
   return new Walk(roots, graph).changes();
 }
 
 class Walk {
-  readonly #graph: Graph;
+  readonly #graph: SchemaGraph;
   readonly #changes: Change[] = [];
   /** Breadth first, so that a change to a shared schema is named at its shortest path. */
-  readonly #pending: Site[];
+  readonly #pending: SchemaPair[];
   readonly #visited = new Map<Schema, Map<Schema, Set<string>>>();
 
-  constructor(roots: Site[], graph: Graph) {
+  constructor(roots: SchemaPair[], graph: SchemaGraph) {
     this.#pending = [...roots];
     this.#graph = graph;
   }
@@ -57,7 +57,7 @@ class Walk {
   }
 
   /** One change can be harmless in a request and breaking in a response, so the stance counts. */
-  #isFirstVisit({ old, now, direction, atBest, atWorst }: Site): boolean {
+  #isFirstVisit({ old, now, direction, atBest, atWorst }: SchemaPair): boolean {
     const partners = this.#visited.get(old) ?? new Map<Schema, Set<string>>();
     const stances = partners.get(now) ?? new Set();
     const stance = `${direction} ${atBest} ${atWorst}`;
@@ -66,7 +66,7 @@ class Walk {
     return true;
   }
 
-  #compare(site: Site): void {
+  #compare(site: SchemaPair): void {
     const { old, now } = site;
     // Once nothing is left of its type, the rest is only noise.
     if (allowedTypes(old).isDisjointFrom(allowedTypes(now))) {
@@ -81,7 +81,7 @@ class Walk {
     }
   }
 
-  #field(site: Site, name: string): void {
+  #field(site: SchemaPair, name: string): void {
     const context = { graph: this.#graph, direction: site.direction };
     const [old, now] = [fieldOf(site.old, name, context), fieldOf(site.now, name, context)];
     const inner = { ...site, path: `${site.path}.${name}` };
@@ -93,7 +93,7 @@ class Walk {
   }
 
   /** Compares the alternatives, and gives the keywords that this has dealt with. */
-  #unions(site: Site): string[] {
+  #unions(site: SchemaPair): string[] {
     const [before, after] = [site.old, site.now].map((one) => UNIONS.filter((key) => key in one));
     const [from, to] = [before![0]!, after![0]!];
     if (before!.length === 1 && after!.length === 1 && from !== to) {
@@ -106,7 +106,7 @@ class Walk {
     return shared;
   }
 
-  #alternatives(outer: Site, from: string, to: string): void {
+  #alternatives(outer: SchemaPair, from: string, to: string): void {
     const graph = this.#graph;
     const { pairs, removed, added } = pairAlternatives(
       listed(outer.old, from),
@@ -123,7 +123,7 @@ class Walk {
   }
 
   /** Goes on to the items of a list or the values of a map, and says whether the keyword is that. */
-  #members(site: Site, keyword: string): boolean {
+  #members(site: SchemaPair, keyword: string): boolean {
     if (keyword !== "items" && keyword !== "additionalProperties") return false;
     const [old = ANY, now = ANY] = [site.old[keyword], site.now[keyword]];
     if (!isObject(old) || !isObject(now)) return false;
@@ -133,7 +133,7 @@ class Walk {
   }
 
   /** Reports a keyword whose own value changed, and says whether it did. */
-  #keyword(site: Site, keyword: string): boolean {
+  #keyword(site: SchemaPair, keyword: string): boolean {
     const outline = (schema: Schema) => mapSubschemas(only(schema, keyword), () => "…")[keyword];
     const words = describeChange(keyword, outline(site.old), outline(site.now));
     if (words) this.#report(site, `: ${words}`, judgeKeyword(keyword, site.old, site.now));
@@ -141,7 +141,7 @@ class Walk {
   }
 
   /** Under `not`, `if` and their like, a change can mean its opposite, so none proves anything. */
-  #conditions(site: Site, keyword: string): void {
+  #conditions(site: SchemaPair, keyword: string): void {
     const [before, after] = [site.old, site.now].map((schema) => {
       const children: Schema[] = [];
       mapSubschemas(only(schema, keyword), (child) => children.push(child));
@@ -153,7 +153,7 @@ class Walk {
     }
   }
 
-  #report(site: Site, words: string, verdict: Verdict): void {
+  #report(site: SchemaPair, words: string, verdict: LevelByDirection): void {
     const name = site.path === "" ? site.place : `field ${site.path} of ${site.place}`;
     this.#changes.push({ level: levelAt(site, verdict), message: name + words });
   }

@@ -17,7 +17,7 @@ export interface Serialization {
   allowReserved?: true;
 }
 
-export interface Parameter extends Serialization {
+export interface OperationParameter extends Serialization {
   name: string;
   in: ParameterPlace;
   required: boolean;
@@ -35,7 +35,7 @@ export interface Media {
 export interface OperationShape {
   method: string;
   path: string;
-  parameters: Parameter[];
+  parameters: OperationParameter[];
   body?: { required: boolean; content: Record<string, Media> };
   /** By status, then by media type. */
   responses: Record<string, Record<string, Media>>;

@@ -8,12 +8,12 @@ import { mapSchemas } from "./contract.ts";
 import { dereference, mapSubschemas, type Schema, type SchemaLookup } from "./schema.ts";
 import type { OperationShape } from "./shape.ts";
 
-export interface Version {
+export interface ContractVersion {
   shapes: OperationShape[];
   lookup: SchemaLookup;
 }
 
-export class Graph {
+export class SchemaGraph {
   readonly #definitions: Record<string, Schema>;
   readonly #texts = new WeakMap<Schema, string>();
 
@@ -36,9 +36,9 @@ export class Graph {
 }
 
 export function sideBySide(
-  before: Version,
-  after: Version,
-): { before: OperationShape[]; after: OperationShape[]; graph: Graph } {
+  before: ContractVersion,
+  after: ContractVersion,
+): { before: OperationShape[]; after: OperationShape[]; graph: SchemaGraph } {
   const versions = [before, after];
   const roots: Schema[] = [];
   for (const [side, { shapes }] of versions.entries()) {
@@ -47,9 +47,9 @@ export function sideBySide(
   }
   const { schemas, $defs } = canonicalSchemas(roots, lookupOf(versions));
   let next = 0;
-  const rewrite = ({ shapes }: Version) =>
+  const rewrite = ({ shapes }: ContractVersion) =>
     shapes.map((shape) => mapSchemas(shape, () => schemas[next++]!));
-  return { before: rewrite(before), after: rewrite(after), graph: new Graph($defs) };
+  return { before: rewrite(before), after: rewrite(after), graph: new SchemaGraph($defs) };
 }
 
 /** Both versions use the same keys for different things, so each reference gets its side's digit. */
@@ -58,7 +58,7 @@ function markSide(schema: Schema, side: number): Schema {
   return typeof schema.$ref === "string" ? { ...marked, $ref: `${side}${schema.$ref}` } : marked;
 }
 
-function lookupOf(versions: Version[]): SchemaLookup {
+function lookupOf(versions: ContractVersion[]): SchemaLookup {
   const found = new Map<string, Schema>();
   return (key) => {
     const side = Number(key[0]);

@@ -3,13 +3,13 @@ import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { daemonFolder, daemonFolders, findSocket } from "./socket.ts";
 import {
-  type Answer,
   Channel,
+  type DaemonReply,
+  type DaemonRequest,
   type Greeting,
-  type Request,
   type SessionInfo,
   type SessionName,
-  type Use,
+  type SessionUse,
 } from "./wire.ts";
 
 const PROMPT_SECONDS = 30;
@@ -17,7 +17,7 @@ const PROMPT_SECONDS = 30;
 /** The daemon took a request and gave no answer, so nothing says what became of it. */
 export class AnswerLost extends Error {}
 
-export interface Contact extends Greeting {
+export interface DaemonConnection extends Greeting {
   channel: Channel;
 }
 
@@ -26,7 +26,7 @@ export interface DaemonStatus extends Greeting {
 }
 
 /** Hands a message to a session. The daemon and the session are started if need be. */
-export async function useSession(home: Home, use: Use, seconds: number): Promise<unknown> {
+export async function useSession(home: Home, use: SessionUse, seconds: number): Promise<unknown> {
   const contact = await reach(home) ?? await (await import("./start.ts")).startDaemon(home);
   return ask(contact, { verb: "use", ...use }, seconds);
 }
@@ -72,7 +72,7 @@ export async function stopDaemon(home: Home): Promise<boolean> {
 }
 
 /** Gives nothing if no daemon listens, or the one that did is on its way out. */
-export async function reach(home: Home, folder?: string): Promise<Contact | undefined> {
+export async function reach(home: Home, folder?: string): Promise<DaemonConnection | undefined> {
   const path = findSocket(home, folder);
   const connection = path && await Deno.connect({ transport: "unix", path }).catch(() => undefined);
   if (!connection) return undefined;
@@ -83,13 +83,13 @@ export async function reach(home: Home, folder?: string): Promise<Contact | unde
 }
 
 export async function ask(
-  contact: Contact,
-  request: Request,
+  contact: DaemonConnection,
+  request: DaemonRequest,
   seconds = PROMPT_SECONDS,
 ): Promise<unknown> {
   using channel = contact.channel;
   await channel.write(request);
-  const answer = await channel.read<Answer>(seconds);
+  const answer = await channel.read<DaemonReply>(seconds);
   if (!answer) throw new AnswerLost(`no answer from rote's daemon (process ${contact.pid})`);
   if ("value" in answer) return answer.value;
   throw new RoteError("internal", `rote's daemon refused a request: ${answer.error}`, {

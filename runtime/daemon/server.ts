@@ -4,7 +4,7 @@ import { reasonOf, RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { VERSION } from "../base/version.ts";
 import { reach } from "./client.ts";
-import { type Services, Sessions } from "./sessions.ts";
+import { DaemonSessions, type Services } from "./sessions.ts";
 import {
   daemonFolder,
   findSocket,
@@ -13,7 +13,7 @@ import {
   removeOutside,
   removeSocket,
 } from "./socket.ts";
-import { Channel, type Request, WANTED_VERSION } from "./wire.ts";
+import { Channel, type DaemonRequest, WANTED_VERSION } from "./wire.ts";
 
 const DEFAULTS = {
   version: VERSION,
@@ -34,7 +34,7 @@ export class Daemon {
   readonly #home: Home;
   readonly #folder: string;
   readonly #options: DaemonOptions;
-  readonly #sessions: Sessions;
+  readonly #sessions: DaemonSessions;
   readonly #lock: Deno.FsFile;
   readonly #listener: Deno.Listener;
   readonly #address: string | undefined;
@@ -47,7 +47,7 @@ export class Daemon {
     this.#home = home;
     this.#folder = daemonFolder(options.version);
     this.#options = options;
-    this.#sessions = new Sessions(services);
+    this.#sessions = new DaemonSessions(services);
     this.#lock = lock;
     this.#listener = listen(home, this.#folder);
     this.#address = findSocket(home, this.#folder);
@@ -106,7 +106,7 @@ export class Daemon {
     if (this.#stopped) return;
     try {
       await channel.write({ version: this.#options.version, pid: Deno.pid });
-      const request = await channel.read<Request>(REQUEST_SECONDS);
+      const request = await channel.read<DaemonRequest>(REQUEST_SECONDS);
       if (!request) return;
       await channel.write(
         await this.#answer(request).then(
@@ -119,7 +119,7 @@ export class Daemon {
     }
   }
 
-  async #answer(request: Request): Promise<unknown> {
+  async #answer(request: DaemonRequest): Promise<unknown> {
     if (request.verb === "stop") return await this.stop();
     if (request.verb === "list") return this.#sessions.list();
     if (request.verb === "end") return await this.#sessions.end(request);

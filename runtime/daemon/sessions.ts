@@ -1,8 +1,8 @@
 /** The sessions that the daemon keeps. What one is, only its service knows. */
 import { own } from "../base/json.ts";
-import type { SessionInfo, SessionName, Use } from "./wire.ts";
+import type { SessionInfo, SessionName, SessionUse } from "./wire.ts";
 
-export interface Session {
+export interface DaemonSession {
   handle(message: unknown): Promise<unknown>;
   /** Nothing while it is not connected. `pid` is that of its process, if it has one. */
   status(): { pid: number | null } | undefined;
@@ -11,19 +11,19 @@ export interface Session {
 }
 
 /** By the name of a service, what makes one of its sessions. */
-export type Services = Record<string, () => Session>;
+export type Services = Record<string, () => DaemonSession>;
 
 interface Kept {
   name: SessionName;
   identity: string;
-  session: Session;
+  session: DaemonSession;
   /** Settles when the session that this one replaces has let go of its files and ports. */
   ready: Promise<unknown>;
   pending: Set<Promise<unknown>>;
   usedAt: number;
 }
 
-export class Sessions {
+export class DaemonSessions {
   readonly #services: Services;
   readonly #kept = new Map<string, Kept>();
   readonly #leaving = new Map<Kept, Promise<void>>();
@@ -36,7 +36,7 @@ export class Sessions {
     return this.#kept.size + this.#leaving.size === 0;
   }
 
-  async use({ service, subject, session, identity, message }: Use): Promise<unknown> {
+  async use({ service, subject, session, identity, message }: SessionUse): Promise<unknown> {
     const kept = this.#find({ service, subject, session }, identity);
     const answer = kept.ready.then(() => kept.session.handle(message));
     kept.pending.add(answer);

@@ -6,7 +6,7 @@ import { installed } from "../base/installation.ts";
 import { spawnGroup } from "../base/process_group.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
-import { type Contact, reach } from "./client.ts";
+import { type DaemonConnection, reach } from "./client.ts";
 import { daemonFolder, lockFile } from "./socket.ts";
 import { WANTED_VERSION } from "./wire.ts";
 
@@ -18,7 +18,7 @@ const POLL_MILLISECONDS = 15;
 const INHERITED =
   /^(PATH|HOME|XDG_CACHE_HOME|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS)_CA_BUNDLE|DENO_(CERT|TLS_CA_STORE))$/i;
 
-export async function startDaemon(home: Home): Promise<Contact> {
+export async function startDaemon(home: Home): Promise<DaemonConnection> {
   using turn = lockFile(home, daemonFolder(), "start");
   await turn.lock(true);
   const running = await reach(home);

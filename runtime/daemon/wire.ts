@@ -21,18 +21,18 @@ export interface SessionName {
   session: string;
 }
 
-export interface Use extends SessionName {
+export interface SessionUse extends SessionName {
   /** When this changes, the session is replaced. */
   identity: string;
   message: unknown;
 }
 
-export type Request =
-  | ({ verb: "use" } & Use)
+export type DaemonRequest =
+  | ({ verb: "use" } & SessionUse)
   | ({ verb: "end" } & SessionName)
   | { verb: "list" | "stop" };
 
-export type Answer = { value: unknown } | { error: string };
+export type DaemonReply = { value: unknown } | { error: string };
 
 export interface SessionInfo extends SessionName {
   pid: number | null;
@@ -50,7 +50,7 @@ export class Channel implements Disposable {
     this.#connection = connection;
   }
 
-  async write(message: Greeting | Request | Answer): Promise<void> {
+  async write(message: Greeting | DaemonRequest | DaemonReply): Promise<void> {
     let bytes = new TextEncoder().encode(`${JSON.stringify(message)}\n`);
     while (bytes.length > 0) bytes = bytes.subarray(await this.#connection.write(bytes));
   }

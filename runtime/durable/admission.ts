@@ -4,7 +4,7 @@ import type { Home } from "../base/home.ts";
 import { oneLine } from "../base/text.ts";
 import { admitted, requireApproval } from "../engine/consent/approval.ts";
 import { digestToApprove, treeOf } from "../engine/play_tree.ts";
-import { checkProvided, prepare, type Prepared } from "../engine/prepare.ts";
+import { checkProvided, prepare, type PreparedPlay } from "../engine/prepare.ts";
 import type { RunChoices, StepKinds } from "../engine/step_kind.ts";
 import type { Gateway } from "../actions/call/gateway.ts";
 import { loadPlay } from "../plays/library/load.ts";
@@ -29,7 +29,7 @@ export async function admitOrder(
   order: Order,
   station: Station,
   given: RunChoices & { gateway: Gateway },
-): Promise<Prepared> {
+): Promise<PreparedPlay> {
   if (order.format !== FORMAT) {
     throw new RoteError("newer_format", "the run was started by a newer rote than the worker's", {
       hint: "upgrade rote on the workers",

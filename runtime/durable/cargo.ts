@@ -1,7 +1,7 @@
 /** What a node's parcel holds. A response has a number only within one record, so it travels with its handle. */
 import type { Json, JsonObject } from "../base/json.ts";
-import type { Ending } from "../engine/runs/history.ts";
-import type { Note, ResponseNote, RunRow } from "../engine/runs/store.ts";
+import type { RunEnding } from "../engine/runs/history.ts";
+import type { ResponseNote, RunNote, RunRow } from "../engine/runs/store.ts";
 
 export interface Carried {
   note: ResponseNote;
@@ -14,14 +14,14 @@ export interface Cargo {
   /** Its numbers are places among the responses, from 1. */
   handle?: Json;
   responses: Carried[];
-  notes?: Note[];
+  notes?: RunNote[];
   tokens?: number;
   warnings?: string[];
   /** What bodies have written to their standard error. */
   log?: string;
   /** The queue of the worker that has the run's files. */
   site?: string;
-  ending?: Ending & { status: NonNullable<RunRow["status"]> };
+  ending?: RunEnding & { status: NonNullable<RunRow["status"]> };
 }
 
 /** The same handle, with another number for each response that it points to. */

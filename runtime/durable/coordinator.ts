@@ -7,7 +7,12 @@ import {
   workflowInfo,
 } from "@temporalio/workflow";
 import { drive } from "../engine/drive.ts";
-import { type Event, initialState, type NodeState, type Start } from "../engine/scheduler.ts";
+import {
+  type Event,
+  initialState,
+  type NodeState,
+  type StartCommand,
+} from "../engine/scheduler.ts";
 import { CANCELLED, failedWith, lossOf } from "./losses.ts";
 import type { Activities, Entry, Job, Occasion, Sight, Traits } from "./messages.ts";
 
@@ -60,7 +65,7 @@ export class Coordinator {
   /** A cancellation fails what has not started, and so the graph ends with every answer on record. */
   run(): Promise<void> {
     const worker = {
-      work: (start: Start) => this.#work(start),
+      work: (start: StartCommand) => this.#work(start),
       journal: (event: Event) => this.#journal(event),
     };
     return drive(this.#batch.jobs, worker, { state: this.#state });
@@ -91,7 +96,7 @@ export class Coordinator {
     }
   }
 
-  async #work({ node: id, round }: Start): Promise<Event> {
+  async #work({ node: id, round }: StartCommand): Promise<Event> {
     const node: NodeState & Traits = this.#state.nodes[id.path]!;
     const share = this.#shares.get(id.path);
     const write = node.write?.round === round ? node.write.note : undefined;

@@ -2,8 +2,8 @@
 import { RoteError, unlessMissing } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
 import { digestToApprove, treeOf } from "../engine/play_tree.ts";
-import { calledDigests, type Outline } from "../engine/prepare.ts";
-import type { Given, Subject } from "../engine/runs/store.ts";
+import { calledDigests, type PlayOutline } from "../engine/prepare.ts";
+import type { RunArguments, RunSubject } from "../engine/runs/store.ts";
 import { PACKAGE_ARCHIVE } from "../plays/library/packaged.ts";
 import { FORMAT, type Order, type Parcel } from "./messages.ts";
 import type { Request } from "./request.ts";
@@ -13,15 +13,15 @@ import type { SharedFolder } from "./shared_folder.ts";
 export const ORDER_ROOM = 8 * 1024;
 
 export interface Memo {
-  subject: Subject;
-  given: Given;
+  subject: RunSubject;
+  given: RunArguments;
   request: Parcel;
   /** For a resume: how many events the executions before it had. */
   before?: number;
 }
 
 export async function orderOf(
-  outline: Outline,
+  outline: PlayOutline,
   request: Request,
   shared: SharedFolder,
 ): Promise<{ order: Order; memo: Memo }> {

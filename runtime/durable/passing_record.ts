@@ -1,7 +1,7 @@
 /** A run's record on a worker: what its work here reads, and what it has made and not yet sent on. */
 import type { Json } from "../base/json.ts";
 import type { RunLog } from "../engine/runs/record.ts";
-import type { Note, ResponseNote } from "../engine/runs/store.ts";
+import type { ResponseNote, RunNote } from "../engine/runs/store.ts";
 import { type Cargo, type Carried, renumbered } from "./cargo.ts";
 
 export class PassingRecord implements RunLog {
@@ -11,7 +11,7 @@ export class PassingRecord implements RunLog {
   readonly #unsent = new Set<number>();
   #last = 0;
   #tokens = 0;
-  #news = { notes: [] as Note[], tokens: 0 };
+  #news = { notes: [] as RunNote[], tokens: 0 };
 
   constructor(id: string, startedAt: Date) {
     this.id = id;
@@ -21,7 +21,7 @@ export class PassingRecord implements RunLog {
   /** The workflow keeps the events. */
   append(): void {}
 
-  note(note: Note): void {
+  note(note: RunNote): void {
     this.#news.notes.push(note);
   }
 

@@ -1,7 +1,7 @@
 /** What a client asks of a run, and what a resumed one has done. Each travels as a parcel. */
 import type { OutputMode } from "../../sdk/ts/messages.ts";
 import { type JsonObject, parseArgumentJson, parseJson, stringifyJson } from "../base/json.ts";
-import type { Past } from "../engine/play_scope.ts";
+import type { ResumeState } from "../engine/play_scope.ts";
 import type { PastRun } from "../engine/runs/history.ts";
 import { type Carried, renumbered } from "./cargo.ts";
 
@@ -22,7 +22,7 @@ export interface Request {
 }
 
 export interface Earlier {
-  past: Past;
+  past: ResumeState;
   responses: [number, Carried][];
   tokens: number;
 }
@@ -34,7 +34,7 @@ export function readRequest(text: string): Request {
 }
 
 /** With only those responses that the past points to. */
-export function earlierText(past: Past, run: PastRun): string {
+export function earlierText(past: ResumeState, run: PastRun): string {
   const needed = new Set(past.failed.values());
   for (
     const handle of [past.completed, past.expanded, past.saved].flatMap((map) => [...map.values()])

@@ -2,7 +2,7 @@
 import { findAdapter } from "../adapters/adapter.ts";
 import { own } from "../base/json.ts";
 import { actionOf } from "../engine/consent/effects.ts";
-import { type Prepared, stepAt } from "../engine/prepare.ts";
+import { type PreparedPlay, stepAt } from "../engine/prepare.ts";
 import type { NodeSpec } from "../engine/scheduler.ts";
 import { typedPaths } from "../actions/call/workspace_call.ts";
 import { readsOwnWords } from "../plays/format/parameters.ts";
@@ -19,10 +19,10 @@ const KINDS = {
 } as const;
 
 export class TraitFinder {
-  readonly #top: Prepared;
+  readonly #top: PreparedPlay;
   readonly #pinned = new Map<Step, boolean>();
 
-  constructor(top: Prepared) {
+  constructor(top: PreparedPlay) {
     this.#top = top;
   }
 
@@ -58,7 +58,7 @@ export class TraitFinder {
     };
   }
 
-  #isPinned(step: Step, part: Prepared): boolean {
+  #isPinned(step: Step, part: PreparedPlay): boolean {
     return this.#pinned.getOrInsertComputed(step, () => {
       if (step.kind === "play") return Boolean(this.ofBody(part.called.get(step.name)!).isPinned);
       if (step.kind !== "adapter") return step.kind !== "adapter.auth.ensure";

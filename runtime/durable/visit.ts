@@ -10,16 +10,16 @@ import { checkBodies } from "../engine/bodies/syntax.ts";
 import { conclusionOf } from "../engine/runs/final_status.ts";
 import {
   type Expansion,
-  Frame,
   type Inputs,
   noPast,
+  PlayScope,
   type RunContext,
 } from "../engine/play_scope.ts";
 import { inputsOf, offeredBy } from "../engine/inputs.ts";
 import { unsealInputs } from "../engine/secret_values.ts";
 import { outputCheck } from "../engine/output_check.ts";
 import { PlayGraph } from "../engine/play_graph.ts";
-import { type Prepared, stepAt } from "../engine/prepare.ts";
+import { type PreparedPlay, stepAt } from "../engine/prepare.ts";
 import { type Event, initialState, type NodeState } from "../engine/scheduler.ts";
 import { Gateway } from "../actions/call/gateway.ts";
 import { startsProcesses } from "../plays/format/play.ts";
@@ -52,14 +52,14 @@ export class Visit implements AsyncDisposable {
   readonly #request: Request;
   readonly #mail: Mail;
   readonly #record: PassingRecord;
-  readonly #frame: Frame;
+  readonly #frame: PlayScope;
   readonly #graph: PlayGraph;
   readonly #traits: TraitFinder;
   readonly #jobs: Job[];
   readonly #entered = new Map<string, Promise<void>>();
 
   private constructor(
-    prepared: Prepared,
+    prepared: PreparedPlay,
     { occasion, station, request, mail, inputs }: {
       occasion: Occasion;
       station: Station;
@@ -88,7 +88,7 @@ export class Visit implements AsyncDisposable {
     };
     const { parameters, positionals, words } = inputs;
     const offered = offeredBy(prepared.setting.play, { given: request.values, parameters, words });
-    this.#frame = new Frame(prepared, run, { prefix: "", parameters, positionals, offered });
+    this.#frame = new PlayScope(prepared, run, { prefix: "", parameters, positionals, offered });
     this.#graph = new PlayGraph(run);
     this.#traits = new TraitFinder(prepared);
     this.#jobs = this.#graph.nodes(this.#frame).map((spec) => this.#traits.jobOf(spec));

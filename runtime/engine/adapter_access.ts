@@ -7,15 +7,20 @@ import { plural } from "../base/text.ts";
 import { httpOrigin } from "../actions/call/credentials.ts";
 import { type DriftChange, driftError, type Pin } from "../actions/call/drift.ts";
 import type { CallRequest } from "../actions/call/checked_call.ts";
-import type { Caller } from "../actions/call/gateway.ts";
-import { type Found, requireBaseUrl, type Target, verify } from "../actions/call/target.ts";
+import type { CallPolicy } from "../actions/call/gateway.ts";
+import {
+  type CallTarget,
+  type FoundOperation,
+  requireBaseUrl,
+  verify,
+} from "../actions/call/target.ts";
 import { pinOf } from "../plays/format/pins.ts";
 import { PlayStore } from "../plays/library/store.ts";
 import { allowsDrift, blessCommand, driftHint } from "./drift_policy.ts";
-import type { Needs, RunSetting, Site } from "./step_kind.ts";
+import type { Needs, RunSetting, StepContext } from "./step_kind.ts";
 
 /** An operation, of an adapter under the Play's own name for it. */
-export interface Use {
+export interface OperationUse {
   adapter: string;
   operation: string;
 }
@@ -39,10 +44,10 @@ export class AdapterAccess {
   }
 
   /** Goes on past the first drift, so that one message names every change. */
-  async verify(uses: Use[]): Promise<Target[]> {
+  async verify(uses: OperationUse[]): Promise<CallTarget[]> {
     const names = [...new Set(uses.map(({ adapter }) => adapter))];
     await Promise.all(names.map((name) => this.open(name)));
-    const targets: Target[] = [];
+    const targets: CallTarget[] = [];
     const changes: DriftChange[] = [];
     for (const use of uses) {
       try {
@@ -61,7 +66,7 @@ export class AdapterAccess {
     return targets;
   }
 
-  needsOf(targets: Target[]): Needs {
+  needsOf(targets: CallTarget[]): Needs {
     const { credentials } = this.#setting.gateway;
     const bindings = targets.map(({ adapter: state }) =>
       `${state.id} ${baseUrlOf(state)} ${state.settings.credential}`
@@ -79,7 +84,7 @@ export class AdapterAccess {
   }
 
   /** Gives the number of the response, or throws. */
-  async call(request: CallRequest, site: Site): Promise<number> {
+  async call(request: CallRequest, site: StepContext): Promise<number> {
     const { gateway } = this.#setting;
     const local = await this.#local(request, site);
     const [checked] = await gateway.check([local], this.#checks(request.adapter));
@@ -90,7 +95,7 @@ export class AdapterAccess {
   }
 
   /** The request that a call would send, with its credential masked. */
-  async preview(request: CallRequest, site: Site): Promise<string> {
+  async preview(request: CallRequest, site: StepContext): Promise<string> {
     const { gateway } = this.#setting;
     const shown = await gateway.preview(
       await this.#local(request, site),
@@ -114,13 +119,13 @@ export class AdapterAccess {
     }
   }
 
-  async #local(request: CallRequest, site: Site): Promise<CallRequest> {
+  async #local(request: CallRequest, site: StepContext): Promise<CallRequest> {
     const { id } = await this.open(request.adapter);
     const readFile = async (path: string) => (await site.enclosure()).readFile(path);
     return { ...request, adapter: id, readFile };
   }
 
-  async #verifyOne({ adapter, operation: asked }: Use): Promise<Target> {
+  async #verifyOne({ adapter, operation: asked }: OperationUse): Promise<CallTarget> {
     const checks = this.#checks(adapter);
     const target = await verify(await this.open(adapter), asked, checks);
     const { operation: { name: operation, fingerprint }, contract } = target;
@@ -131,7 +136,7 @@ export class AdapterAccess {
     return target;
   }
 
-  #checks(adapter: string): Caller {
+  #checks(adapter: string): CallPolicy {
     return {
       pin: (_local, operation) =>
         this.#tolerated.get(`${adapter} ${operation}`) ??
@@ -143,7 +148,11 @@ export class AdapterAccess {
     };
   }
 
-  #tolerate(adapter: string, changes: DriftChange[], { operation, contract }: Found): boolean {
+  #tolerate(
+    adapter: string,
+    changes: DriftChange[],
+    { operation, contract }: FoundOperation,
+  ): boolean {
     if (!allowsDrift(this.#setting, changes)) return false;
     const label = `${adapter} ${operation.name}`;
     this.#tolerated.set(label, { fingerprint: operation.fingerprint, contract: () => contract });
@@ -161,7 +170,7 @@ export class AdapterAccess {
     });
   }
 
-  #requireDeclared(adapter: string, { adapter: local, operation }: Target): void {
+  #requireDeclared(adapter: string, { adapter: local, operation }: CallTarget): void {
     const { name, writes } = this.#setting.play;
     const declared = writes.some((write) =>
       storeOf(write.adapter) === storeOf(adapter) && write.operation === operation.name
@@ -188,7 +197,7 @@ export class AdapterAccess {
   }
 }
 
-function effectOf(target: Target): string {
+function effectOf(target: CallTarget): string {
   const { adapter, operation: { name, method, path } } = target;
   const address = requireBaseUrl(target);
   const route = path.startsWith("/") ? address.replace(/\/$/, "") + path : `${path} at ${address}`;

@@ -1,8 +1,8 @@
-import { advance, type Event, type NodeSpec, type Start, type State } from "./scheduler.ts";
+import { advance, type Event, type NodeSpec, type StartCommand, type State } from "./scheduler.ts";
 
-export interface Worker {
+export interface NodeRunner {
   /** Does a node's work. It reports a failure as an event; a rejection ends the whole run. */
-  work(start: Start): Promise<Event>;
+  work(start: StartCommand): Promise<Event>;
   /** Stores an event before anything acts on it. */
   journal(event: Event): void;
 }
@@ -10,7 +10,7 @@ export interface Worker {
 /** Runs a graph in this process, starting each node the moment the scheduler allows. */
 export function drive(
   nodes: NodeSpec[],
-  worker: Worker,
+  worker: NodeRunner,
   { state, signal }: { state: State; signal?: AbortSignal },
 ): Promise<void> {
   signal?.throwIfAborted();

@@ -4,35 +4,35 @@ import { mapValues, stringifyJson } from "../base/json.ts";
 import { REDACTION_MARK } from "../query/sealed_marks.ts";
 import type { Step } from "../plays/format/play.ts";
 import { answerCheckOf } from "./answers/mod.ts";
-import { Attempts, type Verdict } from "./control/attempts.ts";
+import { type AttemptResult, Attempts } from "./control/attempts.ts";
 import { DEFAULT_CONCURRENCY, failureFrom, itemFailed, loopLock } from "./control/loop.ts";
-import type { Worker } from "./drive.ts";
+import type { NodeRunner } from "./drive.ts";
 import { FanOut } from "./steps/fan_out.ts";
 import {
   type Expansion,
   type Failure,
-  type Frame,
+  type PlayScope,
   ReadsWithheld,
   type RunContext,
   type Success,
 } from "./play_scope.ts";
-import type { Event, Lock, NodeId, NodeSpec, Start } from "./scheduler.ts";
+import type { Event, Lock, NodeId, NodeSpec, StartCommand } from "./scheduler.ts";
 import type { StepScope, WorkKind } from "./step_kind.ts";
 
 /** A node's place in its Play, and what its work has come to so far. */
 interface Work {
-  frame: Frame;
+  frame: PlayScope;
   step: Step;
   item?: number;
   /** For a fan-out, and for each of its items. */
   fanOut?: FanOut;
-  called?: { frame: Frame; expansion: Expansion };
+  called?: { frame: PlayScope; expansion: Expansion };
   attempts?: Attempts;
   /** In a rehearsal, it comes after a write that was withheld. */
   follows?: boolean;
 }
 
-export class PlayGraph implements Worker {
+export class PlayGraph implements NodeRunner {
   readonly #run: RunContext;
   readonly #onEvent: ((event: Event) => void) | undefined;
   readonly #work = new Map<string, Work>();
@@ -43,7 +43,7 @@ export class PlayGraph implements Worker {
     this.#onEvent = onEvent;
   }
 
-  nodes(frame: Frame, follows?: boolean): NodeSpec[] {
+  nodes(frame: PlayScope, follows?: boolean): NodeSpec[] {
     return frame.play.steps.map((step) => ({
       ...this.#add({ frame, step, follows }, step.needs.map((need) => frame.pathOf(need))),
       ...step.after && { after: step.after.map((other) => frame.pathOf(other)) },
@@ -55,7 +55,7 @@ export class PlayGraph implements Worker {
     this.#onEvent?.(event);
   }
 
-  async work({ node, round }: Start): Promise<Event> {
+  async work({ node, round }: StartCommand): Promise<Event> {
     const kept = this.#run.past.completed.get(node.path);
     if (kept) return { type: "completed", node, handle: { ...kept, restored: true } };
     const work = this.#work.get(node.path)!;
@@ -134,7 +134,7 @@ export class PlayGraph implements Worker {
     { frame, step, attempts }: Work,
     path: string,
     scope: StepScope,
-  ): Promise<Verdict | { withheld: string }> {
+  ): Promise<AttemptResult | { withheld: string }> {
     const ready = frame.prepared.kinds.get(step.kind as WorkKind)!;
     const site = frame.site(path);
     const answers = await answerCheckOf(frame.prepared);
@@ -209,7 +209,7 @@ function completed(node: NodeId, handle: Success, { follows }: Work): Event {
   return { type: "completed", node, handle: isAfterWrite ? { ...handle, follows: true } : handle };
 }
 
-export function failureOf(error: RoteError, frame: Frame, duration: number): Failure {
+export function failureOf(error: RoteError, frame: PlayScope, duration: number): Failure {
   const message = frame.setting.gateway.vault.redactor.text(error.message);
   return { ...failureFrom(error, duration), message };
 }

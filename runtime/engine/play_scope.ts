@@ -2,15 +2,15 @@
 import { type ErrorCode, RoteError } from "../base/errors.ts";
 import { type Json, type JsonObject, mapValues, own, stringifyJson } from "../base/json.ts";
 import { isResource, type Play, resourcePath } from "../plays/format/play.ts";
-import type { Enclosure } from "../actions/process/process_sandbox.ts";
-import type { Scope } from "../query/evaluate.ts";
+import type { ProcessSandbox } from "../actions/process/process_sandbox.ts";
+import type { ReferenceScope } from "../query/evaluate.ts";
 import { EXPRESSION } from "../query/references.ts";
 import type { BodyOutput } from "./bodies/broker.ts";
-import type { Prepared } from "./prepare.ts";
+import type { PreparedPlay } from "./prepare.ts";
 import { journalAt, type RunLog } from "./runs/record.ts";
 import type { NodeState, State } from "./scheduler.ts";
-import type { RunSetting, Site } from "./step_kind.ts";
-import type { Surroundings } from "./run_sandbox.ts";
+import type { RunSetting, StepContext } from "./step_kind.ts";
+import type { RunSandbox } from "./run_sandbox.ts";
 
 /** The handle of a completed node: one response, one for each item, or why a rehearsal has none. */
 export type Success =
@@ -37,7 +37,7 @@ export type Failure = {
 export type Expansion = { list: number; startedAt: number };
 
 /** What a resumed run need not do again, by the paths of its nodes. */
-export interface Past {
+export interface ResumeState {
   completed: Map<string, Success>;
   expanded: Map<string, Expansion>;
   /** The last response of each node, if that was a success. */
@@ -49,7 +49,7 @@ export interface Past {
   forced: boolean;
 }
 
-export function noPast(): Past {
+export function noPast(): ResumeState {
   return {
     completed: new Map(),
     expanded: new Map(),
@@ -66,11 +66,11 @@ export type Withheld = { step: string; request: string };
 export interface RunContext {
   record: RunLog;
   state: State;
-  past: Past;
+  past: ResumeState;
   withheld: Withheld[];
-  surroundings: Surroundings[];
+  surroundings: RunSandbox[];
   /** The frames that have yet to be released. */
-  holders: Set<Frame>;
+  holders: Set<PlayScope>;
   /** Where the caller was when the run first began. Relative paths start there. */
   folder: string;
   /** The most steps at work at once. */
@@ -92,18 +92,18 @@ export interface Inputs {
   offered?: Json[];
 }
 
-export class Frame {
-  readonly prepared: Prepared;
+export class PlayScope {
+  readonly prepared: PreparedPlay;
   readonly run: RunContext;
   readonly prefix: string;
   readonly inputs: Inputs;
   readonly #variables: Record<string, string>;
   readonly #steps: string[];
   readonly #held = new Map<string, AsyncDisposable>();
-  #enclosure: Promise<Enclosure> | undefined;
+  #enclosure: Promise<ProcessSandbox> | undefined;
 
   constructor(
-    prepared: Prepared,
+    prepared: PreparedPlay,
     run: RunContext,
     { prefix, ...inputs }: Inputs & { prefix: string },
   ) {
@@ -132,7 +132,7 @@ export class Frame {
   }
 
   /** What references see: the parameters, the resources, and each step that has completed. */
-  scope(extra: Record<string, string> = {}): Scope {
+  scope(extra: Record<string, string> = {}): ReferenceScope {
     const variables = { ...extra, ...this.#variables };
     return {
       hasVariable: (name) => Object.hasOwn(variables, name),
@@ -165,7 +165,7 @@ export class Frame {
     return `[${handle.items.map((response) => record.payload(response)).join(",")}]`;
   }
 
-  site(node: string): Site {
+  site(node: string): StepContext {
     return {
       enclosure: () => this.enclosure(),
       hold: (name, make) => this.#hold(name, make),
@@ -182,7 +182,7 @@ export class Frame {
     };
   }
 
-  enclosure(): Promise<Enclosure> {
+  enclosure(): Promise<ProcessSandbox> {
     return this.#enclosure ??= this.#enclose();
   }
 
@@ -198,13 +198,13 @@ export class Frame {
     return this.#held.get(name) as Held;
   }
 
-  async #enclose(): Promise<Enclosure> {
+  async #enclose(): Promise<ProcessSandbox> {
     const { id: runId, startedAt } = this.run.record;
     const { parameters, positionals: words, offered } = this.inputs;
-    const { Surroundings } = await import("./run_sandbox.ts");
+    const { RunSandbox } = await import("./run_sandbox.ts");
     const [key, callerFolder] = [runId + this.prefix, this.run.folder];
     const occasion = { key, runId, startedAt, callerFolder, parameters, words, offered };
-    const surroundings = await Surroundings.prepare(this.setting, occasion);
+    const surroundings = await RunSandbox.prepare(this.setting, occasion);
     this.run.surroundings.push(surroundings);
     return surroundings.enclosure;
   }

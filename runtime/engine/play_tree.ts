@@ -5,16 +5,16 @@ import { loadCalled } from "./prepare.ts";
 import type { RunSetting } from "./step_kind.ts";
 
 /** `calls` has, for each of its steps that calls a Play, the entry of that. */
-export type Member = Play & { calls: string[] };
+export type PlayTreeMember = Play & { calls: string[] };
 
 /** Each Play once, the caller first. `load` is given a step, and the Plays that lead to it. */
 export async function walk(
   root: Play,
   load: (step: PlayStep, trail: Play[]) => Promise<Play>,
-): Promise<Member[]> {
-  const found = new Map<string, Member>();
+): Promise<PlayTreeMember[]> {
+  const found = new Map<string, PlayTreeMember>();
   async function visit(trail: Play[]): Promise<void> {
-    const member: Member = { ...trail.at(-1)!, calls: [] };
+    const member: PlayTreeMember = { ...trail.at(-1)!, calls: [] };
     found.set(member.entry, member);
     for (const step of member.steps.filter((step) => step.kind === "play")) {
       const called = await load(step, trail);
@@ -26,13 +26,13 @@ export async function walk(
   return [...found.values()];
 }
 
-export function treeOf(setting: RunSetting): Promise<Member[]> {
+export function treeOf(setting: RunSetting): Promise<PlayTreeMember[]> {
   return walk(setting.play, (step, trail) => loadCalled(step, { ...setting, warn() {} }, trail));
 }
 
 /** That of its package; or one of its files, which of them can be run, and the Play behind each call. */
-export async function digestToApprove(tree: Member[]): Promise<string> {
-  const [root] = tree as [Member];
+export async function digestToApprove(tree: PlayTreeMember[]): Promise<string> {
+  const [root] = tree as [PlayTreeMember];
   if (root.package) return root.package.digest;
   if (tree.length === 1 && executablesOf(root).length === 0) return root.digest;
   const entries = tree.map(({ entry }) => entry);

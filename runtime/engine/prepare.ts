@@ -11,14 +11,14 @@ import type { Needs, ReadySteps, RunSetting, StepKind, StepKinds, WorkKind } fro
 const DEEPEST_CALL = 16;
 
 /** A Play with those that it calls, by the names of the steps that call them. */
-export interface Outline {
+export interface PlayOutline {
   setting: RunSetting;
-  called: Map<string, Outline>;
+  called: Map<string, PlayOutline>;
 }
 
-export interface Prepared extends Outline {
+export interface PreparedPlay extends PlayOutline {
   kinds: Map<WorkKind, ReadySteps>;
-  called: Map<string, Prepared>;
+  called: Map<string, PreparedPlay>;
   /** For a body that makes its own calls. */
   access?: AdapterAccess;
   /** Its own, and those of the Plays that it calls. */
@@ -29,9 +29,9 @@ export async function prepare(
   setting: RunSetting,
   stepKinds: StepKinds,
   callers: Play[] = [],
-): Promise<Prepared> {
+): Promise<PreparedPlay> {
   const { play } = setting;
-  const prepared: Prepared = { setting, kinds: new Map(), called: new Map(), needs: [] };
+  const prepared: PreparedPlay = { setting, kinds: new Map(), called: new Map(), needs: [] };
   for (const [kind, steps] of Map.groupBy(play.steps, (step) => step.kind)) {
     if (kind === "play") continue;
     const ready = await (await stepKinds[kind]() as StepKind)(steps, setting);
@@ -57,9 +57,9 @@ export async function prepare(
 }
 
 /** For a run on other machines, which makes no check against this one. */
-export async function outlineOf(setting: RunSetting, callers: Play[] = []): Promise<Outline> {
+export async function outlineOf(setting: RunSetting, callers: Play[] = []): Promise<PlayOutline> {
   const trail = [...callers, setting.play];
-  const called = new Map<string, Outline>();
+  const called = new Map<string, PlayOutline>();
   for (const step of setting.play.steps.filter((step) => step.kind === "play")) {
     const play = await loadCalled(step, setting, trail);
     called.set(step.name, await outlineOf({ ...setting, play }, trail));
@@ -68,7 +68,7 @@ export async function outlineOf(setting: RunSetting, callers: Play[] = []): Prom
 }
 
 /** The step that a node is of, or is an item of, and the Play that has it, which may be a called one. */
-export function stepAt<Part extends Outline>(
+export function stepAt<Part extends PlayOutline>(
   top: Part,
   path: string,
 ): { part: Part; prefix: string; step: Step; isItem: boolean } {
@@ -84,16 +84,16 @@ export function stepAt<Part extends Outline>(
 }
 
 /** The Play behind each call, followed by those that it calls. */
-export function calledPlays({ called }: Outline): Play[] {
+export function calledPlays({ called }: PlayOutline): Play[] {
   return [...called.values()].flatMap((one) => [one.setting.play, ...calledPlays(one)]);
 }
 
-export function calledDigests(outline: Outline): string[] {
+export function calledDigests(outline: PlayOutline): string[] {
   return calledPlays(outline).map(({ digest }) => digest);
 }
 
 /** Comes after approval, and throws if a credential, a program or a file is missing. */
-export async function checkProvided({ needs }: Prepared): Promise<void> {
+export async function checkProvided({ needs }: PreparedPlay): Promise<void> {
   for (const one of needs) await one.obtainCredentials?.();
   for (const one of needs) await one.checkCredentials();
 }

@@ -8,7 +8,7 @@ import type { BodyOutput } from "./bodies/broker.ts";
 import { checkBodies } from "./bodies/syntax.ts";
 import { conclusionOf } from "./runs/final_status.ts";
 import { drive } from "./drive.ts";
-import { Frame, noPast, type RunContext, type Withheld } from "./play_scope.ts";
+import { noPast, PlayScope, type RunContext, type Withheld } from "./play_scope.ts";
 import { currentFolder, givenValues, inputsOf, offeredBy } from "./inputs.ts";
 import { payloadOf, reportSteps, type StepReport } from "./runs/step_reports.ts";
 import { PlayGraph } from "./play_graph.ts";
@@ -115,7 +115,7 @@ export async function runPlay(
     keepGoing,
     onLog,
   };
-  const frame = new Frame(prepared, run, {
+  const frame = new PlayScope(prepared, run, {
     prefix: "",
     parameters: clear.parameters,
     positionals: clear.positionals,
@@ -148,7 +148,7 @@ export async function runPlay(
 }
 
 async function work(
-  frame: Frame,
+  frame: PlayScope,
   body: Body,
   { onEvent, record }: RunRequest & { record: RunRecord },
 ): Promise<BodyRun> {

@@ -4,7 +4,11 @@ import { RoteError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { asText, type Json, type JsonObject, own } from "../base/json.ts";
 import { packageEntries } from "../plays/format/play.ts";
-import { Enclosure, planEnclosure, type PlanRequest } from "../actions/process/process_sandbox.ts";
+import {
+  planEnclosure,
+  ProcessSandbox,
+  type SandboxPlanRequest,
+} from "../actions/process/process_sandbox.ts";
 import { parseTemplate } from "../query/references.ts";
 import { findBubblewrap } from "../sandbox/bubblewrap.ts";
 import { folderAndRepository, possiblePaths } from "../sandbox/default_reads.ts";
@@ -21,7 +25,7 @@ const REMEDIES: Record<keyof Grant, string> = {
   env: "the sandbox passes a variable with --allow-env=NAME, or permissions.env in the frontmatter",
 };
 
-export interface Occasion {
+export interface RunSandboxOptions {
   /** The same for a resumed run, which so finds the files that its steps left. */
   key: string;
   runId: string;
@@ -33,8 +37,8 @@ export interface Occasion {
   offered?: Json[];
 }
 
-export class Surroundings {
-  readonly enclosure: Enclosure;
+export class RunSandbox {
+  readonly enclosure: ProcessSandbox;
   readonly #folder: string;
   readonly #tmp: string;
   readonly #links: string[];
@@ -42,7 +46,7 @@ export class Surroundings {
   readonly #wished: string[];
   readonly #warn: (message: string) => void;
 
-  private constructor(setting: RunSetting, occasion: Occasion, name: string) {
+  private constructor(setting: RunSetting, occasion: RunSandboxOptions, name: string) {
     const { gateway: { home }, play, allowed = {}, unconfined, stage, warn } = setting;
     const { callerFolder, parameters, words, offered = [] } = occasion;
     // Outside the scratch folder, where a process could swap it for a link.
@@ -73,14 +77,14 @@ export class Surroundings {
       checksCode: !play.permissions && !play.package,
       remedies: REMEDIES,
     });
-    this.enclosure = new Enclosure(home, plan, warn).guardingGit(stage?.plan.provisions.git);
+    this.enclosure = new ProcessSandbox(home, plan, warn).guardingGit(stage?.plan.provisions.git);
   }
 
-  static async prepare(setting: RunSetting, occasion: Occasion): Promise<Surroundings> {
+  static async prepare(setting: RunSetting, occasion: RunSandboxOptions): Promise<RunSandbox> {
     if (setting.play.package && !setting.unconfined) await requireSandbox(setting);
     const name = setting.play.name.replace(/[^\w-]+/g, "-").slice(0, 64);
     const hash = (await sha256(occasion.key)).slice(0, 8);
-    return new Surroundings(setting, occasion, `dag-${name}-${hash}`);
+    return new RunSandbox(setting, occasion, `dag-${name}-${hash}`);
   }
 
   /** For a run that will not be resumed. What its steps left in the scratch folder is kept. */
@@ -121,7 +125,7 @@ function makeFolder(path: string): string {
 function defaultReads(
   { play, stage }: RunSetting,
   { callerFolder, mentioned }: { callerFolder: string; mentioned: string[] },
-): Pick<PlanRequest, "implied" | "mentioned" | "guardsHome"> {
+): Pick<SandboxPlanRequest, "implied" | "mentioned" | "guardsHome"> {
   const folders = play.package ? [] : folderAndRepository(stage?.plan.folder ?? callerFolder);
   if (!stage) return { implied: { read: folders }, mentioned };
   const isShown = (path: string) => stage.shows(path);
@@ -134,7 +138,7 @@ function defaultReads(
 
 function declaredGrant(
   { play: { permissions }, rehearse }: RunSetting,
-  { callerFolder, parameters }: Occasion,
+  { callerFolder, parameters }: RunSandboxOptions,
 ): Grant {
   const grant = grantOf(permissions);
   const [read, write] = [grant.read, grant.write]

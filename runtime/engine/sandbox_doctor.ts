@@ -14,13 +14,13 @@ const RIGHTS = `return ["read", "write", "net", "run", "ffi", "sys"]
 /** Before this, a link in a writable folder can make bubblewrap create files outside it. */
 const SAFE_MINOR_VERSION = 12;
 
-export interface Check {
+export interface SandboxCheck {
   name: string;
   ok: boolean;
   detail: string;
 }
 
-export async function examine(home: Home): Promise<Check[]> {
+export async function examine(home: Home): Promise<SandboxCheck[]> {
   const python = findProgram("python3", "/");
   const isLinux = Deno.build.os === "linux";
   const { body_timeout: seconds, body_memory: mebibytes } = await readConfig(home);
@@ -43,7 +43,7 @@ export async function examine(home: Home): Promise<Check[]> {
   ];
 }
 
-async function flowSandbox(home: Home): Promise<Check> {
+async function flowSandbox(home: Home): Promise<SandboxCheck> {
   const name = "sandbox for flow code";
   try {
     const granted = await runTransform(
@@ -59,7 +59,7 @@ async function flowSandbox(home: Home): Promise<Check> {
   }
 }
 
-async function processSandbox(home: Home): Promise<Check[]> {
+async function processSandbox(home: Home): Promise<SandboxCheck[]> {
   const name = "sandbox for processes";
   const bubblewrap = await findBubblewrap();
   if ("lacking" in bubblewrap) {
@@ -106,7 +106,7 @@ async function processSandbox(home: Home): Promise<Check[]> {
   }
 }
 
-function privateHome(home: Home): Check {
+function privateHome(home: Home): SandboxCheck {
   const ok = (Deno.statSync(home.root).mode! & 0o077) === 0;
   return {
     name: "private home",

@@ -37,14 +37,14 @@ export type Event =
   /** The node waits until these have all settled, and is then started for its next round. */
   | { type: "expanded"; node: NodeId; nodes: NodeSpec[]; handle: Json };
 
-export interface Start {
+export interface StartCommand {
   type: "start";
   node: NodeId;
   /** How many times the node has expanded so far. */
   round: number;
 }
 
-export type Command = Start | { type: "finish"; status: "succeeded" | "failed" };
+export type SchedulerCommand = StartCommand | { type: "finish"; status: "succeeded" | "failed" };
 
 export type SettledStatus = "completed" | "failed" | "blocked" | "skipped";
 
@@ -75,7 +75,10 @@ export function initialState(): State {
  * Applies one event. The state is changed in place and returned: a copy for each event would make
  * a large fan-out quadratic. An event for an attempt that is not running is ignored.
  */
-export function advance(state: State, event: Event): { state: State; commands: Command[] } {
+export function advance(
+  state: State,
+  event: Event,
+): { state: State; commands: SchedulerCommand[] } {
   const turn: Turn = { state, commands: [], unblocked: [] };
   if (event.type === "begun") {
     Object.assign(state, initialState(), { unsettled: event.nodes.length });
@@ -105,7 +108,7 @@ export function advance(state: State, event: Event): { state: State; commands: C
 
 interface Turn {
   state: State;
-  commands: Command[];
+  commands: SchedulerCommand[];
   /** Nodes that have nothing left to wait for. */
   unblocked: NodeState[];
 }

@@ -3,10 +3,10 @@ import type { Journal } from "../actions/journal.ts";
 import type { DriftAllowance } from "../base/config.ts";
 import type { Gateway } from "../actions/call/gateway.ts";
 import type { Play, Step } from "../plays/format/play.ts";
-import type { Enclosure } from "../actions/process/process_sandbox.ts";
-import type { Scope } from "../query/evaluate.ts";
+import type { ProcessSandbox } from "../actions/process/process_sandbox.ts";
+import type { ReferenceScope } from "../query/evaluate.ts";
 import type { Grant } from "../sandbox/grant.ts";
-import type { Note, ResponseNote } from "./runs/store.ts";
+import type { ResponseNote, RunNote } from "./runs/store.ts";
 
 /** What the runner chose. It holds for the Plays that this one calls too. */
 export interface RunChoices {
@@ -21,7 +21,7 @@ export interface RunChoices {
   /** Widens what processes may reach. */
   allowed?: Partial<Grant>;
   /** The sandbox of the stage that started the run, if one did. */
-  stage?: Enclosure;
+  stage?: ProcessSandbox;
   /** This machine's name for each adapter that a Play knows by another. */
   adapters?: Record<string, string>;
   /** The runner's own instance for an adapter, by the Play's name for it. */
@@ -50,19 +50,19 @@ export interface RunSetting extends RunChoices {
 }
 
 /** What one step's references can read. */
-export interface StepScope extends Scope {
+export interface StepScope extends ReferenceScope {
   /** Names with no value this time: optional parameters, and fields that only other items have. */
   unset: Set<string>;
 }
 
 /** Where one piece of work reaches files, and keeps its response. */
-export interface Site {
-  enclosure(): Promise<Enclosure>;
+export interface StepContext {
+  enclosure(): Promise<ProcessSandbox>;
   /** Gives what the steps of one Play share under this name. It is disposed of when they have ended. */
   hold<Held extends AsyncDisposable>(name: string, make: () => Held): Held;
   /** Stores a file with the run's record, and gives its path. */
   keep(extension: string, content: Uint8Array): string;
-  note(note: Note): void;
+  note(note: RunNote): void;
   /** Adds to the tokens that the run has used, and gives their sum. */
   spend(tokens: number): number;
   /** Keeps its actions in the run's record. */
@@ -72,7 +72,7 @@ export interface Site {
 }
 
 /** One attempt at a step, or at one item of a fan-out. */
-export interface Attempt extends Site {
+export interface StepAttempt extends StepContext {
   scope: StepScope;
 }
 
@@ -102,9 +102,9 @@ export interface ReadySteps<S extends Step = Step> extends Needs {
   /** The contract of the operation that a step calls, as JSON text. */
   contractOf?(step: S): string;
   /** What a write would send. It is checked as if it were to be sent. */
-  rehearse(step: S, attempt: Attempt): Promise<string>;
+  rehearse(step: S, attempt: StepAttempt): Promise<string>;
   /** Gives the number of its response, or throws. */
-  execute(step: S, attempt: Attempt): Promise<number>;
+  execute(step: S, attempt: StepAttempt): Promise<number>;
 }
 
 /** A called Play is no kind of work: its steps join the graph. */

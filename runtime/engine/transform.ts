@@ -4,7 +4,7 @@ import { RoteError } from "../base/errors.ts";
 import { fileUrlOf, type Home } from "../base/home.ts";
 import { parseJson, stringifyJson } from "../base/json.ts";
 import { type Transform, transformCode } from "../query/transform.ts";
-import { Sandbox } from "../sandbox/deno_sandbox.ts";
+import { DenoSandbox } from "../sandbox/deno_sandbox.ts";
 import { Broker } from "./bodies/broker.ts";
 
 /** Takes JSON text and gives JSON text. */
@@ -23,7 +23,7 @@ export async function runTransform(
   try {
     const { query_timeout: seconds, body_memory: memoryMiB } = await readConfig(home);
     const options = { folder, readable: ["main.ts"], seconds, memoryMiB, onLog };
-    await using sandbox = new Sandbox(home, options);
+    await using sandbox = new DenoSandbox(home, options);
     const broker = new Broker(() =>
       Promise.reject(new RoteError("query_failed", "a query's TypeScript can ask rote for nothing"))
     );

@@ -9,7 +9,7 @@ import { findPulls, uriOf } from "../plays/library/pulls.ts";
 import { substitute } from "../query/evaluate.ts";
 import { parseTemplate } from "../query/references.ts";
 import { workspaceScope } from "../workspace/scope.ts";
-import type { ArgumentSummary, PlayRecord, Reads } from "../workspace/trace.ts";
+import type { ArgumentSummary, CommandReads, PlayRecord } from "../workspace/trace.ts";
 import { usageOf } from "../workspace/usage.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { hasOwnWords } from "./inputs.ts";
@@ -18,15 +18,15 @@ import { sealValues } from "./secret_values.ts";
 import type { RunSetting } from "./step_kind.ts";
 
 /** The values of a run as they were typed and as they came out, and what that read. */
-export interface Given {
+export interface TypedValues {
   template: JsonObject;
   values: JsonObject;
-  reads: Reads;
+  reads: CommandReads;
 }
 
 export interface WorkspaceRunRequest extends Omit<RunRequest, "values"> {
   workspace: Workspace;
-  given: Given;
+  given: TypedValues;
   /** Gives each of its calls and processes an `@N` too, before that of its result. */
   keepsResponses?: boolean;
 }
@@ -41,7 +41,7 @@ export async function resolveValues(
   workspace: Workspace,
   template: JsonObject,
   { literal = false } = {},
-): Promise<Given> {
+): Promise<TypedValues> {
   const scope = workspaceScope(workspace);
   const values = { ...template };
   for (const [name, value] of literal ? [] : Object.entries(template)) {

@@ -70,7 +70,7 @@ export interface RunResult {
 }
 
 /** A workspace: what is done through it is recorded, and can be compiled. */
-export interface Workspace {
+export interface WorkspaceHandle {
   readonly name: string;
   /** Sets variables, which arguments and queries read as `$name`. */
   set(values: Record<string, Json>): Promise<void>;
@@ -132,7 +132,7 @@ export class Rote implements Disposable {
   }
 
   /** Opens a workspace, creating it if need be. The command line's current workspace stays as it is. */
-  workspace(name: string): Workspace {
+  workspace(name: string): WorkspaceHandle {
     return wrap(initWorkspace(this.#home, name).workspace, this.#warn);
   }
 
@@ -181,7 +181,7 @@ export class Rote implements Disposable {
   }
 }
 
-function wrap(workspace: Store, warn: (message: string) => void): Workspace {
+function wrap(workspace: Store, warn: (message: string) => void): WorkspaceHandle {
   const { home, name } = workspace;
   return {
     name,

@@ -2,15 +2,15 @@
 import type { Home } from "../base/home.ts";
 import { RUNS_STORE, runStore } from "../engine/runs/store.ts";
 import { forgetChoices } from "../workspace/choices.ts";
-import type { Heap, Sweep } from "./collector.ts";
+import type { GcOptions, GcResult } from "./collector.ts";
 import { sweepLeftovers } from "./leftovers.ts";
 import { earliestRunning, sweepRuns } from "./runs.ts";
 import { sweepWorkspaces } from "./workspaces.ts";
 
 export async function collect(
   home: Home,
-  sweep: Sweep & { current: string | undefined },
-): Promise<Record<"workspaces" | "runs" | "leftovers", Heap>> {
+  sweep: GcOptions & { current: string | undefined },
+): Promise<Record<"workspaces" | "runs" | "leftovers", GcResult>> {
   if (!sweep.dryRun) forgetChoices(home, sweep.before);
   // Whole files go first: on a full disk, deleting rows needs room.
   const workspaces = await sweepWorkspaces(home, sweep);

@@ -3,7 +3,7 @@ import { SHADOWS } from "../agents/plans/git/working_directory.ts";
 import type { Home } from "../base/home.ts";
 import { ifReachable } from "../sandbox/paths.ts";
 import { removeTree, sizeOf } from "../sandbox/trees.ts";
-import type { Heap, Sweep } from "./collector.ts";
+import type { GcOptions, GcResult } from "./collector.ts";
 import { earliestRunning, shadowsInUse } from "./runs.ts";
 
 /** No lock shows that a command still writes to one of these, so only age can. */
@@ -20,7 +20,7 @@ const LEFTOVERS: Record<string, RegExp> = {
   [SHADOWS]: /./,
 };
 
-export function sweepLeftovers(home: Home, { before, dryRun }: Sweep): Heap {
+export function sweepLeftovers(home: Home, { before, dryRun }: GcOptions): GcResult {
   const cutoff = Math.min(
     before.getTime(),
     Date.now() - YOUNGEST_MS,

@@ -6,7 +6,7 @@ import { PastRun, RUN_FIGURES } from "../engine/runs/history.ts";
 import { lockOf, type RunRow, RUNS_STORE, runStore } from "../engine/runs/store.ts";
 import { realPathOf } from "../sandbox/paths.ts";
 import { removeTree, sizeOf } from "../sandbox/trees.ts";
-import type { Heap, Sweep } from "./collector.ts";
+import type { GcOptions, GcResult } from "./collector.ts";
 
 const TABLES = ["events", "responses", "notes", "endings"];
 const FAMILY = `WITH RECURSIVE family (key, id) AS (
@@ -17,8 +17,8 @@ const FAMILY = `WITH RECURSIVE family (key, id) AS (
 type Member = Pick<RunRow, "key" | "id">;
 
 /** A run that another started stays or goes with that one. */
-export function sweepRuns(home: Home, { before, dryRun }: Sweep): Heap {
-  const heap: Heap = { removed: [], kept: [], bytes: 0 };
+export function sweepRuns(home: Home, { before, dryRun }: GcOptions): GcResult {
+  const heap: GcResult = { removed: [], kept: [], bytes: 0 };
   if (!home.has(RUNS_STORE)) return heap;
   const old = runStore(home).all<RunRow>(
     `SELECT * FROM runs AS run

@@ -8,14 +8,14 @@ import { sizeOf } from "../sandbox/trees.ts";
 import { removeWorkspace, workspaceNames } from "../workspace/locate.ts";
 import { lastUse } from "../workspace/usage.ts";
 import { Workspace } from "../workspace/workspace.ts";
-import type { Heap, Sweep } from "./collector.ts";
+import type { GcOptions, GcResult } from "./collector.ts";
 
 /** One that cannot be opened is reported, and does not stop the rest. */
 export async function sweepWorkspaces(
   home: Home,
-  { before, dryRun, current }: Sweep & { current: string | undefined },
-): Promise<Heap> {
-  const heap: Heap = { removed: [], kept: [], bytes: 0 };
+  { before, dryRun, current }: GcOptions & { current: string | undefined },
+): Promise<GcResult> {
+  const heap: GcResult = { removed: [], kept: [], bytes: 0 };
   for (const name of home.progress.over("workspace", workspaceNames(home))) {
     try {
       using workspace = new Workspace(home, name);

@@ -1,12 +1,12 @@
 /** Lists the operations that a Play calls. */
-import type { Use } from "../engine/adapter_access.ts";
+import type { OperationUse } from "../engine/adapter_access.ts";
 import type { PastRun } from "../engine/runs/history.ts";
 import { readsOwnWords } from "../plays/format/parameters.ts";
 import { adapterOf, type Play } from "../plays/format/play.ts";
 
 /** What a flow reads shows only in its pins and its runs. */
-export function operationsOf(play: Play, runs: PastRun[]): Use[] {
-  const uses: Use[] = readsOwnWords(play)
+export function operationsOf(play: Play, runs: PastRun[]): OperationUse[] {
+  const uses: OperationUse[] = readsOwnWords(play)
     ? [...play.writes, ...pinnedBy(play), ...runs.flatMap((run) => calledIn(run, play))]
     : play.steps.filter((step) => step.kind === "adapter");
   const entries = uses
@@ -14,14 +14,14 @@ export function operationsOf(play: Play, runs: PastRun[]): Use[] {
   return [...new Map(entries).values()];
 }
 
-function pinnedBy({ pins }: Play): Use[] {
+function pinnedBy({ pins }: Play): OperationUse[] {
   return Object.entries(pins).flatMap(([endpoint, operations]) =>
     Object.keys(operations).map((operation) => ({ adapter: adapterOf(endpoint), operation }))
   );
 }
 
 /** A run notes this machine's name for an adapter, and a pin needs the Play's. */
-function calledIn(run: PastRun, { endpoints = [] }: Play): Use[] {
+function calledIn(run: PastRun, { endpoints = [] }: Play): OperationUse[] {
   const { adapters: chosen = {} } = run.given;
   return run.responses().flatMap(({ adapter: local, operation, problem }) => {
     const adapter = endpoints.find((name) => (chosen[name] ?? name) === local);

@@ -5,7 +5,7 @@ import type { Home } from "../base/home.ts";
 import { asText, isObject, type Json, parseArgumentJson } from "../base/json.ts";
 
 import { runFastPath } from "./fast_path.ts";
-import { oneValue, type OneValueOptions, type Run } from "./one_value.ts";
+import { oneValue, type OneValueOptions, type QueryRunner } from "./one_value.ts";
 import { type Names, parseQuery, parseTemplate, type Selection } from "./references.ts";
 import { type OpenedMark, REDACTION_MARK, SEALED } from "./sealed_marks.ts";
 import { variablesIn, withJqRoot } from "./syntax.ts";
@@ -14,7 +14,7 @@ import { variablesIn, withJqRoot } from "./syntax.ts";
 const BINARY_OUTPUT = '"encoding":"binary"';
 
 /** What references read. Values are JSON texts, so that no digit is lost on the way. */
-export interface Scope extends Names {
+export interface ReferenceScope extends Names {
   variable(name: string): string;
   /** The payload that a selection reads, and the query to run on it. */
   open(source: string, query: string): { payload: string; query: string };
@@ -27,7 +27,7 @@ export interface Scope extends Names {
 }
 
 /** For a query that reads its input and nothing else. */
-export function emptyScope(home: Home): Scope {
+export function emptyScope(home: Home): ReferenceScope {
   const absent = () => {
     throw new Error("an empty scope has nothing to read");
   };
@@ -44,7 +44,7 @@ export function emptyScope(home: Home): Scope {
 export async function evaluate(
   payload: string,
   query: string,
-  scope: Scope,
+  scope: ReferenceScope,
   missing?: false,
 ): Promise<string[]> {
   if (payload.includes(BINARY_OUTPUT)) {
@@ -57,7 +57,7 @@ export async function evaluate(
 async function outputsOf(
   payload: string,
   query: string,
-  scope: Scope,
+  scope: ReferenceScope,
   missing?: false,
 ): Promise<string[]> {
   const bound: [string, string][] = [];
@@ -90,7 +90,7 @@ async function run(
   program: string,
   { variables, scope, missing }: {
     variables: Record<string, string>;
-    scope: Scope;
+    scope: ReferenceScope;
     missing?: false;
   },
 ): Promise<string[]> {
@@ -108,13 +108,14 @@ async function run(
 export function evaluateOne(
   payload: string,
   query: string,
-  options: OneValueOptions & { scope: Scope },
+  options: OneValueOptions & { scope: ReferenceScope },
 ): Promise<string> {
-  const rerun: Run = (input, text, missing) => evaluate(input, text, options.scope, missing);
+  const rerun: QueryRunner = (input, text, missing) =>
+    evaluate(input, text, options.scope, missing);
   return oneValue(rerun, { payload, query }, options);
 }
 
-function select({ source, query: typed }: Selection, scope: Scope): Promise<string> {
+function select({ source, query: typed }: Selection, scope: ReferenceScope): Promise<string> {
   const { payload, query } = scope.open(source, typed);
   return evaluateOne(payload, query, { scope, label: `@${source}{${typed}}` });
 }
@@ -123,7 +124,7 @@ function select({ source, query: typed }: Selection, scope: Scope): Promise<stri
  * Replaces the references in every string of a value. A reference that is a whole string keeps its
  * JSON type, and what is put in is never scanned again.
  */
-export async function substitute(value: Json, scope: Scope): Promise<Json> {
+export async function substitute(value: Json, scope: ReferenceScope): Promise<Json> {
   if (typeof value === "string") return substituteString(value, scope);
   if (!Array.isArray(value) && !isObject(value)) return value;
   const members: [string, Json][] = [];
@@ -133,7 +134,7 @@ export async function substitute(value: Json, scope: Scope): Promise<Json> {
   return Array.isArray(value) ? members.map(([, item]) => item) : Object.fromEntries(members);
 }
 
-async function substituteString(text: string, scope: Scope): Promise<Json> {
+async function substituteString(text: string, scope: ReferenceScope): Promise<Json> {
   const pieces: Json[] = [];
   for (const segment of parseTemplate(text, scope)) {
     if (segment.kind === "text") {

@@ -2,14 +2,14 @@
 import { RoteError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, parseArgumentJson } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import { evaluate, evaluateOne, type Scope } from "./evaluate.ts";
+import { evaluate, evaluateOne, type ReferenceScope } from "./evaluate.ts";
 import { enclose, isStream, withJqRoot } from "./syntax.ts";
 
 /** The JSON text of the list that a query gives, as one array or as a stream. */
 export async function listOf(
   payload: string,
   query: string,
-  { scope, label }: { scope: Scope; label: string },
+  { scope, label }: { scope: ReferenceScope; label: string },
 ): Promise<string> {
   const whole = isStream(query) ? enclose("[", withJqRoot(query), "]") : query;
   const list = await evaluateOne(payload, whole, { scope, label, asItems: true });
@@ -33,7 +33,11 @@ export function variablesOf(item: Json, at: number): JsonObject {
 }
 
 /** A field that is not there yet means "not yet". Any other value would be true to jq, and end it by chance. */
-export async function isReached(query: string, payload: string, scope: Scope): Promise<boolean> {
+export async function isReached(
+  query: string,
+  payload: string,
+  scope: ReferenceScope,
+): Promise<boolean> {
   const outputs = await evaluate(payload, query, scope);
   const odd = outputs.find((output) => !["true", "false", "null"].includes(output));
   if (odd === undefined) return outputs.length > 0 && outputs.every((output) => output === "true");

@@ -2,7 +2,7 @@
 import { RoteError } from "../base/errors.ts";
 import { mapValues } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import type { Scope } from "./evaluate.ts";
+import type { ReferenceScope } from "./evaluate.ts";
 import {
   isSpelledAlike,
   marksIn,
@@ -33,7 +33,7 @@ type RunWith = (change: (text: string) => string) => Promise<string[]>;
 export async function outputsWithMarks(
   given: Evaluation & { query: string },
   run: (other: Evaluation) => Promise<string[]>,
-  scope: Pick<Scope, "openMarks">,
+  scope: Pick<ReferenceScope, "openMarks">,
 ): Promise<string[]> {
   const runWith: RunWith = (change) =>
     run({
@@ -55,7 +55,7 @@ export async function outputsWithMarks(
  */
 async function realValuesFor(
   { program, payload, variables }: Evaluation,
-  scope: Pick<Scope, "openMarks">,
+  scope: Pick<ReferenceScope, "openMarks">,
 ): Promise<((text: string) => string) | undefined> {
   if (PATH.test(program) || program.replace(SEALED_MARK, "").includes("sealed")) return undefined;
   const all = [program, payload, ...Object.values(variables)].join("\n");

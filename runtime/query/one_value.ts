@@ -7,7 +7,7 @@ import { codeOf, enclose, withJqRoot } from "./syntax.ts";
 const OTHER_MARK = "(another mark ";
 
 /** Runs a query on a payload. With `missing`, a field that does not exist gives that and not null. */
-export type Run = (payload: string, query: string, missing?: false) => Promise<string[]>;
+export type QueryRunner = (payload: string, query: string, missing?: false) => Promise<string[]>;
 
 export interface OneValueOptions {
   /** How an error names the query. */
@@ -19,7 +19,7 @@ export interface OneValueOptions {
 }
 
 export async function oneValue(
-  run: Run,
+  run: QueryRunner,
   { payload, query }: { payload: string; query: string },
   { label, allowGaps, asItems }: OneValueOptions,
 ): Promise<string> {
@@ -67,7 +67,7 @@ export async function oneValue(
   return output;
 }
 
-async function isSpelledOut(run: Run, payload: string, query: string): Promise<boolean> {
+async function isSpelledOut(run: QueryRunner, payload: string, query: string): Promise<boolean> {
   // A path cannot lead through fromjson, so it starts after the last one.
   const typed = withJqRoot(query);
   const start = /^.*\bfromjson\s*\|(?!=)/s.exec(codeOf(typed))?.[0].length ?? 0;

@@ -29,7 +29,7 @@ export interface Listing {
 }
 
 /** The fields of a card that a client relies on. */
-export interface Card extends Listing {
+export interface PackageCard extends Listing {
   schema: "rote.play.v1" | "rote.adapter.v1";
   yanked: boolean;
   /** Those that are not yanked, the highest first. */

@@ -3,7 +3,7 @@ import { reasonOf } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { ifReachable, realPathOf } from "./paths.ts";
 import { findProgram } from "./tools.ts";
-import type { Access, View } from "./mounts.ts";
+import type { Access, MountPlan } from "./mounts.ts";
 
 /** Without --cap-drop, root keeps its capabilities. */
 const ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
@@ -38,7 +38,7 @@ export function confinedChildOf(pid: number): number | undefined {
 }
 
 export function bubblewrapOptions(
-  { mounts: planned, copies, links }: View,
+  { mounts: planned, copies, links }: MountPlan,
   { net, folder, tmp }: { net: boolean; folder: string; tmp?: string },
 ): string[] {
   // A file that has gone since, such as a lock in the user's home, needs no hiding.

@@ -4,7 +4,7 @@ import type { Home } from "../base/home.ts";
 import { bubblewrapOptions, findBubblewrap } from "./bubblewrap.ts";
 import { callerEnvironment, environmentOf, type Grant } from "./grant.ts";
 import { findProgram } from "./tools.ts";
-import { type Provisions, type View, viewOf, type ViewRequest } from "./mounts.ts";
+import { type ExtraMounts, type MountPlan, type MountRequest, viewOf } from "./mounts.ts";
 
 export interface ProcessRequest {
   /** A name on `PATH`, or a path. */
@@ -13,10 +13,10 @@ export interface ProcessRequest {
   /** The working directory. Only the grant makes it readable. */
   folder: string;
   grant: Grant;
-  guardsHome?: ViewRequest["guardsHome"];
+  guardsHome?: MountRequest["guardsHome"];
   /** Variables to add, which may be secrets: no command line ever holds them. */
   env?: Record<string, string>;
-  provisions?: Provisions;
+  provisions?: ExtraMounts;
   /** A folder to change to, and a file for standard input. The sandbox opens them, so the grant holds. */
   within?: { cwd?: string; stdinFile?: string };
   /** Runs it with the user's own rights and environment, because they asked for that. */
@@ -36,7 +36,7 @@ export interface Confinement {
   /** False only where the sandbox keeps it from the network. */
   hasNetwork: boolean;
   /** What it sees, if it is confined. */
-  view?: View;
+  view?: MountPlan;
   /** Where the process does not get what the grant says. */
   warnings: string[];
 }

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { Grant } from "./grant.ts";
 import { fixedPartOf, pathsNamedIn, placeOf } from "./named_paths.ts";
 import { isWithin } from "./paths.ts";
-import { shows, type View } from "./mounts.ts";
+import { type MountPlan, shows } from "./mounts.ts";
 
 const WRITE = /read-only file system|EROFS/i;
 const NETWORK =
@@ -37,7 +37,7 @@ export function deniedRight(stderr: string, grant: Grant): keyof Grant | undefin
 }
 
 /** A path that a failed process names or was given, and that exists but is not in its view. */
-export function hiddenPathIn(stderr: string, args: string[], view: View): string | undefined {
+export function hiddenPathIn(stderr: string, args: string[], view: MountPlan): string | undefined {
   return hiddenAmong([...pathsIn(stderr), ...args.filter((word) => word.startsWith("/"))], view)[0];
 }
 
@@ -47,7 +47,7 @@ export function hiddenPathIn(stderr: string, args: string[], view: View): string
  * `cat ~/notes/* | wc -l` prints 0 and exits with 0, so only cat's complaint shows that the answer
  * is wrong. A store that `grep -r word ~` only comes across is left out on purpose, and is no miss.
  */
-export function missedPathIn(stderr: string, args: string[], view: View): string | undefined {
+export function missedPathIn(stderr: string, args: string[], view: MountPlan): string | undefined {
   const complaints = stderr.split("\n")
     .filter((line) => (CLOSED.test(line) || MISSING.test(line)) && !MAKING.test(line));
   const isNamed = (path: string) => args.flatMap(pathsNamedIn).map(placeOf).includes(path);
@@ -62,7 +62,7 @@ function pathsIn(message: string): string[] {
 }
 
 /** The real paths of those that exist and are not in the view. */
-export function hiddenAmong(paths: string[], view: View): string[] {
+export function hiddenAmong(paths: string[], view: MountPlan): string[] {
   const own = ["/dev", "/proc"];
   return [...new Set(paths)].slice(0, MOST_PATHS)
     .flatMap((path) => placeOf(path) ?? [])

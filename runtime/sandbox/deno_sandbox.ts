@@ -15,7 +15,7 @@ const PRETENDED_HOME = "/rote-home";
 const START_UP_MIB = 768;
 const OUTPUT_LIMIT_MIB = 256;
 
-export interface SandboxOptions {
+export interface DenoSandboxOptions {
   /** The working directory, and the names in it that can be read. */
   folder: string;
   readable: string[];
@@ -29,15 +29,15 @@ export interface SandboxOptions {
   onLog(text: string): void;
 }
 
-export interface Listener {
+export interface SandboxListener {
   /** Output that is not a frame. */
   onText(text: string): void;
   /** A frame, or nothing if it was malformed. Gives the reason if the child must be ended for it. */
   onFrame(frame: Json | undefined, reply: (message: object) => Promise<void>): string | undefined;
 }
 
-export class Sandbox implements AsyncDisposable {
-  readonly #options: SandboxOptions;
+export class DenoSandbox implements AsyncDisposable {
+  readonly #options: DenoSandboxOptions;
   readonly #child: Deno.ChildProcess;
   readonly #input: WritableStreamDefaultWriter<Uint8Array>;
   readonly #home: Home;
@@ -48,7 +48,7 @@ export class Sandbox implements AsyncDisposable {
   #stopped: string | undefined;
   #outputSize = 0;
 
-  constructor(home: Home, options: SandboxOptions) {
+  constructor(home: Home, options: DenoSandboxOptions) {
     this.#home = home;
     this.#options = options;
     // localStorage and caches need no permission. A file in the place of their folder disables them.
@@ -84,7 +84,7 @@ export class Sandbox implements AsyncDisposable {
   }
 
   /** Sends the first message and serves the child until it ends. Gives the problem, if there was one. */
-  async run(start: BodyStart, listener: Listener): Promise<string | undefined> {
+  async run(start: BodyStart, listener: SandboxListener): Promise<string | undefined> {
     const { seconds, onLog } = this.#options;
     const deadline = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1));
     const stopLate = () =>
@@ -116,7 +116,7 @@ export class Sandbox implements AsyncDisposable {
   }
 
   /** A frame is a mark, JSON and a line break. All else is the body's own output. */
-  async #serve(listener: Listener): Promise<void> {
+  async #serve(listener: SandboxListener): Promise<void> {
     let frame: string | undefined;
     for await (const chunk of this.#printed()) {
       for (let at = 0; at < chunk.length && !this.#stopped;) {
@@ -179,7 +179,7 @@ export class Sandbox implements AsyncDisposable {
   }
 }
 
-function denoCommand(home: Home, options: SandboxOptions, inputFile: string): string[] {
+function denoCommand(home: Home, options: DenoSandboxOptions, inputFile: string): string[] {
   const sdkPlaces = [PRETENDED_HOME, Deno.env.get("HOME")].map((user) => `${user}/.rote`);
   const imports = Object.fromEntries([
     ["__ROTE_PRESENTATION_SDK__", new URL("presentation.ts", SDK).href],
@@ -198,7 +198,7 @@ function denoCommand(home: Home, options: SandboxOptions, inputFile: string): st
 }
 
 /** A TZ that is no zone stops only code that names a way to tell the time. */
-function timeZoneFor({ folder, readable }: SandboxOptions): { TZ?: string } {
+function timeZoneFor({ folder, readable }: DenoSandboxOptions): { TZ?: string } {
   const variable = Deno.env.get("TZ");
   try {
     return variable === undefined ? {} : { TZ: localZoneName(variable) };
@@ -210,7 +210,7 @@ function timeZoneFor({ folder, readable }: SandboxOptions): { TZ?: string } {
   }
 }
 
-function rightsOf({ folder, readable }: SandboxOptions, inputFile: string): string[] {
+function rightsOf({ folder, readable }: DenoSandboxOptions, inputFile: string): string[] {
   // The flag cannot carry a comma, and a relative path would not match a folder reached by a link.
   const base = folder.includes(",") ? "." : folder;
   const paths = [...readable.map((name) => `${base}/${name}`), pathOf(SDK), inputFile];

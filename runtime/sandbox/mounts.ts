@@ -21,7 +21,7 @@ import { isSystemFolder, TOOL_CACHES, toolPaths } from "./tools.ts";
 /** A private folder is an empty one of the process's own. A hidden path cannot be opened. */
 export type Access = "hidden" | "private" | "write" | "read";
 
-export interface View {
+export interface MountPlan {
   /** By real path, each after those that it lies under. */
   mounts: Map<string, Access>;
   /** The files that are shown in the place of some of those. */
@@ -32,7 +32,7 @@ export interface View {
 }
 
 /** What rote adds to the grant of a run or a recording. All paths but `spellings` are real. */
-export interface Provisions {
+export interface ExtraMounts {
   /** These are shown even within rote's home. */
   read: string[];
   write: string[];
@@ -48,22 +48,22 @@ export interface Provisions {
   git?: GitGuard;
 }
 
-export interface ViewRequest {
+export interface MountRequest {
   grant: Grant;
   /** Is shown with its installation, wherever that is. */
   program: string;
   folder: string;
   /** Whether the grant has the user's home, if at all, only because the caller happens to be there. */
   guardsHome?: boolean;
-  provisions?: Provisions;
+  provisions?: ExtraMounts;
 }
 
 type Mount = [path: string, access: Access];
 
 /** Looking through all of `PATH` takes as long as a short process, so the processes of a run share that. */
-const views = new WeakMap<Provisions, Map<string, View>>();
+const views = new WeakMap<ExtraMounts, Map<string, MountPlan>>();
 
-export function viewOf(home: Home, request: ViewRequest): View {
+export function viewOf(home: Home, request: MountRequest): MountPlan {
   const { provisions, ...rest } = request;
   if (!provisions) return freshView(home, request);
   if (!views.has(provisions)) views.set(provisions, new Map());
@@ -72,7 +72,7 @@ export function viewOf(home: Home, request: ViewRequest): View {
   return known.get(key)!;
 }
 
-function freshView(home: Home, request: ViewRequest): View {
+function freshView(home: Home, request: MountRequest): MountPlan {
   const { grant, program, folder, provisions } = request;
   const closed = new ClosedPaths(home);
   const granted = grantedMounts(request, closed);
@@ -136,7 +136,7 @@ function freshView(home: Home, request: ViewRequest): View {
  * What to hide of the user's home. To be called from / or /home opens none of it, and to be called
  * from the home itself, as cron does, opens none of its dot files.
  */
-function homeMounts(granted: Mount[], { guardsHome }: ViewRequest): Mount[] {
+function homeMounts(granted: Mount[], { guardsHome }: MountRequest): Mount[] {
   const home = realPathOf(userHome());
   if (home === undefined || home === "/" || isSystemFolder(home)) return [];
   const around = granted.map(([path]) => path).filter((path) => isWithin(home, path));
@@ -147,7 +147,7 @@ function homeMounts(granted: Mount[], { guardsHome }: ViewRequest): Mount[] {
 }
 
 /** Whether a process with this view can open the machine's own file at a real path. */
-export function shows({ mounts }: View, path: string): boolean {
+export function shows({ mounts }: MountPlan, path: string): boolean {
   return isShown(mounts, path);
 }
 
@@ -195,7 +195,7 @@ export class ClosedPaths {
   }
 }
 
-function grantedMounts({ grant, folder, provisions }: ViewRequest, closed: ClosedPaths) {
+function grantedMounts({ grant, folder, provisions }: MountRequest, closed: ClosedPaths) {
   const mounts: Mount[] = [];
   const warnings: string[] = [];
   for (const access of ["write", "read"] as const) {

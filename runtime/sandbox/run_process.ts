@@ -27,7 +27,7 @@ export interface ProcessOptions {
   onOutput?(stream: StreamName, bytes: Uint8Array): void;
 }
 
-export interface Finished {
+export interface FinishedProcess {
   /** The exit status, which is 128+n after a signal. Null if rote killed the process. */
   exit: number | null;
   /** Why rote killed it. */
@@ -43,7 +43,10 @@ export interface Finished {
   stderrIsCut: boolean;
 }
 
-export async function runProcess(ready: Confinement, options: ProcessOptions): Promise<Finished> {
+export async function runProcess(
+  ready: Confinement,
+  options: ProcessOptions,
+): Promise<FinishedProcess> {
   const { stdin = "", seconds, stderrBytes = 8192, signal, stopSignal, onOutput } = options;
   signal?.throwIfAborted();
   const counter = options.write && ready.hasNetwork ? new ConnectionCounter(ready) : undefined;
@@ -64,8 +67,8 @@ export async function runProcess(ready: Confinement, options: ProcessOptions): P
   // A program need not read its input.
   new Blob([firstLine, stdin]).stream().pipeTo(child.stdin).catch(() => {});
   const reading = new AbortController();
-  let stopped: Finished["stopped"];
-  const kill = (reason: Finished["stopped"]) => {
+  let stopped: FinishedProcess["stopped"];
+  const kill = (reason: FinishedProcess["stopped"]) => {
     stopped ??= reason;
     reading.abort();
     signalGroup(child.pid, "SIGKILL");
@@ -127,7 +130,7 @@ function until(
 async function readTail(
   stream: ReadableStream<Uint8Array>,
   limit: number,
-): Promise<Pick<Finished, "stderr" | "stderrTail" | "stderrSize" | "stderrIsCut">> {
+): Promise<Pick<FinishedProcess, "stderr" | "stderrTail" | "stderrSize" | "stderrIsCut">> {
   let chunks: Uint8Array[] = [];
   let [size, held] = [0, 0];
   for await (const chunk of stream) {

@@ -26,7 +26,7 @@ const TIME_LIMIT =
 /** curl's own line, since an answer may quote any status. 408 and 499 say only that a wait ended. */
 const REFUSAL = /^curl: \(22\) The requested URL returned error: (?!408|499)4\d\d\b/;
 
-export interface Ending {
+export interface ProcessEnding {
   argv: string[];
   exit: number;
   seconds: number;
@@ -41,11 +41,11 @@ export interface Ending {
  * that has connected counts, unless its only request ended in a refusal. Of two connections, the
  * first may have carried a write that went through.
  */
-export function mayHaveTakenEffect(ending: Ending): boolean {
+export function mayHaveTakenEffect(ending: ProcessEnding): boolean {
   return (ending.connections?.count ?? 0) > (wasRefused(ending) ? 1 : 0) || gaveUp(ending);
 }
 
-function wasRefused({ outputs: [stderr], connections }: Ending): boolean {
+function wasRefused({ outputs: [stderr], connections }: ProcessEnding): boolean {
   return connections?.isSingleRequest === true &&
     lastLinesOf(stderr).some((line) => REFUSAL.test(line));
 }
@@ -57,7 +57,7 @@ function wasRefused({ outputs: [stderr], connections }: Ending): boolean {
  * with "TimeoutError: timed out" and 1. `curl -s -m 5 … | grep id` says nothing, but has lasted as
  * long as the limit in its words. Each time, the server may have the order.
  */
-function gaveUp({ argv, exit, seconds, outputs }: Ending): boolean {
+function gaveUp({ argv, exit, seconds, outputs }: ProcessEnding): boolean {
   return GAVE_UP.includes(exit) || outputs.some((text = "") => speaksOfNoAnswer(text)) ||
     argv.join(" ").matchAll(TIME_LIMIT).some(([, limit]) => +limit! > 0 && seconds >= +limit!);
 }

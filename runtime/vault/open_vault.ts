@@ -1,4 +1,4 @@
-import { type Grant, isDue, secretsOf } from "./oauth/grant.ts";
+import { isDue, type OAuthGrant, secretsOf } from "./oauth/grant.ts";
 import { Redactor } from "./redaction.ts";
 import type { Sealer } from "./sealer.ts";
 
@@ -18,13 +18,13 @@ export interface Secret extends SecretInfo {
 }
 
 /** A secret with the grant behind it, which is kept apart so that it is never printed along. */
-export interface Entry {
+export interface VaultEntry {
   secret: Secret;
-  grant?: Grant;
+  grant?: OAuthGrant;
 }
 
 /** Gives what the vault holds in place of an entry that is due, or that a server has rejected. */
-type Renew = (stale: Entry, wasRejected: boolean) => Promise<Entry>;
+type Renew = (stale: VaultEntry, wasRejected: boolean) => Promise<VaultEntry>;
 
 /** All the secrets, decrypted for as long as one command needs them. */
 export class OpenVault {
@@ -33,12 +33,12 @@ export class OpenVault {
   /** Knows the named secrets alone, with those renewed since and those lent to the home. */
   readonly namedRedactor: Redactor;
   readonly sealer: Sealer;
-  readonly #entries: Map<string, Entry>;
+  readonly #entries: Map<string, VaultEntry>;
   readonly #renew: Renew;
-  readonly #renewals = new Map<string, Promise<Entry>>();
+  readonly #renewals = new Map<string, Promise<VaultEntry>>();
 
   constructor(
-    entries: Entry[],
+    entries: VaultEntry[],
     { lent, renew, sealer }: { lent: Map<string, string>; renew: Renew; sealer: Sealer },
   ) {
     this.#entries = new Map(entries.map((entry) => [entry.secret.name.toLowerCase(), entry]));
@@ -63,7 +63,7 @@ export class OpenVault {
     return this.#entries.get(name.toLowerCase())?.secret;
   }
 
-  grant(name: string): Grant | undefined {
+  grant(name: string): OAuthGrant | undefined {
     return this.#entries.get(name.toLowerCase())?.grant;
   }
 
@@ -81,7 +81,7 @@ export class OpenVault {
     return (await this.#renewals.get(key)!).secret.value;
   }
 
-  async #replace(key: string, stale: Entry, wasRejected: boolean): Promise<Entry> {
+  async #replace(key: string, stale: VaultEntry, wasRejected: boolean): Promise<VaultEntry> {
     try {
       const fresh = await this.#renew(stale, wasRejected);
       this.namedRedactor.learn(valuesOf(fresh));
@@ -93,6 +93,6 @@ export class OpenVault {
   }
 }
 
-function valuesOf({ secret, grant }: Entry): { name: string; value: string }[] {
+function valuesOf({ secret, grant }: VaultEntry): { name: string; value: string }[] {
   return (grant ? secretsOf(grant) : [secret.value]).map((value) => ({ name: secret.name, value }));
 }

@@ -27,7 +27,7 @@ export interface NamedSecret {
 }
 
 /** Where a text spells a secret. */
-export interface Place {
+export interface SecretSpan {
   name: string;
   start: number;
   end: number;
@@ -110,7 +110,7 @@ export class Redactor {
   }
 
   /** Where `text` would replace something. Places may overlap, or lie within a mark. */
-  places(text: string): Place[] {
+  places(text: string): SecretSpan[] {
     return this.#candidates(text).flatMap((rule) => {
       const pattern = this.#isForData && rule.isOrdinary ? rule.labelledPattern : rule.pattern;
       return Array.from(

@@ -1,6 +1,6 @@
 /** Seals the credentials within a text that a program printed, so that unsealing gives the same bytes. */
 import type { PlacedCredential } from "./detect/command_credentials.ts";
-import type { Place } from "./redaction.ts";
+import type { SecretSpan } from "./redaction.ts";
 import type { Sealer } from "./sealer.ts";
 
 /**
@@ -36,9 +36,9 @@ export async function sealText(
 }
 
 /** In order, with those that overlap as one, and nothing of a mark that the text has already. */
-function piecesOf(text: string, places: Place[]): PlacedCredential[] {
+function piecesOf(text: string, places: SecretSpan[]): PlacedCredential[] {
   if (places.length === 0) return [];
-  const joined: Place[] = [];
+  const joined: SecretSpan[] = [];
   for (const place of places.sort((a, b) => a.start - b.start || b.end - a.end)) {
     const last = joined.at(-1);
     if (last && place.start < last.end) last.end = Math.max(last.end, place.end);
@@ -46,7 +46,7 @@ function piecesOf(text: string, places: Place[]): PlacedCredential[] {
   }
   const marks = [...text.matchAll(MARK)].map(({ 0: mark, index }) => [index, index + mark.length]);
   let next = 0;
-  const isInMark = ({ start, end }: Place) => {
+  const isInMark = ({ start, end }: SecretSpan) => {
     while (next < marks.length && marks[next]![1]! <= start) next++;
     return next < marks.length && marks[next]![0]! < end;
   };

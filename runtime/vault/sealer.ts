@@ -32,7 +32,7 @@ export interface Sealed<T> {
 }
 
 /** Where a value is about to go. Only what the user gave goes to something with no origin. */
-export interface Destination {
+export interface SecretDestination {
   origin?: string;
   /** How a message names it. */
   label: string;
@@ -157,7 +157,7 @@ export class Sealer {
    * Puts the values back in the text of a file, byte for byte. A mark that this home did not make is
    * only text. One of an origin's throws if there is a `destination`, and else stays.
    */
-  async restore(text: string, destination?: Destination): Promise<string> {
+  async restore(text: string, destination?: SecretDestination): Promise<string> {
     const opened = new Map<string, SealedValue>();
     for (const mark of marksIn(text)) {
       const all = await this.find(mark);
@@ -204,7 +204,7 @@ export class Sealer {
   /** Throws unless each sealed value in it may go there. Gives the mark of each of those too. */
   async unseal<T extends Json>(
     value: T,
-    destination: Destination,
+    destination: SecretDestination,
   ): Promise<{ value: T; opened: Map<string, string> }> {
     const opened = new Map<string, SealedValue>();
     for (const mark of marksIn(stringifyJson(value))) {
@@ -311,7 +311,11 @@ function unknownMark(mark: string): RoteError {
   });
 }
 
-function refusal(mark: string, held: SealedValue | undefined, { label }: Destination): RoteError {
+function refusal(
+  mark: string,
+  held: SealedValue | undefined,
+  { label }: SecretDestination,
+): RoteError {
   if (!held) return unknownMark(mark);
   return new RoteError(
     "credential_confined",

@@ -13,8 +13,8 @@ import {
   type KeyTicket,
   lost,
 } from "./key_holders.ts";
-import { type Grant, hasExpired, isDue } from "./oauth/grant.ts";
-import { type Entry, OpenVault, type SecretInfo } from "./open_vault.ts";
+import { hasExpired, isDue, type OAuthGrant } from "./oauth/grant.ts";
+import { OpenVault, type SecretInfo, type VaultEntry } from "./open_vault.ts";
 import type { Redactor } from "./redaction.ts";
 import { Sealer } from "./sealer.ts";
 
@@ -51,18 +51,18 @@ export class Vault {
 
   async open(): Promise<OpenVault> {
     const rows = this.#rows();
-    const entries: Entry[] = [];
+    const entries: VaultEntry[] = [];
     if (rows.length > 0) {
       const key = await importKey(await this.#keyBytes());
       entries.push(...await Promise.all(rows.map((row) => this.#decrypt(row, key))));
     }
-    const renew = (stale: Entry, wasRejected: boolean) => this.#renew(stale, wasRejected);
+    const renew = (stale: VaultEntry, wasRejected: boolean) => this.#renew(stale, wasRejected);
     const sealer = await Sealer.open(this.#home, () => this.#keyBytes());
     return new OpenVault(entries, { lent: this.#home.lentSecrets, renew, sealer });
   }
 
   /** Stores a secret or an OAuth grant, in place of whatever has that name. */
-  async set(name: string, content: string | Grant, origin: string | null): Promise<void> {
+  async set(name: string, content: string | OAuthGrant, origin: string | null): Promise<void> {
     const { kind, expires_at, updated_at, sealed } = await this.#encrypt({ name, origin }, content);
     const sql = "INSERT OR REPLACE INTO secrets VALUES (?, ?, ?, ?, ?, ?)";
     this.#change(sql, name, origin, kind, expires_at, updated_at, sealed);
@@ -123,7 +123,7 @@ export class Vault {
   }
 
   /** A refresh token may work only once, so one process renews and the rest take what it stored. */
-  async #renew(stale: Entry, wasRejected: boolean): Promise<Entry> {
+  async #renew(stale: VaultEntry, wasRejected: boolean): Promise<VaultEntry> {
     const { name, origin, value } = stale.secret;
     const { renew } = await import("./oauth/renew.ts");
     using _lock = await this.#lock(name);
@@ -131,7 +131,7 @@ export class Vault {
     if (row.origin !== origin) throw changedMeanwhile(name);
     const isRefused = wasRejected && entry.secret.value === value;
     if (!entry.grant || !(isRefused || isDue(entry.grant))) return entry;
-    let grant: Grant;
+    let grant: OAuthGrant;
     try {
       grant = await renew(entry.grant, (await readConfig(this.#home)).request_timeout);
     } catch (error) {
@@ -150,7 +150,7 @@ export class Vault {
     return lockCredential(this.#home, name, request_timeout + LOCK_MARGIN_SECONDS);
   }
 
-  async #read(name: string): Promise<{ row: SecretRow; entry: Entry }> {
+  async #read(name: string): Promise<{ row: SecretRow; entry: VaultEntry }> {
     const row = this.#rows().find((secret) => isNamed(secret, name));
     if (!row) throw changedMeanwhile(name);
     return { row, entry: await this.#decrypt(row, await importKey(await this.#keyBytes())) };
@@ -166,7 +166,7 @@ export class Vault {
 
   async #encrypt(
     { name, origin }: Pick<SecretInfo, "name" | "origin">,
-    content: string | Grant,
+    content: string | OAuthGrant,
   ): Promise<SecretRow> {
     const isStatic = typeof content === "string";
     const expiresAt = isStatic ? null : content.tokens.expiresAt;
@@ -182,7 +182,7 @@ export class Vault {
     return { ...info, sealed: await seal(key, labelOf(info), plain) };
   }
 
-  async #decrypt(row: SecretRow, key: CryptoKey): Promise<Entry> {
+  async #decrypt(row: SecretRow, key: CryptoKey): Promise<VaultEntry> {
     const bytes = await unseal(key, labelOf(row), row.sealed)
       .catch(() => lost(this.#home, `${row.name} was altered, or the key is not this vault's`));
     const text = new TextDecoder().decode(bytes);
@@ -224,7 +224,10 @@ function labelOf({ name, origin, kind }: SecretInfo): string {
   return JSON.stringify([name, origin, kind]);
 }
 
-function entryOf({ sealed: _sealed, ...info }: SecretRow, content: string | Grant): Entry {
+function entryOf(
+  { sealed: _sealed, ...info }: SecretRow,
+  content: string | OAuthGrant,
+): VaultEntry {
   if (typeof content === "string") return { secret: { ...info, value: content } };
   return { secret: { ...info, value: content.tokens.access }, grant: content };
 }

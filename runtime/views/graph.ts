@@ -4,7 +4,7 @@ import { html } from "hono/html";
 import { clip, oneLine, plural } from "../base/text.ts";
 import { layersOf } from "../engine/layers.ts";
 import { rowsOf } from "./graph_rows.ts";
-import { classOf, type Frame, type GraphStep, linked, picture } from "./graph_step.ts";
+import { classOf, type GraphStep, linked, picture, type Rectangle } from "./graph_step.ts";
 import { code, type Markup, shown, table } from "./layout.ts";
 
 /** The time of a layout grows fast with the nodes, and with the layers that its edges cross. */
@@ -85,7 +85,10 @@ function boxesOf(steps: GraphStep[], rankdir: "TB" | "LR"): { markup: Markup; wi
 }
 
 /** The layout measures only the boxes, and an edge can pass outside them. */
-function frameOf({ width, height }: Record<"width" | "height", number>, points: Point[]): Frame {
+function frameOf(
+  { width, height }: Record<"width" | "height", number>,
+  points: Point[],
+): Rectangle {
   const left = Math.min(0, ...points.map(({ x }) => x - MARGIN));
   const top = Math.min(0, ...points.map(({ y }) => y - MARGIN));
   return {

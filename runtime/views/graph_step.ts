@@ -19,7 +19,7 @@ export interface GraphStep {
   link?: string;
 }
 
-export type Frame = Record<"left" | "top" | "width" | "height", number>;
+export type Rectangle = Record<"left" | "top" | "width" | "height", number>;
 
 export function classOf({ tone, notable }: GraphStep): Tone {
   return tone ?? (notable ? "notable" : "plain");
@@ -29,7 +29,7 @@ export function linked({ link }: GraphStep, shape: Markup): Markup {
   return link ? html`<a href="${link}" data-detail>${shape}</a>` : shape;
 }
 
-export function picture(steps: GraphStep[], frame: Frame, shapes: Markup): Markup {
+export function picture(steps: GraphStep[], frame: Rectangle, shapes: Markup): Markup {
   const { left, top, width, height } = frame;
   // A screen reader does not look into an image, and so would not find the links.
   const role = steps.some(({ link }) => link) ? "group" : "img";

@@ -2,7 +2,7 @@
 import { html } from "hono/html";
 import { RoteError } from "../base/errors.ts";
 import { byteSize } from "../base/format.ts";
-import { type Extent, extentAt, type Member, membersAt } from "../base/json_outline.ts";
+import { type Extent, extentAt, type JsonMember, membersAt } from "../base/json_outline.ts";
 import { oneLine, plural } from "../base/text.ts";
 import { type Markup, shown } from "./layout.ts";
 
@@ -14,18 +14,18 @@ const UNFOLDED_ROWS = 24;
 const REDACTION_MARGIN = 8000;
 
 /** A value by the positions that lead to it, from one of its members or characters on. */
-export interface Part {
+export interface JsonTreePart {
   path: number[];
   from: number;
 }
 
 export interface JsonSource {
   text: string;
-  linkTo(part: Part): string;
+  linkTo(part: JsonTreePart): string;
   redact(text: string): string;
 }
 
-export function jsonTree(source: JsonSource, part: Part = { path: [], from: 0 }): Markup {
+export function jsonTree(source: JsonSource, part: JsonTreePart = { path: [], from: 0 }): Markup {
   const extent = extentAt(source.text, part.path);
   if (!extent) throw new RoteError("not_found", "the response has no such part");
   return html`<div class="json">${new Tree(source).contentOf(extent, part)}</div>`;
@@ -39,11 +39,11 @@ class Tree {
     this.#source = source;
   }
 
-  contentOf(extent: Extent, part: Part): Markup {
+  contentOf(extent: Extent, part: JsonTreePart): Markup {
     return extent.size ? this.#members(extent, part) : this.#scalar(extent, part);
   }
 
-  #members({ start, size = 0 }: Extent, { path, from }: Part): Markup {
+  #members({ start, size = 0 }: Extent, { path, from }: JsonTreePart): Markup {
     const members = membersAt(this.#source.text, start).drop(from).take(MEMBERS_AT_ONCE).toArray();
     this.#rowsLeft -= members.length;
     const rows = members.map((member) => this.#row(member, [...path, member.position]));
@@ -51,7 +51,7 @@ class Tree {
     return html`${rows}${next < size && this.#more({ path, from: next }, `${size - next} more`)}`;
   }
 
-  #row(member: Member, path: number[]): Markup {
+  #row(member: JsonMember, path: number[]): Markup {
     const { key, position, size } = member;
     const name = key === undefined
       ? html`<span class="position">[${position}]</span>`
@@ -73,7 +73,7 @@ class Tree {
     return html`<span class="quiet">${count}${weight} <span class="preview">${preview}</span></span>`;
   }
 
-  #scalar({ start, end }: Extent, { path, from }: Part): Markup {
+  #scalar({ start, end }: Extent, { path, from }: JsonTreePart): Markup {
     const literal = this.#source.text.slice(start, end);
     const isString = literal.startsWith('"');
     const whole = this.#source.redact(isString ? JSON.parse(literal) : literal);
@@ -87,7 +87,7 @@ class Tree {
     return html`<span class="${isString ? "string" : "literal"}">${piece}</span>${more}`;
   }
 
-  #more(part: Part, words: string): Markup {
+  #more(part: JsonTreePart, words: string): Markup {
     return html`<a class="more" href="${this.#source.linkTo(part)}">${words}</a>`;
   }
 }

@@ -24,7 +24,7 @@ const TERMINAL_VARIABLES = [
   "SSH_TTY",
 ];
 
-export interface Caller {
+export interface CallerIdentity {
   /** Fit to be a file's name. */
   id: string;
   /** When the process in its id started, which tells it from an earlier one of that number. */
@@ -32,7 +32,7 @@ export interface Caller {
 }
 
 /** Who runs this command: the most exact way to tell comes first. */
-export function callers(): Caller[] {
+export function callers(): CallerIdentity[] {
   // An agent that another has started inherits that one's variable, so all of them count.
   const agent = valuesOf(AGENT_VARIABLES);
   if (agent) return [{ id: `agent-${agent}` }];
@@ -44,13 +44,13 @@ export function callers(): Caller[] {
 }
 
 /** Whether the process in a caller's id is gone. */
-export function hasEnded({ id, since }: Caller): boolean {
+export function hasEnded({ id, since }: CallerIdentity): boolean {
   const pid = /^(?:app|session)-(\d+)$/.exec(id)?.[1];
   return pid !== undefined && statusOf(pid)?.since !== since;
 }
 
 /** Each terminal has one, and so has each cron job and service. It outlasts its first process. */
-function loginSession(): Caller[] {
+function loginSession(): CallerIdentity[] {
   const session = statusOf("self")?.session;
   // It is 0 where a sandbox hides it.
   if (!session || session === "0" || session === String(Deno.pid)) return [];

@@ -1,7 +1,7 @@
 /** Which workspace each agent or terminal has chosen, and which was chosen last by anyone. */
 import { unlessMissing } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
-import { type Caller, callers, hasEnded } from "./caller.ts";
+import { type CallerIdentity, callers, hasEnded } from "./caller.ts";
 
 const LAST = "rote/current-workspace";
 /** A file for each caller. Its name is empty once the workspace has been removed. */
@@ -36,7 +36,7 @@ export function forgetChoices(home: Home, before: Date): void {
   }
 }
 
-type Choice = Caller & { name: string };
+type Choice = CallerIdentity & { name: string };
 
 function allChoices(home: Home): Choice[] {
   return home.list(CHOICES).filter((id) => !id.endsWith(".tmp"))

@@ -1,7 +1,7 @@
 /** Says in short what each response of a trace was, and what it read. */
 import { stringifyJson } from "../base/json.ts";
 import { commandLine, oneLine, plural } from "../base/text.ts";
-import type { Reads, Response, Trace } from "./trace.ts";
+import type { CommandReads, Response, Trace } from "./trace.ts";
 
 /** What was asked, and with which arguments. */
 export function subjectOf(response: Response): [string, string] {
@@ -56,7 +56,7 @@ export function edgesIn({ responses, bindings, queries }: Trace): Map<number, st
   }));
 }
 
-function readsOf(response: Response): Reads[] {
+function readsOf(response: Response): CommandReads[] {
   if (response.kind === "batch") return response.calls.map(({ reads }) => reads);
   return "reads" in response ? [response.reads] : [];
 }

@@ -1,8 +1,8 @@
 import { RoteError } from "../base/errors.ts";
-import { emptyScope, type Scope } from "../query/evaluate.ts";
+import { emptyScope, type ReferenceScope } from "../query/evaluate.ts";
 import { overPayload } from "../query/envelope.ts";
 import type { OpenVault } from "../vault/open_vault.ts";
-import type { Reads } from "./trace.ts";
+import type { CommandReads } from "./trace.ts";
 import type { Workspace } from "./workspace.ts";
 
 export function isResponseNumber(source: string): boolean {
@@ -10,9 +10,9 @@ export function isResponseNumber(source: string): boolean {
 }
 
 /** Lets references read a workspace, and notes each thing that they read. */
-export function workspaceScope(workspace: Workspace): Scope & { reads(): Reads } {
+export function workspaceScope(workspace: Workspace): ReferenceScope & { reads(): CommandReads } {
   const variables = new Map<string, { id: number; value: string }>();
-  const selections: Reads["selections"] = [];
+  const selections: CommandReads["selections"] = [];
   let vault: Promise<OpenVault> | undefined;
   return {
     hasVariable: (name) => workspace.binding(name) !== undefined,

@@ -9,7 +9,7 @@ import type { Grant } from "../sandbox/grant.ts";
 export type VariableEdges = Record<string, number>;
 
 /** What a command read: these are the edges of the trace. */
-export interface Reads {
+export interface CommandReads {
   variables: VariableEdges;
   /** Each `@N{typed}`, with the query over the payload that it came to. */
   selections: { response: number; typed: string; query: string }[];
@@ -54,7 +54,7 @@ export interface CallRecord {
   paging?: { items?: string; maxPages?: number };
   /** How many local files it sent, if any. */
   uploads?: number;
-  reads: Reads;
+  reads: CommandReads;
   /** Why it failed, such as "HTTP 404". */
   problem?: string;
   /** A write that may have happened although it failed. */
@@ -106,7 +106,7 @@ export interface ProcessRecord
 }
 
 /** The answer to a call or process that a flow made. It can be queried, but is no part of a method. */
-export interface FlowRecord extends Pick<CallRecord, "status" | "problem"> {
+export interface ScriptRecord extends Pick<CallRecord, "status" | "problem"> {
   kind: "flow";
   /** A model did it by itself, in a stage. */
   isJudgment?: true;
@@ -135,13 +135,13 @@ export interface PlayRecord
 }
 
 /** Where a browser's pages came from, and where else their scripts, frames and data did. */
-export interface Origins {
+export interface PageOrigins {
   origins: string[];
   resources: string[];
 }
 
 /** What the browser knew around an action. */
-export interface Circumstances extends Partial<Origins> {
+export interface BrowserState extends Partial<PageOrigins> {
   /** The same for all that one browser did. */
   session: string;
   profile?: string;
@@ -164,7 +164,7 @@ export interface Circumstances extends Partial<Origins> {
 
 /** A browser action with the page that it led to, or what was extracted from such a page. */
 export interface BrowserRecord extends
-  Circumstances,
+  BrowserState,
   Pick<
     CallRecord,
     "status" | "write" | "template" | "arguments" | "reads" | "problem" | "outcomeUnknown"
@@ -184,7 +184,7 @@ export type ResponseRecord =
   | CallRecord
   | BatchRecord
   | ProcessRecord
-  | FlowRecord
+  | ScriptRecord
   | PlayRecord;
 
 /** An `@N`, without its payload. */
@@ -198,7 +198,7 @@ export type Response = ResponseRecord & {
 export interface QueryRecord {
   response: number;
   query: string;
-  reads: Reads;
+  reads: CommandReads;
   /** How many values it gave. */
   outputs: number;
   /** Whether that was a single null, as for a field that does not exist. */
@@ -209,7 +209,7 @@ export interface QueryRecord {
   after?: number;
 }
 
-export type Query = QueryRecord & { id: number };
+export type StoredQuery = QueryRecord & { id: number };
 
 /** One value that a variable has had. */
 export interface Binding {
@@ -249,7 +249,7 @@ export interface ArgumentSummary {
 export interface Trace {
   workspace: string;
   responses: Response[];
-  queries: Query[];
+  queries: StoredQuery[];
   bindings: Binding[];
   operations: OperationSnapshot[];
 }

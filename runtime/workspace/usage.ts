@@ -7,15 +7,17 @@ import type { Workspace } from "./workspace.ts";
 
 const LONGEST_NAMES = 200;
 
-export interface Usage extends Traffic {
+export interface WorkspaceUsage extends Traffic {
   /** Null if the workspace is older than the counting, so that its sums would be too low. */
   commands: number | null;
   model: string | null;
   provider: string | null;
 }
 
-export function usageOf({ database }: Workspace): Usage {
-  return database.get<Usage>("SELECT commands, sent, received, model, provider FROM usage")!;
+export function usageOf({ database }: Workspace): WorkspaceUsage {
+  return database.get<WorkspaceUsage>(
+    "SELECT commands, sent, received, model, provider FROM usage",
+  )!;
 }
 
 export async function setModel(

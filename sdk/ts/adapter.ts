@@ -24,7 +24,7 @@ export interface BatchResult<Content = Json> {
   }[];
 }
 
-export class Adapter {
+export class AdapterClient {
   readonly endpoint: string;
   readonly #queue: TaskQueue;
 

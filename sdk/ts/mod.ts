@@ -4,14 +4,14 @@
  *
  * @module
  */
-import { Adapter, type BatchResult } from "./adapter.ts";
+import { AdapterClient, type BatchResult } from "./adapter.ts";
 import { ask, started } from "./host.ts";
 import type { JsonObject } from "./json.ts";
 import { FlowOutput as Output } from "./presentation.ts";
 import { Shell } from "./shell.ts";
 import { TaskQueue } from "./tasks.ts";
 
-export type { Adapter, BatchCall, BatchResult } from "./adapter.ts";
+export type { AdapterClient as Adapter, BatchCall, BatchResult } from "./adapter.ts";
 export { RoteError } from "./host.ts";
 export type { Json, JsonObject } from "./json.ts";
 export {
@@ -55,8 +55,8 @@ export class Rote extends Shell {
     Deno.exit(status);
   }
 
-  adapter(endpoint: string): Adapter {
-    return new Adapter(endpoint, this.tasks);
+  adapter(endpoint: string): AdapterClient {
+    return new AdapterClient(endpoint, this.tasks);
   }
 
   shell(): Shell {
@@ -80,7 +80,7 @@ export class Rote extends Shell {
 export async function runPreflight(
   rote: Rote,
   { adapters = [] }: { adapters?: string[] } = {},
-): Promise<{ adapters: Record<string, Adapter> }> {
+): Promise<{ adapters: Record<string, AdapterClient> }> {
   await ask({ type: "preflight", adapters });
   return { adapters: Object.fromEntries(adapters.map((name) => [name, rote.adapter(name)])) };
 }

@@ -1,14 +1,14 @@
 /** What a browser does, as an action. */
 import type { Action } from "../perform.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
-import { isWrite, type Outcome, type Request } from "./messages.ts";
+import { type BrowserOutcome, type BrowserRequest, isWrite } from "./messages.ts";
 
 /** `given` are the arguments as a step names them, and `act` gives the request to a browser. */
 export function pageAction(
-  { action: { op } }: Request,
+  { action: { op } }: BrowserRequest,
   given: JsonObject,
-  act: () => Promise<Outcome>,
-): Action<Outcome> {
+  act: () => Promise<BrowserOutcome>,
+): Action<BrowserOutcome> {
   return {
     intent: { kind: "browser", operation: op, arguments: given, write: isWrite(op) },
     async act() {

@@ -3,38 +3,38 @@ import type { Locator as Handle } from "playwright-core";
 import type { PageElement } from "../../../sdk/ts/browser.ts";
 import { RoteError } from "../../base/errors.ts";
 import { labelOf } from "./snapshot/elements.ts";
-import type { Instance } from "./instance.ts";
-import type { Request } from "./messages.ts";
-import type { Snapshot } from "./snapshot/observe.ts";
+import type { BrowserInstance } from "./instance.ts";
+import type { BrowserRequest } from "./messages.ts";
+import type { PageSnapshot } from "./snapshot/observe.ts";
 
 /** For an element to become visible, enabled, still and uncovered. */
 const ELEMENT_MILLISECONDS = 5000;
 
-export interface Turn extends Request {
-  instance: Instance;
-  before?: Snapshot;
+export interface ActionContext extends BrowserRequest {
+  instance: BrowserInstance;
+  before?: PageSnapshot;
   element?: PageElement;
-  observe(): Promise<Snapshot>;
+  observe(): Promise<PageSnapshot>;
   /** Called once the page may have been given the action. */
   deliver(): void;
 }
 
-export interface Effect {
+export interface ActionEffect {
   result?: unknown;
   screenshot?: string;
   typedAt?: string;
 }
 
-export function patienceOf({ timeoutMs }: Turn): number {
+export function patienceOf({ timeoutMs }: ActionContext): number {
   return Math.min(timeoutMs, ELEMENT_MILLISECONDS);
 }
 
-export function handleOf({ instance, element }: Turn): Handle {
+export function handleOf({ instance, element }: ActionContext): Handle {
   return instance.page.locator(`aria-ref=${element!.ref}`);
 }
 
 /** Playwright's message ends in a log, whose last complaint is the reason. */
-export function unusable({ action, element }: Turn, error: unknown): RoteError {
+export function unusable({ action, element }: ActionContext, error: unknown): RoteError {
   const said = String(error);
   const reason = [
     ["intercepts pointer events", "something else covers it"],
@@ -52,11 +52,11 @@ export function unusable({ action, element }: Turn, error: unknown): RoteError {
   ].find(([sign]) => said.includes(sign!))?.[1] ?? "it has left the page";
   const verb = { type: "type into", select: "select in", press: "focus" }[action.op as string] ??
     "click";
-  return new Unfulfilled(`cannot ${verb} ${labelOf(element!)}: ${reason}`);
+  return new WaitTimedOut(`cannot ${verb} ${labelOf(element!)}: ${reason}`);
 }
 
 /** What was waited for did not happen. */
-export class Unfulfilled extends RoteError {
+export class WaitTimedOut extends RoteError {
   constructor(message: string, hint?: string) {
     super("call_failed", message, { hint });
   }

@@ -4,7 +4,7 @@ import type { ReadyState } from "../../../sdk/ts/browser.ts";
 import { delay } from "../../base/time/delay.ts";
 import { originOf } from "./origin_guard.ts";
 import { WATCHED } from "./in_page.ts";
-import type { Origins } from "./messages.ts";
+import type { PageOrigins } from "./messages.ts";
 
 /** A page that is parsed gets this long for its data, and is then taken as it is. */
 const SETTLE_MILLISECONDS = 5000;
@@ -21,7 +21,7 @@ const NO_FAILURES = ["net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_CODE_FAILURE"];
 
 export const READY_STATES: ReadyState[] = ["interactive", "loaded", "idle"];
 
-export class Activity {
+export class PageActivity {
   #began = Date.now();
   #requests = 0;
   readonly #pending = new Set<Request>();
@@ -94,7 +94,7 @@ export class Activity {
   }
 
   /** The origins that were reached since this was last asked. */
-  takeOrigins(): Origins {
+  takeOrigins(): PageOrigins {
     const { origins, resources } = this.#reached;
     const taken = { origins: [...origins], resources: [...resources.difference(origins)] };
     origins.clear();
@@ -192,7 +192,7 @@ export class Activity {
     return count;
   }
 
-  #reach(kind: keyof Origins, url: string): void {
+  #reach(kind: keyof PageOrigins, url: string): void {
     const origin = originOf(url);
     if (origin) this.#reached[kind].add(origin);
   }

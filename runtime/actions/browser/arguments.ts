@@ -3,7 +3,7 @@ import type { BrowserOp } from "../../../sdk/ts/browser.ts";
 import { RoteError } from "../../base/errors.ts";
 import { asText, type Json, type JsonObject, mapScalars } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-import { type Scope, substitute } from "../../query/evaluate.ts";
+import { type ReferenceScope, substitute } from "../../query/evaluate.ts";
 import { EXPRESSION, parseTemplate } from "../../query/references.ts";
 
 const TEXTS = ["url", "ref", "text", "key", "gone"];
@@ -11,7 +11,7 @@ const TEXTS = ["url", "ref", "text", "key", "gone"];
 export async function resolveArguments(
   op: BrowserOp,
   template: JsonObject,
-  scope: Scope,
+  scope: ReferenceScope,
 ): Promise<JsonObject> {
   const resolved: JsonObject = {};
   for (const [key, typed] of Object.entries(template)) {
@@ -57,7 +57,7 @@ function shaped(key: string, value: Json): Json {
 /** `escape` is given each value with the text before it. */
 async function joined(
   typed: string,
-  scope: Scope,
+  scope: ReferenceScope,
   escape: (value: string, before: string) => string,
 ): Promise<string> {
   let text = "";

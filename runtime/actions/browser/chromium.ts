@@ -2,7 +2,7 @@
 import type { Config } from "../../base/config.ts";
 import { RoteError } from "../../base/errors.ts";
 import { findProgram } from "../../sandbox/tools.ts";
-import type { Launch } from "./messages.ts";
+import type { BrowserLaunch } from "./messages.ts";
 
 /** Builds with no window, which start with a third of the work. */
 const SHELLS = ["chromium-headless-shell", "chrome-headless-shell"];
@@ -16,7 +16,7 @@ const PROGRAMS = [
 const INHERITED =
   /^(PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|(HTTPS?|ALL|NO)_PROXY|(WAYLAND_)?DISPLAY|XAUTHORITY)$/i;
 
-export function launchOf(config: Config, { headed = false } = {}): Launch {
+export function launchOf(config: Config, { headed = false } = {}): BrowserLaunch {
   const env = Object.entries(Deno.env.toObject()).filter(([name]) => INHERITED.test(name));
   return {
     program: findChromium(config, { headed }),

@@ -3,12 +3,12 @@ import { RoteError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import { Redactor } from "../../vault/redaction.ts";
 import { problemOf } from "./failures.ts";
-import { Instance } from "./instance.ts";
-import type { Outcome, Request, SavedState } from "./messages.ts";
-import { type Open, Work } from "./run_action.ts";
+import { BrowserInstance } from "./instance.ts";
+import type { BrowserOutcome, BrowserRequest, SavedState } from "./messages.ts";
+import { BrowserActionRun, type OpenBrowser } from "./run_action.ts";
 
-export class Driver implements AsyncDisposable {
-  #open: Open | undefined;
+export class BrowserDriver implements AsyncDisposable {
+  #open: OpenBrowser | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #isClosed = false;
   #hasTyped = false;
@@ -22,12 +22,12 @@ export class Driver implements AsyncDisposable {
   }
 
   /** Never rejects: a failure is part of the outcome. */
-  act(request: Request): Promise<Outcome> {
+  act(request: BrowserRequest): Promise<BrowserOutcome> {
     return this.#inTurn(async () => {
-      let work: Work | undefined;
+      let work: BrowserActionRun | undefined;
       this.#noteSecret(request);
       try {
-        work = new Work(await this.#browserFor(request), request);
+        work = new BrowserActionRun(await this.#browserFor(request), request);
         return this.#redacted(await work.run());
       } catch (error) {
         // What did not come to a page leaves the browser in no state to go on from.
@@ -56,7 +56,7 @@ export class Driver implements AsyncDisposable {
     await this.#queue;
   }
 
-  #noteSecret({ secret, action }: Request): void {
+  #noteSecret({ secret, action }: BrowserRequest): void {
     if (!secret) return;
     // In a page's text, a run of spaces is one.
     const forms = [secret.value, oneLine(secret.value)];
@@ -64,7 +64,7 @@ export class Driver implements AsyncDisposable {
     this.#hasTyped = true;
   }
 
-  #redacted(outcome: Outcome): Outcome {
+  #redacted(outcome: BrowserOutcome): BrowserOutcome {
     if (!this.#hasTyped) return outcome;
     const { screenshot, ...rest } = outcome;
     return { ...JSON.parse(this.#typed.json(JSON.stringify(rest))), screenshot };
@@ -76,7 +76,7 @@ export class Driver implements AsyncDisposable {
     return done;
   }
 
-  async #browserFor({ launch, fresh }: Request): Promise<Open> {
+  async #browserFor({ launch, fresh }: BrowserRequest): Promise<OpenBrowser> {
     const hadCrashed = this.#open?.instance.isLost;
     const isOther = (launch?.profile && launch.profile.name !== this.#open?.profile) ||
       (launch?.headed && !this.#open?.instance.launch.headed);
@@ -88,7 +88,7 @@ export class Driver implements AsyncDisposable {
         : "no browser is open: none was started, or it was closed, was idle for long or has crashed";
       throw new RoteError("call_failed", reason, { hint: "rote browse URL starts one" });
     }
-    const instance = await Instance.start(launch);
+    const instance = await BrowserInstance.start(launch);
     this.#open = {
       instance,
       profile: launch.profile?.name,

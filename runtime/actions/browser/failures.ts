@@ -2,18 +2,18 @@
 import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import type { Instance } from "./instance.ts";
-import type { Problem } from "./messages.ts";
+import type { BrowserInstance } from "./instance.ts";
+import type { BrowserProblem } from "./messages.ts";
 import type { OpenWrite } from "./tunnel/writes.ts";
 
-export function refuseFailure(instance: Instance): void {
+export function refuseFailure(instance: BrowserInstance): void {
   const { activity: { arrival }, interruptions: { obstacle }, tunnel } = instance;
   refuseEscape(instance);
   if (obstacle) throw new RoteError("call_failed", obstacle.message, { hint: obstacle.hint });
   refuseDropped(instance);
   if (arrival?.failure) {
     const reason = tunnel.failureAt(arrival.url) ?? arrival.failure;
-    throw new InDoubt(`cannot load ${arrival.url}: ${reason}`);
+    throw new UncertainOutcome(`cannot load ${arrival.url}: ${reason}`);
   }
   // Chromium's viewer would pass for a page with no text.
   if (arrival?.isPdf) {
@@ -21,21 +21,23 @@ export function refuseFailure(instance: Instance): void {
   }
   if (!arrival?.status || arrival.status < 400) return;
   const message = `HTTP ${arrival.status} from ${arrival.url}`;
-  throw arrival.status >= 500 ? new InDoubt(message) : new RoteError("call_failed", message);
+  throw arrival.status >= 500
+    ? new UncertainOutcome(message)
+    : new RoteError("call_failed", message);
 }
 
-export function refuseDropped({ tunnel }: Instance): void {
+export function refuseDropped({ tunnel }: BrowserInstance): void {
   const dropped = tunnel.writes.takeDropped();
   if (dropped) {
     const message = `the connection dropped before ${dropped} was answered`;
-    throw new InDoubt(
+    throw new UncertainOutcome(
       message,
       "it was not sent again, and may have been done: look before you go on",
     );
   }
 }
 
-export function refuseEscape(instance: Instance): void {
+export function refuseEscape(instance: BrowserInstance): void {
   const [origin] = instance.fence?.refused.pages ?? [];
   if (origin === undefined) return;
   throw new RoteError(
@@ -49,7 +51,7 @@ export function refuseEscape(instance: Instance): void {
 }
 
 /** A failure after which a server may have done the work all the same. */
-export class InDoubt extends RoteError {
+export class UncertainOutcome extends RoteError {
   constructor(message: string, hint?: string) {
     super("call_failed", message, { hint });
   }
@@ -62,7 +64,7 @@ export async function untilAnswered(writes: OpenWrite[], deadline: number): Prom
     const late = delay(Math.max(0, deadline - Date.now()), timer.signal).then(() => true, () => {});
     const isLate = await Promise.race([ended, late]).finally(() => timer.abort());
     if (!isLate) continue;
-    throw new InDoubt(
+    throw new UncertainOutcome(
       `${label} was not answered in time`,
       "it may have been done: look before you go on; --timeout-ms, or timeout_ms in a step, " +
         "waits longer",
@@ -70,7 +72,7 @@ export async function untilAnswered(writes: OpenWrite[], deadline: number): Prom
   }
 }
 
-export function problemOf(error: unknown, delivered: boolean): Problem {
+export function problemOf(error: unknown, delivered: boolean): BrowserProblem {
   if (error instanceof RoteError) {
     return { code: error.code, message: error.message, hint: error.hint, delivered };
   }

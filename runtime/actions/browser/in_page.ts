@@ -91,7 +91,7 @@ export const PLAINLY = `(_key, value) =>
   : typeof value === "bigint" ? String(value) : value`;
 
 /** What a capture knows of an element that the accessibility tree leaves out. */
-export interface Facts {
+export interface ElementFacts {
   name?: string;
   url?: string;
   field?: true;
@@ -101,15 +101,15 @@ export interface Facts {
   attributes?: Record<string, string>;
 }
 
-export interface Capture {
+export interface PageCapture {
   title: string;
   html: string;
   text: string;
-  facts: Record<string, Facts>;
+  facts: Record<string, ElementFacts>;
 }
 
 /**
- * A selector engine, whose one result holds a `Capture`. Only an engine runs in the world where
+ * A selector engine, whose one result holds a `PageCapture`. Only an engine runs in the world where
  * Playwright marks elements with their refs, and a page's scripts cannot reach into that world.
  */
 export const CAPTURER = String.raw`(() => {

@@ -3,13 +3,13 @@ import type { Page } from "playwright-core";
 import type { PageElement } from "../../../sdk/ts/browser.ts";
 import { RoteError } from "../../base/errors.ts";
 import { labelOf } from "./snapshot/elements.ts";
-import type { Request } from "./messages.ts";
+import type { BrowserRequest } from "./messages.ts";
 
 const CHARACTER_KEY = /^(Shift\+)?(.|Key[A-Z]|Digit\d)$/iu;
 
 /** Changes nothing on the page. */
 export async function refuseUnfit(
-  { action, secret }: Request,
+  { action, secret }: BrowserRequest,
   { page, element }: { page: Page; element?: PageElement },
 ): Promise<void> {
   const { op, text, key, options = [] } = action;

@@ -11,10 +11,10 @@ import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { watchGroup } from "../../base/process_group.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { Activity, NeverLoaded } from "./activity.ts";
-import { Fence } from "./origin_guard.ts";
+import { NeverLoaded, PageActivity } from "./activity.ts";
+import { OriginGuard } from "./origin_guard.ts";
 import { CAPTURER, WATCHER } from "./in_page.ts";
-import type { Launch } from "./messages.ts";
+import type { BrowserLaunch } from "./messages.ts";
 import { CAPTURE_ENGINE } from "./snapshot/observe.ts";
 import { Tunnel } from "./tunnel/tunnel.ts";
 
@@ -32,14 +32,14 @@ interface Interruptions {
   obstacle?: { message: string; hint?: string };
 }
 
-export class Instance {
+export class BrowserInstance {
   readonly id = crypto.randomUUID();
-  readonly launch: Launch;
+  readonly launch: BrowserLaunch;
   readonly pid: number;
   readonly context: BrowserContext;
-  readonly activity: Activity;
+  readonly activity: PageActivity;
   readonly tunnel: Tunnel;
-  readonly fence: Fence | undefined;
+  readonly fence: OriginGuard | undefined;
   /** Settles if the browser or one of its pages crashes, and when it is closed. */
   readonly lost: Promise<void>;
   isLost = false;
@@ -50,7 +50,7 @@ export class Instance {
   #closed: Promise<void> | undefined;
 
   private constructor(
-    launch: Launch,
+    launch: BrowserLaunch,
     parts: {
       browser: Browser;
       protocol: CDPSession;
@@ -66,12 +66,12 @@ export class Instance {
     this.tunnel = parts.tunnel;
     this.pid = parts.pid;
     this.#kill = watchGroup(parts.pid);
-    this.activity = new Activity(parts.context);
+    this.activity = new PageActivity(parts.context);
     parts.protocol.on(
       "Target.targetCreated",
       ({ targetInfo }) => this.activity.noteWorker(targetInfo.url),
     );
-    this.fence = launch.fence && new Fence(launch.fence);
+    this.fence = launch.fence && new OriginGuard(launch.fence);
     this.lost = new Promise((resolve) => {
       const lose = () => {
         this.isLost = true;
@@ -82,7 +82,7 @@ export class Instance {
     });
   }
 
-  static async start(launch: Launch): Promise<Instance> {
+  static async start(launch: BrowserLaunch): Promise<BrowserInstance> {
     await (registered ??= selectors.register(CAPTURE_ENGINE, CAPTURER, { contentScript: true }));
     const browser = await chromium.launch({
       executablePath: launch.program,
@@ -96,7 +96,7 @@ export class Instance {
       handleSIGHUP: false,
     }).catch((error) => Promise.reject(notStarted(launch, error)));
     const tunnel = new Tunnel(launch.env);
-    let instance: Instance | undefined;
+    let instance: BrowserInstance | undefined;
     try {
       const protocol = await browser.newBrowserCDPSession();
       const { processInfo } = await protocol.send("SystemInfo.getProcessInfo");
@@ -109,7 +109,7 @@ export class Instance {
         proxy: await tunnel.listen(),
       });
       const pid = processInfo.find(({ type }) => type === "browser")!.id;
-      instance = new Instance(launch, { browser, protocol, context, tunnel, pid });
+      instance = new BrowserInstance(launch, { browser, protocol, context, tunnel, pid });
       await protocol.send("Target.setDiscoverTargets", {
         discover: true,
         filter: [{ type: "shared_worker" }],
@@ -210,7 +210,7 @@ export class Instance {
   }
 }
 
-function notStarted({ program, headed }: Launch, error: unknown): RoteError {
+function notStarted({ program, headed }: BrowserLaunch, error: unknown): RoteError {
   const said = error instanceof Error ? error.message : String(error);
   const lacksSandbox = /sandboxing failed|No usable sandbox/i.test(said);
   const lacksScreen = headed && /X ?server|\$DISPLAY/i.test(said);

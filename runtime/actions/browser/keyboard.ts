@@ -5,15 +5,15 @@ import { labelOf } from "./snapshot/elements.ts";
 import { originOf } from "./origin_guard.ts";
 import { inPage, IS_EMPTY_PICKER, ROOM_IF_FULL } from "./in_page.ts";
 import {
-  type Effect,
+  type ActionContext,
+  type ActionEffect,
   handleOf,
   patienceOf,
-  type Turn,
-  Unfulfilled,
   unusable,
+  WaitTimedOut,
 } from "./action_context.ts";
 
-export async function type(turn: Turn): Promise<Effect> {
+export async function type(turn: ActionContext): Promise<ActionEffect> {
   const { action, secret, element } = turn;
   const handle = handleOf(turn);
   // One handle stays with its document, so the origin that was checked is the one that is typed at.
@@ -41,7 +41,7 @@ export async function type(turn: Turn): Promise<Effect> {
   }
   const room = await field!.evaluate(inPage<number | null>(ROOM_IF_FULL)).catch(() => null);
   if (room !== null && (action.text ?? "").replaceAll("\r\n", "\n").length > room) {
-    throw new Unfulfilled(
+    throw new WaitTimedOut(
       `cannot type into ${labelOf(element!)}: it takes at most ${plural(room, "character")}`,
     );
   }
@@ -51,7 +51,7 @@ export async function type(turn: Turn): Promise<Effect> {
   return { typedAt };
 }
 
-export async function press(turn: Turn): Promise<void> {
+export async function press(turn: ActionContext): Promise<void> {
   const { action, instance: { page }, element } = turn;
   const key = spelledKey(action.key!);
   if (element) {

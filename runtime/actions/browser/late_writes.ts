@@ -2,7 +2,7 @@
 import { delay } from "../../base/time/delay.ts";
 import { refuseDropped, untilAnswered } from "./failures.ts";
 import { WATCHED } from "./in_page.ts";
-import type { Instance } from "./instance.ts";
+import type { BrowserInstance } from "./instance.ts";
 import type { OpenWrite } from "./tunnel/writes.ts";
 
 export const LONGEST_WAIT_MILLISECONDS = 11_000;
@@ -16,7 +16,7 @@ export interface LastWrite {
 
 /** Waits for the timers that the action set, and for the answers to what they send. */
 export async function awaitLateWrites(
-  instance: Instance,
+  instance: BrowserInstance,
   { began, unanswered }: LastWrite,
   timeoutMs: number,
 ): Promise<void> {

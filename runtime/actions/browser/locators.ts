@@ -1,7 +1,7 @@
 /** Turns an element into descriptions that outlast its ref, and finds what a description means. */
 import type { Locator, PageElement } from "../../../sdk/ts/browser.ts";
 import { addressFrom, Tree } from "./snapshot/elements.ts";
-import type { Snapshot } from "./snapshot/observe.ts";
+import type { PageSnapshot } from "./snapshot/observe.ts";
 
 const LANDMARKS = "dialog alertdialog form search navigation banner contentinfo complementary main"
   .split(" ");
@@ -17,7 +17,7 @@ export class Locators {
   readonly #tree: Tree;
   readonly #url: string;
 
-  constructor({ elements, url }: Snapshot) {
+  constructor({ elements, url }: PageSnapshot) {
     this.#tree = new Tree(elements);
     this.#url = url;
   }

@@ -3,7 +3,7 @@ import { RoteError } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { type OpenVault, Vault } from "../../vault/vault.ts";
-import type { Request, SavedState } from "./messages.ts";
+import type { BrowserRequest, SavedState } from "./messages.ts";
 
 const STORE = "rote/profiles.db";
 const MIGRATIONS = [`
@@ -90,7 +90,7 @@ function labelOf(name: string): string {
 export async function passwordOf(
   name: string,
   { home, vault }: { home: Home; vault: OpenVault },
-): Promise<NonNullable<Request["secret"]>> {
+): Promise<NonNullable<BrowserRequest["secret"]>> {
   const lent = [...home.lentSecrets].find(([one]) => one.toLowerCase() === name.toLowerCase());
   if (lent) return { value: lent[1], origin: null };
   const secret = vault.secret(name);

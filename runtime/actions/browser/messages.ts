@@ -2,9 +2,9 @@
 import type { BrowserOp, Locator, PageBody, Precondition } from "../../../sdk/ts/browser.ts";
 import type { ErrorCode } from "../../base/errors.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
-import type { Circumstances, Origins } from "../../workspace/trace.ts";
+import type { BrowserState, PageOrigins } from "../../workspace/trace.ts";
 
-export type { Circumstances, Origins };
+export type { BrowserState, PageOrigins };
 
 export const SERVICE = "browser";
 
@@ -38,7 +38,7 @@ export interface PageCommand {
   columns?: string[];
 }
 
-export interface Launch {
+export interface BrowserLaunch {
   program: string;
   sandbox: boolean;
   headed: boolean;
@@ -46,13 +46,13 @@ export interface Launch {
   /** `state` is JSON text. */
   profile?: { name: string; state: string };
   /** With these, every other origin is refused. */
-  fence?: Origins;
+  fence?: PageOrigins;
 }
 
-export interface Request {
+export interface BrowserRequest {
   action: PageCommand;
   /** Used if no browser is open. */
-  launch?: Launch;
+  launch?: BrowserLaunch;
   /** Only finds out whether the action would be refused. */
   checkOnly?: boolean;
   /** Closes the browser that is open first. */
@@ -66,7 +66,7 @@ export interface Request {
   isLast?: boolean;
 }
 
-export interface Problem {
+export interface BrowserProblem {
   code: ErrorCode;
   message: string;
   hint?: string;
@@ -76,11 +76,11 @@ export interface Problem {
   uncertain?: boolean;
 }
 
-export interface Outcome {
+export interface BrowserOutcome {
   page?: PageBody;
   extracted?: Json;
-  problem?: Problem;
-  circumstances?: Circumstances;
+  problem?: BrowserProblem;
+  circumstances?: BrowserState;
   /** If the document is the same as before, the refs that are new on it. */
   added?: string[];
   /** A PNG in base64. */
@@ -95,4 +95,4 @@ export interface SavedState {
   hosts: string[];
 }
 
-export type Message = { act: Request } | { saveAs: string };
+export type BrowserMessage = { act: BrowserRequest } | { saveAs: string };

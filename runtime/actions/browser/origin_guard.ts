@@ -1,16 +1,16 @@
 /** Keeps a browser to the origins that a Play declares. */
 import type { BrowserContext, CDPSession } from "playwright-core";
-import type { Origins } from "./messages.ts";
+import type { PageOrigins } from "./messages.ts";
 
 /** A page that lacks one of these still says all that it would have. */
 const DECORATIONS = ["Image", "Font", "Media", "Ping", "Manifest", "Other", "CSPViolationReport"];
 
-export class Fence {
+export class OriginGuard {
   /** What it has refused since they were last emptied. */
   readonly refused = { pages: new Set<string>(), resources: new Set<string>() };
-  readonly #declared: Origins;
+  readonly #declared: PageOrigins;
 
-  constructor(declared: Origins) {
+  constructor(declared: PageOrigins) {
     this.#declared = declared;
   }
 

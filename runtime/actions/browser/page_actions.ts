@@ -10,17 +10,17 @@ import { originOf } from "./origin_guard.ts";
 import { COVERING_LABEL, inPage, OPTION_LABELS, PLAINLY } from "./in_page.ts";
 import { press, type } from "./keyboard.ts";
 import {
-  type Effect,
+  type ActionContext,
+  type ActionEffect,
   handleOf,
   patienceOf,
-  type Turn,
-  Unfulfilled,
   unusable,
+  WaitTimedOut,
 } from "./action_context.ts";
 
 const POLL_MILLISECONDS = 100;
 
-export async function actOnPage(turn: Turn): Promise<Effect | void> {
+export async function actOnPage(turn: ActionContext): Promise<ActionEffect | void> {
   const { action, instance: { page }, timeoutMs: timeout } = turn;
   switch (action.op) {
     case "navigate":
@@ -51,13 +51,15 @@ export async function screenshotOf(
   return (await page.screenshot(options)).toString("base64");
 }
 
-async function navigate({ action, instance: { page }, timeoutMs: timeout, deliver }: Turn) {
+async function navigate(
+  { action, instance: { page }, timeoutMs: timeout, deliver }: ActionContext,
+) {
   const url = webAddress(action.url!, page.url());
   deliver();
   await page.goto(url, { waitUntil: "commit", timeout });
 }
 
-async function goBack({ instance, timeoutMs: timeout, deliver }: Turn): Promise<void> {
+async function goBack({ instance, timeoutMs: timeout, deliver }: ActionContext): Promise<void> {
   const { page, context } = instance;
   const protocol = await context.newCDPSession(page);
   const { currentIndex, entries } = await protocol.send("Page.getNavigationHistory");
@@ -70,7 +72,7 @@ async function goBack({ instance, timeoutMs: timeout, deliver }: Turn): Promise<
   await (hasPast ? page.goBack({ waitUntil: "commit", timeout }) : page.close());
 }
 
-async function click(turn: Turn): Promise<void> {
+async function click(turn: ActionContext): Promise<void> {
   const { page } = turn.instance;
   const { label, position } = await labelOver(turn) ?? {};
   try {
@@ -96,7 +98,7 @@ async function click(turn: Turn): Promise<void> {
 }
 
 /** A styled checkbox lies hidden under its label, and it is the label that a person clicks. */
-async function labelOver(turn: Turn) {
+async function labelOver(turn: ActionContext) {
   if (turn.element!.checked === undefined) return undefined;
   const found = await handleOf(turn)
     .evaluateHandle(inPage(COVERING_LABEL), undefined, { timeout: patienceOf(turn) })
@@ -107,7 +109,7 @@ async function labelOver(turn: Turn) {
   return box ? { label: label!, position: { x: box.width / 2, y: box.height / 2 } } : undefined;
 }
 
-async function choose(turn: Turn): Promise<void> {
+async function choose(turn: ActionContext): Promise<void> {
   const { action: { options = [] }, before, element } = turn;
   try {
     const [handle, timeout] = [handleOf(turn), patienceOf(turn)];
@@ -132,7 +134,9 @@ async function choose(turn: Turn): Promise<void> {
   turn.deliver();
 }
 
-async function wait({ action: { text, gone, url, ms }, timeoutMs, observe }: Turn): Promise<void> {
+async function wait(
+  { action: { text, gone, url, ms }, timeoutMs, observe }: ActionContext,
+): Promise<void> {
   if (ms !== undefined) await delay(ms);
   const deadline = Date.now() + timeoutMs;
   while ((text ?? gone ?? url) !== undefined) {
@@ -149,13 +153,15 @@ async function wait({ action: { text, gone, url, ms }, timeoutMs, observe }: Tur
       ? `has no ${JSON.stringify(url)} in its address`
       : undefined;
     if (!lacking) return;
-    if (Date.now() > deadline) throw new Unfulfilled(`after ${timeoutMs} ms the page ${lacking}`);
+    if (Date.now() > deadline) throw new WaitTimedOut(`after ${timeoutMs} ms the page ${lacking}`);
     await delay(POLL_MILLISECONDS);
   }
 }
 
 /** The values are arguments of the code, and never a part of its text. */
-async function runCode({ action: { code, values = {} }, instance: { page }, deliver }: Turn) {
+async function runCode(
+  { action: { code, values = {} }, instance: { page }, deliver }: ActionContext,
+) {
   const names = Object.keys(values).map((name) => `$${name}`).join(", ");
   const forms = [`(\n${code!.replace(/;\s*$/, "")}\n)`, `{\n${code}\n}`]
     .map((body) => `async (${names}) => ${body}`);

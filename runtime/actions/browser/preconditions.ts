@@ -8,11 +8,11 @@ import { READY_STATES } from "./activity.ts";
 import { describeLocator, labelOf } from "./snapshot/elements.ts";
 import { Locators } from "./locators.ts";
 import type { PageCommand } from "./messages.ts";
-import type { Snapshot } from "./snapshot/observe.ts";
+import type { PageSnapshot } from "./snapshot/observe.ts";
 
 const MOST_SHOWN = 8;
 
-export interface Found {
+export interface PreconditionResult {
   element?: PageElement;
   extracted?: Json;
 }
@@ -21,16 +21,16 @@ export function isReady(state: ReadyState | undefined, { ready = "interactive" }
   return READY_STATES.indexOf(state!) >= READY_STATES.indexOf(ready);
 }
 
-export function asksForPassword({ elements }: Snapshot): boolean {
+export function asksForPassword({ elements }: PageSnapshot): boolean {
   return elements.some(({ password }) => password);
 }
 
 /** Throws `not_found` for what the page lacks, and `credential_rejected` if it wants a login. */
 export async function findOn(
-  page: Snapshot,
+  page: PageSnapshot,
   action: PageCommand,
   precondition: Precondition,
-): Promise<Found> {
+): Promise<PreconditionResult> {
   const { signed_in: isSignedIn, checked, at_least: least = 0, columns } = precondition;
   if (isSignedIn && asksForPassword(page)) {
     throw new RoteError(
@@ -66,7 +66,7 @@ export async function findOn(
   );
 }
 
-function elementFor(page: Snapshot, { ref, target }: PageCommand): PageElement | undefined {
+function elementFor(page: PageSnapshot, { ref, target }: PageCommand): PageElement | undefined {
   if (ref !== undefined) {
     const element = page.elements.find((one) => one.ref === ref);
     if (!element) {

@@ -16,11 +16,11 @@ import { pageAction } from "./action.ts";
 import { resolveArguments, webAddress } from "./arguments.ts";
 import { bindPassword, passwordOf, Profiles } from "./logins.ts";
 import {
+  type BrowserMessage,
+  type BrowserOutcome,
+  type BrowserProblem,
+  type BrowserRequest,
   isWrite,
-  type Message,
-  type Outcome,
-  type Problem,
-  type Request,
   type SavedState,
   SERVICE,
 } from "./messages.ts";
@@ -37,7 +37,8 @@ export interface BrowseOptions {
   onStored?(id: number): void;
 }
 
-export interface Browsed extends Pick<Outcome, "page" | "added" | "warning" | "circumstances"> {
+export interface Browsed
+  extends Pick<BrowserOutcome, "page" | "added" | "warning" | "circumstances"> {
   id: number;
   /** Set if it failed, and is on record as that. */
   error?: RoteError;
@@ -61,7 +62,7 @@ export async function browse(
     });
   }
   const secret = given.secret as string | undefined;
-  const request: Request = {
+  const request: BrowserRequest = {
     action: { op, ...(await vault.sealer.unseal(given, { label: "a page" })).value },
     secret: secret === undefined ? undefined : await passwordOf(secret, { home, vault }),
     timeoutMs: options.timeoutMs ?? config.browser_timeout * 1000,
@@ -75,7 +76,7 @@ export async function browse(
       ? undefined
       : await new Profiles(home).open(profile);
   }
-  const journal: Journal<Outcome> = {
+  const journal: Journal<BrowserOutcome> = {
     record({ payload, write, problem, outcomeUnknown, details }, id) {
       id = workspace.record(
         {
@@ -116,12 +117,12 @@ export async function browse(
   return { id, page, added, warning, circumstances, error: problem && errorOf(problem) };
 }
 
-function errorOf({ code, message, hint }: Problem): RoteError {
+function errorOf({ code, message, hint }: BrowserProblem): RoteError {
   return new RoteError(code, message, { hint });
 }
 
 /** What could not even be tried takes no number. */
-function throwIfRefused({ problem, circumstances }: Outcome): void {
+function throwIfRefused({ problem, circumstances }: BrowserOutcome): void {
   if (!problem || problem.delivered) return;
   const error = errorOf(problem);
   if (error.exitStatus !== 1 || !circumstances) throw error;
@@ -181,7 +182,7 @@ export function storedPage(
 }
 
 export async function saveProfile(workspace: Workspace, name: string): Promise<string[]> {
-  const message: Message = { saveAs: checkName("profile", name) };
+  const message: BrowserMessage = { saveAs: checkName("profile", name) };
   const saved = await isOpen(workspace) &&
     await useSession(
       workspace.home,
@@ -224,7 +225,11 @@ async function resolved(
 }
 
 /** Gives the outcome redacted. */
-async function ask(workspace: Workspace, request: Request, vault: OpenVault): Promise<Outcome> {
+async function ask(
+  workspace: Workspace,
+  request: BrowserRequest,
+  vault: OpenVault,
+): Promise<BrowserOutcome> {
   const { timeoutMs, action } = request;
   const use = { ...nameOf(workspace), identity: "", message: { act: request } };
   try {
@@ -232,7 +237,7 @@ async function ask(workspace: Workspace, request: Request, vault: OpenVault): Pr
       workspace.home,
       use,
       (timeoutMs + (action.ms ?? 0)) / 1000 + PATIENCE_SECONDS,
-    ) as Outcome;
+    ) as BrowserOutcome;
     return { ...JSON.parse(vault.redactor.forData.json(JSON.stringify(answer))), screenshot };
   } catch (error) {
     if (!(error instanceof AnswerLost)) throw error;

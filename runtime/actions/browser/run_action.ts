@@ -5,16 +5,27 @@ import { RoteError } from "../../base/errors.ts";
 import { actOnPage, screenshotOf } from "./page_actions.ts";
 import { NeverLoaded } from "./activity.ts";
 import { changedRefs } from "./snapshot/elements.ts";
-import { InDoubt, problemOf, refuseEscape, refuseFailure, untilAnswered } from "./failures.ts";
+import {
+  problemOf,
+  refuseEscape,
+  refuseFailure,
+  UncertainOutcome,
+  untilAnswered,
+} from "./failures.ts";
 import { originOf } from "./origin_guard.ts";
-import type { Instance } from "./instance.ts";
+import type { BrowserInstance } from "./instance.ts";
 import { awaitLateWrites, type LastWrite, LONGEST_WAIT_MILLISECONDS } from "./late_writes.ts";
 import { Locators } from "./locators.ts";
-import { type Circumstances, isWrite, type Outcome, type Request } from "./messages.ts";
-import { observe, type Snapshot } from "./snapshot/observe.ts";
-import { asksForPassword, findOn, type Found, isReady } from "./preconditions.ts";
+import {
+  type BrowserOutcome,
+  type BrowserRequest,
+  type BrowserState,
+  isWrite,
+} from "./messages.ts";
+import { observe, type PageSnapshot } from "./snapshot/observe.ts";
+import { asksForPassword, findOn, isReady, type PreconditionResult } from "./preconditions.ts";
 import { refuseUnfit } from "./input_checks.ts";
-import { type Effect, Unfulfilled } from "./action_context.ts";
+import { type ActionEffect, WaitTimedOut } from "./action_context.ts";
 
 /** Beyond its own time limits, after which the browser is taken to hang. */
 const MARGIN_MILLISECONDS = 15_000;
@@ -24,14 +35,14 @@ const POLL_MILLISECONDS = 100;
 const EVIDENCE_MILLISECONDS = 3000;
 
 interface Sight {
-  snapshot: Snapshot;
+  snapshot: PageSnapshot;
   ready: ReadyState | undefined;
   stamp: string | undefined;
 }
 
 /** The state of a browser that outlasts one action. */
-export interface Open {
-  instance: Instance;
+export interface OpenBrowser {
+  instance: BrowserInstance;
   profile?: string;
   hasLogin: boolean;
   last?: Sight;
@@ -39,14 +50,14 @@ export interface Open {
   lastWrite?: LastWrite;
 }
 
-export class Work {
-  readonly #open: Open;
-  readonly #instance: Instance;
-  readonly #request: Request;
-  readonly #circumstances: Circumstances;
+export class BrowserActionRun {
+  readonly #open: OpenBrowser;
+  readonly #instance: BrowserInstance;
+  readonly #request: BrowserRequest;
+  readonly #circumstances: BrowserState;
   #isDelivered = false;
 
-  constructor(open: Open, request: Request) {
+  constructor(open: OpenBrowser, request: BrowserRequest) {
     this.#open = open;
     this.#instance = open.instance;
     this.#request = request;
@@ -60,7 +71,7 @@ export class Work {
   }
 
   /** Throws if the browser crashed or hangs, or its page never loaded. */
-  async run(): Promise<Outcome> {
+  async run(): Promise<BrowserOutcome> {
     const { timeoutMs, replay, action } = this.#request;
     const patience = replay ? replay.patienceMs + LONGEST_WAIT_MILLISECONDS : 0;
     const limit = timeoutMs + patience + (action.ms ?? 0) + MARGIN_MILLISECONDS;
@@ -79,7 +90,7 @@ export class Work {
     }
   }
 
-  broken(error: unknown): Outcome {
+  broken(error: unknown): BrowserOutcome {
     const { timeoutMs, action } = this.#request;
     const isLate = error instanceof NeverLoaded || (error as Error).name === "TimeoutError";
     const cause = !isLate ? error : new RoteError(
@@ -97,7 +108,7 @@ export class Work {
   }
 
   /** The wait comes after the snapshot, which must still show a notice that such a timer removes. */
-  async #attemptAndWait(): Promise<Outcome> {
+  async #attemptAndWait(): Promise<BrowserOutcome> {
     const { action, replay, isLast } = this.#request;
     if (replay && action.op === "navigate") await this.#awaitLateWrites();
     const outcome = await this.#attempt();
@@ -111,12 +122,12 @@ export class Work {
     if (lastWrite) await awaitLateWrites(this.#instance, lastWrite, this.#request.timeoutMs);
   }
 
-  async #attempt(): Promise<Outcome> {
+  async #attempt(): Promise<BrowserOutcome> {
     const instance = this.#instance;
     const { action, timeoutMs, secret } = this.#request;
     const earlier = this.#open.last;
     const isArrival = action.op === "navigate";
-    const { element, extracted } = isArrival ? {} as Found : await this.#check();
+    const { element, extracted } = isArrival ? {} as PreconditionResult : await this.#check();
     if (extracted !== undefined) return { extracted, warning: this.#warning(true) };
     await refuseUnfit(this.#request, { page: instance.page, element });
     const before = this.#open.last;
@@ -166,7 +177,7 @@ export class Work {
   }
 
   /** In a run it looks again and again, since the recorded page may only be late. */
-  async #check(): Promise<Found> {
+  async #check(): Promise<PreconditionResult> {
     const { action, replay: { patienceMs = 0, precondition = {} } = {}, timeoutMs } = this.#request;
     const began = Date.now();
     for (;;) {
@@ -219,7 +230,7 @@ export class Work {
     return { ready, ...this.#open.hasLogin && !asksForPassword(snapshot) && { signed_in: true } };
   }
 
-  #note(sight: Sight, { earlier, element }: { earlier?: Sight } & Found): void {
+  #note(sight: Sight, { earlier, element }: { earlier?: Sight } & PreconditionResult): void {
     if (this.#request.replay) return;
     const [{ op }, { snapshot }] = [this.#request.action, sight];
     const precondition: Precondition = {
@@ -257,7 +268,7 @@ export class Work {
     return hasRested ? undefined : "the page was still loading";
   }
 
-  #outcome({ result, screenshot, typedAt }: Effect): Outcome {
+  #outcome({ result, screenshot, typedAt }: ActionEffect): BrowserOutcome {
     const { activity, page, interruptions: { dialogs } } = this.#instance;
     const { url, title, ...content } = this.#open.last!.snapshot;
     const { op } = this.#request.action;
@@ -283,7 +294,7 @@ export class Work {
   }
 
   /** A failure that leaves a page to look at. Any other is thrown on. */
-  async #failed(thrown: unknown): Promise<Outcome> {
+  async #failed(thrown: unknown): Promise<BrowserOutcome> {
     const { action, replay, timeoutMs } = this.#request;
     let error = thrown;
     if (!(error instanceof RoteError)) {
@@ -292,7 +303,7 @@ export class Work {
       error = await Promise.try(() => refuseFailure(this.#instance))
         .then(
           () =>
-            new InDoubt(
+            new UncertainOutcome(
               `cannot load ${action.url ?? "the page"}: ${
                 /net::\w+|Download/.exec(String(thrown))
               }`,
@@ -305,8 +316,8 @@ export class Work {
     await this.#look({ anew: true });
     if (!wasOnPage && originOf(this.#instance.page.url()) === undefined) throw error;
     const problem = problemOf(error, this.#isDelivered);
-    problem.uncertain = error instanceof InDoubt && isWrite(action.op);
-    if (replay && (problem.code === "not_found" || error instanceof Unfulfilled)) {
+    problem.uncertain = error instanceof UncertainOutcome && isWrite(action.op);
+    if (replay && (problem.code === "not_found" || error instanceof WaitTimedOut)) {
       problem.code = "drift";
     }
     const screenshot = replay &&

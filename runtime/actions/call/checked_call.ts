@@ -3,16 +3,16 @@ import { openAdapter } from "../../adapters/adapter.ts";
 import { parseAuth } from "../../adapters/auth.ts";
 import { bindArguments } from "../../adapters/bind.ts";
 import { OWN_CREDENTIAL } from "../../adapters/argument_names.ts";
-import type { Call, Credential, Outgoing } from "../../adapters/protocol.ts";
+import type { Credential, Outgoing, ValidatedCall } from "../../adapters/protocol.ts";
 import { PROTOCOLS } from "../../adapters/protocols.ts";
 import { RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { ownCredential } from "./credentials.ts";
-import type { Caller, Gateway } from "./gateway.ts";
-import type { Paging, WholeList } from "./paging/all_pages.ts";
+import type { CallPolicy, Gateway } from "./gateway.ts";
+import type { PagingOptions, WholeList } from "./paging/all_pages.ts";
 import { sealRequest } from "./sealing.ts";
-import { type Pins, requireBaseUrl, type Target, verify } from "./target.ts";
+import { type CallTarget, type PinPolicy, requireBaseUrl, verify } from "./target.ts";
 
 export interface CallRequest {
   adapter: string;
@@ -21,7 +21,7 @@ export interface CallRequest {
   /** The arguments as they were typed, which are sealed along with them. */
   template?: JsonObject;
   /** Set to follow a list to its end, and take the items of all its pages as the payload. */
-  paging?: Paging;
+  paging?: PagingOptions;
   /** Without `paging`: fail unless the one page holds the whole list. */
   wholeList?: WholeList;
   /** The local files that the arguments may name. By default, none. */
@@ -33,24 +33,24 @@ export interface CallRequest {
 }
 
 /** A call that has passed the checks on its own form, and has not been sent. */
-export interface Checked extends Target {
+export interface CheckedCall extends CallTarget {
   /** With marks for its credentials. */
   request: CallRequest;
-  call: Call;
+  call: ValidatedCall;
   /** Takes the place of the adapter's. */
   credential?: Credential;
   outgoing: Outgoing;
   /** The hash of each local file that went into it. */
   uploads: string[];
   /** What it was checked against, as its further pages are. */
-  pins: Pins;
+  pins: PinPolicy;
 }
 
 export async function checkCall(
   gateway: Gateway,
   request: CallRequest,
-  pins: Pins & Pick<Caller, "isPublic" | "onSealed">,
-): Promise<Checked> {
+  pins: PinPolicy & Pick<CallPolicy, "isPublic" | "onSealed">,
+): Promise<CheckedCall> {
   const target = await verify(
     await openAdapter(gateway.home, request.adapter),
     request.operation,
@@ -90,15 +90,15 @@ export async function checkCall(
 async function build(
   gateway: Gateway,
   request: CallRequest,
-  target: Target,
-): Promise<Pick<Checked, "call" | "outgoing" | "uploads" | "credential">> {
+  target: CallTarget,
+): Promise<Pick<CheckedCall, "call" | "outgoing" | "uploads" | "credential">> {
   const { adapter, operation } = target;
   const { name, method, path, accepts, readOnly, binding } = operation;
   const { [OWN_CREDENTIAL]: own, ...given } = request.arguments;
   const auth = parseAuth(adapter.settings.auth);
   const connection = gateway.connection(adapter);
   const { address: baseUrl, settings } = await connection.unseal(requireBaseUrl(target));
-  const call: Call = {
+  const call: ValidatedCall = {
     operation: name,
     baseUrl,
     method,

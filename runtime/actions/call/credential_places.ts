@@ -13,20 +13,20 @@ import type { Contract } from "../../contracts/shape.ts";
 import { isDistinctive } from "../../vault/detect/credential_names.ts";
 import { purposeOfRequest } from "../../vault/detect/command_purpose.ts";
 import {
-  type Clues,
-  type Described,
+  type DetectionContext,
   findCredentials,
   type FoundCredential,
+  type SchemaCursor,
 } from "../../vault/detect/find_credentials.ts";
-import type { Target } from "./target.ts";
+import type { CallTarget } from "./target.ts";
 
 const PAGE_SIZE = /^(limit|count|size|top|per.?page|page.?size|max.?(results|items|count))$/i;
 
-export function credentialsInArguments(given: JsonObject, target: Target): FoundCredential[] {
+export function credentialsInArguments(given: JsonObject, target: CallTarget): FoundCredential[] {
   const { operation } = target;
   const { schema } = operation;
   const request = describe([schema], schema.$defs as Record<string, Schema>);
-  const described: Described = {
+  const described: SchemaCursor = {
     isPassword: false,
     member: (key) => request?.member(key) ?? request?.member(WHOLE_BODY)?.member(key),
   };
@@ -49,7 +49,7 @@ export function credentialsInArguments(given: JsonObject, target: Target): Found
   );
 }
 
-export function credentialsInAnswer(payload: string, target: Target): FoundCredential[] {
+export function credentialsInAnswer(payload: string, target: CallTarget): FoundCredential[] {
   const { responses, $defs }: Contract = JSON.parse(target.contract);
   const schemas = Object.entries(responses).filter(([status]) => /^(2|default)/.test(status))
     .flatMap(([, content]) => Object.values(content).map(({ schema }) => schema));
@@ -61,7 +61,7 @@ export function credentialsInAnswer(payload: string, target: Target): FoundCrede
   });
 }
 
-function cluesOf({ adapter: { settings }, operation }: Target) {
+function cluesOf({ adapter: { settings }, operation }: CallTarget) {
   const isAmong = (patterns: string[]) => {
     const answers = new Map<string, boolean>();
     return (name: string) =>
@@ -75,19 +75,22 @@ function cluesOf({ adapter: { settings }, operation }: Target) {
     isPlain: isAmong(settings.plain_fields),
     isSecret: isAmong(settings.secret_fields),
     cursor: hasCursor ? "token" : undefined,
-  } satisfies Clues;
+  } satisfies DetectionContext;
 }
 
 /** `userCreateToken` and `POST /login` issue a credential. `GET /tokens/{id}` may show one. */
 export function purposeOf(
-  { operation: { name, path, method, readOnly } }: Target,
-): Clues["purpose"] {
+  { operation: { name, path, method, readOnly } }: CallTarget,
+): DetectionContext["purpose"] {
   const segment = path.split("/").findLast((one) => one !== "" && !one.startsWith("{")) ?? "";
   return purposeOfRequest([name, segment], { readOnly, deletes: method === "DELETE" });
 }
 
 /** A value is a password if any of the schemas that may describe it says so. */
-function describe(schemas: Schema[], definitions: Record<string, Schema>): Described | undefined {
+function describe(
+  schemas: Schema[],
+  definitions: Record<string, Schema>,
+): SchemaCursor | undefined {
   const all = new Set(schemas.map((one) => dereference(one, definitions)));
   for (const schema of all) {
     for (const part of UNORDERED.flatMap((keyword) => listed(schema, keyword))) {
@@ -95,7 +98,7 @@ function describe(schemas: Schema[], definitions: Record<string, Schema>): Descr
     }
   }
   if (all.size === 0) return undefined;
-  const members = new Map<string | undefined, Described | undefined>();
+  const members = new Map<string | undefined, SchemaCursor | undefined>();
   const inner = (schema: Schema, key?: string) =>
     key === undefined
       ? schema.items

@@ -6,8 +6,8 @@ import { clip, oneLine } from "../../base/text.ts";
 import type { OpenVault } from "../../vault/vault.ts";
 import { credentialHint } from "./credentials.ts";
 import { withHiddenFailure } from "./error_when.ts";
-import type { Checked } from "./checked_call.ts";
-import type { Exchange, Gateway } from "./gateway.ts";
+import type { CheckedCall } from "./checked_call.ts";
+import type { Gateway, SentCall } from "./gateway.ts";
 
 export interface Delivery {
   reply: Reply;
@@ -19,7 +19,7 @@ export interface Delivery {
 
 export async function deliver(
   gateway: Gateway,
-  { adapter, credential: own }: Pick<Checked, "adapter" | "credential">,
+  { adapter, credential: own }: Pick<CheckedCall, "adapter" | "credential">,
   outgoing: Outgoing,
 ): Promise<Delivery> {
   const credential = own ?? await gateway.credentials.find(adapter, outgoing.origin);
@@ -49,7 +49,7 @@ function payloadOf({ body }: Reply, { redactor, namedRedactor }: OpenVault): str
 }
 
 export function failureOf(
-  exchange: Exchange & Pick<Checked, "credential">,
+  exchange: SentCall & Pick<CheckedCall, "credential">,
   { reply, hadCredential }: Delivery,
 ): RoteError {
   const { adapter, operation, problem, payload } = exchange;

@@ -7,7 +7,12 @@ import { type ActionOutcome, awaitingTurn, perform } from "../perform.ts";
 import type { AdapterState } from "../../adapters/adapter.ts";
 import { parseAuth } from "../../adapters/auth.ts";
 import { cancelled, paced } from "../../adapters/http/pacing.ts";
-import type { Connection, Outgoing, Reply, RequestPreview } from "../../adapters/protocol.ts";
+import type {
+  AdapterConnection,
+  Outgoing,
+  Reply,
+  RequestPreview,
+} from "../../adapters/protocol.ts";
 import { type ProtocolName, PROTOCOLS } from "../../adapters/protocols.ts";
 import { type Config, readConfig } from "../../base/config.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -16,16 +21,16 @@ import { emptyScope } from "../../query/evaluate.ts";
 import { SEALED } from "../../query/sealed_marks.ts";
 import { type OpenVault, Vault } from "../../vault/vault.ts";
 import { CallQueue, isOutage, notSent } from "./call_queue.ts";
-import { type CallRequest, checkCall, type Checked } from "./checked_call.ts";
+import { type CallRequest, checkCall, type CheckedCall } from "./checked_call.ts";
 import { Credentials, originOf } from "./credentials.ts";
 import { deliver, type Delivery, failureOf } from "./delivery.ts";
 import { sealAnswer } from "./sealing.ts";
-import type { Pins, Target } from "./target.ts";
+import type { CallTarget, PinPolicy } from "./target.ts";
 
 const MASK = "********";
 
 /** A call that was sent, and its redacted answer. */
-export interface Exchange extends Target {
+export interface SentCall extends CallTarget {
   payload: string;
   problem?: string;
   outcomeUnknown: boolean;
@@ -38,13 +43,13 @@ export interface CallDetails {
 }
 
 /** What differs between a workspace and a Play. The order of the checks is the gateway's alone. */
-export interface Caller extends Pins {
+export interface CallPolicy extends PinPolicy {
   /** Whether a value is on record in clear already, so that to seal it would hide nothing. */
   isPublic?(value: string): boolean;
   /** Is told the mark of each credential that a call was given in clear. */
   onSealed?(marks: Map<string, string>): void;
   /** Throws unless the writes may go ahead. What it returns runs just before they are sent. */
-  allowWrites(writes: Checked[]): Promise<(() => Promise<void>) | void>;
+  allowWrites(writes: CheckedCall[]): Promise<(() => Promise<void>) | void>;
 }
 
 export interface CallResult {
@@ -72,7 +77,10 @@ export class Gateway implements AsyncDisposable {
   readonly #options: GatewayOptions;
   readonly #session: string;
   readonly #queues = new Map<string, CallQueue>();
-  readonly #connections = new Map<string, { protocol: ProtocolName; connection: Connection }>();
+  readonly #connections = new Map<
+    string,
+    { protocol: ProtocolName; connection: AdapterConnection }
+  >();
 
   private constructor(home: Home, config: Config, vault: OpenVault, options: GatewayOptions) {
     this.home = home;
@@ -88,9 +96,9 @@ export class Gateway implements AsyncDisposable {
   }
 
   /** What a protocol may use to reach one adapter's service. */
-  connection(adapter: AdapterState): Connection {
+  connection(adapter: AdapterState): AdapterConnection {
     const { id, protocol, settings } = adapter;
-    const connection: Connection = {
+    const connection: AdapterConnection = {
       home: this.home,
       adapter: id,
       settings,
@@ -120,9 +128,9 @@ export class Gateway implements AsyncDisposable {
   }
 
   /** Throws unless every one of the calls may be sent. */
-  check(requests: CallRequest[], caller: Caller): Promise<Checked[]> {
+  check(requests: CallRequest[], caller: CallPolicy): Promise<CheckedCall[]> {
     return this.#redacting(async () => {
-      const all: Checked[] = [];
+      const all: CheckedCall[] = [];
       for (const request of requests) all.push(await checkCall(this, request, caller));
       const writes = all.filter(({ operation }) => !operation.readOnly);
       const commit = writes.length > 0 ? await caller.allowWrites(writes) : undefined;
@@ -137,7 +145,7 @@ export class Gateway implements AsyncDisposable {
   }
 
   /** A call joins its journal only when its turn has come, so that one which waits is never in doubt. */
-  send(checked: Checked, journal: Journal<CallDetails>): Promise<CallResult> {
+  send(checked: CheckedCall, journal: Journal<CallDetails>): Promise<CallResult> {
     return this.#redacting(() =>
       this.#queueOf(checked).run(() => this.#perform(checked, journal, () => this.#act(checked)))
     );
@@ -145,14 +153,14 @@ export class Gateway implements AsyncDisposable {
 
   /** Sends calls in order or all at once. Each gets a number, and only an outage stops the others. */
   async sendAll(
-    all: Checked[],
-    journalOf: (checked: Checked, index: number) => Journal<CallDetails>,
+    all: CheckedCall[],
+    journalOf: (checked: CheckedCall, index: number) => Journal<CallDetails>,
     { parallel = false } = {},
   ): Promise<CallResult[]> {
     using tally = this.home.progress.begin("call", all.length);
     if (all.length === 1) return [await this.send(all[0]!, journalOf(all[0]!, 0))];
     let outage: RoteError | undefined;
-    const send = async (checked: Checked, index: number) => {
+    const send = async (checked: CheckedCall, index: number) => {
       const journal = awaitingTurn(intentOf(checked), {
         journal: journalOf(checked, index),
         redactor: this.vault.redactor,
@@ -173,7 +181,7 @@ export class Gateway implements AsyncDisposable {
   }
 
   /** What a call would send, with its credential masked. It needs no confirmation, and sends nothing. */
-  preview(request: CallRequest, pins: Pins): Promise<RequestPreview> {
+  preview(request: CallRequest, pins: PinPolicy): Promise<RequestPreview> {
     return this.#redacting(async () => {
       const { adapter, outgoing, credential } = await checkCall(this, request, pins);
       const auth = credential?.auth ??
@@ -191,7 +199,7 @@ export class Gateway implements AsyncDisposable {
     }
   }
 
-  #queueOf({ adapter, outgoing }: Checked): CallQueue {
+  #queueOf({ adapter, outgoing }: CheckedCall): CallQueue {
     return this.#queues.getOrInsertComputed(
       `${adapter.id} ${outgoing.origin}`,
       () => new CallQueue(),
@@ -199,7 +207,7 @@ export class Gateway implements AsyncDisposable {
   }
 
   async #perform(
-    checked: Checked,
+    checked: CheckedCall,
     journal: Journal<CallDetails>,
     act: () => Promise<ActionOutcome<CallDetails>>,
   ): Promise<CallResult> {
@@ -211,7 +219,7 @@ export class Gateway implements AsyncDisposable {
   }
 
   /** Throws only for a read that could not be sent, which needs no record. */
-  async #act(checked: Checked): Promise<ActionOutcome<CallDetails>> {
+  async #act(checked: CheckedCall): Promise<ActionOutcome<CallDetails>> {
     const writes = !checked.operation.readOnly;
     let wasAnswered = false;
     const outgoing: Outgoing = {
@@ -240,7 +248,7 @@ export class Gateway implements AsyncDisposable {
     return { payload, isRedacted: true, problem, uncertain, details: { reply, error } };
   }
 
-  async #deliverAll(checked: Checked): Promise<Delivery> {
+  async #deliverAll(checked: CheckedCall): Promise<Delivery> {
     const { operation, request, outgoing, pins } = checked;
     const first = await this.#deliver(checked, outgoing);
     if (!request.paging && !request.wholeList) return first;
@@ -263,7 +271,7 @@ export class Gateway implements AsyncDisposable {
   }
 
   #deliver(
-    { adapter, operation, request, credential }: Checked,
+    { adapter, operation, request, credential }: CheckedCall,
     outgoing: Outgoing,
   ): Promise<Delivery> {
     const { signal, warn } = this.#options;
@@ -278,7 +286,7 @@ export class Gateway implements AsyncDisposable {
   }
 }
 
-function intentOf({ adapter, operation, request }: Checked): ActionIntent {
+function intentOf({ adapter, operation, request }: CheckedCall): ActionIntent {
   return {
     kind: "call",
     write: !operation.readOnly,

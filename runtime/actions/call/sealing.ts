@@ -9,7 +9,7 @@ import type { Sealed } from "../../vault/sealer.ts";
 import type { OpenVault } from "../../vault/vault.ts";
 import { httpOrigin } from "./credentials.ts";
 import type { CallRequest } from "./checked_call.ts";
-import { requireBaseUrl, type Target } from "./target.ts";
+import { type CallTarget, requireBaseUrl } from "./target.ts";
 
 /** Spares most calls the loading of `purposeOf`. */
 const ABOUT_CREDENTIALS = /token|key|secret|password|credential|log.?in|sign.?in|session|auth/i;
@@ -27,7 +27,7 @@ export interface SealedRequest {
 
 interface SealingContext {
   vault: OpenVault;
-  target: Target;
+  target: CallTarget;
   isPublic?(value: string): boolean;
 }
 
@@ -82,7 +82,7 @@ async function sealGiven<Given extends JsonObject & { arguments: JsonObject }>(
 /** Takes and gives JSON text. */
 export async function sealAnswer(
   payload: string,
-  { vault: { sealer }, target }: { vault: OpenVault; target: Target },
+  { vault: { sealer }, target }: { vault: OpenVault; target: CallTarget },
 ): Promise<string> {
   let found: FoundCredential[] = [];
   const mayHold = mayHoldOne(payload, target);
@@ -93,12 +93,12 @@ export async function sealAnswer(
   return await sealer.sealAnswer(payload, sealingOrigin(target), found);
 }
 
-function mayHoldOne(json: string, { adapter, contract }: Target): boolean {
+function mayHoldOne(json: string, { adapter, contract }: CallTarget): boolean {
   return adapter.settings.secret_fields.length > 0 ||
     contract.includes('"format":"password"') || hasSignOfCredential(json);
 }
 
 /** A program on this machine has no origin, so its adapter stands for one. */
-function sealingOrigin(target: Target): string {
+function sealingOrigin(target: CallTarget): string {
   return httpOrigin(requireBaseUrl(target)) ?? `the adapter ${target.adapter.id}`;
 }

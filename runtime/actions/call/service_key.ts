@@ -3,7 +3,7 @@ import { RoteError } from "../../base/errors.ts";
 import { Vault } from "../../vault/vault.ts";
 import type { Gateway } from "./gateway.ts";
 
-export interface Service {
+export interface KeyedService {
   /** What a message calls it, as in "the provider openai". */
   label: string;
   url: string;
@@ -12,7 +12,7 @@ export interface Service {
   settings: string;
 }
 
-export interface Key {
+export interface ServiceKey {
   name: string;
   /** The command that stores another in its place. */
   hint: string;
@@ -22,7 +22,10 @@ export interface Key {
 /** Stages start side by side, and two of them must not give one key two origins. */
 let lastBinding: Promise<unknown> = Promise.resolve();
 
-export async function keyOf(service: Service, gateway: Gateway): Promise<Key | undefined> {
+export async function keyOf(
+  service: KeyedService,
+  gateway: Gateway,
+): Promise<ServiceKey | undefined> {
   if (!service.credential) return undefined;
   const { name, isRequired } = service.credential;
   const { home, vault } = gateway;

@@ -4,24 +4,28 @@ import type { PreparedOperation } from "../../adapters/prepare.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { DriftChange, Pin } from "./drift.ts";
 
-export interface Found {
+export interface FoundOperation {
   operation: PreparedOperation;
   /** The canonical contract, as JSON text. */
   contract: string;
 }
 
-export interface Target extends Found {
+export interface CallTarget extends FoundOperation {
   adapter: AdapterState;
 }
 
-export interface Pins {
+export interface PinPolicy {
   pin(adapter: string, operation: string): Pin | undefined;
   /** Whether a call may go out although the operation has changed. By default it may not. */
-  tolerates?(changes: DriftChange[], current: Found): boolean;
+  tolerates?(changes: DriftChange[], current: FoundOperation): boolean;
   driftError(changes: DriftChange[]): Promise<RoteError>;
 }
 
-export async function verify(adapter: Adapter, asked: string, caller: Pins): Promise<Target> {
+export async function verify(
+  adapter: Adapter,
+  asked: string,
+  caller: PinPolicy,
+): Promise<CallTarget> {
   const found = await adapter.prepared(asked);
   const name = found?.operation.name ?? asked;
   const pin = caller.pin(adapter.id, name);
@@ -41,8 +45,8 @@ export async function verify(adapter: Adapter, asked: string, caller: Pins): Pro
 export async function requireCallable(
   adapter: Adapter,
   name: string,
-  found: Found | undefined,
-): Promise<Found> {
+  found: FoundOperation | undefined,
+): Promise<FoundOperation> {
   if (!found) {
     const { didYouMean } = await import("../../base/nearest.ts");
     const suggestion = didYouMean(name, adapter.operationNames());
@@ -60,7 +64,7 @@ export async function requireCallable(
   return found;
 }
 
-export function requireBaseUrl({ adapter, operation }: Target): string {
+export function requireBaseUrl({ adapter, operation }: CallTarget): string {
   const baseUrl = baseUrlOf(adapter, operation.server);
   if (baseUrl !== null) return baseUrl;
   throw new RoteError(

@@ -6,11 +6,11 @@ import { RoteError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { isResponseNumber, workspaceScope } from "../../workspace/scope.ts";
-import type { CallRecord, OperationSnapshot, Reads } from "../../workspace/trace.ts";
+import type { CallRecord, CommandReads, OperationSnapshot } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { CallRequest, Checked } from "./checked_call.ts";
-import { type CallDetails, type Caller, type CallResult, Gateway } from "./gateway.ts";
-import type { Target } from "./target.ts";
+import type { CallRequest, CheckedCall } from "./checked_call.ts";
+import { type CallDetails, type CallPolicy, type CallResult, Gateway } from "./gateway.ts";
+import type { CallTarget } from "./target.ts";
 
 /** How a workspace treats a call. */
 export interface CallOptions {
@@ -31,7 +31,7 @@ export interface RecordingOptions extends CallOptions {
   /** Asks the user in place of a token, and throws unless they agree. `hash` names these very writes. */
   askUser?(writes: ShownWrite[], hash: string): Promise<unknown>;
   /** Takes the place of the adapters' write guards. */
-  allowWrites?: Caller["allowWrites"];
+  allowWrites?: CallPolicy["allowWrites"];
   /** Is told of each write too. */
   writes?: Journal;
   /** Is told the `@N` of a write, a loop or a batch whenever that is stored. */
@@ -40,14 +40,14 @@ export interface RecordingOptions extends CallOptions {
 }
 
 /** Calls with their references resolved, ready for the gateway. */
-export interface Recording {
+export interface ResolvedCalls {
   gateway: Gateway;
   requests: CallRequest[];
-  checks: Caller;
+  checks: CallPolicy;
   /** With no entry, the call is yet to be sent. */
-  recordOf(checked: Checked, index: number, entry?: JournalEntry<CallDetails>): CallRecord;
+  recordOf(checked: CheckedCall, index: number, entry?: JournalEntry<CallDetails>): CallRecord;
   /** The operation to pin, if this call is the first to succeed with it. */
-  pinsOf(checked: Checked, record: CallRecord): OperationSnapshot[];
+  pinsOf(checked: CheckedCall, record: CallRecord): OperationSnapshot[];
 }
 
 /** Makes calls, each of which takes an `@N` of its own. */
@@ -61,7 +61,7 @@ export async function callInWorkspace(
     typed,
     options,
   );
-  const journalOf = (checked: Checked, index: number) =>
+  const journalOf = (checked: CheckedCall, index: number) =>
     alsoKeepingWrites<CallDetails>({
       record(entry, id) {
         const record = recordOf(checked, index, entry);
@@ -88,8 +88,8 @@ export async function beginRecording(
   workspace: Workspace,
   typed: CallRequest[],
   options: RecordingOptions,
-): Promise<Recording> {
-  const [requests, reads] = [[] as CallRequest[], [] as Reads[]];
+): Promise<ResolvedCalls> {
+  const [requests, reads] = [[] as CallRequest[], [] as CommandReads[]];
   for (const request of typed) {
     const template = request.arguments;
     if (options.strict && !options.literal) await refuseUnknownNames(workspace, template);
@@ -133,7 +133,7 @@ export async function beginRecording(
 }
 
 /** What was called and how it ended, be it once or for each item. */
-export function recordHeadOf({ adapter, operation }: Target, problem: string | undefined) {
+export function recordHeadOf({ adapter, operation }: CallTarget, problem: string | undefined) {
   return {
     kind: "call",
     status: problem ? "failed" : "completed",
@@ -158,7 +158,7 @@ function checksOf(
   workspace: Workspace,
   { config, vault }: Gateway,
   { confirm: token, askUser, allowWrites }: RecordingOptions,
-): Recording["checks"] {
+): ResolvedCalls["checks"] {
   return {
     pin: (adapter, operation) => workspace.pin(adapter, operation),
     isPublic: (value) => workspace.holdsInClear(value),
@@ -190,7 +190,7 @@ export function sessionOf(workspace: Workspace): string {
   return `workspace ${workspace.name}`;
 }
 
-export function snapshotOf({ adapter, operation, contract }: Target): OperationSnapshot {
+export function snapshotOf({ adapter, operation, contract }: CallTarget): OperationSnapshot {
   const { auth, credential } = adapter.settings;
   return {
     adapter: adapter.id,

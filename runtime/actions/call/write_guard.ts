@@ -5,14 +5,14 @@ import { asText, canonicalJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { SEALED } from "../../query/sealed_marks.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Checked } from "./checked_call.ts";
+import type { CheckedCall } from "./checked_call.ts";
 
 const WRITES_NAMED = 5;
 
 /** Throws with a fresh token unless the given one fits. Gives the function that uses it up. */
 export async function requireConfirmation(
   workspace: Workspace,
-  writes: Checked[],
+  writes: CheckedCall[],
   { token, seconds }: { token: string | undefined; seconds: number },
 ): Promise<() => Promise<void>> {
   const callHash = await hashOf(writes);
@@ -44,7 +44,7 @@ export async function requireConfirmation(
 }
 
 /** Is the same only for the very same writes. */
-export function hashOf(writes: Checked[]): Promise<string> {
+export function hashOf(writes: CheckedCall[]): Promise<string> {
   const calls = writes.map((one) => {
     const { adapter, operation, call, uploads, outgoing, request } = one;
     // The hash is stored, and a password could be guessed from it.
@@ -55,7 +55,7 @@ export function hashOf(writes: Checked[]): Promise<string> {
   return sha256(canonicalJson(calls));
 }
 
-function describe(writes: Checked[]): string {
+function describe(writes: CheckedCall[]): string {
   const requests = writes.slice(0, WRITES_NAMED).map(({ outgoing }) => {
     const { request, cwd, body } = outgoing.preview();
     const content = (body ?? null) === null ? "" : ` ${clip(oneLine(asText(body)), 200)}`;

@@ -15,8 +15,8 @@ import { LineSplitter } from "../../daemon/lines.ts";
 import { Gateway } from "../call/gateway.ts";
 import type { ProcessRecord } from "../../workspace/trace.ts";
 import { type Lease, Workspace } from "../../workspace/workspace.ts";
-import { Enclosure } from "./process_sandbox.ts";
-import { Job } from "./job.ts";
+import { ProcessSandbox } from "./process_sandbox.ts";
+import { BackgroundJob } from "./job.ts";
 import { type PreparedProcess, processJournal } from "./recording.ts";
 
 const SNAPSHOT_MILLISECONDS = 250;
@@ -31,7 +31,7 @@ export interface Assignment extends PreparedProcess {
 }
 
 /** What a supervisor tells the command that started it. */
-export interface Started {
+export interface BackgroundStart {
   lease: Lease;
 
   hint?: string;
@@ -51,7 +51,10 @@ function leaseName({ id }: Pick<Lease, "id">): string {
   return `proc-${id}`;
 }
 
-export async function startInBackground(home: Home, assignment: Assignment): Promise<Started> {
+export async function startInBackground(
+  home: Home,
+  assignment: Assignment,
+): Promise<BackgroundStart> {
   const supervisor = spawnGroup(pathOf(installed("bin/rote")), {
     args: ["proc", "supervise"],
     cwd: "/",
@@ -74,7 +77,7 @@ export async function startInBackground(home: Home, assignment: Assignment): Pro
 export async function supervise(
   home: Home,
   { invocation, plan, readyLog, readyTimeoutMs, ...assignment }: Assignment,
-  announce: (started: Started) => void,
+  announce: (started: BackgroundStart) => void,
 ): Promise<void> {
   for (const pair of assignment.lentSecrets) home.lentSecrets.set(...pair);
   const [workspace, gateway] = [
@@ -82,7 +85,7 @@ export async function supervise(
     await Gateway.open(home),
   ];
   const warnings: string[] = [];
-  const enclosure = new Enclosure(home, plan, (message) => warnings.push(message));
+  const enclosure = new ProcessSandbox(home, plan, (message) => warnings.push(message));
   using locks = new DisposableStack();
   const leased = Promise.withResolvers<Lease>();
   let lease: Lease;
@@ -118,7 +121,7 @@ export async function supervise(
   };
   const { write } = assignment.record;
   const options = { enclosure, gateway, readyLog, write, journal: { record }, reserve: true };
-  const job: Job = new Job(invocation, options);
+  const job: BackgroundJob = new BackgroundJob(invocation, options);
   Deno.addSignalListener("SIGTERM", () => job.stop());
   const ended = job.finished.finally(() => locks.dispose());
   await Promise.race([leased.promise, ended]);

@@ -1,7 +1,7 @@
 /** The files that a process declares: where its streams are copied, and what it reads and makes. */
 import type { Capture, ProcessFile } from "../../../sdk/ts/process.ts";
 import type { StreamName } from "../../sandbox/run_process.ts";
-import type { Enclosure } from "./process_sandbox.ts";
+import type { ProcessSandbox } from "./process_sandbox.ts";
 
 const CHECKSUMS = 'for f; do if [ -f "$f" ]; then cksum <"$f" || echo closed; ' +
   'elif [ -e "$f" ]; then echo other; else echo; fi; done';
@@ -12,7 +12,7 @@ type Finish = (streams: Record<StreamName, () => Uint8Array>) => Promise<Process
 
 /** Throws before the process runs if a stream's file is closed to it. Call the result after it ends. */
 export async function beginCaptures(
-  enclosure: Enclosure,
+  enclosure: ProcessSandbox,
   { capture = {}, stdinFile, cwd }: { capture?: Capture; stdinFile?: string; cwd?: string },
 ): Promise<Finish> {
   const copies = STREAMS.flatMap((label) => {

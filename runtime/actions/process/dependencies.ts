@@ -8,7 +8,7 @@ import { grantOf } from "../../sandbox/grant.ts";
 import { expandPath, realPathOf } from "../../sandbox/paths.ts";
 import { runProcess } from "../../sandbox/run_process.ts";
 import { findProgram } from "../../sandbox/tools.ts";
-import type { Manifest, Tool } from "./manifest.ts";
+import type { DependencyManifest, RequiredTool } from "./manifest.ts";
 
 const VERSION_WORDS = ["--version", "-V", "version", "-v"];
 const PROBE_SECONDS = 5;
@@ -16,7 +16,7 @@ const PROBE_SECONDS = 5;
 /** A file may lie in any of the folders. With `quick`, only a tool with a requirement is asked. */
 export async function checkDependencies(
   home: Home,
-  manifest: Manifest,
+  manifest: DependencyManifest,
   { folders, quick = false }: { folders: string[]; quick?: boolean },
 ): Promise<Dependency[]> {
   const tools = manifest.tools.map((tool) => checkTool(home, tool, quick));
@@ -30,7 +30,7 @@ export async function checkDependencies(
 /** Throws, naming all that is missing, unless every required tool and file is there. */
 export async function requireDependencies(
   home: Home,
-  manifest: Manifest,
+  manifest: DependencyManifest,
   { folders, subject }: { folders: string[]; subject: string },
 ): Promise<void> {
   const required = { ...manifest, tools: manifest.tools.filter((tool) => tool.required) };
@@ -57,7 +57,7 @@ export function describeDependency(one: Dependency): string {
   return oneLine(install.length > 0 ? `${fault}; to install: ${listOf(install, "or")}` : fault);
 }
 
-async function checkTool(home: Home, tool: Tool, quick: boolean): Promise<Dependency> {
+async function checkTool(home: Home, tool: RequiredTool, quick: boolean): Promise<Dependency> {
   const { id, command, required, install, version: requirement } = tool;
   const path = findProgram(command, Deno.cwd());
   const found = { kind: "tool", id, command, required, requirement, install, path } as const;

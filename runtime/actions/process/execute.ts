@@ -5,10 +5,14 @@ import { RoteError } from "../../base/errors.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Gateway } from "../call/gateway.ts";
 import { isStartFailure } from "../../sandbox/confine.ts";
-import { type Finished, OUTPUT_LIMIT_MIB, type ProcessOptions } from "../../sandbox/run_process.ts";
+import {
+  type FinishedProcess,
+  OUTPUT_LIMIT_MIB,
+  type ProcessOptions,
+} from "../../sandbox/run_process.ts";
 import type { Redactor } from "../../vault/redaction.ts";
 import { beginCaptures } from "./captures.ts";
-import type { EnclosedEnd, Enclosure } from "./process_sandbox.ts";
+import type { ProcessSandbox, SandboxedExit } from "./process_sandbox.ts";
 import {
   bytesOf,
   exitOf,
@@ -39,12 +43,12 @@ export interface Invocation {
 
 export interface ExecuteOptions
   extends Pick<ProcessOptions, "write" | "signal" | "stopSignal" | "onOutput"> {
-  enclosure: Enclosure;
+  enclosure: ProcessSandbox;
   gateway: Gateway;
 }
 
 /** Everything in it is redacted. */
-export interface Executed extends Pick<Finished, "connections"> {
+export interface Executed extends Pick<FinishedProcess, "connections"> {
   body: ProcessBody;
   /** Why it failed, such as "exit status 2". */
   problem?: string;
@@ -55,7 +59,7 @@ export interface Executed extends Pick<Finished, "connections"> {
   wasStopped?: boolean;
 }
 
-export type Storable = Executed & { payload: string };
+export type StorableProcess = Executed & { payload: string };
 
 /** Throws only if a secret is missing. Any other failure is part of what it gives. */
 export async function execute(invocation: Invocation, options: ExecuteOptions): Promise<Executed> {
@@ -106,7 +110,7 @@ export async function execute(invocation: Invocation, options: ExecuteOptions): 
 }
 
 /** With its body as JSON text. Control characters take six times their size there, which may not fit. */
-export function storable(executed: Executed): Storable {
+export function storable(executed: Executed): StorableProcess {
   try {
     return { ...executed, payload: JSON.stringify(executed.body) };
   } catch (error) {
@@ -138,7 +142,7 @@ export function describeFailure({ body, problem }: Pick<Executed, "body" | "prob
   return `${body.invocation.argv[0]} ${verb} ${problem}${said && `: ${said}`}`;
 }
 
-function fillIn(body: ProcessBody, finished: Finished, redactor: Redactor): void {
+function fillIn(body: ProcessBody, finished: FinishedProcess, redactor: Redactor): void {
   const { exit, stopped, stdout, stderr, stderrSize, stderrIsCut } = finished;
   body.status.spawned = exit === 0 || stdout.length > 0 || !isStartFailure(stderr);
   body.status.exit = exitOf(exit);
@@ -151,7 +155,7 @@ function fillIn(body: ProcessBody, finished: Finished, redactor: Redactor): void
 }
 
 function isOk(
-  { exit }: Pick<Finished, "exit">,
+  { exit }: Pick<FinishedProcess, "exit">,
   { okExit = [0] }: Pick<Invocation, "okExit">,
 ): boolean {
   return exit !== null && okExit.includes(exit);
@@ -159,7 +163,7 @@ function isOk(
 
 function problemOf(
   { status, stderr, invocation }: ProcessBody,
-  { exit, stopped, missed }: EnclosedEnd,
+  { exit, stopped, missed }: SandboxedExit,
   { okExit, timeoutMs }: Invocation,
 ): string | undefined {
   if (!status.spawned) {

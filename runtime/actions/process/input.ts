@@ -1,7 +1,7 @@
 import type { ProcessBody } from "../../../sdk/ts/process.ts";
 import { RoteError } from "../../base/errors.ts";
 import { asText, isObject } from "../../base/json.ts";
-import { type Scope, substitute } from "../../query/evaluate.ts";
+import { type ReferenceScope, substitute } from "../../query/evaluate.ts";
 import { REDACTION_MARK } from "../../query/sealed_marks.ts";
 import type { StreamName } from "../../sandbox/run_process.ts";
 import type { Invocation } from "./execute.ts";
@@ -9,7 +9,10 @@ import type { Invocation } from "./execute.ts";
 const WHOLE_STREAM = /^@([\w-]+)\{\s*\$?\.(stdout|stderr)(?:\.text)?\s*\}$/;
 
 /** Standard input from a template. The whole stream of another process arrives byte for byte. */
-export async function inputFrom(template: string, scope: Scope): Promise<Invocation["stdin"]> {
+export async function inputFrom(
+  template: string,
+  scope: ReferenceScope,
+): Promise<Invocation["stdin"]> {
   const [, source, name] = WHOLE_STREAM.exec(template) ?? [];
   const body = source && scope.hasSource(source, "") &&
     JSON.parse(scope.open(source, `.${name}`).payload);

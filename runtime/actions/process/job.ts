@@ -14,7 +14,7 @@ export const UNLIMITED_MILLISECONDS = 2 ** 31 - 1;
 const READY_MILLISECONDS = 30_000;
 const TAIL_BYTES = 16_384;
 
-export class Job {
+export class BackgroundJob {
   /** A process that ends because it was asked to has not failed. */
   readonly finished: Promise<PerformedProcess>;
   readonly #options: ExecuteOptions;

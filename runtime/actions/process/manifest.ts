@@ -6,7 +6,7 @@ import { rangeOf } from "./versions.ts";
 
 const TOP_KEYS = ["schema_version", "tools", "files", "readiness"];
 
-export interface Tool {
+export interface RequiredTool {
   id: string;
   command: string;
   required: boolean;
@@ -16,13 +16,13 @@ export interface Tool {
   install: string[];
 }
 
-export interface Manifest {
-  tools: Tool[];
+export interface DependencyManifest {
+  tools: RequiredTool[];
   files: string[];
 }
 
 /** Throws a plain error that names the line or key at fault. */
-export function readManifest(text: string): Manifest {
+export function readManifest(text: string): DependencyManifest {
   let document: Json;
   try {
     document = parse(text) as Json;
@@ -34,7 +34,7 @@ export function readManifest(text: string): Manifest {
   return manifestOf(document);
 }
 
-export function manifestOf(document: Json): Manifest {
+export function manifestOf(document: Json): DependencyManifest {
   const top = table(document, "the manifest");
   const unknown = Object.keys(top).find((key) => !TOP_KEYS.includes(key));
   if (unknown !== undefined) {
@@ -50,7 +50,7 @@ export function manifestOf(document: Json): Manifest {
   };
 }
 
-function toolOf(entry: Json, key: string): Tool {
+function toolOf(entry: Json, key: string): RequiredTool {
   const { id, command = id, required = true, version_requirement, install } = table(entry, key);
   if (typeof required !== "boolean") throw new Error(`${key}.required must be true or false`);
   const version = version_requirement === undefined || version_requirement === ""

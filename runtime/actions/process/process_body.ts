@@ -2,7 +2,7 @@
 import type { Exit, ProcessBody, StreamBody } from "../../../sdk/ts/process.ts";
 import { byteLength } from "../../base/text.ts";
 import { shownText } from "../../base/utf8.ts";
-import type { Finished } from "../../sandbox/run_process.ts";
+import type { FinishedProcess } from "../../sandbox/run_process.ts";
 import type { Redactor } from "../../vault/redaction.ts";
 
 /** bubblewrap reports a signal as a shell does. Programs seldom use these statuses for anything else. */
@@ -10,7 +10,7 @@ const FATAL_SIGNALS = [2, 4, 6, 7, 8, 9, 11, 13, 15];
 const SIGKILL = 9;
 const SHOWN_BYTES = 65_536;
 
-export function exitOf(status: Finished["exit"]): Exit {
+export function exitOf(status: FinishedProcess["exit"]): Exit {
   const code = status ?? 128 + SIGKILL;
   return FATAL_SIGNALS.includes(code - 128)
     ? { kind: "signal", signal: code - 128, code }

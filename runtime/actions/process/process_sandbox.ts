@@ -10,8 +10,18 @@ import type { Grant } from "../../sandbox/grant.ts";
 import { pathsNamedIn } from "../../sandbox/named_paths.ts";
 import { RepositoryWatch } from "../../sandbox/git/new_repositories.ts";
 import { expandPath, isWithin, realHome, realPathOf } from "../../sandbox/paths.ts";
-import { type Finished, type ProcessOptions, runProcess } from "../../sandbox/run_process.ts";
-import { ClosedPaths, type Provisions, shows, type View, viewOf } from "../../sandbox/mounts.ts";
+import {
+  type FinishedProcess,
+  type ProcessOptions,
+  runProcess,
+} from "../../sandbox/run_process.ts";
+import {
+  ClosedPaths,
+  type ExtraMounts,
+  type MountPlan,
+  shows,
+  viewOf,
+} from "../../sandbox/mounts.ts";
 import { inlineCodeAt } from "../../sandbox/scripts.ts";
 
 const FILE_SECONDS = 120;
@@ -19,12 +29,12 @@ const GIT_REMEDY =
   "an agent cannot change git's hooks or settings, unless the user's --allow-write names that very path";
 
 /** Plain data, so that it can be handed to the supervisor of a background process. */
-export interface EnclosurePlan {
+export interface SandboxPlan {
   folder: string;
   grant: Grant;
   /** See `ViewRequest`. */
   guardsHome?: boolean;
-  provisions: Provisions;
+  provisions: ExtraMounts;
   /** Variables that every process in it gets. */
   env?: Record<string, string>;
   unconfined?: boolean;
@@ -36,20 +46,20 @@ export interface EnclosurePlan {
   remedies: Record<keyof Grant, string>;
 }
 
-export interface PlanRequest extends Omit<EnclosurePlan, "provisions"> {
+export interface SandboxPlanRequest extends Omit<SandboxPlan, "provisions"> {
   /** What the runner adds by flags. */
   allowed: Partial<Grant>;
   /** Folders that nobody granted by name, such as the caller's. They open no more of the home than they must. */
   implied?: Partial<Pick<Grant, "read" | "write">>;
   /** Values that the runner gave, each of which can be read if it is an absolute path. */
   mentioned: string[];
-  provided: Partial<Pick<Provisions, "read" | "write" | "hidden" | "tmp">>;
+  provided: Partial<Pick<ExtraMounts, "read" | "write" | "hidden" | "tmp">>;
 }
 
-export type Launch = Pick<ProcessRequest, "env" | "within"> & { argv: string[] };
+export type ProcessLaunch = Pick<ProcessRequest, "env" | "within"> & { argv: string[] };
 
 /** Resolves links once, so that no process can widen the grant of the next by changing one. */
-export function planEnclosure(home: Home, request: PlanRequest): EnclosurePlan {
+export function planEnclosure(home: Home, request: SandboxPlanRequest): SandboxPlan {
   const { grant, allowed, implied = {}, mentioned, provided, ...rest } = request;
   const closed = new ClosedPaths(home);
   const absolute = (paths: string[] = []) => paths.map((path) => expandPath(path, Deno.cwd()));
@@ -123,37 +133,37 @@ function writablePath(written: string, closed: ClosedPaths, named: string[]): st
   }
 }
 
-export interface EnclosedEnd extends Finished {
+export interface SandboxedExit extends FinishedProcess {
   /** How to allow what the sandbox seems to have refused. */
   remedy?: string;
   /** A hidden path that it had to do without. */
   missed?: string;
 }
 
-export class Enclosure {
-  readonly plan: EnclosurePlan;
+export class ProcessSandbox {
+  readonly plan: SandboxPlan;
   readonly #home: Home;
   readonly #warn: (message: string) => void;
 
-  constructor(home: Home, plan: EnclosurePlan, warn: (message: string) => void) {
+  constructor(home: Home, plan: SandboxPlan, warn: (message: string) => void) {
     this.#home = home;
     this.plan = plan;
     this.#warn = warn;
   }
 
   /** The same with parts of the grant replaced. */
-  with(grant: Partial<Grant>, remedies: Partial<EnclosurePlan["remedies"]> = {}): Enclosure {
+  with(grant: Partial<Grant>, remedies: Partial<SandboxPlan["remedies"]> = {}): ProcessSandbox {
     const { plan } = this;
     const narrowed = {
       ...plan,
       grant: { ...plan.grant, read: [...plan.grant.read, ...plan.grant.write], ...grant },
       remedies: { ...plan.remedies, ...remedies },
     };
-    return new Enclosure(this.#home, narrowed, this.#warn);
+    return new ProcessSandbox(this.#home, narrowed, this.#warn);
   }
 
   /** The same with more that the user allows in person, and that they mention. */
-  widened(allowed: Partial<Grant>, mentioned: string[]): Enclosure {
+  widened(allowed: Partial<Grant>, mentioned: string[]): ProcessSandbox {
     const { provisions: old, grant: { read, write, ...rights }, guardsHome, ...rest } = this.plan;
     const grant = { ...rights, read: [], write: [] };
     const more = planEnclosure(this.#home, { ...rest, grant, allowed, mentioned, provided: old });
@@ -174,19 +184,19 @@ export class Enclosure {
         spellings: [...old.spellings, ...more.provisions.spellings],
       },
     };
-    return new Enclosure(this.#home, plan, this.#warn);
+    return new ProcessSandbox(this.#home, plan, this.#warn);
   }
 
   /** The same for an agent, which reads for itself that a file was not there. */
-  forAgent(): Enclosure {
+  forAgent(): ProcessSandbox {
     const plan = { ...this.plan, failsOnMiss: false, checksCode: false };
-    return new Enclosure(this.#home, plan, this.#warn);
+    return new ProcessSandbox(this.#home, plan, this.#warn);
   }
 
   /** The same for work that an agent steers, which must leave git's hooks and settings as they are. */
-  guardingGit(git: GitGuard | undefined): Enclosure {
+  guardingGit(git: GitGuard | undefined): ProcessSandbox {
     const provisions = { ...this.plan.provisions, git };
-    return new Enclosure(this.#home, { ...this.plan, provisions }, this.#warn);
+    return new ProcessSandbox(this.#home, { ...this.plan, provisions }, this.#warn);
   }
 
   /** Whether its processes can read a path, for what rote must read on their behalf. */
@@ -198,7 +208,7 @@ export class Enclosure {
   }
 
   /** The same with more of rote's own folders in it. */
-  providing({ read, write, tmp }: Pick<Provisions, "read" | "write" | "tmp">): Enclosure {
+  providing({ read, write, tmp }: Pick<ExtraMounts, "read" | "write" | "tmp">): ProcessSandbox {
     const old = this.plan.provisions;
     const provisions = {
       ...old,
@@ -207,14 +217,14 @@ export class Enclosure {
       spellings: [...old.spellings, ...read],
       tmp: old.tmp ?? tmp,
     };
-    return new Enclosure(this.#home, { ...this.plan, provisions }, this.#warn);
+    return new ProcessSandbox(this.#home, { ...this.plan, provisions }, this.#warn);
   }
 
   /** The same with more variables for each process, or another folder to start in. */
   setting(
-    { env, folder = this.plan.folder }: Partial<Pick<EnclosurePlan, "env" | "folder">>,
-  ): Enclosure {
-    return new Enclosure(
+    { env, folder = this.plan.folder }: Partial<Pick<SandboxPlan, "env" | "folder">>,
+  ): ProcessSandbox {
+    return new ProcessSandbox(
       this.#home,
       { ...this.plan, folder, env: { ...this.plan.env, ...env } },
       this.#warn,
@@ -223,9 +233,9 @@ export class Enclosure {
 
   /** Throws if it cannot start. */
   async run(
-    { argv: [program, ...args], ...launch }: Launch,
+    { argv: [program, ...args], ...launch }: ProcessLaunch,
     options: ProcessOptions,
-  ): Promise<EnclosedEnd> {
+  ): Promise<SandboxedExit> {
     const ready = await confine(this.#home, {
       ...this.plan,
       ...launch,
@@ -249,7 +259,7 @@ export class Enclosure {
     return { ...finished, missed, remedy: remedy ?? (missed && this.#remedyForHidden(missed)) };
   }
 
-  #checkCode(argv: string[], view: View): void {
+  #checkCode(argv: string[], view: MountPlan): void {
     const named = pathsNamedIn(argv[inlineCodeAt(argv) ?? -1] ?? "");
     const path = hiddenAmong(named, view).find((one) => isWithin(one, realHome()));
     if (path === undefined) return;
@@ -258,7 +268,7 @@ export class Enclosure {
     });
   }
 
-  #remedyFor(stderr: string, args: string[], view: View): string | undefined {
+  #remedyFor(stderr: string, args: string[], view: MountPlan): string | undefined {
     const { grant, remedies, provisions: { git } } = this.plan;
     if (git && isGitRefusal(stderr, git)) return GIT_REMEDY;
     const right = deniedRight(stderr, grant);

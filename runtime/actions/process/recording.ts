@@ -6,7 +6,7 @@ import { clip } from "../../base/text.ts";
 import type { Home } from "../../base/home.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Gateway } from "../call/gateway.ts";
-import { type Scope, substitute } from "../../query/evaluate.ts";
+import { type ReferenceScope, substitute } from "../../query/evaluate.ts";
 import type { Grant } from "../../sandbox/grant.ts";
 import { realPathOf } from "../../sandbox/paths.ts";
 import { ClosedPaths } from "../../sandbox/mounts.ts";
@@ -15,7 +15,7 @@ import { workspaceScope } from "../../workspace/scope.ts";
 import type { ProcessRecord, ProcessTemplate } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type PerformedProcess, performProcess } from "./action.ts";
-import { Enclosure, type EnclosurePlan, planEnclosure } from "./process_sandbox.ts";
+import { planEnclosure, ProcessSandbox, type SandboxPlan } from "./process_sandbox.ts";
 import { describeFailure, type Executed, type Invocation } from "./execute.ts";
 import { inputFrom } from "./input.ts";
 import { inputsOf } from "./starting_files.ts";
@@ -32,7 +32,7 @@ export interface ProcessChoices {
   /** Passes `$name` and `@N{…}` on as they are typed. */
   literal: boolean;
   /** What references read, where that is more than the workspace. */
-  scope?: Scope;
+  scope?: ReferenceScope;
   /** For a template that sets no limit. */
   timeoutMs: number;
   warn(message: string): void;
@@ -41,7 +41,7 @@ export interface ProcessChoices {
 /** A process that is ready to start. It is plain data, and holds no secret of the vault's. */
 export interface PreparedProcess {
   invocation: Invocation;
-  plan: EnclosurePlan;
+  plan: SandboxPlan;
   record: Omit<ProcessRecord, "status">;
 }
 
@@ -106,7 +106,7 @@ export function runInWorkspace(
   { invocation, plan, record }: PreparedProcess,
   { signal, warn }: { signal: AbortSignal; warn(message: string): void },
 ): Promise<PerformedProcess> {
-  const enclosure = new Enclosure(workspace.home, plan, warn);
+  const enclosure = new ProcessSandbox(workspace.home, plan, warn);
   const journal = processJournal(workspace, record);
   return performProcess(invocation, { enclosure, gateway, signal, journal, write: record.write });
 }
@@ -139,14 +139,14 @@ export function sentOf({ argv, env = {}, capture = {}, stdin }: Invocation): Jso
 }
 
 /** Replaces each string of a value with the text of what it resolves to. */
-async function resolveTexts<T extends Json>(value: T, scope: Scope): Promise<T> {
+async function resolveTexts<T extends Json>(value: T, scope: ReferenceScope): Promise<T> {
   const texts: Json[] = [];
   mapScalars(value, (text) => texts.push(text));
   const resolved = await substitute(texts, scope) as Json[];
   return mapScalars(value, () => asText(resolved.shift())) as T;
 }
 
-function planFor(home: Home, { argv, stdin }: Invocation, choices: ProcessChoices): EnclosurePlan {
+function planFor(home: Home, { argv, stdin }: Invocation, choices: ProcessChoices): SandboxPlan {
   const { readOnly, allowed, unconfined, warn } = choices;
   const folder = Deno.realPathSync(".");
   const root = realPathOf(home.root)!;

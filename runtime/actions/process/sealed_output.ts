@@ -4,7 +4,7 @@ import { type Json, mapScalars } from "../../base/json.ts";
 import { scriptAt } from "../../sandbox/scripts.ts";
 import type { PlacedCredential } from "../../vault/detect/command_credentials.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
-import type { Enclosure } from "./process_sandbox.ts";
+import type { ProcessSandbox } from "./process_sandbox.ts";
 import { streamOf } from "./process_body.ts";
 
 /** Text with none of these has no name or shape of a credential, and the search is not loaded. */
@@ -19,7 +19,7 @@ const LARGEST_JSON = 2 ** 22;
 /** Changes the body. Its streams must be free of the vault's own secrets already. */
 export async function sealOutput(
   body: ProcessBody,
-  { vault, enclosure, isPlain }: { vault: OpenVault; enclosure: Enclosure; isPlain?: boolean },
+  { vault, enclosure, isPlain }: { vault: OpenVault; enclosure: ProcessSandbox; isPlain?: boolean },
 ): Promise<ProcessBody> {
   // A shell flow's home is deleted when it ends, and the script would take a mark for the value.
   if (Deno.env.get("ROTE_BROKERED") === "flow") return body;
@@ -103,7 +103,7 @@ async function foundIn(text: string, argv: string[] = []): Promise<PlacedCredent
 
 async function bareToken(
   { stdout, invocation: { argv }, cwd }: ProcessBody,
-  enclosure: Enclosure,
+  enclosure: ProcessSandbox,
 ): Promise<PlacedCredential[]> {
   const value = ONE_WORD.exec(stdout.text)?.[1];
   if (!value || /^[\d.]+$|^[[{]/.test(value)) return [];

@@ -11,7 +11,7 @@ import { locationOf } from "../source.ts";
 export const CATALOG_FORMAT = 1;
 
 /** It has no place for a credential's name, a command, or a setting that weakens the write guard. */
-export interface Entry {
+export interface CatalogEntry {
   id: string;
   spec: string;
   title?: string;
@@ -26,7 +26,7 @@ export interface Entry {
   note?: string;
 }
 
-const FIELDS: { [Key in keyof Entry]-?: (value: unknown) => Entry[Key] } = {
+const FIELDS: { [Key in keyof CatalogEntry]-?: (value: unknown) => CatalogEntry[Key] } = {
   id: (value) => checkName("adapter", text(value)),
   spec(value) {
     if (/^((graphql|mcp)\+)?https?:\/\//.test(text(value))) return locationOf(text(value));
@@ -52,7 +52,7 @@ export function invalidCatalog(source: string, reason: string): RoteError {
   });
 }
 
-export function checkCatalog(document: unknown, source: string): Entry[] {
+export function checkCatalog(document: unknown, source: string): CatalogEntry[] {
   const { adapter_catalog: format, adapters } = isObject(document) ? document : {} as never;
   if (Number.isInteger(format) && Number(format) > CATALOG_FORMAT) {
     throw new RoteError(
@@ -76,7 +76,7 @@ export function checkCatalog(document: unknown, source: string): Entry[] {
   });
 }
 
-function checkEntry(value: unknown): Entry {
+function checkEntry(value: unknown): CatalogEntry {
   if (!isObject(value)) throw new Error("it must be an object");
   const given = Object.entries(value).filter(([, field]) => field !== null);
   const entry = Object.fromEntries(given.map(([key, field]) => [key, checkField(key, field)]));
@@ -85,7 +85,7 @@ function checkEntry(value: unknown): Entry {
   if (entry.base_url && entry.base_url_example) {
     throw new Error("give base_url or base_url_example, not both");
   }
-  return entry as unknown as Entry;
+  return entry as unknown as CatalogEntry;
 }
 
 function checkField(key: string, value: unknown): unknown {
@@ -93,7 +93,7 @@ function checkField(key: string, value: unknown): unknown {
     throw new Error(`a catalog cannot set ${clip(key, 40)}${didYouMean(key, Object.keys(FIELDS))}`);
   }
   try {
-    return FIELDS[key as keyof Entry](value);
+    return FIELDS[key as keyof CatalogEntry](value);
   } catch (error) {
     throw new Error(`${key}: ${reasonOf(error)}`);
   }

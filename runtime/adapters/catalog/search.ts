@@ -1,12 +1,12 @@
 import { parseQuery } from "../search/query.ts";
 import { termsOf } from "../search/terms.ts";
-import type { Entry } from "./format.ts";
+import type { CatalogEntry } from "./format.ts";
 
 /** Words that every entry could have. */
 const UNTELLING = termsOf("api rest service");
 
 /** The entries that share a word with the query, best first. With no query, all of them by id. */
-export function searchEntries<Found extends Entry>(entries: Found[], text: string): Found[] {
+export function searchEntries<Found extends CatalogEntry>(entries: Found[], text: string): Found[] {
   const sorted = entries.toSorted((a, b) => a.id < b.id ? -1 : 1);
   if (text.trim() === "") return sorted;
   const { terms, verb } = parseQuery(text);
@@ -23,7 +23,7 @@ export function searchEntries<Found extends Entry>(entries: Found[], text: strin
 }
 
 function weightsOf(
-  { id, title = "", description = "", keywords = [] }: Entry,
+  { id, title = "", description = "", keywords = [] }: CatalogEntry,
 ): Map<string, number> {
   // "GitHub" is typed as one word or as two.
   const weigh = (text: string, weight: number) =>

@@ -9,7 +9,7 @@ import { parseYaml } from "../../base/yaml.ts";
 import { storeOf } from "../adapter.ts";
 import { exchange } from "../http/exchange.ts";
 import { displayLocation, locationOf } from "../source.ts";
-import { CATALOG_FORMAT, checkCatalog, type Entry, invalidCatalog } from "./format.ts";
+import { CATALOG_FORMAT, type CatalogEntry, checkCatalog, invalidCatalog } from "./format.ts";
 
 export const BUNDLED = "bundled";
 
@@ -21,10 +21,10 @@ export interface Catalog {
   name: string;
   /** The file or URL that it was copied from. */
   source: string | null;
-  entries: Entry[];
+  entries: CatalogEntry[];
 }
 
-export type Listed = Entry & { catalog: string };
+export type Listed = CatalogEntry & { catalog: string };
 
 /** In the order in which they are consulted: the user's by name, then the bundled one. */
 export function listCatalogs(home: Home): Catalog[] {

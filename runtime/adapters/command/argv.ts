@@ -3,7 +3,7 @@ import { RoteError } from "../../base/errors.ts";
 import { asText, type JsonObject, own } from "../../base/json.ts";
 import { byteLength, clip, listOf } from "../../base/text.ts";
 import { filterCodeAt, inlineCodeAt } from "../../sandbox/scripts.ts";
-import { fill, namesIn, type Recipe, soleName } from "./template.ts";
+import { type CommandBinding, fill, namesIn, soleName } from "./template.ts";
 
 /** Linux refuses a longer argument. */
 const LONGEST_ARGUMENT_BYTES = 2 ** 17 - 1;
@@ -12,7 +12,11 @@ const LONGEST_COMMAND_BYTES = 2 ** 19;
 /** What stays one word, or stays within its quotes, in any language. */
 const PLAIN = /^[\p{L}\p{N}_.,:/=+-]*$/u;
 
-export function buildArguments(recipe: Recipe, given: JsonObject, subject: string): string[] {
+export function buildArguments(
+  recipe: CommandBinding,
+  given: JsonObject,
+  subject: string,
+): string[] {
   const refuse = (reason: string) =>
     new RoteError("invalid_arguments", `cannot call ${subject}: ${reason}`);
   const values = { ...recipe.defaults, ...given };
@@ -49,7 +53,7 @@ export function buildArguments(recipe: Recipe, given: JsonObject, subject: strin
 }
 
 /** A list or an object goes to standard input as JSON. */
-export function buildInput({ stdin, defaults }: Recipe, given: JsonObject): string {
+export function buildInput({ stdin, defaults }: CommandBinding, given: JsonObject): string {
   return fill(stdin, (name) => asText(own(given, name) ?? own(defaults, name) ?? ""));
 }
 

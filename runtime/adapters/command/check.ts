@@ -10,13 +10,13 @@ import { parseDocument } from "../schemas/documents.ts";
 import { displayLocation, type SpecDocument } from "../source.ts";
 import { faultsOf } from "../validate.ts";
 import {
+  type CommandParameter,
   type Declaration,
   DECLARATION_SCHEMA,
   FORMAT_VERSION,
   type OperationEntry,
-  type ParameterEntry,
 } from "./declaration.ts";
-import { namesIn, type Part, soleName } from "./template.ts";
+import { type ArgvPart, namesIn, soleName } from "./template.ts";
 
 const FAULTS_SHOWN = 5;
 
@@ -60,12 +60,12 @@ export async function readDeclaration(spec: SpecDocument): Promise<Declaration> 
   return declaration;
 }
 
-export function templateOf({ args }: OperationEntry): Part[] {
+export function templateOf({ args }: OperationEntry): ArgvPart[] {
   return args.map((part) => Array.isArray(part) ? part.map((word) => asText(word)) : asText(part));
 }
 
 /** A parameter as plain JSON Schema. */
-export function schemaOf({ required, ...schema }: ParameterEntry): Json {
+export function schemaOf({ required, ...schema }: CommandParameter): Json {
   return Array.isArray(required) ? { ...schema, required } : schema;
 }
 
@@ -129,7 +129,7 @@ function* operationFaults(operation: OperationEntry, key: string) {
   }
 }
 
-function parameterFault(parameter: ParameterEntry): string | undefined {
+function parameterFault(parameter: CommandParameter): string | undefined {
   const schema = rounded(schemaOf(parameter));
   try {
     ajv.compile(schema);
@@ -142,7 +142,10 @@ function parameterFault(parameter: ParameterEntry): string | undefined {
   return fault && `has a default that does not fit: ${fault}`;
 }
 
-function partFault(part: Part, parameters: Record<string, ParameterEntry>): string | undefined {
+function partFault(
+  part: ArgvPart,
+  parameters: Record<string, CommandParameter>,
+): string | undefined {
   const [words, names] = [[part].flat(), namesIn(part)];
   const isSwitch = (word: string) => own(parameters, soleName(word) ?? "")?.type === "boolean";
   if (words.every(isSwitch)) {
@@ -157,7 +160,7 @@ function partFault(part: Part, parameters: Record<string, ParameterEntry>): stri
     `with the words that go when it is absent, as in [${part}]`;
 }
 
-function mayBeAbsent(parameter: ParameterEntry): boolean {
+function mayBeAbsent(parameter: CommandParameter): boolean {
   return parameter.required !== true && parameter.default === undefined;
 }
 

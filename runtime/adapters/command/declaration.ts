@@ -4,21 +4,21 @@ import type { Grant } from "../../sandbox/grant.ts";
 
 export const FORMAT_VERSION = 1;
 
-export type OutputMode = "text" | "lines" | "json" | "json_lines";
+export type CommandOutputMode = "text" | "lines" | "json" | "json_lines";
 
 /** A JSON Schema, in which `required: true` is about the parameter itself. */
-export type ParameterEntry = JsonObject & { type: string };
+export type CommandParameter = JsonObject & { type: string };
 
 export interface OperationEntry {
   summary: string;
   description?: string;
   read_only?: boolean;
-  parameters?: Record<string, ParameterEntry>;
+  parameters?: Record<string, CommandParameter>;
   /** Words and groups of words. YAML reads some words as numbers. */
   args: Json[];
   stdin?: string;
   ok_exit?: number[];
-  output?: OutputMode;
+  output?: CommandOutputMode;
 }
 
 export interface Declaration {

@@ -11,10 +11,10 @@ import type { Description, Operation } from "../protocol.ts";
 import { importSchema } from "../schemas/standalone.ts";
 import type { SpecDocument } from "../source.ts";
 import { readDeclaration, schemaOf, templateOf } from "./check.ts";
-import type { Declaration, OperationEntry, OutputMode } from "./declaration.ts";
-import { type Recipe, UNDECLARED } from "./template.ts";
+import type { CommandOutputMode, Declaration, OperationEntry } from "./declaration.ts";
+import { type CommandBinding, UNDECLARED } from "./template.ts";
 
-const OUTPUTS: Record<OutputMode, Record<string, Media>> = {
+const OUTPUTS: Record<CommandOutputMode, Record<string, Media>> = {
   text: { "text/plain": { schema: { type: ["string"] } } },
   lines: { "text/plain": { schema: { type: ["array"], items: { type: ["string"] } } } },
   json: { "application/json": { schema: {} } },
@@ -51,7 +51,7 @@ export async function describe(spec: SpecDocument): Promise<Description> {
   return { title, version: "", baseUrl, auth: "none", operations, schemas, warnings: [] };
 }
 
-function recipeOf(declaration: Declaration, entry: OperationEntry): Recipe {
+function recipeOf(declaration: Declaration, entry: OperationEntry): CommandBinding {
   const defaults = Object.entries(entry.parameters ?? {})
     .flatMap(([name, { default: value }]) => value === undefined ? [] : [[name, value]]);
   return {
@@ -88,7 +88,9 @@ function bodyOf(
  * The command and all that it is given, on one line. As the operation's path it is what a user
  * confirms and a Play pins, so its wording can never change and no two recipes may share it.
  */
-function synopsisOf({ program, args, stdin, defaults, grant, env, secrets }: Recipe): string {
+function synopsisOf(
+  { program, args, stdin, defaults, grant, env, secrets }: CommandBinding,
+): string {
   const words = args.map((part) =>
     Array.isArray(part) ? `[${part.map(quote).join(" ")}]` : quote(part)
   );

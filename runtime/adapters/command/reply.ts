@@ -2,17 +2,17 @@
 import { isJsonText } from "../../base/json.ts";
 import { isTooDeep, TOO_DEEP } from "../../base/nesting.ts";
 import { shownText } from "../../base/utf8.ts";
-import { type Finished, OUTPUT_LIMIT_MIB } from "../../sandbox/run_process.ts";
-import { type Ending, mayHaveTakenEffect } from "../../sandbox/uncertain_exit.ts";
+import { type FinishedProcess, OUTPUT_LIMIT_MIB } from "../../sandbox/run_process.ts";
+import { mayHaveTakenEffect, type ProcessEnding } from "../../sandbox/uncertain_exit.ts";
 import type { Reply } from "../protocol.ts";
-import type { OutputMode } from "./declaration.ts";
+import type { CommandOutputMode } from "./declaration.ts";
 
 interface Circumstances {
   okExit: number[];
-  output: OutputMode;
+  output: CommandOutputMode;
   /** The limit on its time. */
   seconds: number;
-  ran: Pick<Ending, "argv" | "seconds">;
+  ran: Pick<ProcessEnding, "argv" | "seconds">;
   /** What the sandbox may have refused. */
   denial: string | undefined;
   /** A hidden path that it had to do without. */
@@ -21,7 +21,7 @@ interface Circumstances {
   secrets: string[];
 }
 
-export function replyOf(finished: Finished, circumstances: Circumstances): Reply {
+export function replyOf(finished: FinishedProcess, circumstances: Circumstances): Reply {
   const { okExit, output, seconds, denial, missed, secrets } = circumstances;
   const { exit, stopped, connections } = finished;
   const failure = (problem: string, uncertain: boolean): Reply => {
@@ -45,7 +45,7 @@ export function replyOf(finished: Finished, circumstances: Circumstances): Reply
 }
 
 /** Gives the payload, or what is wrong with the output. */
-function bodyOf(bytes: Uint8Array, output: OutputMode): Reply["body"] | string {
+function bodyOf(bytes: Uint8Array, output: CommandOutputMode): Reply["body"] | string {
   let text: string;
   try {
     text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: output === "text" }).decode(bytes);

@@ -7,14 +7,17 @@ import { folderAndRepository, possiblePaths } from "../../sandbox/default_reads.
 import { explainDenial, hiddenPathIn, missedPathIn } from "../../sandbox/denials.ts";
 import { expandPath, realHome, realPathOf } from "../../sandbox/paths.ts";
 import { runProcess } from "../../sandbox/run_process.ts";
-import { ClosedPaths, type ViewRequest } from "../../sandbox/mounts.ts";
-import type { Call, Connection, Outgoing } from "../protocol.ts";
+import { ClosedPaths, type MountRequest } from "../../sandbox/mounts.ts";
+import type { AdapterConnection, Outgoing, ValidatedCall } from "../protocol.ts";
 import { buildArguments, buildInput } from "./argv.ts";
 import { replyOf } from "./reply.ts";
-import { type Recipe, UNDECLARED } from "./template.ts";
+import { type CommandBinding, UNDECLARED } from "./template.ts";
 
-export async function buildRequest(call: Call, connection: Connection): Promise<Outgoing> {
-  const recipe = call.binding as Recipe;
+export async function buildRequest(
+  call: ValidatedCall,
+  connection: AdapterConnection,
+): Promise<Outgoing> {
+  const recipe = call.binding as CommandBinding;
   const { program } = recipe;
   const given = (call.body?.value ?? {}) as JsonObject;
   const args = buildArguments(recipe, given, `${connection.adapter} ${call.operation}`);
@@ -64,10 +67,10 @@ export async function buildRequest(call: Call, connection: Connection): Promise<
 
 /** With no `permissions`, it reads what a local Play does. No argument opens a credential store. */
 function reachOf(
-  { grant }: Recipe,
+  { grant }: CommandBinding,
   values: Json[],
   home: Home,
-): Pick<ViewRequest, "grant" | "guardsHome"> {
+): Pick<MountRequest, "grant" | "guardsHome"> {
   if (canonicalJson(grant) !== canonicalJson(UNDECLARED)) return { grant };
   const closed = new ClosedPaths(home);
   const isOpen = (path: string) => {

@@ -1,28 +1,28 @@
 /** The `<name>` placeholders of a declaration, and all that a call needs from it. */
 import type { JsonObject } from "../../base/json.ts";
 import type { Grant } from "../../sandbox/grant.ts";
-import type { OutputMode } from "./declaration.ts";
+import type { CommandOutputMode } from "./declaration.ts";
 
 const PLACEHOLDER = /<(<[A-Za-z][\w-]*>)>|<([A-Za-z][\w-]*)>/g;
 
 /** A word, or a group of words that stand, repeat or fall together. */
-export type Part = string | string[];
+export type ArgvPart = string | string[];
 
 /** An operation's binding. */
-export type Recipe = {
+export type CommandBinding = {
   program: string;
-  args: Part[];
+  args: ArgvPart[];
   stdin: string;
   defaults: JsonObject;
   okExit: number[];
-  output: OutputMode;
+  output: CommandOutputMode;
   grant: Grant;
   env: Record<string, string>;
   /** The names of secrets in the vault, by variable. */
   secrets: Record<string, string>;
 };
 
-export function namesIn(part: Part): string[] {
+export function namesIn(part: ArgvPart): string[] {
   const matches = [part].flat().flatMap((word) => [...word.matchAll(PLACEHOLDER)]);
   return [...new Set(matches.flatMap(([, , name]) => name ?? []))];
 }

@@ -2,7 +2,7 @@
 import { arrayAt, type Json, type JsonObject, objectAt, own } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Schema } from "../../contracts/schema.ts";
-import type { Media, Parameter } from "../../contracts/shape.ts";
+import type { Media, OperationParameter } from "../../contracts/shape.ts";
 import type { Operation } from "../protocol.ts";
 import { textAt } from "../schemas/documents.ts";
 import { translate } from "./schemas.ts";
@@ -89,7 +89,7 @@ function pathOf(path: Json | undefined): string {
   return textAt(path).replace(/^\/*/, "/");
 }
 
-function readParameters(source: JsonObject, document: JsonObject): Parameter[] {
+function readParameters(source: JsonObject, document: JsonObject): OperationParameter[] {
   const declared = objectAt(source.parameters);
   const common = Object.entries(objectAt(document.parameters))
     .filter(([name]) => !NOT_ARGUMENTS.has(name));

@@ -3,17 +3,17 @@ import { RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { shellQuote } from "../../base/text.ts";
-import type { Parameter } from "../../contracts/shape.ts";
+import type { OperationParameter } from "../../contracts/shape.ts";
 import { WHOLE_BODY } from "../argument_names.ts";
 import { encodeBody } from "../http/body.ts";
-import type { Call, Connection } from "../protocol.ts";
+import type { AdapterConnection, ValidatedCall } from "../protocol.ts";
 
 export interface UploadBinding extends JsonObject {
   /** The end of the base URL that an upload's path replaces. */
   servicePath: string;
 }
 
-const UPLOAD_TYPE: Parameter = {
+const UPLOAD_TYPE: OperationParameter = {
   name: "uploadType",
   in: "query",
   required: true,
@@ -29,7 +29,10 @@ interface Content {
   type: string;
 }
 
-export async function asUpload(call: Call, connection: Connection): Promise<Call> {
+export async function asUpload(
+  call: ValidatedCall,
+  connection: AdapterConnection,
+): Promise<ValidatedCall> {
   const { media, metadata } = call.body!.value as JsonObject;
   const file = await readMedia(media!, connection);
   const { bytes, type } = metadata === undefined ? file : await related(metadata, file);
@@ -46,7 +49,7 @@ export async function asUpload(call: Call, connection: Connection): Promise<Call
   };
 }
 
-async function readMedia(media: Json, connection: Connection): Promise<Content> {
+async function readMedia(media: Json, connection: AdapterConnection): Promise<Content> {
   const { content } = await encodeBody(
     { mediaType: BYTES, files: [WHOLE_BODY], value: media },
     connection,
@@ -75,7 +78,10 @@ async function related(metadata: Json, file: Content): Promise<Content> {
 }
 
 /** An upload's path starts at the API's root, which the adapter's base URL must therefore show. */
-function rootOf({ baseUrl, binding, operation }: Call, { adapter }: Connection): string {
+function rootOf(
+  { baseUrl, binding, operation }: ValidatedCall,
+  { adapter }: AdapterConnection,
+): string {
   const { servicePath } = binding as UploadBinding;
   const url = new URL(baseUrl);
   const path = url.pathname.replace(/\/+$/, "");

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../base/json.ts";
 export const SELECT = "__select__";
 
 /** What it takes to write the query for one field, so that a call needs no schema. */
-export interface Binding extends JsonObject {
+export interface GraphqlBinding extends JsonObject {
   kind: "query" | "mutation";
   field: string;
   /** The GraphQL type of each argument, such as `[ID!]!`. */

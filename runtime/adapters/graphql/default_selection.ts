@@ -19,25 +19,25 @@ import { compareText } from "../../base/json.ts";
 /** An object with no `id` and no more leaves than this is taken to wrap what the caller wants. */
 const FEW_LEAVES = 3;
 
-export type Field = GraphQLField<unknown, unknown>;
+export type GraphqlField = GraphQLField<unknown, unknown>;
 
-export interface Selected {
+export interface SelectedField {
   name: string;
   alias?: string;
   type: GraphQLOutputType;
   /** Absent for a scalar or an enum. */
-  selection?: Selection;
+  selection?: SelectionSet;
 }
 
-export interface Selection {
-  fields: Selected[];
+export interface SelectionSet {
+  fields: SelectedField[];
   /** For a union, what is selected of each member. */
   members?: Member[];
 }
 
 interface Member {
   name: string;
-  fields: Selected[];
+  fields: SelectedField[];
 }
 
 interface Rules {
@@ -46,20 +46,20 @@ interface Rules {
   reach: "leaves" | "connections" | "wrappers" | "payloads";
 }
 
-const TYPENAME: Selected = { name: "__typename", type: new GraphQLNonNull(GraphQLString) };
+const TYPENAME: SelectedField = { name: "__typename", type: new GraphQLNonNull(GraphQLString) };
 
-export function defaultSelection(field: Field, rules: Rules): Selection | undefined {
+export function defaultSelection(field: GraphqlField, rules: Rules): SelectionSet | undefined {
   return select(field, rules).selection;
 }
 
-export function printSelection({ fields, members = [] }: Selection): string {
+export function printSelection({ fields, members = [] }: SelectionSet): string {
   const fragments = members.filter((member) => member.fields.length > 0)
     .map((member) => `... on ${member.name} ${printSelection(member)}`);
   return `{ ${[...fields.map(printField), ...fragments].join(" ")} }`;
 }
 
 /** Some schemas group mutations under one field. Selecting that group's leaves would run them all. */
-export function groupsMutations(field: Field): boolean {
+export function groupsMutations(field: GraphqlField): boolean {
   const type = getNamedType(field.type);
   if (!isObjectType(type)) return false;
   if (type.name.endsWith("Mutations")) return true;
@@ -68,12 +68,12 @@ export function groupsMutations(field: Field): boolean {
     Object.values(type.getFields()).some(({ args }) => args.length > 0);
 }
 
-function printField({ name, alias, selection }: Selected): string {
+function printField({ name, alias, selection }: SelectedField): string {
   return [alias && `${alias}:`, name, selection && printSelection(selection)].filter(Boolean)
     .join(" ");
 }
 
-function select({ name, type }: Field, rules: Rules): Selected {
+function select({ name, type }: GraphqlField, rules: Rules): SelectedField {
   const named = getNamedType(type);
   if (isLeafType(named)) return { name, type };
   if (isUnionType(named)) {
@@ -85,7 +85,7 @@ function select({ name, type }: Field, rules: Rules): Selected {
   return { name, type, selection: { fields: isNamed ? [TYPENAME, ...fields] : fields } };
 }
 
-function selectFields(type: GraphQLNamedType, { schema, reach }: Rules): Selected[] {
+function selectFields(type: GraphQLNamedType, { schema, reach }: Rules): SelectedField[] {
   const fields = plainFields(type);
   const leaves = fields.filter((field) => isLeafType(getNamedType(field.type)));
   const descends = !leaves.some(({ name }) => name === "id") &&
@@ -95,17 +95,20 @@ function selectFields(type: GraphQLNamedType, { schema, reach }: Rules): Selecte
 }
 
 /** Servers refuse a connection that is given no page size, and a root type leads to everything. */
-function isWorthFollowing(field: Field, schema: GraphQLSchema): boolean {
+function isWorthFollowing(field: GraphqlField, schema: GraphQLSchema): boolean {
   const type = getNamedType(field.type);
   const isPaged = field.args.length > 0 && fieldOf(type, "pageInfo") !== undefined;
   return !isPaged && type !== schema.getQueryType() && type !== schema.getMutationType();
 }
 
-function selectConnection(type: GraphQLNamedType, schema: GraphQLSchema): Selected[] | undefined {
+function selectConnection(
+  type: GraphQLNamedType,
+  schema: GraphQLSchema,
+): SelectedField[] | undefined {
   const pick = (parent: GraphQLNamedType, names: string[]) =>
     names.flatMap((name) => fieldOf(parent, name) ?? [])
       .map((field) => select(field, { schema, reach: "leaves" }));
-  const pickWithin = (name: string, names: string[]): Selected[] => {
+  const pickWithin = (name: string, names: string[]): SelectedField[] => {
     const parent = fieldOf(type, name);
     const fields = parent ? pick(getNamedType(parent.type), names) : [];
     return parent && fields.length > 0 ? [{ name, type: parent.type, selection: { fields } }] : [];
@@ -128,7 +131,7 @@ function selectMembers(union: GraphQLUnionType, rules: Rules): Member[] {
 }
 
 /** GraphQL lets members share a key only if its type is the same, so the commonest type keeps it. */
-function usualForms(fields: Selected[]): Map<string, string> {
+function usualForms(fields: SelectedField[]): Map<string, string> {
   const usual = new Map<string, string>();
   const groups = [...Map.groupBy(fields, formOf)].sort(([, a], [, b]) => b.length - a.length);
   for (const [form, [first]] of groups) {
@@ -137,16 +140,16 @@ function usualForms(fields: Selected[]): Map<string, string> {
   return usual;
 }
 
-function formOf({ name, type }: Selected): string {
+function formOf({ name, type }: SelectedField): string {
   return `${name}: ${type}`;
 }
 
-function fieldOf(type: GraphQLNamedType, name: string): Field | undefined {
+function fieldOf(type: GraphQLNamedType, name: string): GraphqlField | undefined {
   return plainFields(type).find((field) => field.name === name);
 }
 
 /** The fields that can be selected without giving an argument. */
-function plainFields(type: GraphQLNamedType): Field[] {
+function plainFields(type: GraphQLNamedType): GraphqlField[] {
   if (!isObjectType(type) && !isInterfaceType(type)) return [];
   return Object.values(type.getFields()).filter(({ args }) => !args.some(isRequiredArgument));
 }

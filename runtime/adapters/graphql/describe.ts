@@ -4,10 +4,10 @@ import { clip, oneLine } from "../../base/text.ts";
 import { propertiesOf, requiredOf, type Schema } from "../../contracts/schema.ts";
 import type { Description, Operation } from "../protocol.ts";
 import { liveSourceOf, type SpecDocument } from "../source.ts";
-import { type Binding, SELECT } from "./binding.ts";
+import { type GraphqlBinding, SELECT } from "./binding.ts";
 import {
   defaultSelection,
-  type Field,
+  type GraphqlField,
   groupsMutations,
   printSelection,
 } from "./default_selection.ts";
@@ -21,8 +21,8 @@ const SELECT_SCHEMA: Schema = {
 
 interface RootField {
   name: string;
-  kind: Binding["kind"];
-  field: Field;
+  kind: GraphqlBinding["kind"];
+  field: GraphqlField;
 }
 
 export async function describe(spec: SpecDocument): Promise<Description> {
@@ -66,7 +66,7 @@ function readOperation(root: RootField, schema: GraphQLSchema, shapes: Shapes): 
   const selection = mustSelect
     ? { fields: [] }
     : defaultSelection(field, { schema, reach: readOnly ? "wrappers" : "payloads" });
-  const binding: Binding = {
+  const binding: GraphqlBinding = {
     kind,
     field: field.name,
     types: Object.fromEntries(field.args.map(({ name, type }) => [name, String(type)])),

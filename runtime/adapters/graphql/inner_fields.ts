@@ -13,7 +13,7 @@ import {
 import type { Schema } from "../../contracts/schema.ts";
 import type { OperationShape } from "../../contracts/shape.ts";
 import type { SpecDocument } from "../source.ts";
-import type { Field, Selection } from "./default_selection.ts";
+import type { GraphqlField, SelectionSet } from "./default_selection.ts";
 import { invalidSchema, readSchema } from "./schema.ts";
 import { Shapes } from "./shapes.ts";
 
@@ -44,7 +44,7 @@ function innerTypes(schema: GraphQLSchema) {
     .filter(({ name }) => !name.startsWith("__") && !roots.includes(name));
 }
 
-function shapeOf(field: Field, shapes: Shapes): OperationShape {
+function shapeOf(field: GraphqlField, shapes: Shapes): OperationShape {
   const output = shapes.output({ type: field.type, selection: namesOnly(field) });
   return {
     method: "QUERY",
@@ -59,7 +59,7 @@ function shapeOf(field: Field, shapes: Shapes): OperationShape {
 }
 
 /** The fields of the type that it leads to are compared under that type's name. */
-function namesOnly(field: Field): Selection | undefined {
+function namesOnly(field: GraphqlField): SelectionSet | undefined {
   const type = getNamedType(field.type);
   if (isLeafType(type)) return undefined;
   const types = isUnionType(type) ? type.getTypes() : [type];

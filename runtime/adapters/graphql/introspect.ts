@@ -8,7 +8,7 @@ import {
   stringifyJson,
 } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import type { Connection, Credential, Reply } from "../protocol.ts";
+import type { AdapterConnection, Credential, Reply } from "../protocol.ts";
 import { textAt } from "../schemas/documents.ts";
 import { unauthorizedSource } from "../source.ts";
 import { paced } from "../http/pacing.ts";
@@ -17,7 +17,7 @@ import { post } from "./post.ts";
 /** Enough for `[[[Float!]!]!]!`. */
 const MOST_WRAPPERS = 7;
 
-export async function introspect(address: string, connection: Connection): Promise<string> {
+export async function introspect(address: string, connection: AdapterConnection): Promise<string> {
   const credential = await connection.credential(new URL(address).origin);
   const terms = { readOnly: true, seconds: connection.seconds, onLongWait() {} };
   const ask = (query: string) =>

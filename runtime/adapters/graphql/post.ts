@@ -10,7 +10,7 @@ import {
 } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
 import { outgoingOf } from "../http/send.ts";
-import type { Connection, Outgoing, Reply } from "../protocol.ts";
+import type { AdapterConnection, Outgoing, Reply } from "../protocol.ts";
 
 interface Post {
   address: string;
@@ -23,7 +23,7 @@ interface Post {
 
 export function post(
   { address, query, variables, field, readOnly }: Post,
-  connection: Connection,
+  connection: AdapterConnection,
 ): Outgoing {
   const headers = new Headers({ "content-type": "application/json" });
   // Some APIs turn on features by a media type, so the adapter's own setting goes first.

@@ -1,12 +1,15 @@
 /** Writes the query for a call. Only names from the schema enter its text; values are variables. */
 import { reasonOf, RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import type { Call, Connection, Outgoing } from "../protocol.ts";
-import { type Binding, SELECT } from "./binding.ts";
+import type { AdapterConnection, Outgoing, ValidatedCall } from "../protocol.ts";
+import { type GraphqlBinding, SELECT } from "./binding.ts";
 import { post } from "./post.ts";
 
-export async function buildRequest(call: Call, connection: Connection): Promise<Outgoing> {
-  const binding = call.binding as Binding;
+export async function buildRequest(
+  call: ValidatedCall,
+  connection: AdapterConnection,
+): Promise<Outgoing> {
+  const binding = call.binding as GraphqlBinding;
   const { [SELECT]: given, ...variables } = call.body!.value as JsonObject;
   const selection = typeof given === "string"
     ? await checkSelection(given, call, connection)
@@ -19,7 +22,10 @@ export async function buildRequest(call: Call, connection: Connection): Promise<
 }
 
 /** An argument that is not given is not mentioned, so the server applies its own default. */
-export function writeQuery({ kind, field, types, selection }: Binding, given: string[]): string {
+export function writeQuery(
+  { kind, field, types, selection }: GraphqlBinding,
+  given: string[],
+): string {
   const list = (write: (name: string) => string) =>
     given.length > 0 ? `(${given.map(write).join(", ")})` : "";
   const declared = list((name) => `$${name}: ${types[name]}`);
@@ -27,14 +33,18 @@ export function writeQuery({ kind, field, types, selection }: Binding, given: st
   return `${kind}${declared} { ${field}${passed}${selection ? ` ${selection}` : ""} }`;
 }
 
-async function checkSelection(text: string, call: Call, { adapter }: Connection): Promise<string> {
+async function checkSelection(
+  text: string,
+  call: ValidatedCall,
+  { adapter }: AdapterConnection,
+): Promise<string> {
   const refuse = (reason: string, hint: string) =>
     new RoteError(
       "invalid_arguments",
       `cannot call ${adapter} ${call.operation}: "${SELECT}" ${reason}`,
       { hint },
     );
-  if ((call.binding as Binding).selection === null) {
+  if ((call.binding as GraphqlBinding).selection === null) {
     throw refuse("does not apply, since the result has no fields", `leave ${SELECT} out`);
   }
   const { readSelection } = await import("./given_selection.ts");

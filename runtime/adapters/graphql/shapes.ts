@@ -15,7 +15,7 @@ import {
 import { type Json, own } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import type { Schema } from "../../contracts/schema.ts";
-import type { Selected } from "./default_selection.ts";
+import type { SelectedField } from "./default_selection.ts";
 
 const LONGEST_PROSE = 300;
 
@@ -44,7 +44,7 @@ export class Shapes {
     };
   }
 
-  output({ type, selection }: Omit<Selected, "name">): Schema {
+  output({ type, selection }: Omit<SelectedField, "name">): Schema {
     if (!selection) return wrap(type, this.#named(getNamedType(type)));
     if (!selection.members) return wrap(type, this.#object(selection.fields));
     const anyOf = selection.members.map(({ name, fields }) =>
@@ -70,7 +70,7 @@ export class Shapes {
     };
   }
 
-  #object(fields: Selected[], more: Record<string, Schema> = {}): Schema {
+  #object(fields: SelectedField[], more: Record<string, Schema> = {}): Schema {
     const entries = fields.map((field) => [field.alias ?? field.name, this.output(field)]);
     return { type: "object", properties: { ...Object.fromEntries(entries), ...more } };
   }

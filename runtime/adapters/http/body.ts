@@ -12,7 +12,7 @@ import { WHOLE_BODY } from "../argument_names.ts";
 import type { BodyPlan } from "../body_plan.ts";
 import { essenceOf, FORM, isJsonType, isWithin, MULTIPART } from "../media_types.ts";
 import { type FileReader, isFileObject, toUpload } from "./files.ts";
-import { type EncodedBody, encodeMultipart, type Part } from "./multipart.ts";
+import { type EncodedBody, encodeMultipart, type MultipartPart } from "./multipart.ts";
 import { toForm, toPairs, verbatim } from "./styles.ts";
 
 const BYTES = "application/octet-stream";
@@ -59,8 +59,12 @@ function rawTypeOf(given: string | undefined, { mediaType, takes = [] }: BodyPla
   return mediaType.includes("*") ? given ?? BYTES : mediaType;
 }
 
-async function partsOf(fields: JsonObject, body: BodyPlan, reader?: FileReader): Promise<Part[]> {
-  const parts: Part[] = [];
+async function partsOf(
+  fields: JsonObject,
+  body: BodyPlan,
+  reader?: FileReader,
+): Promise<MultipartPart[]> {
+  const parts: MultipartPart[] = [];
   for (const [name, value] of Object.entries(fields)) {
     const how = own(body.encoding ?? {}, name);
     const items = (Array.isArray(value) ? value : [value]).filter((item) => item !== null);
@@ -80,7 +84,7 @@ async function partsOf(fields: JsonObject, body: BodyPlan, reader?: FileReader):
   return parts;
 }
 
-function valuePart(name: string, value: Json, declared: string | undefined): Part {
+function valuePart(name: string, value: Json, declared: string | undefined): MultipartPart {
   const isStructured = isObject(value) || Array.isArray(value);
   const mediaType = isStructured && !isJsonType(declared ?? "") ? "application/json" : declared;
   const bytes = isJsonType(mediaType ?? "") ? stringifyJson(value) : asText(value);

@@ -1,12 +1,12 @@
 /** Reads the arguments that stand for a file. */
 import { RoteError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
-import type { Connection } from "../protocol.ts";
+import type { AdapterConnection } from "../protocol.ts";
 
 const SOURCES = ["text", "base64", "path"];
 const DETAILS = ["filename", "media_type"];
 
-export type FileReader = Pick<Connection, "readFile">;
+export type FileReader = Pick<AdapterConnection, "readFile">;
 
 export interface Upload {
   bytes: Uint8Array<ArrayBuffer>;

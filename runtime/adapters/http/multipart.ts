@@ -4,7 +4,7 @@
  */
 import { randomHex } from "../../base/hash.ts";
 
-export interface Part {
+export interface MultipartPart {
   name: string;
   bytes: Uint8Array<ArrayBuffer> | string;
   filename?: string;
@@ -16,7 +16,7 @@ export interface EncodedBody {
   contentType: string;
 }
 
-export async function encodeMultipart(parts: Part[]): Promise<EncodedBody> {
+export async function encodeMultipart(parts: MultipartPart[]): Promise<EncodedBody> {
   const boundary = `rote-${randomHex(16)}`;
   const pieces = parts.flatMap((part) => [`--${boundary}\r\n${headOf(part)}`, part.bytes, "\r\n"]);
   return {
@@ -25,7 +25,7 @@ export async function encodeMultipart(parts: Part[]): Promise<EncodedBody> {
   };
 }
 
-function headOf({ name, filename, mediaType }: Part): string {
+function headOf({ name, filename, mediaType }: MultipartPart): string {
   const file = filename === undefined ? "" : `; filename=${quote(filename)}`;
   const type = mediaType === undefined ? "" : `Content-Type: ${mediaType}\r\n`;
   return `Content-Disposition: form-data; name=${quote(name)}${file}\r\n${type}\r\n`;

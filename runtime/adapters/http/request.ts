@@ -2,17 +2,20 @@
 import { RoteError } from "../../base/errors.ts";
 import { isObject, stringifyJson } from "../../base/json.ts";
 import { essenceOf, FORM, isJsonType } from "../media_types.ts";
-import type { Call, Connection, Outgoing } from "../protocol.ts";
+import type { AdapterConnection, Outgoing, ValidatedCall } from "../protocol.ts";
 import type { HttpRequest } from "./exchange.ts";
 import { outgoingOf } from "./send.ts";
 import { escapeFor, percentEncode, toForm, toPairs, toText, verbatim } from "./styles.ts";
 
-type Given = Call["parameters"][number];
+type Given = ValidatedCall["parameters"][number];
 
 /** The Fetch standard forbids these. */
 const UNSENDABLE = /^(connect|trace|track)$/i;
 
-export async function buildRequest(call: Call, connection: Connection): Promise<Outgoing> {
+export async function buildRequest(
+  call: ValidatedCall,
+  connection: AdapterConnection,
+): Promise<Outgoing> {
   if (UNSENDABLE.test(call.method)) refuse(`rote cannot send the method ${call.method}`);
   const headers = new Headers({ accept: acceptOf(call.accepts) });
   const givenIn = (place: string) =>
@@ -77,7 +80,7 @@ function acceptOf(accepts: string[]): string {
   return json === undefined ? "*/*" : `${json}, */*;q=0.5`;
 }
 
-function fillPath(template: string, call: Call): string {
+function fillPath(template: string, call: ValidatedCall): string {
   return template.replace(/\{(\+?)([^{}]+)\}/g, (_match, reserved: string, name: string) => {
     const given = call.parameters
       .find(({ parameter }) => parameter.in === "path" && parameter.name === name);

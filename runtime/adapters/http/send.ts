@@ -3,7 +3,14 @@ import { reasonOf } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import { isTextType } from "../media_types.ts";
-import type { Call, Connection, Credential, Outgoing, Reply, RequestPreview } from "../protocol.ts";
+import type {
+  AdapterConnection,
+  Credential,
+  Outgoing,
+  Reply,
+  RequestPreview,
+  ValidatedCall,
+} from "../protocol.ts";
 import {
   authorize,
   exchange,
@@ -18,15 +25,19 @@ import { readReply } from "./reply.ts";
 
 const LONGEST_PREVIEW = 20_000;
 
-type Terms = Pick<Call, "accepts" | "readOnly">;
+type Terms = Pick<ValidatedCall, "accepts" | "readOnly">;
 
-export function outgoingOf(request: HttpRequest, terms: Terms, connection: Connection): Outgoing {
+export function outgoingOf(
+  request: HttpRequest,
+  terms: Terms,
+  connection: AdapterConnection,
+): Outgoing {
   const headers = new Headers({ "user-agent": `rote/${VERSION}`, ...connection.settings.headers });
   request.headers.forEach((value, name) => headers.set(name, value));
   return outgoing({ ...request, headers }, terms, connection);
 }
 
-function outgoing(request: HttpRequest, terms: Terms, connection: Connection): Outgoing {
+function outgoing(request: HttpRequest, terms: Terms, connection: AdapterConnection): Outgoing {
   return {
     origin: request.url.origin,
     preview: (credential) => previewOf(authorize(request, credential), credential),
@@ -38,7 +49,7 @@ async function send(
   request: HttpRequest,
   { terms, connection, credential }: {
     terms: Terms;
-    connection: Connection;
+    connection: AdapterConnection;
     credential?: Credential;
   },
 ): Promise<Reply> {

@@ -13,7 +13,7 @@ import type { Schema } from "../../contracts/schema.ts";
 import type { Description, Operation } from "../protocol.ts";
 import { importSchema } from "../schemas/standalone.ts";
 import { liveSourceOf, type SpecDocument } from "../source.ts";
-import type { Binding } from "./request.ts";
+import type { McpBinding } from "./request.ts";
 
 const JSON_TYPE = "application/json";
 const TEXT = { type: "string" };
@@ -88,7 +88,7 @@ function toolOperation(name: string, tool: JsonObject, schemas: Schemas): Operat
   const [firstSentence = ""] = description.trim().split(/(?<=[.!?])\s|\n\s*\n/);
   const input = isObject(tool.inputSchema) ? tool.inputSchema : { type: "object" };
   const inputText = stringifyJson(input);
-  const binding: Binding = { method: "tools/call", tool: name };
+  const binding: McpBinding = { method: "tools/call", tool: name };
   if (inputText.includes('"x-mcp-header"')) binding.headerSchema = inputText;
   const output = isObject(tool.outputSchema)
     ? importSchema(tool.outputSchema, `${name} output`, schemas)
@@ -119,7 +119,7 @@ function auxiliaryOperation(
     body: input && bodyOf(importSchema(input, name, schemas)),
     readOnly: true,
     auxiliary: true,
-    binding: { method: name } satisfies Binding,
+    binding: { method: name } satisfies McpBinding,
   };
 }
 

@@ -11,8 +11,8 @@ import { reasonOf } from "../../base/errors.ts";
 import { speaksOfNoAnswer } from "../../sandbox/uncertain_exit.ts";
 import { NotConnected } from "../http/exchange.ts";
 import { retryOf } from "../http/pacing.ts";
-import { Busy } from "./http.ts";
-import { failed, type Result } from "./messages.ts";
+import { ServerBusy } from "./http.ts";
+import { failed, type McpResult } from "./messages.ts";
 import { unwrapNumbers } from "./numbers.ts";
 import { NOT_UTF8 } from "./stdio.ts";
 
@@ -20,7 +20,7 @@ import { NOT_UTF8 } from "./stdio.ts";
 const FAILED_POST = /^Error POSTing to endpoint \(HTTP (\d{3})\): (.*)/s;
 
 export function statusOf(error: unknown): number | undefined {
-  if (error instanceof SdkHttpError || error instanceof Busy) return error.status;
+  if (error instanceof SdkHttpError || error instanceof ServerBusy) return error.status;
   if (error instanceof SseError) return error.code;
   if (error instanceof InsufficientScopeError) return 403;
   if (error instanceof ProtocolError) return undefined;
@@ -34,7 +34,7 @@ export function isExpiry(error: unknown): boolean {
 }
 
 /** `ending` is why a local server ended, if it did so unasked. */
-export function failureOf(error: unknown, ending: string | undefined): Result {
+export function failureOf(error: unknown, ending: string | undefined): McpResult {
   if (error instanceof ProtocolError) {
     const { code, message, data } = error;
     if (message === NOT_UTF8.message) return failed(message, { uncertain: true });
@@ -48,7 +48,7 @@ export function failureOf(error: unknown, ending: string | undefined): Result {
       problem: `HTTP ${status}`,
       unauthorized: status === 401,
       uncertain: status >= 500,
-      retry: retryOf(status, error instanceof Busy ? error.headers : new Headers()),
+      retry: retryOf(status, error instanceof ServerBusy ? error.headers : new Headers()),
     };
   }
   if (error instanceof SdkError && error.code === SdkErrorCode.ConnectionClosed) {
@@ -64,7 +64,7 @@ function mayHaveBegun({ code, message }: ProtocolError): boolean {
 }
 
 function bodyOf(error: unknown): string {
-  if (error instanceof Busy) return error.message;
+  if (error instanceof ServerBusy) return error.message;
   if (error instanceof SdkHttpError) return String(error.data.text ?? "");
   if (error instanceof InsufficientScopeError) return error.message;
   return FAILED_POST.exec(reasonOf(error))?.[2] ?? "";

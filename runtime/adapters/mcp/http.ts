@@ -12,7 +12,7 @@ import { unwrapHeader, unwrapNumbers, wrapNumbers } from "./numbers.ts";
 const LIMIT_MIB = 256;
 
 /** An answer that says when to ask again. The SDK's own error would drop its headers. */
-export class Busy extends Error {
+export class ServerBusy extends Error {
   constructor(body: string, readonly status: number, readonly headers: Headers) {
     super(body);
   }
@@ -37,7 +37,7 @@ export function fetchFor(current: () => RemoteServer, onBadText: () => void): Fe
     const response = await exchange(request, { credential, readOnly, signal: signal ?? undefined });
     if (retryOf(response.status, response.headers)?.afterMs) {
       const text = utf8Of(await readLimited(response.body, LIMIT_MIB)) ?? "";
-      throw new Busy(text, response.status, response.headers);
+      throw new ServerBusy(text, response.status, response.headers);
     }
     return withNumbersWrapped(response, onBadText);
   };

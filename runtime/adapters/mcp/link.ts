@@ -14,25 +14,25 @@ import { confinedChildOf } from "../../sandbox/bubblewrap.ts";
 import { blamesSandbox, serverSandbox } from "../../sandbox/local_server.ts";
 import { statusOf } from "./failures.ts";
 import { fetchFor } from "./http.ts";
-import type { LocalServer, Message, RemoteServer } from "./messages.ts";
+import type { LocalServer, McpMessage, RemoteServer } from "./messages.ts";
 import { ProcessTransport } from "./stdio.ts";
 
 const FAREWELL_MILLISECONDS = 2000;
 /** Each wait is ended by a signal, so the SDK's own limit of a minute is put out of the way. */
 export const NO_TIMEOUT = 2 ** 31 - 1;
 
-export class Link {
+export class McpConnection {
   /** Whether requests can be sent. Once it has been, and is no longer, it never is again. */
   isOpen = false;
   client!: Client;
   #transport: Transport | undefined;
-  readonly #current: () => Message["server"];
+  readonly #current: () => McpMessage["server"];
   readonly #ending = new AbortController();
   #closed: Promise<void> | undefined;
   #fault: string | undefined;
   #hiddenHome: string | undefined;
 
-  constructor(current: () => Message["server"]) {
+  constructor(current: () => McpMessage["server"]) {
     this.#current = current;
   }
 

@@ -21,7 +21,7 @@ export interface RemoteServer {
   readOnlyTools?: ReadonlySet<string>;
 }
 
-export type Task =
+export type McpTask =
   | { kind: "connect" | "introspect" }
   | {
     kind: "request";
@@ -33,16 +33,16 @@ export type Task =
     tool?: { name: string; readOnly: boolean };
   };
 
-export interface Message {
+export interface McpMessage {
   server: LocalServer | RemoteServer;
   /** What must not be repeated in an error or a stored description. */
   secrets: { name: string; value: string }[];
   seconds: number;
-  task: Task;
+  task: McpTask;
 }
 
 /** The fields of a `Reply`, with its payload as JSON text. */
-export interface Result {
+export interface McpResult {
   json: string;
   problem?: string;
   unauthorized?: boolean;
@@ -50,6 +50,6 @@ export interface Result {
   retry?: Reply["retry"];
 }
 
-export function failed(problem: string, more: Partial<Result> = {}): Result {
+export function failed(problem: string, more: Partial<McpResult> = {}): McpResult {
   return { json: JSON.stringify({ message: problem }), problem, ...more };
 }

@@ -6,22 +6,25 @@ import { commandLine } from "../../base/text.ts";
 import { AnswerLost, endSession, useSession } from "../../daemon/client.ts";
 import type { SessionName } from "../../daemon/wire.ts";
 import { tooDeep } from "../http/reply.ts";
-import type { Call, Connection, Credential, Outgoing } from "../protocol.ts";
-import { failed, type Message, type Result, SERVICE, type Task } from "./messages.ts";
+import type { AdapterConnection, Credential, Outgoing, ValidatedCall } from "../protocol.ts";
+import { failed, type McpMessage, type McpResult, type McpTask, SERVICE } from "./messages.ts";
 
 const INHERITED = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER"];
 
 /** How an operation is called. With no `tool`, its arguments are the method's parameters. */
-export type Binding = { method: string; tool?: string; headerSchema?: string };
+export type McpBinding = { method: string; tool?: string; headerSchema?: string };
 
-type Target = Pick<Message, "server" | "secrets">;
+type Target = Pick<McpMessage, "server" | "secrets">;
 
 export function addressOfCommand(argv: string[]): string {
   return `process:${commandLine(argv)}`;
 }
 
-export async function buildRequest(call: Call, connection: Connection): Promise<Outgoing> {
-  const { method, tool, headerSchema } = call.binding as Binding;
+export async function buildRequest(
+  call: ValidatedCall,
+  connection: AdapterConnection,
+): Promise<Outgoing> {
+  const { method, tool, headerSchema } = call.binding as McpBinding;
   const given = call.body?.value ?? {};
   const params = tool === undefined ? given : { name: tool, arguments: given };
   const target = await targetOf(call.baseUrl, connection);
@@ -47,26 +50,30 @@ export async function buildRequest(call: Call, connection: Connection): Promise<
   };
 }
 
-export function introspect(address: string, connection: Connection): Promise<string> {
+export function introspect(address: string, connection: AdapterConnection): Promise<string> {
   return demand({ kind: "introspect" }, address, connection);
 }
 
 /** Starts the connection's session ahead of its first call. */
-export async function openSession(address: string, connection: Connection): Promise<void> {
+export async function openSession(address: string, connection: AdapterConnection): Promise<void> {
   const { address: clear, settings } = await connection.unseal(address);
   await demand({ kind: "connect" }, clear, { ...connection, settings }).catch((error) => {
     throw Object.assign(error, { message: connection.redactor.text(error.message) });
   });
 }
 
-export function hangUp(connection: Connection): Promise<void> {
+export function hangUp(connection: AdapterConnection): Promise<void> {
   // The work is done by now, and a session that cannot be ended here ends when it is idle.
   return endSession(connection.home, nameOf(connection)).catch((error) =>
     connection.warn(`cannot end the session of ${connection.adapter}: ${reasonOf(error)}`)
   );
 }
 
-async function demand(task: Task, address: string, connection: Connection): Promise<string> {
+async function demand(
+  task: McpTask,
+  address: string,
+  connection: AdapterConnection,
+): Promise<string> {
   const target = await targetOf(address, connection);
   const origin = originOf(target);
   const credential = origin === null ? undefined : await connection.credential(origin);
@@ -82,16 +89,16 @@ async function demand(task: Task, address: string, connection: Connection): Prom
 }
 
 async function perform(
-  task: Task,
+  task: McpTask,
   { target, connection, credential }: {
     target: Target;
-    connection: Connection;
+    connection: AdapterConnection;
     credential?: Credential;
   },
-): Promise<Result> {
+): Promise<McpResult> {
   const { seconds, home, settings } = connection;
   const { server, secrets } = target;
-  const message: Message = server.kind === "http" && credential
+  const message: McpMessage = server.kind === "http" && credential
     ? {
       server: { ...server, credential },
       secrets: [{ name: settings.credential, value: credential.secret }],
@@ -108,13 +115,17 @@ async function perform(
   // The daemon keeps the time. At worst it connects and asks twice, after an older session's call.
   const patience = 5 * seconds + 10;
   try {
-    return await useSession(home, { ...nameOf(connection), identity, message }, patience) as Result;
+    return await useSession(
+      home,
+      { ...nameOf(connection), identity, message },
+      patience,
+    ) as McpResult;
   } catch (error) {
     return failed(reasonOf(error), { uncertain: error instanceof AnswerLost });
   }
 }
 
-async function targetOf(address: string, connection: Connection): Promise<Target> {
+async function targetOf(address: string, connection: AdapterConnection): Promise<Target> {
   const { launch, headers } = connection.settings;
   if (!address.startsWith("process:")) {
     return { server: { kind: "http", url: address, headers }, secrets: [] };
@@ -140,7 +151,7 @@ async function targetOf(address: string, connection: Connection): Promise<Target
 
 function previewOf(
   { server }: Target,
-  connection: Connection,
+  connection: AdapterConnection,
   credential?: Credential,
 ): JsonObject {
   if (server.kind === "process") return {};
@@ -152,6 +163,6 @@ function originOf({ server }: Target): string | null {
   return server.kind === "http" ? new URL(server.url).origin : null;
 }
 
-function nameOf({ adapter, session }: Connection): SessionName {
+function nameOf({ adapter, session }: AdapterConnection): SessionName {
   return { service: SERVICE, subject: adapter, session };
 }

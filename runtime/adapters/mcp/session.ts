@@ -1,27 +1,27 @@
 /** One adapter's session, as the daemon keeps it. It connects when it is first used, or has lost its server. */
 import { clip, oneLine } from "../../base/text.ts";
-import type { Session } from "../../daemon/sessions.ts";
+import type { DaemonSession } from "../../daemon/sessions.ts";
 import { Redactor } from "../../vault/redaction.ts";
 import { failureOf, isExpiry } from "./failures.ts";
-import { Link } from "./link.ts";
-import { failed, type Message, type Result } from "./messages.ts";
+import { McpConnection } from "./link.ts";
+import { failed, type McpMessage, type McpResult } from "./messages.ts";
 import { runTask } from "./tasks.ts";
 
 const SHOWN_OUTPUT = 800;
 const LONGEST_PROBLEM = 500;
 
 interface Attempt {
-  link: Link;
+  link: McpConnection;
   /** Settles with why it could not connect, if it could not. */
-  failure: Promise<Result | undefined>;
+  failure: Promise<McpResult | undefined>;
   isSettled: boolean;
 }
 
-export class McpSession implements Session {
-  #server!: Message["server"];
+export class McpSession implements DaemonSession {
+  #server!: McpMessage["server"];
   #attempt: Attempt | undefined;
   /** Those that were given up stay open until their last request has its answer. */
-  readonly #users = new Map<Link, number>();
+  readonly #users = new Map<McpConnection, number>();
   readonly #readOnlyTools = new Set<string>();
   #closed = false;
 
@@ -30,8 +30,8 @@ export class McpSession implements Session {
     return link?.isOpen ? { pid: link.pid } : undefined;
   }
 
-  async handle(given: unknown): Promise<Result> {
-    const message = given as Message;
+  async handle(given: unknown): Promise<McpResult> {
+    const message = given as McpMessage;
     const { server, task } = message;
     if (task.kind === "request" && task.tool) {
       this.#readOnlyTools[task.tool.readOnly ? "add" : "delete"](task.tool.name);
@@ -49,7 +49,7 @@ export class McpSession implements Session {
     await Promise.all([this.#attempt?.link, ...this.#users.keys()].map((link) => link?.close()));
   }
 
-  async #perform(message: Message, mayRenew: boolean): Promise<Result> {
+  async #perform(message: McpMessage, mayRenew: boolean): Promise<McpResult> {
     if (this.#closed) return failed("a session that has ended");
     const { link, failure } = this.#connected(message);
     using _use = this.#hold(link);
@@ -69,10 +69,10 @@ export class McpSession implements Session {
   }
 
   /** Requests that arrive together share one attempt to connect. */
-  #connected(message: Message): Attempt {
+  #connected(message: McpMessage): Attempt {
     const known = this.#attempt;
     if (known && (!known.isSettled || known.link.isOpen)) return known;
-    const link = new Link(() => this.#server);
+    const link = new McpConnection(() => this.#server);
     const signal = deadlineOf(message);
     const failure = link.open(signal).then(() => undefined, async (error) => {
       const result = { ...explain(error, { link, message, signal }), uncertain: false };
@@ -83,7 +83,7 @@ export class McpSession implements Session {
     return this.#attempt = attempt;
   }
 
-  #hold(link: Link): Disposable {
+  #hold(link: McpConnection): Disposable {
     const count = (change: number) => this.#users.set(link, (this.#users.get(link) ?? 0) + change);
     count(1);
     return {
@@ -96,15 +96,15 @@ export class McpSession implements Session {
   }
 }
 
-function deadlineOf({ seconds }: Message): AbortSignal {
+function deadlineOf({ seconds }: McpMessage): AbortSignal {
   return AbortSignal.timeout(Math.ceil(seconds * 1000));
 }
 
 /** Adds a local server's last words where it gave no answer. Text is redacted before it is cut. */
 function explain(
   error: unknown,
-  { link, message, signal }: { link: Link; message: Message; signal: AbortSignal },
-): Result {
+  { link, message, signal }: { link: McpConnection; message: McpMessage; signal: AbortSignal },
+): McpResult {
   const result = signal.aborted
     ? failed(`no answer within ${message.seconds} s`, { uncertain: true })
     : failureOf(error, link.ending);

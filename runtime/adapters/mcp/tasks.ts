@@ -10,7 +10,7 @@ import {
 } from "../../base/json.ts";
 import { speaksOfNoAnswer } from "../../sandbox/uncertain_exit.ts";
 import { NO_TIMEOUT } from "./link.ts";
-import type { Result, Task } from "./messages.ts";
+import type { McpResult, McpTask } from "./messages.ts";
 import { unwrapNumbers, wrapNumbers } from "./numbers.ts";
 
 /** The field that holds the items of each list. */
@@ -32,7 +32,11 @@ const AS_SENT: StandardSchemaV1<JsonObject> = {
   },
 };
 
-export async function runTask(client: Client, task: Task, signal: AbortSignal): Promise<Result> {
+export async function runTask(
+  client: Client,
+  task: McpTask,
+  signal: AbortSignal,
+): Promise<McpResult> {
   if (task.kind !== "request") {
     return { json: task.kind === "connect" ? "null" : await describeServer(client, signal) };
   }

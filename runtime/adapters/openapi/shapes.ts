@@ -3,8 +3,8 @@ import { arrayAt, type Json, type JsonObject, mapValues, objectAt } from "../../
 import type { Schema } from "../../contracts/schema.ts";
 import type {
   Media,
+  OperationParameter,
   OperationShape,
-  Parameter,
   ParameterPlace,
   Serialization,
 } from "../../contracts/shape.ts";
@@ -82,7 +82,7 @@ class ShapeReader {
     return found;
   }
 
-  #parameters(declared: Located[]): Parameter[] {
+  #parameters(declared: Located[]): OperationParameter[] {
     const inPath = new Set(this.#source.path.match(/(?<=\{\+?)[^{}+]+(?=\})/g));
     const parameters = declared.filter(({ value }) => {
       const name = textAt(value.name);
@@ -96,7 +96,7 @@ class ShapeReader {
       base,
     }));
     const wholeQueries = declared.filter(({ value }) => value.in === "querystring");
-    return [...parameters, ...undeclared].map((one): Parameter => ({
+    return [...parameters, ...undeclared].map((one): OperationParameter => ({
       name: textAt(one.value.name),
       in: one.value.in as ParameterPlace,
       required: one.value.in === "path" || one.value.required === true,
@@ -106,7 +106,7 @@ class ShapeReader {
   }
 
   /** OpenAPI 3.2 can describe the whole query as one document. */
-  #wholeQuery(parameter: Located): Parameter {
+  #wholeQuery(parameter: Located): OperationParameter {
     const [mediaType = FORM, media] = Object.entries(this.#content(parameter))[0] ?? [];
     return {
       name: textAt(parameter.value.name),

@@ -2,9 +2,9 @@
 import type { Operation } from "../protocol.ts";
 import { termOf } from "./terms.ts";
 
-export type Action = "read" | "create" | "update" | "delete";
+export type CrudAction = "read" | "create" | "update" | "delete";
 
-const VERBS: Record<Action, string> = {
+const VERBS: Record<CrudAction, string> = {
   read: "get list fetch retrieve read show view return find search query look describe display see",
   create: "create add insert make new register submit",
   update: "update edit modify change patch set rename replace alter",
@@ -13,18 +13,18 @@ const VERBS: Record<Action, string> = {
 
 const BY_TERM = new Map(
   Object.entries(VERBS).flatMap(([action, verbs]) =>
-    verbs.split(" ").map((verb) => [termOf(verb), action as Action])
+    verbs.split(" ").map((verb) => [termOf(verb), action as CrudAction])
   ),
 );
 
-const BY_METHOD = new Map<string, Action>([
+const BY_METHOD = new Map<string, CrudAction>([
   ["POST", "create"],
   ["PUT", "update"],
   ["PATCH", "update"],
   ["DELETE", "delete"],
 ]);
 
-export function actionOfVerb(term: string | undefined): Action | undefined {
+export function actionOfVerb(term: string | undefined): CrudAction | undefined {
   return BY_TERM.get(term ?? "");
 }
 
@@ -32,7 +32,7 @@ export function actionOfVerb(term: string | undefined): Action | undefined {
 export function actionOf(
   { method, readOnly }: Operation,
   titles: string[],
-): Action | undefined {
+): CrudAction | undefined {
   if (readOnly) return "read";
   if (method === "DELETE") return "delete";
   return actionOfVerb(titles.find(actionOfVerb)) ?? BY_METHOD.get(method);

@@ -1,13 +1,13 @@
 /** Judges an operation as a whole against a request, beyond the words that they share. */
 import { actionOfVerb } from "./actions.ts";
-import type { Profile } from "./profile.ts";
-import type { Query } from "./query.ts";
+import type { SearchProfile } from "./profile.ts";
+import type { SearchQuery } from "./query.ts";
 
 /** How much a term tells operations apart. */
 export type Rarity = (term: string) => number;
 
 /** A factor of the score, above 0 and at most 1. Each sign costs its weight where it is absent. */
-export function fitOf(profile: Profile, query: Query, rarity: Rarity): number {
+export function fitOf(profile: SearchProfile, query: SearchQuery, rarity: Rarity): number {
   const covered = (terms: string[]) => coverage(terms, query, rarity);
   const title = Math.max(covered(profile.summary), covered(profile.name));
   const signs: [weight: number, share: number][] = [
@@ -24,7 +24,7 @@ export function fitOf(profile: Profile, query: Query, rarity: Rarity): number {
 }
 
 /** How much of what an operation is called the request says. The rest is something not asked for. */
-function coverage(terms: string[], query: Query, rarity: Rarity): number {
+function coverage(terms: string[], query: SearchQuery, rarity: Rarity): number {
   let said = 0;
   let all = 0;
   for (const term of new Set(terms)) {
@@ -36,7 +36,7 @@ function coverage(terms: string[], query: Query, rarity: Rarity): number {
   return all === 0 ? 0 : said / all;
 }
 
-function agreement({ action, name, summary }: Profile, query: Query): number {
+function agreement({ action, name, summary }: SearchProfile, query: SearchQuery): number {
   if (query.action === undefined) {
     // The first word is a verb of this API's own, or the request only names a thing.
     const [first = ""] = query.terms.keys();

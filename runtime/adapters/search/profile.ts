@@ -2,25 +2,25 @@
 import { partsOf } from "../../contracts/merge.ts";
 import { propertiesOf, type Schema, type SchemaLookup } from "../../contracts/schema.ts";
 import type { Operation } from "../protocol.ts";
-import { type Action, actionOf, actionOfVerb } from "./actions.ts";
+import { actionOf, actionOfVerb, type CrudAction } from "./actions.ts";
 import { isPlural, termsOf } from "./terms.ts";
 
 const LONGEST_DESCRIPTION = 250;
 
-export interface Profile {
+export interface SearchProfile {
   name: string[];
   summary: string[];
   /** The fixed parts of its URL path, if it has one. */
   path: string[];
   /** The last of those, or else its name, which is what the operation acts on. */
   subject: string[];
-  action?: Action;
+  action?: CrudAction;
   /** Whether it is about several things. */
   many: boolean;
   deprecated: boolean;
 }
 
-export function profileOf(operation: Operation): Profile {
+export function profileOf(operation: Operation): SearchProfile {
   const name = termsOf(operation.name);
   const summary = termsOf(operation.summary);
   const titles = summary.slice(0, 1).concat(name);
@@ -47,7 +47,7 @@ function routeOf({ name, path }: Operation): string {
 /** How strongly each term speaks of the operation, from 0 to 1. Its title says more than its small print. */
 export function strengthsOf(
   operation: Operation,
-  { profile, lookup }: { profile: Profile; lookup: SchemaLookup },
+  { profile, lookup }: { profile: SearchProfile; lookup: SchemaLookup },
 ): Map<string, number> {
   const fields: [terms: string[], weight: number, usualLength: number][] = [
     [profile.name, 1, 4],

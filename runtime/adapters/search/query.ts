@@ -1,6 +1,6 @@
 /** Reads a request in plain words: what is to be done, to what, and which words are only values. */
 import { wordsOf } from "../../base/text.ts";
-import { type Action, actionOfVerb } from "./actions.ts";
+import { actionOfVerb, type CrudAction } from "./actions.ts";
 import { isFiller, isPlural, termOf, termsOf } from "./terms.ts";
 
 const MOST_WORDS = 64;
@@ -20,19 +20,19 @@ const QUESTION = /^(what|which|who|when|where|how|is|are)$/;
 const ENDS_OBJECT =
   /^(about|as|at|by|for|from|in|into|of|on|that|to|under|using|which|with|within|named|called)$/;
 
-export interface Query {
+export interface SearchQuery {
   /** Each term in the order written, with how much it counts. */
   terms: Map<string, number>;
   /** The leading verb, where it is one that many operations share. */
   verb?: string;
-  action?: Action;
+  action?: CrudAction;
   /** The terms of what is acted on: "open issues" in "list the open issues of a project". */
   object: string[];
   /** Whether that is several things. */
   many: boolean;
 }
 
-export function parseQuery(text: string): Query {
+export function parseQuery(text: string): SearchQuery {
   const words = (wordsIfAny(withoutValues(text)) ?? wordsOf(text)).slice(0, MOST_WORDS);
   const [first = "", second = ""] = words;
   const lead = termOf(first.endsWith("ly") && actionOfVerb(termOf(second)) ? second : first);

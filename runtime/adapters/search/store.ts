@@ -1,7 +1,7 @@
 /** The search index in an adapter's store: for each term, the operations that it speaks of. */
 import type { Database } from "../../base/store/database.ts";
 import type { Description } from "../protocol.ts";
-import { type Profile, profileOf, strengthsOf } from "./profile.ts";
+import { profileOf, type SearchProfile, strengthsOf } from "./profile.ts";
 
 /** A term that speaks fully of every operation, and that no text can produce. */
 export const EVERY_OPERATION = "*";
@@ -34,11 +34,11 @@ export function writeSearchIndex(database: Database, { operations, schemas }: De
   }
 }
 
-export interface Candidate {
+export interface SearchCandidate {
   id: number;
   /** The sum of each term's weight times its strength in the operation. */
   relevance: number;
-  profile: Profile;
+  profile: SearchProfile;
 }
 
 /**
@@ -49,7 +49,7 @@ export function candidatesOf(
   database: Database,
   weights: [term: string, weight: number][],
   { insufficient = "", limit }: { insufficient?: string; limit: number },
-): Candidate[] {
+): SearchCandidate[] {
   return database.all<{ id: number; relevance: number; json: string }>(
     `SELECT id, relevance, json FROM (
        SELECT CAST(strength.key AS INTEGER) AS id,

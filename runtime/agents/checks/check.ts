@@ -1,28 +1,31 @@
 /** The one interface of all that judges an agent's work, and the cycle that applies it. */
-import type { Note } from "../../engine/runs/store.ts";
+import type { RunNote } from "../../engine/runs/store.ts";
 import { ending, headAndTail } from "../endings.ts";
 
 const REASON_BYTES = 2048;
 
 /** A rejection goes back to the agent. A block is for a person. */
-export type Finding = { verdict: "accept" } | { verdict: "reject" | "block"; text: string };
+export type CheckResult = { verdict: "accept" } | { verdict: "reject" | "block"; text: string };
 
-export interface Check {
+export interface OutputCheck {
   kind: string;
   /** The file that it comes from. */
   file?: string;
   /** Throws if the check itself is broken. */
-  judge(): Finding | Promise<Finding>;
+  judge(): CheckResult | Promise<CheckResult>;
 }
 
-export const ACCEPTED: Finding = { verdict: "accept" };
+export const ACCEPTED: CheckResult = { verdict: "accept" };
 
-export function rejectedIf(text: string | false | undefined): Finding {
+export function rejectedIf(text: string | false | undefined): CheckResult {
   return text ? { verdict: "reject", text } : ACCEPTED;
 }
 
 /** Runs checks in order, and stops at the first that does not accept. */
-export async function judge(checks: Check[], note: (note: Note) => void): Promise<Finding> {
+export async function judge(
+  checks: OutputCheck[],
+  note: (note: RunNote) => void,
+): Promise<CheckResult> {
   for (const check of checks) {
     const finding = await check.judge();
     note({ type: "check", check: check.kind, file: check.file, ...finding });
@@ -32,18 +35,18 @@ export async function judge(checks: Check[], note: (note: Note) => void): Promis
 }
 
 /** Attempt, check, and then accept, send back or block. All its uses draw on the same retries. */
-export class Cycle {
+export class CheckCycle {
   attempt = 1;
   readonly #retries: number;
-  readonly #note: (note: Note) => void;
+  readonly #note: (note: RunNote) => void;
 
-  constructor(retries: number, note: (note: Note) => void) {
+  constructor(retries: number, note: (note: RunNote) => void) {
     this.#retries = retries;
     this.#note = note;
   }
 
   /** `work` is given the text of the check that sent it back. */
-  async until(checks: Check[], work: (feedback?: string) => Promise<void>): Promise<void> {
+  async until(checks: OutputCheck[], work: (feedback?: string) => Promise<void>): Promise<void> {
     let feedback: string | undefined;
     for (;; this.attempt++) {
       await work(feedback);

@@ -1,6 +1,6 @@
 /** Tries a request again while its failure may pass. */
 import { duration } from "../../base/format.ts";
-import { Failure } from "./failures.ts";
+import { ModelFailure } from "./failures.ts";
 
 const MOST_TRIES = 7;
 const FIRST_PAUSE_MS = 500;
@@ -8,23 +8,23 @@ const LONGEST_WAIT_MS = 600_000;
 
 export async function backOff<T>(
   attempt: () => Promise<T>,
-  pause: (failure: Failure, milliseconds: number) => Promise<void>,
+  pause: (failure: ModelFailure, milliseconds: number) => Promise<void>,
 ): Promise<T> {
   for (let tries = 1;; tries++) {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof Failure) || error.kind !== "passing") throw error;
+      if (!(error instanceof ModelFailure) || error.kind !== "passing") throw error;
       await pause(error, pauseAfter(error, tries));
     }
   }
 }
 
-function pauseAfter({ message, wait }: Failure, tries: number): number {
-  if (tries === MOST_TRIES) throw new Failure("lasting", `after ${tries} tries, ${message}`);
+function pauseAfter({ message, wait }: ModelFailure, tries: number): number {
+  if (tries === MOST_TRIES) throw new ModelFailure("lasting", `after ${tries} tries, ${message}`);
   // Stages that were turned away together should not all come back together.
   const spread = 1 + Math.random() / 4;
   if (wait === undefined) return Math.round(FIRST_PAUSE_MS * 2 ** (tries - 1) * spread);
   if (wait <= LONGEST_WAIT_MS) return wait;
-  throw new Failure("lasting", `it asks for a wait of ${duration(wait)}, with ${message}`);
+  throw new ModelFailure("lasting", `it asks for a wait of ${duration(wait)}, with ${message}`);
 }

@@ -14,7 +14,7 @@ export const REASONINGS = ["minimal", "low", "medium", "high", "xhigh", "max"] a
 const PROTOCOL_NAMES = ["openai-chat", "openai-responses", "anthropic", "google"] as const;
 
 export type Reasoning = typeof REASONINGS[number];
-export type ProtocolName = typeof PROTOCOL_NAMES[number];
+export type ModelProtocolName = typeof PROTOCOL_NAMES[number];
 
 export interface ModelRow {
   provider: string;
@@ -34,7 +34,7 @@ export interface ProviderRow {
   base_url: string;
   /** The vault's name for its key. */
   credential?: string;
-  protocol?: ProtocolName;
+  protocol?: ModelProtocolName;
 }
 
 export interface ModelConfig {

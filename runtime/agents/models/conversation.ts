@@ -22,7 +22,7 @@ export interface ToolResult {
 }
 
 /** Tokens. `input` includes those that were read from a cache or written to one. */
-export interface Usage {
+export interface TokenUsage {
   input: number;
   output: number;
   cache_read: number;
@@ -30,12 +30,12 @@ export interface Usage {
   total: number;
 }
 
-export interface Turn {
+export interface ModelTurn {
   text: string;
   calls: ToolCall[];
   /** With `length` it was cut short, and has no calls. */
   stop: "end" | "tools" | "length";
-  usage: Usage;
+  usage: TokenUsage;
 }
 
 export interface Conversation {
@@ -43,10 +43,10 @@ export interface Conversation {
    * Sends words, or the results of all the last turn's calls, and gives the next turn. Throws a
    * `RoteError` if the provider fails for good, and the signal's reason if that is aborted.
    */
-  next(message: string | ToolResult[], signal: AbortSignal): Promise<Turn>;
+  next(message: string | ToolResult[], signal: AbortSignal): Promise<ModelTurn>;
 }
 
-export interface Opening {
+export interface ConversationOptions {
   system: string;
   tools: ToolListing[];
   /** What a script may call this session, the most particular first. */
@@ -58,5 +58,5 @@ export interface Opening {
 export interface Model {
   provider: string;
   model: string;
-  open(opening: Opening): Conversation;
+  open(opening: ConversationOptions): Conversation;
 }

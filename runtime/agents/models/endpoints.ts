@@ -2,12 +2,12 @@
 import { RoteError } from "../../base/errors.ts";
 import { own } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import type { ModelConfig, ProtocolName } from "./config.ts";
+import type { ModelConfig, ModelProtocolName } from "./config.ts";
 
 export interface Endpoint {
   provider: string;
   url: string;
-  protocol: ProtocolName;
+  protocol: ModelProtocolName;
   credential?: { name: string; isRequired: boolean };
 }
 

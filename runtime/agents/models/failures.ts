@@ -3,12 +3,12 @@ import { reasonOf } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 
 /** Its message may quote the provider, and has not been redacted. */
-export class Failure extends Error {
+export class ModelFailure extends Error {
   readonly kind: "passing" | "lasting" | "unauthorized";
   /** The milliseconds that the provider asked to be left alone for. */
   readonly wait: number | undefined;
 
-  constructor(kind: Failure["kind"], reason: string, wait?: number) {
+  constructor(kind: ModelFailure["kind"], reason: string, wait?: number) {
     super(reason);
     this.kind = kind;
     this.wait = wait;
@@ -22,23 +22,23 @@ const WRONG_KEY = /API_KEY_INVALID/;
 const PASSING_TYPE = /overloaded|rate_limit|api_error|server_error|timeout|unavailable|exhausted/i;
 const MALFORMED = /^AI_(JSONParse|TypeValidation|InvalidResponseData)Error$/;
 
-export function cutOff(): Failure {
-  return new Failure("passing", "the answer broke off before its end");
+export function cutOff(): ModelFailure {
+  return new ModelFailure("passing", "the answer broke off before its end");
 }
 
-export function failureOfStatus({ status, headers }: Response, body: string): Failure {
+export function failureOfStatus({ status, headers }: Response, body: string): ModelFailure {
   const reason = [`HTTP ${status}`, complaintIn(body)].filter(Boolean).join(": ");
   if (status === 401 || status === 403 || WRONG_KEY.test(body)) {
-    return new Failure("unauthorized", reason);
+    return new ModelFailure("unauthorized", reason);
   }
-  if (!isPassing(status) || NO_CREDIT.test(body)) return new Failure("lasting", reason);
-  return new Failure("passing", reason, waitOf(headers, body));
+  if (!isPassing(status) || NO_CREDIT.test(body)) return new ModelFailure("lasting", reason);
+  return new ModelFailure("passing", reason, waitOf(headers, body));
 }
 
 /** For what the SDK throws, and for an error that a provider reports in the middle of a stream. */
-export function failureOf(error: unknown): Failure {
+export function failureOf(error: unknown): ModelFailure {
   for (let inner = error; inner instanceof Error; inner = inner.cause) {
-    if (inner instanceof Failure) return inner;
+    if (inner instanceof ModelFailure) return inner;
   }
   const outer = reportIn(error);
   // The SDK makes up a status for an error in a stream's first event. The event says more.
@@ -49,11 +49,14 @@ export function failureOf(error: unknown): Failure {
     return cutOff();
   }
   if (MALFORMED.test(`${name}`)) {
-    return new Failure("lasting", `its answer is malformed: ${reason}`);
+    return new ModelFailure("lasting", `its answer is malformed: ${reason}`);
   }
   const labels = [type, code, status];
   const mayPass = labels.some((label) => PASSING_TYPE.test(`${label}`) || isPassing(Number(label)));
-  return new Failure(mayPass && !NO_CREDIT.test(labels.join()) ? "passing" : "lasting", reason);
+  return new ModelFailure(
+    mayPass && !NO_CREDIT.test(labels.join()) ? "passing" : "lasting",
+    reason,
+  );
 }
 
 /** What a body that is not an answer says of the reason. */

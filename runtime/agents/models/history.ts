@@ -1,9 +1,9 @@
 /** Puts what was said into messages that every provider accepts when they are sent back. */
 import type { AssistantContent, ModelMessage } from "ai";
 import { isObject } from "../../base/json.ts";
-import type { ToolResult, Turn } from "./conversation.ts";
+import type { ModelTurn, ToolResult } from "./conversation.ts";
 
-export type Part = Exclude<AssistantContent, string>[number];
+export type AssistantPart = Exclude<AssistantContent, string>[number];
 
 export function messageOf(message: string | ToolResult[]): ModelMessage {
   if (typeof message === "string") return { role: "user", content: sendable(message) };
@@ -22,7 +22,7 @@ export function messageOf(message: string | ToolResult[]): ModelMessage {
  * Only the words are kept of a turn that was cut short or has nothing but thoughts. Providers refuse
  * a call with no result, a thought with no signature, and a thought that nothing follows.
  */
-export function replyOf(turn: Turn, parts: Part[]): ModelMessage {
+export function replyOf(turn: ModelTurn, parts: AssistantPart[]): ModelMessage {
   const isWhole = turn.stop === "tools" || (turn.stop === "end" && turn.text.trim() !== "");
   if (!isWhole) return { role: "assistant", content: sendable(turn.text) };
   const content = parts

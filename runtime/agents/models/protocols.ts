@@ -1,14 +1,14 @@
 /** What differs between the wire protocols. Each loads its package only when it is used. */
 import type { JSONValue, LanguageModel } from "ai";
 import type { Credential } from "../../adapters/protocol.ts";
-import type { ModelRow, ProtocolName } from "./config.ts";
+import type { ModelProtocolName, ModelRow } from "./config.ts";
 import { claudeReasoning, geminiReasoning, gptReasoning } from "./reasoning.ts";
 import { chunkOfCompletion } from "./whole_answer.ts";
 
 /** Never a model's name alone, which the SDK would send to its makers' own gateway. */
 export type SdkModel = Extract<LanguageModel, { specificationVersion: "v3" }>;
 
-export interface Protocol {
+export interface ModelProtocol {
   auth: Credential["auth"];
   load(
     model: string,
@@ -21,7 +21,7 @@ export interface Protocol {
   eventOf?(answer: unknown): object | undefined;
 }
 
-export const PROTOCOLS: Record<ProtocolName, Protocol> = {
+export const PROTOCOLS: Record<ModelProtocolName, ModelProtocol> = {
   "openai-chat": {
     auth: { kind: "bearer" },
     async load(model, settings) {

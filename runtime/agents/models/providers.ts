@@ -6,12 +6,12 @@ import { clip, oneLine } from "../../base/text.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
 import { backOff } from "./backoff.ts";
 import type { ModelConfig, ModelRow } from "./config.ts";
-import type { Conversation, Model, Opening } from "./conversation.ts";
+import type { Conversation, ConversationOptions, Model } from "./conversation.ts";
 import { endpointOf } from "./endpoints.ts";
-import { Failure } from "./failures.ts";
+import { ModelFailure } from "./failures.ts";
 import { messageOf } from "./history.ts";
-import { type Key, keyOf } from "../../actions/call/service_key.ts";
-import { type Protocol, PROTOCOLS, type SdkModel } from "./protocols.ts";
+import { keyOf, type ServiceKey } from "../../actions/call/service_key.ts";
+import { type ModelProtocol, PROTOCOLS, type SdkModel } from "./protocols.ts";
 import { STAND_IN_KEY, transport } from "./transport.ts";
 
 const LONGEST_REASON = 500;
@@ -25,8 +25,8 @@ export interface ModelContext {
 
 interface Provider extends ModelContext {
   row: ModelRow;
-  key: Key | undefined;
-  protocol: Protocol;
+  key: ServiceKey | undefined;
+  protocol: ModelProtocol;
   model: SdkModel;
 }
 
@@ -52,7 +52,7 @@ export async function openModel(row: ModelRow, context: ModelContext): Promise<M
   };
 }
 
-function converse(provider: Provider, opening: Opening): Conversation {
+function converse(provider: Provider, opening: ConversationOptions): Conversation {
   const { row, model, protocol, pause = delay } = provider;
   const options = protocol.options(row, crypto.randomUUID());
   const session = { system: opening.system, tools: opening.tools, model, protocol, options };
@@ -68,7 +68,7 @@ function converse(provider: Provider, opening: Opening): Conversation {
           return pause(milliseconds, signal);
         },
       ).catch((error) => {
-        throw error instanceof Failure ? errorOf(error, provider) : error;
+        throw error instanceof ModelFailure ? errorOf(error, provider) : error;
       });
       history = [...messages, reply];
       return turn;
@@ -76,7 +76,7 @@ function converse(provider: Provider, opening: Opening): Conversation {
   };
 }
 
-function errorOf(failure: Failure, provider: Provider): RoteError {
+function errorOf(failure: ModelFailure, provider: Provider): RoteError {
   const { row, key } = provider;
   const subject = `the provider ${row.provider}`;
   const reason = shown(failure, provider);
@@ -96,6 +96,6 @@ function errorOf(failure: Failure, provider: Provider): RoteError {
 }
 
 /** Redacted before it is cut, or the start of a key could be left. */
-function shown({ message }: Failure, { gateway }: Provider): string {
+function shown({ message }: ModelFailure, { gateway }: Provider): string {
   return clip(oneLine(gateway.vault.redactor.text(message)), LONGEST_REASON);
 }

@@ -4,7 +4,7 @@ import { isObject, type Json } from "../../base/json.ts";
 import { listOf, plural } from "../../base/text.ts";
 import { savedText } from "../../base/utf8.ts";
 import { parseYaml } from "../../base/yaml.ts";
-import type { Conversation, Model, Turn } from "./conversation.ts";
+import type { Conversation, Model, ModelTurn } from "./conversation.ts";
 
 type Item = { say: string } | { tool: string; input: Json };
 type Sessions = Map<string, Item[]>;
@@ -60,7 +60,7 @@ function replay(sessions: Sessions, names: string[]): Conversation {
   };
 }
 
-function turnOf(item: Item, id: string): Turn {
+function turnOf(item: Item, id: string): ModelTurn {
   const usage = { input: 0, output: 0, cache_read: 0, cache_write: 0, total: 0 };
   if ("say" in item) return { text: item.say, calls: [], stop: "end", usage };
   return { text: "", calls: [{ id, name: item.tool, input: item.input }], stop: "tools", usage };

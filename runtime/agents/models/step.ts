@@ -10,10 +10,10 @@ import {
 } from "ai";
 import { RoteError } from "../../base/errors.ts";
 import { isJsonText, type Json, parseJson } from "../../base/json.ts";
-import type { Opening, ToolCall, Turn, Usage } from "./conversation.ts";
-import { cutOff, Failure, failureOf } from "./failures.ts";
-import { type Part, replyOf } from "./history.ts";
-import type { Protocol, SdkModel } from "./protocols.ts";
+import type { ConversationOptions, ModelTurn, TokenUsage, ToolCall } from "./conversation.ts";
+import { cutOff, failureOf, ModelFailure } from "./failures.ts";
+import { type AssistantPart, replyOf } from "./history.ts";
+import type { ModelProtocol, SdkModel } from "./protocols.ts";
 
 // The SDK announces its warnings on standard output, which belongs to the result.
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
@@ -21,18 +21,18 @@ Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 /** What servers of open models say in place of "stop". */
 const ORDINARY_END = /^(eos|eos_token|end_turn|stop_sequence)$/;
 
-export interface Session extends Pick<Opening, "system" | "tools"> {
+export interface ModelSession extends Pick<ConversationOptions, "system" | "tools"> {
   model: SdkModel;
-  protocol: Protocol;
-  options: ReturnType<Protocol["options"]>;
+  protocol: ModelProtocol;
+  options: ReturnType<ModelProtocol["options"]>;
 }
 
 /** Gives the turn, and the message that stands for it in the history. */
 export async function step(
-  session: Session,
+  session: ModelSession,
   messages: ModelMessage[],
   signal: AbortSignal,
-): Promise<{ turn: Turn; reply: ModelMessage }> {
+): Promise<{ turn: ModelTurn; reply: ModelMessage }> {
   try {
     const { turn, parts } = await stream(session, messages, signal);
     return { turn, reply: replyOf(turn, parts) };
@@ -42,7 +42,7 @@ export async function step(
   }
 }
 
-async function stream(session: Session, messages: ModelMessage[], signal: AbortSignal) {
+async function stream(session: ModelSession, messages: ModelMessage[], signal: AbortSignal) {
   const made: ToolCall[] = [];
   const result = streamText({
     model: noting(session.model, made),
@@ -64,12 +64,12 @@ async function stream(session: Session, messages: ModelMessage[], signal: AbortS
   const stop = isCut ? "length" : calls.length > 0 ? "tools" : "end";
   // The SDK answers a call that it finds invalid by itself. That answer is left out.
   const parts = response.messages.flatMap(({ role, content }) =>
-    role === "assistant" ? content as Part[] : []
+    role === "assistant" ? content as AssistantPart[] : []
   );
-  return { turn: { text, calls, stop, usage: usageOf(usage) } satisfies Turn, parts };
+  return { turn: { text, calls, stop, usage: usageOf(usage) } satisfies ModelTurn, parts };
 }
 
-function toolsOf({ tools, protocol }: Session): ToolSet {
+function toolsOf({ tools, protocol }: ModelSession): ToolSet {
   const strict = protocol.isStrictByDefault ? false : undefined;
   return Object.fromEntries(tools.map(({ name, description, input }) => [
     name,
@@ -114,18 +114,24 @@ function inputOf(text: string): Json {
 /** Throws for an end that gives no turn at all. */
 function wasCutShort(reason: FinishReason, raw: string | undefined): boolean {
   if (raw === "model_context_window_exceeded") {
-    throw new Failure("lasting", "the conversation has filled the model's context window");
+    throw new ModelFailure("lasting", "the conversation has filled the model's context window");
   }
   if (reason === "length") return true;
   if (reason === "stop" || reason === "tool-calls" || ORDINARY_END.test(raw ?? "")) return false;
   if (reason === "content-filter") {
-    throw new Failure("lasting", `its content filter stopped the answer (${raw ?? "a refusal"})`);
+    throw new ModelFailure(
+      "lasting",
+      `its content filter stopped the answer (${raw ?? "a refusal"})`,
+    );
   }
   if (raw === undefined) throw cutOff();
-  throw new Failure(reason === "error" ? "passing" : "lasting", `the answer ended with ${raw}`);
+  throw new ModelFailure(
+    reason === "error" ? "passing" : "lasting",
+    `the answer ended with ${raw}`,
+  );
 }
 
-function usageOf(usage: LanguageModelUsage): Usage {
+function usageOf(usage: LanguageModelUsage): TokenUsage {
   const { inputTokens: input = 0, outputTokens: output = 0, inputTokenDetails: cache } = usage;
   return {
     input,

@@ -1,14 +1,14 @@
 /** The `fetch` that the SDK is given. It alone holds the key, and lets only an event stream through. */
 import { exchange, NotConnected } from "../../adapters/http/exchange.ts";
 import { reasonOf } from "../../base/errors.ts";
-import { complaintIn, Failure, failureOfStatus, jsonIn } from "./failures.ts";
-import type { Key } from "../../actions/call/service_key.ts";
-import type { Protocol } from "./protocols.ts";
+import { complaintIn, failureOfStatus, jsonIn, ModelFailure } from "./failures.ts";
+import type { ServiceKey } from "../../actions/call/service_key.ts";
+import type { ModelProtocol } from "./protocols.ts";
 
 /** The SDK gets this for a key, or it would look for one in the environment. It is never sent. */
 export const STAND_IN_KEY = "held-by-rote";
 
-export function transport(protocol: Protocol, key: Key | undefined): typeof fetch {
+export function transport(protocol: ModelProtocol, key: ServiceKey | undefined): typeof fetch {
   return async (address, init) => {
     const sent = new Request(address, { ...init, signal: null });
     const headers = new Headers([...sent.headers].filter(([, one]) => !one.includes(STAND_IN_KEY)));
@@ -35,17 +35,22 @@ async function* chunksOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8
   }
 }
 
-function streamTextOf(body: string, protocol: Protocol): string {
+function streamTextOf(body: string, protocol: ModelProtocol): string {
   if (/^(data|event):/.test(body)) return body;
   const event = protocol.eventOf?.(jsonIn(body));
   if (event) return `data: ${JSON.stringify(event)}\n\n`;
-  throw new Failure("lasting", `it sent no model's answer, but ${complaintIn(body) || "nothing"}`);
+  throw new ModelFailure(
+    "lasting",
+    `it sent no model's answer, but ${complaintIn(body) || "nothing"}`,
+  );
 }
 
 /** `fetch` throws a TypeError for the network's faults. Any other is a redirect that was refused. */
 function disconnected(error: unknown): never {
   const reason = reasonOf(error);
-  if (error instanceof TypeError) throw new Failure("passing", `the connection broke: ${reason}`);
+  if (error instanceof TypeError) {
+    throw new ModelFailure("passing", `the connection broke: ${reason}`);
+  }
   const mayPass = error instanceof NotConnected && !/certificate/i.test(reason);
-  throw new Failure(mayPass ? "passing" : "lasting", reason);
+  throw new ModelFailure(mayPass ? "passing" : "lasting", reason);
 }

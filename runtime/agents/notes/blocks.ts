@@ -7,7 +7,7 @@ export interface Block {
   content: string;
 }
 
-export type Piece =
+export type NoteSegment =
   | { kind: "text"; text: string }
   | { kind: "untitled" }
   | { kind: "block" } & Block;
@@ -17,9 +17,9 @@ const OPENER = /@@@(?:tasks?)?[^\S\n]*\n/g;
 const NAMED_OPENER = /@@@tasks?[^\S\n]*\n/y;
 
 /** Cuts a text into its blocks and what lies between them. An opener that nothing closes is text. */
-export function splitBlocks(source: string): Piece[] {
+export function splitBlocks(source: string): NoteSegment[] {
   const text = cleanText(source);
-  const pieces: Piece[] = [];
+  const pieces: NoteSegment[] = [];
   let position = 0;
   while (true) {
     const opener = matchFrom(OPENER, text, position);
@@ -36,23 +36,23 @@ export function splitBlocks(source: string): Piece[] {
 }
 
 /** Whether the text after the last block begins one that nothing closes. */
-export function endsUnclosed(pieces: Piece[]): boolean {
+export function endsUnclosed(pieces: NoteSegment[]): boolean {
   const last = pieces.at(-1);
   return last?.kind === "text" && /^[ \t]*@@@tasks?[^\S\n]*$/m.test(last.text);
 }
 
 /** Whether a line is meant to open a block and does not, as `@@@Task` or `@@@task Add login`. */
-export function hasMistypedOpener(pieces: Piece[]): boolean {
+export function hasMistypedOpener(pieces: NoteSegment[]): boolean {
   const lines = pieces.flatMap((piece) => piece.kind === "text" ? piece.text.split("\n") : []);
   return lines.some((line) => /^\s*@@@ ?task/i.test(line) && !/@@@tasks?\s*$/.test(line));
 }
 
 /** The blocks that have a title. */
-export function blocksOf(pieces: Piece[]): Block[] {
+export function blocksOf(pieces: NoteSegment[]): Block[] {
   return pieces.filter((piece) => piece.kind === "block");
 }
 
-function pieceOf(body: string): Piece {
+function pieceOf(body: string): NoteSegment {
   const lines = body.split("\n");
   const heading = lines.findIndex((line) => /^#\s+\S/.test(line));
   if (heading < 0) return { kind: "untitled" };

@@ -6,7 +6,7 @@ import {
   blocksOf,
   endsUnclosed,
   hasMistypedOpener,
-  type Piece,
+  type NoteSegment,
   splitBlocks,
 } from "./blocks.ts";
 import { linkedNotes, linkTo } from "./links.ts";
@@ -112,7 +112,7 @@ function updateTask(store: NoteStore, task: TaskRecord, { content }: Block): Tas
 }
 
 /** A link is an item of a list, so it begins a line even where its block did not. */
-function withLinks(pieces: Piece[], links: string[]): string {
+function withLinks(pieces: NoteSegment[], links: string[]): string {
   const remaining = links.values();
   let atLineStart = true;
   return pieces.map((piece) => {

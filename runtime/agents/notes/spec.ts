@@ -5,7 +5,7 @@ import { linkedNotes } from "./links.ts";
 import { itemsOf, sectionsOf } from "./sections.ts";
 import { changeStatus, correctBoxes } from "./status.ts";
 import { NoteStore, SPEC, type TaskRecord } from "./store.ts";
-import type { Task, TaskStatus } from "./task.ts";
+import type { NoteTask, TaskStatus } from "./task.ts";
 
 const NO_DEPENDENCY = /^(none|nothing|n\/a)(\.?$|\s*[(,;–—-])/i;
 
@@ -15,7 +15,7 @@ export function notesWorkspace(home: Home, asked?: string): string {
 }
 
 /** The spec's text, and the tasks that it links to, in its order. */
-export function readSpec(home: Home, workspace: string): { text: string; tasks: Task[] } {
+export function readSpec(home: Home, workspace: string): { text: string; tasks: NoteTask[] } {
   const store = new NoteStore(home, workspace);
   return store.read(() => {
     const text = store.note(SPEC)?.content ?? "";
@@ -38,7 +38,7 @@ export function setTaskStatuses(
   });
 }
 
-export function taskOf({ id, noteId, title, content, status }: TaskRecord): Task {
+export function taskOf({ id, noteId, title, content, status }: TaskRecord): NoteTask {
   const sections = sectionsOf(content);
   const criteria = itemsOf(sections.definitionOfDone);
   const dependsOn = itemsOf(sections.dependsOn).filter((item) => !NO_DEPENDENCY.test(item));

@@ -28,7 +28,7 @@ export interface TaskRecord {
   status: TaskStatus;
 }
 
-export interface Assignment {
+export interface AssignmentRecord {
   agentId: string;
   taskId: string;
   callerAgentId: string;
@@ -175,7 +175,7 @@ export class NoteStore {
     this.#database.run("DELETE FROM notes WHERE workspace = ? AND id = ?", this.workspace, noteId);
   }
 
-  assign({ agentId, taskId, callerAgentId, specialist, waitMode }: Assignment): void {
+  assign({ agentId, taskId, callerAgentId, specialist, waitMode }: AssignmentRecord): void {
     this.#database.run(
       `INSERT INTO assignments (agent_id, task_id, caller_agent_id, specialist, wait_mode)
        VALUES (?, ?, ?, ?, ?)`,
@@ -188,7 +188,7 @@ export class NoteStore {
   }
 
   /** From the oldest. */
-  assignments(taskId: string): Assignment[] {
+  assignments(taskId: string): AssignmentRecord[] {
     return this.#database.all(
       `SELECT agent_id AS agentId, task_id AS taskId, caller_agent_id AS callerAgentId, specialist,
        wait_mode AS waitMode FROM assignments WHERE task_id = ? ORDER BY position`,

@@ -24,7 +24,7 @@ export interface Sections {
   touches?: string;
 }
 
-export interface Task {
+export interface NoteTask {
   /** A UUID. */
   id: string;
   noteId: string;

@@ -1,23 +1,23 @@
 /** What a plan's controller needs of the world: its files, and those who work and judge. */
-import type { Worker } from "../../engine/drive.ts";
-import type { Note } from "../../engine/runs/store.ts";
-import type { Execution, Judgment, Ran } from "./state.ts";
+import type { NodeRunner } from "../../engine/drive.ts";
+import type { RunNote } from "../../engine/runs/store.ts";
+import type { CommandRun, Execution, Judgment } from "./state.ts";
 import type { Contract, Plan, PlanTask } from "./format/plan.ts";
-import type { Change, Tree } from "./git/trees.ts";
+import type { FileChange, FileTree } from "./git/trees.ts";
 
-export interface Ground {
+export interface WorkingTree {
   /** The working directory as it is now. */
-  snapshot(): Promise<Tree>;
+  snapshot(): Promise<FileTree>;
   /** Writes accepted changes into it, and gives their commit if it makes one. It can be done twice. */
-  land(changes: Change[], task: PlanTask): Promise<string | undefined>;
+  land(changes: FileChange[], task: PlanTask): Promise<string | undefined>;
   /** What no snapshot has, and landing these changes would destroy. */
-  unseenUnder(changes: Change[], tree: Tree): string[];
+  unseenUnder(changes: FileChange[], tree: FileTree): string[];
   /** Whether a path is the plan's own or its record's. */
   isProtected(path: string): boolean;
 }
 
 /** All that a worker is told. */
-export interface Assignment {
+export interface WorkerInput {
   plan: Plan;
   task: PlanTask;
   attempt: number;
@@ -25,44 +25,44 @@ export interface Assignment {
   accepted: { task: PlanTask; paths: string[]; summary: string }[];
   /** Why the last attempt was rejected. */
   correction?: string;
-  tree: Tree;
+  tree: FileTree;
   /** What that attempt had done, from which this one goes on. */
-  carried: Change[];
+  carried: FileChange[];
 }
 
-export interface Work {
-  changes: Change[];
+export interface WorkerResult {
+  changes: FileChange[];
   summary: string;
   /** Set if the worker gave up, failed or ran out of time. */
   stop?: { verdict: "REJECT" | "BLOCKED"; reason: string };
 }
 
 /** All that a verifier is shown. */
-export interface Exhibit {
+export interface VerifierInput {
   plan: Plan;
   contract: Contract;
-  tree: Tree;
-  changes: Change[];
-  ran: Ran[];
+  tree: FileTree;
+  changes: FileChange[];
+  ran: CommandRun[];
 }
 
 /** Throws `Unavailable` if whoever is needed cannot be had. */
-export interface Crew {
+export interface AgentProvider {
   /** One for each graph. */
-  shift(contract: Contract): Shift;
+  shift(contract: Contract): AttemptRunner;
   workerFor(task: PlanTask): Execution;
 }
 
-export interface Shift extends Pick<Worker, "journal">, Disposable {
+export interface AttemptRunner extends Pick<NodeRunner, "journal">, Disposable {
   /** Of its run. */
   id: string;
   /** Whether it can judge anything but the task at hand. */
   hasVerifier: boolean;
-  note(note: Note): void;
-  work(assignment: Assignment): Promise<Work>;
-  run(contract: Contract, tree: Tree): Promise<Ran[]>;
+  note(note: RunNote): void;
+  work(assignment: WorkerInput): Promise<WorkerResult>;
+  run(contract: Contract, tree: FileTree): Promise<CommandRun[]>;
   /** Has one answer for each criterion, or throws `Unavailable`. */
-  verify(exhibit: Exhibit): Promise<Pick<Judgment, "criteria" | "verifier">>;
+  verify(exhibit: VerifierInput): Promise<Pick<Judgment, "criteria" | "verifier">>;
   finish(succeeded: boolean): void;
 }
 

@@ -1,36 +1,36 @@
 /** One attempt at a task, as a graph on the scheduler: work, evidence, verdict and integration. */
-import type { Check } from "../checks/check.ts";
+import type { OutputCheck } from "../checks/check.ts";
 import type { Board } from "./coordinator.ts";
-import type { Assignment, Shift, Work } from "./agent_provider.ts";
-import { Examination } from "./checks.ts";
+import type { AttemptRunner, WorkerInput, WorkerResult } from "./agent_provider.ts";
+import { VerificationResult } from "./checks.ts";
 import { contractOf } from "./state.ts";
 import type { PlanTask } from "./format/plan.ts";
 import { runSteps } from "./steps.ts";
-import { type Change, revisionOf, type Tree, withChanges } from "./git/trees.ts";
+import { type FileChange, type FileTree, revisionOf, withChanges } from "./git/trees.ts";
 
 export type Phase = "work" | "evidence" | "verdict" | "integration";
 
 export const CHECKING: Phase[] = ["evidence", "verdict", "integration"];
 
 export class AttemptRun {
-  readonly examination: Examination;
+  readonly examination: VerificationResult;
   readonly #board: Board;
   readonly #task: PlanTask;
-  readonly #shift: Shift;
+  readonly #shift: AttemptRunner;
   /** The working directory with the changes, as the checks have seen it. */
-  #candidate: Tree = new Map();
+  #candidate: FileTree = new Map();
 
-  constructor(board: Board, task: PlanTask, shift: Shift) {
+  constructor(board: Board, task: PlanTask, shift: AttemptRunner) {
     this.#board = board;
     this.#task = task;
     this.#shift = shift;
-    this.examination = new Examination(shift, board.plan);
+    this.examination = new VerificationResult(shift, board.plan);
   }
 
   /** With no assignment, the worker has returned already. */
   run(
     phases: Phase[],
-    { assignment, signal }: { assignment?: Assignment; signal?: AbortSignal },
+    { assignment, signal }: { assignment?: WorkerInput; signal?: AbortSignal },
   ): Promise<void> {
     const steps: Record<Phase, () => Promise<string | undefined>> = {
       work: async () => this.receive(await this.#shift.work(assignment!)),
@@ -42,14 +42,14 @@ export class AttemptRun {
     return runSteps(chosen, { shift: this.#shift, signal });
   }
 
-  receive({ changes, summary, stop }: Work): string | undefined {
+  receive({ changes, summary, stop }: WorkerResult): string | undefined {
     this.#board.record({ type: "returned", task: this.#task.id, changes, summary });
     if (!stop) return undefined;
     Object.assign(this.examination.judgment, stop, { failed: ["worker"] });
     return this.#refuse();
   }
 
-  get #changes(): Change[] {
+  get #changes(): FileChange[] {
     return this.#board.ledger.of(this.#task.id).history.at(-1)!.changes!;
   }
 
@@ -75,7 +75,7 @@ export class AttemptRun {
   }
 
   /** Nothing lands that has not been verified together with what is there, nor breaks what was accepted. */
-  async #integrate(present: Tree): Promise<string | undefined> {
+  async #integrate(present: FileTree): Promise<string | undefined> {
     const stale = this.#voidIfStale();
     if (stale) return stale;
     const { examination } = this;
@@ -111,7 +111,7 @@ export class AttemptRun {
   }
 
   /** For this task and the affected ones, the revision that its acceptance will rest on. */
-  #watched(tree: Tree, affected: PlanTask[]): Record<string, string> {
+  #watched(tree: FileTree, affected: PlanTask[]): Record<string, string> {
     const { ledger } = this.#board;
     const watched: Record<string, string> = {};
     for (const other of affected) watched[other.id] = revisionOf(tree, ledger.watcherOf(other));
@@ -128,7 +128,7 @@ export class AttemptRun {
     return reason;
   }
 
-  async #require(checks: Check[]): Promise<string | undefined> {
+  async #require(checks: OutputCheck[]): Promise<string | undefined> {
     return await this.examination.passes(checks) ? undefined : this.#refuse();
   }
 

@@ -3,10 +3,10 @@ import { basename } from "node:path";
 import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { RunRecord } from "../../engine/runs/record.ts";
-import type { Note } from "../../engine/runs/store.ts";
+import type { RunNote } from "../../engine/runs/store.ts";
 import type { Event } from "../../engine/scheduler.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
-import { Enclosure, planEnclosure } from "../../actions/process/process_sandbox.ts";
+import { planEnclosure, ProcessSandbox } from "../../actions/process/process_sandbox.ts";
 import { execute } from "../../actions/process/execute.ts";
 import { type Grant, grantOf } from "../../sandbox/grant.ts";
 import { findProgram } from "../../sandbox/tools.ts";
@@ -14,16 +14,16 @@ import { headAndTail } from "../endings.ts";
 import { removeTree } from "../../sandbox/trees.ts";
 import { paragraphs } from "../stage/prompt.ts";
 import {
-  type Assignment,
-  type Exhibit,
-  type Shift,
+  type AttemptRunner,
   Unavailable,
-  type Work,
+  type VerifierInput,
+  type WorkerInput,
+  type WorkerResult,
 } from "./agent_provider.ts";
-import type { Checkout, Judgment, Ran } from "./state.ts";
+import type { Checkout, CommandRun, Judgment } from "./state.ts";
 import { type Contract, INTEGRATED } from "./format/plan.ts";
 import type { Repository } from "./git/repository.ts";
-import type { Change, Tree } from "./git/trees.ts";
+import type { FileChange, FileTree } from "./git/trees.ts";
 
 const OUTPUT_BYTES = 6000;
 /** Stands for the exit status of a command that a signal ended. */
@@ -36,7 +36,7 @@ const REMEDIES: Record<keyof Grant, string> = {
   env: "the sandbox passes a variable with --allow-env=NAME",
 };
 
-export interface Site {
+export interface AttemptContext {
   gateway: Gateway;
   repository: Repository;
   /** That of the plan. */
@@ -55,13 +55,13 @@ export interface Site {
 }
 
 /** A shift with no agents of its own, which can run commands. */
-export class HostShift implements Shift {
+export class HostAttemptRunner implements AttemptRunner {
   readonly hasVerifier: boolean = false;
-  protected readonly site: Site;
+  protected readonly site: AttemptContext;
   protected readonly record: RunRecord;
   #isFinished = false;
 
-  constructor(site: Site, { id }: Contract) {
+  constructor(site: AttemptContext, { id }: Contract) {
     this.site = site;
     this.record = RunRecord.create(site.gateway.home, {
       name: `${site.name} ${id}`,
@@ -83,24 +83,24 @@ export class HostShift implements Shift {
     this.record.append(event);
   }
 
-  note(note: Note): void {
-    const redacted = this.site.gateway.vault.redactor.value(note as JsonObject) as Note;
+  note(note: RunNote): void {
+    const redacted = this.site.gateway.vault.redactor.value(note as JsonObject) as RunNote;
     this.record.note({ stage: "host", ...redacted });
   }
 
-  work(_assignment: Assignment): Promise<Work> {
+  work(_assignment: WorkerInput): Promise<WorkerResult> {
     return Promise.reject(new Unavailable("no intelligence is there to work"));
   }
 
-  verify(_exhibit: Exhibit): Promise<Pick<Judgment, "criteria" | "verifier">> {
+  verify(_exhibit: VerifierInput): Promise<Pick<Judgment, "criteria" | "verifier">> {
     return Promise.reject(new Unavailable("no intelligence is there to verify"));
   }
 
   /** In a checkout of its own, which has only what would be delivered. */
-  run({ id, commands }: Contract, tree: Tree): Promise<Ran[]> {
+  run({ id, commands }: Contract, tree: FileTree): Promise<CommandRun[]> {
     const { gateway, signal, seconds } = this.site;
     return this.inCheckout({ tree, id, isWritable: true }, async (enclosure) => {
-      const ran: Ran[] = [];
+      const ran: CommandRun[] = [];
       for (const command of commands) {
         const argv = [findProgram("bash", "/") ? "bash" : "sh", "-ec", command];
         const { body: { status, stdout, stderr }, problem, hint } = await execute({
@@ -129,12 +129,12 @@ export class HostShift implements Shift {
 
   protected async inCheckout<T>(
     { tree, carried, id, isWritable }: {
-      tree: Tree;
-      carried?: Change[];
+      tree: FileTree;
+      carried?: FileChange[];
       id: string;
       isWritable: boolean;
     },
-    work: (enclosure: Enclosure, checkout: Checkout) => Promise<T>,
+    work: (enclosure: ProcessSandbox, checkout: Checkout) => Promise<T>,
   ): Promise<T> {
     const { gateway: { home }, repository, scratch, records, allowed, unconfined, warn } =
       this.site;
@@ -154,7 +154,7 @@ export class HostShift implements Shift {
         unconfined,
         remedies: REMEDIES,
       });
-      return await work(new Enclosure(home, plan, warn), checkout);
+      return await work(new ProcessSandbox(home, plan, warn), checkout);
     } finally {
       repository.checkouts.remove(root);
       removeTree(tmp);

@@ -1,30 +1,30 @@
 /** The checks of a plan, and the judgment that they come to. */
 import { listOf } from "../../base/text.ts";
-import { ACCEPTED, type Check, type Finding, judge } from "../checks/check.ts";
-import { type Ground, type Shift, Unavailable } from "./agent_provider.ts";
-import type { Judgment, Ran } from "./state.ts";
+import { ACCEPTED, type CheckResult, judge, type OutputCheck } from "../checks/check.ts";
+import { type AttemptRunner, Unavailable, type WorkingTree } from "./agent_provider.ts";
+import type { CommandRun, Judgment } from "./state.ts";
 import type { Contract, Plan, PlanTask } from "./format/plan.ts";
 import { criteriaText } from "./prompts.ts";
 import { matcherOf } from "./format/task_paths.ts";
-import { type Change, conflictsIn, revisionOf, type Tree } from "./git/trees.ts";
+import { conflictsIn, type FileChange, type FileTree, revisionOf } from "./git/trees.ts";
 
 const PATHS_SHOWN = 10;
 
-export class Examination {
+export class VerificationResult {
   readonly judgment: Judgment;
-  readonly #shift: Shift;
+  readonly #shift: AttemptRunner;
   readonly #plan: Plan;
 
-  constructor(shift: Shift, plan: Plan) {
+  constructor(shift: AttemptRunner, plan: Plan) {
     this.#shift = shift;
     this.#plan = plan;
     this.judgment = { verdict: "ACCEPT", failed: [], ran: [], criteria: [], run: shift.id };
   }
 
   /** Says whether all of them accept. If not, the judgment says why. */
-  async passes(checks: Check[]): Promise<boolean> {
+  async passes(checks: OutputCheck[]): Promise<boolean> {
     const finding = await judge(checks, (note) => this.#shift.note(note))
-      .catch((error): Finding => {
+      .catch((error): CheckResult => {
         if (error instanceof Unavailable) return { verdict: "block", text: error.message };
         throw error;
       });
@@ -34,7 +34,7 @@ export class Examination {
     return false;
   }
 
-  touches({ touches }: PlanTask, changes: Change[], ground: Ground): Check {
+  touches({ touches }: PlanTask, changes: FileChange[], ground: WorkingTree): OutputCheck {
     const isAllowed = matcherOf(touches);
     const strays = changes.map(({ path }) => path).filter((path) =>
       !isAllowed(path) || ground.isProtected(path)
@@ -50,7 +50,7 @@ export class Examination {
   }
 
   /** `tree` is the working directory, into which the changes must fit without a loss. */
-  merge(changes: Change[], tree: Tree, ground: Ground): Check {
+  merge(changes: FileChange[], tree: FileTree, ground: WorkingTree): OutputCheck {
     const conflicts = conflictsIn(tree, changes);
     if (conflicts.length > 0) {
       return this.#about(
@@ -66,7 +66,7 @@ export class Examination {
     );
   }
 
-  commands(contract: Contract, tree: Tree): Check {
+  commands(contract: Contract, tree: FileTree): OutputCheck {
     return {
       kind: "commands",
       judge: async () => {
@@ -89,9 +89,9 @@ export class Examination {
   /** Any criterion that is disproved rejects. Otherwise any that is unresolved blocks. */
   verifier(
     contract: Contract,
-    { tree, changes }: { tree: Tree; changes: Change[] },
+    { tree, changes }: { tree: FileTree; changes: FileChange[] },
     { isOwn = true } = {},
-  ): Check {
+  ): OutputCheck {
     return {
       kind: "verifier",
       judge: async () => {
@@ -116,14 +116,14 @@ export class Examination {
   /** By its commands, or by a verifier if it has none. */
   again(
     contract: Contract,
-    state: { tree: Tree; changes: Change[] },
+    state: { tree: FileTree; changes: FileChange[] },
     options?: { isOwn: boolean },
-  ): Check[] {
+  ): OutputCheck[] {
     if (contract.commands.length > 0) return [this.commands(contract, state.tree)];
     return this.#shift.hasVerifier ? [this.verifier(contract, state, options)] : [];
   }
 
-  #about(kind: string, paths: string[], explain: (listed: string) => string): Check {
+  #about(kind: string, paths: string[], explain: (listed: string) => string): OutputCheck {
     return {
       kind,
       judge: () => {
@@ -137,7 +137,7 @@ export class Examination {
   }
 }
 
-function failureText({ command, exit, output }: Ran): string {
+function failureText({ command, exit, output }: CommandRun): string {
   const ending = exit === null ? "did not end in time" : `exited with ${exit}`;
   return `\`${command}\` ${ending}.\n${output}`.trim();
 }

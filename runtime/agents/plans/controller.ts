@@ -1,22 +1,30 @@
 /** Carries a plan out: starts what may start, until nothing more can, and then judges the whole. */
 import { AttemptRun, CHECKING, type Phase } from "./attempt.ts";
 import type { Board } from "./coordinator.ts";
-import { type Assignment, type Crew, type Shift, Unavailable } from "./agent_provider.ts";
+import {
+  type AgentProvider,
+  type AttemptRunner,
+  Unavailable,
+  type WorkerInput,
+} from "./agent_provider.ts";
 import { contractOf } from "./state.ts";
 import type { PlanTask } from "./format/plan.ts";
 import { judgeWhole } from "./final_acceptance.ts";
 
-export interface Control {
-  crew: Crew;
+export interface ControllerOptions {
+  crew: AgentProvider;
   now(): number;
   /** Is aborted to end all that is under way, by the caller or on a failure. */
   stop: AbortController;
 }
 
-export async function carryOut(board: Board, { crew, now, stop }: Control): Promise<void> {
+export async function carryOut(
+  board: Board,
+  { crew, now, stop }: ControllerOptions,
+): Promise<void> {
   const active = new Set<Promise<void>>();
 
-  function begin(task: PlanTask, shift: Shift, assignment?: Assignment): void {
+  function begin(task: PlanTask, shift: AttemptRunner, assignment?: WorkerInput): void {
     const phases: Phase[] = assignment ? ["work", ...CHECKING] : CHECKING;
     const running = new AttemptRun(board, task, shift)
       .run(phases, { assignment, signal: stop.signal })
@@ -65,7 +73,11 @@ export async function carryOut(board: Board, { crew, now, stop }: Control): Prom
   await judgeWhole(board, shift, stop.signal);
 }
 
-export function workerOrBlock(board: Board, crew: Pick<Crew, "workerFor">, task: PlanTask) {
+export function workerOrBlock(
+  board: Board,
+  crew: Pick<AgentProvider, "workerFor">,
+  task: PlanTask,
+) {
   try {
     return crew.workerFor(task);
   } catch (error) {

@@ -1,13 +1,19 @@
 /** A plan, its ledger and its working directory, kept in agreement. */
-import type { Assignment, Ground } from "./agent_provider.ts";
-import { type Checkout, contractOf, type Execution, type Ledger, type PlanEvent } from "./state.ts";
+import type { WorkerInput, WorkingTree } from "./agent_provider.ts";
+import {
+  type Checkout,
+  contractOf,
+  type Execution,
+  type PlanEvent,
+  type PlanState,
+} from "./state.ts";
 import type { Plan, PlanTask } from "./format/plan.ts";
 import { matcherOf } from "./format/task_paths.ts";
-import { type Change, conflictsIn, digestOf, revisionOf, type Tree } from "./git/trees.ts";
+import { conflictsIn, digestOf, type FileChange, type FileTree, revisionOf } from "./git/trees.ts";
 
-export interface BoardParts {
-  ledger: Ledger;
-  ground: Ground;
+export interface CoordinatorParts {
+  ledger: PlanState;
+  ground: WorkingTree;
   readPlan(): Plan;
   /** Stores an event before anything acts on it. */
   journal(event: PlanEvent): void;
@@ -16,15 +22,15 @@ export interface BoardParts {
 }
 
 export class Board {
-  readonly ledger: Ledger;
-  readonly ground: Ground;
+  readonly ledger: PlanState;
+  readonly ground: WorkingTree;
   /** As they were at the last look. */
   plan: Plan;
-  tree: Tree = new Map();
-  readonly #parts: BoardParts;
+  tree: FileTree = new Map();
+  readonly #parts: CoordinatorParts;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(parts: BoardParts) {
+  constructor(parts: CoordinatorParts) {
     this.#parts = parts;
     this.ledger = parts.ledger;
     this.ground = parts.ground;
@@ -38,7 +44,7 @@ export class Board {
   }
 
   /** Looks at the plan and the files, voids what they have outdated, and lets nobody else look or land meanwhile. */
-  current<T>(work: (tree: Tree) => T | Promise<T>): Promise<T> {
+  current<T>(work: (tree: FileTree) => T | Promise<T>): Promise<T> {
     const done = this.#turn.then(async () => {
       this.plan = this.#parts.readPlan();
       this.tree = await this.ground.snapshot();
@@ -64,7 +70,7 @@ export class Board {
     }
   }
 
-  async #fits(changes: Change[]): Promise<boolean> {
+  async #fits(changes: FileChange[]): Promise<boolean> {
     const tree = await this.ground.snapshot();
     return conflictsIn(tree, changes).length === 0 &&
       this.ground.unseenUnder(changes, tree).length === 0;
@@ -75,10 +81,10 @@ export class Board {
   }
 
   /** What the worker of a task's next attempt is given, within `current`. */
-  assignmentOf(task: PlanTask): Assignment {
+  assignmentOf(task: PlanTask): WorkerInput {
     const { state, history, attempts, forgiven, reason } = this.ledger.of(task.id);
     const isCorrection = state === "rejected" || (state === "running" && attempts > forgiven);
-    const assignment: Assignment = {
+    const assignment: WorkerInput = {
       plan: this.plan,
       task,
       attempt: attempts + 1,
@@ -98,7 +104,7 @@ export class Board {
     return assignment;
   }
 
-  #stillFitting({ touches }: PlanTask, changes: Change[]): Change[] {
+  #stillFitting({ touches }: PlanTask, changes: FileChange[]): FileChange[] {
     const isAllowed = matcherOf(touches);
     return changes.filter(({ path }) => isAllowed(path) && !this.ground.isProtected(path))
       .filter(({ path, before }) => before === (this.tree.get(path) ?? null));

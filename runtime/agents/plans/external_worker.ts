@@ -7,11 +7,11 @@ import { paragraphs } from "../stage/prompt.ts";
 import { AttemptRun, CHECKING } from "./attempt.ts";
 import type { Board } from "./coordinator.ts";
 import { workerOrBlock } from "./controller.ts";
-import { type Crew, type Exhibit, Unavailable } from "./agent_provider.ts";
-import type { State } from "./state.ts";
+import { type AgentProvider, Unavailable, type VerifierInput } from "./agent_provider.ts";
+import type { TaskPhase } from "./state.ts";
 import { type Contract, INTEGRATED, isUuid, type PlanTask } from "./format/plan.ts";
 import type { Session } from "./session.ts";
-import { HostShift, type Site } from "./attempt_runner.ts";
+import { type AttemptContext, HostAttemptRunner } from "./attempt_runner.ts";
 import { contextOf, criteriaText, ranText, workerText } from "./prompts.ts";
 import { digestOf } from "./git/trees.ts";
 import { criteriaOf, VERDICT_FORM, verdictFaults } from "./verdict.ts";
@@ -28,15 +28,15 @@ export interface Turn {
   brief: string;
 }
 
-class SelfCheck extends HostShift {
+class SelfCheck extends HostAttemptRunner {
   readonly #verdict: string;
 
-  constructor(site: Site, contract: Contract, verdict: string) {
+  constructor(site: AttemptContext, contract: Contract, verdict: string) {
     super(site, contract);
     this.#verdict = verdict;
   }
 
-  override verify({ contract }: Exhibit) {
+  override verify({ contract }: VerifierInput) {
     return Promise.resolve({
       criteria: criteriaOf(this.site.gateway.vault.redactor.text(this.#verdict), contract),
       verifier: { ...OUTSIDE, independence: "self-check" as const },
@@ -70,7 +70,7 @@ export async function nextTurn(session: Session): Promise<Turn | undefined> {
       brief: askingText(integrated),
     };
   }
-  using shift = new HostShift(site, integrated);
+  using shift = new HostAttemptRunner(site, integrated);
   await judgeWhole(board, shift, site.signal);
 }
 
@@ -89,7 +89,7 @@ export async function submit(
       hint: "rote plan next hands it out anew",
     });
   }
-  using shift = new HostShift(site, task);
+  using shift = new HostAttemptRunner(site, task);
   const attempt = new AttemptRun(board, task, shift);
   attempt.receive({
     changes: await site.repository.checkouts.changesIn(checkout),
@@ -163,7 +163,7 @@ async function requireAsSubmitted({ board, site }: Session, { id }: PlanTask): P
 
 /** A task that requires a certain intelligence is blocked, and the next one is tried. */
 function firstStartable({ board }: Session): PlanTask | undefined {
-  const workerFor: Crew["workerFor"] = ({ worker, verifier }) => {
+  const workerFor: AgentProvider["workerFor"] = ({ worker, verifier }) => {
     if (worker?.isRequired || verifier?.isRequired) {
       throw new Unavailable(
         "its execution profile is required, and an agent outside cannot be held to it",
@@ -198,7 +198,7 @@ function askingText(contract: Contract): string {
 }
 
 /** By its id in any letter case, or the start of a long one. */
-function taskIn({ board }: Session, typed: string, wanted: State[]): PlanTask {
+function taskIn({ board }: Session, typed: string, wanted: TaskPhase[]): PlanTask {
   const { tasks } = board.plan;
   const task = tasks.find(({ id }) =>
     id.toLowerCase() === typed.toLowerCase() ||

@@ -1,23 +1,27 @@
 /** Judges the result of all of a plan's tasks together. */
-import type { Check } from "../checks/check.ts";
+import type { OutputCheck } from "../checks/check.ts";
 import type { Board } from "./coordinator.ts";
-import type { Shift } from "./agent_provider.ts";
-import { Examination } from "./checks.ts";
+import type { AttemptRunner } from "./agent_provider.ts";
+import { VerificationResult } from "./checks.ts";
 import type { Contract } from "./format/plan.ts";
 import { runSteps } from "./steps.ts";
-import type { Change } from "./git/trees.ts";
+import type { FileChange } from "./git/trees.ts";
 
 /** Every task's commands must still pass, and so must the plan's own acceptance. */
-export async function judgeWhole(board: Board, shift: Shift, signal?: AbortSignal): Promise<void> {
+export async function judgeWhole(
+  board: Board,
+  shift: AttemptRunner,
+  signal?: AbortSignal,
+): Promise<void> {
   const { plan, tree } = board;
   const key = board.integrationKey();
-  const examination = new Examination(shift, plan);
+  const examination = new VerificationResult(shift, plan);
   const commands = withEachCommandOnce([...plan.tasks, plan.integrated])
     .map((contract) => examination.commands(contract, tree));
   const verifier = plan.integrated.criteria.length > 0
     ? [examination.verifier(plan.integrated, { tree, changes: allChanges(board) })]
     : [];
-  async function refusal(checks: Check[]): Promise<string | undefined> {
+  async function refusal(checks: OutputCheck[]): Promise<string | undefined> {
     return await examination.passes(checks) ? undefined : examination.judgment.reason;
   }
   const steps = { evidence: () => refusal(commands), verdict: () => refusal(verifier) };
@@ -37,7 +41,7 @@ function withEachCommandOnce(contracts: Contract[]): Contract[] {
 }
 
 /** From each file as the first task to change it found it, to the file as it is. */
-function allChanges({ plan, ledger, tree }: Board): Change[] {
+function allChanges({ plan, ledger, tree }: Board): FileChange[] {
   const made = plan.tasks.flatMap(({ id }) => ledger.acceptedChanges(id));
   return [...Map.groupBy(made, ({ path }) => path)].map(([path, [first]]) => ({
     path,

@@ -4,14 +4,14 @@ import { PastRun } from "../../engine/runs/history.ts";
 import { type RunRow, runStore } from "../../engine/runs/store.ts";
 import { removeTree } from "../../sandbox/trees.ts";
 import { Board } from "./coordinator.ts";
-import { Ledger, type PlanEvent } from "./state.ts";
+import { type PlanEvent, PlanState } from "./state.ts";
 import { makeScratch, openRepository } from "./git/working_directory.ts";
 import { DEFAULT_LIMITS } from "./format/plan.ts";
-import type { Heading } from "./record_files.ts";
+import type { PlanRunHeader } from "./record_files.ts";
 import type { PlanSource } from "./format/source.ts";
 
 /** How a plan's run was started. It is stored, and a later command may change a part. */
-export interface PlanStart extends Pick<Heading, "commit" | "dirty"> {
+export interface PlanStart extends Pick<PlanRunHeader, "commit" | "dirty"> {
   folder: string;
   /** The folder of the record's files. */
   records: string;
@@ -33,8 +33,8 @@ export function findPlanRun(
   return row && new PastRun(home, row);
 }
 
-export function ledgerOf(run: PastRun | undefined): Ledger {
-  return new Ledger(run?.notes() as PlanEvent[] | undefined);
+export function ledgerOf(run: PastRun | undefined): PlanState {
+  return new PlanState(run?.notes() as PlanEvent[] | undefined);
 }
 
 export function defaultStart({ name }: PlanSource, folder: string): PlanStart {

@@ -3,9 +3,9 @@ import { own } from "../../base/json.ts";
 import { type Intelligence, type ModelConfig, REASONINGS } from "../models/config.ts";
 import { Unavailable } from "./agent_provider.ts";
 import type { Execution } from "./state.ts";
-import type { Profile } from "./format/plan.ts";
+import type { ModelProfile } from "./format/plan.ts";
 
-export interface Resolved {
+export interface ResolvedProfile {
   name: string;
   row: Intelligence;
   /** For a program, which can only be told it. */
@@ -17,10 +17,10 @@ export interface Resolved {
 
 /** `usual` is the name of the intelligence that the run was given for this role. */
 export function resolveProfile(
-  profile: Profile | undefined,
+  profile: ModelProfile | undefined,
   usual: string,
   config: ModelConfig,
-): Resolved {
+): ResolvedProfile {
   const asked = profile ?? { isRequired: false };
   let found = rowFor(asked, usual, config);
   if (!found && !asked.isRequired && asked.fallback) {
@@ -40,13 +40,13 @@ export function resolveProfile(
   };
 }
 
-function profileText({ isRequired, model, effort, fallback }: Profile): string {
+function profileText({ isRequired, model, effort, fallback }: ModelProfile): string {
   const parts = [model, effort, fallback].map((part) => part ?? "none");
   return [isRequired ? "required" : "preferred", ...parts].join("; ");
 }
 
 function lackText(
-  { isRequired, model, effort, fallback }: Profile,
+  { isRequired, model, effort, fallback }: ModelProfile,
   usual: string,
   config: ModelConfig,
 ): string {
@@ -60,7 +60,7 @@ function lackText(
 
 /** A model is the name of a row, or else the model of one. */
 function rowFor(
-  { model, effort }: Pick<Profile, "model" | "effort">,
+  { model, effort }: Pick<ModelProfile, "model" | "effort">,
   usual: string,
   { intelligences }: ModelConfig,
 ) {

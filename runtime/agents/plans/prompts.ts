@@ -2,8 +2,8 @@
 import { listOf } from "../../base/text.ts";
 import { headAndTail } from "../endings.ts";
 import { paragraphs } from "../stage/prompt.ts";
-import type { Assignment, Exhibit } from "./agent_provider.ts";
-import type { Ran } from "./state.ts";
+import type { VerifierInput, WorkerInput } from "./agent_provider.ts";
+import type { CommandRun } from "./state.ts";
 import type { Contract, Plan } from "./format/plan.ts";
 import { VERDICT_FORM } from "./verdict.ts";
 
@@ -17,7 +17,7 @@ export function contextOf({ context }: Plan): string | undefined {
     : undefined;
 }
 
-export function workerText({ task, attempt, accepted, correction, carried }: Assignment): string {
+export function workerText({ task, attempt, accepted, correction, carried }: WorkerInput): string {
   const { id, title, description, touches, verification } = task;
   const kept = carried.length > 0 ? "The files are as the last attempt left them. " : "";
   return paragraphs([
@@ -34,7 +34,7 @@ export function workerText({ task, attempt, accepted, correction, carried }: Ass
   ]);
 }
 
-export function verifierText({ contract }: Pick<Exhibit, "contract">): string {
+export function verifierText({ contract }: Pick<VerifierInput, "contract">): string {
   const { id, title, description, verification } = contract;
   return paragraphs([
     `Verify ${id}: ${title}`,
@@ -48,7 +48,7 @@ export function verifierText({ contract }: Pick<Exhibit, "contract">): string {
   ]);
 }
 
-export function ranText(ran: Ran[]): string {
+export function ranText(ran: CommandRun[]): string {
   const reports = ran.map(({ command, exit, output }) => {
     const ending = exit === null ? "[no end in time]" : `[exit ${exit}]`;
     return [`$ ${command}`, output, ending].filter(Boolean).join("\n");
@@ -66,7 +66,7 @@ function boundsText(touches: string[] | undefined): string {
   return `You may change ${allowed}. A change to anything else rejects the attempt, so remove what your commands leave behind.`;
 }
 
-function handoffText({ task, paths, summary }: Assignment["accepted"][number]): string {
+function handoffText({ task, paths, summary }: WorkerInput["accepted"][number]): string {
   const changed = listOf(paths.slice(0, PATHS_SHOWN), "and") || "no file";
   return paragraphs([
     `You build on "${task.title}", which is accepted, and changed ${changed}.`,

@@ -2,14 +2,14 @@
 import { oneLine } from "../../base/text.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
 import type { Board } from "./coordinator.ts";
-import type { Attempt, Execution, Judgment, Ledger } from "./state.ts";
+import type { Execution, Judgment, PlanState, TaskAttempt } from "./state.ts";
 import { type Contract, INTEGRATED, type PlanTask } from "./format/plan.ts";
 import { reportOf } from "./report.ts";
 import { ranText } from "./prompts.ts";
 import { digestOf } from "./git/trees.ts";
 
 /** What does not change while a process works on the plan. */
-export interface Heading {
+export interface PlanRunHeader {
   run: string;
   address: string;
   folder: string;
@@ -23,7 +23,7 @@ export interface Heading {
 export function writeRecord(
   folder: string,
   board: Board,
-  { heading, only }: { heading: Heading; only?: string },
+  { heading, only }: { heading: PlanRunHeader; only?: string },
 ): void {
   Deno.mkdirSync(folder, { recursive: true });
   const tasks = board.plan.tasks.filter(({ id }) => only === undefined || id === only);
@@ -51,13 +51,13 @@ function write(path: string, lines: (string | false | undefined)[]): void {
   Deno.renameSync(`${path}.new`, path);
 }
 
-function stemOf({ id }: Contract, { number }: Attempt): string {
+function stemOf({ id }: Contract, { number }: TaskAttempt): string {
   return `${id}-attempt-${number}`;
 }
 
 function stateLines(
   board: Board,
-  { run, address, folder, commit, dirty, roles, permissions }: Heading,
+  { run, address, folder, commit, dirty, roles, permissions }: PlanRunHeader,
 ) {
   const { plan, ledger: { limits, deadline } } = board;
   const report = reportOf(board);
@@ -85,7 +85,7 @@ function stateLines(
   ];
 }
 
-function rowOf(task: PlanTask, ledger: Ledger): Record<string, string> {
+function rowOf(task: PlanTask, ledger: PlanState): Record<string, string> {
   const { history, attempts } = ledger.of(task.id);
   const last = history.at(-1);
   const judgment = last?.judgment;
@@ -105,7 +105,10 @@ function rowOf(task: PlanTask, ledger: Ledger): Record<string, string> {
   };
 }
 
-function workerLines(task: PlanTask, { number, run, worker, revision, changes, summary }: Attempt) {
+function workerLines(
+  task: PlanTask,
+  { number, run, worker, revision, changes, summary }: TaskAttempt,
+) {
   return [
     facts({
       Task: `${task.id} / ${number}`,
@@ -122,7 +125,7 @@ function workerLines(task: PlanTask, { number, run, worker, revision, changes, s
 function verifierLines(
   contract: Contract,
   judgment: Judgment,
-  { attempt, board }: { attempt?: Attempt; board: Board },
+  { attempt, board }: { attempt?: TaskAttempt; board: Board },
 ) {
   const { verdict, verifier, criteria, ran, reason, revision } = judgment;
   const dependents = board.plan.tasks.filter(({ dependsOn }) => dependsOn.includes(contract.id))

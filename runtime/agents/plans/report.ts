@@ -1,12 +1,12 @@
 /** Where a plan stands, as its caller is told. */
 import type { Board } from "./coordinator.ts";
-import type { Judgment, Ledger, State } from "./state.ts";
+import type { Judgment, PlanState, TaskPhase } from "./state.ts";
 import { isUuid, type PlanTask } from "./format/plan.ts";
 
 export interface TaskReport {
   id: string;
   title: string;
-  state: State;
+  state: TaskPhase;
   attempts: number;
   depends_on: string[];
   /** Why it is not accepted, if there is more to say than its state. */
@@ -24,7 +24,7 @@ export interface PlanReport {
   isDone: boolean;
 }
 
-const STATES: Record<Judgment["verdict"], State> = {
+const STATES: Record<Judgment["verdict"], TaskPhase> = {
   ACCEPT: "accepted",
   REJECT: "rejected",
   BLOCKED: "blocked",
@@ -65,7 +65,7 @@ function taskReport(task: PlanTask, board: Board): TaskReport {
   };
 }
 
-function reasonOf({ id, dependsOn }: PlanTask, ledger: Ledger): string | undefined {
+function reasonOf({ id, dependsOn }: PlanTask, ledger: PlanState): string | undefined {
   const { state, reason, history } = ledger.of(id);
   if (state === "running" || state === "verifying") {
     const isOutside = history.at(-1)?.checkout !== undefined;

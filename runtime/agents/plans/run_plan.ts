@@ -13,7 +13,7 @@ import { resolveProfile } from "./profiles.ts";
 import { Session, type Setting } from "./session.ts";
 import type { PlanSource } from "./format/source.ts";
 
-export interface PlanRequest {
+export interface PlanRunRequest {
   earlier?: PastRun;
   start: PlanStart;
   /** With these it gets a new deadline. A resume has none. */
@@ -23,7 +23,7 @@ export interface PlanRequest {
 
 export async function runPlan(
   source: PlanSource,
-  request: PlanRequest,
+  request: PlanRunRequest,
   setting: Setting,
 ): Promise<Session> {
   const { gateway } = setting;

@@ -4,19 +4,19 @@ import type { PastRun } from "../../engine/runs/history.ts";
 import { RunRecord } from "../../engine/runs/record.ts";
 import { removeTree } from "../../sandbox/trees.ts";
 import { Board } from "./coordinator.ts";
-import type { Ledger, PlanEvent } from "./state.ts";
+import type { PlanEvent, PlanState } from "./state.ts";
 import { makeScratch, openRepository, requireDeliverable } from "./git/working_directory.ts";
 import { DEFAULT_LIMITS, type Limits } from "./format/plan.ts";
 import { ledgerOf, type PlanStart } from "./plan_runs.ts";
-import { type Heading, writeRecord } from "./record_files.ts";
-import type { Site } from "./attempt_runner.ts";
+import { type PlanRunHeader, writeRecord } from "./record_files.ts";
+import type { AttemptContext } from "./attempt_runner.ts";
 import type { PlanSource } from "./format/source.ts";
 import { digestOf } from "./git/trees.ts";
 
 const DIRTY_PATHS_KEPT = 200;
 
 export type Setting =
-  & Pick<Site, "gateway" | "allowed" | "unconfined" | "seconds" | "signal" | "warn">
+  & Pick<AttemptContext, "gateway" | "allowed" | "unconfined" | "seconds" | "signal" | "warn">
   & {
     tokenBudget?: number;
     onEvent?(event: PlanEvent, board: Board): void;
@@ -24,16 +24,16 @@ export type Setting =
 
 export class Session implements Disposable {
   readonly board: Board;
-  readonly site: Site;
+  readonly site: AttemptContext;
   readonly start: PlanStart;
   readonly source: PlanSource;
   readonly tokenBudget: number | undefined;
-  readonly #heading: Heading;
+  readonly #heading: PlanRunHeader;
 
   private constructor(
     source: PlanSource,
     start: PlanStart,
-    parts: { site: Site; ledger: Ledger; setting: Setting },
+    parts: { site: AttemptContext; ledger: PlanState; setting: Setting },
   ) {
     const { site, ledger, setting } = parts;
     const { redactor } = site.gateway.vault;
@@ -141,8 +141,8 @@ export class Session implements Disposable {
 function headingOf(
   { address }: PlanSource,
   start: PlanStart,
-  { record, unconfined, allowed }: Site,
-): Heading {
+  { record, unconfined, allowed }: AttemptContext,
+): PlanRunHeader {
   const { worker, verifier } = start;
   const more = Object.entries(allowed).flatMap(([key, value]) =>
     Array.isArray(value) && value.length > 0 ? `${key} ${value.join(", ")}` : []

@@ -1,29 +1,29 @@
 /** Workers and verifiers that are intelligences: each is a stage, with a fresh session. */
-import type { Enclosure } from "../../actions/process/process_sandbox.ts";
+import type { ProcessSandbox } from "../../actions/process/process_sandbox.ts";
 import { rejectedIf } from "../checks/check.ts";
 import { intelligencesOf } from "../intelligences.ts";
 import type { ModelConfig } from "../models/config.ts";
 import { settle } from "../options.ts";
-import type { Accepted, Brief } from "../stage/brief.ts";
+import type { AcceptedOutput, Brief } from "../stage/brief.ts";
 import { paragraphs } from "../stage/prompt.ts";
 import { runStage } from "../stage/run_stage.ts";
 import {
-  type Assignment,
-  type Crew,
-  type Exhibit,
+  type AgentProvider,
   Unavailable,
-  type Work,
+  type VerifierInput,
+  type WorkerInput,
+  type WorkerResult,
 } from "./agent_provider.ts";
 import type { Contract, PlanTask } from "./format/plan.ts";
-import { type Resolved, resolveProfile } from "./profiles.ts";
-import { HostShift, reasonOfFailure, type Site } from "./attempt_runner.ts";
+import { type ResolvedProfile, resolveProfile } from "./profiles.ts";
+import { type AttemptContext, HostAttemptRunner, reasonOfFailure } from "./attempt_runner.ts";
 import { contextOf, ranText, verifierText, workerText } from "./prompts.ts";
 import { criteriaOf, VERDICT_SCHEMA, verdictFaults } from "./verdict.ts";
 
 const TMP_BYTES = 2 ** 30;
 const SUMMARY_CHARACTERS = 20_000;
 
-export interface Staffing {
+export interface PlanAgentConfig {
   config: ModelConfig;
   /** The names of intelligences. */
   worker: string;
@@ -35,11 +35,14 @@ export interface Staffing {
 
 type Role = "worker" | "verifier";
 
-export function costOf(role: Role, { execution, mayCostMore }: Resolved): string | undefined {
+export function costOf(
+  role: Role,
+  { execution, mayCostMore }: ResolvedProfile,
+): string | undefined {
   return mayCostMore ? `use ${execution.resolved} as a ${role}` : undefined;
 }
 
-export function agentCrew(site: Site, staffing: Staffing): Crew {
+export function agentCrew(site: AttemptContext, staffing: PlanAgentConfig): AgentProvider {
   return {
     shift: (contract) => new AgentShift(site, contract, staffing),
     workerFor(task) {
@@ -50,7 +53,11 @@ export function agentCrew(site: Site, staffing: Staffing): Crew {
   };
 }
 
-function resolved(role: Role, task: Pick<PlanTask, Role>, staffing: Staffing): Resolved {
+function resolved(
+  role: Role,
+  task: Pick<PlanTask, Role>,
+  staffing: PlanAgentConfig,
+): ResolvedProfile {
   const found = resolveProfile(task[role], staffing[role], staffing.config);
   const cost = costOf(role, found);
   if (cost && !staffing.approved.includes(cost)) {
@@ -59,20 +66,20 @@ function resolved(role: Role, task: Pick<PlanTask, Role>, staffing: Staffing): R
   return found;
 }
 
-class AgentShift extends HostShift {
+class AgentShift extends HostAttemptRunner {
   override readonly hasVerifier = true;
-  readonly #staffing: Staffing;
+  readonly #staffing: PlanAgentConfig;
 
-  constructor(site: Site, contract: Contract, staffing: Staffing) {
+  constructor(site: AttemptContext, contract: Contract, staffing: PlanAgentConfig) {
     super(site, contract);
     this.#staffing = staffing;
   }
 
-  override work(assignment: Assignment): Promise<Work> {
+  override work(assignment: WorkerInput): Promise<WorkerResult> {
     const { plan, task, tree, carried, attempt } = assignment;
     const wanted = { tree, carried, id: task.id, isWritable: true };
     return this.inCheckout(wanted, async (enclosure, checkout) => {
-      const work: Work = { changes: [], summary: "" };
+      const work: WorkerResult = { changes: [], summary: "" };
       const env = { ROTE_TASK_ATTEMPT: String(attempt) };
       try {
         const { output } = await this.#stage("worker", task, enclosure.setting({ env }), {
@@ -95,7 +102,7 @@ class AgentShift extends HostShift {
     });
   }
 
-  override verify(exhibit: Exhibit) {
+  override verify(exhibit: VerifierInput) {
     const { plan, contract, tree, changes, ran } = exhibit;
     return this.inCheckout({ tree, id: contract.id, isWritable: false }, async (enclosure) => {
       const diff = await this.site.repository.store.diff(changes);
@@ -121,7 +128,7 @@ class AgentShift extends HostShift {
   }
 
   /** More time or other files may mend an attempt. A worker that refuses or breaks down is not asked again. */
-  #stopFor(thrown: unknown): Work["stop"] {
+  #stopFor(thrown: unknown): WorkerResult["stop"] {
     const { message, hint, details: { cause } } = reasonOfFailure(thrown, this.site.signal);
     const what = cause ? `The worker ended as ${cause}: ${message}` : message;
     const verdict = cause === undefined || cause === "timeout" ? "REJECT" : "BLOCKED";
@@ -131,9 +138,9 @@ class AgentShift extends HostShift {
   async #stage(
     role: Role,
     contract: Contract,
-    enclosure: Enclosure,
+    enclosure: ProcessSandbox,
     parts: Pick<Brief, "context" | "task" | "inputs" | "schema" | "checksOf" | "isOutputOptional">,
-  ): Promise<Accepted> {
+  ): Promise<AcceptedOutput> {
     const { gateway, signal, seconds: timeout, warn } = this.site;
     const { config, tokenBudget } = this.#staffing;
     const { name, row, effort } = resolved(role, contract, this.#staffing);

@@ -2,9 +2,9 @@
 import { plural } from "../../base/text.ts";
 import type { Limits, Plan, PlanTask } from "./format/plan.ts";
 import { matcherOf, overlap } from "./format/task_paths.ts";
-import { type Change, digestOf, revisionOf, type Tree } from "./git/trees.ts";
+import { digestOf, type FileChange, type FileTree, revisionOf } from "./git/trees.ts";
 
-export type State =
+export type TaskPhase =
   | "pending"
   | "ready"
   | "running"
@@ -12,9 +12,9 @@ export type State =
   | "accepted"
   | "rejected"
   | "blocked";
-export type Verdict = "ACCEPT" | "REJECT" | "BLOCKED";
+export type VerifierVerdict = "ACCEPT" | "REJECT" | "BLOCKED";
 
-export interface Ran {
+export interface CommandRun {
   command: string;
   /** Null if it did not end in time. */
   exit: number | null;
@@ -29,15 +29,15 @@ export interface Execution {
 }
 
 export interface Judgment {
-  verdict: Verdict;
+  verdict: VerifierVerdict;
   /** Why it is no acceptance, for the next worker or for a person. */
   reason?: string;
   /** What failed, in words that are the same if it fails in the same way again. */
   failed: string[];
   /** Of the files that were inspected. */
   revision?: string;
-  ran: Ran[];
-  criteria: { index: number; criterion: string; verdict: Verdict; evidence: string }[];
+  ran: CommandRun[];
+  criteria: { index: number; criterion: string; verdict: VerifierVerdict; evidence: string }[];
   verifier?: Execution & { independence: "independent" | "self-check" };
   /** The run that has the verifier's session. */
   run?: string;
@@ -65,7 +65,7 @@ export type PlanEvent =
   }
   /** Its process ended before its worker did. */
   | { type: "abandoned"; task: string }
-  | { type: "returned"; task: string; changes: Change[]; summary: string }
+  | { type: "returned"; task: string; changes: FileChange[]; summary: string }
   | { type: "judged"; task: string; contract: string; judgment: Judgment }
   /** It has passed, and its files are about to be written. `watched` is what they will then be. */
   | { type: "landing"; task: string; judgment: Judgment; watched: Record<string, string> }
@@ -76,17 +76,23 @@ export type PlanEvent =
 /** The number of the acceptance of each dependency that an attempt built on. */
 export type Basis = Record<string, number>;
 
-export type Attempt =
+export type TaskAttempt =
   & Omit<PlanEvent & { type: "dispatched" }, "type" | "task">
-  & { number: number; changes?: Change[]; summary?: string; judgment?: Judgment; commit?: string };
+  & {
+    number: number;
+    changes?: FileChange[];
+    summary?: string;
+    judgment?: Judgment;
+    commit?: string;
+  };
 
-export interface Standing {
-  state: Exclude<State, "ready">;
+export interface TaskState {
+  state: Exclude<TaskPhase, "ready">;
   /** Those whose worker has returned. */
   attempts: number;
   /** How many of them came before its last fresh start, and do not count against its limit. */
   forgiven: number;
-  history: Attempt[];
+  history: TaskAttempt[];
   /** What its state is a verdict on. */
   contract?: string;
   acceptance?: number;
@@ -96,18 +102,18 @@ export interface Standing {
   reason?: string;
 }
 
-export class Ledger {
+export class PlanState {
   limits!: Limits;
   deadline = 0;
   integrated: { key: string; judgment: Judgment } | undefined;
-  readonly #standings = new Map<string, Standing>();
+  readonly #standings = new Map<string, TaskState>();
   #acceptances = 0;
 
   constructor(events: PlanEvent[] = []) {
     for (const event of events) this.apply(event);
   }
 
-  of(id: string): Standing {
+  of(id: string): TaskState {
     return this.#standings.getOrInsertComputed(
       id,
       () => ({ state: "pending", attempts: 0, forgiven: 0, history: [] }),
@@ -119,7 +125,7 @@ export class Ledger {
   }
 
   /** The ids of the tasks in these states, even if the plan no longer has them. */
-  idsIn(...states: State[]): string[] {
+  idsIn(...states: TaskPhase[]): string[] {
     return [...this.#standings].filter(([, { state }]) => states.includes(state)).map(([id]) => id);
   }
 
@@ -136,7 +142,7 @@ export class Ledger {
     }
   }
 
-  #applyTo(standing: Standing, event: PlanEvent & { task: string }): void {
+  #applyTo(standing: TaskState, event: PlanEvent & { task: string }): void {
     const attempt = standing.history.at(-1)!;
     switch (event.type) {
       case "dispatched":
@@ -183,7 +189,7 @@ export class Ledger {
     }
   }
 
-  stateOf({ id, dependsOn }: PlanTask): State {
+  stateOf({ id, dependsOn }: PlanTask): TaskPhase {
     const { state } = this.of(id);
     return state === "pending" && dependsOn.every((other) => this.isAccepted(other))
       ? "ready"
@@ -239,7 +245,7 @@ export class Ledger {
   }
 
   /** Why a verdict on a task does not hold for these files. Ask for its dependencies first. */
-  voidness(task: PlanTask, tree: Tree): string | undefined {
+  voidness(task: PlanTask, tree: FileTree): string | undefined {
     const { state, contract, watched } = this.of(task.id);
     if (state === "rejected" || state === "blocked") {
       return contract === contractOf(task) ? undefined : "its contract has changed";
@@ -253,7 +259,7 @@ export class Ledger {
   }
 
   /** What the attempts at a task that have passed changed, oldest first. */
-  acceptedChanges(id: string): Change[] {
+  acceptedChanges(id: string): FileChange[] {
     const passed = this.of(id).history.filter(({ judgment }) => judgment?.verdict === "ACCEPT");
     return passed.flatMap(({ changes = [] }) => changes);
   }
@@ -265,7 +271,7 @@ export class Ledger {
     return (path) => changed.has(path) || matches(path);
   }
 
-  #renew(standing: Standing): void {
+  #renew(standing: TaskState): void {
     standing.state = "pending";
     standing.forgiven = standing.attempts;
     standing.acceptance = undefined;

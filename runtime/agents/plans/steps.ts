@@ -1,12 +1,12 @@
 /** Puts the steps of an attempt on the scheduler, so that they are recorded as those of any run. */
 import { drive } from "../../engine/drive.ts";
-import { type Event, initialState, type Start } from "../../engine/scheduler.ts";
-import type { Shift } from "./agent_provider.ts";
+import { type Event, initialState, type StartCommand } from "../../engine/scheduler.ts";
+import type { AttemptRunner } from "./agent_provider.ts";
 
 /** Runs named steps in a row. One that gives a reason fails, and blocks the rest. */
 export async function runSteps(
   steps: Record<string, () => Promise<string | undefined>>,
-  { shift, signal }: { shift: Shift; signal?: AbortSignal },
+  { shift, signal }: { shift: AttemptRunner; signal?: AbortSignal },
 ): Promise<void> {
   const names = Object.keys(steps);
   const nodes = names.map((name, at) => ({
@@ -14,7 +14,7 @@ export async function runSteps(
     needs: at > 0 ? [`/${names[at - 1]}`] : [],
   }));
   let working: Promise<unknown> | undefined;
-  async function work({ node }: Start): Promise<Event> {
+  async function work({ node }: StartCommand): Promise<Event> {
     const began = Date.now();
     const step = steps[node.path.slice(1)]!();
     working = step;

@@ -3,7 +3,7 @@ import { stringifyJson } from "../../base/json.ts";
 import type { SchemaSource } from "../assemblies/format/assembly.ts";
 import { compileSchema } from "../checks/schema.ts";
 import { headAndTail } from "../endings.ts";
-import type { Judgment, Verdict } from "./state.ts";
+import type { Judgment, VerifierVerdict } from "./state.ts";
 import type { Contract } from "./format/plan.ts";
 
 const EVIDENCE_BYTES = 4000;
@@ -33,7 +33,7 @@ export const VERDICT_SCHEMA: SchemaSource = {
   }),
 };
 
-type Answer = { index: number; verdict: Verdict; evidence: string };
+type Answer = { index: number; verdict: VerifierVerdict; evidence: string };
 
 export function verdictFaults(text: string, { criteria }: Contract): string[] {
   const faults = compileSchema(VERDICT_SCHEMA)(text);

@@ -6,10 +6,10 @@ import { describeFailure, execute } from "../../actions/process/execute.ts";
 import { ending, headAndTail } from "../endings.ts";
 import type { CommandRow } from "../models/config.ts";
 import type { Conversation, Model, ToolCall, ToolResult } from "../models/conversation.ts";
-import type { Brief, Host } from "./brief.ts";
-import type { Desk } from "./directories.ts";
+import type { Brief, StageHost } from "./brief.ts";
+import type { StageDirectories } from "./directories.ts";
 import { paragraphs, type Prompt } from "./prompt.ts";
-import { findTool, type Tool } from "./tool.ts";
+import { findTool, type StageTool } from "./tool.ts";
 
 const TRANSCRIPT_BYTES = 200_000;
 const CUT_SHORT =
@@ -23,17 +23,17 @@ export interface Agent {
   work(message?: string): Promise<void>;
 }
 
-export interface Bench {
+export interface AgentContext {
   brief: Brief;
-  desk: Desk;
-  host: Host;
+  desk: StageDirectories;
+  host: StageHost;
   prompt: Prompt;
-  tools: Tool[];
+  tools: StageTool[];
   /** Is aborted when the work must end, with the reason. */
   signal: AbortSignal;
 }
 
-export function agentAt(bench: Bench): Agent {
+export function agentAt(bench: AgentContext): Agent {
   const { agent } = bench.brief;
   return "command" in agent ? commandAgent(agent, bench) : new ModelAgent(agent, bench);
 }
@@ -42,10 +42,10 @@ class ModelAgent implements Agent {
   readonly hasSession = true;
   tokens = 0;
   readonly #model: Model;
-  readonly #bench: Bench;
+  readonly #bench: AgentContext;
   #conversation: Conversation | undefined;
 
-  constructor(model: Model, bench: Bench) {
+  constructor(model: Model, bench: AgentContext) {
     this.#model = model;
     this.#bench = bench;
   }
@@ -107,7 +107,7 @@ class ModelAgent implements Agent {
 
 export async function useTool(
   { name, input }: Pick<ToolCall, "name" | "input">,
-  { tools, host }: Pick<Bench, "tools" | "host">,
+  { tools, host }: Pick<AgentContext, "tools" | "host">,
 ): Promise<Omit<ToolResult, "call">> {
   host.note({ type: "tool_call", tool: name, input });
   const { text, isError } = await Promise.try(() => findTool(tools, name).run(input)).then(
@@ -123,13 +123,13 @@ export async function useTool(
 }
 
 /** A sealed value leaves its mark and is not redacted, so that the agent can write it back. */
-function concealed(text: string, { gateway: { vault } }: Bench["host"]): Promise<string> {
+function concealed(text: string, { gateway: { vault } }: AgentContext["host"]): Promise<string> {
   return sealKnown(vault.namedRedactor.text(text), vault);
 }
 
 function commandAgent(
   { command: argv, permissions = {} }: CommandRow,
-  { desk, host, prompt, signal }: Bench,
+  { desk, host, prompt, signal }: AgentContext,
 ): Agent {
   const enclosure = desk.enclosure.widened(permissions, argv);
   return {

@@ -1,18 +1,18 @@
 /** What one agent is to do, and the run around it. An assembly and a Play's step each make these. */
 import type { Journal } from "../../actions/journal.ts";
 import type { JsonObject } from "../../base/json.ts";
-import type { Note } from "../../engine/runs/store.ts";
+import type { RunNote } from "../../engine/runs/store.ts";
 import type { StepKinds } from "../../engine/step_kind.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
-import type { Enclosure } from "../../actions/process/process_sandbox.ts";
-import type { Declared, SchemaSource, Skill } from "../assemblies/format/assembly.ts";
-import type { Check } from "../checks/check.ts";
+import type { ProcessSandbox } from "../../actions/process/process_sandbox.ts";
+import type { SchemaSource, Skill, StagePermissions } from "../assemblies/format/assembly.ts";
+import type { OutputCheck } from "../checks/check.ts";
 import type { CommandRow } from "../models/config.ts";
 import type { Model } from "../models/conversation.ts";
-import type { Settled } from "../options.ts";
+import type { ResolvedOptions } from "../options.ts";
 
 /** A file in `$INPUT`. */
-export interface Source {
+export interface InputFile {
   name: string;
   bytes: Uint8Array;
 }
@@ -26,7 +26,7 @@ export interface Script {
 }
 
 /** How a subflow ended. `text` is its output, or else why it has none. */
-export interface Ended {
+export interface SubflowResult {
   run: string;
   cause: string;
   extension?: string;
@@ -36,7 +36,7 @@ export interface Ended {
 export interface Subflow {
   name: string;
   description: string;
-  run(request: Source, signal: AbortSignal): Promise<Ended>;
+  run(request: InputFile, signal: AbortSignal): Promise<SubflowResult>;
 }
 
 export interface Brief {
@@ -44,18 +44,18 @@ export interface Brief {
   /** What a script may call its session, the most particular first. */
   sessionNames: string[];
   agent: Model | CommandRow;
-  options: Settled;
+  options: ResolvedOptions;
   /** The purpose of the whole, before and after what the working directory says of itself. */
   context: { outer?: string; inner?: string };
   task: string;
-  inputs: Source[];
+  inputs: InputFile[];
   /** With these it makes a choice, and no output. */
   alternatives?: string[];
   schema?: SchemaSource;
   /** The work is in the working directory, and the output only a note that may be missing. */
   isOutputOptional?: boolean;
   /** More checks of the output's text, which come after its schema. */
-  checksOf?(text: () => string): Check[];
+  checksOf?(text: () => string): OutputCheck[];
   checklist: string[];
   gates: Script[];
   hooks: { before?: Script; success?: Script; failure?: Script };
@@ -66,9 +66,9 @@ export interface Brief {
   subflows: Subflow[];
   /** The Play that is tried first. */
   play?: string;
-  declared: Declared;
+  declared: StagePermissions;
   /** Its folder is the working directory. The slots are added to it. */
-  enclosure: Enclosure;
+  enclosure: ProcessSandbox;
   /** The declared ones, by their variables. */
   slots: Record<string, { path: string; description: string }>;
   /** What gates and hooks can read, and the agent cannot. */
@@ -76,7 +76,7 @@ export interface Brief {
   tmp: { limit: number; shared?: string };
 }
 
-export interface Host {
+export interface StageHost {
   gateway: Gateway;
   signal: AbortSignal;
   /** These two and `writes` are for a stage that declares Plays or writes. */
@@ -84,14 +84,14 @@ export interface Host {
   kinds?: StepKinds;
   tokenBudget?: number;
   warn(message: string): void;
-  note(note: Note): void;
+  note(note: RunNote): void;
   /** Adds to the tokens that the whole run has used, and gives their sum. */
   spend(tokens: number): number;
   /** Keeps its writes in the record of the run, which a resume then asks about. */
   writes?: Journal;
 }
 
-export interface Accepted {
+export interface AcceptedOutput {
   output?: { extension: string; text: string };
   choice?: { name: string; reason: string };
   answer?: { decision: "continue" | "stop"; reason: string };

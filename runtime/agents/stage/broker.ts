@@ -7,14 +7,14 @@ import { listenForFrames } from "../../engine/bodies/broker_socket.ts";
 import { givenValues } from "../../engine/inputs.ts";
 import { runPlay } from "../../engine/run_play.ts";
 import { resolveValues, runInWorkspace } from "../../engine/workspace_run.ts";
-import type { Checked } from "../../actions/call/checked_call.ts";
+import type { CheckedCall } from "../../actions/call/checked_call.ts";
 import { probe } from "../../actions/call/probe.ts";
 import { callUnderRules } from "../../engine/rules/call.ts";
 import { callInWorkspace } from "../../actions/call/workspace_call.ts";
 import { sealVariables } from "../../vault/given_values.ts";
 import { Vault } from "../../vault/vault.ts";
 import { queryResponse, setVariables } from "../../workspace/querying.ts";
-import { type Bench, useTool } from "./agents.ts";
+import { type AgentContext, useTool } from "./agents.ts";
 import { StagePlay } from "./plays.ts";
 import { type Requests, SHAPES } from "./requests.ts";
 import { checked } from "./tool.ts";
@@ -24,7 +24,7 @@ const MOST_OPEN = 64;
 
 export type Answers = { [Type in keyof Requests]: Awaited<ReturnType<Services[Type]>> };
 
-type Setting = Omit<Bench, "prompt"> & { trace: StageTrace };
+type Setting = Omit<AgentContext, "prompt"> & { trace: StageTrace };
 
 /** `settled` waits for the requests that are under way. */
 export function openBroker(setting: Setting): AsyncDisposable & { settled(): Promise<unknown> } {
@@ -81,7 +81,7 @@ class Services {
       adapter: this.#declared(asked.adapter),
       readFile: (path: string) => desk.enclosure.readFile(path),
     };
-    const allowWrites = (writes: Checked[]) =>
+    const allowWrites = (writes: CheckedCall[]) =>
       Promise.try(() => writes.forEach((write) => this.#requireDeclared(write)));
     const options = { literal, strict, signal, warn: host.warn, allowWrites, writes: host.writes };
     const result = rules
@@ -169,7 +169,7 @@ class Services {
     return found;
   }
 
-  #requireDeclared({ adapter: { id }, operation: { name } }: Checked): void {
+  #requireDeclared({ adapter: { id }, operation: { name } }: CheckedCall): void {
     const { writes } = this.#setting.brief.declared;
     if (
       writes.some(({ adapter, operation }) =>

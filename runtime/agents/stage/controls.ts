@@ -1,14 +1,14 @@
 /** The tools with which an agent says something about its own work, and the checks that read them. */
 import { RoteError } from "../../base/errors.ts";
 import { count } from "../../plays/format/schema_parts.ts";
-import { type Check, rejectedIf } from "../checks/check.ts";
+import { type OutputCheck, rejectedIf } from "../checks/check.ts";
 import { ending } from "../endings.ts";
-import type { Accepted, Brief } from "./brief.ts";
-import { type Tool, tool, WORDS } from "./tool.ts";
+import type { AcceptedOutput, Brief } from "./brief.ts";
+import { type StageTool, tool, WORDS } from "./tool.ts";
 
 export class Controls {
-  choice: Accepted["choice"];
-  answer: Accepted["answer"];
+  choice: AcceptedOutput["choice"];
+  answer: AcceptedOutput["answer"];
   isAsked = false;
   readonly #brief: Brief;
   readonly #marked = new Set<number>();
@@ -23,7 +23,7 @@ export class Controls {
     return this.#given.signal;
   }
 
-  tools(): Tool[] {
+  tools(): StageTool[] {
     const { checklist, alternatives, question } = this.#brief;
     return [
       checklist.length > 0 && this.#mark(),
@@ -34,7 +34,7 @@ export class Controls {
     ].filter((one) => typeof one === "object");
   }
 
-  checklistCheck(): Check[] {
+  checklistCheck(): OutputCheck[] {
     const { checklist } = this.#brief;
     const judge = () => {
       const open = checklist.flatMap((item, at) =>
@@ -48,19 +48,19 @@ export class Controls {
     return checklist.length > 0 ? [{ kind: "checklist", judge }] : [];
   }
 
-  choiceCheck(): Check {
+  choiceCheck(): OutputCheck {
     const text = `Nothing was chosen. Use select, with one of: ${
       this.#brief.alternatives!.join(", ")
     }`;
     return { kind: "choice", judge: () => rejectedIf(!this.choice && text) };
   }
 
-  answerCheck(): Check {
+  answerCheck(): OutputCheck {
     const text = "The question has no answer yet. Answer it with continue or stop.";
     return { kind: "answer", judge: () => rejectedIf(!this.answer && text) };
   }
 
-  #mark(): Tool {
+  #mark(): StageTool {
     return tool<{ item: number; state: string; evidence: string; reason?: string }>({
       name: "mark",
       description: "Mark an item of the checklist. One that is skipped needs a reason.",
@@ -81,8 +81,8 @@ export class Controls {
     });
   }
 
-  #select(alternatives: string[]): Tool {
-    return tool<NonNullable<Accepted["choice"]>>({
+  #select(alternatives: string[]): StageTool {
+    return tool<NonNullable<AcceptedOutput["choice"]>>({
       name: "select",
       description: "Choose the alternative that runs next.",
       takes: { name: { type: "string", enum: alternatives }, reason: WORDS },
@@ -90,8 +90,8 @@ export class Controls {
     });
   }
 
-  #continue(): Tool {
-    return tool<NonNullable<Accepted["answer"]>>({
+  #continue(): StageTool {
+    return tool<NonNullable<AcceptedOutput["answer"]>>({
       name: "continue",
       description: "Answer the question of the loop, once you have been asked it.",
       takes: { decision: { type: "string", enum: ["continue", "stop"] }, reason: WORDS },
@@ -104,7 +104,7 @@ export class Controls {
     });
   }
 
-  #giveUp(name: "refuse" | "fault", description: string): Tool {
+  #giveUp(name: "refuse" | "fault", description: string): StageTool {
     return tool<{ reason: string }>({
       name,
       description,

@@ -4,17 +4,17 @@ import { RoteError } from "../../base/errors.ts";
 import { Home } from "../../base/home.ts";
 import { mapValues } from "../../base/json.ts";
 import { innerRote } from "../../engine/bodies/inner_rote.ts";
-import type { Enclosure, EnclosurePlan } from "../../actions/process/process_sandbox.ts";
+import type { ProcessSandbox, SandboxPlan } from "../../actions/process/process_sandbox.ts";
 import { type GitGuard, gitGuardFor } from "../../sandbox/git/guard.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
 import { removeTree, sizeOf } from "../../sandbox/trees.ts";
-import type { Provisions } from "../../sandbox/mounts.ts";
+import type { ExtraMounts } from "../../sandbox/mounts.ts";
 import type { Skill } from "../assemblies/format/assembly.ts";
 import type { Brief } from "./brief.ts";
 
 const OUTPUT_MIB = 32;
 
-export class Desk implements Disposable {
+export class StageDirectories implements Disposable {
   /** The working directory. */
   readonly folder: string;
   /** Paths, by the names of their variables. */
@@ -24,9 +24,9 @@ export class Desk implements Disposable {
   readonly writable: string[];
   readonly socket: string;
   /** For the agent, in which `rote` reaches the broker. */
-  readonly enclosure: Enclosure;
+  readonly enclosure: ProcessSandbox;
   /** For gates and hooks. */
-  readonly scriptEnclosure: Enclosure;
+  readonly scriptEnclosure: ProcessSandbox;
   readonly #root: string;
 
   constructor(brief: Brief, skills: Skill[]) {
@@ -133,10 +133,10 @@ export class Desk implements Disposable {
   }
 }
 
-const gitGuards = new WeakMap<Provisions, GitGuard>();
+const gitGuards = new WeakMap<ExtraMounts, GitGuard>();
 
 /** Made once for a run, so that the next stage can add a remote to a repository which one has made. */
-function gitGuardOf({ grant, provisions, unconfined }: EnclosurePlan): GitGuard | undefined {
+function gitGuardOf({ grant, provisions, unconfined }: SandboxPlan): GitGuard | undefined {
   if (unconfined) return undefined;
   if (!gitGuards.has(provisions)) {
     const guard = gitGuardFor(grant.write, provisions.namedWritable ?? []);

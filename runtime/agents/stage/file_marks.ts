@@ -1,7 +1,7 @@
 /** A model is shown marks in the place of credentials, and none may end up in a file that it writes. */
 import { RoteError } from "../../base/errors.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
-import type { Desk } from "./directories.ts";
+import type { StageDirectories } from "./directories.ts";
 
 const REDACTION = /\[redacted:([\w.-]+)\]/g;
 /** Lists the text files that have changed since `$1` and hold a mark. */
@@ -18,12 +18,12 @@ export function refuseRedactions(text: string, vault: OpenVault): void {
 }
 
 export class FileMarks {
-  readonly #desk: Desk;
+  readonly #desk: StageDirectories;
   readonly #vault: OpenVault;
   readonly #stamp: string;
 
   /** Only files that change from now on are looked at. */
-  constructor(desk: Desk, vault: OpenVault) {
+  constructor(desk: StageDirectories, vault: OpenVault) {
     this.#desk = desk;
     this.#vault = vault;
     this.#stamp = desk.show(".started", "");

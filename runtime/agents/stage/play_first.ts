@@ -3,25 +3,25 @@ import { RoteError } from "../../base/errors.ts";
 import { parseArgumentJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { runPlay } from "../../engine/run_play.ts";
-import { blocked, type Check, judge } from "../checks/check.ts";
-import type { Host } from "./brief.ts";
-import type { Desk } from "./directories.ts";
+import { blocked, judge, type OutputCheck } from "../checks/check.ts";
+import type { StageHost } from "./brief.ts";
+import type { StageDirectories } from "./directories.ts";
 import { StagePlay } from "./plays.ts";
 import { outputOf, type StageTrace } from "./trace.ts";
 
 /** `caution` is what the model must know before it takes over. */
-export type Tried = { isAccepted: boolean; caution?: string };
+export type PlayFirstResult = { isAccepted: boolean; caution?: string };
 
 export async function tryPlay(
   name: string,
   { desk, host, trace, checks, signal }: {
-    desk: Desk;
-    host: Host;
+    desk: StageDirectories;
+    host: StageHost;
     trace: StageTrace;
-    checks: Check[];
+    checks: OutputCheck[];
     signal: AbortSignal;
   },
-): Promise<Tried> {
+): Promise<PlayFirstResult> {
   const { run, problem, mayHaveWritten } = await produce(name, { desk, host, trace, signal });
   const finding = problem === undefined
     ? await judge(checks, host.note)
@@ -39,7 +39,12 @@ export async function tryPlay(
 
 async function produce(
   name: string,
-  { desk, host, trace, signal }: { desk: Desk; host: Host; trace: StageTrace; signal: AbortSignal },
+  { desk, host, trace, signal }: {
+    desk: StageDirectories;
+    host: StageHost;
+    trace: StageTrace;
+    signal: AbortSignal;
+  },
 ): Promise<{ run?: string; problem?: string; mayHaveWritten?: boolean }> {
   try {
     const staged = await StagePlay.open(name, desk, host);

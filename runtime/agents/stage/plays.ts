@@ -9,21 +9,21 @@ import type { RunSetting } from "../../engine/step_kind.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { isWithin, realPathOf } from "../../sandbox/paths.ts";
-import type { Host } from "./brief.ts";
-import type { Desk } from "./directories.ts";
+import type { StageHost } from "./brief.ts";
+import type { StageDirectories } from "./directories.ts";
 
 export class StagePlay {
   readonly play: Play;
-  readonly #desk: Desk;
-  readonly #host: Host;
+  readonly #desk: StageDirectories;
+  readonly #host: StageHost;
 
-  private constructor(play: Play, desk: Desk, host: Host) {
+  private constructor(play: Play, desk: StageDirectories, host: StageHost) {
     this.play = play;
     this.#desk = desk;
     this.#host = host;
   }
 
-  static async open(name: string, desk: Desk, host: Host): Promise<StagePlay> {
+  static async open(name: string, desk: StageDirectories, host: StageHost): Promise<StagePlay> {
     return new StagePlay(await loadPlay(host.gateway.home, name), desk, host);
   }
 

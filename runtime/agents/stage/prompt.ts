@@ -2,7 +2,7 @@
 import { listOf } from "../../base/text.ts";
 import type { Skill } from "../assemblies/format/assembly.ts";
 import type { Brief } from "./brief.ts";
-import type { Desk } from "./directories.ts";
+import type { StageDirectories } from "./directories.ts";
 
 export interface Prompt {
   system: string;
@@ -20,7 +20,7 @@ const SLOTS: Record<string, string> = {
 
 export function promptOf(
   brief: Brief,
-  desk: Desk,
+  desk: StageDirectories,
   local: { text?: string; skills: Skill[] },
 ): Prompt {
   const { context, subflows, agent } = brief;

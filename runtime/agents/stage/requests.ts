@@ -1,9 +1,9 @@
 /** What `rote` within a stage can ask of the run. */
 import type { JsonObject } from "../../base/json.ts";
-import type { Paging } from "../../actions/call/paging/all_pages.ts";
+import type { PagingOptions } from "../../actions/call/paging/all_pages.ts";
 import { closed, count, mapOf, text } from "../../plays/format/schema_parts.ts";
 import type { Rules } from "../../workspace/rules.ts";
-import type { ProcessRequest } from "./trace.ts";
+import type { StageProcessRequest } from "./trace.ts";
 
 export interface Requests {
   probe: { adapter: string; query: string; limit?: number };
@@ -11,7 +11,7 @@ export interface Requests {
     adapter: string;
     operation: string;
     arguments: JsonObject;
-    paging?: Paging;
+    paging?: PagingOptions;
     rules?: Rules;
     literal: boolean;
     strict: boolean;
@@ -20,7 +20,7 @@ export interface Requests {
   set: { variables: Record<string, string> };
   skip: { ids: number[]; undo: boolean };
   list: Record<never, never>;
-  process: ProcessRequest;
+  process: StageProcessRequest;
   play: { name: string; words: string[]; cwd: string };
   tool: { name: string; input: JsonObject };
 }

@@ -3,15 +3,15 @@ import { asRoteError, type RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { mapValues } from "../../base/json.ts";
 import { sealKnown } from "../../actions/process/sealed_output.ts";
-import { type Check, Cycle, rejectedIf } from "../checks/check.ts";
+import { CheckCycle, type OutputCheck, rejectedIf } from "../checks/check.ts";
 import { compileSchema } from "../checks/schema.ts";
 import { asEnding, ending } from "../endings.ts";
 import { type Agent, agentAt } from "./agents.ts";
-import type { Accepted, Brief, Host } from "./brief.ts";
+import type { AcceptedOutput, Brief, StageHost } from "./brief.ts";
 import { openBroker } from "./broker.ts";
 import { Clock } from "./clock.ts";
 import { Controls } from "./controls.ts";
-import { Desk } from "./directories.ts";
+import { StageDirectories } from "./directories.ts";
 import { FileMarks } from "./file_marks.ts";
 import { localContext } from "./local_context.ts";
 import { tryPlay } from "./play_first.ts";
@@ -27,22 +27,22 @@ const FAULTS_SHOWN = 20;
 type Local = Awaited<ReturnType<typeof localContext>>;
 
 /** Throws a `RoteError` whose details name the cause, or the reason of the host's signal. */
-export async function runStage(brief: Brief, host: Host): Promise<Accepted> {
+export async function runStage(brief: Brief, host: StageHost): Promise<AcceptedOutput> {
   const local = await localContext(brief, host.warn);
   const { sealer } = host.gateway.vault;
   const inputs = await Promise.all(brief.inputs.map(async (input) => ({
     ...input,
     bytes: await sealer.restoreBytes(input.bytes as Uint8Array<ArrayBuffer>),
   })));
-  using desk = new Desk({ ...brief, inputs }, local.skills);
+  using desk = new StageDirectories({ ...brief, inputs }, local.skills);
   return await new StageRun(brief, desk, host).run(local);
 }
 
 class StageRun {
   readonly #brief: Brief;
-  readonly #desk: Desk;
-  readonly #host: Host;
-  readonly #cycle: Cycle;
+  readonly #desk: StageDirectories;
+  readonly #host: StageHost;
+  readonly #cycle: CheckCycle;
   readonly #clock: Clock;
   readonly #controls: Controls;
   readonly #scripts: Scripts;
@@ -54,7 +54,7 @@ class StageRun {
   #isByPlay = false;
   #wasReminded = false;
 
-  constructor(brief: Brief, desk: Desk, host: Host) {
+  constructor(brief: Brief, desk: StageDirectories, host: StageHost) {
     const { redactor } = host.gateway.vault;
     this.#brief = brief;
     this.#desk = desk;
@@ -62,7 +62,7 @@ class StageRun {
       ...host,
       note: (note) => host.note(redactor.value({ ...note, attempt: this.#cycle.attempt })),
     };
-    this.#cycle = new Cycle(brief.options.retries.value, this.#host.note);
+    this.#cycle = new CheckCycle(brief.options.retries.value, this.#host.note);
     this.#clock = new Clock(brief.options.timeout.value);
     this.#controls = new Controls(brief);
     this.#scripts = new Scripts(brief, desk, this.#host);
@@ -74,7 +74,7 @@ class StageRun {
     ]);
   }
 
-  async run(local: Local): Promise<Accepted> {
+  async run(local: Local): Promise<AcceptedOutput> {
     const { note, signal } = this.#host;
     const options = mapValues(this.#brief.options, ({ value }) => value);
     note({
@@ -110,7 +110,7 @@ class StageRun {
     }
   }
 
-  async #produce(local: Local): Promise<Accepted["output"]> {
+  async #produce(local: Local): Promise<AcceptedOutput["output"]> {
     const [brief, desk, host, signal] = [this.#brief, this.#desk, this.#host, this.#signal];
     await this.#scripts.hook("before");
     const trace = this.#trace = await StageTrace.open(brief, desk, host);
@@ -159,7 +159,7 @@ class StageRun {
   async #accept(round: (message?: string) => Promise<void>): Promise<string> {
     const [{ play, schema }, desk, host] = [this.#brief, this.#desk, this.#host];
     let text = "";
-    const present: Check = {
+    const present: OutputCheck = {
       kind: "output",
       judge() {
         const read = desk.readOutput();
@@ -174,7 +174,7 @@ class StageRun {
       },
     };
     const faultsIn = schema && compileSchema(schema);
-    const fitting: Check[] = !faultsIn ? [] : [{
+    const fitting: OutputCheck[] = !faultsIn ? [] : [{
       kind: "schema",
       judge() {
         const faults = faultsIn(text).slice(0, FAULTS_SHOWN);
@@ -247,7 +247,7 @@ class StageRun {
     );
   }
 
-  #facts(output?: string): Accepted["facts"] {
+  #facts(output?: string): AcceptedOutput["facts"] {
     const by = this.#isByPlay && { play: this.#brief.play! };
     return {
       attempts: this.#cycle.attempt,

@@ -3,10 +3,10 @@ import { sha256 } from "../../base/hash.ts";
 import { joinBytes } from "../../base/streams.ts";
 import { shownText } from "../../base/utf8.ts";
 import { sealPrinted } from "../../actions/process/sealed_output.ts";
-import { ACCEPTED, type Check, reasonIn } from "../checks/check.ts";
+import { ACCEPTED, type OutputCheck, reasonIn } from "../checks/check.ts";
 import { ending, headAndTail } from "../endings.ts";
-import type { Brief, Host, Script } from "./brief.ts";
-import type { Desk } from "./directories.ts";
+import type { Brief, Script, StageHost } from "./brief.ts";
+import type { StageDirectories } from "./directories.ts";
 
 const OUTPUT_MIB = 16;
 const FEEDBACK_BYTES = 10_000;
@@ -16,16 +16,16 @@ const CANNOT_RUN = [126, 127];
 
 export class Scripts {
   readonly #brief: Brief;
-  readonly #desk: Desk;
-  readonly #host: Host;
+  readonly #desk: StageDirectories;
+  readonly #host: StageHost;
 
-  constructor(brief: Brief, desk: Desk, host: Host) {
+  constructor(brief: Brief, desk: StageDirectories, host: StageHost) {
     this.#brief = brief;
     this.#desk = desk;
     this.#host = host;
   }
 
-  gates(): Check[] {
+  gates(): OutputCheck[] {
     return this.#brief.gates.map((gate) => ({
       kind: "gate",
       file: gate.name,

@@ -4,10 +4,10 @@ import { RoteError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { closed, text } from "../../plays/format/schema_parts.ts";
 import { headAndTail } from "../endings.ts";
-import type { Brief, Host, Source } from "./brief.ts";
+import type { Brief, InputFile, StageHost } from "./brief.ts";
 import type { Clock } from "./clock.ts";
-import type { Desk } from "./directories.ts";
-import { type Tool, tool } from "./tool.ts";
+import type { StageDirectories } from "./directories.ts";
+import { type StageTool, tool } from "./tool.ts";
 
 const MOST_CALLS = 32;
 const REQUEST_MIB = 4;
@@ -17,11 +17,16 @@ type Call = { flow: string; input?: string; "input-file"?: string };
 
 export function subflowTool(
   { subflows }: Brief,
-  { desk, clock, host, signal }: { desk: Desk; clock: Clock; host: Host; signal: AbortSignal },
-): Tool {
+  { desk, clock, host, signal }: {
+    desk: StageDirectories;
+    clock: Clock;
+    host: StageHost;
+    signal: AbortSignal;
+  },
+): StageTool {
   let made = 0;
 
-  async function run(flow: string, request: Source, call: number): Promise<string> {
+  async function run(flow: string, request: InputFile, call: number): Promise<string> {
     const folder = `${desk.slots.SUBFLOWS}/${call}`;
     Deno.mkdirSync(folder);
     Deno.writeFileSync(`${folder}/input${extname(request.name)}`, request.bytes);
@@ -66,7 +71,10 @@ export function subflowTool(
   });
 }
 
-async function requestOf({ input, "input-file": file }: Call, desk: Desk): Promise<Source> {
+async function requestOf(
+  { input, "input-file": file }: Call,
+  desk: StageDirectories,
+): Promise<InputFile> {
   if (!input === !file) {
     throw new RoteError("invalid_arguments", "each call needs either input or input-file");
   }

@@ -10,7 +10,7 @@ import type { ToolListing } from "../models/conversation.ts";
 /** It compiles each schema once, and remembers it. */
 const ajv = new Ajv2020({ allErrors: true, strict: false, meta: false, validateSchema: false });
 
-export interface Tool extends ToolListing {
+export interface StageTool extends ToolListing {
   /** Throws a `RoteError` for what the agent can mend. */
   run(input: Json): string | Promise<string>;
 }
@@ -21,7 +21,7 @@ export function tool<Input>(
     optional?: (keyof Input)[];
     run(input: Input): string | Promise<string>;
   },
-): Tool {
+): StageTool {
   const input = closed(
     takes,
     Object.keys(takes).filter((key) => !optional.includes(key as keyof Input)),
@@ -46,7 +46,7 @@ export function checked<Input>(name: string, schema: object, sent: Json): Input 
   throw new RoteError("invalid_arguments", `cannot use ${name}: ${faults.join("; ")}`);
 }
 
-export function findTool(tools: Tool[], name: string): Tool {
+export function findTool(tools: StageTool[], name: string): StageTool {
   const found = tools.find((one) => one.name === name);
   if (found) return found;
   const suggestion = didYouMean(name, tools.map((one) => one.name));

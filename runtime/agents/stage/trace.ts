@@ -23,12 +23,12 @@ import { initWorkspace } from "../../workspace/locate.ts";
 import { workspaceScope } from "../../workspace/scope.ts";
 import type { ProcessTemplate } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Brief, Host } from "./brief.ts";
-import type { Desk } from "./directories.ts";
+import type { Brief, StageHost } from "./brief.ts";
+import type { StageDirectories } from "./directories.ts";
 
 const LARGEST_VARIABLE = 65_536;
 
-export interface ProcessRequest extends Pick<ProcessTemplate, "argv" | "env" | "okExit"> {
+export interface StageProcessRequest extends Pick<ProcessTemplate, "argv" | "env" | "okExit"> {
   stdin?: string;
   cwd: string;
   readOnly: boolean;
@@ -44,20 +44,20 @@ export class StageTrace {
   /** What the last query gave, as JSON texts. */
   answer: string[] | undefined;
   readonly #brief: Brief;
-  readonly #desk: Desk;
-  readonly #host: Host;
+  readonly #desk: StageDirectories;
+  readonly #host: StageHost;
   readonly #edited = new Set<string>();
   #workspace: Workspace | undefined;
   /** The last command that changed `$OUTPUT`, if a step could repeat it. */
   #writer: { stamp: string | undefined; command: string } | undefined;
 
   /** The files in `$INPUT` have the values of their marks, and the variables are stored. */
-  static async open(brief: Brief, desk: Desk, host: Host): Promise<StageTrace> {
+  static async open(brief: Brief, desk: StageDirectories, host: StageHost): Promise<StageTrace> {
     const stored = await sealKnownIn(valuesIn(desk), host.gateway.vault);
     return new StageTrace(brief, desk, host, stored);
   }
 
-  private constructor(brief: Brief, desk: Desk, host: Host, values: JsonObject) {
+  private constructor(brief: Brief, desk: StageDirectories, host: StageHost, values: JsonObject) {
     this.#brief = brief;
     this.#desk = desk;
     this.#host = host;
@@ -113,7 +113,10 @@ export class StageTrace {
     return done;
   }
 
-  async process(request: ProcessRequest, signal: AbortSignal): Promise<Executed & { id: number }> {
+  async process(
+    request: StageProcessRequest,
+    signal: AbortSignal,
+  ): Promise<Executed & { id: number }> {
     const { cwd, readOnly, literal, okExit, timeoutMs, stdin: from } = request;
     const [{ workspace }, { gateway }] = [this, this.#host];
     const scope = workspaceScope(workspace);
@@ -227,7 +230,7 @@ function variableOf(slot: string): string | undefined {
 }
 
 /** Each small input by its name, and the fields of those that are objects, unless two share a name. */
-function valuesIn(desk: Desk): JsonObject {
+function valuesIn(desk: StageDirectories): JsonObject {
   const files = desk.inputNames().flatMap((name): [string, Json][] => {
     const path = `${desk.slots.INPUT}/${name}`;
     const { isFile, size } = Deno.lstatSync(path);

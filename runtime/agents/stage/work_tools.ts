@@ -5,9 +5,9 @@ import { sealPrinted } from "../../actions/process/sealed_output.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
 import { headAndTail } from "../endings.ts";
-import type { Desk } from "./directories.ts";
+import type { StageDirectories } from "./directories.ts";
 import { refuseRedactions } from "./file_marks.ts";
-import { type Tool, tool } from "./tool.ts";
+import { type StageTool, tool } from "./tool.ts";
 import type { StageTrace } from "./trace.ts";
 
 const RESULT_BYTES = 40_000;
@@ -19,9 +19,9 @@ const PATH = {
 const STRING = { type: "string" };
 
 export function workTools(
-  desk: Desk,
+  desk: StageDirectories,
   { trace, vault, signal }: { trace: StageTrace; vault: OpenVault; signal: AbortSignal },
-): Tool[] {
+): StageTool[] {
   /** What the model wrote, with the values for the marks that it was shown. */
   const unsealed = (text: string, path: string) => {
     if (desk.expand(path) === desk.slots.OUTPUT) return vault.sealer.restore(text);

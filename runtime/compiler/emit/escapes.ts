@@ -1,7 +1,7 @@
 /** Keeps a value text where a command line puts it within JSON, a URL's query or a form. */
 import { asText } from "../../base/json.ts";
 import { SEALED } from "../../query/sealed_marks.ts";
-import { type Piece, sentValuesOf, type Slot } from "../normalize/acts.ts";
+import { sentValuesOf, type Slot, type SlotPiece } from "../normalize/acts.ts";
 
 /** The text before a value: `{"title": "`, or `["a", "` as a whole word. */
 const IN_JSON_STRING =
@@ -22,7 +22,7 @@ export function withEscapes(slot: Slot, words: string[]): Slot {
   if (slot.pieces.every(({ kind }) => kind === "constant")) return slot;
   const values = sentValuesOf(slot);
   let before = "";
-  const pieces = slot.pieces.map((piece): Piece => {
+  const pieces = slot.pieces.map((piece): SlotPiece => {
     if (piece.kind === "constant") {
       before += asText(piece.value);
       return piece;

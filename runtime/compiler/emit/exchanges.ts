@@ -8,11 +8,14 @@ import {
   type RecordedExchange,
 } from "../../plays/format/fixture.ts";
 import { inlineCodeAt } from "../../sandbox/scripts.ts";
-import type { Act } from "../normalize/acts.ts";
+import type { RecordedAction } from "../normalize/acts.ts";
 import { isPlace, itemsOf } from "../normalize/pages.ts";
 
 /** `names` has each step's name. Within a step, they are in the order of its items. */
-export function exchangesOf(steps: Act[], names: Map<number, string>): RecordedExchange[] {
+export function exchangesOf(
+  steps: RecordedAction[],
+  names: Map<number, string>,
+): RecordedExchange[] {
   return steps.flatMap((step) =>
     (step.members ?? [step]).flatMap((act) =>
       act.exchanges.map(({ sent, payload }) => {

@@ -1,9 +1,9 @@
 import { type Json, parseJson } from "../../base/json.ts";
 import { endpointOf } from "../../plays/format/play.ts";
-import type { Act } from "../normalize/acts.ts";
+import type { RecordedAction } from "../normalize/acts.ts";
 import { refusal } from "../decisions.ts";
 
-export interface Pins {
+export interface PinnedContracts {
   /** Fingerprints, by endpoint and then by operation. */
   pins: Record<string, Record<string, string>>;
   /** The contract that each fingerprint is the hash of. */
@@ -11,9 +11,9 @@ export interface Pins {
 }
 
 /** Binds the Play to the operations as they were when the calls were recorded. */
-export function fingerprint(steps: Act[]): Pins {
-  const pins: Pins["pins"] = {};
-  const contracts: Pins["contracts"] = {};
+export function fingerprint(steps: RecordedAction[]): PinnedContracts {
+  const pins: PinnedContracts["pins"] = {};
+  const contracts: PinnedContracts["contracts"] = {};
   for (const { at, record, operation: snapshot } of steps.flatMap((step) => step.members ?? step)) {
     if (record.kind !== "call") continue;
     const { adapter, operation, fingerprint: pinned, contract } = snapshot!;

@@ -12,23 +12,23 @@ import {
 } from "../../plays/format/play.ts";
 import type { Transform } from "../../query/transform.ts";
 import type { OperationSnapshot } from "../../workspace/trace.ts";
-import type { Piece, Selection } from "../normalize/acts.ts";
+import type { PlaySelection, SlotPiece } from "../normalize/acts.ts";
 import { bodyOf } from "./body.ts";
 import { isBrowsing, originsOf, purposeOfBrowsing } from "../normalize/browser.ts";
 import type { Decisions } from "../decisions.ts";
-import type { Pins } from "./fingerprint.ts";
+import type { PinnedContracts } from "./fingerprint.ts";
 import { type grantOf, isProcess, manifestOf } from "../normalize/processes.ts";
-import type { OrderedAct } from "../normalize/resolve.ts";
+import type { OrderedAction } from "../normalize/resolve.ts";
 import { entryOf, purposeOf } from "./step_entries.ts";
 import { Templates } from "./templates.ts";
 import { toYaml } from "./yaml_text.ts";
 
 /** All that the passes have worked out. */
-export interface Design extends Pins {
-  steps: OrderedAct[];
+export interface PlayDesign extends PinnedContracts {
+  steps: OrderedAction[];
   names: Map<number, string>;
   parameters: PlayParameter[];
-  result: Selection;
+  result: PlaySelection;
   transform?: Transform;
   undecided: Literal[];
   grant?: ReturnType<typeof grantOf>;
@@ -37,10 +37,10 @@ export interface Design extends Pins {
 }
 
 /** Gives the contents of each file by its path within the package. */
-export function generate(design: Design, decisions: Decisions): Record<string, string> {
+export function generate(design: PlayDesign, decisions: Decisions): Record<string, string> {
   const { steps, names, parameters, result, grant } = design;
   const templates = new Templates(names, parameters.map(({ name }) => name));
-  const paths = (all: Piece[][]) =>
+  const paths = (all: SlotPiece[][]) =>
     all.length === 0 ? undefined : [...new Set(all.map((one) => templates.pieces(one, true)))];
   const browsing = steps.filter(isBrowsing);
   const previous = new Map(browsing.map(({ id }, at) => [id, browsing[at - 1]?.record]));
@@ -88,13 +88,13 @@ export function generate(design: Design, decisions: Decisions): Record<string, s
   };
 }
 
-function operationsOf(steps: OrderedAct[]): OperationSnapshot[] {
+function operationsOf(steps: OrderedAction[]): OperationSnapshot[] {
   return [
     ...new Set(steps.flatMap(({ record, operation }) => record.kind === "call" ? operation! : [])),
   ];
 }
 
-function describe(steps: OrderedAct[]): string {
+function describe(steps: OrderedAction[]): string {
   const phrases = new Set(
     steps.map(({ operation, record }) =>
       record.kind === "process"
@@ -127,13 +127,13 @@ function parameterEntry(parameter: PlayParameter): object {
   };
 }
 
-function writePermissions(steps: OrderedAct[]): JsonObject[] | undefined {
+function writePermissions(steps: OrderedAction[]): JsonObject[] | undefined {
   const written = operationsOf(steps.filter(({ write }) => write));
   if (written.length === 0) return undefined;
   return written.map(({ adapter, operation }) => ({ adapter, tool: operation, mode: "audit" }));
 }
 
-function metadata({ steps, pins, undecided }: Design): object {
+function metadata({ steps, pins, undecided }: PlayDesign): object {
   const credentials = operationsOf(steps).flatMap(({ adapter, credential }) =>
     credential
       ? [[endpointOf(adapter), {

@@ -1,7 +1,7 @@
 /** Takes values out of a shell script and hands them over as variables, so that none is ever run as code. */
 import { asText } from "../../base/json.ts";
 import { SEALED_MARK } from "../../query/sealed_marks.ts";
-import { type Piece, sentValuesOf, type Slot } from "../normalize/acts.ts";
+import { sentValuesOf, type Slot, type SlotPiece } from "../normalize/acts.ts";
 
 export const VALUE_VARIABLE = /^ROTE_VALUE_\d+$/;
 
@@ -19,9 +19,9 @@ const BEFORE_CODE =
  */
 export function valuesAsVariables(
   slot: Slot,
-): { code: string; variables: [string, Piece][] } | undefined {
+): { code: string; variables: [string, SlotPiece][] } | undefined {
   const values = sentValuesOf(slot);
-  const variables: [string, Piece][] = [];
+  const variables: [string, SlotPiece][] = [];
   let code = "";
   for (const piece of slot.pieces) {
     if (piece.kind === "constant") {

@@ -4,27 +4,27 @@ import { endpointOf } from "../../plays/format/play.ts";
 import { inlineCodeAt, isShell, programOf } from "../../sandbox/scripts.ts";
 import { EXPRESSION } from "../../query/references.ts";
 import type { BrowserRecord, ProcessRecord } from "../../workspace/trace.ts";
-import type { Act } from "../normalize/acts.ts";
+import type { RecordedAction } from "../normalize/acts.ts";
 import { browserKeys, purposeOfBrowsing } from "../normalize/browser.ts";
-import type { OrderedAct } from "../normalize/resolve.ts";
+import type { OrderedAction } from "../normalize/resolve.ts";
 import type { Templates } from "./templates.ts";
 
 /** What `proc run` allows, which is more than a step would get. */
 const RECORDING_MILLISECONDS = 600_000;
 
-export function nameSteps(steps: Act[]): Map<number, string> {
+export function nameSteps(steps: RecordedAction[]): Map<number, string> {
   const taken = new Set([EXPRESSION, "resource"]);
   return new Map(steps.map((act) => [act.id, claimName(baseNameOf(act), taken)]));
 }
 
-export function baseNameOf({ record }: Act): string {
+export function baseNameOf({ record }: RecordedAction): string {
   const name = wordsOf(record.kind === "process" ? purposeOf(record) : subjectOf(record)).join("_")
     .replace(/\W/g, "");
   return /^[a-z]/.test(name) ? name : `${record.kind}_${name}`;
 }
 
 /** The operation, the Play or the program. */
-export function subjectOf(record: Act["record"]): string {
+export function subjectOf(record: RecordedAction["record"]): string {
   if (record.kind === "process") return record.argv[0]!;
   if (record.kind === "browser") return purposeOfBrowsing(record);
   return record.kind === "play" ? record.play : record.operation;
@@ -51,7 +51,7 @@ function firstCommandOf(code: string): string | undefined {
 }
 
 export function entryOf(
-  act: OrderedAct,
+  act: OrderedAction,
   { names, templates, previous }: {
     names: Map<number, string>;
     templates: Templates;

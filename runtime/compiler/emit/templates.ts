@@ -5,7 +5,7 @@ import { EXPRESSION, isVariableName, parseQuery } from "../../query/references.t
 import { SEALED } from "../../query/sealed_marks.ts";
 import { enclose } from "../../query/syntax.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
-import { assemble, type Escape, type Piece, type Slot } from "../normalize/acts.ts";
+import { assemble, type Escape, type Slot, type SlotPiece } from "../normalize/acts.ts";
 import { pathText } from "../paths.ts";
 
 const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };
@@ -28,10 +28,10 @@ export class Templates {
     return withSources(parseQuery(query, NAMES), NAMES, (id) => this.#steps.get(Number(id))!);
   }
 
-  pieces(pieces: Piece[], keepsUnknown = false): Json {
+  pieces(pieces: SlotPiece[], keepsUnknown = false): Json {
     const [only] = pieces;
     if (pieces.length === 1 && only!.kind === "constant") {
-      const { value } = only as Piece & { kind: "constant" };
+      const { value } = only as SlotPiece & { kind: "constant" };
       if (value instanceof LongDecimal) return `@${EXPRESSION}{${value}}`;
       return typeof value === "string" ? this.#text(value, keepsUnknown) : value;
     }
@@ -49,7 +49,7 @@ export class Templates {
     }, "");
   }
 
-  #reference(piece: Exclude<Piece, { kind: "constant" }>): string {
+  #reference(piece: Exclude<SlotPiece, { kind: "constant" }>): string {
     if (piece.kind === "parameter") return `$${piece.name}`;
     if (piece.kind === "resource") return `@resource{${piece.path}}`;
     if (piece.kind === "selection") {

@@ -4,16 +4,16 @@ import { convert } from "../../plays/format/parameters.ts";
 import type { ItemType, PlayParameter } from "../../plays/format/play.ts";
 import { variablesIn } from "../../query/syntax.ts";
 import type { ArgumentSummary } from "../../workspace/trace.ts";
-import type { Act, Selection } from "../normalize/acts.ts";
-import { type Parameter, typeFor, unusedParameter } from "../parameters.ts";
+import type { PlaySelection, RecordedAction } from "../normalize/acts.ts";
+import { type CompiledParameter, typeFor, unusedParameter } from "../parameters.ts";
 import { selectionsOf } from "../normalize/resolve.ts";
 
-export type TypedParameter = PlayParameter & Pick<Parameter, "recorded" | "advice">;
+export type TypedParameter = PlayParameter & Pick<CompiledParameter, "recorded" | "advice">;
 
 export function typeParameters(
-  all: Parameter[],
-  steps: Act[],
-  result: Selection,
+  all: CompiledParameter[],
+  steps: RecordedAction[],
+  result: PlaySelection,
 ): TypedParameter[] {
   const queries = [
     result,
@@ -41,7 +41,7 @@ export function typeParameters(
 }
 
 function typed(
-  parameter: Parameter,
+  parameter: CompiledParameter,
   { whole, elsewhere }: { whole: ArgumentSummary[]; elsewhere: boolean },
 ): TypedParameter {
   const { name, recorded, advice, from } = parameter;

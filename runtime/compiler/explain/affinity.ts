@@ -1,7 +1,7 @@
 /** How well the name of a field fits the argument that holds its value. A small value needs that to count. */
 import { wordsOf } from "../../base/text.ts";
-import { type Act, nameOf, type Slot } from "../normalize/acts.ts";
-import type { Location } from "./origins.ts";
+import { nameOf, type RecordedAction, type Slot } from "../normalize/acts.ts";
+import type { ValueLocation } from "./origins.ts";
 
 /** From here up, the names say that the field is what the argument asks for. */
 export const FITS = 3;
@@ -16,8 +16,8 @@ const FILLERS =
   );
 
 export function affinity(
-  { slot, act }: { slot: Slot; act: Act },
-  { document, path }: Location,
+  { slot, act }: { slot: Slot; act: RecordedAction },
+  { document, path }: ValueLocation,
 ): number {
   const keys = path.filter((key) => typeof key === "string");
   // A query that shows one field does not repeat its name.

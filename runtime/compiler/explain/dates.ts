@@ -1,6 +1,6 @@
 /** A recorded date is seldom what the next run should use, so it becomes a parameter with no default. */
 import { asText, type Json } from "../../base/json.ts";
-import type { Parameter } from "../parameters.ts";
+import type { CompiledParameter } from "../parameters.ts";
 
 export const DATE =
   /(?<![\w-])\d{4}-[01]\d-[0-3]\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?(?![\w:-])/g;
@@ -19,7 +19,7 @@ const DAY_MILLISECONDS = 86_400_000;
 export function dateDetails(
   value: Json,
   { name, recordedAt }: { name: string; recordedAt: string },
-): Pick<Parameter, "type" | "advice"> | undefined {
+): Pick<CompiledParameter, "type" | "advice"> | undefined {
   const text = asText(value);
   if (/^[12]\d{9}(\d{3})?$/.test(text) && TIME_NAME.test(name)) {
     const unit = text.length > 10 ? "000" : "";

@@ -5,18 +5,18 @@ import { parseTemplate } from "../../query/references.ts";
 import { withJqRoot } from "../../query/syntax.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
 import {
-  type Act,
   argumentOf,
   constant,
   literalOf,
-  type Piece,
+  type RecordedAction,
   type Slot,
+  type SlotPiece,
 } from "../normalize/acts.ts";
 import { DATE } from "./dates.ts";
 import { type Decisions, refusal } from "../decisions.ts";
 import { splitAtWords } from "./words.ts";
 
-export function applyBindings(acts: Act[], { bind, params, param }: Decisions): void {
+export function applyBindings(acts: RecordedAction[], { bind, params, param }: Decisions): void {
   const names = {
     hasVariable: (name: string) => params.includes(name) || Object.hasOwn(param, name),
     hasSource: isResponseNumber,
@@ -26,7 +26,7 @@ export function applyBindings(acts: Act[], { bind, params, param }: Decisions): 
     const [, id, query] = /^@(\d+)\s+(.+)$/s.exec(typed ?? "") ?? [];
     const pieces = id !== undefined && /^\s*[.$[(]|^(map|first|last|length)\b/.test(query!)
       ? [{ kind: "selection", source: Number(id), query: withJqRoot(query!) } as const]
-      : parseTemplate(typed ?? "", names).map((segment): Piece =>
+      : parseTemplate(typed ?? "", names).map((segment): SlotPiece =>
         segment.kind === "text"
           ? constant(segment.text)
           : segment.kind === "variable"
@@ -51,9 +51,9 @@ export function applyBindings(acts: Act[], { bind, params, param }: Decisions): 
 
 /** `all` accepts what is left in the end, and so keeps no origin from being found. */
 export function markConstants(
-  acts: Act[],
+  acts: RecordedAction[],
   words: string[],
-  { stepOf, queries }: { stepOf(act: Act): string; queries: string[] },
+  { stepOf, queries }: { stepOf(act: RecordedAction): string; queries: string[] },
 ): void {
   for (const word of words.filter((one) => one !== "all")) {
     const slots = acts.flatMap((act) =>
@@ -80,7 +80,7 @@ export function markConstants(
   }
 }
 
-function isTarget(target: string, { slot, act }: { slot: Slot; act: Act }): boolean {
+function isTarget(target: string, { slot, act }: { slot: Slot; act: RecordedAction }): boolean {
   if (target === `@${act.at}.${argumentOf(slot)}`) return true;
   const literal = literalOf(slot);
   return literal !== undefined && [argumentOf(slot), asText(literal)].includes(target);

@@ -1,17 +1,17 @@
 /** The refusals for a value whose origin is in doubt. Each shows the flags that settle it. */
 import { clip, shellQuote } from "../../base/text.ts";
-import { type Act, argumentOf, type Slot } from "../normalize/acts.ts";
+import { argumentOf, type RecordedAction, type Slot } from "../normalize/acts.ts";
 import { refusal } from "../decisions.ts";
-import type { Location } from "./origins.ts";
-import type { Parameters } from "../parameters.ts";
+import type { ValueLocation } from "./origins.ts";
+import type { ParameterSet } from "../parameters.ts";
 import { pathText, piped } from "../paths.ts";
-import { listName, type Pick, pickOf } from "./picks.ts";
-import type { Subject } from "./recover.ts";
+import { type ItemPick, listName, pickOf } from "./picks.ts";
+import type { SlotInAction } from "./recover.ts";
 
 const CANDIDATES_SHOWN = 6;
 
 /** How `--bind` would say that a value comes from there. */
-export function referenceOf(found: Location, parameters: Parameters): string {
+export function referenceOf(found: ValueLocation, parameters: ParameterSet): string {
   const { document: { act, prefix }, path } = found;
   const { query, by } = pickOf(found, parameters);
   const within = act.inBatch === undefined ? [] : ["results", act.inBatch, "result"];
@@ -23,9 +23,9 @@ export function referenceOf(found: Location, parameters: Parameters): string {
 }
 
 export function originDoubt(
-  { slot, act }: Subject,
-  doubt: { text: string; reason: string; candidates: Location[] },
-  parameters: Parameters,
+  { slot, act }: SlotInAction,
+  doubt: { text: string; reason: string; candidates: ValueLocation[] },
+  parameters: ParameterSet,
 ): Error {
   const references = [...new Set(doubt.candidates.map((one) => referenceOf(one, parameters)))];
   const lines = references.slice(0, CANDIDATES_SHOWN);
@@ -43,9 +43,9 @@ export function originDoubt(
 }
 
 export function countedDoubt(
-  { act, slot }: { act: Act; slot?: Slot },
-  pick: Pick,
-  { document }: Location,
+  { act, slot }: { act: RecordedAction; slot?: Slot },
+  pick: ItemPick,
+  { document }: ValueLocation,
   text?: string,
 ): Error {
   const source = `@${document.act.at}`;
@@ -62,9 +62,9 @@ export function countedDoubt(
 
 /** How an id was cut out of a text is a rule that only the author has. */
 export function partDoubt(
-  { slot, act }: Subject,
-  { text, around }: { text: string; around: Location },
-  parameters: Parameters,
+  { slot, act }: SlotInAction,
+  { text, around }: { text: string; around: ValueLocation },
+  parameters: ParameterSet,
 ): Error {
   const target = `@${act.at}.${argumentOf(slot)}`;
   return refusal(
@@ -75,7 +75,11 @@ export function partDoubt(
   );
 }
 
-export function comparisonDoubt(text: string, origin: Location, parameters: Parameters): Error {
+export function comparisonDoubt(
+  text: string,
+  origin: ValueLocation,
+  parameters: ParameterSet,
+): Error {
   const [value, reference] = [shellQuote(clip(text, 80)), referenceOf(origin, parameters)];
   return refusal(
     `a query compares with ${value}, which was pasted from ${reference}`,

@@ -1,54 +1,59 @@
 /** Finds calls or processes that were repeated over the elements of a list, and makes one loop of them. */
 import { asText, canonicalJson, type Json } from "../../base/json.ts";
 import {
-  type Act,
   constant,
   hasRule,
-  type Key,
   kindOf,
   literalOf,
-  type Piece,
+  type PathKey,
+  type RecordedAction,
   type Slot,
+  type SlotPiece,
   tidy,
   valueAt,
 } from "../normalize/acts.ts";
 import { affinity, FITS } from "./affinity.ts";
 import { refusal } from "../decisions.ts";
-import { type Document, isQuotable, type Location, type Origins } from "./origins.ts";
-import type { Parameters } from "../parameters.ts";
+import {
+  type IndexedDocument,
+  isQuotable,
+  type ValueIndex,
+  type ValueLocation,
+} from "./origins.ts";
+import type { ParameterSet } from "../parameters.ts";
 import { piped } from "../paths.ts";
 import { comparison, EVERY, fieldsOf, notesOn, pickOf } from "./picks.ts";
-import { aligned, explainValues, type Root, type Roots } from "./turns.ts";
+import { aligned, explainValues, type IterationSource, type IterationSources } from "./turns.ts";
 
 /** The elements that a loop goes over. */
 interface Domain {
-  document: Document;
+  document: IndexedDocument;
   /** The path of an element, with `EVERY` where they differ. */
-  pattern: Key[];
-  elements: { path: Key[]; value: Json }[];
+  pattern: PathKey[];
+  elements: { path: PathKey[]; value: Json }[];
   /** A test that picks those which were visited, if that is not all of them. */
   filter?: string;
 }
 
 export class Loops {
-  readonly #origins: Origins;
-  readonly #parameters: Parameters;
+  readonly #origins: ValueIndex;
+  readonly #parameters: ParameterSet;
   #lastId: number;
-  readonly #turns = new Map<number, Act>();
-  readonly #loopOf = new Map<Act, Act>();
-  readonly #documents = new Map<Act, Document>();
-  readonly #roots = new Map<Act, Roots>();
-  readonly #byList = new Map<string, Roots>();
+  readonly #turns = new Map<number, RecordedAction>();
+  readonly #loopOf = new Map<RecordedAction, RecordedAction>();
+  readonly #documents = new Map<RecordedAction, IndexedDocument>();
+  readonly #roots = new Map<RecordedAction, IterationSources>();
+  readonly #byList = new Map<string, IterationSources>();
 
   /** `lastId` is the highest that any act has. */
-  constructor(origins: Origins, parameters: Parameters, lastId: number) {
+  constructor(origins: ValueIndex, parameters: ParameterSet, lastId: number) {
     this.#lastId = lastId;
     this.#origins = origins;
     this.#parameters = parameters;
   }
 
   /** Gives the acts with each loop in the place of its first turn. */
-  gather(acts: Act[]): Act[] {
+  gather(acts: RecordedAction[]): RecordedAction[] {
     const candidates = acts.filter((act) => !hasRule(act) && !act.problem);
     const peers = Map.groupBy(
       candidates,
@@ -67,7 +72,7 @@ export class Loops {
   }
 
   /** The same place as seen from outside a loop, whose answer lists those of its turns. */
-  lift(location: Location): Location {
+  lift(location: ValueLocation): ValueLocation {
     const { act, query } = location.document;
     const loop = query === undefined ? this.#loopOf.get(act) : undefined;
     if (!loop) return location;
@@ -77,7 +82,11 @@ export class Loops {
     };
   }
 
-  #loopFrom(first: Act, peers: Act[], all: Act[]): Act | undefined {
+  #loopFrom(
+    first: RecordedAction,
+    peers: RecordedAction[],
+    all: RecordedAction[],
+  ): RecordedAction | undefined {
     const found = first.slots.flatMap((_, at) => this.#domainsOf(first, at, peers))
       .sort((a, b) => b.members.length - a.members.length || b.rank - a.rank);
     for (const { domain, members } of found) {
@@ -93,19 +102,19 @@ export class Loops {
   }
 
   /** The lists that this slot goes through, from the first act on. */
-  #domainsOf(first: Act, at: number, peers: Act[]) {
+  #domainsOf(first: RecordedAction, at: number, peers: RecordedAction[]) {
     const slot = first.slots[at]!;
     if (
       peers.every((peer) => canonicalJson(peer.slots[at]!.pieces) === canonicalJson(slot.pieces))
     ) return [];
-    const places = (peer: Act) =>
+    const places = (peer: RecordedAction) =>
       this.#placesOf(peer.slots[at]!, peer).map((one) => this.lift(one));
     const known = new Map(peers.map((peer) => [peer, places(peer)]));
     return known.get(first)!.flatMap((start) =>
       patternsOf(start).flatMap((pattern) => {
         const { document } = start;
         const field = start.path.slice(pattern.length);
-        const byElement = new Map<string, Act>();
+        const byElement = new Map<string, RecordedAction>();
         const claims = peers.map((peer) => ({
           peer,
           keys: known.get(peer)!.filter((one) =>
@@ -141,7 +150,7 @@ export class Loops {
     );
   }
 
-  #placesOf(slot: Slot, act: Act): Location[] {
+  #placesOf(slot: Slot, act: RecordedAction): ValueLocation[] {
     const literal = literalOf(slot);
     if (slot.isSettled && literal !== undefined) return [];
     if (literal === undefined) {
@@ -158,14 +167,14 @@ export class Loops {
   }
 
   /** A query on the answer to one turn of a loop reads that turn, whatever the query is. */
-  #placeOf(selection: Piece & { kind: "selection" }): Location | undefined {
+  #placeOf(selection: SlotPiece & { kind: "selection" }): ValueLocation | undefined {
     const turn = this.#turns.get(selection.source);
     return this.#origins.locate(selection) ??
       (turn && { document: this.#origins.of(turn), path: [] });
   }
 
   /** Nothing unless the visited elements are all of them, or all that have a parameter's value. */
-  #domain(document: Document, pattern: Key[], visited: Set<string>): Domain | undefined {
+  #domain(document: IndexedDocument, pattern: PathKey[], visited: Set<string>): Domain | undefined {
     const all = expand(document.value, pattern);
     const elements = all.filter(({ path }) => visited.has(String(path)));
     if (elements.length === all.length) return { document, pattern, elements };
@@ -180,7 +189,7 @@ export class Loops {
     }
   }
 
-  #build(domain: Domain, members: Act[]): Act | undefined {
+  #build(domain: Domain, members: RecordedAction[]): RecordedAction | undefined {
     const { document, pattern, elements, filter } = domain;
     const pick = pickOf({ document, path: pattern }, this.#parameters);
     if (pick.by.includes("position")) return undefined;
@@ -193,7 +202,7 @@ export class Loops {
     const isOverLoop = pattern.length === 1 && !filter &&
       document === this.#documents.get(document.act);
     const shared = (isOverLoop ? this.#roots.get(document.act) : this.#byList.get(listKey)) ?? [];
-    const item: Root = {
+    const item: IterationSource = {
       document,
       values: elements.map(({ value }) => value),
       piece: (path) => ({ kind: "item", path }),
@@ -202,7 +211,7 @@ export class Loops {
     const first = members.reduce((a, b) => a.order < b.order ? a : b);
     const slots = first.slots.map((_, at) => this.#explain(members, at, roots));
     if (slots.includes(undefined)) return undefined;
-    const loop: Act = {
+    const loop: RecordedAction = {
       ...first,
       id: ++this.#lastId,
       slots: slots as Slot[],
@@ -214,7 +223,7 @@ export class Loops {
     };
     const answers = members.map((member) => this.#origins.of(member));
     const prefix = answers[0]!.prefix && `map(${answers[0]!.prefix})`;
-    const own: Document = {
+    const own: IndexedDocument = {
       act: loop,
       order: loop.order,
       prefix,
@@ -231,7 +240,7 @@ export class Loops {
   }
 
   /** One slot for all the turns, or nothing if no rule gives each turn its value. */
-  #explain(members: Act[], at: number, roots: Roots): Slot | undefined {
+  #explain(members: RecordedAction[], at: number, roots: IterationSources): Slot | undefined {
     const given = members.map((member) => member.slots[at]!);
     // Where only some turns name the origin of a value, the others show that it is the rule.
     const named = given.map(({ pieces: [only, more] }) =>
@@ -241,7 +250,7 @@ export class Loops {
     const slots = isMixed
       ? given.map((slot, turn) => named[turn] ? { ...slot, pieces: [constant(slot.sent!)] } : slot)
       : given;
-    const key = (named.find(Boolean) as Location | undefined)?.path.at(-1);
+    const key = (named.find(Boolean) as ValueLocation | undefined)?.path.at(-1);
     const model = { slot: slots[0]!, act: members[0]!, key };
     if (slots.some(({ pieces }) => pieces.length !== model.slot.pieces.length)) return undefined;
     const parts = model.slot.pieces.map((piece, place) => {
@@ -256,13 +265,13 @@ export class Loops {
     });
     return parts.includes(undefined)
       ? undefined
-      : { ...model.slot, pieces: tidy(parts.flat() as Piece[]) };
+      : { ...model.slot, pieces: tidy(parts.flat() as SlotPiece[]) };
   }
 
   #explainQueries(
-    selections: (Piece & { kind: "selection" })[],
-    roots: Roots,
-  ): Piece[] | undefined {
+    selections: (SlotPiece & { kind: "selection" })[],
+    roots: IterationSources,
+  ): SlotPiece[] | undefined {
     const values = selections.map((one) => this.#origins.locate(one));
     for (const root of roots) {
       const { act: source, prefix } = root.document;
@@ -279,7 +288,7 @@ export class Loops {
       }
       const path = values[0]?.path ?? [];
       for (let start = 0; start <= path.length && !values.includes(undefined); start++) {
-        const isOwn = (one: Location, at: number) =>
+        const isOwn = (one: ValueLocation, at: number) =>
           this.lift(one).document.act.id === source.id &&
           String(one.path.slice(start)) === String(path.slice(start)) &&
           valueAt(one.document.value, one.path.slice(0, start)) === root.values[at];
@@ -290,7 +299,11 @@ export class Loops {
 }
 
 /** A loop is one step, so nothing that it could affect or depend on may lie among its turns. */
-function interruption(loop: Act, all: Act[], loopOf: Map<Act, Act>) {
+function interruption(
+  loop: RecordedAction,
+  all: RecordedAction[],
+  loopOf: Map<RecordedAction, RecordedAction>,
+) {
   const last = Math.max(...loop.members!.map(({ order }) => order));
   const between = all.filter((act) =>
     act.order > loop.order && act.order < last && !loopOf.has(act)
@@ -306,7 +319,7 @@ function interruption(loop: Act, all: Act[], loopOf: Map<Act, Act>) {
 }
 
 /** Each way to see the place as one element of a list: by one position, or within a loop by two. */
-function patternsOf({ document, path }: Location): Key[][] {
+function patternsOf({ document, path }: ValueLocation): PathKey[][] {
   const positions = path.flatMap((key, at) => typeof key === "number" ? at : []);
   const over = (...varying: number[]) =>
     path.slice(0, varying.at(-1)! + 1).map((key, at) => varying.includes(at) ? EVERY : key);
@@ -314,15 +327,15 @@ function patternsOf({ document, path }: Location): Key[][] {
   return positions.flatMap((at) => isLooped && at > 0 ? [over(0, at), over(at)] : [over(at)]);
 }
 
-function fits(path: Key[], pattern: Key[]): boolean {
+function fits(path: PathKey[], pattern: PathKey[]): boolean {
   return path.length === pattern.length &&
     pattern.every((key, at) => key === EVERY ? typeof path[at] === "number" : key === path[at]);
 }
 
 function expand(
   value: Json | undefined,
-  [key, ...rest]: Key[],
-  path: Key[] = [],
+  [key, ...rest]: PathKey[],
+  path: PathKey[] = [],
 ): Domain["elements"] {
   if (key === undefined) return value === undefined ? [] : [{ path, value }];
   const keys = key !== EVERY ? [key] : Array.isArray(value) ? [...value.keys()] : [];

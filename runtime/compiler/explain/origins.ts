@@ -1,6 +1,12 @@
 /** Where a value stands in what the agent had seen: in a response, or in what a query showed of one. */
 import { asText, isJsonText, isObject, type Json, parseJson } from "../../base/json.ts";
-import { type Act, type Key, leavesOf, type Selection, valueAt } from "../normalize/acts.ts";
+import {
+  leavesOf,
+  type PathKey,
+  type PlaySelection,
+  type RecordedAction,
+  valueAt,
+} from "../normalize/acts.ts";
 import { pathIn } from "../paths.ts";
 import { capturesOfMarks } from "./printed_marks.ts";
 import { splitAtWords } from "./words.ts";
@@ -11,8 +17,8 @@ const AS_LINES = '.stdout.text | split("\\n") | map(select(. != ""))';
 
 const AS_WORDS = `${AS_LINES} | map([scan("\\\\S+")])`;
 
-export interface Document {
-  act: Act;
+export interface IndexedDocument {
+  act: RecordedAction;
   /** The query that gives `value` from the act's answer. */
   prefix: string;
   value: Json;
@@ -24,18 +30,18 @@ export interface Document {
   isPeek?: boolean;
 }
 
-export interface Location {
-  document: Document;
-  path: Key[];
+export interface ValueLocation {
+  document: IndexedDocument;
+  path: PathKey[];
 }
 
-export class Origins {
-  readonly #byText = new Map<string, Location[]>();
-  readonly #byAct = new Map<number, Document>();
+export class ValueIndex {
+  readonly #byText = new Map<string, ValueLocation[]>();
+  readonly #byAct = new Map<number, IndexedDocument>();
   /** Every document, so that a pasted list can be looked for. */
-  readonly documents: Document[] = [];
+  readonly documents: IndexedDocument[] = [];
 
-  constructor(acts: Act[]) {
+  constructor(acts: RecordedAction[]) {
     for (const act of acts) {
       const document = documentOf(act);
       this.#byAct.set(act.id, document);
@@ -50,15 +56,15 @@ export class Origins {
   }
 
   /** A hash or an id is often only one word of a line that a process printed. */
-  #addWords(lines: Document, captured: string[]): void {
+  #addWords(lines: IndexedDocument, captured: string[]): void {
     const value = ([lines.value].flat() as string[]).map((line) => [...line.match(/\S+/g) ?? []]);
-    const isId = (word: string, [line]: Key[]) =>
+    const isId = (word: string, [line]: PathKey[]) =>
       value[line as number]!.length > 1 && /\d/.test(word) && isDistinctive(word) &&
       !captured.includes(word);
     this.add({ ...lines, prefix: AS_WORDS, value }, isId);
   }
 
-  add(document: Document, counts = (_text: string, _path: Key[]) => true): void {
+  add(document: IndexedDocument, counts = (_text: string, _path: PathKey[]) => true): void {
     this.documents.push(document);
     for (const [path, value] of leavesOf(document.value)) {
       if (!isValue(value) || !counts(asText(value), path)) continue;
@@ -69,17 +75,17 @@ export class Origins {
   }
 
   /** Where a value had appeared before an act. */
-  before(act: Act, value: Json | undefined): Location[] {
+  before(act: RecordedAction, value: Json | undefined): ValueLocation[] {
     const all = value !== undefined && isValue(value) ? this.#byText.get(asText(value)) ?? [] : [];
     return all.filter(({ document }) => document.order < Math.floor(act.order));
   }
 
-  anywhere(text: string): Location[] {
+  anywhere(text: string): ValueLocation[] {
     return this.#byText.get(text) ?? [];
   }
 
   /** The distinctive values that a text holds as whole words, the longest first and none within another. */
-  within(act: Act, text: string, counts = isDistinctive): string[] {
+  within(act: RecordedAction, text: string, counts = isDistinctive): string[] {
     const bounds = [...text.matchAll(/[\p{L}\p{N}_]+|[^\s]/gu)].slice(0, MOST_WORDS);
     const found: string[] = [];
     for (let first = 0; first < bounds.length; first++) {
@@ -99,7 +105,7 @@ export class Origins {
   }
 
   /** Where a value had appeared only as a part of a longer text, as an id does in an address. */
-  around(act: Act, part: string): Location | undefined {
+  around(act: RecordedAction, part: string): ValueLocation | undefined {
     for (const text of this.#byText.keys()) {
       if (!text.includes(part) || splitAtWords(text, [part]).length === 1) continue;
       const [first] = this.before(act, text);
@@ -108,7 +114,7 @@ export class Origins {
   }
 
   /** The place that a typed selection names, if it is a plain path. */
-  locate({ source, query }: Selection): Location | undefined {
+  locate({ source, query }: PlaySelection): ValueLocation | undefined {
     const document = this.#byAct.get(source);
     const spaced = query.replace(/\s*\|\s*/g, " | ");
     if (!document || !spaced.startsWith(document.prefix)) return undefined;
@@ -116,7 +122,7 @@ export class Origins {
     return path && valueAt(document.value, path) !== undefined ? { document, path } : undefined;
   }
 
-  of(act: Act): Document {
+  of(act: RecordedAction): IndexedDocument {
     return this.#byAct.get(act.id)!;
   }
 }
@@ -142,7 +148,7 @@ export function isQuotable(text: string): boolean {
   return isDistinctive(text) || /\S\s\S/.test(text);
 }
 
-function documentOf(act: Act): Document {
+function documentOf(act: RecordedAction): IndexedDocument {
   const text = act.record.kind === "process" && !act.forEach
     ? valueAt(act.value, ["stdout", "text"])
     : undefined;

@@ -1,16 +1,16 @@
 /** Turns the place of a value into a query that finds its like next time: by a name, never by a count. */
 import { asText, type Json, typeOf } from "../../base/json.ts";
 import { isNaming, sharesWord } from "./affinity.ts";
-import { type Act, type Key, leavesOf, valueAt } from "../normalize/acts.ts";
-import { type Document, isValue, type Location } from "./origins.ts";
-import type { Parameter, Parameters } from "../parameters.ts";
+import { leavesOf, type PathKey, type RecordedAction, valueAt } from "../normalize/acts.ts";
+import { type IndexedDocument, isValue, type ValueLocation } from "./origins.ts";
+import type { CompiledParameter, ParameterSet } from "../parameters.ts";
 import { pathText, piped } from "../paths.ts";
 
 /** In the place of a position, stands for all of them. */
 export const EVERY = -1;
 const DEEPEST_FIELD = 2;
 
-export interface Pick {
+export interface ItemPick {
   query: string;
   /** How each element on the way was chosen. A position past the first is no rule at all. */
   by: ("parameter" | "first" | "position")[];
@@ -18,8 +18,8 @@ export interface Pick {
   counted?: { list: string; position: number };
 }
 
-export function pickOf({ document, path }: Location, parameters: Parameters): Pick {
-  const pick: Pick = { query: "", by: [] };
+export function pickOf({ document, path }: ValueLocation, parameters: ParameterSet): ItemPick {
+  const pick: ItemPick = { query: "", by: [] };
   const stages = [document.prefix];
   let text = "";
   let value: Json | undefined = document.value;
@@ -50,20 +50,20 @@ export function pickOf({ document, path }: Location, parameters: Parameters): Pi
 }
 
 /** How a person would name the list in which a position was taken. */
-export function listName({ counted }: Pick, { at }: Act): string {
+export function listName({ counted }: ItemPick, { at }: RecordedAction): string {
   return counted!.list === "." ? `@${at}` : `@${at} ${counted!.list}`;
 }
 
 /** What the author should confirm about a pick. */
-export function notesOn(pick: Pick, { act, query, prefix }: Document): string[] {
+export function notesOn(pick: ItemPick, { act, query, prefix }: IndexedDocument): string[] {
   if (pick.counted) return [`takes the first of ${listName(pick, act)}`];
   return query === undefined ? [] : [`goes by the query @${act.at} ${prefix}`];
 }
 
 /** A test that this element passes and no other: one of its fields is a parameter's value. */
 function testFor(
-  { list, position, source }: { list: Json[]; position: number; source: Act },
-  parameters: Parameters,
+  { list, position, source }: { list: Json[]; position: number; source: RecordedAction },
+  parameters: ParameterSet,
 ): string | undefined {
   const tests = fieldsOf(list[position]!).flatMap(([path, value]) =>
     parameters.withValue(value).map((parameter) => ({ path, value, parameter }))
@@ -79,8 +79,8 @@ function testFor(
 
 /** How likely it is that the element was chosen by this field, and does not merely have it. */
 function weightOf(
-  { path, value, parameter }: { path: Key[]; value: Json; parameter: Parameter },
-  { source, isOnly }: { source: Act; isOnly: boolean },
+  { path, value, parameter }: { path: PathKey[]; value: Json; parameter: CompiledParameter },
+  { source, isOnly }: { source: RecordedAction; isOnly: boolean },
 ): number {
   const key = String(path.at(-1) ?? parameter.name);
   const isNamedAlike = sharesWord(key, parameter.name);
@@ -101,7 +101,7 @@ function weightOf(
 
 /** Values are compared as text unless they are strings, since a parameter's type is settled later. */
 export function comparison(
-  { path, value, parameter }: { path: Key[]; value: Json; parameter: Parameter },
+  { path, value, parameter }: { path: PathKey[]; value: Json; parameter: CompiledParameter },
 ): string {
   const [field, variable] = [pathText(path), `$${parameter.name}`];
   return typeof value === "string" && typeof parameter.recorded === "string" &&
@@ -110,7 +110,7 @@ export function comparison(
     : `(${field} | tostring) == (${variable} | tostring)`;
 }
 
-export function fieldsOf(element: Json): [Key[], Json][] {
+export function fieldsOf(element: Json): [PathKey[], Json][] {
   return [...leavesOf(element)].filter(([path, value]) =>
     path.length <= DEEPEST_FIELD && path.every((key) => typeof key === "string") &&
     (isValue(value) || typeof value === "boolean")

@@ -2,7 +2,7 @@
 import { asText, type Json, parseNumber } from "../../base/json.ts";
 import { codeOf } from "../../query/syntax.ts";
 import { DATE, dateDetails } from "./dates.ts";
-import type { Parameters } from "../parameters.ts";
+import type { ParameterSet } from "../parameters.ts";
 import { splitAtWords } from "./words.ts";
 
 const PLAIN_STRING = /"(?:[^"\\]|\\[^(])*"/g;
@@ -10,7 +10,7 @@ const NUMBER = /(?<![\w.@$])\d+(?:\.\d+)?(?![\w.{])/g;
 
 export function withParameters(
   query: string,
-  parameters: Parameters,
+  parameters: ParameterSet,
   { recordedAt, constants }: { recordedAt: string; constants: string[] },
 ): string {
   const literals = parameters.literals();

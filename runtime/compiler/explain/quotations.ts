@@ -1,15 +1,19 @@
 /** Finds what a written text quotes of the responses before it. */
-import type { Act } from "../normalize/acts.ts";
+import type { RecordedAction } from "../normalize/acts.ts";
 import { isName } from "./affinity.ts";
-import { isQuotable, type Location, type Origins } from "./origins.ts";
+import { isQuotable, type ValueIndex, type ValueLocation } from "./origins.ts";
 
 const NUMBER = /(?<![\w.:-])(#?)(\d+)(?![\w:-]|\.\d)/g;
 const WORD = /\p{L}[\p{L}\p{N}_-]{2,}/gu;
 
 /** A short word counts if something is named by it, and a small number if it was a count or an issue's. */
-export function quotedIn(text: string, act: Act, origins: Origins): Map<string, Location> {
-  const quoted = new Map<string, Location>();
-  const look = (value: string, fits: (location: Location, key: string) => boolean) => {
+export function quotedIn(
+  text: string,
+  act: RecordedAction,
+  origins: ValueIndex,
+): Map<string, ValueLocation> {
+  const quoted = new Map<string, ValueLocation>();
+  const look = (value: string, fits: (location: ValueLocation, key: string) => boolean) => {
     const found = origins.before(act, value).findLast((one) => fits(one, String(one.path.at(-1))));
     if (found) quoted.set(value, found);
   };

@@ -1,14 +1,14 @@
 /** Finds where the values that an agent pasted came from, and refuses where that would be a guess. */
 import { asText, canonicalJson, type Json, typeOf } from "../../base/json.ts";
 import {
-  type Act,
   constant,
   leavesOf,
   literalOf,
   nameOf,
-  type Piece,
-  type Selection,
+  type PlaySelection,
+  type RecordedAction,
   type Slot,
+  type SlotPiece,
   tidy,
   valueAt,
 } from "../normalize/acts.ts";
@@ -16,43 +16,43 @@ import { affinity, FITS, isName, isNaming, sharesWord } from "./affinity.ts";
 import { DATE } from "./dates.ts";
 import { comparisonDoubt, countedDoubt, originDoubt, partDoubt } from "./doubts.ts";
 import type { Loops } from "./loops.ts";
-import { isDistinctive, isValue, type Location, type Origins } from "./origins.ts";
+import { isDistinctive, isValue, type ValueIndex, type ValueLocation } from "./origins.ts";
 import { isPlace, isSize } from "../normalize/pages.ts";
-import type { Parameters } from "../parameters.ts";
+import type { ParameterSet } from "../parameters.ts";
 import { EVERY, notesOn, pickOf } from "./picks.ts";
 
-export interface Setting {
-  origins: Origins;
+export interface RecoveryContext {
+  origins: ValueIndex;
   loops: Loops;
-  parameters: Parameters;
+  parameters: ParameterSet;
 }
 
-export interface Subject {
+export interface SlotInAction {
   slot: Slot;
-  act: Act;
+  act: RecordedAction;
 }
 
-export class Recovery {
+export class OriginRecovery {
   /** The queries of the agent's that showed a value which it then pasted. */
   readonly pastedFrom = new Set<number>();
   /** For each act, those that it pasted a value from. */
-  readonly sources = new Map<Act, Set<number>>();
-  readonly #setting: Setting;
+  readonly sources = new Map<RecordedAction, Set<number>>();
+  readonly #setting: RecoveryContext;
   /** The slots that have sent each value so far. */
-  readonly #precedents = new Map<string, Subject[]>();
+  readonly #precedents = new Map<string, SlotInAction[]>();
 
-  constructor(setting: Setting) {
+  constructor(setting: RecoveryContext) {
     this.#setting = setting;
   }
 
   /** The pieces for a value that came from a response, or nothing if it is the agent's own. */
-  originOf(subject: Subject, value: Json): Piece[] | undefined {
+  originOf(subject: SlotInAction, value: Json): SlotPiece[] | undefined {
     const { slot, act } = subject;
     const text = asText(value);
     const isWhole = asText(slot.sent ?? null) === text;
     if (!isValue(value) || (isWhole && isSetting(subject))) return undefined;
     const seen = this.#setting.origins.before(act, value);
-    const fit = (location: Location) => isWhole ? affinity(subject, location) : 0;
+    const fit = (location: ValueLocation) => isWhole ? affinity(subject, location) : 0;
     // Task 1 of project 1 is news, though the list was asked for with a 1.
     const fresh = seen.filter((one) =>
       !sends(
@@ -89,7 +89,7 @@ export class Recovery {
   }
 
   /** A list of pasted values that is a field of each element of an earlier list. */
-  listOriginOf(act: Act, slots: Slot[]): Selection | undefined {
+  listOriginOf(act: RecordedAction, slots: Slot[]): PlaySelection | undefined {
     const texts = slots.map((slot) => asText(literalOf(slot) ?? null));
     const found = this.#setting.origins.before(act, literalOf(slots[0]!)).map((one) =>
       this.#setting.loops.lift(one)
@@ -113,7 +113,11 @@ export class Recovery {
   }
 
   /** A typed position gives way to a parameter that names the same element. */
-  improve(selection: Selection, { act }: Subject, isIdle: (name: string) => boolean): Selection {
+  improve(
+    selection: PlaySelection,
+    { act }: SlotInAction,
+    isIdle: (name: string) => boolean,
+  ): PlaySelection {
     const found = this.#setting.origins.locate(selection);
     if (!found) return selection;
     const location = this.#setting.loops.lift(found);
@@ -134,7 +138,7 @@ export class Recovery {
     return selection;
   }
 
-  remember(act: Act): void {
+  remember(act: RecordedAction): void {
     for (const slot of act.slots) {
       const isOwn = slot.pieces.every((piece) =>
         piece.kind !== "item" && !("query" in piece && piece.query.includes("$item"))
@@ -149,7 +153,7 @@ export class Recovery {
   }
 
   /** The reference for a value that a query compares with, if a call was given it from a response. */
-  comparedValue(text: string): Selection | undefined {
+  comparedValue(text: string): PlaySelection | undefined {
     const [piece, more] =
       this.#precedents.get(text)?.findLast(({ act }) => !act.problem)?.slot.pieces ?? [];
     if (piece?.kind === "selection" && !more && !/^\d{1,3}$/.test(text)) return piece;
@@ -165,7 +169,7 @@ export class Recovery {
     return first !== undefined && this.#setting.origins.before(first.act, text).length === 0;
   }
 
-  selectionOf(found: Location, subject: Subject, text: string): Selection {
+  selectionOf(found: ValueLocation, subject: SlotInAction, text: string): PlaySelection {
     const location = this.#setting.loops.lift(found);
     const pick = pickOf(location, this.#setting.parameters);
     const { act: source } = location.document;
@@ -175,13 +179,13 @@ export class Recovery {
     return { kind: "selection", source: source.id, query: pick.query };
   }
 
-  noteUse({ document }: Location, act: Act): void {
+  noteUse({ document }: ValueLocation, act: RecordedAction): void {
     if (document.query !== undefined) this.pastedFrom.add(document.query);
     this.sources.set(act, (this.sources.get(act) ?? new Set<number>()).add(document.act.id));
   }
 
   /** That some element of a list is "closed" is not why the agent wrote that word. */
-  #isCommonWord({ slot, act }: Subject, text: string, location: Location): boolean {
+  #isCommonWord({ slot, act }: SlotInAction, text: string, location: ValueLocation): boolean {
     const key = location.path.at(-1);
     if (!/^\p{L}+$/u.test(text) || isDistinctive(text) || typeof key !== "string") return false;
     if (location.document.query !== undefined || isName(key) || isName(nameOf(slot, act))) {
@@ -193,7 +197,11 @@ export class Recovery {
   }
 
   /** An earlier slot that sent this value for the same purpose. A number may be news from a later list. */
-  #precedentOf(subject: Subject, value: Json, fitting: Location[]): Subject | undefined {
+  #precedentOf(
+    subject: SlotInAction,
+    value: Json,
+    fitting: ValueLocation[],
+  ): SlotInAction | undefined {
     const text = asText(value);
     const isNumber = /^\d+$/.test(text) && !isDistinctive(text);
     return this.#precedents.get(text)?.findLast(({ slot, act }) => {
@@ -205,7 +213,7 @@ export class Recovery {
   }
 
   /** A parameter that names the element says most; then what the agent had a query show it. */
-  #choose(best: Location[]): Location | undefined {
+  #choose(best: ValueLocation[]): ValueLocation | undefined {
     const { parameters, loops } = this.#setting;
     const raw = best.filter(({ document }) => document.query === undefined);
     const named = raw.filter((one) =>
@@ -228,7 +236,7 @@ export class Recovery {
 }
 
 /** A choice that the contract lists, or the size or number of a page, is in a response only by chance. */
-function isSetting({ slot, act }: Subject): boolean {
+function isSetting({ slot, act }: SlotInAction): boolean {
   const choices = act.operation?.arguments.find(({ key }) => key === slot.path[0])?.choices;
   return isSize(slot) || (isPlace(slot, act) && typeOf(slot.sent ?? null) === "number") ||
     choices !== undefined;
@@ -239,7 +247,7 @@ function looksLikeId(text: string): boolean {
 }
 
 /** An answer repeats what it was asked for, and that is no origin. With `name`, only that argument counts. */
-function sends({ exchanges }: Act, text: string, name?: string): boolean {
+function sends({ exchanges }: RecordedAction, text: string, name?: string): boolean {
   return exchanges.length === 1 &&
     [...leavesOf(exchanges[0]!.sent)].some(([path, value]) =>
       asText(value) === text && (name === undefined || path.includes(name))
@@ -247,7 +255,7 @@ function sends({ exchanges }: Act, text: string, name?: string): boolean {
 }
 
 /** Whether `later` is the same field of the same thing, which was then fetched by its id. */
-function isReadAgain(earlier: Location, later: Location): boolean {
+function isReadAgain(earlier: ValueLocation, later: ValueLocation): boolean {
   const id = valueAt(earlier.document.value, [...earlier.path.slice(0, -1), "id"]);
   return later.document.order > earlier.document.order && id !== undefined &&
     String(later.path) === earlier.path.at(-1) && valueAt(later.document.value, ["id"]) === id &&
@@ -255,12 +263,16 @@ function isReadAgain(earlier: Location, later: Location): boolean {
 }
 
 /** A word that is all that a process or a query showed was taken from there. A number may not have been. */
-function isLoneOutput({ document, path }: Location): boolean {
+function isLoneOutput({ document, path }: ValueLocation): boolean {
   return path.length === 0 && (document.prefix !== "" && !/^\d+$/.test(asText(document.value)));
 }
 
 /** Whether a literal that equals a parameter's value is better taken for that parameter. */
-export function suitsParameter({ slot, act }: Subject, name: string, origins: Origins): boolean {
+export function suitsParameter(
+  { slot, act }: SlotInAction,
+  name: string,
+  origins: ValueIndex,
+): boolean {
   const text = asText(slot.sent ?? literalOf(slot) ?? null);
   if (!/^\d{1,3}$/.test(text) || sharesWord(nameOf(slot, act), name)) return true;
   return !origins.before(act, text).some((one) => affinity({ slot, act }, one) >= FITS) ||
@@ -270,6 +282,6 @@ export function suitsParameter({ slot, act }: Subject, name: string, origins: Or
       );
 }
 
-export function replaced(parts: (string | number)[], pieces: Piece[][]): Piece[] {
+export function replaced(parts: (string | number)[], pieces: SlotPiece[][]): SlotPiece[] {
   return tidy(parts.flatMap((part) => typeof part === "string" ? constant(part) : pieces[part]!));
 }

@@ -4,14 +4,14 @@ import { asText, type Json } from "../../base/json.ts";
 import { clip, shellQuote } from "../../base/text.ts";
 import { inlineCodeAt } from "../../sandbox/scripts.ts";
 import {
-  type Act,
   argumentOf,
   constant,
   literalOf,
   nameOf,
-  type Piece,
-  type Selection,
+  type PlaySelection,
+  type RecordedAction,
   type Slot,
+  type SlotPiece,
   tidy,
 } from "../normalize/acts.ts";
 import { sharesWord } from "./affinity.ts";
@@ -20,31 +20,40 @@ import { refusal } from "../decisions.ts";
 import { referenceOf } from "./doubts.ts";
 import { referenceTo } from "../expressions.ts";
 import { isDistinctive } from "./origins.ts";
-import type { Parameter } from "../parameters.ts";
+import type { CompiledParameter } from "../parameters.ts";
 import { withParameters } from "./query_literals.ts";
 import { quotedIn } from "./quotations.ts";
-import { Recovery, replaced, type Setting, type Subject, suitsParameter } from "./recover.ts";
+import {
+  OriginRecovery,
+  type RecoveryContext,
+  replaced,
+  type SlotInAction,
+  suitsParameter,
+} from "./recover.ts";
 import { splitAtWords } from "./words.ts";
 
 const COMPARISON = /([=!]=\s*)(?:"([^"\\]+)"|(\d+)(?![\w.]))/g;
 
-export class Reifier {
-  readonly recovery: Recovery;
-  readonly #setting: Setting;
+export class LiteralResolver {
+  readonly recovery: OriginRecovery;
+  readonly #setting: RecoveryContext;
   readonly #constants: string[];
   readonly #sentTexts: Set<string>;
 
-  constructor(setting: Setting, { acts, constants }: { acts: Act[]; constants: string[] }) {
+  constructor(
+    setting: RecoveryContext,
+    { acts, constants }: { acts: RecordedAction[]; constants: string[] },
+  ) {
     this.#setting = setting;
     this.#constants = constants;
-    this.recovery = new Recovery(setting);
+    this.recovery = new OriginRecovery(setting);
     this.#sentTexts = new Set(
       acts.flatMap(({ slots }) => slots.map(({ sent }) => asText(sent ?? null))),
     );
   }
 
   /** What it cannot settle becomes the act's problem, since a dead end need not be understood. */
-  reify(act: Act): void {
+  reify(act: RecordedAction): void {
     try {
       act.slots = this.#withLists(act);
       for (const slot of act.slots) {
@@ -73,12 +82,12 @@ export class Reifier {
     });
   }
 
-  selection(selection: Selection, { createdAt }: Act): Selection {
+  selection(selection: PlaySelection, { createdAt }: RecordedAction): PlaySelection {
     return { ...selection, query: this.query(selection.query, createdAt) };
   }
 
   /** Makes one slot of each list whose values were all pasted from one earlier list. */
-  #withLists(act: Act): Slot[] {
+  #withLists(act: RecordedAction): Slot[] {
     if (act.record.kind === "process") return act.slots;
     const groups = Map.groupBy(
       act.slots,
@@ -97,7 +106,7 @@ export class Reifier {
     });
   }
 
-  #piecesOf(subject: Subject): Piece[] {
+  #piecesOf(subject: SlotInAction): SlotPiece[] {
     const { slot, act } = subject;
     const literal = literalOf(slot);
     if (literal !== undefined) return this.#literal(subject, literal);
@@ -114,7 +123,7 @@ export class Reifier {
     }));
   }
 
-  #literal(subject: Subject, value: Json): Piece[] {
+  #literal(subject: SlotInAction, value: Json): SlotPiece[] {
     const { slot, act } = subject;
     const parameter = this.#parameterFor(subject, value);
     if (parameter) {
@@ -139,11 +148,11 @@ export class Reifier {
     return pieces.every(({ kind }) => kind === "constant") ? [constant(value)] : pieces;
   }
 
-  #parameterFor(subject: Subject, value: Json): Parameter | undefined {
+  #parameterFor(subject: SlotInAction, value: Json): CompiledParameter | undefined {
     const { parameters, origins } = this.#setting;
     const name = nameOf(subject.slot, subject.act);
     // An agent pastes what it has read in its input. A short value may be the same by chance.
-    const isPasted = (one: Parameter) =>
+    const isPasted = (one: CompiledParameter) =>
       one.isInput &&
       (sharesWord(one.name, name) ||
         (typeof value !== "boolean" && /\D{3}|\d{4}/.test(asText(value))));
@@ -163,10 +172,10 @@ export class Reifier {
   }
 
   /** Parameters, dates, and in text that is no prose the values of responses, wherever they stand as words. */
-  #text(subject: Subject, text: string): Piece[] {
+  #text(subject: SlotInAction, text: string): SlotPiece[] {
     const { slot, act } = subject;
     const { parameters, origins } = this.#setting;
-    const meanings = new Map<string, () => Piece[] | undefined>();
+    const meanings = new Map<string, () => SlotPiece[] | undefined>();
     for (const { name, recorded, from } of parameters.all) {
       const isWithin = from === "variable" && text !== asText(recorded) &&
         /\D{3}|\d{4}/.test(asText(recorded)) && splitAtWords(text, [asText(recorded)]).length > 1;
@@ -198,14 +207,14 @@ export class Reifier {
   }
 
   /** Text that someone wrote for people, as opposed to a search expression, a path or code. */
-  #isProse({ slot, act }: Subject, text: string): boolean {
+  #isProse({ slot, act }: SlotInAction, text: string): boolean {
     const isCode = act.record.kind === "process" && slot.path[0] === "argv" &&
       slot.path[1] === inlineCodeAt(act.record.argv);
     return act.write && !isCode && /\S\s+\S/.test(text) && literalOf(slot) !== undefined;
   }
 
   /** Says how to build written text, if it quotes what a response held. */
-  #quotation(subject: Subject, text: string): string | undefined {
+  #quotation(subject: SlotInAction, text: string): string | undefined {
     const { slot, act } = subject;
     if (!this.#isProse({ act, slot: { ...slot, pieces: [constant(text)] } }, text)) {
       return undefined;
@@ -230,7 +239,7 @@ export class Reifier {
   }
 
   /** A parameter that the author named keeps no date or quotation as its default either. */
-  #unfreeze(parameter: Parameter, subject: Subject): void {
+  #unfreeze(parameter: CompiledParameter, subject: SlotInAction): void {
     const { name, recorded } = parameter;
     const date = dateDetails(recorded, {
       name: `${name} ${nameOf(subject.slot, subject.act)}`,
@@ -242,7 +251,7 @@ export class Reifier {
     }
   }
 
-  #added(name: string, details: Omit<Parameter, "name" | "from">): Piece {
+  #added(name: string, details: Omit<CompiledParameter, "name" | "from">): SlotPiece {
     return { kind: "parameter", name: this.#setting.parameters.add(name, details).name };
   }
 }

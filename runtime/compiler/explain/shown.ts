@@ -2,26 +2,29 @@
 import { RoteError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { codeOf, enclose, isStream } from "../../query/syntax.ts";
-import type { Query } from "../../workspace/trace.ts";
-import type { Act } from "../normalize/acts.ts";
+import type { StoredQuery } from "../../workspace/trace.ts";
+import type { RecordedAction } from "../normalize/acts.ts";
 import type { Recording } from "../decisions.ts";
 import type { Expressions } from "../expressions.ts";
-import type { Document } from "./origins.ts";
+import type { IndexedDocument } from "./origins.ts";
 
 /** A query that only lists or reshapes adds nothing to what its response says. */
 const DECIDES =
   /\b(select|sort|sort_by|m(ax|in)(_by)?|reverse|last|limit|unique(_by)?|group_by|length|add|sum|avg|split|capture|sub|gsub|ascii_\w+|[lr]trimstr|join)\b|\[\s*-\d|\[[^\]]*:[^\]]*\]|\s[-+*/]\s/;
 const FIRST_FEW = /\[\s*0?\s*:\s*\d+\s*\]|\blimit(?=\()/g;
 
-export function decides({ query, transform, reads }: Query): boolean {
+export function decides({ query, transform, reads }: StoredQuery): boolean {
   return !transform && DECIDES.test(codeOf(query)) &&
     !reads.selections.some(({ typed }) => typed === ".");
 }
 
 export function shownDocuments(
   recording: Recording,
-  { actOf, expressions }: { actOf(id: number): Act | undefined; expressions: Expressions },
-): Document[] {
+  { actOf, expressions }: {
+    actOf(id: number): RecordedAction | undefined;
+    expressions: Expressions;
+  },
+): IndexedDocument[] {
   return recording.queries.flatMap((query) => {
     const [act, output] = [actOf(query.response), recording.outputs.get(query.id)];
     if (!act || output === undefined) return [];

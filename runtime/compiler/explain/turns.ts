@@ -1,33 +1,33 @@
 /** What a turn of a loop can read, and the one rule that gives each turn its value. */
 import { asText, type Json } from "../../base/json.ts";
 import {
-  type Act,
   constant,
-  type Key,
   leavesOf,
-  type Piece,
+  type PathKey,
+  type RecordedAction,
   type Slot,
+  type SlotPiece,
   valueAt,
 } from "../normalize/acts.ts";
 import { affinity, FITS } from "./affinity.ts";
-import { type Document, isDistinctive, isValue } from "./origins.ts";
+import { type IndexedDocument, isDistinctive, isValue } from "./origins.ts";
 import { pathText, piped } from "../paths.ts";
 import { splitAtWords } from "./words.ts";
 
 /** Something that a turn of a loop can take a value from. */
-export interface Root {
+export interface IterationSource {
   values: Json[];
-  document: Document;
+  document: IndexedDocument;
   isAligned?: true;
-  piece(path: Key[]): Piece;
+  piece(path: PathKey[]): SlotPiece;
 }
 
 /** For each turn of a loop, what it can read. Loops over the same list share it, and add their answers. */
-export type Roots = Root[];
+export type IterationSources = IterationSource[];
 
 /** The same values as another loop over that list reads them: by the position of its own turn. */
-export function aligned(root: Root, list: string): Root {
-  const piece = (path: Key[]): Piece => ({
+export function aligned(root: IterationSource, list: string): IterationSource {
+  const piece = (path: PathKey[]): SlotPiece => ({
     kind: "selection",
     source: root.document.act.id,
     query: piped(
@@ -41,9 +41,9 @@ export function aligned(root: Root, list: string): Root {
 /** A field that has each turn's value, or text that the fields of each turn fill in. */
 export function explainValues(
   values: Json[],
-  roots: Roots,
-  model: { slot: Slot; act: Act; key?: Key },
-): Piece[] | undefined {
+  roots: IterationSources,
+  model: { slot: Slot; act: RecordedAction; key?: PathKey },
+): SlotPiece[] | undefined {
   const fields = roots.flatMap((root, place) =>
     [...leavesOf(root.values[0]!)].filter(([path]) =>
       path.every((key) => key === 0 || typeof key === "string")

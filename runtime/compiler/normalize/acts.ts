@@ -9,27 +9,27 @@ import type {
   ProcessRecord,
 } from "../../workspace/trace.ts";
 
-export type Key = string | number;
+export type PathKey = string | number;
 
 /** A query in the terms of a Play, except that it still names responses by number. */
-export type Selection = { kind: "selection"; source: number; query: string };
+export type PlaySelection = { kind: "selection"; source: number; query: string };
 
 /** How a value is spelled within the text around it. */
 export type Escape = "json" | "uri" | "secret uri";
 
-export type Piece = { kind: "constant"; value: Json } | Reference & { escape?: Escape };
+export type SlotPiece = { kind: "constant"; value: Json } | Reference & { escape?: Escape };
 
 type Reference =
   | { kind: "parameter"; name: string }
   /** A part of the item of a loop. With `counts`, its position. */
-  | { kind: "item"; path: Key[]; counts?: true }
+  | { kind: "item"; path: PathKey[]; counts?: true }
   | { kind: "resource"; path: string }
-  | Selection;
+  | PlaySelection;
 
 /** One scalar of a request. Several pieces make a string; one keeps its type. */
 export interface Slot {
-  path: Key[];
-  pieces: Piece[];
+  path: PathKey[];
+  pieces: SlotPiece[];
   /** What was sent there, if anything was. */
   sent: Json | undefined;
   /** The author has accepted its literal, or it is a part of the command and no value. */
@@ -37,12 +37,12 @@ export interface Slot {
 }
 
 /** One request that was made, and its answer as JSON text. */
-export interface Exchange {
+export interface ActionExchange {
   sent: JsonObject;
   payload: string;
 }
 
-export interface Act {
+export interface RecordedAction {
   /** Its `@N`. A call of a batch, or a loop, has a number past the end of the trace. */
   id: number;
   /** The `@N` that the user knows it by. */
@@ -58,14 +58,14 @@ export interface Act {
   slots: Slot[];
   /** Its answer. That of a loop lists the answers of its items. */
   value: Json;
-  exchanges: Exchange[];
-  forEach?: Selection;
-  condition?: Selection;
+  exchanges: ActionExchange[];
+  forEach?: PlaySelection;
+  condition?: PlaySelection;
   until?: { query: string; timeoutMs?: number };
   /** How often the same read was made again, and told the same. */
   repeats: number;
   /** The acts that it is the loop over, in the order of the list. */
-  members?: Act[];
+  members?: RecordedAction[];
   /** Set if it asks for a list that can have more pages. */
   pages?: Pages;
   /** The key that keeps its list whole and leaves the form of its answer alone. */
@@ -90,7 +90,7 @@ export interface Pages {
   isFollowed?: boolean;
 }
 
-export function constant(value: Json): Piece {
+export function constant(value: Json): SlotPiece {
   return { kind: "constant", value };
 }
 
@@ -100,9 +100,9 @@ export function literalOf({ pieces }: Slot): Json | undefined {
 }
 
 /** Joins neighbouring text. Empty text is kept only where it makes a lone reference a string. */
-export function tidy(pieces: Piece[]): Piece[] {
+export function tidy(pieces: SlotPiece[]): SlotPiece[] {
   if (pieces.length === 1) return pieces;
-  const joined: Piece[] = [];
+  const joined: SlotPiece[] = [];
   for (const piece of pieces) {
     const last = joined.at(-1);
     if (piece.kind !== "constant") joined.push(piece);
@@ -115,8 +115,8 @@ export function tidy(pieces: Piece[]): Piece[] {
 }
 
 /** Each scalar, and each empty list or object, with the keys that lead to it. */
-export function* leavesOf(value: Json, path: Key[] = []): Generator<[Key[], Json]> {
-  const members: [Key, Json][] = Array.isArray(value)
+export function* leavesOf(value: Json, path: PathKey[] = []): Generator<[PathKey[], Json]> {
+  const members: [PathKey, Json][] = Array.isArray(value)
     ? [...value.entries()]
     : isObject(value)
     ? Object.entries(value)
@@ -125,22 +125,22 @@ export function* leavesOf(value: Json, path: Key[] = []): Generator<[Key[], Json
   for (const [key, member] of members) yield* leavesOf(member, [...path, key]);
 }
 
-export function valueAt(value: Json | undefined, path: Key[]): Json | undefined {
+export function valueAt(value: Json | undefined, path: PathKey[]): Json | undefined {
   return path.reduce(
     (parent, key) =>
       (typeof key === "number" ? Array.isArray(parent) : isObject(parent)) &&
         Object.hasOwn(parent as object, key)
-        ? (parent as Record<Key, Json>)[key]
+        ? (parent as Record<PathKey, Json>)[key]
         : undefined,
     value,
   );
 }
 
 /** The object that has these values at these paths. */
-export function assemble(entries: [Key[], Json][]): JsonObject {
+export function assemble(entries: [PathKey[], Json][]): JsonObject {
   const root: JsonObject = {};
   for (const [path, value] of entries) {
-    let parent = root as Record<Key, Json>;
+    let parent = root as Record<PathKey, Json>;
     for (const [depth, key] of path.entries()) {
       const child = depth === path.length - 1
         ? value
@@ -156,7 +156,7 @@ export function assemble(entries: [Key[], Json][]): JsonObject {
           configurable: true,
         });
       }
-      parent = parent[key] as Record<Key, Json>;
+      parent = parent[key] as Record<PathKey, Json>;
     }
   }
   return root;
@@ -167,7 +167,7 @@ export function argumentOf({ path }: Slot): string {
 }
 
 /** What a slot is called: its last key, or for a word of a command the flag before it. */
-export function nameOf(slot: Slot, { record }: Act): string {
+export function nameOf(slot: Slot, { record }: RecordedAction): string {
   const [part, at] = slot.path;
   if (record.kind !== "process" || part !== "argv") {
     return slot.path.findLast((key) => typeof key === "string") as string;
@@ -177,7 +177,7 @@ export function nameOf(slot: Slot, { record }: Act): string {
 }
 
 /** Equal for acts that could be turns of one loop, or pages of one list. */
-export function kindOf({ record, id }: Act): string {
+export function kindOf({ record, id }: RecordedAction): string {
   // What a browser does depends on all that it did before, so no two of its actions are alike.
   if (record.kind === "browser") return `browser ${id}`;
   if (record.kind === "play") return `play ${record.target}`;
@@ -191,7 +191,7 @@ export function kindOf({ record, id }: Act): string {
   ]);
 }
 
-export function hasRule(act: Act): boolean {
+export function hasRule(act: RecordedAction): boolean {
   return act.record.rule !== undefined;
 }
 

@@ -2,17 +2,24 @@
 import type { Locator } from "../../../sdk/ts/browser.ts";
 import { asText, type JsonObject } from "../../base/json.ts";
 import { describeLocator } from "../../actions/browser/snapshot/elements.ts";
-import type { Origins as Reached } from "../../actions/browser/messages.ts";
+import type { PageOrigins as Reached } from "../../actions/browser/messages.ts";
 import type { BrowserRecord, Response } from "../../workspace/trace.ts";
-import { type Act, constant, leavesOf, literalOf, type Piece, type Slot } from "./acts.ts";
+import {
+  constant,
+  leavesOf,
+  literalOf,
+  type RecordedAction,
+  type Slot,
+  type SlotPiece,
+} from "./acts.ts";
 import { refusal } from "../decisions.ts";
-import { isDistinctive, type Origins } from "../explain/origins.ts";
-import type { Parameters } from "../parameters.ts";
+import { isDistinctive, type ValueIndex } from "../explain/origins.ts";
+import type { ParameterSet } from "../parameters.ts";
 import { pathIn } from "../paths.ts";
 import { replaced } from "../explain/recover.ts";
 import { splitAtWords } from "../explain/words.ts";
 
-export type BrowserAct = Act & { record: BrowserRecord };
+export type RecordedBrowserAction = RecordedAction & { record: BrowserRecord };
 
 /** These leave the page as it is. */
 const LOOKS = ["snapshot", "screenshot", "extract"];
@@ -31,16 +38,16 @@ const LISTED = [
   "generic",
 ];
 
-export function isBrowsing<A extends Act>(act: A): act is A & BrowserAct {
+export function isBrowsing<A extends RecordedAction>(act: A): act is A & RecordedBrowserAction {
   return act.record.kind === "browser";
 }
 
-export function isLook(act: Act): boolean {
+export function isLook(act: RecordedAction): boolean {
   return isBrowsing(act) && LOOKS.includes(act.record.op);
 }
 
 /** A step reads the page that is open, so an extraction moves to just after the page that it read. */
-export function placeExtractions(acts: Act[]): Act[] {
+export function placeExtractions(acts: RecordedAction[]): RecordedAction[] {
   for (const act of acts.filter(isBrowsing)) {
     if (act.record.page !== undefined) act.order = act.record.page + 0.5 - 1 / (act.at + 2);
   }
@@ -49,10 +56,15 @@ export function placeExtractions(acts: Act[]): Act[] {
 
 /** Gives each action its element and what it builds on, before values are traced to their origins. */
 export function prepareBrowsing(
-  acts: Act[],
-  setting: { responses: Response[]; parameters: Parameters; origins: Origins; constants: string[] },
+  acts: RecordedAction[],
+  setting: {
+    responses: Response[];
+    parameters: ParameterSet;
+    origins: ValueIndex;
+    constants: string[];
+  },
 ): void {
-  const last = new Map<string, BrowserAct>();
+  const last = new Map<string, RecordedBrowserAction>();
   const byId = new Map(setting.responses.map((one) => [one.id, one]));
   for (const act of acts.filter(isBrowsing)) {
     const { record } = act;
@@ -75,7 +87,7 @@ export function prepareBrowsing(
 }
 
 /** A literal that says how a browser does something. */
-export function isManner(slot: Slot, act: Act): boolean {
+export function isManner(slot: Slot, act: RecordedAction): boolean {
   return isBrowsing(act) &&
     (act.record.op === "wait" || MANNERS.includes(slot.path[0] as string)) &&
     literalOf(slot) !== undefined;
@@ -83,8 +95,8 @@ export function isManner(slot: Slot, act: Act): boolean {
 
 /** An action on a page that only a dropped action led to would meet another page in a run. */
 function gapBefore(
-  { at, record }: BrowserAct,
-  previous: BrowserAct | undefined,
+  { at, record }: RecordedBrowserAction,
+  previous: RecordedBrowserAction | undefined,
   responses: Map<number, Response>,
 ) {
   if (record.op === "navigate") return undefined;
@@ -107,8 +119,8 @@ function gapBefore(
 }
 
 function locate(
-  act: BrowserAct,
-  setting: { parameters: Parameters; origins: Origins; constants: string[] },
+  act: RecordedBrowserAction,
+  setting: { parameters: ParameterSet; origins: ValueIndex; constants: string[] },
 ): void {
   const { parameters, origins, constants } = setting;
   const { locators, role } = act.record;
@@ -173,7 +185,7 @@ function isWording(path: Slot["path"]): boolean {
 }
 
 /** A parameter stands for a whole name, and for a word of one if chance is unlikely. */
-function withParameters(text: string, parameters: Parameters): Piece[] {
+function withParameters(text: string, parameters: ParameterSet): SlotPiece[] {
   const fitting = parameters.all
     .filter(({ from, recorded }) =>
       from !== "compiler" && asText(recorded) !== "" &&
@@ -190,7 +202,7 @@ function withParameters(text: string, parameters: Parameters): Piece[] {
 }
 
 /** The origins that the steps reached, those of pages that were skipped left out. */
-export function originsOf(steps: Act[]): Partial<Reached> | undefined {
+export function originsOf(steps: RecordedAction[]): Partial<Reached> | undefined {
   const records = steps.filter(isBrowsing).map(({ record }) => record);
   if (records.length === 0) return undefined;
   const origins = new Set(records.flatMap((one) => one.origins ?? []));

@@ -8,26 +8,31 @@ import {
   stringifyJson,
 } from "../../base/json.ts";
 import type { OperationSnapshot, Response } from "../../workspace/trace.ts";
-import { type Act, hasRule, kindOf, valueAt } from "./acts.ts";
+import { hasRule, kindOf, type RecordedAction, valueAt } from "./acts.ts";
 import { type Omission, type Recording, refusal } from "../decisions.ts";
 import type { Expressions } from "../expressions.ts";
 
-export interface Filtered {
-  acts: Act[];
+export interface FilteredActions {
+  acts: RecordedAction[];
   omitted: Omission[];
   /** The calls of each batch, by its `@N`. */
-  batches: Map<number, Act[]>;
+  batches: Map<number, RecordedAction[]>;
   /** For a read that only repeated an earlier one, that one. */
   repeats: Map<number, number>;
 }
 
-type Place = Pick<Act, "id" | "at" | "inBatch" | "order" | "createdAt">;
+type Place = Pick<RecordedAction, "id" | "at" | "inBatch" | "order" | "createdAt">;
 
-export function filter(recording: Recording, expressions: Expressions): Filtered {
-  const filtered: Filtered = { acts: [], omitted: [], batches: new Map(), repeats: new Map() };
+export function filter(recording: Recording, expressions: Expressions): FilteredActions {
+  const filtered: FilteredActions = {
+    acts: [],
+    omitted: [],
+    batches: new Map(),
+    repeats: new Map(),
+  };
   let lastId = recording.responses.at(-1)?.id ?? 0;
   /** The reads since the last write, by what they asked and were told. */
-  const reads = new Map<string, Act>();
+  const reads = new Map<string, RecordedAction>();
   for (const response of recording.responses) {
     const { id, createdAt } = response;
     const reason = recording.trials.has(id)
@@ -42,7 +47,7 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
     }
     const payload = recording.payloads.get(id)!;
     const place = { id, at: id, order: id, createdAt };
-    const make = (record: Act["record"], text: string, own: Place = place) =>
+    const make = (record: RecordedAction["record"], text: string, own: Place = place) =>
       actOf({ ...own, record, payload: text }, recording, expressions);
     if (response.kind === "batch") {
       const answer = parseJson(payload);
@@ -61,7 +66,7 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
       if (members.some(({ write }) => write)) reads.clear();
       continue;
     }
-    const act = make(response as Act["record"], payload);
+    const act = make(response as RecordedAction["record"], payload);
     const key = canonicalJson([
       kindOf(act),
       act.slots,
@@ -82,7 +87,7 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
 }
 
 /** What it answered, without what differs each time that a process runs. */
-export function answerOf({ record, value }: Act): Json {
+export function answerOf({ record, value }: RecordedAction): Json {
   return record.kind === "process" && !record.rule
     ? valueAt(value, ["stdout", "text"]) ?? null
     : value;
@@ -128,12 +133,12 @@ function reasonToDrop(response: Response): Omission["reason"] | undefined {
 }
 
 function actOf(
-  { payload, ...place }: Place & Pick<Act, "record"> & {
+  { payload, ...place }: Place & Pick<RecordedAction, "record"> & {
     payload: string;
   },
   { operations }: Recording,
   expressions: Expressions,
-): Act {
+): RecordedAction {
   const { record } = place;
   const { rule, each } = record;
   const value = parseJson(payload);
@@ -141,7 +146,7 @@ function actOf(
   const answers = rule?.forEach && rule.held
     ? (value as Json[]).map((one) => stringifyJson(one))
     : [payload];
-  const act: Act = {
+  const act: RecordedAction = {
     ...place,
     operation: operationOf(record, operations),
     write: record.write,
@@ -169,7 +174,10 @@ function actOf(
   return act;
 }
 
-function operationOf(record: Act["record"], operations: OperationSnapshot[]): Act["operation"] {
+function operationOf(
+  record: RecordedAction["record"],
+  operations: OperationSnapshot[],
+): RecordedAction["operation"] {
   if (record.kind === "process" || record.kind === "browser") return undefined;
   if (record.kind === "play") {
     const { play: operation, summary, parameters } = record;
@@ -187,7 +195,7 @@ function operationOf(record: Act["record"], operations: OperationSnapshot[]): Ac
   );
 }
 
-function templateOf(record: Act["record"]): JsonObject {
+function templateOf(record: RecordedAction["record"]): JsonObject {
   if (record.kind === "browser") {
     const { code: _code, secret: _secret, ...rest } = record.template;
     return rest;
@@ -199,7 +207,7 @@ function templateOf(record: Act["record"]): JsonObject {
   return Object.fromEntries(parts.filter(([, part]) => Object.keys(part).length > 0));
 }
 
-function problemOf({ at, record }: Pick<Act, "at" | "record">): RoteError | undefined {
+function problemOf({ at, record }: Pick<RecordedAction, "at" | "record">): RoteError | undefined {
   if (record.kind === "play" && record.hasOwnWords) {
     return refusal(
       `@${at} gave ${record.play} words that are no values of its parameters, which a step cannot`,

@@ -1,15 +1,15 @@
 /** Finds browser work that leaned on a login which the Play would not have. */
 import type { BrowserRecord, Response } from "../../workspace/trace.ts";
-import type { Finding } from "../health.ts";
+import type { HealthFinding } from "../health.ts";
 
 type Browsing = Response & BrowserRecord;
 
-export function undeclaredLogins(responses: Response[]): Finding[] {
+export function undeclaredLogins(responses: Response[]): HealthFinding[] {
   const all = responses.filter((one) => one.kind === "browser");
   return [...Map.groupBy(all, ({ session }) => session).values()].flatMap(findingsIn);
 }
 
-function findingsIn(session: Browsing[]): Finding[] {
+function findingsIn(session: Browsing[]): HealthFinding[] {
   const kept = session.filter(({ skipped, status }) => !skipped && status === "completed");
   const [first, last] = [kept[0], kept.at(-1)];
   if (!first || first.profile !== undefined) return [];
@@ -20,7 +20,7 @@ function findingsIn(session: Browsing[]): Finding[] {
     message: string,
     way_out: string,
     blocks: boolean,
-  ): Finding[] => [{ kind: "undeclared", ids, message, way_out, blocks }];
+  ): HealthFinding[] => [{ kind: "undeclared", ids, message, way_out, blocks }];
   const signsIn = ({ arguments: given }: Browsing) => given.secret !== undefined;
   const login = session.findLast((one) =>
     signsIn(one) && one.id < last!.id && one.status === "completed"

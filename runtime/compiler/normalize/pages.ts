@@ -1,28 +1,28 @@
 /** Finds the calls that ask for a list, and joins those that fetched one page by page. */
 import { canonicalJson, type Json, stringifyJson } from "../../base/json.ts";
 import {
-  type Control,
   controlsOf,
   isPosition,
   isSizeName,
+  type PagingArgument,
   startsAtTop,
 } from "../../actions/call/paging/controls.ts";
 import { declaredArguments } from "../../actions/call/paging/declared.ts";
 import { showsMore } from "../../actions/call/paging/first_page.ts";
 import { factsOf, findList } from "../../actions/call/paging/page.ts";
 import { signsOfMore } from "../../actions/call/paging/unannounced.ts";
-import { type Act, hasRule, kindOf, literalOf, type Slot, valueAt } from "./acts.ts";
+import { hasRule, kindOf, literalOf, type RecordedAction, type Slot, valueAt } from "./acts.ts";
 import { refusal } from "../decisions.ts";
 
-export interface Joined {
-  acts: Act[];
+export interface JoinedPages {
+  acts: RecordedAction[];
   /** For each later page, the act that has it now and how many items come before it. */
   laterPages: Map<number, { first: number; offset: number }>;
 }
 
-export function joinPages(all: Act[]): Joined {
-  const joined: Joined = { acts: [], laterPages: new Map() };
-  const open = new Map<string, { first: Act; last: Act }>();
+export function joinPages(all: RecordedAction[]): JoinedPages {
+  const joined: JoinedPages = { acts: [], laterPages: new Map() };
+  const open = new Map<string, { first: RecordedAction; last: RecordedAction }>();
   for (const act of all) {
     if (act.write) open.clear();
     const list = listOf(act);
@@ -50,12 +50,12 @@ export function joinPages(all: Act[]): Joined {
   return joined;
 }
 
-export function itemsOf({ value, pages }: Act): Json[] {
+export function itemsOf({ value, pages }: RecordedAction): Json[] {
   return valueAt(value, pages!.list) as Json[];
 }
 
 /** Whether a slot says which page is wanted. */
-export function isPlace({ path }: Slot, act: Act): boolean {
+export function isPlace({ path }: Slot, act: RecordedAction): boolean {
   return controlsIn(act).some((one) => one.key === path[0] && !one.within && isPosition(one));
 }
 
@@ -70,7 +70,7 @@ export function isSize({ path }: Slot): boolean {
  * - `chosen`: the part that it asked for, by a size that was filled or by the number of a page.
  * - `cut`: a part that the server chose, such as 50 of 80 items for `limit: 100`.
  */
-export function extentOf(act: Act): "whole" | "chosen" | "cut" {
+export function extentOf(act: RecordedAction): "whole" | "chosen" | "cut" {
   const { record, pages, slots, value } = act;
   if (pages!.fetched.length > 1) return "whole";
   const items = itemsOf(act);
@@ -84,18 +84,18 @@ export function extentOf(act: Act): "whole" | "chosen" | "cut" {
 }
 
 /** A size that is a parameter is a cap that the runner chooses, and the server's may be lower. */
-export function hasVaryingSize(act: Act): boolean {
+export function hasVaryingSize(act: RecordedAction): boolean {
   const size = sizeOf(act);
   return size !== undefined && literalOf(size) === undefined;
 }
 
-function sizeOf(act: Act): Slot | undefined {
+function sizeOf(act: RecordedAction): Slot | undefined {
   const sizes = controlsIn(act).filter(({ role }) => role === "size")
     .map(({ key, within = [] }) => String([key, ...within]));
   return act.slots.find(({ path }) => sizes.includes(String(path)));
 }
 
-export function firstPageRefusal({ at }: Act): Error {
+export function firstPageRefusal({ at }: RecordedAction): Error {
   return refusal(
     `@${at} is only the first page of its list, and the Play would take it for all`,
     `repeat it with --all-pages, then rote skip @${at}; to mean the first page, give a size that the server fills, or the page's number`,
@@ -103,7 +103,7 @@ export function firstPageRefusal({ at }: Act): Error {
 }
 
 /** Whether there is nothing but a size, so that a run cannot ask for a second page. */
-export function hasOnlySize(act: Act): boolean {
+export function hasOnlySize(act: RecordedAction): boolean {
   const isLinked = act.record.kind === "call" &&
     (act.record.more ?? act.record.total) !== undefined;
   const items = itemsOf(act);
@@ -111,7 +111,7 @@ export function hasOnlySize(act: Act): boolean {
     showsMore({ items, facts: factsOf(act.value, items) }, {}) === undefined;
 }
 
-export function listOf(act: Act): string[] | undefined {
+export function listOf(act: RecordedAction): string[] | undefined {
   const { record, operation, value } = act;
   if (record.kind !== "call" || act.write || record.paging || hasRule(act) || !operation) {
     return undefined;
@@ -146,9 +146,9 @@ function speaksOfPages(value: Json, list: string[]): boolean {
   });
 }
 
-const CONTROLS = new WeakMap<object, Control[]>();
+const CONTROLS = new WeakMap<object, PagingArgument[]>();
 
-function controlsIn({ operation, exchanges: [exchange] }: Act): Control[] {
+function controlsIn({ operation, exchanges: [exchange] }: RecordedAction): PagingArgument[] {
   if (!operation || !exchange) return [];
   return CONTROLS.getOrInsertComputed(exchange, () => {
     const listed = operation.arguments.map((one) => ({
@@ -160,14 +160,17 @@ function controlsIn({ operation, exchanges: [exchange] }: Act): Control[] {
   });
 }
 
-export function isAtTop(act: Act): boolean {
+export function isAtTop(act: RecordedAction): boolean {
   const places = act.slots.filter((slot) => isPlace(slot, act));
   return places.every((slot) => literalOf(slot) !== undefined) &&
     startsAtTop(controlsIn(act), act.exchanges[0]!.sent);
 }
 
 /** The next number, the next offset, or a cursor that the last page held. */
-function follows(act: Act, { first, last }: { first: Act; last: Act }): boolean {
+function follows(
+  act: RecordedAction,
+  { first, last }: { first: RecordedAction; last: RecordedAction },
+): boolean {
   const places = act.slots.filter((slot) => isPlace(slot, act));
   return places.some(({ path, sent }) => {
     const before = valueAt(last.exchanges[0]!.sent, path);

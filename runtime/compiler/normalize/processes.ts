@@ -5,11 +5,18 @@ import { claimName } from "../../base/text.ts";
 import { filterCodeAt, inlineCodeAt, isShell, programOf } from "../../sandbox/scripts.ts";
 import type { Grant } from "../../sandbox/grant.ts";
 import type { ProcessRecord } from "../../workspace/trace.ts";
-import { type Act, argumentOf, constant, literalOf, type Piece, type Slot } from "./acts.ts";
+import {
+  argumentOf,
+  constant,
+  literalOf,
+  type RecordedAction,
+  type Slot,
+  type SlotPiece,
+} from "./acts.ts";
 import { DATE } from "../explain/dates.ts";
 import { refusal } from "../decisions.ts";
 import { withEscapes } from "../emit/escapes.ts";
-import type { Parameter, Parameters } from "../parameters.ts";
+import type { CompiledParameter, ParameterSet } from "../parameters.ts";
 import { valuesAsVariables } from "../emit/shell_code.ts";
 import { splitAtWords } from "../explain/words.ts";
 
@@ -18,14 +25,14 @@ const LONGEST_INLINE_CODE = 256;
 const SYSTEM_PATH = /^\/(dev|proc|usr|bin|sbin|lib|etc|opt|sys)(\/|$)|^\/(tmp|run)?\/?$/;
 const SHEBANG = /^#! *(?:\S*\/env +(?:-S +)?|\/bin\/|\/usr\/bin\/)([\w.-]+)/;
 
-export type ProcessAct = Act & { record: ProcessRecord };
+export type RecordedProcessAction = RecordedAction & { record: ProcessRecord };
 
-export function isProcess<A extends Act>(act: A): act is A & ProcessAct {
+export function isProcess<A extends RecordedAction>(act: A): act is A & RecordedProcessAction {
   return act.record.kind === "process";
 }
 
 /** Gives each folder that processes ran in a parameter. A workspace's own was scratch, and stays so. */
-export function addFolders(acts: Act[], parameters: Parameters): void {
+export function addFolders(acts: RecordedAction[], parameters: ParameterSet): void {
   const folders = acts.filter(isProcess).map(({ record }) => record.cwd).filter((cwd) =>
     !isScratch(cwd)
   );
@@ -46,12 +53,12 @@ export function addFolders(acts: Act[], parameters: Parameters): void {
 
 /** Rewrites the act's slots, and adds the files that it now names to `resources`. */
 export function packageProcess(
-  act: ProcessAct,
+  act: RecordedProcessAction,
   { name, parameters, resources, processes }: {
     name: string;
-    parameters: Parameters;
+    parameters: ParameterSet;
     resources: Map<string, string>;
-    processes: ProcessAct[];
+    processes: RecordedProcessAction[];
   },
 ): void {
   const { argv, script, cwd } = act.record;
@@ -60,7 +67,7 @@ export function packageProcess(
   const rest = act.slots.filter(({ path }) => path[0] !== "argv")
     .map((slot) => withEscapes(slot, []));
   const bundled = (texts: Record<string, string>): Slot => {
-    const piece: Piece = { kind: "resource", path: bundle(texts, name, resources) };
+    const piece: SlotPiece = { kind: "resource", path: bundle(texts, name, resources) };
     return { path: [], pieces: [piece], sent: undefined };
   };
   const codeAt = inlineCodeAt(argv);
@@ -115,10 +122,10 @@ export function packageProcess(
 
 /** The least that lets them do what they did. Paths are lists of pieces. */
 export function grantOf(
-  acts: ProcessAct[],
-  parameters: Parameters,
-): Omit<Grant, "read" | "write"> & Record<"read" | "write", Piece[][]> {
-  const named = (path: string): Piece[] => {
+  acts: RecordedProcessAction[],
+  parameters: ParameterSet,
+): Omit<Grant, "read" | "write"> & Record<"read" | "write", SlotPiece[][]> {
+  const named = (path: string): SlotPiece[] => {
     const [exact] = parameters.withValue(path);
     if (exact) return [{ kind: "parameter", name: exact.name }];
     const holder = parameters.all.find(({ type, recorded }) =>
@@ -130,9 +137,9 @@ export function grantOf(
     acts.flatMap(({ record }) =>
       record.allowed[access].map((path) => /^[/~]/.test(path) ? path : `${record.cwd}/${path}`)
     );
-  const folders = (some: ProcessAct[]) =>
+  const folders = (some: RecordedProcessAction[]) =>
     some.flatMap(({ record }) => folderOf(record.cwd, parameters) ?? [])
-      .map(({ name }): Piece[] => [{ kind: "parameter", name }]);
+      .map(({ name }): SlotPiece[] => [{ kind: "parameter", name }]);
   const mentioned = acts.flatMap(({ record }) => record.paths ?? [])
     .filter((path) => !SYSTEM_PATH.test(path));
   const isApart = (path: string) =>
@@ -145,7 +152,7 @@ export function grantOf(
   };
 }
 
-export function manifestOf(acts: ProcessAct[]): string {
+export function manifestOf(acts: RecordedProcessAction[]): string {
   const programs = acts.map(({ slots, record: { script } }) =>
     script?.at === 0 ? SHEBANG.exec(Object.values(script.texts)[0]!)?.[1] : literalOf(slots[0]!)
   ).flatMap((word) => word === undefined ? [] : asText(word));
@@ -159,7 +166,10 @@ export function manifestOf(acts: ProcessAct[]): string {
 }
 
 /** Whether an earlier process wrote to the act's script, which each run must then make anew. */
-function isMadeBy(processes: ProcessAct[], { order, record }: ProcessAct): boolean {
+function isMadeBy(
+  processes: RecordedProcessAction[],
+  { order, record }: RecordedProcessAction,
+): boolean {
   const file = RegExp.escape(Object.keys(record.script!.texts)[0]!);
   const target = new RegExp(
     `(>|-o|--output|\\btee|\\b(cp|mv) .* )[ ="']*(\\S*/)?${file}(?![\\w.])`,
@@ -171,7 +181,7 @@ function isMadeBy(processes: ProcessAct[], { order, record }: ProcessAct): boole
 }
 
 /** A script is bundled as it is, so the author must hear of what will not change with the inputs. */
-function frozenIn(texts: Record<string, string>, parameters: Parameters): string[] {
+function frozenIn(texts: Record<string, string>, parameters: ParameterSet): string[] {
   const inputs = parameters.literals();
   return Object.entries(texts).flatMap(([file, text]) => {
     const parts = splitAtWords(text, inputs.map(({ recorded }) => asText(recorded)));
@@ -198,7 +208,7 @@ function fileFor(
   return { extension: "sh", text: options === "-" ? text : `set ${options}\n${text}` };
 }
 
-function valueInCode({ at }: ProcessAct, slot: Slot): Error {
+function valueInCode({ at }: RecordedProcessAction, slot: Slot): Error {
   return refusal(
     `the code of @${at} has a value within it, which could be run as code the next time`,
     `repeat it with that value as a word of its own or in --env, then rote skip @${at}; ` +
@@ -206,7 +216,7 @@ function valueInCode({ at }: ProcessAct, slot: Slot): Error {
   );
 }
 
-function codeOf(act: ProcessAct, slot: Slot, variables: Slot[]): string {
+function codeOf(act: RecordedProcessAction, slot: Slot, variables: Slot[]): string {
   const literal = literalOf(slot);
   if (literal !== undefined) return asText(literal);
   const moved = isShell(act.record.argv) && valuesAsVariables(slot);
@@ -241,13 +251,13 @@ function isWithin(path: string, folder: string): boolean {
   return `${path}/`.startsWith(`${folder}/`);
 }
 
-function folderOf(path: string, parameters: Parameters): Parameter | undefined {
+function folderOf(path: string, parameters: ParameterSet): CompiledParameter | undefined {
   return parameters.all.find(({ isFolder, recorded }) =>
     isFolder && isWithin(path, asText(recorded))
   );
 }
 
-function pathPieces(path: string, folder: Parameter | undefined): Piece[] {
+function pathPieces(path: string, folder: CompiledParameter | undefined): SlotPiece[] {
   const rest = folder ? path.slice(asText(folder.recorded).length) : path;
   return [
     ...folder ? [{ kind: "parameter", name: folder.name } as const] : [],
@@ -255,7 +265,7 @@ function pathPieces(path: string, folder: Parameter | undefined): Piece[] {
   ];
 }
 
-function parametersIn({ slots }: Act, parameters: Parameters): Parameter[] {
+function parametersIn({ slots }: RecordedAction, parameters: ParameterSet): CompiledParameter[] {
   return slots.flatMap(({ pieces }) =>
     pieces.flatMap((piece) => piece.kind === "parameter" ? parameters.named(piece.name) : [])
   );

@@ -1,19 +1,19 @@
 /** Keeps what the result and the writes need, and finds what each step waits for. */
 import { stringifyJson } from "../../base/json.ts";
 import { REDACTION_MARK } from "../../query/sealed_marks.ts";
-import type { Act, Selection } from "./acts.ts";
+import type { PlaySelection, RecordedAction } from "./acts.ts";
 import { isBrowsing } from "./browser.ts";
 import { type Omission, refusal } from "../decisions.ts";
 import { mapSelections, selectionsIn, type Sources } from "../sources.ts";
 import { followLists } from "./whole_lists.ts";
 
-export interface Resolved {
-  steps: OrderedAct[];
-  result: Selection;
+export interface ResolvedSteps {
+  steps: OrderedAction[];
+  result: PlaySelection;
   unused: Omission[];
 }
 
-export interface OrderedAct extends Act {
+export interface OrderedAction extends RecordedAction {
   /** The acts that must complete first. */
   needs: number[];
   /** Those that must only be over, since a condition may skip them. */
@@ -22,16 +22,16 @@ export interface OrderedAct extends Act {
 }
 
 export function resolve(
-  acts: Act[],
-  { result, sources, keep }: { result: Selection; sources: Sources; keep: number[] },
-): Resolved {
+  acts: RecordedAction[],
+  { result, sources, keep }: { result: PlaySelection; sources: Sources; keep: number[] },
+): ResolvedSteps {
   const byId = new Map(acts.map((act) => [act.id, act]));
   const needed = new Set([
     ...selectionsIn(result).map(({ source }) => byId.get(source)!),
     ...keep.flatMap((id) => sources.stepsOf(id)),
     ...acts.filter(({ write }) => write),
   ]);
-  const problems: Act[] = [];
+  const problems: RecordedAction[] = [];
   for (const act of needed) {
     if (act.problem) problems.push(act);
     else changeSelections(act, (selection) => sources.typed(selection));
@@ -56,7 +56,7 @@ export function resolve(
   };
 }
 
-export function selectionsOf(act: Act): Selection[] {
+export function selectionsOf(act: RecordedAction): PlaySelection[] {
   const { slots, forEach = [], condition = [], until } = act;
   const own = [
     ...slots.flatMap(({ pieces }) => pieces.filter((piece) => piece.kind === "selection")),
@@ -69,7 +69,10 @@ export function selectionsOf(act: Act): Selection[] {
   return [...own.flatMap(selectionsIn), ...polled];
 }
 
-export function changeSelections(act: Act, change: (selection: Selection) => Selection): void {
+export function changeSelections(
+  act: RecordedAction,
+  change: (selection: PlaySelection) => PlaySelection,
+): void {
   // Pieces can be shared between slots, so none is changed in place.
   for (const slot of act.slots) {
     slot.pieces = slot.pieces.map((piece) => piece.kind === "selection" ? change(piece) : piece);
@@ -79,7 +82,7 @@ export function changeSelections(act: Act, change: (selection: Selection) => Sel
 }
 
 /** A read before a write may be what the agent decided by, and a Play without it would write blindly. */
-function refuseUnexplainedReads(unused: Act[], kept: Act[]): void {
+function refuseUnexplainedReads(unused: RecordedAction[], kept: RecordedAction[]): void {
   const lastWrite = Math.max(
     0,
     ...kept.filter(({ write }) => write).flatMap((act) => act.members ?? act).map(({ order }) =>
@@ -104,7 +107,7 @@ function refuseUnexplainedReads(unused: Act[], kept: Act[]): void {
   );
 }
 
-function refuseUnsound(act: Act, byId: Map<number, Act>): void {
+function refuseUnsound(act: RecordedAction, byId: Map<number, RecordedAction>): void {
   if (stringifyJson([act.slots, act.exchanges.map(({ sent }) => sent)]).includes(REDACTION_MARK)) {
     throw refusal(
       `the arguments of @${act.at} held a secret`,
@@ -122,9 +125,9 @@ function refuseUnsound(act: Act, byId: Map<number, Act>): void {
 }
 
 /** Reads run together. A write waits for all before it, and all after it wait for the write. */
-function order(acts: Act[]): OrderedAct[] {
+function order(acts: RecordedAction[]): OrderedAction[] {
   const skippable = new Set<number>();
-  let lastWrite: Act | undefined;
+  let lastWrite: RecordedAction | undefined;
   let lastInBrowser: number | undefined;
   /** The acts since the last write, itself included, that nothing waits for yet. */
   const loose = new Set<number>();

@@ -1,7 +1,7 @@
 /** Keeps the lists whole that a call under `--for-each` or `--if` asks for. */
 import { parseJson } from "../../base/json.ts";
 import { codeOf } from "../../query/syntax.ts";
-import { type Act, hasRule } from "./acts.ts";
+import { hasRule, type RecordedAction } from "./acts.ts";
 import {
   extentOf,
   firstPageRefusal,
@@ -11,9 +11,9 @@ import {
   listOf,
 } from "./pages.ts";
 
-export function checkRuledList(act: Act, queries: string[]): void {
+export function checkRuledList(act: RecordedAction, queries: string[]): void {
   if (!hasRule(act) || act.until || act.record.kind !== "call") return;
-  const turns = act.exchanges.map((exchange): Act => {
+  const turns = act.exchanges.map((exchange): RecordedAction => {
     const record = { ...act.record, rule: undefined };
     const turn = { ...act, record, exchanges: [exchange], value: parseJson(exchange.payload) };
     const list = listOf(turn);

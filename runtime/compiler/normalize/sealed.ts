@@ -1,12 +1,12 @@
 /** Keeps sealed credentials out of the Play: each one that no response gave becomes a secret parameter. */
 import { asText } from "../../base/json.ts";
 import { marksIn, partsOfMark } from "../../query/sealed_marks.ts";
-import { type Act, constant, type Piece, tidy } from "./acts.ts";
-import type { Parameters } from "../parameters.ts";
+import { constant, type RecordedAction, type SlotPiece, tidy } from "./acts.ts";
+import type { ParameterSet } from "../parameters.ts";
 
 /** `{password: "[sealed:password#…]"}` becomes `{password: $password}`. */
-export function liftSealed(acts: Act[], parameters: Parameters): void {
-  const lifted = (piece: Piece): Piece[] => {
+export function liftSealed(acts: RecordedAction[], parameters: ParameterSet): void {
+  const lifted = (piece: SlotPiece): SlotPiece[] => {
     if (piece.kind !== "constant" || typeof piece.value !== "string") return [piece];
     const marks = marksIn(piece.value);
     if (marks.length === 0) return [piece];

@@ -1,21 +1,21 @@
 /** Notes the lists that a Play takes as a whole, though nothing in the recording spoke of pages. */
 import { noteReads } from "../../answers/query_reads.ts";
-import { answerAt, EACH, LEAVES, Reads } from "../../answers/reads.ts";
+import { answerAt, EACH, LEAVES, ReadTree } from "../../answers/reads.ts";
 import { type JsonObject, parseJson } from "../../base/json.ts";
 import { signsOfMore } from "../../actions/call/paging/unannounced.ts";
-import type { Act } from "./acts.ts";
+import type { RecordedAction } from "./acts.ts";
 import { isPlace, isSize } from "./pages.ts";
 
 /** `.items[:5] | map(.id)` is right however the list goes on. */
 const HEAD = /^\[?[.\w]*\[0?:\d+\]/;
 
 /** Each is the keys that lead to a list, and the signs of more that the recording had there. */
-export function watchedLists(act: Act, queries: string[]): JsonObject[] {
+export function watchedLists(act: RecordedAction, queries: string[]): JsonObject[] {
   const { record, write, pages, listKey, slots, exchanges, members = [act] } = act;
   if (record.kind !== "call" || record.paging || write || pages || listKey) return [];
   if (slots.some((slot) => isSize(slot) || isPlace(slot, act))) return [];
   const places = queries.filter((query) => !HEAD.test(query)).flatMap((query) => {
-    const reads = new Reads();
+    const reads = new ReadTree();
     const result = noteReads(query, answerAt(reads), new Map());
     if (!act.forEach) return wholePlaces(reads, []);
     const each = reads.children.get(EACH);
@@ -35,7 +35,7 @@ export function watchedLists(act: Act, queries: string[]): JsonObject[] {
 }
 
 /** Those that are counted, visited, read from their end, or passed on as they are. */
-function wholePlaces(reads: Reads, at: string[]): { at: string[]; isCollection: boolean }[] {
+function wholePlaces(reads: ReadTree, at: string[]): { at: string[]; isCollection: boolean }[] {
   const links = [...reads.children.keys()];
   const isWhole = links.length === 0 || reads.isCounted ||
     links.some((link) =>

@@ -1,7 +1,7 @@
 /** Has each list that was whole in the recording followed to its end, however it grows. */
 import { isObject, type Json, stringifyJson } from "../../base/json.ts";
 import { codeOf, enclose } from "../../query/syntax.ts";
-import { type Act, type Selection, valueAt } from "./acts.ts";
+import { type PlaySelection, type RecordedAction, valueAt } from "./acts.ts";
 import {
   extentOf,
   firstPageRefusal,
@@ -17,9 +17,12 @@ import { watchedLists } from "./watched_lists.ts";
 const PAGING_FACT = /page|limit|offset|size|cursor|next|prev|more|start/i;
 
 /** Gives the function that rewrites a query on a page into one on the bare items. */
-export function followLists(acts: Act[], uses: Selection[]): (selection: Selection) => Selection {
+export function followLists(
+  acts: RecordedAction[],
+  uses: PlaySelection[],
+): (selection: PlaySelection) => PlaySelection {
   const usesOf = Map.groupBy(uses, ({ source }) => source);
-  const followed = new Map<number, Act>();
+  const followed = new Map<number, RecordedAction>();
   for (const act of acts) {
     const turns = act.members ?? [act];
     const queries = usesOf.get(act.id)?.map(({ query }) => query) ?? [];
@@ -44,7 +47,7 @@ export function followLists(acts: Act[], uses: Selection[]): (selection: Selecti
 }
 
 /** Throws where one page would give a wrong answer and all pages one that was never shown. */
-function shouldFollow(act: Act, queries: string[], acts: Act[]): boolean {
+function shouldFollow(act: RecordedAction, queries: string[], acts: RecordedAction[]): boolean {
   const turns = act.members ?? [act];
   const extents = turns.map(extentOf);
   if (extents.includes("chosen")) {
@@ -75,7 +78,7 @@ function shouldFollow(act: Act, queries: string[], acts: Act[]): boolean {
 }
 
 /** Not so `.total_count`, `.items[2].id` or `.items[:5]`, nor a page that is passed on with its facts. */
-function readsAllItems(query: string, { pages, members }: Act): boolean {
+function readsAllItems(query: string, { pages, members }: RecordedAction): boolean {
   const { list } = pages!;
   if (list.length > 0 && !codeOf(query).includes(list.at(-1)!)) return false;
   const rest = query.replace(/^\[/, "").slice(pathText(list).length);
@@ -96,11 +99,11 @@ function readsOnlyList(query: string, list: string[]): boolean {
   return new RegExp(start).test(query) && !/\bas\b/.test(codeOf(query));
 }
 
-function readsFirst(query: string, { pages, members }: Act): boolean {
+function readsFirst(query: string, { pages, members }: RecordedAction): boolean {
   return !members && pathIn(query)?.[pages!.list.length] === 0;
 }
 
-function overItems(query: string, act: Act): string {
+function overItems(query: string, act: RecordedAction): string {
   const list = pathText(act.pages!.list);
   const [, opening, rest] =
     new RegExp(`^(\\[?)${RegExp.escape(list)}(?!\\w)(.*)$`, "s").exec(query) ?? [];
@@ -116,7 +119,10 @@ function overItems(query: string, act: Act): string {
 }
 
 /** A query that builds, from all the items, as much of a page as another query reads. */
-function pageFor(query: string, act: Act): { text: string; isExact: boolean; hasFacts: boolean } {
+function pageFor(
+  query: string,
+  act: RecordedAction,
+): { text: string; isExact: boolean; hasFacts: boolean } {
   const { list } = act.pages!;
   const found = { isExact: true, hasFacts: false };
   const isRead = (key: string) =>

@@ -5,18 +5,18 @@
 import type { Journal } from "../../actions/journal.ts";
 import { countedIn, queriesIn } from "../../answers/code_reads.ts";
 import { mismatchesIn } from "../../answers/mismatches.ts";
-import { EACH, Reads, readsIn } from "../../answers/reads.ts";
+import { EACH, readsIn, ReadTree } from "../../answers/reads.ts";
 import { knows } from "../../answers/shape.ts";
 import { type Json, type JsonObject, parseJson } from "../../base/json.ts";
 import { bodyFileOf, type Play, type Step } from "../../plays/format/play.ts";
 import { readShapes } from "../../plays/format/shapes.ts";
-import type { Scope } from "../../query/evaluate.ts";
-import type { Frame, Success } from "../play_scope.ts";
+import type { ReferenceScope } from "../../query/evaluate.ts";
+import type { PlayScope, Success } from "../play_scope.ts";
 import { parsedPayload } from "../parsed_payload.ts";
-import type { Prepared } from "../prepare.ts";
-import { Arrivals } from "./arrivals.ts";
+import type { PreparedPlay } from "../prepare.ts";
+import { ReplyWatcher } from "./arrivals.ts";
 import { BodyTraps } from "./body_traps.ts";
-import { type Call, Expectations } from "./expectations.ts";
+import { type CheckedStep, Expectations } from "./expectations.ts";
 import type { requireWholeLists } from "./grown_lists.ts";
 import { mismatchError } from "./messages.ts";
 import { StepReads } from "./step_reads.ts";
@@ -25,17 +25,17 @@ const FIRST_CALL_SENT_MS = 10;
 
 export class AnswerCheck {
   readonly traps: BodyTraps;
-  readonly #prepared: Prepared;
+  readonly #prepared: PreparedPlay;
   readonly #play: Play;
   readonly #expectations: Expectations;
   readonly #skippable: Set<string>;
   readonly #certain: StepReads;
   readonly #certainQueries: { step: string; query: string }[];
   readonly #itemFields = new Map<string, string[]>();
-  readonly #arrivals = new Arrivals();
+  readonly #arrivals = new ReplyWatcher();
   #requireWholeLists?: typeof requireWholeLists;
 
-  private constructor(prepared: Prepared, shapes: JsonObject) {
+  private constructor(prepared: PreparedPlay, shapes: JsonObject) {
     const play = this.#play = prepared.setting.play;
     const code = codeOf(play);
     this.#prepared = prepared;
@@ -57,7 +57,7 @@ export class AnswerCheck {
     }
   }
 
-  static async open(prepared: Prepared): Promise<AnswerCheck> {
+  static async open(prepared: PreparedPlay): Promise<AnswerCheck> {
     const check = new AnswerCheck(prepared, await readShapes(prepared.setting.play));
     const expectations = check.#expectations;
     if (expectations.calls.values().some((step) => expectations.listsOf(step).length > 0)) {
@@ -74,7 +74,7 @@ export class AnswerCheck {
   }
 
   /** For the answer to a step, or to one item of it. */
-  arrived({ name }: Step, response: number, frame: Frame): void {
+  arrived({ name }: Step, response: number, frame: PlayScope): void {
     const arrival = this.#arrivals.take(response);
     const [step, whole] = [this.#expectations.calls.get(name), this.#certain.of.get(name)];
     const lists = step ? this.#expectations.listsOf(step) : [];
@@ -85,7 +85,7 @@ export class AnswerCheck {
     if (!step || !whole) return;
     // To show or count the answers of a fan-out is to take each for a success.
     const isOnlyListed = step.forEach && whole.children.size === 0;
-    const reads = isOnlyListed ? new Reads() : step.forEach ? whole.children.get(EACH) : whole;
+    const reads = isOnlyListed ? new ReadTree() : step.forEach ? whole.children.get(EACH) : whole;
     if (!reads) return;
     const writes = this.#writes(step);
     const [mismatch] = mismatchesIn(
@@ -108,14 +108,14 @@ export class AnswerCheck {
   }
 
   /** For the answers to all items of a fan-out together. */
-  gathered({ name }: Step, responses: number[], { run: { record } }: Frame): void {
+  gathered({ name }: Step, responses: number[], { run: { record } }: PlayScope): void {
     const [step, reads] = [this.#expectations.calls.get(name), this.#certain.of.get(name)];
     if (!step || !reads?.children.size) return;
     this.#judge(step, responses.map((response) => parseJson(record.payload(response))), reads);
   }
 
   /** Before a step that a condition might have skipped, or that reads what an earlier run was told. */
-  beforeWork(step: Step, frame: Frame): void {
+  beforeWork(step: Step, frame: PlayScope): void {
     if (!this.#skippable.has(step.name) && frame.run.past.completed.size === 0) return;
     const reads = new StepReads(this.#play);
     reads.work(step);
@@ -123,7 +123,7 @@ export class AnswerCheck {
   }
 
   /** Before a query of a condition or of the body. */
-  beforeQuery(step: string, query: string, frame: Frame): void {
+  beforeQuery(step: string, query: string, frame: PlayScope): void {
     const wasJudged = frame.run.past.completed.size === 0 &&
       this.#certainQueries.some((one) => one.step === step && one.query === query);
     if (wasJudged) return;
@@ -133,7 +133,7 @@ export class AnswerCheck {
   }
 
   /** A scope that judges what each query reads before it runs. */
-  checking(frame: Frame): Scope {
+  checking(frame: PlayScope): ReferenceScope {
     const scope = frame.scope();
     return {
       ...scope,
@@ -154,7 +154,7 @@ export class AnswerCheck {
     });
   }
 
-  #judgeAll({ of }: StepReads, frame: Frame): void {
+  #judgeAll({ of }: StepReads, frame: PlayScope): void {
     for (const [name, reads] of of) {
       const step = this.#expectations.calls.get(name);
       const node = step && frame.node(name);
@@ -167,7 +167,7 @@ export class AnswerCheck {
     }
   }
 
-  #judge(step: Call, body: Json, reads: Reads): void {
+  #judge(step: CheckedStep, body: Json, reads: ReadTree): void {
     const subject = { reads, expected: this.#expectations.ofBody(step) };
     const writes = this.#writes(step);
     const terms = { answersAt: step.forEach ? 1 : 0, mayBeNull: writes };
@@ -175,7 +175,7 @@ export class AnswerCheck {
     if (mismatch) throw mismatchError(step, mismatch, { write: writes ? "sent" : undefined });
   }
 
-  #writes(step: Call): boolean {
+  #writes(step: CheckedStep): boolean {
     return step.kind !== "play" && this.#prepared.kinds.get(step.kind)!.writeOf(step) !== undefined;
   }
 }

@@ -1,18 +1,18 @@
 /** What is known of an answer as it arrives, beyond its payload. */
 import type { Journal } from "../../actions/journal.ts";
 import type { CallDetails } from "../../actions/call/gateway.ts";
-import type { Beside } from "../../actions/call/paging/unannounced.ts";
+import type { ResponseMetadata } from "../../actions/call/paging/unannounced.ts";
 
-export interface Arrival {
+export interface ReplyMetadata {
   /** It had no body, and its payload is null. */
   isEmpty?: boolean;
-  beside: Beside;
+  beside: ResponseMetadata;
   /** Puts on record that this write may not have happened, so that a resume asks. */
   doubt(problem: string): void;
 }
 
-export class Arrivals {
-  readonly #open = new Map<number, Arrival>();
+export class ReplyWatcher {
+  readonly #open = new Map<number, ReplyMetadata>();
 
   /** The same journal, through which this learns of each answer. */
   watching(journal: Journal): Journal {
@@ -36,7 +36,7 @@ export class Arrivals {
   }
 
   /** Nothing for an answer that an earlier run was given. */
-  take(response: number): Arrival | undefined {
+  take(response: number): ReplyMetadata | undefined {
     const arrival = this.#open.get(response);
     this.#open.delete(response);
     return arrival;

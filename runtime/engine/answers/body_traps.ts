@@ -2,12 +2,12 @@
 import type { PresentationInput } from "../../../sdk/ts/messages.ts";
 import type { Trap } from "../../../sdk/ts/traps.ts";
 import { CodeReads } from "../../answers/code_reads.ts";
-import { mismatchesIn, type Terms } from "../../answers/mismatches.ts";
-import type { Origins } from "../../answers/reads.ts";
+import { mismatchesIn, type MismatchOptions } from "../../answers/mismatches.ts";
+import type { AbstractValues } from "../../answers/reads.ts";
 import { type Expected, expectedOfList } from "../../answers/shape.ts";
 import type { Json } from "../../base/json.ts";
 import type { Play } from "../../plays/format/play.ts";
-import type { Call, Expectations } from "./expectations.ts";
+import type { CheckedStep, Expectations } from "./expectations.ts";
 import { mismatchText } from "./messages.ts";
 import { StepReads } from "./step_reads.ts";
 
@@ -46,7 +46,7 @@ export class BodyTraps {
     const step = this.#expectations.calls.get(name);
     if (!step || typeof result !== "object") return [];
     const all = new StepReads(this.#play);
-    const expectedOf = ([origin, ...others]: Origins): Expected => {
+    const expectedOf = ([origin, ...others]: AbstractValues): Expected => {
       if (others.length > 0) return {};
       if (origin?.kind === "list") return expectedOfList(expectedOf(origin.items));
       return origin?.kind === "answer" ? this.#expectations.at(origin.reads, all) : {};
@@ -55,7 +55,11 @@ export class BodyTraps {
       .filter(({ path }) => path.some((key) => typeof key === "string"));
   }
 
-  #find(step: Call, value: Json, { expected, ...terms }: Terms & { expected: Expected }): Trap[] {
+  #find(
+    step: CheckedStep,
+    value: Json,
+    { expected, ...terms }: MismatchOptions & { expected: Expected },
+  ): Trap[] {
     const reads = (this.#reads ??= new CodeReads(this.#code)).of(step.name, expected);
     const stopsCopies = this.#reads.makesCopies;
     return [...mismatchesIn(value, { reads, expected }, { ...terms, isCode: true })]

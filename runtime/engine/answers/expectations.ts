@@ -1,5 +1,5 @@
 /** What is expected of each step's answers: as its contract states them, and as they were recorded. */
-import { DECODED, type Reads } from "../../answers/reads.ts";
+import { DECODED, type ReadTree } from "../../answers/reads.ts";
 import { recordedShape } from "../../answers/recorded_shape.ts";
 import {
   type Expected,
@@ -12,20 +12,20 @@ import {
 import { statedShape } from "../../answers/stated_shape.ts";
 import { type Json, type JsonObject, objectAt, own } from "../../base/json.ts";
 import type { AdapterStep, PlayStep, ProcessStep } from "../../plays/format/play.ts";
-import type { Prepared } from "../prepare.ts";
+import type { PreparedPlay } from "../prepare.ts";
 import type { StepReads } from "./step_reads.ts";
 
 /** A step whose answers are judged. */
-export type Call = AdapterStep | PlayStep | ProcessStep;
+export type CheckedStep = AdapterStep | PlayStep | ProcessStep;
 
 export class Expectations {
-  readonly calls = new Map<string, Call>();
-  readonly #prepared: Prepared;
+  readonly calls = new Map<string, CheckedStep>();
+  readonly #prepared: PreparedPlay;
   readonly #shapes: JsonObject;
   readonly #byStep = new Map<string, Expected>();
   readonly #byOperation = new Map<string, Shape | undefined>();
 
-  constructor(prepared: Prepared, shapes: JsonObject) {
+  constructor(prepared: PreparedPlay, shapes: JsonObject) {
     this.#prepared = prepared;
     this.#shapes = shapes;
     for (const step of prepared.setting.play.steps) {
@@ -36,19 +36,19 @@ export class Expectations {
   }
 
   /** Of one answer, where a fan-out has one for each item. */
-  ofAnswer(step: Call): Expected {
+  ofAnswer(step: CheckedStep): Expected {
     return this.#byStep.getOrInsertComputed(step.name, () => ({
       recorded: this.#recorded(step),
       stated: step.kind === "adapter" ? this.#stated(step) : undefined,
     }));
   }
 
-  ofBody(step: Call): Expected {
+  ofBody(step: CheckedStep): Expected {
     return step.forEach ? expectedOfList(this.ofAnswer(step)) : this.ofAnswer(step);
   }
 
   /** The lists that came whole in the recording, and that nothing else keeps whole. */
-  listsOf(step: Call): Json[] {
+  listsOf(step: CheckedStep): Json[] {
     const { operation, lists } = objectAt(own(this.#shapes, step.name));
     const isAsCompiled = step.kind === "adapter" && operation === step.operation && !step.paging &&
       !step.wholeList;
@@ -56,7 +56,7 @@ export class Expectations {
   }
 
   /** Of one of the places that are read. */
-  at(place: Reads, all: StepReads): Expected {
+  at(place: ReadTree, all: StepReads): Expected {
     if (!place.parent) {
       const step = this.calls.get([...all.of].find(([, reads]) => reads === place)![0]);
       return step ? this.ofBody(step) : {};
@@ -68,7 +68,7 @@ export class Expectations {
   }
 
   /** Nothing for a step that was since edited to call something else, or to follow pages. */
-  #recorded(step: Call): Shape | undefined {
+  #recorded(step: CheckedStep): Shape | undefined {
     const { operation, answer } = objectAt(own(this.#shapes, step.name));
     const shape = recordedShape(answer);
     if (step.kind === "process.exec") return operation === null ? shape : undefined;

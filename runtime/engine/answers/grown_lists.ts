@@ -1,7 +1,7 @@
 /** Stops a compiled Play once a list that was whole in its recording comes as one page of several. */
 import { RoteError } from "../../base/errors.ts";
 import { type Json, objectAt } from "../../base/json.ts";
-import { type Beside, signsOfMore } from "../../actions/call/paging/unannounced.ts";
+import { type ResponseMetadata, signsOfMore } from "../../actions/call/paging/unannounced.ts";
 import type { AdapterStep } from "../../plays/format/play.ts";
 
 const HINT = "record the job again, and make that call with --all-pages\n" +
@@ -11,7 +11,7 @@ const HINT = "record the job again, and make that call with --all-pages\n" +
 export function requireWholeLists(
   step: AdapterStep,
   lists: Json[],
-  { answer, response, beside }: { answer: Json; response: number; beside?: Beside },
+  { answer, response, beside }: { answer: Json; response: number; beside?: ResponseMetadata },
 ): void {
   for (const { at, had } of lists.map((list) => objectAt(list))) {
     if (!Array.isArray(at)) continue;

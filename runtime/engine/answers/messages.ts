@@ -2,7 +2,7 @@
 import type { Mismatch } from "../../answers/mismatches.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { CallRequest } from "../../actions/call/checked_call.ts";
-import type { Call } from "./expectations.ts";
+import type { CheckedStep } from "./expectations.ts";
 
 const CHANGED =
   "if the API has changed for good, record the job again, or edit what the Play reads";
@@ -12,7 +12,7 @@ const MISMATCH_HINT = `${CHANGED}\nif that answer is fine, write .field? for a f
 export const CODE_HINT = `${CHANGED}\nif that answer is fine, have the code ask first: ` +
   'for its error, for its type, or whether "field" in object';
 
-export function mismatchText(source: Call | CallRequest, mismatch: Mismatch): string {
+export function mismatchText(source: CheckedStep | CallRequest, mismatch: Mismatch): string {
   const { path, decodedAt, fault } = mismatch;
   const answer = "operation" in source
     ? `the answer of ${source.adapter} ${source.operation}`
@@ -28,7 +28,7 @@ export function mismatchText(source: Call | CallRequest, mismatch: Mismatch): st
 }
 
 export function mismatchError(
-  step: Call,
+  step: CheckedStep,
   mismatch: Mismatch,
   { response, write }: { response?: number; write?: "sent" | "in doubt" },
 ): RoteError {

@@ -2,24 +2,24 @@
 import type { Trap } from "../../../sdk/ts/traps.ts";
 import { CodeReads } from "../../answers/code_reads.ts";
 import { mismatchesIn } from "../../answers/mismatches.ts";
-import type { Reads } from "../../answers/reads.ts";
+import type { ReadTree } from "../../answers/reads.ts";
 import { ScriptReads } from "../../answers/script_reads.ts";
 import type { Expected } from "../../answers/shape.ts";
 import { statedShape } from "../../answers/stated_shape.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
 import type { CallRequest } from "../../actions/call/checked_call.ts";
-import type { Target } from "../../actions/call/target.ts";
+import type { CallTarget } from "../../actions/call/target.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { CODE_HINT, mismatchText } from "./messages.ts";
 
 const SCRIPT_HINT = "if the API has changed for good, edit what the script reads\n" +
   "if that answer is fine, write .field? for a field that may be absent";
 
-export class FlowAnswers {
+export class ScriptAnswers {
   readonly #code: CodeReads | ScriptReads;
   readonly #expected = new Map<string, Expected>();
-  readonly #reads = new Map<string, Reads>();
+  readonly #reads = new Map<string, ReadTree>();
 
   constructor({ entry, body }: Play) {
     this.#code = new (body === "shell" ? ScriptReads : CodeReads)(Deno.readTextFileSync(entry));
@@ -32,7 +32,7 @@ export class FlowAnswers {
   trapsIn(
     answer: Json,
     request: CallRequest & { number?: number; isItem?: boolean },
-    { operation, contract }: Target,
+    { operation, contract }: CallTarget,
   ): Trap[] {
     const [code, key] = [
       this.#code,

@@ -1,9 +1,9 @@
 /** A run that stopped for the shape of an answer would stop again if its resume kept that answer. */
-import type { Past } from "../play_scope.ts";
-import { type Outline, stepAt } from "../prepare.ts";
+import type { ResumeState } from "../play_scope.ts";
+import { type PlayOutline, stepAt } from "../prepare.ts";
 
 /** Takes the reads out of the past on which no later step has begun to build. */
-export function forgetUnusedReads(outline: Outline, past: Past): void {
+export function forgetUnusedReads(outline: PlayOutline, past: ResumeState): void {
   const withoutItem = (path: string) =>
     stepAt(outline, path).isItem ? path.replace(/\/\d+$/, "") : path;
   const begun = new Set([...past.completed.keys(), ...past.expanded.keys(), ...past.saved.keys()]);

@@ -1,6 +1,6 @@
 /** Finds what the references and queries of a Play's steps read of the answers of other steps. */
 import { type Definitions, noteReads, withVariable } from "../../answers/query_reads.ts";
-import { answerAt, EACH, follow, type Origins, Reads } from "../../answers/reads.ts";
+import { type AbstractValues, answerAt, EACH, follow, ReadTree } from "../../answers/reads.ts";
 import { type Json, mapScalars } from "../../base/json.ts";
 import type { Play, Step } from "../../plays/format/play.ts";
 import { EXPRESSION, type Names, parseQuery, parseTemplate } from "../../query/references.ts";
@@ -8,7 +8,7 @@ import { isStream, variablesIn, withJqRoot } from "../../query/syntax.ts";
 
 export class StepReads {
   /** Of each step's body. */
-  readonly of = new Map<string, Reads>();
+  readonly of = new Map<string, ReadTree>();
   readonly #parameters: string[];
   readonly #names: Names;
 
@@ -19,12 +19,12 @@ export class StepReads {
   }
 
   /** Notes what a query reads of a step's body, and gives where its values come from. */
-  query(source: string, query: string, item: Origins = []): Origins {
+  query(source: string, query: string, item: AbstractValues = []): AbstractValues {
     return this.#over(this.#bodyOf(source), query, item);
   }
 
   /** Notes what a step reads once its condition holds, and gives where the items of its loop come from. */
-  work(step: Step): Origins {
+  work(step: Step): AbstractValues {
     const { forEach } = step;
     const found = forEach ? this.query(forEach.source, forEach.query) : [];
     const item = forEach && !isStream(forEach.query) ? follow(found, EACH) : found;
@@ -45,16 +45,16 @@ export class StepReads {
     this.#over(forEach ? follow(body, EACH) : body, until.query, []);
   }
 
-  #bodyOf(source: string): Origins {
-    return answerAt(this.of.getOrInsertComputed(source, () => new Reads()));
+  #bodyOf(source: string): AbstractValues {
+    return answerAt(this.of.getOrInsertComputed(source, () => new ReadTree()));
   }
 
-  #variable(name: string, item: Origins): Origins {
+  #variable(name: string, item: AbstractValues): AbstractValues {
     if (name === "item_index" || this.#parameters.includes(name)) return [];
     return name === "item" ? item : follow(item, name);
   }
 
-  #over(input: Origins, query: string, item: Origins): Origins {
+  #over(input: AbstractValues, query: string, item: AbstractValues): AbstractValues {
     let defined: Definitions = new Map();
     const program = parseQuery(withJqRoot(query), this.#names).map((part, at) => {
       if (part.kind !== "selection") return part.kind === "text" ? part.text : "";

@@ -10,11 +10,15 @@ import { fileUrlOf } from "../../base/home.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
 import { bodyFileOf, packageEntries } from "../../plays/format/play.ts";
 import { evaluateOne } from "../../query/evaluate.ts";
-import { type Listener, Sandbox, type SandboxOptions } from "../../sandbox/deno_sandbox.ts";
+import {
+  DenoSandbox,
+  type DenoSandboxOptions,
+  type SandboxListener,
+} from "../../sandbox/deno_sandbox.ts";
 import { answerCheckOf } from "../answers/mod.ts";
 import { type BodyOutput, Broker, WithTraps } from "./broker.ts";
 import { Exchanges, holdsMark } from "./exchanges.ts";
-import type { Frame, Success } from "../play_scope.ts";
+import type { PlayScope, Success } from "../play_scope.ts";
 import { inputOf, redactorFor, redactParameter } from "./presentation_input.ts";
 import type { RunSetting } from "../step_kind.ts";
 
@@ -39,9 +43,9 @@ export interface BodyRun {
 
 export class Body implements AsyncDisposable {
   readonly #options: BodyOptions;
-  readonly #sandbox: Sandbox | undefined;
+  readonly #sandbox: DenoSandbox | undefined;
   readonly #seconds: number;
-  readonly #sandboxOptions: SandboxOptions | undefined;
+  readonly #sandboxOptions: DenoSandboxOptions | undefined;
 
   /** The sandbox starts now and is told what to load later, so that its start-up overlaps the steps. */
   constructor({ play, gateway, unconfined, signal }: RunSetting, options: BodyOptions) {
@@ -60,10 +64,10 @@ export class Body implements AsyncDisposable {
       unconfined,
       signal,
     };
-    this.#sandbox = new Sandbox(gateway.home, this.#sandboxOptions);
+    this.#sandbox = new DenoSandbox(gateway.home, this.#sandboxOptions);
   }
 
-  static async runOnce(frame: Frame): Promise<BodyRun> {
+  static async runOnce(frame: PlayScope): Promise<BodyRun> {
     const { inputs: { positionals }, run: { onLog } } = frame;
     await using body = new Body(frame.setting, {
       words: positionals,
@@ -84,7 +88,7 @@ export class Body implements AsyncDisposable {
   }
 
   /** Code can come by a secret in its own text, or as a script among its words, so its output is redacted. */
-  async run(frame: Frame): Promise<BodyRun> {
+  async run(frame: PlayScope): Promise<BodyRun> {
     const { output: said, ...rest } = await this.#run(frame);
     const { unconfined, gateway: { vault, vault: { redactor } } } = frame.setting;
     const output = said && unconfined && vault.sealer.hasMetMarks
@@ -97,7 +101,7 @@ export class Body implements AsyncDisposable {
     return { ...rest, output: holdsSecret ? redactor.forData.value({ ...output }) : output };
   }
 
-  async #run(frame: Frame): Promise<BodyRun> {
+  async #run(frame: PlayScope): Promise<BodyRun> {
     const { play } = frame;
     if (play.body !== undefined && play.body !== "presentation") return await this.#runFlow(frame);
     const wasWithheld = play.steps.map(({ name }) => frame.node(name))
@@ -120,12 +124,12 @@ export class Body implements AsyncDisposable {
     await this.#sandbox?.[Symbol.asyncDispose]();
   }
 
-  async #runFlow(frame: Frame): Promise<BodyRun> {
+  async #runFlow(frame: PlayScope): Promise<BodyRun> {
     const start = this.#sandbox && await this.#startOf(frame);
     let [writes, misuse] = [0, Promise.resolve<RoteError | undefined>(undefined)];
     const check = () =>
       misuse = misuse.then((found) => found ?? this.#checkMarks(frame, exchanges, start));
-    const services = new (await import("./script_services.ts")).FlowServices(frame, async () => {
+    const services = new (await import("./script_services.ts")).ScriptServices(frame, async () => {
       // Each check runs the flow from its start, so only the writes 1, 2, 4, 8 and so on wait for one.
       if (exchanges.haveMarks && Number.isInteger(Math.log2(++writes))) check();
       const found = await misuse;
@@ -156,7 +160,7 @@ export class Body implements AsyncDisposable {
     return { output: broker.output, wasWithheld };
   }
 
-  async #startOf(frame: Frame): Promise<BodyStart> {
+  async #startOf(frame: PlayScope): Promise<BodyStart> {
     const input = inputOf(frame);
     return {
       entry: fileUrlOf(bodyFileOf(frame.play)),
@@ -169,18 +173,18 @@ export class Body implements AsyncDisposable {
 
   /** Gives the error if the body computes with a mark. A flow in Python has no `start`. */
   async #checkMarks(
-    frame: Frame,
+    frame: PlayScope,
     exchanges: Exchanges,
     start: BodyStart | undefined,
   ): Promise<RoteError | undefined> {
     if (!exchanges.haveMarks && !holdsMark(start?.input)) return undefined;
     const [now, seconds] = [Date.now(), this.#seconds];
-    const rerun = async (text: string, listener: Listener) => {
+    const rerun = async (text: string, listener: SandboxListener) => {
       if (!start) {
         return (await import("./script.ts")).rerunPython(frame, listener, { now, seconds });
       }
       const options = { ...this.#sandboxOptions!, unconfined: false, onLog() {} };
-      await using sandbox = new Sandbox(frame.setting.gateway.home, options);
+      await using sandbox = new DenoSandbox(frame.setting.gateway.home, options);
       return await sandbox.run(parseJson(text) as unknown as BodyStart, listener);
     };
     const { checkMarks } = await import("./mark_check.ts");
@@ -189,7 +193,7 @@ export class Body implements AsyncDisposable {
   }
 }
 
-async function answerPresentation(frame: Frame, request: BodyRequest): Promise<WithTraps> {
+async function answerPresentation(frame: PlayScope, request: BodyRequest): Promise<WithTraps> {
   if (request.type !== "query") {
     throw new RoteError("not_granted", "a presentation can only read its steps", {
       hint: "do the work in a step, or set metadata.execution_model to legacy",

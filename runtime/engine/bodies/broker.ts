@@ -3,7 +3,7 @@ import { type BodyFrame, type BodyRequest, MOST_OPEN_REQUESTS } from "../../../s
 import type { Trap } from "../../../sdk/ts/traps.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
-import type { Listener } from "../../sandbox/deno_sandbox.ts";
+import type { SandboxListener } from "../../sandbox/deno_sandbox.ts";
 import { CODE_HINT } from "../answers/messages.ts";
 import { isBodyFrame } from "./message_shapes.ts";
 
@@ -29,7 +29,7 @@ export class WithTraps {
   }
 }
 
-export class Broker implements Listener {
+export class Broker implements SandboxListener {
   readonly output: BodyOutput = { human: "", summary: "", console: "" };
   readonly #answer: (request: BodyRequest) => Promise<unknown>;
   readonly #open = new Set<Promise<unknown>>();

@@ -3,7 +3,7 @@ import { delay } from "../../base/time/delay.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { LineSplitter } from "../../daemon/lines.ts";
 import { OUTPUT_LIMIT_MIB } from "../../sandbox/run_process.ts";
-import { type Listener, parseFrame } from "../../sandbox/deno_sandbox.ts";
+import { parseFrame, type SandboxListener } from "../../sandbox/deno_sandbox.ts";
 
 /** What a flow sent just before it ended is still on its way. */
 const DRAIN_MILLISECONDS = 1000;
@@ -14,7 +14,7 @@ export interface FrameSocket {
   close(): Promise<void>;
 }
 
-export function listenForFrames(path: string, broker: Listener): FrameSocket {
+export function listenForFrames(path: string, broker: SandboxListener): FrameSocket {
   const listener = Deno.listen({ transport: "unix", path });
   const refusal = new AbortController();
   const served = new Set<Promise<unknown>>();

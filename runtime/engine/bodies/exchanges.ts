@@ -1,20 +1,20 @@
 /** Keeps what a body asked and was told, so that it can be run again with no effects. */
 import { type Json, stringifyJson } from "../../base/json.ts";
 import { REDACTION_MARK, SEALED } from "../../query/sealed_marks.ts";
-import type { Listener } from "../../sandbox/deno_sandbox.ts";
+import type { SandboxListener } from "../../sandbox/deno_sandbox.ts";
 
 /** A flow may read more than fits in memory. */
 const MOST_IN_MEMORY = 2 ** 24;
 
-export class Exchanges implements Listener, Disposable {
+export class Exchanges implements SandboxListener, Disposable {
   /** Whether a reply has had a mark. */
   haveMarks = false;
-  readonly #listener: Listener;
+  readonly #listener: SandboxListener;
   #unwritten = "";
   #file: Deno.FsFile | undefined;
   readonly #sizes: number[] = [];
 
-  constructor(listener: Listener) {
+  constructor(listener: SandboxListener) {
     this.#listener = listener;
   }
 

@@ -6,12 +6,12 @@
 import { RoteError } from "../../base/errors.ts";
 import { asText, isObject, type Json, own, parseJson, stringifyJson } from "../../base/json.ts";
 import { bodyFileOf } from "../../plays/format/play.ts";
-import type { Listener } from "../../sandbox/deno_sandbox.ts";
+import type { SandboxListener } from "../../sandbox/deno_sandbox.ts";
 import { standIns } from "../../vault/fake_values.ts";
-import type { Frame } from "../play_scope.ts";
+import type { PlayScope } from "../play_scope.ts";
 
 /** Runs the body on its `start`, which is JSON text. Gives how it failed, if it did. */
-export type Rerun = (start: string, listener: Listener) => Promise<string | undefined>;
+export type Rerun = (start: string, listener: SandboxListener) => Promise<string | undefined>;
 
 const MARK = /\[(?:sealed|redacted):[\w.#-]+\]/;
 const ASKS_ABOUT_MARKS = /["'`^\\/]\[(sealed|redacted)\b/;
@@ -22,7 +22,7 @@ const CONFIRMATIONS = 10;
 
 /** Gives the error if it does. `exchanges` are its requests so far, each with its reply. */
 export async function checkMarks(
-  { play, inputs, setting: { gateway } }: Frame,
+  { play, inputs, setting: { gateway } }: PlayScope,
   { start, exchanges, rerun }: { start: string; exchanges: string[]; rerun: Rerun },
 ): Promise<RoteError | undefined> {
   const source = Deno.readTextFileSync(bodyFileOf(play));
@@ -63,7 +63,7 @@ export async function checkMarks(
 }
 
 /** Answers each request as it was answered before, and ends the body at one that is new. */
-class Replay implements Listener {
+class Replay implements SandboxListener {
   said = "";
   readonly #byRequest = new Map<string, Recorded[]>();
   readonly #byKind = new Map<string, Recorded[]>();

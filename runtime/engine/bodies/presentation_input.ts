@@ -7,13 +7,13 @@ import type {
 } from "../../../sdk/ts/messages.ts";
 import { mapValues, parseArgumentJson, stringifyJson } from "../../base/json.ts";
 import { endpointOf, type Step } from "../../plays/format/play.ts";
-import type { Failure, Frame, Success } from "../play_scope.ts";
+import type { Failure, PlayScope, Success } from "../play_scope.ts";
 import type { Redactor } from "../../vault/redaction.ts";
 import type { RunSetting } from "../step_kind.ts";
 import { blockersOf } from "../runs/step_reports.ts";
 import { parsedPayload } from "../parsed_payload.ts";
 
-export function inputOf(frame: Frame): PresentationInput {
+export function inputOf(frame: PlayScope): PresentationInput {
   const { play, run: { record }, setting: { gateway } } = frame;
   const failed = play.steps.some(({ name }) => frame.node(name).status === "failed");
   return {
@@ -51,7 +51,7 @@ function definitionOf(step: Step): StepView["definition"] {
   return { ...common, endpoint, method: step.operation, timeout_ms: step.timeoutMs };
 }
 
-function outcomeOf(frame: Frame, name: string): StepOutcome {
+function outcomeOf(frame: PlayScope, name: string): StepOutcome {
   const node = frame.node(name);
   const { status, handle } = node;
   if (status === "failed") {

@@ -6,15 +6,15 @@ import { isJsonText, parseJson } from "../../base/json.ts";
 import { LineSplitter } from "../../daemon/lines.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { performProcess } from "../../actions/process/action.ts";
-import { Enclosure } from "../../actions/process/process_sandbox.ts";
-import type { Listener } from "../../sandbox/deno_sandbox.ts";
+import { ProcessSandbox } from "../../actions/process/process_sandbox.ts";
+import type { SandboxListener } from "../../sandbox/deno_sandbox.ts";
 import { findProgram } from "../../sandbox/tools.ts";
 import { enterWorkspace, initWorkspace } from "../../workspace/locate.ts";
 import type { Broker } from "./broker.ts";
 import { listenForFrames } from "./broker_socket.ts";
 import { innerRote } from "./inner_rote.ts";
 import { pythonUsesOnlyRote, shellUsesOnlyRote } from "./script_reach.ts";
-import type { Frame } from "../play_scope.ts";
+import type { PlayScope } from "../play_scope.ts";
 
 const REHEARSAL = "in a rehearsal, a script can only read files and make calls through rote";
 
@@ -26,9 +26,13 @@ interface Kit {
 }
 
 export async function runScript(
-  frame: Frame,
+  frame: PlayScope,
   broker: Broker,
-  { seconds, onLog, listener }: { seconds: number; onLog(text: string): void; listener: Listener },
+  { seconds, onLog, listener }: {
+    seconds: number;
+    onLog(text: string): void;
+    listener: SandboxListener;
+  },
 ): Promise<{ problem?: string; hint?: string }> {
   const { play, inputs, run: { past }, setting: { gateway, signal, rehearse } } = frame;
   const path = frame.pathOf("@script");
@@ -78,8 +82,8 @@ export async function runScript(
 
 /** With no network and nowhere to write. Without a sandbox to see to that, it does not run at all. */
 export async function rerunPython(
-  frame: Frame,
-  listener: Listener,
+  frame: PlayScope,
+  listener: SandboxListener,
   { now, seconds }: { now: number; seconds: number },
 ): Promise<string | undefined> {
   const { play, inputs, setting: { gateway, unconfined, signal } } = frame;
@@ -92,7 +96,7 @@ export async function rerunPython(
   // Not the run's scratch folder either, which the flow itself may still be using.
   const { plan } = narrowed(await frame.enclosure(), true);
   const provisions = { ...plan.provisions, write: [], tmp: undefined };
-  const enclosure = new Enclosure(gateway.home, { ...plan, provisions }, () => {})
+  const enclosure = new ProcessSandbox(gateway.home, { ...plan, provisions }, () => {})
     .providing({ read, write: [folder] });
   const socket = listenForFrames(`${folder}/broker`, listener);
   const done = await enclosure.run({
@@ -107,13 +111,13 @@ export async function rerunPython(
 }
 
 /** Whether it may write in ways that the record of the run does not show. */
-function actsByItself({ play, setting }: Frame, { plan: { grant } }: Enclosure): boolean {
+function actsByItself({ play, setting }: PlayScope, { plan: { grant } }: ProcessSandbox): boolean {
   if (setting.unconfined || grant.write.length > 0) return true;
   const usesOnlyRote = play.body === "python" ? pythonUsesOnlyRote : shellUsesOnlyRote;
   return grant.net && !usesOnlyRote(Deno.readTextFileSync(play.entry));
 }
 
-function narrowed(enclosure: Enclosure, rehearse: boolean | undefined): Enclosure {
+function narrowed(enclosure: ProcessSandbox, rehearse: boolean | undefined): ProcessSandbox {
   if (!rehearse) return enclosure;
   return enclosure.with({ write: [], net: false }, { write: REHEARSAL, net: REHEARSAL });
 }
@@ -144,7 +148,7 @@ export function shellOf(play: Play): string[] {
 }
 
 /** The script gets a rote of its own, with an empty home, whose calls go to the broker. */
-function shellKit({ play, setting, run }: Frame, folder: string): Kit {
+function shellKit({ play, setting, run }: PlayScope, folder: string): Kit {
   const interpreter = shellOf(play);
   // Hints are for someone who is recording, and name responses that only the script has.
   const shared = { ROTE_NO_HINTS: "1", ROTE_KEEP_GOING: run.keepGoing ? "1" : "" };

@@ -7,7 +7,7 @@ import { RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-import type { Frame } from "../play_scope.ts";
+import type { PlayScope } from "../play_scope.ts";
 
 /** How long the other requests of a `Promise.all` may take to arrive. */
 const TOGETHER_MILLISECONDS = 250;
@@ -21,9 +21,9 @@ interface Request {
   work(): Promise<number>;
 }
 
-export class FlowJournal {
+export class ScriptJournal {
   wasWithheld = false;
-  readonly #frame: Frame;
+  readonly #frame: PlayScope;
   readonly #beforeWrite: () => Promise<void>;
   readonly #prefix: string;
   readonly #counts = new Map<string, number>();
@@ -32,7 +32,7 @@ export class FlowJournal {
   /** The response to the last of them. */
   readonly #lastWrite: number;
 
-  constructor(frame: Frame, beforeWrite: () => Promise<void>) {
+  constructor(frame: PlayScope, beforeWrite: () => Promise<void>) {
     this.#beforeWrite = beforeWrite;
     this.#frame = frame;
     this.#prefix = frame.pathOf("@flow/");

@@ -7,12 +7,12 @@ import { RoteError } from "../../base/errors.ts";
 import { commandLine } from "../../base/text.ts";
 import { performProcess } from "../../actions/process/action.ts";
 import { checkDependencies, isUnmet } from "../../actions/process/dependencies.ts";
-import type { Enclosure } from "../../actions/process/process_sandbox.ts";
+import type { ProcessSandbox } from "../../actions/process/process_sandbox.ts";
 import { describeFailure, type Invocation } from "../../actions/process/execute.ts";
-import { Job, UNLIMITED_MILLISECONDS } from "../../actions/process/job.ts";
+import { BackgroundJob, UNLIMITED_MILLISECONDS } from "../../actions/process/job.ts";
 import { unstartedBody } from "../../actions/process/process_body.ts";
-import type { FlowJournal } from "./script_journal.ts";
-import type { Frame } from "../play_scope.ts";
+import type { ScriptJournal } from "./script_journal.ts";
+import type { PlayScope } from "../play_scope.ts";
 import { failureOf } from "../process_failure.ts";
 
 const EXEC_MILLISECONDS = 30_000;
@@ -23,7 +23,7 @@ type ProcessRequest = Extract<BodyRequest, { type: "exec" | "spawn" | "job" | "d
  * Flow code must not gain the disk and the network by asking for `cat` and `curl`. So without
  * `permissions`, only a program that deps.toml lists gets what a process step would.
  */
-export async function flowEnclosure(frame: Frame, program?: string): Promise<Enclosure> {
+export async function flowEnclosure(frame: PlayScope, program?: string): Promise<ProcessSandbox> {
   const { play: { permissions, manifest, body }, setting: { allowed = {} } } = frame;
   const enclosure = await frame.enclosure();
   const isListed = manifest?.tools.some(({ command }) => command === program);
@@ -31,16 +31,16 @@ export async function flowEnclosure(frame: Frame, program?: string): Promise<Enc
   return enclosure.with({ read: enclosure.plan.provisions.named, net: allowed.net ?? false });
 }
 
-export class FlowProcesses {
-  readonly #frame: Frame;
-  readonly #journal: FlowJournal;
-  readonly #jobs = new Map<string, Job>();
+export class ScriptProcesses {
+  readonly #frame: PlayScope;
+  readonly #journal: ScriptJournal;
+  readonly #jobs = new Map<string, BackgroundJob>();
   readonly #restored = new Map<string, ProcessBody>();
   #started = 0;
   readonly #over = new AbortController();
   readonly #signal: AbortSignal;
 
-  constructor(frame: Frame, journal: FlowJournal) {
+  constructor(frame: PlayScope, journal: ScriptJournal) {
     this.#frame = frame;
     this.#journal = journal;
     this.#signal = AbortSignal.any([this.#over.signal, frame.setting.signal ?? []].flat());
@@ -110,7 +110,7 @@ export class FlowProcesses {
       write: readyLog === undefined,
       readyLog,
     };
-    const job = new Job(invocation, options);
+    const job = new BackgroundJob(invocation, options);
     job.finished.catch(() => {});
     this.#jobs.set(id, job);
     if (await job.whenReady(readyTimeoutMs)) return id;

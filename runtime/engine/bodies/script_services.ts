@@ -7,11 +7,11 @@ import { isOutage, notSent } from "../../actions/call/call_queue.ts";
 import { originOf } from "../../actions/call/credentials.ts";
 import { adapterOf } from "../../plays/format/play.ts";
 import { AdapterAccess } from "../adapter_access.ts";
-import type { FlowAnswers } from "../answers/script_answers.ts";
+import type { ScriptAnswers } from "../answers/script_answers.ts";
 import { WithTraps } from "./broker.ts";
-import { FlowJournal } from "./script_journal.ts";
-import type { FlowProcesses } from "./script_processes.ts";
-import type { Frame } from "../play_scope.ts";
+import { ScriptJournal } from "./script_journal.ts";
+import type { ScriptProcesses } from "./script_processes.ts";
+import type { PlayScope } from "../play_scope.ts";
 import type { Needs, RunSetting } from "../step_kind.ts";
 
 /** Long enough to end a loop, and short enough for a flow that waits for a service to come back. */
@@ -48,19 +48,19 @@ async function requireConfinement({ play, unconfined }: RunSetting): Promise<voi
   );
 }
 
-export class FlowServices {
-  readonly #frame: Frame;
+export class ScriptServices {
+  readonly #frame: PlayScope;
   readonly #access: AdapterAccess;
-  readonly #journal: FlowJournal;
+  readonly #journal: ScriptJournal;
   readonly #outages = new Map<string, { cause: RoteError; until: number }>();
-  #processes: Promise<FlowProcesses> | undefined;
-  #answers: Promise<FlowAnswers> | undefined;
+  #processes: Promise<ScriptProcesses> | undefined;
+  #answers: Promise<ScriptAnswers> | undefined;
 
   /** `beforeWrite` throws if the flow may not write. */
-  constructor(frame: Frame, beforeWrite: () => Promise<void>) {
+  constructor(frame: PlayScope, beforeWrite: () => Promise<void>) {
     this.#frame = frame;
     this.#access = frame.prepared.access!;
-    this.#journal = new FlowJournal(frame, beforeWrite);
+    this.#journal = new ScriptJournal(frame, beforeWrite);
   }
 
   get wasWithheld(): boolean {
@@ -78,7 +78,7 @@ export class FlowServices {
       throw new RoteError("step_failed", "a flow has no steps to query");
     }
     this.#processes ??= import("./script_processes.ts")
-      .then(({ FlowProcesses }) => new FlowProcesses(this.#frame, this.#journal));
+      .then(({ ScriptProcesses }) => new ScriptProcesses(this.#frame, this.#journal));
     const answer = await (await this.#processes).answer(request) as Json;
     // With no sandbox, a flow writes files by itself, and could read the vault's key anyway.
     // It gets the values, and what it sends back is sealed again.
@@ -115,7 +115,7 @@ export class FlowServices {
     ]);
     const checked = async (answer: Json) => {
       this.#answers ??= import("../answers/script_answers.ts")
-        .then(({ FlowAnswers }) => new FlowAnswers(this.#frame.play));
+        .then(({ ScriptAnswers }) => new ScriptAnswers(this.#frame.play));
       const traps = (await this.#answers).trapsIn(answer, { ...asked, ...request }, target!);
       return new WithTraps(answer, traps);
     };

@@ -2,11 +2,11 @@
 import { RoteError } from "../../base/errors.ts";
 import { statOf } from "../../base/stamp.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import type { Outline } from "../prepare.ts";
+import type { PlayOutline } from "../prepare.ts";
 import { Body } from "./body.ts";
 
 /** A check takes a process of its own, so each version of a Play is checked only once. */
-export async function checkBodies({ setting, called }: Outline): Promise<void> {
+export async function checkBodies({ setting, called }: PlayOutline): Promise<void> {
   const { play, gateway: { home } } = setting;
   const mark = `cache/checked/${play.digest.replace(":", "-")}`;
   if (play.body !== undefined && !home.has(mark)) {

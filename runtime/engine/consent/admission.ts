@@ -7,8 +7,8 @@ import { requireTrusted } from "../../plays/library/publishers.ts";
 import { listPull } from "../../plays/library/pulls.ts";
 import { PlayStore } from "../../plays/library/store.ts";
 import { Vault } from "../../vault/vault.ts";
-import type { Approver, Verdict } from "./approval.ts";
-import { type Binding, bindingsOf, checkNamed } from "./bindings.ts";
+import type { ApprovalAnswer, Approver } from "./approval.ts";
+import { type AdapterBinding, bindingsOf, checkNamed } from "./bindings.ts";
 import { inspect, type Inspection } from "./inspect.ts";
 import { consentLines } from "./inspection_text.ts";
 import { digestToApprove, treeOf } from "../play_tree.ts";
@@ -52,7 +52,7 @@ export async function admit(setting: RunSetting, asked?: Approver): Promise<Admi
   const store = new PlayStore(home);
   const shown = await inspect(setting, { tree, bindings: planned });
   const isKnown = missing.length === 0 && store.isApproved(play.digest, grantOf(shown));
-  let verdict: Verdict = isKnown || await consent(shown, approve);
+  let verdict: ApprovalAnswer = isKnown || await consent(shown, approve);
   for (const one of isKnown ? [] : packages) requireTrusted(home, one, true);
   for (const { id, recipe } of missing) await create(setting, { id, recipe });
   const bindings = planned.map(({ name, id }) => ({ name, id, adapter: findAdapter(home, id)! }));
@@ -92,7 +92,7 @@ function grantOf({ approve, hosts, adapters, credentials }: Inspection): string 
 /** Two first runs at once may both set out to create it. */
 async function create(
   { gateway: { home }, warn }: RunSetting,
-  { id, recipe }: Pick<Extract<Binding, { recipe: object }>, "id" | "recipe">,
+  { id, recipe }: Pick<Extract<AdapterBinding, { recipe: object }>, "id" | "recipe">,
 ): Promise<void> {
   try {
     await createFromRecipe(home, id, recipe, warn);
@@ -102,7 +102,7 @@ async function create(
   }
 }
 
-function boundTo(setting: RunSetting, bindings: Binding[]): RunSetting {
+function boundTo(setting: RunSetting, bindings: AdapterBinding[]): RunSetting {
   const pairs = bindings.map(({ name, id }) => [name, id]);
   return {
     ...setting,
@@ -112,7 +112,7 @@ function boundTo(setting: RunSetting, bindings: Binding[]): RunSetting {
 }
 
 /** A credential that was lent under the Play's name for an adapter goes to what stands for it. */
-function passOnLentSecrets(setting: RunSetting, bindings: Binding[]): void {
+function passOnLentSecrets(setting: RunSetting, bindings: AdapterBinding[]): void {
   const { gateway: { home }, baseUrls = {} } = setting;
   for (const [name, secret] of [...home.lentSecrets]) {
     const binding = bindings.find((one) => storeOf(one.name) === storeOf(name));

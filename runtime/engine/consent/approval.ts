@@ -5,10 +5,13 @@ import type { Admitted } from "./admission.ts";
 import type { Needs, RunSetting } from "../step_kind.ts";
 
 /** `once` allows this run, and is not remembered. */
-export type Verdict = boolean | "once";
+export type ApprovalAnswer = boolean | "once";
 
 /** Is shown what a Play will do, a line each, and says whether it may. `grant` is all that a yes covers. */
-export type Approver = (effects: string[], grant: string) => Verdict | Promise<Verdict>;
+export type Approver = (
+  effects: string[],
+  grant: string,
+) => ApprovalAnswer | Promise<ApprovalAnswer>;
 
 interface Approvable {
   setting: Pick<RunSetting, "gateway" | "rehearse"> & { play: { name: string; digest: string } };

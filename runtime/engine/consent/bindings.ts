@@ -11,24 +11,24 @@ import { RoteError, unlessMissing } from "../../base/errors.ts";
 import { own } from "../../base/json.ts";
 import { listOf } from "../../base/text.ts";
 import { httpOrigin } from "../../actions/call/credentials.ts";
-import { freeId, movedTo, type Wanted } from "../../adapter_admin/from_recipe.ts";
+import { freeId, movedTo, type ResolvedRecipe } from "../../adapter_admin/from_recipe.ts";
 import { PACKAGES } from "../../plays/library/packaged.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { hasAll, localAdapter, operationsOf } from "./local_names.ts";
 import { adapterNames } from "../play_tree.ts";
 import type { RunSetting } from "../step_kind.ts";
 
-export type Binding =
+export type AdapterBinding =
   & { name: string; id: string }
-  & ({ adapter: Adapter } | { adapter?: undefined; recipe: Wanted });
+  & ({ adapter: Adapter } | { adapter?: undefined; recipe: ResolvedRecipe });
 
 /** Changes nothing, and asks no server. A name in the user's own Play is left to localAdapter, if that can do. */
-export async function bindingsOf(setting: RunSetting, tree: Play[]): Promise<Binding[]> {
+export async function bindingsOf(setting: RunSetting, tree: Play[]): Promise<AdapterBinding[]> {
   const users = Map.groupBy(
     tree.flatMap((play) => adapterNames(play).map((name) => ({ name, play }))),
     ({ name }) => storeOf(name),
   );
-  const bindings: Binding[] = [];
+  const bindings: AdapterBinding[] = [];
   for (const [key, uses] of users) {
     // Two names stand for two instances or accounts, so they share an adapter only by the runner's word.
     const taken = [
@@ -68,7 +68,7 @@ export function checkNamed(setting: RunSetting, tree: Play[]): void {
 async function bind(
   name: string,
   { setting, plays, taken }: { setting: RunSetting; plays: Play[]; taken: string[] },
-): Promise<Binding | undefined> {
+): Promise<AdapterBinding | undefined> {
   const { home } = setting.gateway;
   const [chosen, url] = [setting.adapters, setting.baseUrls].map((given = {}) =>
     Object.entries(given).find(([theirs]) => storeOf(theirs) === storeOf(name))?.[1]
@@ -119,7 +119,7 @@ function isMissing(name: string, setting: RunSetting): Promise<boolean> {
   return localAdapter(name, setting).then(() => false, (error) => error.code === "not_found");
 }
 
-async function recipeFor(name: string, plays: Play[]): Promise<Wanted> {
+async function recipeFor(name: string, plays: Play[]): Promise<ResolvedRecipe> {
   const { recipesOf } = await import("../../plays/format/recipes.ts");
   for (const play of plays) {
     const recipe = own(recipesOf(play), name);
@@ -128,20 +128,20 @@ async function recipeFor(name: string, plays: Play[]): Promise<Wanted> {
   return { protocol: "openapi", spec: null, base_url: null, auth: "none" };
 }
 
-function isAt({ base_url, origin }: Wanted, adapter: Adapter): boolean {
+function isAt({ base_url, origin }: ResolvedRecipe, adapter: Adapter): boolean {
   return base_url === null
     ? httpOrigin(addressOf(adapter)) === origin
     : addressOf(adapter) === base_url.replace(/\/$/, "");
 }
 
-function isMadeBy(recipe: Wanted, adapter: Adapter): boolean {
+function isMadeBy(recipe: ResolvedRecipe, adapter: Adapter): boolean {
   const { protocol, settings: { spec } } = adapter.state();
   if (protocol !== recipe.protocol || isSuperseded(adapter, recipe)) return false;
   return spec === recipe.spec || (recipe.base_url !== null && isAt(recipe, adapter));
 }
 
 /** A spec that another package enclosed is never refreshed, so it must be the one that this package has. */
-function isSuperseded(adapter: Adapter, { spec, root }: Wanted): boolean {
+function isSuperseded(adapter: Adapter, { spec, root }: ResolvedRecipe): boolean {
   const own = adapter.state().settings.spec;
   if (!own.startsWith("file:") || !own.includes(`/${PACKAGES}/`)) return false;
   const read = (path: string | URL) => unlessMissing(() => Deno.readTextFileSync(path));

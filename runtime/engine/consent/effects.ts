@@ -9,25 +9,25 @@ import { commandOf } from "../../plays/format/command_text.ts";
 import { readsOwnWords } from "../../plays/format/parameters.ts";
 import { type Play, secretsOf, startsProcesses, type Step } from "../../plays/format/play.ts";
 import { type Grant, grantOf } from "../../sandbox/grant.ts";
-import type { Use } from "../adapter_access.ts";
-import type { Binding } from "./bindings.ts";
+import type { OperationUse } from "../adapter_access.ts";
+import type { AdapterBinding } from "./bindings.ts";
 import type { Inspection } from "./inspect.ts";
 import { adapterNames } from "../play_tree.ts";
 import { loadCalled } from "../prepare.ts";
 import type { RunSetting } from "../step_kind.ts";
 
-export type Effects = Pick<
+export type PlayEffects = Pick<
   Inspection,
   "credentials" | "reads" | "writes" | "hosts" | "commands" | "grants"
 >;
 
 /** An adapter is missing if it has neither an installed one nor a recipe. */
-export type Bindings = Map<string, Binding | undefined>;
+export type Bindings = Map<string, AdapterBinding | undefined>;
 
 export async function effectsOf(
   setting: RunSetting,
   { bindings, callers }: { bindings: Bindings; callers: Play[] },
-): Promise<Effects> {
+): Promise<PlayEffects> {
   const effects = ownEffects(setting, bindings);
   const trail = [...callers, setting.play];
   for (const step of setting.play.steps.filter((step) => step.kind === "play")) {
@@ -50,12 +50,12 @@ export async function effectsOf(
 function ownEffects(
   { play, gateway: { vault, home }, secrets = {}, profiles = {} }: RunSetting,
   bindings: Bindings,
-): Effects {
+): PlayEffects {
   const calls = play.steps.filter((step) => step.kind === "adapter");
   const processes = play.steps.filter((step) => step.kind === "process.exec");
   const browsing = play.steps.filter((step) => step.kind === "browser");
-  const isWrite = (use: Use) => writes(play, use, bindings.get(use.adapter)?.adapter);
-  const label = ({ adapter, operation }: Use) => `${adapter} ${operation}`;
+  const isWrite = (use: OperationUse) => writes(play, use, bindings.get(use.adapter)?.adapter);
+  const label = ({ adapter, operation }: OperationUse) => `${adapter} ${operation}`;
   const isFlow = readsOwnWords(play);
   const grant = grantIn(play);
   return {
@@ -114,7 +114,7 @@ function ownEffects(
   };
 }
 
-function hostsOf(binding: Binding | undefined, uses: Use[]): string[] {
+function hostsOf(binding: AdapterBinding | undefined, uses: OperationUse[]): string[] {
   if (!binding) return [];
   if (!binding.adapter) {
     const { base_url, origin, spec, hosts = [] } = binding.recipe;
@@ -138,7 +138,7 @@ export function grantIn(play: Play): Grant | null {
 }
 
 /** Without the adapter, the declaration is the truth, since no other write would be let through. */
-function writes(play: Play, use: Use, adapter: Adapter | undefined): boolean {
+function writes(play: Play, use: OperationUse, adapter: Adapter | undefined): boolean {
   const operation = adapter?.operation(use.operation);
   if (!operation) {
     return play.writes.some((one) =>

@@ -5,11 +5,11 @@ import { type Json, mapValues } from "../../base/json.ts";
 import type { Play, PlayParameter, Step } from "../../plays/format/play.ts";
 import { findPulls, uriOf } from "../../plays/library/pulls.ts";
 import type { Grant } from "../../sandbox/grant.ts";
-import { type Binding, bindingsOf, checkNamed } from "./bindings.ts";
-import { actionOf, type Bindings, type Effects, effectsOf, grantIn } from "./effects.ts";
+import { type AdapterBinding, bindingsOf, checkNamed } from "./bindings.ts";
+import { actionOf, type Bindings, effectsOf, grantIn, type PlayEffects } from "./effects.ts";
 import { layersOf } from "../layers.ts";
 import { localAdapter } from "./local_names.ts";
-import { adapterNames, digestToApprove, type Member, treeOf } from "../play_tree.ts";
+import { adapterNames, digestToApprove, type PlayTreeMember, treeOf } from "../play_tree.ts";
 import type { RunSetting } from "../step_kind.ts";
 
 export interface Inspection {
@@ -59,7 +59,7 @@ export interface InspectedStep {
 
 export async function inspect(
   setting: RunSetting,
-  known?: { tree: Member[]; bindings: Binding[] },
+  known?: { tree: PlayTreeMember[]; bindings: AdapterBinding[] },
 ): Promise<Inspection> {
   const { play, gateway: { vault, home } } = setting;
   const tree = known?.tree ?? await treeOf(setting);
@@ -95,7 +95,7 @@ export async function inspect(
           },
         },
     })),
-    ...mapValues(effects, (items: unknown[]) => distinct(items)) as Effects,
+    ...mapValues(effects, (items: unknown[]) => distinct(items)) as PlayEffects,
     permissions: grantIn(play),
     tools: distinct(
       tree.flatMap(({ manifest }) => manifest?.tools ?? [])
@@ -108,7 +108,7 @@ export async function inspect(
 
 async function bindingsByName(
   setting: RunSetting,
-  { tree, bindings }: { tree: Member[]; bindings?: Binding[] },
+  { tree, bindings }: { tree: PlayTreeMember[]; bindings?: AdapterBinding[] },
 ): Promise<Bindings> {
   const isBound = tree.some((play) => play.package) ||
     Object.keys(setting.baseUrls ?? {}).length > 0;

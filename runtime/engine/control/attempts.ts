@@ -3,12 +3,12 @@ import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
 import type { Step } from "../../plays/format/play.ts";
-import type { Scope } from "../../query/evaluate.ts";
+import type { ReferenceScope } from "../../query/evaluate.ts";
 import { isReached } from "../../query/iteration.ts";
 
 const LONGEST_BACKOFF_MILLISECONDS = 60_000;
 
-export interface AttemptTerms extends Pick<Step, "retry" | "until"> {
+export interface RetryOptions extends Pick<Step, "retry" | "until"> {
   signal?: AbortSignal;
   /** The JSON text of a response, by the number that the work gave. */
   payloadOf(response: number): string;
@@ -17,15 +17,15 @@ export interface AttemptTerms extends Pick<Step, "retry" | "until"> {
 }
 
 /** `again` is why there will be another attempt. */
-export type Verdict = { response: number } | { again: RoteError };
+export type AttemptResult = { response: number } | { again: RoteError };
 
 export class Attempts {
   readonly startedAt = Date.now();
-  readonly #terms: AttemptTerms;
+  readonly #terms: RetryOptions;
   #failures = 0;
   #pause: number | undefined;
 
-  constructor(terms: AttemptTerms) {
+  constructor(terms: RetryOptions) {
     this.#terms = terms;
   }
 
@@ -34,7 +34,7 @@ export class Attempts {
   }
 
   /** `work` gives the number of its response, or throws. So does this, once no attempt is left. */
-  async next(work: () => Promise<number>, scope: Scope): Promise<Verdict> {
+  async next(work: () => Promise<number>, scope: ReferenceScope): Promise<AttemptResult> {
     if (this.#pause) await delay(this.#pause, this.#terms.signal);
     let response: number;
     try {
@@ -58,7 +58,7 @@ export class Attempts {
     return false;
   }
 
-  async #poll(response: number, scope: Scope): Promise<Verdict> {
+  async #poll(response: number, scope: ReferenceScope): Promise<AttemptResult> {
     const { until, payloadOf, longer } = this.#terms;
     const { query, intervalMs, timeoutMs } = until!;
     if (await isReached(query, payloadOf(response), scope)) return { response };

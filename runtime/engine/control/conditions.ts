@@ -12,7 +12,7 @@ import {
 } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import type { Condition, Operand, Operator } from "../../plays/format/play.ts";
-import { evaluateOne, type Scope, substitute } from "../../query/evaluate.ts";
+import { evaluateOne, type ReferenceScope, substitute } from "../../query/evaluate.ts";
 
 const ORDERS: Record<Exclude<Operator, "eq" | "ne">, (order: number) => boolean> = {
   gt: (order) => order > 0,
@@ -22,7 +22,7 @@ const ORDERS: Record<Exclude<Operator, "eq" | "ne">, (order: number) => boolean>
 };
 
 /** `all` and `any` stop at the first part that settles them, so one part can guard the next. */
-export async function holds(condition: Condition, scope: Scope): Promise<boolean> {
+export async function holds(condition: Condition, scope: ReferenceScope): Promise<boolean> {
   if ("not" in condition) return !await holds(condition.not, scope);
   if ("compare" in condition) {
     const { left, op, right } = condition.compare;
@@ -35,7 +35,7 @@ export async function holds(condition: Condition, scope: Scope): Promise<boolean
   return !settling;
 }
 
-async function valueOf(operand: Operand, scope: Scope): Promise<Json> {
+async function valueOf(operand: Operand, scope: ReferenceScope): Promise<Json> {
   if ("param" in operand) {
     return scope.hasVariable(operand.param) ? parseJson(scope.variable(operand.param)) : null;
   }

@@ -3,7 +3,7 @@ import { GroupJournal } from "../../actions/journal.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
 import { performProcess } from "../../actions/process/action.ts";
-import { Enclosure } from "../../actions/process/process_sandbox.ts";
+import { ProcessSandbox } from "../../actions/process/process_sandbox.ts";
 import type { Executed } from "../../actions/process/execute.ts";
 import {
   type PreparedProcess,
@@ -61,7 +61,7 @@ export async function runUnderRules(
     signal,
     async act(item) {
       const { invocation, plan } = all[item]!;
-      const enclosure = new Enclosure(workspace.home, plan, choices.warn);
+      const enclosure = new ProcessSandbox(workspace.home, plan, choices.warn);
       const options = { enclosure, gateway, signal, journal: group.at(item), write: record.write };
       const done = await performProcess(invocation, options);
       return { payload: done.payload, error: processError(done) };

@@ -2,20 +2,20 @@
 import { RoteError } from "../../base/errors.ts";
 import { type Json, mapScalars, own, stringifyJson } from "../../base/json.ts";
 import { POLL } from "../../plays/format/polling.ts";
-import type { Scope } from "../../query/evaluate.ts";
+import type { ReferenceScope } from "../../query/evaluate.ts";
 import { itemsOf, listOf, variablesOf } from "../../query/iteration.ts";
 import { parseQuery, parseTemplate, type Segment } from "../../query/references.ts";
 import { variablesIn } from "../../query/syntax.ts";
 import type { Rules } from "../../workspace/rules.ts";
 import { workspaceScope } from "../../workspace/scope.ts";
-import type { Reads, RuleRecord } from "../../workspace/trace.ts";
+import type { CommandReads, RuleRecord } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { Attempts } from "../control/attempts.ts";
 import { holds } from "../control/conditions.ts";
 import { errorOf, failureFrom, itemFailed, loopFailure, loopLock } from "../control/loop.ts";
 import { drive } from "../drive.ts";
 import type { Failure } from "../play_scope.ts";
-import { type Event, initialState, type Start } from "../scheduler.ts";
+import { type Event, initialState, type StartCommand } from "../scheduler.ts";
 
 const LOOP = "/each";
 
@@ -37,9 +37,9 @@ export interface RuledOutcome {
 
 export interface RuledWork {
   /** One for each time that the work is to be done, which may be none. */
-  scopes: Scope[];
+  scopes: ReferenceScope[];
   /** Gives what was read, and the rule as the trace keeps it, once the scopes have been used. */
-  record(): { reads: Reads; rule: RuleRecord };
+  record(): { reads: CommandReads; rule: RuleRecord };
   run(action: RuledAction): Promise<RuledOutcome>;
 }
 
@@ -93,7 +93,7 @@ export async function applyRules(
 /** A signal fails the items that have yet to act, so the loop ends with every answer in hand. */
 async function runItems(
   { concurrency, signal, act }: RuledAction,
-  { workspace, rules, scopes }: { workspace: Workspace; rules: Rules; scopes: Scope[] },
+  { workspace, rules, scopes }: { workspace: Workspace; rules: Rules; scopes: ReferenceScope[] },
 ): Promise<{ payloads: string[]; error?: RoteError }> {
   const payloads: string[] = [];
   const attempts = new Map<number, Attempts>();
@@ -114,7 +114,7 @@ async function runItems(
     return item;
   }
 
-  async function work({ node }: Start): Promise<Event> {
+  async function work({ node }: StartCommand): Promise<Event> {
     const item = Number(node.path.slice(LOOP.length + 1));
     payloads[item] ??= "null";
     try {
@@ -149,9 +149,9 @@ async function runItems(
 
 /** The item and its fields hide the variables of the workspace. */
 function itemScope(
-  outer: Scope,
+  outer: ReferenceScope,
   { items, at, fields }: { items: ReturnType<typeof itemsOf>; at: number; fields: Set<string> },
-): Scope {
+): ReferenceScope {
   const values = variablesOf(items.values[at]!, at);
   const isOwn = (name: string) => Object.hasOwn(values, name) || items.fields.includes(name);
   return {
@@ -166,7 +166,7 @@ function itemScope(
   };
 }
 
-function touch(segments: Segment[], scope: Scope): true {
+function touch(segments: Segment[], scope: ReferenceScope): true {
   for (const segment of segments) {
     if (segment.kind === "variable") scope.variable(segment.name);
     if (segment.kind === "selection") {
@@ -176,7 +176,7 @@ function touch(segments: Segment[], scope: Scope): true {
   return true;
 }
 
-function touchQuery(query: string, scope: Scope): void {
+function touchQuery(query: string, scope: ReferenceScope): void {
   for (const name of variablesIn(query).filter((name) => scope.hasVariable(name))) {
     scope.variable(name);
   }

@@ -1,14 +1,14 @@
 /** A browser does not outlast its run, so a resume begins unfinished browser work again. */
 import { RoteError } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
-import type { Past } from "../play_scope.ts";
-import { type Outline, stepAt } from "../prepare.ts";
+import type { ResumeState } from "../play_scope.ts";
+import { type PlayOutline, stepAt } from "../prepare.ts";
 import { type PastRun, requestIn } from "./history.ts";
 
 /** Takes those steps out of the past, and gives a test for their paths. Throws if that would repeat a write. */
 export function forgetBrowserWork(
-  outline: Outline,
-  { earlier, past }: { earlier: PastRun; past: Past },
+  outline: PlayOutline,
+  { earlier, past }: { earlier: PastRun; past: ResumeState },
 ): (path: string) => boolean {
   const notes = earlier.responses().filter(({ kind }) => kind === "browser");
   const skipped = new Set(

@@ -2,11 +2,11 @@
 import { RoteError } from "../../base/errors.ts";
 import type { BodyRun } from "../bodies/body.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
-import type { Frame } from "../play_scope.ts";
+import type { PlayScope } from "../play_scope.ts";
 import { stepError } from "./step_reports.ts";
 import type { RunStatus } from "./store.ts";
 
-export interface Conclusion {
+export interface FinalStatus {
   status: RunStatus;
   output?: BodyOutput;
   error?: RoteError;
@@ -14,7 +14,11 @@ export interface Conclusion {
 
 type OutputCheck = false | undefined | ((output?: BodyOutput) => RoteError | undefined);
 
-export function conclusionOf(frame: Frame, done: BodyRun, checkOutput: OutputCheck): Conclusion {
+export function conclusionOf(
+  frame: PlayScope,
+  done: BodyRun,
+  checkOutput: OutputCheck,
+): FinalStatus {
   const { warn, gateway: { vault } } = frame.setting;
   const error = stepError(frame) ?? done.error ?? verdictOf(frame, done, checkOutput);
   // A body that asks for a step that failed has nothing to add.
@@ -27,7 +31,7 @@ export function conclusionOf(frame: Frame, done: BodyRun, checkOutput: OutputChe
 }
 
 function verdictOf(
-  { play }: Frame,
+  { play }: PlayScope,
   { output, wasWithheld }: BodyRun,
   checkOutput: OutputCheck,
 ): RoteError | undefined {

@@ -8,10 +8,10 @@ import { oneLine, shellQuote } from "../../base/text.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
 import type { Withheld } from "../play_scope.ts";
 import {
-  type Given,
   lockOf,
-  type Note,
   type ResponseNote,
+  type RunArguments,
+  type RunNote,
   type RunRow,
   runStore,
 } from "./store.ts";
@@ -20,7 +20,7 @@ import { advance, type Event, initialState, type State } from "../scheduler.ts";
 export const LATEST = "latest";
 
 /** What a run printed, and why it failed. */
-export interface Ending {
+export interface RunEnding {
   output?: BodyOutput;
   error?: { code: ErrorCode; message: string; hint?: string; details?: JsonObject };
   withheld?: Withheld[];
@@ -121,7 +121,7 @@ export class PastRun {
     return parseArgumentJson(this.row.parameters) as JsonObject;
   }
 
-  get given(): Given {
+  get given(): RunArguments {
     return JSON.parse(this.row.given);
   }
 
@@ -131,10 +131,10 @@ export class PastRun {
       .map(({ number, at, json }) => ({ number, at, ...JSON.parse(json) }));
   }
 
-  notes(): (Note & { number: number; at: string })[] {
+  notes(): (RunNote & { number: number; at: string })[] {
     const sql = "SELECT number, at, json FROM notes WHERE run = ? ORDER BY number";
     return this.#database.all<{ number: number; at: string; json: string }>(sql, this.row.key)
-      .map(({ number, at, json }) => ({ number, at, ...parseJson(json) as Note }));
+      .map(({ number, at, json }) => ({ number, at, ...parseJson(json) as RunNote }));
   }
 
   /** Where its graph stands after all its events. */
@@ -168,9 +168,9 @@ export class PastRun {
     return `[${handle.items.map((item) => this.payload(item)).join(",")}]`;
   }
 
-  ending(): Ending {
+  ending(): RunEnding {
     const sql = "SELECT json FROM endings WHERE run = ?";
     const json = this.#database.get<{ json: string }>(sql, this.row.key)?.json ?? "{}";
-    return parseJson(this.#home.storedForm?.read(json) ?? json) as Ending;
+    return parseJson(this.#home.storedForm?.read(json) ?? json) as RunEnding;
   }
 }

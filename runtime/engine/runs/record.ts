@@ -7,14 +7,14 @@ import type { Home } from "../../base/home.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import type { Progress, Tally } from "../../base/progress.ts";
 import {
-  type Given,
   lockOf,
-  type Note,
   type ResponseNote,
+  type RunArguments,
   type RunKind,
+  type RunNote,
   type RunRow,
   runStore,
-  type Subject,
+  type RunSubject,
 } from "./store.ts";
 import type { Event } from "../scheduler.ts";
 
@@ -72,11 +72,11 @@ export class RunRecord implements Disposable {
   /** `parameters` and `given` are stored, so they must have been redacted. */
   static create(
     home: Home,
-    subject: Subject,
+    subject: RunSubject,
     run: {
       startedAt: Date;
       parameters: JsonObject;
-      given: Given;
+      given: RunArguments;
       rehearsal?: boolean;
       kind?: RunKind;
       /** For a run that was named elsewhere. */
@@ -121,7 +121,7 @@ export class RunRecord implements Disposable {
   }
 
   /** Marks it as running again, with these files. */
-  restart({ digest }: Subject, given: Given): void {
+  restart({ digest }: RunSubject, given: RunArguments): void {
     const sql =
       "UPDATE runs SET status = NULL, finished_at = NULL, digest = ?, given = ? WHERE key = ?";
     this.#database.run(sql, digest, JSON.stringify(given), this.#key);
@@ -136,7 +136,7 @@ export class RunRecord implements Disposable {
   }
 
   /** Notes and events share their numbers, and so have one order. */
-  note(note: Note): void {
+  note(note: RunNote): void {
     this.#log("notes", note, new Date());
   }
 

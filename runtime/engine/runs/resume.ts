@@ -5,10 +5,16 @@ import { clip } from "../../base/text.ts";
 import { readsOwnWords } from "../../plays/format/parameters.ts";
 import { REDACTION_MARK } from "../../query/sealed_marks.ts";
 import { forgetUnusedReads } from "../answers/stale_answers.ts";
-import { type Expansion, type Inputs, noPast, type Past, type Success } from "../play_scope.ts";
+import {
+  type Expansion,
+  type Inputs,
+  noPast,
+  type ResumeState,
+  type Success,
+} from "../play_scope.ts";
 import { inputsOf } from "../inputs.ts";
 import { forgetBrowserWork } from "./browser_restart.ts";
-import { calledDigests, type Outline } from "../prepare.ts";
+import { calledDigests, type PlayOutline } from "../prepare.ts";
 import { findRun, type PastRun, requestIn } from "./history.ts";
 import { RunRecord } from "./record.ts";
 import type { ResponseNote } from "./store.ts";
@@ -110,10 +116,10 @@ function otherValues(id: string, label: string, values: (Json | undefined)[]): R
 
 /** Takes the run over, or throws and leaves it as it is. */
 export function takeOver(
-  outline: Outline,
+  outline: PlayOutline,
   earlier: PastRun,
   { force = false, assumeDone = [] }: ResumeRequest,
-): { record: RunRecord; past: Past } {
+): { record: RunRecord; past: ResumeState } {
   const { gateway: { home }, play, adapters, secrets, profiles, tokenBudget } = outline.setting;
   const called = calledDigests(outline);
   using untilSafe = new DisposableStack();
@@ -158,7 +164,7 @@ export function takeOver(
 function pastOf(
   earlier: PastRun,
   forced: boolean,
-): { past: Past; unknown: Map<string, ResponseNote> } {
+): { past: ResumeState; unknown: Map<string, ResponseNote> } {
   const past = { ...noPast(), forced, output: earlier.ending().output };
   for (const event of earlier.events()) {
     if (event.type === "completed") past.completed.set(event.node.path, event.handle as Success);

@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
-import type { Failure, Frame, Success } from "../play_scope.ts";
+import type { Failure, PlayScope, Success } from "../play_scope.ts";
 import type { NodeState, State } from "../scheduler.ts";
 
 /** How one step of a run ended. */
@@ -25,12 +25,12 @@ export function reportSteps(state: State): Record<string, StepReport> {
   return Object.fromEntries(stepNodes(state).map(([name, node]) => [name, reportOf(node, state)]));
 }
 
-export function reportsIn(frame: Frame): [name: string, report: StepReport][] {
+export function reportsIn(frame: PlayScope): [name: string, report: StepReport][] {
   return frame.play.steps.map(({ name }) => [name, reportOf(frame.node(name), frame.run.state)]);
 }
 
 /** A Play's result as JSON text, or for a Play with only steps the body of each by name. */
-export function payloadOf(frame: Frame, output: BodyOutput | undefined): string {
+export function payloadOf(frame: PlayScope, output: BodyOutput | undefined): string {
   if (output) return stringifyJson(output.result);
   const done = reportsIn(frame)
     .filter(([, { status }]) => status === "completed" || status === "restored");
@@ -64,7 +64,7 @@ export function blockersOf(node: NodeState, state: State): string[] {
 }
 
 /** The error of a Play in which a step failed. Drift, credentials and policy keep their exit status. */
-export function stepError(frame: Frame): RoteError | undefined {
+export function stepError(frame: PlayScope): RoteError | undefined {
   const failures = frame.play.steps.map(({ name }) => frame.node(name))
     .filter(({ status }) => status === "failed").map(({ handle }) => handle as Failure);
   if (failures.length === 0) return undefined;

@@ -49,14 +49,14 @@ export const RUNS_STORE = "rote/runs.db";
 export type RunKind = "play" | "assembly" | "subflow" | "plan" | "attempt";
 
 /** What is run. `entry` is the path that finds it again. */
-export interface Subject {
+export interface RunSubject {
   name: string;
   entry: string;
   digest: string;
 }
 
 /** Something that happened within a node's work. It tells the reader, and the scheduler never sees it. */
-export type Note = { type: string } & { [key: string]: unknown };
+export type RunNote = { type: string } & { [key: string]: unknown };
 
 export type RunStatus = "succeeded" | "partial" | "failed";
 
@@ -90,7 +90,7 @@ export interface ResponseNote {
 }
 
 /** What a resume must know beyond the values of the parameters. Runs of 0.1.0 have none of it. */
-export type Given = {
+export type RunArguments = {
   /** The words after the Play's name, and what a flow got for them. */
   words?: string[];
   positionals?: string[];

@@ -4,7 +4,7 @@ import type { PastRun } from "./history.ts";
 import { advance, initialState, type State } from "../scheduler.ts";
 
 /** One attempt at a node, in milliseconds of the run's own time. */
-export interface Stretch {
+export interface AttemptSpan {
   from: number;
   to: number;
   /** `open` goes on, or did until the run was stopped. */
@@ -13,15 +13,15 @@ export interface Stretch {
 
 export interface RunTimes {
   state: State;
-  stretches: Map<string, Stretch[]>;
+  stretches: Map<string, AttemptSpan[]>;
   length: number;
 }
 
 /** The time between a stop and its resume is left out. */
 export function timesOf(run: PastRun, now: number): RunTimes {
   const state = initialState();
-  const stretches = new Map<string, Stretch[]>();
-  const open = new Map<string, Stretch>();
+  const stretches = new Map<string, AttemptSpan[]>();
+  const open = new Map<string, AttemptSpan>();
   let origin = Date.parse(run.row.started_at);
   let time = 0;
   const extendOpen = () => open.forEach((stretch) => stretch.to = time);
@@ -40,7 +40,7 @@ export function timesOf(run: PastRun, now: number): RunTimes {
     }
     for (const command of advance(state, event).commands) {
       if (command.type !== "start" || open.has(command.node.path)) continue;
-      const stretch: Stretch = { from: time, to: time, end: "open" };
+      const stretch: AttemptSpan = { from: time, to: time, end: "open" };
       open.set(command.node.path, stretch);
       stretches.getOrInsert(command.node.path, []).push(stretch);
     }

@@ -3,7 +3,7 @@ import { OWN_CREDENTIAL, WHOLE_BODY } from "../../adapters/argument_names.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import type { Target } from "../../actions/call/target.ts";
+import type { CallTarget } from "../../actions/call/target.ts";
 import type { CallRequest } from "../../actions/call/checked_call.ts";
 import { typedPaths } from "../../actions/call/workspace_call.ts";
 import type { AdapterStep, Play } from "../../plays/format/play.ts";
@@ -44,7 +44,7 @@ export async function adapterSteps(
   };
 }
 
-function checkArgumentNames(step: AdapterStep, { operation }: Target): void {
+function checkArgumentNames(step: AdapterStep, { operation }: CallTarget): void {
   if (operation.openBody || operation.upload?.openBody) return;
   const keys = [...operation.arguments, ...operation.upload?.arguments ?? []].map(({ key }) => key);
   const unknown = Object.keys(step.arguments).find((key) =>

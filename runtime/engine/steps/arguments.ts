@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Play } from "../../plays/format/play.ts";
-import { type Scope, substitute } from "../../query/evaluate.ts";
+import { type ReferenceScope, substitute } from "../../query/evaluate.ts";
 import type { StepScope } from "../step_kind.ts";
 
 /** Never sends "$name" for a value: an unset parameter's whole argument is left out, and all else fails. */
@@ -18,7 +18,7 @@ export async function argumentsOf(
 }
 
 /** A scope in which each of these names is an error, and not text. */
-export function failingOn(names: Set<string>, scope: Scope): Scope {
+export function failingOn(names: Set<string>, scope: ReferenceScope): ReferenceScope {
   return {
     ...scope,
     hasVariable: (name) => scope.hasVariable(name) || names.has(name),

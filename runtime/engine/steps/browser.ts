@@ -10,15 +10,15 @@ import { findChromium, launchOf } from "../../actions/browser/chromium.ts";
 import { lineOf } from "../../actions/browser/snapshot/elements.ts";
 import { bindPassword, passwordOf, Profiles } from "../../actions/browser/logins.ts";
 import {
+  type BrowserOutcome,
+  type BrowserProblem,
+  type BrowserRequest,
   isWrite,
-  type Outcome,
-  type Problem,
-  type Request,
 } from "../../actions/browser/messages.ts";
 import { browserAction } from "../../plays/format/browser_steps.ts";
 import type { BrowserStep } from "../../plays/format/play.ts";
 import { ReadsWithheld } from "../play_scope.ts";
-import type { Attempt, ReadySteps, RunSetting, StepScope } from "../step_kind.ts";
+import type { ReadySteps, RunSetting, StepAttempt, StepScope } from "../step_kind.ts";
 import { failingOn } from "./arguments.ts";
 
 /** How long a page may stay unlike the recorded one, before that counts as drift. */
@@ -69,13 +69,13 @@ export function browserArguments(
 
 async function execute(
   step: BrowserStep,
-  attempt: Attempt,
+  attempt: StepAttempt,
   { isLast, ...setting }: RunSetting & { isLast: boolean },
 ): Promise<number> {
   const { gateway, signal } = setting;
-  const { Driver } = await import("../../actions/browser/driver.ts");
+  const { BrowserDriver } = await import("../../actions/browser/driver.ts");
   const driver = attempt.hold("browser", () => {
-    const made = new Driver();
+    const made = new BrowserDriver();
     signal?.addEventListener("abort", () => made[Symbol.asyncDispose]());
     return made;
   });
@@ -113,13 +113,13 @@ async function requestOf(
   step: BrowserStep,
   given: JsonObject,
   setting: RunSetting,
-): Promise<Request> {
+): Promise<BrowserRequest> {
   const { gateway, play, origins: allowed = [] } = setting;
   const { op, precondition, profile, fresh, timeoutMs } = step;
   const secret = given.secret === undefined
     ? undefined
     : localName("secret", asText(given.secret), setting);
-  const request: Request = {
+  const request: BrowserRequest = {
     action: {
       op,
       ...(await gateway.vault.sealer.unseal(given, { label: "a page" })).value,
@@ -145,8 +145,8 @@ async function requestOf(
 type Evidence = { snapshot?: string; screenshot?: string };
 
 function keepEvidence(
-  { page, screenshot }: Outcome,
-  { keep }: Attempt,
+  { page, screenshot }: BrowserOutcome,
+  { keep }: StepAttempt,
   { gateway }: RunSetting,
 ): Evidence {
   if (!page) return {};
@@ -162,7 +162,10 @@ function snapshotText({ url, title, elements }: PageBody): string {
   return `${[`${clip(oneLine(title), 200)}, ${url}`, ...lines].join("\n")}\n`;
 }
 
-function failureOf({ code, message, hint }: Problem, details: Evidence & JsonObject): RoteError {
+function failureOf(
+  { code, message, hint }: BrowserProblem,
+  details: Evidence & JsonObject,
+): RoteError {
   const files = (["snapshot", "screenshot"] as const).flatMap((key) =>
     details[key] ? `${key}: ${details[key]}` : []
   );

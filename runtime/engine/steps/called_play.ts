@@ -5,15 +5,15 @@ import { bindParameters, positionalsOf } from "../../plays/format/parameters.ts"
 import type { PlayStep } from "../../plays/format/play.ts";
 import { argumentsOf } from "./arguments.ts";
 import { Body } from "../bodies/body.ts";
-import { type Expansion, Frame, type Success } from "../play_scope.ts";
+import { type Expansion, PlayScope, type Success } from "../play_scope.ts";
 import { offeredBy } from "../inputs.ts";
 import { payloadOf, reportsIn, stepError } from "../runs/step_reports.ts";
 import type { StepScope } from "../step_kind.ts";
 
 export async function enterPlay(
-  caller: Frame,
+  caller: PlayScope,
   { step, path, scope }: { step: PlayStep; path: string; scope: StepScope },
-): Promise<{ frame: Frame; expansion: Expansion }> {
+): Promise<{ frame: PlayScope; expansion: Expansion }> {
   const prepared = caller.prepared.called.get(step.name)!;
   const { play, gateway } = prepared.setting;
   const given = await argumentsOf(step.arguments, caller.play, scope);
@@ -25,11 +25,16 @@ export async function enterPlay(
   const offered = caller.play.package
     ? caller.inputs.offered
     : offeredBy(play, { given, parameters, words: [] });
-  const frame = new Frame(prepared, caller.run, { prefix: path, parameters, positionals, offered });
+  const frame = new PlayScope(prepared, caller.run, {
+    prefix: path,
+    parameters,
+    positionals,
+    offered,
+  });
   return { frame, expansion: { list, startedAt: Date.now() } };
 }
 
-export async function leavePlay(frame: Frame, { startedAt }: Expansion): Promise<Success> {
+export async function leavePlay(frame: PlayScope, { startedAt }: Expansion): Promise<Success> {
   await frame.release();
   const failure = stepError(frame);
   if (failure) throw failure;

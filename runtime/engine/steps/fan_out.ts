@@ -4,18 +4,18 @@ import type { Json, JsonObject } from "../../base/json.ts";
 import type { Step } from "../../plays/format/play.ts";
 import { itemsOf, listOf, variablesOf } from "../../query/iteration.ts";
 import { loopFailure } from "../control/loop.ts";
-import type { Expansion, Frame, Success } from "../play_scope.ts";
+import type { Expansion, PlayScope, Success } from "../play_scope.ts";
 
 export class FanOut {
   readonly expansion: Expansion;
   readonly size: number;
   /** Every field that any of the items has. */
   readonly fields: string[];
-  readonly #frame: Frame;
+  readonly #frame: PlayScope;
   readonly #step: Step;
   readonly #items: Json[];
 
-  private constructor(frame: Frame, step: Step, list: number) {
+  private constructor(frame: PlayScope, step: Step, list: number) {
     this.#frame = frame;
     this.#step = step;
     this.expansion = { list, startedAt: Date.now() };
@@ -24,7 +24,7 @@ export class FanOut {
   }
 
   /** A resumed run keeps its list, since its finished items are known by their positions. */
-  static async open(frame: Frame, step: Step): Promise<FanOut> {
+  static async open(frame: PlayScope, step: Step): Promise<FanOut> {
     const path = frame.pathOf(step.name);
     const list = frame.run.past.expanded.get(path)?.list ??
       frame.site(path).save({ kind: "list" }, await listFor(frame, step));
@@ -52,7 +52,7 @@ export class FanOut {
   }
 }
 
-async function listFor(frame: Frame, step: Step): Promise<string> {
+async function listFor(frame: PlayScope, step: Step): Promise<string> {
   const { source, query } = step.forEach!;
   const list = await listOf(frame.body(source), query, {
     scope: frame.scope(),

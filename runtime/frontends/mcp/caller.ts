@@ -10,14 +10,14 @@ import {
 import type { Questions } from "./consent.ts";
 import type { ToolContext } from "./tool.ts";
 
-export type Caller = Omit<ToolContext, "home" | "warn">;
+export type McpCaller = Omit<ToolContext, "home" | "warn">;
 
 interface Envelope {
   [CLIENT_INFO_META_KEY]?: Implementation;
   [CLIENT_CAPABILITIES_META_KEY]?: ClientCapabilities;
 }
 
-export function callerOf(server: Server, context: ServerContext, questions: Questions): Caller {
+export function callerOf(server: Server, context: ServerContext, questions: Questions): McpCaller {
   const { signal, notify, _meta, envelope } = context.mcpReq;
   // A stateless request says for itself who sent it, and a session said so when it began.
   const declared = envelope as Envelope | undefined;

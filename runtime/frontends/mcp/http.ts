@@ -4,7 +4,7 @@ import { unwrapNumbers, wrapNumbers } from "../../adapters/mcp/numbers.ts";
 import { readLimited } from "../../base/streams.ts";
 import { foreignRefusalOf, isToken, listenOnLoopback, type LoopbackOptions } from "../loopback.ts";
 import type { Service } from "./service.ts";
-import { failure, Sessions } from "./sessions.ts";
+import { failure, HttpSessions } from "./sessions.ts";
 import { watchPlays } from "./watch.ts";
 
 const PATH = "/mcp";
@@ -12,7 +12,7 @@ const LIMIT_MIB = 4;
 
 /** Ends with the signal. */
 export async function serveOverHttp(service: Service, options: LoopbackOptions): Promise<void> {
-  const sessions = new Sessions(service);
+  const sessions = new HttpSessions(service);
   // Each answer is a stream from its start, so that a client cancels a call by closing it.
   const stateless = createMcpHandler(() => service.server(), {
     legacy: "reject",

@@ -14,7 +14,7 @@ import { Home } from "../../base/home.ts";
 import { type JsonObject, parseJson, stringifyJson } from "../../base/json.ts";
 import { byteLength } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
-import { type Caller, callerOf } from "./caller.ts";
+import { callerOf, type McpCaller } from "./caller.ts";
 import { PATIENCE_MILLISECONDS, Questions, Unanswered } from "./consent.ts";
 import { findPlayTool, listPlayTools } from "./play_tools.ts";
 import { textOf } from "./results.ts";
@@ -79,7 +79,7 @@ export class Service {
 
   async #call(
     { name, arguments: wrapped = {} }: CallToolRequest["params"],
-    caller: Caller,
+    caller: McpCaller,
   ): Promise<CallToolResult | InputRequiredResult> {
     const sent = unwrapNumbers(JSON.stringify(wrapped));
     const warnings = new Set<string>();

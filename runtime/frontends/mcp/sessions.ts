@@ -10,7 +10,7 @@ import type { Service } from "./service.ts";
 /** Clients seldom say goodbye. One whose session has gone begins a new one. */
 const MOST_SESSIONS = 256;
 
-export class Sessions {
+export class HttpSessions {
   readonly #service: Service;
   /** The least recently used first. */
   readonly #open = new Map<string, { server: Server; transport: Transport }>();

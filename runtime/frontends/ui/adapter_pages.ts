@@ -24,14 +24,14 @@ import {
   prose,
   withPanel,
 } from "./parts.ts";
-import { link, numberIn, type Sheet, type Visit, wordIn } from "./page.ts";
+import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 const MATCHES = 30;
 const LISTED_AT_ONCE = 200;
 
 type Entry = Heading & { adapter: string };
 
-export async function adaptersPage(visit: Visit): Promise<Sheet> {
+export async function adaptersPage(visit: PageRequest): Promise<PageContent> {
   const { id, q: words = "" } = visit.query;
   const chosen = id ? await openAdapter(visit.home, id) : undefined;
   const adapters = chosen ? [chosen] : listAdapters(visit.home);
@@ -52,7 +52,7 @@ export async function adaptersPage(visit: Visit): Promise<Sheet> {
   return { title, body: html`${heading(title, facts)}${formOf(chosen, words)}${content}` };
 }
 
-export function operationPage(visit: Visit): Promise<Sheet> {
+export function operationPage(visit: PageRequest): Promise<PageContent> {
   return operationSheet(visit, { adapter: wordIn(visit, "adapter"), name: wordIn(visit, "name") });
 }
 
@@ -90,7 +90,11 @@ function factsOf(adapter: Adapter): Markup {
   return html`${plural(spec.operations, "operation")} · checked ${ago(checkedAt)}`;
 }
 
-function matchesView(visit: Visit, adapters: Adapter[], words: string): Markup | Promise<Markup> {
+function matchesView(
+  visit: PageRequest,
+  adapters: Adapter[],
+  words: string,
+): Markup | Promise<Markup> {
   const entries = search(adapters, words, MATCHES).map(({ adapter, operation }) => ({
     adapter: adapter.id,
     ...headingOf(operation, adapter.state().settings.read_only),
@@ -102,7 +106,7 @@ function matchesView(visit: Visit, adapters: Adapter[], words: string): Markup |
   return emptyState("No operation matches. The catalog may know an API that does it:", command);
 }
 
-function listingView(visit: Visit, adapter: Adapter): Markup | Promise<Markup> {
+function listingView(visit: PageRequest, adapter: Adapter): Markup | Promise<Markup> {
   const all = headingsOf(adapter);
   const from = numberIn(visit, "from") ?? 0;
   const next = from + LISTED_AT_ONCE;
@@ -119,7 +123,11 @@ function listingView(visit: Visit, adapter: Adapter): Markup | Promise<Markup> {
   return operationsView(visit, entries, html`${later}`);
 }
 
-async function operationsView(visit: Visit, entries: Entry[], footer: Markup): Promise<Markup> {
+async function operationsView(
+  visit: PageRequest,
+  entries: Entry[],
+  footer: Markup,
+): Promise<Markup> {
   const rows = entries.map(({ adapter, name, summary, method, write }) =>
     html`
       <a href="${link("operation", { adapter, name })}" data-detail>
@@ -137,9 +145,9 @@ async function operationsView(visit: Visit, entries: Entry[], footer: Markup): P
 }
 
 async function operationSheet(
-  { home }: Visit,
+  { home }: PageRequest,
   { adapter, name }: Pick<Entry, "adapter" | "name">,
-): Promise<Sheet> {
+): Promise<PageContent> {
   const { matches: [match] } = await probe(home, { adapter, query: name });
   if (!match?.arguments) throw new RoteError("not_found", `${adapter} has no operation ${name}`);
   const body = html`

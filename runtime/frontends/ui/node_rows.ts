@@ -1,7 +1,7 @@
 /** The timeline of a run that the scheduler drove: each node, with its children below it. */
 import { reportOf } from "../../engine/runs/step_reports.ts";
 import type { PastRun } from "../../engine/runs/history.ts";
-import { type Stretch, timesOf } from "../../engine/runs/times.ts";
+import { type AttemptSpan, timesOf } from "../../engine/runs/times.ts";
 import type { NodeState, State } from "../../engine/scheduler.ts";
 import type { Bar, TimelineRow } from "../../views/timeline.ts";
 import { toneOf } from "./parts.ts";
@@ -56,6 +56,6 @@ function nameOf({ path, parent }: NodeState): string {
     .replace(/^\d+$/, "item $&").replace(/^(\d+)\/(.+)/, "$2 (repeat $1)");
 }
 
-function barOf({ from, to, end }: Stretch, goesOn: boolean): Bar {
+function barOf({ from, to, end }: AttemptSpan, goesOn: boolean): Bar {
   return { from, to, tone: toneOf(end !== "open" ? end : goesOn ? "running" : "interrupted") };
 }

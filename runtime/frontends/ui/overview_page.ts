@@ -8,12 +8,12 @@ import { workspaceNames } from "../../workspace/locate.ts";
 import { amount, heading } from "./parts.ts";
 import { liveRuns } from "./run_list.ts";
 import { totalSaved } from "./savings_page.ts";
-import type { Sheet, Visit } from "./page.ts";
+import type { PageContent, PageRequest } from "./page.ts";
 import { workspacesView } from "./workspace_pages.ts";
 
 const LATEST = 6;
 
-export async function overviewPage(visit: Visit): Promise<Sheet> {
+export async function overviewPage(visit: PageRequest): Promise<PageContent> {
   const { home } = visit;
   const counts: [page: string, label: string, count: number][] = [
     ["workspaces", "Workspaces", workspaceNames(home).length],

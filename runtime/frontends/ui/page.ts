@@ -3,7 +3,7 @@ import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import type { Markup } from "../../views/layout.ts";
 
-export interface Visit {
+export interface PageRequest {
   /** It cannot be written to. */
   home: Home;
   query: Record<string, string | undefined>;
@@ -11,12 +11,12 @@ export interface Visit {
   redact(text: string): string;
 }
 
-export interface Sheet {
+export interface PageContent {
   title: string;
   body: Markup;
 }
 
-export type Page = (visit: Visit) => Sheet | Promise<Sheet>;
+export type PageHandler = (visit: PageRequest) => PageContent | Promise<PageContent>;
 
 /** All pages lie side by side behind the token, so a link is relative and never holds it. */
 export function link(
@@ -28,13 +28,13 @@ export function link(
   return given.length > 0 ? `${page}?${new URLSearchParams(given)}` : page;
 }
 
-export function wordIn({ query }: Visit, name: string): string {
+export function wordIn({ query }: PageRequest, name: string): string {
   const word = query[name];
   if (word !== undefined) return word;
   throw new RoteError("usage", `the address lacks ${name}`);
 }
 
-export function numberIn({ query }: Visit, name: string): number | undefined {
+export function numberIn({ query }: PageRequest, name: string): number | undefined {
   const word = query[name];
   if (word === undefined) return undefined;
   if (/^\d{1,15}$/.test(word)) return Number(word);

@@ -5,7 +5,7 @@ import { plural } from "../../base/text.ts";
 import { graphView } from "../../views/graph.ts";
 import type { GraphStep } from "../../views/graph_step.ts";
 import { badge, type Markup, shown, type Tone } from "../../views/layout.ts";
-import type { Sheet } from "./page.ts";
+import type { PageContent } from "./page.ts";
 
 const TONES: [Tone, string[]][] = [
   ["good", ["succeeded", "completed", "restored", "accepted", "ok"]],
@@ -39,7 +39,7 @@ export function detailAnchor(address: string, text: string): Markup {
 }
 
 /** A page that can also be shown in the panel of another. */
-export function detailSheet(title: string, body: Markup): Sheet {
+export function detailSheet(title: string, body: Markup): PageContent {
   return {
     title,
     body: html`<article class="detail"><h2>${shown(title, 200)}</h2>${body}</article>`,

@@ -2,12 +2,12 @@
 import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { findRun } from "../../engine/runs/history.ts";
-import { jsonTree, type Part } from "../../views/json_tree.ts";
+import { jsonTree, type JsonTreePart } from "../../views/json_tree.ts";
 import type { Markup } from "../../views/layout.ts";
 import { openWorkspace } from "../../workspace/locate.ts";
 import type { Response } from "../../workspace/trace.ts";
 import { detailSheet } from "./parts.ts";
-import { link, numberIn, type Sheet, type Visit, wordIn } from "./page.ts";
+import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 /** A response by its number, or with `of` something beside it. */
 type Address =
@@ -15,13 +15,17 @@ type Address =
   | { run: string; id: number; of?: "request" }
   | { run: string; of: "result" | "parameters" };
 
-export async function payloadView(visit: Visit, address: Address, part?: Part): Promise<Markup> {
-  const linkTo = ({ path, from }: Part) =>
+export async function payloadView(
+  visit: PageRequest,
+  address: Address,
+  part?: JsonTreePart,
+): Promise<Markup> {
+  const linkTo = ({ path, from }: JsonTreePart) =>
     link("payload", { ...address, path: path.join("."), from });
   return jsonTree({ text: await textAt(visit, address), linkTo, redact: visit.redact }, part);
 }
 
-export async function payloadPage(visit: Visit): Promise<Sheet> {
+export async function payloadPage(visit: PageRequest): Promise<PageContent> {
   const { path = "" } = visit.query;
   if (!/^(\d+(\.\d+)*)?$/.test(path)) {
     throw new RoteError("usage", "path in the address must be positions, such as 0.3");
@@ -32,14 +36,14 @@ export async function payloadPage(visit: Visit): Promise<Sheet> {
   return detailSheet(title, await payloadView(visit, address, part));
 }
 
-function addressIn(visit: Visit): Address {
+function addressIn(visit: PageRequest): Address {
   const { workspace, of } = visit.query;
   if (of === "result" || of === "parameters") return { run: wordIn(visit, "run"), of };
   const within = workspace === undefined ? { run: wordIn(visit, "run") } : { workspace };
   return { ...within, id: numberIn(visit, "id") ?? 0, of: of === "request" ? of : undefined };
 }
 
-async function textAt({ home }: Visit, address: Address): Promise<string> {
+async function textAt({ home }: PageRequest, address: Address): Promise<string> {
   if ("workspace" in address) {
     const workspace = await openWorkspace(home, address.workspace);
     const response = workspace.response(address.id);

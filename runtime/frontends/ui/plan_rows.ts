@@ -1,5 +1,5 @@
 /** The timeline of a plan: each task, with the attempts at it below. */
-import { Ledger, type PlanEvent, type Verdict } from "../../agents/plans/state.ts";
+import { type PlanEvent, PlanState, type VerifierVerdict } from "../../agents/plans/state.ts";
 import { INTEGRATED, type PlanTask } from "../../agents/plans/format/plan.ts";
 import { labelOf } from "../../agents/plans/report.ts";
 import { sourceAt } from "../../agents/plans/format/source.ts";
@@ -31,7 +31,7 @@ interface Try {
 
 /** A plan as its record has it. Whether files have changed since is not looked into. */
 export class PlanRecord {
-  readonly ledger: Ledger;
+  readonly ledger: PlanState;
   /** As they are written now, if that can still be read. */
   readonly tasks: Map<string, PlanTask>;
   readonly #run: PastRun;
@@ -40,7 +40,7 @@ export class PlanRecord {
   constructor(home: Home, run: PastRun) {
     this.#run = run;
     this.#events = run.notes() as unknown as Timed[];
-    this.ledger = new Ledger(this.#events);
+    this.ledger = new PlanState(this.#events);
     this.tasks = new Map(writtenTasks(home, run).map((task) => [task.id, task]));
   }
 
@@ -145,7 +145,7 @@ export class PlanRecord {
   }
 }
 
-export function stateAfter(verdict: Verdict): string {
+export function stateAfter(verdict: VerifierVerdict): string {
   return `${verdict.toLowerCase()}ed`;
 }
 

@@ -40,12 +40,12 @@ import {
   withPanel,
 } from "./parts.ts";
 import { liveRuns } from "./run_list.ts";
-import { link, type Sheet, type Visit, wordIn } from "./page.ts";
+import { link, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 const OFFLINE = { offline: true, warn() {} };
 const RUNS_SHOWN = 5;
 
-export async function playsPage({ home }: Visit): Promise<Sheet> {
+export async function playsPage({ home }: PageRequest): Promise<PageContent> {
   const faults: string[] = [];
   const cards = await listCards(home, (message) => faults.push(message));
   const diagnoses = new Map((await diagnosePlays(home, [], OFFLINE)).map((one) => [one.path, one]));
@@ -75,7 +75,7 @@ function tileOf(card: Card, diagnosis: Diagnosis | undefined): Markup {
   `;
 }
 
-export async function playPage(visit: Visit): Promise<Sheet> {
+export async function playPage(visit: PageRequest): Promise<PageContent> {
   const { home } = visit;
   const named = await namedIn(visit);
   const play = await loadPlay(home, named.path);
@@ -102,7 +102,7 @@ export async function playPage(visit: Visit): Promise<Sheet> {
   return { title: named.name, body };
 }
 
-export async function playStepPage(visit: Visit): Promise<Sheet> {
+export async function playStepPage(visit: PageRequest): Promise<PageContent> {
   const named = await namedIn(visit);
   const { steps } = await loadPlay(visit.home, named.path);
   const step = steps.find(({ name }) => name === wordIn(visit, "step"));
@@ -125,7 +125,7 @@ export async function playStepPage(visit: Visit): Promise<Sheet> {
 }
 
 /** Only a listed Play, so that an address can name no other file. Two may have one name. */
-async function namedIn(visit: Visit): Promise<NamedPlay> {
+async function namedIn(visit: PageRequest): Promise<NamedPlay> {
   const name = wordIn(visit, "name");
   const named = (await listPlays(visit.home)).filter((one) => one.name === name);
   const found = named.find(({ path }) => path === visit.query.path) ?? named[0];
@@ -139,7 +139,7 @@ function stepLink({ name, path }: NamedPlay, step: string): string {
   return link("step", { name, path, step });
 }
 
-function stepsFigure({ redact }: Visit, named: NamedPlay, play: Play): Markup {
+function stepsFigure({ redact }: PageRequest, named: NamedPlay, play: Play): Markup {
   if (play.steps.length === 0) {
     return html`
       <div class="empty">
@@ -168,7 +168,7 @@ function aboutView({ name }: NamedPlay, { description, parameters, steps }: Play
   return detailSheet("About", body).body;
 }
 
-async function effectsView({ home }: Visit, { path }: NamedPlay): Promise<Markup> {
+async function effectsView({ home }: PageRequest, { path }: NamedPlay): Promise<Markup> {
   const setting = await openPlay(home, path, OFFLINE);
   await using _gateway = setting.gateway;
   const found = await inspect(setting);

@@ -8,19 +8,19 @@ import type { Response, Trace } from "../../workspace/trace.ts";
 import { ago, anchor, detailAnchor, detailSheet, problemView, statusBadge } from "./parts.ts";
 import { payloadView } from "./payloads.ts";
 import { responseLink, sourcesIn } from "./trace_graph.ts";
-import { link, numberIn, type Sheet, type Visit, wordIn } from "./page.ts";
+import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
-export async function responsePage(visit: Visit): Promise<Sheet> {
+export async function responsePage(visit: PageRequest): Promise<PageContent> {
   const workspace = await openWorkspace(visit.home, wordIn(visit, "workspace"));
   const response = workspace.response(numberIn(visit, "id") ?? 0);
   return await responseSheet(visit, workspace.trace(), response);
 }
 
 export async function responseSheet(
-  visit: Visit,
+  visit: PageRequest,
   trace: Trace,
   response: Response,
-): Promise<Sheet> {
+): Promise<PageContent> {
   const { id, status, bytes, createdAt } = response;
   const address = { workspace: trace.workspace, id };
   const problem = response.kind === "probe" ? undefined : response.problem;
@@ -40,7 +40,7 @@ export async function responseSheet(
   return detailSheet(`@${id} ${subjectOf(response)[0]}`, body);
 }
 
-function relationsView({ redact }: Visit, trace: Trace, response: Response): Markup {
+function relationsView({ redact }: PageRequest, trace: Trace, response: Response): Markup {
   const sources = sourcesIn(trace);
   const reads = sources.get(response.id)!;
   const readers = [...sources].filter(([, all]) => all.includes(`@${response.id}`))

@@ -19,11 +19,11 @@ import { savingsPage } from "./savings_page.ts";
 import type { Secrets } from "./secrets.ts";
 import { UI_STYLES } from "./styles.ts";
 import { taskPage } from "./task_page.ts";
-import type { Page, Sheet } from "./page.ts";
+import type { PageContent, PageHandler } from "./page.ts";
 import { workspacePage, workspacesPage } from "./workspace_pages.ts";
 
 /** The pages under each entry of the menu, which leads to the first of them. */
-const MENU: Record<string, Record<string, Page>> = {
+const MENU: Record<string, Record<string, PageHandler>> = {
   Workspaces: { workspaces: workspacesPage, workspace: workspacePage, response: responsePage },
   Plays: { plays: playsPage, play: playPage, step: playStepPage },
   Runs: { runs: runsPage, run: runPage, node: nodePage, session: sessionPage, task: taskPage },
@@ -31,7 +31,7 @@ const MENU: Record<string, Record<string, Page>> = {
   Savings: { savings: savingsPage },
 };
 
-const PAGES: Record<string, Page> = Object.assign(
+const PAGES: Record<string, PageHandler> = Object.assign(
   { "": overviewPage, payload: payloadPage },
   ...Object.values(MENU),
 );
@@ -41,11 +41,11 @@ export function routesOf(root: string, secrets: Secrets): Hono {
   const assets: Assets = { styles: UI_STYLES, script };
   const headers = { "content-security-policy": `${policyFor(assets)}; frame-ancestors 'none'` };
 
-  async function show(call: Context, name: string, view: Page): Promise<Response> {
+  async function show(call: Context, name: string, view: PageHandler): Promise<Response> {
     // Stores are opened for each request, since a command may have removed or replaced one.
     using home = new ReadOnlyHome(root);
     let redactor: Redactor | undefined;
-    let sheet: Sheet;
+    let sheet: PageContent;
     try {
       const known = redactor = await secrets.redactorFor(home);
       sheet = await view({ home, query: call.req.query(), redact: (text) => known.text(text) });
@@ -71,7 +71,7 @@ function missingPage(): never {
 }
 
 /** Only the text between tags, so that no secret that looks like markup can spoil the page. */
-function redacted({ title, body }: Sheet, redactor: Redactor | undefined): Sheet {
+function redacted({ title, body }: PageContent, redactor: Redactor | undefined): PageContent {
   const markup = String(body);
   const escaped = (text: string) => text.replaceAll("<", "&lt;");
   return {

@@ -11,7 +11,7 @@ import { badge, code, type Markup, shown } from "../../views/layout.ts";
 import { mayChange, statusOf } from "./node_rows.ts";
 import { detailAnchor, detailSheet, livePart, problemView, prose, statusBadge } from "./parts.ts";
 import { payloadView } from "./payloads.ts";
-import { link, numberIn, type Sheet, type Visit, wordIn } from "./page.ts";
+import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 const NOTES_AT_ONCE = 100;
 const LONGEST_MESSAGE = 20_000;
@@ -19,7 +19,7 @@ const LONGEST_MESSAGE = 20_000;
 type Answer = ReturnType<PastRun["responses"]>[number];
 
 /** By its path, or one response by its number. */
-export async function nodePage(visit: Visit): Promise<Sheet> {
+export async function nodePage(visit: PageRequest): Promise<PageContent> {
   const run = findRun(visit.home, wordIn(visit, "run"));
   const id = numberIn(visit, "id");
   if (id !== undefined) {
@@ -41,7 +41,7 @@ export async function nodePage(visit: Visit): Promise<Sheet> {
 
 /** Is kept up to date for as long as the run goes on. */
 export function followingPart(
-  { query }: Visit,
+  { query }: PageRequest,
   run: PastRun,
   { page, body }: { page: string; body: Markup },
 ): Markup {
@@ -63,7 +63,7 @@ function standingView(run: PastRun, path: string): Markup {
   `;
 }
 
-async function answerView(visit: Visit, { row }: PastRun, answer: Answer): Promise<Markup> {
+async function answerView(visit: PageRequest, { row }: PastRun, answer: Answer): Promise<Markup> {
   const { id, adapter, operation, argv, write, outcomeUnknown } = answer;
   const address = { run: row.id, id };
   const request = (argv ?? answer.arguments) &&
@@ -79,7 +79,7 @@ async function answerView(visit: Visit, { row }: PastRun, answer: Answer): Promi
   `;
 }
 
-export function sessionPage(visit: Visit): Sheet {
+export function sessionPage(visit: PageRequest): PageContent {
   const run = findRun(visit.home, wordIn(visit, "run"));
   const place = wordIn(visit, "place");
   const notes = run.notes().filter((note) => placeOf(note) === place && note.type !== "turn");
@@ -100,7 +100,7 @@ export function sessionPage(visit: Visit): Sheet {
   );
 }
 
-function noteView({ redact }: Visit, note: Noted): Markup {
+function noteView({ redact }: PageRequest, note: Noted): Markup {
   if (note.type !== "message") {
     return html`<p class="quiet">${badge(note.type)} ${code(redact(detailOf(note)), 2000)}</p>`;
   }

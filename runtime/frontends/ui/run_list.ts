@@ -6,11 +6,11 @@ import { endOf } from "../../engine/runs/times.ts";
 import { badge, code, type Markup, table } from "../../views/layout.ts";
 import { timeText } from "../../views/timeline.ts";
 import { ago, anchor, emptyState, heading, livePart, statusBadge } from "./parts.ts";
-import { link, numberIn, type Sheet, type Visit } from "./page.ts";
+import { link, numberIn, type PageContent, type PageRequest } from "./page.ts";
 
 const RUNS_AT_ONCE = 50;
 
-export function runsPage(visit: Visit): Sheet {
+export function runsPage(visit: PageRequest): PageContent {
   const { play } = visit.query;
   const title = play === undefined ? "Runs" : `Runs of ${play}`;
   const choice = { play, before: numberIn(visit, "before"), limit: numberIn(visit, "limit") };
@@ -19,7 +19,7 @@ export function runsPage(visit: Visit): Sheet {
 
 /** The newest first. New ones join them as they start. */
 export function liveRuns(
-  { home }: Visit,
+  { home }: PageRequest,
   choice: { play?: string; before?: number; limit?: number },
 ): Markup {
   const limit = choice.limit || RUNS_AT_ONCE;

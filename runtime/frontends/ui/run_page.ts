@@ -35,11 +35,11 @@ import {
 import { payloadView } from "./payloads.ts";
 import { PlanRecord } from "./plan_rows.ts";
 import { runsView } from "./run_list.ts";
-import { link, numberIn, type Sheet, type Visit, wordIn } from "./page.ts";
+import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 const ROWS_AT_ONCE = 2000;
 
-export async function runPage(visit: Visit): Promise<Sheet> {
+export async function runPage(visit: PageRequest): Promise<PageContent> {
   const run = findRun(visit.home, wordIn(visit, "id"));
   const { status, row } = run;
   const plan = row.kind === "plan" ? new PlanRecord(visit.home, run) : undefined;
@@ -65,7 +65,7 @@ export async function runPage(visit: Visit): Promise<Sheet> {
   return { title: row.play, body };
 }
 
-function timelineFigure(visit: Visit, { row }: PastRun, { rows, length }: Timeline): Markup {
+function timelineFigure(visit: PageRequest, { row }: PastRun, { rows, length }: Timeline): Markup {
   if (rows.length === 0) {
     return html`
       <div class="empty">
@@ -96,7 +96,7 @@ function timelineFigure(visit: Visit, { row }: PastRun, { rows, length }: Timeli
   `;
 }
 
-async function outcomeView(visit: Visit, run: PastRun): Promise<Markup> {
+async function outcomeView(visit: PageRequest, run: PastRun): Promise<Markup> {
   const { id, parameters } = run.row;
   const { output, error, withheld = [] } = run.ending();
   const body = html`
@@ -110,7 +110,7 @@ async function outcomeView(visit: Visit, run: PastRun): Promise<Markup> {
   return detailSheet("This run", body).body;
 }
 
-async function factsView({ home }: Visit, { row, given }: PastRun): Promise<Markup> {
+async function factsView({ home }: PageRequest, { row, given }: PastRun): Promise<Markup> {
   const { parent, ...labels } = given.labels ?? {};
   const isInstalled = row.kind === "play" &&
     (await listPlays(home)).some(({ name }) => name === row.play);

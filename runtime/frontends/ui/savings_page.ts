@@ -5,9 +5,9 @@ import { BYTES_PER_TOKEN, type PlayStats, statsOf } from "../../lifecycle/stats.
 import { barChart, type ChartRow } from "../../views/bar_chart.ts";
 import { type Markup, section, shown, table } from "../../views/layout.ts";
 import { amount, anchor, emptyState, heading } from "./parts.ts";
-import { link, type Sheet, type Visit } from "./page.ts";
+import { link, type PageContent, type PageRequest } from "./page.ts";
 
-export function savingsPage({ home }: Visit): Sheet {
+export function savingsPage({ home }: PageRequest): PageContent {
   const all = statsOf(home);
   const plays = all.filter((one) => one.estimated_saved_tokens !== null)
     .sort((a, b) => b.estimated_saved_tokens! - a.estimated_saved_tokens!);

@@ -1,6 +1,6 @@
 /** One task of a plan: what it is judged by, and how each attempt at it fared. */
 import { html } from "hono/html";
-import type { Attempt, Judgment, Ran } from "../../agents/plans/state.ts";
+import type { CommandRun, Judgment, TaskAttempt } from "../../agents/plans/state.ts";
 import { INTEGRATED } from "../../agents/plans/format/plan.ts";
 import { RoteError } from "../../base/errors.ts";
 import { findRun } from "../../engine/runs/history.ts";
@@ -8,9 +8,9 @@ import { badge, bullets, code, codes, type Markup, shown, terms } from "../../vi
 import { anchor, detailSheet, prose, statusBadge } from "./parts.ts";
 import { PlanRecord, stateAfter } from "./plan_rows.ts";
 import { followingPart } from "./run_details.ts";
-import { link, type Sheet, type Visit, wordIn } from "./page.ts";
+import { link, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
-export function taskPage(visit: Visit): Sheet {
+export function taskPage(visit: PageRequest): PageContent {
   const run = findRun(visit.home, wordIn(visit, "run"));
   const id = wordIn(visit, "id");
   const plan = run.row.kind === "plan" ? new PlanRecord(visit.home, run) : undefined;
@@ -32,7 +32,9 @@ export function taskPage(visit: Visit): Sheet {
   return detailSheet(plan.titleOf(id), followingPart(visit, run, { page: "task", body }));
 }
 
-function attemptView({ number, run, worker, summary, changes = [], judgment }: Attempt): Markup {
+function attemptView(
+  { number, run, worker, summary, changes = [], judgment }: TaskAttempt,
+): Markup {
   return html`
     <h3>${anchor(link("run", { id: run }), `Attempt ${number}`)}</h3>
     ${summary && prose(summary)}
@@ -49,7 +51,7 @@ function judgmentView({ verdict, reason, ran, criteria }: Judgment): Markup {
   });
 }
 
-function commandView({ command, exit }: Ran): Markup {
+function commandView({ command, exit }: CommandRun): Markup {
   const ending = badge(exit === null ? "timed out" : `exit ${exit}`, exit === 0 ? "good" : "bad");
   return html`${code(command)} ${ending}`;
 }

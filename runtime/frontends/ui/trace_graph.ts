@@ -1,10 +1,10 @@
 /** A trace as a graph: what each response read, and which ones led nowhere. */
-import type { Finding } from "../../compiler/health.ts";
+import type { HealthFinding } from "../../compiler/health.ts";
 import type { GraphStep } from "../../views/graph_step.ts";
 import type { Tone } from "../../views/layout.ts";
 import { edgesIn, marksOf, subjectOf } from "../../workspace/descriptions.ts";
 import type { Response, Trace } from "../../workspace/trace.ts";
-import { link, type Visit } from "./page.ts";
+import { link, type PageRequest } from "./page.ts";
 
 export const TRACE_LEGEND: [Tone, string][] = [
   ["accent", "Read"],
@@ -33,7 +33,11 @@ export function sourcesIn(trace: Trace): Map<number, string[]> {
   }));
 }
 
-export function traceSteps({ redact }: Visit, trace: Trace, findings: Finding[]): GraphStep[] {
+export function traceSteps(
+  { redact }: PageRequest,
+  trace: Trace,
+  findings: HealthFinding[],
+): GraphStep[] {
   const sources = sourcesIn(trace);
   const found = findingsById(findings);
   const known = new Set(trace.responses.map(({ id }) => `@${id}`));
@@ -61,8 +65,8 @@ export function traceSteps({ redact }: Visit, trace: Trace, findings: Finding[])
 }
 
 /** A pasted value is a finding about where it went, and not about where it came from. */
-function findingsById(findings: Finding[]): Map<number, Finding[]> {
-  const found = new Map<number, Finding[]>();
+function findingsById(findings: HealthFinding[]): Map<number, HealthFinding[]> {
+  const found = new Map<number, HealthFinding[]>();
   for (const finding of findings) {
     const ids = finding.kind === "pasted" ? finding.ids.slice(0, 1) : finding.ids;
     for (const id of ids) found.getOrInsert(id, []).push(finding);

@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { byteSize } from "../../base/format.ts";
 import { compareText } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
-import { type Finding, type Health, healthOf, verdictOn } from "../../compiler/health.ts";
+import { type Health, type HealthFinding, healthOf, verdictOn } from "../../compiler/health.ts";
 import { playsMadeFrom } from "../../lifecycle/compile/discovery_cost.ts";
 import { readRecording } from "../../lifecycle/compile/recording.ts";
 import { badge, bullets, code, type Markup, section, shown, table } from "../../views/layout.ts";
@@ -21,17 +21,17 @@ import {
 } from "./parts.ts";
 import { responseSheet } from "./response_page.ts";
 import { isDeadEnd, responseLink, TRACE_LEGEND, traceSteps } from "./trace_graph.ts";
-import { link, type Sheet, type Visit, wordIn } from "./page.ts";
+import { link, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 /** The check reads every value of every response, which takes about a second for this many. */
 const CHECKED_BYTES = 5e6;
 
-export function workspacesPage(visit: Visit): Sheet {
+export function workspacesPage(visit: PageRequest): PageContent {
   return { title: "Workspaces", body: html`${heading("Workspaces")}${workspacesView(visit)}` };
 }
 
 /** Those that were used last come first. */
-export function workspacesView({ home }: Visit, most = Infinity): Markup {
+export function workspacesView({ home }: PageRequest, most = Infinity): Markup {
   const all = summarizeWorkspaces(home)
     .sort((a, b) => compareText(b.last_used ?? "", a.last_used ?? ""));
   if (all.length === 0) {
@@ -55,7 +55,7 @@ export function workspacesView({ home }: Visit, most = Infinity): Markup {
   ], most);
 }
 
-export async function workspacePage(visit: Visit): Promise<Sheet> {
+export async function workspacePage(visit: PageRequest): Promise<PageContent> {
   const workspace = await openWorkspace(visit.home, wordIn(visit, "name"));
   const { name } = workspace;
   const trace = workspace.trace();
@@ -110,7 +110,10 @@ function healthView(workspace: string, { score, findings }: Health): Markup {
   `;
 }
 
-function findingView(workspace: string, { kind, ids, message, way_out, blocks }: Finding): Markup {
+function findingView(
+  workspace: string,
+  { kind, ids, message, way_out, blocks }: HealthFinding,
+): Markup {
   const words = shown(message).split(/(@\d+)/).map((word) =>
     ids.some((id) => word === `@${id}`) ? detailAnchor(responseLink(workspace, word), word) : word
   );
@@ -120,7 +123,7 @@ function findingView(workspace: string, { kind, ids, message, way_out, blocks }:
   `;
 }
 
-function variablesView({ redact }: Visit, workspace: Workspace): Markup | false {
+function variablesView({ redact }: PageRequest, workspace: Workspace): Markup | false {
   const bindings = workspace.bindings();
   const rows = table(["Name", "Value", "Set"], bindings, ({ name, value, query }) => [
     code(`$${name}`),

@@ -2,7 +2,7 @@
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
 import { type Json, parseJson, stringifyJson } from "../../base/json.ts";
-import { compile, type Compiled } from "../../compiler/compile.ts";
+import { compile, type CompileResult } from "../../compiler/compile.ts";
 import { refusal } from "../../compiler/decisions.ts";
 import type { CompileReport } from "../../compiler/report.ts";
 import { runTransform } from "../../engine/transform.ts";
@@ -10,7 +10,7 @@ import { FIXTURE_FORMAT, LOCAL_FIXTURE, SHARED_FIXTURE } from "../../plays/forma
 import { FLOW_FILE, FLOWS } from "../../plays/library/names.ts";
 import { SHAPES_FILE } from "../../plays/format/play.ts";
 import { replaceFiles } from "../../plays/library/atomic_write.ts";
-import { evaluate, type Scope } from "../../query/evaluate.ts";
+import { evaluate, type ReferenceScope } from "../../query/evaluate.ts";
 import { marksIn, REDACTION_MARK } from "../../query/sealed_marks.ts";
 import { Vault } from "../../vault/vault.ts";
 import { tryQuery } from "../../workspace/querying.ts";
@@ -113,8 +113,8 @@ export async function buildPlay(
 }
 
 async function resultAsRecorded(
-  { record: { query, transform }, payloads, isList }: Compiled["proof"]["expected"],
-  { home, scope }: { home: Home; scope: Scope },
+  { record: { query, transform }, payloads, isList }: CompileResult["proof"]["expected"],
+  { home, scope }: { home: Home; scope: ReferenceScope },
 ): Promise<Json> {
   const outputs: string[] = [];
   for (const payload of payloads) outputs.push(...await evaluate(payload, query, scope));

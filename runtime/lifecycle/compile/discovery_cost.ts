@@ -4,7 +4,7 @@ import { usageOf } from "../../workspace/usage.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { lifecycleStore, WorkspaceNote } from "../store.ts";
 
-export interface Discovery extends Traffic {
+export interface DiscoveryCost extends Traffic {
   workspace: string;
   model: string | null;
   commands: number;
@@ -27,10 +27,10 @@ export function noteDiscovery(workspace: Workspace, play: string): void {
   );
 }
 
-export function discoveryOf(home: Home, play: string): Discovery | undefined {
+export function discoveryOf(home: Home, play: string): DiscoveryCost | undefined {
   const sql =
     "SELECT workspace, model, commands, sent, received, raw FROM discoveries WHERE play = ?";
-  return lifecycleStore(home).get<Discovery>(sql, play);
+  return lifecycleStore(home).get<DiscoveryCost>(sql, play);
 }
 
 /** The names of the Plays that were compiled from a workspace. */

@@ -11,7 +11,7 @@ import {
 import { clip } from "../../base/text.ts";
 import { DATE } from "../../compiler/explain/dates.ts";
 import { VALUE_VARIABLE } from "../../compiler/emit/shell_code.ts";
-import type { Attempt, ReadySteps, RunSetting, StepKinds } from "../../engine/step_kind.ts";
+import type { ReadySteps, RunSetting, StepAttempt, StepKinds } from "../../engine/step_kind.ts";
 import { argumentsOf } from "../../engine/steps/arguments.ts";
 import { browserArguments } from "../../engine/steps/browser.ts";
 import { invocationOf } from "../../engine/steps/process.ts";
@@ -25,7 +25,7 @@ import {
 import type { AdapterStep, BrowserStep, ProcessStep, Step } from "../../plays/format/play.ts";
 import { sentOf } from "../../actions/process/recording.ts";
 
-export class Replay {
+export class FixtureSteps {
   /** Those that no step has asked for yet, by what they asked. */
   readonly #open: Map<string, RecordedExchange[]>;
   readonly #usesClock: boolean;
@@ -42,7 +42,7 @@ export class Replay {
 
   get kinds(): StepKinds {
     const kind = <S extends Step>(
-      execute: (step: S, attempt: Attempt, setting: RunSetting) => Promise<number>,
+      execute: (step: S, attempt: StepAttempt, setting: RunSetting) => Promise<number>,
     ) =>
     () =>
       Promise.resolve((_steps: S[], setting: RunSetting): Promise<ReadySteps<S>> =>
@@ -91,7 +91,7 @@ export class Replay {
     }));
   }
 
-  async #run(step: ProcessStep, attempt: Attempt, setting: RunSetting): Promise<number> {
+  async #run(step: ProcessStep, attempt: StepAttempt, setting: RunSetting): Promise<number> {
     const invocation = await invocationOf(step, attempt.scope, setting);
     const variables = Object.entries(invocation.env ?? {});
     const values = variables.filter(([name]) => VALUE_VARIABLE.test(name)).map(([, value]) =>
@@ -117,7 +117,7 @@ export class Replay {
 
   #answer(
     request: JsonObject,
-    { save }: Attempt,
+    { save }: StepAttempt,
     fits = (_exchange: RecordedExchange) => true,
   ): number {
     const same = this.#open.get(this.#keyOf(request)) ?? [];

@@ -9,7 +9,7 @@ import { Gateway } from "../../actions/call/gateway.ts";
 import { callOfPlay, type Fixture } from "../../plays/format/fixture.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import type { Play } from "../../plays/format/play.ts";
-import { Replay } from "./fixture_steps.ts";
+import { FixtureSteps } from "./fixture_steps.ts";
 
 /** Gives each way in which the replay differs from the recording. `subject` is a Play, or the files of one. */
 export async function differencesOf(
@@ -50,7 +50,7 @@ async function replay(
     );
   }
   const usesClock = /(?<![\w.$])now\b/.test(stringifyJson(play.steps));
-  const recorded = new Replay(fixture, { usesClock });
+  const recorded = new FixtureSteps(fixture, { usesClock });
   // Nothing runs, so it needs no grant and no tool, and there is no answer to wait for.
   const steps = play.steps.map((step) => ({
     ...step.kind === "play"

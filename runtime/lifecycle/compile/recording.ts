@@ -3,9 +3,9 @@ import { RoteError } from "../../base/errors.ts";
 import { own } from "../../base/json.ts";
 import type { Recording } from "../../compiler/decisions.ts";
 import { decides } from "../../compiler/explain/shown.ts";
-import { emptyScope, evaluate, type Scope } from "../../query/evaluate.ts";
+import { emptyScope, evaluate, type ReferenceScope } from "../../query/evaluate.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
-import type { Reads, ResponseRecord, Trace } from "../../workspace/trace.ts";
+import type { CommandReads, ResponseRecord, Trace } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { playsMadeFrom } from "./discovery_cost.ts";
 
@@ -67,8 +67,8 @@ export async function addOutputs(recording: Recording, workspace: Workspace): Pr
 export function scopeAsItWas(
   workspace: Workspace,
   { bindings, payloads }: Recording,
-  reads: Reads,
-): Scope {
+  reads: CommandReads,
+): ReferenceScope {
   return {
     ...emptyScope(workspace.home),
     hasVariable: (name) => Object.hasOwn(reads.variables, name),

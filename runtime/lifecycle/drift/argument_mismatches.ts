@@ -1,7 +1,7 @@
 /** Finds the steps whose arguments an operation would refuse by name. Values are known only in a run. */
 import { isFilledBy, parseAuth } from "../../adapters/auth.ts";
 import { OWN_CREDENTIAL, WHOLE_BODY } from "../../adapters/argument_names.ts";
-import type { Found } from "../../actions/call/target.ts";
+import type { FoundOperation } from "../../actions/call/target.ts";
 import type { AdapterStep, Play } from "../../plays/format/play.ts";
 import type { CheckedUse } from "./pin_check.ts";
 
@@ -19,7 +19,7 @@ export function misfitsOf(
     );
 }
 
-function argumentFaults(step: AdapterStep, { operation }: Found, auth: string): string[] {
+function argumentFaults(step: AdapterStep, { operation }: FoundOperation, auth: string): string[] {
   const { name, arguments: taken, body, openBody, upload } = operation;
   const given = Object.keys(step.arguments).filter((key) => key !== OWN_CREDENTIAL);
   const known = [WHOLE_BODY, ...[...taken, ...upload?.arguments ?? []].map(({ key }) => key)];

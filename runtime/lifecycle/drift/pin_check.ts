@@ -2,20 +2,20 @@
 import type { Adapter } from "../../adapters/adapter.ts";
 import { revalidate } from "../../adapters/revalidate.ts";
 import { RoteError } from "../../base/errors.ts";
-import type { Use } from "../../engine/adapter_access.ts";
+import type { OperationUse } from "../../engine/adapter_access.ts";
 import { localAdapter } from "../../engine/consent/local_names.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
 import { type DriftChange, explainDrift } from "../../actions/call/drift.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
-import { type Found, requireCallable } from "../../actions/call/target.ts";
+import { type FoundOperation, requireCallable } from "../../actions/call/target.ts";
 import { readsOwnWords } from "../../plays/format/parameters.ts";
 import { pinOf } from "../../plays/format/pins.ts";
 import { adapterOf, type Play } from "../../plays/format/play.ts";
 import { PlayStore } from "../../plays/library/store.ts";
 
-export interface CheckedUse extends Use {
+export interface CheckedUse extends OperationUse {
   /** Nothing if the API no longer has the operation. */
-  current?: Found;
+  current?: FoundOperation;
   /** The adapter's setting, since its credential may fill an argument. */
   auth: string;
   isPinned: boolean;
@@ -55,7 +55,7 @@ export class PinCheck {
   }
 
   /** What a flow calls is known only from what it declares, and from its earlier runs. */
-  #usesOf(play: Play): Use[] {
+  #usesOf(play: Play): OperationUse[] {
     const written = Object.entries(play.pins).flatMap(([endpoint, pins]) =>
       Object.keys(pins).map((operation) => ({ adapter: adapterOf(endpoint), operation }))
     );
@@ -83,7 +83,7 @@ export class PinCheck {
     }
   }
 
-  async #check(play: Play, asked: Use, adapter: Adapter): Promise<CheckedUse> {
+  async #check(play: Play, asked: OperationUse, adapter: Adapter): Promise<CheckedUse> {
     const current = await adapter.prepared(asked.operation);
     const operation = current?.operation.name ?? asked.operation;
     const use = { adapter: asked.adapter, operation };

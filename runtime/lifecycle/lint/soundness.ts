@@ -3,7 +3,7 @@ import { type Adapter, findAdapter, storeOf } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import type { Use } from "../../engine/adapter_access.ts";
+import type { OperationUse } from "../../engine/adapter_access.ts";
 import { loadCalled } from "../../engine/prepare.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
 import { verify } from "../../actions/call/target.ts";
@@ -71,7 +71,11 @@ async function adapterFaults(home: Home, play: Play): Promise<Violation[]> {
   return violations;
 }
 
-async function operationFaults(play: Play, adapter: Adapter, use: Use): Promise<Violation[]> {
+async function operationFaults(
+  play: Play,
+  adapter: Adapter,
+  use: OperationUse,
+): Promise<Violation[]> {
   const asked = use.operation;
   const { id } = adapter;
   if (!adapter.operation(asked)) {

@@ -30,7 +30,7 @@ export interface ReleaseRequest {
   constants: string[];
 }
 
-export interface Release {
+export interface ReleaseResult {
   play: Play;
   /** False if it was released already. */
   changed: boolean;
@@ -40,7 +40,10 @@ export interface Release {
 
 type Obstacle = { check: "lint" | "literals" | "runs"; message: string; hint: string };
 
-export async function release(setting: RunSetting, request: ReleaseRequest): Promise<Release> {
+export async function release(
+  setting: RunSetting,
+  request: ReleaseRequest,
+): Promise<ReleaseResult> {
   const { play, gateway: { home }, warn } = setting;
   const front = frontmatterOf(play);
   const target = shellQuote(request.target);

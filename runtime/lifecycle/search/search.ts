@@ -1,6 +1,6 @@
 /** Ranks Plays for a request in plain words, which it reads as the search for operations does. */
 import { actionOfVerb } from "../../adapters/search/actions.ts";
-import { parseQuery, type Query } from "../../adapters/search/query.ts";
+import { parseQuery, type SearchQuery } from "../../adapters/search/query.ts";
 import { termsOf } from "../../adapters/search/terms.ts";
 import { wordsOf } from "../../base/text.ts";
 
@@ -13,7 +13,7 @@ const SHORTEST_PREFIX = 4;
 const OTHER_ACTION = 0.5;
 
 /** `score` is from 0 to 1. */
-export type Match<Found> = Found & { score: number };
+export type PlayMatch<Found> = Found & { score: number };
 
 type Card = { name: string; description: string; tags: string[]; parameters?: string[] };
 
@@ -21,7 +21,7 @@ type Card = { name: string; description: string; tags: string[]; parameters?: st
 type Profile = Map<string, number>;
 
 /** The best first. A request with no words matches them all. */
-export function rank<Found extends Card>(cards: Found[], text: string): Match<Found>[] {
+export function rank<Found extends Card>(cards: Found[], text: string): PlayMatch<Found>[] {
   const asked = text.trim().toLowerCase();
   if (asked === "") return cards.map((card) => ({ ...card, score: 1 }));
   const query = parseQuery(text);
@@ -52,7 +52,7 @@ function profileOf(card: Card): Profile {
 }
 
 /** Each term's share of the request. One that few Plays have counts for more. */
-function sharesOf({ terms }: Query, profiles: Profile[]): [string, number][] {
+function sharesOf({ terms }: SearchQuery, profiles: Profile[]): [string, number][] {
   const weights = [...terms].map(([term, weight]): [string, number] => {
     const count = profiles.filter((profile) => profile.has(term)).length;
     return [term, weight * (1 + Math.log(1 + profiles.length / (count + 1)))];
@@ -61,7 +61,7 @@ function sharesOf({ terms }: Query, profiles: Profile[]): [string, number][] {
   return weights.map(([term, weight]) => [term, weight / whole]);
 }
 
-function relevance(profile: Profile, { verb }: Query, shares: [string, number][]): number {
+function relevance(profile: Profile, { verb }: SearchQuery, shares: [string, number][]): number {
   const found = shares.map(([term, share]) => ({ term, value: share * weightOf(term, profile) }));
   // A common verb or a "no" alone makes no match: "get the weather" is about weather.
   const hasSubject = found.some(({ term, value }) =>
@@ -81,7 +81,7 @@ function isAkin(a: string, b: string): boolean {
   return Math.min(a.length, b.length) >= SHORTEST_PREFIX && (a.startsWith(b) || b.startsWith(a));
 }
 
-function agreement({ name, description }: Card, { action }: Query): number {
+function agreement({ name, description }: Card, { action }: SearchQuery): number {
   const actions = termsOf(`${name} ${description}`).flatMap((term) => actionOfVerb(term) ?? []);
   return action && actions.length > 0 && !actions.includes(action) ? OTHER_ACTION : 1;
 }

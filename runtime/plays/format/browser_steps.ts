@@ -2,7 +2,7 @@
 import type { BrowserOp, Locator, Precondition } from "../../../sdk/ts/browser.ts";
 import { asText, type Json, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { describeLocator } from "../../actions/browser/snapshot/elements.ts";
-import type { Origins } from "../../actions/browser/messages.ts";
+import type { PageOrigins } from "../../actions/browser/messages.ts";
 import type { BrowserStep, Step } from "./play.ts";
 import { closed, count, text } from "./schema_parts.ts";
 
@@ -130,9 +130,9 @@ export function browserTemplates(
 
 /** A Play that declares no origins stays on those that its steps spell out. */
 export function readOrigins(
-  declared: Partial<Origins> | undefined,
+  declared: Partial<PageOrigins> | undefined,
   steps: Step[],
-): Origins | undefined {
+): PageOrigins | undefined {
   const browsing = steps.filter((step) => step.kind === "browser");
   if (browsing.length === 0) return undefined;
   if (browsing[0]!.op !== "navigate") {
@@ -145,7 +145,7 @@ export function readOrigins(
       /^https?:\/\/[^/?#$@]+(?=[/?#]|$)/i.exec(asText(url))?.[0] ?? []
     );
   const read = (
-    key: keyof Origins,
+    key: keyof PageOrigins,
     texts: string[] = [],
   ) => [...new Set(texts.map((one) => originIn(one, `browser.${key}`)))];
   return {

@@ -2,7 +2,7 @@
 import type { Json } from "../../base/json.ts";
 import { CONTRACT_FORM } from "../../contracts/shape.ts";
 import type { Grant } from "../../sandbox/grant.ts";
-import type { Origins } from "../../workspace/trace.ts";
+import type { PageOrigins } from "../../workspace/trace.ts";
 import { PRECONDITION } from "./browser_steps.ts";
 import type { ParameterType } from "./play.ts";
 import { closed, count, GRANT, listOf, mapOf, paths, text } from "./schema_parts.ts";
@@ -62,7 +62,7 @@ export interface Frontmatter extends EitherLevel {
     }
     | null;
   steps?: Record<string, StepEntry> | null;
-  browser?: Partial<Origins>;
+  browser?: Partial<PageOrigins>;
   timeout_ms?: number;
   writes?: Json;
   output?: Json;

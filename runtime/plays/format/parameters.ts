@@ -20,16 +20,16 @@ import { readDate } from "./dates.ts";
 import type { ItemType, PlayDefinition, PlayParameter } from "./play.ts";
 
 /** What a relative path or date is relative to. */
-export interface Origin {
+export interface RelativeBase {
   folder: string;
   now: Date;
   /** The machine's, unless given. */
   zone?: OffsetAt;
 }
 
-type Reader = { noun: string; read(text: string, origin: Origin): Json | undefined };
+type Reader = { noun: string; read(text: string, origin: RelativeBase): Json | undefined };
 
-const ANYWHERE: Origin = { folder: "/", now: new Date(0), zone: UTC };
+const ANYWHERE: RelativeBase = { folder: "/", now: new Date(0), zone: UTC };
 const NAMED = /^([A-Za-z_][\w-]*)=(.*)$/s;
 
 const TYPES: Record<ItemType, Reader> = {

@@ -2,10 +2,10 @@
 import type { BrowserOp, Precondition } from "../../../sdk/ts/browser.ts";
 import type { Capture } from "../../../sdk/ts/process.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
-import type { Paging, WholeList } from "../../actions/call/paging/all_pages.ts";
-import type { Manifest } from "../../actions/process/manifest.ts";
+import type { PagingOptions, WholeList } from "../../actions/call/paging/all_pages.ts";
+import type { DependencyManifest } from "../../actions/process/manifest.ts";
 import type { Grant } from "../../sandbox/grant.ts";
-import type { Origins } from "../../workspace/trace.ts";
+import type { PageOrigins } from "../../workspace/trace.ts";
 import type { Packaged } from "../library/packaged.ts";
 
 export type ItemType =
@@ -64,7 +64,7 @@ export interface AdapterStep extends StepBase {
   adapter: string;
   operation: string;
   arguments: JsonObject;
-  paging?: Paging;
+  paging?: PagingOptions;
   wholeList?: WholeList;
   timeoutMs?: number;
 }
@@ -147,7 +147,7 @@ export interface PlayDefinition {
   /** Its paths may hold parameters. */
   permissions?: Partial<Grant>;
   /** Set if it has a browser step. */
-  browser?: Origins;
+  browser?: PageOrigins;
   outputSchema?: Json;
   /** What the format allows, but is more likely a slip of the hand. */
   warnings: string[];
@@ -163,7 +163,7 @@ export interface Play extends PlayDefinition {
   /** Covers the name and bytes of each of those files. */
   digest: string;
   /** What its deps.toml asks for. */
-  manifest?: Manifest;
+  manifest?: DependencyManifest;
   /** Set if it came from elsewhere. */
   package?: Packaged;
 }

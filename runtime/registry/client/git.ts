@@ -12,7 +12,7 @@ import { recipesOf } from "../../plays/format/recipes.ts";
 import { contentsOf, refusal, UNPACKED_MIB } from "../package/archive.ts";
 import { gather } from "../package/gather.ts";
 import { keepPackage } from "./cache.ts";
-import type { Fetching } from "./pull.ts";
+import type { FetchOptions } from "./pull.ts";
 
 const FORM =
   /^git\+((?:https?|ssh|git|file):\/\/[^#\s]+|\w[\w.-]*@\w[\w.-]*:[^#\s]+|\/[^#]+)(?:#(\w[\w./+@-]*)?(?::(.*))?)?$/;
@@ -28,7 +28,7 @@ interface GitAddress {
 export async function pullFromGit(
   home: Home,
   target: string,
-  { warn, offline }: Fetching,
+  { warn, offline }: FetchOptions,
 ): Promise<Pull> {
   const address = addressOf(target);
   const place = { source: `git+${address.url}`, name: address.path, version: address.ref };

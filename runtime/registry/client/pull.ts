@@ -11,10 +11,10 @@ import {
 } from "../../plays/library/pulls.ts";
 import { type Package, readArchive, refusal } from "../package/archive.ts";
 import {
-  type Card,
   type Coordinates,
   isRegistryVersion,
   type Kind,
+  type PackageCard,
   parseReference,
 } from "../protocol.ts";
 import { keepPackage } from "./cache.ts";
@@ -26,7 +26,7 @@ export interface Address extends Coordinates {
   registry: string;
 }
 
-export interface Fetching {
+export interface FetchOptions {
   warn(message: string): void;
   offline?: boolean;
 }
@@ -70,7 +70,7 @@ export function knownRegistry(home: Home, { owner, name }: Coordinates): string 
 export async function pullPlay(
   home: Home,
   address: Address,
-  { warn, offline }: Fetching,
+  { warn, offline }: FetchOptions,
 ): Promise<Pull> {
   const [source, name] = [address.registry, `${address.owner}/${address.name}`];
   const here = findPulls(home, { name }).filter((pull) => pull.source === source);
@@ -111,7 +111,7 @@ export async function pullPlay(
 
 export async function download(
   home: Home,
-  { remote, address, card }: { remote: Remote; address: Address; card: Card },
+  { remote, address, card }: { remote: Remote; address: Address; card: PackageCard },
 ): Promise<Package> {
   const { version } = card;
   if (!isRegistryVersion(version) || version !== (address.version ?? version)) {

@@ -9,11 +9,11 @@ import { frontmatterOf, RELEASED, statusIn } from "../../lifecycle/labels.ts";
 import { refuseIfEdited, wasBumpedSinceRelease } from "../../lifecycle/release/since_release.ts";
 import { packAdapter, type Packed, type PackOptions, packPlay } from "../package/pack.ts";
 import {
-  type Card,
   type Coordinates,
   isRegistryName,
   isRegistryVersion,
   type Kind,
+  type PackageCard,
 } from "../protocol.ts";
 import type { Remote } from "./remote.ts";
 
@@ -23,12 +23,12 @@ export interface PushRequest extends PackOptions {
   remote: Remote;
   owner: string;
   /** By default a new name is public, and a known one stays as it is. */
-  visibility?: Card["visibility"];
+  visibility?: PackageCard["visibility"];
 }
 
 export interface Pushed {
   uri: string;
-  card: Card;
+  card: PackageCard;
   packed: Packed;
 }
 

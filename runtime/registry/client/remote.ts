@@ -10,10 +10,10 @@ import { clip, oneLine } from "../../base/text.ts";
 import { checked, recordOf, TEXT, TEXTS } from "../../plays/format/recipes.ts";
 import { type Bytes, MEDIA_TYPE, PACKED_MIB } from "../package/archive.ts";
 import {
-  type Card,
   type Coordinates,
   type Kind,
   type Listing,
+  type PackageCard,
   PROTOCOL,
   referenceOf,
 } from "../protocol.ts";
@@ -93,7 +93,7 @@ export class Remote {
     return entries.filter((entry) => entry.kind === kind);
   }
 
-  card(coordinates: Coordinates): Promise<Card> {
+  card(coordinates: Coordinates): Promise<PackageCard> {
     return this.#json(`${referenceOf(coordinates)}.json`, CARD);
   }
 
@@ -101,12 +101,16 @@ export class Remote {
     return this.#ask(`${referenceOf(coordinates)}.tgz`);
   }
 
-  push(coordinates: Coordinates, body: Bytes, visibility?: Card["visibility"]): Promise<Card> {
+  push(
+    coordinates: Coordinates,
+    body: Bytes,
+    visibility?: PackageCard["visibility"],
+  ): Promise<PackageCard> {
     const path = `${referenceOf(coordinates)}.tgz${visibility ? `?visibility=${visibility}` : ""}`;
     return this.#json(path, CARD, { method: "PUT", body });
   }
 
-  setYanked(coordinates: Coordinates, yanked: boolean): Promise<Card> {
+  setYanked(coordinates: Coordinates, yanked: boolean): Promise<PackageCard> {
     return this.#json(`${referenceOf(coordinates)}/yank`, CARD, {
       method: yanked ? "PUT" : "DELETE",
     });

@@ -6,7 +6,7 @@ import { notePull, placeOf, type Pull } from "../../plays/library/pulls.ts";
 import { type Package, PACKED_MIB, readArchive, refusal } from "../package/archive.ts";
 import { parseReference } from "../protocol.ts";
 import { keepPackage } from "./cache.ts";
-import { addressOf, type Fetching, knownRegistry, pullPlay } from "./pull.ts";
+import { addressOf, type FetchOptions, knownRegistry, pullPlay } from "./pull.ts";
 import { requireKnownKey } from "../../plays/library/publishers.ts";
 
 const GZIP = "1f8b";
@@ -15,13 +15,17 @@ const GZIP = "1f8b";
 export async function fetchPlay(
   home: Home,
   target: string,
-  { file, ...fetching }: Fetching & { file?: string },
+  { file, ...fetching }: FetchOptions & { file?: string },
 ): Promise<string | undefined> {
   const pull = await (file === undefined ? fromAfar(home, target, fetching) : fromFile(home, file));
   return pull && home.path(placeOf(pull));
 }
 
-async function fromAfar(home: Home, target: string, fetching: Fetching): Promise<Pull | undefined> {
+async function fromAfar(
+  home: Home,
+  target: string,
+  fetching: FetchOptions,
+): Promise<Pull | undefined> {
   if (target.startsWith("git+")) {
     return (await import("./git.ts")).pullFromGit(home, target, fetching);
   }

@@ -1,6 +1,6 @@
 /** Lays out a Play and those that it calls as the files of a package. */
 import { RoteError } from "../../base/errors.ts";
-import { executablesOf, type Member } from "../../engine/play_tree.ts";
+import { executablesOf, type PlayTreeMember } from "../../engine/play_tree.ts";
 import { storedFilesOf } from "../../plays/format/play.ts";
 import type { Bytes, Draft } from "./archive.ts";
 
@@ -8,7 +8,7 @@ export interface Gathered extends Pick<Draft, "entry" | "calls" | "executable"> 
   files: Map<string, Bytes>;
 }
 
-export function gather(tree: Member[]): Gathered {
+export function gather(tree: PlayTreeMember[]): Gathered {
   const bare = tree.find(({ endpoints }) => endpoints === undefined);
   if (bare) {
     throw new RoteError(

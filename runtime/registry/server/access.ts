@@ -4,25 +4,25 @@ import { rateLimiter, type RateLimitInfo } from "hono-rate-limiter";
 import { Refusal, tooMany, unauthorized } from "./refusal.ts";
 import type { Token, Tokens } from "./tokens.ts";
 
-export interface Visit {
+export interface RequestEnv {
   Bindings: { address: string };
   Variables: { caller: Token | undefined; rateLimit: RateLimitInfo };
 }
 
-export interface Limits {
+export interface AccessLimits {
   /** Requests in a minute, or 0 for no limit. */
   rateLimit: number;
   trustProxy: boolean;
 }
 
 /** A bad token is refused last, so that guesses count against their address. */
-export function gate(tokens: Tokens, limits: Limits): MiddlewareHandler<Visit>[] {
+export function gate(tokens: Tokens, limits: AccessLimits): MiddlewareHandler<RequestEnv>[] {
   return [
     async (context, next) => {
       context.set("caller", await callerOf(context, tokens));
       await next();
     },
-    rateLimiter<Visit>({
+    rateLimiter<RequestEnv>({
       limit: limits.rateLimit,
       // A count of what is left would make two refusals differ.
       standardHeaders: false,
@@ -68,7 +68,7 @@ function bearerOf({ req }: Context): string | undefined {
 }
 
 /** The proxy adds the last address. Those before it are whatever the caller chose to send. */
-function addressOf({ req, env }: Context<Visit>, trustProxy: boolean): string {
+function addressOf({ req, env }: Context<RequestEnv>, trustProxy: boolean): string {
   const forwarded = trustProxy && req.header("x-forwarded-for")?.split(",").at(-1)?.trim();
   return forwarded || env.address;
 }

@@ -11,7 +11,7 @@ import type { GraphStep } from "../../views/graph_step.ts";
 import { graphStepsOf } from "../../views/play_steps.ts";
 import { type Bytes, type Package, readArchive, refusal } from "../package/archive.ts";
 import { type Coordinates, referenceOf } from "../protocol.ts";
-import { distinct, type Effects, effectsOf } from "./effects.ts";
+import { distinct, effectsOf, type PackageEffects } from "./effects.ts";
 
 /** For a file that is parsed, and for the card that comes of it. */
 const TEXT_MIB = 2;
@@ -19,7 +19,7 @@ const SHOWN_SOURCE = 100_000;
 const LISTED = { description: 1000, tags: 32, tag: 64 };
 
 /** The fields of a card that follow from the package alone. */
-export interface Facts {
+export interface PackageFacts {
   description: string;
   tags: string[];
   publisher: { key: string };
@@ -32,17 +32,17 @@ export interface Facts {
     sessions: boolean;
     roteCli: string | null;
   };
-  effects: Effects;
+  effects: PackageEffects;
 }
 
 /** What only the page shows. */
-export interface Exhibit {
+export interface PageDetails {
   steps: GraphStep[];
   source: string;
   files: string[];
 }
 
-export interface Described {
+export interface PackageDescription {
   digest: string;
   /** These two are cut to the size of a listing. */
   description: string;
@@ -54,7 +54,10 @@ export interface Described {
 
 type Play = ReturnType<typeof readPlay>;
 
-export async function describe(bytes: Bytes, at: Required<Coordinates>): Promise<Described> {
+export async function describe(
+  bytes: Bytes,
+  at: Required<Coordinates>,
+): Promise<PackageDescription> {
   const archive = await readArchive(bytes, referenceOf(at));
   try {
     const { manifest, digest } = archive;
@@ -64,7 +67,7 @@ export async function describe(bytes: Bytes, at: Required<Coordinates>): Promise
     const [main] = plays;
     if (main) checkRelease(main, at);
     const facts = factsOf(archive, plays);
-    const exhibit: Exhibit = {
+    const exhibit: PageDetails = {
       steps: main ? graphStepsOf(main) : [],
       source: clip(main?.source ?? JSON.stringify(manifest.adapters, null, 2), SHOWN_SOURCE),
       files: Object.keys(manifest.files),
@@ -128,7 +131,7 @@ function readPlay({ files, manifest }: Package, entry: string) {
   }
 }
 
-function factsOf({ manifest }: Package, plays: Play[]): Facts {
+function factsOf({ manifest }: Package, plays: Play[]): PackageFacts {
   const [main] = plays;
   const steps = plays.flatMap(({ steps }) => steps);
   const names = main?.steps.map(({ name }) => name) ?? [];

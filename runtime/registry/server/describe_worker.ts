@@ -2,13 +2,13 @@
 import { reasonOf } from "../../base/errors.ts";
 import type { Bytes } from "../package/archive.ts";
 import type { Coordinates } from "../protocol.ts";
-import { describe, type Described } from "./describe.ts";
+import { describe, type PackageDescription } from "./describe.ts";
 
-export type Verdict = Described | { refusal: string };
+export type DescribeResult = PackageDescription | { refusal: string };
 
 const scope = self as unknown as {
   onmessage: (event: MessageEvent<{ bytes: Bytes; at: Required<Coordinates> }>) => void;
-  postMessage(verdict: Verdict): void;
+  postMessage(verdict: DescribeResult): void;
 };
 
 scope.onmessage = async ({ data: { bytes, at } }) => {

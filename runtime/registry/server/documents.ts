@@ -2,14 +2,20 @@
 import { shellQuote } from "../../base/text.ts";
 import { rank } from "../../lifecycle/search/search.ts";
 import { MEDIA_TYPE, PACKED_MIB, UNPACKED_MIB } from "../package/archive.ts";
-import { ADAPTER_SUFFIX, type Card, type Listing, PROTOCOL, referenceOf } from "../protocol.ts";
-import type { Facts } from "./describe.ts";
-import type { Release, Shelf } from "./release_store.ts";
+import {
+  ADAPTER_SUFFIX,
+  type Listing,
+  type PackageCard,
+  PROTOCOL,
+  referenceOf,
+} from "../protocol.ts";
+import type { PackageFacts } from "./describe.ts";
+import type { ReleaseStore, StoredRelease } from "./release_store.ts";
 
 const MOST_MATCHES = 100;
 const LONGEST_QUERY = 200;
 
-export interface FullCard extends Card, Facts {
+export interface FullCard extends PackageCard, PackageFacts {
   id: string;
   /** `page`, `card` and `download` are URLs, or paths from the top if the address is not known. */
   actions: { run: string; page: string; card: string; download: string };
@@ -17,7 +23,11 @@ export interface FullCard extends Card, Facts {
 }
 
 /** `url` is that of the registry, with no slash at its end. */
-export function cardOf(shelf: Shelf, release: Release, url: string | undefined): FullCard {
+export function cardOf(
+  shelf: ReleaseStore,
+  release: StoredRelease,
+  url: string | undefined,
+): FullCard {
   const { kind, name, version, owner, visibility, digest, size } = release;
   const reference = referenceOf(release);
   const id = url === undefined ? reference : `${url}/${reference}`;

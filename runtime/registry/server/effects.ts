@@ -12,7 +12,7 @@ import {
 import { grantOf } from "../../sandbox/grant.ts";
 import { actionOf, labelOf, mayWrite } from "../../views/play_steps.ts";
 
-export interface Effects {
+export interface PackageEffects {
   declaredWrites: PlayDefinition["writes"];
   hosts: string[];
   /** Whether a program that it starts may reach any host. */
@@ -25,9 +25,9 @@ export interface Effects {
 }
 
 /** `calls` has the entries of the Plays that it calls, by the names of its steps. */
-export type Member = PlayDefinition & { calls: Record<string, string> };
+export type PackagedPlay = PlayDefinition & { calls: Record<string, string> };
 
-export function effectsOf(plays: Member[], adapters: Record<string, Recipe>): Effects {
+export function effectsOf(plays: PackagedPlay[], adapters: Record<string, Recipe>): PackageEffects {
   const recipes = Object.values(adapters);
   const servers = recipes.flatMap(({ command }) => command ?? []);
   const processes = plays.flatMap(processesOf);
@@ -63,7 +63,7 @@ export function distinct(items: string[]): string[] {
   return [...new Set(items)];
 }
 
-function readsOf(play: Member): string[] {
+function readsOf(play: PackagedPlay): string[] {
   const open = readsOwnWords(play) ? play.endpoints ?? ["every adapter"] : [];
   return [
     ...play.steps.filter((step) =>
@@ -75,7 +75,7 @@ function readsOf(play: Member): string[] {
   ];
 }
 
-function writesOf(play: Member): string[] {
+function writesOf(play: PackagedPlay): string[] {
   const unknown = play.steps.filter((step) =>
     step.kind === "play"
       ? !own(play.calls, step.name)

@@ -6,7 +6,7 @@ import { cardOf, descriptionOf, indexOf } from "./documents.ts";
 import { listPage, ownerPage } from "./list_pages.ts";
 import { type Content, mirror, type Mirrored } from "./mirror.ts";
 import { releasePage } from "./release_page.ts";
-import { Shelf } from "./release_store.ts";
+import { ReleaseStore } from "./release_store.ts";
 import { openStore } from "./store.ts";
 
 export async function exportSite(
@@ -19,14 +19,14 @@ export async function exportSite(
     if (`${Deno.realPathSync(folder)}/`.startsWith(Deno.realPathSync(out).replace(/\/?$/, "/"))) {
       throw new RoteError("usage", `${out} holds the registry's own data, which is not public`);
     }
-    return await mirror(out, store.read(() => new Map(filesOf(new Shelf(store), url))));
+    return await mirror(out, store.read(() => new Map(filesOf(new ReleaseStore(store), url))));
   } finally {
     store.close();
   }
 }
 
 /** Each file comes after those that it points to, for a site that is served meanwhile. */
-function* filesOf(shelf: Shelf, url: string | undefined): Generator<[string, Content]> {
+function* filesOf(shelf: ReleaseStore, url: string | undefined): Generator<[string, Content]> {
   const site = (depth: number) => ({ depth, isStatic: true });
   for (const release of shelf.releases(null)) {
     const card = cardOf(shelf, release, url);

@@ -8,22 +8,22 @@ import { type Listing, referenceOf } from "../protocol.ts";
 const MOST_LISTED = 500;
 
 /** Where a page stands. Its links are relative, so that a registry works under any prefix. */
-export interface Site {
+export interface PageLocation {
   /** How many folders lie between the top and the page. */
   depth: number;
   /** Each page of an export is a folder's index, and nothing there can answer a search. */
   isStatic: boolean;
 }
 
-export function fileLink({ depth }: Site, path: string): string {
+export function fileLink({ depth }: PageLocation, path: string): string {
   return ("../".repeat(depth) || "./") + path;
 }
 
-export function pageLink(site: Site, path: string): string {
+export function pageLink(site: PageLocation, path: string): string {
   return fileLink(site, site.isStatic ? `${path}/` : path);
 }
 
-export function framed(site: Site, title: string, body: Markup, words = ""): string {
+export function framed(site: PageLocation, title: string, body: Markup, words = ""): string {
   const top = fileLink(site, "");
   const form = html`
     <form role="search" action="${top}">
@@ -39,7 +39,7 @@ export function framed(site: Site, title: string, body: Markup, words = ""): str
 }
 
 export function listPage(
-  site: Site,
+  site: PageLocation,
   { entries, total }: { entries: Listing[]; total: number },
   words = "",
 ): string {
@@ -47,11 +47,11 @@ export function listPage(
   return framed(site, title, listOf(site, title, entries, total), words);
 }
 
-export function ownerPage(site: Site, owner: string, entries: Listing[]): string {
+export function ownerPage(site: PageLocation, owner: string, entries: Listing[]): string {
   return framed(site, owner, listOf(site, owner, entries, entries.length));
 }
 
-export function errorPage(site: Site, status: number, message: string): string {
+export function errorPage(site: PageLocation, status: number, message: string): string {
   const sentence = `${message[0]!.toUpperCase()}${message.slice(1)}.`;
   return framed(
     site,
@@ -63,7 +63,7 @@ export function errorPage(site: Site, status: number, message: string): string {
   );
 }
 
-function listOf(site: Site, title: string, entries: Listing[], total: number): Markup {
+function listOf(site: PageLocation, title: string, entries: Listing[], total: number): Markup {
   const listed = site.isStatic ? entries : entries.slice(0, MOST_LISTED);
   const part = listed.length < total ? `The first ${listed.length} of ` : "";
   return html`
@@ -73,7 +73,7 @@ function listOf(site: Site, title: string, entries: Listing[], total: number): M
   `;
 }
 
-function tileOf(site: Site, entry: Listing): Markup {
+function tileOf(site: PageLocation, entry: Listing): Markup {
   const { owner, name, version, kind, visibility, description, tags } = entry;
   const link = pageLink(site, referenceOf({ kind, owner, name }));
   return html`

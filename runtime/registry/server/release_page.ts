@@ -5,16 +5,16 @@ import { stepsView } from "../../views/graph.ts";
 import { badge, bullets, codes, type Markup, section, shown, terms } from "../../views/layout.ts";
 import { parametersView } from "../../views/parameters.ts";
 import { referenceOf } from "../protocol.ts";
-import type { Exhibit } from "./describe.ts";
+import type { PageDetails } from "./describe.ts";
 import type { FullCard } from "./documents.ts";
-import { fileLink, framed, pageLink, type Site } from "./list_pages.ts";
-import type { Version } from "./release_store.ts";
+import { fileLink, framed, pageLink, type PageLocation } from "./list_pages.ts";
+import type { ReleaseVersion } from "./release_store.ts";
 
 export function releasePage(
-  site: Site,
+  site: PageLocation,
   card: FullCard,
-  { steps, source, files }: Exhibit,
-  versions: Version[],
+  { steps, source, files }: PageDetails,
+  versions: ReleaseVersion[],
 ): string {
   const command = html`<pre class="command">${shown(card.actions.run, 2000)}</pre>`;
   const listing = html`<pre class="source" tabindex="0">${shown(source, Infinity)}</pre>`;
@@ -38,7 +38,7 @@ export function releasePage(
   return framed(site, card.reference, body);
 }
 
-function headingOf(site: Site, card: FullCard): Markup {
+function headingOf(site: PageLocation, card: FullCard): Markup {
   const owner = html`<a href="${pageLink(site, card.owner)}">${card.owner}</a>`;
   const warning = "This version was yanked. It is still served to those who ask for it by number.";
   return html`
@@ -70,7 +70,7 @@ function effectsView({ effects, requirements, kind }: FullCard): Markup {
   });
 }
 
-function packageView(site: Site, { reference, publisher, distribution }: FullCard): Markup {
+function packageView(site: PageLocation, { reference, publisher, distribution }: FullCard): Markup {
   const link = (ending: string, text: string) =>
     html`<a href="${fileLink(site, reference + ending)}">${text}</a>`;
   const size = byteSize(distribution.size);
@@ -81,7 +81,11 @@ function packageView(site: Site, { reference, publisher, distribution }: FullCar
   });
 }
 
-function versionView(site: Site, card: FullCard, { version, published_at, yanked }: Version) {
+function versionView(
+  site: PageLocation,
+  card: FullCard,
+  { version, published_at, yanked }: ReleaseVersion,
+) {
   const link = pageLink(site, referenceOf({ ...card, version }));
   return html`
     <a href="${link}" aria-current="${version === card.version ? "page" : "false"}">${version}</a>

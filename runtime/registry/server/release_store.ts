@@ -3,7 +3,7 @@ import type { Database } from "../../base/store/database.ts";
 import { parseJson } from "../../base/json.ts";
 import type { Bytes } from "../package/archive.ts";
 import { type Coordinates, highestFirst, type Listing, referenceOf } from "../protocol.ts";
-import type { Described, Exhibit, Facts } from "./describe.ts";
+import type { PackageDescription, PackageFacts, PageDetails } from "./describe.ts";
 
 /** An archive is kept in pieces, so that a slow download holds only one in memory. */
 const CHUNK_BYTES = 256 * 1024;
@@ -13,9 +13,9 @@ const NAMED = "owner = ? AND name = ? AND kind = ?";
 
 export type Visibility = Listing["visibility"];
 /** The owner whose token came with the request. */
-export type Reader = string | null;
+export type RequestOwner = string | null;
 
-export interface Release extends Required<Coordinates> {
+export interface StoredRelease extends Required<Coordinates> {
   id: number;
   visibility: Visibility;
   latest: string | null;
@@ -25,22 +25,25 @@ export interface Release extends Required<Coordinates> {
   yanked: 0 | 1;
 }
 
-export type Version = Pick<Release, "version" | "published_at" | "yanked">;
+export type ReleaseVersion = Pick<StoredRelease, "version" | "published_at" | "yanked">;
 
-export class Shelf {
+export class ReleaseStore {
   constructor(private readonly store: Database) {}
 
   /** Without a version, the highest that is not yanked. */
-  find({ owner, name, kind, version }: Coordinates, reader: Reader): Release | undefined {
+  find(
+    { owner, name, kind, version }: Coordinates,
+    reader: RequestOwner,
+  ): StoredRelease | undefined {
     const sql = `SELECT * ${VISIBLE} AND ${NAMED} AND version = coalesce(?, latest)`;
     return this.store.get(sql, reader, owner, name, kind, version ?? null);
   }
 
-  releases(reader: Reader): Release[] {
+  releases(reader: RequestOwner): StoredRelease[] {
     return this.store.all(`SELECT * ${VISIBLE} ORDER BY owner, name, kind, version`, reader);
   }
 
-  listings(reader: Reader): Listing[] {
+  listings(reader: RequestOwner): Listing[] {
     const sql = `SELECT kind, name, version, owner, visibility, description, tags ${VISIBLE}
       AND version = latest ORDER BY owner, name, kind`;
     return this.store.all<Omit<Listing, "reference" | "tags"> & { tags: string }>(sql, reader)
@@ -48,23 +51,25 @@ export class Shelf {
   }
 
   /** All of that name, the highest first. */
-  versions({ id }: Pick<Release, "id">): Version[] {
+  versions({ id }: Pick<StoredRelease, "id">): ReleaseVersion[] {
     const sql = "SELECT version, published_at, yanked FROM versions WHERE name_id = ?";
-    const rows = new Map(this.store.all<Version>(sql, id).map((row) => [row.version, row]));
+    const rows = new Map(this.store.all<ReleaseVersion>(sql, id).map((row) => [row.version, row]));
     return highestFirst([...rows.keys()]).map((version) => rows.get(version)!);
   }
 
-  facts({ digest }: Release): Facts {
+  facts({ digest }: StoredRelease): PackageFacts {
     const sql = "SELECT facts FROM packages WHERE digest = ?";
-    return parseJson(this.store.get<{ facts: string }>(sql, digest)!.facts) as unknown as Facts;
+    return parseJson(
+      this.store.get<{ facts: string }>(sql, digest)!.facts,
+    ) as unknown as PackageFacts;
   }
 
-  exhibit({ digest }: Release): Exhibit {
+  exhibit({ digest }: StoredRelease): PageDetails {
     const sql = "SELECT exhibit FROM packages WHERE digest = ?";
     return JSON.parse(this.store.get<{ exhibit: string }>(sql, digest)!.exhibit);
   }
 
-  *chunks({ digest, size }: Release): Generator<Bytes> {
+  *chunks({ digest, size }: StoredRelease): Generator<Bytes> {
     const sql = "SELECT bytes FROM chunks WHERE digest = ? AND start = ?";
     for (let start = 0; start < size;) {
       const { bytes } = this.store.get<{ bytes: Bytes }>(sql, digest, start)!;
@@ -76,7 +81,7 @@ export class Shelf {
   /** A conflict changes nothing, not even the visibility. */
   publish(
     at: Required<Coordinates>,
-    { visibility, ...pushed }: Described & { bytes: Bytes; visibility?: Visibility },
+    { visibility, ...pushed }: PackageDescription & { bytes: Bytes; visibility?: Visibility },
   ): "created" | "same" | "conflict" {
     return this.store.write(() => {
       const known = this.find(at, at.owner);
@@ -84,7 +89,13 @@ export class Shelf {
       const sql = `INSERT INTO names (owner, name, kind, visibility)
         VALUES (?, ?, ?, coalesce(?4, 'public'))
         ON CONFLICT DO UPDATE SET visibility = coalesce(?4, visibility) RETURNING id`;
-      const { id } = this.store.get<Release>(sql, at.owner, at.name, at.kind, visibility ?? null)!;
+      const { id } = this.store.get<StoredRelease>(
+        sql,
+        at.owner,
+        at.name,
+        at.kind,
+        visibility ?? null,
+      )!;
       if (known) return "same";
       this.#keep(pushed);
       this.store.run(
@@ -97,7 +108,7 @@ export class Shelf {
     });
   }
 
-  setYanked({ id, version }: Release, yanked: boolean): void {
+  setYanked({ id, version }: StoredRelease, yanked: boolean): void {
     this.store.write(() => {
       const sql = "UPDATE versions SET yanked = ? WHERE name_id = ? AND version = ?";
       this.store.run(sql, Number(yanked), id, version);
@@ -105,7 +116,7 @@ export class Shelf {
     });
   }
 
-  #keep({ digest, facts, exhibit, bytes }: Described & { bytes: Bytes }): void {
+  #keep({ digest, facts, exhibit, bytes }: PackageDescription & { bytes: Bytes }): void {
     const sql = "INSERT OR IGNORE INTO packages VALUES (?, ?, ?)";
     if (this.store.run(sql, digest, facts, exhibit).changes === 0) return;
     for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {

@@ -6,37 +6,43 @@ import { CONTENT_POLICY } from "../../views/layout.ts";
 import { MEDIA_TYPE } from "../package/archive.ts";
 import { type Coordinates, isRegistryName, parseReference, referenceOf } from "../protocol.ts";
 import { cardOf, descriptionOf, indexOf } from "./documents.ts";
-import { gate, type Limits, requireCaller, requireWriter, type Visit } from "./access.ts";
-import type { Intake } from "./uploads.ts";
-import { errorPage, listPage, ownerPage, type Site } from "./list_pages.ts";
+import {
+  type AccessLimits,
+  gate,
+  type RequestEnv,
+  requireCaller,
+  requireWriter,
+} from "./access.ts";
+import type { UploadReceiver } from "./uploads.ts";
+import { errorPage, listPage, ownerPage, type PageLocation } from "./list_pages.ts";
 import { notFound, Refusal } from "./refusal.ts";
 import { releasePage } from "./release_page.ts";
-import type { Release, Shelf } from "./release_store.ts";
+import type { ReleaseStore, StoredRelease } from "./release_store.ts";
 import type { Tokens } from "./tokens.ts";
 
 /** The bytes never change, but a name can turn private, and then caches must let go of it. */
 const ARCHIVE_CACHING = "public, max-age=300";
 const FOR_PROGRAMS = /^\/(health|whoami|\.well-known\/.*|.*\.(json|tgz))\/?$/;
 
-export interface Registry extends Limits {
-  shelf: Shelf;
+export interface Registry extends AccessLimits {
+  shelf: ReleaseStore;
   tokens: Tokens;
-  intake: Intake;
+  intake: UploadReceiver;
   /** Its public address. Without one, each request's own is used. */
   url: string | undefined;
   warn(message: string): void;
 }
 
-type Call = Context<Visit>;
+type Call = Context<RequestEnv>;
 
-export function routesOf(registry: Registry): Hono<Visit> {
+export function routesOf(registry: Registry): Hono<RequestEnv> {
   const { shelf, tokens } = registry;
   const listings = (call: Call) => shelf.listings(readerOf(call));
   function search(call: Call) {
     const kind = choiceOf(call, "kind", ["play", "adapter"]);
     return indexOf(listings(call).filter((one) => !kind || one.kind === kind), call.req.query("q"));
   }
-  return new Hono<Visit>({ strict: false })
+  return new Hono<RequestEnv>({ strict: false })
     .use(addHeaders, ...gate(tokens, registry))
     .get("/health", (call) => call.json({ status: "ok" }))
     .get("/.well-known/rote", (call) => call.json(descriptionOf(registry)))
@@ -104,7 +110,7 @@ function sendCard(call: Call, registry: Registry, at: Coordinates): Response {
   return call.body(stringifyJson(card));
 }
 
-function sendArchive(call: Call, shelf: Shelf, release: Release): Response {
+function sendArchive(call: Call, shelf: ReleaseStore, release: StoredRelease): Response {
   const tag = `"${release.digest}"`;
   call.header("etag", tag);
   if (release.visibility === "public") call.header("cache-control", ARCHIVE_CACHING);
@@ -132,7 +138,7 @@ async function addHeaders(call: Call, next: () => Promise<void>): Promise<void> 
   headers.set("x-content-type-options", "nosniff");
 }
 
-function find(call: Call, shelf: Shelf, at: Coordinates): Release {
+function find(call: Call, shelf: ReleaseStore, at: Coordinates): StoredRelease {
   const release = shelf.find(at, readerOf(call));
   if (release) return release;
   throw notFound();
@@ -164,6 +170,6 @@ function urlOf({ req }: Call, { url }: Registry): string {
   return url ?? new URL(req.url).origin;
 }
 
-function siteOf({ req }: Call): Site {
+function siteOf({ req }: Call): PageLocation {
   return { depth: new URL(req.url).pathname.split("/").length - 2, isStatic: false };
 }

@@ -1,13 +1,13 @@
 /** Runs a registry until it is told to stop. */
 import { reasonOf, RoteError } from "../../base/errors.ts";
-import type { Limits } from "./access.ts";
-import { Intake } from "./uploads.ts";
+import type { AccessLimits } from "./access.ts";
+import { UploadReceiver } from "./uploads.ts";
 import { routesOf } from "./routes.ts";
-import { Shelf } from "./release_store.ts";
+import { ReleaseStore } from "./release_store.ts";
 import { openStore } from "./store.ts";
 import { Tokens } from "./tokens.ts";
 
-export interface ServeOptions extends Limits {
+export interface ServeOptions extends AccessLimits {
   host: string;
   /** Any free one if it is 0. */
   port: number;
@@ -19,11 +19,11 @@ export interface ServeOptions extends Limits {
 
 export async function serve(folder: string, options: ServeOptions): Promise<void> {
   const store = openStore(folder, { create: true });
-  const intake = new Intake(folder);
+  const intake = new UploadReceiver(folder);
   try {
     const app = routesOf({
       ...options,
-      shelf: new Shelf(store),
+      shelf: new ReleaseStore(store),
       tokens: new Tokens(store),
       intake,
     });

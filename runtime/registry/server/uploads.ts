@@ -2,8 +2,8 @@
 import { installed } from "../../base/installation.ts";
 import { type Bytes, PACKED_MIB } from "../package/archive.ts";
 import type { Coordinates } from "../protocol.ts";
-import type { Described } from "./describe.ts";
-import type { Verdict } from "./describe_worker.ts";
+import type { PackageDescription } from "./describe.ts";
+import type { DescribeResult } from "./describe_worker.ts";
 import { Refusal, tooMany } from "./refusal.ts";
 
 const MOST_BYTES = PACKED_MIB * 2 ** 20;
@@ -11,7 +11,7 @@ const UPLOADS_PER_OWNER = 128;
 const UPLOAD_MINUTES = 10;
 const READING_SECONDS = 30;
 
-export class Intake {
+export class UploadReceiver {
   readonly #uploads = new Map<string, number>();
   #queue: Promise<unknown> = Promise.resolve();
   #worker: Worker | undefined;
@@ -22,7 +22,7 @@ export class Intake {
   async receive<T>(
     request: Request,
     at: Required<Coordinates>,
-    keep: (pushed: Described & { bytes: Bytes }) => Promise<T>,
+    keep: (pushed: PackageDescription & { bytes: Bytes }) => Promise<T>,
   ): Promise<T> {
     checkSize(Number(request.headers.get("content-length")));
     using _place = this.#admit(at.owner);
@@ -53,10 +53,10 @@ export class Intake {
     return { [Symbol.dispose]: () => void this.#uploads.set(owner, count() - 1) };
   }
 
-  #judge(bytes: Bytes, at: Coordinates): Promise<Verdict> {
+  #judge(bytes: Bytes, at: Coordinates): Promise<DescribeResult> {
     const source = installed("runtime/registry/server/describe_worker.ts");
     const worker = this.#worker ??= new Worker(source, { type: "module" });
-    const { promise, resolve, reject } = Promise.withResolvers<Verdict>();
+    const { promise, resolve, reject } = Promise.withResolvers<DescribeResult>();
     const deadline = setTimeout(() => {
       this.close();
       resolve({ refusal: `refusing the package: it takes over ${READING_SECONDS} s to read` });

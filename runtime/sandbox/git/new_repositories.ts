@@ -8,7 +8,7 @@ import { type GitGuard, setAside } from "./guard.ts";
 import { type GitPlaces, gitPlacesIn, openFolder } from "./places.ts";
 import { linesOfConfig } from "./harmless_settings.ts";
 import { entriesIn, ifReachable, isWithin, readTextIfAny, realPathOf } from "../paths.ts";
-import { accessAt, type View } from "../mounts.ts";
+import { accessAt, type MountPlan } from "../mounts.ts";
 
 /** Git runs no file with an extension, such as `pre-commit.sample`. */
 const HOOK_NAME = /^[a-z][a-z0-9-]*$/i;
@@ -26,12 +26,12 @@ interface Finding {
 /** Is made before a command, since what the user's own repositories have at that time must stay. */
 export class RepositoryWatch {
   readonly #roots: string[];
-  readonly #mounts: View["mounts"] | undefined;
+  readonly #mounts: MountPlan["mounts"] | undefined;
   /** Paths that the command cannot change, or was allowed to. */
   readonly #settled: Set<string>;
   readonly #before = new Map<string, Set<string>>();
 
-  constructor({ folders, readOnly, opened }: GitGuard, view: View | undefined) {
+  constructor({ folders, readOnly, opened }: GitGuard, view: MountPlan | undefined) {
     this.#mounts = view?.mounts;
     this.#roots = folders.filter((folder) => !view || accessAt(view.mounts, folder) === "write");
     this.#settled = new Set([...readOnly, ...opened]);

@@ -1,6 +1,6 @@
 /** What a command line, or the name of an operation, says of the credentials in its answer. */
 import { wordsOf } from "../../base/text.ts";
-import type { Clues } from "./find_credentials.ts";
+import type { DetectionContext } from "./find_credentials.ts";
 
 const CREDENTIAL = "(token|secret|password|credential|(api|access|app|auth|secret) ?key)s?";
 const NAMES_A_CREDENTIAL = new RegExp(`\\b${CREDENTIAL}( (value|v\\d+|\\d+))?$`);
@@ -13,7 +13,7 @@ const HASHING = /(^|[\s/|;(])(git(?! credential)|hg|\w+sum|dgst)(\s|$)/;
 export function purposeOfRequest(
   names: string[],
   { readOnly, deletes = false }: { readOnly: boolean; deletes?: boolean },
-): Clues["purpose"] {
+): DetectionContext["purpose"] {
   const subjects = names.map((text) => wordsOf(text).join(" "));
   if (subjects.some((words) => LOGIN.test(words))) return readOnly ? undefined : "show";
   if (!subjects.some((words) => NAMES_A_CREDENTIAL.test(words))) return undefined;
@@ -21,7 +21,7 @@ export function purposeOfRequest(
 }
 
 /** By the last address in it: `curl -d … https://host/users/ada/tokens` issues a credential. */
-export function purposeOfCommand(line: string): Clues["purpose"] {
+export function purposeOfCommand(line: string): DetectionContext["purpose"] {
   const segment = [...line.matchAll(LAST_SEGMENT)].at(-1)?.[1];
   return segment && POSTS.test(line) ? purposeOfRequest([segment], { readOnly: false }) : undefined;
 }

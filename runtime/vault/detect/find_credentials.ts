@@ -24,14 +24,14 @@ export interface FoundCredential {
 }
 
 /** Follows a value down through what a spec says of it. */
-export interface Described {
+export interface SchemaCursor {
   isPassword: boolean;
   /** With no key, of the items of a list. */
-  member(key?: string): Described | undefined;
+  member(key?: string): SchemaCursor | undefined;
 }
 
-export interface Clues {
-  described?: Described;
+export interface DetectionContext {
+  described?: SchemaCursor;
   /** The value is an answer, which may describe a credential under that credential's name. */
   isAnswer?: boolean;
   /** It answers a request to make a credential, or to show one, so a name need not say so. */
@@ -64,14 +64,14 @@ const URL_PASSWORD = /(?<=:\/\/[^\s/:@"]{0,100}:)[^\s/@"$<{*]{6,200}(?=@\w)/g;
 const PAIR =
   /([?&])?(?<![\w.-])([\w.-]{2,60})["']?\s?[:=>]\s?["']?(?:(?:Bearer|Basic|token) )?([\w+/=.~%!*$-]{10,})(?![\w(])/g;
 
-export function findCredentials(value: Json, clues: Clues = {}): FoundCredential[] {
+export function findCredentials(value: Json, clues: DetectionContext = {}): FoundCredential[] {
   const found = new Map<string, FoundCredential>();
   const add = (name: string, secret: string | undefined) => {
     if (!secret || secret.includes(SEALED) || secret.includes(REDACTION_MARK)) return;
     found.getOrInsert(`${name} ${secret}`, { name, value: secret, count: 0 }).count!++;
   };
 
-  function visit(value: Json, place: Place, described: Described | undefined): void {
+  function visit(value: Json, place: Place, described: SchemaCursor | undefined): void {
     if (typeof value === "string") return visitText(value, place, described);
     if (Array.isArray(value)) {
       // A list under `password` is more often one of complaints about it.
@@ -93,7 +93,7 @@ export function findCredentials(value: Json, clues: Clues = {}): FoundCredential
     }
   }
 
-  function visitText(text: string, place: Place, described: Described | undefined): void {
+  function visitText(text: string, place: Place, described: SchemaCursor | undefined): void {
     const { name, kind, parent } = place;
     if (clues.isPlain?.(name)) return;
     // Some specs mark all that is private as a password, the token of the next page too.
@@ -138,7 +138,7 @@ function isOneOfCollection(key: string, member: Json, holder: string): boolean {
 }
 
 /** Gitea answers `userCreateToken` with `{"id": 1, "name": "ci", "sha1": "9fe2…"}`. */
-function isHandedOut(text: string, name: string, { purpose }: Clues): boolean {
+function isHandedOut(text: string, name: string, { purpose }: DetectionContext): boolean {
   if (!purpose) return false;
   if (HANDED_OUT.test(name)) return looksIssued(text);
   return purpose === "issue" && text.length >= 20 && !isUuid(text) && looksRandom(text) &&

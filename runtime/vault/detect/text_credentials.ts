@@ -14,7 +14,7 @@ import {
   KNOWN_SHAPE,
   looksRandom,
 } from "./credential_names.ts";
-import { ABOUT_ONE, type Clues, findCredentials, jsonIn } from "./find_credentials.ts";
+import { ABOUT_ONE, type DetectionContext, findCredentials, jsonIn } from "./find_credentials.ts";
 import { isGenerated, isMadeOfWords, isOther, isSample } from "./false_positives.ts";
 
 const STEMS =
@@ -125,7 +125,10 @@ export function credentialsInOutput(text: string, { hasHashes = false } = {}): P
 }
 
 /** Those that only the structure of JSON gives away, as in `{"secrets": {"stripe": …}}`. */
-export function credentialsInJson(text: string, purpose?: Clues["purpose"]): PlacedCredential[] {
+export function credentialsInJson(
+  text: string,
+  purpose?: DetectionContext["purpose"],
+): PlacedCredential[] {
   return findCredentials(jsonIn(text) ?? null, { isAnswer: true, purpose }).slice(0, 100)
     .filter(({ value }) => isGenerated(value))
     .flatMap(({ name, value }) => {

@@ -1,6 +1,6 @@
 /** Finds an authorization server from its issuer (RFC 8414, OpenID) or its resource (RFC 9728). */
 import type { Json, JsonObject } from "../../base/json.ts";
-import type { Server } from "./grant.ts";
+import type { OAuthServer } from "./grant.ts";
 import { readObject, secureUrl, send } from "./transport.ts";
 
 const OPENID = "/.well-known/openid-configuration";
@@ -15,13 +15,13 @@ const MCP_PING = {
 };
 
 /** A server, with what the way to it has shown of the access to ask for. */
-export interface Discovered {
-  server: Partial<Server>;
+export interface DiscoveredServer {
+  server: Partial<OAuthServer>;
   scopes?: string[];
   resource?: string;
 }
 
-export async function discoverIssuer(issuer: string, seconds: number): Promise<Server> {
+export async function discoverIssuer(issuer: string, seconds: number): Promise<OAuthServer> {
   const server = await findIssuer(issuer, seconds);
   if (server) return server;
   throw new Error(`${issuer} publishes no OAuth or OpenID metadata`);
@@ -31,7 +31,7 @@ export async function discoverIssuer(issuer: string, seconds: number): Promise<S
 export async function discoverResource(
   address: string,
   { isMcp, seconds }: { isMcp: boolean; seconds: number },
-): Promise<Discovered | undefined> {
+): Promise<DiscoveredServer | undefined> {
   const url = secureUrl(address, "the resource's URL");
   const challenge = await challengeOf(url, {}, seconds) ??
     (isMcp ? await challengeOf(url, MCP_PING, seconds) : undefined);
@@ -56,7 +56,7 @@ export async function discoverResource(
   return { server, resource, scopes: scopes ?? textsOf(metadata.scopes_supported) };
 }
 
-async function findIssuer(issuer: string, seconds: number): Promise<Server | undefined> {
+async function findIssuer(issuer: string, seconds: number): Promise<OAuthServer | undefined> {
   const url = secureUrl(issuer.replace(OPENID, ""), "the issuer");
   const [origin, path] = [url.origin, pathOf(url)];
   const metadata = await firstDocument("issuer", seconds, [
@@ -71,7 +71,7 @@ async function findIssuer(issuer: string, seconds: number): Promise<Server | und
   return serverOf(metadata);
 }
 
-function serverOf(metadata: JsonObject): Server {
+function serverOf(metadata: JsonObject): OAuthServer {
   const text = (key: string) => textsOf([metadata[key] ?? null])[0];
   const tokenUrl = text("token_endpoint");
   if (!tokenUrl) throw new Error(`the metadata of ${metadata.issuer} names no token endpoint`);

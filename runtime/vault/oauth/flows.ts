@@ -3,7 +3,7 @@ import * as oauth from "oauth4webapi";
 import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
-import type { Client, Terms, Tokens } from "./grant.ts";
+import type { OAuthClient, OAuthTokens, SignInTerms } from "./grant.ts";
 import { Redirect } from "./redirect.ts";
 import { DEVICE_GRANT, register } from "./registration.ts";
 import { accessOf, metadataOf, TokenEndpoint } from "./token_endpoint.ts";
@@ -13,26 +13,26 @@ import { secureUrl } from "./transport.ts";
 const DEVICE_INTERVAL = 5;
 
 /** Terms whose client, if they have none, is yet to be registered. */
-export type Plan = Omit<Terms, "client"> & { client?: Client };
+export type SignInPlan = Omit<SignInTerms, "client"> & { client?: OAuthClient };
 
 /** How a flow reaches the person who signs in. */
-export interface Person {
+export interface SignInPrompter {
   say(line: string): void;
   /** Opens a page that `say` has named, where there is a browser for it. */
   open?(url: string): void;
 }
 
-export interface Setting {
-  person: Person;
+export interface SignInContext {
+  person: SignInPrompter;
   /** The longest wait for the person, in seconds. */
   patience: number;
   /** The longest wait for a server. */
   seconds: number;
 }
 
-type Authorized = Terms & { tokens: Tokens };
+type Authorized = SignInTerms & { tokens: OAuthTokens };
 
-export async function authorize(plan: Plan, setting: Setting): Promise<Authorized> {
+export async function authorize(plan: SignInPlan, setting: SignInContext): Promise<Authorized> {
   await using redirect = plan.flow === "code" ? new Redirect(plan.port, setting.person.say) : null;
   const { seconds } = setting;
   const client = plan.client ??
@@ -47,7 +47,7 @@ export async function authorize(plan: Plan, setting: Setting): Promise<Authorize
 }
 
 /** An OpenID server gives a refresh token only for `offline_access`, which alone opens nothing. */
-function lastingScopes({ flow, scopes, server }: Plan): string[] {
+function lastingScopes({ flow, scopes, server }: SignInPlan): string[] {
   const offered = server.openIdScopes ?? [];
   if (flow === "client-credentials") return scopes;
   if (scopes.length === 0) return offered.includes("openid") ? offered : [];
@@ -57,8 +57,8 @@ function lastingScopes({ flow, scopes, server }: Plan): string[] {
 async function byCode(
   endpoint: TokenEndpoint,
   redirect: Redirect,
-  setting: Setting,
-): Promise<Tokens> {
+  setting: SignInContext,
+): Promise<OAuthTokens> {
   const { server, client } = endpoint.terms;
   const verifier = oauth.generateRandomCodeVerifier();
   const page = authorizationPage(endpoint.terms, {
@@ -82,7 +82,7 @@ async function byCode(
 }
 
 /** Parameters that the authorization URL already has are kept, so a user can add a provider's own. */
-export function authorizationPage(terms: Terms, attempt: Record<string, string>): string {
+export function authorizationPage(terms: SignInTerms, attempt: Record<string, string>): string {
   const url = new URL(terms.server.authorizationUrl!);
   const isGoogle = url.hostname === "accounts.google.com";
   // Without these, Google and OpenID servers give no refresh token, or only the first time.
@@ -102,7 +102,7 @@ export function authorizationPage(terms: Terms, attempt: Record<string, string>)
   return url.href;
 }
 
-async function byDevice(endpoint: TokenEndpoint, setting: Setting): Promise<Tokens> {
+async function byDevice(endpoint: TokenEndpoint, setting: SignInContext): Promise<OAuthTokens> {
   const device = await endpoint.deviceCode();
   const address = device.verification_uri_complete ?? device.verification_uri;
   const page = secureUrl(address, "the page for the device code").href;

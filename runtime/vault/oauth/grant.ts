@@ -5,7 +5,7 @@ export const FLOWS = ["code", "device", "client-credentials"] as const;
 export type Flow = typeof FLOWS[number];
 
 /** An authorization server. What only its metadata can say is missing if that was not read. */
-export interface Server {
+export interface OAuthServer {
   issuer?: string;
   authorizationUrl?: string;
   deviceUrl?: string;
@@ -17,7 +17,7 @@ export interface Server {
   namesItself?: boolean;
 }
 
-export interface Client {
+export interface OAuthClient {
   id: string;
   secret?: string;
   /** Where the server takes the secret, once that is known. */
@@ -27,10 +27,10 @@ export interface Client {
 }
 
 /** All that a sign-in is made with. */
-export interface Terms {
+export interface SignInTerms {
   flow: Flow;
-  server: Server;
-  client: Client;
+  server: OAuthServer;
+  client: OAuthClient;
   scopes: string[];
   /** What the tokens are for (RFC 8707). */
   resource?: string;
@@ -38,7 +38,7 @@ export interface Terms {
   port?: number;
 }
 
-export interface Tokens {
+export interface OAuthTokens {
   access: string;
   refresh?: string;
   /** In milliseconds, as is `expiresAt`. */
@@ -47,29 +47,31 @@ export interface Tokens {
   expiresAt: number | null;
 }
 
-export interface Grant extends Terms {
+export interface OAuthGrant extends SignInTerms {
   /** The adapter that was signed in, for hints. */
   adapter: string;
-  tokens: Tokens;
+  tokens: OAuthTokens;
 }
 
 const LONGEST_MARGIN_MS = 60_000;
 
-export function isRenewable({ flow, tokens }: Grant): boolean {
+export function isRenewable({ flow, tokens }: OAuthGrant): boolean {
   return flow === "client-credentials" || tokens.refresh !== undefined;
 }
 
-export function hasExpired({ tokens }: Grant): boolean {
+export function hasExpired({ tokens }: OAuthGrant): boolean {
   return tokens.expiresAt !== null && Date.now() >= tokens.expiresAt;
 }
 
 /** A token is renewed a little early, so that it does not expire on its way to the server. */
-export function isDue(grant: Grant): boolean {
+export function isDue(grant: OAuthGrant): boolean {
   const { issuedAt, expiresAt } = grant.tokens;
   if (expiresAt === null || !isRenewable(grant)) return hasExpired(grant);
   return Date.now() >= expiresAt - Math.min(LONGEST_MARGIN_MS, (expiresAt - issuedAt) / 4);
 }
 
-export function secretsOf({ client, tokens }: { client: Client; tokens?: Tokens }): string[] {
+export function secretsOf(
+  { client, tokens }: { client: OAuthClient; tokens?: OAuthTokens },
+): string[] {
   return [tokens?.access, tokens?.refresh, client.secret].filter((value) => value !== undefined);
 }

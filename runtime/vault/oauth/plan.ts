@@ -1,9 +1,9 @@
 /** Settles a sign-in's terms from what the user chose, what was used before, and what can be found. */
 import { RoteError } from "../../base/errors.ts";
 import { listOf } from "../../base/text.ts";
-import { type Discovered, discoverIssuer, discoverResource } from "./discovery.ts";
-import type { Plan } from "./flows.ts";
-import type { Client, Flow, Server, Terms } from "./grant.ts";
+import { type DiscoveredServer, discoverIssuer, discoverResource } from "./discovery.ts";
+import type { SignInPlan } from "./flows.ts";
+import type { Flow, OAuthClient, OAuthServer, SignInTerms } from "./grant.ts";
 import { secureUrl } from "./transport.ts";
 
 type Endpoint = "authorizationUrl" | "deviceUrl" | "tokenUrl";
@@ -20,9 +20,9 @@ const FLAGS: Record<Endpoint, string> = {
   tokenUrl: "--token-url",
 };
 
-type Endpoints = Partial<Pick<Server, Endpoint | "issuer">>;
+type Endpoints = Partial<Pick<OAuthServer, Endpoint | "issuer">>;
 
-export interface Choices extends Endpoints {
+export interface SignInOptions extends Endpoints {
   flow?: Flow;
   clientId?: string;
   clientSecret?: string;
@@ -33,20 +33,23 @@ export interface Choices extends Endpoints {
 }
 
 /** What is known of the service before any request. */
-export interface Service {
+export interface SignInService {
   id: string;
   url: string;
   isMcp: boolean;
   declared?: Endpoints & { scopes?: string[] };
-  previous?: Terms;
+  previous?: SignInTerms;
   /** The longest wait for an answer. */
   seconds: number;
 }
 
-export async function planSignIn(choices: Choices, service: Service): Promise<Plan> {
+export async function planSignIn(
+  choices: SignInOptions,
+  service: SignInService,
+): Promise<SignInPlan> {
   const flow = choices.flow ?? service.previous?.flow ?? "code";
   const found = await findServer(flow, choices, service);
-  const server = found.server as Server;
+  const server = found.server as OAuthServer;
   for (const key of NEEDS[flow]) secureUrl(server[key]!, `the address for ${FLAGS[key]}`);
   // What was used with one server, and above all its client secret, is not shown to another.
   const previous = service.previous?.server.tokenUrl === server.tokenUrl
@@ -66,7 +69,11 @@ export async function planSignIn(choices: Choices, service: Service): Promise<Pl
 }
 
 /** The first source that, with the user's own endpoints over it, has all that the flow needs. */
-async function findServer(flow: Flow, choices: Choices, service: Service): Promise<Discovered> {
+async function findServer(
+  flow: Flow,
+  choices: SignInOptions,
+  service: SignInService,
+): Promise<DiscoveredServer> {
   const chosen = Object.fromEntries(
     NEEDS[flow].filter((key) => choices[key] !== undefined).map((key) => [key, choices[key]]),
   );
@@ -89,7 +96,10 @@ async function findServer(flow: Flow, choices: Choices, service: Service): Promi
   );
 }
 
-async function* sources(choices: Choices, service: Service): AsyncGenerator<Discovered> {
+async function* sources(
+  choices: SignInOptions,
+  service: SignInService,
+): AsyncGenerator<DiscoveredServer> {
   const { previous, declared, seconds } = service;
   if (choices.issuer) return yield { server: await discoverIssuer(choices.issuer, seconds) };
   if (choices.url === undefined) {
@@ -105,7 +115,10 @@ async function* sources(choices: Choices, service: Service): AsyncGenerator<Disc
 }
 
 /** A client that rote registered is not used again: its redirect had another port, and it may be gone. */
-function chooseClient({ clientId, clientSecret }: Choices, last?: Client): Client | undefined {
+function chooseClient(
+  { clientId, clientSecret }: SignInOptions,
+  last?: OAuthClient,
+): OAuthClient | undefined {
   const kept = last?.registered ? undefined : last;
   const id = clientId ?? kept?.id;
   if (id === undefined && clientSecret !== undefined) {
@@ -115,7 +128,7 @@ function chooseClient({ clientId, clientSecret }: Choices, last?: Client): Clien
   return id === kept?.id && clientSecret === undefined ? kept : { id, secret: clientSecret };
 }
 
-function checkClient({ flow, client, server }: Plan, id: string): void {
+function checkClient({ flow, client, server }: SignInPlan, id: string): void {
   if (flow === "client-credentials" && client?.secret === undefined) {
     throw new RoteError(
       "usage",

@@ -1,7 +1,7 @@
 /** Registers rote as a client (RFC 7591). */
 import * as oauth from "oauth4webapi";
 import type { JsonObject } from "../../base/json.ts";
-import type { Client, Server } from "./grant.ts";
+import type { OAuthClient, OAuthServer } from "./grant.ts";
 import { metadataOf } from "./token_endpoint.ts";
 import { transport } from "./transport.ts";
 
@@ -9,9 +9,9 @@ export const DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code";
 
 /** With a redirect address the client is for the code flow, and with none for the device flow. */
 export async function register(
-  server: Server,
+  server: OAuthServer,
   { redirectUri, seconds }: { redirectUri?: string; seconds: number },
-): Promise<Client> {
+): Promise<OAuthClient> {
   const request = {
     client_name: "rote",
     application_type: "native",

@@ -1,10 +1,10 @@
 /** Gets a grant its next access token. */
 import { RoteError } from "../../base/errors.ts";
-import { type Grant, isRenewable, secretsOf, type Tokens } from "./grant.ts";
+import { isRenewable, type OAuthGrant, type OAuthTokens, secretsOf } from "./grant.ts";
 import { TokenEndpoint } from "./token_endpoint.ts";
 import { failureOf } from "./transport.ts";
 
-export async function renew(grant: Grant, seconds: number): Promise<Grant> {
+export async function renew(grant: OAuthGrant, seconds: number): Promise<OAuthGrant> {
   const action = `renew the sign-in of ${grant.adapter}`;
   const hint = `rote adapter reauth ${grant.adapter}`;
   if (!isRenewable(grant)) {
@@ -18,7 +18,10 @@ export async function renew(grant: Grant, seconds: number): Promise<Grant> {
   }
 }
 
-async function nextTokens({ flow, tokens }: Grant, endpoint: TokenEndpoint): Promise<Tokens> {
+async function nextTokens(
+  { flow, tokens }: OAuthGrant,
+  endpoint: TokenEndpoint,
+): Promise<OAuthTokens> {
   if (flow === "client-credentials") return endpoint.clientTokens();
   const next = await endpoint.tokens("refresh_token", { refresh_token: tokens.refresh! });
   return { ...next, refresh: next.refresh ?? tokens.refresh };

@@ -1,7 +1,7 @@
 /** The requests that a client makes in its own name: for tokens, and for a device code. */
 import * as oauth from "oauth4webapi";
 import type { JsonObject } from "../../base/json.ts";
-import type { Client, Server, Terms, Tokens } from "./grant.ts";
+import type { OAuthClient, OAuthServer, OAuthTokens, SignInTerms } from "./grant.ts";
 import { transport } from "./transport.ts";
 
 /** The latest time that a `Date` prints with a year of four digits. */
@@ -10,7 +10,7 @@ const LATEST_MS = Date.UTC(9999, 0);
 type Parameters = Record<string, string>;
 
 /** The server as the library wants it. */
-export function metadataOf(server: Server): oauth.AuthorizationServer {
+export function metadataOf(server: OAuthServer): oauth.AuthorizationServer {
   return {
     issuer: server.issuer ?? new URL(server.tokenUrl).origin,
     token_endpoint: server.tokenUrl,
@@ -21,20 +21,22 @@ export function metadataOf(server: Server): oauth.AuthorizationServer {
 }
 
 /** What a new authorization is asked for. */
-export function accessOf({ scopes, resource }: Pick<Terms, "scopes" | "resource">): Parameters {
+export function accessOf(
+  { scopes, resource }: Pick<SignInTerms, "scopes" | "resource">,
+): Parameters {
   return { ...(scopes.length > 0 && { scope: scopes.join(" ") }), ...(resource && { resource }) };
 }
 
 export class TokenEndpoint {
-  readonly terms: Terms;
+  readonly terms: SignInTerms;
   readonly #seconds: number;
 
-  constructor(terms: Terms, seconds: number) {
+  constructor(terms: SignInTerms, seconds: number) {
     this.terms = { ...terms, client: { ...terms.client } };
     this.#seconds = seconds;
   }
 
-  async tokens(grantType: string, parameters: Parameters): Promise<Tokens> {
+  async tokens(grantType: string, parameters: Parameters): Promise<OAuthTokens> {
     const { server, client, resource } = this.terms;
     const parties = [metadataOf(server), { client_id: client.id }] as const;
     const issuedAt = Date.now();
@@ -53,7 +55,7 @@ export class TokenEndpoint {
     return tokensOf(answer, issuedAt);
   }
 
-  clientTokens(): Promise<Tokens> {
+  clientTokens(): Promise<OAuthTokens> {
     return this.tokens("client_credentials", accessOf(this.terms));
   }
 
@@ -83,7 +85,7 @@ export class TokenEndpoint {
   async #asClient<T>(request: (authentication: oauth.ClientAuth) => Promise<T>): Promise<T> {
     const { client } = this.terms;
     if (client.secret === undefined || client.secretIn) return request(authenticationOf(client));
-    const attempt = async (secretIn: Client["secretIn"]) => {
+    const attempt = async (secretIn: OAuthClient["secretIn"]) => {
       const answer = await request(authenticationOf({ ...client, secretIn }));
       client.secretIn = secretIn;
       return answer;
@@ -100,7 +102,7 @@ function doubtsClient(error: unknown): boolean {
     (error.status === 401 || /client|invalid_request/.test(error.error));
 }
 
-function authenticationOf({ id, secret, secretIn }: Client): oauth.ClientAuth {
+function authenticationOf({ id, secret, secretIn }: OAuthClient): oauth.ClientAuth {
   if (secret === undefined) return oauth.None();
   if (secretIn === "body") return oauth.ClientSecretPost(secret);
   // The library's own also encodes "-", "_" and ".", which many servers do not decode.
@@ -113,7 +115,7 @@ function mendTokens({ id_token: _identity, scope: _scope, ...body }: JsonObject)
   return Response.json({ token_type: "bearer", ...body });
 }
 
-function tokensOf(answer: oauth.TokenEndpointResponse, issuedAt: number): Tokens {
+function tokensOf(answer: oauth.TokenEndpointResponse, issuedAt: number): OAuthTokens {
   if (answer.token_type !== "bearer" || /[^\x20-\x7e]/.test(answer.access_token)) {
     throw new Error("the server's token cannot be sent as a bearer token");
   }

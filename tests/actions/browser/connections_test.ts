@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { findChromium } from "../../../runtime/actions/browser/chromium.ts";
-import { Driver } from "../../../runtime/actions/browser/driver.ts";
+import { BrowserDriver } from "../../../runtime/actions/browser/driver.ts";
 import { LocalNetwork } from "../../../runtime/actions/browser/tunnel/local_network.ts";
 import { proxyFor } from "../../../runtime/actions/browser/tunnel/proxies.ts";
 import { Tunnel } from "../../../runtime/actions/browser/tunnel/tunnel.ts";
@@ -45,7 +45,7 @@ async function start(stack) {
   };
   const origins = [...Object.values(urls), "http://shop.test", "https://shop.test"];
   const launch = { program, sandbox: false, headed: false, env, fence: { origins, resources: [] } };
-  const driver = stack.use(new Driver());
+  const driver = stack.use(new BrowserDriver());
   const act = (action, timeoutMs = 20_000) => driver.act({ action, launch, timeoutMs });
   /** Clicks the button of a page, and gives the outcome and the writes that the site took. */
   const order = async (origin, kind, query) => {

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { Board } from "../../../runtime/agents/plans/coordinator.ts";
 import { carryOut } from "../../../runtime/agents/plans/controller.ts";
 import { Unavailable } from "../../../runtime/agents/plans/agent_provider.ts";
-import { Ledger } from "../../../runtime/agents/plans/state.ts";
+import { PlanState } from "../../../runtime/agents/plans/state.ts";
 import { integratedOf } from "../../../runtime/agents/plans/format/plan_file.ts";
 import { holds } from "../../support/property.ts";
 
@@ -110,7 +110,7 @@ class World {
       if (isDead) throw new Crash();
     };
     const board = new Board({
-      ledger: new Ledger(structuredClone(this.events)),
+      ledger: new PlanState(structuredClone(this.events)),
       readPlan: () => ({ tasks: structuredClone(this.tasks), integrated: integratedOf("") }),
       journal: (event) => (mayDie(), this.events.push(structuredClone(event)), mayDie()),
       ground: {

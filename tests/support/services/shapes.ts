@@ -1,13 +1,13 @@
 import { CodeReads } from "../../../runtime/answers/code_reads.ts";
 import { mismatchesIn } from "../../../runtime/answers/mismatches.ts";
 import { noteReads } from "../../../runtime/answers/query_reads.ts";
-import { answerAt, Reads } from "../../../runtime/answers/reads.ts";
+import { answerAt, ReadTree } from "../../../runtime/answers/reads.ts";
 import { outlineOf, recordedShape, wordsIn } from "../../../runtime/answers/recorded_shape.ts";
 import { ScriptReads } from "../../../runtime/answers/script_reads.ts";
 import { statedShape } from "../../../runtime/answers/stated_shape.ts";
 
 export function readsOf(query) {
-  const reads = new Reads();
+  const reads = new ReadTree();
   noteReads(query, answerAt(reads), new Map());
   return reads;
 }

@@ -2,20 +2,20 @@
 import type { PageElement } from "../../../../sdk/ts/browser.ts";
 import { Tree } from "./elements.ts";
 import { REF_ATTRIBUTE, tidyText } from "../in_page.ts";
-import { type Node, select } from "./markup.ts";
+import { type MarkupNode, select } from "./markup.ts";
 
-export function cellReader(elements: PageElement[]): (cell: Node) => string {
+export function cellReader(elements: PageElement[]): (cell: MarkupNode) => string {
   const tree = new Tree(elements);
   const byRef = new Map(elements.filter(({ ref }) => ref).map((one) => [one.ref, one]));
-  const elementOf = (node: Node) => byRef.get(node.getAttribute(REF_ATTRIBUTE) ?? undefined);
+  const elementOf = (node: MarkupNode) => byRef.get(node.getAttribute(REF_ATTRIBUTE) ?? undefined);
 
-  function contentOf(node: Node): string {
+  function contentOf(node: MarkupNode): string {
     if (node.localName === "#text") return node.textContent;
     const field = ["input", "select", "textarea"].includes(node.localName) && elementOf(node);
     return field ? ` ${tree.heldBy(field) ?? ""} ` : [...node.childNodes].map(contentOf).join("");
   }
 
-  function signsIn(cell: Node): string {
+  function signsIn(cell: MarkupNode): string {
     return select(cell, `[${REF_ATTRIBUTE}]`).flatMap((node) => elementOf(node) ?? [])
       .map(({ role, name, checked }) => String(checked ?? (role === "img" ? name : "")))
       .filter(Boolean).join(" ");

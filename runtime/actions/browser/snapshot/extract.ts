@@ -7,9 +7,9 @@ import { clip, oneLine, plural, shellQuote } from "../../../base/text.ts";
 import { cellReader } from "./cells.ts";
 import { CLICKABLES, FIELDS, isControl, Tree } from "./elements.ts";
 import { REF_ATTRIBUTE } from "../in_page.ts";
-import { type Node, parseMarkup, select, textIn } from "./markup.ts";
+import { type MarkupNode, parseMarkup, select, textIn } from "./markup.ts";
 import type { PageCommand } from "../messages.ts";
-import type { Snapshot } from "./observe.ts";
+import type { PageSnapshot } from "./observe.ts";
 import { type Table, tablesIn } from "./tables.ts";
 
 const ROLES = [
@@ -41,7 +41,7 @@ export interface Extraction {
 }
 
 /** Throws `not_found` if the page lacks what is asked for, and `usage` if no page could have it. */
-export function extract(page: Snapshot, request: PageCommand): Extraction {
+export function extract(page: PageSnapshot, request: PageCommand): Extraction {
   const { what = "", within, columns } = request;
   const word = what.trim().toLowerCase();
   if (columns && word !== "table") throw new RoteError("usage", "columns choose only among tables");
@@ -97,24 +97,24 @@ function tableAmong(tables: Table[], wanted: string[]): Omit<Extraction, "usesCs
 class Reader {
   readonly #tree: Tree;
   readonly #url: string;
-  readonly #nodes: Map<string | undefined, Node>;
+  readonly #nodes: Map<string | undefined, MarkupNode>;
   readonly #elements: Map<string | null | undefined, PageElement>;
 
-  constructor({ elements, url }: Snapshot, root: Node) {
+  constructor({ elements, url }: PageSnapshot, root: MarkupNode) {
     this.#tree = new Tree(elements);
     this.#url = url;
     this.#nodes = new Map(marked(root).map((node) => [node.getAttribute(REF_ATTRIBUTE)!, node]));
     this.#elements = new Map(elements.filter(({ ref }) => ref).map((one) => [one.ref, one]));
   }
 
-  elements(test: (element: PageElement) => boolean, roots?: Node[]): JsonObject[] {
+  elements(test: (element: PageElement) => boolean, roots?: MarkupNode[]): JsonObject[] {
     const inside = roots && new Set(roots.flatMap((root) => [root, ...marked(root)]));
     return this.#tree.elements
       .filter((one) => test(one) && (!inside || inside.has(this.#nodes.get(one.ref)!)))
       .map((element) => this.#entry(element, this.#nodes.get(element.ref)));
   }
 
-  matches(roots: Node[], selector: string): JsonObject[] {
+  matches(roots: MarkupNode[], selector: string): JsonObject[] {
     const nodes = [...new Set(roots.flatMap((root) => select(root, selector)))];
     const meant = nodes.length === 0 && /^[a-z]{5,}$/i.test(selector) &&
       didYouMean(selector, [...SLICES.keys(), "table", "text", ...ROLES]);
@@ -128,7 +128,7 @@ class Reader {
     });
   }
 
-  styledErrors(roots: Node[], known: JsonObject[]): JsonObject[] {
+  styledErrors(roots: MarkupNode[], known: JsonObject[]): JsonObject[] {
     const texts = known.map(({ text }) => text as string).filter(Boolean);
     return roots.flatMap((root) => select(root, ERROR_CLASSES))
       .filter((node) => select(node, `${ERROR_CLASSES}, input, select, textarea`).length === 0)
@@ -136,7 +136,7 @@ class Reader {
       .filter(({ text }) => text !== "" && !texts.some((one) => one.includes(text as string)));
   }
 
-  #entryOf(node: Node): JsonObject {
+  #entryOf(node: MarkupNode): JsonObject {
     const element = this.#elements.get(node.getAttribute(REF_ATTRIBUTE));
     if (element) return this.#entry(element, node);
     const href = node.getAttribute("href");
@@ -144,7 +144,7 @@ class Reader {
     return { ref: null, element_type: node.localName, text: textIn(node), url };
   }
 
-  #entry(element: PageElement, node: Node | undefined): JsonObject {
+  #entry(element: PageElement, node: MarkupNode | undefined): JsonObject {
     const { ref = null, role, name, url = null, checked, level } = element;
     const content = isControl(element) && name !== ""
       ? ""
@@ -164,6 +164,6 @@ class Reader {
   }
 }
 
-function marked(root: Node): Node[] {
+function marked(root: MarkupNode): MarkupNode[] {
   return select(root, `[${REF_ATTRIBUTE}]`);
 }

@@ -3,26 +3,26 @@ import { parseHTML } from "linkedom";
 import { reasonOf, RoteError } from "../../../base/errors.ts";
 import { tidyText } from "../in_page.ts";
 
-export interface Node {
+export interface MarkupNode {
   localName: string;
   textContent: string;
-  childNodes: Iterable<Node>;
-  parentElement: Node | null;
+  childNodes: Iterable<MarkupNode>;
+  parentElement: MarkupNode | null;
   attributes: Iterable<{ name: string; value: string }>;
   getAttribute(name: string): string | null;
   matches(selector: string): boolean;
-  closest(selector: string): Node | null;
-  querySelectorAll(selector: string): Iterable<Node>;
+  closest(selector: string): MarkupNode | null;
+  querySelectorAll(selector: string): Iterable<MarkupNode>;
 }
 
-export function parseMarkup(html: string): Node {
+export function parseMarkup(html: string): MarkupNode {
   const { document } = parseHTML(`<html>${html}</html>`) as unknown as {
-    document: { documentElement: Node };
+    document: { documentElement: MarkupNode };
   };
   return document.documentElement;
 }
 
-export function select(root: Node, selector: string): Node[] {
+export function select(root: MarkupNode, selector: string): MarkupNode[] {
   try {
     return [...root.querySelectorAll(selector)];
   } catch (error) {
@@ -31,10 +31,10 @@ export function select(root: Node, selector: string): Node[] {
 }
 
 /** The nearest element around this one that matches. */
-export function closest(node: Node, selector: string): Node | null {
+export function closest(node: MarkupNode, selector: string): MarkupNode | null {
   return node.parentElement?.closest(selector) ?? null;
 }
 
-export function textIn(node: Node): string {
+export function textIn(node: MarkupNode): string {
   return tidyText(node.textContent);
 }

@@ -3,7 +3,7 @@ import type { Frame, JSHandle, Page } from "playwright-core";
 import type { PageBody, PageElement } from "../../../../sdk/ts/browser.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { isControl, Tree } from "./elements.ts";
-import { type Capture, type Facts, inPage, tidyText } from "../in_page.ts";
+import { type ElementFacts, inPage, type PageCapture, tidyText } from "../in_page.ts";
 
 export const CAPTURE_ENGINE = "rote-capture";
 const LARGEST_MIB = 32;
@@ -27,9 +27,9 @@ interface AriaNode {
   children?: (AriaNode | string)[];
 }
 
-export type Snapshot = Pick<PageBody, "url" | "title" | "elements" | "text" | "html">;
+export type PageSnapshot = Pick<PageBody, "url" | "title" | "elements" | "text" | "html">;
 
-export async function observe(page: Page, timeout: number): Promise<Snapshot> {
+export async function observe(page: Page, timeout: number): Promise<PageSnapshot> {
   const nodes = await treeOf(page, timeout);
   const [main, ...others] = await Promise.all([
     captureOf(page.mainFrame(), timeout),
@@ -43,7 +43,7 @@ export async function observe(page: Page, timeout: number): Promise<Snapshot> {
   nameByContent(elements);
   const refs = new Set(elements.map(({ ref }) => ref));
   const shown = others.filter((one) => one && Object.keys(one.facts).some((ref) => refs.has(ref)));
-  const captures = [main, ...shown] as Capture[];
+  const captures = [main, ...shown] as PageCapture[];
   return {
     url: page.url(),
     title: main.title,
@@ -74,7 +74,7 @@ async function veil(frame: Frame): Promise<JSHandle> {
   );
 }
 
-async function captureOf(frame: Frame, timeout: number): Promise<Capture> {
+async function captureOf(frame: Frame, timeout: number): Promise<PageCapture> {
   const json = (await frame.locator(`${CAPTURE_ENGINE}=all`).textContent({ timeout }))!;
   if (json.length <= LARGEST_MIB * 2 ** 20) return JSON.parse(json);
   throw new RoteError("call_failed", `the page is over the limit of ${LARGEST_MIB} MiB`);
@@ -82,7 +82,7 @@ async function captureOf(frame: Frame, timeout: number): Promise<Capture> {
 
 function flatten(
   nodes: (AriaNode | string)[],
-  place: { depth: number; facts: Record<string, Facts>; elements: PageElement[] },
+  place: { depth: number; facts: Record<string, ElementFacts>; elements: PageElement[] },
 ): void {
   const { depth, facts, elements } = place;
   for (const node of nodes) {
@@ -98,7 +98,7 @@ function flatten(
   }
 }
 
-function elementOf(node: AriaNode, depth: number, facts: Facts | undefined): PageElement {
+function elementOf(node: AriaNode, depth: number, facts: ElementFacts | undefined): PageElement {
   const { ref, role, level } = node;
   // A field that the capture missed may be one for a password.
   const isField = facts ? facts.field || facts.concealed : role === "textbox";

@@ -1,6 +1,6 @@
 /** Reads the tables of stored HTML as rows keyed by their headers. */
 import { RoteError } from "../../../base/errors.ts";
-import { closest, type Node, textIn } from "./markup.ts";
+import { closest, type MarkupNode, textIn } from "./markup.ts";
 
 const TABLE =
   'table:not([role="presentation"], [role="none"]), [role="table"], [role="grid"], [role="treegrid"]';
@@ -14,9 +14,9 @@ export interface Table {
   rows: Record<string, string>[];
 }
 
-type CellReader = (cell: Node) => string;
+type CellReader = (cell: MarkupNode) => string;
 
-export function tablesIn(roots: Node[], read: CellReader): Table[] {
+export function tablesIn(roots: MarkupNode[], read: CellReader): Table[] {
   const tables = roots.flatMap((root) =>
     root.matches(TABLE) ? root : [...root.querySelectorAll(TABLE)]
   );
@@ -24,7 +24,7 @@ export function tablesIn(roots: Node[], read: CellReader): Table[] {
     .filter(({ columns }) => columns.length > 0);
 }
 
-function readTable(table: Node, read: CellReader): Table {
+function readTable(table: MarkupNode, read: CellReader): Table {
   const rows = [...table.querySelectorAll(ROW)]
     .filter((row) => closest(row, `table, ${TABLE}`) === table)
     .sort((a, b) => placeOf(a) - placeOf(b))
@@ -54,16 +54,16 @@ function readTable(table: Node, read: CellReader): Table {
 }
 
 /** A head is shown first and a foot last, wherever they are written. */
-function placeOf(row: Node): number {
+function placeOf(row: MarkupNode): number {
   const section = row.parentElement?.localName;
   return section === "thead" ? -1 : section === "tfoot" ? 1 : 0;
 }
 
-function spans(cells: Node[]): boolean {
+function spans(cells: MarkupNode[]): boolean {
   return cells.some((cell) => spanOf(cell, "colspan") > 1 || spanOf(cell, "rowspan") > 1);
 }
 
-function spanOf(cell: Node, attribute: string): number {
+function spanOf(cell: MarkupNode, attribute: string): number {
   const span = parseInt(
     cell.getAttribute(attribute) ?? cell.getAttribute(`aria-${attribute}`) ?? "",
   );
@@ -71,7 +71,7 @@ function spanOf(cell: Node, attribute: string): number {
 }
 
 /** A cell that spans rows stands in each. One that spans columns of data stands in the first. */
-function gridOf(rows: Node[][], headers: number, read: CellReader): string[][] {
+function gridOf(rows: MarkupNode[][], headers: number, read: CellReader): string[][] {
   const grid = rows.map((): string[] => []);
   let count = 0;
   for (const [row, cells] of rows.entries()) {

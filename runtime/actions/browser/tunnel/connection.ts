@@ -2,9 +2,9 @@
 import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
 import { delay } from "../../../base/time/delay.ts";
-import type { Piece, Wire } from "./wire.ts";
+import type { ReceivedChunk, WireObserver } from "./wire.ts";
 import { writeAll } from "./upstream.ts";
-import type { OpenWrite, Writes } from "./writes.ts";
+import type { OpenWrite, WriteTracker } from "./writes.ts";
 
 const READ_BYTES = 64 * 1024;
 /** What a server sends this soon after other bytes may belong to the same answer. */
@@ -20,11 +20,11 @@ interface ConnectionParts {
   browser: Socket;
   server: Deno.Conn;
   authority: string;
-  wire: Wire;
-  writes: Writes;
+  wire: WireObserver;
+  writes: WriteTracker;
 }
 
-export class Connection {
+export class TunnelConnection {
   readonly #parts: ConnectionParts;
   readonly #openedAt = performance.now();
   #sentAt = -Infinity;
@@ -32,7 +32,7 @@ export class Connection {
   /** When the browser first sent something after the server's last bytes. */
   #silentSince: number | undefined;
   /** What may be the server's notice of a close, kept back while a write is unanswered. */
-  #held: Piece[] = [];
+  #held: ReceivedChunk[] = [];
   /** Once set, nothing more goes to the server. */
   #isOver = false;
 
@@ -83,7 +83,7 @@ export class Connection {
     }
   }
 
-  async #receive(piece: Piece): Promise<void> {
+  async #receive(piece: ReceivedChunk): Promise<void> {
     if (this.#isOver) return;
     const writes = piece.alert ? this.#openWrites : [];
     const held = this.#held = [...this.#held, piece];

@@ -1,7 +1,7 @@
 /** Chooses the user's proxy for a connection, by the variables and the order that Chromium has. */
 import { BlockList, isIP } from "node:net";
 
-export interface Destination {
+export interface HostAndPort {
   /** An IPv6 address has no brackets. */
   hostname: string;
   port: number;
@@ -11,7 +11,7 @@ const LOCAL_NETWORKS = ["127.0.0.0/8", "::1", "169.254.0.0/16", "fe80::/10"];
 
 /** `scheme` is "ws" for a WebSocket without TLS, which takes either proxy. */
 export function proxyFor(
-  destination: Destination,
+  destination: HostAndPort,
   scheme: "http" | "https" | "ws",
   env: Record<string, string>,
 ): string | undefined {
@@ -26,7 +26,7 @@ export function proxyFor(
 }
 
 /** An exception is `*`, a domain, an address or a network, as in `.example.com:8080` or `10.0.0.0/8`. */
-function covers(exception: string, { hostname, port }: Destination): boolean {
+function covers(exception: string, { hostname, port }: HostAndPort): boolean {
   const [, host = exception, onlyPort] = /^(\[.+\]|[^:]+):(\d+)$/.exec(exception) ?? [];
   if (onlyPort !== undefined && Number(onlyPort) !== port) return false;
   const [name = "", bits] = host.replace(/[[\]]/g, "").split("/");

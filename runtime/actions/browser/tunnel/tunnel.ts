@@ -10,14 +10,14 @@ import type { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import type { CDPSession } from "playwright-core";
-import { Connection } from "./connection.ts";
+import { TunnelConnection } from "./connection.ts";
 import { LocalNetwork } from "./local_network.ts";
 import { destinationOf, GRANTED, GREETING, WELCOME } from "./socks.ts";
 import { addressOf, connectUpstream } from "./upstream.ts";
-import { authorityOf, Writes } from "./writes.ts";
+import { authorityOf, WriteTracker } from "./writes.ts";
 
 export class Tunnel {
-  readonly writes = new Writes();
+  readonly writes = new WriteTracker();
   readonly #localNetwork = new LocalNetwork();
   readonly #env: Record<string, string>;
   readonly #sockets = new Set<Socket>();
@@ -80,7 +80,7 @@ export class Tunnel {
       return upstream.server.close();
     }
     this.#failures.delete(authority);
-    await new Connection({ ...upstream, browser, authority, writes: this.writes })
+    await new TunnelConnection({ ...upstream, browser, authority, writes: this.writes })
       .run(firstBytes, messages);
   }
 }

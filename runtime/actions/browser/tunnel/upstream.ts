@@ -1,8 +1,8 @@
 /** Connects to a server, directly or through the user's proxy. */
 import { Buffer } from "node:buffer";
-import { type Destination, proxyFor } from "./proxies.ts";
+import { type HostAndPort, proxyFor } from "./proxies.ts";
 import { connectRequest, GREETING, WELCOME } from "./socks.ts";
-import { isTls, PlainWire, TlsWire, type Wire } from "./wire.ts";
+import { isTls, PlainObserver, TlsObserver, type WireObserver } from "./wire.ts";
 
 const PROXY_PORTS: Record<string, number> = {
   "http:": 80,
@@ -18,14 +18,14 @@ const MOST_REPLY_BYTES = 64 * 1024;
  * is unknown. Throws an error that says what failed.
  */
 export async function connectUpstream(
-  destination: Destination,
+  destination: HostAndPort,
   { firstBytes, env }: { firstBytes: Buffer; env: Record<string, string> },
-): Promise<{ server: Deno.Conn; wire: Wire; address?: string }> {
+): Promise<{ server: Deno.Conn; wire: WireObserver; address?: string }> {
   const isSocket = /^upgrade: websocket/im.test(
     firstBytes.toString("latin1").split("\r\n\r\n")[0]!,
   );
   const scheme = isTls(firstBytes) ? "https" : isSocket ? "ws" : "http";
-  const wire = scheme === "https" ? new TlsWire() : new PlainWire();
+  const wire = scheme === "https" ? new TlsObserver() : new PlainObserver();
   const address = proxyFor(destination, scheme, env);
   if (!address) {
     const server = await connect(destination);
@@ -37,7 +37,10 @@ export async function connectUpstream(
     if (proxy!.protocol.startsWith("socks")) await askSocks(server, destination);
     else if (scheme !== "http") await askConnect(server, destination);
     // Many proxies allow CONNECT only to port 443.
-    else return { server, wire: new PlainWire(new URL(`http://${addressOf(destination)}`).origin) };
+    else {return {
+        server,
+        wire: new PlainObserver(new URL(`http://${addressOf(destination)}`).origin),
+      };}
     return { server, wire };
   } catch (error) {
     server.close();
@@ -46,7 +49,7 @@ export async function connectUpstream(
 }
 
 /** As in "example.com:443" or "[::1]:8080". */
-export function addressOf({ hostname, port }: Destination): string {
+export function addressOf({ hostname, port }: HostAndPort): string {
   return `${hostname.includes(":") ? `[${hostname}]` : hostname}:${port}`;
 }
 
@@ -54,7 +57,7 @@ export async function writeAll(server: Deno.Conn, bytes: Uint8Array): Promise<vo
   for (let at = 0; at < bytes.length;) at += await server.write(bytes.subarray(at));
 }
 
-async function connect({ hostname, port }: Destination): Promise<Deno.TcpConn> {
+async function connect({ hostname, port }: HostAndPort): Promise<Deno.TcpConn> {
   const to = (hostname: string) => Deno.connect({ hostname, port });
   // A browser takes these names for both loopback addresses, whatever the system's resolver says.
   const isLocal = /(^|\.)localhost\.?$/.test(hostname);
@@ -84,7 +87,7 @@ async function connectProxy(proxy: URL | null): Promise<Deno.Conn> {
   }
 }
 
-async function askConnect(proxy: Deno.Conn, destination: Destination): Promise<void> {
+async function askConnect(proxy: Deno.Conn, destination: HostAndPort): Promise<void> {
   const address = addressOf(destination);
   const request = Buffer.from(`CONNECT ${address} HTTP/1.1\r\nHost: ${address}\r\n\r\n`);
   const reply = await ask(proxy, request, (bytes) => /\n\r?\n/.test(bytes.toString("latin1")));
@@ -94,7 +97,7 @@ async function askConnect(proxy: Deno.Conn, destination: Destination): Promise<v
   }
 }
 
-async function askSocks(proxy: Deno.Conn, destination: Destination): Promise<void> {
+async function askSocks(proxy: Deno.Conn, destination: HostAndPort): Promise<void> {
   const welcome = await ask(proxy, GREETING, (bytes) => bytes.length >= WELCOME.length);
   if (!welcome.equals(WELCOME)) throw new Error("the proxy asks for a login");
   // The reply ends in an address, whose length depends on its type, and a port.

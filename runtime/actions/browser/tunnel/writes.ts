@@ -20,7 +20,7 @@ export interface OpenWrite {
   abandonedAt?: number;
 }
 
-export class Writes {
+export class WriteTracker {
   readonly #open = new Map<string, OpenWrite & { end(): void }>();
   #dropped: string | undefined;
 

@@ -4,19 +4,19 @@ import type { PreparedOperation } from "../../../adapters/prepare.ts";
 import { reasonOf } from "../../../base/errors.ts";
 import { type JsonObject, stringifyJson } from "../../../base/json.ts";
 import { shellQuote } from "../../../base/text.ts";
-import type { Scope } from "../../../query/evaluate.ts";
+import type { ReferenceScope } from "../../../query/evaluate.ts";
 import type { Delivery } from "../delivery.ts";
-import { type Control, controlsOf, isPosition } from "./controls.ts";
+import { controlsOf, isPosition, type PagingArgument } from "./controls.ts";
 import { declaredArguments } from "./declared.ts";
 import { followToEnd } from "./evidence.ts";
 import { PageReader } from "./items.ts";
 import { requireOnePage } from "./one_page.ts";
 import { followStated, totalBy } from "./stated.ts";
-import { FailedPage, type Next, UnknownScheme, Walk } from "./walk.ts";
+import { FailedPage, type NextPageRequest, PageWalk, UnknownScheme } from "./walk.ts";
 
 const DEFAULT_MOST_PAGES = 1000;
 
-export interface Paging {
+export interface PagingOptions {
   /** A query for the list within a page, where the page has several. */
   items?: string;
   maxPages?: number;
@@ -25,14 +25,14 @@ export interface Paging {
 /** A page must hold its whole list, or with `up_to_size` as much of it as the call asked for. */
 export type WholeList = boolean | "up_to_size";
 
-interface ListCall extends Paging {
+interface ListCall extends PagingOptions {
   adapter: { id: string; settings: { paging: StatedSchemes } };
   operation: PreparedOperation;
   given: JsonObject;
   /** Gives the first page as it came, and fails unless that holds the whole list. */
   wholeList?: WholeList;
-  scope: Scope;
-  fetch(next: Next): Promise<Delivery>;
+  scope: ReferenceScope;
+  fetch(next: NextPageRequest): Promise<Delivery>;
 }
 
 export async function allPages(first: Delivery, call: ListCall): Promise<Delivery> {
@@ -46,7 +46,7 @@ export async function allPages(first: Delivery, call: ListCall): Promise<Deliver
     isPaged: scheme !== undefined || controls.some(({ role }) => role),
     hasCursor: scheme?.next !== undefined || controls.some(({ role }) => role === "cursor"),
   });
-  const walk = new Walk({
+  const walk = new PageWalk({
     controls,
     given,
     reader,
@@ -74,7 +74,7 @@ export async function allPages(first: Delivery, call: ListCall): Promise<Deliver
 }
 
 /** The command keeps what the setting has for other operations. */
-function howToState({ adapter, operation }: ListCall, controls: Control[]): string {
+function howToState({ adapter, operation }: ListCall, controls: PagingArgument[]): string {
   const position = controls.find(isPosition) ?? controls.find(({ role }) => role === "unknown");
   const hasOnlySize = !position && controls.some(({ role }) => role === "size");
   const scheme = hasOnlySize

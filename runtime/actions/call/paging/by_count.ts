@@ -2,15 +2,15 @@
  * Follows pages by their number or by an offset. A short page is not the last: a server may cap the
  * size, or filter a page after it has cut it.
  */
-import { type Control, isNumeric, valueOf, withValue } from "./controls.ts";
+import { isNumeric, type PagingArgument, valueOf, withValue } from "./controls.ts";
 import { factsLike } from "./page.ts";
 import { countIn, pageCountOf, saysMore } from "./signs.ts";
-import { type Arrival, FailedPage, keyOf, UnknownScheme, type Walk } from "./walk.ts";
+import { FailedPage, type FetchedPage, keyOf, type PageWalk, UnknownScheme } from "./walk.ts";
 
 /** WordPress's words. A mere "out of range" may be a limit on how deep a list can be read. */
 const PAST_THE_END = /rest_\w*invalid_page_number|larger than the number of pages/;
 
-export async function countPages(walk: Walk, control: Control): Promise<void> {
+export async function countPages(walk: PageWalk, control: PagingArgument): Promise<void> {
   const first = walk.last;
   const echoes = factsLike(
     first,
@@ -43,7 +43,7 @@ export async function countPages(walk: Walk, control: Control): Promise<void> {
   }
 }
 
-export async function countItems(walk: Walk, control: Control): Promise<void> {
+export async function countItems(walk: PageWalk, control: PagingArgument): Promise<void> {
   const first = walk.last;
   // SCIM counts from 1, and says so.
   const isFromOne = factsLike(first, "startindex|startposition").some(({ value }) => value === 1) ||
@@ -72,11 +72,11 @@ export async function countItems(walk: Walk, control: Control): Promise<void> {
   }
 }
 
-function isSaidToEnd(walk: Walk, page: Arrival): boolean {
+function isSaidToEnd(walk: PageWalk, page: FetchedPage): boolean {
   return saysMore(page) === false || walk.isTotalMet;
 }
 
-function hasEnded(walk: Walk, arePagesLeft: boolean): boolean {
+function hasEnded(walk: PageWalk, arePagesLeft: boolean): boolean {
   const { last } = walk;
   const more = saysMore(last);
   if (more !== undefined) return !more;
@@ -86,18 +86,18 @@ function hasEnded(walk: Walk, arePagesLeft: boolean): boolean {
 }
 
 /** A server that ignores the position has still met its total, and some repeat a short last page. */
-function isRepeatAnEnd(walk: Walk, page: Arrival, longest: number): boolean {
+function isRepeatAnEnd(walk: PageWalk, page: FetchedPage, longest: number): boolean {
   const isLastAgain = page.items.map(keyOf).join() === walk.last.items.map(keyOf).join();
   return walk.isTotalMet || (walk.pages > 1 && isLastAgain && page.items.length < longest);
 }
 
 /** Gives nothing if the server refuses the position in a way that shows the list to be over. */
 async function askOnward(
-  walk: Walk,
-  control: Control,
+  walk: PageWalk,
+  control: PagingArgument,
   position: number,
   longest: number,
-): Promise<Arrival | undefined> {
+): Promise<FetchedPage | undefined> {
   const value = isNumeric(control) || control.types.length === 0 ? position : String(position);
   const wasPromised = saysMore(walk.last) === true;
   try {

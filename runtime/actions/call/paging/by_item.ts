@@ -1,9 +1,9 @@
 /** Follows pages that start after, or before, the id of an item. */
 import { canonicalJson, type Json } from "../../../base/json.ts";
-import { type Control, valueOf, withValue } from "./controls.ts";
+import { type PagingArgument, valueOf, withValue } from "./controls.ts";
 import { at } from "./page.ts";
 import { saysMore } from "./signs.ts";
-import { type Arrival, FailedPage, keyOf, UnknownScheme, type Walk } from "./walk.ts";
+import { FailedPage, type FetchedPage, keyOf, type PageWalk, UnknownScheme } from "./walk.ts";
 
 /** Discord's members and bans have no id but that of their user. */
 const ID_PATHS = "cursor id _id uuid gid sid user.id node.id key name".split(" ")
@@ -11,17 +11,17 @@ const ID_PATHS = "cursor id _id uuid gid sid user.id node.id key name".split(" "
 const BACKWARD = /before|max|until|latest|lt$/;
 
 /** Whether one of the arguments turned out to take an item's id, and led to the end. */
-export async function followItems(walk: Walk, controls: Control[]): Promise<boolean> {
+export async function followItems(walk: PageWalk, controls: PagingArgument[]): Promise<boolean> {
   const first = walk.last;
   const path = ID_PATHS.find((path) => {
     const ids = first.items.map((item) => at(item, path) ?? null);
     return new Set(ids).size === ids.length && !ids.includes(null);
   });
   if (!path) return false;
-  const from = (control: Control, item: Json) => ({
+  const from = (control: PagingArgument, item: Json) => ({
     arguments: withValue(walk.given, control, at(item, path) ?? null),
   });
-  const attempt = (control: Control, item: Json) =>
+  const attempt = (control: PagingArgument, item: Json) =>
     walk.ask(from(control, item)).catch((error) => {
       const isRefused = error instanceof FailedPage
         ? [400, 404, 422, undefined].includes(error.status)
@@ -56,13 +56,13 @@ export async function followItems(walk: Walk, controls: Control[]): Promise<bool
   }
 }
 
-type Attempt = (control: Control, item: Json) => Promise<Arrival | void>;
+type Attempt = (control: PagingArgument, item: Json) => Promise<FetchedPage | void>;
 
 /**
  * Neither the name nor an empty answer shows which way an argument leads, or that it takes an id.
  * After `[a, b, c]`, the right one answers `b` with a page that starts at `c`, or at `b, c`.
  */
-async function byOverlap({ items }: Arrival, candidates: Control[], attempt: Attempt) {
+async function byOverlap({ items }: FetchedPage, candidates: PagingArgument[], attempt: Attempt) {
   const [named, last] = items.slice(-2).map(keyOf);
   for (const control of candidates) {
     const page = await attempt(control, items.at(-2)!);
@@ -72,7 +72,11 @@ async function byOverlap({ items }: Arrival, candidates: Control[], attempt: Att
 }
 
 /** One item shows no order, so the list is over only if no argument finds another. */
-async function byOnlyItem({ items: [item] }: Arrival, candidates: Control[], attempt: Attempt) {
+async function byOnlyItem(
+  { items: [item] }: FetchedPage,
+  candidates: PagingArgument[],
+  attempt: Attempt,
+) {
   let ended;
   for (const control of candidates) {
     const page = await attempt(control, item!);

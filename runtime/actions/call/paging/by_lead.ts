@@ -1,8 +1,14 @@
 /** Follows pages that each say how to ask for the next. */
 import { saysMore } from "./signs.ts";
-import { type Arrival, keyOf, type Next, UnknownScheme, type Walk } from "./walk.ts";
+import {
+  type FetchedPage,
+  keyOf,
+  type NextPageRequest,
+  type PageWalk,
+  UnknownScheme,
+} from "./walk.ts";
 
-export function nextOf(page: Arrival): Next | undefined {
+export function nextOf(page: FetchedPage): NextPageRequest | undefined {
   const { delivery: { reply }, leads } = page;
   if (reply.next) return { outgoing: reply.next };
   if ((saysMore(page) ?? reply.next !== null) === false) return undefined;
@@ -10,7 +16,7 @@ export function nextOf(page: Arrival): Next | undefined {
   return leads.address && reply.follow ? { outgoing: reply.follow(leads.address) } : undefined;
 }
 
-export async function followLeads(walk: Walk): Promise<void> {
+export async function followLeads(walk: PageWalk): Promise<void> {
   const { items: first, leads: { isAnnounced } } = walk.last;
   // Where pages name a `next`, one that has only a `cursor` is the last.
   const hasStopped = () =>

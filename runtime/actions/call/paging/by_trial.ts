@@ -1,10 +1,10 @@
 /** Before a first page is taken for the whole list, tries what might lead on under an unknown name. */
 import type { Json } from "../../../base/json.ts";
 import { countPages } from "./by_count.ts";
-import { type Control, valueOf, withValue } from "./controls.ts";
+import { type PagingArgument, valueOf, withValue } from "./controls.ts";
 import { UnreadablePage } from "./items.ts";
 import { isNothing } from "./signs.ts";
-import { type Arrival, FailedPage, keyOf, UnknownScheme, type Walk } from "./walk.ts";
+import { FailedPage, type FetchedPage, keyOf, type PageWalk, UnknownScheme } from "./walk.ts";
 
 const MOST_TRIALS = 2;
 const MAY_LEAD =
@@ -14,7 +14,7 @@ const NO_LEAD =
 const NO_POSITION = /ids?$|year|month|day|time|date|depth|level|version|status|state|type/;
 
 /** Sends `meta.resume` as the `page_token`, and goes on with it if that brings other items. */
-export async function tryTokens(walk: Walk, cursor: Control): Promise<void> {
+export async function tryTokens(walk: PageWalk, cursor: PagingArgument): Promise<void> {
   const candidates = walk.last.facts.filter(({ path, value }) =>
     MAY_LEAD.test(path) && !NO_LEAD.test(path) && typeof value === "string" &&
     /^\S+$/.test(value) && !isNothing(value) && value !== valueOf(cursor, walk.given)
@@ -36,7 +36,7 @@ export async function tryTokens(walk: Walk, cursor: Control): Promise<void> {
  * An integer of an unknown name may count pages, if 1 or 0 gives the first page and 2 gives other
  * items. So may a filter with a default, and only the user can tell the two apart.
  */
-export async function tryNumbers(walk: Walk): Promise<void> {
+export async function tryNumbers(walk: PageWalk): Promise<void> {
   const candidates = walk.controls.filter((one) =>
     one.types.includes("integer") && !NO_POSITION.test(one.name) &&
     valueOf(one, walk.given) === undefined
@@ -57,7 +57,11 @@ export async function tryNumbers(walk: Walk): Promise<void> {
 }
 
 /** Nothing if the server refuses the value. */
-async function trial(walk: Walk, control: Control, value: Json): Promise<Arrival | undefined> {
+async function trial(
+  walk: PageWalk,
+  control: PagingArgument,
+  value: Json,
+): Promise<FetchedPage | undefined> {
   try {
     return await walk.ask({ arguments: withValue(walk.given, control, value) });
   } catch (error) {
@@ -69,7 +73,7 @@ async function trial(walk: Walk, control: Control, value: Json): Promise<Arrival
   }
 }
 
-function hasOthers(walk: Walk, { items }: Arrival): boolean {
+function hasOthers(walk: PageWalk, { items }: FetchedPage): boolean {
   const known = new Set(walk.items.map(keyOf));
   return items.some((item) => !known.has(keyOf(item)));
 }

@@ -8,7 +8,7 @@ import { plain } from "./page.ts";
  * - `item`: the id of an item, after or before which the page starts.
  * - `unknown`: it has to do with pages, and its name does not say how.
  */
-export type Role = "cursor" | "number" | "offset" | "item" | "size" | "unknown";
+export type PagingRole = "cursor" | "number" | "offset" | "item" | "size" | "unknown";
 
 export interface DeclaredArgument {
   key: string;
@@ -23,10 +23,10 @@ export interface DeclaredArgument {
   most?: number;
 }
 
-export interface Control extends DeclaredArgument {
+export interface PagingArgument extends DeclaredArgument {
   /** In plain letters. */
   name: string;
-  role?: Role;
+  role?: PagingRole;
 }
 
 const CURSOR = new RegExp(
@@ -56,11 +56,11 @@ const OF_PAGES =
   /\bpag(inat|ing)|\bper page\b|\b(next page|page (number|size))\b|\bnumber of \w+ to (return|skip|fetch|retrieve)\b/i;
 
 /** All the arguments, each with its role if it has one. */
-export function controlsOf(declared: DeclaredArgument[]): Control[] {
+export function controlsOf(declared: DeclaredArgument[]): PagingArgument[] {
   const all = declared.map((one) => ({ ...one, name: plain(one.name ?? one.key) }));
-  const controls = all.map((one): Control => ({ ...one, role: roleByName(one) }));
-  const has = (...roles: Role[]) => controls.some(({ role }) => role && roles.includes(role));
-  const assign = (role: Role, fits: (one: Control) => boolean) => {
+  const controls = all.map((one): PagingArgument => ({ ...one, role: roleByName(one) }));
+  const has = (...roles: PagingRole[]) => controls.some(({ role }) => role && roles.includes(role));
+  const assign = (role: PagingRole, fits: (one: PagingArgument) => boolean) => {
     for (const one of controls) if (!one.role && one.in !== "path" && fits(one)) one.role = role;
   };
   // Beside `pageToken`, Cloud Storage's `startOffset` is a filter on names.
@@ -69,12 +69,12 @@ export function controlsOf(declared: DeclaredArgument[]): Control[] {
   }
   // Keycloak's `first` is an offset beside `max`, and that of a GraphQL connection is a size.
   if (!has("size")) {
-    const isSize = (one: Control) => LOOSE_SIZE.test(one.name) && mayCount(one);
+    const isSize = (one: PagingArgument) => LOOSE_SIZE.test(one.name) && mayCount(one);
     const hasMax = controls.some(({ name }) => name === "max");
     assign("size", (one) => isSize(one) && !(hasMax && one.name === "first"));
   }
   if (!has("number", "offset")) {
-    const isPosition = (one: Control) => !OF_TIMES.test(one.description);
+    const isPosition = (one: PagingArgument) => !OF_TIMES.test(one.description);
     const isAlone = !has("cursor");
     // MyBatis and Ant Design page by `current` and a size.
     assign("number", (one) => isAlone && has("size") && one.name === "current" && isNumeric(one));
@@ -95,7 +95,7 @@ export function controlsOf(declared: DeclaredArgument[]): Control[] {
   return controls;
 }
 
-function roleByName(one: Control): Role | undefined {
+function roleByName(one: PagingArgument): PagingRole | undefined {
   const { name, types, description } = one;
   if (types.length === 1 && types[0] === "boolean") return undefined;
   if (types.includes("object") && PAGING_OBJECT.test(name)) return "unknown";
@@ -122,26 +122,26 @@ function mayCount(one: DeclaredArgument): boolean {
   return isNumeric(one) || one.types.length === 0;
 }
 
-export function isPosition({ role }: Control): boolean {
+export function isPosition({ role }: PagingArgument): boolean {
   return role !== undefined && role !== "size" && role !== "unknown";
 }
 
 /** Whether a call asks for the list from its first item. */
-export function startsAtTop(controls: Control[], given: JsonObject): boolean {
+export function startsAtTop(controls: PagingArgument[], given: JsonObject): boolean {
   return controls.filter(isPosition).every((control) => {
     const value = String(valueOf(control, given) ?? "");
     return ["", "0", "*"].includes(value) || (value === "1" && control.role === "number");
   });
 }
 
-export function valueOf({ key, within = [] }: Control, given: JsonObject): Json | undefined {
+export function valueOf({ key, within = [] }: PagingArgument, given: JsonObject): Json | undefined {
   return [key, ...within].reduce<Json | undefined>(
     (parent, name) => isObject(parent) ? own(parent, name) : undefined,
     given,
   );
 }
 
-export function withValue(given: JsonObject, { key, within = [] }: Control, value: Json) {
+export function withValue(given: JsonObject, { key, within = [] }: PagingArgument, value: Json) {
   const put = (parent: Json | undefined, [name, ...rest]: string[]): JsonObject => {
     const object = isObject(parent) ? parent : {};
     return { ...object, [name!]: rest.length > 0 ? put(own(object, name!), rest) : value };

@@ -5,14 +5,14 @@ import { countItems, countPages } from "./by_count.ts";
 import { followItems } from "./by_item.ts";
 import { followLeads, nextOf } from "./by_lead.ts";
 import { tryNumbers, tryTokens } from "./by_trial.ts";
-import { type Control, type Role, valueOf } from "./controls.ts";
+import { type PagingArgument, type PagingRole, valueOf } from "./controls.ts";
 import { factsLike } from "./page.ts";
 import { countIn, flagsOf, isNothing, pageCountOf, saysMore } from "./signs.ts";
-import { type Arrival, FailedPage, NoEvidence, UnknownScheme, type Walk } from "./walk.ts";
+import { FailedPage, type FetchedPage, NoEvidence, type PageWalk, UnknownScheme } from "./walk.ts";
 
-export async function followToEnd(walk: Walk): Promise<void> {
+export async function followToEnd(walk: PageWalk): Promise<void> {
   const first = walk.last;
-  const having = (role: Role) => walk.controls.filter((one) => one.role === role);
+  const having = (role: PagingRole) => walk.controls.filter((one) => one.role === role);
   if (flagsOf(first, "haspreviouspage").includes(true) && walk.skipped === 0) {
     throw new Error(
       "a page that has others before it; ask for the list from its start, with first",
@@ -50,7 +50,8 @@ export async function followToEnd(walk: Walk): Promise<void> {
   const candidates = [...new Set([...byItem, ...cursors])];
   if (first.items.length > 0 && await followItems(walk, candidates)) return;
   // Reddit's `after` takes no id, and is null on the last page.
-  const isNull = ({ name }: Control) => factsLike(first, name).some(({ value }) => value === null);
+  const isNull = ({ name }: PagingArgument) =>
+    factsLike(first, name).some(({ value }) => value === null);
   if (lacksToken && byItem.some((one) => one.name.includes("after") && isNull(one))) return;
   if (!more && !first.leads.named && byItem.length > 0 && hasEmptyPlace(first)) return;
   const lead = first.leads.named ?? otherLead(first) ?? remainderOf(first);
@@ -76,7 +77,7 @@ export async function followToEnd(walk: Walk): Promise<void> {
 const OF_IDS = /\b(id|identifier) of the last\b|\blast \w+'s id\b|\bobject id\b/i;
 
 /** A `marker` or `cursor` that nothing describes, for a page of nothing but items, may take an id. */
-async function tryLastId(walk: Walk, cursors: Control[]): Promise<void> {
+async function tryLastId(walk: PageWalk, cursors: PagingArgument[]): Promise<void> {
   const { items, facts } = walk.last;
   const vague = cursors.filter(({ name, description }) =>
     /^(cursor|marker)$/.test(name) &&
@@ -89,24 +90,24 @@ async function tryLastId(walk: Walk, cursors: Control[]): Promise<void> {
 }
 
 /** Okta's last page links only to itself, and Twitch's has `pagination: {}`. */
-function hasEmptyPlace(page: Arrival): boolean {
+function hasEmptyPlace(page: FetchedPage): boolean {
   return /rel="?self/.test(page.delivery.reply.http?.headers.link ?? "") ||
     factsLike(page, "paging|pagination").some(({ value }) => isNothing(value));
 }
 
-function takesToken({ description }: Control): boolean {
+function takesToken({ description }: PagingArgument): boolean {
   return /cursor|token/i.test(description);
 }
 
 /** A bare list has no place for a token, and one in the text of an MCP tool cannot be read. */
-function isBare({ items, delivery }: Arrival): boolean {
+function isBare({ items, delivery }: FetchedPage): boolean {
   return delivery.payload.trimStart().startsWith("[") ||
     (items.length > 0 &&
       items.every((one) => isObject(one) && one.type === "text" && "text" in one));
 }
 
 /** Google's `fields=files(id)` leaves `nextPageToken` out. */
-function hidesToken(walk: Walk): boolean {
+function hidesToken(walk: PageWalk): boolean {
   const mask = walk.controls.filter(({ name }) => /^(fields|x?(goog)?fieldmask)$/.test(name))
     .map((one) => valueOf(one, walk.given)).find((value) => typeof value === "string");
   const [list] = walk.listPath ?? [];
@@ -115,7 +116,7 @@ function hidesToken(walk: Walk): boolean {
 }
 
 /** A fact that looks like a token, under a name that no scheme knows: `resume_token`. */
-function otherLead(page: Arrival): string | undefined {
+function otherLead(page: FetchedPage): string | undefined {
   return factsLike(page, "\\w*(token|cursor|marker|offset)|next\\w*(id|name|key|page)\\w*").find((
     { path, value },
   ) =>
@@ -125,14 +126,14 @@ function otherLead(page: Arrival): string | undefined {
 }
 
 /** A bare `remaining` may be a quota too, so it counts only where nothing else shows the end. */
-function remainderOf({ facts }: Arrival): string | undefined {
+function remainderOf({ facts }: FetchedPage): string | undefined {
   return facts.find(({ path, value }) =>
     /^((meta|paging|pagination)\.)?(remaining|(items|results|records)(remaining|left)|omitted)$/
       .test(path) && countIn(value)
   )?.label;
 }
 
-function isConnection(walk: Walk, selection: string): boolean {
+function isConnection(walk: PageWalk, selection: string): boolean {
   return /^(nodes|edges)$/.test(walk.listPath?.at(-1) ?? "") ||
     /\b(first|last|limit|take)\s*:\s*\d/.test(selection);
 }

@@ -3,7 +3,7 @@ import { type Json, parseJson } from "../../../base/json.ts";
 import type { CallRecord } from "../../../workspace/trace.ts";
 import { controlsOf, isPosition } from "./controls.ts";
 import { leadsOf } from "./leads.ts";
-import { at, factsOf, findList, type Page } from "./page.ts";
+import { at, factsOf, findList, type ListPage } from "./page.ts";
 import { cutOf, saysMore, totalOf } from "./signs.ts";
 
 /** A caller that names a page knows that there are pages. */
@@ -18,7 +18,7 @@ export function isFirstOfMore(call: CallRecord, payload: string): boolean {
 
 /** Whether a first page shows that the list goes on, or that it ends. Nothing if it shows neither. */
 export function showsMore(
-  page: Page,
+  page: ListPage,
   { more, total = totalOf(page) }: Pick<CallRecord, "more" | "total">,
 ): boolean | undefined {
   if (more || cutOf(page, false) || (total ?? 0) > page.items.length) return true;

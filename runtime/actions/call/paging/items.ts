@@ -8,16 +8,16 @@ import {
   stringifyJson,
 } from "../../../base/json.ts";
 import { clip } from "../../../base/text.ts";
-import { evaluateOne, type Scope } from "../../../query/evaluate.ts";
+import { evaluateOne, type ReferenceScope } from "../../../query/evaluate.ts";
 import type { Delivery } from "../delivery.ts";
 import {
   at,
-  type Fact,
   factsOf,
   findList,
   headerFacts,
+  type ListPage,
   listsIn,
-  type Page,
+  type PageField,
   plain,
 } from "./page.ts";
 import { isNothing, saysMore, totalOf } from "./signs.ts";
@@ -26,12 +26,12 @@ import { isNothing, saysMore, totalOf } from "./signs.ts";
 const ENVELOPE =
   /^(kind|etag|object|ok|success|odatacontext|selflink|requestid)$|^(links|responsemetadata)|page|paging|pagination|cursor|token|next|prev|total|count|limit|offset|size|more|start/;
 
-const LATER_PAGES: Fact = { label: "header link", path: "header.hasmore", value: true };
+const LATER_PAGES: PageField = { label: "header link", path: "header.hasmore", value: true };
 
 export interface ItemRules {
   /** A query for the list within a page. */
   query?: string;
-  scope: Scope;
+  scope: ReferenceScope;
   /** The operation is known to give a list. */
   isPaged: boolean;
   /** Its pages lead on by a token, so that the last one may hold nothing at all. */
@@ -45,7 +45,7 @@ export class PageReader {
   readonly #rules: ItemRules;
   /** The keys that lead to the items, once a page has shown them. */
   path?: string[];
-  #earlier: Fact[] = [];
+  #earlier: PageField[] = [];
   /** The first page that had items, which shows what a good one says of itself. */
   #good?: JsonObject;
 
@@ -54,7 +54,7 @@ export class PageReader {
   }
 
   /** `wasPromised` says that the page before announced this one. */
-  async read({ payload, reply }: Delivery, wasPromised: boolean): Promise<Page> {
+  async read({ payload, reply }: Delivery, wasPromised: boolean): Promise<ListPage> {
     const value = unpaired(parseJson(payload));
     const list = await this.#listIn(value, payload);
     const items = Array.isArray(list) ? list : [];
@@ -126,8 +126,8 @@ export class PageReader {
   }
 
   /** `{"resultSizeEstimate": 0}` is an empty list, and `{"message": "Try later"}` is not. */
-  #isLeftOut(page: Page, wasPromised: boolean): boolean {
-    const isKnown = ({ path, value }: Fact) =>
+  #isLeftOut(page: ListPage, wasPromised: boolean): boolean {
+    const isKnown = ({ path, value }: PageField) =>
       isNothing(value) || (!Array.isArray(value) && (
         isObject(value) || ENVELOPE.test(path) ||
         this.#earlier.some((one) => one.path === path && one.value === value)

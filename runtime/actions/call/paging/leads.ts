@@ -1,7 +1,7 @@
 /** Finds what a page hands out for the next one: a token, a number or an address. */
 import { isObject, type Json, type JsonObject } from "../../../base/json.ts";
-import { type Control, isNumeric, isPosition, valueOf, withValue } from "./controls.ts";
-import type { Fact, Page } from "./page.ts";
+import { isNumeric, isPosition, type PagingArgument, valueOf, withValue } from "./controls.ts";
+import type { ListPage, PageField } from "./page.ts";
 import { countIn, isNothing, saysMore } from "./signs.ts";
 
 /** `next`, `nextPageToken`, `paging.next.after`. Not `next_billing_date` or `nextSyncToken`. */
@@ -16,7 +16,7 @@ const TOKEN = new RegExp(
     "scroll(id|param)|(page|paging|pagination)(token|key|state)|offset)$",
 );
 
-export interface Leads {
+export interface NextPageHints {
   /** The arguments of the next page. */
   arguments?: JsonObject;
   address?: string;
@@ -28,7 +28,11 @@ export interface Leads {
   isAnnounced: boolean;
 }
 
-export function leadsOf(page: Page, controls: Control[], sent: JsonObject): Leads {
+export function leadsOf(
+  page: ListPage,
+  controls: PagingArgument[],
+  sent: JsonObject,
+): NextPageHints {
   // `nextFileName` is about pages if there is a `startFileName` to send it as.
   const starts = controls.filter(({ name }) => name.startsWith("start")).map(({ name }) =>
     stemOf(name)
@@ -67,8 +71,8 @@ export function leadsOf(page: Page, controls: Control[], sent: JsonObject): Lead
 }
 
 function isToken(
-  { path, value }: Fact,
-  { controls, sent, mayMove }: { controls: Control[]; sent: JsonObject; mayMove: boolean },
+  { path, value }: PageField,
+  { controls, sent, mayMove }: { controls: PagingArgument[]; sent: JsonObject; mayMove: boolean },
 ): boolean {
   const namesake = controls.find((one) => stemOf(one.name) === stemOf(path));
   const isNamedLikeCursor = namesake?.role === "cursor" &&
@@ -94,12 +98,16 @@ function isToken(
  * Pairs facts with the arguments of the same name: `next_offset` and `page[offset]`, or Route 53's
  * `NextRecordName` and `NextRecordType` with `StartRecordName` and `StartRecordType`.
  */
-function pairsByName(page: Page, leads: Fact[], controls: Control[]): [Control, Fact][] {
+function pairsByName(
+  page: ListPage,
+  leads: PageField[],
+  controls: PagingArgument[],
+): [PagingArgument, PageField][] {
   const others = page.facts.filter(({ path, value }) =>
     /(^|\.)(next|continue\.)\.?\w+$/.test(path) && !path.startsWith("header.") &&
     !isNothing(value) && !isAddress(value) && typeof value !== "boolean"
   );
-  const pairs = controls.flatMap((control): [Control, Fact][] => {
+  const pairs = controls.flatMap((control): [PagingArgument, PageField][] => {
     const mayLead = isPosition(control) ||
       /^start|marker$|continue$|^(after|from|since)$/.test(control.name);
     const fact = [...leads, ...others].find(({ path, value }) =>
@@ -119,7 +127,7 @@ function stemOf(path: string): string {
     .replace(/^page(?=.)/, "");
 }
 
-function asTaken(value: Json, { types }: Control): Json {
+function asTaken(value: Json, { types }: PagingArgument): Json {
   return typeof value === "number" && types.join() === "string" ? String(value) : value;
 }
 

@@ -1,13 +1,13 @@
 /** For `whole_list`: finds out whether one page holds all of its list. */
-import { type Control, isPosition, withValue } from "./controls.ts";
-import { FailedPage, NoEvidence, type Walk } from "./walk.ts";
+import { isPosition, type PagingArgument, withValue } from "./controls.ts";
+import { FailedPage, NoEvidence, type PageWalk } from "./walk.ts";
 
 /** The lengths at which servers cut a list that has no second page. */
 const USUAL_CAPS = [10, 20, 25, 30, 40, 64, 128, 256, 512, 1024];
 
 /** Throws unless the first page, which the walk has taken, is all that `follow` finds. */
 export async function requireOnePage(
-  walk: Walk,
+  walk: PageWalk,
   follow: () => Promise<void>,
   wanted?: number,
 ): Promise<void> {
@@ -28,7 +28,7 @@ export async function requireOnePage(
 }
 
 /** With only a size, the one thing to try is to ask for more than has come. */
-async function isCutBySize(walk: Walk, size: Control): Promise<boolean> {
+async function isCutBySize(walk: PageWalk, size: PagingArgument): Promise<boolean> {
   const { length } = walk.items;
   if (walk.size !== undefined && walk.size > length) return false;
   try {

@@ -11,7 +11,7 @@ const NOT_ITEMS = new RegExp(
 const SEARCH_DEPTH = 3;
 
 /** A value outside the items. */
-export interface Fact {
+export interface PageField {
   /** As the API spells it: `meta.next_cursor`, or `header x-next-page`. */
   label: string;
   /** The keys that lead to it, in plain letters: `meta.nextcursor`, or `header.nextpage`. */
@@ -19,11 +19,11 @@ export interface Fact {
   value: Json;
 }
 
-export interface Page {
+export interface ListPage {
   /** The key of the list, in plain letters. */
   name?: string;
   items: Json[];
-  facts: Fact[];
+  facts: PageField[];
 }
 
 /** A name in lower case with nothing between its words, so that next_page and nextPage are one. */
@@ -75,7 +75,7 @@ export function at(value: Json | undefined, path: string[]): Json | undefined {
 }
 
 /** Every value of a page but its items. An object is a fact, and so is each value within it. */
-export function factsOf(value: Json, items: Json[], keys: string[] = []): Fact[] {
+export function factsOf(value: Json, items: Json[], keys: string[] = []): PageField[] {
   if (keys.length > SEARCH_DEPTH + 1) return [];
   // `links: [{rel: "next", href}]` says what `links: {next}` says.
   const members = Array.isArray(value) && value !== items && keys.length > 0
@@ -95,8 +95,8 @@ function relationOf(link: Json): { key: string; value: Json } | undefined {
 }
 
 /** Headers as facts. `X-Pagination-Page-Count: 3` is `header.pagecount`, with the number 3. */
-export function headerFacts(headers: Record<string, string> = {}): Fact[] {
-  return Object.entries(headers).flatMap(([label, text]): Fact[] => {
+export function headerFacts(headers: Record<string, string> = {}): PageField[] {
+  return Object.entries(headers).flatMap(([label, text]): PageField[] => {
     const name = plain(label.replace(/^(x-)?((ms|wp|cb|opc|pagination|paging)-)?/, ""));
     if (/^(pagination|paging)$/.test(name) && text.startsWith("{")) {
       try {
@@ -115,7 +115,7 @@ export function headerFacts(headers: Record<string, string> = {}): Fact[] {
 }
 
 /** The facts whose last keys fit. */
-export function factsLike({ facts }: Page, names: string): Fact[] {
+export function factsLike({ facts }: ListPage, names: string): PageField[] {
   const pattern = new RegExp(`(^|\\.)(${names})$`);
   return facts.filter(({ path }) => pattern.test(path));
 }
@@ -123,7 +123,7 @@ export function factsLike({ facts }: Page, names: string): Fact[] {
 const OF_THE_PAGE = /pag|link|meta|cursor|nav|^(header|info|resultinfo|attr|additionaldata)$/;
 
 /** Whether a fact is about something else than the list, as `season.next` is beside `items`. */
-export function isForeign({ path }: Fact, { facts, items }: Page): boolean {
+export function isForeign({ path }: PageField, { facts, items }: ListPage): boolean {
   const keys = path.split(".").slice(0, -1);
   if (keys.length === 0 || keys.some((key) => OF_THE_PAGE.test(key))) return false;
   const holder = facts.find((one) => one.path === keys.join("."));

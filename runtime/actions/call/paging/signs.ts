@@ -1,7 +1,7 @@
 /** What a page says about the rest of its list: that more follow, how many, or that some were cut. */
 import { isObject, type Json, stringifyJson } from "../../../base/json.ts";
 import { clip } from "../../../base/text.ts";
-import { type Fact, factsLike, type Page } from "./page.ts";
+import { factsLike, type ListPage, type PageField } from "./page.ts";
 
 export const MORE = "(has|is)?more(items|results|records|data|pages|rows|entries|elements)?" +
   "(available|incollection|exists?)?|hasnext(page)?|hasadditional\\w*|exceededtransferlimit";
@@ -22,7 +22,7 @@ export const TOTALS = [
 const ABOUT_THE_LIST =
   /^((meta|metadata|paging|pagination|page|pageinfo|info|resultinfo|header|attr|data|result|response|hits)\.)*(total|count|total\.value)$/;
 
-export function flagsOf(page: Page, names: string): boolean[] {
+export function flagsOf(page: ListPage, names: string): boolean[] {
   return factsLike(page, names).flatMap(({ value }) =>
     [true, "true", 1].includes(value as string)
       ? true
@@ -33,7 +33,7 @@ export function flagsOf(page: Page, names: string): boolean[] {
 }
 
 /** Whether the page says in so many words that more follow, or that none do. */
-export function saysMore(page: Page): boolean | undefined {
+export function saysMore(page: ListPage): boolean | undefined {
   const isLast = [...factsLike(page, LAST), ...page.facts.filter(({ path }) => path === "done")];
   const remaining = factsLike(page, "remaining(itemcount|items|count|records|results)");
   const said = [
@@ -53,11 +53,11 @@ export function saysMore(page: Page): boolean | undefined {
 }
 
 /** How many items there are in all, if the page says. `perPage` is a fact's name for the size. */
-export function totalOf(page: Page, perPage: string[] = []): number | undefined {
+export function totalOf(page: ListPage, perPage: string[] = []): number | undefined {
   // Elasticsearch stops counting at 10,000, and says so.
   if (factsLike(page, "total\\.relation").some(({ value }) => value === "gte")) return undefined;
   const near = page.facts.filter(({ path }) => ABOUT_THE_LIST.test(path));
-  const counts = (facts: Fact[]) => facts.flatMap(({ value }) => countIn(value) ?? []);
+  const counts = (facts: PageField[]) => facts.flatMap(({ value }) => countIn(value) ?? []);
   // Of two alike the larger counts: Gitea's `total_count` can be the page's, beside its header.
   const total = [
     ...TOTALS.map((names) => factsLike(page, names)),
@@ -69,7 +69,7 @@ export function totalOf(page: Page, perPage: string[] = []): number | undefined 
   return counts(near).find((count) => count > page.items.length);
 }
 
-export function pageCountOf(page: Page): number | undefined {
+export function pageCountOf(page: ListPage): number | undefined {
   const names = "totalpages?(count)?|pagecount|pages|lastpage|(nb|num|numberof)pages|pages\\.total";
   return factsLike(page, names).map(({ value }) => countIn(value)).find((one) => one !== undefined);
 }
@@ -80,9 +80,9 @@ export function countIn(value: Json | undefined): number | undefined {
 }
 
 /** The fact by which a page admits that items are missing. With a next page, `truncated` is none. */
-export function cutOf(page: Page, hasNext: boolean): string | undefined {
-  const isSet = ({ value }: Fact) => value === true || value === "true";
-  const hasWords = ({ value }: Fact) =>
+export function cutOf(page: ListPage, hasNext: boolean): string | undefined {
+  const isSet = ({ value }: PageField) => value === true || value === "true";
+  const hasWords = ({ value }: PageField) =>
     (typeof value === "string" || Array.isArray(value)) && CUT_WORDS.test(stringifyJson(value));
   const [cut] = [
     ...factsLike(page, hasNext ? CUT : `${CUT}|${TRUNCATED}`).filter(isSet),
@@ -101,6 +101,6 @@ export function isNothing(value: Json): boolean {
   return [null, false, "", 0, "0", -1].includes(value as string);
 }
 
-function said({ label, value }: Fact): string {
+function said({ label, value }: PageField): string {
   return `${label}: ${clip(stringifyJson(value), 200)}`;
 }

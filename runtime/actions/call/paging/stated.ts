@@ -7,15 +7,19 @@ import {
   parseJson,
   stringifyJson,
 } from "../../../base/json.ts";
-import { evaluate, type Scope } from "../../../query/evaluate.ts";
+import { evaluate, type ReferenceScope } from "../../../query/evaluate.ts";
 import { countItems, countPages } from "./by_count.ts";
 import { followLeads, nextOf } from "./by_lead.ts";
 import { isPosition } from "./controls.ts";
 import { followToEnd } from "./evidence.ts";
 import { countIn, saysMore } from "./signs.ts";
-import { type Arrival, type Next, UnknownScheme, type Walk } from "./walk.ts";
+import { type FetchedPage, type NextPageRequest, type PageWalk, UnknownScheme } from "./walk.ts";
 
-export async function followStated(walk: Walk, scheme: StatedScheme, scope: Scope): Promise<void> {
+export async function followStated(
+  walk: PageWalk,
+  scheme: StatedScheme,
+  scope: ReferenceScope,
+): Promise<void> {
   if (scheme.next !== undefined) return await followQuery(walk, scheme.next, scope);
   const key = scheme.page ?? scheme.offset;
   if (key !== undefined) {
@@ -34,11 +38,11 @@ export async function followStated(walk: Walk, scheme: StatedScheme, scope: Scop
 }
 
 /** The total that a query gives for a page. */
-export function totalBy(query: string, scope: Scope) {
-  return async (page: Arrival) => countIn(await evaluateOn(page, query, scope));
+export function totalBy(query: string, scope: ReferenceScope) {
+  return async (page: FetchedPage) => countIn(await evaluateOn(page, query, scope));
 }
 
-async function followQuery(walk: Walk, query: string, scope: Scope): Promise<void> {
+async function followQuery(walk: PageWalk, query: string, scope: ReferenceScope): Promise<void> {
   while (true) {
     const page = walk.last;
     const next = requestFor(await evaluateOn(page, query, scope), page);
@@ -50,8 +54,8 @@ async function followQuery(walk: Walk, query: string, scope: Scope): Promise<voi
 
 function requestFor(
   value: Json,
-  { delivery: { payload, reply }, sent }: Arrival,
-): Next | undefined {
+  { delivery: { payload, reply }, sent }: FetchedPage,
+): NextPageRequest | undefined {
   if (value === null || value === "") return undefined;
   if (isObject(value)) {
     const changes = Object.entries(value).filter(([, one]) => one !== null && one !== "");
@@ -73,7 +77,7 @@ function holds(value: Json, text: string): boolean {
       Object.values(value).some((member) => holds(member, text)));
 }
 
-async function evaluateOn(page: Arrival, query: string, scope: Scope): Promise<Json> {
+async function evaluateOn(page: FetchedPage, query: string, scope: ReferenceScope): Promise<Json> {
   const { items, sent, delivery: { payload, reply } } = page;
   const input = `[${payload},${stringifyJson([items, sent, reply.http?.headers ?? {}])}]`;
   const [output = "null", another] = await evaluate(input, withVariables(query), scope);

@@ -4,7 +4,7 @@
  */
 import { isObject, type Json } from "../../../base/json.ts";
 import { listIn } from "./first_page.ts";
-import { at, type Fact, factsOf, headerFacts, plain } from "./page.ts";
+import { at, factsOf, headerFacts, type PageField, plain } from "./page.ts";
 import { countIn, isNothing, MORE, TOTALS } from "./signs.ts";
 
 const HOLDERS =
@@ -28,7 +28,7 @@ export interface SignOfMore {
 }
 
 /** What came with the payload. */
-export interface Beside {
+export interface ResponseMetadata {
   hasNext?: boolean;
   status?: number;
   headers?: Record<string, string>;
@@ -38,7 +38,7 @@ export interface Beside {
 export function signsOfMore(
   answer: Json,
   place: string[],
-  { hasNext, status, headers }: Beside = {},
+  { hasNext, status, headers }: ResponseMetadata = {},
 ): SignOfMore[] | undefined {
   const found = listIn(at(answer, place) ?? null);
   if (!found) return undefined;
@@ -61,7 +61,7 @@ export function signsOfMore(
   ];
 }
 
-function signIn({ path, label, value }: Fact, length: number, list: string) {
+function signIn({ path, label, value }: PageField, length: number, list: string) {
   const name = path.replace(HOLDERS, "");
   const count = countIn(value) ?? 0;
   if (TOTAL.test(name) || name === `total${list}`) {

@@ -2,10 +2,10 @@
 import type { Outgoing } from "../../../adapters/protocol.ts";
 import { canonicalJson, isObject, type Json, type JsonObject } from "../../../base/json.ts";
 import type { Delivery } from "../delivery.ts";
-import { type Control, isPosition, startsAtTop, valueOf } from "./controls.ts";
+import { isPosition, type PagingArgument, startsAtTop, valueOf } from "./controls.ts";
 import type { PageReader } from "./items.ts";
-import { type Leads, leadsOf } from "./leads.ts";
-import { isForeign, type Page } from "./page.ts";
+import { leadsOf, type NextPageHints } from "./leads.ts";
+import { isForeign, type ListPage } from "./page.ts";
 import { countIn, cutOf, flagsOf, isNothing, saysMore, totalOf } from "./signs.ts";
 
 const LIMIT_MIB = 256;
@@ -14,14 +14,14 @@ const SPARE_REQUESTS = 8;
 const ID = /^(_?id|uu?id|gid|sid|sha)$/i;
 
 /** The request for a page: one that the server gave, or all the arguments of one. */
-export type Next = { outgoing: Outgoing } | { arguments: JsonObject };
+export type NextPageRequest = { outgoing: Outgoing } | { arguments: JsonObject };
 
 /** A page as it arrived. */
-export interface Arrival extends Page {
+export interface FetchedPage extends ListPage {
   delivery: Delivery;
   /** The arguments that it was asked for with, or else those of the last page that had some. */
   sent: JsonObject;
-  leads: Leads;
+  leads: NextPageHints;
 }
 
 /** Nothing shows how the list goes on, or that it ends. The user can state that. */
@@ -41,23 +41,23 @@ export class FailedPage extends Error {
 }
 
 interface WalkTerms {
-  controls: Control[];
+  controls: PagingArgument[];
   given: JsonObject;
   reader: PageReader;
   maxPages: number;
   /** The user has stated the scheme, and so knows what a 206 or a repeated item means. */
   isStated: boolean;
   /** Takes the place of the total that a page seems to give. */
-  totalOf?(page: Arrival): Promise<number | undefined>;
-  fetch(next: Next): Promise<Delivery>;
+  totalOf?(page: FetchedPage): Promise<number | undefined>;
+  fetch(next: NextPageRequest): Promise<Delivery>;
 }
 
-export class Walk {
-  readonly controls: Control[];
+export class PageWalk {
+  readonly controls: PagingArgument[];
   readonly given: JsonObject;
   readonly items: Json[] = [];
   /** The page that was last taken. */
-  last!: Arrival;
+  last!: FetchedPage;
   pages = 0;
   /** How many items the server counts. */
   total?: number;
@@ -100,12 +100,12 @@ export class Walk {
     await this.take(await this.#read(delivery, this.given, false));
   }
 
-  hasAsked(next: Next): boolean {
+  hasAsked(next: NextPageRequest): boolean {
     return this.#asked.has(keyOfRequest(next));
   }
 
   /** Fetches a page without taking its items. `wasPromised` says that the last page announced it. */
-  async ask(next: Next, wasPromised = false): Promise<Arrival> {
+  async ask(next: NextPageRequest, wasPromised = false): Promise<FetchedPage> {
     if (++this.#requests > this.#terms.maxPages + SPARE_REQUESTS) throw this.#tooMany();
     this.#asked.add(keyOfRequest(next));
     const sent = "arguments" in next ? next.arguments : this.last.sent;
@@ -113,12 +113,12 @@ export class Walk {
   }
 
   /** Whether a page has come before, even if a count or a time within its items has moved on. */
-  isRepeat({ items }: Page): boolean {
+  isRepeat({ items }: ListPage): boolean {
     return items.length > 0 && this.#pages.has(items.map(keyOf).join());
   }
 
   /** Adds a page's items, or the `fresh` ones among them. */
-  async take(page: Arrival, fresh?: Json[]): Promise<void> {
+  async take(page: FetchedPage, fresh?: Json[]): Promise<void> {
     if (!fresh && this.isRepeat(page)) {
       throw new UnknownScheme("a page that repeats an earlier one");
     }
@@ -139,7 +139,7 @@ export class Walk {
   }
 
   /** How many items at the start of a page are the last that were taken. */
-  overlapWith({ items }: Page): number {
+  overlapWith({ items }: ListPage): number {
     const tail = items.length > 0 ? this.items.slice(-items.length).map(canonicalJson) : [];
     const head = items.map(canonicalJson);
     const from = tail.findIndex((_, at) => tail.slice(at).every((one, n) => one === head[n]));
@@ -159,7 +159,7 @@ export class Walk {
     }
   }
 
-  async #read(delivery: Delivery, sent: JsonObject, wasPromised: boolean): Promise<Arrival> {
+  async #read(delivery: Delivery, sent: JsonObject, wasPromised: boolean): Promise<FetchedPage> {
     if (delivery.problem) throw new FailedPage(delivery);
     this.#bytes += delivery.payload.length;
     if (this.#bytes > LIMIT_MIB * 2 ** 20) {
@@ -185,7 +185,7 @@ export class Walk {
     return { ...page, delivery, sent, leads };
   }
 
-  async #noteTotal(page: Arrival): Promise<void> {
+  async #noteTotal(page: FetchedPage): Promise<void> {
     const sizes = this.controls.filter(({ role }) => role === "size").map(({ name }) => name);
     const total = this.#terms.totalOf ? await this.#terms.totalOf(page) : totalOf(page, sizes);
     if (total === undefined || total === this.total) return;
@@ -212,7 +212,7 @@ export class Walk {
   }
 }
 
-function keyOfRequest(next: Next): string {
+function keyOfRequest(next: NextPageRequest): string {
   return "outgoing" in next ? next.outgoing.preview().request : canonicalJson(next.arguments);
 }
 

@@ -15,7 +15,7 @@ export interface Skill {
 }
 
 /** What reaches an agent from all that is around it, the narrowest having won. */
-export interface Reach {
+export interface Inherited {
   /** From its own file out to ASSEMBLY.md. */
   layers: Layer[];
   skills: Skill[];
@@ -38,7 +38,7 @@ export interface SchemaSource {
   text: string;
 }
 
-export interface Stage extends EntryBase, Reach {
+export interface Stage extends EntryBase, Inherited {
   type: "STAGE";
   body: string;
   /** Its own files, the sentinel first. */
@@ -55,7 +55,7 @@ export interface Stage extends EntryBase, Reach {
 /** A branch or an alternative that is a folder with no sentinel. */
 export interface Sequence extends EntryBase {
   type: "SEQUENCE";
-  entries: Entry[];
+  entries: FlowEntry[];
 }
 
 export interface Parallel extends EntryBase {
@@ -63,7 +63,7 @@ export interface Parallel extends EntryBase {
   layers: Layer[];
   width: number;
   /** In the order of their names. */
-  branches: Entry[];
+  branches: FlowEntry[];
 }
 
 export interface Loop extends EntryBase {
@@ -71,13 +71,13 @@ export interface Loop extends EntryBase {
   layers: Layer[];
   repeat: number;
   question?: string;
-  entries: Entry[];
+  entries: FlowEntry[];
 }
 
-export interface Choose extends EntryBase, Reach {
+export interface Choose extends EntryBase, Inherited {
   type: "CHOOSE";
   body: string;
-  alternatives: Entry[];
+  alternatives: FlowEntry[];
 }
 
 export interface Fanout extends EntryBase {
@@ -88,7 +88,7 @@ export interface Fanout extends EntryBase {
   maxItems: number;
 }
 
-export type Entry = Stage | Sequence | Parallel | Loop | Choose | Fanout;
+export type FlowEntry = Stage | Sequence | Parallel | Loop | Choose | Fanout;
 
 export interface Flow {
   name: string;
@@ -98,11 +98,11 @@ export interface Flow {
   tmp: "stage" | "flow";
   /** Set for a DESCEND flow. */
   maxDepth?: number;
-  entries: Entry[];
+  entries: FlowEntry[];
 }
 
 /** What `rote` within a stage may use. */
-export interface Declared {
+export interface StagePermissions {
   adapters: string[];
   /** The only operations with which it may write. */
   writes: { adapter: string; operation: string }[];
@@ -121,7 +121,7 @@ export interface Assembly {
   /** Descriptions, by name. */
   slots: Record<string, string>;
   tmpMaxBytes: number;
-  declared: Declared;
+  declared: StagePermissions;
   permissions?: Partial<Grant>;
   flows: Flow[];
   /** What runs if no flow is named: one stage with no checks, which may call every flow. */

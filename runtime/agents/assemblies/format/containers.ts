@@ -1,16 +1,16 @@
 /** Reads the folders that arrange other entries. */
 import { didYouMean } from "../../../base/nearest.ts";
 import type { Options } from "../../options.ts";
-import type { Choose, Entry, Fanout, Loop, Parallel } from "./assembly.ts";
+import type { Choose, Fanout, FlowEntry, Loop, Parallel } from "./assembly.ts";
 import { alternativesOf } from "./documents.ts";
 import { readBranches, readSequence, refuseStray, without } from "./entries.ts";
 import { MOST_WIDTH } from "./keys.ts";
-import { identityOf, layerOf, narrow, type Scope } from "./scope.ts";
-import { type Marked, readSentinel } from "./sentinels.ts";
+import { type AssemblyScope, identityOf, layerOf, narrow } from "./scope.ts";
+import { readSentinel, type SentinelFolder } from "./sentinels.ts";
 import { skillsIn } from "./skills.ts";
 import { compareBytes } from "./tree.ts";
 
-export function readLoop(folder: Marked, name: string, scope: Scope): Loop {
+export function readLoop(folder: SentinelFolder, name: string, scope: AssemblyScope): Loop {
   const { keys, body } = readSentinel("LOOP", folder.sentinel, scope.report);
   if (scope.inLoop) {
     const message = "a LOOP cannot lie within another; move it to a subflow";
@@ -27,7 +27,7 @@ export function readLoop(folder: Marked, name: string, scope: Scope): Loop {
   };
 }
 
-export function readParallel(folder: Marked, name: string, scope: Scope): Parallel {
+export function readParallel(folder: SentinelFolder, name: string, scope: AssemblyScope): Parallel {
   const { keys, body } = readSentinel("PARALLEL", folder.sentinel, scope.report);
   refuseBody(folder, body, scope);
   const inner = within(folder, keys, scope);
@@ -41,7 +41,7 @@ export function readParallel(folder: Marked, name: string, scope: Scope): Parall
   };
 }
 
-export function readChoose(folder: Marked, name: string, scope: Scope): Choose {
+export function readChoose(folder: SentinelFolder, name: string, scope: AssemblyScope): Choose {
   const { report } = scope;
   const { keys, body } = readSentinel("CHOOSE", folder.sentinel, report);
   const inner = within(folder, keys, scope);
@@ -66,9 +66,9 @@ export function readChoose(folder: Marked, name: string, scope: Scope): Choose {
 }
 
 function matchAlternatives(
-  { sentinel, partial }: Marked,
+  { sentinel, partial }: SentinelFolder,
   { listed, branches }: { listed: string[]; branches: ReturnType<typeof readBranches> },
-  { report }: Scope,
+  { report }: AssemblyScope,
 ): void {
   const names = branches.map(({ name }) => name);
   for (const absent of partial ? [] : listed.filter((name) => !names.includes(name))) {
@@ -81,7 +81,7 @@ function matchAlternatives(
   }
 }
 
-export function readFanout(folder: Marked, name: string, scope: Scope): Fanout {
+export function readFanout(folder: SentinelFolder, name: string, scope: AssemblyScope): Fanout {
   const { report, reach: { subflows } } = scope;
   const { path } = folder.sentinel;
   const { keys, body } = readSentinel("FANOUT", folder.sentinel, report);
@@ -105,20 +105,24 @@ export function readFanout(folder: Marked, name: string, scope: Scope): Fanout {
   return { type: "FANOUT", ...place, items, subflow: subflow ?? scope.flow, width, maxItems };
 }
 
-function placeOf({ path, sentinel }: Marked, name: string, scope: Scope) {
+function placeOf({ path, sentinel }: SentinelFolder, name: string, scope: AssemblyScope) {
   return { name, identity: identityOf(path, scope), path: sentinel.path };
 }
 
-function within(folder: Marked, keys: Options, scope: Scope): Scope {
+function within(folder: SentinelFolder, keys: Options, scope: AssemblyScope): AssemblyScope {
   const own = { layers: [layerOf("container", keys)], skills: skillsIn(folder, scope.report) };
   return { ...scope, reach: narrow(scope.reach, own) };
 }
 
-function refuseBody({ type, sentinel }: Marked, body: string | undefined, { report }: Scope): void {
+function refuseBody(
+  { type, sentinel }: SentinelFolder,
+  body: string | undefined,
+  { report }: AssemblyScope,
+): void {
   const message = `no agent reads the body of a ${type}; remove it, or make it an HTML comment`;
   if (body) report.add("body-unexpected", sentinel.path, message);
 }
 
-function entriesOf(branches: ReturnType<typeof readBranches>): Entry[] {
+function entriesOf(branches: ReturnType<typeof readBranches>): FlowEntry[] {
   return branches.flatMap(({ entry }) => entry ?? []).sort((a, b) => compareBytes(a.name, b.name));
 }

@@ -1,7 +1,7 @@
 /** Reads what a folder holds as a numbered sequence, or as unnumbered branches. */
-import type { Entry } from "./assembly.ts";
+import type { FlowEntry } from "./assembly.ts";
 import { readChoose, readFanout, readLoop, readParallel } from "./containers.ts";
-import { identityOf, type Scope } from "./scope.ts";
+import { type AssemblyScope, identityOf } from "./scope.ts";
 import { isScript } from "./scripts.ts";
 import { ENTRY_KINDS, findSentinel, looksLikeSentinel, refuseEntry } from "./sentinels.ts";
 import { isSchema, readStageFile, readStageFolder } from "./stages.ts";
@@ -29,7 +29,11 @@ export function without<F extends Folder>(folder: F, ...names: string[]): F {
 }
 
 /** `takesFanout` is for the root sequence of an entry flow. */
-export function readSequence(folder: Folder, scope: Scope, takesFanout = false): Entry[] {
+export function readSequence(
+  folder: Folder,
+  scope: AssemblyScope,
+  takesFanout = false,
+): FlowEntry[] {
   const { report } = scope;
   const members = membersOf(folder, scope);
   const read = inOrder(members, scope).map(({ child, name }) => {
@@ -45,7 +49,7 @@ export function readSequence(folder: Folder, scope: Scope, takesFanout = false):
   return read.flatMap(({ entry }) => entry ?? []);
 }
 
-function inOrder(members: Child[], scope: Scope): { child: Child; name: string }[] {
+function inOrder(members: Child[], scope: AssemblyScope): { child: Child; name: string }[] {
   const taken = new Map<number, string>();
   return members.flatMap((child) => {
     const [, digits, name] = NUMBERED.exec(nameOf(child)) ?? [];
@@ -58,7 +62,7 @@ function inOrder(members: Child[], scope: Scope): { child: Child; name: string }
   }).sort((a, b) => a.number - b.number);
 }
 
-function refuseNumber(child: Child, scope: Scope): undefined {
+function refuseNumber(child: Child, scope: AssemblyScope): undefined {
   const { report } = scope;
   const { name, path } = child;
   if (/^readme\.md$/i.test(name)) return refuseStray(child, scope);
@@ -73,8 +77,8 @@ function refuseNumber(child: Child, scope: Scope): undefined {
 /** Each name is there, even if what bears it cannot be read. */
 export function readBranches(
   folder: Folder,
-  scope: Scope,
-): { child: Child; name: string; entry?: Entry }[] {
+  scope: AssemblyScope,
+): { child: Child; name: string; entry?: FlowEntry }[] {
   const { report } = scope;
   const taken = new Set<string>();
   return membersOf(folder, scope).map((child) => {
@@ -89,7 +93,7 @@ export function readBranches(
   });
 }
 
-function readBranch(child: Child, name: string, scope: Scope): Entry | undefined {
+function readBranch(child: Child, name: string, scope: AssemblyScope): FlowEntry | undefined {
   if (child.kind === "folder" && !child.children.some(looksLikeSentinel)) {
     const { path } = child;
     if (child.children.some(isCheck) && !child.children.some(({ name }) => NUMBERED.test(name))) {
@@ -107,18 +111,18 @@ function readBranch(child: Child, name: string, scope: Scope): Entry | undefined
   return entry;
 }
 
-function readEntry(child: Child, name: string, scope: Scope): Entry | undefined {
+function readEntry(child: Child, name: string, scope: AssemblyScope): FlowEntry | undefined {
   if (child.kind === "file") return readStageFile(child, name, scope);
   const folder = findSentinel(child, ENTRY_KINDS, scope.report);
   return folder && READERS[folder.type](folder, name, scope);
 }
 
-function refuseFanout({ path }: Entry, { report }: Scope): void {
+function refuseFanout({ path }: FlowEntry, { report }: AssemblyScope): void {
   report.add("sentinel-unknown", path, "a FANOUT stands only directly in a flow under flows/");
 }
 
 /** The children that can be entries. */
-function membersOf(folder: Folder, scope: Scope): Child[] {
+function membersOf(folder: Folder, scope: AssemblyScope): Child[] {
   if (folder.children.length === 0 && !folder.partial) {
     scope.report.add("folder-empty", folder.path, "it holds no stage; add one");
   }
@@ -140,7 +144,7 @@ function isCheck(child: Child): boolean {
   return isSchema(child) || isScript(child) && !isStage;
 }
 
-export function refuseStray(child: Child, { report }: Scope): undefined {
+export function refuseStray(child: Child, { report }: AssemblyScope): undefined {
   if (isCheck(child)) {
     return report.add("container-check", child.path, "only a stage has checks and hooks");
   }

@@ -49,7 +49,7 @@ export type FaultCode = typeof FAULT_CODES[number] | "model-unresolved" | "crede
 export type Fault = { code: FaultCode; path: string; message: string };
 
 /** Gathers what is wrong while reading goes on, so that it can all be told at once. */
-export class Report {
+export class FaultCollector {
   readonly faults: Fault[] = [];
 
   add(code: FaultCode, path: string, message: string): undefined {

@@ -2,12 +2,12 @@
 import type { Flow } from "./assembly.ts";
 import { readSequence, without } from "./entries.ts";
 import { checkHandovers } from "./handoffs.ts";
-import { layerOf, narrow, type Scope } from "./scope.ts";
+import { type AssemblyScope, layerOf, narrow } from "./scope.ts";
 import { findSentinel, FLOW_KINDS, readSentinel } from "./sentinels.ts";
 import { membersOf, skillsIn } from "./skills.ts";
 import { type Folder, folderIn } from "./tree.ts";
 
-type Surroundings = Pick<Scope, "report" | "outermost">;
+type Surroundings = Pick<AssemblyScope, "report" | "outermost">;
 
 /** Root subflows can call each other, so each must exist before any is read. */
 export function blankFlow({ name, path }: Pick<Folder, "name" | "path">): Flow {

@@ -1,27 +1,27 @@
 /** The files that each entry hands to the next. */
-import type { Entry, Stage } from "./assembly.ts";
-import type { Report } from "./faults.ts";
+import type { FlowEntry, Stage } from "./assembly.ts";
+import type { FaultCollector } from "./faults.ts";
 
-export interface Source {
+export interface InputName {
   stem: string;
   extension: string;
 }
 
 /** An entry with all that its `$INPUT` may hold. */
-export interface Placed {
-  entry: Entry;
-  input: Source[];
+export interface EntryWithInput {
+  entry: FlowEntry;
+  input: InputName[];
 }
 
-export const REQUEST: Source[] = [{ stem: "request", extension: "txt" }];
+export const REQUEST: InputName[] = [{ stem: "request", extension: "txt" }];
 
 function extensionOf(stage: Stage): string {
   return stage.schema?.kind ?? "txt";
 }
 
 /** After a choice, only one of these is there. */
-export function outputsOf(entry: Entry): Source[] {
-  const named = (stem: string, last: Entry | undefined) =>
+export function outputsOf(entry: FlowEntry): InputName[] {
+  const named = (stem: string, last: FlowEntry | undefined) =>
     [...new Set(last ? outputsOf(last).map(({ extension }) => extension) : [])]
       .map((extension) => ({ stem, extension }));
   switch (entry.type) {
@@ -42,14 +42,14 @@ export function outputsOf(entry: Entry): Source[] {
 }
 
 /** Every entry at any depth, in the order of execution, a container before what it holds. */
-export function place(entries: Entry[], input: Source[] = REQUEST): Placed[] {
+export function place(entries: FlowEntry[], input: InputName[] = REQUEST): EntryWithInput[] {
   return entries.flatMap((entry, at) => {
     const received = at === 0 ? input : outputsOf(entries[at - 1]!);
     return [{ entry, input: received }, ...placeWithin(entry, received)];
   });
 }
 
-function placeWithin(entry: Entry, input: Source[]): Placed[] {
+function placeWithin(entry: FlowEntry, input: InputName[]): EntryWithInput[] {
   switch (entry.type) {
     case "SEQUENCE":
       return place(entry.entries, input);
@@ -65,13 +65,13 @@ function placeWithin(entry: Entry, input: Source[]): Placed[] {
 }
 
 /** What a loop gives its own first entry, from the second repeat on. */
-function fedBack(entry: Entry): Source[] {
+function fedBack(entry: FlowEntry): InputName[] {
   const last = entry.type === "LOOP" && entry.repeat > 1 ? entry.entries.at(-1) : undefined;
   return last?.type === "STAGE" ? outputsOf(last) : [];
 }
 
 /** `entries` is the root sequence of a flow. */
-export function checkHandovers(entries: Entry[], report: Report): void {
+export function checkHandovers(entries: FlowEntry[], report: FaultCollector): void {
   for (const { entry, input } of place(entries)) {
     for (const { stem } of fedBack(entry).filter((one) => input.some(sameStem(one)))) {
       const message = `the loop's input and its last stage are both named ${stem}; rename one`;
@@ -90,6 +90,6 @@ export function checkHandovers(entries: Entry[], report: Report): void {
   }
 }
 
-function sameStem({ stem }: Source): (other: Source) => boolean {
+function sameStem({ stem }: InputName): (other: InputName) => boolean {
   return (other) => other.stem === stem;
 }

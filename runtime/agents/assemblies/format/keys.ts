@@ -7,7 +7,7 @@ import { clip, listOf as inWords } from "../../../base/text.ts";
 import { closed, count, GRANT, listOf, mapOf, text } from "../../../plays/format/schema_parts.ts";
 import type { Grant } from "../../../sandbox/grant.ts";
 import { OPTION_SCHEMAS, type Options } from "../../options.ts";
-import type { Report } from "./faults.ts";
+import type { FaultCollector } from "./faults.ts";
 
 interface FlowKeys extends Options {
   description?: string;
@@ -77,7 +77,7 @@ let ajv: Ajv2020 | undefined;
 export function soundKeys<Kind extends keyof Keys>(
   kind: Kind,
   keys: JsonObject,
-  { path, report }: { path: string; report: Report },
+  { path, report }: { path: string; report: FaultCollector },
 ): Keys[Kind] {
   ajv ??= new Ajv2020({ allErrors: true, strict: false, meta: false, validateSchema: false });
   const validate = ajv.compile(SCHEMAS[kind]);

@@ -2,14 +2,14 @@
 import { reasonOf } from "../../../base/errors.ts";
 import { readLimited } from "../../../base/streams.ts";
 import type { Options } from "../../options.ts";
-import { refusal, Report } from "./faults.ts";
+import { FaultCollector, refusal } from "./faults.ts";
 import { findFrontmatter, hasByteOrderMark, isUtf16, parseMapping, textOf } from "./frontmatter.ts";
 import { soundKeys } from "./keys.ts";
 
 const LIMIT_MIB = 4;
 const WAYS = "give it as a word, as @FILE or on standard input";
 
-export interface RunRequest {
+export interface AssemblyRequest {
   /** Without a dot. */
   extension: string;
   bytes: Uint8Array<ArrayBuffer>;
@@ -17,7 +17,7 @@ export interface RunRequest {
   options: Options;
 }
 
-export async function readRequest(word: string | undefined): Promise<RunRequest> {
+export async function readRequest(word: string | undefined): Promise<AssemblyRequest> {
   const file = word?.startsWith("@") ? word.slice(1) : undefined;
   try {
     const request = file === undefined ? await readPlain(word) : await readFile(file);
@@ -30,13 +30,13 @@ export async function readRequest(word: string | undefined): Promise<RunRequest>
   }
 }
 
-async function readPlain(word: string | undefined): Promise<RunRequest> {
+async function readPlain(word: string | undefined): Promise<AssemblyRequest> {
   if (word === undefined && Deno.stdin.isTerminal()) throw new Error(`there is none; ${WAYS}`);
   const stream = word === undefined ? Deno.stdin.readable : new Blob([word]).stream();
   return { extension: "txt", bytes: await readLimited(stream, LIMIT_MIB), options: {} };
 }
 
-async function readFile(path: string): Promise<RunRequest> {
+async function readFile(path: string): Promise<AssemblyRequest> {
   if (Deno.statSync(path).isDirectory) throw new Error("it is a folder; give one with --in");
   const bytes = await readLimited((await Deno.open(path)).readable, LIMIT_MIB);
   const extension = /[^/]\.(\w{1,16})$/.exec(path)?.[1] ?? "txt";
@@ -46,13 +46,13 @@ async function readFile(path: string): Promise<RunRequest> {
 }
 
 /** The rest keeps its bytes, whatever they are. */
-function takeFrontmatter(whole: Uint8Array<ArrayBuffer>): Omit<RunRequest, "extension"> {
+function takeFrontmatter(whole: Uint8Array<ArrayBuffer>): Omit<AssemblyRequest, "extension"> {
   const bytes = whole.subarray(hasByteOrderMark(whole) ? 3 : 0);
   // In this encoding a position in the text is a position in the bytes.
   const end = findFrontmatter(new TextDecoder("latin1").decode(bytes))?.end;
   if (end === undefined) return { bytes: whole, options: {} };
   const keys = parseMapping(findFrontmatter(textOf(bytes.subarray(0, end)))?.yaml ?? "");
-  const report = new Report();
+  const report = new FaultCollector();
   const options = soundKeys("request", keys, { path: "", report });
   if (report.faults.length === 0) return { bytes: bytes.slice(end), options };
   throw new Error(`in its frontmatter, ${report.faults.map(({ message }) => message).join(". ")}`);

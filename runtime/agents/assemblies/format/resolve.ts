@@ -2,8 +2,8 @@
 import { own } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import type { ModelConfig } from "../../models/config.ts";
-import { type Layer, settle, type Settled } from "../../options.ts";
-import type { Assembly, Choose, Entry, Flow, Stage } from "./assembly.ts";
+import { type Layer, type ResolvedOptions, settle } from "../../options.ts";
+import type { Assembly, Choose, Flow, FlowEntry, Stage } from "./assembly.ts";
 import { type Fault, refusal } from "./faults.ts";
 import { place } from "./handoffs.ts";
 import { MANIFEST, reserved, slotNameFaults } from "./slots.ts";
@@ -14,7 +14,7 @@ export interface Setting {
   overrides: Layer[];
 }
 
-export function settleIn(layers: Layer[], { config, overrides }: Setting): Settled {
+export function settleIn(layers: Layer[], { config, overrides }: Setting): ResolvedOptions {
   return settle([...overrides, ...layers, { from: "home", options: config.options }]);
 }
 
@@ -37,7 +37,7 @@ function calleesOf(flow: Flow): Flow[] {
   return (flow.maxDepth ?? 1) > 1 ? [...offered, flow] : offered;
 }
 
-function entriesOf(flow: Flow): Entry[] {
+function entriesOf(flow: Flow): FlowEntry[] {
   return place(flow.entries).map(({ entry }) => entry);
 }
 

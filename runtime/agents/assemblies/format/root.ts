@@ -1,14 +1,14 @@
 /** Reads a whole assembly, from its root folder. */
 import { adapterOf } from "../../../plays/format/play.ts";
-import type { Assembly, Declared, Flow, Reach, Stage } from "./assembly.ts";
-import { refusal, Report } from "./faults.ts";
+import type { Assembly, Flow, Inherited, Stage, StagePermissions } from "./assembly.ts";
+import { FaultCollector, refusal } from "./faults.ts";
 import { blankFlow, fillFlow } from "./flows.ts";
 import type { Keys } from "./keys.ts";
 import { layerOf, merged } from "./scope.ts";
 import { looksLikeSentinel, readSentinel, refuseEntry, refuseSentinel } from "./sentinels.ts";
 import { membersOf, skillsIn } from "./skills.ts";
 import { MANIFEST, slotNameFaults } from "./slots.ts";
-import { type Child, type Folder, folderIn, Snapshot } from "./tree.ts";
+import { AssemblySnapshot, type Child, type Folder, folderIn } from "./tree.ts";
 
 const FOLDERS = ["flows", "skills", "subflows"];
 const FILES = [MANIFEST, "README.md", "LICENSE"];
@@ -16,8 +16,8 @@ const PARTS = [...FOLDERS, ...FILES];
 
 /** `root` is a real path. Throws a refusal with every fault. */
 export async function readAssembly(name: string, root: string): Promise<Assembly> {
-  const report = new Report();
-  const snapshot = new Snapshot(root, report);
+  const report = new FaultCollector();
+  const snapshot = new AssemblySnapshot(root, report);
   const names = snapshot.list(".");
   const manifest = names.includes(MANIFEST) ? MANIFEST : names.find(isManifestName);
   const { keys, body } = readManifest(manifest, snapshot, report);
@@ -49,8 +49,8 @@ export function isManifestName(name: string): boolean {
 
 function readManifest(
   name: string | undefined,
-  snapshot: Snapshot,
-  report: Report,
+  snapshot: AssemblySnapshot,
+  report: FaultCollector,
 ): { keys: Keys["ASSEMBLY"]; body?: string } {
   const file = name === undefined ? undefined : snapshot.take(name);
   if (file?.kind === "file") {
@@ -65,8 +65,8 @@ function readManifest(
 
 function takeRoot(
   names: string[],
-  snapshot: Snapshot,
-  { rules, report }: { rules: Keys["ASSEMBLY"]; report: Report },
+  snapshot: AssemblySnapshot,
+  { rules, report }: { rules: Keys["ASSEMBLY"]; report: FaultCollector },
 ): Folder {
   const unread = unreadFolders(rules, report);
   const taken = names.filter((name) => !unread.includes(name))
@@ -85,7 +85,7 @@ function takeRoot(
   return { kind: "folder", name: "", path: ".", children, partial: taken.includes(undefined) };
 }
 
-function unreadFolders({ folders }: Keys["ASSEMBLY"], report: Report): string[] {
+function unreadFolders({ folders }: Keys["ASSEMBLY"], report: FaultCollector): string[] {
   return (folders ?? []).map((name) => name.replace(/\/$/, "")).filter((name) => {
     const fits = /^[^./][^/]*$/.test(name) && ![...PARTS, "gate"].includes(name);
     const rule = "folders takes plain names of root folders that mean nothing to the format";
@@ -94,7 +94,7 @@ function unreadFolders({ folders }: Keys["ASSEMBLY"], report: Report): string[] 
   });
 }
 
-function refuseAtRoot(child: Child | undefined, report: Report): void {
+function refuseAtRoot(child: Child | undefined, report: FaultCollector): void {
   if (!child) return;
   if (looksLikeSentinel(child)) return refuseSentinel(child, ["ASSEMBLY"], report);
   const remedy = child.kind === "folder" ? "list it under folders" : "set strict: false";
@@ -105,8 +105,8 @@ function refuseAtRoot(child: Child | undefined, report: Report): void {
 function readFlows(
   root: Folder,
   keys: Keys["ASSEMBLY"],
-  report: Report,
-): { flows: Flow[]; outermost: Reach } {
+  report: FaultCollector,
+): { flows: Flow[]; outermost: Inherited } {
   const helpers = membersOf(folderIn(root, "subflows"), "subflow", report);
   const outermost = {
     layers: [layerOf("assembly", keys)],
@@ -122,7 +122,7 @@ function readFlows(
   return { flows, outermost };
 }
 
-function flowFolders(root: Folder, report: Report): Folder[] {
+function flowFolders(root: Folder, report: FaultCollector): Folder[] {
   const folder = folderIn(root, "flows");
   if (folder?.children.length) return membersOf(folder, "flow", report);
   if (!(folder ?? root).partial) {
@@ -131,7 +131,7 @@ function flowFolders(root: Folder, report: Report): Folder[] {
   return [];
 }
 
-function declaredBy({ adapters, write_permissions, plays }: Keys["ASSEMBLY"]): Declared {
+function declaredBy({ adapters, write_permissions, plays }: Keys["ASSEMBLY"]): StagePermissions {
   return {
     adapters: (adapters ?? []).map(adapterOf),
     writes: (write_permissions ?? [])
@@ -140,7 +140,7 @@ function declaredBy({ adapters, write_permissions, plays }: Keys["ASSEMBLY"]): D
   };
 }
 
-function flowlessOf(flows: Flow[], outermost: Reach): Flow {
+function flowlessOf(flows: Flow[], outermost: Inherited): Flow {
   const stage: Stage = {
     type: "STAGE",
     name: "assembly",

@@ -1,8 +1,8 @@
 /** Lays a flow out as the rows that `assembly check` shows. */
 import { own } from "../../../base/json.ts";
 import type { Layer } from "../../options.ts";
-import type { Entry, Flow, Reach } from "./assembly.ts";
-import { outputsOf, place, type Source } from "./handoffs.ts";
+import type { Flow, FlowEntry, Inherited } from "./assembly.ts";
+import { type InputName, outputsOf, place } from "./handoffs.ts";
 import { type Setting, settleIn } from "./resolve.ts";
 import { MANIFEST } from "./slots.ts";
 
@@ -11,7 +11,7 @@ export type RowOptions = Record<string, { value: string | number | string[]; fro
 export interface Row {
   flow: string;
   stage: string;
-  type: Exclude<Entry["type"], "SEQUENCE"> | "ASSEMBLY";
+  type: Exclude<FlowEntry["type"], "SEQUENCE"> | "ASSEMBLY";
   input?: string[];
   output?: string;
   files?: string[];
@@ -38,7 +38,7 @@ export function rowsOf(flow: Flow, setting: Setting): Row[] {
   });
 }
 
-function detailsOf(entry: Exclude<Entry, { type: "SEQUENCE" }>, input: string[]): Partial<Row> {
+function detailsOf(entry: Exclude<FlowEntry, { type: "SEQUENCE" }>, input: string[]): Partial<Row> {
   const [output] = outputsOf(entry).map(fileName);
   switch (entry.type) {
     case "STAGE": {
@@ -61,7 +61,7 @@ function detailsOf(entry: Exclude<Entry, { type: "SEQUENCE" }>, input: string[])
   }
 }
 
-function reachOf({ skills, subflows }: Reach): Pick<Row, "skills" | "subflows"> {
+function reachOf({ skills, subflows }: Inherited): Pick<Row, "skills" | "subflows"> {
   return { skills: namesOf(skills), subflows: namesOf(subflows) };
 }
 
@@ -69,7 +69,7 @@ function namesOf(named: { name: string }[]): string[] | undefined {
   return named.length > 0 ? named.map(({ name }) => name) : undefined;
 }
 
-function fileName({ stem, extension }: Source): string {
+function fileName({ stem, extension }: InputName): string {
   return `${stem}.${extension}`;
 }
 

@@ -1,15 +1,15 @@
 /** What an entry inherits from the folders around it. */
 import type { Layer, Options } from "../../options.ts";
-import type { Flow, Reach } from "./assembly.ts";
-import type { Report } from "./faults.ts";
+import type { Flow, Inherited } from "./assembly.ts";
+import type { FaultCollector } from "./faults.ts";
 import { optionsIn } from "./keys.ts";
 import { compareBytes } from "./tree.ts";
 
-export interface Scope {
-  report: Report;
+export interface AssemblyScope {
+  report: FaultCollector;
   /** What the assembly itself offers, which is where each flow starts again. */
-  outermost: Reach;
-  reach: Reach;
+  outermost: Inherited;
+  reach: Inherited;
   flow: Flow;
   inLoop: boolean;
 }
@@ -18,7 +18,10 @@ export function layerOf(from: Layer["from"], keys: Options): Layer {
   return { from, options: optionsIn(keys) };
 }
 
-export function narrow(outer: Reach, { layers = [], skills, subflows }: Partial<Reach>): Reach {
+export function narrow(
+  outer: Inherited,
+  { layers = [], skills, subflows }: Partial<Inherited>,
+): Inherited {
   return {
     layers: [...layers, ...outer.layers],
     skills: merged(outer.skills, skills),
@@ -32,6 +35,6 @@ export function merged<T extends { name: string }>(outer: T[], inner: T[] = []):
   return [...byName.values()].sort((a, b) => compareBytes(a.name, b.name));
 }
 
-export function identityOf(path: string, { flow }: Scope): string {
+export function identityOf(path: string, { flow }: AssemblyScope): string {
   return path.slice(flow.path.length + 1);
 }

@@ -1,7 +1,7 @@
 /** The gates and hooks of a stage. */
 import { listOf, shellQuote } from "../../../base/text.ts";
 import type { Stage } from "./assembly.ts";
-import type { Report } from "./faults.ts";
+import type { FaultCollector } from "./faults.ts";
 import { hasByteOrderMark, isUtf16 } from "./frontmatter.ts";
 import { refuseEntry } from "./sentinels.ts";
 import type { Child, File, Folder } from "./tree.ts";
@@ -18,7 +18,7 @@ export function isScript(child: Child): boolean {
   return child.kind === "file" ? SCRIPT_STEMS.includes(stemOf(child)) : child.name === "gate";
 }
 
-export function readGates(stage: Folder, report: Report): string[] {
+export function readGates(stage: Folder, report: FaultCollector): string[] {
   const found = stage.children.filter((child) => isScript(child) && stemOf(child) === "gate");
   if (found.length > 1) {
     const names = listOf(found.map(({ name }) => name), "and");
@@ -28,7 +28,7 @@ export function readGates(stage: Folder, report: Report): string[] {
     .map((file) => runnable(file, report));
 }
 
-function gatesIn(folder: Folder, report: Report): File[] {
+function gatesIn(folder: Folder, report: FaultCollector): File[] {
   if (folder.children.length === 0 && !folder.partial) {
     report.add("folder-empty", folder.path, "it holds no gate; add one, or remove the folder");
   }
@@ -41,7 +41,7 @@ function gatesIn(folder: Folder, report: Report): File[] {
   });
 }
 
-export function readHooks(stage: Folder, report: Report): Stage["hooks"] {
+export function readHooks(stage: Folder, report: FaultCollector): Stage["hooks"] {
   const hooks: Record<string, string> = {};
   for (const child of stage.children) {
     const hook = stemOf(child);
@@ -53,7 +53,7 @@ export function readHooks(stage: Folder, report: Report): Stage["hooks"] {
   return hooks;
 }
 
-function runnable({ path, name, bytes, executable }: File, report: Report): string {
+function runnable({ path, name, bytes, executable }: File, report: FaultCollector): string {
   const problems = [
     problemAtStart(bytes),
     executable ? undefined : `it is not executable; run chmod +x ${shellQuote(name)} in its folder`,

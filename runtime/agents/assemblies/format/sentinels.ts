@@ -3,28 +3,28 @@ import { reasonOf } from "../../../base/errors.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { listOf } from "../../../base/text.ts";
 import { isTooDeep, MOST_DOCUMENT_KIB, MOST_NESTING, withoutComments } from "./documents.ts";
-import type { Report } from "./faults.ts";
+import type { FaultCollector } from "./faults.ts";
 import { hasByteOrderMark, splitFrontmatter, textOf } from "./frontmatter.ts";
 import { type Keys, soundKeys } from "./keys.ts";
 import type { Child, File, Folder } from "./tree.ts";
 
-export type Kind = Exclude<keyof Keys, "request">;
+export type SentinelKind = Exclude<keyof Keys, "request">;
 
 export const FLOW_KINDS = ["FLOW", "DESCEND"] as const;
 export const ENTRY_KINDS = ["STAGE", "LOOP", "PARALLEL", "CHOOSE", "FANOUT"] as const;
 
-const KINDS: readonly Kind[] = ["ASSEMBLY", ...FLOW_KINDS, ...ENTRY_KINDS];
+const KINDS: readonly SentinelKind[] = ["ASSEMBLY", ...FLOW_KINDS, ...ENTRY_KINDS];
 
 /** A folder, with its sentinel set apart from the rest. */
-export interface Marked<K extends Kind = Kind> extends Folder {
+export interface SentinelFolder<K extends SentinelKind = SentinelKind> extends Folder {
   type: K;
   sentinel: File;
 }
 
-const fileName = (kind: Kind) => `${kind}.md`;
+const fileName = (kind: SentinelKind) => `${kind}.md`;
 
 /** In whatever letter case. */
-function kindOf({ kind, name }: Child): Kind | undefined {
+function kindOf({ kind, name }: Child): SentinelKind | undefined {
   return kind === "file" ? KINDS.find((one) => `${one}.MD` === name.toUpperCase()) : undefined;
 }
 
@@ -34,11 +34,11 @@ export function looksLikeSentinel(child: Child): child is File {
 }
 
 /** One in the wrong letter case is a fault, but still stands in, so that reading can go on. */
-export function findSentinel<K extends Kind>(
+export function findSentinel<K extends SentinelKind>(
   folder: Folder,
   allowed: readonly K[],
-  report: Report,
-): Marked<K> | undefined {
+  report: FaultCollector,
+): SentinelFolder<K> | undefined {
   const candidates = folder.children.filter(looksLikeSentinel);
   const fitting = candidates.filter((file) => allowed.includes(kindOf(file) as K));
   const exact = fitting.filter((file) => file.name === fileName(kindOf(file)!));
@@ -57,7 +57,11 @@ export function findSentinel<K extends Kind>(
   return sentinel && { ...folder, children, sentinel, type: kindOf(sentinel) as K };
 }
 
-export function refuseSentinel(file: File, allowed: readonly Kind[], report: Report): void {
+export function refuseSentinel(
+  file: File,
+  allowed: readonly SentinelKind[],
+  report: FaultCollector,
+): void {
   const kind = kindOf(file);
   const names = allowed.map(fileName);
   const message = kind === undefined
@@ -71,7 +75,7 @@ export function refuseSentinel(file: File, allowed: readonly Kind[], report: Rep
 /** `known` are the names that it might have been meant to have. */
 export function refuseEntry(
   { name, path }: Child,
-  { rule, known = [], report }: { rule: string; known?: string[]; report: Report },
+  { rule, known = [], report }: { rule: string; known?: string[]; report: FaultCollector },
 ): undefined {
   const meant = [...known, "README.md"]
     .find((one) => one !== name && one.toLowerCase() === name.toLowerCase());
@@ -81,7 +85,7 @@ export function refuseEntry(
   return report.add("entry-unknown", path, message);
 }
 
-export function isOversized(file: File, report: Report): boolean {
+export function isOversized(file: File, report: FaultCollector): boolean {
   if (file.bytes.length <= MOST_DOCUMENT_KIB * 1024) return false;
   const message = `it is over ${MOST_DOCUMENT_KIB} KiB; move the bulk to another file of a skill`;
   report.add("limit-exceeded", file.path, message);
@@ -89,10 +93,10 @@ export function isOversized(file: File, report: Report): boolean {
 }
 
 /** A file that cannot be read has no keys, and its body is not known. */
-export function readSentinel<K extends Kind>(
+export function readSentinel<K extends SentinelKind>(
   kind: K,
   file: File,
-  report: Report,
+  report: FaultCollector,
 ): { keys: Keys[K]; body?: string } {
   if (isOversized(file, report)) return { keys: {} };
   try {

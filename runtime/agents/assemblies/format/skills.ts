@@ -2,13 +2,17 @@
 import { reasonOf } from "../../../base/errors.ts";
 import type { Skill } from "./assembly.ts";
 import { descriptionOf } from "./documents.ts";
-import type { Report } from "./faults.ts";
+import type { FaultCollector } from "./faults.ts";
 import { splitFrontmatter, textOf } from "./frontmatter.ts";
 import { isOversized, refuseEntry } from "./sentinels.ts";
 import { type File, type Folder, folderIn } from "./tree.ts";
 
 /** The folders within one that may hold nothing else, and must hold some. */
-export function membersOf(folder: Folder | undefined, noun: string, report: Report): Folder[] {
+export function membersOf(
+  folder: Folder | undefined,
+  noun: string,
+  report: FaultCollector,
+): Folder[] {
   if (folder?.children.length === 0 && !folder.partial) {
     report.add("folder-empty", folder.path, `it holds no ${noun}; add one, or remove the folder`);
   }
@@ -19,12 +23,15 @@ export function membersOf(folder: Folder | undefined, noun: string, report: Repo
   );
 }
 
-export function skillsIn(parent: Folder, report: Report): Skill[] {
+export function skillsIn(parent: Folder, report: FaultCollector): Skill[] {
   return membersOf(folderIn(parent, "skills"), "skill", report)
     .flatMap((folder) => readSkill(folder, report) ?? []);
 }
 
-function readSkill({ name, path, children, partial }: Folder, report: Report): Skill | undefined {
+function readSkill(
+  { name, path, children, partial }: Folder,
+  report: FaultCollector,
+): Skill | undefined {
   const file = children.find((child) => child.name === "SKILL.md");
   if (file?.kind === "file") {
     const description = readDescription(file, report);
@@ -37,7 +44,7 @@ function readSkill({ name, path, children, partial }: Folder, report: Report): S
   return partial ? undefined : report.add("skill-invalid", path, message);
 }
 
-function readDescription(file: File, report: Report): string | undefined {
+function readDescription(file: File, report: FaultCollector): string | undefined {
   if (isOversized(file, report)) return undefined;
   try {
     const { keys } = splitFrontmatter(textOf(file.bytes));

@@ -3,12 +3,12 @@ import { reasonOf } from "../../../base/errors.ts";
 import { compileSchema } from "../../checks/schema.ts";
 import type { SchemaSource, Stage } from "./assembly.ts";
 import { checklistOf } from "./documents.ts";
-import type { Report } from "./faults.ts";
+import type { FaultCollector } from "./faults.ts";
 import { subflowsIn } from "./flows.ts";
 import { textOf } from "./frontmatter.ts";
-import { identityOf, layerOf, narrow, type Scope } from "./scope.ts";
+import { type AssemblyScope, identityOf, layerOf, narrow } from "./scope.ts";
 import { isScript, readGates, readHooks, SCRIPT_STEMS } from "./scripts.ts";
-import { isOversized, type Marked, readSentinel, refuseEntry } from "./sentinels.ts";
+import { isOversized, readSentinel, refuseEntry, type SentinelFolder } from "./sentinels.ts";
 import { skillsIn } from "./skills.ts";
 import type { Child, File } from "./tree.ts";
 
@@ -19,12 +19,12 @@ export function isSchema(child: Child): child is File & { name: `schema.${string
   return child.kind === "file" && SCHEMAS.includes(child.name);
 }
 
-export function readStageFile(file: File, name: string, scope: Scope): Stage {
+export function readStageFile(file: File, name: string, scope: AssemblyScope): Stage {
   const identity = identityOf(file.path, scope).replace(/\.md$/, "");
   return { ...readPrompt(file, file.path, scope), name, identity };
 }
 
-export function readStageFolder(folder: Marked, name: string, scope: Scope): Stage {
+export function readStageFolder(folder: SentinelFolder, name: string, scope: AssemblyScope): Stage {
   const { report } = scope;
   const stage = readPrompt(folder.sentinel, folder.path, scope);
   const schemas = folder.children.filter(isSchema);
@@ -47,7 +47,11 @@ export function readStageFolder(folder: Marked, name: string, scope: Scope): Sta
   };
 }
 
-function readPrompt(file: File, entry: string, scope: Scope): Omit<Stage, "name" | "identity"> {
+function readPrompt(
+  file: File,
+  entry: string,
+  scope: AssemblyScope,
+): Omit<Stage, "name" | "identity"> {
   const { report } = scope;
   const { path } = file;
   const { keys, body } = readSentinel("STAGE", file, report);
@@ -76,7 +80,7 @@ function isBelow(path: string): boolean {
     segments.some((segment) => segment !== "" && segment !== ".");
 }
 
-function readSchema(file: File, report: Report): SchemaSource {
+function readSchema(file: File, report: FaultCollector): SchemaSource {
   const source: SchemaSource = { kind: file.name === "schema.json" ? "json" : "md", text: "" };
   if (isOversized(file, report)) return source;
   try {
@@ -88,7 +92,7 @@ function readSchema(file: File, report: Report): SchemaSource {
   return source;
 }
 
-function refuseStrays({ children }: Marked, report: Report): void {
+function refuseStrays({ children }: SentinelFolder, report: FaultCollector): void {
   const rule = "a stage holds only a schema, gates, hooks, skills/ and subflows/";
   for (const child of children) {
     const isFolder = child.kind === "folder" && FOLDERS.includes(child.name);

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { reasonOf } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/hash.ts";
 import type { AssemblyFile } from "./assembly.ts";
-import { refusal, type Report } from "./faults.ts";
+import { type FaultCollector, refusal } from "./faults.ts";
 
 const MOST_ENTRIES = 5000;
 const MOST_MIB = 64;
@@ -35,14 +35,14 @@ export function folderIn({ children }: Pick<Folder, "children">, name: string): 
   return children.find((child): child is Folder => child.kind === "folder" && child.name === name);
 }
 
-export class Snapshot {
+export class AssemblySnapshot {
   readonly files = new Map<string, AssemblyFile>();
   readonly #root: string;
-  readonly #report: Report;
+  readonly #report: FaultCollector;
   #entries = 0;
   #bytes = 0;
 
-  constructor(root: string, report: Report) {
+  constructor(root: string, report: FaultCollector) {
     this.#root = root;
     this.#report = report;
   }

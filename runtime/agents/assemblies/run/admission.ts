@@ -4,7 +4,7 @@ import { RoteError } from "../../../base/errors.ts";
 import { mapValues } from "../../../base/json.ts";
 import { type Approver, requireApproval } from "../../../engine/consent/approval.ts";
 import type { Gateway } from "../../../actions/call/gateway.ts";
-import { Enclosure, planEnclosure } from "../../../actions/process/process_sandbox.ts";
+import { planEnclosure, ProcessSandbox } from "../../../actions/process/process_sandbox.ts";
 import { folderAndRepository } from "../../../sandbox/default_reads.ts";
 import { type Grant, grantOf } from "../../../sandbox/grant.ts";
 import type { Assembly, Flow } from "../format/assembly.ts";
@@ -19,7 +19,7 @@ import {
 import { intelligencesOf } from "../../intelligences.ts";
 import { readModelConfig } from "../../models/config.ts";
 import { type Layer, settle } from "../../options.ts";
-import type { Occasion } from "./context.ts";
+import type { AssemblyContext } from "./context.ts";
 
 const REMEDIES: Record<keyof Grant, string> = {
   read: "if the sandbox hid a file: --allow-read=PATH, or permissions.read in ASSEMBLY.md",
@@ -30,7 +30,7 @@ const REMEDIES: Record<keyof Grant, string> = {
 };
 
 /** How a run was started. It is stored, so that a resume goes on in the same way. */
-export interface Start {
+export interface AssemblyStart {
   /** Nothing for the whole assembly. */
   flow?: string;
   /** The real path of the root of the work. */
@@ -42,7 +42,7 @@ export interface Start {
   script?: string;
 }
 
-export interface Choices {
+export interface AssemblyRunOptions {
   gateway: Gateway;
   allowed: Partial<Grant>;
   unconfined: boolean;
@@ -52,9 +52,9 @@ export interface Choices {
 
 export async function admit(
   { assembly, flow }: { assembly: Assembly; flow: Flow },
-  start: Start,
-  choices: Choices,
-): Promise<Pick<Occasion, "enclosure" | "slots" | "home" | "agentFor">> {
+  start: AssemblyStart,
+  choices: AssemblyRunOptions,
+): Promise<Pick<AssemblyContext, "enclosure" | "slots" | "home" | "agentFor">> {
   const { gateway } = choices;
   const { folder, overrides, script } = start;
   const config = readModelConfig(gateway.home);
@@ -84,7 +84,10 @@ export async function admit(
   };
 }
 
-async function getConsent(assembly: Assembly, { gateway, approve }: Choices): Promise<void> {
+async function getConsent(
+  assembly: Assembly,
+  { gateway, approve }: AssemblyRunOptions,
+): Promise<void> {
   const { declared: { adapters, writes }, permissions: { write = [], env = [] } = {} } = assembly;
   const states = await Promise.all(
     adapters.map(async (id) => (await openAdapter(gateway.home, id)).state()),
@@ -109,8 +112,8 @@ async function getConsent(assembly: Assembly, { gateway, approve }: Choices): Pr
 function enclosureOf(
   { permissions }: Assembly,
   folders: string[],
-  { gateway, allowed, unconfined, warn }: Choices,
-): Enclosure {
+  { gateway, allowed, unconfined, warn }: AssemblyRunOptions,
+): ProcessSandbox {
   const grant = grantOf(permissions);
   const here = (paths: string[]) =>
     paths.map((path) => /^[/~]/.test(path) ? path : `${folders[0]}/${path}`);
@@ -132,7 +135,7 @@ function enclosureOf(
       unconfined,
       remedies: REMEDIES,
     });
-    return new Enclosure(
+    return new ProcessSandbox(
       gateway.home,
       unconfined ? { ...plan, grant: { ...plan.grant, write: ["/"] } } : plan,
       warn,

@@ -4,27 +4,27 @@ import { isWithin, realPathOf } from "../../../sandbox/paths.ts";
 import type { Choose, Flow, Stage } from "../format/assembly.ts";
 import { ending } from "../../endings.ts";
 import { settle } from "../../options.ts";
-import type { Brief, Ended, Script, Source } from "../../stage/brief.ts";
+import type { Brief, InputFile, Script, SubflowResult } from "../../stage/brief.ts";
 import { paragraphs } from "../../stage/prompt.ts";
-import type { FlowCall, Occasion } from "./context.ts";
+import type { AssemblyContext, FlowCall } from "./context.ts";
 
 const DEEPEST_CALL = 10;
 
-export interface Situation {
-  inputs: Source[];
+export interface BriefContext {
+  inputs: InputFile[];
   /** Its place in the flow's own sequence, from 1. */
   step: number;
   repeat?: number;
   question?: string;
   /** The folder that the flow's stages share as `$TMP`. */
   tmp?: string;
-  callFlow(flow: Flow, request: Source, signal: AbortSignal): Promise<Ended>;
+  callFlow(flow: Flow, request: InputFile, signal: AbortSignal): Promise<SubflowResult>;
 }
 
 export async function briefOf(
   entry: Stage | Choose,
-  situation: Situation,
-  { occasion, call }: { occasion: Occasion; call: FlowCall },
+  situation: BriefContext,
+  { occasion, call }: { occasion: AssemblyContext; call: FlowCall },
 ): Promise<Brief> {
   const [{ assembly, copy, slots }, { flow }] = [occasion, call];
   const options = settle([...call.overrides, ...entry.layers, occasion.home]);
@@ -71,7 +71,7 @@ function subflowsOf({ subflows }: Stage | Choose, { flow, depth, descent }: Flow
 
 async function stageParts(
   { checklist, schema, play, workdir, ...stage }: Stage,
-  { assembly, copy, enclosure }: Occasion,
+  { assembly, copy, enclosure }: AssemblyContext,
 ) {
   const scriptOf = async (name: string): Promise<Script> => ({
     name,

@@ -2,19 +2,19 @@
 import type { RunRecord } from "../../../engine/runs/record.ts";
 import type { StepKinds } from "../../../engine/step_kind.ts";
 import type { Gateway } from "../../../actions/call/gateway.ts";
-import type { Enclosure } from "../../../actions/process/process_sandbox.ts";
+import type { ProcessSandbox } from "../../../actions/process/process_sandbox.ts";
 import type { Assembly, Flow } from "../format/assembly.ts";
 import type { Layer } from "../../options.ts";
-import type { Brief, Source } from "../../stage/brief.ts";
+import type { Brief, InputFile } from "../../stage/brief.ts";
 
-export interface Occasion {
+export interface AssemblyContext {
   assembly: Assembly;
   /** The folder of the copy that is executed. */
   copy: string;
   gateway: Gateway;
   kinds: StepKinds;
   /** Its folder is the root of the work. */
-  enclosure: Enclosure;
+  enclosure: ProcessSandbox;
   slots: Brief["slots"];
   home: Layer;
   agentFor(intelligence: string): Promise<Brief["agent"]>;
@@ -28,7 +28,7 @@ export interface Occasion {
 
 export interface FlowCall {
   flow: Flow;
-  request: Source;
+  request: InputFile;
   /** Those of the command line and the task, which reach no subflow. */
   overrides: Layer[];
   /** How many calls lead to it, and how many of the last of those a DESCEND flow made to itself. */

@@ -2,7 +2,7 @@
 import { compareText, isObject, own, parseJson, stringifyJson } from "../../../base/json.ts";
 import type { Fanout } from "../format/assembly.ts";
 import { ending } from "../../endings.ts";
-import type { Source } from "../../stage/brief.ts";
+import type { InputFile } from "../../stage/brief.ts";
 
 const DOCUMENT_MIB = 1;
 const ID = /^[a-z0-9][a-z0-9_-]{0,127}$/;
@@ -10,8 +10,8 @@ const ID = /^[a-z0-9][a-z0-9_-]{0,127}$/;
 /** In the order of their ids. */
 export function itemsOf(
   { items: key, maxItems }: Fanout,
-  { name, bytes }: Source,
-): { id: string; request: Source }[] {
+  { name, bytes }: InputFile,
+): { id: string; request: InputFile }[] {
   const invalid = (reason: string) =>
     ending("rejected", `cannot fan out over ${key} of ${name}: ${reason}`);
   if (bytes.length > DOCUMENT_MIB * 2 ** 20) {

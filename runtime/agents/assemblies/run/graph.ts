@@ -1,7 +1,7 @@
 /** The front end that puts a flow on the scheduler. A container is a node that expands. */
 import { asRoteError } from "../../../base/errors.ts";
 import type { JsonObject } from "../../../base/json.ts";
-import type { Worker } from "../../../engine/drive.ts";
+import type { NodeRunner } from "../../../engine/drive.ts";
 import type { Failure } from "../../../engine/play_scope.ts";
 import type { RunRecord } from "../../../engine/runs/record.ts";
 import {
@@ -9,63 +9,70 @@ import {
   initialState,
   type NodeSpec,
   type NodeState,
-  type Start,
+  type StartCommand,
 } from "../../../engine/scheduler.ts";
-import type { Choose, Entry, Fanout, Loop, Parallel, Stage } from "../format/assembly.ts";
+import type { Choose, Fanout, FlowEntry, Loop, Parallel, Stage } from "../format/assembly.ts";
 import { asEnding, ending } from "../../endings.ts";
-import type { Accepted, Source } from "../../stage/brief.ts";
+import type { AcceptedOutput, InputFile } from "../../stage/brief.ts";
 import { itemsOf } from "./fanout.ts";
-import { answerOf, type Done, type Output, outputsOf, renamed, requireSuccess } from "./handles.ts";
+import {
+  answerOf,
+  type NodeOutputs,
+  type OutputFile,
+  outputsOf,
+  renamed,
+  requireSuccess,
+} from "./handles.ts";
 
 /** One of a fan-out's runs. */
-export interface Item {
+export interface FanoutItem {
   type: "ITEM";
   name: string;
   identity: string;
   fanout: Fanout;
-  request: Source;
+  request: InputFile;
 }
 
 /** A node's place in its flow. */
-export interface Place<Kind = Entry | Item> {
+export interface NodePosition<Kind = FlowEntry | FanoutItem> {
   entry: Kind;
   path: string;
   step: number;
   repeat?: number;
   question?: string;
-  inputs(): Source[];
+  inputs(): InputFile[];
   /** The branches beside it, of which one that has failed keeps it from starting. */
   rivals?: string[];
 }
 
 /** Does the work that is not the graph's own. */
-export interface Hands {
-  agent(place: Place<Stage | Choose>): Promise<Accepted>;
-  item(place: Place<Item>): Promise<Accepted>;
+export interface NodeRunners {
+  agent(place: NodePosition<Stage | Choose>): Promise<AcceptedOutput>;
+  item(place: NodePosition<FanoutItem>): Promise<AcceptedOutput>;
 }
 
 /** What a resumed run need not do again, by the paths of its nodes. */
 export interface FlowPast {
-  completed: Map<string, Done>;
+  completed: Map<string, NodeOutputs>;
   choices: Map<string, string>;
 }
 
-type Step = Done | { expand: NodeSpec[]; chose?: string };
+type Step = NodeOutputs | { expand: NodeSpec[]; chose?: string };
 
-export class FlowGraph implements Worker {
+export class FlowGraph implements NodeRunner {
   readonly state = initialState();
   readonly #record: RunRecord;
-  readonly #hands: Hands;
+  readonly #hands: NodeRunners;
   readonly #past: FlowPast | undefined;
   readonly #signal: AbortSignal;
-  readonly #places = new Map<string, Place>();
+  readonly #places = new Map<string, NodePosition>();
   readonly #children = new Map<string, string[]>();
   readonly #began = new Map<string, number>();
   readonly #working = new Set<Promise<unknown>>();
 
   constructor(
     record: RunRecord,
-    { hands, past, signal }: { hands: Hands; past?: FlowPast; signal: AbortSignal },
+    { hands, past, signal }: { hands: NodeRunners; past?: FlowPast; signal: AbortSignal },
   ) {
     this.#record = record;
     this.#hands = hands;
@@ -73,7 +80,7 @@ export class FlowGraph implements Worker {
     this.#signal = signal;
   }
 
-  nodes(entries: Entry[], request: Source): NodeSpec[] {
+  nodes(entries: FlowEntry[], request: InputFile): NodeSpec[] {
     const nodes = this.#chain(entries, { path: "", step: 0, inputs: () => [request] });
     nodes.forEach(({ path }, at) => this.#places.get(path)!.step = at + 1);
     this.#children.set("", nodes.map(({ path }) => path));
@@ -81,7 +88,7 @@ export class FlowGraph implements Worker {
   }
 
   /** Once the graph has finished. Throws if it failed. */
-  output(): Source {
+  output(): InputFile {
     return this.#sources(this.#outcomeOf(""))[0]!;
   }
 
@@ -94,13 +101,13 @@ export class FlowGraph implements Worker {
     this.#record.append(event);
   }
 
-  work(start: Start): Promise<Event> {
+  work(start: StartCommand): Promise<Event> {
     const working = this.#work(start).finally(() => this.#working.delete(working));
     this.#working.add(working);
     return working;
   }
 
-  async #work({ node, round }: Start): Promise<Event> {
+  async #work({ node, round }: StartCommand): Promise<Event> {
     const [kept, place] = [this.#past?.completed.get(node.path), this.#places.get(node.path)!];
     if (kept) return { type: "completed", node, handle: { ...kept, restored: true } };
     if (round === 0 && place.rivals?.some((path) => this.#node(path).status === "failed")) {
@@ -142,7 +149,7 @@ export class FlowGraph implements Worker {
     }
   }
 
-  async #step(place: Place, round: number): Promise<Step> {
+  async #step(place: NodePosition, round: number): Promise<Step> {
     const { entry, path } = place;
     switch (entry.type) {
       case "STAGE":
@@ -163,7 +170,7 @@ export class FlowGraph implements Worker {
     }
   }
 
-  #seal({ entry, path }: Place, { output, answer, facts }: Accepted): Done {
+  #seal({ entry, path }: NodePosition, { output, answer, facts }: AcceptedOutput): NodeOutputs {
     const response = this.#record.addResponse(
       { kind: "result", node: path },
       JSON.stringify(output!.text),
@@ -175,25 +182,25 @@ export class FlowGraph implements Worker {
     };
   }
 
-  #spread({ branches, width }: Parallel, place: Place): Step {
+  #spread({ branches, width }: Parallel, place: NodePosition): Step {
     const rivals = branches.map((branch) => pathOf(branch, place));
     return this.#pool(branches.map((entry) => ({ ...place, entry, rivals })), place, width);
   }
 
-  #fanOut(fanout: Fanout, place: Place): Step {
-    const places = itemsOf(fanout, place.inputs()[0]!).map(({ id, request }): Place => ({
+  #fanOut(fanout: Fanout, place: NodePosition): Step {
+    const places = itemsOf(fanout, place.inputs()[0]!).map(({ id, request }): NodePosition => ({
       ...place,
       entry: { type: "ITEM", name: id, identity: `${fanout.identity}/${id}`, fanout, request },
     }));
     return this.#pool(places, place, fanout.width);
   }
 
-  #pool(places: Place[], parent: Place, limit: number): Step {
+  #pool(places: NodePosition[], parent: NodePosition, limit: number): Step {
     const locks = [{ name: parent.path, limit, throughout: true }];
     return { expand: places.map((one) => ({ path: this.#add(one, parent), needs: [], locks })) };
   }
 
-  #gather(path: string): Done {
+  #gather(path: string): NodeOutputs {
     const nodes = this.#childrenOf(path);
     requireSuccess(nodes);
     return {
@@ -203,7 +210,11 @@ export class FlowGraph implements Worker {
     };
   }
 
-  #repeat({ name, entries, question, repeat: limit }: Loop, place: Place, done: number): Step {
+  #repeat(
+    { name, entries, question, repeat: limit }: Loop,
+    place: NodePosition,
+    done: number,
+  ): Step {
     const last = done === 0 ? [] : this.#outcomeOf(place.path);
     const answer = done === 0 ? undefined : answerOf(this.#childrenOf(place.path).at(-1)!);
     if (done === limit && answer?.decision === "continue") {
@@ -226,7 +237,7 @@ export class FlowGraph implements Worker {
     return { expand: nodes };
   }
 
-  async #choose(entry: Choose, place: Place): Promise<Step> {
+  async #choose(entry: Choose, place: NodePosition): Promise<Step> {
     const chose = this.#past?.choices.get(place.path) ??
       (await this.#hands.agent({ ...place, entry })).choice!.name;
     return {
@@ -236,7 +247,10 @@ export class FlowGraph implements Worker {
   }
 
   /** Each gets the outputs of the one before it. */
-  #chain(entries: Entry[], around: Pick<Place, "path" | "step" | "repeat" | "inputs">): NodeSpec[] {
+  #chain(
+    entries: FlowEntry[],
+    around: Pick<NodePosition, "path" | "step" | "repeat" | "inputs">,
+  ): NodeSpec[] {
     const { step, repeat } = around;
     return entries.map((entry, at) => {
       const before = at === 0 ? undefined : pathOf(entries[at - 1]!, around);
@@ -248,14 +262,14 @@ export class FlowGraph implements Worker {
     });
   }
 
-  #add(place: Omit<Place, "path">, parent: { path: string }): string {
+  #add(place: Omit<NodePosition, "path">, parent: { path: string }): string {
     const path = pathOf(place.entry, parent);
     this.#places.set(path, { ...place, path });
     return path;
   }
 
   /** The outputs of the last child of a node. */
-  #outcomeOf(path: string): Output[] {
+  #outcomeOf(path: string): OutputFile[] {
     const nodes = this.#childrenOf(path);
     requireSuccess(nodes);
     return outputsOf(nodes.at(-1)!);
@@ -269,7 +283,7 @@ export class FlowGraph implements Worker {
     return this.state.nodes[path]!;
   }
 
-  #sources(outputs: Output[]): Source[] {
+  #sources(outputs: OutputFile[]): InputFile[] {
     return outputs.map(({ name, response }) => ({
       name,
       bytes: new TextEncoder().encode(JSON.parse(this.#record.payload(response))),
@@ -278,6 +292,6 @@ export class FlowGraph implements Worker {
 }
 
 /** Its identity, with the number of the repeat after that of a loop. */
-function pathOf({ identity }: Entry | Item, parent: { path: string }): string {
+function pathOf({ identity }: FlowEntry | FanoutItem, parent: { path: string }): string {
   return `${parent.path}/${identity.split("/").at(-1)}`;
 }

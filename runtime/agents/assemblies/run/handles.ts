@@ -4,22 +4,22 @@ import { RoteError } from "../../../base/errors.ts";
 import type { JsonObject } from "../../../base/json.ts";
 import type { Failure } from "../../../engine/play_scope.ts";
 import type { NodeState } from "../../../engine/scheduler.ts";
-import type { Accepted } from "../../stage/brief.ts";
+import type { AcceptedOutput } from "../../stage/brief.ts";
 
 /** A file that is passed on, and the response that holds its text. */
-export type Output = { name: string; response: number };
+export type OutputFile = { name: string; response: number };
 
-export type Done = { outputs: Output[] } & JsonObject;
+export type NodeOutputs = { outputs: OutputFile[] } & JsonObject;
 
-export function outputsOf(node: NodeState): Output[] {
-  return (node.handle as Done).outputs;
+export function outputsOf(node: NodeState): OutputFile[] {
+  return (node.handle as NodeOutputs).outputs;
 }
 
-export function answerOf(node: NodeState): Accepted["answer"] {
-  return (node.handle as Done).answer as Accepted["answer"];
+export function answerOf(node: NodeState): AcceptedOutput["answer"] {
+  return (node.handle as NodeOutputs).answer as AcceptedOutput["answer"];
 }
 
-export function renamed(outputs: Output[], stem: string): Output[] {
+export function renamed(outputs: OutputFile[], stem: string): OutputFile[] {
   return outputs.map(({ name, response }) => ({ name: stem + extname(name), response }));
 }
 

@@ -7,13 +7,14 @@ import { type PastRun, requestIn } from "../../../engine/runs/history.ts";
 import { RunRecord } from "../../../engine/runs/record.ts";
 import type { Assembly, Flow } from "../format/assembly.ts";
 import { openTarget } from "../format/target.ts";
-import type { Source } from "../../stage/brief.ts";
-import { admit, type Choices, type Start } from "./admission.ts";
-import type { Done } from "./handles.ts";
-import type { Occasion } from "./context.ts";
-import { type FlowResult, type Past, runFlow, subjectOf } from "./run_flow.ts";
+import type { InputFile } from "../../stage/brief.ts";
+import { admit, type AssemblyRunOptions, type AssemblyStart } from "./admission.ts";
+import type { NodeOutputs } from "./handles.ts";
+import type { AssemblyContext } from "./context.ts";
+import { type FlowResult, type FlowResumeState, runFlow, subjectOf } from "./run_flow.ts";
 
-export interface Running extends Choices, Pick<Occasion, "kinds" | "tokenBudget" | "onProgress"> {
+export interface Running
+  extends AssemblyRunOptions, Pick<AssemblyContext, "kinds" | "tokenBudget" | "onProgress"> {
   signal: AbortSignal;
   /** Is told the run's id before its first stage. */
   onStart?(id: string): void;
@@ -22,13 +23,13 @@ export interface Running extends Choices, Pick<Occasion, "kinds" | "tokenBudget"
 export type AssemblyRun = FlowResult & { tokens: number };
 
 type Target = { assembly: Assembly; flow: Flow };
-type Stored = Start & { request: string };
+type Stored = AssemblyStart & { request: string };
 
 /** Throws, and leaves no record, if it may not start. */
 export async function startAssembly(
   target: Target,
-  { request, labels, ...chosen }: Omit<Start, "flow"> & {
-    request: Source;
+  { request, labels, ...chosen }: Omit<AssemblyStart, "flow"> & {
+    request: InputFile;
     labels: Record<string, string>;
   },
   running: Running,
@@ -90,13 +91,13 @@ async function run(
     record: RunRecord;
     start: Stored;
     admitted: Awaited<ReturnType<typeof admit>>;
-    past?: Past;
+    past?: FlowResumeState;
   },
   running: Running,
 ): Promise<AssemblyRun> {
   const { gateway: { home }, signal } = running;
   const folder = `rote/runs/${record.id}`;
-  const occasion: Occasion = {
+  const occasion: AssemblyContext = {
     ...running,
     ...admitted,
     assembly,
@@ -127,10 +128,12 @@ function copyOf({ files }: Assembly, home: Home, folder: string): string {
   return Deno.realPathSync(home.path(folder));
 }
 
-function pastOf(earlier: PastRun): Past {
-  const past: Past = { completed: new Map(), choices: new Map(), failures: new Map() };
+function pastOf(earlier: PastRun): FlowResumeState {
+  const past: FlowResumeState = { completed: new Map(), choices: new Map(), failures: new Map() };
   for (const event of earlier.events()) {
-    if (event.type === "completed") past.completed.set(event.node.path, event.handle as Done);
+    if (event.type === "completed") {
+      past.completed.set(event.node.path, event.handle as NodeOutputs);
+    }
     if (event.type === "failed") past.failures.set(event.node.path, event.handle as Failure);
     const chose = event.type === "expanded" && (event.handle as { chose?: string }).chose;
     if (chose) past.choices.set(event.node.path, chose);
@@ -139,7 +142,7 @@ function pastOf(earlier: PastRun): Past {
 }
 
 /** A stage starts again from its beginning, and its agent would not know what it had done. */
-function requireNoWrites(earlier: PastRun, { completed, choices }: Past): void {
+function requireNoWrites(earlier: PastRun, { completed, choices }: FlowResumeState): void {
   const writes = earlier.responses()
     .filter(({ write, problem, outcomeUnknown }) =>
       write && (problem === undefined || outcomeUnknown)

@@ -6,20 +6,26 @@ import { stringifyJson } from "../../../base/json.ts";
 import { drive } from "../../../engine/drive.ts";
 import type { Failure } from "../../../engine/play_scope.ts";
 import { journalAt, RunRecord } from "../../../engine/runs/record.ts";
-import type { Subject } from "../../../engine/runs/store.ts";
+import type { RunSubject } from "../../../engine/runs/store.ts";
 import type { State } from "../../../engine/scheduler.ts";
 import type { Assembly, Choose, Flow, Stage } from "../format/assembly.ts";
-import type { Accepted, Ended, Host, Source } from "../../stage/brief.ts";
+import type { AcceptedOutput, InputFile, StageHost, SubflowResult } from "../../stage/brief.ts";
 import { removeTree } from "../../../sandbox/trees.ts";
 import { makeScratch } from "../../stage/directories.ts";
 import { runStage } from "../../stage/run_stage.ts";
 import { briefOf } from "./briefs.ts";
-import { FlowGraph, type FlowPast, type Hands, type Item, type Place } from "./graph.ts";
-import type { FlowCall, Occasion } from "./context.ts";
+import {
+  type FanoutItem,
+  FlowGraph,
+  type FlowPast,
+  type NodePosition,
+  type NodeRunners,
+} from "./graph.ts";
+import type { AssemblyContext, FlowCall } from "./context.ts";
 
 const PRIOR_FAILURE = "rote-resume-prior-failure.json";
 
-export type Past = FlowPast & { failures: Map<string, Failure> };
+export type FlowResumeState = FlowPast & { failures: Map<string, Failure> };
 
 export type FlowResult =
   & { id: string; state: State }
@@ -28,16 +34,16 @@ export type FlowResult =
     error: RoteError;
   });
 
-export function subjectOf(assembly: Assembly, flow: Flow): Subject {
+export function subjectOf(assembly: Assembly, flow: Flow): RunSubject {
   const name = flow === assembly.flowless ? assembly.name : `${assembly.name}/${flow.name}`;
   return { name, entry: assembly.root, digest: assembly.digest };
 }
 
 /** A failure of the work is part of what it gives. It throws if it is interrupted. */
 export async function runFlow(
-  occasion: Occasion,
+  occasion: AssemblyContext,
   call: FlowCall,
-  { record, past }: { record: RunRecord; past?: Past },
+  { record, past }: { record: RunRecord; past?: FlowResumeState },
 ): Promise<FlowResult> {
   const { flow, request } = call;
   const stopped = new AbortController();
@@ -75,17 +81,17 @@ function located({ code, message, hint, details }: RoteError): RoteError {
   });
 }
 
-class FlowHands implements Hands, Disposable {
-  readonly #occasion: Occasion;
+class FlowHands implements NodeRunners, Disposable {
+  readonly #occasion: AssemblyContext;
   readonly #call: FlowCall;
   readonly #record: RunRecord;
-  readonly #past: Past | undefined;
+  readonly #past: FlowResumeState | undefined;
   readonly #tmp: string | undefined;
 
   constructor(
-    occasion: Occasion,
+    occasion: AssemblyContext,
     call: FlowCall,
-    { record, past }: { record: RunRecord; past?: Past },
+    { record, past }: { record: RunRecord; past?: FlowResumeState },
   ) {
     this.#occasion = occasion;
     this.#call = call;
@@ -94,7 +100,7 @@ class FlowHands implements Hands, Disposable {
     this.#tmp = call.flow.tmp === "flow" ? makeScratch() : undefined;
   }
 
-  async agent(place: Place<Stage | Choose>): Promise<Accepted> {
+  async agent(place: NodePosition<Stage | Choose>): Promise<AcceptedOutput> {
     const { entry, step, repeat, question } = place;
     const brief = await briefOf(entry, {
       inputs: [...place.inputs(), ...this.#priorFailure(place)],
@@ -115,7 +121,7 @@ class FlowHands implements Hands, Disposable {
     return accepted;
   }
 
-  async item(place: Place<Item>): Promise<Accepted> {
+  async item(place: NodePosition<FanoutItem>): Promise<AcceptedOutput> {
     const { name: item, fanout: { subflow: flow }, request } = place.entry;
     const { id, output, error } = await this.#child({
       flow,
@@ -142,7 +148,7 @@ class FlowHands implements Hands, Disposable {
 
   async #child(
     asked: Pick<FlowCall, "flow" | "request" | "item" | "signal">,
-    { path }: Place,
+    { path }: NodePosition,
   ): Promise<FlowResult> {
     const [{ assembly, gateway }, { flow, depth, descent, owner = path }] = [
       this.#occasion,
@@ -164,7 +170,7 @@ class FlowHands implements Hands, Disposable {
     return await runFlow(this.#occasion, call, { record });
   }
 
-  #hostOf({ entry, path, repeat }: Place): Host {
+  #hostOf({ entry, path, repeat }: NodePosition): StageHost {
     const [{ gateway, kinds, tokenBudget, warn, record: first }, record] = [
       this.#occasion,
       this.#record,
@@ -189,7 +195,7 @@ class FlowHands implements Hands, Disposable {
     };
   }
 
-  #priorFailure({ path }: Place): Source[] {
+  #priorFailure({ path }: NodePosition): InputFile[] {
     const failure = this.#past?.failures.get(path);
     if (!failure) return [];
     const told = stringifyJson({
@@ -199,7 +205,7 @@ class FlowHands implements Hands, Disposable {
     return [{ name: PRIOR_FAILURE, bytes: new TextEncoder().encode(told) }];
   }
 
-  #say({ entry, repeat }: Place, what: string): void {
+  #say({ entry, repeat }: NodePosition, what: string): void {
     const { flow, depth } = this.#call;
     const name = depth > 0 ? `${flow.name}/${entry.identity}` : entry.identity;
     this.#occasion.onProgress?.(
@@ -208,7 +214,7 @@ class FlowHands implements Hands, Disposable {
   }
 }
 
-function endedOf({ id, output, error }: FlowResult): Ended {
+function endedOf({ id, output, error }: FlowResult): SubflowResult {
   return output
     ? { run: id, cause: "success", ...output }
     : { run: id, cause: String(error.details.cause), text: error.message };

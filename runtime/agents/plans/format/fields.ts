@@ -1,7 +1,7 @@
 /** Reads the lines of a plan that have the form `Key: value`. */
 import { type Label, labelOn, outdented, plainName, type TaskPart } from "../../labels.ts";
 import { indentOf, type Line } from "./outline.ts";
-import type { Limits, Profile } from "./plan.ts";
+import type { Limits, ModelProfile } from "./plan.ts";
 import { isNone } from "./prose.ts";
 
 const UNITS: { word: RegExp; key: keyof Limits; factor: number }[] = [
@@ -77,7 +77,7 @@ function endsField({ isBullet, value }: Label, open: Field): boolean {
   return open.label?.isBullet === true && isFilled && !goesOn;
 }
 
-export function profileOf(text: string, report: Report): Profile | undefined {
+export function profileOf(text: string, report: Report): ModelProfile | undefined {
   if (isNone(text) || /^inherit(ed)?$/i.test(text)) return undefined;
   const parts = text.split(";").map((part) => part.trim().replaceAll("`", ""));
   const strictness = /^(required|preferred)$/i.test(parts[0]!)

@@ -19,11 +19,11 @@ export interface Contract {
   /** How to verify it, as it was written. */
   verification: string;
   commands: string[];
-  verifier?: Profile;
+  verifier?: ModelProfile;
 }
 
 /** Which intelligence is to do something. */
-export interface Profile {
+export interface ModelProfile {
   isRequired: boolean;
   model?: string;
   effort?: string;
@@ -36,7 +36,7 @@ export interface PlanTask extends Contract {
   touches?: string[];
   /** Those that it reads, and whose change voids its acceptance. */
   inputs: string[];
-  worker?: Profile;
+  worker?: ModelProfile;
 }
 
 export interface Limits {

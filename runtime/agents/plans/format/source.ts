@@ -4,8 +4,8 @@ import { reasonOf, RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
 import { UNTITLED } from "../../notes/convert.ts";
 import { readSpec, setTaskStatuses } from "../../notes/spec.ts";
-import type { Task, TaskStatus } from "../../notes/task.ts";
-import type { State } from "../state.ts";
+import type { NoteTask, TaskStatus } from "../../notes/task.ts";
+import type { TaskPhase } from "../state.ts";
 import { nearMissesIn } from "./near_misses.ts";
 import { linesOf, sectionIn, textUnder } from "./outline.ts";
 import { checkedPlan, type Plan, type PlanFault, type PlanTask } from "./plan.ts";
@@ -20,7 +20,7 @@ const CRITERIA_HEADING = new RegExp(`${INTEGRATED_HEADING.source}|^acceptance cr
 const PLAN_HEADING = /^verification plan$/;
 const COMMANDS_HEADING = new RegExp(`${INTEGRATED_HEADING.source}|${PLAN_HEADING.source}`);
 
-const STATUSES: Record<State, TaskStatus> = {
+const STATUSES: Record<TaskPhase, TaskStatus> = {
   pending: "PENDING",
   ready: "PENDING",
   running: "IN_PROGRESS",
@@ -37,7 +37,7 @@ export interface PlanSource {
   file?: string;
   read(): Plan;
   /** Ticks the boxes of the tasks that are accepted, and of no others. */
-  show(states: Map<string, State>): void;
+  show(states: Map<string, TaskPhase>): void;
 }
 
 export function specAddress(workspace: string): string {
@@ -137,7 +137,7 @@ function lostBlocksIn(spec: string): PlanFault[] {
 }
 
 function taskOf(
-  { id, title, content, criteria, dependsOn, sections }: Task,
+  { id, title, content, criteria, dependsOn, sections }: NoteTask,
   ids: Map<string, string>,
 ): PlanTask {
   const { inputs = "", verification = "" } = sections;
@@ -155,7 +155,7 @@ function taskOf(
 }
 
 /** By id, note and title, in lower case. Of two tasks with one title, the first counts. */
-function idsByName(tasks: Task[]): Map<string, string> {
+function idsByName(tasks: NoteTask[]): Map<string, string> {
   return new Map(
     tasks.toReversed().flatMap(({ id, noteId, title }) =>
       [id, noteId, title].map((name) => [name.toLowerCase(), id] as const)
@@ -171,7 +171,7 @@ function idsIn(item: string, ids: Map<string, string>): string[] {
   return item.split(",").map((name) => find(name.trim()) ?? name.trim());
 }
 
-function touchesOf({ touches, scope = "" }: Task["sections"]): string[] | undefined {
+function touchesOf({ touches, scope = "" }: NoteTask["sections"]): string[] | undefined {
   if (touches !== undefined) return pathsIn(touches);
   const paths = pathsIn(scope);
   // A scope in prose may name what is out of it.

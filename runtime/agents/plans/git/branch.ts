@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { git } from "./git.ts";
 import type { GitStore } from "./objects.ts";
 import type { PlanTask } from "../format/plan.ts";
-import type { Change, Tree } from "./trees.ts";
+import type { FileChange, FileTree } from "./trees.ts";
 
 /** By what each leaves in .git. A commit made meanwhile would be lost when it is aborted. */
 const OPERATIONS = {
@@ -18,7 +18,7 @@ const OPERATIONS = {
 /** Commits these paths alone, or says why it cannot. It can be done twice. */
 export async function commitToBranch(
   store: GitStore,
-  changes: Change[],
+  changes: FileChange[],
   { id, title }: PlanTask,
 ): Promise<{ commit?: string; obstacle?: string }> {
   const parent = await store.head();
@@ -35,7 +35,7 @@ export async function commitToBranch(
   return { commit };
 }
 
-async function obstacleTo(store: GitStore, changes: Change[], committed: Tree) {
+async function obstacleTo(store: GitStore, changes: FileChange[], committed: FileTree) {
   for (const [mark, operation] of Object.entries(OPERATIONS)) {
     if (existsSync(`${store.folders.gitDir}/${mark}`)) return `${operation} is under way`;
   }

@@ -6,7 +6,7 @@ import { removeTree } from "../../../sandbox/trees.ts";
 import { git, type GitOptions } from "./git.ts";
 import { addAll, type GitStore } from "./objects.ts";
 import type { Checkout } from "../state.ts";
-import { type Change, changesBetween, type Tree, withChanges } from "./trees.ts";
+import { changesBetween, type FileChange, type FileTree, withChanges } from "./trees.ts";
 
 /** Ignored folders that commands need, and that a checkout gets as links. */
 const DEPENDENCIES = ["node_modules", ".venv", "venv", "vendor", ".bundle"];
@@ -23,7 +23,7 @@ export class Checkouts {
   }
 
   /** A worktree whose last commit is `tree`, with `carried` on top. */
-  async add(root: string, tree: Tree, carried: Change[] = []): Promise<Checkout> {
+  async add(root: string, tree: FileTree, carried: FileChange[] = []): Promise<Checkout> {
     const store = this.#store;
     const commit = await store.commit(await store.write(tree), {
       parent: await store.head(),
@@ -41,7 +41,7 @@ export class Checkouts {
     return { root, folder, commit };
   }
 
-  async changesIn({ root, commit }: Checkout): Promise<Change[]> {
+  async changesIn({ root, commit }: Checkout): Promise<FileChange[]> {
     const store = this.#store;
     const before = await store.treeOfCommit(commit);
     // Git would look into a submodule by the settings that it finds there.

@@ -1,10 +1,10 @@
 /** Finds the ignored files that stand where a task has put its own. Git would delete them unasked. */
 import { posix } from "node:path";
 import { ifReachable } from "../../../sandbox/paths.ts";
-import type { Change, Tree } from "./trees.ts";
+import type { FileChange, FileTree } from "./trees.ts";
 
 /** `tree` is a snapshot of `folder`, and all paths are from there. */
-export function unseenUnder(folder: string, changes: Change[], tree: Tree): string[] {
+export function unseenUnder(folder: string, changes: FileChange[], tree: FileTree): string[] {
   const added = changes.filter(({ path, after }) => after !== null && !tree.has(path));
   const displaced = added.flatMap(({ path }) => displacedBy(folder, path));
   const removed = changes.filter(({ after }) => after === null).map(({ path }) => path);

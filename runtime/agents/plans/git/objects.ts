@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { removeTree } from "../../../sandbox/trees.ts";
 import { git, type GitOptions, tryGit } from "./git.ts";
-import { type Change, changesBetween, type Tree } from "./trees.ts";
+import { changesBetween, type FileChange, type FileTree } from "./trees.ts";
 
 const NOBODY = {
   GIT_AUTHOR_NAME: "rote",
@@ -58,22 +58,22 @@ export class GitStore {
     return printed?.trim();
   }
 
-  async treeOfIndex(options: GitOptions): Promise<Tree> {
+  async treeOfIndex(options: GitOptions): Promise<FileTree> {
     return this.#parsed(await git(["ls-files", "-z", "--stage"], options), INDEX_ENTRY);
   }
 
-  async treeOfCommit(commit: string | undefined): Promise<Tree> {
+  async treeOfCommit(commit: string | undefined): Promise<FileTree> {
     if (!commit) return new Map();
     return this.#parsed(await git(["ls-tree", "-r", "-z", commit], this.options()), TREE_ENTRY);
   }
 
   /** Gives the id of the tree object. */
-  write(tree: Tree): Promise<string> {
+  write(tree: FileTree): Promise<string> {
     return this.amended(undefined, changesBetween(new Map(), tree));
   }
 
   /** Gives the id of a tree object that is `base` with the changes. */
-  async amended(base: string | undefined, changes: Change[]): Promise<string> {
+  async amended(base: string | undefined, changes: FileChange[]): Promise<string> {
     const index = this.newIndex();
     const options = this.options(index);
     try {
@@ -85,7 +85,7 @@ export class GitStore {
     }
   }
 
-  async stage(changes: Change[], options: GitOptions): Promise<void> {
+  async stage(changes: FileChange[], options: GitOptions): Promise<void> {
     // Removals go first, so that a file can take the place of a folder.
     const removals = changes.filter(({ after }) => after === null);
     const others = changes.filter(({ after }) => after !== null);
@@ -109,14 +109,14 @@ export class GitStore {
   }
 
   /** The changes as a patch. */
-  async diff(changes: Change[]): Promise<string> {
+  async diff(changes: FileChange[]): Promise<string> {
     const before = await this.write(sideOf(changes, "before"));
     const after = await this.write(sideOf(changes, "after"));
     const flags = ["-r", "-p", "--no-ext-diff", "--no-textconv"];
     return git(["diff-tree", ...flags, before, after], this.options());
   }
 
-  #parsed(listing: string, form: RegExp): Tree {
+  #parsed(listing: string, form: RegExp): FileTree {
     const tree = new Map<string, string>();
     for (const line of listing.split("\0").filter(Boolean)) {
       const [, mode, object, path] = form.exec(line)!;
@@ -135,7 +135,7 @@ export async function addAll(except: string[], options: GitOptions): Promise<voi
   await git(["add", "--all", "--", ":/", ...exclusions], options);
 }
 
-function sideOf(changes: Change[], side: "before" | "after"): Tree {
+function sideOf(changes: FileChange[], side: "before" | "after"): FileTree {
   const tree = new Map<string, string>();
   for (const { path, [side]: entry } of changes) {
     if (entry !== null) tree.set(path, entry);

@@ -5,14 +5,14 @@ import { ifReachable, isWithin } from "../../../sandbox/paths.ts";
 import { removeTree } from "../../../sandbox/trees.ts";
 import { commitToBranch } from "./branch.ts";
 import { Checkouts } from "./checkouts.ts";
-import type { Ground } from "../agent_provider.ts";
+import type { WorkingTree } from "../agent_provider.ts";
 import { git, type GitOptions, tryGit } from "./git.ts";
 import { addAll, type GitFolders, GitStore } from "./objects.ts";
 import type { PlanTask } from "../format/plan.ts";
-import { type Change, changesBetween, type Tree } from "./trees.ts";
+import { changesBetween, type FileChange, type FileTree } from "./trees.ts";
 import { unseenUnder } from "./ignored_file_conflicts.ts";
 
-export interface Place {
+export interface RepositoryOptions {
   /** The real path of the working directory. */
   folder: string;
   /** Where a private repository would be. */
@@ -25,15 +25,15 @@ export interface Place {
   warn(message: string): void;
 }
 
-export class Repository implements Ground {
+export class Repository implements WorkingTree {
   readonly store: GitStore;
   readonly checkouts: Checkouts;
   readonly #isPrivate: boolean;
-  readonly #place: Place;
+  readonly #place: RepositoryOptions;
   /** From the root. */
   readonly #apart: string[];
 
-  private constructor(place: Place, folders: GitFolders) {
+  private constructor(place: RepositoryOptions, folders: GitFolders) {
     this.store = new GitStore(folders, place);
     this.checkouts = new Checkouts(this.store);
     this.#isPrivate = folders.gitDir === place.shadow;
@@ -42,7 +42,7 @@ export class Repository implements Ground {
       .map((path) => posix.relative(folders.root, path));
   }
 
-  static async open(place: Place): Promise<Repository> {
+  static async open(place: RepositoryOptions): Promise<Repository> {
     const { folder, shadow } = place;
     const found = await repositoryAround(folder);
     if (found) return new Repository(place, found);
@@ -71,16 +71,16 @@ export class Repository implements Ground {
     return found?.split("\0").filter(Boolean) ?? [];
   }
 
-  async snapshot(): Promise<Tree> {
+  async snapshot(): Promise<FileTree> {
     const tree = await this.#withWorkingIndex((options) => this.store.treeOfIndex(options));
     return this.#visible(tree);
   }
 
-  unseenUnder(changes: Change[], tree: Tree): string[] {
+  unseenUnder(changes: FileChange[], tree: FileTree): string[] {
     return unseenUnder(this.#place.folder, changes, tree);
   }
 
-  async land(changes: Change[], task: PlanTask): Promise<string | undefined> {
+  async land(changes: FileChange[], task: PlanTask): Promise<string | undefined> {
     if (changes.length === 0) return undefined;
     await this.#withWorkingIndex(async (options) => {
       const before = (await git(["write-tree"], options)).trim();
@@ -115,7 +115,7 @@ export class Repository implements Ground {
     }
   }
 
-  #visible(tree: Tree): Tree {
+  #visible(tree: FileTree): FileTree {
     return new Map([...tree].filter(([path]) => !this.isProtected(path)));
   }
 }

@@ -3,18 +3,18 @@ import { createHash } from "node:crypto";
 import { canonicalJson, type Json } from "../../../base/json.ts";
 
 /** From each path to what identifies the file's mode and content. */
-export type Tree = ReadonlyMap<string, string>;
+export type FileTree = ReadonlyMap<string, string>;
 
 /** Null for a file that is not there. */
-export type Change = { path: string; before: string | null; after: string | null };
+export type FileChange = { path: string; before: string | null; after: string | null };
 
-export function changesBetween(before: Tree, after: Tree): Change[] {
+export function changesBetween(before: FileTree, after: FileTree): FileChange[] {
   return [...new Set([...before.keys(), ...after.keys()])]
     .filter((path) => before.get(path) !== after.get(path)).sort()
     .map((path) => ({ path, before: before.get(path) ?? null, after: after.get(path) ?? null }));
 }
 
-export function withChanges(tree: Tree, changes: Change[]): Tree {
+export function withChanges(tree: FileTree, changes: FileChange[]): FileTree {
   const changed = new Map(tree);
   for (const { path, after } of changes) {
     if (after === null) changed.delete(path);
@@ -24,13 +24,16 @@ export function withChanges(tree: Tree, changes: Change[]): Tree {
 }
 
 /** Those that would overwrite what someone else has done since. */
-export function conflictsIn(tree: Tree, changes: Change[]): string[] {
+export function conflictsIn(tree: FileTree, changes: FileChange[]): string[] {
   return changes.filter(({ path, before, after }) =>
     ![before, after].includes(tree.get(path) ?? null)
   ).map(({ path }) => path);
 }
 
-export function revisionOf(tree: Tree, includes: (path: string) => boolean = () => true): string {
+export function revisionOf(
+  tree: FileTree,
+  includes: (path: string) => boolean = () => true,
+): string {
   return digestOf([...tree.keys()].filter(includes).sort().map((path) => [path, tree.get(path)!]));
 }
 

@@ -6,7 +6,7 @@ import { listOf } from "../../../base/text.ts";
 import { ifReachable } from "../../../sandbox/paths.ts";
 import { ClosedPaths } from "../../../sandbox/mounts.ts";
 import type { Plan } from "../format/plan.ts";
-import { type Place, Repository } from "./repository.ts";
+import { Repository, type RepositoryOptions } from "./repository.ts";
 import type { PlanSource } from "../format/source.ts";
 import { digestOf } from "./trees.ts";
 
@@ -26,7 +26,7 @@ export function makeScratch(): string {
 export function openRepository(
   home: Home,
   { file }: PlanSource,
-  place: Omit<Place, "shadow" | "apart"> & { records: string },
+  place: Omit<RepositoryOptions, "shadow" | "apart"> & { records: string },
 ): Promise<Repository> {
   const { folder, records } = place;
   const closed = new ClosedPaths(home).reasonFor(folder);
