@@ -11,7 +11,9 @@ import type { PreparedOperation } from "./prepare.ts";
 import type { OAuthEndpoints, Operation } from "./protocol.ts";
 import type { ProtocolName } from "./protocols.ts";
 
-export const MIGRATIONS = [`
+export const MIGRATIONS = [{
+  version: 1,
+  sql: `
   CREATE TABLE adapter (
     id TEXT NOT NULL, protocol TEXT NOT NULL, settings TEXT NOT NULL, spec TEXT NOT NULL,
     checked_at INTEGER NOT NULL);
@@ -21,7 +23,8 @@ export const MIGRATIONS = [`
   CREATE TABLE schemas (key TEXT PRIMARY KEY, json TEXT NOT NULL);
   CREATE TABLE prepared (
     name TEXT PRIMARY KEY, revision TEXT NOT NULL, json TEXT NOT NULL, contract TEXT NOT NULL);
-`];
+`,
+}];
 
 const FOLDER = "adapters";
 

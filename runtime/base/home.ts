@@ -1,4 +1,4 @@
-import { Database } from "./store/database.ts";
+import { Database, type Migration } from "./store/database.ts";
 import { RoteError, unlessMissing } from "./errors.ts";
 import { Progress } from "./progress.ts";
 
@@ -69,7 +69,7 @@ export class Home {
   }
 
   /** Opens a store, creating it if need be. It stays open until `close`. */
-  database(relative: string, migrations: readonly string[]): Database {
+  database(relative: string, migrations: readonly Migration[]): Database {
     let database = this.#open.get(relative);
     if (!database) {
       database = this.openDatabase(relative, migrations);
@@ -78,7 +78,7 @@ export class Home {
     return database;
   }
 
-  protected openDatabase(relative: string, migrations: readonly string[]): Database {
+  protected openDatabase(relative: string, migrations: readonly Migration[]): Database {
     return new Database(this.prepare(relative), migrations);
   }
 

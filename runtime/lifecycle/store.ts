@@ -4,16 +4,15 @@ import type { Home } from "../base/home.ts";
 import { parseArgumentJson, stringifyJson } from "../base/json.ts";
 import { storeOf, type Workspace } from "../workspace/workspace.ts";
 
-const HOME_MIGRATIONS = [
-  `
+const HOME_MIGRATIONS = [{
+  version: 2,
+  sql: `
   CREATE TABLE chronicle (
     id INTEGER PRIMARY KEY, at TEXT NOT NULL, event TEXT NOT NULL, play TEXT NOT NULL,
     path TEXT NOT NULL, version TEXT, digest TEXT NOT NULL, details TEXT NOT NULL);
   CREATE TABLE relabellings (before TEXT, after TEXT, PRIMARY KEY (after, before));
   CREATE TABLE cards (digest TEXT PRIMARY KEY, version TEXT NOT NULL, json TEXT NOT NULL);
   CREATE TABLE latest_log (id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL);
-`,
-  `
   CREATE TABLE discoveries (
     play TEXT PRIMARY KEY, workspace TEXT NOT NULL, model TEXT, commands INTEGER NOT NULL,
     sent INTEGER NOT NULL, received INTEGER NOT NULL, raw INTEGER NOT NULL);
@@ -22,13 +21,18 @@ const HOME_MIGRATIONS = [
     PRIMARY KEY (adapter, operation, breadth, path));
   CREATE INDEX coverage_by_path ON coverage (path);
 `,
-  `
+}, {
+  // Homes of 0.3.0 are at either version.
+  version: 3,
+  sql: `
   DROP TABLE cards;
   CREATE TABLE cards (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, json TEXT NOT NULL);
 `,
-];
+}];
 
-const WORKSPACE_MIGRATIONS = ["CREATE TABLE notes (kind TEXT PRIMARY KEY, json TEXT NOT NULL);"];
+const WORKSPACE_MIGRATIONS = [
+  { version: 1, sql: "CREATE TABLE notes (kind TEXT PRIMARY KEY, json TEXT NOT NULL);" },
+];
 
 export const LIFECYCLE_STORE = "rote/lifecycle.db";
 

@@ -13,18 +13,16 @@ const MOST_WATCHED = 50;
 const MOST_PRINTED = 100;
 /** The last three digits of the id that stands for a value count within its batch. */
 const BATCH_SIZE = 16 ** 3;
-const MIGRATIONS = [
-  `
+const MIGRATIONS = [{
+  version: 2,
+  sql: `
   CREATE TABLE sealed (
     id TEXT NOT NULL, origin TEXT NOT NULL, name TEXT NOT NULL, sealed BLOB NOT NULL,
-    seen_at INTEGER, PRIMARY KEY (id, origin));
+    seen_at INTEGER, printed_at INTEGER, PRIMARY KEY (id, origin));
   CREATE INDEX sealed_by_time ON sealed (seen_at);
-`,
-  `
-  ALTER TABLE sealed ADD COLUMN printed_at INTEGER;
   CREATE INDEX sealed_by_printing ON sealed (printed_at);
 `,
-];
+}];
 
 export interface SealedValue extends FoundCredential {
   origin: string;

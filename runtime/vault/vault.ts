@@ -22,12 +22,15 @@ export type { OpenVault, Secret, SecretInfo } from "./open_vault.ts";
 
 const STORE = "rote/vault.db";
 const LOCK_MARGIN_SECONDS = 30;
-const MIGRATIONS = [`
+const MIGRATIONS = [{
+  version: 1,
+  sql: `
   CREATE TABLE vault_key (id INTEGER PRIMARY KEY CHECK (id = 1), ticket TEXT NOT NULL);
   CREATE TABLE secrets (
     name TEXT PRIMARY KEY COLLATE NOCASE, origin TEXT, kind TEXT NOT NULL, expires_at TEXT,
     updated_at TEXT NOT NULL, sealed BLOB NOT NULL);
-`];
+`,
+}];
 
 type SecretRow = SecretInfo & { sealed: Uint8Array<ArrayBuffer> };
 

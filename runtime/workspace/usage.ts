@@ -8,8 +8,7 @@ import type { Workspace } from "./workspace.ts";
 const LONGEST_NAMES = 200;
 
 export interface WorkspaceUsage extends Traffic {
-  /** Null if the workspace is older than the counting, so that its sums would be too low. */
-  commands: number | null;
+  commands: number;
   model: string | null;
   provider: string | null;
 }

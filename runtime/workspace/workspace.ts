@@ -12,37 +12,30 @@ import type {
   Trace,
 } from "./trace.ts";
 
-const MIGRATIONS = [
-  `
+const MIGRATIONS = [{
+  version: 5,
+  sql: `
   CREATE TABLE responses (
     id INTEGER PRIMARY KEY, created_at TEXT NOT NULL, record TEXT NOT NULL,
     bytes INTEGER NOT NULL, skipped INTEGER NOT NULL DEFAULT 0);
   CREATE TABLE payloads (response INTEGER PRIMARY KEY, json TEXT NOT NULL);
   CREATE TABLE queries (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
   CREATE TABLE bindings (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL, value TEXT NOT NULL, query INTEGER);
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, value TEXT NOT NULL, query INTEGER,
+    input INTEGER NOT NULL DEFAULT 0);
   CREATE INDEX bindings_by_name ON bindings (name);
   CREATE TABLE operations (
     adapter TEXT, operation TEXT, fingerprint TEXT NOT NULL, snapshot TEXT NOT NULL,
     PRIMARY KEY (adapter, operation));
   CREATE TABLE confirmations (
     token_hash TEXT PRIMARY KEY, call_hash TEXT NOT NULL, expires_at INTEGER NOT NULL);
-`,
-  `
   CREATE TABLE leases (id INTEGER PRIMARY KEY, response INTEGER, supervisor INTEGER NOT NULL);
-`,
-  `
   CREATE TABLE usage (
-    commands INTEGER, sent INTEGER NOT NULL, received INTEGER NOT NULL, model TEXT, provider TEXT);
-  INSERT INTO usage SELECT iif(count(*) = 0, 0, NULL), 0, 0, NULL, NULL FROM responses;
+    commands INTEGER, sent INTEGER NOT NULL, received INTEGER NOT NULL, model TEXT, provider TEXT,
+    used_at TEXT);
+  INSERT INTO usage (commands, sent, received) VALUES (0, 0, 0);
 `,
-  `
-  ALTER TABLE bindings ADD COLUMN input INTEGER NOT NULL DEFAULT 0;
-`,
-  `
-  ALTER TABLE usage ADD COLUMN used_at TEXT;
-`,
-];
+}];
 
 /** A background process: its `@N`, and the process of rote's that watches it. */
 export interface Lease {

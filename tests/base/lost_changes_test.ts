@@ -4,7 +4,10 @@ import { Database } from "../../runtime/base/store/database.ts";
 import { repairStore } from "../../runtime/frontends/cli/repair_stores.ts";
 import { scratch } from "../support/cli.ts";
 
-const MIGRATIONS = ["CREATE TABLE notes (text TEXT); CREATE TABLE cards (text TEXT)"];
+const MIGRATIONS = [{
+  version: 1,
+  sql: "CREATE TABLE notes (text TEXT); CREATE TABLE cards (text TEXT)",
+}];
 const ENDINGS = ["", "-wal", "-count"];
 const NOTES = ["a", "b", "c", "d"];
 

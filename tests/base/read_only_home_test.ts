@@ -3,8 +3,11 @@ import { Home } from "../../runtime/base/home.ts";
 import { ReadOnlyHome } from "../../runtime/base/store/read_only_home.ts";
 import { scratch } from "../support/cli.ts";
 
-const FIRST = `CREATE TABLE things (name); INSERT INTO things VALUES ('kept');
-  CREATE TABLE prepared (name PRIMARY KEY);`;
+const FIRST = {
+  version: 1,
+  sql: `CREATE TABLE things (name); INSERT INTO things VALUES ('kept');
+  CREATE TABLE prepared (name PRIMARY KEY);`,
+};
 
 function homeWithStore() {
   const home = new Home(scratch());
@@ -32,7 +35,10 @@ Deno.test("a store from an older version is read, and left as it is", () => {
   const before = bytes();
   {
     using home = new ReadOnlyHome(root);
-    const store = home.database("a.db", [FIRST, "ALTER TABLE things ADD COLUMN size DEFAULT 3"]);
+    const store = home.database("a.db", [FIRST, {
+      version: 2,
+      sql: "ALTER TABLE things ADD COLUMN size DEFAULT 3",
+    }]);
     assert.deepEqual({ ...store.get("SELECT * FROM things") }, { name: "kept", size: 3 });
   }
   assert.deepEqual(bytes(), before);

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { Cli, scratch, writePlay } from "../support/cli.ts";
-import { downgrade } from "../support/older_stores.ts";
 import { call, exec, MAY_NOTE, sh, statusesOf, writeFlow } from "../support/plays.ts";
 import { Shop } from "../support/servers.ts";
 
@@ -136,36 +135,4 @@ Deno.test("structured output is sections, and progress has a line for each step"
     /^@@status\nerror: made failed.*\n@@result\n\{"run_id".*\}\n@@next\n- rote play run .*\n$/,
   );
   assert.match(stderr, /^ {2}a failed$/m);
-});
-
-Deno.test("the stores of 0.1.0 open whole: runs, approvals and workspaces", async () => {
-  await using shop = new Shop();
-  const rote = await new Cli().connect(shop);
-  const play = writePlay({ ...MAY_NOTE, steps: { note: call("addNote", { text: "x" }) } });
-  const address = await rote.call("getOrder", { id: "kept" });
-  const { run_id: id } = await rote.data("run", play, "--yes");
-  const grant = JSON.stringify({
-    effects: [`write with shop addNote (POST ${shop.url}/notes)`],
-    bindings: [`shop ${shop.url} shop`],
-  });
-  downgrade(
-    rote,
-    "rote/runs.db",
-    1,
-    "UPDATE responses SET record = json_remove(record, '$.node', '$.write')",
-  );
-  downgrade(rote, "rote/workspaces/w/.rote/workspace.db", 1);
-  downgrade(
-    rote,
-    "rote/plays.db",
-    1,
-    `UPDATE approvals SET grant_json = '${grant}';
-    UPDATE definitions SET version = '0.1.0', json = '{}'`,
-  );
-  assert.deepEqual(statusesOf(await rote.data("run", "show", id)), { note: "completed" });
-  assert.equal(await rote.ok("run", "output", id, "note"), '{"count":1}');
-  assert.match(await rote.fails(2, "run", play, "--resume", id), /an older rote recorded it/);
-  await rote.ok("run", play);
-  assert.equal(await rote.query(address, ".id"), "kept");
-  assert.equal(await rote.ok("proc", "status"), "no background processes");
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { gunzipSync } from "node:zlib";
 import { unpackTar } from "modern-tar";
 import { Home } from "../../runtime/base/home.ts";
@@ -25,6 +26,17 @@ function withFieldsOf(expected, actual) {
   return Object.fromEntries(
     Object.keys(expected).map((key) => [key, withFieldsOf(expected[key], actual[key])]),
   );
+}
+
+/** The version, columns, keys and indexes of a store, however its SQL was worded. */
+function schemaOf({ home }, store) {
+  using database = new DatabaseSync(join(home, store), { readOnly: true });
+  return [
+    "PRAGMA user_version",
+    `SELECT s.name AS owner, c.* FROM sqlite_schema s, pragma_table_xinfo(s.name) c
+     ORDER BY owner, cid`,
+    "SELECT name, tbl_name, sql FROM sqlite_schema WHERE type = 'index' ORDER BY name",
+  ].map((sql) => database.prepare(sql).all());
 }
 
 const versions = [...Deno.readDirSync(RELEASES)].map(({ name }) => name);
@@ -58,6 +70,17 @@ for (const version of versions) {
     assert.equal(await rote.query(await rote.call("getOrder", { id: "$id" }), ".id"), "a1");
     assert.deepEqual(await rote.result("first", "bo"), { label: "label of b1" });
     await assertNothingIsLost(rote, shop);
+  });
+
+  Deno.test(`the stores of ${version} end with the schema that new ones have`, async () => {
+    const [old, fresh] = [await thawed(folder), new Cli()];
+    await fresh.ok("init", "w");
+    for (const rote of [old, fresh]) {
+      for (const words of ["ls -w w", "run hello", "chronicle"]) await rote.ok(...words.split(" "));
+    }
+    for (const store of ["runs", "plays", "lifecycle", "workspaces/w/.rote/workspace"]) {
+      assert.deepEqual(schemaOf(old, `rote/${store}.db`), schemaOf(fresh, `rote/${store}.db`));
+    }
   });
 
   Deno.test(`a Play and a package of ${version} run, with their pins held`, async () => {

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { downgrade } from "../support/older_stores.ts";
 import { Cli } from "../support/cli.ts";
-import { connected, recordFirstOrder } from "./setup.ts";
+import { connected } from "./setup.ts";
 
 const bytesOf = (text) => new TextEncoder().encode(text).length;
 
@@ -61,22 +60,4 @@ Deno.test("a Play that was written by hand has runs and no discovery", async () 
   const [{ discovery, models: [one] }] = (await rote.data("stats")).plays;
   assert.deepEqual([discovery, one.model, one.estimated_saved_tokens], [null, null, null]);
   assert.match(await rote.fails(2, "model", "set", "large"), /rote init/);
-});
-
-Deno.test("the stores of 0.2.0 open whole, and what was not counted then is not guessed", async () => {
-  const { shop, rote } = await connected();
-  await using _shop = shop;
-  await recordFirstOrder(rote);
-  await rote.ok("play", "compile", "--name", "first", "--params", "customer");
-  shop.orders.di = ["d1"];
-  await rote.ok("init", "trials");
-  for (const customer of ["bo", "di"]) await rote.ok("run", "first", customer);
-  await rote.ok("play", "release", "first");
-  downgrade(rote, "rote/runs.db", 2);
-  downgrade(rote, "rote/lifecycle.db", 1);
-  downgrade(rote, "rote/workspaces/w/.rote/workspace.db", 2);
-  assert.match(await rote.ok("chronicle"), /flow_released +first/);
-  await rote.ok("play", "compile", "w", "--name", "first", "--params", "customer", "--force");
-  const [{ runs, discovery, estimated_replay_tokens }] = (await rote.data("stats")).plays;
-  assert.deepEqual([runs, discovery, estimated_replay_tokens], [2, null, null]);
 });

@@ -6,11 +6,14 @@ import { type OpenVault, Vault } from "../../vault/vault.ts";
 import type { BrowserRequest, SavedState } from "./messages.ts";
 
 const STORE = "rote/profiles.db";
-const MIGRATIONS = [`
+const MIGRATIONS = [{
+  version: 1,
+  sql: `
   CREATE TABLE profiles (
     name TEXT PRIMARY KEY COLLATE NOCASE, hosts TEXT NOT NULL, updated_at TEXT NOT NULL,
     sealed BLOB NOT NULL);
-`];
+`,
+}];
 
 export interface ProfileInfo {
   name: string;

@@ -37,7 +37,9 @@ export interface AssignmentRecord {
 }
 
 const STORE = "rote/notes.db";
-const MIGRATIONS = [`
+const MIGRATIONS = [{
+  version: 1,
+  sql: `
   CREATE TABLE notes (
     position INTEGER PRIMARY KEY,
     workspace TEXT NOT NULL,
@@ -69,7 +71,8 @@ const MIGRATIONS = [`
     wait_mode TEXT
   );
   CREATE INDEX assignments_by_task ON assignments (task_id);
-`];
+`,
+}];
 
 const NOTE = "id, title, type, session_id AS sessionId, updated_at AS updatedAt";
 const TASK = "id, note_id AS noteId, parent_id AS parentId, title, content, status";

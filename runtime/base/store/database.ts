@@ -1,15 +1,28 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
-import { RoteError, unlessMissing } from "../errors.ts";
+import { unlessMissing } from "../errors.ts";
 import { raiseHighWater } from "./change_counter.ts";
-import { openStore, settleLoss } from "./lost_changes.ts";
-import { countFileOf, damagedStore, isDraft, prepareStoreFile, storeError } from "./file.ts";
+import { closeUntouched, openStore, settleLoss } from "./lost_changes.ts";
+import {
+  countFileOf,
+  damagedStore,
+  isDraft,
+  prepareStoreFile,
+  storeError,
+  unreadableFormat,
+} from "./file.ts";
 import { rulesFor, type StoreRules } from "./durability.ts";
 
 const CHANGE = /^\s*(INSERT|UPDATE|DELETE|REPLACE)\b/;
 
+/** SQL that brings a store up to `version`. The first of a list creates the store. */
+export interface Migration {
+  version: number;
+  sql: string;
+}
+
 /**
- * A versioned SQLite store that many processes can share. Its version is the number of migrations
- * applied, so a released migration is never edited: a change is a new one at the end.
+ * A versioned SQLite store that many processes can share. A released migration is never edited: a
+ * change is a new one at the end, with the next version.
  * It counts its changes, so that their loss is noticed: see `lost_changes.ts`.
  */
 export class Database {
@@ -24,7 +37,7 @@ export class Database {
   #lastSync = Promise.resolve();
   #nextSync: Promise<void> | undefined;
 
-  constructor(path: string, migrations: readonly string[], { readOnly = false } = {}) {
+  constructor(path: string, migrations: readonly Migration[], { readOnly = false } = {}) {
     this.#path = path;
     const isInMemory = path === ":memory:";
     this.#rules = isInMemory || readOnly || isDraft(path) ? undefined : rulesFor(path);
@@ -32,7 +45,7 @@ export class Database {
     try {
       this.#guard(() => this.#migrate(migrations));
     } catch (error) {
-      this.close();
+      if (this.#sqlite.isOpen) this.close();
       throw error;
     }
   }
@@ -168,22 +181,24 @@ export class Database {
     return count;
   }
 
-  #migrate(migrations: readonly string[]): void {
-    const version = () => {
-      const found = this.get<{ user_version: number }>("PRAGMA user_version")!.user_version;
-      if (found <= migrations.length) return found;
-      throw new RoteError(
-        "newer_format",
-        `${this.#path} is from a newer rote: its format is ${found}, and this one reads up to ${migrations.length}`,
-        { hint: "upgrade rote; the file was not changed" },
-      );
-    };
-    const current = version() === migrations.length;
+  #migrate(migrations: readonly Migration[]): void {
+    const [oldest, latest] = [migrations[0]!.version, migrations.at(-1)!.version];
+    const storedVersion = () =>
+      this.get<{ user_version: number }>("PRAGMA user_version")!.user_version;
+    const found = storedVersion();
+    if (found > latest || (found > 0 && found < oldest)) {
+      closeUntouched(this.#path, this.#sqlite);
+      throw unreadableFormat(this.#path, found, { oldest, latest });
+    }
     this.#sqlite.exec("PRAGMA synchronous = NORMAL");
-    if (current) return;
+    if (found === latest) return;
     this.write(() => {
-      for (const migration of migrations.slice(version())) this.#sqlite.exec(migration);
-      this.#sqlite.exec(`PRAGMA user_version = ${migrations.length}`);
+      // Another process may have migrated the store while this one waited for the lock.
+      const from = storedVersion();
+      if (from > latest) throw unreadableFormat(this.#path, from, { oldest, latest });
+      for (const { version, sql } of migrations) {
+        if (version > from) this.#sqlite.exec(`${sql}; PRAGMA user_version = ${version}`);
+      }
     });
   }
 

@@ -28,6 +28,27 @@ export function damagedStore(path: string, reason: string): RoteError {
   });
 }
 
+export function unreadableFormat(
+  path: string,
+  found: number,
+  { oldest, latest }: { oldest: number; latest: number },
+): RoteError {
+  return found > latest
+    ? new RoteError(
+      "newer_format",
+      `${path} is from a newer rote: its format is ${found}, and this one reads up to ${latest}`,
+      { hint: "upgrade rote; the file was not changed" },
+    )
+    : new RoteError(
+      "store_failed",
+      `${path} is from before rote 0.3.0: its format is ${found}, and this one reads from ${oldest} on`,
+      {
+        hint:
+          "open it once with rote 0.3.0, or move it and its -wal file aside; it was not changed",
+      },
+    );
+}
+
 /** Turns what SQLite throws into an error that names the store, and says what mends it. */
 export function storeError(path: string, error: unknown): RoteError {
   if (error instanceof RoteError) return error;

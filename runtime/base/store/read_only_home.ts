@@ -1,5 +1,5 @@
 /** A home to look at. SQLite itself refuses each write to its stores, and no file is made in it. */
-import { Database } from "./database.ts";
+import { Database, type Migration } from "./database.ts";
 import { RoteError, unlessMissing } from "../errors.ts";
 import { Home } from "../home.ts";
 import { CACHES } from "./durability.ts";
@@ -16,7 +16,7 @@ export class ReadOnlyHome extends Home implements Disposable {
     if (this.#scratch) Deno.removeSync(this.#scratch, { recursive: true });
   }
 
-  protected override openDatabase(relative: string, migrations: readonly string[]): Database {
+  protected override openDatabase(relative: string, migrations: readonly Migration[]): Database {
     if (!this.has(relative)) return new Database(":memory:", migrations);
     const path = this.path(relative);
     try {

@@ -54,7 +54,7 @@ export interface RunFigures {
   model: string | null;
   status: RunRow["status"];
   milliseconds: number | null;
-  /** What its caller sent and was given. Null if that was a program, or from before the counting. */
+  /** What its caller sent and was given. Null if that was a program. */
   bytes: number | null;
 }
 

@@ -3,45 +3,34 @@ import type { Database } from "../../base/store/database.ts";
 import type { Home } from "../../base/home.ts";
 import type { JsonObject } from "../../base/json.ts";
 
-const MIGRATIONS = [
-  `
+const MIGRATIONS = [{
+  version: 5,
+  sql: `
   CREATE TABLE runs (
     key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, play TEXT NOT NULL, entry TEXT NOT NULL,
     digest TEXT NOT NULL, parameters TEXT NOT NULL, started_at TEXT NOT NULL,
-    status TEXT, finished_at TEXT);
-  CREATE TABLE events (
-    run INTEGER, number INTEGER, at TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (run, number));
-  CREATE TABLE responses (
-    run INTEGER, number INTEGER, record TEXT NOT NULL, payload TEXT NOT NULL,
-    PRIMARY KEY (run, number));
-`,
-  `
-  ALTER TABLE runs ADD COLUMN rehearsal INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE runs ADD COLUMN given TEXT NOT NULL DEFAULT '{}';
+    status TEXT, finished_at TEXT, rehearsal INTEGER NOT NULL DEFAULT 0,
+    given TEXT NOT NULL DEFAULT '{}', sent INTEGER, received INTEGER,
+    kind TEXT NOT NULL DEFAULT 'play', tokens INTEGER NOT NULL DEFAULT 0);
   CREATE INDEX runs_by_entry ON runs (entry);
-  CREATE TABLE endings (run INTEGER PRIMARY KEY, json TEXT NOT NULL);
-`,
-  `
-  ALTER TABLE runs ADD COLUMN sent INTEGER;
-  ALTER TABLE runs ADD COLUMN received INTEGER;
-`,
-  `
-  ALTER TABLE runs ADD COLUMN kind TEXT NOT NULL DEFAULT 'play';
-  ALTER TABLE runs ADD COLUMN tokens INTEGER NOT NULL DEFAULT 0;
-  CREATE TABLE notes (
-    run INTEGER, number INTEGER, at TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (run, number));
-`,
-  `
   CREATE INDEX runs_by_play ON runs (play);
   CREATE INDEX runs_by_digest ON runs (digest);
   CREATE INDEX runs_by_parent ON runs (given ->> '$.labels.parent')
     WHERE given ->> '$.labels.parent' IS NOT NULL;
   CREATE INDEX plan_runs ON runs (kind) WHERE kind = 'plan';
+  CREATE TABLE events (
+    run INTEGER, number INTEGER, at TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (run, number));
+  CREATE TABLE responses (
+    run INTEGER, number INTEGER, record TEXT NOT NULL, payload TEXT NOT NULL,
+    PRIMARY KEY (run, number));
+  CREATE TABLE notes (
+    run INTEGER, number INTEGER, at TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (run, number));
+  CREATE TABLE endings (run INTEGER PRIMARY KEY, json TEXT NOT NULL);
   CREATE TABLE figures (
     id TEXT NOT NULL, play TEXT NOT NULL, model TEXT, status TEXT, bytes INTEGER, milliseconds INTEGER);
   CREATE INDEX figures_by_play ON figures (play);
 `,
-];
+}];
 
 export const RUNS_STORE = "rote/runs.db";
 
@@ -89,7 +78,7 @@ export interface ResponseNote {
   warning?: string;
 }
 
-/** What a resume must know beyond the values of the parameters. Runs of 0.1.0 have none of it. */
+/** What a resume must know beyond the values of the parameters. */
 export type RunArguments = {
   /** The words after the Play's name, and what a flow got for them. */
   words?: string[];

@@ -17,7 +17,7 @@ export function noteDiscovery(workspace: Workspace, play: string): void {
   made.write([...new Set([...made.read() ?? [], play])]);
   const { commands, sent, received, model } = usageOf(workspace);
   const store = lifecycleStore(workspace.home);
-  // Work through the library, or from before the counting, has no figures to compare with.
+  // Work through the library has no figures to compare with.
   if (!commands) return void store.run("DELETE FROM discoveries WHERE play = ?", play);
   const raw = workspace.responses().filter(({ kind }) => kind !== "probe")
     .reduce((sum, { bytes }) => sum + bytes, 0);

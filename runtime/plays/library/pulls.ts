@@ -5,7 +5,9 @@ import { PACKAGES } from "./packaged.ts";
 
 export const PULLS_STORE = "rote/packages.db";
 
-const MIGRATIONS = [`
+const MIGRATIONS = [{
+  version: 1,
+  sql: `
   CREATE TABLE pulls (
     source TEXT, name TEXT, version TEXT, digest TEXT NOT NULL, entry TEXT NOT NULL,
     listed INTEGER NOT NULL, pulled_at TEXT NOT NULL, PRIMARY KEY (name, source, version));
@@ -13,7 +15,8 @@ const MIGRATIONS = [`
   CREATE TABLE publishers (
     scope TEXT, key TEXT, trusted_at TEXT NOT NULL, PRIMARY KEY (scope, key));
   CREATE TABLE registries (url TEXT PRIMARY KEY, chosen_at INTEGER NOT NULL);
-`];
+`,
+}];
 
 export interface Pull {
   /** A registry's URL, `git+URL`, or "file". */

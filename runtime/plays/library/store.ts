@@ -4,23 +4,20 @@ import type { Home } from "../../base/home.ts";
 import { parseArgumentJson, stringifyJson } from "../../base/json.ts";
 import { VERSION } from "../../base/version.ts";
 
-const MIGRATIONS = [
-  `
+const MIGRATIONS = [{
+  version: 3,
+  sql: `
   CREATE TABLE definitions (digest TEXT PRIMARY KEY, version TEXT NOT NULL, json TEXT NOT NULL);
   CREATE TABLE approvals (
     digest TEXT, grant_json TEXT, approved_at TEXT NOT NULL, PRIMARY KEY (digest, grant_json));
   CREATE TABLE pins (
     digest TEXT, adapter TEXT, operation TEXT, fingerprint TEXT NOT NULL, contract TEXT NOT NULL,
     PRIMARY KEY (digest, adapter, operation));
-`,
-  `
   CREATE TABLE library (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, name TEXT);
   CREATE INDEX library_by_name ON library (name);
-`,
-  `
   CREATE TABLE served (digest TEXT PRIMARY KEY, json TEXT NOT NULL);
 `,
-];
+}];
 
 /** A Play's file in the home, or with no name a folder that holds some. The stamp shows a change. */
 export type LibraryRow = { path: string; stamp: string; name: string | null };

@@ -4,7 +4,9 @@ import { RoteError, unlessMissing } from "../../base/errors.ts";
 
 const FILE = "registry.db";
 
-const MIGRATIONS = [`
+const MIGRATIONS = [{
+  version: 1,
+  sql: `
   CREATE TABLE tokens (
     id TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE, owner TEXT NOT NULL,
     read_only INTEGER NOT NULL, label TEXT, created_at TEXT NOT NULL, revoked_at TEXT
@@ -24,7 +26,8 @@ const MIGRATIONS = [`
     digest TEXT NOT NULL REFERENCES packages, start INTEGER NOT NULL, bytes BLOB NOT NULL,
     PRIMARY KEY (digest, start)
   );
-`];
+`,
+}];
 
 /** Without `create`, a mistyped folder is an error, and does not pass for an empty registry. */
 export function openStore(folder: string, { create }: { create: boolean }): Database {
