@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parse as parseYaml } from "yaml";
 import { parseCommandLine, takeGlobalFlags } from "../../runtime/frontends/cli/parse.ts";
-import { commandsFor, expand, findCommand } from "../../runtime/frontends/cli/table.ts";
+import { expand, loadCommand, splitName } from "../../runtime/frontends/cli/table.ts";
 import { execute, filesUnder, ROOT } from "../support/cli.ts";
 import { example } from "../support/manual.ts";
 import { Shop } from "../support/servers.ts";
@@ -43,9 +43,9 @@ Deno.test("every command in the skills and their manual is in the command table"
     await test.step(line, async () => {
       const { stdout } = await execute("sh", ["-fc", `printf '%s\\n' ${line}`]);
       const argv = expand(takeGlobalFlags(stdout.trimEnd().split("\n").slice(1)).rest);
-      const found = findCommand(await commandsFor(argv[0]), argv);
+      const found = splitName(argv);
       assert.ok(found, "there is no such command");
-      await parseCommandLine(found.command, found.rest);
+      await parseCommandLine(await loadCommand(found.name), found.rest);
     });
   }
 });

@@ -1,7 +1,8 @@
 /** Renders the pages of docs/ that are made from the code. `deno task docs` writes them. */
 import { GLOBAL_FLAGS } from "../../runtime/frontends/cli/command.ts";
-import { flagRows, usageOf } from "../../runtime/frontends/cli/help.ts";
-import { GROUPS } from "../../runtime/frontends/cli/table.ts";
+import { aliasesOf } from "../../runtime/frontends/cli/help/names.ts";
+import { flagRows, usageOf } from "../../runtime/frontends/cli/help/pages.ts";
+import { GROUPS, loadCommand } from "../../runtime/frontends/cli/table.ts";
 import { FRONTMATTER_SCHEMA } from "../../runtime/plays/format/frontmatter_schema.ts";
 
 export const REFERENCE = new URL("../../docs/commands.md", import.meta.url);
@@ -17,10 +18,10 @@ export async function renderReference() {
     " `flow` can be typed for `play`. Every command takes:",
     flagList(GLOBAL_FLAGS),
   ];
-  for (const group of GROUPS) {
-    blocks.push(`## ${group.title}`);
-    for (const command of (await group.load()).commands) {
-      const also = command.aliases?.map((alias) => ` Also \`rote ${alias}\`.`).join("") ?? "";
+  for (const [title, group] of Object.entries(GROUPS)) {
+    blocks.push(`## ${title}`);
+    for (const command of await Promise.all(Object.keys(group).map(loadCommand))) {
+      const also = aliasesOf(command.name).map((alias) => ` Also \`rote ${alias}\`.`).join("");
       blocks.push(`### \`${usageOf(command)}\``, `${command.summary}.${also}`);
       if (command.flags) blocks.push(flagList(command.flags));
       blocks.push(["```sh", ...command.examples, "```"].join("\n"));

@@ -14,11 +14,11 @@ import type { Rules } from "../../workspace/rules.ts";
 import { workspaceScope } from "../../workspace/scope.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { askBroker } from "./ask_broker.ts";
-import { CALL_FLAGS, type CallFlags, outcomeOf } from "./call.ts";
+import { CALL_FLAGS, type CallFlags, outcomeOf } from "./call/call.ts";
 import type { Command, Context, FlagValues, Outcome } from "./command.ts";
 import { readJson, wrongInput } from "./input.ts";
-import { callOf } from "./rpc.ts";
-import { RULE_FLAGS, rulesOf } from "./rule_flags.ts";
+import { callOf } from "./post/json_rpc.ts";
+import { RULE_FLAGS, rulesOf } from "./shared/rule_flags.ts";
 
 const EXAMPLE = '{"id": "1"}';
 

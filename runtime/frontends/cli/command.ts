@@ -52,9 +52,8 @@ export interface Outcome extends Advice {
   status?: number;
 }
 
-export interface Command<F extends Flags = Flags> {
-  name: string;
-  aliases?: string[];
+/** What a command's file exports. Its name is its path. */
+export interface CommandDefinition<F extends Flags = Flags> {
   /** Its words, as help shows them: `[X]` is optional and `X...` repeats. */
   takes?: string;
   /** What to say when there are more words than that, if there is a likely reason. */
@@ -69,11 +68,15 @@ export interface Command<F extends Flags = Flags> {
   run(words: string[], flags: FlagValues<F>, context: Context): Outcome | Promise<Outcome>;
 }
 
+export interface Command extends CommandDefinition {
+  name: string;
+}
+
 /** Gives `run` the types of the declared flags. */
 export function command<const F extends Flags = Record<never, Flag>>(
-  definition: Command<F>,
-): Command {
-  return definition as unknown as Command;
+  definition: CommandDefinition<F>,
+): CommandDefinition {
+  return definition as unknown as CommandDefinition;
 }
 
 export const GLOBAL_FLAGS = {

@@ -7,7 +7,7 @@ import { byteLength, shellQuote } from "../../base/text.ts";
 import type { Command, Context, Outcome } from "./command.ts";
 import { parseCommandLine, takeGlobalFlags } from "./parse.ts";
 import { displayProgress } from "./progress_display.ts";
-import { commandsFor, expand, findCommand } from "./table.ts";
+import { expand, loadCommand, splitName } from "./table.ts";
 import { log, print, traffic } from "./terminal.ts";
 
 const ADVICE_LINES = 3;
@@ -48,25 +48,27 @@ export async function main(argv: string[]): Promise<number> {
 }
 
 async function dispatch(argv: string[], context: Omit<Context, "afterDashes">): Promise<Outcome> {
-  const found = findCommand(await commandsHere(argv), argv);
-  if (!found && Deno.env.get("ROTE_BROKERED") === "stage") {
+  const found = splitName(argv);
+  const command = found && await commandHere(found.name);
+  if (!command && Deno.env.get("ROTE_BROKERED") === "stage") {
     throw new RoteError("not_granted", `there is no rote ${argv[0]} within a stage`, {
       hint: "it has ID_probe, ID_call, @N, set, skip, ls, proc run, play run and stage",
     });
   }
-  if (!found) throw await (await import("./help.ts")).unknownCommand(argv);
-  const { words, flags, afterDashes } = await parseCommandLine(found.command, found.rest);
-  return found.command.run(words, flags, { ...context, afterDashes });
+  if (!command) throw (await import("./help/pages.ts")).unknownCommand(argv);
+  const { words, flags, afterDashes } = await parseCommandLine(command, found.rest);
+  return command.run(words, flags, { ...context, afterDashes });
 }
 
 /** Within a shell flow or a stage, what reaches an adapter asks the rote that runs it. */
-async function commandsHere([word, next]: string[]): Promise<Command[]> {
+async function commandHere(name: string): Promise<Command | undefined> {
   const within = Deno.env.get("ROTE_BROKERED");
-  if (within === "stage" && !["stage", "help", "version"].includes(word!)) {
-    return (await import("./staged.ts")).commands;
+  if (within === "stage" && !/^(stage .*|help|version)$/.test(name)) {
+    const wanted = name === "run" ? "play run" : name;
+    return (await import("./staged.ts")).commands.find((one) => one.name === wanted);
   }
   const brokered = within === "flow" ? (await import("./brokered.ts")).commands : [];
-  return [...brokered, ...await commandsFor(word!, next)];
+  return brokered.find((one) => one.name === name) ?? loadCommand(name);
 }
 
 function lentSecretOf(text: string): [string, string] {

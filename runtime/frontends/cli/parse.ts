@@ -27,7 +27,7 @@ export async function parseCommandLine(
   const afterDashes = command.passesFlagsOn ? left.slice(dashes + 1) : bare["--"];
   const own = argv.slice(0, argv.length - afterDashes.length);
   const misuse = async (reason: string) => {
-    const { usageOf } = await import("./help.ts");
+    const { usageOf } = await import("./help/pages.ts");
     return new RoteError("usage", reason, {
       hint: `usage: ${usageOf(command)}; --help explains it`,
     });

@@ -3,8 +3,15 @@ import type { Answers } from "../../agents/stage/broker.ts";
 import type { Requests } from "../../agents/stage/requests.ts";
 import { type ErrorCode, RoteError } from "../../base/errors.ts";
 import { asText, isObject, parseJson } from "../../base/json.ts";
+import call from "./call/call.ts";
+import ls from "./ls/ls.ts";
+import probe from "./probe/probe.ts";
+import procRun from "./proc/run.ts";
+import query from "./query/query.ts";
+import set from "./set/set.ts";
+import skip from "./skip/skip.ts";
 import { askBroker } from "./ask_broker.ts";
-import { type CallFlags, commands as calls, outcomeOf, requestOf } from "./call.ts";
+import { type CallFlags, outcomeOf, requestOf } from "./call/call.ts";
 import {
   type Command,
   type Flags,
@@ -13,21 +20,17 @@ import {
   responseNumber,
 } from "./command.ts";
 import { readJson, wholeNumber, wrongInput } from "./input.ts";
-import { commands as probes, probeText } from "./probe.ts";
-import {
-  commands as processes,
-  FOREGROUND_MILLISECONDS,
-  type ProcessFlags,
-  templateOf,
-} from "./proc.ts";
-import { processOutcome } from "./proc_outcome.ts";
-import { commands as queries } from "./query.ts";
-import { RULE_FLAGS, rulesOf } from "./rule_flags.ts";
-import { showValues } from "./values.ts";
-import { assignmentOf, commands as workspaces, listingOf } from "./workspace.ts";
+import { probeText } from "./probe/probe.ts";
+import { FOREGROUND_MILLISECONDS, type ProcessFlags, templateOf } from "./proc/run.ts";
+import { processOutcome } from "./proc/outcome.ts";
+
+import { RULE_FLAGS, rulesOf } from "./shared/rule_flags.ts";
+import { showValues } from "./query/values.ts";
+import { listingOf } from "./ls/ls.ts";
+import { assignmentOf } from "./set/set.ts";
 
 const EXAMPLE = '{"id": "1"}';
-const USUAL = [...calls, ...probes, ...processes, ...queries, ...workspaces];
+const USUAL = { ID_call: call, ID_probe: probe, "proc run": procRun, query, set, skip, ls };
 
 export function ask<Type extends keyof Requests>(
   type: Type,
@@ -38,17 +41,22 @@ export function ask<Type extends keyof Requests>(
 
 /** The usual command, with only these of its flags. */
 function staged<Values>(
-  name: string,
+  name: keyof typeof USUAL,
   kept: string[],
   run: (words: string[], flags: Values) => Promise<Outcome>,
 ): Command {
-  const usual = USUAL.find((one) => one.name === name)!;
+  const usual = USUAL[name];
   const flags = Object.fromEntries(kept.map((flag) => [flag, usual.flags![flag]!]));
   const lists = Object.entries(usual.flags ?? {}).filter(([, { list, repeats }]) =>
     list || repeats
   );
   const empty: FlagValues<Flags> = Object.fromEntries(lists.map(([flag]) => [flag, [] as never]));
-  return { ...usual, flags, run: (words, given) => run(words, { ...empty, ...given } as Values) };
+  return {
+    ...usual,
+    name,
+    flags,
+    run: (words, given) => run(words, { ...empty, ...given } as Values),
+  };
 }
 
 export const commands: Command[] = [
@@ -141,7 +149,6 @@ export const commands: Command[] = [
   }),
   {
     name: "play run",
-    aliases: ["run"],
     takes: "PLAY [NAME=VALUE...]",
     summary: "Run a Play that the assembly declares, and print its result",
     flags: { output: { value: "MODE", help: "Accepted and without effect" } },

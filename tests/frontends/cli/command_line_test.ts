@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { NAMES } from "../../../runtime/frontends/cli/help/names.ts";
 import { parseCommandLine } from "../../../runtime/frontends/cli/parse.ts";
-import { commandsFor, expand, findCommand, GROUPS } from "../../../runtime/frontends/cli/table.ts";
+import { expand, loadCommand, splitName } from "../../../runtime/frontends/cli/table.ts";
 import { Cli } from "../../support/cli.ts";
 import { jsonText, Shop } from "../../support/servers.ts";
 
@@ -133,15 +134,13 @@ Deno.test("sixteen processes record into one workspace and lose nothing", async 
 });
 
 Deno.test("every example in the help is a line that its own command accepts", async () => {
-  for (const group of GROUPS) {
-    for (const command of (await group.load()).commands) {
-      for (const example of command.examples) {
-        const line = example.replace(/^.*?rote | (<|&&) .*/g, "");
-        const argv = expand(line.match(/'[^']*'|"[^"]*"|\S+/g));
-        const found = findCommand(await commandsFor(argv[0]), argv);
-        assert.equal(found?.command, command, example);
-        await parseCommandLine(command, found.rest);
-      }
+  for (const command of await Promise.all(NAMES.map(loadCommand))) {
+    for (const example of command.examples) {
+      const line = example.replace(/^.*?rote | (<|&&) .*/g, "");
+      const argv = expand(line.match(/'[^']*'|"[^"]*"|\S+/g));
+      const found = splitName(argv);
+      assert.equal(found?.name, command.name, example);
+      await parseCommandLine(command, found.rest);
     }
   }
   assert.match(await new Cli().ok("flow", "compile", "--help"), /--params A,B/);

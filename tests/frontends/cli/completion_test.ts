@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Home } from "../../../runtime/base/home.ts";
-import { candidatesFor } from "../../../runtime/frontends/cli/candidates.ts";
-import { allCommands } from "../../../runtime/frontends/cli/command_names.ts";
+import { candidatesFor } from "../../../runtime/frontends/cli/completion/candidates.ts";
+import { aliasesOf, NAMES } from "../../../runtime/frontends/cli/help/names.ts";
+import { loadCommand } from "../../../runtime/frontends/cli/table.ts";
 import { BIN, Cli, execute, playSource, scratch, writeFiles } from "../../support/cli.ts";
 import { testNeeding } from "../../support/needs.ts";
 import { Shop } from "../../support/servers.ts";
@@ -36,8 +37,10 @@ Deno.test("every command, alias and flag of the table is offered, with no home",
     const candidates = await candidatesFor(home, [...before, word.slice(0, -1)]);
     assert.ok(candidates.some(({ name }) => name === word), [...before, word].join(" "));
   };
-  for (const { name, aliases = [], flags = {} } of await allCommands()) {
-    for (const words of [name, ...aliases].map((one) => one.replace("ID_", "a_").split(" "))) {
+  for (const { name, flags = {} } of await Promise.all(NAMES.map(loadCommand))) {
+    for (
+      const words of [name, ...aliasesOf(name)].map((one) => one.replace("ID_", "a_").split(" "))
+    ) {
       if (!name.startsWith("ID_")) await offers(words.slice(0, -1), words.at(-1));
       for (const flag of [...Object.keys(flags), "json"]) await offers(words, `--${flag}`);
       await candidatesFor(home, [...words, ""]);

@@ -1,12 +1,29 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { allCommands } from "../../../runtime/frontends/cli/command_names.ts";
-import { GROUPS } from "../../../runtime/frontends/cli/table.ts";
-import { Cli } from "../../support/cli.ts";
+import { join } from "node:path";
+import { aliasesOf, NAMES } from "../../../runtime/frontends/cli/help/names.ts";
+import { GROUPS, loadCommand } from "../../../runtime/frontends/cli/table.ts";
+import { Cli, filesUnder, ROOT } from "../../support/cli.ts";
 import { oneIn } from "../../support/depth.ts";
 
-const COMMANDS = await allCommands();
-const namesOf = ({ name, aliases = [] }) => [name, ...aliases];
+const COMMANDS = await Promise.all(NAMES.map(loadCommand));
+const namesOf = ({ name }) => [name, ...aliasesOf(name)];
+
+Deno.test("the path is the command, and the table has every command's file", async () => {
+  const folder = join(ROOT, "runtime/frontends/cli");
+  const pathOf = (name) => {
+    const words = name.replace("ID_", "").toLowerCase().split(" ");
+    return join(folder, ...words.length === 1 ? [...words, ...words] : words) + ".ts";
+  };
+  for (const [name, load] of Object.values(GROUPS).flatMap(Object.entries)) {
+    assert.equal(await load(), await import(pathOf(name)), name);
+  }
+  const files = filesUnder(folder)
+    .filter((file) =>
+      file.endsWith(".ts") && /^export default /m.test(Deno.readTextFileSync(file))
+    );
+  assert.deepEqual(files.toSorted(), NAMES.map(pathOf).toSorted());
+});
 
 Deno.test("--help explains a command and its aliases, and runs none", async () => {
   const rote = new Cli();
@@ -59,8 +76,8 @@ Deno.test("the overview is short and points to rote how, and --all has every sum
   assert.equal(await rote.ok("--help"), overview);
   assert.match(overview, /^.*rote how\n[^]*^Credentials: token set\|list/m);
   assert.ok(overview.length < 2600, `${overview.length}`);
-  for (const { title, load } of GROUPS) {
-    for (const { name, summary } of (await load()).commands) {
+  for (const [title, group] of Object.entries(GROUPS)) {
+    for (const { name, summary } of COMMANDS.filter(({ name }) => name in group)) {
       const row = overview.split("\n").find((line) => line.startsWith(`${title}: `));
       assert.ok(row.split(/[ ,|]/).includes(name.split(" ").at(-1)), name);
       assert.ok(all.includes(summary), name);

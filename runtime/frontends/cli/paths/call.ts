@@ -4,5 +4,5 @@
  */
 import "../../../adapters/http/request.ts";
 import "../../../adapters/mcp/request.ts";
-import "../call.ts";
+import "../call/call.ts";
 import "../main.ts";

@@ -1,3 +1,3 @@
 /** What a probe loads. */
 import "../main.ts";
-import "../probe.ts";
+import "../probe/probe.ts";

@@ -1,3 +1,3 @@
 /** What a query loads. */
 import "../main.ts";
-import "../query.ts";
+import "../query/query.ts";

@@ -5,6 +5,4 @@ import "../../../engine/steps/adapter.ts";
 import "../../../actions/call/gateway.ts";
 import "../../../plays/library/load.ts";
 import "../main.ts";
-import "../play.ts";
-import "../run_start.ts";
-import "../runs.ts";
+import "../run/run.ts";

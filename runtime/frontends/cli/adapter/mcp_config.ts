@@ -1,0 +1,183 @@
+/** Reads another MCP client's config, and works out the adapter and the secrets of each server. */
+import stripComments from "strip-json-comments";
+import { addressOfCommand } from "../../../adapters/mcp/request.ts";
+import { checkedUrl } from "../../../adapters/source.ts";
+import { reasonOf, RoteError } from "../../../base/errors.ts";
+import { absolutePath } from "../../../base/home.ts";
+import {
+  asText,
+  isObject,
+  type Json,
+  type JsonObject,
+  parseArgumentJson,
+} from "../../../base/json.ts";
+import { savedText } from "../../../base/utf8.ts";
+import type { NewAdapter } from "../../../adapter_admin/manage.ts";
+import { holdsSecret, isNamedSecret, looksSecret } from "../../../vault/detect/secret_settings.ts";
+
+const VARIABLE = /\$\{([^}]*)\}/g;
+const LONGEST_NAME = 64;
+
+export interface Plan {
+  adapter: NewAdapter;
+  /** What goes into the vault, by name. */
+  secrets: Record<string, string>;
+}
+
+/** A value with its variables filled in. `isSecret` says that one of those was a secret. */
+type Expanded = { text: string; isSecret: boolean };
+type Expand = (value: Json | undefined, what: string) => Expanded;
+
+export function readServers(file: string): [string, Json][] {
+  const invalid = (reason: string) =>
+    new RoteError("invalid_config", `cannot import ${file}: ${reason}`);
+  let config: Json;
+  try {
+    const text = decode(Deno.readFileSync(file));
+    config = parseArgumentJson(stripComments(text, { trailingCommas: true }));
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) throw invalid("there is no such file");
+    if (!(error instanceof SyntaxError)) throw invalid(reasonOf(error));
+    // The parser's message quotes the text, which may hold a secret.
+    throw invalid(`it is not valid JSON${/ \(line .*\)$/.exec(error.message)?.[0] ?? ""}`);
+  }
+  const { mcpServers, servers, mcp } = isObject(config) ? config : {} as JsonObject;
+  const found = [mcpServers, servers, isObject(mcp) && mcp.servers].filter(isObject)
+    .flatMap((group) => Object.entries(group));
+  if (found.length === 0) throw invalid('it has no server under "mcpServers" or "servers"');
+  return found;
+}
+
+/** PowerShell saves text as UTF-16. */
+function decode(bytes: Uint8Array): string {
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.subarray(0, 2).toHex()];
+  return encoding ? new TextDecoder(encoding, { fatal: true }).decode(bytes) : savedText(bytes);
+}
+
+/** A server's name may hold what an adapter's cannot. */
+export function idOf(name: string): string {
+  return name.replace(/[^\w.-]+/g, "-").replace(/^[_.-]+|-+$/g, "");
+}
+
+export function planServer(id: string, server: Json, file: string): Plan {
+  if (!isObject(server)) throw refuse("it is not an object");
+  const folder = absolutePath(file).replace(/(\/\.(vscode|cursor))?\/[^/]*$/, "") || "/";
+  const expand: Expand = (value, what) => expandVariables(value, { what, folder });
+  if (server.command !== undefined) return planProcess(id, server, { expand, folder });
+  const url = server.url ?? server.serverUrl ?? server.httpUrl;
+  if (url === undefined) throw refuse('it has neither "command" nor "url"');
+  return planRemote(id, { url, headers: server.headers }, expand);
+}
+
+function planProcess(
+  id: string,
+  server: JsonObject,
+  { expand, folder }: { expand: Expand; folder: string },
+): Plan {
+  const { command, args = [], cwd = "." } = server;
+  if (server.envFile !== undefined) {
+    throw refuse('"envFile" is not read; put its variables in "env"');
+  }
+  if (!Array.isArray(args)) throw refuse('"args" is not a list');
+  const words = [expand(command, '"command"'), ...args.map((word) => expand(word, "an argument"))];
+  const argv = words.map(({ text }) => text);
+  const exposed = words.findIndex(({ text, isSecret }, at) =>
+    isSecret || holdsSecret(text) ||
+    (/^--[\w-]+$/.test(argv[at - 1] ?? "") && !text.startsWith("-") &&
+      isNamedSecret(argv[at - 1]!, text))
+  );
+  if (exposed >= 0) {
+    throw refuse(
+      `argument ${exposed} looks like a secret, which any program could read there; pass it in "env"`,
+    );
+  }
+  const place = expand(cwd, '"cwd"').text;
+  const launch = {
+    argv,
+    cwd: place.startsWith("/") ? place : `${folder}/${place}`.replace(/\/\.$/, ""),
+    env: {} as Record<string, string>,
+    secrets: {} as Record<string, string>,
+  };
+  const secrets: Plan["secrets"] = {};
+  for (const [variable, { text, isSecret }] of entriesOf(server.env, "env", expand)) {
+    if (!isSecret) {
+      launch.env[variable] = text;
+      continue;
+    }
+    const name = idOf(`${id}.${variable}`).slice(0, LONGEST_NAME);
+    if (Object.keys(secrets).some((other) => other.toLowerCase() === name.toLowerCase())) {
+      throw refuse(`two of its secrets would be stored as ${name}`);
+    }
+    secrets[launch.secrets[variable] = name] = text;
+  }
+  return { adapter: { id, spec: `mcp+${addressOfCommand(argv)}`, launch }, secrets };
+}
+
+function planRemote(id: string, server: { url: Json; headers?: Json }, expand: Expand): Plan {
+  const address = expand(server.url, '"url"');
+  if (!/^https?:\/\//i.test(address.text)) throw refuse('"url" is not an http or https URL');
+  const url = checkedUrl(address.text, '"url"');
+  const inQuery = [...url.searchParams].filter(([name, value]) => looksSecret(name, value));
+  if (address.isSecret && inQuery.length === 0) throw refuse('"url" has a secret in its path');
+  for (const [name] of inQuery) url.searchParams.delete(name);
+  const headers = entriesOf(server.headers, "headers", expand);
+  const credentials = [
+    ...inQuery.map(([name, secret]) => ({ auth: `query:${name}`, secret })),
+    ...headers.filter(([, { isSecret }]) => isSecret).map(([name, { text }]) =>
+      inHeader(name, text)
+    ),
+  ];
+  if (credentials.length > 1) throw refuse("it has several secrets, and an adapter sends one");
+  const plain = headers.filter(([, { isSecret }]) => !isSecret).map((
+    [name, one],
+  ) => [name, one.text]);
+  const [credential] = credentials;
+  const settings = { auth: credential?.auth, headers: JSON.stringify(Object.fromEntries(plain)) };
+  return {
+    adapter: { id, spec: `mcp+${url}`, settings },
+    secrets: credential ? { [id]: credential.secret } : {},
+  };
+}
+
+function inHeader(name: string, value: string): { auth: string; secret: string } {
+  if (/[^\x20-\x7e]/.test(value.trim())) throw refuse(`a header cannot carry the value of ${name}`);
+  const token = /^authorization$/i.test(name) && /^Bearer +(.+)/i.exec(value.trim())?.[1];
+  return token
+    ? { auth: "bearer", secret: token }
+    : { auth: `header:${name}`, secret: value.trim() };
+}
+
+function entriesOf(group: Json | undefined, field: string, expand: Expand): [string, Expanded][] {
+  if (group === undefined || group === null) return [];
+  if (!isObject(group)) throw refuse(`"${field}" is not an object`);
+  return Object.entries(group).filter(([, value]) => value !== null).map(([name, value]) => {
+    const { text, isSecret } = expand(value, `${name} in "${field}"`);
+    return [name, { text, isSecret: isSecret || looksSecret(name, text) }];
+  });
+}
+
+function expandVariables(
+  value: Json | undefined,
+  { what, folder }: { what: string; folder: string },
+): Expanded {
+  if (value === undefined || value === null || isObject(value) || Array.isArray(value)) {
+    throw refuse(`${what} is not text`);
+  }
+  const builtIn = new Map([["workspaceFolder", folder], ["userHome", Deno.env.get("HOME")]]);
+  let isSecret = false;
+  const text = asText(value).replace(VARIABLE, (whole, inner: string) => {
+    const [, name, fallback] = /^(?:env:)?([A-Za-z_]\w*)(?::-(.*))?$/s.exec(inner) ?? [];
+    if (name === undefined) {
+      throw refuse(`${what} uses ${whole}, which only its own client can fill in`);
+    }
+    const found = builtIn.get(inner) ?? (Deno.env.get(name) || (fallback ?? Deno.env.get(name)));
+    if (found === undefined) throw refuse(`${what} uses ${whole}, and ${name} is not set`);
+    isSecret ||= name !== "PWD" && isNamedSecret(name, found);
+    return found;
+  });
+  return { text, isSecret };
+}
+
+function refuse(reason: string): RoteError {
+  return new RoteError("invalid_config", reason);
+}

@@ -1,0 +1,57 @@
+import { secretCheck } from "../../../api/wiring.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { parseJson } from "../../../base/json.ts";
+import { aggregate } from "../../../workspace/aggregate.ts";
+import { currentWorkspace } from "../../../workspace/locate.ts";
+import { command, responseNumber } from "../command.ts";
+import { SAVE, showValues, VALUE_FLAGS } from "../query/values.ts";
+
+const ADDRESSES = /^@\d+(\.\.@?\d+)?(,@\d+(\.\.@?\d+)?)*$/;
+const REDUCERS = { sum: "sum", avg: "avg", count: "length" } as const;
+
+export default command({
+  takes: "@A..@B... [QUERY]",
+  summary: "Run one query on several responses, and give a list in @N order",
+  flags: {
+    filter: {
+      value: "TEST",
+      help: "Keep what passes: FIELD == VALUE, or jq that starts with a dot",
+    },
+    unique: { help: "Keep the first of each value" },
+    sum: { help: "Add the values up" },
+    avg: { help: "Give their mean" },
+    count: { help: "Give their number" },
+    save: SAVE,
+    ...VALUE_FLAGS,
+  },
+  examples: [
+    "rote aggregate @2..@50 '.amount' --sum",
+    "rote aggregate @2 @5 '.contact' --filter 'status == active'",
+  ],
+  async run(words, flags, { home, workspace }) {
+    const query = ADDRESSES.test(words.at(-1)!) || words.length === 1 ? "." : words.pop()!;
+    const [reducer, ...others] = Object.entries(REDUCERS).filter(([flag]) =>
+      flags[flag as keyof typeof REDUCERS]
+    );
+    if (others.length > 0) {
+      throw new RoteError("usage", "give only one of --sum, --avg and --count");
+    }
+    const request = { ...flags, query, ranges: words.flatMap(rangesOf), reduce: reducer?.[1] };
+    const { ids, output } = await aggregate(
+      await currentWorkspace(home, workspace),
+      request,
+      secretCheck(home),
+    );
+    return {
+      data: () => ({ ids, values: [parseJson(output)] }),
+      text: showValues([output], flags),
+    };
+  },
+});
+
+function rangesOf(word: string): [number, number][] {
+  return word.split(",").map((range) => {
+    const [first, last = first] = range.split("..").map(responseNumber);
+    return [first!, last!];
+  });
+}

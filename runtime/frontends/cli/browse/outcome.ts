@@ -1,0 +1,53 @@
+/** What a browser action prints. */
+import { stringifyJson } from "../../../base/json.ts";
+import { clip, oneLine } from "../../../base/text.ts";
+import { outlineOf } from "../../../actions/browser/snapshot/find.ts";
+import type { Browsed } from "../../../actions/browser/recording.ts";
+import type { Context, Outcome } from "../command.ts";
+
+export function pageOutcome(browsed: Browsed, { warn }: Context): Outcome {
+  const { id, page, added, warning, circumstances, error } = browsed;
+  if (!page) return { data: { id, status: "failed" }, text: `@${id} failed`, error };
+  if (warning) warn(`${warning}; rote browse wait TEXT waits for what it will show`);
+  if (circumstances?.locators?.length === 0) {
+    warn(
+      "nothing tells this element from others of its role and name, so a Play could not find it",
+    );
+  }
+  const { op, url, title, status: http_status, result, file, dialogs } = page;
+  const isAside = op === "screenshot" || op === "code";
+  const outline = isAside && !error ? [] : outlineOf(page, added);
+  const lines = [
+    ...dialogs?.map((message) => `dialog: ${message}`) ?? [],
+    ...op === "code" && !error ? [`result: ${clip(stringifyJson(result), 1000)}`] : [],
+    ...file ? [file] : [],
+    ...added && !isAside
+      ? [outline.length > 0 ? "new or changed:" : "nothing new on the page"]
+      : [],
+    ...outline,
+  ];
+  const head = `@${id} ${clip(oneLine(title), 80) || "untitled"}, ${clip(url, 160)}`;
+  return {
+    data: {
+      id,
+      status: error ? "failed" : "completed",
+      url,
+      title,
+      http_status,
+      outline,
+      result,
+      file,
+      dialogs,
+    },
+    text: [head, ...lines].join("\n  "),
+    error,
+    ...op === "navigate" && !error && {
+      note: `rote browser-find @${id} --text TEXT finds other elements`,
+      hints: [
+        `rote browser-extract @${id} ${
+          page.elements.some(({ role }) => role === "table") ? "table" : "text"
+        }`,
+      ],
+    },
+  };
+}

@@ -1,0 +1,15 @@
+import { Profiles } from "../../../../actions/browser/logins.ts";
+import { table } from "../../../../base/format.ts";
+import { command } from "../../command.ts";
+
+export default command({
+  summary: "List the saved logins",
+  examples: ["rote browse profile list"],
+  run(_words, _flags, { home }) {
+    const profiles = new Profiles(home).list();
+    const rows = profiles.map((
+      { name, hosts, updated_at },
+    ) => [name, hosts.join(", "), updated_at]);
+    return { data: { profiles }, text: table(rows) || "no profiles" };
+  },
+});

@@ -1,0 +1,11 @@
+import { command } from "../command.ts";
+import { act, ACTING, refIn } from "./action.ts";
+
+export default command({
+  takes: "REF OPTION...",
+  summary: "Choose options of a list, by their labels or values",
+  flags: ACTING,
+  examples: ["rote browse select e5 Norway"],
+  run: ([ref, ...options], flags, context) =>
+    act("select", { ref: refIn(ref!), options }, { flags, context }),
+});

@@ -1,0 +1,9 @@
+import { command } from "../command.ts";
+import { act, COMMON } from "./action.ts";
+
+export default command({
+  summary: "Keep the page as it is now",
+  flags: COMMON,
+  examples: ["rote browse snapshot"],
+  run: (_words, flags, context) => act("snapshot", {}, { flags, context }),
+});

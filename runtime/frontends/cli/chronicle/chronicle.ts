@@ -1,0 +1,42 @@
+import { RoteError } from "../../../base/errors.ts";
+import { table } from "../../../base/format.ts";
+import { asText } from "../../../base/json.ts";
+import { listOf, oneLine } from "../../../base/text.ts";
+import type { ChronicleEvent } from "../../../lifecycle/release/chronicle.ts";
+import { command } from "../command.ts";
+import { wholeNumber } from "../input.ts";
+
+const EVENTS_SHOWN = 50;
+
+export default command({
+  takes: "[PLAY]",
+  summary: "List when Plays were created, exported, forked, released and bumped, the newest first",
+  flags: {
+    event: { value: "NAME", help: "Only this kind, such as flow_released" },
+    limit: { value: "N", help: `The most events to show (${EVENTS_SHOWN})` },
+  },
+  examples: ["rote chronicle", "rote chronicle latest-comments --event flow_released"],
+  async run([play], flags, { home }) {
+    const { EVENTS, listEvents } = await import("../../../lifecycle/release/chronicle.ts");
+    const event = EVENTS.find((one) => one === flags.event);
+    if (event !== flags.event) {
+      throw new RoteError("usage", `--event must be ${listOf(EVENTS, "or")}, got ${flags.event}`);
+    }
+    const limit = wholeNumber("limit", flags.limit) ?? EVENTS_SHOWN;
+    const found = listEvents(home, { play, event, limit: limit + 1 });
+    const events = found.slice(0, limit);
+    return {
+      data: { events, more: found.length > limit },
+      text: table(events.map(rowOf)) || "no events",
+      note: found.length > limit ? "there are older events: raise --limit" : undefined,
+    };
+  },
+});
+
+function rowOf({ at, event, play, version, details }: ChronicleEvent): string[] {
+  const notes = Object.entries(details).filter(([, value]) => value !== null)
+    .map(([key, value]) =>
+      Array.isArray(value) ? `${value.length} ${key}` : `${key} ${asText(value)}`
+    );
+  return [at, event, play, version ?? "", notes.join(", ")].map(oneLine);
+}

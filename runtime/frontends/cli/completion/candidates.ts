@@ -1,0 +1,66 @@
+/** What can stand in the place of a word that is being typed, by the command table. */
+import type { Home } from "../../../base/home.ts";
+import { oneLine } from "../../../base/text.ts";
+import { type Command, type Flags, GLOBAL_FLAGS } from "../command.ts";
+import { flagOf, withoutFlags, wordsAfter } from "../help/names.ts";
+import { adapterIds, namesFor } from "./live_names.ts";
+import { expand, loadCommand, splitName } from "../table.ts";
+
+export interface Candidate {
+  name: string;
+  about?: string;
+}
+
+/** `words` follow `rote`, and the last is the one to complete. With none, the shell offers files. */
+export async function candidatesFor(home: Home, words: string[]): Promise<Candidate[]> {
+  const [before, typed] = [words.slice(0, -1), words.at(-1)];
+  if (typed === undefined || before.includes("--")) return [];
+  return (await choices(home, before, typed))
+    .filter(({ name }) => name.startsWith(typed) && !/\p{Cc}/u.test(name))
+    .map(({ name, about }) => ({ name, about: about && oneLine(about) }));
+}
+
+async function choices(home: Home, before: string[], typed: string): Promise<Candidate[]> {
+  const start = withoutFlags(before, GLOBAL_FLAGS);
+  const argv = start.length === 0 ? [] : expand(start);
+  if (argv[0] === "help" && !typed.startsWith("-")) return subcommands(home, start.slice(1));
+  const found = splitName(argv);
+  const command = found && await loadCommand(found.name);
+  const flags: Flags = { ...GLOBAL_FLAGS, ...command?.flags };
+  const words = found ? splitName(expand(withoutFlags(before, flags)))?.rest ?? [] : [];
+
+  const [, joined] = /^(--[\w-]+)=/.exec(typed) ?? [];
+  const flag = flagOf(joined ?? before.at(-1) ?? "", flags);
+  if (flag?.value !== undefined) {
+    const values = await namesFor(home, { slot: `--${flag.name} ${flag.value}`, words });
+    return values.map((one) => joined ? { ...one, name: `${joined}=${one.name}` } : one);
+  }
+  if (typed.startsWith("-")) {
+    return Object.entries(flags).map(([name, { help }]) => ({ name: `--${name}`, about: help }));
+  }
+  return [
+    ...await subcommands(home, start),
+    ...command ? await namesFor(home, { slot: slotOf(command, words.length), words }) : [],
+  ];
+}
+
+async function subcommands(home: Home, words: string[]): Promise<Candidate[]> {
+  const prefix = words.length === 0 ? [] : expand(words);
+  const ids = prefix.length === 0 ? await adapterIds(home) : [];
+  const next = (await Promise.all(
+    wordsAfter(prefix).map(async (word) => {
+      const found = splitName([...prefix, word]);
+      const about = found && (await loadCommand(found.name)).summary;
+      const names = word.startsWith("ID_") ? ids.map((id) => id + word.slice("ID".length)) : [word];
+      return names.map((name) => ({ name, about }));
+    }),
+  )).flat();
+  return prefix.length === 0 ? [...next, { name: "flow", about: "The same as play" }] : next;
+}
+
+/** The command's name and the placeholder of its word at that position, as in `play run PLAY`. */
+function slotOf({ name, takes = "" }: Command, position: number): string {
+  const slots = takes.split(" ");
+  const slot = slots[position] ?? (takes.includes("...") ? slots.at(-1)! : "");
+  return `${name} ${slot.replace(/[[\].]/g, "")}`;
+}

@@ -1,0 +1,57 @@
+import {
+  checkDependencies,
+  describeDependency,
+  isUnmet,
+} from "../../../actions/process/dependencies.ts";
+import { reasonOf, RoteError, unlessMissing } from "../../../base/errors.ts";
+import { table } from "../../../base/format.ts";
+import { absolutePath, folderOf, type Home } from "../../../base/home.ts";
+import { MANIFEST_FILE } from "../../../plays/library/load.ts";
+import { locatePlay } from "../../../plays/library/names.ts";
+import { command } from "../command.ts";
+import { readText } from "../input.ts";
+
+export default command({
+  takes: "[PLAY]",
+  summary: "Check the deps.toml of a Play, a folder or a path against this machine",
+  examples: ["rote deps check", "rote deps check changed-files"],
+  async run([target = "."], _flags, { home }) {
+    const path = await manifestPath(home, target);
+    const [text, { readManifest }] = [
+      await readText(path),
+      await import("../../../actions/process/manifest.ts"),
+    ];
+    let manifest;
+    try {
+      manifest = readManifest(text);
+    } catch (error) {
+      throw new RoteError("invalid_play", `cannot load ${path}: ${reasonOf(error)}`);
+    }
+    const folder = folderOf(path);
+    const folders = [folder, `${folder}/resources`, Deno.cwd()];
+    const dependencies = await checkDependencies(home, manifest, { folders });
+    const rows = dependencies.map((
+      { id, status, required, version = "", requirement = "", path = "" },
+    ) => [
+      id,
+      status.replace("_", " ") + (required ? "" : " (optional)"),
+      version,
+      requirement,
+      path,
+    ]);
+    const unmet = dependencies.filter(isUnmet).map(describeDependency);
+    const message = [`${path} is not met`, ...unmet].join("\n  ");
+    return {
+      data: { path, dependencies },
+      text: table(rows) || `${path} asks for nothing`,
+      error: unmet.length > 0 ? new RoteError("check_failed", message) : undefined,
+    };
+  },
+});
+
+async function manifestPath(home: Home, target: string): Promise<string> {
+  const path = absolutePath(target).replace(/\/\.?$/, "");
+  if (/\.toml$/i.test(target)) return path;
+  const isFolder = unlessMissing(() => Deno.statSync(target))?.isDirectory;
+  return `${isFolder ? path : folderOf(await locatePlay(home, target))}/${MANIFEST_FILE}`;
+}

@@ -1,0 +1,31 @@
+import { explore } from "../../../actions/call/probe.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { shellQuote } from "../../../base/text.ts";
+import { command } from "../command.ts";
+import { wholeNumber } from "../input.ts";
+import { countOf, describe } from "../probe/probe.ts";
+
+export default command({
+  takes: "QUERY...",
+  summary: "Find operations in all the installed adapters",
+  flags: { limit: { value: "N", help: "How many matches to show (5)" } },
+  examples: ['rote explore "create a calendar event"'],
+  run(words, flags, { home }) {
+    const query = words.join(" ").trim();
+    if (query === "") {
+      throw new RoteError("usage", "explore needs words to look for", {
+        hint: "rote inventory lists what is installed",
+      });
+    }
+    const matches = explore(home, { query, limit: wholeNumber("limit", flags.limit) });
+    const blocks = matches.map((one) => `${one.score.toFixed(2)} ${one.adapter} ${describe(one)}`);
+    const catalog = `rote adapter catalog search ${shellQuote(query)}`;
+    return {
+      data: { matches },
+      text: [countOf(matches), ...blocks].join("\n"),
+      hints: matches[0]
+        ? [`rote ${matches[0].adapter}_probe ${shellQuote(matches[0].name)}`, catalog]
+        : [catalog],
+    };
+  },
+});

@@ -1,0 +1,71 @@
+import { isWrite } from "../../../actions/browser/messages.ts";
+import { RoteError } from "../../../base/errors.ts";
+import type { Play } from "../../../plays/format/play.ts";
+import { command } from "../command.ts";
+import {
+  DECISION_FLAGS,
+  decisionsOf,
+  PARAMETER_FLAGS,
+  parametersOf,
+} from "../shared/decision_flags.ts";
+import { firstRun } from "../shared/next_steps.ts";
+
+export default command({
+  takes: "PATH",
+  summary: "Compile the workspace to a .ts Play, a folder with its package, or a runnable .sh",
+  flags: {
+    ...PARAMETER_FLAGS,
+    name: { value: "NAME", help: "The Play's name; by default that of the file or folder" },
+    description: { value: "TEXT", help: "By default, the summaries of its operations" },
+    ...DECISION_FLAGS,
+    format: { value: "steps", help: "Accepted, since an export always has steps" },
+    force: { help: "Replace different files" },
+  },
+  examples: [
+    "rote export ~/.rote/flows/gitea/list-issues.sh --params owner,repo",
+    "rote workspace export plays/latest-comments/main.ts --params repo",
+  ],
+  async run([target], flags, { home, workspace: asked }) {
+    const { name, description, format, force } = flags;
+    if (format !== undefined && format !== "steps") {
+      throw new RoteError("usage", "--format can only be steps", {
+        hint: "leave it out: the ending of the path chooses the format",
+      });
+    }
+    const { currentWorkspace } = await import("../../../workspace/locate.ts");
+    const { exportWorkspace } = await import("../../../lifecycle/compile/export.ts");
+    const workspace = await currentWorkspace(home, asked);
+    const options = {
+      ...parametersOf(flags),
+      ...decisionsOf(flags),
+      name,
+      description,
+      force,
+    };
+    const { play, path } = await exportWorkspace(workspace, { ...options, path: target! });
+    const link = path.split("/").at(-1) === play.entry.split("/").at(-1)
+      ? ""
+      : `, a link into its package ${play.folder}`;
+    return {
+      data: { ...entryOf(play, path), workspace: workspace.name },
+      text: `exported ${play.name} to ${path}${link}`,
+      hints: [firstRunOf(path, play)],
+    };
+  },
+});
+
+export function firstRunOf(target: string, { parameters, writes, steps }: Play): string {
+  return firstRun(target, {
+    needsValues: parameters.some((one) => one.required && one.default === undefined),
+    writes: writes.length > 0 ||
+      steps.some((step) =>
+        step.kind === "play" || (step.kind === "process.exec" && !step.readOnly) ||
+        (step.kind === "browser" && isWrite(step.op))
+      ),
+  });
+}
+
+export function entryOf({ name, parameters, version }: Play, path: string): object {
+  const names = parameters.map((one) => one.name);
+  return { name, path, status: "draft", version: version ?? null, parameters: names };
+}

@@ -1,0 +1,2 @@
+export const manual = () => import("./manual.ts");
+export const show = async (...words: string[]) => (await manual()).show(words);

@@ -1,0 +1,10 @@
+import { command } from "../command.ts";
+import { helpFor } from "./pages.ts";
+
+export default command({
+  takes: "[COMMAND...]",
+  summary: "List the commands, or explain one",
+  flags: { all: { help: "With what each one takes and does" } },
+  examples: ["rote help play run", "rote help --all"],
+  run: (words, { all }, context) => helpFor(words, context, all),
+});

@@ -1,0 +1,17 @@
+import { RoteError } from "../../../base/errors.ts";
+import { command } from "../command.ts";
+import { manual, show } from "../guidance/pages.ts";
+
+export default command({
+  summary: "Show the whole loop on one screen: search, record, compile and replay",
+  flags: {
+    compact: { help: "Only its commands" },
+    tree: { help: "Its steps and their commands, as a tree" },
+  },
+  examples: ["rote how", "rote how --compact"],
+  async run(_words, { compact, tree }) {
+    if (compact && tree) throw new RoteError("usage", "give --compact or --tree, and not both");
+    if (!compact && !tree) return show("how");
+    return (await manual()).outline(tree ? "tree" : "compact");
+  },
+});

@@ -1,0 +1,22 @@
+import { Gateway } from "../../../actions/call/gateway.ts";
+import { sessionOf } from "../../../actions/call/workspace_call.ts";
+import { baseUrlOf, openAdapter } from "../../../adapters/adapter.ts";
+import { openSession } from "../../../adapters/mcp/request.ts";
+import { currentWorkspace } from "../../../workspace/locate.ts";
+import { command } from "../command.ts";
+import { needsNoSession, SESSION, sessionState } from "./session.ts";
+
+export default command({
+  takes: "ADAPTER",
+  summary: "Start the workspace's session with an MCP server; the first call would do so too",
+  flags: SESSION,
+  examples: ["rote init-session adapter/notes"],
+  async run([name], _flags, { home, workspace, warn }) {
+    const adapter = (await openAdapter(home, name!)).state();
+    if (adapter.protocol !== "mcp") return needsNoSession(adapter);
+    const session = sessionOf(await currentWorkspace(home, workspace));
+    await using gateway = await Gateway.open(home, { session, warn });
+    await openSession(baseUrlOf(adapter)!, gateway.connection(adapter));
+    return sessionState(adapter, session, true);
+  },
+});

@@ -1,0 +1,66 @@
+import { reasonOf, RoteError } from "../../../base/errors.ts";
+import { command } from "../command.ts";
+import { readText, wholeNumber } from "../input.ts";
+
+export default command({
+  takes: "PATTERN",
+  summary: "Print the lines of standard input that match a regular expression; exit 1 if none does",
+  flags: {
+    after: { short: "A", value: "N", help: "Also the lines after each" },
+    before: { short: "B", value: "N", help: "Also the lines before each" },
+    context: { short: "C", value: "N", help: "Both" },
+    "ignore-case": { short: "i", help: "In any letter case" },
+    invert: { short: "v", help: "The lines that do not match" },
+    "line-number": { short: "n", help: "With their numbers" },
+  },
+  examples: ["rote lines-grep results -A 5 < page.txt"],
+  async run([source], flags) {
+    const pattern = patternOf(source!, flags["ignore-case"]);
+    const around = wholeNumber("context", flags.context, [0]) ?? 0;
+    const reach = {
+      before: wholeNumber("before", flags.before, [0]) ?? around,
+      after: wholeNumber("after", flags.after, [0]) ?? around,
+    };
+    const all = (await readText("-")).split(/\r?\n/);
+    if (all.at(-1) === "") all.pop();
+    const lines = select(all, (text) => pattern.test(text) !== flags.invert, reach);
+    const shown = lines.flatMap(({ number, text, match }, at) => {
+      const isGap = at > 0 && lines[at - 1]!.number < number - 1 &&
+        reach.before + reach.after > 0;
+      return [
+        ...isGap ? ["--"] : [],
+        flags["line-number"] ? `${number}${match ? ":" : "-"}${text}` : text,
+      ];
+    });
+    return lines.length > 0
+      ? { data: { lines }, text: shown.join("\n") }
+      : { data: { lines }, status: 1 };
+  },
+});
+
+function patternOf(source: string, anyCase: boolean): RegExp {
+  try {
+    return new RegExp(source, anyCase ? "i" : "");
+  } catch (error) {
+    throw new RoteError("usage", reasonOf(error), {
+      hint: "put \\ before a character that stands for itself",
+    });
+  }
+}
+
+function select(
+  all: string[],
+  test: (text: string) => boolean,
+  { before, after }: { before: number; after: number },
+): { number: number; text: string; match: boolean }[] {
+  const matches = all.map(test);
+  const shown: number[] = [];
+  for (const [at, match] of matches.entries()) {
+    if (!match) continue;
+    const end = Math.min(at + after, all.length - 1);
+    for (let line = Math.max(at - before, (shown.at(-1) ?? -1) + 1); line <= end; line++) {
+      shown.push(line);
+    }
+  }
+  return shown.map((at) => ({ number: at + 1, text: all[at]!, match: matches[at]! }));
+}

@@ -1,0 +1,80 @@
+import { byteSize, table } from "../../../base/format.ts";
+import { parseJson } from "../../../base/json.ts";
+import { clip, oneLine } from "../../../base/text.ts";
+import { marksOf, subjectOf } from "../../../workspace/descriptions.ts";
+import { currentWorkspace } from "../../../workspace/locate.ts";
+import type { Binding, Response } from "../../../workspace/trace.ts";
+import { command } from "../command.ts";
+
+export default command({
+  summary: "List the responses and variables of the workspace",
+  examples: ["rote ls"],
+  async run(_words, _flags, { home, workspace: asked }) {
+    const workspace = await currentWorkspace(home, asked);
+    const { data, text } = listingOf({
+      name: workspace.name,
+      responses: workspace.responses(),
+      bindings: workspace.bindings(),
+    });
+    const { pendingReminder } = await import("../../../lifecycle/drafts/pending.ts");
+    const reminder = pendingReminder(workspace);
+    return {
+      data: { ...data, reminder },
+      text: [text, ...reminder ? [reminder] : []].join("\n"),
+    };
+  },
+});
+
+export function listingOf(
+  { name, responses, bindings }: { name: string; responses: Response[]; bindings: Binding[] },
+): { data: object; text: string } {
+  const variables = Object.fromEntries(bindings.map(({ name, value }) => [name, parseJson(value)]));
+  const lines = [
+    `workspace ${name}`,
+    responses.length > 0 ? table(responses.map(rowOf)) : "no responses",
+    ...bindings.map(({ name, value }) => `$${name} = ${clip(value, 80)}`),
+  ];
+  return {
+    data: { workspace: name, responses: responses.map(entryOf), variables },
+    text: lines.join("\n"),
+  };
+}
+
+export function entryOf(response: Response): object {
+  const { id, kind, status, skipped, bytes } = response;
+  const basic = { id, kind, status, skipped, bytes };
+  if (response.kind === "flow") {
+    return { ...basic, request: response.request, problem: response.problem };
+  }
+  if (response.kind === "play") {
+    const { play, run: run_id, arguments: given, write, problem } = response;
+    return { ...basic, play, run_id, arguments: given, write, problem };
+  }
+  if (response.kind === "browser") {
+    const { op, arguments: given, to: url, page, profile, write, problem } = response;
+    return { ...basic, op, arguments: given, url, page, profile, write, problem };
+  }
+  if (response.kind === "process") {
+    const { argv, cwd, write, lease, problem } = response;
+    return { ...basic, argv, cwd, write, lease, problem };
+  }
+  const common = { ...basic, adapter: response.adapter };
+  if (response.kind === "probe") return { ...common, query: response.query };
+  if (response.kind === "batch") {
+    return { ...common, calls: response.calls.length, problem: response.problem };
+  }
+  const { operation, arguments: sent, write, problem } = response;
+  return { ...common, operation, arguments: sent, write, problem };
+}
+
+export function rowOf(response: Response): string[] {
+  const { id, bytes } = response;
+  const [what, detail] = subjectOf(response);
+  return [
+    `@${id}`,
+    what,
+    clip(oneLine(detail), 70),
+    byteSize(bytes),
+    clip(marksOf(response).join(", "), 60),
+  ];
+}

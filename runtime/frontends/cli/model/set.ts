@@ -1,0 +1,17 @@
+import { secretCheck } from "../../../api/wiring.ts";
+import { currentWorkspace } from "../../../workspace/locate.ts";
+import { setModel } from "../../../workspace/usage.ts";
+import { command } from "../command.ts";
+import { modelOutcome } from "./show.ts";
+
+export default command({
+  takes: "MODEL",
+  summary: "Say which model works in the workspace, for the Plays made and run there",
+  flags: { provider: { value: "NAME", help: "Who serves it" } },
+  examples: ["rote model set claude-sonnet-4-5 --provider anthropic"],
+  async run([model], { provider }, { home, workspace: asked }) {
+    const workspace = await currentWorkspace(home, asked);
+    await setModel(workspace, { model: model!, provider }, secretCheck(home));
+    return modelOutcome(workspace);
+  },
+});

@@ -1,0 +1,20 @@
+import { currentWorkspace } from "../../../workspace/locate.ts";
+import { usageOf } from "../../../workspace/usage.ts";
+import type { Workspace } from "../../../workspace/workspace.ts";
+import { command, type Outcome } from "../command.ts";
+
+export default command({
+  summary: "Show the model of the workspace",
+  examples: ["rote model show"],
+  run: async (_words, _flags, { home, workspace }) =>
+    modelOutcome(await currentWorkspace(home, workspace)),
+});
+
+export function modelOutcome(workspace: Workspace): Outcome {
+  const { model, provider } = usageOf(workspace);
+  const label = model === null ? "not set" : model + (provider ? ` (${provider})` : "");
+  return {
+    data: { workspace: workspace.name, model, provider },
+    text: `the model of workspace ${workspace.name} is ${label}`,
+  };
+}

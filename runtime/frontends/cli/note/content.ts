@@ -1,0 +1,38 @@
+import { Notes } from "../../../agents/notes/notes.ts";
+import type { TaskLink } from "../../../agents/notes/shapes.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { table } from "../../../base/format.ts";
+import { plural } from "../../../base/text.ts";
+import type { Context } from "../command.ts";
+import { readText } from "../input.ts";
+
+export const TOO_MANY = "give the content as one word in quotes, as @FILE, or on standard input";
+export const SESSION_FLAG = {
+  value: "ID",
+  help: "Label it, and tasks made from it, with a session",
+};
+
+export function notesOf({ home, workspace, warn }: Context): Notes {
+  return new Notes(home, { workspace, warn });
+}
+
+export async function contentOf(word: string | undefined): Promise<string> {
+  if (word === undefined) return Deno.stdin.isTerminal() ? "" : await readText("-");
+  // Text may well begin with a block's @@@, and a file's name hardly does.
+  const isFile = word === "-" || /^@(?!@)/.test(word);
+  return isFile ? await readText(word.replace(/^@/, "")) : word;
+}
+
+/** Content that was merely forgotten must not empty a note, and delete its tasks. */
+export async function requiredContent(word: string | undefined): Promise<string> {
+  const content = await contentOf(word);
+  if (word !== undefined || content !== "") return content;
+  throw new RoteError("usage", "cannot change the note: no content was given", {
+    hint: "give text, @FILE or standard input; rote note set NOTE '' empties a note",
+  });
+}
+
+export function taskSummary(tasks: TaskLink[], created: number): string {
+  const rows = tasks.map(({ taskId, noteId, title }) => [taskId, noteId, title]);
+  return `${plural(tasks.length, "task")}, ${created} new\n${table(rows, "  ")}`;
+}

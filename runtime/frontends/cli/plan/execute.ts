@@ -1,0 +1,38 @@
+import type { Limits } from "../../../agents/plans/format/plan.ts";
+import type { PlanStart } from "../../../agents/plans/plan_runs.ts";
+import { runPlan } from "../../../agents/plans/run_plan.ts";
+import type { Context, FlagValues, Outcome } from "../command.ts";
+import { wholeNumber } from "../input.ts";
+import { standingOf, unfinished } from "./outcome.ts";
+import { SITE_FLAGS, type Target, withSetting } from "./target.ts";
+import { ask, BUDGET_FLAG } from "../play/run.ts";
+
+export const CREW_FLAGS = {
+  worker: { value: "INTELLIGENCE", help: "The row of config.yaml that does the work (default)" },
+  verifier: { value: "INTELLIGENCE", help: "The row that judges it (default)" },
+  yes: { short: "y", help: "Approve the other intelligences that the plan asks for" },
+  ...BUDGET_FLAG,
+  ...SITE_FLAGS,
+} as const;
+
+export function carry(
+  { source, earlier, start: before }: Target,
+  flags: FlagValues<typeof CREW_FLAGS>,
+  { context, limits }: { context: Context; limits?: Partial<Limits> },
+): Promise<Outcome> {
+  const start: PlanStart = {
+    ...before,
+    worker: flags.worker ?? before.worker,
+    verifier: flags.verifier ?? before.verifier,
+  };
+  const approve = (effects: string[]) => flags.yes || (!context.json && ask(source.name, effects));
+  return withSetting(flags, context, async (setting) => {
+    const tokenBudget = wholeNumber("token-budget", flags["token-budget"]);
+    const { board, site } = await runPlan(source, { earlier, start, limits, approve }, {
+      ...setting,
+      tokenBudget,
+    });
+    const standing = standingOf(board, { run: site.record.id, start });
+    return { ...standing, error: standing.isDone ? undefined : unfinished(board) };
+  });
+}

@@ -1,0 +1,61 @@
+import type { Turn } from "../../../agents/plans/external_worker.ts";
+import { labelOf } from "../../../agents/plans/report.ts";
+import { Session } from "../../../agents/plans/session.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { shellQuote } from "../../../base/text.ts";
+import type { Context, FlagValues, Outcome } from "../command.ts";
+import { standingOf } from "./outcome.ts";
+import { SITE_FLAGS, targetOf, withSetting } from "./target.ts";
+
+export const FLAGS = {
+  plan: { value: "PLAN", help: "Of this plan, and not the last one" },
+  ...SITE_FLAGS,
+} as const;
+
+export function within(
+  flags: FlagValues<typeof FLAGS>,
+  context: Context,
+  work: (session: Session) => Promise<Outcome>,
+): Promise<Outcome> {
+  const target = targetOf(flags.plan, flags, context, { isNew: true });
+  return withSetting(flags, context, async (setting) => {
+    using session = await Session.open(target.source, target, setting);
+    if (!session.board.ledger.limits) session.grant({});
+    const outcome = await work(session);
+    session.publish();
+    return outcome;
+  });
+}
+
+export function outcomeOf(
+  { board, site, start }: Session,
+  turn?: Turn,
+): ReturnType<typeof standingOf> {
+  const standing = standingOf(board, { run: site.record.id, start });
+  if (!turn) return { ...standing, data: { ...standing.data, next: null } };
+  const { action, task: { id, title }, folder, brief } = turn;
+  const place = shellQuote(folder);
+  const label = labelOf(id);
+  const ending = action === "work"
+    ? `Work in ${place}, which is a copy: only what is accepted reaches ${start.folder}. Then run rote plan submit ${label} NOTE.`
+    : `The files are in ${place}. Give the answer with rote plan verdict ${label} JSON.`;
+  return {
+    ...standing,
+    data: { ...standing.data, next: { action, id, title, folder, brief } },
+    text: `${brief}\n\n${ending}`,
+    note: undefined,
+    hints: [],
+  };
+}
+
+export function judged(session: Session, id: string): Outcome {
+  const { board } = session;
+  const outcome = { ...outcomeOf(session), hints: board.integrated ? [] : ["rote plan next"] };
+  const { state, reason } = board.task(id)
+    ? board.ledger.of(id)
+    : { state: outcome.isDone ? "accepted" : "not accepted", reason: board.integrated?.reason };
+  return state === "accepted" ? outcome : {
+    ...outcome,
+    error: new RoteError("check_failed", `${labelOf(id)} is ${state}: ${reason}`),
+  };
+}

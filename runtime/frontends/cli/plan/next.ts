@@ -1,0 +1,22 @@
+import { nextTurn } from "../../../agents/plans/external_worker.ts";
+import { command } from "../command.ts";
+import { unfinished } from "./outcome.ts";
+import { SITE_FLAGS } from "./target.ts";
+import { outcomeOf, within } from "./external_worker.ts";
+
+export default command({
+  takes: "[PLAN]",
+  summary: "Take a plan's next task yourself: prints its brief, and the checkout to work in",
+  flags: {
+    ...SITE_FLAGS,
+    renew: { help: "Give it a new deadline, and rejected or blocked tasks new attempts" },
+  },
+  examples: ["rote plan next .plans/dates.md"],
+  run: ([plan], flags, context) =>
+    within({ ...flags, plan }, context, async (session) => {
+      if (flags.renew) session.grant({});
+      const turn = await nextTurn(session);
+      const outcome = outcomeOf(session, turn);
+      return turn || outcome.isDone ? outcome : { ...outcome, error: unfinished(session.board) };
+    }),
+});

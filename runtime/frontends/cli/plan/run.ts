@@ -1,0 +1,43 @@
+import { resolve } from "node:path";
+import type { Limits } from "../../../agents/plans/format/plan.ts";
+import { defaultStart } from "../../../agents/plans/plan_runs.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { command } from "../command.ts";
+import { wholeNumber } from "../input.ts";
+import { targetOf } from "./target.ts";
+import { carry, CREW_FLAGS } from "./execute.ts";
+
+export default command({
+  takes: "PLAN",
+  summary:
+    "Have agents do and verify a plan's tasks; what was accepted earlier and still holds is kept",
+  flags: {
+    ...CREW_FLAGS,
+    attempts: { value: "N", help: "The most for each task (3)" },
+    workers: { value: "N", help: "The most tasks under way at once (2)" },
+    minutes: { value: "N", help: "No task starts after this long (30)" },
+    record: { value: "DIR", help: "Where state.md goes (.plans/NAME.run)" },
+    "no-commit": { help: "Leave accepted work uncommitted" },
+    fresh: { help: "Forget every earlier acceptance" },
+  },
+  examples: [
+    "rote plan run .plans/dates.md --worker quick --verifier careful",
+    "rote plan run spec --in ../app",
+  ],
+  run([typed], flags, context) {
+    const found = targetOf(typed, flags, context, { isNew: true });
+    if (flags.fresh && found.earlier?.status === "running") {
+      throw new RoteError("usage", `${found.earlier.row.id} is still running`);
+    }
+    const target = flags.fresh
+      ? { source: found.source, start: defaultStart(found.source, found.start.folder) }
+      : found;
+    const start = { ...target.start, commits: !flags["no-commit"] };
+    if (flags.record) start.records = resolve(flags.record);
+    const limits: Partial<Limits> = {};
+    for (const key of ["attempts", "workers", "minutes"] as const) {
+      if (flags[key]) limits[key] = wholeNumber(key, flags[key]);
+    }
+    return carry({ ...target, start }, flags, { context, limits });
+  },
+});

@@ -1,0 +1,16 @@
+import { lookAt } from "../../../agents/plans/plan_runs.ts";
+import { command } from "../command.ts";
+import { standingOf } from "./outcome.ts";
+import { IN_FLAG, targetOf } from "./target.ts";
+
+export default command({
+  takes: "[PLAN]",
+  summary: "Show the state of each task, for the files as they are now",
+  flags: IN_FLAG,
+  examples: ["rote plan status", "rote plan status spec"],
+  async run([typed], flags, context) {
+    const { source, earlier: run, start } = targetOf(typed, flags, context);
+    const board = await lookAt(context.home, source, { run, start });
+    return standingOf(board, { run: run?.row.id, start });
+  },
+});

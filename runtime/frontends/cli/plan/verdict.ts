@@ -1,0 +1,22 @@
+import { giveVerdict } from "../../../agents/plans/external_worker.ts";
+import { command } from "../command.ts";
+import { readText } from "../input.ts";
+import { FLAGS, judged, within } from "./external_worker.ts";
+
+export default command({
+  takes: "TASK VERDICT",
+  summary: "Judge a task, or integrated, by JSON, @FILE or -; it is recorded as a self-check",
+  flags: FLAGS,
+  examples: [
+    `rote plan verdict T1 '{"criteria":[{"index":1,"verdict":"ACCEPT","evidence":"month 13 throws"}]}'`,
+  ],
+  async run([id, typed], flags, context) {
+    const verdict = typed === "-" || typed!.startsWith("@")
+      ? await readText(typed!.replace("@", ""))
+      : typed!;
+    return within(flags, context, async (session) => {
+      const contract = await giveVerdict(session, id!, verdict);
+      return judged(session, contract.id);
+    });
+  },
+});

@@ -1,0 +1,29 @@
+import { findPlay } from "../../../api/wiring.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { listOf } from "../../../base/text.ts";
+import { command } from "../command.ts";
+
+export default command({
+  takes: "PLAY [major|minor|patch|VERSION]",
+  summary: "Raise a Play's version, by default its patch number",
+  flags: {
+    major: { help: "The same as the word major" },
+    minor: { help: "The same as the word minor" },
+    patch: { help: "The same as the word patch" },
+  },
+  examples: ["rote play bump latest-comments minor"],
+  async run([target, ...words], flags, context) {
+    const levels = Object.entries(flags).filter(([, isSet]) => isSet).map(([level]) => level);
+    const [to = "patch", ...more] = new Set([...words, ...levels]);
+    if (more.length > 0) {
+      throw new RoteError("usage", `${listOf([to, ...more], "and")} exclude each other`);
+    }
+    const play = await findPlay(context.home, target!, context);
+    const { bump } = await import("../../../lifecycle/release/versions.ts");
+    const { name, entry: path, version } = await bump(context.home, play, to);
+    return {
+      data: { name, path, previous: play.version ?? null, version },
+      text: `${name} is now ${version}${play.version ? `, and was ${play.version}` : ""}`,
+    };
+  },
+});

@@ -1,0 +1,31 @@
+import { secretCheck } from "../../../api/wiring.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { oneLine, shellQuote } from "../../../base/text.ts";
+import { command, type Context } from "../command.ts";
+
+export default command({
+  takes: "INTENT...",
+  summary: "Open a workspace for a task, and print its handle",
+  examples: ['rote play capture "latest comments of a repository"'],
+  async run(words, _flags, context) {
+    const intent = await textOf(words, "intent", context);
+    const workspace = (await import("../../../lifecycle/drafts/capture.ts")).capture(
+      context.home,
+      intent,
+    );
+    const { path, name: handle } = (await import("../cd/cd.ts")).enter(workspace, context);
+    return {
+      data: { handle, workspace: handle, path, intent },
+      text: handle,
+      note: `calls are now recorded there; at the end: rote play settle ${handle} SUMMARY`,
+      hints: [`rote explore ${shellQuote(intent)}`],
+    };
+  },
+});
+
+export async function textOf(words: string[], what: string, { home }: Context): Promise<string> {
+  const text = oneLine(words.join(" "));
+  if (text === "") throw new RoteError("usage", `the ${what} is empty`);
+  await secretCheck(home)(text, `the ${what}`);
+  return text;
+}

@@ -1,0 +1,21 @@
+import { table } from "../../../base/format.ts";
+import { clip, oneLine } from "../../../base/text.ts";
+import type { Card } from "../../../lifecycle/search/summaries.ts";
+import { command } from "../command.ts";
+
+export default command({
+  summary: "List the Plays that can be run by name, drafts too",
+  examples: ["rote play list"],
+  async run(_words, _flags, { home, warn }) {
+    const plays = await (await import("../../../lifecycle/search/summaries.ts")).listCards(
+      home,
+      warn,
+    );
+    const rows = plays.map((play) => [play.name, play.status, ...cellsOf(play)]);
+    return { data: { plays }, text: table(rows) };
+  },
+});
+
+export function cellsOf({ version, parameters, description }: Card): string[] {
+  return [oneLine(version ?? ""), parameters.join(" "), clip(oneLine(description), 90)];
+}

@@ -1,0 +1,53 @@
+import { openPlay } from "../../../api/wiring.ts";
+import { RoteError, unlessMissing } from "../../../base/errors.ts";
+import { absolutePath } from "../../../base/home.ts";
+import { shellQuote } from "../../../base/text.ts";
+import { command } from "../command.ts";
+import { PACK_FLAGS, packageData, packageText } from "../shared/packing.ts";
+import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
+
+export default command({
+  takes: "PLAY [FILE]",
+  summary: "Write a signed package of a Play, those that it calls and their adapters' recipes",
+  flags: {
+    out: { short: "o", value: "FILE", help: "The same as FILE; by default NAME-VERSION.tgz" },
+    adapter: NAME_FLAGS.adapter,
+    ...PACK_FLAGS,
+  },
+  examples: ["rote play pack latest-comments"],
+  async run([target, file], flags, { home, warn }) {
+    const setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
+    await using _gateway = setting.gateway;
+    await (await import("../../../lifecycle/release/since_release.ts")).refuseIfEdited(
+      setting,
+      "pack",
+    );
+    const { packPlay } = await import("../../../registry/package/pack.ts");
+    const packed = await packPlay(setting, { notKeys: flags["not-a-key"] });
+    const { name, version } = packed.manifest;
+    const usual = `${[name, version ?? []].flat().join("-").replace(/[^\w.-]+|^[.-]/g, "_")}.tgz`;
+    const asked = absolutePath(file ?? flags.out ?? usual);
+    const path = unlessMissing(() => Deno.statSync(asked).isDirectory)
+      ? `${asked}/${usual}`
+      : asked;
+    await refuseToReplace(path);
+    const draft = `${path}.${crypto.randomUUID()}.tmp`;
+    Deno.writeFileSync(draft, packed.bytes);
+    Deno.renameSync(draft, path);
+    return {
+      data: { ...packageData(packed), path },
+      text: `packed ${name} to ${path}\n${packageText(packed)}`,
+      hints: [`rote play inspect ${shellQuote(path)}`],
+    };
+  },
+});
+
+/** Only an earlier package is written over. */
+async function refuseToReplace(path: string): Promise<void> {
+  if (!unlessMissing(() => Deno.lstatSync(path))) return;
+  await (await import("../../../registry/client/resolve.ts")).readPackageFile(path).catch(() => {
+    throw new RoteError("already_exists", `${path} exists already, and is no package`, {
+      hint: "name another file",
+    });
+  });
+}

@@ -1,0 +1,38 @@
+import { secretCheck } from "../../../../api/wiring.ts";
+import { checkName } from "../../../../base/home.ts";
+import { adapterOf } from "../../../../plays/format/play.ts";
+import { command } from "../../command.ts";
+import { stubs, workspaceOf } from "./stubs.ts";
+
+export default command({
+  takes: "[WORKSPACE]",
+  summary: "Note that a workspace's work could become a Play, until the user has decided",
+  flags: {
+    name: { value: "NAME", help: "The Play's name; by default the workspace's" },
+    adapter: { value: "ID", list: true, help: "An adapter that it needs, beyond those called" },
+    "response-path": { value: "QUERY", help: "The query that finds its result in a response" },
+    description: { value: "TEXT", help: "What it does" },
+    notes: { value: "TEXT", help: "What whoever takes it up should know" },
+  },
+  examples: [
+    "rote play pending write triage --name latest-comments --response-path 'map(.body)'",
+  ],
+  async run([name], flags, context) {
+    const workspace = await workspaceOf(name, context);
+    const { checkPlayName } = await import("../../../../lifecycle/drafts/template.ts");
+    const { description, notes, "response-path": path } = flags;
+    const adapters = flags.adapter.map((one) => checkName("adapter", adapterOf(one)));
+    await secretCheck(context.home)(Object.values(flags).join("\n"), "a pending Play");
+    const { resultAt } = await import("../../../../lifecycle/drafts/scaffold_command.ts");
+    if (path !== undefined) await resultAt(workspace, path, context.warn);
+    const pending = (await stubs()).writePending(workspace, {
+      name: flags.name && checkPlayName(flags.name),
+      adapters: adapters.length > 0 ? adapters : undefined,
+      response_path: path,
+      description,
+      notes,
+    });
+    const text = `${pending.name} is pending in workspace ${workspace.name}`;
+    return { data: pending, text, hints: [`rote play pending save ${workspace.name}`] };
+  },
+});

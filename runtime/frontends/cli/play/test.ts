@@ -1,0 +1,35 @@
+import { openPlay } from "../../../api/wiring.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { plural } from "../../../base/text.ts";
+import { admitted } from "../../../engine/consent/approval.ts";
+import { differencesOf } from "../../../lifecycle/compile/fixture_test.ts";
+import { readFixture } from "../../../plays/format/fixture.ts";
+import { command } from "../command.ts";
+
+export default command({
+  takes: "PLAY",
+  summary: "Replay a compiled Play against its recording, with no API and no process",
+  examples: ["rote play test latest-comments"],
+  async run([target], _flags, { home, warn }) {
+    const setting = await openPlay(home, target!, { warn });
+    await using _gateway = setting.gateway;
+    const { play } = setting;
+    if (play.package) await admitted(setting);
+    const fixture = readFixture(play);
+    if (!fixture) {
+      throw new RoteError("not_found", `${play.name} has no fixture`, {
+        hint: "rote play compile keeps one beside the Play; --share-fixture lets it travel",
+      });
+    }
+    const differences = await differencesOf(home, { play }, fixture);
+    const data = { name: play.name, requests: fixture.exchanges.length, differences };
+    const message = [`${play.name} differs from its recording`, ...differences].join("\n  ");
+    if (differences.length > 0) return { data, error: new RoteError("check_failed", message) };
+    return {
+      data,
+      text: `${play.name} made the same ${
+        plural(data.requests, "request")
+      } and gave the same result`,
+    };
+  },
+});

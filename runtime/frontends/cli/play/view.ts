@@ -1,0 +1,84 @@
+/** Shows a Play without running it: its help, its inspection and its plan. */
+import { findPlay } from "../../../api/wiring.ts";
+import { stringifyJson } from "../../../base/json.ts";
+import { clip, oneLine, shellQuote } from "../../../base/text.ts";
+import { givenValues, inputsOf } from "../../../engine/inputs.ts";
+import { inspect, type InspectedStep, type Inspection } from "../../../engine/consent/inspect.ts";
+import {
+  effectSections,
+  inputLines,
+  originSections,
+  parameterRow,
+  type Section,
+  textOf,
+} from "../../../engine/consent/inspection_text.ts";
+import type { RunSetting } from "../../../engine/step_kind.ts";
+
+import { isNeeded } from "../../../plays/format/parameters.ts";
+
+import type { Context, Outcome } from "../command.ts";
+import { table } from "../../../base/format.ts";
+
+export async function playHelp(
+  { home, warn }: Pick<Context, "home" | "warn">,
+  target: string,
+): Promise<Outcome> {
+  const { name, description, parameters } = await findPlay(home, target, { warn });
+  const slots = parameters.map((one) => isNeeded(one) ? `${one.name}=…` : `[${one.name}=…]`);
+  const text = [
+    [["rote play run", shellQuote(target), ...slots].join(" "), oneLine(description)].join("\n")
+      .trim(),
+    parameters.length > 0
+      ? `Parameters:\n${table(parameters.map((one) => parameterRow(one)), "  ")}`
+      : "It declares no parameters.",
+    "rote help play run lists the flags.",
+  ].join("\n\n");
+  return { data: { name, description, parameters, text }, text };
+}
+
+export async function inspection(setting: RunSetting): Promise<Outcome> {
+  const found = await inspect(setting);
+
+  const heading = [found.name, found.version ?? [], "at", found.path].flat().join(" ");
+  const lines = [
+    heading,
+    clip(oneLine(found.description), 400),
+    sectionsOf(found, inputLines(found)),
+  ];
+  return { data: found, text: lines.filter(Boolean).join("\n") };
+}
+
+export async function plan(setting: RunSetting, words: string[]): Promise<Outcome> {
+  const { play, gateway: { vault } } = setting;
+  const { parameters } = inputsOf(setting, {
+    given: givenValues(play, words),
+    words,
+    now: new Date(),
+  });
+  const values = vault.redactor.value(parameters);
+  const found = await inspect(setting);
+  const inputs = Object.entries(values).map(([name, value]) => `${name} = ${stringifyJson(value)}`);
+  return {
+    data: { ...found, dry_run: true, values },
+    text: `the plan of ${play.name}; nothing was run\n${sectionsOf(found, inputs)}`,
+  };
+}
+
+function sectionsOf(found: Inspection, inputs: string[]): string {
+  const graph = table(found.steps.map(stepRow)).split("\n").filter(Boolean);
+  const [origin, rest] = [
+    originSections(found),
+    [["inputs", inputs], ...effectSections(found), ["graph", graph]] as Section[],
+  ];
+  return textOf(found.source ? [...origin, ...rest] : [...rest, ...origin]);
+}
+
+function stepRow({ layer, name, action, depends_on, for_each, condition, until }: InspectedStep) {
+  const notes = [
+    depends_on.length > 0 && `after ${depends_on.join(", ")}`,
+    for_each && `for each of ${for_each}`,
+    condition && "on a condition",
+    until && `until ${until}`,
+  ].filter(Boolean).join("; ");
+  return [String(layer), name, oneLine(`${clip(oneLine(action), 100)} ${notes && `(${notes})`}`)];
+}

@@ -1,0 +1,73 @@
+import { type Findings, type Heading, type Match, probe } from "../../../actions/call/probe.ts";
+import { describeType } from "../../../adapters/search/signature.ts";
+import { table } from "../../../base/format.ts";
+import { plural } from "../../../base/text.ts";
+import { currentWorkspaceName, openWorkspace } from "../../../workspace/locate.ts";
+import { command } from "../command.ts";
+import { wholeNumber } from "../input.ts";
+import { adviceOn } from "./advice.ts";
+
+/** To list more operations than this costs an agent more than it helps. */
+const LONGEST_LISTING = 60;
+export const SESSION = { short: "s", help: "Accepted and without effect" } as const;
+
+export default command({
+  takes: "ID [QUERY...]",
+  summary: "Find operations by what they do; an operation's name shows all its arguments",
+  flags: {
+    limit: { value: "N", help: "How many to show (5, or 20 with no query)" },
+    session: SESSION,
+  },
+  examples: [
+    'rote gitea_probe "list the issues of a repository"',
+    "rote gitea_probe issueListIssues",
+  ],
+  async run([adapter, ...words], flags, { home, workspace: asked }) {
+    const [query, limit] = [words.join(" ").trim(), wholeNumber("limit", flags.limit)];
+    const name = currentWorkspaceName(home, asked);
+    const workspace = name === undefined ? undefined : await openWorkspace(home, name);
+    const request = { adapter: adapter!, query, limit, workspace };
+    const { required, ...data } = await probe(home, request);
+    const { total, matches: [match] } = data;
+    const text = probeText(data, query);
+    if (!match || !query) {
+      const note = `rote ${adapter}_probe WORDS searches the ${plural(total, "operation")}`;
+      return {
+        data,
+        text,
+        note,
+        hints: total <= LONGEST_LISTING ? [`rote tools adapter/${adapter}`] : [],
+      };
+    }
+    return { data, text, ...adviceOn({ adapter: adapter!, match, required }, workspace) };
+  },
+});
+
+export function probeText(
+  { id, total, matches }: Findings,
+  query: string,
+): string {
+  const count = query ? countOf(matches) : `${matches.length} of ${plural(total, "operation")}`;
+  return [id === null ? count : `@${id} ${count}`, ...matches.map(describe)].join("\n");
+}
+
+export function countOf({ length }: Match[]): string {
+  return length === 1 ? "1 match" : `${length || "no"} matches`;
+}
+
+export function headline({ name, method, path, write }: Heading): string {
+  return `${name}  ${`${method} ${path}`.trim()}${write ? "  (write)" : ""}`;
+}
+
+export function describe(match: Match): string {
+  const rows = match.arguments?.map((argument) => [
+    `${argument.key}${argument.required ? "" : "?"}`,
+    describeType(argument, 60),
+    argument.in,
+    [argument.description, argument.fields].filter(Boolean).join(" "),
+  ]);
+  const details = rows?.length ? table(rows, "  ") : `  (${match.signature})`;
+  return [headline(match), match.summary && `  ${match.summary}`, details].filter(Boolean).join(
+    "\n",
+  );
+}

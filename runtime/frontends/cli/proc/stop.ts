@@ -1,0 +1,15 @@
+import * as background from "../../../actions/process/background.ts";
+import { currentWorkspace } from "../../../workspace/locate.ts";
+import { command } from "../command.ts";
+import { leaseOutcome } from "./outcome.ts";
+
+export default command({
+  takes: "PROCESS",
+  summary: "End a background process and all that it started: TERM, and KILL after 3 s",
+  examples: ["rote proc stop proc-1"],
+  async run([name], _flags, { home, workspace: asked }) {
+    const workspace = await currentWorkspace(home, asked);
+    const state = await background.stop(workspace, background.findLease(workspace, name!));
+    return { ...leaseOutcome(state), error: undefined };
+  },
+});

@@ -1,0 +1,20 @@
+import { RoteError } from "../../../base/errors.ts";
+import { parseJson } from "../../../base/json.ts";
+import { isTooDeep, TOO_DEEP } from "../../../base/nesting.ts";
+import { emptyScope, evaluate } from "../../../query/evaluate.ts";
+import { command } from "../command.ts";
+import { readText } from "../input.ts";
+import { showValues, VALUE_FLAGS } from "../query/values.ts";
+
+export default command({
+  takes: "[QUERY]",
+  summary: "Run jq on JSON from standard input; nothing is recorded",
+  flags: VALUE_FLAGS,
+  examples: ["rote query-stdin '.items[].name' -r < page.json"],
+  async run([query = "."], flags, { home }) {
+    const input = await readText("-");
+    if (isTooDeep(input)) throw new RoteError("usage", `standard input is ${TOO_DEEP}`);
+    const outputs = await evaluate(input, query, emptyScope(home));
+    return { data: () => ({ values: outputs.map(parseJson) }), text: showValues(outputs, flags) };
+  },
+});

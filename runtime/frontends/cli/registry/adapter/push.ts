@@ -1,0 +1,24 @@
+import { Gateway } from "../../../../actions/call/gateway.ts";
+import { command } from "../../command.ts";
+import { PUSH_FLAGS, pushing, pushOutcome, requestOf } from "../publish.ts";
+
+export default command({
+  takes: "ID OWNER",
+  summary: "Publish what it takes to create an adapter, and never its credential",
+  flags: {
+    version: { value: "VERSION", help: "By default the next patch, if it has changed" },
+    ...PUSH_FLAGS,
+  },
+  examples: ["rote registry adapter push gitea acme"],
+  async run([id, owner], flags, { home, warn }) {
+    const request = await requestOf(owner!, flags, home);
+    await using gateway = await Gateway.open(home, { warn });
+    return pushOutcome(
+      await (await pushing()).pushAdapter(gateway, {
+        ...request,
+        id: id!,
+        version: flags.version,
+      }),
+    );
+  },
+});

@@ -1,0 +1,3 @@
+import { yankCommand } from "../by_kind.ts";
+
+export default yankCommand("adapter");

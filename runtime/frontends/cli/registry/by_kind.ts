@@ -1,0 +1,106 @@
+import { RoteError } from "../../../base/errors.ts";
+import { table } from "../../../base/format.ts";
+import { clip, oneLine, shellQuote } from "../../../base/text.ts";
+import { textOf } from "../../../engine/consent/inspection_text.ts";
+import { rank } from "../../../lifecycle/search/search.ts";
+import { chosenRegistry } from "../../../registry/client/logins.ts";
+import { addressOf } from "../../../registry/client/pull.ts";
+import { Remote } from "../../../registry/client/remote.ts";
+import { type Kind, parseReference } from "../../../registry/protocol.ts";
+import { command } from "../command.ts";
+import { wholeNumber } from "../input.ts";
+import { REGISTRY_FLAG } from "./flags.ts";
+
+const MATCHES_SHOWN = 10;
+
+const WORDS = {
+  play: { noun: "Play", example: "latest-comments" },
+  adapter: { noun: "adapter", example: "gitea" },
+};
+
+export function searchCommand(kind: Kind) {
+  const { noun, example } = WORDS[kind];
+  return command({
+    takes: "[WORDS...]",
+    summary: `Find ${noun}s in a registry; with no words, list them`,
+    flags: {
+      limit: { value: "N", help: `The most to show (${MATCHES_SHOWN})` },
+      ...REGISTRY_FLAG,
+    },
+    examples: [`rote registry ${kind} search ${example}`],
+    async run(words, flags, { home }) {
+      const remote = await Remote.open(home, chosenRegistry(home, flags.registry));
+      const query = words.join(" ").trim();
+      const limit = wholeNumber("limit", flags.limit) ?? (query ? MATCHES_SHOWN : Infinity);
+      const entries = (await remote.index(query, kind)).filter(({ reference }) =>
+        parseReference(reference)
+      );
+      const matches = rank(entries, query).slice(0, limit)
+        .map((entry) => ({ ...entry, uri: `${remote.url}/${entry.reference}` }));
+      const rows = matches.map((
+        one,
+      ) => [
+        one.reference,
+        one.visibility === "private" ? "private" : "",
+        clip(oneLine(one.description), 90),
+      ]);
+      return {
+        data: { registry: remote.url, query, matches },
+        text: table(rows) || `no ${noun} matches`,
+        hints: matches.slice(0, 1).map(({ uri }) =>
+          `rote registry ${kind} info ${shellQuote(uri)}`
+        ),
+      };
+    },
+  });
+}
+
+export function infoCommand(kind: Kind) {
+  const { noun, example } = WORDS[kind];
+  return command({
+    takes: "URI",
+    summary: `Show what a registry says of a${
+      kind === "play" ? "" : "n"
+    } ${noun}, and fetch no package`,
+    flags: REGISTRY_FLAG,
+    examples: [`rote registry ${kind} info acme/${example}`],
+    async run([target], { registry }, { home }) {
+      const address = addressOf(home, target!, { kind, registry });
+      const remote = await Remote.open(home, address.registry);
+      const card = await remote.card(address);
+      const uri = remote.uriOf({ ...address, version: oneLine(card.version) });
+      const details = textOf([
+        ["about", [card.description].filter(Boolean)],
+        ["visibility", [card.visibility + (card.yanked ? "; this version is yanked" : "")]],
+        ["versions", [card.versions.join(" ")]],
+        ["publisher", [card.publisher.key]],
+        ["digest", [card.distribution.digest]],
+      ]);
+      return {
+        data: { ...card, uri },
+        text: `${uri}\n${details}`,
+        hints: kind === "play" ? [`rote play inspect ${shellQuote(uri)}`] : [],
+      };
+    },
+  });
+}
+
+export function yankCommand(kind: Kind) {
+  const { example } = WORDS[kind];
+  return command({
+    takes: "URI",
+    summary: "Withdraw a version: only those who name it exactly still get it, with a warning",
+    flags: { undo: { help: "Bring it back" }, ...REGISTRY_FLAG },
+    examples: [`rote registry ${kind} yank acme/${example}@1.2.0`],
+    async run([target], { undo, registry }, { home }) {
+      const address = addressOf(home, target!, { kind, registry });
+      if (!address.version) {
+        throw new RoteError("usage", `name the version to yank, as in ${target}@1.2.0`);
+      }
+      const remote = await Remote.open(home, address.registry);
+      const { yanked } = await remote.setYanked(address, !undo);
+      const uri = remote.uriOf(address);
+      return { data: { uri, yanked }, text: `${yanked ? "yanked" : "restored"} ${uri}` };
+    },
+  });
+}

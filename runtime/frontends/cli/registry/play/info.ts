@@ -1,0 +1,3 @@
+import { infoCommand } from "../by_kind.ts";
+
+export default infoCommand("play");

@@ -1,0 +1,3 @@
+import { searchCommand } from "../by_kind.ts";
+
+export default searchCommand("play");

@@ -1,0 +1,37 @@
+import { RoteError } from "../../../base/errors.ts";
+import { oneLine } from "../../../base/text.ts";
+import { chosenRegistry } from "../../../registry/client/logins.ts";
+import type { Pushed, PushRequest } from "../../../registry/client/push.ts";
+import { Remote } from "../../../registry/client/remote.ts";
+import type { Context, FlagValues, Outcome } from "../command.ts";
+import { PACK_FLAGS, packageData, packageText } from "../shared/packing.ts";
+import { REGISTRY_FLAG } from "./flags.ts";
+
+export const PUSH_FLAGS = {
+  private: { help: "Only its owner's tokens can see it, in all its versions" },
+  public: { help: "Anyone can, as with a new name" },
+  ...PACK_FLAGS,
+  ...REGISTRY_FLAG,
+} as const;
+
+export const pushing = () => import("../../../registry/client/push.ts");
+
+export async function requestOf(
+  owner: string,
+  flags: FlagValues<typeof PUSH_FLAGS>,
+  home: Context["home"],
+): Promise<PushRequest> {
+  if (flags.private && flags.public) {
+    throw new RoteError("usage", "--private and --public exclude each other");
+  }
+  const visibility = flags.private ? "private" : flags.public ? "public" : undefined;
+  const remote = await Remote.open(home, chosenRegistry(home, flags.registry));
+  return { remote, owner, visibility, notKeys: flags["not-a-key"] };
+}
+
+export function pushOutcome({ uri, card: { visibility }, packed }: Pushed): Outcome {
+  return {
+    data: { uri, visibility, ...packageData(packed) },
+    text: `${uri} is ${oneLine(visibility)}\n${packageText(packed)}`,
+  };
+}

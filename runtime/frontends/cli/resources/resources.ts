@@ -1,0 +1,21 @@
+import { callInWorkspace } from "../../../actions/call/workspace_call.ts";
+import { openAdapter } from "../../../adapters/adapter.ts";
+import { currentWorkspace } from "../../../workspace/locate.ts";
+import { CALL_FLAGS, outcomeOf } from "../call/call.ts";
+import { command } from "../command.ts";
+
+export default command({
+  takes: "ENDPOINT",
+  summary: "List the resources of an MCP server, as @N",
+  flags: { session: CALL_FLAGS.session },
+  examples: ["rote resources adapter/docs"],
+  async run([endpoint], _flags, context) {
+    const adapter = await openAdapter(context.home, endpoint!);
+    if (!adapter.operation("resources/list")?.auxiliary) {
+      return { data: { id: null }, text: `${adapter.id} has no resources` };
+    }
+    const request = { adapter: adapter.id, operation: "resources/list", arguments: {} };
+    const workspace = await currentWorkspace(context.home, context.workspace);
+    return outcomeOf(adapter.id, (await callInWorkspace(workspace, [request], context))[0]!);
+  },
+});

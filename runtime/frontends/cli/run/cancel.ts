@@ -1,0 +1,33 @@
+import { RoteError } from "../../../base/errors.ts";
+import { command } from "../command.ts";
+import { currentRun, openGateway } from "../shared/temporal_runs.ts";
+import { onTemporal, SERVER_FLAGS } from "../shared/temporal_flags.ts";
+
+export default command({
+  takes: "RUN",
+  summary: "End a run on Temporal: no other step starts, and what was sent is still recorded",
+  flags: SERVER_FLAGS,
+  examples: ["rote run cancel latest"],
+  async run([id], flags, context) {
+    const run = await currentRun(id!, flags, context);
+    const { row: { id: runId }, status, given: { temporal: usual } } = run;
+    if (status !== "running") {
+      return { data: { run_id: runId, status }, text: `${runId} is over: ${status}` };
+    }
+    if (!usual) {
+      throw new RoteError("usage", `${runId} runs on this machine`, {
+        hint: "interrupt the rote that runs it, as with Ctrl-C",
+      });
+    }
+    const { handleOf } = await import("../../../durable/follow.ts");
+    await onTemporal(
+      { flags, gateway: await openGateway(context.home), usual },
+      (link) => handleOf(run, link).cancel(),
+    );
+    return {
+      data: { run_id: runId, status: "cancelling" },
+      text: `${runId} ends once its steps under way have stopped`,
+      hints: [`rote run show ${runId}`],
+    };
+  },
+});

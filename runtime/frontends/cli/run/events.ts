@@ -1,0 +1,52 @@
+import { table } from "../../../base/format.ts";
+import { asText } from "../../../base/json.ts";
+import { clip, oneLine } from "../../../base/text.ts";
+import type { Failure } from "../../../engine/play_scope.ts";
+import { LATEST } from "../../../engine/runs/history.ts";
+import type { Event } from "../../../engine/scheduler.ts";
+import { command } from "../command.ts";
+import { currentRun } from "../shared/temporal_runs.ts";
+import { SERVER_FLAGS } from "../shared/temporal_flags.ts";
+import { noteCells } from "./notes.ts";
+
+export default command({
+  takes: "[RUN]",
+  summary: "List the events of a run, in order",
+  flags: SERVER_FLAGS,
+  examples: ["rote run events latest"],
+  async run([id = LATEST], flags, context) {
+    const run = await currentRun(id, flags, context);
+    const entries = [
+      ...run.events().map((event) => ({ event, cells: eventCells(event) })),
+      ...run.notes().filter(({ type }) => type !== "message").map((event) => ({
+        event,
+        cells: noteCells(event),
+      })),
+    ].sort((a, b) => a.event.number - b.event.number);
+    const events = entries.map(({ event }) => event);
+    const rows = entries.map(({ event, cells }) => [String(event.number), event.at, ...cells]);
+    return { data: { run_id: run.row.id, events }, text: table(rows) };
+  },
+});
+
+function eventCells(event: Event): string[] {
+  if (event.type === "begun") {
+    return [
+      "begun",
+      "",
+      event.nodes.map(({ path }) => path.slice(1)).join(" "),
+    ];
+  }
+  const { path, attempt } = event.node;
+  const note = event.type === "expanded"
+    ? `into ${event.nodes.length}`
+    : event.type === "failed"
+    ? (event.handle as Failure).message
+    : asText(event.handle);
+  const type = event.type === "failed" && event.retry ? "retried" : event.type;
+  return [
+    type,
+    path.slice(1) + (attempt > 1 ? ` (attempt ${attempt})` : ""),
+    clip(oneLine(note), 160),
+  ];
+}

@@ -1,0 +1,57 @@
+import { RoteError } from "../../../base/errors.ts";
+import { own, parseJson } from "../../../base/json.ts";
+import type { Failure, Success } from "../../../engine/play_scope.ts";
+import { LATEST, type PastRun } from "../../../engine/runs/history.ts";
+import type { NodeState, State } from "../../../engine/scheduler.ts";
+import { command, responseNumber } from "../command.ts";
+import { reportText, shownOutput } from "../shared/run_outcome.ts";
+import { currentRun } from "../shared/temporal_runs.ts";
+import { SERVER_FLAGS } from "../shared/temporal_flags.ts";
+
+export default command({
+  takes: "[RUN] [STEP]",
+  summary: "Print what a run printed, or the body of one step or @N of it",
+  flags: SERVER_FLAGS,
+  examples: ["rote run output latest", "rote run output latest issues"],
+  async run([id = LATEST, step], flags, context) {
+    const run = await currentRun(id, flags, context);
+    if (step !== undefined) {
+      const payload = payloadOf(run, step);
+      return {
+        data: () => ({ run_id: run.row.id, step, body: parseJson(payload) }),
+        text: run.row.kind === "play" || !payload.startsWith('"')
+          ? payload
+          : JSON.parse(payload).replace(/\n$/, ""),
+      };
+    }
+    const { output } = run.ending();
+    const text = output ? shownOutput(output, "human") : reportText(run.state());
+    return { data: { run_id: run.row.id, result: output?.result ?? null, text }, text };
+  },
+});
+
+/** A step that failed has a body too, if it got as far as an answer. */
+function payloadOf(run: PastRun, step: string): string {
+  const state = run.state();
+  const handle = (own(state.nodes, `/${step}`) ?? lastRepeatOf(step, state))?.handle as
+    | Success
+    | Failure
+    | null
+    | undefined;
+  if (handle && "items" in handle) return run.body(handle);
+  const response = step.startsWith("@")
+    ? responseNumber(step)
+    : handle && ("response" in handle ? handle.response : (handle as Failure).details?.response_id);
+  const payload = typeof response === "number" ? run.payload(response) : undefined;
+  if (payload !== undefined) return payload;
+  throw new RoteError("not_found", `${run.row.id} has no body for ${step}`, {
+    hint: `rote run show ${run.row.id} lists its steps`,
+  });
+}
+
+/** The path of a stage within a loop has the number of its repeat, which its identity lacks. */
+function lastRepeatOf(identity: string, { nodes }: State): NodeState | undefined {
+  return Object.values(nodes).findLast(({ path, status }) =>
+    status === "completed" && path.replace(/\/\d+(?=\/\d+-)/, "") === `/${identity}`
+  );
+}

@@ -1,0 +1,47 @@
+import { RoteError } from "../../../base/errors.ts";
+import { findRun, LATEST } from "../../../engine/runs/history.ts";
+import { command } from "../command.ts";
+import { parseCommandLine } from "../parse.ts";
+import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
+import { loadCommand } from "../table.ts";
+import { running, RUNNING_FLAGS } from "./start.ts";
+
+export default command({
+  takes: "[RUN]",
+  summary: "Go on with a run of an assembly, a plan or a Play, and repeat nothing that is finished",
+  flags: {
+    ...RUNNING_FLAGS,
+    "force-resume": { help: "Repeat a write that may have happened, and accept changed files" },
+    "assume-done": {
+      value: "STEP",
+      list: true,
+      help: "For a Play: this step's write did happen",
+    },
+    ...KEEP_GOING_FLAG,
+  },
+  examples: ["rote run resume latest"],
+  async run([id = LATEST], flags, context) {
+    const earlier = findRun(context.home, id);
+    const { kind, play, entry } = earlier.row;
+    if (kind === "play" || kind === "plan") {
+      const [name, ...line] = kind === "play"
+        ? ["play run", entry, "--resume", earlier.row.id]
+        : ["plan resume", earlier.row.id];
+      const resume = await loadCommand(name);
+      const { flags: defaults } = await parseCommandLine(resume, line);
+      return resume.run(line.slice(0, 1), Object.assign(defaults, flags), context);
+    }
+    if (kind !== "assembly") {
+      throw new RoteError("usage", `${earlier.row.id} is a part of another run`, {
+        hint: `rote run resume ${earlier.given.labels!.parent} goes on with that`,
+      });
+    }
+    const { resumeAssembly } = await import("../../../agents/assemblies/run/run_assembly.ts");
+    return running(
+      play,
+      flags,
+      context,
+      (choices) => resumeAssembly(earlier, { ...choices, force: flags["force-resume"] }),
+    );
+  },
+});

@@ -1,0 +1,59 @@
+import { table } from "../../../base/format.ts";
+import { stringifyJson } from "../../../base/json.ts";
+import { clip, oneLine } from "../../../base/text.ts";
+import { LATEST, requestIn } from "../../../engine/runs/history.ts";
+import { reportSteps, stepNodes } from "../../../engine/runs/step_reports.ts";
+import { command } from "../command.ts";
+import { rehearsalOf, reportText } from "../shared/run_outcome.ts";
+import { currentRun } from "../shared/temporal_runs.ts";
+import { SERVER_FLAGS } from "../shared/temporal_flags.ts";
+import { entryOf, timeOf } from "./list.ts";
+import { stagesOf } from "./notes.ts";
+
+const WRITES_SHOWN = 50;
+
+export default command({
+  takes: "[RUN]",
+  summary: "Show the values, steps and writes of a run; by default the latest",
+  flags: SERVER_FLAGS,
+  examples: ["rote run show latest"],
+  async run([id = LATEST], flags, context) {
+    const run = await currentRun(id, flags, context);
+    const [entry, state, { output, error, withheld }] = [entryOf(run), run.state(), run.ending()];
+    const { parameters, given: { labels = {} } } = run;
+    const writes = run.responses().filter((note) => note.write && note.kind !== "assumed").map((
+      note,
+    ) => ({
+      id: note.id,
+      step: note.node?.slice(1),
+      request: requestIn(note),
+      outcome: note.outcomeUnknown ? "unknown" : note.problem ? "failed" : "done",
+    }));
+    const rows = writes.slice(0, WRITES_SHOWN)
+      .map(({ id, request, outcome }) => [`@${id}`, outcome, clip(request, 120)]);
+    if (writes.length > rows.length) {
+      rows.push(["", "", `and ${writes.length - rows.length} more`]);
+    }
+    const agents = stagesOf(run);
+    const lines = [
+      `${entry.run_id} of ${oneLine(entry.play)}: ${entry.status} ${timeOf(entry)}`.trim(),
+      ...Object.entries({ ...labels, ...parameters })
+        .map(([name, value]) => `  ${name} = ${clip(stringifyJson(value), 120)}`),
+      stepNodes(state).length > 0 && reportText(state),
+      rows.length > 0 && `writes, and processes that may have written:\n${table(rows, "  ")}`,
+      entry.rehearsal && withheld && rehearsalOf(withheld),
+      agents.text,
+      error?.message,
+    ];
+    const details = {
+      parameters,
+      labels,
+      steps: reportSteps(state),
+      writes,
+      withheld,
+      stages: agents.stages,
+    };
+    const data = { ...entry, ...details, result: output?.result ?? null, error: error ?? null };
+    return { data, text: lines.filter(Boolean).join("\n"), hints: agents.hints };
+  },
+});

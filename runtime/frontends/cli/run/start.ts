@@ -1,0 +1,156 @@
+import { Gateway } from "../../../actions/call/gateway.ts";
+import type { AssemblyRun, Running } from "../../../agents/assemblies/run/run_assembly.ts";
+import { STEP_KINDS } from "../../../api/wiring.ts";
+import { reasonOf, RoteError } from "../../../base/errors.ts";
+import { absolutePath } from "../../../base/home.ts";
+import { isJsonText, parseJson } from "../../../base/json.ts";
+import { onceEach } from "../../../base/once.ts";
+import { plural } from "../../../base/text.ts";
+import { reportSteps } from "../../../engine/runs/step_reports.ts";
+import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
+import { command, type Context, type FlagValues, type Outcome } from "../command.ts";
+import { wholeNumber } from "../input.ts";
+import { interruptible } from "../interrupt.ts";
+import { interruptedRun } from "../shared/open_writes.ts";
+import { OPTION_FLAGS, optionsOf } from "../shared/option_flags.ts";
+import { ask, BUDGET_FLAG } from "../play/run.ts";
+import { wantsProgress } from "../shared/run_outcome.ts";
+import { log, print } from "../terminal.ts";
+
+export const RUNNING_FLAGS = {
+  yes: { short: "y", help: "Approve the writes that it declares" },
+  ...BUDGET_FLAG,
+  ...ALLOW_FLAGS,
+  "allow-net": { help: "Let processes use the network" },
+} as const;
+
+export default command({
+  takes: "TARGET [REQUEST...]",
+  summary: "Run an assembly's flow on a request, @FILE or standard input; --SLOT PATH fills a slot",
+  flags: {
+    in: { value: "DIR", help: "The folder that its agents work in (this one)" },
+    ...OPTION_FLAGS,
+    script: { value: "FILE", help: "Replay this transcript in place of every model" },
+    ...RUNNING_FLAGS,
+    "id-file": { value: "FILE", help: "Write the run's id to this file as it starts" },
+    correlation: { value: "ID", help: "Note this on the run" },
+  },
+  passesFlagsOn: true,
+  examples: [
+    'rote run start review/change --in ../worktree "the login change looks wrong"',
+    "rote run start ./triage/main @request.md --script transcript.yaml",
+  ],
+  async run(words, flags, context) {
+    const [{ openTarget }, { readRequest }, { startAssembly }, { realPathOf }] = await Promise
+      .all([
+        import("../../../agents/assemblies/format/target.ts"),
+        import("../../../agents/assemblies/format/request.ts"),
+        import("../../../agents/assemblies/run/run_assembly.ts"),
+        import("../../../sandbox/paths.ts"),
+      ]);
+    const { slots, plain: [name, typed, extra] } = splitSlots(words, context.afterDashes.length);
+    if (name === undefined) throw new RoteError("usage", "run start needs TARGET");
+    if (extra !== undefined) {
+      throw new RoteError("usage", "the request is one word: put it in quotes");
+    }
+    const target = await openTarget(context.home, name);
+    const { extension, bytes, options } = await readRequest(typed);
+    const { in: folder = ".", script, correlation, "id-file": idFile } = flags;
+    const start = {
+      folder: realPathOf(folder) ?? folder,
+      overrides: [
+        { from: "command", options: optionsOf(flags) } as const,
+        { from: "task", options } as const,
+      ],
+      slots,
+      script: script && absolutePath(script),
+      request: { name: `request.${extension}`, bytes },
+      labels: { ...correlation && { correlation } },
+    };
+    const writeId = (id: string) => idFile && writeFile(idFile, id);
+    writeId("");
+    return running(
+      name,
+      flags,
+      context,
+      (choices) =>
+        startAssembly(target, start, { ...choices, onStart: (id) => writeId(`${id}\n`) }),
+    );
+  },
+});
+
+export function running(
+  name: string,
+  flags: FlagValues<typeof RUNNING_FLAGS>,
+  { home, json, warn: say }: Context,
+  work: (choices: Running) => Promise<AssemblyRun>,
+): Promise<Outcome> {
+  let started: string | undefined;
+  const aftermath = () =>
+    started === undefined ? undefined : interruptedRun(home, started, ["run", "resume", started]);
+  return interruptible(async (signal) => {
+    const warn = onceEach((message) => say(gateway.vault.redactor.text(message)));
+    await using gateway = await Gateway.open(home, { warn, signal });
+    const isWatched = Deno.stderr.isTerminal() || wantsProgress();
+    const run = await work({
+      gateway,
+      signal,
+      warn,
+      kinds: STEP_KINDS,
+      allowed: { ...allowedBy(flags), net: flags["allow-net"] },
+      unconfined: flags["no-sandbox"],
+      tokenBudget: wholeNumber("token-budget", flags["token-budget"]),
+      approve: (effects) => flags.yes || (!json && ask(name, effects)),
+      onStart: (id) => started = id,
+      onProgress: isWatched ? (line) => log(`  ${line}\n`) : undefined,
+    });
+    // The record has marks for what a stage copied from a file, and the output may become a file.
+    const output = run.output &&
+      { ...run.output, text: await gateway.vault.sealer.restore(run.output.text) };
+    return outcomeOf({ ...run, output } as AssemblyRun, { json, isWatched });
+  }, aftermath);
+}
+
+function outcomeOf(
+  { id, state, tokens, output, error }: AssemblyRun,
+  { json, isWatched }: { json: boolean; isWatched: boolean },
+): Outcome {
+  const { text = null, extension } = output ?? {};
+  const data = {
+    run_id: id,
+    status: error ? "failed" : "succeeded",
+    steps: reportSteps(state),
+    result: text !== null && extension === "json" && isJsonText(text) ? parseJson(text) : text,
+    tokens,
+  };
+  if (error) return { data, error, hints: [`rote run show ${id}`, `rote run resume ${id}`] };
+  // Exactly its bytes, so that it can be piped on.
+  if (!json) print(output.text);
+  return { data, note: isWatched ? `${id} used ${plural(tokens, "token")}` : undefined };
+}
+
+/** The last `literal` words stood after `--`. */
+function splitSlots(
+  words: string[],
+  literal: number,
+): { slots: Record<string, string>; plain: string[] } {
+  const [slots, plain] = [new Map<string, string>(), [] as string[]];
+  const own = words.slice(0, words.length - literal);
+  for (let word; (word = own.shift()) !== undefined;) {
+    const [, name, value] = /^--([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
+    if (name === undefined) plain.push(word);
+    else slots.set(name, value ?? own.shift() ?? "");
+  }
+  return {
+    slots: Object.fromEntries(slots),
+    plain: [...plain, ...words.slice(words.length - literal)],
+  };
+}
+
+function writeFile(path: string, text: string): void {
+  try {
+    Deno.writeTextFileSync(path, text);
+  } catch (error) {
+    throw new RoteError("usage", `cannot write ${path}: ${reasonOf(error)}`);
+  }
+}

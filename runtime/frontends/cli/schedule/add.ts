@@ -1,0 +1,51 @@
+import { openPlay } from "../../../api/wiring.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { table } from "../../../base/format.ts";
+import { checkName } from "../../../base/home.ts";
+import type { Timing } from "../../../durable/schedules.ts";
+import { command } from "../command.ts";
+import { QUEUE_FLAGS } from "../shared/temporal_flags.ts";
+import { linked, rowOf, schedules } from "./link.ts";
+
+const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
+
+export default command({
+  takes: "NAME PLAY [NAME=VALUE...]",
+  summary: "Have Temporal start a Play, as it is now, again and again",
+  flags: {
+    every: { value: "TIME", help: "At this interval, such as 90s, 15m, 6h or 1d" },
+    cron: { value: "SPEC", help: "At these times, such as '0 6 * * MON-FRI'" },
+    "time-zone": { value: "ZONE", help: "That of --cron, such as Europe/Paris (UTC)" },
+    ...QUEUE_FLAGS,
+  },
+  examples: [
+    "rote schedule add morning latest-comments repo=beta --cron '0 6 * * *' --temporal localhost:7233",
+  ],
+  async run([name, target, ...words], flags, context) {
+    const wish = { name: checkName("schedule", name!), words, timing: timingOf(flags) };
+    const setting = await openPlay(context.home, target!, context);
+    const { addSchedule } = await schedules();
+    const added = await linked(flags, context, (link) => addSchedule(link, { ...wish, setting }));
+    return { data: added, text: table([rowOf(added)]) };
+  },
+});
+
+function timingOf(
+  { every, cron, "time-zone": timezone }: { every?: string; cron?: string; "time-zone"?: string },
+): Timing {
+  if ((every === undefined) === (cron === undefined) || (timezone && !cron)) {
+    throw new RoteError(
+      "usage",
+      "give either --every TIME, or --cron SPEC and perhaps --time-zone",
+    );
+  }
+  if (cron !== undefined) {
+    return { text: `${cron} ${timezone ?? "UTC"}`, spec: { cronExpressions: [cron], timezone } };
+  }
+  const [, count, unit] = /^([1-9]\d{0,5}) ?([smhd])$/i.exec(every!.trim()) ?? [];
+  if (!unit) {
+    throw new RoteError("usage", `--every must be as in 90s, 15m, 6h or 1d, got "${every}"`);
+  }
+  const milliseconds = Number(count) * SECONDS[unit.toLowerCase()]! * 1000;
+  return { text: `every ${every}`, spec: { intervals: [{ every: milliseconds }] } };
+}

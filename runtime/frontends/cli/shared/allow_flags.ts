@@ -1,0 +1,33 @@
+/** The flags with which the runner widens the sandbox, for a Play or for a recorded process. */
+import { RoteError } from "../../../base/errors.ts";
+import type { Grant } from "../../../sandbox/grant.ts";
+import type { FlagValues } from "../command.ts";
+
+export const ALLOW_FLAGS = {
+  "allow-read": { value: "PATH,…", repeats: true, help: "Let processes read these too" },
+  "allow-write": { value: "PATH,…", repeats: true, help: "Let processes change these too" },
+  "allow-env": { value: "NAME,…", list: true, help: "Let processes see these variables of mine" },
+  "no-sandbox": { help: "Run it with all my rights and variables" },
+} as const;
+
+export function allowedBy(flags: FlagValues<typeof ALLOW_FLAGS>): Omit<Grant, "net"> {
+  const paths = (values: string[]) => values.flatMap((value) => value.split(",")).filter(Boolean);
+  return {
+    read: paths(flags["allow-read"]),
+    write: paths(flags["allow-write"]),
+    env: flags["allow-env"],
+  };
+}
+
+/** Reads the `A=B` values of a flag. A faulty one is not repeated: it may be a secret itself. */
+export function pairsOf(
+  values: string[],
+  form: string,
+  key = /^[\w./-]+$/,
+): Record<string, string> {
+  return Object.fromEntries(values.map((value) => {
+    const at = value.indexOf("=");
+    if (at > 0 && key.test(value.slice(0, at))) return [value.slice(0, at), value.slice(at + 1)];
+    throw new RoteError("usage", `the flag must have the form ${form}`);
+  }));
+}

@@ -1,0 +1,51 @@
+/** What the commands that make a package share. */
+import { byteSize, table } from "../../../base/format.ts";
+import { stringifyJson } from "../../../base/json.ts";
+import { clip, oneLine } from "../../../base/text.ts";
+import type { Packed } from "../../../registry/package/pack.ts";
+
+export const PACK_FLAGS = {
+  "not-a-key": {
+    value: "FILE",
+    repeats: true,
+    help: "What looks like a key in this file of the package is none",
+  },
+} as const;
+
+export function packageData({ manifest, digest, bytes, defaults, enclosed }: Packed) {
+  const { name, version, key, adapters, files } = manifest;
+  return {
+    name,
+    version,
+    digest,
+    key,
+    size: bytes.length,
+    files: Object.keys(files),
+    adapters,
+    defaults,
+    enclosed,
+  };
+}
+
+/** Says what leaves the machine besides the method. */
+export function packageText({ manifest, digest, bytes, defaults, enclosed }: Packed): string {
+  const rows = [
+    ["digest", `${digest} (${byteSize(bytes.length)})`],
+    ["signed", manifest.key!],
+    ...Object.entries(manifest.adapters).map(([name, { base_url, spec, command, headers }]) => [
+      "adapter",
+      [
+        name,
+        command?.argv.join(" ") ?? `at ${base_url ?? "no address"}, from ${spec}`,
+        headers ? `with ${stringifyJson(headers)}` : [],
+      ]
+        .flat().join(" "),
+    ]),
+    ...defaults.map(({ play, name, value }) => [
+      "default",
+      `${name} = ${clip(stringifyJson(value), 400)}${play === manifest.name ? "" : `, in ${play}`}`,
+    ]),
+    ...enclosed.map((path) => [path.startsWith("specs/") ? "spec" : "responses", path]),
+  ];
+  return table(rows.map((row) => row.map(oneLine)), "  ");
+}

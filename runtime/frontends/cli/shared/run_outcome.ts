@@ -1,0 +1,135 @@
+/** What the command line prints about a run. */
+import type { OutputMode } from "../../../../sdk/ts/messages.ts";
+import { asText, stringifyJson } from "../../../base/json.ts";
+import { clip, oneLine, plural, shellQuote } from "../../../base/text.ts";
+import type { BodyOutput } from "../../../engine/bodies/broker.ts";
+import type { Failure, Success, Withheld } from "../../../engine/play_scope.ts";
+import { layersOf } from "../../../engine/layers.ts";
+import {
+  failureText,
+  reportOf,
+  stepNodes,
+  type StepReport,
+} from "../../../engine/runs/step_reports.ts";
+import type { Run } from "../../../engine/run_play.ts";
+import type { Event, State } from "../../../engine/scheduler.ts";
+import type { RunSetting } from "../../../engine/step_kind.ts";
+import type { WorkspaceRun } from "../../../engine/workspace_run.ts";
+import type { Outcome } from "../command.ts";
+import { duration, table } from "../../../base/format.ts";
+import { log } from "../terminal.ts";
+
+interface Presentation {
+  setting: RunSetting;
+  /** The Play as the user named it. */
+  target: string;
+  mode: OutputMode;
+  json: boolean;
+}
+
+export function outcomeOfRun(
+  run: WorkspaceRun,
+  { setting, target, mode, json }: Presentation,
+): Outcome {
+  const { id, status, steps, withheld, output, error, kept } = run;
+  const { play, rehearse, warn } = setting;
+  const data = {
+    ...kept && { id: kept.id },
+    run_id: id,
+    status,
+    steps,
+    result: output?.result ?? null,
+    ...rehearse && { withheld },
+  };
+  if (output && (json || mode !== "human")) log(output.console);
+  if (status === "partial") warn(`${play.name} says that it did only a part of its work`);
+  if (mode === "json" && !error && output?.result === undefined && withheld.length === 0) {
+    warn(`${play.name} sets no result`);
+  }
+  if (json) return { data, error };
+  let text = textOf(run, mode);
+  if (rehearse && mode === "human") text = [text ?? [], rehearsalOf(withheld)].flat().join("\n");
+  else if (rehearse) log(`${rehearsalOf(withheld)}\n`);
+  const failed = Object.entries(steps).filter(([, step]) => step.status === "failed");
+  const note = kept &&
+    `the ${error ? "failed run" : "result"} is @${kept.id} of workspace ${kept.workspace}`;
+  if (!error || failed.length === 0) return { data, error, text, note };
+  // The report has named the other steps.
+  error.message = failureText(play.name, failed);
+  const hints = rehearse ? [] : [`rote play run ${shellQuote(target)} --resume ${id}`];
+  return { data, error, text, note, hints };
+}
+
+/** The report is the output of a Play with no body. Beside a body, it is shown if it has news. */
+function textOf({ steps, state, output, error }: Run, mode: OutputMode): string | undefined {
+  const reports = Object.values(steps);
+  if (!output && mode === "human") return reportText(state);
+  const hasNews = reports.some(({ status, degraded }) => status !== "completed" || degraded);
+  const isWatched = Deno.stderr.isTerminal() || wantsProgress();
+  if (hasNews || (isWatched && reports.length > 0)) log(`${reportText(state)}\n`);
+  if (mode !== "json") return output ? shownOutput(output, mode) : totalsOf(reports);
+  return output?.result === undefined && error ? undefined : stringifyJson(output?.result);
+}
+
+export function wantsProgress(): boolean {
+  return Deno.env.get("ROTE_FLOW_PROGRESS") === "1";
+}
+
+/** What a body printed for a mode, or else its result. */
+export function shownOutput(output: BodyOutput, mode: "human" | "summary"): string | undefined {
+  if (output[mode] !== "") return output[mode].replace(/\n$/, "");
+  return output.result === undefined
+    ? undefined
+    : asText(output.result, mode === "human" ? 2 : undefined);
+}
+
+/** A line for each step, with its layer, its response and its time, and then the totals. */
+export function reportText(state: State): string {
+  const nodes = stepNodes(state);
+  const layers = layersOf(new Map(nodes.map(([, { path, needs }]) => [path, needs])));
+  const reports = nodes.map(([name, node]) => ({ name, node, ...reportOf(node, state) }))
+    .sort((a, b) => layers.get(a.node.path)! - layers.get(b.node.path)!);
+  const rows = reports.map(({ name, node, status, message, degraded }) => {
+    const handle = (status === "unfinished" ? {} : node.handle ?? {}) as Success | Failure;
+    return [
+      String(layers.get(node.path)),
+      name,
+      degraded
+        ? "degraded"
+        : status === "failed" || status === "blocked"
+        ? status.toUpperCase()
+        : status,
+      addressIn(handle),
+      handle.duration === undefined || status === "skipped" ? "" : duration(handle.duration),
+      status === "failed" ? "" : clip(oneLine(degraded ?? message ?? ""), 160),
+    ];
+  });
+  return [table(rows, "  "), totalsOf(reports)].filter(Boolean).join("\n");
+}
+
+export function rehearsalOf(withheld: Withheld[]): string {
+  const lines = withheld.map(({ step, request }) =>
+    `${step}: ${request.replaceAll("\n", "\n    ")}`
+  );
+  return [`rehearsal: ${plural(withheld.length, "write")} not sent`, ...lines].join("\n  ");
+}
+
+export function showProgress(event: Event): void {
+  if (event.type === "begun" || event.type === "expanded") return;
+  const again = event.type === "failed" && event.retry;
+  log(`  ${event.node.path.slice(1)} ${again ? "will be tried again" : event.type}\n`);
+}
+
+function addressIn(handle: Success | Failure): string {
+  if ("items" in handle) return plural(handle.items.length, "item");
+  const response = "response" in handle
+    ? handle.response
+    : (handle as Failure).details?.response_id;
+  return response ? `@${response}` : "";
+}
+
+function totalsOf(reports: StepReport[]): string {
+  const groups = Map.groupBy(reports, ({ status, degraded }) => degraded ? "degraded" : status);
+  const counts = [...groups].map(([status, group]) => `${group.length} ${status}`);
+  return [plural(reports.length, "step"), counts.join(", ")].filter(Boolean).join(": ");
+}

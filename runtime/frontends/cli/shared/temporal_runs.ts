@@ -1,0 +1,91 @@
+import { RoteError } from "../../../base/errors.ts";
+import type { Runner, RunRequest } from "../../../engine/run_play.ts";
+import { findRun, type PastRun } from "../../../engine/runs/history.ts";
+import type { RunSetting } from "../../../engine/step_kind.ts";
+import type { Context, Outcome } from "../command.ts";
+import { onTemporal, type PlaceFlags } from "./temporal_flags.ts";
+
+/** A worker's operator decides these, or they would run the Play here. */
+const LOCAL_FLAGS = [
+  "rehearse approve adapter secret browser-profile base-url offline allow-drift no-sandbox",
+  "allow-read allow-write allow-env allow-net allow-origin",
+].flatMap((line) => line.split(" "));
+
+export interface Remote {
+  run: Runner;
+  detach(request: RunRequest): Promise<Outcome>;
+}
+
+/** Nothing if the run is one for this machine. A run is resumed where it was. */
+export function remoteFor(
+  setting: RunSetting,
+  flags: PlaceFlags & Record<string, unknown>,
+  resumed: string | undefined,
+): Remote | undefined {
+  const { gateway, play } = setting;
+  const usual = resumed === undefined
+    ? undefined
+    : findRun(gateway.home, resumed, play).given.temporal;
+  const isGiven = (name: string) => [flags[name]].flat().some(Boolean);
+  if (flags.temporal === undefined && !usual) {
+    const stray = ["queue", "namespace", "shared", "detach"].find(isGiven);
+    if (stray) throw new RoteError("usage", `--${stray} needs --temporal HOST:PORT`);
+    return undefined;
+  }
+  const local = LOCAL_FLAGS.find(isGiven);
+  if (local) {
+    throw new RoteError("usage", `--${local} does not apply to a run on Temporal`, {
+      hint:
+        "a worker's operator chooses what a Play may reach, with rote play approve and rote worker",
+    });
+  }
+  const where = { flags, gateway, usual };
+  const load = () => import("../../../durable/run.ts");
+  return {
+    run: (request) =>
+      onTemporal(where, async (link) => (await load()).runOnTemporal(setting, request, link)),
+    detach: (request) =>
+      onTemporal(where, async (link) => {
+        using record = await (await load()).startOnTemporal(setting, request, link);
+        const { id } = record;
+        return {
+          data: { run_id: id, status: "running" },
+          text: id,
+          hints: [`rote run show ${id}`],
+        };
+      }),
+  };
+}
+
+/** The record of a run, brought up to date first if it is on Temporal. */
+export async function currentRun(
+  id: string,
+  flags: PlaceFlags,
+  { home, warn }: Context,
+): Promise<PastRun> {
+  const known = knownRun(id, flags, home);
+  const usual = known?.given.temporal;
+  if (known && (!usual || known.row.status)) return known;
+  const { refresh } = await import("../../../durable/follow.ts");
+  const gateway = await openGateway(home);
+  return onTemporal({ flags, gateway, usual }, (link) => refresh(known?.row.id ?? id, link, warn))
+    .catch((error) => {
+      if (!known || error.code !== "temporal_failed") throw error;
+      warn(`this may be out of date: ${error.message}`);
+      return known;
+    });
+}
+
+function knownRun(id: string, flags: PlaceFlags, home: Context["home"]): PastRun | undefined {
+  try {
+    return findRun(home, id);
+  } catch (error) {
+    if (flags.temporal !== undefined && (error as RoteError).code === "not_found") return undefined;
+    throw error;
+  }
+}
+
+export async function openGateway(home: Context["home"]) {
+  const { Gateway } = await import("../../../actions/call/gateway.ts");
+  return Gateway.open(home);
+}

@@ -1,0 +1,17 @@
+import { command } from "../command.ts";
+import { use } from "./tool.ts";
+
+export default command({
+  takes: "FLOW [INPUT]",
+  summary: "Within a stage: run a subflow, and wait for its output",
+  flags: { file: { value: "PATH", help: "Its input, from a file" } },
+  examples: ['rote stage subflow oracle "Can this lock be taken twice?"'],
+  run: ([flow, input], { file }) =>
+    use("subflow", {
+      calls: [{
+        flow: flow!,
+        input,
+        "input-file": file && (file.startsWith("/") ? file : `${Deno.cwd()}/${file}`),
+      }],
+    }),
+});

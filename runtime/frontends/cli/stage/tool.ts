@@ -1,0 +1,25 @@
+import { RoteError } from "../../../base/errors.ts";
+import { askBroker } from "../ask_broker.ts";
+import { command, type Outcome } from "../command.ts";
+
+export function withReason(verb: string, summary: string, example: string) {
+  const isAnswer = verb === "continue" || verb === "stop";
+  return command({
+    takes: "REASON...",
+    summary,
+    examples: [`rote stage ${verb} "${example}"`],
+    run: (words) =>
+      use(isAnswer ? "continue" : verb, {
+        reason: words.join(" "),
+        ...isAnswer && { decision: verb },
+      }),
+  });
+}
+
+export async function use(name: string, input: object): Promise<Outcome> {
+  if (Deno.env.get("ROTE_BROKERED") !== "stage") {
+    throw new RoteError("usage", "rote stage works only for an agent, within a stage of a run");
+  }
+  const text = await askBroker({ type: "tool", name, input }) as string;
+  return { data: { text }, text };
+}

@@ -1,0 +1,29 @@
+import { unknownTask } from "../../../agents/notes/notes.ts";
+import type { AssignedTask } from "../../../agents/notes/shapes.ts";
+import { notesWorkspace } from "../../../agents/notes/spec.ts";
+import { NoteStore } from "../../../agents/notes/store.ts";
+import { wholeTask } from "../../../agents/notes/views.ts";
+import { command, type Context } from "../command.ts";
+
+export default command({
+  takes: "TASK",
+  summary: "Show a task, by its id or that of its note",
+  examples: ["rote task show task-3f2a9c1e"],
+  run([typed], _flags, context) {
+    const store = storeOf(context);
+    const data = store.read(() => {
+      const task = store.tasks().find(({ id, noteId }) => id === typed || noteId === typed);
+      if (!task) throw unknownTask(typed!, store);
+      return wholeTask(store, task);
+    });
+    return { data, text: textOf(data) };
+  },
+});
+
+export function storeOf({ home, workspace }: Context): NoteStore {
+  return new NoteStore(home, notesWorkspace(home, workspace));
+}
+
+export function textOf({ title, taskId, noteId, status, content }: AssignedTask): string {
+  return `# ${title}\n${status}, task ${taskId}, note ${noteId}\n\n${content}`.trimEnd();
+}

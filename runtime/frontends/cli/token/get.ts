@@ -1,0 +1,35 @@
+import type { Home } from "../../../base/home.ts";
+import { type Secret, Vault } from "../../../vault/vault.ts";
+import { command } from "../command.ts";
+import { absent, findSealed } from "./find.ts";
+
+/** A shorter secret would give too much of itself away in its last characters. */
+const SHORTEST_WITH_TAIL = 24;
+
+export default command({
+  takes: "NAME",
+  summary: "Show a secret, or a sealed credential by its mark or as @N{QUERY}, masked",
+  flags: {
+    reveal: { help: "Print the secret itself; of a sign-in, an access token that is valid now" },
+  },
+  examples: ["rote token get gitea", "rote token get '@2{.access_token}' --reveal"],
+  async run([name], { reveal }, context) {
+    const secret = /^["[@$]/.test(name!)
+      ? await findSealed(name!, context)
+      : await findNamed(name!, { home: context.home, current: reveal });
+    const tail = secret.value.length >= SHORTEST_WITH_TAIL ? secret.value.slice(-4) : "";
+    const value = reveal ? secret.value : `********${tail}`;
+    return { data: { ...secret, value, masked: !reveal }, text: value };
+  },
+});
+
+async function findNamed(
+  name: string,
+  { home, current }: { home: Home; current: boolean },
+): Promise<Secret> {
+  const vault = new Vault(home);
+  const open = await vault.open();
+  if (!open.secret(name)) throw absent(name, vault);
+  if (current) await open.current(name);
+  return open.secret(name)!;
+}

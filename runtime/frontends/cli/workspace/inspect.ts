@@ -1,0 +1,47 @@
+import { table } from "../../../base/format.ts";
+import { clip, oneLine } from "../../../base/text.ts";
+import { edgesIn } from "../../../workspace/descriptions.ts";
+import { currentWorkspace } from "../../../workspace/locate.ts";
+import { command, type Context } from "../command.ts";
+import { entryOf, rowOf } from "../ls/ls.ts";
+
+export default command({
+  takes: "[NAME]",
+  summary: "Show a trace as a graph: each response with what it read, and each query",
+  examples: ["rote workspace inspect triage"],
+  async run([name], _flags, context) {
+    const workspace = await named(name, context);
+    const trace = workspace.trace();
+    const edges = edgesIn(trace);
+    const responses = trace.responses.map((one) => ({
+      ...entryOf(one),
+      reads: edges.get(one.id)!,
+    }));
+    const saved = new Map(trace.bindings.map(({ query, name }) => [query, name]));
+    const queries = trace.queries.map(({ id, response, query }) => ({
+      response,
+      query,
+      saved_as: saved.get(id),
+    }));
+    const lines = [
+      `workspace ${workspace.name} at ${workspace.path}`,
+      table(
+        trace.responses.map((
+          one,
+          at,
+        ) => [...rowOf(one), responses[at]!.reads.join(" ").replace(/^(?=.)/, "reads ")]),
+      ),
+      ...queries.map(({ response, query, saved_as }) =>
+        `query @${response} ${clip(oneLine(query), 100)}${saved_as ? ` as $${saved_as}` : ""}`
+      ),
+    ];
+    return {
+      data: { workspace: workspace.name, path: workspace.path, responses, queries },
+      text: lines.filter(Boolean).join("\n"),
+    };
+  },
+});
+
+export function named(name: string | undefined, { home, workspace }: Context) {
+  return currentWorkspace(home, name ?? workspace);
+}

@@ -1,0 +1,18 @@
+import { RoteError } from "../../../base/errors.ts";
+import { openWorkspace } from "../../../workspace/locate.ts";
+import { command } from "../command.ts";
+
+export default command({
+  takes: "NAME",
+  summary: "Delete a workspace and its trace; the Plays made from it stay",
+  flags: { force: { help: "Also if its folder holds files of yours" } },
+  examples: ["rote workspace remove triage"],
+  async run([name], { force }, { home }) {
+    const workspace = await openWorkspace(home, name!);
+    const { discard, obstacleIn } = await import("../../../gc/workspaces.ts");
+    const { reason, hint } = obstacleIn(workspace, { force }) ?? {};
+    if (reason) throw new RoteError("usage", `cannot remove ${name}: ${reason}`, { hint });
+    await discard(workspace);
+    return { data: { name }, text: `removed workspace ${name}` };
+  },
+});
