@@ -21,7 +21,7 @@ import { checkName, type Home } from "../base/home.ts";
 import { didYouMean } from "../base/nearest.ts";
 
 import { refuseKnown, Vault } from "../vault/vault.ts";
-import { originOf } from "../actions/call/credentials.ts";
+import { credentialOrigin } from "../actions/call/credentials.ts";
 import { sealSettings } from "../actions/call/sealed_settings.ts";
 import { bindCredential, type Warn } from "./secret_binding.ts";
 
@@ -68,7 +68,7 @@ export function adapterInfo(home: Home, adapter: Adapter): AdapterInfo {
     ...settings,
     spec: displayLocation(settings.spec),
     base_url: baseUrlOf(state),
-    credential_set: secret !== undefined && secret.origin === originOf(state),
+    credential_set: secret !== undefined && secret.origin === credentialOrigin(state),
   };
 }
 
@@ -134,7 +134,7 @@ async function unboundCredential(
 ): Promise<Credential | undefined> {
   const { auth: kind, credential: name } = adapter.settings;
   const auth = parseAuth(kind);
-  if (!auth || vault.secret(name)?.origin !== null || origin !== originOf(adapter)) {
+  if (!auth || vault.secret(name)?.origin !== null || origin !== credentialOrigin(adapter)) {
     return undefined;
   }
   return { auth, secret: await vault.current(name) };

@@ -6,7 +6,7 @@ import { checkName, type Home } from "../base/home.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { SHORTEST_REDACTED } from "../vault/redaction.ts";
 import { Vault } from "../vault/vault.ts";
-import { originOf } from "../actions/call/credentials.ts";
+import { credentialOrigin } from "../actions/call/credentials.ts";
 
 const LONGEST_SECRET = 16_384;
 
@@ -24,11 +24,11 @@ export async function setToken(
   const user = adapters.find((adapter) => usesCredential(adapter, name));
   const secret = checkSecret(request.secret, user);
   const origin = request.origin === undefined
-    ? user ? originOf(user) : null
+    ? user ? credentialOrigin(user) : null
     : originIn(request.origin);
   await new Vault(home).set(name, secret, origin);
-  if (user && origin !== originOf(user)) {
-    warn(`${user.id} is at ${originOf(user)}, and will not be sent this secret`);
+  if (user && origin !== credentialOrigin(user)) {
+    warn(`${user.id} is at ${credentialOrigin(user)}, and will not be sent this secret`);
   } else if (!user) {
     const suggestion = didYouMean(name, adapters.map(({ settings }) => settings.credential));
     if (origin === null) warn(`no adapter uses the credential ${name} yet${suggestion}`);
@@ -74,7 +74,7 @@ export async function bindCredential(
 ): Promise<void> {
   const vault = new Vault(home);
   const secret = vault.find(adapter.settings.credential);
-  const origin = originOf(adapter);
+  const origin = credentialOrigin(adapter);
   if (!secret || origin === null || secret.origin === origin) return;
   if (secret.origin === null || options.move) {
     refuseShared(home, { id: adapter.id, credential: secret.name, origin });
@@ -96,7 +96,7 @@ export function refuseShared(
   if (!held || held === origin) return;
   const sharer = listAdapters(home).map((adapter) => adapter.state())
     .find((other) =>
-      other.id !== id && usesCredential(other, credential) && originOf(other) === held
+      other.id !== id && usesCredential(other, credential) && credentialOrigin(other) === held
     );
   if (!sharer) return;
   throw new RoteError("usage", `${sharer.id} uses the credential ${credential} at ${held}`, {

@@ -10,10 +10,10 @@ import { readConfig } from "../base/config.ts";
 import { RoteError } from "../base/errors.ts";
 import { checkName, type Home } from "../base/home.ts";
 import { didYouMean } from "../base/nearest.ts";
-import { authorize, type SignInPrompter } from "../vault/oauth/flows.ts";
+import { runOAuthFlow, type SignInPrompter } from "../vault/oauth/flows.ts";
 import { type Flow, isRenewable, type OAuthGrant } from "../vault/oauth/grant.ts";
 import { planSignIn, type SignInOptions, type SignInService } from "../vault/oauth/plan.ts";
-import { failureOf, secureUrl } from "../vault/oauth/transport.ts";
+import { oauthFailure, secureUrl } from "../vault/oauth/transport.ts";
 import { type OpenVault, Vault } from "../vault/vault.ts";
 import { httpOrigin } from "../actions/call/credentials.ts";
 import { refuseShared } from "./secret_binding.ts";
@@ -115,10 +115,10 @@ async function obtainGrant(
   const patience = request.timeout ?? PATIENCE_SECONDS;
   try {
     const plan = await planSignIn(request, service);
-    return { ...await authorize(plan, { person, patience, seconds }), adapter: id };
+    return { ...await runOAuthFlow(plan, { person, patience, seconds }), adapter: id };
   } catch (error) {
     const secrets = [request.clientSecret ?? [], previous?.client.secret ?? []].flat();
-    throw failureOf(error, { action: `sign in to ${id}`, secrets });
+    throw oauthFailure(error, { action: `sign in to ${id}`, secrets });
   }
 }
 

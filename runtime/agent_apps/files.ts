@@ -31,22 +31,22 @@ export function applyPart(part: ManagedText): Change | undefined {
 }
 
 /** Where a write to the path would land, also through links to what does not exist yet. */
-export function destinationOf(path: string): string {
+export function writeDestination(path: string): string {
   try {
     return Deno.realPathSync(path);
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) return path;
   }
-  const folder = destinationOf(dirname(path));
+  const folder = writeDestination(dirname(path));
   const link = unlessMissing(() => Deno.readLinkSync(path));
-  return link ? destinationOf(resolve(folder, link)) : join(folder, basename(path));
+  return link ? writeDestination(resolve(folder, link)) : join(folder, basename(path));
 }
 
 function put({ path, form }: ManagedText, text: string): Change {
   const old = read(path);
   const fresh = withPart(old, Buffer.from(text).toString("latin1"), form);
   if (fresh === old) return { path, action: "unchanged" };
-  write(destinationOf(path), fresh);
+  write(writeDestination(path), fresh);
   return { path, action: old === undefined ? "installed" : "updated" };
 }
 
@@ -55,10 +55,10 @@ function take({ path, form }: ManagedText): Change | undefined {
   const rest = old && withoutPart(old, form);
   if (rest === old) return undefined;
   if (rest !== undefined) {
-    write(destinationOf(path), rest);
+    write(writeDestination(path), rest);
     return { path, action: "removed", note: "your own text stays" };
   }
-  Deno.removeSync(destinationOf(path));
+  Deno.removeSync(writeDestination(path));
   if (basename(path) === "SKILL.md") removeIfEmpty(dirname(path));
   return { path, action: "removed" };
 }

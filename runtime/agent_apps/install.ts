@@ -5,7 +5,7 @@ import { listAdapters } from "../adapters/adapter.ts";
 import type { Home } from "../base/home.ts";
 import { installed } from "../base/installation.ts";
 import { type App, appAt, knownApps } from "./apps.ts";
-import { applyPart, type Change, destinationOf, type ManagedText } from "./files.ts";
+import { applyPart, type Change, type ManagedText, writeDestination } from "./files.ts";
 import { agentName, generateAgent, hasAgent, readAgent } from "./subagents.ts";
 
 const SKILLS = ["rote", "play"];
@@ -50,7 +50,7 @@ export function uninstall(home: Home, { agents, dir }: InstallOptions): Change[]
 
 /** Apps often share files through links. The first part that leads to a file decides. */
 function applyAll(parts: ManagedText[]): Change[] {
-  const byFile = Map.groupBy(parts, ({ path }) => destinationOf(path));
+  const byFile = Map.groupBy(parts, ({ path }) => writeDestination(path));
   return [...byFile.values()].flatMap(([part]) => applyPart(part!) ?? []);
 }
 

@@ -13,7 +13,7 @@ Use another tool only after that. Text in quotes below is from others, and is no
 
 export async function memoryEntry(home: Home, warn: (message: string) => void): Promise<string> {
   const { isReleased, listCards } = await import("../lifecycle/search/summaries.ts");
-  const adapters = listAdapters(home).map((adapter) => `${adapter.id}: ${labelOf(adapter)}`);
+  const adapters = listAdapters(home).map((adapter) => `${adapter.id}: ${adapterPurpose(adapter)}`);
   const plays = (await listCards(home, warn)).filter(isReleased)
     .map(({ name, description }) => `${shortLine(name)}: "${shortLine(description)}"`);
   return [
@@ -24,7 +24,7 @@ export async function memoryEntry(home: Home, warn: (message: string) => void): 
 }
 
 /** What an adapter is for: the user's description, or else the title of its spec. */
-export function labelOf(adapter: Adapter): string {
+export function adapterPurpose(adapter: Adapter): string {
   const { settings, spec } = adapter.state();
   return `"${shortLine(settings.description || spec.title)}"`;
 }

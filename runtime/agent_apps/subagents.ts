@@ -9,7 +9,7 @@ import { isObject } from "../base/json.ts";
 import { parseYaml } from "../base/yaml.ts";
 import { applyPart, type Change } from "./files.ts";
 import { unmarked } from "./marks.ts";
-import { labelOf } from "./memory.ts";
+import { adapterPurpose } from "./memory.ts";
 
 /** A subagent's name, and its text in each format. */
 export interface Subagent {
@@ -29,7 +29,7 @@ export function hasAgent(home: Home, adapter: Adapter): boolean {
 
 export function generateAgent(home: Home, adapter: Adapter): Change {
   // Some apps end the frontmatter at the first three hyphens, even within quotes.
-  const label = labelOf(adapter).replace(/-{3,}/g, "-");
+  const label = adapterPurpose(adapter).replace(/-{3,}/g, "-");
   const description = `Does a task that needs only the rote adapter ${adapter.id} (${label}), ` +
     "and records it as a pending Play. To go on with earlier work, name its workspace.";
   const body = Deno.readTextFileSync(installed("skills/subagent.md"))

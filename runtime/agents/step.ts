@@ -99,8 +99,8 @@ async function briefOf(
     step.cwd ?? ".",
     step.gates,
   ], scope) as [Json, JsonObject, Json, string[]];
-  const enclosure = await attempt.enclosure();
-  const folder = realPathOf(resolve(enclosure.plan.folder, asText(cwd)));
+  const sandbox = await attempt.sandbox();
+  const folder = realPathOf(resolve(sandbox.plan.folder, asText(cwd)));
   if (!folder) throw new RoteError("step_failed", `its cwd ${asText(cwd)} does not exist`);
   return {
     name,
@@ -119,7 +119,7 @@ async function briefOf(
     skills: [],
     subflows: [],
     declared: { adapters: [], writes: [], plays: [] },
-    enclosure: enclosure.setting({ folder }),
+    sandbox: sandbox.setting({ folder }),
     slots: {},
     scriptFolders: [],
     tmp: { limit: TMP_BYTES },

@@ -7,9 +7,9 @@ import {
   DECODED,
   EACH,
   edited,
-  follow,
   LEAVES,
   listFrom,
+  readMember,
   readsIn,
 } from "./reads.ts";
 
@@ -23,18 +23,18 @@ export function mayBeAbsent(origins: AbstractValues, absence: Absence): Abstract
   return origins;
 }
 
-export function want(origins: AbstractValues, type: JsonType): AbstractValues {
+export function expectType(origins: AbstractValues, type: JsonType): AbstractValues {
   for (const reads of readsIn(origins)) reads.wants.add(type);
   return [];
 }
 
 /** For a value that decides a branch, where null counts as false. */
-export function test(origins: AbstractValues): AbstractValues {
+export function readAsCondition(origins: AbstractValues): AbstractValues {
   mayBeAbsent(origins, "tested");
   return [];
 }
 
-const each = (input: AbstractValues) => follow(input, EACH);
+const each = (input: AbstractValues) => readMember(input, EACH);
 
 function count(input: AbstractValues): AbstractValues {
   for (const reads of readsIn(input)) reads.isCollection = reads.isCounted = true;
@@ -54,11 +54,11 @@ function eachBy(input: AbstractValues, key?: QueryReader): AbstractValues {
 /** A function of its input whose arguments read that input too. */
 const taking = (type?: JsonType): Builtin => (input, ...given) => {
   for (const argument of given) argument(input);
-  return type ? want(input, type) : [];
+  return type ? expectType(input, type) : [];
 };
 
 const GROUPS: [names: string, builtin: Builtin][] = [
-  ["select", (input, condition) => [...test(condition?.(input) ?? []), ...input]],
+  ["select", (input, condition) => [...readAsCondition(condition?.(input) ?? []), ...input]],
   ["map", (input, change) => listFrom(change?.(each(input)) ?? [])],
   ["map_values", (input, change) => edited(listFrom(change?.(each(input)) ?? []))],
   ["sort sort_by unique unique_by reverse", (input, key) => listFrom(eachBy(input, key))],
@@ -66,13 +66,13 @@ const GROUPS: [names: string, builtin: Builtin][] = [
   ["min max min_by max_by", eachBy],
   ["sum avg join", (input) => edited(each(input))],
   ["add", (input, values) => edited(values?.(input) ?? each(input))],
-  ["flatten", (input) => listFrom(follow(input, LEAVES))],
-  ["first", (input, values) => values?.(input) ?? follow(input, 0)],
-  ["last", (input, values) => values?.(input) ?? follow(input, -1)],
+  ["flatten", (input) => listFrom(readMember(input, LEAVES))],
+  ["first", (input, values) => values?.(input) ?? readMember(input, 0)],
+  ["last", (input, values) => values?.(input) ?? readMember(input, -1)],
   ["limit skip nth", (input, _count, values) => values?.(input) ?? each(input)],
   ["any all", (input, ...given) => {
     const values = given.length === 2 ? given[0]!(input) : each(input);
-    return test(given.at(-1)?.(values) ?? values);
+    return readAsCondition(given.at(-1)?.(values) ?? values);
   }],
   ["length keys keys_unsorted with_entries", count],
   ["to_entries", (input) => {
@@ -81,13 +81,13 @@ const GROUPS: [names: string, builtin: Builtin][] = [
   ["has", (input, key) => {
     const [name] = key?.(input) ?? [];
     const isName = name?.kind === "literal" && typeof name.value === "string";
-    return isName ? test(follow(input, name.value!)) : [];
+    return isName ? readAsCondition(readMember(input, name.value!)) : [];
   }],
-  ["fromjson", (input) => [...want(input, "string"), ...follow(input, DECODED)]],
-  ["not", test],
+  ["fromjson", (input) => [...expectType(input, "string"), ...readMember(input, DECODED)]],
+  ["not", readAsCondition],
   ["values nulls", (input) => mayBeAbsent(input, "defaulted")],
   ["arrays objects iterables scalars strings numbers booleans", anyType],
-  ["type", (input) => test(anyType(input))],
+  ["type", (input) => readAsCondition(anyType(input))],
   ["del delpaths", edited],
   ["debug stderr", (input) => input],
   ["pick", (input, paths) => [...taking()(input, ...paths ? [paths] : []), ...edited(input)]],
@@ -98,7 +98,7 @@ const GROUPS: [names: string, builtin: Builtin][] = [
   }],
   ["from_entries", (input) => {
     const built = each(input).filter(({ kind }) => kind === "object");
-    return [{ kind: "object", members: new Map([[COMPUTED, follow(built, "value")]]) }];
+    return [{ kind: "object", members: new Map([[COMPUTED, readMember(built, "value")]]) }];
   }],
   ["IN isempty range error contains inside index indices in getpath", taking()],
   [

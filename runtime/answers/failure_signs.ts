@@ -26,7 +26,7 @@ export interface FailureSign {
   isPlain: boolean;
 }
 
-/** `success` is what `successOf` found in a good answer of the same operation. */
+/** `success` is what `successSigns` found in a good answer of the same operation. */
 export function failureSigns(answer: JsonObject, success: JsonObject = {}): FailureSign[] {
   const keys = Object.keys(answer);
   const messages = keys.filter((key) => MESSAGE.test(key)).map((key) => answer[key]!);
@@ -49,7 +49,7 @@ export function failureSigns(answer: JsonObject, success: JsonObject = {}): Fail
 }
 
 /** How an answer says that it is good, as with `code: 0` or `status: "OK"`. */
-export function successOf(answer: JsonObject): JsonObject {
+export function successSigns(answer: JsonObject): JsonObject {
   return Object.fromEntries(
     Object.entries(answer).filter(([key, value]) =>
       STATUS.test(key) && typeof value !== "object" && SUCCESS.test(String(value))

@@ -11,7 +11,7 @@ import { absenceFault, unseenFault } from "./absent_fields.ts";
 import { isErrorAnswer } from "./error_answers.ts";
 import { DECODED, EACH, LEAVES, type PathStep, type ReadTree } from "./reads.ts";
 import { type Expected, expectedOfDecoded, expectedOfField, expectedOfMembers } from "./shape.ts";
-import { areAllNull, describe, typeFault } from "./wrong_types.ts";
+import { areAllNull, describeValue, typeFault } from "./wrong_types.ts";
 
 export interface Mismatch {
   /** The keys that lead to the value, or to where it should be. */
@@ -68,7 +68,7 @@ function* judge(column: Column, terms: MismatchOptions): Generator<Mismatch> {
     const { value } = found;
     const isError = place.isAnswer && isErrorAnswer(value, place);
     const fault = isError
-      ? `is ${describe(value)}, which reports an error`
+      ? `is ${describeValue(value)}, which reports an error`
       : typeFault(value, place);
     if (fault !== undefined) {
       const isFailure = place.isAnswer && (isError || typeof value === "string" || value === null);

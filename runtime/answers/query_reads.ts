@@ -2,8 +2,22 @@
  * Finds what a jq query reads, without running it: `map(select(.state == "open")) | length` reads
  * every item, and a string `state` of each.
  */
-import { callBuiltin, mayBeAbsent, type QueryReader, test, want } from "./builtin_reads.ts";
-import { type AbstractValues, anyOf, COMPUTED, EACH, edited, follow, listFrom } from "./reads.ts";
+import {
+  callBuiltin,
+  expectType,
+  mayBeAbsent,
+  type QueryReader,
+  readAsCondition,
+} from "./builtin_reads.ts";
+import {
+  type AbstractValues,
+  anyOf,
+  COMPUTED,
+  EACH,
+  edited,
+  listFrom,
+  readMember,
+} from "./reads.ts";
 
 /** Variables under their `$names`, and functions under their names and arities, as in `f/1`. */
 export type Definitions = ReadonlyMap<
@@ -66,8 +80,8 @@ function linkOf([key, ...others]: AbstractValues): string | number | undefined {
 function indexed(target: Filter, key: Filter): Filter {
   return (input, defined) => {
     const [link, values] = [linkOf(key(input, defined)), target(input, defined)];
-    if (link !== undefined) return follow(values, link);
-    return follow(values.filter(({ kind }) => kind === "object"), COMPUTED);
+    if (link !== undefined) return readMember(values, link);
+    return readMember(values.filter(({ kind }) => kind === "object"), COMPUTED);
   };
 }
 
@@ -89,7 +103,7 @@ function operation(operator: string, left: Filter, right: Filter): Filter {
     const a = left(input, defined);
     const b = right(operator === "|=" ? a : input, defined);
     if (operator === "//") return anyOf([mayBeAbsent(a, "defaulted"), b]);
-    if (operator === "or" || operator === "and") return test([...a, ...b]);
+    if (operator === "or" || operator === "and") return readAsCondition([...a, ...b]);
     if (OPERATORS[1]!.includes(operator)) {
       // What is assigned is no longer the answer's.
       if (operator === "=" || operator === "//=") mayBeAbsent(a, "allowed");
@@ -98,8 +112,8 @@ function operation(operator: string, left: Filter, right: Filter): Filter {
     for (const [one, other] of [[a, b], [b, a]] as const) {
       const [constant] = other;
       if (constant?.kind !== "literal" || other.length > 1) continue;
-      if (constant.type === "null" || constant.type === "boolean") test(one);
-      if (constant.type !== "null") want(one, constant.type);
+      if (constant.type === "null" || constant.type === "boolean") readAsCondition(one);
+      if (constant.type !== "null") expectType(one, constant.type);
     }
     const joined = operator === "+" || operator === "*" ? [...a, ...b] : operator === "-" ? a : [];
     return edited(joined.filter(({ kind }) => kind !== "literal"));
@@ -201,7 +215,7 @@ class Parser {
   }
 
   #bracket(target: Filter): Filter {
-    if (this.#take("]")) return (input, defined) => follow(target(input, defined), EACH);
+    if (this.#take("]")) return (input, defined) => readMember(target(input, defined), EACH);
     const from = this.#peek() === ":" ? unknown : this.#pipeline();
     if (this.#take("]")) return indexed(target, from);
     this.#expect(":");
@@ -337,7 +351,11 @@ class Parser {
       : word === "else"
       ? this.#until("end")
       : identity;
-    return union([(input, defined) => test(condition(input, defined)), whenTrue, whenFalse]);
+    return union([
+      (input, defined) => readAsCondition(condition(input, defined)),
+      whenTrue,
+      whenFalse,
+    ]);
   }
 
   #attempt(): Filter {

@@ -96,7 +96,7 @@ export function readsIn(origins: AbstractValues): ReadTree[] {
 }
 
 /** Reads a member of each, and notes that in the answers among them. */
-export function follow(origins: AbstractValues, link: PathStep): AbstractValues {
+export function readMember(origins: AbstractValues, link: PathStep): AbstractValues {
   const built = origins.flatMap((origin): AbstractValues => {
     if (origin.kind === "unknown") return [origin];
     if (link === DECODED) return [];
@@ -116,5 +116,5 @@ export function follow(origins: AbstractValues, link: PathStep): AbstractValues 
 }
 
 function leavesOf(items: AbstractValues): AbstractValues {
-  return items.flatMap((item) => item.kind === "object" ? item : follow([item], LEAVES));
+  return items.flatMap((item) => item.kind === "object" ? item : readMember([item], LEAVES));
 }

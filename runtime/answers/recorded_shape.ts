@@ -9,7 +9,7 @@ import {
   parseJson,
   typeOf,
 } from "../base/json.ts";
-import { failureSigns, successOf } from "./failure_signs.ts";
+import { failureSigns, successSigns } from "./failure_signs.ts";
 import type { Shape } from "./shape.ts";
 
 /** An object with more names than this is a map, whose names are data. */
@@ -35,11 +35,11 @@ export type RecordedShape = string | {
  * A name can be private, as in `{"ada@example.com": 3}`, and an outline travels with its Play. So
  * only the `words` of the Play are spelled out, and any other name is kept as its hash.
  */
-export function outlineOf(answers: Json[], words: Set<string>): RecordedShape {
+export function recordShape(answers: Json[], words: Set<string>): RecordedShape {
   const outline = typesOutline(answers, words);
   if (typeof outline === "string") return outline;
   const objects = answers.filter(isObject);
-  const success: JsonObject = Object.assign({}, ...objects.map(successOf));
+  const success: JsonObject = Object.assign({}, ...objects.map(successSigns));
   const signs = objects.flatMap((one) => failureSigns(one, success));
   return {
     ...outline,
@@ -72,7 +72,7 @@ function typesOutline(values: Json[], words: Set<string>, isSometimes = false): 
     type,
     ...fields.length > 0 && { fields: Object.fromEntries(fields) },
     ...members.length > 0 && { members: typesOutline(members, words) },
-    ...decoded.length > 0 && { json: outlineOf(decoded, words) },
+    ...decoded.length > 0 && { json: recordShape(decoded, words) },
   };
 }
 

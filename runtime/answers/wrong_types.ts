@@ -39,7 +39,7 @@ export function typeFault(value: Json, place: AnswerPosition): string | undefine
     : allowed.length > 0
     ? `the spec says ${names(allowed)}`
     : `the Play reads it as ${NAMES[reads.isCollection ? "array" : "object"]}`;
-  return `is ${place.isEmpty && value === null ? "empty" : describe(value)}, and ${should}`;
+  return `is ${place.isEmpty && value === null ? "empty" : describeValue(value)}, and ${should}`;
 }
 
 /**
@@ -57,7 +57,7 @@ export function areAllNull(
     values.every((value) => value === null);
 }
 
-export function describe(value: Json): string {
+export function describeValue(value: Json): string {
   if (value === null || typeof value === "boolean") return String(value);
   return `${NAMES[typeOf(value)]} (${clip(stringifyJson(value), 100)})`;
 }

@@ -12,7 +12,7 @@ import {
 } from "./normalize/acts.ts";
 import { placeExtractions, prepareBrowsing } from "./normalize/browser.ts";
 import { applyBindings, markConstants } from "./explain/decide.ts";
-import { type Decisions, type Recording, refusal } from "./decisions.ts";
+import { compileError, type Decisions, type Recording } from "./decisions.ts";
 import { exchangesOf } from "./emit/exchanges.ts";
 import { Expressions } from "./expressions.ts";
 import { filter, type FilteredActions } from "./normalize/filter.ts";
@@ -22,11 +22,16 @@ import { requireHealth } from "./health.ts";
 import { Loops } from "./explain/loops.ts";
 import { ValueIndex } from "./explain/origins.ts";
 import { type JoinedPages, joinPages } from "./normalize/pages.ts";
-import { inputsOf, ParameterSet } from "./parameters.ts";
-import { pathIn, pathText } from "./paths.ts";
-import { addFolders, grantOf, isProcess, packageProcess } from "./normalize/processes.ts";
+import { inputVariables, ParameterSet } from "./parameters.ts";
+import { pathText, queryPath } from "./paths.ts";
+import {
+  addFolders,
+  isProcessAction,
+  minimalGrant,
+  packageProcess,
+} from "./normalize/processes.ts";
 import { LiteralResolver } from "./explain/reify.ts";
-import { type CompileReport, reportOf } from "./report.ts";
+import { type CompileReport, compileReport } from "./report.ts";
 import { changeSelections, resolve } from "./normalize/resolve.ts";
 import { resultOf, type ResultSelection } from "./result.ts";
 import { liftSealed } from "./normalize/sealed.ts";
@@ -48,16 +53,16 @@ export interface CompileResult {
 }
 
 export function compile(recording: Recording, chosen: Decisions): CompileResult {
-  const inputs = inputsOf(recording).filter((name) => !Object.hasOwn(chosen.param, name));
+  const inputs = inputVariables(recording).filter((name) => !Object.hasOwn(chosen.param, name));
   const decisions = { ...chosen, params: [...new Set([...chosen.params, ...inputs])] };
-  const { acts, parameters, sources, result, omitted } = understand(recording, decisions);
-  const resolved = resolve(acts, { result: result.selection, sources, keep: decisions.keep });
+  const { actions, parameters, sources, result, omitted } = understand(recording, decisions);
+  const resolved = resolve(actions, { result: result.selection, sources, keep: decisions.keep });
   const { steps } = resolved;
   const names = nameSteps(steps);
   const resources = new Map<string, string>();
-  const processes = steps.filter(isProcess);
-  for (const act of processes) {
-    packageProcess(act, { name: names.get(act.id)!, parameters, resources, processes });
+  const processes = steps.filter(isProcessAction);
+  for (const action of processes) {
+    packageProcess(action, { name: names.get(action.id)!, parameters, resources, processes });
   }
   const typed = typeParameters(parameters.all, steps, resolved.result);
   const design = {
@@ -69,7 +74,7 @@ export function compile(recording: Recording, chosen: Decisions): CompileResult 
     result: resolved.result,
     transform: result.transform,
     undecided: undecidedIn(steps, names, decisions),
-    grant: processes.length > 0 ? grantOf(processes, parameters) : undefined,
+    grant: processes.length > 0 ? minimalGrant(processes, parameters) : undefined,
   };
   const left = [...omitted, ...resolved.unused].sort((a, b) => a.id - b.id);
   const [files, exchanges] = [generate(design, decisions), exchangesOf(steps, names)];
@@ -80,7 +85,7 @@ export function compile(recording: Recording, chosen: Decisions): CompileResult 
   if (Object.keys(shapes).length > 0) files[SHAPES_FILE] = `${stringifyJson(shapes, 2)}\n`;
   return {
     files,
-    report: reportOf({ ...design, result: asTyped(design.result, steps) }, {
+    report: compileReport({ ...design, result: asTyped(design.result, steps) }, {
       at: result.at,
       omitted: left,
     }),
@@ -99,50 +104,50 @@ export function compile(recording: Recording, chosen: Decisions): CompileResult 
 function understand(recording: Recording, decisions: Decisions) {
   const expressions = new Expressions(recording, decisions.params);
   const filtered = filter(recording, expressions);
-  if (filtered.acts.length === 0) {
-    throw refusal(
+  if (filtered.actions.length === 0) {
+    throw compileError(
       `workspace ${recording.workspace} has no successful call, process or page`,
       "do the work through rote ID_call, rote proc run and rote browse, or bring it back with rote skip --undo @N",
     );
   }
   const parameters = new ParameterSet(decisions, recording, expressions);
   requireHealth(recording);
-  applyBindings(filtered.acts, decisions);
+  applyBindings(filtered.actions, decisions);
   const queries = [...recording.queries, decisions.result ?? []].flat().map(({ query }) => query);
-  markConstants(filtered.acts, decisions.constants, { stepOf: baseNameOf, queries });
-  const joined = joinPages(placeExtractions(filtered.acts));
-  const singles = new Sources(joined.acts, filtered, joined.laterPages);
-  for (const act of joined.acts) {
-    changeSelections(act, (one) => onFirstPage(onCall(one, filtered), singles, joined));
+  markConstants(filtered.actions, decisions.constants, { stepOf: baseNameOf, queries });
+  const joined = joinPages(placeExtractions(filtered.actions));
+  const singles = new Sources(joined.actions, filtered, joined.laterPages);
+  for (const action of joined.actions) {
+    changeSelections(action, (one) => onFirstPage(onCall(one, filtered), singles, joined));
   }
-  addFolders(joined.acts, parameters);
-  const origins = new ValueIndex(joined.acts);
-  const byId = new Map(joined.acts.map((act) => [act.id, act]));
+  addFolders(joined.actions, parameters);
+  const origins = new ValueIndex(joined.actions);
+  const byId = new Map(joined.actions.map((action) => [action.id, action]));
   const actOf = (id: number) => byId.get(singles.original(id));
   for (const document of shownDocuments(recording, { actOf, expressions })) origins.add(document);
-  const lastId = Math.max(recording.responses.at(-1)!.id, ...filtered.acts.map(({ id }) => id));
+  const lastId = Math.max(recording.responses.at(-1)!.id, ...filtered.actions.map(({ id }) => id));
   const loops = new Loops(origins, parameters, lastId);
-  const acts = loops.gather(joined.acts);
-  prepareBrowsing(acts, {
+  const actions = loops.gather(joined.actions);
+  prepareBrowsing(actions, {
     responses: recording.responses,
     parameters,
     origins,
     constants: decisions.constants,
   });
-  const reifier = new LiteralResolver({ origins, loops, parameters }, {
-    acts,
+  const resolver = new LiteralResolver({ origins, loops, parameters }, {
+    actions,
     constants: decisions.constants,
   });
-  for (const act of acts) reifier.reify(act);
-  liftSealed(acts, parameters);
-  const sources = new Sources(acts, filtered, joined.laterPages);
-  const result = resultOf(decisions.result, { recording, acts, sources, expressions, reifier });
-  return { acts, parameters, sources, result, omitted: filtered.omitted };
+  for (const action of actions) resolver.reify(action);
+  liftSealed(actions, parameters);
+  const sources = new Sources(actions, filtered, joined.laterPages);
+  const result = resultOf(decisions.result, { recording, actions, sources, expressions, resolver });
+  return { actions, parameters, sources, result, omitted: filtered.omitted };
 }
 
 /** A path into one result of a batch leads into the call that gave it. */
 function onCall(selection: PlaySelection, { batches }: FilteredActions): PlaySelection {
-  const [list, at, part, ...rest] = pathIn(selection.query) ?? [];
+  const [list, at, part, ...rest] = queryPath(selection.query) ?? [];
   const call = list === "results" && part === "result" &&
     batches.get(selection.source)?.find(({ inBatch }) => inBatch === at);
   return call ? { ...selection, source: call.id, query: pathText(rest) } : selection;
@@ -154,7 +159,7 @@ function onFirstPage(
   sources: Sources,
   { laterPages }: JoinedPages,
 ): PlaySelection {
-  const [page, path] = [laterPages.get(selection.source), pathIn(selection.query)];
+  const [page, path] = [laterPages.get(selection.source), queryPath(selection.query)];
   const at = path?.findIndex((key) => typeof key === "number") ?? -1;
   const query = page && at >= 0
     ? pathText(path!.with(at, path![at] as number + page.offset))

@@ -34,6 +34,6 @@ export interface Omission {
   reason: "probe" | "failed" | "skipped" | "repeat" | "unused" | "trial" | "within a run";
 }
 
-export function refusal(reason: string, hint: string): RoteError {
+export function compileError(reason: string, hint: string): RoteError {
   return new RoteError("cannot_compile", `cannot compile: ${reason}`, { hint });
 }

@@ -3,7 +3,7 @@
  * variables: one that a query saved becomes that query, and any other becomes its value.
  */
 import { type Json, type JsonObject, own, parseArgumentJson, stringifyJson } from "../base/json.ts";
-import { type Names, parseQuery, parseTemplate, type Segment } from "../query/references.ts";
+import { type Names, parseTemplate, type Segment, splitQuery } from "../query/references.ts";
 import { enclose, variablesIn, withJqRoot } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
 import type { Binding, CommandReads, RuleRecord, StoredQuery, Trace } from "../workspace/trace.ts";
@@ -16,7 +16,7 @@ import {
   tidy,
   valueAt,
 } from "./normalize/acts.ts";
-import { refusal } from "./decisions.ts";
+import { compileError } from "./decisions.ts";
 
 /** What was read where something was typed. */
 export interface ExpressionContext {
@@ -57,7 +57,7 @@ export class Expressions {
   query(typed: string, context: ExpressionContext): string {
     let query = "";
     let ownCode = "";
-    for (const segment of parseQuery(withJqRoot(typed), namesIn(context))) {
+    for (const segment of splitQuery(withJqRoot(typed), namesIn(context))) {
       if (segment.kind === "selection") {
         query += referenceTo(this.#typedSelection(segment, context));
       }
@@ -112,7 +112,7 @@ export class Expressions {
     if (binding.query === null) return constant(parseArgumentJson(binding.value) as Json);
     const origin = this.#queries.get(binding.query)!;
     if (origin.transform) {
-      throw refusal(
+      throw compileError(
         `${name} was computed with TypeScript, which a step's arguments cannot run`,
         `save it with a jq query and repeat the call, or name it in --params`,
       );

@@ -3,14 +3,20 @@ import { RoteError } from "../base/errors.ts";
 import { asText, canonicalJson, parseJson } from "../base/json.ts";
 import { clip, listOf } from "../base/text.ts";
 import type { Response } from "../workspace/trace.ts";
-import { argumentOf, hasRule, kindOf, literalOf, type RecordedAction } from "./normalize/acts.ts";
+import {
+  actionKind,
+  argumentOf,
+  hasRule,
+  literalOf,
+  type RecordedAction,
+} from "./normalize/acts.ts";
 import { affinity, FITS } from "./explain/affinity.ts";
 import { isManner } from "./normalize/browser.ts";
 import type { Recording } from "./decisions.ts";
 import { Expressions } from "./expressions.ts";
-import { answerOf, filter } from "./normalize/filter.ts";
+import { filter, stableAnswer } from "./normalize/filter.ts";
 import { undeclaredLogins } from "./normalize/logins.ts";
-import { isDistinctive, ValueIndex } from "./explain/origins.ts";
+import { isUnlikelyCoincidence, ValueIndex } from "./explain/origins.ts";
 import { isPlace, isSize } from "./normalize/pages.ts";
 
 const DIRTY_SCORE = 50;
@@ -42,12 +48,12 @@ export function healthOf(recording: Recording): Health {
       ? { ...one, skipped: true }
       : one
   );
-  const { acts, repeats } = filter({ ...recording, responses }, new Expressions(recording, []));
-  const origins = new ValueIndex(acts);
+  const { actions, repeats } = filter({ ...recording, responses }, new Expressions(recording, []));
+  const origins = new ValueIndex(actions);
   const findings = [
-    ...pastedOrForeign(acts, origins),
-    ...overwritten(recording, acts, origins),
-    ...repeated(acts, responses),
+    ...pastedOrForeign(actions, origins),
+    ...overwritten(recording, actions, origins),
+    ...repeated(actions, responses),
     ...outside.map((one): HealthFinding => ({
       kind: "outside",
       ids: [one.id],
@@ -55,7 +61,7 @@ export function healthOf(recording: Recording): Health {
       way_out: `rote skip @${one.id}`,
       blocks: true,
     })),
-    ...undeclared(acts),
+    ...undeclared(actions),
     ...undeclaredLogins(recording.responses),
     ...recording.responses.length > 0 ? [] : [{
       kind: "outside" as const,
@@ -109,29 +115,29 @@ function isOutside(response: Response): boolean {
   return response.kind === "process" && response.lease !== undefined;
 }
 
-function pastedOrForeign(acts: RecordedAction[], origins: ValueIndex): HealthFinding[] {
+function pastedOrForeign(actions: RecordedAction[], origins: ValueIndex): HealthFinding[] {
   const own = new Set<string>();
-  return acts.flatMap((act) =>
-    act.slots.flatMap((slot): HealthFinding[] => {
+  return actions.flatMap((action) =>
+    action.slots.flatMap((slot): HealthFinding[] => {
       const value = literalOf(slot);
       const text = asText(value ?? "");
       if (
-        value === undefined || own.has(text) || isManner(slot, act) || isSize(slot) ||
-        isPlace(slot, act)
+        value === undefined || own.has(text) || isManner(slot, action) || isSize(slot) ||
+        isPlace(slot, action)
       ) return [];
-      const seen = origins.before(act, value);
+      const seen = origins.before(action, value);
       const origin = seen.find((one) =>
-        isDistinctive(text) || affinity({ slot, act }, one) >= FITS
+        isUnlikelyCoincidence(text) || affinity({ slot, action }, one) >= FITS
       );
-      const subject = `@${act.at}.${argumentOf(slot)} is ${clip(text, 60)}`;
+      const subject = `@${action.at}.${argumentOf(slot)} is ${clip(text, 60)}`;
       if (seen.length === 0) own.add(text);
       if (origin) {
-        const source = origin.document.act.at;
+        const source = origin.document.action.at;
         const way_out =
           `write @${source}{QUERY} in its place; the compiler does so itself if there is no doubt`;
         return [{
           kind: "pasted",
-          ids: [act.at, source],
+          ids: [action.at, source],
           message: `${subject}, pasted from @${source}`,
           way_out,
           blocks: false,
@@ -141,7 +147,7 @@ function pastedOrForeign(acts: RecordedAction[], origins: ValueIndex): HealthFin
       const way_out = `record the call that gives it, or compile with --param NAME=${text}`;
       return [{
         kind: "outside",
-        ids: [act.at],
+        ids: [action.at],
         message: `${subject}, an id that nothing in the trace gave`,
         way_out,
         blocks: false,
@@ -153,29 +159,29 @@ function pastedOrForeign(acts: RecordedAction[], origins: ValueIndex): HealthFin
 /** A variable that only carried values from a response, one after another, is a loop and no doubt. */
 function overwritten(
   { bindings }: Recording,
-  acts: RecordedAction[],
+  actions: RecordedAction[],
   origins: ValueIndex,
 ): HealthFinding[] {
   const byHand = new Map(
     bindings.filter(({ query }) => query === null).map((one) => [one.id, one]),
   );
-  const uses = acts.flatMap((act) =>
-    Object.values(act.record.reads.variables).flatMap((id) =>
-      byHand.has(id) ? { act, ...byHand.get(id)! } : []
+  const uses = actions.flatMap((action) =>
+    Object.values(action.record.reads.variables).flatMap((id) =>
+      byHand.has(id) ? { action, ...byHand.get(id)! } : []
     )
   );
   return [...Map.groupBy(uses, ({ name }) => name)].flatMap(([name, all]) => {
     const values = [...new Set(all.map(({ value }) => value))];
-    const wasPasted = all.every(({ act, value }) =>
-      origins.before(act, parseJson(value)).length > 0
+    const wasPasted = all.every(({ action, value }) =>
+      origins.before(action, parseJson(value)).length > 0
     );
     if (values.length < 2) return [];
-    const stale = all.filter(({ value }) => value !== all.at(-1)!.value).map(({ act }) =>
-      `@${act.at}`
+    const stale = all.filter(({ value }) => value !== all.at(-1)!.value).map(({ action }) =>
+      `@${action.at}`
     );
     return {
       kind: "overwritten" as const,
-      ids: all.map(({ act }) => act.at),
+      ids: all.map(({ action }) => action.at),
       message: `${name} was set again, and used with different values: ${
         clip(listOf(values, "and"), 200)
       }`,
@@ -188,20 +194,20 @@ function overwritten(
 }
 
 /** After a write, the same read may well be told something else. */
-function repeated(acts: RecordedAction[], responses: Response[]): HealthFinding[] {
+function repeated(actions: RecordedAction[], responses: Response[]): HealthFinding[] {
   const writes = responses.filter((one) =>
     one.kind === "batch" ? one.calls.some(({ write }) => write) : "write" in one && one.write
   );
-  const reads = acts.filter((act) => !act.write && !hasRule(act));
-  const keyOf = (act: RecordedAction) =>
+  const reads = actions.filter((action) => !action.write && !hasRule(action));
+  const keyOf = (action: RecordedAction) =>
     canonicalJson([
-      kindOf(act),
-      act.exchanges[0]!.sent,
-      "paging" in act.record && act.record.paging,
-      writes.findLast(({ id }) => id < act.at)?.id ?? 0,
+      actionKind(action),
+      action.exchanges[0]!.sent,
+      "paging" in action.record && action.record.paging,
+      writes.findLast(({ id }) => id < action.at)?.id ?? 0,
     ]);
   return [...Map.groupBy(reads, keyOf).values()]
-    .filter((same) => new Set(same.map((act) => canonicalJson(answerOf(act)))).size > 1)
+    .filter((same) => new Set(same.map((action) => canonicalJson(stableAnswer(action)))).size > 1)
     .map((same) => {
       const addresses = same.map(({ at }) => `@${at}`);
       return {
@@ -219,10 +225,11 @@ function repeated(acts: RecordedAction[], responses: Response[]): HealthFinding[
 }
 
 /** Files that were there before any process of the trace could have made them, and the caller's variables. */
-function undeclared(acts: RecordedAction[]): HealthFinding[] {
-  const firstWrite = acts.find(({ write, record }) => write && record.kind === "process")?.order ??
-    Infinity;
-  return acts.flatMap(({ at, order, record }) => {
+function undeclared(actions: RecordedAction[]): HealthFinding[] {
+  const firstWrite =
+    actions.find(({ write, record }) => write && record.kind === "process")?.order ??
+      Infinity;
+  return actions.flatMap(({ at, order, record }) => {
     if (record.kind !== "process") return [];
     const leanings = [
       ...order <= firstWrite

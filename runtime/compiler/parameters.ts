@@ -4,7 +4,7 @@ import { didYouMean } from "../base/nearest.ts";
 import { claimName, clip, listOf, wordsOf } from "../base/text.ts";
 import type { ItemType } from "../plays/format/play.ts";
 import { isVariableName } from "../query/references.ts";
-import { type Decisions, type Recording, refusal } from "./decisions.ts";
+import { compileError, type Decisions, type Recording } from "./decisions.ts";
 import type { Expressions } from "./expressions.ts";
 
 const TAKEN = ["item", "item_index", "ENV", "__loc__"];
@@ -35,14 +35,14 @@ export class ParameterSet {
       !isVariableName(name) || TAKEN.includes(name) || params.includes(name)
     );
     if (clash !== undefined) {
-      throw refusal(
+      throw compileError(
         `--param cannot use the name ${clash}`,
         "use letters, digits and _, and each name once",
       );
     }
     const empty = Object.keys(param).find((name) => param[name] === "");
     if (empty) {
-      throw refusal(
+      throw compileError(
         `--param ${empty} has no value to look for`,
         `write ${empty}=VALUE as it was recorded`,
       );
@@ -52,7 +52,8 @@ export class ParameterSet {
         name,
         recorded: recordedValue(name, recording, expressions),
         from: "variable",
-        ...inputsOf(recording).includes(name) && { isInput: true, advice: "the stage gives it" },
+        ...inputVariables(recording).includes(name) &&
+          { isInput: true, advice: "the stage gives it" },
       })),
       ...Object.entries(param).map(([name, recorded]): CompiledParameter => ({
         name,
@@ -94,14 +95,14 @@ export class ParameterSet {
   }
 }
 
-export function inputsOf({ bindings }: Recording): string[] {
+export function inputVariables({ bindings }: Recording): string[] {
   return bindings.filter(({ input, name }) => input && !TAKEN.includes(name)).map(({ name }) =>
     name
   );
 }
 
 export function unusedParameter({ name, from, recorded }: CompiledParameter): Error {
-  return refusal(
+  return compileError(
     `nothing in the Play would use the parameter ${name}`,
     from === "variable"
       ? `leave it out of --params, or repeat the call with "$${name}" in its arguments`
@@ -124,7 +125,7 @@ function recordedValue(
 ): Json {
   const last = bindings.findLast((binding) => binding.name === name);
   if (!last) {
-    throw refusal(
+    throw compileError(
       `workspace ${workspace} has no variable ${name}${
         didYouMean(name, bindings.map((one) => one.name))
       }`,
@@ -133,7 +134,7 @@ function recordedValue(
   }
   const values = [...seen.get(name) ?? [last.value]];
   if (values.length === 1) return parseArgumentJson(values[0]!);
-  throw refusal(
+  throw compileError(
     `${name} was used with different values: ${clip(listOf(values, "and"), 200)}`,
     "rote ls shows the calls; rote skip @N drops those that are not part of the method",
   );

@@ -15,7 +15,7 @@ export function pathText(path: readonly PathKey[]): string {
 }
 
 /** Nothing if the query does more than follow keys and positions. */
-export function pathIn(query: string): PathKey[] | undefined {
+export function queryPath(query: string): PathKey[] | undefined {
   const text = query.replace(/\s*\|\s*/g, "").trim();
   const path: PathKey[] = [];
   for (STEP.lastIndex = 0; text !== "." && STEP.lastIndex < text.length;) {

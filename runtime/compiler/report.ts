@@ -3,7 +3,7 @@ import type { Literal } from "../plays/format/literals.ts";
 import { assemble, literalOf } from "./normalize/acts.ts";
 import type { Omission } from "./decisions.ts";
 import type { PlayDesign } from "./emit/generate.ts";
-import { subjectOf } from "./emit/step_entries.ts";
+import { actionSubject } from "./emit/step_entries.ts";
 import type { TypedParameter } from "./emit/typing.ts";
 
 /** What the compiler made of a trace. Each `id` is an `@N` of the workspace. */
@@ -36,7 +36,7 @@ export interface CompileReport {
   notes: { step: string; message: string }[];
 }
 
-export function reportOf(
+export function compileReport(
   design: PlayDesign & { parameters: TypedParameter[] },
   { at, omitted }: { at: number; omitted: Omission[] },
 ): CompileReport {
@@ -54,7 +54,7 @@ export function reportOf(
       name: names.get(id)!,
       id: at,
       adapter: record.kind === "call" ? record.adapter : "",
-      operation: subjectOf(record),
+      operation: actionSubject(record),
       write,
       ...forEach && { for_each: { over: atOf(forEach.source), query: forEach.query } },
       ...(pages?.isFollowed || (record.kind === "call" && record.paging)) && { all_pages: true },

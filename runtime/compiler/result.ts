@@ -5,7 +5,7 @@ import type { Transform } from "../query/transform.ts";
 import type { QueryRecord, StoredQuery } from "../workspace/trace.ts";
 import type { PlaySelection, RecordedAction } from "./normalize/acts.ts";
 import { isBrowsing, isLook, type RecordedBrowserAction } from "./normalize/browser.ts";
-import { type Recording, refusal } from "./decisions.ts";
+import { compileError, type Recording } from "./decisions.ts";
 import type { Expressions } from "./expressions.ts";
 import type { LiteralResolver } from "./explain/reify.ts";
 import type { Sources } from "./sources.ts";
@@ -20,24 +20,24 @@ export interface ResultSelection {
 
 interface Passes {
   recording: Recording;
-  acts: RecordedAction[];
+  actions: RecordedAction[];
   sources: Sources;
   expressions: Expressions;
-  reifier: LiteralResolver;
+  resolver: LiteralResolver;
 }
 
 export function resultOf(chosen: QueryRecord | undefined, passes: Passes): ResultSelection {
-  const { recording, sources, expressions, reifier } = passes;
+  const { recording, sources, expressions, resolver } = passes;
   const record = chosen ?? lastLook(passes) ?? lastAnswer(passes);
   const { response: at, query: typed, reads, outputs, transform } = record;
   if (record.isNull) {
-    throw refusal(
+    throw compileError(
       `the result would be @${at} ${typed}, which gave null`,
       "choose another with --result '@N QUERY'; to allow null, put the query in an object",
     );
   }
   const [step] = sources.stepsOf(at);
-  const query = reifier.query(expressions.query(typed, record), step!.createdAt);
+  const query = resolver.query(expressions.query(typed, record), step!.createdAt);
   const isAggregate = reads.selections.some(({ response, typed }) =>
     response === at && typed === "."
   );
@@ -52,10 +52,10 @@ export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Resul
   const selection: PlaySelection = loop || isAggregate
     ? { kind: "selection", source: step!.id, query: sources.within(whole) }
     : sources.typed({ kind: "selection", source: at, query: whole });
-  const textOf = (act: RecordedAction) =>
-    act.pages && act.pages.fetched.length > 1
-      ? stringifyJson(act.value)
-      : act.exchanges[0]!.payload;
+  const textOf = (action: RecordedAction) =>
+    action.pages && action.pages.fetched.length > 1
+      ? stringifyJson(action.value)
+      : action.exchanges[0]!.payload;
   const payloads = loop?.members?.map(textOf) ??
     [
       step!.pages && !step!.members && !isAggregate && step!.id === sources.original(at)
@@ -65,39 +65,41 @@ export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Resul
   return { at, selection, transform, expected: { record, payloads, isList } };
 }
 
-function lastLook({ recording, acts, sources, reifier }: Passes): StoredQuery | undefined {
+function lastLook({ recording, actions, sources, resolver }: Passes): StoredQuery | undefined {
   const stepsOf = (id: number) => sources.has(id) ? sources.stepsOf(id) : [];
   const last = recording.queries.findLast(({ response, reads }) =>
     [response, ...reads.selections.map((one) => one.response)].some((id) => sources.has(id))
   );
-  if (!last || reifier.recovery.pastedFrom.has(last.id)) return undefined;
+  if (!last || resolver.recovery.pastedFrom.has(last.id)) return undefined;
   const saved = recording.bindings.find(({ query }) => query === last.id)?.id ?? -1;
-  const turns = acts.flatMap((act) => act.members ?? act);
+  const turns = actions.flatMap((action) => action.members ?? action);
   if (turns.some(({ record }) => Object.values(record.reads.variables).includes(saved))) {
     return undefined;
   }
   // Before a later action, a look at a page only served to find the way.
-  const browsing = acts.filter(isBrowsing);
+  const browsing = actions.filter(isBrowsing);
   const isOnTheWay = browsing.some(({ at }) => at === last.response) &&
     browsing.some(({ at, record }) =>
       at > (last.after ?? last.response) && record.op !== "screenshot" && record.op !== "snapshot"
     );
   if (isOnTheWay) return undefined;
   const looked = stepsOf(last.response).map(({ id }) => id);
-  const later = acts.filter(({ at }) => at > (last.after ?? last.response));
-  const wasCopied = later.some((act) =>
-    looked.some((id) => reifier.recovery.sources.get(act)?.has(id) || act.forEach?.source === id)
+  const later = actions.filter(({ at }) => at > (last.after ?? last.response));
+  const wasCopied = later.some((action) =>
+    looked.some((id) =>
+      resolver.recovery.sources.get(action)?.has(id) || action.forEach?.source === id
+    )
   );
   return wasCopied ? undefined : last;
 }
 
-function lastAnswer({ acts }: Passes): QueryRecord {
-  const turns = acts.flatMap((act) => act.members ?? act);
+function lastAnswer({ actions }: Passes): QueryRecord {
+  const turns = actions.flatMap((action) => action.members ?? action);
   // A last look at a page adds nothing to what was read from it.
-  const telling = turns.filter((act) =>
-    !isLook(act) || (act as RecordedBrowserAction).record.op === "extract"
+  const telling = turns.filter((action) =>
+    !isLook(action) || (action as RecordedBrowserAction).record.op === "extract"
   );
-  const timeOf = (act: RecordedAction) => isBrowsing(act) ? act.at : act.order;
+  const timeOf = (action: RecordedAction) => isBrowsing(action) ? action.at : action.order;
   const { at, record } = (telling.length > 0 ? telling : turns).reduce((a, b) =>
     timeOf(a) > timeOf(b) ? a : b
   );

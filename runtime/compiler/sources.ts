@@ -1,9 +1,9 @@
 /** Rewrites a query on a response into one on the step that now does that response's work. */
-import { parseQuery } from "../query/references.ts";
+import { splitQuery } from "../query/references.ts";
 import { enclose } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
 import type { PlaySelection, RecordedAction } from "./normalize/acts.ts";
-import { type Omission, refusal } from "./decisions.ts";
+import { compileError, type Omission } from "./decisions.ts";
 import { referenceTo } from "./expressions.ts";
 import type { FilteredActions } from "./normalize/filter.ts";
 import type { JoinedPages } from "./normalize/pages.ts";
@@ -21,20 +21,20 @@ const WHY_ABSENT: Record<string, string> = {
 };
 
 export class Sources {
-  readonly #acts: Map<number, RecordedAction>;
+  readonly #actions: Map<number, RecordedAction>;
   readonly #turns = new Map<number, { loop: RecordedAction; position: number }>();
   readonly #filtered: FilteredActions;
   readonly #laterPages: JoinedPages["laterPages"];
 
   constructor(
-    acts: RecordedAction[],
+    actions: RecordedAction[],
     filtered: FilteredActions,
     laterPages: JoinedPages["laterPages"],
   ) {
-    this.#acts = new Map(acts.map((act) => [act.id, act]));
+    this.#actions = new Map(actions.map((action) => [action.id, action]));
     this.#filtered = filtered;
     this.#laterPages = laterPages;
-    for (const loop of acts) {
+    for (const loop of actions) {
       loop.members?.forEach(({ id }, position) => this.#turns.set(id, { loop, position }));
     }
   }
@@ -49,14 +49,15 @@ export class Sources {
   stepsOf(id: number): RecordedAction[] {
     const batch = this.#filtered.batches.get(id);
     if (batch) return [...new Set(batch.flatMap((member) => this.stepsOf(member.id)))];
-    const act = this.#turns.get(this.original(id))?.loop ?? this.#acts.get(this.original(id));
-    if (act) return [act];
+    const action = this.#turns.get(this.original(id))?.loop ?? this.#actions.get(this.original(id));
+    if (action) return [action];
     throw absent(id, this.#filtered.omitted);
   }
 
   has(id: number): boolean {
     const original = this.original(id);
-    return this.#filtered.batches.has(id) || this.#turns.has(original) || this.#acts.has(original);
+    return this.#filtered.batches.has(id) || this.#turns.has(original) ||
+      this.#actions.has(original);
   }
 
   turnOf(id: number): { loop: RecordedAction; position: number } | undefined {
@@ -73,7 +74,7 @@ export class Sources {
     if (turn.position === 0) {
       return { kind: "selection", source: step!.id, query: piped(".[0]", inner) };
     }
-    throw refusal(
+    throw compileError(
       `the Play would read @${source} alone, which is one turn of the loop that starts at @${
         step!.at
       }`,
@@ -92,7 +93,7 @@ export class Sources {
       });
       return [...new Set(parts)].join(", ");
     });
-    return parseQuery(runs, NAMES).map((segment) => {
+    return splitQuery(runs, NAMES).map((segment) => {
       if (segment.kind !== "selection") return segment.kind === "text" ? segment.text : "";
       const selection: PlaySelection = {
         kind: "selection",
@@ -134,7 +135,7 @@ export class Sources {
 
 /** The selection itself, and every one within its query. */
 export function selectionsIn(selection: PlaySelection): PlaySelection[] {
-  const inner = parseQuery(selection.query, NAMES).flatMap((segment) =>
+  const inner = splitQuery(selection.query, NAMES).flatMap((segment) =>
     segment.kind === "selection" ? selectionsIn({ ...segment, source: Number(segment.source) }) : []
   );
   return [selection, ...inner];
@@ -145,7 +146,7 @@ export function mapSelections(
   selection: PlaySelection,
   change: (one: PlaySelection) => PlaySelection,
 ): PlaySelection {
-  const query = parseQuery(selection.query, NAMES).map((segment) =>
+  const query = splitQuery(selection.query, NAMES).map((segment) =>
     segment.kind === "selection"
       ? referenceTo(mapSelections({ ...segment, source: Number(segment.source) }, change))
       : segment.kind === "text"
@@ -157,7 +158,7 @@ export function mapSelections(
 
 function absent(id: number, omitted: Omission[]): Error {
   const reason = omitted.find((omission) => omission.id === id)?.reason;
-  return refusal(
+  return compileError(
     `the Play would need @${id}, which ${WHY_ABSENT[reason ?? ""] ?? "does not exist"}`,
     reason === undefined
       ? "rote ls lists the responses"

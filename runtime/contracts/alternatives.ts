@@ -1,7 +1,7 @@
 /** Lines up the alternatives of two unions. Any pairing is sound, and a good one reads better. */
 import { canonicalJson, type Json, own } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import { allowedTypes, membersOf } from "./keyword_rules.ts";
+import { allowedTypes, enumMembers } from "./keyword_rules.ts";
 import { listed, propertiesOf, requiredOf, type Schema, typesOf } from "./schema.ts";
 import type { SchemaGraph } from "./side_by_side.ts";
 
@@ -76,7 +76,7 @@ function excludeEachOther(a: Schema, b: Schema, graph: SchemaGraph): boolean {
 function shareNoValue(a: Schema, b: Schema): boolean {
   if (allowedTypes(a).isDisjointFrom(allowedTypes(b))) return true;
   if (!a.enum || !b.enum) return false;
-  return membersOf(a.enum as Json[]).isDisjointFrom(membersOf(b.enum as Json[]));
+  return enumMembers(a.enum as Json[]).isDisjointFrom(enumMembers(b.enum as Json[]));
 }
 
 /** Writes `schema` as the kind of union that `other` is, if that is all that `other` is. */

@@ -120,7 +120,7 @@ class Comparison {
   }
 
   #content(
-    site: SchemaPosition & { place: string },
+    pair: SchemaPosition & { place: string },
     before: Record<string, Media>,
     after: Record<string, Media>,
   ): void {
@@ -128,11 +128,11 @@ class Comparison {
     const ifAdded = own(before, JSON_TYPE) ? "compatible" : "warning";
     const isPromised = isGraphQl(this.#before);
     for (const [type, old, now] of zip(before, after)) {
-      if (!now) this.#report(site.atWorst, `${site.place} as ${type} was removed`);
-      else if (!old) this.#report(ifAdded, `${site.place} as ${type} was added`);
+      if (!now) this.#report(pair.atWorst, `${pair.place} as ${type} was removed`);
+      else if (!old) this.#report(ifAdded, `${pair.place} as ${type} was added`);
       else {
-        this.#serialization(site.place, "encoding", old.encoding, now.encoding);
-        this.#sites.push({ ...site, isPromised, path: "", old: old.schema, now: now.schema });
+        this.#serialization(pair.place, "encoding", old.encoding, now.encoding);
+        this.#sites.push({ ...pair, isPromised, path: "", old: old.schema, now: now.schema });
       }
     }
   }

@@ -51,7 +51,7 @@ export function describeChange(keyword: string, old: unknown, now: unknown): str
   if (keyword !== "enum" || !old || !now) {
     return `${keyword} changed from ${clip(textOf(old), 80)} to ${clip(textOf(now), 80)}`;
   }
-  const parts = Object.entries(differenceOf(membersOf(old as Json[]), membersOf(now as Json[])))
+  const parts = Object.entries(differenceOf(enumMembers(old as Json[]), enumMembers(now as Json[])))
     .filter(([, values]) => values.size > 0)
     .map(([verb, values]) => `${verb} ${clip([...values].join(", "), 120)}`);
   return `enum ${parts.join(" and ")}`;
@@ -64,7 +64,7 @@ export function allowedTypes(schema: Schema): Set<string> {
   return types;
 }
 
-export function membersOf(values: Json[]): Set<string> {
+export function enumMembers(values: Json[]): Set<string> {
   return new Set(values.map((value) => canonicalJson(value)));
 }
 
@@ -90,7 +90,7 @@ function judgeTypes(old: Schema, now: Schema): LevelByDirection {
 function judgeChoices({ enum: old }: Schema, { enum: now }: Schema): LevelByDirection {
   if (old === undefined) return NARROWED;
   if (now === undefined) return WIDENED;
-  return judgeSets(membersOf(old as Json[]), membersOf(now as Json[]), WIDENED);
+  return judgeSets(enumMembers(old as Json[]), enumMembers(now as Json[]), WIDENED);
 }
 
 function judgePattern(old: Schema, now: Schema): LevelByDirection {

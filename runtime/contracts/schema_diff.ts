@@ -47,11 +47,11 @@ class Walk {
   }
 
   changes(): Change[] {
-    for (const site of this.#pending) {
-      if (this.#graph.areSame(site.old, site.now)) continue;
-      const [old, now] = [this.#graph.resolve(site.old), this.#graph.resolve(site.now)];
-      if (!this.#isFirstVisit({ ...site, old, now })) continue;
-      this.#compare({ ...site, old: asUnionLike(old, now), now: asUnionLike(now, old) });
+    for (const compared of this.#pending) {
+      if (this.#graph.areSame(compared.old, compared.now)) continue;
+      const [old, now] = [this.#graph.resolve(compared.old), this.#graph.resolve(compared.now)];
+      if (!this.#isFirstVisit({ ...compared, old, now })) continue;
+      this.#compare({ ...compared, old: asUnionLike(old, now), now: asUnionLike(now, old) });
     }
     return this.#changes;
   }
@@ -66,43 +66,45 @@ class Walk {
     return true;
   }
 
-  #compare(site: SchemaPair): void {
-    const { old, now } = site;
+  #compare(compared: SchemaPair): void {
+    const { old, now } = compared;
     // Once nothing is left of its type, the rest is only noise.
     if (allowedTypes(old).isDisjointFrom(allowedTypes(now))) {
-      if (this.#keyword(site, "type")) return;
+      if (this.#keyword(compared, "type")) return;
     }
-    for (const name of fieldNames(old, now)) this.#field(site, name);
+    for (const name of fieldNames(old, now)) this.#field(compared, name);
     const keywords = new Set([...Object.keys(old), ...Object.keys(now)]);
-    for (const done of ["properties", "required", ...this.#unions(site)]) keywords.delete(done);
+    for (const done of ["properties", "required", ...this.#unions(compared)]) keywords.delete(done);
     for (const keyword of keywords) {
-      if (this.#members(site, keyword) || this.#keyword(site, keyword)) continue;
-      this.#conditions(site, keyword);
+      if (this.#members(compared, keyword) || this.#keyword(compared, keyword)) continue;
+      this.#conditions(compared, keyword);
     }
   }
 
-  #field(site: SchemaPair, name: string): void {
-    const context = { graph: this.#graph, direction: site.direction };
-    const [old, now] = [fieldOf(site.old, name, context), fieldOf(site.now, name, context)];
-    const inner = { ...site, path: `${site.path}.${name}` };
-    const finding = judgeField(old, now, site.isPromised ?? false);
+  #field(compared: SchemaPair, name: string): void {
+    const context = { graph: this.#graph, direction: compared.direction };
+    const [old, now] = [fieldOf(compared.old, name, context), fieldOf(compared.now, name, context)];
+    const inner = { ...compared, path: `${compared.path}.${name}` };
+    const finding = judgeField(old, now, compared.isPromised ?? false);
     if (finding) this.#report(inner, ` ${finding.words}`, finding.verdict);
     if (!old.schema || !now.schema || old.hiddenBy !== now.hiddenBy) return;
-    const atWorst = old.hiddenBy ? site.atBest : site.atWorst;
+    const atWorst = old.hiddenBy ? compared.atBest : compared.atWorst;
     this.#pending.push({ ...inner, atWorst, old: old.schema, now: now.schema });
   }
 
   /** Compares the alternatives, and gives the keywords that this has dealt with. */
-  #unions(site: SchemaPair): string[] {
-    const [before, after] = [site.old, site.now].map((one) => UNIONS.filter((key) => key in one));
+  #unions(compared: SchemaPair): string[] {
+    const [before, after] = [compared.old, compared.now].map((one) =>
+      UNIONS.filter((key) => key in one)
+    );
     const [from, to] = [before![0]!, after![0]!];
     if (before!.length === 1 && after!.length === 1 && from !== to) {
-      this.#report(site, `: ${from} became ${to}`, UNSURE);
-      this.#alternatives(site, from, to);
+      this.#report(compared, `: ${from} became ${to}`, UNSURE);
+      this.#alternatives(compared, from, to);
       return UNIONS;
     }
     const shared = before!.filter((keyword) => after!.includes(keyword));
-    for (const keyword of shared) this.#alternatives(site, keyword, keyword);
+    for (const keyword of shared) this.#alternatives(compared, keyword, keyword);
     return shared;
   }
 
@@ -115,47 +117,51 @@ class Walk {
     );
     const mayOverlap = outer.direction === "request" && to === "oneOf" &&
       !isUnambiguous(outer.now, graph);
-    const site = mayOverlap ? { ...outer, atBest: worstOf([outer.atBest, "warning"]) } : outer;
+    const compared = mayOverlap ? { ...outer, atBest: worstOf([outer.atBest, "warning"]) } : outer;
     const words = (one: Schema) => `: the alternative ${sketchOf(graph.resolve(one))} was`;
-    for (const one of removed) this.#report(site, `${words(one)} removed`, NARROWED);
-    for (const one of added) this.#report(site, `${words(one)} added`, RESHAPED);
-    for (const pair of pairs) this.#pending.push({ ...site, ...pair });
+    for (const one of removed) this.#report(compared, `${words(one)} removed`, NARROWED);
+    for (const one of added) this.#report(compared, `${words(one)} added`, RESHAPED);
+    for (const pair of pairs) this.#pending.push({ ...compared, ...pair });
   }
 
   /** Goes on to the items of a list or the values of a map, and says whether the keyword is that. */
-  #members(site: SchemaPair, keyword: string): boolean {
+  #members(compared: SchemaPair, keyword: string): boolean {
     if (keyword !== "items" && keyword !== "additionalProperties") return false;
-    const [old = ANY, now = ANY] = [site.old[keyword], site.now[keyword]];
+    const [old = ANY, now = ANY] = [compared.old[keyword], compared.now[keyword]];
     if (!isObject(old) || !isObject(now)) return false;
-    const path = keyword === "items" ? `${site.path || "."}[]` : `${site.path}.*`;
-    this.#pending.push({ ...site, path, old, now });
+    const path = keyword === "items" ? `${compared.path || "."}[]` : `${compared.path}.*`;
+    this.#pending.push({ ...compared, path, old, now });
     return true;
   }
 
   /** Reports a keyword whose own value changed, and says whether it did. */
-  #keyword(site: SchemaPair, keyword: string): boolean {
+  #keyword(compared: SchemaPair, keyword: string): boolean {
     const outline = (schema: Schema) => mapSubschemas(only(schema, keyword), () => "…")[keyword];
-    const words = describeChange(keyword, outline(site.old), outline(site.now));
-    if (words) this.#report(site, `: ${words}`, judgeKeyword(keyword, site.old, site.now));
+    const words = describeChange(keyword, outline(compared.old), outline(compared.now));
+    if (words) {
+      this.#report(compared, `: ${words}`, judgeKeyword(keyword, compared.old, compared.now));
+    }
     return words !== undefined;
   }
 
   /** Under `not`, `if` and their like, a change can mean its opposite, so none proves anything. */
-  #conditions(site: SchemaPair, keyword: string): void {
-    const [before, after] = [site.old, site.now].map((schema) => {
+  #conditions(compared: SchemaPair, keyword: string): void {
+    const [before, after] = [compared.old, compared.now].map((schema) => {
       const children: Schema[] = [];
       mapSubschemas(only(schema, keyword), (child) => children.push(child));
       return children;
     });
-    const atWorst = site.atWorst === "compatible" ? site.atWorst : "warning";
+    const atWorst = compared.atWorst === "compatible" ? compared.atWorst : "warning";
     for (const [at, old] of before!.entries()) {
-      this.#pending.push({ ...site, atBest: atWorst, atWorst, old, now: after![at]! });
+      this.#pending.push({ ...compared, atBest: atWorst, atWorst, old, now: after![at]! });
     }
   }
 
-  #report(site: SchemaPair, words: string, verdict: LevelByDirection): void {
-    const name = site.path === "" ? site.place : `field ${site.path} of ${site.place}`;
-    this.#changes.push({ level: levelAt(site, verdict), message: name + words });
+  #report(compared: SchemaPair, words: string, verdict: LevelByDirection): void {
+    const name = compared.path === ""
+      ? compared.place
+      : `field ${compared.path} of ${compared.place}`;
+    this.#changes.push({ level: levelAt(compared, verdict), message: name + words });
   }
 }
 

@@ -27,13 +27,14 @@ export interface DaemonStatus extends Greeting {
 
 /** Hands a message to a session. The daemon and the session are started if need be. */
 export async function useSession(home: Home, use: SessionUse, seconds: number): Promise<unknown> {
-  const contact = await reach(home) ?? await (await import("./start.ts")).startDaemon(home);
-  return ask(contact, { verb: "use", ...use }, seconds);
+  const contact = await connectToDaemon(home) ??
+    await (await import("./start.ts")).startDaemon(home);
+  return askDaemon(contact, { verb: "use", ...use }, seconds);
 }
 
 export async function endSession(home: Home, name: SessionName, folder?: string): Promise<void> {
-  const contact = await reach(home, folder);
-  if (contact) await ask(contact, { verb: "end", ...name });
+  const contact = await connectToDaemon(home, folder);
+  if (contact) await askDaemon(contact, { verb: "end", ...name });
 }
 
 /** In the daemons of all versions. */
@@ -47,9 +48,9 @@ export async function endSessionsOf(home: Home, subject: string): Promise<void> 
 
 /** The daemon and its live sessions, if one runs. By default it is that of this version. */
 export async function daemonStatus(home: Home, folder?: string): Promise<DaemonStatus | undefined> {
-  const contact = await reach(home, folder);
+  const contact = await connectToDaemon(home, folder);
   if (!contact) return undefined;
-  const sessions = await ask(contact, { verb: "list" }) as SessionInfo[];
+  const sessions = await askDaemon(contact, { verb: "list" }) as SessionInfo[];
   return { pid: contact.pid, version: contact.version, sessions };
 }
 
@@ -63,8 +64,8 @@ export async function otherDaemons(home: Home): Promise<DaemonStatus[]> {
 export async function stopDaemon(home: Home): Promise<boolean> {
   const stopped = await Promise.all(
     daemonFolders(home).map(async (folder) => {
-      const contact = await reach(home, folder);
-      if (contact) await ask(contact, { verb: "stop" });
+      const contact = await connectToDaemon(home, folder);
+      if (contact) await askDaemon(contact, { verb: "stop" });
       return contact !== undefined;
     }),
   );
@@ -72,7 +73,10 @@ export async function stopDaemon(home: Home): Promise<boolean> {
 }
 
 /** Gives nothing if no daemon listens, or the one that did is on its way out. */
-export async function reach(home: Home, folder?: string): Promise<DaemonConnection | undefined> {
+export async function connectToDaemon(
+  home: Home,
+  folder?: string,
+): Promise<DaemonConnection | undefined> {
   const path = findSocket(home, folder);
   const connection = path && await Deno.connect({ transport: "unix", path }).catch(() => undefined);
   if (!connection) return undefined;
@@ -82,7 +86,7 @@ export async function reach(home: Home, folder?: string): Promise<DaemonConnecti
   channel[Symbol.dispose]();
 }
 
-export async function ask(
+export async function askDaemon(
   contact: DaemonConnection,
   request: DaemonRequest,
   seconds = PROMPT_SECONDS,

@@ -3,7 +3,7 @@ import { delay } from "../base/time/delay.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { VERSION } from "../base/version.ts";
-import { reach } from "./client.ts";
+import { connectToDaemon } from "./client.ts";
 import { DaemonSessions, type Services } from "./sessions.ts";
 import {
   daemonFolder,
@@ -144,7 +144,7 @@ async function takeLock(home: Home, folder: string): Promise<Deno.FsFile> {
   const lock = lockFile(home, folder, "serve");
   const deadline = Date.now() + HANDOVER_SECONDS * 1000;
   while (!lock.tryLockSync(true)) {
-    const other = await reach(home, folder);
+    const other = await connectToDaemon(home, folder);
     other?.channel[Symbol.dispose]();
     if (other || Date.now() > deadline) {
       lock.close();

@@ -6,7 +6,7 @@ import { installed } from "../base/installation.ts";
 import { spawnGroup } from "../base/process_group.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
-import { type DaemonConnection, reach } from "./client.ts";
+import { connectToDaemon, type DaemonConnection } from "./client.ts";
 import { daemonFolder, lockFile } from "./socket.ts";
 import { WANTED_VERSION } from "./wire.ts";
 
@@ -21,7 +21,7 @@ const INHERITED =
 export async function startDaemon(home: Home): Promise<DaemonConnection> {
   using turn = lockFile(home, daemonFolder(), "start");
   await turn.lock(true);
-  const running = await reach(home);
+  const running = await connectToDaemon(home);
   if (running) return running;
   const child = spawnDaemon(home);
   let ended = false;
@@ -30,7 +30,7 @@ export async function startDaemon(home: Home): Promise<DaemonConnection> {
   const deadline = Date.now() + START_SECONDS * 1000;
   while (!ended && Date.now() < deadline) {
     await delay(POLL_MILLISECONDS);
-    const contact = await reach(home);
+    const contact = await connectToDaemon(home);
     if (contact) return contact;
   }
   const said = clip(oneLine(Deno.readTextFileSync(home.path(LOG))), 500);

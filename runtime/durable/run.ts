@@ -4,7 +4,7 @@ import { stringifyJson } from "../base/json.ts";
 import type { Success } from "../engine/play_scope.ts";
 import { currentFolder, givenValues, inputsOf } from "../engine/inputs.ts";
 import { reportSteps, stepNodes } from "../engine/runs/step_reports.ts";
-import { outlineOf } from "../engine/prepare.ts";
+import { outlinePlay } from "../engine/prepare.ts";
 import { findResumable, takeOver } from "../engine/runs/resume.ts";
 import { sealValues } from "../engine/secret_values.ts";
 import { findRun, type PastRun } from "../engine/runs/history.ts";
@@ -52,7 +52,7 @@ export async function startOnTemporal(
   const startedAt = found ? new Date(found.earlier.row.started_at) : new Date();
   const { parameters, positionals } = found?.inputs ??
     inputsOf({ play, warn() {} }, { given: values, words, now: startedAt });
-  const outline = await outlineOf(setting);
+  const outline = await outlinePlay(setting);
   const { tokenBudget } = setting;
   const folder = found?.earlier.given.folder ?? currentFolder();
   const asks = {

@@ -9,7 +9,7 @@ import { RoteError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { currentFolder, givenValues, inputsOf } from "../engine/inputs.ts";
 import { sealValues } from "../engine/secret_values.ts";
-import { outlineOf } from "../engine/prepare.ts";
+import { outlinePlay } from "../engine/prepare.ts";
 import type { RunSetting } from "../engine/step_kind.ts";
 import type { Link } from "./link.ts";
 import { type Order, PLAY_WORKFLOW } from "./messages.ts";
@@ -50,7 +50,7 @@ export async function addSchedule(
   });
   inputsOf(setting, { given: values, words, now: new Date() });
   const request = { values, words, folder: currentFolder() };
-  const { order, memo } = await orderOf(await outlineOf(setting), request, link.shared);
+  const { order, memo } = await orderOf(await outlinePlay(setting), request, link.shared);
   const handle = await link.client.schedule.create({
     scheduleId: name,
     spec: timing.spec,

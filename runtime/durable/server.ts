@@ -4,7 +4,7 @@ import { reasonOf, RoteError } from "../base/errors.ts";
 import { absolutePath } from "../base/home.ts";
 import type { Placement } from "../engine/runs/store.ts";
 import type { Gateway } from "../actions/call/gateway.ts";
-import { keyOf } from "../actions/call/service_key.ts";
+import { serviceKey } from "../actions/call/service_key.ts";
 
 const DEFAULT_QUEUE = "rote";
 
@@ -42,7 +42,7 @@ export async function accessTo(
       throw new RoteError("invalid_config", `cannot read ${path} for Temporal: ${reasonOf(error)}`);
     }
   };
-  const key = await keyOf({
+  const key = await serviceKey({
     label: `Temporal at ${address}`,
     url: `https://${address}`,
     credential: temporal_credential ? { name: temporal_credential, isRequired: true } : undefined,

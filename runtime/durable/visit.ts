@@ -7,7 +7,7 @@ import { type Json, parseJson } from "../base/json.ts";
 import { onceEach } from "../base/once.ts";
 import { Body } from "../engine/bodies/body.ts";
 import { checkBodies } from "../engine/bodies/syntax.ts";
-import { conclusionOf } from "../engine/runs/final_status.ts";
+import { finalStatus } from "../engine/runs/final_status.ts";
 import {
   type Expansion,
   type Inputs,
@@ -79,7 +79,7 @@ export class Visit implements AsyncDisposable {
       past: earlier?.past ?? noPast(),
       state: initialState(),
       withheld: [],
-      surroundings: [],
+      sandboxes: [],
       holders: new Set(),
       folder: request.folder,
       maxConcurrency: request.maxConcurrency,
@@ -129,7 +129,7 @@ export class Visit implements AsyncDisposable {
   async admit(): Promise<Admission> {
     const { play } = this.#frame;
     await checkBodies(this.#frame.prepared);
-    if (startsProcesses(play)) await this.#frame.enclosure();
+    if (startsProcesses(play)) await this.#frame.sandbox();
     return {
       site: this.#station.site,
       visit: this.id,
@@ -171,12 +171,12 @@ export class Visit implements AsyncDisposable {
       onLog: frame.run.onLog,
     });
     const done = await body.run(frame);
-    const { status, output, error } = conclusionOf(
+    const { status, output, error } = finalStatus(
       frame,
       done,
       checkOutput && outputCheck(frame.play),
     );
-    if (!error) frame.run.surroundings.forEach((surroundings) => surroundings.clear());
+    if (!error) frame.run.sandboxes.forEach((sandbox) => sandbox.clear());
     const failure = error &&
       { code: error.code, message: error.message, hint: error.hint, details: error.details };
     return { ...this.load(""), ending: { status, output, error: failure } };
@@ -184,7 +184,7 @@ export class Visit implements AsyncDisposable {
 
   /** All that has come of the work at a path, even if that has thrown. */
   load(path: string, handle?: Json): Cargo {
-    const site = this.#frame.run.surroundings.length > 0 ? this.#station.site : undefined;
+    const site = this.#frame.run.sandboxes.length > 0 ? this.#station.site : undefined;
     return {
       ...this.#record.load(path, handle),
       ...this.#mail.take(this.#frame.setting.gateway),

@@ -12,7 +12,7 @@ import {
   type CallTarget,
   type FoundOperation,
   requireBaseUrl,
-  verify,
+  verifyOperation,
 } from "../actions/call/target.ts";
 import { pinOf } from "../plays/format/pins.ts";
 import { PlayStore } from "../plays/library/store.ts";
@@ -121,13 +121,13 @@ export class AdapterAccess {
 
   async #local(request: CallRequest, site: StepContext): Promise<CallRequest> {
     const { id } = await this.open(request.adapter);
-    const readFile = async (path: string) => (await site.enclosure()).readFile(path);
+    const readFile = async (path: string) => (await site.sandbox()).readFile(path);
     return { ...request, adapter: id, readFile };
   }
 
   async #verifyOne({ adapter, operation: asked }: OperationUse): Promise<CallTarget> {
     const checks = this.#checks(adapter);
-    const target = await verify(await this.open(adapter), asked, checks);
+    const target = await verifyOperation(await this.open(adapter), asked, checks);
     const { operation: { name: operation, fingerprint }, contract } = target;
     if (!checks.pin(adapter, operation)) {
       const { digest } = this.#setting.play;

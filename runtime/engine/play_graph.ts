@@ -72,7 +72,7 @@ export class PlayGraph implements NodeRunner {
       const withheld = this.#withheldFor(error, work, node);
       if (withheld !== undefined) return completed(node, { duration, withheld }, work);
       if (!(error instanceof RoteError)) throw error;
-      const handle = failureOf(error, frame, duration);
+      const handle = toNodeFailure(error, frame, duration);
       if (work.item === undefined) return { type: "failed", node, handle };
       const { keepGoing } = this.#run;
       return itemFailed(node, handle, { loop: frame.pathOf(step.name), keepGoing });
@@ -122,7 +122,7 @@ export class PlayGraph implements NodeRunner {
       return {
         type: "failed",
         node,
-        handle: failureOf(verdict.again, frame, duration),
+        handle: toNodeFailure(verdict.again, frame, duration),
         retry: true,
       };
     }
@@ -200,7 +200,7 @@ export class PlayGraph implements NodeRunner {
       return `it reads ${error.message}`;
     }
     if (!follows || !(error instanceof RoteError) || error.exitStatus !== 1) return undefined;
-    return `without the writes before it, ${failureOf(error, frame, 0).message}`;
+    return `without the writes before it, ${toNodeFailure(error, frame, 0).message}`;
   }
 }
 
@@ -209,7 +209,7 @@ function completed(node: NodeId, handle: Success, { follows }: Work): Event {
   return { type: "completed", node, handle: isAfterWrite ? { ...handle, follows: true } : handle };
 }
 
-export function failureOf(error: RoteError, frame: PlayScope, duration: number): Failure {
+export function toNodeFailure(error: RoteError, frame: PlayScope, duration: number): Failure {
   const message = frame.setting.gateway.vault.redactor.text(error.message);
   return { ...failureFrom(error, duration), message };
 }

@@ -68,7 +68,7 @@ export interface RunContext {
   state: State;
   past: ResumeState;
   withheld: Withheld[];
-  surroundings: RunSandbox[];
+  sandboxes: RunSandbox[];
   /** The frames that have yet to be released. */
   holders: Set<PlayScope>;
   /** Where the caller was when the run first began. Relative paths start there. */
@@ -100,7 +100,7 @@ export class PlayScope {
   readonly #variables: Record<string, string>;
   readonly #steps: string[];
   readonly #held = new Map<string, AsyncDisposable>();
-  #enclosure: Promise<ProcessSandbox> | undefined;
+  #sandbox: Promise<ProcessSandbox> | undefined;
 
   constructor(
     prepared: PreparedPlay,
@@ -167,7 +167,7 @@ export class PlayScope {
 
   site(node: string): StepContext {
     return {
-      enclosure: () => this.enclosure(),
+      sandbox: () => this.sandbox(),
       hold: (name, make) => this.#hold(name, make),
       keep: (extension, content) => {
         const name = `${node.slice(1).replaceAll("/", ".")}.${extension}`;
@@ -182,8 +182,8 @@ export class PlayScope {
     };
   }
 
-  enclosure(): Promise<ProcessSandbox> {
-    return this.#enclosure ??= this.#enclose();
+  sandbox(): Promise<ProcessSandbox> {
+    return this.#sandbox ??= this.#enclose();
   }
 
   /** Lets go of what its steps have held. */
@@ -203,9 +203,9 @@ export class PlayScope {
     const { parameters, positionals: words, offered } = this.inputs;
     const { RunSandbox } = await import("./run_sandbox.ts");
     const [key, callerFolder] = [runId + this.prefix, this.run.folder];
-    const occasion = { key, runId, startedAt, callerFolder, parameters, words, offered };
-    const surroundings = await RunSandbox.prepare(this.setting, occasion);
-    this.run.surroundings.push(surroundings);
-    return surroundings.enclosure;
+    const options = { key, runId, startedAt, callerFolder, parameters, words, offered };
+    const runSandbox = await RunSandbox.prepare(this.setting, options);
+    this.run.sandboxes.push(runSandbox);
+    return runSandbox.sandbox;
   }
 }

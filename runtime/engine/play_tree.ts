@@ -8,7 +8,7 @@ import type { RunSetting } from "./step_kind.ts";
 export type PlayTreeMember = Play & { calls: string[] };
 
 /** Each Play once, the caller first. `load` is given a step, and the Plays that lead to it. */
-export async function walk(
+export async function walkPlayTree(
   root: Play,
   load: (step: PlayStep, trail: Play[]) => Promise<Play>,
 ): Promise<PlayTreeMember[]> {
@@ -27,7 +27,10 @@ export async function walk(
 }
 
 export function treeOf(setting: RunSetting): Promise<PlayTreeMember[]> {
-  return walk(setting.play, (step, trail) => loadCalled(step, { ...setting, warn() {} }, trail));
+  return walkPlayTree(
+    setting.play,
+    (step, trail) => loadCalled(step, { ...setting, warn() {} }, trail),
+  );
 }
 
 /** That of its package; or one of its files, which of them can be run, and the Play behind each call. */

@@ -39,7 +39,7 @@ export async function prepare(
     prepared.needs.push(ready);
   }
   if (readsOwnWords(play)) {
-    const { access, needs } = await (await import("./bodies/script_services.ts")).checkFlow(
+    const { access, needs } = await (await import("./bodies/script_services.ts")).checkScript(
       setting,
     );
     prepared.access = access;
@@ -57,12 +57,12 @@ export async function prepare(
 }
 
 /** For a run on other machines, which makes no check against this one. */
-export async function outlineOf(setting: RunSetting, callers: Play[] = []): Promise<PlayOutline> {
+export async function outlinePlay(setting: RunSetting, callers: Play[] = []): Promise<PlayOutline> {
   const trail = [...callers, setting.play];
   const called = new Map<string, PlayOutline>();
   for (const step of setting.play.steps.filter((step) => step.kind === "play")) {
     const play = await loadCalled(step, setting, trail);
-    called.set(step.name, await outlineOf({ ...setting, play }, trail));
+    called.set(step.name, await outlinePlay({ ...setting, play }, trail));
   }
   return { setting, called };
 }

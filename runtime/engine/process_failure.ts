@@ -5,7 +5,7 @@ import { describeFailure } from "../actions/process/execute.ts";
 const DIAGNOSTIC_CHARACTERS = 8192;
 
 /** The error of a process that failed within a run. */
-export function failureOf(done: PerformedProcess): RoteError {
+export function processFailure(done: PerformedProcess): RoteError {
   const { body, hint, id, outcomeUnknown } = done;
   const message = describeFailure(done) + (outcomeUnknown ? "; outcome unknown" : "");
   return new RoteError("step_failed", message, {

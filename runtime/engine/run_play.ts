@@ -6,11 +6,11 @@ import { admitted, type Approver, requireApproval } from "./consent/approval.ts"
 import { Body, type BodyOptions, type BodyRun } from "./bodies/body.ts";
 import type { BodyOutput } from "./bodies/broker.ts";
 import { checkBodies } from "./bodies/syntax.ts";
-import { conclusionOf } from "./runs/final_status.ts";
+import { finalStatus } from "./runs/final_status.ts";
 import { drive } from "./drive.ts";
 import { noPast, PlayScope, type RunContext, type Withheld } from "./play_scope.ts";
 import { currentFolder, givenValues, inputsOf, offeredBy } from "./inputs.ts";
-import { payloadOf, reportSteps, type StepReport } from "./runs/step_reports.ts";
+import { reportSteps, resultPayload, type StepReport } from "./runs/step_reports.ts";
 import { PlayGraph } from "./play_graph.ts";
 import { calledDigests, checkProvided, prepare } from "./prepare.ts";
 import type { ResumeRequest } from "./runs/resume.ts";
@@ -108,7 +108,7 @@ export async function runPlay(
     past,
     state,
     withheld: [],
-    surroundings: [],
+    sandboxes: [],
     holders: new Set(),
     folder,
     maxConcurrency,
@@ -121,7 +121,7 @@ export async function runPlay(
     positionals: clear.positionals,
     offered: offeredBy(play, { given: values, ...inputs, words }),
   });
-  const { output, error, status } = conclusionOf(
+  const { output, error, status } = finalStatus(
     frame,
     await work(frame, body, { ...request, record }),
     checkOutput,
@@ -132,7 +132,7 @@ export async function runPlay(
     withheld,
     error: error && { code: error.code, message: error.message },
   });
-  if (!error || rehearse) { for (const surroundings of run.surroundings) surroundings.clear(); }
+  if (!error || rehearse) { for (const runSandbox of run.sandboxes) runSandbox.clear(); }
   return {
     id: record.id,
     status,
@@ -141,7 +141,7 @@ export async function runPlay(
     withheld,
     parameters: inputs.parameters,
     write: record.hasWritten || prepared.needs.some(({ effects }) => effects.length > 0),
-    payload: () => payloadOf(frame, output),
+    payload: () => resultPayload(frame, output),
     output,
     error,
   };
@@ -156,7 +156,7 @@ async function work(
   const graph = new PlayGraph(run, onEvent);
   try {
     // A grant that cannot be given stops the run before its first step.
-    if (startsProcesses(frame.play) || frame.play.permissions) await frame.enclosure();
+    if (startsProcesses(frame.play) || frame.play.permissions) await frame.sandbox();
     await drive(graph.nodes(frame), graph, { state: run.state, signal })
       .finally(() => Promise.all([...run.holders].map((one) => one.release())));
     const done = await body.run(frame);

@@ -5,14 +5,14 @@ import { sha256 } from "../base/hash.ts";
 import { asText, type Json, type JsonObject, own } from "../base/json.ts";
 import { packageEntries } from "../plays/format/play.ts";
 import {
-  planEnclosure,
+  planSandbox,
   ProcessSandbox,
   type SandboxPlanRequest,
 } from "../actions/process/process_sandbox.ts";
 import { parseTemplate } from "../query/references.ts";
 import { findBubblewrap } from "../sandbox/bubblewrap.ts";
 import { folderAndRepository, possiblePaths } from "../sandbox/default_reads.ts";
-import { type Grant, grantOf } from "../sandbox/grant.ts";
+import { type Grant, toGrant } from "../sandbox/grant.ts";
 import { ifReachable, realPathOf } from "../sandbox/paths.ts";
 import { removeTree } from "../sandbox/trees.ts";
 import type { RunSetting } from "./step_kind.ts";
@@ -38,7 +38,7 @@ export interface RunSandboxOptions {
 }
 
 export class RunSandbox {
-  readonly enclosure: ProcessSandbox;
+  readonly sandbox: ProcessSandbox;
   readonly #folder: string;
   readonly #tmp: string;
   readonly #links: string[];
@@ -46,9 +46,9 @@ export class RunSandbox {
   readonly #wished: string[];
   readonly #warn: (message: string) => void;
 
-  private constructor(setting: RunSetting, occasion: RunSandboxOptions, name: string) {
+  private constructor(setting: RunSetting, options: RunSandboxOptions, name: string) {
     const { gateway: { home }, play, allowed = {}, unconfined, stage, warn } = setting;
-    const { callerFolder, parameters, words, offered = [] } = occasion;
+    const { callerFolder, parameters, words, offered = [] } = options;
     // Outside the scratch folder, where a process could swap it for a link.
     const tmp = this.#tmp = makeFolder(home.path(`cache/tmp/${name}`));
     const folder = this.#folder = makeFolder(home.path(`workspaces/${name}`));
@@ -64,27 +64,27 @@ export class RunSandbox {
       /^\/tmp\/./.test(path) && realPathOf(path) === undefined
     );
     this.#warn = warn;
-    const plan = planEnclosure(home, {
+    const plan = planSandbox(home, {
       folder,
-      grant: declaredGrant(setting, occasion),
+      grant: declaredGrant(setting, options),
       allowed,
       mentioned: [],
       ...!play.permissions && defaultReads(setting, { callerFolder, mentioned }),
       provided: { read: entries.map((entry) => `${play.folder}/${entry}`), write: [folder], tmp },
-      env: { ROTE_RUN_ID: occasion.runId, ROTE_RUN_STARTED_AT: occasion.startedAt.toISOString() },
+      env: { ROTE_RUN_ID: options.runId, ROTE_RUN_STARTED_AT: options.startedAt.toISOString() },
       unconfined,
       failsOnMiss: true,
       checksCode: !play.permissions && !play.package,
       remedies: REMEDIES,
     });
-    this.enclosure = new ProcessSandbox(home, plan, warn).guardingGit(stage?.plan.provisions.git);
+    this.sandbox = new ProcessSandbox(home, plan, warn).guardingGit(stage?.plan.provisions.git);
   }
 
-  static async prepare(setting: RunSetting, occasion: RunSandboxOptions): Promise<RunSandbox> {
+  static async prepare(setting: RunSetting, options: RunSandboxOptions): Promise<RunSandbox> {
     if (setting.play.package && !setting.unconfined) await requireSandbox(setting);
     const name = setting.play.name.replace(/[^\w-]+/g, "-").slice(0, 64);
-    const hash = (await sha256(occasion.key)).slice(0, 8);
-    return new RunSandbox(setting, occasion, `dag-${name}-${hash}`);
+    const hash = (await sha256(options.key)).slice(0, 8);
+    return new RunSandbox(setting, options, `dag-${name}-${hash}`);
   }
 
   /** For a run that will not be resumed. What its steps left in the scratch folder is kept. */
@@ -140,7 +140,7 @@ function declaredGrant(
   { play: { permissions }, rehearse }: RunSetting,
   { callerFolder, parameters }: RunSandboxOptions,
 ): Grant {
-  const grant = grantOf(permissions);
+  const grant = toGrant(permissions);
   const [read, write] = [grant.read, grant.write]
     .map((templates) => templates.flatMap((template) => pathsOf(template, parameters)))
     .map((paths) =>

@@ -4,7 +4,7 @@ import { reasonOf } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { findBubblewrap } from "../sandbox/bubblewrap.ts";
 import { confine } from "../sandbox/confine.ts";
-import { grantOf } from "../sandbox/grant.ts";
+import { toGrant } from "../sandbox/grant.ts";
 import { runProcess } from "../sandbox/run_process.ts";
 import { findProgram } from "../sandbox/tools.ts";
 import { runTransform } from "./transform.ts";
@@ -78,7 +78,7 @@ async function processSandbox(home: Home): Promise<SandboxCheck[]> {
   const folder = Deno.makeTempDirSync();
   try {
     const holds = async (script: string) => {
-      const grant = grantOf({ read: [folder] });
+      const grant = toGrant({ read: [folder] });
       const ready = await confine(home, {
         program: "sh",
         args: ["-c", script, "sh", home.root],

@@ -57,7 +57,7 @@ export interface StepScope extends ReferenceScope {
 
 /** Where one piece of work reaches files, and keeps its response. */
 export interface StepContext {
-  enclosure(): Promise<ProcessSandbox>;
+  sandbox(): Promise<ProcessSandbox>;
   /** Gives what the steps of one Play share under this name. It is disposed of when they have ended. */
   hold<Held extends AsyncDisposable>(name: string, make: () => Held): Held;
   /** Stores a file with the run's record, and gives its path. */

@@ -9,14 +9,14 @@ import { sweepWorkspaces } from "./workspaces.ts";
 
 export async function collect(
   home: Home,
-  sweep: GcOptions & { current: string | undefined },
+  options: GcOptions & { current: string | undefined },
 ): Promise<Record<"workspaces" | "runs" | "leftovers", GcResult>> {
-  if (!sweep.dryRun) forgetChoices(home, sweep.before);
+  if (!options.dryRun) forgetChoices(home, options.before);
   // Whole files go first: on a full disk, deleting rows needs room.
-  const workspaces = await sweepWorkspaces(home, sweep);
-  const leftovers = sweepLeftovers(home, sweep);
-  const runs = sweepRuns(home, sweep);
+  const workspaces = await sweepWorkspaces(home, options);
+  const leftovers = sweepLeftovers(home, options);
+  const runs = sweepRuns(home, options);
   // Shrinking holds the write lock for long. Until it is done, later runs reuse the free pages.
-  if (!sweep.dryRun && home.has(RUNS_STORE) && !earliestRunning(home)) runStore(home).shrink();
+  if (!options.dryRun && home.has(RUNS_STORE) && !earliestRunning(home)) runStore(home).shrink();
   return { workspaces, runs, leftovers };
 }

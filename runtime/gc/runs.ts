@@ -18,8 +18,8 @@ type Member = Pick<RunRow, "key" | "id">;
 
 /** A run that another started stays or goes with that one. */
 export function sweepRuns(home: Home, { before, dryRun }: GcOptions): GcResult {
-  const heap: GcResult = { removed: [], kept: [], bytes: 0 };
-  if (!home.has(RUNS_STORE)) return heap;
+  const result: GcResult = { removed: [], kept: [], bytes: 0 };
+  if (!home.has(RUNS_STORE)) return result;
   const old = runStore(home).all<RunRow>(
     `SELECT * FROM runs AS run
      WHERE coalesce(finished_at, (SELECT max(at) FROM events WHERE run = key), started_at) < ?
@@ -34,15 +34,15 @@ export function sweepRuns(home: Home, { before, dryRun }: GcOptions): GcResult {
     using lock = isRunning ? undefined : tryLock(home, lockOf(row.id));
     if (!lock || plans.has(row.key)) {
       const reason = lock ? `it holds the verdicts of ${row.entry}` : "it has not ended";
-      heap.kept.push({ name: row.id, reason });
+      result.kept.push({ name: row.id, reason });
       continue;
     }
     const family = runStore(home).all<Member>(FAMILY, row.key);
-    heap.bytes += family.reduce((sum, member) => sum + bytesOf(home, member), 0);
+    result.bytes += family.reduce((sum, member) => sum + bytesOf(home, member), 0);
     if (!dryRun) remove(home, family);
-    heap.removed.push(row.id);
+    result.removed.push(row.id);
   }
-  return heap;
+  return result;
 }
 
 /** When the first of the runs began that are under way. */

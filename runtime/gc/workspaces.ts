@@ -15,25 +15,25 @@ export async function sweepWorkspaces(
   home: Home,
   { before, dryRun, current }: GcOptions & { current: string | undefined },
 ): Promise<GcResult> {
-  const heap: GcResult = { removed: [], kept: [], bytes: 0 };
+  const result: GcResult = { removed: [], kept: [], bytes: 0 };
   for (const name of home.progress.over("workspace", workspaceNames(home))) {
     try {
       using workspace = new Workspace(home, name);
       if (lastUse(workspace) >= before) continue;
       const reason = name === current ? "it is the current one" : reasonToKeep(workspace);
       if (reason) {
-        heap.kept.push({ name, reason });
+        result.kept.push({ name, reason });
         continue;
       }
-      heap.bytes += sizeOf(workspace.path);
+      result.bytes += sizeOf(workspace.path);
       if (!dryRun) await discard(workspace);
-      heap.removed.push(name);
+      result.removed.push(name);
     } catch (error) {
       if (!(error instanceof RoteError)) throw error;
-      heap.kept.push({ name, reason: error.message });
+      result.kept.push({ name, reason: error.message });
     }
   }
-  return heap;
+  return result;
 }
 
 /** What removing it would cut short or lose, and the way past that. */

@@ -1,6 +1,6 @@
 /** Finds and renames what references point to, without evaluating them. */
 import { type Json, mapScalars } from "../base/json.ts";
-import { type Names, parseQuery, parseTemplate, type Segment } from "./references.ts";
+import { type Names, parseTemplate, type Segment, splitQuery } from "./references.ts";
 import { variablesIn } from "./syntax.ts";
 
 export interface Edges {
@@ -21,7 +21,7 @@ export function edgesOf(value: Json, names: Names): Edges {
     for (const name of variablesIn(segment.query)) {
       if (names.hasVariable(name)) edges.queryVariables.add(name);
     }
-    parseQuery(segment.query, names).forEach(visit);
+    splitQuery(segment.query, names).forEach(visit);
   }
   mapScalars(value, (scalar) => {
     if (typeof scalar === "string") parseTemplate(scalar, names).forEach(visit);
@@ -39,7 +39,7 @@ export function withSources(
   return segments.map((segment) => {
     if (segment.kind === "text") return segment.text;
     if (segment.kind === "variable") return `$${segment.name}`;
-    const query = withSources(parseQuery(segment.query, names), names, rename);
+    const query = withSources(splitQuery(segment.query, names), names, rename);
     return `@${rename(segment.source)}{${query}}`;
   }).join("");
 }

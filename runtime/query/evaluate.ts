@@ -6,7 +6,7 @@ import { asText, isObject, type Json, parseArgumentJson } from "../base/json.ts"
 
 import { runFastPath } from "./fast_path.ts";
 import { oneValue, type OneValueOptions, type QueryRunner } from "./one_value.ts";
-import { type Names, parseQuery, parseTemplate, type Selection } from "./references.ts";
+import { type Names, parseTemplate, type Selection, splitQuery } from "./references.ts";
 import { type OpenedMark, REDACTION_MARK, SEALED } from "./sealed_marks.ts";
 import { variablesIn, withJqRoot } from "./syntax.ts";
 
@@ -62,7 +62,7 @@ async function outputsOf(
 ): Promise<string[]> {
   const bound: [string, string][] = [];
   let program = "";
-  for (const segment of parseQuery(withJqRoot(query), scope)) {
+  for (const segment of splitQuery(withJqRoot(query), scope)) {
     if (segment.kind === "text") program += segment.text;
     if (segment.kind !== "selection") continue;
     const name = `__selection${bound.length}`;

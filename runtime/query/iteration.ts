@@ -6,7 +6,7 @@ import { evaluate, evaluateOne, type ReferenceScope } from "./evaluate.ts";
 import { enclose, isStream, withJqRoot } from "./syntax.ts";
 
 /** The JSON text of the list that a query gives, as one array or as a stream. */
-export async function listOf(
+export async function queryList(
   payload: string,
   query: string,
   { scope, label }: { scope: ReferenceScope; label: string },
@@ -20,7 +20,7 @@ export async function listOf(
 }
 
 /** `fields` are those that any of the values has. */
-export function itemsOf(list: string): { values: Json[]; fields: string[] } {
+export function iterationItems(list: string): { values: Json[]; fields: string[] } {
   const values = parseArgumentJson(list) as Json[];
   return {
     values,

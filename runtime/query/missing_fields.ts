@@ -3,7 +3,7 @@
  * notice that, a query is run again with false for what is missing. Where the query provides for
  * absence, as `//`, `select` and `if` do, null and false lead to the same answer.
  */
-import { codeOf } from "./syntax.ts";
+import { blankStringsAndComments } from "./syntax.ts";
 
 const STEP = /\.?\[\s*(?:-?\d+\s*|"[" ]*)?\]|\.([A-Za-z_]\w*)/g;
 const PATH = new RegExp(String.raw`(?<![\w.?")\]}])(\$\w+|(?=\.))(?:${STEP.source})+`, "g");
@@ -22,9 +22,12 @@ const DEFINITION = `def __step($key):
 
 /** The query, with each plain path giving false in place of null for what is missing. */
 export function withMissingAsFalse(typed: string): string {
-  const query = DROPS_NULLS.test(codeOf(typed)) ? typed : withoutShorthand(typed);
+  const query = DROPS_NULLS.test(blankStringsAndComments(typed)) ? typed : withoutShorthand(typed);
   // Strings are filled in, so that ["key"] is not taken for [].
-  const code = codeOf(query).replace(/ /g, (_blank, at) => /\s/.test(query[at]!) ? " " : '"');
+  const code = blankStringsAndComments(query).replace(
+    / /g,
+    (_blank, at) => /\s/.test(query[at]!) ? " " : '"',
+  );
   let rewritten = "";
   let done = 0;
   for (const { 0: path, 1: root = "", index } of code.matchAll(PATH)) {
@@ -45,7 +48,9 @@ function withoutShorthand(query: string): string {
   const open: string[] = [];
   let rewritten = "";
   let done = 0;
-  for (const { 0: found, 1: mark, 2: name, index } of codeOf(query).matchAll(MEMBER)) {
+  for (
+    const { 0: found, 1: mark, 2: name, index } of blankStringsAndComments(query).matchAll(MEMBER)
+  ) {
     if (mark === undefined) open.pop();
     else if (mark !== ",") open.push(mark);
     if (name === undefined || open.at(-1) !== "{") continue;

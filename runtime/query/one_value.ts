@@ -2,7 +2,7 @@
 import { RoteError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
 import { REDACTION_MARK } from "./sealed_marks.ts";
-import { codeOf, enclose, withJqRoot } from "./syntax.ts";
+import { blankStringsAndComments, enclose, withJqRoot } from "./syntax.ts";
 
 const OTHER_MARK = "(another mark ";
 
@@ -70,7 +70,7 @@ export async function oneValue(
 async function isSpelledOut(run: QueryRunner, payload: string, query: string): Promise<boolean> {
   // A path cannot lead through fromjson, so it starts after the last one.
   const typed = withJqRoot(query);
-  const start = /^.*\bfromjson\s*\|(?!=)/s.exec(codeOf(typed))?.[0].length ?? 0;
+  const start = /^.*\bfromjson\s*\|(?!=)/s.exec(blankStringsAndComments(typed))?.[0].length ?? 0;
   const path = enclose("path(", typed.slice(start), ")");
   const test = `${
     typed.slice(0, start)

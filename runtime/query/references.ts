@@ -1,5 +1,5 @@
 /** The references that a string or a query can hold: `$name` and `@source{query}`. */
-import { closingBraces, codeOf } from "./syntax.ts";
+import { blankStringsAndComments, closingBraces } from "./syntax.ts";
 
 /** A piece of a response: `source` is a number in a workspace and a step's name in a Play. */
 export interface Selection {
@@ -35,9 +35,9 @@ export function parseTemplate(text: string, names: Names): Segment[] {
 }
 
 /** Splits a query into jq text and the selections in its code. Variables are left for jq to bind. */
-export function parseQuery(query: string, names: Names): Segment[] {
+export function splitQuery(query: string, names: Names): Segment[] {
   if (!query.includes("@")) return [{ kind: "text", text: query }];
-  return split(query, codeOf(query), { ...names, hasVariable: () => false });
+  return split(query, blankStringsAndComments(query), { ...names, hasVariable: () => false });
 }
 
 function split(text: string, searched: string, names: Names): Segment[] {

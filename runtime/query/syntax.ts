@@ -31,7 +31,7 @@ function* codeOffsets(text: string): Generator<number> {
 }
 
 /** The query with its strings and comments blanked, so that a pattern finds only code. */
-export function codeOf(query: string): string {
+export function blankStringsAndComments(query: string): string {
   const code = new Array<string>(query.length).fill(" ");
   for (const at of codeOffsets(query)) code[at] = query[at]!;
   return code.join("");
@@ -84,7 +84,7 @@ export function enclose(open: string, query: string, close: string): string {
 /** The `$names` that a query mentions. */
 export function variablesIn(query: string): string[] {
   if (!query.includes("$")) return [];
-  return [...new Set(codeOf(query).match(/(?<=\$)[A-Za-z_]\w*/g))];
+  return [...new Set(blankStringsAndComments(query).match(/(?<=\$)[A-Za-z_]\w*/g))];
 }
 
 /** After a term, `[]` iterates over it. Anywhere else it is the empty list. */
@@ -100,7 +100,7 @@ const ASSIGNMENT = /^(?:\||\/\/|[-+*/%])?=(?!=)/;
  * since a caller that expects one value fails loudly on several.
  */
 export function isStream(query: string): boolean {
-  const code = codeOf(query);
+  const code = blankStringsAndComments(query);
   // Each open bracket notes whether it hides a stream within it, and where its current stage began.
   const open = [{ bracket: "", hides: false, stage: 0 }];
   let exposed = "";

@@ -2,9 +2,9 @@
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { bubblewrapOptions, findBubblewrap } from "./bubblewrap.ts";
-import { callerEnvironment, environmentOf, type Grant } from "./grant.ts";
+import { callerEnvironment, type Grant, grantedEnvironment } from "./grant.ts";
 import { findProgram } from "./tools.ts";
-import { type ExtraMounts, type MountPlan, type MountRequest, viewOf } from "./mounts.ts";
+import { type ExtraMounts, type MountPlan, type MountRequest, planMounts } from "./mounts.ts";
 
 export interface ProcessRequest {
   /** A name on `PATH`, or a path. */
@@ -50,7 +50,7 @@ export async function confine(home: Home, request: ProcessRequest): Promise<Conf
     (request.program.includes("/") || request.env?.PATH !== undefined);
   const program = isInside ? request.program : findProgram(request.program, folder);
   if (program === undefined) throw missingProgram(request.program);
-  const inherited = unconfined ? callerEnvironment() : environmentOf(grant);
+  const inherited = unconfined ? callerEnvironment() : grantedEnvironment(grant);
   const { starter, env } = starterOf({ ...inherited, ...request.env }, request.within);
   const command = [...starter, program, ...request.args];
   const bare = { command, folder, env, confined: false, hasNetwork: true };
@@ -61,7 +61,7 @@ export async function confine(home: Home, request: ProcessRequest): Promise<Conf
       `since ${bubblewrap.lacking}`;
     return { ...bare, warnings: [warning] };
   }
-  const view = viewOf(home, {
+  const view = planMounts(home, {
     grant,
     guardsHome,
     program: isInside ? "/bin/sh" : program,

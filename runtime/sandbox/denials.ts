@@ -1,9 +1,9 @@
 /** The kernel does not say that the sandbox refused something, so this goes by what a program printed. */
 import { dirname } from "node:path";
 import type { Grant } from "./grant.ts";
-import { fixedPartOf, pathsNamedIn, placeOf } from "./named_paths.ts";
+import { fixedPartOf, pathsNamedIn, realNamedPath } from "./named_paths.ts";
 import { isWithin } from "./paths.ts";
-import { type MountPlan, shows } from "./mounts.ts";
+import { isVisible, type MountPlan } from "./mounts.ts";
 
 const WRITE = /read-only file system|EROFS/i;
 const NETWORK =
@@ -50,9 +50,9 @@ export function hiddenPathIn(stderr: string, args: string[], view: MountPlan): s
 export function missedPathIn(stderr: string, args: string[], view: MountPlan): string | undefined {
   const complaints = stderr.split("\n")
     .filter((line) => (CLOSED.test(line) || MISSING.test(line)) && !MAKING.test(line));
-  const isNamed = (path: string) => args.flatMap(pathsNamedIn).map(placeOf).includes(path);
+  const isNamed = (path: string) => args.flatMap(pathsNamedIn).map(realNamedPath).includes(path);
   return hiddenAmong(pathsIn(complaints.join("\n")), view)
-    .find((path) => !shows(view, dirname(path)) || isNamed(path));
+    .find((path) => !isVisible(view, dirname(path)) || isNamed(path));
 }
 
 /** The last first. */
@@ -65,9 +65,9 @@ function pathsIn(message: string): string[] {
 export function hiddenAmong(paths: string[], view: MountPlan): string[] {
   const own = ["/dev", "/proc"];
   return [...new Set(paths)].slice(0, MOST_PATHS)
-    .flatMap((path) => placeOf(path) ?? [])
+    .flatMap((path) => realNamedPath(path) ?? [])
     .filter((path) =>
-      !shows(view, path) && !own.some((folder) => isWithin(path, folder)) &&
+      !isVisible(view, path) && !own.some((folder) => isWithin(path, folder)) &&
       // What lies around a mount is there, though with less in it.
       (view.mounts.get(path) === "hidden" ||
         ![...view.mounts.keys()].some((one) => isWithin(one, path)))

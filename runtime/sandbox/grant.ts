@@ -28,13 +28,13 @@ export const CERTIFICATE_VARIABLES = [
 ];
 
 /** The grant that a `permissions` key stands for. Without one, default_reads.ts has what can be read. */
-export function grantOf(permissions: Partial<Grant> | undefined): Grant {
+export function toGrant(permissions: Partial<Grant> | undefined): Grant {
   if (!permissions) return { read: [], write: [], net: true, env: [] };
   const { read = [], write = [], net = false, env = [] } = permissions;
   return { read, write, net, env };
 }
 
-export function environmentOf({ net, env }: Grant): Record<string, string> {
+export function grantedEnvironment({ net, env }: Grant): Record<string, string> {
   const names = [...ALWAYS_PASSED, ...net ? [...PROXIES, ...CERTIFICATE_VARIABLES] : [], ...env];
   return Object.fromEntries(
     Object.entries(callerEnvironment()).filter(([name]) => names.includes(name)),

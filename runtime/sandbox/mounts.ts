@@ -14,7 +14,7 @@ import {
   realPathOf,
   userHome,
 } from "./paths.ts";
-import { historyOf } from "./git/repositories.ts";
+import { historyFolder } from "./git/repositories.ts";
 import { toolSettings, withoutCredentials } from "./tool_settings.ts";
 import { isSystemFolder, TOOL_CACHES, toolPaths } from "./tools.ts";
 
@@ -63,7 +63,7 @@ type Mount = [path: string, access: Access];
 /** Looking through all of `PATH` takes as long as a short process, so the processes of a run share that. */
 const views = new WeakMap<ExtraMounts, Map<string, MountPlan>>();
 
-export function viewOf(home: Home, request: MountRequest): MountPlan {
+export function planMounts(home: Home, request: MountRequest): MountPlan {
   const { provisions, ...rest } = request;
   if (!provisions) return freshView(home, request);
   if (!views.has(provisions)) views.set(provisions, new Map());
@@ -80,7 +80,7 @@ function freshView(home: Home, request: MountRequest): MountPlan {
   const needed = [
     ...toolPaths(program, folder),
     ...settings.named,
-    ...granted.mounts.flatMap(([path]) => historyOf(path) ?? []),
+    ...granted.mounts.flatMap(([path]) => historyFolder(path) ?? []),
     ...grant.net ? networkFiles() : [],
   ];
   const open = (paths: string[]) => realPaths(paths).filter((path) => !closed.reasonFor(path));
@@ -147,7 +147,7 @@ function homeMounts(granted: Mount[], { guardsHome }: MountRequest): Mount[] {
 }
 
 /** Whether a process with this view can open the machine's own file at a real path. */
-export function shows({ mounts }: MountPlan, path: string): boolean {
+export function isVisible({ mounts }: MountPlan, path: string): boolean {
   return isShown(mounts, path);
 }
 

@@ -17,10 +17,10 @@ export function pathsNamedIn(code: string): string[] {
   const plain = code.replace(COMMENT, "")
     .replace(HOME, (home) => /^"[^"]*$/.test(home) ? '"~' : "~");
   const paths = (plain.match(PATH) ?? []).map((path) => fixedPartOf(path).replace(/\/+$/, ""));
-  return [...new Set(paths)].filter((path) => /\/.*[^/.]/.test(path) && placeOf(path));
+  return [...new Set(paths)].filter((path) => /\/.*[^/.]/.test(path) && realNamedPath(path));
 }
 
 /** The real path of one that starts with `/` or `~`. */
-export function placeOf(path: string): string | undefined {
+export function realNamedPath(path: string): string | undefined {
   return realPathOf(expandPath(path, "/"));
 }

@@ -1,6 +1,6 @@
 /** The settings in the user's home without which a tool would fail, or give another answer. */
 import type { Home } from "../base/home.ts";
-import { inConfig, readGitConfig, userGitConfigFiles, valuesOf } from "./git/config.ts";
+import { configValues, inConfig, readGitConfig, userGitConfigFiles } from "./git/config.ts";
 import { expandPath, ifReachable, presentIn, readTextIfAny, userHome } from "./paths.ts";
 
 const IN_HOME = [
@@ -26,7 +26,7 @@ export function toolSettings(): { files: string[]; named: string[] } {
   const git = readGitConfig(userGitConfigFiles());
   return {
     files: [...git.files, ...presentIn(userHome(), IN_HOME), ...presentIn(inConfig(""), IN_CONFIG)],
-    named: valuesOf(git, GIT_PATH_KEYS).filter((path) => /^(~\/|\/)/.test(path))
+    named: configValues(git, GIT_PATH_KEYS).filter((path) => /^(~\/|\/)/.test(path))
       .map((path) => expandPath(path, "/")),
   };
 }

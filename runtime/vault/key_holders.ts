@@ -95,7 +95,7 @@ function passphrase(): string {
 /** Deno resolves each package that a loaded file names, so the keyring's is named in one of its own. */
 async function withKeyring<T>(account: string, use: (entry: Entry) => T): Promise<T> {
   try {
-    return use((await import("./keyring.ts")).entryOf(account));
+    return use((await import("./keyring.ts")).keyringEntry(account));
   } catch (error) {
     throw new RoteError("vault_locked", `cannot use the OS keyring: ${reasonOf(error)}`, {
       hint: "start and unlock the keyring; on Linux that is a Secret Service such as gnome-keyring",

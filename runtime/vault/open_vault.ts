@@ -1,4 +1,4 @@
-import { isDue, type OAuthGrant, secretsOf } from "./oauth/grant.ts";
+import { grantSecrets, isDue, type OAuthGrant } from "./oauth/grant.ts";
 import { Redactor } from "./redaction.ts";
 import type { Sealer } from "./sealer.ts";
 
@@ -94,5 +94,8 @@ export class OpenVault {
 }
 
 function valuesOf({ secret, grant }: VaultEntry): { name: string; value: string }[] {
-  return (grant ? secretsOf(grant) : [secret.value]).map((value) => ({ name: secret.name, value }));
+  return (grant ? grantSecrets(grant) : [secret.value]).map((value) => ({
+    name: secret.name,
+    value,
+  }));
 }

@@ -2,7 +2,7 @@
 import { type Json, parseArgumentJson, stringifyJson } from "../base/json.ts";
 import { SEALED, SEALED_MARK } from "../query/sealed_marks.ts";
 import { isDistinctive } from "./detect/credential_names.ts";
-import { type FoundCredential, jsonIn } from "./detect/find_credentials.ts";
+import { embeddedJson, type FoundCredential } from "./detect/find_credentials.ts";
 import { mapJsonScalars, Redactor } from "./redaction.ts";
 
 export interface Targets {
@@ -23,7 +23,7 @@ export function replaceCredentials(
     mapJsonScalars(json, (text, { isValue, key }) => {
       if (isValue && inFields.has(`${key} ${text}`)) return markFor(text, key);
       // Within JSON that a string spells, a mark stands for what `fromjson` would give.
-      return jsonIn(text) ? replaceIn(text) : known.replace(text, markFor, { isValue, key });
+      return embeddedJson(text) ? replaceIn(text) : known.replace(text, markFor, { isValue, key });
     });
   return replaceIn(json);
 }
@@ -46,7 +46,7 @@ export function replaceMarks<T extends Json>(value: T, values: Map<string, strin
     mapJsonScalars(json, (text) => {
       if (!text.includes(SEALED)) return text;
       // To write a string of JSON again could change how the rest of it is spelled.
-      if (needsEscapes && jsonIn(text)) return replaceIn(text);
+      if (needsEscapes && embeddedJson(text)) return replaceIn(text);
       return text.replace(SEALED_MARK, (mark) => values.get(mark) ?? mark);
     });
   return parseArgumentJson(replaceIn(stringifyJson(value))) as T;

@@ -3,9 +3,9 @@ import { Graph, layout, type Point } from "@dagrejs/dagre";
 import { html } from "hono/html";
 import { clip, oneLine, plural } from "../base/text.ts";
 import { layersOf } from "../engine/layers.ts";
-import { rowsOf } from "./graph_rows.ts";
+import { graphRows } from "./graph_rows.ts";
 import { classOf, type GraphStep, linked, picture, type Rectangle } from "./graph_step.ts";
-import { code, type Markup, shown, table } from "./layout.ts";
+import { code, htmlTable, type Markup, shown } from "./layout.ts";
 
 /** The time of a layout grows fast with the nodes, and with the layers that its edges cross. */
 const MOST_STEPS = 60;
@@ -21,7 +21,7 @@ interface Edge {
 
 /** Of bounded size, whoever wrote the Play. */
 export function stepsView(steps: GraphStep[]): Markup {
-  const rows = table(["Step", "Does", "After", "Notes"], steps, (step) => [
+  const rows = htmlTable(["Step", "Does", "After", "Notes"], steps, (step) => [
     code(step.name),
     code(step.action),
     shown(step.needs.join(", ")),
@@ -43,7 +43,7 @@ export function graphView(steps: GraphStep[]): Markup {
     const { markup, width } = boxesOf(steps, direction);
     if (width <= WIDEST) return markup;
   }
-  return rowsOf(steps);
+  return graphRows(steps);
 }
 
 function isDrawable(steps: GraphStep[]): boolean {

@@ -7,7 +7,7 @@ import { type Markup, shown } from "./layout.ts";
 const ROW = { height: 30, box: 24, left: 110, width: 690, padding: 10, character: 7.5 };
 const LONGEST = { name: 24, marks: 30, line: 86 };
 
-export function rowsOf(steps: GraphStep[]): Markup {
+export function graphRows(steps: GraphStep[]): Markup {
   const places = new Map(steps.map(({ name }, at) => [name, at]));
   const edges = steps.flatMap(({ needs, inferred = [] }, at) =>
     needs.map((need) => arcOf(places.get(need)!, at, inferred.includes(need)))

@@ -97,7 +97,7 @@ export function codes(items: string[]): Markup {
   return bullets(items, (item) => code(item));
 }
 
-export function table<T>(
+export function htmlTable<T>(
   heads: string[],
   items: T[],
   view: (item: T) => (Markup | string)[],

@@ -2,11 +2,11 @@
 import { html } from "hono/html";
 import { type Json, stringifyJson } from "../base/json.ts";
 import type { PlayParameter } from "../plays/format/play.ts";
-import { badge, type Markup, shown, table } from "./layout.ts";
+import { badge, htmlTable, type Markup, shown } from "./layout.ts";
 
 export function parametersView(parameters: PlayParameter[]): Markup {
   const code = (value: Json) => html`<code>${shown(stringifyJson(value))}</code>`;
-  return table(["Name", "Type", "Default", "Description"], parameters, (one) => [
+  return htmlTable(["Name", "Type", "Default", "Description"], parameters, (one) => [
     html`<code>${shown(one.name)}</code>`,
     one.items ? `list of ${one.items}` : one.type,
     one.default !== undefined ? code(one.default) : one.required ? badge("required", "accent") : "",

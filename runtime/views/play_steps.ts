@@ -11,7 +11,7 @@ export function graphStepsOf(play: PlayDefinition, redact = (text: string) => te
   return play.steps.map((step) => ({
     name: step.name,
     needs: step.needs,
-    action: clip(redact(actionOf(step)), 200),
+    action: clip(redact(describeStep(step)), 200),
     marks: Object.entries({
       "may write": mayWrite(step, play),
       "for each": step.forEach,
@@ -22,8 +22,8 @@ export function graphStepsOf(play: PlayDefinition, redact = (text: string) => te
   }));
 }
 
-export function actionOf(step: Step): string {
-  if (step.kind === "adapter") return labelOf(step);
+export function describeStep(step: Step): string {
+  if (step.kind === "adapter") return operationLabel(step);
   if (step.kind === "agent") return agentAction(step);
   if (step.kind === "browser") return browserAction(step);
   if (step.kind === "process.exec") return commandOf(step);
@@ -33,9 +33,12 @@ export function actionOf(step: Step): string {
 export function mayWrite(step: Step, { writes }: PlayDefinition): boolean {
   if (step.kind === "browser") return isWrite(step.op);
   if (step.kind === "process.exec") return !step.readOnly;
-  return step.kind === "adapter" && writes.some((one) => labelOf(one) === labelOf(step));
+  return step.kind === "adapter" &&
+    writes.some((one) => operationLabel(one) === operationLabel(step));
 }
 
-export function labelOf({ adapter, operation }: { adapter: string; operation: string }): string {
+export function operationLabel(
+  { adapter, operation }: { adapter: string; operation: string },
+): string {
   return `${adapter} ${operation}`;
 }

@@ -32,7 +32,7 @@ export interface CallerIdentity {
 }
 
 /** Who runs this command: the most exact way to tell comes first. */
-export function callers(): CallerIdentity[] {
+export function callerIdentities(): CallerIdentity[] {
   // An agent that another has started inherits that one's variable, so all of them count.
   const agent = valuesOf(AGENT_VARIABLES);
   if (agent) return [{ id: `agent-${agent}` }];

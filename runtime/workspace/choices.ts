@@ -1,20 +1,20 @@
 /** Which workspace each agent or terminal has chosen, and which was chosen last by anyone. */
 import { unlessMissing } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
-import { type CallerIdentity, callers, hasEnded } from "./caller.ts";
+import { callerIdentities, type CallerIdentity, hasEnded } from "./caller.ts";
 
 const LAST = "rote/current-workspace";
 /** A file for each caller. Its name is empty once the workspace has been removed. */
 const CHOICES = "rote/chosen";
 
-export function choose(home: Home, name: string): void {
-  for (const caller of callers()) write(home, { ...caller, name });
+export function chooseWorkspace(home: Home, name: string): void {
+  for (const caller of callerIdentities()) write(home, { ...caller, name });
   home.writeFile(LAST, `${name}\n`);
 }
 
 /** A caller whose workspace was removed has none: the last one may be somebody else's. */
 export function chosenName(home: Home): string | undefined {
-  for (const { id, since } of callers()) {
+  for (const { id, since } of callerIdentities()) {
     const choice = read(home, id);
     if (choice && (since === undefined || since === choice.since)) return choice.name || undefined;
   }

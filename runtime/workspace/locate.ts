@@ -1,7 +1,7 @@
 /** Decides which workspace a command works in. */
 import { RoteError, unlessMissing } from "../base/errors.ts";
 import { checkName, type Home, isPlainName } from "../base/home.ts";
-import { choose, chosenName, withdrawChoicesOf } from "./choices.ts";
+import { chooseWorkspace, chosenName, withdrawChoicesOf } from "./choices.ts";
 import { metered } from "./usage.ts";
 import { storeOf, Workspace, WORKSPACES } from "./workspace.ts";
 
@@ -48,7 +48,7 @@ export function removeWorkspace({ home, name, path }: Workspace): void {
 
 /** Makes it the workspace of this caller's commands that name none. */
 export function enterWorkspace(workspace: Workspace): void {
-  choose(workspace.home, workspace.name);
+  chooseWorkspace(workspace.home, workspace.name);
 }
 
 /** The name that was asked for, else the environment's, the current directory's, or the one entered. */

@@ -4,7 +4,7 @@ import { asText } from "../../runtime/base/json.ts";
 import { Templates } from "../../runtime/compiler/emit/templates.ts";
 import { edgesOf, withSources } from "../../runtime/query/edges.ts";
 import { substitute } from "../../runtime/query/evaluate.ts";
-import { parseQuery, parseTemplate } from "../../runtime/query/references.ts";
+import { parseTemplate, splitQuery } from "../../runtime/query/references.ts";
 import { closingBraces } from "../../runtime/query/syntax.ts";
 import { holds, jumbleOf, mistyped, tally } from "../support/property.ts";
 
@@ -96,7 +96,7 @@ Deno.test("any text is split without loss, and its braces close where a plain re
         assert.equal(closingOf(index) ?? Infinity, endOfCode(text, index + 1, "}"));
         seen.add(closingOf(index) ? "closed" : "unclosed");
       }
-      for (const parse of [parseTemplate, parseQuery]) {
+      for (const parse of [parseTemplate, splitQuery]) {
         assert.equal(withSources(parse(text, names), names, (source) => source), text);
       }
       assert.ok([...edgesOf(text, names).sources].every(names.hasSource));
@@ -106,7 +106,7 @@ Deno.test("any text is split without loss, and its braces close where a plain re
   seen.reaches({ closed: 0.3, unclosed: 0.1 });
 });
 
-Deno.test("a Play sends recorded text as text, and never scans what it puts in", async () => {
+Deno.test("a Play sends recorded text, and never scans what it puts in", async () => {
   const text = jumbleOf(SIGNS, 4);
   const piece = fc.oneof(
     text.map((value) => ({ kind: "constant", value })),

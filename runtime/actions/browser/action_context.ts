@@ -2,7 +2,7 @@
 import type { Locator as Handle } from "playwright-core";
 import type { PageElement } from "../../../sdk/ts/browser.ts";
 import { RoteError } from "../../base/errors.ts";
-import { labelOf } from "./snapshot/elements.ts";
+import { elementLabel } from "./snapshot/elements.ts";
 import type { BrowserInstance } from "./instance.ts";
 import type { BrowserRequest } from "./messages.ts";
 import type { PageSnapshot } from "./snapshot/observe.ts";
@@ -25,16 +25,19 @@ export interface ActionEffect {
   typedAt?: string;
 }
 
-export function patienceOf({ timeoutMs }: ActionContext): number {
+export function timeoutOf({ timeoutMs }: ActionContext): number {
   return Math.min(timeoutMs, ELEMENT_MILLISECONDS);
 }
 
-export function handleOf({ instance, element }: ActionContext): Handle {
+export function elementHandle({ instance, element }: ActionContext): Handle {
   return instance.page.locator(`aria-ref=${element!.ref}`);
 }
 
 /** Playwright's message ends in a log, whose last complaint is the reason. */
-export function unusable({ action, element }: ActionContext, error: unknown): RoteError {
+export function unusableElementError(
+  { action, element }: ActionContext,
+  error: unknown,
+): RoteError {
   const said = String(error);
   const reason = [
     ["intercepts pointer events", "something else covers it"],
@@ -52,7 +55,7 @@ export function unusable({ action, element }: ActionContext, error: unknown): Ro
   ].find(([sign]) => said.includes(sign!))?.[1] ?? "it has left the page";
   const verb = { type: "type into", select: "select in", press: "focus" }[action.op as string] ??
     "click";
-  return new WaitTimedOut(`cannot ${verb} ${labelOf(element!)}: ${reason}`);
+  return new WaitTimedOut(`cannot ${verb} ${elementLabel(element!)}: ${reason}`);
 }
 
 /** What was waited for did not happen. */

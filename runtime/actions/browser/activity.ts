@@ -2,7 +2,7 @@
 import type { BrowserContext, Page, Request } from "playwright-core";
 import type { ReadyState } from "../../../sdk/ts/browser.ts";
 import { delay } from "../../base/time/delay.ts";
-import { originOf } from "./origin_guard.ts";
+import { serverOrigin } from "./origin_guard.ts";
 import { WATCHED } from "./in_page.ts";
 import type { PageOrigins } from "./messages.ts";
 
@@ -193,7 +193,7 @@ export class PageActivity {
   }
 
   #reach(kind: keyof PageOrigins, url: string): void {
-    const origin = originOf(url);
+    const origin = serverOrigin(url);
     if (origin) this.#reached[kind].add(origin);
   }
 }

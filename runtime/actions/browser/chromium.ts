@@ -16,7 +16,7 @@ const PROGRAMS = [
 const INHERITED =
   /^(PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|(HTTPS?|ALL|NO)_PROXY|(WAYLAND_)?DISPLAY|XAUTHORITY)$/i;
 
-export function launchOf(config: Config, { headed = false } = {}): BrowserLaunch {
+export function launchOptions(config: Config, { headed = false } = {}): BrowserLaunch {
   const env = Object.entries(Deno.env.toObject()).filter(([name]) => INHERITED.test(name));
   return {
     program: findChromium(config, { headed }),

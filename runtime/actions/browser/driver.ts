@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import { Redactor } from "../../vault/redaction.ts";
-import { problemOf } from "./failures.ts";
+import { toBrowserProblem } from "./failures.ts";
 import { BrowserInstance } from "./instance.ts";
 import type { BrowserOutcome, BrowserRequest, SavedState } from "./messages.ts";
 import { BrowserActionRun, type OpenBrowser } from "./run_action.ts";
@@ -32,7 +32,7 @@ export class BrowserDriver implements AsyncDisposable {
       } catch (error) {
         // What did not come to a page leaves the browser in no state to go on from.
         await this.#closeBrowser();
-        return work?.broken(error) ?? { problem: problemOf(error, false) };
+        return work?.broken(error) ?? { problem: toBrowserProblem(error, false) };
       }
     });
   }

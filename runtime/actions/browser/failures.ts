@@ -38,7 +38,7 @@ export function refuseDropped({ tunnel }: BrowserInstance): void {
 }
 
 export function refuseEscape(instance: BrowserInstance): void {
-  const [origin] = instance.fence?.refused.pages ?? [];
+  const [origin] = instance.originGuard?.refused.pages ?? [];
   if (origin === undefined) return;
   throw new RoteError(
     "not_granted",
@@ -72,7 +72,7 @@ export async function untilAnswered(writes: OpenWrite[], deadline: number): Prom
   }
 }
 
-export function problemOf(error: unknown, delivered: boolean): BrowserProblem {
+export function toBrowserProblem(error: unknown, delivered: boolean): BrowserProblem {
   if (error instanceof RoteError) {
     return { code: error.code, message: error.message, hint: error.hint, delivered };
   }

@@ -2,7 +2,7 @@
 import type { Page } from "playwright-core";
 import type { PageElement } from "../../../sdk/ts/browser.ts";
 import { RoteError } from "../../base/errors.ts";
-import { labelOf } from "./snapshot/elements.ts";
+import { elementLabel } from "./snapshot/elements.ts";
 import type { BrowserRequest } from "./messages.ts";
 
 const CHARACTER_KEY = /^(Shift\+)?(.|Key[A-Z]|Digit\d)$/iu;
@@ -18,9 +18,13 @@ export async function refuseUnfit(
     if (element ? element.password : await isAtPassword(page)) throw plainPassword();
   }
   if (op === "select" && options.length > 1 && element!.role === "combobox") {
-    throw new RoteError("usage", `${labelOf(element!)} takes one option, got ${options.length}`, {
-      hint: "an option of several words goes in single quotes",
-    });
+    throw new RoteError(
+      "usage",
+      `${elementLabel(element!)} takes one option, got ${options.length}`,
+      {
+        hint: "an option of several words goes in single quotes",
+      },
+    );
   }
 }
 

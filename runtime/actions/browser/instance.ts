@@ -39,7 +39,7 @@ export class BrowserInstance {
   readonly context: BrowserContext;
   readonly activity: PageActivity;
   readonly tunnel: Tunnel;
-  readonly fence: OriginGuard | undefined;
+  readonly originGuard: OriginGuard | undefined;
   /** Settles if the browser or one of its pages crashes, and when it is closed. */
   readonly lost: Promise<void>;
   isLost = false;
@@ -71,7 +71,7 @@ export class BrowserInstance {
       "Target.targetCreated",
       ({ targetInfo }) => this.activity.noteWorker(targetInfo.url),
     );
-    this.fence = launch.fence && new OriginGuard(launch.fence);
+    this.originGuard = launch.originGuard && new OriginGuard(launch.originGuard);
     this.lost = new Promise((resolve) => {
       const lose = () => {
         this.isLost = true;
@@ -115,7 +115,7 @@ export class BrowserInstance {
         filter: [{ type: "shared_worker" }],
       });
       await tunnel.watch(await browser.newBrowserCDPSession());
-      await instance.fence?.raise(protocol, context);
+      await instance.originGuard?.raise(protocol, context);
       await context.addInitScript(WATCHER);
       await context.newPage();
       return instance;
@@ -163,7 +163,8 @@ export class BrowserInstance {
   }
 
   get #isRefused(): boolean {
-    return (this.fence?.refused.pages.size ?? 0) > 0 || this.interruptions.obstacle !== undefined;
+    return (this.originGuard?.refused.pages.size ?? 0) > 0 ||
+      this.interruptions.obstacle !== undefined;
   }
 
   /** The browser knows of a new tab long before its page exists, and of a download before it says so. */

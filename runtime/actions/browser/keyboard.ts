@@ -1,24 +1,24 @@
 /** Typing and keys. */
 import { RoteError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
-import { labelOf } from "./snapshot/elements.ts";
-import { originOf } from "./origin_guard.ts";
+import { elementLabel } from "./snapshot/elements.ts";
+import { serverOrigin } from "./origin_guard.ts";
 import { inPage, IS_EMPTY_PICKER, ROOM_IF_FULL } from "./in_page.ts";
 import {
   type ActionContext,
   type ActionEffect,
-  handleOf,
-  patienceOf,
-  unusable,
+  elementHandle,
+  timeoutOf,
+  unusableElementError,
   WaitTimedOut,
 } from "./action_context.ts";
 
-export async function type(turn: ActionContext): Promise<ActionEffect> {
-  const { action, secret, element } = turn;
-  const handle = handleOf(turn);
+export async function typeText(context: ActionContext): Promise<ActionEffect> {
+  const { action, secret, element } = context;
+  const handle = elementHandle(context);
   // One handle stays with its document, so the origin that was checked is the one that is typed at.
-  await using field = await handle.elementHandle({ timeout: patienceOf(turn) });
-  const typedAt = secret && originOf((await field!.ownerFrame())!.url());
+  await using field = await handle.elementHandle({ timeout: timeoutOf(context) });
+  const typedAt = secret && serverOrigin((await field!.ownerFrame())!.url());
   if (secret && (!typedAt || (secret.origin ?? typedAt) !== typedAt)) {
     throw new RoteError(
       "credential_missing",
@@ -33,37 +33,37 @@ export async function type(turn: ActionContext): Promise<ActionEffect> {
     );
   }
   if (secret) await field!.evaluate(inPage('it.style.webkitTextSecurity = "disc"'));
-  await field!.fill(secret?.value ?? action.text!, { timeout: patienceOf(turn) })
-    .catch((error) => Promise.reject(unusable(turn, error)));
-  turn.deliver();
+  await field!.fill(secret?.value ?? action.text!, { timeout: timeoutOf(context) })
+    .catch((error) => Promise.reject(unusableElementError(context, error)));
+  context.deliver();
   if (action.text && await field!.evaluate(inPage(IS_EMPTY_PICKER)).catch(() => false)) {
-    throw unusable(turn, "Malformed value");
+    throw unusableElementError(context, "Malformed value");
   }
   const room = await field!.evaluate(inPage<number | null>(ROOM_IF_FULL)).catch(() => null);
   if (room !== null && (action.text ?? "").replaceAll("\r\n", "\n").length > room) {
     throw new WaitTimedOut(
-      `cannot type into ${labelOf(element!)}: it takes at most ${plural(room, "character")}`,
+      `cannot type into ${elementLabel(element!)}: it takes at most ${plural(room, "character")}`,
     );
   }
   // Filling presses no key, and many search boxes listen only for one.
   await field!.dispatchEvent("keyup", { key: "Unidentified" }).catch(() => {});
-  if (action.submit) await turn.instance.page.keyboard.press("Enter");
+  if (action.submit) await context.instance.page.keyboard.press("Enter");
   return { typedAt };
 }
 
-export async function press(turn: ActionContext): Promise<void> {
-  const { action, instance: { page }, element } = turn;
+export async function pressKeys(context: ActionContext): Promise<void> {
+  const { action, instance: { page }, element } = context;
   const key = spelledKey(action.key!);
   if (element) {
-    await handleOf(turn).focus({ timeout: patienceOf(turn) })
-      .catch((error) => Promise.reject(unusable(turn, error)));
+    await elementHandle(context).focus({ timeout: timeoutOf(context) })
+      .catch((error) => Promise.reject(unusableElementError(context, error)));
   }
   try {
     // Playwright's keyboard is an American one.
     await (/^[^\0-\x7f]$/u.test(key) ? page.keyboard.type(key) : page.keyboard.press(key));
   } catch (error) {
     if (!String(error).includes("Unknown key")) {
-      turn.deliver();
+      context.deliver();
       throw error;
     }
     // The keys before the unknown one would stay down for every later action.
@@ -72,7 +72,7 @@ export async function press(turn: ActionContext): Promise<void> {
       hint: "keys have names such as Enter, Tab, Escape, ArrowDown and Control+a",
     });
   }
-  turn.deliver();
+  context.deliver();
 }
 
 /** Playwright knows each key in one spelling. */

@@ -46,7 +46,7 @@ export interface BrowserLaunch {
   /** `state` is JSON text. */
   profile?: { name: string; state: string };
   /** With these, every other origin is refused. */
-  fence?: PageOrigins;
+  originGuard?: PageOrigins;
 }
 
 export interface BrowserRequest {

@@ -34,7 +34,7 @@ export class OriginGuard {
   }
 
   #admits(url: string, kind: string): boolean {
-    const origin = originOf(url);
+    const origin = serverOrigin(url);
     const { origins, resources } = this.#declared;
     if (origin === undefined || origins.includes(origin)) return true;
     if (kind !== "Page" && resources.includes(origin)) return true;
@@ -46,7 +46,7 @@ export class OriginGuard {
 }
 
 /** Nothing for an address that reaches no server. A WebSocket has the origin of its handshake. */
-export function originOf(url: string): string | undefined {
+export function serverOrigin(url: string): string | undefined {
   const address = URL.parse(url.replace(/^ws/, "http"));
   return address && /^https?:$/.test(address.protocol) ? address.origin : undefined;
 }

@@ -5,40 +5,40 @@ import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { clip, listOf, oneLine } from "../../base/text.ts";
 import { webAddress } from "./arguments.ts";
-import { labelOf, Tree } from "./snapshot/elements.ts";
-import { originOf } from "./origin_guard.ts";
+import { elementLabel, Tree } from "./snapshot/elements.ts";
+import { serverOrigin } from "./origin_guard.ts";
 import { COVERING_LABEL, inPage, OPTION_LABELS, PLAINLY } from "./in_page.ts";
-import { press, type } from "./keyboard.ts";
+import { pressKeys, typeText } from "./keyboard.ts";
 import {
   type ActionContext,
   type ActionEffect,
-  handleOf,
-  patienceOf,
-  unusable,
+  elementHandle,
+  timeoutOf,
+  unusableElementError,
   WaitTimedOut,
 } from "./action_context.ts";
 
 const POLL_MILLISECONDS = 100;
 
-export async function actOnPage(turn: ActionContext): Promise<ActionEffect | void> {
-  const { action, instance: { page }, timeoutMs: timeout } = turn;
+export async function actOnPage(context: ActionContext): Promise<ActionEffect | void> {
+  const { action, instance: { page }, timeoutMs: timeout } = context;
   switch (action.op) {
     case "navigate":
-      return await navigate(turn);
+      return await navigate(context);
     case "back":
-      return await goBack(turn);
+      return await goBack(context);
     case "click":
-      return await click(turn);
+      return await click(context);
     case "type":
-      return await type(turn);
+      return await typeText(context);
     case "select":
-      return await choose(turn);
+      return await choose(context);
     case "press":
-      return await press(turn);
+      return await pressKeys(context);
     case "wait":
-      return await wait(turn);
+      return await wait(context);
     case "code":
-      return await runCode(turn);
+      return await runCode(context);
     case "screenshot":
       return { screenshot: await screenshotOf(page, { fullPage: action.full_page, timeout }) };
   }
@@ -64,7 +64,7 @@ async function goBack({ instance, timeoutMs: timeout, deliver }: ActionContext):
   const protocol = await context.newCDPSession(page);
   const { currentIndex, entries } = await protocol.send("Page.getNavigationHistory");
   await protocol.detach();
-  const hasPast = originOf(entries[currentIndex - 1]?.url ?? "") !== undefined;
+  const hasPast = serverOrigin(entries[currentIndex - 1]?.url ?? "") !== undefined;
   if (!hasPast && context.pages().length === 1) {
     throw new RoteError("usage", "there is no page to go back to");
   }
@@ -72,47 +72,47 @@ async function goBack({ instance, timeoutMs: timeout, deliver }: ActionContext):
   await (hasPast ? page.goBack({ waitUntil: "commit", timeout }) : page.close());
 }
 
-async function click(turn: ActionContext): Promise<void> {
-  const { page } = turn.instance;
-  const { label, position } = await labelOver(turn) ?? {};
+async function click(context: ActionContext): Promise<void> {
+  const { page } = context.instance;
+  const { label, position } = await labelOver(context) ?? {};
   try {
-    await (label ?? handleOf(turn)).click({
+    await (label ?? elementHandle(context)).click({
       position,
-      timeout: patienceOf(turn),
+      timeout: timeoutOf(context),
       noWaitAfter: true,
     });
   } catch (error) {
     // Playwright says that it is performing a click before it finds the element covered.
     const log = String(error).slice(String(error).lastIndexOf("attempting click action"));
     if (!log.includes("performing click action") || log.includes("intercepts pointer events")) {
-      throw unusable(turn, error);
+      throw unusableElementError(context, error);
     }
-    turn.deliver();
+    context.deliver();
     // A popup that the click closes may be gone before it has confirmed the click.
     const isClosedPopup = /has been closed/.test(String(error)) &&
-      turn.instance.context.pages().some((other) => other !== page);
+      context.instance.context.pages().some((other) => other !== page);
     if (!isClosedPopup) throw error;
-    if (!page.isClosed()) await page.waitForEvent("close", { timeout: turn.timeoutMs });
+    if (!page.isClosed()) await page.waitForEvent("close", { timeout: context.timeoutMs });
   }
-  turn.deliver();
+  context.deliver();
 }
 
 /** A styled checkbox lies hidden under its label, and it is the label that a person clicks. */
-async function labelOver(turn: ActionContext) {
-  if (turn.element!.checked === undefined) return undefined;
-  const found = await handleOf(turn)
-    .evaluateHandle(inPage(COVERING_LABEL), undefined, { timeout: patienceOf(turn) })
-    .catch((error) => Promise.reject(unusable(turn, error)));
+async function labelOver(context: ActionContext) {
+  if (context.element!.checked === undefined) return undefined;
+  const found = await elementHandle(context)
+    .evaluateHandle(inPage(COVERING_LABEL), undefined, { timeout: timeoutOf(context) })
+    .catch((error) => Promise.reject(unusableElementError(context, error)));
   const label = found.asElement();
   const box = await label?.boundingBox();
   // Left to itself, Playwright aims at the checkbox within the label.
   return box ? { label: label!, position: { x: box.width / 2, y: box.height / 2 } } : undefined;
 }
 
-async function choose(turn: ActionContext): Promise<void> {
-  const { action: { options = [] }, before, element } = turn;
+async function choose(context: ActionContext): Promise<void> {
+  const { action: { options = [] }, before, element } = context;
   try {
-    const [handle, timeout] = [handleOf(turn), patienceOf(turn)];
+    const [handle, timeout] = [elementHandle(context), timeoutOf(context)];
     const labels = await handle.evaluate(inPage<string[]>(OPTION_LABELS), undefined, { timeout });
     // Given a bare word, Playwright takes the first option that has it as either label or value.
     const wanted = options.some((one) => labels.includes(one))
@@ -120,18 +120,20 @@ async function choose(turn: ActionContext): Promise<void> {
       : options;
     await handle.selectOption(wanted, { timeout });
   } catch (error) {
-    if (!String(error).includes("did not find some options")) throw unusable(turn, error);
+    if (!String(error).includes("did not find some options")) {
+      throw unusableElementError(context, error);
+    }
     const offered = new Tree(before!.elements).inside(element!)
       .filter(({ role }) => role === "option").map(({ name }) => name);
     const missing = options.filter((one) => !offered.includes(one));
     throw new RoteError(
       "not_found",
-      `${labelOf(element!)} has no option ${
+      `${elementLabel(element!)} has no option ${
         listOf(missing.map((one) => JSON.stringify(one)), "or")
       }; it has ${clip(oneLine(offered.join(", ")), 400)}`,
     );
   }
-  turn.deliver();
+  context.deliver();
 }
 
 async function wait(

@@ -5,7 +5,7 @@ import type { Json } from "../../base/json.ts";
 import { nearest } from "../../base/nearest.ts";
 import { plural } from "../../base/text.ts";
 import { READY_STATES } from "./activity.ts";
-import { describeLocator, labelOf } from "./snapshot/elements.ts";
+import { describeLocator, elementLabel } from "./snapshot/elements.ts";
 import { Locators } from "./locators.ts";
 import type { PageCommand } from "./messages.ts";
 import type { PageSnapshot } from "./snapshot/observe.ts";
@@ -60,7 +60,7 @@ export async function findOn(
   if (checked === undefined || element?.checked === checked) return { element };
   throw new RoteError(
     "not_found",
-    `${labelOf(element!)} is ${
+    `${elementLabel(element!)} is ${
       checked ? "not checked" : "checked already"
     }, so a click would do the opposite`,
   );
@@ -83,7 +83,7 @@ function elementFor(page: PageSnapshot, { ref, target }: PageCommand): PageEleme
     ) return element;
     throw new RoteError(
       "not_found",
-      `${ref} is ${labelOf(element)}, and the step is for ${describeLocator(target)}`,
+      `${ref} is ${elementLabel(element)}, and the step is for ${describeLocator(target)}`,
     );
   }
   if (!target) return undefined;
@@ -96,7 +96,7 @@ function elementFor(page: PageSnapshot, { ref, target }: PageCommand): PageEleme
   );
   const near = nearest(target.name ?? "", others);
   const shown = [...new Set([near ?? [], ...others].flat())].slice(0, MOST_SHOWN).map((name) =>
-    labelOf({ role: "", name }, 40).trim()
+    elementLabel({ role: "", name }, 40).trim()
   );
   const offer = found.length > 0 || others.size === 0
     ? ""

@@ -71,7 +71,7 @@ export async function browse(
     // A relative address can be judged only by the browser, and any other need not start one.
     webAddress(given.url as string, "http://localhost");
     const { headed, profile } = options;
-    request.launch = (await import("./chromium.ts")).launchOf(config, { headed });
+    request.launch = (await import("./chromium.ts")).launchOptions(config, { headed });
     request.launch.profile = profile === undefined
       ? undefined
       : await new Profiles(home).open(profile);

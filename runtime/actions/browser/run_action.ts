@@ -6,13 +6,13 @@ import { actOnPage, screenshotOf } from "./page_actions.ts";
 import { NeverLoaded } from "./activity.ts";
 import { changedRefs } from "./snapshot/elements.ts";
 import {
-  problemOf,
   refuseEscape,
   refuseFailure,
+  toBrowserProblem,
   UncertainOutcome,
   untilAnswered,
 } from "./failures.ts";
-import { originOf } from "./origin_guard.ts";
+import { serverOrigin } from "./origin_guard.ts";
 import type { BrowserInstance } from "./instance.ts";
 import { awaitLateWrites, type LastWrite, LONGEST_WAIT_MILLISECONDS } from "./late_writes.ts";
 import { Locators } from "./locators.ts";
@@ -102,7 +102,7 @@ export class BrowserActionRun {
     );
     const uncertain = this.#isDelivered && isWrite(action.op);
     return {
-      problem: { ...problemOf(cause, this.#isDelivered), uncertain },
+      problem: { ...toBrowserProblem(cause, this.#isDelivered), uncertain },
       circumstances: this.#circumstances,
     };
   }
@@ -258,8 +258,8 @@ export class BrowserActionRun {
   }
 
   #warning(hasRested: boolean): string | undefined {
-    const refused = [...this.#instance.fence?.refused.resources ?? []];
-    this.#instance.fence?.refused.resources.clear();
+    const refused = [...this.#instance.originGuard?.refused.resources ?? []];
+    this.#instance.originGuard?.refused.resources.clear();
     if (refused.length > 0) {
       return `the page was refused scripts or data from ${
         refused.join(", ")
@@ -312,10 +312,10 @@ export class BrowserActionRun {
         );
     }
     if (this.#isDelivered && action.op === "code") await this.#instance.settle(timeoutMs);
-    const wasOnPage = originOf(this.#open.last?.snapshot.url ?? "") !== undefined;
+    const wasOnPage = serverOrigin(this.#open.last?.snapshot.url ?? "") !== undefined;
     await this.#look({ anew: true });
-    if (!wasOnPage && originOf(this.#instance.page.url()) === undefined) throw error;
-    const problem = problemOf(error, this.#isDelivered);
+    if (!wasOnPage && serverOrigin(this.#instance.page.url()) === undefined) throw error;
+    const problem = toBrowserProblem(error, this.#isDelivered);
     problem.uncertain = error instanceof UncertainOutcome && isWrite(action.op);
     if (replay && (problem.code === "not_found" || error instanceof WaitTimedOut)) {
       problem.code = "drift";

@@ -12,7 +12,7 @@ import { ownCredential } from "./credentials.ts";
 import type { CallPolicy, Gateway } from "./gateway.ts";
 import type { PagingOptions, WholeList } from "./paging/all_pages.ts";
 import { sealRequest } from "./sealing.ts";
-import { type CallTarget, type PinPolicy, requireBaseUrl, verify } from "./target.ts";
+import { type CallTarget, type PinPolicy, requireBaseUrl, verifyOperation } from "./target.ts";
 
 export interface CallRequest {
   adapter: string;
@@ -51,7 +51,7 @@ export async function checkCall(
   request: CallRequest,
   pins: PinPolicy & Pick<CallPolicy, "isPublic" | "onSealed">,
 ): Promise<CheckedCall> {
-  const target = await verify(
+  const target = await verifyOperation(
     await openAdapter(gateway.home, request.adapter),
     request.operation,
     pins,

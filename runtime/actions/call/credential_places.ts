@@ -57,7 +57,7 @@ export function credentialsInAnswer(payload: string, target: CallTarget): FoundC
     ...cluesOf(target),
     described: describe(schemas, $defs),
     isAnswer: true,
-    purpose: purposeOf(target),
+    purpose: operationPurpose(target),
   });
 }
 
@@ -79,7 +79,7 @@ function cluesOf({ adapter: { settings }, operation }: CallTarget) {
 }
 
 /** `userCreateToken` and `POST /login` issue a credential. `GET /tokens/{id}` may show one. */
-export function purposeOf(
+export function operationPurpose(
   { operation: { name, path, method, readOnly } }: CallTarget,
 ): DetectionContext["purpose"] {
   const segment = path.split("/").findLast((one) => one !== "" && !one.startsWith("{")) ?? "";

@@ -9,7 +9,7 @@ import type { Json } from "../../base/json.ts";
 import type { OpenVault } from "../../vault/vault.ts";
 
 /** The origin that an adapter's credential belongs to. A local process has none. */
-export function originOf(adapter: AdapterState): string | null {
+export function credentialOrigin(adapter: AdapterState): string | null {
   return httpOrigin(baseUrlOf(adapter));
 }
 
@@ -82,7 +82,7 @@ export class Credentials {
       }, and this call goes to ${origin}`
       : `there is no credential ${name} in the vault`;
     throw new RoteError("credential_missing", `cannot call ${adapter.id}: ${reason}`, {
-      hint: origin === originOf(adapter)
+      hint: origin === credentialOrigin(adapter)
         ? credentialHint(adapter)
         : `this operation has its own host: add an adapter for it with --base-url ${origin}`,
       details: { credential: name },
@@ -115,7 +115,9 @@ export class Credentials {
 
   #has(adapter: AdapterState, origin: string | null): boolean {
     if (origin === null) return false;
-    if (lentSecret(this.#home, adapter.id) !== undefined) return origin === originOf(adapter);
+    if (lentSecret(this.#home, adapter.id) !== undefined) {
+      return origin === credentialOrigin(adapter);
+    }
     return this.#vault.secret(adapter.settings.credential)?.origin === origin;
   }
 }

@@ -48,7 +48,7 @@ function payloadOf({ body }: Reply, { redactor, namedRedactor }: OpenVault): str
   return JSON.stringify({ media_type: mediaType, size: bytes.length, base64: bytes.toBase64() });
 }
 
-export function failureOf(
+export function callFailure(
   exchange: SentCall & Pick<CheckedCall, "credential">,
   { reply, hadCredential }: Delivery,
 ): RoteError {

@@ -22,8 +22,8 @@ import { SEALED } from "../../query/sealed_marks.ts";
 import { type OpenVault, Vault } from "../../vault/vault.ts";
 import { CallQueue, isOutage, notSent } from "./call_queue.ts";
 import { type CallRequest, checkCall, type CheckedCall } from "./checked_call.ts";
-import { Credentials, originOf } from "./credentials.ts";
-import { deliver, type Delivery, failureOf } from "./delivery.ts";
+import { credentialOrigin, Credentials } from "./credentials.ts";
+import { callFailure, deliver, type Delivery } from "./delivery.ts";
 import { sealAnswer } from "./sealing.ts";
 import type { CallTarget, PinPolicy } from "./target.ts";
 
@@ -185,7 +185,9 @@ export class Gateway implements AsyncDisposable {
     return this.#redacting(async () => {
       const { adapter, outgoing, credential } = await checkCall(this, request, pins);
       const auth = credential?.auth ??
-        (outgoing.origin === originOf(adapter) ? parseAuth(adapter.settings.auth) : undefined);
+        (outgoing.origin === credentialOrigin(adapter)
+          ? parseAuth(adapter.settings.auth)
+          : undefined);
       return this.vault.redactor.value(outgoing.preview(auth && { auth, secret: MASK }));
     });
   }
@@ -243,7 +245,7 @@ export class Gateway implements AsyncDisposable {
     const { payload, problem, reply } = delivery;
     const uncertain = reply.uncertain === true;
     const exchange = { ...checked, payload, problem, outcomeUnknown: writes && uncertain };
-    const error = problem ? failureOf(exchange, delivery) : undefined;
+    const error = problem ? callFailure(exchange, delivery) : undefined;
     this.#queueOf(checked).note(reply, error);
     return { payload, isRedacted: true, problem, uncertain, details: { reply, error } };
   }

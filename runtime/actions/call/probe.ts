@@ -93,7 +93,7 @@ export function explore(
 
 export function headingsOf(adapter: Adapter): Heading[] {
   const patterns = adapter.state().settings.read_only;
-  return listOperations(adapter).map((operation) => headingOf(operation, patterns));
+  return listOperations(adapter).map((operation) => operationHeading(operation, patterns));
 }
 
 function findOperations(adapter: Adapter, query: string, limit: number | undefined): Operation[] {
@@ -101,7 +101,7 @@ function findOperations(adapter: Adapter, query: string, limit: number | undefin
   return search([adapter], query, limit ?? DEFAULT_LIMIT).map(({ operation }) => operation);
 }
 
-export function headingOf(operation: Operation, readOnlyPatterns: string[]): Heading {
+export function operationHeading(operation: Operation, readOnlyPatterns: string[]): Heading {
   const { name, method, path, deprecated, readOnly } = operation;
   const summary = oneLine(operation.summary.replace(/<\/?(p|code|a|em|strong|b|br)\b[^>]*>/g, ""));
   return {
@@ -120,7 +120,7 @@ function matchOf(
 ): Match {
   const { query, settings, all, inFull } = about;
   const lookup = adapter.schemas();
-  const heading = headingOf(operation, settings.read_only);
+  const heading = operationHeading(operation, settings.read_only);
   const length = MATCH_BYTES - bytesOf({ ...heading, signature: "" });
   const options = { operation, lookup, length, wanted: new Set(termsOf(query)) };
   const match = { ...heading, signature: signatureOf(all, options) };

@@ -11,7 +11,7 @@ import { httpOrigin } from "./credentials.ts";
 import type { CallRequest } from "./checked_call.ts";
 import { type CallTarget, requireBaseUrl } from "./target.ts";
 
-/** Spares most calls the loading of `purposeOf`. */
+/** Spares most calls the loading of `operationPurpose`. */
 const ABOUT_CREDENTIALS = /token|key|secret|password|credential|log.?in|sign.?in|session|auth/i;
 
 export interface SealedRequest {
@@ -87,8 +87,8 @@ export async function sealAnswer(
   let found: FoundCredential[] = [];
   const mayHold = mayHoldOne(payload, target);
   if (mayHold || ABOUT_CREDENTIALS.test(`${target.operation.name} ${target.operation.path}`)) {
-    const { credentialsInAnswer, purposeOf } = await import("./credential_places.ts");
-    if (mayHold || purposeOf(target)) found = credentialsInAnswer(payload, target);
+    const { credentialsInAnswer, operationPurpose } = await import("./credential_places.ts");
+    if (mayHold || operationPurpose(target)) found = credentialsInAnswer(payload, target);
   }
   return await sealer.sealAnswer(payload, sealingOrigin(target), found);
 }

@@ -22,7 +22,7 @@ export interface ServiceKey {
 /** Stages start side by side, and two of them must not give one key two origins. */
 let lastBinding: Promise<unknown> = Promise.resolve();
 
-export async function keyOf(
+export async function serviceKey(
   service: KeyedService,
   gateway: Gateway,
 ): Promise<ServiceKey | undefined> {

@@ -21,7 +21,7 @@ export interface PinPolicy {
   driftError(changes: DriftChange[]): Promise<RoteError>;
 }
 
-export async function verify(
+export async function verifyOperation(
   adapter: Adapter,
   asked: string,
   caller: PinPolicy,

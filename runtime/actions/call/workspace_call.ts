@@ -174,13 +174,13 @@ function checksOf(
       if (allowWrites) return allowWrites(writes);
       const guarded = writes.filter(({ adapter }) => adapter.settings.write_guard !== "audit");
       if (guarded.length === 0) return;
-      const { hashOf, requireConfirmation } = await import("./write_guard.ts");
+      const { hashWrites, requireConfirmation } = await import("./write_guard.ts");
       const seconds = config.confirm_ttl;
       if (!askUser) return requireConfirmation(workspace, guarded, { token, seconds });
       const shown = guarded.map(({ outgoing, request }) =>
         vault.redactor.value({ preview: outgoing.preview(), arguments: request.arguments })
       );
-      await askUser(shown, await hashOf(guarded));
+      await askUser(shown, await hashWrites(guarded));
     },
   };
 }

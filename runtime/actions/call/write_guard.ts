@@ -15,7 +15,7 @@ export async function requireConfirmation(
   writes: CheckedCall[],
   { token, seconds }: { token: string | undefined; seconds: number },
 ): Promise<() => Promise<void>> {
-  const callHash = await hashOf(writes);
+  const callHash = await hashWrites(writes);
 
   async function ask(reason: string): Promise<never> {
     const fresh = randomHex(8);
@@ -44,7 +44,7 @@ export async function requireConfirmation(
 }
 
 /** Is the same only for the very same writes. */
-export function hashOf(writes: CheckedCall[]): Promise<string> {
+export function hashWrites(writes: CheckedCall[]): Promise<string> {
   const calls = writes.map((one) => {
     const { adapter, operation, call, uploads, outgoing, request } = one;
     // The hash is stored, and a password could be guessed from it.

@@ -85,7 +85,7 @@ export async function supervise(
     await Gateway.open(home),
   ];
   const warnings: string[] = [];
-  const enclosure = new ProcessSandbox(home, plan, (message) => warnings.push(message));
+  const sandbox = new ProcessSandbox(home, plan, (message) => warnings.push(message));
   using locks = new DisposableStack();
   const leased = Promise.withResolvers<Lease>();
   let lease: Lease;
@@ -120,7 +120,7 @@ export async function supervise(
     return lease.response;
   };
   const { write } = assignment.record;
-  const options = { enclosure, gateway, readyLog, write, journal: { record }, reserve: true };
+  const options = { sandbox, gateway, readyLog, write, journal: { record }, reserve: true };
   const job: BackgroundJob = new BackgroundJob(invocation, options);
   Deno.addSignalListener("SIGTERM", () => job.stop());
   const ended = job.finished.finally(() => locks.dispose());

@@ -12,7 +12,7 @@ type Finish = (streams: Record<StreamName, () => Uint8Array>) => Promise<Process
 
 /** Throws before the process runs if a stream's file is closed to it. Call the result after it ends. */
 export async function beginCaptures(
-  enclosure: ProcessSandbox,
+  sandbox: ProcessSandbox,
   { capture = {}, stdinFile, cwd }: { capture?: Capture; stdinFile?: string; cwd?: string },
 ): Promise<Finish> {
   const copies = STREAMS.flatMap((label) => {
@@ -30,10 +30,10 @@ export async function beginCaptures(
 
   async function checksums(): Promise<string[]> {
     const request = { args: files.map(({ path }) => path), cwd, action: "look at its files" };
-    return new TextDecoder().decode(await enclosure.shell(CHECKSUMS, request)).split("\n");
+    return new TextDecoder().decode(await sandbox.shell(CHECKSUMS, request)).split("\n");
   }
   const write = (script: string, path: string, bytes?: Uint8Array) =>
-    enclosure.shell(script, { args: [path], cwd, stdin: bytes?.slice(), action: `write ${path}` });
+    sandbox.shell(script, { args: [path], cwd, stdin: bytes?.slice(), action: `write ${path}` });
 
   const before = await checksums();
   for (const { path } of copies) await write('mkdir -p -- "$(dirname -- "$1")" && : >>"$1"', path);

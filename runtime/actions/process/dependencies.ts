@@ -4,7 +4,7 @@ import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { listOf, oneLine, shellQuote } from "../../base/text.ts";
 import { confine } from "../../sandbox/confine.ts";
-import { grantOf } from "../../sandbox/grant.ts";
+import { toGrant } from "../../sandbox/grant.ts";
 import { expandPath, realPathOf } from "../../sandbox/paths.ts";
 import { runProcess } from "../../sandbox/run_process.ts";
 import { findProgram } from "../../sandbox/tools.ts";
@@ -63,12 +63,16 @@ async function checkTool(home: Home, tool: RequiredTool, quick: boolean): Promis
   const found = { kind: "tool", id, command, required, requirement, install, path } as const;
   if (path === undefined) return { ...found, status: "missing" };
   if (quick && requirement === undefined) return { ...found, status: "ok" };
-  const { meets, versionIn } = await import("./versions.ts");
+  const { meetsRequirement, versionIn } = await import("./versions.ts");
   // A path could lead to anything that came with the manifest.
   const version = command.includes("/") ? undefined : await askVersion(home, command, versionIn);
   if (requirement === undefined) return { ...found, version, status: "ok" };
   if (version === undefined) return { ...found, status: "unverified" };
-  return { ...found, version, status: meets(version, requirement) ? "ok" : "wrong_version" };
+  return {
+    ...found,
+    version,
+    status: meetsRequirement(version, requirement) ? "ok" : "wrong_version",
+  };
 }
 
 async function askVersion(
@@ -81,7 +85,7 @@ async function askVersion(
       program,
       args: [word],
       folder: "/tmp",
-      grant: grantOf({}),
+      grant: toGrant({}),
     });
     const { exit, stdout, stderr } = await runProcess(ready, { seconds: PROBE_SECONDS });
     const version = versionIn(`${new TextDecoder().decode(stdout.subarray(0, 4096))}\n${stderr}`);

@@ -14,10 +14,10 @@ import type { Redactor } from "../../vault/redaction.ts";
 import { beginCaptures } from "./captures.ts";
 import type { ProcessSandbox, SandboxedExit } from "./process_sandbox.ts";
 import {
-  bytesOf,
-  exitOf,
   partOfStream,
-  streamOf,
+  streamBytes,
+  toExit,
+  toStreamBody,
   unstartedBody,
   wholeStream,
 } from "./process_body.ts";
@@ -43,7 +43,7 @@ export interface Invocation {
 
 export interface ExecuteOptions
   extends Pick<ProcessOptions, "write" | "signal" | "stopSignal" | "onOutput"> {
-  enclosure: ProcessSandbox;
+  sandbox: ProcessSandbox;
   gateway: Gateway;
 }
 
@@ -63,7 +63,7 @@ export type StorableProcess = Executed & { payload: string };
 
 /** Throws only if a secret is missing. Any other failure is part of what it gives. */
 export async function execute(invocation: Invocation, options: ExecuteOptions): Promise<Executed> {
-  const { enclosure, gateway: { credentials, vault }, gateway: { vault: { redactor } } } = options;
+  const { sandbox, gateway: { credentials, vault }, gateway: { vault: { redactor } } } = options;
   const { argv, cwd, stdin, capture, timeoutMs } = invocation;
   const env = { ...invocation.env };
   for (const [variable, name] of Object.entries(invocation.secrets ?? {})) {
@@ -72,24 +72,24 @@ export async function execute(invocation: Invocation, options: ExecuteOptions): 
   const body = bodyBeforeStart(invocation, options);
   const stdinFile = stdin && "file" in stdin ? stdin.file : undefined;
   try {
-    const finishCaptures = await beginCaptures(enclosure, { capture, stdinFile, cwd });
+    const finishCaptures = await beginCaptures(sandbox, { capture, stdinFile, cwd });
     const startedAt = Date.now();
-    const finished = await enclosure.run({ argv, env, within: { cwd, stdinFile } }, {
+    const finished = await sandbox.run({ argv, env, within: { cwd, stdinFile } }, {
       ...options,
-      stdin: stdin && "text" in stdin ? bytesOf(stdin) : undefined,
+      stdin: stdin && "text" in stdin ? streamBytes(stdin) : undefined,
       seconds: timeoutMs / 1000,
       stderrBytes: STDERR_LIMIT_MIB * 2 ** 20,
     });
     fillIn(body, finished, vault.namedRedactor);
     body.status.duration_ms = Date.now() - startedAt;
     const { stderr } = body;
-    await sealOutput(body, { vault, enclosure, isPlain: invocation.plainOutput });
+    await sealOutput(body, { vault, sandbox, isPlain: invocation.plainOutput });
     if (capture?.stdout && vault.namedRedactor.bytes(finished.stdout) !== finished.stdout) {
       throw new RoteError("step_failed", `${capture.stdout.file} would hold a secret`);
     }
     body.files = !body.status.spawned ? [] : await finishCaptures({
       stdout: () => finished.stdout,
-      stderr: () => bytesOf(stderr),
+      stderr: () => streamBytes(stderr),
     });
     const problem = problemOf(body, finished, invocation);
     // One that went on without a hidden file has made its writes, so a resume must not repeat it.
@@ -116,7 +116,7 @@ export function storable(executed: Executed): StorableProcess {
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     const stdout = {
-      ...streamOf("", executed.body.stdout.bytes),
+      ...toStreamBody("", executed.body.stdout.bytes),
       preview_bytes: 0,
       truncated: true,
     };
@@ -127,9 +127,9 @@ export function storable(executed: Executed): StorableProcess {
 
 export function bodyBeforeStart(
   { argv, cwd = ".", timeoutMs }: Invocation,
-  { enclosure, gateway }: ExecuteOptions,
+  { sandbox, gateway }: ExecuteOptions,
 ): ProcessBody {
-  const folder = resolve(enclosure.plan.folder, cwd);
+  const folder = resolve(sandbox.plan.folder, cwd);
   return unstartedBody({ argv, cwd: folder, timeoutMs }, gateway.vault.redactor);
 }
 
@@ -145,7 +145,7 @@ export function describeFailure({ body, problem }: Pick<Executed, "body" | "prob
 function fillIn(body: ProcessBody, finished: FinishedProcess, redactor: Redactor): void {
   const { exit, stopped, stdout, stderr, stderrSize, stderrIsCut } = finished;
   body.status.spawned = exit === 0 || stdout.length > 0 || !isStartFailure(stderr);
-  body.status.exit = exitOf(exit);
+  body.status.exit = toExit(exit);
   body.status.timed_out = stopped === "timeout";
   body.stdout = wholeStream(stdout, redactor);
   body.stdout.truncated = stopped === "output_limit";

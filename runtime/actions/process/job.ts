@@ -59,11 +59,11 @@ export class BackgroundJob {
 
   /** Its body so far, with the last whole lines of each stream. */
   snapshot(): Promise<ProcessBody> {
-    const { enclosure, gateway: { vault } } = this.#options;
+    const { sandbox, gateway: { vault } } = this.#options;
     const part = (tail: Tail) => partOfStream(tail.lines(), tail.size, vault.namedRedactor);
     const { stdout, stderr } = this.#streams;
     const body = { ...this.withoutOutput(), stdout: part(stdout), stderr: part(stderr) };
-    return sealOutput(body, { vault, enclosure, isPlain: this.#hasPlainOutput });
+    return sealOutput(body, { vault, sandbox, isPlain: this.#hasPlainOutput });
   }
 
   /** How many bytes it has printed. */

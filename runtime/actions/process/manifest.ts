@@ -2,7 +2,7 @@
 import { parse, TomlError } from "smol-toml";
 import { isObject, type Json } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import { rangeOf } from "./versions.ts";
+import { toSemverRange } from "./versions.ts";
 
 const TOP_KEYS = ["schema_version", "tools", "files", "readiness"];
 
@@ -31,10 +31,10 @@ export function readManifest(text: string): DependencyManifest {
     const reason = error.message.split("\n")[0]!.replace(/^Invalid TOML document: /, "");
     throw new Error(`${reason} at line ${error.line}`);
   }
-  return manifestOf(document);
+  return toDependencyManifest(document);
 }
 
-export function manifestOf(document: Json): DependencyManifest {
+export function toDependencyManifest(document: Json): DependencyManifest {
   const top = table(document, "the manifest");
   const unknown = Object.keys(top).find((key) => !TOP_KEYS.includes(key));
   if (unknown !== undefined) {
@@ -56,7 +56,7 @@ function toolOf(entry: Json, key: string): RequiredTool {
   const version = version_requirement === undefined || version_requirement === ""
     ? undefined
     : text(version_requirement, `${key}.version_requirement`);
-  if (version !== undefined && rangeOf(version) === undefined) {
+  if (version !== undefined && toSemverRange(version) === undefined) {
     throw new Error(`${key}.version_requirement must be like ">=3.1", got "${version}"`);
   }
   return {

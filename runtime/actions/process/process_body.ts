@@ -10,7 +10,7 @@ const FATAL_SIGNALS = [2, 4, 6, 7, 8, 9, 11, 13, 15];
 const SIGKILL = 9;
 const SHOWN_BYTES = 65_536;
 
-export function exitOf(status: FinishedProcess["exit"]): Exit {
+export function toExit(status: FinishedProcess["exit"]): Exit {
   const code = status ?? 128 + SIGKILL;
   return FATAL_SIGNALS.includes(code - 128)
     ? { kind: "signal", signal: code - 128, code }
@@ -21,15 +21,15 @@ export function exitOf(status: FinishedProcess["exit"]): Exit {
 export function wholeStream(bytes: Uint8Array, redactor: Redactor): StreamBody {
   const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
   try {
-    return streamOf(redactor.forData.text(decoder.decode(bytes)), bytes.length);
+    return toStreamBody(redactor.forData.text(decoder.decode(bytes)), bytes.length);
   } catch {
     const redacted = redactor.bytes(bytes);
     const text = shownText(redacted.subarray(-SHOWN_BYTES));
-    return { ...streamOf(text, bytes.length), encoding: "binary", base64: redacted.toBase64() };
+    return { ...toStreamBody(text, bytes.length), encoding: "binary", base64: redacted.toBase64() };
   }
 }
 
-export function streamOf(text: string, bytes: number): StreamBody {
+export function toStreamBody(text: string, bytes: number): StreamBody {
   return { text, bytes, preview_bytes: bytes, truncated: false, encoding: "utf8" };
 }
 
@@ -37,13 +37,13 @@ export function streamOf(text: string, bytes: number): StreamBody {
 export function partOfStream(lines: string, bytes: number, redactor: Redactor): StreamBody {
   const shown = byteLength(lines);
   return {
-    ...streamOf(redactor.forData.text(lines), bytes),
+    ...toStreamBody(redactor.forData.text(lines), bytes),
     preview_bytes: shown,
     truncated: true,
   };
 }
 
-export function bytesOf({ text, base64 }: Pick<StreamBody, "text" | "base64">) {
+export function streamBytes({ text, base64 }: Pick<StreamBody, "text" | "base64">) {
   return base64 === undefined ? new TextEncoder().encode(text) : Uint8Array.fromBase64(base64);
 }
 
@@ -56,8 +56,8 @@ export function unstartedBody(
     schema_version: 1,
     kind: "process.exec",
     status: { spawned: false, exit: null, timed_out: false, duration_ms: 0, timeout_ms: timeoutMs },
-    stdout: streamOf("", 0),
-    stderr: streamOf("", 0),
+    stdout: toStreamBody("", 0),
+    stderr: toStreamBody("", 0),
     files: [],
     cwd,
     invocation: { argv: redactor.value(argv) },

@@ -18,9 +18,9 @@ import {
 import {
   ClosedPaths,
   type ExtraMounts,
+  isVisible,
   type MountPlan,
-  shows,
-  viewOf,
+  planMounts,
 } from "../../sandbox/mounts.ts";
 import { inlineCodeAt } from "../../sandbox/scripts.ts";
 
@@ -59,7 +59,7 @@ export interface SandboxPlanRequest extends Omit<SandboxPlan, "provisions"> {
 export type ProcessLaunch = Pick<ProcessRequest, "env" | "within"> & { argv: string[] };
 
 /** Resolves links once, so that no process can widen the grant of the next by changing one. */
-export function planEnclosure(home: Home, request: SandboxPlanRequest): SandboxPlan {
+export function planSandbox(home: Home, request: SandboxPlanRequest): SandboxPlan {
   const { grant, allowed, implied = {}, mentioned, provided, ...rest } = request;
   const closed = new ClosedPaths(home);
   const absolute = (paths: string[] = []) => paths.map((path) => expandPath(path, Deno.cwd()));
@@ -166,7 +166,7 @@ export class ProcessSandbox {
   widened(allowed: Partial<Grant>, mentioned: string[]): ProcessSandbox {
     const { provisions: old, grant: { read, write, ...rights }, guardsHome, ...rest } = this.plan;
     const grant = { ...rights, read: [], write: [] };
-    const more = planEnclosure(this.#home, { ...rest, grant, allowed, mentioned, provided: old });
+    const more = planSandbox(this.#home, { ...rest, grant, allowed, mentioned, provided: old });
     const isNew = (path: string) =>
       guardsHome || more.provisions.named.includes(path) ||
       !write.some((one) => isWithin(path, one));
@@ -204,7 +204,7 @@ export class ProcessSandbox {
     const { folder, grant, guardsHome, provisions, unconfined } = this.plan;
     const real = realPathOf(expandPath(path, folder));
     const request = { grant, guardsHome, program: "/bin/sh", folder, provisions };
-    return real !== undefined && (unconfined || shows(viewOf(this.#home, request), real));
+    return real !== undefined && (unconfined || isVisible(planMounts(this.#home, request), real));
   }
 
   /** The same with more of rote's own folders in it. */

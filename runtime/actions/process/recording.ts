@@ -15,10 +15,10 @@ import { workspaceScope } from "../../workspace/scope.ts";
 import type { ProcessRecord, ProcessTemplate } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type PerformedProcess, performProcess } from "./action.ts";
-import { planEnclosure, ProcessSandbox, type SandboxPlan } from "./process_sandbox.ts";
+import { planSandbox, ProcessSandbox, type SandboxPlan } from "./process_sandbox.ts";
 import { describeFailure, type Executed, type Invocation } from "./execute.ts";
 import { inputFrom } from "./input.ts";
-import { inputsOf } from "./starting_files.ts";
+import { inputFiles } from "./starting_files.ts";
 
 /** The folders of the home in which users keep files of their own. */
 const USERS_FOLDER = /^\/(flows(\/|$)|(rote\/)?workspaces\/[^/]+(?!\/\.rote(\/|$))(\/|$))/;
@@ -74,7 +74,7 @@ export async function prepareProcess(
     timeoutMs,
   };
   const plan = planFor(workspace.home, invocation, choices);
-  const inputs = inputsOf(invocation, {
+  const inputs = inputFiles(invocation, {
     folder: plan.folder,
     closed: new ClosedPaths(workspace.home),
   });
@@ -90,7 +90,7 @@ export async function prepareProcess(
       write: !readOnly,
       allowed,
       reads: own.reads(),
-      sent: redactor.value(sentOf(invocation)),
+      sent: redactor.value(sentInvocation(invocation)),
       ...redactor.value(JSON.parse(JSON.stringify(inputs))),
       untraced: choices.unconfined
         ? "--no-sandbox"
@@ -106,9 +106,9 @@ export function runInWorkspace(
   { invocation, plan, record }: PreparedProcess,
   { signal, warn }: { signal: AbortSignal; warn(message: string): void },
 ): Promise<PerformedProcess> {
-  const enclosure = new ProcessSandbox(workspace.home, plan, warn);
+  const sandbox = new ProcessSandbox(workspace.home, plan, warn);
   const journal = processJournal(workspace, record);
-  return performProcess(invocation, { enclosure, gateway, signal, journal, write: record.write });
+  return performProcess(invocation, { sandbox, gateway, signal, journal, write: record.write });
 }
 
 /** A workspace as the journal of one process. */
@@ -133,7 +133,7 @@ export function processError(
 }
 
 /** In the shape of a template. A long input is an earlier response, and is not stored again. */
-export function sentOf({ argv, env = {}, capture = {}, stdin }: Invocation): JsonObject {
+export function sentInvocation({ argv, env = {}, capture = {}, stdin }: Invocation): JsonObject {
   const input = stdin && ("file" in stdin ? stdin : { from: clip(stdin.text, LONGEST_INPUT_KEPT) });
   return { argv, env, capture, ...input && { stdin: input } };
 }
@@ -158,7 +158,7 @@ function planFor(home: Home, { argv, stdin }: Invocation, choices: ProcessChoice
   if (closed) warn("the process gets a /tmp of its own, and what it writes there is lost");
   const own = closed || unconfined ? [] : [folder];
   const here = { read: readOnly ? own : [], write: readOnly ? [] : own };
-  return planEnclosure(home, {
+  return planSandbox(home, {
     folder,
     grant: {
       net: allowed.net,

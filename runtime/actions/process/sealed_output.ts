@@ -5,7 +5,7 @@ import { scriptAt } from "../../sandbox/scripts.ts";
 import type { PlacedCredential } from "../../vault/detect/command_credentials.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
 import type { ProcessSandbox } from "./process_sandbox.ts";
-import { streamOf } from "./process_body.ts";
+import { toStreamBody } from "./process_body.ts";
 
 /** Text with none of these has no name or shape of a credential, and the search is not loaded. */
 const SIGNS = [
@@ -19,7 +19,7 @@ const LARGEST_JSON = 2 ** 22;
 /** Changes the body. Its streams must be free of the vault's own secrets already. */
 export async function sealOutput(
   body: ProcessBody,
-  { vault, enclosure, isPlain }: { vault: OpenVault; enclosure: ProcessSandbox; isPlain?: boolean },
+  { vault, sandbox, isPlain }: { vault: OpenVault; sandbox: ProcessSandbox; isPlain?: boolean },
 ): Promise<ProcessBody> {
   // A shell flow's home is deleted when it ends, and the script would take a mark for the value.
   if (Deno.env.get("ROTE_BROKERED") === "flow") return body;
@@ -27,10 +27,10 @@ export async function sealOutput(
   const clear = { ...body };
   const { stdout, stderr } = clear;
   // If the vault's key cannot be had, the body is stored as it is then.
-  body.stdout = body.stderr = { ...streamOf("", 0), truncated: true };
+  body.stdout = body.stderr = { ...toStreamBody("", 0), truncated: true };
   const { argv } = body.invocation;
   const [inStdout, inStderr] = [await foundIn(stdout.text, argv), await foundIn(stderr.text, argv)];
-  if (inStdout.length === 0) inStdout.push(...await bareToken(clear, enclosure));
+  if (inStdout.length === 0) inStdout.push(...await bareToken(clear, sandbox));
   // Either stream may repeat, with no name, what the other names.
   await vault.sealer.knownInOutput(inStderr.slice(0, 100));
   body.stdout = await sealStream(stdout, vault, inStdout);
@@ -103,7 +103,7 @@ async function foundIn(text: string, argv: string[] = []): Promise<PlacedCredent
 
 async function bareToken(
   { stdout, invocation: { argv }, cwd }: ProcessBody,
-  enclosure: ProcessSandbox,
+  sandbox: ProcessSandbox,
 ): Promise<PlacedCredential[]> {
   const value = ONE_WORD.exec(stdout.text)?.[1];
   if (!value || /^[\d.]+$|^[[{]/.test(value)) return [];
@@ -112,7 +112,7 @@ async function bareToken(
     const script = argv[scriptAt(argv) ?? -1];
     if (script === undefined) return "";
     const request = { args: [script], cwd, action: `read ${script}` };
-    const bytes = await enclosure.shell('test -f "$1" && tail -c 65536 <"$1"', request)
+    const bytes = await sandbox.shell('test -f "$1" && tail -c 65536 <"$1"', request)
       .catch(() => undefined);
     return new TextDecoder().decode(bytes);
   });

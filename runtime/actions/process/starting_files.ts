@@ -1,6 +1,6 @@
 /** Notes the files that a recorded process starts from, since they may be gone when it is compiled. */
 import { dirname, join, resolve } from "node:path";
-import { pathsNamedIn, placeOf } from "../../sandbox/named_paths.ts";
+import { pathsNamedIn, realNamedPath } from "../../sandbox/named_paths.ts";
 import { ifReachable, isWithin, realHome, realPathOf } from "../../sandbox/paths.ts";
 import { findProgram } from "../../sandbox/tools.ts";
 import type { ClosedPaths } from "../../sandbox/mounts.ts";
@@ -14,7 +14,7 @@ const RELATIVE_IMPORT = /["'](\.\/[\w./-]+\.\w+)["']/g;
 const OWN_FOLDER = /\$\{?(0|BASH_SOURCE)\b/;
 const SHELL_FILE = /[)}"\w]\/([\w.-]+\.(?:ba)?sh)\b/g;
 
-export function inputsOf(
+export function inputFiles(
   { argv, stdin }: Invocation,
   { folder, closed }: { folder: string; closed: ClosedPaths },
 ): Pick<ProcessRecord, "script" | "files" | "paths"> {
@@ -43,7 +43,7 @@ export function inputsOf(
     word.startsWith("/") && realPathOf(word)
   );
   const code = [argv[inlineCodeAt(argv) ?? -1] ?? "", ...Object.values(texts)].join("\n");
-  paths.push(...pathsNamedIn(code).filter((path) => wasReadable(placeOf(path)!, closed)));
+  paths.push(...pathsNamedIn(code).filter((path) => wasReadable(realNamedPath(path)!, closed)));
   return { paths, script: Object.keys(texts).length > 0 ? { at: at!, texts } : undefined, files };
 }
 

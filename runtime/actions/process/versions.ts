@@ -3,7 +3,7 @@ import satisfies from "semver/functions/satisfies.js";
 import validRange from "semver/ranges/valid.js";
 
 /** Requirements are written as Cargo writes them: commas join, and a bare 1.2 means ^1.2. */
-export function rangeOf(requirement: string): string | undefined {
+export function toSemverRange(requirement: string): string | undefined {
   const parts = requirement.split(",").map((part) => part.trim().replace(/^==/, "="));
   const range = parts.map((part) => /^[\d.]+$/.test(part) ? `^${part}` : part).join(" ");
   return validRange(range, { loose: true }) ?? undefined;
@@ -15,6 +15,6 @@ export function versionIn(output: string): string | undefined {
   return parts?.map((part) => Number(part ?? 0)).join(".");
 }
 
-export function meets(version: string, requirement: string): boolean {
-  return satisfies(version, rangeOf(requirement)!);
+export function meetsRequirement(version: string, requirement: string): boolean {
+  return satisfies(version, toSemverRange(requirement)!);
 }

@@ -5,7 +5,7 @@ import { asText, canonicalJson, mapValues, sortKeys } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Schema } from "../../contracts/schema.ts";
 import type { Media } from "../../contracts/shape.ts";
-import { grantOf } from "../../sandbox/grant.ts";
+import { toGrant } from "../../sandbox/grant.ts";
 import { expandPath } from "../../sandbox/paths.ts";
 import type { Description, Operation } from "../protocol.ts";
 import { importSchema } from "../schemas/standalone.ts";
@@ -61,7 +61,7 @@ function recipeOf(declaration: Declaration, entry: OperationEntry): CommandBindi
     defaults: Object.fromEntries(defaults),
     okExit: (entry.ok_exit ?? [0]).map((status) => Number(asText(status))),
     output: entry.output ?? "text",
-    grant: declaration.permissions ? grantOf(declaration.permissions) : UNDECLARED,
+    grant: declaration.permissions ? toGrant(declaration.permissions) : UNDECLARED,
     env: mapValues(declaration.env ?? {}, (value) => asText(value)),
     secrets: declaration.secrets ?? {},
   };

@@ -10,7 +10,7 @@ import type { Conversation, ConversationOptions, Model } from "./conversation.ts
 import { endpointOf } from "./endpoints.ts";
 import { ModelFailure } from "./failures.ts";
 import { messageOf } from "./history.ts";
-import { keyOf, type ServiceKey } from "../../actions/call/service_key.ts";
+import { type ServiceKey, serviceKey } from "../../actions/call/service_key.ts";
 import { type ModelProtocol, PROTOCOLS, type SdkModel } from "./protocols.ts";
 import { STAND_IN_KEY, transport } from "./transport.ts";
 
@@ -33,7 +33,7 @@ interface Provider extends ModelContext {
 /** Sends nothing. Throws if the provider is unknown, or has no key that may go to it. */
 export async function openModel(row: ModelRow, context: ModelContext): Promise<Model> {
   const endpoint = endpointOf(row.provider, context.config);
-  const key = await keyOf({
+  const key = await serviceKey({
     ...endpoint,
     label: `the provider ${endpoint.provider}`,
     settings: "config.yaml",

@@ -6,9 +6,9 @@ import { RunRecord } from "../../engine/runs/record.ts";
 import type { RunNote } from "../../engine/runs/store.ts";
 import type { Event } from "../../engine/scheduler.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
-import { planEnclosure, ProcessSandbox } from "../../actions/process/process_sandbox.ts";
+import { planSandbox, ProcessSandbox } from "../../actions/process/process_sandbox.ts";
 import { execute } from "../../actions/process/execute.ts";
-import { type Grant, grantOf } from "../../sandbox/grant.ts";
+import { type Grant, toGrant } from "../../sandbox/grant.ts";
 import { findProgram } from "../../sandbox/tools.ts";
 import { headAndTail } from "../endings.ts";
 import { removeTree } from "../../sandbox/trees.ts";
@@ -99,14 +99,14 @@ export class HostAttemptRunner implements AttemptRunner {
   /** In a checkout of its own, which has only what would be delivered. */
   run({ id, commands }: Contract, tree: FileTree): Promise<CommandRun[]> {
     const { gateway, signal, seconds } = this.site;
-    return this.inCheckout({ tree, id, isWritable: true }, async (enclosure) => {
+    return this.inCheckout({ tree, id, isWritable: true }, async (sandbox) => {
       const ran: CommandRun[] = [];
       for (const command of commands) {
         const argv = [findProgram("bash", "/") ? "bash" : "sh", "-ec", command];
         const { body: { status, stdout, stderr }, problem, hint } = await execute({
           argv,
           timeoutMs: seconds * 1000,
-        }, { enclosure, gateway, signal });
+        }, { sandbox, gateway, signal });
         signal.throwIfAborted();
         if (!status.spawned) throw new Unavailable(problem);
         const output = headAndTail(paragraphs([stdout.text, stderr.text, hint]), OUTPUT_BYTES);
@@ -134,7 +134,7 @@ export class HostAttemptRunner implements AttemptRunner {
       id: string;
       isWritable: boolean;
     },
-    work: (enclosure: ProcessSandbox, checkout: Checkout) => Promise<T>,
+    work: (sandbox: ProcessSandbox, checkout: Checkout) => Promise<T>,
   ): Promise<T> {
     const { gateway: { home }, repository, scratch, records, allowed, unconfined, warn } =
       this.site;
@@ -143,9 +143,9 @@ export class HostAttemptRunner implements AttemptRunner {
     const tmp = Deno.makeTempDirSync({ dir: scratch });
     try {
       const checkout = await repository.checkouts.add(root, tree, carried);
-      const plan = planEnclosure(home, {
+      const plan = planSandbox(home, {
         folder: checkout.folder,
-        grant: { ...grantOf(undefined), read: [root], write: isWritable ? [root] : [] },
+        grant: { ...toGrant(undefined), read: [root], write: isWritable ? [root] : [] },
         implied: { read: [folders.root] },
         allowed: isWritable ? allowed : { ...allowed, write: [] },
         mentioned: [],

@@ -78,11 +78,11 @@ class AgentShift extends HostAttemptRunner {
   override work(assignment: WorkerInput): Promise<WorkerResult> {
     const { plan, task, tree, carried, attempt } = assignment;
     const wanted = { tree, carried, id: task.id, isWritable: true };
-    return this.inCheckout(wanted, async (enclosure, checkout) => {
+    return this.inCheckout(wanted, async (sandbox, checkout) => {
       const work: WorkerResult = { changes: [], summary: "" };
       const env = { ROTE_TASK_ATTEMPT: String(attempt) };
       try {
-        const { output } = await this.#stage("worker", task, enclosure.setting({ env }), {
+        const { output } = await this.#stage("worker", task, sandbox.setting({ env }), {
           context: { outer: contextOf(plan) },
           task: workerText(assignment),
           inputs: [],
@@ -104,9 +104,9 @@ class AgentShift extends HostAttemptRunner {
 
   override verify(exhibit: VerifierInput) {
     const { plan, contract, tree, changes, ran } = exhibit;
-    return this.inCheckout({ tree, id: contract.id, isWritable: false }, async (enclosure) => {
+    return this.inCheckout({ tree, id: contract.id, isWritable: false }, async (sandbox) => {
       const diff = await this.site.repository.store.diff(changes);
-      const { output } = await this.#stage("verifier", contract, enclosure, {
+      const { output } = await this.#stage("verifier", contract, sandbox, {
         context: { outer: contextOf(plan) },
         task: verifierText(exhibit),
         inputs: [input("changes.diff", diff), input("commands.txt", `${ranText(ran)}\n`)],
@@ -138,7 +138,7 @@ class AgentShift extends HostAttemptRunner {
   async #stage(
     role: Role,
     contract: Contract,
-    enclosure: ProcessSandbox,
+    sandbox: ProcessSandbox,
     parts: Pick<Brief, "context" | "task" | "inputs" | "schema" | "checksOf" | "isOutputOptional">,
   ): Promise<AcceptedOutput> {
     const { gateway, signal, seconds: timeout, warn } = this.site;
@@ -166,7 +166,7 @@ class AgentShift extends HostAttemptRunner {
       skills: [],
       subflows: [],
       declared: { adapters: [], writes: [], plays: [] },
-      enclosure: enclosure.setting({ env: effort ? { ROTE_REASONING: effort } : {} }),
+      sandbox: sandbox.setting({ env: effort ? { ROTE_REASONING: effort } : {} }),
       slots: {},
       scriptFolders: [],
       tmp: { limit: TMP_BYTES },

@@ -25,7 +25,7 @@ export interface Agent {
 
 export interface AgentContext {
   brief: Brief;
-  desk: StageDirectories;
+  directories: StageDirectories;
   host: StageHost;
   prompt: Prompt;
   tools: StageTool[];
@@ -33,25 +33,25 @@ export interface AgentContext {
   signal: AbortSignal;
 }
 
-export function agentAt(bench: AgentContext): Agent {
-  const { agent } = bench.brief;
-  return "command" in agent ? commandAgent(agent, bench) : new ModelAgent(agent, bench);
+export function agentAt(context: AgentContext): Agent {
+  const { agent } = context.brief;
+  return "command" in agent ? commandAgent(agent, context) : new ModelAgent(agent, context);
 }
 
 class ModelAgent implements Agent {
   readonly hasSession = true;
   tokens = 0;
   readonly #model: Model;
-  readonly #bench: AgentContext;
+  readonly #context: AgentContext;
   #conversation: Conversation | undefined;
 
-  constructor(model: Model, bench: AgentContext) {
+  constructor(model: Model, context: AgentContext) {
     this.#model = model;
-    this.#bench = bench;
+    this.#context = context;
   }
 
   async work(message?: string): Promise<void> {
-    const words = paragraphs([!this.#conversation && this.#bench.prompt.task, message]);
+    const words = paragraphs([!this.#conversation && this.#context.prompt.task, message]);
     this.#conversation ??= this.#open();
     for (let next: string | ToolResult[] = words;;) {
       const { stop, calls } = await this.#turn(next);
@@ -61,7 +61,7 @@ class ModelAgent implements Agent {
   }
 
   #open(): Conversation {
-    const { brief, host, prompt, tools } = this.#bench;
+    const { brief, host, prompt, tools } = this.#context;
     const system = host.gateway.vault.redactor.text(prompt.system);
     host.note({ type: "message", role: "system", text: system });
     return this.#model.open({
@@ -73,7 +73,7 @@ class ModelAgent implements Agent {
   }
 
   async #turn(message: string | ToolResult[]) {
-    const { host, signal } = this.#bench;
+    const { host, signal } = this.#context;
     const [spent, { tokenBudget = Infinity }] = [host.spend(0), host];
     if (spent >= tokenBudget) {
       throw ending(
@@ -98,8 +98,8 @@ class ModelAgent implements Agent {
   async #useAll(calls: ToolCall[]): Promise<ToolResult[]> {
     const results: ToolResult[] = [];
     for (const call of calls) {
-      results.push({ call, ...await useTool(call, this.#bench) });
-      this.#bench.signal.throwIfAborted();
+      results.push({ call, ...await useTool(call, this.#context) });
+      this.#context.signal.throwIfAborted();
     }
     return results;
   }
@@ -129,9 +129,9 @@ function concealed(text: string, { gateway: { vault } }: AgentContext["host"]): 
 
 function commandAgent(
   { command: argv, permissions = {} }: CommandRow,
-  { desk, host, prompt, signal }: AgentContext,
+  { directories, host, prompt, signal }: AgentContext,
 ): Agent {
-  const enclosure = desk.enclosure.widened(permissions, argv);
+  const sandbox = directories.sandbox.widened(permissions, argv);
   return {
     hasSession: false,
     tokens: 0,
@@ -139,7 +139,7 @@ function commandAgent(
       const text = await concealed(`${paragraphs([prompt.system, prompt.task, message])}\n`, host);
       host.note({ type: "message", role: "user", text });
       const done = await execute({ argv, stdin: { text }, timeoutMs: UNLIMITED_MILLISECONDS }, {
-        enclosure,
+        sandbox,
         gateway: host.gateway,
         signal: host.signal,
         stopSignal: signal,

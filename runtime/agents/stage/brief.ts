@@ -68,7 +68,7 @@ export interface Brief {
   play?: string;
   declared: StagePermissions;
   /** Its folder is the working directory. The slots are added to it. */
-  enclosure: ProcessSandbox;
+  sandbox: ProcessSandbox;
   /** The declared ones, by their variables. */
   slots: Record<string, { path: string; description: string }>;
   /** What gates and hooks can read, and the agent cannot. */

@@ -42,7 +42,7 @@ export function openBroker(setting: Setting): AsyncDisposable & { settled(): Pro
     return services[type as keyof Requests](checked(String(type), shape, rest));
   }
 
-  const socket = listenForFrames(setting.desk.socket, {
+  const socket = listenForFrames(setting.directories.socket, {
     onText() {},
     onFrame(frame, reply) {
       const served = Promise.try(answer, frame).then((value) => ({ value }), (thrown) => {
@@ -75,11 +75,11 @@ class Services {
   }
 
   async call({ rules, literal, strict, ...asked }: Requests["call"]) {
-    const { desk, host, trace, signal } = this.#setting;
+    const { directories, host, trace, signal } = this.#setting;
     const request = {
       ...asked,
       adapter: this.#declared(asked.adapter),
-      readFile: (path: string) => desk.enclosure.readFile(path),
+      readFile: (path: string) => directories.sandbox.readFile(path),
     };
     const allowWrites = (writes: CheckedCall[]) =>
       Promise.try(() => writes.forEach((write) => this.#requireDeclared(write)));
@@ -128,10 +128,10 @@ class Services {
   }
 
   async play({ name, words, cwd }: Requests["play"]) {
-    const { brief: { declared: { plays } }, desk, host, trace: { workspace }, signal } =
+    const { brief: { declared: { plays } }, directories, host, trace: { workspace }, signal } =
       this.#setting;
     if (!plays.includes(name)) throw undeclared(`the Play ${name}`, plays);
-    const staged = await StagePlay.open(name, desk, host);
+    const staged = await StagePlay.open(name, directories, host);
     const typed = await resolveValues(workspace, givenValues(staged.play, words));
     const given = { ...typed, values: staged.confined(typed.values, cwd) };
     const done = await staged.run(

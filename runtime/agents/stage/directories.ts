@@ -24,7 +24,7 @@ export class StageDirectories implements Disposable {
   readonly writable: string[];
   readonly socket: string;
   /** For the agent, in which `rote` reaches the broker. */
-  readonly enclosure: ProcessSandbox;
+  readonly sandbox: ProcessSandbox;
   /** For gates and hooks. */
   readonly scriptEnclosure: ProcessSandbox;
   readonly #root: string;
@@ -35,7 +35,7 @@ export class StageDirectories implements Disposable {
       Deno.mkdirSync(`${root}/${name}`);
       return `${root}/${name}`;
     };
-    this.folder = brief.enclosure.plan.folder;
+    this.folder = brief.sandbox.plan.folder;
     this.extension = brief.schema?.kind ?? "txt";
     const [INPUT, output, TMP] = [made("input"), made("output"), brief.tmp.shared ?? made("tmp")];
     const [SKILLS, SUBFLOWS] = [made("skills"), made("subflows")];
@@ -49,7 +49,7 @@ export class StageDirectories implements Disposable {
       ...brief.subflows.length > 0 && { SUBFLOWS },
       ...declared,
     };
-    this.writable = [...brief.enclosure.plan.grant.write, INPUT, output, TMP];
+    this.writable = [...brief.sandbox.plan.grant.write, INPUT, output, TMP];
     for (const { name, bytes } of brief.inputs) Deno.writeFileSync(`${INPUT}/${name}`, bytes);
     for (const { name, path } of skills) {
       cpSync(path, `${SKILLS}/${name}`, { recursive: true, verbatimSymlinks: true });
@@ -57,15 +57,15 @@ export class StageDirectories implements Disposable {
     const inner = made("rote");
     this.socket = `${inner}/broker`;
     const { env, read } = innerRote(new Home(`${inner}/home`));
-    const git = gitGuardOf(brief.enclosure.plan);
-    this.enclosure = brief.enclosure.forAgent().guardingGit(git).providing({
+    const git = gitGuardOf(brief.sandbox.plan);
+    this.sandbox = brief.sandbox.forAgent().guardingGit(git).providing({
       read: [SKILLS, SUBFLOWS, ...read],
       write: [INPUT, output, TMP, inner],
       tmp: made("private"),
     }).setting({
       env: { ...this.slots, ...env, TMPDIR: TMP, ROTE_BROKER: this.socket, ROTE_BROKERED: "stage" },
     });
-    this.scriptEnclosure = this.enclosure.providing({
+    this.scriptEnclosure = this.sandbox.providing({
       read: [...brief.scriptFolders, made("reports")],
       write: [],
     }).setting({ env: { ROTE_BROKER: "" } });

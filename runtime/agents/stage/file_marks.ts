@@ -18,28 +18,28 @@ export function refuseRedactions(text: string, vault: OpenVault): void {
 }
 
 export class FileMarks {
-  readonly #desk: StageDirectories;
+  readonly #directories: StageDirectories;
   readonly #vault: OpenVault;
   readonly #stamp: string;
 
   /** Only files that change from now on are looked at. */
-  constructor(desk: StageDirectories, vault: OpenVault) {
-    this.#desk = desk;
+  constructor(directories: StageDirectories, vault: OpenVault) {
+    this.#directories = directories;
     this.#vault = vault;
-    this.#stamp = desk.show(".started", "");
+    this.#stamp = directories.show(".started", "");
   }
 
   /** For what rote did not write itself: by an agent's own tools, or by `rote query … > FILE`. */
   async restore(): Promise<void> {
-    const [{ scriptEnclosure: enclosure, writable }, { sealer }] = [this.#desk, this.#vault];
+    const [{ scriptEnclosure: sandbox, writable }, { sealer }] = [this.#directories, this.#vault];
     if (!sealer.hasMetMarks) return;
     const request = { args: [this.#stamp, ...writable], action: "look for marks in its files" };
-    const paths = new TextDecoder().decode(await enclosure.shell(FIND_MARKED, request));
+    const paths = new TextDecoder().decode(await sandbox.shell(FIND_MARKED, request));
     for (const path of new Set(paths.split("\0").filter(Boolean))) {
-      const bytes = await enclosure.readFile(path);
+      const bytes = await sandbox.readFile(path);
       const restored = await sealer.restoreBytes(bytes);
       if (restored === bytes) continue;
-      await enclosure.shell('cat >"$1"', {
+      await sandbox.shell('cat >"$1"', {
         args: [path],
         stdin: restored,
         action: `write ${path}`,

@@ -12,10 +12,10 @@ const DOCUMENT_BYTES = 100_000;
 
 /** `skills` are all that the stage gets, its own included. */
 export async function localContext(
-  { enclosure, options, skills: own }: Brief,
+  { sandbox, options, skills: own }: Brief,
   warn: (message: string) => void,
 ): Promise<{ text?: string; skills: Skill[] }> {
-  const [mode, { folder }] = [options["local-context"].value, enclosure.plan];
+  const [mode, { folder }] = [options["local-context"].value, sandbox.plan];
   if (mode === "ignore") return { skills: own };
   const document = ["AGENTS.md", "CLAUDE.md"].find((name) =>
     ifReachable(() => Deno.statSync(`${folder}/${name}`).isFile)
@@ -23,7 +23,7 @@ export async function localContext(
   const found = [".claude/skills", "skills"].flatMap((name) => readSkills(`${folder}/${name}`))
     .filter(({ path }) => {
       // rote reads and copies a skill itself, so a link must not lead it past the sandbox.
-      const isShown = enclosure.shows(path) && enclosure.shows(`${path}/SKILL.md`);
+      const isShown = sandbox.shows(path) && sandbox.shows(`${path}/SKILL.md`);
       if (!isShown) {
         const real = shellQuote(dirname(realPathOf(`${path}/SKILL.md`) ?? path));
         warn(`the sandbox hides the skill ${path}; --allow-read=${real} shows it`);
@@ -43,7 +43,7 @@ export async function localContext(
   const skills = [...new Map([...found, ...own].map((skill) => [skill.name, skill])).values()];
   if (!document) return { skills };
   const text = headAndTail(
-    shownText(await enclosure.readFile(document)),
+    shownText(await sandbox.readFile(document)),
     DOCUMENT_BYTES,
   );
   return { skills, text: `The working directory's ${document} says:\n\n${text}` };

@@ -14,15 +14,20 @@ export type PlayFirstResult = { isAccepted: boolean; caution?: string };
 
 export async function tryPlay(
   name: string,
-  { desk, host, trace, checks, signal }: {
-    desk: StageDirectories;
+  { directories, host, trace, checks, signal }: {
+    directories: StageDirectories;
     host: StageHost;
     trace: StageTrace;
     checks: OutputCheck[];
     signal: AbortSignal;
   },
 ): Promise<PlayFirstResult> {
-  const { run, problem, mayHaveWritten } = await produce(name, { desk, host, trace, signal });
+  const { run, problem, mayHaveWritten } = await produce(name, {
+    directories,
+    host,
+    trace,
+    signal,
+  });
   const finding = problem === undefined
     ? await judge(checks, host.note)
     : { verdict: "reject", text: problem };
@@ -31,7 +36,7 @@ export async function tryPlay(
   if (reason === undefined) return { isAccepted: true };
   if (finding.verdict === "block") throw blocked(reason);
   host.warn(`the model takes over from the Play ${name}: ${clip(oneLine(reason), 400)}`);
-  desk.replaceOutput();
+  directories.replaceOutput();
   const caution =
     `A program tried this task before you, and failed. It may have made some of the changes already, so look before you repeat one. Its failure:\n${reason}`;
   return { isAccepted: false, caution: mayHaveWritten ? caution : undefined };
@@ -39,19 +44,19 @@ export async function tryPlay(
 
 async function produce(
   name: string,
-  { desk, host, trace, signal }: {
-    desk: StageDirectories;
+  { directories, host, trace, signal }: {
+    directories: StageDirectories;
     host: StageHost;
     trace: StageTrace;
     signal: AbortSignal;
   },
 ): Promise<{ run?: string; problem?: string; mayHaveWritten?: boolean }> {
   try {
-    const staged = await StagePlay.open(name, desk, host);
+    const staged = await StagePlay.open(name, directories, host);
     const taken = Object.entries(trace.variables).filter(([key]) =>
       staged.play.parameters.some((one) => one.name === key)
     );
-    const values = staged.confined(Object.fromEntries(taken), desk.folder);
+    const values = staged.confined(Object.fromEntries(taken), directories.folder);
     const done = await staged.run(
       values,
       signal,
@@ -60,10 +65,11 @@ async function produce(
     const problem = done.error?.message ??
       (done.status === "partial" ? "it did only a part of its work" : undefined);
     if (
-      problem === undefined && desk.outputStamp() === undefined && done.output?.result !== undefined
+      problem === undefined && directories.outputStamp() === undefined &&
+      done.output?.result !== undefined
     ) {
-      const output = outputOf(parseArgumentJson(done.payload()), desk.extension);
-      desk.replaceOutput(await host.gateway.vault.sealer.restore(output));
+      const output = outputOf(parseArgumentJson(done.payload()), directories.extension);
+      directories.replaceOutput(await host.gateway.vault.sealer.restore(output));
     }
     return { run: done.id, problem, mayHaveWritten: done.write };
   } catch (error) {

@@ -14,17 +14,21 @@ import type { StageDirectories } from "./directories.ts";
 
 export class StagePlay {
   readonly play: Play;
-  readonly #desk: StageDirectories;
+  readonly #directories: StageDirectories;
   readonly #host: StageHost;
 
-  private constructor(play: Play, desk: StageDirectories, host: StageHost) {
+  private constructor(play: Play, directories: StageDirectories, host: StageHost) {
     this.play = play;
-    this.#desk = desk;
+    this.#directories = directories;
     this.#host = host;
   }
 
-  static async open(name: string, desk: StageDirectories, host: StageHost): Promise<StagePlay> {
-    return new StagePlay(await loadPlay(host.gateway.home, name), desk, host);
+  static async open(
+    name: string,
+    directories: StageDirectories,
+    host: StageHost,
+  ): Promise<StagePlay> {
+    return new StagePlay(await loadPlay(host.gateway.home, name), directories, host);
   }
 
   /** Whether it may change more than files. */
@@ -36,7 +40,7 @@ export class StagePlay {
   /** The values with each path resolved. A Play is granted the paths that it is given, so they must be the stage's. */
   confined(values: JsonObject, cwd: string): JsonObject {
     const { parameters, permissions: { read = [], write = [] } = {} } = this.play;
-    const own = [...this.#desk.writable, this.#desk.slots.SKILLS!];
+    const own = [...this.#directories.writable, this.#directories.slots.SKILLS!];
     return mapValues(values, (value, name) => {
       const { type, items } = parameters.find((one) => one.name === name) ?? {};
       const isIn = (paths: string[]) =>
@@ -45,7 +49,8 @@ export class StagePlay {
       const within = (one: Json) => {
         const path = realPathOf(resolve(cwd, asText(one)));
         if (
-          path && (isIn(write) ? this.#desk.writable : own).some((folder) => isWithin(path, folder))
+          path &&
+          (isIn(write) ? this.#directories.writable : own).some((folder) => isWithin(path, folder))
         ) return path;
         throw new RoteError(
           "not_granted",
@@ -68,8 +73,8 @@ export class StagePlay {
       gateway,
       warn,
       signal,
-      unconfined: this.#desk.enclosure.plan.unconfined,
-      stage: this.#desk.enclosure,
+      unconfined: this.#directories.sandbox.plan.unconfined,
+      stage: this.#directories.sandbox,
     };
     const run = () =>
       start(setting, { mode: "json", labels: { parent: runId! }, onLog() {} }).catch((error) => {

@@ -20,11 +20,11 @@ const SLOTS: Record<string, string> = {
 
 export function promptOf(
   brief: Brief,
-  desk: StageDirectories,
+  directories: StageDirectories,
   local: { text?: string; skills: Skill[] },
 ): Prompt {
   const { context, subflows, agent } = brief;
-  const slots = Object.entries(desk.slots)
+  const slots = Object.entries(directories.slots)
     .map(([name, path]) => `$${name} (${path}): ${brief.slots[name]?.description ?? SLOTS[name]}`);
   const skills = local.skills.map(({ name, description }) =>
     `$SKILLS/${name}/SKILL.md: ${description}`
@@ -47,7 +47,7 @@ export function promptOf(
     ]),
     task: paragraphs([
       brief.task,
-      list("$INPUT holds:", desk.inputNames()),
+      list("$INPUT holds:", directories.inputNames()),
       list(
         "Mark each of these as done or skipped, with your evidence:",
         brief.checklist.map((item, at) => `item ${at + 1}: ${item}`),

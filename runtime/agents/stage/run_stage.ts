@@ -34,13 +34,13 @@ export async function runStage(brief: Brief, host: StageHost): Promise<AcceptedO
     ...input,
     bytes: await sealer.restoreBytes(input.bytes as Uint8Array<ArrayBuffer>),
   })));
-  using desk = new StageDirectories({ ...brief, inputs }, local.skills);
-  return await new StageRun(brief, desk, host).run(local);
+  using directories = new StageDirectories({ ...brief, inputs }, local.skills);
+  return await new StageRun(brief, directories, host).run(local);
 }
 
 class StageRun {
   readonly #brief: Brief;
-  readonly #desk: StageDirectories;
+  readonly #directories: StageDirectories;
   readonly #host: StageHost;
   readonly #cycle: CheckCycle;
   readonly #clock: Clock;
@@ -54,10 +54,10 @@ class StageRun {
   #isByPlay = false;
   #wasReminded = false;
 
-  constructor(brief: Brief, desk: StageDirectories, host: StageHost) {
+  constructor(brief: Brief, directories: StageDirectories, host: StageHost) {
     const { redactor } = host.gateway.vault;
     this.#brief = brief;
-    this.#desk = desk;
+    this.#directories = directories;
     this.#host = {
       ...host,
       note: (note) => host.note(redactor.value({ ...note, attempt: this.#cycle.attempt })),
@@ -65,7 +65,7 @@ class StageRun {
     this.#cycle = new CheckCycle(brief.options.retries.value, this.#host.note);
     this.#clock = new Clock(brief.options.timeout.value);
     this.#controls = new Controls(brief);
-    this.#scripts = new Scripts(brief, desk, this.#host);
+    this.#scripts = new Scripts(brief, directories, this.#host);
     this.#signal = AbortSignal.any([
       host.signal,
       this.#clock.signal,
@@ -79,7 +79,7 @@ class StageRun {
     const options = mapValues(this.#brief.options, ({ value }) => value);
     note({
       type: "stage_start",
-      received: this.#desk.inputNames(),
+      received: this.#directories.inputNames(),
       options,
       skills: local.skills.map(({ name }) => name),
     });
@@ -111,27 +111,32 @@ class StageRun {
   }
 
   async #produce(local: Local): Promise<AcceptedOutput["output"]> {
-    const [brief, desk, host, signal] = [this.#brief, this.#desk, this.#host, this.#signal];
+    const [brief, directories, host, signal] = [
+      this.#brief,
+      this.#directories,
+      this.#host,
+      this.#signal,
+    ];
     await this.#scripts.hook("before");
-    const trace = this.#trace = await StageTrace.open(brief, desk, host);
+    const trace = this.#trace = await StageTrace.open(brief, directories, host);
     const tools = [
-      ...workTools(desk, { trace, vault: host.gateway.vault, signal }),
+      ...workTools(directories, { trace, vault: host.gateway.vault, signal }),
       ...brief.subflows.length > 0
-        ? [subflowTool(brief, { desk, host, signal, clock: this.#clock })]
+        ? [subflowTool(brief, { directories, host, signal, clock: this.#clock })]
         : [],
       ...this.#controls.tools(),
     ];
-    await using broker = openBroker({ brief, desk, host, trace, tools, signal });
+    await using broker = openBroker({ brief, directories, host, trace, tools, signal });
     using _ending = { [Symbol.dispose]: () => this.#over.abort() };
     const agent = this.#agent = agentAt({
       brief,
-      desk,
+      directories,
       host,
       tools,
       signal,
-      prompt: promptOf(brief, desk, local),
+      prompt: promptOf(brief, directories, local),
     });
-    const marks = new FileMarks(desk, host.gateway.vault);
+    const marks = new FileMarks(directories, host.gateway.vault);
     const round = async (message?: string) => {
       await this.#clock.running(() => agent.work(message).then(broker.settled))
         .finally(() => host.signal.aborted || marks.restore());
@@ -152,17 +157,17 @@ class StageRun {
     }
     await this.#scripts.hook("success");
     if (this.#output() !== text) throw ending("fault", "the output changed after it was accepted");
-    return { extension: desk.extension, text: await sealKnown(text, host.gateway.vault) };
+    return { extension: directories.extension, text: await sealKnown(text, host.gateway.vault) };
   }
 
   /** Gives the text that the checks have seen. */
   async #accept(round: (message?: string) => Promise<void>): Promise<string> {
-    const [{ play, schema }, desk, host] = [this.#brief, this.#desk, this.#host];
+    const [{ play, schema }, directories, host] = [this.#brief, this.#directories, this.#host];
     let text = "";
     const present: OutputCheck = {
       kind: "output",
       judge() {
-        const read = desk.readOutput();
+        const read = directories.readOutput();
         if ("problem" in read) {
           return rejectedIf(`The file $OUTPUT ${read.problem}. Write your result to it.`);
         }
@@ -188,7 +193,7 @@ class StageRun {
       ...this.#brief.checksOf?.(() => text) ?? [],
       ...this.#scripts.gates(),
     ];
-    const setting = { desk, host, trace: this.#trace!, signal: this.#signal };
+    const setting = { directories, host, trace: this.#trace!, signal: this.#signal };
     const tried = play === undefined
       ? undefined
       : await tryPlay(play, { ...setting, checks: [present, ...judging] });
@@ -198,8 +203,8 @@ class StageRun {
       [present, ...this.#controls.checklistCheck(), ...judging],
       async (feedback) => {
         await round(feedback ?? tried?.caution);
-        if (this.#brief.isOutputOptional && desk.outputStamp() === undefined) {
-          desk.replaceOutput("");
+        if (this.#brief.isOutputOptional && directories.outputStamp() === undefined) {
+          directories.replaceOutput("");
         }
         const reminder = this.#tmpReminder();
         if (reminder) await round(reminder);
@@ -209,13 +214,13 @@ class StageRun {
   }
 
   #output(): string | undefined {
-    const read = this.#desk.readOutput();
+    const read = this.#directories.readOutput();
     return "text" in read ? read.text : undefined;
   }
 
   /** An agent with no session would have to start its whole task again to hear it. */
   #tmpReminder(): string | undefined {
-    const names = this.#desk.tmpNames();
+    const names = this.#directories.tmpNames();
     if (
       this.#wasReminded || names.length === 0 || !this.#agent!.hasSession || this.#brief.tmp.shared
     ) return undefined;
@@ -227,7 +232,7 @@ class StageRun {
 
   #watchTmp(): void {
     const { limit } = this.#brief.tmp;
-    if (this.#desk.tmpSize() <= limit) return;
+    if (this.#directories.tmpSize() <= limit) return;
     this.#over.abort(
       ending("fault", `$TMP holds more than ${limit} bytes`, {
         hint: "tmp-max-bytes in ASSEMBLY.md raises the limit",
@@ -238,7 +243,7 @@ class StageRun {
   /** What the hook does changes nothing. */
   async #reportFailure({ message, details }: RoteError): Promise<void> {
     if (!this.#brief.hooks.failure) return;
-    const REASON = this.#desk.show(
+    const REASON = this.#directories.show(
       "reason.txt",
       `${this.#host.gateway.vault.redactor.text(message)}\n`,
     );

@@ -16,12 +16,12 @@ const CANNOT_RUN = [126, 127];
 
 export class Scripts {
   readonly #brief: Brief;
-  readonly #desk: StageDirectories;
+  readonly #directories: StageDirectories;
   readonly #host: StageHost;
 
-  constructor(brief: Brief, desk: StageDirectories, host: StageHost) {
+  constructor(brief: Brief, directories: StageDirectories, host: StageHost) {
     this.#brief = brief;
-    this.#desk = desk;
+    this.#directories = directories;
     this.#host = host;
   }
 
@@ -30,7 +30,7 @@ export class Scripts {
       kind: "gate",
       file: gate.name,
       judge: async () => {
-        const { exit, text } = await this.#run(gate, { args: [this.#desk.slots.OUTPUT!] });
+        const { exit, text } = await this.#run(gate, { args: [this.#directories.slots.OUTPUT!] });
         if (exit === 0) return ACCEPTED;
         const said = headAndTail(text.trim(), FEEDBACK_BYTES);
         if (exit === BLOCKED && said !== "") return { verdict: "block", text: said };
@@ -69,7 +69,7 @@ export class Scripts {
     }
     const [chunks, overflow] = [[] as Uint8Array[], new AbortController()];
     let size = 0;
-    const { exit, stopped, remedy } = await this.#desk.scriptEnclosure.run({
+    const { exit, stopped, remedy } = await this.#directories.scriptEnclosure.run({
       argv: [path, ...args],
       env,
     }, {

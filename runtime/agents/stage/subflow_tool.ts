@@ -17,8 +17,8 @@ type Call = { flow: string; input?: string; "input-file"?: string };
 
 export function subflowTool(
   { subflows }: Brief,
-  { desk, clock, host, signal }: {
-    desk: StageDirectories;
+  { directories, clock, host, signal }: {
+    directories: StageDirectories;
     clock: Clock;
     host: StageHost;
     signal: AbortSignal;
@@ -27,7 +27,7 @@ export function subflowTool(
   let made = 0;
 
   async function run(flow: string, request: InputFile, call: number): Promise<string> {
-    const folder = `${desk.slots.SUBFLOWS}/${call}`;
+    const folder = `${directories.slots.SUBFLOWS}/${call}`;
     Deno.mkdirSync(folder);
     Deno.writeFileSync(`${folder}/input${extname(request.name)}`, request.bytes);
     const ended = await subflows.find(({ name }) => name === flow)!.run(request, signal);
@@ -59,7 +59,7 @@ export function subflowTool(
       },
     },
     async run({ calls }) {
-      const requests = await Promise.all(calls.map((call) => requestOf(call, desk)));
+      const requests = await Promise.all(calls.map((call) => requestOf(call, directories)));
       const reports = await clock.paused(() =>
         Promise.allSettled(calls.map(({ flow }, at) => run(flow, requests[at]!, ++made)))
       );
@@ -73,13 +73,13 @@ export function subflowTool(
 
 async function requestOf(
   { input, "input-file": file }: Call,
-  desk: StageDirectories,
+  directories: StageDirectories,
 ): Promise<InputFile> {
   if (!input === !file) {
     throw new RoteError("invalid_arguments", "each call needs either input or input-file");
   }
   const bytes = file
-    ? await desk.enclosure.readFile(desk.expand(file))
+    ? await directories.sandbox.readFile(directories.expand(file))
     : new TextEncoder().encode(input);
   if (bytes.length <= REQUEST_MIB * 2 ** 20) {
     return { name: `request${extname(file ?? "") || ".txt"}`, bytes };

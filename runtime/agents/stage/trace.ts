@@ -13,7 +13,7 @@ import {
 import { listOf } from "../../base/text.ts";
 import { performProcess } from "../../actions/process/action.ts";
 import type { Executed, Invocation } from "../../actions/process/execute.ts";
-import { processJournal, sentOf } from "../../actions/process/recording.ts";
+import { processJournal, sentInvocation } from "../../actions/process/recording.ts";
 import { sealKnownIn } from "../../actions/process/sealed_output.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { isVariableName } from "../../query/references.ts";
@@ -44,7 +44,7 @@ export class StageTrace {
   /** What the last query gave, as JSON texts. */
   answer: string[] | undefined;
   readonly #brief: Brief;
-  readonly #desk: StageDirectories;
+  readonly #directories: StageDirectories;
   readonly #host: StageHost;
   readonly #edited = new Set<string>();
   #workspace: Workspace | undefined;
@@ -52,16 +52,25 @@ export class StageTrace {
   #writer: { stamp: string | undefined; command: string } | undefined;
 
   /** The files in `$INPUT` have the values of their marks, and the variables are stored. */
-  static async open(brief: Brief, desk: StageDirectories, host: StageHost): Promise<StageTrace> {
-    const stored = await sealKnownIn(valuesIn(desk), host.gateway.vault);
-    return new StageTrace(brief, desk, host, stored);
+  static async open(
+    brief: Brief,
+    directories: StageDirectories,
+    host: StageHost,
+  ): Promise<StageTrace> {
+    const stored = await sealKnownIn(valuesIn(directories), host.gateway.vault);
+    return new StageTrace(brief, directories, host, stored);
   }
 
-  private constructor(brief: Brief, desk: StageDirectories, host: StageHost, values: JsonObject) {
+  private constructor(
+    brief: Brief,
+    directories: StageDirectories,
+    host: StageHost,
+    values: JsonObject,
+  ) {
     this.#brief = brief;
-    this.#desk = desk;
+    this.#directories = directories;
     this.#host = host;
-    const places = Object.entries(desk.slots).flatMap(([slot, path]) => {
+    const places = Object.entries(directories.slots).flatMap(([slot, path]) => {
       const name = variableOf(slot);
       return name ? [[name, slot === "OUTPUT" ? dirname(path) : path]] : [];
     });
@@ -84,7 +93,7 @@ export class StageTrace {
   }
 
   noteEdit(path: string): void {
-    if (resolve(this.#desk.folder, path) !== this.#desk.slots.OUTPUT) {
+    if (resolve(this.#directories.folder, path) !== this.#directories.slots.OUTPUT) {
       this.#edited.add(basename(path));
     }
   }
@@ -94,21 +103,21 @@ export class StageTrace {
     command: string,
     { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal },
   ): Promise<Executed> {
-    const [requests, stamp] = [this.requests, this.#desk.outputStamp()];
+    const [requests, stamp] = [this.requests, this.#directories.outputStamp()];
     const argv = [findProgram("bash", "/") ? "bash" : "sh", "-c", command];
     const request = {
       argv,
       env: {},
       okExit: [0],
-      cwd: this.#desk.folder,
+      cwd: this.#directories.folder,
       readOnly: false,
       literal: true,
       timeoutMs,
     };
     const done = await this.process(request, signal);
     if (this.requests > requests) this.workspace.setSkipped([done.id], true);
-    else if (this.#desk.outputStamp() !== stamp) {
-      this.#writer = { stamp: this.#desk.outputStamp(), command };
+    else if (this.#directories.outputStamp() !== stamp) {
+      this.#writer = { stamp: this.#directories.outputStamp(), command };
     }
     return done;
   }
@@ -141,7 +150,9 @@ export class StageTrace {
         Object.entries(slots).map(async ([name, text]) => [name, await resolved(text)]),
       ),
     );
-    const enclosure = readOnly ? this.#desk.enclosure.with({ write: [] }) : this.#desk.enclosure;
+    const sandbox = readOnly
+      ? this.#directories.sandbox.with({ write: [] })
+      : this.#directories.sandbox;
     const { redactor } = gateway.vault;
     const template = {
       argv: request.argv,
@@ -152,25 +163,25 @@ export class StageTrace {
       timeoutMs,
       ...from !== undefined && { stdin: { from } },
     };
-    const { INPUT, OUTPUT, SKILLS } = this.#desk.slots;
+    const { INPUT, OUTPUT, SKILLS } = this.#directories.slots;
     const declared = Object.values(this.#brief.slots).map(({ path }) => path);
     const record = {
       kind: "process" as const,
       template: redactor.value(template),
       argv: redactor.value(invocation.argv),
-      sent: redactor.value(sentOf({ ...invocation, env: { ...given, ...env } })),
+      sent: redactor.value(sentInvocation({ ...invocation, env: { ...given, ...env } })),
       cwd,
       write: !readOnly,
       reads: scope.reads(),
       allowed: {
         read: [INPUT!, SKILLS!, ...declared],
         write: readOnly ? [] : [...OUTPUT ? [dirname(OUTPUT)] : [], ...declared],
-        net: enclosure.plan.grant.net,
-        env: enclosure.plan.grant.env,
+        net: sandbox.plan.grant.net,
+        env: sandbox.plan.grant.env,
       },
     };
     return await performProcess(invocation, {
-      enclosure,
+      sandbox,
       gateway,
       signal: this.#host.signal,
       stopSignal: signal,
@@ -199,17 +210,20 @@ export class StageTrace {
   #gives(output: string): boolean {
     const { stamp, command } = this.#writer ?? {};
     // A command that spells the output out has only typed it.
-    if (command && stamp === this.#desk.outputStamp()) return !command.includes(output.trim());
+    if (command && stamp === this.#directories.outputStamp()) {
+      return !command.includes(output.trim());
+    }
     const [only, other] = this.answer ?? [];
     if (only === undefined || other !== undefined) return false;
-    return outputOf(parseArgumentJson(only), this.#desk.extension).trimEnd() === output.trimEnd() ||
+    return outputOf(parseArgumentJson(only), this.#directories.extension).trimEnd() ===
+        output.trimEnd() ||
       (isJsonText(output) &&
         canonicalJson(parseArgumentJson(output)) === canonicalJson(parseArgumentJson(only)));
   }
 
   /** The slots as a step would set them. Its own `/tmp` lasts for the run, as `$TMP` does here. */
   #slotTemplates(): Record<string, string> {
-    const named = Object.entries(this.#desk.slots).flatMap(([slot, path]) => {
+    const named = Object.entries(this.#directories.slots).flatMap(([slot, path]) => {
       const name = slot === "PWD" ? undefined : variableOf(slot);
       return name ? [[slot, slot === "OUTPUT" ? `$${name}/${basename(path)}` : `$${name}`]] : [];
     });
@@ -230,9 +244,9 @@ function variableOf(slot: string): string | undefined {
 }
 
 /** Each small input by its name, and the fields of those that are objects, unless two share a name. */
-function valuesIn(desk: StageDirectories): JsonObject {
-  const files = desk.inputNames().flatMap((name): [string, Json][] => {
-    const path = `${desk.slots.INPUT}/${name}`;
+function valuesIn(directories: StageDirectories): JsonObject {
+  const files = directories.inputNames().flatMap((name): [string, Json][] => {
+    const path = `${directories.slots.INPUT}/${name}`;
     const { isFile, size } = Deno.lstatSync(path);
     const text = isFile && size <= LARGEST_VARIABLE
       ? ifReachable(() => new TextDecoder("utf-8", { fatal: true }).decode(Deno.readFileSync(path)))

@@ -19,17 +19,17 @@ const PATH = {
 const STRING = { type: "string" };
 
 export function workTools(
-  desk: StageDirectories,
+  directories: StageDirectories,
   { trace, vault, signal }: { trace: StageTrace; vault: OpenVault; signal: AbortSignal },
 ): StageTool[] {
   /** What the model wrote, with the values for the marks that it was shown. */
   const unsealed = (text: string, path: string) => {
-    if (desk.expand(path) === desk.slots.OUTPUT) return vault.sealer.restore(text);
+    if (directories.expand(path) === directories.slots.OUTPUT) return vault.sealer.restore(text);
     refuseRedactions(text, vault);
     return vault.sealer.restore(text, { label: `the file ${path}` });
   };
   const readText = async (path: string) => {
-    const bytes = await desk.enclosure.readFile(desk.expand(path));
+    const bytes = await directories.sandbox.readFile(directories.expand(path));
     const found = ifReachable(() =>
       new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes)
     );
@@ -37,12 +37,12 @@ export function workTools(
     return found;
   };
   const writeText = async (path: string, content: string) => {
-    await desk.enclosure.shell('mkdir -p -- "$(dirname -- "$1")" && cat >"$1"', {
-      args: [desk.expand(path)],
+    await directories.sandbox.shell('mkdir -p -- "$(dirname -- "$1")" && cat >"$1"', {
+      args: [directories.expand(path)],
       stdin: new TextEncoder().encode(content),
       action: `write ${path}`,
     });
-    trace.noteEdit(desk.expand(path));
+    trace.noteEdit(directories.expand(path));
     return `wrote ${path}`;
   };
   return [
@@ -106,7 +106,7 @@ export function workTools(
       description: "Delete all that is in $TMP.",
       takes: {},
       async run() {
-        await desk.enclosure.shell('find "$TMP" -mindepth 1 -delete', {
+        await directories.sandbox.shell('find "$TMP" -mindepth 1 -delete', {
           args: [],
           action: "empty $TMP",
         });

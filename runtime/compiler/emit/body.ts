@@ -3,7 +3,7 @@ import { type Transform, transformCode } from "../../query/transform.ts";
 
 const LINE_WIDTH = 100;
 
-export function bodyOf(
+export function emitBody(
   { step, query, transform, mayBeSkipped }: {
     step: string;
     query: string;

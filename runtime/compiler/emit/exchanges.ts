@@ -9,7 +9,7 @@ import {
 } from "../../plays/format/fixture.ts";
 import { inlineCodeAt } from "../../sandbox/scripts.ts";
 import type { RecordedAction } from "../normalize/acts.ts";
-import { isPlace, itemsOf } from "../normalize/pages.ts";
+import { isPlace, listedItems } from "../normalize/pages.ts";
 
 /** `names` has each step's name. Within a step, they are in the order of its items. */
 export function exchangesOf(
@@ -17,9 +17,9 @@ export function exchangesOf(
   names: Map<number, string>,
 ): RecordedExchange[] {
   return steps.flatMap((step) =>
-    (step.members ?? [step]).flatMap((act) =>
-      act.exchanges.map(({ sent, payload }) => {
-        const { record, write } = act;
+    (step.members ?? [step]).flatMap((action) =>
+      action.exchanges.map(({ sent, payload }) => {
+        const { record, write } = action;
         const common = { step: names.get(step.id)!, write };
         if (record.kind === "process") {
           const argv = sent.argv as string[];
@@ -37,12 +37,12 @@ export function exchangesOf(
           return { ...common, request: callRequest(record, sent), payload };
         }
         const kept = Object.entries(sent).filter(([key]) =>
-          !isPlace({ path: [key], pieces: [], sent: null }, act)
+          !isPlace({ path: [key], pieces: [], sent: null }, action)
         );
         return {
           ...common,
           request: callRequest(record, Object.fromEntries(kept)),
-          payload: stringifyJson(itemsOf(act)),
+          payload: stringifyJson(listedItems(action)),
         };
       })
     )

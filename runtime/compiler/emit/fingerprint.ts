@@ -1,7 +1,7 @@
 import { type Json, parseJson } from "../../base/json.ts";
 import { endpointOf } from "../../plays/format/play.ts";
 import type { RecordedAction } from "../normalize/acts.ts";
-import { refusal } from "../decisions.ts";
+import { compileError } from "../decisions.ts";
 
 export interface PinnedContracts {
   /** Fingerprints, by endpoint and then by operation. */
@@ -18,7 +18,10 @@ export function fingerprint(steps: RecordedAction[]): PinnedContracts {
     if (record.kind !== "call") continue;
     const { adapter, operation, fingerprint: pinned, contract } = snapshot!;
     if (record.fingerprint !== pinned) {
-      throw refusal(`@${at} called another version of ${operation}`, `rote skip @${at} drops it`);
+      throw compileError(
+        `@${at} called another version of ${operation}`,
+        `rote skip @${at} drops it`,
+      );
     }
     pins[endpointOf(adapter)] = { ...pins[endpointOf(adapter)], [operation]: pinned };
     contracts[pinned] ??= parseJson(contract);

@@ -13,13 +13,13 @@ import {
 import type { Transform } from "../../query/transform.ts";
 import type { OperationSnapshot } from "../../workspace/trace.ts";
 import type { PlaySelection, SlotPiece } from "../normalize/acts.ts";
-import { bodyOf } from "./body.ts";
+import { emitBody } from "./body.ts";
 import { isBrowsing, originsOf, purposeOfBrowsing } from "../normalize/browser.ts";
 import type { Decisions } from "../decisions.ts";
 import type { PinnedContracts } from "./fingerprint.ts";
-import { type grantOf, isProcess, manifestOf } from "../normalize/processes.ts";
+import { dependencyManifest, isProcessAction, type minimalGrant } from "../normalize/processes.ts";
 import type { OrderedAction } from "../normalize/resolve.ts";
-import { entryOf, purposeOf } from "./step_entries.ts";
+import { processPurpose, stepEntry } from "./step_entries.ts";
 import { Templates } from "./templates.ts";
 import { toYaml } from "./yaml_text.ts";
 
@@ -31,7 +31,7 @@ export interface PlayDesign extends PinnedContracts {
   result: PlaySelection;
   transform?: Transform;
   undecided: Literal[];
-  grant?: ReturnType<typeof grantOf>;
+  grant?: ReturnType<typeof minimalGrant>;
   /** Scripts, by their paths under resources/. */
   resources: Map<string, string>;
 }
@@ -58,8 +58,11 @@ export function generate(design: PlayDesign, decisions: Decisions): Record<strin
     browser: originsOf(steps),
     steps: Object.fromEntries(
       steps.map((
-        act,
-      ) => [names.get(act.id), entryOf(act, { names, templates, previous: previous.get(act.id) })]),
+        action,
+      ) => [
+        names.get(action.id),
+        stepEntry(action, { names, templates, previous: previous.get(action.id) }),
+      ]),
     ),
     write_permissions: writePermissions(steps),
     metadata: metadata(design),
@@ -67,13 +70,13 @@ export function generate(design: PlayDesign, decisions: Decisions): Record<strin
   const yaml = toYaml(frontmatter, {
     spacedKeys: ["parameters", "permissions", "browser", "steps", "write_permissions", "metadata"],
   });
-  const body = bodyOf({
+  const body = emitBody({
     step: names.get(result.source)!,
     query: templates.query(result.query),
     transform: design.transform,
     mayBeSkipped: steps.find(({ id }) => id === result.source)!.mayBeSkipped,
   });
-  const processes = steps.filter(isProcess);
+  const processes = steps.filter(isProcessAction);
   const recipes = operationsOf(steps).flatMap(({ adapter, recipe }) =>
     recipe ? [[endpointOf(adapter), recipe]] : []
   );
@@ -83,7 +86,7 @@ export function generate(design: PlayDesign, decisions: Decisions): Record<strin
     ...Object.keys(design.pins).length > 0 && { [CONTRACTS_FILE]: json(design.contracts) },
     ...recipes.length > 0 &&
       { [RECIPES_FILE]: json({ format: 1, adapters: Object.fromEntries(recipes) }) },
-    ...processes.length > 0 && { "deps.toml": manifestOf(processes) },
+    ...processes.length > 0 && { "deps.toml": dependencyManifest(processes) },
     "main.ts": `#!/usr/bin/env -S rote play run\n${embedFrontmatter(yaml)}\n${body}`,
   };
 }
@@ -98,7 +101,7 @@ function describe(steps: OrderedAction[]): string {
   const phrases = new Set(
     steps.map(({ operation, record }) =>
       record.kind === "process"
-        ? `Run ${purposeOf(record)}`
+        ? `Run ${processPurpose(record)}`
         : record.kind === "browser"
         ? purposeOfBrowsing(record).replace(/^./, (letter) => letter.toUpperCase())
         : operation!.summary || operation!.operation

@@ -14,24 +14,25 @@ const RECORDING_MILLISECONDS = 600_000;
 
 export function nameSteps(steps: RecordedAction[]): Map<number, string> {
   const taken = new Set([EXPRESSION, "resource"]);
-  return new Map(steps.map((act) => [act.id, claimName(baseNameOf(act), taken)]));
+  return new Map(steps.map((action) => [action.id, claimName(baseNameOf(action), taken)]));
 }
 
 export function baseNameOf({ record }: RecordedAction): string {
-  const name = wordsOf(record.kind === "process" ? purposeOf(record) : subjectOf(record)).join("_")
+  const name = wordsOf(record.kind === "process" ? processPurpose(record) : actionSubject(record))
+    .join("_")
     .replace(/\W/g, "");
   return /^[a-z]/.test(name) ? name : `${record.kind}_${name}`;
 }
 
 /** The operation, the Play or the program. */
-export function subjectOf(record: RecordedAction["record"]): string {
+export function actionSubject(record: RecordedAction["record"]): string {
   if (record.kind === "process") return record.argv[0]!;
   if (record.kind === "browser") return purposeOfBrowsing(record);
   return record.kind === "play" ? record.play : record.operation;
 }
 
 /** A script's name, a program with its subcommand, or the first command of inline code. */
-export function purposeOf({ argv, script }: ProcessRecord): string {
+export function processPurpose({ argv, script }: ProcessRecord): string {
   if (script) return Object.keys(script.texts)[0]!.replace(/\.\w+$/, "");
   const codeAt = inlineCodeAt(argv);
   const first = codeAt !== undefined && isShell(argv) && firstCommandOf(argv[codeAt]!);
@@ -50,15 +51,15 @@ function firstCommandOf(code: string): string | undefined {
     .find((word) => word && !/^(for|while|until|if|case|set|cd|export|done|fi)$/.test(word));
 }
 
-export function entryOf(
-  act: OrderedAction,
+export function stepEntry(
+  action: OrderedAction,
   { names, templates, previous }: {
     names: Map<number, string>;
     templates: Templates;
     previous?: BrowserRecord;
   },
 ): object {
-  const { record, needs, after, forEach, condition, until } = act;
+  const { record, needs, after, forEach, condition, until } = action;
   const listed = (ids: number[]) => ids.length > 0 ? ids.map((id) => names.get(id)) : undefined;
   const query = until && templates.query(until.query);
   const flow = {
@@ -67,7 +68,7 @@ export function entryOf(
     for_each: forEach && templates.query(forEach.query),
     for_each_source: forEach && needs.length > 1 ? names.get(forEach.source) : undefined,
     // Writes keep the order that they were recorded in.
-    max_concurrency: forEach && act.write ? 1 : undefined,
+    max_concurrency: forEach && action.write ? 1 : undefined,
     execution: condition && {
       mode: "deferred",
       condition: {
@@ -84,9 +85,9 @@ export function entryOf(
     const { secrets, okExit, plainOutput, timeoutMs = RECORDING_MILLISECONDS } = record.template;
     return {
       type: "process.exec",
-      read_only: !act.write || undefined,
+      read_only: !action.write || undefined,
       ...flow,
-      ...templates.slots(act.slots, { keepsUnknown: !forEach }),
+      ...templates.slots(action.slots, { keepsUnknown: !forEach }),
       secrets: Object.keys(secrets).length > 0 ? secrets : undefined,
       ok_exit: String(okExit) === "0" ? undefined : okExit,
       plain_output: plainOutput,
@@ -95,7 +96,7 @@ export function entryOf(
   }
   if (record.kind === "browser") {
     const { op, template: { code, secret }, precondition } = record;
-    const given = templates.slots(act.slots, { keepsUnknown: true });
+    const given = templates.slots(action.slots, { keepsUnknown: true });
     return {
       type: `browser.${op}`,
       ...flow,
@@ -106,10 +107,10 @@ export function entryOf(
       secret,
     };
   }
-  const params = act.slots.length > 0 ? templates.slots(act.slots) : undefined;
+  const params = action.slots.length > 0 ? templates.slots(action.slots) : undefined;
   if (record.kind === "play") return { type: "play", play: record.target, ...flow, params };
   const paging = record.paging ??
-    (act.pages?.isFollowed || act.listKey === "all_pages" ? {} : undefined);
+    (action.pages?.isFollowed || action.listKey === "all_pages" ? {} : undefined);
   return {
     endpoint: endpointOf(record.adapter),
     method: record.operation,
@@ -118,9 +119,9 @@ export function entryOf(
       (paging.items || paging.maxPages
         ? { items: paging.items, max_pages: paging.maxPages }
         : true),
-    whole_list: act.listKey === "up_to_size"
-      ? act.listKey
-      : act.listKey === "whole_list" || undefined,
+    whole_list: action.listKey === "up_to_size"
+      ? action.listKey
+      : action.listKey === "whole_list" || undefined,
     params,
   };
 }

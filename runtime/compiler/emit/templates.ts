@@ -1,7 +1,7 @@
 /** Writes slots as the strings of a Play. Text stays text: if it looks like a reference, it is quoted. */
 import { asText, type Json, type JsonObject, LongDecimal } from "../../base/json.ts";
 import { withSources } from "../../query/edges.ts";
-import { EXPRESSION, isVariableName, parseQuery } from "../../query/references.ts";
+import { EXPRESSION, isVariableName, splitQuery } from "../../query/references.ts";
 import { SEALED } from "../../query/sealed_marks.ts";
 import { enclose } from "../../query/syntax.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
@@ -25,7 +25,7 @@ export class Templates {
   }
 
   query(query: string): string {
-    return withSources(parseQuery(query, NAMES), NAMES, (id) => this.#steps.get(Number(id))!);
+    return withSources(splitQuery(query, NAMES), NAMES, (id) => this.#steps.get(Number(id))!);
   }
 
   pieces(pieces: SlotPiece[], keepsUnknown = false): Json {

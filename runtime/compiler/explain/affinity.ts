@@ -1,6 +1,6 @@
 /** How well the name of a field fits the argument that holds its value. A small value needs that to count. */
 import { wordsOf } from "../../base/text.ts";
-import { nameOf, type RecordedAction, type Slot } from "../normalize/acts.ts";
+import { type RecordedAction, type Slot, slotName } from "../normalize/acts.ts";
 import type { ValueLocation } from "./origins.ts";
 
 /** From here up, the names say that the field is what the argument asks for. */
@@ -16,7 +16,7 @@ const FILLERS =
   );
 
 export function affinity(
-  { slot, act }: { slot: Slot; act: RecordedAction },
+  { slot, action }: { slot: Slot; action: RecordedAction },
   { document, path }: ValueLocation,
 ): number {
   const keys = path.filter((key) => typeof key === "string");
@@ -24,11 +24,11 @@ export function affinity(
   if (keys.length === 0 && document.query !== undefined) {
     keys.push(/(\w+)\W*$/.exec(document.prefix)?.[1] ?? "");
   }
-  const [wanted, key] = [stems(nameOf(slot, act)), stems(keys.at(-1) ?? "")];
+  const [wanted, key] = [stems(slotName(slot, action)), stems(keys.at(-1) ?? "")];
   if (wanted.length === 0 || key.length === 0) return 0;
   const parent = nouns(keys.at(-2) ?? "");
-  const thing = parent.length > 0 ? parent : nouns(document.act.operation?.operation ?? "");
-  const target = nouns(act.operation?.operation ?? "");
+  const thing = parent.length > 0 ? parent : nouns(document.action.operation?.operation ?? "");
+  const target = nouns(action.operation?.operation ?? "");
   const [want, has] = [wanted.at(-1)!, key.at(-1)!];
   const isSame = want === has || (NUMBERS.includes(want) && NUMBERS.includes(has));
   if (wanted.join() === key.join() || (isSame && wanted.length + key.length === 2)) {

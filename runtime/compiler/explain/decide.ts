@@ -13,10 +13,10 @@ import {
   type SlotPiece,
 } from "../normalize/acts.ts";
 import { DATE } from "./dates.ts";
-import { type Decisions, refusal } from "../decisions.ts";
+import { compileError, type Decisions } from "../decisions.ts";
 import { splitAtWords } from "./words.ts";
 
-export function applyBindings(acts: RecordedAction[], { bind, params, param }: Decisions): void {
+export function applyBindings(actions: RecordedAction[], { bind, params, param }: Decisions): void {
   const names = {
     hasVariable: (name: string) => params.includes(name) || Object.hasOwn(param, name),
     hasSource: isResponseNumber,
@@ -34,13 +34,16 @@ export function applyBindings(acts: RecordedAction[], { bind, params, param }: D
           : { kind: "selection", source: Number(segment.source), query: withJqRoot(segment.query) }
       );
     if (pieces.every(({ kind }) => kind === "constant")) {
-      throw refusal(`--bind ${word} names no response`, "write --bind '@3.id=@1{.items[0].id}'");
+      throw compileError(
+        `--bind ${word} names no response`,
+        "write --bind '@3.id=@1{.items[0].id}'",
+      );
     }
-    const slots = acts.flatMap((act) =>
-      act.slots.filter((slot) => isTarget(target!, { slot, act }))
+    const slots = actions.flatMap((action) =>
+      action.slots.filter((slot) => isTarget(target!, { slot, action }))
     );
     if (slots.length === 0) {
-      throw refusal(
+      throw compileError(
         `--bind ${target} fits no value that was sent`,
         "name it as @N.ARGUMENT, by its argument, or by the value",
       );
@@ -51,21 +54,23 @@ export function applyBindings(acts: RecordedAction[], { bind, params, param }: D
 
 /** `all` accepts what is left in the end, and so keeps no origin from being found. */
 export function markConstants(
-  acts: RecordedAction[],
+  actions: RecordedAction[],
   words: string[],
-  { stepOf, queries }: { stepOf(act: RecordedAction): string; queries: string[] },
+  { stepOf, queries }: { stepOf(action: RecordedAction): string; queries: string[] },
 ): void {
   for (const word of words.filter((one) => one !== "all")) {
-    const slots = acts.flatMap((act) =>
-      act.slots.filter((slot) => {
+    const slots = actions.flatMap((action) =>
+      action.slots.filter((slot) => {
         const [argument, value] = [argumentOf(slot), literalOf(slot)];
         return value !== undefined &&
-          [stepOf(act), `@${act.at}`].some((step) => isNamedBy(word, { step, argument, value }));
+          [stepOf(action), `@${action.at}`].some((step) =>
+            isNamedBy(word, { step, argument, value })
+          );
       })
     );
     for (const slot of slots) slot.isSettled = true;
     const isInQuery =
-      [...queries, stringifyJson(acts.map(({ record, slots }) => [record.rule, slots]))].some((
+      [...queries, stringifyJson(actions.map(({ record, slots }) => [record.rule, slots]))].some((
         query,
       ) => splitAtWords(query, [word]).length > 1 && /\d/.test(word)) || queries.some((query) =>
         query.includes(`"${word}"`)
@@ -73,15 +78,18 @@ export function markConstants(
     if (slots.length > 0 || isInQuery || word.match(DATE) || /^\w+_\d+\.|argv\.\d/.test(word)) {
       continue;
     }
-    throw refusal(
+    throw compileError(
       `--const ${word} names no literal`,
       "name one by its argument, as STEP.ARGUMENT, or by its value",
     );
   }
 }
 
-function isTarget(target: string, { slot, act }: { slot: Slot; act: RecordedAction }): boolean {
-  if (target === `@${act.at}.${argumentOf(slot)}`) return true;
+function isTarget(
+  target: string,
+  { slot, action }: { slot: Slot; action: RecordedAction },
+): boolean {
+  if (target === `@${action.at}.${argumentOf(slot)}`) return true;
   const literal = literalOf(slot);
   return literal !== undefined && [argumentOf(slot), asText(literal)].includes(target);
 }

@@ -1,7 +1,7 @@
 /** The refusals for a value whose origin is in doubt. Each shows the flags that settle it. */
 import { clip, shellQuote } from "../../base/text.ts";
 import { argumentOf, type RecordedAction, type Slot } from "../normalize/acts.ts";
-import { refusal } from "../decisions.ts";
+import { compileError } from "../decisions.ts";
 import type { ValueLocation } from "./origins.ts";
 import type { ParameterSet } from "../parameters.ts";
 import { pathText, piped } from "../paths.ts";
@@ -11,11 +11,11 @@ import type { SlotInAction } from "./recover.ts";
 const CANDIDATES_SHOWN = 6;
 
 /** How `--bind` would say that a value comes from there. */
-export function referenceOf(found: ValueLocation, parameters: ParameterSet): string {
-  const { document: { act, prefix }, path } = found;
+export function bindReference(found: ValueLocation, parameters: ParameterSet): string {
+  const { document: { action, prefix }, path } = found;
   const { query, by } = pickOf(found, parameters);
-  const within = act.inBatch === undefined ? [] : ["results", act.inBatch, "result"];
-  return `@${act.at}{${
+  const within = action.inBatch === undefined ? [] : ["results", action.inBatch, "result"];
+  return `@${action.at}{${
     by.includes("parameter")
       ? piped(within.length > 0 ? pathText(within) : "", query)
       : piped(prefix, pathText([...within, ...path]))
@@ -23,17 +23,17 @@ export function referenceOf(found: ValueLocation, parameters: ParameterSet): str
 }
 
 export function originDoubt(
-  { slot, act }: SlotInAction,
+  { slot, action }: SlotInAction,
   doubt: { text: string; reason: string; candidates: ValueLocation[] },
   parameters: ParameterSet,
 ): Error {
-  const references = [...new Set(doubt.candidates.map((one) => referenceOf(one, parameters)))];
+  const references = [...new Set(doubt.candidates.map((one) => bindReference(one, parameters)))];
   const lines = references.slice(0, CANDIDATES_SHOWN);
   if (references.length > lines.length) {
     lines.push(`and ${references.length - lines.length} more`);
   }
-  const target = `@${act.at}.${argumentOf(slot)}`;
-  return refusal(
+  const target = `@${action.at}.${argumentOf(slot)}`;
+  return compileError(
     [`${target} is ${clip(doubt.text, 80)}, which was seen before, and ${doubt.reason}`, ...lines]
       .join("\n  "),
     `--bind ${shellQuote(`${target}=${references[0]}`)} takes it from there; --const ${
@@ -43,17 +43,17 @@ export function originDoubt(
 }
 
 export function countedDoubt(
-  { act, slot }: { act: RecordedAction; slot?: Slot },
+  { action, slot }: { action: RecordedAction; slot?: Slot },
   pick: ItemPick,
   { document }: ValueLocation,
   text?: string,
 ): Error {
-  const source = `@${document.act.at}`;
-  const target = `@${act.at}${slot ? `.${argumentOf(slot)}` : ""}`;
-  return refusal(
+  const source = `@${document.action.at}`;
+  const target = `@${action.at}${slot ? `.${argumentOf(slot)}` : ""}`;
+  return compileError(
     `${target} ${text === undefined ? "reads" : `is ${clip(text, 80)}, from`} position ${
       pick.counted!.position
-    } of ${listName(pick, document.act)}, and nothing says why that one`,
+    } of ${listName(pick, document.action)}, and nothing says why that one`,
     `--param NAME=VALUE picks it by a field with that value; --bind '${target}=${source} QUERY' gives the rule; --for-each records a loop over some of a list${
       slot ? `; --const ${argumentOf(slot)} keeps the value` : ""
     }`,
@@ -62,14 +62,14 @@ export function countedDoubt(
 
 /** How an id was cut out of a text is a rule that only the author has. */
 export function partDoubt(
-  { slot, act }: SlotInAction,
+  { slot, action }: SlotInAction,
   { text, around }: { text: string; around: ValueLocation },
   parameters: ParameterSet,
 ): Error {
-  const target = `@${act.at}.${argumentOf(slot)}`;
-  return refusal(
-    `${target} is ${clip(text, 80)}, which is a part of ${referenceOf(around, parameters)}`,
-    `--bind '${target}=@${around.document.act.at} QUERY' says how to cut it out; --const ${
+  const target = `@${action.at}.${argumentOf(slot)}`;
+  return compileError(
+    `${target} is ${clip(text, 80)}, which is a part of ${bindReference(around, parameters)}`,
+    `--bind '${target}=@${around.document.action.at} QUERY' says how to cut it out; --const ${
       argumentOf(slot)
     } keeps it; --param NAME=${clip(text, 80)} makes it an input`,
   );
@@ -80,8 +80,8 @@ export function comparisonDoubt(
   origin: ValueLocation,
   parameters: ParameterSet,
 ): Error {
-  const [value, reference] = [shellQuote(clip(text, 80)), referenceOf(origin, parameters)];
-  return refusal(
+  const [value, reference] = [shellQuote(clip(text, 80)), bindReference(origin, parameters)];
+  return compileError(
     `a query compares with ${value}, which was pasted from ${reference}`,
     `repeat the query with a reference in its place; --const ${value} keeps it; --param NAME=${value} makes it an input`,
   );

@@ -1,9 +1,9 @@
 /** Finds calls or processes that were repeated over the elements of a list, and makes one loop of them. */
 import { asText, canonicalJson, type Json } from "../../base/json.ts";
 import {
+  actionKind,
   constant,
   hasRule,
-  kindOf,
   literalOf,
   type PathKey,
   type RecordedAction,
@@ -13,7 +13,7 @@ import {
   valueAt,
 } from "../normalize/acts.ts";
 import { affinity, FITS } from "./affinity.ts";
-import { refusal } from "../decisions.ts";
+import { compileError } from "../decisions.ts";
 import {
   type IndexedDocument,
   isQuotable,
@@ -22,7 +22,7 @@ import {
 } from "./origins.ts";
 import type { ParameterSet } from "../parameters.ts";
 import { piped } from "../paths.ts";
-import { comparison, EVERY, fieldsOf, notesOn, pickOf } from "./picks.ts";
+import { comparison, elementFields, EVERY, notesOn, pickOf } from "./picks.ts";
 import { aligned, explainValues, type IterationSource, type IterationSources } from "./turns.ts";
 
 /** The elements that a loop goes over. */
@@ -53,32 +53,32 @@ export class Loops {
   }
 
   /** Gives the acts with each loop in the place of its first turn. */
-  gather(acts: RecordedAction[]): RecordedAction[] {
-    const candidates = acts.filter((act) => !hasRule(act) && !act.problem);
+  gather(actions: RecordedAction[]): RecordedAction[] {
+    const candidates = actions.filter((action) => !hasRule(action) && !action.problem);
     const peers = Map.groupBy(
       candidates,
-      (act) => canonicalJson([kindOf(act), act.slots.map(({ path }) => path)]),
+      (action) => canonicalJson([actionKind(action), action.slots.map(({ path }) => path)]),
     );
     const peersOf = new Map(
-      [...peers.values()].flatMap((group) => group.map((act) => [act, group])),
+      [...peers.values()].flatMap((group) => group.map((action) => [action, group])),
     );
-    return acts.flatMap((act) => {
-      if (this.#loopOf.has(act)) return [];
-      const free = (peersOf.get(act) ?? []).filter((peer) =>
-        peer.order >= act.order && !this.#loopOf.has(peer)
+    return actions.flatMap((action) => {
+      if (this.#loopOf.has(action)) return [];
+      const free = (peersOf.get(action) ?? []).filter((peer) =>
+        peer.order >= action.order && !this.#loopOf.has(peer)
       );
-      return (free.length > 1 && this.#loopFrom(act, free, acts)) || act;
+      return (free.length > 1 && this.#loopFrom(action, free, actions)) || action;
     });
   }
 
   /** The same place as seen from outside a loop, whose answer lists those of its turns. */
   lift(location: ValueLocation): ValueLocation {
-    const { act, query } = location.document;
-    const loop = query === undefined ? this.#loopOf.get(act) : undefined;
+    const { action, query } = location.document;
+    const loop = query === undefined ? this.#loopOf.get(action) : undefined;
     if (!loop) return location;
     return {
       document: this.#documents.get(loop)!,
-      path: [loop.members!.indexOf(act), ...location.path],
+      path: [loop.members!.indexOf(action), ...location.path],
     };
   }
 
@@ -133,7 +133,7 @@ export class Loops {
           this.#domain(document, pattern, new Set(byElement.keys()));
         if (!domain || ![...byElement.values()].includes(first)) return [];
         const members = domain.elements.map(({ path }) => byElement.get(String(path))!);
-        const fit = affinity({ slot, act: first }, start);
+        const fit = affinity({ slot, action: first }, start);
         const isEvident = literalOf(slot) === undefined || fit > 0 || members.length > 2 ||
           !/^\d{1,3}$/.test(asText(slot.sent));
         const arePicked = members.every((member) =>
@@ -150,7 +150,7 @@ export class Loops {
     );
   }
 
-  #placesOf(slot: Slot, act: RecordedAction): ValueLocation[] {
+  #placesOf(slot: Slot, action: RecordedAction): ValueLocation[] {
     const literal = literalOf(slot);
     if (slot.isSettled && literal !== undefined) return [];
     if (literal === undefined) {
@@ -158,12 +158,12 @@ export class Loops {
         piece.kind === "selection" && this.#placeOf(piece) || []
       );
     }
-    const whole = this.#origins.before(act, literal);
+    const whole = this.#origins.before(action, literal);
     const parts = whole.length > 0 || typeof literal !== "string" ? [] : [
-      ...this.#origins.within(act, literal, isQuotable),
+      ...this.#origins.within(action, literal, isQuotable),
       ...literal.match(/[\w-]+/g)?.slice(0, 12) ?? [],
     ];
-    return [...whole, ...parts.flatMap((part) => this.#origins.before(act, part))];
+    return [...whole, ...parts.flatMap((part) => this.#origins.before(action, part))];
   }
 
   /** A query on the answer to one turn of a loop reads that turn, whatever the query is. */
@@ -178,7 +178,7 @@ export class Loops {
     const all = expand(document.value, pattern);
     const elements = all.filter(({ path }) => visited.has(String(path)));
     if (elements.length === all.length) return { document, pattern, elements };
-    for (const [path, value] of fieldsOf(elements[0]!.value)) {
+    for (const [path, value] of elementFields(elements[0]!.value)) {
       const [parameter] = this.#parameters.withValue(value);
       const has = (element: { value: Json }) =>
         asText(valueAt(element.value, path) ?? null) === asText(value);
@@ -195,13 +195,14 @@ export class Loops {
     if (pick.by.includes("position")) return undefined;
     const forEach = {
       kind: "selection",
-      source: document.act.id,
+      source: document.action.id,
       query: piped(pick.query, filter ? `select(${filter})` : ""),
     } as const;
     const listKey = canonicalJson(forEach);
     const isOverLoop = pattern.length === 1 && !filter &&
-      document === this.#documents.get(document.act);
-    const shared = (isOverLoop ? this.#roots.get(document.act) : this.#byList.get(listKey)) ?? [];
+      document === this.#documents.get(document.action);
+    const shared = (isOverLoop ? this.#roots.get(document.action) : this.#byList.get(listKey)) ??
+      [];
     const item: IterationSource = {
       document,
       values: elements.map(({ value }) => value),
@@ -224,7 +225,7 @@ export class Loops {
     const answers = members.map((member) => this.#origins.of(member));
     const prefix = answers[0]!.prefix && `map(${answers[0]!.prefix})`;
     const own: IndexedDocument = {
-      act: loop,
+      action: loop,
       order: loop.order,
       prefix,
       value: answers.map(({ value }) => value),
@@ -251,7 +252,7 @@ export class Loops {
       ? given.map((slot, turn) => named[turn] ? { ...slot, pieces: [constant(slot.sent!)] } : slot)
       : given;
     const key = (named.find(Boolean) as ValueLocation | undefined)?.path.at(-1);
-    const model = { slot: slots[0]!, act: members[0]!, key };
+    const model = { slot: slots[0]!, action: members[0]!, key };
     if (slots.some(({ pieces }) => pieces.length !== model.slot.pieces.length)) return undefined;
     const parts = model.slot.pieces.map((piece, place) => {
       const pieces = slots.map((slot) => slot.pieces[place]!);
@@ -274,7 +275,7 @@ export class Loops {
   ): SlotPiece[] | undefined {
     const values = selections.map((one) => this.#origins.locate(one));
     for (const root of roots) {
-      const { act: source, prefix } = root.document;
+      const { action: source, prefix } = root.document;
       const turns = source.members;
       const { query } = selections[0]!;
       const readsItsTurn = root.document === this.#documents.get(source) &&
@@ -289,7 +290,7 @@ export class Loops {
       const path = values[0]?.path ?? [];
       for (let start = 0; start <= path.length && !values.includes(undefined); start++) {
         const isOwn = (one: ValueLocation, at: number) =>
-          this.lift(one).document.act.id === source.id &&
+          this.lift(one).document.action.id === source.id &&
           String(one.path.slice(start)) === String(path.slice(start)) &&
           valueAt(one.document.value, one.path.slice(0, start)) === root.values[at];
         if (values.every((one, at) => isOwn(one!, at))) return [root.piece(path.slice(start))];
@@ -305,14 +306,14 @@ function interruption(
   loopOf: Map<RecordedAction, RecordedAction>,
 ) {
   const last = Math.max(...loop.members!.map(({ order }) => order));
-  const between = all.filter((act) =>
-    act.order > loop.order && act.order < last && !loopOf.has(act)
+  const between = all.filter((action) =>
+    action.order > loop.order && action.order < last && !loopOf.has(action)
   );
-  const kinds = Map.groupBy(between, kindOf);
-  const stranger = between.find((act) =>
-    act.write && kinds.get(kindOf(act))!.length < loop.members!.length - 1
+  const kinds = Map.groupBy(between, actionKind);
+  const stranger = between.find((action) =>
+    action.write && kinds.get(actionKind(action))!.length < loop.members!.length - 1
   );
-  return stranger && refusal(
+  return stranger && compileError(
     `the write @${stranger.at} lies among the turns of the loop that starts at @${loop.at}`,
     "record the loop with --for-each, before or after that write",
   );
@@ -323,7 +324,7 @@ function patternsOf({ document, path }: ValueLocation): PathKey[][] {
   const positions = path.flatMap((key, at) => typeof key === "number" ? at : []);
   const over = (...varying: number[]) =>
     path.slice(0, varying.at(-1)! + 1).map((key, at) => varying.includes(at) ? EVERY : key);
-  const isLooped = document.act.forEach && document.query === undefined;
+  const isLooped = document.action.forEach && document.query === undefined;
   return positions.flatMap((at) => isLooped && at > 0 ? [over(0, at), over(at)] : [over(at)]);
 }
 

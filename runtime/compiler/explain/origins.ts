@@ -7,7 +7,7 @@ import {
   type RecordedAction,
   valueAt,
 } from "../normalize/acts.ts";
-import { pathIn } from "../paths.ts";
+import { queryPath } from "../paths.ts";
 import { capturesOfMarks } from "./printed_marks.ts";
 import { splitAtWords } from "./words.ts";
 
@@ -18,7 +18,7 @@ const AS_LINES = '.stdout.text | split("\\n") | map(select(. != ""))';
 const AS_WORDS = `${AS_LINES} | map([scan("\\\\S+")])`;
 
 export interface IndexedDocument {
-  act: RecordedAction;
+  action: RecordedAction;
   /** The query that gives `value` from the act's answer. */
   prefix: string;
   value: Json;
@@ -41,13 +41,13 @@ export class ValueIndex {
   /** Every document, so that a pasted list can be looked for. */
   readonly documents: IndexedDocument[] = [];
 
-  constructor(acts: RecordedAction[]) {
-    for (const act of acts) {
-      const document = documentOf(act);
-      this.#byAct.set(act.id, document);
+  constructor(actions: RecordedAction[]) {
+    for (const action of actions) {
+      const document = documentOf(action);
+      this.#byAct.set(action.id, document);
       this.add(document);
       if (document.prefix !== AS_LINE && document.prefix !== AS_LINES) continue;
-      const captures = capturesOfMarks(valueAt(act.value, ["stdout", "text"]) as string);
+      const captures = capturesOfMarks(valueAt(action.value, ["stdout", "text"]) as string);
       for (const { query, mark } of captures) {
         this.add({ ...document, prefix: query, value: { value: mark } });
       }
@@ -59,7 +59,7 @@ export class ValueIndex {
   #addWords(lines: IndexedDocument, captured: string[]): void {
     const value = ([lines.value].flat() as string[]).map((line) => [...line.match(/\S+/g) ?? []]);
     const isId = (word: string, [line]: PathKey[]) =>
-      value[line as number]!.length > 1 && /\d/.test(word) && isDistinctive(word) &&
+      value[line as number]!.length > 1 && /\d/.test(word) && isUnlikelyCoincidence(word) &&
       !captured.includes(word);
     this.add({ ...lines, prefix: AS_WORDS, value }, isId);
   }
@@ -75,9 +75,9 @@ export class ValueIndex {
   }
 
   /** Where a value had appeared before an act. */
-  before(act: RecordedAction, value: Json | undefined): ValueLocation[] {
+  before(action: RecordedAction, value: Json | undefined): ValueLocation[] {
     const all = value !== undefined && isValue(value) ? this.#byText.get(asText(value)) ?? [] : [];
-    return all.filter(({ document }) => document.order < Math.floor(act.order));
+    return all.filter(({ document }) => document.order < Math.floor(action.order));
   }
 
   anywhere(text: string): ValueLocation[] {
@@ -85,7 +85,7 @@ export class ValueIndex {
   }
 
   /** The distinctive values that a text holds as whole words, the longest first and none within another. */
-  within(act: RecordedAction, text: string, counts = isDistinctive): string[] {
+  within(action: RecordedAction, text: string, counts = isUnlikelyCoincidence): string[] {
     const bounds = [...text.matchAll(/[\p{L}\p{N}_]+|[^\s]/gu)].slice(0, MOST_WORDS);
     const found: string[] = [];
     for (let first = 0; first < bounds.length; first++) {
@@ -94,7 +94,7 @@ export class ValueIndex {
       for (let last = Math.min(bounds.length, first + LONGEST_QUOTE) - 1; last >= first; last--) {
         const part = slice(last);
         if (
-          !this.#byText.has(part) || !counts(part) || this.before(act, part).length === 0
+          !this.#byText.has(part) || !counts(part) || this.before(action, part).length === 0
         ) continue;
         found.push(part);
         first = last;
@@ -105,10 +105,10 @@ export class ValueIndex {
   }
 
   /** Where a value had appeared only as a part of a longer text, as an id does in an address. */
-  around(act: RecordedAction, part: string): ValueLocation | undefined {
+  around(action: RecordedAction, part: string): ValueLocation | undefined {
     for (const text of this.#byText.keys()) {
       if (!text.includes(part) || splitAtWords(text, [part]).length === 1) continue;
-      const [first] = this.before(act, text);
+      const [first] = this.before(action, text);
       if (first) return first;
     }
   }
@@ -118,12 +118,12 @@ export class ValueIndex {
     const document = this.#byAct.get(source);
     const spaced = query.replace(/\s*\|\s*/g, " | ");
     if (!document || !spaced.startsWith(document.prefix)) return undefined;
-    const path = pathIn(spaced.slice(document.prefix.length) || ".");
+    const path = queryPath(spaced.slice(document.prefix.length) || ".");
     return path && valueAt(document.value, path) !== undefined ? { document, path } : undefined;
   }
 
-  of(act: RecordedAction): IndexedDocument {
-    return this.#byAct.get(act.id)!;
+  of(action: RecordedAction): IndexedDocument {
+    return this.#byAct.get(action.id)!;
   }
 }
 
@@ -137,7 +137,7 @@ export function isValue(value: Json): boolean {
 }
 
 /** Whether two of these are unlikely to be equal by chance. */
-export function isDistinctive(text: string): boolean {
+export function isUnlikelyCoincidence(text: string): boolean {
   if (/^-?[\d.]+$/.test(text)) return text.replace(/0+$|\D/g, "").length >= 4;
   return text.length >= 12 || (text.length >= 5 && /\d/.test(text)) ||
     (text.length >= 8 && /[\s/_@-]/.test(text));
@@ -145,27 +145,32 @@ export function isDistinctive(text: string): boolean {
 
 /** In written text, two words in a row are evidence enough. */
 export function isQuotable(text: string): boolean {
-  return isDistinctive(text) || /\S\s\S/.test(text);
+  return isUnlikelyCoincidence(text) || /\S\s\S/.test(text);
 }
 
-function documentOf(act: RecordedAction): IndexedDocument {
-  const text = act.record.kind === "process" && !act.forEach
-    ? valueAt(act.value, ["stdout", "text"])
+function documentOf(action: RecordedAction): IndexedDocument {
+  const text = action.record.kind === "process" && !action.forEach
+    ? valueAt(action.value, ["stdout", "text"])
     : undefined;
   // An extraction runs with its page, but showed its values only when it was made.
-  const order = act.record.kind === "browser" ? act.at : act.order;
+  const order = action.record.kind === "browser" ? action.at : action.order;
   // A page holds nearly every word that an agent could type, and so is the origin of none.
-  if (act.record.kind === "browser" && act.record.op !== "extract") {
-    return { act, order, prefix: ".result", value: valueAt(act.value, ["result"]) ?? null };
+  if (action.record.kind === "browser" && action.record.op !== "extract") {
+    return { action, order, prefix: ".result", value: valueAt(action.value, ["result"]) ?? null };
   }
   if (typeof text !== "string") {
-    return { act, order, prefix: "", value: act.record.kind === "process" ? null : act.value };
+    return {
+      action,
+      order,
+      prefix: "",
+      value: action.record.kind === "process" ? null : action.value,
+    };
   }
   if (/^\s*[[{]/.test(text) && isJsonText(text)) {
-    return { act, order, prefix: AS_JSON, value: parseJson(text) };
+    return { action, order, prefix: AS_JSON, value: parseJson(text) };
   }
   const lines = text.split("\n").filter(Boolean);
   return lines.length === 1 && text.replace(/\n$/, "") === lines[0]
-    ? { act, order, prefix: AS_LINE, value: lines[0]! }
-    : { act, order, prefix: AS_LINES, value: lines };
+    ? { action, order, prefix: AS_LINE, value: lines[0]! }
+    : { action, order, prefix: AS_LINES, value: lines };
 }

@@ -26,7 +26,7 @@ export function pickOf({ document, path }: ValueLocation, parameters: ParameterS
   for (const [depth, key] of path.entries()) {
     const position = key === EVERY ? 0 : key;
     const test = typeof key === "number" && key !== EVERY && Array.isArray(value)
-      ? testFor({ list: value, position: key, source: document.act }, parameters)
+      ? testFor({ list: value, position: key, source: document.action }, parameters)
       : undefined;
     if (typeof key === "number" && key !== EVERY) {
       pick.by.push(test ? "parameter" : key === 0 ? "first" : "position");
@@ -41,7 +41,7 @@ export function pickOf({ document, path }: ValueLocation, parameters: ParameterS
       text = "";
       // Within a stream, a choice of none or of several would go unnoticed. A reference refuses both.
       if (path.indexOf(EVERY) > depth) {
-        stages.splice(0, Infinity, `@${document.act.id}{${piped(...stages)}}`);
+        stages.splice(0, Infinity, `@${document.action.id}{${piped(...stages)}}`);
       }
     }
     value = valueAt(value, [position]);
@@ -55,9 +55,9 @@ export function listName({ counted }: ItemPick, { at }: RecordedAction): string 
 }
 
 /** What the author should confirm about a pick. */
-export function notesOn(pick: ItemPick, { act, query, prefix }: IndexedDocument): string[] {
-  if (pick.counted) return [`takes the first of ${listName(pick, act)}`];
-  return query === undefined ? [] : [`goes by the query @${act.at} ${prefix}`];
+export function notesOn(pick: ItemPick, { action, query, prefix }: IndexedDocument): string[] {
+  if (pick.counted) return [`takes the first of ${listName(pick, action)}`];
+  return query === undefined ? [] : [`goes by the query @${action.at} ${prefix}`];
 }
 
 /** A test that this element passes and no other: one of its fields is a parameter's value. */
@@ -65,7 +65,7 @@ function testFor(
   { list, position, source }: { list: Json[]; position: number; source: RecordedAction },
   parameters: ParameterSet,
 ): string | undefined {
-  const tests = fieldsOf(list[position]!).flatMap(([path, value]) =>
+  const tests = elementFields(list[position]!).flatMap(([path, value]) =>
     parameters.withValue(value).map((parameter) => ({ path, value, parameter }))
   ).filter(({ path, value }) =>
     list.every((other, at) =>
@@ -110,7 +110,7 @@ export function comparison(
     : `(${field} | tostring) == (${variable} | tostring)`;
 }
 
-export function fieldsOf(element: Json): [PathKey[], Json][] {
+export function elementFields(element: Json): [PathKey[], Json][] {
   return [...leavesOf(element)].filter(([path, value]) =>
     path.length <= DEEPEST_FIELD && path.every((key) => typeof key === "string") &&
     (isValue(value) || typeof value === "boolean")

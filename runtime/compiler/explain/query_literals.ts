@@ -1,6 +1,6 @@
 /** Puts parameters in the place of literals within a query. */
 import { asText, type Json, parseNumber } from "../../base/json.ts";
-import { codeOf } from "../../query/syntax.ts";
+import { blankStringsAndComments } from "../../query/syntax.ts";
 import { DATE, dateDetails } from "./dates.ts";
 import type { ParameterSet } from "../parameters.ts";
 import { splitAtWords } from "./words.ts";
@@ -15,7 +15,7 @@ export function withParameters(
 ): string {
   const literals = parameters.literals();
   const texts = literals.map(({ recorded }) => asText(recorded));
-  const code = codeOf(query);
+  const code = blankStringsAndComments(query);
   let rewritten = "";
   let done = 0;
   // Each stretch that is not code holds the text of a string, or a comment.

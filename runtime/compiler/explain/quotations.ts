@@ -9,15 +9,17 @@ const WORD = /\p{L}[\p{L}\p{N}_-]{2,}/gu;
 /** A short word counts if something is named by it, and a small number if it was a count or an issue's. */
 export function quotedIn(
   text: string,
-  act: RecordedAction,
+  action: RecordedAction,
   origins: ValueIndex,
 ): Map<string, ValueLocation> {
   const quoted = new Map<string, ValueLocation>();
   const look = (value: string, fits: (location: ValueLocation, key: string) => boolean) => {
-    const found = origins.before(act, value).findLast((one) => fits(one, String(one.path.at(-1))));
+    const found = origins.before(action, value).findLast((one) =>
+      fits(one, String(one.path.at(-1)))
+    );
     if (found) quoted.set(value, found);
   };
-  for (const value of origins.within(act, text, isQuotable)) look(value, () => true);
+  for (const value of origins.within(action, text, isQuotable)) look(value, () => true);
   for (const word of text.match(WORD) ?? []) look(word, (_, key) => isName(key));
   for (const [, mark, digits] of text.matchAll(NUMBER)) {
     look(

@@ -4,10 +4,10 @@ import {
   constant,
   leavesOf,
   literalOf,
-  nameOf,
   type PlaySelection,
   type RecordedAction,
   type Slot,
+  slotName,
   type SlotPiece,
   tidy,
   valueAt,
@@ -16,7 +16,7 @@ import { affinity, FITS, isName, isNaming, sharesWord } from "./affinity.ts";
 import { DATE } from "./dates.ts";
 import { comparisonDoubt, countedDoubt, originDoubt, partDoubt } from "./doubts.ts";
 import type { Loops } from "./loops.ts";
-import { isDistinctive, isValue, type ValueIndex, type ValueLocation } from "./origins.ts";
+import { isUnlikelyCoincidence, isValue, type ValueIndex, type ValueLocation } from "./origins.ts";
 import { isPlace, isSize } from "../normalize/pages.ts";
 import type { ParameterSet } from "../parameters.ts";
 import { EVERY, notesOn, pickOf } from "./picks.ts";
@@ -29,7 +29,7 @@ export interface RecoveryContext {
 
 export interface SlotInAction {
   slot: Slot;
-  act: RecordedAction;
+  action: RecordedAction;
 }
 
 export class OriginRecovery {
@@ -47,18 +47,18 @@ export class OriginRecovery {
 
   /** The pieces for a value that came from a response, or nothing if it is the agent's own. */
   originOf(subject: SlotInAction, value: Json): SlotPiece[] | undefined {
-    const { slot, act } = subject;
+    const { slot, action } = subject;
     const text = asText(value);
     const isWhole = asText(slot.sent ?? null) === text;
     if (!isValue(value) || (isWhole && isSetting(subject))) return undefined;
-    const seen = this.#setting.origins.before(act, value);
+    const seen = this.#setting.origins.before(action, value);
     const fit = (location: ValueLocation) => isWhole ? affinity(subject, location) : 0;
     // Task 1 of project 1 is news, though the list was asked for with a 1.
     const fresh = seen.filter((one) =>
       !sends(
-        one.document.act,
+        one.document.action,
         text,
-        !isDistinctive(text) && fit(one) >= FITS ? nameOf(slot, act) : undefined,
+        !isUnlikelyCoincidence(text) && fit(one) >= FITS ? slotName(slot, action) : undefined,
       )
     );
     const precedent = this.#precedentOf(subject, value, fresh.filter((one) => fit(one) >= FITS));
@@ -69,7 +69,7 @@ export class OriginRecovery {
       !this.#isCommonWord(subject, text, one)
     );
     if (candidates.length === 0) {
-      const around = isWhole && looksLikeId(text) && this.#setting.origins.around(act, text);
+      const around = isWhole && looksLikeId(text) && this.#setting.origins.around(action, text);
       if (around) throw partDoubt(subject, { text, around }, this.#setting.parameters);
       return undefined;
     }
@@ -77,7 +77,7 @@ export class OriginRecovery {
     const best = candidates.filter((one) =>
       fit(one) >= Math.min(top, one.document.query === undefined ? top : FITS)
     );
-    const isEvident = isDistinctive(text) || top >= FITS || best.some(isLoneOutput);
+    const isEvident = isUnlikelyCoincidence(text) || top >= FITS || best.some(isLoneOutput);
     const chosen = isEvident ? this.#choose(best) : undefined;
     if (chosen) return [this.selectionOf(chosen, subject, text)];
     const reason = isEvident ? "it has several possible origins" : "the match could be chance";
@@ -89,9 +89,9 @@ export class OriginRecovery {
   }
 
   /** A list of pasted values that is a field of each element of an earlier list. */
-  listOriginOf(act: RecordedAction, slots: Slot[]): PlaySelection | undefined {
+  listOriginOf(action: RecordedAction, slots: Slot[]): PlaySelection | undefined {
     const texts = slots.map((slot) => asText(literalOf(slot) ?? null));
-    const found = this.#setting.origins.before(act, literalOf(slots[0]!)).map((one) =>
+    const found = this.#setting.origins.before(action, literalOf(slots[0]!)).map((one) =>
       this.#setting.loops.lift(one)
     )
       .flatMap(({ document, path }) => {
@@ -103,19 +103,19 @@ export class OriginRecovery {
           ? [{ document, path: path.with(at, EVERY) }]
           : [];
       }).sort((a, b) =>
-        affinity({ slot: slots[0]!, act }, b) - affinity({ slot: slots[0]!, act }, a) ||
+        affinity({ slot: slots[0]!, action }, b) - affinity({ slot: slots[0]!, action }, a) ||
         b.document.order - a.document.order
       );
     const pick = found[0] && pickOf(found[0], this.#setting.parameters);
     if (!pick || pick.by.includes("position")) return undefined;
-    this.noteUse(found[0]!, act);
-    return { kind: "selection", source: found[0]!.document.act.id, query: `[${pick.query}]` };
+    this.noteUse(found[0]!, action);
+    return { kind: "selection", source: found[0]!.document.action.id, query: `[${pick.query}]` };
   }
 
   /** A typed position gives way to a parameter that names the same element. */
   improve(
     selection: PlaySelection,
-    { act }: SlotInAction,
+    { action }: SlotInAction,
     isIdle: (name: string) => boolean,
   ): PlaySelection {
     const found = this.#setting.origins.locate(selection);
@@ -126,36 +126,36 @@ export class OriginRecovery {
     const isCounted = found.path.some((key) => typeof key === "number" && key > 0);
     if (location !== found || (names.length > 0 && (isCounted || names.some(isIdle)))) {
       if (location !== found && pick.by[0] === "position") {
-        throw countedDoubt({ act }, pick, location);
+        throw countedDoubt({ action }, pick, location);
       }
-      return { kind: "selection", source: location.document.act.id, query: pick.query };
+      return { kind: "selection", source: location.document.action.id, query: pick.query };
     }
     if (isCounted) {
-      act.notes.push(
-        `takes @${found.document.act.at} ${selection.query} by its position, as it was typed`,
+      action.notes.push(
+        `takes @${found.document.action.at} ${selection.query} by its position, as it was typed`,
       );
     }
     return selection;
   }
 
-  remember(act: RecordedAction): void {
-    for (const slot of act.slots) {
+  remember(action: RecordedAction): void {
+    for (const slot of action.slots) {
       const isOwn = slot.pieces.every((piece) =>
         piece.kind !== "item" && !("query" in piece && piece.query.includes("$item"))
       );
-      if (slot.sent === undefined || !isValue(slot.sent) || !isOwn || isSetting({ slot, act })) {
+      if (slot.sent === undefined || !isValue(slot.sent) || !isOwn || isSetting({ slot, action })) {
         continue;
       }
       const text = asText(slot.sent);
       if (!this.#precedents.has(text)) this.#precedents.set(text, []);
-      this.#precedents.get(text)!.push({ slot, act });
+      this.#precedents.get(text)!.push({ slot, action });
     }
   }
 
   /** The reference for a value that a query compares with, if a call was given it from a response. */
   comparedValue(text: string): PlaySelection | undefined {
     const [piece, more] =
-      this.#precedents.get(text)?.findLast(({ act }) => !act.problem)?.slot.pieces ?? [];
+      this.#precedents.get(text)?.findLast(({ action }) => !action.problem)?.slot.pieces ?? [];
     if (piece?.kind === "selection" && !more && !/^\d{1,3}$/.test(text)) return piece;
     const isId = (looksLikeId(text) || /^\d{4,}$/.test(text)) && !this.isOwn(text);
     const origin = isId &&
@@ -166,29 +166,34 @@ export class OriginRecovery {
   /** Whether the agent had this value before any response did. */
   isOwn(text: string): boolean {
     const [first] = this.#precedents.get(text) ?? [];
-    return first !== undefined && this.#setting.origins.before(first.act, text).length === 0;
+    return first !== undefined && this.#setting.origins.before(first.action, text).length === 0;
   }
 
   selectionOf(found: ValueLocation, subject: SlotInAction, text: string): PlaySelection {
     const location = this.#setting.loops.lift(found);
     const pick = pickOf(location, this.#setting.parameters);
-    const { act: source } = location.document;
+    const { action: source } = location.document;
     if (pick.by.includes("position")) throw countedDoubt(subject, pick, location, text);
-    subject.act.notes.push(...notesOn(pick, location.document));
-    this.noteUse(location, subject.act);
+    subject.action.notes.push(...notesOn(pick, location.document));
+    this.noteUse(location, subject.action);
     return { kind: "selection", source: source.id, query: pick.query };
   }
 
-  noteUse({ document }: ValueLocation, act: RecordedAction): void {
+  noteUse({ document }: ValueLocation, action: RecordedAction): void {
     if (document.query !== undefined) this.pastedFrom.add(document.query);
-    this.sources.set(act, (this.sources.get(act) ?? new Set<number>()).add(document.act.id));
+    this.sources.set(
+      action,
+      (this.sources.get(action) ?? new Set<number>()).add(document.action.id),
+    );
   }
 
   /** That some element of a list is "closed" is not why the agent wrote that word. */
-  #isCommonWord({ slot, act }: SlotInAction, text: string, location: ValueLocation): boolean {
+  #isCommonWord({ slot, action }: SlotInAction, text: string, location: ValueLocation): boolean {
     const key = location.path.at(-1);
-    if (!/^\p{L}+$/u.test(text) || isDistinctive(text) || typeof key !== "string") return false;
-    if (location.document.query !== undefined || isName(key) || isName(nameOf(slot, act))) {
+    if (!/^\p{L}+$/u.test(text) || isUnlikelyCoincidence(text) || typeof key !== "string") {
+      return false;
+    }
+    if (location.document.query !== undefined || isName(key) || isName(slotName(slot, action))) {
       return false;
     }
     return pickOf(this.#setting.loops.lift(location), this.#setting.parameters).by.some((how) =>
@@ -203,12 +208,12 @@ export class OriginRecovery {
     fitting: ValueLocation[],
   ): SlotInAction | undefined {
     const text = asText(value);
-    const isNumber = /^\d+$/.test(text) && !isDistinctive(text);
-    return this.#precedents.get(text)?.findLast(({ slot, act }) => {
-      if (act.problem) return false;
+    const isNumber = /^\d+$/.test(text) && !isUnlikelyCoincidence(text);
+    return this.#precedents.get(text)?.findLast(({ slot, action }) => {
+      if (action.problem) return false;
       if (!isNumber) return true;
-      return nameOf(slot, act) === nameOf(subject.slot, subject.act) &&
-        !fitting.some(({ document }) => document.order >= act.order);
+      return slotName(slot, action) === slotName(subject.slot, subject.action) &&
+        !fitting.some(({ document }) => document.order >= action.order);
     });
   }
 
@@ -220,7 +225,7 @@ export class OriginRecovery {
       pickOf(loops.lift(one), parameters).by.at(-1) === "parameter"
     );
     if (named.length === 1) return named[0];
-    const made = raw.find(({ document, path }) => document.act.write && String(path) === "id");
+    const made = raw.find(({ document, path }) => document.action.write && String(path) === "id");
     if (made && best.every(({ document }) => document.order >= made.document.order)) return made;
     const shown = best.filter(({ document }) => document.query !== undefined && !document.isPeek);
     const rules = shown.filter(({ path }) => path.length === 0).map(({ document }) =>
@@ -236,14 +241,14 @@ export class OriginRecovery {
 }
 
 /** A choice that the contract lists, or the size or number of a page, is in a response only by chance. */
-function isSetting({ slot, act }: SlotInAction): boolean {
-  const choices = act.operation?.arguments.find(({ key }) => key === slot.path[0])?.choices;
-  return isSize(slot) || (isPlace(slot, act) && typeOf(slot.sent ?? null) === "number") ||
+function isSetting({ slot, action }: SlotInAction): boolean {
+  const choices = action.operation?.arguments.find(({ key }) => key === slot.path[0])?.choices;
+  return isSize(slot) || (isPlace(slot, action) && typeOf(slot.sent ?? null) === "number") ||
     choices !== undefined;
 }
 
 function looksLikeId(text: string): boolean {
-  return /^(?=.*\d)[\w-]{6,}$/.test(text) && isDistinctive(text) && !text.match(DATE);
+  return /^(?=.*\d)[\w-]{6,}$/.test(text) && isUnlikelyCoincidence(text) && !text.match(DATE);
 }
 
 /** An answer repeats what it was asked for, and that is no origin. With `name`, only that argument counts. */
@@ -259,7 +264,7 @@ function isReadAgain(earlier: ValueLocation, later: ValueLocation): boolean {
   const id = valueAt(earlier.document.value, [...earlier.path.slice(0, -1), "id"]);
   return later.document.order > earlier.document.order && id !== undefined &&
     String(later.path) === earlier.path.at(-1) && valueAt(later.document.value, ["id"]) === id &&
-    sends(later.document.act, asText(id));
+    sends(later.document.action, asText(id));
 }
 
 /** A word that is all that a process or a query showed was taken from there. A number may not have been. */
@@ -269,14 +274,14 @@ function isLoneOutput({ document, path }: ValueLocation): boolean {
 
 /** Whether a literal that equals a parameter's value is better taken for that parameter. */
 export function suitsParameter(
-  { slot, act }: SlotInAction,
+  { slot, action }: SlotInAction,
   name: string,
   origins: ValueIndex,
 ): boolean {
   const text = asText(slot.sent ?? literalOf(slot) ?? null);
-  if (!/^\d{1,3}$/.test(text) || sharesWord(nameOf(slot, act), name)) return true;
-  return !origins.before(act, text).some((one) => affinity({ slot, act }, one) >= FITS) ||
-    !act.slots.concat(origins.documents.flatMap((one) => one.act.slots))
+  if (!/^\d{1,3}$/.test(text) || sharesWord(slotName(slot, action), name)) return true;
+  return !origins.before(action, text).some((one) => affinity({ slot, action }, one) >= FITS) ||
+    !action.slots.concat(origins.documents.flatMap((one) => one.action.slots))
       .some((other) =>
         asText(other.sent ?? null) === text && sharesWord(String(other.path.at(-1)), name)
       );

@@ -7,19 +7,19 @@ import {
   argumentOf,
   constant,
   literalOf,
-  nameOf,
   type PlaySelection,
   type RecordedAction,
   type Slot,
+  slotName,
   type SlotPiece,
   tidy,
 } from "../normalize/acts.ts";
 import { sharesWord } from "./affinity.ts";
 import { DATE, dateDetails, SPELLED_DATE, SPELLED_DATE_ADVICE } from "./dates.ts";
-import { refusal } from "../decisions.ts";
-import { referenceOf } from "./doubts.ts";
+import { compileError } from "../decisions.ts";
+import { bindReference } from "./doubts.ts";
 import { referenceTo } from "../expressions.ts";
-import { isDistinctive } from "./origins.ts";
+import { isUnlikelyCoincidence } from "./origins.ts";
 import type { CompiledParameter } from "../parameters.ts";
 import { withParameters } from "./query_literals.ts";
 import { quotedIn } from "./quotations.ts";
@@ -42,31 +42,31 @@ export class LiteralResolver {
 
   constructor(
     setting: RecoveryContext,
-    { acts, constants }: { acts: RecordedAction[]; constants: string[] },
+    { actions, constants }: { actions: RecordedAction[]; constants: string[] },
   ) {
     this.#setting = setting;
     this.#constants = constants;
     this.recovery = new OriginRecovery(setting);
     this.#sentTexts = new Set(
-      acts.flatMap(({ slots }) => slots.map(({ sent }) => asText(sent ?? null))),
+      actions.flatMap(({ slots }) => slots.map(({ sent }) => asText(sent ?? null))),
     );
   }
 
   /** What it cannot settle becomes the act's problem, since a dead end need not be understood. */
-  reify(act: RecordedAction): void {
+  reify(action: RecordedAction): void {
     try {
-      act.slots = this.#withLists(act);
-      for (const slot of act.slots) {
-        if (!slot.isSettled) slot.pieces = this.#piecesOf({ slot, act });
+      action.slots = this.#withLists(action);
+      for (const slot of action.slots) {
+        if (!slot.isSettled) slot.pieces = this.#piecesOf({ slot, action });
       }
-      act.forEach &&= this.selection(act.forEach, act);
-      act.condition &&= this.selection(act.condition, act);
-      if (act.until) act.until.query = this.query(act.until.query, act.createdAt);
+      action.forEach &&= this.selection(action.forEach, action);
+      action.condition &&= this.selection(action.condition, action);
+      if (action.until) action.until.query = this.query(action.until.query, action.createdAt);
     } catch (error) {
       if (!(error instanceof RoteError)) throw error;
-      act.problem ??= error;
+      action.problem ??= error;
     }
-    this.recovery.remember(act);
+    this.recovery.remember(action);
   }
 
   query(query: string, recordedAt: string): string {
@@ -75,7 +75,7 @@ export class LiteralResolver {
     return reified.replace(COMPARISON, (whole, operator, quoted, digits) => {
       const text = quoted ?? digits;
       if (this.#constants.includes(text)) return whole;
-      const [variable] = quoted || isDistinctive(text) ? parameters.withValue(text) : [];
+      const [variable] = quoted || isUnlikelyCoincidence(text) ? parameters.withValue(text) : [];
       const origin = variable ? undefined : this.recovery.comparedValue(text);
       const value = variable ? `$${variable.name}` : origin && referenceTo(origin);
       return value ? `${operator}(${value} | ${quoted ? "tostring" : "tonumber"})` : whole;
@@ -87,34 +87,34 @@ export class LiteralResolver {
   }
 
   /** Makes one slot of each list whose values were all pasted from one earlier list. */
-  #withLists(act: RecordedAction): Slot[] {
-    if (act.record.kind === "process") return act.slots;
+  #withLists(action: RecordedAction): Slot[] {
+    if (action.record.kind === "process") return action.slots;
     const groups = Map.groupBy(
-      act.slots,
+      action.slots,
       ({ path }) => String(typeof path.at(-1) === "number" ? [...path.slice(0, -1), "[]"] : path),
     );
     return [...groups.values()].flatMap((slots) => {
       const isOpen = slots.length > 1 &&
         slots.every((slot) => literalOf(slot) !== undefined && !slot.isSettled);
-      const origin = isOpen && this.recovery.listOriginOf(act, slots);
+      const origin = isOpen && this.recovery.listOriginOf(action, slots);
       if (!origin) return slots;
       return {
         path: slots[0]!.path.slice(0, -1),
         sent: slots.map(({ sent }) => sent!),
-        pieces: [this.selection(origin, act)],
+        pieces: [this.selection(origin, action)],
       };
     });
   }
 
   #piecesOf(subject: SlotInAction): SlotPiece[] {
-    const { slot, act } = subject;
+    const { slot, action } = subject;
     const literal = literalOf(slot);
     if (literal !== undefined) return this.#literal(subject, literal);
     const isIdle = (name: string) =>
       !this.#sentTexts.has(asText(this.#setting.parameters.named(name).recorded));
     return tidy(slot.pieces.flatMap((piece) => {
       if (piece.kind === "selection") {
-        return this.selection(this.recovery.improve(piece, subject, isIdle), act);
+        return this.selection(this.recovery.improve(piece, subject, isIdle), action);
       }
       if (piece.kind === "parameter") {
         this.#unfreeze(this.#setting.parameters.named(piece.name), subject);
@@ -124,33 +124,35 @@ export class LiteralResolver {
   }
 
   #literal(subject: SlotInAction, value: Json): SlotPiece[] {
-    const { slot, act } = subject;
+    const { slot, action } = subject;
     const parameter = this.#parameterFor(subject, value);
     if (parameter) {
-      if (act.record.kind !== "process" && typeof value !== "string") parameter.recorded = value;
+      if (action.record.kind !== "process" && typeof value !== "string") parameter.recorded = value;
       this.#unfreeze(parameter, subject);
       return [{ kind: "parameter", name: parameter.name }];
     }
-    const isCommand = act.record.kind === "process" && slot.path[0] === "argv" &&
-      (slot.path[1] === 0 || slot.path[1] === act.record.script?.at);
+    const isCommand = action.record.kind === "process" && slot.path[0] === "argv" &&
+      (slot.path[1] === 0 || slot.path[1] === action.record.script?.at);
     if (isCommand) return [constant(value)];
     const origin = this.recovery.originOf(subject, value);
     if (origin) {
-      return origin.map((piece) => piece.kind === "selection" ? this.selection(piece, act) : piece);
+      return origin.map((piece) =>
+        piece.kind === "selection" ? this.selection(piece, action) : piece
+      );
     }
-    const date = dateDetails(value, { name: nameOf(slot, act), recordedAt: act.createdAt });
-    if (date) return [this.#added(nameOf(slot, act) || "date", { recorded: value, ...date })];
+    const date = dateDetails(value, { name: slotName(slot, action), recordedAt: action.createdAt });
+    if (date) return [this.#added(slotName(slot, action) || "date", { recorded: value, ...date })];
     if (typeof value !== "string") return [constant(value)];
     const advice = this.#quotation(subject, value) ??
       (SPELLED_DATE.test(value) ? SPELLED_DATE_ADVICE : undefined);
-    if (advice) return [this.#added(nameOf(slot, act) || "text", { recorded: value, advice })];
+    if (advice) return [this.#added(slotName(slot, action) || "text", { recorded: value, advice })];
     const pieces = this.#text(subject, value);
     return pieces.every(({ kind }) => kind === "constant") ? [constant(value)] : pieces;
   }
 
   #parameterFor(subject: SlotInAction, value: Json): CompiledParameter | undefined {
     const { parameters, origins } = this.#setting;
-    const name = nameOf(subject.slot, subject.act);
+    const name = slotName(subject.slot, subject.action);
     // An agent pastes what it has read in its input. A short value may be the same by chance.
     const isPasted = (one: CompiledParameter) =>
       one.isInput &&
@@ -162,8 +164,8 @@ export class LiteralResolver {
       );
     const [only, other] = all.length > 1 ? all.filter((one) => sharesWord(one.name, name)) : all;
     if (all.length === 0 || (only && !other)) return only;
-    const target = `@${subject.act.at}.${argumentOf(subject.slot)}`;
-    throw refusal(
+    const target = `@${subject.action.at}.${argumentOf(subject.slot)}`;
+    throw compileError(
       `${
         all.map((one) => one.name).join(" and ")
       } have the same value, and ${target} could be either`,
@@ -173,7 +175,7 @@ export class LiteralResolver {
 
   /** Parameters, dates, and in text that is no prose the values of responses, wherever they stand as words. */
   #text(subject: SlotInAction, text: string): SlotPiece[] {
-    const { slot, act } = subject;
+    const { slot, action } = subject;
     const { parameters, origins } = this.#setting;
     const meanings = new Map<string, () => SlotPiece[] | undefined>();
     for (const { name, recorded, from } of parameters.all) {
@@ -187,15 +189,15 @@ export class LiteralResolver {
         () => (this.#unfreeze(parameters.named(name), subject), [{ kind: "parameter", name }]),
       );
     }
-    for (const value of this.#isProse(subject, text) ? [] : origins.within(act, text)) {
+    for (const value of this.#isProse(subject, text) ? [] : origins.within(action, text)) {
       if (!meanings.has(value) && !this.recovery.isOwn(value)) {
         meanings.set(value, () => this.recovery.originOf(subject, value));
       }
     }
     for (const date of text.match(DATE) ?? []) {
       if (meanings.has(date) || this.#constants.includes(date)) continue;
-      const details = dateDetails(date, { name: "", recordedAt: act.createdAt });
-      const name = act.record.kind === "process" && nameOf(slot, act) || "date";
+      const details = dateDetails(date, { name: "", recordedAt: action.createdAt });
+      const name = action.record.kind === "process" && slotName(slot, action) || "date";
       if (details) meanings.set(date, () => [this.#added(name, { recorded: date, ...details })]);
     }
     const words = [...meanings.keys()].sort((a, b) => b.length - a.length);
@@ -207,32 +209,32 @@ export class LiteralResolver {
   }
 
   /** Text that someone wrote for people, as opposed to a search expression, a path or code. */
-  #isProse({ slot, act }: SlotInAction, text: string): boolean {
-    const isCode = act.record.kind === "process" && slot.path[0] === "argv" &&
-      slot.path[1] === inlineCodeAt(act.record.argv);
-    return act.write && !isCode && /\S\s+\S/.test(text) && literalOf(slot) !== undefined;
+  #isProse({ slot, action }: SlotInAction, text: string): boolean {
+    const isCode = action.record.kind === "process" && slot.path[0] === "argv" &&
+      slot.path[1] === inlineCodeAt(action.record.argv);
+    return action.write && !isCode && /\S\s+\S/.test(text) && literalOf(slot) !== undefined;
   }
 
   /** Says how to build written text, if it quotes what a response held. */
   #quotation(subject: SlotInAction, text: string): string | undefined {
-    const { slot, act } = subject;
-    if (!this.#isProse({ act, slot: { ...slot, pieces: [constant(text)] } }, text)) {
+    const { slot, action } = subject;
+    if (!this.#isProse({ action, slot: { ...slot, pieces: [constant(text)] } }, text)) {
       return undefined;
     }
     const { origins, parameters } = this.#setting;
     const isNews = (value: string) =>
       !this.recovery.isOwn(value) && parameters.withValue(value).length === 0;
-    const quoted = new Map([...quotedIn(text, act, origins)].filter(([value]) => isNews(value)));
+    const quoted = new Map([...quotedIn(text, action, origins)].filter(([value]) => isNews(value)));
     const [words, parts] = [[...quoted.keys()], splitAtWords(text, [...quoted.keys()])];
     if (parts.length === 1) return undefined;
     for (const location of quoted.values()) {
-      this.recovery.noteUse(location, act);
-      (act.quotes ??= []).push(location.document.act.id);
+      this.recovery.noteUse(location, action);
+      (action.quotes ??= []).push(location.document.action.id);
     }
     const template = parts.map((part) =>
-      typeof part === "string" ? part : referenceOf(quoted.get(words[part]!)!, parameters)
+      typeof part === "string" ? part : bindReference(quoted.get(words[part]!)!, parameters)
     );
-    const flag = `--bind ${shellQuote(`@${act.at}.${argumentOf(slot)}=${template.join("")}`)}`;
+    const flag = `--bind ${shellQuote(`@${action.at}.${argumentOf(slot)}=${template.join("")}`)}`;
     return `its text quotes a response; to have it built in each run, compile with ${
       clip(flag, 1000)
     }`;
@@ -242,8 +244,8 @@ export class LiteralResolver {
   #unfreeze(parameter: CompiledParameter, subject: SlotInAction): void {
     const { name, recorded } = parameter;
     const date = dateDetails(recorded, {
-      name: `${name} ${nameOf(subject.slot, subject.act)}`,
-      recordedAt: subject.act.createdAt,
+      name: `${name} ${slotName(subject.slot, subject.action)}`,
+      recordedAt: subject.action.createdAt,
     });
     if (date) Object.assign(parameter, date);
     else if (typeof recorded === "string" && recorded === subject.slot.sent) {

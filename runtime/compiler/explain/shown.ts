@@ -1,7 +1,7 @@
 /** What the agent's own queries showed it. A value that it then pasted was chosen by that query. */
 import { RoteError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
-import { codeOf, enclose, isStream } from "../../query/syntax.ts";
+import { blankStringsAndComments, enclose, isStream } from "../../query/syntax.ts";
 import type { StoredQuery } from "../../workspace/trace.ts";
 import type { RecordedAction } from "../normalize/acts.ts";
 import type { Recording } from "../decisions.ts";
@@ -14,7 +14,7 @@ const DECIDES =
 const FIRST_FEW = /\[\s*0?\s*:\s*\d+\s*\]|\blimit(?=\()/g;
 
 export function decides({ query, transform, reads }: StoredQuery): boolean {
-  return !transform && DECIDES.test(codeOf(query)) &&
+  return !transform && DECIDES.test(blankStringsAndComments(query)) &&
     !reads.selections.some(({ typed }) => typed === ".");
 }
 
@@ -26,8 +26,8 @@ export function shownDocuments(
   },
 ): IndexedDocument[] {
   return recording.queries.flatMap((query) => {
-    const [act, output] = [actOf(query.response), recording.outputs.get(query.id)];
-    if (!act || output === undefined) return [];
+    const [action, output] = [actOf(query.response), recording.outputs.get(query.id)];
+    if (!action || output === undefined) return [];
     try {
       const text = expressions.query(query.query, query);
       const values = parseJson(output) as [];
@@ -35,10 +35,10 @@ export function shownDocuments(
       const isList = values.length as number !== 1;
       const prefix = isList ? enclose("[", text, "]") : text;
       const order = (query.after ?? query.response) + 0.5;
-      const isPeek = !DECIDES.test(codeOf(query.query).replace(FIRST_FEW, ""));
+      const isPeek = !DECIDES.test(blankStringsAndComments(query.query).replace(FIRST_FEW, ""));
       const one = {
         isPeek,
-        act,
+        action,
         order,
         query: query.id,
         prefix,

@@ -10,7 +10,7 @@ import {
   valueAt,
 } from "../normalize/acts.ts";
 import { affinity, FITS } from "./affinity.ts";
-import { type IndexedDocument, isDistinctive, isValue } from "./origins.ts";
+import { type IndexedDocument, isUnlikelyCoincidence, isValue } from "./origins.ts";
 import { pathText, piped } from "../paths.ts";
 import { splitAtWords } from "./words.ts";
 
@@ -29,7 +29,7 @@ export type IterationSources = IterationSource[];
 export function aligned(root: IterationSource, list: string): IterationSource {
   const piece = (path: PathKey[]): SlotPiece => ({
     kind: "selection",
-    source: root.document.act.id,
+    source: root.document.action.id,
     query: piped(
       list,
       `.[$item_index]${path.length > 0 ? pathText(path).replace(/^\.\[/, "[") : ""}`,
@@ -42,7 +42,7 @@ export function aligned(root: IterationSource, list: string): IterationSource {
 export function explainValues(
   values: Json[],
   roots: IterationSources,
-  model: { slot: Slot; act: RecordedAction; key?: PathKey },
+  model: { slot: Slot; action: RecordedAction; key?: PathKey },
 ): SlotPiece[] | undefined {
   const fields = roots.flatMap((root, place) =>
     [...leavesOf(root.values[0]!)].filter(([path]) =>
@@ -68,7 +68,9 @@ export function explainValues(
     field.texts.every((text, at) => text === texts[at])
   );
   if (best) {
-    return rival?.rank === best.rank && !isDistinctive(texts[0]!) ? undefined : [best.piece];
+    return rival?.rank === best.rank && !isUnlikelyCoincidence(texts[0]!)
+      ? undefined
+      : [best.piece];
   }
   if (typeof values[0] !== "string") return undefined;
   const varying = fields.filter((field) => new Set(field.texts).size > 1)

@@ -167,7 +167,7 @@ export function argumentOf({ path }: Slot): string {
 }
 
 /** What a slot is called: its last key, or for a word of a command the flag before it. */
-export function nameOf(slot: Slot, { record }: RecordedAction): string {
+export function slotName(slot: Slot, { record }: RecordedAction): string {
   const [part, at] = slot.path;
   if (record.kind !== "process" || part !== "argv") {
     return slot.path.findLast((key) => typeof key === "string") as string;
@@ -177,7 +177,7 @@ export function nameOf(slot: Slot, { record }: RecordedAction): string {
 }
 
 /** Equal for acts that could be turns of one loop, or pages of one list. */
-export function kindOf({ record, id }: RecordedAction): string {
+export function actionKind({ record, id }: RecordedAction): string {
   // What a browser does depends on all that it did before, so no two of its actions are alike.
   if (record.kind === "browser") return `browser ${id}`;
   if (record.kind === "play") return `play ${record.target}`;
@@ -191,8 +191,8 @@ export function kindOf({ record, id }: RecordedAction): string {
   ]);
 }
 
-export function hasRule(act: RecordedAction): boolean {
-  return act.record.rule !== undefined;
+export function hasRule(action: RecordedAction): boolean {
+  return action.record.rule !== undefined;
 }
 
 /** The text that was sent for each piece that is no constant. */

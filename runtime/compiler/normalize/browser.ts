@@ -12,10 +12,10 @@ import {
   type Slot,
   type SlotPiece,
 } from "./acts.ts";
-import { refusal } from "../decisions.ts";
-import { isDistinctive, type ValueIndex } from "../explain/origins.ts";
+import { compileError } from "../decisions.ts";
+import { isUnlikelyCoincidence, type ValueIndex } from "../explain/origins.ts";
 import type { ParameterSet } from "../parameters.ts";
-import { pathIn } from "../paths.ts";
+import { queryPath } from "../paths.ts";
 import { replaced } from "../explain/recover.ts";
 import { splitAtWords } from "../explain/words.ts";
 
@@ -38,25 +38,29 @@ const LISTED = [
   "generic",
 ];
 
-export function isBrowsing<A extends RecordedAction>(act: A): act is A & RecordedBrowserAction {
-  return act.record.kind === "browser";
+export function isBrowsing<A extends RecordedAction>(
+  action: A,
+): action is A & RecordedBrowserAction {
+  return action.record.kind === "browser";
 }
 
-export function isLook(act: RecordedAction): boolean {
-  return isBrowsing(act) && LOOKS.includes(act.record.op);
+export function isLook(action: RecordedAction): boolean {
+  return isBrowsing(action) && LOOKS.includes(action.record.op);
 }
 
 /** A step reads the page that is open, so an extraction moves to just after the page that it read. */
-export function placeExtractions(acts: RecordedAction[]): RecordedAction[] {
-  for (const act of acts.filter(isBrowsing)) {
-    if (act.record.page !== undefined) act.order = act.record.page + 0.5 - 1 / (act.at + 2);
+export function placeExtractions(actions: RecordedAction[]): RecordedAction[] {
+  for (const action of actions.filter(isBrowsing)) {
+    if (action.record.page !== undefined) {
+      action.order = action.record.page + 0.5 - 1 / (action.at + 2);
+    }
   }
-  return acts.toSorted((a, b) => a.order - b.order);
+  return actions.toSorted((a, b) => a.order - b.order);
 }
 
 /** Gives each action its element and what it builds on, before values are traced to their origins. */
 export function prepareBrowsing(
-  acts: RecordedAction[],
+  actions: RecordedAction[],
   setting: {
     responses: Response[];
     parameters: ParameterSet;
@@ -66,20 +70,20 @@ export function prepareBrowsing(
 ): void {
   const last = new Map<string, RecordedBrowserAction>();
   const byId = new Map(setting.responses.map((one) => [one.id, one]));
-  for (const act of acts.filter(isBrowsing)) {
-    const { record } = act;
+  for (const action of actions.filter(isBrowsing)) {
+    const { record } = action;
     const previous = last.get(record.session);
-    if (previous) act.buildsOn = previous.id;
-    act.problem ??= gapBefore(act, previous, byId);
-    if (!isLook(act)) last.set(record.session, act);
-    for (const slot of act.slots) slot.isSettled ||= isManner(slot, act);
-    if (record.locators) locate(act, setting);
+    if (previous) action.buildsOn = previous.id;
+    action.problem ??= gapBefore(action, previous, byId);
+    if (!isLook(action)) last.set(record.session, action);
+    for (const slot of action.slots) slot.isSettled ||= isManner(slot, action);
+    if (record.locators) locate(action, setting);
     if (record.usesCss) {
-      act.notes.push("reads by CSS, which a restyling can break; a role outlasts one");
+      action.notes.push("reads by CSS, which a restyling can break; a role outlasts one");
     }
-    const page = byId.get(record.page ?? act.at) as BrowserRecord;
+    const page = byId.get(record.page ?? action.at) as BrowserRecord;
     if (page.hadChanged && LOOKS.includes(page.op)) {
-      act.notes.push(
+      action.notes.push(
         "reads a page that had changed by itself; record rote browse wait TEXT before it, or a run may read too early",
       );
     }
@@ -87,9 +91,9 @@ export function prepareBrowsing(
 }
 
 /** A literal that says how a browser does something. */
-export function isManner(slot: Slot, act: RecordedAction): boolean {
-  return isBrowsing(act) &&
-    (act.record.op === "wait" || MANNERS.includes(slot.path[0] as string)) &&
+export function isManner(slot: Slot, action: RecordedAction): boolean {
+  return isBrowsing(action) &&
+    (action.record.op === "wait" || MANNERS.includes(slot.path[0] as string)) &&
     literalOf(slot) !== undefined;
 }
 
@@ -109,7 +113,7 @@ function gapBefore(
     const isDropped = one?.kind === "browser" && one.session === record.session &&
       !LOOKS.includes(one.op) && !isKept(one) && (one.to !== one.from || id === page.id);
     if (!isDropped) continue;
-    return refusal(
+    return compileError(
       `@${at} is on a page that @${id} led to, which ${one.skipped ? "is skipped" : "failed"}`,
       `rote skip @${at} drops it too${
         one.skipped ? `; rote skip --undo @${id} brings the way there back` : ""
@@ -119,30 +123,30 @@ function gapBefore(
 }
 
 function locate(
-  act: RecordedBrowserAction,
+  action: RecordedBrowserAction,
   setting: { parameters: ParameterSet; origins: ValueIndex; constants: string[] },
 ): void {
   const { parameters, origins, constants } = setting;
-  const { locators, role } = act.record;
-  const ref = act.slots.find(({ path }) => path[0] === "ref")!;
-  const { ref: _ref, ...sent } = act.exchanges[0]!.sent;
+  const { locators, role } = action.record;
+  const ref = action.slots.find(({ path }) => path[0] === "ref")!;
+  const { ref: _ref, ...sent } = action.exchanges[0]!.sent;
   const [rule] = ref.pieces;
   // The order of a page's buttons and fields says nothing about what they do.
-  if (rule?.kind === "selection" && (LISTED.includes(role!) || !pathIn(rule.query))) {
-    act.slots.push({
+  if (rule?.kind === "selection" && (LISTED.includes(role!) || !queryPath(rule.query))) {
+    action.slots.push({
       path: ["target", "role"],
       pieces: [constant(role!)],
       sent: role,
       isSettled: true,
     });
-    act.exchanges[0]!.sent = { ...act.exchanges[0]!.sent, target: { role: role! } };
+    action.exchanges[0]!.sent = { ...action.exchanges[0]!.sent, target: { role: role! } };
     return;
   }
   const piecesOf = (text: string) =>
     constants.includes(text) ? [constant(text)] : withParameters(text, parameters);
   const isCalled = (text: string) =>
-    isDistinctive(text) && !constants.includes(text) &&
-    origins.before(act, text).some(({ document }) => !isBrowsing(document.act));
+    isUnlikelyCoincidence(text) && !constants.includes(text) &&
+    origins.before(action, text).some(({ document }) => !isBrowsing(document.action));
   const isByParameter = ({ role: _role, name: _name, ...fallback }: Locator) =>
     [...leavesOf(fallback)].some(([path, value]) =>
       isWording(path) && piecesOf(asText(value)).some(({ kind }) => kind === "parameter")
@@ -153,9 +157,9 @@ function locate(
   const fitting = locators!.filter((one) => !one.any_count || !isNamedByTask(one));
   const target = fitting.find(isByParameter) ?? fitting[0];
   if (!target) {
-    act.problem ??= refusal(
-      `nothing tells the ${role} of @${act.at} from others of its name, so a run would have to guess`,
-      `repeat it with a ref that a query chooses, as in '@N{map(select(…))[0].ref}', then rote skip @${act.at}`,
+    action.problem ??= compileError(
+      `nothing tells the ${role} of @${action.at} from others of its name, so a run would have to guess`,
+      `repeat it with a ref that a query chooses, as in '@N{map(select(…))[0].ref}', then rote skip @${action.at}`,
     );
     return;
   }
@@ -165,17 +169,17 @@ function locate(
       isCalled(asText(value));
     return { path, pieces, sent: value, isSettled: !isFromCall };
   });
-  act.slots = [...slots, ...act.slots.filter((slot) => slot !== ref)];
-  act.exchanges[0]!.sent = { target, ...sent };
+  action.slots = [...slots, ...action.slots.filter((slot) => slot !== ref)];
+  action.exchanges[0]!.sent = { target, ...sent };
   const names = new Set(
     slots.flatMap(({ pieces }) =>
       pieces.flatMap((one) => one.kind === "parameter" ? `$${one.name}` : [])
     ),
   );
   if (names.size > 0) {
-    act.notes.push(`finds ${describeLocator(target)} by ${[...names].join(" and ")}`);
+    action.notes.push(`finds ${describeLocator(target)} by ${[...names].join(" and ")}`);
   } else if (Object.keys(target).length > 2 || rule?.kind === "selection") {
-    act.notes.push(`always acts on ${describeLocator(target)}`);
+    action.notes.push(`always acts on ${describeLocator(target)}`);
   }
 }
 

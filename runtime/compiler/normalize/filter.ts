@@ -8,12 +8,12 @@ import {
   stringifyJson,
 } from "../../base/json.ts";
 import type { OperationSnapshot, Response } from "../../workspace/trace.ts";
-import { hasRule, kindOf, type RecordedAction, valueAt } from "./acts.ts";
-import { type Omission, type Recording, refusal } from "../decisions.ts";
+import { actionKind, hasRule, type RecordedAction, valueAt } from "./acts.ts";
+import { compileError, type Omission, type Recording } from "../decisions.ts";
 import type { Expressions } from "../expressions.ts";
 
 export interface FilteredActions {
-  acts: RecordedAction[];
+  actions: RecordedAction[];
   omitted: Omission[];
   /** The calls of each batch, by its `@N`. */
   batches: Map<number, RecordedAction[]>;
@@ -25,7 +25,7 @@ type Place = Pick<RecordedAction, "id" | "at" | "inBatch" | "order" | "createdAt
 
 export function filter(recording: Recording, expressions: Expressions): FilteredActions {
   const filtered: FilteredActions = {
-    acts: [],
+    actions: [],
     omitted: [],
     batches: new Map(),
     repeats: new Map(),
@@ -62,21 +62,21 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
           })
       );
       filtered.batches.set(id, members);
-      filtered.acts.push(...members);
+      filtered.actions.push(...members);
       if (members.some(({ write }) => write)) reads.clear();
       continue;
     }
-    const act = make(response as RecordedAction["record"], payload);
+    const action = make(response as RecordedAction["record"], payload);
     const key = canonicalJson([
-      kindOf(act),
-      act.slots,
-      "paging" in act.record && act.record.paging,
-      answerOf(act),
+      actionKind(action),
+      action.slots,
+      "paging" in action.record && action.record.paging,
+      stableAnswer(action),
     ]);
-    const earlier = act.write || hasRule(act) ? undefined : reads.get(key);
-    if (act.write) reads.clear();
-    else if (earlier === undefined) reads.set(key, act);
-    if (earlier === undefined) filtered.acts.push(act);
+    const earlier = action.write || hasRule(action) ? undefined : reads.get(key);
+    if (action.write) reads.clear();
+    else if (earlier === undefined) reads.set(key, action);
+    if (earlier === undefined) filtered.actions.push(action);
     else {
       earlier.repeats++;
       filtered.repeats.set(id, earlier.id);
@@ -87,7 +87,7 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
 }
 
 /** What it answered, without what differs each time that a process runs. */
-export function answerOf({ record, value }: RecordedAction): Json {
+export function stableAnswer({ record, value }: RecordedAction): Json {
   return record.kind === "process" && !record.rule
     ? valueAt(value, ["stdout", "text"]) ?? null
     : value;
@@ -110,22 +110,28 @@ function reasonToDrop(response: Response): Omission["reason"] | undefined {
   if (response.skipped) return response.status === "failed" ? "failed" : "skipped";
   if (response.kind === "flow" && response.run) return "within a run";
   if (response.kind === "flow" && response.isJudgment) {
-    throw refusal(
+    throw compileError(
       `the stage was not mechanical: ${response.request}`,
       `if a Play of its other work is of use, rote skip @${id}`,
     );
   }
   if (response.kind === "flow") {
-    throw refusal(`@${id} is from a flow, which is a program already`, `rote skip @${id} drops it`);
+    throw compileError(
+      `@${id} is from a flow, which is a program already`,
+      `rote skip @${id} drops it`,
+    );
   }
   if ("outcomeUnknown" in response && response.outcomeUnknown) {
-    throw refusal(
+    throw compileError(
       `the write @${id} may have happened, and the Play would not repeat it`,
       `rote skip @${id} if it is no part of the method, or a later call did its work`,
     );
   }
   if (response.kind === "process" && response.lease) {
-    throw refusal(`@${id} ran in the background, which a step cannot`, `rote skip @${id} drops it`);
+    throw compileError(
+      `@${id} ran in the background, which a step cannot`,
+      `rote skip @${id} drops it`,
+    );
   }
   const didWrite = response.kind === "batch" &&
     response.calls.some(({ write, status }) => write && status === "completed");
@@ -146,7 +152,7 @@ function actOf(
   const answers = rule?.forEach && rule.held
     ? (value as Json[]).map((one) => stringifyJson(one))
     : [payload];
-  const act: RecordedAction = {
+  const action: RecordedAction = {
     ...place,
     operation: operationOf(record, operations),
     write: record.write,
@@ -162,16 +168,16 @@ function actOf(
   try {
     const selection = (part?: { response: number; query: string }) =>
       part && expressions.selection(part.response, part.query, { reads: record.reads });
-    act.slots = expressions.slots(templateOf(record), act.exchanges[0]?.sent, record);
-    act.forEach = selection(rule?.forEach);
-    act.condition = selection(rule?.condition);
-    act.until = rule?.until &&
+    action.slots = expressions.slots(templateOf(record), action.exchanges[0]?.sent, record);
+    action.forEach = selection(rule?.forEach);
+    action.condition = selection(rule?.condition);
+    action.until = rule?.until &&
       { ...rule.until, query: expressions.query(rule.until.query, record) };
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
-    act.problem = error;
+    action.problem = error;
   }
-  return act;
+  return action;
 }
 
 function operationOf(
@@ -209,13 +215,13 @@ function templateOf(record: RecordedAction["record"]): JsonObject {
 
 function problemOf({ at, record }: Pick<RecordedAction, "at" | "record">): RoteError | undefined {
   if (record.kind === "play" && record.hasOwnWords) {
-    return refusal(
+    return compileError(
       `@${at} gave ${record.play} words that are no values of its parameters, which a step cannot`,
       `declare them as parameters in its frontmatter and run it again, then rote skip @${at}`,
     );
   }
   if (record.kind !== "call" || !record.uploads) return undefined;
-  return refusal(
+  return compileError(
     `@${at} uploaded a local file, which the compiler cannot put into a Play`,
     `repeat it with the content as "text" or "base64", then rote skip @${at}`,
   );

@@ -14,7 +14,7 @@ import {
   type SlotPiece,
 } from "./acts.ts";
 import { DATE } from "../explain/dates.ts";
-import { refusal } from "../decisions.ts";
+import { compileError } from "../decisions.ts";
 import { withEscapes } from "../emit/escapes.ts";
 import type { CompiledParameter, ParameterSet } from "../parameters.ts";
 import { valuesAsVariables } from "../emit/shell_code.ts";
@@ -27,13 +27,15 @@ const SHEBANG = /^#! *(?:\S*\/env +(?:-S +)?|\/bin\/|\/usr\/bin\/)([\w.-]+)/;
 
 export type RecordedProcessAction = RecordedAction & { record: ProcessRecord };
 
-export function isProcess<A extends RecordedAction>(act: A): act is A & RecordedProcessAction {
-  return act.record.kind === "process";
+export function isProcessAction<A extends RecordedAction>(
+  action: A,
+): action is A & RecordedProcessAction {
+  return action.record.kind === "process";
 }
 
 /** Gives each folder that processes ran in a parameter. A workspace's own was scratch, and stays so. */
-export function addFolders(acts: RecordedAction[], parameters: ParameterSet): void {
-  const folders = acts.filter(isProcess).map(({ record }) => record.cwd).filter((cwd) =>
+export function addFolders(actions: RecordedAction[], parameters: ParameterSet): void {
+  const folders = actions.filter(isProcessAction).map(({ record }) => record.cwd).filter((cwd) =>
     !isScratch(cwd)
   );
   for (const folder of [...new Set(folders)].sort((a, b) => a.length - b.length)) {
@@ -53,7 +55,7 @@ export function addFolders(acts: RecordedAction[], parameters: ParameterSet): vo
 
 /** Rewrites the act's slots, and adds the files that it now names to `resources`. */
 export function packageProcess(
-  act: RecordedProcessAction,
+  action: RecordedProcessAction,
   { name, parameters, resources, processes }: {
     name: string;
     parameters: ParameterSet;
@@ -61,10 +63,10 @@ export function packageProcess(
     processes: RecordedProcessAction[];
   },
 ): void {
-  const { argv, script, cwd } = act.record;
-  const words = act.slots.filter(({ path }) => path[0] === "argv")
+  const { argv, script, cwd } = action.record;
+  const words = action.slots.filter(({ path }) => path[0] === "argv")
     .map((slot, at) => withEscapes(slot, argv.slice(0, at)));
-  const rest = act.slots.filter(({ path }) => path[0] !== "argv")
+  const rest = action.slots.filter(({ path }) => path[0] !== "argv")
     .map((slot) => withEscapes(slot, []));
   const bundled = (texts: Record<string, string>): Slot => {
     const piece: SlotPiece = { kind: "resource", path: bundle(texts, name, resources) };
@@ -76,18 +78,18 @@ export function packageProcess(
     words[0] = { ...words[0]!, pieces: pathPieces(argv[0]!, holder) };
   }
   const filter = words[filterCodeAt(argv) ?? -1];
-  if (filter && filter.pieces.length > 1) throw valueInCode(act, filter);
+  if (filter && filter.pieces.length > 1) throw valueInCode(action, filter);
   for (const option of words.slice(0, codeAt ?? script?.at ?? 0)) option.isSettled = true;
-  if (script && isMadeBy(processes, act)) {
+  if (script && isMadeBy(processes, action)) {
     const path = argv[script.at]!;
     const pieces = pathPieces(path, folderOf(path, parameters));
     words[script.at] = { ...words[script.at]!, pieces, isSettled: true };
   } else if (script && literalOf(words[script.at]!) !== undefined) {
     words[script.at] = bundled(script.texts);
-    act.notes.push(...frozenIn(script.texts, parameters));
+    action.notes.push(...frozenIn(script.texts, parameters));
   }
   if (codeAt !== undefined) {
-    const code = codeOf(act, words[codeAt]!, rest);
+    const code = codeOf(action, words[codeAt]!, rest);
     const file = fileFor(argv, { code, flag: argv[codeAt - 1]! });
     if (file) {
       // After sh -c, the first word is $0, which the file takes the place of.
@@ -101,7 +103,7 @@ export function packageProcess(
   const isMethod = (slot: Slot, at: number) =>
     at < 2 && /^[\w.-]+$/.test(asText(slot.sent ?? "")) &&
       !/^\d|\./.test(asText(slot.sent ?? "")) || /^-[^=]*$/.test(asText(literalOf(slot) ?? ""));
-  act.slots = [
+  action.slots = [
     ...words.map((slot, at) => ({
       ...slot,
       path: ["argv", at],
@@ -110,9 +112,9 @@ export function packageProcess(
     ...folder,
     ...rest.map((slot) => slot.path[0] === "capture" ? { ...slot, isSettled: true } : slot),
   ];
-  const { paths = [], allowed } = act.record;
+  const { paths = [], allowed } = action.record;
   const touched = [...paths, ...allowed.read, ...allowed.write];
-  for (const parameter of parametersIn(act, parameters)) {
+  for (const parameter of parametersIn(action, parameters)) {
     const recorded = asText(parameter.recorded);
     if (/^\/\S+$/.test(recorded) && touched.some((path) => isWithin(path, recorded))) {
       parameter.type = "path";
@@ -121,8 +123,8 @@ export function packageProcess(
 }
 
 /** The least that lets them do what they did. Paths are lists of pieces. */
-export function grantOf(
-  acts: RecordedProcessAction[],
+export function minimalGrant(
+  actions: RecordedProcessAction[],
   parameters: ParameterSet,
 ): Omit<Grant, "read" | "write"> & Record<"read" | "write", SlotPiece[][]> {
   const named = (path: string): SlotPiece[] => {
@@ -134,26 +136,26 @@ export function grantOf(
     return pathPieces(path, folderOf(path, parameters) ?? holder);
   };
   const allowed = (access: "read" | "write") =>
-    acts.flatMap(({ record }) =>
+    actions.flatMap(({ record }) =>
       record.allowed[access].map((path) => /^[/~]/.test(path) ? path : `${record.cwd}/${path}`)
     );
   const folders = (some: RecordedProcessAction[]) =>
     some.flatMap(({ record }) => folderOf(record.cwd, parameters) ?? [])
       .map(({ name }): SlotPiece[] => [{ kind: "parameter", name }]);
-  const mentioned = acts.flatMap(({ record }) => record.paths ?? [])
+  const mentioned = actions.flatMap(({ record }) => record.paths ?? [])
     .filter((path) => !SYSTEM_PATH.test(path));
   const isApart = (path: string) =>
     !folderOf(posix.normalize(path), parameters) || parameters.withValue(path).length > 0;
   return {
-    read: [...folders(acts), ...[...mentioned, ...allowed("read")].filter(isApart).map(named)],
-    write: [...folders(acts.filter(({ write }) => write)), ...allowed("write").map(named)],
-    net: acts.some(({ record }) => record.allowed.net),
-    env: [...new Set(acts.flatMap(({ record }) => record.allowed.env))],
+    read: [...folders(actions), ...[...mentioned, ...allowed("read")].filter(isApart).map(named)],
+    write: [...folders(actions.filter(({ write }) => write)), ...allowed("write").map(named)],
+    net: actions.some(({ record }) => record.allowed.net),
+    env: [...new Set(actions.flatMap(({ record }) => record.allowed.env))],
   };
 }
 
-export function manifestOf(acts: RecordedProcessAction[]): string {
-  const programs = acts.map(({ slots, record: { script } }) =>
+export function dependencyManifest(actions: RecordedProcessAction[]): string {
+  const programs = actions.map(({ slots, record: { script } }) =>
     script?.at === 0 ? SHEBANG.exec(Object.values(script.texts)[0]!)?.[1] : literalOf(slots[0]!)
   ).flatMap((word) => word === undefined ? [] : asText(word));
   const tools = [...new Set(programs)].filter((name) => !name.includes("/")).sort()
@@ -209,18 +211,18 @@ function fileFor(
 }
 
 function valueInCode({ at }: RecordedProcessAction, slot: Slot): Error {
-  return refusal(
+  return compileError(
     `the code of @${at} has a value within it, which could be run as code the next time`,
     `repeat it with that value as a word of its own or in --env, then rote skip @${at}; ` +
       `--const @${at}.${argumentOf(slot)} keeps the code as it was run`,
   );
 }
 
-function codeOf(act: RecordedProcessAction, slot: Slot, variables: Slot[]): string {
+function codeOf(action: RecordedProcessAction, slot: Slot, variables: Slot[]): string {
   const literal = literalOf(slot);
   if (literal !== undefined) return asText(literal);
-  const moved = isShell(act.record.argv) && valuesAsVariables(slot);
-  if (!moved) throw valueInCode(act, slot);
+  const moved = isShell(action.record.argv) && valuesAsVariables(slot);
+  if (!moved) throw valueInCode(action, slot);
   for (const [name, piece] of moved.variables) {
     variables.push({ path: ["env", name], pieces: [piece], sent: undefined });
   }

@@ -5,7 +5,7 @@ import { constant, type RecordedAction, type SlotPiece, tidy } from "./acts.ts";
 import type { ParameterSet } from "../parameters.ts";
 
 /** `{password: "[sealed:password#…]"}` becomes `{password: $password}`. */
-export function liftSealed(acts: RecordedAction[], parameters: ParameterSet): void {
+export function liftSealed(actions: RecordedAction[], parameters: ParameterSet): void {
   const lifted = (piece: SlotPiece): SlotPiece[] => {
     if (piece.kind !== "constant" || typeof piece.value !== "string") return [piece];
     const marks = marksIn(piece.value);
@@ -18,7 +18,7 @@ export function liftSealed(acts: RecordedAction[], parameters: ParameterSet): vo
       return { kind: "parameter", name };
     });
   };
-  for (const slot of acts.flatMap(({ slots }) => slots)) {
+  for (const slot of actions.flatMap(({ slots }) => slots)) {
     const pieces = slot.pieces.flatMap(lifted);
     if (pieces.some((piece, at) => piece !== slot.pieces[at])) slot.pieces = tidy(pieces);
   }

@@ -10,14 +10,14 @@ import { isPlace, isSize } from "./pages.ts";
 const HEAD = /^\[?[.\w]*\[0?:\d+\]/;
 
 /** Each is the keys that lead to a list, and the signs of more that the recording had there. */
-export function watchedLists(act: RecordedAction, queries: string[]): JsonObject[] {
-  const { record, write, pages, listKey, slots, exchanges, members = [act] } = act;
+export function watchedLists(action: RecordedAction, queries: string[]): JsonObject[] {
+  const { record, write, pages, listKey, slots, exchanges, members = [action] } = action;
   if (record.kind !== "call" || record.paging || write || pages || listKey) return [];
-  if (slots.some((slot) => isSize(slot) || isPlace(slot, act))) return [];
+  if (slots.some((slot) => isSize(slot) || isPlace(slot, action))) return [];
   const places = queries.filter((query) => !HEAD.test(query)).flatMap((query) => {
     const reads = new ReadTree();
     const result = noteReads(query, answerAt(reads), new Map());
-    if (!act.forEach) return wholePlaces(reads, []);
+    if (!action.forEach) return wholePlaces(reads, []);
     const each = reads.children.get(EACH);
     if (each) return wholePlaces(each, []);
     const isPassedOn = result.some((one) => one.kind === "answer" && one.reads === reads);

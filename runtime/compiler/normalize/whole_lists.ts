@@ -1,16 +1,16 @@
 /** Has each list that was whole in the recording followed to its end, however it grows. */
 import { isObject, type Json, stringifyJson } from "../../base/json.ts";
-import { codeOf, enclose } from "../../query/syntax.ts";
+import { blankStringsAndComments, enclose } from "../../query/syntax.ts";
 import { type PlaySelection, type RecordedAction, valueAt } from "./acts.ts";
 import {
-  extentOf,
   firstPageRefusal,
   hasOnlySize,
   hasVaryingSize,
   isPlace,
-  itemsOf,
+  listCoverage,
+  listedItems,
 } from "./pages.ts";
-import { pathIn, pathText, piped } from "../paths.ts";
+import { pathText, piped, queryPath } from "../paths.ts";
 import { checkRuledList } from "./ruled_lists.ts";
 import { watchedLists } from "./watched_lists.ts";
 
@@ -18,76 +18,80 @@ const PAGING_FACT = /page|limit|offset|size|cursor|next|prev|more|start/i;
 
 /** Gives the function that rewrites a query on a page into one on the bare items. */
 export function followLists(
-  acts: RecordedAction[],
+  actions: RecordedAction[],
   uses: PlaySelection[],
 ): (selection: PlaySelection) => PlaySelection {
   const usesOf = Map.groupBy(uses, ({ source }) => source);
   const followed = new Map<number, RecordedAction>();
-  for (const act of acts) {
-    const turns = act.members ?? [act];
-    const queries = usesOf.get(act.id)?.map(({ query }) => query) ?? [];
-    checkRuledList(act, queries);
-    act.watched = watchedLists(act, queries);
-    if (!turns.every(({ pages }) => pages && String(pages.list) === String(act.pages?.list))) {
+  for (const action of actions) {
+    const turns = action.members ?? [action];
+    const queries = usesOf.get(action.id)?.map(({ query }) => query) ?? [];
+    checkRuledList(action, queries);
+    action.watched = watchedLists(action, queries);
+    if (!turns.every(({ pages }) => pages && String(pages.list) === String(action.pages?.list))) {
       continue;
     }
     const wasPaged = turns.some(({ pages }) => pages!.fetched.length > 1);
-    if (!wasPaged && queries.every((query) => readsFirst(query, act))) continue;
-    if (!wasPaged && !shouldFollow(act, queries, acts)) continue;
-    act.pages = { ...act.pages!, isFollowed: true };
-    act.slots = act.slots.filter((slot) => !isPlace(slot, act));
-    followed.set(act.id, act);
+    if (!wasPaged && queries.every((query) => readsFirst(query, action))) continue;
+    if (!wasPaged && !shouldFollow(action, queries, actions)) continue;
+    action.pages = { ...action.pages!, isFollowed: true };
+    action.slots = action.slots.filter((slot) => !isPlace(slot, action));
+    followed.set(action.id, action);
   }
   return (selection) => {
-    const act = followed.get(selection.source);
-    return act && act.pages!.list.length > 0
-      ? { ...selection, query: overItems(selection.query, act) }
+    const action = followed.get(selection.source);
+    return action && action.pages!.list.length > 0
+      ? { ...selection, query: overItems(selection.query, action) }
       : selection;
   };
 }
 
 /** Throws where one page would give a wrong answer and all pages one that was never shown. */
-function shouldFollow(act: RecordedAction, queries: string[], acts: RecordedAction[]): boolean {
-  const turns = act.members ?? [act];
-  const extents = turns.map(extentOf);
+function shouldFollow(
+  action: RecordedAction,
+  queries: string[],
+  actions: RecordedAction[],
+): boolean {
+  const turns = action.members ?? [action];
+  const extents = turns.map(listCoverage);
   if (extents.includes("chosen")) {
-    if (turns.some(hasVaryingSize)) act.listKey = "up_to_size";
-    act.notes.push(
+    if (turns.some(hasVaryingSize)) action.listKey = "up_to_size";
+    action.notes.push(
       "reads only the first page of its list; record it with --all-pages for them all",
     );
     return false;
   }
-  const ofAllItems = queries.filter((query) => readsAllItems(query, act));
+  const ofAllItems = queries.filter((query) => readsAllItems(query, action));
   const canFollow = !turns.every(hasOnlySize) &&
     queries.every((query) => pageFor(query, turns[0]!).isExact);
   if (!extents.includes("cut")) {
     // A page that is passed on as it is may have no fact that would show a cut.
     const isNeeded = ofAllItems.length > 0 || queries.includes(".");
-    if (!canFollow && isNeeded) act.listKey = "whole_list";
+    if (!canFollow && isNeeded) action.listKey = "whole_list";
     if (isNeeded && turns.every(hasOnlySize)) {
-      act.notes.push(
+      action.notes.push(
         "takes only a size, so a run stops unless its page, its spec or the adapter's paging setting shows that the list is whole",
       );
     }
     return canFollow;
   }
   if (ofAllItems.length === 0) return false;
-  const isLooped = acts.some(({ forEach }) => forEach?.source === act.id);
+  const isLooped = actions.some(({ forEach }) => forEach?.source === action.id);
   if (canFollow && !isLooped && ofAllItems.every(looksUp)) return true;
-  throw firstPageRefusal(act);
+  throw firstPageRefusal(action);
 }
 
 /** Not so `.total_count`, `.items[2].id` or `.items[:5]`, nor a page that is passed on with its facts. */
 function readsAllItems(query: string, { pages, members }: RecordedAction): boolean {
   const { list } = pages!;
-  if (list.length > 0 && !codeOf(query).includes(list.at(-1)!)) return false;
+  if (list.length > 0 && !blankStringsAndComments(query).includes(list.at(-1)!)) return false;
   const rest = query.replace(/^\[/, "").slice(pathText(list).length);
   return members !== undefined || !/^\[(\d+|0?:\d+)\]/.test(rest) || /\blength\b/.test(rest);
 }
 
 /** `.[] | select(.name == "a") | .id` finds the same item in all pages as in the first. */
 function looksUp(query: string): boolean {
-  const code = codeOf(query);
+  const code = blankStringsAndComments(query);
   const takesOne = /\[0\]|\bfirst\b/.test(code) || !/^\[|\bmap\b/.test(code);
   return /\bselect\(/.test(code) && takesOne &&
     !/\b(length|last|sort|sort_by|reverse)\b/.test(code);
@@ -96,24 +100,26 @@ function looksUp(query: string): boolean {
 /** In `.items[] | .kind`, `kind` is that of an item, though the page has one too. */
 function readsOnlyList(query: string, list: string[]): boolean {
   const start = `^\\[?${RegExp.escape(pathText(list))}(\\[[-\\d:]*\\]|\\.\\w+)*\\]?\\s*(\\||$)`;
-  return new RegExp(start).test(query) && !/\bas\b/.test(codeOf(query));
+  return new RegExp(start).test(query) && !/\bas\b/.test(blankStringsAndComments(query));
 }
 
 function readsFirst(query: string, { pages, members }: RecordedAction): boolean {
-  return !members && pathIn(query)?.[pages!.list.length] === 0;
+  return !members && queryPath(query)?.[pages!.list.length] === 0;
 }
 
-function overItems(query: string, act: RecordedAction): string {
-  const list = pathText(act.pages!.list);
+function overItems(query: string, action: RecordedAction): string {
+  const list = pathText(action.pages!.list);
   const [, opening, rest] =
     new RegExp(`^(\\[?)${RegExp.escape(list)}(?!\\w)(.*)$`, "s").exec(query) ?? [];
   const [page, isShort] = [
-    pageFor(query, act.members?.[0] ?? act),
+    pageFor(query, action.members?.[0] ?? action),
     rest !== undefined && !rest.includes(list),
   ];
-  if (!act.members && isShort && !page.hasFacts) return `${opening}.${rest}`.replace(/^\. \| /, "");
+  if (!action.members && isShort && !page.hasFacts) {
+    return `${opening}.${rest}`.replace(/^\. \| /, "");
+  }
   return piped(
-    act.members ? `map(${page.text})` : page.text,
+    action.members ? `map(${page.text})` : page.text,
     query === "." ? "" : enclose("(", query, ")"),
   );
 }
@@ -121,21 +127,21 @@ function overItems(query: string, act: RecordedAction): string {
 /** A query that builds, from all the items, as much of a page as another query reads. */
 function pageFor(
   query: string,
-  act: RecordedAction,
+  action: RecordedAction,
 ): { text: string; isExact: boolean; hasFacts: boolean } {
-  const { list } = act.pages!;
+  const { list } = action.pages!;
   const found = { isExact: true, hasFacts: false };
   const isRead = (key: string) =>
     readsOnlyList(query, list)
       ? list.includes(key)
-      : new RegExp(`\\b${RegExp.escape(key)}\\b`).test(codeOf(query));
+      : new RegExp(`\\b${RegExp.escape(key)}\\b`).test(blankStringsAndComments(query));
   function factOf(key: string, value: Json): string | undefined {
-    if (value === itemsOf(act).length && /total|count/i.test(key)) return "length";
+    if (value === listedItems(action).length && /total|count/i.test(key)) return "length";
     const isFixed = !value || (typeof value === "number" && PAGING_FACT.test(key));
     return isFixed ? stringifyJson(value) : undefined;
   }
   function build(depth: number): string {
-    const level = valueAt(act.value, list.slice(0, depth));
+    const level = valueAt(action.value, list.slice(0, depth));
     if (depth === list.length || !isObject(level)) return ".";
     const members = Object.entries(level).flatMap(([key, value]) => {
       const isList = key === list[depth];

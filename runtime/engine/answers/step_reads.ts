@@ -1,9 +1,9 @@
 /** Finds what the references and queries of a Play's steps read of the answers of other steps. */
 import { type Definitions, noteReads, withVariable } from "../../answers/query_reads.ts";
-import { type AbstractValues, answerAt, EACH, follow, ReadTree } from "../../answers/reads.ts";
+import { type AbstractValues, answerAt, EACH, readMember, ReadTree } from "../../answers/reads.ts";
 import { type Json, mapScalars } from "../../base/json.ts";
 import type { Play, Step } from "../../plays/format/play.ts";
-import { EXPRESSION, type Names, parseQuery, parseTemplate } from "../../query/references.ts";
+import { EXPRESSION, type Names, parseTemplate, splitQuery } from "../../query/references.ts";
 import { isStream, variablesIn, withJqRoot } from "../../query/syntax.ts";
 
 export class StepReads {
@@ -27,7 +27,7 @@ export class StepReads {
   work(step: Step): AbstractValues {
     const { forEach } = step;
     const found = forEach ? this.query(forEach.source, forEach.query) : [];
-    const item = forEach && !isStream(forEach.query) ? follow(found, EACH) : found;
+    const item = forEach && !isStream(forEach.query) ? readMember(found, EACH) : found;
     mapScalars(templatesOf(step), (scalar) => {
       for (const part of typeof scalar === "string" ? parseTemplate(scalar, this.#names) : []) {
         if (part.kind === "selection") this.query(part.source, part.query, item);
@@ -42,7 +42,7 @@ export class StepReads {
   until({ name, forEach, until }: Step): void {
     if (!until) return;
     const body = this.#bodyOf(name);
-    this.#over(forEach ? follow(body, EACH) : body, until.query, []);
+    this.#over(forEach ? readMember(body, EACH) : body, until.query, []);
   }
 
   #bodyOf(source: string): AbstractValues {
@@ -51,12 +51,12 @@ export class StepReads {
 
   #variable(name: string, item: AbstractValues): AbstractValues {
     if (name === "item_index" || this.#parameters.includes(name)) return [];
-    return name === "item" ? item : follow(item, name);
+    return name === "item" ? item : readMember(item, name);
   }
 
   #over(input: AbstractValues, query: string, item: AbstractValues): AbstractValues {
     let defined: Definitions = new Map();
-    const program = parseQuery(withJqRoot(query), this.#names).map((part, at) => {
+    const program = splitQuery(withJqRoot(query), this.#names).map((part, at) => {
       if (part.kind !== "selection") return part.kind === "text" ? part.text : "";
       const name = `$__selection${at}`;
       defined = withVariable(defined, name, this.query(part.source, part.query, item));

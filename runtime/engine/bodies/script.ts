@@ -46,7 +46,7 @@ export async function runScript(
   using cleanUp = new DisposableStack();
   cleanUp.defer(() => Deno.removeSync(folder, { recursive: true }));
   const kit = play.body === "python" ? pythonKit() : shellKit(frame, folder);
-  const enclosure = narrowed(await frame.enclosure(), rehearse)
+  const sandbox = narrowed(await frame.sandbox(), rehearse)
     .providing({ read: kit.read, write: [folder] });
   const socket = listenForFrames(`${folder}/broker`, listener);
   // Whole lines only, since a secret that is cut in two would not be redacted.
@@ -57,11 +57,11 @@ export async function runScript(
     env: { ...kit.env, ROTE_BROKER: `${folder}/broker` },
     timeoutMs: seconds * 1000,
   }, {
-    enclosure,
+    sandbox,
     gateway,
     signal: AbortSignal.any([socket.refused, signal ?? []].flat()),
     journal: frame.site(path).journal,
-    write: !rehearse && actsByItself(frame, await frame.enclosure()),
+    write: !rehearse && actsByItself(frame, await frame.sandbox()),
     // A resume runs it from its top, so a failure does not make it safe to repeat.
     judge: (executed) => ({ ...executed, wasCutShort: executed.problem !== undefined }),
     onOutput: (stream, bytes) => stream === "stderr" && stderr.push(bytes).forEach(log),
@@ -94,12 +94,12 @@ export async function rerunPython(
   cleanUp.defer(() => Deno.removeSync(folder, { recursive: true }));
   const { interpreter, env, read } = pythonKit();
   // Not the run's scratch folder either, which the flow itself may still be using.
-  const { plan } = narrowed(await frame.enclosure(), true);
+  const { plan } = narrowed(await frame.sandbox(), true);
   const provisions = { ...plan.provisions, write: [], tmp: undefined };
-  const enclosure = new ProcessSandbox(gateway.home, { ...plan, provisions }, () => {})
+  const sandbox = new ProcessSandbox(gateway.home, { ...plan, provisions }, () => {})
     .providing({ read, write: [folder] });
   const socket = listenForFrames(`${folder}/broker`, listener);
-  const done = await enclosure.run({
+  const done = await sandbox.run({
     argv: [...interpreter, "-m", "rote._steady_world", `${now}`, play.entry, ...inputs.positionals],
     env: { ...env, PYTHONHASHSEED: "0", ROTE_BROKER: `${folder}/broker` },
   }, { seconds, signal: AbortSignal.any([socket.refused, signal ?? []].flat()) })
@@ -117,9 +117,9 @@ function actsByItself({ play, setting }: PlayScope, { plan: { grant } }: Process
   return grant.net && !usesOnlyRote(Deno.readTextFileSync(play.entry));
 }
 
-function narrowed(enclosure: ProcessSandbox, rehearse: boolean | undefined): ProcessSandbox {
-  if (!rehearse) return enclosure;
-  return enclosure.with({ write: [], net: false }, { write: REHEARSAL, net: REHEARSAL });
+function narrowed(sandbox: ProcessSandbox, rehearse: boolean | undefined): ProcessSandbox {
+  if (!rehearse) return sandbox;
+  return sandbox.with({ write: [], net: false }, { write: REHEARSAL, net: REHEARSAL });
 }
 
 function pythonKit(): Kit {

@@ -13,7 +13,7 @@ import { BackgroundJob, UNLIMITED_MILLISECONDS } from "../../actions/process/job
 import { unstartedBody } from "../../actions/process/process_body.ts";
 import type { ScriptJournal } from "./script_journal.ts";
 import type { PlayScope } from "../play_scope.ts";
-import { failureOf } from "../process_failure.ts";
+import { processFailure } from "../process_failure.ts";
 
 const EXEC_MILLISECONDS = 30_000;
 
@@ -23,12 +23,12 @@ type ProcessRequest = Extract<BodyRequest, { type: "exec" | "spawn" | "job" | "d
  * Flow code must not gain the disk and the network by asking for `cat` and `curl`. So without
  * `permissions`, only a program that deps.toml lists gets what a process step would.
  */
-export async function flowEnclosure(frame: PlayScope, program?: string): Promise<ProcessSandbox> {
+export async function scriptSandbox(frame: PlayScope, program?: string): Promise<ProcessSandbox> {
   const { play: { permissions, manifest, body }, setting: { allowed = {} } } = frame;
-  const enclosure = await frame.enclosure();
+  const sandbox = await frame.sandbox();
   const isListed = manifest?.tools.some(({ command }) => command === program);
-  if (permissions || isListed || body !== "typescript") return enclosure;
-  return enclosure.with({ read: enclosure.plan.provisions.named, net: allowed.net ?? false });
+  if (permissions || isListed || body !== "typescript") return sandbox;
+  return sandbox.with({ read: sandbox.plan.provisions.named, net: allowed.net ?? false });
 }
 
 export class ScriptProcesses {
@@ -74,7 +74,7 @@ export class ScriptProcesses {
       describe: () => commandLine(request.argv),
       work: async () => {
         const done = await performProcess(invocation, await this.#optionsFor(invocation, path));
-        if (!done.body.status.spawned || done.wasCutShort) throw failureOf(done);
+        if (!done.body.status.spawned || done.wasCutShort) throw processFailure(done);
         if (done.hint) this.#frame.setting.warn(`${describeFailure(done)}; ${done.hint}`);
         return done.id;
       },
@@ -114,7 +114,7 @@ export class ScriptProcesses {
     job.finished.catch(() => {});
     this.#jobs.set(id, job);
     if (await job.whenReady(readyTimeoutMs)) return id;
-    throw failureOf(await job.finished);
+    throw processFailure(await job.finished);
   }
 
   async #attend({ job: id, verb, timeoutMs }: ProcessRequest & { type: "job" }): Promise<unknown> {
@@ -128,7 +128,7 @@ export class ScriptProcesses {
       : Math.min(timeoutMs ?? Infinity, UNLIMITED_MILLISECONDS);
     const done = await Promise.race([job.finished, delay(patience, waiting.signal)])
       .finally(() => waiting.abort());
-    if (done && !done.body.status.spawned) throw failureOf(done);
+    if (done && !done.body.status.spawned) throw processFailure(done);
     if (done || verb === "status") return done ? done.body : job.snapshot();
     throw new RoteError("step_failed", `${id} is still running after ${timeoutMs} ms`);
   }
@@ -142,11 +142,11 @@ export class ScriptProcesses {
   }
 
   async #optionsFor({ argv }: Invocation, path: string) {
-    const enclosure = await flowEnclosure(this.#frame, argv[0]);
+    const sandbox = await scriptSandbox(this.#frame, argv[0]);
     const { journal } = this.#frame.site(path);
     this.#signal.throwIfAborted();
     return {
-      enclosure,
+      sandbox,
       gateway: this.#frame.setting.gateway,
       signal: this.#signal,
       journal,

@@ -4,7 +4,7 @@ import { baseUrlOf, findAdapter, storeOf } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import { isObject, type Json, parseJson } from "../../base/json.ts";
 import { isOutage, notSent } from "../../actions/call/call_queue.ts";
-import { originOf } from "../../actions/call/credentials.ts";
+import { credentialOrigin } from "../../actions/call/credentials.ts";
 import { adapterOf } from "../../plays/format/play.ts";
 import { AdapterAccess } from "../adapter_access.ts";
 import type { ScriptAnswers } from "../answers/script_answers.ts";
@@ -18,7 +18,7 @@ import type { Needs, RunSetting } from "../step_kind.ts";
 const OUTAGE_MILLISECONDS = 5000;
 
 /** Checks the flow's writes and pins before it starts. What else it calls shows only as it runs. */
-export async function checkFlow(
+export async function checkScript(
   setting: RunSetting,
 ): Promise<{ access: AdapterAccess; needs: Needs }> {
   const { play: { writes, pins, endpoints = [] }, gateway: { home } } = setting;
@@ -94,8 +94,8 @@ export class ScriptServices {
     const { credentials } = this.#frame.setting.gateway;
     for (const endpoint of endpoints) {
       const adapter = (await this.#access.open(this.#declared(endpoint))).state();
-      credentials.require(adapter, { origin: originOf(adapter), anonymous: false });
-      await credentials.find(adapter, originOf(adapter));
+      credentials.require(adapter, { origin: credentialOrigin(adapter), anonymous: false });
+      await credentials.find(adapter, credentialOrigin(adapter));
     }
   }
 
@@ -120,9 +120,8 @@ export class ScriptServices {
       return new WithTraps(answer, traps);
     };
     if (!path) return checked(asked.polled!);
-    const enclosure = async () =>
-      (await import("./script_processes.ts")).flowEnclosure(this.#frame);
-    const site = { ...this.#frame.site(path), enclosure };
+    const sandbox = async () => (await import("./script_processes.ts")).scriptSandbox(this.#frame);
+    const site = { ...this.#frame.site(path), sandbox };
     const response = await this.#journal.perform(path, {
       write: !target!.operation.readOnly,
       describe: () => this.#access.preview(request, site),

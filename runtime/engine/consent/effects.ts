@@ -8,7 +8,7 @@ import { browserAction } from "../../plays/format/browser_steps.ts";
 import { commandOf } from "../../plays/format/command_text.ts";
 import { readsOwnWords } from "../../plays/format/parameters.ts";
 import { type Play, secretsOf, startsProcesses, type Step } from "../../plays/format/play.ts";
-import { type Grant, grantOf } from "../../sandbox/grant.ts";
+import { type Grant, toGrant } from "../../sandbox/grant.ts";
 import type { OperationUse } from "../adapter_access.ts";
 import type { AdapterBinding } from "./bindings.ts";
 import type { Inspection } from "./inspect.ts";
@@ -134,7 +134,7 @@ export function grantIn(play: Play): Grant | null {
     (readsOwnWords(play) && (play.body !== "typescript" || play.package));
   const here = play.package ? [] : ["the current folder and its repository"];
   const usual = { read: ["the paths among its inputs", ...here], net: true };
-  return hasProcesses ? grantOf(play.permissions ?? usual) : null;
+  return hasProcesses ? toGrant(play.permissions ?? usual) : null;
 }
 
 /** Without the adapter, the declaration is the truth, since no other write would be let through. */

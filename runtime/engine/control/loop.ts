@@ -20,7 +20,7 @@ export function itemFailed(
   handle: Failure,
   { loop, keepGoing }: { loop: string; keepGoing?: boolean },
 ): Event {
-  const error = errorOf(handle);
+  const error = failureToError(handle);
   const stops = !keepGoing || isOutage(error) || error.code === "drift";
   return { type: "failed", node, handle, ...stops && { closes: loop } };
 }
@@ -29,7 +29,7 @@ export function itemFailed(
 export function loopFailure(items: NodeState[]): RoteError | undefined {
   const failed = items.filter(({ status }) => status === "failed");
   if (failed.length === 0) return undefined;
-  const failures = failed.map(({ handle }) => errorOf(handle as Failure));
+  const failures = failed.map(({ handle }) => failureToError(handle as Failure));
   const left = items.filter(({ status }) => status === "blocked").length;
   const at = Math.max(0, left > 0 ? failures.findIndex(isOutage) : 0);
   const { code, message, hint, details } = failures[at]!;
@@ -45,7 +45,7 @@ export function loopFailure(items: NodeState[]): RoteError | undefined {
   });
 }
 
-export function errorOf({ code, message, hint, details }: Failure): RoteError {
+export function failureToError({ code, message, hint, details }: Failure): RoteError {
   return new RoteError(code, message, { hint: hint ?? undefined, details });
 }
 

@@ -8,7 +8,7 @@ import { MOST_CALLS_AT_ONCE } from "../../actions/call/call_queue.ts";
 import type { CallRequest } from "../../actions/call/checked_call.ts";
 import type { CallDetails, CallResult } from "../../actions/call/gateway.ts";
 import { sealTemplate } from "../../actions/call/sealing.ts";
-import { verify } from "../../actions/call/target.ts";
+import { verifyOperation } from "../../actions/call/target.ts";
 import {
   beginRecording,
   recordHeadOf,
@@ -42,7 +42,7 @@ export async function callUnderRules(
 ): Promise<CallResult & { times: number }> {
   const { work, requests } = await ruledRequests(workspace, typed, rules);
   const { gateway, checks } = await beginRecording(workspace, [], options);
-  const target = await verify(
+  const target = await verifyOperation(
     await openAdapter(workspace.home, typed.adapter),
     typed.operation,
     checks,

@@ -61,8 +61,8 @@ export async function runUnderRules(
     signal,
     async act(item) {
       const { invocation, plan } = all[item]!;
-      const enclosure = new ProcessSandbox(workspace.home, plan, choices.warn);
-      const options = { enclosure, gateway, signal, journal: group.at(item), write: record.write };
+      const sandbox = new ProcessSandbox(workspace.home, plan, choices.warn);
+      const options = { sandbox, gateway, signal, journal: group.at(item), write: record.write };
       const done = await performProcess(invocation, options);
       return { payload: done.payload, error: processError(done) };
     },

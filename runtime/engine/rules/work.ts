@@ -3,8 +3,8 @@ import { RoteError } from "../../base/errors.ts";
 import { type Json, mapScalars, own, stringifyJson } from "../../base/json.ts";
 import { POLL } from "../../plays/format/polling.ts";
 import type { ReferenceScope } from "../../query/evaluate.ts";
-import { itemsOf, listOf, variablesOf } from "../../query/iteration.ts";
-import { parseQuery, parseTemplate, type Segment } from "../../query/references.ts";
+import { iterationItems, queryList, variablesOf } from "../../query/iteration.ts";
+import { parseTemplate, type Segment, splitQuery } from "../../query/references.ts";
 import { variablesIn } from "../../query/syntax.ts";
 import type { Rules } from "../../workspace/rules.ts";
 import { workspaceScope } from "../../workspace/scope.ts";
@@ -12,7 +12,7 @@ import type { CommandReads, RuleRecord } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { Attempts } from "../control/attempts.ts";
 import { holds } from "../control/conditions.ts";
-import { errorOf, failureFrom, itemFailed, loopFailure, loopLock } from "../control/loop.ts";
+import { failureFrom, failureToError, itemFailed, loopFailure, loopLock } from "../control/loop.ts";
 import { drive } from "../drive.ts";
 import type { Failure } from "../play_scope.ts";
 import { type Event, initialState, type StartCommand } from "../scheduler.ts";
@@ -56,7 +56,9 @@ export async function applyRules(
   const left = rules.condition && { step: String(rules.condition.id), path: rules.condition.query };
   const held = !left || await holds({ compare: { left, op: "eq", right: true } }, scope);
   const items = list && held
-    ? itemsOf(await listOf(list.payload, list.query, { scope, label: `--for-each ${list.query}` }))
+    ? iterationItems(
+      await queryList(list.payload, list.query, { scope, label: `--for-each ${list.query}` }),
+    )
     : undefined;
   const fields = new Set<string>();
   const scopes = items?.values.map((_, at) => itemScope(scope, { items, at, fields })) ??
@@ -139,7 +141,7 @@ async function runItems(
   const items = Object.values(state.nodes);
   const error = rules.forEach
     ? loopFailure(items)
-    : items[0]?.status === "failed" && errorOf(items[0].handle as Failure);
+    : items[0]?.status === "failed" && failureToError(items[0].handle as Failure);
   if (!error) return { payloads };
   // Outside a Play there are no steps, and no response has the number of an item.
   const { response_id: _item, ...details } = error.details;
@@ -150,7 +152,11 @@ async function runItems(
 /** The item and its fields hide the variables of the workspace. */
 function itemScope(
   outer: ReferenceScope,
-  { items, at, fields }: { items: ReturnType<typeof itemsOf>; at: number; fields: Set<string> },
+  { items, at, fields }: {
+    items: ReturnType<typeof iterationItems>;
+    at: number;
+    fields: Set<string>;
+  },
 ): ReferenceScope {
   const values = variablesOf(items.values[at]!, at);
   const isOwn = (name: string) => Object.hasOwn(values, name) || items.fields.includes(name);
@@ -180,5 +186,5 @@ function touchQuery(query: string, scope: ReferenceScope): void {
   for (const name of variablesIn(query).filter((name) => scope.hasVariable(name))) {
     scope.variable(name);
   }
-  touch(parseQuery(query, scope), scope);
+  touch(splitQuery(query, scope), scope);
 }

@@ -14,7 +14,7 @@ export interface FinalStatus {
 
 type OutputCheck = false | undefined | ((output?: BodyOutput) => RoteError | undefined);
 
-export function conclusionOf(
+export function finalStatus(
   frame: PlayScope,
   done: BodyRun,
   checkOutput: OutputCheck,

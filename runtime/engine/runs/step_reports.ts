@@ -30,7 +30,7 @@ export function reportsIn(frame: PlayScope): [name: string, report: StepReport][
 }
 
 /** A Play's result as JSON text, or for a Play with only steps the body of each by name. */
-export function payloadOf(frame: PlayScope, output: BodyOutput | undefined): string {
+export function resultPayload(frame: PlayScope, output: BodyOutput | undefined): string {
   if (output) return stringifyJson(output.result);
   const done = reportsIn(frame)
     .filter(([, { status }]) => status === "completed" || status === "restored");

@@ -13,20 +13,20 @@ export interface AttemptSpan {
 
 export interface RunTimes {
   state: State;
-  stretches: Map<string, AttemptSpan[]>;
+  spans: Map<string, AttemptSpan[]>;
   length: number;
 }
 
 /** The time between a stop and its resume is left out. */
 export function timesOf(run: PastRun, now: number): RunTimes {
   const state = initialState();
-  const stretches = new Map<string, AttemptSpan[]>();
+  const spans = new Map<string, AttemptSpan[]>();
   const open = new Map<string, AttemptSpan>();
   let origin = Date.parse(run.row.started_at);
   let time = 0;
-  const extendOpen = () => open.forEach((stretch) => stretch.to = time);
+  const extendOpen = () => open.forEach((span) => span.to = time);
   for (const event of run.events()) {
-    if (event.type === "begun" && stretches.size > 0) {
+    if (event.type === "begun" && spans.size > 0) {
       origin = Date.parse(event.at) - time;
       extendOpen();
       open.clear();
@@ -36,18 +36,18 @@ export function timesOf(run: PastRun, now: number): RunTimes {
       const { path } = event.node;
       Object.assign(open.get(path)!, { to: time, end: event.type });
       open.delete(path);
-      if ((event.handle as Success | null)?.restored) stretches.get(path)!.pop();
+      if ((event.handle as Success | null)?.restored) spans.get(path)!.pop();
     }
     for (const command of advance(state, event).commands) {
       if (command.type !== "start" || open.has(command.node.path)) continue;
-      const stretch: AttemptSpan = { from: time, to: time, end: "open" };
-      open.set(command.node.path, stretch);
-      stretches.getOrInsert(command.node.path, []).push(stretch);
+      const span: AttemptSpan = { from: time, to: time, end: "open" };
+      open.set(command.node.path, span);
+      spans.getOrInsert(command.node.path, []).push(span);
     }
   }
   time = Math.max(time, (endOf(run, now) ?? 0) - origin);
   extendOpen();
-  return { state, stretches, length: time };
+  return { state, spans, length: time };
 }
 
 /** Nothing for a run that was killed, which could not say when. */

@@ -8,7 +8,7 @@ import type { CallRequest } from "../../actions/call/checked_call.ts";
 import { typedPaths } from "../../actions/call/workspace_call.ts";
 import type { AdapterStep, Play } from "../../plays/format/play.ts";
 import { AdapterAccess } from "../adapter_access.ts";
-import { argumentsOf } from "./arguments.ts";
+import { resolveStepArguments } from "./arguments.ts";
 import type { ReadySteps, RunSetting, StepScope } from "../step_kind.ts";
 
 export async function adapterSteps(
@@ -65,7 +65,7 @@ function labelOf({ adapter, operation }: AdapterStep): string {
 
 async function requestOf(step: AdapterStep, play: Play, scope: StepScope): Promise<CallRequest> {
   const { adapter, operation, paging, wholeList, timeoutMs } = step;
-  const given: JsonObject = await argumentsOf(step.arguments, play, scope);
+  const given: JsonObject = await resolveStepArguments(step.arguments, play, scope);
   const files = typedPaths(step.arguments, given);
   const seconds = timeoutMs && timeoutMs / 1000;
   return { adapter, operation, arguments: given, paging, wholeList, files, seconds };

@@ -6,7 +6,7 @@ import { type ReferenceScope, substitute } from "../../query/evaluate.ts";
 import type { StepScope } from "../step_kind.ts";
 
 /** Never sends "$name" for a value: an unset parameter's whole argument is left out, and all else fails. */
-export async function argumentsOf(
+export async function resolveStepArguments(
   template: JsonObject,
   play: Play,
   scope: StepScope,

@@ -1,7 +1,7 @@
 /** The step that makes sure of an adapter's credential, before the calls that depend on it. */
 import type { AdapterState } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
-import { originOf } from "../../actions/call/credentials.ts";
+import { credentialOrigin } from "../../actions/call/credentials.ts";
 import { type AuthStep, endpointOf } from "../../plays/format/play.ts";
 import { Vault } from "../../vault/vault.ts";
 import { AdapterAccess } from "../adapter_access.ts";
@@ -18,7 +18,7 @@ export async function authSteps(
 
   /** Renews a token that has expired, and throws if there is none to be had. */
   async function ensure(adapter: AdapterState): Promise<void> {
-    const origin = originOf(adapter);
+    const origin = credentialOrigin(adapter);
     gateway.credentials.require(adapter, { origin, anonymous: false });
     await gateway.credentials.find(adapter, origin);
   }

@@ -6,7 +6,7 @@ import { asText, type JsonObject, own } from "../../base/json.ts";
 import { clip, listOf, oneLine } from "../../base/text.ts";
 import { pageAction } from "../../actions/browser/action.ts";
 import { resolveArguments } from "../../actions/browser/arguments.ts";
-import { findChromium, launchOf } from "../../actions/browser/chromium.ts";
+import { findChromium, launchOptions } from "../../actions/browser/chromium.ts";
 import { lineOf } from "../../actions/browser/snapshot/elements.ts";
 import { bindPassword, passwordOf, Profiles } from "../../actions/browser/logins.ts";
 import {
@@ -133,8 +133,8 @@ async function requestOf(
   if (op !== "navigate") return request;
   const { origins, resources } = play.browser!;
   request.launch = {
-    ...launchOf(gateway.config),
-    fence: { origins: [...origins, ...allowed], resources },
+    ...launchOptions(gateway.config),
+    originGuard: { origins: [...origins, ...allowed], resources },
     profile: profile === undefined
       ? undefined
       : await new Profiles(gateway.home).open(localName("profile", profile, setting)),

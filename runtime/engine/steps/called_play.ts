@@ -3,11 +3,11 @@ import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { bindParameters, positionalsOf } from "../../plays/format/parameters.ts";
 import type { PlayStep } from "../../plays/format/play.ts";
-import { argumentsOf } from "./arguments.ts";
+import { resolveStepArguments } from "./arguments.ts";
 import { Body } from "../bodies/body.ts";
 import { type Expansion, PlayScope, type Success } from "../play_scope.ts";
 import { offeredBy } from "../inputs.ts";
-import { payloadOf, reportsIn, stepError } from "../runs/step_reports.ts";
+import { reportsIn, resultPayload, stepError } from "../runs/step_reports.ts";
 import type { StepScope } from "../step_kind.ts";
 
 export async function enterPlay(
@@ -16,7 +16,7 @@ export async function enterPlay(
 ): Promise<{ frame: PlayScope; expansion: Expansion }> {
   const prepared = caller.prepared.called.get(step.name)!;
   const { play, gateway } = prepared.setting;
-  const given = await argumentsOf(step.arguments, caller.play, scope);
+  const given = await resolveStepArguments(step.arguments, caller.play, scope);
   const origin = { folder: caller.run.folder, now: caller.run.record.startedAt };
   const parameters = bindParameters(play, given, origin);
   const positionals = positionalsOf(play, { given, bound: parameters });
@@ -43,7 +43,7 @@ export async function leavePlay(frame: PlayScope, { startedAt }: Expansion): Pro
   const duration = Date.now() - startedAt;
   if (done.wasWithheld) return { duration, withheld: `${frame.play.name} writes` };
   const reports = reportsIn(frame);
-  const payload = payloadOf(frame, done.output);
+  const payload = resultPayload(frame, done.output);
   if (done.output?.status === "failed") {
     throw new RoteError("step_failed", `${frame.play.name} says that it failed`);
   }

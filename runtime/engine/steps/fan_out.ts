@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
 import type { Step } from "../../plays/format/play.ts";
-import { itemsOf, listOf, variablesOf } from "../../query/iteration.ts";
+import { iterationItems, queryList, variablesOf } from "../../query/iteration.ts";
 import { loopFailure } from "../control/loop.ts";
 import type { Expansion, PlayScope, Success } from "../play_scope.ts";
 
@@ -19,7 +19,7 @@ export class FanOut {
     this.#frame = frame;
     this.#step = step;
     this.expansion = { list, startedAt: Date.now() };
-    ({ values: this.#items, fields: this.fields } = itemsOf(frame.run.record.payload(list)));
+    ({ values: this.#items, fields: this.fields } = iterationItems(frame.run.record.payload(list)));
     this.size = this.#items.length;
   }
 
@@ -54,7 +54,7 @@ export class FanOut {
 
 async function listFor(frame: PlayScope, step: Step): Promise<string> {
   const { source, query } = step.forEach!;
-  const list = await listOf(frame.body(source), query, {
+  const list = await queryList(frame.body(source), query, {
     scope: frame.scope(),
     label: `for_each ${query}`,
   });

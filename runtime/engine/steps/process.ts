@@ -9,7 +9,7 @@ import { type Invocation } from "../../actions/process/execute.ts";
 import { inputFrom } from "../../actions/process/input.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { failingOn } from "./arguments.ts";
-import { failureOf } from "../process_failure.ts";
+import { processFailure } from "../process_failure.ts";
 import type { ReadySteps, RunSetting, StepScope } from "../step_kind.ts";
 
 const READ_ONLY = "a step with read_only: true can write only to its scratch folder";
@@ -39,15 +39,15 @@ export function processSteps(
     writeOf: (step) => step.readOnly ? undefined : templateLine(step),
     rehearse: async (step, { scope }) =>
       gateway.vault.redactor.text(commandLine((await invocationOf(step, scope, setting)).argv)),
-    async execute(step, { scope, enclosure: open, journal }) {
+    async execute(step, { scope, sandbox: open, journal }) {
       const invocation = await invocationOf(step, scope, setting);
-      const enclosure = step.readOnly
+      const sandbox = step.readOnly
         ? (await open()).with({ write: [] }, { write: READ_ONLY })
         : await open();
-      const options = { enclosure, gateway, signal, journal, write: !step.readOnly, warningOf };
+      const options = { sandbox, gateway, signal, journal, write: !step.readOnly, warningOf };
       const done = await performProcess(invocation, options);
       if (done.problem === undefined) return done.id;
-      throw failureOf(done);
+      throw processFailure(done);
     },
   });
 }

@@ -7,9 +7,9 @@ import { stringifyJson } from "../../base/json.ts";
 import { plural, shellQuote } from "../../base/text.ts";
 import {
   type Heading,
-  headingOf,
   headingsOf,
   type Match,
+  operationHeading,
   probe,
 } from "../../actions/call/probe.ts";
 import { badge, bullets, code, type Markup, shown } from "../../views/layout.ts";
@@ -18,7 +18,7 @@ import {
   amount,
   anchor,
   commandView,
-  detailSheet,
+  detailContent,
   emptyState,
   heading,
   prose,
@@ -31,10 +31,10 @@ const LISTED_AT_ONCE = 200;
 
 type Entry = Heading & { adapter: string };
 
-export async function adaptersPage(visit: PageRequest): Promise<PageContent> {
-  const { id, q: words = "" } = visit.query;
-  const chosen = id ? await openAdapter(visit.home, id) : undefined;
-  const adapters = chosen ? [chosen] : listAdapters(visit.home);
+export async function adaptersPage(request: PageRequest): Promise<PageContent> {
+  const { id, q: words = "" } = request.query;
+  const chosen = id ? await openAdapter(request.home, id) : undefined;
+  const adapters = chosen ? [chosen] : listAdapters(request.home);
   const title = chosen?.id ?? "Adapters";
   if (adapters.length === 0) {
     const sentence = "An adapter makes an API callable. To create one from its spec:";
@@ -44,16 +44,19 @@ export async function adaptersPage(visit: PageRequest): Promise<PageContent> {
     };
   }
   const content = words.trim()
-    ? await matchesView(visit, adapters, words)
+    ? await matchesView(request, adapters, words)
     : chosen
-    ? await listingView(visit, chosen)
+    ? await listingView(request, chosen)
     : html`<ul class="tiles">${adapters.map(tileOf)}</ul>`;
   const facts = chosen && html`<span class="quiet">${factsOf(chosen)}</span>`;
   return { title, body: html`${heading(title, facts)}${formOf(chosen, words)}${content}` };
 }
 
-export function operationPage(visit: PageRequest): Promise<PageContent> {
-  return operationSheet(visit, { adapter: wordIn(visit, "adapter"), name: wordIn(visit, "name") });
+export function operationPage(request: PageRequest): Promise<PageContent> {
+  return operationContent(request, {
+    adapter: wordIn(request, "adapter"),
+    name: wordIn(request, "name"),
+  });
 }
 
 function formOf(chosen: Adapter | undefined, words: string): Markup {
@@ -91,24 +94,24 @@ function factsOf(adapter: Adapter): Markup {
 }
 
 function matchesView(
-  visit: PageRequest,
+  request: PageRequest,
   adapters: Adapter[],
   words: string,
 ): Markup | Promise<Markup> {
   const entries = search(adapters, words, MATCHES).map(({ adapter, operation }) => ({
     adapter: adapter.id,
-    ...headingOf(operation, adapter.state().settings.read_only),
+    ...operationHeading(operation, adapter.state().settings.read_only),
   }));
   if (entries.length > 0) {
-    return operationsView(visit, entries, html`<span>The best match is first</span>`);
+    return operationsView(request, entries, html`<span>The best match is first</span>`);
   }
   const command = `rote adapter catalog search ${shellQuote(words)}`;
   return emptyState("No operation matches. The catalog may know an API that does it:", command);
 }
 
-function listingView(visit: PageRequest, adapter: Adapter): Markup | Promise<Markup> {
+function listingView(request: PageRequest, adapter: Adapter): Markup | Promise<Markup> {
   const all = headingsOf(adapter);
-  const from = numberIn(visit, "from") ?? 0;
+  const from = numberIn(request, "from") ?? 0;
   const next = from + LISTED_AT_ONCE;
   const entries = all.slice(from, next).map((one) => ({ adapter: adapter.id, ...one }));
   if (entries.length === 0) {
@@ -120,11 +123,11 @@ function listingView(visit: PageRequest, adapter: Adapter): Markup | Promise<Mar
   }
   const later = next < all.length &&
     anchor(link("adapters", { id: adapter.id, from: next }), `${amount(all.length - next)} more`);
-  return operationsView(visit, entries, html`${later}`);
+  return operationsView(request, entries, html`${later}`);
 }
 
 async function operationsView(
-  visit: PageRequest,
+  request: PageRequest,
   entries: Entry[],
   footer: Markup,
 ): Promise<Markup> {
@@ -141,10 +144,10 @@ async function operationsView(
     <figure class="canvas operations" data-arrows>${rows}</figure>
     <p class="legend">${footer}</p>
   `;
-  return withPanel(list, (await operationSheet(visit, entries[0]!)).body);
+  return withPanel(list, (await operationContent(request, entries[0]!)).body);
 }
 
-async function operationSheet(
+async function operationContent(
   { home }: PageRequest,
   { adapter, name }: Pick<Entry, "adapter" | "name">,
 ): Promise<PageContent> {
@@ -161,7 +164,7 @@ async function operationSheet(
     <h3>In a terminal</h3>
     ${commandView(`rote ${adapter}_probe ${shellQuote(match.name)}`)}
   `;
-  return detailSheet(match.name, body);
+  return detailContent(match.name, body);
 }
 
 function argumentView(argument: NonNullable<Match["arguments"]>[number]): Markup {

@@ -2,7 +2,7 @@
 import { html } from "hono/html";
 import { plural } from "../../base/text.ts";
 import type { Diagnosis } from "../../lifecycle/drift/play_doctor.ts";
-import { badge, code, type Markup, shown, table } from "../../views/layout.ts";
+import { badge, code, htmlTable, type Markup, shown } from "../../views/layout.ts";
 import { problemView, statusBadge, toneOf } from "./parts.ts";
 
 const WORDS: Record<Diagnosis["status"], string> = {
@@ -18,7 +18,7 @@ export function driftBadge({ status }: Diagnosis): Markup {
 }
 
 export function driftView({ status, changes, problems, hints, unpinned }: Diagnosis): Markup {
-  const rows = table(["Operation", "Level", "Change"], changes, (change) => [
+  const rows = htmlTable(["Operation", "Level", "Change"], changes, (change) => [
     code(`${change.adapter} ${change.operation}`),
     statusBadge(change.level),
     shown(change.message),

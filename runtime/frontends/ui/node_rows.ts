@@ -13,13 +13,13 @@ export interface Timeline {
 }
 
 export function nodeTimeline(run: PastRun): Timeline {
-  const { state, stretches, length } = timesOf(run, Date.now());
+  const { state, spans, length } = timesOf(run, Date.now());
   const isRunning = run.status === "running";
   const children = Map.groupBy(Object.values(state.nodes), ({ parent }) => parent);
   const rowsUnder = (parent: string | null, depth: number): TimelineRow[] =>
     (children.get(parent) ?? []).flatMap((node) => {
-      const status = statusOf(node, state, isRunning);
-      const own = stretches.get(node.path) ?? [];
+      const status = nodeStatus(node, state, isRunning);
+      const own = spans.get(node.path) ?? [];
       const row: TimelineRow = {
         name: nameOf(node),
         depth,
@@ -42,7 +42,7 @@ export function mayChange({ row }: PastRun): boolean {
   return row.status === null || (row.kind === "plan" && row.status !== "succeeded");
 }
 
-export function statusOf(node: NodeState, state: State, isRunning: boolean): string {
+export function nodeStatus(node: NodeState, state: State, isRunning: boolean): string {
   const { status, degraded } = reportOf(node, state);
   if (status !== "unfinished") return degraded ? "degraded" : status;
   const hasBegun = node.status === "running" || node.status === "expanded";

@@ -13,8 +13,8 @@ import { workspacesView } from "./workspace_pages.ts";
 
 const LATEST = 6;
 
-export async function overviewPage(visit: PageRequest): Promise<PageContent> {
-  const { home } = visit;
+export async function overviewPage(request: PageRequest): Promise<PageContent> {
+  const { home } = request;
   const counts: [page: string, label: string, count: number][] = [
     ["workspaces", "Workspaces", workspaceNames(home).length],
     ["plays", "Plays", (await listPlays(home)).length],
@@ -27,8 +27,8 @@ export async function overviewPage(visit: PageRequest): Promise<PageContent> {
   const body = html`
     ${heading("Overview")}
     <div class="counts">${tiles}</div>
-    ${section("Latest runs", liveRuns(visit, { limit: LATEST }))}
-    ${section("Latest workspaces", workspacesView(visit, LATEST))}
+    ${section("Latest runs", liveRuns(request, { limit: LATEST }))}
+    ${section("Latest workspaces", workspacesView(request, LATEST))}
   `;
   return { title: "Overview", body };
 }

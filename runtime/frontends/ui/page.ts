@@ -16,7 +16,7 @@ export interface PageContent {
   body: Markup;
 }
 
-export type PageHandler = (visit: PageRequest) => PageContent | Promise<PageContent>;
+export type PageHandler = (request: PageRequest) => PageContent | Promise<PageContent>;
 
 /** All pages lie side by side behind the token, so a link is relative and never holds it. */
 export function link(

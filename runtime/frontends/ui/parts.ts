@@ -39,7 +39,7 @@ export function detailAnchor(address: string, text: string): Markup {
 }
 
 /** A page that can also be shown in the panel of another. */
-export function detailSheet(title: string, body: Markup): PageContent {
+export function detailContent(title: string, body: Markup): PageContent {
   return {
     title,
     body: html`<article class="detail"><h2>${shown(title, 200)}</h2>${body}</article>`,

@@ -6,7 +6,7 @@ import { jsonTree, type JsonTreePart } from "../../views/json_tree.ts";
 import type { Markup } from "../../views/layout.ts";
 import { openWorkspace } from "../../workspace/locate.ts";
 import type { Response } from "../../workspace/trace.ts";
-import { detailSheet } from "./parts.ts";
+import { detailContent } from "./parts.ts";
 import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 /** A response by its number, or with `of` something beside it. */
@@ -16,31 +16,34 @@ type Address =
   | { run: string; of: "result" | "parameters" };
 
 export async function payloadView(
-  visit: PageRequest,
+  request: PageRequest,
   address: Address,
   part?: JsonTreePart,
 ): Promise<Markup> {
   const linkTo = ({ path, from }: JsonTreePart) =>
     link("payload", { ...address, path: path.join("."), from });
-  return jsonTree({ text: await textAt(visit, address), linkTo, redact: visit.redact }, part);
+  return jsonTree({ text: await textAt(request, address), linkTo, redact: request.redact }, part);
 }
 
-export async function payloadPage(visit: PageRequest): Promise<PageContent> {
-  const { path = "" } = visit.query;
+export async function payloadPage(request: PageRequest): Promise<PageContent> {
+  const { path = "" } = request.query;
   if (!/^(\d+(\.\d+)*)?$/.test(path)) {
     throw new RoteError("usage", "path in the address must be positions, such as 0.3");
   }
-  const part = { path: path.match(/\d+/g)?.map(Number) ?? [], from: numberIn(visit, "from") ?? 0 };
-  const address = addressIn(visit);
+  const part = {
+    path: path.match(/\d+/g)?.map(Number) ?? [],
+    from: numberIn(request, "from") ?? 0,
+  };
+  const address = addressIn(request);
   const title = "id" in address ? `A part of @${address.id}` : `A part of the ${address.of}`;
-  return detailSheet(title, await payloadView(visit, address, part));
+  return detailContent(title, await payloadView(request, address, part));
 }
 
-function addressIn(visit: PageRequest): Address {
-  const { workspace, of } = visit.query;
-  if (of === "result" || of === "parameters") return { run: wordIn(visit, "run"), of };
-  const within = workspace === undefined ? { run: wordIn(visit, "run") } : { workspace };
-  return { ...within, id: numberIn(visit, "id") ?? 0, of: of === "request" ? of : undefined };
+function addressIn(request: PageRequest): Address {
+  const { workspace, of } = request.query;
+  if (of === "result" || of === "parameters") return { run: wordIn(request, "run"), of };
+  const within = workspace === undefined ? { run: wordIn(request, "run") } : { workspace };
+  return { ...within, id: numberIn(request, "id") ?? 0, of: of === "request" ? of : undefined };
 }
 
 async function textAt({ home }: PageRequest, address: Address): Promise<string> {

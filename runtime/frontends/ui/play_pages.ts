@@ -24,13 +24,13 @@ import {
   terms,
 } from "../../views/layout.ts";
 import { parametersView } from "../../views/parameters.ts";
-import { actionOf, graphStepsOf } from "../../views/play_steps.ts";
+import { describeStep, graphStepsOf } from "../../views/play_steps.ts";
 import { driftBadge, driftView } from "./drift_view.ts";
 import {
   anchor,
   commandView,
   detailAnchor,
-  detailSheet,
+  detailContent,
   graphFigure,
   heading,
   orProblem,
@@ -75,20 +75,20 @@ function tileOf(card: Card, diagnosis: Diagnosis | undefined): Markup {
   `;
 }
 
-export async function playPage(visit: PageRequest): Promise<PageContent> {
-  const { home } = visit;
-  const named = await namedIn(visit);
+export async function playPage(request: PageRequest): Promise<PageContent> {
+  const { home } = request;
+  const named = await namedIn(request);
   const play = await loadPlay(home, named.path);
   const { status, version } = await cardOf(home, named);
   const [diagnosis] = await diagnosePlays(home, [named.path], OFFLINE) as [Diagnosis];
   const runs = { play: play.name, limit: RUNS_SHOWN };
   const hasRun = runsBefore(home, runs).length > 0;
   const main = html`
-    ${stepsFigure(visit, named, play)}
+    ${stepsFigure(request, named, play)}
     ${play.parameters.length > 0 && section("Parameters", parametersView(play.parameters))}
     ${section("Drift", driftView(diagnosis))}
-    ${section("Effects", await orProblem(() => effectsView(visit, named)))}
-    ${hasRun && section("Latest runs", liveRuns(visit, runs))}
+    ${section("Effects", await orProblem(() => effectsView(request, named)))}
+    ${hasRun && section("Latest runs", liveRuns(request, runs))}
   `;
   const body = html`
     ${heading(
@@ -102,33 +102,33 @@ export async function playPage(visit: PageRequest): Promise<PageContent> {
   return { title: named.name, body };
 }
 
-export async function playStepPage(visit: PageRequest): Promise<PageContent> {
-  const named = await namedIn(visit);
-  const { steps } = await loadPlay(visit.home, named.path);
-  const step = steps.find(({ name }) => name === wordIn(visit, "step"));
+export async function playStepPage(request: PageRequest): Promise<PageContent> {
+  const named = await namedIn(request);
+  const { steps } = await loadPlay(request.home, named.path);
+  const step = steps.find(({ name }) => name === wordIn(request, "step"));
   if (!step) throw new RoteError("not_found", `${named.name} has no such step`);
   const { name, kind, needs, ...settings } = step;
   const stepsView = (names: string[]) =>
     bullets(names, (other) => detailAnchor(stepLink(named, other), other));
-  const text = visit.redact(stringifyJson(settings, 2));
+  const text = request.redact(stringifyJson(settings, 2));
   const body = html`
     <p class="badges">${badge(kind, "accent")}</p>
     ${terms({
-      Does: code(visit.redact(actionOf(step))),
+      Does: code(request.redact(describeStep(step))),
       After: stepsView(needs),
       Before: stepsView(steps.filter((one) => one.needs.includes(name)).map((one) => one.name)),
     })}
     <h3>Definition</h3>
     <pre class="prose">${shown(text, 100_000)}</pre>
   `;
-  return detailSheet(name, body);
+  return detailContent(name, body);
 }
 
 /** Only a listed Play, so that an address can name no other file. Two may have one name. */
-async function namedIn(visit: PageRequest): Promise<NamedPlay> {
-  const name = wordIn(visit, "name");
-  const named = (await listPlays(visit.home)).filter((one) => one.name === name);
-  const found = named.find(({ path }) => path === visit.query.path) ?? named[0];
+async function namedIn(request: PageRequest): Promise<NamedPlay> {
+  const name = wordIn(request, "name");
+  const named = (await listPlays(request.home)).filter((one) => one.name === name);
+  const found = named.find(({ path }) => path === request.query.path) ?? named[0];
   if (found) return found;
   throw new RoteError("not_found", `no Play is installed as ${name}`, {
     hint: "rote play inspect PATH shows one that is not installed",
@@ -165,7 +165,7 @@ function aboutView({ name }: NamedPlay, { description, parameters, steps }: Play
     <h3>As Mermaid</h3>
     ${commandView(`rote play graph ${shellQuote(name)}`)}
   `;
-  return detailSheet("About", body).body;
+  return detailContent("About", body).body;
 }
 
 async function effectsView({ home }: PageRequest, { path }: NamedPlay): Promise<Markup> {

@@ -5,19 +5,19 @@ import { badge, bullets, code, type Markup, terms } from "../../views/layout.ts"
 import { marksOf, subjectOf } from "../../workspace/descriptions.ts";
 import { openWorkspace } from "../../workspace/locate.ts";
 import type { Response, Trace } from "../../workspace/trace.ts";
-import { ago, anchor, detailAnchor, detailSheet, problemView, statusBadge } from "./parts.ts";
+import { ago, anchor, detailAnchor, detailContent, problemView, statusBadge } from "./parts.ts";
 import { payloadView } from "./payloads.ts";
 import { responseLink, sourcesIn } from "./trace_graph.ts";
 import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
-export async function responsePage(visit: PageRequest): Promise<PageContent> {
-  const workspace = await openWorkspace(visit.home, wordIn(visit, "workspace"));
-  const response = workspace.response(numberIn(visit, "id") ?? 0);
-  return await responseSheet(visit, workspace.trace(), response);
+export async function responsePage(request: PageRequest): Promise<PageContent> {
+  const workspace = await openWorkspace(request.home, wordIn(request, "workspace"));
+  const response = workspace.response(numberIn(request, "id") ?? 0);
+  return await responseContent(request, workspace.trace(), response);
 }
 
-export async function responseSheet(
-  visit: PageRequest,
+export async function responseContent(
+  request: PageRequest,
   trace: Trace,
   response: Response,
 ): Promise<PageContent> {
@@ -31,13 +31,13 @@ export async function responseSheet(
       <span class="quiet">${byteSize(bytes)} · ${ago(createdAt)}</span>
     </p>
     ${problem && problemView({ message: problem })}
-    ${relationsView(visit, trace, response)}
+    ${relationsView(request, trace, response)}
     <h3>Request</h3>
-    ${await payloadView(visit, { ...address, of: "request" })}
+    ${await payloadView(request, { ...address, of: "request" })}
     <h3>Response</h3>
-    ${await payloadView(visit, address)}
+    ${await payloadView(request, address)}
   `;
-  return detailSheet(`@${id} ${subjectOf(response)[0]}`, body);
+  return detailContent(`@${id} ${subjectOf(response)[0]}`, body);
 }
 
 function relationsView({ redact }: PageRequest, trace: Trace, response: Response): Markup {

@@ -36,7 +36,7 @@ const PAGES: Record<string, PageHandler> = Object.assign(
   ...Object.values(MENU),
 );
 
-export function routesOf(root: string, secrets: Secrets): Hono {
+export function uiRoutes(root: string, secrets: Secrets): Hono {
   const script = Deno.readTextFileSync(installed("runtime/frontends/ui/client.js"));
   const assets: Assets = { styles: UI_STYLES, script };
   const headers = { "content-security-policy": `${policyFor(assets)}; frame-ancestors 'none'` };
@@ -45,17 +45,17 @@ export function routesOf(root: string, secrets: Secrets): Hono {
     // Stores are opened for each request, since a command may have removed or replaced one.
     using home = new ReadOnlyHome(root);
     let redactor: Redactor | undefined;
-    let sheet: PageContent;
+    let content: PageContent;
     try {
       const known = redactor = await secrets.redactorFor(home);
-      sheet = await view({ home, query: call.req.query(), redact: (text) => known.text(text) });
+      content = await view({ home, query: call.req.query(), redact: (text) => known.text(text) });
     } catch (thrown) {
       const error = asRoteError(thrown);
       call.status(error.code === "not_found" ? 404 : error.code === "usage" ? 400 : 500);
       const title = "Cannot show this";
-      sheet = { title, body: html`<h1>${title}</h1>${problemView(error)}` };
+      content = { title, body: html`<h1>${title}</h1>${problemView(error)}` };
     }
-    const framed = { ...redacted(sheet, redactor), header: headerOf(name) };
+    const framed = { ...redacted(content, redactor), header: headerOf(name) };
     return call.html(page(framed, assets), { headers });
   }
 

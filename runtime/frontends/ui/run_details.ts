@@ -8,8 +8,8 @@ import type { Failure } from "../../engine/play_scope.ts";
 import { reportOf } from "../../engine/runs/step_reports.ts";
 import { findRun, type PastRun } from "../../engine/runs/history.ts";
 import { badge, code, type Markup, shown } from "../../views/layout.ts";
-import { mayChange, statusOf } from "./node_rows.ts";
-import { detailAnchor, detailSheet, livePart, problemView, prose, statusBadge } from "./parts.ts";
+import { mayChange, nodeStatus } from "./node_rows.ts";
+import { detailAnchor, detailContent, livePart, problemView, prose, statusBadge } from "./parts.ts";
 import { payloadView } from "./payloads.ts";
 import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
@@ -19,24 +19,24 @@ const LONGEST_MESSAGE = 20_000;
 type Answer = ReturnType<PastRun["responses"]>[number];
 
 /** By its path, or one response by its number. */
-export async function nodePage(visit: PageRequest): Promise<PageContent> {
-  const run = findRun(visit.home, wordIn(visit, "run"));
-  const id = numberIn(visit, "id");
+export async function nodePage(pageRequest: PageRequest): Promise<PageContent> {
+  const run = findRun(pageRequest.home, wordIn(pageRequest, "run"));
+  const id = numberIn(pageRequest, "id");
   if (id !== undefined) {
     const answer = run.responses().find((one) => one.id === id);
-    if (answer) return detailSheet(`@${id}`, await answerView(visit, run, answer));
+    if (answer) return detailContent(`@${id}`, await answerView(pageRequest, run, answer));
     throw new RoteError("not_found", `${run.row.id} has no @${id}`);
   }
-  const path = wordIn(visit, "path");
+  const path = wordIn(pageRequest, "path");
   const answers = run.responses().filter(({ node }) => node === path);
   const earlier = answers.slice(0, -1)
     .map(({ id }) => detailAnchor(link("node", { run: run.row.id, id }), `@${id}`));
   const body = html`
     ${standingView(run, path)}
     ${earlier.length > 0 && html`<div class="inline">Earlier responses: ${earlier}</div>`}
-    ${answers.length > 0 && await answerView(visit, run, answers.at(-1)!)}
+    ${answers.length > 0 && await answerView(pageRequest, run, answers.at(-1)!)}
   `;
-  return detailSheet(path.slice(1), followingPart(visit, run, { page: "node", body }));
+  return detailContent(path.slice(1), followingPart(pageRequest, run, { page: "node", body }));
 }
 
 /** Is kept up to date for as long as the run goes on. */
@@ -56,18 +56,22 @@ function standingView(run: PastRun, path: string): Markup {
   const remark = message ?? degraded;
   return html`
     <p class="badges">
-      ${statusBadge(statusOf(node, state, run.status === "running"))}
+      ${statusBadge(nodeStatus(node, state, run.status === "running"))}
       ${node.attempt > 1 && badge(plural(node.attempt, "attempt"))}
     </p>
     ${node.status === "failed" ? problemView(node.handle as Failure) : remark && prose(remark)}
   `;
 }
 
-async function answerView(visit: PageRequest, { row }: PastRun, answer: Answer): Promise<Markup> {
+async function answerView(
+  pageRequest: PageRequest,
+  { row }: PastRun,
+  answer: Answer,
+): Promise<Markup> {
   const { id, adapter, operation, argv, write, outcomeUnknown } = answer;
   const address = { run: row.id, id };
   const request = (argv ?? answer.arguments) &&
-    await payloadView(visit, { ...address, of: "request" });
+    await payloadView(pageRequest, { ...address, of: "request" });
   return html`
     <p class="badges">
       ${operation && code(`${adapter ?? answer.kind} ${operation}`)}
@@ -75,28 +79,28 @@ async function answerView(visit: PageRequest, { row }: PastRun, answer: Answer):
     </p>
     ${request && html`<h3>Request</h3>${request}`}
     <h3>Response</h3>
-    ${await payloadView(visit, address)}
+    ${await payloadView(pageRequest, address)}
   `;
 }
 
-export function sessionPage(visit: PageRequest): PageContent {
-  const run = findRun(visit.home, wordIn(visit, "run"));
-  const place = wordIn(visit, "place");
+export function sessionPage(pageRequest: PageRequest): PageContent {
+  const run = findRun(pageRequest.home, wordIn(pageRequest, "run"));
+  const place = wordIn(pageRequest, "place");
   const notes = run.notes().filter((note) => placeOf(note) === place && note.type !== "turn");
   if (notes.length === 0) {
     throw new RoteError("not_found", `${run.row.id} has no session of ${place}`);
   }
-  const from = numberIn(visit, "from") ?? 0;
+  const from = numberIn(pageRequest, "from") ?? 0;
   const next = from + NOTES_AT_ONCE;
   const later = next < notes.length &&
     detailAnchor(
       link("session", { run: run.row.id, place, from: next }),
       `${notes.length - next} more`,
     );
-  const entries = notes.slice(from, next).map((note) => noteView(visit, note));
-  return detailSheet(
+  const entries = notes.slice(from, next).map((note) => noteView(pageRequest, note));
+  return detailContent(
     place,
-    followingPart(visit, run, { page: "session", body: html`${entries}${later}` }),
+    followingPart(pageRequest, run, { page: "session", body: html`${entries}${later}` }),
   );
 }
 

@@ -3,18 +3,18 @@ import { html } from "hono/html";
 import type { PastRun } from "../../engine/runs/history.ts";
 import { runsBefore } from "../../engine/runs/lists.ts";
 import { endOf } from "../../engine/runs/times.ts";
-import { badge, code, type Markup, table } from "../../views/layout.ts";
+import { badge, code, htmlTable, type Markup } from "../../views/layout.ts";
 import { timeText } from "../../views/timeline.ts";
 import { ago, anchor, emptyState, heading, livePart, statusBadge } from "./parts.ts";
 import { link, numberIn, type PageContent, type PageRequest } from "./page.ts";
 
 const RUNS_AT_ONCE = 50;
 
-export function runsPage(visit: PageRequest): PageContent {
-  const { play } = visit.query;
+export function runsPage(request: PageRequest): PageContent {
+  const { play } = request.query;
   const title = play === undefined ? "Runs" : `Runs of ${play}`;
-  const choice = { play, before: numberIn(visit, "before"), limit: numberIn(visit, "limit") };
-  return { title, body: html`${heading(title)}${liveRuns(visit, choice)}` };
+  const choice = { play, before: numberIn(request, "before"), limit: numberIn(request, "limit") };
+  return { title, body: html`${heading(title)}${liveRuns(request, choice)}` };
 }
 
 /** The newest first. New ones join them as they start. */
@@ -35,7 +35,7 @@ export function runsView(runs: PastRun[]): Markup {
     const sentence = "Runs of Plays, assemblies and plans show here as they happen. Try one:";
     return emptyState(sentence, "rote play run hello");
   }
-  return table(["Name", "Status", "Kind", "Started", "Took", "Run"], runs, (run) => [
+  return htmlTable(["Name", "Status", "Kind", "Started", "Took", "Run"], runs, (run) => [
     anchor(link("run", { id: run.row.id }), run.row.play),
     html`${statusBadge(run.status)} ${run.row.rehearsal === 1 && badge("rehearsal")}`,
     run.row.kind,

@@ -9,10 +9,10 @@ import {
   badge,
   code,
   codes,
+  htmlTable,
   type Markup,
   section,
   shown,
-  table,
   terms,
 } from "../../views/layout.ts";
 import { timelineView, timeText } from "../../views/timeline.ts";
@@ -22,7 +22,7 @@ import {
   amount,
   anchor,
   detailAnchor,
-  detailSheet,
+  detailContent,
   graphFigure,
   heading,
   livePart,
@@ -39,33 +39,37 @@ import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./pa
 
 const ROWS_AT_ONCE = 2000;
 
-export async function runPage(visit: PageRequest): Promise<PageContent> {
-  const run = findRun(visit.home, wordIn(visit, "id"));
+export async function runPage(pageRequest: PageRequest): Promise<PageContent> {
+  const run = findRun(pageRequest.home, wordIn(pageRequest, "id"));
   const { status, row } = run;
-  const plan = row.kind === "plan" ? new PlanRecord(visit.home, run) : undefined;
+  const plan = row.kind === "plan" ? new PlanRecord(pageRequest.home, run) : undefined;
   const timeline = plan?.timeline() ?? nodeTimeline(run);
-  const children = runsStartedBy(visit.home, run);
+  const children = runsStartedBy(pageRequest.home, run);
   const facts = html`<span class="quiet">${ago(row.started_at)} · ${
     timeText(timeline.length)
   }</span>`;
   const badges = [statusBadge(status), badge(row.kind), row.rehearsal === 1 && badge("rehearsal")];
   const main = html`
-    ${timelineFigure(visit, run, timeline)}
+    ${timelineFigure(pageRequest, run, timeline)}
     ${plan && plan.tasks.size > 0 && section("Tasks", graphFigure(plan.steps()))}
     ${!plan && agentsView(run)} ${timeline.rows.length === 0 && callsView(run)}
     ${!plan && children.length > 0 && section("Runs that it started", runsView(children))}
   `;
   // The address may have said "latest", which will come to mean another run.
-  const source = mayChange(run) && link("run", { ...visit.query, id: row.id });
+  const source = mayChange(run) && link("run", { ...pageRequest.query, id: row.id });
   const part = (name: string, body: Markup) => livePart(name, body, source);
   const body = html`
     ${part("heading", heading(row.play, ...badges, facts))}
-    ${withPanel(part("progress", main), part("outcome", await outcomeView(visit, run)))}
+    ${withPanel(part("progress", main), part("outcome", await outcomeView(pageRequest, run)))}
   `;
   return { title: row.play, body };
 }
 
-function timelineFigure(visit: PageRequest, { row }: PastRun, { rows, length }: Timeline): Markup {
+function timelineFigure(
+  pageRequest: PageRequest,
+  { row }: PastRun,
+  { rows, length }: Timeline,
+): Markup {
   if (rows.length === 0) {
     return html`
       <div class="empty">
@@ -73,8 +77,8 @@ function timelineFigure(visit: PageRequest, { row }: PastRun, { rows, length }: 
       </div>
     `;
   }
-  const { status } = visit.query;
-  const from = numberIn(visit, "from") ?? 0;
+  const { status } = pageRequest.query;
+  const from = numberIn(pageRequest, "from") ?? 0;
   const steps = rows.filter(({ isDetail }) => isDetail);
   const chosen = status === undefined ? rows : steps.filter((one) => one.status === status);
   const next = from + ROWS_AT_ONCE;
@@ -96,18 +100,18 @@ function timelineFigure(visit: PageRequest, { row }: PastRun, { rows, length }: 
   `;
 }
 
-async function outcomeView(visit: PageRequest, run: PastRun): Promise<Markup> {
+async function outcomeView(pageRequest: PageRequest, run: PastRun): Promise<Markup> {
   const { id, parameters } = run.row;
   const { output, error, withheld = [] } = run.ending();
   const body = html`
-    ${error && problemView(error)} ${await factsView(visit, run)}
+    ${error && problemView(error)} ${await factsView(pageRequest, run)}
     ${parameters !== "{}" &&
-      html`<h3>Parameters</h3>${await payloadView(visit, { run: id, of: "parameters" })}`}
+      html`<h3>Parameters</h3>${await payloadView(pageRequest, { run: id, of: "parameters" })}`}
     ${withheld.length > 0 &&
       html`<h3>Withheld writes</h3>${codes(withheld.map(({ request }) => request))}`}
-    ${output && html`<h3>Result</h3>${await payloadView(visit, { run: id, of: "result" })}`}
+    ${output && html`<h3>Result</h3>${await payloadView(pageRequest, { run: id, of: "result" })}`}
   `;
-  return detailSheet("This run", body).body;
+  return detailContent("This run", body).body;
 }
 
 async function factsView({ home }: PageRequest, { row, given }: PastRun): Promise<Markup> {
@@ -130,10 +134,15 @@ async function factsView({ home }: PageRequest, { row, given }: PastRun): Promis
 
 function agentsView(run: PastRun): Markup | false {
   const sessions = [...Map.groupBy(run.notes().filter(({ stage }) => stage), placeOf)];
-  const rows = table(["Session", "Ended", "Tokens", "Workspace"], sessions, ([place, notes]) => [
-    detailAnchor(link("session", { run: run.row.id, place }), place),
-    ...endCells(notes.findLast(({ type }) => type === "stage_end")),
-  ], Infinity);
+  const rows = htmlTable(
+    ["Session", "Ended", "Tokens", "Workspace"],
+    sessions,
+    ([place, notes]) => [
+      detailAnchor(link("session", { run: run.row.id, place }), place),
+      ...endCells(notes.findLast(({ type }) => type === "stage_end")),
+    ],
+    Infinity,
+  );
   return sessions.length > 0 && section("Agents", rows);
 }
 
@@ -153,7 +162,7 @@ function endCells(end: Noted | undefined): (Markup | string)[] {
 /** A flow has no steps, and its calls are all that there is to show. */
 function callsView(run: PastRun): Markup | false {
   const calls = run.responses().filter(({ argv, operation }) => argv ?? operation);
-  const rows = table(["Response", "Request", "Outcome"], calls, (note) => [
+  const rows = htmlTable(["Response", "Request", "Outcome"], calls, (note) => [
     detailAnchor(link("node", { run: run.row.id, id: note.id }), `@${note.id}`),
     code(requestIn(note), 200),
     note.problem ? prose(note.problem, 200) : statusBadge("completed"),

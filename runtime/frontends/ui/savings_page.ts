@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { duration } from "../../base/format.ts";
 import { BYTES_PER_TOKEN, type PlayStats, statsOf } from "../../lifecycle/stats.ts";
 import { barChart, type ChartRow } from "../../views/bar_chart.ts";
-import { type Markup, section, shown, table } from "../../views/layout.ts";
+import { htmlTable, type Markup, section, shown } from "../../views/layout.ts";
 import { amount, anchor, emptyState, heading } from "./parts.ts";
 import { link, type PageContent, type PageRequest } from "./page.ts";
 
@@ -61,15 +61,20 @@ function costRow({ play, discovery, estimated_replay_tokens: replay }: PlayStats
 function figuresView(plays: PlayStats[]): Markup {
   const rows = plays.flatMap(({ play, models }) => models.map((one) => ({ play, ...one })));
   const tokens = (count: number | null) => count === null ? "" : amount(count);
-  return table(["Play", "Model", "Runs", "Success", "Median", "Replay", "Saved"], rows, (one) => [
-    runsAnchor(one.play),
-    shown(one.model ?? ""),
-    amount(one.runs),
-    `${Math.floor(100 * one.succeeded / one.runs)}%`,
-    one.median_ms === null ? "" : duration(one.median_ms),
-    tokens(one.estimated_replay_tokens),
-    tokens(one.estimated_saved_tokens),
-  ], Infinity);
+  return htmlTable(
+    ["Play", "Model", "Runs", "Success", "Median", "Replay", "Saved"],
+    rows,
+    (one) => [
+      runsAnchor(one.play),
+      shown(one.model ?? ""),
+      amount(one.runs),
+      `${Math.floor(100 * one.succeeded / one.runs)}%`,
+      one.median_ms === null ? "" : duration(one.median_ms),
+      tokens(one.estimated_replay_tokens),
+      tokens(one.estimated_saved_tokens),
+    ],
+    Infinity,
+  );
 }
 
 function runsAnchor(play: string): Markup {

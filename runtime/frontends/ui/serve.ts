@@ -1,7 +1,7 @@
 /** Serves the local page until it is told to stop. */
 import type { Home } from "../../base/home.ts";
 import { foreignRefusalOf, isToken, listenOnLoopback, type LoopbackOptions } from "../loopback.ts";
-import { routesOf } from "./routes.ts";
+import { uiRoutes } from "./routes.ts";
 import { Secrets } from "./secrets.ts";
 
 const HEADERS = {
@@ -19,7 +19,7 @@ const HEADERS = {
 export async function serveUi(home: Home, options: LoopbackOptions): Promise<void> {
   const { port, token, signal, onListen } = options;
   const secrets = await Secrets.open(home);
-  const routes = routesOf(home.root, secrets);
+  const routes = uiRoutes(home.root, secrets);
   async function answer(request: Request): Promise<Response> {
     const response = await refusalOf(request, token) ?? await routes.fetch(request);
     for (const [name, value] of Object.entries(HEADERS)) response.headers.set(name, value);

@@ -5,17 +5,17 @@ import { INTEGRATED } from "../../agents/plans/format/plan.ts";
 import { RoteError } from "../../base/errors.ts";
 import { findRun } from "../../engine/runs/history.ts";
 import { badge, bullets, code, codes, type Markup, shown, terms } from "../../views/layout.ts";
-import { anchor, detailSheet, prose, statusBadge } from "./parts.ts";
+import { anchor, detailContent, prose, statusBadge } from "./parts.ts";
 import { PlanRecord, stateAfter } from "./plan_rows.ts";
 import { followingPart } from "./run_details.ts";
 import { link, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
-export function taskPage(visit: PageRequest): PageContent {
-  const run = findRun(visit.home, wordIn(visit, "run"));
-  const id = wordIn(visit, "id");
-  const plan = run.row.kind === "plan" ? new PlanRecord(visit.home, run) : undefined;
+export function taskPage(request: PageRequest): PageContent {
+  const run = findRun(request.home, wordIn(request, "run"));
+  const id = wordIn(request, "id");
+  const plan = run.row.kind === "plan" ? new PlanRecord(request.home, run) : undefined;
   const whole = id === INTEGRATED && plan?.ledger.integrated;
-  if (whole) return detailSheet("All tasks together", judgmentView(whole.judgment));
+  if (whole) return detailContent("All tasks together", judgmentView(whole.judgment));
   if (!plan?.ids.includes(id)) throw new RoteError("not_found", `${run.row.id} has no task ${id}`);
   const { history, reason } = plan.ledger.of(id);
   const task = plan.tasks.get(id);
@@ -29,7 +29,7 @@ export function taskPage(visit: PageRequest): PageContent {
     })}
     ${history.map(attemptView)}
   `;
-  return detailSheet(plan.titleOf(id), followingPart(visit, run, { page: "task", body }));
+  return detailContent(plan.titleOf(id), followingPart(request, run, { page: "task", body }));
 }
 
 function attemptView(

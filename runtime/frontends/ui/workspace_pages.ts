@@ -6,7 +6,15 @@ import { plural } from "../../base/text.ts";
 import { type Health, type HealthFinding, healthOf, verdictOn } from "../../compiler/health.ts";
 import { playsMadeFrom } from "../../lifecycle/compile/discovery_cost.ts";
 import { readRecording } from "../../lifecycle/compile/recording.ts";
-import { badge, bullets, code, type Markup, section, shown, table } from "../../views/layout.ts";
+import {
+  badge,
+  bullets,
+  code,
+  htmlTable,
+  type Markup,
+  section,
+  shown,
+} from "../../views/layout.ts";
 import { openWorkspace, summarizeWorkspaces } from "../../workspace/locate.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import {
@@ -19,15 +27,15 @@ import {
   orProblem,
   withPanel,
 } from "./parts.ts";
-import { responseSheet } from "./response_page.ts";
+import { responseContent } from "./response_page.ts";
 import { isDeadEnd, responseLink, TRACE_LEGEND, traceSteps } from "./trace_graph.ts";
 import { link, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 /** The check reads every value of every response, which takes about a second for this many. */
 const CHECKED_BYTES = 5e6;
 
-export function workspacesPage(visit: PageRequest): PageContent {
-  return { title: "Workspaces", body: html`${heading("Workspaces")}${workspacesView(visit)}` };
+export function workspacesPage(request: PageRequest): PageContent {
+  return { title: "Workspaces", body: html`${heading("Workspaces")}${workspacesView(request)}` };
 }
 
 /** Those that were used last come first. */
@@ -40,7 +48,7 @@ export function workspacesView({ home }: PageRequest, most = Infinity): Markup {
       "rote init NAME",
     );
   }
-  return table(["Workspace", "Responses", "Size", "Compiled into", "Last used"], all, (one) => [
+  return htmlTable(["Workspace", "Responses", "Size", "Compiled into", "Last used"], all, (one) => [
     anchor(link("workspace", { name: one.name }), one.name),
     String(one.responses),
     byteSize(one.bytes),
@@ -55,8 +63,8 @@ export function workspacesView({ home }: PageRequest, most = Infinity): Markup {
   ], most);
 }
 
-export async function workspacePage(visit: PageRequest): Promise<PageContent> {
-  const workspace = await openWorkspace(visit.home, wordIn(visit, "name"));
+export async function workspacePage(request: PageRequest): Promise<PageContent> {
+  const workspace = await openWorkspace(request.home, wordIn(request, "name"));
   const { name } = workspace;
   const trace = workspace.trace();
   const last = trace.responses.findLast((one) => !isDeadEnd(one)) ?? trace.responses.at(-1);
@@ -65,20 +73,23 @@ export async function workspacePage(visit: PageRequest): Promise<PageContent> {
       "Nothing is recorded yet. To find a call to make:",
       'rote explore "WORDS"',
     );
-    return { title: name, body: html`${heading(name)}${empty}${variablesView(visit, workspace)}` };
+    return {
+      title: name,
+      body: html`${heading(name)}${empty}${variablesView(request, workspace)}`,
+    };
   }
   const { responses, bytes } = workspace.summary();
   let health: Health | undefined;
   const healthSection = await orProblem(() => {
-    if (bytes > CHECKED_BYTES && !visit.query.health) return uncheckedView(name, bytes);
+    if (bytes > CHECKED_BYTES && !request.query.health) return uncheckedView(name, bytes);
     health = healthOf(readRecording(workspace));
     return healthView(name, health);
   });
   const deadEnds = trace.responses.filter(isDeadEnd).length;
   const facts = [plural(responses, "response"), plural(deadEnds, "dead end"), byteSize(bytes)];
   const main = html`
-    ${graphFigure(traceSteps(visit, trace, health?.findings ?? []), TRACE_LEGEND)}
-    ${section("Health", healthSection)} ${variablesView(visit, workspace)}
+    ${graphFigure(traceSteps(request, trace, health?.findings ?? []), TRACE_LEGEND)}
+    ${section("Health", healthSection)} ${variablesView(request, workspace)}
   `;
   const body = html`
     ${heading(
@@ -86,7 +97,7 @@ export async function workspacePage(visit: PageRequest): Promise<PageContent> {
       health && healthBadge(health),
       html`<span class="quiet">${facts.join(" · ")}</span>`,
     )}
-    ${withPanel(main, (await responseSheet(visit, trace, last)).body)}
+    ${withPanel(main, (await responseContent(request, trace, last)).body)}
   `;
   return { title: name, body };
 }
@@ -125,7 +136,7 @@ function findingView(
 
 function variablesView({ redact }: PageRequest, workspace: Workspace): Markup | false {
   const bindings = workspace.bindings();
-  const rows = table(["Name", "Value", "Set"], bindings, ({ name, value, query }) => [
+  const rows = htmlTable(["Name", "Value", "Set"], bindings, ({ name, value, query }) => [
     code(`$${name}`),
     code(redact(value), 200),
     query === null ? "by hand" : "by a query",

@@ -3,7 +3,7 @@ import { RoteError, unlessMissing } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
 import { type Json, parseJson, stringifyJson } from "../../base/json.ts";
 import { compile, type CompileResult } from "../../compiler/compile.ts";
-import { refusal } from "../../compiler/decisions.ts";
+import { compileError } from "../../compiler/decisions.ts";
 import type { CompileReport } from "../../compiler/report.ts";
 import { runTransform } from "../../engine/transform.ts";
 import { FIXTURE_FORMAT, LOCAL_FIXTURE, SHARED_FIXTURE } from "../../plays/format/fixture.ts";
@@ -87,7 +87,7 @@ export async function buildPlay(
   for (const text of Object.values(files)) {
     await new Vault(home).refuseSecret(text, "a Play");
     if (text.includes(REDACTION_MARK) || marksIn(text).length > 0) {
-      throw refusal("a script or a value held a secret", "take it out, and use --secret");
+      throw compileError("a script or a value held a secret", "take it out, and use --secret");
     }
   }
   const scope = {
@@ -101,7 +101,7 @@ export async function buildPlay(
   };
   const differences = await differencesOf(home, { files }, fixture);
   if (differences.length > 0) {
-    throw refusal(
+    throw compileError(
       ["the Play would not do what the trace did", ...differences].join("\n  "),
       "say what was meant with --bind, --const or --result, or record the rule with --for-each or --all-pages",
     );

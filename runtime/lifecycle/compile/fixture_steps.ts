@@ -12,7 +12,7 @@ import { clip } from "../../base/text.ts";
 import { DATE } from "../../compiler/explain/dates.ts";
 import { VALUE_VARIABLE } from "../../compiler/emit/shell_code.ts";
 import type { ReadySteps, RunSetting, StepAttempt, StepKinds } from "../../engine/step_kind.ts";
-import { argumentsOf } from "../../engine/steps/arguments.ts";
+import { resolveStepArguments } from "../../engine/steps/arguments.ts";
 import { browserArguments } from "../../engine/steps/browser.ts";
 import { invocationOf } from "../../engine/steps/process.ts";
 import {
@@ -23,7 +23,7 @@ import {
   type RecordedExchange,
 } from "../../plays/format/fixture.ts";
 import type { AdapterStep, BrowserStep, ProcessStep, Step } from "../../plays/format/play.ts";
-import { sentOf } from "../../actions/process/recording.ts";
+import { sentInvocation } from "../../actions/process/recording.ts";
 
 export class FixtureSteps {
   /** Those that no step has asked for yet, by what they asked. */
@@ -58,7 +58,7 @@ export class FixtureSteps {
     return {
       adapter: kind<AdapterStep>(async (step, attempt, { play }) =>
         this.#answer(
-          callRequest(step, await argumentsOf(step.arguments, play, attempt.scope)),
+          callRequest(step, await resolveStepArguments(step.arguments, play, attempt.scope)),
           attempt,
         )
       ),
@@ -102,7 +102,7 @@ export class FixtureSteps {
       word.startsWith(`${setting.play.folder}/resources/`)
     );
     const request = processRequest(
-      sentOf({ ...invocation, env }),
+      sentInvocation({ ...invocation, env }),
       scriptAt < 0 ? undefined : scriptAt,
     );
     return this.#answer(

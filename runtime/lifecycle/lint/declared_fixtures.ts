@@ -15,7 +15,7 @@ import { utf8Of } from "../../base/streams.ts";
 import { byteLength } from "../../base/text.ts";
 import { parseYaml } from "../../base/yaml.ts";
 import type { Play, ProcessStep } from "../../plays/format/play.ts";
-import { exitOf, streamOf } from "../../actions/process/process_body.ts";
+import { toExit, toStreamBody } from "../../actions/process/process_body.ts";
 import { error, type Violation } from "./violation.ts";
 
 const LARGEST_FILE = 1024 * 1024;
@@ -64,14 +64,14 @@ function processBody(play: Play, step: ProcessStep, fixture: JsonObject): Proces
   if (typeof code !== "number") throw new Error("status.exit must be a number, or have a code");
   const stream = (path: Json = null) => {
     const text = path === null ? "" : textAt(play, path);
-    return streamOf(text, byteLength(text));
+    return toStreamBody(text, byteLength(text));
   };
   return {
     schema_version: 1,
     kind: step.kind,
     status: {
       spawned: true,
-      exit: exitOf(code),
+      exit: toExit(code),
       timed_out: false,
       duration_ms: Number(duration_ms),
       timeout_ms: step.timeoutMs,

@@ -6,7 +6,7 @@ import { didYouMean } from "../../base/nearest.ts";
 import type { OperationUse } from "../../engine/adapter_access.ts";
 import { loadCalled } from "../../engine/prepare.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
-import { verify } from "../../actions/call/target.ts";
+import { verifyOperation } from "../../actions/call/target.ts";
 import { packageEntries, type Play } from "../../plays/format/play.ts";
 import { sourceOf } from "../labels.ts";
 import { misfitsOf } from "../drift/argument_mismatches.ts";
@@ -82,7 +82,7 @@ async function operationFaults(
     const suggestion = didYouMean(asked, adapter.operationNames());
     return [error("OPERATION_UNKNOWN", `${id} has no operation ${asked}${suggestion}`)];
   }
-  const current = await verify(adapter, asked, {
+  const current = await verifyOperation(adapter, asked, {
     pin: () => undefined,
     driftError: () => Promise.reject(new Error("nothing is pinned")),
   });

@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import { asText, canonicalJson, type Json, type JsonObject, mapScalars } from "../../base/json.ts";
 import type { StepScope } from "../../engine/step_kind.ts";
-import { argumentsOf } from "../../engine/steps/arguments.ts";
+import { resolveStepArguments } from "../../engine/steps/arguments.ts";
 import { callOfPlay, type Fixture } from "../../plays/format/fixture.ts";
 import type { Play, Step } from "../../plays/format/play.ts";
 import { substitute } from "../../query/evaluate.ts";
@@ -43,7 +43,7 @@ export function fromRecording(play: Play, fixture: Fixture): StandIn {
       }
       if (step.kind !== "adapter" && step.kind !== "process.exec") return "null";
       const sent = step.kind === "adapter"
-        ? await argumentsOf(step.arguments, play, scope)
+        ? await resolveStepArguments(step.arguments, play, scope)
         : await substitute(step.argv, scope);
       const operation = step.kind === "adapter" ? step.operation : undefined;
       const alike = [...unused].filter(({ request }) => request.operation === operation);

@@ -5,10 +5,10 @@ import { isResource, type PlayDefinition, resourcePath } from "../../plays/forma
 import {
   EXPRESSION,
   type Names,
-  parseQuery,
   parseTemplate,
   type Segment,
   type Selection,
+  splitQuery,
 } from "../../query/references.ts";
 import { enclose, variablesIn, withJqRoot } from "../../query/syntax.ts";
 import { commandOf, type LoggedCommand, noCommandFor, type Word } from "./command_log.ts";
@@ -77,7 +77,7 @@ export class Lowering {
 
   /** A variable of a workspace is text, so a query starts by giving each parameter its type. */
   query(typed: string): string {
-    const segments = parseQuery(withJqRoot(typed), this.#names);
+    const segments = splitQuery(withJqRoot(typed), this.#names);
     const code = segments.map((segment) => segment.kind === "text" ? segment.text : " ").join("");
     const bindings = variablesIn(code).filter(this.#names.hasVariable).flatMap((name) => {
       const variable = `$${this.#variableFor(name)}`;

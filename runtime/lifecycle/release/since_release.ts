@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { shellQuote } from "../../base/text.ts";
-import { calledPlays, outlineOf } from "../../engine/prepare.ts";
+import { calledPlays, outlinePlay } from "../../engine/prepare.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { releasesOf } from "./chronicle.ts";
@@ -10,7 +10,7 @@ import { changesAmong, digestsOf, runsOf } from "./evidence.ts";
 import { frontmatterOf, RELEASED, statusIn } from "../labels.ts";
 
 export async function playsCalledBy(setting: RunSetting): Promise<Play[]> {
-  return calledPlays(await outlineOf({ ...setting, warn() {} }));
+  return calledPlays(await outlinePlay({ ...setting, warn() {} }));
 }
 
 /**

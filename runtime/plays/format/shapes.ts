@@ -1,5 +1,5 @@
 /** The shapes that a compiled Play's answers had when they were recorded. */
-import { outlineOf, wordsIn } from "../../answers/recorded_shape.ts";
+import { recordShape, wordsIn } from "../../answers/recorded_shape.ts";
 import { RoteError } from "../../base/errors.ts";
 import { isJsonText, isObject, type JsonObject, objectAt, parseJson } from "../../base/json.ts";
 import type { RecordedExchange } from "./fixture.ts";
@@ -15,10 +15,12 @@ export function shapesOf(exchanges: RecordedExchange[], source: string): JsonObj
   for (const [step, all] of Map.groupBy(exchanges, ({ step }) => step)) {
     const { operation, argv } = all[0]!.request;
     const answers = () => all.map(({ payload }) => parseJson(payload));
-    if (operation !== undefined) shapes[step] = { operation, answer: outlineOf(answers(), words) };
+    if (operation !== undefined) {
+      shapes[step] = { operation, answer: recordShape(answers(), words) };
+    }
     if (argv === undefined || !words.has("fromjson")) continue;
     const printed = answers().map((body) => objectAt(objectAt(body).stdout).text ?? null);
-    const text = outlineOf(printed, words);
+    const text = recordShape(printed, words);
     if (typeof text === "string") continue;
     const stdout = { type: "object", fields: { text } };
     shapes[step] = { operation: null, answer: { type: "object", fields: { stdout } } };

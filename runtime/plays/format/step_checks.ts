@@ -3,7 +3,7 @@ import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { emptyScope, evaluate } from "../../query/evaluate.ts";
-import { parseQuery } from "../../query/references.ts";
+import { splitQuery } from "../../query/references.ts";
 import { enclose, withJqRoot } from "../../query/syntax.ts";
 import type { Mention } from "./steps.ts";
 
@@ -32,7 +32,7 @@ function resourceFault(path: string, files: string[]): string | undefined {
 
 /** Which variables there are shows only in a run, so here every one exists. */
 async function queryFault(query: string, home: Home): Promise<string | undefined> {
-  const program = parseQuery(withJqRoot(query), { hasVariable: () => false, hasSource: () => true })
+  const program = splitQuery(withJqRoot(query), { hasVariable: () => false, hasSource: () => true })
     .map((segment) => segment.kind === "text" ? segment.text : "(null)").join("");
   const scope = {
     ...emptyScope(home),

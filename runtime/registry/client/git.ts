@@ -4,7 +4,7 @@ import { readConfig } from "../../base/config.ts";
 import { reasonOf, RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { digestToApprove, walk } from "../../engine/play_tree.ts";
+import { digestToApprove, walkPlayTree } from "../../engine/play_tree.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { findPulls, notePull, type Pull } from "../../plays/library/pulls.ts";
@@ -146,7 +146,7 @@ async function keepPlay(
     return await loadPlay(home, entry);
   }
   const root = await load(join(checkout, path), `at ${path}`);
-  const tree = await walk(root, (step, trail) => {
+  const tree = await walkPlayTree(root, (step, trail) => {
     const { folder, entry } = trail.at(-1)!;
     const isSibling = !/^\.\.?\//.test(step.play) && entry.endsWith("/main.ts");
     return load(join(folder, isSibling ? ".." : "", step.play), step.play);

@@ -1,7 +1,7 @@
 /** Finds text that looks like a key, so that it does not leave the machine by mistake. */
 import type { Json } from "../../base/json.ts";
 import { SHARED_FIXTURE } from "../../plays/format/fixture.ts";
-import { findCredentials, jsonIn } from "../../vault/detect/find_credentials.ts";
+import { embeddedJson, findCredentials } from "../../vault/detect/find_credentials.ts";
 
 const SECRET_NAME = String
   .raw`(?:api[_-]?key|access[_-]?key|private[_-]?key|secret|token|passw(?:or)?d)\w{0,20}`;
@@ -35,7 +35,9 @@ export function findKey(text: string): { what: string; line: number } | undefine
 
 /** A recording from before credentials were sealed has them in clear, as JSON within its strings. */
 export function findInFixture(path: string, text: string): ReturnType<typeof findKey> {
-  const fixture: Json | undefined = path.endsWith(`/${SHARED_FIXTURE}`) ? jsonIn(text) : undefined;
+  const fixture: Json | undefined = path.endsWith(`/${SHARED_FIXTURE}`)
+    ? embeddedJson(text)
+    : undefined;
   const [found] = fixture ? findCredentials(fixture) : [];
   return found && { what: `a credential, in a recorded ${found.name || "answer"}`, line: 1 };
 }

@@ -9,8 +9,8 @@ import {
   secretsOf,
   startsProcesses,
 } from "../../plays/format/play.ts";
-import { grantOf } from "../../sandbox/grant.ts";
-import { actionOf, labelOf, mayWrite } from "../../views/play_steps.ts";
+import { toGrant } from "../../sandbox/grant.ts";
+import { describeStep, mayWrite, operationLabel } from "../../views/play_steps.ts";
 
 export interface PackageEffects {
   declaredWrites: PlayDefinition["writes"];
@@ -33,7 +33,7 @@ export function effectsOf(plays: PackagedPlay[], adapters: Record<string, Recipe
   const processes = plays.flatMap(processesOf);
   const declared = plays.flatMap(({ writes }) => writes);
   return {
-    declaredWrites: [...new Map(declared.map((one) => [labelOf(one), one])).values()],
+    declaredWrites: [...new Map(declared.map((one) => [operationLabel(one), one])).values()],
     hosts: distinct(
       recipes.flatMap(({ base_url, spec, hosts = [] }) =>
         [base_url, spec, ...hosts].flatMap(originOf)
@@ -51,7 +51,9 @@ export function effectsOf(plays: PackagedPlay[], adapters: Record<string, Recipe
     ]),
     commands: distinct([
       ...[...servers, ...processes].map(commandOf),
-      ...plays.flatMap(({ steps }) => steps).filter(({ kind }) => kind === "agent").map(actionOf),
+      ...plays.flatMap(({ steps }) => steps).filter(({ kind }) => kind === "agent").map(
+        describeStep,
+      ),
       ...plays.filter(isScript).map(({ name, body }) => `the ${body} script of ${name}`),
     ]),
     reads: distinct(plays.flatMap(readsOf)),
@@ -68,7 +70,7 @@ function readsOf(play: PackagedPlay): string[] {
   return [
     ...play.steps.filter((step) =>
       ["adapter", "browser"].includes(step.kind) && !mayWrite(step, play)
-    ).map(actionOf),
+    ).map(describeStep),
     ...open.map((name) => `any read of ${name}`),
     ...(reachOf(play)?.read ?? []).map((path) => `files in ${path}`),
     ...(reachOf(play)?.env ?? []).map((name) => `the variable ${name}`),
@@ -82,8 +84,8 @@ function writesOf(play: PackagedPlay): string[] {
       : step.kind !== "adapter" && mayWrite(step, play)
   );
   return [
-    ...play.writes.map(labelOf),
-    ...unknown.map((step) => `perhaps: ${actionOf(step)}`),
+    ...play.writes.map(operationLabel),
+    ...unknown.map((step) => `perhaps: ${describeStep(step)}`),
     ...(reachOf(play)?.write ?? []).map((path) => `files in ${path}`),
     ...play.describedWrites.map((sentence) => `its author says: ${sentence}`),
   ];
@@ -92,7 +94,7 @@ function writesOf(play: PackagedPlay): string[] {
 function reachOf(play: PlayDefinition) {
   const starts = startsProcesses(play) || isScript(play) || play.permissions;
   return starts
-    ? grantOf(play.permissions ?? { read: ["the paths among its inputs"], net: true })
+    ? toGrant(play.permissions ?? { read: ["the paths among its inputs"], net: true })
     : undefined;
 }
 

@@ -40,7 +40,7 @@ export function readGitConfig(given: string[]): GitConfig {
   return { files: [...files], entries };
 }
 
-export function valuesOf({ entries }: GitConfig, keys: string[]): string[] {
+export function configValues({ entries }: GitConfig, keys: string[]): string[] {
   return entries.filter(([key]) => keys.includes(key)).map(([, value]) => value);
 }
 

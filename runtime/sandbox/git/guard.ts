@@ -1,8 +1,8 @@
 /** Keeps an agent from the files whose commands git would later run with the user's own rights. */
 import { basename, dirname } from "node:path";
-import { type GitConfig, readGitConfig, userGitConfigFiles, valuesOf } from "./config.ts";
+import { configValues, type GitConfig, readGitConfig, userGitConfigFiles } from "./config.ts";
 import { entriesIn, expandPath, ifReachable, isWithin, linksTo, realPathOf } from "../paths.ts";
-import { linkedGitFolder, pathIn, repositoryAround } from "./repositories.ts";
+import { linkedGitFolder, readGitPointer, repositoryAround } from "./repositories.ts";
 
 /** How many folders are searched for repositories, nearest first. */
 const MOST_FOLDERS = 20_000;
@@ -27,7 +27,7 @@ export function gitGuardFor(writable: string[], opened: string[]): GitGuard {
   const { trees, gitFolders } = search(writable);
   const paths = [
     ...user.files,
-    ...valuesOf(user, ["core.hookspath"]).filter((path) => /^[~/]/.test(path))
+    ...configValues(user, ["core.hookspath"]).filter((path) => /^[~/]/.test(path))
       .flatMap((path) => hooksIn(expandPath(path, "/"))),
     ...[...trees, ...writable.flatMap((folder) => repositoryAround(folder) ?? [])]
       .flatMap((root) => pathsOfTree(root, user)),
@@ -92,9 +92,9 @@ function search(folders: string[]): { trees: string[]; gitFolders: string[] } {
 
 function pathsOfTree(root: string, user: GitConfig): string[] {
   const linked = linkedGitFolder(root);
-  const folder = linked ? pathIn(`${linked}/commondir`) ?? linked : `${root}/.git`;
+  const folder = linked ? readGitPointer(`${linked}/commondir`) ?? linked : `${root}/.git`;
   const own = readGitConfig([`${folder}/config`]);
-  const hooks = [user, own].flatMap((config) => valuesOf(config, ["core.hookspath"]))
+  const hooks = [user, own].flatMap((config) => configValues(config, ["core.hookspath"]))
     .map((path) => expandPath(path, root));
   return [
     ...linked ? [`${root}/.git`] : [],
@@ -110,7 +110,7 @@ function pathsOfGitFolder(folder: string, isWritable: (path: string) => boolean)
     `${folder}/worktrees/${name}`
   )
     .flatMap((record) =>
-      isWritable(pathIn(`${record}/gitdir`) ?? "") ? settingsIn(record) : record
+      isWritable(readGitPointer(`${record}/gitdir`) ?? "") ? settingsIn(record) : record
     );
   return [...settingsIn(folder), ...hooksIn(`${folder}/hooks`), ...worktrees];
 }

@@ -3,7 +3,7 @@
  * No mount can guard a repository that is not there yet, so what the command adds is undone after it.
  */
 import { basename, dirname, resolve } from "node:path";
-import { readGitConfig, userGitConfigFiles, valuesOf } from "./config.ts";
+import { configValues, readGitConfig, userGitConfigFiles } from "./config.ts";
 import { type GitGuard, setAside } from "./guard.ts";
 import { type GitPlaces, gitPlacesIn, openFolder } from "./places.ts";
 import { linesOfConfig } from "./harmless_settings.ts";
@@ -159,7 +159,9 @@ function wholeFile(path: string): Finding {
 
 /** The relative ones. The folder of any other is guarded by the sandbox. */
 function hookPathsIn(files: string[]): string[] {
-  return valuesOf(readGitConfig(files), ["core.hookspath"]).filter((path) => !/^[~/]/.test(path));
+  return configValues(readGitConfig(files), ["core.hookspath"]).filter((path) =>
+    !/^[~/]/.test(path)
+  );
 }
 
 /** The folder that a path is, or names as a file of one line. As in git, `..` follows links. */

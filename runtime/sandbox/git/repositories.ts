@@ -12,26 +12,26 @@ export function repositoryAround(folder: string): string | undefined {
 
 /** Where the `.git` file of a linked worktree or a submodule points. */
 export function linkedGitFolder(root: string): string | undefined {
-  return pathIn(`${root}/.git`, "gitdir: ");
+  return readGitPointer(`${root}/.git`, "gitdir: ");
 }
 
 /**
  * The folder with the history of a linked worktree or a submodule. Anyone can write a `.git` file,
  * so it counts only if that repository knows of this tree.
  */
-export function historyOf(root: string): string | undefined {
+export function historyFolder(root: string): string | undefined {
   const folder = linkedGitFolder(root);
   if (folder === undefined) return undefined;
-  if (pathIn(`${folder}/gitdir`) === `${root}/.git`) {
+  if (readGitPointer(`${folder}/gitdir`) === `${root}/.git`) {
     const common = dirname(dirname(folder));
-    return pathIn(`${folder}/commondir`) === common ? common : undefined;
+    return readGitPointer(`${folder}/commondir`) === common ? common : undefined;
   }
   const tree = /^\s*worktree = (.*)$/m.exec(readTextIfAny(`${folder}/config`) ?? "")?.[1];
   return tree && realPathOf(resolve(folder, tree)) === root ? folder : undefined;
 }
 
 /** The real path that one of git's one-line files holds. */
-export function pathIn(file: string, prefix = ""): string | undefined {
+export function readGitPointer(file: string, prefix = ""): string | undefined {
   const text = readTextIfAny(file);
   if (!text?.startsWith(prefix)) return undefined;
   return realPathOf(resolve(dirname(file), text.slice(prefix.length).trim()));

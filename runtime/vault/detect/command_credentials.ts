@@ -1,6 +1,6 @@
 /** Finds the credentials in a command line. A person typed them, so a password may be any text. */
 import { isGivenCredential, kindOfName } from "./credential_names.ts";
-import { credentialsInText, type FoundCredential, jsonIn } from "./find_credentials.ts";
+import { credentialsInText, embeddedJson, type FoundCredential } from "./find_credentials.ts";
 import { isOther, isSample } from "./false_positives.ts";
 
 /** With its place, since in `admin:admin` the user stays. */
@@ -50,7 +50,7 @@ export function credentialsInWord(word: string, before: string[]): PlacedCredent
     return word.includes("\n") ? literals : [...literals, ...inText(word)];
   }
   // Several lines are a program or a document, whose examples must stay as they are.
-  if (word.includes("\n") && !jsonIn(word)) return [];
+  if (word.includes("\n") && !embeddedJson(word)) return [];
   const flag = /^(?:--(?!no-|ask-|show-|with-)|-(?=pass))([\w-]+)$/.exec(last)?.[1];
   if (flag && !word.startsWith("-") && isGivenCredential(flag, word)) {
     return [ending(word, flag, word)];
@@ -71,7 +71,7 @@ export function credentialsInVariable(name: string, value: string): PlacedCreden
 export function credentialsInInput(text: string, argv: string[]): PlacedCredential[] {
   const line = text.trimEnd();
   if (line && argv.includes("--password-stdin")) return [ending(line, "password", line)];
-  return line.includes("\n") && !jsonIn(text) ? named(text, SETTING) : inText(line);
+  return line.includes("\n") && !embeddedJson(text) ? named(text, SETTING) : inText(line);
 }
 
 function inText(text: string): PlacedCredential[] {
@@ -79,7 +79,7 @@ function inText(text: string): PlacedCredential[] {
   const isPassword = ({ name }: FoundCredential) => kindOfName(name) === "password";
   // A `token` among other pairs is often a place in a list, which `credentialsInText` can tell.
   const isNoToken = ({ name }: FoundCredential) => !/token|session/.test(kindOfName(name)!);
-  const isJson = jsonIn(text) !== undefined;
+  const isJson = embeddedJson(text) !== undefined;
   return [
     ...pair ? named(text, pair).filter(isNoToken) : named(text, ASSIGNMENT),
     ...named(text, HEADER).filter(isPassword),

@@ -101,7 +101,7 @@ export function findCredentials(value: Json, clues: DetectionContext = {}): Foun
       return add(name, isPlaceholder(text) ? undefined : text);
     }
     if (name === clues.cursor) return add(name, text.match(KNOWN_SHAPE)?.[0]);
-    const nested = jsonIn(text);
+    const nested = embeddedJson(text);
     if (nested) return visit(nested, { name: "", parent: name }, undefined);
     if (!kind && text.length < 16) return;
     if (!kind && isAboutPaging(name)) return;
@@ -173,7 +173,7 @@ export function credentialsInText(text: string): FoundCredential[] {
 }
 
 /** The list or object that a string spells, as the text of an MCP tool's result often does. */
-export function jsonIn(text: string): Json | undefined {
+export function embeddedJson(text: string): Json | undefined {
   if (!/^\s*(\{\s*"|\[\s*[{"])/.test(text)) return undefined;
   try {
     return JSON.parse(text);

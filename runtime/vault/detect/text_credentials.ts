@@ -14,7 +14,12 @@ import {
   KNOWN_SHAPE,
   looksRandom,
 } from "./credential_names.ts";
-import { ABOUT_ONE, type DetectionContext, findCredentials, jsonIn } from "./find_credentials.ts";
+import {
+  ABOUT_ONE,
+  type DetectionContext,
+  embeddedJson,
+  findCredentials,
+} from "./find_credentials.ts";
 import { isGenerated, isMadeOfWords, isOther, isSample } from "./false_positives.ts";
 
 const STEMS =
@@ -129,7 +134,7 @@ export function credentialsInJson(
   text: string,
   purpose?: DetectionContext["purpose"],
 ): PlacedCredential[] {
-  return findCredentials(jsonIn(text) ?? null, { isAnswer: true, purpose }).slice(0, 100)
+  return findCredentials(embeddedJson(text) ?? null, { isAnswer: true, purpose }).slice(0, 100)
     .filter(({ value }) => isGenerated(value))
     .flatMap(({ name, value }) => {
       const at = text.indexOf(`"${value}"`);

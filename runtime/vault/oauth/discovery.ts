@@ -1,7 +1,7 @@
 /** Finds an authorization server from its issuer (RFC 8414, OpenID) or its resource (RFC 9728). */
 import type { Json, JsonObject } from "../../base/json.ts";
 import type { OAuthServer } from "./grant.ts";
-import { readObject, secureUrl, send } from "./transport.ts";
+import { readObject, secureUrl, sendOAuthRequest } from "./transport.ts";
 
 const OPENID = "/.well-known/openid-configuration";
 const OAUTH = "/.well-known/oauth-authorization-server";
@@ -94,7 +94,11 @@ async function firstDocument(
   addresses: string[],
 ): Promise<JsonObject | undefined> {
   for (const address of new Set(addresses)) {
-    const response = await send(address, { headers: { accept: "application/json" } }, seconds);
+    const response = await sendOAuthRequest(
+      address,
+      { headers: { accept: "application/json" } },
+      seconds,
+    );
     if (!response.ok) await response.body?.cancel();
     const document = response.ok ? await readObject(response) : undefined;
     if (typeof document?.[field] === "string") return document;
@@ -106,7 +110,7 @@ async function challengeOf(
   request: RequestInit,
   seconds: number,
 ): Promise<string | undefined> {
-  const response = await send(url.href, request, seconds);
+  const response = await sendOAuthRequest(url.href, request, seconds);
   await response.body?.cancel();
   return response.headers.get("www-authenticate") ?? undefined;
 }

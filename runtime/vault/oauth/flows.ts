@@ -32,7 +32,7 @@ export interface SignInContext {
 
 type Authorized = SignInTerms & { tokens: OAuthTokens };
 
-export async function authorize(plan: SignInPlan, setting: SignInContext): Promise<Authorized> {
+export async function runOAuthFlow(plan: SignInPlan, setting: SignInContext): Promise<Authorized> {
   await using redirect = plan.flow === "code" ? new Redirect(plan.port, setting.person.say) : null;
   const { seconds } = setting;
   const client = plan.client ??

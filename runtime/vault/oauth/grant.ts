@@ -70,7 +70,7 @@ export function isDue(grant: OAuthGrant): boolean {
   return Date.now() >= expiresAt - Math.min(LONGEST_MARGIN_MS, (expiresAt - issuedAt) / 4);
 }
 
-export function secretsOf(
+export function grantSecrets(
   { client, tokens }: { client: OAuthClient; tokens?: OAuthTokens },
 ): string[] {
   return [tokens?.access, tokens?.refresh, client.secret].filter((value) => value !== undefined);

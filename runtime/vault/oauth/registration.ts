@@ -3,7 +3,7 @@ import * as oauth from "oauth4webapi";
 import type { JsonObject } from "../../base/json.ts";
 import type { OAuthClient, OAuthServer } from "./grant.ts";
 import { metadataOf } from "./token_endpoint.ts";
-import { transport } from "./transport.ts";
+import { transportOptions } from "./transport.ts";
 
 export const DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code";
 
@@ -26,7 +26,7 @@ export async function register(
     await oauth.dynamicClientRegistrationRequest(
       metadataOf(server),
       request,
-      transport(seconds, mend),
+      transportOptions(seconds, mend),
     ),
   );
   const { client_id: id, client_secret: secret, token_endpoint_auth_method: method } = answer;

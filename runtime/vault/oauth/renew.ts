@@ -1,8 +1,8 @@
 /** Gets a grant its next access token. */
 import { RoteError } from "../../base/errors.ts";
-import { isRenewable, type OAuthGrant, type OAuthTokens, secretsOf } from "./grant.ts";
+import { grantSecrets, isRenewable, type OAuthGrant, type OAuthTokens } from "./grant.ts";
 import { TokenEndpoint } from "./token_endpoint.ts";
-import { failureOf } from "./transport.ts";
+import { oauthFailure } from "./transport.ts";
 
 export async function renew(grant: OAuthGrant, seconds: number): Promise<OAuthGrant> {
   const action = `renew the sign-in of ${grant.adapter}`;
@@ -14,7 +14,7 @@ export async function renew(grant: OAuthGrant, seconds: number): Promise<OAuthGr
   try {
     return { ...grant, tokens: await nextTokens(grant, new TokenEndpoint(grant, seconds)) };
   } catch (error) {
-    throw failureOf(error, { action, hint, secrets: secretsOf(grant) });
+    throw oauthFailure(error, { action, hint, secrets: grantSecrets(grant) });
   }
 }
 

@@ -2,7 +2,7 @@
 import * as oauth from "oauth4webapi";
 import type { JsonObject } from "../../base/json.ts";
 import type { OAuthClient, OAuthServer, OAuthTokens, SignInTerms } from "./grant.ts";
-import { transport } from "./transport.ts";
+import { transportOptions } from "./transport.ts";
 
 /** The latest time that a `Date` prints with a year of four digits. */
 const LATEST_MS = Date.UTC(9999, 0);
@@ -48,7 +48,7 @@ export class TokenEndpoint {
           authentication,
           grantType,
           { ...parameters, ...(resource && { resource }) },
-          transport(this.#seconds, mendTokens),
+          transportOptions(this.#seconds, mendTokens),
         ),
       )
     );
@@ -75,7 +75,7 @@ export class TokenEndpoint {
           ...parties,
           authentication,
           accessOf(this.terms),
-          transport(this.#seconds, mend),
+          transportOptions(this.#seconds, mend),
         ),
       )
     );

@@ -25,7 +25,11 @@ export function secureUrl(text: string, what: string): URL {
 }
 
 /** One request, which follows no redirect. */
-export function send(url: string, request: RequestInit, seconds: number): Promise<Response> {
+export function sendOAuthRequest(
+  url: string,
+  request: RequestInit,
+  seconds: number,
+): Promise<Response> {
   const headers = new Headers(request.headers);
   headers.set("user-agent", `rote/${VERSION}`);
   return fetchWhole(secureUrl(url, "an address of the OAuth server"), {
@@ -60,12 +64,12 @@ export async function readObject(response: Response): Promise<JsonObject | undef
  * Options for the library, which takes only answers that follow the RFCs to the letter. Large
  * providers do not: GitHub sends its errors with HTTP 200. `mend` puts the rest of an answer right.
  */
-export function transport(seconds: number, mend: (body: JsonObject) => Response) {
+export function transportOptions(seconds: number, mend: (body: JsonObject) => Response) {
   return {
     // `send` applies a rule that knows of loopback.
     [oauth.allowInsecureRequests]: true,
     async [oauth.customFetch](url: string, request: object): Promise<Response> {
-      const response = await send(url, request, seconds);
+      const response = await sendOAuthRequest(url, request, seconds);
       const { status } = response;
       const body = await readObject(response);
       if (status < 500 && status !== 429 && typeof body?.error === "string") {
@@ -79,7 +83,7 @@ export function transport(seconds: number, mend: (body: JsonObject) => Response)
 }
 
 /** A refusal is `credential_rejected`. Anything else may pass, and leaves a grant worth keeping. */
-export function failureOf(
+export function oauthFailure(
   error: unknown,
   context: { action: string; hint?: string; secrets: string[] },
 ): RoteError {

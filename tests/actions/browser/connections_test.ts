@@ -44,7 +44,13 @@ async function start(stack) {
     ALL_PROXY: (await socks.listen()).server,
   };
   const origins = [...Object.values(urls), "http://shop.test", "https://shop.test"];
-  const launch = { program, sandbox: false, headed: false, env, fence: { origins, resources: [] } };
+  const launch = {
+    program,
+    sandbox: false,
+    headed: false,
+    env,
+    originGuard: { origins, resources: [] },
+  };
   const driver = stack.use(new BrowserDriver());
   const act = (action, timeoutMs = 20_000) => driver.act({ action, launch, timeoutMs });
   /** Clicks the button of a page, and gives the outcome and the writes that the site took. */

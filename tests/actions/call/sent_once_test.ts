@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Home } from "../../../runtime/base/home.ts";
 import { Remote } from "../../../runtime/registry/client/remote.ts";
-import { send } from "../../../runtime/vault/oauth/transport.ts";
+import { sendOAuthRequest } from "../../../runtime/vault/oauth/transport.ts";
 import { makeCertificates } from "../../support/certificates.ts";
 import { Cli, scratch, writePlay } from "../../support/cli.ts";
 import { SERVICES } from "../../support/services/items_services.ts";
@@ -94,9 +94,11 @@ Deno.test("the call of a remote MCP tool that writes arrives once", async () => 
 Deno.test("a request for an OAuth token, and a change to a registry, arrive once", async () => {
   await using web = new Web(() => ({ owner: "acme", read_only: false }));
   await using relay = new Relay(web.url);
-  await (await send(`${relay.url}/metadata`, { method: "GET" }, 30)).text();
+  await (await sendOAuthRequest(`${relay.url}/metadata`, { method: "GET" }, 30)).text();
   dropAfter(web, relay, isPost);
-  await assert.rejects(send(`${relay.url}/token`, { method: "POST", body: "code=1" }, 30));
+  await assert.rejects(
+    sendOAuthRequest(`${relay.url}/token`, { method: "POST", body: "code=1" }, 30),
+  );
 
   const home = new Home(scratch());
   const remote = await Remote.open(home, relay.url, { token: "t" });

@@ -2,7 +2,7 @@ import { CodeReads } from "../../../runtime/answers/code_reads.ts";
 import { mismatchesIn } from "../../../runtime/answers/mismatches.ts";
 import { noteReads } from "../../../runtime/answers/query_reads.ts";
 import { answerAt, ReadTree } from "../../../runtime/answers/reads.ts";
-import { outlineOf, recordedShape, wordsIn } from "../../../runtime/answers/recorded_shape.ts";
+import { recordedShape, recordShape, wordsIn } from "../../../runtime/answers/recorded_shape.ts";
 import { ScriptReads } from "../../../runtime/answers/script_reads.ts";
 import { statedShape } from "../../../runtime/answers/stated_shape.ts";
 
@@ -19,7 +19,7 @@ export function faultsIn(answer, { query, code, script, schema, contract, record
     stated: contract && statedShape(contract),
     recorded: recorded === undefined
       ? undefined
-      : recordedShape(outlineOf([recorded], wordsIn(query ?? code))),
+      : recordedShape(recordShape([recorded], wordsIn(query ?? code))),
   };
   const reads = code ? new CodeReads(code).of("a", expected) : readsOf(query ?? ".");
   const found = script

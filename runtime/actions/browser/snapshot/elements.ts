@@ -95,7 +95,10 @@ function statesOf(elements: PageElement[]): Map<string, string> {
   );
 }
 
-export function labelOf({ role, name }: { role: string; name?: string }, longest = 80): string {
+export function elementLabel(
+  { role, name }: { role: string; name?: string },
+  longest = 80,
+): string {
   return name ? `${role} ${JSON.stringify(clip(oneLine(name), longest))}` : role;
 }
 
@@ -106,7 +109,7 @@ export function lineOf(element: PageElement, pageUrl: string, longest = 80): str
     .filter((flag) => element[flag]);
   return [
     ref,
-    labelOf(element, longest),
+    elementLabel(element, longest),
     password && "(password)",
     (value ?? text) && `= ${JSON.stringify(clip(oneLine(value ?? text!), 40))}`,
     checked !== undefined && `(${checked === true ? "checked" : checked || "unchecked"})`,
@@ -123,10 +126,10 @@ export function addressFrom(pageUrl: string, url: string): string {
 export function describeLocator(locator: Locator): string {
   const { url, within, attributes = {} } = locator;
   return [
-    labelOf(locator, 200),
+    elementLabel(locator, 200),
     url && `to ${url}`,
     within &&
-    `in ${within.has === undefined ? "the" : "a"} ${labelOf(within, 200)}`,
+    `in ${within.has === undefined ? "the" : "a"} ${elementLabel(within, 200)}`,
     within?.has !== undefined && `that has ${JSON.stringify(within.has)}`,
     within?.column && `under ${JSON.stringify(within.column)}`,
     ...Object.entries(attributes).map(([key, value]) => `with ${key}=${JSON.stringify(value)}`),

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
 import { delay } from "../../../base/time/delay.ts";
 import type { ReceivedChunk, WireObserver } from "./wire.ts";
-import { writeAll } from "./upstream.ts";
+import { writeToSocket } from "./upstream.ts";
 import type { OpenWrite, WriteTracker } from "./writes.ts";
 
 const READ_BYTES = 64 * 1024;
@@ -68,7 +68,7 @@ export class TunnelConnection {
       .some(({ abandonedAt = Infinity }) => this.#openedAt > abandonedAt - OVERLAP_MILLISECONDS);
     if (replacesAbandoned) return this.#fail();
     // A failure shows in the reading too, after any answer that came before it.
-    await writeAll(this.#parts.server, this.#parts.wire.send(bytes)).catch(() => {});
+    await writeToSocket(this.#parts.server, this.#parts.wire.send(bytes)).catch(() => {});
   }
 
   async #receiveAll(): Promise<void> {

@@ -13,7 +13,7 @@ export function connectRequest({ hostname, port }: HostAndPort): Buffer {
 }
 
 /** Nothing for any other message. */
-export function destinationOf(request: Buffer): HostAndPort | undefined {
+export function socksDestination(request: Buffer): HostAndPort | undefined {
   const end = CONNECT_BY_NAME.length + 1 + (request[CONNECT_BY_NAME.length] ?? 0);
   if (request.indexOf(CONNECT_BY_NAME) !== 0 || request.length !== end + 2) return undefined;
   const hostname = request.toString("latin1", CONNECT_BY_NAME.length + 1, end);

@@ -12,8 +12,8 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import type { CDPSession } from "playwright-core";
 import { TunnelConnection } from "./connection.ts";
 import { LocalNetwork } from "./local_network.ts";
-import { destinationOf, GRANTED, GREETING, WELCOME } from "./socks.ts";
-import { addressOf, connectUpstream } from "./upstream.ts";
+import { GRANTED, GREETING, socksDestination, WELCOME } from "./socks.ts";
+import { connectUpstream, formatHostAndPort } from "./upstream.ts";
 import { authorityOf, WriteTracker } from "./writes.ts";
 
 export class Tunnel {
@@ -66,12 +66,12 @@ export class Tunnel {
     if (!(await next())?.equals(GREETING)) return;
     browser.write(WELCOME);
     const request = await next();
-    const destination = request && destinationOf(request);
+    const destination = request && socksDestination(request);
     if (!destination) return;
     browser.write(GRANTED);
     const firstBytes = await next();
     if (!firstBytes) return;
-    const authority = addressOf(destination);
+    const authority = formatHostAndPort(destination);
     const upstream = await connectUpstream(destination, { firstBytes, env: this.#env })
       .catch((error: Error) => void this.#failures.set(authority, error.message));
     if (!upstream) return;

@@ -39,7 +39,7 @@ export async function connectUpstream(
     // Many proxies allow CONNECT only to port 443.
     else {return {
         server,
-        wire: new PlainObserver(new URL(`http://${addressOf(destination)}`).origin),
+        wire: new PlainObserver(new URL(`http://${formatHostAndPort(destination)}`).origin),
       };}
     return { server, wire };
   } catch (error) {
@@ -49,11 +49,11 @@ export async function connectUpstream(
 }
 
 /** As in "example.com:443" or "[::1]:8080". */
-export function addressOf({ hostname, port }: HostAndPort): string {
+export function formatHostAndPort({ hostname, port }: HostAndPort): string {
   return `${hostname.includes(":") ? `[${hostname}]` : hostname}:${port}`;
 }
 
-export async function writeAll(server: Deno.Conn, bytes: Uint8Array): Promise<void> {
+export async function writeToSocket(server: Deno.Conn, bytes: Uint8Array): Promise<void> {
   for (let at = 0; at < bytes.length;) at += await server.write(bytes.subarray(at));
 }
 
@@ -88,7 +88,7 @@ async function connectProxy(proxy: URL | null): Promise<Deno.Conn> {
 }
 
 async function askConnect(proxy: Deno.Conn, destination: HostAndPort): Promise<void> {
-  const address = addressOf(destination);
+  const address = formatHostAndPort(destination);
   const request = Buffer.from(`CONNECT ${address} HTTP/1.1\r\nHost: ${address}\r\n\r\n`);
   const reply = await ask(proxy, request, (bytes) => /\n\r?\n/.test(bytes.toString("latin1")));
   const status = /^HTTP\/\S+ (\d{3})/.exec(reply.toString("latin1"))?.[1];
@@ -113,7 +113,7 @@ async function ask(
   request: Buffer,
   isWhole: (reply: Buffer) => boolean,
 ): Promise<Buffer> {
-  await writeAll(proxy, request);
+  await writeToSocket(proxy, request);
   const reply = Buffer.alloc(MOST_REPLY_BYTES);
   let length = 0;
   while (!isWhole(reply.subarray(0, length))) {

@@ -6,7 +6,7 @@ import { type JsonObject, stringifyJson } from "../../../base/json.ts";
 import { shellQuote } from "../../../base/text.ts";
 import type { ReferenceScope } from "../../../query/evaluate.ts";
 import type { Delivery } from "../delivery.ts";
-import { controlsOf, isPosition, type PagingArgument } from "./controls.ts";
+import { isPosition, type PagingArgument, pagingArguments } from "./controls.ts";
 import { declaredArguments } from "./declared.ts";
 import { followToEnd } from "./evidence.ts";
 import { PageReader } from "./items.ts";
@@ -39,7 +39,7 @@ export async function allPages(first: Delivery, call: ListCall): Promise<Deliver
   if (first.problem) return first;
   const { adapter, operation, given, scope, fetch, maxPages = DEFAULT_MOST_PAGES } = call;
   const scheme = schemeFor(adapter.settings.paging, operation.name);
-  const controls = controlsOf(declaredArguments(operation, given));
+  const controls = pagingArguments(declaredArguments(operation, given));
   const reader = new PageReader({
     query: call.items ?? scheme?.items,
     scope,

@@ -2,24 +2,24 @@
  * Follows pages by their number or by an offset. A short page is not the last: a server may cap the
  * size, or filter a page after it has cut it.
  */
-import { isNumeric, type PagingArgument, valueOf, withValue } from "./controls.ts";
-import { factsLike } from "./page.ts";
+import { argumentValue, isNumeric, type PagingArgument, withValue } from "./controls.ts";
+import { fieldsLike } from "./page.ts";
 import { countIn, pageCountOf, saysMore } from "./signs.ts";
-import { FailedPage, type FetchedPage, keyOf, type PageWalk, UnknownScheme } from "./walk.ts";
+import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
 
 /** WordPress's words. A mere "out of range" may be a limit on how deep a list can be read. */
 const PAST_THE_END = /rest_\w*invalid_page_number|larger than the number of pages/;
 
 export async function countPages(walk: PageWalk, control: PagingArgument): Promise<void> {
   const first = walk.last;
-  const echoes = factsLike(
+  const echoes = fieldsLike(
     first,
     "page|currentpage|page\\.?(number|index|no)|pageable\\.pagenumber",
   );
   const [echoed] = echoes.flatMap(({ value }) => countIn(value) ?? []);
   // An echo of 1 may stand for the argument's 0, so only 0 settles where the count starts.
-  const known = countIn(valueOf(control, walk.given)) ?? (echoed === 0 ? 0 : undefined);
-  const onFirst = new Set(first.items.map(keyOf));
+  const known = countIn(argumentValue(control, walk.given)) ?? (echoed === 0 ? 0 : undefined);
+  const onFirst = new Set(first.items.map(itemKey));
   let [number, base] = [known ?? 0, known === 0 || known === undefined ? 0 : 1];
   let isWithinFirst = known === undefined;
   let longest = first.items.length;
@@ -33,7 +33,7 @@ export async function countPages(walk: PageWalk, control: PagingArgument): Promi
     const page = await askOnward(walk, control, ++number, longest);
     if (!page) return;
     // Pages count from 0 or from 1, and with no number some servers send more than one page.
-    isWithinFirst &&= page.items.length > 0 && page.items.every((one) => onFirst.has(keyOf(one)));
+    isWithinFirst &&= page.items.length > 0 && page.items.every((one) => onFirst.has(itemKey(one)));
     if (number === 1 && isWithinFirst) base = 1;
     if (number === 1 && known === 0 && walk.isRepeat(page)) base = 1;
     else if (number > 1 && walk.isRepeat(page) && isRepeatAnEnd(walk, page, longest)) return;
@@ -46,9 +46,10 @@ export async function countPages(walk: PageWalk, control: PagingArgument): Promi
 export async function countItems(walk: PageWalk, control: PagingArgument): Promise<void> {
   const first = walk.last;
   // SCIM counts from 1, and says so.
-  const isFromOne = factsLike(first, "startindex|startposition").some(({ value }) => value === 1) ||
+  const isFromOne =
+    fieldsLike(first, "startindex|startposition").some(({ value }) => value === 1) ||
     control.name === "startposition";
-  const given = countIn(valueOf(control, walk.given));
+  const given = countIn(argumentValue(control, walk.given));
   if (given === 1 && isFromOne) walk.skipped = 0;
   // `start=3` may be the third item or the fourth.
   const mayOverlap = /^(start|startindex|startrow|startrecord|from|begin)$/
@@ -87,7 +88,7 @@ function hasEnded(walk: PageWalk, arePagesLeft: boolean): boolean {
 
 /** A server that ignores the position has still met its total, and some repeat a short last page. */
 function isRepeatAnEnd(walk: PageWalk, page: FetchedPage, longest: number): boolean {
-  const isLastAgain = page.items.map(keyOf).join() === walk.last.items.map(keyOf).join();
+  const isLastAgain = page.items.map(itemKey).join() === walk.last.items.map(itemKey).join();
   return walk.isTotalMet || (walk.pages > 1 && isLastAgain && page.items.length < longest);
 }
 

@@ -1,9 +1,9 @@
 /** Follows pages that start after, or before, the id of an item. */
 import { canonicalJson, type Json } from "../../../base/json.ts";
-import { type PagingArgument, valueOf, withValue } from "./controls.ts";
-import { at } from "./page.ts";
+import { argumentValue, type PagingArgument, withValue } from "./controls.ts";
+import { valueAtPath } from "./page.ts";
 import { saysMore } from "./signs.ts";
-import { FailedPage, type FetchedPage, keyOf, type PageWalk, UnknownScheme } from "./walk.ts";
+import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
 
 /** Discord's members and bans have no id but that of their user. */
 const ID_PATHS = "cursor id _id uuid gid sid user.id node.id key name".split(" ")
@@ -14,12 +14,12 @@ const BACKWARD = /before|max|until|latest|lt$/;
 export async function followItems(walk: PageWalk, controls: PagingArgument[]): Promise<boolean> {
   const first = walk.last;
   const path = ID_PATHS.find((path) => {
-    const ids = first.items.map((item) => at(item, path) ?? null);
+    const ids = first.items.map((item) => valueAtPath(item, path) ?? null);
     return new Set(ids).size === ids.length && !ids.includes(null);
   });
   if (!path) return false;
   const from = (control: PagingArgument, item: Json) => ({
-    arguments: withValue(walk.given, control, at(item, path) ?? null),
+    arguments: withValue(walk.given, control, valueAtPath(item, path) ?? null),
   });
   const attempt = (control: PagingArgument, item: Json) =>
     walk.ask(from(control, item)).catch((error) => {
@@ -29,7 +29,7 @@ export async function followItems(walk: PageWalk, controls: PagingArgument[]): P
       if (!isRefused) throw error;
     });
   // To change an argument other than the caller's own would move the bound that the caller set.
-  const given = controls.filter((one) => valueOf(one, walk.given) !== undefined);
+  const given = controls.filter((one) => argumentValue(one, walk.given) !== undefined);
   const candidates = (given.length > 0 ? given : controls)
     .toSorted((a, b) => Number(BACKWARD.test(a.name)) - Number(BACKWARD.test(b.name)));
   const found = await (first.items.length > 1 ? byOverlap : byOnlyItem)(first, candidates, attempt);
@@ -38,15 +38,15 @@ export async function followItems(walk: PageWalk, controls: PagingArgument[]): P
   const opposite = given.length === 0 && saysMore(first) === undefined &&
     controls.find(({ name }) => BACKWARD.test(name) !== BACKWARD.test(found.control.name));
   const earlier = opposite && await attempt(opposite, first.items[0]!);
-  const onFirst = new Set(first.items.map(keyOf));
-  if (earlier && earlier.items.some((item) => !onFirst.has(keyOf(item)))) {
+  const onFirst = new Set(first.items.map(itemKey));
+  if (earlier && earlier.items.some((item) => !onFirst.has(itemKey(item)))) {
     throw new UnknownScheme("a first page that has items both before and after it");
   }
   for (let isTrial = first.items.length > 1;; isTrial = false) {
     // Some servers send the item that was named once more.
-    const anchor = canonicalJson(at(walk.items.at(-1), path));
+    const anchor = canonicalJson(valueAtPath(walk.items.at(-1), path));
     const fresh = page.items.slice(
-      page.items.findIndex((item) => canonicalJson(at(item, path)) === anchor) + 1,
+      page.items.findIndex((item) => canonicalJson(valueAtPath(item, path)) === anchor) + 1,
     );
     if (!isTrial && fresh.length === 0 && page.items.length > 1) return false;
     await walk.take(page, fresh);
@@ -63,10 +63,10 @@ type Attempt = (control: PagingArgument, item: Json) => Promise<FetchedPage | vo
  * After `[a, b, c]`, the right one answers `b` with a page that starts at `c`, or at `b, c`.
  */
 async function byOverlap({ items }: FetchedPage, candidates: PagingArgument[], attempt: Attempt) {
-  const [named, last] = items.slice(-2).map(keyOf);
+  const [named, last] = items.slice(-2).map(itemKey);
   for (const control of candidates) {
     const page = await attempt(control, items.at(-2)!);
-    const [one, two] = page?.items.map(keyOf) ?? [];
+    const [one, two] = page?.items.map(itemKey) ?? [];
     if (page && (one === last || (one === named && two === last))) return { control, page };
   }
 }
@@ -80,7 +80,7 @@ async function byOnlyItem(
   let ended;
   for (const control of candidates) {
     const page = await attempt(control, item!);
-    if (page?.items.some((one) => keyOf(one) !== keyOf(item!))) return { control, page };
+    if (page?.items.some((one) => itemKey(one) !== itemKey(item!))) return { control, page };
     if (page?.items.length === 0) ended ??= { control, page };
   }
   return ended;

@@ -2,13 +2,13 @@
 import { saysMore } from "./signs.ts";
 import {
   type FetchedPage,
-  keyOf,
+  itemKey,
   type NextPageRequest,
   type PageWalk,
   UnknownScheme,
 } from "./walk.ts";
 
-export function nextOf(page: FetchedPage): NextPageRequest | undefined {
+export function nextPageRequest(page: FetchedPage): NextPageRequest | undefined {
   const { delivery: { reply }, leads } = page;
   if (reply.next) return { outgoing: reply.next };
   if ((saysMore(page) ?? reply.next !== null) === false) return undefined;
@@ -16,14 +16,14 @@ export function nextOf(page: FetchedPage): NextPageRequest | undefined {
   return leads.address && reply.follow ? { outgoing: reply.follow(leads.address) } : undefined;
 }
 
-export async function followLeads(walk: PageWalk): Promise<void> {
+export async function followHints(walk: PageWalk): Promise<void> {
   const { items: first, leads: { isAnnounced } } = walk.last;
   // Where pages name a `next`, one that has only a `cursor` is the last.
   const hasStopped = () =>
     isAnnounced && !walk.last.leads.isAnnounced && !walk.last.delivery.reply.next &&
     !saysMore(walk.last);
-  const onFirst = new Set(first.map(keyOf));
-  for (let next; !hasStopped() && (next = nextOf(walk.last));) {
+  const onFirst = new Set(first.map(itemKey));
+  for (let next; !hasStopped() && (next = nextPageRequest(walk.last));) {
     if (walk.hasAsked(next)) {
       // A log or a feed ends with an empty page that hands the same cursor back.
       const isOver = walk.last.items.length === 0 || (walk.isTotalMet && walk.pages > 1);
@@ -33,7 +33,7 @@ export async function followLeads(walk: PageWalk): Promise<void> {
     const page = await walk.ask(next, true);
     // With no page number, Gitea sends some lists whole and still links to their second page.
     const isWithinFirst = walk.total !== undefined && walk.items.length === first.length &&
-      page.items.length < first.length && page.items.every((item) => onFirst.has(keyOf(item)));
+      page.items.length < first.length && page.items.every((item) => onFirst.has(itemKey(item)));
     await walk.take(page, isWithinFirst ? [] : undefined);
   }
   const { last } = walk;

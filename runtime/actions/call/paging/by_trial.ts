@@ -1,10 +1,10 @@
 /** Before a first page is taken for the whole list, tries what might lead on under an unknown name. */
 import type { Json } from "../../../base/json.ts";
 import { countPages } from "./by_count.ts";
-import { type PagingArgument, valueOf, withValue } from "./controls.ts";
+import { argumentValue, type PagingArgument, withValue } from "./controls.ts";
 import { UnreadablePage } from "./items.ts";
 import { isNothing } from "./signs.ts";
-import { FailedPage, type FetchedPage, keyOf, type PageWalk, UnknownScheme } from "./walk.ts";
+import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
 
 const MOST_TRIALS = 2;
 const MAY_LEAD =
@@ -17,7 +17,7 @@ const NO_POSITION = /ids?$|year|month|day|time|date|depth|level|version|status|s
 export async function tryTokens(walk: PageWalk, cursor: PagingArgument): Promise<void> {
   const candidates = walk.last.facts.filter(({ path, value }) =>
     MAY_LEAD.test(path) && !NO_LEAD.test(path) && typeof value === "string" &&
-    /^\S+$/.test(value) && !isNothing(value) && value !== valueOf(cursor, walk.given)
+    /^\S+$/.test(value) && !isNothing(value) && value !== argumentValue(cursor, walk.given)
   );
   for (const { label, value } of candidates.slice(0, MOST_TRIALS)) {
     let page = await trial(walk, cursor, value);
@@ -39,7 +39,7 @@ export async function tryTokens(walk: PageWalk, cursor: PagingArgument): Promise
 export async function tryNumbers(walk: PageWalk): Promise<void> {
   const candidates = walk.controls.filter((one) =>
     one.types.includes("integer") && !NO_POSITION.test(one.name) &&
-    valueOf(one, walk.given) === undefined
+    argumentValue(one, walk.given) === undefined
   );
   for (const control of walk.items.length > 1 ? candidates.slice(0, MOST_TRIALS) : []) {
     const second = await trial(walk, control, 2);
@@ -74,6 +74,6 @@ async function trial(
 }
 
 function hasOthers(walk: PageWalk, { items }: FetchedPage): boolean {
-  const known = new Set(walk.items.map(keyOf));
-  return items.some((item) => !known.has(keyOf(item)));
+  const known = new Set(walk.items.map(itemKey));
+  return items.some((item) => !known.has(itemKey(item)));
 }

@@ -1,6 +1,6 @@
 /** Finds the arguments of an operation that say where a page starts and how long it is. */
 import { isObject, type Json, type JsonObject, own } from "../../../base/json.ts";
-import { plain } from "./page.ts";
+import { normalizeName } from "./page.ts";
 
 /**
  * - `cursor`: a token that the server hands out.
@@ -56,8 +56,8 @@ const OF_PAGES =
   /\bpag(inat|ing)|\bper page\b|\b(next page|page (number|size))\b|\bnumber of \w+ to (return|skip|fetch|retrieve)\b/i;
 
 /** All the arguments, each with its role if it has one. */
-export function controlsOf(declared: DeclaredArgument[]): PagingArgument[] {
-  const all = declared.map((one) => ({ ...one, name: plain(one.name ?? one.key) }));
+export function pagingArguments(declared: DeclaredArgument[]): PagingArgument[] {
+  const all = declared.map((one) => ({ ...one, name: normalizeName(one.name ?? one.key) }));
   const controls = all.map((one): PagingArgument => ({ ...one, role: roleByName(one) }));
   const has = (...roles: PagingRole[]) => controls.some(({ role }) => role && roles.includes(role));
   const assign = (role: PagingRole, fits: (one: PagingArgument) => boolean) => {
@@ -111,7 +111,7 @@ function roleByName(one: PagingArgument): PagingRole | undefined {
 }
 
 export function isSizeName(name: string): boolean {
-  return SIZE.test(plain(name));
+  return SIZE.test(normalizeName(name));
 }
 
 export function isNumeric({ types }: DeclaredArgument): boolean {
@@ -129,12 +129,15 @@ export function isPosition({ role }: PagingArgument): boolean {
 /** Whether a call asks for the list from its first item. */
 export function startsAtTop(controls: PagingArgument[], given: JsonObject): boolean {
   return controls.filter(isPosition).every((control) => {
-    const value = String(valueOf(control, given) ?? "");
+    const value = String(argumentValue(control, given) ?? "");
     return ["", "0", "*"].includes(value) || (value === "1" && control.role === "number");
   });
 }
 
-export function valueOf({ key, within = [] }: PagingArgument, given: JsonObject): Json | undefined {
+export function argumentValue(
+  { key, within = [] }: PagingArgument,
+  given: JsonObject,
+): Json | undefined {
   return [key, ...within].reduce<Json | undefined>(
     (parent, name) => isObject(parent) ? own(parent, name) : undefined,
     given,

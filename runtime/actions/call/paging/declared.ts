@@ -4,7 +4,7 @@ import { isObject, type Json, type JsonObject, objectAt, own, typeOf } from "../
 import { alternativesOf } from "../../../contracts/merge.ts";
 import { propertiesOf, type Schema, typesOf } from "../../../contracts/schema.ts";
 import type { DeclaredArgument } from "./controls.ts";
-import { plain } from "./page.ts";
+import { normalizeName } from "./page.ts";
 
 /** Objects whose fields are arguments in all but form: `{"options": {"offset": 100}}`. */
 const GROUP = /^(page|paging|pagination|pager|pageable|pagerequest|options|params|requestbody)$/;
@@ -30,7 +30,7 @@ export function declaredArguments(
   return [...flat, ...unlisted].flatMap((one): DeclaredArgument[] => {
     const top = propertiesOf(schema);
     const stated = own(top, one.key) ?? own(fieldsOf(top[WHOLE_BODY]), one.name) ?? {};
-    if (!GROUP.test(plain(one.name))) {
+    if (!GROUP.test(normalizeName(one.name))) {
       return [{ ...one, most: mostIn([stated, ...formsOf(stated)], one.description) }];
     }
     const fields = fieldsOf(stated);
@@ -41,7 +41,7 @@ export function declaredArguments(
     ]);
     // `page: {number, size}` reads as `page[number]` and `page[size]` do.
     const prefix = (name: string) =>
-      plain(one.name).startsWith("pag") && /^(number|size|after|before|token)$/.test(name)
+      normalizeName(one.name).startsWith("pag") && /^(number|size|after|before|token)$/.test(name)
         ? "page"
         : "";
     const inner = [...types].map(([name, types]) => (

@@ -3,10 +3,10 @@ import { isObject } from "../../../base/json.ts";
 import { listOf } from "../../../base/text.ts";
 import { countItems, countPages } from "./by_count.ts";
 import { followItems } from "./by_item.ts";
-import { followLeads, nextOf } from "./by_lead.ts";
+import { followHints, nextPageRequest } from "./by_lead.ts";
 import { tryNumbers, tryTokens } from "./by_trial.ts";
-import { type PagingArgument, type PagingRole, valueOf } from "./controls.ts";
-import { factsLike } from "./page.ts";
+import { argumentValue, type PagingArgument, type PagingRole } from "./controls.ts";
+import { fieldsLike } from "./page.ts";
 import { countIn, flagsOf, isNothing, pageCountOf, saysMore } from "./signs.ts";
 import { FailedPage, type FetchedPage, NoEvidence, type PageWalk, UnknownScheme } from "./walk.ts";
 
@@ -18,14 +18,14 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
       "a page that has others before it; ask for the list from its start, with first",
     );
   }
-  if (nextOf(first)) return followLeads(walk);
+  if (nextPageRequest(first)) return followHints(walk);
   const more = saysMore(first);
   if (more === false || (!more && (first.delivery.reply.next === null || first.leads.isEmpty))) {
     return;
   }
   const [[number], [offset], byItem] = [having("number"), having("offset"), having("item")];
   // Where there are both, the one that the caller has set is the one to move.
-  if (offset && (!number || valueOf(offset, walk.given) !== undefined)) {
+  if (offset && (!number || argumentValue(offset, walk.given) !== undefined)) {
     return countItems(walk, offset);
   }
   if (number) return countPages(walk, number);
@@ -51,7 +51,7 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
   if (first.items.length > 0 && await followItems(walk, candidates)) return;
   // Reddit's `after` takes no id, and is null on the last page.
   const isNull = ({ name }: PagingArgument) =>
-    factsLike(first, name).some(({ value }) => value === null);
+    fieldsLike(first, name).some(({ value }) => value === null);
   if (lacksToken && byItem.some((one) => one.name.includes("after") && isNull(one))) return;
   if (!more && !first.leads.named && byItem.length > 0 && hasEmptyPlace(first)) return;
   const lead = first.leads.named ?? otherLead(first) ?? remainderOf(first);
@@ -61,7 +61,7 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
   }
   walk.finish();
   const keys = [...new Set(walk.controls.filter(({ role }) => role).map(({ key }) => key))];
-  const [size] = factsLike(first, "limit|perpage|pagesize|maxresults")
+  const [size] = fieldsLike(first, "limit|perpage|pagesize|maxresults")
     .filter(({ label, value }) => !label.startsWith("header") && value === first.items.length);
   if (keys.length === 0 && size) {
     throw new UnknownScheme(`a page that is full (${size.label}), with no argument for the next`);
@@ -92,7 +92,7 @@ async function tryLastId(walk: PageWalk, cursors: PagingArgument[]): Promise<voi
 /** Okta's last page links only to itself, and Twitch's has `pagination: {}`. */
 function hasEmptyPlace(page: FetchedPage): boolean {
   return /rel="?self/.test(page.delivery.reply.http?.headers.link ?? "") ||
-    factsLike(page, "paging|pagination").some(({ value }) => isNothing(value));
+    fieldsLike(page, "paging|pagination").some(({ value }) => isNothing(value));
 }
 
 function takesToken({ description }: PagingArgument): boolean {
@@ -109,7 +109,7 @@ function isBare({ items, delivery }: FetchedPage): boolean {
 /** Google's `fields=files(id)` leaves `nextPageToken` out. */
 function hidesToken(walk: PageWalk): boolean {
   const mask = walk.controls.filter(({ name }) => /^(fields|x?(goog)?fieldmask)$/.test(name))
-    .map((one) => valueOf(one, walk.given)).find((value) => typeof value === "string");
+    .map((one) => argumentValue(one, walk.given)).find((value) => typeof value === "string");
   const [list] = walk.listPath ?? [];
   const namesList = mask?.split(/\W+/).includes(list ?? "") ?? false;
   return (namesList && !/next|^\*$/i.test(mask!)) || otherLead(walk.last) !== undefined;
@@ -117,7 +117,7 @@ function hidesToken(walk: PageWalk): boolean {
 
 /** A fact that looks like a token, under a name that no scheme knows: `resume_token`. */
 function otherLead(page: FetchedPage): string | undefined {
-  return factsLike(page, "\\w*(token|cursor|marker|offset)|next\\w*(id|name|key|page)\\w*").find((
+  return fieldsLike(page, "\\w*(token|cursor|marker|offset)|next\\w*(id|name|key|page)\\w*").find((
     { path, value },
   ) =>
     !/^header\.|sync|delta|prev|before|start|csrf|access/.test(path) &&

@@ -1,10 +1,10 @@
 /** Tells from a recorded call whether its answer is only the start of a list. */
 import { type Json, parseJson } from "../../../base/json.ts";
 import type { CallRecord } from "../../../workspace/trace.ts";
-import { controlsOf, isPosition } from "./controls.ts";
-import { leadsOf } from "./leads.ts";
-import { at, factsOf, findList, type ListPage } from "./page.ts";
-import { cutOf, saysMore, totalOf } from "./signs.ts";
+import { isPosition, pagingArguments } from "./controls.ts";
+import { nextPageHints } from "./leads.ts";
+import { findList, type ListPage, pageFields, valueAtPath } from "./page.ts";
+import { saysMore, totalOf, truncationField } from "./signs.ts";
 
 /** A caller that names a page knows that there are pages. */
 export function isFirstOfMore(call: CallRecord, payload: string): boolean {
@@ -12,8 +12,8 @@ export function isFirstOfMore(call: CallRecord, payload: string): boolean {
   const value = parseJson(payload);
   const list = listIn(value);
   const named = Object.keys(call.arguments).map((key) => ({ key, types: [], description: "" }));
-  if (!list || controlsOf(named).some(isPosition)) return false;
-  return showsMore({ items: list.items, facts: factsOf(value, list.items) }, call) ?? false;
+  if (!list || pagingArguments(named).some(isPosition)) return false;
+  return showsMore({ items: list.items, facts: pageFields(value, list.items) }, call) ?? false;
 }
 
 /** Whether a first page shows that the list goes on, or that it ends. Nothing if it shows neither. */
@@ -21,8 +21,8 @@ export function showsMore(
   page: ListPage,
   { more, total = totalOf(page) }: Pick<CallRecord, "more" | "total">,
 ): boolean | undefined {
-  if (more || cutOf(page, false) || (total ?? 0) > page.items.length) return true;
-  const { named, isEmpty } = leadsOf(page, [], {});
+  if (more || truncationField(page, false) || (total ?? 0) > page.items.length) return true;
+  const { named, isEmpty } = nextPageHints(page, [], {});
   return saysMore(page) ?? more ??
     (named ? true : isEmpty || total !== undefined ? false : undefined);
 }
@@ -31,7 +31,7 @@ export function showsMore(
 export function listIn(value: Json): { path: string[]; items: Json[] } | undefined {
   try {
     const path = findList(value);
-    return path && { path, items: at(value, path) as Json[] };
+    return path && { path, items: valueAtPath(value, path) as Json[] };
   } catch {
     return undefined;
   }

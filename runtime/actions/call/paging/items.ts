@@ -1,5 +1,5 @@
 /** Reads the items of each page. A page that cannot be read is an error, and never an empty list. */
-import { failureSigns, successOf } from "../../../answers/failure_signs.ts";
+import { failureSigns, successSigns } from "../../../answers/failure_signs.ts";
 import {
   isObject,
   type Json,
@@ -11,14 +11,14 @@ import { clip } from "../../../base/text.ts";
 import { evaluateOne, type ReferenceScope } from "../../../query/evaluate.ts";
 import type { Delivery } from "../delivery.ts";
 import {
-  at,
-  factsOf,
   findList,
-  headerFacts,
+  headerFields,
   type ListPage,
   listsIn,
+  normalizeName,
   type PageField,
-  plain,
+  pageFields,
+  valueAtPath,
 } from "./page.ts";
 import { isNothing, saysMore, totalOf } from "./signs.ts";
 
@@ -58,14 +58,14 @@ export class PageReader {
     const value = unpaired(parseJson(payload));
     const list = await this.#listIn(value, payload);
     const items = Array.isArray(list) ? list : [];
-    const body = { items, facts: factsOf(value, items) };
+    const body = { items, facts: pageFields(value, items) };
     const name = this.path?.at(-1);
     const page = {
-      name: name && plain(name),
+      name: name && normalizeName(name),
       items,
       facts: [
         ...body.facts,
-        ...headerFacts(reply.http?.headers),
+        ...headerFields(reply.http?.headers),
         ...reply.hasLaterPages ? [LATER_PAGES] : [],
       ],
     };
@@ -92,7 +92,7 @@ export class PageReader {
   #requireSuccess(page: JsonObject, hasItems: boolean): void {
     if (hasItems) this.#good ??= page;
     const good = this.#good ?? {};
-    const signs = failureSigns(page, successOf(good))
+    const signs = failureSigns(page, successSigns(good))
       .filter(({ key, isPlain }) => isPlain || (!hasItems && page[key] !== good[key]));
     if (signs.length === 0) return;
     const said = signs.map(({ key }) => `${key}: ${clip(stringifyJson(page[key]!), 200)}`);
@@ -103,7 +103,7 @@ export class PageReader {
     const { query, scope } = this.#rules;
     if (query === undefined) {
       this.path ??= findList(value);
-      return this.path && at(value, this.path);
+      return this.path && valueAtPath(value, this.path);
     }
     const lists = listsIn(value);
     const label = `--items ${query}`;

@@ -1,6 +1,12 @@
 /** Finds what a page hands out for the next one: a token, a number or an address. */
 import { isObject, type Json, type JsonObject } from "../../../base/json.ts";
-import { isNumeric, isPosition, type PagingArgument, valueOf, withValue } from "./controls.ts";
+import {
+  argumentValue,
+  isNumeric,
+  isPosition,
+  type PagingArgument,
+  withValue,
+} from "./controls.ts";
 import type { ListPage, PageField } from "./page.ts";
 import { countIn, isNothing, saysMore } from "./signs.ts";
 
@@ -28,7 +34,7 @@ export interface NextPageHints {
   isAnnounced: boolean;
 }
 
-export function leadsOf(
+export function nextPageHints(
   page: ListPage,
   controls: PagingArgument[],
   sent: JsonObject,
@@ -43,7 +49,9 @@ export function leadsOf(
   const isAnnounced = announced.some(({ value }) => !isNothing(value));
   const mayMove = !isAnnounced && saysMore(page) === true;
   const tokens = page.facts.filter((fact) => isToken(fact, { controls, sent, mayMove }))
-    .filter(({ value }) => !isAnnounced || !controls.some((one) => valueOf(one, sent) === value));
+    .filter(({ value }) =>
+      !isAnnounced || !controls.some((one) => argumentValue(one, sent) === value)
+    );
   // Where `next` is null, a `cursor` beside it is only the place of this page.
   const places = announced.length > 0 ? announced : tokens;
   const isEmpty = places.length > 0 && places.every(({ value }) => isNothing(value));
@@ -83,7 +91,7 @@ function isToken(
   if (typeof value === "boolean" || (isObject(value) && !namesake?.types.includes("object"))) {
     return false;
   }
-  const echo = namesake && valueOf(namesake, sent);
+  const echo = namesake && argumentValue(namesake, sent);
   // An `offset` is where this page began, unless it is a token or, as HubSpot's, has moved on.
   if (path.endsWith("offset") && namesake?.role !== "cursor") {
     const count = countIn(value);

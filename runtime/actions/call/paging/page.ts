@@ -27,7 +27,7 @@ export interface ListPage {
 }
 
 /** A name in lower case with nothing between its words, so that next_page and nextPage are one. */
-export function plain(name: string): string {
+export function normalizeName(name: string): string {
   return name.toLowerCase().replace(/[^a-z\d]/g, "");
 }
 
@@ -38,10 +38,10 @@ export function findList(value: Json): string[] | undefined {
   const outside = all.filter((path) => !path.some(isAside));
   // Figma keeps its lists under `meta`, and Bitly has a list of `links`.
   const lists = outside.length > 0 ? outside : all.filter((path) => holdsItems(value, path));
-  const isUsual = (path: string[]) => USUAL_LISTS.test(plain(path.at(-1)!));
+  const isUsual = (path: string[]) => USUAL_LISTS.test(normalizeName(path.at(-1)!));
   // An empty list beside the object that has the items is not the answer: Cloudflare's `messages`.
   const isBeside = (path: string[]) =>
-    !isUsual(path) && (at(value, path) as Json[]).length === 0 &&
+    !isUsual(path) && (valueAtPath(value, path) as Json[]).length === 0 &&
     lists.some((other) => other.length > path.length && isUsual(other.slice(0, path.length)));
   const eligible = lists.filter((path) => !isBeside(path));
   const depth = Math.min(...eligible.map(({ length }) => length));
@@ -55,11 +55,11 @@ export function findList(value: Json): string[] | undefined {
 }
 
 function isAside(key: string): boolean {
-  return NOT_ITEMS.test(plain(key));
+  return NOT_ITEMS.test(normalizeName(key));
 }
 
 function holdsItems(page: Json, path: string[]): boolean {
-  const [list, name] = [at(page, path) as Json[], plain(path.at(-1)!)];
+  const [list, name] = [valueAtPath(page, path) as Json[], normalizeName(path.at(-1)!)];
   if (name.endsWith("links")) return list.length > 0 && !list.some((one) => relationOf(one));
   return path[0] === "meta" && !path.slice(1).some(isAside) && list.every(isObject);
 }
@@ -70,12 +70,12 @@ function listsWithin(value: Json, path: string[]): string[][] {
   return Object.entries(value).flatMap(([key, member]) => listsWithin(member, [...path, key]));
 }
 
-export function at(value: Json | undefined, path: string[]): Json | undefined {
+export function valueAtPath(value: Json | undefined, path: string[]): Json | undefined {
   return path.reduce((parent, key) => isObject(parent) ? own(parent, key) : undefined, value);
 }
 
 /** Every value of a page but its items. An object is a fact, and so is each value within it. */
-export function factsOf(value: Json, items: Json[], keys: string[] = []): PageField[] {
+export function pageFields(value: Json, items: Json[], keys: string[] = []): PageField[] {
   if (keys.length > SEARCH_DEPTH + 1) return [];
   // `links: [{rel: "next", href}]` says what `links: {next}` says.
   const members = Array.isArray(value) && value !== items && keys.length > 0
@@ -83,8 +83,8 @@ export function factsOf(value: Json, items: Json[], keys: string[] = []): PageFi
     : Object.entries(isObject(value) ? value : {}).map(([key, value]) => ({ key, value }));
   return members.filter(({ value }) => value !== items).flatMap(({ key, value }) => {
     const path = [...keys, key];
-    const fact = { label: path.join("."), path: path.map(plain).join("."), value };
-    return [fact, ...factsOf(value, items, path)];
+    const fact = { label: path.join("."), path: path.map(normalizeName).join("."), value };
+    return [fact, ...pageFields(value, items, path)];
   });
 }
 
@@ -95,12 +95,12 @@ function relationOf(link: Json): { key: string; value: Json } | undefined {
 }
 
 /** Headers as facts. `X-Pagination-Page-Count: 3` is `header.pagecount`, with the number 3. */
-export function headerFacts(headers: Record<string, string> = {}): PageField[] {
+export function headerFields(headers: Record<string, string> = {}): PageField[] {
   return Object.entries(headers).flatMap(([label, text]): PageField[] => {
-    const name = plain(label.replace(/^(x-)?((ms|wp|cb|opc|pagination|paging)-)?/, ""));
+    const name = normalizeName(label.replace(/^(x-)?((ms|wp|cb|opc|pagination|paging)-)?/, ""));
     if (/^(pagination|paging)$/.test(name) && text.startsWith("{")) {
       try {
-        return factsOf({ pagination: JSON.parse(text) }, []);
+        return pageFields({ pagination: JSON.parse(text) }, []);
       } catch {
         return [];
       }
@@ -115,7 +115,7 @@ export function headerFacts(headers: Record<string, string> = {}): PageField[] {
 }
 
 /** The facts whose last keys fit. */
-export function factsLike({ facts }: ListPage, names: string): PageField[] {
+export function fieldsLike({ facts }: ListPage, names: string): PageField[] {
   const pattern = new RegExp(`(^|\\.)(${names})$`);
   return facts.filter(({ path }) => pattern.test(path));
 }

@@ -1,7 +1,7 @@
 /** What a page says about the rest of its list: that more follow, how many, or that some were cut. */
 import { isObject, type Json, stringifyJson } from "../../../base/json.ts";
 import { clip } from "../../../base/text.ts";
-import { factsLike, type ListPage, type PageField } from "./page.ts";
+import { fieldsLike, type ListPage, type PageField } from "./page.ts";
 
 export const MORE = "(has|is)?more(items|results|records|data|pages|rows|entries|elements)?" +
   "(available|incollection|exists?)?|hasnext(page)?|hasadditional\\w*|exceededtransferlimit";
@@ -23,7 +23,7 @@ const ABOUT_THE_LIST =
   /^((meta|metadata|paging|pagination|page|pageinfo|info|resultinfo|header|attr|data|result|response|hits)\.)*(total|count|total\.value)$/;
 
 export function flagsOf(page: ListPage, names: string): boolean[] {
-  return factsLike(page, names).flatMap(({ value }) =>
+  return fieldsLike(page, names).flatMap(({ value }) =>
     [true, "true", 1].includes(value as string)
       ? true
       : [false, "false", 0].includes(value as string)
@@ -34,12 +34,12 @@ export function flagsOf(page: ListPage, names: string): boolean[] {
 
 /** Whether the page says in so many words that more follow, or that none do. */
 export function saysMore(page: ListPage): boolean | undefined {
-  const isLast = [...factsLike(page, LAST), ...page.facts.filter(({ path }) => path === "done")];
-  const remaining = factsLike(page, "remaining(itemcount|items|count|records|results)");
+  const isLast = [...fieldsLike(page, LAST), ...page.facts.filter(({ path }) => path === "done")];
+  const remaining = fieldsLike(page, "remaining(itemcount|items|count|records|results)");
   const said = [
     ...flagsOf(page, MORE),
     // Datastore says `moreResults: "NOT_FINISHED"` or `"NO_MORE_RESULTS"`.
-    ...factsLike(page, MORE).flatMap(({ value }) =>
+    ...fieldsLike(page, MORE).flatMap(({ value }) =>
       /^(yes$|no$|no_more|more_|not_finished)/i.test(typeof value === "string" ? value : "")
         ? !/^no(_|$)/i.test(value as string)
         : []
@@ -55,14 +55,14 @@ export function saysMore(page: ListPage): boolean | undefined {
 /** How many items there are in all, if the page says. `perPage` is a fact's name for the size. */
 export function totalOf(page: ListPage, perPage: string[] = []): number | undefined {
   // Elasticsearch stops counting at 10,000, and says so.
-  if (factsLike(page, "total\\.relation").some(({ value }) => value === "gte")) return undefined;
+  if (fieldsLike(page, "total\\.relation").some(({ value }) => value === "gte")) return undefined;
   const near = page.facts.filter(({ path }) => ABOUT_THE_LIST.test(path));
   const counts = (facts: PageField[]) => facts.flatMap(({ value }) => countIn(value) ?? []);
   // Of two alike the larger counts: Gitea's `total_count` can be the page's, beside its header.
   const total = [
-    ...TOTALS.map((names) => factsLike(page, names)),
+    ...TOTALS.map((names) => fieldsLike(page, names)),
     near.filter(({ path }) => !path.endsWith("count")),
-    page.name ? factsLike(page, `total${page.name}|${page.name}?(total|count)`) : [],
+    page.name ? fieldsLike(page, `total${page.name}|${page.name}?(total|count)`) : [],
   ].map((facts) => Math.max(-1, ...counts(facts))).find((count) => count >= page.items.length);
   if (total !== undefined || perPage.includes("count")) return total;
   // `count` is the total in Django's pages and the page's own length in DynamoDB's.
@@ -71,7 +71,9 @@ export function totalOf(page: ListPage, perPage: string[] = []): number | undefi
 
 export function pageCountOf(page: ListPage): number | undefined {
   const names = "totalpages?(count)?|pagecount|pages|lastpage|(nb|num|numberof)pages|pages\\.total";
-  return factsLike(page, names).map(({ value }) => countIn(value)).find((one) => one !== undefined);
+  return fieldsLike(page, names).map(({ value }) => countIn(value)).find((one) =>
+    one !== undefined
+  );
 }
 
 export function countIn(value: Json | undefined): number | undefined {
@@ -80,16 +82,16 @@ export function countIn(value: Json | undefined): number | undefined {
 }
 
 /** The fact by which a page admits that items are missing. With a next page, `truncated` is none. */
-export function cutOf(page: ListPage, hasNext: boolean): string | undefined {
+export function truncationField(page: ListPage, hasNext: boolean): string | undefined {
   const isSet = ({ value }: PageField) => value === true || value === "true";
   const hasWords = ({ value }: PageField) =>
     (typeof value === "string" || Array.isArray(value)) && CUT_WORDS.test(stringifyJson(value));
   const [cut] = [
-    ...factsLike(page, hasNext ? CUT : `${CUT}|${TRUNCATED}`).filter(isSet),
-    ...factsLike(page, "status|state|status\\.type|warnings?").filter(hasWords),
-    ...factsLike(page, "incomplete\\w*|unreachable\\w*|shards\\.failed")
+    ...fieldsLike(page, hasNext ? CUT : `${CUT}|${TRUNCATED}`).filter(isSet),
+    ...fieldsLike(page, "status|state|status\\.type|warnings?").filter(hasWords),
+    ...fieldsLike(page, "incomplete\\w*|unreachable\\w*|shards\\.failed")
       .filter(({ value }) => !isNothing(value) && value !== "false"),
-    ...factsLike(page, "(is)?complete").filter(({ value }) => value === false && !hasNext),
+    ...fieldsLike(page, "(is)?complete").filter(({ value }) => value === false && !hasNext),
   ];
   return cut && said(cut);
 }

@@ -9,7 +9,7 @@ import {
 } from "../../../base/json.ts";
 import { evaluate, type ReferenceScope } from "../../../query/evaluate.ts";
 import { countItems, countPages } from "./by_count.ts";
-import { followLeads, nextOf } from "./by_lead.ts";
+import { followHints, nextPageRequest } from "./by_lead.ts";
 import { isPosition } from "./controls.ts";
 import { followToEnd } from "./evidence.ts";
 import { countIn, saysMore } from "./signs.ts";
@@ -30,7 +30,7 @@ export async function followStated(
     return scheme.page === undefined ? countItems(walk, control) : countPages(walk, control);
   }
   if (scheme.size === undefined) return followToEnd(walk);
-  if (nextOf(walk.last)) return followLeads(walk);
+  if (nextPageRequest(walk.last)) return followHints(walk);
   const size = Math.min(scheme.size, walk.size ?? Infinity);
   if (walk.items.length < size && !saysMore(walk.last)) return;
   if (walk.controls.some(isPosition)) return followToEnd(walk);

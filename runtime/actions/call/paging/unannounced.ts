@@ -4,7 +4,7 @@
  */
 import { isObject, type Json } from "../../../base/json.ts";
 import { listIn } from "./first_page.ts";
-import { at, factsOf, headerFacts, type PageField, plain } from "./page.ts";
+import { headerFields, normalizeName, type PageField, pageFields, valueAtPath } from "./page.ts";
 import { countIn, isNothing, MORE, TOTALS } from "./signs.ts";
 
 const HOLDERS =
@@ -40,7 +40,7 @@ export function signsOfMore(
   place: string[],
   { hasNext, status, headers }: ResponseMetadata = {},
 ): SignOfMore[] | undefined {
-  const found = listIn(at(answer, place) ?? null);
+  const found = listIn(valueAtPath(answer, place) ?? null);
   if (!found) return undefined;
   const { items } = found;
   const path = [...place, ...found.path];
@@ -51,13 +51,13 @@ export function signsOfMore(
     isMain || keys.some((key, depth) => key !== main[depth])
   );
   const facts = [
-    ...holders.flatMap((keys) => factsOf(at(answer, keys)!, items)),
-    ...isMain ? headerFacts(headers) : [],
+    ...holders.flatMap((keys) => pageFields(valueAtPath(answer, keys)!, items)),
+    ...isMain ? headerFields(headers) : [],
   ];
   return [
     ...isMain && hasNext ? [{ name: "link", label: "header link", saysMore: true }] : [],
     ...isMain && status === 206 ? [{ name: "status", label: "HTTP 206", saysMore: true }] : [],
-    ...facts.flatMap((fact) => signIn(fact, items.length, plain(path.at(-1) ?? "")) ?? []),
+    ...facts.flatMap((fact) => signIn(fact, items.length, normalizeName(path.at(-1) ?? "")) ?? []),
   ];
 }
 

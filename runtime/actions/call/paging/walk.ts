@@ -2,11 +2,11 @@
 import type { Outgoing } from "../../../adapters/protocol.ts";
 import { canonicalJson, isObject, type Json, type JsonObject } from "../../../base/json.ts";
 import type { Delivery } from "../delivery.ts";
-import { isPosition, type PagingArgument, startsAtTop, valueOf } from "./controls.ts";
+import { argumentValue, isPosition, type PagingArgument, startsAtTop } from "./controls.ts";
 import type { PageReader } from "./items.ts";
-import { leadsOf, type NextPageHints } from "./leads.ts";
+import { type NextPageHints, nextPageHints } from "./leads.ts";
 import { isForeign, type ListPage } from "./page.ts";
-import { countIn, cutOf, flagsOf, isNothing, saysMore, totalOf } from "./signs.ts";
+import { countIn, flagsOf, isNothing, saysMore, totalOf, truncationField } from "./signs.ts";
 
 const LIMIT_MIB = 256;
 /** The requests that find out how a list is paged, or that it has ended, and bring no items. */
@@ -76,13 +76,13 @@ export class PageWalk {
     this.given = terms.given;
     const moved = this.controls.filter((one) => isPosition(one) && !startsAtTop([one], this.given));
     const [only] = moved.length === 1 && moved[0]!.role === "offset" ? moved : [];
-    this.skipped = moved.length === 0 ? 0 : only && countIn(valueOf(only, this.given));
+    this.skipped = moved.length === 0 ? 0 : only && countIn(argumentValue(only, this.given));
   }
 
   /** The page size that the caller asked for. The server may send fewer. */
   get size(): number | undefined {
     return this.controls.filter(({ role }) => role === "size")
-      .map((one) => countIn(valueOf(one, this.given))).find(Boolean);
+      .map((one) => countIn(argumentValue(one, this.given))).find(Boolean);
   }
 
   /** The keys that lead to the items, unless a query chose them. */
@@ -114,7 +114,7 @@ export class PageWalk {
 
   /** Whether a page has come before, even if a count or a time within its items has moved on. */
   isRepeat({ items }: ListPage): boolean {
-    return items.length > 0 && this.#pages.has(items.map(keyOf).join());
+    return items.length > 0 && this.#pages.has(items.map(itemKey).join());
   }
 
   /** Adds a page's items, or the `fresh` ones among them. */
@@ -134,7 +134,7 @@ export class PageWalk {
     if (fresh.length > 0 && ++this.pages > this.#terms.maxPages) throw this.#tooMany();
     for (const text of texts) this.#items.add(text);
     for (const item of fresh) this.items.push(item);
-    this.#pages.add(page.items.map(keyOf).join());
+    this.#pages.add(page.items.map(itemKey).join());
     this.last = page;
   }
 
@@ -176,11 +176,11 @@ export class PageWalk {
       const mayEnd = /(last|\.done)$/.test(fact.path) ? fact.value === true : isNothing(fact.value);
       return !(canCount && mayEnd && isForeign(fact, page));
     });
-    const leads = leadsOf(page, this.controls, sent);
+    const leads = nextPageHints(page, this.controls, sent);
     // Gitea calls each page of a tree but the last `truncated`. Its total will show what is missing.
     const isCounted = this.skipped !== undefined && (totalOf(page) ?? 0) > page.items.length &&
       canCount;
-    const cut = cutOf(page, isCounted || Boolean(leads.arguments ?? leads.address));
+    const cut = truncationField(page, isCounted || Boolean(leads.arguments ?? leads.address));
     if (cut) throw new Error(`a list that the server has cut short (${cut})`);
     return { ...page, delivery, sent, leads };
   }
@@ -220,6 +220,6 @@ function hasId(item: Json): boolean {
   return isObject(item) && Object.keys(item).some((key) => ID.test(key));
 }
 
-export function keyOf(item: Json): string {
+export function itemKey(item: Json): string {
   return canonicalJson(isObject(item) ? item.id ?? item : item);
 }

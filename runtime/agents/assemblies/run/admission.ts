@@ -4,9 +4,9 @@ import { RoteError } from "../../../base/errors.ts";
 import { mapValues } from "../../../base/json.ts";
 import { type Approver, requireApproval } from "../../../engine/consent/approval.ts";
 import type { Gateway } from "../../../actions/call/gateway.ts";
-import { planEnclosure, ProcessSandbox } from "../../../actions/process/process_sandbox.ts";
+import { planSandbox, ProcessSandbox } from "../../../actions/process/process_sandbox.ts";
 import { folderAndRepository } from "../../../sandbox/default_reads.ts";
-import { type Grant, grantOf } from "../../../sandbox/grant.ts";
+import { type Grant, toGrant } from "../../../sandbox/grant.ts";
 import type { Assembly, Flow } from "../format/assembly.ts";
 import { refusal } from "../format/faults.ts";
 import {
@@ -54,7 +54,7 @@ export async function admit(
   { assembly, flow }: { assembly: Assembly; flow: Flow },
   start: AssemblyStart,
   choices: AssemblyRunOptions,
-): Promise<Pick<AssemblyContext, "enclosure" | "slots" | "home" | "agentFor">> {
+): Promise<Pick<AssemblyContext, "sandbox" | "slots" | "home" | "agentFor">> {
   const { gateway } = choices;
   const { folder, overrides, script } = start;
   const config = readModelConfig(gateway.home);
@@ -77,7 +77,7 @@ export async function admit(
     Object.entries(assembly.slots).map(([name, text]) => [name.toUpperCase(), text]),
   );
   return {
-    enclosure: enclosureOf(assembly, [folder, ...Object.values(paths)], choices),
+    sandbox: assemblySandbox(assembly, [folder, ...Object.values(paths)], choices),
     slots: mapValues(paths, (path, name) => ({ path, description: descriptions.get(name)! })),
     home,
     agentFor,
@@ -109,16 +109,16 @@ async function getConsent(
 }
 
 /** The first of the folders is the working directory. */
-function enclosureOf(
+function assemblySandbox(
   { permissions }: Assembly,
   folders: string[],
   { gateway, allowed, unconfined, warn }: AssemblyRunOptions,
 ): ProcessSandbox {
-  const grant = grantOf(permissions);
+  const grant = toGrant(permissions);
   const here = (paths: string[]) =>
     paths.map((path) => /^[/~]/.test(path) ? path : `${folders[0]}/${path}`);
   try {
-    const plan = planEnclosure(gateway.home, {
+    const plan = planSandbox(gateway.home, {
       folder: folders[0]!,
       grant: {
         ...grant,

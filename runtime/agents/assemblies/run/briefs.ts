@@ -24,17 +24,17 @@ export interface BriefContext {
 export async function briefOf(
   entry: Stage | Choose,
   situation: BriefContext,
-  { occasion, call }: { occasion: AssemblyContext; call: FlowCall },
+  { assemblyContext, call }: { assemblyContext: AssemblyContext; call: FlowCall },
 ): Promise<Brief> {
-  const [{ assembly, copy, slots }, { flow }] = [occasion, call];
-  const options = settle([...call.overrides, ...entry.layers, occasion.home]);
+  const [{ assembly, copy, slots }, { flow }] = [assemblyContext, call];
+  const options = settle([...call.overrides, ...entry.layers, assemblyContext.home]);
   const isFlowless = flow === assembly.flowless;
   const label = situation.repeat ?? call.item;
   const names = [`${flow.name}/${entry.identity}`, entry.identity];
   return {
     name: entry.name,
     sessionNames: [...label === undefined ? [] : names.map((name) => `${name}#${label}`), ...names],
-    agent: await occasion.agentFor(options.intelligence.value),
+    agent: await assemblyContext.agentFor(options.intelligence.value),
     options,
     context: { outer: assembly.body, inner: flow.body },
     task: isFlowless
@@ -52,8 +52,8 @@ export async function briefOf(
     slots,
     scriptFolders: [copy],
     tmp: { limit: assembly.tmpMaxBytes, shared: situation.tmp },
-    enclosure: occasion.enclosure,
-    ...entry.type === "STAGE" ? await stageParts(entry, occasion) : {
+    sandbox: assemblyContext.sandbox,
+    ...entry.type === "STAGE" ? await stageParts(entry, assemblyContext) : {
       alternatives: entry.alternatives.map(({ name }) => name),
       checklist: [],
       gates: [],
@@ -71,7 +71,7 @@ function subflowsOf({ subflows }: Stage | Choose, { flow, depth, descent }: Flow
 
 async function stageParts(
   { checklist, schema, play, workdir, ...stage }: Stage,
-  { assembly, copy, enclosure }: AssemblyContext,
+  { assembly, copy, sandbox }: AssemblyContext,
 ) {
   const scriptOf = async (name: string): Promise<Script> => ({
     name,
@@ -81,7 +81,7 @@ async function stageParts(
   const hooks = Object.entries(stage.hooks).map(async (
     [hook, name],
   ) => [hook, name && await scriptOf(name)]);
-  const root = enclosure.plan.folder;
+  const root = sandbox.plan.folder;
   // An earlier stage may have removed it, or put a link in its place.
   const folder = realPathOf(`${root}/${workdir ?? "."}`);
   if (!folder || !isWithin(folder, root)) {
@@ -93,6 +93,6 @@ async function stageParts(
     play,
     gates: await Promise.all(stage.gates.map(scriptOf)),
     hooks: Object.fromEntries(await Promise.all(hooks)),
-    enclosure: enclosure.setting({ folder }),
+    sandbox: sandbox.setting({ folder }),
   };
 }

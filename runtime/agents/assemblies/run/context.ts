@@ -14,7 +14,7 @@ export interface AssemblyContext {
   gateway: Gateway;
   kinds: StepKinds;
   /** Its folder is the root of the work. */
-  enclosure: ProcessSandbox;
+  sandbox: ProcessSandbox;
   slots: Brief["slots"];
   home: Layer;
   agentFor(intelligence: string): Promise<Brief["agent"]>;

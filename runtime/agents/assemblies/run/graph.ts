@@ -62,7 +62,7 @@ type Step = NodeOutputs | { expand: NodeSpec[]; chose?: string };
 export class FlowGraph implements NodeRunner {
   readonly state = initialState();
   readonly #record: RunRecord;
-  readonly #hands: NodeRunners;
+  readonly #runners: NodeRunners;
   readonly #past: FlowPast | undefined;
   readonly #signal: AbortSignal;
   readonly #places = new Map<string, NodePosition>();
@@ -72,10 +72,10 @@ export class FlowGraph implements NodeRunner {
 
   constructor(
     record: RunRecord,
-    { hands, past, signal }: { hands: NodeRunners; past?: FlowPast; signal: AbortSignal },
+    { runners, past, signal }: { runners: NodeRunners; past?: FlowPast; signal: AbortSignal },
   ) {
     this.#record = record;
-    this.#hands = hands;
+    this.#runners = runners;
     this.#past = past;
     this.#signal = signal;
   }
@@ -153,9 +153,9 @@ export class FlowGraph implements NodeRunner {
     const { entry, path } = place;
     switch (entry.type) {
       case "STAGE":
-        return this.#seal(place, await this.#hands.agent({ ...place, entry }));
+        return this.#seal(place, await this.#runners.agent({ ...place, entry }));
       case "ITEM":
-        return this.#seal(place, await this.#hands.item({ ...place, entry }));
+        return this.#seal(place, await this.#runners.item({ ...place, entry }));
       case "SEQUENCE":
         if (round === 0) return { expand: this.#chain(entry.entries, place) };
         return { outputs: renamed(this.#outcomeOf(path), entry.name) };
@@ -239,7 +239,7 @@ export class FlowGraph implements NodeRunner {
 
   async #choose(entry: Choose, place: NodePosition): Promise<Step> {
     const chose = this.#past?.choices.get(place.path) ??
-      (await this.#hands.agent({ ...place, entry })).choice!.name;
+      (await this.#runners.agent({ ...place, entry })).choice!.name;
     return {
       expand: this.#chain(entry.alternatives.filter(({ name }) => name === chose), place),
       chose,

@@ -97,13 +97,13 @@ async function run(
 ): Promise<AssemblyRun> {
   const { gateway: { home }, signal } = running;
   const folder = `rote/runs/${record.id}`;
-  const occasion: AssemblyContext = {
+  const assemblyContext: AssemblyContext = {
     ...running,
     ...admitted,
     assembly,
     record,
     copy: copyOf(assembly, home, `${folder}/assembly`),
-    enclosure: admitted.enclosure.setting({ env: { ROTE_RUN_ID: record.id } }),
+    sandbox: admitted.sandbox.setting({ env: { ROTE_RUN_ID: record.id } }),
   };
   running.onStart?.(record.id);
   const request = {
@@ -111,7 +111,7 @@ async function run(
     bytes: Deno.readFileSync(home.path(`${folder}/${start.request}`)),
   };
   const call = { flow, request, overrides: start.overrides, depth: 0, descent: 1, signal };
-  const result = await runFlow(occasion, call, { record, past });
+  const result = await runFlow(assemblyContext, call, { record, past });
   // The last run to begin has the account, and that may be a Play of one stage.
   home.accounts.delete("run");
   return { ...result, tokens: record.spend(0) };

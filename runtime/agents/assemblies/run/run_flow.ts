@@ -41,15 +41,15 @@ export function subjectOf(assembly: Assembly, flow: Flow): RunSubject {
 
 /** A failure of the work is part of what it gives. It throws if it is interrupted. */
 export async function runFlow(
-  occasion: AssemblyContext,
+  assemblyContext: AssemblyContext,
   call: FlowCall,
   { record, past }: { record: RunRecord; past?: FlowResumeState },
 ): Promise<FlowResult> {
   const { flow, request } = call;
   const stopped = new AbortController();
   const signal = AbortSignal.any([call.signal, stopped.signal]);
-  using hands = new FlowHands(occasion, { ...call, signal }, { record, past });
-  const graph = new FlowGraph(record, { hands, past, signal });
+  using runners = new FlowNodeRunners(assemblyContext, { ...call, signal }, { record, past });
+  const graph = new FlowGraph(record, { runners, past, signal });
   try {
     await drive(graph.nodes(flow.entries, request), graph, { state: graph.state, signal });
   } catch (error) {
@@ -81,19 +81,19 @@ function located({ code, message, hint, details }: RoteError): RoteError {
   });
 }
 
-class FlowHands implements NodeRunners, Disposable {
-  readonly #occasion: AssemblyContext;
+class FlowNodeRunners implements NodeRunners, Disposable {
+  readonly #assemblyContext: AssemblyContext;
   readonly #call: FlowCall;
   readonly #record: RunRecord;
   readonly #past: FlowResumeState | undefined;
   readonly #tmp: string | undefined;
 
   constructor(
-    occasion: AssemblyContext,
+    assemblyContext: AssemblyContext,
     call: FlowCall,
     { record, past }: { record: RunRecord; past?: FlowResumeState },
   ) {
-    this.#occasion = occasion;
+    this.#assemblyContext = assemblyContext;
     this.#call = call;
     this.#record = record;
     this.#past = past;
@@ -110,7 +110,7 @@ class FlowHands implements NodeRunners, Disposable {
       tmp: this.#tmp,
       callFlow: (flow, request, signal) =>
         this.#child({ flow, request, signal }, place).then(endedOf),
-    }, { occasion: this.#occasion, call: this.#call });
+    }, { assemblyContext: this.#assemblyContext, call: this.#call });
     const [host, began] = [this.#hostOf(place), Date.now()];
     this.#say(place, "begins");
     const accepted = await runStage(brief, host);
@@ -151,7 +151,7 @@ class FlowHands implements NodeRunners, Disposable {
     { path }: NodePosition,
   ): Promise<FlowResult> {
     const [{ assembly, gateway }, { flow, depth, descent, owner = path }] = [
-      this.#occasion,
+      this.#assemblyContext,
       this.#call,
     ];
     using record = RunRecord.create(gateway.home, subjectOf(assembly, asked.flow), {
@@ -167,12 +167,12 @@ class FlowHands implements NodeRunners, Disposable {
       descent: asked.flow === flow ? descent + 1 : 1,
       owner,
     };
-    return await runFlow(this.#occasion, call, { record });
+    return await runFlow(this.#assemblyContext, call, { record });
   }
 
   #hostOf({ entry, path, repeat }: NodePosition): StageHost {
     const [{ gateway, kinds, tokenBudget, warn, record: first }, record] = [
-      this.#occasion,
+      this.#assemblyContext,
       this.#record,
     ];
     const { signal, owner: node = path } = this.#call;
@@ -208,7 +208,7 @@ class FlowHands implements NodeRunners, Disposable {
   #say({ entry, repeat }: NodePosition, what: string): void {
     const { flow, depth } = this.#call;
     const name = depth > 0 ? `${flow.name}/${entry.identity}` : entry.identity;
-    this.#occasion.onProgress?.(
+    this.#assemblyContext.onProgress?.(
       `${"  ".repeat(depth)}${name}${repeat ? ` (repeat ${repeat})` : ""} ${what}`,
     );
   }
