@@ -24,7 +24,7 @@ export interface JournalEntry<Details = unknown> extends ActionIntent {
   outcomeUnknown: boolean;
   /** Why a success is a degraded one. */
   warning?: string;
-  /** What else this kind of action has to say once it has ended. */
+  /** What is particular to this kind of action. It is set once the action has ended. */
   details?: Details;
 }
 
@@ -53,9 +53,9 @@ export function alsoKeepingWrites<Details>(
 }
 
 /**
- * Collects the actions of a loop or a batch, which are stored together under one number. To store
- * them after each action would be quadratic. So `storeAsOpen` is called before the first write, then
- * as often as a tenth of the time allows, and again if the work is interrupted.
+ * Collects the actions of a loop or a batch, which are stored together under one number. Storing
+ * them after each action would be quadratic. So `storeAsOpen` is called before the first write,
+ * before later ones as long as it takes under a tenth of the time, and on an interruption.
  */
 export class GroupJournal<Details = unknown> implements Disposable {
   /** The last entry of each action that has begun, by its place. */

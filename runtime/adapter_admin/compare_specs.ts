@@ -45,7 +45,9 @@ function adapterNamed(home: Home, word = ""): Promise<Adapter> | undefined {
   return openAdapter(home, word);
 }
 
-/** An adapter lends its settings, and its credential if the source is at that credential's origin. */
+/**
+ * Reads a spec with the settings of `lender`, and with its credential if the origin is the same.
+ */
 async function readSource(
   source: string,
   gateway: Gateway,
@@ -62,7 +64,7 @@ async function readSource(
   }
 }
 
-/** No adapter's name has a space, so this one shares no session or credential with any. */
+/** The state of a made-up adapter. Its name has a space, so it shares no session or credential. */
 function stranger(location: string): AdapterState {
   const id = `the spec ${location}`;
   return {

@@ -1,4 +1,7 @@
-/** Makes an adapter by someone else's recipe, which can change no adapter and reach no credential. */
+/**
+ * Creates an adapter from someone else's recipe, which must not change an adapter or reach a
+ * credential.
+ */
 import { findAdapter, listAdapters } from "../adapters/adapter.ts";
 import { isAddress, ownServersOf, type Recipe } from "../adapters/recipe.ts";
 import { parseSettings } from "../adapters/settings.ts";
@@ -19,7 +22,9 @@ export interface ResolvedRecipe extends Recipe {
   origin?: string;
 }
 
-/** Points a recipe at another instance. A spec that its service serves moves along. */
+/**
+ * Points a recipe at another instance of its service. A spec that the service serves moves along.
+ */
 export function movedTo(
   { hosts: _theirs, ...recipe }: ResolvedRecipe,
   typed: string,
@@ -54,7 +59,10 @@ function prefixesOf(oldPath: string, path: string): [string, string] {
   return [from.join("/"), to.join("/")];
 }
 
-/** An adapter's credential has its name, so that must not be the name of a secret for anywhere else. */
+/**
+ * An unused id for a new adapter. Its credential will have the same name, so the id must not be
+ * that of a secret for another origin.
+ */
 export function freeId(
   home: Home,
   name: string,
@@ -148,7 +156,8 @@ export async function createFromRecipe(
   }
   const adapter = findAdapter(home, id)!;
   const declared = adapter.state().spec.baseUrl?.replace(/\/$/, "");
-  // The setting also replaces the servers of single operations, and stays unless those were shown.
+  // A base_url setting also overrides the servers of single operations. It is dropped only if the
+  // recipe showed all those hosts to the user.
   const wereShown = ownServersOf(adapter).every((server) => recipe.hosts?.includes(server));
   if (wereShown && declared === base_url?.replace(/\/$/, "")) adapter.update({ base_url: null });
   if (base_url === null && recipe.origin && httpOrigin(declared ?? null) !== recipe.origin) {

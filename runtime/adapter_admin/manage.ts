@@ -183,7 +183,7 @@ export async function refreshAdapter(
   return { ...adapterInfo(home, adapter), changed };
 }
 
-/** Gives them as they may be stored. */
+/** Checks settings, and gives them with their keys sealed, as they may be stored. */
 async function checkSettings<Chosen extends Partial<Settings>>(
   chosen: Chosen,
   { home, adapter }: { home: Home; adapter: string },

@@ -66,7 +66,9 @@ function checkSecret(typed: string, user: AdapterState | undefined): string {
   return secret;
 }
 
-/** A secret with no origin takes the adapter's. One that has another changes it only if asked. */
+/**
+ * Binds an adapter's secret to its origin if it has none. It moves from another only with `move`.
+ */
 export async function bindCredential(
   home: Home,
   adapter: AdapterState,

@@ -7,7 +7,7 @@ import { type Expected, expectedOfField, knows } from "./shape.ts";
 /** A field that is read, and that some of the objects at one place lack. */
 interface Gap extends MismatchOptions {
   name: string;
-  /** Of the objects. */
+  /** What is read of the objects. */
   reads: ReadTree;
   expected: Expected;
   lacking: number;
@@ -19,7 +19,7 @@ export function absenceFault(object: JsonObject, gap: Gap): string | undefined {
   const { absence } = reads.children.get(name)!;
   if (absence === "allowed" || expected.stated?.isMap) return undefined;
   const strangers = Object.keys(object).filter((key) => !knows(expected, key));
-  // `.state // .status` and `if .error then … else .items end` are written for this other shape.
+  // A query such as `.state // .status` reads the unknown field too, so it expects this shape.
   if ((absence || !isCode) && strangers.some((key) => reads.children.has(key))) return undefined;
   const other = strangers.find((key) => replaces(key, { object, strangers }, gap));
   if (other !== undefined) return `is missing, and there is a new field ${JSON.stringify(other)}`;
@@ -31,9 +31,10 @@ export function absenceFault(object: JsonObject, gap: Gap): string | undefined {
 }
 
 /**
- * For objects of which neither a spec nor a recording knows anything, and which all lack the field.
- * A Play that was compiled from an empty list has never been shown it. Otherwise the objects must
- * tell: they have a field of a like name, or a list in its place, or leave no field out.
+ * The fault for a field that all the objects lack, when neither a spec nor a recording describes
+ * them. It is one if the Play was compiled from an empty list, and so never saw the field.
+ * Otherwise the objects must suggest it: they have a similar name, a list in its place, or explicit
+ * nulls.
  */
 export function unseenFault(object: JsonObject, gap: Gap): string | undefined {
   const { name, reads, expected, lacking, all, isPart } = gap;
@@ -53,7 +54,10 @@ export function unseenFault(object: JsonObject, gap: Gap): string | undefined {
   return isGone ? "is missing" : undefined;
 }
 
-/** `select(.draft)` takes a missing flag for false, which it is not if the API writes other flags as false. */
+/**
+ * Whether the Play relies on the field being there. `select(.draft)` takes a missing flag for
+ * false, but an API that writes other flags as `false` would have written this one too.
+ */
 function isCountedOn(object: JsonObject, { name, reads, expected }: Gap): boolean {
   const { absence } = reads.children.get(name)!;
   const { stated, recorded } = expectedOfField(expected, name);
@@ -61,16 +65,19 @@ function isCountedOn(object: JsonObject, { name, reads, expected }: Gap): boolea
   return !absence || (absence === "tested" && isFlag && Object.values(object).includes(false));
 }
 
-/** A spec is wrong to require what the recording lacked. */
+/**
+ * Whether the spec requires the field. It is not believed if the recording lacked the field too.
+ */
 function isRequired({ name, reads, expected: { stated, recorded }, lacking, all }: Gap): boolean {
   if (!stated?.requires(name) || (recorded?.size && !recorded.requires(name))) return false;
   return !reads.children.get(name)!.absence || (lacking === all && Boolean(recorded?.size));
 }
 
 /**
- * Every recorded object had it, and none has now. A spec that requires other fields has made this
- * one optional. One that requires none, like Gitea's and Google's, says nothing, and the objects
- * must tell; failing that, several must lack it, and it must be no type that is left out when empty.
+ * Whether a field that every recorded object had, and none has now, is gone and not just optional.
+ * If the spec requires other fields, this one is optional. If it requires none, as Gitea's and
+ * Google's do, the field is gone if the API writes out empty values, or if it is a string or number
+ * that several objects lack.
  */
 function hasVanished(object: JsonObject, gap: Gap): boolean {
   const { name, expected: { stated, recorded }, lacking, all, isPart } = gap;
@@ -81,7 +88,10 @@ function hasVanished(object: JsonObject, gap: Gap): boolean {
   return !stated.requiresAny && (wouldSpellOut(object, types) || (all > 1 && isPlain));
 }
 
-/** An API that writes `null` leaves no field out, and one that writes `""` or `[]` only objects. */
+/**
+ * Whether the API would write the field even when empty: it does if it writes `null` elsewhere, or,
+ * unless the field is an object, `""` or `[]`.
+ */
 function wouldSpellOut(object: JsonObject, types: JsonType[]): boolean {
   const isEmpty = (value: Json) => value === "" || (Array.isArray(value) && value.length === 0);
   const values = Object.values(object);
@@ -109,7 +119,7 @@ function replaces(
   const mayFit = types.includes(typeOf(value)) || types.every((type) => type === "null");
   if (!mayFit || value === null) return false;
   if (recorded?.size) return recorded.requires(name) || isAlike(key, name);
-  // With only a spec, a stranger may have been there all along.
+  // With no recording, an unknown field may have been there all along, and needs more evidence.
   const isOtherwiseWhole = known === stated!.size - 1;
   const isDue = !stated!.requiresAny && isCountedOn(object, gap) &&
     (isOtherwiseWhole || wouldSpellOut(object, types));

@@ -115,7 +115,9 @@ const BUILTINS = Object.fromEntries(
   GROUPS.flatMap(([names, builtin]) => names.split(" ").map((name) => [name, builtin])),
 );
 
-/** Of any other function nothing is known, so what follows it is not judged. */
+/**
+ * Applies a jq function. An unknown one gives unknown values, so what follows it is not checked.
+ */
 export function callBuiltin(
   name: string,
   input: AbstractValues,

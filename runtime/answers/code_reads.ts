@@ -50,7 +50,10 @@ export function queriesIn(source: string): { step: string; query: string }[] {
   });
 }
 
-/** The steps that the code counts outright, as in `ctx.requireCompleted("a").body.length`, with no thought of errors. */
+/**
+ * The steps whose bodies the code counts, as in `ctx.requireCompleted("a").body.length`. None if
+ * the code looks at fields such as `error` or `ok`.
+ */
 export function countedIn(source: string): string[] {
   const code = withoutComments(source);
   if (/\.(errors?|ok|success|message)\b(?!\()/.test(code)) return [];
@@ -63,11 +66,11 @@ export class CodeReads {
   /** It may read a field of a copy, so to copy an object counts as touching its fields. */
   readonly makesCopies: boolean;
   readonly #code: string;
-  /** The same at any depth. */
+  /** The names that the code reads. Every level of the tree shares this one map. */
   readonly #children = new Map<PathStep, ReadTree>();
   /** The statements that give a step's `body`, or the outcome of a call, to a variable. */
   readonly #holders: { variable: string; statement: string }[];
-  /** What is done with one answer or another. */
+  /** What the code does with any answer, where it is not known which. */
   readonly #any: ReadTree;
 
   constructor(source: string) {
@@ -100,8 +103,9 @@ export class CodeReads {
   }
 
   /**
-   * The reads of the answer of a step or an operation. That the code counts some answer says nothing
-   * of a README that it only shows, so a count must name its source, unless a list is expected anyway.
+   * What the code reads of one step's or operation's answer. It counts as a collection only if the
+   * code counts that very answer, or a list is expected: that the code takes the length of some
+   * list says nothing of a README that it only prints.
    */
   of(name: string, { stated, recorded }: Expected): ReadTree {
     const reads = Object.assign(this.#anything(), this.#any);

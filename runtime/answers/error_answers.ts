@@ -1,4 +1,7 @@
-/** Whether an error that came with the status of a success harms what a Play reads. */
+/**
+ * Decides whether an answer with a successful status is really an error, in place of the data that
+ * a Play reads: `{"error": "rate limited"}` where it reads `.items`.
+ */
 import { isObject, type Json, type JsonObject, own } from "../base/json.ts";
 import { ERROR, failureSigns, FLAG, isHarmless, isNotice, MESSAGE } from "./failure_signs.ts";
 import { EACH, ReadTree } from "./reads.ts";
@@ -12,7 +15,7 @@ const OF_ERRORS = /^(code|type|fields?|details)$/i;
 const OF_PAGES =
   /^_?(meta(data)?|links|paging|pagination|(current|per)?_?page_?(no|num|number|size|info)?|limit|size|has_?(more|next)|took|(api_?)?version)$/i;
 
-/** A Play that finds its data, or looks at the error, goes on. */
+/** False if the answer has the data that the Play reads, or if the Play reads the error itself. */
 export function isErrorAnswer(value: Json, place: AnswerPosition): boolean {
   const { reads, expected, isCode } = place;
   if (Array.isArray(value)) {
@@ -35,11 +38,12 @@ export function isErrorAnswer(value: Json, place: AnswerPosition): boolean {
   );
   if (signs.length + messages.length === 0) return false;
 
-  // Beside an error, an empty list is no finding.
+  // Next to an error, an empty list does not count as data.
   const given = keys.filter((key) =>
     signs.length === 0 || holdsData(value[key]!, reads.children.get(key))
   );
-  // Code has words such as `status` for other ends too.
+  // Code uses names such as `status` for other things too, so they do not show that it reads the
+  // error.
   const isRead = (key: string) =>
     reads.children.has(key) &&
     !(isCode && ENVELOPE.test(key) && (errors.length > 0 || isOfItems(key, place)));
@@ -51,7 +55,7 @@ export function isErrorAnswer(value: Json, place: AnswerPosition): boolean {
   if (reads.isCollection && errors.length + messages.length > 0) return true;
   const lacking = lackingIn(value, place);
   if (signs.length > 0 && lacking.length > 0) return true;
-  // What is only shown may be a message, or an error that the spec gives as the outcome of a job.
+  // An error field that the spec describes may be the outcome of a job, which the Play only shows.
   if (errors.length > 0) return errors.some((key) => !stated?.field(key));
   if (messages.length === 0) return false;
   const lacksList = lacking.some((name) => reads.children.get(name)!.isCollection);
@@ -60,9 +64,9 @@ export function isErrorAnswer(value: Json, place: AnswerPosition): boolean {
 }
 
 /**
- * Salesforce and Philips Hue send their errors as a list: `[{"errorCode": "…", "message": "…"}]`.
- * A line of a log is none: `{"message": "timed out"}` does not say so outright, and
- * `{"path": "/a", "error": "timed out"}` has data too.
+ * Whether an item of a list is an error, as in Salesforce's `[{"errorCode": "…", "message": "…"}]`.
+ * A log entry is not: `{"message": "timed out"}` has no error field, and `{"path": "/a", "error":
+ * "timed out"}` has data too.
  */
 function isErrorItem(item: Json, place: AnswerPosition): boolean {
   if (!isObject(item)) return false;
@@ -74,8 +78,8 @@ function isErrorItem(item: Json, place: AnswerPosition): boolean {
 }
 
 /**
- * An object with no field that is known or read. It may be a map with other names this time, but
- * not if it is a notice, or if it has only text where every member was something else.
+ * Whether an object with no known or read field stands in place of the data. It may just be a map
+ * with other keys this time, unless it is a notice, or has only text where there was none before.
  */
 function isInPlaceOfData(answer: JsonObject, { reads, expected, isCode }: AnswerPosition): boolean {
   const keys = Object.keys(answer);
@@ -106,7 +110,10 @@ function isOfItems(key: string, { reads, expected }: AnswerPosition): boolean {
   );
 }
 
-/** `{"list": [], "total": 0, "page": 1}` holds none, unless the page's number is what is read. */
+/**
+ * Whether a value has any data. `{"list": [], "total": 0, "page": 1}` has none, unless `page` is
+ * read.
+ */
 function holdsData(value: Json, reads?: ReadTree): boolean {
   if (Array.isArray(value)) return value.length > 0;
   if (!isObject(value)) return Boolean(value) || value === false;

@@ -22,7 +22,9 @@ const NO_ITEMS =
 
 export interface FailureSign {
   key: string;
-  /** It says so outright. Any other sign counts only where the data is missing. */
+  /**
+   * It reports a failure outright, as `ok: false` does. Other signs count only if data is missing.
+   */
   isPlain: boolean;
 }
 
@@ -30,7 +32,7 @@ export interface FailureSign {
 export function failureSigns(answer: JsonObject, success: JsonObject = {}): FailureSign[] {
   const keys = Object.keys(answer);
   const messages = keys.filter((key) => MESSAGE.test(key)).map((key) => answer[key]!);
-  // WeChat's `errmsg` is a greeting as long as its `errcode` is 0.
+  // WeChat sends an `errmsg` with every answer. It is no error while `errcode` is 0.
   const hasZeroCode = keys.some((key) => /^err(or)?_?(code|no)$/i.test(key) && answer[key] === 0);
   return keys.flatMap((key) => {
     const value = answer[key]!;
@@ -58,8 +60,8 @@ export function successSigns(answer: JsonObject): JsonObject {
 }
 
 /**
- * Whether an answer is nothing but a word to its caller: `{"Note": "Our standard
- * call frequency is 5 calls per minute"}`. The labels `{"note": "owned by the web team"}` are not.
+ * Whether an answer is only a notice to its caller, such as `{"Note": "Our standard call frequency
+ * is 5 calls per minute"}`. The labels `{"note": "owned by the web team"}` are data.
  */
 export function isNotice(answer: JsonObject): boolean {
   const entries = Object.entries(answer);
@@ -69,7 +71,7 @@ export function isNotice(answer: JsonObject): boolean {
     );
 }
 
-/** As "ok", "No results" and `ZERO_RESULTS` are. */
+/** Whether a message reports success or an empty result: "ok", "No results", `ZERO_RESULTS`. */
 export function isHarmless(message: Json): boolean {
   return typeof message === "string" && (PRAISE.test(message) || NO_ITEMS.test(message));
 }
@@ -84,7 +86,7 @@ function isBadStatus(text: string, good: Json | undefined, messages: Json[]): bo
   return !SUCCESS.test(text) && messages.some((one) => one && !isHarmless(one));
 }
 
-/** TikTok sends `error: {code: "ok"}` with each answer. */
+/** Whether an error field says that there is no error, as TikTok's `error: {code: "ok"}` does. */
 function isFine(value: Json): boolean {
   if (Array.isArray(value)) return value.length === 0;
   if (!isObject(value)) return !value || /^(0+|ok|none|success|no error)$/i.test(String(value));

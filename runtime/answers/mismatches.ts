@@ -1,4 +1,4 @@
-/** Holds an answer to what is expected of it, at the places that a Play reads and nowhere else. */
+/** Compares an answer with what is expected of it, but only at the places that a Play reads. */
 import {
   isJsonText,
   isObject,
@@ -16,7 +16,7 @@ import { areAllNull, describeValue, typeFault } from "./wrong_types.ts";
 export interface Mismatch {
   /** The keys that lead to the value, or to where it should be. */
   path: (string | number)[];
-  /** How many of them lead to the text that holds it as JSON, if one does. */
+  /** If the value is in JSON within a string, how many keys of `path` lead to that string. */
   decodedAt?: number;
   /** What is wrong with it, as in "is missing". */
   fault: string;
@@ -31,13 +31,15 @@ export interface MismatchOptions {
   isPart?: boolean;
   /** It had no body, and no status that says so. */
   isEmpty?: boolean;
-  /** A null answer may stand for a write that the user said had happened. */
+  /**
+   * A null answer is allowed, since it may stand for a write that the user confirmed on a resume.
+   */
   mayBeNull?: boolean;
   /** The reads are the names in some code, which may or may not read them. */
   isCode?: boolean;
 }
 
-/** A value, with the way to it. */
+/** A value, with the parent and key that lead to it. */
 interface Found<Value extends Json = Json> {
   value: Value;
   within?: Found;
@@ -97,7 +99,7 @@ function* judgeField(
 ): Generator<Mismatch> {
   const [inner, field] = [reads.children.get(name)!, expectedOfField(expected, name)];
   const isKnown = Boolean(field.stated ?? field.recorded);
-  // Of a field that is unknown among known ones, as `.error` is, nothing can be expected.
+  // Nothing is expected of a field, such as `.error`, that the spec and the recording do not have.
   if (!isKnown && (expected.stated?.size || expected.recorded?.size || terms.isCode)) return;
   const values: Found[] = [];
   const lacking: Found<JsonObject>[] = [];

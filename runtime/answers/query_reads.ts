@@ -47,7 +47,7 @@ export function noteReads(
   try {
     return new Parser(query).program()(input, defined);
   } catch (error) {
-    // To say what is wrong with a query is for jq.
+    // A query that does not parse is left for jq to report.
     if (error instanceof SyntaxError || error instanceof RangeError) return [];
     throw error;
   }
@@ -72,7 +72,7 @@ function union(filters: Filter[]): Filter {
   return (input, defined) => anyOf(filters.map((filter) => filter(input, defined)));
 }
 
-/** Nothing for a key that is computed. */
+/** The key of an index if it is a literal, and undefined if it is computed. */
 function linkOf([key, ...others]: AbstractValues): string | number | undefined {
   return key?.kind === "literal" && others.length === 0 ? key.value : undefined;
 }
@@ -269,7 +269,7 @@ class Parser {
     }
   }
 
-  /** From after the opening quote. */
+  /** Parses a string, from just after its opening quote. */
   #string(): Filter {
     const parts: Filter[] = [];
     while (true) {
@@ -376,7 +376,7 @@ class Parser {
     };
   }
 
-  /** A function does not know itself, so recursion ends after one turn. */
+  /** A function is not defined within its own body, so that recursion is not followed. */
   #definition(): Filter {
     const name = this.#next();
     const parameters = this.#take("(") ? this.#separated(";", ")", () => this.#next()) : [];

@@ -3,7 +3,7 @@ import type { JsonType } from "../base/json.ts";
 
 /** Every member of a list or an object, as `.[]` gives. */
 export const EACH = Symbol("each");
-/** The same through lists within lists, as `flatten | .[]` gives. */
+/** Every item of nested lists, as `flatten | .[]` gives. */
 export const LEAVES = Symbol("leaves");
 
 /** The JSON that a text holds, as `fromjson` gives. */
@@ -20,12 +20,12 @@ export type Absence = typeof ABSENCES[number];
 export class ReadTree {
   readonly children: Map<PathStep, ReadTree>;
   readonly parent: { reads: ReadTree; link: PathStep } | undefined;
-  /** The types that the Play's own words ask for: a string for `.state == "open"`. */
+  /** The types that the Play's queries imply: a string for `.state == "open"`. */
   readonly wants = new Set<JsonType>();
   absence: Absence | undefined;
   /** Its members are counted or visited whatever their names, as by `length` and `.[]`. */
   isCollection = false;
-  /** As by `length`, which needs all of them. */
+  /** Its members are counted, as by `length`, so all of them are needed. */
   isCounted = false;
   /** The Play asks for its type, and so copes with any. */
   isAnyType = false;
@@ -66,7 +66,10 @@ export type AbstractValue =
   | { kind: "object"; members: Map<string, AbstractValues> }
   | { kind: "literal"; type: JsonType; value?: string | number };
 
-/** Each stage of `(.a, .b) | (.a, .b) | …` doubles them, so they are followed only so far. */
+/**
+ * Each stage of `(.a, .b) | (.a, .b) | …` doubles the values. Past this many, they count as
+ * unknown.
+ */
 const MOST_ORIGINS = 1000;
 const UNKNOWN: AbstractValue = { kind: "unknown" };
 
@@ -90,7 +93,7 @@ export function listFrom(items: AbstractValues): AbstractValues {
   return [{ kind: "list", items }];
 }
 
-/** The places of an answer among them. */
+/** The read trees of those values that are parts of an answer. */
 export function readsIn(origins: AbstractValues): ReadTree[] {
   return [...new Set(origins.flatMap((origin) => origin.kind === "answer" ? origin.reads : []))];
 }

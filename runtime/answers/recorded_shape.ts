@@ -24,16 +24,17 @@ export type RecordedShape = string | {
   type: string;
   fields?: Record<string, RecordedShape>;
   members?: RecordedShape;
-  /** Within a text. */
+  /** The shape of the JSON within a string. */
   json?: RecordedShape;
-  /** Of a whole answer, as in a `Shape`. */
+  /** As in `Shape`, and only for a whole answer. */
   success?: JsonObject;
   failed?: string[];
 };
 
 /**
- * A name can be private, as in `{"ada@example.com": 3}`, and an outline travels with its Play. So
- * only the `words` of the Play are spelled out, and any other name is kept as its hash.
+ * The shape of some answers. A field name can be private, as in `{"ada@example.com": 3}`, and the
+ * shape is shared with its Play. So only names among the Play's `words` are kept, and others are
+ * hashed.
  */
 export function recordShape(answers: Json[], words: Set<string>): RecordedShape {
   const outline = typesOutline(answers, words);
@@ -82,7 +83,7 @@ export function wordsIn(text: string): Set<string> {
   return new Set([...text.match(/[A-Za-z_]\w*/g) ?? [], ...quoted]);
 }
 
-/** The outline comes from a file, so whatever is not as it should be counts as unknown. */
+/** Reads a recorded shape. It comes from a file, so any malformed part counts as unknown. */
 export function recordedShape(outline: Json | undefined): Shape | undefined {
   const { type, fields, members, json, success, failed }: Partial<JsonObject> = isObject(outline)
     ? outline
@@ -123,7 +124,9 @@ function typesText(values: Json[], isSometimes: boolean): string {
   return [...[...new Set(values.map(typeOf))].sort(), ...isSometimes ? [SOMETIMES] : []].join("|");
 }
 
-/** FNV-1a, cut to 24 bits: enough to tell the names of one object apart, and too few to tell a name. */
+/**
+ * FNV-1a, cut to 24 bits: enough to tell one object's names apart, and too few to recover a name.
+ */
 function hashOf(name: string): string {
   let hash = 0x811c9dc5;
   for (let at = 0; at < name.length; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);

@@ -1,4 +1,7 @@
-/** Finds the queries in a shell flow: those that it gives to rote, and those that it gives to jq. */
+/**
+ * Finds the queries in a shell script Play: those that it gives to rote, and those that it gives to
+ * jq.
+ */
 import { parseTemplate } from "../query/references.ts";
 import { isStream, withJqRoot } from "../query/syntax.ts";
 
@@ -9,7 +12,7 @@ export interface ScriptQuery {
 }
 
 const WORD = String.raw`(?:'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]|[^\s'"\\|;&()\`])+`;
-/** It is found wherever it stands, be that in quotes or in a here-document. */
+/** A call of rote or jq. It is matched anywhere, even in quotes or in a here-document. */
 const COMMAND = new RegExp(String.raw`(?<![\w.-])(rote|jq)(?=((?:[ \t]+${WORD})+)( *\|\s*)?)`, "g");
 const ASSIGNMENT = new RegExp(String.raw`(?<![\w-])(\w+)=(?=(${WORD}))`, "g");
 const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])/g;
@@ -17,7 +20,7 @@ const ADDRESS = /^@(\d+|\$\S+)(?:\s+([^]+))?$/;
 const REFERENCES = { hasVariable: () => true, hasSource: (name: string) => /^\d+$/.test(name) };
 
 export function queriesInScript(source: string): ScriptQuery[] {
-  // In a here-document, such a line is no comment.
+  // Removes comments, but not those with `$(`: in a here-document they are run.
   const script = source.replace(/(^|[ \t])# (?!.*\$\()[^'"\n]*$|^[ \t]*#(?!.*\$\().*/gm, "");
   const texts = new Map([...script.matchAll(ASSIGNMENT)].map(([, name, word]) => [name!, word!]));
   const pipes = new Map<number, ScriptQuery>();

@@ -1,6 +1,7 @@
 /**
- * Finds what a shell flow reads. A query such as `rote @1 length` names its answer. One that does
- * not, as in `echo "$item" | jq .state`, may read its fields of any answer that should have them.
+ * Finds what a shell script Play reads. A query such as `rote @1 length` names its answer. One that
+ * does not, as in `echo "$item" | jq .state`, may read its fields of any answer that should have
+ * them.
  */
 import type { Json } from "../base/json.ts";
 import { type Mismatch, mismatchesIn } from "./mismatches.ts";
@@ -10,7 +11,7 @@ import { queriesInScript } from "./script_queries.ts";
 import type { Expected } from "./shape.ts";
 
 export class ScriptReads {
-  /** The same at any depth. */
+  /** The fields that queries with no `@N` read. Every level of the tree shares this one map. */
   readonly #fields = new Map<PathStep, ReadTree>();
   readonly #byNumber = new Map<string, ReadTree>();
   #countsSomeAnswer = false;

@@ -13,7 +13,7 @@ export interface Shape {
   /** Nothing for a field that it does not know. */
   field(name: string): Shape | undefined;
   requires(name: string): boolean;
-  /** That of the items of a list, and of the members of a map. */
+  /** The shape of a list's items, or of a map's values. */
   members(): Shape | undefined;
   /** It is a file or a text, so its characters may well be counted. */
   isDocument?: boolean;
@@ -21,9 +21,9 @@ export interface Shape {
   fieldTypes?: JsonType[];
   /** How a recorded answer said that it was good, as with `code: 0`. */
   success?: JsonObject;
-  /** Its fields that looked like a failure even then. */
+  /** The fields that looked like a failure even in the recording, and so are none. */
   failed?: string[];
-  /** That of the JSON within a text. */
+  /** The shape of the JSON within a string. */
   decoded?(): Shape | undefined;
 }
 

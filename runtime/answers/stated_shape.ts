@@ -16,7 +16,9 @@ const JSON_MEDIA = /json|^\*\/\*$/;
 /** Past this many alternatives within alternatives, a schema says nothing that could be relied on. */
 const DEEPEST = 8;
 
-/** Nothing if the contract says nothing of them. With `allPages`, it is the list within a page. */
+/**
+ * Undefined if the contract does not describe them. With `allPages`, the shape of a page's list.
+ */
 export function statedShape(contract: Contract, allPages?: { items?: string }): Shape | undefined {
   const responses = Object.entries(contract.responses);
   const successes = responses.filter(([status]) => /^(2|exit)/.test(status));

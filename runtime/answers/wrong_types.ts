@@ -43,8 +43,9 @@ export function typeFault(value: Json, place: AnswerPosition): string | undefine
 }
 
 /**
- * For a field that the spec requires. One null among values is taken for a spec that forgot
- * `nullable`, and so is a null that is only shown. A null list is an empty one, as Go writes it.
+ * Whether a field that the spec requires is null in every object, and the Play relies on it. One
+ * null among values is taken for a spec that forgot `nullable`. A null list is an empty one, as Go
+ * writes it.
  */
 export function areAllNull(
   values: Json[],
@@ -68,12 +69,15 @@ function isWrittenFor(value: Json, reads: ReadTree): boolean {
     (isObject(value) && reads.fields.some((name) => Object.hasOwn(value, name)));
 }
 
-/** Whether more is done with it than to pass it on. */
+/** Whether the Play computes with the value, and does not just pass it on. */
 function isRelied(reads: ReadTree, isCode = false): boolean {
   return reads.isCollection || reads.wants.size > 0 || (!isCode && reads.children.size > 0);
 }
 
-/** The recording has the last word, unless the spec allows both its type and the new one. */
+/**
+ * Whether a type that the recording lacks is wrong. It is, unless the spec allows both it and a
+ * recorded one.
+ */
 function breaksRecording(
   type: JsonType,
   seen: JsonType[],
@@ -84,7 +88,10 @@ function breaksRecording(
   return !types?.includes(type) || !seen.some((one) => types.includes(one));
 }
 
-/** With only the spec to go by, which may be wrong, the Play's own words must side with it. */
+/**
+ * Whether a type is wrong by the spec alone. Specs are often wrong, so the Play must also rely on
+ * the type.
+ */
 function breaksSpec(
   type: JsonType,
   { reads, expected, isAnswer, isCode }: AnswerPosition,
@@ -99,8 +106,8 @@ function breaksSpec(
 }
 
 /**
- * Gitea answers `null` for a list with no items, and its spec, which requires nothing, cannot say
- * so. An answer with no body at all is never that.
+ * Whether a null answer is a fault. It is not for a list in a spec that requires no fields, since
+ * Gitea answers `null` for an empty list. An answer with no body at all gets no such excuse.
  */
 function isNoAnswer(place: AnswerPosition, seen: JsonType[]): boolean {
   const { reads, expected: { stated }, isEmpty, isCode, mayBeNull } = place;

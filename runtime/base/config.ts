@@ -3,7 +3,7 @@ import type { Home } from "./home.ts";
 import { isObject } from "./json.ts";
 import { savedText } from "./utf8.ts";
 
-/** Which changes to a pinned operation a run goes on past. */
+/** Which changes to a pinned operation a run tolerates. */
 export type DriftAllowance = "none" | "compatible";
 
 const DEFAULTS = {
@@ -21,7 +21,10 @@ const DEFAULTS = {
   browser_timeout: 30,
   temporal_namespace: "default",
   temporal_shared: "",
-  /** An authority, a certificate or a credential implies it. */
+  /**
+   * Whether to use TLS. It is on anyway if temporal_ca, temporal_cert or temporal_credential is
+   * set.
+   */
   temporal_tls: false,
   temporal_ca: "",
   temporal_cert: "",
@@ -29,7 +32,7 @@ const DEFAULTS = {
   temporal_credential: "",
 };
 
-/** Timers overflow a little above this. */
+/** The largest number that a setting may be: a timer of a few more seconds would overflow. */
 const LARGEST = 2_000_000;
 
 const LEAST_MIB = 64;

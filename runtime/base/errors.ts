@@ -121,7 +121,7 @@ export function asRoteError(error: unknown): RoteError {
   });
 }
 
-/** Runs a file operation for which a missing file is an answer and not a failure. */
+/** Runs a file operation, and gives undefined if the file does not exist. */
 export function unlessMissing<T>(read: () => T): T | undefined {
   try {
     return read();

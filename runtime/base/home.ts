@@ -2,7 +2,7 @@ import { Database, type Migration } from "./store/database.ts";
 import { RoteError, unlessMissing } from "./errors.ts";
 import { Progress } from "./progress.ts";
 
-/** The bytes that went between a caller and rote in one command, from which tokens are estimated. */
+/** The bytes that one command exchanged with its caller. Token counts are estimated from them. */
 export interface Traffic {
   sent: number;
   received: number;
@@ -14,18 +14,18 @@ export interface StoredForm {
   read(json: string): string;
 }
 
-/** Lists the ids of the weak secrets whose marks stand in stored answers. Most homes have none. */
+/** The file that lists the weak secrets (see vault/weak_secrets.ts). Most homes have none. */
 export const WEAK_SECRETS = "rote/weak-secrets";
 
 /** The folder that holds all of one user's state, and the stores that are open in it. */
 export class Home {
   readonly root: string;
-  /** Credentials by adapter that this process was handed for its own life, in place of the vault's. */
+  /** Credentials, by adapter, that were given to this process alone. They override the vault's. */
   readonly lentSecrets = new Map<string, string>();
-  /** What the command in progress has worked on, each of which keeps a count of its traffic. */
+  /** The workspace and the run that the current command's traffic is to be added to. */
   readonly accounts = new Map<"workspace" | "run", (traffic: Traffic) => void>();
   progress = new Progress();
-  /** For answers and results, once the vault has a weak secret to keep out of them. */
+  /** Seals weak secrets in stored responses and results. Unset while the home has none. */
   storedForm: StoredForm | undefined;
   readonly #open = new Map<string, Database>();
 
@@ -87,18 +87,20 @@ export class Home {
     this.#open.delete(relative);
   }
 
-  /** For whoever answered the caller, once the answer is out. */
+  /**
+   * Adds a command's traffic to its workspace and run. A front end calls it after it has answered.
+   */
   charge(traffic: Traffic): void {
     try {
       for (const account of this.accounts.values()) account(traffic);
     } catch (error) {
-      // The work is done and reported, and a count that is lost must not say otherwise.
+      // The command has succeeded already, so failing to store a count must not fail it.
       if (!(error instanceof RoteError)) throw error;
     }
     this.accounts.clear();
   }
 
-  /** Does the least that a process must do with its stores before it exits. */
+  /** Leaves the stores safe for the process to exit. It is faster than `close`. */
   release(): void {
     for (const database of this.#open.values()) database.release();
   }

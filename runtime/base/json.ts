@@ -71,7 +71,7 @@ export function isJsonText(text: string): boolean {
   }
 }
 
-/** Documents in the wild put anything anywhere, so a wrong type gives an empty value. */
+/** The value if it is an object, else `{}`: real specs have wrong types in any field. */
 export function objectAt(value: Json | undefined): JsonObject {
   return isObject(value) ? value : {};
 }

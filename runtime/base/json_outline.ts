@@ -1,6 +1,6 @@
 /**
- * Finds its way in valid JSON text without parsing it. That takes no memory, and leaves the digits
- * of numbers and the order of keys as they are.
+ * Locates values in valid JSON text without parsing it. That needs no memory, and keeps the digits
+ * of numbers and the order of keys.
  */
 
 const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
@@ -18,11 +18,11 @@ export interface Extent {
 
 export interface JsonMember extends Extent {
   position: number;
-  /** Nothing in a list. */
+  /** Undefined for an item of a list. */
   key?: string;
 }
 
-/** The value that these positions lead to, in lists and objects alike. */
+/** The value that a path of positions leads to: `[1, 0]` is the first member of the second. */
 export function extentAt(text: string, positions: number[]): Extent | undefined {
   let found: Extent | undefined;
   for (const position of positions) {
@@ -32,7 +32,7 @@ export function extentAt(text: string, positions: number[]): Extent | undefined 
   return found ?? extentFrom(text, pastFiller(text, 0));
 }
 
-/** Those of the value that starts there. A scalar has none. */
+/** The members of the list or object at offset `start`. A scalar has none. */
 export function* membersAt(text: string, start: number): Generator<JsonMember, undefined> {
   const isObject = text[start] === "{";
   if (!isObject && text[start] !== "[") return;

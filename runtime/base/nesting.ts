@@ -7,10 +7,13 @@ export const TOO_DEEP: string = `nested more than ${MOST_LEVELS} levels deep`;
 
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
-/** Text up to a bracket or a string with an escape. Every call asks, and a cold loop is slow. */
+/**
+ * Skips to the next bracket or escaped string. Every call is checked, and before the JIT has warmed
+ * up a regular expression is much faster than a loop.
+ */
 const PLAIN = /(?:[^"[\]{}]+|"[^"\\]*"){0,100}/y;
 
-/** Asked of JSON text before it is parsed. */
+/** Whether JSON text is nested more than `MOST_LEVELS` deep. It does not parse the text. */
 export function isTooDeep(text: string): boolean {
   if (text.length <= MOST_LEVELS) return false;
   let depth = 0;

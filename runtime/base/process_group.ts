@@ -30,11 +30,14 @@ export function signalGroup(leader: number, signal: Deno.Signal): boolean {
   }
 }
 
-/** Reads the groups to kill, a line at a time, and kills those of the last line once its pipe closes. */
+/**
+ * The watcher's script. Each line lists the live groups; when its input closes it kills the last
+ * list.
+ */
 const WATCH =
   'while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups';
 
-/** The groups that are alive together share one, since to start it costs as much as a short process. */
+/** All live groups share one watcher, since starting one costs as much as a short process. */
 let watcher: { process: Deno.ChildProcess; input: WritableStreamDefaultWriter } | undefined;
 const watched = new Set<number>();
 

@@ -1,4 +1,4 @@
-/** How far the work of this process has come. Work counts; whoever shows it watches. */
+/** The progress of this process. Code that does work updates a `Tally`, and a display listens. */
 export class Progress {
   /** What is under way, the oldest first. */
   readonly tallies = new Set<Tally>();

@@ -1,6 +1,6 @@
 import { unlessMissing } from "./errors.ts";
 
-/** Changes whenever the file does, or the list of a folder's entries. */
+/** A cheap stand-in for a hash: text that changes when the file, or a folder's listing, does. */
 export function stampOf(path: string, info = statOf(path)): string {
   // Deno gives ctime in whole seconds, and mtime can be set back: neither is enough alone.
   const times = `${info?.ctime?.getTime()} ${info?.mtime?.getTime()}`;

@@ -50,12 +50,12 @@ export function commandLine(argv: string[]): string {
   return argv.map(shellQuote).join(" ");
 }
 
-/** In UTF-8. */
+/** The size of the text in UTF-8. */
 export function byteLength(text: string): number {
   return new TextEncoder().encode(text).length;
 }
 
-/** The pattern must be sticky or global. */
+/** Matches a sticky or global pattern from an offset. */
 export function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
   pattern.lastIndex = offset;
   return pattern.exec(text);

@@ -4,7 +4,7 @@ import { MOST_LEVELS, TOO_DEEP } from "./nesting.ts";
 
 const MOST_GROWTH = 100;
 const [LEAST_ROOM, MOST_ROOM] = [2 ** 20, 128 * 2 ** 20];
-/** What a value takes besides its text: about its punctuation. */
+/** The bytes that are counted for a value on top of its text, for its punctuation. */
 const VALUE_BYTES = 4;
 
 /** Reads one YAML document with the digits of its numbers intact. Throws with the line at fault. */
@@ -31,7 +31,7 @@ export function parseYaml(
   return document.toJS();
 }
 
-/** A node with its aliases written out. */
+/** The size and depth that a node has once its aliases are expanded. */
 interface Extent {
   node: unknown;
   bytes: number;
@@ -79,7 +79,7 @@ function checkAliases(root: unknown, room: number): () => void {
       extent.levels = Math.max(extent.levels, levels + 1);
     }
     if (extent.levels > MOST_LEVELS) throw new Error(`it is ${TOO_DEEP}`);
-    // A member may have taken the name since, and the last anchor in the text is the one that counts.
+    // A nested node may have redefined the anchor, and in YAML the later definition wins.
     if (node.anchor && anchors.get(node.anchor) === "open") anchors.set(node.anchor, extent);
     return extent;
   }

@@ -8,13 +8,13 @@ import type { SchemaGraph } from "./side_by_side.ts";
 export const UNIONS = ["anyOf", "oneOf"];
 
 export interface Pairing {
-  /** Those that changed. */
+  /** The alternatives that are in both unions, but changed. */
   pairs: { old: Schema; now: Schema }[];
   removed: Schema[];
   added: Schema[];
 }
 
-/** In a large API, most operations reach the same unions. */
+/** A cache, since in a large API most operations reach the same unions. */
 const pairings = new WeakMap<Schema[], WeakMap<Schema[], Pairing>>();
 
 export function pairAlternatives(before: Schema[], after: Schema[], graph: SchemaGraph): Pairing {
@@ -44,7 +44,10 @@ function pairUp(before: Schema[], after: Schema[], graph: SchemaGraph): Pairing 
   return { pairs, removed, added };
 }
 
-/** Zero for two that no value can fit both of, and more for each trait that they share. */
+/**
+ * How alike two schemas are: 0 if no value fits both, else from 1 to 2 by the traits that they
+ * share.
+ */
 function likeness(a: Schema, b: Schema, graph: SchemaGraph): number {
   const [old, now] = [graph.resolve(a), graph.resolve(b)];
   if (excludeEachOther(old, now, graph)) return 0;
@@ -101,7 +104,7 @@ function isAboutTheField(keyword: string): boolean {
   return ["default", "readOnly", "writeOnly"].includes(keyword);
 }
 
-/** Enough to tell an alternative from its neighbours, since a contract keeps no names. */
+/** A short description of an alternative, such as `{id, name}`, since a contract keeps no names. */
 export function sketchOf(schema: Schema): string {
   const fields = Object.keys(propertiesOf(schema));
   if (fields.length > 0) return `{${clip(fields.join(", "), 60)}}`;

@@ -51,7 +51,9 @@ export function canonicalSchemas(
   return { schemas, $defs };
 }
 
-/** One node for each distinct set of parts, which is what makes a cycle end. */
+/**
+ * Builds the graph with one node for each distinct set of parts, so that a cycle of `$ref`s ends.
+ */
 function buildGraph(roots: Schema[], lookup: SchemaLookup): { roots: number[]; nodes: Node[] } {
   const partIds = new Map<Schema, number>();
   const nodeIds = new Map<string, number>();

@@ -79,7 +79,8 @@ class Comparison {
 
   #newParameter(place: string, { name, required, schema }: OperationParameter): void {
     if (required) return this.#report("breaking", `${place} was added and is required`);
-    // Arguments are one flat object, so it might take the value that was meant for the other.
+    // Arguments are one flat object, so the new parameter might take a value meant for its
+    // namesake.
     if (this.#argumentNames().includes(name)) {
       return this.#report("warning", `${place} was added, and another argument has that name`);
     }
@@ -109,7 +110,10 @@ class Comparison {
     else if (now) this.#report("compatible", `${place} was added`);
   }
 
-  /** A failure fails its step whatever it holds, though a flow may catch it and look inside. */
+  /**
+   * A change to an error response is at worst a warning: the step fails whatever the body holds,
+   * though a script may catch the error and look inside.
+   */
   #response(status: string, old?: Record<string, Media>, now?: Record<string, Media>): void {
     const place = `response ${status}`;
     const fails = [this.#before, this.#after].every((shape) => isFailure(status, shape));
@@ -153,7 +157,7 @@ class Comparison {
   }
 }
 
-/** The parameters by what a server knows them by: in a path, their position. */
+/** The parameters, keyed as a server knows them: by name, or for a path parameter by position. */
 function slotsOf(shape: OperationShape, hasMoved: boolean): Record<string, OperationParameter> {
   const placeholders = hasMoved ? [] : placeholdersOf(shape);
   const slots: Record<string, OperationParameter> = {};

@@ -4,7 +4,7 @@ import { type Direction, HARMLESS, type LevelByDirection, NARROWED, RESHAPED } f
 import { propertiesOf, requiredOf, type Schema } from "./schema.ts";
 import type { SchemaGraph } from "./side_by_side.ts";
 
-/** The mark of a field that does not travel in that direction. */
+/** The keyword that says that a field is never sent in that direction. */
 const ABSENT_IF: Record<Direction, string> = { request: "readOnly", response: "writeOnly" };
 
 export interface ComparedField {
@@ -12,7 +12,7 @@ export interface ComparedField {
   /** Nothing if its parent does not describe it. */
   schema?: Schema;
   required: boolean;
-  /** The keyword by which it is described and yet never sent, if it is. */
+  /** `readOnly` or `writeOnly`, if that keeps the field from being sent in this direction. */
   hiddenBy?: string;
   default?: unknown;
 }
@@ -71,7 +71,7 @@ function judgeRequirement({ required, schema, hiddenBy }: ComparedField): FieldC
   if (hiddenBy) return { words, verdict: HARMLESS };
   if (!required) return { words, verdict: RESHAPED };
   if (schema) return { words, verdict: NARROWED };
-  // Such a name is as often a slip in the spec as a demand of the server.
+  // A required name with no schema is as often a mistake in the spec as a demand of the server.
   const verdict: LevelByDirection = { request: "warning", response: "compatible" };
   return { words: `${words}, and is not described`, verdict };
 }

@@ -118,7 +118,10 @@ function judgeMultiple({ multipleOf: old }: Schema, { multipleOf: now }: Schema)
   ]);
 }
 
-/** This is how a value of any type is said not to be null. */
+/**
+ * Whether the schema has `not: {type: "null"}`, which is how an untyped value is marked as
+ * non-null.
+ */
 function refusesNull({ not }: Schema): boolean {
   return isObject(not) && canonicalJson(not) === '{"type":"null"}';
 }

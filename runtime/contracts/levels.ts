@@ -1,6 +1,6 @@
 /** How much a change matters, which depends on whether the caller writes the value or reads it. */
 
-/** `compatible` is proved to be so, and `warning` is all that can be proved neither way. */
+/** `compatible` and `breaking` are proved. `warning` is for what can be proved neither way. */
 export type Level = "breaking" | "warning" | "compatible";
 
 /** Worst first. */
@@ -22,7 +22,7 @@ export const WIDENED: LevelByDirection = { request: "compatible", response: "war
 /** Values of another shape are allowed. */
 export const RESHAPED: LevelByDirection = { request: "compatible", response: "breaking" };
 
-/** Where a schema stands, which can limit what a change to it proves. */
+/** Where a schema stands in an operation, with the bounds that this puts on a change's level. */
 export interface SchemaPosition {
   direction: Direction;
   atBest: Level;

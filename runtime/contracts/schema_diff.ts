@@ -22,7 +22,7 @@ const ANY: Schema = {};
 export interface SchemaPair extends SchemaPosition {
   /** Such as "request body". */
   place: string;
-  /** From there, as a query would write it. */
+  /** The path within that place, as a query would write it. */
   path: string;
   old: Schema;
   now: Schema;
@@ -56,7 +56,10 @@ class Walk {
     return this.#changes;
   }
 
-  /** One change can be harmless in a request and breaking in a response, so the stance counts. */
+  /**
+   * A pair is visited once for each position: a change can be harmless in a request and breaking in
+   * a response.
+   */
   #isFirstVisit({ old, now, direction, atBest, atWorst }: SchemaPair): boolean {
     const partners = this.#visited.get(old) ?? new Map<Schema, Set<string>>();
     const stances = partners.get(now) ?? new Set();
@@ -68,7 +71,7 @@ class Walk {
 
   #compare(compared: SchemaPair): void {
     const { old, now } = compared;
-    // Once nothing is left of its type, the rest is only noise.
+    // If the types have nothing in common, that is the only change worth reporting.
     if (allowedTypes(old).isDisjointFrom(allowedTypes(now))) {
       if (this.#keyword(compared, "type")) return;
     }

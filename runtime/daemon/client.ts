@@ -1,4 +1,4 @@
-/** A command's side of the daemon. Every MCP call loads this, so it stays light. */
+/** The client of the daemon. Every MCP call loads this file, so it must import little. */
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { daemonFolder, daemonFolders, findSocket } from "./socket.ts";
@@ -14,7 +14,7 @@ import {
 
 const PROMPT_SECONDS = 30;
 
-/** The daemon took a request and gave no answer, so nothing says what became of it. */
+/** The daemon accepted a request and never answered, so the request's outcome is unknown. */
 export class AnswerLost extends Error {}
 
 export interface DaemonConnection extends Greeting {
@@ -37,7 +37,7 @@ export async function endSession(home: Home, name: SessionName, folder?: string)
   if (contact) await askDaemon(contact, { verb: "end", ...name });
 }
 
-/** In the daemons of all versions. */
+/** Ends every session of a subject, such as an adapter, in the daemons of all versions. */
 export async function endSessionsOf(home: Home, subject: string): Promise<void> {
   for (const folder of daemonFolders(home)) {
     for (const one of (await daemonStatus(home, folder))?.sessions ?? []) {
@@ -72,7 +72,7 @@ export async function stopDaemon(home: Home): Promise<boolean> {
   return stopped.includes(true);
 }
 
-/** Gives nothing if no daemon listens, or the one that did is on its way out. */
+/** Gives undefined if no daemon listens, or if it is shutting down. */
 export async function connectToDaemon(
   home: Home,
   folder?: string,

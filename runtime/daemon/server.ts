@@ -139,7 +139,10 @@ export class Daemon {
   }
 }
 
-/** A daemon that holds the lock and does not answer is starting or stopping, and is waited for. */
+/**
+ * Takes the daemon's lock. If its holder does not answer, it is starting or stopping, so this
+ * waits.
+ */
 async function takeLock(home: Home, folder: string): Promise<Deno.FsFile> {
   const lock = lockFile(home, folder, "serve");
   const deadline = Date.now() + HANDOVER_SECONDS * 1000;

@@ -10,7 +10,7 @@ export interface DaemonSession {
   close(): Promise<void>;
 }
 
-/** By the name of a service, what makes one of its sessions. */
+/** For each service's name, the function that creates a session of it. */
 export type Services = Record<string, () => DaemonSession>;
 
 interface Kept {

@@ -23,7 +23,7 @@ export function daemonFolders(home: Home): string[] {
   return [DAEMONS, ...home.list(DAEMONS).filter((name) => /^\d/.test(name)).map(daemonFolder)];
 }
 
-/** The address to connect to, if a daemon has left one. */
+/** The path of the daemon's socket, if there is one. The daemon may have died since. */
 export function findSocket(home: Home, within = daemonFolder()): string | undefined {
   const path = home.path(`${within}/socket`);
   const found = unlessMissing(() => Deno.lstatSync(path));

@@ -4,10 +4,12 @@
  */
 import { LineSplitter } from "./lines.ts";
 
-/** The variable in which a command tells the daemon that it starts which version it expects. */
+/** The environment variable that tells a new daemon which version its starter expects. */
 export const WANTED_VERSION = "ROTE_DAEMON_VERSION";
 
-/** Until a caller has this, it has sent nothing, so it can safely turn to another daemon. */
+/**
+ * The daemon's first message. A client sends nothing before it, so until then it can safely retry.
+ */
 export interface Greeting {
   version: string;
   pid: number;
@@ -17,7 +19,7 @@ export interface SessionName {
   service: string;
   /** What the service keeps alive, such as one adapter's server. */
   subject: string;
-  /** Whom it is kept for. */
+  /** Whose session it is, such as a workspace's or a run's. */
   session: string;
 }
 
@@ -55,7 +57,7 @@ export class Channel implements Disposable {
     while (bytes.length > 0) bytes = bytes.subarray(await this.#connection.write(bytes));
   }
 
-  /** Gives nothing if the other side has gone, or has let the time pass. */
+  /** Gives undefined if the other side has closed the connection, or after the timeout. */
   async read<Message>(seconds: number): Promise<Message | undefined> {
     // Not setTimeout, whose first use loads a module that costs a fifth of a whole call.
     const signal = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1));

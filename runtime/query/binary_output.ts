@@ -7,9 +7,10 @@ const AFTER_TEXT = String
 const TEXT_OF_BINARY = new RegExp(`"text":(?:true|${JSON_STRING.source})${AFTER_TEXT}`, "g");
 
 /**
- * Throws if the query's outputs depend on such a `text`, which shows when they change with it.
+ * Throws if the query reads the `text` of binary output. To find out, it runs the query with two
+ * different values there and compares the results.
  *
- * `.stdout.text | length` does. `.stdout.base64`, `.status` and `.stdout` as a whole do not.
+ * `.stdout.text | length` reads it. `.stdout.base64`, `.status` and `.stdout` as a whole do not.
  */
 export async function refuseBinaryAsText(
   payload: string,

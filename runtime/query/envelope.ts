@@ -5,7 +5,10 @@
 import { isObject, type Json, own } from "../base/json.ts";
 import { withJqRoot } from "./syntax.ts";
 
-/** Only what could mean nothing else: `.result // "pending"` asks for a field that may be missing. */
+/**
+ * Matches a query that can only mean the envelope. `.result // "pending"` does not match, since it
+ * may ask for a missing field of the payload.
+ */
 const ENVELOPE_KEY =
   /^[\s([]*\.(content(?=\[0?\]\.text\b)|is_error\b|result(?=[.[]|\s*(?:\|(?!=)|[,)\]]|$)))/;
 const CONTENT_TEXT = /^[\s([]*\.content\[0?\]\.text\b/;

@@ -10,7 +10,7 @@ import { type Names, parseTemplate, type Selection, splitQuery } from "./referen
 import { type OpenedMark, REDACTION_MARK, SEALED } from "./sealed_marks.ts";
 import { variablesIn, withJqRoot } from "./syntax.ts";
 
-/** In the body of a process whose output is not UTF-8. */
+/** Appears in the payload of a process whose output is not UTF-8. */
 const BINARY_OUTPUT = '"encoding":"binary"';
 
 /** What references read. Values are JSON texts, so that no digit is lost on the way. */
@@ -20,7 +20,7 @@ export interface ReferenceScope extends Names {
   open(source: string, query: string): { payload: string; query: string };
   /** The time limit of one query, in seconds. */
   timeLimit(): Promise<number>;
-  /** What the marks among these stand for, if this home sealed them. */
+  /** The values behind those of the marks that this home has sealed. */
   openMarks?(marks: string[]): Promise<Map<string, OpenedMark>>;
   /** What jq's `now` gives, in seconds, if it is not the real time. */
   now?: number;

@@ -19,7 +19,7 @@ export async function queryList(
   });
 }
 
-/** `fields` are those that any of the values has. */
+/** The items of a JSON list, and every field name that any of them has. */
 export function iterationItems(list: string): { values: Json[]; fields: string[] } {
   const values = parseArgumentJson(list) as Json[];
   return {
@@ -32,7 +32,11 @@ export function variablesOf(item: Json, at: number): JsonObject {
   return { ...isObject(item) ? item : {}, item, item_index: at };
 }
 
-/** A field that is not there yet means "not yet". Any other value would be true to jq, and end it by chance. */
+/**
+ * Whether an `until` condition is met. Null, as from a field that is not there yet, means "not
+ * yet". Any value but a boolean or null is an error: jq would take `"pending"` for true and end the
+ * polling.
+ */
 export async function isReached(
   query: string,
   payload: string,

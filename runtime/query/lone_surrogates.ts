@@ -6,7 +6,10 @@
 import { RoteError } from "../base/errors.ts";
 import type { JqReply, JqRequest } from "./jq_worker.ts";
 
-/** A pair, or else a half. An even number of backslashes is JSON within a string. */
+/**
+ * Matches a surrogate pair, or captures a lone half. An even number of backslashes means that it is
+ * in JSON nested within a string.
+ */
 const SURROGATES = /(?<!\\)(\\+)u(?:d[89ab][\da-f]{2}\\+ud[c-f][\da-f]{2}|(d[89a-f][\da-f]{2}))/gi;
 const PRIVATE_USE = /([\ue000-\uf8ff])|(?<=\\u)(?:e[\da-f]{3}|f[0-8][\da-f]{2})/gi;
 const [FIRST_PRIVATE, LAST_PRIVATE] = [0xe000, 0xf8ff];
@@ -27,7 +30,9 @@ export async function keepingLoneSurrogates(
   throw new RoteError("query_failed", `the query encodes \\u${half}, which is half a character`);
 }
 
-/** `halves` has the four hex digits of each half by those of its stand-in. */
+/**
+ * Replaces each lone half with a stand-in. `halves` maps the stand-in's hex digits to the half's.
+ */
 function withStandIns({ input, program }: JqRequest, free: Iterator<string>) {
   const standIns = new Map<string, string>();
   const readsNestedJson = program.includes("fromjson");

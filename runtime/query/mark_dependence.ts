@@ -1,4 +1,9 @@
-/** Refuses a query whose answer is about the mark of a credential, and not about the credential. */
+/**
+ * Refuses a query whose result would describe a credential's mark and not the credential.
+ *
+ * `.token | length` would give the length of `[sealed:token#…]`. To detect that, the query is run
+ * again with other text in place of each mark, and the results are compared.
+ */
 import { RoteError } from "../base/errors.ts";
 import { mapValues } from "../base/json.ts";
 import { clip } from "../base/text.ts";
@@ -49,9 +54,10 @@ export async function outputsWithMarks(
 }
 
 /**
- * Gives a function that puts the credentials back, for a run that is only compared: `group_by(.)`
- * and `contains("failed")` go wrong with one value alone. A confined one is left out unless the
- * query has it in clear anyway, or whether queries fail would spell it out letter by letter.
+ * Gives a function that puts the real credentials back, for a run whose result is only compared:
+ * `group_by(.)` and `contains("failed")` can go wrong for the real value alone. A credential that
+ * is confined to an origin is left out, unless the query has it in clear anyway. Otherwise a series
+ * of queries could spell it out by failing or not.
  */
 async function realValuesFor(
   { program, payload, variables }: Evaluation,
@@ -93,7 +99,9 @@ async function outputsWithAnyValue(
   return outputs;
 }
 
-/** With a number between two `edge`s in the place of each mark. Nothing if the query fails. */
+/**
+ * Runs the query with a plain word (`edge`, a number, `edge`) for each mark. Undefined if it fails.
+ */
 async function outputsAsWords(
   marks: string[],
   edge: string,
@@ -129,7 +137,7 @@ async function refuseComputingWithMarks(
   const dependsOn = async (change: (text: string) => string) =>
     (await runWith(change).catch(() => undefined))?.join("\n") !== change(outputs.join("\n"));
   const lone = new Set(payload.match(LONE_MARK));
-  // No mark in a process's output stands for a space.
+  // In a process's output, a sealed value never contains a space.
   const signs = payload.includes('"kind":"process.exec"') ? ".-/" : ".-/ ";
   const holds = (mark: string) =>
     [payload, ...Object.values(variables)].some((text) => text.includes(mark));
@@ -153,8 +161,9 @@ async function refuseComputingWithMarks(
 }
 
 /**
- * Another start, end and length. Marks of one value stay equal, and so does a query's own
- * `"[sealed:"`. A `lone` one gets the `signs` too, to show a query that would split its value.
+ * Replaces each mark with text of another start, end and length. Marks of one value stay equal to
+ * each other, and a literal `"[sealed:"` in the query still matches them. The `signs` are added to
+ * a `lone` mark, to expose a query that would split its value at one of them.
  */
 function withOtherSeals(text: string, lone: Set<string>, signs: string): string {
   return text.replace(

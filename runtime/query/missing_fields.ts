@@ -23,7 +23,7 @@ const DEFINITION = `def __step($key):
 /** The query, with each plain path giving false in place of null for what is missing. */
 export function withMissingAsFalse(typed: string): string {
   const query = DROPS_NULLS.test(blankStringsAndComments(typed)) ? typed : withoutShorthand(typed);
-  // Strings are filled in, so that ["key"] is not taken for [].
+  // Strings are filled with quotes and not blanked, so that ["key"] is not taken for [].
   const code = blankStringsAndComments(query).replace(
     / /g,
     (_blank, at) => /\s/.test(query[at]!) ? " " : '"',

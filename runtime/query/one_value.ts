@@ -33,7 +33,7 @@ export async function oneValue(
     );
   }
   const [output] = outputs;
-  // Of a process, what it printed says more than how it ended.
+  // For a process, the error quotes what it printed and not the status that comes first.
   const printed = /\bstdout\b/.test(query) ? payload.indexOf('"stdout":{"text":') : -1;
   const within = `in ${clip(payload.slice(Math.max(printed, 0)).trim(), 120)}`;
   if (output === undefined || (output === "null" && !await isSpelledOut(run, payload, query))) {

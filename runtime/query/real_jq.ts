@@ -13,7 +13,10 @@ const MOST_GROWTH_MIB = 1024;
 const WATCH_MS = 100;
 const TOO_MUCH = "a value may be too large or nested too deeply, or the query may never end";
 
-/** Unlike `add`, these do not pass over a null, join strings, or round an integer in silence. */
+/**
+ * Defines `sum` and `avg`. Unlike `add`, they fail on a null, a string, or a sum that would be
+ * rounded.
+ */
 const EXTRAS = `def sum:
   reduce .[] as $n (0;
     if ($n | type) != "number" then error("sum and avg need numbers, got \\($n | tojson)")

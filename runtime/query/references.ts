@@ -13,7 +13,7 @@ export type Segment =
   | { kind: "variable"; name: string }
   | Selection;
 
-/** Which names mean something. Whatever is not among them stays text. */
+/** Says which names are references. Any other `$name` or `@name{…}` stays text. */
 export interface Names {
   hasVariable(name: string): boolean;
   /** `following` is the text after the opening brace, and `query` that up to a closing one. */

@@ -16,7 +16,9 @@ export interface OpenedMark {
   isConfined: boolean;
 }
 
-/** A value with a quote in it is spelled differently at each depth of JSON text. */
+/**
+ * Whether the value needs no JSON escapes, and so is spelled the same at any depth of nested JSON.
+ */
 export function isSpelledAlike(value: string): boolean {
   return JSON.stringify(value) === `"${value}"` && !value.includes(SEALED);
 }

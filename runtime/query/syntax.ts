@@ -44,8 +44,8 @@ export function blankStringsAndComments(query: string): string {
 export function closingBraces(text: string): (open: number) => number | undefined {
   const never = text.length;
   const table = () => new Int32Array(never + 2).fill(never);
-  // From each offset: in code, the first } and the first } or ) that close nothing after it; in a
-  // string, where code goes on.
+  // Three tables by offset. `brace` is the next unmatched } and `closer` the next unmatched } or ),
+  // if the offset is in code. `afterString` is where code resumes, if the offset is in a string.
   const [brace, closer, afterString] = [table(), table(), table()];
   let lineEnd = never;
   for (let at = never - 1; at >= 0; at--) {

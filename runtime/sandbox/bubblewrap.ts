@@ -1,4 +1,4 @@
-/** Puts a view of the file system into the words of bubblewrap. */
+/** Finds bubblewrap, and turns a mount plan into its command-line options. */
 import { reasonOf } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { ifReachable, realPathOf } from "./paths.ts";
@@ -45,7 +45,7 @@ export function bubblewrapOptions(
   const mounts = new Map(
     [...planned].filter(([path, access]) => access !== "hidden" || realPathOf(path)),
   );
-  // These are folders in memory, where a write would seem to succeed and then be lost.
+  // Hidden folders are tmpfs mounts. They are made read-only, or a write would succeed and be lost.
   const sealed = [...mounts.keys()].filter((path) => mounts.get(path) === "hidden");
   if (!mounts.has("/")) sealed.push("/");
   return [
@@ -55,7 +55,7 @@ export function bubblewrapOptions(
       path === "/tmp" && tmp ? ["--bind", tmp, path] : mountOptions(path, access, copies.get(path))
     ),
     ...[...links].flatMap(([place, target]) => ["--symlink", target, place]),
-    // A caller in /tmp itself must not take the private one for their own.
+    // If the working directory is /tmp itself, listing the private one must fail, not look empty.
     ...mounts.get(folder) === "private" && folder !== "/proc" ? ["--chmod", "0311", folder] : [],
     ...sealed.flatMap((path) => ["--remount-ro", path]),
     ...["--chdir", folder, "--"],

@@ -23,7 +23,7 @@ export interface ProcessRequest {
   unconfined?: boolean;
 }
 
-/** How the shell that starts a program signs its own messages. */
+/** The `$0` of the shell that starts the program, and so the prefix of that shell's errors. */
 const STARTER = "rote-sandbox";
 
 /** A process that is ready for `runProcess`. */
@@ -35,17 +35,20 @@ export interface Confinement {
   confined: boolean;
   /** False only where the sandbox keeps it from the network. */
   hasNetwork: boolean;
-  /** What it sees, if it is confined. */
+  /** The mounts that it sees, if it is confined. */
   view?: MountPlan;
-  /** Where the process does not get what the grant says. */
+  /** One for each part of the grant that the process does not get. */
   warnings: string[];
 }
 
-/** Does not start the program. Throws if it is missing, or if a write cannot be granted. */
+/**
+ * Builds the sandboxed command. Throws if the program is missing, or if a write cannot be granted.
+ */
 export async function confine(home: Home, request: ProcessRequest): Promise<Confinement> {
   const { grant, guardsHome, provisions, unconfined } = request;
   const folder = Deno.realPathSync(request.folder);
-  // A path that a Play chose is looked up in the sandbox, or naming it would be a way to see it.
+  // A program path that a Play chose is resolved inside the sandbox. Resolving it here would mount
+  // it, and so let a Play read any file by naming it as a program.
   const isInside = provisions !== undefined &&
     (request.program.includes("/") || request.env?.PATH !== undefined);
   const program = isInside ? request.program : findProgram(request.program, folder);

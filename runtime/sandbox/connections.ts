@@ -17,14 +17,17 @@ export interface Connections {
   isSingleRequest?: boolean;
 }
 
-/** Is made just before the process starts. */
+/** Counts the connections of one process. Create it just before the process starts. */
 export class ConnectionCounter {
-  /** Runs the command that follows it, and ends it if rote is killed. Nothing if it cannot be used. */
+  /**
+   * The words to put before the command, if the counting script can be used. The script also ends
+   * the command if rote is killed.
+   */
   readonly starter: string[] | undefined;
   readonly #report = `/tmp/rote-connections-${crypto.randomUUID()}`;
   readonly #before = connectionsOfMachine();
 
-  /** Outside the sandbox, the script's filter would break `sudo`, and a daemon that outlives it. */
+  /** The script is used only in the sandbox: its seccomp filter would break `sudo` and daemons. */
   constructor({ confined }: { confined: boolean }) {
     this.starter = confined && realPathOf(PERL)
       ? [PERL, SCRIPT, String(Deno.pid), this.#report, SYSTEM_CALLS[Deno.build.arch].join()]
@@ -32,8 +35,8 @@ export class ConnectionCounter {
   }
 
   /**
-   * Once the process has ended. Where the script could not count, it gives all the connections of
-   * the machine since the start. A system without /proc has no count.
+   * Gives the count, once the process has ended. If the script could not count, it gives all the
+   * connections that the machine has made since the start. Undefined on a system without /proc.
    */
   finish(): Connections | undefined {
     const reported = ifReachable(() => Deno.readLinkSync(this.#report));

@@ -47,7 +47,7 @@ const STORE_VARIABLES = words(
   "AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS NPM_CONFIG_USERCONFIG NETRC",
 );
 
-/** Absolute paths, which need not exist. */
+/** The absolute paths of the known credential stores. They need not exist. */
 export function credentialStores(): string[] {
   const under = (folders: string[], names: string[]) =>
     [...new Set(folders)].flatMap((folder) => presentIn(folder, names));

@@ -1,4 +1,7 @@
-/** The kernel does not say that the sandbox refused something, so this goes by what a program printed. */
+/**
+ * Explains a failure that the sandbox caused. The kernel does not report what it refused, so this
+ * goes by the program's error messages.
+ */
 import { dirname } from "node:path";
 import type { Grant } from "./grant.ts";
 import { fixedPartOf, pathsNamedIn, realNamedPath } from "./named_paths.ts";
@@ -55,7 +58,7 @@ export function missedPathIn(stderr: string, args: string[], view: MountPlan): s
     .find((path) => !isVisible(view, dirname(path)) || isNamed(path));
 }
 
-/** The last first. */
+/** The paths in a message, the last first. */
 function pathsIn(message: string): string[] {
   return [...message.matchAll(PATH)].map(([, quoted, bare]) => quoted ?? bare!)
     .map((path) => fixedPartOf(path.replace(/\.$/, "")) || path).reverse();
@@ -68,7 +71,7 @@ export function hiddenAmong(paths: string[], view: MountPlan): string[] {
     .flatMap((path) => realNamedPath(path) ?? [])
     .filter((path) =>
       !isVisible(view, path) && !own.some((folder) => isWithin(path, folder)) &&
-      // What lies around a mount is there, though with less in it.
+      // A parent folder of a mount is visible, though not all of its entries are.
       (view.mounts.get(path) === "hidden" ||
         ![...view.mounts.keys()].some((one) => isWithin(one, path)))
     );

@@ -1,4 +1,6 @@
-/** A child Deno in which flow code has no rights but to read its own files and to ask the host. */
+/**
+ * A child Deno in which a Play's code has no rights but to read its own files and to ask the host.
+ */
 import { type BodyStart, FRAME_MARK, type OutputMode } from "../../sdk/ts/messages.ts";
 import { unlessMissing } from "../base/errors.ts";
 import { fileUrlOf, type Home, pathOf } from "../base/home.ts";
@@ -9,9 +11,9 @@ import { localZoneName } from "../base/time/time_zone.ts";
 const SDK = installed("sdk/ts/");
 const DENO_DIR = "cache/deno";
 const WEB_STORAGE = `${DENO_DIR}/location_data`;
-/** What flow code is told that the user's home is, so that it finds the SDK under it. */
+/** The `HOME` that a Play's code sees, so that it finds the SDK under it. */
 const PRETENDED_HOME = "/rote-home";
-/** Deno maps this much before any flow code runs. */
+/** The memory that Deno maps before any of a Play's code runs. */
 const START_UP_MIB = 768;
 const OUTPUT_LIMIT_MIB = 256;
 
@@ -191,13 +193,16 @@ function denoCommand(home: Home, options: DenoSandboxOptions, inputFile: string)
     `--import-map=data:application/json,${encodeURIComponent(JSON.stringify({ imports }))}`,
     ...options.unconfined ? ["--allow-all"] : rightsOf(options, inputFile),
     `--v8-flags=--max-old-space-size=${Math.ceil(options.memoryMiB)}`,
-    // As the entry module a flow could import any file. Loaded by this one, it obeys --allow-read.
+    // As the entry module, a Play could import any file. Loaded by boot.ts, it obeys --allow-read.
     new URL("boot.ts", SDK).href,
     ...options.words ?? [],
   ];
 }
 
-/** A TZ that is no zone stops only code that names a way to tell the time. */
+/**
+ * The `TZ` for the child. An invalid one is an error only if the code mentions Date, Temporal or
+ * Intl.
+ */
 function timeZoneFor({ folder, readable }: DenoSandboxOptions): { TZ?: string } {
   const variable = Deno.env.get("TZ");
   try {

@@ -4,7 +4,7 @@
 export type Grant = {
   /** Files and folders. A relative one starts at the working directory, and `~` is the user's home. */
   read: string[];
-  /** The same, which can be read too. */
+  /** Files and folders that can be changed, and read too. */
   write: string[];
   /** The whole network, loopback included. */
   net: boolean;

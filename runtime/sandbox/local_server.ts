@@ -15,9 +15,9 @@ const NEEDS_PRIVILEGE =
 interface ServerLaunch {
   argv: string[];
   cwd: string;
-  /** Its `PATH`. */
+  /** The server's `PATH`. */
   path?: string;
-  /** The daemon's, which lies outside a home with a long path. */
+  /** The daemon's socket. It lies outside the home if the home's path is too long. */
   socket?: string;
 }
 
@@ -28,7 +28,7 @@ export async function serverSandbox(
 ): Promise<string[]> {
   const bubblewrap = await findBubblewrap();
   if ("lacking" in bubblewrap) return [];
-  // What cannot start needs no sandbox, and fails more plainly without one.
+  // A missing program gives a clearer error without the sandbox.
   const [program = ""] = argv;
   const places = program.includes("/")
     ? [program]
@@ -63,7 +63,7 @@ export async function serverSandbox(
   ];
 }
 
-/** Whether a server's last words suggest that it would have worked outside the sandbox. */
+/** Whether a failed server's output suggests that it would have worked outside the sandbox. */
 export function blamesSandbox(output: string, home: string): boolean {
   return NEEDS_PRIVILEGE.test(output) || output.includes(`${home}/`);
 }

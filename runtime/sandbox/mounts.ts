@@ -24,9 +24,9 @@ export type Access = "hidden" | "private" | "write" | "read";
 export interface MountPlan {
   /** By real path, each after those that it lies under. */
   mounts: Map<string, Access>;
-  /** The files that are shown in the place of some of those. */
+  /** For a settings file that holds credentials, the cleaned copy that is mounted in its place. */
   copies: Map<string, string>;
-  /** The symbolic links that lead to them and are not seen through any of them. */
+  /** Symbolic links to create, by path: those that lead to a mount but lie in no mounted folder. */
   links: Map<string, string>;
   warnings: string[];
 }
@@ -50,10 +50,10 @@ export interface ExtraMounts {
 
 export interface MountRequest {
   grant: Grant;
-  /** Is shown with its installation, wherever that is. */
+  /** The program to run. It is mounted with its installation, wherever that is. */
   program: string;
   folder: string;
-  /** Whether the grant has the user's home, if at all, only because the caller happens to be there. */
+  /** Set if the grant includes the user's home only because the caller happens to be there. */
   guardsHome?: boolean;
   provisions?: ExtraMounts;
 }
@@ -108,8 +108,9 @@ function freshView(home: Home, request: MountRequest): MountPlan {
   for (const access of ["write", "read", "hidden"] as const) {
     for (const path of provisions?.[access] ?? []) layers.set(path, access);
   }
-  // The working directory must exist, and what is written there must not vanish in silence.
-  // Nor may the few things that are shown of the user's home pass for all of it.
+  // The working directory must exist, so it is mounted as hidden if nothing shows it: a write there
+  // then fails and is not silently lost. The user's home is too, so that a listing of the few
+  // entries that are shown cannot pass for the whole.
   for (const path of [folder, ...realPaths([user]).filter((path) => path !== "/")]) {
     const isSeen = isShown(new Map(outermostFirst([...layers])), path) || layers.has(path);
     if (!isSeen) layers.set(path, "hidden");
@@ -173,7 +174,10 @@ export class ClosedPaths {
     return [...hidden.map(as("hidden")), ...this.#private.map(as("private"))];
   }
 
-  /** Why a real path stays closed. `written` is how a grant spells it, and `opener` what may name it. */
+  /**
+   * Why a real path cannot be granted, if it cannot. `written` is how the grant spells the path,
+   * and `opener` says in the message what could open it.
+   */
   reasonFor(real: string, written = "", opener = "a grant"): string | undefined {
     if (this.#rote.some((folder) => isWithin(real, folder))) return "rote's home is hidden";
     if (this.#private.includes(real)) {
@@ -187,7 +191,10 @@ export class ClosedPaths {
     return `${credential} holds credentials, and is hidden unless ${opener} names it`;
   }
 
-  /** Neither a link nor the working directory may lead to credentials by chance. */
+  /**
+   * Whether the grant spells out a path in the store. Reaching it through a link or a relative path
+   * does not count, since that may be by chance.
+   */
   #names(written: string, credential: string): boolean {
     const spellings = this.#credentials.filter((path) => realPathOf(path) === credential);
     return /^[~/]/.test(written) &&
@@ -226,7 +233,7 @@ function networkFiles(): string[] {
     .filter((path) => path.startsWith("/"));
 }
 
-/** Keeps the mounts that change what is seen. A read inside a write takes nothing away. */
+/** Drops redundant mounts, such as a readable folder inside a writable one. */
 function layer(wanted: Mount[]): Map<string, Access> {
   const mounts = new Map<string, Access>();
   for (const [path, access] of outermostFirst(wanted)) {
@@ -238,7 +245,10 @@ function layer(wanted: Mount[]): Map<string, Access> {
   return mounts;
 }
 
-/** A mount point cannot be renamed. Without these, moving ~/.config would uncover what it hides. */
+/**
+ * Makes each writable parent of these paths a mount point, which cannot be renamed. Otherwise,
+ * moving ~/.config would uncover what is hidden in it.
+ */
 function pinParents(mounts: Map<string, Access>, paths: string[]): void {
   const before = new Map(outermostFirst([...mounts]));
   for (const pinned of paths) {

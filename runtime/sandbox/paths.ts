@@ -37,7 +37,10 @@ export function entriesIn(folder: string): Deno.DirEntry[] {
   return ifReachable(() => [...Deno.readDirSync(folder)]) ?? [];
 }
 
-/** The paths of those names whose first part is in the folder. One listing is faster than many misses. */
+/**
+ * The paths of the names whose first segment exists in the folder. One listing is faster than a
+ * failed stat for each.
+ */
 export function presentIn(folder: string, names: string[]): string[] {
   const present = ifReachable(() => new Set([...Deno.readDirSync(folder)].map(({ name }) => name)));
   if (!present && !realPathOf(folder)) return [];
@@ -53,7 +56,7 @@ export function readTextIfAny(path: string): string | undefined {
 /** Every symbolic link on the way to a path: where it really is, and what it says. */
 export function linksTo(path: string, followed = 0): [place: string, target: string][] {
   const parent = dirname(path);
-  // Most paths have none. To ask about each of their parts would cost an exception apiece.
+  // Most paths have no link, and asking about each segment would cost an exception apiece.
   if (parent === path || followed > MOST_LINKS || realPathOf(path) === path) return [];
   const before = linksTo(parent, followed);
   const target = ifReachable(() => Deno.readLinkSync(path));

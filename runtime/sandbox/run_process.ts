@@ -8,7 +8,9 @@ import { ConnectionCounter, type Connections } from "./connections.ts";
 
 export const OUTPUT_LIMIT_MIB = 256;
 const GRACE_MILLISECONDS = 3000;
-/** It waits for a first line, so that nothing runs before its watcher does. */
+/**
+ * Waits for a line of input before it runs the command, so that nothing runs before it is watched.
+ */
 const STARTER = ["/bin/sh", "-c", 'read -r line && exec "$@"', "rote"];
 
 export type StreamName = "stdout" | "stderr";
@@ -32,7 +34,7 @@ export interface FinishedProcess {
   exit: number | null;
   /** Why rote killed it. */
   stopped?: "timeout" | "output_limit" | "request";
-  /** Those of a process that may write, where the system can tell. */
+  /** The connections that it made, if it may write and the system can tell. */
   connections?: Connections;
   /** All that it printed, or nothing if that was over the limit. */
   stdout: Uint8Array<ArrayBuffer>;
@@ -105,7 +107,10 @@ export async function runProcess(
   };
 }
 
-/** Under bubblewrap the program is in the group of its one child, and a signal to itself kills all. */
+/**
+ * The process group to ask to end. Under bubblewrap it is that of bubblewrap's one child, since a
+ * signal to bubblewrap itself kills everything at once.
+ */
 function groupOf(pid: number, { confined }: Confinement): number | undefined {
   return confined ? confinedChildOf(pid) : undefined;
 }

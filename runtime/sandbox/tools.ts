@@ -74,13 +74,16 @@ export function toolPaths(program: string, folder: string): string[] {
   ];
 }
 
-/** A relative entry would let the working directory choose the program. */
+/**
+ * The absolute entries of `PATH`. A relative one would let the working directory choose the
+ * program.
+ */
 function searchPath(): string[] {
   const entries = (Deno.env.get("PATH") ?? "").split(":").filter((entry) => entry.startsWith("/"));
   return [...new Set(entries.map((entry) => resolve(entry)))];
 }
 
-/** The home of a system account may be one of these. */
+/** Whether the path is itself a system folder, as the home of a system account may be. */
 export function isSystemFolder(path: string): boolean {
   return SYSTEM_FOLDERS.includes(path) || /^\/usr\/s?bin$/.test(path);
 }
@@ -96,7 +99,10 @@ function linksIn(folder: string): string[] {
     .filter((path) => ifReachable(() => Deno.statSync(path).isFile));
 }
 
-/** A program loads the files of a folder that has its name: `~/src/greet-1.2/greet.py`. */
+/**
+ * The program's folder if it is named after the program, as in `~/src/greet-1.2/greet.py`. Such a
+ * program usually loads files from there.
+ */
 function ownFolderOf(program: string): string[] {
   const file = realPathOf(program) ?? program;
   const stem = (path: string) =>

@@ -5,7 +5,7 @@ export function removeTree(path: string): void {
   ifReachable(() => Deno.removeSync(path, { recursive: true }));
 }
 
-/** Links are not followed. */
+/** The bytes in a file or folder. Links are not followed. */
 export function sizeOf(path: string): number {
   return ifReachable(() => {
     const { isDirectory, size } = Deno.lstatSync(path);

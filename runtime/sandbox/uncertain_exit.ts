@@ -2,8 +2,9 @@
 import type { Connections } from "./connections.ts";
 
 /**
- * `timeout` gives 124, and an alarm 142. curl gives 28 for its time limit, 18, 52, 55, 56 and 92 for
- * an exchange that broke off, and they stay the status of a script that ends with it.
+ * Exit statuses of a program that gave up waiting. `timeout` gives 124, and an alarm 142. curl
+ * gives 28 for its time limit, and 18, 52, 55, 56 or 92 for an exchange that broke off; a script
+ * that ends with curl passes these on.
  */
 const GAVE_UP = [18, 28, 52, 55, 56, 92, 124, 142];
 const LAST_LINES = 8;
@@ -23,7 +24,10 @@ const LAST_WORDS = new RegExp(
 /** `curl -sm 5`, `wget -T5`, `--timeout=5`, `timeout 5` and `timeout=5`. */
 const TIME_LIMIT =
   /(?:\bcurl\b.*?\W-\w*m|\bwget\b.*?\W-\w*T|max-time|timeout)\W{0,4}?(\d*\.?\d+)/gi;
-/** curl's own line, since an answer may quote any status. 408 and 499 say only that a wait ended. */
+/**
+ * Matches curl's own report of a 4xx status, since a response body may quote any status. 408 and
+ * 499 are timeouts, and no refusal.
+ */
 const REFUSAL = /^curl: \(22\) The requested URL returned error: (?!408|499)4\d\d\b/;
 
 export interface ProcessEnding {

@@ -3,7 +3,10 @@
 export const ANCHOR_LENGTH = 12;
 
 const GRAM = 6;
-/** An anchor has this many grams, so a gram that is taken this often falls within each anchor. */
+/**
+ * Sampling the text at this stride hits at least one gram (substring of `GRAM`) of each anchor in
+ * it.
+ */
 const STRIDE = ANCHOR_LENGTH - GRAM + 1;
 const BUCKETS = 2 ** 20;
 /** Up to this many characters in all, to search for each anchor costs less than to build the table. */
@@ -11,7 +14,7 @@ const CHEAP_SEARCH = 20_000_000;
 
 export class AnchorIndex<Item> {
   readonly #items = new Map<string, Item[]>();
-  /** Those that are not in the table. */
+  /** The anchors that are not in the table yet, and are searched for one by one. */
   #plain: string[] = [];
   readonly #table = new Map<number, string[]>();
   #isFilled: Uint8Array | undefined;

@@ -1,6 +1,7 @@
 /**
- * Makes up a value for each mark: of the length and form of its credential, and otherwise random.
- * What a process printed stands for itself, since it may be data of which code looks for a part.
+ * Makes up a value for each mark, with the length and form of its credential but random characters.
+ * A value that is not confined to an origin, such as one that a process printed, is used as it is,
+ * since it may be data that the code searches.
  */
 import { isSpelledAlike, marksIn, SEALED } from "../query/sealed_marks.ts";
 import type { OpenVault } from "./open_vault.ts";
@@ -27,7 +28,9 @@ interface Shown {
   parameter(name: string): string | undefined;
 }
 
-/** Gives a function that puts them into JSON text. One value always has the same stand-in. */
+/**
+ * Gives a function that replaces the marks in JSON text. One value always gets the same stand-in.
+ */
 export async function standIns(vault: OpenVault, shown: Shown): Promise<(json: string) => string> {
   const [byMark, byValue] = [new Map<string, string>(), new Map<string, string>()];
   const literals = [...new Set(shown.source.match(LITERAL))];
@@ -51,12 +54,18 @@ export async function standIns(vault: OpenVault, shown: Shown): Promise<(json: s
   return (json) => json.replace(MARK, (mark) => byMark.get(mark) ?? mark);
 }
 
-/** `list.includes(password)` can be true only if the code has that very value in clear already. */
+/**
+ * Whether the code has the value in clear already. Then it needs no stand-in, and with one,
+ * `list.includes(password)` would wrongly be false.
+ */
 function isShown(value: string, { source, texts }: Shown, markCount: number): boolean {
   return [source, ...markCount < 100 ? texts : []].some((text) => text.includes(value));
 }
 
-/** It keeps a short start that the code spells, as `token[0] === "g"` and `"ghp_"` do. */
+/**
+ * A random value of the same form. It keeps a short prefix that the code tests for, such as
+ * `"ghp_"`.
+ */
 function standInFor(value: string, literals: string[]): string {
   const start = value.slice(0, Math.min(LONGEST_PREFIX, value.length / 4));
   const kept = Math.max(

@@ -15,7 +15,10 @@ import { type OpenVault, refuseKnown, Vault } from "./vault.ts";
 
 const REFERENCE = /\$[A-Za-z_{(]|@\d+\{/;
 
-/** Throws if one holds a secret of the vault's. Parameters may have `declared` which are secret. */
+/**
+ * Seals the credentials among variables or parameters, and throws if one holds a secret of the
+ * vault's. `declared` says which parameters are marked as secret, or as not.
+ */
 export async function sealVariables(
   home: Home,
   values: JsonObject,
@@ -42,7 +45,9 @@ type Command = {
   stdin?: { from: string } | { file: string };
 };
 
-/** `isPublic` tells a value that is on record in clear already. */
+/**
+ * Seals the credentials in a command. `isPublic` says whether a value is stored in clear already.
+ */
 export async function sealCommand(
   { sealer, namedRedactor }: OpenVault,
   { argv, env, stdin }: Command,
@@ -68,7 +73,9 @@ export async function sealCommand(
   return (await sealer.seal(command, ANY_ORIGIN)).value;
 }
 
-/** Of two that overlap, the one that starts first is replaced, or else the longer. */
+/**
+ * Replaces each credential with its mark. Of two that overlap, the earlier wins, then the longer.
+ */
 function withMarks(text: string, found: PlacedCredential[], marks: Map<string, string>): string {
   let [result, done] = ["", 0];
   for (

@@ -92,7 +92,10 @@ function passphrase(): string {
   });
 }
 
-/** Deno resolves each package that a loaded file names, so the keyring's is named in one of its own. */
+/**
+ * The keyring's package is imported in a file of its own, which is loaded only here: Deno resolves
+ * every package that a loaded file names, which would slow each command.
+ */
 async function withKeyring<T>(account: string, use: (entry: Entry) => T): Promise<T> {
   try {
     return use((await import("./keyring.ts")).keyringEntry(account));

@@ -1,6 +1,6 @@
 import { Entry } from "@napi-rs/keyring";
 
 export function keyringEntry(account: string): Entry {
-  // Left to choose, the library falls back on a store that a reboot empties.
+  // By default the library falls back on the kernel's keyring, which a reboot empties.
   return new Entry("rote", account, { linux: { store: "secret-service" } });
 }

@@ -23,7 +23,7 @@ export interface VaultEntry {
   grant?: OAuthGrant;
 }
 
-/** Gives what the vault holds in place of an entry that is due, or that a server has rejected. */
+/** Renews an entry that is about to expire, or that a server has rejected. */
 type Renew = (stale: VaultEntry, wasRejected: boolean) => Promise<VaultEntry>;
 
 /** All the secrets, decrypted for as long as one command needs them. */

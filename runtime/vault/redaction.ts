@@ -22,7 +22,7 @@ export interface NamedSecret {
   value: string;
   /** It may be an ordinary word too, so it counts only as a whole word, and never as a key or a number. */
   isWord?: boolean;
-  /** It is such a word as `postgres` or `1234`, which data holds for reasons of its own. */
+  /** Set for a value such as `postgres` or `1234`, which data may well hold for other reasons. */
   isOrdinary?: boolean;
 }
 
@@ -45,14 +45,14 @@ export class Redactor {
   readonly #others: Redactor[];
   #isForData = false;
 
-  /** It also takes out whatever the `others` know, now or later. */
+  /** The redactor also removes whatever the `others` know, now or later. */
   constructor(secrets: NamedSecret[], others: Redactor[] = []) {
     this.#others = others;
     this.learn(secrets);
   }
 
   /**
-   * For what a job computes with. It takes out an ordinary word only where that stands as a
+   * A view for data that a job computes with. It removes an ordinary word only where it stands as a
    * credential: in `{"password": "postgres"}`, and not in `{"name": "postgres"}`.
    */
   get forData(): Redactor {
@@ -91,7 +91,10 @@ export class Redactor {
     return this.replace(text, redactionMark);
   }
 
-  /** Words are left alone unless the text `isValue`. A sealed value's mark is never changed. */
+  /**
+   * Replaces each secret. One that `isWord` is replaced only if the text is a value, and not a key.
+   * Marks are never changed.
+   */
   replace(text: string, replacer: Replacer, { isValue = true, key = "" } = {}): string {
     const isSpared = (rule: Rule) => this.#isForData && rule.isOrdinary && !rule.belongsUnder(key);
     const whole = this.#rules.get(text);
@@ -177,7 +180,9 @@ export function mapJsonScalars(
   });
 }
 
-/** A pattern takes long to build, and every command has one for each secret. Few are ever needed. */
+/**
+ * Finds one secret. Its patterns are built lazily: they are slow to build, and few are ever needed.
+ */
 class Rule {
   readonly name: string;
   readonly length: number;
@@ -196,7 +201,8 @@ class Rule {
     this.isWord = isWord;
     this.#forms = value.length < SHORTEST_REDACTED ? [value] : formsOf(value);
     const longest = (a: string, b: string) => b.length > a.length ? b : a;
-    // The end of it, since the tokens of one service often start alike.
+    // An anchor is the end of the longest plain piece, since one service's tokens often start
+    // alike.
     this.anchors = this.#forms.map((form) =>
       form.split(ESCAPABLE).reduce(longest).slice(-ANCHOR_LENGTH)
     );

@@ -6,9 +6,9 @@ import { embeddedJson, type FoundCredential } from "./detect/find_credentials.ts
 import { mapJsonScalars, Redactor } from "./redaction.ts";
 
 export interface Targets {
-  /** These are replaced wherever they stand, in each of their spellings. */
+  /** Secrets to replace wherever they stand, in each of their spellings. */
   known: Redactor;
-  /** These are replaced in their own fields, as a password must be that is too plain to look for. */
+  /** Values to replace only under their own key, such as a password too plain to search for. */
   fields: FoundCredential[];
 }
 
@@ -39,13 +39,14 @@ export function concealer(marks: Map<string, string>): <T extends Json>(shown: T
   };
 }
 
-/** A mark that is not among the `values` stays. */
+/** Puts values in the place of their marks. A mark that is not a key of `values` stays. */
 export function replaceMarks<T extends Json>(value: T, values: Map<string, string>): T {
   const needsEscapes = values.values().some((one) => JSON.stringify(one) !== `"${one}"`);
   const replaceIn = (json: string): string =>
     mapJsonScalars(json, (text) => {
       if (!text.includes(SEALED)) return text;
-      // To write a string of JSON again could change how the rest of it is spelled.
+      // Nested JSON is rewritten only if a value needs escapes, since that may respell the rest of
+      // it.
       if (needsEscapes && embeddedJson(text)) return replaceIn(text);
       return text.replace(SEALED_MARK, (mark) => values.get(mark) ?? mark);
     });

@@ -9,9 +9,9 @@ import { ANY_ORIGIN, SEALED_STORE } from "./sealer.ts";
 
 /** Every command decrypts this many, to know them if they come back under another name. */
 const MOST_WATCHED = 50;
-/** Only a command that runs a process decrypts these. */
+/** How many printed values are decrypted, by a command that runs a process. */
 const MOST_PRINTED = 100;
-/** The last three digits of the id that stands for a value count within its batch. */
+/** A batched value's position takes three hex digits of its id. */
 const BATCH_SIZE = 16 ** 3;
 const MIGRATIONS = [{
   version: 2,
@@ -68,7 +68,10 @@ export class SealedStore {
     );
   }
 
-  /** For a log with a token in each line. To encrypt each value by itself would take minutes. */
+  /**
+   * Stores many values in few rows, as for a log with a token in each line. Encrypting each by
+   * itself would take minutes.
+   */
   async addInBatches(values: FoundCredential[]): Promise<string[]> {
     const marks: string[] = [];
     for (let from = 0; from < values.length; from += BATCH_SIZE) {
@@ -90,7 +93,7 @@ export class SealedStore {
     return (await this.#digest(`value ${value}`)).slice(0, 12);
   }
 
-  /** Nothing for a mark from another vault. */
+  /** The value behind a mark, for each origin that it has. Empty for a mark from another vault. */
   async find(mark: string): Promise<SealedValue[]> {
     const { name, id } = partsOfMark(mark);
     const [sql, batch] = ["SELECT * FROM sealed WHERE id = ?", id.slice(0, 9) + id.slice(12)];
@@ -118,7 +121,7 @@ export class SealedStore {
   async #read(sql: string, value: string | number): Promise<SealedValue[]> {
     const rows = this.#home.has(SEALED_STORE) ? this.#database().all<Row>(sql, value) : [];
     const opened = await Promise.all(rows.map(async (row) => {
-      // What an earlier key sealed is as good as gone.
+      // A row that an earlier key sealed cannot be read, and counts as absent.
       const bytes = await unseal(await this.#key(), labelOf(row), row.sealed).catch(() => {});
       const { name, origin } = row;
       return bytes ? [{ name, origin, value: new TextDecoder().decode(bytes) }] : [];

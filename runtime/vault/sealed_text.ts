@@ -9,7 +9,9 @@ import type { Sealer } from "./sealer.ts";
  */
 const PIECE = /\\u[\da-fA-F]{4}|\\[^]|([^\s"'`$\\]+)/g;
 const MARK = /\[(?:sealed|redacted):[\w.#-]{1,80}\]/g;
-/** Each value is also looked for where it has no name, as long as that reads no more characters. */
+/**
+ * A found value is also searched for in the rest of the text, up to this many characters in all.
+ */
 const SEARCH_BUDGET = 5e8;
 const MOST_SOUGHT = 2000;
 const PLAIN = /^[^\s"'`$\\]+$/;
@@ -35,7 +37,7 @@ export async function sealText(
   return parts.join("") + text.slice(done);
 }
 
-/** In order, with those that overlap as one, and nothing of a mark that the text has already. */
+/** The pieces to seal, in order. Overlapping places are merged, and existing marks are left out. */
 function piecesOf(text: string, places: SecretSpan[]): PlacedCredential[] {
   if (places.length === 0) return [];
   const joined: SecretSpan[] = [];

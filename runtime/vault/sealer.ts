@@ -12,16 +12,16 @@ import type { SealedStore, SealedValue } from "./sealed_store.ts";
 
 export const SEALED_STORE = "rote/sealed.db";
 
-/** The origin of what the user gave for a whole job, such as a parameter. It goes where the job puts it. */
+/** The origin of a value that the user gave, such as a parameter. It may be sent anywhere. */
 export const ANY_ORIGIN = "*";
 
-/** As long as a PIN. */
+/** The shortest value that is searched for: the length of a PIN. */
 const SHORTEST_WATCHED = 4;
 
 /** Of more values than this in one text, the rest are stored in batches, and not watched for. */
 const MOST_SINGLE = 500;
 
-/** JSON may escape any character of a mark. */
+/** Matches a JSON escape that could spell a character of a mark. */
 const ESCAPED_MARK = /\\u00(2[3de]|3[\da]|[4-7])/i;
 
 export interface Sealed<T> {
@@ -39,7 +39,7 @@ export interface SecretDestination {
 }
 
 export class Sealer {
-  /** Knows those that were sealed lately, and all that this command has met. */
+  /** Knows the values that were sealed lately, and all that this command has met. */
   readonly redactor: Redactor = new Redactor([]);
   /**
    * Knows what processes printed lately. Those may be samples in a user's files, so they are only
@@ -81,7 +81,7 @@ export class Sealer {
     const { replaceCredentials } = await import("./replace_credentials.ts");
     this.redactor.learn(found.filter(({ value }) => isDistinctive(value)));
     const targets = { known, fields: found };
-    // A mark takes a while to make, so the text first gets a stand-in for each.
+    // Making a mark is asynchronous, so the text first gets a placeholder for each.
     const [names, standIn] = [new Map<string, [string, number]>(), crypto.randomUUID()];
     const draft = replaceCredentials(json, targets, (spelled, name) => {
       const [, number] = names.getOrInsert(spelled, [name, names.size]);
@@ -119,9 +119,9 @@ export class Sealer {
   }
 
   /**
-   * For the rest of this command, looks for values that the user gave even if they are plain words.
-   * One that also stands `beside` them, as a password that is the user's name does, is left alone.
-   * Of those that are declared secret, fewer may stay where they could be data.
+   * For the rest of this command, redacts values that the user gave, even if they are plain words.
+   * A plain word that also stands in `beside` is not, as when a password equals the user's name.
+   * With `areDeclared` (the Play marks them as secret), fewer values count as possible data.
    */
   async watch(given: FoundCredential[], beside = "", { areDeclared = false } = {}): Promise<void> {
     const { isDistinctive, isOrdinary, isStock } = await import("./detect/credential_names.ts");
@@ -133,7 +133,9 @@ export class Sealer {
     }));
   }
 
-  /** What to look for in a process's output, from now on with those that were `found` in one. */
+  /**
+   * The redactor for a process's output. It also learns the distinctive values that were `found`.
+   */
   async knownInOutput(found: FoundCredential[] = []): Promise<Redactor> {
     const printed = await this.#knownPrinted();
     if (found.length > 0) {
@@ -154,8 +156,9 @@ export class Sealer {
   }
 
   /**
-   * Puts the values back in the text of a file, byte for byte. A mark that this home did not make is
-   * only text. One of an origin's throws if there is a `destination`, and else stays.
+   * Puts the values back in the text of a file, byte for byte. A mark that this home did not make
+   * is only text. A mark that is confined to an origin stays, or throws if there is a
+   * `destination`.
    */
   async restore(text: string, destination?: SecretDestination): Promise<string> {
     const opened = new Map<string, SealedValue>();
@@ -179,13 +182,13 @@ export class Sealer {
     return (await import("./replace_credentials.ts")).replaceMarks(text, values);
   }
 
-  /** The same in each string of a value. */
+  /** Like `restore`, for each string of a value. */
   async restoreIn<T extends Json>(value: T): Promise<T> {
     const json = stringifyJson(value);
     return json.includes(SEALED) ? parseArgumentJson(await this.restore(json)) as T : value;
   }
 
-  /** The same for bytes. It gives the very array if that has no mark to open. */
+  /** Like `restore`, for bytes. Gives the same array if it has no mark to open. */
   async restoreBytes(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array<ArrayBuffer>> {
     const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
     if (!text.includes(SEALED)) return bytes;
@@ -201,7 +204,10 @@ export class Sealer {
     return this.#marks.size + this.#values.size > 0;
   }
 
-  /** Throws unless each sealed value in it may go there. Gives the mark of each of those too. */
+  /**
+   * Unseals a value for a destination, and throws if a mark in it is confined to another origin.
+   * `opened` maps each unsealed value to its mark.
+   */
   async unseal<T extends Json>(
     value: T,
     destination: SecretDestination,
@@ -252,7 +258,7 @@ export class Sealer {
     return this.#values.get(mark)!;
   }
 
-  /** Leaves out those that another home sealed. */
+  /** The values behind marks, without those that another home sealed. */
   async openMarks(marks: string[]): Promise<Map<string, OpenedMark>> {
     const opened = new Map<string, OpenedMark>();
     for (const mark of marks) {

@@ -73,7 +73,7 @@ export class Vault {
 
   /** Binds a stored secret, or a whole grant, to another origin. */
   async bind(name: string, origin: string | null): Promise<void> {
-    // Moved in the middle of a renewal, a grant would keep a refresh token that is already spent.
+    // Without the lock, a grant that is moved during its renewal would keep a spent refresh token.
     using _lock = await this.#lock(name);
     const { row, entry } = await this.#read(name);
     const content = entry.grant ?? entry.secret.value;
@@ -159,7 +159,10 @@ export class Vault {
     return { row, entry: await this.#decrypt(row, await importKey(await this.#keyBytes())) };
   }
 
-  /** Never undoes a `token set` or `token remove` that came after the row was read. */
+  /**
+   * Updates a row unless it has changed since it was read, so as never to undo a `token set` or
+   * `token remove`.
+   */
   #replace(row: SecretRow, { origin, expires_at, updated_at, sealed }: SecretRow): void {
     const sql =
       "UPDATE secrets SET origin = ?, expires_at = ?, updated_at = ?, sealed = ? WHERE sealed = ?";
@@ -222,7 +225,9 @@ export function refuseKnown(
   });
 }
 
-/** With the kind in it, a whole grant cannot be passed off as a secret to send. */
+/**
+ * The authenticated label. It has the kind, so that a grant cannot be passed off as a plain secret.
+ */
 function labelOf({ name, origin, kind }: SecretInfo): string {
   return JSON.stringify([name, origin, kind]);
 }

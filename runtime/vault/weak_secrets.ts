@@ -16,7 +16,7 @@ const SCALAR = new RegExp(`${JSON_STRING.source}|-?\\d[\\d.eE+-]*`, "g");
 
 class WeakSecrets implements StoredForm {
   readonly values = new Map<string, string>();
-  /** The ids of those that a run of this command was given. Only they are sealed. */
+  /** The ids of the secrets that this command's run was given. Only these are sealed. */
   readonly given = new Set<string>();
   readonly #home: Home;
 
@@ -41,14 +41,14 @@ class WeakSecrets implements StoredForm {
   }
 }
 
-/** From now on, answers are stored with a mark wherever they have the value of this one. */
+/** From now on, responses are stored with this mark wherever they hold the value. */
 export function sealWhenStored(home: Home, mark: string, value: string): void {
   const [secrets, { id }] = [secretsOf(home), partsOfMark(mark)];
   secrets.values.set(id, value);
   secrets.given.add(id);
 }
 
-/** Lets this command read the answers that earlier runs have stored so. */
+/** Loads the weak secrets of earlier runs, so that this command can read their responses. */
 export async function openWeakSecrets(home: Home, sealer: Sealer): Promise<void> {
   const { values } = secretsOf(home);
   await Promise.all(

@@ -57,7 +57,10 @@ export async function aggregate(
   return { ids, output: output! };
 }
 
-/** A range passes over probes and skipped responses. A failure in it would leave a silent hole. */
+/**
+ * The responses in the ranges, without probes and skipped ones. Throws on a failed response, which
+ * would leave a silent hole in the result.
+ */
 function responsesIn(workspace: Workspace, ranges: [number, number][]): Response[] {
   const found = new Map<number, Response>();
   for (const [first, last] of ranges) {

@@ -25,13 +25,13 @@ const TERMINAL_VARIABLES = [
 ];
 
 export interface CallerIdentity {
-  /** Fit to be a file's name. */
+  /** Safe to use as a file name. */
   id: string;
-  /** When the process in its id started, which tells it from an earlier one of that number. */
+  /** The start time of the process that `id` names, since process ids are reused. */
   since?: string;
 }
 
-/** Who runs this command: the most exact way to tell comes first. */
+/** The identities of whoever runs this command, the most exact first. */
 export function callerIdentities(): CallerIdentity[] {
   // An agent that another has started inherits that one's variable, so all of them count.
   const agent = valuesOf(AGENT_VARIABLES);
@@ -49,10 +49,13 @@ export function hasEnded({ id, since }: CallerIdentity): boolean {
   return pid !== undefined && statusOf(pid)?.since !== since;
 }
 
-/** Each terminal has one, and so has each cron job and service. It outlasts its first process. */
+/**
+ * The Unix session of this process. Each terminal, cron job and service has its own, which keeps
+ * its id after its first process has ended.
+ */
 function loginSession(): CallerIdentity[] {
   const session = statusOf("self")?.session;
-  // It is 0 where a sandbox hides it.
+  // The session's id is 0 inside a sandbox that hides its leader.
   if (!session || session === "0" || session === String(Deno.pid)) return [];
   return [{ id: `session-${session}`, since: statusOf(session)?.since }];
 }

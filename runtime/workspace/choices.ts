@@ -4,7 +4,10 @@ import type { Home } from "../base/home.ts";
 import { callerIdentities, type CallerIdentity, hasEnded } from "./caller.ts";
 
 const LAST = "rote/current-workspace";
-/** A file for each caller. Its name is empty once the workspace has been removed. */
+/**
+ * A folder with one file for each caller. It holds the workspace's name, or "" once that is
+ * removed.
+ */
 const CHOICES = "rote/chosen";
 
 export function chooseWorkspace(home: Home, name: string): void {
@@ -12,7 +15,10 @@ export function chooseWorkspace(home: Home, name: string): void {
   home.writeFile(LAST, `${name}\n`);
 }
 
-/** A caller whose workspace was removed has none: the last one may be somebody else's. */
+/**
+ * The workspace that this caller chose, else the last that anyone chose. A caller whose workspace
+ * was removed gets none, since the last choice may be somebody else's.
+ */
 export function chosenName(home: Home): string | undefined {
   for (const { id, since } of callerIdentities()) {
     const choice = read(home, id);

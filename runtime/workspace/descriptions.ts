@@ -3,7 +3,7 @@ import { stringifyJson } from "../base/json.ts";
 import { commandLine, oneLine, plural } from "../base/text.ts";
 import type { CommandReads, Response, Trace } from "./trace.ts";
 
-/** What was asked, and with which arguments. */
+/** The two columns of `rote ls`: what was asked for, and its arguments. */
 export function subjectOf(response: Response): [string, string] {
   switch (response.kind) {
     case "probe":

@@ -28,7 +28,7 @@ export function workspaceNames(home: Home): string[] {
   return home.list(WORKSPACES).filter((name) => isPlainName(name) && home.has(storeOf(name)));
 }
 
-/** Each is closed again at once: there may be more than a process can have open. */
+/** Closes each workspace at once, since there may be more than a process can have open. */
 export function summarizeWorkspaces(home: Home) {
   return workspaceNames(home).map((name) => {
     using workspace = new Workspace(home, name);
@@ -36,7 +36,7 @@ export function summarizeWorkspaces(home: Home) {
   });
 }
 
-/** It is moved aside first, so that a crash leaves no half of it under its name. */
+/** Renames the folder before deleting it, so that a crash cannot leave half a workspace. */
 export function removeWorkspace({ home, name, path }: Workspace): void {
   home.accounts.delete("workspace");
   home.close(`${WORKSPACES}/${name}`);
@@ -46,7 +46,7 @@ export function removeWorkspace({ home, name, path }: Workspace): void {
   Deno.removeSync(aside, { recursive: true });
 }
 
-/** Makes it the workspace of this caller's commands that name none. */
+/** Makes this the default workspace of the caller's later commands. */
 export function enterWorkspace(workspace: Workspace): void {
   chooseWorkspace(workspace.home, workspace.name);
 }

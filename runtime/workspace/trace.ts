@@ -15,14 +15,14 @@ export interface CommandReads {
   selections: { response: number; typed: string; query: string }[];
 }
 
-/** What an agent stated with a call or process. Each query is one over the payload. */
+/** The `--for-each`, `--if` or `--until` of a call or process. Each query is over the payload. */
 export interface RuleRecord {
   forEach?: { response: number; query: string };
   condition?: { response: number; query: string };
   until?: { query: string; timeoutMs?: number };
-  /** The names that stood for an item or its fields. Nothing if there was no item to show which. */
+  /** The variable names that stood for an item or its fields. Unset if the list was empty. */
   fields?: string[];
-  /** False if the condition was. */
+  /** False if the `--if` condition was false, so that nothing was done. */
   held: boolean;
 }
 
@@ -92,9 +92,9 @@ export interface ProcessRecord
   sent?: JsonObject;
   /** The script that it ran, and the files that this imports, by their names beside it. */
   script?: { at: number; texts: Record<string, string> };
-  /** Those of its words that named a file when it started. */
+  /** The words of `argv` that named a file when it started. */
   files?: string[];
-  /** Those that were the absolute path of a file or folder, and such paths in its code. */
+  /** The absolute paths of files or folders, among its words and in its inline code. */
   paths?: string[];
   /** It had no sandbox, or read what was piped to rote, so the trace does not hold all that it used. */
   untraced?: "--no-sandbox" | "--stdin-file -";
@@ -105,10 +105,10 @@ export interface ProcessRecord
   lease?: string;
 }
 
-/** The answer to a call or process that a flow made. It can be queried, but is no part of a method. */
+/** The response to a call or process of a script Play. It can be queried, but is not compiled. */
 export interface ScriptRecord extends Pick<CallRecord, "status" | "problem"> {
   kind: "flow";
-  /** A model did it by itself, in a stage. */
+  /** Set if a model made the call on its own judgment, in a stage. */
   isJudgment?: true;
   /** The call or command, on one line. */
   request: string;
@@ -142,7 +142,7 @@ export interface PageOrigins {
 
 /** What the browser knew around an action. */
 export interface BrowserState extends Partial<PageOrigins> {
-  /** The same for all that one browser did. */
+  /** Identifies the browser instance. */
   session: string;
   profile?: string;
   headed?: true;

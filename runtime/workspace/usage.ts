@@ -32,7 +32,7 @@ export async function setModel(
   database.run("UPDATE usage SET model = ?, provider = ?", model, provider || null);
 }
 
-/** Has the command in progress count towards this workspace. */
+/** Counts the current command and its traffic in this workspace's usage. */
 export function metered(workspace: Workspace): Workspace {
   const sql = `UPDATE usage
     SET commands = commands + 1, sent = sent + ?, received = received + ?, used_at = ?`;

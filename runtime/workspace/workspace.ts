@@ -74,7 +74,10 @@ export class Workspace implements Disposable {
     return this.home.path(`${WORKSPACES}/${this.name}`);
   }
 
-  /** The highest `@N` that was given out is kept outside the store, which could lose it. */
+  /**
+   * Holds the highest `@N` so far. It lies outside the store, so that a loss of rows can be
+   * detected.
+   */
   get #lastNumberFile(): string {
     return `${this.path}/.rote/last-number`;
   }
@@ -207,7 +210,7 @@ export class Workspace implements Disposable {
   /** Whether a response, or a variable that was taken from one, has this text. */
   holdsInClear(text: string): boolean {
     const literal = JSON.stringify(text);
-    // A short one could be a part of another word.
+    // Short text counts only as a whole string, since it could be part of another word.
     const sought = text.length < 12 ? literal : literal.slice(1, -1);
     const sql = `SELECT 1 FROM bindings WHERE query NOT NULL AND instr(value, ?1)
       UNION ALL SELECT 1 FROM payloads WHERE instr(json, ?1) LIMIT 1`;

@@ -1,4 +1,6 @@
-/** The calls of one command or run to one service. Once it is plain that more would fail too, those that wait are not sent. */
+/**
+ * Limits the concurrent calls to one service, and stops those that wait once the service is down.
+ */
 import type { Reply } from "../../adapters/protocol.ts";
 import { RoteError } from "../../base/errors.ts";
 
@@ -43,11 +45,11 @@ export class CallQueue {
     }
   }
 
-  /** Takes in how a call has ended, and marks its error if that is an outage. */
+  /** Notes how a call ended, and marks its error if that shows an outage. */
   note({ retry, uncertain }: Pick<Reply, "retry" | "uncertain">, error?: RoteError): void {
     this.#failures = error && (retry || uncertain) ? this.#failures + 1 : 0;
     if (!error) return;
-    // Pacing gives a refusal up only after it has waited for as long as it may.
+    // A refusal gets here only after pacing has retried for as long as it may.
     if (retry?.turnedAway || retry?.afterMs || this.#failures >= FAILURES_IN_A_ROW) {
       error.details.outage = true;
     }

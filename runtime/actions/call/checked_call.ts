@@ -34,15 +34,15 @@ export interface CallRequest {
 
 /** A call that has passed the checks on its own form, and has not been sent. */
 export interface CheckedCall extends CallTarget {
-  /** With marks for its credentials. */
+  /** The request, with marks in place of its credentials. */
   request: CallRequest;
   call: ValidatedCall;
-  /** Takes the place of the adapter's. */
+  /** The call's own credential, which overrides the adapter's. */
   credential?: Credential;
   outgoing: Outgoing;
   /** The hash of each local file that went into it. */
   uploads: string[];
-  /** What it was checked against, as its further pages are. */
+  /** The pins that it was checked against. Its later pages are too. */
   pins: PinPolicy;
 }
 

@@ -36,9 +36,10 @@ export function credentialsInArguments(given: JsonObject, target: CallTarget): F
     described,
     isSecret: (name) => name === OWN_CREDENTIAL || clues.isSecret(name),
   });
-  // With `admin` for both user and password, to seal one would hide nothing.
+  // A short value that another argument has too is not sealed: with `admin` for both user and
+  // password, that would hide nothing.
   const text = stringifyJson(given);
-  // In `/secrets/{secret}` it is only the name of one.
+  // In `/secrets/{secret}`, the argument is only the name of a secret.
   const isName = ({ name, value }: FoundCredential) =>
     !isDistinctive(value) &&
     operation.arguments.some((one) => one.key === name && one.in === "path");

@@ -17,7 +17,10 @@ export function httpOrigin(address: string | null): string | null {
   return address !== null && /^https?:/.test(address) ? new URL(address).origin : null;
 }
 
-/** One that a call was given. It is sent as the adapter's would be, unless it starts like `Bearer …`. */
+/**
+ * The credential that a call brought. It is sent as the adapter's would be, unless it has a scheme
+ * such as `Bearer`.
+ */
 export function ownCredential(
   secret: Json,
   { auth = { kind: "bearer" }, origin }: { auth: Auth | undefined; origin: string | null },
@@ -25,7 +28,7 @@ export function ownCredential(
   if (origin === null) {
     throw new RoteError("invalid_arguments", `only a call over HTTP takes ${OWN_CREDENTIAL}`);
   }
-  // For basic it is encoded, so a password may have any letters.
+  // Basic auth encodes the secret, so a password may have any letters.
   const form = auth.kind === "basic" ? /^\P{Cc}+$/u : /^[\x21-\x7e][\x20-\x7e]*$/;
   if (typeof secret !== "string" || !form.test(secret)) {
     throw new RoteError("invalid_arguments", `${OWN_CREDENTIAL} must be one line of ASCII`);
@@ -101,7 +104,7 @@ export class Credentials {
     });
   }
 
-  /** A slip in `--credential` must not end in a call made as whoever the vault holds. */
+  /** A mistyped adapter in `--credential` must not result in a call with the vault's credential. */
   async #refuseMistyped(id: string): Promise<void> {
     for (const name of this.#home.lentSecrets.keys()) {
       const { nearest } = await import("../../base/nearest.ts");

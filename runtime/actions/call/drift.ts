@@ -36,7 +36,9 @@ export async function explainDrift(
   return changes.map((change) => ({ adapter: adapter.id, operation, ...change }));
 }
 
-/** A contract that was edited, or merged badly, proves nothing about the pin beside it. */
+/**
+ * The pin's contract, if it matches the fingerprint. One that was edited or merged badly does not.
+ */
 async function provenContract(pin: Pin): Promise<Contract | undefined> {
   const text = pin.contract();
   if (text === undefined || `sha256:${await sha256(text)}` !== pin.fingerprint) return undefined;

@@ -28,10 +28,11 @@ export async function withHiddenFailure(
 }
 
 /**
- * An answer with no fields at all is not the API's error form.
+ * Whether `error_when` failed only because the answer is no object, and so is not the API's error
+ * form.
  *
- * `.ok == false` fails on the list `[1]` and on an empty body, which pass. It is otherwise when
- * `.[0].error | test("limit")` fails: that query is meant for a list.
+ * `.ok == false` fails on the list `[1]` and on an empty body, and both pass. A failure of
+ * `.[0].error | test("limit")` does not, since that query is meant for a list.
  */
 function isOfAnotherKind(payload: string, { message }: RoteError): boolean {
   const type = typeOf(JSON.parse(payload));

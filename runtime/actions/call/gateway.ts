@@ -63,7 +63,7 @@ export interface CallResult {
 export interface GatewayOptions {
   /** Names the state that a server keeps between calls. By default it ends with this gateway. */
   session?: string;
-  /** Keeps back the calls and pages that have not left yet. One that has is still recorded. */
+  /** Cancels the calls and pages that have not been sent. One that has is still recorded. */
   signal?: AbortSignal;
   warn?(message: string): void;
 }
@@ -144,7 +144,10 @@ export class Gateway implements AsyncDisposable {
     });
   }
 
-  /** A call joins its journal only when its turn has come, so that one which waits is never in doubt. */
+  /**
+   * Sends a call. It is journaled only once it leaves the queue, so a waiting write is never in
+   * doubt.
+   */
   send(checked: CheckedCall, journal: Journal<CallDetails>): Promise<CallResult> {
     return this.#redacting(() =>
       this.#queueOf(checked).run(() => this.#perform(checked, journal, () => this.#act(checked)))

@@ -20,7 +20,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 
 const DEFAULT_LIMIT = 5;
 const DEFAULT_LISTING = 20;
-/** As JSON. Five matches and their envelope then stay under 2,500 bytes. */
+/** The most bytes of one match, as JSON. Five matches and their envelope then stay under 2,500. */
 const MATCH_BYTES = 480;
 const LONGEST_SUMMARY = 120;
 const LONGEST_FIELDS = 1000;
@@ -136,7 +136,7 @@ function argumentsOf(adapter: Adapter, settings: Settings, operation: Operation)
   );
 }
 
-/** Where the required arguments alone take more than their room, the summary gives way. */
+/** Clips the summary if the match is still too long with only its required arguments. */
 function shortened(match: Match): Match {
   const excess = bytesOf(match) - MATCH_BYTES;
   if (excess <= 0) return match;

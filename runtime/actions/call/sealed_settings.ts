@@ -62,7 +62,9 @@ function originIn(address: string): string | undefined {
   return URL.parse(address.replace(/^\w+\+/, ""))?.origin;
 }
 
-/** Stands for an origin, so that no reference can take one of these anywhere. */
+/**
+ * A made-up origin for an adapter's sealed settings, so that no reference can send them anywhere.
+ */
 function ownerOf(adapter: string): string {
   return `the settings of ${adapter}`;
 }

@@ -56,7 +56,7 @@ export async function sealRequest(
   return { request: { ...request, ...sealed }, clear, marks, conceal };
 }
 
-/** For arguments that are stored although they were never sent. */
+/** Seals arguments that are stored without having been sent. */
 export async function sealTemplate(
   template: JsonObject,
   context: SealingContext,
@@ -71,7 +71,7 @@ async function sealGiven<Given extends JsonObject & { arguments: JsonObject }>(
   { vault: { sealer, namedRedactor }, target, isPublic }: SealingContext,
 ): Promise<Sealed<Given>> {
   const { credentialsInArguments } = await import("./credential_places.ts");
-  // One of the vault's own is redacted when it is stored, like anywhere else.
+  // A secret of the vault's is not sealed: it is redacted when the call is stored.
   const found = credentialsInArguments(namedRedactor.value(given.arguments), target)
     .filter((one) => !isOnRecord(one, isPublic));
   const sealed = await sealer.seal(given, sealingOrigin(target), found);
@@ -79,7 +79,7 @@ async function sealGiven<Given extends JsonObject & { arguments: JsonObject }>(
   return sealed;
 }
 
-/** Takes and gives JSON text. */
+/** Seals the credentials in a response, which is JSON text. */
 export async function sealAnswer(
   payload: string,
   { vault: { sealer }, target }: { vault: OpenVault; target: CallTarget },

@@ -1,4 +1,7 @@
-/** The key of a service that is no adapter goes only to the origin that it was set for, or else first used at. */
+/**
+ * The key of a service that is no adapter, such as a model provider. It is sent only to the origin
+ * that it was set for, or else was first used at.
+ */
 import { RoteError } from "../../base/errors.ts";
 import { Vault } from "../../vault/vault.ts";
 import type { Gateway } from "./gateway.ts";
@@ -19,7 +22,7 @@ export interface ServiceKey {
   current(): Promise<string>;
 }
 
-/** Stages start side by side, and two of them must not give one key two origins. */
+/** Bindings are made one at a time, or two parallel stages could give one key two origins. */
 let lastBinding: Promise<unknown> = Promise.resolve();
 
 export async function serviceKey(
@@ -57,7 +60,7 @@ export async function serviceKey(
   }
   return { name, hint, current: () => currentAt(origin) };
 
-  // A run is long, and its open vault takes over secrets that are set while it lasts.
+  // Checks the origin at each use, since the secret may be replaced during a long run.
   async function currentAt(origin: string): Promise<string> {
     if (vault.secret(name)!.origin === origin) return await vault.current(name);
     throw refusal(`the credential ${name} was replaced while this ran`, "resume the run");

@@ -43,11 +43,12 @@ export async function requireConfirmation(
   };
 }
 
-/** Is the same only for the very same writes. */
+/** A hash that is equal only for the very same writes. */
 export function hashWrites(writes: CheckedCall[]): Promise<string> {
   const calls = writes.map((one) => {
     const { adapter, operation, call, uploads, outgoing, request } = one;
-    // The hash is stored, and a password could be guessed from it.
+    // A call with a credential is hashed in its sealed form: a password could be guessed from the
+    // hash.
     const isSealed = canonicalJson(request.arguments).includes(SEALED);
     const sent = isSealed ? [call.baseUrl, request.arguments] : [call, one.credential];
     return [adapter.id, operation.fingerprint, sent, uploads, outgoing.preview().cwd];

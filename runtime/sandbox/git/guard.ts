@@ -12,7 +12,10 @@ const SETTINGS = ["config", "config.worktree", "commondir"];
 export interface GitGuard {
   /** Real paths, which the sandbox makes read-only. */
   readOnly: string[];
-  /** What no mount can hold: links with their targets, and with null, paths that must stay absent. */
+  /**
+   * Paths that a mount cannot protect, to check afterwards: a link with its target, or with null a
+   * path that must stay absent.
+   */
   watched: Record<string, string | null>;
   /** Where a command could make a repository. */
   folders: string[];
@@ -20,7 +23,7 @@ export interface GitGuard {
   opened: string[];
 }
 
-/** For the repositories that are now in the writable folders. */
+/** The guard for the repositories that exist in the writable folders now. */
 export function gitGuardFor(writable: string[], opened: string[]): GitGuard {
   const isWritable = (path: string) => writable.some((folder) => isWithin(path, folder));
   const user = readGitConfig(userGitConfigFiles());
@@ -47,7 +50,10 @@ export function gitGuardFor(writable: string[], opened: string[]): GitGuard {
   return guard;
 }
 
-/** Undoes what a process did to the watched paths, and gives those. What it put there is kept beside them. */
+/**
+ * Restores the watched paths that a process changed, and lists them. What the process put there is
+ * kept as `PATH.refused-…`.
+ */
 export function undoChanges({ watched }: GitGuard): string[] {
   const changed = Object.entries(watched).filter(([path, target]) =>
     target === null

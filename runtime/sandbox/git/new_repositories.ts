@@ -17,13 +17,16 @@ const MOST_CONFIG_BYTES = 2 ** 20;
 /** Something by which git could run a program. */
 interface Finding {
   path: string;
-  /** A config has one for each such line, and any other file one for the whole. */
+  /**
+   * What to compare before and after: each dangerous line of a config, or the whole of another
+   * file.
+   */
   marks: string[];
   /** A config without the lines that have these marks. */
   without?(marks: Set<string>): Uint8Array;
 }
 
-/** Is made before a command, since what the user's own repositories have at that time must stay. */
+/** Create it before a command: it notes the hooks and settings that exist, which must stay. */
 export class RepositoryWatch {
   readonly #roots: string[];
   readonly #mounts: MountPlan["mounts"] | undefined;
@@ -39,7 +42,10 @@ export class RepositoryWatch {
     for (const { path, marks } of this.#findings(restore)) this.#before.set(path, new Set(marks));
   }
 
-  /** Gives the paths that it changed. What was there is kept beside them. */
+  /**
+   * Removes what the command added, and lists the paths. The originals are kept as
+   * `PATH.refused-…`.
+   */
   undoChanges(): string[] {
     using restore = new DisposableStack();
     const changed: string[] = [];
@@ -54,7 +60,10 @@ export class RepositoryWatch {
     return changed;
   }
 
-  /** One at a time and hooks last, since a setting that has been undone names no folder of hooks. */
+  /**
+   * Yields lazily, with hooks last: once the caller has removed a `core.hooksPath` setting, its
+   * folder no longer counts as one of hooks.
+   */
   *#findings(restore: DisposableStack): Generator<Finding> {
     const skips = (folder: string) => (this.#mounts?.get(folder) ?? "write") !== "write";
     const places = gitPlacesIn(this.#roots, { skips, restore });
@@ -75,7 +84,9 @@ export class RepositoryWatch {
     }
   }
 
-  /** It may lead only to a repository that is itself looked at. */
+  /**
+   * A `.git` or `commondir` file is a finding unless it points to a repository that is checked too.
+   */
   *#pointer(path: string, prefix: string, { gitFolders }: GitPlaces): Generator<Finding> {
     const info = this.#unsettled(path);
     if (!info || info.isDirectory) return;
@@ -157,7 +168,7 @@ function wholeFile(path: string): Finding {
   return { path, marks: [mark ?? ""] };
 }
 
-/** The relative ones. The folder of any other is guarded by the sandbox. */
+/** The relative `core.hooksPath` values in these files. The sandbox guards the absolute ones. */
 function hookPathsIn(files: string[]): string[] {
   return configValues(readGitConfig(files), ["core.hookspath"]).filter((path) =>
     !/^[~/]/.test(path)

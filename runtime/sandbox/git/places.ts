@@ -2,7 +2,9 @@
 import { basename } from "node:path";
 import { entriesIn, ifReachable } from "../paths.ts";
 
-/** A folder's time of change is coarse, so a listing is kept only if the folder was at rest so long. */
+/**
+ * A folder's ctime is coarse, so its listing is cached only if it has been unchanged for this long.
+ */
 const AT_REST_MILLISECONDS = 3000;
 const TELLING_NAMES = [".git", "HEAD", "objects", "refs", "commondir"];
 

@@ -16,7 +16,7 @@ import { isGenerated, isOther, isSample } from "./false_positives.ts";
 const PRINTS_NAMES = /(^|[\s/|;(])(uuidgen|mktemp|ls|find|basename|wc)(\s|$)/;
 const PRINTING = /\b(?:print(?:f|ln)?|console\.log|stdout\.write|echo|puts|jq|yq)\b([^\n;|]*)/g;
 const SELECTING = /(?:--query|-{1,2}field|jsonpath|--format|--jq)[ =](\S+)/g;
-/** Passes a credential in, and so says nothing of what comes out. */
+/** Matches an option that passes a credential in, which says nothing of what is printed. */
 const GIVEN =
   /(-H|--header|-u|-d|--data\S*|--[\w-]*(token|password|key|secret))[ =]("[^"]*"|'[^']*'|\S+)|\b\w+=\S+/g;
 const LOGIN = /\b(log ?in|sign ?in|auth|authenticate|oauth2?|creds|pass show|op read)\b/;
@@ -56,7 +56,7 @@ export async function nameOfBareToken(
   return isLogin || TOKEN_PREFIX.test(word) || isOpaque(word, line) ? "token" : undefined;
 }
 
-/** By the last thing that code prints or selects, as in `print(answer["token"])`. */
+/** Judges by the last thing that the code prints or selects, as in `print(answer["token"])`. */
 function saidOfOutput(code: string): Verdict {
   const places = [...code.matchAll(PRINTING), ...code.matchAll(SELECTING)]
     .filter(([whole]) => !/stderr|>&2/.test(whole)).sort((a, b) => a.index - b.index);
@@ -83,7 +83,10 @@ function saidBy(text: string): Verdict {
   return undefined;
 }
 
-/** Longer than most ids, in both cases, and not the Base64 that the command asked for. */
+/**
+ * Whether a word looks like an opaque token: longer than most ids, in mixed case, and not Base64
+ * that the command asked for.
+ */
 function isOpaque(word: string, line: string): boolean {
   return word.length >= 32 && /[a-z]/.test(word) && /[A-Z]/.test(word) && !isUuid(word) &&
     !/base64|b64|btoa/i.test(line);

@@ -3,7 +3,7 @@ import { isGivenCredential, kindOfName } from "./credential_names.ts";
 import { credentialsInText, embeddedJson, type FoundCredential } from "./find_credentials.ts";
 import { isOther, isSample } from "./false_positives.ts";
 
-/** With its place, since in `admin:admin` the user stays. */
+/** A credential with its offsets in the text: in `admin:admin`, only the second word is sealed. */
 export interface PlacedCredential extends FoundCredential {
   start: number;
   end: number;
@@ -102,7 +102,7 @@ function inScript(script: string): PlacedCredential[] {
     before.push(word);
     return found.flatMap(({ name, start, end }) => {
       const value = word.slice(start, end);
-      // Quotes only move it to the right.
+      // In the quoted token, the value can only lie at the same offset or later.
       const at = token.indexOf(value, start);
       return at < 0 || /^\$|`/.test(value) ? [] : placed({ name, value }, index + at);
     });

@@ -20,13 +20,17 @@ export function purposeOfRequest(
   return readOnly || deletes ? "show" : "issue";
 }
 
-/** By the last address in it: `curl -d … https://host/users/ada/tokens` issues a credential. */
+/**
+ * Judges by a command's last URL: `curl -d … https://host/users/ada/tokens` issues a credential.
+ */
 export function purposeOfCommand(line: string): DetectionContext["purpose"] {
   const segment = [...line.matchAll(LAST_SEGMENT)].at(-1)?.[1];
   return segment && POSTS.test(line) ? purposeOfRequest([segment], { readOnly: false }) : undefined;
 }
 
-/** In what git prints, `Fix the token: 9fe2…` ends with a commit. */
+/**
+ * Whether a command prints hashes. In git's output, `Fix the token: 9fe2…` ends with a commit's.
+ */
 export function printsHashes(line: string): boolean {
   return HASHING.test(line);
 }

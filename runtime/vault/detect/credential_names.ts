@@ -25,7 +25,10 @@ const TOKEN = new RegExp(
 );
 const SESSION =
   /\b(auth|session ?id|sessid)$(?<!upload session ?id)|^(jsessionid|phpsessid|session)$/;
-/** What makes a token a place in a list, the id or version of a record, or a piece of text. */
+/**
+ * Words that show a "token" to be a paging cursor, a record's id or version, or a model's unit of
+ * text.
+ */
 const NOT_A_LOGIN = new RegExp(
   "\\b(next|prev|previous|page|paging|pagination|continuation|continue|cursor|marker|scroll|sync|" +
     "delta|change|resume|start|starting|end|after|before|forward|backward|sequence|idempotency|" +
@@ -54,7 +57,7 @@ const RESOURCE_NAME = /^[a-z]{1,14}\d{0,2}([-./]([a-z]{1,14}\d{0,2}|\d{1,4}))+$/
 const ID = /^iauth_/;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
-/** Credentials that say what they are, whatever they are called. */
+/** Credentials that their prefix or form gives away, whatever they are called. */
 export const KNOWN_SHAPE: RegExp = new RegExp(
   "\\b(?:eyJ[\\w-]{8,}\\.eyJ[\\w-]{8,}\\.[\\w-]{16,}|gh[pousr]_[A-Za-z\\d]{30,}|github_pat_\\w{30,}|" +
     "glpat-[\\w-]{20,}|xox[abeprs]-\\d[\\w-]{20,}|[sr]k_(?:live|test)_\\w{16,}|whsec_[\\w+/=]{24,}|" +
@@ -82,7 +85,7 @@ export function kindOfName(name: string): CredentialKind | undefined {
   return kind;
 }
 
-/** Whether a name says that what it holds is a place in a list, as `paging` and `next_page_token` do. */
+/** Whether a name is about paging, as `paging` and `next_page_token` are. */
 export function isAboutPaging(name: string): boolean {
   return kindOfName(name) === undefined && NOT_A_LOGIN.test(wordsOf(name).join(" "));
 }
@@ -122,12 +125,17 @@ export function describesCredential(name: string, value: string): boolean {
   return NAMES_A_SECRET.test(words) && (RESOURCE_NAME.test(value) || isSecretName(words, value));
 }
 
-/** `imagePullSecret: regcred` names one. A bare `secret` may as well be one. */
+/**
+ * Whether the value is a secret's name, as in `imagePullSecret: regcred`. A bare `secret` may hold
+ * a real one.
+ */
 function isSecretName(words: string, value: string): boolean {
   return words !== "secret" && /^[a-z]{1,14}$/.test(value);
 }
 
-/** For a variable, a parameter or a flag. In `secret=prod-db` the value is only the name of one. */
+/**
+ * Whether a variable, parameter or flag holds a credential. In `secret=prod-db` it only names one.
+ */
 export function isGivenCredential(name: string, value: string): boolean {
   if (value.includes(SEALED) || credentialIn(value, kindOfName(name)) === undefined) return false;
   // The shell's PWD is a folder, and `pass` is as often a round or a verdict.
@@ -137,12 +145,15 @@ export function isGivenCredential(name: string, value: string): boolean {
   return kindOfName(name) === "password" || value.length >= 6;
 }
 
-/** Whether it only stands for a credential, or was masked by whoever sent it. */
+/** Whether the value is a placeholder such as `<token>`, or was masked as in `****`. */
 export function isPlaceholder(value: string): boolean {
   return PLACEHOLDER.test(value);
 }
 
-/** `tok-9fK2mQ7x` does; a word, `MY_SECRET_2`, a date and the address of a crypto token do not. */
+/**
+ * Whether a value looks issued by a server. `tok-9fK2mQ7x` does; a word, `MY_SECRET_2`, a date and
+ * an Ethereum address do not.
+ */
 export function looksIssued(value: string): boolean {
   if (!/^[\w+/=.~:|!*$%#@&;-]{10,}$/.test(value) || value.includes("://")) return false;
   if (/^(0x[\da-fA-F]{40}|[A-Z]+(_[A-Z]*\d{0,2})+|\d{4}-\d\d-\d\d.*)$/.test(value)) return false;
@@ -150,7 +161,10 @@ export function looksIssued(value: string): boolean {
   return value.length >= 16 && /[-_]|([a-z][A-Z].*){4}/.test(value);
 }
 
-/** Stricter, for a value whose name says little: it has a long run that no person would write. */
+/**
+ * Stricter than `looksIssued`, for a value whose name says little: it must have a long run of
+ * characters that no person would write.
+ */
 export function looksRandom(value: string): boolean {
   return looksIssued(value) && (UUID.test(value) ||
     (value.match(/[A-Za-z\d+/]{12,}/g) ?? []).some((run) =>
@@ -158,7 +172,10 @@ export function looksRandom(value: string): boolean {
     ));
 }
 
-/** Whether any text that holds it can be taken to repeat it. Of `swordfish`, `123456` or `prod-db-2` that is not so. */
+/**
+ * Whether a value is so unusual that any occurrence of it is a copy. `swordfish`, `123456` and
+ * `prod-db-2` are not.
+ */
 export function isDistinctive(value: string): boolean {
   if (value.length < 8 || !/\D/.test(value) || value.includes(SEALED)) return false;
   return !value.split(/[\s._/:@-]+/).every((part) =>
@@ -181,7 +198,10 @@ const STOCK_PASSWORDS = new Set(
     "mongo mysql oracle pass password postgres redis root secret system test user").split(" "),
 );
 
-/** A value that is on record in clear is no secret. A password such as `postgres` is there only by chance. */
+/**
+ * Whether a value is stored in clear already, and so is no secret. That does not hold for an
+ * ordinary password such as `postgres`, which may be there by chance.
+ */
 export function isOnRecord(
   { name, value }: { name: string; value: string },
   isPublic: ((value: string) => boolean) | undefined,

@@ -1,4 +1,6 @@
-/** One pass over JSON text that spares nearly every response the search for credentials. */
+/**
+ * A quick test of JSON text, which spares nearly every response the full search for credentials.
+ */
 import { isPlaceholder, kindOfName } from "./credential_names.ts";
 
 const ENDINGS = "token|secret|pass(?:word|wd|phrase|code)?|pwd?|[\\w-]key|jwt|auth(?:orization)?|" +
@@ -6,7 +8,9 @@ const ENDINGS = "token|secret|pass(?:word|wd|phrase|code)?|pwd?|[\\w-]key|jwt|au
 const FORMS =
   "value|string|(?:plain)?text|data|pem|base64|plain|hash|confirm|confirmation|again|header";
 const SHAPES = "gh[pousr]_|github_pat_|glpat-|xox.-|k_live_|k_test_|whsec_|\\bsk-|ya29\\.|E KEY-";
-/** It starts at punctuation and looks back, which is several times faster than to start at each letter. */
+/**
+ * Matches at punctuation and looks back for the name: several times faster than trying each letter.
+ */
 const SIGN = new RegExp(
   "[:=>](?:" +
     `(?<=(?:(?:${ENDINGS})[s\\d]?|(?:${ENDINGS}|connection)[_-]?(?:${FORMS}))\\\\*["']? ?.)\\s*(?:([[{])|\\\\*["']?([^"<]{1,40}))|` +
@@ -14,7 +18,7 @@ const SIGN = new RegExp(
     `)|[_.-](?:(?<=${SHAPES})|eyJ)`,
   "gi",
 );
-/** `SIGN` takes a millisecond to compile, which this spares most short texts. */
+/** A cheaper test that comes first, since `SIGN` takes a millisecond to compile. */
 const STEM =
   /token|secret|pass|pw|key|jwt|auth|sess|cookie|cred|bearer|code|connection|eyJ|gh._|pat[_-]|xox|k_|whsec|sk-|ya29|@/i;
 const NAME = /([\w.-]*)\\*["']? ?$/;

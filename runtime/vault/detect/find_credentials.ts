@@ -34,21 +34,26 @@ export interface DetectionContext {
   described?: SchemaCursor;
   /** The value is an answer, which may describe a credential under that credential's name. */
   isAnswer?: boolean;
-  /** It answers a request to make a credential, or to show one, so a name need not say so. */
+  /**
+   * Set if the request was to issue or show a credential, so that a plain `key` or `sha1` can be
+   * one.
+   */
   purpose?: "issue" | "show";
-  /** A field of this name holds none. */
+  /** Whether a field never holds a credential. */
   isPlain?(name: string): boolean;
-  /** A field of this name holds a place in a list, unless its shape says otherwise. */
+  /**
+   * The field that holds a paging cursor. Only a known shape, such as a JWT, is a credential there.
+   */
   cursor?: string;
-  /** A field of this name holds one, whatever it looks like. */
+  /** Whether a field holds a credential, whatever its value looks like. */
   isSecret?(name: string): boolean;
 }
 
-/** These take their meaning from what holds them, as in `{"password": {"value": …}}`. */
+/** Field names that take their meaning from their parent, as in `{"password": {"value": …}}`. */
 const INNER = /^(value|key|data|text|plain_?text|raw|current|new)$/i;
 /** Each member of these is named for its use, as in `{"secrets": {"stripe": …}}`. */
 const COLLECTION = /(secrets|passwords|credentials|(api|access|secret)_?keys)$/i;
-/** The texts of a form, in any language. */
+/** Fields that hold the wording of a form, as in `{"labels": {"password": "Passwort"}}`. */
 const WORDING = /^(labels?|placeholders?|messages|translations?|i18n|errors)$/i;
 /** What a credential is called where the operation has said that it is one. */
 const HANDED_OUT =
@@ -74,7 +79,8 @@ export function findCredentials(value: Json, clues: DetectionContext = {}): Foun
   function visit(value: Json, place: Place, described: SchemaCursor | undefined): void {
     if (typeof value === "string") return visitText(value, place, described);
     if (Array.isArray(value)) {
-      // A list under `password` is more often one of complaints about it.
+      // A list under `password` is more often one of validation errors, so its items must look
+      // issued.
       const inner: Place = {
         ...place,
         kind: place.kind === "session" ? place.kind : place.kind && "token",
@@ -145,7 +151,7 @@ function isHandedOut(text: string, name: string, { purpose }: DetectionContext):
     !ABOUT_ONE.test(wordsOf(name).join(" "));
 }
 
-/** Those within a longer text. One that only its shape gives away has no name. */
+/** The credentials within a longer text. One that is found by its shape alone has no name. */
 export function credentialsInText(text: string): FoundCredential[] {
   const shaped = [KNOWN_SHAPE, PRIVATE_KEY, URL_PASSWORD].flatMap((shape) =>
     text.match(shape) ?? []

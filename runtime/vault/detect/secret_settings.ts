@@ -25,7 +25,7 @@ export function looksSecret(name: string, value: string): boolean {
   return holdsSecret(value) || RANDOM.test(value) || isNamedSecret(name, value);
 }
 
-/** Stricter, for a header or a part of an address. `X-Project-Key: ABC` and a commit's hash are none. */
+/** Stricter than `looksSecret`, for a header or a part of a URL: `X-Project-Key: ABC` is no key. */
 export function isKey(name: string, value: string): boolean {
   const isSure = kindOfName(name) !== undefined || /^(key|auth)$/i.test(name) || looksIssued(value);
   return holdsSecret(value) || (isSure && isNamedSecret(name, value));

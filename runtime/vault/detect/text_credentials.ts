@@ -70,7 +70,7 @@ const SHAPE = new RegExp(
     "shp(?:at|ss)_[\\da-f]{32}|SG\\.[\\w-]{22}\\.[\\w-]{43}|k8s-aws-v1\\.[\\w-]{40,})",
   "g",
 );
-/** Each has a text to look for first, and its last group is the credential. */
+/** Patterns that are tried only if the text has their `sign`. The group is the credential. */
 const PATTERNS: [sign: string, name: string, pattern: RegExp][] = [
   [
     "PRIVATE KEY",
@@ -88,14 +88,16 @@ const PATTERNS: [sign: string, name: string, pattern: RegExp][] = [
 
 interface Label {
   name: string;
-  /** Its line up to the name, or the end of that. */
+  /** The text before the name on its line, up to 100 characters. */
   before: string;
   isQuoted: boolean;
   separator: string;
   valueAt: number;
 }
 
-/** If the program `hasHashes` to print, a word like one counts only where it is assigned or quoted. */
+/**
+ * With `hasHashes`, as for git, a value that looks like a hash counts only where it is a setting.
+ */
 export function credentialsInOutput(text: string, { hasHashes = false } = {}): PlacedCredential[] {
   const found: PlacedCredential[] = [];
   const links = new Set<number>();
@@ -109,7 +111,7 @@ export function credentialsInOutput(text: string, { hasHashes = false } = {}): P
     else if (!hasHashes || !isHashAfter(label, text)) {
       for (const one of credentialsAfter(label, text)) found.push(one);
     }
-    // Each label within one long word would have the rest of that word read again.
+    // Skips the rest of a very long word, or each label within it would scan that word again.
     if (match.index - previous < 64 && matchAt(LONG_WORD, text, match.index)) {
       LABEL.lastIndex = LONG_WORD.lastIndex;
     }
@@ -129,7 +131,9 @@ export function credentialsInOutput(text: string, { hasHashes = false } = {}): P
   return found;
 }
 
-/** Those that only the structure of JSON gives away, as in `{"secrets": {"stripe": …}}`. */
+/**
+ * The credentials that only the structure of JSON gives away, as in `{"secrets": {"stripe": …}}`.
+ */
 export function credentialsInJson(
   text: string,
   purpose?: DetectionContext["purpose"],
@@ -161,13 +165,19 @@ function labelOf(match: RegExpExecArray, text: string): Label {
   };
 }
 
-/** An address with a `token` leads to the next page or to a download, and must stay one. */
+/**
+ * Whether the label is a URL's `token`. It leads to a next page or a download, and must keep
+ * working.
+ */
 function isLink({ name, before, separator }: Label): boolean {
   return separator === "=" && "?&".includes(before.at(-1) ?? " ") && /(\/|\?.*&)/.test(before) &&
     /^x-(amz|goog)|(?<!access_|refresh_|id_|private_)token|^jwt$|session/i.test(name);
 }
 
-/** A line that `git diff` or `git grep` shows of a file starts with a sign, an indent or a path. */
+/**
+ * Whether the value is a hash in prose, and no setting. In `git diff` or `git grep`, a setting's
+ * line starts with a sign, an indent or a path.
+ */
 function isHashAfter({ separator, before, name, valueAt }: Label, text: string): boolean {
   const isSetting = separator.includes("=") ||
     (separator.includes(":") && LINE_START.test(before) && (before !== "" || /[_-]/.test(name)));
@@ -228,11 +238,14 @@ function kindOf(label: Label): CredentialKind | undefined {
     : undefined;
 }
 
-/** `DB_PASSWORD=swordfish` holds one. `"password": "Passwort"` and `"secret": "web-tls"` do not. */
+/**
+ * Whether a setting's value is a credential. `DB_PASSWORD=swordfish` is; `"password": "Passwort"`
+ * and `"secret": "web-tls"` are not.
+ */
 function isSettingValue(value: string, name: string, kind: CredentialKind): boolean {
   if (value.length < 4 || credentialIn(value, kind) === undefined) return false;
   if (isSample(value) || describesCredential(name, value)) return false;
-  // A password may start with any sign, but code that does has no digit among its letters.
+  // `#1pass` and `*p4ss` start like code, but code that starts so seldom has a digit.
   const isOdd = kind === "password" && /^[!@#*%&][^\s(){}$]*\d/.test(value);
   if (isOther(value) && !isOdd) return false;
   if (isUuid(value)) return !/^client_?(request_?)?token$/i.test(name);
@@ -252,8 +265,9 @@ function isSettingValue(value: string, name: string, kind: CredentialKind): bool
 }
 
 /**
- * Whether a plain word is also the value of a name close by that is no credential's. A mark would
- * hide nothing in `USER: shop`, `PASSWORD: shop`, and would part `test_a: slow` from `test_password: slow`.
+ * Whether a plain word is also the value of a nearby field that is no credential. Sealing it would
+ * hide nothing in `USER: shop`, `PASSWORD: shop`, and would make `test_password: slow` differ from
+ * `test_a: slow`.
  */
 function isAlsoData(value: string, text: string, at: number): boolean {
   if (!isOrdinary(value)) return false;
@@ -297,7 +311,10 @@ function isAmongSettings(text: string, at: number): boolean {
   return lines.every((line) => SETTINGS_LINE.test(line));
 }
 
-/** `env` prints a passphrase with no quotes. In a script, `PASSWORD=x make` starts a command. */
+/**
+ * The rest of the line, since `env` prints a passphrase without quotes. Only among other settings:
+ * in a script, `PASSWORD=x make` starts a command.
+ */
 function wordsAt(text: string, at: number): string | undefined {
   return isAmongSettings(text, at) ? matchAt(WORDS_OF_LINE, text, at) : undefined;
 }

@@ -14,7 +14,7 @@ const MCP_PING = {
   body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
 };
 
-/** A server, with what the way to it has shown of the access to ask for. */
+/** An authorization server, with the scopes and resource that its discovery suggested. */
 export interface DiscoveredServer {
   server: Partial<OAuthServer>;
   scopes?: string[];
@@ -48,7 +48,7 @@ export async function discoverResource(
     return server && { server, scopes };
   }
   const resource = String(metadata.resource);
-  // Otherwise one server could have rote fetch, and hand it, a token that is good at another.
+  // Without this check, a server could name another as its resource and be sent that one's token.
   if (!covers(resource, url)) throw new Error(`the metadata of ${url} is for ${resource}`);
   const [issuer] = textsOf(metadata.authorization_servers);
   if (issuer === undefined) return undefined;

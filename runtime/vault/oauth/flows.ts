@@ -1,4 +1,4 @@
-/** The three ways to a first token. */
+/** The three OAuth flows that give a first token: code, device and client credentials. */
 import * as oauth from "oauth4webapi";
 import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -12,7 +12,7 @@ import { secureUrl } from "./transport.ts";
 /** In seconds, by RFC 8628. It is also what `slow_down` adds. */
 const DEVICE_INTERVAL = 5;
 
-/** Terms whose client, if they have none, is yet to be registered. */
+/** The terms of a sign-in. With no `client`, one is registered first. */
 export type SignInPlan = Omit<SignInTerms, "client"> & { client?: OAuthClient };
 
 /** How a flow reaches the person who signs in. */
@@ -46,7 +46,10 @@ export async function runOAuthFlow(plan: SignInPlan, setting: SignInContext): Pr
   return { ...plan, client: endpoint.terms.client, tokens };
 }
 
-/** An OpenID server gives a refresh token only for `offline_access`, which alone opens nothing. */
+/**
+ * The scopes to ask for. An OpenID server gives a refresh token only for `offline_access`, and that
+ * scope alone grants nothing.
+ */
 function lastingScopes({ flow, scopes, server }: SignInPlan): string[] {
   const offered = server.openIdScopes ?? [];
   if (flow === "client-credentials") return scopes;

@@ -1,4 +1,4 @@
-/** Settles a sign-in's terms from what the user chose, what was used before, and what can be found. */
+/** Works out a sign-in's terms from the user's options, the previous sign-in, and discovery. */
 import { RoteError } from "../../base/errors.ts";
 import { listOf } from "../../base/text.ts";
 import { type DiscoveredServer, discoverIssuer, discoverResource } from "./discovery.ts";
@@ -68,7 +68,10 @@ export async function planSignIn(
   return plan;
 }
 
-/** The first source that, with the user's own endpoints over it, has all that the flow needs. */
+/**
+ * Finds the server in the first source that, with the user's own endpoints, has all that the flow
+ * needs.
+ */
 async function findServer(
   flow: Flow,
   choices: SignInOptions,

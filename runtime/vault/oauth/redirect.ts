@@ -40,7 +40,7 @@ export class Redirect implements AsyncDisposable {
 
   #receive({ pathname, searchParams }: URL): Response {
     if (pathname !== PATH) return new Response("Not found.\n", { status: 404 });
-    // Any page in the browser can send a request here, so one that is not ours ends nothing.
+    // Any page in the browser can send a request here, so a wrong state must not end the sign-in.
     if (searchParams.get("state") !== this.state) {
       this.#say("Ignored a redirect whose state is not that of this sign-in.");
       return new Response("This is not the sign-in that rote is waiting for.\n", { status: 400 });

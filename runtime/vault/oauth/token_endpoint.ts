@@ -9,7 +9,7 @@ const LATEST_MS = Date.UTC(9999, 0);
 
 type Parameters = Record<string, string>;
 
-/** The server as the library wants it. */
+/** The server's metadata in the form that the OAuth library takes. */
 export function metadataOf(server: OAuthServer): oauth.AuthorizationServer {
   return {
     issuer: server.issuer ?? new URL(server.tokenUrl).origin,
@@ -20,7 +20,7 @@ export function metadataOf(server: OAuthServer): oauth.AuthorizationServer {
   };
 }
 
-/** What a new authorization is asked for. */
+/** The `scope` and `resource` parameters of an authorization request. */
 export function accessOf(
   { scopes, resource }: Pick<SignInTerms, "scopes" | "resource">,
 ): Parameters {
@@ -105,7 +105,8 @@ function doubtsClient(error: unknown): boolean {
 function authenticationOf({ id, secret, secretIn }: OAuthClient): oauth.ClientAuth {
   if (secret === undefined) return oauth.None();
   if (secretIn === "body") return oauth.ClientSecretPost(secret);
-  // The library's own also encodes "-", "_" and ".", which many servers do not decode.
+  // The library's ClientSecretBasic also encodes "-", "_" and ".", which many servers do not
+  // decode.
   const pair = btoa([id, secret].map(encodeURIComponent).join(":"));
   return (_server, _client, _body, headers) => headers.set("authorization", `Basic ${pair}`);
 }

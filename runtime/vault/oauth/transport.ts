@@ -66,7 +66,7 @@ export async function readObject(response: Response): Promise<JsonObject | undef
  */
 export function transportOptions(seconds: number, mend: (body: JsonObject) => Response) {
   return {
-    // `send` applies a rule that knows of loopback.
+    // `sendOAuthRequest` requires https itself, and allows http on loopback.
     [oauth.allowInsecureRequests]: true,
     async [oauth.customFetch](url: string, request: object): Promise<Response> {
       const response = await sendOAuthRequest(url, request, seconds);
@@ -82,7 +82,10 @@ export function transportOptions(seconds: number, mend: (body: JsonObject) => Re
   };
 }
 
-/** A refusal is `credential_rejected`. Anything else may pass, and leaves a grant worth keeping. */
+/**
+ * Turns an error into `credential_rejected` if the server refused. Anything else may be temporary,
+ * and becomes `call_failed`, so that the grant is kept.
+ */
 export function oauthFailure(
   error: unknown,
   context: { action: string; hint?: string; secrets: string[] },

@@ -73,7 +73,7 @@ export async function allPages(first: Delivery, call: ListCall): Promise<Deliver
   }
 }
 
-/** The command keeps what the setting has for other operations. */
+/** The command that states this operation's paging. It keeps the settings of other operations. */
 function howToState({ adapter, operation }: ListCall, controls: PagingArgument[]): string {
   const position = controls.find(isPosition) ?? controls.find(({ role }) => role === "unknown");
   const hasOnlySize = !position && controls.some(({ role }) => role === "size");

@@ -7,7 +7,10 @@ import { fieldsLike } from "./page.ts";
 import { countIn, pageCountOf, saysMore } from "./signs.ts";
 import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
 
-/** WordPress's words. A mere "out of range" may be a limit on how deep a list can be read. */
+/**
+ * WordPress's errors for a page past the end. A mere "out of range" may be a limit on depth
+ * instead.
+ */
 const PAST_THE_END = /rest_\w*invalid_page_number|larger than the number of pages/;
 
 export async function countPages(walk: PageWalk, control: PagingArgument): Promise<void> {
@@ -17,7 +20,8 @@ export async function countPages(walk: PageWalk, control: PagingArgument): Promi
     "page|currentpage|page\\.?(number|index|no)|pageable\\.pagenumber",
   );
   const [echoed] = echoes.flatMap(({ value }) => countIn(value) ?? []);
-  // An echo of 1 may stand for the argument's 0, so only 0 settles where the count starts.
+  // A server may report page 1 for the argument 0, so only a reported 0 shows where the count
+  // starts.
   const known = countIn(argumentValue(control, walk.given)) ?? (echoed === 0 ? 0 : undefined);
   const onFirst = new Set(first.items.map(itemKey));
   let [number, base] = [known ?? 0, known === 0 || known === undefined ? 0 : 1];
@@ -60,7 +64,7 @@ export async function countItems(walk: PageWalk, control: PagingArgument): Promi
     const { length } = walk.last.items;
     let offset = start + (length || stride);
     let page = await askOnward(walk, control, offset, stride);
-    // Jira filters users after the cut, so the items after a short page may lie a whole page on.
+    // Jira filters users after cutting the page, so more items may start one full page later.
     if (page?.items.length === 0 && length > 0 && length < stride && !isSaidToEnd(walk, page)) {
       page = await askOnward(walk, control, offset = start + stride, stride);
     }
@@ -86,7 +90,10 @@ function hasEnded(walk: PageWalk, arePagesLeft: boolean): boolean {
   return walk.isTotalMet && walk.pages > 1;
 }
 
-/** A server that ignores the position has still met its total, and some repeat a short last page. */
+/**
+ * Whether a repeated page shows the end: the total has been met, or the server answers each
+ * position past the end with its short last page.
+ */
 function isRepeatAnEnd(walk: PageWalk, page: FetchedPage, longest: number): boolean {
   const isLastAgain = page.items.map(itemKey).join() === walk.last.items.map(itemKey).join();
   return walk.isTotalMet || (walk.pages > 1 && isLastAgain && page.items.length < longest);

@@ -59,8 +59,9 @@ export async function followItems(walk: PageWalk, controls: PagingArgument[]): P
 type Attempt = (control: PagingArgument, item: Json) => Promise<FetchedPage | void>;
 
 /**
- * Neither the name nor an empty answer shows which way an argument leads, or that it takes an id.
- * After `[a, b, c]`, the right one answers `b` with a page that starts at `c`, or at `b, c`.
+ * Finds the argument that continues after an item, by trying each: names and empty answers do not
+ * show it. After `[a, b, c]`, the right one answers `b` with a page that starts at `c`, or at `b,
+ * c`.
  */
 async function byOverlap({ items }: FetchedPage, candidates: PagingArgument[], attempt: Attempt) {
   const [named, last] = items.slice(-2).map(itemKey);
