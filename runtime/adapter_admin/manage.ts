@@ -3,9 +3,9 @@ import {
   type Adapter,
   type AdapterState,
   baseUrlOf,
-  type Launch,
   matchesName,
   openAdapter,
+  type ServerLaunch,
   type Settings,
 } from "../adapters/adapter.ts";
 import { queriesOf } from "../adapters/paging_setting.ts";
@@ -78,7 +78,7 @@ export interface NewAdapter {
   spec: string;
   /** Settings as `adapter set` takes them. */
   settings?: Record<string, string | undefined>;
-  launch?: Launch;
+  launch?: ServerLaunch;
   /** For someone else's spec: the URL of the one folder that it may read files in, or "" for none. */
   within?: string;
 }

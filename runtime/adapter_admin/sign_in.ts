@@ -11,7 +11,7 @@ import { RoteError } from "../base/errors.ts";
 import { checkName, type Home } from "../base/home.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { runOAuthFlow, type SignInPrompter } from "../vault/oauth/flows.ts";
-import { type Flow, isRenewable, type OAuthGrant } from "../vault/oauth/grant.ts";
+import { isRenewable, type OAuthFlow, type OAuthGrant } from "../vault/oauth/grant.ts";
 import { planSignIn, type SignInOptions, type SignInService } from "../vault/oauth/plan.ts";
 import { oauthFailure, secureUrl } from "../vault/oauth/transport.ts";
 import { type OpenVault, Vault } from "../vault/vault.ts";
@@ -32,7 +32,7 @@ export interface SignedIn {
   id: string;
   credential: string;
   origin: string;
-  flow: Flow;
+  flow: OAuthFlow;
   /** Those that were asked for. */
   scopes: string[];
   expires_at: string | null;

@@ -53,10 +53,10 @@ export interface Settings {
   /** Those that hold none, although it would. */
   plain_fields: string[];
   /** How to start a local server. */
-  launch: Launch | null;
+  launch: ServerLaunch | null;
 }
 
-export interface Launch {
+export interface ServerLaunch {
   argv: string[];
   cwd: string;
   env: Record<string, string>;

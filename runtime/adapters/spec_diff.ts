@@ -1,6 +1,6 @@
 /** Compares two versions of a whole spec, operation by operation. */
 import { diffVersions } from "../contracts/diff.ts";
-import { type Change, worstFirst } from "../contracts/levels.ts";
+import { type ContractChange, worstFirst } from "../contracts/levels.ts";
 import { routeOf } from "../contracts/route.ts";
 import type { Schema } from "../contracts/schema.ts";
 import type { OperationShape } from "../contracts/shape.ts";
@@ -8,7 +8,7 @@ import type { Operation } from "./protocol.ts";
 import type { SpecSnapshot } from "./snapshot.ts";
 
 /** `operation` is its name in the older spec, if it has one there. */
-export type SpecChange = { operation: string } & Change;
+export type SpecChange = { operation: string } & ContractChange;
 
 type Named = OperationShape & Partial<Operation> & { name: string };
 
@@ -33,7 +33,7 @@ export async function diffSpecs(before: SpecSnapshot, after: SpecSnapshot): Prom
 }
 
 /** The same request reaches it, but a Play calls it by name. */
-export function renaming(name: string): Change {
+export function renaming(name: string): ContractChange {
   return { level: "warning", message: `the operation was renamed to ${name}` };
 }
 
@@ -59,7 +59,7 @@ function diffSides(before: Side, after: Side, noun: string): SpecChange[] {
     { shapes: pairs.map(({ old }) => old), lookup: lookupOf(before) },
     { shapes: pairs.map(({ now }) => now), lookup: lookupOf(after) },
   );
-  const about = ({ name }: Named, change: Change) => ({ operation: name, ...change });
+  const about = ({ name }: Named, change: ContractChange) => ({ operation: name, ...change });
   return [
     ...removed.map((one) => about(one, { level: "breaking", message: `the ${noun} was removed` })),
     ...pairs.flatMap(({ old, now }, at) =>
@@ -85,8 +85,8 @@ function pairOperations(before: Named[], after: Named[]) {
 }
 
 /** What a caller should hear of, though it is no part of a fingerprint. */
-function diffTraits(old: Named, now: Named): Change[] {
-  const changes: Change[] = old.name === now.name ? [] : [renaming(now.name)];
+function diffTraits(old: Named, now: Named): ContractChange[] {
+  const changes: ContractChange[] = old.name === now.name ? [] : [renaming(now.name)];
   if (now.fault && !old.fault) {
     changes.push({ level: "breaking", message: `it can no longer be called: ${now.fault}` });
   }

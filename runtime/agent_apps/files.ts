@@ -12,7 +12,7 @@ export interface ManagedText {
   text?: string;
 }
 
-export interface Change {
+export interface InstallChange {
   path: string;
   action: "installed" | "updated" | "unchanged" | "removed" | "skipped";
   /** Why it was skipped, or what is left of it. */
@@ -20,7 +20,7 @@ export interface Change {
 }
 
 /** Gives nothing if there was no part to take out. One file's trouble does not stop the others. */
-export function applyPart(part: ManagedText): Change | undefined {
+export function applyPart(part: ManagedText): InstallChange | undefined {
   const { path, text } = part;
   try {
     return text === undefined ? take(part) : put(part, text);
@@ -42,7 +42,7 @@ export function writeDestination(path: string): string {
   return link ? writeDestination(resolve(folder, link)) : join(folder, basename(path));
 }
 
-function put({ path, form }: ManagedText, text: string): Change {
+function put({ path, form }: ManagedText, text: string): InstallChange {
   const old = read(path);
   const fresh = withPart(old, Buffer.from(text).toString("latin1"), form);
   if (fresh === old) return { path, action: "unchanged" };
@@ -50,7 +50,7 @@ function put({ path, form }: ManagedText, text: string): Change {
   return { path, action: old === undefined ? "installed" : "updated" };
 }
 
-function take({ path, form }: ManagedText): Change | undefined {
+function take({ path, form }: ManagedText): InstallChange | undefined {
   const old = read(path);
   const rest = old && withoutPart(old, form);
   if (rest === old) return undefined;

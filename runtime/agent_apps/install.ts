@@ -5,7 +5,7 @@ import { listAdapters } from "../adapters/adapter.ts";
 import type { Home } from "../base/home.ts";
 import { installed } from "../base/installation.ts";
 import { type App, appAt, knownApps } from "./apps.ts";
-import { applyPart, type Change, type ManagedText, writeDestination } from "./files.ts";
+import { applyPart, type InstallChange, type ManagedText, writeDestination } from "./files.ts";
 import { agentName, generateAgent, hasAgent, readAgent } from "./subagents.ts";
 
 const SKILLS = ["rote", "play"];
@@ -21,7 +21,7 @@ export interface InstallOptions {
 export function install(
   home: Home,
   { agents, dir }: InstallOptions,
-): { apps: string[]; files: Change[] } {
+): { apps: string[]; files: InstallChange[] } {
   const apps = appsFor(dir);
   const found = apps.filter((app) => app.found);
   const isServed = (app: App) => found.some(({ skills }) => app.borrows?.includes(skills));
@@ -39,7 +39,7 @@ export function install(
 }
 
 /** Looks in the folders of every app, since one may have been removed meanwhile. */
-export function uninstall(home: Home, { agents, dir }: InstallOptions): Change[] {
+export function uninstall(home: Home, { agents, dir }: InstallOptions): InstallChange[] {
   const apps = appsFor(dir);
   return applyAll([
     ...apps.flatMap(skillsIn),
@@ -49,7 +49,7 @@ export function uninstall(home: Home, { agents, dir }: InstallOptions): Change[]
 }
 
 /** Apps often share files through links. The first part that leads to a file decides. */
-function applyAll(parts: ManagedText[]): Change[] {
+function applyAll(parts: ManagedText[]): InstallChange[] {
   const byFile = Map.groupBy(parts, ({ path }) => writeDestination(path));
   return [...byFile.values()].flatMap(([part]) => applyPart(part!) ?? []);
 }

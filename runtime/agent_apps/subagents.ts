@@ -7,7 +7,7 @@ import type { Home } from "../base/home.ts";
 import { installed } from "../base/installation.ts";
 import { isObject } from "../base/json.ts";
 import { parseYaml } from "../base/yaml.ts";
-import { applyPart, type Change } from "./files.ts";
+import { applyPart, type InstallChange } from "./files.ts";
 import { unmarked } from "./marks.ts";
 import { adapterPurpose } from "./memory.ts";
 
@@ -27,7 +27,7 @@ export function hasAgent(home: Home, adapter: Adapter): boolean {
   return home.has(fileOf(adapter));
 }
 
-export function generateAgent(home: Home, adapter: Adapter): Change {
+export function generateAgent(home: Home, adapter: Adapter): InstallChange {
   // Some apps end the frontmatter at the first three hyphens, even within quotes.
   const label = adapterPurpose(adapter).replace(/-{3,}/g, "-");
   const description = `Does a task that needs only the rote adapter ${adapter.id} (${label}), ` +

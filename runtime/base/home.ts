@@ -51,7 +51,7 @@ export class Home {
   /** Makes the folder that a file will be written in, and gives the file's path. */
   prepare(relative: string): string {
     const path = this.path(relative);
-    Deno.mkdirSync(folderOf(path), { recursive: true, mode: 0o700 });
+    Deno.mkdirSync(parentFolder(path), { recursive: true, mode: 0o700 });
     return path;
   }
 
@@ -117,7 +117,7 @@ export function absolutePath(path: string): string {
   return path.startsWith("/") ? path : `${Deno.cwd()}/${path.replace(/^\.\//, "")}`;
 }
 
-export function folderOf(path: string): string {
+export function parentFolder(path: string): string {
   return path.slice(0, path.lastIndexOf("/"));
 }
 

@@ -84,7 +84,7 @@ export function healthOf(recording: Recording): Health {
   };
 }
 
-export function verdictOn(findings: HealthFinding[]): string {
+export function healthError(findings: HealthFinding[]): string {
   if (findings.some(({ blocks }) => blocks)) return "dirty, so the compiler refuses it";
   return findings.length > 0 ? "fit to compile" : "clean";
 }

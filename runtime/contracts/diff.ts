@@ -2,7 +2,7 @@
 import { canonicalJson, own } from "../base/json.ts";
 import { hasDefault } from "./field_rules.ts";
 import { describeChange } from "./keyword_rules.ts";
-import { type Change, type Level, type SchemaPosition, worstFirst } from "./levels.ts";
+import { type ContractChange, type Level, type SchemaPosition, worstFirst } from "./levels.ts";
 import { alternativesOf } from "./merge.ts";
 import { placeholdersOf, routeOf } from "./route.ts";
 import { dereference, propertiesOf } from "./schema.ts";
@@ -20,7 +20,7 @@ const NO_ARGUMENTS: OperationShape["body"] = {
   content: { [JSON_TYPE]: { schema: { type: "object", additionalProperties: false } } },
 };
 
-export function diffContracts(before: Contract, after: Contract): Change[] {
+export function diffContracts(before: Contract, after: Contract): ContractChange[] {
   const versionOf = (contract: Contract): ContractVersion => ({
     shapes: [contract],
     lookup: ($ref) => dereference({ $ref }, contract.$defs),
@@ -29,7 +29,7 @@ export function diffContracts(before: Contract, after: Contract): Change[] {
 }
 
 /** The changes to each operation, worst first. The two versions list them in the same order. */
-export function diffVersions(old: ContractVersion, now: ContractVersion): Change[][] {
+export function diffVersions(old: ContractVersion, now: ContractVersion): ContractChange[][] {
   const { before, after, graph } = sideBySide(old, now);
   return before.map((shape, at) => {
     if (canonicalJson(shape) === canonicalJson(after[at])) return [];
@@ -42,7 +42,7 @@ class Comparison {
   readonly #before: OperationShape;
   readonly #after: OperationShape;
   readonly #graph: SchemaGraph;
-  readonly #changes: Change[] = [];
+  readonly #changes: ContractChange[] = [];
   readonly #sites: SchemaPair[] = [];
 
   constructor(before: OperationShape, after: OperationShape, graph: SchemaGraph) {
@@ -51,7 +51,7 @@ class Comparison {
     this.#graph = graph;
   }
 
-  changes(): Change[] {
+  changes(): ContractChange[] {
     const [before, after] = [this.#before, this.#after];
     const hasMoved = routeOf(before) !== routeOf(after);
     const route = ({ method, path }: OperationShape) => `${method} ${path}`.trim();
@@ -190,7 +190,7 @@ function isGraphQl({ method, path }: OperationShape): boolean {
 }
 
 /** Worst first, and each message once, at its worst level. */
-function distinct(changes: Change[]): Change[] {
+function distinct(changes: ContractChange[]): ContractChange[] {
   const byMessage = Map.groupBy(worstFirst(changes), ({ message }) => message);
   return [...byMessage.values()].map(([worst]) => worst!);
 }

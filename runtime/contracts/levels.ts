@@ -6,7 +6,7 @@ export type Level = "breaking" | "warning" | "compatible";
 /** Worst first. */
 export const LEVELS: readonly Level[] = ["breaking", "warning", "compatible"];
 
-export type Change = { level: Level; message: string };
+export type ContractChange = { level: Level; message: string };
 
 export type Direction = "request" | "response";
 
@@ -49,10 +49,10 @@ export function combined(verdicts: LevelByDirection[]): LevelByDirection {
   };
 }
 
-export function worstFirst<T extends Change>(changes: T[]): T[] {
+export function worstFirst<T extends ContractChange>(changes: T[]): T[] {
   return changes.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
 }
 
-export function areCompatible(changes: Change[]): boolean {
+export function areCompatible(changes: ContractChange[]): boolean {
   return changes.every(({ level }) => level === "compatible");
 }

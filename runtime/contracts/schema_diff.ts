@@ -4,7 +4,7 @@ import { asUnionLike, isUnambiguous, pairAlternatives, sketchOf, UNIONS } from "
 import { fieldNames, fieldOf, judgeField } from "./field_rules.ts";
 import { allowedTypes, describeChange, judgeKeyword } from "./keyword_rules.ts";
 import {
-  type Change,
+  type ContractChange,
   levelAt,
   type LevelByDirection,
   NARROWED,
@@ -30,13 +30,13 @@ export interface SchemaPair extends SchemaPosition {
   isPromised?: boolean;
 }
 
-export function diffSchemas(roots: SchemaPair[], graph: SchemaGraph): Change[] {
+export function diffSchemas(roots: SchemaPair[], graph: SchemaGraph): ContractChange[] {
   return new Walk(roots, graph).changes();
 }
 
 class Walk {
   readonly #graph: SchemaGraph;
-  readonly #changes: Change[] = [];
+  readonly #changes: ContractChange[] = [];
   /** Breadth first, so that a change to a shared schema is named at its shortest path. */
   readonly #pending: SchemaPair[];
   readonly #visited = new Map<Schema, Map<Schema, Set<string>>>();
@@ -46,7 +46,7 @@ class Walk {
     this.#graph = graph;
   }
 
-  changes(): Change[] {
+  changes(): ContractChange[] {
     for (const compared of this.#pending) {
       if (this.#graph.areSame(compared.old, compared.now)) continue;
       const [old, now] = [this.#graph.resolve(compared.old), this.#graph.resolve(compared.now)];

@@ -3,7 +3,7 @@
  * work. Only the home's owner can reach them.
  */
 import { unlessMissing } from "../base/errors.ts";
-import { folderOf, type Home } from "../base/home.ts";
+import { type Home, parentFolder } from "../base/home.ts";
 import { byteLength } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 
@@ -31,7 +31,7 @@ export function findSocket(home: Home, within = daemonFolder()): string | undefi
   if (!found?.isSymlink) return found && (shortPath(path) ?? Deno.realPathSync(path));
   const target = unlessMissing(() => Deno.readLinkSync(path));
   // Once /tmp has been emptied, anybody can make a folder of the name that the link still holds.
-  const folder = target && unlessMissing(() => Deno.lstatSync(folderOf(target)));
+  const folder = target && unlessMissing(() => Deno.lstatSync(parentFolder(target)));
   return folder && folder.isDirectory && folder.uid === Deno.uid() ? target : undefined;
 }
 
@@ -42,7 +42,7 @@ export function listen(home: Home, within: string): Deno.Listener {
   Deno.chmodSync(home.path(within), 0o700);
   const path = shortPath(inHome) ??
     `${Deno.makeTempDirSync({ dir: "/tmp", prefix: PREFIX })}/socket`;
-  if (path !== inHome) Deno.chmodSync(folderOf(path), 0o700);
+  if (path !== inHome) Deno.chmodSync(parentFolder(path), 0o700);
   // Closing a listener removes the path that it was bound to, which by then may be another daemon's.
   const draft = `${path}.${Deno.pid}`;
   unlessMissing(() => Deno.removeSync(draft));
@@ -62,7 +62,7 @@ export function removeSocket(home: Home, within: string): void {
 export function removeOutside(address: string | undefined): void {
   if (!address?.startsWith(`/tmp/${PREFIX}`) || address.includes(`/${DAEMONS}/`)) return;
   unlessMissing(() => Deno.removeSync(address));
-  unlessMissing(() => Deno.removeSync(folderOf(address)));
+  unlessMissing(() => Deno.removeSync(parentFolder(address)));
 }
 
 /** Opens a file to lock. The system lets go of the lock when its holder ends, however it does. */

@@ -12,7 +12,7 @@ import { reasonOf, RoteError } from "../base/errors.ts";
 import { isLocked } from "../base/store/file_lock.ts";
 import { findRun, type PastRun } from "../engine/runs/history.ts";
 import { RunRecord } from "../engine/runs/record.ts";
-import { lockOf, runStore } from "../engine/runs/store.ts";
+import { runLockFile, runStore } from "../engine/runs/store.ts";
 import type { Link } from "./link.ts";
 import { type Entry, PLAY_WORKFLOW, PROGRESS_QUERY, type Report } from "./messages.ts";
 import { type Listener, Mirror } from "./mirror.ts";
@@ -52,7 +52,7 @@ export async function refresh(
   const { home } = link.gateway;
   const isKnown = runStore(home).get("SELECT 1 FROM runs WHERE id = ?", id) !== undefined;
   const known = isKnown ? findRun(home, id) : undefined;
-  if (known && (known.row.status || isLocked(home, lockOf(id)))) return known;
+  if (known && (known.row.status || isLocked(home, runLockFile(id)))) return known;
   const handle = known ? handleOf(known, link) : link.client.workflow.getHandle(id);
   const found = await describe(handle);
   if (!known && found?.type !== PLAY_WORKFLOW) {

@@ -1,8 +1,8 @@
 /** Starts a run on Temporal, or resumes one there, and gives what a local run would. */
 import { RoteError } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
-import type { Success } from "../engine/play_scope.ts";
-import { currentFolder, givenValues, inputsOf } from "../engine/inputs.ts";
+import type { NodeSuccess } from "../engine/play_scope.ts";
+import { currentFolder, givenValues, resolveInputs } from "../engine/inputs.ts";
 import { reportSteps, stepNodes } from "../engine/runs/step_reports.ts";
 import { outlinePlay } from "../engine/prepare.ts";
 import { findResumable, takeOver } from "../engine/runs/resume.ts";
@@ -51,7 +51,7 @@ export async function startOnTemporal(
   const { setting = asked, words = typed ?? [] } = found ?? {};
   const startedAt = found ? new Date(found.earlier.row.started_at) : new Date();
   const { parameters, positionals } = found?.inputs ??
-    inputsOf({ play, warn() {} }, { given: values, words, now: startedAt });
+    resolveInputs({ play, warn() {} }, { given: values, words, now: startedAt });
   const outline = await outlinePlay(setting);
   const { tokenBudget } = setting;
   const folder = found?.earlier.given.folder ?? currentFolder();
@@ -138,7 +138,7 @@ function runOf(run: PastRun): Run {
   if (failure && run.events().length === run.given.temporal!.before) throw failure;
   const bodies = () =>
     stepNodes(state).filter(([, { status }]) => status === "completed").map(([name, { handle }]) =>
-      `${JSON.stringify(name)}:${run.body(handle as Exclude<Success, { withheld: string }>)}`
+      `${JSON.stringify(name)}:${run.body(handle as Exclude<NodeSuccess, { withheld: string }>)}`
     );
   return {
     id: run.row.id,

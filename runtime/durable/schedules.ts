@@ -7,7 +7,7 @@ import {
 } from "@temporalio/client";
 import { RoteError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { currentFolder, givenValues, inputsOf } from "../engine/inputs.ts";
+import { currentFolder, givenValues, resolveInputs } from "../engine/inputs.ts";
 import { sealValues } from "../engine/secret_values.ts";
 import { outlinePlay } from "../engine/prepare.ts";
 import type { RunSetting } from "../engine/step_kind.ts";
@@ -48,7 +48,7 @@ export async function addSchedule(
     values: givenValues(setting.play, typed),
     words: typed,
   });
-  inputsOf(setting, { given: values, words, now: new Date() });
+  resolveInputs(setting, { given: values, words, now: new Date() });
   const request = { values, words, folder: currentFolder() };
   const { order, memo } = await orderOf(await outlinePlay(setting), request, link.shared);
   const handle = await link.client.schedule.create({

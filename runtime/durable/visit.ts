@@ -15,7 +15,7 @@ import {
   PlayScope,
   type RunContext,
 } from "../engine/play_scope.ts";
-import { inputsOf, offeredBy } from "../engine/inputs.ts";
+import { offeredBy, resolveInputs } from "../engine/inputs.ts";
 import { unsealInputs } from "../engine/secret_values.ts";
 import { outputCheck } from "../engine/output_check.ts";
 import { PlayGraph } from "../engine/play_graph.ts";
@@ -108,7 +108,7 @@ export class Visit implements AsyncDisposable {
       await gateway.vault.sealer.requireKnown(given);
       const now = new Date(occasion.startedAt);
       const inputs = await unsealInputs(prepared.setting, {
-        ...inputsOf(prepared.setting, { ...request, given, now }),
+        ...resolveInputs(prepared.setting, { ...request, given, now }),
         ...positionals && { positionals },
         words,
       });

@@ -1,9 +1,12 @@
 /** What a run does about drift: whether it goes on, and if not, what it tells the user to do. */
 import { shellQuote } from "../base/text.ts";
-import { areCompatible, type Change } from "../contracts/levels.ts";
+import { areCompatible, type ContractChange } from "../contracts/levels.ts";
 import type { RunSetting } from "./step_kind.ts";
 
-export function allowsDrift({ allowDrift, gateway }: RunSetting, changes: Change[]): boolean {
+export function allowsDrift(
+  { allowDrift, gateway }: RunSetting,
+  changes: ContractChange[],
+): boolean {
   return (allowDrift ?? gateway.config.allow_drift) === "compatible" && areCompatible(changes);
 }
 
@@ -13,7 +16,7 @@ export function blessCommand({ play, adapters = {} }: RunSetting): string {
   return ["rote", "play", "bless", play.entry, ...flags].map(shellQuote).join(" ");
 }
 
-export function driftHint(setting: RunSetting, changes: Change[]): string {
+export function driftHint(setting: RunSetting, changes: ContractChange[]): string {
   const bless = `${blessCommand(setting)} pins the API as it is now`;
   return areCompatible(changes)
     ? `every change is compatible: --allow-drift=compatible runs it, and ${bless}`

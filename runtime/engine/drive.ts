@@ -1,4 +1,10 @@
-import { advance, type Event, type NodeSpec, type StartCommand, type State } from "./scheduler.ts";
+import {
+  advance,
+  type Event,
+  type NodeSpec,
+  type SchedulerState,
+  type StartCommand,
+} from "./scheduler.ts";
 
 export interface NodeRunner {
   /** Does a node's work. It reports a failure as an event; a rejection ends the whole run. */
@@ -11,7 +17,7 @@ export interface NodeRunner {
 export function drive(
   nodes: NodeSpec[],
   worker: NodeRunner,
-  { state, signal }: { state: State; signal?: AbortSignal },
+  { state, signal }: { state: SchedulerState; signal?: AbortSignal },
 ): Promise<void> {
   signal?.throwIfAborted();
   const { promise, resolve, reject } = Promise.withResolvers<void>();

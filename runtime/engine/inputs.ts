@@ -25,7 +25,7 @@ export function hasOwnWords(play: Play, words: string[] = []): boolean {
 }
 
 /** `kept` are the values of a run that is resumed. */
-export function inputsOf(
+export function resolveInputs(
   { play, warn }: Pick<RunSetting, "play" | "warn">,
   { given, kept, words, now, folder = currentFolder() }: {
     given: JsonObject;

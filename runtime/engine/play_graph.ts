@@ -11,10 +11,10 @@ import { FanOut } from "./steps/fan_out.ts";
 import {
   type Expansion,
   type Failure,
+  type NodeSuccess,
   type PlayScope,
   ReadsWithheld,
   type RunContext,
-  type Success,
 } from "./play_scope.ts";
 import type { Event, Lock, NodeId, NodeSpec, StartCommand } from "./scheduler.ts";
 import type { StepScope, WorkKind } from "./step_kind.ts";
@@ -61,7 +61,7 @@ export class PlayGraph implements NodeRunner {
     const work = this.#work.get(node.path)!;
     const { frame, step } = work;
     work.follows ||= frame.setting.rehearse && step.needs
-      .some((need) => (frame.node(need).handle as Success | null)?.follows);
+      .some((need) => (frame.node(need).handle as NodeSuccess | null)?.follows);
     const startedAt = work.fanOut && work.item === undefined
       ? work.fanOut.expansion.startedAt
       : work.attempts?.startedAt ?? work.called?.expansion.startedAt ?? Date.now();
@@ -204,7 +204,7 @@ export class PlayGraph implements NodeRunner {
   }
 }
 
-function completed(node: NodeId, handle: Success, { follows }: Work): Event {
+function completed(node: NodeId, handle: NodeSuccess, { follows }: Work): Event {
   const isAfterWrite = follows || "withheld" in handle;
   return { type: "completed", node, handle: isAfterWrite ? { ...handle, follows: true } : handle };
 }

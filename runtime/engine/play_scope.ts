@@ -8,12 +8,12 @@ import { EXPRESSION } from "../query/references.ts";
 import type { BodyOutput } from "./bodies/broker.ts";
 import type { PreparedPlay } from "./prepare.ts";
 import { journalAt, type RunLog } from "./runs/record.ts";
-import type { NodeState, State } from "./scheduler.ts";
+import type { NodeState, SchedulerState } from "./scheduler.ts";
 import type { RunSetting, StepContext } from "./step_kind.ts";
 import type { RunSandbox } from "./run_sandbox.ts";
 
 /** The handle of a completed node: one response, one for each item, or why a rehearsal has none. */
-export type Success =
+export type NodeSuccess =
   & ({ response: number } | { items: number[] } | { withheld: string })
   & {
     duration: number;
@@ -38,7 +38,7 @@ export type Expansion = { list: number; startedAt: number };
 
 /** What a resumed run need not do again, by the paths of its nodes. */
 export interface ResumeState {
-  completed: Map<string, Success>;
+  completed: Map<string, NodeSuccess>;
   expanded: Map<string, Expansion>;
   /** The last response of each node, if that was a success. */
   saved: Map<string, { response: number; write: boolean }>;
@@ -60,14 +60,14 @@ export function noPast(): ResumeState {
 }
 
 /** A write that a rehearsal did not make. */
-export type Withheld = { step: string; request: string };
+export type WithheldWrite = { step: string; request: string };
 
 /** What all the frames of a run share. */
 export interface RunContext {
   record: RunLog;
-  state: State;
+  state: SchedulerState;
   past: ResumeState;
-  withheld: Withheld[];
+  withheld: WithheldWrite[];
   sandboxes: RunSandbox[];
   /** The frames that have yet to be released. */
   holders: Set<PlayScope>;
@@ -159,7 +159,7 @@ export class PlayScope {
       const reason = node ? `it is ${node.status}` : "there is no such step";
       throw new RoteError("step_failed", `cannot read the step ${name}: ${reason}`);
     }
-    const [handle, { record }] = [node.handle as Success, this.run];
+    const [handle, { record }] = [node.handle as NodeSuccess, this.run];
     if ("withheld" in handle) throw new ReadsWithheld(name);
     if ("response" in handle) return record.payload(handle.response);
     return `[${handle.items.map((response) => record.payload(response)).join(",")}]`;

@@ -8,15 +8,15 @@ import type { BodyOutput } from "./bodies/broker.ts";
 import { checkBodies } from "./bodies/syntax.ts";
 import { finalStatus } from "./runs/final_status.ts";
 import { drive } from "./drive.ts";
-import { noPast, PlayScope, type RunContext, type Withheld } from "./play_scope.ts";
-import { currentFolder, givenValues, inputsOf, offeredBy } from "./inputs.ts";
+import { noPast, PlayScope, type RunContext, type WithheldWrite } from "./play_scope.ts";
+import { currentFolder, givenValues, offeredBy, resolveInputs } from "./inputs.ts";
 import { reportSteps, resultPayload, type StepReport } from "./runs/step_reports.ts";
 import { PlayGraph } from "./play_graph.ts";
 import { calledDigests, checkProvided, prepare } from "./prepare.ts";
 import type { ResumeRequest } from "./runs/resume.ts";
 import { RunRecord } from "./runs/record.ts";
 import type { RunStatus } from "./runs/store.ts";
-import { type Event, initialState, type State } from "./scheduler.ts";
+import { type Event, initialState, type SchedulerState } from "./scheduler.ts";
 import { sealValues, unsealInputs } from "./secret_values.ts";
 import type { RunSetting, StepKinds } from "./step_kind.ts";
 
@@ -42,8 +42,8 @@ export interface Run {
   id: string;
   status: RunStatus;
   steps: Record<string, StepReport>;
-  state: State;
-  withheld: Withheld[];
+  state: SchedulerState;
+  withheld: WithheldWrite[];
   parameters: JsonObject;
   /** Whether it may change something. */
   write: boolean;
@@ -75,7 +75,7 @@ export async function runPlay(
   const found = resuming?.findResumable(asked, { run: resume!.run, values, words: typed });
   const startedAt = request.clock ?? new Date();
   const { setting: chosen = asked, words = typed ?? [] } = found ?? {};
-  const inputs = found?.inputs ?? inputsOf(chosen, { given: values, words, now: startedAt });
+  const inputs = found?.inputs ?? resolveInputs(chosen, { given: values, words, now: startedAt });
   const { setting, approve } = await admitted(chosen, request.approve);
   const checkOutput = request.checkOutput && (await import("./output_check.ts")).outputCheck(play);
 

@@ -20,7 +20,7 @@ export interface SandboxCheck {
   detail: string;
 }
 
-export async function examine(home: Home): Promise<SandboxCheck[]> {
+export async function examineSandbox(home: Home): Promise<SandboxCheck[]> {
   const python = findProgram("python3", "/");
   const isLinux = Deno.build.os === "linux";
   const { body_timeout: seconds, body_memory: mebibytes } = await readConfig(home);

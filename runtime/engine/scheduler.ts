@@ -59,7 +59,7 @@ export interface NodeState extends NodeSpec {
   handle: Json;
 }
 
-export interface State {
+export interface SchedulerState {
   nodes: Record<string, NodeState>;
   locks: Record<string, { held: number; queue: string[]; closed?: true }>;
   /** How many of the nodes with no parent have not settled. */
@@ -67,7 +67,7 @@ export interface State {
   failed: boolean;
 }
 
-export function initialState(): State {
+export function initialState(): SchedulerState {
   return { nodes: {}, locks: {}, unsettled: 0, failed: false };
 }
 
@@ -76,9 +76,9 @@ export function initialState(): State {
  * a large fan-out quadratic. An event for an attempt that is not running is ignored.
  */
 export function advance(
-  state: State,
+  state: SchedulerState,
   event: Event,
-): { state: State; commands: SchedulerCommand[] } {
+): { state: SchedulerState; commands: SchedulerCommand[] } {
   const turn: Turn = { state, commands: [], unblocked: [] };
   if (event.type === "begun") {
     Object.assign(state, initialState(), { unsettled: event.nodes.length });
@@ -107,7 +107,7 @@ export function advance(
 }
 
 interface Turn {
-  state: State;
+  state: SchedulerState;
   commands: SchedulerCommand[];
   /** Nodes that have nothing left to wait for. */
   unblocked: NodeState[];
@@ -175,7 +175,10 @@ function settle(turn: Turn, node: NodeState, status: SettledStatus): void {
   }
 }
 
-function lockState(state: State, { name }: Pick<Lock, "name">): State["locks"][string] {
+function lockState(
+  state: SchedulerState,
+  { name }: Pick<Lock, "name">,
+): SchedulerState["locks"][string] {
   return state.locks[`lock ${name}`] ??= { held: 0, queue: [] };
 }
 

@@ -10,7 +10,7 @@ import { substitute } from "../query/evaluate.ts";
 import { parseTemplate } from "../query/references.ts";
 import { workspaceScope } from "../workspace/scope.ts";
 import type { ArgumentSummary, CommandReads, PlayRecord } from "../workspace/trace.ts";
-import { usageOf } from "../workspace/usage.ts";
+import { workspaceUsage } from "../workspace/usage.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { hasOwnWords } from "./inputs.ts";
 import type { Run, Runner, RunRequest, RunStart } from "./run_play.ts";
@@ -66,7 +66,7 @@ export async function runInWorkspace(
     (typed, name) => typed === asked.values[name] ? values[name]! : typed,
   );
   workspace.sealVariables(marks);
-  const { model, provider } = usageOf(workspace);
+  const { model, provider } = workspaceUsage(workspace);
   const usual = model === null || request.labels?.model
     ? {}
     : { model, ...provider && { provider } };

@@ -3,7 +3,7 @@ import { shadowOf } from "../agents/plans/git/working_directory.ts";
 import { tryLock } from "../base/store/file_lock.ts";
 import type { Home } from "../base/home.ts";
 import { PastRun, RUN_FIGURES } from "../engine/runs/history.ts";
-import { lockOf, type RunRow, RUNS_STORE, runStore } from "../engine/runs/store.ts";
+import { runLockFile, type RunRow, RUNS_STORE, runStore } from "../engine/runs/store.ts";
 import { realPathOf } from "../sandbox/paths.ts";
 import { removeTree, sizeOf } from "../sandbox/trees.ts";
 import type { GcOptions, GcResult } from "./collector.ts";
@@ -31,7 +31,7 @@ export function sweepRuns(home: Home, { before, dryRun }: GcOptions): GcResult {
   for (const row of home.progress.over("run", old)) {
     const isRunning = new PastRun(home, row).status === "running";
     // With its lock held, nobody can resume it meanwhile.
-    using lock = isRunning ? undefined : tryLock(home, lockOf(row.id));
+    using lock = isRunning ? undefined : tryLock(home, runLockFile(row.id));
     if (!lock || plans.has(row.key)) {
       const reason = lock ? `it holds the verdicts of ${row.entry}` : "it has not ended";
       result.kept.push({ name: row.id, reason });

@@ -6,7 +6,7 @@ import { bindParameters } from "../plays/format/parameters.ts";
 import type { Play } from "../plays/format/play.ts";
 import { sealVariables } from "../vault/given_values.ts";
 import { initWorkspace } from "../workspace/locate.ts";
-import { storeOf, type Workspace } from "../workspace/workspace.ts";
+import { type Workspace, workspaceStorePath } from "../workspace/workspace.ts";
 import { recordEvent } from "./release/chronicle.ts";
 import type { CommandLog } from "./log/command_log.ts";
 import { definitionOf, keepLog } from "./replay.ts";
@@ -26,7 +26,7 @@ export async function fork(
   home: Home,
   { play, log, name }: { play: Play; log: CommandLog; name: string },
 ): Promise<Workspace> {
-  if (home.has(storeOf(checkName("workspace", name)))) {
+  if (home.has(workspaceStorePath(checkName("workspace", name)))) {
     throw new RoteError("already_exists", `there is a workspace ${name} already`, {
       hint: "--as gives the fork another name",
     });

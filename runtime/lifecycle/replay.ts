@@ -7,7 +7,7 @@ import { bindParameters, namedValues } from "../plays/format/parameters.ts";
 import type { PlayDefinition } from "../plays/format/play.ts";
 import { sealVariables } from "../vault/given_values.ts";
 import { initWorkspace } from "../workspace/locate.ts";
-import { storeOf, type Workspace } from "../workspace/workspace.ts";
+import { type Workspace, workspaceStorePath } from "../workspace/workspace.ts";
 import {
   type CommandLog,
   isProcess,
@@ -81,7 +81,7 @@ export function emptyWorkspace(
   if (current && current.responses().length + current.bindings().length === 0) return current;
   const stem = log.name.replace(/[^\w-]+/g, "-").replace(/^[_-]*/, "").slice(0, 50) || "flow";
   let name = `${stem}-replay`;
-  for (let count = 2; home.has(storeOf(name)); count++) name = `${stem}-replay-${count}`;
+  for (let count = 2; home.has(workspaceStorePath(name)); count++) name = `${stem}-replay-${count}`;
   const { workspace } = initWorkspace(home, name);
   keepLog(workspace, log);
   return workspace;

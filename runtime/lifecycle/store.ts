@@ -2,7 +2,7 @@
 import type { Database } from "../base/store/database.ts";
 import type { Home } from "../base/home.ts";
 import { parseArgumentJson, stringifyJson } from "../base/json.ts";
-import { storeOf, type Workspace } from "../workspace/workspace.ts";
+import { type Workspace, workspaceStorePath } from "../workspace/workspace.ts";
 
 const HOME_MIGRATIONS = [{
   version: 2,
@@ -48,7 +48,7 @@ export class WorkspaceNote<Value> {
 
   constructor({ home, name }: Pick<Workspace, "home" | "name">, kind: string) {
     this.#home = home;
-    this.#store = storeOf(name).replace(/[^/]+$/, "lifecycle.db");
+    this.#store = workspaceStorePath(name).replace(/[^/]+$/, "lifecycle.db");
     this.#kind = kind;
   }
 

@@ -55,11 +55,13 @@ export async function fetchKey(home: Home, ticket: KeyTicket): Promise<Bytes> {
       const path = home.path(ticket.file);
       const key = unlessMissing(() => Deno.readFileSync(path));
       if (key?.length === KEY_BYTES) return key;
-      return lost(home, `its key file ${path} is ${key ? "damaged" : "gone"}`);
+      return lostKeyError(home, `its key file ${path} is ${key ? "damaged" : "gone"}`);
     }
     case "keyring": {
       const text = await withKeyring(ticket.account, (entry) => entry.getPassword());
-      return text ? Uint8Array.fromBase64(text) : lost(home, "its key is not in the keyring");
+      return text
+        ? Uint8Array.fromBase64(text)
+        : lostKeyError(home, "its key is not in the keyring");
     }
     case "passphrase": {
       const options = { salt: Uint8Array.fromBase64(ticket.salt), iterations: ticket.iterations };
@@ -78,7 +80,7 @@ export async function discardKey(home: Home, ticket: KeyTicket): Promise<void> {
   }
 }
 
-export function lost(home: Home, reason: string): never {
+export function lostKeyError(home: Home, reason: string): never {
   throw new RoteError("vault_locked", `cannot open the vault: ${reason}`, {
     hint: `restore it, or move ${home.path("rote/vault.db")} aside and set the tokens again`,
   });

@@ -11,7 +11,7 @@ import {
   KEY_BYTES,
   type KeyHolder,
   type KeyTicket,
-  lost,
+  lostKeyError,
 } from "./key_holders.ts";
 import { hasExpired, isDue, type OAuthGrant } from "./oauth/grant.ts";
 import { OpenVault, type SecretInfo, type VaultEntry } from "./open_vault.ts";
@@ -190,7 +190,9 @@ export class Vault {
 
   async #decrypt(row: SecretRow, key: CryptoKey): Promise<VaultEntry> {
     const bytes = await unseal(key, labelOf(row), row.sealed)
-      .catch(() => lost(this.#home, `${row.name} was altered, or the key is not this vault's`));
+      .catch(() =>
+        lostKeyError(this.#home, `${row.name} was altered, or the key is not this vault's`)
+      );
     const text = new TextDecoder().decode(bytes);
     return entryOf(row, row.kind === "oauth" ? JSON.parse(text) : text);
   }

@@ -3,19 +3,21 @@ import { RoteError, unlessMissing } from "../base/errors.ts";
 import { checkName, type Home, isPlainName } from "../base/home.ts";
 import { chooseWorkspace, chosenName, withdrawChoicesOf } from "./choices.ts";
 import { metered } from "./usage.ts";
-import { storeOf, Workspace, WORKSPACES } from "./workspace.ts";
+import { Workspace, WORKSPACES, workspaceStorePath } from "./workspace.ts";
 
 /** Creates a workspace, or opens it with all that it holds if it exists. */
 export function initWorkspace(
   home: Home,
   name: string,
 ): { workspace: Workspace; created: boolean } {
-  const created = !home.has(storeOf(checkName("workspace", name)));
+  const created = !home.has(workspaceStorePath(checkName("workspace", name)));
   return { workspace: metered(new Workspace(home, name)), created };
 }
 
 export async function openWorkspace(home: Home, name: string): Promise<Workspace> {
-  if (isPlainName(name) && home.has(storeOf(name))) return metered(new Workspace(home, name));
+  if (isPlainName(name) && home.has(workspaceStorePath(name))) {
+    return metered(new Workspace(home, name));
+  }
   checkName("workspace", name);
   const { didYouMean } = await import("../base/nearest.ts");
   const suggestion = didYouMean(name, home.list(WORKSPACES));
@@ -25,7 +27,9 @@ export async function openWorkspace(home: Home, name: string): Promise<Workspace
 }
 
 export function workspaceNames(home: Home): string[] {
-  return home.list(WORKSPACES).filter((name) => isPlainName(name) && home.has(storeOf(name)));
+  return home.list(WORKSPACES).filter((name) =>
+    isPlainName(name) && home.has(workspaceStorePath(name))
+  );
 }
 
 /** Closes each workspace at once, since there may be more than a process can have open. */

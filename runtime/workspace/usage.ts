@@ -13,7 +13,7 @@ export interface WorkspaceUsage extends Traffic {
   provider: string | null;
 }
 
-export function usageOf({ database }: Workspace): WorkspaceUsage {
+export function workspaceUsage({ database }: Workspace): WorkspaceUsage {
   return database.get<WorkspaceUsage>(
     "SELECT commands, sent, received, model, provider FROM usage",
   )!;

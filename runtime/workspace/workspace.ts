@@ -46,7 +46,7 @@ export interface Lease {
 
 export const WORKSPACES = "rote/workspaces";
 
-export function storeOf(name: string): string {
+export function workspaceStorePath(name: string): string {
   return `${WORKSPACES}/${name}/.rote/workspace.db`;
 }
 
@@ -67,7 +67,7 @@ export class Workspace implements Disposable {
   constructor(home: Home, name: string) {
     this.home = home;
     this.name = name;
-    this.database = home.database(storeOf(name), MIGRATIONS);
+    this.database = home.database(workspaceStorePath(name), MIGRATIONS);
   }
 
   get path(): string {

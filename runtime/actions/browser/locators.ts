@@ -1,6 +1,6 @@
 /** Turns an element into descriptions that outlast its ref, and finds what a description means. */
 import type { Locator, PageElement } from "../../../sdk/ts/browser.ts";
-import { addressFrom, Tree } from "./snapshot/elements.ts";
+import { addressFrom, ElementTree } from "./snapshot/elements.ts";
 import type { PageSnapshot } from "./snapshot/observe.ts";
 
 const LANDMARKS = "dialog alertdialog form search navigation banner contentinfo complementary main"
@@ -14,11 +14,11 @@ const LONGEST_TEXT = 200;
 type Within = NonNullable<Locator["within"]>;
 
 export class Locators {
-  readonly #tree: Tree;
+  readonly #tree: ElementTree;
   readonly #url: string;
 
   constructor({ elements, url }: PageSnapshot) {
-    this.#tree = new Tree(elements);
+    this.#tree = new ElementTree(elements);
     this.#url = url;
   }
 

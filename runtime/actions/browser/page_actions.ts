@@ -5,7 +5,7 @@ import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { clip, listOf, oneLine } from "../../base/text.ts";
 import { webAddress } from "./arguments.ts";
-import { elementLabel, Tree } from "./snapshot/elements.ts";
+import { elementLabel, ElementTree } from "./snapshot/elements.ts";
 import { serverOrigin } from "./origin_guard.ts";
 import { COVERING_LABEL, inPage, OPTION_LABELS, PLAINLY } from "./in_page.ts";
 import { pressKeys, typeText } from "./keyboard.ts";
@@ -123,7 +123,7 @@ async function choose(context: ActionContext): Promise<void> {
     if (!String(error).includes("did not find some options")) {
       throw unusableElementError(context, error);
     }
-    const offered = new Tree(before!.elements).inside(element!)
+    const offered = new ElementTree(before!.elements).inside(element!)
       .filter(({ role }) => role === "option").map(({ name }) => name);
     const missing = options.filter((one) => !offered.includes(one));
     throw new RoteError(

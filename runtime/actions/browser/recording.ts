@@ -37,7 +37,7 @@ export interface BrowseOptions {
   onStored?(id: number): void;
 }
 
-export interface Browsed
+export interface BrowseResult
   extends Pick<BrowserOutcome, "page" | "added" | "warning" | "circumstances"> {
   id: number;
   /** Set if it failed, and is on record as that. */
@@ -49,7 +49,7 @@ export async function browse(
   workspace: Workspace,
   { op, template }: { op: BrowserOp; template: JsonObject },
   options: BrowseOptions,
-): Promise<Browsed> {
+): Promise<BrowseResult> {
   const { home } = workspace;
   const [config, vault] = await Promise.all([readConfig(home), new Vault(home).open()]);
   const { given, reads } = await resolved(workspace, { op, template }, options);

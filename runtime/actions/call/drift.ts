@@ -4,7 +4,7 @@ import { RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { parseJson } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
-import { type Change, worstFirst } from "../../contracts/levels.ts";
+import { type ContractChange, worstFirst } from "../../contracts/levels.ts";
 import { type Contract, CONTRACT_FORM } from "../../contracts/shape.ts";
 
 const CHANGES_SHOWN = 12;
@@ -16,7 +16,7 @@ export interface Pin {
   contract(): string | undefined;
 }
 
-export type DriftChange = { adapter: string; operation: string } & Change;
+export type DriftChange = { adapter: string; operation: string } & ContractChange;
 
 /** At least one change, worst first. `current` is the operation's contract, if it still exists. */
 export async function explainDrift(
@@ -46,13 +46,19 @@ async function provenContract(pin: Pin): Promise<Contract | undefined> {
   return contract?.form === CONTRACT_FORM ? contract : undefined;
 }
 
-async function changesSince(pinned: Contract | undefined, current: string): Promise<Change[]> {
+async function changesSince(
+  pinned: Contract | undefined,
+  current: string,
+): Promise<ContractChange[]> {
   if (!pinned) return [];
   const { diffContracts } = await import("../../contracts/diff.ts");
   return diffContracts(pinned, readContract(current));
 }
 
-async function whatBecameOf(pinned: Contract | undefined, adapter: Adapter): Promise<Change[]> {
+async function whatBecameOf(
+  pinned: Contract | undefined,
+  adapter: Adapter,
+): Promise<ContractChange[]> {
   const { renaming, successorOf } = await import("../../adapters/spec_diff.ts");
   const all = adapter.operationNames().flatMap((name) => adapter.operation(name) ?? []);
   const successor = pinned && successorOf(pinned, all);
@@ -68,7 +74,7 @@ function readContract(text: string): Contract {
 
 /** A line for each change, the same wherever a diff is shown. */
 export function changeLines(
-  changes: (Change & { adapter?: string; operation: string })[],
+  changes: (ContractChange & { adapter?: string; operation: string })[],
   most = Infinity,
 ): string[] {
   const lines = worstFirst(changes).slice(0, most).map(({ level, adapter, operation, message }) =>

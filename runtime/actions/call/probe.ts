@@ -91,7 +91,7 @@ export function explore(
   });
 }
 
-export function headingsOf(adapter: Adapter): Heading[] {
+export function operationHeadings(adapter: Adapter): Heading[] {
   const patterns = adapter.state().settings.read_only;
   return listOperations(adapter).map((operation) => operationHeading(operation, patterns));
 }

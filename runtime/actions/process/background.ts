@@ -23,7 +23,7 @@ const SNAPSHOT_MILLISECONDS = 250;
 /** Without a text to wait for, a program that cannot start at all shows within this time. */
 const SETTLE_MILLISECONDS = 150;
 
-export interface Assignment extends PreparedProcess {
+export interface SupervisorRequest extends PreparedProcess {
   workspace: string;
   lentSecrets: [string, string][];
   readyLog?: string;
@@ -53,7 +53,7 @@ function leaseName({ id }: Pick<Lease, "id">): string {
 
 export async function startInBackground(
   home: Home,
-  assignment: Assignment,
+  assignment: SupervisorRequest,
 ): Promise<BackgroundStart> {
   const supervisor = spawnGroup(pathOf(installed("bin/rote")), {
     args: ["proc", "supervise"],
@@ -76,7 +76,7 @@ export async function startInBackground(
 /** The supervisor's whole life. SIGTERM asks it to stop the process. */
 export async function supervise(
   home: Home,
-  { invocation, plan, readyLog, readyTimeoutMs, ...assignment }: Assignment,
+  { invocation, plan, readyLog, readyTimeoutMs, ...assignment }: SupervisorRequest,
   announce: (started: BackgroundStart) => void,
 ): Promise<void> {
   for (const pair of assignment.lentSecrets) home.lentSecrets.set(...pair);
@@ -177,7 +177,7 @@ export async function waitFor(
   return stateOf(workspace, lease);
 }
 
-export function stop(workspace: Workspace, lease: Lease): Promise<LeaseState> {
+export function stopLease(workspace: Workspace, lease: Lease): Promise<LeaseState> {
   // Only while the lock is held is that number still the supervisor's.
   if (isLocked(workspace.home, lockOf(workspace, lease.id))) {
     unlessMissing(() => Deno.kill(lease.supervisor, "SIGTERM"));

@@ -22,7 +22,7 @@ export interface DependencyManifest {
 }
 
 /** Throws a plain error that names the line or key at fault. */
-export function readManifest(text: string): DependencyManifest {
+export function readDependencyManifest(text: string): DependencyManifest {
   let document: Json;
   try {
     document = parse(text) as Json;

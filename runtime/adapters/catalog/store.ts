@@ -24,7 +24,7 @@ export interface Catalog {
   entries: CatalogEntry[];
 }
 
-export type Listed = CatalogEntry & { catalog: string };
+export type ListedEntry = CatalogEntry & { catalog: string };
 
 /** In the order in which they are consulted: the user's by name, then the bundled one. */
 export function listCatalogs(home: Home): Catalog[] {
@@ -37,13 +37,13 @@ export function listCatalogs(home: Home): Catalog[] {
 }
 
 /** Every entry that no earlier one of the same id hides. */
-export function listEntries(home: Home): Listed[] {
+export function listEntries(home: Home): ListedEntry[] {
   const all = listCatalogs(home)
     .flatMap(({ name, entries }) => entries.map((entry) => ({ ...entry, catalog: name })));
   return [...Map.groupBy(all, ({ id }) => storeOf(id)).values()].map(([first]) => first!);
 }
 
-export function findEntry(home: Home, id: string): Listed {
+export function findEntry(home: Home, id: string): ListedEntry {
   const entries = listEntries(home);
   const entry = entries.find((one) => storeOf(one.id) === storeOf(id));
   if (entry) return entry;

@@ -1,10 +1,10 @@
 /** What a command and the daemon's MCP service say to each other. */
-import type { Launch } from "../adapter.ts";
+import type { ServerLaunch } from "../adapter.ts";
 import type { Credential, Reply } from "../protocol.ts";
 
 export const SERVICE = "mcp";
 
-export interface LocalServer extends Pick<Launch, "argv" | "cwd" | "env"> {
+export interface LocalServer extends Pick<ServerLaunch, "argv" | "cwd" | "env"> {
   kind: "process";
   /** The few variables of the caller that every server gets. */
   inherited: Record<string, string>;

@@ -1,6 +1,6 @@
 /** One attempt at a task, as a graph on the scheduler: work, evidence, verdict and integration. */
 import type { OutputCheck } from "../checks/check.ts";
-import type { Board } from "./coordinator.ts";
+import type { PlanCoordinator } from "./coordinator.ts";
 import type { AttemptRunner, WorkerInput, WorkerResult } from "./agent_provider.ts";
 import { VerificationResult } from "./checks.ts";
 import { contractOf } from "./state.ts";
@@ -14,13 +14,13 @@ export const CHECKING: Phase[] = ["evidence", "verdict", "integration"];
 
 export class AttemptRun {
   readonly examination: VerificationResult;
-  readonly #board: Board;
+  readonly #board: PlanCoordinator;
   readonly #task: PlanTask;
   readonly #shift: AttemptRunner;
   /** The working directory with the changes, as the checks have seen it. */
   #candidate: FileTree = new Map();
 
-  constructor(board: Board, task: PlanTask, shift: AttemptRunner) {
+  constructor(board: PlanCoordinator, task: PlanTask, shift: AttemptRunner) {
     this.#board = board;
     this.#task = task;
     this.#shift = shift;

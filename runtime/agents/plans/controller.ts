@@ -1,6 +1,6 @@
 /** Carries a plan out: starts what may start, until nothing more can, and then judges the whole. */
 import { AttemptRun, CHECKING, type Phase } from "./attempt.ts";
-import type { Board } from "./coordinator.ts";
+import type { PlanCoordinator } from "./coordinator.ts";
 import {
   type AgentProvider,
   type AttemptRunner,
@@ -19,7 +19,7 @@ export interface ControllerOptions {
 }
 
 export async function carryOut(
-  board: Board,
+  board: PlanCoordinator,
   { crew, now, stop }: ControllerOptions,
 ): Promise<void> {
   const active = new Set<Promise<void>>();
@@ -74,7 +74,7 @@ export async function carryOut(
 }
 
 export function workerOrBlock(
-  board: Board,
+  board: PlanCoordinator,
   crew: Pick<AgentProvider, "workerFor">,
   task: PlanTask,
 ) {

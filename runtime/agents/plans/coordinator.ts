@@ -18,10 +18,10 @@ export interface CoordinatorParts {
   /** Stores an event before anything acts on it. */
   journal(event: PlanEvent): void;
   /** Is told once the ledger has taken an event in. */
-  onChange?(board: Board, event: PlanEvent): void;
+  onChange?(board: PlanCoordinator, event: PlanEvent): void;
 }
 
-export class Board {
+export class PlanCoordinator {
   readonly ledger: PlanState;
   readonly ground: WorkingTree;
   /** As they were at the last look. */

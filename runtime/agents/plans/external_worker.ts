@@ -5,12 +5,12 @@ import { didYouMean } from "../../base/nearest.ts";
 import { realPathOf } from "../../sandbox/paths.ts";
 import { paragraphs } from "../stage/prompt.ts";
 import { AttemptRun, CHECKING } from "./attempt.ts";
-import type { Board } from "./coordinator.ts";
+import type { PlanCoordinator } from "./coordinator.ts";
 import { workerOrBlock } from "./controller.ts";
 import { type AgentProvider, Unavailable, type VerifierInput } from "./agent_provider.ts";
 import type { TaskPhase } from "./state.ts";
 import { type Contract, INTEGRATED, isUuid, type PlanTask } from "./format/plan.ts";
-import type { Session } from "./session.ts";
+import type { PlanSession } from "./session.ts";
 import { type AttemptContext, HostAttemptRunner } from "./attempt_runner.ts";
 import { contextOf, criteriaText, ranText, workerText } from "./prompts.ts";
 import { digestOf } from "./git/trees.ts";
@@ -20,7 +20,7 @@ import { judgeWhole } from "./final_acceptance.ts";
 const OUTSIDE = { requested: "inherited", resolved: "an agent outside", actual: "unknown" };
 
 /** What the agent outside is to do now. */
-export interface Turn {
+export interface ExternalInstruction {
   action: "work" | "verdict";
   task: Contract;
   /** Where the files are. */
@@ -45,10 +45,10 @@ class SelfCheck extends HostAttemptRunner {
 }
 
 /** What is under way comes before anything new. Nothing, if the plan is done or cannot go on. */
-export async function nextTurn(session: Session): Promise<Turn | undefined> {
+export async function nextTurn(session: PlanSession): Promise<ExternalInstruction | undefined> {
   const { board, site, start } = session;
   await recover(session);
-  const turn = await board.current(async (tree): Promise<Turn | undefined> => {
+  const turn = await board.current(async (tree): Promise<ExternalInstruction | undefined> => {
     const [open] = board.ledger.idsIn("running", "verifying").map((id) => board.task(id)!);
     if (open) return turnOf(session, open);
     const task = firstStartable(session);
@@ -76,10 +76,10 @@ export async function nextTurn(session: Session): Promise<Turn | undefined> {
 
 /** Takes the files of the task's checkout, and runs the host's checks. Until its verdict, it can be done again. */
 export async function submit(
-  session: Session,
+  session: PlanSession,
   id: string,
   summary: string,
-): Promise<{ task: PlanTask; turn?: Turn }> {
+): Promise<{ task: PlanTask; turn?: ExternalInstruction }> {
   const { board, site } = session;
   await recover(session);
   const task = taskIn(session, id, ["running", "verifying"]);
@@ -109,7 +109,7 @@ export async function submit(
 
 /** A verdict that is malformed changes nothing. The commands are run again, on the files as they will be. */
 export async function giveVerdict(
-  session: Session,
+  session: PlanSession,
   id: string,
   verdict: string,
 ): Promise<Contract> {
@@ -137,7 +137,7 @@ export async function giveVerdict(
   return task;
 }
 
-function requireUnjudgedWhole({ areAllAccepted, integrated }: Board): void {
+function requireUnjudgedWhole({ areAllAccepted, integrated }: PlanCoordinator): void {
   if (!areAllAccepted) {
     throw new RoteError("usage", "the whole is judged once every task is accepted", {
       hint: "rote plan next",
@@ -151,7 +151,7 @@ function requireUnjudgedWhole({ areAllAccepted, integrated }: Board): void {
 }
 
 /** The verdict is about the files that the agent sees, and those that land are the submitted ones. */
-async function requireAsSubmitted({ board, site }: Session, { id }: PlanTask): Promise<void> {
+async function requireAsSubmitted({ board, site }: PlanSession, { id }: PlanTask): Promise<void> {
   const { checkout, changes } = board.ledger.of(id).history.at(-1)!;
   if (!checkout || !existsSync(checkout.root)) return;
   const present = await site.repository.checkouts.changesIn(checkout);
@@ -162,7 +162,7 @@ async function requireAsSubmitted({ board, site }: Session, { id }: PlanTask): P
 }
 
 /** A task that requires a certain intelligence is blocked, and the next one is tried. */
-function firstStartable({ board }: Session): PlanTask | undefined {
+function firstStartable({ board }: PlanSession): PlanTask | undefined {
   const workerFor: AgentProvider["workerFor"] = ({ worker, verifier }) => {
     if (worker?.isRequired || verifier?.isRequired) {
       throw new Unavailable(
@@ -177,7 +177,7 @@ function firstStartable({ board }: Session): PlanTask | undefined {
   }
 }
 
-function turnOf({ board, start }: Session, task: PlanTask): Turn {
+function turnOf({ board, start }: PlanSession, task: PlanTask): ExternalInstruction {
   const { state, history } = board.ledger.of(task.id);
   const folder = history.at(-1)!.checkout?.folder ?? start.folder;
   if (state === "verifying") return { action: "verdict", task, folder, brief: askingText(task) };
@@ -198,7 +198,7 @@ function askingText(contract: Contract): string {
 }
 
 /** By its id in any letter case, or the start of a long one. */
-function taskIn({ board }: Session, typed: string, wanted: TaskPhase[]): PlanTask {
+function taskIn({ board }: PlanSession, typed: string, wanted: TaskPhase[]): PlanTask {
   const { tasks } = board.plan;
   const task = tasks.find(({ id }) =>
     id.toLowerCase() === typed.toLowerCase() ||
@@ -218,7 +218,7 @@ function taskIn({ board }: Session, typed: string, wanted: TaskPhase[]): PlanTas
 }
 
 /** The work in a checkout that was deleted is handed out again. */
-async function recover({ board }: Session): Promise<void> {
+async function recover({ board }: PlanSession): Promise<void> {
   await board.recover();
   for (const task of board.ledger.idsIn("running", "verifying")) {
     const { state, history } = board.ledger.of(task);

@@ -1,6 +1,6 @@
 /** Judges the result of all of a plan's tasks together. */
 import type { OutputCheck } from "../checks/check.ts";
-import type { Board } from "./coordinator.ts";
+import type { PlanCoordinator } from "./coordinator.ts";
 import type { AttemptRunner } from "./agent_provider.ts";
 import { VerificationResult } from "./checks.ts";
 import type { Contract } from "./format/plan.ts";
@@ -9,7 +9,7 @@ import type { FileChange } from "./git/trees.ts";
 
 /** Every task's commands must still pass, and so must the plan's own acceptance. */
 export async function judgeWhole(
-  board: Board,
+  board: PlanCoordinator,
   shift: AttemptRunner,
   signal?: AbortSignal,
 ): Promise<void> {
@@ -41,7 +41,7 @@ function withEachCommandOnce(contracts: Contract[]): Contract[] {
 }
 
 /** From each file as the first task to change it found it, to the file as it is. */
-function allChanges({ plan, ledger, tree }: Board): FileChange[] {
+function allChanges({ plan, ledger, tree }: PlanCoordinator): FileChange[] {
   const made = plan.tasks.flatMap(({ id }) => ledger.acceptedChanges(id));
   return [...Map.groupBy(made, ({ path }) => path)].map(([path, [first]]) => ({
     path,

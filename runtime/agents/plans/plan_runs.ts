@@ -3,7 +3,7 @@ import type { Home } from "../../base/home.ts";
 import { PastRun } from "../../engine/runs/history.ts";
 import { type RunRow, runStore } from "../../engine/runs/store.ts";
 import { removeTree } from "../../sandbox/trees.ts";
-import { Board } from "./coordinator.ts";
+import { PlanCoordinator } from "./coordinator.ts";
 import { type PlanEvent, PlanState } from "./state.ts";
 import { makeScratch, openRepository } from "./git/working_directory.ts";
 import { DEFAULT_LIMITS } from "./format/plan.ts";
@@ -46,11 +46,16 @@ export async function lookAt(
   home: Home,
   source: PlanSource,
   { run, start }: { run?: PastRun; start: PlanStart },
-): Promise<Board> {
+): Promise<PlanCoordinator> {
   const scratch = makeScratch();
   try {
     const ground = await openRepository(home, source, { ...start, scratch, warn() {} });
-    const board = new Board({ ledger: ledgerOf(run), ground, readPlan: source.read, journal() {} });
+    const board = new PlanCoordinator({
+      ledger: ledgerOf(run),
+      ground,
+      readPlan: source.read,
+      journal() {},
+    });
     board.ledger.limits ??= { ...DEFAULT_LIMITS, ...board.plan.limits };
     const isLanding = board.ledger.idsIn("verifying").some((id) => board.ledger.of(id).landing);
     // Half-written files would look like changes by someone else.

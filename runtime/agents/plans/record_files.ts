@@ -1,7 +1,7 @@
 /** The files that show a plan's record to people. They are written from it, and never read back. */
 import { oneLine } from "../../base/text.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
-import type { Board } from "./coordinator.ts";
+import type { PlanCoordinator } from "./coordinator.ts";
 import type { Execution, Judgment, PlanState, TaskAttempt } from "./state.ts";
 import { type Contract, INTEGRATED, type PlanTask } from "./format/plan.ts";
 import { reportOf } from "./report.ts";
@@ -22,7 +22,7 @@ export interface PlanRunHeader {
 /** With `only`, the files of that task alone are renewed, beside state.md. */
 export function writeRecord(
   folder: string,
-  board: Board,
+  board: PlanCoordinator,
   { heading, only }: { heading: PlanRunHeader; only?: string },
 ): void {
   Deno.mkdirSync(folder, { recursive: true });
@@ -56,7 +56,7 @@ function stemOf({ id }: Contract, { number }: TaskAttempt): string {
 }
 
 function stateLines(
-  board: Board,
+  board: PlanCoordinator,
   { run, address, folder, commit, dirty, roles, permissions }: PlanRunHeader,
 ) {
   const { plan, ledger: { limits, deadline } } = board;
@@ -125,7 +125,7 @@ function workerLines(
 function verifierLines(
   contract: Contract,
   judgment: Judgment,
-  { attempt, board }: { attempt?: TaskAttempt; board: Board },
+  { attempt, board }: { attempt?: TaskAttempt; board: PlanCoordinator },
 ) {
   const { verdict, verifier, criteria, ran, reason, revision } = judgment;
   const dependents = board.plan.tasks.filter(({ dependsOn }) => dependsOn.includes(contract.id))

@@ -1,5 +1,5 @@
 /** Where a plan stands, as its caller is told. */
-import type { Board } from "./coordinator.ts";
+import type { PlanCoordinator } from "./coordinator.ts";
 import type { Judgment, PlanState, TaskPhase } from "./state.ts";
 import { isUuid, type PlanTask } from "./format/plan.ts";
 
@@ -30,7 +30,7 @@ const STATES: Record<Judgment["verdict"], TaskPhase> = {
   BLOCKED: "blocked",
 };
 
-export function reportOf(board: Board): PlanReport {
+export function reportOf(board: PlanCoordinator): PlanReport {
   const { integrated } = board;
   return {
     tasks: board.plan.tasks.map((task) => taskReport(task, board)),
@@ -46,7 +46,7 @@ export function reportOf(board: Board): PlanReport {
   };
 }
 
-function taskReport(task: PlanTask, board: Board): TaskReport {
+function taskReport(task: PlanTask, board: PlanCoordinator): TaskReport {
   const { id, title, dependsOn } = task;
   const state = board.ledger.stateOf(task);
   const { attempts, history } = board.ledger.of(id);

@@ -7,25 +7,25 @@ import { type ModelConfig, readModelConfig } from "../models/config.ts";
 import { agentCrew, costOf } from "./stage_agents.ts";
 import { carryOut } from "./controller.ts";
 import { Unavailable } from "./agent_provider.ts";
-import type { Limits, Plan } from "./format/plan.ts";
+import type { Plan, PlanLimits } from "./format/plan.ts";
 import type { PlanStart } from "./plan_runs.ts";
 import { resolveProfile } from "./profiles.ts";
-import { Session, type Setting } from "./session.ts";
+import { PlanSession, type PlanSessionOptions } from "./session.ts";
 import type { PlanSource } from "./format/source.ts";
 
 export interface PlanRunRequest {
   earlier?: PastRun;
   start: PlanStart;
   /** With these it gets a new deadline. A resume has none. */
-  limits?: Partial<Limits>;
+  limits?: Partial<PlanLimits>;
   approve?: Approver;
 }
 
 export async function runPlan(
   source: PlanSource,
   request: PlanRunRequest,
-  setting: Setting,
-): Promise<Session> {
+  setting: PlanSessionOptions,
+): Promise<PlanSession> {
   const { gateway } = setting;
   const config = readModelConfig(gateway.home);
   const { worker = "default", verifier = "default" } = request.start;
@@ -51,7 +51,7 @@ export async function runPlan(
   const stop = new AbortController();
   setting.signal.addEventListener("abort", () => stop.abort(setting.signal.reason));
   const start = { ...request.start, worker, verifier };
-  using session = await Session.open(source, { ...request, start }, {
+  using session = await PlanSession.open(source, { ...request, start }, {
     ...setting,
     signal: stop.signal,
   });

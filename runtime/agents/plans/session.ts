@@ -3,10 +3,10 @@ import type { JsonObject } from "../../base/json.ts";
 import type { PastRun } from "../../engine/runs/history.ts";
 import { RunRecord } from "../../engine/runs/record.ts";
 import { removeTree } from "../../sandbox/trees.ts";
-import { Board } from "./coordinator.ts";
+import { PlanCoordinator } from "./coordinator.ts";
 import type { PlanEvent, PlanState } from "./state.ts";
 import { makeScratch, openRepository, requireDeliverable } from "./git/working_directory.ts";
-import { DEFAULT_LIMITS, type Limits } from "./format/plan.ts";
+import { DEFAULT_LIMITS, type PlanLimits } from "./format/plan.ts";
 import { ledgerOf, type PlanStart } from "./plan_runs.ts";
 import { type PlanRunHeader, writeRecord } from "./record_files.ts";
 import type { AttemptContext } from "./attempt_runner.ts";
@@ -15,15 +15,15 @@ import { digestOf } from "./git/trees.ts";
 
 const DIRTY_PATHS_KEPT = 200;
 
-export type Setting =
+export type PlanSessionOptions =
   & Pick<AttemptContext, "gateway" | "allowed" | "unconfined" | "seconds" | "signal" | "warn">
   & {
     tokenBudget?: number;
-    onEvent?(event: PlanEvent, board: Board): void;
+    onEvent?(event: PlanEvent, board: PlanCoordinator): void;
   };
 
-export class Session implements Disposable {
-  readonly board: Board;
+export class PlanSession implements Disposable {
+  readonly board: PlanCoordinator;
   readonly site: AttemptContext;
   readonly start: PlanStart;
   readonly source: PlanSource;
@@ -33,7 +33,7 @@ export class Session implements Disposable {
   private constructor(
     source: PlanSource,
     start: PlanStart,
-    parts: { site: AttemptContext; ledger: PlanState; setting: Setting },
+    parts: { site: AttemptContext; ledger: PlanState; setting: PlanSessionOptions },
   ) {
     const { site, ledger, setting } = parts;
     const { redactor } = site.gateway.vault;
@@ -42,7 +42,7 @@ export class Session implements Disposable {
     this.site = site;
     this.tokenBudget = setting.tokenBudget;
     this.#heading = headingOf(source, start, site);
-    this.board = new Board({
+    this.board = new PlanCoordinator({
       ledger,
       ground: site.repository,
       readPlan: source.read,
@@ -61,8 +61,8 @@ export class Session implements Disposable {
   static async open(
     source: PlanSource,
     { earlier, start: chosen }: { earlier?: PastRun; start: PlanStart },
-    given: Setting,
-  ): Promise<Session> {
+    given: PlanSessionOptions,
+  ): Promise<PlanSession> {
     const { gateway: { home }, warn } = given;
     const plan = source.read();
     const scratch = makeScratch();
@@ -95,7 +95,7 @@ export class Session implements Disposable {
       scratch,
       records: start.records,
     };
-    const session = new Session(source, start, {
+    const session = new PlanSession(source, start, {
       site,
       ledger: ledgerOf(earlier),
       setting: { ...given, tokenBudget },
@@ -105,7 +105,7 @@ export class Session implements Disposable {
   }
 
   /** Gives it a new deadline, and each task that is rejected or blocked a fresh start. */
-  grant(chosen: Partial<Limits>): void {
+  grant(chosen: Partial<PlanLimits>): void {
     const limits = { ...DEFAULT_LIMITS, ...this.board.plan.limits, ...chosen };
     this.board.record({
       type: "granted",

@@ -1,6 +1,6 @@
 /** A plan's state, as the fold of its events. The rules of who may start are here, with no clock or I/O. */
 import { plural } from "../../base/text.ts";
-import type { Limits, Plan, PlanTask } from "./format/plan.ts";
+import type { Plan, PlanLimits, PlanTask } from "./format/plan.ts";
 import { matcherOf, overlap } from "./format/task_paths.ts";
 import { digestOf, type FileChange, type FileTree, revisionOf } from "./git/trees.ts";
 
@@ -52,7 +52,7 @@ export interface Checkout {
 
 export type PlanEvent =
   /** The user starts it, or gives it its limits anew. */
-  | { type: "granted"; limits: Limits; deadline: number }
+  | { type: "granted"; limits: PlanLimits; deadline: number }
   | {
     type: "dispatched";
     task: string;
@@ -103,7 +103,7 @@ export interface TaskState {
 }
 
 export class PlanState {
-  limits!: Limits;
+  limits!: PlanLimits;
   deadline = 0;
   integrated: { key: string; judgment: Judgment } | undefined;
   readonly #standings = new Map<string, TaskState>();

@@ -3,18 +3,18 @@ import { asText, type Json, stringifyJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { PastRun } from "../../engine/runs/history.ts";
 
-export type Noted = ReturnType<PastRun["notes"]>[number];
+export type RecordedNote = ReturnType<PastRun["notes"]>[number];
 
-export function repeatOf({ repeat = 1 }: Noted): number {
+export function repeatOf({ repeat = 1 }: RecordedNote): number {
   return Number(repeat);
 }
 
-export function placeOf({ stage, repeat }: Noted): string {
+export function placeOf({ stage, repeat }: RecordedNote): string {
   return `${stage}${repeat ? ` (repeat ${repeat})` : ""}`;
 }
 
 export function detailOf(
-  { type, number: _number, at: _at, stage: _stage, repeat: _repeat, ...rest }: Noted,
+  { type, number: _number, at: _at, stage: _stage, repeat: _repeat, ...rest }: RecordedNote,
 ): string {
   if (type === "tool_call") return `${rest.tool} ${stringifyJson(rest.input)}`;
   if (type === "stage_start") return `with ${(rest.received as string[]).join(", ") || "no input"}`;
@@ -26,6 +26,6 @@ export function detailOf(
 }
 
 /** Whose a message is. */
-export function speakerOf({ role, tool, is_error: hasFailed }: Noted): string {
+export function speakerOf({ role, tool, is_error: hasFailed }: RecordedNote): string {
   return role === "tool" ? `${tool}${hasFailed ? " failed" : ""}` : String(role);
 }

@@ -1,7 +1,7 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { unlessMissing } from "../errors.ts";
 import { raiseHighWater } from "./change_counter.ts";
-import { closeUntouched, openStore, settleLoss } from "./lost_changes.ts";
+import { closeUntouched, openAndCheckStore, settleLoss } from "./lost_changes.ts";
 import {
   countFileOf,
   damagedStore,
@@ -222,7 +222,7 @@ export class Database {
 
 function open(path: string, readOnly: boolean): DatabaseSync {
   prepareStoreFile(path);
-  const { sqlite, loss } = openStore(path, readOnly);
+  const { sqlite, loss } = openAndCheckStore(path, readOnly);
   if (loss) settleLoss(path, sqlite, loss);
   return sqlite;
 }

@@ -25,7 +25,10 @@ export interface Loss {
 }
 
 /** Opens a store, and says what it has lost. */
-export function openStore(path: string, readOnly: boolean): { sqlite: DatabaseSync; loss?: Loss } {
+export function openAndCheckStore(
+  path: string,
+  readOnly: boolean,
+): { sqlite: DatabaseSync; loss?: Loss } {
   // Read before the store's own count, which another process may raise in between.
   const promised = readHighWater(countFileOf(path));
   const isLogUnreadable = hasUnreadableLog(path);

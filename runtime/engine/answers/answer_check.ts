@@ -11,7 +11,7 @@ import { type Json, type JsonObject, parseJson } from "../../base/json.ts";
 import { bodyFileOf, type Play, type Step } from "../../plays/format/play.ts";
 import { readShapes } from "../../plays/format/shapes.ts";
 import type { ReferenceScope } from "../../query/evaluate.ts";
-import type { PlayScope, Success } from "../play_scope.ts";
+import type { NodeSuccess, PlayScope } from "../play_scope.ts";
 import { parsedPayload } from "../parsed_payload.ts";
 import type { PreparedPlay } from "../prepare.ts";
 import { ReplyWatcher } from "./arrivals.ts";
@@ -158,8 +158,8 @@ export class AnswerCheck {
     for (const [name, reads] of of) {
       const step = this.#expectations.calls.get(name);
       const node = step && frame.node(name);
-      if (node?.status !== "completed" || "withheld" in (node.handle as Success)) continue;
-      const handle = node.handle as Success;
+      if (node?.status !== "completed" || "withheld" in (node.handle as NodeSuccess)) continue;
+      const handle = node.handle as NodeSuccess;
       const body = "response" in handle
         ? parsedPayload(frame.run.record, handle.response)
         : parseJson(frame.body(name));

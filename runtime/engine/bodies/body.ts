@@ -18,7 +18,7 @@ import {
 import { answerCheckOf } from "../answers/mod.ts";
 import { type BodyOutput, Broker, WithTraps } from "./broker.ts";
 import { Exchanges, holdsMark } from "./exchanges.ts";
-import type { PlayScope, Success } from "../play_scope.ts";
+import type { NodeSuccess, PlayScope } from "../play_scope.ts";
 import { inputOf, redactorFor, redactParameter } from "./presentation_input.ts";
 import type { RunSetting } from "../step_kind.ts";
 
@@ -105,7 +105,9 @@ export class Body implements AsyncDisposable {
     const { play } = frame;
     if (play.body !== undefined && play.body !== "presentation") return await this.#runFlow(frame);
     const wasWithheld = play.steps.map(({ name }) => frame.node(name))
-      .some(({ status, handle }) => status === "completed" && "withheld" in (handle as Success));
+      .some(({ status, handle }) =>
+        status === "completed" && "withheld" in (handle as NodeSuccess)
+      );
     // A presentation would throw for the answers that a rehearsal does not have.
     if (play.body === undefined || wasWithheld) return { wasWithheld };
     const broker = new Broker((request) => answerPresentation(frame, request));

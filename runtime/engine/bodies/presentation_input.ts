@@ -7,7 +7,7 @@ import type {
 } from "../../../sdk/ts/messages.ts";
 import { mapValues, parseArgumentJson, stringifyJson } from "../../base/json.ts";
 import { endpointOf, type Step } from "../../plays/format/play.ts";
-import type { Failure, PlayScope, Success } from "../play_scope.ts";
+import type { Failure, NodeSuccess, PlayScope } from "../play_scope.ts";
 import type { Redactor } from "../../vault/redaction.ts";
 import type { RunSetting } from "../step_kind.ts";
 import { blockersOf } from "../runs/step_reports.ts";
@@ -69,7 +69,7 @@ function outcomeOf(frame: PlayScope, name: string): StepOutcome {
       output: { reason: handle ? "condition_false" : "upstream_skipped" },
     };
   }
-  const success = handle as Success;
+  const success = handle as NodeSuccess;
   if ("withheld" in success) return { status: "skipped", output: { reason: "rehearsal" } };
   const { duration } = success;
   const ended = success.restored ? "restored" : "completed";

@@ -7,21 +7,26 @@ import type { PlayParameter } from "../../plays/format/play.ts";
 import type { Grant } from "../../sandbox/grant.ts";
 import type { Inspection } from "./inspect.ts";
 
-export type Section = [label: string, lines: string[]];
+export type InspectionSection = [label: string, lines: string[]];
 
 /** Nothing is cut from what a consent covers, however long it is. */
 export function consentLines(found: Inspection): string[] {
-  const files: Section = ["files", [found.path]];
+  const files: InspectionSection = ["files", [found.path]];
   const sections = [
     ...originSections(found),
     ["inputs", inputLines(found, Infinity)],
     ...effectSections(found),
     files,
   ];
-  return ["run here, as follows:", ...textOf(sections as Section[], Infinity).split("\n")];
+  return [
+    "run here, as follows:",
+    ...textOf(sections as InspectionSection[], Infinity).split("\n"),
+  ];
 }
 
-export function originSections({ name, version, source, approve }: Inspection): Section[] {
+export function originSections(
+  { name, version, source, approve }: Inspection,
+): InspectionSection[] {
   if (!source) return [["digest", [approve]]];
   return [
     ["play", [[name, version ?? []].flat().join(" ")]],
@@ -37,7 +42,7 @@ export function inputLines({ parameters }: Inspection, longest?: number): string
   return table(parameters.map((one) => parameterRow(one, longest))).split("\n").filter(Boolean);
 }
 
-export function effectSections(found: Inspection): Section[] {
+export function effectSections(found: Inspection): InspectionSection[] {
   const { adapters, credentials, reads, writes, grants } = found;
   const commands = new Set(found.commands);
   return [
@@ -63,7 +68,7 @@ export function effectSections(found: Inspection): Section[] {
 }
 
 /** Someone else wrote each line, and must not be able to hide or reorder the rest. */
-export function textOf(sections: Section[], longest = 240): string {
+export function textOf(sections: InspectionSection[], longest = 240): string {
   const shown = (line: string) => clip(line.replace(/[\p{C}\p{Zl}\p{Zp}]+/gu, " "), longest);
   return sections.flatMap(([label, lines]) =>
     lines.map((line, at) =>

@@ -6,16 +6,16 @@ import type { Home } from "../../base/home.ts";
 import { type JsonObject, parseArgumentJson, parseJson, stringifyJson } from "../../base/json.ts";
 import { oneLine, shellQuote } from "../../base/text.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
-import type { Withheld } from "../play_scope.ts";
+import type { WithheldWrite } from "../play_scope.ts";
 import {
-  lockOf,
   type ResponseNote,
   type RunArguments,
+  runLockFile,
   type RunNote,
   type RunRow,
   runStore,
 } from "./store.ts";
-import { advance, type Event, initialState, type State } from "../scheduler.ts";
+import { advance, type Event, initialState, type SchedulerState } from "../scheduler.ts";
 
 export const LATEST = "latest";
 
@@ -23,7 +23,7 @@ export const LATEST = "latest";
 export interface RunEnding {
   output?: BodyOutput;
   error?: { code: ErrorCode; message: string; hint?: string; details?: JsonObject };
-  withheld?: Withheld[];
+  withheld?: WithheldWrite[];
 }
 
 /** The newest first. A run that is rehearsed is left out when `entry` asks for those to resume. */
@@ -69,7 +69,7 @@ export function endedRuns(home: Home, play?: string): RunFigures[] {
   const test = play === undefined ? "? IS NULL" : "play = ?";
   const sql = `SELECT * FROM (${RUN_FIGURES} UNION ALL SELECT * FROM figures) WHERE ${test}`;
   return runStore(home).all<RunFigures & { id: string }>(sql, play ?? null)
-    .filter(({ id, status }) => status !== null || !isLocked(home, lockOf(id)));
+    .filter(({ id, status }) => status !== null || !isLocked(home, runLockFile(id)));
 }
 
 /** By its id, a start of one that no other has, or `latest`: of all runs, or of those of one Play. */
@@ -113,7 +113,7 @@ export class PastRun {
   /** A run that was killed could not say so, but has let go of its lock. */
   get status(): NonNullable<RunRow["status"]> | "running" {
     if (this.row.status) return this.row.status;
-    const isLive = this.given.temporal || isLocked(this.#home, lockOf(this.row.id));
+    const isLive = this.given.temporal || isLocked(this.#home, runLockFile(this.row.id));
     return isLive ? "running" : "interrupted";
   }
 
@@ -138,7 +138,7 @@ export class PastRun {
   }
 
   /** Where its graph stands after all its events. */
-  state(): State {
+  state(): SchedulerState {
     return this.events().reduce((state, event) => advance(state, event).state, initialState());
   }
 

@@ -7,10 +7,10 @@ import type { Home } from "../../base/home.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import type { Progress, Tally } from "../../base/progress.ts";
 import {
-  lockOf,
   type ResponseNote,
   type RunArguments,
   type RunKind,
+  runLockFile,
   type RunNote,
   type RunRow,
   runStore,
@@ -52,7 +52,7 @@ export class RunRecord implements Disposable {
   #responses = 0;
 
   private constructor(home: Home, row: Pick<RunRow, "key" | "id" | "started_at">) {
-    const lock = tryLock(home, lockOf(row.id));
+    const lock = tryLock(home, runLockFile(row.id));
     if (!lock) throw new RoteError("usage", `${row.id} is still running`);
     this.#home = home;
     this.#lock = lock;

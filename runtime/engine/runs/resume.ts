@@ -8,11 +8,11 @@ import { forgetUnusedReads } from "../answers/stale_answers.ts";
 import {
   type Expansion,
   type Inputs,
+  type NodeSuccess,
   noPast,
   type ResumeState,
-  type Success,
 } from "../play_scope.ts";
-import { inputsOf } from "../inputs.ts";
+import { resolveInputs } from "../inputs.ts";
 import { forgetBrowserWork } from "./browser_restart.ts";
 import { calledDigests, type PlayOutline } from "../prepare.ts";
 import { findRun, type PastRun, requestIn } from "./history.ts";
@@ -69,7 +69,7 @@ export function findResumable(
     throw refusal("one of its values is a secret and was not stored, so give them all again");
   }
   const spoken = isGivenAnew ? words : before.words ?? [];
-  const inputs = inputsOf(setting, {
+  const inputs = resolveInputs(setting, {
     given,
     kept: Object.fromEntries(kept),
     words: spoken,
@@ -167,7 +167,9 @@ function pastOf(
 ): { past: ResumeState; unknown: Map<string, ResponseNote> } {
   const past = { ...noPast(), forced, output: earlier.ending().output };
   for (const event of earlier.events()) {
-    if (event.type === "completed") past.completed.set(event.node.path, event.handle as Success);
+    if (event.type === "completed") {
+      past.completed.set(event.node.path, event.handle as NodeSuccess);
+    }
     if (event.type === "expanded") past.expanded.set(event.node.path, event.handle as Expansion);
   }
   const unknown = new Map<string, ResponseNote>();

@@ -2,8 +2,8 @@
 import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
-import type { Failure, PlayScope, Success } from "../play_scope.ts";
-import type { NodeState, State } from "../scheduler.ts";
+import type { Failure, NodeSuccess, PlayScope } from "../play_scope.ts";
+import type { NodeState, SchedulerState } from "../scheduler.ts";
 
 /** How one step of a run ended. */
 export interface StepReport {
@@ -16,17 +16,19 @@ export interface StepReport {
 }
 
 /** The nodes of the steps of a run's own Play, by name and in the order that they were written. */
-export function stepNodes(state: State): [name: string, node: NodeState][] {
+export function stepNodes(state: SchedulerState): [name: string, node: NodeState][] {
   return Object.values(state.nodes).filter(({ parent }) => parent === null)
     .map((node) => [node.path.slice(1), node]);
 }
 
-export function reportSteps(state: State): Record<string, StepReport> {
-  return Object.fromEntries(stepNodes(state).map(([name, node]) => [name, reportOf(node, state)]));
+export function reportSteps(state: SchedulerState): Record<string, StepReport> {
+  return Object.fromEntries(
+    stepNodes(state).map(([name, node]) => [name, stepReport(node, state)]),
+  );
 }
 
 export function reportsIn(frame: PlayScope): [name: string, report: StepReport][] {
-  return frame.play.steps.map(({ name }) => [name, reportOf(frame.node(name), frame.run.state)]);
+  return frame.play.steps.map(({ name }) => [name, stepReport(frame.node(name), frame.run.state)]);
 }
 
 /** A Play's result as JSON text, or for a Play with only steps the body of each by name. */
@@ -37,7 +39,7 @@ export function resultPayload(frame: PlayScope, output: BodyOutput | undefined):
   return `{${done.map(([name]) => `${JSON.stringify(name)}:${frame.body(name)}`).join(",")}}`;
 }
 
-export function reportOf(node: NodeState, state: State): StepReport {
+export function stepReport(node: NodeState, state: SchedulerState): StepReport {
   const { status, handle } = node;
   const needed = () => blockersOf(node, state).join(", ");
   if (status === "failed") return { status, message: (handle as Failure).message };
@@ -48,7 +50,7 @@ export function reportOf(node: NodeState, state: State): StepReport {
     return { status, message: handle ? "its condition is false" : `it needs ${needed()}` };
   }
   if (status !== "completed") return { status: "unfinished" };
-  const success = handle as Success;
+  const success = handle as NodeSuccess;
   if ("withheld" in success) {
     return { status: "skipped", message: `rehearsal: ${success.withheld}` };
   }
@@ -57,7 +59,7 @@ export function reportOf(node: NodeState, state: State): StepReport {
 }
 
 /** The steps whose failure blocked it, or that it was skipped along with. */
-export function blockersOf(node: NodeState, state: State): string[] {
+export function blockersOf(node: NodeState, state: SchedulerState): string[] {
   const causes = node.status === "blocked" ? ["failed", "blocked"] : ["skipped"];
   return node.needs.filter((need) => causes.includes(state.nodes[need]!.status))
     .map((need) => need.split("/").at(-1)!);

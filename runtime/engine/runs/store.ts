@@ -135,6 +135,6 @@ export function runStore(home: Home): Database {
 }
 
 /** Is held for as long as a process works on the run. */
-export function lockOf(id: string): string {
+export function runLockFile(id: string): string {
   return `rote/locks/${id}.run`;
 }

@@ -1,7 +1,7 @@
 /** When each node of a run was at work. The log has only the ends, and the scheduler gives the starts. */
-import type { Success } from "../play_scope.ts";
+import type { NodeSuccess } from "../play_scope.ts";
 import type { PastRun } from "./history.ts";
-import { advance, initialState, type State } from "../scheduler.ts";
+import { advance, initialState, type SchedulerState } from "../scheduler.ts";
 
 /** One attempt at a node, in milliseconds of the run's own time. */
 export interface AttemptSpan {
@@ -12,7 +12,7 @@ export interface AttemptSpan {
 }
 
 export interface RunTimes {
-  state: State;
+  state: SchedulerState;
   spans: Map<string, AttemptSpan[]>;
   length: number;
 }
@@ -36,7 +36,7 @@ export function timesOf(run: PastRun, now: number): RunTimes {
       const { path } = event.node;
       Object.assign(open.get(path)!, { to: time, end: event.type });
       open.delete(path);
-      if ((event.handle as Success | null)?.restored) spans.get(path)!.pop();
+      if ((event.handle as NodeSuccess | null)?.restored) spans.get(path)!.pop();
     }
     for (const command of advance(state, event).commands) {
       if (command.type !== "start" || open.has(command.node.path)) continue;

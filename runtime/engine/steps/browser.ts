@@ -7,7 +7,7 @@ import { clip, listOf, oneLine } from "../../base/text.ts";
 import { pageAction } from "../../actions/browser/action.ts";
 import { resolveArguments } from "../../actions/browser/arguments.ts";
 import { findChromium, launchOptions } from "../../actions/browser/chromium.ts";
-import { lineOf } from "../../actions/browser/snapshot/elements.ts";
+import { elementLine } from "../../actions/browser/snapshot/elements.ts";
 import { bindPassword, passwordOf, Profiles } from "../../actions/browser/logins.ts";
 import {
   type BrowserOutcome,
@@ -158,7 +158,7 @@ function keepEvidence(
 }
 
 function snapshotText({ url, title, elements }: PageBody): string {
-  const lines = elements.map((one) => "  ".repeat(one.depth) + lineOf(one, url, 400));
+  const lines = elements.map((one) => "  ".repeat(one.depth) + elementLine(one, url, 400));
   return `${[`${clip(oneLine(title), 200)}, ${url}`, ...lines].join("\n")}\n`;
 }
 

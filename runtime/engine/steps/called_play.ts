@@ -5,7 +5,7 @@ import { bindParameters, positionalsOf } from "../../plays/format/parameters.ts"
 import type { PlayStep } from "../../plays/format/play.ts";
 import { resolveStepArguments } from "./arguments.ts";
 import { Body } from "../bodies/body.ts";
-import { type Expansion, PlayScope, type Success } from "../play_scope.ts";
+import { type Expansion, type NodeSuccess, PlayScope } from "../play_scope.ts";
 import { offeredBy } from "../inputs.ts";
 import { reportsIn, resultPayload, stepError } from "../runs/step_reports.ts";
 import type { StepScope } from "../step_kind.ts";
@@ -34,7 +34,7 @@ export async function enterPlay(
   return { frame, expansion: { list, startedAt: Date.now() } };
 }
 
-export async function leavePlay(frame: PlayScope, { startedAt }: Expansion): Promise<Success> {
+export async function leavePlay(frame: PlayScope, { startedAt }: Expansion): Promise<NodeSuccess> {
   await frame.release();
   const failure = stepError(frame);
   if (failure) throw failure;

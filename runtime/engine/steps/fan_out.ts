@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "../../base/json.ts";
 import type { Step } from "../../plays/format/play.ts";
 import { iterationItems, queryList, variablesOf } from "../../query/iteration.ts";
 import { loopFailure } from "../control/loop.ts";
-import type { Expansion, PlayScope, Success } from "../play_scope.ts";
+import type { Expansion, NodeSuccess, PlayScope } from "../play_scope.ts";
 
 export class FanOut {
   readonly expansion: Expansion;
@@ -36,12 +36,12 @@ export class FanOut {
   }
 
   /** Once all items have settled. Throws if one of them failed. */
-  gather(): Success {
+  gather(): NodeSuccess {
     const nodes = this.#items.map((_, at) => this.#frame.node(this.#step.name, at));
     const duration = Date.now() - this.expansion.startedAt;
     const failure = loopFailure(nodes);
     if (failure) throw failure;
-    const handles = nodes.map(({ handle }) => handle as Success);
+    const handles = nodes.map(({ handle }) => handle as NodeSuccess);
     const withheld = handles.find((handle) => "withheld" in handle);
     if (withheld) return { ...withheld, duration };
     const items = handles.map((handle) => (handle as { response: number }).response);

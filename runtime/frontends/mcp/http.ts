@@ -3,7 +3,7 @@ import { createMcpHandler, isLegacyRequest, ProtocolErrorCode } from "@modelcont
 import { unwrapNumbers, wrapNumbers } from "../../adapters/mcp/numbers.ts";
 import { readLimited } from "../../base/streams.ts";
 import { foreignRefusalOf, isToken, listenOnLoopback, type LoopbackOptions } from "../loopback.ts";
-import type { Service } from "./service.ts";
+import type { McpService } from "./service.ts";
 import { failure, HttpSessions } from "./sessions.ts";
 import { watchPlays } from "./watch.ts";
 
@@ -11,7 +11,7 @@ const PATH = "/mcp";
 const LIMIT_MIB = 4;
 
 /** Ends with the signal. */
-export async function serveOverHttp(service: Service, options: LoopbackOptions): Promise<void> {
+export async function serveOverHttp(service: McpService, options: LoopbackOptions): Promise<void> {
   const sessions = new HttpSessions(service);
   // Each answer is a stream from its start, so that a client cancels a call by closing it.
   const stateless = createMcpHandler(() => service.server(), {

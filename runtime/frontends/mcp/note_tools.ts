@@ -5,9 +5,9 @@ import { NOTE_TYPES } from "../../agents/notes/store.ts";
 import {
   ADDS_TO_HOME,
   argument,
+  type McpTool,
   READS_HOME,
   STRING,
-  type Tool,
   tool,
   type ToolContext,
 } from "./tool.ts";
@@ -19,14 +19,14 @@ const workspaceId = argument("string", "Leave it out for the server's workspace"
 const noteId = argument("string", "A note's id, or spec");
 
 /** `workspace` is for the calls that name none. */
-export function noteTools(mode: "essential" | "full", workspace: string): Tool[] {
+export function noteTools(mode: "essential" | "full", workspace: string): McpTool[] {
   const open: Open = ({ home, warn }) => new Notes(home, { workspace, warn });
   const essential = [create, read, list, replace, convert, delegate];
   const chosen = mode === "full" ? [...essential, append, myTask] : essential;
   return chosen.map((define) => define(open));
 }
 
-function create(open: Open): Tool {
+function create(open: Open): McpTool {
   return tool<Shape.NewNote>({
     name: "create_note",
     description: "Make a note that other agents can read. Its type is general unless you say.",
@@ -44,7 +44,7 @@ function create(open: Open): Tool {
   });
 }
 
-function read(open: Open): Tool {
+function read(open: Open): McpTool {
   return tool<Shape.NoteAddress>({
     name: "read_note",
     description: "Read a whole note. The note spec holds the goal and links to its tasks.",
@@ -55,7 +55,7 @@ function read(open: Open): Tool {
   });
 }
 
-function list(open: Open): Tool {
+function list(open: Open): McpTool {
   return tool<Shape.NoteFilter>({
     name: "list_notes",
     description: "List the notes, or those of one type, each with its beginning.",
@@ -65,7 +65,7 @@ function list(open: Open): Tool {
   });
 }
 
-function replace(open: Open): Tool {
+function replace(open: Open): McpTool {
   return tool<Shape.Replacement>({
     name: "set_note_content",
     description: "Replace a note's content. In spec, each block becomes a task: a line @@@task, " +
@@ -79,7 +79,7 @@ function replace(open: Open): Tool {
   });
 }
 
-function convert(open: Open): Tool {
+function convert(open: Open): McpTool {
   return tool<Shape.NoteAddress>({
     name: "convert_task_blocks",
     description: "Make tasks of the @@@task blocks in any note, and leave links in their place.",
@@ -90,7 +90,7 @@ function convert(open: Open): Tool {
   });
 }
 
-function delegate(open: Open): Tool {
+function delegate(open: Open): McpTool {
   return tool<Shape.Handover>({
     name: "delegate_task_to_agent",
     description: "Assign a task and mark it IN_PROGRESS. This starts no agent: start one " +
@@ -108,7 +108,7 @@ function delegate(open: Open): Tool {
   });
 }
 
-function append(open: Open): Tool {
+function append(open: Open): McpTool {
   return tool<Shape.Addition>({
     name: "append_to_note",
     description: "Add text to the end of a note. Safe while other agents add theirs.",
@@ -119,7 +119,7 @@ function append(open: Open): Tool {
   });
 }
 
-function myTask(open: Open): Tool {
+function myTask(open: Open): McpTool {
   return tool<Shape.AgentAddress>({
     name: "get_my_task",
     description: "Read the task that was assigned to you, with its criteria and checks.",

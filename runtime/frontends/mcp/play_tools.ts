@@ -12,7 +12,7 @@ import { listPlays } from "../../plays/library/names.ts";
 import { convert, isNeeded, isRelative, readValue } from "../../plays/format/parameters.ts";
 import type { ItemType, Play, PlayParameter } from "../../plays/format/play.ts";
 import { runPlay } from "./run_play.ts";
-import { MAY_WRITE, type Tool } from "./tool.ts";
+import { MAY_WRITE, type McpTool } from "./tool.ts";
 
 /** Model APIs take 64 of these characters, and clients put the server's name in front. */
 const LEGAL_NAME = /^[\w-]{1,48}$/;
@@ -44,7 +44,7 @@ export async function listPlayTools(home: Home, reserved: string[]): Promise<Lis
 export async function findPlayTool(
   home: Home,
   { name, reserved }: { name: string; reserved: string[] },
-): Promise<Tool | undefined> {
+): Promise<McpTool | undefined> {
   const path = (await toolNames(home, reserved)).get(name);
   if (path === undefined) return undefined;
   const play = await loadPlay(home, path);

@@ -18,19 +18,19 @@ import { callerOf, type McpCaller } from "./caller.ts";
 import { PATIENCE_MILLISECONDS, Questions, Unanswered } from "./consent.ts";
 import { findPlayTool, listPlayTools } from "./play_tools.ts";
 import { textOf } from "./results.ts";
-import type { Failed, Tool, ToolContext } from "./tool.ts";
+import type { Failed, McpTool, ToolContext } from "./tool.ts";
 import { INSTRUCTIONS } from "./tools.ts";
 
 const PLAYS_IN_A_PAGE = 100;
 
-export class Service {
+export class McpService {
   readonly home: Home;
-  readonly #tools: Map<string, Tool>;
+  readonly #tools: Map<string, McpTool>;
   readonly #questions = new Questions();
   readonly #calls = new Set<Promise<unknown>>();
 
   /** `tools` are listed before the Plays. */
-  constructor(home: Home, tools: Tool[]) {
+  constructor(home: Home, tools: McpTool[]) {
     this.home = home;
     this.#tools = new Map(tools.map((tool) => [tool.listing.name, tool]));
   }

@@ -5,17 +5,17 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport as Transport,
 } from "@modelcontextprotocol/server";
-import type { Service } from "./service.ts";
+import type { McpService } from "./service.ts";
 
 /** Clients seldom say goodbye. One whose session has gone begins a new one. */
 const MOST_SESSIONS = 256;
 
 export class HttpSessions {
-  readonly #service: Service;
+  readonly #service: McpService;
   /** The least recently used first. */
   readonly #open = new Map<string, { server: Server; transport: Transport }>();
 
-  constructor(service: Service) {
+  constructor(service: McpService) {
     this.#service = service;
   }
 

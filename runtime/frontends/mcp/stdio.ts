@@ -9,11 +9,11 @@ import { reportOutputFailure, writeText } from "../../base/standard_streams.ts";
 import { isJsonText, objectAt, parseJson, stringifyJson } from "../../base/json.ts";
 import { utf8Of } from "../../base/streams.ts";
 import { byteLines } from "../../base/utf8.ts";
-import type { Service } from "./service.ts";
+import type { McpService } from "./service.ts";
 import { watchPlays } from "./watch.ts";
 
 /** Ends with its input, or with the signal. */
-export async function serveOverStdio(service: Service, signal: AbortSignal): Promise<void> {
+export async function serveOverStdio(service: McpService, signal: AbortSignal): Promise<void> {
   const input = Readable.from(wrappedLines());
   const output = new Writable({
     write: (message, _encoding, done) => void stdout.write(unwrapNumbers(String(message)), done),

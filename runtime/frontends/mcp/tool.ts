@@ -16,7 +16,7 @@ export interface ToolContext {
   progress(message: string): void;
 }
 
-export interface Tool {
+export interface McpTool {
   listing: Listing;
   /** Gives what is sent as JSON. Work that was done and failed has a {@link RoteError} as `error`. */
   run(given: JsonObject, context: ToolContext): object | Promise<object>;
@@ -41,7 +41,7 @@ export interface Definition<Given> {
   run(given: Given, context: ToolContext): object | Promise<object>;
 }
 
-export function tool<Given>({ takes, required, run, ...rest }: Definition<Given>): Tool {
+export function tool<Given>({ takes, required, run, ...rest }: Definition<Given>): McpTool {
   const inputSchema = { type: "object", properties: takes, required, additionalProperties: false };
   const listing = { ...rest, inputSchema } as Listing;
   return {

@@ -2,7 +2,7 @@
 import { callOperation } from "./call_tool.ts";
 import { findOperations, searchPlays } from "./finding_tools.ts";
 import { compilePlayTool, releasePlay, runPlayTool } from "./lifecycle_tools.ts";
-import type { Tool } from "./tool.ts";
+import type { McpTool } from "./tool.ts";
 import {
   openWorkspaceTool,
   queryResponseTool,
@@ -10,7 +10,7 @@ import {
   skipResponses,
 } from "./workspace_tools.ts";
 
-export const TOOLS: Tool[] = [
+export const TOOLS: McpTool[] = [
   searchPlays,
   findOperations,
   openWorkspaceTool,

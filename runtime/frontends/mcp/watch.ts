@@ -1,13 +1,13 @@
 import { reasonOf } from "../../base/errors.ts";
 import { writeText } from "../../base/standard_streams.ts";
 import { FLOWS } from "../../plays/library/names.ts";
-import type { Service } from "./service.ts";
+import type { McpService } from "./service.ts";
 
 /** A release or a compile touches several files. */
 const QUIET_MILLISECONDS = 150;
 
 /** Tells when the Plays that are tools have changed, whoever changed them. */
-export function watchPlays(service: Service, onChange: () => void): Disposable {
+export function watchPlays(service: McpService, onChange: () => void): Disposable {
   const complain = (error: unknown) =>
     void writeText("stderr", `warning: cannot tell clients of new Plays: ${reasonOf(error)}\n`);
   const current = () => service.playTools().then(JSON.stringify, complain);

@@ -7,9 +7,9 @@ import { stringifyJson } from "../../base/json.ts";
 import { plural, shellQuote } from "../../base/text.ts";
 import {
   type Heading,
-  headingsOf,
   type Match,
   operationHeading,
+  operationHeadings,
   probe,
 } from "../../actions/call/probe.ts";
 import { badge, bullets, code, type Markup, shown } from "../../views/layout.ts";
@@ -110,7 +110,7 @@ function matchesView(
 }
 
 function listingView(request: PageRequest, adapter: Adapter): Markup | Promise<Markup> {
-  const all = headingsOf(adapter);
+  const all = operationHeadings(adapter);
   const from = numberIn(request, "from") ?? 0;
   const next = from + LISTED_AT_ONCE;
   const entries = all.slice(from, next).map((one) => ({ adapter: adapter.id, ...one }));

@@ -1,8 +1,8 @@
 /** The timeline of a run that the scheduler drove: each node, with its children below it. */
-import { reportOf } from "../../engine/runs/step_reports.ts";
+import { stepReport } from "../../engine/runs/step_reports.ts";
 import type { PastRun } from "../../engine/runs/history.ts";
 import { type AttemptSpan, timesOf } from "../../engine/runs/times.ts";
-import type { NodeState, State } from "../../engine/scheduler.ts";
+import type { NodeState, SchedulerState } from "../../engine/scheduler.ts";
 import type { Bar, TimelineRow } from "../../views/timeline.ts";
 import { toneOf } from "./parts.ts";
 import { link } from "./page.ts";
@@ -42,8 +42,8 @@ export function mayChange({ row }: PastRun): boolean {
   return row.status === null || (row.kind === "plan" && row.status !== "succeeded");
 }
 
-export function nodeStatus(node: NodeState, state: State, isRunning: boolean): string {
-  const { status, degraded } = reportOf(node, state);
+export function nodeStatus(node: NodeState, state: SchedulerState, isRunning: boolean): string {
+  const { status, degraded } = stepReport(node, state);
   if (status !== "unfinished") return degraded ? "degraded" : status;
   const hasBegun = node.status === "running" || node.status === "expanded";
   if (isRunning) return hasBegun ? "running" : node.status;

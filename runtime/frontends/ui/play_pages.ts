@@ -7,7 +7,7 @@ import { oneLine, plural, shellQuote } from "../../base/text.ts";
 import { inspect } from "../../engine/consent/inspect.ts";
 import { effectSections, originSections } from "../../engine/consent/inspection_text.ts";
 import { runsBefore } from "../../engine/runs/lists.ts";
-import { type Card, cardOf, listCards } from "../../lifecycle/search/summaries.ts";
+import { cardOf, listCards, type PlaySummary } from "../../lifecycle/search/summaries.ts";
 import { diagnosePlays, type Diagnosis } from "../../lifecycle/drift/play_doctor.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { listPlays, type NamedPlay } from "../../plays/library/names.ts";
@@ -58,7 +58,7 @@ export async function playsPage({ home }: PageRequest): Promise<PageContent> {
   return { title: "Plays", body };
 }
 
-function tileOf(card: Card, diagnosis: Diagnosis | undefined): Markup {
+function tileOf(card: PlaySummary, diagnosis: Diagnosis | undefined): Markup {
   const { name, path, version, description, status, tags } = card;
   return html`
     <li>

@@ -1,11 +1,11 @@
 /** The parts of a run that open beside its timeline: a node with its responses, and an agent's session. */
 import { html } from "hono/html";
-import { detailOf, type Noted, placeOf, speakerOf } from "../../agents/stage/note_text.ts";
+import { detailOf, placeOf, type RecordedNote, speakerOf } from "../../agents/stage/note_text.ts";
 import { RoteError } from "../../base/errors.ts";
 import { own } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
 import type { Failure } from "../../engine/play_scope.ts";
-import { reportOf } from "../../engine/runs/step_reports.ts";
+import { stepReport } from "../../engine/runs/step_reports.ts";
 import { findRun, type PastRun } from "../../engine/runs/history.ts";
 import { badge, code, type Markup, shown } from "../../views/layout.ts";
 import { mayChange, nodeStatus } from "./node_rows.ts";
@@ -52,7 +52,7 @@ function standingView(run: PastRun, path: string): Markup {
   const state = run.state();
   const node = own(state.nodes, path);
   if (!node) throw new RoteError("not_found", `${run.row.id} has no step ${path.slice(1)}`);
-  const { message, degraded } = reportOf(node, state);
+  const { message, degraded } = stepReport(node, state);
   const remark = message ?? degraded;
   return html`
     <p class="badges">
@@ -104,7 +104,7 @@ export function sessionPage(pageRequest: PageRequest): PageContent {
   );
 }
 
-function noteView({ redact }: PageRequest, note: Noted): Markup {
+function noteView({ redact }: PageRequest, note: RecordedNote): Markup {
   if (note.type !== "message") {
     return html`<p class="quiet">${badge(note.type)} ${code(redact(detailOf(note)), 2000)}</p>`;
   }

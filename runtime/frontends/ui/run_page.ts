@@ -1,6 +1,6 @@
 /** One run as a timeline, which follows it for as long as it goes on. */
 import { html } from "hono/html";
-import { type Noted, placeOf } from "../../agents/stage/note_text.ts";
+import { placeOf, type RecordedNote } from "../../agents/stage/note_text.ts";
 import { plural } from "../../base/text.ts";
 import { findRun, type PastRun, requestIn } from "../../engine/runs/history.ts";
 import { runsStartedBy } from "../../engine/runs/lists.ts";
@@ -146,7 +146,7 @@ function agentsView(run: PastRun): Markup | false {
   return sessions.length > 0 && section("Agents", rows);
 }
 
-function endCells(end: Noted | undefined): (Markup | string)[] {
+function endCells(end: RecordedNote | undefined): (Markup | string)[] {
   if (!end) return ["", "", ""];
   const { cause, play, tokens, workspace } = end;
   const name = String(workspace);

@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { byteSize } from "../../base/format.ts";
 import { compareText } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
-import { type Health, type HealthFinding, healthOf, verdictOn } from "../../compiler/health.ts";
+import { type Health, healthError, type HealthFinding, healthOf } from "../../compiler/health.ts";
 import { playsMadeFrom } from "../../lifecycle/compile/discovery_cost.ts";
 import { readRecording } from "../../lifecycle/compile/recording.ts";
 import {
@@ -104,7 +104,7 @@ export async function workspacePage(request: PageRequest): Promise<PageContent> 
 
 function healthBadge({ findings }: Health): Markup {
   const isDirty = findings.some(({ blocks }) => blocks);
-  return badge(verdictOn(findings), isDirty ? "bad" : findings.length > 0 ? "notable" : "good");
+  return badge(healthError(findings), isDirty ? "bad" : findings.length > 0 ? "notable" : "good");
 }
 
 function uncheckedView(name: string, bytes: number): Markup {
@@ -116,7 +116,7 @@ function healthView(workspace: string, { score, findings }: Health): Markup {
   const worstFirst = findings.toSorted((a, b) => Number(b.blocks) - Number(a.blocks));
   const list = bullets(worstFirst, (one) => findingView(workspace, one));
   return html`
-    <p class="quiet">${score} of 100, where 0 is best: ${verdictOn(findings)}.</p>
+    <p class="quiet">${score} of 100, where 0 is best: ${healthError(findings)}.</p>
     ${findings.length > 0 && html`<div class="findings">${list}</div>`}
   `;
 }

@@ -1,6 +1,6 @@
 /** What it took to find out how to do a Play's work, noted when the Play is made. */
 import type { Home, Traffic } from "../../base/home.ts";
-import { usageOf } from "../../workspace/usage.ts";
+import { workspaceUsage } from "../../workspace/usage.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { lifecycleStore, WorkspaceNote } from "../store.ts";
 
@@ -15,7 +15,7 @@ export interface DiscoveryCost extends Traffic {
 export function noteDiscovery(workspace: Workspace, play: string): void {
   const made = new WorkspaceNote<string[]>(workspace, "plays");
   made.write([...new Set([...made.read() ?? [], play])]);
-  const { commands, sent, received, model } = usageOf(workspace);
+  const { commands, sent, received, model } = workspaceUsage(workspace);
   const store = lifecycleStore(workspace.home);
   // Work through the library has no figures to compare with.
   if (!commands) return void store.run("DELETE FROM discoveries WHERE play = ?", play);

@@ -12,7 +12,7 @@ import { PlayStore } from "../../plays/library/store.ts";
 import { misfitsOf } from "./argument_mismatches.ts";
 import { PinCheck, type PinReport } from "./pin_check.ts";
 
-export interface Blessing {
+export interface BlessResult {
   name: string;
   path: string;
   changes: DriftChange[];
@@ -25,7 +25,7 @@ export interface Blessing {
 export async function bless(
   setting: RunSetting,
   { local = false, dryRun = false } = {},
-): Promise<Blessing> {
+): Promise<BlessResult> {
   const { play, gateway, warn } = setting;
   const report = await new PinCheck(gateway).report(setting);
   const changes = worstFirst(report.uses.flatMap((use) => use.changes));
@@ -75,7 +75,7 @@ function canHoldPins(play: Play): boolean {
 async function keep(
   { play, gateway: { home } }: RunSetting,
   pins: NewPin[],
-  place: Blessing["pinned_in"],
+  place: BlessResult["pinned_in"],
 ): Promise<void> {
   if (place === "package") writePins(play, pins);
   const { digest } = place === "package" ? await loadPlay(home, play.entry) : play;

@@ -9,7 +9,7 @@ import { forgetNames, listPlays } from "../../plays/library/names.ts";
 import { noteCoverage } from "./coverage.ts";
 import { lifecycleStore } from "../store.ts";
 
-export interface Card {
+export interface PlaySummary {
   name: string;
   path: string;
   description: string;
@@ -22,8 +22,11 @@ export interface Card {
 type Row = { path: string; stamp: string; json: string };
 
 /** In the order of their names. A Play that cannot be loaded is left out, with a warning. */
-export async function listCards(home: Home, warn: (message: string) => void): Promise<Card[]> {
-  const cards: Card[] = [];
+export async function listCards(
+  home: Home,
+  warn: (message: string) => void,
+): Promise<PlaySummary[]> {
+  const cards: PlaySummary[] = [];
   const found = (await listPlays(home)).sort((a, b) => compareText(a.name, b.name));
   const rows = lifecycleStore(home).all<Row>("SELECT * FROM cards");
   const kept = new Map(rows.map((row) => [row.path, row]));
@@ -44,7 +47,7 @@ export async function listCards(home: Home, warn: (message: string) => void): Pr
 export async function cardOf(
   home: Home,
   { name, path }: { name?: string; path: string },
-): Promise<Card> {
+): Promise<PlaySummary> {
   const stamp = stampOfPlay(path);
   const play = await loadPlay(home, path);
   const { description, version = null } = play;
@@ -59,13 +62,13 @@ export async function cardOf(
   return card;
 }
 
-export function rebuildCards(home: Home, warn: (message: string) => void): Promise<Card[]> {
+export function rebuildCards(home: Home, warn: (message: string) => void): Promise<PlaySummary[]> {
   forgetNames(home);
   lifecycleStore(home).run("DELETE FROM cards");
   return listCards(home, warn);
 }
 
-export function isReleased({ status }: Card): boolean {
+export function isReleased({ status }: PlaySummary): boolean {
   return status === "released";
 }
 

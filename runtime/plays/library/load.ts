@@ -65,8 +65,8 @@ export async function loadPlay(home: Home, target: string): Promise<Play> {
       .faultIn(mentions, { home, files: place.files });
     if (fault !== undefined) throw invalid(fault);
     if (!place.files.includes(MANIFEST_FILE)) return read;
-    const { readManifest } = await import("../../actions/process/manifest.ts");
-    return { ...read, manifest: parse(MANIFEST_FILE, readManifest) };
+    const { readDependencyManifest } = await import("../../actions/process/manifest.ts");
+    return { ...read, manifest: parse(MANIFEST_FILE, readDependencyManifest) };
   });
   return { ...definition, entry, ...place, digest, package: around };
 }

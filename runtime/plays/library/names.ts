@@ -6,7 +6,7 @@ import { isObject } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { stampOf, statOf } from "../../base/stamp.ts";
 import { shellQuote } from "../../base/text.ts";
-import { findPulls, highestOf, listedPulls, placeOf } from "./pulls.ts";
+import { findPulls, highestOf, listedPulls, pulledEntryPath } from "./pulls.ts";
 import { type LibraryRow, PlayStore } from "./store.ts";
 
 export const FLOWS = "flows";
@@ -29,7 +29,7 @@ export async function listPlays(home: Home): Promise<NamedPlay[]> {
   const taken = new Set(own.map(({ name }) => name));
   const pulled = (await listedPulls(home)).map((pull) => ({
     ...pull,
-    path: home.path(placeOf(pull)),
+    path: home.path(pulledEntryPath(pull)),
   }));
   return [...own, ...bundled.filter(({ name }) => !taken.has(name)), ...pulled]
     .map(({ name, path }) => ({ name, path }));
@@ -95,7 +95,7 @@ async function pulledPlay(home: Home, target: string): Promise<string | undefine
     );
   }
   const pull = await highestOf(pulls);
-  return pull && home.path(placeOf(pull));
+  return pull && home.path(pulledEntryPath(pull));
 }
 
 /**

@@ -62,7 +62,7 @@ export function findPulls(
   return pullsStore(home).all<Pull>(
     `SELECT source, name, version, digest, entry FROM pulls WHERE ${column} = ? ORDER BY pulled_at DESC`,
     value,
-  ).filter((pull) => home.has(placeOf(pull)));
+  ).filter((pull) => home.has(pulledEntryPath(pull)));
 }
 
 /** Of each registry's Play that is listed, the highest version. */
@@ -81,13 +81,13 @@ export async function highestOf(pulls: Pull[]): Promise<Pull | undefined> {
   return pulls.toSorted((a, b) => isFinal(b) - isFinal(a) || rcompare(a.version, b.version))[0];
 }
 
-export function folderOf(digest: string): string {
+export function pulledFolder(digest: string): string {
   return `${PACKAGES}/${digest.slice("sha256:".length)}`;
 }
 
 /** Its Play's file, from the home. */
-export function placeOf({ digest, entry }: Pick<Pull, "digest" | "entry">): string {
-  return `${folderOf(digest)}/${entry}`;
+export function pulledEntryPath({ digest, entry }: Pick<Pull, "digest" | "entry">): string {
+  return `${pulledFolder(digest)}/${entry}`;
 }
 
 /** What to type to have it again. */

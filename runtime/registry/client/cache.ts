@@ -2,7 +2,7 @@
 import { unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { PACKAGE_ARCHIVE, PACKAGE_MANIFEST } from "../../plays/library/packaged.ts";
-import { folderOf } from "../../plays/library/pulls.ts";
+import { pulledFolder } from "../../plays/library/pulls.ts";
 import type { Bytes, Contents } from "../package/archive.ts";
 
 /** Gives its folder. */
@@ -10,8 +10,8 @@ export function keepPackage(
   home: Home,
   { manifest, files, digest, bytes: archive }: Contents & { digest: string; bytes?: Bytes },
 ): string {
-  const folder = home.prepare(folderOf(digest));
-  if (home.has(folderOf(digest))) return Deno.realPathSync(folder);
+  const folder = home.prepare(pulledFolder(digest));
+  if (home.has(pulledFolder(digest))) return Deno.realPathSync(folder);
   const draft = `cache/package-${crypto.randomUUID()}`;
   try {
     home.writeFile(`${draft}/${PACKAGE_MANIFEST}`, JSON.stringify(manifest), 0o644);
@@ -23,7 +23,7 @@ export function keepPackage(
     Deno.renameSync(home.path(draft), folder);
   } catch (error) {
     // Another process may have kept the same bytes meanwhile.
-    if (!home.has(folderOf(digest))) throw error;
+    if (!home.has(pulledFolder(digest))) throw error;
   } finally {
     unlessMissing(() => Deno.removeSync(home.path(draft), { recursive: true }));
   }

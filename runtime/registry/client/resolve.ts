@@ -2,7 +2,7 @@
 import { reasonOf } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { readLimited } from "../../base/streams.ts";
-import { notePull, placeOf, type Pull } from "../../plays/library/pulls.ts";
+import { notePull, type Pull, pulledEntryPath } from "../../plays/library/pulls.ts";
 import { type Package, PACKED_MIB, readArchive, refusal } from "../package/archive.ts";
 import { parseReference } from "../protocol.ts";
 import { keepPackage } from "./cache.ts";
@@ -18,7 +18,7 @@ export async function fetchPlay(
   { file, ...fetching }: FetchOptions & { file?: string },
 ): Promise<string | undefined> {
   const pull = await (file === undefined ? fromAfar(home, target, fetching) : fromFile(home, file));
-  return pull && home.path(placeOf(pull));
+  return pull && home.path(pulledEntryPath(pull));
 }
 
 async function fromAfar(

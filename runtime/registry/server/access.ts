@@ -2,7 +2,7 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { rateLimiter, type RateLimitInfo } from "hono-rate-limiter";
 import { Refusal, tooMany, unauthorized } from "./refusal.ts";
-import type { Token, Tokens } from "./tokens.ts";
+import type { Token, TokenStore } from "./tokens.ts";
 
 export interface RequestEnv {
   Bindings: { address: string };
@@ -16,7 +16,7 @@ export interface AccessLimits {
 }
 
 /** A bad token is refused last, so that guesses count against their address. */
-export function gate(tokens: Tokens, limits: AccessLimits): MiddlewareHandler<RequestEnv>[] {
+export function gate(tokens: TokenStore, limits: AccessLimits): MiddlewareHandler<RequestEnv>[] {
   return [
     async (context, next) => {
       context.set("caller", await callerOf(context, tokens));
@@ -49,7 +49,7 @@ export function requireCaller(context: Context, caller: Token | undefined): Toke
 }
 
 /** Looks the token up afresh, since it can be revoked while an upload waits. */
-export async function requireWriter(context: Context, tokens: Tokens, owner: string) {
+export async function requireWriter(context: Context, tokens: TokenStore, owner: string) {
   const caller = requireCaller(context, await callerOf(context, tokens));
   if (caller.owner !== owner) {
     throw new Refusal("forbidden", `the token is that of ${caller.owner}, not of ${owner}`);
@@ -57,7 +57,7 @@ export async function requireWriter(context: Context, tokens: Tokens, owner: str
   if (caller.read_only) throw new Refusal("forbidden", "the token is read-only");
 }
 
-async function callerOf(context: Context, tokens: Tokens): Promise<Token | undefined> {
+async function callerOf(context: Context, tokens: TokenStore): Promise<Token | undefined> {
   const token = bearerOf(context);
   return token === undefined ? undefined : await tokens.find(token);
 }

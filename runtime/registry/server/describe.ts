@@ -6,7 +6,7 @@ import { RELEASED, statusIn, tagsIn } from "../../lifecycle/labels.ts";
 import { readDefinition, readFrontmatter } from "../../plays/format/definition.ts";
 import { MANIFEST_FILE } from "../../plays/library/load.ts";
 import type { PlayParameter } from "../../plays/format/play.ts";
-import { readManifest } from "../../actions/process/manifest.ts";
+import { readDependencyManifest } from "../../actions/process/manifest.ts";
 import type { GraphStep } from "../../views/graph_step.ts";
 import { graphStepsOf } from "../../views/play_steps.ts";
 import { type Bytes, type Package, readArchive, refusal } from "../package/archive.ts";
@@ -124,7 +124,9 @@ function readPlay({ files, manifest }: Package, entry: string) {
       source,
       front: isObject(front) ? front : {},
       calls: own(manifest.calls, entry) ?? {},
-      tools: name === "main.ts" && files.has(needs) ? readManifest(textOf(needs)).tools : [],
+      tools: name === "main.ts" && files.has(needs)
+        ? readDependencyManifest(textOf(needs)).tools
+        : [],
     };
   } catch (error) {
     throw new Error(`cannot load ${entry}: ${reasonOf(error)}`);

@@ -18,7 +18,7 @@ import { errorPage, listPage, ownerPage, type PageLocation } from "./list_pages.
 import { notFound, Refusal } from "./refusal.ts";
 import { releasePage } from "./release_page.ts";
 import type { ReleaseStore, StoredRelease } from "./release_store.ts";
-import type { Tokens } from "./tokens.ts";
+import type { TokenStore } from "./tokens.ts";
 
 /** The bytes never change, but a name can turn private, and then caches must let go of it. */
 const ARCHIVE_CACHING = "public, max-age=300";
@@ -26,7 +26,7 @@ const FOR_PROGRAMS = /^\/(health|whoami|\.well-known\/.*|.*\.(json|tgz))\/?$/;
 
 export interface Registry extends AccessLimits {
   shelf: ReleaseStore;
-  tokens: Tokens;
+  tokens: TokenStore;
   intake: UploadReceiver;
   /** Its public address. Without one, each request's own is used. */
   url: string | undefined;

@@ -5,7 +5,7 @@ import { UploadReceiver } from "./uploads.ts";
 import { routesOf } from "./routes.ts";
 import { ReleaseStore } from "./release_store.ts";
 import { openStore } from "./store.ts";
-import { Tokens } from "./tokens.ts";
+import { TokenStore } from "./tokens.ts";
 
 export interface ServeOptions extends AccessLimits {
   host: string;
@@ -24,7 +24,7 @@ export async function serve(folder: string, options: ServeOptions): Promise<void
     const app = routesOf({
       ...options,
       shelf: new ReleaseStore(store),
-      tokens: new Tokens(store),
+      tokens: new TokenStore(store),
       intake,
     });
     const server = listen(

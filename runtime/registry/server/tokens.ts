@@ -28,7 +28,7 @@ export function checkOwner(word: string): string {
   });
 }
 
-export class Tokens {
+export class TokenStore {
   constructor(private readonly store: Database) {}
 
   async create(

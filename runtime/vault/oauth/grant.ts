@@ -2,7 +2,7 @@
 
 export const FLOWS = ["code", "device", "client-credentials"] as const;
 
-export type Flow = typeof FLOWS[number];
+export type OAuthFlow = typeof FLOWS[number];
 
 /** An authorization server. What only its metadata can say is missing if that was not read. */
 export interface OAuthServer {
@@ -28,7 +28,7 @@ export interface OAuthClient {
 
 /** All that a sign-in is made with. */
 export interface SignInTerms {
-  flow: Flow;
+  flow: OAuthFlow;
   server: OAuthServer;
   client: OAuthClient;
   scopes: string[];

@@ -3,12 +3,12 @@ import { RoteError } from "../../base/errors.ts";
 import { listOf } from "../../base/text.ts";
 import { type DiscoveredServer, discoverIssuer, discoverResource } from "./discovery.ts";
 import type { SignInPlan } from "./flows.ts";
-import type { Flow, OAuthClient, OAuthServer, SignInTerms } from "./grant.ts";
+import type { OAuthClient, OAuthFlow, OAuthServer, SignInTerms } from "./grant.ts";
 import { secureUrl } from "./transport.ts";
 
 type Endpoint = "authorizationUrl" | "deviceUrl" | "tokenUrl";
 
-const NEEDS: Record<Flow, Endpoint[]> = {
+const NEEDS: Record<OAuthFlow, Endpoint[]> = {
   code: ["authorizationUrl", "tokenUrl"],
   device: ["deviceUrl", "tokenUrl"],
   "client-credentials": ["tokenUrl"],
@@ -23,7 +23,7 @@ const FLAGS: Record<Endpoint, string> = {
 type Endpoints = Partial<Pick<OAuthServer, Endpoint | "issuer">>;
 
 export interface SignInOptions extends Endpoints {
-  flow?: Flow;
+  flow?: OAuthFlow;
   clientId?: string;
   clientSecret?: string;
   scopes?: string[];
@@ -73,7 +73,7 @@ export async function planSignIn(
  * needs.
  */
 async function findServer(
-  flow: Flow,
+  flow: OAuthFlow,
   choices: SignInOptions,
   service: SignInService,
 ): Promise<DiscoveredServer> {

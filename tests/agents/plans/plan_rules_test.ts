@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { Board } from "../../../runtime/agents/plans/coordinator.ts";
+import { PlanCoordinator } from "../../../runtime/agents/plans/coordinator.ts";
 import { carryOut } from "../../../runtime/agents/plans/controller.ts";
 import { Unavailable } from "../../../runtime/agents/plans/agent_provider.ts";
 import { PlanState } from "../../../runtime/agents/plans/state.ts";
@@ -109,7 +109,7 @@ class World {
       if (!isDead && this.crashes > 0 && this.roll(25) === 0) isDead = Boolean(this.crashes--);
       if (isDead) throw new Crash();
     };
-    const board = new Board({
+    const board = new PlanCoordinator({
       ledger: new PlanState(structuredClone(this.events)),
       readPlan: () => ({ tasks: structuredClone(this.tasks), integrated: integratedOf("") }),
       journal: (event) => (mayDie(), this.events.push(structuredClone(event)), mayDie()),

@@ -1,11 +1,11 @@
 /** What a cell of data shows. Stored HTML has no values of fields, so they come from the elements. */
 import type { PageElement } from "../../../../sdk/ts/browser.ts";
-import { Tree } from "./elements.ts";
+import { ElementTree } from "./elements.ts";
 import { REF_ATTRIBUTE, tidyText } from "../in_page.ts";
 import { type MarkupNode, select } from "./markup.ts";
 
 export function cellReader(elements: PageElement[]): (cell: MarkupNode) => string {
-  const tree = new Tree(elements);
+  const tree = new ElementTree(elements);
   const byRef = new Map(elements.filter(({ ref }) => ref).map((one) => [one.ref, one]));
   const elementOf = (node: MarkupNode) => byRef.get(node.getAttribute(REF_ATTRIBUTE) ?? undefined);
 

@@ -17,7 +17,7 @@ export function isRef(word: string): boolean {
   return /^(f\d+)?e\d+$/.test(word);
 }
 
-export class Tree {
+export class ElementTree {
   readonly elements: PageElement[];
   readonly #parents = new Map<PageElement, PageElement>();
   readonly #places = new Map<PageElement, number>();
@@ -85,7 +85,7 @@ export function changedRefs(before: PageElement[], after: PageElement[]): string
 }
 
 function statesOf(elements: PageElement[]): Map<string, string> {
-  const tree = new Tree(elements);
+  const tree = new ElementTree(elements);
   return new Map(
     elements.filter(({ ref }) => ref).map((one) => {
       const { name, text, checked, selected, expanded, disabled, invalid } = one;
@@ -103,7 +103,7 @@ export function elementLabel(
 }
 
 /** One line for an element. Links to the page's own origin show their path. */
-export function lineOf(element: PageElement, pageUrl: string, longest = 80): string {
+export function elementLine(element: PageElement, pageUrl: string, longest = 80): string {
   const { ref, value, text, url, checked, password } = element;
   const flags = (["selected", "expanded", "disabled", "invalid"] as const)
     .filter((flag) => element[flag]);

@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { clip, oneLine, plural, shellQuote } from "../../../base/text.ts";
 import { cellReader } from "./cells.ts";
-import { CLICKABLES, FIELDS, isControl, Tree } from "./elements.ts";
+import { CLICKABLES, ElementTree, FIELDS, isControl } from "./elements.ts";
 import { REF_ATTRIBUTE } from "../in_page.ts";
 import { type MarkupNode, parseMarkup, select, textIn } from "./markup.ts";
 import type { PageCommand } from "../messages.ts";
@@ -95,13 +95,13 @@ function tableAmong(tables: Table[], wanted: string[]): Omit<Extraction, "usesCs
 }
 
 class Reader {
-  readonly #tree: Tree;
+  readonly #tree: ElementTree;
   readonly #url: string;
   readonly #nodes: Map<string | undefined, MarkupNode>;
   readonly #elements: Map<string | null | undefined, PageElement>;
 
   constructor({ elements, url }: PageSnapshot, root: MarkupNode) {
-    this.#tree = new Tree(elements);
+    this.#tree = new ElementTree(elements);
     this.#url = url;
     this.#nodes = new Map(marked(root).map((node) => [node.getAttribute(REF_ATTRIBUTE)!, node]));
     this.#elements = new Map(elements.filter(({ ref }) => ref).map((one) => [one.ref, one]));

@@ -1,7 +1,7 @@
 /** Shows the part of a snapshot that an agent needs, in as few bytes as will do. */
 import type { PageBody, PageElement } from "../../../../sdk/ts/browser.ts";
 import { clip, oneLine, plural } from "../../../base/text.ts";
-import { FIELDS, isControl, lineOf, Tree } from "./elements.ts";
+import { elementLine, ElementTree, FIELDS, isControl } from "./elements.ts";
 
 const OUTLINE_CHARACTERS = 1100;
 const EXCERPT_CHARACTERS = 120;
@@ -10,7 +10,7 @@ const URGENT = ["alert", "alertdialog", "dialog", "status"];
 
 /** Exact names and controls come first. Plain text has the ref of what it stands in. */
 export function findText({ elements }: PageBody, text: string): PageElement[] {
-  const tree = new Tree(elements);
+  const tree = new ElementTree(elements);
   const wanted = folded(text);
   const fits = ({ name, text, value }: PageElement) =>
     [name, text, value].some((one) => one !== undefined && folded(one).includes(wanted));
@@ -27,7 +27,7 @@ export function findText({ elements }: PageBody, text: string): PageElement[] {
 }
 
 /** A match as it is shown: with a ref, and of a long text only the part around what was asked for. */
-export function shownMatch(tree: Tree, element: PageElement, text = ""): PageElement {
+export function shownMatch(tree: ElementTree, element: PageElement, text = ""): PageElement {
   const { name } = element;
   const start = name.length <= EXCERPT_CHARACTERS
     ? 0
@@ -40,8 +40,8 @@ export function shownMatch(tree: Tree, element: PageElement, text = ""): PageEle
 }
 
 /** The headings and controls of a page, or of those that are `added` their text as well. */
-export function outlineOf(page: PageBody, added?: string[]): string[] {
-  const tree = new Tree(page.elements);
+export function pageOutline(page: PageBody, added?: string[]): string[] {
+  const tree = new ElementTree(page.elements);
   const fresh = added && new Set(added);
   const listed = withoutRepeatedLinks(
     page.elements.filter((one) =>
@@ -58,7 +58,7 @@ export function outlineOf(page: PageBody, added?: string[]): string[] {
     const isSpoken = URGENT.includes(element.role) && element.name === "";
     const name = isSpoken ? tree.textOf(element) : element.name || tree.looseTextOf(element);
     if (isSpoken && name === "") continue;
-    const line = lineOf(
+    const line = elementLine(
       { ...element, name, value: tree.heldBy(element), url: name === "" ? element.url : undefined },
       page.url,
       60,
@@ -78,7 +78,7 @@ function withoutRepeatedLinks(elements: PageElement[]): PageElement[] {
   return [...alike.values()].map(([first]) => first!);
 }
 
-function rankOf(element: PageElement, tree: Tree): number {
+function rankOf(element: PageElement, tree: ElementTree): number {
   const around = [element, ...tree.around(element)].map(({ role }) => role);
   if (around.some((role) => URGENT.includes(role))) return 5;
   if (FIELDS.includes(element.role)) return 4;

@@ -2,7 +2,7 @@
 import type { Frame, JSHandle, Page } from "playwright-core";
 import type { PageBody, PageElement } from "../../../../sdk/ts/browser.ts";
 import { RoteError } from "../../../base/errors.ts";
-import { isControl, Tree } from "./elements.ts";
+import { ElementTree, isControl } from "./elements.ts";
 import { type ElementFacts, inPage, type PageCapture, tidyText } from "../in_page.ts";
 
 export const CAPTURE_ENGINE = "rote-capture";
@@ -126,7 +126,7 @@ function elementOf(node: AriaNode, depth: number, facts: ElementFacts | undefine
 
 /** A box that only a script makes clickable has no accessible name, and is known by what it says. */
 function nameByContent(elements: PageElement[]): void {
-  const tree = new Tree(elements);
+  const tree = new ElementTree(elements);
   for (const element of elements.filter(({ clickable, name }) => clickable && name === "")) {
     element.name = tree.textOf(element).slice(0, LONGEST_DERIVED_NAME).toWellFormed();
   }

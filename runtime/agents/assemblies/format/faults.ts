@@ -46,19 +46,20 @@ export const FAULT_CODES = [
 /** The last two are found only as a run starts. */
 export type FaultCode = typeof FAULT_CODES[number] | "model-unresolved" | "credential-missing";
 
-export type Fault = { code: FaultCode; path: string; message: string };
+export type AssemblyFault = { code: FaultCode; path: string; message: string };
 
 /** Gathers what is wrong while reading goes on, so that it can all be told at once. */
 export class FaultCollector {
-  readonly faults: Fault[] = [];
+  readonly faults: AssemblyFault[] = [];
 
   add(code: FaultCode, path: string, message: string): undefined {
     this.faults.push({ code, path, message });
   }
 }
 
-export function refusal(found: Fault[]): RoteError {
-  const lineOf = ({ code, path, message }: Fault) => oneLine(`${path}: ${message} [${code}]`);
+export function refusal(found: AssemblyFault[]): RoteError {
+  const lineOf = ({ code, path, message }: AssemblyFault) =>
+    oneLine(`${path}: ${message} [${code}]`);
   const faults = [...new Map(found.map((fault) => [lineOf(fault), fault])).values()]
     .sort((a, b) => compareText(a.path, b.path));
   const heading = `cannot use the assembly: ${plural(faults.length, "fault")}`;

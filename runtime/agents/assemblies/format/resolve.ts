@@ -4,17 +4,17 @@ import { didYouMean } from "../../../base/nearest.ts";
 import type { ModelConfig } from "../../models/config.ts";
 import { type Layer, type ResolvedOptions, settle } from "../../options.ts";
 import type { Assembly, Choose, Flow, FlowEntry, Stage } from "./assembly.ts";
-import { type Fault, refusal } from "./faults.ts";
+import { type AssemblyFault, refusal } from "./faults.ts";
 import { place } from "./handoffs.ts";
 import { MANIFEST, reserved, slotNameFaults } from "./slots.ts";
 
-export interface Setting {
+export interface OptionSources {
   config: ModelConfig;
   /** The command and task layers. */
   overrides: Layer[];
 }
 
-export function settleIn(layers: Layer[], { config, overrides }: Setting): ResolvedOptions {
+export function settleIn(layers: Layer[], { config, overrides }: OptionSources): ResolvedOptions {
   return settle([...overrides, ...layers, { from: "home", options: config.options }]);
 }
 
@@ -45,7 +45,7 @@ export function agentsOf(flow: Flow): (Stage | Choose)[] {
   return entriesOf(flow).filter((entry) => entry.type === "STAGE" || entry.type === "CHOOSE");
 }
 
-export function intelligenceFaults(flow: Flow, setting: Setting): Fault[] {
+export function intelligenceFaults(flow: Flow, setting: OptionSources): AssemblyFault[] {
   const faults = [
     ...agentsOf(flow).flatMap((agent) => unresolved(agent, setting)),
     ...calledBy(flow).flatMap(agentsOf)
@@ -54,7 +54,7 @@ export function intelligenceFaults(flow: Flow, setting: Setting): Fault[] {
   return [...new Map(faults.map((fault) => [fault.path + fault.message, fault])).values()];
 }
 
-function unresolved({ layers, path }: Stage | Choose, setting: Setting): Fault[] {
+function unresolved({ layers, path }: Stage | Choose, setting: OptionSources): AssemblyFault[] {
   const { intelligences } = setting.config;
   const { value, from } = settleIn(layers, setting).intelligence;
   if (own(intelligences, value)) return [];
@@ -73,7 +73,7 @@ export function bindSlots(
   const faults = [
     ...slotNameFaults(names),
     ...names.flatMap((name) => slotFaults(name, assembly.slots[name]!, own(given, name))),
-    ...Object.keys(given).filter((name) => !names.includes(name)).map((name): Fault => ({
+    ...Object.keys(given).filter((name) => !names.includes(name)).map((name): AssemblyFault => ({
       code: "key-unknown",
       path: `--${name}`,
       message: `it is neither a flag nor a slot of ${assembly.name}${didYouMean(name, names)}`,
@@ -83,8 +83,8 @@ export function bindSlots(
   return Object.fromEntries(names.map((name) => [name.toUpperCase(), realPath(given[name]!)!]));
 }
 
-function slotFaults(name: string, description: string, path: string | undefined): Fault[] {
-  const faults: Fault[] = [];
+function slotFaults(name: string, description: string, path: string | undefined): AssemblyFault[] {
+  const faults: AssemblyFault[] = [];
   const variable = name.toUpperCase();
   if (Deno.env.has(variable)) {
     faults.push(reserved(name, `$${variable} is set in your environment (or unset that)`));
@@ -99,12 +99,12 @@ function slotFaults(name: string, description: string, path: string | undefined)
 }
 
 /** `root` is what `--in` names. */
-export function workdirFaults(flow: Flow, root: string): Fault[] {
+export function workdirFaults(flow: Flow, root: string): AssemblyFault[] {
   const real = realFolder(root);
   if (real === undefined) {
     return [{ code: "path-missing", path: root, message: "--in must name a folder that exists" }];
   }
-  return reachable(flow).flatMap((agent): Fault[] => {
+  return reachable(flow).flatMap((agent): AssemblyFault[] => {
     if (agent.type !== "STAGE" || agent.workdir === undefined) return [];
     const { path, workdir } = agent;
     const found = realFolder(`${real}/${workdir}`);

@@ -3,7 +3,7 @@ import { own } from "../../../base/json.ts";
 import type { Layer } from "../../options.ts";
 import type { Flow, FlowEntry, Inherited } from "./assembly.ts";
 import { type InputName, outputsOf, place } from "./handoffs.ts";
-import { type Setting, settleIn } from "./resolve.ts";
+import { type OptionSources, settleIn } from "./resolve.ts";
 import { MANIFEST } from "./slots.ts";
 
 export type RowOptions = Record<string, { value: string | number | string[]; from: Layer["from"] }>;
@@ -29,7 +29,7 @@ export interface Row {
   options?: RowOptions;
 }
 
-export function rowsOf(flow: Flow, setting: Setting): Row[] {
+export function rowsOf(flow: Flow, setting: OptionSources): Row[] {
   return place(flow.entries).flatMap(({ entry, input }) => {
     if (entry.type === "SEQUENCE") return [];
     const options = "layers" in entry ? optionsOf(entry.layers, setting) : undefined;
@@ -74,7 +74,7 @@ function fileName({ stem, extension }: InputName): string {
 }
 
 /** The fields of an intelligence are labelled as its name is. */
-function optionsOf(layers: Layer[], setting: Setting): RowOptions {
+function optionsOf(layers: Layer[], setting: OptionSources): RowOptions {
   const { intelligence, ...others } = settleIn(layers, setting);
   const row = own(setting.config.intelligences, intelligence.value) ?? {};
   const fields = Object.entries(row).filter(([key]) => key !== "permissions")

@@ -1,5 +1,5 @@
 /** The names that a declared slot may have. */
-import type { Fault } from "./faults.ts";
+import type { AssemblyFault } from "./faults.ts";
 
 export const MANIFEST = "ASSEMBLY.md";
 
@@ -11,8 +11,8 @@ const FLAGS =
   );
 
 /** The faults that hold whoever starts the run. */
-export function slotNameFaults(names: string[]): Fault[] {
-  return names.flatMap((name, at): Fault | Fault[] => {
+export function slotNameFaults(names: string[]): AssemblyFault[] {
+  return names.flatMap((name, at): AssemblyFault | AssemblyFault[] => {
     if (!/^[A-Za-z_]\w*$/.test(name)) {
       const message = `the slot ${name} must be named with letters, digits and _, as a variable is`;
       return { code: "value-invalid", path: MANIFEST, message };
@@ -22,7 +22,7 @@ export function slotNameFaults(names: string[]): Fault[] {
   });
 }
 
-export function reserved(name: string, reason: string): Fault {
+export function reserved(name: string, reason: string): AssemblyFault {
   return { code: "slot-reserved", path: MANIFEST, message: `rename the slot ${name}: ${reason}` };
 }
 

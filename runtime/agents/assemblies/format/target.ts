@@ -12,7 +12,7 @@ import { compareBytes } from "./tree.ts";
 const ASSEMBLIES = "assemblies";
 const MOST_NAME_DEPTH = 8;
 
-export interface Installed {
+export interface InstalledAssembly {
   name: string;
   path: string;
   bundled: boolean;
@@ -98,14 +98,14 @@ function adviceFor(home: Home, target: string): string {
 }
 
 /** One in the home hides a bundled one of its name. */
-export function listAssemblies(home: Home): Installed[] {
+export function listAssemblies(home: Home): InstalledAssembly[] {
   const own = installedUnder(home.path(ASSEMBLIES), []).map((one) => ({ ...one, bundled: false }));
   const bundled = installedUnder(BUNDLED, []).map((one) => ({ ...one, bundled: true }))
     .filter(({ name }) => !own.some((one) => one.name === name));
   return [...own, ...bundled];
 }
 
-function installedUnder(folder: string, above: string[]): Omit<Installed, "bundled">[] {
+function installedUnder(folder: string, above: string[]): Omit<InstalledAssembly, "bundled">[] {
   if (above.length >= MOST_NAME_DEPTH) return [];
   return namesIn(folder).flatMap((name) => {
     const path = `${folder}/${name}`;

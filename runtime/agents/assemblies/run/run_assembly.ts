@@ -13,7 +13,7 @@ import type { NodeOutputs } from "./handles.ts";
 import type { AssemblyContext } from "./context.ts";
 import { type FlowResult, type FlowResumeState, runFlow, subjectOf } from "./run_flow.ts";
 
-export interface Running
+export interface AssemblyRunHooks
   extends AssemblyRunOptions, Pick<AssemblyContext, "kinds" | "tokenBudget" | "onProgress"> {
   signal: AbortSignal;
   /** Is told the run's id before its first stage. */
@@ -32,7 +32,7 @@ export async function startAssembly(
     request: InputFile;
     labels: Record<string, string>;
   },
-  running: Running,
+  running: AssemblyRunHooks,
 ): Promise<AssemblyRun> {
   const [{ assembly, flow }, { gateway: { home, vault }, tokenBudget }] = [target, running];
   if (vault.redactor.bytes(request.bytes as Uint8Array<ArrayBuffer>) !== request.bytes) {
@@ -63,7 +63,7 @@ export async function startAssembly(
 /** Keeps each stage that was accepted, and each choice that was made. */
 export async function resumeAssembly(
   earlier: PastRun,
-  { force, ...running }: Running & { force: boolean },
+  { force, ...running }: AssemblyRunHooks & { force: boolean },
 ): Promise<AssemblyRun> {
   const [{ home }, { id, entry, digest }] = [running.gateway, earlier.row];
   const start = earlier.given.start as Stored;
@@ -93,7 +93,7 @@ async function run(
     admitted: Awaited<ReturnType<typeof admit>>;
     past?: FlowResumeState;
   },
-  running: Running,
+  running: AssemblyRunHooks,
 ): Promise<AssemblyRun> {
   const { gateway: { home }, signal } = running;
   const folder = `rote/runs/${record.id}`;

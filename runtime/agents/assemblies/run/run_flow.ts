@@ -7,7 +7,7 @@ import { drive } from "../../../engine/drive.ts";
 import type { Failure } from "../../../engine/play_scope.ts";
 import { journalAt, RunRecord } from "../../../engine/runs/record.ts";
 import type { RunSubject } from "../../../engine/runs/store.ts";
-import type { State } from "../../../engine/scheduler.ts";
+import type { SchedulerState } from "../../../engine/scheduler.ts";
 import type { Assembly, Choose, Flow, Stage } from "../format/assembly.ts";
 import type { AcceptedOutput, InputFile, StageHost, SubflowResult } from "../../stage/brief.ts";
 import { removeTree } from "../../../sandbox/trees.ts";
@@ -28,7 +28,7 @@ const PRIOR_FAILURE = "rote-resume-prior-failure.json";
 export type FlowResumeState = FlowPast & { failures: Map<string, Failure> };
 
 export type FlowResult =
-  & { id: string; state: State }
+  & { id: string; state: SchedulerState }
   & ({ output: { extension: string; text: string }; error?: undefined } | {
     output?: undefined;
     error: RoteError;

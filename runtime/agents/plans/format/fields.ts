@@ -1,10 +1,10 @@
 /** Reads the lines of a plan that have the form `Key: value`. */
 import { type Label, labelOn, outdented, plainName, type TaskPart } from "../../labels.ts";
 import { indentOf, type Line } from "./outline.ts";
-import type { Limits, ModelProfile } from "./plan.ts";
+import type { ModelProfile, PlanLimits } from "./plan.ts";
 import { isNone } from "./prose.ts";
 
-const UNITS: { word: RegExp; key: keyof Limits; factor: number }[] = [
+const UNITS: { word: RegExp; key: keyof PlanLimits; factor: number }[] = [
   { word: /^attempts?$/, key: "attempts", factor: 1 },
   { word: /^workers?$/, key: "workers", factor: 1 },
   { word: /^min(ute)?s?$/, key: "minutes", factor: 1 },
@@ -88,8 +88,8 @@ export function profileOf(text: string, report: Report): ModelProfile | undefine
   return { isRequired: strictness === "required", model, effort: effort?.toLowerCase(), fallback };
 }
 
-export function limitsOf(text: string, report: Report): Partial<Limits> {
-  const limits: Partial<Limits> = {};
+export function limitsOf(text: string, report: Report): Partial<PlanLimits> {
+  const limits: Partial<PlanLimits> = {};
   if (isNone(text) || /^defaults?\.?$/i.test(text)) return limits;
   const parts = text.toLowerCase().split(/[,;]|\band\b/).map((part) => part.trim());
   for (const part of parts.filter(Boolean)) {
@@ -100,7 +100,7 @@ export function limitsOf(text: string, report: Report): Partial<Limits> {
   return limits;
 }
 
-function limitIn(part: string): { key: keyof Limits; value: number } | undefined {
+function limitIn(part: string): { key: keyof PlanLimits; value: number } | undefined {
   const words = part.split(/[^a-z]+/);
   const unit = UNITS.find(({ word }) => words.some((one) => word.test(one)));
   const spelt = words.map((word) => NUMBERS.indexOf(word)).filter((number) => number >= 0);

@@ -39,20 +39,20 @@ export interface PlanTask extends Contract {
   worker?: ModelProfile;
 }
 
-export interface Limits {
+export interface PlanLimits {
   attempts: number;
   workers: number;
   minutes: number;
 }
 
-export const DEFAULT_LIMITS: Limits = { attempts: 3, workers: 2, minutes: 30 };
+export const DEFAULT_LIMITS: PlanLimits = { attempts: 3, workers: 2, minutes: 30 };
 
 export interface Plan {
   title: string;
   /** The goal, the non-goals and the design. */
   context: string;
   revision?: string;
-  limits: Partial<Limits>;
+  limits: Partial<PlanLimits>;
   tasks: PlanTask[];
   /** For the result of all the tasks together. It may have no criteria. */
   integrated: Contract;

@@ -1,7 +1,7 @@
 import { changeLines } from "../../../actions/call/drift.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { plural } from "../../../base/text.ts";
-import { type Change, LEVELS } from "../../../contracts/levels.ts";
+import { type ContractChange, LEVELS } from "../../../contracts/levels.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -29,7 +29,7 @@ export default command({
   },
 });
 
-function tally(changes: Change[]): string {
+function tally(changes: ContractChange[]): string {
   if (changes.length === 0) return "no changes";
   const counts = LEVELS
     .map((level) => [level, changes.filter((change) => change.level === level).length] as const)

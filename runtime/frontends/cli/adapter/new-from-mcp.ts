@@ -1,5 +1,5 @@
 import { addAdapter, type NewAdapter } from "../../../adapter_admin/manage.ts";
-import type { Launch } from "../../../adapters/adapter.ts";
+import type { ServerLaunch } from "../../../adapters/adapter.ts";
 import { AUTH_FORMS, isToken } from "../../../adapters/auth.ts";
 import { addressOfCommand } from "../../../adapters/mcp/request.ts";
 import { RoteError } from "../../../base/errors.ts";
@@ -65,7 +65,7 @@ function newAdapter(
 function launchOf(
   argv: string[],
   flags: { env: string[]; secret: string[]; "no-sandbox": boolean },
-): Launch {
+): ServerLaunch {
   const env = assignments(flags.env, "--env takes NAME=VALUE");
   const secrets = assignments(flags.secret, "--secret takes NAME=CREDENTIAL");
   for (const name of Object.values(secrets)) checkName("credential", name);

@@ -1,7 +1,7 @@
 import { findAdapter } from "../../../adapters/adapter.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { listOf, shellQuote } from "../../../base/text.ts";
-import { type Flow, FLOWS } from "../../../vault/oauth/grant.ts";
+import { FLOWS, type OAuthFlow } from "../../../vault/oauth/grant.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { openInBrowser, readSecret } from "../prompts.ts";
@@ -69,7 +69,7 @@ export default command({
   },
 });
 
-function flowOf(word: string | undefined): Flow | undefined {
+function flowOf(word: string | undefined): OAuthFlow | undefined {
   if (word === undefined) return undefined;
   const flow = FLOWS.find((one) => one === word.toLowerCase().replace("_", "-"));
   if (flow) return flow;

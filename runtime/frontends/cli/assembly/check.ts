@@ -3,7 +3,7 @@ import { refusal } from "../../../agents/assemblies/format/faults.ts";
 import {
   calledBy,
   intelligenceFaults,
-  type Setting,
+  type OptionSources,
   workdirFaults,
 } from "../../../agents/assemblies/format/resolve.ts";
 import { type Row, rowsOf } from "../../../agents/assemblies/format/rows.ts";
@@ -37,8 +37,8 @@ export default command({
 });
 
 /** The first of `flows` is the target. */
-function describe(assembly: Assembly, flows: Flow[], setting: Setting): Outcome {
-  const sectionOf = (flow: Flow, overrides: Setting["overrides"]) => ({
+function describe(assembly: Assembly, flows: Flow[], setting: OptionSources): Outcome {
+  const sectionOf = (flow: Flow, overrides: OptionSources["overrides"]) => ({
     flow: flow.name,
     path: flow.path,
     stages: rowsOf(flow, { ...setting, overrides }),

@@ -1,6 +1,9 @@
-import type { Fault } from "../../../agents/assemblies/format/faults.ts";
+import type { AssemblyFault } from "../../../agents/assemblies/format/faults.ts";
 import { readAssembly } from "../../../agents/assemblies/format/root.ts";
-import { type Installed, listAssemblies } from "../../../agents/assemblies/format/target.ts";
+import {
+  type InstalledAssembly,
+  listAssemblies,
+} from "../../../agents/assemblies/format/target.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { clip, oneLine, plural, shellQuote } from "../../../base/text.ts";
@@ -28,13 +31,13 @@ export default command({
   },
 });
 
-async function summaryOf(installed: Installed) {
+async function summaryOf(installed: InstalledAssembly) {
   try {
     const assembly = await readAssembly(installed.name, Deno.realPathSync(installed.path));
     const flows = assembly.flows.map(({ name, description }) => ({ name, description }));
     return { ...installed, flows, faults: [] };
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
-    return { ...installed, flows: [], faults: error.details.faults as Fault[] };
+    return { ...installed, flows: [], faults: error.details.faults as AssemblyFault[] };
   }
 }

@@ -1,11 +1,11 @@
 /** What a browser action prints. */
 import { stringifyJson } from "../../../base/json.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import { outlineOf } from "../../../actions/browser/snapshot/find.ts";
-import type { Browsed } from "../../../actions/browser/recording.ts";
+import { pageOutline } from "../../../actions/browser/snapshot/find.ts";
+import type { BrowseResult } from "../../../actions/browser/recording.ts";
 import type { Context, Outcome } from "../command.ts";
 
-export function pageOutcome(browsed: Browsed, { warn }: Context): Outcome {
+export function pageOutcome(browsed: BrowseResult, { warn }: Context): Outcome {
   const { id, page, added, warning, circumstances, error } = browsed;
   if (!page) return { data: { id, status: "failed" }, text: `@${id} failed`, error };
   if (warning) warn(`${warning}; rote browse wait TEXT waits for what it will show`);
@@ -16,7 +16,7 @@ export function pageOutcome(browsed: Browsed, { warn }: Context): Outcome {
   }
   const { op, url, title, status: http_status, result, file, dialogs } = page;
   const isAside = op === "screenshot" || op === "code";
-  const outline = isAside && !error ? [] : outlineOf(page, added);
+  const outline = isAside && !error ? [] : pageOutline(page, added);
   const lines = [
     ...dialogs?.map((message) => `dialog: ${message}`) ?? [],
     ...op === "code" && !error ? [`result: ${clip(stringifyJson(result), 1000)}`] : [],

@@ -1,6 +1,6 @@
 import type { PageBody, PageElement } from "../../../../sdk/ts/browser.ts";
 import { storedPage } from "../../../actions/browser/recording.ts";
-import { lineOf, Tree } from "../../../actions/browser/snapshot/elements.ts";
+import { elementLine, ElementTree } from "../../../actions/browser/snapshot/elements.ts";
 import { findText, shownMatch } from "../../../actions/browser/snapshot/find.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { asText } from "../../../base/json.ts";
@@ -40,7 +40,7 @@ export default command({
       ? typed
       : asText(await substitute(typed, workspaceScope(workspace)));
     const found = flags.text === undefined ? withRef(page, wanted, id) : findText(page, wanted);
-    const tree = new Tree(page.elements);
+    const tree = new ElementTree(page.elements);
     const around = wholeNumber("context", flags.context, [0, 1000]) ?? 0;
     const shown = found.slice(0, wholeNumber("limit", flags.limit) ?? MATCHES);
     const entryOf = (element: PageElement) => {
@@ -50,7 +50,7 @@ export default command({
     const blocks = shown.map((match) =>
       tree.near(match, around).map((one) =>
         (around === 0 ? "" : one === match ? "> " : "  ") +
-        lineOf(shownMatch(tree, one, wanted), page.url, 120)
+        elementLine(shownMatch(tree, one, wanted), page.url, 120)
       ).join("\n")
     );
     const more = found.length > shown.length

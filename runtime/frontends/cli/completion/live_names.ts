@@ -60,8 +60,8 @@ async function operations(home: Home, { words: [id] }: Place): Promise<string[]>
 }
 
 async function workspaces(home: Home): Promise<string[]> {
-  const { storeOf, WORKSPACES } = await import("../../../workspace/workspace.ts");
-  return home.list(WORKSPACES).filter((name) => home.has(storeOf(name)));
+  const { workspaceStorePath, WORKSPACES } = await import("../../../workspace/workspace.ts");
+  return home.list(WORKSPACES).filter((name) => home.has(workspaceStorePath(name)));
 }
 
 async function plays(home: Home): Promise<{ name: string; path: string }[]> {

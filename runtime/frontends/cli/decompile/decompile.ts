@@ -1,6 +1,6 @@
 import { findPlay, secretCheck } from "../../../api/wiring.ts";
 import { stringifyJson } from "../../../base/json.ts";
-import { storeOf, type Workspace } from "../../../workspace/workspace.ts";
+import { type Workspace, workspaceStorePath } from "../../../workspace/workspace.ts";
 import { command, type Context } from "../command.ts";
 
 export const YES = {
@@ -42,6 +42,6 @@ export async function workspaceIfAny(
 ): Promise<Workspace | undefined> {
   const { currentWorkspaceName, openWorkspace } = await import("../../../workspace/locate.ts");
   const name = currentWorkspaceName(home, asked);
-  const isGone = name === undefined || (asked === undefined && !home.has(storeOf(name)));
+  const isGone = name === undefined || (asked === undefined && !home.has(workspaceStorePath(name)));
   return isGone ? undefined : openWorkspace(home, name);
 }

@@ -5,7 +5,7 @@ import {
 } from "../../../actions/process/dependencies.ts";
 import { reasonOf, RoteError, unlessMissing } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
-import { absolutePath, folderOf, type Home } from "../../../base/home.ts";
+import { absolutePath, type Home, parentFolder } from "../../../base/home.ts";
 import { MANIFEST_FILE } from "../../../plays/library/load.ts";
 import { locatePlay } from "../../../plays/library/names.ts";
 import { command } from "../command.ts";
@@ -17,17 +17,17 @@ export default command({
   examples: ["rote deps check", "rote deps check changed-files"],
   async run([target = "."], _flags, { home }) {
     const path = await manifestPath(home, target);
-    const [text, { readManifest }] = [
+    const [text, { readDependencyManifest }] = [
       await readText(path),
       await import("../../../actions/process/manifest.ts"),
     ];
     let manifest;
     try {
-      manifest = readManifest(text);
+      manifest = readDependencyManifest(text);
     } catch (error) {
       throw new RoteError("invalid_play", `cannot load ${path}: ${reasonOf(error)}`);
     }
-    const folder = folderOf(path);
+    const folder = parentFolder(path);
     const folders = [folder, `${folder}/resources`, Deno.cwd()];
     const dependencies = await checkDependencies(home, manifest, { folders });
     const rows = dependencies.map((
@@ -53,5 +53,5 @@ async function manifestPath(home: Home, target: string): Promise<string> {
   const path = absolutePath(target).replace(/\/\.?$/, "");
   if (/\.toml$/i.test(target)) return path;
   const isFolder = unlessMissing(() => Deno.statSync(target))?.isDirectory;
-  return `${isFolder ? path : folderOf(await locatePlay(home, target))}/${MANIFEST_FILE}`;
+  return `${isFolder ? path : parentFolder(await locatePlay(home, target))}/${MANIFEST_FILE}`;
 }

@@ -5,7 +5,7 @@ export default command({
   summary: "Try the sandboxes, and show what this machine can enforce",
   examples: ["rote doctor"],
   async run(_words, _flags, { home }) {
-    const checks = await (await import("../../../engine/sandbox_doctor.ts")).examine(home);
+    const checks = await (await import("../../../engine/sandbox_doctor.ts")).examineSandbox(home);
     const rows = checks.map(({ name, ok, detail }) => [ok ? "yes" : "NO", name, detail]);
     return { data: { checks }, text: table(rows) };
   },

@@ -1,4 +1,4 @@
-import type { Change } from "../../../agent_apps/files.ts";
+import type { InstallChange } from "../../../agent_apps/files.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import type { Home } from "../../../base/home.ts";
@@ -24,7 +24,7 @@ export async function agentRows(home: Home) {
   });
 }
 
-export function reportOf(files: Change[]): { text: string; error?: RoteError } {
+export function reportOf(files: InstallChange[]): { text: string; error?: RoteError } {
   const rows = files.map(({ action, path, note }) => [action, note ? `${path} (${note})` : path]);
   const text = table(rows) || "nothing of rote's is installed there";
   const skipped = files.filter(({ action }) => action === "skipped").length;

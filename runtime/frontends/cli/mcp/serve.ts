@@ -2,7 +2,7 @@ import { RoteError } from "../../../base/errors.ts";
 import { randomHex } from "../../../base/hash.ts";
 import { outputFailureStatus } from "../../../base/standard_streams.ts";
 import { delay } from "../../../base/time/delay.ts";
-import type { Tool } from "../../mcp/tool.ts";
+import type { McpTool } from "../../mcp/tool.ts";
 import { command, type Context } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { interruptible } from "../interrupt.ts";
@@ -28,11 +28,11 @@ export default command({
   async run(_words, flags, context) {
     const port = wholeNumber("port", flags.port, [0, 65535]);
     if (port !== undefined && !flags.http) throw new RoteError("usage", "--port needs --http");
-    const [{ Service }, { TOOLS }] = await Promise.all([
+    const [{ McpService }, { TOOLS }] = await Promise.all([
       import("../../mcp/service.ts"),
       import("../../mcp/tools.ts"),
     ]);
-    const service = new Service(context.home, [
+    const service = new McpService(context.home, [
       ...TOOLS,
       ...await toolsForNotes(flags.notes, context),
     ]);
@@ -49,7 +49,7 @@ export default command({
 });
 
 /** The workspace is settled now, so that a later rote init does not take an agent's notes away. */
-async function toolsForNotes(mode: string | undefined, context: Context): Promise<Tool[]> {
+async function toolsForNotes(mode: string | undefined, context: Context): Promise<McpTool[]> {
   if (mode === undefined) return [];
   if (mode !== "essential" && mode !== "full") {
     throw new RoteError("usage", `--notes must be essential or full, got "${mode}"`);

@@ -1,5 +1,5 @@
 import { currentWorkspace } from "../../../workspace/locate.ts";
-import { usageOf } from "../../../workspace/usage.ts";
+import { workspaceUsage } from "../../../workspace/usage.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 import { command, type Outcome } from "../command.ts";
 
@@ -11,7 +11,7 @@ export default command({
 });
 
 export function modelOutcome(workspace: Workspace): Outcome {
-  const { model, provider } = usageOf(workspace);
+  const { model, provider } = workspaceUsage(workspace);
   const label = model === null ? "not set" : model + (provider ? ` (${provider})` : "");
   return {
     data: { workspace: workspace.name, model, provider },

@@ -1,4 +1,4 @@
-import type { Limits } from "../../../agents/plans/format/plan.ts";
+import type { PlanLimits } from "../../../agents/plans/format/plan.ts";
 import type { PlanStart } from "../../../agents/plans/plan_runs.ts";
 import { runPlan } from "../../../agents/plans/run_plan.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
@@ -18,7 +18,7 @@ export const CREW_FLAGS = {
 export function carry(
   { source, earlier, start: before }: Target,
   flags: FlagValues<typeof CREW_FLAGS>,
-  { context, limits }: { context: Context; limits?: Partial<Limits> },
+  { context, limits }: { context: Context; limits?: Partial<PlanLimits> },
 ): Promise<Outcome> {
   const start: PlanStart = {
     ...before,

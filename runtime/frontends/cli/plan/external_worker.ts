@@ -1,6 +1,6 @@
-import type { Turn } from "../../../agents/plans/external_worker.ts";
+import type { ExternalInstruction } from "../../../agents/plans/external_worker.ts";
 import { labelOf } from "../../../agents/plans/report.ts";
-import { Session } from "../../../agents/plans/session.ts";
+import { PlanSession } from "../../../agents/plans/session.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { shellQuote } from "../../../base/text.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
@@ -15,11 +15,11 @@ export const FLAGS = {
 export function within(
   flags: FlagValues<typeof FLAGS>,
   context: Context,
-  work: (session: Session) => Promise<Outcome>,
+  work: (session: PlanSession) => Promise<Outcome>,
 ): Promise<Outcome> {
   const target = targetOf(flags.plan, flags, context, { isNew: true });
   return withSetting(flags, context, async (setting) => {
-    using session = await Session.open(target.source, target, setting);
+    using session = await PlanSession.open(target.source, target, setting);
     if (!session.board.ledger.limits) session.grant({});
     const outcome = await work(session);
     session.publish();
@@ -28,8 +28,8 @@ export function within(
 }
 
 export function outcomeOf(
-  { board, site, start }: Session,
-  turn?: Turn,
+  { board, site, start }: PlanSession,
+  turn?: ExternalInstruction,
 ): ReturnType<typeof standingOf> {
   const standing = standingOf(board, { run: site.record.id, start });
   if (!turn) return { ...standing, data: { ...standing.data, next: null } };
@@ -48,7 +48,7 @@ export function outcomeOf(
   };
 }
 
-export function judged(session: Session, id: string): Outcome {
+export function judged(session: PlanSession, id: string): Outcome {
   const { board } = session;
   const outcome = { ...outcomeOf(session), hints: board.integrated ? [] : ["rote plan next"] };
   const { state, reason } = board.task(id)

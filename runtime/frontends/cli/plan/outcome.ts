@@ -1,5 +1,5 @@
 /** Prints what a plan asks, and where it stands. */
-import type { Board } from "../../../agents/plans/coordinator.ts";
+import type { PlanCoordinator } from "../../../agents/plans/coordinator.ts";
 import {
   type Contract,
   INTEGRATED,
@@ -31,7 +31,7 @@ export function outlineOf({ tasks, integrated }: Plan): Outcome {
 }
 
 export function standingOf(
-  board: Board,
+  board: PlanCoordinator,
   { run, start }: { run?: string; start: PlanStart },
 ): Outcome & { data: object; isDone: boolean } {
   const { tasks, integrated, deadline, isDone } = reportOf(board);
@@ -58,14 +58,14 @@ export function standingOf(
   };
 }
 
-export function unfinished(board: Board): RoteError {
+export function unfinished(board: PlanCoordinator): RoteError {
   return new RoteError("plan_unfinished", unfinishedText(board), {
     hint:
       "once the cause is mended, plan run or plan next --renew goes on with new attempts and time, and keeps what is accepted",
   });
 }
 
-function unfinishedText({ plan: { tasks }, ledger }: Board): string {
+function unfinishedText({ plan: { tasks }, ledger }: PlanCoordinator): string {
   const open = tasks.filter(({ id }) => !ledger.isAccepted(id)).length;
   if (open === 0) return "every task is accepted, but not their integrated result";
   const verb = open === 1 ? "is" : "are";

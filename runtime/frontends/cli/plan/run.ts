@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Limits } from "../../../agents/plans/format/plan.ts";
+import type { PlanLimits } from "../../../agents/plans/format/plan.ts";
 import { defaultStart } from "../../../agents/plans/plan_runs.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { command } from "../command.ts";
@@ -34,7 +34,7 @@ export default command({
       : found;
     const start = { ...target.start, commits: !flags["no-commit"] };
     if (flags.record) start.records = resolve(flags.record);
-    const limits: Partial<Limits> = {};
+    const limits: Partial<PlanLimits> = {};
     for (const key of ["attempts", "workers", "minutes"] as const) {
       if (flags[key]) limits[key] = wholeNumber(key, flags[key]);
     }

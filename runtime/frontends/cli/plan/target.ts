@@ -1,10 +1,10 @@
 /** Finds the plan that a command means, and the setting that it is carried out in. */
 import { notesWorkspace } from "../../../agents/notes/spec.ts";
-import type { Board } from "../../../agents/plans/coordinator.ts";
+import type { PlanCoordinator } from "../../../agents/plans/coordinator.ts";
 import type { PlanEvent } from "../../../agents/plans/state.ts";
 import { defaultStart, findPlanRun, type PlanStart } from "../../../agents/plans/plan_runs.ts";
 import { labelOf } from "../../../agents/plans/report.ts";
-import type { Setting } from "../../../agents/plans/session.ts";
+import type { PlanSessionOptions } from "../../../agents/plans/session.ts";
 import { type PlanSource, sourceAt, specAddress } from "../../../agents/plans/format/source.ts";
 import { RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
@@ -88,7 +88,7 @@ function noPlan(message: string): RoteError {
 export function withSetting(
   flags: FlagValues<typeof SITE_FLAGS>,
   { home, warn: say }: Context,
-  work: (setting: Setting) => Promise<Outcome>,
+  work: (setting: PlanSessionOptions) => Promise<Outcome>,
 ): Promise<Outcome> {
   return interruptible(async (signal) => {
     const warn = onceEach((message) => say(gateway.vault.redactor.text(message)));
@@ -106,7 +106,7 @@ export function withSetting(
   });
 }
 
-function logProgress(event: PlanEvent, board: Board): void {
+function logProgress(event: PlanEvent, board: PlanCoordinator): void {
   if (!("task" in event) || event.type === "landing") return;
   const task = board.task(event.task);
   if (!task) return;

@@ -1,7 +1,7 @@
 import { changeLines } from "../../../actions/call/drift.ts";
 import { openPlay } from "../../../api/wiring.ts";
 import { plural } from "../../../base/text.ts";
-import type { Blessing } from "../../../lifecycle/drift/bless.ts";
+import type { BlessResult } from "../../../lifecycle/drift/bless.ts";
 import { command } from "../command.ts";
 import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
 
@@ -25,7 +25,7 @@ export default command({
   },
 });
 
-function outcomeOf({ name, path, pins, pinned_in: place, dry_run: isDry }: Blessing): string {
+function outcomeOf({ name, path, pins, pinned_in: place, dry_run: isDry }: BlessResult): string {
   if (place === null) return `${name} has nothing to pin anew`;
   const where = place === "package" ? `in ${path}` : "on this machine";
   const verb = isDry ? "would pin" : "pinned";

@@ -1,6 +1,6 @@
 import { table } from "../../../base/format.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import type { Card } from "../../../lifecycle/search/summaries.ts";
+import type { PlaySummary } from "../../../lifecycle/search/summaries.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -16,6 +16,6 @@ export default command({
   },
 });
 
-export function cellsOf({ version, parameters, description }: Card): string[] {
+export function cellsOf({ version, parameters, description }: PlaySummary): string[] {
   return [oneLine(version ?? ""), parameters.join(" "), clip(oneLine(description), 90)];
 }

@@ -2,14 +2,14 @@
 import { findPlay } from "../../../api/wiring.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { clip, oneLine, shellQuote } from "../../../base/text.ts";
-import { givenValues, inputsOf } from "../../../engine/inputs.ts";
+import { givenValues, resolveInputs } from "../../../engine/inputs.ts";
 import { inspect, type InspectedStep, type Inspection } from "../../../engine/consent/inspect.ts";
 import {
   effectSections,
   inputLines,
+  type InspectionSection,
   originSections,
   parameterRow,
-  type Section,
   textOf,
 } from "../../../engine/consent/inspection_text.ts";
 import type { RunSetting } from "../../../engine/step_kind.ts";
@@ -50,7 +50,7 @@ export async function inspection(setting: RunSetting): Promise<Outcome> {
 
 export async function plan(setting: RunSetting, words: string[]): Promise<Outcome> {
   const { play, gateway: { vault } } = setting;
-  const { parameters } = inputsOf(setting, {
+  const { parameters } = resolveInputs(setting, {
     given: givenValues(play, words),
     words,
     now: new Date(),
@@ -68,7 +68,7 @@ function sectionsOf(found: Inspection, inputs: string[]): string {
   const graph = table(found.steps.map(stepRow)).split("\n").filter(Boolean);
   const [origin, rest] = [
     originSections(found),
-    [["inputs", inputs], ...effectSections(found), ["graph", graph]] as Section[],
+    [["inputs", inputs], ...effectSections(found), ["graph", graph]] as InspectionSection[],
   ];
   return textOf(found.source ? [...origin, ...rest] : [...rest, ...origin]);
 }

@@ -9,7 +9,7 @@ export default command({
   examples: ["rote proc stop proc-1"],
   async run([name], _flags, { home, workspace: asked }) {
     const workspace = await currentWorkspace(home, asked);
-    const state = await background.stop(workspace, background.findLease(workspace, name!));
+    const state = await background.stopLease(workspace, background.findLease(workspace, name!));
     return { ...leaseOutcome(state), error: undefined };
   },
 });

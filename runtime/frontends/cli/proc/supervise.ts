@@ -11,7 +11,7 @@ export default command({
     if (Deno.stdin.isTerminal()) {
       throw new RoteError("usage", "only rote proc run starts a supervisor");
     }
-    const assignment: background.Assignment = JSON.parse(await readText("-"));
+    const assignment: background.SupervisorRequest = JSON.parse(await readText("-"));
     await background.supervise(
       home,
       assignment,

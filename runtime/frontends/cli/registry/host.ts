@@ -1,6 +1,6 @@
 import { RoteError } from "../../../base/errors.ts";
 import { absolutePath, type Home } from "../../../base/home.ts";
-import type { Tokens } from "../../../registry/server/tokens.ts";
+import type { TokenStore } from "../../../registry/server/tokens.ts";
 
 export const DATA = {
   value: "DIR",
@@ -24,13 +24,13 @@ export function publicUrl(text: string | undefined): string | undefined {
 export async function withTokens<T>(
   folder: string,
   create: boolean,
-  work: (tokens: Tokens) => T | Promise<T>,
+  work: (tokens: TokenStore) => T | Promise<T>,
 ): Promise<T> {
   const { openStore } = await import("../../../registry/server/store.ts");
-  const { Tokens } = await import("../../../registry/server/tokens.ts");
+  const { TokenStore } = await import("../../../registry/server/tokens.ts");
   const store = openStore(folder, { create });
   try {
-    return await work(new Tokens(store));
+    return await work(new TokenStore(store));
   } finally {
     store.close();
   }

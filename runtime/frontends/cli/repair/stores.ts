@@ -4,7 +4,7 @@ import {
   acceptLoss,
   closeUntouched,
   describeLoss,
-  openStore,
+  openAndCheckStore,
 } from "../../../base/store/lost_changes.ts";
 import { prepareStoreFile } from "../../../base/store/file.ts";
 import { rulesFor } from "../../../base/store/durability.ts";
@@ -29,7 +29,7 @@ export function storesIn(home: Home): string[] {
 /** Gives nothing for a store that has lost nothing. */
 export function repairStore(path: string): Repair | undefined {
   prepareStoreFile(path);
-  const { sqlite, loss } = openStore(path, false);
+  const { sqlite, loss } = openAndCheckStore(path, false);
   try {
     if (!loss) return undefined;
     acceptLoss(path, sqlite, loss);

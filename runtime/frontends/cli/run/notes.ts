@@ -1,9 +1,9 @@
-import { detailOf, type Noted, placeOf } from "../../../agents/stage/note_text.ts";
+import { detailOf, placeOf, type RecordedNote } from "../../../agents/stage/note_text.ts";
 import { table } from "../../../base/format.ts";
 import { clip, oneLine, plural } from "../../../base/text.ts";
 import type { PastRun } from "../../../engine/runs/history.ts";
 
-export function noteCells(note: Noted): string[] {
+export function noteCells(note: RecordedNote): string[] {
   return [note.type, placeOf(note), clip(oneLine(detailOf(note)), 160)];
 }
 

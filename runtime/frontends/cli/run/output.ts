@@ -1,8 +1,8 @@
 import { RoteError } from "../../../base/errors.ts";
 import { own, parseJson } from "../../../base/json.ts";
-import type { Failure, Success } from "../../../engine/play_scope.ts";
+import type { Failure, NodeSuccess } from "../../../engine/play_scope.ts";
 import { LATEST, type PastRun } from "../../../engine/runs/history.ts";
-import type { NodeState, State } from "../../../engine/scheduler.ts";
+import type { NodeState, SchedulerState } from "../../../engine/scheduler.ts";
 import { command, responseNumber } from "../command.ts";
 import { reportText, shownOutput } from "../shared/run_outcome.ts";
 import { currentRun } from "../shared/temporal_runs.ts";
@@ -34,7 +34,7 @@ export default command({
 function payloadOf(run: PastRun, step: string): string {
   const state = run.state();
   const handle = (own(state.nodes, `/${step}`) ?? lastRepeatOf(step, state))?.handle as
-    | Success
+    | NodeSuccess
     | Failure
     | null
     | undefined;
@@ -50,7 +50,7 @@ function payloadOf(run: PastRun, step: string): string {
 }
 
 /** The path of a stage within a loop has the number of its repeat, which its identity lacks. */
-function lastRepeatOf(identity: string, { nodes }: State): NodeState | undefined {
+function lastRepeatOf(identity: string, { nodes }: SchedulerState): NodeState | undefined {
   return Object.values(nodes).findLast(({ path, status }) =>
     status === "completed" && path.replace(/\/\d+(?=\/\d+-)/, "") === `/${identity}`
   );

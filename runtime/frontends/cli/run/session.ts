@@ -1,4 +1,9 @@
-import { detailOf, type Noted, repeatOf, speakerOf } from "../../../agents/stage/note_text.ts";
+import {
+  detailOf,
+  type RecordedNote,
+  repeatOf,
+  speakerOf,
+} from "../../../agents/stage/note_text.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { clip, listOf, plural } from "../../../base/text.ts";
@@ -48,7 +53,7 @@ function stageNamed(typed: string, stages: string[], { row }: PastRun): string {
   );
 }
 
-function transcriptOf(note: Noted): string[] {
+function transcriptOf(note: RecordedNote): string[] {
   if (note.type === "turn") return [];
   if (note.type !== "message") return [`[${note.type}] ${detailOf(note)}`];
   return [`[${speakerOf(note)}]\n${String(note.text).trimEnd()}`];

@@ -1,5 +1,5 @@
 import { Gateway } from "../../../actions/call/gateway.ts";
-import type { AssemblyRun, Running } from "../../../agents/assemblies/run/run_assembly.ts";
+import type { AssemblyRun, AssemblyRunHooks } from "../../../agents/assemblies/run/run_assembly.ts";
 import { STEP_KINDS } from "../../../api/wiring.ts";
 import { reasonOf, RoteError } from "../../../base/errors.ts";
 import { absolutePath } from "../../../base/home.ts";
@@ -83,7 +83,7 @@ export function running(
   name: string,
   flags: FlagValues<typeof RUNNING_FLAGS>,
   { home, json, warn: say }: Context,
-  work: (choices: Running) => Promise<AssemblyRun>,
+  work: (choices: AssemblyRunHooks) => Promise<AssemblyRun>,
 ): Promise<Outcome> {
   let started: string | undefined;
   const aftermath = () =>

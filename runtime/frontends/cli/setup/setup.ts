@@ -24,7 +24,7 @@ async function setup(dir: string | undefined, context: Context): Promise<Outcome
   const { generateAgent } = await subagents();
   for (const adapter of (await adapters()).listAdapters(home)) generateAgent(home, adapter);
   const { apps, files } = (await installer()).install(home, { agents: true, dir });
-  const checks = await (await import("../../../engine/sandbox_doctor.ts")).examine(home);
+  const checks = await (await import("../../../engine/sandbox_doctor.ts")).examineSandbox(home);
   const gaps = checks.filter(({ ok }) => !ok).map(({ name, detail }) => `  ${name}: ${detail}`);
   const { text, error } = reportOf(files);
   const lines = [

@@ -3,16 +3,16 @@ import type { OutputMode } from "../../../../sdk/ts/messages.ts";
 import { asText, stringifyJson } from "../../../base/json.ts";
 import { clip, oneLine, plural, shellQuote } from "../../../base/text.ts";
 import type { BodyOutput } from "../../../engine/bodies/broker.ts";
-import type { Failure, Success, Withheld } from "../../../engine/play_scope.ts";
+import type { Failure, NodeSuccess, WithheldWrite } from "../../../engine/play_scope.ts";
 import { layersOf } from "../../../engine/layers.ts";
 import {
   failureText,
-  reportOf,
   stepNodes,
   type StepReport,
+  stepReport,
 } from "../../../engine/runs/step_reports.ts";
 import type { Run } from "../../../engine/run_play.ts";
-import type { Event, State } from "../../../engine/scheduler.ts";
+import type { Event, SchedulerState } from "../../../engine/scheduler.ts";
 import type { RunSetting } from "../../../engine/step_kind.ts";
 import type { WorkspaceRun } from "../../../engine/workspace_run.ts";
 import type { Outcome } from "../command.ts";
@@ -84,13 +84,13 @@ export function shownOutput(output: BodyOutput, mode: "human" | "summary"): stri
 }
 
 /** A line for each step, with its layer, its response and its time, and then the totals. */
-export function reportText(state: State): string {
+export function reportText(state: SchedulerState): string {
   const nodes = stepNodes(state);
   const layers = layersOf(new Map(nodes.map(([, { path, needs }]) => [path, needs])));
-  const reports = nodes.map(([name, node]) => ({ name, node, ...reportOf(node, state) }))
+  const reports = nodes.map(([name, node]) => ({ name, node, ...stepReport(node, state) }))
     .sort((a, b) => layers.get(a.node.path)! - layers.get(b.node.path)!);
   const rows = reports.map(({ name, node, status, message, degraded }) => {
-    const handle = (status === "unfinished" ? {} : node.handle ?? {}) as Success | Failure;
+    const handle = (status === "unfinished" ? {} : node.handle ?? {}) as NodeSuccess | Failure;
     return [
       String(layers.get(node.path)),
       name,
@@ -107,7 +107,7 @@ export function reportText(state: State): string {
   return [table(rows, "  "), totalsOf(reports)].filter(Boolean).join("\n");
 }
 
-export function rehearsalOf(withheld: Withheld[]): string {
+export function rehearsalOf(withheld: WithheldWrite[]): string {
   const lines = withheld.map(({ step, request }) =>
     `${step}: ${request.replaceAll("\n", "\n    ")}`
   );
@@ -120,7 +120,7 @@ export function showProgress(event: Event): void {
   log(`  ${event.node.path.slice(1)} ${again ? "will be tried again" : event.type}\n`);
 }
 
-function addressIn(handle: Success | Failure): string {
+function addressIn(handle: NodeSuccess | Failure): string {
   if ("items" in handle) return plural(handle.items.length, "item");
   const response = "response" in handle
     ? handle.response

@@ -1,4 +1,4 @@
-import { headingsOf } from "../../../actions/call/probe.ts";
+import { operationHeadings } from "../../../actions/call/probe.ts";
 import { openAdapter } from "../../../adapters/adapter.ts";
 import { shellQuote } from "../../../base/text.ts";
 import { command } from "../command.ts";
@@ -11,7 +11,7 @@ export default command({
   examples: ["rote tools adapter/gitea"],
   async run([endpoint], _flags, { home }) {
     const adapter = await openAdapter(home, endpoint!.replace(/^\//, ""));
-    const tools = headingsOf(adapter);
+    const tools = operationHeadings(adapter);
     const lines = tools.map((tool) => `${headline(tool)}  ${tool.summary}`.trimEnd());
     return {
       data: { adapter: adapter.id, tools },

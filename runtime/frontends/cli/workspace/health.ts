@@ -1,5 +1,5 @@
 import { oneLine } from "../../../base/text.ts";
-import { healthOf, verdictOn } from "../../../compiler/health.ts";
+import { healthError, healthOf } from "../../../compiler/health.ts";
 import { readRecording } from "../../../lifecycle/compile/recording.ts";
 import { pendingReminder } from "../../../lifecycle/drafts/pending.ts";
 import { command } from "../command.ts";
@@ -18,7 +18,7 @@ export default command({
     );
     const reminder = pendingReminder(workspace);
     const text = [
-      `workspace ${workspace.name}: ${score} of 100 (0 is best), ${verdictOn(findings)}`,
+      `workspace ${workspace.name}: ${score} of 100 (0 is best), ${healthError(findings)}`,
       ...lines,
       ...reminder ? [reminder] : [],
     ].join("\n");

@@ -1,4 +1,4 @@
-import type { Listed } from "../../../../adapters/catalog/store.ts";
+import type { ListedEntry } from "../../../../adapters/catalog/store.ts";
 import { table } from "../../../../base/format.ts";
 import { shellQuote } from "../../../../base/text.ts";
 import { type Advice, command } from "../../command.ts";
@@ -19,7 +19,7 @@ export default command({
   },
 });
 
-function installAdvice({ id, base_url_example: example }: Listed): Advice {
+function installAdvice({ id, base_url_example: example }: ListedEntry): Advice {
   const install = `rote adapter new ${id} --yes`;
   if (!example) return { hints: [install] };
   return {

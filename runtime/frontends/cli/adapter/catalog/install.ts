@@ -1,6 +1,6 @@
 /** Installs a catalog's entry. A catalog is someone else's word, so the user approves what it says. */
 import { findAdapter } from "../../../../adapters/adapter.ts";
-import { BUNDLED, findEntry, type Listed } from "../../../../adapters/catalog/store.ts";
+import { BUNDLED, findEntry, type ListedEntry } from "../../../../adapters/catalog/store.ts";
 import { parseSettings } from "../../../../adapters/settings.ts";
 import { RoteError } from "../../../../base/errors.ts";
 import type { Home } from "../../../../base/home.ts";
@@ -43,7 +43,7 @@ export async function installFromCatalog(
 }
 
 /** Throws where only the user can say where calls go. */
-function checkHostIsSettled(home: Home, entry: Listed, chosen: Chosen): void {
+function checkHostIsSettled(home: Home, entry: ListedEntry, chosen: Chosen): void {
   const { id, catalog, base_url_example: example } = entry;
   const hint = installLine(id, { ...chosen, base_url: example ?? entry.base_url ?? "URL" });
   if (example) throw new RoteError("usage", `${id} needs the address of your own site`, { hint });
@@ -56,7 +56,10 @@ function checkHostIsSettled(home: Home, entry: Listed, chosen: Chosen): void {
   );
 }
 
-async function approve({ id, spec, catalog, base_url }: Listed, chosen: Chosen): Promise<void> {
+async function approve(
+  { id, spec, catalog, base_url }: ListedEntry,
+  chosen: Chosen,
+): Promise<void> {
   const baseUrl = chosen.base_url ?? base_url;
   const plan =
     `installing ${id} from the catalog "${catalog}" fetches ${spec} and sends calls to ` +

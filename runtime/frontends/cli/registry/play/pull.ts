@@ -1,6 +1,6 @@
 import { shellQuote } from "../../../../base/text.ts";
 import { loadPlay } from "../../../../plays/library/load.ts";
-import { listPull, placeOf, uriOf } from "../../../../plays/library/pulls.ts";
+import { listPull, pulledEntryPath, uriOf } from "../../../../plays/library/pulls.ts";
 import { addressOf, pullPlay } from "../../../../registry/client/pull.ts";
 import { command } from "../../command.ts";
 import { REGISTRY_FLAG } from "../flags.ts";
@@ -14,7 +14,7 @@ export default command({
     const pull = await pullPlay(home, addressOf(home, target!, { kind: "play", registry }), {
       warn,
     });
-    const { entry: path, package: around } = await loadPlay(home, home.path(placeOf(pull)));
+    const { entry: path, package: around } = await loadPlay(home, home.path(pulledEntryPath(pull)));
     listPull(home, pull.digest);
     const [uri, { name, version, digest }] = [uriOf(pull), pull];
     return {
