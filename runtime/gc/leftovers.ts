@@ -13,7 +13,7 @@ const DRAFT = /\.[\da-f-]{36}\.tmp(-\w+)?$/;
 const LEFTOVERS: Record<string, RegExp> = {
   "adapters": DRAFT,
   "rote": DRAFT,
-  "cache": /^(git|input|package|removed|replay|transform)-/,
+  "cache": /^(fixture|git|input|package|removed|replay|transform)-/,
   "cache/exports": DRAFT,
   "cache/tmp": /^dag-/,
   "workspaces": /^dag-/,

@@ -3,8 +3,6 @@ import { asText } from "../../base/json.ts";
 import { SEALED_MARK } from "../../query/sealed_marks.ts";
 import { sentValuesOf, type Slot, type SlotPiece } from "../normalize/acts.ts";
 
-export const VALUE_VARIABLE = /^ROTE_VALUE_\d+$/;
-
 /** An escape, a comment, a quotation, or one that is still open, with its mark. */
 const PART = /\\.|(?<![^\s;])#[^\n]*|'[^']*'|"(?:[^"\\]|\\.)*"|(['"]).*$/gs;
 /** After one of these, the shell may read a word a second time. */

@@ -55,7 +55,7 @@ export function processSteps(
 export async function invocationOf(
   step: ProcessStep,
   given: StepScope,
-  setting: RunSetting,
+  setting: Pick<RunSetting, "play" | "secrets">,
 ): Promise<Invocation> {
   const parameters = new Set(setting.play.parameters.map(({ name }) => name));
   // Plays test for the text "$name" of a parameter with no value. A missing field has no such use.
@@ -82,7 +82,10 @@ export async function invocationOf(
 }
 
 /** A Play from elsewhere chose that name itself, and so gets no secret by it. */
-function localName(secret: string, { secrets = {}, play }: RunSetting): string {
+function localName(
+  secret: string,
+  { secrets = {}, play }: Pick<RunSetting, "play" | "secrets">,
+): string {
   const chosen = own(secrets, secret);
   if (chosen !== undefined || !play.package) return chosen ?? secret;
   throw new RoteError(

@@ -16,7 +16,7 @@ import { Vault } from "../../vault/vault.ts";
 import { tryQuery } from "../../workspace/querying.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { noteDiscovery } from "./discovery_cost.ts";
-import { differencesOf } from "./fixture_test.ts";
+import { differencesOf } from "../fixtures/differences.ts";
 import { addOutputs, readRecording, scopeAsItWas } from "./recording.ts";
 import { asRecorded, withNumberedMarks } from "./sealed_values.ts";
 

@@ -6,11 +6,10 @@ import { readFixture } from "../../plays/format/fixture.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { DRAFT, frontmatterOf, RELEASED, sourceOf, statusIn } from "../labels.ts";
 import { checkBody } from "./body_rules.ts";
-import { readDeclaredFixtures } from "./declared_fixtures.ts";
+import { readDeclaredFixtures } from "../fixtures/declared.ts";
 import { checkSoundness } from "./soundness.ts";
-import { fromDeclared, fromRecording } from "./stand_ins.ts";
 import { checkSteps, unusedParameters } from "./step_rules.ts";
-import { tryBody } from "./trial.ts";
+import { tryBody } from "./body_trial.ts";
 import { error, errorsAmong, type Violation, warning } from "./violation.ts";
 import { describeLiteral, listedLiterals, undecidedLiterals } from "../release/undecided.ts";
 
@@ -44,17 +43,16 @@ export async function lint(setting: RunSetting): Promise<LintReport> {
     ...declared.violations,
   ]);
   const isDeclared = declared.bodies.size > 0;
-  const standIn = play.body === "presentation" &&
-    (isDeclared
-      ? fromDeclared(play, declared.bodies)
-      : recording && fromRecording(play, recording));
-  const tried = standIn ? withoutAllowed(front, await tryBody(standIn)) : [];
+  const fixtures = play.body === "presentation" && (isDeclared ? declared.bodies : recording);
+  const tried = fixtures
+    ? withoutAllowed(front, await tryBody(setting.gateway.home, play, fixtures))
+    : [];
   return {
     flow_name: play.name,
     flow_path: play.entry,
     static_checks_passed: errorsAmong(written).length === 0,
     runtime_checks_passed: errorsAmong(tried).length === 0,
-    fixtures: !standIn ? null : isDeclared ? "presentation_fixtures" : "recording",
+    fixtures: !fixtures ? null : isDeclared ? "presentation_fixtures" : "recording",
     violations: [...written, ...tried],
     linted_at: new Date().toISOString(),
     rote_version: VERSION,

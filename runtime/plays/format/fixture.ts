@@ -1,8 +1,8 @@
-/** What a compiled Play was recorded with, kept so that it can be replayed with no API. */
+/** What a compiled Play was recorded with, kept so that it can be tested with no API. */
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, parseArgumentJson } from "../../base/json.ts";
 import { inlineCodeAt, isShell } from "../../sandbox/scripts.ts";
-import type { Play } from "./play.ts";
+import type { Play, Step } from "./play.ts";
 
 export const FIXTURE_FORMAT = 1;
 /** Beside the package and no part of it, since responses can hold private data. */
@@ -13,7 +13,7 @@ export interface Fixture {
   format: number;
   /** The values of the parameters in the recording. */
   parameters: JsonObject;
-  /** When the recording began, which is `now` to its replay. */
+  /** When the recording began, which is `now` in a fixture test. */
   clock: string;
   exchanges: RecordedExchange[];
   result: Json;
@@ -29,6 +29,28 @@ export type RecordedExchange = {
   /** The inline code of a process, with its values in it. */
   code?: string;
 };
+
+/** The variables in which the compiler hands a shell the values that stood in its code. */
+const VALUE_VARIABLE = /^ROTE_VALUE_\d+$/;
+
+/** What a step sent, as a fixture has it. `values` are those that the recorded `code` must hold. */
+export function requestOf(step: Step, sent: JsonObject): { request: JsonObject; values: Json[] } {
+  if (step.kind === "process.exec") {
+    const variables = Object.entries(sent.env as JsonObject);
+    const env = Object.fromEntries(variables.filter(([name]) => !VALUE_VARIABLE.test(name)));
+    const scriptAt = (sent.argv as string[]).findIndex((word) => word.startsWith("@resource{"));
+    return {
+      request: processRequest({ ...sent, env }, scriptAt < 0 ? undefined : scriptAt),
+      values: variables.filter(([name]) => VALUE_VARIABLE.test(name)).map(([, value]) => value),
+    };
+  }
+  const request = step.kind === "adapter" || step.kind === "play"
+    ? callRequest(step.kind === "play" ? callOfPlay(step.play) : step, sent)
+    : step.kind === "browser"
+    ? browserRequest(step, sent)
+    : { type: step.kind, arguments: sent };
+  return { request, values: [] };
+}
 
 export function callRequest(
   { adapter, operation }: { adapter: string; operation: string },

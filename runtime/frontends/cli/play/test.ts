@@ -2,13 +2,13 @@ import { openPlay } from "../../../api/wiring.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { plural } from "../../../base/text.ts";
 import { admitted } from "../../../engine/consent/approval.ts";
-import { differencesOf } from "../../../lifecycle/compile/fixture_test.ts";
+import { differencesOf } from "../../../lifecycle/fixtures/differences.ts";
 import { readFixture } from "../../../plays/format/fixture.ts";
 import { command } from "../command.ts";
 
 export default command({
   takes: "PLAY",
-  summary: "Replay a compiled Play against its recording, with no API and no process",
+  summary: "Run a compiled Play against its recording, with no API and no process",
   examples: ["rote play test latest-comments"],
   async run([target], _flags, { home, warn }) {
     const setting = await openPlay(home, target!, { warn });

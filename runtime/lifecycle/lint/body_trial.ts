@@ -1,15 +1,16 @@
 /** Runs a Play's body in each output mode, in the sandbox, with fixtures in place of its steps. */
 import type { OutputMode } from "../../../sdk/ts/messages.ts";
 import { RoteError } from "../../base/errors.ts";
-import { Home } from "../../base/home.ts";
+import type { Home } from "../../base/home.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
 import { clip, listOf, oneLine } from "../../base/text.ts";
-import { type Run, runPlay } from "../../engine/run_play.ts";
-import type { ReadySteps, StepKinds } from "../../engine/step_kind.ts";
-import { Gateway } from "../../actions/call/gateway.ts";
+import type { Run } from "../../engine/run_play.ts";
+import type { Fixture } from "../../plays/format/fixture.ts";
 import { isNeeded } from "../../plays/format/parameters.ts";
-import type { ParameterType, Play } from "../../plays/format/play.ts";
-import type { StandIn } from "./stand_ins.ts";
+import type { ParameterType, Play, Step } from "../../plays/format/play.ts";
+import { EXPRESSION } from "../../query/references.ts";
+import { RecordedAnswers } from "../fixtures/recorded_answers.ts";
+import { type FixtureRun, runAgainstFixture, scratchHome } from "../fixtures/run.ts";
 import { error, type Violation, warning } from "./violation.ts";
 
 const MODES: OutputMode[] = ["human", "summary", "json"];
@@ -26,15 +27,21 @@ const SAMPLES: Record<ParameterType, Json> = {
   list: [],
 };
 
-/** The runs take place in a home that is thrown away, so that none of them counts for a release. */
-export async function tryBody(standIn: StandIn): Promise<Violation[]> {
-  using cleanUp = new DisposableStack();
-  const home = new Home(Deno.makeTempDirSync({ prefix: "rote-lint-" }));
-  cleanUp.defer(() => Deno.removeSync(home.root, { recursive: true }));
-  cleanUp.defer(() => home.close());
+/** `fixtures` is the Play's recording, or the payload that it declares for each step. */
+export async function tryBody(
+  home: Home,
+  play: Play,
+  fixtures: Fixture | Map<string, string>,
+): Promise<Violation[]> {
+  using scratch = await scratchHome(home);
   const found: (Violation & { mode: OutputMode })[] = [];
+  const unpolled = { ...play, steps: play.steps.map((step) => ({ ...step, until: undefined })) };
   for (const mode of MODES) {
-    const violation = await runIn(home, standIn, mode).then((run) => verdictOf(run, mode), notRun);
+    const run = fixtures instanceof Map
+      ? withDeclared(unpolled, fixtures)
+      : withRecording(unpolled, fixtures);
+    const violation = await runAgainstFixture(scratch, run, mode)
+      .then((done) => verdictOf(done, mode), notRun);
     if (violation) found.push({ ...violation, mode });
   }
   return [...Map.groupBy(found, ({ message }) => message).values()].map((alike) => {
@@ -44,43 +51,32 @@ export async function tryBody(standIn: StandIn): Promise<Violation[]> {
   });
 }
 
-async function runIn(home: Home, standIn: StandIn, mode: OutputMode): Promise<Run> {
-  const ignore = () => {};
-  const steps = standIn.play.steps.map((step) => ({ ...step, retry: undefined, until: undefined }));
-  const play = {
-    ...standIn.play,
-    steps,
-    manifest: undefined,
-    permissions: undefined,
-    package: undefined,
-  };
-  await using gateway = await Gateway.open(home, { warn: ignore });
-  const values = { ...samplesOf(play), ...standIn.values };
-  const request = { values, mode, clock: standIn.clock, onLog: ignore, approve: () => true };
-  return await runPlay({ play, gateway, warn: ignore }, kindsOf(standIn), request);
+/** Each step has its answer whatever the others gave, and a fan-out has one item. */
+function withDeclared(play: Play, bodies: Map<string, string>): FixtureRun {
+  const steps = play.steps.map((step): Step => ({
+    ...step,
+    needs: [],
+    forEach: step.forEach && { source: EXPRESSION, query: "[null]" },
+    condition: undefined,
+  }));
+  const answer = ({ name }: Step) => Promise.resolve(bodies.get(name) ?? unanswered(name));
+  return { play: { ...play, steps }, values: samplesOf(play), answer };
 }
 
-function kindsOf(standIn: StandIn): StepKinds {
-  const answer = standIn.begin();
-  const ready: ReadySteps = {
-    effects: [],
-    bindings: [],
-    checkCredentials() {},
-    writeOf: () => undefined,
-    rehearse: ({ name }) => Promise.resolve(name),
-    async execute({ name }, { scope, save }) {
-      const step = standIn.play.steps.find((one) => one.name === name)!;
-      return save({ kind: "assumed" }, await answer(step, scope));
-    },
-  };
-  const load = () => Promise.resolve(() => Promise.resolve(ready));
+/** Whether the requests are still the recorded ones is for `play test`, so the nearest answer will do. */
+function withRecording(play: Play, fixture: Fixture): FixtureRun {
+  const recorded = new RecordedAnswers(play, fixture);
   return {
-    adapter: load,
-    "adapter.auth.ensure": load,
-    "process.exec": load,
-    browser: load,
-    agent: load,
+    play,
+    values: { ...samplesOf(play), ...recorded.values },
+    clock: recorded.clock,
+    answer: (step, scope) =>
+      recorded.answer(step, scope).catch(() => recorded.nearest(step) ?? unanswered(step.name)),
   };
+}
+
+function unanswered(name: string): never {
+  throw new RoteError("step_failed", `no fixture answers ${name}`);
 }
 
 function samplesOf({ parameters }: Play): JsonObject {
