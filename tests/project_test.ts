@@ -5,11 +5,13 @@ import { filesUnder, ROOT } from "./support/cli.ts";
 import { REFERENCE, renderReference, renderSchema, SCHEMA } from "./support/reference.ts";
 
 const LAYERS = [
-  "frontends demo agent_apps gc api durable registry views agents lifecycle compiler engine plays",
+  "frontends demo agent_apps gc api packages registry views agents lifecycle compiler engine plays",
   "adapter_admin actions adapters answers contracts workspace vault query daemon sandbox base sdk",
 ].flatMap((line) => line.split(" "));
 
-const sources = ["runtime", "sdk"].flatMap((folder) => filesUnder(join(ROOT, folder)));
+const sources = ["runtime", "sdk", "packages/temporal/src"].flatMap((folder) =>
+  filesUnder(join(ROOT, folder))
+);
 const layerOf = (path) => relative(ROOT, path).replace(/^runtime\//, "").split("/")[0];
 
 Deno.test("a folder imports only the folders below it", () => {

@@ -60,7 +60,17 @@ testNeeding(["python3"], "the Play and the flows in the manual run", async () =>
 Deno.test("an installed copy runs from under node_modules, and an edit reaches its bundle", async () => {
   const [prefix, cache] = [join(scratch(), "a prefix"), scratch()];
   const copy = join(prefix, "node_modules/rote");
-  for (const name of ["bin", "cli.ts", "flows", "package.json", "runtime", "sdk"]) {
+  for (
+    const name of [
+      "bin",
+      "cli.ts",
+      "flows",
+      "package.json",
+      "packages/temporal/src",
+      "runtime",
+      "sdk",
+    ]
+  ) {
     cpSync(join(ROOT, name), join(copy, name), { recursive: true });
   }
   Deno.symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
@@ -80,7 +90,7 @@ Deno.test("an installed copy runs from under node_modules, and an edit reaches i
 
 Deno.test("in a clone, an edit that one bundle notices reaches the others", async () => {
   const copy = scratch();
-  for (const name of ["bin", "cli.ts", "package.json", "runtime", "sdk"]) {
+  for (const name of ["bin", "cli.ts", "package.json", "packages/temporal/src", "runtime", "sdk"]) {
     cpSync(join(ROOT, name), join(copy, name), { recursive: true });
   }
   Deno.symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));

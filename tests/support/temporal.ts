@@ -1,7 +1,10 @@
-import { BIN, Cli, execute, scratch } from "./cli.ts";
+import { BIN, Cli, execute, ROOT, scratch } from "./cli.ts";
 import { testNeeding } from "./needs.ts";
 import { eventually } from "./plays.ts";
 import { Shop } from "./servers.ts";
+
+/** Where `rote worker install` puts the SDK. */
+export const TEMPORAL_PACKAGE = `${ROOT}/packages/temporal/node_modules`;
 
 export function freePort() {
   using probe = Deno.listen({ hostname: "127.0.0.1", port: 0 });
@@ -136,7 +139,7 @@ export class Fleet {
 }
 
 export function fleetTest(name, fn, needs = []) {
-  testNeeding(["temporal", ...needs], name, async (context) => {
+  testNeeding(["temporal", TEMPORAL_PACKAGE, ...needs], name, async (context) => {
     await using fleet = await Fleet.start();
     await fn(fleet, context);
   });

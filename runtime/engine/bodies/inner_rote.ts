@@ -16,6 +16,7 @@ export function innerRote(home: Home): { env: Record<string, string>; read: stri
   const program = [
     "cli.ts",
     "package.json",
+    "packages",
     "runtime",
     "sdk",
     bundle ?? [],

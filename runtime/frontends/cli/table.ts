@@ -189,6 +189,7 @@ export const GROUPS: Record<string, Record<string, () => Promise<{ default: Comm
     },
     "Temporal": {
       "worker": () => import("./worker/worker.ts"),
+      "worker install": () => import("./worker/install.ts"),
       "schedule add": () => import("./schedule/add.ts"),
       "schedule list": () => import("./schedule/list.ts"),
       "schedule pause": () => import("./schedule/pause.ts"),

@@ -19,7 +19,7 @@ import { interruptedRun } from "../shared/open_writes.ts";
 import { choicesOf, INSTANCE_FLAGS, NAME_FLAGS } from "../shared/play_flags.ts";
 import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
 import { outcomeOfRun, showProgress, wantsProgress } from "../shared/run_outcome.ts";
-import { QUEUE_FLAGS } from "../shared/temporal_flags.ts";
+import { QUEUE_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
 import { log, logFromFlow } from "../terminal.ts";
 
 const MODES: OutputMode[] = ["human", "summary", "json"];
@@ -96,6 +96,8 @@ export default command({
       const { home, json, warn } = context;
       const asked = modeOf(flags.output);
       if (isFlag(target!)) await refuseStrayFlags([target!]);
+      // Opening a Play may pull it, so a missing package is reported first.
+      if (flags.temporal !== undefined && !flags["dry-run"]) await temporalClient();
       const setting = await openPlay(home, target!, {
         ...choicesOf(flags),
         makesAdapters: flags.yes,
@@ -128,7 +130,7 @@ export default command({
       const remote = request.resume || flags.temporal === "" || REMOTE_FLAGS.some((name) =>
           flags[name]
         )
-        ? (await import("../shared/temporal_runs.ts")).remoteFor(
+        ? await (await import("../shared/temporal_runs.ts")).remoteFor(
           setting,
           flags,
           request.resume?.run,

@@ -1,7 +1,7 @@
 import { RoteError } from "../../../base/errors.ts";
 import { command } from "../command.ts";
 import { currentRun, openGateway } from "../shared/temporal_runs.ts";
-import { onTemporal, SERVER_FLAGS } from "../shared/temporal_flags.ts";
+import { onTemporal, SERVER_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
 
 export default command({
   takes: "RUN",
@@ -19,10 +19,10 @@ export default command({
         hint: "interrupt the rote that runs it, as with Ctrl-C",
       });
     }
-    const { handleOf } = await import("../../../durable/follow.ts");
+    const { handleOf } = await temporalClient();
     await onTemporal(
       { flags, gateway: await openGateway(context.home), usual },
-      (link) => handleOf(run, link).cancel(),
+      (temporal) => handleOf(run, temporal).cancel(),
     );
     return {
       data: { run_id: runId, status: "cancelling" },

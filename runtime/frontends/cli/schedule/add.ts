@@ -2,10 +2,10 @@ import { openPlay } from "../../../api/wiring.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { checkName } from "../../../base/home.ts";
-import type { Timing } from "../../../durable/schedules.ts";
+import type { ScheduleTiming } from "../../../../packages/temporal/src/client/schedules.ts";
 import { command } from "../command.ts";
-import { QUEUE_FLAGS } from "../shared/temporal_flags.ts";
-import { linked, rowOf, schedules } from "./link.ts";
+import { QUEUE_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
+import { connected, rowOf } from "./shared.ts";
 
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
@@ -22,17 +22,21 @@ export default command({
     "rote schedule add morning latest-comments repo=beta --cron '0 6 * * *' --temporal localhost:7233",
   ],
   async run([name, target, ...words], flags, context) {
-    const wish = { name: checkName("schedule", name!), words, timing: timingOf(flags) };
+    const { addSchedule } = await temporalClient();
+    const asked = { name: checkName("schedule", name!), words, timing: timingOf(flags) };
     const setting = await openPlay(context.home, target!, context);
-    const { addSchedule } = await schedules();
-    const added = await linked(flags, context, (link) => addSchedule(link, { ...wish, setting }));
+    const added = await connected(
+      flags,
+      context,
+      (temporal) => addSchedule(temporal, { ...asked, setting }),
+    );
     return { data: added, text: table([rowOf(added)]) };
   },
 });
 
 function timingOf(
   { every, cron, "time-zone": timezone }: { every?: string; cron?: string; "time-zone"?: string },
-): Timing {
+): ScheduleTiming {
   if ((every === undefined) === (cron === undefined) || (timezone && !cron)) {
     throw new RoteError(
       "usage",

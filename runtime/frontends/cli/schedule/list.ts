@@ -1,14 +1,15 @@
 import { table } from "../../../base/format.ts";
 import { command } from "../command.ts";
-import { SERVER_FLAGS } from "../shared/temporal_flags.ts";
-import { linked, rowOf, schedules } from "./link.ts";
+import { SERVER_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
+import { connected, rowOf } from "./shared.ts";
 
 export default command({
   summary: "List the schedules, each with its next time and its last run",
   flags: SERVER_FLAGS,
   examples: ["rote schedule list --temporal localhost:7233"],
   async run(_words, flags, context) {
-    const all = await linked(flags, context, (await schedules()).listSchedules);
+    const { listSchedules } = await temporalClient();
+    const all = await connected(flags, context, listSchedules);
     return {
       data: { schedules: all },
       text: all.length > 0 ? table(all.map(rowOf)) : "no schedules",

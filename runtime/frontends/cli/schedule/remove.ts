@@ -1,5 +1,5 @@
 import { command } from "../command.ts";
-import { changeCommand } from "./link.ts";
+import { changeCommand } from "./shared.ts";
 
 export default command({
   ...changeCommand("delete", "removed"),

@@ -1,7 +1,7 @@
-/** The flags that say where Temporal is. They load nothing of its SDK. */
+/** The flags that say where Temporal is, and the way to it. Importing this loads none of its SDK. */
 import { RoteError } from "../../../base/errors.ts";
-import type { Link } from "../../../durable/link.ts";
-import type { Place } from "../../../durable/server.ts";
+import type { TemporalConnection } from "../../../../packages/temporal/src/client/connection.ts";
+import type { TemporalTarget } from "../../../../packages/temporal/src/server.ts";
 import type { Gateway } from "../../../actions/call/gateway.ts";
 import type { FlagValues } from "../command.ts";
 
@@ -16,22 +16,31 @@ export const QUEUE_FLAGS = {
   queue: { value: "NAME", help: "The workers' task queue (rote)" },
 } as const;
 
-export type PlaceFlags = Partial<FlagValues<typeof QUEUE_FLAGS>>;
+export type TemporalFlags = Partial<FlagValues<typeof QUEUE_FLAGS>>;
+
+/** Loads the optional package, or throws with the command that installs it. */
+export async function temporalClient() {
+  (await import("../../../../packages/temporal/src/sdk.ts")).requireSdk();
+  return await import("../../../../packages/temporal/src/client/mod.ts");
+}
 
 /** `usual` is where an earlier run was. */
-export async function placeFor(flags: PlaceFlags, gateway: Gateway, usual?: Place): Promise<Place> {
+export async function targetFor(
+  flags: TemporalFlags,
+  gateway: Gateway,
+  usual?: TemporalTarget,
+): Promise<TemporalTarget> {
+  const { targetOf } = await temporalClient();
   const { temporal: address = usual?.address } = flags;
   if (address === undefined) throw new RoteError("usage", "--temporal HOST:PORT is needed");
   const { namespace = usual?.namespace, queue = usual?.queue, shared = usual?.shared } = flags;
-  const { placeOf } = await import("../../../durable/server.ts");
-  return placeOf({ address, namespace, queue, shared }, gateway);
+  return targetOf({ address, namespace, queue, shared }, gateway);
 }
 
 export async function onTemporal<T>(
-  { flags, gateway, usual }: { flags: PlaceFlags; gateway: Gateway; usual?: Place },
-  work: (link: Link) => Promise<T>,
+  { flags, gateway, usual }: { flags: TemporalFlags; gateway: Gateway; usual?: TemporalTarget },
+  work: (temporal: TemporalConnection) => Promise<T>,
 ): Promise<T> {
-  const place = await placeFor(flags, gateway, usual);
-  const { withLink } = await import("../../../durable/link.ts");
-  return withLink(place, gateway, work);
+  const { withConnection } = await temporalClient();
+  return withConnection(await targetFor(flags, gateway, usual), gateway, work);
 }

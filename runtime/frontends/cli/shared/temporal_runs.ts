@@ -3,7 +3,7 @@ import type { Runner, RunRequest } from "../../../engine/run_play.ts";
 import { findRun, type PastRun } from "../../../engine/runs/history.ts";
 import type { RunSetting } from "../../../engine/step_kind.ts";
 import type { Context, Outcome } from "../command.ts";
-import { onTemporal, type PlaceFlags } from "./temporal_flags.ts";
+import { onTemporal, temporalClient, type TemporalFlags } from "./temporal_flags.ts";
 
 /** A worker's operator decides these, or they would run the Play here. */
 const LOCAL_FLAGS = [
@@ -17,11 +17,11 @@ export interface Remote {
 }
 
 /** Nothing if the run is one for this machine. A run is resumed where it was. */
-export function remoteFor(
+export async function remoteFor(
   setting: RunSetting,
-  flags: PlaceFlags & Record<string, unknown>,
+  flags: TemporalFlags & Record<string, unknown>,
   resumed: string | undefined,
-): Remote | undefined {
+): Promise<Remote | undefined> {
   const { gateway, play } = setting;
   const usual = resumed === undefined
     ? undefined
@@ -32,6 +32,7 @@ export function remoteFor(
     if (stray) throw new RoteError("usage", `--${stray} needs --temporal HOST:PORT`);
     return undefined;
   }
+  const { runOnTemporal, startOnTemporal } = await temporalClient();
   const local = LOCAL_FLAGS.find(isGiven);
   if (local) {
     throw new RoteError("usage", `--${local} does not apply to a run on Temporal`, {
@@ -40,13 +41,11 @@ export function remoteFor(
     });
   }
   const where = { flags, gateway, usual };
-  const load = () => import("../../../durable/run.ts");
   return {
-    run: (request) =>
-      onTemporal(where, async (link) => (await load()).runOnTemporal(setting, request, link)),
+    run: (request) => onTemporal(where, (temporal) => runOnTemporal(setting, request, temporal)),
     detach: (request) =>
-      onTemporal(where, async (link) => {
-        using record = await (await load()).startOnTemporal(setting, request, link);
+      onTemporal(where, async (temporal) => {
+        using record = await startOnTemporal(setting, request, temporal);
         const { id } = record;
         return {
           data: { run_id: id, status: "running" },
@@ -60,15 +59,18 @@ export function remoteFor(
 /** The record of a run, brought up to date first if it is on Temporal. */
 export async function currentRun(
   id: string,
-  flags: PlaceFlags,
+  flags: TemporalFlags,
   { home, warn }: Context,
 ): Promise<PastRun> {
   const known = knownRun(id, flags, home);
   const usual = known?.given.temporal;
   if (known && (!usual || known.row.status)) return known;
-  const { refresh } = await import("../../../durable/follow.ts");
+  const { refresh } = await temporalClient();
   const gateway = await openGateway(home);
-  return onTemporal({ flags, gateway, usual }, (link) => refresh(known?.row.id ?? id, link, warn))
+  return onTemporal(
+    { flags, gateway, usual },
+    (temporal) => refresh(known?.row.id ?? id, temporal, warn),
+  )
     .catch((error) => {
       if (!known || error.code !== "temporal_failed") throw error;
       warn(`this may be out of date: ${error.message}`);
@@ -76,7 +78,7 @@ export async function currentRun(
     });
 }
 
-function knownRun(id: string, flags: PlaceFlags, home: Context["home"]): PastRun | undefined {
+function knownRun(id: string, flags: TemporalFlags, home: Context["home"]): PastRun | undefined {
   try {
     return findRun(home, id);
   } catch (error) {

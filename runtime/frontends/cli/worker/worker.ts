@@ -1,3 +1,4 @@
+import { requireSdk } from "../../../../packages/temporal/src/sdk.ts";
 import { Gateway } from "../../../actions/call/gateway.ts";
 import { STEP_KINDS } from "../../../api/wiring.ts";
 import { RoteError } from "../../../base/errors.ts";
@@ -6,7 +7,7 @@ import { KEY_PATTERN } from "../../../registry/package/signing.ts";
 import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
-import { placeFor, QUEUE_FLAGS } from "../shared/temporal_flags.ts";
+import { QUEUE_FLAGS, targetFor } from "../shared/temporal_flags.ts";
 import { log } from "../terminal.ts";
 
 const SLOTS = 32;
@@ -21,6 +22,7 @@ export default command({
   },
   examples: ["rote worker --temporal localhost:7233 --queue nightly"],
   async run(_words, flags, { home }) {
+    requireSdk();
     if (!flags.trust.every((key) => new RegExp(KEY_PATTERN).test(key))) {
       throw new RoteError(
         "usage",
@@ -28,10 +30,10 @@ export default command({
       );
     }
     const gateway = await Gateway.open(home);
-    const place = await placeFor(flags, gateway);
+    const target = await targetFor(flags, gateway);
     const slots = wholeNumber("slots", flags.slots) ?? SLOTS;
-    const { serve } = await import("../../../durable/worker.ts");
-    await serve(place, gateway, {
+    const { serve } = await import("../../../../packages/temporal/src/worker/serve.ts");
+    await serve(target, gateway, {
       kinds: STEP_KINDS,
       trustedKeys: flags.trust,
       choices: { allowed: allowedBy(flags), unconfined: flags["no-sandbox"] },
@@ -39,7 +41,7 @@ export default command({
       signal: stopSignal(),
       say: (line) => log(`${oneLine(line)}\n`),
     });
-    return { data: { queue: place.queue } };
+    return { data: { queue: target.queue } };
   },
 });
 

@@ -1,0 +1,24 @@
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { ROOT } from "../support/cli.ts";
+import { testNeeding } from "../support/needs.ts";
+import { TEMPORAL_PACKAGE } from "../support/temporal.ts";
+
+testNeeding(
+  [TEMPORAL_PACKAGE],
+  "today's workflows re-execute the histories of a run and a batch of 0.3.0",
+  async () => {
+    const { DefaultLogger, Runtime, Worker } = createRequire(TEMPORAL_PACKAGE)(
+      "@temporalio/worker",
+    );
+    Runtime.install({ logger: new DefaultLogger("ERROR"), shutdownSignals: [] });
+    const stored = Deno.readFileSync(join(ROOT, "tests/fixtures/histories-1.json.gz"));
+    const histories = Object.entries(JSON.parse(gunzipSync(stored)))
+      .map(([workflowId, history]) => ({ workflowId, history }));
+    const workflowsPath = join(ROOT, "packages/temporal/src/workflow/workflows.ts");
+    const results = await Array.fromAsync(Worker.runReplayHistories({ workflowsPath }, histories));
+    assert.deepEqual(results.map(({ error }) => error), [undefined, undefined]);
+  },
+);
