@@ -53,7 +53,7 @@ Deno.test("trying a Play out leaves its workspace compiling to the same bytes", 
   await rote.ok("run", "first", "bo");
   await rote.fails(1, "run", "first", "zed");
   assert.match((await rote.run(["@4"])).stderr, /@4 is a run of first that failed: .*HTTP 404/);
-  assert.doesNotMatch(await rote.ok("ls"), /MANDATORY/);
+  assert.doesNotMatch(await rote.ok("ls"), /holds work/);
   const compile = (name) => rote.data("play", "compile", "--name", name, "--params", "customer");
   assert.deepEqual(stepsOf(await compile("renamed")), ["list_orders @1", "get_order @2"]);
   await rote.ok("@3", ".label");

@@ -4,7 +4,8 @@ import { pendingReminder } from "../../runtime/lifecycle/drafts/pending.ts";
 import { Workspace } from "../../runtime/workspace/workspace.ts";
 import { Cli } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
-import { connected, recordFirstOrder, shell } from "./setup.ts";
+import { call } from "../support/plays.ts";
+import { connected, install, recordFirstOrder, shell } from "./setup.ts";
 
 Deno.test("a pending Play is reminded of, and its command compiles the trace", async () => {
   const { shop, rote } = await connected();
@@ -18,7 +19,7 @@ Deno.test("a pending Play is reminded of, and its command compiles the trace", a
   assert.equal(reminder(), undefined);
   await recordFirstOrder(rote);
   await rote.ok("set", "unused=1");
-  assert.match(reminder(), /^\[MANDATORY PROTOCOL\].*pending write w/);
+  assert.match(reminder(), /^workspace w holds work.*pending write w/);
   assert.match(await rote.fails(2, "flow", "pending", "save", "w"), /pending write w/);
 
   const description = "It's $(touch x) */ `first`";
@@ -60,7 +61,7 @@ Deno.test("a pending Play is reminded of, and its command compiles the trace", a
   assert.deepEqual((await rote.data("play", "pending", "list")).pending, []);
   assert.equal(reminder(), undefined);
   await rote.call("listNotes");
-  assert.match(reminder(), /MANDATORY/);
+  assert.match(reminder(), /holds work/);
 });
 
 testNeeding(["bwrap"], "a template needs no adapter, runs at once and passes lint", async () => {
@@ -104,4 +105,19 @@ Deno.test("a template with an adapter checks it, and takes its values by positio
   );
   assert.match(await rote.fails(2, "run", "t"), /who is required/);
   await rote.ok("play", "lint", "t");
+});
+
+Deno.test("every route to a Play shows the compiler's whole report", async () => {
+  const { shop, rote } = await connected();
+  await using _shop = shop;
+  install(rote, "inner", { steps: { a: call("listNotes") } }, "out.result(1);");
+  Deno.renameSync(`${rote.home}/flows/inner`, `${rote.cwd}/inner`);
+  await rote.ok("play", "run", "./inner");
+  await rote.ok("play", "pending", "write", "w", "--name", "outer");
+  const check = /check +inner calls inner by its path[^]*result +@1/;
+  const saved = await rote.run(["play", "pending", "save", "w"]);
+  assert.match(saved.stderr, check);
+  assert.match((await shell(rote, saved.stdout)).stdout, check);
+  assert.match(await rote.ok("export", "outer.ts"), check);
+  assert.equal((await rote.data("export", "outer.sh")).notes.length, 1);
 });

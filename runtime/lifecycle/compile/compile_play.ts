@@ -1,7 +1,7 @@
 /** Compiles a workspace and installs the Play in the home. */
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
-import { type Json, parseJson, stringifyJson } from "../../base/json.ts";
+import { asText, type Json, parseJson, stringifyJson } from "../../base/json.ts";
 import { compile, type CompileResult } from "../../compiler/compile.ts";
 import { compileError } from "../../compiler/decisions.ts";
 import type { CompileReport } from "../../compiler/report.ts";
@@ -40,6 +40,8 @@ export interface CompileOptions {
   result?: { id: number; query: string };
   /** Replaces a different Play of the same name. */
   force?: boolean;
+  /** Is told of what is more likely a mistake in the recording than meant. */
+  warn?(message: string): void;
 }
 
 /** A compiled Play: where it is, and what went into it. */
@@ -109,7 +111,21 @@ export async function buildPlay(
   files[options.shareFixture ? SHARED_FIXTURE : LOCAL_FIXTURE] = withNumberedMarks(
     `${stringifyJson(fixture)}\n`,
   );
+  for (const doubt of doubtsAbout(report, workspace)) options.warn?.(doubt);
   return { name, files, report };
+}
+
+function* doubtsAbout({ undecided, parameters, steps }: CompileReport, workspace: Workspace) {
+  for (const { step, argument, value } of undecided) {
+    const { name } = parameters.find((one) => asText(one.default) === asText(value)) ?? {};
+    if (name === undefined) continue;
+    yield `${argument} of ${step} stays ${
+      asText(value)
+    } whatever ${name} is: was "$${name}" meant?`;
+  }
+  if (workspace.awaitsConfirmation() && !steps.some(({ write }) => write)) {
+    yield "the Play writes nothing: a write that was never confirmed is not in the trace";
+  }
 }
 
 async function resultAsRecorded(

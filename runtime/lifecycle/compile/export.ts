@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { canonicalJson, type JsonObject, parseJson } from "../../base/json.ts";
+import type { CompileReport } from "../../compiler/report.ts";
 import { replaceFile } from "../../plays/format/edit.ts";
 import { LOCAL_FIXTURE } from "../../plays/format/fixture.ts";
 import { loadPlay } from "../../plays/library/load.ts";
@@ -26,7 +27,7 @@ type Files = Record<string, string>;
 export async function exportWorkspace(
   workspace: Workspace,
   { path: given, ...options }: ExportOptions,
-): Promise<{ play: Play; path: string }> {
+): Promise<{ play: Play; path: string; report: CompileReport }> {
   const path = entryFor(given);
   const stem = basename(basename(path) === "main.ts" ? dirname(path) : path).replace(FLOW_FILE, "");
   const built = await buildPlay(workspace, { ...options, name: options.name ?? stem });
@@ -41,7 +42,7 @@ export async function exportWorkspace(
   noteDiscovery(workspace, play.name);
   const details = { workspace: workspace.name };
   recordEvent(workspace.home, { event: "flow_exported", play, details });
-  return { play, path };
+  return { play, path, report: built.report };
 }
 
 /** A single file has no room for them. Pins that the same file was blessed with here stay. */

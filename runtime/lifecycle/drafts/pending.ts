@@ -81,8 +81,8 @@ export function pendingReminder(workspace: Workspace): string | undefined {
   // To run a Play is to use one, and calls for no new one.
   const isNew = ({ id, kind }: Response) => id > decision.settledThrough && kind !== "play";
   if (!workIn(workspace).some(isNew)) return undefined;
-  return `[MANDATORY PROTOCOL] workspace ${name} holds work and no pending Play: ` +
-    `run rote play pending write ${name} --name NAME before you present its results`;
+  return `workspace ${name} holds work that is not kept: ` +
+    `rote play pending write ${name} --name NAME notes it as a pending Play`;
 }
 
 /** The responses that a Play could be made of. */

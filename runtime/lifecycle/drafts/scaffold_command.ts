@@ -1,6 +1,7 @@
 /** Works out the command that turns a pending Play into a real one. */
 import { RoteError } from "../../base/errors.ts";
 import { shellQuote } from "../../base/text.ts";
+import type { CompileReport } from "../../compiler/report.ts";
 import { endpointOf } from "../../plays/format/play.ts";
 import { overPayload } from "../../query/envelope.ts";
 import { tryQuery } from "../../workspace/querying.ts";
@@ -10,24 +11,26 @@ import { type Pending, workIn } from "./pending.ts";
 
 type Warn = (message: string) => void;
 
+/** `report` is that of the Play which the command would make, if the trace compiles. */
 export async function scaffoldCommand(
   workspace: Workspace,
   pending: Pending,
   warn: Warn,
-): Promise<string> {
+): Promise<{ text: string; report?: CompileReport }> {
   const { name, description, adapters, response_path: path } = pending;
   const result = path === null ? undefined : await resultAt(workspace, path, warn);
-  const inputs = await inputsOf(workspace, { name, result }, warn);
-  return [
+  const { params, report } = await proposeParameters(workspace, { name, result }, warn);
+  const text = [
     ..."rote play template create --name".split(" "),
     name,
     ...adapters.flatMap((adapter) => ["--adapter", endpointOf(adapter)]),
     "--workspace",
     workspace.name,
     ...description === null ? [] : [`--description=${description}`],
-    ...inputs.flatMap((input) => ["--param", input]),
+    ...params.flatMap((input) => ["--param", input]),
     ...result ? ["--result", `@${result.id} ${result.query}`] : [],
   ].map(shellQuote).join(" ");
+  return { text, report };
 }
 
 /** The response that the path was last tried on, else the last one, if it finds something there. */
@@ -49,24 +52,30 @@ export async function resultAt(
 }
 
 /** The variables that were set by hand, as far as the compiler takes them as parameters. */
-export async function inputsOf(
+export async function proposeParameters(
   workspace: Workspace,
   options: CompileOptions,
   warn: Warn,
-): Promise<string[]> {
-  if (workIn(workspace).length === 0) return [];
-  const refusalOf = (params: string[]) =>
-    buildPlay(workspace, { ...options, params }).then(() => undefined, asRefusal);
+): Promise<{ params: string[]; report?: CompileReport }> {
+  if (workIn(workspace).length === 0) return { params: [] };
+  const attempt = (params: string[]) =>
+    buildPlay(workspace, { ...options, params }).then(
+      ({ report }) => ({ params, report }),
+      asRefusal,
+    );
   const names = workspace.bindings().filter(({ query }) => query === null).map(({ name }) => name);
-  if (!await refusalOf(names)) return names;
+  const withAll = await attempt(names);
+  if (!(withAll instanceof RoteError)) return withAll;
   const accepted: string[] = [];
-  for (const name of names) if (!await refusalOf([name])) accepted.push(name);
-  const refusal = accepted.length === 0 && await refusalOf([]);
-  if (!refusal) return accepted;
-  warn(
-    [`the trace does not compile yet: ${refusal.message}`, refusal.hint ?? []].flat().join("\n"),
-  );
-  return names;
+  for (const name of names) if (!(await attempt([name]) instanceof RoteError)) accepted.push(name);
+  const found = await attempt(accepted);
+  if (!(found instanceof RoteError)) return found;
+  warn([`the trace does not compile yet: ${found.message}`, found.hint ?? []].flat().join("\n"));
+  return { params: names };
+}
+
+export async function inputsOf(workspace: Workspace, options: CompileOptions, warn: Warn) {
+  return (await proposeParameters(workspace, options, warn)).params;
 }
 
 function asRefusal(error: unknown): RoteError {

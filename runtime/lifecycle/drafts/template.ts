@@ -2,6 +2,7 @@
 import { type Document, isMap, isSeq } from "yaml";
 import { RoteError } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
+import type { CompileReport } from "../../compiler/report.ts";
 import { readDefinition } from "../../plays/format/definition.ts";
 import { withFrontmatter } from "../../plays/format/edit.ts";
 import { embedFrontmatter } from "../../plays/format/frontmatter.ts";
@@ -30,9 +31,13 @@ export interface Template {
 
 type Files = Record<string, string>;
 
-export async function createFromTemplate(home: Home, template: Template): Promise<Play> {
+export async function createFromTemplate(
+  home: Home,
+  template: Template,
+): Promise<{ play: Play; report?: CompileReport }> {
   const { name, trace, tags, force } = template;
-  const files = trace ? await compiled(template, trace) : scaffold(template);
+  const built = trace && await compiled(template, trace);
+  const files = built?.files ?? scaffold(template);
   const change = (document: Document) => {
     if (trace) applySpecs(document, template.parameters, trace.workspace);
     if (tags.length > 0) document.set("tags", document.createNode(tags, { flow: true }));
@@ -45,7 +50,18 @@ export async function createFromTemplate(home: Home, template: Template): Promis
   if (trace) noteDiscovery(trace.workspace, name);
   const details = { workspace: trace?.workspace.name ?? null };
   recordEvent(home, { event: "flow_created", play, details });
-  return play;
+  return { play, report: built && asDeclared(built.report, play) };
+}
+
+/** A `--param` can give a parameter another type or default than the compiler did. */
+function asDeclared(report: CompileReport, play: Play): CompileReport {
+  const parameters = report.parameters.map((inferred) => {
+    const { type, default: value = null } = play.parameters.find(({ name }) =>
+      name === inferred.name
+    )!;
+    return { ...inferred, type, default: value };
+  });
+  return { ...report, parameters };
 }
 
 export function checkPlayName(name: string): string {
@@ -56,10 +72,10 @@ export function checkPlayName(name: string): string {
 }
 
 /** A parameter stands for the variable of its name, or else for the literal that is its default. */
-async function compiled(
+function compiled(
   { name, description, parameters }: Template,
   { workspace, decisions }: NonNullable<Template["trace"]>,
-): Promise<Files> {
+): ReturnType<typeof buildPlay> {
   const literals = parameters.filter((one) => one.default && !workspace.binding(one.name));
   const options = {
     ...decisions,
@@ -68,7 +84,7 @@ async function compiled(
     params: parameters.filter((one) => !literals.includes(one)).map((one) => one.name),
     param: Object.fromEntries(literals.map((one) => [one.name, one.default!])),
   };
-  return (await buildPlay(workspace, options)).files;
+  return buildPlay(workspace, options);
 }
 
 /** What the author declared wins over what the compiler inferred. */

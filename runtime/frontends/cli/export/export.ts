@@ -1,4 +1,3 @@
-import { isWrite } from "../../../actions/browser/messages.ts";
 import { RoteError } from "../../../base/errors.ts";
 import type { Play } from "../../../plays/format/play.ts";
 import { command } from "../command.ts";
@@ -8,7 +7,7 @@ import {
   PARAMETER_FLAGS,
   parametersOf,
 } from "../shared/decision_flags.ts";
-import { firstRun } from "../shared/next_steps.ts";
+import { reportOutcome } from "../shared/compile_report.ts";
 
 export default command({
   takes: "PATH",
@@ -25,7 +24,7 @@ export default command({
     "rote export ~/.rote/flows/gitea/list-issues.sh --params owner,repo",
     "rote workspace export plays/latest-comments/main.ts --params repo",
   ],
-  async run([target], flags, { home, workspace: asked }) {
+  async run([target], flags, { home, workspace: asked, warn }) {
     const { name, description, format, force } = flags;
     if (format !== undefined && format !== "steps") {
       throw new RoteError("usage", "--format can only be steps", {
@@ -41,29 +40,21 @@ export default command({
       name,
       description,
       force,
+      warn,
     };
-    const { play, path } = await exportWorkspace(workspace, { ...options, path: target! });
+    const { play, path, report } = await exportWorkspace(workspace, { ...options, path: target! });
     const link = path.split("/").at(-1) === play.entry.split("/").at(-1)
       ? ""
       : `, a link into its package ${play.folder}`;
     return {
-      data: { ...entryOf(play, path), workspace: workspace.name },
-      text: `exported ${play.name} to ${path}${link}`,
-      hints: [firstRunOf(path, play)],
+      data: { ...report, ...entryOf(play, path), workspace: workspace.name },
+      ...reportOutcome(report, {
+        heading: `exported ${play.name} to ${path}${link}`,
+        target: path,
+      }),
     };
   },
 });
-
-export function firstRunOf(target: string, { parameters, writes, steps }: Play): string {
-  return firstRun(target, {
-    needsValues: parameters.some((one) => one.required && one.default === undefined),
-    writes: writes.length > 0 ||
-      steps.some((step) =>
-        step.kind === "play" || (step.kind === "process.exec" && !step.readOnly) ||
-        (step.kind === "browser" && isWrite(step.op))
-      ),
-  });
-}
 
 export function entryOf({ name, parameters, version }: Play, path: string): object {
   const names = parameters.map((one) => one.name);

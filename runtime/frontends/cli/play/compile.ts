@@ -1,7 +1,4 @@
-import { table } from "../../../base/format.ts";
-import { asText, stringifyJson } from "../../../base/json.ts";
-import { clip, oneLine } from "../../../base/text.ts";
-import { type CompiledPlay, compilePlay } from "../../../lifecycle/compile/compile_play.ts";
+import { compilePlay } from "../../../lifecycle/compile/compile_play.ts";
 import { settlePending } from "../../../lifecycle/drafts/pending.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
@@ -11,7 +8,7 @@ import {
   PARAMETER_FLAGS,
   parametersOf,
 } from "../shared/decision_flags.ts";
-import { beforeRelease, firstRun } from "../shared/next_steps.ts";
+import { reportOutcome } from "../shared/compile_report.ts";
 
 export default command({
   takes: "[WORKSPACE]",
@@ -39,69 +36,10 @@ export default command({
       ...parametersOf(flags),
       ...decisionsOf(flags),
       shareFixture: flags["share-fixture"],
+      warn,
     });
     settlePending(workspace);
-    for (const { step, argument, value } of play.undecided) {
-      const twin = play.parameters.find((one) => asText(one.default) === asText(value));
-      if (twin) {
-        warn(
-          `${argument} of ${step} stays ${
-            asText(value)
-          } whatever ${twin.name} is: was "$${twin.name}" meant?`,
-        );
-      }
-    }
-    if (workspace.awaitsConfirmation() && !play.steps.some(({ write }) => write)) {
-      warn(`${play.name} writes nothing: a write that was never confirmed is not in the trace`);
-    }
-    const run = firstRun(play.name, {
-      needsValues: play.parameters.some(({ advice }) => advice),
-      writes: play.steps.some(({ write }) => write),
-    });
-    const note = beforeRelease(play.undecided.map(({ argument }) => argument));
-    return { data: play, text: describe(play), note, hints: [run] };
+    const heading = `compiled ${play.name} to ${play.path}`;
+    return { data: play, ...reportOutcome(play, { heading, target: play.name }) };
   },
 });
-
-function describe(play: CompiledPlay): string {
-  const { name, path, parameters, steps, result, omitted, undecided, notes } = play;
-  const show = (value: unknown) => clip(stringifyJson(value), 60);
-  const sections: [string, string[]][] = [
-    [
-      "parameter",
-      parameters.map((one) =>
-        `${one.name}: ${one.type}${
-          one.advice ? `, with no default: ${one.advice}` : ` = ${show(one.default)}`
-        }`
-      ),
-    ],
-    [
-      "step",
-      steps.map(({ name, id, write, for_each, all_pages }) =>
-        [
-          `${name} from @${id}`,
-          write && "a write",
-          all_pages && "all pages",
-          for_each && `for each of @${for_each.over} ${clip(oneLine(for_each.query), 80)}`,
-        ]
-          .filter(Boolean).join(", ")
-      ),
-    ],
-    [
-      "literal",
-      undecided.map(({ step, argument, value }) => `${step}.${argument} = ${show(value)}`),
-    ],
-    ["check", notes.map(({ step, message }) => `${step} ${oneLine(message)}`)],
-    ["result", [
-      `@${result.id} ${clip(oneLine(result.query), 100)}${
-        result.transformed ? ", then TypeScript" : ""
-      }`,
-    ]],
-    [
-      "left out",
-      [omitted.map(({ id, reason }) => `@${id} (${reason})`).join(", ")].filter(Boolean),
-    ],
-  ];
-  const rows = sections.flatMap(([label, lines]) => lines.map((line) => [label, line]));
-  return `compiled ${name} to ${path}\n${table(rows, "  ")}`;
-}

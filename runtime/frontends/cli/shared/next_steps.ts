@@ -1,5 +1,5 @@
 /** The step after installing an adapter, and after making a Play. */
-import { clip, listOf, oneLine, shellQuote } from "../../../base/text.ts";
+import { clip, listOf, oneLine } from "../../../base/text.ts";
 import type { AdapterInfo } from "../../../adapter_admin/manage.ts";
 import type { Advice } from "../command.ts";
 
@@ -22,10 +22,4 @@ export function beforeRelease(literals: string[]): string {
   const names = clip(oneLine(listOf([...new Set(literals)], "and")), 120);
   return `every run sends ${names} as recorded: before a release, make each a parameter ` +
     "(--force --param NAME=VALUE) or accept it (--const NAME)";
-}
-
-/** A run that needs no value from the user and changes nothing. */
-export function firstRun(target: string, play: { needsValues: boolean; writes: boolean }): string {
-  const flag = play.needsValues ? " --help" : play.writes ? " --rehearse" : "";
-  return `rote play run ${shellQuote(target)}${flag}`;
 }

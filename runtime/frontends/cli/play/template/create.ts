@@ -1,10 +1,12 @@
 import { findAdapter } from "../../../../adapters/adapter.ts";
 import { RoteError } from "../../../../base/errors.ts";
 import { checkName } from "../../../../base/home.ts";
+import { isNeeded } from "../../../../plays/format/parameters.ts";
 import { adapterOf } from "../../../../plays/format/play.ts";
 import { command, type Context, type FlagValues } from "../../command.ts";
 import { DECISION_FLAGS, decisionsOf } from "../../shared/decision_flags.ts";
-import { entryOf, firstRunOf } from "../../export/export.ts";
+import { entryOf } from "../../export/export.ts";
+import { reportOutcome } from "../../shared/compile_report.ts";
 import { beforeRelease } from "../../shared/next_steps.ts";
 
 export default command({
@@ -35,7 +37,7 @@ export default command({
     const { readParameterSpecs } = await import("../../../../lifecycle/drafts/parameter_spec.ts");
     const { createFromTemplate } = await import("../../../../lifecycle/drafts/template.ts");
     const trace = await traceOf(flags, context);
-    const play = await createFromTemplate(context.home, {
+    const { play, report } = await createFromTemplate(context.home, {
       name,
       description: flags.description,
       adapters: adaptersOf(flags.adapter, context),
@@ -44,17 +46,14 @@ export default command({
       force: flags.force,
       trace,
     });
-    const { frontmatterOf } = await import("../../../../lifecycle/labels.ts");
-    const literals = (await import("../../../../lifecycle/release/undecided.ts")).listedLiterals(
-      frontmatterOf(play),
-    );
-    const origin = trace ? `, from the trace of ${trace.workspace.name}` : "";
-    return {
-      data: { ...entryOf(play, play.entry), compiled: trace !== undefined },
-      text: `created the draft ${name} at ${play.entry}${origin}`,
-      hints: [firstRunOf(name, play)],
-      note: beforeRelease(literals.map(({ argument }) => argument)),
-    };
+    const data = { ...report, ...entryOf(play, play.entry), compiled: report !== undefined };
+    const created = `created the draft ${name} at ${play.entry}`;
+    if (report) {
+      const heading = `${created}, from the trace of ${context.workspace}`;
+      return { data, ...reportOutcome(report, { heading, target: name }) };
+    }
+    const run = `rote play run ${name}${play.parameters.some(isNeeded) ? " --help" : ""}`;
+    return { data, text: created, hints: [run], note: beforeRelease([]) };
   },
 });
 
@@ -67,7 +66,7 @@ async function traceOf(
   const { workIn } = await import("../../../../lifecycle/drafts/pending.ts");
   const workspace = name === undefined ? undefined : await openWorkspace(home, name);
   if (workspace && workIn(workspace).length > 0) {
-    return { workspace, decisions: decisionsOf(flags) };
+    return { workspace, decisions: { ...decisionsOf(flags), warn } };
   }
   if (flags.result !== undefined || [flags.keep, flags.bind, flags.const].flat().length > 0) {
     throw new RoteError("usage", "--result, --keep, --bind and --const need a trace to apply to", {
