@@ -126,7 +126,9 @@ function replaces(
   return stated!.requires(name) || isDue || isAlike(key, name);
 }
 
-/** As `{"data": {"items": […]}}` holds `items`. */
+/**
+ * Whether the value has the field within it, as when `items` has moved to `{"data": {"items": …}}`.
+ */
 function holds(value: Json, name: string): boolean {
   return isObject(value) && Object.hasOwn(value, name);
 }

@@ -43,7 +43,10 @@ export class AdapterAccess {
     return (await this.#opened.get(name)!).adapter;
   }
 
-  /** Goes on past the first drift, so that one message names every change. */
+  /**
+   * Checks operations against their pins. It goes on past a drift, so that one error names them
+   * all.
+   */
   async verify(uses: OperationUse[]): Promise<CallTarget[]> {
     const names = [...new Set(uses.map(({ adapter }) => adapter))];
     await Promise.all(names.map((name) => this.open(name)));

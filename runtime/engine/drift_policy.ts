@@ -10,7 +10,7 @@ export function allowsDrift(
   return (allowDrift ?? gateway.config.allow_drift) === "compatible" && areCompatible(changes);
 }
 
-/** By its path, since two Plays can have one name. */
+/** The command that pins the Play again. It names the Play by path, since two can share a name. */
 export function blessCommand({ play, adapters = {} }: RunSetting): string {
   const flags = Object.entries(adapters).flatMap((pair) => ["--adapter", pair.join("=")]);
   return ["rote", "play", "bless", play.entry, ...flags].map(shellQuote).join(" ");

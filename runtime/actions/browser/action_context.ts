@@ -7,7 +7,7 @@ import type { BrowserInstance } from "./instance.ts";
 import type { BrowserRequest } from "./messages.ts";
 import type { PageSnapshot } from "./snapshot/observe.ts";
 
-/** For an element to become visible, enabled, still and uncovered. */
+/** The longest wait for an element to become visible, enabled, still and uncovered. */
 const ELEMENT_MILLISECONDS = 5000;
 
 export interface ActionContext extends BrowserRequest {

@@ -6,17 +6,22 @@ import { serverOrigin } from "./origin_guard.ts";
 import { WATCHED } from "./in_page.ts";
 import type { PageOrigins } from "./messages.ts";
 
-/** A page that is parsed gets this long for its data, and is then taken as it is. */
+/** How long a parsed page gets to fetch its data, before it is taken as it is. */
 const SETTLE_MILLISECONDS = 5000;
-/** Its own timers, such as the pause of a search box, get this long. */
+/** How long its own timers get, such as the debounce of a search box. */
 const TIMER_MILLISECONDS = 1500;
 const ANSWER_MILLISECONDS = 1000;
 const POLL_MILLISECONDS = 5;
-/** What is asked for more often than this within one action is a poll, which never ends. */
+/**
+ * A request that is repeated more often within one action is taken for polling, and not waited for.
+ */
 const MOST_REPEATS = 2;
 const MOST_COUNTED = 1000;
 const AWAITED = ["document", "script", "stylesheet", "xhr", "fetch"];
-/** One navigation that takes the place of another aborts it, and a status speaks for itself. */
+/**
+ * Errors that are no failure: a navigation that another replaced, and a status that is reported
+ * anyway.
+ */
 const NO_FAILURES = ["net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_CODE_FAILURE"];
 
 export const READY_STATES: ReadyState[] = ["interactive", "loaded", "idle"];
@@ -30,7 +35,7 @@ export class PageActivity {
   readonly #statuses = new WeakMap<Page, number>();
   readonly #stalled = new WeakSet<Page>();
   readonly #reached = { origins: new Set<string>(), resources: new Set<string>() };
-  /** Of the last page that was asked for since the action began. */
+  /** The outcome of the last navigation since the action began. */
   arrival:
     | { url: string; status?: number; failure?: string; isPdf?: boolean; isDownload?: boolean }
     | undefined;
@@ -75,7 +80,7 @@ export class PageActivity {
     page.on("websocket", (socket) => this.#reach("resources", socket.url()));
   }
 
-  /** A page asks for a shared worker's script, and never hears that it came. */
+  /** Stops waiting for a shared worker's script, since the page never reports that it arrived. */
   noteWorker(url: string): void {
     this.#workers.add(url);
     for (const request of this.#pending) if (request.url() === url) this.#pending.delete(request);
@@ -102,7 +107,10 @@ export class PageActivity {
     return taken;
   }
 
-  /** Says whether the page came to rest, and if not it has had its time. Throws if it is never parsed. */
+  /**
+   * Waits for the page to become idle, and gives false if it did not in time. Throws if it is never
+   * parsed.
+   */
   async settle(page: Page, timeout: number): Promise<boolean> {
     const deadline = Date.now() + timeout;
     let limit = Date.now() + SETTLE_MILLISECONDS;
@@ -141,7 +149,10 @@ export class PageActivity {
     }
   }
 
-  /** A page that goes on to another meanwhile fails to answer, or is silent until that one comes. */
+  /**
+   * Waits for the page's timers and DOM to be still. False if it navigates meanwhile, which makes
+   * the script fail or hang.
+   */
   async #rest(page: Page, until: number): Promise<boolean> {
     const timer = new AbortController();
     const patience = Math.max(0, until - Date.now()) + ANSWER_MILLISECONDS;
@@ -174,7 +185,7 @@ export class PageActivity {
     const isPage = isForPage(request);
     this.#reach(isPage ? "origins" : "resources", request.url());
     if (!AWAITED.includes(request.resourceType()) || this.#workers.has(request.url())) return;
-    // What the last document was still asking for is cut off without a word.
+    // A navigation cancels the old document's requests, with no event.
     if (isPage) {
       this.#pending.clear();
       this.#repeats.clear();

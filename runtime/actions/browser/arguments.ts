@@ -78,7 +78,7 @@ async function joined(
   return text;
 }
 
-/** Before the path a value is a part of the address. Within the path it keeps only its slashes. */
+/** Escapes a value for its place in a URL: not at all in the host, all but slashes in the path. */
 function inAddress(value: string, before: string): string {
   if (/[?#]/.test(before)) return encodeURIComponent(value);
   if (!before.replace(/^\w+:\/\//, "").includes("/")) return value;
@@ -92,7 +92,7 @@ function inAddress(value: string, before: string): string {
   );
 }
 
-/** An escape means the same within quotes and outside them. A number may be the argument of :nth-child. */
+/** Escapes a value for CSS, within quotes or outside them. A number stays, for `:nth-child(N)`. */
 function inSelector(value: string): string {
   if (/^\d+$/.test(value)) return value;
   return value.replace(

@@ -1,4 +1,4 @@
-/** Keeps a browser, and gives it one action at a time. Recording and replay share it. */
+/** Owns a browser, and runs one action at a time in it. Workspaces and runs share it. */
 import { RoteError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import { Redactor } from "../../vault/redaction.ts";
@@ -30,7 +30,7 @@ export class BrowserDriver implements AsyncDisposable {
         work = new BrowserActionRun(await this.#browserFor(request), request);
         return this.#redacted(await work.run());
       } catch (error) {
-        // What did not come to a page leaves the browser in no state to go on from.
+        // After a crash or a hang, the browser is in no state to go on from.
         await this.#closeBrowser();
         return work?.broken(error) ?? { problem: toBrowserProblem(error, false) };
       }

@@ -57,7 +57,7 @@ export class UncertainOutcome extends RoteError {
   }
 }
 
-/** A page may be taken as it is while it loads, but a run must not end on a write that may yet fail. */
+/** Waits for the answers to these writes, since a run must not end on one that may yet fail. */
 export async function untilAnswered(writes: OpenWrite[], deadline: number): Promise<void> {
   for (const { label, ended } of writes) {
     const timer = new AbortController();

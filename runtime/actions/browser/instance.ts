@@ -28,7 +28,7 @@ let registered: Promise<void> | undefined;
 interface Interruptions {
   acceptsDialogs: boolean;
   dialogs: string[];
-  /** What the action came to nothing for. */
+  /** Why the action had no effect, such as a dialog that was dismissed. */
   obstacle?: { message: string; hint?: string };
 }
 
@@ -156,7 +156,7 @@ export class BrowserInstance {
       await Promise.race([closed, delay(CLOSE_MILLISECONDS, timer.signal).catch(() => {})]);
       timer.abort();
       await this.#kill();
-      // Not before, since a browser that still ran would take the close for a reason to send again.
+      // The tunnel closes last: a running browser would resend a request whose connection closed.
       this.tunnel.close();
       await closed;
     })();

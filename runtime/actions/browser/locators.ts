@@ -55,7 +55,7 @@ export class Locators {
     const neighbours = this.#neighbours(element).map((within) => ({ within }));
     const ids = attributes.filter((one) => "id" in one.attributes);
     const others = attributes.filter((one) => !ids.includes(one));
-    // What is around an element that has no twin says little about it.
+    // An element whose role is unique on the page is not described by what is around it.
     const fallbacks = singlesOut(plain)
       ? [...url, ...others, {}]
       : [...containers, ...url, ...neighbours, ...others, ...ids];
@@ -70,7 +70,7 @@ export class Locators {
     );
   }
 
-  /** The elements that have several of these inside. */
+  /** The elements that contain more than one of these. */
   #crowded(alike: PageElement[]): Set<PageElement> {
     const [seen, crowded] = [new Set<PageElement>(), new Set<PageElement>()];
     for (const around of alike.flatMap((one) => this.#tree.around(one))) {
@@ -114,7 +114,7 @@ export class Locators {
       .filter((text) => text !== element.name && text.length <= LONGEST_TEXT)
       .sort((a, b) => hasWords(b) - hasWords(a)).slice(0, MOST_TEXTS)
       .map((has) => {
-        // The name of one row's subject may be that of another's owner.
+        // The column is noted too, since "ada" may be one row's title and another's owner.
         const [column] = this.#headersOver(has, holder);
         return {
           role: holder.role,
@@ -125,7 +125,10 @@ export class Locators {
       });
   }
 
-  /** Of the columns in which a row has a text. The tree knows no spans, so the cells must pair up. */
+  /**
+   * The headers of the columns in which a row has this text. The tree knows no spans, so only a
+   * header row with as many cells is used.
+   */
   #headersOver(text: string, row: PageElement): string[] {
     const tree = this.#tree;
     const table = row.role === "row" && tree.around(row).find(({ role }) => TABLES.includes(role));
@@ -149,14 +152,19 @@ export class Locators {
     return element.url !== undefined && element.url === URL.parse(url, this.#url)?.href;
   }
 
-  /** A link to `#` or to a script does whatever its handler does. */
+  /**
+   * Whether a link leads to another page. One to `#` or to a script does whatever its handler does.
+   */
   #isPlace({ url }: PageElement): boolean {
     return url !== undefined && /^https?:/.test(url) && !url.endsWith("#") &&
       url !== this.#url.split("#")[0];
   }
 }
 
-/** If the address ends in a number too, as that of "Page 2" does, the number says what is meant. */
+/**
+ * Whether a name has a count that may change, as "Issues 12" does. Not if the address ends in a
+ * number too, as that of "Page 2" does.
+ */
 function showsCount(name: string, url: string): boolean {
   const [count, other] = name.match(COUNT) ?? [];
   return count !== undefined && other === undefined && /\p{L}/u.test(withoutCounts(name)) &&

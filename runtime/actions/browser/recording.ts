@@ -25,7 +25,9 @@ import {
   SERVICE,
 } from "./messages.ts";
 
-/** The daemon keeps the time. This only covers a start, and an action that waits its turn. */
+/**
+ * The daemon enforces the action's timeout. This margin covers a browser's start, and its queue.
+ */
 const PATIENCE_SECONDS = 150;
 
 export interface BrowseOptions {
@@ -121,7 +123,7 @@ function errorOf({ code, message, hint }: BrowserProblem): RoteError {
   return new RoteError(code, message, { hint });
 }
 
-/** What could not even be tried takes no number. */
+/** Throws for an action that could not even be tried, so that it takes no `@N`. */
 function throwIfRefused({ problem, circumstances }: BrowserOutcome): void {
   if (!problem || problem.delivered) return;
   const error = errorOf(problem);

@@ -27,9 +27,9 @@ import { asksForPassword, findOn, isReady, type PreconditionResult } from "./pre
 import { refuseUnfit } from "./input_checks.ts";
 import { type ActionEffect, WaitTimedOut } from "./action_context.ts";
 
-/** Beyond its own time limits, after which the browser is taken to hang. */
+/** How long an action may exceed its own time limits before the browser is taken to hang. */
 const MARGIN_MILLISECONDS = 15_000;
-/** A short limit for the page to load is not one for its snapshot. */
+/** The least time for a snapshot, however short the limit for loading the page is. */
 const LOOK_MILLISECONDS = 10_000;
 const POLL_MILLISECONDS = 100;
 const EVIDENCE_MILLISECONDS = 3000;
@@ -107,7 +107,9 @@ export class BrowserActionRun {
     };
   }
 
-  /** The wait comes after the snapshot, which must still show a notice that such a timer removes. */
+  /**
+   * Waits for late writes after the snapshot, which must still show a notice that a timer removes.
+   */
   async #attemptAndWait(): Promise<BrowserOutcome> {
     const { action, replay, isLast } = this.#request;
     if (replay && action.op === "navigate") await this.#awaitLateWrites();
@@ -176,7 +178,7 @@ export class BrowserActionRun {
     };
   }
 
-  /** In a run it looks again and again, since the recorded page may only be late. */
+  /** Checks the precondition. In a run it polls, since the recorded page may only be late. */
   async #check(): Promise<PreconditionResult> {
     const { action, replay: { patienceMs = 0, precondition = {} } = {}, timeoutMs } = this.#request;
     const began = Date.now();
@@ -234,7 +236,7 @@ export class BrowserActionRun {
     if (this.#request.replay) return;
     const [{ op }, { snapshot }] = [this.#request.action, sight];
     const precondition: Precondition = {
-      // A wait is for what is not there yet.
+      // A wait has no other precondition, since it is for something that is not there yet.
       ...op === "wait" ? { ready: "interactive" } : this.#expected(sight),
       ...op === "click" && element?.role !== "radio" && typeof element?.checked === "boolean" &&
         { checked: element.checked },

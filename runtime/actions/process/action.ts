@@ -14,9 +14,9 @@ import {
 export interface ProcessActionOptions extends ExecuteOptions {
   journal: Journal<Executed>;
   write: boolean;
-  /** Gives even one that only reads its number before it starts. */
+  /** Gives the process its number before it starts, even if it only reads. */
   reserve?: boolean;
-  /** Has the last word on how it ended. */
+  /** Changes the result before it is recorded. */
   judge?(executed: Executed): Executed;
   /** Reads from the output of a success why it is a degraded one. */
   warningOf?(stdout: string): string | undefined;
@@ -61,7 +61,9 @@ export async function performProcess(
   return { ...details, id, payload, outcomeUnknown };
 }
 
-/** A process would take a mark for the credential itself, so it gets that or does not start. */
+/**
+ * Puts credentials in the place of their marks, or throws: a process would use a mark as the value.
+ */
 async function unsealed(invocation: Invocation, sealer: Sealer): Promise<Invocation> {
   const { argv, env = {}, stdin } = invocation;
   const destination = { label: `the process ${argv[0]}` };

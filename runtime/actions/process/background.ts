@@ -104,7 +104,9 @@ export async function supervise(
     storedSize = size;
     store(body, lease.response);
   };
-  /** The intent takes the lease, and until the end it shows the output so far. */
+  /**
+   * The first entry takes the lease. Until the process ends, its response shows the output so far.
+   */
   const record: Journal["record"] = (entry, id) => {
     if (id !== undefined) {
       hasEnded = true;
@@ -149,7 +151,7 @@ export function findLease(workspace: Workspace, name: string): Lease {
 }
 
 export function stateOf(workspace: Workspace, lease: Lease): LeaseState {
-  // The lock goes first: once it is free, the record is final.
+  // The lock is checked before the record is read: once it is free, the record is final.
   const isRunning = isLocked(workspace.home, lockOf(workspace, lease.id));
   const response = workspace.response(lease.response);
   const body: ProcessBody = JSON.parse(workspace.payload(response));
@@ -178,7 +180,7 @@ export async function waitFor(
 }
 
 export function stopLease(workspace: Workspace, lease: Lease): Promise<LeaseState> {
-  // Only while the lock is held is that number still the supervisor's.
+  // The supervisor's pid may have been reused once its lock is free.
   if (isLocked(workspace.home, lockOf(workspace, lease.id))) {
     unlessMissing(() => Deno.kill(lease.supervisor, "SIGTERM"));
   }

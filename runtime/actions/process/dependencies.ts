@@ -64,7 +64,7 @@ async function checkTool(home: Home, tool: RequiredTool, quick: boolean): Promis
   if (path === undefined) return { ...found, status: "missing" };
   if (quick && requirement === undefined) return { ...found, status: "ok" };
   const { meetsRequirement, versionIn } = await import("./versions.ts");
-  // A path could lead to anything that came with the manifest.
+  // A command given as a path is not run, since it could be any file that came with the manifest.
   const version = command.includes("/") ? undefined : await askVersion(home, command, versionIn);
   if (requirement === undefined) return { ...found, version, status: "ok" };
   if (version === undefined) return { ...found, status: "unverified" };

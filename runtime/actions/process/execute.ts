@@ -1,4 +1,4 @@
-/** The one path of every process, from a step, a flow or `proc run`: confine, run, redact, judge. */
+/** Runs every process, from a step, a script Play or `proc run`: confine, run, redact, judge. */
 import { resolve } from "node:path";
 import type { Capture, ProcessBody } from "../../../sdk/ts/process.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -92,7 +92,8 @@ export async function execute(invocation: Invocation, options: ExecuteOptions): 
       stderr: () => streamBytes(stderr),
     });
     const problem = problemOf(body, finished, invocation);
-    // One that went on without a hidden file has made its writes, so a resume must not repeat it.
+    // A process that exited well despite a hidden file has made its writes, and must not be
+    // repeated.
     const wentOn = finished.missed !== undefined && isOk(finished, invocation);
     const wasCutShort = problem !== undefined && (wentOn || body.status.exit?.kind === "signal");
     const { remedy, connections } = finished;
@@ -109,7 +110,9 @@ export async function execute(invocation: Invocation, options: ExecuteOptions): 
   }
 }
 
-/** With its body as JSON text. Control characters take six times their size there, which may not fit. */
+/**
+ * Adds the body as JSON text. Control characters take six bytes each there, so it may be too long.
+ */
 export function storable(executed: Executed): StorableProcess {
   try {
     return { ...executed, payload: JSON.stringify(executed.body) };

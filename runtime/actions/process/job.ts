@@ -107,7 +107,9 @@ class Tail {
   #bytes = new Uint8Array();
   #isCut = false;
 
-  /** Gives the new text with what came before it, since a phrase can arrive in two pieces. */
+  /**
+   * Adds bytes, and gives them with the text before them, since a phrase can arrive in two pieces.
+   */
   add(bytes: Uint8Array): string {
     this.size += bytes.length;
     const joined = joinBytes([this.#bytes, bytes]);

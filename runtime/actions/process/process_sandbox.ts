@@ -32,7 +32,7 @@ const GIT_REMEDY =
 export interface SandboxPlan {
   folder: string;
   grant: Grant;
-  /** See `ViewRequest`. */
+  /** See `MountRequest`. */
   guardsHome?: boolean;
   provisions: ExtraMounts;
   /** Variables that every process in it gets. */
@@ -151,7 +151,7 @@ export class ProcessSandbox {
     this.#warn = warn;
   }
 
-  /** The same with parts of the grant replaced. */
+  /** A copy with parts of the grant replaced. */
   with(grant: Partial<Grant>, remedies: Partial<SandboxPlan["remedies"]> = {}): ProcessSandbox {
     const { plan } = this;
     const narrowed = {
@@ -162,7 +162,7 @@ export class ProcessSandbox {
     return new ProcessSandbox(this.#home, narrowed, this.#warn);
   }
 
-  /** The same with more that the user allows in person, and that they mention. */
+  /** A copy that also has what the user allows by flags, and the paths that they mention. */
   widened(allowed: Partial<Grant>, mentioned: string[]): ProcessSandbox {
     const { provisions: old, grant: { read, write, ...rights }, guardsHome, ...rest } = this.plan;
     const grant = { ...rights, read: [], write: [] };
@@ -187,13 +187,17 @@ export class ProcessSandbox {
     return new ProcessSandbox(this.#home, plan, this.#warn);
   }
 
-  /** The same for an agent, which reads for itself that a file was not there. */
+  /**
+   * A copy for an agent. A hidden file is no failure there, since the agent reads the error itself.
+   */
   forAgent(): ProcessSandbox {
     const plan = { ...this.plan, failsOnMiss: false, checksCode: false };
     return new ProcessSandbox(this.#home, plan, this.#warn);
   }
 
-  /** The same for work that an agent steers, which must leave git's hooks and settings as they are. */
+  /**
+   * A copy for work that an agent steers, which must leave git's hooks and settings as they are.
+   */
   guardingGit(git: GitGuard | undefined): ProcessSandbox {
     const provisions = { ...this.plan.provisions, git };
     return new ProcessSandbox(this.#home, { ...this.plan, provisions }, this.#warn);
@@ -207,7 +211,7 @@ export class ProcessSandbox {
     return real !== undefined && (unconfined || isVisible(planMounts(this.#home, request), real));
   }
 
-  /** The same with more of rote's own folders in it. */
+  /** A copy with more of rote's own folders mounted. */
   providing({ read, write, tmp }: Pick<ExtraMounts, "read" | "write" | "tmp">): ProcessSandbox {
     const old = this.plan.provisions;
     const provisions = {
@@ -220,7 +224,7 @@ export class ProcessSandbox {
     return new ProcessSandbox(this.#home, { ...this.plan, provisions }, this.#warn);
   }
 
-  /** The same with more variables for each process, or another folder to start in. */
+  /** A copy with more variables for each process, or another folder to start in. */
   setting(
     { env, folder = this.plan.folder }: Partial<Pick<SandboxPlan, "env" | "folder">>,
   ): ProcessSandbox {

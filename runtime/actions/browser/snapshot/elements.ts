@@ -32,7 +32,7 @@ export class ElementTree {
     }
   }
 
-  /** The nearest first. */
+  /** The element's ancestors, the nearest first. */
   around(element: PageElement): PageElement[] {
     const found: PageElement[] = [];
     for (let one = this.#parents.get(element); one; one = this.#parents.get(one)) found.push(one);
@@ -69,7 +69,7 @@ export class ElementTree {
     return chosen.map(({ name }) => name).join(", ") || undefined;
   }
 
-  /** What it reads as, from the names of its leaves. */
+  /** The text of an element, from the names of its leaves. */
   textOf(element: PageElement): string {
     const inside = this.inside(element);
     const leaves = inside.filter(({ depth }, at) => (inside[at + 1]?.depth ?? 0) <= depth);

@@ -1,4 +1,7 @@
-/** Reads data out of a snapshot. A workspace and a run share this, so a replay reads what was recorded. */
+/**
+ * Reads data out of a snapshot. A workspace and a run share this, so a Play reads what was
+ * recorded.
+ */
 import type { PageElement, Precondition } from "../../../../sdk/ts/browser.ts";
 import { RoteError } from "../../../base/errors.ts";
 import type { Json, JsonObject } from "../../../base/json.ts";
@@ -63,7 +66,7 @@ export function extract(page: PageSnapshot, request: PageCommand): Extraction {
     ? reader.elements(test, within === undefined ? undefined : roots)
     : reader.matches(roots, what.replace(/^css=/, ""));
   if (word === "errors") value.push(...reader.styledErrors(roots, value));
-  // That there are no errors this time is an answer. That there are no links may be a restyling.
+  // Finding no errors is a valid answer, but finding no links may mean that the page was restyled.
   const precondition = value.length > 0 && word !== "errors" ? { at_least: 1 } : {};
   return { value, precondition, usesCss: usesCss || !test };
 }

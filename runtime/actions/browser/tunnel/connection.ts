@@ -9,11 +9,11 @@ import type { OpenWrite, WriteTracker } from "./writes.ts";
 const READ_BYTES = 64 * 1024;
 /** What a server sends this soon after other bytes may belong to the same answer. */
 const SAME_ANSWER_MILLISECONDS = 100;
-/** For Chromium to read an answer and report it. */
+/** How long Chromium may take to read an answer and report it. */
 const REPORT_MILLISECONDS = 500;
 /** Chromium gives up an HTTP/2 connection when a ping has had no answer for ten seconds. */
 const SILENCE_MILLISECONDS = 9000;
-/** It may open the next connection before it closes that one. */
+/** How long before it closes that connection Chromium may open the next. */
 const OVERLAP_MILLISECONDS = 1000;
 
 interface ConnectionParts {
@@ -90,7 +90,8 @@ export class TunnelConnection {
     if (writes.length === 0) return await this.#release();
     // Two bytes of data have the length of an alert, but they come as the end of a longer answer.
     const isAlone = this.#silentSince !== undefined || !this.#hasJustHeard;
-    // Some servers keep the connection open until their notice is answered.
+    // An alert is treated as the close, since some servers keep the connection open until it is
+    // answered.
     if (piece.alert === "certain" || (piece.alert === "likely" && isAlone)) {
       return await this.#end({ isReset: false });
     }
@@ -125,7 +126,7 @@ export class TunnelConnection {
     else browser.end();
   }
 
-  /** A write that is on another connection goes on unharmed, and an idle connection just closes. */
+  /** Ends the connection with a protocol error. That fails only a write that is really on it. */
   #fail(): void {
     this.#isOver = true;
     for (const write of this.#openWrites) write.mayBeDropped = true;

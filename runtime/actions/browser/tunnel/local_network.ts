@@ -32,7 +32,7 @@ export class LocalNetwork {
       this.#public.add(authority);
       return true;
     }
-    // A name that leads here now still counts as public, since its page may have made it do so.
+    // A host that was public stays so even if it now resolves locally, which may be DNS rebinding.
     if (this.#public.size === 0 || !this.#browser) return true;
     const { targetInfos } = await this.#browser.send("Target.getTargets");
     const pages = targetInfos.filter(({ type }) => type === "page")

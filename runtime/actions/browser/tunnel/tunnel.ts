@@ -25,7 +25,7 @@ export class Tunnel {
   readonly #failures = new Map<string, string>();
   readonly #listener = createServer({ noDelay: true, allowHalfOpen: true }, (browser) => {
     this.#sockets.add(browser.on("error", () => {}));
-    // The browser tells of a connection that fails.
+    // Errors are dropped here, since the browser reports a connection that fails.
     this.#serve(browser).catch(() => {}).finally(() => {
       this.#sockets.delete(browser.destroy());
     });
@@ -43,7 +43,7 @@ export class Tunnel {
     return { server: `socks5://127.0.0.1:${port}`, bypass: "<-loopback>" };
   }
 
-  /** `browser` is a session for this alone. */
+  /** `browser` must be a CDP session that nothing else uses. */
   watch(browser: CDPSession): Promise<void> {
     this.#localNetwork.watch(browser);
     return this.writes.watch(browser);

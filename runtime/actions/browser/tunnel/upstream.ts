@@ -68,7 +68,7 @@ async function connect({ hostname, port }: HostAndPort): Promise<Deno.TcpConn> {
   return server;
 }
 
-/** In Chromium's words, as every other failure of a page is. */
+/** The reason as Chromium would name it, like every other failure of a page. */
 function reasonOf(error: Error): string {
   if (error instanceof Deno.errors.ConnectionRefused) return "net::ERR_CONNECTION_REFUSED";
   if (error instanceof Deno.errors.TimedOut) return "net::ERR_CONNECTION_TIMED_OUT";

@@ -10,7 +10,7 @@ export interface OpenWrite {
   /** Such as "POST https://example.com/orders". */
   label: string;
   authority: string;
-  /** By `performance.now()`. None of it was sent earlier. */
+  /** When rote let it go, by `performance.now()`. None of it was sent earlier. */
   releasedAt: number;
   /** Settles when it is answered, fails or is cancelled. */
   ended: Promise<void>;

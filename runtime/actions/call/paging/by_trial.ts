@@ -1,4 +1,6 @@
-/** Before a first page is taken for the whole list, tries what might lead on under an unknown name. */
+/**
+ * Before a first page is taken for the whole list, tries tokens and page numbers of unknown names.
+ */
 import type { Json } from "../../../base/json.ts";
 import { countPages } from "./by_count.ts";
 import { argumentValue, type PagingArgument, withValue } from "./controls.ts";
@@ -13,7 +15,7 @@ const NO_LEAD =
   /^header\.|sync|delta|prev|before|first|self|request|trace|etag|version|time|date|status|type|kind|sort|order|query|at$/;
 const NO_POSITION = /ids?$|year|month|day|time|date|depth|level|version|status|state|type/;
 
-/** Sends `meta.resume` as the `page_token`, and goes on with it if that brings other items. */
+/** Tries a field such as `meta.resume` as the cursor, and follows it if that brings other items. */
 export async function tryTokens(walk: PageWalk, cursor: PagingArgument): Promise<void> {
   const candidates = walk.last.facts.filter(({ path, value }) =>
     MAY_LEAD.test(path) && !NO_LEAD.test(path) && typeof value === "string" &&
@@ -33,8 +35,9 @@ export async function tryTokens(walk: PageWalk, cursor: PagingArgument): Promise
 }
 
 /**
- * An integer of an unknown name may count pages, if 1 or 0 gives the first page and 2 gives other
- * items. So may a filter with a default, and only the user can tell the two apart.
+ * Throws if an integer argument of an unknown name seems to count pages: 1 or 0 gives the first
+ * page, and 2 gives other items. A filter with a default behaves the same, so only the user can
+ * tell.
  */
 export async function tryNumbers(walk: PageWalk): Promise<void> {
   const candidates = walk.controls.filter((one) =>
@@ -56,7 +59,7 @@ export async function tryNumbers(walk: PageWalk): Promise<void> {
   }
 }
 
-/** Nothing if the server refuses the value. */
+/** Asks for a page with this value. Undefined if the server refuses it. */
 async function trial(
   walk: PageWalk,
   control: PagingArgument,

@@ -24,7 +24,7 @@ export interface DeclaredArgument {
 }
 
 export interface PagingArgument extends DeclaredArgument {
-  /** In plain letters. */
+  /** As `normalizeName` gives it. */
   name: string;
   role?: PagingRole;
 }
@@ -100,7 +100,7 @@ function roleByName(one: PagingArgument): PagingRole | undefined {
   if (types.length === 1 && types[0] === "boolean") return undefined;
   if (types.includes("object") && PAGING_OBJECT.test(name)) return "unknown";
   if (SIZE.test(name)) return "size";
-  // In `/sites/{page}` a name is no position, and in `/list/{page}` a number is.
+  // A path parameter is a position only if it is a number: `/list/{page}`, but not `/sites/{page}`.
   if (one.in === "path" && !(isNumeric(one) && (NUMBER.test(name) || OFFSET.test(name)))) return;
   if (CURSOR.test(name)) return "cursor";
   if (ITEM.test(name)) return "item";

@@ -6,7 +6,9 @@ import { propertiesOf, type Schema, typesOf } from "../../../contracts/schema.ts
 import type { DeclaredArgument } from "./controls.ts";
 import { normalizeName } from "./page.ts";
 
-/** Objects whose fields are arguments in all but form: `{"options": {"offset": 100}}`. */
+/**
+ * Names of object arguments whose fields may do the paging, as in `{"options": {"offset": 100}}`.
+ */
 const GROUP = /^(page|paging|pagination|pager|pageable|pagerequest|options|params|requestbody)$/;
 const STATED_NUMBER =
   /(?:\b(?:defaults?|max(?:imum)?|at most|up to)(?: value)?(?: is| to| of)?\W{0,3}|\b1 ?(?:-|to|and) ?)(\d+(?:,\d{3})?)\b/gi;
@@ -51,7 +53,10 @@ export function declaredArguments(
   });
 }
 
-/** Many specs say it only in words: "Results to return (default 10, at most 50)". */
+/**
+ * The largest default or maximum of an argument. Many specs give it only in words: "Results to
+ * return (default 10, at most 50)".
+ */
 function mostIn(forms: Schema[], description: string): number {
   const said = [...description.matchAll(STATED_NUMBER)].map(([, digits]) =>
     digits!.replace(",", "")

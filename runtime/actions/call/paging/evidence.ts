@@ -39,7 +39,8 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
   const cursors = [...having("cursor"), ...byItem.filter(takesToken)];
   const takeIds = cursors.filter(({ description }) => OF_IDS.test(description));
   const hasOwnCursors = first.items.every((item) => isObject(item) && "cursor" in item);
-  // A page that lacks the token that its operation takes is the last, if it could have held one.
+  // If the operation takes a token and the page has none, it is the last, provided that it could
+  // have held one: a bare list cannot.
   const hasPlace = !isBare(first) || cursors.some(({ description }) => /header/i.test(description));
   const lacksToken = !more && !first.leads.named && hasPlace && !hidesToken(walk) &&
     (pageCountOf(first) ?? 0) <= 1;
@@ -76,7 +77,7 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
 
 const OF_IDS = /\b(id|identifier) of the last\b|\blast \w+'s id\b|\bobject id\b/i;
 
-/** A `marker` or `cursor` that nothing describes, for a page of nothing but items, may take an id. */
+/** Tries the last item's id as an undescribed `marker` or `cursor`, if the page has only items. */
 async function tryLastId(walk: PageWalk, cursors: PagingArgument[]): Promise<void> {
   const { items, facts } = walk.last;
   const vague = cursors.filter(({ name, description }) =>
@@ -89,7 +90,10 @@ async function tryLastId(walk: PageWalk, cursors: PagingArgument[]): Promise<voi
   });
 }
 
-/** Okta's last page links only to itself, and Twitch's has `pagination: {}`. */
+/**
+ * Whether the page shows that it has no next: Okta's links only to itself, and Twitch's has
+ * `pagination: {}`.
+ */
 function hasEmptyPlace(page: FetchedPage): boolean {
   return /rel="?self/.test(page.delivery.reply.http?.headers.link ?? "") ||
     fieldsLike(page, "paging|pagination").some(({ value }) => isNothing(value));
@@ -106,7 +110,9 @@ function isBare({ items, delivery }: FetchedPage): boolean {
       items.every((one) => isObject(one) && one.type === "text" && "text" in one));
 }
 
-/** Google's `fields=files(id)` leaves `nextPageToken` out. */
+/**
+ * Whether a token may exist unseen, as when Google's `fields=files(id)` leaves `nextPageToken` out.
+ */
 function hidesToken(walk: PageWalk): boolean {
   const mask = walk.controls.filter(({ name }) => /^(fields|x?(goog)?fieldmask)$/.test(name))
     .map((one) => argumentValue(one, walk.given)).find((value) => typeof value === "string");
@@ -115,7 +121,7 @@ function hidesToken(walk: PageWalk): boolean {
   return (namesList && !/next|^\*$/i.test(mask!)) || otherLead(walk.last) !== undefined;
 }
 
-/** A fact that looks like a token, under a name that no scheme knows: `resume_token`. */
+/** A field that looks like a token, under a name that no scheme knows, such as `resume_token`. */
 function otherLead(page: FetchedPage): string | undefined {
   return fieldsLike(page, "\\w*(token|cursor|marker|offset)|next\\w*(id|name|key|page)\\w*").find((
     { path, value },

@@ -6,7 +6,7 @@ import { nextPageHints } from "./leads.ts";
 import { findList, type ListPage, pageFields, valueAtPath } from "./page.ts";
 import { saysMore, totalOf, truncationField } from "./signs.ts";
 
-/** A caller that names a page knows that there are pages. */
+/** False if the call names a page or an offset, since its author then knows that there are more. */
 export function isFirstOfMore(call: CallRecord, payload: string): boolean {
   if (call.write || call.paging || call.rule || call.status === "failed") return false;
   const value = parseJson(payload);
@@ -27,7 +27,7 @@ export function showsMore(
     (named ? true : isEmpty || total !== undefined ? false : undefined);
 }
 
-/** The one list of a response. With several there is nothing, since a guess is worse. */
+/** The one list of a response. Undefined if it has several, since a guess could be wrong. */
 export function listIn(value: Json): { path: string[]; items: Json[] } | undefined {
   try {
     const path = findList(value);

@@ -38,7 +38,7 @@ export interface ItemRules {
   hasCursor: boolean;
 }
 
-/** It reports an error, or holds no list. */
+/** A page that reports an error, or holds no list. */
 export class UnreadablePage extends Error {}
 
 export class PageReader {
@@ -46,7 +46,7 @@ export class PageReader {
   /** The keys that lead to the items, once a page has shown them. */
   path?: string[];
   #earlier: PageField[] = [];
-  /** The first page that had items, which shows what a good one says of itself. */
+  /** The first page that had items. It shows how this API reports success. */
   #good?: JsonObject;
 
   constructor(rules: ItemRules) {
@@ -125,7 +125,10 @@ export class PageReader {
     return sameLength.find((one) => stringifyJson(one) === stringifyJson(list)) ?? list;
   }
 
-  /** `{"resultSizeEstimate": 0}` is an empty list, and `{"message": "Try later"}` is not. */
+  /**
+   * Whether a page with no list means an empty one. `{"resultSizeEstimate": 0}` does, and
+   * `{"message": "Try later"}` does not.
+   */
   #isLeftOut(page: ListPage, wasPromised: boolean): boolean {
     const isKnown = ({ path, value }: PageField) =>
       isNothing(value) || (!Array.isArray(value) && (
@@ -135,7 +138,8 @@ export class PageReader {
     const isNull = page.facts.some(({ label, path, value }) =>
       value === null && (this.path ? label === this.path.join(".") : !ENVELOPE.test(path))
     );
-    // Such a page may have facts of its own, as a FHIR bundle whose total is 0 has.
+    // A page that states its emptiness may have other fields, as a FHIR bundle with a total of 0
+    // does.
     const isStated = this.path ? isNull && !wasPromised : totalOf(page) === 0;
     if (isStated) return !page.facts.some(({ path }) => /message|detail|reason/.test(path));
     const isImplied = isNull || this.#rules.hasCursor || totalOf(page) === 0 ||

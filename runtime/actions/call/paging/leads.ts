@@ -16,7 +16,7 @@ const NEXT = new RegExp(
     "\\.?(token|cursor(mark|str)?|marker|url|uri|link|href|path|offset|start|startat|index|key|id|number|num|" +
     "batch|after|page|position|maxid|startingafter|bookmark|skip|params|range)?$|(^|\\.)(endcursor|lastevaluated\\w+)$",
 );
-/** These lead on too, unless they repeat what the request said. */
+/** Names that also point to the next page, unless their value only repeats the request's. */
 const TOKEN = new RegExp(
   "(^|\\.)(cursor|(cursors?\\.|page)?after(cursor|url)?|continue|continuation(token|uri)?|marker|bookmark|" +
     "scroll(id|param)|(page|paging|pagination)(token|key|state)|offset)$",
@@ -26,11 +26,11 @@ export interface NextPageHints {
   /** The arguments of the next page. */
   arguments?: JsonObject;
   address?: string;
-  /** A fact that leads on, whether or not there is a way to use it. */
+  /** The label of a field that points to the next page, even if no argument can take it. */
   named?: string;
-  /** The page has a place for the next one, and leaves it empty. */
+  /** The page has a field for the next one, and it is empty. */
   isEmpty: boolean;
-  /** The page calls its lead the next, so it cannot be a mere echo of the request. */
+  /** The field's name says "next", so it cannot be a mere echo of the request. */
   isAnnounced: boolean;
 }
 
@@ -64,7 +64,7 @@ export function nextPageHints(
     controls.find(({ role, name }) => role === "item" && name.includes("after")) ??
     controls.find((one) => isPosition(one) && !isNumeric(one));
   const token = values.find(({ value }) => typeof value !== "object" && typeof value !== "boolean");
-  // A pair that only fits by its kind is a guess, and an address is not.
+  // Sending a token to a cursor of another name is a guess, so an address is preferred.
   if (pairs.length === 0 && address === undefined && cursor && token) pairs.push([cursor, token]);
   return {
     arguments: pairs.length === 0 ? undefined : pairs.reduce(
@@ -98,13 +98,13 @@ function isToken(
     if (count === undefined) return typeof value === "string" && value !== "";
     return mayMove && namesake !== undefined && count > (countIn(echo) ?? 1);
   }
-  // A cursor that is null on the first page may be the one that was not sent.
+  // A null cursor marks the end only if one was sent. On the first page it may just be an echo.
   return isNothing(value) ? echo !== undefined : true;
 }
 
 /**
- * Pairs facts with the arguments of the same name: `next_offset` and `page[offset]`, or Route 53's
- * `NextRecordName` and `NextRecordType` with `StartRecordName` and `StartRecordType`.
+ * Pairs a page's fields with the arguments of the same name: `next_offset` with `page[offset]`, or
+ * Route 53's `NextRecordName` with `StartRecordName`.
  */
 function pairsByName(
   page: ListPage,

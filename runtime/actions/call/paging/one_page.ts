@@ -18,7 +18,7 @@ export async function requireOnePage(
     const size = walk.controls.find(({ role }) => role === "size");
     if (!(error instanceof NoEvidence) || !size || walk.controls.some(isPosition)) throw error;
     if (await isCutBySize(walk, size)) throw outgrown(length, `give a larger ${size.key}`);
-    // The spec's word that a page holds more is the evidence, unless the list ends where caps lie.
+    // A page shorter than the spec's size is whole, unless its length is a usual cap of servers.
     const isUsualCap = USUAL_CAPS.includes(length) || length % 50 === 0;
     if (length >= (size.most ?? 0) || isUsualCap) throw error;
   }
@@ -27,7 +27,7 @@ export async function requireOnePage(
   throw outgrown(length, `${fewer}record the call with --all-pages`);
 }
 
-/** With only a size, the one thing to try is to ask for more than has come. */
+/** Whether the list is cut by its size argument. The only test is to ask for one more item. */
 async function isCutBySize(walk: PageWalk, size: PagingArgument): Promise<boolean> {
   const { length } = walk.items;
   if (walk.size !== undefined && walk.size > length) return false;

@@ -1,4 +1,4 @@
-/** Takes one page of a list apart: its items, and the facts beside them. */
+/** Splits one page of a list into its items and the other fields. */
 import { isObject, type Json, own } from "../../../base/json.ts";
 import { listOf } from "../../../base/text.ts";
 
@@ -14,13 +14,13 @@ const SEARCH_DEPTH = 3;
 export interface PageField {
   /** As the API spells it: `meta.next_cursor`, or `header x-next-page`. */
   label: string;
-  /** The keys that lead to it, in plain letters: `meta.nextcursor`, or `header.nextpage`. */
+  /** Its keys, each as `normalizeName` gives it: `meta.nextcursor`, or `header.nextpage`. */
   path: string;
   value: Json;
 }
 
 export interface ListPage {
-  /** The key of the list, in plain letters. */
+  /** The key of the list, as `normalizeName` gives it. */
   name?: string;
   items: Json[];
   facts: PageField[];
@@ -74,7 +74,7 @@ export function valueAtPath(value: Json | undefined, path: string[]): Json | und
   return path.reduce((parent, key) => isObject(parent) ? own(parent, key) : undefined, value);
 }
 
-/** Every value of a page but its items. An object is a fact, and so is each value within it. */
+/** Every field of a page but its items. An object is listed, and so is each value within it. */
 export function pageFields(value: Json, items: Json[], keys: string[] = []): PageField[] {
   if (keys.length > SEARCH_DEPTH + 1) return [];
   // `links: [{rel: "next", href}]` says what `links: {next}` says.
@@ -94,7 +94,7 @@ function relationOf(link: Json): { key: string; value: Json } | undefined {
   return typeof key === "string" && value !== undefined ? { key, value } : undefined;
 }
 
-/** Headers as facts. `X-Pagination-Page-Count: 3` is `header.pagecount`, with the number 3. */
+/** Headers as fields. `X-Pagination-Page-Count: 3` is `header.pagecount`, with the number 3. */
 export function headerFields(headers: Record<string, string> = {}): PageField[] {
   return Object.entries(headers).flatMap(([label, text]): PageField[] => {
     const name = normalizeName(label.replace(/^(x-)?((ms|wp|cb|opc|pagination|paging)-)?/, ""));
@@ -114,7 +114,7 @@ export function headerFields(headers: Record<string, string> = {}): PageField[] 
   });
 }
 
-/** The facts whose last keys fit. */
+/** The fields whose path ends in one of the `names`, which are a regular expression. */
 export function fieldsLike({ facts }: ListPage, names: string): PageField[] {
   const pattern = new RegExp(`(^|\\.)(${names})$`);
   return facts.filter(({ path }) => pattern.test(path));
@@ -122,7 +122,7 @@ export function fieldsLike({ facts }: ListPage, names: string): PageField[] {
 
 const OF_THE_PAGE = /pag|link|meta|cursor|nav|^(header|info|resultinfo|attr|additionaldata)$/;
 
-/** Whether a fact is about something else than the list, as `season.next` is beside `items`. */
+/** Whether a field is about something other than the list, as `season.next` is beside `items`. */
 export function isForeign({ path }: PageField, { facts, items }: ListPage): boolean {
   const keys = path.split(".").slice(0, -1);
   if (keys.length === 0 || keys.some((key) => OF_THE_PAGE.test(key))) return false;

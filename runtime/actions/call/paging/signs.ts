@@ -52,13 +52,17 @@ export function saysMore(page: ListPage): boolean | undefined {
   return said.length > 0 ? said.includes(true) : undefined;
 }
 
-/** How many items there are in all, if the page says. `perPage` is a fact's name for the size. */
+/**
+ * How many items there are in all, if the page says. `perPage` has the names of the size arguments:
+ * a `count` among them is no total.
+ */
 export function totalOf(page: ListPage, perPage: string[] = []): number | undefined {
   // Elasticsearch stops counting at 10,000, and says so.
   if (fieldsLike(page, "total\\.relation").some(({ value }) => value === "gte")) return undefined;
   const near = page.facts.filter(({ path }) => ABOUT_THE_LIST.test(path));
   const counts = (facts: PageField[]) => facts.flatMap(({ value }) => countIn(value) ?? []);
-  // Of two alike the larger counts: Gitea's `total_count` can be the page's, beside its header.
+  // The larger of two totals wins: Gitea's `total_count` can count just the page, unlike its
+  // header.
   const total = [
     ...TOTALS.map((names) => fieldsLike(page, names)),
     near.filter(({ path }) => !path.endsWith("count")),
@@ -81,7 +85,10 @@ export function countIn(value: Json | undefined): number | undefined {
   return isDigits ? Number(value) : undefined;
 }
 
-/** The fact by which a page admits that items are missing. With a next page, `truncated` is none. */
+/**
+ * The field by which a page admits that items are missing. `truncated` does not count if there is a
+ * next page.
+ */
 export function truncationField(page: ListPage, hasNext: boolean): string | undefined {
   const isSet = ({ value }: PageField) => value === true || value === "true";
   const hasWords = ({ value }: PageField) =>

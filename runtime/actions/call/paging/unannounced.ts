@@ -20,10 +20,10 @@ const PAGES = /^(totalpages|lastpage)$/;
 const LEFT = /^remaining(itemcount|items|count|records|results)?$/;
 
 export interface SignOfMore {
-  /** Its name in plain letters. */
+  /** The field's name, as `normalizeName` gives it. */
   name: string;
   label: string;
-  /** Not so for a `total` that is no number of items, such as 19.99. */
+  /** False for a `total` that is no number of items, such as 19.99. */
   saysMore: boolean;
 }
 

@@ -9,7 +9,10 @@ import { isForeign, type ListPage } from "./page.ts";
 import { countIn, flagsOf, isNothing, saysMore, totalOf, truncationField } from "./signs.ts";
 
 const LIMIT_MIB = 256;
-/** The requests that find out how a list is paged, or that it has ended, and bring no items. */
+/**
+ * Requests beyond `maxPages`, for those that only find out how a list is paged or that it has
+ * ended.
+ */
 const SPARE_REQUESTS = 8;
 const ID = /^(_?id|uu?id|gid|sid|sha)$/i;
 
@@ -27,7 +30,7 @@ export interface FetchedPage extends ListPage {
 /** Nothing shows how the list goes on, or that it ends. The user can state that. */
 export class UnknownScheme extends Error {}
 
-/** Nothing shows that there is more, either. */
+/** An `UnknownScheme` where nothing shows that there are more items, either. */
 export class NoEvidence extends UnknownScheme {}
 
 export class FailedPage extends Error {
@@ -171,7 +174,7 @@ export class PageWalk {
     }
     const page = await reader.read(delivery, wasPromised);
     const canCount = this.controls.some(({ role }) => role === "number" || role === "offset");
-    // `season: {next: null}` ends no list whose next page can be asked for.
+    // An unrelated `season: {next: null}` must not end a list whose pages can be counted.
     page.facts = page.facts.filter((fact) => {
       const mayEnd = /(last|\.done)$/.test(fact.path) ? fact.value === true : isNothing(fact.value);
       return !(canCount && mayEnd && isForeign(fact, page));
