@@ -19,7 +19,7 @@ export function givenValues(play: Play, words: string[] = []): JsonObject {
   return namedValues(play, splitWords(play, words).values);
 }
 
-/** Whether a flow is given words that are no values of its parameters. */
+/** Whether a script Play is given words that are no values of its parameters. */
 export function hasOwnWords(play: Play, words: string[] = []): boolean {
   return words.length > Object.keys(givenValues(play, words)).length;
 }
@@ -40,7 +40,7 @@ export function resolveInputs(
   const optional = play.parameters.map((parameter) => ({ ...parameter, required: false }));
   const subject = isOwn ? { ...play, parameters: optional } : play;
   const bound = bindParameters(subject, { ...kept, ...given }, { folder, now });
-  // A default that went before the flow's own words could take the place of one of them.
+  // A default placed before the script's own words could be taken for one of them.
   const lastGiven = play.parameters.findLastIndex(({ name }) => Object.hasOwn(given, name));
   const shown = isOwn
     ? Object.entries(bound).filter(([name]) =>
@@ -90,7 +90,10 @@ export function offeredBy(
   ];
 }
 
-/** From the first flag on, only a flow itself knows which bare word is which value. */
+/**
+ * Splits parameter values from a script's own words. From the first flag on, only the script knows
+ * what a bare word means.
+ */
 function splitWords(play: Play, words: string[]): { values: string[]; own: string[] } {
   const first = readsOwnWords(play) ? words.findIndex(isFlag) : -1;
   const isValue = (word: string, at: number) =>

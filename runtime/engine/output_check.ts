@@ -1,4 +1,7 @@
-/** Holds a Play's result to its `output.schema`. Many Plays only describe with it, so this is by request. */
+/**
+ * Checks a Play's result against its `output.schema`. It is opt-in, since many Plays use the schema
+ * only as a description.
+ */
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { faultsOf } from "../adapters/validate.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";

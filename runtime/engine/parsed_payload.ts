@@ -1,4 +1,4 @@
-/** The check of an answer and the body both parse it, and the last one parsed is kept for the other. */
+/** The last payload that was parsed, since the answer check and the body both need it. */
 import { type Json, parseJson } from "../base/json.ts";
 import type { RunLog } from "./runs/record.ts";
 

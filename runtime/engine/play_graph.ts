@@ -1,4 +1,4 @@
-/** The front end that puts a Play's steps on the scheduler, and does the work of each node. */
+/** Turns a Play's steps into the scheduler's nodes, and does the work of each node. */
 import { RoteError } from "../base/errors.ts";
 import { mapValues, stringifyJson } from "../base/json.ts";
 import { REDACTION_MARK } from "../query/sealed_marks.ts";
@@ -104,14 +104,15 @@ export class PlayGraph implements NodeRunner {
       return { type: "expanded", node, nodes, handle: called.expansion };
     }
     const attempts = work.attempts ??= new Attempts({
-      // What it waits for cannot happen if a rehearsal has withheld the cause.
+      // After a withheld write, a rehearsal neither retries nor polls: the awaited change cannot
+      // come.
       ...!work.follows && { retry: step.retry, until: step.until },
       signal: frame.setting.signal,
       payloadOf: (response) => this.#run.record.payload(response),
       longer: "until.timeout_ms gives it longer",
     });
     const verdict = await this.#attempt(work, node.path, scope).catch((error) => {
-      // What `until` waited for in vain may have been renamed.
+      // If `until` timed out, the field that it waited for may have been renamed, which is drift.
       const last = step.until && error.code === "step_failed" && error.details.response_id;
       if (last) answers?.arrived(step, last, frame);
       throw error;
@@ -214,7 +215,10 @@ export function toNodeFailure(error: RoteError, frame: PlayScope, duration: numb
   return { ...failureFrom(error, duration), message };
 }
 
-/** `expected` are the fields that items should have. Even if none does, `$name` is no text to send. */
+/**
+ * The scope of a step's references. `expected` are the fields that items should have: even if no
+ * item has one, its `$name` must not be sent as text.
+ */
 function scopeOf({ frame, item, fanOut }: Work, expected: string[] = []): StepScope {
   const values = item === undefined ? {} : fanOut!.variablesOf(item);
   const scope = frame.scope(mapValues(values, (value) => stringifyJson(value)));

@@ -42,7 +42,7 @@ export interface ResumeState {
   expanded: Map<string, Expansion>;
   /** The last response of each node, if that was a success. */
   saved: Map<string, { response: number; write: boolean }>;
-  /** The same, if it is known to have failed. */
+  /** The last response of each node, if that is known to have failed. */
   failed: Map<string, number>;
   /** What the run printed, if it got to its end. */
   output?: BodyOutput;
@@ -62,14 +62,14 @@ export function noPast(): ResumeState {
 /** A write that a rehearsal did not make. */
 export type WithheldWrite = { step: string; request: string };
 
-/** What all the frames of a run share. */
+/** What all the Plays of a run share. */
 export interface RunContext {
   record: RunLog;
   state: SchedulerState;
   past: ResumeState;
   withheld: WithheldWrite[];
   sandboxes: RunSandbox[];
-  /** The frames that have yet to be released. */
+  /** The scopes that hold resources, such as a browser, and have yet to be released. */
   holders: Set<PlayScope>;
   /** Where the caller was when the run first began. Relative paths start there. */
   folder: string;
@@ -86,7 +86,7 @@ export class ReadsWithheld extends Error {}
 
 export interface Inputs {
   parameters: JsonObject;
-  /** What a flow that reads its values by position gets. */
+  /** What a script Play that reads its values by position gets. */
   positionals: string[];
   /** For a Play from elsewhere, the values whose paths it may read. */
   offered?: Json[];

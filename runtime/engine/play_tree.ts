@@ -4,7 +4,7 @@ import { type Play, type PlayStep, storedFilesOf } from "../plays/format/play.ts
 import { loadCalled } from "./prepare.ts";
 import type { RunSetting } from "./step_kind.ts";
 
-/** `calls` has, for each of its steps that calls a Play, the entry of that. */
+/** `calls` has the entry file of the Play that each of its `play` steps calls. */
 export type PlayTreeMember = Play & { calls: string[] };
 
 /** Each Play once, the caller first. `load` is given a step, and the Plays that lead to it. */
@@ -33,7 +33,10 @@ export function treeOf(setting: RunSetting): Promise<PlayTreeMember[]> {
   );
 }
 
-/** That of its package; or one of its files, which of them can be run, and the Play behind each call. */
+/**
+ * The digest that an approval covers: the package's, or else one over the Play's files, their
+ * executable bits, and the Plays that it calls.
+ */
 export async function digestToApprove(tree: PlayTreeMember[]): Promise<string> {
   const [root] = tree as [PlayTreeMember];
   if (root.package) return root.package.digest;
@@ -48,7 +51,7 @@ export async function digestToApprove(tree: PlayTreeMember[]): Promise<string> {
   return `sha256:${await sha256(JSON.stringify(parts))}`;
 }
 
-/** The mode of its main file makes no difference to a run. */
+/** The Play's executable files, without the main file, whose mode makes no difference to a run. */
 export function executablesOf(play: Play): string[] {
   const { files, folder } = storedFilesOf(play);
   return files.filter((file) =>

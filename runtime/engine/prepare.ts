@@ -67,7 +67,7 @@ export async function outlinePlay(setting: RunSetting, callers: Play[] = []): Pr
   return { setting, called };
 }
 
-/** The step that a node is of, or is an item of, and the Play that has it, which may be a called one. */
+/** Finds the step at a node's path, and the Play that has it, which may be a called one. */
 export function stepAt<Part extends PlayOutline>(
   top: Part,
   path: string,

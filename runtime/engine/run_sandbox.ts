@@ -26,7 +26,10 @@ const REMEDIES: Record<keyof Grant, string> = {
 };
 
 export interface RunSandboxOptions {
-  /** The same for a resumed run, which so finds the files that its steps left. */
+  /**
+   * Names the scratch folder. A resumed run has the same key, and so finds the files that its steps
+   * left.
+   */
   key: string;
   runId: string;
   startedAt: Date;
@@ -49,7 +52,7 @@ export class RunSandbox {
   private constructor(setting: RunSetting, options: RunSandboxOptions, name: string) {
     const { gateway: { home }, play, allowed = {}, unconfined, stage, warn } = setting;
     const { callerFolder, parameters, words, offered = [] } = options;
-    // Outside the scratch folder, where a process could swap it for a link.
+    // The run's /tmp lies outside the scratch folder, where a process could swap it for a link.
     const tmp = this.#tmp = makeFolder(home.path(`cache/tmp/${name}`));
     const folder = this.#folder = makeFolder(home.path(`workspaces/${name}`));
     const entries = packageEntries(play);
@@ -87,7 +90,7 @@ export class RunSandbox {
     return new RunSandbox(setting, options, `dag-${name}-${hash}`);
   }
 
-  /** For a run that will not be resumed. What its steps left in the scratch folder is kept. */
+  /** Cleans up after a run that will not be resumed. A scratch folder with files in it is kept. */
   clear(): void {
     const placeOf = (path: string) => this.#tmp + resolve(path).slice("/tmp".length);
     const strayed = this.#wished.filter((path) => ifReachable(() => Deno.lstatSync(placeOf(path))));

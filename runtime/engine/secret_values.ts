@@ -12,7 +12,7 @@ import type { Inputs } from "./play_scope.ts";
 import type { RunSetting } from "./step_kind.ts";
 
 const LONE_MARK = new RegExp(`^${SEALED_MARK.source}$`);
-/** A word or a number, from the length of a card's check digits. */
+/** A secret that may be an ordinary word or number, down to the three digits of a card's code. */
 const WEAK = /^[\w.-]{3,}$/;
 
 type Setting = Pick<RunSetting, "play" | "gateway">;
@@ -24,7 +24,7 @@ export async function sealValues(
 ): Promise<typeof given & { marks: Map<string, string> }> {
   const secrets = play.parameters.flatMap((parameter) => {
     const value = asText(own(given.values, parameter.name) ?? "");
-    // One of the vault's own is redacted, like anywhere else.
+    // A secret of the vault's is not sealed: it is redacted wherever it is stored.
     const isSealable = value !== "" && !value.includes(SEALED) &&
       isSecret(parameter, value, play) &&
       vault.namedRedactor.find(value) === undefined;
@@ -66,7 +66,10 @@ export async function unsealInputs(
   return { ...inputs, ...clear };
 }
 
-/** Unless the Play says, by its name or by that of an argument which takes it, as in `password: $p`. */
+/**
+ * Whether a parameter is secret. Unless the Play says so, that goes by its name, or by the name of
+ * an argument that takes it, as in `password: $p`.
+ */
 function isSecret({ name, type, secret }: PlayParameter, value: string, { steps }: Play): boolean {
   if (secret !== undefined || type !== "string") return secret === true;
   const uses = steps.flatMap((step) =>

@@ -16,7 +16,7 @@ export interface RunChoices {
   allowDrift?: DriftAllowance;
   /** Does the reads, and only describes the writes. */
   rehearse?: boolean;
-  /** Runs processes and flow code with the user's own rights. */
+  /** Runs processes and the Play's code with the user's own rights. */
   unconfined?: boolean;
   /** Widens what processes may reach. */
   allowed?: Partial<Grant>;
@@ -107,7 +107,7 @@ export interface ReadySteps<S extends Step = Step> extends Needs {
   execute(step: S, attempt: StepAttempt): Promise<number>;
 }
 
-/** A called Play is no kind of work: its steps join the graph. */
+/** The kinds of step that do work. A `play` step does none: its steps join the graph. */
 export type WorkKind = Exclude<Step["kind"], "play">;
 
 /** Loads each kind only if a Play has such a step. */

@@ -36,7 +36,10 @@ export interface WorkspaceRun extends Run {
   kept?: { workspace: string; id: number; payload: string };
 }
 
-/** Only a whole value is a reference: the same command may be run with no workspace in mind. */
+/**
+ * Resolves the values that are one whole reference. `$name` within a longer value stays text, since
+ * the command may have been typed with no workspace in mind.
+ */
 export async function resolveValues(
   workspace: Workspace,
   template: JsonObject,
@@ -103,7 +106,8 @@ export async function runInWorkspace(
       started = run;
       request.onStart?.(run);
     },
-    // Like any write, a run is in the trace before it acts. Responses that are kept come before it.
+    // Like any write, a run is in the trace before it acts, unless its responses are to come before
+    // it.
     onFirstWrite() {
       hasWritten = !setting.rehearse;
       if (hasWritten && !keepsResponses) reserved = store(started!, failed("no end", true));

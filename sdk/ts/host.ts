@@ -103,7 +103,7 @@ async function receive<Message>(): Promise<Message> {
     ignoreWidths();
   }
   if (line.includes("[sealed:") || line.includes("[redacted:")) {
-    // Deno would load a module whose name is written out at every start.
+    // The name is computed, since Deno would load a module with a literal name at every start.
     const { guardMarks }: typeof MarkGuard = await import(import.meta.resolve("./mark_guard.ts"));
     guardMarks(message, { line, entry, stop });
   }

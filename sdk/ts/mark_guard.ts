@@ -177,7 +177,10 @@ function isAboutMarks(pattern: unknown): boolean {
   return /\[(sealed|redacted)\b/.test(soughtBy(pattern));
 }
 
-/** Every mark fails `startsWith("tok_")`, so a second mark does not show that. */
+/**
+ * Any search in a lone mark is refused: every mark fails `startsWith("tok_")`, so trying another
+ * would show nothing.
+ */
 function searchesMark(text: string, given: unknown[], call: Call): boolean {
   if (isAboutMarks(given[0])) return false;
   if (LONE_MARK.test(text)) return !LAYOUT.test(soughtBy(given[0]));

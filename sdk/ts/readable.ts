@@ -3,7 +3,9 @@ import { asText, stringifyJson } from "./json.ts";
 
 const limits = { table: 160, headline: 200 };
 
-/** A value and the mark of it differ in length, and two runs that are compared must lay them out alike. */
+/**
+ * Lifts the width limits when two runs are compared, since a value and its mark differ in length.
+ */
 export function ignoreWidths(): void {
   limits.table = limits.headline = Infinity;
 }

@@ -1,4 +1,7 @@
-/** For a body that is run again to be compared: the same time and chance each time, and no waiting. */
+/**
+ * Makes time and randomness repeatable, and timers instant, for a body that is run again to be
+ * compared.
+ */
 
 interface Timer {
   due: number;

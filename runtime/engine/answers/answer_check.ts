@@ -1,6 +1,7 @@
 /**
- * Holds the answers of one Play's calls to the shape that the Play reads from them. What it is sure
- * to read is judged as each answer arrives, so that no later write starts; the rest, when it is read.
+ * Checks the answers of one Play's calls against what the Play reads from them. What it is sure to
+ * read is checked as each answer arrives, so that no later write starts. The rest is checked when
+ * it is read.
  */
 import type { Journal } from "../../actions/journal.ts";
 import { countedIn, queriesIn } from "../../answers/code_reads.ts";
@@ -73,7 +74,7 @@ export class AnswerCheck {
     return this.#arrivals.watching(journal);
   }
 
-  /** For the answer to a step, or to one item of it. */
+  /** Checks the answer to a step, or to one item of it. */
   arrived({ name }: Step, response: number, frame: PlayScope): void {
     const arrival = this.#arrivals.take(response);
     const [step, whole] = [this.#expectations.calls.get(name), this.#certain.of.get(name)];
@@ -83,7 +84,8 @@ export class AnswerCheck {
       this.#requireWholeLists!(step, lists, { answer, response, beside: arrival?.beside });
     }
     if (!step || !whole) return;
-    // To show or count the answers of a fan-out is to take each for a success.
+    // A Play that only lists or counts a fan-out's answers takes each for a success, so errors are
+    // checked.
     const isOnlyListed = step.forEach && whole.children.size === 0;
     const reads = isOnlyListed ? new ReadTree() : step.forEach ? whole.children.get(EACH) : whole;
     if (!reads) return;
@@ -107,14 +109,17 @@ export class AnswerCheck {
     });
   }
 
-  /** For the answers to all items of a fan-out together. */
+  /** Checks the answers to all items of a fan-out together. */
   gathered({ name }: Step, responses: number[], { run: { record } }: PlayScope): void {
     const [step, reads] = [this.#expectations.calls.get(name), this.#certain.of.get(name)];
     if (!step || !reads?.children.size) return;
     this.#judge(step, responses.map((response) => parseJson(record.payload(response))), reads);
   }
 
-  /** Before a step that a condition might have skipped, or that reads what an earlier run was told. */
+  /**
+   * Checks what a step will read, if that was not checked on arrival: the step could have been
+   * skipped, or the run was resumed.
+   */
   beforeWork(step: Step, frame: PlayScope): void {
     if (!this.#skippable.has(step.name) && frame.run.past.completed.size === 0) return;
     const reads = new StepReads(this.#play);
@@ -122,7 +127,7 @@ export class AnswerCheck {
     this.#judgeAll(reads, frame);
   }
 
-  /** Before a query of a condition or of the body. */
+  /** Checks what a query of a condition or of the body will read. */
   beforeQuery(step: string, query: string, frame: PlayScope): void {
     const wasJudged = frame.run.past.completed.size === 0 &&
       this.#certainQueries.some((one) => one.step === step && one.query === query);

@@ -14,13 +14,14 @@ export interface ReplyMetadata {
 export class ReplyWatcher {
   readonly #open = new Map<number, ReplyMetadata>();
 
-  /** The same journal, through which this learns of each answer. */
+  /** Wraps a journal, in order to learn of each answer that is recorded in it. */
   watching(journal: Journal): Journal {
     return {
       ...journal,
       record: (entry, id) => {
         const response = journal.record(entry, id);
-        // An entry holds its payload, which only a write may need again.
+        // Only a write's entry is kept, since it holds the payload and only a write may be recorded
+        // again.
         const write = entry.write ? entry : undefined;
         const { isEmpty, next, hasLaterPages, http } =
           (entry.details as CallDetails | undefined)?.reply ?? {};
@@ -35,7 +36,7 @@ export class ReplyWatcher {
     };
   }
 
-  /** Nothing for an answer that an earlier run was given. */
+  /** Undefined for an answer that came before the run was resumed. */
   take(response: number): ReplyMetadata | undefined {
     const arrival = this.#open.get(response);
     this.#open.delete(response);

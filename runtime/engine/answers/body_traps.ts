@@ -30,7 +30,7 @@ export class BodyTraps {
     (this.#reads ??= new CodeReads(this.#code)).of(first.name, {});
   }
 
-  /** In the body of each step, by its name. */
+  /** The traps in each step's body, by the step's name. */
   inSteps({ steps }: PresentationInput): Record<string, Trap[]> {
     if (!/\bbody\b/.test(this.#code)) return {};
     return Object.fromEntries([...this.#expectations.calls].map(([name, step]) => {
@@ -41,7 +41,7 @@ export class BodyTraps {
     }));
   }
 
-  /** In what a query gave, if that is a piece of an answer or a list of such pieces. */
+  /** The traps in a query's result, if that is a piece of an answer or a list of such pieces. */
   inResult(name: string, query: string, result: Json): Trap[] {
     const step = this.#expectations.calls.get(name);
     if (!step || typeof result !== "object") return [];

@@ -35,7 +35,7 @@ export class Expectations {
     }
   }
 
-  /** Of one answer, where a fan-out has one for each item. */
+  /** What is expected of one answer. A fan-out has one for each item. */
   ofAnswer(step: CheckedStep): Expected {
     return this.#byStep.getOrInsertComputed(step.name, () => ({
       recorded: this.#recorded(step),
@@ -47,7 +47,10 @@ export class Expectations {
     return step.forEach ? expectedOfList(this.ofAnswer(step)) : this.ofAnswer(step);
   }
 
-  /** The lists that came whole in the recording, and that nothing else keeps whole. */
+  /**
+   * The lists that were whole in the recording, unless the step follows pages or checks that
+   * itself.
+   */
   listsOf(step: CheckedStep): Json[] {
     const { operation, lists } = objectAt(own(this.#shapes, step.name));
     const isAsCompiled = step.kind === "adapter" && operation === step.operation && !step.paging &&
@@ -55,7 +58,7 @@ export class Expectations {
     return isAsCompiled && Array.isArray(lists) ? lists : [];
   }
 
-  /** Of one of the places that are read. */
+  /** What is expected at one of the places that are read. */
   at(place: ReadTree, all: StepReads): Expected {
     if (!place.parent) {
       const step = this.calls.get([...all.of].find(([, reads]) => reads === place)![0]);

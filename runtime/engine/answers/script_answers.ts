@@ -1,4 +1,6 @@
-/** Holds the answers to a flow's own calls to their spec. A flow has no recording. */
+/**
+ * Checks the answers to a script Play's calls against their spec, since a script has no recording.
+ */
 import type { Trap } from "../../../sdk/ts/traps.ts";
 import { CodeReads } from "../../answers/code_reads.ts";
 import { mismatchesIn } from "../../answers/mismatches.ts";
@@ -26,8 +28,9 @@ export class ScriptAnswers {
   }
 
   /**
-   * Throws if the answer to a read is wrong as a whole. That to a write may well go unread. A shell
-   * cannot be stopped at the moment that it touches a field, so there it throws for a field too.
+   * Gives the traps to set in an answer, or throws if a read's answer is wrong as a whole. A
+   * write's answer may well go unread. A shell script cannot be trapped, so there a wrong field
+   * throws too.
    */
   trapsIn(
     answer: Json,

@@ -2,7 +2,7 @@
 import type { ResumeState } from "../play_scope.ts";
 import { type PlayOutline, stepAt } from "../prepare.ts";
 
-/** Takes the reads out of the past on which no later step has begun to build. */
+/** Forgets the reads that no later step has begun to use, so that a resume makes them again. */
 export function forgetUnusedReads(outline: PlayOutline, past: ResumeState): void {
   const withoutItem = (path: string) =>
     stepAt(outline, path).isItem ? path.replace(/\/\d+$/, "") : path;

@@ -7,7 +7,7 @@ import { EXPRESSION, type Names, parseTemplate, splitQuery } from "../../query/r
 import { isStream, variablesIn, withJqRoot } from "../../query/syntax.ts";
 
 export class StepReads {
-  /** Of each step's body. */
+  /** What is read of each step's body. */
   readonly of = new Map<string, ReadTree>();
   readonly #parameters: string[];
   readonly #names: Names;

@@ -46,7 +46,10 @@ export class Attempts {
     return this.#terms.until ? this.#poll(response, scope) : { response };
   }
 
-  /** Only work that was done and is known to have failed. Nothing else would go better a second time. */
+  /**
+   * Whether to retry. Only a call or process that ran and is known to have failed can go better
+   * next time.
+   */
   #retries(error: unknown): error is RoteError {
     const { retry } = this.#terms;
     if (!retry || !(error instanceof RoteError) || error.exitStatus !== 1) return false;

@@ -46,7 +46,7 @@ async function valueOf(operand: Operand, scope: ReferenceScope): Promise<Json> {
 
 function compare(given: Json, op: Operator, literal: Json): boolean {
   const [left, right] = [readLike(given, literal), readLike(literal, given)];
-  // What is neither true nor false, as from `.items` where `.items != []` was meant, would always skip.
+  // Without this error, `.items` written for `.items != []` would always skip the step.
   if (op === "eq" && literal === true && ![true, false, null, ""].includes(left as boolean)) {
     const found = clip(stringifyJson(left), 80);
     throw new RoteError("query_failed", `a condition must give true or false, and gave ${found}`);

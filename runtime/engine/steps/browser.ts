@@ -53,7 +53,7 @@ export function browserSteps(
       ),
     execute(step, attempt) {
       const withheld = writes.find((one) => steps.indexOf(one) < steps.indexOf(step));
-      // The page is not the one that the step was meant for.
+      // After a withheld click, the page is not the one that this step was meant for.
       if (setting.rehearse && withheld) throw new ReadsWithheld(withheld.name);
       return execute(step, attempt, { ...setting, isLast: step === steps.at(-1) });
     },
@@ -177,7 +177,10 @@ function failureOf(
 
 type Login = "secret" | "profile";
 
-/** A Play from elsewhere chose that name itself, and so gets nothing by it. */
+/**
+ * This machine's name for a secret or profile. A pulled Play gets none by a name that it chose
+ * itself.
+ */
 function localName(
   kind: Login,
   name: string,

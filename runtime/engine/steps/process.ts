@@ -58,7 +58,8 @@ export async function invocationOf(
   setting: Pick<RunSetting, "play" | "secrets">,
 ): Promise<Invocation> {
   const parameters = new Set(setting.play.parameters.map(({ name }) => name));
-  // Plays test for the text "$name" of a parameter with no value. A missing field has no such use.
+  // An unset parameter stays as the text "$name", which Plays test for. A missing field is an
+  // error.
   const scope = failingOn(given.unset.difference(parameters), given);
   const { argv, env, cwd = null, capture, stdin, okExit, plainOutput, timeoutMs } = step;
   const isUnset = (value: Json) => [...given.unset].some((name) => value === `$${name}`);
@@ -81,7 +82,7 @@ export async function invocationOf(
   };
 }
 
-/** A Play from elsewhere chose that name itself, and so gets no secret by it. */
+/** This machine's name for a secret. A pulled Play gets none by a name that it chose itself. */
 function localName(
   secret: string,
   { secrets = {}, play }: Pick<RunSetting, "play" | "secrets">,
