@@ -32,10 +32,8 @@ export function movedTo(
   const url = new URL(parseSettings({ base_url: typed }).base_url!);
   const live = liveSourceOf(recipe.spec ?? "");
   const old = URL.parse(recipe.base_url ?? live?.address ?? "");
-  const [path, oldPath] = [url, old].map((one) => one?.pathname.replace(/\/$/, "") ?? "") as [
-    string,
-    string,
-  ];
+  const pathOf = (one: URL | null) => one?.pathname.replace(/\/$/, "") ?? "";
+  const [path, oldPath] = [pathOf(url), pathOf(old)];
   const base_url = path === "" && !old ? null : url.origin + (path || oldPath);
   if (live) return { ...recipe, base_url, spec: `${live.protocol}+${base_url}` };
   const spec = recipe.spec !== null && isAddress(recipe.spec) ? new URL(recipe.spec) : undefined;

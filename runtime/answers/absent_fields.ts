@@ -1,5 +1,5 @@
 /** Tells a field that is gone or renamed from an optional one that is absent this time. */
-import { isObject, type Json, type JsonObject, type JsonType, typeOf } from "../base/json.ts";
+import { hasKey, type Json, type JsonObject, type JsonType, typeOf } from "../base/json.ts";
 import type { MismatchOptions } from "./mismatches.ts";
 import type { ReadTree } from "./reads.ts";
 import { type Expected, expectedOfField, knows } from "./shape.ts";
@@ -43,7 +43,7 @@ export function unseenFault(object: JsonObject, gap: Gap): string | undefined {
   if (inner.absence === "allowed" || isPart || lacking < all || others.length === 0) return;
   const isList = (key: string) => Array.isArray(object[key]) && object[key].length > 0;
   const other = others.find((key) =>
-    spelling(key) === spelling(name) || (!inner.absence && holds(object[key]!, name))
+    spelling(key) === spelling(name) || (!inner.absence && hasKey(object[key]!, name))
   );
   if (other !== undefined) return `is missing, and there is a field ${JSON.stringify(other)}`;
   if (inner.absence) return undefined;
@@ -111,9 +111,9 @@ function replaces(
   const known = Object.keys(object).length - strangers.length;
   const { absence } = reads.children.get(name)!;
   // With no spec, `.Go // 0` may well read a map, which is `{"Rust": 9}` this time.
-  if (known === 0) return Boolean(stated?.size) || absence !== "defaulted" || holds(value, name);
+  if (known === 0) return Boolean(stated?.size) || absence !== "defaulted" || hasKey(value, name);
   if (lacking < all) return false;
-  if (holds(value, name) && recorded?.requires(name)) return true;
+  if (hasKey(value, name) && recorded?.requires(name)) return true;
   const field = expectedOfField(expected, name);
   const types = [...field.recorded?.types ?? [], ...field.stated?.types ?? []];
   const mayFit = types.includes(typeOf(value)) || types.every((type) => type === "null");
@@ -126,13 +126,6 @@ function replaces(
   return stated!.requires(name) || isDue || isAlike(key, name);
 }
 
-/**
- * Whether the value has the field within it, as when `items` has moved to `{"data": {"items": …}}`.
- */
-function holds(value: Json, name: string): boolean {
-  return isObject(value) && Object.hasOwn(value, name);
-}
-
 /** `created_at` and `createdAt` have one spelling. */
 function spelling(name: string): string {
   return name.toLowerCase().replace(/[-_ ]/g, "");
@@ -140,10 +133,7 @@ function spelling(name: string): string {
 
 /** `state` is like `status` and `issue_state`, and `closed_at` is not like `closed_by`. */
 function isAlike(a: string, b: string): boolean {
-  const [short, long] = [spelling(a), spelling(b)].sort((x, y) => x.length - y.length) as [
-    string,
-    string,
-  ];
+  const [short = "", long = ""] = [a, b].map(spelling).sort((x, y) => x.length - y.length);
   return short.length >= 4 &&
     (long.endsWith(short) || long.startsWith(short.slice(0, Math.max(4, short.length - 1))));
 }

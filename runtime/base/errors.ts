@@ -130,3 +130,12 @@ export function unlessMissing<T>(read: () => T): T | undefined {
     throw error;
   }
 }
+
+/** The result of `work`, or undefined if it throws: for input that may not parse, or a path that may be closed. */
+export function orUndefined<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

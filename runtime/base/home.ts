@@ -37,6 +37,11 @@ export class Home {
     return `${this.root}/${relative}`;
   }
 
+  /** The credential of this name that was lent to the process. As in the vault, case does not count. */
+  lentSecret(name: string): string | undefined {
+    return [...this.lentSecrets].find(([one]) => one.toLowerCase() === name.toLowerCase())?.[1];
+  }
+
   has(relative: string): boolean {
     return this.#open.has(relative) ||
       unlessMissing(() => Deno.statSync(this.path(relative))) !== undefined;

@@ -1,4 +1,5 @@
 import { type Json, type JsonObject, LongDecimal, stringifyJson } from "../../sdk/ts/json.ts";
+import { orUndefined } from "./errors.ts";
 
 export * from "../../sdk/ts/json.ts";
 
@@ -14,6 +15,10 @@ export function typeOf(value: Json): JsonType {
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && typeOf(value as Json) === "object";
+}
+
+export function hasKey(value: Json | undefined, key: string): boolean {
+  return isObject(value) && Object.hasOwn(value, key);
 }
 
 /** Reads a key that came from outside, where `constructor` must not find the prototype's. */
@@ -63,12 +68,7 @@ export function isNumberLiteral(text: string): boolean {
 export const JSON_STRING: RegExp = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
 export function isJsonText(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return orUndefined(() => JSON.parse(text)) !== undefined;
 }
 
 /** The value if it is an object, else `{}`: real specs have wrong types in any field. */

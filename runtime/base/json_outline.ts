@@ -2,8 +2,9 @@
  * Locates values in valid JSON text without parsing it. That needs no memory, and keeps the digits
  * of numbers and the order of keys.
  */
+import { stringEnd } from "./nesting.ts";
 
-const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
+const [QUOTE, COMMA] = [0x22, 0x2c];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 const FILLER = /[\s,:]*/y;
 const SCALAR = /[^\s,\]}]+/y;
@@ -66,15 +67,6 @@ function containerFrom(text: string, start: number): Extent {
   }
   const isEmpty = pastFiller(text, start + 1) === at - 1;
   return { start, end: at, size: isEmpty ? 0 : commas + 1 };
-}
-
-function stringEnd(text: string, start: number): number {
-  for (let at = start + 1; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) return at + 1;
-    if (code === BACKSLASH) at++;
-  }
-  return text.length;
 }
 
 function pastFiller(text: string, at: number): number {

@@ -22,18 +22,19 @@ export function isTooDeep(text: string): boolean {
     PLAIN.test(text);
     at = PLAIN.lastIndex;
     const code = text.charCodeAt(at);
-    if (code === QUOTE) at = closingQuote(text, at);
+    if (code === QUOTE) at = stringEnd(text, at) - 1;
     else if (code === CLOSE_LIST || code === CLOSE_OBJECT) depth--;
     else if ((code === OPEN_LIST || code === OPEN_OBJECT) && ++depth > MOST_LEVELS) return true;
   }
   return false;
 }
 
-function closingQuote(text: string, opening: number): number {
+/** The offset after the string literal that starts at `opening`. */
+export function stringEnd(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let before = at - 1;
     while (text.charCodeAt(before) === BACKSLASH) before--;
-    if ((at - before) % 2 === 1) return at;
+    if ((at - before) % 2 === 1) return at + 1;
   }
   return text.length;
 }

@@ -1,3 +1,5 @@
+import { orUndefined } from "./errors.ts";
+
 /** Reads a stream to its end, and gives up as soon as it passes the limit. */
 export async function readLimited(
   stream: ReadableStream<Uint8Array> | null,
@@ -26,9 +28,5 @@ export function joinBytes(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
 
 /** Nothing if the bytes are not UTF-8. */
 export function utf8Of(bytes: Uint8Array): string | undefined {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
 }

@@ -38,9 +38,9 @@ export function wordsOf(name: string): string[] {
 }
 
 /** Gives the name, or the name with the lowest number that is not taken yet, and takes it. */
-export function claimName(name: string, taken: Set<string>): string {
+export function claimName(name: string, taken: Set<string>, separator = "_"): string {
   let free = name;
-  for (let count = 2; taken.has(free); count++) free = `${name}_${count}`;
+  for (let count = 2; taken.has(free); count++) free = `${name}${separator}${count}`;
   taken.add(free);
   return free;
 }

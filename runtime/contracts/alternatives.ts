@@ -18,9 +18,10 @@ export interface Pairing {
 const pairings = new WeakMap<Schema[], WeakMap<Schema[], Pairing>>();
 
 export function pairAlternatives(before: Schema[], after: Schema[], graph: SchemaGraph): Pairing {
-  const known = pairings.get(before) ?? new WeakMap<Schema[], Pairing>();
-  if (!known.has(after)) pairings.set(before, known.set(after, pairUp(before, after, graph)));
-  return known.get(after)!;
+  return pairings.getOrInsert(before, new WeakMap()).getOrInsertComputed(
+    after,
+    () => pairUp(before, after, graph),
+  );
 }
 
 function pairUp(before: Schema[], after: Schema[], graph: SchemaGraph): Pairing {

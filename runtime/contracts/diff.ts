@@ -43,7 +43,7 @@ class Comparison {
   readonly #after: OperationShape;
   readonly #graph: SchemaGraph;
   readonly #changes: ContractChange[] = [];
-  readonly #sites: SchemaPair[] = [];
+  readonly #pairs: SchemaPair[] = [];
 
   constructor(before: OperationShape, after: OperationShape, graph: SchemaGraph) {
     this.#before = before;
@@ -63,7 +63,7 @@ class Comparison {
     for (const [status, old, now] of zip(before.responses, after.responses)) {
       this.#response(status, old, now);
     }
-    return distinct([...this.#changes, ...diffSchemas(this.#sites, this.#graph)]);
+    return distinct([...this.#changes, ...diffSchemas(this.#pairs, this.#graph)]);
   }
 
   #parameter(old: OperationParameter | undefined, now: OperationParameter | undefined): void {
@@ -74,7 +74,7 @@ class Comparison {
     if (old.name !== now.name) this.#report("warning", `${place} was renamed to "${now.name}"`);
     this.#requirement(place, old.required, now.required);
     for (const key of SERIALIZATION) this.#serialization(place, key, old[key], now[key]);
-    this.#sites.push({ ...REQUEST, place, path: "", old: old.schema, now: now.schema });
+    this.#pairs.push({ ...REQUEST, place, path: "", old: old.schema, now: now.schema });
   }
 
   #newParameter(place: string, { name, required, schema }: OperationParameter): void {
@@ -136,7 +136,7 @@ class Comparison {
       else if (!old) this.#report(ifAdded, `${pair.place} as ${type} was added`);
       else {
         this.#serialization(pair.place, "encoding", old.encoding, now.encoding);
-        this.#sites.push({ ...pair, isPromised, path: "", old: old.schema, now: now.schema });
+        this.#pairs.push({ ...pair, isPromised, path: "", old: old.schema, now: now.schema });
       }
     }
   }

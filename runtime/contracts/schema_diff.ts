@@ -61,11 +61,10 @@ class Walk {
    * a response.
    */
   #isFirstVisit({ old, now, direction, atBest, atWorst }: SchemaPair): boolean {
-    const partners = this.#visited.get(old) ?? new Map<Schema, Set<string>>();
-    const stances = partners.get(now) ?? new Set();
-    const stance = `${direction} ${atBest} ${atWorst}`;
-    if (stances.has(stance)) return false;
-    this.#visited.set(old, partners.set(now, stances.add(stance)));
+    const seen = this.#visited.getOrInsert(old, new Map()).getOrInsert(now, new Set());
+    const position = `${direction} ${atBest} ${atWorst}`;
+    if (seen.has(position)) return false;
+    seen.add(position);
     return true;
   }
 

@@ -30,8 +30,7 @@ export class SchemaGraph {
   }
 
   #textOf(schema: Schema): string {
-    if (!this.#texts.has(schema)) this.#texts.set(schema, canonicalJson(schema));
-    return this.#texts.get(schema)!;
+    return this.#texts.getOrInsertComputed(schema, canonicalJson);
   }
 }
 
@@ -60,9 +59,6 @@ function markSide(schema: Schema, side: number): Schema {
 
 function lookupOf(versions: ContractVersion[]): SchemaLookup {
   const found = new Map<string, Schema>();
-  return (key) => {
-    const side = Number(key[0]);
-    if (!found.has(key)) found.set(key, markSide(versions[side]!.lookup(key.slice(1)), side));
-    return found.get(key)!;
-  };
+  const marked = (key: string) => markSide(versions[+key[0]!]!.lookup(key.slice(1)), +key[0]!);
+  return (key) => found.getOrInsertComputed(key, marked);
 }

@@ -1,18 +1,12 @@
 /** The daemon: one process per home and version, which keeps sessions alive between commands. */
+import { openLockFile } from "../base/store/file_lock.ts";
 import { delay } from "../base/time/delay.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { VERSION } from "../base/version.ts";
 import { connectToDaemon } from "./client.ts";
 import { DaemonSessions, type Services } from "./sessions.ts";
-import {
-  daemonFolder,
-  findSocket,
-  listen,
-  lockFile,
-  removeOutside,
-  removeSocket,
-} from "./socket.ts";
+import { daemonFolder, findSocket, listen, removeOutside, removeSocket } from "./socket.ts";
 import { Channel, type DaemonRequest, WANTED_VERSION } from "./wire.ts";
 
 const DEFAULTS = {
@@ -144,7 +138,7 @@ export class Daemon {
  * waits.
  */
 async function takeLock(home: Home, folder: string): Promise<Deno.FsFile> {
-  const lock = lockFile(home, folder, "serve");
+  const lock = openLockFile(home, `${folder}/serve.lock`);
   const deadline = Date.now() + HANDOVER_SECONDS * 1000;
   while (!lock.tryLockSync(true)) {
     const other = await connectToDaemon(home, folder);

@@ -65,15 +65,6 @@ export function removeOutside(address: string | undefined): void {
   unlessMissing(() => Deno.removeSync(parentFolder(address)));
 }
 
-/** Opens a file to lock. The system lets go of the lock when its holder ends, however it does. */
-export function lockFile(home: Home, within: string, name: string): Deno.FsFile {
-  return Deno.openSync(home.prepare(`${within}/${name}.lock`), {
-    create: true,
-    write: true,
-    mode: 0o600,
-  });
-}
-
 function shortPath(path: string): string | undefined {
   return byteLength(path) <= LONGEST_PATH ? path : undefined;
 }

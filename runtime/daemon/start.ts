@@ -1,4 +1,5 @@
 /** Starts a home's daemon. Commands that want one at the same time take turns, so one starts it. */
+import { openLockFile } from "../base/store/file_lock.ts";
 import { delay } from "../base/time/delay.ts";
 import { RoteError } from "../base/errors.ts";
 import { type Home, pathOf } from "../base/home.ts";
@@ -7,7 +8,7 @@ import { spawnGroup } from "../base/process_group.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 import { connectToDaemon, type DaemonConnection } from "./client.ts";
-import { daemonFolder, lockFile } from "./socket.ts";
+import { daemonFolder } from "./socket.ts";
 import { WANTED_VERSION } from "./wire.ts";
 
 const LOG = `${daemonFolder()}/log`;
@@ -19,8 +20,8 @@ const INHERITED =
   /^(PATH|HOME|XDG_CACHE_HOME|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS)_CA_BUNDLE|DENO_(CERT|TLS_CA_STORE))$/i;
 
 export async function startDaemon(home: Home): Promise<DaemonConnection> {
-  using turn = lockFile(home, daemonFolder(), "start");
-  await turn.lock(true);
+  using lock = openLockFile(home, `${daemonFolder()}/start.lock`);
+  await lock.lock(true);
   const running = await connectToDaemon(home);
   if (running) return running;
   const child = spawnDaemon(home);

@@ -2,6 +2,7 @@
  * What crosses the socket, as lines of JSON: the daemon's greeting, one request, and its answer.
  * The greeting and every request but `use` must stay readable by all versions.
  */
+import { LONGEST_TIMER_MS } from "../base/time/delay.ts";
 import { LineSplitter } from "./lines.ts";
 
 /** The environment variable that tells a new daemon which version its starter expects. */
@@ -60,7 +61,7 @@ export class Channel implements Disposable {
   /** Gives undefined if the other side has closed the connection, or after the timeout. */
   async read<Message>(seconds: number): Promise<Message | undefined> {
     // Not setTimeout, whose first use loads a module that costs a fifth of a whole call.
-    const signal = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1));
+    const signal = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER_MS));
     const giveUp = () => this[Symbol.dispose]();
     signal.addEventListener("abort", giveUp);
     try {

@@ -39,8 +39,7 @@ export class AdapterAccess {
 
   /** This machine's adapter for a name, with its spec checked at the source once in a run. */
   async open(name: string): Promise<Adapter> {
-    if (!this.#opened.has(name)) this.#opened.set(name, this.#open(name));
-    return (await this.#opened.get(name)!).adapter;
+    return (await this.#opened.getOrInsertComputed(name, () => this.#open(name))).adapter;
   }
 
   /**

@@ -1,5 +1,5 @@
 /** Turns what the runner gave into the values that a run works with. */
-import { unlessMissing } from "../base/errors.ts";
+import { orUndefined, unlessMissing } from "../base/errors.ts";
 import { asText, type Json, type JsonObject, own } from "../base/json.ts";
 import {
   bindParameters,
@@ -103,11 +103,7 @@ function splitWords(play: Play, words: string[]): { values: string[]; own: strin
 
 function isRelativePath(text: string): boolean {
   if (/^\.\.?(\/|$)/.test(text)) return true;
-  try {
-    return !/^[/~]/.test(text) && Boolean(Deno.lstatSync(text));
-  } catch {
-    return false;
-  }
+  return !/^[/~]/.test(text) && orUndefined(() => Deno.lstatSync(text)) !== undefined;
 }
 
 /** A Play that takes no path runs well enough from a folder that was removed. */

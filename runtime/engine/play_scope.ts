@@ -183,7 +183,7 @@ export class PlayScope {
   }
 
   sandbox(): Promise<ProcessSandbox> {
-    return this.#sandbox ??= this.#enclose();
+    return this.#sandbox ??= this.#prepareSandbox();
   }
 
   /** Lets go of what its steps have held. */
@@ -193,12 +193,11 @@ export class PlayScope {
   }
 
   #hold<Held extends AsyncDisposable>(name: string, make: () => Held): Held {
-    if (!this.#held.has(name)) this.#held.set(name, make());
     this.run.holders.add(this);
-    return this.#held.get(name) as Held;
+    return this.#held.getOrInsertComputed(name, () => make()) as Held;
   }
 
-  async #enclose(): Promise<ProcessSandbox> {
+  async #prepareSandbox(): Promise<ProcessSandbox> {
     const { id: runId, startedAt } = this.run.record;
     const { parameters, positionals: words, offered } = this.inputs;
     const { RunSandbox } = await import("./run_sandbox.ts");

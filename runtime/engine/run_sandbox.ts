@@ -1,6 +1,6 @@
 /** The scratch folder and the grant that the processes of one Play in a run share. */
 import { resolve } from "node:path";
-import { RoteError } from "../base/errors.ts";
+import { orUndefined, RoteError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { asText, type Json, type JsonObject, own } from "../base/json.ts";
 import { packageEntries } from "../plays/format/play.ts";
@@ -13,7 +13,7 @@ import { parseTemplate } from "../query/references.ts";
 import { findBubblewrap } from "../sandbox/bubblewrap.ts";
 import { folderAndRepository, possiblePaths } from "../sandbox/default_reads.ts";
 import { type Grant, toGrant } from "../sandbox/grant.ts";
-import { ifReachable, realPathOf } from "../sandbox/paths.ts";
+import { entriesIn, realPathOf } from "../sandbox/paths.ts";
 import { removeTree } from "../sandbox/trees.ts";
 import type { RunSetting } from "./step_kind.ts";
 
@@ -58,7 +58,7 @@ export class RunSandbox {
     const entries = packageEntries(play);
     this.#links = entries.filter((entry) => !entry.includes("."));
     for (const entry of this.#links) {
-      ifReachable(() => Deno.symlinkSync(`${play.folder}/${entry}`, `${folder}/${entry}`));
+      orUndefined(() => Deno.symlinkSync(`${play.folder}/${entry}`, `${folder}/${entry}`));
     }
     const mentioned = possiblePaths(
       play.package ? offered : [...Object.values(parameters), ...words],
@@ -93,7 +93,7 @@ export class RunSandbox {
   /** Cleans up after a run that will not be resumed. A scratch folder with files in it is kept. */
   clear(): void {
     const placeOf = (path: string) => this.#tmp + resolve(path).slice("/tmp".length);
-    const strayed = this.#wished.filter((path) => ifReachable(() => Deno.lstatSync(placeOf(path))));
+    const strayed = this.#wished.filter((path) => orUndefined(() => Deno.lstatSync(placeOf(path))));
     for (const path of strayed) {
       this.#warn(
         `${path} was made in the run's own /tmp, and is at ${placeOf(path)}; ` +
@@ -101,7 +101,7 @@ export class RunSandbox {
       );
     }
     if (strayed.length === 0) removeTree(this.#tmp);
-    const entries = ifReachable(() => [...Deno.readDirSync(this.#folder)]) ?? [];
+    const entries = entriesIn(this.#folder);
     if (entries.some(({ name, isSymlink }) => !isSymlink || !this.#links.includes(name))) return;
     removeTree(this.#folder);
   }

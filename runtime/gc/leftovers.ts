@@ -1,7 +1,7 @@
 /** Deletes the scratch folders of runs, and the drafts that a killed command has left. */
 import { SHADOWS } from "../agents/plans/git/working_directory.ts";
+import { orUndefined } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
-import { ifReachable } from "../sandbox/paths.ts";
 import { removeTree, sizeOf } from "../sandbox/trees.ts";
 import type { GcOptions, GcResult } from "./collector.ts";
 import { earliestRunning, shadowsInUse } from "./runs.ts";
@@ -27,7 +27,7 @@ export function sweepLeftovers(home: Home, { before, dryRun }: GcOptions): GcRes
     earliestRunning(home)?.getTime() ?? Infinity,
   );
   const isOld = (path: string) =>
-    (ifReachable(() => Deno.lstatSync(home.path(path)))?.mtime?.getTime() ?? Infinity) < cutoff;
+    (orUndefined(() => Deno.lstatSync(home.path(path)))?.mtime?.getTime() ?? Infinity) < cutoff;
   const inUse = new Set(shadowsInUse(home));
   const removed = Object.entries(LEFTOVERS)
     .flatMap(([folder, pattern]) =>

@@ -2,7 +2,7 @@
  * `@N` is the payload itself, but agents know the MCP envelope around it. A query that reaches for
  * the envelope is rewritten to one over the payload, so traces and Plays hold only that kind.
  */
-import { isObject, type Json, own } from "../base/json.ts";
+import { hasKey, isObject, type Json, own } from "../base/json.ts";
 import { withJqRoot } from "./syntax.ts";
 
 /**
@@ -34,10 +34,6 @@ export function overContent(typed: string, payload: string, failed: boolean): st
   if (!isToolResult(JSON.parse(payload))) return overPayload(query, payload, failed);
   if (CONTENT_TEXT.test(withJqRoot(query))) return withJqRoot(query);
   return `.content | map(.text // empty) | join("\\n") | (fromjson? // .) | ${withJqRoot(query)}`;
-}
-
-function hasKey(value: Json | undefined, key: string): boolean {
-  return isObject(value) && Object.hasOwn(value, key);
 }
 
 function isToolResult(value: Json): boolean {

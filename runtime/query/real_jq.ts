@@ -1,5 +1,6 @@
 import { RoteError } from "../base/errors.ts";
 import { installed } from "../base/installation.ts";
+import { serialQueue } from "../base/queue.ts";
 import { clip, oneLine } from "../base/text.ts";
 import type { JqReply, JqRequest } from "./jq_worker.ts";
 import { roundedIn } from "./rounding.ts";
@@ -26,7 +27,7 @@ def avg: if length == 0 then null else sum / length end; `;
 
 let worker: Worker | undefined;
 let idleTimer: ReturnType<typeof setTimeout> | undefined;
-let turn: Promise<unknown> = Promise.resolve();
+const enqueue = serialQueue();
 
 /** Runs a query in jq 1.8 and gives its outputs as compact JSON texts. */
 export async function runRealJq(
@@ -39,12 +40,11 @@ export async function runRealJq(
   const program = usesLocalTime ? (await import("./local_time.ts")).withLocalTime(query) : query;
   const request = withVariables(input, clock + withExtras(program), options.variables);
   const askJq = (one: JqRequest) => ask({ ...one, usesLocalTime }, options.seconds);
-  const pending = turn.then(async () => {
+  const { stdout, stderr, exitCode } = await enqueue(async () => {
     if (!/\\ud[89a-f]/i.test(request.input)) return askJq(request);
     return (await import("./lone_surrogates.ts")).keepingLoneSurrogates(request, askJq);
   });
-  turn = pending.catch(() => {});
-  const { stdout, stderr, exitCode } = await pending;
+
   if (exitCode === 0) {
     const rounded = roundedIn(stdout, request.input);
     if (!rounded) return stdout === "" ? [] : stdout.split("\n");

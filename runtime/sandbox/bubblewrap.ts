@@ -1,7 +1,7 @@
 /** Finds bubblewrap, and turns a mount plan into its command-line options. */
-import { reasonOf } from "../base/errors.ts";
+import { orUndefined, reasonOf } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { ifReachable, realPathOf } from "./paths.ts";
+import { realPathOf } from "./paths.ts";
 import { findProgram } from "./tools.ts";
 import type { Access, MountPlan } from "./mounts.ts";
 
@@ -16,8 +16,7 @@ export async function findBubblewrap(): Promise<{ path: string } | { lacking: st
   if (Deno.build.os !== "linux") return { lacking: "rote has no sandbox for this system" };
   const path = findProgram("bwrap", "/");
   if (path === undefined) return { lacking: "bubblewrap (bwrap) is not installed" };
-  if (!trials.has(path)) trials.set(path, faultOf(path));
-  const fault = await trials.get(path);
+  const fault = await trials.getOrInsertComputed(path, faultOf);
   return fault === undefined ? { path } : { lacking: `bubblewrap cannot run here (${fault})` };
 }
 
@@ -34,7 +33,7 @@ async function faultOf(path: string): Promise<string | undefined> {
 /** The one process that a running bubblewrap, or what runs bubblewrap, has started. */
 export function confinedChildOf(pid: number): number | undefined {
   const read = () => Number.parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`));
-  return ifReachable(read) || undefined;
+  return orUndefined(read) || undefined;
 }
 
 export function bubblewrapOptions(

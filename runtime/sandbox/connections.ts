@@ -1,7 +1,8 @@
 /** Finds out whether a process connected to a server, which may then have acted on what it sent. */
+import { orUndefined } from "../base/errors.ts";
 import { pathOf } from "../base/home.ts";
 import { installed } from "../base/installation.ts";
-import { ifReachable, readTextIfAny, realPathOf } from "./paths.ts";
+import { readTextIfAny, realPathOf } from "./paths.ts";
 
 const PERL = "/usr/bin/perl";
 const SCRIPT = pathOf(installed("runtime/sandbox/count_connections.pl"));
@@ -39,9 +40,9 @@ export class ConnectionCounter {
    * connections that the machine has made since the start. Undefined on a system without /proc.
    */
   finish(): Connections | undefined {
-    const reported = ifReachable(() => Deno.readLinkSync(this.#report));
+    const reported = orUndefined(() => Deno.readLinkSync(this.#report));
     if (reported !== undefined) {
-      ifReachable(() => Deno.removeSync(this.#report));
+      orUndefined(() => Deno.removeSync(this.#report));
       const [count, kind] = reported.split(" ");
       return { count: Number(count), isSingleRequest: kind === "single" };
     }

@@ -1,9 +1,10 @@
 /** What a process may read when no `permissions` say so: where it was called from, and what it was given. */
-import { ifReachable, realPathOf } from "./paths.ts";
+import { orUndefined } from "../base/errors.ts";
+import { realPathOf } from "./paths.ts";
 import { repositoryAround } from "./git/repositories.ts";
 
 /** A folder, by default the caller's, and the repository that it lies in. */
-export function folderAndRepository(folder = ifReachable(() => Deno.cwd())): string[] {
+export function folderAndRepository(folder = orUndefined(() => Deno.cwd())): string[] {
   const real = folder && realPathOf(folder);
   return real ? [real, repositoryAround(real) ?? []].flat() : [];
 }

@@ -55,7 +55,7 @@ export function missedPathIn(stderr: string, args: string[], view: MountPlan): s
     .filter((line) => (CLOSED.test(line) || MISSING.test(line)) && !MAKING.test(line));
   const isNamed = (path: string) => args.flatMap(pathsNamedIn).map(realNamedPath).includes(path);
   return hiddenAmong(pathsIn(complaints.join("\n")), view)
-    .find((path) => !isVisible(view, dirname(path)) || isNamed(path));
+    .find((path) => !isVisible(view.mounts, dirname(path)) || isNamed(path));
 }
 
 /** The paths in a message, the last first. */
@@ -70,7 +70,7 @@ export function hiddenAmong(paths: string[], view: MountPlan): string[] {
   return [...new Set(paths)].slice(0, MOST_PATHS)
     .flatMap((path) => realNamedPath(path) ?? [])
     .filter((path) =>
-      !isVisible(view, path) && !own.some((folder) => isWithin(path, folder)) &&
+      !isVisible(view.mounts, path) && !own.some((folder) => isWithin(path, folder)) &&
       // A parent folder of a mount is visible, though not all of its entries are.
       (view.mounts.get(path) === "hidden" ||
         ![...view.mounts.keys()].some((one) => isWithin(one, path)))

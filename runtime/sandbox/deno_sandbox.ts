@@ -2,10 +2,11 @@
  * A child Deno in which a Play's code has no rights but to read its own files and to ask the host.
  */
 import { type BodyStart, FRAME_MARK, type OutputMode } from "../../sdk/ts/messages.ts";
-import { unlessMissing } from "../base/errors.ts";
+import { orUndefined, unlessMissing } from "../base/errors.ts";
 import { fileUrlOf, type Home, pathOf } from "../base/home.ts";
 import { installed } from "../base/installation.ts";
 import { type Json, parseJson, stringifyJson } from "../base/json.ts";
+import { LONGEST_TIMER_MS } from "../base/time/delay.ts";
 import { localZoneName } from "../base/time/time_zone.ts";
 
 const SDK = installed("sdk/ts/");
@@ -88,7 +89,7 @@ export class DenoSandbox implements AsyncDisposable {
   /** Sends the first message and serves the child until it ends. Gives the problem, if there was one. */
   async run(start: BodyStart, listener: SandboxListener): Promise<string | undefined> {
     const { seconds, onLog } = this.#options;
-    const deadline = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1));
+    const deadline = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER_MS));
     const stopLate = () =>
       this.#stop(
         `it ran for more than ${seconds} s (timeout_ms in its frontmatter, or body_timeout in config.jsonc)`,
@@ -173,11 +174,8 @@ export class DenoSandbox implements AsyncDisposable {
 
   #stop(reason: string): void {
     this.#stopped ??= reason;
-    try {
-      this.#child.kill("SIGKILL");
-    } catch {
-      // It has ended already.
-    }
+    // It throws if the child has ended already.
+    orUndefined(() => this.#child.kill("SIGKILL"));
   }
 }
 
@@ -229,9 +227,5 @@ function rightsOf({ folder, readable }: DenoSandboxOptions, inputFile: string): 
 }
 
 export function parseFrame(text: string): Json | undefined {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => parseJson(text));
 }

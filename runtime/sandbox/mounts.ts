@@ -61,18 +61,18 @@ export interface MountRequest {
 type Mount = [path: string, access: Access];
 
 /** Looking through all of `PATH` takes as long as a short process, so the processes of a run share that. */
-const views = new WeakMap<ExtraMounts, Map<string, MountPlan>>();
+const plans = new WeakMap<ExtraMounts, Map<string, MountPlan>>();
 
 export function planMounts(home: Home, request: MountRequest): MountPlan {
   const { provisions, ...rest } = request;
-  if (!provisions) return freshView(home, request);
-  if (!views.has(provisions)) views.set(provisions, new Map());
-  const [known, key] = [views.get(provisions)!, JSON.stringify(rest)];
-  if (!known.has(key)) known.set(key, freshView(home, request));
-  return known.get(key)!;
+  if (!provisions) return freshPlan(home, request);
+  return plans.getOrInsert(provisions, new Map()).getOrInsertComputed(
+    JSON.stringify(rest),
+    () => freshPlan(home, request),
+  );
 }
 
-function freshView(home: Home, request: MountRequest): MountPlan {
+function freshPlan(home: Home, request: MountRequest): MountPlan {
   const { grant, program, folder, provisions } = request;
   const closed = new ClosedPaths(home);
   const granted = grantedMounts(request, closed);
@@ -93,7 +93,7 @@ function freshView(home: Home, request: MountRequest): MountPlan {
   ]);
   const copies = new Map<string, string>();
   const shown = new Map(layers);
-  for (const path of open(settings.files).filter((path) => !isShown(shown, path))) {
+  for (const path of open(settings.files).filter((path) => !isVisible(shown, path))) {
     const source = withoutCredentials(home, path);
     if (source !== undefined) layers.set(path, "read");
     if (source !== undefined && source !== path) copies.set(path, source);
@@ -112,7 +112,7 @@ function freshView(home: Home, request: MountRequest): MountPlan {
   // then fails and is not silently lost. The user's home is too, so that a listing of the few
   // entries that are shown cannot pass for the whole.
   for (const path of [folder, ...realPaths([user]).filter((path) => path !== "/")]) {
-    const isSeen = isShown(new Map(outermostFirst([...layers])), path) || layers.has(path);
+    const isSeen = isVisible(new Map(outermostFirst([...layers])), path) || layers.has(path);
     if (!isSeen) layers.set(path, "hidden");
   }
   if (layers.get(user) === "hidden") {
@@ -129,7 +129,7 @@ function freshView(home: Home, request: MountRequest): MountPlan {
     ...new Set([...needed, ...settings.files, ...named, ...provisions?.spellings ?? []]),
   ]
     .flatMap((path) => linksTo(path))
-    .filter(([place]) => !isShown(mounts, place));
+    .filter(([place]) => !isVisible(mounts, place));
   return { mounts, copies, links: new Map(links), warnings: granted.warnings };
 }
 
@@ -145,11 +145,6 @@ function homeMounts(granted: Mount[], { guardsHome }: MountRequest): Mount[] {
   if (!around.includes(home)) return [[home, "hidden"]];
   return entriesIn(home).filter(({ name, isSymlink }) => name.startsWith(".") && !isSymlink)
     .map(({ name }) => [`${home}/${name}`, "hidden"]);
-}
-
-/** Whether a process with this view can open the machine's own file at a real path. */
-export function isVisible({ mounts }: MountPlan, path: string): boolean {
-  return isShown(mounts, path);
 }
 
 /** The paths that a grant of the folders around them does not open. */
@@ -238,8 +233,8 @@ function layer(wanted: Mount[]): Map<string, Access> {
   const mounts = new Map<string, Access>();
   for (const [path, access] of outermostFirst(wanted)) {
     const isIdle = access === "read"
-      ? isShown(mounts, path)
-      : access === "hidden" && !isShown(mounts, path);
+      ? isVisible(mounts, path)
+      : access === "hidden" && !isVisible(mounts, path);
     if (!isIdle) mounts.set(path, access);
   }
   return mounts;
@@ -267,7 +262,7 @@ function outermostFirst(mounts: Mount[]): Mount[] {
 }
 
 /** Whether the process sees the machine's own file at this path. */
-function isShown(mounts: Map<string, Access>, path: string): boolean {
+export function isVisible(mounts: Map<string, Access>, path: string): boolean {
   const access = accessAt(mounts, path);
   return access === "read" || access === "write";
 }

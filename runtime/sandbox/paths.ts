@@ -1,4 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
+import { orUndefined } from "../base/errors.ts";
 
 const MOST_LINKS = 40;
 
@@ -20,21 +21,12 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
 }
 
-/** The result of a look at the disk, or nothing for what is missing or closed to this user. */
-export function ifReachable<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
-
 export function realPathOf(path: string): string | undefined {
-  return ifReachable(() => Deno.realPathSync(path));
+  return orUndefined(() => Deno.realPathSync(path));
 }
 
 export function entriesIn(folder: string): Deno.DirEntry[] {
-  return ifReachable(() => [...Deno.readDirSync(folder)]) ?? [];
+  return orUndefined(() => [...Deno.readDirSync(folder)]) ?? [];
 }
 
 /**
@@ -42,7 +34,7 @@ export function entriesIn(folder: string): Deno.DirEntry[] {
  * failed stat for each.
  */
 export function presentIn(folder: string, names: string[]): string[] {
-  const present = ifReachable(() => new Set([...Deno.readDirSync(folder)].map(({ name }) => name)));
+  const present = orUndefined(() => new Set([...Deno.readDirSync(folder)].map(({ name }) => name)));
   if (!present && !realPathOf(folder)) return [];
   return names.filter((name) => present?.has(name.split("/")[0]!) ?? true)
     .map((name) => resolve(folder, name));
@@ -50,7 +42,7 @@ export function presentIn(folder: string, names: string[]): string[] {
 
 /** Only a plain file is read: a named pipe in its place would never end. */
 export function readTextIfAny(path: string): string | undefined {
-  return ifReachable(() => Deno.statSync(path).isFile ? Deno.readTextFileSync(path) : undefined);
+  return orUndefined(() => Deno.statSync(path).isFile ? Deno.readTextFileSync(path) : undefined);
 }
 
 /** Every symbolic link on the way to a path: where it really is, and what it says. */
@@ -59,9 +51,11 @@ export function linksTo(path: string, followed = 0): [place: string, target: str
   // Most paths have no link, and asking about each segment would cost an exception apiece.
   if (parent === path || followed > MOST_LINKS || realPathOf(path) === path) return [];
   const before = linksTo(parent, followed);
-  const target = ifReachable(() => Deno.readLinkSync(path));
+  const target = orUndefined(() => Deno.readLinkSync(path));
   if (target === undefined) return before;
   const folder = realPathOf(parent) ?? parent;
   const after = linksTo(resolve(folder, target), followed + 1);
   return [...before, [join(folder, basename(path)), target], ...after];
 }
+
+export { orUndefined as ifReachable };

@@ -1,6 +1,7 @@
 /** Runs a process to its end, and leaves none of its descendants behind. */
 import { signalGroup, watchGroup } from "../base/process_group.ts";
 import { joinBytes, readLimited } from "../base/streams.ts";
+import { LONGEST_TIMER_MS } from "../base/time/delay.ts";
 import { shownText } from "../base/utf8.ts";
 import { confinedChildOf } from "./bubblewrap.ts";
 import type { Confinement } from "./confine.ts";
@@ -75,7 +76,7 @@ export async function runProcess(
     reading.abort();
     signalGroup(child.pid, "SIGKILL");
   };
-  const timers = [setTimeout(() => kill("timeout"), Math.min(seconds * 1000, 2 ** 31 - 1))];
+  const timers = [setTimeout(() => kill("timeout"), Math.min(seconds * 1000, LONGEST_TIMER_MS))];
   const askToEnd = () => {
     const started = (counter?.starter && confinedChildOf(child.pid)) || child.pid;
     signalGroup(groupOf(started, ready) ?? child.pid, "SIGTERM");

@@ -1,7 +1,8 @@
 /** The settings in the user's home without which a tool would fail, or give another answer. */
+import { orUndefined } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { configValues, inConfig, readGitConfig, userGitConfigFiles } from "./git/config.ts";
-import { expandPath, ifReachable, presentIn, readTextIfAny, userHome } from "./paths.ts";
+import { expandPath, presentIn, readTextIfAny, userHome } from "./paths.ts";
 
 const IN_HOME = [
   ...".tool-versions .python-version .node-version .nvmrc .ruby-version .asdfrc".split(" "),
@@ -41,7 +42,7 @@ export function withoutCredentials(home: Home, path: string): string | undefined
   const clean = text.replace(SECRET_LINE, "").replace(LOGIN_IN_URL, "");
   if (clean === text) return path;
   const copy = `cache/settings${path}`;
-  return ifReachable(() => {
+  return orUndefined(() => {
     // A file that is replaced would vanish from the sandboxes that show it now.
     if (readTextIfAny(home.path(copy)) !== clean) home.writeFile(copy, clean);
     return home.path(copy);

@@ -1,9 +1,9 @@
 /** Finds programs, and the folders that they need in order to work. */
 import { basename, dirname, join, resolve } from "node:path";
+import { orUndefined } from "../base/errors.ts";
 import {
   entriesIn,
   expandPath,
-  ifReachable,
   isWithin,
   presentIn,
   realHome,
@@ -44,7 +44,7 @@ export function findProgram(name: string, folder: string): string | undefined {
     ? [expandPath(name, folder)]
     : searchPath().map((entry) => join(entry, name));
   return candidates.find((path) => {
-    const file = ifReachable(() => Deno.statSync(path));
+    const file = orUndefined(() => Deno.statSync(path));
     return file?.isFile && (file.mode! & 0o111) !== 0;
   });
 }
@@ -96,7 +96,7 @@ function linksIn(folder: string): string[] {
   return entriesIn(folder)
     .filter((entry) => entry.isSymlink)
     .map((entry) => join(folder, entry.name))
-    .filter((path) => ifReachable(() => Deno.statSync(path).isFile));
+    .filter((path) => orUndefined(() => Deno.statSync(path).isFile));
 }
 
 /**

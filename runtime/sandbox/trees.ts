@@ -1,16 +1,16 @@
 /** Folders that a confined process has filled, any part of which may be closed or gone. */
-import { ifReachable } from "./paths.ts";
+import { orUndefined } from "../base/errors.ts";
+import { entriesIn } from "./paths.ts";
 
 export function removeTree(path: string): void {
-  ifReachable(() => Deno.removeSync(path, { recursive: true }));
+  orUndefined(() => Deno.removeSync(path, { recursive: true }));
 }
 
 /** The bytes in a file or folder. Links are not followed. */
 export function sizeOf(path: string): number {
-  return ifReachable(() => {
+  return orUndefined(() => {
     const { isDirectory, size } = Deno.lstatSync(path);
     if (!isDirectory) return size;
-    return [...Deno.readDirSync(path)]
-      .reduce((sum, { name }) => sum + sizeOf(`${path}/${name}`), 0);
+    return entriesIn(path).reduce((sum, { name }) => sum + sizeOf(`${path}/${name}`), 0);
   }) ?? 0;
 }

@@ -1,3 +1,4 @@
+import { openLockFile } from "../base/store/file_lock.ts";
 import { delay } from "../base/time/delay.ts";
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
@@ -13,8 +14,7 @@ export async function lockCredential(
   name: string,
   seconds: number,
 ): Promise<Disposable> {
-  const path = home.prepare(`rote/locks/${name.toLowerCase()}.lock`);
-  const file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+  const file = openLockFile(home, `rote/locks/${name.toLowerCase()}.lock`);
   const deadline = Date.now() + seconds * 1000;
   while (!file.tryLockSync(true)) {
     if (Date.now() > deadline) {

@@ -77,8 +77,8 @@ export class OpenVault {
     const entry = this.#entries.get(key)!;
     const wasRejected = entry.secret.value === rejected;
     if (!entry.grant || !(wasRejected || isDue(entry.grant))) return entry.secret.value;
-    if (!this.#renewals.has(key)) this.#renewals.set(key, this.#replace(key, entry, wasRejected));
-    return (await this.#renewals.get(key)!).secret.value;
+    const renew = () => this.#replace(key, entry, wasRejected);
+    return (await this.#renewals.getOrInsertComputed(key, renew)).secret.value;
   }
 
   async #replace(key: string, stale: VaultEntry, wasRejected: boolean): Promise<VaultEntry> {

@@ -126,10 +126,7 @@ export class Redactor {
   /** Redacts JSON text, which stays valid and otherwise unchanged. */
   json(text: string): string {
     if (!this.mayChange(text)) return text;
-    return mapJsonScalars(
-      text,
-      (plain, place) => this.replace(plain, redactionMark, place),
-    );
+    return mapJsonScalars(text, (plain, place) => this.replace(plain, redactionMark, place));
   }
 
   value<T extends Json>(value: T): T {

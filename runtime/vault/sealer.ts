@@ -161,13 +161,9 @@ export class Sealer {
    * `destination`.
    */
   async restore(text: string, destination?: SecretDestination): Promise<string> {
-    const opened = new Map<string, SealedValue>();
-    for (const mark of marksIn(text)) {
-      const all = await this.find(mark);
-      const fit = all.find(({ origin }) => origin === ANY_ORIGIN);
-      if (fit) opened.set(mark, fit);
-      else if (all[0] && destination) throw refusal(mark, all[0], destination);
-    }
+    const opened = await this.#openFor(text, undefined, (mark, held) => {
+      if (held && destination) throw refusal(mark, held, destination);
+    });
     if (opened.size === 0) return text;
     const { isDistinctive, isStock } = await import("./detect/credential_names.ts");
     (await this.#knownPrinted()).learn(
@@ -178,8 +174,7 @@ export class Sealer {
           isOrdinary: isStock(one.value),
         })).toArray(),
     );
-    const values = new Map([...opened].map(([mark, { value }]) => [mark, value]));
-    return (await import("./replace_credentials.ts")).replaceMarks(text, values);
+    return await withValues(text, opened);
   }
 
   /** Like `restore`, for each string of a value. */
@@ -212,13 +207,9 @@ export class Sealer {
     value: T,
     destination: SecretDestination,
   ): Promise<{ value: T; opened: Map<string, string> }> {
-    const opened = new Map<string, SealedValue>();
-    for (const mark of marksIn(stringifyJson(value))) {
-      const all = await this.find(mark);
-      const fit = all.find(({ origin }) => origin === ANY_ORIGIN || origin === destination.origin);
-      if (!fit) throw refusal(mark, all[0], destination);
-      opened.set(mark, fit);
-    }
+    const opened = await this.#openFor(stringifyJson(value), destination.origin, (mark, held) => {
+      throw refusal(mark, held, destination);
+    });
     if (opened.size === 0) return { value, opened: new Map() };
     const secrets = [...opened.values()].filter((one) => !one.value.includes(SEALED));
     await this.watch(secrets, stringifyJson(value));
@@ -228,12 +219,8 @@ export class Sealer {
 
   /** Unseals what the user gave for the whole job, and leaves the other marks as they are. */
   async unsealGiven<T extends Json>(value: T, options: { areDeclared: boolean }): Promise<T> {
-    const opened = new Map<string, SealedValue>();
     const text = stringifyJson(value);
-    for (const mark of marksIn(text)) {
-      const fit = (await this.find(mark)).find(({ origin }) => origin === ANY_ORIGIN);
-      if (fit) opened.set(mark, fit);
-    }
+    const opened = await this.#openFor(text);
     if (opened.size === 0) return value;
     await this.watch([...opened.values()], text, options);
     return withValues(value, opened);
@@ -271,6 +258,22 @@ export class Sealer {
   /** That part of its marks which stands for a value. */
   async idOf(value: string): Promise<string> {
     return (await this.#open()).idOf(value);
+  }
+
+  /** The values of the marks in a text that may go to an origin. `onOther` is told of each other mark. */
+  async #openFor(
+    text: string,
+    to?: string,
+    onOther?: (mark: string, held?: SealedValue) => void,
+  ): Promise<Map<string, SealedValue>> {
+    const opened = new Map<string, SealedValue>();
+    for (const mark of marksIn(text)) {
+      const all = await this.find(mark);
+      const fit = all.find(({ origin }) => origin === ANY_ORIGIN || origin === to);
+      if (fit) opened.set(mark, fit);
+      else onOther?.(mark, all[0]);
+    }
+    return opened;
   }
 
   #knownPrinted(): Promise<Redactor> {

@@ -253,3 +253,10 @@ function changedMeanwhile(name: string): RoteError {
 function isNamed(secret: SecretInfo, name: string): boolean {
   return secret.name.toLowerCase() === name.toLowerCase();
 }
+
+export function missingCredential(name: string): RoteError {
+  return new RoteError("credential_missing", `there is no credential ${name} in the vault`, {
+    hint: `rote token set ${name} < FILE`,
+    details: { credential: name },
+  });
+}

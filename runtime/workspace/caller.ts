@@ -1,4 +1,5 @@
 /** Tells apart the agents and terminals that share a home. */
+import { orUndefined } from "../base/errors.ts";
 
 /** What Claude Code, Codex, Cursor, Copilot CLI and OpenCode set for the commands of one session. */
 const AGENT_VARIABLES = [
@@ -66,12 +67,8 @@ function valuesOf(names: string[]): string {
 }
 
 function statusOf(pid: string | undefined) {
-  try {
-    const line = pid && Deno.readTextFileSync(`/proc/${pid}/stat`);
-    // The program's name comes before these fields, and may hold spaces and brackets.
-    const fields = line ? line.slice(line.lastIndexOf(")") + 2).split(" ") : undefined;
-    return fields && { parent: fields[1]!, session: fields[3]!, since: fields[19]! };
-  } catch {
-    return undefined;
-  }
+  const line = pid && orUndefined(() => Deno.readTextFileSync(`/proc/${pid}/stat`));
+  // The program's name comes before these fields, and may hold spaces and brackets.
+  const fields = line ? line.slice(line.lastIndexOf(")") + 2).split(" ") : undefined;
+  return fields && { parent: fields[1]!, session: fields[3]!, since: fields[19]! };
 }

@@ -1,7 +1,8 @@
 /** Watches what a browser's pages are doing, to know when one has settled. */
 import type { BrowserContext, Page, Request } from "playwright-core";
 import type { ReadyState } from "../../../sdk/ts/browser.ts";
-import { delay } from "../../base/time/delay.ts";
+import { orUndefined } from "../../base/errors.ts";
+import { delay, withTimeout } from "../../base/time/delay.ts";
 import { serverOrigin } from "./origin_guard.ts";
 import { WATCHED } from "./in_page.ts";
 import type { PageOrigins } from "./messages.ts";
@@ -154,18 +155,13 @@ export class PageActivity {
    * the script fail or hang.
    */
   async #rest(page: Page, until: number): Promise<boolean> {
-    const timer = new AbortController();
     const patience = Math.max(0, until - Date.now()) + ANSWER_MILLISECONDS;
     try {
-      return await Promise.race([
-        page.evaluate(`${WATCHED}?.rest(${this.#began}, ${until})`).then(() => true),
-        delay(patience, timer.signal).then(() => false),
-      ]);
+      const rested = page.evaluate(`${WATCHED}?.rest(${this.#began}, ${until})`).then(() => true);
+      return await withTimeout(rested, patience, false);
     } catch {
       await delay(POLL_MILLISECONDS);
       return false;
-    } finally {
-      timer.abort();
     }
   }
 
@@ -217,9 +213,5 @@ function isForPage(request: Request): boolean {
 
 /** The first request of a new tab comes before its page does. */
 function pageOf(request: Request): Page | undefined {
-  try {
-    return request.frame().page();
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => request.frame().page());
 }

@@ -1,5 +1,6 @@
 /** Owns a browser, and runs one action at a time in it. Workspaces and runs share it. */
 import { RoteError } from "../../base/errors.ts";
+import { serialQueue } from "../../base/queue.ts";
 import { oneLine } from "../../base/text.ts";
 import { Redactor } from "../../vault/redaction.ts";
 import { toBrowserProblem } from "./failures.ts";
@@ -9,7 +10,7 @@ import { BrowserActionRun, type OpenBrowser } from "./run_action.ts";
 
 export class BrowserDriver implements AsyncDisposable {
   #open: OpenBrowser | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #enqueue = serialQueue();
   #isClosed = false;
   #hasTyped = false;
   /** A page can show what was typed long after the vault has forgotten it. */
@@ -23,7 +24,7 @@ export class BrowserDriver implements AsyncDisposable {
 
   /** Never rejects: a failure is part of the outcome. */
   act(request: BrowserRequest): Promise<BrowserOutcome> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       let work: BrowserActionRun | undefined;
       this.#noteSecret(request);
       try {
@@ -39,7 +40,7 @@ export class BrowserDriver implements AsyncDisposable {
 
   /** The cookies and storage of the open browser, which from now on counts as that profile. */
   saveAs(name: string): Promise<SavedState | undefined> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       if (this.pid === undefined) return undefined;
       const state = await this.#open!.instance.context.storageState({ indexedDB: true });
       Object.assign(this.#open!, { profile: name, hasLogin: true });
@@ -53,7 +54,7 @@ export class BrowserDriver implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     this.#isClosed = true;
     await this.#closeBrowser();
-    await this.#queue;
+    await this.#enqueue(() => {});
   }
 
   #noteSecret({ secret, action }: BrowserRequest): void {
@@ -68,12 +69,6 @@ export class BrowserDriver implements AsyncDisposable {
     if (!this.#hasTyped) return outcome;
     const { screenshot, ...rest } = outcome;
     return { ...JSON.parse(this.#typed.json(JSON.stringify(rest))), screenshot };
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#queue.then(work);
-    this.#queue = done.catch(() => {});
-    return done;
   }
 
   async #browserFor({ launch, fresh }: BrowserRequest): Promise<OpenBrowser> {

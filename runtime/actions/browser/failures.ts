@@ -1,5 +1,5 @@
 /** Tells whether an action has failed, and whether a server may have done its work all the same. */
-import { delay } from "../../base/time/delay.ts";
+import { withTimeout } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { BrowserInstance } from "./instance.ts";
@@ -60,10 +60,7 @@ export class UncertainOutcome extends RoteError {
 /** Waits for the answers to these writes, since a run must not end on one that may yet fail. */
 export async function untilAnswered(writes: OpenWrite[], deadline: number): Promise<void> {
   for (const { label, ended } of writes) {
-    const timer = new AbortController();
-    const late = delay(Math.max(0, deadline - Date.now()), timer.signal).then(() => true, () => {});
-    const isLate = await Promise.race([ended, late]).finally(() => timer.abort());
-    if (!isLate) continue;
+    if (await withTimeout(ended, Math.max(0, deadline - Date.now()), "late") !== "late") continue;
     throw new UncertainOutcome(
       `${label} was not answered in time`,
       "it may have been done: look before you go on; --timeout-ms, or timeout_ms in a step, " +

@@ -7,7 +7,7 @@ import {
   type Page,
   selectors,
 } from "playwright-core";
-import { delay } from "../../base/time/delay.ts";
+import { delay, withTimeout } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { watchGroup } from "../../base/process_group.ts";
 import { clip, oneLine } from "../../base/text.ts";
@@ -152,9 +152,7 @@ export class BrowserInstance {
   close(): Promise<void> {
     return this.#closed ??= (async () => {
       const closed = this.#browser.close().catch(() => {});
-      const timer = new AbortController();
-      await Promise.race([closed, delay(CLOSE_MILLISECONDS, timer.signal).catch(() => {})]);
-      timer.abort();
+      await withTimeout(closed, CLOSE_MILLISECONDS, undefined);
       await this.#kill();
       // The tunnel closes last: a running browser would resend a request whose connection closed.
       this.tunnel.close();

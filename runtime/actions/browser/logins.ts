@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import { type OpenVault, Vault } from "../../vault/vault.ts";
+import { missingCredential, type OpenVault, Vault } from "../../vault/vault.ts";
 import type { BrowserRequest, SavedState } from "./messages.ts";
 
 const STORE = "rote/profiles.db";
@@ -94,14 +94,11 @@ export async function passwordOf(
   name: string,
   { home, vault }: { home: Home; vault: OpenVault },
 ): Promise<NonNullable<BrowserRequest["secret"]>> {
-  const lent = [...home.lentSecrets].find(([one]) => one.toLowerCase() === name.toLowerCase());
-  if (lent) return { value: lent[1], origin: null };
+  const lent = home.lentSecret(name);
+  if (lent !== undefined) return { value: lent, origin: null };
   const secret = vault.secret(name);
   if (secret) return { value: await vault.current(name), origin: secret.origin };
-  throw new RoteError("credential_missing", `there is no credential ${name} in the vault`, {
-    hint: `rote token set ${name} < FILE`,
-    details: { credential: name },
-  });
+  throw missingCredential(name);
 }
 
 /** A password with no origin takes that of the first page that it is typed into. */
@@ -110,10 +107,7 @@ export async function bindPassword(
   origin: string,
   { home, vault }: { home: Home; vault: OpenVault },
 ): Promise<void> {
-  const isLent = [...home.lentSecrets.keys()].some((one) =>
-    one.toLowerCase() === name.toLowerCase()
-  );
-  if (isLent || vault.secret(name)?.origin !== null) return;
+  if (home.lentSecret(name) !== undefined || vault.secret(name)?.origin !== null) return;
   const store = new Vault(home);
   await store.bind(name, origin);
   vault.adopt(await store.open());

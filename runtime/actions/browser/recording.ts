@@ -18,7 +18,6 @@ import { bindPassword, passwordOf, Profiles } from "./logins.ts";
 import {
   type BrowserMessage,
   type BrowserOutcome,
-  type BrowserProblem,
   type BrowserRequest,
   isWrite,
   type SavedState,
@@ -116,17 +115,20 @@ export async function browse(
   });
   const { page, problem, circumstances, typedAt, added, warning } = details;
   if (typedAt) await bindPassword(secret!, typedAt, { home, vault });
-  return { id, page, added, warning, circumstances, error: problem && errorOf(problem) };
-}
-
-function errorOf({ code, message, hint }: BrowserProblem): RoteError {
-  return new RoteError(code, message, { hint });
+  return {
+    id,
+    page,
+    added,
+    warning,
+    circumstances,
+    error: problem && new RoteError(problem.code, problem.message, problem),
+  };
 }
 
 /** Throws for an action that could not even be tried, so that it takes no `@N`. */
 function throwIfRefused({ problem, circumstances }: BrowserOutcome): void {
   if (!problem || problem.delivered) return;
-  const error = errorOf(problem);
+  const error = new RoteError(problem.code, problem.message, problem);
   if (error.exitStatus !== 1 || !circumstances) throw error;
 }
 

@@ -1,6 +1,6 @@
 /** One action, from its precondition to the settled page. */
 import type { Precondition, ReadyState } from "../../../sdk/ts/browser.ts";
-import { delay } from "../../base/time/delay.ts";
+import { delay, withTimeout } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { actOnPage, screenshotOf } from "./page_actions.ts";
 import { NeverLoaded } from "./activity.ts";
@@ -75,19 +75,17 @@ export class BrowserActionRun {
     const { timeoutMs, replay, action } = this.#request;
     const patience = replay ? replay.patienceMs + LONGEST_WAIT_MILLISECONDS : 0;
     const limit = timeoutMs + patience + (action.ms ?? 0) + MARGIN_MILLISECONDS;
-    const timer = new AbortController();
-    const fail = (message: string) => Promise.reject(new RoteError("call_failed", message));
-    try {
-      return await Promise.race([
-        this.#attemptAndWait().catch((error) => this.#failed(error)),
-        this.#instance.lost.then(() => fail("the browser crashed, or was closed")),
-        delay(limit, timer.signal).then(() =>
-          fail("the page stopped answering, so its browser was closed")
-        ),
-      ]);
-    } finally {
-      timer.abort();
-    }
+    const ended = Promise.race([
+      this.#attemptAndWait().catch((error) => this.#failed(error)),
+      this.#instance.lost.then(() => "the browser crashed, or was closed"),
+    ]);
+    const outcome = await withTimeout(
+      ended,
+      limit,
+      "the page stopped answering, so its browser was closed",
+    );
+    if (typeof outcome === "string") throw new RoteError("call_failed", outcome);
+    return outcome;
   }
 
   broken(error: unknown): BrowserOutcome {

@@ -6,7 +6,7 @@ import type { Credential } from "../../adapters/protocol.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import type { Json } from "../../base/json.ts";
-import type { OpenVault } from "../../vault/vault.ts";
+import { missingCredential, type OpenVault } from "../../vault/vault.ts";
 
 /** The origin that an adapter's credential belongs to. A local process has none. */
 export function credentialOrigin(adapter: AdapterState): string | null {
@@ -98,10 +98,7 @@ export class Credentials {
     if (lent !== undefined || this.#vault.secret(name)) {
       return lent ?? await this.#vault.current(name);
     }
-    throw new RoteError("credential_missing", `there is no credential ${name} in the vault`, {
-      hint: `rote token set ${name} < FILE`,
-      details: { credential: name },
-    });
+    throw missingCredential(name);
   }
 
   /** A mistyped adapter in `--credential` must not result in a call with the vault's credential. */

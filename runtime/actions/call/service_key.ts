@@ -3,6 +3,7 @@
  * that it was set for, or else was first used at.
  */
 import { RoteError } from "../../base/errors.ts";
+import { serialQueue } from "../../base/queue.ts";
 import { Vault } from "../../vault/vault.ts";
 import type { Gateway } from "./gateway.ts";
 
@@ -23,7 +24,7 @@ export interface ServiceKey {
 }
 
 /** Bindings are made one at a time, or two parallel stages could give one key two origins. */
-let lastBinding: Promise<unknown> = Promise.resolve();
+const enqueue = serialQueue();
 
 export async function serviceKey(
   service: KeyedService,
@@ -40,7 +41,7 @@ export async function serviceKey(
       details: { credential: name },
     });
 
-  const lent = [...home.lentSecrets].find(([one]) => one.toLowerCase() === name.toLowerCase())?.[1];
+  const lent = home.lentSecret(name);
   const value = lent ?? vault.secret(name)?.value;
   if (value === undefined) {
     if (isRequired) throw refusal(`there is no credential ${name} in the vault`);
@@ -69,12 +70,10 @@ export async function serviceKey(
 
 /** Gives the origin that the secret has afterwards, which is another if it got one meanwhile. */
 function bind(name: string, origin: string, { home, vault }: Gateway): Promise<string | null> {
-  const binding = lastBinding.then(async () => {
+  return enqueue(async () => {
     const store = new Vault(home);
     if (store.find(name)?.origin === null) await store.bind(name, origin);
     vault.adopt(await store.open());
     return vault.secret(name)!.origin;
   });
-  lastBinding = binding.catch(() => {});
-  return binding;
 }

@@ -153,13 +153,11 @@ export class ProcessSandbox {
 
   /** A copy with parts of the grant replaced. */
   with(grant: Partial<Grant>, remedies: Partial<SandboxPlan["remedies"]> = {}): ProcessSandbox {
-    const { plan } = this;
-    const narrowed = {
-      ...plan,
-      grant: { ...plan.grant, read: [...plan.grant.read, ...plan.grant.write], ...grant },
-      remedies: { ...plan.remedies, ...remedies },
-    };
-    return new ProcessSandbox(this.#home, narrowed, this.#warn);
+    const { grant: old } = this.plan;
+    return this.#copy({
+      grant: { ...old, read: [...old.read, ...old.write], ...grant },
+      remedies: { ...this.plan.remedies, ...remedies },
+    });
   }
 
   /** A copy that also has what the user allows by flags, and the paths that they mention. */
@@ -191,16 +189,14 @@ export class ProcessSandbox {
    * A copy for an agent. A hidden file is no failure there, since the agent reads the error itself.
    */
   forAgent(): ProcessSandbox {
-    const plan = { ...this.plan, failsOnMiss: false, checksCode: false };
-    return new ProcessSandbox(this.#home, plan, this.#warn);
+    return this.#copy({ failsOnMiss: false, checksCode: false });
   }
 
   /**
    * A copy for work that an agent steers, which must leave git's hooks and settings as they are.
    */
   guardingGit(git: GitGuard | undefined): ProcessSandbox {
-    const provisions = { ...this.plan.provisions, git };
-    return new ProcessSandbox(this.#home, { ...this.plan, provisions }, this.#warn);
+    return this.#copy({ provisions: { ...this.plan.provisions, git } });
   }
 
   /** Whether its processes can read a path, for what rote must read on their behalf. */
@@ -208,7 +204,8 @@ export class ProcessSandbox {
     const { folder, grant, guardsHome, provisions, unconfined } = this.plan;
     const real = realPathOf(expandPath(path, folder));
     const request = { grant, guardsHome, program: "/bin/sh", folder, provisions };
-    return real !== undefined && (unconfined || isVisible(planMounts(this.#home, request), real));
+    return real !== undefined &&
+      (unconfined || isVisible(planMounts(this.#home, request).mounts, real));
   }
 
   /** A copy with more of rote's own folders mounted. */
@@ -221,18 +218,18 @@ export class ProcessSandbox {
       spellings: [...old.spellings, ...read],
       tmp: old.tmp ?? tmp,
     };
-    return new ProcessSandbox(this.#home, { ...this.plan, provisions }, this.#warn);
+    return this.#copy({ provisions });
   }
 
   /** A copy with more variables for each process, or another folder to start in. */
   setting(
     { env, folder = this.plan.folder }: Partial<Pick<SandboxPlan, "env" | "folder">>,
   ): ProcessSandbox {
-    return new ProcessSandbox(
-      this.#home,
-      { ...this.plan, folder, env: { ...this.plan.env, ...env } },
-      this.#warn,
-    );
+    return this.#copy({ folder, env: { ...this.plan.env, ...env } });
+  }
+
+  #copy(changes: Partial<SandboxPlan>): ProcessSandbox {
+    return new ProcessSandbox(this.#home, { ...this.plan, ...changes }, this.#warn);
   }
 
   /** Throws if it cannot start. */

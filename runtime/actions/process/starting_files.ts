@@ -1,7 +1,9 @@
 /** Notes the files that a recorded process starts from, since they may be gone when it is compiled. */
 import { dirname, join, resolve } from "node:path";
+import { orUndefined } from "../../base/errors.ts";
+import { utf8Of } from "../../base/streams.ts";
 import { pathsNamedIn, realNamedPath } from "../../sandbox/named_paths.ts";
-import { ifReachable, isWithin, realHome, realPathOf } from "../../sandbox/paths.ts";
+import { isWithin, realHome, realPathOf } from "../../sandbox/paths.ts";
 import { findProgram } from "../../sandbox/tools.ts";
 import type { ClosedPaths } from "../../sandbox/mounts.ts";
 import type { ProcessRecord } from "../../workspace/trace.ts";
@@ -23,9 +25,7 @@ export function inputFiles(
     if (real === undefined || (!isWithin(real, folder) && closed.reasonFor(real))) return undefined;
     const { isFile, size } = Deno.statSync(real);
     if (!isFile || size > LARGEST_SCRIPT) return undefined;
-    return ifReachable(() =>
-      new TextDecoder("utf-8", { fatal: true }).decode(Deno.readFileSync(real))
-    );
+    return orUndefined(() => utf8Of(Deno.readFileSync(real)));
   };
   const at = scriptAt(argv);
   const path = at === undefined ? "" : resolve(folder, argv[at]!);
@@ -37,7 +37,7 @@ export function inputFiles(
     stdin && "file" in stdin ? stdin.file : "",
   ];
   const files = words.filter((word) =>
-    ifReachable(() => Deno.statSync(resolve(folder, word)).isFile)
+    orUndefined(() => Deno.statSync(resolve(folder, word)).isFile)
   );
   const paths = words.map((word) => word.replace(/^-[\w-]*=/, "")).filter((word) =>
     word.startsWith("/") && realPathOf(word)

@@ -1,12 +1,11 @@
 /** The slots of one stage: folders that last as long as it does, and the sandbox that shows them. */
 import { cpSync } from "node:fs";
-import { RoteError } from "../../base/errors.ts";
+import { orUndefined, RoteError } from "../../base/errors.ts";
 import { Home } from "../../base/home.ts";
 import { mapValues } from "../../base/json.ts";
 import { innerRote } from "../../engine/bodies/inner_rote.ts";
 import type { ProcessSandbox, SandboxPlan } from "../../actions/process/process_sandbox.ts";
 import { type GitGuard, gitGuardFor } from "../../sandbox/git/guard.ts";
-import { ifReachable } from "../../sandbox/paths.ts";
 import { removeTree, sizeOf } from "../../sandbox/trees.ts";
 import type { ExtraMounts } from "../../sandbox/mounts.ts";
 import type { Skill } from "../assemblies/format/assembly.ts";
@@ -89,13 +88,13 @@ export class StageDirectories implements Disposable {
 
   /** The text of `$OUTPUT`, or what is wrong with it. A link is never followed out of the sandbox. */
   readOutput(): { text: string } | { problem: string } {
-    const found = ifReachable(() => Deno.lstatSync(this.slots.OUTPUT!));
+    const found = orUndefined(() => Deno.lstatSync(this.slots.OUTPUT!));
     if (!found?.isFile) return { problem: found ? "is not a plain file" : "was not written" };
     if (found.size > OUTPUT_MIB * 2 ** 20) {
       return { problem: `is over the limit of ${OUTPUT_MIB} MiB` };
     }
     const bytes = Deno.readFileSync(this.slots.OUTPUT!);
-    const text = ifReachable(() =>
+    const text = orUndefined(() =>
       new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes)
     );
     return text === undefined ? { problem: "is not UTF-8 text" } : { text };
@@ -103,7 +102,7 @@ export class StageDirectories implements Disposable {
 
   /** Changes whenever `$OUTPUT` is written. */
   outputStamp(): string | undefined {
-    const found = ifReachable(() => Deno.lstatSync(this.slots.OUTPUT!));
+    const found = orUndefined(() => Deno.lstatSync(this.slots.OUTPUT!));
     return found && `${found.ino} ${found.size} ${found.mtime?.getTime()}`;
   }
 
@@ -120,7 +119,7 @@ export class StageDirectories implements Disposable {
   }
 
   tmpNames(): string[] {
-    return ifReachable(() => [...Deno.readDirSync(this.slots.TMP!)].map(({ name }) => name)) ?? [];
+    return orUndefined(() => [...Deno.readDirSync(this.slots.TMP!)].map(({ name }) => name)) ?? [];
   }
 
   /** The bytes in `$TMP`, and in the private `/tmp` that could take its place. */

@@ -1,8 +1,9 @@
 /** What a working directory says to agents: its AGENTS.md, and its skills. */
 import { dirname } from "node:path";
+import { orUndefined } from "../../base/errors.ts";
 import { shellQuote } from "../../base/text.ts";
 import { shownText } from "../../base/utf8.ts";
-import { ifReachable, realPathOf } from "../../sandbox/paths.ts";
+import { realPathOf } from "../../sandbox/paths.ts";
 import type { Skill } from "../assemblies/format/assembly.ts";
 import { readSkills } from "../assemblies/format/documents.ts";
 import { headAndTail } from "../endings.ts";
@@ -18,7 +19,7 @@ export async function localContext(
   const [mode, { folder }] = [options["local-context"].value, sandbox.plan];
   if (mode === "ignore") return { skills: own };
   const document = ["AGENTS.md", "CLAUDE.md"].find((name) =>
-    ifReachable(() => Deno.statSync(`${folder}/${name}`).isFile)
+    orUndefined(() => Deno.statSync(`${folder}/${name}`).isFile)
   );
   const found = [".claude/skills", "skills"].flatMap((name) => readSkills(`${folder}/${name}`))
     .filter(({ path }) => {

@@ -2,14 +2,17 @@
 import { unlessMissing } from "../errors.ts";
 import type { Home } from "../home.ts";
 
+export function openLockFile(home: Home, relative: string): Deno.FsFile {
+  return Deno.openSync(home.prepare(relative), { create: true, write: true, mode: 0o600 });
+}
+
 /** Gives nothing if another process holds it. */
 export function tryLock(home: Home, relative: string): Disposable | undefined {
-  const path = home.prepare(relative);
-  const file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+  const file = openLockFile(home, relative);
   if (!file.tryLockSync(true)) return void file.close();
   return {
     [Symbol.dispose]() {
-      unlessMissing(() => Deno.removeSync(path));
+      unlessMissing(() => Deno.removeSync(home.path(relative)));
       file.close();
     },
   };

@@ -10,3 +10,18 @@ export function delay(milliseconds: number, signal?: AbortSignal): Promise<void>
     signal?.removeEventListener("abort", giveUp);
   });
 }
+
+/** A timer of more milliseconds would overflow, and fire at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Waits for a promise for at most this long, and gives `late` if it has not settled by then. */
+export function withTimeout<T, Late>(
+  promise: Promise<T>,
+  milliseconds: number,
+  late: Late,
+): Promise<T | Late> {
+  const timer = new AbortController();
+  return Promise.race([promise, delay(milliseconds, timer.signal).then(() => late)]).finally(() =>
+    timer.abort()
+  );
+}

@@ -2,7 +2,7 @@
  * The local time zone, as `date` finds it. Deno knows a zone only by its name: it takes `PST8` or
  * the path of a zone file for UTC, and `GMT+3` for the opposite of what it means.
  */
-import { RoteError } from "../errors.ts";
+import { orUndefined, RoteError } from "../errors.ts";
 import { DAY_MS, type OffsetAt, readZoneFile, readZoneRule } from "./zone_rule.ts";
 
 const MOST_FILE_BYTES = 65_536;
@@ -67,11 +67,7 @@ function telltaleMoments(zone: OffsetAt, year: number): number[] {
 function nameIn(variable: string): string | undefined {
   const name = variable.replace(/^:?(posix\/)?/, "") || "UTC";
   if (!/^[a-z][\w/+-]*$/i.test(name)) return undefined;
-  try {
-    return new Temporal.ZonedDateTime(0n, name).timeZoneId;
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => new Temporal.ZonedDateTime(0n, name).timeZoneId);
 }
 
 function named(name: string): OffsetAt {
@@ -80,12 +76,10 @@ function named(name: string): OffsetAt {
 }
 
 function zoneIn(path: string): OffsetAt | undefined {
-  try {
+  return orUndefined(() => {
     const { isFile, size } = Deno.statSync(path);
     return isFile && size <= MOST_FILE_BYTES ? readZoneFile(Deno.readFileSync(path)) : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 function refusal(variable: string, reason: string): RoteError {

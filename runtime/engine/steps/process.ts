@@ -1,11 +1,11 @@
 /** The step that runs a program. */
 import type { Capture } from "../../../sdk/ts/process.ts";
-import { RoteError } from "../../base/errors.ts";
+import { orUndefined, RoteError } from "../../base/errors.ts";
 import { asText, isObject, type Json, mapScalars, mapValues, own } from "../../base/json.ts";
 import { clip, commandLine, oneLine } from "../../base/text.ts";
 import type { ProcessStep } from "../../plays/format/play.ts";
 import { performProcess } from "../../actions/process/action.ts";
-import { type Invocation } from "../../actions/process/execute.ts";
+import type { Invocation } from "../../actions/process/execute.ts";
 import { inputFrom } from "../../actions/process/input.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { failingOn } from "./arguments.ts";
@@ -107,11 +107,7 @@ function templateLine({ argv }: ProcessStep): string {
 /** By convention, a process that could do only a part of its work prints {"ok": true, "warning": …}. */
 function warningOf(stdout: string): string | undefined {
   if (!/^\s*\{/.test(stdout) || !stdout.includes('"warning"')) return undefined;
-  try {
-    const printed: Json = JSON.parse(stdout);
-    const warning = isObject(printed) && printed.ok === true && printed.warning;
-    return warning ? clip(oneLine(asText(warning)), 300) : undefined;
-  } catch {
-    return undefined;
-  }
+  const printed: unknown = orUndefined(() => JSON.parse(stdout));
+  const warning = isObject(printed) && printed.ok === true && printed.warning;
+  return warning ? clip(oneLine(asText(warning)), 300) : undefined;
 }

@@ -1,7 +1,8 @@
 /** Keeps an agent from the files whose commands git would later run with the user's own rights. */
 import { basename, dirname } from "node:path";
+import { orUndefined } from "../../base/errors.ts";
 import { configValues, type GitConfig, readGitConfig, userGitConfigFiles } from "./config.ts";
-import { entriesIn, expandPath, ifReachable, isWithin, linksTo, realPathOf } from "../paths.ts";
+import { entriesIn, expandPath, isWithin, linksTo, realPathOf } from "../paths.ts";
 import { linkedGitFolder, readGitPointer, repositoryAround } from "./repositories.ts";
 
 /** How many folders are searched for repositories, nearest first. */
@@ -57,18 +58,18 @@ export function gitGuardFor(writable: string[], opened: string[]): GitGuard {
 export function undoChanges({ watched }: GitGuard): string[] {
   const changed = Object.entries(watched).filter(([path, target]) =>
     target === null
-      ? ifReachable(() => Deno.lstatSync(path))
-      : ifReachable(() => Deno.readLinkSync(path)) !== target
+      ? orUndefined(() => Deno.lstatSync(path))
+      : orUndefined(() => Deno.readLinkSync(path)) !== target
   );
   for (const [path, target] of changed) {
     setAside(path);
-    if (target !== null) ifReachable(() => Deno.symlinkSync(target, path));
+    if (target !== null) orUndefined(() => Deno.symlinkSync(target, path));
   }
   return changed.map(([path]) => path);
 }
 
 export function setAside(path: string): void {
-  ifReachable(() => Deno.renameSync(path, `${path}.refused-${crypto.randomUUID().slice(0, 8)}`));
+  orUndefined(() => Deno.renameSync(path, `${path}.refused-${crypto.randomUUID().slice(0, 8)}`));
 }
 
 /** Whether a process seems to have failed on one of the guarded paths. Git renames a new config into place. */
@@ -110,7 +111,7 @@ function pathsOfTree(root: string, user: GitConfig): string[] {
 }
 
 function pathsOfGitFolder(folder: string, isWritable: (path: string) => boolean): string[] {
-  ifReachable(() => Deno.mkdirSync(`${folder}/hooks`));
+  orUndefined(() => Deno.mkdirSync(`${folder}/hooks`));
   // Git would take a worktree that the sandbox hides for a deleted one, and prune its record.
   const worktrees = entriesIn(`${folder}/worktrees`).map(({ name }) =>
     `${folder}/worktrees/${name}`

@@ -3,11 +3,12 @@
  * No mount can guard a repository that is not there yet, so what the command adds is undone after it.
  */
 import { basename, dirname, resolve } from "node:path";
+import { orUndefined } from "../../base/errors.ts";
 import { configValues, readGitConfig, userGitConfigFiles } from "./config.ts";
 import { type GitGuard, setAside } from "./guard.ts";
 import { type GitPlaces, gitPlacesIn, openFolder } from "./places.ts";
 import { linesOfConfig } from "./harmless_settings.ts";
-import { entriesIn, ifReachable, isWithin, readTextIfAny, realPathOf } from "../paths.ts";
+import { entriesIn, isWithin, readTextIfAny, realPathOf } from "../paths.ts";
 import { accessAt, type MountPlan } from "../mounts.ts";
 
 /** Git runs no file with an extension, such as `pre-commit.sample`. */
@@ -54,7 +55,7 @@ export class RepositoryWatch {
       if (added.size === 0) continue;
       openFolder(dirname(path), 0o700, restore);
       setAside(path);
-      if (without) ifReachable(() => Deno.writeFileSync(path, without(added), { createNew: true }));
+      if (without) orUndefined(() => Deno.writeFileSync(path, without(added), { createNew: true }));
       changed.push(path);
     }
     return changed;
@@ -99,7 +100,7 @@ export class RepositoryWatch {
     const info = this.#unsettled(path);
     if (!info) return;
     const bytes = info.isFile && info.size <= MOST_CONFIG_BYTES
-      ? ifReachable(() => Deno.readFileSync(path))
+      ? orUndefined(() => Deno.readFileSync(path))
       : undefined;
     if (!bytes) return yield wholeFile(path);
     // One character for each byte, so that a name in any encoding is written back as it was.
@@ -156,12 +157,12 @@ export class RepositoryWatch {
   }
 
   #unsettled(path: string): Deno.FileInfo | undefined {
-    return this.#settled.has(path) ? undefined : ifReachable(() => Deno.lstatSync(path));
+    return this.#settled.has(path) ? undefined : orUndefined(() => Deno.lstatSync(path));
   }
 }
 
 function wholeFile(path: string): Finding {
-  const mark = ifReachable(() => {
+  const mark = orUndefined(() => {
     const { isSymlink, mode } = Deno.lstatSync(path);
     return isSymlink ? Deno.readLinkSync(path) : `${mode} ${readTextIfAny(path)}`;
   });

@@ -1,6 +1,7 @@
 /** Finds every place under some folders that git would take for a repository. */
 import { basename } from "node:path";
-import { entriesIn, ifReachable } from "../paths.ts";
+import { orUndefined } from "../../base/errors.ts";
+import { entriesIn } from "../paths.ts";
 
 /**
  * A folder's ctime is coarse, so its listing is cached only if it has been unchanged for this long.
@@ -49,12 +50,12 @@ export function openFolder(
   rights: number,
   restore: DisposableStack,
 ): Deno.FileInfo | undefined {
-  const info = ifReachable(() => Deno.lstatSync(folder));
+  const info = orUndefined(() => Deno.lstatSync(folder));
   if (!info?.isDirectory) return undefined;
   const mode = info.mode! & 0o7777;
   if ((mode & rights) !== rights && info.uid === Deno.uid()) {
-    ifReachable(() => Deno.chmodSync(folder, mode | rights));
-    restore.defer(() => ifReachable(() => Deno.chmodSync(folder, mode)));
+    orUndefined(() => Deno.chmodSync(folder, mode | rights));
+    restore.defer(() => orUndefined(() => Deno.chmodSync(folder, mode)));
   }
   return info;
 }

@@ -1,4 +1,5 @@
 /** Finds the credentials in a value: by the spec, by their names, by their shapes, and by what was asked for. */
+import { orUndefined } from "../../base/errors.ts";
 import { isObject, type Json } from "../../base/json.ts";
 import { wordsOf } from "../../base/text.ts";
 import { REDACTION_MARK, SEALED } from "../../query/sealed_marks.ts";
@@ -180,10 +181,5 @@ export function credentialsInText(text: string): FoundCredential[] {
 
 /** The list or object that a string spells, as the text of an MCP tool's result often does. */
 export function embeddedJson(text: string): Json | undefined {
-  if (!/^\s*(\{\s*"|\[\s*[{"])/.test(text)) return undefined;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return /^\s*(\{\s*"|\[\s*[{"])/.test(text) ? orUndefined(() => JSON.parse(text)) : undefined;
 }

@@ -1,5 +1,5 @@
 /** Finds an authorization server from its issuer (RFC 8414, OpenID) or its resource (RFC 9728). */
-import type { Json, JsonObject } from "../../base/json.ts";
+import { arrayAt, type Json, type JsonObject } from "../../base/json.ts";
 import type { OAuthServer } from "./grant.ts";
 import { readObject, secureUrl, sendOAuthRequest } from "./transport.ts";
 
@@ -131,5 +131,5 @@ function pathOf(url: URL): string {
 }
 
 function textsOf(list: Json | undefined): string[] {
-  return Array.isArray(list) ? list.filter((item) => typeof item === "string") : [];
+  return arrayAt(list).filter((item) => typeof item === "string");
 }

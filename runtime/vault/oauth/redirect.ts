@@ -1,5 +1,6 @@
 /** The loopback address to which the browser brings the server's answer (RFC 8252). */
 import { reasonOf, RoteError } from "../../base/errors.ts";
+import { withTimeout } from "../../base/time/delay.ts";
 
 const PATH = "/callback";
 
@@ -24,14 +25,8 @@ export class Redirect implements AsyncDisposable {
   }
 
   /** The parameters of the redirect, or nothing if none comes in time. */
-  async answer(seconds: number): Promise<URLSearchParams | undefined> {
-    const silence = Promise.withResolvers<undefined>();
-    const timer = setTimeout(() => silence.resolve(undefined), seconds * 1000);
-    try {
-      return await Promise.race([this.#answer.promise, silence.promise]);
-    } finally {
-      clearTimeout(timer);
-    }
+  answer(seconds: number): Promise<URLSearchParams | undefined> {
+    return withTimeout(this.#answer.promise, seconds * 1000, undefined);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

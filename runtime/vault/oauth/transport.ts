@@ -1,7 +1,7 @@
 /** How rote talks to an authorization server, and what it makes of a refusal. */
 import * as oauth from "oauth4webapi";
 import { fetchWhole } from "../../base/content_encoding.ts";
-import { reasonOf, RoteError } from "../../base/errors.ts";
+import { orUndefined, reasonOf, RoteError } from "../../base/errors.ts";
 import { clientForWrites } from "../../base/http_client.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { readLimited, utf8Of } from "../../base/streams.ts";
@@ -50,14 +50,11 @@ export function sendOAuthRequest(
 /** The body if it is a JSON object, without the fields that are null or empty. */
 export async function readObject(response: Response): Promise<JsonObject | undefined> {
   const text = utf8Of(await readLimited(response.body, 1)) ?? "";
-  try {
-    const body: unknown = JSON.parse(text);
-    if (!isObject(body)) return undefined;
-    const fields = Object.entries(body).filter(([, value]) => value !== null && value !== "");
-    return Object.fromEntries(fields);
-  } catch {
-    return undefined;
-  }
+  const body: unknown = orUndefined(() => JSON.parse(text));
+  if (!isObject(body)) return undefined;
+  return Object.fromEntries(
+    Object.entries(body).filter(([, value]) => value !== null && value !== ""),
+  );
 }
 
 /**

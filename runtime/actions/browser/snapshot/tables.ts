@@ -1,5 +1,6 @@
 /** Reads the tables of stored HTML as rows keyed by their headers. */
 import { RoteError } from "../../../base/errors.ts";
+import { claimName } from "../../../base/text.ts";
 import { closest, type MarkupNode, textIn } from "./markup.ts";
 
 const TABLE =
@@ -99,9 +100,6 @@ function columnsOf(headers: string[][], width: number): string[] {
   return Array.from({ length: width }, (_, at) => {
     const parts = new Set(headers.map((texts) => texts[at]).filter(Boolean));
     const name = [...parts].join(" ").replace(/\s+/g, " ") || `column ${at + 1}`;
-    let free = name;
-    for (let count = 2; taken.has(free); count++) free = `${name} ${count}`;
-    taken.add(free);
-    return free;
+    return claimName(name, taken, " ");
   });
 }

@@ -1,7 +1,7 @@
 /** Passes the bytes of one connection on, and decides how the browser learns of its end. */
 import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
-import { delay } from "../../../base/time/delay.ts";
+import { withTimeout } from "../../../base/time/delay.ts";
 import type { ReceivedChunk, WireObserver } from "./wire.ts";
 import { writeToSocket } from "./upstream.ts";
 import type { OpenWrite, WriteTracker } from "./writes.ts";
@@ -142,10 +142,6 @@ export class TunnelConnection {
 
 /** Settles when the writes have ended, or after the timeout if there is one. */
 async function allEnded(writes: OpenWrite[], timeout?: number): Promise<void> {
-  const timer = new AbortController();
-  await Promise.race([
-    Promise.all(writes.map(({ ended }) => ended)),
-    ...timeout === undefined ? [] : [delay(timeout, timer.signal)],
-  ]);
-  timer.abort();
+  const ended = Promise.all(writes.map(({ ended }) => ended));
+  await (timeout === undefined ? ended : withTimeout(ended, timeout, undefined));
 }

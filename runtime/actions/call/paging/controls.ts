@@ -1,6 +1,6 @@
 /** Finds the arguments of an operation that say where a page starts and how long it is. */
 import { isObject, type Json, type JsonObject, own } from "../../../base/json.ts";
-import { normalizeName } from "./page.ts";
+import { normalizeName, valueAtPath } from "./page.ts";
 
 /**
  * - `cursor`: a token that the server hands out.
@@ -138,10 +138,7 @@ export function argumentValue(
   { key, within = [] }: PagingArgument,
   given: JsonObject,
 ): Json | undefined {
-  return [key, ...within].reduce<Json | undefined>(
-    (parent, name) => isObject(parent) ? own(parent, name) : undefined,
-    given,
-  );
+  return valueAtPath(given, [key, ...within]);
 }
 
 export function withValue(given: JsonObject, { key, within = [] }: PagingArgument, value: Json) {

@@ -1,6 +1,6 @@
 /** Lists the places in a call's arguments where a position or a size could go. */
 import { WHOLE_BODY } from "../../../adapters/argument_names.ts";
-import { isObject, type Json, type JsonObject, objectAt, own, typeOf } from "../../../base/json.ts";
+import { isObject, type JsonObject, objectAt, own, typeOf } from "../../../base/json.ts";
 import { alternativesOf } from "../../../contracts/merge.ts";
 import { propertiesOf, type Schema, typesOf } from "../../../contracts/schema.ts";
 import type { DeclaredArgument } from "./controls.ts";
@@ -27,7 +27,7 @@ export function declaredArguments(
   const isWhole = Object.hasOwn(given, WHOLE_BODY);
   // An open body takes fields that the spec does not name.
   const unlisted = Object.keys(given).filter((key) => !listed.some((one) => one.key === key))
-    .map((key) => ({ key, name: key, in: "body", types: typesLike(given[key]!), description: "" }));
+    .map((key) => ({ key, name: key, in: "body", types: [typeOf(given[key]!)], description: "" }));
   const flat = listed.filter((one) => !isWhole || one.in !== "body" || one.key === WHOLE_BODY);
   return [...flat, ...unlisted].flatMap((one): DeclaredArgument[] => {
     const top = propertiesOf(schema);
@@ -38,7 +38,9 @@ export function declaredArguments(
     const fields = fieldsOf(stated);
     const sent = own(given, one.key);
     const types = new Map([
-      ...Object.entries(isObject(sent) ? sent : {}).map(([k, v]) => [k, typesLike(v)] as const),
+      ...Object.entries(isObject(sent) ? sent : {}).map(([k, v]) =>
+        [k, [typeOf(v)]] as [string, string[]]
+      ),
       ...Object.entries(fields).map(([k, v]) => [k, formsOf(v).flatMap(typesOf)] as const),
     ]);
     // `page: {number, size}` reads as `page[number]` and `page[size]` do.
@@ -63,8 +65,4 @@ function mostIn(forms: Schema[], description: string): number {
   );
   const numbers = [...forms.flatMap((form) => [form.default, form.maximum]), ...said].map(Number);
   return Math.max(0, ...numbers.filter(Number.isInteger));
-}
-
-function typesLike(value: Json): string[] {
-  return [typeOf(value)];
 }

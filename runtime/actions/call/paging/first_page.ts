@@ -1,4 +1,5 @@
 /** Tells from a recorded call whether its answer is only the start of a list. */
+import { orUndefined } from "../../../base/errors.ts";
 import { type Json, parseJson } from "../../../base/json.ts";
 import type { CallRecord } from "../../../workspace/trace.ts";
 import { isPosition, pagingArguments } from "./controls.ts";
@@ -29,10 +30,6 @@ export function showsMore(
 
 /** The one list of a response. Undefined if it has several, since a guess could be wrong. */
 export function listIn(value: Json): { path: string[]; items: Json[] } | undefined {
-  try {
-    const path = findList(value);
-    return path && { path, items: valueAtPath(value, path) as Json[] };
-  } catch {
-    return undefined;
-  }
+  const path = orUndefined(() => findList(value));
+  return path && { path, items: valueAtPath(value, path) as Json[] };
 }

@@ -1,4 +1,5 @@
 /** Splits one page of a list into its items and the other fields. */
+import { orUndefined } from "../../../base/errors.ts";
 import { isObject, type Json, own } from "../../../base/json.ts";
 import { listOf } from "../../../base/text.ts";
 
@@ -99,11 +100,7 @@ export function headerFields(headers: Record<string, string> = {}): PageField[] 
   return Object.entries(headers).flatMap(([label, text]): PageField[] => {
     const name = normalizeName(label.replace(/^(x-)?((ms|wp|cb|opc|pagination|paging)-)?/, ""));
     if (/^(pagination|paging)$/.test(name) && text.startsWith("{")) {
-      try {
-        return pageFields({ pagination: JSON.parse(text) }, []);
-      } catch {
-        return [];
-      }
+      return orUndefined(() => pageFields({ pagination: JSON.parse(text) }, [])) ?? [];
     }
     const range = name === "contentrange" && !text.startsWith("bytes") && /\/(\d+)$/.exec(text);
     if (range) return [{ label: `header ${label}`, path: "header.totalcount", value: +range[1]! }];

@@ -1,7 +1,7 @@
 /** What the Markdown of an assembly says: bodies, checklists, alternatives and skills. */
 import { Lexer, type MarkedToken } from "marked";
+import { orUndefined } from "../../../base/errors.ts";
 import type { JsonObject } from "../../../base/json.ts";
-import { ifReachable } from "../../../sandbox/paths.ts";
 import type { Skill } from "./assembly.ts";
 import { splitFrontmatter, textOf } from "./frontmatter.ts";
 import { compareBytes } from "./tree.ts";
@@ -53,9 +53,9 @@ export function descriptionOf({ description }: JsonObject): string | undefined {
 
 /** The skills in a folder of a project, which need not exist. What is no skill is passed over. */
 export function readSkills(folder: string): Skill[] {
-  const entries = ifReachable(() => [...Deno.readDirSync(folder)]) ?? [];
+  const entries = orUndefined(() => [...Deno.readDirSync(folder)]) ?? [];
   return entries.map(({ name }) => name).filter((name) => !name.startsWith(".")).sort(compareBytes)
-    .flatMap((name) => ifReachable(() => skillAt(name, `${folder}/${name}`)) ?? []);
+    .flatMap((name) => orUndefined(() => skillAt(name, `${folder}/${name}`)) ?? []);
 }
 
 function skillAt(name: string, path: string): Skill | undefined {

@@ -1,7 +1,6 @@
 /** The worktrees in which agents and commands see the working directory. */
 import { basename, posix } from "node:path";
-import { RoteError } from "../../../base/errors.ts";
-import { ifReachable } from "../../../sandbox/paths.ts";
+import { orUndefined, RoteError } from "../../../base/errors.ts";
 import { removeTree } from "../../../sandbox/trees.ts";
 import { git, type GitOptions } from "./git.ts";
 import { addAll, type GitStore } from "./objects.ts";
@@ -36,7 +35,7 @@ export class Checkouts {
     const folder = posix.join(root, store.prefix);
     Deno.mkdirSync(folder, { recursive: true });
     for (const path of await this.#links()) {
-      ifReachable(() => Deno.symlinkSync(`${store.folders.root}/${path}`, `${root}/${path}`));
+      orUndefined(() => Deno.symlinkSync(`${store.folders.root}/${path}`, `${root}/${path}`));
     }
     return { root, folder, commit };
   }
@@ -65,7 +64,7 @@ export class Checkouts {
 
   /** Removes a scratch folder, and the checkouts that are named after it. */
   clearAway(scratch: string): void {
-    const entries = ifReachable(() => [...Deno.readDirSync(this.#registry)]) ?? [];
+    const entries = orUndefined(() => [...Deno.readDirSync(this.#registry)]) ?? [];
     for (const { name } of entries) {
       if (name.startsWith(`${basename(scratch)}-`)) this.remove(`${scratch}/${name}`);
     }
@@ -91,7 +90,7 @@ async function dependenciesIn(store: GitStore): Promise<string[]> {
 }
 
 function hasEntries(folder: string): boolean {
-  return ifReachable(() => [...Deno.readDirSync(folder)].length > 0) ?? false;
+  return orUndefined(() => [...Deno.readDirSync(folder)].length > 0) ?? false;
 }
 
 function undeliverable(path: string): RoteError {

@@ -1,6 +1,6 @@
 /** Finds the ignored files that stand where a task has put its own. Git would delete them unasked. */
 import { posix } from "node:path";
-import { ifReachable } from "../../../sandbox/paths.ts";
+import { orUndefined } from "../../../base/errors.ts";
 import type { FileChange, FileTree } from "./trees.ts";
 
 /** `tree` is a snapshot of `folder`, and all paths are from there. */
@@ -17,7 +17,7 @@ function displacedBy(folder: string, path: string): string[] {
   const names = path.split("/");
   for (let depth = 1; depth <= names.length; depth++) {
     const place = names.slice(0, depth).join("/");
-    const info = ifReachable(() => Deno.lstatSync(posix.join(folder, place)));
+    const info = orUndefined(() => Deno.lstatSync(posix.join(folder, place)));
     if (!info) return [];
     if (!info.isDirectory) return [place];
   }
@@ -33,6 +33,6 @@ function filesIn(folder: string, path: string): string[] {
 /** Where the file system ignores case, a file that is renamed to capitals stands in its own way. */
 function isSameFile(folder: string, path: string, other: string): boolean {
   if (path.toLowerCase() !== other.toLowerCase()) return false;
-  const inodeOf = (one: string) => ifReachable(() => Deno.lstatSync(posix.join(folder, one)).ino);
+  const inodeOf = (one: string) => orUndefined(() => Deno.lstatSync(posix.join(folder, one)).ino);
   return inodeOf(path) === inodeOf(other);
 }

@@ -1,7 +1,8 @@
 /** A working directory as git sees it. One that is in no repository gets a private one, in the home. */
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
-import { ifReachable, isWithin } from "../../../sandbox/paths.ts";
+import { orUndefined } from "../../../base/errors.ts";
+import { isWithin } from "../../../sandbox/paths.ts";
 import { removeTree } from "../../../sandbox/trees.ts";
 import { commitToBranch } from "./branch.ts";
 import { Checkouts } from "./checkouts.ts";
@@ -99,7 +100,7 @@ export class Repository implements WorkingTree {
   async #withWorkingIndex<T>(work: (options: GitOptions) => Promise<T>): Promise<T> {
     const original = `${this.store.folders.gitDir}/index`;
     const index = this.store.newIndex();
-    ifReachable(() => {
+    orUndefined(() => {
       // Git trusts an entry only if it is older than the index, so the copy must keep its time.
       const { mtime } = Deno.statSync(original);
       Deno.copyFileSync(original, index);

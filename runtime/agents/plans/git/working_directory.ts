@@ -1,9 +1,8 @@
 /** Opens a plan's working directory, or refuses one in which it cannot be carried out. */
 import { basename, dirname } from "node:path";
-import { RoteError } from "../../../base/errors.ts";
+import { orUndefined, RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
 import { listOf } from "../../../base/text.ts";
-import { ifReachable } from "../../../sandbox/paths.ts";
 import { ClosedPaths } from "../../../sandbox/mounts.ts";
 import type { Plan } from "../format/plan.ts";
 import { Repository, type RepositoryOptions } from "./repository.ts";
@@ -56,6 +55,6 @@ export async function requireDeliverable({ tasks }: Plan, repository: Repository
 
 /** Those of other plans are no part of the work either. */
 function recordsIn(folder: string): string[] {
-  const entries = ifReachable(() => [...Deno.readDirSync(folder)]) ?? [];
+  const entries = orUndefined(() => [...Deno.readDirSync(folder)]) ?? [];
   return entries.filter(({ name }) => name.endsWith(".run")).map(({ name }) => `${folder}/${name}`);
 }
