@@ -7,7 +7,10 @@ import { findProgram } from "../sandbox/tools.ts";
 import type { ModelConfig } from "./models/config.ts";
 import type { Brief } from "./stage/brief.ts";
 
-/** What it gives throws if the row, its program or its key is missing. Each is opened once. */
+/**
+ * Gives a function that opens an intelligence by name, once. It throws if the row, program or key
+ * is missing.
+ */
 export function intelligencesOf(
   config: ModelConfig,
   gateway: Gateway,
@@ -30,10 +33,7 @@ export function intelligencesOf(
       return (await import("./models/providers.ts")).openModel(row, { config, gateway });
     }
     const [program, ...args] = row.command;
-    const found = findProgram(
-      program!.replace(/^~(?=\/)/, Deno.env.get("HOME") ?? "~"),
-      gateway.home.root,
-    );
+    const found = findProgram(program!, gateway.home.root);
     if (found) return { ...row, command: [found, ...args] };
     throw new RoteError(
       "dependency_missing",

@@ -57,7 +57,7 @@ export function shadowsInUse(home: Home): string[] {
   return home.has(RUNS_STORE) ? livePlans(home).map(({ folder }) => shadowOf(folder)) : [];
 }
 
-/** The last run of a plan is its state, for as long as there is a folder to go on in. */
+/** The last run of each plan whose folder still exists. That run holds the plan's state. */
 function livePlans(home: Home): { key: number; folder: string }[] {
   return runStore(home).all<{ key: number; folder: string }>(
     `SELECT max(key) AS key, given ->> '$.start.folder' AS folder FROM runs
@@ -79,7 +79,10 @@ function bytesOf(home: Home, { key, id }: Member): number {
   return bytes + sizeOf(home.path(`rote/runs/${id}`));
 }
 
-/** The files go first: were it killed between the two, nothing would lead to them any more. */
+/**
+ * Deletes the files before the rows: if it is killed in between, the next gc can still find the
+ * rest.
+ */
 function remove(home: Home, family: Member[]): void {
   const store = runStore(home);
   for (const { id } of family) removeTree(home.path(`rote/runs/${id}`));

@@ -19,7 +19,7 @@ interface Edge {
   isInferred?: boolean;
 }
 
-/** Of bounded size, whoever wrote the Play. */
+/** A Play's steps as a graph and a table, of bounded size whatever the Play holds. */
 export function stepsView(steps: GraphStep[]): Markup {
   const rows = htmlTable(["Step", "Does", "After", "Notes"], steps, (step) => [
     code(step.name),

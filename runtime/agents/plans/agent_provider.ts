@@ -8,9 +8,12 @@ import type { FileChange, FileTree } from "./git/trees.ts";
 export interface WorkingTree {
   /** The working directory as it is now. */
   snapshot(): Promise<FileTree>;
-  /** Writes accepted changes into it, and gives their commit if it makes one. It can be done twice. */
+  /**
+   * Writes accepted changes to the directory, and gives their commit if it makes one. It is
+   * idempotent.
+   */
   land(changes: FileChange[], task: PlanTask): Promise<string | undefined>;
-  /** What no snapshot has, and landing these changes would destroy. */
+  /** The ignored files that landing these changes would destroy. */
   unseenUnder(changes: FileChange[], tree: FileTree): string[];
   /** Whether a path is the plan's own or its record's. */
   isProtected(path: string): boolean;
@@ -48,15 +51,15 @@ export interface VerifierInput {
 
 /** Throws `Unavailable` if whoever is needed cannot be had. */
 export interface AgentProvider {
-  /** One for each graph. */
+  /** Creates the runner of one attempt, or of the final acceptance. */
   shift(contract: Contract): AttemptRunner;
   workerFor(task: PlanTask): Execution;
 }
 
 export interface AttemptRunner extends Pick<NodeRunner, "journal">, Disposable {
-  /** Of its run. */
+  /** The id of its run. */
   id: string;
-  /** Whether it can judge anything but the task at hand. */
+  /** Whether it has a verifier of its own, and so can judge other tasks than this one. */
   hasVerifier: boolean;
   note(note: RunNote): void;
   work(assignment: WorkerInput): Promise<WorkerResult>;
@@ -66,5 +69,8 @@ export interface AttemptRunner extends Pick<NodeRunner, "journal">, Disposable {
   finish(succeeded: boolean): void;
 }
 
-/** What is missing is no fault of the work, and so blocks it. */
+/**
+ * A needed agent or program is missing. That is no fault of the work, so it blocks and does not
+ * reject.
+ */
 export class Unavailable extends Error {}

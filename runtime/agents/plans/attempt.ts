@@ -27,7 +27,7 @@ export class AttemptRun {
     this.examination = new VerificationResult(shift, board.plan);
   }
 
-  /** With no assignment, the worker has returned already. */
+  /** Runs these phases. `assignment` is needed only for the phase "work". */
   run(
     phases: Phase[],
     { assignment, signal }: { assignment?: WorkerInput; signal?: AbortSignal },
@@ -74,7 +74,10 @@ export class AttemptRun {
     return this.#require([this.examination.verifier(this.#task, work)]);
   }
 
-  /** Nothing lands that has not been verified together with what is there, nor breaks what was accepted. */
+  /**
+   * Lands the changes, once they pass together with the present files, and the accepted tasks still
+   * do.
+   */
   async #integrate(present: FileTree): Promise<string | undefined> {
     const stale = this.#voidIfStale();
     if (stale) return stale;

@@ -1,4 +1,4 @@
-/** Does the work of a plan's graphs: each in a run of its own, in checkouts, within the sandbox. */
+/** Does the work of an attempt: in a run of its own, in checkouts, within the sandbox. */
 import { basename } from "node:path";
 import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
@@ -39,7 +39,7 @@ const REMEDIES: Record<keyof Grant, string> = {
 export interface AttemptContext {
   gateway: Gateway;
   repository: Repository;
-  /** That of the plan. */
+  /** The record of the plan's own run. */
   record: RunRecord;
   name: string;
   /** Where checkouts go. Their names start with its own. */
@@ -54,7 +54,7 @@ export interface AttemptContext {
   warn(message: string): void;
 }
 
-/** A shift with no agents of its own, which can run commands. */
+/** A runner with no agents, which can only run verification commands. */
 export class HostAttemptRunner implements AttemptRunner {
   readonly hasVerifier: boolean = false;
   protected readonly site: AttemptContext;
@@ -96,7 +96,7 @@ export class HostAttemptRunner implements AttemptRunner {
     return Promise.reject(new Unavailable("no intelligence is there to verify"));
   }
 
-  /** In a checkout of its own, which has only what would be delivered. */
+  /** Runs the verification commands in a fresh checkout, which has only what would be delivered. */
   run({ id, commands }: Contract, tree: FileTree): Promise<CommandRun[]> {
     const { gateway, signal, seconds } = this.site;
     return this.inCheckout({ tree, id, isWritable: true }, async (sandbox) => {

@@ -113,7 +113,7 @@ export class VerificationResult {
     };
   }
 
-  /** By its commands, or by a verifier if it has none. */
+  /** The checks that verify a task once more: its commands, or a verifier if it has none. */
   again(
     contract: Contract,
     state: { tree: FileTree; changes: FileChange[] },

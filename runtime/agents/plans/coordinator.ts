@@ -1,4 +1,5 @@
-/** A plan, its ledger and its working directory, kept in agreement. */
+/** Keeps a plan, its recorded state and its working directory in agreement. */
+import { serialQueue } from "../../base/queue.ts";
 import type { WorkerInput, WorkingTree } from "./agent_provider.ts";
 import {
   type Checkout,
@@ -17,18 +18,18 @@ export interface CoordinatorParts {
   readPlan(): Plan;
   /** Stores an event before anything acts on it. */
   journal(event: PlanEvent): void;
-  /** Is told once the ledger has taken an event in. */
+  /** Is called once the state has taken an event in. */
   onChange?(board: PlanCoordinator, event: PlanEvent): void;
 }
 
 export class PlanCoordinator {
   readonly ledger: PlanState;
   readonly ground: WorkingTree;
-  /** As they were at the last look. */
+  /** The plan and the files, as `current` last read them. */
   plan: Plan;
   tree: FileTree = new Map();
   readonly #parts: CoordinatorParts;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #enqueue = serialQueue();
 
   constructor(parts: CoordinatorParts) {
     this.#parts = parts;
@@ -43,9 +44,12 @@ export class PlanCoordinator {
     this.#parts.onChange?.(this, event);
   }
 
-  /** Looks at the plan and the files, voids what they have outdated, and lets nobody else look or land meanwhile. */
+  /**
+   * Reads the plan and the files again, voids the verdicts that they outdate, and runs `work`.
+   * Calls take turns.
+   */
   current<T>(work: (tree: FileTree) => T | Promise<T>): Promise<T> {
-    const done = this.#turn.then(async () => {
+    return this.#enqueue(async () => {
       this.plan = this.#parts.readPlan();
       this.tree = await this.ground.snapshot();
       for (const task of this.plan.tasks) {
@@ -54,11 +58,9 @@ export class PlanCoordinator {
       }
       return work(this.tree);
     });
-    this.#turn = done.catch(() => {});
-    return done;
   }
 
-  /** Settles what a process that was killed left half done. It comes before any look. */
+  /** Finishes or abandons what a killed process left half done. Call it before `current`. */
   async recover(): Promise<void> {
     for (const id of this.ledger.idsIn("running", "verifying")) {
       const task = this.task(id);

@@ -44,7 +44,10 @@ class SelfCheck extends HostAttemptRunner {
   }
 }
 
-/** What is under way comes before anything new. Nothing, if the plan is done or cannot go on. */
+/**
+ * The agent's next instruction: for a task under way, else a new one. Undefined if the plan is done
+ * or stuck.
+ */
 export async function nextTurn(session: PlanSession): Promise<ExternalInstruction | undefined> {
   const { board, site, start } = session;
   await recover(session);
@@ -197,7 +200,7 @@ function askingText(contract: Contract): string {
   ]);
 }
 
-/** By its id in any letter case, or the start of a long one. */
+/** Finds a task by its id in any letter case, or by the start of a UUID, and checks its state. */
 function taskIn({ board }: PlanSession, typed: string, wanted: TaskPhase[]): PlanTask {
   const { tasks } = board.plan;
   const task = tasks.find(({ id }) =>

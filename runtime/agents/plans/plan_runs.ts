@@ -18,7 +18,7 @@ export interface PlanStart extends Pick<PlanRunHeader, "commit" | "dirty"> {
   commits: boolean;
   worker?: string;
   verifier?: string;
-  /** That of the last process, which one that was killed has left. */
+  /** The scratch folder of the last process, which is left over if that was killed. */
   scratch?: string;
 }
 
@@ -41,7 +41,7 @@ export function defaultStart({ name }: PlanSource, folder: string): PlanStart {
   return { folder, records: `${folder}/.plans/${name}.run`, commits: true, dirty: [] };
 }
 
-/** The board as a process that took the plan up would find it. Nothing is stored. */
+/** The plan's state as a process that resumed it would find it. Nothing is stored. */
 export async function lookAt(
   home: Home,
   source: PlanSource,

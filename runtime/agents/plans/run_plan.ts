@@ -69,7 +69,10 @@ export async function runPlan(
   return session;
 }
 
-/** A plan's text cannot grant what may cost more than the user chose. */
+/**
+ * The profiles that may cost more than the user chose. A plan cannot grant these, so they need
+ * approval.
+ */
 function costsOf(
   { tasks }: Plan,
   usual: { worker: string; verifier: string },

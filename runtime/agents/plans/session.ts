@@ -1,4 +1,4 @@
-/** One process's hold on a plan: its record, its repository and its board. */
+/** One process's hold on a plan: its record, its repository and its coordinator. */
 import type { JsonObject } from "../../base/json.ts";
 import type { PastRun } from "../../engine/runs/history.ts";
 import { RunRecord } from "../../engine/runs/record.ts";
@@ -114,7 +114,7 @@ export class PlanSession implements Disposable {
     });
   }
 
-  /** Renews the record's files and the plan's boxes. */
+  /** Rewrites the record's files and the plan's checkboxes. */
   publish(only?: string): void {
     const { board } = this;
     writeRecord(this.start.records, board, { heading: this.#heading, only });

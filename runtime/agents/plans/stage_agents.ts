@@ -127,7 +127,10 @@ class AgentShift extends HostAttemptRunner {
     });
   }
 
-  /** More time or other files may mend an attempt. A worker that refuses or breaks down is not asked again. */
+  /**
+   * A timeout or a bad checkout rejects the attempt, since another may do better. A worker that
+   * refuses or breaks down blocks the task.
+   */
   #stopFor(thrown: unknown): WorkerResult["stop"] {
     const { message, hint, details: { cause } } = reasonOfFailure(thrown, this.site.signal);
     const what = cause ? `The worker ended as ${cause}: ${message}` : message;

@@ -88,12 +88,12 @@ export type TaskAttempt =
 
 export interface TaskState {
   state: Exclude<TaskPhase, "ready">;
-  /** Those whose worker has returned. */
+  /** How many attempts a worker has finished. */
   attempts: number;
   /** How many of them came before its last fresh start, and do not count against its limit. */
   forgiven: number;
   history: TaskAttempt[];
-  /** What its state is a verdict on. */
+  /** The digest of the task's text when it reached this state. */
   contract?: string;
   acceptance?: number;
   /** The revision of the files that its acceptance rests on. */
@@ -236,7 +236,7 @@ export class PlanState {
     return isOpen && dependsOn.every((other) => this.isAccepted(other));
   }
 
-  /** Why the last attempt at a task no longer answers to the plan. */
+  /** Why the last attempt at a task is outdated by the plan, if it is. */
   staleness(task: PlanTask): string | undefined {
     const { contract, history } = this.of(task.id);
     if (contract !== contractOf(task)) return "its contract has changed";
@@ -264,7 +264,7 @@ export class PlanState {
     return passed.flatMap(({ changes = [] }) => changes);
   }
 
-  /** Tells the paths that its acceptance rests on. */
+  /** Gives a test for the paths that a task's acceptance rests on. */
   watcherOf({ id, touches, inputs }: PlanTask): (path: string) => boolean {
     const changed = new Set(this.acceptedChanges(id).map(({ path }) => path));
     const matches = matcherOf([...touches ?? [], ...inputs]);

@@ -31,7 +31,7 @@ export async function runSteps(
   try {
     await drive(nodes, { work, journal: (event) => shift.journal(event) }, { state, signal });
   } finally {
-    // A step that is interrupted must have ended before its shift does.
+    // An interrupted step must have ended before its runner is disposed of.
     await working?.catch(() => {});
   }
   shift.finish(!state.failed);

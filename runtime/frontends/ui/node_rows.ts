@@ -35,8 +35,8 @@ export function nodeTimeline(run: PastRun): Timeline {
 }
 
 /**
- * Not whether it is running: it may have ended since its row was read, and the page would then stay
- * as it was a moment before. Agents outside add to a plan that no process holds.
+ * Whether the page must keep refreshing. This goes by the row and not the lock: a run may have
+ * ended since its row was read, and outside agents add to a plan that no process holds.
  */
 export function mayChange({ row }: PastRun): boolean {
   return row.status === null || (row.kind === "plan" && row.status !== "succeeded");

@@ -5,7 +5,10 @@ import type { GitStore } from "./objects.ts";
 import type { PlanTask } from "../format/plan.ts";
 import type { FileChange, FileTree } from "./trees.ts";
 
-/** By what each leaves in .git. A commit made meanwhile would be lost when it is aborted. */
+/**
+ * Git operations by the file that each leaves in .git. Aborting one would lose a commit made
+ * meanwhile.
+ */
 const OPERATIONS = {
   "MERGE_HEAD": "a merge",
   "rebase-merge": "a rebase",

@@ -1,6 +1,7 @@
 /** The worktrees in which agents and commands see the working directory. */
 import { basename, posix } from "node:path";
 import { orUndefined, RoteError } from "../../../base/errors.ts";
+import { entriesIn } from "../../../sandbox/paths.ts";
 import { removeTree } from "../../../sandbox/trees.ts";
 import { git, type GitOptions } from "./git.ts";
 import { addAll, type GitStore } from "./objects.ts";
@@ -46,7 +47,7 @@ export class Checkouts {
     // Git would look into a submodule by the settings that it finds there.
     const modules = [...before].filter(([, entry]) => entry.startsWith(SUBMODULE))
       .map(([path]) => store.fromRoot(path));
-    const filled = modules.find((path) => hasEntries(`${root}/${path}`));
+    const filled = modules.find((path) => entriesIn(`${root}/${path}`).length > 0);
     if (filled) throw undeliverable(store.fromFolder(filled));
     const options = this.#within(root, store.newIndex());
     await git(["read-tree", commit], options);
@@ -64,8 +65,7 @@ export class Checkouts {
 
   /** Removes a scratch folder, and the checkouts that are named after it. */
   clearAway(scratch: string): void {
-    const entries = orUndefined(() => [...Deno.readDirSync(this.#registry)]) ?? [];
-    for (const { name } of entries) {
+    for (const { name } of entriesIn(this.#registry)) {
       if (name.startsWith(`${basename(scratch)}-`)) this.remove(`${scratch}/${name}`);
     }
     removeTree(scratch);
@@ -87,10 +87,6 @@ async function dependenciesIn(store: GitStore): Promise<string[]> {
   return listed.split("\0")
     .filter((path) => path.endsWith("/") && DEPENDENCIES.includes(basename(path)))
     .map((path) => path.slice(0, -1));
-}
-
-function hasEntries(folder: string): boolean {
-  return orUndefined(() => [...Deno.readDirSync(folder)].length > 0) ?? false;
 }
 
 function undeliverable(path: string): RoteError {

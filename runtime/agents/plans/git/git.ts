@@ -33,7 +33,7 @@ export async function git(args: string[], { cwd, env, stdin = "" }: GitOptions):
       hint: "install git",
     });
   }
-  // Those of a caller that is itself run by git, as a hook is, would name another repository.
+  // Drops the variables that git sets for a hook, which would point to another repository.
   const inherited = Object.entries(Deno.env.toObject()).filter(([name]) =>
     !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/.test(name)
   );

@@ -132,7 +132,9 @@ async function repositoryAround(cwd: string): Promise<GitFolders | undefined> {
   return isIgnored ? undefined : { root: root!, gitDir: gitDir!, commonDir: commonDir! };
 }
 
-/** Git does not look at a file that is marked as unchanged, and users mark those that they change. */
+/**
+ * Clears the assume-unchanged and skip-worktree bits, which would hide a user's changes from git.
+ */
 async function distrustMarks(options: GitOptions): Promise<void> {
   const lines = (await git(["ls-files", "-z", "-v"], options)).split("\0");
   const marked = lines.filter((line) => /^[hsS] /.test(line)).map((line) => line.slice(2));

@@ -23,7 +23,7 @@ export function withChanges(tree: FileTree, changes: FileChange[]): FileTree {
   return changed;
 }
 
-/** Those that would overwrite what someone else has done since. */
+/** The changed paths that someone else has changed since. */
 export function conflictsIn(tree: FileTree, changes: FileChange[]): string[] {
   return changes.filter(({ path, before, after }) =>
     ![before, after].includes(tree.get(path) ?? null)

@@ -1,9 +1,10 @@
 /** Opens a plan's working directory, or refuses one in which it cannot be carried out. */
 import { basename, dirname } from "node:path";
-import { orUndefined, RoteError } from "../../../base/errors.ts";
+import { RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
 import { listOf } from "../../../base/text.ts";
 import { ClosedPaths } from "../../../sandbox/mounts.ts";
+import { entriesIn } from "../../../sandbox/paths.ts";
 import type { Plan } from "../format/plan.ts";
 import { Repository, type RepositoryOptions } from "./repository.ts";
 import type { PlanSource } from "../format/source.ts";
@@ -53,8 +54,9 @@ export async function requireDeliverable({ tasks }: Plan, repository: Repository
   });
 }
 
-/** Those of other plans are no part of the work either. */
+/** The record folders of other plans, which are no part of the work either. */
 function recordsIn(folder: string): string[] {
-  const entries = orUndefined(() => [...Deno.readDirSync(folder)]) ?? [];
-  return entries.filter(({ name }) => name.endsWith(".run")).map(({ name }) => `${folder}/${name}`);
+  return entriesIn(folder).filter(({ name }) => name.endsWith(".run")).map(({ name }) =>
+    `${folder}/${name}`
+  );
 }
