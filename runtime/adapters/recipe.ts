@@ -1,23 +1,12 @@
 /** What another machine needs to make an adapter. It has no guard, read-only mark or source of a credential. */
+import type * as z from "zod";
 import { SEALED } from "../query/sealed_marks.ts";
 import { isKey } from "../vault/detect/secret_settings.ts";
-import { type Adapter, type AdapterState, baseUrlOf, type Settings } from "./adapter.ts";
+import { type Adapter, type AdapterState, baseUrlOf } from "./adapter.ts";
+import type { RECIPE } from "./recipe_schema.ts";
 import { withoutKeys } from "./url_keys.ts";
 
-export interface Recipe {
-  protocol: string;
-  /** A URL, a live source such as `graphql+https://…`, or a path within a package. */
-  spec: string | null;
-  base_url: string | null;
-  /** The servers that single operations have in place of that. */
-  hosts?: string[];
-  auth: string;
-  headers?: Record<string, string>;
-  error_when?: string;
-  paging?: Settings["paging"];
-  /** For a local MCP server: its command, and the names of the variables that it was given. */
-  command?: { argv: string[]; env: string[]; secrets: string[] };
-}
+export type Recipe = z.input<typeof RECIPE>;
 
 export function isAddress(spec: string): boolean {
   return /^((graphql|mcp)\+)?https?:\/\//.test(spec);

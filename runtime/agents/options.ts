@@ -1,21 +1,12 @@
 /** The settings that a stage can get from many places, of which the nearest wins. */
-import { count, text } from "../plays/format/schema_parts.ts";
+import type * as z from "zod";
+import type { OPTIONS } from "./options_schema.ts";
 
-export interface Options {
-  intelligence?: string;
-  /** In seconds. */
-  timeout?: number;
-  retries?: number;
-  "local-context"?: "ignore" | "announce" | "use";
-}
+export type Options = z.input<typeof OPTIONS>;
 
-export const OPTION_SCHEMAS = {
-  intelligence: text,
-  // Timers overflow above this.
-  timeout: { ...count, maximum: 2_147_483 },
-  retries: { ...count, minimum: 0 },
-  "local-context": { enum: ["ignore", "announce", "use"] },
-};
+/** Timers overflow above this. */
+export const MOST_SECONDS = 2_147_483;
+export const LOCAL_CONTEXTS = ["ignore", "announce", "use"] as const;
 
 export interface Layer {
   from: "command" | "task" | "stage" | "container" | "flow" | "assembly" | "home" | "default";
@@ -26,17 +17,17 @@ export type ResolvedOptions = {
   [Key in keyof Options]-?: { value: NonNullable<Options[Key]>; from: Layer["from"] };
 };
 
-const FALLBACKS: Layer[] = [
-  { from: "home", options: { intelligence: "default" } },
-  { from: "default", options: { timeout: 3600, retries: 2, "local-context": "ignore" } },
-];
+const FALLBACKS: ResolvedOptions = {
+  intelligence: { value: "default", from: "home" },
+  timeout: { value: 3600, from: "default" },
+  retries: { value: 2, from: "default" },
+  "local-context": { value: "ignore", from: "default" },
+};
 
 /** `layers` are in order of precedence. */
 export function settle(layers: Layer[]): ResolvedOptions {
-  return Object.fromEntries((Object.keys(OPTION_SCHEMAS) as (keyof Options)[]).map((key) => {
-    const { from, options } = [...layers, ...FALLBACKS].find((one) =>
-      one.options[key] !== undefined
-    )!;
-    return [key, { value: options[key], from }];
+  return Object.fromEntries((Object.keys(FALLBACKS) as (keyof Options)[]).map((key) => {
+    const layer = layers.find(({ options }) => options[key] !== undefined);
+    return [key, layer ? { value: layer.options[key], from: layer.from } : FALLBACKS[key]];
   })) as ResolvedOptions;
 }

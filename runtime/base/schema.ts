@@ -16,17 +16,32 @@ export const text = z.string().min(1);
 export const nonBlank = z.string().regex(/\S/, "is blank");
 /** At most what a timer can wait for, in milliseconds. */
 export const count = z.int().min(1).max(2 ** 31 - 1);
+export const countOrZero = z.int().min(0).max(2 ** 31 - 1);
+/** For a value that becomes text, and that YAML may have read as something else. */
+export const scalar = z.union([z.string(), z.number(), z.boolean()]);
 export const variableName = z.string().regex(/^[A-Za-z_]\w*$/);
 export const anyJson = z.unknown() as z.ZodType<Json, Json>;
 export const jsonObject = z.record(z.string(), anyJson);
+
+/** An object that has one of these keys, and no other. */
+export function exactlyOneOf<Shape extends z.ZodRawShape>(shape: Shape) {
+  type One = { [Key in keyof Shape]: Record<Key, z.input<Shape[Key]>> }[keyof Shape];
+  const rule = `must have exactly one of ${listOf(Object.keys(shape), "and")}`;
+  const schema: z.ZodType = z.strictObject(shape).partial()
+    .refine((value) => Object.keys(value).length === 1, { error: rule, when: isSoundSoFar })
+    .meta({ minProperties: 1, maxProperties: 1 });
+  return schema as z.ZodType<One, One>;
+}
+
+function isSoundSoFar({ issues }: z.core.ParsePayload): boolean {
+  return issues.length === 0;
+}
 
 export interface SchemaFault {
   /** The keys that lead to the value. */
   path: string[];
   /** The rest of a sentence that starts with the value's name: "must be a string, got 3". */
   problem: string;
-  /** Set if the fault is that the value has this key. */
-  key?: string;
 }
 
 /**
@@ -43,26 +58,44 @@ export function checked<Schema extends z.ZodType>(
 ): z.input<Schema> {
   const faults = schemaFaults(schema, value);
   if (faults.length === 0) return value as z.input<Schema>;
-  const reasons = faults.slice(0, MOST_FAULTS).map((fault) => describeFault(fault));
-  throw new RoteError(code, `${prefix}: ${reasons.join("; ")}`, { hint });
+  throw new RoteError(code, `${prefix}: ${describeFaults(faults)}`, { hint });
 }
 
-/** A message that a schema brings, as `nonBlank` does, is taken as the fault's `problem`. */
+/** Throws a plain error, for a caller that adds which file or answer was at fault. */
+export function assertShape<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  root?: string,
+): asserts value is z.input<Schema> {
+  const faults = schemaFaults(schema, value);
+  if (faults.length > 0) throw new Error(describeFaults(faults, root));
+}
+
+/** A message that a schema brings, as `nonBlank` does, is the fault's `problem`. */
 export function schemaFaults(schema: z.ZodType, value: unknown): SchemaFault[] {
   // Generating code for a schema takes longer than the one check that most commands make.
   const { error } = schema.safeParse(checkable(value), { error: problemOf, jitless: true });
-  return error?.issues.flatMap((issue) => faultsIn(issue, [])) ?? [];
+  const faults = (error?.issues ?? []).flatMap((issue) => faultsIn(issue, []));
+  // One for each value: 1e30 is past zod's own bound for integers first, and then past the schema's.
+  const lastAt = new Map(faults.map((fault) => [stringifyJson(fault.path), fault]));
+  return [...lastAt.values()].map(({ path, problem }) => {
+    if (!problem.startsWith("must ")) return { path, problem };
+    const given = path.reduce((parent, key) => (parent as JsonObject)[key], value);
+    return { path, problem: `${problem}, got ${clip(stringifyJson(given), 200)}` };
+  });
 }
 
 /** `root` names the value as a whole. */
-export function describeFault({ path, problem }: SchemaFault, root = "it"): string {
-  return `${path.join(".") || root} ${problem}`;
+export function describeFaults(faults: SchemaFault[], root = "it"): string {
+  return faults.slice(0, MOST_FAULTS)
+    .map(({ path, problem }) => `${path.join(".") || root} ${problem}`).join("; ");
 }
 
 /** The JSON Schema of what may be given, without the keywords that say nothing. */
 export function jsonSchemaOf(schema: z.ZodType): JsonObject {
   const { $schema: _, ...compact } = z.toJSONSchema(schema, {
     io: "input",
+    unrepresentable: "any",
     override({ jsonSchema: node }) {
       if (node.minimum === Number.MIN_SAFE_INTEGER) delete node.minimum;
       if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum;
@@ -85,7 +118,11 @@ export function withoutNulls(sent: Json): Json {
  */
 function checkable(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(checkable);
-  if (!isObject(value)) return typeOf(value as Json) === "number" ? Number(value) : value;
+  if (typeOf(value as Json) === "number") {
+    // YAML reads the commit 12345e678 as a number, and zod takes no Infinity.
+    return Math.max(-Number.MAX_VALUE, Math.min(Number(value), Number.MAX_VALUE));
+  }
+  if (!isObject(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([key, member]) => [
       key.replace(/^__proto__+$/, "$&_"),
@@ -103,15 +140,21 @@ function faultsIn(issue: z.core.$ZodIssue, parent: string[]): SchemaFault[] {
   if (issue.code === "invalid_union") {
     // Of `3` and `{attempts: 3}`, whoever wrote a mapping meant the second.
     const [meant] = issue.errors.filter((issues) => !issues.some(isOtherForm))
-      .sort((a, b) => a.length - b.length);
+      .sort((a, b) => unknownKeysIn(a) - unknownKeysIn(b) || a.length - b.length);
     if (meant) return meant.flatMap((inner) => faultsIn(inner, path));
   }
-  const problem = issue.message;
-  if (issue.code === "invalid_key") return [{ path: path.slice(0, -1), problem, key: path.at(-1) }];
-  if (issue.code === "unrecognized_keys") {
-    return [{ path, problem, key: writtenKey(issue.keys[0]!) }];
-  }
+  if (issue.code !== "invalid_key") return [{ path, problem: issue.message }];
+  const problem = `has the key ${stringifyJson(clip(path.pop()!, 80))}, which ${
+    issue.issues[0]!.message
+  }`;
   return [{ path, problem }];
+}
+
+function unknownKeysIn(issues: z.core.$ZodIssue[]): number {
+  return issues.flatMap((one) =>
+    one.code === "unrecognized_keys" && !one.path.length ? one.keys : []
+  )
+    .length;
 }
 
 function isOtherForm({ code, path }: z.core.$ZodIssue): boolean {
@@ -120,16 +163,13 @@ function isOtherForm({ code, path }: z.core.$ZodIssue): boolean {
 
 function problemOf(issue: z.core.$ZodRawIssue): string {
   if (issue.code === "unrecognized_keys") {
-    const keys = issue.keys.slice(0, MOST_FAULTS).map((key) => clip(writtenKey(key), 80));
     const known = Object.keys((issue.inst as z.ZodObject).shape ?? {});
-    return `has no key ${listOf(keys, "or")}${didYouMean(keys[0]!, known)}`;
+    return issue.keys.slice(0, MOST_FAULTS).map((key) => clip(writtenKey(key), 80))
+      .map((key) => `has no key ${key}${didYouMean(key, known)}`).join("; it ");
   }
-  if (issue.code === "invalid_key") return `has a key that ${issue.issues[0]!.message}`;
   const tag = issue.code === "invalid_union" && issue.discriminator;
-  const given = tag ? (issue.input as JsonObject)[tag] : issue.input;
-  if (given === undefined) return "is required";
-  const rule = tag ? oneOf(spelled(issue.options as unknown[])) : ruleOf(issue);
-  return `must ${rule}, got ${clip(stringifyJson(given), 200)}`;
+  if ((tag ? (issue.input as JsonObject)[tag] : issue.input) === undefined) return "is required";
+  return `must ${tag ? oneOf(spelled(issue.options as unknown[])) : ruleOf(issue)}`;
 }
 
 function ruleOf(issue: z.core.$ZodRawIssue): string {
@@ -150,7 +190,7 @@ function oneOf(forms: string[]): string {
 }
 
 function spelled(values: Iterable<unknown>): string[] {
-  return [...values].filter((one) => one !== undefined).map(String);
+  return [...new Set([...values].filter((one) => one !== undefined).map(String))];
 }
 
 function boundOf(relation: string, bound: number | bigint, origin: string): string {

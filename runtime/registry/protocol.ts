@@ -1,5 +1,6 @@
 /** What a registry and its clients agree on. docs/registry.md has the routes. */
 import semver from "semver";
+import * as z from "zod";
 
 export const PROTOCOL = "rote.registry.v1";
 /** Plays and adapters have the same routes. No name has a dot, so this suffix keeps them apart. */
@@ -15,28 +16,31 @@ export interface Coordinates {
   version?: string;
 }
 
-/** An entry of `index.json`: the highest version that is not yanked. */
-export interface Listing {
-  kind: Kind;
+const RELEASE = z.object({
   /** `owner/name@version`, as it stands in a URI. */
-  reference: string;
-  name: string;
-  version: string;
-  owner: string;
-  visibility: "public" | "private";
-  description: string;
-  tags: string[];
-}
+  reference: z.string(),
+  name: z.string(),
+  version: z.string(),
+  owner: z.string(),
+  visibility: z.string(),
+  description: z.string(),
+});
+
+/** An entry of `index.json`: the highest version that is not yanked. */
+export const LISTING = RELEASE.extend({ kind: z.string(), tags: z.array(z.string()) });
 
 /** The fields of a card that a client relies on. */
-export interface PackageCard extends Listing {
-  schema: "rote.play.v1" | "rote.adapter.v1";
-  yanked: boolean;
+export const CARD = RELEASE.extend({
+  yanked: z.boolean(),
   /** Those that are not yanked, the highest first. */
-  versions: string[];
-  publisher: { key: string };
-  distribution: { digest: string; mediaType: string; size: number };
-}
+  versions: z.array(z.string()),
+  publisher: z.object({ key: z.string() }),
+  distribution: z.object({ digest: z.string(), size: z.int() }),
+});
+
+export type Visibility = "public" | "private";
+export type Listing = z.input<typeof LISTING> & { kind: Kind };
+export type PackageCard = z.input<typeof CARD>;
 
 export function isRegistryName(name: string): boolean {
   return /^[a-z0-9][a-z0-9_-]{0,63}$/.test(name);

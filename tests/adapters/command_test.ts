@@ -228,21 +228,24 @@ Deno.test("a faulty declaration is refused by the name of its key", async () => 
   const a = (schema, args = [["<a>"]]) => run({ parameters: { a: schema }, args });
   const list = { type: "array" };
   const cases = [
-    [run({}, { permission: {} }), /"permission" is not a known key; did you mean permissions\?/],
-    [run({}, { permissions: null }), /"permissions" must be an object/],
-    [run({ readonly: true }), /"operations.run.readonly" .* did you mean read_only\?/],
-    [a({ type: "string", requried: true }), /parameters.a.requried" .* did you mean required\?/],
-    [a({ type: "text" }), /"operations.run.parameters.a.type" must be string, integer/],
-    [a({ type: "string", pattern: "(" }), /parameters.a" is not a valid schema/],
+    [run({}, { permission: {} }), /it has no key permission; did you mean permissions\?/],
+    [run({}, { permissions: null }), /permissions must be an object/],
+    [run({ readonly: true }), /operations.run has no key readonly; did you mean read_only\?/],
+    [
+      a({ type: "string", requried: true }),
+      /parameters.a has no key requried; did you mean required\?/,
+    ],
+    [a({ type: "text" }), /operations.run.parameters.a.type must be string, integer/],
+    [a({ type: "string", pattern: "(" }), /parameters.a is not a valid schema/],
     [a({ type: "integer", default: "x" }), /default that does not fit/],
-    [a({ type: "string" }, ["--name", "<a>"]), /"operations.run.args.1" holds the optional <a>/],
+    [a({ type: "string" }, ["--name", "<a>"]), /operations.run.args.1 holds the optional <a>/],
     [a({ type: "boolean" }), /is a switch with no words/],
     [run({ parameters: { a: list, b: list }, args: [["<a>", "<b>"]] }), /two lists/],
     [run({ parameters: { name: text }, args: ["<nmae>"] }), /<nmae>.* did you mean name\?/],
-    [run({ args: [] }), /"operations.run.parameters.a" is not used/],
-    [run({ args: "log <a>" }), /"operations.run.args" must be an array/],
-    [run({}, { program: "<a>" }), /"program" cannot hold a parameter/],
-    [run({}, { secrets: { "A B": "x" } }), /"secrets" has the name "A B"/],
+    [run({ args: [] }), /operations.run.parameters.a is not used/],
+    [run({ args: "log <a>" }), /operations.run.args must be an array/],
+    [run({}, { program: "<a>" }), /program cannot hold a parameter/],
+    [run({}, { secrets: { "A B": "x" } }), /secrets has the key "A B"/],
     ["command_adapter: 1\nprogram: a\nprogram: b\n", /unique at line 3/],
   ];
   for (const [source, message] of cases) {

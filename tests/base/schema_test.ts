@@ -29,8 +29,7 @@ const check = (json) =>
   checked(SCHEMA, parseJson(json), { code: "usage", prefix: "cannot read", hint: "mend it" });
 
 Deno.test("a value that fits comes back as it was written", () => {
-  const json =
-    '{"ratio":0.12345678901234567890123,"data":{"__proto__":1,"id":12345678901234567890},"path":"a"}';
+  const json = '{"ratio":12345e678,"data":{"__proto__":1,"id":12345678901234567890},"path":"a"}';
   assert.equal(stringifyJson(check(json)), json);
 });
 
@@ -45,11 +44,12 @@ Deno.test("a value that does not fit is refused with the key, the rule and what 
       ['{"path":"a","retry":"x"}', 'retry must be an integer or an object, got "x"'],
       ['{"path":"a","retry":{"attempts":0}}', "retry.attempts must be at least 1, got 0"],
       ['{"path":"a","retry":{"attempts":1.5}}', "retry.attempts must be an integer, got 1.5"],
-      ['{"path":"a","env":{"1":""}}', 'env has a key that must match /^[A-Za-z_]\\w*$/, got "1"'],
+      ['{"path":"a","env":{"1":""}}', 'env has the key "1", which must match /^[A-Za-z_]\\w*$/'],
       ['{"path":"a","env":{"__proto__":1}}', "env.__proto__ must be a string, got 1"],
       ['{"path":"a","__proto__":1}', "it has no key __proto__"],
       ['{"path":"a","step":{"type":"c"}}', 'step.type must be a or b, got "c"'],
       ['{"path":"a","step":{}}', "step.type is required"],
+      ['{"path":1e999}', "path must be a string, got 1e999"],
       ['{"path":"a","step":1}', "step must be an object, got 1"],
     ]
   ) {

@@ -40,7 +40,7 @@ Deno.test("a malformed Play is refused by line or key", () => {
       { steps: { a: { type: "teleport" } } },
       /steps.a.type: "teleport" is not a supported step type/,
     ],
-    [{ steps: { a: step({ unless: true }) } }, /steps.a.unless is not allowed/],
+    [{ steps: { a: step({ unless: true }) } }, /steps.a has no key unless/],
     [{ steps: { a: { endpoint: "adapter/a" } } }, /steps.a.method is required/],
     [{ steps: { a: step({ for_each: "." }) } }, /for_each needs exactly one depends_on/],
     [{ parameters: [{ name: "n", type: "integer", default: "many" }] }, /n must be an integer/],

@@ -57,7 +57,7 @@ Deno.test("a malformed Play exits with 2 before any step, and names the line or 
     [play({ a: { argv: ["true"] } }), /steps.a needs type: process.exec/],
     [
       play({ a: sh("", { depend_on: ["first"] }) }),
-      /steps.a.depend_on is not allowed; did you mean depends_on/,
+      /steps.a has no key depend_on; did you mean depends_on/,
     ],
     [play({ a: sh("", { depends_on: ["frist"] }) }), /there is no step frist; did you mean first/],
     [play({ a: exec("ls -l") }), /steps.a.argv must be an array/],
@@ -89,7 +89,7 @@ Deno.test("a malformed Play exits with 2 before any step, and names the line or 
     [play({ a: { type: "play", play: "absent" } }), /steps.a of made: there is no Play absent/],
     [play({ a: { type: "play", play: "./" } }), /form a cycle/],
     [play({ a: { type: "play", play: "hello", params: { nmae: 1 } } }), /no parameter nmae/],
-    [play({}, { permissions: { wirte: [] } }), /permissions.wirte is not allowed/],
+    [play({}, { permissions: { wirte: [] } }), /permissions has no key wirte; did you mean write/],
     [play({}, { permissions: { read: ["$HOME"] } }), /no parameter HOME; write ~/],
     [
       play({}, { permissions: { write: [folder, "/no/such"] } }),

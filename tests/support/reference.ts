@@ -3,7 +3,7 @@ import { GLOBAL_FLAGS } from "../../runtime/frontends/cli/command.ts";
 import { aliasesOf } from "../../runtime/frontends/cli/help/names.ts";
 import { flagRows, usageOf } from "../../runtime/frontends/cli/help/pages.ts";
 import { GROUPS, loadCommand } from "../../runtime/frontends/cli/table.ts";
-import { FRONTMATTER_SCHEMA } from "../../runtime/plays/format/frontmatter_schema.ts";
+import { frontmatterJsonSchema } from "../../runtime/plays/format/frontmatter_schema.ts";
 
 export const REFERENCE = new URL("../../docs/commands.md", import.meta.url);
 export const SCHEMA = new URL("../../docs/play.schema.json", import.meta.url);
@@ -31,7 +31,7 @@ export async function renderReference() {
 }
 
 export function renderSchema() {
-  return `${JSON.stringify(FRONTMATTER_SCHEMA, null, 2)}\n`;
+  return `${JSON.stringify(frontmatterJsonSchema(), null, 2)}\n`;
 }
 
 if (import.meta.main) {

@@ -1,9 +1,9 @@
 /** Reads a declaration, and refuses one that would not do what it seems to say. */
-import type { ErrorObject } from "ajv";
-import { Ajv2020 } from "ajv/dist/2020.js";
+import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
 import { reasonOf, RoteError } from "../../base/errors.ts";
 import { asText, isObject, type Json, own, stringifyJson } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
+import { checked, describeFaults } from "../../base/schema.ts";
 import { savedText } from "../../base/utf8.ts";
 import { parseYaml } from "../../base/yaml.ts";
 import { parseDocument } from "../schemas/documents.ts";
@@ -11,8 +11,8 @@ import { displayLocation, type SpecDocument } from "../source.ts";
 import { faultsOf } from "../validate.ts";
 import {
   type CommandParameter,
+  DECLARATION,
   type Declaration,
-  DECLARATION_SCHEMA,
   FORMAT_VERSION,
   type OperationEntry,
 } from "./declaration.ts";
@@ -20,10 +20,9 @@ import { type ArgvPart, namesIn, soleName } from "./template.ts";
 
 const FAULTS_SHOWN = 5;
 
+/** For the schemas of parameters, which are their author's. */
 const ajv = new Ajv2020({
   strict: false,
-  allErrors: true,
-  verbose: true,
   validateFormats: false,
   validateSchema: false,
   meta: false,
@@ -52,9 +51,7 @@ export async function readDeclaration(spec: SpecDocument): Promise<Declaration> 
   } catch (error) {
     throw refuse([reasonOf(error)]);
   }
-  const malformed = schemaFaults(DECLARATION_SCHEMA, document);
-  if (malformed.length > 0) throw refuse(malformed);
-  const declaration = document as unknown as Declaration;
+  const declaration = checked(DECLARATION, document, { code: "invalid_spec", prefix: subject });
   const faults = [...declarationFaults(declaration)];
   if (faults.length > 0) throw refuse(faults);
   return declaration;
@@ -69,34 +66,10 @@ export function schemaOf({ required, ...schema }: CommandParameter): Json {
   return Array.isArray(required) ? { ...schema, required } : schema;
 }
 
-function schemaFaults(schema: object, value: Json): string[] {
-  const validate = ajv.compile(schema);
-  if (validate(rounded(value))) return [];
-  const isUnknownKey = (error: ErrorObject) => Number(error.keyword === "additionalProperties");
-  return validate.errors!
-    .filter((error) => error.propertyName === undefined)
-    .sort((a, b) => isUnknownKey(b) - isUnknownKey(a))
-    .map((error) => sentenceOf(error, value));
-}
-
-function sentenceOf(error: ErrorObject, root: Json): string {
-  const { path, problem } = faultsOf([error], root)[0]!;
-  const key = `"${path.join(".")}"`;
-  if (error.keyword === "additionalProperties") {
-    const known = Object.keys(error.parentSchema!.properties ?? {});
-    return `${key} is not a known key${didYouMean(path.at(-1)!, known)}`;
-  }
-  if (error.keyword === "propertyNames") {
-    const { pattern } = error.parentSchema!.propertyNames;
-    return `${key} has the name "${error.params.propertyName}", which must match ${pattern}`;
-  }
-  return path.length === 0 ? `it ${problem}` : `${key} ${problem}`;
-}
-
 function* declarationFaults({ program, env = {}, secrets = {}, operations }: Declaration) {
-  if (namesIn(program).length > 0) yield `"program" cannot hold a parameter`;
+  if (namesIn(program).length > 0) yield `program cannot hold a parameter`;
   for (const name of Object.keys(secrets).filter((name) => Object.hasOwn(env, name))) {
-    yield `"secrets.${name}" is also set by "env.${name}"`;
+    yield `secrets.${name} is also set by env.${name}`;
   }
   for (const [name, operation] of Object.entries(operations)) {
     yield* operationFaults(operation, `operations.${name}`);
@@ -110,36 +83,38 @@ function* operationFaults(operation: OperationEntry, key: string) {
   const unknown = used.filter((name) => !own(parameters, name));
   for (const name of unknown) {
     const advice = didYouMean(name, Object.keys(parameters)) || `; write <<${name}>> for that text`;
-    yield `"${key}" uses <${name}>, which is not in its parameters${advice}`;
+    yield `${key} uses <${name}>, which is not in its parameters${advice}`;
   }
   if (unknown.length > 0) return;
   for (const [name, parameter] of Object.entries(parameters)) {
     const fault = used.includes(name)
       ? parameterFault(parameter)
       : `is not used: put <${name}> in args or stdin`;
-    if (fault) yield `"${key}.parameters.${name}" ${fault}`;
+    if (fault) yield `${key}.parameters.${name} ${fault}`;
   }
   for (const [at, part] of template.entries()) {
     const fault = partFault(part, parameters);
-    if (fault) yield `"${key}.args.${at}" ${fault}`;
+    if (fault) yield `${key}.args.${at} ${fault}`;
   }
   const optional = namesIn(stdin).find((name) => mayBeAbsent(parameters[name]!));
   if (optional && !soleName(stdin)) {
-    yield `"${key}.stdin" has text around the optional <${optional}>: require it or give it a default`;
+    yield `${key}.stdin has text around the optional <${optional}>: require it or give it a default`;
   }
 }
 
 function parameterFault(parameter: CommandParameter): string | undefined {
-  const schema = rounded(schemaOf(parameter));
+  let fits: ValidateFunction;
   try {
-    ajv.compile(schema);
+    fits = ajv.compile(rounded(schemaOf(parameter)));
   } catch (error) {
     return `is not a valid schema: ${reasonOf(error)}`;
   }
   if (parameter.default === undefined) return undefined;
   if (parameter.required === true) return "is required, so its default would never be used";
-  const [fault] = schemaFaults(schema, parameter.default);
-  return fault && `has a default that does not fit: ${fault}`;
+  if (fits(rounded(parameter.default))) return undefined;
+  return `has a default that does not fit: ${
+    describeFaults(faultsOf(fits.errors!, parameter.default))
+  }`;
 }
 
 function partFault(

@@ -1,107 +1,70 @@
 /** What a command declaration may hold. An unknown key is refused, since it may be a grant mistyped. */
-import type { Json, JsonObject } from "../../base/json.ts";
-import type { Grant } from "../../sandbox/grant.ts";
+import * as z from "zod";
+import type { JsonObject } from "../../base/json.ts";
+import { anyJson, text, variableName } from "../../base/schema.ts";
+import { PERMISSIONS } from "../../sandbox/grant_schema.ts";
 
 export const FORMAT_VERSION = 1;
 
-export type CommandOutputMode = "text" | "lines" | "json" | "json_lines";
+const size = z.int().min(0);
+/** YAML reads some words as numbers. */
+const word = z.union([z.string(), z.number()]);
+const named = (pattern: RegExp) => z.string().regex(pattern);
 
-/** A JSON Schema, in which `required: true` is about the parameter itself. */
-export type CommandParameter = JsonObject & { type: string };
+const type = z.enum(["string", "integer", "number", "boolean", "array", "object"]);
+const nested: z.ZodType<JsonObject, JsonObject> = z.lazy(() => VALUE);
 
-export interface OperationEntry {
-  summary: string;
-  description?: string;
-  read_only?: boolean;
-  parameters?: Record<string, CommandParameter>;
-  /** Words and groups of words. YAML reads some words as numbers. */
-  args: Json[];
-  stdin?: string;
-  ok_exit?: number[];
-  output?: CommandOutputMode;
-}
-
-export interface Declaration {
-  title?: string;
-  program: string;
-  permissions?: Partial<Grant>;
-  env?: Record<string, Json>;
-  secrets?: Record<string, string>;
-  operations: Record<string, OperationEntry>;
-}
-
-const text = { type: "string", minLength: 1 };
-const number = { type: "number" };
-const count = { type: "integer", minimum: 0 };
-const flag = { type: "boolean" };
-const word = { type: ["string", "number"] };
-const named = (pattern: string) => ({ type: "string", pattern });
-const variable = named("^[A-Za-z_]\\w*$");
-const listOf = (items: object) => ({ type: "array", items });
-const mapOf = (names: object, values: object) => ({
-  type: "object",
-  propertyNames: names,
-  additionalProperties: values,
-});
-const record = (required: string[], properties: object) => ({
-  type: "object",
-  required,
-  properties,
-  additionalProperties: false,
-});
-
-const valueSchema = { $ref: "#/$defs/value" };
-const keywords = {
-  type: { enum: ["string", "integer", "number", "boolean", "array", "object"] },
-  description: { type: "string" },
-  enum: { type: "array", minItems: 1 },
+/** The part of JSON Schema that a declaration may use. */
+const VALUE = z.strictObject({
+  description: z.string(),
+  enum: z.array(anyJson).min(1),
   format: text,
   pattern: text,
-  minLength: count,
-  maxLength: count,
-  minimum: number,
-  maximum: number,
-  exclusiveMinimum: number,
-  exclusiveMaximum: number,
-  items: valueSchema,
-  minItems: count,
-  maxItems: count,
-  uniqueItems: flag,
-  properties: mapOf(text, valueSchema),
-  additionalProperties: flag,
-  required: listOf(text),
-};
-const parameter = record(["type"], {
-  ...keywords,
-  default: {},
-  required: { type: ["boolean", "array"], items: text },
+  minLength: size,
+  maxLength: size,
+  minimum: z.number(),
+  maximum: z.number(),
+  exclusiveMinimum: z.number(),
+  exclusiveMaximum: z.number(),
+  items: nested,
+  minItems: size,
+  maxItems: size,
+  uniqueItems: z.boolean(),
+  properties: z.record(text, nested),
+  additionalProperties: z.boolean(),
+  required: z.array(text),
+}).partial().extend({ type });
+
+/** Here `required: true` is about the parameter itself. */
+const PARAMETER = VALUE.extend({
+  default: anyJson.optional(),
+  required: z.union([z.boolean(), z.array(text)]).optional(),
 });
 
-const operation = record(["summary", "args"], {
+const OPERATION = z.strictObject({
   summary: text,
-  description: { type: "string" },
-  read_only: flag,
-  parameters: mapOf(named("^[A-Za-z][\\w-]*$"), parameter),
-  args: listOf({ type: [...word.type, "array"], items: word, minItems: 1 }),
-  stdin: { type: "string" },
-  ok_exit: { ...listOf({ ...count, maximum: 255 }), minItems: 1 },
-  output: { enum: ["text", "lines", "json", "json_lines"] },
+  description: z.string().optional(),
+  read_only: z.boolean().optional(),
+  parameters: z.record(named(/^[A-Za-z][\w-]*$/), PARAMETER).optional(),
+  /** Words, and groups of words. */
+  args: z.array(z.union([...word.options, z.array(word).min(1)])),
+  stdin: z.string().optional(),
+  ok_exit: z.array(size.max(255)).min(1).optional(),
+  output: z.enum(["text", "lines", "json", "json_lines"]).optional(),
 });
 
-export const DECLARATION_SCHEMA = {
-  ...record(["command_adapter", "program", "operations"], {
-    command_adapter: { enum: [FORMAT_VERSION] },
-    title: text,
-    program: text,
-    permissions: record([], {
-      read: listOf(text),
-      write: listOf(text),
-      net: flag,
-      env: listOf(variable),
-    }),
-    env: mapOf(variable, word),
-    secrets: mapOf(variable, named("^[A-Za-z0-9][\\w.-]{0,63}$")),
-    operations: { ...mapOf(named("^[A-Za-z][\\w.-]*$"), operation), minProperties: 1 },
-  }),
-  $defs: { value: record(["type"], keywords) },
-};
+export const DECLARATION = z.strictObject({
+  command_adapter: z.literal(FORMAT_VERSION),
+  title: text.optional(),
+  program: text,
+  permissions: PERMISSIONS.optional(),
+  env: z.record(variableName, word).optional(),
+  secrets: z.record(variableName, named(/^[A-Za-z0-9][\w.-]{0,63}$/)).optional(),
+  operations: z.record(named(/^[A-Za-z][\w.-]*$/), OPERATION)
+    .refine((operations) => Object.keys(operations).length > 0, "must not be empty"),
+});
+
+export type Declaration = z.input<typeof DECLARATION>;
+export type OperationEntry = z.input<typeof OPERATION>;
+export type CommandParameter = z.input<typeof PARAMETER>;
+export type CommandOutputMode = NonNullable<OperationEntry["output"]>;

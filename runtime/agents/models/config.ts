@@ -1,41 +1,46 @@
 /** The home's config.yaml: the intelligences that stages name, and the providers behind them. */
-import { Ajv2020 } from "ajv/dist/2020.js";
-import { faultsOf } from "../../adapters/validate.ts";
+import * as z from "zod";
 import { reasonOf, RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
+import { assertShape, text } from "../../base/schema.ts";
 import { savedText } from "../../base/utf8.ts";
 import { parseYaml } from "../../base/yaml.ts";
-import { closed, GRANT, mapOf, text } from "../../plays/format/schema_parts.ts";
-import type { Grant } from "../../sandbox/grant.ts";
-import { OPTION_SCHEMAS, type Options } from "../options.ts";
+import { PERMISSIONS } from "../../sandbox/grant_schema.ts";
+import type { Options } from "../options.ts";
+import { OPTIONS } from "../options_schema.ts";
 
 export const REASONINGS = ["minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
-const PROTOCOL_NAMES = ["openai-chat", "openai-responses", "anthropic", "google"] as const;
-
-export type Reasoning = typeof REASONINGS[number];
-export type ModelProtocolName = typeof PROTOCOL_NAMES[number];
-
-export interface ModelRow {
-  provider: string;
-  model: string;
-  reasoning?: Reasoning;
-}
+const MODEL_ROW = z.strictObject({
+  provider: text,
+  model: text,
+  reasoning: z.enum(REASONINGS).optional(),
+});
 
 /** An installed agent program. Its `permissions` are added to those of the stage. */
-export interface CommandRow {
-  command: string[];
-  permissions?: Partial<Grant>;
-}
+const COMMAND_ROW = z.strictObject({
+  command: z.array(z.string()).min(1),
+  permissions: PERMISSIONS.optional(),
+});
 
-export type Intelligence = ModelRow | CommandRow;
-
-export interface ProviderRow {
-  base_url: string;
+const PROVIDER_ROW = z.strictObject({
+  base_url: text,
   /** The vault's name for its key. */
-  credential?: string;
-  protocol?: ModelProtocolName;
-}
+  credential: text.optional(),
+  protocol: z.enum(["openai-chat", "openai-responses", "anthropic", "google"]).optional(),
+});
+
+const CONFIG = OPTIONS.omit({ intelligence: true }).extend({
+  intelligences: z.record(z.string(), z.union([MODEL_ROW, COMMAND_ROW])).nullish(),
+  providers: z.record(z.string(), PROVIDER_ROW).nullish(),
+});
+
+export type ModelRow = z.input<typeof MODEL_ROW>;
+export type CommandRow = z.input<typeof COMMAND_ROW>;
+export type ProviderRow = z.input<typeof PROVIDER_ROW>;
+export type Intelligence = ModelRow | CommandRow;
+export type Reasoning = typeof REASONINGS[number];
+export type ModelProtocolName = NonNullable<ProviderRow["protocol"]>;
 
 export interface ModelConfig {
   options: Options;
@@ -43,42 +48,14 @@ export interface ModelConfig {
   providers: Record<string, ProviderRow>;
 }
 
-const { intelligence: _named, ...DEFAULTS } = OPTION_SCHEMAS;
-
-const SCHEMA = closed({
-  ...DEFAULTS,
-  intelligences: mapOf({
-    if: { type: "object", required: ["command"] },
-    then: closed({
-      command: { type: "array", minItems: 1, items: { type: "string" } },
-      permissions: GRANT,
-    }),
-    else: closed({ provider: text, model: text, reasoning: { enum: REASONINGS } }, [
-      "provider",
-      "model",
-    ]),
-  }),
-  providers: mapOf(
-    closed({ base_url: text, credential: text, protocol: { enum: PROTOCOL_NAMES } }, ["base_url"]),
-  ),
-});
-
 /** With no file there are no intelligences. */
 export function readModelConfig(home: Home): ModelConfig {
   const path = home.path("config.yaml");
   try {
     const bytes = unlessMissing(() => Deno.readFileSync(path));
-    const read = (bytes && parseYaml(savedText(bytes))) ?? {};
-    const validate = new Ajv2020({ strict: false, meta: false, validateSchema: false }).compile(
-      SCHEMA,
-    );
-    if (!validate(read)) {
-      const [fault] = faultsOf(validate.errors!, read);
-      throw new Error(`${fault!.path.join(".") || "it"} ${fault!.problem}`);
-    }
-    const { intelligences, providers, ...options } = read as
-      & Options
-      & Partial<Omit<ModelConfig, "options">>;
+    const read: unknown = (bytes && parseYaml(savedText(bytes))) ?? {};
+    assertShape(CONFIG, read);
+    const { intelligences, providers, ...options } = read;
     for (const [name, { base_url }] of Object.entries(providers ?? {})) {
       checkAddress(name, base_url);
     }

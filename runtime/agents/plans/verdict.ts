@@ -1,9 +1,11 @@
 /** A verifier's answer. One that is missing or malformed never passes. */
+import * as z from "zod";
 import { stringifyJson } from "../../base/json.ts";
+import { jsonSchemaOf, nonBlank } from "../../base/schema.ts";
 import type { SchemaSource } from "../assemblies/format/assembly.ts";
 import { compileSchema } from "../checks/schema.ts";
 import { headAndTail } from "../endings.ts";
-import type { Judgment, VerifierVerdict } from "./state.ts";
+import type { Judgment } from "./state.ts";
 import type { Contract } from "./format/plan.ts";
 
 const EVIDENCE_BYTES = 4000;
@@ -11,29 +13,16 @@ const EVIDENCE_BYTES = 4000;
 export const VERDICT_FORM =
   '{"criteria":[{"index":1,"verdict":"ACCEPT|REJECT|BLOCKED","evidence":"…"}]}';
 
+const ANSWER = z.object({
+  index: z.int(),
+  verdict: z.enum(["ACCEPT", "REJECT", "BLOCKED"]),
+  evidence: nonBlank,
+});
+
 export const VERDICT_SCHEMA: SchemaSource = {
   kind: "json",
-  text: stringifyJson({
-    type: "object",
-    required: ["criteria"],
-    properties: {
-      criteria: {
-        type: "array",
-        items: {
-          type: "object",
-          required: ["index", "verdict", "evidence"],
-          properties: {
-            index: { type: "integer" },
-            verdict: { enum: ["ACCEPT", "REJECT", "BLOCKED"] },
-            evidence: { type: "string", pattern: "\\S" },
-          },
-        },
-      },
-    },
-  }),
+  text: stringifyJson(jsonSchemaOf(z.object({ criteria: z.array(ANSWER) }))),
 };
-
-type Answer = { index: number; verdict: VerifierVerdict; evidence: string };
 
 export function verdictFaults(text: string, { criteria }: Contract): string[] {
   const faults = compileSchema(VERDICT_SCHEMA)(text);
@@ -60,6 +49,6 @@ export function criteriaOf(text: string, { criteria }: Contract): Judgment["crit
   }));
 }
 
-function answersIn(text: string): Answer[] {
+function answersIn(text: string): z.input<typeof ANSWER>[] {
   return JSON.parse(text).criteria;
 }

@@ -1,10 +1,11 @@
 /** The tools with which an agent says something about its own work, and the checks that read them. */
+import * as z from "zod";
 import { RoteError } from "../../base/errors.ts";
-import { count } from "../../plays/format/schema_parts.ts";
+import { nonBlank } from "../../base/schema.ts";
 import { type OutputCheck, rejectedIf } from "../checks/check.ts";
 import { ending } from "../endings.ts";
 import type { AcceptedOutput, Brief } from "./brief.ts";
-import { type StageTool, tool, WORDS } from "./tool.ts";
+import { type StageTool, tool } from "./tool.ts";
 
 export class Controls {
   choice: AcceptedOutput["choice"];
@@ -61,16 +62,15 @@ export class Controls {
   }
 
   #mark(): StageTool {
-    return tool<{ item: number; state: string; evidence: string; reason?: string }>({
+    return tool({
       name: "mark",
       description: "Mark an item of the checklist. One that is skipped needs a reason.",
       takes: {
-        item: { ...count, maximum: this.#brief.checklist.length },
-        state: { type: "string", enum: ["done", "skipped"] },
-        evidence: WORDS,
-        reason: { type: "string" },
+        item: z.int().min(1).max(this.#brief.checklist.length),
+        state: z.enum(["done", "skipped"]),
+        evidence: nonBlank,
+        reason: z.string().optional(),
       },
-      optional: ["reason"],
       run: ({ item, state, reason }) => {
         if (state === "skipped" && !reason?.trim()) {
           throw new RoteError("invalid_arguments", "an item that is skipped needs a reason");
@@ -82,19 +82,19 @@ export class Controls {
   }
 
   #select(alternatives: string[]): StageTool {
-    return tool<NonNullable<AcceptedOutput["choice"]>>({
+    return tool({
       name: "select",
       description: "Choose the alternative that runs next.",
-      takes: { name: { type: "string", enum: alternatives }, reason: WORDS },
+      takes: { name: z.enum(alternatives), reason: nonBlank },
       run: (choice) => `${(this.choice = choice).name} is chosen`,
     });
   }
 
   #continue(): StageTool {
-    return tool<NonNullable<AcceptedOutput["answer"]>>({
+    return tool({
       name: "continue",
       description: "Answer the question of the loop, once you have been asked it.",
-      takes: { decision: { type: "string", enum: ["continue", "stop"] }, reason: WORDS },
+      takes: { decision: z.enum(["continue", "stop"]), reason: nonBlank },
       run: (answer) => {
         if (!this.isAsked) {
           throw new RoteError("usage", "the question comes once your output is accepted");
@@ -105,10 +105,10 @@ export class Controls {
   }
 
   #giveUp(name: "refuse" | "fault", description: string): StageTool {
-    return tool<{ reason: string }>({
+    return tool({
       name,
       description,
-      takes: { reason: WORDS },
+      takes: { reason: nonBlank },
       run: ({ reason }) => {
         this.#given.abort(ending(name === "refuse" ? "refused" : "fault", reason));
         return "the stage ends";

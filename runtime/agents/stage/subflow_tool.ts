@@ -1,8 +1,9 @@
 /** The tool with which an agent hands a part of its work to other flows. */
 import { extname } from "node:path";
+import * as z from "zod";
 import { RoteError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
-import { closed, text } from "../../plays/format/schema_parts.ts";
+import { text } from "../../base/schema.ts";
 import { headAndTail } from "../endings.ts";
 import type { Brief, InputFile, StageHost } from "./brief.ts";
 import type { Clock } from "./clock.ts";
@@ -13,7 +14,7 @@ const MOST_CALLS = 32;
 const REQUEST_MIB = 4;
 const SHOWN_BYTES = 10_000;
 
-type Call = { flow: string; input?: string; "input-file"?: string };
+const INPUT = z.strictObject({ input: z.string(), "input-file": text }).partial();
 
 export function subflowTool(
   { subflows }: Brief,
@@ -45,19 +46,12 @@ export function subflowTool(
     return `${head}, in $SUBFLOWS/${call}/${name} (${size})\n${shown}`;
   }
 
-  const flow = { type: "string", enum: subflows.map(({ name }) => name) };
-  return tool<{ calls: Call[] }>({
+  const call = z.strictObject({ flow: z.enum(subflows.map(({ name }) => name)), ...INPUT.shape });
+  return tool({
     name: "subflow",
     description:
       "Run flows at the same time, and wait for their outputs. Each knows only its `input`, or its `input-file`.",
-    takes: {
-      calls: {
-        type: "array",
-        minItems: 1,
-        maxItems: MOST_CALLS,
-        items: closed({ flow, input: { type: "string" }, "input-file": text }, ["flow"]),
-      },
-    },
+    takes: { calls: z.array(call).min(1).max(MOST_CALLS) },
     async run({ calls }) {
       const requests = await Promise.all(calls.map((call) => requestOf(call, directories)));
       const reports = await clock.paused(() =>
@@ -72,7 +66,7 @@ export function subflowTool(
 }
 
 async function requestOf(
-  { input, "input-file": file }: Call,
+  { input, "input-file": file }: z.input<typeof INPUT>,
   directories: StageDirectories,
 ): Promise<InputFile> {
   if (!input === !file) {

@@ -1,10 +1,11 @@
 /** What an agent can do, and the one place where its requests are checked and put on record. */
 import { Ajv2020 } from "ajv/dist/2020.js";
+import * as z from "zod";
 import { faultsOf } from "../../adapters/validate.ts";
 import { RoteError } from "../../base/errors.ts";
 import { isObject, type Json, stringifyJson } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import { closed } from "../../plays/format/schema_parts.ts";
+import { checked as fitting, jsonSchemaOf, withoutNulls } from "../../base/schema.ts";
 import type { ToolListing } from "../models/conversation.ts";
 
 /** It compiles each schema once, and remembers it. */
@@ -15,21 +16,20 @@ export interface StageTool extends ToolListing {
   run(input: Json): string | Promise<string>;
 }
 
-export function tool<Input>(
-  { takes, optional = [], run, ...listing }: Pick<ToolListing, "name" | "description"> & {
-    takes: Record<keyof Input, object>;
-    optional?: (keyof Input)[];
-    run(input: Input): string | Promise<string>;
+export function tool<Shape extends z.ZodRawShape>(
+  { takes, run, ...listing }: Pick<ToolListing, "name" | "description"> & {
+    takes: Shape;
+    run(input: z.input<z.ZodObject<Shape>>): string | Promise<string>;
   },
 ): StageTool {
-  const input = closed(
-    takes,
-    Object.keys(takes).filter((key) => !optional.includes(key as keyof Input)),
-  );
-  return { ...listing, input, run: (sent) => run(checked<Input>(listing.name, input, sent)) };
+  const schema = z.strictObject(takes);
+  const refusal = { code: "invalid_arguments", prefix: `cannot use ${listing.name}` } as const;
+  return {
+    ...listing,
+    input: jsonSchemaOf(schema),
+    run: (sent) => run(fitting(schema, withoutNulls(sent), refusal)),
+  };
 }
-
-export const WORDS = { type: "string", pattern: "\\S" };
 
 /** Some models send null for each argument that they leave out. */
 export function checked<Input>(name: string, schema: object, sent: Json): Input {

@@ -1,6 +1,7 @@
 /** The tools with which a model reads, writes and runs things. All of them work within the sandbox. */
+import * as z from "zod";
 import { RoteError } from "../../base/errors.ts";
-import { count, text } from "../../plays/format/schema_parts.ts";
+import { count, text } from "../../base/schema.ts";
 import { sealPrinted } from "../../actions/process/sealed_output.ts";
 import { ifReachable } from "../../sandbox/paths.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
@@ -12,11 +13,7 @@ import type { StageTrace } from "./trace.ts";
 
 const RESULT_BYTES = 40_000;
 const COMMAND_SECONDS = 600;
-const PATH = {
-  ...text,
-  description: "From the working directory. It may start with a slot, such as $INPUT",
-};
-const STRING = { type: "string" };
+const PATH = text.describe("From the working directory. It may start with a slot, such as $INPUT");
 
 export function workTools(
   directories: StageDirectories,
@@ -46,24 +43,23 @@ export function workTools(
     return `wrote ${path}`;
   };
   return [
-    tool<{ path: string; offset?: number; limit?: number }>({
+    tool({
       name: "read",
       description: "Read a text file, or `limit` lines of it from line `offset`.",
-      takes: { path: PATH, offset: count, limit: count },
-      optional: ["offset", "limit"],
+      takes: { path: PATH, offset: count.optional(), limit: count.optional() },
       run: async ({ path, offset = 1, limit = Infinity }) =>
         linesOf(await sealPrinted(await readText(path), vault), offset, limit),
     }),
-    tool<{ path: string; content: string }>({
+    tool({
       name: "write",
       description: "Create or replace a file, and the folders that lead to it.",
-      takes: { path: PATH, content: STRING },
+      takes: { path: PATH, content: z.string() },
       run: async ({ path, content }) => writeText(path, await unsealed(content, path)),
     }),
-    tool<{ path: string; old: string; new: string }>({
+    tool({
       name: "edit",
       description: "Replace a text that stands exactly once in a file.",
-      takes: { path: PATH, old: text, new: STRING },
+      takes: { path: PATH, old: text, new: z.string() },
       async run({ path, ...given }) {
         const [old, replacement] = [
           await unsealed(given.old, path),
@@ -81,12 +77,11 @@ export function workTools(
         );
       },
     }),
-    tool<{ command: string; timeout?: number }>({
+    tool({
       name: "bash",
       description:
         `Run a command in a new shell, for up to \`timeout\` seconds (${COMMAND_SECONDS}). What it leaves running is ended.`,
-      takes: { command: text, timeout: count },
-      optional: ["timeout"],
+      takes: { command: text, timeout: count.optional() },
       async run({ command, timeout = COMMAND_SECONDS }) {
         refuseRedactions(command, vault);
         const { body: { stdout, stderr }, problem, hint } = await trace.shell(command, {

@@ -1,28 +1,32 @@
 /** Reads a Play's source into a definition that is known to be sound, or says what is wrong. */
-import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
-import { faultsOf } from "../../adapters/validate.ts";
-import { asText, isObject, type Json, mapValues, own, stringifyJson } from "../../base/json.ts";
+import { asText, isObject, type Json, mapValues, stringifyJson } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
+import { assertShape } from "../../base/schema.ts";
 import { parseYaml } from "../../base/yaml.ts";
 import { edgesOf } from "../../query/edges.ts";
 import { readOrigins } from "./browser_steps.ts";
 import { extractFrontmatter, extractHashFrontmatter, quoteDescriptions } from "./frontmatter.ts";
 import {
+  BROWSING,
+  FRONTMATTER,
   type Frontmatter,
   PARAMETER_TYPES,
   type ParameterEntry,
-  schemaFor,
 } from "./frontmatter_schema.ts";
 import { refuseMistypedKeys } from "./mistyped_keys.ts";
 import { FLOW_FILE } from "../library/names.ts";
 import { isRelative, readValue } from "./parameters.ts";
-import { adapterOf, type BodyKind, type PlayDefinition, type PlayParameter } from "./play.ts";
+import {
+  adapterOf,
+  type BodyKind,
+  type PlayDefinition,
+  type PlayParameter,
+  type Step,
+} from "./play.ts";
 import { holdsPlay } from "./script_export.ts";
 import { findSlips, refuseMistypedReferences } from "./typo_warnings.ts";
-import { ADAPTER_STEP, TYPED_STEPS } from "./step_schema.ts";
+import { STEP_TYPES } from "./step_schema.ts";
 import { type Mention, readSteps } from "./steps.ts";
-
-const validators = new Map<string, ValidateFunction>();
 
 /** Throws a plain error that names the line or key at fault. */
 export function readDefinition(
@@ -64,7 +68,7 @@ export function readDefinition(
     describedWrites: Array.isArray(front.writes) ? front.writes.map((one) => asText(one)) : [],
     pins: mapValues(metadata?.pins ?? {}, (pins) => pins ?? {}),
     permissions: readPermissions(front, names),
-    browser: readOrigins(front.browser, model === "legacy" ? [] : steps),
+    browser: readOrigins(declaredOrigins(front, steps), model === "legacy" ? [] : steps),
     mentions: model === "legacy" ? [] : mentions,
     outputSchema: isObject(front.output) ? front.output.schema : undefined,
     warnings: findSlips(front, source),
@@ -90,45 +94,31 @@ function languageOf(fileName: string): BodyKind {
 
 function check(front: Json): Frontmatter {
   if (isObject(front)) refuseMistypedKeys(front);
-  const steps = isObject(front) && isObject(front.steps) ? front.steps : {};
-  for (const [name, step] of Object.entries(steps)) checkStepKeys(name, step);
-  const validate = validatorFor(Object.values(steps).map((step) => isObject(step) && step.type));
-  if (validate(JSON.parse(stringifyJson(front)))) return front as unknown as Frontmatter;
-  const { path, problem } = faultsOf(validate.errors!, front)[0]!;
-  throw new Error(`${path.join(".") || "the frontmatter"} ${problem}`);
+  const known = isObject(front) && isObject(front.steps)
+    ? { ...front, steps: mapValues(front.steps, knownPartOf) }
+    : front;
+  assertShape(FRONTMATTER, known, "the frontmatter");
+  return front as Frontmatter;
 }
 
-/** Compiling one takes far longer than the rest of reading a Play. */
-function validatorFor(stepTypes: unknown[]): ValidateFunction {
-  const key = [...new Set(stepTypes.map(String))].sort().join();
-  if (!validators.has(key)) {
-    const ajv = new Ajv2020({
-      strict: false,
-      meta: false,
-      validateSchema: false,
-      code: { optimize: false },
-    });
-    validators.set(key, ajv.compile(schemaFor(stepTypes)));
-  }
-  return validators.get(key)!;
-}
-
-/** The schema refuses these too, but cannot say what was meant. */
-function checkStepKeys(name: string, step: Json): void {
-  if (!isObject(step)) return;
+/** A step without its author's own `x-` keys. A wrong type is refused here, to say what was meant. */
+function knownPartOf(step: Json, name: string): Json {
+  if (!isObject(step)) return step;
   const { type } = step;
-  const schema = type === undefined ? ADAPTER_STEP : own(TYPED_STEPS, asText(type));
-  if (!schema) {
-    const suggestion = didYouMean(asText(type), Object.keys(TYPED_STEPS));
+  if (type === undefined && step.argv) throw new Error(`steps.${name} needs type: process.exec`);
+  if (type !== undefined && !STEP_TYPES.includes(asText(type))) {
+    const suggestion = didYouMean(asText(type), STEP_TYPES);
     throw new Error(
       `steps.${name}.type: ${stringifyJson(type)} is not a supported step type${suggestion}`,
     );
   }
-  if (type === undefined && step.argv) throw new Error(`steps.${name} needs type: process.exec`);
-  const keys = Object.keys(schema.properties);
-  const unknown = Object.keys(step).find((key) => !keys.includes(key) && !key.startsWith("x-"));
-  if (unknown === undefined) return;
-  throw new Error(`steps.${name}.${unknown} is not allowed${didYouMean(unknown, keys)}`);
+  return Object.fromEntries(Object.entries(step).filter(([key]) => !key.startsWith("x-")));
+}
+
+function declaredOrigins(front: unknown, steps: Step[]) {
+  if (!steps.some(({ kind }) => kind === "browser")) return undefined;
+  assertShape(BROWSING, front);
+  return front.browser;
 }
 
 function readParameters(front: Frontmatter): PlayParameter[] {

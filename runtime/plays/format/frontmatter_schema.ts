@@ -1,12 +1,11 @@
 /** What the frontmatter may hold. Unknown keys are ignored, except where one could change what runs. */
-import type { Json } from "../../base/json.ts";
+import * as z from "zod";
+import type { JsonObject } from "../../base/json.ts";
+import { anyJson, count, jsonSchemaOf, text } from "../../base/schema.ts";
 import { CONTRACT_FORM } from "../../contracts/shape.ts";
-import type { Grant } from "../../sandbox/grant.ts";
-import type { PageOrigins } from "../../workspace/trace.ts";
-import { PRECONDITION } from "./browser_steps.ts";
+import { PERMISSIONS } from "../../sandbox/grant_schema.ts";
 import type { ParameterType } from "./play.ts";
-import { closed, count, GRANT, listOf, mapOf, paths, text } from "./schema_parts.ts";
-import { CONDITION, type StepEntry, stepSchema } from "./step_schema.ts";
+import { STEP } from "./step_schema.ts";
 
 /** Each spelling of a parameter's type, with the type that it means. */
 export const PARAMETER_TYPES = {
@@ -27,124 +26,67 @@ export const PARAMETER_TYPES = {
   array: "list",
 } as const satisfies Record<string, ParameterType>;
 
-type TypeSpelling = keyof typeof PARAMETER_TYPES;
+const spelling = z.enum(Object.keys(PARAMETER_TYPES) as (keyof typeof PARAMETER_TYPES)[]);
+const flag = z.literal([true, false, "true", "false", null]);
+const fingerprint = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 
-export interface ParameterEntry {
-  name: string;
-  param_type?: TypeSpelling | null;
-  type?: TypeSpelling | null;
-  items?: Exclude<TypeSpelling, "list" | "array">;
-  required?: boolean | "true" | "false" | null;
-  default?: Json;
-  description?: Json;
-  example?: Json;
-  valid_values?: Json[] | null;
-  secret?: boolean | "true" | "false" | null;
-}
+export const PARAMETER = z.object({
+  name: z.string().regex(/^[A-Za-z_][\w-]*$/),
+  param_type: spelling.nullable(),
+  type: spelling.nullable(),
+  items: spelling.exclude(["list", "array"]).describe("For a list, the type of its items"),
+  required: flag,
+  default: anyJson,
+  description: anyJson,
+  example: anyJson,
+  valid_values: z.array(anyJson).nullable(),
+  secret: flag.describe("Whether its value is a credential, which is then never stored in clear"),
+}).partial().required({ name: true });
 
 /** The keys that may stand at the top or under `metadata`. */
-interface EitherLevel {
-  version?: Json;
-  parameters?: ParameterEntry[] | null;
-  requires_endpoints?: string[] | null;
-  mcp_servers?: Json;
-  write_permissions?: { adapter: string; tool: string }[] | null;
-  permissions?: Partial<Grant> | null;
-}
-
-export interface Frontmatter extends EitherLevel {
-  name: string;
-  description?: Json;
-  metadata?:
-    | EitherLevel & {
-      execution_model?: "steps_with_presentation" | "steps_only" | "legacy" | null;
-      pins?: Record<string, Record<string, string> | null> | null;
-    }
-    | null;
-  steps?: Record<string, StepEntry> | null;
-  browser?: Partial<PageOrigins>;
-  timeout_ms?: number;
-  writes?: Json;
-  output?: Json;
-}
-
-const spellings = Object.keys(PARAMETER_TYPES);
-const parameterType = { enum: [...spellings, null] };
-
 const eitherLevel = {
-  parameters: listOf({
-    type: "object",
-    required: ["name"],
-    properties: {
-      name: { type: "string", pattern: "^[A-Za-z_][\\w-]*$" },
-      param_type: parameterType,
-      type: parameterType,
-      items: {
-        description: "For a list, the type of its items",
-        enum: spellings.filter((one) => one !== "list" && one !== "array"),
-      },
-      required: { enum: [true, false, "true", "false", null] },
-      default: {},
-      description: {},
-      example: {},
-      valid_values: listOf({}),
-      secret: {
-        description: "Whether its value is a credential, which is then never stored in clear",
-        enum: [true, false, "true", "false", null],
-      },
-    },
-  }),
-  requires_endpoints: { description: "The adapters that the body may call", ...listOf(text) },
-  write_permissions: {
-    description: "The only operations with which it may write",
-    ...listOf({
-      type: "object",
-      required: ["adapter", "tool"],
-      properties: { adapter: text, tool: text },
-    }),
-  },
-  permissions: {
-    description: "All that its processes may reach. Paths may hold parameters",
-    ...GRANT,
-    type: ["object", "null"],
-  },
+  version: anyJson,
+  parameters: z.array(PARAMETER).nullable(),
+  requires_endpoints: z.array(text).nullable().describe("The adapters that the body may call"),
+  mcp_servers: anyJson,
+  write_permissions: z.array(z.object({ adapter: text, tool: text })).nullable()
+    .describe("The only operations with which it may write"),
+  permissions: PERMISSIONS.nullable()
+    .describe("All that its processes may reach. Paths may hold parameters"),
 };
 
-export const FRONTMATTER_SCHEMA = {
-  $schema: "https://json-schema.org/draft/2020-12/schema",
-  title: "The frontmatter of a Play",
-  type: "object",
-  required: ["name"],
-  properties: {
-    name: text,
-    description: {},
+export const FRONTMATTER = z.object({
+  name: text,
+  description: anyJson,
+  ...eitherLevel,
+  steps: z.record(z.string(), STEP).nullable(),
+  browser: anyJson
+    .describe("The origins that its browser may reach: of pages, and of what pages load"),
+  timeout_ms: count.describe("The longest run of the body"),
+  writes: anyJson,
+  output: anyJson.describe("Its key schema is what --check-output holds the result to"),
+  metadata: z.object({
+    execution_model: z.literal(["steps_with_presentation", "steps_only", "legacy", null]),
     ...eitherLevel,
-    steps: mapOf(stepSchema()),
-    browser: {
-      description: "The origins that its browser may reach: of pages, and of what pages load",
-    },
-    timeout_ms: { description: "The longest run of the body", ...count },
-    output: { description: "Its key schema is what --check-output holds the result to" },
-    metadata: {
-      type: ["object", "null"],
-      properties: {
-        execution_model: { enum: ["steps_with_presentation", "steps_only", "legacy", null] },
-        ...eitherLevel,
-        contract_form: { enum: [CONTRACT_FORM] },
-        pins: mapOf(mapOf({ type: "string", pattern: "^sha256:[0-9a-f]{64}$" })),
-      },
-    },
-  },
-  $defs: { condition: CONDITION, precondition: PRECONDITION },
-};
+    contract_form: z.literal(CONTRACT_FORM),
+    pins: z.record(z.string(), z.record(z.string(), fingerprint).nullable()).nullable(),
+  }).partial().nullable(),
+}).partial().required({ name: true });
 
-/** As much of the schema as steps of these types need. Without a browser, that key is anyone's. */
-export function schemaFor(types: unknown[]): object {
-  const browses = types.some((type) => String(type).startsWith("browser."));
-  const properties = {
-    ...FRONTMATTER_SCHEMA.properties,
-    steps: mapOf(stepSchema(types)),
-    ...browses && { browser: closed({ origins: paths, resources: paths }) },
+/** Only a Play with a browser step is held to this. In any other, `browser` is the author's key. */
+export const BROWSING = z.object({
+  browser: z.strictObject({ origins: z.array(text), resources: z.array(text) }).partial()
+    .optional(),
+});
+
+export type ParameterEntry = z.input<typeof PARAMETER>;
+export type Frontmatter = z.input<typeof FRONTMATTER>;
+
+/** What `rote play schema` prints. */
+export function frontmatterJsonSchema(): JsonObject {
+  return {
+    $schema: "https://json-schema.org/draft/2020-12/schema",
+    title: "The frontmatter of a Play",
+    ...jsonSchemaOf(FRONTMATTER),
   };
-  return { ...FRONTMATTER_SCHEMA, properties };
 }

@@ -4,7 +4,7 @@
  */
 import leven from "leven";
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
-import { FRONTMATTER_SCHEMA } from "./frontmatter_schema.ts";
+import { PARAMETER } from "./frontmatter_schema.ts";
 
 /** Each key that decides what runs, with the other names that authors give it. */
 type Keys = Record<string, string[]>;
@@ -18,11 +18,8 @@ const EITHER_LEVEL: Keys = {
 const TOP: Keys = { steps: ["tasks", "jobs"], metadata: ["meta"], timeout_ms: [] };
 const METADATA: Keys = { execution_model: [], pins: [] };
 
-const PARAMETER_KEYS = Object.keys(
-  (FRONTMATTER_SCHEMA.properties.parameters.items as { properties: object }).properties,
-);
-const PARAMETER: Keys = {
-  ...Object.fromEntries(PARAMETER_KEYS.map((key) => [key, []])),
+const OF_PARAMETER: Keys = {
+  ...Object.fromEntries(Object.keys(PARAMETER.shape).map((key) => [key, []])),
   default: ["default_value"],
   valid_values: ["values", "allowed_values", "allowed", "choices", "enum"],
 };
@@ -42,7 +39,7 @@ export function refuseMistypedKeys(front: JsonObject): void {
   if (risen) throw new Error(`${risen} would be ignored; move it under metadata`);
   const parameters = front.parameters ?? metadata.parameters;
   for (const [at, entry] of Array.isArray(parameters) ? parameters.entries() : []) {
-    if (isObject(entry)) refuseIn(entry, `parameters.${at}.`, { keys: PARAMETER, given: entry });
+    if (isObject(entry)) refuseIn(entry, `parameters.${at}.`, { keys: OF_PARAMETER, given: entry });
   }
 }
 

@@ -6,8 +6,9 @@ import { clip } from "../../base/text.ts";
 import { edgesOf } from "../../query/edges.ts";
 import { EXPRESSION } from "../../query/references.ts";
 import { enclose } from "../../query/syntax.ts";
-import { agentTemplates, agentWork } from "./agent_steps.ts";
-import { browserTemplates, browserWork, isBrowserEntry } from "./browser_steps.ts";
+import { agentTemplates } from "./agent_steps.ts";
+import { browserWork, isBrowserEntry } from "./browser_schema.ts";
+import { browserTemplates } from "./browser_steps.ts";
 import {
   adapterOf,
   type Condition,
@@ -16,7 +17,7 @@ import {
   resourcePath,
   type Step,
 } from "./play.ts";
-import type { AdapterEntry, ProcessEntry, StepEntry } from "./step_schema.ts";
+import type { AdapterEntry, AgentEntry, ProcessEntry, StepEntry } from "./step_schema.ts";
 
 const PROCESS_MILLISECONDS = 30_000;
 const RETRY = { delayMs: 500, backoff: 2 };
@@ -160,11 +161,17 @@ function processWork(entry: ProcessEntry) {
   };
 }
 
+function agentWork(entry: AgentEntry) {
+  const { prompt, inputs = {}, intelligence, schema, checklist = [], gates = [] } = entry;
+  const { type: kind, retries, cwd, timeout_ms: timeoutMs } = entry;
+  return { kind, prompt, inputs, intelligence, schema, checklist, gates, retries, cwd, timeoutMs };
+}
+
 /** The parts of a step whose strings can hold references. */
 function templatesOf(name: string, entry: StepEntry): Json {
   if (isBrowserEntry(entry)) return browserTemplates(browserWork(name, entry));
   if (entry.type === "adapter.auth.ensure") return null;
-  if (entry.type === "agent") return agentTemplates(entry);
+  if (entry.type === "agent") return agentTemplates(agentWork(entry));
   if (entry.type !== "process.exec") return entry.params ?? null;
   const { argv, cwd, env, stdin, capture } = entry;
   return [argv, cwd, env, stdin, capture].filter((part) => part !== undefined) as Json;

@@ -1,5 +1,6 @@
 /** Finds what the format would accept in silence, though its author most likely meant something else. */
 import leven from "leven";
+import type { JsonObject } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { edgesOf } from "../../query/edges.ts";
 import type { Frontmatter } from "./frontmatter_schema.ts";
@@ -8,8 +9,7 @@ import type { StepEntry } from "./step_schema.ts";
 /** `repo: $rpeo` would send that text. A longer text, such as a GraphQL query, has names of its own. */
 export function refuseMistypedReferences(steps: Record<string, StepEntry>, names: string[]): void {
   for (const [name, step] of Object.entries(steps)) {
-    const { params, for_each } = { params: null, ...step };
-    for (const value of for_each ? [] : Object.values(params ?? {})) {
+    for (const value of Object.values(argumentsOf(step))) {
       const typed = typeof value === "string" && /^\$([A-Za-z_]\w{3,})$/.exec(value)?.[1];
       if (!typed || names.includes(typed)) continue;
       const meant = names.find((one) => leven(one.toLowerCase(), typed.toLowerCase()) <= 2);
@@ -26,12 +26,9 @@ export function findSlips(front: Frontmatter, source: string): string[] {
   const slips: string[] = [];
   const steps = Object.entries(front.steps ?? {});
   for (const [name, step] of steps) {
-    const { params, for_each } = { params: null, ...step };
-    const { variables } = edgesOf(params ?? null, {
-      hasVariable: () => true,
-      hasSource: () => true,
-    });
-    for (const unknown of for_each ? [] : variables.difference(new Set(names))) {
+    const everything = { hasVariable: () => true, hasSource: () => true };
+    const { variables } = edgesOf(argumentsOf(step), everything);
+    for (const unknown of variables.difference(new Set(names))) {
       slips.push(
         `the step ${name} sends $${unknown} as text, since it is no parameter${
           didYouMean(unknown, names)
@@ -43,4 +40,9 @@ export function findSlips(front: Frontmatter, source: string): string[] {
     slips.push("the body does not run: set metadata.execution_model to steps_with_presentation");
   }
   return slips;
+}
+
+/** Under `for_each` any `$name` may be a field of the item, so nothing there counts as a typo. */
+function argumentsOf(step: StepEntry): JsonObject {
+  return "params" in step && !step.for_each && step.params || {};
 }

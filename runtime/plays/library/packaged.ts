@@ -1,8 +1,9 @@
 /** A Play that came from elsewhere. It is known by where it lies, so no way of naming it gets round that. */
-import type { Recipe } from "../../adapters/recipe.ts";
+import type * as z from "zod";
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { own } from "../../base/json.ts";
+import type { MANIFEST } from "./manifest_schema.ts";
 
 export const PACKAGES = "rote/packages";
 export const PACKAGE_FORMAT = 1;
@@ -10,23 +11,7 @@ export const PACKAGE_MANIFEST = "manifest.json";
 /** Beside the files of a signed package, so that a worker can be given it with its signature. */
 export const PACKAGE_ARCHIVE = "archive.tgz";
 
-export interface PackageManifest {
-  format: number;
-  kind: "play" | "adapter";
-  name: string;
-  version: string | null;
-  /** The publisher's public key. What comes from git has none. */
-  key: string | null;
-  /** The path of its Play. */
-  entry: string | null;
-  /** For the entry of each Play that calls others, their entries by the names of its steps. */
-  calls: Record<string, Record<string, string>>;
-  /** By the names that its Plays use. */
-  adapters: Record<string, Recipe>;
-  /** The SHA-256 of each file, by its path. */
-  files: Record<string, string>;
-  executable: string[];
-}
+export type PackageManifest = z.input<typeof MANIFEST>;
 
 export interface Packaged {
   /** The folder that it was unpacked in. */

@@ -14,6 +14,7 @@ import {
   isRegistryVersion,
   type Kind,
   type PackageCard,
+  type Visibility,
 } from "../protocol.ts";
 import type { Remote } from "./remote.ts";
 
@@ -23,7 +24,7 @@ export interface PushRequest extends PackOptions {
   remote: Remote;
   owner: string;
   /** By default a new name is public, and a known one stays as it is. */
-  visibility?: PackageCard["visibility"];
+  visibility?: Visibility;
 }
 
 export interface Pushed {

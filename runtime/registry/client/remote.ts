@@ -1,21 +1,25 @@
 /** Speaks to one registry, or to a static copy of one. It follows no address that a card gives. */
 import { exchange, isTimeout } from "../../adapters/http/exchange.ts";
+import * as z from "zod";
 import { readConfig } from "../../base/config.ts";
 import { delay } from "../../base/time/delay.ts";
 import { type ErrorCode, reasonOf, RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { isJsonText } from "../../base/json.ts";
+import { assertShape } from "../../base/schema.ts";
 import { readLimited, utf8Of } from "../../base/streams.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { checked, recordOf, TEXT, TEXTS } from "../../plays/format/recipes.ts";
 import { type Bytes, MEDIA_TYPE, PACKED_MIB } from "../package/archive.ts";
 import {
+  CARD,
   type Coordinates,
   type Kind,
+  LISTING,
   type Listing,
   type PackageCard,
   PROTOCOL,
   referenceOf,
+  type Visibility,
 } from "../protocol.ts";
 import { tokenFor } from "./logins.ts";
 
@@ -28,25 +32,6 @@ const CODES: Record<number, ErrorCode> = {
   409: "already_exists",
   413: "invalid_package",
 };
-
-const NAMED = {
-  reference: TEXT,
-  name: TEXT,
-  version: TEXT,
-  owner: TEXT,
-  visibility: TEXT,
-  description: TEXT,
-};
-const CARD = recordOf({
-  ...NAMED,
-  yanked: { type: "boolean" },
-  versions: TEXTS,
-  publisher: recordOf({ key: TEXT }),
-  distribution: recordOf({ digest: TEXT, size: { type: "integer" } }),
-});
-const INDEX = recordOf({
-  entries: { type: "array", items: recordOf({ ...NAMED, kind: TEXT, tags: TEXTS }) },
-});
 
 interface Asking {
   method?: string;
@@ -79,18 +64,19 @@ export class Remote {
   }
 
   async requireProtocol(): Promise<void> {
-    await this.#json(".well-known/rote", recordOf({ protocol: { const: PROTOCOL } }));
+    await this.#json(".well-known/rote", z.object({ protocol: z.literal(PROTOCOL) }));
   }
 
   whoami(): Promise<{ owner: string; read_only: boolean }> {
-    return this.#json("whoami", recordOf({ owner: TEXT, read_only: { type: "boolean" } }));
+    return this.#json("whoami", z.object({ owner: z.string(), read_only: z.boolean() }));
   }
 
   /** A static copy gives all that it has, whatever is asked. */
   async index(query: string, kind: Kind): Promise<Listing[]> {
     const asked = new URLSearchParams({ kind, ...query && { q: query } });
-    const { entries } = await this.#json<{ entries: Listing[] }>(`index.json?${asked}`, INDEX);
-    return entries.filter((entry) => entry.kind === kind);
+    const index = z.object({ entries: z.array(LISTING) });
+    const { entries } = await this.#json(`index.json?${asked}`, index);
+    return entries.filter((entry): entry is Listing => entry.kind === kind);
   }
 
   card(coordinates: Coordinates): Promise<PackageCard> {
@@ -101,11 +87,7 @@ export class Remote {
     return this.#ask(`${referenceOf(coordinates)}.tgz`);
   }
 
-  push(
-    coordinates: Coordinates,
-    body: Bytes,
-    visibility?: PackageCard["visibility"],
-  ): Promise<PackageCard> {
+  push(coordinates: Coordinates, body: Bytes, visibility?: Visibility): Promise<PackageCard> {
     const path = `${referenceOf(coordinates)}.tgz${visibility ? `?visibility=${visibility}` : ""}`;
     return this.#json(path, CARD, { method: "PUT", body });
   }
@@ -116,12 +98,18 @@ export class Remote {
     });
   }
 
-  async #json<Shape>(path: string, schema: object, asking?: Asking): Promise<Shape> {
+  async #json<Shape>(
+    path: string,
+    schema: z.ZodType<Shape, Shape>,
+    asking?: Asking,
+  ): Promise<Shape> {
     const text = utf8Of(await this.#ask(path, asking));
     try {
       if (text === undefined) throw new Error("it is not UTF-8 text");
       if (!isJsonText(text)) throw new Error("it is not JSON");
-      return checked<Shape>(schema, JSON.parse(text), "it");
+      const answer: unknown = JSON.parse(text);
+      assertShape(schema, answer);
+      return answer;
     } catch (error) {
       throw new RoteError(
         "registry_failed",

@@ -1,42 +1,24 @@
 /** Checks what a package says about itself. */
+import * as z from "zod";
 import { isAddress } from "../../adapters/recipe.ts";
 import { RoteError } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
+import { assertShape } from "../../base/schema.ts";
+import { MANIFEST } from "../../plays/library/manifest_schema.ts";
 import { PACKAGE_FORMAT, type PackageManifest } from "../../plays/library/packaged.ts";
-import {
-  checked,
-  mapOf,
-  ONE_LINE,
-  orNull,
-  RECIPES,
-  recordOf,
-  TEXT,
-  TEXTS,
-} from "../../plays/format/recipes.ts";
 import { KEY_PATTERN } from "./signing.ts";
 
-const MANIFEST = recordOf({
-  format: { const: PACKAGE_FORMAT },
-  kind: { enum: ["play", "adapter"] },
-  name: ONE_LINE,
-  version: orNull(ONE_LINE),
-  key: { type: "string", pattern: KEY_PATTERN },
-  entry: orNull(TEXT),
-  calls: mapOf(mapOf(TEXT)),
-  adapters: RECIPES,
-  files: mapOf({ type: "string", pattern: "^[0-9a-f]{64}$" }),
-  executable: TEXTS,
-});
+const SIGNED = MANIFEST.extend({ key: z.string().regex(new RegExp(KEY_PATTERN)) });
 
 /** Throws a plain error if it is no manifest. */
 export function readManifest(text: string): PackageManifest {
-  const value: unknown = JSON.parse(text);
-  if (isObject(value) && Number(value.format) > PACKAGE_FORMAT) {
+  const manifest: unknown = JSON.parse(text);
+  if (isObject(manifest) && Number(manifest.format) > PACKAGE_FORMAT) {
     throw new RoteError("newer_format", "the package is from a newer rote", {
       hint: "upgrade rote",
     });
   }
-  const manifest = checked<PackageManifest>(MANIFEST, value, "its manifest");
+  assertShape(SIGNED, manifest, "its manifest");
   const { kind, name, entry, calls, adapters, files } = manifest;
   const named = [
     ...kind === "play" ? [entry ?? "a Play"] : [],

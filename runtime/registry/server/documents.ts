@@ -15,7 +15,9 @@ import type { ReleaseStore, StoredRelease } from "./release_store.ts";
 const MOST_MATCHES = 100;
 const LONGEST_QUERY = 200;
 
-export interface FullCard extends PackageCard, PackageFacts {
+export interface FullCard extends PackageCard, Listing, PackageFacts {
+  schema: "rote.play.v1" | "rote.adapter.v1";
+  distribution: PackageCard["distribution"] & { mediaType: string };
   id: string;
   /** `page`, `card` and `download` are URLs, or paths from the top if the address is not known. */
   actions: { run: string; page: string; card: string; download: string };

@@ -2,7 +2,13 @@
 import type { Database } from "../../base/store/database.ts";
 import { parseJson } from "../../base/json.ts";
 import type { Bytes } from "../package/archive.ts";
-import { type Coordinates, highestFirst, type Listing, referenceOf } from "../protocol.ts";
+import {
+  type Coordinates,
+  highestFirst,
+  type Listing,
+  referenceOf,
+  type Visibility,
+} from "../protocol.ts";
 import type { PackageDescription, PackageFacts, PageDetails } from "./describe.ts";
 
 /** An archive is kept in pieces, so that a slow download holds only one in memory. */
@@ -11,7 +17,6 @@ const VISIBLE = `FROM names JOIN versions ON name_id = id
   WHERE (visibility = 'public' OR owner = ?)`;
 const NAMED = "owner = ? AND name = ? AND kind = ?";
 
-export type Visibility = Listing["visibility"];
 /** The owner whose token came with the request. */
 export type RequestOwner = string | null;
 

@@ -2,6 +2,7 @@
 import type { Flow } from "./assembly.ts";
 import { readSequence, without } from "./entries.ts";
 import { checkHandovers } from "./handoffs.ts";
+import type { Keys } from "./keys.ts";
 import { type AssemblyScope, layerOf, narrow } from "./scope.ts";
 import { findSentinel, FLOW_KINDS, readSentinel } from "./sentinels.ts";
 import { membersOf, skillsIn } from "./skills.ts";
@@ -23,7 +24,7 @@ export function fillFlow(flow: Flow, found: Folder, { report, outermost }: Surro
   const folder = findSentinel(found, FLOW_KINDS, report);
   if (!folder) return flow;
   const { keys, body = "" } = readSentinel(folder.type, folder.sentinel, report);
-  const { description = "", tmp = "stage", "max-depth": maxDepth } = keys;
+  const { description = "", tmp = "stage", "max-depth": maxDepth }: Keys["DESCEND"] = keys;
   // To a DESCEND flow, its own name means itself.
   const others = outermost.subflows
     .filter((other) => folder.type === "DESCEND" ? other.name !== flow.name : other !== flow);

@@ -1,77 +1,49 @@
 /** The keys that each kind of file takes. */
-import { Ajv2020 } from "ajv/dist/2020.js";
-import { faultsOf } from "../../../adapters/validate.ts";
+import * as z from "zod";
 import type { JsonObject } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/nearest.ts";
-import { clip, listOf as inWords } from "../../../base/text.ts";
-import { closed, count, GRANT, listOf, mapOf, text } from "../../../plays/format/schema_parts.ts";
-import type { Grant } from "../../../sandbox/grant.ts";
-import { OPTION_SCHEMAS, type Options } from "../../options.ts";
+import { count, describeFaults, nonBlank, schemaFaults, text } from "../../../base/schema.ts";
+import { clip, listOf } from "../../../base/text.ts";
+import { PERMISSIONS } from "../../../sandbox/grant_schema.ts";
+import type { Options } from "../../options.ts";
+import { OPTIONS } from "../../options_schema.ts";
 import type { FaultCollector } from "./faults.ts";
-
-interface FlowKeys extends Options {
-  description?: string;
-  tmp?: "stage" | "flow";
-  "max-depth"?: number;
-}
-
-/** Even a required key may be absent, since one at fault is left out. */
-export interface Keys {
-  ASSEMBLY: Options & {
-    slots?: Record<string, string> | null;
-    "tmp-max-bytes"?: number;
-    strict?: boolean;
-    folders?: string[] | null;
-    adapters?: string[] | null;
-    write_permissions?: { adapter: string; tool: string }[] | null;
-    plays?: string[] | null;
-    permissions?: Partial<Grant>;
-  };
-  FLOW: FlowKeys;
-  DESCEND: FlowKeys;
-  STAGE: Options & { workdir?: string; play?: string };
-  LOOP: Options & { repeat?: number };
-  PARALLEL: Options & { width?: number };
-  CHOOSE: Options;
-  FANOUT: { items?: string; subflow?: string; width?: number; "max-items"?: number };
-  request: Options;
-}
 
 export const MOST_WIDTH = 32;
 
-const width = { ...count, maximum: MOST_WIDTH };
-const FLOW = { description: { type: "string", pattern: "\\S" }, tmp: { enum: ["stage", "flow"] } };
-const FANOUT = { items: text, subflow: text, width, "max-items": width };
 const RETIRED = ["model", "provider", "reasoning", "profile", "tier"];
 
-const shared = (own: object, required: string[] = []) =>
-  closed({ ...own, ...OPTION_SCHEMAS }, required);
+const width = z.int().min(1).max(MOST_WIDTH);
+const names = z.array(text).nullish();
+const flow = { description: nonBlank, tmp: z.enum(["stage", "flow"]).optional() };
+const options = OPTIONS.shape;
 
-const SCHEMAS: Record<keyof Keys, ReturnType<typeof closed>> = {
-  ASSEMBLY: shared({
-    slots: mapOf(text),
-    "tmp-max-bytes": { ...count, maximum: Number.MAX_SAFE_INTEGER },
-    strict: { type: "boolean" },
-    folders: listOf(text),
-    adapters: listOf(text),
-    write_permissions: listOf(closed({ adapter: text, tool: text }, ["adapter", "tool"])),
-    plays: listOf(text),
-    permissions: GRANT,
-  }),
-  FLOW: shared(FLOW, ["description"]),
-  DESCEND: shared({ ...FLOW, "max-depth": { ...count, maximum: 11 } }, [
-    "description",
-    "max-depth",
-  ]),
-  STAGE: shared({ workdir: text, play: text }),
-  LOOP: shared({ repeat: count }, ["repeat"]),
-  PARALLEL: shared({ width }),
-  CHOOSE: shared({}),
-  FANOUT: closed(FANOUT, Object.keys(FANOUT)),
-  request: shared({}),
+const SHAPES = {
+  ASSEMBLY: {
+    slots: z.record(z.string(), text).nullish(),
+    "tmp-max-bytes": z.int().min(1).optional(),
+    strict: z.boolean().optional(),
+    folders: names,
+    adapters: names,
+    write_permissions: z.array(z.strictObject({ adapter: text, tool: text })).nullish(),
+    plays: names,
+    permissions: PERMISSIONS.optional(),
+    ...options,
+  },
+  FLOW: { ...flow, ...options },
+  DESCEND: { ...flow, "max-depth": z.int().min(1).max(11), ...options },
+  STAGE: { workdir: text.optional(), play: text.optional(), ...options },
+  LOOP: { repeat: count, ...options },
+  PARALLEL: { width: width.optional(), ...options },
+  CHOOSE: options,
+  FANOUT: { items: text, subflow: text, width, "max-items": width },
+  request: options,
 };
 
-let ajv: Ajv2020 | undefined;
+/** Even a required key may be absent, since one at fault is left out. */
+export type Keys = {
+  [Kind in keyof typeof SHAPES]: Partial<z.input<z.ZodObject<typeof SHAPES[Kind]>>>;
+};
 
 /** Reports the keys at fault, and gives the others. */
 export function soundKeys<Kind extends keyof Keys>(
@@ -79,16 +51,16 @@ export function soundKeys<Kind extends keyof Keys>(
   keys: JsonObject,
   { path, report }: { path: string; report: FaultCollector },
 ): Keys[Kind] {
-  ajv ??= new Ajv2020({ allErrors: true, strict: false, meta: false, validateSchema: false });
-  const validate = ajv.compile(SCHEMAS[kind]);
-  const known = Object.keys(SCHEMAS[kind].properties);
-  const sound = new Map(Object.entries(keys));
-  for (const fault of validate(keys) ? [] : faultsOf(validate.errors!, keys)) {
+  const known = Object.keys(SHAPES[kind]);
+  const sound = new Map(Object.entries(keys).filter(([key]) => known.includes(key)));
+  for (const key of Object.keys(keys).filter((key) => !sound.has(key))) {
+    report.add("key-unknown", path, unknownKey(key, known));
+  }
+  for (const fault of schemaFaults(z.object(SHAPES[kind]), keys)) {
     const key = fault.path[0]!;
-    const sentence = `${fault.path.join(".")} ${fault.problem}`;
     sound.delete(key);
-    if (!known.includes(key)) report.add("key-unknown", path, unknownKey(key, known));
-    else report.add(Object.hasOwn(keys, key) ? "value-invalid" : "key-missing", path, sentence);
+    const code = Object.hasOwn(keys, key) ? "value-invalid" : "key-missing";
+    report.add(code, path, describeFaults([fault]));
   }
   return Object.fromEntries(sound) as Keys[Kind];
 }
@@ -96,12 +68,12 @@ export function soundKeys<Kind extends keyof Keys>(
 function unknownKey(key: string, known: string[]): string {
   const advice = RETIRED.includes(key)
     ? "; set intelligence to a row of the home's config.yaml"
-    : didYouMean(key, known) || `; it takes ${inWords(known, "and")}`;
+    : didYouMean(key, known) || `; it takes ${listOf(known, "and")}`;
   return `there is no key ${clip(key, 80)} here${advice}`;
 }
 
 export function optionsIn(keys: Options): Options {
   return Object.fromEntries(
-    Object.entries(keys).filter(([key]) => Object.hasOwn(OPTION_SCHEMAS, key)),
+    Object.entries(keys).filter(([key]) => Object.hasOwn(options, key)),
   );
 }

@@ -4,9 +4,8 @@ export default command({
   summary: "Print the JSON Schema of a Play's frontmatter",
   examples: ["rote play schema"],
   async run() {
-    const { FRONTMATTER_SCHEMA: schema } = await import(
-      "../../../plays/format/frontmatter_schema.ts"
-    );
+    const schema = (await import("../../../plays/format/frontmatter_schema.ts"))
+      .frontmatterJsonSchema();
     return { data: { schema }, text: JSON.stringify(schema, null, 2) };
   },
 });

@@ -1,5 +1,5 @@
 /** The flags for the options that every stage has. */
-import { OPTION_SCHEMAS, type Options } from "../../../agents/options.ts";
+import { LOCAL_CONTEXTS, MOST_SECONDS, type Options } from "../../../agents/options.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { listOf } from "../../../base/text.ts";
 import type { Flags, FlagValues } from "../command.ts";
@@ -17,15 +17,17 @@ export const OPTION_FLAGS = {
 
 /** The command layer: only what was given. */
 export function optionsOf(flags: FlagValues<typeof OPTION_FLAGS>): Options {
-  const { timeout, retries, "local-context": { enum: modes } } = OPTION_SCHEMAS;
   const mode = flags["local-context"];
-  if (mode !== undefined && !modes.includes(mode)) {
-    throw new RoteError("usage", `--local-context must be ${listOf(modes, "or")}, got "${mode}"`);
+  if (mode !== undefined && !LOCAL_CONTEXTS.some((one) => one === mode)) {
+    throw new RoteError(
+      "usage",
+      `--local-context must be ${listOf(LOCAL_CONTEXTS, "or")}, got "${mode}"`,
+    );
   }
   const options = {
     intelligence: flags.intelligence,
-    timeout: wholeNumber("timeout", flags.timeout, [timeout.minimum, timeout.maximum]),
-    retries: wholeNumber("retries", flags.retries, [retries.minimum]),
+    timeout: wholeNumber("timeout", flags.timeout, [1, MOST_SECONDS]),
+    retries: wholeNumber("retries", flags.retries, [0]),
     "local-context": mode,
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
