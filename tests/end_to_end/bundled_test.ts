@@ -97,8 +97,14 @@ Deno.test("in a clone, an edit that one bundle notices reaches the others", asyn
   const { env } = new Cli();
   const rote = async (...args) => (await execute(join(copy, "bin/rote"), args, { env })).stderr;
   assert.match(await rote("@1", "."), /^error: /);
-  const main = join(copy, "runtime/frontends/cli/main.ts");
-  Deno.writeTextFileSync(main, Deno.readTextFileSync(main).replace("`error: ", "`edited: "));
-  assert.match(await rote("ls"), /^edited: /);
+  const edit = (file, from, to) => {
+    const path = join(copy, "runtime/frontends/cli", file);
+    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace(from, to));
+  };
+  assert.match(await rote("ls", "--nope"), /usage: rote ls/);
+  edit("help/pages.ts", '["rote", name', '["edited", name');
+  assert.match(await rote("ls", "--nope"), /usage: edited ls/);
+  assert.match(await rote("@1", "--nope"), /usage: edited query/);
+  edit("main.ts", "`error: ", "`edited: ");
   assert.match(await rote("@1", "."), /^edited: /);
 });
