@@ -18,10 +18,10 @@ export function absenceFault(object: JsonObject, gap: Gap): string | undefined {
   const { name, reads, expected, isCode } = gap;
   const { absence } = reads.children.get(name)!;
   if (absence === "allowed" || expected.stated?.isMap) return undefined;
-  const strangers = Object.keys(object).filter((key) => !knows(expected, key));
+  const unknownKeys = Object.keys(object).filter((key) => !knows(expected, key));
   // A query such as `.state // .status` reads the unknown field too, so it expects this shape.
-  if ((absence || !isCode) && strangers.some((key) => reads.children.has(key))) return undefined;
-  const other = strangers.find((key) => replaces(key, { object, strangers }, gap));
+  if ((absence || !isCode) && unknownKeys.some((key) => reads.children.has(key))) return undefined;
+  const other = unknownKeys.find((key) => replaces(key, { object, unknownKeys }, gap));
   if (other !== undefined) return `is missing, and there is a new field ${JSON.stringify(other)}`;
   if (absence === "defaulted") return undefined;
   if (isRequired(gap)) return "is missing, and the spec requires it";
@@ -101,14 +101,14 @@ function wouldSpellOut(object: JsonObject, types: JsonType[]): boolean {
 /** Whether a field that neither the spec nor the recording knows stands in the place of the missing one. */
 function replaces(
   key: string,
-  { object, strangers }: { object: JsonObject; strangers: string[] },
+  { object, unknownKeys }: { object: JsonObject; unknownKeys: string[] },
   gap: Gap,
 ): boolean {
   const { name, reads, expected, lacking, all } = gap;
   const { stated, recorded } = expected;
   const value = object[key]!;
   if (spelling(key) === spelling(name)) return true;
-  const known = Object.keys(object).length - strangers.length;
+  const known = Object.keys(object).length - unknownKeys.length;
   const { absence } = reads.children.get(name)!;
   // With no spec, `.Go // 0` may well read a map, which is `{"Rust": 9}` this time.
   if (known === 0) return Boolean(stated?.size) || absence !== "defaulted" || hasKey(value, name);

@@ -18,19 +18,19 @@ export type QueryReader = (input: AbstractValues) => AbstractValues;
 
 type Builtin = (input: AbstractValues, ...given: QueryReader[]) => AbstractValues;
 
-export function mayBeAbsent(origins: AbstractValues, absence: Absence): AbstractValues {
-  for (const reads of readsIn(origins)) reads.mayBeAbsent(absence);
-  return origins;
+export function mayBeAbsent(values: AbstractValues, absence: Absence): AbstractValues {
+  for (const reads of readsIn(values)) reads.mayBeAbsent(absence);
+  return values;
 }
 
-export function expectType(origins: AbstractValues, type: JsonType): AbstractValues {
-  for (const reads of readsIn(origins)) reads.wants.add(type);
+export function expectType(values: AbstractValues, type: JsonType): AbstractValues {
+  for (const reads of readsIn(values)) reads.wants.add(type);
   return [];
 }
 
 /** For a value that decides a branch, where null counts as false. */
-export function readAsCondition(origins: AbstractValues): AbstractValues {
-  mayBeAbsent(origins, "tested");
+export function readAsCondition(values: AbstractValues): AbstractValues {
+  mayBeAbsent(values, "tested");
   return [];
 }
 

@@ -70,19 +70,19 @@ export type AbstractValue =
  * Each stage of `(.a, .b) | (.a, .b) | …` doubles the values. Past this many, they count as
  * unknown.
  */
-const MOST_ORIGINS = 1000;
+const MOST_VALUES = 1000;
 const UNKNOWN: AbstractValue = { kind: "unknown" };
 
 /** Values from any of several places. That one of them is unknown must not get lost among the others. */
 export function anyOf(all: AbstractValues[]): AbstractValues {
   const isPartlyKnown = all.some((one) => one.length === 0) && all.some((one) => one.length > 0);
-  const origins = [...new Set([...all.flat(), ...isPartlyKnown ? [UNKNOWN] : []])];
-  return origins.length > MOST_ORIGINS ? [] : origins;
+  const values = [...new Set([...all.flat(), ...isPartlyKnown ? [UNKNOWN] : []])];
+  return values.length > MOST_VALUES ? [] : values;
 }
 
 /** Values that a query has edited. What is read of them may still be read of the answer. */
-export function edited(origins: AbstractValues): AbstractValues {
-  return anyOf([origins, []]);
+export function edited(values: AbstractValues): AbstractValues {
+  return anyOf([values, []]);
 }
 
 export function answerAt(reads: ReadTree): AbstractValues {
@@ -94,13 +94,13 @@ export function listFrom(items: AbstractValues): AbstractValues {
 }
 
 /** The read trees of those values that are parts of an answer. */
-export function readsIn(origins: AbstractValues): ReadTree[] {
-  return [...new Set(origins.flatMap((origin) => origin.kind === "answer" ? origin.reads : []))];
+export function readsIn(values: AbstractValues): ReadTree[] {
+  return [...new Set(values.flatMap((origin) => origin.kind === "answer" ? origin.reads : []))];
 }
 
 /** Reads a member of each, and notes that in the answers among them. */
-export function readMember(origins: AbstractValues, link: PathStep): AbstractValues {
-  const built = origins.flatMap((origin): AbstractValues => {
+export function readMember(values: AbstractValues, link: PathStep): AbstractValues {
+  const built = values.flatMap((origin): AbstractValues => {
     if (origin.kind === "unknown") return [origin];
     if (link === DECODED) return [];
     if (origin.kind === "list") {
@@ -115,7 +115,7 @@ export function readMember(origins: AbstractValues, link: PathStep): AbstractVal
       ? origin.members.get(link) ?? edited(origin.members.get(COMPUTED) ?? [])
       : [...origin.members.values()].flat();
   });
-  return [...readsIn(origins).flatMap((reads) => answerAt(reads.child(link))), ...new Set(built)];
+  return [...readsIn(values).flatMap((reads) => answerAt(reads.child(link))), ...new Set(built)];
 }
 
 function leavesOf(items: AbstractValues): AbstractValues {

@@ -9,7 +9,7 @@ import {
   literalOf,
   type PlaySelection,
   type RecordedAction,
-} from "./normalize/acts.ts";
+} from "./normalize/actions.ts";
 import { placeExtractions, prepareBrowsing } from "./normalize/browser.ts";
 import { applyBindings, markConstants } from "./explain/decide.ts";
 import { compileError, type Decisions, type Recording } from "./decisions.ts";
@@ -20,7 +20,7 @@ import { fingerprint } from "./emit/fingerprint.ts";
 import { generate } from "./emit/generate.ts";
 import { requireHealth } from "./health.ts";
 import { Loops } from "./explain/loops.ts";
-import { ValueIndex } from "./explain/origins.ts";
+import { ValueIndex } from "./explain/value_index.ts";
 import { type JoinedPages, joinPages } from "./normalize/pages.ts";
 import { inputVariables, ParameterSet } from "./parameters.ts";
 import { pathText, queryPath } from "./paths.ts";
@@ -30,7 +30,7 @@ import {
   minimalGrant,
   packageProcess,
 } from "./normalize/processes.ts";
-import { LiteralResolver } from "./explain/reify.ts";
+import { LiteralResolver } from "./explain/literal_resolver.ts";
 import { type CompileReport, compileReport } from "./report.ts";
 import { changeSelections, resolve } from "./normalize/resolve.ts";
 import { resultOf, type ResultSelection } from "./result.ts";

@@ -15,7 +15,7 @@ import {
   type SlotPiece,
   tidy,
   valueAt,
-} from "./normalize/acts.ts";
+} from "./normalize/actions.ts";
 import { compileError } from "./decisions.ts";
 
 /** What was read where something was typed. */

@@ -9,14 +9,14 @@ import {
   hasRule,
   literalOf,
   type RecordedAction,
-} from "./normalize/acts.ts";
+} from "./normalize/actions.ts";
 import { affinity, FITS } from "./explain/affinity.ts";
 import { isManner } from "./normalize/browser.ts";
 import type { Recording } from "./decisions.ts";
 import { Expressions } from "./expressions.ts";
 import { filter, stableAnswer } from "./normalize/filter.ts";
 import { undeclaredLogins } from "./normalize/logins.ts";
-import { isUnlikelyCoincidence, ValueIndex } from "./explain/origins.ts";
+import { isUnlikelyCoincidence, ValueIndex } from "./explain/value_index.ts";
 import { isPlace, isSize } from "./normalize/pages.ts";
 
 const DIRTY_SCORE = 50;

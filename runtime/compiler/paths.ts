@@ -1,5 +1,5 @@
 /** Writes paths as jq, and reads back the queries that are nothing more. */
-import type { PathKey } from "./normalize/acts.ts";
+import type { PathKey } from "./normalize/actions.ts";
 
 const STEP = /\.([A-Za-z_]\w*)|\.?\[(\d+)\]/y;
 

@@ -1,6 +1,6 @@
 import type { Json } from "../base/json.ts";
 import type { Literal } from "../plays/format/literals.ts";
-import { assemble, literalOf } from "./normalize/acts.ts";
+import { assemble, literalOf } from "./normalize/actions.ts";
 import type { Omission } from "./decisions.ts";
 import type { PlayDesign } from "./emit/generate.ts";
 import { actionSubject } from "./emit/step_entries.ts";

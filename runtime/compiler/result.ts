@@ -3,11 +3,11 @@ import { stringifyJson } from "../base/json.ts";
 import { enclose, isStream } from "../query/syntax.ts";
 import type { Transform } from "../query/transform.ts";
 import type { QueryRecord, StoredQuery } from "../workspace/trace.ts";
-import type { PlaySelection, RecordedAction } from "./normalize/acts.ts";
+import type { PlaySelection, RecordedAction } from "./normalize/actions.ts";
 import { isBrowsing, isLook, type RecordedBrowserAction } from "./normalize/browser.ts";
 import { compileError, type Recording } from "./decisions.ts";
 import type { Expressions } from "./expressions.ts";
-import type { LiteralResolver } from "./explain/reify.ts";
+import type { LiteralResolver } from "./explain/literal_resolver.ts";
 import type { Sources } from "./sources.ts";
 
 export interface ResultSelection {

@@ -2,7 +2,7 @@
 import { splitQuery } from "../query/references.ts";
 import { enclose } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
-import type { PlaySelection, RecordedAction } from "./normalize/acts.ts";
+import type { PlaySelection, RecordedAction } from "./normalize/actions.ts";
 import { compileError, type Omission } from "./decisions.ts";
 import { referenceTo } from "./expressions.ts";
 import type { FilteredActions } from "./normalize/filter.ts";

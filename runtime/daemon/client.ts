@@ -10,7 +10,7 @@ import {
   type SessionInfo,
   type SessionName,
   type SessionUse,
-} from "./wire.ts";
+} from "./protocol.ts";
 
 const PROMPT_SECONDS = 30;
 
@@ -27,14 +27,14 @@ export interface DaemonStatus extends Greeting {
 
 /** Hands a message to a session. The daemon and the session are started if need be. */
 export async function useSession(home: Home, use: SessionUse, seconds: number): Promise<unknown> {
-  const contact = await connectToDaemon(home) ??
+  const daemon = await connectToDaemon(home) ??
     await (await import("./start.ts")).startDaemon(home);
-  return askDaemon(contact, { verb: "use", ...use }, seconds);
+  return askDaemon(daemon, { verb: "use", ...use }, seconds);
 }
 
 export async function endSession(home: Home, name: SessionName, folder?: string): Promise<void> {
-  const contact = await connectToDaemon(home, folder);
-  if (contact) await askDaemon(contact, { verb: "end", ...name });
+  const daemon = await connectToDaemon(home, folder);
+  if (daemon) await askDaemon(daemon, { verb: "end", ...name });
 }
 
 /** Ends every session of a subject, such as an adapter, in the daemons of all versions. */
@@ -48,10 +48,10 @@ export async function endSessionsOf(home: Home, subject: string): Promise<void> 
 
 /** The daemon and its live sessions, if one runs. By default it is that of this version. */
 export async function daemonStatus(home: Home, folder?: string): Promise<DaemonStatus | undefined> {
-  const contact = await connectToDaemon(home, folder);
-  if (!contact) return undefined;
-  const sessions = await askDaemon(contact, { verb: "list" }) as SessionInfo[];
-  return { pid: contact.pid, version: contact.version, sessions };
+  const daemon = await connectToDaemon(home, folder);
+  if (!daemon) return undefined;
+  const sessions = await askDaemon(daemon, { verb: "list" }) as SessionInfo[];
+  return { pid: daemon.pid, version: daemon.version, sessions };
 }
 
 export async function otherDaemons(home: Home): Promise<DaemonStatus[]> {
@@ -64,9 +64,9 @@ export async function otherDaemons(home: Home): Promise<DaemonStatus[]> {
 export async function stopDaemon(home: Home): Promise<boolean> {
   const stopped = await Promise.all(
     daemonFolders(home).map(async (folder) => {
-      const contact = await connectToDaemon(home, folder);
-      if (contact) await askDaemon(contact, { verb: "stop" });
-      return contact !== undefined;
+      const daemon = await connectToDaemon(home, folder);
+      if (daemon) await askDaemon(daemon, { verb: "stop" });
+      return daemon !== undefined;
     }),
   );
   return stopped.includes(true);
@@ -87,14 +87,14 @@ export async function connectToDaemon(
 }
 
 export async function askDaemon(
-  contact: DaemonConnection,
+  daemon: DaemonConnection,
   request: DaemonRequest,
   seconds = PROMPT_SECONDS,
 ): Promise<unknown> {
-  using channel = contact.channel;
+  using channel = daemon.channel;
   await channel.write(request);
   const answer = await channel.read<DaemonReply>(seconds);
-  if (!answer) throw new AnswerLost(`no answer from rote's daemon (process ${contact.pid})`);
+  if (!answer) throw new AnswerLost(`no answer from rote's daemon (process ${daemon.pid})`);
   if ("value" in answer) return answer.value;
   throw new RoteError("internal", `rote's daemon refused a request: ${answer.error}`, {
     hint: "rote daemon stop, then try again",

@@ -7,7 +7,7 @@ import { VERSION } from "../base/version.ts";
 import { connectToDaemon } from "./client.ts";
 import { DaemonSessions, type Services } from "./sessions.ts";
 import { daemonFolder, findSocket, listen, removeOutside, removeSocket } from "./socket.ts";
-import { Channel, type DaemonRequest, WANTED_VERSION } from "./wire.ts";
+import { Channel, type DaemonRequest, WANTED_VERSION } from "./protocol.ts";
 
 const DEFAULTS = {
   version: VERSION,

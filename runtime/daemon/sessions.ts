@@ -1,6 +1,6 @@
 /** The sessions that the daemon keeps. What one is, only its service knows. */
 import { own } from "../base/json.ts";
-import type { SessionInfo, SessionName, SessionUse } from "./wire.ts";
+import type { SessionInfo, SessionName, SessionUse } from "./protocol.ts";
 
 export interface DaemonSession {
   handle(message: unknown): Promise<unknown>;
@@ -13,7 +13,7 @@ export interface DaemonSession {
 /** For each service's name, the function that creates a session of it. */
 export type Services = Record<string, () => DaemonSession>;
 
-interface Kept {
+interface LiveSession {
   name: SessionName;
   identity: string;
   session: DaemonSession;
@@ -25,8 +25,8 @@ interface Kept {
 
 export class DaemonSessions {
   readonly #services: Services;
-  readonly #kept = new Map<string, Kept>();
-  readonly #leaving = new Map<Kept, Promise<void>>();
+  readonly #kept = new Map<string, LiveSession>();
+  readonly #leaving = new Map<LiveSession, Promise<void>>();
 
   constructor(services: Services) {
     this.#services = services;
@@ -76,12 +76,12 @@ export class DaemonSessions {
     });
   }
 
-  #find(name: SessionName, identity: string): Kept {
+  #find(name: SessionName, identity: string): LiveSession {
     const known = this.#kept.get(keyOf(name));
     if (known?.identity === identity) return known;
     const open = own(this.#services, name.service);
     if (!open) throw new Error(`there is no service ${name.service}`);
-    const kept: Kept = {
+    const kept: LiveSession = {
       name,
       identity,
       session: open(),
@@ -94,7 +94,7 @@ export class DaemonSessions {
   }
 
   /** Work in progress finishes first: a write that is cut short has no known outcome. */
-  #retire(kept: Kept): Promise<void> {
+  #retire(kept: LiveSession): Promise<void> {
     this.#kept.delete(keyOf(kept.name));
     const left = Promise.allSettled(kept.pending)
       .then(() => kept.session.close())

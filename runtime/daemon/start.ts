@@ -9,7 +9,7 @@ import { clip, oneLine } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 import { connectToDaemon, type DaemonConnection } from "./client.ts";
 import { daemonFolder } from "./socket.ts";
-import { WANTED_VERSION } from "./wire.ts";
+import { WANTED_VERSION } from "./protocol.ts";
 
 const LOG = `${daemonFolder()}/log`;
 const START_SECONDS = 60;
@@ -31,8 +31,8 @@ export async function startDaemon(home: Home): Promise<DaemonConnection> {
   const deadline = Date.now() + START_SECONDS * 1000;
   while (!ended && Date.now() < deadline) {
     await delay(POLL_MILLISECONDS);
-    const contact = await connectToDaemon(home);
-    if (contact) return contact;
+    const daemon = await connectToDaemon(home);
+    if (daemon) return daemon;
   }
   const said = clip(oneLine(Deno.readTextFileSync(home.path(LOG))), 500);
   const reason = said || (ended ? "it ended at once" : `it took over ${START_SECONDS} s`);

@@ -86,21 +86,21 @@ export class AdapterAccess {
   }
 
   /** Gives the number of the response, or throws. */
-  async call(request: CallRequest, site: StepContext): Promise<number> {
+  async call(request: CallRequest, context: StepContext): Promise<number> {
     const { gateway } = this.#setting;
-    const local = await this.#local(request, site);
+    const local = await this.#local(request, context);
     const [checked] = await gateway.check([local], this.#checks(request.adapter));
-    const { id, error } = await gateway.send(checked!, site.journal);
+    const { id, error } = await gateway.send(checked!, context.journal);
     if (!error) return id;
     error.details.response_id = id;
     throw error;
   }
 
   /** The request that a call would send, with its credential masked. */
-  async preview(request: CallRequest, site: StepContext): Promise<string> {
+  async preview(request: CallRequest, context: StepContext): Promise<string> {
     const { gateway } = this.#setting;
     const shown = await gateway.preview(
-      await this.#local(request, site),
+      await this.#local(request, context),
       this.#checks(request.adapter),
     );
     return [shown.request, ...(shown.body ?? null) === null ? [] : [asText(shown.body)]].join(" ");
@@ -121,9 +121,9 @@ export class AdapterAccess {
     }
   }
 
-  async #local(request: CallRequest, site: StepContext): Promise<CallRequest> {
+  async #local(request: CallRequest, context: StepContext): Promise<CallRequest> {
     const { id } = await this.open(request.adapter);
-    const readFile = async (path: string) => (await site.sandbox()).readFile(path);
+    const readFile = async (path: string) => (await context.sandbox()).readFile(path);
     return { ...request, adapter: id, readFile };
   }
 

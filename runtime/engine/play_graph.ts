@@ -137,7 +137,7 @@ export class PlayGraph implements NodeRunner {
     scope: StepScope,
   ): Promise<AttemptResult | { withheld: string }> {
     const ready = frame.prepared.kinds.get(step.kind as WorkKind)!;
-    const site = frame.site(path);
+    const site = frame.stepContext(path);
     const answers = await answerCheckOf(frame.prepared);
     const attempt = { ...site, scope, journal: answers?.watching(site.journal) ?? site.journal };
     const writes = ready.writeOf(step) !== undefined;

@@ -165,7 +165,7 @@ export class PlayScope {
     return `[${handle.items.map((response) => record.payload(response)).join(",")}]`;
   }
 
-  site(node: string): StepContext {
+  stepContext(node: string): StepContext {
     return {
       sandbox: () => this.sandbox(),
       hold: (name, make) => this.#hold(name, make),

@@ -14,7 +14,7 @@ import { findBubblewrap } from "../sandbox/bubblewrap.ts";
 import { folderAndRepository, possiblePaths } from "../sandbox/default_reads.ts";
 import { type Grant, toGrant } from "../sandbox/grant.ts";
 import { entriesIn, realPathOf } from "../sandbox/paths.ts";
-import { removeTree } from "../sandbox/trees.ts";
+import { removeTree } from "../sandbox/folders.ts";
 import type { RunSetting } from "./step_kind.ts";
 
 const REMEDIES: Record<keyof Grant, string> = {

@@ -25,7 +25,7 @@ export async function examineSandbox(home: Home): Promise<SandboxCheck[]> {
   const isLinux = Deno.build.os === "linux";
   const { body_timeout: seconds, body_memory: mebibytes } = await readConfig(home);
   return [
-    await flowSandbox(home),
+    await codeSandbox(home),
     {
       name: "limits on flow code",
       ok: isLinux,
@@ -43,7 +43,7 @@ export async function examineSandbox(home: Home): Promise<SandboxCheck[]> {
   ];
 }
 
-async function flowSandbox(home: Home): Promise<SandboxCheck> {
+async function codeSandbox(home: Home): Promise<SandboxCheck> {
   const name = "sandbox for flow code";
   try {
     const granted = await runTransform(

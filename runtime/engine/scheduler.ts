@@ -79,10 +79,10 @@ export function advance(
   state: SchedulerState,
   event: Event,
 ): { state: SchedulerState; commands: SchedulerCommand[] } {
-  const turn: Turn = { state, commands: [], unblocked: [] };
+  const transition: Transition = { state, commands: [], unblocked: [] };
   if (event.type === "begun") {
     Object.assign(state, initialState(), { unsettled: event.nodes.length });
-    add(turn, event.nodes, null);
+    add(transition, event.nodes, null);
   } else {
     const node = state.nodes[event.node.path];
     if (node?.status !== "running" || node.attempt !== event.node.attempt) {
@@ -92,21 +92,21 @@ export function advance(
     if (event.type === "failed" && event.closes !== undefined) {
       lockState(state, { name: event.closes }).closed = true;
     }
-    release(turn, (node.locks ?? []).filter(({ throughout }) => !(throughout && goesOn)));
+    release(transition, (node.locks ?? []).filter(({ throughout }) => !(throughout && goesOn)));
     node.handle = event.handle;
-    if (event.type === "expanded") expand(turn, node, event.nodes);
-    else if (event.type === "failed" && event.retry) retry(turn, node);
-    else settle(turn, node, event.type);
+    if (event.type === "expanded") expand(transition, node, event.nodes);
+    else if (event.type === "failed" && event.retry) retry(transition, node);
+    else settle(transition, node, event.type);
   }
   // A list and not recursion, so that a failure can travel down a chain of any length.
-  for (const node of turn.unblocked) proceed(turn, node);
+  for (const node of transition.unblocked) proceed(transition, node);
   if (state.unsettled === 0) {
-    turn.commands.push({ type: "finish", status: state.failed ? "failed" : "succeeded" });
+    transition.commands.push({ type: "finish", status: state.failed ? "failed" : "succeeded" });
   }
-  return { state, commands: turn.commands };
+  return { state, commands: transition.commands };
 }
 
-interface Turn {
+interface Transition {
   state: SchedulerState;
   commands: SchedulerCommand[];
   /** Nodes that have nothing left to wait for. */
@@ -117,8 +117,8 @@ function isSettled({ status }: NodeState): boolean {
   return ["completed", "failed", "blocked", "skipped"].includes(status);
 }
 
-function add(turn: Turn, specs: NodeSpec[], parent: string | null): void {
-  const { nodes } = turn.state;
+function add(transition: Transition, specs: NodeSpec[], parent: string | null): void {
+  const { nodes } = transition.state;
   const added = specs.map((spec) =>
     nodes[spec.path] = {
       ...spec,
@@ -136,33 +136,34 @@ function add(turn: Turn, specs: NodeSpec[], parent: string | null): void {
     const awaited = node.needs.map((need) => nodes[need]!).filter((need) => !isSettled(need));
     for (const need of awaited) need.dependents.push(path);
     node.unsettled = awaited.length;
-    if (node.unsettled === 0) turn.unblocked.push(node);
+    if (node.unsettled === 0) transition.unblocked.push(node);
   }
 }
 
-function expand(turn: Turn, node: NodeState, children: NodeSpec[]): void {
+function expand(transition: Transition, node: NodeState, children: NodeSpec[]): void {
   node.status = "expanded";
   node.round++;
   node.unsettled = children.length;
-  add(turn, children, node.path);
-  if (children.length === 0) turn.unblocked.push(node);
+  add(transition, children, node.path);
+  if (children.length === 0) transition.unblocked.push(node);
 }
 
-function retry(turn: Turn, node: NodeState): void {
+function retry(transition: Transition, node: NodeState): void {
   node.attempt++;
-  start(turn, node);
+  start(transition, node);
 }
 
-function proceed(turn: Turn, node: NodeState): void {
-  const statuses = node.needs.map((need) => turn.state.nodes[need]!.status)
+function proceed(transition: Transition, node: NodeState): void {
+  const statuses = node.needs.map((need) => transition.state.nodes[need]!.status)
     .filter((status, at) => status !== "skipped" || !node.after?.includes(node.needs[at]!));
-  if (statuses.includes("failed") || statuses.includes("blocked")) settle(turn, node, "blocked");
-  else if (statuses.includes("skipped")) settle(turn, node, "skipped");
-  else start(turn, node);
+  if (statuses.includes("failed") || statuses.includes("blocked")) {
+    settle(transition, node, "blocked");
+  } else if (statuses.includes("skipped")) settle(transition, node, "skipped");
+  else start(transition, node);
 }
 
-function settle(turn: Turn, node: NodeState, status: SettledStatus): void {
-  const { state } = turn;
+function settle(transition: Transition, node: NodeState, status: SettledStatus): void {
+  const { state } = transition;
   node.status = status;
   // What a child's failure means is for its parent to say in its next round.
   if (node.parent === null) {
@@ -171,7 +172,7 @@ function settle(turn: Turn, node: NodeState, status: SettledStatus): void {
   }
   for (const path of node.parent === null ? node.dependents : [...node.dependents, node.parent]) {
     const waiting = state.nodes[path]!;
-    if (--waiting.unsettled === 0) turn.unblocked.push(waiting);
+    if (--waiting.unsettled === 0) transition.unblocked.push(waiting);
   }
 }
 
@@ -183,12 +184,12 @@ function lockState(
 }
 
 /** Takes all of a node's locks or none, so that two nodes can never wait for each other. */
-function start(turn: Turn, node: NodeState): void {
-  const { state, commands } = turn;
+function start(transition: Transition, node: NodeState): void {
+  const { state, commands } = transition;
   const isFirst = node.round === 0 && node.attempt === 1;
   const locks = (node.locks ?? []).filter(({ throughout }) => isFirst || !throughout);
   if (isFirst && locks.some((lock) => lockState(state, lock).closed)) {
-    return settle(turn, node, "blocked");
+    return settle(transition, node, "blocked");
   }
   const full = locks.find((lock) => lockState(state, lock).held >= lock.limit);
   if (full) {
@@ -205,12 +206,12 @@ function start(turn: Turn, node: NodeState): void {
   });
 }
 
-function release(turn: Turn, locks: Lock[]): void {
-  for (const lock of locks) lockState(turn.state, lock).held--;
+function release(transition: Transition, locks: Lock[]): void {
+  for (const lock of locks) lockState(transition.state, lock).held--;
   for (const lock of locks) {
-    const current = lockState(turn.state, lock);
+    const current = lockState(transition.state, lock);
     for (let left = current.queue.length; left > 0 && current.held < lock.limit; left--) {
-      start(turn, turn.state.nodes[current.queue.shift()!]!);
+      start(transition, transition.state.nodes[current.queue.shift()!]!);
     }
   }
 }

@@ -2,7 +2,7 @@
 import type { Home } from "../base/home.ts";
 import { RUNS_STORE, runStore } from "../engine/runs/store.ts";
 import { forgetChoices } from "../workspace/choices.ts";
-import type { GcOptions, GcResult } from "./collector.ts";
+import type { GcOptions, GcResult } from "./options.ts";
 import { sweepLeftovers } from "./leftovers.ts";
 import { earliestRunning, sweepRuns } from "./runs.ts";
 import { sweepWorkspaces } from "./workspaces.ts";

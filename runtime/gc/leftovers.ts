@@ -1,9 +1,9 @@
 /** Deletes the scratch folders of runs, and the drafts that a killed command has left. */
-import { SHADOWS } from "../agents/plans/git/working_directory.ts";
+import { PRIVATE_REPOSITORIES } from "../agents/plans/git/working_directory.ts";
 import { orUndefined } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
-import { removeTree, sizeOf } from "../sandbox/trees.ts";
-import type { GcOptions, GcResult } from "./collector.ts";
+import { removeTree, sizeOf } from "../sandbox/folders.ts";
+import type { GcOptions, GcResult } from "./options.ts";
 import { earliestRunning, shadowsInUse } from "./runs.ts";
 
 /** No lock shows that a command still writes to one of these, so only age can. */
@@ -17,7 +17,7 @@ const LEFTOVERS: Record<string, RegExp> = {
   "cache/exports": DRAFT,
   "cache/tmp": /^dag-/,
   "workspaces": /^dag-/,
-  [SHADOWS]: /./,
+  [PRIVATE_REPOSITORIES]: /./,
 };
 
 export function sweepLeftovers(home: Home, { before, dryRun }: GcOptions): GcResult {

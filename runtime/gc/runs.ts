@@ -1,12 +1,12 @@
 /** Deletes the records of old runs. What statistics need of each is kept. */
-import { shadowOf } from "../agents/plans/git/working_directory.ts";
+import { privateRepositoryPath } from "../agents/plans/git/working_directory.ts";
 import { tryLock } from "../base/store/file_lock.ts";
 import type { Home } from "../base/home.ts";
 import { PastRun, RUN_FIGURES } from "../engine/runs/history.ts";
 import { runLockFile, type RunRow, RUNS_STORE, runStore } from "../engine/runs/store.ts";
 import { realPathOf } from "../sandbox/paths.ts";
-import { removeTree, sizeOf } from "../sandbox/trees.ts";
-import type { GcOptions, GcResult } from "./collector.ts";
+import { removeTree, sizeOf } from "../sandbox/folders.ts";
+import type { GcOptions, GcResult } from "./options.ts";
 
 const TABLES = ["events", "responses", "notes", "endings"];
 const FAMILY = `WITH RECURSIVE family (key, id) AS (
@@ -54,7 +54,9 @@ export function earliestRunning(home: Home): Date | undefined {
 }
 
 export function shadowsInUse(home: Home): string[] {
-  return home.has(RUNS_STORE) ? livePlans(home).map(({ folder }) => shadowOf(folder)) : [];
+  return home.has(RUNS_STORE)
+    ? livePlans(home).map(({ folder }) => privateRepositoryPath(folder))
+    : [];
 }
 
 /** The last run of each plan whose folder still exists. That run holds the plan's state. */

@@ -4,11 +4,11 @@ import type { Home } from "../base/home.ts";
 import { clip } from "../base/text.ts";
 import { findPending } from "../lifecycle/drafts/pending.ts";
 import { stateOf } from "../actions/process/background.ts";
-import { sizeOf } from "../sandbox/trees.ts";
+import { sizeOf } from "../sandbox/folders.ts";
 import { removeWorkspace, workspaceNames } from "../workspace/locate.ts";
 import { lastUse } from "../workspace/usage.ts";
 import { Workspace } from "../workspace/workspace.ts";
-import type { GcOptions, GcResult } from "./collector.ts";
+import type { GcOptions, GcResult } from "./options.ts";
 
 /** One that cannot be opened is reported, and does not stop the rest. */
 export async function sweepWorkspaces(

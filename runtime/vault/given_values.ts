@@ -28,11 +28,11 @@ export async function sealVariables(
   const what = declared ? "a parameter" : "a variable";
   refuseKnown(stringifyJson(values), { redactor: namedRedactor, what });
   const secretOf = (name: string) => declared?.find((one) => one.name === name)?.secret;
-  const clues = {
+  const context = {
     isSecret: (name: string) => secretOf(name) === true,
     isPlain: (name: string) => secretOf(name) === false,
   };
-  const found = findCredentials(values, clues).filter(({ name, value }) =>
+  const found = findCredentials(values, context).filter(({ name, value }) =>
     values[name] !== value || secretOf(name) || isGivenCredential(name, value) ||
     credentialsInText(value).length > 0
   );

@@ -104,7 +104,7 @@ Deno.test("gc spares a run under way, however old", async () => {
 });
 
 planTest("gc keeps a plan's verdicts and attempts until its folder is gone", async () => {
-  const rote = new Planning().crew({});
+  const rote = new Planning().agents({});
   await rote.plan([task("T1")]).commit();
   await rote.carry();
   const count = () => {

@@ -115,7 +115,7 @@ export class BrowserInstance {
         filter: [{ type: "shared_worker" }],
       });
       await tunnel.watch(await browser.newBrowserCDPSession());
-      await instance.originGuard?.raise(protocol, context);
+      await instance.originGuard?.enforce(protocol, context);
       await context.addInitScript(WATCHER);
       await context.newPage();
       return instance;

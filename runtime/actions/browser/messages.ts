@@ -80,7 +80,7 @@ export interface BrowserOutcome {
   page?: PageBody;
   extracted?: Json;
   problem?: BrowserProblem;
-  circumstances?: BrowserState;
+  browserState?: BrowserState;
   /** If the document is the same as before, the refs that are new on it. */
   added?: string[];
   /** A PNG in base64. */

@@ -15,7 +15,7 @@ export class OriginGuard {
   }
 
   /** Intercepts in the browser itself, where no redirect, new tab or worker goes past. */
-  async raise(browser: CDPSession, context: BrowserContext): Promise<void> {
+  async enforce(browser: CDPSession, context: BrowserContext): Promise<void> {
     browser.on("Fetch.requestPaused", async ({ requestId, request, resourceType, frameId }) => {
       const isPage = resourceType === "Document" &&
         await browser.send("Target.getTargetInfo", { targetId: frameId })

@@ -7,7 +7,7 @@ import { reasonOf, RoteError } from "../../base/errors.ts";
 import { checkName } from "../../base/home.ts";
 import { type Json, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { AnswerLost, daemonStatus, endSession, useSession } from "../../daemon/client.ts";
-import type { SessionName } from "../../daemon/wire.ts";
+import type { SessionName } from "../../daemon/protocol.ts";
 import { type OpenVault, Vault } from "../../vault/vault.ts";
 import { workspaceScope } from "../../workspace/scope.ts";
 import type { BrowserRecord, Response } from "../../workspace/trace.ts";
@@ -39,7 +39,7 @@ export interface BrowseOptions {
 }
 
 export interface BrowseResult
-  extends Pick<BrowserOutcome, "page" | "added" | "warning" | "circumstances"> {
+  extends Pick<BrowserOutcome, "page" | "added" | "warning" | "browserState"> {
   id: number;
   /** Set if it failed, and is on record as that. */
   error?: RoteError;
@@ -90,7 +90,7 @@ export async function browse(
           reads,
           problem,
           outcomeUnknown: outcomeUnknown || undefined,
-          ...details?.circumstances ?? { session: "", precondition: {} },
+          ...details?.browserState ?? { session: "", precondition: {} },
         },
         payload,
         { id },
@@ -113,23 +113,23 @@ export async function browse(
     journal,
     redactor: vault.redactor,
   });
-  const { page, problem, circumstances, typedAt, added, warning } = details;
+  const { page, problem, browserState, typedAt, added, warning } = details;
   if (typedAt) await bindPassword(secret!, typedAt, { home, vault });
   return {
     id,
     page,
     added,
     warning,
-    circumstances,
+    browserState,
     error: problem && new RoteError(problem.code, problem.message, problem),
   };
 }
 
 /** Throws for an action that could not even be tried, so that it takes no `@N`. */
-function throwIfRefused({ problem, circumstances }: BrowserOutcome): void {
+function throwIfRefused({ problem, browserState }: BrowserOutcome): void {
   if (!problem || problem.delivered) return;
   const error = new RoteError(problem.code, problem.message, problem);
-  if (error.exitStatus !== 1 || !circumstances) throw error;
+  if (error.exitStatus !== 1 || !browserState) throw error;
 }
 
 function keepScreenshot({ home, name }: Workspace, png: string): string {

@@ -34,7 +34,7 @@ const LOOK_MILLISECONDS = 10_000;
 const POLL_MILLISECONDS = 100;
 const EVIDENCE_MILLISECONDS = 3000;
 
-interface Sight {
+interface PageState {
   snapshot: PageSnapshot;
   ready: ReadyState | undefined;
   stamp: string | undefined;
@@ -45,7 +45,7 @@ export interface OpenBrowser {
   instance: BrowserInstance;
   profile?: string;
   hasLogin: boolean;
-  last?: Sight;
+  last?: PageState;
   cookies?: string[];
   lastWrite?: LastWrite;
 }
@@ -54,7 +54,7 @@ export class BrowserActionRun {
   readonly #open: OpenBrowser;
   readonly #instance: BrowserInstance;
   readonly #request: BrowserRequest;
-  readonly #circumstances: BrowserState;
+  readonly #browserState: BrowserState;
   #isDelivered = false;
 
   constructor(open: OpenBrowser, request: BrowserRequest) {
@@ -62,7 +62,7 @@ export class BrowserActionRun {
     this.#instance = open.instance;
     this.#request = request;
     const { id: session, launch: { headed } } = open.instance;
-    this.#circumstances = {
+    this.#browserState = {
       session,
       profile: open.profile,
       headed: headed || undefined,
@@ -101,7 +101,7 @@ export class BrowserActionRun {
     const uncertain = this.#isDelivered && isWrite(action.op);
     return {
       problem: { ...toBrowserProblem(cause, this.#isDelivered), uncertain },
-      circumstances: this.#circumstances,
+      browserState: this.#browserState,
     };
   }
 
@@ -201,7 +201,7 @@ export class BrowserActionRun {
   }
 
   /** Takes a snapshot, unless the document is as it was at the last one. */
-  async #look({ anew = false } = {}): Promise<Sight> {
+  async #look({ anew = false } = {}): Promise<PageState> {
     const { timeoutMs } = this.#request;
     for (let tries = 1;; tries++) {
       const { page, activity } = this.#instance;
@@ -226,20 +226,23 @@ export class BrowserActionRun {
   }
 
   /** What a step may expect of a page like this one. */
-  #expected({ snapshot, ready = "interactive" }: Sight): Precondition {
+  #expected({ snapshot, ready = "interactive" }: PageState): Precondition {
     return { ready, ...this.#open.hasLogin && !asksForPassword(snapshot) && { signed_in: true } };
   }
 
-  #note(sight: Sight, { earlier, element }: { earlier?: Sight } & PreconditionResult): void {
+  #note(
+    pageState: PageState,
+    { earlier, element }: { earlier?: PageState } & PreconditionResult,
+  ): void {
     if (this.#request.replay) return;
-    const [{ op }, { snapshot }] = [this.#request.action, sight];
+    const [{ op }, { snapshot }] = [this.#request.action, pageState];
     const precondition: Precondition = {
       // A wait has no other precondition, since it is for something that is not there yet.
-      ...op === "wait" ? { ready: "interactive" } : this.#expected(sight),
+      ...op === "wait" ? { ready: "interactive" } : this.#expected(pageState),
       ...op === "click" && element?.role !== "radio" && typeof element?.checked === "boolean" &&
         { checked: element.checked },
     };
-    Object.assign(this.#circumstances, {
+    Object.assign(this.#browserState, {
       precondition,
       from: op === "navigate" ? undefined : snapshot.url,
       locators: element && new Locators(snapshot).of(element),
@@ -252,7 +255,7 @@ export class BrowserActionRun {
     const cookies = (await this.#instance.context.cookies()).filter(({ httpOnly }) => httpOnly)
       .map(({ domain, name, value }) => `${domain} ${name}=${value}`);
     if (cookies.some((one) => !this.#open.cookies?.includes(one))) {
-      this.#circumstances.setsCookies = true;
+      this.#browserState.setsCookies = true;
     }
     this.#open.cookies = cookies;
   }
@@ -282,8 +285,8 @@ export class BrowserActionRun {
         ...dialogs.length > 0 && { dialogs },
         ...content,
       },
-      circumstances: {
-        ...this.#circumstances,
+      browserState: {
+        ...this.#browserState,
         to: url,
         reached: this.#expected(this.#open.last!),
         ...activity.takeOrigins(),

@@ -30,11 +30,11 @@ export function credentialsInArguments(given: JsonObject, target: CallTarget): F
     isPassword: false,
     member: (key) => request?.member(key) ?? request?.member(WHOLE_BODY)?.member(key),
   };
-  const clues = cluesOf(target);
+  const context = detectionContext(target);
   const found = findCredentials(given, {
-    ...clues,
+    ...context,
     described,
-    isSecret: (name) => name === OWN_CREDENTIAL || clues.isSecret(name),
+    isSecret: (name) => name === OWN_CREDENTIAL || context.isSecret(name),
   });
   // A short value that another argument has too is not sealed: with `admin` for both user and
   // password, that would hide nothing.
@@ -55,14 +55,14 @@ export function credentialsInAnswer(payload: string, target: CallTarget): FoundC
   const schemas = Object.entries(responses).filter(([status]) => /^(2|default)/.test(status))
     .flatMap(([, content]) => Object.values(content).map(({ schema }) => schema));
   return findCredentials(JSON.parse(payload), {
-    ...cluesOf(target),
+    ...detectionContext(target),
     described: describe(schemas, $defs),
     isAnswer: true,
     purpose: operationPurpose(target),
   });
 }
 
-function cluesOf({ adapter: { settings }, operation }: CallTarget) {
+function detectionContext({ adapter: { settings }, operation }: CallTarget) {
   const isAmong = (patterns: string[]) => {
     const answers = new Map<string, boolean>();
     return (name: string) =>

@@ -4,7 +4,7 @@ import { canonicalJson, type JsonObject, stringifyJson } from "../../base/json.t
 import { isTooDeep } from "../../base/nesting.ts";
 import { commandLine } from "../../base/text.ts";
 import { AnswerLost, endSession, useSession } from "../../daemon/client.ts";
-import type { SessionName } from "../../daemon/wire.ts";
+import type { SessionName } from "../../daemon/protocol.ts";
 import { tooDeep } from "../http/reply.ts";
 import type { AdapterConnection, Credential, Outgoing, ValidatedCall } from "../protocol.ts";
 import { failed, type McpMessage, type McpResult, type McpTask, SERVICE } from "./messages.ts";

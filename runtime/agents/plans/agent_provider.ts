@@ -14,7 +14,7 @@ export interface WorkingTree {
    */
   land(changes: FileChange[], task: PlanTask): Promise<string | undefined>;
   /** The ignored files that landing these changes would destroy. */
-  unseenUnder(changes: FileChange[], tree: FileTree): string[];
+  ignoredFileConflicts(changes: FileChange[], tree: FileTree): string[];
   /** Whether a path is the plan's own or its record's. */
   isProtected(path: string): boolean;
 }
@@ -52,7 +52,7 @@ export interface VerifierInput {
 /** Throws `Unavailable` if whoever is needed cannot be had. */
 export interface AgentProvider {
   /** Creates the runner of one attempt, or of the final acceptance. */
-  shift(contract: Contract): AttemptRunner;
+  runnerFor(contract: Contract): AttemptRunner;
   workerFor(task: PlanTask): Execution;
 }
 
@@ -65,7 +65,7 @@ export interface AttemptRunner extends Pick<NodeRunner, "journal">, Disposable {
   work(assignment: WorkerInput): Promise<WorkerResult>;
   run(contract: Contract, tree: FileTree): Promise<CommandRun[]>;
   /** Has one answer for each criterion, or throws `Unavailable`. */
-  verify(exhibit: VerifierInput): Promise<Pick<Judgment, "criteria" | "verifier">>;
+  verify(verifierInput: VerifierInput): Promise<Pick<Judgment, "criteria" | "verifier">>;
   finish(succeeded: boolean): void;
 }
 

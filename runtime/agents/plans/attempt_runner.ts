@@ -11,7 +11,7 @@ import { execute } from "../../actions/process/execute.ts";
 import { type Grant, toGrant } from "../../sandbox/grant.ts";
 import { findProgram } from "../../sandbox/tools.ts";
 import { headAndTail } from "../endings.ts";
-import { removeTree } from "../../sandbox/trees.ts";
+import { removeTree } from "../../sandbox/folders.ts";
 import { paragraphs } from "../stage/prompt.ts";
 import {
   type AttemptRunner,
@@ -57,21 +57,21 @@ export interface AttemptContext {
 /** A runner with no agents, which can only run verification commands. */
 export class HostAttemptRunner implements AttemptRunner {
   readonly hasVerifier: boolean = false;
-  protected readonly site: AttemptContext;
+  protected readonly context: AttemptContext;
   protected readonly record: RunRecord;
   #isFinished = false;
 
-  constructor(site: AttemptContext, { id }: Contract) {
-    this.site = site;
-    this.record = RunRecord.create(site.gateway.home, {
-      name: `${site.name} ${id}`,
-      entry: site.records,
+  constructor(context: AttemptContext, { id }: Contract) {
+    this.context = context;
+    this.record = RunRecord.create(context.gateway.home, {
+      name: `${context.name} ${id}`,
+      entry: context.records,
       digest: "",
     }, {
       kind: "attempt",
       startedAt: new Date(),
       parameters: {},
-      given: { labels: { parent: site.record.id } },
+      given: { labels: { parent: context.record.id } },
     });
   }
 
@@ -84,7 +84,7 @@ export class HostAttemptRunner implements AttemptRunner {
   }
 
   note(note: RunNote): void {
-    const redacted = this.site.gateway.vault.redactor.value(note as JsonObject) as RunNote;
+    const redacted = this.context.gateway.vault.redactor.value(note as JsonObject) as RunNote;
     this.record.note({ stage: "host", ...redacted });
   }
 
@@ -92,13 +92,13 @@ export class HostAttemptRunner implements AttemptRunner {
     return Promise.reject(new Unavailable("no intelligence is there to work"));
   }
 
-  verify(_exhibit: VerifierInput): Promise<Pick<Judgment, "criteria" | "verifier">> {
+  verify(_input: VerifierInput): Promise<Pick<Judgment, "criteria" | "verifier">> {
     return Promise.reject(new Unavailable("no intelligence is there to verify"));
   }
 
   /** Runs the verification commands in a fresh checkout, which has only what would be delivered. */
   run({ id, commands }: Contract, tree: FileTree): Promise<CommandRun[]> {
-    const { gateway, signal, seconds } = this.site;
+    const { gateway, signal, seconds } = this.context;
     return this.inCheckout({ tree, id, isWritable: true }, async (sandbox) => {
       const ran: CommandRun[] = [];
       for (const command of commands) {
@@ -137,7 +137,7 @@ export class HostAttemptRunner implements AttemptRunner {
     work: (sandbox: ProcessSandbox, checkout: Checkout) => Promise<T>,
   ): Promise<T> {
     const { gateway: { home }, repository, scratch, records, allowed, unconfined, warn } =
-      this.site;
+      this.context;
     const { folders } = repository.store;
     const root = `${scratch}/${basename(scratch)}-${crypto.randomUUID().slice(0, 8)}`;
     const tmp = Deno.makeTempDirSync({ dir: scratch });
@@ -150,7 +150,7 @@ export class HostAttemptRunner implements AttemptRunner {
         allowed: isWritable ? allowed : { ...allowed, write: [] },
         mentioned: [],
         provided: { read: [folders.commonDir, `${root}/.git`], hidden: [records], tmp },
-        env: { ROTE_RUN_ID: this.site.record.id, ...id !== INTEGRATED && { ROTE_TASK_ID: id } },
+        env: { ROTE_RUN_ID: this.context.record.id, ...id !== INTEGRATED && { ROTE_TASK_ID: id } },
         unconfined,
         remedies: REMEDIES,
       });

@@ -10,20 +10,20 @@ import { conflictsIn, type FileChange, type FileTree, revisionOf } from "./git/t
 
 const PATHS_SHOWN = 10;
 
-export class VerificationResult {
+export class PlanChecks {
   readonly judgment: Judgment;
-  readonly #shift: AttemptRunner;
+  readonly #runner: AttemptRunner;
   readonly #plan: Plan;
 
-  constructor(shift: AttemptRunner, plan: Plan) {
-    this.#shift = shift;
+  constructor(runner: AttemptRunner, plan: Plan) {
+    this.#runner = runner;
     this.#plan = plan;
-    this.judgment = { verdict: "ACCEPT", failed: [], ran: [], criteria: [], run: shift.id };
+    this.judgment = { verdict: "ACCEPT", failed: [], ran: [], criteria: [], run: runner.id };
   }
 
   /** Says whether all of them accept. If not, the judgment says why. */
   async passes(checks: OutputCheck[]): Promise<boolean> {
-    const finding = await judge(checks, (note) => this.#shift.note(note))
+    const finding = await judge(checks, (note) => this.#runner.note(note))
       .catch((error): CheckResult => {
         if (error instanceof Unavailable) return { verdict: "block", text: error.message };
         throw error;
@@ -34,10 +34,10 @@ export class VerificationResult {
     return false;
   }
 
-  touches({ touches }: PlanTask, changes: FileChange[], ground: WorkingTree): OutputCheck {
+  touches({ touches }: PlanTask, changes: FileChange[], workingTree: WorkingTree): OutputCheck {
     const isAllowed = matcherOf(touches);
     const strays = changes.map(({ path }) => path).filter((path) =>
-      !isAllowed(path) || ground.isProtected(path)
+      !isAllowed(path) || workingTree.isProtected(path)
     );
     const allowed = touches
       ? listOf(touches, "and") || "nothing"
@@ -50,7 +50,7 @@ export class VerificationResult {
   }
 
   /** `tree` is the working directory, into which the changes must fit without a loss. */
-  merge(changes: FileChange[], tree: FileTree, ground: WorkingTree): OutputCheck {
+  merge(changes: FileChange[], tree: FileTree, workingTree: WorkingTree): OutputCheck {
     const conflicts = conflictsIn(tree, changes);
     if (conflicts.length > 0) {
       return this.#about(
@@ -61,7 +61,7 @@ export class VerificationResult {
     }
     return this.#about(
       "merge",
-      ground.unseenUnder(changes, tree),
+      workingTree.ignoredFileConflicts(changes, tree),
       (paths) => `It would destroy ${paths}, which the user has and git ignores. Use another path.`,
     );
   }
@@ -70,7 +70,7 @@ export class VerificationResult {
     return {
       kind: "commands",
       judge: async () => {
-        const ran = contract.commands.length > 0 ? await this.#shift.run(contract, tree) : [];
+        const ran = contract.commands.length > 0 ? await this.#runner.run(contract, tree) : [];
         const failed = ran.filter(({ exit }) => exit !== 0);
         this.judgment.ran.push(...ran);
         this.judgment.revision = revisionOf(tree);
@@ -96,7 +96,13 @@ export class VerificationResult {
       kind: "verifier",
       judge: async () => {
         const ran = this.judgment.ran.filter(({ command }) => contract.commands.includes(command));
-        const answer = await this.#shift.verify({ plan: this.#plan, contract, tree, changes, ran });
+        const answer = await this.#runner.verify({
+          plan: this.#plan,
+          contract,
+          tree,
+          changes,
+          ran,
+        });
         if (isOwn) Object.assign(this.judgment, answer, { revision: revisionOf(tree) });
         for (const [word, verdict] of [["REJECT", "reject"], ["BLOCKED", "block"]] as const) {
           const failed = answer.criteria.filter((one) => one.verdict === word);
@@ -120,7 +126,7 @@ export class VerificationResult {
     options?: { isOwn: boolean },
   ): OutputCheck[] {
     if (contract.commands.length > 0) return [this.commands(contract, state.tree)];
-    return this.#shift.hasVerifier ? [this.verifier(contract, state, options)] : [];
+    return this.#runner.hasVerifier ? [this.verifier(contract, state, options)] : [];
   }
 
   #about(kind: string, paths: string[], explain: (listed: string) => string): OutputCheck {

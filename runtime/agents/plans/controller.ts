@@ -7,30 +7,30 @@ import {
   Unavailable,
   type WorkerInput,
 } from "./agent_provider.ts";
-import { contractOf } from "./state.ts";
+import { contractDigest } from "./state.ts";
 import type { PlanTask } from "./format/plan.ts";
-import { judgeWhole } from "./final_acceptance.ts";
+import { runFinalAcceptance } from "./final_acceptance.ts";
 
 export interface ControllerOptions {
-  crew: AgentProvider;
+  agents: AgentProvider;
   now(): number;
   /** Is aborted to end all that is under way, by the caller or on a failure. */
   stop: AbortController;
 }
 
-export async function carryOut(
-  board: PlanCoordinator,
-  { crew, now, stop }: ControllerOptions,
+export async function executePlan(
+  coordinator: PlanCoordinator,
+  { agents, now, stop }: ControllerOptions,
 ): Promise<void> {
   const active = new Set<Promise<void>>();
 
-  function begin(task: PlanTask, shift: AttemptRunner, assignment?: WorkerInput): void {
+  function begin(task: PlanTask, runner: AttemptRunner, assignment?: WorkerInput): void {
     const phases: Phase[] = assignment ? ["work", ...CHECKING] : CHECKING;
-    const running = new AttemptRun(board, task, shift)
+    const running = new AttemptRun(coordinator, task, runner)
       .run(phases, { assignment, signal: stop.signal })
       .catch((error) => stop.abort(error))
       .finally(() => {
-        shift[Symbol.dispose]();
+        runner[Symbol.dispose]();
         active.delete(running);
       });
     active.add(running);
@@ -39,24 +39,26 @@ export async function carryOut(
   /** A task that is blocked before it starts leaves its place to the next. */
   function startAll(): void {
     while (!stop.signal.aborted) {
-      const [task] = board.ledger.startable(board.plan, now());
+      const [task] = coordinator.planState.startable(coordinator.plan, now());
       if (!task) return;
-      const worker = workerOrBlock(board, crew, task);
+      const worker = workerOrBlock(coordinator, agents, task);
       if (!worker) continue;
-      const shift = crew.shift(task);
-      const assignment = board.assignmentOf(task);
-      board.dispatch(task, { run: shift.id, worker });
-      begin(task, shift, assignment);
+      const runner = agents.runnerFor(task);
+      const assignment = coordinator.assignmentOf(task);
+      coordinator.dispatch(task, { run: runner.id, worker });
+      begin(task, runner, assignment);
     }
   }
 
   try {
-    await board.recover();
-    for (const task of board.ledger.idsIn("verifying").map((id) => board.task(id)!)) {
-      begin(task, crew.shift(task));
+    await coordinator.recover();
+    for (
+      const task of coordinator.planState.idsIn("verifying").map((id) => coordinator.task(id)!)
+    ) {
+      begin(task, agents.runnerFor(task));
     }
     while (!stop.signal.aborted) {
-      const underWay = await board.current(() => {
+      const underWay = await coordinator.current(() => {
         startAll();
         return [...active];
       });
@@ -68,18 +70,18 @@ export async function carryOut(
   }
   await Promise.all(active);
   stop.signal.throwIfAborted();
-  if (!board.areAllAccepted || board.integrated) return;
-  using shift = crew.shift(board.plan.integrated);
-  await judgeWhole(board, shift, stop.signal);
+  if (!coordinator.areAllAccepted || coordinator.integrated) return;
+  using runner = agents.runnerFor(coordinator.plan.integrated);
+  await runFinalAcceptance(coordinator, runner, stop.signal);
 }
 
 export function workerOrBlock(
-  board: PlanCoordinator,
-  crew: Pick<AgentProvider, "workerFor">,
+  coordinator: PlanCoordinator,
+  agents: Pick<AgentProvider, "workerFor">,
   task: PlanTask,
 ) {
   try {
-    return crew.workerFor(task);
+    return agents.workerFor(task);
   } catch (error) {
     if (!(error instanceof Unavailable)) throw error;
     const judgment = {
@@ -89,6 +91,6 @@ export function workerOrBlock(
       ran: [],
       criteria: [],
     };
-    board.record({ type: "judged", task: task.id, contract: contractOf(task), judgment });
+    coordinator.record({ type: "judged", task: task.id, contract: contractDigest(task), judgment });
   }
 }

@@ -3,7 +3,7 @@ import { serialQueue } from "../../base/queue.ts";
 import type { WorkerInput, WorkingTree } from "./agent_provider.ts";
 import {
   type Checkout,
-  contractOf,
+  contractDigest,
   type Execution,
   type PlanEvent,
   type PlanState,
@@ -13,18 +13,18 @@ import { matcherOf } from "./format/task_paths.ts";
 import { conflictsIn, digestOf, type FileChange, type FileTree, revisionOf } from "./git/trees.ts";
 
 export interface CoordinatorParts {
-  ledger: PlanState;
-  ground: WorkingTree;
+  planState: PlanState;
+  workingTree: WorkingTree;
   readPlan(): Plan;
   /** Stores an event before anything acts on it. */
   journal(event: PlanEvent): void;
   /** Is called once the state has taken an event in. */
-  onChange?(board: PlanCoordinator, event: PlanEvent): void;
+  onChange?(coordinator: PlanCoordinator, event: PlanEvent): void;
 }
 
 export class PlanCoordinator {
-  readonly ledger: PlanState;
-  readonly ground: WorkingTree;
+  readonly planState: PlanState;
+  readonly workingTree: WorkingTree;
   /** The plan and the files, as `current` last read them. */
   plan: Plan;
   tree: FileTree = new Map();
@@ -33,14 +33,14 @@ export class PlanCoordinator {
 
   constructor(parts: CoordinatorParts) {
     this.#parts = parts;
-    this.ledger = parts.ledger;
-    this.ground = parts.ground;
+    this.planState = parts.planState;
+    this.workingTree = parts.workingTree;
     this.plan = parts.readPlan();
   }
 
   record(event: PlanEvent): void {
     this.#parts.journal(event);
-    this.ledger.apply(event);
+    this.planState.apply(event);
     this.#parts.onChange?.(this, event);
   }
 
@@ -51,9 +51,9 @@ export class PlanCoordinator {
   current<T>(work: (tree: FileTree) => T | Promise<T>): Promise<T> {
     return this.#enqueue(async () => {
       this.plan = this.#parts.readPlan();
-      this.tree = await this.ground.snapshot();
+      this.tree = await this.workingTree.snapshot();
       for (const task of this.plan.tasks) {
-        const reason = this.ledger.voidness(task, this.tree);
+        const reason = this.planState.whyVoid(task, this.tree);
         if (reason) this.record({ type: "voided", task: task.id, reason });
       }
       return work(this.tree);
@@ -62,9 +62,9 @@ export class PlanCoordinator {
 
   /** Finishes or abandons what a killed process left half done. Call it before `current`. */
   async recover(): Promise<void> {
-    for (const id of this.ledger.idsIn("running", "verifying")) {
+    for (const id of this.planState.idsIn("running", "verifying")) {
       const task = this.task(id);
-      const { state, history, landing } = this.ledger.of(id);
+      const { state, history, landing } = this.planState.of(id);
       const { changes, checkout } = history.at(-1)!;
       if (!task) this.record({ type: "voided", task: id, reason: "it has left the plan" });
       else if (state === "running" && !checkout) this.record({ type: "abandoned", task: id });
@@ -73,9 +73,9 @@ export class PlanCoordinator {
   }
 
   async #fits(changes: FileChange[]): Promise<boolean> {
-    const tree = await this.ground.snapshot();
+    const tree = await this.workingTree.snapshot();
     return conflictsIn(tree, changes).length === 0 &&
-      this.ground.unseenUnder(changes, tree).length === 0;
+      this.workingTree.ignoredFileConflicts(changes, tree).length === 0;
   }
 
   task(id: string): PlanTask | undefined {
@@ -84,14 +84,14 @@ export class PlanCoordinator {
 
   /** What the worker of a task's next attempt is given, within `current`. */
   assignmentOf(task: PlanTask): WorkerInput {
-    const { state, history, attempts, forgiven, reason } = this.ledger.of(task.id);
+    const { state, history, attempts, forgiven, reason } = this.planState.of(task.id);
     const isCorrection = state === "rejected" || (state === "running" && attempts > forgiven);
     const assignment: WorkerInput = {
       plan: this.plan,
       task,
       attempt: attempts + 1,
       accepted: task.dependsOn.map((id) => {
-        const { changes = [], summary = "" } = this.ledger.of(id).history.at(-1) ?? {};
+        const { changes = [], summary = "" } = this.planState.of(id).history.at(-1) ?? {};
         return { task: this.task(id)!, paths: changes.map(({ path }) => path), summary };
       }),
       tree: this.tree,
@@ -108,7 +108,7 @@ export class PlanCoordinator {
 
   #stillFitting({ touches }: PlanTask, changes: FileChange[]): FileChange[] {
     const isAllowed = matcherOf(touches);
-    return changes.filter(({ path }) => isAllowed(path) && !this.ground.isProtected(path))
+    return changes.filter(({ path }) => isAllowed(path) && !this.workingTree.isProtected(path))
       .filter(({ path, before }) => before === (this.tree.get(path) ?? null));
   }
 
@@ -116,16 +116,16 @@ export class PlanCoordinator {
     this.record({
       type: "dispatched",
       task: task.id,
-      contract: contractOf(task),
-      basis: this.ledger.basisOf(task),
+      contract: contractDigest(task),
+      basis: this.planState.basisOf(task),
       revision: revisionOf(this.tree),
       ...given,
     });
   }
 
   async land(task: PlanTask): Promise<void> {
-    const { changes } = this.ledger.of(task.id).history.at(-1)!;
-    const commit = await this.ground.land(changes!, task);
+    const { changes } = this.planState.of(task.id).history.at(-1)!;
+    const commit = await this.workingTree.land(changes!, task);
     this.record({ type: "accepted", task: task.id, commit });
   }
 
@@ -135,12 +135,12 @@ export class PlanCoordinator {
   }
 
   get areAllAccepted(): boolean {
-    return this.plan.tasks.every(({ id }) => this.ledger.isAccepted(id));
+    return this.plan.tasks.every(({ id }) => this.planState.isAccepted(id));
   }
 
   /** The verdict on the whole, if there is one for things as they are. */
   get integrated() {
-    const { integrated } = this.ledger;
+    const { integrated } = this.planState;
     return this.areAllAccepted && integrated?.key === this.integrationKey()
       ? integrated.judgment
       : undefined;

@@ -15,7 +15,7 @@ import { type AttemptContext, HostAttemptRunner } from "./attempt_runner.ts";
 import { contextOf, criteriaText, ranText, workerText } from "./prompts.ts";
 import { digestOf } from "./git/trees.ts";
 import { criteriaOf, VERDICT_FORM, verdictFaults } from "./verdict.ts";
-import { judgeWhole } from "./final_acceptance.ts";
+import { runFinalAcceptance } from "./final_acceptance.ts";
 
 const OUTSIDE = { requested: "inherited", resolved: "an agent outside", actual: "unknown" };
 
@@ -31,14 +31,14 @@ export interface ExternalInstruction {
 class SelfCheck extends HostAttemptRunner {
   readonly #verdict: string;
 
-  constructor(site: AttemptContext, contract: Contract, verdict: string) {
-    super(site, contract);
+  constructor(context: AttemptContext, contract: Contract, verdict: string) {
+    super(context, contract);
     this.#verdict = verdict;
   }
 
   override verify({ contract }: VerifierInput) {
     return Promise.resolve({
-      criteria: criteriaOf(this.site.gateway.vault.redactor.text(this.#verdict), contract),
+      criteria: criteriaOf(this.context.gateway.vault.redactor.text(this.#verdict), contract),
       verifier: { ...OUTSIDE, independence: "self-check" as const },
     });
   }
@@ -48,23 +48,27 @@ class SelfCheck extends HostAttemptRunner {
  * The agent's next instruction: for a task under way, else a new one. Undefined if the plan is done
  * or stuck.
  */
-export async function nextTurn(session: PlanSession): Promise<ExternalInstruction | undefined> {
-  const { board, site, start } = session;
+export async function nextInstruction(
+  session: PlanSession,
+): Promise<ExternalInstruction | undefined> {
+  const { coordinator, context, start } = session;
   await recover(session);
-  const turn = await board.current(async (tree): Promise<ExternalInstruction | undefined> => {
-    const [open] = board.ledger.idsIn("running", "verifying").map((id) => board.task(id)!);
-    if (open) return turnOf(session, open);
+  const turn = await coordinator.current(async (tree): Promise<ExternalInstruction | undefined> => {
+    const [open] = coordinator.planState.idsIn("running", "verifying").map((id) =>
+      coordinator.task(id)!
+    );
+    if (open) return instructionFor(session, open);
     const task = firstStartable(session);
     if (!task) return undefined;
-    const { carried } = board.assignmentOf(task);
-    const root = `${start.records}/work/rote-${site.record.id.replace(/\W/g, "")}-${task.id}`;
-    site.repository.checkouts.remove(root);
-    const checkout = await site.repository.checkouts.add(root, tree, carried);
-    board.dispatch(task, { run: site.record.id, worker: OUTSIDE, checkout });
-    return turnOf(session, task);
+    const { carried } = coordinator.assignmentOf(task);
+    const root = `${start.records}/work/rote-${context.record.id.replace(/\W/g, "")}-${task.id}`;
+    context.repository.checkouts.remove(root);
+    const checkout = await context.repository.checkouts.add(root, tree, carried);
+    coordinator.dispatch(task, { run: context.record.id, worker: OUTSIDE, checkout });
+    return instructionFor(session, task);
   });
-  if (turn || !board.areAllAccepted || board.integrated) return turn;
-  const { integrated } = board.plan;
+  if (turn || !coordinator.areAllAccepted || coordinator.integrated) return turn;
+  const { integrated } = coordinator.plan;
   if (integrated.criteria.length > 0) {
     return {
       action: "verdict",
@@ -73,8 +77,8 @@ export async function nextTurn(session: PlanSession): Promise<ExternalInstructio
       brief: askingText(integrated),
     };
   }
-  using shift = new HostAttemptRunner(site, integrated);
-  await judgeWhole(board, shift, site.signal);
+  using runner = new HostAttemptRunner(context, integrated);
+  await runFinalAcceptance(coordinator, runner, context.signal);
 }
 
 /** Takes the files of the task's checkout, and runs the host's checks. Until its verdict, it can be done again. */
@@ -83,30 +87,30 @@ export async function submit(
   id: string,
   summary: string,
 ): Promise<{ task: PlanTask; turn?: ExternalInstruction }> {
-  const { board, site } = session;
+  const { coordinator, context } = session;
   await recover(session);
   const task = taskIn(session, id, ["running", "verifying"]);
-  const { checkout } = board.ledger.of(task.id).history.at(-1)!;
+  const { checkout } = coordinator.planState.of(task.id).history.at(-1)!;
   if (!checkout) {
     throw new RoteError("usage", `${task.id} was given to an intelligence`, {
       hint: "rote plan next hands it out anew",
     });
   }
-  using shift = new HostAttemptRunner(site, task);
-  const attempt = new AttemptRun(board, task, shift);
+  using runner = new HostAttemptRunner(context, task);
+  const attempt = new AttemptRun(coordinator, task, runner);
   attempt.receive({
-    changes: await site.repository.checkouts.changesIn(checkout),
-    summary: site.gateway.vault.redactor.text(summary),
+    changes: await context.repository.checkouts.changesIn(checkout),
+    summary: context.gateway.vault.redactor.text(summary),
   });
-  await attempt.run(["evidence"], { signal: site.signal });
-  if (board.ledger.of(task.id).state !== "verifying") {
-    site.repository.checkouts.remove(checkout.root);
+  await attempt.run(["evidence"], { signal: context.signal });
+  if (coordinator.planState.of(task.id).state !== "verifying") {
+    context.repository.checkouts.remove(checkout.root);
     return { task };
   }
-  const turn = turnOf(session, task);
+  const turn = instructionFor(session, task);
   return {
     task,
-    turn: { ...turn, brief: paragraphs([ranText(attempt.examination.judgment.ran), turn.brief]) },
+    turn: { ...turn, brief: paragraphs([ranText(attempt.planChecks.judgment.ran), turn.brief]) },
   };
 }
 
@@ -116,12 +120,12 @@ export async function giveVerdict(
   id: string,
   verdict: string,
 ): Promise<Contract> {
-  const { board, site } = session;
+  const { coordinator, context } = session;
   await recover(session);
-  await board.current(() => {});
+  await coordinator.current(() => {});
   const task = id.toLowerCase() === INTEGRATED ? undefined : taskIn(session, id, ["verifying"]);
-  if (!task) requireUnjudgedWhole(board);
-  const contract = task ?? board.plan.integrated;
+  if (!task) requireUnjudgedWhole(coordinator);
+  const contract = task ?? coordinator.plan.integrated;
   const faults = verdictFaults(verdict, contract);
   if (faults.length > 0) {
     throw new RoteError("invalid_arguments", ["that is no verdict", ...faults].join("\n  "), {
@@ -129,14 +133,14 @@ export async function giveVerdict(
     });
   }
   if (task) await requireAsSubmitted(session, task);
-  using shift = new SelfCheck(site, contract, verdict);
+  using runner = new SelfCheck(context, contract, verdict);
   if (!task) {
-    await judgeWhole(board, shift, site.signal);
+    await runFinalAcceptance(coordinator, runner, context.signal);
     return contract;
   }
-  const { checkout } = board.ledger.of(task.id).history.at(-1)!;
-  await new AttemptRun(board, task, shift).run(CHECKING, { signal: site.signal });
-  if (checkout) site.repository.checkouts.remove(checkout.root);
+  const { checkout } = coordinator.planState.of(task.id).history.at(-1)!;
+  await new AttemptRun(coordinator, task, runner).run(CHECKING, { signal: context.signal });
+  if (checkout) context.repository.checkouts.remove(checkout.root);
   return task;
 }
 
@@ -154,10 +158,13 @@ function requireUnjudgedWhole({ areAllAccepted, integrated }: PlanCoordinator): 
 }
 
 /** The verdict is about the files that the agent sees, and those that land are the submitted ones. */
-async function requireAsSubmitted({ board, site }: PlanSession, { id }: PlanTask): Promise<void> {
-  const { checkout, changes } = board.ledger.of(id).history.at(-1)!;
+async function requireAsSubmitted(
+  { coordinator, context }: PlanSession,
+  { id }: PlanTask,
+): Promise<void> {
+  const { checkout, changes } = coordinator.planState.of(id).history.at(-1)!;
   if (!checkout || !existsSync(checkout.root)) return;
-  const present = await site.repository.checkouts.changesIn(checkout);
+  const present = await context.repository.checkouts.changesIn(checkout);
   if (digestOf(present) === digestOf(changes!)) return;
   throw new RoteError("usage", `the files of ${id} have changed since they were submitted`, {
     hint: `rote plan submit ${id}`,
@@ -165,7 +172,7 @@ async function requireAsSubmitted({ board, site }: PlanSession, { id }: PlanTask
 }
 
 /** A task that requires a certain intelligence is blocked, and the next one is tried. */
-function firstStartable({ board }: PlanSession): PlanTask | undefined {
+function firstStartable({ coordinator }: PlanSession): PlanTask | undefined {
   const workerFor: AgentProvider["workerFor"] = ({ worker, verifier }) => {
     if (worker?.isRequired || verifier?.isRequired) {
       throw new Unavailable(
@@ -175,20 +182,20 @@ function firstStartable({ board }: PlanSession): PlanTask | undefined {
     return OUTSIDE;
   };
   while (true) {
-    const [task] = board.ledger.startable(board.plan, Date.now());
-    if (!task || workerOrBlock(board, { workerFor }, task)) return task;
+    const [task] = coordinator.planState.startable(coordinator.plan, Date.now());
+    if (!task || workerOrBlock(coordinator, { workerFor }, task)) return task;
   }
 }
 
-function turnOf({ board, start }: PlanSession, task: PlanTask): ExternalInstruction {
-  const { state, history } = board.ledger.of(task.id);
+function instructionFor({ coordinator, start }: PlanSession, task: PlanTask): ExternalInstruction {
+  const { state, history } = coordinator.planState.of(task.id);
   const folder = history.at(-1)!.checkout?.folder ?? start.folder;
   if (state === "verifying") return { action: "verdict", task, folder, brief: askingText(task) };
   return {
     action: "work",
     task,
     folder,
-    brief: paragraphs([contextOf(board.plan), workerText(board.assignmentOf(task))]),
+    brief: paragraphs([contextOf(coordinator.plan), workerText(coordinator.assignmentOf(task))]),
   };
 }
 
@@ -201,8 +208,8 @@ function askingText(contract: Contract): string {
 }
 
 /** Finds a task by its id in any letter case, or by the start of a UUID, and checks its state. */
-function taskIn({ board }: PlanSession, typed: string, wanted: TaskPhase[]): PlanTask {
-  const { tasks } = board.plan;
+function taskIn({ coordinator }: PlanSession, typed: string, wanted: TaskPhase[]): PlanTask {
+  const { tasks } = coordinator.plan;
   const task = tasks.find(({ id }) =>
     id.toLowerCase() === typed.toLowerCase() ||
     (typed.length >= 8 && isUuid(id) && id.startsWith(typed))
@@ -213,7 +220,7 @@ function taskIn({ board }: PlanSession, typed: string, wanted: TaskPhase[]): Pla
       `the plan has no task ${typed}${didYouMean(typed, tasks.map(({ id }) => id))}`,
     );
   }
-  const state = board.ledger.stateOf(task);
+  const state = coordinator.planState.stateOf(task);
   if (wanted.includes(state)) return task;
   throw new RoteError("usage", `${task.id} is ${state}, and not ${wanted[0]}`, {
     hint: "rote plan next says what to do",
@@ -221,13 +228,13 @@ function taskIn({ board }: PlanSession, typed: string, wanted: TaskPhase[]): Pla
 }
 
 /** The work in a checkout that was deleted is handed out again. */
-async function recover({ board }: PlanSession): Promise<void> {
-  await board.recover();
-  for (const task of board.ledger.idsIn("running", "verifying")) {
-    const { state, history } = board.ledger.of(task);
+async function recover({ coordinator }: PlanSession): Promise<void> {
+  await coordinator.recover();
+  for (const task of coordinator.planState.idsIn("running", "verifying")) {
+    const { state, history } = coordinator.planState.of(task);
     const { checkout } = history.at(-1)!;
     if (!checkout || realPathOf(checkout.root) !== undefined) continue;
-    board.record(
+    coordinator.record(
       state === "running"
         ? { type: "abandoned", task }
         : { type: "voided", task, reason: "its checkout is gone" },

@@ -2,33 +2,33 @@
 import type { OutputCheck } from "../checks/check.ts";
 import type { PlanCoordinator } from "./coordinator.ts";
 import type { AttemptRunner } from "./agent_provider.ts";
-import { VerificationResult } from "./checks.ts";
+import { PlanChecks } from "./checks.ts";
 import type { Contract } from "./format/plan.ts";
 import { runSteps } from "./steps.ts";
 import type { FileChange } from "./git/trees.ts";
 
 /** Every task's commands must still pass, and so must the plan's own acceptance. */
-export async function judgeWhole(
-  board: PlanCoordinator,
-  shift: AttemptRunner,
+export async function runFinalAcceptance(
+  coordinator: PlanCoordinator,
+  runner: AttemptRunner,
   signal?: AbortSignal,
 ): Promise<void> {
-  const { plan, tree } = board;
-  const key = board.integrationKey();
-  const examination = new VerificationResult(shift, plan);
+  const { plan, tree } = coordinator;
+  const key = coordinator.integrationKey();
+  const planChecks = new PlanChecks(runner, plan);
   const commands = withEachCommandOnce([...plan.tasks, plan.integrated])
-    .map((contract) => examination.commands(contract, tree));
+    .map((contract) => planChecks.commands(contract, tree));
   const verifier = plan.integrated.criteria.length > 0
-    ? [examination.verifier(plan.integrated, { tree, changes: allChanges(board) })]
+    ? [planChecks.verifier(plan.integrated, { tree, changes: allChanges(coordinator) })]
     : [];
   async function refusal(checks: OutputCheck[]): Promise<string | undefined> {
-    return await examination.passes(checks) ? undefined : examination.judgment.reason;
+    return await planChecks.passes(checks) ? undefined : planChecks.judgment.reason;
   }
   const steps = { evidence: () => refusal(commands), verdict: () => refusal(verifier) };
-  await runSteps(steps, { shift, signal });
-  board.record({ type: "integrated", key, judgment: examination.judgment });
+  await runSteps(steps, { runner, signal });
+  coordinator.record({ type: "integrated", key, judgment: planChecks.judgment });
   // The files may have changed while they were judged.
-  await board.current(() => {});
+  await coordinator.current(() => {});
 }
 
 function withEachCommandOnce(contracts: Contract[]): Contract[] {
@@ -41,8 +41,8 @@ function withEachCommandOnce(contracts: Contract[]): Contract[] {
 }
 
 /** From each file as the first task to change it found it, to the file as it is. */
-function allChanges({ plan, ledger, tree }: PlanCoordinator): FileChange[] {
-  const made = plan.tasks.flatMap(({ id }) => ledger.acceptedChanges(id));
+function allChanges({ plan, planState, tree }: PlanCoordinator): FileChange[] {
+  const made = plan.tasks.flatMap(({ id }) => planState.acceptedChanges(id));
   return [...Map.groupBy(made, ({ path }) => path)].map(([path, [first]]) => ({
     path,
     before: first!.before,

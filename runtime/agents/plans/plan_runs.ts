@@ -2,10 +2,10 @@
 import type { Home } from "../../base/home.ts";
 import { PastRun } from "../../engine/runs/history.ts";
 import { type RunRow, runStore } from "../../engine/runs/store.ts";
-import { removeTree } from "../../sandbox/trees.ts";
+import { removeTree } from "../../sandbox/folders.ts";
 import { PlanCoordinator } from "./coordinator.ts";
 import { type PlanEvent, PlanState } from "./state.ts";
-import { makeScratch, openRepository } from "./git/working_directory.ts";
+import { makePlanScratch, openRepository } from "./git/working_directory.ts";
 import { DEFAULT_LIMITS } from "./format/plan.ts";
 import type { PlanRunHeader } from "./record_files.ts";
 import type { PlanSource } from "./format/source.ts";
@@ -33,7 +33,7 @@ export function findPlanRun(
   return row && new PastRun(home, row);
 }
 
-export function ledgerOf(run: PastRun | undefined): PlanState {
+export function planStateOf(run: PastRun | undefined): PlanState {
   return new PlanState(run?.notes() as PlanEvent[] | undefined);
 }
 
@@ -42,25 +42,27 @@ export function defaultStart({ name }: PlanSource, folder: string): PlanStart {
 }
 
 /** The plan's state as a process that resumed it would find it. Nothing is stored. */
-export async function lookAt(
+export async function inspectPlan(
   home: Home,
   source: PlanSource,
   { run, start }: { run?: PastRun; start: PlanStart },
 ): Promise<PlanCoordinator> {
-  const scratch = makeScratch();
+  const scratch = makePlanScratch();
   try {
-    const ground = await openRepository(home, source, { ...start, scratch, warn() {} });
-    const board = new PlanCoordinator({
-      ledger: ledgerOf(run),
-      ground,
+    const workingTree = await openRepository(home, source, { ...start, scratch, warn() {} });
+    const coordinator = new PlanCoordinator({
+      planState: planStateOf(run),
+      workingTree,
       readPlan: source.read,
       journal() {},
     });
-    board.ledger.limits ??= { ...DEFAULT_LIMITS, ...board.plan.limits };
-    const isLanding = board.ledger.idsIn("verifying").some((id) => board.ledger.of(id).landing);
+    coordinator.planState.limits ??= { ...DEFAULT_LIMITS, ...coordinator.plan.limits };
+    const isLanding = coordinator.planState.idsIn("verifying").some((id) =>
+      coordinator.planState.of(id).landing
+    );
     // Half-written files would look like changes by someone else.
-    if (!isLanding) await board.current(() => {});
-    return board;
+    if (!isLanding) await coordinator.current(() => {});
+    return coordinator;
   } finally {
     removeTree(scratch);
   }

@@ -4,7 +4,7 @@ import { oneLine } from "../../base/text.ts";
 import type { PlanCoordinator } from "./coordinator.ts";
 import type { Execution, Judgment, PlanState, TaskAttempt } from "./state.ts";
 import { type Contract, INTEGRATED, type PlanTask } from "./format/plan.ts";
-import { reportOf } from "./report.ts";
+import { planReport } from "./report.ts";
 import { ranText } from "./prompts.ts";
 import { digestOf } from "./git/trees.ts";
 
@@ -22,25 +22,25 @@ export interface PlanRunHeader {
 /** With `only`, the files of that task alone are renewed, beside state.md. */
 export function writeRecord(
   folder: string,
-  board: PlanCoordinator,
+  coordinator: PlanCoordinator,
   { heading, only }: { heading: PlanRunHeader; only?: string },
 ): void {
   Deno.mkdirSync(folder, { recursive: true });
-  const tasks = board.plan.tasks.filter(({ id }) => only === undefined || id === only);
+  const tasks = coordinator.plan.tasks.filter(({ id }) => only === undefined || id === only);
   for (const task of tasks) {
-    for (const attempt of board.ledger.of(task.id).history) {
+    for (const attempt of coordinator.planState.of(task.id).history) {
       const stem = `${folder}/${stemOf(task, attempt)}`;
       write(`${stem}-worker.md`, workerLines(task, attempt));
       if (!attempt.judgment) continue;
-      write(`${stem}-verifier.md`, verifierLines(task, attempt.judgment, { attempt, board }));
+      write(`${stem}-verifier.md`, verifierLines(task, attempt.judgment, { attempt, coordinator }));
     }
   }
-  const { integrated } = board.ledger;
+  const { integrated } = coordinator.planState;
   if (integrated) {
-    const lines = verifierLines(board.plan.integrated, integrated.judgment, { board });
+    const lines = verifierLines(coordinator.plan.integrated, integrated.judgment, { coordinator });
     write(`${folder}/${INTEGRATED}-verifier.md`, lines);
   }
-  write(`${folder}/state.md`, stateLines(board, heading));
+  write(`${folder}/state.md`, stateLines(coordinator, heading));
 }
 
 /** A new file takes its place, so that a link is not written through and no reader sees a half. */
@@ -56,12 +56,12 @@ function stemOf({ id }: Contract, { number }: TaskAttempt): string {
 }
 
 function stateLines(
-  board: PlanCoordinator,
+  coordinator: PlanCoordinator,
   { run, address, folder, commit, dirty, roles, permissions }: PlanRunHeader,
 ) {
-  const { plan, ledger: { limits, deadline } } = board;
-  const report = reportOf(board);
-  const rows = plan.tasks.map((task) => rowOf(task, board.ledger));
+  const { plan, planState: { limits, deadline } } = coordinator;
+  const report = planReport(coordinator);
+  const rows = plan.tasks.map((task) => rowOf(task, coordinator.planState));
   const reasons = [...report.tasks, { id: INTEGRATED, ...report.integrated }].flatMap((
     { id, reason },
   ) => reason ? [[id, reason]] : []);
@@ -85,15 +85,15 @@ function stateLines(
   ];
 }
 
-function rowOf(task: PlanTask, ledger: PlanState): Record<string, string> {
-  const { history, attempts } = ledger.of(task.id);
+function rowOf(task: PlanTask, planState: PlanState): Record<string, string> {
+  const { history, attempts } = planState.of(task.id);
   const last = history.at(-1);
   const judgment = last?.judgment;
   const verifier = judgment?.verifier;
   return {
     Task: `${task.id} ${task.title}`,
     "Depends on": task.dependsOn.join(", ") || "none",
-    State: ledger.stateOf(task),
+    State: planState.stateOf(task),
     Attempt: String(attempts),
     Worker: last?.run ?? "unassigned",
     Verifier: verifier ? `${judgment.run} (${verifier.independence})` : "unassigned",
@@ -125,10 +125,12 @@ function workerLines(
 function verifierLines(
   contract: Contract,
   judgment: Judgment,
-  { attempt, board }: { attempt?: TaskAttempt; board: PlanCoordinator },
+  { attempt, coordinator }: { attempt?: TaskAttempt; coordinator: PlanCoordinator },
 ) {
   const { verdict, verifier, criteria, ran, reason, revision } = judgment;
-  const dependents = board.plan.tasks.filter(({ dependsOn }) => dependsOn.includes(contract.id))
+  const dependents = coordinator.plan.tasks.filter(({ dependsOn }) =>
+    dependsOn.includes(contract.id)
+  )
     .map(({ id }) => id).join(", ");
   const rows = criteria.map((one) => ({
     Criterion: `${one.index}. ${one.criterion}`,

@@ -30,26 +30,26 @@ const STATES: Record<Judgment["verdict"], TaskPhase> = {
   BLOCKED: "blocked",
 };
 
-export function reportOf(board: PlanCoordinator): PlanReport {
-  const { integrated } = board;
+export function planReport(coordinator: PlanCoordinator): PlanReport {
+  const { integrated } = coordinator;
   return {
-    tasks: board.plan.tasks.map((task) => taskReport(task, board)),
+    tasks: coordinator.plan.tasks.map((task) => taskReport(task, coordinator)),
     integrated: integrated
       ? {
         state: STATES[integrated.verdict],
         reason: integrated.reason,
         independence: integrated.verifier?.independence,
       }
-      : { state: board.areAllAccepted ? "ready" : "pending" },
-    deadline: new Date(board.ledger.deadline).toISOString(),
+      : { state: coordinator.areAllAccepted ? "ready" : "pending" },
+    deadline: new Date(coordinator.planState.deadline).toISOString(),
     isDone: integrated?.verdict === "ACCEPT",
   };
 }
 
-function taskReport(task: PlanTask, board: PlanCoordinator): TaskReport {
+function taskReport(task: PlanTask, coordinator: PlanCoordinator): TaskReport {
   const { id, title, dependsOn } = task;
-  const state = board.ledger.stateOf(task);
-  const { attempts, history } = board.ledger.of(id);
+  const state = coordinator.planState.stateOf(task);
+  const { attempts, history } = coordinator.planState.of(id);
   const last = history.at(-1);
   const passed = state === "accepted" ? last : undefined;
   return {
@@ -58,29 +58,29 @@ function taskReport(task: PlanTask, board: PlanCoordinator): TaskReport {
     state,
     attempts,
     depends_on: dependsOn,
-    reason: reasonOf(task, board.ledger),
+    reason: reasonOf(task, coordinator.planState),
     independence: passed?.judgment?.verifier?.independence,
     commit: passed?.commit,
     run_id: last?.run,
   };
 }
 
-function reasonOf({ id, dependsOn }: PlanTask, ledger: PlanState): string | undefined {
-  const { state, reason, history } = ledger.of(id);
+function reasonOf({ id, dependsOn }: PlanTask, planState: PlanState): string | undefined {
+  const { state, reason, history } = planState.of(id);
   if (state === "running" || state === "verifying") {
     const isOutside = history.at(-1)?.checkout !== undefined;
     return isOutside ? "an agent outside has it; rote plan next says what to do" : undefined;
   }
-  const awaited = dependsOn.filter((other) => !ledger.isAccepted(other)).map(labelOf);
+  const awaited = dependsOn.filter((other) => !planState.isAccepted(other)).map(shortTaskId);
   const reasons = [
     awaited.length > 0 && `it waits for ${awaited.join(", ")}`,
-    state === "rejected" && ledger.endOf(id),
+    state === "rejected" && planState.whyExhausted(id),
     reason,
   ];
   return reasons.filter(Boolean).join("; ") || undefined;
 }
 
 /** A task of the spec has a UUID, whose start is enough. */
-export function labelOf(id: string): string {
+export function shortTaskId(id: string): string {
   return isUuid(id) ? id.slice(0, 8) : id;
 }

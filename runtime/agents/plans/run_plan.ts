@@ -4,8 +4,8 @@ import { type Approver, requireApproval } from "../../engine/consent/approval.ts
 import type { PastRun } from "../../engine/runs/history.ts";
 import { intelligencesOf } from "../intelligences.ts";
 import { type ModelConfig, readModelConfig } from "../models/config.ts";
-import { agentCrew, costOf } from "./stage_agents.ts";
-import { carryOut } from "./controller.ts";
+import { costOf, stageAgents } from "./stage_agents.ts";
+import { executePlan } from "./controller.ts";
 import { Unavailable } from "./agent_provider.ts";
 import type { Plan, PlanLimits } from "./format/plan.ts";
 import type { PlanStart } from "./plan_runs.ts";
@@ -55,16 +55,16 @@ export async function runPlan(
     ...setting,
     signal: stop.signal,
   });
-  if (request.limits || !session.board.ledger.limits) session.grant(request.limits ?? {});
+  if (request.limits || !session.coordinator.planState.limits) session.grant(request.limits ?? {});
   session.publish();
-  const crew = agentCrew(session.site, {
+  const agents = stageAgents(session.context, {
     config,
     worker,
     verifier,
     approved,
     tokenBudget: session.tokenBudget,
   });
-  await carryOut(session.board, { crew, now: Date.now, stop });
+  await executePlan(session.coordinator, { agents, now: Date.now, stop });
   session.publish();
   return session;
 }

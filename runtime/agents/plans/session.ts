@@ -2,12 +2,12 @@
 import type { JsonObject } from "../../base/json.ts";
 import type { PastRun } from "../../engine/runs/history.ts";
 import { RunRecord } from "../../engine/runs/record.ts";
-import { removeTree } from "../../sandbox/trees.ts";
+import { removeTree } from "../../sandbox/folders.ts";
 import { PlanCoordinator } from "./coordinator.ts";
 import type { PlanEvent, PlanState } from "./state.ts";
-import { makeScratch, openRepository, requireDeliverable } from "./git/working_directory.ts";
+import { makePlanScratch, openRepository, requireDeliverable } from "./git/working_directory.ts";
 import { DEFAULT_LIMITS, type PlanLimits } from "./format/plan.ts";
-import { ledgerOf, type PlanStart } from "./plan_runs.ts";
+import { type PlanStart, planStateOf } from "./plan_runs.ts";
 import { type PlanRunHeader, writeRecord } from "./record_files.ts";
 import type { AttemptContext } from "./attempt_runner.ts";
 import type { PlanSource } from "./format/source.ts";
@@ -19,12 +19,12 @@ export type PlanSessionOptions =
   & Pick<AttemptContext, "gateway" | "allowed" | "unconfined" | "seconds" | "signal" | "warn">
   & {
     tokenBudget?: number;
-    onEvent?(event: PlanEvent, board: PlanCoordinator): void;
+    onEvent?(event: PlanEvent, coordinator: PlanCoordinator): void;
   };
 
 export class PlanSession implements Disposable {
-  readonly board: PlanCoordinator;
-  readonly site: AttemptContext;
+  readonly coordinator: PlanCoordinator;
+  readonly context: AttemptContext;
   readonly start: PlanStart;
   readonly source: PlanSource;
   readonly tokenBudget: number | undefined;
@@ -33,26 +33,26 @@ export class PlanSession implements Disposable {
   private constructor(
     source: PlanSource,
     start: PlanStart,
-    parts: { site: AttemptContext; ledger: PlanState; setting: PlanSessionOptions },
+    parts: { context: AttemptContext; planState: PlanState; setting: PlanSessionOptions },
   ) {
-    const { site, ledger, setting } = parts;
-    const { redactor } = site.gateway.vault;
+    const { context, planState, setting } = parts;
+    const { redactor } = context.gateway.vault;
     this.source = source;
     this.start = start;
-    this.site = site;
+    this.context = context;
     this.tokenBudget = setting.tokenBudget;
-    this.#heading = headingOf(source, start, site);
-    this.board = new PlanCoordinator({
-      ledger,
-      ground: site.repository,
+    this.#heading = headingOf(source, start, context);
+    this.coordinator = new PlanCoordinator({
+      planState,
+      workingTree: context.repository,
       readPlan: source.read,
       journal(event) {
         const redacted = redactor.value(event as JsonObject) as PlanEvent;
-        site.record.note({ ...redacted, stage: "task" in event ? event.task : "plan" });
+        context.record.note({ ...redacted, stage: "task" in event ? event.task : "plan" });
       },
-      onChange: (board, event) => {
+      onChange: (coordinator, event) => {
         this.publish("task" in event ? event.task : undefined);
-        setting.onEvent?.(event, board);
+        setting.onEvent?.(event, coordinator);
       },
     });
   }
@@ -65,7 +65,7 @@ export class PlanSession implements Disposable {
   ): Promise<PlanSession> {
     const { gateway: { home }, warn } = given;
     const plan = source.read();
-    const scratch = makeScratch();
+    const scratch = makePlanScratch();
     using untilSafe = new DisposableStack();
     untilSafe.defer(() => removeTree(scratch));
     const repository = await openRepository(home, source, { ...chosen, scratch, warn });
@@ -87,7 +87,7 @@ export class PlanSession implements Disposable {
     );
     if (chosen.scratch) repository.checkouts.clearAway(chosen.scratch);
     record.restart(subject, { start, tokenBudget });
-    const site = {
+    const context = {
       ...given,
       repository,
       record,
@@ -96,8 +96,8 @@ export class PlanSession implements Disposable {
       records: start.records,
     };
     const session = new PlanSession(source, start, {
-      site,
-      ledger: ledgerOf(earlier),
+      context,
+      planState: planStateOf(earlier),
       setting: { ...given, tokenBudget },
     });
     untilSafe.move();
@@ -106,8 +106,8 @@ export class PlanSession implements Disposable {
 
   /** Gives it a new deadline, and each task that is rejected or blocked a fresh start. */
   grant(chosen: Partial<PlanLimits>): void {
-    const limits = { ...DEFAULT_LIMITS, ...this.board.plan.limits, ...chosen };
-    this.board.record({
+    const limits = { ...DEFAULT_LIMITS, ...this.coordinator.plan.limits, ...chosen };
+    this.coordinator.record({
       type: "granted",
       limits,
       deadline: Date.now() + Math.round(limits.minutes * 60_000),
@@ -116,14 +116,16 @@ export class PlanSession implements Disposable {
 
   /** Rewrites the record's files and the plan's checkboxes. */
   publish(only?: string): void {
-    const { board } = this;
-    writeRecord(this.start.records, board, { heading: this.#heading, only });
-    const states = board.plan.tasks.map((task) => [task.id, board.ledger.stateOf(task)] as const);
+    const { coordinator } = this;
+    writeRecord(this.start.records, coordinator, { heading: this.#heading, only });
+    const states = coordinator.plan.tasks.map((task) =>
+      [task.id, coordinator.planState.stateOf(task)] as const
+    );
     this.source.show(new Map(states));
   }
 
   [Symbol.dispose](): void {
-    const { record, scratch, repository, gateway } = this.site;
+    const { record, scratch, repository, gateway } = this.context;
     record.finish(this.#status());
     repository.checkouts.clearAway(scratch);
     record[Symbol.dispose]();
@@ -131,10 +133,10 @@ export class PlanSession implements Disposable {
   }
 
   #status() {
-    const { integrated, ledger } = this.board;
+    const { integrated, planState } = this.coordinator;
     if (integrated?.verdict === "ACCEPT") return "succeeded";
-    if (this.site.signal.aborted) return "interrupted";
-    return integrated || ledger.idsIn("rejected", "blocked").length > 0 ? "failed" : "partial";
+    if (this.context.signal.aborted) return "interrupted";
+    return integrated || planState.idsIn("rejected", "blocked").length > 0 ? "failed" : "partial";
   }
 }
 

@@ -42,13 +42,13 @@ export function costOf(
   return mayCostMore ? `use ${execution.resolved} as a ${role}` : undefined;
 }
 
-export function agentCrew(site: AttemptContext, staffing: PlanAgentConfig): AgentProvider {
+export function stageAgents(context: AttemptContext, agentConfig: PlanAgentConfig): AgentProvider {
   return {
-    shift: (contract) => new AgentShift(site, contract, staffing),
+    runnerFor: (contract) => new StageAttemptRunner(context, contract, agentConfig),
     workerFor(task) {
       // Work that nobody could verify is not begun.
-      resolved("verifier", task, staffing);
-      return resolved("worker", task, staffing).execution;
+      resolved("verifier", task, agentConfig);
+      return resolved("worker", task, agentConfig).execution;
     },
   };
 }
@@ -56,23 +56,23 @@ export function agentCrew(site: AttemptContext, staffing: PlanAgentConfig): Agen
 function resolved(
   role: Role,
   task: Pick<PlanTask, Role>,
-  staffing: PlanAgentConfig,
+  agentConfig: PlanAgentConfig,
 ): ResolvedProfile {
-  const found = resolveProfile(task[role], staffing[role], staffing.config);
+  const found = resolveProfile(task[role], agentConfig[role], agentConfig.config);
   const cost = costOf(role, found);
-  if (cost && !staffing.approved.includes(cost)) {
+  if (cost && !agentConfig.approved.includes(cost)) {
     throw new Unavailable(`the user has not agreed to ${cost}`);
   }
   return found;
 }
 
-class AgentShift extends HostAttemptRunner {
+class StageAttemptRunner extends HostAttemptRunner {
   override readonly hasVerifier = true;
-  readonly #staffing: PlanAgentConfig;
+  readonly #agentConfig: PlanAgentConfig;
 
-  constructor(site: AttemptContext, contract: Contract, staffing: PlanAgentConfig) {
-    super(site, contract);
-    this.#staffing = staffing;
+  constructor(context: AttemptContext, contract: Contract, agentConfig: PlanAgentConfig) {
+    super(context, contract);
+    this.#agentConfig = agentConfig;
   }
 
   override work(assignment: WorkerInput): Promise<WorkerResult> {
@@ -94,7 +94,7 @@ class AgentShift extends HostAttemptRunner {
       }
       // The next attempt goes on from what one that stopped has left.
       try {
-        work.changes = await this.site.repository.checkouts.changesIn(checkout);
+        work.changes = await this.context.repository.checkouts.changesIn(checkout);
       } catch (thrown) {
         work.stop ??= this.#stopFor(thrown);
       }
@@ -102,13 +102,13 @@ class AgentShift extends HostAttemptRunner {
     });
   }
 
-  override verify(exhibit: VerifierInput) {
-    const { plan, contract, tree, changes, ran } = exhibit;
+  override verify(verifierInput: VerifierInput) {
+    const { plan, contract, tree, changes, ran } = verifierInput;
     return this.inCheckout({ tree, id: contract.id, isWritable: false }, async (sandbox) => {
-      const diff = await this.site.repository.store.diff(changes);
+      const diff = await this.context.repository.store.diff(changes);
       const { output } = await this.#stage("verifier", contract, sandbox, {
         context: { outer: contextOf(plan) },
-        task: verifierText(exhibit),
+        task: verifierText(verifierInput),
         inputs: [input("changes.diff", diff), input("commands.txt", `${ranText(ran)}\n`)],
         schema: VERDICT_SCHEMA,
         checksOf(text) {
@@ -116,10 +116,13 @@ class AgentShift extends HostAttemptRunner {
           return [{ kind: "verdict", judge }];
         },
       }).catch((thrown) => {
-        const { message, details: { cause = "fault" } } = reasonOfFailure(thrown, this.site.signal);
+        const { message, details: { cause = "fault" } } = reasonOfFailure(
+          thrown,
+          this.context.signal,
+        );
         throw new Unavailable(`The verifier gave no verdict, and ended as ${cause}: ${message}`);
       });
-      const { execution } = resolved("verifier", contract, this.#staffing);
+      const { execution } = resolved("verifier", contract, this.#agentConfig);
       return {
         criteria: criteriaOf(output!.text, contract),
         verifier: { ...execution, independence: "independent" as const },
@@ -132,7 +135,7 @@ class AgentShift extends HostAttemptRunner {
    * refuses or breaks down blocks the task.
    */
   #stopFor(thrown: unknown): WorkerResult["stop"] {
-    const { message, hint, details: { cause } } = reasonOfFailure(thrown, this.site.signal);
+    const { message, hint, details: { cause } } = reasonOfFailure(thrown, this.context.signal);
     const what = cause ? `The worker ended as ${cause}: ${message}` : message;
     const verdict = cause === undefined || cause === "timeout" ? "REJECT" : "BLOCKED";
     return { verdict, reason: paragraphs([what, hint]) };
@@ -144,9 +147,9 @@ class AgentShift extends HostAttemptRunner {
     sandbox: ProcessSandbox,
     parts: Pick<Brief, "context" | "task" | "inputs" | "schema" | "checksOf" | "isOutputOptional">,
   ): Promise<AcceptedOutput> {
-    const { gateway, signal, seconds: timeout, warn } = this.site;
-    const { config, tokenBudget } = this.#staffing;
-    const { name, row, effort } = resolved(role, contract, this.#staffing);
+    const { gateway, signal, seconds: timeout, warn } = this.context;
+    const { config, tokenBudget } = this.#agentConfig;
+    const { name, row, effort } = resolved(role, contract, this.#agentConfig);
     return await runStage({
       ...parts,
       name: role,
@@ -181,7 +184,7 @@ class AgentShift extends HostAttemptRunner {
       note: (note) => this.record.note({ ...note, stage: role }),
       spend: (tokens) => {
         this.record.spend(tokens);
-        return this.site.record.spend(tokens);
+        return this.context.record.spend(tokens);
       },
     });
   }

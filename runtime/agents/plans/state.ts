@@ -106,7 +106,7 @@ export class PlanState {
   limits!: PlanLimits;
   deadline = 0;
   integrated: { key: string; judgment: Judgment } | undefined;
-  readonly #standings = new Map<string, TaskState>();
+  readonly #tasks = new Map<string, TaskState>();
   #acceptances = 0;
 
   constructor(events: PlanEvent[] = []) {
@@ -114,7 +114,7 @@ export class PlanState {
   }
 
   of(id: string): TaskState {
-    return this.#standings.getOrInsertComputed(
+    return this.#tasks.getOrInsertComputed(
       id,
       () => ({ state: "pending", attempts: 0, forgiven: 0, history: [] }),
     );
@@ -126,7 +126,7 @@ export class PlanState {
 
   /** The ids of the tasks in these states, even if the plan no longer has them. */
   idsIn(...states: TaskPhase[]): string[] {
-    return [...this.#standings].filter(([, { state }]) => states.includes(state)).map(([id]) => id);
+    return [...this.#tasks].filter(([, { state }]) => states.includes(state)).map(([id]) => id);
   }
 
   apply(event: PlanEvent): void {
@@ -142,50 +142,50 @@ export class PlanState {
     }
   }
 
-  #applyTo(standing: TaskState, event: PlanEvent & { task: string }): void {
-    const attempt = standing.history.at(-1)!;
+  #applyTo(taskState: TaskState, event: PlanEvent & { task: string }): void {
+    const attempt = taskState.history.at(-1)!;
     switch (event.type) {
       case "dispatched":
-        standing.history.push({ ...event, number: standing.attempts + 1 });
-        standing.state = "running";
-        standing.contract = event.contract;
+        taskState.history.push({ ...event, number: taskState.attempts + 1 });
+        taskState.state = "running";
+        taskState.contract = event.contract;
         break;
       case "abandoned":
-        standing.history.pop();
-        standing.state = standing.attempts > standing.forgiven ? "rejected" : "pending";
+        taskState.history.pop();
+        taskState.state = taskState.attempts > taskState.forgiven ? "rejected" : "pending";
         break;
       case "returned":
         attempt.changes = event.changes;
         attempt.summary = event.summary;
-        standing.state = "verifying";
-        standing.attempts = attempt.number;
+        taskState.state = "verifying";
+        taskState.attempts = attempt.number;
         break;
       case "judged":
-        if (standing.state === "verifying") attempt.judgment = event.judgment;
-        standing.state = event.judgment.verdict === "REJECT" ? "rejected" : "blocked";
-        standing.contract = event.contract;
-        standing.reason = event.judgment.reason;
-        standing.landing = undefined;
+        if (taskState.state === "verifying") attempt.judgment = event.judgment;
+        taskState.state = event.judgment.verdict === "REJECT" ? "rejected" : "blocked";
+        taskState.contract = event.contract;
+        taskState.reason = event.judgment.reason;
+        taskState.landing = undefined;
         break;
       case "landing":
         attempt.judgment = event.judgment;
-        standing.landing = event.watched;
+        taskState.landing = event.watched;
         break;
       case "accepted":
         attempt.commit = event.commit;
-        for (const [id, watched] of Object.entries(standing.landing!)) {
+        for (const [id, watched] of Object.entries(taskState.landing!)) {
           this.of(id).watched = watched;
         }
         this.#acceptances++;
-        standing.state = "accepted";
-        standing.acceptance = this.#acceptances;
-        standing.landing = undefined;
-        standing.reason = undefined;
+        taskState.state = "accepted";
+        taskState.acceptance = this.#acceptances;
+        taskState.landing = undefined;
+        taskState.reason = undefined;
         break;
       case "voided":
-        if (standing.state === "running") standing.history.pop();
-        this.#renew(standing);
-        standing.reason = event.reason;
+        if (taskState.state === "running") taskState.history.pop();
+        this.#renew(taskState);
+        taskState.reason = event.reason;
     }
   }
 
@@ -201,7 +201,7 @@ export class PlanState {
   }
 
   /** Why a rejected task gets no other attempt. */
-  endOf(id: string): string | undefined {
+  whyExhausted(id: string): string | undefined {
     const { attempts, forgiven, history } = this.of(id);
     const [last, before] = history.slice(forgiven).toReversed().map(({ changes, judgment }) =>
       digestOf([changes, judgment?.failed])
@@ -232,26 +232,27 @@ export class PlanState {
 
   #isDue({ id, dependsOn }: PlanTask): boolean {
     const { state } = this.of(id);
-    const isOpen = state === "pending" || (state === "rejected" && this.endOf(id) === undefined);
+    const isOpen = state === "pending" ||
+      (state === "rejected" && this.whyExhausted(id) === undefined);
     return isOpen && dependsOn.every((other) => this.isAccepted(other));
   }
 
   /** Why the last attempt at a task is outdated by the plan, if it is. */
-  staleness(task: PlanTask): string | undefined {
+  whyStale(task: PlanTask): string | undefined {
     const { contract, history } = this.of(task.id);
-    if (contract !== contractOf(task)) return "its contract has changed";
+    if (contract !== contractDigest(task)) return "its contract has changed";
     const moved = task.dependsOn.find((id) => this.of(id).acceptance !== history.at(-1)?.basis[id]);
     return moved && `the acceptance of ${moved} that it built on is void`;
   }
 
   /** Why a verdict on a task does not hold for these files. Ask for its dependencies first. */
-  voidness(task: PlanTask, tree: FileTree): string | undefined {
+  whyVoid(task: PlanTask, tree: FileTree): string | undefined {
     const { state, contract, watched } = this.of(task.id);
     if (state === "rejected" || state === "blocked") {
-      return contract === contractOf(task) ? undefined : "its contract has changed";
+      return contract === contractDigest(task) ? undefined : "its contract has changed";
     }
     if (state !== "accepted") return undefined;
-    const stale = this.staleness(task);
+    const stale = this.whyStale(task);
     if (stale) return stale;
     if (watched !== revisionOf(tree, this.watcherOf(task))) {
       return "its files or inputs have changed";
@@ -271,14 +272,14 @@ export class PlanState {
     return (path) => changed.has(path) || matches(path);
   }
 
-  #renew(standing: TaskState): void {
-    standing.state = "pending";
-    standing.forgiven = standing.attempts;
-    standing.acceptance = undefined;
-    standing.landing = undefined;
+  #renew(taskState: TaskState): void {
+    taskState.state = "pending";
+    taskState.forgiven = taskState.attempts;
+    taskState.acceptance = undefined;
+    taskState.landing = undefined;
   }
 }
 
-export function contractOf(task: PlanTask): string {
+export function contractDigest(task: PlanTask): string {
   return digestOf(task);
 }

@@ -6,7 +6,7 @@ import type { AttemptRunner } from "./agent_provider.ts";
 /** Runs named steps in a row. One that gives a reason fails, and blocks the rest. */
 export async function runSteps(
   steps: Record<string, () => Promise<string | undefined>>,
-  { shift, signal }: { shift: AttemptRunner; signal?: AbortSignal },
+  { runner, signal }: { runner: AttemptRunner; signal?: AbortSignal },
 ): Promise<void> {
   const names = Object.keys(steps);
   const nodes = names.map((name, at) => ({
@@ -29,10 +29,10 @@ export async function runSteps(
   }
   const state = initialState();
   try {
-    await drive(nodes, { work, journal: (event) => shift.journal(event) }, { state, signal });
+    await drive(nodes, { work, journal: (event) => runner.journal(event) }, { state, signal });
   } finally {
     // An interrupted step must have ended before its runner is disposed of.
     await working?.catch(() => {});
   }
-  shift.finish(!state.failed);
+  runner.finish(!state.failed);
 }

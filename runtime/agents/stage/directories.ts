@@ -6,7 +6,7 @@ import { mapValues } from "../../base/json.ts";
 import { innerRote } from "../../engine/bodies/inner_rote.ts";
 import type { ProcessSandbox, SandboxPlan } from "../../actions/process/process_sandbox.ts";
 import { type GitGuard, gitGuardFor } from "../../sandbox/git/guard.ts";
-import { removeTree, sizeOf } from "../../sandbox/trees.ts";
+import { removeTree, sizeOf } from "../../sandbox/folders.ts";
 import type { ExtraMounts } from "../../sandbox/mounts.ts";
 import type { Skill } from "../assemblies/format/assembly.ts";
 import type { Brief } from "./brief.ts";

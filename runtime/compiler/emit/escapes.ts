@@ -1,7 +1,7 @@
 /** Keeps a value text where a command line puts it within JSON, a URL's query or a form. */
 import { asText } from "../../base/json.ts";
 import { SEALED } from "../../query/sealed_marks.ts";
-import { sentValuesOf, type Slot, type SlotPiece } from "../normalize/acts.ts";
+import { sentValuesOf, type Slot, type SlotPiece } from "../normalize/actions.ts";
 
 /** The text before a value: `{"title": "`, or `["a", "` as a whole word. */
 const IN_JSON_STRING =

@@ -8,7 +8,7 @@ import {
   type RecordedExchange,
 } from "../../plays/format/fixture.ts";
 import { inlineCodeAt } from "../../sandbox/scripts.ts";
-import type { RecordedAction } from "../normalize/acts.ts";
+import type { RecordedAction } from "../normalize/actions.ts";
 import { isPlace, listedItems } from "../normalize/pages.ts";
 
 /** `names` has each step's name. Within a step, they are in the order of its items. */

@@ -1,6 +1,6 @@
 import { type Json, parseJson } from "../../base/json.ts";
 import { endpointOf } from "../../plays/format/play.ts";
-import type { RecordedAction } from "../normalize/acts.ts";
+import type { RecordedAction } from "../normalize/actions.ts";
 import { compileError } from "../decisions.ts";
 
 export interface PinnedContracts {

@@ -12,7 +12,7 @@ import {
 } from "../../plays/format/play.ts";
 import type { Transform } from "../../query/transform.ts";
 import type { OperationSnapshot } from "../../workspace/trace.ts";
-import type { PlaySelection, SlotPiece } from "../normalize/acts.ts";
+import type { PlaySelection, SlotPiece } from "../normalize/actions.ts";
 import { emitBody } from "./body.ts";
 import { isBrowsing, originsOf, purposeOfBrowsing } from "../normalize/browser.ts";
 import type { Decisions } from "../decisions.ts";

@@ -1,7 +1,7 @@
 /** Takes values out of a shell script and hands them over as variables, so that none is ever run as code. */
 import { asText } from "../../base/json.ts";
 import { SEALED_MARK } from "../../query/sealed_marks.ts";
-import { sentValuesOf, type Slot, type SlotPiece } from "../normalize/acts.ts";
+import { sentValuesOf, type Slot, type SlotPiece } from "../normalize/actions.ts";
 
 /** An escape, a comment, a quotation, or one that is still open, with its mark. */
 const PART = /\\.|(?<![^\s;])#[^\n]*|'[^']*'|"(?:[^"\\]|\\.)*"|(['"]).*$/gs;

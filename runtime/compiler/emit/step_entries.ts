@@ -4,7 +4,7 @@ import { endpointOf } from "../../plays/format/play.ts";
 import { inlineCodeAt, isShell, programOf } from "../../sandbox/scripts.ts";
 import { EXPRESSION } from "../../query/references.ts";
 import type { BrowserRecord, ProcessRecord } from "../../workspace/trace.ts";
-import type { RecordedAction } from "../normalize/acts.ts";
+import type { RecordedAction } from "../normalize/actions.ts";
 import { browserKeys, purposeOfBrowsing } from "../normalize/browser.ts";
 import type { OrderedAction } from "../normalize/resolve.ts";
 import type { Templates } from "./templates.ts";

@@ -5,7 +5,7 @@ import { EXPRESSION, isVariableName, splitQuery } from "../../query/references.t
 import { SEALED } from "../../query/sealed_marks.ts";
 import { enclose } from "../../query/syntax.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
-import { assemble, type Escape, type Slot, type SlotPiece } from "../normalize/acts.ts";
+import { assemble, type Escape, type Slot, type SlotPiece } from "../normalize/actions.ts";
 import { pathText } from "../paths.ts";
 
 const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };

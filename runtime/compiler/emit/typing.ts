@@ -4,7 +4,7 @@ import { convert } from "../../plays/format/parameters.ts";
 import type { ItemType, PlayParameter } from "../../plays/format/play.ts";
 import { variablesIn } from "../../query/syntax.ts";
 import type { ArgumentSummary } from "../../workspace/trace.ts";
-import type { PlaySelection, RecordedAction } from "../normalize/acts.ts";
+import type { PlaySelection, RecordedAction } from "../normalize/actions.ts";
 import { type CompiledParameter, typeFor, unusedParameter } from "../parameters.ts";
 import { selectionsOf } from "../normalize/resolve.ts";
 

@@ -1,7 +1,7 @@
 /** How well the name of a field fits the argument that holds its value. A small value needs that to count. */
 import { wordsOf } from "../../base/text.ts";
-import { type RecordedAction, type Slot, slotName } from "../normalize/acts.ts";
-import type { ValueLocation } from "./origins.ts";
+import { type RecordedAction, type Slot, slotName } from "../normalize/actions.ts";
+import type { ValueLocation } from "./value_index.ts";
 
 /** From here up, the names say that the field is what the argument asks for. */
 export const FITS = 3;

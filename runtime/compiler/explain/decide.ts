@@ -11,7 +11,7 @@ import {
   type RecordedAction,
   type Slot,
   type SlotPiece,
-} from "../normalize/acts.ts";
+} from "../normalize/actions.ts";
 import { DATE } from "./dates.ts";
 import { compileError, type Decisions } from "../decisions.ts";
 import { splitAtWords } from "./words.ts";

@@ -1,8 +1,8 @@
 /** The refusals for a value whose origin is in doubt. Each shows the flags that settle it. */
 import { clip, shellQuote } from "../../base/text.ts";
-import { argumentOf, type RecordedAction, type Slot } from "../normalize/acts.ts";
+import { argumentOf, type RecordedAction, type Slot } from "../normalize/actions.ts";
 import { compileError } from "../decisions.ts";
-import type { ValueLocation } from "./origins.ts";
+import type { ValueLocation } from "./value_index.ts";
 import type { ParameterSet } from "../parameters.ts";
 import { pathText, piped } from "../paths.ts";
 import { type ItemPick, listName, pickOf } from "./picks.ts";

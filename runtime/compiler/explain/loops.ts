@@ -11,7 +11,7 @@ import {
   type SlotPiece,
   tidy,
   valueAt,
-} from "../normalize/acts.ts";
+} from "../normalize/actions.ts";
 import { affinity, FITS } from "./affinity.ts";
 import { compileError } from "../decisions.ts";
 import {
@@ -19,11 +19,16 @@ import {
   isQuotable,
   type ValueIndex,
   type ValueLocation,
-} from "./origins.ts";
+} from "./value_index.ts";
 import type { ParameterSet } from "../parameters.ts";
 import { piped } from "../paths.ts";
 import { comparison, elementFields, EVERY, notesOn, pickOf } from "./picks.ts";
-import { aligned, explainValues, type IterationSource, type IterationSources } from "./turns.ts";
+import {
+  aligned,
+  explainValues,
+  type IterationSource,
+  type IterationSources,
+} from "./iterations.ts";
 
 /** The elements that a loop goes over. */
 interface Domain {

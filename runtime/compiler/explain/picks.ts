@@ -1,8 +1,8 @@
 /** Turns the place of a value into a query that finds its like next time: by a name, never by a count. */
 import { asText, type Json, typeOf } from "../../base/json.ts";
 import { isNaming, sharesWord } from "./affinity.ts";
-import { leavesOf, type PathKey, type RecordedAction, valueAt } from "../normalize/acts.ts";
-import { type IndexedDocument, isValue, type ValueLocation } from "./origins.ts";
+import { leavesOf, type PathKey, type RecordedAction, valueAt } from "../normalize/actions.ts";
+import { type IndexedDocument, isValue, type ValueLocation } from "./value_index.ts";
 import type { CompiledParameter, ParameterSet } from "../parameters.ts";
 import { pathText, piped } from "../paths.ts";
 

@@ -1,7 +1,7 @@
 /** Finds what a written text quotes of the responses before it. */
-import type { RecordedAction } from "../normalize/acts.ts";
+import type { RecordedAction } from "../normalize/actions.ts";
 import { isName } from "./affinity.ts";
-import { isQuotable, type ValueIndex, type ValueLocation } from "./origins.ts";
+import { isQuotable, type ValueIndex, type ValueLocation } from "./value_index.ts";
 
 const NUMBER = /(?<![\w.:-])(#?)(\d+)(?![\w:-]|\.\d)/g;
 const WORD = /\p{L}[\p{L}\p{N}_-]{2,}/gu;

@@ -11,12 +11,17 @@ import {
   type SlotPiece,
   tidy,
   valueAt,
-} from "../normalize/acts.ts";
+} from "../normalize/actions.ts";
 import { affinity, FITS, isName, isNaming, sharesWord } from "./affinity.ts";
 import { DATE } from "./dates.ts";
 import { comparisonDoubt, countedDoubt, originDoubt, partDoubt } from "./doubts.ts";
 import type { Loops } from "./loops.ts";
-import { isUnlikelyCoincidence, isValue, type ValueIndex, type ValueLocation } from "./origins.ts";
+import {
+  isUnlikelyCoincidence,
+  isValue,
+  type ValueIndex,
+  type ValueLocation,
+} from "./value_index.ts";
 import { isPlace, isSize } from "../normalize/pages.ts";
 import type { ParameterSet } from "../parameters.ts";
 import { EVERY, notesOn, pickOf } from "./picks.ts";

@@ -3,10 +3,10 @@ import { RoteError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { blankStringsAndComments, enclose, isStream } from "../../query/syntax.ts";
 import type { StoredQuery } from "../../workspace/trace.ts";
-import type { RecordedAction } from "../normalize/acts.ts";
+import type { RecordedAction } from "../normalize/actions.ts";
 import type { Recording } from "../decisions.ts";
 import type { Expressions } from "../expressions.ts";
-import type { IndexedDocument } from "./origins.ts";
+import type { IndexedDocument } from "./value_index.ts";
 
 /** A query that only lists or reshapes adds nothing to what its response says. */
 const DECIDES =

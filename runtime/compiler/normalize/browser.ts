@@ -11,9 +11,9 @@ import {
   type RecordedAction,
   type Slot,
   type SlotPiece,
-} from "./acts.ts";
+} from "./actions.ts";
 import { compileError } from "../decisions.ts";
-import { isUnlikelyCoincidence, type ValueIndex } from "../explain/origins.ts";
+import { isUnlikelyCoincidence, type ValueIndex } from "../explain/value_index.ts";
 import type { ParameterSet } from "../parameters.ts";
 import { queryPath } from "../paths.ts";
 import { replaced } from "../explain/recover.ts";

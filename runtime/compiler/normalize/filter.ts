@@ -8,7 +8,7 @@ import {
   stringifyJson,
 } from "../../base/json.ts";
 import type { OperationSnapshot, Response } from "../../workspace/trace.ts";
-import { actionKind, hasRule, type RecordedAction, valueAt } from "./acts.ts";
+import { actionKind, hasRule, type RecordedAction, valueAt } from "./actions.ts";
 import { compileError, type Omission, type Recording } from "../decisions.ts";
 import type { Expressions } from "../expressions.ts";
 

@@ -6,12 +6,19 @@ import {
   type PagingArgument,
   pagingArguments,
   startsAtTop,
-} from "../../actions/call/paging/controls.ts";
-import { declaredArguments } from "../../actions/call/paging/declared.ts";
+} from "../../actions/call/paging/paging_arguments.ts";
+import { declaredArguments } from "../../actions/call/paging/declared_arguments.ts";
 import { showsMore } from "../../actions/call/paging/first_page.ts";
 import { findList, pageFields } from "../../actions/call/paging/page.ts";
-import { signsOfMore } from "../../actions/call/paging/unannounced.ts";
-import { actionKind, hasRule, literalOf, type RecordedAction, type Slot, valueAt } from "./acts.ts";
+import { signsOfMore } from "../../actions/call/paging/signs_of_more.ts";
+import {
+  actionKind,
+  hasRule,
+  literalOf,
+  type RecordedAction,
+  type Slot,
+  valueAt,
+} from "./actions.ts";
 import { compileError } from "../decisions.ts";
 
 export interface JoinedPages {
@@ -77,7 +84,7 @@ export function listCoverage(action: RecordedAction): "whole" | "chosen" | "cut"
   const items = listedItems(action);
   const size = sizeOf(action);
   const isFilled = size !== undefined && Number(size.sent) <= items.length;
-  const page = { items, facts: pageFields(value, items) };
+  const page = { items, fields: pageFields(value, items) };
   const more = showsMore(page, record.kind === "call" ? record : {});
   if (more) {
     return isFilled || (!size && slots.some((one) => isPlace(one, action))) ? "chosen" : "cut";
@@ -111,7 +118,7 @@ export function hasOnlySize(action: RecordedAction): boolean {
     (action.record.more ?? action.record.total) !== undefined;
   const items = listedItems(action);
   return !isLinked && !controlsIn(action).some(isPosition) &&
-    showsMore({ items, facts: pageFields(action.value, items) }, {}) === undefined;
+    showsMore({ items, fields: pageFields(action.value, items) }, {}) === undefined;
 }
 
 export function listLocation(action: RecordedAction): string[] | undefined {

@@ -12,7 +12,7 @@ import {
   type RecordedAction,
   type Slot,
   type SlotPiece,
-} from "./acts.ts";
+} from "./actions.ts";
 import { DATE } from "../explain/dates.ts";
 import { compileError } from "../decisions.ts";
 import { withEscapes } from "../emit/escapes.ts";

@@ -1,7 +1,7 @@
 /** Keeps what the result and the writes need, and finds what each step waits for. */
 import { stringifyJson } from "../../base/json.ts";
 import { REDACTION_MARK } from "../../query/sealed_marks.ts";
-import type { PlaySelection, RecordedAction } from "./acts.ts";
+import type { PlaySelection, RecordedAction } from "./actions.ts";
 import { isBrowsing } from "./browser.ts";
 import { compileError, type Omission } from "../decisions.ts";
 import { mapSelections, selectionsIn, type Sources } from "../sources.ts";

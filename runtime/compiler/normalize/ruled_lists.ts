@@ -1,7 +1,7 @@
 /** Keeps the lists whole that a call under `--for-each` or `--if` asks for. */
 import { parseJson } from "../../base/json.ts";
 import { blankStringsAndComments } from "../../query/syntax.ts";
-import { hasRule, type RecordedAction } from "./acts.ts";
+import { hasRule, type RecordedAction } from "./actions.ts";
 import {
   firstPageRefusal,
   hasOnlySize,

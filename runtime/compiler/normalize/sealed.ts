@@ -1,7 +1,7 @@
 /** Keeps sealed credentials out of the Play: each one that no response gave becomes a secret parameter. */
 import { asText } from "../../base/json.ts";
 import { marksIn, partsOfMark } from "../../query/sealed_marks.ts";
-import { constant, type RecordedAction, type SlotPiece, tidy } from "./acts.ts";
+import { constant, type RecordedAction, type SlotPiece, tidy } from "./actions.ts";
 import type { ParameterSet } from "../parameters.ts";
 
 /** `{password: "[sealed:password#…]"}` becomes `{password: $password}`. */

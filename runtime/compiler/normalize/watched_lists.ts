@@ -2,8 +2,8 @@
 import { noteReads } from "../../answers/query_reads.ts";
 import { answerAt, EACH, LEAVES, ReadTree } from "../../answers/reads.ts";
 import { type JsonObject, parseJson } from "../../base/json.ts";
-import { signsOfMore } from "../../actions/call/paging/unannounced.ts";
-import type { RecordedAction } from "./acts.ts";
+import { signsOfMore } from "../../actions/call/paging/signs_of_more.ts";
+import type { RecordedAction } from "./actions.ts";
 import { isPlace, isSize } from "./pages.ts";
 
 /** `.items[:5] | map(.id)` is right however the list goes on. */

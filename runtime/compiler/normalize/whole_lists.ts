@@ -1,7 +1,7 @@
 /** Has each list that was whole in the recording followed to its end, however it grows. */
 import { isObject, type Json, stringifyJson } from "../../base/json.ts";
 import { blankStringsAndComments, enclose } from "../../query/syntax.ts";
-import { type PlaySelection, type RecordedAction, valueAt } from "./acts.ts";
+import { type PlaySelection, type RecordedAction, valueAt } from "./actions.ts";
 import {
   firstPageRefusal,
   hasOnlySize,

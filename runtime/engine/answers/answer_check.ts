@@ -15,7 +15,7 @@ import type { ReferenceScope } from "../../query/evaluate.ts";
 import type { NodeSuccess, PlayScope } from "../play_scope.ts";
 import { parsedPayload } from "../parsed_payload.ts";
 import type { PreparedPlay } from "../prepare.ts";
-import { ReplyWatcher } from "./arrivals.ts";
+import { ReplyWatcher } from "./reply_watcher.ts";
 import { BodyTraps } from "./body_traps.ts";
 import { type CheckedStep, Expectations } from "./expectations.ts";
 import type { requireWholeLists } from "./grown_lists.ts";

@@ -1,7 +1,7 @@
 /** Stops a compiled Play once a list that was whole in its recording comes as one page of several. */
 import { RoteError } from "../../base/errors.ts";
 import { type Json, objectAt } from "../../base/json.ts";
-import { type ResponseMetadata, signsOfMore } from "../../actions/call/paging/unannounced.ts";
+import { type ResponseMetadata, signsOfMore } from "../../actions/call/paging/signs_of_more.ts";
 import type { AdapterStep } from "../../plays/format/play.ts";
 
 const HINT = "record the job again, and make that call with --all-pages\n" +

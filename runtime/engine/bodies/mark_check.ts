@@ -7,7 +7,7 @@ import { RoteError } from "../../base/errors.ts";
 import { asText, isObject, type Json, own, parseJson, stringifyJson } from "../../base/json.ts";
 import { bodyFileOf } from "../../plays/format/play.ts";
 import type { SandboxListener } from "../../sandbox/deno_sandbox.ts";
-import { standIns } from "../../vault/fake_values.ts";
+import { standIns } from "../../vault/stand_ins.ts";
 import type { PlayScope } from "../play_scope.ts";
 
 /** Runs the body on its `start`, which is JSON text. Gives how it failed, if it did. */

@@ -60,7 +60,7 @@ export async function runScript(
     sandbox,
     gateway,
     signal: AbortSignal.any([socket.refused, signal ?? []].flat()),
-    journal: frame.site(path).journal,
+    journal: frame.stepContext(path).journal,
     write: !rehearse && actsByItself(frame, await frame.sandbox()),
     // A resume runs it from its top, so a failure does not make it safe to repeat.
     judge: (executed) => ({ ...executed, wasCutShort: executed.problem !== undefined }),

@@ -143,7 +143,7 @@ export class ScriptProcesses {
 
   async #optionsFor({ argv }: Invocation, path: string) {
     const sandbox = await scriptSandbox(this.#frame, argv[0]);
-    const { journal } = this.#frame.site(path);
+    const { journal } = this.#frame.stepContext(path);
     this.#signal.throwIfAborted();
     return {
       sandbox,

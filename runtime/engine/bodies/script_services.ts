@@ -121,7 +121,7 @@ export class ScriptServices {
     };
     if (!path) return checked(asked.polled!);
     const sandbox = async () => (await import("./script_processes.ts")).scriptSandbox(this.#frame);
-    const site = { ...this.#frame.site(path), sandbox };
+    const site = { ...this.#frame.stepContext(path), sandbox };
     const response = await this.#journal.perform(path, {
       write: !target!.operation.readOnly,
       describe: () => this.#access.preview(request, site),

@@ -21,7 +21,7 @@ export async function enterPlay(
   const parameters = bindParameters(play, given, origin);
   const positionals = positionalsOf(play, { given, bound: parameters });
   const shown = stringifyJson(gateway.vault.redactor.value(parameters));
-  const list = caller.site(path).save({ kind: "parameters" }, shown);
+  const list = caller.stepContext(path).save({ kind: "parameters" }, shown);
   const offered = caller.play.package
     ? caller.inputs.offered
     : offeredBy(play, { given, parameters, words: [] });
@@ -47,7 +47,7 @@ export async function leavePlay(frame: PlayScope, { startedAt }: Expansion): Pro
   if (done.output?.status === "failed") {
     throw new RoteError("step_failed", `${frame.play.name} says that it failed`);
   }
-  const response = frame.site(frame.prefix).save({ kind: "result" }, payload);
+  const response = frame.stepContext(frame.prefix).save({ kind: "result" }, payload);
   const warning = reports.find(([, { degraded }]) => degraded)?.[1].degraded ??
     (done.output?.status === "partial" ? `${frame.play.name} did a part of its work` : undefined);
   return warning === undefined ? { duration, response } : { duration, response, warning };

@@ -27,7 +27,7 @@ export class FanOut {
   static async open(frame: PlayScope, step: Step): Promise<FanOut> {
     const path = frame.pathOf(step.name);
     const list = frame.run.past.expanded.get(path)?.list ??
-      frame.site(path).save({ kind: "list" }, await listFor(frame, step));
+      frame.stepContext(path).save({ kind: "list" }, await listFor(frame, step));
     return new FanOut(frame, step, list);
   }
 

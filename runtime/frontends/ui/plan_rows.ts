@@ -1,7 +1,7 @@
 /** The timeline of a plan: each task, with the attempts at it below. */
 import { type PlanEvent, PlanState, type VerifierVerdict } from "../../agents/plans/state.ts";
 import { INTEGRATED, type PlanTask } from "../../agents/plans/format/plan.ts";
-import { labelOf } from "../../agents/plans/report.ts";
+import { shortTaskId } from "../../agents/plans/report.ts";
 import { sourceAt } from "../../agents/plans/format/source.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
@@ -31,7 +31,7 @@ interface Try {
 
 /** A plan as its record has it. Whether files have changed since is not looked into. */
 export class PlanRecord {
-  readonly ledger: PlanState;
+  readonly planState: PlanState;
   /** As they are written now, if that can still be read. */
   readonly tasks: Map<string, PlanTask>;
   readonly #run: PastRun;
@@ -40,7 +40,7 @@ export class PlanRecord {
   constructor(home: Home, run: PastRun) {
     this.#run = run;
     this.#events = run.notes() as unknown as Timed[];
-    this.ledger = new PlanState(this.#events);
+    this.planState = new PlanState(this.#events);
     this.tasks = new Map(writtenTasks(home, run).map((task) => [task.id, task]));
   }
 
@@ -51,21 +51,21 @@ export class PlanRecord {
 
   stateOf(id: string): string {
     const task = this.tasks.get(id);
-    const { state, history } = this.ledger.of(id);
+    const { state, history } = this.planState.of(id);
     // An agent outside works on with no process of rote's.
     const needsProcess = ["running", "verifying"].includes(state) && !history.at(-1)?.checkout;
     if (needsProcess && this.#run.status !== "running") return "interrupted";
-    return task ? this.ledger.stateOf(task) : state;
+    return task ? this.planState.stateOf(task) : state;
   }
 
   titleOf(id: string): string {
-    return `${labelOf(id)} ${this.tasks.get(id)?.title ?? ""}`.trim();
+    return `${shortTaskId(id)} ${this.tasks.get(id)?.title ?? ""}`.trim();
   }
 
   steps(): GraphStep[] {
     return [...this.tasks.values()].map(({ id, title, dependsOn }) => ({
-      name: labelOf(id),
-      needs: dependsOn.map((other) => labelOf(other)),
+      name: shortTaskId(id),
+      needs: dependsOn.map((other) => shortTaskId(other)),
       action: title,
       marks: [this.stateOf(id)],
       notable: false,

@@ -14,10 +14,10 @@ export function taskPage(request: PageRequest): PageContent {
   const run = findRun(request.home, wordIn(request, "run"));
   const id = wordIn(request, "id");
   const plan = run.row.kind === "plan" ? new PlanRecord(request.home, run) : undefined;
-  const whole = id === INTEGRATED && plan?.ledger.integrated;
+  const whole = id === INTEGRATED && plan?.planState.integrated;
   if (whole) return detailContent("All tasks together", judgmentView(whole.judgment));
   if (!plan?.ids.includes(id)) throw new RoteError("not_found", `${run.row.id} has no task ${id}`);
-  const { history, reason } = plan.ledger.of(id);
+  const { history, reason } = plan.planState.of(id);
   const task = plan.tasks.get(id);
   const body = html`
     <p class="badges">${statusBadge(plan.stateOf(id))}</p>

@@ -6,7 +6,7 @@ import { basename, dirname, resolve } from "node:path";
 import { orUndefined } from "../../base/errors.ts";
 import { configValues, readGitConfig, userGitConfigFiles } from "./config.ts";
 import { type GitGuard, setAside } from "./guard.ts";
-import { type GitPlaces, gitPlacesIn, openFolder } from "./places.ts";
+import { type GitPlaces, gitPlacesIn, openFolder } from "./find_repositories.ts";
 import { linesOfConfig } from "./harmless_settings.ts";
 import { entriesIn, isWithin, readTextIfAny, realPathOf } from "../paths.ts";
 import { accessAt, type MountPlan } from "../mounts.ts";

@@ -70,7 +70,7 @@ const URL_PASSWORD = /(?<=:\/\/[^\s/:@"]{0,100}:)[^\s/@"$<{*]{6,200}(?=@\w)/g;
 const PAIR =
   /([?&])?(?<![\w.-])([\w.-]{2,60})["']?\s?[:=>]\s?["']?(?:(?:Bearer|Basic|token) )?([\w+/=.~%!*$-]{10,})(?![\w(])/g;
 
-export function findCredentials(value: Json, clues: DetectionContext = {}): FoundCredential[] {
+export function findCredentials(value: Json, context: DetectionContext = {}): FoundCredential[] {
   const found = new Map<string, FoundCredential>();
   const add = (name: string, secret: string | undefined) => {
     if (!secret || secret.includes(SEALED) || secret.includes(REDACTION_MARK)) return;
@@ -102,12 +102,12 @@ export function findCredentials(value: Json, clues: DetectionContext = {}): Foun
 
   function visitText(text: string, place: Place, described: SchemaCursor | undefined): void {
     const { name, kind, parent } = place;
-    if (clues.isPlain?.(name)) return;
+    if (context.isPlain?.(name)) return;
     // Some specs mark all that is private as a password, the token of the next page too.
-    if ((described?.isPassword && !isAboutPaging(name)) || clues.isSecret?.(name)) {
+    if ((described?.isPassword && !isAboutPaging(name)) || context.isSecret?.(name)) {
       return add(name, isPlaceholder(text) ? undefined : text);
     }
-    if (name === clues.cursor) return add(name, text.match(KNOWN_SHAPE)?.[0]);
+    if (name === context.cursor) return add(name, text.match(KNOWN_SHAPE)?.[0]);
     const nested = embeddedJson(text);
     if (nested) return visit(nested, { name: "", parent: name }, undefined);
     if (!kind && text.length < 16) return;
@@ -115,16 +115,16 @@ export function findCredentials(value: Json, clues: DetectionContext = {}): Foun
     if (kind === "token" && (isAboutPaging(parent) || (isUuid(text) && /^client/i.test(name)))) {
       return;
     }
-    if (kind && clues.isAnswer) {
+    if (kind && context.isAnswer) {
       if (describesCredential(name, text)) return;
       if (WORDING.test(parent) && /^[\p{L} ]+$/u.test(text) && !looksRandom(text)) return;
     }
-    const whole = credentialIn(text, kind) ?? (isHandedOut(text, name, clues) ? text : undefined);
+    const whole = credentialIn(text, kind) ?? (isHandedOut(text, name, context) ? text : undefined);
     if (whole) return add(name, whole);
     for (const one of credentialsInText(text)) add(one.name || name, one.value);
   }
 
-  visit(value, { name: "", parent: "" }, clues.described);
+  visit(value, { name: "", parent: "" }, context.described);
   return [...found.values()];
 }
 

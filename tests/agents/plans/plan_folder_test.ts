@@ -8,7 +8,7 @@ planTest("no ignored file of the user's is overwritten or deleted by a task", as
   const rote = await new Planning()
     .write({ ...mine, ".gitignore": ".env\n*.log\n", "old/a": "" })
     .plan([task("A", { Touches: "." })])
-    .crew({
+    .agents({
       worker: `${WORK}; rm -r .gitignore old; mkdir cache.log; touch .env old cache.log/a`,
     }).commit();
   const data = await rote.carry({ exit: 1, flags: ONCE });
@@ -19,7 +19,7 @@ planTest("no ignored file of the user's is overwritten or deleted by a task", as
 planTest("files are renamed and deleted, and swap places with folders", async () => {
   const rote = await new Planning().write({ "old/a": "a", "file": "f", "gone": "" })
     .plan([task("A", { Touches: "." })])
-    .crew({
+    .agents({
       worker: `${WORK}; mv old/a 'new "é*'; rm -r old file gone; mkdir file; touch old file/a`,
     })
     .commit();
@@ -29,14 +29,14 @@ planTest("files are renamed and deleted, and swap places with folders", async ()
 });
 
 planTest("what the user has only staged is not replaced by a commit", async () => {
-  const rote = await new Planning().write({ "A.txt": "first" }).plan([task("A")]).crew().commit();
+  const rote = await new Planning().write({ "A.txt": "first" }).plan([task("A")]).agents().commit();
   await rote.write({ "A.txt": "staged" }).git("add", "A.txt");
   await rote.write({ "A.txt": "first" }).carry();
   assert.deepEqual([rote.read("A.txt"), await rote.git("show", ":A.txt")], ["done\n", "staged"]);
 });
 
 planTest("nothing is committed in the middle of a rebase", async () => {
-  const rote = await new Planning().plan([task("A")]).crew().commit();
+  const rote = await new Planning().plan([task("A")]).agents().commit();
   await rote.git("rebase", "--root", "--exec", "false");
   await rote.carry();
   assert.deepEqual([rote.read("A.txt"), await rote.git("log", "--format=%s")], ["done\n", "Start"]);
@@ -44,7 +44,7 @@ planTest("nothing is committed in the middle of a rebase", async () => {
 
 planTest("work within a nested repository is rejected, and not dropped in silence", async () => {
   const rote = new Planning().write({ "lib/a": "old" }).plan([task("A", { Touches: "." })])
-    .crew({ worker: `${WORK}; echo new > lib/a` });
+    .agents({ worker: `${WORK}; echo new > lib/a` });
   await rote.git("-C", "lib", "init", "-q");
   await rote.git("-C", "lib", "add", "a");
   await rote.git(
@@ -64,7 +64,7 @@ planTest("work within a nested repository is rejected, and not dropped in silenc
 
 planTest("a file that git is told to take as unchanged is seen as it is", async () => {
   const rote = await new Planning().write({ "A.txt": "", "B.txt": "" })
-    .plan([task("A"), task("B")]).crew({ worker: "echo done >> $ROTE_TASK_ID.txt" }).commit();
+    .plan([task("A"), task("B")]).agents({ worker: "echo done >> $ROTE_TASK_ID.txt" }).commit();
   await rote.git("update-index", "--skip-worktree", "A.txt");
   await rote.git("update-index", "--assume-unchanged", "B.txt");
   await rote.write({ "A.txt": "mine ", "B.txt": "mine " }).carry();

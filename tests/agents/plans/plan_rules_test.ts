@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { PlanCoordinator } from "../../../runtime/agents/plans/coordinator.ts";
-import { carryOut } from "../../../runtime/agents/plans/controller.ts";
+import { executePlan } from "../../../runtime/agents/plans/controller.ts";
 import { Unavailable } from "../../../runtime/agents/plans/agent_provider.ts";
 import { PlanState } from "../../../runtime/agents/plans/state.ts";
 import { integratedOf } from "../../../runtime/agents/plans/format/plan_file.ts";
@@ -109,21 +109,21 @@ class World {
       if (!isDead && this.crashes > 0 && this.roll(25) === 0) isDead = Boolean(this.crashes--);
       if (isDead) throw new Crash();
     };
-    const board = new PlanCoordinator({
-      ledger: new PlanState(structuredClone(this.events)),
+    const coordinator = new PlanCoordinator({
+      planState: new PlanState(structuredClone(this.events)),
       readPlan: () => ({ tasks: structuredClone(this.tasks), integrated: integratedOf("") }),
       journal: (event) => (mayDie(), this.events.push(structuredClone(event)), mayDie()),
-      ground: {
+      workingTree: {
         snapshot: () => Promise.resolve(new Map(this.files)),
         isProtected: () => false,
-        unseenUnder: () => [],
+        ignoredFileConflicts: () => [],
         land: (changes) =>
           Promise.try(() =>
             changes.forEach(({ path, after }) => (mayDie(), this.files.set(path, after)))
           ),
       },
     });
-    const shift = () => ({
+    const runnerFor = () => ({
       id: "run",
       hasVerifier: true,
       work: (assignment) => this.work(assignment),
@@ -134,11 +134,13 @@ class World {
       finish() {},
       [Symbol.dispose]() {},
     });
-    const crew = { shift, workerFor: () => EXECUTION };
+    const agents = { runnerFor, workerFor: () => EXECUTION };
     try {
-      if (!board.ledger.limits) board.record({ type: "granted", limits: LIMITS, deadline: 1 });
-      await carryOut(board, { crew, now: () => 0, stop: new AbortController() });
-      return board;
+      if (!coordinator.planState.limits) {
+        coordinator.record({ type: "granted", limits: LIMITS, deadline: 1 });
+      }
+      await executePlan(coordinator, { agents, now: () => 0, stop: new AbortController() });
+      return coordinator;
     } catch (error) {
       if (!(error instanceof Crash)) throw error;
     }
@@ -163,20 +165,20 @@ Deno.test("whatever the plan, verdicts, edits and crashes, no task starts on una
       fc.record({ edits: fc.nat(4), crashes: fc.nat(4) }),
       async (shapes, dice, troubles) => {
         const world = new World(shapes, dice, troubles);
-        let board;
-        while (!board) board = await world.process();
-        const { ledger, plan, tree } = board;
-        for (const id of ledger.idsIn("accepted")) world.requireProven(id, tree, plan);
+        let coordinator;
+        while (!coordinator) coordinator = await world.process();
+        const { planState, plan, tree } = coordinator;
+        for (const id of planState.idsIn("accepted")) world.requireProven(id, tree, plan);
         assert.deepEqual(world.faults, []);
         assert.ok(!world.files.has("stray"));
-        assert.deepEqual(ledger.idsIn("running", "verifying"), []);
+        assert.deepEqual(planState.idsIn("running", "verifying"), []);
         for (const { id } of plan.tasks) {
-          const { attempts, forgiven } = ledger.of(id);
+          const { attempts, forgiven } = planState.of(id);
           const returns = world.events.filter((one) => one.type === "returned" && one.task === id);
           assert.equal(attempts, returns.length);
           assert.ok(attempts - forgiven <= LIMITS.attempts);
         }
-        seen.done += Number(board.integrated?.verdict === "ACCEPT");
+        seen.done += Number(coordinator.integrated?.verdict === "ACCEPT");
         for (const { type } of world.events) if (type in seen) seen[type]++;
       },
     ),

@@ -17,7 +17,7 @@ const block = (title, file, more = "") =>
 planTest(
   "a spec note is carried through a repository, with a rejection and a blocked branch",
   async () => {
-    const rote = await new Planning().write({ "mine.txt": "kept" }).crew({
+    const rote = await new Planning().write({ "mine.txt": "kept" }).agents({
       worker: `case "$prompt" in
       *"Mend this"*"has no header"*) echo header >> parser.txt;;
       *"attempt 1: Parser"*) echo body > parser.txt; echo "Trust me" > "$OUTPUT";;
@@ -58,7 +58,7 @@ planTest(
 planTest("tasks with their own files run together, with no repository too", async () => {
   const meeting = scratch();
   const rote = new Planning().plan([task("A"), task("B"), task("C", { "Depends on": "A, B" })])
-    .crew({
+    .agents({
       worker: `touch ${meeting}/$ROTE_TASK_ID
       until [ -e ${meeting}/A -a -e ${meeting}/B ]; do sleep 0.05; done; ${WORK}`,
     });
@@ -71,7 +71,7 @@ planTest("tasks with their own files run together, with no repository too", asyn
 planTest("a worker changes only its Touches, and neither git nor the plan", async () => {
   const rote = new Planning().plan([task("A")]).write({ "other.txt": "mine" });
   await rote.commit();
-  rote.crew({
+  rote.agents({
     worker: `${WORK}; echo x > other.txt; echo x > ${rote.cwd}/other.txt
       git add -A; git commit -qm Mine; git update-ref refs/heads/mine HEAD; true`,
   });
@@ -87,7 +87,7 @@ planTest("a worker changes only its Touches, and neither git nor the plan", asyn
 
 planTest("a verifier cannot change the work, and prose is never run", async () => {
   const rote = new Planning().plan([task("A", { Verify: "exit 1, and see" })])
-    .crew({
+    .agents({
       verifier: `echo spoilt > A.txt && exit 9; grep -q done "$INPUT/changes.diff" && ${
         says("ACCEPT")
       }`,
@@ -104,7 +104,7 @@ planTest("a verdict that is missing, malformed or partial blocks its chain alone
     task("C", { Acceptance: "\n        - one\n        - two" }),
     task("D", { "Depends on": "A" }),
     task("E"),
-  ]).crew({
+  ]).agents({
     verifier: `case $ROTE_TASK_ID in A) ;; B) echo Fine > "$OUTPUT";; *) ${says("ACCEPT")};; esac`,
   });
   const data = await rote.carry({ exit: 1 });
@@ -112,7 +112,7 @@ planTest("a verdict that is missing, malformed or partial blocks its chain alone
 });
 
 planTest("a changed input voids an acceptance and those built on it, and no other", async () => {
-  const rote = new Planning().write({ "in.txt": "1" }).crew()
+  const rote = new Planning().write({ "in.txt": "1" }).agents()
     .plan([task("A", { Inputs: "in.txt" }), task("B", { "Depends on": "A" }), task("C")]);
   await rote.carry();
   rote.write({ "in.txt": "2" });
@@ -125,7 +125,7 @@ planTest("a changed input voids an acceptance and those built on it, and no othe
 });
 
 planTest("work that passes alone does not land if it breaks accepted work", async () => {
-  const rote = new Planning().crew({ worker: `echo $ROTE_TASK_ID > both.txt` }).plan([
+  const rote = new Planning().agents({ worker: `echo $ROTE_TASK_ID > both.txt` }).plan([
     task("A", { Touches: "both.txt", Verify: "`grep -q A both.txt`" }),
     task("B", { Touches: "both.txt", Verify: "`grep -q B both.txt`" }),
   ]);
@@ -134,7 +134,7 @@ planTest("work that passes alone does not land if it breaks accepted work", asyn
 });
 
 planTest("the integrated acceptance decides the exit status", async () => {
-  const rote = new Planning().crew().plan(
+  const rote = new Planning().agents().plan(
     [task("A")],
     "## Integrated acceptance\n- `test -e B.txt`\n",
   );
@@ -146,7 +146,7 @@ planTest("the integrated acceptance decides the exit status", async () => {
 
 planTest("after SIGKILL another process goes on with the same attempts and deadline", async () => {
   const gate = scratch();
-  const rote = await new Planning().plan([task("A"), task("B", { "Depends on": "A" })]).crew({
+  const rote = await new Planning().plan([task("A"), task("B", { "Depends on": "A" })]).agents({
     worker: `case $ROTE_TASK_ID$ROTE_TASK_ATTEMPT in
       B1) echo no > B.txt;;
       B2) [ -e ${gate}/reached ] || { touch ${gate}/reached; sleep 600; }; ${WORK};;
@@ -172,7 +172,7 @@ planTest("after SIGKILL another process goes on with the same attempts and deadl
 });
 
 planTest("no task starts after the deadline, which a resume does not move", async () => {
-  const rote = new Planning().crew({ worker: `sleep 2; ${WORK}` })
+  const rote = new Planning().agents({ worker: `sleep 2; ${WORK}` })
     .write({ "plan.md": `Limits: 2 seconds\n${task("A")}${task("B", { "Depends on": "A" })}` });
   assert.equal((await rote.carry({ exit: 1 })).tasks[1].attempts, 0);
   assert.match(await rote.fails(1, "plan", "resume"), /the deadline has passed/);
@@ -181,7 +181,7 @@ planTest("no task starts after the deadline, which a resume does not move", asyn
 planTest(
   "a profile has no substitute but its fallback, and other rows need the user's word",
   async () => {
-    const rote = new Planning().crew({ small: 'echo "done small" > "$ROTE_TASK_ID.txt"' }).plan([
+    const rote = new Planning().agents({ small: 'echo "done small" > "$ROTE_TASK_ID.txt"' }).plan([
       task("A", { "Worker execution": "required; big; none; small" }),
       task("B", { "Worker execution": "preferred; big; none; small" }),
     ]);
@@ -263,15 +263,15 @@ planTest(
 
 planTest("a rejection of the whole stands until something changes or it is renewed", async () => {
   const rote = new Planning().plan([task("A")], "## Integrated acceptance\n- it is fine\n")
-    .crew({ verifier: `${says("ACCEPT")}; [ "$ROTE_TASK_ID" ] || ${says("REJECT")}` });
+    .agents({ verifier: `${says("ACCEPT")}; [ "$ROTE_TASK_ID" ] || ${says("REJECT")}` });
   await rote.carry({ exit: 1 });
-  await rote.crew().fails(1, "plan", "resume");
+  await rote.agents().fails(1, "plan", "resume");
   await rote.fails(2, "plan", "verdict", "integrated", verdictText("ACCEPT"));
   assert.equal((await rote.data("plan", "next", "--renew")).next.id, "integrated");
 });
 
 planTest("a run says which task it left to an agent outside", async () => {
-  const rote = new Planning().plan([task("A")]).crew();
+  const rote = new Planning().plan([task("A")]).agents();
   await rote.ok("plan", "next", "plan.md");
   assert.match((await rote.carry({ exit: 1 })).tasks[0].reason, /an agent outside has it/);
 });

@@ -206,7 +206,7 @@ Deno.test("an assembly shows each repeat of a loop, and what its agents said", a
 });
 
 planTest("a plan shows each attempt at each task, even once its file is gone", async () => {
-  const rote = new Planning().crew({ verifier: says("REJECT", "it is not tidy") });
+  const rote = new Planning().agents({ verifier: says("REJECT", "it is not tidy") });
   await rote.plan([task("T1"), task("T2", { "Depends on": "T1" })]).commit();
   await rote.carry({ exit: 1 });
   await using ui = await Ui.start(rote);

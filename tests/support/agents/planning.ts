@@ -26,7 +26,7 @@ export const says = (...answer) => `echo '${verdictText(...answer)}' > "$OUTPUT"
 
 /** bin/rote in a folder with plan.md, and with shell scripts as its intelligences. */
 export class Planning extends Staging {
-  crew({ worker = WORK, verifier = says("ACCEPT"), ...others } = {}) {
+  agents({ worker = WORK, verifier = says("ACCEPT"), ...others } = {}) {
     Deno.mkdirSync(this.home, { recursive: true, mode: 0o700 });
     const rows = Object.entries({ worker, verifier, ...others })
       .map(([name, code]) => [name, { command: ["sh", "-c", `prompt=$(cat)\n${code}`] }]);

@@ -55,11 +55,13 @@ export async function observe(page: Page, timeout: number): Promise<PageSnapshot
 
 async function treeOf(page: Page, timeout: number): Promise<(AriaNode | string)[]> {
   const unloaded = page.frames().filter((frame) => frame.parentFrame() && frame.url() === "");
-  const veils = await Promise.all(unloaded.map((frame) => veil(frame).catch(() => undefined)));
+  const hidden = await Promise.all(
+    unloaded.map((frame) => hideFrame(frame).catch(() => undefined)),
+  );
   try {
     return await page.ariaSnapshotJSON({ mode: "ai", timeout }) as (AriaNode | string)[];
   } finally {
-    await Promise.allSettled(veils.map((one) => one?.evaluate(inPage("it.cancel()"))));
+    await Promise.allSettled(hidden.map((one) => one?.evaluate(inPage("it.cancel()"))));
   }
 }
 
@@ -67,7 +69,7 @@ async function treeOf(page: Page, timeout: number): Promise<(AriaNode | string)[
  * Playwright waits for the document of each frame that is visible, and a lazy frame may never get
  * one. An animation hides it meanwhile, and leaves the markup alone.
  */
-async function veil(frame: Frame): Promise<JSHandle> {
+async function hideFrame(frame: Frame): Promise<JSHandle> {
   await using element = await frame.frameElement();
   return await element.evaluateHandle(
     inPage('it.animate({ visibility: ["hidden", "hidden"] }, { fill: "forwards" })'),

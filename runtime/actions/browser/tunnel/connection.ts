@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
 import { withTimeout } from "../../../base/time/delay.ts";
-import type { ReceivedChunk, WireObserver } from "./wire.ts";
+import type { ReceivedChunk, WireObserver } from "./wire_observers.ts";
 import { writeToSocket } from "./upstream.ts";
 import type { OpenWrite, WriteTracker } from "./writes.ts";
 

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { type HostAndPort, proxyFor } from "./proxies.ts";
 import { connectRequest, GREETING, WELCOME } from "./socks.ts";
-import { isTls, PlainObserver, TlsObserver, type WireObserver } from "./wire.ts";
+import { isTls, PlainObserver, TlsObserver, type WireObserver } from "./wire_observers.ts";
 
 const PROXY_PORTS: Record<string, number> = {
   "http:": 80,

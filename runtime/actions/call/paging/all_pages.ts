@@ -6,12 +6,12 @@ import { type JsonObject, stringifyJson } from "../../../base/json.ts";
 import { shellQuote } from "../../../base/text.ts";
 import type { ReferenceScope } from "../../../query/evaluate.ts";
 import type { Delivery } from "../delivery.ts";
-import { isPosition, type PagingArgument, pagingArguments } from "./controls.ts";
-import { declaredArguments } from "./declared.ts";
-import { followToEnd } from "./evidence.ts";
+import { isPosition, type PagingArgument, pagingArguments } from "./paging_arguments.ts";
+import { declaredArguments } from "./declared_arguments.ts";
+import { followToEnd } from "./choose_scheme.ts";
 import { PageReader } from "./items.ts";
 import { requireOnePage } from "./one_page.ts";
-import { followStated, totalBy } from "./stated.ts";
+import { followStated, totalBy } from "./by_setting.ts";
 import { FailedPage, type NextPageRequest, PageWalk, UnknownScheme } from "./walk.ts";
 
 const DEFAULT_MOST_PAGES = 1000;

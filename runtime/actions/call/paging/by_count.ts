@@ -2,9 +2,9 @@
  * Follows pages by their number or by an offset. A short page is not the last: a server may cap the
  * size, or filter a page after it has cut it.
  */
-import { argumentValue, isNumeric, type PagingArgument, withValue } from "./controls.ts";
+import { argumentValue, isNumeric, type PagingArgument, withValue } from "./paging_arguments.ts";
 import { fieldsLike } from "./page.ts";
-import { countIn, pageCountOf, saysMore } from "./signs.ts";
+import { countIn, pageCountOf, saysMore } from "./page_metadata.ts";
 import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
 
 /**

@@ -1,8 +1,8 @@
 /** Follows pages that start after, or before, the id of an item. */
 import { canonicalJson, type Json } from "../../../base/json.ts";
-import { argumentValue, type PagingArgument, withValue } from "./controls.ts";
+import { argumentValue, type PagingArgument, withValue } from "./paging_arguments.ts";
 import { valueAtPath } from "./page.ts";
-import { saysMore } from "./signs.ts";
+import { saysMore } from "./page_metadata.ts";
 import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
 
 /** Discord's members and bans have no id but that of their user. */

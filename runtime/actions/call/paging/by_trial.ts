@@ -3,9 +3,9 @@
  */
 import type { Json } from "../../../base/json.ts";
 import { countPages } from "./by_count.ts";
-import { argumentValue, type PagingArgument, withValue } from "./controls.ts";
+import { argumentValue, type PagingArgument, withValue } from "./paging_arguments.ts";
 import { UnreadablePage } from "./items.ts";
-import { isNothing } from "./signs.ts";
+import { isNothing } from "./page_metadata.ts";
 import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
 
 const MOST_TRIALS = 2;
@@ -17,7 +17,7 @@ const NO_POSITION = /ids?$|year|month|day|time|date|depth|level|version|status|s
 
 /** Tries a field such as `meta.resume` as the cursor, and follows it if that brings other items. */
 export async function tryTokens(walk: PageWalk, cursor: PagingArgument): Promise<void> {
-  const candidates = walk.last.facts.filter(({ path, value }) =>
+  const candidates = walk.last.fields.filter(({ path, value }) =>
     MAY_LEAD.test(path) && !NO_LEAD.test(path) && typeof value === "string" &&
     /^\S+$/.test(value) && !isNothing(value) && value !== argumentValue(cursor, walk.given)
   );
@@ -26,7 +26,7 @@ export async function tryTokens(walk: PageWalk, cursor: PagingArgument): Promise
     if (!page || !hasOthers(walk, page)) continue;
     while (true) {
       await walk.take(page);
-      const token: Json = page.facts.find((fact) => fact.label === label)?.value ?? null;
+      const token: Json = page.fields.find((field) => field.label === label)?.value ?? null;
       const next = { arguments: withValue(walk.given, cursor, token) };
       if (isNothing(token) || (page.items.length === 0 && walk.hasAsked(next))) return;
       page = await walk.ask(next, true);

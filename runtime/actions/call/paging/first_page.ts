@@ -2,10 +2,10 @@
 import { orUndefined } from "../../../base/errors.ts";
 import { type Json, parseJson } from "../../../base/json.ts";
 import type { CallRecord } from "../../../workspace/trace.ts";
-import { isPosition, pagingArguments } from "./controls.ts";
-import { nextPageHints } from "./leads.ts";
+import { isPosition, pagingArguments } from "./paging_arguments.ts";
+import { nextPageHints } from "./next_page_hints.ts";
 import { findList, type ListPage, pageFields, valueAtPath } from "./page.ts";
-import { saysMore, totalOf, truncationField } from "./signs.ts";
+import { saysMore, totalOf, truncationField } from "./page_metadata.ts";
 
 /** False if the call names a page or an offset, since its author then knows that there are more. */
 export function isFirstOfMore(call: CallRecord, payload: string): boolean {
@@ -14,7 +14,7 @@ export function isFirstOfMore(call: CallRecord, payload: string): boolean {
   const list = listIn(value);
   const named = Object.keys(call.arguments).map((key) => ({ key, types: [], description: "" }));
   if (!list || pagingArguments(named).some(isPosition)) return false;
-  return showsMore({ items: list.items, facts: pageFields(value, list.items) }, call) ?? false;
+  return showsMore({ items: list.items, fields: pageFields(value, list.items) }, call) ?? false;
 }
 
 /** Whether a first page shows that the list goes on, or that it ends. Nothing if it shows neither. */

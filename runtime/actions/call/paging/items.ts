@@ -20,7 +20,7 @@ import {
   pageFields,
   valueAtPath,
 } from "./page.ts";
-import { isNothing, saysMore, totalOf } from "./signs.ts";
+import { isNothing, saysMore, totalOf } from "./page_metadata.ts";
 
 /** What a page may hold when it leaves an empty list out, as Google's APIs do. */
 const ENVELOPE =
@@ -58,20 +58,20 @@ export class PageReader {
     const value = unpaired(parseJson(payload));
     const list = await this.#listIn(value, payload);
     const items = Array.isArray(list) ? list : [];
-    const body = { items, facts: pageFields(value, items) };
+    const body = { items, fields: pageFields(value, items) };
     const name = this.path?.at(-1);
     const page = {
       name: name && normalizeName(name),
       items,
-      facts: [
-        ...body.facts,
+      fields: [
+        ...body.fields,
         ...headerFields(reply.http?.headers),
         ...reply.hasLaterPages ? [LATER_PAGES] : [],
       ],
     };
     if (isObject(value)) this.#requireSuccess(value, items.length > 0);
     if (Array.isArray(list)) {
-      this.#earlier = body.facts;
+      this.#earlier = body.fields;
       return page;
     }
     // Go writes an empty list as null, and some servers answer 204. A 200 with no body is neither.
@@ -135,16 +135,16 @@ export class PageReader {
         isObject(value) || ENVELOPE.test(path) ||
         this.#earlier.some((one) => one.path === path && one.value === value)
       ));
-    const isNull = page.facts.some(({ label, path, value }) =>
+    const isNull = page.fields.some(({ label, path, value }) =>
       value === null && (this.path ? label === this.path.join(".") : !ENVELOPE.test(path))
     );
     // A page that states its emptiness may have other fields, as a FHIR bundle with a total of 0
     // does.
     const isStated = this.path ? isNull && !wasPromised : totalOf(page) === 0;
-    if (isStated) return !page.facts.some(({ path }) => /message|detail|reason/.test(path));
+    if (isStated) return !page.fields.some(({ path }) => /message|detail|reason/.test(path));
     const isImplied = isNull || this.#rules.hasCursor || totalOf(page) === 0 ||
       saysMore(page) === false;
-    return this.#rules.isPaged && isImplied && page.facts.every(isKnown);
+    return this.#rules.isPaged && isImplied && page.fields.every(isKnown);
   }
 }
 

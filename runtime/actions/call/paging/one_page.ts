@@ -1,5 +1,5 @@
 /** For `whole_list`: finds out whether one page holds all of its list. */
-import { isPosition, type PagingArgument, withValue } from "./controls.ts";
+import { isPosition, type PagingArgument, withValue } from "./paging_arguments.ts";
 import { FailedPage, NoEvidence, type PageWalk } from "./walk.ts";
 
 /** The lengths at which servers cut a list that has no second page. */

@@ -24,7 +24,7 @@ export interface ListPage {
   /** The key of the list, as `normalizeName` gives it. */
   name?: string;
   items: Json[];
-  facts: PageField[];
+  fields: PageField[];
 }
 
 /** A name in lower case with nothing between its words, so that next_page and nextPage are one. */
@@ -84,8 +84,8 @@ export function pageFields(value: Json, items: Json[], keys: string[] = []): Pag
     : Object.entries(isObject(value) ? value : {}).map(([key, value]) => ({ key, value }));
   return members.filter(({ value }) => value !== items).flatMap(({ key, value }) => {
     const path = [...keys, key];
-    const fact = { label: path.join("."), path: path.map(normalizeName).join("."), value };
-    return [fact, ...pageFields(value, items, path)];
+    const field = { label: path.join("."), path: path.map(normalizeName).join("."), value };
+    return [field, ...pageFields(value, items, path)];
   });
 }
 
@@ -112,18 +112,18 @@ export function headerFields(headers: Record<string, string> = {}): PageField[] 
 }
 
 /** The fields whose path ends in one of the `names`, which are a regular expression. */
-export function fieldsLike({ facts }: ListPage, names: string): PageField[] {
+export function fieldsLike({ fields }: ListPage, names: string): PageField[] {
   const pattern = new RegExp(`(^|\\.)(${names})$`);
-  return facts.filter(({ path }) => pattern.test(path));
+  return fields.filter(({ path }) => pattern.test(path));
 }
 
 const OF_THE_PAGE = /pag|link|meta|cursor|nav|^(header|info|resultinfo|attr|additionaldata)$/;
 
 /** Whether a field is about something other than the list, as `season.next` is beside `items`. */
-export function isForeign({ path }: PageField, { facts, items }: ListPage): boolean {
+export function isForeign({ path }: PageField, { fields, items }: ListPage): boolean {
   const keys = path.split(".").slice(0, -1);
   if (keys.length === 0 || keys.some((key) => OF_THE_PAGE.test(key))) return false;
-  const holder = facts.find((one) => one.path === keys.join("."));
+  const holder = fields.find((one) => one.path === keys.join("."));
   return !holder || !listsIn(holder.value).includes(items);
 }
 

@@ -2,11 +2,18 @@
 import type { Outgoing } from "../../../adapters/protocol.ts";
 import { canonicalJson, isObject, type Json, type JsonObject } from "../../../base/json.ts";
 import type { Delivery } from "../delivery.ts";
-import { argumentValue, isPosition, type PagingArgument, startsAtTop } from "./controls.ts";
+import { argumentValue, isPosition, type PagingArgument, startsAtTop } from "./paging_arguments.ts";
 import type { PageReader } from "./items.ts";
-import { type NextPageHints, nextPageHints } from "./leads.ts";
+import { type NextPageHints, nextPageHints } from "./next_page_hints.ts";
 import { isForeign, type ListPage } from "./page.ts";
-import { countIn, flagsOf, isNothing, saysMore, totalOf, truncationField } from "./signs.ts";
+import {
+  countIn,
+  flagsOf,
+  isNothing,
+  saysMore,
+  totalOf,
+  truncationField,
+} from "./page_metadata.ts";
 
 const LIMIT_MIB = 256;
 /**
@@ -24,7 +31,7 @@ export interface FetchedPage extends ListPage {
   delivery: Delivery;
   /** The arguments that it was asked for with, or else those of the last page that had some. */
   sent: JsonObject;
-  leads: NextPageHints;
+  hints: NextPageHints;
 }
 
 /** Nothing shows how the list goes on, or that it ends. The user can state that. */
@@ -175,17 +182,19 @@ export class PageWalk {
     const page = await reader.read(delivery, wasPromised);
     const canCount = this.controls.some(({ role }) => role === "number" || role === "offset");
     // An unrelated `season: {next: null}` must not end a list whose pages can be counted.
-    page.facts = page.facts.filter((fact) => {
-      const mayEnd = /(last|\.done)$/.test(fact.path) ? fact.value === true : isNothing(fact.value);
-      return !(canCount && mayEnd && isForeign(fact, page));
+    page.fields = page.fields.filter((field) => {
+      const mayEnd = /(last|\.done)$/.test(field.path)
+        ? field.value === true
+        : isNothing(field.value);
+      return !(canCount && mayEnd && isForeign(field, page));
     });
-    const leads = nextPageHints(page, this.controls, sent);
+    const hints = nextPageHints(page, this.controls, sent);
     // Gitea calls each page of a tree but the last `truncated`. Its total will show what is missing.
     const isCounted = this.skipped !== undefined && (totalOf(page) ?? 0) > page.items.length &&
       canCount;
-    const cut = truncationField(page, isCounted || Boolean(leads.arguments ?? leads.address));
+    const cut = truncationField(page, isCounted || Boolean(hints.arguments ?? hints.address));
     if (cut) throw new Error(`a list that the server has cut short (${cut})`);
-    return { ...page, delivery, sent, leads };
+    return { ...page, delivery, sent, hints };
   }
 
   async #noteTotal(page: FetchedPage): Promise<void> {

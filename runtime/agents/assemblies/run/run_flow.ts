@@ -10,7 +10,7 @@ import type { RunSubject } from "../../../engine/runs/store.ts";
 import type { SchedulerState } from "../../../engine/scheduler.ts";
 import type { Assembly, Choose, Flow, Stage } from "../format/assembly.ts";
 import type { AcceptedOutput, InputFile, StageHost, SubflowResult } from "../../stage/brief.ts";
-import { removeTree } from "../../../sandbox/trees.ts";
+import { removeTree } from "../../../sandbox/folders.ts";
 import { makeScratch } from "../../stage/directories.ts";
 import { runStage } from "../../stage/run_stage.ts";
 import { briefOf } from "./briefs.ts";

@@ -2,7 +2,7 @@
 import { basename, posix } from "node:path";
 import { orUndefined, RoteError } from "../../../base/errors.ts";
 import { entriesIn } from "../../../sandbox/paths.ts";
-import { removeTree } from "../../../sandbox/trees.ts";
+import { removeTree } from "../../../sandbox/folders.ts";
 import { git, type GitOptions } from "./git.ts";
 import { addAll, type GitStore } from "./objects.ts";
 import type { Checkout } from "../state.ts";

@@ -4,7 +4,11 @@ import { orUndefined } from "../../../base/errors.ts";
 import type { FileChange, FileTree } from "./trees.ts";
 
 /** `tree` is a snapshot of `folder`, and all paths are from there. */
-export function unseenUnder(folder: string, changes: FileChange[], tree: FileTree): string[] {
+export function ignoredFileConflicts(
+  folder: string,
+  changes: FileChange[],
+  tree: FileTree,
+): string[] {
   const added = changes.filter(({ path, after }) => after !== null && !tree.has(path));
   const displaced = added.flatMap(({ path }) => displacedBy(folder, path));
   const removed = changes.filter(({ after }) => after === null).map(({ path }) => path);

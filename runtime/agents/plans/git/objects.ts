@@ -1,6 +1,6 @@
 /** Turns trees and changes into git's objects, and back. It writes no file of the working directory. */
 import { posix } from "node:path";
-import { removeTree } from "../../../sandbox/trees.ts";
+import { removeTree } from "../../../sandbox/folders.ts";
 import { git, type GitOptions, tryGit } from "./git.ts";
 import { changesBetween, type FileChange, type FileTree } from "./trees.ts";
 

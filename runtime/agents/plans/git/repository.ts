@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { orUndefined } from "../../../base/errors.ts";
 import { isWithin } from "../../../sandbox/paths.ts";
-import { removeTree } from "../../../sandbox/trees.ts";
+import { removeTree } from "../../../sandbox/folders.ts";
 import { commitToBranch } from "./branch.ts";
 import { Checkouts } from "./checkouts.ts";
 import type { WorkingTree } from "../agent_provider.ts";
@@ -11,13 +11,13 @@ import { git, type GitOptions, tryGit } from "./git.ts";
 import { addAll, type GitFolders, GitStore } from "./objects.ts";
 import type { PlanTask } from "../format/plan.ts";
 import { changesBetween, type FileChange, type FileTree } from "./trees.ts";
-import { unseenUnder } from "./ignored_file_conflicts.ts";
+import { ignoredFileConflicts } from "./ignored_file_conflicts.ts";
 
 export interface RepositoryOptions {
   /** The real path of the working directory. */
   folder: string;
   /** Where a private repository would be. */
-  shadow: string;
+  privateGitDir: string;
   /** For indexes, and for checkouts that end with this process. */
   scratch: string;
   /** The plan and its record, which are no part of the work. */
@@ -37,18 +37,18 @@ export class Repository implements WorkingTree {
   private constructor(place: RepositoryOptions, folders: GitFolders) {
     this.store = new GitStore(folders, place);
     this.checkouts = new Checkouts(this.store);
-    this.#isPrivate = folders.gitDir === place.shadow;
+    this.#isPrivate = folders.gitDir === place.privateGitDir;
     this.#place = place;
     this.#apart = place.apart.filter((path) => isWithin(path, folders.root))
       .map((path) => posix.relative(folders.root, path));
   }
 
   static async open(place: RepositoryOptions): Promise<Repository> {
-    const { folder, shadow } = place;
+    const { folder, privateGitDir } = place;
     const found = await repositoryAround(folder);
     if (found) return new Repository(place, found);
-    await git(["init", "--quiet", "--bare", "--template=", shadow], { cwd: folder });
-    return new Repository(place, { root: folder, gitDir: shadow, commonDir: shadow });
+    await git(["init", "--quiet", "--bare", "--template=", privateGitDir], { cwd: folder });
+    return new Repository(place, { root: folder, gitDir: privateGitDir, commonDir: privateGitDir });
   }
 
   isProtected(path: string): boolean {
@@ -77,8 +77,8 @@ export class Repository implements WorkingTree {
     return this.#visible(tree);
   }
 
-  unseenUnder(changes: FileChange[], tree: FileTree): string[] {
-    return unseenUnder(this.#place.folder, changes, tree);
+  ignoredFileConflicts(changes: FileChange[], tree: FileTree): string[] {
+    return ignoredFileConflicts(this.#place.folder, changes, tree);
   }
 
   async land(changes: FileChange[], task: PlanTask): Promise<string | undefined> {

@@ -12,21 +12,21 @@ import { digestOf } from "./trees.ts";
 
 const SCRATCH_PREFIX = "rote-plan-";
 
-export const SHADOWS = "rote/shadows";
+export const PRIVATE_REPOSITORIES = "rote/shadows";
 
 /** Where the home keeps the repository of a folder that is in none. */
-export function shadowOf(folder: string): string {
-  return `${SHADOWS}/${digestOf([folder])}`;
+export function privateRepositoryPath(folder: string): string {
+  return `${PRIVATE_REPOSITORIES}/${digestOf([folder])}`;
 }
 
-export function makeScratch(): string {
+export function makePlanScratch(): string {
   return Deno.realPathSync(Deno.makeTempDirSync({ prefix: SCRATCH_PREFIX }));
 }
 
 export function openRepository(
   home: Home,
   { file }: PlanSource,
-  place: Omit<RepositoryOptions, "shadow" | "apart"> & { records: string },
+  place: Omit<RepositoryOptions, "privateGitDir" | "apart"> & { records: string },
 ): Promise<Repository> {
   const { folder, records } = place;
   const closed = new ClosedPaths(home).reasonFor(folder);
@@ -37,11 +37,11 @@ export function openRepository(
   }
   const apart = [records, ...recordsIn(dirname(records)), Deno.realPathSync(home.root)];
   if (file) apart.push(file);
-  const shadow = home.prepare(shadowOf(folder));
+  const privateGitDir = home.prepare(privateRepositoryPath(folder));
   return Repository.open({
     ...place,
     apart,
-    shadow: `${Deno.realPathSync(dirname(shadow))}/${basename(shadow)}`,
+    privateGitDir: `${Deno.realPathSync(dirname(privateGitDir))}/${basename(privateGitDir)}`,
   });
 }
 

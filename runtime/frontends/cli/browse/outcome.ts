@@ -6,10 +6,10 @@ import type { BrowseResult } from "../../../actions/browser/recording.ts";
 import type { Context, Outcome } from "../command.ts";
 
 export function pageOutcome(browsed: BrowseResult, { warn }: Context): Outcome {
-  const { id, page, added, warning, circumstances, error } = browsed;
+  const { id, page, added, warning, browserState, error } = browsed;
   if (!page) return { data: { id, status: "failed" }, text: `@${id} failed`, error };
   if (warning) warn(`${warning}; rote browse wait TEXT waits for what it will show`);
-  if (circumstances?.locators?.length === 0) {
+  if (browserState?.locators?.length === 0) {
     warn(
       "nothing tells this element from others of its role and name, so a Play could not find it",
     );

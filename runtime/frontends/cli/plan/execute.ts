@@ -28,11 +28,11 @@ export function carry(
   const approve = (effects: string[]) => flags.yes || (!context.json && ask(source.name, effects));
   return withSetting(flags, context, async (setting) => {
     const tokenBudget = wholeNumber("token-budget", flags["token-budget"]);
-    const { board, site } = await runPlan(source, { earlier, start, limits, approve }, {
+    const { coordinator, context } = await runPlan(source, { earlier, start, limits, approve }, {
       ...setting,
       tokenBudget,
     });
-    const standing = standingOf(board, { run: site.record.id, start });
-    return { ...standing, error: standing.isDone ? undefined : unfinished(board) };
+    const standing = standingOf(coordinator, { run: context.record.id, start });
+    return { ...standing, error: standing.isDone ? undefined : unfinished(coordinator) };
   });
 }

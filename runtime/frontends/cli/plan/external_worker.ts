@@ -1,5 +1,5 @@
 import type { ExternalInstruction } from "../../../agents/plans/external_worker.ts";
-import { labelOf } from "../../../agents/plans/report.ts";
+import { shortTaskId } from "../../../agents/plans/report.ts";
 import { PlanSession } from "../../../agents/plans/session.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { shellQuote } from "../../../base/text.ts";
@@ -20,7 +20,7 @@ export function within(
   const target = targetOf(flags.plan, flags, context, { isNew: true });
   return withSetting(flags, context, async (setting) => {
     using session = await PlanSession.open(target.source, target, setting);
-    if (!session.board.ledger.limits) session.grant({});
+    if (!session.coordinator.planState.limits) session.grant({});
     const outcome = await work(session);
     session.publish();
     return outcome;
@@ -28,14 +28,14 @@ export function within(
 }
 
 export function outcomeOf(
-  { board, site, start }: PlanSession,
+  { coordinator, context, start }: PlanSession,
   turn?: ExternalInstruction,
 ): ReturnType<typeof standingOf> {
-  const standing = standingOf(board, { run: site.record.id, start });
+  const standing = standingOf(coordinator, { run: context.record.id, start });
   if (!turn) return { ...standing, data: { ...standing.data, next: null } };
   const { action, task: { id, title }, folder, brief } = turn;
   const place = shellQuote(folder);
-  const label = labelOf(id);
+  const label = shortTaskId(id);
   const ending = action === "work"
     ? `Work in ${place}, which is a copy: only what is accepted reaches ${start.folder}. Then run rote plan submit ${label} NOTE.`
     : `The files are in ${place}. Give the answer with rote plan verdict ${label} JSON.`;
@@ -49,13 +49,17 @@ export function outcomeOf(
 }
 
 export function judged(session: PlanSession, id: string): Outcome {
-  const { board } = session;
-  const outcome = { ...outcomeOf(session), hints: board.integrated ? [] : ["rote plan next"] };
-  const { state, reason } = board.task(id)
-    ? board.ledger.of(id)
-    : { state: outcome.isDone ? "accepted" : "not accepted", reason: board.integrated?.reason };
+  const { coordinator } = session;
+  const outcome = {
+    ...outcomeOf(session),
+    hints: coordinator.integrated ? [] : ["rote plan next"],
+  };
+  const { state, reason } = coordinator.task(id) ? coordinator.planState.of(id) : {
+    state: outcome.isDone ? "accepted" : "not accepted",
+    reason: coordinator.integrated?.reason,
+  };
   return state === "accepted" ? outcome : {
     ...outcome,
-    error: new RoteError("check_failed", `${labelOf(id)} is ${state}: ${reason}`),
+    error: new RoteError("check_failed", `${shortTaskId(id)} is ${state}: ${reason}`),
   };
 }

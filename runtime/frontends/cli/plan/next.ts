@@ -1,4 +1,4 @@
-import { nextTurn } from "../../../agents/plans/external_worker.ts";
+import { nextInstruction } from "../../../agents/plans/external_worker.ts";
 import { command } from "../command.ts";
 import { unfinished } from "./outcome.ts";
 import { SITE_FLAGS } from "./target.ts";
@@ -15,8 +15,10 @@ export default command({
   run: ([plan], flags, context) =>
     within({ ...flags, plan }, context, async (session) => {
       if (flags.renew) session.grant({});
-      const turn = await nextTurn(session);
+      const turn = await nextInstruction(session);
       const outcome = outcomeOf(session, turn);
-      return turn || outcome.isDone ? outcome : { ...outcome, error: unfinished(session.board) };
+      return turn || outcome.isDone
+        ? outcome
+        : { ...outcome, error: unfinished(session.coordinator) };
     }),
 });

@@ -7,7 +7,7 @@ import {
   type PlanTask,
 } from "../../../agents/plans/format/plan.ts";
 import type { PlanStart } from "../../../agents/plans/plan_runs.ts";
-import { labelOf, reportOf, type TaskReport } from "../../../agents/plans/report.ts";
+import { planReport, shortTaskId, type TaskReport } from "../../../agents/plans/report.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { clip, oneLine, plural } from "../../../base/text.ts";
@@ -31,19 +31,19 @@ export function outlineOf({ tasks, integrated }: Plan): Outcome {
 }
 
 export function standingOf(
-  board: PlanCoordinator,
+  coordinator: PlanCoordinator,
   { run, start }: { run?: string; start: PlanStart },
 ): Outcome & { data: object; isDone: boolean } {
-  const { tasks, integrated, deadline, isDone } = reportOf(board);
+  const { tasks, integrated, deadline, isDone } = planReport(coordinator);
   const rows = tasks.map((task) => [
-    labelOf(task.id),
+    shortTaskId(task.id),
     clip(oneLine(task.title), 50),
     stateText(task),
     plural(task.attempts, "attempt"),
     reasonText(task),
   ]);
   rows.push([INTEGRATED, "", stateText(integrated), "", reasonText(integrated)]);
-  const isLate = run !== undefined && !isDone && Date.now() >= board.ledger.deadline;
+  const isLate = run !== undefined && !isDone && Date.now() >= coordinator.planState.deadline;
   return {
     data: {
       run_id: run ?? null,
@@ -58,26 +58,26 @@ export function standingOf(
   };
 }
 
-export function unfinished(board: PlanCoordinator): RoteError {
-  return new RoteError("plan_unfinished", unfinishedText(board), {
+export function unfinished(coordinator: PlanCoordinator): RoteError {
+  return new RoteError("plan_unfinished", unfinishedText(coordinator), {
     hint:
       "once the cause is mended, plan run or plan next --renew goes on with new attempts and time, and keeps what is accepted",
   });
 }
 
-function unfinishedText({ plan: { tasks }, ledger }: PlanCoordinator): string {
-  const open = tasks.filter(({ id }) => !ledger.isAccepted(id)).length;
+function unfinishedText({ plan: { tasks }, planState }: PlanCoordinator): string {
+  const open = tasks.filter(({ id }) => !planState.isAccepted(id)).length;
   if (open === 0) return "every task is accepted, but not their integrated result";
   const verb = open === 1 ? "is" : "are";
-  const late = Date.now() >= ledger.deadline ? ", and the deadline has passed" : "";
+  const late = Date.now() >= planState.deadline ? ", and the deadline has passed" : "";
   return `${open} of ${plural(tasks.length, "task")} ${verb} not accepted${late}`;
 }
 
 function outlineRows(task: PlanTask): string[][] {
   const { id, title, dependsOn, touches } = task;
   const changed = touches ? touches.join(", ") || "nothing" : "any file, and so runs alone";
-  const rows = [[labelOf(id), clip(oneLine(title), 80)]];
-  if (dependsOn.length > 0) rows.push(["", `after ${dependsOn.map(labelOf).join(", ")}`]);
+  const rows = [[shortTaskId(id), clip(oneLine(title), 80)]];
+  if (dependsOn.length > 0) rows.push(["", `after ${dependsOn.map(shortTaskId).join(", ")}`]);
   rows.push(["", `changes ${changed}`], ["", judgedBy(task)]);
   return rows;
 }

@@ -1,4 +1,4 @@
-import { lookAt } from "../../../agents/plans/plan_runs.ts";
+import { inspectPlan } from "../../../agents/plans/plan_runs.ts";
 import { command } from "../command.ts";
 import { standingOf } from "./outcome.ts";
 import { IN_FLAG, targetOf } from "./target.ts";
@@ -10,7 +10,7 @@ export default command({
   examples: ["rote plan status", "rote plan status spec"],
   async run([typed], flags, context) {
     const { source, earlier: run, start } = targetOf(typed, flags, context);
-    const board = await lookAt(context.home, source, { run, start });
-    return standingOf(board, { run: run?.row.id, start });
+    const coordinator = await inspectPlan(context.home, source, { run, start });
+    return standingOf(coordinator, { run: run?.row.id, start });
   },
 });

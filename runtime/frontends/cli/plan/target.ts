@@ -3,7 +3,7 @@ import { notesWorkspace } from "../../../agents/notes/spec.ts";
 import type { PlanCoordinator } from "../../../agents/plans/coordinator.ts";
 import type { PlanEvent } from "../../../agents/plans/state.ts";
 import { defaultStart, findPlanRun, type PlanStart } from "../../../agents/plans/plan_runs.ts";
-import { labelOf } from "../../../agents/plans/report.ts";
+import { shortTaskId } from "../../../agents/plans/report.ts";
 import type { PlanSessionOptions } from "../../../agents/plans/session.ts";
 import { type PlanSource, sourceAt, specAddress } from "../../../agents/plans/format/source.ts";
 import { RoteError } from "../../../base/errors.ts";
@@ -106,10 +106,10 @@ export function withSetting(
   });
 }
 
-function logProgress(event: PlanEvent, board: PlanCoordinator): void {
+function logProgress(event: PlanEvent, coordinator: PlanCoordinator): void {
   if (!("task" in event) || event.type === "landing") return;
-  const task = board.task(event.task);
+  const task = coordinator.task(event.task);
   if (!task) return;
   const title = clip(oneLine(task.title), 60);
-  log(`  ${labelOf(task.id)} ${title}: ${board.ledger.stateOf(task)}\n`);
+  log(`  ${shortTaskId(task.id)} ${title}: ${coordinator.planState.stateOf(task)}\n`);
 }

@@ -1,5 +1,5 @@
 /** Follows pages that each say how to ask for the next. */
-import { saysMore } from "./signs.ts";
+import { saysMore } from "./page_metadata.ts";
 import {
   type FetchedPage,
   itemKey,
@@ -9,18 +9,18 @@ import {
 } from "./walk.ts";
 
 export function nextPageRequest(page: FetchedPage): NextPageRequest | undefined {
-  const { delivery: { reply }, leads } = page;
+  const { delivery: { reply }, hints } = page;
   if (reply.next) return { outgoing: reply.next };
   if ((saysMore(page) ?? reply.next !== null) === false) return undefined;
-  if (leads.arguments) return { arguments: leads.arguments };
-  return leads.address && reply.follow ? { outgoing: reply.follow(leads.address) } : undefined;
+  if (hints.arguments) return { arguments: hints.arguments };
+  return hints.address && reply.follow ? { outgoing: reply.follow(hints.address) } : undefined;
 }
 
 export async function followHints(walk: PageWalk): Promise<void> {
-  const { items: first, leads: { isAnnounced } } = walk.last;
+  const { items: first, hints: { isAnnounced } } = walk.last;
   // Where pages name a `next`, one that has only a `cursor` is the last.
   const hasStopped = () =>
-    isAnnounced && !walk.last.leads.isAnnounced && !walk.last.delivery.reply.next &&
+    isAnnounced && !walk.last.hints.isAnnounced && !walk.last.delivery.reply.next &&
     !saysMore(walk.last);
   const onFirst = new Set(first.map(itemKey));
   for (let next; !hasStopped() && (next = nextPageRequest(walk.last));) {
@@ -38,9 +38,9 @@ export async function followHints(walk: PageWalk): Promise<void> {
   }
   const { last } = walk;
   const isSaidToEnd = hasStopped() || saysMore(last) === false || last.delivery.reply.next === null;
-  if (last.leads.named && last.items.length > 0 && !isSaidToEnd) {
+  if (last.hints.named && last.items.length > 0 && !isSaidToEnd) {
     throw new UnknownScheme(
-      `a page that says there is more (${last.leads.named}), but not how to ask for it`,
+      `a page that says there is more (${last.hints.named}), but not how to ask for it`,
     );
   }
 }

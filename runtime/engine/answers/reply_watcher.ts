@@ -1,7 +1,7 @@
 /** What is known of an answer as it arrives, beyond its payload. */
 import type { Journal } from "../../actions/journal.ts";
 import type { CallDetails } from "../../actions/call/gateway.ts";
-import type { ResponseMetadata } from "../../actions/call/paging/unannounced.ts";
+import type { ResponseMetadata } from "../../actions/call/paging/signs_of_more.ts";
 
 export interface ReplyMetadata {
   /** It had no body, and its payload is null. */

@@ -13,13 +13,13 @@ import {
   slotName,
   type SlotPiece,
   tidy,
-} from "../normalize/acts.ts";
+} from "../normalize/actions.ts";
 import { sharesWord } from "./affinity.ts";
 import { DATE, dateDetails, SPELLED_DATE, SPELLED_DATE_ADVICE } from "./dates.ts";
 import { compileError } from "../decisions.ts";
 import { bindReference } from "./doubts.ts";
 import { referenceTo } from "../expressions.ts";
-import { isUnlikelyCoincidence } from "./origins.ts";
+import { isUnlikelyCoincidence } from "./value_index.ts";
 import type { CompiledParameter } from "../parameters.ts";
 import { withParameters } from "./query_literals.ts";
 import { quotedIn } from "./quotations.ts";

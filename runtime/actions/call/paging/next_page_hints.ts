@@ -6,9 +6,9 @@ import {
   isPosition,
   type PagingArgument,
   withValue,
-} from "./controls.ts";
+} from "./paging_arguments.ts";
 import type { ListPage, PageField } from "./page.ts";
-import { countIn, isNothing, saysMore } from "./signs.ts";
+import { countIn, isNothing, saysMore } from "./page_metadata.ts";
 
 /** `next`, `nextPageToken`, `paging.next.after`. Not `next_billing_date` or `nextSyncToken`. */
 const NEXT = new RegExp(
@@ -43,12 +43,12 @@ export function nextPageHints(
   const starts = controls.filter(({ name }) => name.startsWith("start")).map(({ name }) =>
     stemOf(name)
   );
-  const announced = page.facts.filter(({ path, value }) =>
+  const announced = page.fields.filter(({ path, value }) =>
     (NEXT.test(path) || (/^next\w+$/.test(path) && starts.includes(stemOf(path)))) && value !== true
   );
   const isAnnounced = announced.some(({ value }) => !isNothing(value));
   const mayMove = !isAnnounced && saysMore(page) === true;
-  const tokens = page.facts.filter((fact) => isToken(fact, { controls, sent, mayMove }))
+  const tokens = page.fields.filter((field) => isToken(field, { controls, sent, mayMove }))
     .filter(({ value }) =>
       !isAnnounced || !controls.some((one) => argumentValue(one, sent) === value)
     );
@@ -108,21 +108,21 @@ function isToken(
  */
 function pairsByName(
   page: ListPage,
-  leads: PageField[],
+  hints: PageField[],
   controls: PagingArgument[],
 ): [PagingArgument, PageField][] {
-  const others = page.facts.filter(({ path, value }) =>
+  const others = page.fields.filter(({ path, value }) =>
     /(^|\.)(next|continue\.)\.?\w+$/.test(path) && !path.startsWith("header.") &&
     !isNothing(value) && !isAddress(value) && typeof value !== "boolean"
   );
   const pairs = controls.flatMap((control): [PagingArgument, PageField][] => {
     const mayLead = isPosition(control) ||
       /^start|marker$|continue$|^(after|from|since)$/.test(control.name);
-    const fact = [...leads, ...others].find(({ path, value }) =>
+    const field = [...hints, ...others].find(({ path, value }) =>
       stemOf(path) === stemOf(control.name) &&
       (!isObject(value) || control.types.includes("object"))
     );
-    return mayLead && fact ? [[control, fact]] : [];
+    return mayLead && field ? [[control, field]] : [];
   });
   // A server that offers a cursor and a page number takes one or the other.
   const uncounted = pairs.filter(([{ role }]) => role !== "number" && role !== "offset");

@@ -5,7 +5,7 @@
 import { isObject, type Json } from "../../../base/json.ts";
 import { listIn } from "./first_page.ts";
 import { headerFields, normalizeName, type PageField, pageFields, valueAtPath } from "./page.ts";
-import { countIn, isNothing, MORE, TOTALS } from "./signs.ts";
+import { countIn, isNothing, MORE, TOTALS } from "./page_metadata.ts";
 
 const HOLDERS =
   /^((header|pageinfo|meta|metadata|responsemetadata|paging|pagination|pages?|links|cursors?|info)\.)+/;
@@ -50,14 +50,16 @@ export function signsOfMore(
   const holders = path.map((_, depth) => path.slice(0, depth)).filter((keys) =>
     isMain || keys.some((key, depth) => key !== main[depth])
   );
-  const facts = [
+  const fields = [
     ...holders.flatMap((keys) => pageFields(valueAtPath(answer, keys)!, items)),
     ...isMain ? headerFields(headers) : [],
   ];
   return [
     ...isMain && hasNext ? [{ name: "link", label: "header link", saysMore: true }] : [],
     ...isMain && status === 206 ? [{ name: "status", label: "HTTP 206", saysMore: true }] : [],
-    ...facts.flatMap((fact) => signIn(fact, items.length, normalizeName(path.at(-1) ?? "")) ?? []),
+    ...fields.flatMap((field) =>
+      signIn(field, items.length, normalizeName(path.at(-1) ?? "")) ?? []
+    ),
   ];
 }
 

@@ -8,9 +8,9 @@ import {
   type Slot,
   type SlotPiece,
   valueAt,
-} from "../normalize/acts.ts";
+} from "../normalize/actions.ts";
 import { affinity, FITS } from "./affinity.ts";
-import { type IndexedDocument, isUnlikelyCoincidence, isValue } from "./origins.ts";
+import { type IndexedDocument, isUnlikelyCoincidence, isValue } from "./value_index.ts";
 import { pathText, piped } from "../paths.ts";
 import { splitAtWords } from "./words.ts";
 

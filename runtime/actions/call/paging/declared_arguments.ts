@@ -3,7 +3,7 @@ import { WHOLE_BODY } from "../../../adapters/argument_names.ts";
 import { isObject, type JsonObject, objectAt, own, typeOf } from "../../../base/json.ts";
 import { alternativesOf } from "../../../contracts/merge.ts";
 import { propertiesOf, type Schema, typesOf } from "../../../contracts/schema.ts";
-import type { DeclaredArgument } from "./controls.ts";
+import type { DeclaredArgument } from "./paging_arguments.ts";
 import { normalizeName } from "./page.ts";
 
 /**

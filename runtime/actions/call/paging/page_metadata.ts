@@ -34,7 +34,7 @@ export function flagsOf(page: ListPage, names: string): boolean[] {
 
 /** Whether the page says in so many words that more follow, or that none do. */
 export function saysMore(page: ListPage): boolean | undefined {
-  const isLast = [...fieldsLike(page, LAST), ...page.facts.filter(({ path }) => path === "done")];
+  const isLast = [...fieldsLike(page, LAST), ...page.fields.filter(({ path }) => path === "done")];
   const remaining = fieldsLike(page, "remaining(itemcount|items|count|records|results)");
   const said = [
     ...flagsOf(page, MORE),
@@ -59,15 +59,15 @@ export function saysMore(page: ListPage): boolean | undefined {
 export function totalOf(page: ListPage, perPage: string[] = []): number | undefined {
   // Elasticsearch stops counting at 10,000, and says so.
   if (fieldsLike(page, "total\\.relation").some(({ value }) => value === "gte")) return undefined;
-  const near = page.facts.filter(({ path }) => ABOUT_THE_LIST.test(path));
-  const counts = (facts: PageField[]) => facts.flatMap(({ value }) => countIn(value) ?? []);
+  const near = page.fields.filter(({ path }) => ABOUT_THE_LIST.test(path));
+  const counts = (fields: PageField[]) => fields.flatMap(({ value }) => countIn(value) ?? []);
   // The larger of two totals wins: Gitea's `total_count` can count just the page, unlike its
   // header.
   const total = [
     ...TOTALS.map((names) => fieldsLike(page, names)),
     near.filter(({ path }) => !path.endsWith("count")),
     page.name ? fieldsLike(page, `total${page.name}|${page.name}?(total|count)`) : [],
-  ].map((facts) => Math.max(-1, ...counts(facts))).find((count) => count >= page.items.length);
+  ].map((fields) => Math.max(-1, ...counts(fields))).find((count) => count >= page.items.length);
   if (total !== undefined || perPage.includes("count")) return total;
   // `count` is the total in Django's pages and the page's own length in DynamoDB's.
   return counts(near).find((count) => count > page.items.length);

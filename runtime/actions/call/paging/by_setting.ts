@@ -9,10 +9,10 @@ import {
 } from "../../../base/json.ts";
 import { evaluate, type ReferenceScope } from "../../../query/evaluate.ts";
 import { countItems, countPages } from "./by_count.ts";
-import { followHints, nextPageRequest } from "./by_lead.ts";
-import { isPosition } from "./controls.ts";
-import { followToEnd } from "./evidence.ts";
-import { countIn, saysMore } from "./signs.ts";
+import { followHints, nextPageRequest } from "./by_hint.ts";
+import { isPosition } from "./paging_arguments.ts";
+import { followToEnd } from "./choose_scheme.ts";
+import { countIn, saysMore } from "./page_metadata.ts";
 import { type FetchedPage, type NextPageRequest, type PageWalk, UnknownScheme } from "./walk.ts";
 
 export async function followStated(

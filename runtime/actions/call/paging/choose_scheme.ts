@@ -3,11 +3,11 @@ import { isObject } from "../../../base/json.ts";
 import { listOf } from "../../../base/text.ts";
 import { countItems, countPages } from "./by_count.ts";
 import { followItems } from "./by_item.ts";
-import { followHints, nextPageRequest } from "./by_lead.ts";
+import { followHints, nextPageRequest } from "./by_hint.ts";
 import { tryNumbers, tryTokens } from "./by_trial.ts";
-import { argumentValue, type PagingArgument, type PagingRole } from "./controls.ts";
+import { argumentValue, type PagingArgument, type PagingRole } from "./paging_arguments.ts";
 import { fieldsLike } from "./page.ts";
-import { countIn, flagsOf, isNothing, pageCountOf, saysMore } from "./signs.ts";
+import { countIn, flagsOf, isNothing, pageCountOf, saysMore } from "./page_metadata.ts";
 import { FailedPage, type FetchedPage, NoEvidence, type PageWalk, UnknownScheme } from "./walk.ts";
 
 export async function followToEnd(walk: PageWalk): Promise<void> {
@@ -20,7 +20,7 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
   }
   if (nextPageRequest(first)) return followHints(walk);
   const more = saysMore(first);
-  if (more === false || (!more && (first.delivery.reply.next === null || first.leads.isEmpty))) {
+  if (more === false || (!more && (first.delivery.reply.next === null || first.hints.isEmpty))) {
     return;
   }
   const [[number], [offset], byItem] = [having("number"), having("offset"), having("item")];
@@ -29,7 +29,7 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
     return countItems(walk, offset);
   }
   if (number) return countPages(walk, number);
-  if (!more && (walk.isTotalMet || (first.items.length === 0 && !first.leads.named))) return;
+  if (!more && (walk.isTotalMet || (first.items.length === 0 && !first.hints.named))) return;
   const selection = walk.given.__select__;
   if (!more && typeof selection === "string" && isConnection(walk, selection)) {
     throw new Error(
@@ -42,7 +42,7 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
   // If the operation takes a token and the page has none, it is the last, provided that it could
   // have held one: a bare list cannot.
   const hasPlace = !isBare(first) || cursors.some(({ description }) => /header/i.test(description));
-  const lacksToken = !more && !first.leads.named && hasPlace && !hidesToken(walk) &&
+  const lacksToken = !more && !first.hints.named && hasPlace && !hidesToken(walk) &&
     (pageCountOf(first) ?? 0) <= 1;
   if (lacksToken && cursors.length > 0 && takeIds.length === 0 && !hasOwnCursors) {
     await tryLastId(walk, cursors);
@@ -54,8 +54,8 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
   const isNull = ({ name }: PagingArgument) =>
     fieldsLike(first, name).some(({ value }) => value === null);
   if (lacksToken && byItem.some((one) => one.name.includes("after") && isNull(one))) return;
-  if (!more && !first.leads.named && byItem.length > 0 && hasEmptyPlace(first)) return;
-  const lead = first.leads.named ?? otherLead(first) ?? remainderOf(first);
+  if (!more && !first.hints.named && byItem.length > 0 && hasEmptyPlace(first)) return;
+  const lead = first.hints.named ?? otherLead(first) ?? remainderOf(first);
   if (more || lead || (pageCountOf(first) ?? 0) > 1) {
     const where = lead ? ` (${lead})` : "";
     throw new UnknownScheme(`a page that says there is more${where}, but not how to ask for it`);
@@ -79,12 +79,12 @@ const OF_IDS = /\b(id|identifier) of the last\b|\blast \w+'s id\b|\bobject id\b/
 
 /** Tries the last item's id as an undescribed `marker` or `cursor`, if the page has only items. */
 async function tryLastId(walk: PageWalk, cursors: PagingArgument[]): Promise<void> {
-  const { items, facts } = walk.last;
+  const { items, fields } = walk.last;
   const vague = cursors.filter(({ name, description }) =>
     /^(cursor|marker)$/.test(name) &&
     !/token|opaque|previous|return|response|next/i.test(description)
   );
-  if (items.length < 2 || facts.some(({ path }) => !path.startsWith("header."))) return;
+  if (items.length < 2 || fields.some(({ path }) => !path.startsWith("header."))) return;
   await followItems(walk, vague).catch((error) => {
     if (!(error instanceof FailedPage) || walk.pages > 1) throw error;
   });
@@ -132,8 +132,8 @@ function otherLead(page: FetchedPage): string | undefined {
 }
 
 /** A bare `remaining` may be a quota too, so it counts only where nothing else shows the end. */
-function remainderOf({ facts }: FetchedPage): string | undefined {
-  return facts.find(({ path, value }) =>
+function remainderOf({ fields }: FetchedPage): string | undefined {
+  return fields.find(({ path, value }) =>
     /^((meta|paging|pagination)\.)?(remaining|(items|results|records)(remaining|left)|omitted)$/
       .test(path) && countIn(value)
   )?.label;

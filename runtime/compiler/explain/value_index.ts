@@ -6,7 +6,7 @@ import {
   type PlaySelection,
   type RecordedAction,
   valueAt,
-} from "../normalize/acts.ts";
+} from "../normalize/actions.ts";
 import { queryPath } from "../paths.ts";
 import { capturesOfMarks } from "./printed_marks.ts";
 import { splitAtWords } from "./words.ts";
