@@ -74,7 +74,9 @@ Deno.test("adapters, single files and files saved on Windows are published too",
     .map((line) => `# ${line}\r\n`).join("");
   const files = { "play/main.ts": undefined, "play/shop.sh": `\ufeff${script}echo\r\n` };
   const { card } = await registry.publish({ name: "shop" }, { entry: "play/shop.sh", files });
-  assert.deepEqual(card.effects.commands, ["the shell script of Shop"]);
+  assert.deepEqual(card.effects.commands, [
+    "the shell script of Shop, and any program that it starts",
+  ]);
   assert.match((await registry.ask("acme/shop.json")).text, /"default":12345678901234567890\b/);
   const { entries } = (await registry.ask("index.json?kind=adapter")).json;
   assert.deepEqual(entries.map(({ reference }) => reference), ["acme/shop.adapter@1.0.0"]);
@@ -270,4 +272,13 @@ Deno.test("the commands say what is wrong with their words", async () => {
   assert.match(await fails("serve", "--port", taken.addr.port), /cannot listen/);
   assert.match(exposureOf("0.0.0.0"), /plain http/);
   assert.equal(exposureOf("::1"), undefined);
+});
+
+Deno.test("a card has the commands and writes that the consent screen shows", async () => {
+  await using registry = await Registry.start();
+  const { card, bytes } = await registry.publish({ name: "script", permissions: { net: true } });
+  const file = `${scratch({ "script.tgz": bytes })}/script.tgz`;
+  const { commands, writes } = await new Cli().data("play", "inspect", file);
+  assert.deepEqual(writes, ["perhaps: whatever its programs do on the network"]);
+  assert.partialDeepStrictEqual(card.effects, { commands, writes, network: true });
 });

@@ -6,13 +6,15 @@ import type { Play, PlayParameter, Step } from "../../plays/format/play.ts";
 import { findPulls, uriOf } from "../../plays/library/pulls.ts";
 import type { Grant } from "../../sandbox/grant.ts";
 import { type AdapterBinding, bindingsOf, checkNamed } from "./bindings.ts";
-import { actionOf, type Bindings, effectsOf, grantIn, type PlayEffects } from "./effects.ts";
+import { distinct, listEffects } from "./effects.ts";
+import { type AdapterBindings, type LocalEffects, localEffects } from "./local_effects.ts";
+import { describeStepInFull } from "./step_text.ts";
 import { layersOf } from "../layers.ts";
 import { localAdapter } from "./local_names.ts";
 import { adapterNames, digestToApprove, type PlayTreeMember, treeOf } from "../play_tree.ts";
 import type { RunSetting } from "../step_kind.ts";
 
-export interface Inspection {
+export interface Inspection extends LocalEffects {
   name: string;
   description: string;
   version: string | null;
@@ -22,11 +24,6 @@ export interface Inspection {
   approve: string;
   /** Null for a Play of the user's own. */
   source: { uri: string | null; owner: string | null; key: string | null } | null;
-  /** The base URLs that it calls. */
-  hosts: string[];
-  commands: string[];
-  /** `permissions`, and those of the Plays that it calls. */
-  grants: (Grant & { through?: string })[];
   body: Play["body"] | null;
   parameters: PlayParameter[];
   adapters: {
@@ -34,11 +31,6 @@ export interface Inspection {
     installed_as: string | null;
     new?: { id: string; spec: string; headers?: Record<string, string> };
   }[];
-  /** Names only. */
-  credentials: { name: string; used_by: string; present: boolean }[];
-  reads: string[];
-  /** A process that is not marked read-only is among them. */
-  writes: string[];
   /** What its processes may reach, if it has any. */
   permissions: Grant | null;
   tools: string[];
@@ -65,7 +57,7 @@ export async function inspect(
   const tree = known?.tree ?? await treeOf(setting);
   checkNamed(setting, tree);
   const bindings = await bindingsByName(setting, { tree, ...known });
-  const effects = await effectsOf(setting, { bindings, callers: [] });
+  const effects = await localEffects(setting, bindings);
   const [pull] = play.package ? findPulls(home, { digest: play.package.digest }) : [];
   const found: Inspection = {
     name: play.name,
@@ -95,8 +87,8 @@ export async function inspect(
           },
         },
     })),
-    ...mapValues(effects, (items: unknown[]) => distinct(items)) as PlayEffects,
-    permissions: grantIn(play),
+    ...mapValues({ ...effects }, (items: unknown[]) => distinct(items)) as unknown as LocalEffects,
+    permissions: listEffects(play, { isPackaged: Boolean(play.package) }).grant,
     tools: distinct(
       tree.flatMap(({ manifest }) => manifest?.tools ?? [])
         .map(({ command, version = "" }) => `${command} ${version}`.trim()),
@@ -109,11 +101,11 @@ export async function inspect(
 async function bindingsByName(
   setting: RunSetting,
   { tree, bindings }: { tree: PlayTreeMember[]; bindings?: AdapterBinding[] },
-): Promise<Bindings> {
+): Promise<AdapterBindings> {
   const isBound = tree.some((play) => play.package) ||
     Object.keys(setting.baseUrls ?? {}).length > 0;
   const planned = bindings ?? (isBound ? await bindingsOf(setting, tree) : []);
-  const found: Bindings = new Map();
+  const found: AdapterBindings = new Map();
   for (const play of tree) {
     for (const name of adapterNames(play)) {
       const binding = planned.find((one) => storeOf(one.name) === storeOf(name));
@@ -132,10 +124,6 @@ async function bindingsByName(
   return found;
 }
 
-function distinct<Item>(items: Item[]): Item[] {
-  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
-}
-
 function stepsOf({ steps }: Play): InspectedStep[] {
   const layers = layersOf(new Map(steps.map(({ name, needs }) => [name, needs])));
   return steps.map((step) => ({
@@ -143,7 +131,7 @@ function stepsOf({ steps }: Play): InspectedStep[] {
     kind: step.kind,
     layer: layers.get(step.name)!,
     depends_on: step.needs,
-    action: actionOf(step),
+    action: describeStepInFull(step),
     for_each: step.forEach?.query,
     condition: step.condition,
     until: step.until?.query,

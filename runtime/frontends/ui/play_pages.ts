@@ -24,7 +24,8 @@ import {
   terms,
 } from "../../views/layout.ts";
 import { parametersView } from "../../views/parameters.ts";
-import { describeStep, graphStepsOf } from "../../views/play_steps.ts";
+import { describeStep } from "../../engine/consent/step_text.ts";
+import { graphStepsOf } from "../../views/play_steps.ts";
 import { driftBadge, driftView } from "./drift_view.ts";
 import {
   anchor,

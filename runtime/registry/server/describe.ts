@@ -2,6 +2,7 @@
 import { reasonOf } from "../../base/errors.ts";
 import { asText, isObject, objectAt, own, stringifyJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
+import { distinct } from "../../engine/consent/effects.ts";
 import { RELEASED, statusIn, tagsIn } from "../../lifecycle/labels.ts";
 import { readDefinition, readFrontmatter } from "../../plays/format/definition.ts";
 import { MANIFEST_FILE } from "../../plays/library/load.ts";
@@ -11,7 +12,7 @@ import type { GraphStep } from "../../views/graph_step.ts";
 import { graphStepsOf } from "../../views/play_steps.ts";
 import { type Bytes, type Package, readArchive, refusal } from "../package/archive.ts";
 import { type Coordinates, referenceOf } from "../protocol.ts";
-import { distinct, effectsOf, type PackageEffects } from "./effects.ts";
+import { type PackageEffects, packageEffects } from "./effects.ts";
 
 /** For a file that is parsed, and for the card that comes of it. */
 const TEXT_MIB = 2;
@@ -137,7 +138,7 @@ function factsOf({ manifest }: Package, plays: Play[]): PackageFacts {
   const [main] = plays;
   const steps = plays.flatMap(({ steps }) => steps);
   const names = main?.steps.map(({ name }) => name) ?? [];
-  const effects = effectsOf(plays, manifest.adapters);
+  const effects = packageEffects(plays, manifest.adapters);
   const written = objectAt(main?.front.metadata).rote_version ?? null;
   const recipe = own(manifest.adapters, manifest.name);
   return {

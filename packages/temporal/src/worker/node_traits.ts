@@ -1,7 +1,7 @@
 /** Says of each node whether it may change something, and whether it must stay on one worker. */
 import { findAdapter } from "../../../../runtime/adapters/adapter.ts";
 import { own } from "../../../../runtime/base/json.ts";
-import { actionOf } from "../../../../runtime/engine/consent/effects.ts";
+import { describeStepInFull } from "../../../../runtime/engine/consent/step_text.ts";
 import { type PreparedPlay, stepAt } from "../../../../runtime/engine/prepare.ts";
 import type { NodeSpec } from "../../../../runtime/engine/scheduler.ts";
 import { typedPaths } from "../../../../runtime/actions/call/workspace_call.ts";
@@ -50,7 +50,7 @@ export class TraitFinder {
     const note = {
       kind: KINDS[step.kind],
       node,
-      action: redactor.text(actionOf(step)).slice(0, 300),
+      action: redactor.text(describeStepInFull(step)).slice(0, 300),
     };
     return {
       ...this.#isPinned(step, part) && { isPinned: true },
