@@ -2,6 +2,8 @@
  * Finds the queries in a shell script Play: those that it gives to rote, and those that it gives to
  * jq.
  */
+import type { HereDocBody, SyntaxNode, Word, WordPart } from "unbash";
+import { commandWords, nodesIn } from "../base/shell_syntax.ts";
 import { parseTemplate } from "../query/references.ts";
 import { isStream, withJqRoot } from "../query/syntax.ts";
 
@@ -11,29 +13,47 @@ export interface ScriptQuery {
   number?: string;
 }
 
-const WORD = String.raw`(?:'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]|[^\s'"\\|;&()\`])+`;
-/** A call of rote or jq. It is matched anywhere, even in quotes or in a here-document. */
-const COMMAND = new RegExp(String.raw`(?<![\w.-])(rote|jq)(?=((?:[ \t]+${WORD})+)( *\|\s*)?)`, "g");
-const ASSIGNMENT = new RegExp(String.raw`(?<![\w-])(\w+)=(?=(${WORD}))`, "g");
-const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])/g;
 const ADDRESS = /^@(\d+|\$\S+)(?:\s+([^]+))?$/;
 const REFERENCES = { hasVariable: () => true, hasSource: (name: string) => /^\d+$/.test(name) };
 
 export function queriesInScript(source: string): ScriptQuery[] {
-  // Removes comments, but not those with `$(`: in a here-document they are run.
-  const script = source.replace(/(^|[ \t])# (?!.*\$\()[^'"\n]*$|^[ \t]*#(?!.*\$\().*/gm, "");
-  const texts = new Map([...script.matchAll(ASSIGNMENT)].map(([, name, word]) => [name!, word!]));
-  const pipes = new Map<number, ScriptQuery>();
-  return [...script.matchAll(COMMAND)].flatMap(({ 1: program, 2: rest, 3: pipe, index }) => {
-    const words = [...rest!.matchAll(new RegExp(WORD, "g"))]
-      .map(([word]) => unquoted(texts.get(/^"?\$\{?(\w+)\}?"?$/.exec(word)?.[1]!) ?? word));
-    const found = program === "jq" ? ofJq(words, pipes.get(index)) : ofRote(words);
-    const [printed] = program === "jq" || /^(@|query$)/.test(words[0]!) ? found : [];
-    if (pipe && printed && !words.includes("--json")) {
-      pipes.set(index + program!.length + rest!.length + pipe.length, printed);
+  const nodes = nodesIn(source);
+  const assigned = new Map(
+    nodes.flatMap((node) =>
+      node.type === "Assignment" && node.value.type === "Word" ? [[node.name, node.value]] : []
+    ),
+  );
+  const valueOf = (word: Word) =>
+    textOf(assigned.get(/^"?\$\{?(\w+)\}?"?$/.exec(word.text)?.[1]!) ?? word);
+  const next = new Map<SyntaxNode, SyntaxNode | undefined>();
+  const inputs = new Map<SyntaxNode | undefined, ScriptQuery>();
+  return nodes.flatMap((node) => {
+    if (node.type === "Pipeline") {
+      node.commands.forEach((one, at) => next.set(one, node.commands[at + 1]));
     }
+    if (node.type === "Word" || node.type === "HereDocBody") return queriesInText(node, source);
+    if (node.type !== "Command") return [];
+    const all = commandWords(node).map(valueOf);
+    // It may follow another word, as in `xargs rote` and `timeout 5 jq`.
+    const at = all.findIndex((word) => /(^|\/)(rote|jq)$/.test(word));
+    if (at < 0) return [];
+    const [isJq, words] = [all[at]!.endsWith("jq"), all.slice(at + 1)];
+    const found = isJq ? ofJq(words, inputs.get(node)) : ofRote(words);
+    const [printed] = isJq || /^(@|query$)/.test(words[0] ?? "") ? found : [];
+    if (printed && !words.includes("--json")) inputs.set(next.get(node), printed);
     return found;
   });
+}
+
+/** Text may be code for another shell, as in `sh -c 'rote @1 .id'`. A `$(…)` in it is read already. */
+function queriesInText(node: Word | HereDocBody, source: string): ScriptQuery[] {
+  const text = node.type === "Word" ? node.value : node.text;
+  const isRead = node.parts?.some((part) =>
+    part.type !== "SingleQuoted" && /\$\(|`/.test(part.text)
+  );
+  return !isRead && text.length < source.length && /\b(rote|jq) /.test(text)
+    ? queriesInScript(text)
+    : [];
 }
 
 function ofJq(words: string[], input: ScriptQuery | undefined): ScriptQuery[] {
@@ -66,15 +86,14 @@ function ofRote(words: string[]): ScriptQuery[] {
 }
 
 function isFlag(word: string): boolean {
-  return /^(-|\d?[<>]|\n)/.test(word) || word === "";
+  return word.startsWith("-") || word === "";
 }
 
 /** What the shell would put in for `$1` or `${min}` becomes a variable that jq can parse. */
-function unquoted(word: string): string {
-  return word.replace(
-    QUOTED,
-    (_all, single, double, escaped) =>
-      single ?? escaped ??
-        double.replace(/(?<!\\)\$(\d|\{[^}]*\})/g, "$$value").replace(/\\(["\\$`])/g, "$1"),
-  );
+function textOf(node: Word | WordPart): string {
+  if (node.type === "ParameterExpansion") return "$value";
+  if (node.type === "SimpleExpansion") return node.text.replace(/^\$\d/, "$value");
+  const isWhole = node.type !== "Word" && node.type !== "DoubleQuoted";
+  if (!isWhole && node.parts) return node.parts.map(textOf).join("");
+  return "value" in node ? node.value : node.text;
 }

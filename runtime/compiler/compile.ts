@@ -1,5 +1,5 @@
 /** The compiler: a recording goes in and files come out, with no model, clock or I/O. */
-import { type Json, type JsonObject, stringifyJson } from "../base/json.ts";
+import { arrayAt, type Json, type JsonObject, stringifyJson } from "../base/json.ts";
 import type { RecordedExchange } from "../plays/format/fixture.ts";
 import { isNamedBy, type Literal } from "../plays/format/literals.ts";
 import { SHAPES_FILE } from "../plays/format/play.ts";
@@ -13,6 +13,7 @@ import {
 import { placeExtractions, prepareBrowsing } from "./normalize/browser.ts";
 import { applyBindings, markConstants } from "./explain/decide.ts";
 import { compileError, type Decisions, type Recording } from "./decisions.ts";
+import { replaceLiterals, withDeclared, withKnownShapes } from "./copied_steps.ts";
 import { exchangesOf } from "./emit/exchanges.ts";
 import { Expressions } from "./expressions.ts";
 import { filter, type FilteredActions } from "./normalize/filter.ts";
@@ -43,12 +44,13 @@ import { typeParameters } from "./emit/typing.ts";
 export interface CompileResult {
   files: Record<string, string>;
   report: CompileReport;
-  /** What replaying it against the recording takes, and must come to. */
+  /** What its fixture test takes, and must come to. */
   proof: {
     parameters: JsonObject;
     exchanges: RecordedExchange[];
     clock: string;
-    expected: ResultSelection["expected"];
+    /** Nothing if the result is that of the replayed Play. */
+    expected?: ResultSelection["expected"];
   };
 }
 
@@ -56,15 +58,20 @@ export function compile(recording: Recording, chosen: Decisions): CompileResult 
   const inputs = inputVariables(recording).filter((name) => !Object.hasOwn(chosen.param, name));
   const decisions = { ...chosen, params: [...new Set([...chosen.params, ...inputs])] };
   const { actions, parameters, sources, result, omitted } = understand(recording, decisions);
-  const resolved = resolve(actions, { result: result.selection, sources, keep: decisions.keep });
+  const resolved = resolve(actions, { result: result?.selection, sources, keep: decisions.keep });
   const { steps } = resolved;
   const names = nameSteps(steps);
-  const resources = new Map<string, string>();
+  const { replayed } = recording;
+  const resources = new Map(
+    Object.entries(replayed?.files ?? {}).filter(([path]) => path.startsWith("resources/"))
+      .map(([path, text]) => [path.slice("resources/".length), text]),
+  );
   const processes = steps.filter(isProcessAction);
   for (const action of processes) {
     packageProcess(action, { name: names.get(action.id)!, parameters, resources, processes });
   }
-  const typed = typeParameters(parameters.all, steps, resolved.result);
+  const inferred = typeParameters(parameters.all, steps, resolved.result);
+  const typed = replayed ? withDeclared(inferred, replayed, chosen) : inferred;
   const design = {
     ...fingerprint(steps),
     steps,
@@ -72,30 +79,35 @@ export function compile(recording: Recording, chosen: Decisions): CompileResult 
     resources,
     parameters: typed,
     result: resolved.result,
-    transform: result.transform,
+    transform: result?.transform,
+    replayed,
     undecided: undecidedIn(steps, names, decisions),
     grant: processes.length > 0 ? minimalGrant(processes, parameters) : undefined,
   };
   const left = [...omitted, ...resolved.unused].sort((a, b) => a.id - b.id);
   const [files, exchanges] = [generate(design, decisions), exchangesOf(steps, names)];
-  const shapes = shapesOf(exchanges, files["main.ts"]!);
+  const shown = shapesOf(exchanges, files["main.ts"]!);
+  const shapes = replayed ? withKnownShapes(shown, replayed) : shown;
   for (const { id, watched = [] } of steps) {
-    if (watched.length > 0) (shapes[names.get(id)!] as JsonObject).lists = watched;
+    const shape = shapes[names.get(id)!] as JsonObject;
+    if (watched.length > 0) shape.lists = [...arrayAt(shape.lists), ...watched];
   }
   if (Object.keys(shapes).length > 0) files[SHAPES_FILE] = `${stringifyJson(shapes, 2)}\n`;
   return {
     files,
-    report: compileReport({ ...design, result: asTyped(design.result, steps) }, {
-      at: result.at,
+    report: compileReport({ ...design, result: design.result && asTyped(design.result, steps) }, {
+      at: result?.at ?? steps.at(-1)!.at,
       omitted: left,
     }),
     proof: {
       parameters: Object.fromEntries(
-        typed.map(({ name, recorded }): [string, Json] => [name, recorded]),
+        typed.flatMap(({ name, recorded }): [string, Json][] =>
+          recorded === undefined ? [] : [[name, recorded]]
+        ),
       ),
       exchanges,
-      clock: steps[0]!.createdAt,
-      expected: result.expected,
+      clock: replayed?.clock ?? steps[0]!.createdAt,
+      expected: result?.expected,
     },
   };
 }
@@ -138,10 +150,23 @@ function understand(recording: Recording, decisions: Decisions) {
     actions,
     constants: decisions.constants,
   });
-  for (const action of actions) resolver.reify(action);
+  for (const action of actions) {
+    if (action.copied) replaceLiterals(action, decisions);
+    else resolver.reify(action);
+  }
   liftSealed(actions, parameters);
   const sources = new Sources(actions, filtered, joined.laterPages);
-  const result = resultOf(decisions.result, { recording, actions, sources, expressions, resolver });
+  const { replayed } = recording;
+  const keepsBody = replayed?.result !== undefined && queries.length === 0 &&
+    actions.every(({ copied }) => copied);
+  const result = keepsBody
+    ? undefined
+    : resultOf(decisions.result, { recording, actions, sources, expressions, resolver });
+  if (result && replayed?.body) {
+    sources.stepsOf(result.at)[0]!.notes.push(
+      `gives the result, in place of the body of ${replayed.name}`,
+    );
+  }
   return { actions, parameters, sources, result, omitted: filtered.omitted };
 }
 

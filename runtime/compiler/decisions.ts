@@ -1,4 +1,5 @@
 import { RoteError } from "../base/errors.ts";
+import type { ReplayedPlay } from "./copied_steps.ts";
 import type { QueryRecord, Trace } from "../workspace/trace.ts";
 
 /** A trace with what it recorded, as JSON texts. */
@@ -8,6 +9,8 @@ export interface Recording extends Trace {
   outputs: Map<number, string>;
   /** The runs that only tried out a Play made from this trace. */
   trials: Set<number>;
+  /** Set if the workspace began as a replay. */
+  replayed?: ReplayedPlay;
 }
 
 /** What only the author can say. The same trace and decisions give the same bytes. */

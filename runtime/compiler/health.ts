@@ -51,7 +51,7 @@ export function healthOf(recording: Recording): Health {
   const { actions, repeats } = filter({ ...recording, responses }, new Expressions(recording, []));
   const origins = new ValueIndex(actions);
   const findings = [
-    ...pastedOrForeign(actions, origins),
+    ...pastedOrForeign(actions.filter(({ copied }) => !copied), origins),
     ...overwritten(recording, actions, origins),
     ...repeated(actions, responses),
     ...outside.map((one): HealthFinding => ({

@@ -26,6 +26,8 @@ export interface CompileReport {
     query: string;
     /** Whether TypeScript is applied to what the query gives. */
     transformed: boolean;
+    /** The replayed Play whose body gives it, in which case there is no query. */
+    body_of?: string;
   };
   omitted: Omission[];
   /** The arguments of calls that every run will send as they were recorded. */
@@ -59,7 +61,12 @@ export function compileReport(
       ...forEach && { for_each: { over: atOf(forEach.source), query: forEach.query } },
       ...(pages?.isFollowed || (record.kind === "call" && record.paging)) && { all_pages: true },
     })),
-    result: { id: at, query: result.query, transformed: design.transform !== undefined },
+    result: {
+      id: at,
+      query: result?.query ?? "",
+      transformed: design.transform !== undefined,
+      ...!result && { body_of: design.replayed!.name },
+    },
     omitted,
     constants: steps.filter(({ record }) => record.kind === "call" || record.kind === "play")
       .flatMap(({ id, slots }) =>

@@ -34,6 +34,8 @@ export interface RunRequest extends Omit<BodyOptions, "positionals"> {
   approve?: Approver;
   /** Is told of a local run once it has a record, before its first step. */
   onStart?(run: RunStart): void;
+  /** Comes after that. The run fails if it throws. */
+  beforeWork?(scope: PlayScope): Promise<void> | undefined;
   onFirstWrite?(): void;
   onEvent?(event: Event): void;
 }
@@ -150,11 +152,12 @@ export async function runPlay(
 async function work(
   frame: PlayScope,
   body: Body,
-  { onEvent, record }: RunRequest & { record: RunRecord },
+  { onEvent, beforeWork, record }: RunRequest & { record: RunRecord },
 ): Promise<BodyRun> {
   const { run, setting: { signal, gateway } } = frame;
   const graph = new PlayGraph(run, onEvent);
   try {
+    await beforeWork?.(frame);
     // A grant that cannot be given stops the run before its first step.
     if (startsProcesses(frame.play) || frame.play.permissions) await frame.sandbox();
     await drive(graph.nodes(frame), graph, { state: run.state, signal })

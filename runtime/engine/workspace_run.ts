@@ -81,14 +81,10 @@ export async function runInWorkspace(
   function store(run: RunStart, outcome: RunOutcome, payload = "null"): number {
     const given = request.resume ? { ...run.parameters, ...values } : values;
     const record: PlayRecord = {
-      kind: "play",
+      ...playRecordHead(workspace.home, play),
       status: outcome.problem ? "failed" : "completed",
-      play: play.name,
-      target: targetOf(workspace.home, play),
       run: run.id,
       ...outcome,
-      summary: play.description,
-      parameters: play.parameters.map(summaryOf),
       template: redactor.value<JsonObject>({ ...given, ...template }),
       arguments: redactor.value(given),
       reads,
@@ -139,6 +135,17 @@ type RunOutcome = Pick<PlayRecord, "write" | "problem" | "outcomeUnknown">;
 
 function failed(cause: string, write: boolean): RunOutcome {
   return { write, problem: clip(oneLine(cause), 200), outcomeUnknown: write || undefined };
+}
+
+/** Which Play was run, be it by hand or as a step of a replay. */
+export function playRecordHead(home: Home, play: Play) {
+  return {
+    kind: "play",
+    play: play.name,
+    target: targetOf(home, play),
+    summary: play.description,
+    parameters: play.parameters.map(summaryOf),
+  } as const;
 }
 
 function targetOf(home: Home, play: Play): string {

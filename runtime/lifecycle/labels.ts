@@ -1,7 +1,11 @@
 /** The keys of a frontmatter that matter to a Play's life, and not to its runs. */
 import { asText, isObject, type JsonObject, objectAt } from "../base/json.ts";
 import { readFrontmatter } from "../plays/format/definition.ts";
-import { bodyFileOf, type Play } from "../plays/format/play.ts";
+import { SHARED_FIXTURE } from "../plays/format/fixture.ts";
+import { bodyFileOf, CONTRACTS_FILE, type Play, RECIPES_FILE } from "../plays/format/play.ts";
+
+/** The files that rote keeps about a Play. It runs without them. */
+export const RECORD_FILES = [CONTRACTS_FILE, SHARED_FIXTURE, RECIPES_FILE];
 
 export const DRAFT = "draft";
 export const RELEASED = "released";

@@ -27,6 +27,8 @@ export function subjectOf(response: Response): [string, string] {
       const subject = [page && `@${page}`, ...words, target?.name && `(${target.name})`];
       return [`browser ${op}`, subject.filter(Boolean).join(" ") || (to ?? "")];
     }
+    case "step":
+      return [response.type, stringifyJson(response.template)];
     case "flow":
       return ["from a flow", response.request];
   }

@@ -130,8 +130,9 @@ export interface PlayRecord
   hasOwnWords?: true;
   /** It failed, and may have written before that. */
   outcomeUnknown?: boolean;
-  rule?: undefined;
-  each?: undefined;
+  /** Only a replayed step has these. */
+  rule?: RuleRecord;
+  each?: JsonObject[];
 }
 
 /** Where a browser's pages came from, and where else their scripts, frames and data did. */
@@ -174,11 +175,20 @@ export interface BrowserRecord extends
   /** For an extraction, the `@N` that it read, and whether it went by markup. */
   page?: number;
   usesCss?: true;
-  rule?: undefined;
-  each?: undefined;
+  /** Only a replayed step has these. */
+  rule?: RuleRecord;
+  each?: JsonObject[];
+}
+
+/** A replayed step that no command could record: that of an agent, or the check of a credential. */
+export interface StepRecord
+  extends Omit<CallRecord, "kind" | "adapter" | "operation" | "fingerprint"> {
+  kind: "step";
+  type: "agent" | "adapter.auth.ensure";
 }
 
 export type ResponseRecord =
+  | StepRecord
   | BrowserRecord
   | ProbeRecord
   | CallRecord

@@ -217,6 +217,7 @@ Deno.test("a script's queries are found however it is quoted or piped", () => {
       `# it's a count\nrote @1 -r '${OPEN}'`,
       `rote query @$last "${OPEN.replaceAll('"', '\\"')}"`,
       `n="$(rote @1 '${OPEN}')"`,
+      `timeout 5 sh -c 'n=$(rote @1 "map(.state)")'`,
       `n=$(rote shop_call issues --json | jq '.data | ${OPEN}')`,
       `rote @1 . | jq -c '.[]' | while read -r one; do echo "$one" | jq -r .state; done`,
       `rote shop_call note '{"text": "@1{.[0].state}"}'`,

@@ -1,7 +1,6 @@
 /** A shell or Python flow resumes from its top, which is safe only if all its writes are on record. */
 import assert from "node:assert/strict";
 import { pythonUsesOnlyRote, shellUsesOnlyRote } from "../../runtime/engine/bodies/script_reach.ts";
-import { FIXED_LINES } from "../../runtime/lifecycle/log/to_shell.ts";
 import { Cli } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 import { writeScript } from "../support/plays.ts";
@@ -12,7 +11,9 @@ const HEAD = "# @rote-frontmatter\n# ---\n# name: notes\n" +
 
 Deno.test("a shell script uses only rote if each of its commands is known to", () => {
   const plain = [
-    [...FIXED_LINES.start, ...FIXED_LINES.resources].join("\n"),
+    '[ -n "${ROTE_BROKER-}" ] || exec rote play run "$0" "$@"',
+    'resource() { mkdir -p "$(dirname "$resources/$1")"; printf %s "$2" >"$resources/$1"; }',
+    "case $1 in a|b) echo curl ;; esac\ncat <<'END'\n$(curl URL)\nEND",
     `# curl is not used\nid=$(rote @1 -r '.id; curl') && echo "a; curl $id" >&2`,
     'for n in 1 2; do\n  if rote shop_call add "{\\"n\\": $n}" | grep -q ok; then :; fi\ndone',
     "rote proc run --no-sandbox \\\n  --read-only -- git log",
@@ -26,6 +27,9 @@ Deno.test("a shell script uses only rote if each of its commands is known to", (
     "A=1 git push",
     '"$@"',
     "$tool",
+    "cat <<END\n$(curl URL)\nEND",
+    'echo "${a:-$(curl URL)}"',
+    "echo 'never closed",
     "send() { wget URL; }; send",
     "rote proc run -- curl URL",
     ". ./lib.sh",

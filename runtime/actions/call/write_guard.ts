@@ -9,20 +9,34 @@ import type { CheckedCall } from "./checked_call.ts";
 
 const WRITES_NAMED = 5;
 
+type TokenOptions = { token: string | undefined; seconds: number };
+
 /** Throws with a fresh token unless the given one fits. Gives the function that uses it up. */
 export async function requireConfirmation(
   workspace: Workspace,
   writes: CheckedCall[],
-  { token, seconds }: { token: string | undefined; seconds: number },
+  options: TokenOptions,
 ): Promise<() => Promise<void>> {
-  const callHash = await hashWrites(writes);
+  const retry = (token: string) => `repeat the call with --confirm ${token} -w ${workspace.name}`;
+  const hash = await hashWrites(writes);
+  return requireToken(workspace, { subject: describe(writes), hash, retry }, options);
+}
 
+/** The same for any work that `hash` stands for. `retry` says how to present a token. */
+export async function requireToken(
+  workspace: Workspace,
+  { subject, hash: callHash, retry }: {
+    subject: string;
+    hash: string;
+    retry(token: string): string;
+  },
+  { token, seconds }: TokenOptions,
+): Promise<() => Promise<void>> {
   async function ask(reason: string): Promise<never> {
     const fresh = randomHex(8);
     workspace.addConfirmation(await sha256(fresh), callHash, Date.now() + seconds * 1000);
-    const what = describe(writes);
-    throw new RoteError("confirmation_required", `${what} and ${reason}`, {
-      hint: `once the user agrees, repeat the call with --confirm ${fresh} -w ${workspace.name}`,
+    throw new RoteError("confirmation_required", `${subject} and ${reason}`, {
+      hint: `once the user agrees, ${retry(fresh)}`,
       details: {
         confirm_token: fresh,
         expires_in: seconds,

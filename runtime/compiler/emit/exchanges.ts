@@ -6,6 +6,7 @@ import {
   callRequest,
   processRequest,
   type RecordedExchange,
+  requestOf,
 } from "../../plays/format/fixture.ts";
 import { inlineCodeAt } from "../../sandbox/scripts.ts";
 import type { RecordedAction } from "../normalize/actions.ts";
@@ -21,6 +22,10 @@ export function exchangesOf(
       action.exchanges.map(({ sent, payload }) => {
         const { record, write } = action;
         const common = { step: names.get(step.id)!, write };
+        if (action.copied || record.kind === "step") {
+          const { request, values } = requestOf(action.copied!.step, sent);
+          return { ...common, request, code: values.join(" ") || undefined, payload };
+        }
         if (record.kind === "process") {
           const argv = sent.argv as string[];
           const isBundled = step.slots.some(({ pieces }) => pieces[0]?.kind === "resource");

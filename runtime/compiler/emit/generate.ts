@@ -15,11 +15,12 @@ import type { OperationSnapshot } from "../../workspace/trace.ts";
 import type { PlaySelection, SlotPiece } from "../normalize/actions.ts";
 import { emitBody } from "./body.ts";
 import { isBrowsing, originsOf, purposeOfBrowsing } from "../normalize/browser.ts";
+import { type ReplayedPlay, widened } from "../copied_steps.ts";
 import type { Decisions } from "../decisions.ts";
 import type { PinnedContracts } from "./fingerprint.ts";
 import { dependencyManifest, isProcessAction, type minimalGrant } from "../normalize/processes.ts";
 import type { OrderedAction } from "../normalize/resolve.ts";
-import { processPurpose, stepEntry } from "./step_entries.ts";
+import { actionSubject, processPurpose, stepEntry } from "./step_entries.ts";
 import { Templates } from "./templates.ts";
 import { toYaml } from "./yaml_text.ts";
 
@@ -28,7 +29,9 @@ export interface PlayDesign extends PinnedContracts {
   steps: OrderedAction[];
   names: Map<number, string>;
   parameters: PlayParameter[];
-  result: PlaySelection;
+  /** Nothing if the body of the replayed Play is kept. */
+  result?: PlaySelection;
+  replayed?: ReplayedPlay;
   transform?: Transform;
   undecided: Literal[];
   grant?: ReturnType<typeof minimalGrant>;
@@ -38,23 +41,27 @@ export interface PlayDesign extends PinnedContracts {
 
 /** Gives the contents of each file by its path within the package. */
 export function generate(design: PlayDesign, decisions: Decisions): Record<string, string> {
-  const { steps, names, parameters, result, grant } = design;
+  const { steps, names, parameters, result, grant, replayed } = design;
   const templates = new Templates(names, parameters.map(({ name }) => name));
   const paths = (all: SlotPiece[][]) =>
-    all.length === 0 ? undefined : [...new Set(all.map((one) => templates.pieces(one, true)))];
+    all.length === 0
+      ? undefined
+      : [...new Set(all.map((one) => templates.pieces(one, true) as string))];
   const browsing = steps.filter(isBrowsing);
   const previous = new Map(browsing.map(({ id }, at) => [id, browsing[at - 1]?.record]));
+  const permissions = grant && {
+    read: paths(grant.read),
+    write: paths(grant.write),
+    net: grant.net,
+    env: grant.env.length > 0 ? grant.env : undefined,
+  };
   const frontmatter = {
     name: decisions.name,
-    description: decisions.description ?? describe(steps),
+    description: describe(steps),
+    ...!result && replayed!.body!.keys,
+    ...decisions.description !== undefined && { description: decisions.description },
     parameters: parameters.length > 0 ? parameters.map(parameterEntry) : undefined,
-    permissions: grant &&
-      {
-        read: paths(grant.read),
-        write: paths(grant.write),
-        net: grant.net,
-        env: grant.env.length > 0 ? grant.env : undefined,
-      },
+    permissions: replayed ? widened(replayed, permissions) : permissions,
     browser: originsOf(steps),
     steps: Object.fromEntries(
       steps.map((
@@ -70,7 +77,7 @@ export function generate(design: PlayDesign, decisions: Decisions): Record<strin
   const yaml = toYaml(frontmatter, {
     spacedKeys: ["parameters", "permissions", "browser", "steps", "write_permissions", "metadata"],
   });
-  const body = emitBody({
+  const body = !result ? replayed!.body!.code : emitBody({
     step: names.get(result.source)!,
     query: templates.query(result.query),
     transform: design.transform,
@@ -82,11 +89,13 @@ export function generate(design: PlayDesign, decisions: Decisions): Record<strin
   );
   const json = (value: object) => `${stringifyJson(value, 2)}\n`;
   return {
+    ...replayed?.files,
     ...Object.fromEntries([...design.resources].map(([path, text]) => [`resources/${path}`, text])),
     ...Object.keys(design.pins).length > 0 && { [CONTRACTS_FILE]: json(design.contracts) },
     ...recipes.length > 0 &&
       { [RECIPES_FILE]: json({ format: 1, adapters: Object.fromEntries(recipes) }) },
-    ...processes.length > 0 && { "deps.toml": dependencyManifest(processes) },
+    ...processes.length > 0 &&
+      { "deps.toml": dependencyManifest(processes, replayed?.files["deps.toml"]) },
     "main.ts": `#!/usr/bin/env -S rote play run\n${embedFrontmatter(yaml)}\n${body}`,
   };
 }
@@ -104,7 +113,7 @@ function describe(steps: OrderedAction[]): string {
         ? `Run ${processPurpose(record)}`
         : record.kind === "browser"
         ? purposeOfBrowsing(record).replace(/^./, (letter) => letter.toUpperCase())
-        : operation!.summary || operation!.operation
+        : operation?.summary || actionSubject(record)
     ),
   );
   const clauses = [...phrases].map((phrase, at) => {
@@ -122,10 +131,12 @@ function parameterEntry(parameter: PlayParameter): object {
   return {
     name,
     param_type: type,
+    items: parameter.items,
     required,
     secret: parameter.secret,
     default: isText ? stringifyJson(value) : value,
     valid_values: choices,
+    example: parameter.example,
     description: description || undefined,
   };
 }

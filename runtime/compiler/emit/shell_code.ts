@@ -1,15 +1,17 @@
 /** Takes values out of a shell script and hands them over as variables, so that none is ever run as code. */
+import type { SyntaxNode } from "unbash";
 import { asText } from "../../base/json.ts";
+import { commandsIn, hasSyntaxError, nodesIn } from "../../base/shell_syntax.ts";
 import { SEALED_MARK } from "../../query/sealed_marks.ts";
 import { sentValuesOf, type Slot, type SlotPiece } from "../normalize/actions.ts";
 
-/** An escape, a comment, a quotation, or one that is still open, with its mark. */
-const PART = /\\.|(?<![^\s;])#[^\n]*|'[^']*'|"(?:[^"\\]|\\.)*"|(['"]).*$/gs;
+/** In these, the shell reads a value by other rules than those of a word, or a second time. */
+const NO_PLAIN_PLACE = /^(HereDoc|HereString|Arithmetic|AnsiCQuoted|LocaleString|SimpleExpansion)/;
 /** After one of these, the shell may read a word a second time. */
-const READS_AGAIN = /<<|\(\(|\beval\b|\b(ba|da|k|z)?sh +-\w*c/;
+const READS_AGAIN = /\beval\b|\b(ba|da|k|z)?sh +-\w*c/;
 /** The words before one that another program runs as code. */
 const BEFORE_CODE =
-  /\b((python[\d.]*|node|ruby|perl|php)( +-\S+)* +-\w*[cepr]|[gm]?awk( +-[Fv] *\S+)*|ssh\b[^\n;|&]*) +\S*$/;
+  /\b((python[\d.]*|node|ruby|perl|php)( +-\S+)* +-\w*[cepr]|[gm]?awk( +-[Fv] *\S+)*|ssh\b.*)$/;
 
 /**
  * Nothing if a value was more than one plain word, since the script may rely on that, or if it
@@ -19,37 +21,46 @@ export function valuesAsVariables(
   slot: Slot,
 ): { code: string; variables: [string, SlotPiece][] } | undefined {
   const values = sentValuesOf(slot);
+  // The script is parsed with one plain letter in the place of each value.
+  const texts = slot.pieces.map((piece) => piece.kind === "constant" ? asText(piece.value) : "x");
+  const nodes = nodesIn(texts.join(""));
+  // Within backticks that hold an escape, the positions are those of another text.
+  if (hasSyntaxError(nodes) || nodes.some((node) => "source" in node && node.source)) {
+    return undefined;
+  }
   const variables: [string, SlotPiece][] = [];
   let code = "";
-  for (const piece of slot.pieces) {
+  for (const [at, piece] of slot.pieces.entries()) {
     if (piece.kind === "constant") {
-      code += asText(piece.value);
+      code += texts[at];
       continue;
     }
-    const [quote, value = ""] = [openQuote(code), values[variables.length]];
+    const quote = quoteAt(nodes, texts.slice(0, at).join("").length);
     const special = quote === "'" ? /'/ : quote === '"' ? /["$`\\]/ : /[^\w@%+=:,./-]/;
     // The brackets of a mark were never in the script.
-    if (special.test(value.replace(SEALED_MARK, "")) || !isPlainPlace(code)) return undefined;
+    const value = (values[variables.length] ?? "").replace(SEALED_MARK, "");
+    if (quote === undefined || special.test(value)) return undefined;
     const name = `ROTE_VALUE_${variables.push([`ROTE_VALUE_${variables.length + 1}`, piece])}`;
     code += quote === "'" ? `'"$${name}"'` : quote === '"' ? `\${${name}}` : `"$${name}"`;
   }
   return { code, variables };
 }
 
-/** The quote that is open at the end of the code, if one is. */
-function openQuote(code: string): string | undefined {
-  return [...code.matchAll(PART)].at(-1)?.[1];
-}
-
-/** Whether a variable at the end of this code is text and no more. */
-function isPlainPlace(code: string): boolean {
-  const parts = code.match(PART) ?? [];
-  const commands = code.replace(PART, (part) => part.startsWith("#") ? "" : part);
-  const outline = commands.replace(PART, "_");
-  return !READS_AGAIN.test(commands) && !BEFORE_CODE.test(outline) && !parts.some(hasOpenCommand);
-}
-
-/** Within `"$(…`, quoting starts anew, which `PART` does not follow. */
-function hasOpenCommand(part: string): boolean {
-  return part.startsWith('"') && /\$\(|`/.test(part.replace(/\$\([^()]*\)|`[^`]*`/g, ""));
+/** The quote that is open at a position, or "". Nothing if a variable there would be more than text. */
+function quoteAt(nodes: SyntaxNode[], position: number): string | undefined {
+  const around = nodes.filter(({ pos, end }) => pos <= position && position < end);
+  const wordsBefore = (some: SyntaxNode[]) =>
+    commandsIn(some).map((words) =>
+      words.filter(({ end }) => end <= position).map(({ text }) => text.replace(/\s/g, "_")).join(
+        " ",
+      )
+    );
+  const isCode = around.some(({ type }) => NO_PLAIN_PLACE.test(type)) ||
+    wordsBefore(nodes).some((words) => READS_AGAIN.test(words)) ||
+    wordsBefore(around).some((words) => BEFORE_CODE.test(words));
+  if (isCode) return undefined;
+  // Within "$(…)", quoting starts anew.
+  const { type } =
+    around.findLast(({ type }) => /^(Script|SingleQuoted|DoubleQuoted)$/.test(type)) ?? {};
+  return type === "SingleQuoted" ? "'" : type === "DoubleQuoted" ? '"' : "";
 }

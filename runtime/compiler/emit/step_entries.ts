@@ -1,4 +1,5 @@
 /** Names the steps, and writes each as the frontmatter has it. */
+import { commandsIn, nodesIn } from "../../base/shell_syntax.ts";
 import { claimName, wordsOf } from "../../base/text.ts";
 import { endpointOf } from "../../plays/format/play.ts";
 import { inlineCodeAt, isShell, programOf } from "../../sandbox/scripts.ts";
@@ -7,17 +8,27 @@ import type { BrowserRecord, ProcessRecord } from "../../workspace/trace.ts";
 import type { RecordedAction } from "../normalize/actions.ts";
 import { browserKeys, purposeOfBrowsing } from "../normalize/browser.ts";
 import type { OrderedAction } from "../normalize/resolve.ts";
+import { copiedEntry } from "../copied_steps.ts";
 import type { Templates } from "./templates.ts";
 
 /** What `proc run` allows, which is more than a step would get. */
 const RECORDING_MILLISECONDS = 600_000;
 
 export function nameSteps(steps: RecordedAction[]): Map<number, string> {
-  const taken = new Set([EXPRESSION, "resource"]);
-  return new Map(steps.map((action) => [action.id, claimName(baseNameOf(action), taken)]));
+  const taken = new Set([
+    EXPRESSION,
+    "resource",
+    ...steps.flatMap(({ copied }) => copied?.step.name ?? []),
+  ]);
+  return new Map(
+    steps.map((
+      action,
+    ) => [action.id, action.copied?.step.name ?? claimName(baseNameOf(action), taken)]),
+  );
 }
 
-export function baseNameOf({ record }: RecordedAction): string {
+export function baseNameOf({ record, copied }: RecordedAction): string {
+  if (copied) return copied.step.name;
   const name = wordsOf(record.kind === "process" ? processPurpose(record) : actionSubject(record))
     .join("_")
     .replace(/\W/g, "");
@@ -28,6 +39,7 @@ export function baseNameOf({ record }: RecordedAction): string {
 export function actionSubject(record: RecordedAction["record"]): string {
   if (record.kind === "process") return record.argv[0]!;
   if (record.kind === "browser") return purposeOfBrowsing(record);
+  if (record.kind === "step") return record.type;
   return record.kind === "play" ? record.play : record.operation;
 }
 
@@ -46,9 +58,8 @@ export function processPurpose({ argv, script }: ProcessRecord): string {
 }
 
 function firstCommandOf(code: string): string | undefined {
-  return code.replace(/^\s*#.*$/gm, "").split(/[\n;|&]|\b(?:do|then)\s/)
-    .map((command) => /^\s*([a-z][\w-]*)(\s|$)/.exec(command)?.[1])
-    .find((word) => word && !/^(for|while|until|if|case|set|cd|export|done|fi)$/.test(word));
+  return commandsIn(nodesIn(code)).map(([program]) => program!.value)
+    .find((word) => /^[a-z][\w-]*$/.test(word) && !/^(set|cd|export)$/.test(word));
 }
 
 export function stepEntry(
@@ -60,6 +71,7 @@ export function stepEntry(
   },
 ): object {
   const { record, needs, after, forEach, condition, until } = action;
+  if (action.copied || record.kind === "step") return copiedEntry(action, templates);
   const listed = (ids: number[]) => ids.length > 0 ? ids.map((id) => names.get(id)) : undefined;
   const query = until && templates.query(until.query);
   const flow = {

@@ -13,10 +13,10 @@ export type TypedParameter = PlayParameter & Pick<CompiledParameter, "recorded" 
 export function typeParameters(
   all: CompiledParameter[],
   steps: RecordedAction[],
-  result: PlaySelection,
+  result: PlaySelection | undefined,
 ): TypedParameter[] {
   const queries = [
-    result,
+    ...result ? [result] : [],
     ...steps.flatMap(selectionsOf),
     ...steps.flatMap(({ until }) => until ?? []),
   ];

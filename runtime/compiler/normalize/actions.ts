@@ -7,7 +7,9 @@ import type {
   OperationSnapshot,
   PlayRecord,
   ProcessRecord,
+  StepRecord,
 } from "../../workspace/trace.ts";
+import type { CopiedStep } from "../copied_steps.ts";
 
 export type PathKey = string | number;
 
@@ -52,7 +54,7 @@ export interface RecordedAction {
   /** Its place in time. */
   order: number;
   createdAt: string;
-  record: CallRecord | ProcessRecord | PlayRecord | BrowserRecord;
+  record: CallRecord | ProcessRecord | PlayRecord | BrowserRecord | StepRecord;
   operation?: OperationSnapshot;
   write: boolean;
   slots: Slot[];
@@ -76,6 +78,8 @@ export interface RecordedAction {
   quotes?: number[];
   /** The act that left the page which it works on. */
   buildsOn?: number;
+  /** Set for a step of a replayed Play. It waits for `needs`, and is skipped with any of `inputs`. */
+  copied?: CopiedStep & { needs: number[]; inputs: number[] };
   /** Why it cannot be a step. That matters only if the Play needs it. */
   problem?: RoteError;
   notes: string[];
@@ -179,7 +183,7 @@ export function slotName(slot: Slot, { record }: RecordedAction): string {
 /** Equal for acts that could be turns of one loop, or pages of one list. */
 export function actionKind({ record, id }: RecordedAction): string {
   // What a browser does depends on all that it did before, so no two of its actions are alike.
-  if (record.kind === "browser") return `browser ${id}`;
+  if (record.kind === "browser" || record.kind === "step") return `${record.kind} ${id}`;
   if (record.kind === "play") return `play ${record.target}`;
   return record.kind === "call" ? `${record.adapter} ${record.operation}` : JSON.stringify([
     record.argv[0],

@@ -9,6 +9,7 @@ import {
 } from "../../base/json.ts";
 import type { OperationSnapshot, Response } from "../../workspace/trace.ts";
 import { actionKind, hasRule, type RecordedAction, valueAt } from "./actions.ts";
+import { asCopy } from "../copied_steps.ts";
 import { compileError, type Omission, type Recording } from "../decisions.ts";
 import type { Expressions } from "../expressions.ts";
 
@@ -142,7 +143,7 @@ function actOf(
   { payload, ...place }: Place & Pick<RecordedAction, "record"> & {
     payload: string;
   },
-  { operations }: Recording,
+  { operations, replayed }: Recording,
   expressions: Expressions,
 ): RecordedAction {
   const { record } = place;
@@ -165,6 +166,8 @@ function actOf(
       : [],
     repeats: 0,
   };
+  const copied = replayed?.steps.find(({ id }) => id === place.id);
+  if (copied) return asCopy(action, copied, replayed!);
   try {
     const selection = (part?: { response: number; query: string }) =>
       part && expressions.selection(part.response, part.query, { reads: record.reads });
@@ -184,7 +187,6 @@ function operationOf(
   record: RecordedAction["record"],
   operations: OperationSnapshot[],
 ): RecordedAction["operation"] {
-  if (record.kind === "process" || record.kind === "browser") return undefined;
   if (record.kind === "play") {
     const { play: operation, summary, parameters } = record;
     return {
@@ -197,7 +199,7 @@ function operationOf(
     };
   }
   return operations.find(({ adapter, operation }) =>
-    adapter === record.adapter && operation === record.operation
+    record.kind === "call" && adapter === record.adapter && operation === record.operation
   );
 }
 

@@ -1,5 +1,6 @@
 /** Makes a recorded process fit to run elsewhere: its scripts bundled, its folder a parameter, its needs declared. */
 import { posix } from "node:path";
+import { readDependencyManifest } from "../../actions/process/manifest.ts";
 import { asText } from "../../base/json.ts";
 import { claimName } from "../../base/text.ts";
 import { filterCodeAt, inlineCodeAt, isShell, programOf } from "../../sandbox/scripts.ts";
@@ -27,10 +28,11 @@ const SHEBANG = /^#! *(?:\S*\/env +(?:-S +)?|\/bin\/|\/usr\/bin\/)([\w.-]+)/;
 
 export type RecordedProcessAction = RecordedAction & { record: ProcessRecord };
 
+/** Not so a copied step, which is fit to run elsewhere as it is. */
 export function isProcessAction<A extends RecordedAction>(
   action: A,
 ): action is A & RecordedProcessAction {
-  return action.record.kind === "process";
+  return action.record.kind === "process" && !action.copied;
 }
 
 /** Gives each folder that processes ran in a parameter. A workspace's own was scratch, and stays so. */
@@ -154,17 +156,24 @@ export function minimalGrant(
   };
 }
 
-export function dependencyManifest(actions: RecordedProcessAction[]): string {
+/** Adds their programs to the text of a deps.toml. */
+export function dependencyManifest(
+  actions: RecordedProcessAction[],
+  start = "schema_version = 1\n",
+): string {
+  const listed = readDependencyManifest(start).tools.map(({ command }) => command);
   const programs = actions.map(({ slots, record: { script } }) =>
     script?.at === 0 ? SHEBANG.exec(Object.values(script.texts)[0]!)?.[1] : literalOf(slots[0]!)
   ).flatMap((word) => word === undefined ? [] : asText(word));
-  const tools = [...new Set(programs)].filter((name) => !name.includes("/")).sort()
+  const tools = [...new Set(programs)].filter((name) =>
+    !name.includes("/") && !listed.includes(name)
+  ).sort()
     .map((name) =>
       `\n[[tools]]\nid = ${JSON.stringify(name)}\ncommand = ${
         JSON.stringify(name)
       }\nrequired = true\n`
     );
-  return `schema_version = 1\n${tools.join("")}`;
+  return start + tools.join("");
 }
 
 /** Whether an earlier process wrote to the act's script, which each run must then make anew. */

@@ -9,7 +9,7 @@ import { followLists } from "./whole_lists.ts";
 
 export interface ResolvedSteps {
   steps: OrderedAction[];
-  result: PlaySelection;
+  result?: PlaySelection;
   unused: Omission[];
 }
 
@@ -23,13 +23,14 @@ export interface OrderedAction extends RecordedAction {
 
 export function resolve(
   actions: RecordedAction[],
-  { result, sources, keep }: { result: PlaySelection; sources: Sources; keep: number[] },
+  { result, sources, keep }: { result?: PlaySelection; sources: Sources; keep: number[] },
 ): ResolvedSteps {
   const byId = new Map(actions.map((action) => [action.id, action]));
+  const shown = result ? selectionsIn(result) : [];
   const needed = new Set([
-    ...selectionsIn(result).map(({ source }) => byId.get(source)!),
+    ...shown.map(({ source }) => byId.get(source)!),
     ...keep.flatMap((id) => sources.stepsOf(id)),
-    ...actions.filter(({ write }) => write),
+    ...actions.filter(({ write, copied }) => write || copied),
   ]);
   const problems: RecordedAction[] = [];
   for (const action of needed) {
@@ -39,16 +40,15 @@ export function resolve(
       needed.add(byId.get(source)!);
     }
     if (action.buildsOn !== undefined) needed.add(byId.get(action.buildsOn)!);
-    for (const quoted of action.quotes?.flatMap((id) => sources.stepsOf(id)) ?? []) {
-      needed.add(quoted);
-    }
+    const others = [...action.quotes ?? [], ...action.copied?.needs ?? []];
+    for (const other of others.flatMap((id) => sources.stepsOf(id))) needed.add(other);
   }
   if (problems.length > 0) throw problems.reduce((a, b) => a.order < b.order ? a : b).problem;
   const kept = actions.filter((action) => needed.has(action));
   const unused = actions.filter((action) => !needed.has(action));
   refuseUnexplainedReads(unused, kept);
   for (const action of kept) refuseUnsound(action, byId);
-  const overItems = followLists(kept, [...kept.flatMap(selectionsOf), ...selectionsIn(result)]);
+  const overItems = followLists(kept, [...kept.flatMap(selectionsOf), ...shown]);
   for (const action of kept) {
     changeSelections(action, (selection) => mapSelections(selection, overItems));
   }
@@ -57,7 +57,7 @@ export function resolve(
   );
   return {
     steps: order(kept),
-    result: mapSelections(result, overItems),
+    result: result && mapSelections(result, overItems),
     unused: [...new Set(ids)].map((id) => ({ id, reason: "unused" })),
   };
 }
@@ -135,29 +135,37 @@ function refuseUnsound(action: RecordedAction, byId: Map<number, RecordedAction>
 /** Reads run together. A write waits for all before it, and all after it wait for the write. */
 function order(actions: RecordedAction[]): OrderedAction[] {
   const skippable = new Set<number>();
-  let lastWrite: RecordedAction | undefined;
+  /** The last write. Those of a replayed Play keep their own order, so any of them may be last. */
+  let lastWrites: number[] = [];
   let lastInBrowser: number | undefined;
   /** The acts since the last write, itself included, that nothing waits for yet. */
   const loose = new Set<number>();
   const places = new Map(actions.map(({ id }, at) => [id, at]));
+  const isCopied = new Set(actions.flatMap(({ id, copied }) => copied ? id : []));
   const sorted = (ids: Iterable<number>) =>
     [...ids].sort((a, b) => places.get(a)! - places.get(b)!);
   return actions.map((action) => {
-    const inputs = new Set(selectionsOf(action).map(({ source }) => source));
+    const { copied } = action;
+    const inputs = new Set([
+      ...selectionsOf(action).map(({ source }) => source),
+      ...copied?.inputs ?? [],
+    ]);
     if (isBrowsing(action)) {
-      if (lastInBrowser !== undefined) inputs.add(lastInBrowser);
+      if (lastInBrowser !== undefined && !copied) inputs.add(lastInBrowser);
       lastInBrowser = action.id;
     }
-    const followsWrite = !lastWrite ||
-      [...inputs].some((id) => places.get(id)! >= places.get(lastWrite!.id)!);
-    const waits = new Set(action.write ? loose : followsWrite ? [] : [lastWrite!.id]).difference(
-      inputs,
-    );
+    const follows = (write: number) =>
+      [...inputs].some((id) => !isCopied.has(write) && places.get(id)! >= places.get(write)!);
+    const waits = new Set(
+      copied?.needs ?? (action.write ? loose : lastWrites.filter((write) => !follows(write))),
+    ).difference(inputs);
     const after = waits.intersection(skippable);
-    if (action.condition || !inputs.isDisjointFrom(skippable)) skippable.add(action.id);
+    if (action.condition || copied?.step.condition || !inputs.isDisjointFrom(skippable)) {
+      skippable.add(action.id);
+    }
     for (const id of inputs.union(waits)) loose.delete(id);
     loose.add(action.id);
-    if (action.write) lastWrite = action;
+    if (action.write) lastWrites = copied ? [...lastWrites, action.id] : [action.id];
     return {
       ...action,
       needs: sorted(inputs.union(waits).difference(after)),

@@ -2,11 +2,12 @@
  * Tells whether a script reaches the network only through rote. Its calls are then all on record,
  * so it can run again from its top. Whatever is not known to be harmless counts as a way out.
  */
+import { commandsIn, hasSyntaxError, nodesIn } from "../../base/shell_syntax.ts";
 
 const HARMLESS_COMMANDS = new Set(
-  (": [ [[ basename break case cat cd chmod continue cut date dirname done echo esac exit export " +
-    "false fi for grep head jq local ls mkdir printf pwd read return rote seq set shift sleep sort " +
-    "tail test touch tr true uniq unset wc").split(" "),
+  (": [ basename break cat cd chmod continue cut date dirname echo exit export false grep head jq " +
+    "local ls mkdir printf pwd read return rote seq set shift sleep sort tail test touch tr true " +
+    "uniq unset wc").split(" "),
 );
 const HARMLESS_MODULES = new Set(
   ("__future__ asyncio base64 collections contextlib csv dataclasses datetime decimal enum " +
@@ -14,23 +15,19 @@ const HARMLESS_MODULES = new Set(
     "textwrap time typing uuid").split(" "),
 );
 
-const TEXT_OR_COMMENT = /\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"|(?<=^|\s)#.*/g;
-const BEFORE_COMMAND = /^(\s*(\w+=\S*|!|if|then|elif|else|while|until|do|exec)(?=\s|$))*\s*/;
-
 /** `rote shop_call … | jq .id` does. `curl …`, `./deploy` and a writing `rote proc run` do not. */
 export function shellUsesOnlyRote(source: string): boolean {
-  const code = source.replace(
-    TEXT_OR_COMMENT,
-    (text) => /^".*(\$\(|`)/s.test(text) ? text : /^(#|\\\n)/.test(text) ? " " : "_",
-  ).replace(/\$\{[^}(`]*\}|\d*>&\d/g, "_");
-  const functions = [...code.matchAll(/(\w+)\s*\(\)/g)].map(([, name]) => name);
-  return !code.includes("/dev/tcp") && code.split(/[\n;|&(){}`]/).every((command) => {
-    const [program = "", ...words] = command.replace(BEFORE_COMMAND, "").split(/\s+/);
+  const nodes = nodesIn(source);
+  const functions = nodes.flatMap((node) => node.type === "Function" ? node.name.value : []);
+  const opensSocket = nodes.some((node) =>
+    node.type === "Word" && /\/dev\/(tcp|udp)/.test(node.value)
+  );
+  return !hasSyntaxError(nodes) && !opensSocket && commandsIn(nodes).every((command) => {
+    const [program = ":", ...words] = command.map(({ value }) => value)
+      .slice(command[0]!.value === "exec" ? 1 : 0);
     const startsProgram = words.some((word) => word === "proc" || word === "browse");
     if (program === "rote" && startsProgram) return words.includes("--read-only");
-    // The quote is what is left of a text after a substitution within it.
-    return /^("|$)/.test(program) && !/[$\w]/.test(program) || HARMLESS_COMMANDS.has(program) ||
-      functions.includes(program);
+    return HARMLESS_COMMANDS.has(program) || functions.includes(program);
   });
 }
 

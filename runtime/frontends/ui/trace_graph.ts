@@ -28,7 +28,7 @@ export function sourcesIn(trace: Trace): Map<number, string[]> {
     const rule = "rule" in response ? response.rule : undefined;
     const page = response.kind === "browser" ? response.page : undefined;
     const others = [page, rule?.forEach?.response, rule?.condition?.response]
-      .flatMap((id) => id === undefined ? [] : `@${id}`);
+      .flatMap((id) => id ? `@${id}` : []);
     return [response.id, [...new Set([...edges.get(response.id)!, ...others])]];
   }));
 }

@@ -15,6 +15,7 @@ import { marksIn, REDACTION_MARK } from "../../query/sealed_marks.ts";
 import { Vault } from "../../vault/vault.ts";
 import { tryQuery } from "../../workspace/querying.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { requireWhole } from "../replay/replayed_play.ts";
 import { noteDiscovery } from "./discovery_cost.ts";
 import { differencesOf } from "../fixtures/differences.ts";
 import { addOutputs, readRecording, scopeAsItWas } from "./recording.ts";
@@ -75,6 +76,7 @@ export async function buildPlay(
     name,
     named: [...options.keep ?? [], result?.response],
   });
+  requireWhole(workspace, recording.responses);
   await addOutputs(recording, workspace);
   const { files, report, proof: { expected, ...proof } } = compile(recording, {
     name,
@@ -92,14 +94,16 @@ export async function buildPlay(
       throw compileError("a script or a value held a secret", "take it out, and use --secret");
     }
   }
-  const scope = {
+  const scope = expected && {
     ...scopeAsItWas(workspace, recording, expected.record.reads),
     now: Date.parse(proof.clock) / 1000,
   };
   const fixture = {
     format: FIXTURE_FORMAT,
     ...proof,
-    result: await resultAsRecorded(expected, { home, scope }),
+    result: scope
+      ? await resultAsRecorded(expected, { home, scope })
+      : parseJson(recording.replayed!.result!),
   };
   const differences = await differencesOf(home, { files }, fixture);
   if (differences.length > 0) {
@@ -129,7 +133,9 @@ function* doubtsAbout({ undecided, parameters, steps }: CompileReport, workspace
 }
 
 async function resultAsRecorded(
-  { record: { query, transform }, payloads, isList }: CompileResult["proof"]["expected"],
+  { record: { query, transform }, payloads, isList }: NonNullable<
+    CompileResult["proof"]["expected"]
+  >,
   { home, scope }: { home: Home; scope: ReferenceScope },
 ): Promise<Json> {
   const outputs: string[] = [];

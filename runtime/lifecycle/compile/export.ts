@@ -14,7 +14,7 @@ import { PlayStore } from "../../plays/library/store.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { recordEvent } from "../release/chronicle.ts";
 import { buildPlay, type CompileOptions } from "./compile_play.ts";
-import { RECORDS } from "../decompile.ts";
+import { RECORD_FILES } from "../labels.ts";
 import { noteDiscovery } from "./discovery_cost.ts";
 
 export interface ExportOptions extends CompileOptions {
@@ -58,7 +58,7 @@ function keepContracts(home: Home, { digest, pins }: Play, files: Files): void {
 }
 
 function withoutRecords(files: Files): Files {
-  return Object.fromEntries(Object.entries(files).filter(([file]) => !RECORDS.includes(file)));
+  return Object.fromEntries(Object.entries(files).filter(([file]) => !RECORD_FILES.includes(file)));
 }
 
 function entryFor(given: string): string {

@@ -7,6 +7,7 @@ import { emptyScope, evaluate, type ReferenceScope } from "../../query/evaluate.
 import { isResponseNumber } from "../../workspace/scope.ts";
 import type { CommandReads, ResponseRecord, Trace } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { readReplayedPlay } from "../replay/replayed_play.ts";
 import { playsMadeFrom } from "./discovery_cost.ts";
 
 /** The Play that is being compiled, and the responses that its author has asked for by number. */
@@ -15,11 +16,17 @@ type Purpose = { name?: string; named?: (number | undefined)[] };
 export function readRecording(workspace: Workspace, purpose: Purpose = {}): Recording {
   const trace = workspace.trace();
   const kept = trace.responses.filter(({ kind }) => kind !== "probe");
+  const replayed = readReplayedPlay(workspace);
+  const made = [...playsMadeFrom(workspace), ...replayed ? [replayed.name] : []];
   return {
     ...trace,
     payloads: new Map(kept.map((one) => [one.id, workspace.payload(one)])),
     outputs: new Map(),
-    trials: trialsIn(trace, { ...purpose, made: playsMadeFrom(workspace) }),
+    trials: trialsIn({ ...trace, responses: trace.responses.slice(replayed?.steps.length) }, {
+      ...purpose,
+      made,
+    }),
+    replayed,
   };
 }
 

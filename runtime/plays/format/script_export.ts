@@ -29,6 +29,11 @@ export function holdsPlay(script: string): boolean {
   return script.includes(`\n${FILE_HEADING}`);
 }
 
+/** Whether 0.3.0 exported it, as a command for each step. It then runs as the shell script that it is. */
+export function isExported(script: string): boolean {
+  return script.includes(`\n[ -n "\${ROTE_BROKER-}" ] || ${START}\n`);
+}
+
 /** Its main.ts has the body and no frontmatter. Throws a plain error that names the line at fault. */
 export function filesIn(script: string): Files {
   if (/^[^\n]*\r/.test(script)) {

@@ -58,6 +58,10 @@ export function entryOf(response: Response): object {
     const { argv, cwd, write, lease, problem } = response;
     return { ...basic, argv, cwd, write, lease, problem };
   }
+  if (response.kind === "step") {
+    const { type, arguments: given, write, problem } = response;
+    return { ...basic, type, arguments: given, write, problem };
+  }
   const common = { ...basic, adapter: response.adapter };
   if (response.kind === "probe") return { ...common, query: response.query };
   if (response.kind === "batch") {

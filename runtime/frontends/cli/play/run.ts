@@ -220,7 +220,7 @@ async function refuseStrayFlags(words: string[], play?: Play): Promise<void> {
 /** A script that 0.3.0 exported reads its words by position, and would take a flag for a value. */
 async function mayReadFlags(play: Play): Promise<boolean> {
   if (play.body !== "shell") return readsOwnWords(play);
-  const { isExported } = await import("../../../lifecycle/log/to_shell.ts");
+  const { isExported } = await import("../../../plays/format/script_export.ts");
   return !isExported(Deno.readTextFileSync(play.entry));
 }
 

@@ -1,28 +1,34 @@
 import { RoteError } from "../../../base/errors.ts";
 import { command } from "../command.ts";
-import { workspaceIfAny, YES } from "../decompile/decompile.ts";
+import { REPLAY_FLAGS, runReplay, workspaceIfAny } from "./run_replay.ts";
 
 export default command({
   takes: "[NAME=VALUE...]",
   summary:
-    "Run the decompiled or forked commands: here if the workspace is empty, else in a new one",
+    "Run the decompiled or forked Play, each step an @N: here if the workspace is empty, else in a new one",
   flags: {
     confirm: {
       value: "TOKEN",
-      help: "Go on from a write, with the token that it was refused with",
+      help: "Approve this one replay, with the token that it was refused with",
     },
-    resume: { help: "Go on from a command that was refused, as for want of a credential" },
-    yes: YES,
+    resume: { help: "Go on with the replay that stopped here, and repeat no finished step" },
+    "force-resume": { help: "Repeat a write whose outcome is unknown, and accept a changed Play" },
+    "assume-done": { value: "STEP", list: true, help: "On resume: this step's write did happen" },
+    ...REPLAY_FLAGS,
   },
   examples: ["rote replay repo=beta", "rote replay lab gamma"],
-  async run(words, { confirm, resume, yes }, context) {
+  async run(words, flags, context) {
     const { home } = context;
-    const replays = await import("../../../lifecycle/replay.ts");
-    const { replayIn } = await import("./replaying.ts");
+    const { confirm, "force-resume": force, "assume-done": assumeDone } = flags;
+    const { chosenForReplay, emptyWorkspace } = await import("../../../lifecycle/replay/fork.ts");
+    const { planReplay, stoppedReplay } = await import("../../../lifecycle/replay/replay.ts");
     const current = await workspaceIfAny(context);
-    if (confirm === undefined && !resume) {
-      const plan = replays.planReplay(replays.findLog(home, current), { words, yes });
-      return replayIn(replays.emptyWorkspace(home, plan.log, current), plan, context);
+    if (confirm === undefined && !flags.resume && !force && assumeDone.length === 0) {
+      const { target, values } = chosenForReplay(home, current);
+      return runReplay(target, { flags, context }, async (setting) => ({
+        state: await planReplay(setting, { chosen: values, words }),
+        workspace: emptyWorkspace(home, setting.play, { current, values }),
+      }));
     }
     if (!current || words.length > 0) {
       throw new RoteError(
@@ -33,6 +39,8 @@ export default command({
         },
       );
     }
-    return replayIn(current, { ...replays.stoppedReplay(current), confirm }, context);
+    const state = stoppedReplay(current);
+    const request = { workspace: current, state, confirm, resume: { force, assumeDone } };
+    return runReplay(state.entry, { flags, context }, () => Promise.resolve(request));
   },
 });

@@ -54,9 +54,11 @@ export function reportText(report: CompileReport): string {
     ],
     ["check", notes.map(({ step, message }) => `${step} ${oneLine(message)}`)],
     ["result", [
-      `@${result.id} ${clip(oneLine(result.query), 100)}${
-        result.transformed ? ", then TypeScript" : ""
-      }`,
+      result.body_of !== undefined
+        ? `that of the body of ${result.body_of}`
+        : `@${result.id} ${clip(oneLine(result.query), 100)}${
+          result.transformed ? ", then TypeScript" : ""
+        }`,
     ]],
     [
       "left out",

@@ -1,0 +1,92 @@
+/** What `rote replay` and `rote play fork --replay` share. */
+import { openPlay, STEP_KINDS } from "../../../api/wiring.ts";
+import { RoteError } from "../../../base/errors.ts";
+import { stringifyJson } from "../../../base/json.ts";
+import { plural } from "../../../base/text.ts";
+import type { RunSetting } from "../../../engine/step_kind.ts";
+import type { ReplayRequest } from "../../../lifecycle/replay/replay.ts";
+import { currentWorkspaceName, enterWorkspace, openWorkspace } from "../../../workspace/locate.ts";
+import { type Workspace, workspaceStorePath } from "../../../workspace/workspace.ts";
+import type { Context, FlagValues, Outcome } from "../command.ts";
+import { interruptible } from "../interrupt.ts";
+import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
+import { interruptedRun } from "../shared/open_writes.ts";
+import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
+import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
+import { logFromFlow } from "../terminal.ts";
+
+export const REPLAY_FLAGS = {
+  yes: { short: "y", help: "Approve what the Play does, as for play run" },
+  offline: NAME_FLAGS.offline,
+  "allow-drift": NAME_FLAGS["allow-drift"],
+  ...KEEP_GOING_FLAG,
+  ...ALLOW_FLAGS,
+} as const;
+
+/** `prepare` is given the loaded Play, and says where and with what it runs. */
+export function runReplay(
+  target: string,
+  { flags, context: { home, warn } }: { flags: FlagValues<typeof REPLAY_FLAGS>; context: Context },
+  prepare: (setting: RunSetting) => Promise<Omit<ReplayRequest, "onLog">>,
+): Promise<Outcome> {
+  let started: { id: string; resume: string[] } | undefined;
+  return interruptible(async (signal) => {
+    const { replay } = await import("../../../lifecycle/replay/replay.ts");
+    const setting = await openPlay(home, target, {
+      ...choicesOf(flags),
+      allowed: allowedBy(flags),
+      unconfined: flags["no-sandbox"],
+      signal,
+      warn,
+    });
+    await using _gateway = setting.gateway;
+    const request = await prepare(setting);
+    const { name, path } = request.workspace;
+    const resume = ["replay", "--resume", "-w", name];
+    enterWorkspace(request.workspace);
+    const outcome = await replay(setting, STEP_KINDS, {
+      ...request,
+      keepGoing: flags["keep-going"] || undefined,
+      approve: () => flags.yes,
+      onLog: logFromFlow,
+      onStart: ({ id }) => started = { id, resume },
+    }).catch((error) =>
+      error instanceof RoteError && !signal.aborted ? error : Promise.reject(error)
+    );
+    const run = outcome instanceof RoteError ? undefined : outcome;
+    const error = outcome instanceof RoteError ? outcome : outcome.error;
+    if (run?.status === "partial") {
+      warn(`${setting.play.name} says that it did only a part of its work`);
+    }
+    const responses = request.workspace.responses().length;
+    const result = error ? undefined : run!.output?.result;
+    return {
+      data: {
+        play: setting.play.name,
+        workspace: name,
+        path,
+        replayed: !error,
+        parameters: run?.parameters ?? request.state.values,
+        responses,
+        result: result ?? null,
+        ...run && { run_id: run.id, status: run.status, steps: run.steps },
+      },
+      text: [
+        `workspace ${name} at ${path} holds ${plural(responses, "response")}`,
+        ...result === undefined ? [] : [stringifyJson(result)],
+      ].join("\n"),
+      error,
+      hints: error?.code === "confirmation_required"
+        ? []
+        : [error ? `rote ${resume.join(" ")}` : "rote ls"],
+    };
+  }, () => started && interruptedRun(home, started.id, started.resume));
+}
+
+export async function workspaceIfAny(
+  { home, workspace: asked }: Context,
+): Promise<Workspace | undefined> {
+  const name = currentWorkspaceName(home, asked);
+  const isGone = name === undefined || (asked === undefined && !home.has(workspaceStorePath(name)));
+  return isGone ? undefined : await openWorkspace(home, name);
+}

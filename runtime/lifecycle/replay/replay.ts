@@ -1,0 +1,180 @@
+/** Runs a Play as `play run` does, with a workspace as its journal. */
+import { requireToken } from "../../actions/call/write_guard.ts";
+import { RoteError } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
+import { canonicalJson, type JsonObject, mapValues, stringifyJson } from "../../base/json.ts";
+import { givenValues, hasOwnWords, resolveInputs } from "../../engine/inputs.ts";
+import { type Run, runPlay, type RunRequest } from "../../engine/run_play.ts";
+import type { ResumeRequest } from "../../engine/runs/resume.ts";
+import { sealValues } from "../../engine/secret_values.ts";
+import type { RunSetting, StepKinds } from "../../engine/step_kind.ts";
+import { runInWorkspace } from "../../engine/workspace_run.ts";
+import { sealVariables } from "../../vault/given_values.ts";
+import { Vault } from "../../vault/vault.ts";
+import type { CommandReads } from "../../workspace/trace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { sourceOf } from "../labels.ts";
+import { requireOwn } from "../release/versions.ts";
+import { WorkspaceNote } from "../store.ts";
+import { WorkspaceJournal } from "./journal.ts";
+import { keepReplayedPlay, keepResult } from "./replayed_play.ts";
+
+/** What a replay runs with, and how far it has come. Credentials in it are sealed. */
+export interface ReplayState {
+  entry: string;
+  values: JsonObject;
+  /** For a script that takes words which are no values of its parameters. */
+  words: string[];
+  /** The id of its run, once that has started. */
+  run?: string;
+  isDone?: true;
+}
+
+export interface ReplayRequest
+  extends Pick<RunRequest, "approve" | "onLog" | "onStart" | "keepGoing"> {
+  workspace: Workspace;
+  state: ReplayState;
+  /** Approves this one replay, if it is the token that the replay was refused with. */
+  confirm?: string;
+  resume?: Omit<ResumeRequest, "run">;
+}
+
+function stateOf(workspace: Workspace): WorkspaceNote<ReplayState> {
+  return new WorkspaceNote(workspace, "replay state");
+}
+
+/** Checks the values before a workspace is made. Those in `words` take the place of `chosen` ones. */
+export async function planReplay(
+  setting: RunSetting,
+  { chosen, words: typed }: { chosen: JsonObject; words: string[] },
+): Promise<ReplayState> {
+  const { play, gateway: { home } } = setting;
+  // Compiled again, its steps would reach this machine's adapters and secrets by the names that it chose.
+  if (play.package) requireOwn(home, play);
+  await new Vault(home).refuseSecret([sourceOf(play), ...typed].join("\n"), "a replay");
+  const given = await sealValues(setting, {
+    values: { ...chosen, ...givenValues(play, typed) },
+    words: hasOwnWords(play, typed) ? typed : [],
+  });
+  const { words = [] } = given;
+  const values = await sealVariables(home, given.values, play.parameters);
+  resolveInputs(setting, { given: values, words, now: new Date() });
+  return { entry: play.entry, values, words };
+}
+
+export function stoppedReplay(workspace: Workspace): ReplayState {
+  const state = stateOf(workspace).read();
+  const isEmpty = workspace.responses().length === 0;
+  if (state && !state.isDone && (state.run !== undefined || isEmpty)) return state;
+  const reason = state && !state.isDone
+    ? "it has gained a response since its replay was refused"
+    : "no replay stopped there";
+  throw new RoteError("usage", `cannot go on in workspace ${workspace.name}: ${reason}`, {
+    hint: "rote replay starts again, in a new workspace",
+  });
+}
+
+/** Throws if the Play may not start. Once a step has run, a failure is part of what it returns. */
+export async function replay(
+  setting: RunSetting,
+  kinds: StepKinds,
+  { workspace, state, confirm, resume, ...rest }: ReplayRequest,
+): Promise<Run> {
+  const { play, gateway: { config } } = setting;
+  const { values, words } = state;
+  let spendToken: (() => Promise<void>) | undefined;
+  stateOf(workspace).write(state);
+  const request: RunRequest = {
+    ...rest,
+    values,
+    words,
+    mode: "json",
+    resume: state.run === undefined ? undefined : { ...resume, run: state.run },
+    async approve(effects, grant) {
+      if (await rest.approve?.(effects, grant)) return true;
+      spendToken = await requireToken(workspace, {
+        subject: `${play.name} will ${effects.join("; ")},`,
+        hash: await sha256(canonicalJson([play.digest, grant, values, words])),
+        retry: (token) => `rote replay --confirm ${token} -w ${workspace.name}`,
+      }, { token: confirm, seconds: config.confirm_ttl });
+      return "once";
+    },
+    onStart(run) {
+      state = { ...state, run: run.id };
+      stateOf(workspace).write(state);
+      rest.onStart?.(run);
+    },
+    beforeWork: () => spendToken?.(),
+  };
+  const run = await (play.steps.length > 0 ? replaySteps : replayScript)(setting, kinds, {
+    workspace,
+    request,
+  });
+  if (!run.error) stateOf(workspace).write({ ...state, isDone: true });
+  return run;
+}
+
+type Work = { workspace: Workspace; request: RunRequest };
+
+async function replaySteps(setting: RunSetting, kinds: StepKinds, { workspace, request }: Work) {
+  const { play, gateway: { vault: { redactor } } } = setting;
+  let values: JsonObject;
+  let journal: WorkspaceJournal | undefined;
+  let stored = Promise.resolve();
+  try {
+    const run = await runPlay(setting, kinds, {
+      ...request,
+      onStart(run) {
+        values = redactor.value(run.parameters);
+        request.onStart?.(run);
+      },
+      async beforeWork(scope) {
+        await request.beforeWork?.(scope);
+        const unbound = Object.entries(values).filter(([name]) => !workspace.binding(name));
+        workspace.bindInputs(mapValues(Object.fromEntries(unbound), (one) => stringifyJson(one)));
+        const begun = new WorkspaceJournal(workspace, scope, values);
+        await begun.begin();
+        keepReplayedPlay(workspace, play, {
+          steps: begun.steps.map(({ id, step }) => ({ id, step: begun.localStep(step) })),
+          given: request.values!,
+          values,
+          clock: scope.run.record.startedAt.toISOString(),
+        });
+        journal = begun;
+      },
+      onEvent() {
+        stored = stored.then(() => journal!.update());
+        // A failure to store is thrown once the run has ended, so that it cuts no write short.
+        stored.catch(() => {});
+      },
+    });
+    if (run.output && !run.error) keepResult(workspace, run.payload());
+    return run;
+  } finally {
+    await stored;
+    await journal?.update({ isOver: true });
+  }
+}
+
+/** Each call and process of a script takes an `@N`, and then its result, as a run of a Play. */
+function replayScript(setting: RunSetting, kinds: StepKinds, { workspace, request }: Work) {
+  const { play } = setting;
+  // With its defaults among the variables, each of them can become a parameter.
+  const defaults = play.parameters.filter((one) =>
+    one.default !== undefined && !request.words?.length
+  )
+    .map((one) => [one.name, one.default]);
+  const values = { ...Object.fromEntries(defaults), ...request.values };
+  const reads: CommandReads = { variables: {}, selections: [] };
+  return runInWorkspace(setting, (whole) => runPlay(setting, kinds, whole), {
+    ...request,
+    workspace,
+    given: { template: mapValues(values, (_, name) => `$${name}`), values, reads },
+    keepsResponses: true,
+    onStart(run) {
+      workspace.bind(mapValues(values, (value) => stringifyJson(value)));
+      for (const name of Object.keys(values)) reads.variables[name] = workspace.binding(name)!.id;
+      request.onStart?.(run);
+    },
+  });
+}
