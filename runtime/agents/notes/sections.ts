@@ -1,5 +1,6 @@
 /** Reads the headings and lists within a block. */
 import { type Label, labelOn, outdented, plainName, type TaskPart } from "../labels.ts";
+import { type MarkdownLine, markdownLines } from "../markdown.ts";
 import type { Sections } from "./task.ts";
 
 /** The sections that a plan acts on. A label opens one as a heading does, and none is ever dropped. */
@@ -16,13 +17,7 @@ const DESCRIBING = new Map<string, keyof Sections>([
   ["outputrequired", "outputRequired"],
 ]);
 
-const FENCE = /^[ \t]*(`{3,}|~{3,})/;
 const MARKER = /^(?:[-*+•]|\d{1,9}[.)])(?:\s+|$)(?:\[[ xX]\](?:\s+|$))?/;
-
-interface Line {
-  text: string;
-  kind: "prose" | "fence" | "code";
-}
 
 interface OpenSection {
   lines: string[];
@@ -44,10 +39,10 @@ export function sectionsOf(content: string): Sections {
   }
   let section = open(undefined, 2);
   let labelled: OpenSection & { label: Label; margin: number } | undefined;
-  for (const line of linesOf(content)) {
-    const { text, kind } = line;
+  for (const line of markdownLines(content)) {
+    const { text, kind, heading } = line;
     const label = kind === "prose" ? labelOn(text) : undefined;
-    const level = kind === "prose" ? /^ {0,3}(#{2,6})\s/.exec(text)?.[1]?.length : undefined;
+    const level = heading && /^ {0,3}##+\s/.test(text) ? heading.level : undefined;
     if (labelled && (level || endsLabelled(line, labelled))) labelled = undefined;
     if (level && (level <= section.level || bindingOf(label))) {
       section = open(label, level);
@@ -73,7 +68,7 @@ function bindingOf(label: Label | undefined): keyof Sections | undefined {
 
 /** A label such as `Depends on:` reaches over its line, and the list or code below it. */
 function endsLabelled(
-  { text, kind }: Line,
+  { text, kind }: MarkdownLine,
   { label, margin, lines }: { label: Label; margin: number; lines: string[] },
 ): boolean {
   const indent = text.search(/\S/);
@@ -87,7 +82,7 @@ function endsLabelled(
 export function itemsOf(section = ""): string[] {
   const items: string[] = [];
   let withinBullet = false;
-  for (const { text, kind } of linesOf(section)) {
+  for (const { text, kind } of markdownLines(section)) {
     const line = text.trim();
     if (line === "") continue;
     if (kind !== "prose") {
@@ -101,24 +96,4 @@ export function itemsOf(section = ""): string[] {
     }
   }
   return items.map((item) => item.trim()).filter((item) => item !== "");
-}
-
-function* linesOf(content: string): Generator<Line> {
-  let open: string | undefined;
-  for (const text of content.split("\n")) {
-    const fence = fenceOf(text);
-    if (open === undefined) {
-      open = fence;
-      yield { text, kind: fence ? "fence" : "prose" };
-    } else if (fence?.startsWith(open) && text.trim() === fence) {
-      open = undefined;
-      yield { text, kind: "fence" };
-    } else yield { text, kind: "code" };
-  }
-}
-
-/** Backticks that close on the line where they open are a span of code, and no fence. */
-function fenceOf(line: string): string | undefined {
-  const found = FENCE.exec(line);
-  return found && !line.includes("`", found[0].length) ? found[1] : undefined;
 }

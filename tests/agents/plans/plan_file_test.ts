@@ -151,3 +151,23 @@ Deno.test("a box with a no-break space is ticked in as many bytes, and its title
   assert.equal(withTicks(text, new Set()), text);
   assert.equal(withTicks(text, new Set(["A"])), "- [x]  A - Draw [ ] and [x]");
 });
+
+Deno.test("a forgotten closing fence is refused, since it would hide the next task", () => {
+  const task = (id, end) =>
+    `- [ ] ${id} - Do\n  Acceptance: done\n  Verify:\n  \`\`\`sh\n  make\n${end}`;
+  assert.equal(parsePlan(task("T1", "  ```\n") + task("T2", "  ```\n"), "p").tasks.length, 2);
+  assert.throws(
+    () => parsePlan(task("T1", "") + task("T2", "  ```\n"), "p"),
+    /line 4: its block of code is still open at line 9; close it with a line of just ```/,
+  );
+});
+
+Deno.test("a line that opens thousands of lists is refused", () => {
+  for (const marker of ["- ", "> ", "-\u00a0"]) {
+    const source = `- [ ] T1 - Do\n  Acceptance:\n    ${marker.repeat(50_000)}a\n`;
+    assert.throws(() => parsePlan(source, "p"), {
+      code: "invalid_plan",
+      message: /over 200 lists/,
+    });
+  }
+});

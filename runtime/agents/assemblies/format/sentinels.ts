@@ -2,7 +2,8 @@
 import { reasonOf } from "../../../base/errors.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { listOf } from "../../../base/text.ts";
-import { isTooDeep, MOST_DOCUMENT_KIB, MOST_NESTING, withoutComments } from "./documents.ts";
+import { nestingFault } from "../../markdown.ts";
+import { MOST_DOCUMENT_KIB, withoutComments } from "./documents.ts";
 import type { FaultCollector } from "./faults.ts";
 import { hasByteOrderMark, splitFrontmatter, textOf } from "./frontmatter.ts";
 import { type Keys, soundKeys } from "./keys.ts";
@@ -103,12 +104,9 @@ export function readSentinel<K extends SentinelKind>(
     const { keys, rest } = splitFrontmatter(strictTextOf(file));
     const sound = soundKeys(kind, keys, { path: file.path, report });
     const body = withoutComments(rest);
-    if (!isTooDeep(body)) return { keys: sound, body };
-    report.add(
-      "limit-exceeded",
-      file.path,
-      `a line opens over ${MOST_NESTING} lists or quotations`,
-    );
+    const fault = nestingFault(body);
+    if (!fault) return { keys: sound, body };
+    report.add("limit-exceeded", file.path, fault);
     return { keys: sound };
   } catch (error) {
     report.add("frontmatter-invalid", file.path, reasonOf(error));

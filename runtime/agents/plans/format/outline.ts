@@ -1,4 +1,6 @@
 /** The lines of a Markdown text, each with the headings that it stands under. */
+import { markdownLines } from "../../markdown.ts";
+import type { PlanFault } from "./plan.ts";
 
 export interface Line {
   text: string;
@@ -9,32 +11,32 @@ export interface Line {
   under: string[];
 }
 
-const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
-const HEADING = /^(#{1,6})\s+(.*)/;
-
-/** The lines of a comment are empty. */
+/** The lines of a comment are empty. An indented heading is part of a task, and opens no section. */
 export function linesOf(source: string): Line[] {
   let headings: { level: number; title: string }[] = [];
-  let fence: string | undefined;
-  let isComment = false;
-  return source.replace(/^\uFEFF/, "").split(/\r\n?|\n/).map((whole, at) => {
-    if (fence === undefined && /^\s*<!--/.test(whole)) isComment = true;
-    const text = isComment ? "" : whole.replaceAll("\u00a0", " ").trimEnd();
-    if (whole.includes("-->")) isComment = false;
-
-    const mark = FENCE.exec(text)?.[1];
-    const isCode = fence !== undefined || mark !== undefined;
-    if (fence === undefined) fence = mark;
-    else if (mark?.startsWith(fence)) fence = undefined;
-
-    const heading = isCode ? null : HEADING.exec(text);
-    if (heading) {
-      const level = heading[1]!.length;
-      const title = heading[2]!.replace(/^[\d. ]+|[*_:#]/g, "").trim().toLowerCase();
+  return markdownLines(source, { comments: true }).map(({ text: whole, at, kind, heading }) => {
+    const text = kind === "comment" ? "" : whole.replaceAll("\u00a0", " ").trimEnd();
+    if (heading && /^#+\s/.test(text)) {
+      const { level } = heading;
+      const title = heading.title.replace(/^[\d. ]+|[*_:#]/g, "").trim().toLowerCase();
       headings = [...headings.filter((outer) => outer.level < level), { level, title }];
     }
+    const isCode = kind === "fence" || kind === "code";
     return { text, at, isCode, under: headings.map(({ title }) => title) };
   });
+}
+
+/** With a closing fence forgotten, the tasks down to the next block of code would be code too. */
+export function unclosedFences(source: string): PlanFault[] {
+  let opener = { mark: "", at: 0 };
+  return markdownLines(source, { comments: true }).flatMap(({ text, at, kind }) => {
+    const mark = /^\s*(`{3,}(?=[^`]*$)|~{3,})/.exec(text)?.[1] ?? "";
+    if (kind === "fence") opener = { mark, at };
+    if (kind !== "code" || !mark.startsWith(opener.mark)) return [];
+    const message = `its block of code is still open at line ${at + 1}; ` +
+      `close it with a line of just ${opener.mark}`;
+    return { code: "fence-unclosed", path: `line ${opener.at + 1}`, message };
+  }).slice(0, 1);
 }
 
 export function isUnder({ under }: Line, title: RegExp): boolean {

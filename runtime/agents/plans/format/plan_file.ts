@@ -2,7 +2,15 @@
 import { labelOn, type TaskPart } from "../../labels.ts";
 import { fieldsOf, headerIn, limitsOf, profileOf } from "./fields.ts";
 import { nearMissesIn } from "./near_misses.ts";
-import { indentOf, isUnder, type Line, linesOf, textOf, textUnder } from "./outline.ts";
+import {
+  indentOf,
+  isUnder,
+  type Line,
+  linesOf,
+  textOf,
+  textUnder,
+  unclosedFences,
+} from "./outline.ts";
 import {
   checkedPlan,
   type Contract,
@@ -35,7 +43,7 @@ interface Block {
 
 export function parsePlan(source: string, name: string): Plan {
   const lines = linesOf(source);
-  const faults: PlanFault[] = [];
+  const faults = unclosedFences(source);
   const blocks = blocksOf(lines);
   const written = blocks.flatMap((block) => {
     const task = taskOf(block, faults);

@@ -1,5 +1,7 @@
 /** Reads the lists, paths and commands that a plan's author writes as Markdown. */
 import { Lexer, type Token, walkTokens } from "marked";
+import { RoteError } from "../../../base/errors.ts";
+import { blocksIn, nestingFault } from "../../markdown.ts";
 
 const NONE = /^(none|nothing|n\/a|[-–—])?\.?$/i;
 const SHELL = /^$|^((ba|z)?sh|shell|(shell|sh)[ -]?(script|session)|console|terminal)(\s|$)/i;
@@ -19,7 +21,7 @@ export function saysNone(text: string): boolean {
 /** Code spans, and blocks of shell. */
 export function commandsIn(text: string): string[] {
   const commands: string[] = [];
-  walkTokens(Lexer.lex(text), (token: Token) => {
+  walkTokens(Lexer.lex(shallow(text)), (token: Token) => {
     const isShell = token.type === "code" && token.codeBlockStyle !== "indented" &&
       SHELL.test(token.lang ?? "");
     if (token.type === "codespan" || isShell) commands.push(withoutPrompts(token.text.trim()));
@@ -35,17 +37,23 @@ function withoutPrompts(code: string): string {
 
 /** The items of a list without their markers, or else the paragraphs. Blocks of code are none. */
 export function itemsIn(text: string): string[] {
-  return Lexer.lex(text).flatMap((token, at, all) => {
+  return blocksIn(shallow(text)).flatMap((token, at, all) => {
     if (token.type === "list") {
-      return token.items.map((item: { raw: string }) => item.raw.replace(MARKER, ""));
+      return token.items.map((item) => item.raw.replace(MARKER, ""));
     }
     const introduces = token.raw.trimEnd().endsWith(":") &&
       all.slice(at + 1, at + 3).some(({ type }) => type === "list");
     return token.type === "paragraph" && !introduces ? token.raw : [];
-  }).map((item) => item.trim().replace(/\s+/g, (gap: string) => gap.includes("\n") ? " " : gap))
+  }).map((item) => item.trim().replace(/\s+/g, (gap) => gap.includes("\n") ? " " : gap))
     .filter((
       item,
     ) => !isNone(item));
+}
+
+function shallow(text: string): string {
+  const fault = nestingFault(text);
+  if (fault) throw new RoteError("invalid_plan", `cannot read the plan: ${fault}`);
+  return text;
 }
 
 /** Paths that are set apart by commas, lines or spaces. One with a space goes in backticks. */

@@ -7,7 +7,7 @@ import { readSpec, setTaskStatuses } from "../../notes/spec.ts";
 import type { NoteTask, TaskStatus } from "../../notes/task.ts";
 import type { TaskPhase } from "../state.ts";
 import { nearMissesIn } from "./near_misses.ts";
-import { linesOf, sectionIn, textUnder } from "./outline.ts";
+import { linesOf, sectionIn, textUnder, unclosedFences } from "./outline.ts";
 import { checkedPlan, type Plan, type PlanFault, type PlanTask } from "./plan.ts";
 import { INTEGRATED_HEADING, integratedOf, parsePlan, withTicks } from "./plan_file.ts";
 import { isPathLike, pathsIn } from "./prose.ts";
@@ -111,6 +111,7 @@ function specSource(home: Home, workspace: string): PlanSource {
       };
       const faults = [
         ...lostBlocksIn(context),
+        ...unclosedFences(text),
         ...nearMissesIn(written),
         ...written.flatMap(({ task }) => faultsOf(verificationIn(task.verification), task.id)),
         ...faultsOf(planned, "Verification plan"),
