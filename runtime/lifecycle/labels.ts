@@ -1,4 +1,4 @@
-/** The keys of a frontmatter that matter to a Play's life, and not to its runs. */
+/** Reads what a run has no need of: a Play's source, and its status and tags. */
 import { asText, isObject, type JsonObject, objectAt } from "../base/json.ts";
 import { readFrontmatter } from "../plays/format/definition.ts";
 import { SHARED_FIXTURE } from "../plays/format/fixture.ts";
@@ -10,12 +10,12 @@ export const RECORD_FILES = [CONTRACTS_FILE, SHARED_FIXTURE, RECIPES_FILE];
 export const DRAFT = "draft";
 export const RELEASED = "released";
 
-/** Of the file that has its body. */
+/** The text of the file that has its body. */
 export function sourceOf(play: Play): string {
   return new TextDecoder().decode(Deno.readFileSync(bodyFileOf(play)));
 }
 
-/** As it is written, or nothing if the file has none. */
+/** The frontmatter as it is written, or nothing if the file has none. */
 export function frontmatterOf(play: Play): JsonObject | undefined {
   const front = readFrontmatter(
     new TextDecoder().decode(Deno.readFileSync(play.entry)),

@@ -4,10 +4,10 @@ import type { PastRun } from "../engine/runs/history.ts";
 import { readsOwnWords } from "../plays/format/parameters.ts";
 import { adapterOf, type Play } from "../plays/format/play.ts";
 
-/** What a flow reads shows only in its pins and its runs. */
-export function operationsOf(play: Play, runs: PastRun[]): OperationUse[] {
+/** The calls of a script Play are known only from what it declares, and from those that were `seen`. */
+export function calledOperations(play: Play, seen: OperationUse[]): OperationUse[] {
   const uses: OperationUse[] = readsOwnWords(play)
-    ? [...play.writes, ...pinnedBy(play), ...runs.flatMap((run) => calledIn(run, play))]
+    ? [...play.writes, ...pinnedBy(play), ...seen]
     : play.steps.filter((step) => step.kind === "adapter");
   const entries = uses
     .map(({ adapter, operation }) => [`${adapter} ${operation}`, { adapter, operation }] as const);
@@ -20,11 +20,13 @@ function pinnedBy({ pins }: Play): OperationUse[] {
   );
 }
 
-/** A run notes this machine's name for an adapter, and a pin needs the Play's. */
-function calledIn(run: PastRun, { endpoints = [] }: Play): OperationUse[] {
-  const { adapters: chosen = {} } = run.given;
-  return run.responses().flatMap(({ adapter: local, operation, problem }) => {
-    const adapter = endpoints.find((name) => (chosen[name] ?? name) === local);
-    return adapter && operation && !problem ? [{ adapter, operation }] : [];
+/** A run notes this machine's name for an adapter. This gives the Play's, which a pin needs. */
+export function operationsInRuns(runs: PastRun[], { endpoints = [] }: Play): OperationUse[] {
+  return runs.flatMap((run) => {
+    const { adapters: chosen = {} } = run.given;
+    return run.responses().flatMap(({ adapter: local, operation, problem }) => {
+      const adapter = endpoints.find((name) => (chosen[name] ?? name) === local);
+      return adapter && operation && !problem ? [{ adapter, operation }] : [];
+    });
   });
 }

@@ -1,4 +1,4 @@
-/** How each Play has fared, and what its replays have spared the models that ran it. */
+/** How each Play has fared, and what its runs have spared the models that started them. */
 import type { Home } from "../base/home.ts";
 import { compareText } from "../base/json.ts";
 import { endedRuns, type RunFigures } from "../engine/runs/history.ts";
@@ -14,7 +14,7 @@ export interface RunStats {
   median_ms: number | null;
   /** The mean of those that succeeded and were counted. */
   estimated_replay_tokens: number | null;
-  /** Each counted success in place of a discovery, less what all counted runs took. */
+  /** The tokens of one discovery for each counted success, less those of all counted runs. */
   estimated_saved_tokens: number | null;
 }
 

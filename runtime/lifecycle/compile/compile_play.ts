@@ -67,10 +67,7 @@ export async function buildPlay(
   options: CompileOptions,
 ): Promise<{ name: string; files: Record<string, string>; report: CompileReport }> {
   const { home } = workspace;
-  const name = checkName("Play", options.name ?? workspace.name);
-  if (FLOW_FILE.test(name)) {
-    throw new RoteError("usage", `${name} would be taken for a file's name`);
-  }
+  const name = checkPlayName(options.name ?? workspace.name);
   const result = options.result && (await tryQuery(workspace, options.result)).record;
   const recording = readRecording(workspace, {
     name,
@@ -117,6 +114,13 @@ export async function buildPlay(
   );
   for (const doubt of doubtsAbout(report, workspace)) options.warn?.(doubt);
   return { name, files, report };
+}
+
+export function checkPlayName(name: string): string {
+  if (!FLOW_FILE.test(checkName("Play", name))) return name;
+  throw new RoteError("usage", `${name} would be taken for a file's name`, {
+    hint: `--name ${name.replace(FLOW_FILE, "")}`,
+  });
 }
 
 function* doubtsAbout({ undecided, parameters, steps }: CompileReport, workspace: Workspace) {

@@ -5,7 +5,7 @@ import type { Recording } from "../../compiler/decisions.ts";
 import { markOf, marksIn, partsOfMark, SEALED_MARK } from "../../query/sealed_marks.ts";
 import { Vault } from "../../vault/vault.ts";
 
-/** The trace has a mark for the value of `--param password=hunter2`, so that is what to look for. */
+/** Replaces the value of `--param password=hunter2` with the mark that the trace has for it. */
 export async function asRecorded(
   literals: Record<string, string>,
   { home, recording: { responses } }: { home: Home; recording: Recording },

@@ -1,4 +1,4 @@
-/** The sidekick's two ends: a workspace that is opened for an intent, and the pending Play that it becomes. */
+/** `play capture` opens a workspace for an intent, and `play settle` makes a pending Play of its work. */
 import { RoteError } from "../../base/errors.ts";
 import { randomHex } from "../../base/hash.ts";
 import type { Home } from "../../base/home.ts";
@@ -27,7 +27,7 @@ export function capture(home: Home, intent: string): Workspace {
   }
 }
 
-/** Reads the trace, and never takes the summary's word for what was done. */
+/** Throws if the trace holds no work, whatever the summary says was done. */
 export async function settle(
   workspace: Workspace,
   { summary, name }: { summary: string; name?: string },

@@ -1,4 +1,4 @@
-/** The open question "keep this work as a Play?", held on disk so that it outlives a conversation. */
+/** A pending Play: recorded work that may be worth keeping, noted on disk to outlive a conversation. */
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import type { Response } from "../../workspace/trace.ts";
@@ -18,7 +18,7 @@ export interface Pending {
   written_at: string;
 }
 
-/** Either the question is open, or it was answered for the work up to that `@N`. */
+/** Either a Play is pending, or the work up to that `@N` was kept or discarded. */
 type Decision = { pending: Pending } | { settledThrough: number };
 
 function decisionOf(workspace: Pick<Workspace, "home" | "name">): WorkspaceNote<Decision> {
@@ -65,7 +65,7 @@ export function writePending(
   return pending;
 }
 
-/** Closes the question. There is no reminder until more work is done. */
+/** Drops the pending Play. There is no reminder until more work is done. */
 export function settlePending(workspace: Workspace): void {
   decisionOf(workspace).write({ settledThrough: workspace.responses().at(-1)?.id ?? 0 });
 }

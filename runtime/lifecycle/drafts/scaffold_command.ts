@@ -51,7 +51,7 @@ export async function resultAt(
   warn(`the response path ${query} finds nothing in @${id}, so it will not be the result`);
 }
 
-/** The variables that were set by hand, as far as the compiler takes them as parameters. */
+/** The variables that were set by hand and that the compiler accepts as parameters. */
 export async function proposeParameters(
   workspace: Workspace,
   options: CompileOptions,

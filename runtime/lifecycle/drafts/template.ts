@@ -1,22 +1,27 @@
 /** Starts a Play: from a trace if there is one, and else from a scaffold that runs as it is. */
 import { type Document, isMap, isSeq } from "yaml";
 import { RoteError } from "../../base/errors.ts";
-import { checkName, type Home } from "../../base/home.ts";
+import type { Home } from "../../base/home.ts";
 import type { CompileReport } from "../../compiler/report.ts";
 import { readDefinition } from "../../plays/format/definition.ts";
 import { withFrontmatter } from "../../plays/format/edit.ts";
 import { embedFrontmatter } from "../../plays/format/frontmatter.ts";
 import { loadPlay, MANIFEST_FILE } from "../../plays/library/load.ts";
-import { FLOW_FILE, FLOWS } from "../../plays/library/names.ts";
+import { FLOWS } from "../../plays/library/names.ts";
 import { endpointOf, type Play } from "../../plays/format/play.ts";
 import { Vault } from "../../vault/vault.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { recordEvent } from "../release/chronicle.ts";
-import { buildPlay, type CompileOptions, installPlay } from "../compile/compile_play.ts";
+import {
+  buildPlay,
+  checkPlayName,
+  type CompileOptions,
+  installPlay,
+} from "../compile/compile_play.ts";
 import { noteDiscovery } from "../compile/discovery_cost.ts";
 import { DRAFT } from "../labels.ts";
 import type { ParameterSpec } from "./parameter_spec.ts";
-import { flowBody, SAMPLE_MANIFEST, SAMPLE_STEPS, STEPS_BODY } from "./template_text.ts";
+import { SAMPLE_MANIFEST, SAMPLE_STEPS, scriptBody, STEPS_BODY } from "./template_text.ts";
 
 export interface Template {
   name: string;
@@ -64,13 +69,6 @@ function asDeclared(report: CompileReport, play: Play): CompileReport {
   return { ...report, parameters };
 }
 
-export function checkPlayName(name: string): string {
-  if (!FLOW_FILE.test(checkName("Play", name))) return name;
-  throw new RoteError("usage", `${name} would be taken for a file's name`, {
-    hint: `--name ${name.replace(FLOW_FILE, "")}`,
-  });
-}
-
 /** A parameter stands for the variable of its name, or else for the literal that is its default. */
 function compiled(
   { name, description, parameters }: Template,
@@ -93,7 +91,7 @@ function applySpecs(document: Document, specs: ParameterSpec[], workspace: Works
   for (const entry of isSeq(entries) ? entries.items.filter((item) => isMap(item)) : []) {
     const spec = specs.find(({ name }) => name === entry.get("name"));
     if (spec?.param_type) entry.delete("type");
-    // A literal's "default" only says which value is meant, and a date must not freeze by it.
+    // For a literal, the default only says which value is meant. A date must not keep it.
     const isWithheld = spec && !workspace.binding(spec.name) && !entry.has("default");
     for (const [key, value] of Object.entries(spec ?? {})) {
       if (isWithheld && (key === "default" || key === "required")) continue;
@@ -103,26 +101,26 @@ function applySpecs(document: Document, specs: ParameterSpec[], workspace: Works
 }
 
 function scaffold({ name, description = "", adapters, parameters }: Template): Files {
-  const isFlow = adapters.length > 0;
+  const isScript = adapters.length > 0;
   const front = {
     name: checkPlayName(name),
     description,
     parameters: parameters.map((spec) =>
       Object.assign({ name: spec.name, param_type: "string", required: false }, spec)
     ),
-    ...isFlow ? { write_permissions: [] } : { steps: SAMPLE_STEPS },
+    ...isScript ? { write_permissions: [] } : { steps: SAMPLE_STEPS },
     metadata: {
       version: "0.1.0",
       status: DRAFT,
-      execution_model: isFlow ? "legacy" : "steps_with_presentation",
+      execution_model: isScript ? "legacy" : "steps_with_presentation",
       requires_endpoints: adapters.map(endpointOf),
     },
   };
-  const body = isFlow ? flowBody(adapters.map(endpointOf)) : STEPS_BODY;
+  const body = isScript ? scriptBody(adapters.map(endpointOf)) : STEPS_BODY;
   const blank = `#!/usr/bin/env -S rote play run\n${embedFrontmatter("name: blank")}\n${body}`;
   const change = (document: Document) => document.contents = document.createNode(front);
   const main = withFrontmatter(blank, { fileName: "main.ts", change });
-  return { "main.ts": main, ...!isFlow && { [MANIFEST_FILE]: SAMPLE_MANIFEST } };
+  return { "main.ts": main, ...!isScript && { [MANIFEST_FILE]: SAMPLE_MANIFEST } };
 }
 
 function requireSound(name: string, source: string): void {

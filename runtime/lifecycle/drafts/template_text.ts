@@ -29,7 +29,7 @@ out.summary(\`\${ctx.flow.name}: \${ctx.run.status}\`);
 out.result({ params: ctx.params, text });
 `;
 
-export function flowBody(endpoints: string[]): string {
+export function scriptBody(endpoints: string[]): string {
   return `const { FlowOutput, Rote, initAutoTracking, runPreflight } = await import(
   \`\${Deno.env.get("HOME")}/.rote/lib/sdk/ts/mod.ts\`
 );

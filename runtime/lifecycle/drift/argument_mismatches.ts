@@ -5,7 +5,7 @@ import type { FoundOperation } from "../../actions/call/target.ts";
 import type { AdapterStep, Play } from "../../plays/format/play.ts";
 import type { CheckedUse } from "./pin_check.ts";
 
-export function misfitsOf(
+export function argumentMismatches(
   play: Play,
   { adapter, operation, current, auth }: Omit<CheckedUse, "isPinned" | "changes">,
 ): string[] {

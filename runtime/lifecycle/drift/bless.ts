@@ -9,7 +9,7 @@ import { BUNDLED } from "../../plays/library/names.ts";
 import { writtenPin } from "../../plays/format/pins.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { PlayStore } from "../../plays/library/store.ts";
-import { misfitsOf } from "./argument_mismatches.ts";
+import { argumentMismatches } from "./argument_mismatches.ts";
 import { PinCheck, type PinReport } from "./pin_check.ts";
 
 export interface BlessResult {
@@ -30,8 +30,10 @@ export async function bless(
   const report = await new PinCheck(gateway).report(setting);
   const changes = worstFirst(report.uses.flatMap((use) => use.changes));
   const pins = pinsOf(play, report, changes);
-  // New pins do not mend a step, and its next run would be the first to say so.
-  for (const misfit of report.uses.flatMap((use) => misfitsOf(play, use))) warn(misfit);
+  // New pins do not mend a step's arguments. Without a warning, only its next run would show that.
+  for (const mismatch of report.uses.flatMap((use) => argumentMismatches(play, use))) {
+    warn(mismatch);
+  }
   const place = local || !canHoldPins(play) ? "machine" : "package";
   const isBehind = report.uses.some((use) => !use.isPinned || use.changes.length > 0) ||
     (place === "package" && pins.some((pin) => writtenPin(play, pin) !== pin.fingerprint));
@@ -71,7 +73,7 @@ function canHoldPins(play: Play): boolean {
   return !play.entry.startsWith(BUNDLED) && !play.package && play.endpoints !== undefined;
 }
 
-/** The machine keeps them either way: a single file has no room for the contracts. */
+/** The pins are always stored on this machine too, since a single file has no room for their contracts. */
 async function keep(
   { play, gateway: { home } }: RunSetting,
   pins: NewPin[],

@@ -1,4 +1,4 @@
-/** Holds a Play's pins against its APIs as they are now. It pins nothing, and calls nothing. */
+/** Compares a Play's pins with its APIs as they are now. It pins nothing, and calls nothing. */
 import type { Adapter } from "../../adapters/adapter.ts";
 import { revalidate } from "../../adapters/revalidate.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -8,10 +8,10 @@ import type { RunSetting } from "../../engine/step_kind.ts";
 import { type DriftChange, explainDrift } from "../../actions/call/drift.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
 import { type FoundOperation, requireCallable } from "../../actions/call/target.ts";
-import { readsOwnWords } from "../../plays/format/parameters.ts";
 import { pinOf } from "../../plays/format/pins.ts";
-import { adapterOf, type Play } from "../../plays/format/play.ts";
+import type { Play } from "../../plays/format/play.ts";
 import { PlayStore } from "../../plays/library/store.ts";
+import { calledOperations } from "../operations.ts";
 
 export interface CheckedUse extends OperationUse {
   /** Nothing if the API no longer has the operation. */
@@ -42,7 +42,8 @@ export class PinCheck {
   async report(setting: RunSetting): Promise<PinReport> {
     const uses = new Map<string, CheckedUse>();
     const unverified = new Set<string>();
-    for (const [name, wanted] of Map.groupBy(this.#usesOf(setting.play), (use) => use.adapter)) {
+    const called = calledOperations(setting.play, this.#store.pinned(setting.play.digest));
+    for (const [name, wanted] of Map.groupBy(called, (use) => use.adapter)) {
       const adapter = await localAdapter(name, setting);
       const reason = setting.offline ? undefined : await this.#refresh(adapter);
       if (reason !== undefined) unverified.add(reason);
@@ -52,20 +53,6 @@ export class PinCheck {
       }
     }
     return { uses: [...uses.values()], unverified: [...unverified] };
-  }
-
-  /** What a flow calls is known only from what it declares, and from its earlier runs. */
-  #usesOf(play: Play): OperationUse[] {
-    const written = Object.entries(play.pins).flatMap(([endpoint, pins]) =>
-      Object.keys(pins).map((operation) => ({ adapter: adapterOf(endpoint), operation }))
-    );
-    const uses = readsOwnWords(play)
-      ? [...play.writes, ...written, ...this.#store.pinned(play.digest)]
-      : play.steps.filter((step) => step.kind === "adapter");
-    const entries = uses.map(({ adapter, operation }) =>
-      [`${adapter} ${operation}`, { adapter, operation }] as const
-    );
-    return [...new Map(entries).values()];
   }
 
   #refresh(adapter: Adapter): Promise<string | undefined> {

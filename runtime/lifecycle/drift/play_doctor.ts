@@ -12,13 +12,13 @@ import { Gateway } from "../../actions/call/gateway.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { listPlays, locatePlay, type NamedPlay } from "../../plays/library/names.ts";
 import type { Play } from "../../plays/format/play.ts";
-import { misfitsOf } from "./argument_mismatches.ts";
+import { argumentMismatches } from "./argument_mismatches.ts";
 import { PinCheck } from "./pin_check.ts";
 
 /** Worst first. `compatible` is drift that a run is allowed to go on past. */
 const STATUSES = ["drifted", "broken", "unverified", "compatible", "ok"] as const;
 
-/** Of a Play and of those that it calls. */
+/** What was found in a Play, and in those that it calls. */
 interface Findings {
   status: typeof STATUSES[number];
   changes: DriftChange[];
@@ -30,7 +30,7 @@ interface Findings {
 
 export interface Diagnosis extends NamedPlay, Findings {}
 
-const SOUND: Findings = { status: "ok", changes: [], problems: [], hints: [], unpinned: 0 };
+const NO_FINDINGS: Findings = { status: "ok", changes: [], problems: [], hints: [], unpinned: 0 };
 
 /** With no targets, every Play that can be run by name. */
 export async function diagnosePlays(
@@ -93,12 +93,12 @@ async function ownFindings(setting: RunSetting, check: PinCheck): Promise<Findin
   const { uses, unverified } = await check.report(setting);
   const changes = uses.flatMap((use) => use.changes);
   const unpinned = uses.filter(({ isPinned }) => !isPinned).length;
-  const misfits = uses.flatMap((use) => misfitsOf(setting.play, use));
-  const found = { changes, unpinned, problems: [...misfits, ...unverified], hints: [] };
+  const mismatches = uses.flatMap((use) => argumentMismatches(setting.play, use));
+  const found = { changes, unpinned, problems: [...mismatches, ...unverified], hints: [] };
   if (changes.length > 0 && !allowsDrift(setting, changes)) {
     return { ...found, status: "drifted", hints: [driftHint(setting, changes)] };
   }
-  if (misfits.length > 0) return { ...found, status: "broken" };
+  if (mismatches.length > 0) return { ...found, status: "broken" };
   if (unverified.length > 0) return { ...found, status: "unverified" };
   return { ...found, status: changes.length > 0 ? "compatible" : "ok" };
 }
@@ -106,7 +106,7 @@ async function ownFindings(setting: RunSetting, check: PinCheck): Promise<Findin
 function asFindings(error: unknown): Findings {
   if (!(error instanceof RoteError)) throw error;
   const hints = error.hint ? [error.hint] : [];
-  return { ...SOUND, status: "broken", problems: [error.message], hints };
+  return { ...NO_FINDINGS, status: "broken", problems: [error.message], hints };
 }
 
 function joined(all: Findings[]): Findings {

@@ -7,11 +7,11 @@ import { error, type Violation, warning } from "./violation.ts";
 
 const MODES = { human: /\.human\s*\(/, summary: /\.summary\s*\(/, result: /\.(result|json)\s*\(/ };
 
-/** The last three work as far as the package, its input and its words go, so they only warn. */
-const OUT_OF_REACH = [
+/** The last three only warn: a presentation can read its package, its input and its words. */
+const FORBIDDEN_APIS = [
   [error, "the network", /(?<![.\w$])(fetch|WebSocket)\s*\(|\bDeno\.(connect|listen|serve)/],
   [error, "a process", /\bDeno\.(Command|run|spawn)\b/],
-  [error, "the SDK of flows", /\bRote\.workspace\b|\brunPreflight\s*\(/],
+  [error, "the SDK of script Plays", /\bRote\.workspace\b|\brunPreflight\s*\(/],
   [error, "the disk", /\bDeno\.(write\w*File|mkdir|remove|rename|create)/],
   [warning, "files", /\bDeno\.(read\w*(File|Dir)|open|stat)/],
   [warning, "the environment", /\bDeno\.env\b|\bprocess\.env\b/],
@@ -25,7 +25,7 @@ export function checkBody(play: Play, source: string): Violation[] {
     .map((file) => codeOnly(Deno.readTextFileSync(`${play.folder}/${file}`)));
   const output = outputFaults([code, ...modules].join("\n"));
   if (play.body === "typescript") return output;
-  return [...output, ...stepReferences(play, { source, code }), ...reaches(code)];
+  return [...output, ...stepReferences(play, { source, code }), ...forbiddenUses(code)];
 }
 
 function outputFaults(code: string): Violation[] {
@@ -60,8 +60,8 @@ function stepReferences(
   );
 }
 
-function reaches(code: string): Violation[] {
-  return OUT_OF_REACH.flatMap(([severity, what, pattern]) => {
+function forbiddenUses(code: string): Violation[] {
+  return FORBIDDEN_APIS.flatMap(([severity, what, pattern]) => {
     const at = code.search(pattern);
     if (at < 0) return [];
     const message = `line ${lineAt(code, at)} uses ${what}: do that in a step, or read ctx.params`;

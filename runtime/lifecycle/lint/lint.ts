@@ -13,7 +13,7 @@ import { tryBody } from "./body_trial.ts";
 import { error, errorsAmong, type Violation, warning } from "./violation.ts";
 import { describeLiteral, listedLiterals, undecidedLiterals } from "../release/undecided.ts";
 
-/** These say that it cannot run at all, which no reason makes acceptable. */
+/** The rules that `audit.allow` cannot waive, since a Play that breaks one cannot run at all. */
 const NEVER_ALLOWED = /^(BODY_SYNTAX|PRESENTATION_FAILED|FRONTMATTER_MISSING)$/;
 
 export interface LintReport {

@@ -9,7 +9,7 @@ import type { RunSetting } from "../../engine/step_kind.ts";
 import { verifyOperation } from "../../actions/call/target.ts";
 import { packageEntries, type Play } from "../../plays/format/play.ts";
 import { sourceOf } from "../labels.ts";
-import { misfitsOf } from "../drift/argument_mismatches.ts";
+import { argumentMismatches } from "../drift/argument_mismatches.ts";
 import { error, type Violation, warning } from "./violation.ts";
 
 const TOOLING = /^(\.|(deno\.json|manifest\.json|resources|lib|vendor)$|README|LICENSE)/;
@@ -87,13 +87,17 @@ async function operationFaults(
     driftError: () => Promise.reject(new Error("nothing is pinned")),
   });
   const { name, readOnly } = current.operation;
-  const misfits = misfitsOf(play, { ...use, current, auth: current.adapter.settings.auth })
-    .map((misfit) => error("ARGUMENTS_MISFIT", misfit));
+  const mismatches = argumentMismatches(play, {
+    ...use,
+    current,
+    auth: current.adapter.settings.auth,
+  })
+    .map((mismatch) => error("ARGUMENTS_MISFIT", mismatch));
   const isDeclared = play.writes
     .some((write) => storeOf(write.adapter) === storeOf(id) && write.operation === name);
-  if (readOnly || isDeclared) return misfits;
+  if (readOnly || isDeclared) return mismatches;
   const remedy = `add {adapter: ${id}, tool: ${name}} to write_permissions`;
-  return [...misfits, error("WRITE_UNDECLARED", `${id} ${name} writes: ${remedy}`)];
+  return [...mismatches, error("WRITE_UNDECLARED", `${id} ${name} writes: ${remedy}`)];
 }
 
 async function calledFaults(setting: RunSetting): Promise<Violation[]> {

@@ -10,7 +10,7 @@ const LONGEST_ARGUMENT = 256;
 const HOST_PATH =
   /(?<![\w.:/~-])(\/(home|Users)\/[\w.-]+|\/root(?![\w.-])|[A-Z]:\\Users\\)[^\s"']*/;
 
-/** In a recorded Play these values were seen to work, and accepting them is for `--const`. */
+/** In a compiled Play the errors are warnings, since its values were seen to work. */
 export function checkSteps(play: Play, { isRecorded }: { isRecorded: boolean }): Violation[] {
   const processes = play.steps.filter((step) => step.kind === "process.exec");
   const found = processes.flatMap((step) => [...inlineCode(step), ...hostPaths(step)]);
@@ -69,7 +69,7 @@ function undeclaredTools({ manifest }: Play, processes: ProcessStep[]): Violatio
     .map((program) => warning("TOOL_UNDECLARED", `${MANIFEST_FILE} does not list ${program}`));
 }
 
-/** `body` is the code below the frontmatter. A flow can read its values by position, and is spared. */
+/** `body` is the code below the frontmatter. A script Play may read its values by position, so it is not checked. */
 export function unusedParameters(play: Play, body: string): Violation[] {
   const readsAll = /\bparams\b(?!\s*(\??\.|\[))|FlowOutput\.args/.test(body);
   if (play.steps.length === 0 || (play.body && readsAll)) return [];

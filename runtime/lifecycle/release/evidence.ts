@@ -10,7 +10,7 @@ import { lifecycleStore } from "../store.ts";
 const RUNS_NEEDED = 2;
 
 export interface Evidence {
-  /** Every run and rehearsal of the Play, and of all that it calls, as they are now that succeeded. */
+  /** The successful runs and rehearsals since the Play, or one that it calls, last changed. */
   runs: PastRun[];
   /** Those of them that count, and how many must. */
   counted: PastRun[];
@@ -21,7 +21,7 @@ export interface Evidence {
 export function evidenceFor(home: Home, play: Play, called: Play[]): Evidence {
   const changedSince = changesAmong(home, called);
   const runs = runsOf(home, play).filter(({ given }) => !changedSince(given.called ?? []));
-  // Another password is no other input, and its user may well have only one.
+  // A secret parameter does not count as an input, since its user may have only one password.
   const inputs = play.parameters.filter(({ secret }) => !secret);
   if (inputs.length === 0) return { runs, counted: runs, needed: 0 };
   const recorded = readFixture(play)?.parameters ?? {};

@@ -17,7 +17,7 @@ import { changesAmong, type Evidence, evidenceFor, noteRelabelling } from "./evi
 import { frontmatterOf, RELEASED, statusIn } from "../labels.ts";
 import { lint } from "../lint/lint.ts";
 import { errorsAmong } from "../lint/violation.ts";
-import { operationsOf } from "../operations.ts";
+import { calledOperations, operationsInRuns } from "../operations.ts";
 import { editedSinceRelease, playsCalledBy, wasBumpedSinceRelease } from "./since_release.ts";
 import { lifecycleStore } from "../store.ts";
 import { describeLiteral, listedLiterals, undecidedLiterals } from "./undecided.ts";
@@ -129,9 +129,9 @@ function runObstacle(play: Play, { counted, needed }: Evidence, target: string):
   }];
 }
 
-/** This checks them against the pins that its runs were held to, so no drift is signed off unseen. */
+/** The pins of its operations as they are now. Throws if one has changed since the runs. */
 async function currentPins(setting: RunSetting, { runs }: Evidence): Promise<NewPin[]> {
-  const uses = operationsOf(setting.play, runs);
+  const uses = calledOperations(setting.play, operationsInRuns(runs, setting.play));
   const targets = await new AdapterAccess({ ...setting, allowDrift: "none" }).verify(uses);
   return targets.map(({ operation: { name, fingerprint }, contract }, at) => (
     { adapter: uses[at]!.adapter, operation: name, fingerprint, contract }

@@ -38,7 +38,7 @@ export function describeLiteral({ step, argument, value }: Literal): string {
   return `${step}.${argument} = ${clip(stringifyJson(value), 80)}`;
 }
 
-/** An exported script has commands in place of steps, and a value as a word or as JSON within one. */
+/** A script that 0.3.0 exported has commands in place of steps, and a value as a word or as JSON within one. */
 function isIn(script: Play, value: Json): boolean {
   const code = sourceOf(script).replace(/^#.*/gm, "").replaceAll(`'\\''`, "'");
   return [asText(value), stringifyJson(value)].some((text) => wordOf(text).test(code));

@@ -12,7 +12,7 @@ import type { Play } from "../../plays/format/play.ts";
 import { PlayStore } from "../../plays/library/store.ts";
 import { recordEvent, releasesOf } from "./chronicle.ts";
 import { noteRelabelling, runsOf } from "./evidence.ts";
-import { operationsOf } from "../operations.ts";
+import { calledOperations, operationsInRuns } from "../operations.ts";
 
 const FIRST_VERSION = "0.1.0";
 const LEVELS = ["major", "minor", "patch"] as const;
@@ -50,7 +50,7 @@ export function versionToRelease(home: Home, play: Play): string {
   return highest === undefined || rcompare(own, highest) < 0 ? own : inc(highest, "patch")!;
 }
 
-/** As after a bump. */
+/** Whether the Play's own version is the higher one, as it is after a bump. */
 export function isAheadOf(play: Play, version: string): boolean {
   return rcompare(versionOf(play) ?? FIRST_VERSION, version) < 0;
 }
@@ -83,10 +83,10 @@ function padded(version: string): string {
   return version.replace(/^v?\d+$/, "$&.0").replace(/^v?\d+\.\d+$/, "$&.0");
 }
 
-/** They are kept by digest. Without them, a new version would take whatever the API has become. */
+/** Local pins are kept by digest. A new version without them would accept any change to the API. */
 function carryLocalPins(home: Home, before: Play, { digest }: Play): void {
   const store = new PlayStore(home);
-  for (const use of operationsOf(before, runsOf(home, before))) {
+  for (const use of calledOperations(before, operationsInRuns(runsOf(home, before), before))) {
     const pin = store.pin({ ...use, digest: before.digest });
     if (pin) store.addPin({ ...use, digest }, pin);
   }

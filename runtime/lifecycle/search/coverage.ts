@@ -7,7 +7,7 @@ import { LIFECYCLE_STORE, lifecycleStore } from "../store.ts";
 
 type Row = { path: string; play: string; stamp: string };
 
-/** The names of a few of them, those that do least besides first. */
+/** The names of at most two of them. Those with the fewest calls come first. */
 export async function playsCalling(
   home: Home,
   { adapter, operation }: { adapter: string; operation: string },
@@ -40,12 +40,11 @@ export function noteCoverage(home: Home, play: Play, isReleased: boolean): void 
   });
 }
 
-/** What a flow calls shows in its pins. */
+/** The calls of a script Play show only in its pins. */
 function callsOf({ steps, pins }: Play): [adapter: string, operation: string][] {
   if (steps.length > 0) {
-    return steps.filter((step) => step.kind === "adapter").map((
-      one,
-    ) => [one.adapter, one.operation]);
+    const calls = steps.filter((step) => step.kind === "adapter");
+    return calls.map(({ adapter, operation }) => [adapter, operation]);
   }
   return Object.entries(pins).flatMap(([endpoint, operations]) =>
     Object.keys(operations).map((name): [string, string] => [endpoint.split("/").at(-1)!, name])

@@ -15,36 +15,36 @@ const OTHER_ACTION = 0.5;
 /** `score` is from 0 to 1. */
 export type PlayMatch<Found> = Found & { score: number };
 
-type Card = { name: string; description: string; tags: string[]; parameters?: string[] };
+type Searchable = { name: string; description: string; tags: string[]; parameters?: string[] };
 
 /** Each term of a Play, with the weight of the best place that it stands in. */
 type Profile = Map<string, number>;
 
 /** The best first. A request with no words matches them all. */
-export function rank<Found extends Card>(cards: Found[], text: string): PlayMatch<Found>[] {
+export function rank<Found extends Searchable>(plays: Found[], text: string): PlayMatch<Found>[] {
   const asked = text.trim().toLowerCase();
-  if (asked === "") return cards.map((card) => ({ ...card, score: 1 }));
+  if (asked === "") return plays.map((play) => ({ ...play, score: 1 }));
   const query = parseQuery(text);
-  const profiles = cards.map(profileOf);
+  const profiles = plays.map(profileOf);
   const shares = sharesOf(query, profiles);
   // Numbers are no terms of a request, but may be all that tells two names apart.
   const typed = new Set(wordsOf(text));
-  const echoes = new Map(
-    cards.map(({ name }) => [name, wordsOf(name).filter((word) => typed.has(word)).length]),
+  const wordsInName = new Map(
+    plays.map(({ name }) => [name, wordsOf(name).filter((word) => typed.has(word)).length]),
   );
-  return cards.map((card, at) => {
-    const isNamed = card.name.toLowerCase() === asked;
-    const fit = relevance(profiles[at]!, query, shares) * agreement(card, query);
-    return { ...card, score: isNamed ? 1 : Math.min(0.99, Number(fit.toFixed(3))) };
+  return plays.map((play, at) => {
+    const isNamed = play.name.toLowerCase() === asked;
+    const fit = relevance(profiles[at]!, query, shares) * actionFactor(play, query);
+    return { ...play, score: isNamed ? 1 : Math.min(0.99, Number(fit.toFixed(3))) };
   }).filter(({ score }) => score > 0).sort((a, b) =>
-    b.score - a.score || echoes.get(b.name)! - echoes.get(a.name)!
+    b.score - a.score || wordsInName.get(b.name)! - wordsInName.get(a.name)!
   );
 }
 
-function profileOf(card: Card): Profile {
+function profileOf(play: Searchable): Profile {
   const profile: Profile = new Map();
   for (const [field, weight] of Object.entries(WEIGHTS)) {
-    for (const term of termsOf([card[field as keyof typeof WEIGHTS] ?? []].flat().join(" "))) {
+    for (const term of termsOf([play[field as keyof typeof WEIGHTS] ?? []].flat().join(" "))) {
       if (!profile.has(term)) profile.set(term, weight);
     }
   }
@@ -71,17 +71,17 @@ function relevance(profile: Profile, { verb }: SearchQuery, shares: [string, num
 }
 
 function weightOf(term: string, profile: Profile): number {
-  const loose = [...profile].filter(([other]) => isAkin(term, other))
+  const loose = [...profile].filter(([other]) => isSimilar(term, other))
     .map(([, weight]) => weight * LOOSE_MATCH);
   return Math.max(profile.get(term) ?? 0, ...loose);
 }
 
-function isAkin(a: string, b: string): boolean {
+function isSimilar(a: string, b: string): boolean {
   if (actionOfVerb(a) !== undefined) return actionOfVerb(a) === actionOfVerb(b);
   return Math.min(a.length, b.length) >= SHORTEST_PREFIX && (a.startsWith(b) || b.startsWith(a));
 }
 
-function agreement({ name, description }: Card, { action }: SearchQuery): number {
+function actionFactor({ name, description }: Searchable, { action }: SearchQuery): number {
   const actions = termsOf(`${name} ${description}`).flatMap((term) => actionOfVerb(term) ?? []);
   return action && actions.length > 0 && !actions.includes(action) ? OTHER_ACTION : 1;
 }

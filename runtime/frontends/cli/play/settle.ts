@@ -10,7 +10,7 @@ export default command({
   examples: ['rote play settle cap_3f9a1c77 "Lists the comments of the newest issue"'],
   async run([handle, ...words], flags, context) {
     const { openWorkspace } = await import("../../../workspace/locate.ts");
-    const { checkPlayName } = await import("../../../lifecycle/drafts/template.ts");
+    const { checkPlayName } = await import("../../../lifecycle/compile/compile_play.ts");
     const workspace = await openWorkspace(context.home, handle!.trim()).catch((error) => {
       if (!(error instanceof RoteError) || error.code !== "not_found") throw error;
       throw new RoteError(error.code, error.message, {

@@ -19,7 +19,7 @@ export default command({
   ],
   async run([name], flags, context) {
     const workspace = await workspaceOf(name, context);
-    const { checkPlayName } = await import("../../../../lifecycle/drafts/template.ts");
+    const { checkPlayName } = await import("../../../../lifecycle/compile/compile_play.ts");
     const { description, notes, "response-path": path } = flags;
     const adapters = flags.adapter.map((one) => checkName("adapter", adapterOf(one)));
     await secretCheck(context.home)(Object.values(flags).join("\n"), "a pending Play");
