@@ -68,7 +68,7 @@ export interface StepContext {
   /** Keeps its actions in the run's record. */
   journal: Journal;
   /** Stores a response that is no action's, such as a list, and gives its number within the run. */
-  save(note: ResponseNote, payload: string): number;
+  save(note: Omit<ResponseNote, "node">, payload: string): number;
 }
 
 /** One attempt at a step, or at one item of a fan-out. */

@@ -276,7 +276,10 @@ Deno.test("the commands say what is wrong with their words", async () => {
 
 Deno.test("a card has the commands and writes that the consent screen shows", async () => {
   await using registry = await Registry.start();
-  const { card, bytes } = await registry.publish({ name: "script", permissions: { net: true } });
+  const { card, bytes } = await registry.publish({
+    name: "script",
+    metadata: { execution_model: "legacy" },
+  });
   const file = `${scratch({ "script.tgz": bytes })}/script.tgz`;
   const { commands, writes } = await new Cli().data("play", "inspect", file);
   assert.deepEqual(writes, ["perhaps: whatever its programs do on the network"]);

@@ -14,7 +14,7 @@ const NPM_CI = "ci --ignore-scripts --include=optional --no-audit --no-fund --lo
 /** npm passes over an optional package that it cannot fetch, and the native parts are such packages. */
 const LOAD_CHECK = 'require("@temporalio/worker"); require("@swc/core").transformSync("")';
 
-export function sdkState(): "current" | "outdated" | "missing" {
+function sdkState(): "current" | "outdated" | "missing" {
   const stamp = unlessMissing(() => Deno.readTextFileSync(`${MODULES}/${STAMP}`));
   if (stamp === undefined) return "missing";
   return stamp === Deno.readTextFileSync(`${PACKAGE}/package-lock.json`) ? "current" : "outdated";

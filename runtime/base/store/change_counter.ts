@@ -8,7 +8,7 @@ export function readHighWater(path: string): number {
   return unlessMissing(() => Deno.statSync(path).size) ?? 0;
 }
 
-/** It vouches for work that is done and stored, so a full disk here must not fail that work. */
+/** Never throws: the change is stored already, and a full disk here must not fail it. */
 export function raiseHighWater(path: string, number: number): void {
   try {
     using file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });

@@ -29,7 +29,7 @@ export class Database {
   readonly #path: string;
   readonly #sqlite: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
-  /** Nothing if no one could miss its changes. */
+  /** Unset for a store in memory, a read-only one and a draft, whose changes are not counted. */
   readonly #rules: StoreRules | undefined;
   #hasWritten = false;
   /** Whether the transaction in progress is to be counted. */

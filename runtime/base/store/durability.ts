@@ -1,6 +1,6 @@
-/** What each store's changes are worth: which are counted and synced, and what their loss calls for. */
+/** The rules of each store: which changes are counted and synced, and how to go on after a loss. */
 
-/** The tables that readers fill in passing, with what can always be worked out again. */
+/** Tables that even a reading command fills, and whose rows can always be computed again. */
 export const CACHES = ["definitions", "library", "cards", "coverage", "prepared"];
 
 export interface StoreRules {
@@ -8,13 +8,13 @@ export interface StoreRules {
   uncounted: RegExp;
   /** Whether each counted change waits for the disk, so that no power cut can lose it. */
   syncs: boolean;
-  /** How long a log a command may leave to the next, which has to read it, and spare the merge. */
+  /** The most bytes of log that a command leaves unmerged. Merging is slow, but so is opening a long log. */
   longestLogLeft: number;
   /** SQL that makes it safe to go on without that many of the last changes. */
   afterLoss?(changes: number): string;
-  /** What the user has to know who goes on without them. */
+  /** What to tell a user who goes on without the lost changes. */
   advice: string;
-  /** Whether a loss that a power cut explains is accepted with no one there to ask. */
+  /** Whether a loss that a power cut explains is accepted without `rote repair`. */
   survivesPowerCut?: true;
 }
 

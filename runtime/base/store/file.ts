@@ -11,12 +11,12 @@ export function countFileOf(path: string): string {
   return `${path}-count`;
 }
 
-/** Nothing rests on a draft until it is whole and has taken the store's name. */
+/** A draft is a store that is still being built under a temporary name, so its changes are not counted. */
 export function isDraft(path: string): boolean {
   return DRAFT.test(path);
 }
 
-/** SQLite would overwrite it. */
+/** Whether the -wal file is something else than a log, which SQLite would silently overwrite. */
 export function hasUnreadableLog(path: string): boolean {
   const start = startOf(`${path}-wal`);
   return start !== "" && !LOG_MAGIC.test(start);

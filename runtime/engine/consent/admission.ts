@@ -89,7 +89,7 @@ function grantOf({ approve, hosts, adapters, credentials }: Inspection): string 
   return JSON.stringify({ consent: approve, hosts, adapters, credentials: names });
 }
 
-/** Two first runs at once may both set out to create it. */
+/** Creates an adapter, unless another run has just done so. */
 async function create(
   { gateway: { home }, warn }: RunSetting,
   { id, recipe }: Pick<Extract<AdapterBinding, { recipe: object }>, "id" | "recipe">,
@@ -111,7 +111,7 @@ function boundTo(setting: RunSetting, bindings: AdapterBinding[]): RunSetting {
   };
 }
 
-/** A credential that was lent under the Play's name for an adapter goes to what stands for it. */
+/** A credential given for the Play's adapter `shop` also serves the local one that it is bound to, such as `shop-2`. */
 function passOnLentSecrets(setting: RunSetting, bindings: AdapterBinding[]): void {
   const { gateway: { home }, baseUrls = {} } = setting;
   for (const [name, secret] of [...home.lentSecrets]) {

@@ -1,4 +1,4 @@
-/** Decides what stands for each adapter of a Play from elsewhere: one that is installed, or a new one. */
+/** Chooses the local adapter for each that a Play from elsewhere names: an installed one, or a new one. */
 import {
   type Adapter,
   baseUrlOf,
@@ -22,7 +22,7 @@ export type AdapterBinding =
   & { name: string; id: string }
   & ({ adapter: Adapter } | { adapter?: undefined; recipe: ResolvedRecipe });
 
-/** Changes nothing, and asks no server. A name in the user's own Play is left to localAdapter, if that can do. */
+/** Changes nothing, and asks no server. A name in the user's own Play gets no binding if `localAdapter` finds it. */
 export async function bindingsOf(setting: RunSetting, tree: Play[]): Promise<AdapterBinding[]> {
   const users = Map.groupBy(
     tree.flatMap((play) => adapterNames(play).map((name) => ({ name, play }))),
@@ -30,7 +30,7 @@ export async function bindingsOf(setting: RunSetting, tree: Play[]): Promise<Ada
   );
   const bindings: AdapterBinding[] = [];
   for (const [key, uses] of users) {
-    // Two names stand for two instances or accounts, so they share an adapter only by the runner's word.
+    // Two names stand for two instances or accounts, so they share an adapter only with --adapter.
     const taken = [
       ...[...users].filter(([other]) => other !== key).map(([, [first]]) => first!.name),
       ...Object.values(setting.adapters ?? {}),
@@ -46,7 +46,7 @@ export async function bindingsOf(setting: RunSetting, tree: Play[]): Promise<Ada
   return bindings;
 }
 
-/** A flag for an adapter that the Play does not have is a slip, which would send its calls elsewhere. */
+/** A flag for an adapter that the Play does not have is a typo, which would send its calls elsewhere. */
 export function checkNamed(setting: RunSetting, tree: Play[]): void {
   const names = tree.flatMap(adapterNames);
   const flags = { "base-url": setting.baseUrls, adapter: setting.play.package && setting.adapters };

@@ -20,7 +20,7 @@ export function consentLines(found: Inspection): string[] {
   ];
   return [
     "run here, as follows:",
-    ...textOf(sections as InspectionSection[], Infinity).split("\n"),
+    ...formatSections(sections as InspectionSection[], Infinity).split("\n"),
   ];
 }
 
@@ -67,8 +67,8 @@ export function effectSections(found: Inspection): InspectionSection[] {
   ];
 }
 
-/** Someone else wrote each line, and must not be able to hide or reorder the rest. */
-export function textOf(sections: InspectionSection[], longest = 240): string {
+/** Control characters go, since the Play's author could use them to hide or reorder lines. */
+export function formatSections(sections: InspectionSection[], longest = 240): string {
   const shown = (line: string) => clip(line.replace(/[\p{C}\p{Zl}\p{Zp}]+/gu, " "), longest);
   return sections.flatMap(([label, lines]) =>
     lines.map((line, at) =>

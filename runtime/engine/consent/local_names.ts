@@ -16,7 +16,7 @@ import { PlayStore } from "../../plays/library/store.ts";
 import { allowsDrift } from "../drift_policy.ts";
 import type { RunSetting } from "../step_kind.ts";
 
-/** The one that the runner chose, else the one of that name, else the only one with its operations. */
+/** The adapter that --adapter chose, else the one of that name, else the only one with its operations. */
 export async function localAdapter(name: string, setting: RunSetting): Promise<Adapter> {
   const { gateway: { home }, adapters = {}, warn } = setting;
   const chosen = Object.entries(adapters).find(([theirs]) => isSame(adapterOf(theirs), name))?.[1];

@@ -3,9 +3,9 @@ import { RoteError } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
 import type { ResumeState } from "../play_scope.ts";
 import { type PlayOutline, stepAt } from "../prepare.ts";
-import { type PastRun, requestIn } from "./history.ts";
+import { describeWrite, type PastRun } from "./history.ts";
 
-/** Takes those steps out of the past, and gives a test for their paths. Throws if that would repeat a write. */
+/** Marks those steps as not done, and gives a test for their paths. Throws if that would repeat a write. */
 export function forgetBrowserWork(
   outline: PlayOutline,
   { earlier, past }: { earlier: PastRun; past: ResumeState },
@@ -16,7 +16,7 @@ export function forgetBrowserWork(
   );
   const lost = new Set<string>();
   for (const { node } of notes) {
-    const { part, prefix } = stepAt(outline, node!);
+    const { part, prefix } = stepAt(outline, node);
     const paths = part.setting.play.steps.filter(({ kind }) => kind === "browser").map(({ name }) =>
       `${prefix}/${name}`
     );
@@ -25,8 +25,7 @@ export function forgetBrowserWork(
     if (!isOver) paths.forEach((path) => lost.add(path));
   }
   const isLost = (path: string) => lost.has(path) || lost.has(path.replace(/\/\d+$/, ""));
-  const writes = notes.filter(({ node, write }) => write && isLost(node!))
-    .map((note) => ({ step: note.node!.slice(1), request: requestIn(note) }));
+  const writes = notes.filter(({ node, write }) => write && isLost(node)).map(describeWrite);
   if (writes.length > 0 && !past.forced) {
     const lines = writes.map(({ step, request }) => `  ${step}: ${clip(request, 200)}`);
     throw new RoteError(

@@ -21,7 +21,7 @@ export function finalStatus(
 ): FinalStatus {
   const { warn, gateway: { vault } } = frame.setting;
   const error = stepError(frame) ?? done.error ?? verdictOf(frame, done, checkOutput);
-  // A body that asks for a step that failed has nothing to add.
+  // A body's error is no news if it only tried to read the step that failed.
   if (done.error && error !== done.error && !done.error.message.includes("cannot read the step")) {
     warn(done.error.message);
   }

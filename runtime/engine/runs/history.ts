@@ -8,6 +8,7 @@ import { oneLine, shellQuote } from "../../base/text.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
 import type { WithheldWrite } from "../play_scope.ts";
 import {
+  readPayload,
   type ResponseNote,
   type RunArguments,
   runLockFile,
@@ -18,6 +19,7 @@ import {
 import { advance, type Event, initialState, type SchedulerState } from "../scheduler.ts";
 
 export const LATEST = "latest";
+const PARENT = "given ->> '$.labels.parent'";
 
 /** What a run printed, and why it failed. */
 export interface RunEnding {
@@ -26,25 +28,45 @@ export interface RunEnding {
   withheld?: WithheldWrite[];
 }
 
-/** The newest first. A run that is rehearsed is left out when `entry` asks for those to resume. */
+/**
+ * The newest first, from below the key `before` on. A run that another has started is listed only by
+ * its name. `entry` asks for the runs that can be resumed, so it leaves rehearsals out.
+ */
 export function listRuns(
   home: Home,
-  { play, entry, limit }: { play?: string; entry?: string; limit: number },
+  { play, entry, before = Number.MAX_SAFE_INTEGER, limit }: {
+    play?: string;
+    entry?: string;
+    before?: number;
+    limit: number;
+  },
 ): PastRun[] {
   const [test, value] = entry !== undefined
     ? ["entry = ? AND NOT rehearsal", entry]
     : [play === undefined ? "? IS NULL" : "play = ?", play ?? null];
-  // What a stage started is found through its run, or by name.
-  const isListed = play === undefined ? "given ->> '$.labels.parent' IS NULL" : "true";
-  const sql = `SELECT * FROM runs WHERE ${test} AND ${isListed} ORDER BY key DESC LIMIT ?`;
-  return runStore(home).all<RunRow>(sql, value, limit).map((row) => new PastRun(home, row));
+  const isListed = play === undefined ? `${PARENT} IS NULL` : "true";
+  return runsWhere(
+    home,
+    `${test} AND ${isListed} AND key < ? ORDER BY key DESC LIMIT ?`,
+    value,
+    before,
+    limit,
+  );
+}
+
+/** The subflows, attempts and Plays that a run started, in order. */
+export function runsStartedBy(home: Home, { row }: PastRun): PastRun[] {
+  return runsWhere(home, `key > ? AND ${PARENT} = ? ORDER BY key`, row.key, row.id);
 }
 
 /** The runs and rehearsals of exactly these files that ended well, the oldest first. */
 export function successfulRuns(home: Home, digests: string[]): PastRun[] {
-  const sql = `SELECT * FROM runs
-    WHERE status = 'succeeded' AND digest IN (SELECT value FROM json_each(?)) ORDER BY key`;
-  return runStore(home).all<RunRow>(sql, JSON.stringify(digests))
+  const test = "status = 'succeeded' AND digest IN (SELECT value FROM json_each(?))";
+  return runsWhere(home, `${test} ORDER BY key`, JSON.stringify(digests));
+}
+
+function runsWhere(home: Home, sql: string, ...values: (string | number | null)[]): PastRun[] {
+  return runStore(home).all<RunRow>(`SELECT * FROM runs WHERE ${sql}`, ...values)
     .map((row) => new PastRun(home, row));
 }
 
@@ -64,7 +86,7 @@ export const RUN_FIGURES = `
     round(1000 * (unixepoch(finished_at, 'subsec') - unixepoch(started_at, 'subsec'))) AS milliseconds
   FROM runs WHERE NOT rehearsal AND kind = 'play'`;
 
-/** Those that are over, and were no rehearsals. */
+/** The figures of the runs that are over, without rehearsals. */
 export function endedRuns(home: Home, play?: string): RunFigures[] {
   const test = play === undefined ? "? IS NULL" : "play = ?";
   const sql = `SELECT * FROM (${RUN_FIGURES} UNION ALL SELECT * FROM figures) WHERE ${test}`;
@@ -72,7 +94,7 @@ export function endedRuns(home: Home, play?: string): RunFigures[] {
     .filter(({ id, status }) => status !== null || !isLocked(home, runLockFile(id)));
 }
 
-/** By its id, a start of one that no other has, or `latest`: of all runs, or of those of one Play. */
+/** Finds a run by its id, a unique prefix of that, or `latest`. `of` narrows `latest` to one Play. */
 export function findRun(home: Home, id: string, of?: { entry: string; name: string }): PastRun {
   const isLatest = id.toLowerCase() === LATEST;
   const row = isLatest ? listRuns(home, { entry: of?.entry, limit: 1 })[0]?.row : rowOf(home, id);
@@ -99,6 +121,11 @@ export function requestIn(
   );
 }
 
+/** A write as errors list it: `{step: "refund/2", request: "shop refundOrder {…}"}`. */
+export function describeWrite(note: ResponseNote): { step: string; request: string } {
+  return { step: note.node.slice(1), request: requestIn(note) };
+}
+
 export class PastRun {
   readonly row: RunRow;
   readonly #home: Home;
@@ -110,7 +137,7 @@ export class PastRun {
     this.#database = runStore(home);
   }
 
-  /** A run that was killed could not say so, but has let go of its lock. */
+  /** A killed run has no stored status, and is told from a running one by its free lock. */
   get status(): NonNullable<RunRow["status"]> | "running" {
     if (this.row.status) return this.row.status;
     const isLive = this.given.temporal || isLocked(this.#home, runLockFile(this.row.id));
@@ -152,14 +179,7 @@ export class PastRun {
   }
 
   payload(response: number): string | undefined {
-    const sql = "SELECT payload FROM responses WHERE run = ? AND number = ?";
-    const row = this.#database.getWhole<{ payload: string }>(
-      "payload",
-      sql,
-      this.row.key,
-      response,
-    );
-    return row && (this.#home.storedForm?.read(row.payload) ?? row.payload);
+    return readPayload(this.#home, this.row.key, response);
   }
 
   /** A completed node's body as JSON text. That of a fan-out is the list of its items' bodies. */

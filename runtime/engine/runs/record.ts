@@ -7,6 +7,7 @@ import type { Home } from "../../base/home.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import type { Progress, Tally } from "../../base/progress.ts";
 import {
+  readPayload,
   type ResponseNote,
   type RunArguments,
   type RunKind,
@@ -35,7 +36,7 @@ export function journalAt(record: Pick<RunLog, "addResponse" | "sync">, node: st
 
 export class RunRecord implements Disposable {
   readonly id: string;
-  /** The run's one clock, which a resume does not move. */
+  /** What relative dates are counted from. A resume does not move it. */
   readonly startedAt: Date;
   /** Whether this process has stored a write. */
   hasWritten = false;
@@ -79,7 +80,7 @@ export class RunRecord implements Disposable {
       given: RunArguments;
       rehearsal?: boolean;
       kind?: RunKind;
-      /** For a run that was named elsewhere. */
+      /** For a copy of a run on Temporal, which has its id already. */
       id?: string;
     },
   ): RunRecord {
@@ -167,10 +168,7 @@ export class RunRecord implements Disposable {
   }
 
   payload(response: number): string {
-    const sql = "SELECT payload FROM responses WHERE run = ? AND number = ?";
-    const { payload } = this.#database
-      .getWhole<{ payload: string }>("payload", sql, this.#key, response)!;
-    return this.#home.storedForm?.read(payload) ?? payload;
+    return readPayload(this.#home, this.#key, response)!;
   }
 
   finish(status: NonNullable<RunRow["status"]>, ending: object = {}, at = new Date()): void {

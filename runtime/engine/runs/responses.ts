@@ -3,12 +3,12 @@ import { findRun, requestIn } from "./history.ts";
 
 /**
  * Gives each call, process and page of a run an `@N` in a workspace. The process of a shell or
- * Python flow is the run itself, and takes none.
+ * Python script is the run itself, and takes none.
  */
 export function keepResponses(workspace: Workspace, id: string): void {
   const run = findRun(workspace.home, id);
   const notes = run.responses().filter(({ kind, node }) =>
-    ["call", "process", "browser"].includes(kind) && !node?.endsWith("@script")
+    ["call", "process", "browser"].includes(kind) && !node.endsWith("@script")
   );
   for (const note of notes) {
     const { problem } = note;

@@ -15,7 +15,7 @@ import {
 import { resolveInputs } from "../inputs.ts";
 import { forgetBrowserWork } from "./browser_restart.ts";
 import { calledDigests, type PlayOutline } from "../prepare.ts";
-import { findRun, type PastRun, requestIn } from "./history.ts";
+import { describeWrite, findRun, type PastRun } from "./history.ts";
 import { RunRecord } from "./record.ts";
 import type { ResponseNote } from "./store.ts";
 import type { RunSetting } from "../step_kind.ts";
@@ -36,7 +36,7 @@ export interface Resumable {
   words: string[];
 }
 
-/** What is not given again is as it was. Other values are refused: the finished steps had the old ones. */
+/** Values that are left out are taken from the run. Changed ones are refused, since its finished steps had the old. */
 export function findResumable(
   setting: RunSetting,
   { run, values: given, words = [], isOnTemporal = false }: {
@@ -175,9 +175,6 @@ function pastOf(
   const unknown = new Map<string, ResponseNote>();
   for (const { id, ...note } of earlier.responses()) {
     const { node, kind, problem, write = false } = note;
-    if (node === undefined) {
-      throw new RoteError("usage", `cannot resume ${earlier.row.id}: an older rote recorded it`);
-    }
     if (kind === "list" || kind === "parameters") continue;
     past.saved.delete(node);
     past.failed.delete(node);
@@ -190,16 +187,13 @@ function pastOf(
   return { past, unknown };
 }
 
-/** What stands for a whole flow or run has got only so far, whatever is assumed of it. */
+/** A note for a whole script or run covers many writes, so `--assume-done` cannot settle it. */
 function isOneWrite(note: ResponseNote | undefined): boolean {
-  return note !== undefined && note.kind !== "result" && !note.node?.endsWith("@script");
+  return note !== undefined && note.kind !== "result" && !note.node.endsWith("@script");
 }
 
 function unknownOutcomes(id: string, unknown: Map<string, ResponseNote>, hasChanged: boolean) {
-  const writes = [...unknown].map(([path, note]) => ({
-    step: path.slice(1),
-    request: requestIn(note),
-  }));
+  const writes = [...unknown.values()].map(describeWrite);
   const lines = writes.map(({ step, request }) =>
     `  ${step}: ${step.endsWith("@script") ? "what " : ""}${clip(request, 200)}${
       step.endsWith("@script") ? " did by itself, which it would do again" : ""

@@ -44,7 +44,7 @@ export interface RunSubject {
   digest: string;
 }
 
-/** Something that happened within a node's work. It tells the reader, and the scheduler never sees it. */
+/** Something that happened within a node's work. It is for people, and the scheduler never sees it. */
 export type RunNote = { type: string } & { [key: string]: unknown };
 
 export type RunStatus = "succeeded" | "partial" | "failed";
@@ -62,7 +62,7 @@ export interface ResponseNote {
     | "result"
     | "assumed";
   /** The path of the node that it belongs to. */
-  node?: string;
+  node: string;
   adapter?: string;
   operation?: string;
   fingerprint?: string;
@@ -80,7 +80,7 @@ export interface ResponseNote {
 
 /** What a resume must know beyond the values of the parameters. */
 export type RunArguments = {
-  /** The words after the Play's name, and what a flow got for them. */
+  /** The words after the Play's name, and what a script Play got for them. */
   words?: string[];
   positionals?: string[];
   /** The caller's folder. */
@@ -100,7 +100,7 @@ export type RunArguments = {
   temporal?: Placement;
 };
 
-/** Where a run is on Temporal. Its record here is a copy, which the next look brings up to date. */
+/** Where a run is on Temporal. Its record here is a copy, which `run show` brings up to date. */
 export type Placement = {
   address: string;
   namespace: string;
@@ -134,7 +134,13 @@ export function runStore(home: Home): Database {
   return home.database(RUNS_STORE, MIGRATIONS);
 }
 
-/** Is held for as long as a process works on the run. */
+export function readPayload(home: Home, run: number, response: number): string | undefined {
+  const sql = "SELECT payload FROM responses WHERE run = ? AND number = ?";
+  const row = runStore(home).getWhole<{ payload: string }>("payload", sql, run, response);
+  return row && (home.storedForm?.read(row.payload) ?? row.payload);
+}
+
+/** This lock is held for as long as a process works on the run. */
 export function runLockFile(id: string): string {
   return `rote/locks/${id}.run`;
 }

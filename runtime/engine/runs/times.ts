@@ -50,7 +50,7 @@ export function timesOf(run: PastRun, now: number): RunTimes {
   return { state, spans, length: time };
 }
 
-/** Nothing for a run that was killed, which could not say when. */
+/** When the run ended, or now if it goes on. A killed run has no such time. */
 export function endOf({ row, status }: PastRun, now: number): number | undefined {
   if (status === "running") return now;
   return row.finished_at === null ? undefined : Date.parse(row.finished_at);

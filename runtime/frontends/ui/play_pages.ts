@@ -6,7 +6,7 @@ import { stringifyJson } from "../../base/json.ts";
 import { oneLine, plural, shellQuote } from "../../base/text.ts";
 import { inspect } from "../../engine/consent/inspect.ts";
 import { effectSections, originSections } from "../../engine/consent/inspection_text.ts";
-import { runsBefore } from "../../engine/runs/lists.ts";
+import { listRuns } from "../../engine/runs/history.ts";
 import { cardOf, listCards, type PlaySummary } from "../../lifecycle/search/summaries.ts";
 import { diagnosePlays, type Diagnosis } from "../../lifecycle/drift/play_doctor.ts";
 import { loadPlay } from "../../plays/library/load.ts";
@@ -83,7 +83,7 @@ export async function playPage(request: PageRequest): Promise<PageContent> {
   const { status, version } = await cardOf(home, named);
   const [diagnosis] = await diagnosePlays(home, [named.path], OFFLINE) as [Diagnosis];
   const runs = { play: play.name, limit: RUNS_SHOWN };
-  const hasRun = runsBefore(home, runs).length > 0;
+  const hasRun = listRuns(home, runs).length > 0;
   const main = html`
     ${stepsFigure(request, named, play)}
     ${play.parameters.length > 0 && section("Parameters", parametersView(play.parameters))}

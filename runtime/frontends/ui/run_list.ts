@@ -1,7 +1,6 @@
 /** Runs as a table. */
 import { html } from "hono/html";
-import type { PastRun } from "../../engine/runs/history.ts";
-import { runsBefore } from "../../engine/runs/lists.ts";
+import { listRuns, type PastRun } from "../../engine/runs/history.ts";
 import { endOf } from "../../engine/runs/times.ts";
 import { badge, code, htmlTable, type Markup } from "../../views/layout.ts";
 import { timeText } from "../../views/timeline.ts";
@@ -23,7 +22,7 @@ export function liveRuns(
   choice: { play?: string; before?: number; limit?: number },
 ): Markup {
   const limit = choice.limit || RUNS_AT_ONCE;
-  const found = runsBefore(home, { ...choice, limit: limit + 1 });
+  const found = listRuns(home, { ...choice, limit: limit + 1 });
   const runs = found.slice(0, limit);
   const older = found.length > limit &&
     anchor(link("runs", { play: choice.play, before: runs.at(-1)!.row.key }), "Older runs");

@@ -2,8 +2,7 @@
 import { html } from "hono/html";
 import { placeOf, type RecordedNote } from "../../agents/stage/note_text.ts";
 import { plural } from "../../base/text.ts";
-import { findRun, type PastRun, requestIn } from "../../engine/runs/history.ts";
-import { runsStartedBy } from "../../engine/runs/lists.ts";
+import { findRun, type PastRun, requestIn, runsStartedBy } from "../../engine/runs/history.ts";
 import { listPlays } from "../../plays/library/names.ts";
 import {
   badge,

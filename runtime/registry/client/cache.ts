@@ -5,7 +5,7 @@ import { PACKAGE_ARCHIVE, PACKAGE_MANIFEST } from "../../plays/library/packaged.
 import { pulledFolder } from "../../plays/library/pulls.ts";
 import type { Bytes, Contents } from "../package/archive.ts";
 
-/** Gives its folder. */
+/** Gives the package's folder. */
 export function keepPackage(
   home: Home,
   { manifest, files, digest, bytes: archive }: Contents & { digest: string; bytes?: Bytes },

@@ -18,7 +18,7 @@ export function registryUrl(text: string): string {
   );
 }
 
-/** That of `ROTE_REGISTRY`, else of the last login. */
+/** The default registry: `ROTE_REGISTRY`, or else that of the last login. */
 export function usualRegistry(home: Home): string | undefined {
   const named = Deno.env.get("ROTE_REGISTRY");
   if (named) return registryUrl(named);
@@ -36,9 +36,9 @@ export function chosenRegistry(home: Home, asked?: string): string {
   });
 }
 
-/** With no token, it is only made the usual one. */
+/** Makes a registry the default, and stores its token if it has one. */
 export async function keepLogin(home: Home, url: string, token: string | undefined): Promise<void> {
-  const [vault, name] = [new Vault(home), await secretOf(url)];
+  const [vault, name] = [new Vault(home), await secretNameFor(url)];
   // No adapter has such an origin, so no Play can spend the token, even at this registry.
   if (token === undefined) vault.remove(name);
   else await vault.set(name, token, `registry+${url}`);
@@ -46,24 +46,24 @@ export async function keepLogin(home: Home, url: string, token: string | undefin
 }
 
 export async function forgetLogin(home: Home, url: string): Promise<boolean> {
-  const hadToken = new Vault(home).remove(await secretOf(url));
+  const hadToken = new Vault(home).remove(await secretNameFor(url));
   return pullsStore(home).run("DELETE FROM registries WHERE url = ?", url).changes > 0 || hadToken;
 }
 
 /** `ROTE_REGISTRY_TOKEN` goes only to `ROTE_REGISTRY`. */
 export async function tokenFor(home: Home, url: string): Promise<string | undefined> {
-  const [named, lent] = [
+  const [named, token] = [
     Deno.env.get("ROTE_REGISTRY"),
     Deno.env.get("ROTE_REGISTRY_TOKEN")?.trim(),
   ];
-  if (lent && !named) {
+  if (token && !named) {
     throw new RoteError(
       "usage",
       "ROTE_REGISTRY_TOKEN needs ROTE_REGISTRY, to say where it may be sent",
     );
   }
-  if (lent && registryUrl(named!) === url) return checkedToken(lent);
-  const [vault, name] = [new Vault(home), await secretOf(url)];
+  if (token && registryUrl(named!) === url) return checkedToken(token);
+  const [vault, name] = [new Vault(home), await secretNameFor(url)];
   return vault.find(name) && await (await vault.open()).current(name);
 }
 
@@ -78,6 +78,6 @@ export function checkedToken(text: string): string {
   );
 }
 
-async function secretOf(url: string): Promise<string> {
+async function secretNameFor(url: string): Promise<string> {
   return `registry.${(await sha256(url)).slice(0, 16)}`;
 }

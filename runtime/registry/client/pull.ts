@@ -1,4 +1,4 @@
-/** Fetches from a registry, and believes none of it until the digest, the signature and the key hold. */
+/** Fetches from a registry, and checks the digest, the signature and the publisher's key before keeping anything. */
 import { RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Home } from "../../base/home.ts";

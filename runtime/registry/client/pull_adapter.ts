@@ -2,7 +2,7 @@
 import { findAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
-import { textOf } from "../../engine/consent/inspection_text.ts";
+import { formatSections } from "../../engine/consent/inspection_text.ts";
 import { type AdapterInfo, adapterInfo } from "../../adapter_admin/manage.ts";
 import { checkRecipe, createFromRecipe, freeId, movedTo } from "../../adapter_admin/from_recipe.ts";
 import { keepPackage } from "./cache.ts";
@@ -43,7 +43,7 @@ export async function pullAdapter(
     );
   }
   checkRecipe(id, recipe);
-  const shown = textOf([
+  const shown = formatSections([
     ["from", [uri]],
     ["publisher", [`${address.owner}, with the key ${key}`]],
     ["digest", [digest]],

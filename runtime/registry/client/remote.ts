@@ -33,7 +33,7 @@ const CODES: Record<number, ErrorCode> = {
   413: "invalid_package",
 };
 
-interface Asking {
+interface RequestOptions {
   method?: string;
   body?: Bytes;
 }
@@ -101,9 +101,9 @@ export class Remote {
   async #json<Shape>(
     path: string,
     schema: z.ZodType<Shape, Shape>,
-    asking?: Asking,
+    options?: RequestOptions,
   ): Promise<Shape> {
-    const text = utf8Of(await this.#ask(path, asking));
+    const text = utf8Of(await this.#ask(path, options));
     try {
       if (text === undefined) throw new Error("it is not UTF-8 text");
       if (!isJsonText(text)) throw new Error("it is not JSON");
@@ -119,7 +119,7 @@ export class Remote {
   }
 
   /** Every request can be repeated, a push too, so one that is told to wait does so. */
-  async #ask(path: string, { method = "GET", body }: Asking = {}): Promise<Bytes> {
+  async #ask(path: string, { method = "GET", body }: RequestOptions = {}): Promise<Bytes> {
     const headers = new Headers(body && { "content-type": MEDIA_TYPE });
     const credential = this.#token === undefined
       ? undefined
@@ -155,7 +155,7 @@ export class Remote {
     { path, method, bytes, wait }: { path: string; method: string; bytes: Bytes; wait: number },
   ): RoteError {
     const login = `rote registry login ${this.url} < TOKEN_FILE`;
-    // A bucket that serves a static copy says 403 of what it lacks.
+    // A bucket that serves a static copy answers 403 for a missing file.
     if (status === 404 || (status === 403 && method === "GET")) {
       const subject = path.replace(/(\.json|\.tgz|\/yank)(\?.*)?$/, "");
       return new RoteError(

@@ -11,17 +11,18 @@ import { requireKnownKey } from "../../plays/library/publishers.ts";
 
 const GZIP = "1f8b";
 
-/** Gives the path of its entry, or nothing if the target is none of these. `file` is what it names here. */
+/** Gives the path of its entry, or nothing if the target is no URI, git address or package file. `file` is the target's local path. */
 export async function fetchPlay(
   home: Home,
   target: string,
   { file, ...fetching }: FetchOptions & { file?: string },
 ): Promise<string | undefined> {
-  const pull = await (file === undefined ? fromAfar(home, target, fetching) : fromFile(home, file));
+  const pull =
+    await (file === undefined ? fromRemote(home, target, fetching) : fromFile(home, file));
   return pull && home.path(pulledEntryPath(pull));
 }
 
-async function fromAfar(
+async function fromRemote(
   home: Home,
   target: string,
   fetching: FetchOptions,
@@ -67,7 +68,7 @@ export async function readPackageFile(path: string): Promise<Package> {
   return readArchive(bytes, path);
 }
 
-/** A file with no known ending may also be a flow. */
+/** A file with no known ending may also be a script Play. */
 function isPackageFile(path: string): boolean {
   using file = Deno.openSync(path);
   const start = new Uint8Array(2);

@@ -28,9 +28,9 @@ export interface Contents {
   files: Map<string, Bytes>;
 }
 
-/** One whose signature and hashes hold. */
+/** A package whose signature and hashes have been checked. */
 export interface Package extends Contents {
-  /** That of the archive. */
+  /** The SHA-256 of the archive. */
   digest: string;
   bytes: Bytes;
 }
@@ -46,7 +46,7 @@ export async function contentsOf(draft: Draft, files: Map<string, Bytes>): Promi
   return { manifest: { ...draft, ...listed, executable: draft.executable.toSorted() }, files };
 }
 
-/** The same contents and key give the same bytes. What could not be read again is refused. */
+/** The same contents and key give the same bytes. The result is read back, so that it passes the same checks as a download. */
 export async function writeArchive(
   { manifest, files }: Contents,
   signer: Signer,
@@ -121,7 +121,7 @@ async function unpack(bytes: Bytes): Promise<Map<string, Bytes>> {
   return files;
 }
 
-/** Two paths that a file system could take for one are refused too. */
+/** Also refuses two paths that a file system could take for one, such as `a.ts` and `A.ts`. */
 function checkPaths(paths: string[]): void {
   const stray = paths.find((path) => !PATH.test(path));
   if (stray !== undefined) {

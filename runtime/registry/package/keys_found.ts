@@ -33,7 +33,7 @@ export function findKey(text: string): { what: string; line: number } | undefine
   }
 }
 
-/** A recording from before credentials were sealed has them in clear, as JSON within its strings. */
+/** A fixture that 0.3.0 recorded has its credentials in clear, as JSON within its strings. */
 export function findInFixture(path: string, text: string): ReturnType<typeof findKey> {
   const fixture: Json | undefined = path.endsWith(`/${SHARED_FIXTURE}`)
     ? embeddedJson(text)

@@ -29,7 +29,7 @@ import { publisher } from "./publisher.ts";
 export interface Packed extends Package {
   /** The values that the recording left as defaults. */
   defaults: { play: string; name: string; value: Json }[];
-  /** Files that hold more than a method: local specs, and recorded responses. */
+  /** The files that may hold private data: local specs, and recorded responses. */
   enclosed: string[];
 }
 
@@ -59,7 +59,7 @@ export async function packPlay(setting: RunSetting, options: PackOptions): Promi
     version: play.version ?? null,
     ...layout,
   } as const;
-  return await sealed({ ...draft, adapters: Object.fromEntries(adapters) }, {
+  return await checkAndSign({ ...draft, adapters: Object.fromEntries(adapters) }, {
     files,
     defaults,
     gateway,
@@ -72,12 +72,12 @@ export function packAdapter(
   { gateway, version, ...options }: PackOptions & { gateway: Gateway; version: string },
 ): Promise<Packed> {
   const [{ id: name }, files] = [adapter, new Map<string, Bytes>()];
-  const adapters = { [name]: wholeRecipe(adapter, name, files) };
+  const adapters = { [name]: recipeWithSpec(adapter, name, files) };
   const draft = { kind: "adapter", name, version, adapters, entry: null, calls: {} } as const;
-  return sealed({ ...draft, executable: [] }, { files, defaults: [], gateway, ...options });
+  return checkAndSign({ ...draft, executable: [] }, { files, defaults: [], gateway, ...options });
 }
 
-/** That of the installed adapter, or else the one that the Play was compiled with. */
+/** The recipe of the installed adapter, or else the one that the Play was compiled with. */
 async function recipeFor(
   name: string,
   setting: RunSetting,
@@ -85,9 +85,9 @@ async function recipeFor(
 ): Promise<Recipe> {
   try {
     const adapter = await localAdapter(name, setting);
-    warnOfMarks(adapter, name, setting);
+    warnOfReadOnlyMarks(adapter, name, setting);
     warnOfKeys(adapter, setting.warn);
-    return wholeRecipe(adapter, name, files);
+    return recipeWithSpec(adapter, name, files);
   } catch (error) {
     const kept = error instanceof RoteError && error.code === "not_found" &&
       own(recipesOf(setting.play), name);
@@ -105,7 +105,7 @@ function warnOfKeys(adapter: Adapter, warn: RunSetting["warn"]): void {
   if (kept.length > 0) warn(`for ${state.id}, others need their own ${kept.join(" and ")}`);
 }
 
-function warnOfMarks(
+function warnOfReadOnlyMarks(
   adapter: Adapter,
   name: string,
   { play, warn }: { play: Play; warn: RunSetting["warn"] },
@@ -122,7 +122,7 @@ function warnOfMarks(
 }
 
 /** A spec that is a local file goes along, with the files that it refers to. */
-function wholeRecipe(adapter: Adapter, name: string, files: Map<string, Bytes>): Recipe {
+function recipeWithSpec(adapter: Adapter, name: string, files: Map<string, Bytes>): Recipe {
   const state = adapter.state();
   const { launch, spec, base_url } = state.settings;
   const hosts = base_url === null ? ownServersOf(adapter) : [];
@@ -145,7 +145,7 @@ function wholeRecipe(adapter: Adapter, name: string, files: Map<string, Bytes>):
   return { ...recipe, spec: placeOf(pathOf(new URL(spec))) };
 }
 
-async function sealed(
+async function checkAndSign(
   draft: Draft,
   { files, defaults, gateway, notKeys }: PackOptions & Pick<Packed, "files" | "defaults"> & {
     gateway: Gateway;

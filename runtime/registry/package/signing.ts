@@ -41,7 +41,7 @@ export async function isSigned(
     const signed = Uint8Array.fromBase64(signature, URL_SAFE);
     return await crypto.subtle.verify("Ed25519", publicKey, signed, messageOf(manifest));
   } catch {
-    // What is not even a key or a signature signs nothing.
+    // The key or the signature is malformed.
     return false;
   }
 }

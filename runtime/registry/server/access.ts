@@ -24,7 +24,7 @@ export function gate(tokens: TokenStore, limits: AccessLimits): MiddlewareHandle
     },
     rateLimiter<RequestEnv>({
       limit: limits.rateLimit,
-      // A count of what is left would make two refusals differ.
+      // These headers would let a caller tell the 404 of a private name from that of a missing one.
       standardHeaders: false,
       skip: ({ req }) => limits.rateLimit === 0 || req.path === "/health",
       keyGenerator: (context) =>
@@ -62,7 +62,7 @@ async function callerOf(context: Context, tokens: TokenStore): Promise<Token | u
   return token === undefined ? undefined : await tokens.find(token);
 }
 
-/** Any other scheme is meant for a proxy in front. */
+/** Other schemes, such as Basic, are left to a proxy in front. */
 function bearerOf({ req }: Context): string | undefined {
   return /^Bearer\b *(.*)$/i.exec(req.header("authorization") ?? "")?.[1];
 }

@@ -50,7 +50,7 @@ export interface PackageDescription {
   tags: string[];
   /** These two are JSON text, which crosses from a worker with every digit. */
   facts: string;
-  exhibit: string;
+  pageDetails: string;
 }
 
 type Play = ReturnType<typeof readPlay>;
@@ -68,7 +68,7 @@ export async function describe(
     const [main] = plays;
     if (main) checkRelease(main, at);
     const facts = factsOf(archive, plays);
-    const exhibit: PageDetails = {
+    const pageDetails: PageDetails = {
       steps: main ? graphStepsOf(main) : [],
       source: clip(main?.source ?? JSON.stringify(manifest.adapters, null, 2), SHOWN_SOURCE),
       files: Object.keys(manifest.files),
@@ -78,7 +78,7 @@ export async function describe(
       description: clip(facts.description, LISTED.description),
       tags: facts.tags.slice(0, LISTED.tags).map((tag) => clip(tag, LISTED.tag)),
       facts: withinLimit(stringifyJson(facts), "its card"),
-      exhibit: JSON.stringify(exhibit),
+      pageDetails: JSON.stringify(pageDetails),
     };
   } catch (error) {
     throw refusal(referenceOf(at), reasonOf(error));

@@ -8,7 +8,7 @@ export type DescribeResult = PackageDescription | { refusal: string };
 
 const scope = self as unknown as {
   onmessage: (event: MessageEvent<{ bytes: Bytes; at: Required<Coordinates> }>) => void;
-  postMessage(verdict: DescribeResult): void;
+  postMessage(result: DescribeResult): void;
 };
 
 scope.onmessage = async ({ data: { bytes, at } }) => {

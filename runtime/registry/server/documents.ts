@@ -26,15 +26,15 @@ export interface FullCard extends PackageCard, Listing, PackageFacts {
 
 /** `url` is that of the registry, with no slash at its end. */
 export function cardOf(
-  shelf: ReleaseStore,
+  releases: ReleaseStore,
   release: StoredRelease,
   url: string | undefined,
 ): FullCard {
   const { kind, name, version, owner, visibility, digest, size } = release;
   const reference = referenceOf(release);
   const id = url === undefined ? reference : `${url}/${reference}`;
-  const facts = shelf.facts(release);
-  const versions = shelf.versions(release).flatMap((one) => one.yanked ? [] : one.version);
+  const facts = releases.facts(release);
+  const versions = releases.versions(release).flatMap((one) => one.yanked ? [] : one.version);
   const inputs = facts.parameters.filter((one) => one.required && one.default === undefined)
     .map(({ name }) => `${name}=${name.toUpperCase()}`);
   const verb = kind === "play" ? "rote play run" : "rote registry adapter pull";

@@ -26,24 +26,29 @@ export async function exportSite(
 }
 
 /** Each file comes after those that it points to, for a site that is served meanwhile. */
-function* filesOf(shelf: ReleaseStore, url: string | undefined): Generator<[string, Content]> {
-  const site = (depth: number) => ({ depth, isStatic: true });
-  for (const release of shelf.releases(null)) {
-    const card = cardOf(shelf, release, url);
-    const page = releasePage(site(2), card, shelf.exhibit(release), shelf.versions(release));
+function* filesOf(releases: ReleaseStore, url: string | undefined): Generator<[string, Content]> {
+  const location = (depth: number) => ({ depth, isStatic: true });
+  for (const release of releases.all(null)) {
+    const card = cardOf(releases, release, url);
+    const page = releasePage(
+      location(2),
+      card,
+      releases.pageDetails(release),
+      releases.versions(release),
+    );
     const hash = release.digest.replace("sha256:", "");
-    yield [`${card.reference}.tgz`, { hash, chunks: () => shelf.chunks(release) }];
+    yield [`${card.reference}.tgz`, { hash, chunks: () => releases.chunks(release) }];
     const bare = referenceOf({ ...release, version: undefined });
     for (const path of [card.reference, ...release.version === release.latest ? [bare] : []]) {
       yield [`${path}.json`, stringifyJson(card)];
       yield [`${path}/index.html`, page];
     }
   }
-  const index = indexOf(shelf.listings(null));
+  const index = indexOf(releases.listings(null));
   for (const [owner, entries] of Map.groupBy(index.entries, ({ owner }) => owner)) {
-    yield [`${owner}/index.html`, ownerPage(site(1), owner, entries)];
+    yield [`${owner}/index.html`, ownerPage(location(1), owner, entries)];
   }
-  yield ["index.html", listPage(site(0), index)];
+  yield ["index.html", listPage(location(0), index)];
   yield ["index.json", JSON.stringify(index)];
   yield [".well-known/rote", JSON.stringify(descriptionOf())];
 }

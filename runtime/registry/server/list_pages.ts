@@ -4,7 +4,7 @@ import { plural } from "../../base/text.ts";
 import { badge, type Markup, page, shown } from "../../views/layout.ts";
 import { type Listing, referenceOf } from "../protocol.ts";
 
-/** A server has a search to find the others with. An export lists them all. */
+/** A server's page lists this many, and its search finds the rest. An export lists them all. */
 const MOST_LISTED = 500;
 
 /** Where a page stands. Its links are relative, so that a registry works under any prefix. */
@@ -19,12 +19,12 @@ export function fileLink({ depth }: PageLocation, path: string): string {
   return ("../".repeat(depth) || "./") + path;
 }
 
-export function pageLink(site: PageLocation, path: string): string {
-  return fileLink(site, site.isStatic ? `${path}/` : path);
+export function pageLink(location: PageLocation, path: string): string {
+  return fileLink(location, location.isStatic ? `${path}/` : path);
 }
 
-export function framed(site: PageLocation, title: string, body: Markup, words = ""): string {
-  const top = fileLink(site, "");
+export function framed(location: PageLocation, title: string, body: Markup, words = ""): string {
+  const top = fileLink(location, "");
   const form = html`
     <form role="search" action="${top}">
       <input type="search" name="q" value="${words}" aria-label="Search"
@@ -33,28 +33,28 @@ export function framed(site: PageLocation, title: string, body: Markup, words = 
     </form>
   `;
   const header = html`<a class="brand" href="${top}">rote <span>registry</span></a>${
-    site.isStatic ? "" : form
+    location.isStatic ? "" : form
   }`;
   return page({ title: `${title} · rote registry`, header, body });
 }
 
 export function listPage(
-  site: PageLocation,
+  location: PageLocation,
   { entries, total }: { entries: Listing[]; total: number },
   words = "",
 ): string {
   const title = words.trim() ? `Results for “${shown(words, 200)}”` : "Plays and adapters";
-  return framed(site, title, listOf(site, title, entries, total), words);
+  return framed(location, title, listOf(location, title, entries, total), words);
 }
 
-export function ownerPage(site: PageLocation, owner: string, entries: Listing[]): string {
-  return framed(site, owner, listOf(site, owner, entries, entries.length));
+export function ownerPage(location: PageLocation, owner: string, entries: Listing[]): string {
+  return framed(location, owner, listOf(location, owner, entries, entries.length));
 }
 
-export function errorPage(site: PageLocation, status: number, message: string): string {
+export function errorPage(location: PageLocation, status: number, message: string): string {
   const sentence = `${message[0]!.toUpperCase()}${message.slice(1)}.`;
   return framed(
-    site,
+    location,
     `${status}`,
     html`
       <h1>${status}</h1>
@@ -63,19 +63,19 @@ export function errorPage(site: PageLocation, status: number, message: string): 
   );
 }
 
-function listOf(site: PageLocation, title: string, entries: Listing[], total: number): Markup {
-  const listed = site.isStatic ? entries : entries.slice(0, MOST_LISTED);
+function listOf(location: PageLocation, title: string, entries: Listing[], total: number): Markup {
+  const listed = location.isStatic ? entries : entries.slice(0, MOST_LISTED);
   const part = listed.length < total ? `The first ${listed.length} of ` : "";
   return html`
     <h1>${title}</h1>
     <p class="quiet">${total === 0 ? "Nothing found." : part + plural(total, "result")}</p>
-    <ul class="tiles">${listed.map((entry) => tileOf(site, entry))}</ul>
+    <ul class="tiles">${listed.map((entry) => tileOf(location, entry))}</ul>
   `;
 }
 
-function tileOf(site: PageLocation, entry: Listing): Markup {
+function tileOf(location: PageLocation, entry: Listing): Markup {
   const { owner, name, version, kind, visibility, description, tags } = entry;
-  const link = pageLink(site, referenceOf({ kind, owner, name }));
+  const link = pageLink(location, referenceOf({ kind, owner, name }));
   return html`
     <li>
       <h2><a href="${link}">${owner}/${name}</a> <span class="quiet">${version}</span></h2>

@@ -26,7 +26,7 @@ export class Refusal extends Error {
   }
 }
 
-/** It names nothing, so that what is private and what is missing get the same bytes. */
+/** The message names nothing, so that a private name and a missing one get the same answer. */
 export function notFound(): Refusal {
   return new Refusal("not_found", "there is nothing here, or it is private");
 }

@@ -11,7 +11,7 @@ import { fileLink, framed, pageLink, type PageLocation } from "./list_pages.ts";
 import type { ReleaseVersion } from "./release_store.ts";
 
 export function releasePage(
-  site: PageLocation,
+  location: PageLocation,
   card: FullCard,
   { steps, source, files }: PageDetails,
   versions: ReleaseVersion[],
@@ -19,7 +19,7 @@ export function releasePage(
   const command = html`<pre class="command">${shown(card.actions.run, 2000)}</pre>`;
   const listing = html`<pre class="source" tabindex="0">${shown(source, Infinity)}</pre>`;
   const body = html`
-    ${headingOf(site, card)}
+    ${headingOf(location, card)}
     <div class="columns">
       <div>
         ${section(card.kind === "play" ? "Run it" : "Install it", command)}
@@ -29,17 +29,17 @@ export function releasePage(
         ${section("Source", listing)}
       </div>
       <aside>
-        ${section("Package", packageView(site, card))}
-        ${section("Versions", bullets(versions, (one) => versionView(site, card, one)))}
+        ${section("Package", packageView(location, card))}
+        ${section("Versions", bullets(versions, (one) => versionView(location, card, one)))}
         ${files.length > 0 && section("Files", codes(files))}
       </aside>
     </div>
   `;
-  return framed(site, card.reference, body);
+  return framed(location, card.reference, body);
 }
 
-function headingOf(site: PageLocation, card: FullCard): Markup {
-  const owner = html`<a href="${pageLink(site, card.owner)}">${card.owner}</a>`;
+function headingOf(location: PageLocation, card: FullCard): Markup {
+  const owner = html`<a href="${pageLink(location, card.owner)}">${card.owner}</a>`;
   const warning = "This version was yanked. It is still served to those who ask for it by number.";
   return html`
     <h1>${owner}/${card.name} <span class="quiet">${card.version}</span></h1>
@@ -70,9 +70,12 @@ function effectsView({ effects, requirements, kind }: FullCard): Markup {
   });
 }
 
-function packageView(site: PageLocation, { reference, publisher, distribution }: FullCard): Markup {
+function packageView(
+  location: PageLocation,
+  { reference, publisher, distribution }: FullCard,
+): Markup {
   const link = (ending: string, text: string) =>
-    html`<a href="${fileLink(site, reference + ending)}">${text}</a>`;
+    html`<a href="${fileLink(location, reference + ending)}">${text}</a>`;
   const size = byteSize(distribution.size);
   return terms({
     "Publisher key": html`<code>${publisher.key}</code>`,
@@ -82,11 +85,11 @@ function packageView(site: PageLocation, { reference, publisher, distribution }:
 }
 
 function versionView(
-  site: PageLocation,
+  location: PageLocation,
   card: FullCard,
   { version, published_at, yanked }: ReleaseVersion,
 ) {
-  const link = pageLink(site, referenceOf({ ...card, version }));
+  const link = pageLink(location, referenceOf({ ...card, version }));
   return html`
     <a href="${link}" aria-current="${version === card.version ? "page" : "false"}">${version}</a>
     <time class="quiet">${published_at.slice(0, 10)}</time>

@@ -1,4 +1,4 @@
-/** The published versions. Whatever finds one takes the reader, and gives only what they may see. */
+/** The published versions. Each look-up takes the reader, and gives only what they may see. */
 import type { Database } from "../../base/store/database.ts";
 import { parseJson } from "../../base/json.ts";
 import type { Bytes } from "../package/archive.ts";
@@ -44,7 +44,7 @@ export class ReleaseStore {
     return this.store.get(sql, reader, owner, name, kind, version ?? null);
   }
 
-  releases(reader: RequestOwner): StoredRelease[] {
+  all(reader: RequestOwner): StoredRelease[] {
     return this.store.all(`SELECT * ${VISIBLE} ORDER BY owner, name, kind, version`, reader);
   }
 
@@ -55,7 +55,7 @@ export class ReleaseStore {
       .map((row) => ({ reference: referenceOf(row), ...row, tags: JSON.parse(row.tags) }));
   }
 
-  /** All of that name, the highest first. */
+  /** Every version of the same name, the highest first. */
   versions({ id }: Pick<StoredRelease, "id">): ReleaseVersion[] {
     const sql = "SELECT version, published_at, yanked FROM versions WHERE name_id = ?";
     const rows = new Map(this.store.all<ReleaseVersion>(sql, id).map((row) => [row.version, row]));
@@ -69,7 +69,7 @@ export class ReleaseStore {
     ) as unknown as PackageFacts;
   }
 
-  exhibit({ digest }: StoredRelease): PageDetails {
+  pageDetails({ digest }: StoredRelease): PageDetails {
     const sql = "SELECT exhibit FROM packages WHERE digest = ?";
     return JSON.parse(this.store.get<{ exhibit: string }>(sql, digest)!.exhibit);
   }
@@ -121,9 +121,9 @@ export class ReleaseStore {
     });
   }
 
-  #keep({ digest, facts, exhibit, bytes }: PackageDescription & { bytes: Bytes }): void {
+  #keep({ digest, facts, pageDetails, bytes }: PackageDescription & { bytes: Bytes }): void {
     const sql = "INSERT OR IGNORE INTO packages VALUES (?, ?, ?)";
-    if (this.store.run(sql, digest, facts, exhibit).changes === 0) return;
+    if (this.store.run(sql, digest, facts, pageDetails).changes === 0) return;
     for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
       const chunk = bytes.subarray(start, start + CHUNK_BYTES);
       this.store.run("INSERT INTO chunks VALUES (?, ?, ?)", digest, start, chunk);

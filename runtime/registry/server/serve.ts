@@ -19,13 +19,13 @@ export interface ServeOptions extends AccessLimits {
 
 export async function serve(folder: string, options: ServeOptions): Promise<void> {
   const store = openStore(folder, { create: true });
-  const intake = new UploadReceiver(folder);
+  const uploads = new UploadReceiver(folder);
   try {
     const app = routesOf({
       ...options,
-      shelf: new ReleaseStore(store),
+      releases: new ReleaseStore(store),
       tokens: new TokenStore(store),
-      intake,
+      uploads,
     });
     const server = listen(
       (request, { remoteAddr }) => app.fetch(request, { address: remoteAddr.hostname }),
@@ -34,7 +34,7 @@ export async function serve(folder: string, options: ServeOptions): Promise<void
     await new Promise((resolve) => options.signal.addEventListener("abort", resolve));
     await server.shutdown();
   } finally {
-    intake.close();
+    uploads.close();
     store.close();
   }
 }

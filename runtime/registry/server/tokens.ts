@@ -1,10 +1,10 @@
-/** Who may push and read. A token is random enough for a plain hash to keep it. */
+/** Who may push and read. Tokens are long and random, so a plain SHA-256 stores them safely. */
 import type { Database } from "../../base/store/database.ts";
 import { RoteError } from "../../base/errors.ts";
 import { randomHex, sha256 } from "../../base/hash.ts";
 import { isRegistryName } from "../protocol.ts";
 
-/** The routes of one word, and words kept for later ones. */
+/** Names that are routes, or may become ones, and so cannot be owners. */
 const RESERVED = ["health", "whoami", "index", "api", "assets", "login", "search", "static"];
 const COLUMNS = "id, owner, read_only, label, created_at, revoked_at";
 

@@ -1,4 +1,4 @@
-/** Takes uploads in. They wait on disk and are read one at a time, so memory holds only one. */
+/** Receives uploads. They wait on disk and are read one at a time, so memory holds only one. */
 import { installed } from "../../base/installation.ts";
 import { type Bytes, PACKED_MIB } from "../package/archive.ts";
 import type { Coordinates } from "../protocol.ts";
@@ -25,7 +25,7 @@ export class UploadReceiver {
     keep: (pushed: PackageDescription & { bytes: Bytes }) => Promise<T>,
   ): Promise<T> {
     checkSize(Number(request.headers.get("content-length")));
-    using _place = this.#admit(at.owner);
+    using _slot = this.#admit(at.owner);
     const path = await Deno.makeTempFile({ dir: this.folder, prefix: "upload-" });
     using file = await Deno.open(path, { read: true, write: true });
     // A file with no name is gone however the server ends.
@@ -33,9 +33,9 @@ export class UploadReceiver {
     const size = await spool(request.body, file);
     const turn = this.#queue.then(async () => {
       const bytes = await readBack(file, size);
-      const verdict = await this.#judge(bytes, at);
-      if ("refusal" in verdict) throw new Refusal("invalid_package", verdict.refusal);
-      return keep({ ...verdict, bytes });
+      const result = await this.#describe(bytes, at);
+      if ("refusal" in result) throw new Refusal("invalid_package", result.refusal);
+      return keep({ ...result, bytes });
     });
     this.#queue = turn.catch(() => {});
     return await turn;
@@ -53,7 +53,7 @@ export class UploadReceiver {
     return { [Symbol.dispose]: () => void this.#uploads.set(owner, count() - 1) };
   }
 
-  #judge(bytes: Bytes, at: Coordinates): Promise<DescribeResult> {
+  #describe(bytes: Bytes, at: Coordinates): Promise<DescribeResult> {
     const source = installed("runtime/registry/server/describe_worker.ts");
     const worker = this.#worker ??= new Worker(source, { type: "module" });
     const { promise, resolve, reject } = Promise.withResolvers<DescribeResult>();

@@ -92,7 +92,7 @@ export class SessionRecord implements RunLog {
   #unsentAt(path: string): number[] {
     const numbers = [...this.#unsent].filter((number) => {
       const { node } = this.#responses.get(number)!.note;
-      return node === path || node?.startsWith(`${path}/@flow/`);
+      return node === path || node.startsWith(`${path}/@flow/`);
     });
     for (const number of numbers) this.#unsent.delete(number);
     return numbers;

@@ -3,7 +3,7 @@ import { RoteError, unlessMissing } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
 import { clip } from "../../../base/text.ts";
 import type { Failure } from "../../../engine/play_scope.ts";
-import { type PastRun, requestIn } from "../../../engine/runs/history.ts";
+import { describeWrite, type PastRun } from "../../../engine/runs/history.ts";
 import { RunRecord } from "../../../engine/runs/record.ts";
 import type { Assembly, Flow } from "../format/assembly.ts";
 import { openTarget } from "../format/target.ts";
@@ -147,8 +147,8 @@ function requireNoWrites(earlier: PastRun, { completed, choices }: FlowResumeSta
     .filter(({ write, problem, outcomeUnknown }) =>
       write && (problem === undefined || outcomeUnknown)
     )
-    .filter(({ node }) => !completed.has(node!) && !choices.has(node!))
-    .map((note) => ({ step: note.node!.slice(1), request: requestIn(note) }));
+    .filter(({ node }) => !completed.has(node) && !choices.has(node))
+    .map(describeWrite);
   if (writes.length === 0) return;
   const lines = writes.map(({ step, request }) => `  ${step}: ${clip(request, 200)}`);
   throw new RoteError(

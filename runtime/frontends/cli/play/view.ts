@@ -6,11 +6,11 @@ import { givenValues, resolveInputs } from "../../../engine/inputs.ts";
 import { inspect, type InspectedStep, type Inspection } from "../../../engine/consent/inspect.ts";
 import {
   effectSections,
+  formatSections,
   inputLines,
   type InspectionSection,
   originSections,
   parameterRow,
-  textOf,
 } from "../../../engine/consent/inspection_text.ts";
 import type { RunSetting } from "../../../engine/step_kind.ts";
 
@@ -70,7 +70,7 @@ function sectionsOf(found: Inspection, inputs: string[]): string {
     originSections(found),
     [["inputs", inputs], ...effectSections(found), ["graph", graph]] as InspectionSection[],
   ];
-  return textOf(found.source ? [...origin, ...rest] : [...rest, ...origin]);
+  return formatSections(found.source ? [...origin, ...rest] : [...rest, ...origin]);
 }
 
 function stepRow({ layer, name, action, depends_on, for_each, condition, until }: InspectedStep) {

@@ -1,7 +1,7 @@
 import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { clip, oneLine, shellQuote } from "../../../base/text.ts";
-import { textOf } from "../../../engine/consent/inspection_text.ts";
+import { formatSections } from "../../../engine/consent/inspection_text.ts";
 import { rank } from "../../../lifecycle/search/search.ts";
 import { chosenRegistry } from "../../../registry/client/logins.ts";
 import { addressOf } from "../../../registry/client/pull.ts";
@@ -69,7 +69,7 @@ export function infoCommand(kind: Kind) {
       const remote = await Remote.open(home, address.registry);
       const card = await remote.card(address);
       const uri = remote.uriOf({ ...address, version: oneLine(card.version) });
-      const details = textOf([
+      const details = formatSections([
         ["about", [card.description].filter(Boolean)],
         ["visibility", [card.visibility + (card.yanked ? "; this version is yanked" : "")]],
         ["versions", [card.versions.join(" ")]],

@@ -1,7 +1,7 @@
 import { table } from "../../../base/format.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import { LATEST, requestIn } from "../../../engine/runs/history.ts";
+import { describeWrite, LATEST } from "../../../engine/runs/history.ts";
 import { reportSteps, stepNodes } from "../../../engine/runs/step_reports.ts";
 import { command } from "../command.ts";
 import { rehearsalOf, reportText } from "../shared/run_outcome.ts";
@@ -25,8 +25,7 @@ export default command({
       note,
     ) => ({
       id: note.id,
-      step: note.node?.slice(1),
-      request: requestIn(note),
+      ...describeWrite(note),
       outcome: note.outcomeUnknown ? "unknown" : note.problem ? "failed" : "done",
     }));
     const rows = writes.slice(0, WRITES_SHOWN)

@@ -1,7 +1,7 @@
 /** What a command says when it is interrupted: where its record is, and which writes are in doubt. */
 import type { Home } from "../../../base/home.ts";
 import { clip, plural, shellQuote } from "../../../base/text.ts";
-import { findRun, requestIn } from "../../../engine/runs/history.ts";
+import { describeWrite, findRun, requestIn } from "../../../engine/runs/history.ts";
 import type { Aftermath } from "../interrupt.ts";
 
 const WRITES_NAMED = 10;
@@ -16,7 +16,7 @@ export function interruptedRun(
   const assumed = new Set(notes.filter(({ kind }) => kind === "assumed").map(({ node }) => node));
   const last = [...new Map(notes.map((note) => [note.node + requestIn(note), note])).values()];
   const writes = last.filter(({ outcomeUnknown, node }) => outcomeUnknown && !assumed.has(node))
-    .map((note) => ({ step: note.node!.slice(1), request: requestIn(note) }));
+    .map(describeWrite);
   const done = last.filter(({ problem }) => problem === undefined).length;
   const head = `${id} was interrupted after ${plural(done, "write")}`;
   const lines = writes.slice(0, WRITES_NAMED)
