@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { planServer, readServers } from "../../runtime/frontends/cli/adapter/mcp_config.ts";
+import { planServer, readServers } from "../../runtime/adapter_admin/mcp_config.ts";
 import { looksSecret } from "../../runtime/vault/detect/secret_settings.ts";
 import { filesHolding, scratch, writeFiles } from "../support/cli.ts";
 import { McpCli, McpWeb, QUIRKS } from "../support/mcp/servers.ts";

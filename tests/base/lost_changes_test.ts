@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Database } from "../../runtime/base/store/database.ts";
-import { repairStore } from "../../runtime/frontends/cli/repair/stores.ts";
+import { repairStore } from "../../runtime/base/store/lost_changes.ts";
 import { scratch } from "../support/cli.ts";
 
 const MIGRATIONS = [{

@@ -12,7 +12,7 @@ import { DatabaseSync } from "node:sqlite";
 import { RoteError, unlessMissing } from "../errors.ts";
 import { readHighWater } from "./change_counter.ts";
 import { writeText } from "../standard_streams.ts";
-import { countFileOf, damagedStore, hasUnreadableLog } from "./file.ts";
+import { countFileOf, damagedStore, hasUnreadableLog, prepareStoreFile } from "./file.ts";
 import { rulesFor } from "./durability.ts";
 import { plural, shellQuote } from "../text.ts";
 
@@ -67,8 +67,22 @@ export function settleLoss(path: string, sqlite: DatabaseSync, loss: Loss): void
   }
 }
 
+/** Lets a store go on with what is left of it. Gives nothing if it has lost nothing. */
+export function repairStore(path: string) {
+  prepareStoreFile(path);
+  const { sqlite, loss } = openAndCheckStore(path, false);
+  try {
+    if (!loss) return undefined;
+    acceptLoss(path, sqlite, loss);
+    const { advice } = rulesFor(path);
+    return { path, lost_changes: loss.changes, reason: describeLoss(loss), advice };
+  } finally {
+    closeUntouched(path, sqlite);
+  }
+}
+
 /** Makes what is left the whole of the store. */
-export function acceptLoss(path: string, sqlite: DatabaseSync, loss: Loss): void {
+function acceptLoss(path: string, sqlite: DatabaseSync, loss: Loss): void {
   // What is left of a log can lie over newer pages that had been copied from it.
   const { quick_check: verdict } = sqlite.prepare("PRAGMA quick_check(1)").get()!;
   if (verdict !== "ok") throw damagedStore(path, "what is left of it does not fit together");
@@ -88,7 +102,7 @@ export function acceptLoss(path: string, sqlite: DatabaseSync, loss: Loss): void
   sqlite.prepare("PRAGMA wal_checkpoint(TRUNCATE)").all();
 }
 
-export function describeLoss({ changes, isLogUnreadable }: Loss): string {
+function describeLoss({ changes, isLogUnreadable }: Loss): string {
   if (isLogUnreadable) return "its -wal file is no log";
   return `its -wal file has lost the last ${plural(changes, "change")}`;
 }

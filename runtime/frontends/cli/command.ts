@@ -90,6 +90,10 @@ export const GLOBAL_FLAGS = {
   help: { short: "h", help: "Show the help of a command" },
 } as const satisfies Flags;
 
+/** Flags that scripts pass out of habit. */
+export const IGNORED_YES = { short: "y", help: "Accepted for scripts; the command asks nothing" };
+export const IGNORED_SESSION = { short: "s", help: "Accepted and without effect" };
+
 /** Reads `@3`, or a bare `3`. */
 export function responseNumber(word: string): number {
   if (/^@?\d{1,15}$/.test(word)) return Number(word.replace("@", ""));

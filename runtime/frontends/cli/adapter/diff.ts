@@ -1,4 +1,5 @@
 import { changeLines } from "../../../actions/call/drift.ts";
+import { compareSpecs } from "../../../adapter_admin/compare_specs.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { plural } from "../../../base/text.ts";
 import { type ContractChange, LEVELS } from "../../../contracts/levels.ts";
@@ -14,7 +15,6 @@ export default command({
     "rote adapter diff gitea",
   ],
   async run([old, now], _flags, { home, warn }) {
-    const { compareSpecs } = await import("../../../adapter_admin/compare_specs.ts");
     const data = await compareSpecs(home, { old: old!, now }, warn);
     const breaking = data.changes.filter(({ level }) => level === "breaking");
     const error = breaking.length === 0 ? undefined : new RoteError(

@@ -2,7 +2,6 @@ import { adapterInfo } from "../../../adapter_admin/manage.ts";
 import { openAdapter } from "../../../adapters/adapter.ts";
 import { table } from "../../../base/format.ts";
 import { command } from "../command.ts";
-import { settingText } from "./catalog/info.ts";
 
 export default command({
   takes: "ID",
@@ -14,3 +13,10 @@ export default command({
     return { data: info, text: table(rows.filter(([, text]) => text !== "")) };
   },
 });
+
+/** A setting as `adapter set` takes it. */
+export function settingText(value: unknown): string {
+  if (Array.isArray(value)) return value.join(", ");
+  if (value === null || typeof value !== "object") return String(value ?? "");
+  return Object.keys(value).length === 0 ? "" : JSON.stringify(value);
+}

@@ -2,7 +2,7 @@ import { adapterInfo } from "../../../adapter_admin/manage.ts";
 import { openAdapter } from "../../../adapters/adapter.ts";
 import { SETTINGS } from "../../../adapters/settings.ts";
 import { command } from "../command.ts";
-import { settingText } from "./catalog/info.ts";
+import { settingText } from "./info.ts";
 
 export default command({
   takes: "ID",
@@ -12,10 +12,7 @@ export default command({
     const info = adapterInfo(home, await openAdapter(home, id!));
     const keys = Object.entries(SETTINGS)
       .map(([key, { help }]) => ({ key, value: info[key as keyof typeof SETTINGS], help }));
-    const text = keys.map(({ key, value, help }) => `${key} = ${settingText(value)}\n  ${help}`)
-      .join(
-        "\n",
-      );
-    return { data: { keys }, text };
+    const lines = keys.map(({ key, value, help }) => `${key} = ${settingText(value)}\n  ${help}`);
+    return { data: { keys }, text: lines.join("\n") };
   },
 });

@@ -5,10 +5,8 @@ import { addressOfCommand } from "../../../adapters/mcp/request.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { checkName } from "../../../base/home.ts";
 import { plural } from "../../../base/text.ts";
-import { command, type Context } from "../command.ts";
+import { command, type Context, IGNORED_YES } from "../command.ts";
 import { afterInstall } from "../shared/next_steps.ts";
-
-export const YES = { short: "y", help: "Accepted for scripts; the command asks nothing" } as const;
 
 export default command({
   takes: "ID [URL] [COMMAND...]",
@@ -24,7 +22,7 @@ export default command({
     "no-sandbox": {
       help: "For a command that needs sudo, snap or podman: let it see rote's home",
     },
-    yes: YES,
+    yes: IGNORED_YES,
   },
   examples: [
     "rote adapter new-from-mcp docs https://mcp.example.com/mcp",
@@ -32,7 +30,6 @@ export default command({
   ],
   async run(words, flags, context) {
     const info = await addAdapter(context.home, newAdapter(words, flags, context), context.warn);
-
     return {
       data: info,
       text: `${info.id}: ${plural(info.operations, "tool")} at ${info.base_url}`,

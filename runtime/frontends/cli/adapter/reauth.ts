@@ -1,3 +1,4 @@
+import { signIn } from "../../../adapter_admin/sign_in.ts";
 import { findAdapter } from "../../../adapters/adapter.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { listOf, shellQuote } from "../../../base/text.ts";
@@ -52,7 +53,6 @@ export default command({
       timeout: wholeNumber("timeout", flags.timeout, [1, 86_400]),
       clientSecret: flags["client-secret-stdin"] ? await readClientSecret() : undefined,
     };
-    const { signIn } = await import("../../../adapter_admin/sign_in.ts");
     const done = await signIn(home, request, {
       say: (line) => log(`${line}\n`),
       open: flags["no-browser"] ? undefined : openInBrowser,

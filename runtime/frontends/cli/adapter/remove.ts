@@ -1,12 +1,12 @@
 import { adapterInfo } from "../../../adapter_admin/manage.ts";
 import { openAdapter, removeAdapter } from "../../../adapters/adapter.ts";
 import { endSessionsOf } from "../../../daemon/client.ts";
-import { command } from "../command.ts";
+import { command, IGNORED_YES } from "../command.ts";
 
 export default command({
   takes: "ID",
   summary: "Remove an adapter; its credential stays in the vault",
-  flags: { yes: { short: "y", help: "Accepted for scripts; the command asks nothing" } },
+  flags: { yes: IGNORED_YES },
   examples: ["rote adapter remove gitea"],
   async run([id], _flags, { home }) {
     const adapter = await openAdapter(home, id!);

@@ -62,13 +62,8 @@ function describe(assembly: Assembly, flows: Flow[], setting: OptionSources): Ou
 
 function cellsOf(row: Row): string[] {
   const { stage, type, input, output = row.alternatives?.join(" or ") } = row;
-  const notes = {
-    repeat: row.repeat,
-    width: row.width,
-    subflow: row.subflow,
-    workdir: row.workdir,
-    play: row.play,
-  };
+  const { repeat, width, subflow, workdir, play } = row;
+  const notes = { repeat, width, subflow, workdir, play };
   return [
     stage,
     type,

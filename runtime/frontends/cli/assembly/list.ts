@@ -14,19 +14,17 @@ export default command({
   examples: ["rote assembly list"],
   async run(_words, _flags, { home }) {
     const assemblies = await Promise.all(listAssemblies(home).map(summaryOf));
-    const rows = assemblies.flatMap(({ name, bundled, flows, faults }) =>
-      faults.length > 0
-        ? [[
-          name,
-          "",
-          `${plural(faults.length, "fault")}: rote assembly check ${shellQuote(name)}`,
-        ]]
-        : flows.map((flow) => [
-          `${name}/${flow.name}`,
-          bundled ? "bundled" : "",
-          clip(oneLine(flow.description), 100),
-        ])
-    );
+    const rows = assemblies.flatMap(({ name, bundled, flows, faults }) => {
+      const advice = `${plural(faults.length, "fault")}: rote assembly check ${shellQuote(name)}`;
+      if (faults.length > 0) return [[name, "", advice]];
+      return flows.map((
+        flow,
+      ) => [
+        `${name}/${flow.name}`,
+        bundled ? "bundled" : "",
+        clip(oneLine(flow.description), 100),
+      ]);
+    });
     return { data: { assemblies }, text: rows.length > 0 ? table(rows) : "no assemblies" };
   },
 });

@@ -2,7 +2,7 @@ import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { asText } from "../../../base/json.ts";
 import { listOf, oneLine } from "../../../base/text.ts";
-import type { ChronicleEvent } from "../../../lifecycle/release/chronicle.ts";
+import { type ChronicleEvent, EVENTS, listEvents } from "../../../lifecycle/release/chronicle.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 
@@ -16,8 +16,7 @@ export default command({
     limit: { value: "N", help: `The most events to show (${EVENTS_SHOWN})` },
   },
   examples: ["rote chronicle", "rote chronicle latest-comments --event flow_released"],
-  async run([play], flags, { home }) {
-    const { EVENTS, listEvents } = await import("../../../lifecycle/release/chronicle.ts");
+  run([play], flags, { home }) {
     const event = EVENTS.find((one) => one === flags.event);
     if (event !== flags.event) {
       throw new RoteError("usage", `--event must be ${listOf(EVENTS, "or")}, got ${flags.event}`);

@@ -1,8 +1,8 @@
 import { command } from "../command.ts";
-import { denoStatus } from "./status.ts";
+import status from "./status.ts";
 
 export default command({
   summary: "Do nothing: Deno ships with rote",
   examples: ["rote deno install"],
-  run: denoStatus,
+  run: status.run,
 });

@@ -1,13 +1,11 @@
-import { command, type Outcome } from "../command.ts";
+import { command } from "../command.ts";
 
 export default command({
   summary: "Show the Deno that ships with rote",
   examples: ["rote deno status"],
-  run: denoStatus,
+  run() {
+    const [version, path] = [Deno.version.deno, Deno.execPath()];
+    const text = `Deno ${version} ships with rote, so there is nothing to install\n${path}`;
+    return { data: { installed: true, version, path }, text };
+  },
 });
-
-export function denoStatus(): Outcome {
-  const [version, path] = [Deno.version.deno, Deno.execPath()];
-  const text = `Deno ${version} ships with rote, so there is nothing to install\n${path}`;
-  return { data: { installed: true, version, path }, text };
-}

@@ -3,6 +3,7 @@ import {
   describeDependency,
   isUnmet,
 } from "../../../actions/process/dependencies.ts";
+import { readDependencyManifest } from "../../../actions/process/manifest.ts";
 import { reasonOf, RoteError, unlessMissing } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { absolutePath, type Home, parentFolder } from "../../../base/home.ts";
@@ -17,10 +18,7 @@ export default command({
   examples: ["rote deps check", "rote deps check changed-files"],
   async run([target = "."], _flags, { home }) {
     const path = await manifestPath(home, target);
-    const [text, { readDependencyManifest }] = [
-      await readText(path),
-      await import("../../../actions/process/manifest.ts"),
-    ];
+    const text = await readText(path);
     let manifest;
     try {
       manifest = readDependencyManifest(text);
@@ -30,15 +28,10 @@ export default command({
     const folder = parentFolder(path);
     const folders = [folder, `${folder}/resources`, Deno.cwd()];
     const dependencies = await checkDependencies(home, manifest, { folders });
-    const rows = dependencies.map((
-      { id, status, required, version = "", requirement = "", path = "" },
-    ) => [
-      id,
-      status.replace("_", " ") + (required ? "" : " (optional)"),
-      version,
-      requirement,
-      path,
-    ]);
+    const rows = dependencies.map((one) => {
+      const status = one.status.replace("_", " ") + (one.required ? "" : " (optional)");
+      return [one.id, status, one.version ?? "", one.requirement ?? "", one.path ?? ""];
+    });
     const unmet = dependencies.filter(isUnmet).map(describeDependency);
     const message = [`${path} is not met`, ...unmet].join("\n  ");
     return {

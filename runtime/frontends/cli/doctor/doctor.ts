@@ -1,11 +1,12 @@
 import { table } from "../../../base/format.ts";
+import { examineSandbox } from "../../../engine/sandbox_doctor.ts";
 import { command } from "../command.ts";
 
 export default command({
   summary: "Try the sandboxes, and show what this machine can enforce",
   examples: ["rote doctor"],
   async run(_words, _flags, { home }) {
-    const checks = await (await import("../../../engine/sandbox_doctor.ts")).examineSandbox(home);
+    const checks = await examineSandbox(home);
     const rows = checks.map(({ name, ok, detail }) => [ok ? "yes" : "NO", name, detail]);
     return { data: { checks }, text: table(rows) };
   },

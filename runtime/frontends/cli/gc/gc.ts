@@ -2,7 +2,9 @@ import { RoteError } from "../../../base/errors.ts";
 import { byteSize } from "../../../base/format.ts";
 import { clip, listOf, plural } from "../../../base/text.ts";
 import { UTC } from "../../../base/time/time_zone.ts";
+import { collect } from "../../../gc/collect.ts";
 import { readDate } from "../../../plays/format/dates.ts";
+import { currentWorkspaceName } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -14,11 +16,9 @@ export default command({
   examples: ["rote gc --dry-run", "rote gc --older-than 2w"],
   async run(_words, { "older-than": age = "30d", "dry-run": dryRun }, { home, workspace }) {
     const before = timeAgo(age);
-    const { collect } = await import("../../../gc/collect.ts");
-    const { currentWorkspaceName } = await import("../../../workspace/locate.ts");
     const current = currentWorkspaceName(home, workspace);
-    const heaps = await collect(home, { before, dryRun, current });
-    const { workspaces, runs, leftovers } = heaps;
+    const swept = await collect(home, { before, dryRun, current });
+    const { workspaces, runs, leftovers } = swept;
     const bytes = workspaces.bytes + runs.bytes + leftovers.bytes;
     const counts = ([[runs, "run"], [workspaces, "workspace"], [leftovers, "leftover"]] as const)
       .flatMap(([{ removed }, noun]) => removed.length > 0 ? plural(removed.length, noun) : []);
@@ -31,7 +31,7 @@ export default command({
       ...runs.kept.map(({ name, reason }) => `kept ${name}: ${reason}`),
     ];
     return {
-      data: { dry_run: dryRun, before: before.toISOString(), bytes, ...heaps },
+      data: { dry_run: dryRun, before: before.toISOString(), bytes, ...swept },
       text: lines.filter(Boolean).join("\n"),
     };
   },

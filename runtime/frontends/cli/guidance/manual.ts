@@ -3,15 +3,15 @@
  * `rote grammar query`, and a reference page such as trust.md is `rote machine trust`.
  */
 import { RoteError } from "../../../base/errors.ts";
+import { table } from "../../../base/format.ts";
 import { installed } from "../../../base/installation.ts";
 import { nearest } from "../../../base/nearest.ts";
 import type { Outcome } from "../command.ts";
-import { table } from "../../../base/format.ts";
 import { commandsOf, plain, type Section, sectionsOf } from "./markdown.ts";
 
 const DOCS = installed("docs/");
 
-/** The module that a topic's own page is. */
+/** `rote guidance TOPIC essential` is the topic's own page. */
 const ESSENTIAL = "essential";
 
 interface Page {
@@ -66,15 +66,15 @@ export function outline(shape: "compact" | "tree"): Outcome {
   return shown(page, ["rote", ...branches(steps)].join("\n"));
 }
 
-function contents(shelf: string): Outcome {
-  const topics = pagesBelow([shelf]).map((page) => ({
-    topic: page.name.slice(shelf.length + 1),
+function contents(command: string): Outcome {
+  const topics = pagesBelow([command]).map((page) => ({
+    topic: page.name.slice(command.length + 1),
     title: sectionsOf(read(page))[0]?.title ?? "",
     sections: partsOf(page).filter(({ level }) => level === 2).map(({ anchor }) => anchor),
   }));
-  const text = shelf === "machine"
+  const text = command === "machine"
     ? ["rote machine TOPIC [SECTION]", ...topics.map(withSections)].join("\n  ")
-    : `rote ${shelf} TOPIC\n${table(topics.map(({ topic, title }) => [topic, title]), "  ")}`;
+    : `rote ${command} TOPIC\n${table(topics.map(({ topic, title }) => [topic, title]), "  ")}`;
   return { data: { topics }, text };
 }
 

@@ -1,4 +1,4 @@
-/** Reads the Markdown of docs/, and lays it out for a reader who pays for each character. */
+/** Reads the Markdown of docs/, and lays it out in few tokens. */
 
 export interface Section {
   /** As in a link to it. */

@@ -1,6 +1,6 @@
 import { RoteError } from "../../../base/errors.ts";
 import { command } from "../command.ts";
-import { manual, show } from "../guidance/pages.ts";
+import { outline, show } from "../guidance/manual.ts";
 
 export default command({
   summary: "Show the whole loop on one screen: search, record, compile and replay",
@@ -9,9 +9,8 @@ export default command({
     tree: { help: "Its steps and their commands, as a tree" },
   },
   examples: ["rote how", "rote how --compact"],
-  async run(_words, { compact, tree }) {
+  run(_words, { compact, tree }) {
     if (compact && tree) throw new RoteError("usage", "give --compact or --tree, and not both");
-    if (!compact && !tree) return show("how");
-    return (await manual()).outline(tree ? "tree" : "compact");
+    return compact || tree ? outline(tree ? "tree" : "compact") : show(["how"]);
   },
 });

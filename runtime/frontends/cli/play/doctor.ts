@@ -1,6 +1,6 @@
 import { changeLines } from "../../../actions/call/drift.ts";
 import { plural } from "../../../base/text.ts";
-import type { Diagnosis } from "../../../lifecycle/drift/play_doctor.ts";
+import { diagnosePlays, type Diagnosis, verdictOn } from "../../../lifecycle/drift/play_doctor.ts";
 import { command } from "../command.ts";
 import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
 
@@ -16,7 +16,6 @@ export default command({
   },
   examples: ["rote play doctor", "rote play doctor --allow-drift=compatible"],
   async run(targets, flags, { home, warn }) {
-    const { diagnosePlays, verdictOn } = await import("../../../lifecycle/drift/play_doctor.ts");
     const plays = await diagnosePlays(home, targets, { ...choicesOf(flags), warn });
     const width = Math.max(...plays.map(({ name }) => name.length));
     const text = plays.flatMap((play) => diagnosisLines(play, width)).join("\n");

@@ -1,4 +1,5 @@
 import { plural } from "../../../base/text.ts";
+import { isReleased, listCards, rebuildCards } from "../../../lifecycle/search/summaries.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -6,9 +7,6 @@ export default command({
   flags: { rebuild: { help: "Read every Play's name, status and tags from its file again" } },
   examples: ["rote play index --rebuild"],
   async run(_words, { rebuild }, { home, warn }) {
-    const { isReleased, listCards, rebuildCards } = await import(
-      "../../../lifecycle/search/summaries.ts"
-    );
     const cards = await (rebuild ? rebuildCards : listCards)(home, warn);
     const released = cards.filter(isReleased).length;
     return {

@@ -1,4 +1,5 @@
 import { admitted } from "../../../engine/consent/approval.ts";
+import { lint } from "../../../lifecycle/lint/lint.ts";
 import { command } from "../command.ts";
 import { failureOf, openQuietly, reportOf } from "./validate.ts";
 
@@ -10,7 +11,7 @@ export default command({
     const setting = await openQuietly(target!, context);
     await using _gateway = setting.gateway;
     if (setting.play.package) await admitted(setting);
-    const report = await (await import("../../../lifecycle/lint/lint.ts")).lint(setting);
+    const report = await lint(setting);
     const passed = report.static_checks_passed && report.runtime_checks_passed;
     const untried = setting.play.body === "presentation" && report.fixtures === null;
     const verdict = `${report.flow_name} passes lint${

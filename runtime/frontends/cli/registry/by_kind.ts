@@ -1,3 +1,4 @@
+/** The commands that are the same for `registry play` and `registry adapter`. */
 import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { clip, oneLine, shellQuote } from "../../../base/text.ts";
@@ -38,12 +39,8 @@ export function searchCommand(kind: Kind) {
       const matches = rank(entries, query).slice(0, limit)
         .map((entry) => ({ ...entry, uri: `${remote.url}/${entry.reference}` }));
       const rows = matches.map((
-        one,
-      ) => [
-        one.reference,
-        one.visibility === "private" ? "private" : "",
-        clip(oneLine(one.description), 90),
-      ]);
+        { reference, visibility, description },
+      ) => [reference, visibility === "private" ? "private" : "", clip(oneLine(description), 90)]);
       return {
         data: { registry: remote.url, query, matches },
         text: table(rows) || `no ${noun} matches`,
@@ -59,9 +56,7 @@ export function infoCommand(kind: Kind) {
   const { noun, example } = WORDS[kind];
   return command({
     takes: "URI",
-    summary: `Show what a registry says of a${
-      kind === "play" ? "" : "n"
-    } ${noun}, and fetch no package`,
+    summary: `Show what a registry says about one ${noun}, without fetching its package`,
     flags: REGISTRY_FLAG,
     examples: [`rote registry ${kind} info acme/${example}`],
     async run([target], { registry }, { home }) {

@@ -1,6 +1,7 @@
 import { RoteError } from "../../../base/errors.ts";
 import { absolutePath } from "../../../base/home.ts";
 import { plural } from "../../../base/text.ts";
+import { exportSite } from "../../../registry/server/export.ts";
 import { command } from "../command.ts";
 import { DATA, folderOf, publicUrl, URL_FLAG } from "./host.ts";
 
@@ -12,7 +13,6 @@ export default command({
   async run([word], flags, { home, warn }) {
     if (word === "") throw new RoteError("usage", "registry export needs OUT");
     const [out, url] = [absolutePath(word!), publicUrl(flags.url)];
-    const { exportSite } = await import("../../../registry/server/export.ts");
     const done = await exportSite(folderOf(flags, home), { out, url });
     for (const path of done.kept) {
       warn(`${out}/${path} is no longer public, but was changed by hand, so it is still there`);

@@ -1,3 +1,3 @@
 export const REGISTRY_FLAG = {
-  registry: { value: "URL", help: "By default, that of the last login" },
+  registry: { value: "URL", help: "The registry; by default that of the last login" },
 } as const;

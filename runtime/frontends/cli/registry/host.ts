@@ -1,6 +1,7 @@
 import { RoteError } from "../../../base/errors.ts";
 import { absolutePath, type Home } from "../../../base/home.ts";
-import type { TokenStore } from "../../../registry/server/tokens.ts";
+import { openStore } from "../../../registry/server/store.ts";
+import { TokenStore } from "../../../registry/server/tokens.ts";
 
 export const DATA = {
   value: "DIR",
@@ -26,8 +27,6 @@ export async function withTokens<T>(
   create: boolean,
   work: (tokens: TokenStore) => T | Promise<T>,
 ): Promise<T> {
-  const { openStore } = await import("../../../registry/server/store.ts");
-  const { TokenStore } = await import("../../../registry/server/tokens.ts");
   const store = openStore(folder, { create });
   try {
     return await work(new TokenStore(store));

@@ -1,16 +1,17 @@
 import { RoteError, unlessMissing } from "../../../base/errors.ts";
-import { absolutePath } from "../../../base/home.ts";
+import { absolutePath, type Home } from "../../../base/home.ts";
 import { storeError } from "../../../base/store/file.ts";
+import { repairStore } from "../../../base/store/lost_changes.ts";
+import { workspaceNames } from "../../../workspace/locate.ts";
+import { WORKSPACES } from "../../../workspace/workspace.ts";
 import { command } from "../command.ts";
-import type { Repair } from "./stores.ts";
 
 export default command({
   takes: "[STORE]",
-  summary: "Go on with a store that has lost its last changes; by default, with all in the home",
+  summary: "Make a store that has lost its last changes usable again; by default, every store",
   examples: ["rote repair"],
-  async run([store], _flags, { home }) {
-    const { repairStore, storesIn } = await import("./stores.ts");
-    const repaired: Repair[] = [];
+  run([store], _flags, { home }) {
+    const repaired = [];
     const failures: RoteError[] = [];
     for (const path of store === undefined ? storesIn(home) : [existingStore(store)]) {
       try {
@@ -29,6 +30,14 @@ export default command({
     return { data: { repaired }, text, error };
   },
 });
+
+function storesIn(home: Home): string[] {
+  const folders = workspaceNames(home).map((name) => `${WORKSPACES}/${name}/.rote`);
+  return ["adapters", "rote", ...folders].flatMap((folder) =>
+    home.list(folder).filter((name) => name.endsWith(".db"))
+      .map((name) => home.path(`${folder}/${name}`))
+  );
+}
 
 function existingStore(typed: string): string {
   const path = absolutePath(typed).replace(/-(wal|shm|count)$/, "");

@@ -5,8 +5,8 @@ import type { Failure } from "../../../engine/play_scope.ts";
 import { LATEST } from "../../../engine/runs/history.ts";
 import type { Event } from "../../../engine/scheduler.ts";
 import { command } from "../command.ts";
-import { currentRun } from "../shared/temporal_runs.ts";
 import { SERVER_FLAGS } from "../shared/temporal_flags.ts";
+import { currentRun } from "../shared/temporal_runs.ts";
 import { noteCells } from "./notes.ts";
 
 export default command({
@@ -31,11 +31,7 @@ export default command({
 
 function eventCells(event: Event): string[] {
   if (event.type === "begun") {
-    return [
-      "begun",
-      "",
-      event.nodes.map(({ path }) => path.slice(1)).join(" "),
-    ];
+    return ["begun", "", event.nodes.map(({ path }) => path.slice(1)).join(" ")];
   }
   const { path, attempt } = event.node;
   const note = event.type === "expanded"

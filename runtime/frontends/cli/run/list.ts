@@ -7,24 +7,24 @@ import { wholeNumber } from "../input.ts";
 export default command({
   takes: "[PLAY]",
   summary: "List the runs, newest first, of all Plays and assemblies or of one",
-  flags: { limit: { value: "N", help: "How many (20)" } },
+  flags: { limit: { value: "N", help: "The most runs to show (20)" } },
   examples: ["rote run list latest-comments"],
   run([play], flags, { home }) {
-    const runs = listRuns(home, { play, limit: wholeNumber("limit", flags.limit) ?? 20 }).map(
-      entryOf,
-    );
+    const limit = wholeNumber("limit", flags.limit) ?? 20;
+    const runs = listRuns(home, { play, limit }).map(runEntry);
     const rows = runs.map((run) => [
       run.run_id,
       oneLine(run.play),
       run.status + (run.rehearsal ? " (rehearsal)" : ""),
-      timeOf(run),
+      timeTaken(run),
     ]);
     return { data: { runs }, text: runs.length > 0 ? table(rows) : "no runs" };
   },
 });
 
-export function entryOf({ row, status, given: { temporal } }: PastRun) {
+export function runEntry({ row, status, given: { temporal } }: PastRun) {
   const { id, play, entry, digest, started_at, finished_at, rehearsal, kind, tokens } = row;
+  const { address, namespace, queue } = temporal ?? {};
   return {
     run_id: id,
     kind,
@@ -36,17 +36,10 @@ export function entryOf({ row, status, given: { temporal } }: PastRun) {
     started_at,
     finished_at,
     tokens,
-    ...temporal &&
-      {
-        temporal: {
-          address: temporal.address,
-          namespace: temporal.namespace,
-          queue: temporal.queue,
-        },
-      },
+    ...temporal && { temporal: { address, namespace, queue } },
   };
 }
 
-export function timeOf({ started_at, finished_at }: ReturnType<typeof entryOf>): string {
+export function timeTaken({ started_at, finished_at }: ReturnType<typeof runEntry>): string {
   return finished_at ? `after ${duration(Date.parse(finished_at) - Date.parse(started_at))}` : "";
 }

@@ -5,8 +5,8 @@ import { LATEST, type PastRun } from "../../../engine/runs/history.ts";
 import type { NodeState, SchedulerState } from "../../../engine/scheduler.ts";
 import { command, responseNumber } from "../command.ts";
 import { reportText, shownOutput } from "../shared/run_outcome.ts";
-import { currentRun } from "../shared/temporal_runs.ts";
 import { SERVER_FLAGS } from "../shared/temporal_flags.ts";
+import { currentRun } from "../shared/temporal_runs.ts";
 
 export default command({
   takes: "[RUN] [STEP]",
@@ -49,7 +49,7 @@ function payloadOf(run: PastRun, step: string): string {
   });
 }
 
-/** The path of a stage within a loop has the number of its repeat, which its identity lacks. */
+/** Finds `01-loop/02-fix` at `/01-loop/3/02-fix`, where 3 is the number of the loop's last repeat. */
 function lastRepeatOf(identity: string, { nodes }: SchedulerState): NodeState | undefined {
   return Object.values(nodes).findLast(({ path, status }) =>
     status === "completed" && path.replace(/\/\d+(?=\/\d+-)/, "") === `/${identity}`

@@ -37,20 +37,16 @@ export default command({
   },
 });
 
-/** By its identity, or by its name if only one has that. */
+/** Finds `03-recommend/02-critique` by that path, or by `critique` if no other stage is so named. */
 function stageNamed(typed: string, stages: string[], { row }: PastRun): string {
   if (stages.includes(typed)) return typed;
   const named = stages.filter((stage) =>
     stage.split("/").at(-1)!.replace(/^\d+-/, "") === typed.replace(/^\d+-/, "")
   );
   if (named.length === 1) return named[0]!;
-  throw new RoteError(
-    "not_found",
-    `${row.id} has no session of ${typed}${didYouMean(typed, stages)}`,
-    {
-      hint: stages.length > 0 ? `it has ${clip(listOf(stages, "and"), 400)}` : undefined,
-    },
-  );
+  const message = `${row.id} has no session of ${typed}${didYouMean(typed, stages)}`;
+  const hint = stages.length > 0 ? `it has ${clip(listOf(stages, "and"), 400)}` : undefined;
+  throw new RoteError("not_found", message, { hint });
 }
 
 function transcriptOf(note: RecordedNote): string[] {

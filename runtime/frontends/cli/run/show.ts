@@ -5,9 +5,9 @@ import { describeWrite, LATEST } from "../../../engine/runs/history.ts";
 import { reportSteps, stepNodes } from "../../../engine/runs/step_reports.ts";
 import { command } from "../command.ts";
 import { rehearsalOf, reportText } from "../shared/run_outcome.ts";
-import { currentRun } from "../shared/temporal_runs.ts";
 import { SERVER_FLAGS } from "../shared/temporal_flags.ts";
-import { entryOf, timeOf } from "./list.ts";
+import { currentRun } from "../shared/temporal_runs.ts";
+import { runEntry, timeTaken } from "./list.ts";
 import { stagesOf } from "./notes.ts";
 
 const WRITES_SHOWN = 50;
@@ -19,11 +19,10 @@ export default command({
   examples: ["rote run show latest"],
   async run([id = LATEST], flags, context) {
     const run = await currentRun(id, flags, context);
-    const [entry, state, { output, error, withheld }] = [entryOf(run), run.state(), run.ending()];
+    const [entry, state, { output, error, withheld }] = [runEntry(run), run.state(), run.ending()];
     const { parameters, given: { labels = {} } } = run;
-    const writes = run.responses().filter((note) => note.write && note.kind !== "assumed").map((
-      note,
-    ) => ({
+    const sent = run.responses().filter((note) => note.write && note.kind !== "assumed");
+    const writes = sent.map((note) => ({
       id: note.id,
       ...describeWrite(note),
       outcome: note.outcomeUnknown ? "unknown" : note.problem ? "failed" : "done",
@@ -35,7 +34,7 @@ export default command({
     }
     const agents = stagesOf(run);
     const lines = [
-      `${entry.run_id} of ${oneLine(entry.play)}: ${entry.status} ${timeOf(entry)}`.trim(),
+      `${entry.run_id} of ${oneLine(entry.play)}: ${entry.status} ${timeTaken(entry)}`.trim(),
       ...Object.entries({ ...labels, ...parameters })
         .map(([name, value]) => `  ${name} = ${clip(stringifyJson(value), 120)}`),
       stepNodes(state).length > 0 && reportText(state),

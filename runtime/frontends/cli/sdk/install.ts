@@ -1,11 +1,12 @@
+import { copySdks } from "../../../agent_apps/sdk_copy.ts";
 import { command } from "../command.ts";
-import { sdkFiles, sdkStatus } from "./files.ts";
+import { sdkStatus } from "./status.ts";
 
 export default command({
   summary: "Copy the SDKs to lib/sdk in the home, for editors and type checkers",
   examples: ["rote sdk install"],
   run(_words, _flags, { home }) {
-    for (const [path, text] of sdkFiles()) home.writeFile(path, text, 0o644);
+    copySdks(home);
     return sdkStatus(home);
   },
 });

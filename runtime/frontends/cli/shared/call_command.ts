@@ -4,7 +4,7 @@ import { shellQuote } from "../../../base/text.ts";
 
 const LONGEST_ARGUMENTS = 400;
 
-/** Nothing if the arguments are too long for a hint. */
+/** Gives nothing if the arguments are too long for a hint. */
 export function callCommand(
   { adapter, operation }: { adapter: string; operation: string },
   given: JsonObject,

@@ -27,7 +27,7 @@ export function packageData({ manifest, digest, bytes, defaults, enclosed }: Pac
   };
 }
 
-/** Says what leaves the machine besides the method. */
+/** Lists what the package discloses besides the steps: adapters, defaults and enclosed files. */
 export function packageText({ manifest, digest, bytes, defaults, enclosed }: Packed): string {
   const rows = [
     ["digest", `${digest} (${byteSize(bytes.length)})`],

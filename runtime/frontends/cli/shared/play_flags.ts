@@ -3,22 +3,26 @@ import { isDriftAllowance } from "../../../base/config.ts";
 import { RoteError } from "../../../base/errors.ts";
 import type { RunChoices } from "../../../engine/step_kind.ts";
 import { adapterOf } from "../../../plays/format/play.ts";
-import { pairsOf } from "./allow_flags.ts";
 import type { FlagValues } from "../command.ts";
+import { pairsOf } from "./allow_flags.ts";
 
 /** The flags that say what a Play's names mean on this machine, and how its pins are held. */
 export const NAME_FLAGS = {
-  adapter: { value: "THEIRS=MINE", list: true, help: "Use my adapter for one that the Play names" },
-  secret: { value: "THEIRS=MINE", list: true, help: "Use my secret for one that a step names" },
+  adapter: {
+    value: "THEIRS=MINE",
+    list: true,
+    help: "Use your adapter for one that the Play names",
+  },
+  secret: { value: "THEIRS=MINE", list: true, help: "Use your secret for one that a step names" },
   "browser-profile": {
     value: "THEIRS=MINE",
     list: true,
-    help: "Use my browser profile for one that a step names",
+    help: "Use your browser profile for one that a step names",
   },
   offline: { help: "Do not check the specs at their sources first" },
   "allow-drift": {
     value: "LEVEL",
-    help: "compatible goes on past changes that provably harm nothing; none stops at any",
+    help: "compatible runs despite API changes that are provably harmless; none stops at any",
   },
 } as const;
 
@@ -26,7 +30,7 @@ export const INSTANCE_FLAGS = {
   "base-url": {
     value: "ADAPTER=URL",
     repeats: true,
-    help: "Use my own instance of an API, and its spec",
+    help: "Use your own instance of an API, and its spec",
   },
 } as const;
 

@@ -5,7 +5,7 @@ import type { RunSetting } from "../../../engine/step_kind.ts";
 import type { Context, Outcome } from "../command.ts";
 import { onTemporal, temporalClient, type TemporalFlags } from "./temporal_flags.ts";
 
-/** A worker's operator decides these, or they would run the Play here. */
+/** These apply only to a run on this machine. On Temporal, the worker's operator decides them. */
 const LOCAL_FLAGS = [
   "rehearse approve adapter secret browser-profile base-url offline allow-drift no-sandbox",
   "allow-read allow-write allow-env allow-net allow-origin",
@@ -16,7 +16,7 @@ export interface Remote {
   detach(request: RunRequest): Promise<Outcome>;
 }
 
-/** Nothing if the run is one for this machine. A run is resumed where it was. */
+/** Gives nothing for a run on this machine. A run that began on Temporal is resumed there. */
 export async function remoteFor(
   setting: RunSetting,
   flags: TemporalFlags & Record<string, unknown>,

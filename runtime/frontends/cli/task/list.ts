@@ -1,15 +1,15 @@
 import { taskLinkOf } from "../../../agents/notes/views.ts";
 import { table } from "../../../base/format.ts";
 import { command } from "../command.ts";
-import { storeOf } from "./show.ts";
+import { noteStoreOf } from "./show.ts";
 
 export default command({
   summary: "List the tasks with their status",
   examples: ["rote task list"],
   run(_words, _flags, context) {
-    const tasks = storeOf(context).tasks()
+    const tasks = noteStoreOf(context).tasks()
       .map((task) => ({ ...taskLinkOf(task), status: task.status }));
     const rows = tasks.map(({ taskId, status, title }) => [taskId, status, title]);
-    return { data: { tasks }, text: rows.length > 0 ? table(rows) : "no tasks" };
+    return { data: { tasks }, text: table(rows) || "no tasks" };
   },
 });

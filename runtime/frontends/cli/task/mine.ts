@@ -1,6 +1,6 @@
 import { Notes } from "../../../agents/notes/notes.ts";
 import { command } from "../command.ts";
-import { textOf } from "./show.ts";
+import { taskText } from "./show.ts";
 
 export default command({
   takes: "AGENT",
@@ -9,6 +9,6 @@ export default command({
   async run([agentId], _flags, context) {
     const tasks = await new Notes(context.home, context)
       .getMyTask({ agentId: agentId!, workspaceId: context.workspace });
-    return { data: { tasks }, text: tasks.map(textOf).join("\n\n") };
+    return { data: { tasks }, text: tasks.map(taskText).join("\n\n") };
   },
 });

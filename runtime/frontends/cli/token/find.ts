@@ -9,7 +9,7 @@ import { currentWorkspace } from "../../../workspace/locate.ts";
 import { workspaceScope } from "../../../workspace/scope.ts";
 import type { Context } from "../command.ts";
 
-/** Takes a mark, or a reference to one. */
+/** Finds a sealed credential by its mark, or by a reference such as `@2{.token}` to its mark. */
 export async function findSealed(
   typed: string,
   { home, workspace }: Context,
@@ -33,7 +33,7 @@ export async function findSealed(
   return { ...found, value: await sealer.restore(text.trim(), { label: "one value" }) };
 }
 
-export function absent(name: string, vault: Vault): RoteError {
+export function noSuchCredential(name: string, vault: Vault): RoteError {
   const suggestion = didYouMean(name, vault.list().map((secret) => secret.name));
   return new RoteError("credential_missing", `there is no credential ${name}${suggestion}`, {
     hint: `rote token set ${name} < FILE stores it`,

@@ -1,9 +1,9 @@
 import type { Home } from "../../../base/home.ts";
 import { type Secret, Vault } from "../../../vault/vault.ts";
 import { command } from "../command.ts";
-import { absent, findSealed } from "./find.ts";
+import { findSealed, noSuchCredential } from "./find.ts";
 
-/** A shorter secret would give too much of itself away in its last characters. */
+/** The last four characters are shown only of a secret that is at least this long. */
 const SHORTEST_WITH_TAIL = 24;
 
 export default command({
@@ -29,7 +29,7 @@ async function findNamed(
 ): Promise<Secret> {
   const vault = new Vault(home);
   const open = await vault.open();
-  if (!open.secret(name)) throw absent(name, vault);
+  if (!open.secret(name)) throw noSuchCredential(name, vault);
   if (current) await open.current(name);
   return open.secret(name)!;
 }

@@ -2,15 +2,15 @@ import { oneLine } from "../../../base/text.ts";
 import { healthError, healthOf } from "../../../compiler/health.ts";
 import { readRecording } from "../../../lifecycle/compile/recording.ts";
 import { pendingReminder } from "../../../lifecycle/drafts/pending.ts";
+import { currentWorkspace } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
-import { named } from "./inspect.ts";
 
 export default command({
   takes: "[NAME]",
-  summary: "Score a trace from 0 to 100, high being bad, and say what stands in the compiler's way",
+  summary: "Score a trace from 0 (best) to 100, and list what would stop it from compiling",
   examples: ["rote workspace health triage"],
   async run([name], _flags, context) {
-    const workspace = await named(name, context);
+    const workspace = await currentWorkspace(context.home, name ?? context.workspace);
     const { score, findings } = healthOf(readRecording(workspace));
     const dirty = findings.some(({ blocks }) => blocks);
     const lines = findings.map(({ kind, message, way_out }) =>

@@ -2,7 +2,7 @@ import { table } from "../../../base/format.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { edgesIn } from "../../../workspace/descriptions.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
-import { command, type Context } from "../command.ts";
+import { command } from "../command.ts";
 import { entryOf, rowOf } from "../ls/ls.ts";
 
 export default command({
@@ -10,7 +10,7 @@ export default command({
   summary: "Show a trace as a graph: each response with what it read, and each query",
   examples: ["rote workspace inspect triage"],
   async run([name], _flags, context) {
-    const workspace = await named(name, context);
+    const workspace = await currentWorkspace(context.home, name ?? context.workspace);
     const trace = workspace.trace();
     const edges = edgesIn(trace);
     const responses = trace.responses.map((one) => ({
@@ -23,14 +23,13 @@ export default command({
       query,
       saved_as: saved.get(id),
     }));
+    const rows = trace.responses.map((one) => {
+      const reads = edges.get(one.id)!;
+      return [...rowOf(one), reads.length > 0 ? `reads ${reads.join(" ")}` : ""];
+    });
     const lines = [
       `workspace ${workspace.name} at ${workspace.path}`,
-      table(
-        trace.responses.map((
-          one,
-          at,
-        ) => [...rowOf(one), responses[at]!.reads.join(" ").replace(/^(?=.)/, "reads ")]),
-      ),
+      table(rows),
       ...queries.map(({ response, query, saved_as }) =>
         `query @${response} ${clip(oneLine(query), 100)}${saved_as ? ` as $${saved_as}` : ""}`
       ),
@@ -41,7 +40,3 @@ export default command({
     };
   },
 });
-
-export function named(name: string | undefined, { home, workspace }: Context) {
-  return currentWorkspace(home, name ?? workspace);
-}

@@ -1,5 +1,4 @@
 import { byteSize, table } from "../../../base/format.ts";
-import type { Home } from "../../../base/home.ts";
 import { plural } from "../../../base/text.ts";
 import { currentWorkspaceName, summarizeWorkspaces } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
@@ -8,20 +7,18 @@ export default command({
   summary: "List the workspaces",
   examples: ["rote workspace ls"],
   run(_words, _flags, { home, workspace }) {
-    const workspaces = summariesOf(home, currentWorkspaceName(home, workspace));
+    const current = currentWorkspaceName(home, workspace);
+    const workspaces = summarizeWorkspaces(home)
+      .map((one) => ({ ...one, current: one.name === current }));
     const rows = workspaces.map((
-      { name, current, responses, bytes, last_used },
+      one,
     ) => [
-      current ? "*" : "",
-      name,
-      plural(responses, "response"),
-      byteSize(bytes),
-      last_used ?? "",
+      one.current ? "*" : "",
+      one.name,
+      plural(one.responses, "response"),
+      byteSize(one.bytes),
+      one.last_used ?? "",
     ]);
     return { data: { workspaces }, text: table(rows) || "no workspaces" };
   },
 });
-
-function summariesOf(home: Home, current: string | undefined) {
-  return summarizeWorkspaces(home).map((one) => ({ ...one, current: one.name === current }));
-}

@@ -1,4 +1,5 @@
 import { RoteError } from "../../../base/errors.ts";
+import { discard, obstacleIn } from "../../../gc/workspaces.ts";
 import { openWorkspace } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
 
@@ -9,7 +10,6 @@ export default command({
   examples: ["rote workspace remove triage"],
   async run([name], { force }, { home }) {
     const workspace = await openWorkspace(home, name!);
-    const { discard, obstacleIn } = await import("../../../gc/workspaces.ts");
     const { reason, hint } = obstacleIn(workspace, { force }) ?? {};
     if (reason) throw new RoteError("usage", `cannot remove ${name}: ${reason}`, { hint });
     await discard(workspace);

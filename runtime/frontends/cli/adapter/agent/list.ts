@@ -1,12 +1,12 @@
 import { table } from "../../../../base/format.ts";
 import { command } from "../../command.ts";
-import { agentRows } from "../../install/agent_apps.ts";
+import { agentRows } from "../../install/report.ts";
 
 export default command({
   summary: "List the adapters, and whether each has a subagent",
   examples: ["rote adapter agent list"],
-  async run(_words, _flags, { home }) {
-    const all = await agentRows(home);
+  run(_words, _flags, { home }) {
+    const all = agentRows(home);
     const rows = all.map(({ id, agent, name }) => [id, agent ? "yes" : "no", name ?? ""]);
     const text = all.length > 0 ? table([["Adapter", "Agent", "Name"], ...rows]) : "no adapters";
     return { data: { adapters: all }, text };

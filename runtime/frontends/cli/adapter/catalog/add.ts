@@ -1,13 +1,12 @@
+import { addCatalog, listCatalogs, overlapsOf } from "../../../../adapters/catalog/store.ts";
 import { plural } from "../../../../base/text.ts";
 import { command } from "../../command.ts";
-import { loadStore } from "./store.ts";
 
 export default command({
   takes: "[NAME] SOURCE",
   summary: "Copy a catalog of your own from a JSON or YAML file or URL, or update the copy",
   examples: ["rote adapter catalog add team https://example.com/apis.yaml"],
   async run(words, _flags, { home, warn }) {
-    const { addCatalog, listCatalogs, overlapsOf } = await loadStore();
     const from = words.at(-1)!;
     const others = listCatalogs(home);
     const added = await addCatalog(home, words.length > 1 ? words[0]! : nameFor(from), from);

@@ -1,11 +1,11 @@
-/** Installs a catalog's entry. A catalog is someone else's word, so the user approves what it says. */
+/** Installs a catalog's entry. Someone else wrote it, so the user approves its spec and its host. */
+import { type AdapterInfo, adapterInfo, addAdapter } from "../../../../adapter_admin/manage.ts";
 import { findAdapter } from "../../../../adapters/adapter.ts";
 import { BUNDLED, findEntry, type ListedEntry } from "../../../../adapters/catalog/store.ts";
 import { parseSettings } from "../../../../adapters/settings.ts";
 import { RoteError } from "../../../../base/errors.ts";
 import type { Home } from "../../../../base/home.ts";
 import { shellQuote } from "../../../../base/text.ts";
-import { type AdapterInfo, adapterInfo, addAdapter } from "../../../../adapter_admin/manage.ts";
 import { Vault } from "../../../../vault/vault.ts";
 import type { Context } from "../../command.ts";
 import { askYesOrNo } from "../../prompts.ts";
@@ -42,7 +42,7 @@ export async function installFromCatalog(
   return { ...adapterInfo(home, adapter), note };
 }
 
-/** Throws where only the user can say where calls go. */
+/** Throws if the user must give the base URL: for a self-hosted API, or to protect a stored secret. */
 function checkHostIsSettled(home: Home, entry: ListedEntry, chosen: Chosen): void {
   const { id, catalog, base_url_example: example } = entry;
   const hint = installLine(id, { ...chosen, base_url: example ?? entry.base_url ?? "URL" });

@@ -1,17 +1,16 @@
+import { listCatalogs } from "../../../../adapters/catalog/store.ts";
 import { table } from "../../../../base/format.ts";
 import { plural } from "../../../../base/text.ts";
 import { command } from "../../command.ts";
-import { loadStore } from "./store.ts";
 
 export default command({
   summary: "List the catalogs, in the order in which they are consulted",
   examples: ["rote adapter catalog list"],
-  async run(_words, _flags, { home }) {
-    const catalogs = (await loadStore()).listCatalogs(home)
+  run(_words, _flags, { home }) {
+    const catalogs = listCatalogs(home)
       .map(({ name, source, entries }) => ({ name, source, adapters: entries.length }));
-    const rows = catalogs.map((
-      one,
-    ) => [one.name, plural(one.adapters, "adapter"), one.source ?? ""]);
+    const rows = catalogs
+      .map(({ name, adapters, source }) => [name, plural(adapters, "adapter"), source ?? ""]);
     return { data: { catalogs }, text: table(rows), hints: ["rote adapter catalog search"] };
   },
 });

@@ -1,6 +1,8 @@
+import { searchEntries } from "../../../../adapters/catalog/search.ts";
+import { listEntries } from "../../../../adapters/catalog/store.ts";
 import { table } from "../../../../base/format.ts";
 import { command } from "../../command.ts";
-import { loadStore, UNCHECKED } from "./store.ts";
+import { UNCHECKED } from "./info.ts";
 
 const NO_ENTRY = "any API that has a spec can be installed: ask the user for its address";
 
@@ -8,9 +10,8 @@ export default command({
   takes: "[QUERY...]",
   summary: "Find an API that can be installed by name; with no query, list them all",
   examples: ["rote adapter catalog search weather"],
-  async run(words, _flags, { home }) {
-    const { searchEntries } = await import("../../../../adapters/catalog/search.ts");
-    const matches = searchEntries((await loadStore()).listEntries(home), words.join(" "));
+  run(words, _flags, { home }) {
+    const matches = searchEntries(listEntries(home), words.join(" "));
     const data = { matches, urls_checked: false };
     if (!matches[0]) {
       return { data, text: "no matches", note: NO_ENTRY, hints: ["rote help adapter new"] };

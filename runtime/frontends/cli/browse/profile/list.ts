@@ -7,9 +7,7 @@ export default command({
   examples: ["rote browse profile list"],
   run(_words, _flags, { home }) {
     const profiles = new Profiles(home).list();
-    const rows = profiles.map((
-      { name, hosts, updated_at },
-    ) => [name, hosts.join(", "), updated_at]);
+    const rows = profiles.map((one) => [one.name, one.hosts.join(", "), one.updated_at]);
     return { data: { profiles }, text: table(rows) || "no profiles" };
   },
 });

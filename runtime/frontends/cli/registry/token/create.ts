@@ -1,3 +1,4 @@
+import { checkOwner } from "../../../../registry/server/tokens.ts";
 import { command } from "../../command.ts";
 import { DATA, folderOf, withTokens } from "../host.ts";
 
@@ -11,7 +12,7 @@ export default command({
   },
   examples: ["rote registry token create acme --read-only --label ci"],
   async run([word], flags, { home }) {
-    const owner = (await import("../../../../registry/server/tokens.ts")).checkOwner(word!);
+    const owner = checkOwner(word!);
     const wanted = { owner, read_only: flags["read-only"], label: flags.label ?? null };
     const data = await withTokens(folderOf(flags, home), true, (all) => all.create(wanted));
     return { data, text: data.token };

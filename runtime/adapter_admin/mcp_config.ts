@@ -1,19 +1,13 @@
 /** Reads another MCP client's config, and works out the adapter and the secrets of each server. */
 import stripComments from "strip-json-comments";
-import { addressOfCommand } from "../../../adapters/mcp/request.ts";
-import { checkedUrl } from "../../../adapters/source.ts";
-import { reasonOf, RoteError } from "../../../base/errors.ts";
-import { absolutePath } from "../../../base/home.ts";
-import {
-  asText,
-  isObject,
-  type Json,
-  type JsonObject,
-  parseArgumentJson,
-} from "../../../base/json.ts";
-import { savedText } from "../../../base/utf8.ts";
-import type { NewAdapter } from "../../../adapter_admin/manage.ts";
-import { holdsSecret, isNamedSecret, looksSecret } from "../../../vault/detect/secret_settings.ts";
+import { addressOfCommand } from "../adapters/mcp/request.ts";
+import { checkedUrl } from "../adapters/source.ts";
+import { reasonOf, RoteError } from "../base/errors.ts";
+import { absolutePath } from "../base/home.ts";
+import { asText, isObject, type Json, type JsonObject, parseArgumentJson } from "../base/json.ts";
+import { savedText } from "../base/utf8.ts";
+import { holdsSecret, isNamedSecret, looksSecret } from "../vault/detect/secret_settings.ts";
+import type { NewAdapter } from "./manage.ts";
 
 const VARIABLE = /\$\{([^}]*)\}/g;
 const LONGEST_NAME = 64;

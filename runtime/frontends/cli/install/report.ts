@@ -1,14 +1,12 @@
+import { listAdapters } from "../../../adapters/adapter.ts";
 import type { InstallChange } from "../../../agent_apps/files.ts";
+import { agentName, hasAgent } from "../../../agent_apps/subagents.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import type { Home } from "../../../base/home.ts";
 import { plural } from "../../../base/text.ts";
 
-export const adapters = () => import("../../../adapters/adapter.ts");
-export const installer = () => import("../../../agent_apps/install.ts");
-export const subagents = () => import("../../../agent_apps/subagents.ts");
-
-export const FLAGS = {
+export const INSTALL_FLAGS = {
   agents: { help: "The subagents of adapters too" },
   dir: { value: "FOLDER", help: "Only in this folder of skills, in place of the apps' own" },
 };
@@ -16,15 +14,14 @@ export const NO_APP = "found no Claude Code, Codex or Cursor, and no AGENTS.md i
 export const WITHOUT_APP =
   "install one and repeat this, or give --dir the folder of your app's skills";
 
-export async function agentRows(home: Home) {
-  const { agentName, hasAgent } = await subagents();
-  return (await adapters()).listAdapters(home).map((adapter) => {
+export function agentRows(home: Home) {
+  return listAdapters(home).map((adapter) => {
     const agent = hasAgent(home, adapter);
     return { id: adapter.id, agent, name: agent ? agentName(adapter) : null };
   });
 }
 
-export function reportOf(files: InstallChange[]): { text: string; error?: RoteError } {
+export function changesReport(files: InstallChange[]): { text: string; error?: RoteError } {
   const rows = files.map(({ action, path, note }) => [action, note ? `${path} (${note})` : path]);
   const text = table(rows) || "nothing of rote's is installed there";
   const skipped = files.filter(({ action }) => action === "skipped").length;
