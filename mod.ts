@@ -21,8 +21,10 @@ export { type ErrorCode, RoteError } from "./runtime/base/errors.ts";
 export type { StepReport } from "./runtime/engine/runs/step_reports.ts";
 export type { AdapterInfo } from "./runtime/adapter_admin/manage.ts";
 export type { Match } from "./runtime/actions/call/probe.ts";
-export type { CallOptions } from "./runtime/actions/call/workspace_call.ts";
 export {
+  type BrowserActionInput,
+  type CallOptions,
+  type ProcessOptions,
   Rote,
   type RoteOptions,
   type RunOptions,
@@ -30,4 +32,6 @@ export {
   type WorkspaceHandle as Workspace,
 } from "./runtime/frontends/library.ts";
 export type { CompiledPlay, CompileOptions } from "./runtime/lifecycle/compile/compile_play.ts";
+export type { PageBody } from "./sdk/ts/browser.ts";
+export type { ProcessBody } from "./sdk/ts/process.ts";
 export type { Json, JsonObject } from "./sdk/ts/json.ts";

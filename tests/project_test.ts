@@ -5,7 +5,7 @@ import { filesUnder, ROOT } from "./support/cli.ts";
 import { REFERENCE, renderReference, renderSchema, SCHEMA } from "./support/reference.ts";
 
 const LAYERS = [
-  "frontends demo agent_apps gc api packages registry views agents lifecycle compiler engine plays",
+  "frontends demo agent_apps gc packages agents api registry views lifecycle compiler engine plays",
   "adapter_admin actions adapters answers contracts workspace vault query daemon sandbox base sdk",
 ].flatMap((line) => line.split(" "));
 

@@ -1,6 +1,22 @@
-/** The classes that mod.ts exports. They call what the commands call, and add no logic of their own. */
+/** The classes that mod.ts exports. Each method is a view of one operation. */
+import type { PageBody } from "../../sdk/ts/browser.ts";
+import type { ProcessBody } from "../../sdk/ts/process.ts";
+import type { Match } from "../actions/call/probe.ts";
+import { processError } from "../actions/process/recording.ts";
+import type { AdapterInfo } from "../adapter_admin/manage.ts";
 import { Notes } from "../agents/notes/notes.ts";
-import { openPlay, secretCheck, STEP_KINDS, variableSealer } from "../api/wiring.ts";
+import { addAdapter, setAdapter, setToken } from "../api/adapters.ts";
+import { browse, closeBrowser, extract } from "../api/browser.ts";
+import { call, type CallOptionInput } from "../api/call.ts";
+import type { ApiOperation, ApiSession, InputOf } from "../api/operation.ts";
+import { compile } from "../api/plays.ts";
+import { probe } from "../api/probe.ts";
+import { type LIBRARY_PROCESS_KEYS, type ProcessInput, runProcess } from "../api/process.ts";
+import { query } from "../api/query.ts";
+import type { RuleInput } from "../api/rules.ts";
+import { type LIBRARY_RUN_KEYS, run, type RunInput } from "../api/run.ts";
+import { invokeChecked } from "../api/table.ts";
+import { set, skip } from "../api/workspace.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";
 import { Home } from "../base/home.ts";
 import {
@@ -12,19 +28,9 @@ import {
   stringifyJson,
 } from "../base/json.ts";
 import type { StepReport } from "../engine/runs/step_reports.ts";
-import { runPlay } from "../engine/run_play.ts";
-import { type AdapterInfo, addAdapter, configureAdapter } from "../adapter_admin/manage.ts";
-import { setToken } from "../adapter_admin/secret_binding.ts";
-import { type Match, probe } from "../actions/call/probe.ts";
-import { callInWorkspace, type CallOptions } from "../actions/call/workspace_call.ts";
-import {
-  type CompiledPlay,
-  type CompileOptions,
-  compilePlay,
-} from "../lifecycle/compile/compile_play.ts";
+import type { CompiledPlay, CompileOptions } from "../lifecycle/compile/compile_play.ts";
 import { initWorkspace } from "../workspace/locate.ts";
-import { queryResponse, setVariables } from "../workspace/querying.ts";
-import type { Workspace as Store } from "../workspace/workspace.ts";
+import { STEP_KINDS } from "./step_kinds.ts";
 
 /** How to open a {@link Rote}. */
 export interface RoteOptions {
@@ -36,24 +42,22 @@ export interface RoteOptions {
   onWarning?(message: string): void;
 }
 
+/** Ends the work and all its processes. What was done by then stays on record. */
+type Abortable = { signal?: AbortSignal };
+
+/** The flags of `rote ID_call`, in camel case. */
+export type CallOptions = CallOptionInput & RuleInput & Abortable;
+/** The flags of `rote proc run`, in camel case, and `cwd`. */
+export type ProcessOptions =
+  & Omit<Pick<ProcessInput, typeof LIBRARY_PROCESS_KEYS[number]>, "argv">
+  & Abortable;
+/** One action of `rote browse`, such as `{ op: "click", ref: "e12" }`. */
+export type BrowserActionInput = InputOf<typeof browse>;
+
 /** How to run a Play. */
-export interface RunOptions {
+export interface RunOptions extends Pick<RunInput, typeof LIBRARY_RUN_KEYS[number]>, Abortable {
   /** Is shown the writes of a Play that is not approved yet, and says whether they may happen. */
   approve?(effects: string[]): boolean | Promise<boolean>;
-  /** Trusts the specs as they were last seen, without asking their sources. */
-  offline?: boolean;
-  /** `compatible` goes on past changes that provably harm nothing. By default, `allow_drift`. */
-  allowDrift?: "none" | "compatible";
-  /** Does the reads, and gives the writes as `withheld` without making them. */
-  rehearse?: boolean;
-  /** The id of a run to go on with, or `latest`. */
-  resume?: string;
-  /** The most steps at work at once. */
-  maxConcurrency?: number;
-  /** Fails the run unless its result fits the Play's `output.schema`. */
-  checkOutput?: boolean;
-  /** Ends the run and all its processes. */
-  signal?: AbortSignal;
 }
 
 /** A run that did not fail. */
@@ -69,101 +73,151 @@ export interface RunResult {
   text: string;
 }
 
-/** A workspace: what is done through it is recorded, and can be compiled. */
-export interface WorkspaceHandle {
+/**
+ * A workspace: what is done through it is recorded, and can be compiled. Work that fails is
+ * recorded too, and its error has `details.id`.
+ */
+export class WorkspaceHandle {
   readonly name: string;
+  readonly #session: ApiSession;
+
+  constructor(name: string, session: ApiSession) {
+    this.name = name;
+    this.#session = session;
+  }
+
   /** Sets variables, which arguments and queries read as `$name`. */
-  set(values: Record<string, Json>): Promise<void>;
+  async set(values: Record<string, Json>): Promise<void> {
+    await ask(set, { variables: values }, this.#session);
+  }
+
   /** Finds operations by what they do. */
-  probe(adapter: string, query: string, options?: { limit?: number }): Promise<Match[]>;
-  /** Calls an operation. A call that fails is recorded too, and its error has `details.id`. */
-  call(
+  async probe(adapter: string, query: string, options: { limit?: number } = {}): Promise<Match[]> {
+    return (await ask(probe, { ...options, adapter, query }, this.#session)).matches;
+  }
+
+  /** Calls an operation. Under `forEach`, the payload is the list of all the answers. */
+  async call(
     adapter: string,
     operation: string,
-    args?: JsonObject,
-    options?: CallOptions & { allPages?: boolean },
-  ): Promise<{ id: number; payload: Json }>;
+    args: JsonObject = {},
+    { signal, ...options }: CallOptions = {},
+  ): Promise<{ id: number; payload: Json }> {
+    const input = { ...options, adapter, operation, arguments: args };
+    return recorded(await ask(call, input, { ...this.#session, signal }));
+  }
+
+  /** Runs a program in the sandbox. Under `forEach` the payload is a list, and a false `if` leaves null. */
+  process(
+    argv: string[],
+    options?: Omit<ProcessOptions, "forEach" | "if">,
+  ): Promise<{ id: number; payload: ProcessBody }>;
+  process(argv: string[], options: ProcessOptions): Promise<{ id: number; payload: Json }>;
+  async process(argv: string[], { signal, ...options }: ProcessOptions = {}): Promise<object> {
+    const done = await ask(runProcess, { ...options, argv }, { ...this.#session, signal });
+    if ("started" in done) throw new RoteError("internal", "a process went into the background");
+    return recorded(
+      "ruled" in done ? done.ruled : { ...done.ended, error: processError(done.ended) },
+    );
+  }
+
+  /** Does one action in the workspace's browser, and gives the page as it is afterwards. */
+  async browse(action: BrowserActionInput): Promise<{ id: number; page: PageBody }> {
+    const { id, page, warning, error } = await ask(browse, action, this.#session);
+    if (error) throw withDetails(error, { id });
+    if (warning) this.#session.warn(warning);
+    return { id, page: page! };
+  }
+
+  /** Keeps a part of the stored page `@id` as a new response: text, a table, links or CSS. */
+  async extract(
+    id: number,
+    what: string,
+    options: Omit<InputOf<typeof extract>, "id" | "what"> = {},
+  ): Promise<{ id: number; payload: Json }> {
+    const kept = await ask(extract, { ...options, id, what }, this.#session);
+    return { id: kept.id, payload: kept.value };
+  }
+
+  /** The browser outlasts the program unless it is closed, as it does a command. */
+  async closeBrowser(): Promise<void> {
+    await ask(closeBrowser, {}, this.#session);
+  }
+
   /** Runs jq on `@id` and gives every output. With `save`, the one output becomes a variable. */
-  query(id: number, query: string, options?: { save?: string }): Promise<Json[]>;
+  async query(id: number, jq: string, options: { save?: string } = {}): Promise<Json[]> {
+    return (await ask(query, { ...options, id, query: jq }, this.#session)).outputs.map(parseJson);
+  }
+
   /** Marks responses as dead ends, which the compiler leaves out. */
-  skip(...ids: number[]): void;
+  skip(...ids: number[]): void {
+    ask(skip, { ids }, this.#session);
+  }
+
   /** Compiles the trace into a Play in the home. */
-  compile(options?: CompileOptions): Promise<CompiledPlay>;
+  async compile(options: CompileOptions = {}): Promise<CompiledPlay> {
+    return await ask(compile, options, this.#session);
+  }
 }
 
 /** One home of rote's. Every failure is a {@link RoteError}. */
 export class Rote implements Disposable {
-  readonly #home: Home;
-  readonly #warn: (message: string) => void;
+  readonly #session: ApiSession;
 
   constructor(options: RoteOptions = {}) {
-    this.#home = new Home(options.home);
+    const home = new Home(options.home);
     for (const [id, secret] of Object.entries(options.credentials ?? {})) {
-      this.#home.lentSecrets.set(id, secret);
+      home.lentSecrets.set(id, secret);
     }
-    this.#warn = (message) => options.onWarning?.(message);
+    this.#session = { frontEnd: "library", home, warn: (message) => options.onWarning?.(message) };
   }
 
   /** Installs an adapter from the path or URL of a spec, or from `graphql+URL` or `mcp+URL`. */
-  addAdapter(
+  async addAdapter(
     id: string,
     spec: string,
     options: { baseUrl?: string; auth?: string } = {},
   ): Promise<AdapterInfo> {
-    return addAdapter(this.#home, {
-      id,
-      spec,
-      settings: { base_url: options.baseUrl, auth: options.auth },
-    }, this.#warn);
+    return await ask(addAdapter, { ...options, id, spec }, this.#session);
   }
 
   /** Changes settings of an adapter, by the keys of `rote adapter keys`. */
-  setAdapter(
+  async setAdapter(
     id: string,
     settings: Record<string, string>,
     options: { moveCredential?: boolean } = {},
   ): Promise<AdapterInfo> {
-    return configureAdapter(this.#home, { ...options, id, settings }, this.#warn);
+    return await ask(setAdapter, { ...options, id, settings }, this.#session);
   }
 
   /** Stores a secret in the vault, bound to the origin of the adapter that uses it. */
   async setToken(name: string, secret: string): Promise<void> {
-    await setToken(this.#home, { name, secret: secret ?? "" }, this.#warn);
+    await ask(setToken, { name, secret: secret ?? "" }, this.#session);
   }
 
   /** Opens a workspace, creating it if need be. The command line's current workspace stays as it is. */
   workspace(name: string): WorkspaceHandle {
-    return wrap(initWorkspace(this.#home, name).workspace, this.#warn);
+    const { workspace } = initWorkspace(this.#session.home, name);
+    return new WorkspaceHandle(workspace.name, { ...this.#session, workspace });
   }
 
   /** The notes and tasks of a workspace: by default the command line's current one, else `default`. */
   notes(workspace?: string): Notes {
-    return new Notes(this.#home, { workspace, warn: this.#warn });
+    return new Notes(this.#session.home, { workspace, warn: this.#session.warn });
   }
 
   /** Runs a Play by name or path. If a step or the body fails, the error has `details.steps`. */
   async run(
     play: string,
     parameters: JsonObject = {},
-    options: RunOptions = {},
+    { approve, signal, ...options }: RunOptions = {},
   ): Promise<RunResult> {
-    const { offline, rehearse, signal, resume, approve, maxConcurrency, checkOutput } = options;
-    const setting = await openPlay(this.#home, play, {
-      offline,
-      allowDrift: options.allowDrift,
-      rehearse,
-      signal,
-      warn: this.#warn,
-    });
-    await using _gateway = setting.gateway;
-    const { id, status, steps, withheld, output, error } = await runPlay(setting, STEP_KINDS, {
-      values: asJson(parameters),
-      resume: resume === undefined ? undefined : { run: resume },
-      approve,
-      maxConcurrency,
-      checkOutput,
-      onLog: this.#warn,
-    });
+    const input = { ...options, play, values: parameters };
+    await using pending = await ask(run, input, { ...this.#session, signal });
+    const { id, status, steps, withheld, output, error } = await pending.start(
+      STEP_KINDS,
+      { approve, onLog: this.#session.warn },
+    );
     if (error) throw withDetails(error, { run_id: id, steps: steps as unknown as Json });
     const text = output?.human ??
       Object.entries(steps).map(([name, step]) => `${name} ${step.status}\n`).join("");
@@ -173,7 +227,7 @@ export class Rote implements Disposable {
 
   /** Closes the stores. */
   close(): void {
-    this.#home.close();
+    this.#session.home.close();
   }
 
   [Symbol.dispose](): void {
@@ -181,47 +235,30 @@ export class Rote implements Disposable {
   }
 }
 
-function wrap(workspace: Store, warn: (message: string) => void): WorkspaceHandle {
-  const { home, name } = workspace;
-  return {
-    name,
-    set: async (values) => void await setVariables(workspace, asJson(values), variableSealer(home)),
-    async probe(adapter, query, options = {}) {
-      return (await probe(home, { ...options, adapter, query, workspace })).matches;
-    },
-    async call(adapter, operation, args = {}, options = {}) {
-      const request = {
-        adapter,
-        operation,
-        arguments: asJson(args),
-        paging: options.allPages ? {} : undefined,
-      };
-      const { id, payload, error } =
-        (await callInWorkspace(workspace, [request], { ...options, warn }))[0]!;
-      if (error) throw withDetails(error, { id });
-      return { id, payload: parseJson(payload) };
-    },
-    async query(id, query, { save } = {}) {
-      return (await queryResponse(workspace, { id, query, save }, secretCheck(home))).map(
-        parseJson,
-      );
-    },
-    skip: (...ids) => workspace.setSkipped(ids, true),
-    compile: (options = {}) => compilePlay(workspace, options),
-  };
+function ask<Input extends object, Output>(
+  operation: ApiOperation<Input, Output>,
+  input: NoInfer<Input>,
+  session: ApiSession,
+): Output {
+  return invokeChecked(operation, asJson(input), session);
+}
+
+/** Callers without types pass dates and undefined, which mean here what they mean to JSON. */
+function asJson(input: object): Json {
+  try {
+    refuseNonJson(input);
+    return parseArgumentJson(stringifyJson(input));
+  } catch (error) {
+    throw new RoteError("invalid_arguments", reasonOf(error));
+  }
+}
+
+function recorded({ id, payload, error }: { id: number; payload: string; error?: RoteError }) {
+  if (error) throw withDetails(error, { id });
+  return { id, payload: parseJson(payload) };
 }
 
 function withDetails(error: RoteError, details: JsonObject): RoteError {
   Object.assign(error.details, details);
   return error;
-}
-
-/** Callers without types pass dates and undefined, which mean here what they mean to JSON. */
-function asJson(values: JsonObject): JsonObject {
-  try {
-    refuseNonJson(values);
-    return parseArgumentJson(stringifyJson(values)) as JsonObject;
-  } catch (error) {
-    throw new RoteError("invalid_arguments", reasonOf(error));
-  }
 }

@@ -3,7 +3,8 @@ import { RoteError } from "../base/errors.ts";
 import { evaluate } from "../query/evaluate.ts";
 import { enclose } from "../query/syntax.ts";
 import { overPayload } from "../query/envelope.ts";
-import { checkVariableName, type SecretCheck } from "./querying.ts";
+import { refuseSecret } from "../vault/refuse_secret.ts";
+import { checkVariableName } from "./querying.ts";
 import { workspaceScope } from "./scope.ts";
 import type { Response } from "./trace.ts";
 import type { Workspace } from "./workspace.ts";
@@ -27,11 +28,10 @@ export interface AggregateRequest {
 export async function aggregate(
   workspace: Workspace,
   request: AggregateRequest,
-  refuseSecret: SecretCheck,
 ): Promise<{ ids: number[]; output: string }> {
   const { query: typed, filter, save } = request;
   if (save !== undefined) checkVariableName(save);
-  await refuseSecret(`${typed} ${filter}`, "a query");
+  await refuseSecret(workspace.home, `${typed} ${filter}`, "a query");
   const responses = responsesIn(workspace, request.ranges);
   const payloads = responses.map((response) => workspace.payload(response));
   const [each, ...others] = new Set(payloads.map((payload) => overPayload(typed, payload, false)));

@@ -6,26 +6,14 @@ import { isVariableName } from "../query/references.ts";
 import { isStream } from "../query/syntax.ts";
 import type { Transform } from "../query/transform.ts";
 import { overContent, overPayload } from "../query/envelope.ts";
+import { refuseSecret } from "../vault/refuse_secret.ts";
 import { workspaceScope } from "./scope.ts";
 import type { QueryRecord } from "./trace.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** Throws if text that is about to be stored holds a secret. The vault supplies it. */
-export type SecretCheck = (text: string, what: string) => Promise<void>;
-
-/** Puts marks in the place of credentials, and refuses a secret of the vault's. */
-export type VariableSealer = (values: Record<string, Json>) => Promise<Record<string, Json>>;
-
-/** Gives them as they are stored, with a mark for each credential. */
-export async function setVariables(
-  workspace: Workspace,
-  values: Record<string, Json>,
-  seal: VariableSealer,
-): Promise<Record<string, Json>> {
-  const sealed = await seal(values);
-  Object.keys(sealed).forEach(checkVariableName);
-  workspace.bind(mapValues(sealed, (value) => stringifyJson(value)));
-  return sealed;
+export function setVariables(workspace: Workspace, values: Record<string, Json>): void {
+  Object.keys(values).forEach(checkVariableName);
+  workspace.bind(mapValues(values, (value) => stringifyJson(value)));
 }
 
 export interface QueryRequest {
@@ -42,13 +30,14 @@ export interface QueryRequest {
 export async function queryResponse(
   workspace: Workspace,
   request: QueryRequest,
-  refuseSecret: SecretCheck,
 ): Promise<string[]> {
   const { save } = request;
   if (save !== undefined) checkVariableName(save);
   // A secret would stand in a string literal. Queries with none are spared opening the vault.
-  if (request.query.includes('"')) await refuseSecret(request.query, "a query");
-  if (request.transform) await refuseSecret(JSON.stringify(request.transform.code), "a query");
+  if (request.query.includes('"')) await refuseSecret(workspace.home, request.query, "a query");
+  if (request.transform) {
+    await refuseSecret(workspace.home, JSON.stringify(request.transform.code), "a query");
+  }
   const { record, outputs } = await tryQuery(workspace, request);
   workspace.recordQuery(
     record,

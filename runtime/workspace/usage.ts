@@ -2,7 +2,7 @@
 import { RoteError } from "../base/errors.ts";
 import type { Traffic } from "../base/home.ts";
 import { oneLine } from "../base/text.ts";
-import type { SecretCheck } from "./querying.ts";
+import { refuseSecret } from "../vault/refuse_secret.ts";
 import type { Workspace } from "./workspace.ts";
 
 const LONGEST_NAMES = 200;
@@ -20,15 +20,14 @@ export function workspaceUsage({ database }: Workspace): WorkspaceUsage {
 }
 
 export async function setModel(
-  { database }: Workspace,
+  { database, home }: Workspace,
   named: { model: string; provider?: string },
-  refuseSecret: SecretCheck,
 ): Promise<void> {
   const [model, provider] = [oneLine(named.model), oneLine(named.provider ?? "")];
   if (model === "" || model.length + provider.length > LONGEST_NAMES) {
     throw new RoteError("usage", `a model needs a name, of at most ${LONGEST_NAMES} characters`);
   }
-  await refuseSecret(`${model}\n${provider}`, "the name of a model");
+  await refuseSecret(home, `${model}\n${provider}`, "the name of a model");
   database.run("UPDATE usage SET model = ?, provider = ?", model, provider || null);
 }
 

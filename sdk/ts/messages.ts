@@ -93,6 +93,8 @@ export type BodyRequest =
     operation: string;
     arguments: JsonObject;
     allPages?: boolean;
+    items?: string;
+    maxPages?: number;
     /** The `@N` by which a shell flow will know the answer. */
     number?: number;
     /** That `@N` will be a list, with this as one item. */
@@ -103,7 +105,9 @@ export type BodyRequest =
   | { type: "exec"; process: ExecRequest }
   | { type: "spawn"; process: ExecRequest; readyLog?: string; readyTimeoutMs?: number }
   | { type: "job"; job: string; verb: "status" | "wait" | "stop"; timeoutMs?: number }
-  | { type: "deps" };
+  | { type: "deps" }
+  /** What the `rote` within a stage asks for. */
+  | { type: "operation"; name: string; input: JsonObject };
 
 export type BodyFrame =
   | { type: "human" | "summary" | "status" | "error" | "mismatch"; text: string }

@@ -20,7 +20,7 @@ export async function batchInWorkspace(
   );
   const all = await gateway.check(requests, checks);
   using group = new GroupJournal<CallDetails>(
-    (problem) => store(payloadOf(soFar()), problem),
+    (problem) => store(batchPayload(soFar()), problem),
     options.signal,
   );
   let id: number | undefined;
@@ -57,7 +57,7 @@ export async function batchInWorkspace(
 
   const results = await gateway.sendAll(all, (_checked, at) => group.at(at), options);
   const failures = results.flatMap(({ error }) => error ?? []);
-  const payload = payloadOf(results);
+  const payload = batchPayload(results);
   const problem = failures.length > 0
     ? `${failures.length} of ${results.length} calls failing${
       options.signal?.aborted ? `, by an interruption ${group.progress}` : ""
@@ -77,7 +77,7 @@ export async function batchInWorkspace(
   return { id: id!, operation: "batch", payload, error };
 }
 
-function payloadOf(results: Result[]): string {
+export function batchPayload(results: Result[]): string {
   const failed = results.filter(({ error }) => error).length;
   const counts = { total: results.length, succeeded: results.length - failed, failed };
   return `${JSON.stringify(counts).slice(0, -1)},"results":[${results.map(entryOf).join(",")}]}`;

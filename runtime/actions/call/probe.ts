@@ -27,7 +27,7 @@ const LONGEST_FIELDS = 1000;
 const ELLIPSIS_BYTES = 3;
 
 /** An operation in a listing. */
-export interface Heading {
+export interface OperationHeading {
   name: string;
   method: string;
   path: string;
@@ -37,14 +37,14 @@ export interface Heading {
 }
 
 /** An operation that a probe found. */
-export interface Match extends Heading {
+export interface Match extends OperationHeading {
   /** Its arguments in short: required ones first, `?` after the others, no type for strings. */
   signature: string;
   /** Every argument in full, with the fields of objects. Given when the query is its name. */
   arguments?: (Argument & { fields?: string })[];
 }
 
-export interface Findings {
+export interface ProbeResult {
   id: number | null;
   /** The number of operations that the adapter has. */
   total: number;
@@ -55,7 +55,7 @@ export interface Findings {
 export async function probe(
   home: Home,
   request: { adapter: string; query: string; limit?: number; workspace?: Workspace },
-): Promise<Findings & { required: string[] }> {
+): Promise<ProbeResult & { required: string[] }> {
   const adapter = await openAdapter(home, request.adapter);
   const query = request.query.trim();
   const named = adapter.operation(query);
@@ -91,7 +91,7 @@ export function explore(
   });
 }
 
-export function operationHeadings(adapter: Adapter): Heading[] {
+export function operationHeadings(adapter: Adapter): OperationHeading[] {
   const patterns = adapter.state().settings.read_only;
   return listOperations(adapter).map((operation) => operationHeading(operation, patterns));
 }
@@ -101,7 +101,10 @@ function findOperations(adapter: Adapter, query: string, limit: number | undefin
   return search([adapter], query, limit ?? DEFAULT_LIMIT).map(({ operation }) => operation);
 }
 
-export function operationHeading(operation: Operation, readOnlyPatterns: string[]): Heading {
+export function operationHeading(
+  operation: Operation,
+  readOnlyPatterns: string[],
+): OperationHeading {
   const { name, method, path, deprecated, readOnly } = operation;
   const summary = oneLine(operation.summary.replace(/<\/?(p|code|a|em|strong|b|br)\b[^>]*>/g, ""));
   return {

@@ -12,20 +12,13 @@ import type { CallRequest, CheckedCall } from "./checked_call.ts";
 import { type CallDetails, type CallPolicy, type CallResult, Gateway } from "./gateway.ts";
 import type { CallTarget } from "./target.ts";
 
-/** How a workspace treats a call. */
-export interface CallOptions {
+export interface RecordingOptions {
   /** The token that an earlier attempt at this same write was refused with. */
   confirm?: string;
   /** Sends `$name` and `@N{…}` as they are typed. */
   literal?: boolean;
   /** Refuses a `$name` that is no variable, which is otherwise sent as typed. */
   strict?: boolean;
-}
-
-/** Redacted. A preview may cut a body short, which the arguments never do. */
-export type ShownWrite = { preview: RequestPreview; arguments: JsonObject };
-
-export interface RecordingOptions extends CallOptions {
   parallel?: boolean;
   signal?: AbortSignal;
   /** Asks the user in place of a token, and throws unless they agree. `hash` names these very writes. */
@@ -38,6 +31,9 @@ export interface RecordingOptions extends CallOptions {
   onStored?(id: number): void;
   warn?(message: string): void;
 }
+
+/** Redacted. A preview may cut a body short, which the arguments never do. */
+export type ShownWrite = { preview: RequestPreview; arguments: JsonObject };
 
 /** Calls with their references resolved, ready for the gateway. */
 export interface ResolvedCalls {
@@ -91,13 +87,9 @@ export async function beginRecording(
 ): Promise<ResolvedCalls> {
   const [requests, reads] = [[] as CallRequest[], [] as CommandReads[]];
   for (const request of typed) {
-    const template = request.arguments;
-    if (options.strict && !options.literal) await refuseUnknownNames(workspace, template);
-    const scope = workspaceScope(workspace);
-    const resolved = options.literal ? template : await substitute(template, scope) as JsonObject;
-    const files = typedPaths(template, resolved);
-    requests.push({ ...request, template, arguments: resolved, files });
-    reads.push(scope.reads());
+    const resolved = await resolveCall(workspace, request, options);
+    requests.push(resolved.request);
+    reads.push(resolved.reads);
   }
   const session = sessionOf(workspace);
   const gateway = await Gateway.open(workspace.home, {
@@ -130,6 +122,20 @@ export async function beginRecording(
     pinsOf: (checked, { problem, adapter, operation }) =>
       problem || workspace.pin(adapter, operation) ? [] : [snapshotOf(checked)],
   };
+}
+
+/** Resolves the references in a call's arguments, and notes what they read. */
+export async function resolveCall(
+  workspace: Workspace,
+  typed: CallRequest,
+  { strict, literal }: RecordingOptions,
+): Promise<{ request: CallRequest; reads: CommandReads }> {
+  const template = typed.arguments;
+  if (strict && !literal) await refuseUnknownNames(workspace, template);
+  const scope = workspaceScope(workspace);
+  const given = literal ? template : await substitute(template, scope) as JsonObject;
+  const request = { ...typed, template, arguments: given, files: typedPaths(template, given) };
+  return { request, reads: scope.reads() };
 }
 
 /** What was called and how it ended, be it once or for each item. */

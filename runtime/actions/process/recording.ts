@@ -26,6 +26,8 @@ const USERS_FOLDER = /^\/(flows(\/|$)|(rote\/)?workspaces\/[^/]+(?!\/\.rote(\/|$
 const LONGEST_INPUT_KEPT = 65_536;
 
 export interface ProcessChoices {
+  /** By default, the current folder. */
+  cwd?: string;
   readOnly: boolean;
   allowed: Grant;
   unconfined: boolean;
@@ -53,26 +55,14 @@ export async function prepareProcess(
   const isPublic = (value: string) => workspace.holdsInClear(value);
   const template = { ...typed, ...await sealCommand(gateway.vault, typed, isPublic) };
   const { readOnly, allowed, literal } = choices;
-  const { stdin, secrets, okExit, plainOutput, timeoutMs = choices.timeoutMs } = template;
+  const { stdin, secrets, timeoutMs = choices.timeoutMs } = template;
   for (const name of Object.values(secrets)) await gateway.credentials.forProcess(name);
   const own = workspaceScope(workspace);
   const scope = choices.scope ?? own;
-  const resolve = <T extends Json>(value: T) => literal ? value : resolveTexts(value, scope);
-  const invocation: Invocation = {
-    argv: await resolve(template.argv),
-    env: await resolve(template.env),
-    capture: await resolve<Capture>(template.capture),
-    stdin: stdin &&
-      ("file" in stdin
-        ? await resolve(stdin)
-        : literal
-        ? { text: stdin.from }
-        : await inputFrom(stdin.from, scope)),
-    secrets,
-    okExit,
-    plainOutput,
-    timeoutMs,
-  };
+  const invocation = await resolveInvocation(
+    { ...template, timeoutMs },
+    literal ? undefined : scope,
+  );
   const plan = planFor(workspace.home, invocation, choices);
   const inputs = inputFiles(invocation, {
     folder: plan.folder,
@@ -98,6 +88,30 @@ export async function prepareProcess(
         ? "--stdin-file -"
         : undefined,
     },
+  };
+}
+
+/** With no scope, `$name` and `@N{…}` stay as they are typed. */
+export async function resolveInvocation(
+  template: ProcessTemplate & { timeoutMs: number },
+  scope: ReferenceScope | undefined,
+): Promise<Invocation> {
+  const { stdin, secrets, okExit, plainOutput, timeoutMs } = template;
+  const resolve = <T extends Json>(value: T) => scope ? resolveTexts(value, scope) : value;
+  return {
+    argv: await resolve(template.argv),
+    env: await resolve(template.env),
+    capture: await resolve<Capture>(template.capture),
+    stdin: stdin &&
+      ("file" in stdin
+        ? await resolve(stdin)
+        : scope
+        ? await inputFrom(stdin.from, scope)
+        : { text: stdin.from }),
+    secrets,
+    okExit,
+    plainOutput,
+    timeoutMs,
   };
 }
 
@@ -148,7 +162,8 @@ async function resolveTexts<T extends Json>(value: T, scope: ReferenceScope): Pr
 
 function planFor(home: Home, { argv, stdin }: Invocation, choices: ProcessChoices): SandboxPlan {
   const { readOnly, allowed, unconfined, warn } = choices;
-  const folder = Deno.realPathSync(".");
+  const folder = realPathOf(choices.cwd ?? ".");
+  if (!folder) throw new RoteError("usage", `there is no folder ${choices.cwd ?? "."}`);
   const root = realPathOf(home.root)!;
   const isInHome = folder.startsWith(`${root}/`) && USERS_FOLDER.test(folder.slice(root.length));
   const closed = isInHome || unconfined ? undefined : new ClosedPaths(home).reasonFor(folder);

@@ -22,7 +22,7 @@ export async function sealOutput(
   { vault, sandbox, isPlain }: { vault: OpenVault; sandbox: ProcessSandbox; isPlain?: boolean },
 ): Promise<ProcessBody> {
   // A shell flow's home is deleted when it ends, and the script would take a mark for the value.
-  if (Deno.env.get("ROTE_BROKERED") === "flow") return body;
+  if (Deno.env.get("ROTE_BROKERED") === "script") return body;
   if (isPlain) return withoutKnownSecrets(body, vault);
   const clear = { ...body };
   const { stdout, stderr } = clear;

@@ -3,6 +3,7 @@ import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { Vault } from "../../vault/vault.ts";
 import { type Conversion, convertBlocks, faultsOf, removeDroppedTasks } from "./convert.ts";
+import type { NoteInput } from "./inputs.ts";
 import { requireNote, saveWritten } from "./records.ts";
 import type * as Shape from "./shapes.ts";
 import { notesWorkspace } from "./spec.ts";
@@ -29,7 +30,7 @@ export class Notes {
   }
 
   /** Makes a note. Blocks in it stay text. */
-  async createNote(given: Shape.NewNote): Promise<Shape.NoteHeading> {
+  async createNote(given: NoteInput<"createNote">): Promise<Shape.NoteHeading> {
     const id = optionalLabel("noteId", given.noteId) ?? crypto.randomUUID();
     const note = {
       id,
@@ -48,13 +49,13 @@ export class Notes {
   }
 
   /** Gives a whole note. The spec is always there. */
-  async readNote(given: Shape.NoteAddress): Promise<Shape.Note> {
+  async readNote(given: NoteInput<"readNote">): Promise<Shape.Note> {
     const id = checkLabel("noteId", given.noteId);
     return await this.#write(given, (store) => wholeNote(store, requireNote(store, id)));
   }
 
   /** Gives the start of each note: the spec, then the others from the oldest. */
-  async listNotes(given: Shape.NoteFilter = {}): Promise<Shape.NotePreview[]> {
+  async listNotes(given: NoteInput<"listNotes"> = {}): Promise<Shape.NotePreview[]> {
     const type = checkType(given.type);
     const notes = await this.#write(given, (store) => {
       requireNote(store, SPEC);
@@ -66,7 +67,7 @@ export class Notes {
   }
 
   /** Replaces a note's content. In the spec, blocks become tasks. */
-  async setNoteContent(given: Shape.Replacement): Promise<Shape.Replaced> {
+  async setNoteContent(given: NoteInput<"setNoteContent">): Promise<Shape.Replaced> {
     const id = checkLabel("noteId", given.noteId);
     const content = checkContent(given.content);
     const title = optionalLabel("title", given.title);
@@ -81,7 +82,7 @@ export class Notes {
   }
 
   /** Turns the blocks of any note into tasks. */
-  async convertTaskBlocks(given: Shape.NoteAddress): Promise<Shape.Converted> {
+  async convertTaskBlocks(given: NoteInput<"convertTaskBlocks">): Promise<Shape.Converted> {
     const id = checkLabel("noteId", given.noteId);
     return await this.#write(given, (store) => {
       const note = requireNote(store, id);
@@ -100,7 +101,7 @@ export class Notes {
   }
 
   /** Adds to a note after a blank line. Blocks in the addition stay text. */
-  async appendToNote(given: Shape.Addition): Promise<Shape.Appended> {
+  async appendToNote(given: NoteInput<"appendToNote">): Promise<Shape.Appended> {
     const noteId = checkLabel("noteId", given.noteId);
     const addition = checkContent(given.content);
     await this.#refuseSecrets(addition, given.workspaceId);
@@ -113,7 +114,7 @@ export class Notes {
   }
 
   /** Assigns a task to a new `agentId`. Starting that agent is left to the caller. */
-  async delegateTaskToAgent(given: Shape.Handover): Promise<Shape.Delegated> {
+  async delegateTaskToAgent(given: NoteInput<"delegateTaskToAgent">): Promise<Shape.Delegated> {
     const assignment = {
       agentId: crypto.randomUUID(),
       taskId: checkLabel("taskId", given.taskId),
@@ -135,7 +136,7 @@ export class Notes {
   }
 
   /** Gives what was assigned to an agent. */
-  async getMyTask(given: Shape.AgentAddress): Promise<Shape.AssignedTask[]> {
+  async getMyTask(given: NoteInput<"getMyTask">): Promise<Shape.AssignedTask[]> {
     const agentId = checkLabel("agentId", given.agentId);
     const place = locateTask(this.#home, { agentId });
     return await this.#write({ workspaceId: given.workspaceId ?? place?.workspace }, (store) => {
@@ -164,7 +165,7 @@ export class Notes {
     return conversion;
   }
 
-  #write<T>({ workspaceId }: Shape.InWorkspace, work: (store: NoteStore) => T): T {
+  #write<T>({ workspaceId }: { workspaceId?: string }, work: (store: NoteStore) => T): T {
     const asked = optionalLabel("workspaceId", workspaceId) ?? this.#workspace;
     const store = new NoteStore(this.#home, notesWorkspace(this.#home, asked));
     return store.write(() => work(store));

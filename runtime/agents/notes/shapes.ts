@@ -1,50 +1,6 @@
-/** What the note tools take and give. These names are the same over MCP and in the library. */
+/** What the note tools give. These names are the same over MCP and in the library. */
 import type { NoteType } from "./store.ts";
 import type { TaskStatus } from "./task.ts";
-
-/** What every tool takes. */
-export interface InWorkspace {
-  workspaceId?: string;
-}
-
-export interface NoteAddress extends InWorkspace {
-  noteId: string;
-}
-
-export interface NewNote extends InWorkspace {
-  title: string;
-  content?: string;
-  /** By default a new UUID. */
-  noteId?: string;
-  /** By default `general`. */
-  type?: NoteType;
-  sessionId?: string;
-}
-
-export interface NoteFilter extends InWorkspace {
-  type?: NoteType;
-}
-
-export interface Addition extends NoteAddress {
-  content: string;
-}
-
-export interface Replacement extends Addition {
-  /** The spec keeps its own. */
-  title?: string;
-  sessionId?: string;
-}
-
-export interface Handover extends InWorkspace {
-  taskId: string;
-  callerAgentId: string;
-  specialist: string;
-  waitMode?: string;
-}
-
-export interface AgentAddress extends InWorkspace {
-  agentId: string;
-}
 
 export interface NoteHeading {
   noteId: string;

@@ -17,7 +17,7 @@ export class StagePlay {
   readonly #directories: StageDirectories;
   readonly #host: StageHost;
 
-  private constructor(play: Play, directories: StageDirectories, host: StageHost) {
+  constructor(play: Play, directories: StageDirectories, host: StageHost) {
     this.play = play;
     this.#directories = directories;
     this.#host = host;
@@ -61,21 +61,20 @@ export class StagePlay {
     });
   }
 
+  setting(signal: AbortSignal): RunSetting {
+    const [{ gateway, warn }, { sandbox }] = [this.#host, this.#directories];
+    const { unconfined } = sandbox.plan;
+    return { play: this.play, gateway, warn, signal, unconfined, stage: sandbox };
+  }
+
   async run<Done extends Run>(
     values: JsonObject,
     signal: AbortSignal,
     start: (setting: RunSetting, request: RunRequest) => Promise<Done>,
   ): Promise<Done> {
-    const { gateway, warn, runId, writes } = this.#host;
+    const { gateway, runId, writes } = this.#host;
     const { name } = this.play;
-    const setting = {
-      play: this.play,
-      gateway,
-      warn,
-      signal,
-      unconfined: this.#directories.sandbox.plan.unconfined,
-      stage: this.#directories.sandbox,
-    };
+    const setting = this.setting(signal);
     const run = () =>
       start(setting, { mode: "json", labels: { parent: runId! }, onLog() {} }).catch((error) => {
         if (!(error instanceof RoteError) || signal.aborted) throw error;

@@ -11,9 +11,13 @@ import {
   stringifyJson,
 } from "../../base/json.ts";
 import { listOf } from "../../base/text.ts";
-import { performProcess } from "../../actions/process/action.ts";
-import type { Executed, Invocation } from "../../actions/process/execute.ts";
-import { processJournal, sentInvocation } from "../../actions/process/recording.ts";
+import type { ProcessInput } from "../../api/process.ts";
+import { type PerformedProcess, performProcess } from "../../actions/process/action.ts";
+import {
+  processJournal,
+  resolveInvocation,
+  sentInvocation,
+} from "../../actions/process/recording.ts";
 import { sealKnownIn } from "../../actions/process/sealed_output.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { isVariableName } from "../../query/references.ts";
@@ -27,14 +31,6 @@ import type { Brief, StageHost } from "./brief.ts";
 import type { StageDirectories } from "./directories.ts";
 
 const LARGEST_VARIABLE = 65_536;
-
-export interface StageProcessRequest extends Pick<ProcessTemplate, "argv" | "env" | "okExit"> {
-  stdin?: string;
-  cwd: string;
-  readOnly: boolean;
-  literal: boolean;
-  timeoutMs: number;
-}
 
 export class StageTrace {
   /** The stage's inputs. They are the workspace's variables, and the values of a Play that is tried. */
@@ -102,19 +98,11 @@ export class StageTrace {
   async shell(
     command: string,
     { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal },
-  ): Promise<Executed> {
+  ): Promise<PerformedProcess> {
     const [requests, stamp] = [this.requests, this.#directories.outputStamp()];
     const argv = [findProgram("bash", "/") ? "bash" : "sh", "-c", command];
-    const request = {
-      argv,
-      env: {},
-      okExit: [0],
-      cwd: this.#directories.folder,
-      readOnly: false,
-      literal: true,
-      timeoutMs,
-    };
-    const done = await this.process(request, signal);
+    const template = { argv, env: {}, secrets: {}, capture: {}, okExit: [0], timeoutMs };
+    const done = await this.process(template, { literal: true, signal });
     if (this.requests > requests) this.workspace.setSkipped([done.id], true);
     else if (this.#directories.outputStamp() !== stamp) {
       this.#writer = { stamp: this.#directories.outputStamp(), command };
@@ -123,53 +111,28 @@ export class StageTrace {
   }
 
   async process(
-    request: StageProcessRequest,
-    signal: AbortSignal,
-  ): Promise<Executed & { id: number }> {
-    const { cwd, readOnly, literal, okExit, timeoutMs, stdin: from } = request;
+    typed: ProcessTemplate & { timeoutMs: number },
+    { cwd = this.#directories.folder, readOnly, literal, signal }:
+      & Pick<ProcessInput, "cwd" | "readOnly" | "literal">
+      & { signal: AbortSignal },
+  ): Promise<PerformedProcess> {
     const [{ workspace }, { gateway }] = [this, this.#host];
     const scope = workspaceScope(workspace);
-    const resolved = async (text: string) => {
-      const value = await substitute(text, scope);
-      return typeof value === "string" ? value : stringifyJson(value);
-    };
-    const typed = (text: string) => literal ? text : resolved(text);
+    const invocation = { ...await resolveInvocation(typed, literal ? undefined : scope), cwd };
     const slots = this.#slotTemplates();
-    const env: Record<string, string> = {};
-    for (const [name, text] of Object.entries(request.env)) env[name] = await typed(text);
-    const invocation: Invocation = {
-      argv: await Promise.all(request.argv.map(typed)),
-      stdin: from === undefined ? undefined : { text: await typed(from) },
-      env,
-      cwd,
-      okExit,
-      timeoutMs,
-    };
-    const given = Object.fromEntries(
-      await Promise.all(
-        Object.entries(slots).map(async ([name, text]) => [name, await resolved(text)]),
-      ),
-    );
+    const env = { ...await substitute(slots, scope) as Record<string, string>, ...invocation.env };
     const sandbox = readOnly
       ? this.#directories.sandbox.with({ write: [] })
       : this.#directories.sandbox;
     const { redactor } = gateway.vault;
-    const template = {
-      argv: request.argv,
-      env: { ...slots, ...request.env },
-      secrets: {},
-      capture: {},
-      okExit,
-      timeoutMs,
-      ...from !== undefined && { stdin: { from } },
-    };
+    const template = JSON.parse(JSON.stringify({ ...typed, env: { ...slots, ...typed.env } }));
     const { INPUT, OUTPUT, SKILLS } = this.#directories.slots;
     const declared = Object.values(this.#brief.slots).map(({ path }) => path);
     const record = {
       kind: "process" as const,
       template: redactor.value(template),
       argv: redactor.value(invocation.argv),
-      sent: redactor.value(sentInvocation({ ...invocation, env: { ...given, ...env } })),
+      sent: redactor.value(sentInvocation({ ...invocation, env })),
       cwd,
       write: !readOnly,
       reads: scope.reads(),

@@ -1,4 +1,4 @@
-/** Answers a Play's body. Every frame is untrusted: it can ask only for what the SDK offers. */
+/** Answers code in a sandbox: a Play's body, or the `rote` within a stage. Every frame is untrusted. */
 import { type BodyFrame, type BodyRequest, MOST_OPEN_REQUESTS } from "../../../sdk/ts/messages.ts";
 import type { Trap } from "../../../sdk/ts/traps.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -66,10 +66,15 @@ export class Broker implements SandboxListener {
     this.#open.add(served);
   }
 
+  /** Waits for the requests that are under way. */
+  async idle(): Promise<void> {
+    await Promise.all(this.#open);
+  }
+
   /** Waits for what it asked for, and gives the error if the body failed. `problem` is how its process did. */
   async settle(name: string, problem?: string, hint?: string): Promise<RoteError | undefined> {
     this.#hasEnded = true;
-    await Promise.all(this.#open);
+    await this.idle();
     if (this.#fault) throw this.#fault;
     const reason = this.#thrown ?? problem ?? this.#unheard;
     if (reason === undefined) return undefined;
@@ -107,8 +112,12 @@ export class Broker implements SandboxListener {
       // Code that caught an answer of the wrong shape would go on to a wrong result.
       if (error.code === "drift" && !error.details.changes) this.#thrown ??= error.message;
       if (this.#hasEnded && request.type === "call") this.#unheard ??= error.message;
-      const details = { outage: error.details.outage };
-      return { id, code: error.code, error: error.message, details };
+      return { id, ...sentError(error) };
     }
   }
+}
+
+/** An error as it goes into the sandbox. Its other details are for the user. */
+export function sentError({ code, message, hint, details: { outage } }: RoteError) {
+  return { code, error: message, hint, details: { outage } };
 }

@@ -48,6 +48,8 @@ const FRAMES: Record<BodyFrame["type"], Test> = {
     operation: text,
     arguments: isObject,
     allPages: optional(flag),
+    items: optional(text),
+    maxPages: optional(count),
     number: optional(count),
     isItem: optional(flag),
     polled: () => true,
@@ -60,6 +62,7 @@ const FRAMES: Record<BodyFrame["type"], Test> = {
     timeoutMs: optional(count),
   }),
   deps: request({}),
+  operation: request({ name: text, input: isObject }),
 };
 
 export function isBodyFrame(frame: unknown): frame is BodyFrame {

@@ -160,5 +160,5 @@ function shellKit({ play, setting, run }: PlayScope, folder: string): Kit {
   enterWorkspace(initWorkspace(home, "flow").workspace);
   home.close();
   const { env, read } = innerRote(home);
-  return { interpreter, env: { ...shared, ...env, ROTE_BROKERED: "flow" }, read };
+  return { interpreter, env: { ...shared, ...env, ROTE_BROKERED: "script" }, read };
 }

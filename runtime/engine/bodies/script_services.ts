@@ -74,6 +74,7 @@ export class ScriptServices {
       : asked;
     if (request.type === "call") return await this.#call(request);
     if (request.type === "preflight") return await this.#preflight(request.adapters);
+    if (request.type === "operation") throw new RoteError("not_granted", "a script is no stage");
     if (request.type === "query") {
       throw new RoteError("step_failed", "a flow has no steps to query");
     }
@@ -100,13 +101,13 @@ export class ScriptServices {
   }
 
   async #call(asked: BodyRequest & { type: "call" }): Promise<Json | WithTraps> {
-    const { operation, arguments: given, allPages } = asked;
+    const { operation, arguments: given, allPages, items, maxPages } = asked;
     const adapter = this.#declared(asked.adapter);
     const request = {
       adapter,
       operation,
       arguments: given,
-      paging: allPages ? {} : undefined,
+      paging: allPages ? { items, maxPages } : undefined,
       files: pathsIn(given),
     };
     const [path, [target]] = await Promise.all([

@@ -1,5 +1,8 @@
+import type { ApiOperation, ApiSession } from "../../api/operation.ts";
 import { Interrupted } from "../../base/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { ask, workspaceFor } from "./ask.ts";
+import type { Context } from "./command.ts";
 
 const SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
 /** How long work has for the answers that it waits for, and to put its record in order. */
@@ -36,34 +39,34 @@ export async function interruptible<T>(
   Deno.exit(status);
 }
 
-/** Work that is being recorded. It tells `onStored` each `@N` that an interruption should name. */
-type RecordedWork<T> = (options: { signal: AbortSignal; onStored(id: number): void }) => Promise<T>;
-
-/** If the work is interrupted, this says how far it came. */
-export function interruptibleRecording<T>(workspace: Workspace, work: RecordedWork<T>): Promise<T> {
-  const ids = new Set<number>();
-  return interruptible(
-    (signal) => work({ signal, onStored: (id) => ids.add(id) }),
-    () => aftermathOf(workspace, [...ids]),
-  );
-}
-
-/** The same for work that may only read, which a signal ends at once until it has stored a write. */
-export async function interruptibleOnceWriting<T>(
-  workspace: Workspace,
-  work: RecordedWork<T>,
-): Promise<T> {
+/**
+ * Asks for work that is recorded. If it is interrupted, this says how far it came. Work that
+ * `mayOnlyRead` is ended at once by a signal, until it has stored a write.
+ */
+export async function askInterruptibly<Input extends object, Output>(
+  operation: ApiOperation<Input, Output>,
+  input: NoInfer<Input>,
+  context: Context,
+  { mayOnlyRead = false, ...more }: Partial<ApiSession> & { mayOnlyRead?: boolean } = {},
+): Promise<Awaited<Output>> {
+  const workspace = await workspaceFor(operation, context);
+  if (!workspace) return ask(operation, input, context, more);
   const [ids, controller] = [new Set<number>(), new AbortController()];
-  const writing = Promise.withResolvers<void>();
-  const done = work({
-    signal: controller.signal,
-    onStored: (id) => writing.resolve(void ids.add(id)),
-  });
-  await Promise.race([writing.promise, done]);
-  if (ids.size === 0) return done;
+  const stored = Promise.withResolvers<void>();
+  const start = () =>
+    ask(operation, input, context, {
+      ...more,
+      signal: controller.signal,
+      onStored: (id) => stored.resolve(void ids.add(id)),
+    });
+  const started = mayOnlyRead ? start() : undefined;
+  if (started) {
+    await Promise.race([stored.promise, started]);
+    if (ids.size === 0) return started;
+  }
   return interruptible((signal) => {
     signal.onabort = () => controller.abort();
-    return done;
+    return started ?? start();
   }, () => aftermathOf(workspace, [...ids]));
 }
 

@@ -4,13 +4,16 @@ import { Home, WEAK_SECRETS } from "../../base/home.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { outputFailureStatus } from "../../base/standard_streams.ts";
 import { byteLength, shellQuote } from "../../base/text.ts";
-import type { Command, Context, Outcome } from "./command.ts";
+import { frontEndHere } from "./ask.ts";
+import type { Context, Outcome } from "./command.ts";
 import { parseCommandLine, takeGlobalFlags } from "./parse.ts";
 import { displayProgress } from "./progress_display.ts";
 import { expand, loadCommand, splitName } from "./table.ts";
 import { log, print, traffic } from "./terminal.ts";
 
 const ADVICE_LINES = 3;
+const WITHIN_A_STAGE =
+  /^(ID_(probe|call)|query|set|skip|ls|((proc|play) )?run|stage .+|help|version)$/;
 
 export async function main(argv: string[]): Promise<number> {
   const { flags, rest } = takeGlobalFlags(argv);
@@ -49,26 +52,15 @@ export async function main(argv: string[]): Promise<number> {
 
 async function dispatch(argv: string[], context: Omit<Context, "afterDashes">): Promise<Outcome> {
   const found = splitName(argv);
-  const command = found && await commandHere(found.name);
-  if (!command && Deno.env.get("ROTE_BROKERED") === "stage") {
+  if (frontEndHere() === "stage" && !WITHIN_A_STAGE.test(found?.name ?? "")) {
     throw new RoteError("not_granted", `there is no rote ${argv[0]} within a stage`, {
       hint: "it has ID_probe, ID_call, @N, set, skip, ls, proc run, play run and stage",
     });
   }
-  if (!command) throw (await import("./help/pages.ts")).unknownCommand(argv);
+  if (!found) throw (await import("./help/pages.ts")).unknownCommand(argv);
+  const command = await loadCommand(found.name);
   const { words, flags, afterDashes } = await parseCommandLine(command, found.rest);
   return command.run(words, flags, { ...context, afterDashes });
-}
-
-/** Within a shell flow or a stage, what reaches an adapter asks the rote that runs it. */
-async function commandHere(name: string): Promise<Command | undefined> {
-  const within = Deno.env.get("ROTE_BROKERED");
-  if (within === "stage" && !/^(stage .*|help|version)$/.test(name)) {
-    const wanted = name === "run" ? "play run" : name;
-    return (await import("./staged.ts")).commands.find((one) => one.name === wanted);
-  }
-  const brokered = within === "flow" ? (await import("./brokered.ts")).commands : [];
-  return brokered.find((one) => one.name === name) ?? loadCommand(name);
 }
 
 function lentSecretOf(text: string): [string, string] {

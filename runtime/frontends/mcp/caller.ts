@@ -10,7 +10,7 @@ import {
 import type { Questions } from "./consent.ts";
 import type { ToolContext } from "./tool.ts";
 
-export type McpCaller = Omit<ToolContext, "home" | "warn">;
+export type McpCaller = Pick<ToolContext, "client" | "signal" | "ask" | "progress">;
 
 interface Envelope {
   [CLIENT_INFO_META_KEY]?: Implementation;

@@ -2,28 +2,27 @@
 import { listAdapters } from "../../adapters/adapter.ts";
 import { searchEntries } from "../../adapters/catalog/search.ts";
 import { listEntries } from "../../adapters/catalog/store.ts";
+import { invoke } from "../../api/operation.ts";
+import * as plays from "../../api/plays.ts";
+import { explore, probe } from "../../api/probe.ts";
 import type { Home } from "../../base/home.ts";
 import { clip, oneLine, shellQuote } from "../../base/text.ts";
-import { explore, probe } from "../../actions/call/probe.ts";
-import { isReleased, listCards } from "../../lifecycle/search/summaries.ts";
-import { rank } from "../../lifecycle/search/search.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { schemaOf } from "./play_tools.ts";
-import { argument, COUNT, READS_HOME, STRING, tool } from "./tool.ts";
+import { FLAG, LIMIT, READS_HOME, STRING, tool } from "./tool.ts";
 
 const SHOWN = 5;
 
-export const searchPlays = tool<{ query?: string; drafts?: boolean; limit?: number }>({
+export const searchPlays = tool({
   name: "search_plays",
   description: "Start here: find a saved Play that does the task already.",
   annotations: READS_HOME,
-  takes: { query: STRING, drafts: argument("boolean", "Unreleased ones too"), limit: COUNT },
-  async run({ query = "", drafts, limit = SHOWN }, { home, warn }) {
-    const cards = (await listCards(home, warn)).filter((card) => drafts || isReleased(card));
-    const found = rank(cards, query.trim());
+  takes: { query: STRING.optional(), drafts: FLAG.describe("Unreleased ones too"), limit: LIMIT },
+  async run({ query = "", drafts, limit = SHOWN }, context) {
+    const found = await invoke(plays.searchPlays, { query, drafts }, context);
     const matches = [];
     for (const { name, path, status, description } of found.slice(0, limit)) {
-      const { properties: parameters, required } = schemaOf(await loadPlay(home, path));
+      const { properties: parameters, required } = schemaOf(await loadPlay(context.home, path));
       matches.push({ name, status, description: clip(description, 300), parameters, required });
     }
     const hint = found.length > 0 ? "run_play runs one; if none fits" : "no Play fits";
@@ -31,28 +30,30 @@ export const searchPlays = tool<{ query?: string; drafts?: boolean; limit?: numb
   },
 });
 
-export const findOperations = tool<
-  { query?: string; adapter?: string; catalog?: boolean; limit?: number }
->({
+export const findOperations = tool({
   name: "find_operations",
   description: "Find API operations by what they do. With adapter, an operation's name as the " +
     "query shows all its arguments. With nothing, lists the adapters.",
   annotations: READS_HOME,
   takes: {
-    query: STRING,
-    adapter: STRING,
-    catalog: argument("boolean", "Look among the APIs that are not installed"),
-    limit: COUNT,
+    query: STRING.optional(),
+    adapter: STRING.optional(),
+    catalog: FLAG.describe("Look among the APIs that are not installed"),
+    limit: LIMIT,
   },
-  async run({ query: typed = "", adapter, catalog, limit }, { home }) {
-    const query = typed.trim();
+  async run({ query: typed = "", adapter, catalog, limit }, context) {
+    const [query, { home }] = [typed.trim(), context];
     if (catalog) return fromCatalog(home, { query, limit });
     if (adapter !== undefined) {
-      const { total: operations, matches } = await probe(home, { adapter, query, limit });
+      const { total: operations, matches } = await invoke(
+        probe,
+        { adapter, query, limit },
+        context,
+      );
       return { operations, matches };
     }
     if (query === "") return { adapters: adaptersOf(home) };
-    const matches = explore(home, { query, limit });
+    const matches = invoke(explore, { query, limit }, context);
     if (matches.length === 0) return { matches, ...fromCatalog(home, { query, limit }) };
     return { matches, hint: "if none fits, search again with catalog" };
   },

@@ -1,66 +1,54 @@
 /** The tools that make a Play of a trace, try it and release it. */
-import { openPlay } from "../../api/wiring.ts";
+import * as z from "zod";
+import { invoke } from "../../api/operation.ts";
+import { compile, release } from "../../api/plays.ts";
+import { responseQueryOf } from "../../api/rules.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
-import { asText, type JsonObject, mapValues } from "../../base/json.ts";
+import { asText, mapValues } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
+import { jsonObject } from "../../base/schema.ts";
 import { isReleased, listCards } from "../../lifecycle/search/summaries.ts";
-import { compilePlay } from "../../lifecycle/compile/compile_play.ts";
-import { settlePending } from "../../lifecycle/drafts/pending.ts";
-import { release } from "../../lifecycle/release/release.ts";
 import { inputsOf } from "../../lifecycle/drafts/scaffold_command.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { FLOWS, listPlays } from "../../plays/library/names.ts";
-import { openWorkspace } from "../../workspace/locate.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { withoutShell } from "./results.ts";
 import { runPlay } from "./run_play.ts";
 import {
   ADDRESS,
-  argument,
-  list,
+  described,
+  FLAG,
+  inWorkspace,
   MAY_WRITE,
   numberOf,
   STRING,
   tool,
   type ToolContext,
 } from "./tool.ts";
-import { selectionOf } from "./workspace_tools.ts";
 
-const CONSTANTS = list(STRING, 'Literals to accept as fixed, by argument or value, or "all"');
+const STRINGS = z.array(STRING).optional();
+const CONSTANTS = STRINGS.describe('Literals to accept as fixed, by argument or value, or "all"');
 
-interface Compiling {
-  workspace: string;
-  name: string;
-  description?: string;
-  params?: string[];
-  param?: JsonObject;
-  const?: string[];
-  bind?: string[];
-  keep?: string[];
-  result?: string;
-  force?: boolean;
-}
-
-export const compilePlayTool = tool<Compiling>({
+export const compilePlayTool = tool({
   name: "compile_play",
   description: "Save a workspace's trace as a draft Play. Ask the user first.",
   annotations: { destructiveHint: true, openWorldHint: false },
   takes: {
     workspace: STRING,
     name: STRING,
-    description: argument("string", "What searches find it by"),
-    params: list(STRING, "Variables that become parameters; by default all that you set"),
-    param: argument("object", "Literals that become parameters, as name: value"),
+    description: described("What searches find it by"),
+    params: STRINGS.describe("Variables that become parameters; by default all that you set"),
+    param: jsonObject.optional().describe("Literals that become parameters, as name: value"),
     const: CONSTANTS,
-    bind: list(STRING, "Where values come from, as @3.id=@1{.[0].id}"),
-    keep: list(ADDRESS, "Reads to keep though unused"),
-    result: argument("string", "@N{jq}; by default the last query"),
-    force: argument("boolean", "Replace the Play of that name"),
+    bind: STRINGS.describe("Where values come from, as @3.id=@1{.[0].id}"),
+    keep: z.array(ADDRESS).optional().describe("Reads to keep though unused"),
+    result: described("@N{jq}; by default the last query"),
+    force: FLAG.describe("Replace the Play of that name"),
   },
-  required: ["workspace", "name"],
   async run({ workspace: source, const: constants, ...given }, context) {
-    const workspace = await openWorkspace(context.home, source);
+    const session = await inWorkspace(source, context);
+    const { workspace } = session;
     refuseProcesses(workspace);
     if (given.force) await askBeforeReplacing(given.name, workspace, context);
     const options = {
@@ -68,14 +56,13 @@ export const compilePlayTool = tool<Compiling>({
       constants,
       param: mapValues(given.param ?? {}, (value) => asText(value)),
       keep: given.keep?.map(numberOf),
-      result: selectionOf("result", given.result),
+      result: responseQueryOf("result", given.result, "mcp"),
     };
     const params = given.params ?? await inputsOf(workspace, options, () => {});
-    const { name, parameters, steps, result, omitted, undecided, notes } = await compilePlay(
-      workspace,
-      { ...options, params },
-    );
-    settlePending(workspace);
+    const { name, parameters, steps, result, omitted, undecided, notes } = await invoke(compile, {
+      ...options,
+      params,
+    }, session);
     for (const { step, message } of notes) context.warn(`${step} ${withoutShell(message)}`);
     const decide = undecided.length > 0 ? "; each undecided literal needs param or const" : "";
     const hint = `before a release, try it with run_play on two other inputs${decide}`;
@@ -83,39 +70,31 @@ export const compilePlayTool = tool<Compiling>({
   },
 });
 
-export const runPlayTool = tool<
-  { play: string; parameters?: JsonObject; rehearse?: boolean; workspace?: string }
->({
+export const runPlayTool = tool({
   name: "run_play",
   description: "Run any Play by name, drafts too. One that writes needs the user's approval.",
   annotations: MAY_WRITE,
   takes: {
     play: STRING,
-    parameters: { type: "object" },
-    rehearse: argument("boolean", "Do the reads, and only show the writes"),
-    workspace: argument("string", "The workspace that this run is a part of"),
+    parameters: jsonObject.optional(),
+    rehearse: FLAG.describe("Do the reads, and only show the writes"),
+    workspace: described("The workspace that this run is a part of"),
   },
-  required: ["play"],
   async run({ play, parameters: values = {}, rehearse, workspace: name }, context) {
-    const workspace = name === undefined ? undefined : await openWorkspace(context.home, name);
-    return runPlay(
-      { path: await pathOf(context.home, play), values, rehearse, workspace },
-      context,
-    );
+    const session = name === undefined ? context : await inWorkspace(name, context);
+    return runPlay({ play: await pathOf(context.home, play), values, rehearse }, session);
   },
 });
 
-export const releasePlay = tool<{ play: string; const?: string[] }>({
+export const releasePlay = tool({
   name: "release_play",
   description: "Release a draft that has run well on two new inputs, which makes it a tool. " +
     "Ask the user first.",
   annotations: { destructiveHint: false, idempotentHint: true },
   takes: { play: STRING, const: CONSTANTS },
-  required: ["play"],
-  async run({ play: target, const: constants = [] }, { home, warn, signal }) {
-    const setting = await openPlay(home, await pathOf(home, target), { warn, signal });
-    await using _gateway = setting.gateway;
-    const { play: { name, version }, changed } = await release(setting, { target, constants });
+  async run({ play, const: constants }, context) {
+    const input = { play: await pathOf(context.home, play), constants };
+    const { play: { name, version }, changed } = await invoke(release, input, context);
     return { name, version, status: "released", changed };
   },
 });

@@ -55,7 +55,7 @@ export async function findPlayTool(
     listing: listingOf(name, play),
     run(sent, context) {
       const given = Object.entries(sent).filter(([key, value]) => value !== null || isJson(key));
-      return runPlay({ path, values: Object.fromEntries(given) }, context);
+      return runPlay({ play: path, values: Object.fromEntries(given) }, context);
     },
   };
 }

@@ -1,56 +1,42 @@
 /** The one place in which the server runs a Play. */
-import { openPlay, STEP_KINDS } from "../../api/wiring.ts";
+import { invoke } from "../../api/operation.ts";
+import { run, type RunInput } from "../../api/run.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { writeText } from "../../base/standard_streams.ts";
 import { clip, oneLine, shellQuote } from "../../base/text.ts";
 import { admitted, type Approver, requireApproval } from "../../engine/consent/approval.ts";
 import { prepare } from "../../engine/prepare.ts";
-import { type Runner, runPlay as runInEngine, type RunRequest } from "../../engine/run_play.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
-import { resolveValues, runInWorkspace, type WorkspaceRun } from "../../engine/workspace_run.ts";
+import type { WorkspaceRun } from "../../engine/workspace_run.ts";
 import { bindParameters } from "../../plays/format/parameters.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { STEP_KINDS } from "../step_kinds.ts";
 import type { Ask } from "./consent.ts";
 import { namesFiles } from "./local_files.ts";
 import type { ToolContext } from "./tool.ts";
 
-export interface PlayRequest {
-  path: string;
-  values: JsonObject;
-  rehearse?: boolean;
-  workspace?: Workspace;
-}
-
-export async function runPlay(request: PlayRequest, context: ToolContext): Promise<object> {
-  const { path, rehearse, workspace } = request;
+export async function runPlay(input: RunInput, context: ToolContext): Promise<object> {
+  const { client, ask, progress } = context;
+  const labels = client ? { client: clip(oneLine(client), 100) } : undefined;
+  await using pending = await invoke(run, { ...input, labels }, context);
   // What the user is shown and asked about are the values that the run gets.
-  const given = workspace && await resolveValues(workspace, request.values);
-  const { values } = given ?? request;
-  const { home, client, signal, ask, warn, progress } = context;
-  const opened = await openPlay(home, path, { rehearse, signal, warn });
-  await using _gateway = opened.gateway;
+  const values = await pending.values();
   // A round of a tool call holds one answer, so a consent must cover the questions after it.
-  const asking = approver(opened, values, ask);
-  const { setting, approve = asking } = await admitted(opened, asking);
+  const asking = approver(pending.setting, values, ask);
+  const { setting, approve = asking } = await admitted(pending.setting, asking);
+  pending.setting = setting;
   if (namesFiles(setting.play, values)) {
     const effects = await requireApproval(await prepare(setting, STEP_KINDS), approve);
     if (effects.length === 0) await approve(["read local files that these values name"], "");
   }
-  const options: RunRequest = {
-    values,
+  const done = await pending.start(STEP_KINDS, {
     approve,
     mode: "json",
-    labels: client ? { client: clip(oneLine(client), 100) } : {},
     onLog: (text) => void writeText("stderr", `${text.trimEnd()}\n`),
     onEvent(event) {
       if ("node" in event) progress(`${event.node.path.slice(1)} ${event.type}`);
     },
-  };
-  const runner: Runner = (request) => runInEngine(setting, STEP_KINDS, request);
-  const run = given
-    ? await runInWorkspace(setting, runner, { ...options, workspace, given })
-    : await runner(options);
-  return resultOf(run, setting);
+  });
+  return resultOf(done, setting);
 }
 
 function approver({ play, gateway, rehearse }: RunSetting, values: JsonObject, ask: Ask): Approver {

@@ -85,7 +85,8 @@ export class McpService {
     const warnings = new Set<string>();
     const home = this.#freshHome();
     try {
-      const context = { ...caller, home, warn: (message: string) => void warnings.add(message) };
+      const warn = (message: string) => void warnings.add(message);
+      const context = { ...caller, frontEnd: "mcp" as const, home, warn };
       const result = await this.#run(name, parseJson(sent) as JsonObject, context);
       if (result instanceof Unanswered) return result.result;
       const text = textOf(result, [...warnings]);

@@ -1,18 +1,20 @@
 /** What a tool declares, and what it is handed for one call. */
 import type { Tool as Listing } from "@modelcontextprotocol/server";
+import * as z from "zod";
+import type { ApiSession } from "../../api/operation.ts";
 import type { RoteError } from "../../base/errors.ts";
-import type { Home } from "../../base/home.ts";
 import type { JsonObject } from "../../base/json.ts";
+import { checked, jsonSchemaOf, withoutNulls } from "../../base/schema.ts";
+import { openWorkspace } from "../../workspace/locate.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import type { Ask } from "./consent.ts";
 
-export interface ToolContext {
-  /** Open for this call alone. */
-  home: Home;
+/** Its home is open for this call alone. */
+export interface ToolContext extends ApiSession {
   /** The name that the client gives itself. */
   client: string | undefined;
   signal: AbortSignal;
   ask: Ask;
-  warn(message: string): void;
   progress(message: string): void;
 }
 
@@ -24,45 +26,47 @@ export interface McpTool {
 
 export type Failed = { error?: RoteError };
 
-type Annotations = NonNullable<Listing["annotations"]>;
+export type ToolAnnotations = NonNullable<Listing["annotations"]>;
 
 /** The protocol takes a tool to be destructive and to reach other systems, unless it is told otherwise. */
-export const READS_HOME: Annotations = { readOnlyHint: true, openWorldHint: false };
-export const ADDS_TO_HOME: Annotations = { destructiveHint: false, openWorldHint: false };
-export const MAY_WRITE: Annotations = { destructiveHint: true, openWorldHint: true };
+export const READS_HOME: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
+export const ADDS_TO_HOME: ToolAnnotations = { destructiveHint: false, openWorldHint: false };
+export const MAY_WRITE: ToolAnnotations = { destructiveHint: true, openWorldHint: true };
 
-export interface Definition<Given> {
-  name: string;
-  description: string;
-  annotations: Annotations;
-  /** The JSON Schema of each argument. They are checked before `run` sees them. */
-  takes: { [Name in keyof Given]-?: JsonObject };
-  required?: (keyof Given & string)[];
-  run(given: Given, context: ToolContext): object | Promise<object>;
-}
-
-export function tool<Given>({ takes, required, run, ...rest }: Definition<Given>): McpTool {
-  const inputSchema = { type: "object", properties: takes, required, additionalProperties: false };
-  const listing = { ...rest, inputSchema } as Listing;
+export function tool<Shape extends z.ZodRawShape>(
+  { takes, run, ...about }: Pick<Listing, "name" | "description" | "annotations"> & {
+    /** The schema of each argument. They are checked before `run` sees them. */
+    takes: Shape;
+    run(given: z.input<z.ZodObject<Shape>>, context: ToolContext): object | Promise<object>;
+  },
+): McpTool {
+  const schema = z.strictObject(takes);
+  const onFault = {
+    code: "invalid_arguments",
+    prefix: `cannot use ${about.name}`,
+    hint: `its arguments are ${Object.keys(takes).join(", ")}`,
+  } as const;
   return {
-    listing,
-    async run(given, context) {
-      const { checked } = await import("./validate.ts");
-      return run(checked(listing, given) as Given, context);
-    },
+    listing: { ...about, inputSchema: jsonSchemaOf(schema) as Listing["inputSchema"] },
+    run: (sent, context) => run(checked(schema, withoutNulls(sent), onFault), context),
   };
 }
 
-export const STRING = { type: "string" };
-export const COUNT = { type: "integer", minimum: 1 };
-export const ADDRESS = { type: "string", pattern: "^@\\d{1,15}$" };
-
-export function argument(type: string, description: string): JsonObject {
-  return { type, description };
+/** Each tool names its workspace, so no call depends on another or on the command line. */
+export async function inWorkspace(
+  name: string,
+  context: ToolContext,
+): Promise<ToolContext & { workspace: Workspace }> {
+  return { ...context, workspace: await openWorkspace(context.home, name) };
 }
 
-export function list(items: JsonObject, description: string): JsonObject {
-  return { type: "array", items, description };
+export const [STRING, FLAG] = [z.string(), z.boolean().optional()];
+export const LIMIT = z.int().min(1).optional();
+export const ADDRESS = STRING.regex(/^@\d{1,15}$/, "must be an address such as @3");
+
+/** A string that may be left out. */
+export function described(description: string) {
+  return STRING.optional().describe(description);
 }
 
 /** The number of an {@link ADDRESS}. */

@@ -1,51 +1,55 @@
-/** The tools that work on a trace. Each names its workspace, so no call leans on another or on the command line. */
-import { secretCheck, variableSealer } from "../../api/wiring.ts";
-import { RoteError } from "../../base/errors.ts";
-import { type JsonObject, parseJson, stringifyJson } from "../../base/json.ts";
+/** The tools that work on a trace. */
+import * as z from "zod";
+import { invoke } from "../../api/operation.ts";
+import { query } from "../../api/query.ts";
+import { list, set, skip } from "../../api/workspace.ts";
+import { parseJson, stringifyJson } from "../../base/json.ts";
+import { jsonObject } from "../../base/schema.ts";
 import { byteLength, clip } from "../../base/text.ts";
 import { healthOf } from "../../compiler/health.ts";
 import { readRecording } from "../../lifecycle/compile/recording.ts";
 import { shapeOf } from "../../query/preview.ts";
-import { initWorkspace, openWorkspace } from "../../workspace/locate.ts";
-import { queryResponse, setVariables } from "../../workspace/querying.ts";
-import { parseResponseQuery } from "../../workspace/rules.ts";
+import { initWorkspace } from "../../workspace/locate.ts";
 import type { Response } from "../../workspace/trace.ts";
 import { setModel } from "../../workspace/usage.ts";
 import { withoutShell } from "./results.ts";
-import { ADDRESS, ADDS_TO_HOME, argument, numberOf, READS_HOME, STRING, tool } from "./tool.ts";
+import {
+  ADDRESS,
+  ADDS_TO_HOME,
+  described,
+  FLAG,
+  inWorkspace,
+  numberOf,
+  READS_HOME,
+  STRING,
+  tool,
+} from "./tool.ts";
 
 const LARGEST_ANSWER = 20_000;
 const RESPONSES_SHOWN = 40;
 const LONGEST_VALUE = 120;
 
-export const openWorkspaceTool = tool<
-  { workspace: string; variables?: JsonObject; model?: string }
->({
+export const openWorkspaceTool = tool({
   name: "open_workspace",
   description: "Create or reopen a workspace, which records one task, and set its variables.",
   annotations: { ...ADDS_TO_HOME, idempotentHint: true },
   takes: {
-    workspace: argument("string", "A short name for the task"),
-    variables: argument("object", "The task's inputs, which calls and queries read as $name"),
-    model: argument("string", "Your model's name"),
+    workspace: STRING.describe("A short name for the task"),
+    variables: jsonObject.optional()
+      .describe("The task's inputs, which calls and queries read as $name"),
+    model: described("Your model's name"),
   },
-  required: ["workspace"],
-  async run({ workspace: name, variables = {}, model }, { home }) {
-    const { workspace, created } = initWorkspace(home, name);
-    await setVariables(workspace, variables, variableSealer(home));
-    if (model !== undefined) await setModel(workspace, { model }, secretCheck(home));
-    return {
-      workspace: name,
-      created,
-      responses: workspace.responses().length,
-      variables: workspace.bindings().map((binding) => binding.name),
-    };
+  async run({ workspace: name, variables = {}, model }, context) {
+    const { workspace, created } = initWorkspace(context.home, name);
+    await invoke(set, { variables }, { ...context, workspace });
+    if (model !== undefined) await setModel(workspace, { model });
+    const { responses, bindings } = invoke(list, {}, { ...context, workspace });
+    const names = bindings.map((binding) => binding.name);
+    return { workspace: name, created, responses: responses.length, variables: names };
   },
 });
 
-export const queryResponseTool = tool<
-  { workspace: string; response: string; query: string; save?: string }
->({
+export const queryResponseTool = tool({
   name: "query_response",
   description: "Run jq on a recorded response. The last query becomes a Play's result.",
   annotations: ADDS_TO_HOME,
@@ -53,15 +57,12 @@ export const queryResponseTool = tool<
     workspace: STRING,
     response: ADDRESS,
     query: STRING,
-    save: argument("string", "Keep its one value as this variable"),
+    save: described("Keep its one value as this variable"),
   },
-  required: ["workspace", "response", "query"],
-  async run({ workspace: name, response: address, query, save }, { home, warn }) {
-    const workspace = await openWorkspace(home, name);
-    const response = workspace.response(numberOf(address));
-    if (response.status === "failed") warn(`${address} failed with ${response.problem}`);
-    const request = { id: response.id, query, save };
-    const outputs = await queryResponse(workspace, request, secretCheck(home));
+  async run({ workspace, response, ...given }, context) {
+    const input = { ...given, id: numberOf(response) };
+    const { outputs, problem } = await invoke(query, input, await inWorkspace(workspace, context));
+    if (problem !== undefined) context.warn(`${response} failed with ${problem}`);
     const [values, bytes] = [outputs.map(parseJson), byteLength(outputs.join(","))];
     if (bytes <= LARGEST_ANSWER) return { values };
     return {
@@ -73,23 +74,21 @@ export const queryResponseTool = tool<
   },
 });
 
-export const showTrace = tool<{ workspace: string; before?: string }>({
+export const showTrace = tool({
   name: "show_trace",
   description: "List a workspace's responses and variables, and what would hinder compiling it.",
   annotations: READS_HOME,
-  takes: { workspace: STRING, before: ADDRESS },
-  required: ["workspace"],
-  async run({ workspace: name, before }, { home }) {
-    const workspace = await openWorkspace(home, name);
-    const all = workspace.responses().filter(({ id }) => !before || id < numberOf(before));
+  takes: { workspace: STRING, before: ADDRESS.optional() },
+  async run({ workspace: name, before }, context) {
+    const session = await inWorkspace(name, context);
+    const { responses, bindings } = invoke(list, {}, session);
+    const all = responses.filter(({ id }) => !before || id < numberOf(before));
     const shown = all.slice(-RESPONSES_SHOWN);
-    const { findings } = healthOf(readRecording(workspace));
+    const { findings } = healthOf(readRecording(session.workspace));
     return {
       responses: shown.map(entryOf),
       hint: all.length > shown.length ? `before @${shown[0]!.id} shows earlier ones` : undefined,
-      variables: workspace.bindings().map((one) =>
-        `$${one.name} = ${clip(one.value, LONGEST_VALUE)}`
-      ),
+      variables: bindings.map((one) => `$${one.name} = ${clip(one.value, LONGEST_VALUE)}`),
       fit_to_compile: !findings.some(({ blocks }) => blocks),
       findings: findings.map(({ message, way_out }) => ({
         message,
@@ -99,18 +98,13 @@ export const showTrace = tool<{ workspace: string; before?: string }>({
   },
 });
 
-export const skipResponses = tool<{ workspace: string; responses: string[]; undo?: boolean }>({
+export const skipResponses = tool({
   name: "skip_responses",
   description: "Mark responses as dead ends, which compiling leaves out.",
   annotations: { ...ADDS_TO_HOME, idempotentHint: true },
-  takes: {
-    workspace: STRING,
-    responses: { type: "array", items: ADDRESS },
-    undo: { type: "boolean" },
-  },
-  required: ["workspace", "responses"],
-  async run({ workspace, responses, undo }, { home }) {
-    (await openWorkspace(home, workspace)).setSkipped(responses.map(numberOf), !undo);
+  takes: { workspace: STRING, responses: z.array(ADDRESS), undo: FLAG },
+  async run({ workspace, responses, undo }, context) {
+    invoke(skip, { ids: responses.map(numberOf), undo }, await inWorkspace(workspace, context));
     return { [undo ? "restored" : "skipped"]: responses };
   },
 });
@@ -128,13 +122,4 @@ function entryOf(response: Response): object {
     problem: "problem" in response ? response.problem : undefined,
     skipped: skipped || undefined,
   };
-}
-
-export function selectionOf(name: string, typed: string | undefined) {
-  if (typed === undefined) return undefined;
-  const found = parseResponseQuery(typed);
-  if (found) return found;
-  throw new RoteError("invalid_arguments", `${name} must be a response and a query`, {
-    hint: "for instance @4{.items}",
-  });
 }

@@ -6,8 +6,8 @@ import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { plural, shellQuote } from "../../base/text.ts";
 import {
-  type Heading,
   type Match,
+  type OperationHeading,
   operationHeading,
   operationHeadings,
   probe,
@@ -29,7 +29,7 @@ import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./pa
 const MATCHES = 30;
 const LISTED_AT_ONCE = 200;
 
-type Entry = Heading & { adapter: string };
+type Entry = OperationHeading & { adapter: string };
 
 export async function adaptersPage(request: PageRequest): Promise<PageContent> {
   const { id, q: words = "" } = request.query;

@@ -1,6 +1,6 @@
 /** The list of Plays, and all about one of them. Nothing is fetched, and no spec's source is asked. */
 import { html } from "hono/html";
-import { openPlay } from "../../api/wiring.ts";
+import { openPlay } from "../../api/open_play.ts";
 import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { oneLine, plural, shellQuote } from "../../base/text.ts";

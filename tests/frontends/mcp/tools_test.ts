@@ -73,7 +73,7 @@ Deno.test("the tools", async (test) => {
         ["invalid_arguments", "show_trace", {}, /workspace is required/],
         ["invalid_arguments", "search_plays", { qurey: "x" }, /did you mean query/],
         ["invalid_arguments", "skip_responses", { workspace: "w", responses: ["x"] }, /such as @3/],
-        ["invalid_arguments", "call_operation", shopCall("listNotes", []), /must be object/],
+        ["invalid_arguments", "call_operation", shopCall("listNotes", []), /must be an object/],
         ["invalid_arguments", "call_operation", shopCall("listNotes", {}, { if: "x" }), /@4\{/],
         [
           "invalid_arguments",

@@ -1,8 +1,10 @@
-import { type AdapterInfo, addAdapter } from "../../../adapter_admin/manage.ts";
+import { type AdapterInfo } from "../../../adapter_admin/manage.ts";
 import { AUTH_FORMS } from "../../../adapters/auth.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { isPlainName } from "../../../base/home.ts";
 import { plural } from "../../../base/text.ts";
+import { addAdapter } from "../../../api/adapters.ts";
+import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 import { afterInstall } from "../shared/next_steps.ts";
 
@@ -36,7 +38,11 @@ export default command({
     const info: AdapterInfo & { note?: string } = source === undefined
       ? await (await import("./catalog/install.ts"))
         .installFromCatalog({ id, chosen: settings, approved: flags.yes }, context)
-      : await addAdapter(context.home, { id, spec: source, settings }, context.warn);
+      : await ask(
+        addAdapter,
+        { id, spec: source, baseUrl: flags["base-url"], auth: flags.auth },
+        context,
+      );
     const place = info.base_url === null ? "" : ` at ${info.base_url}`;
     return {
       data: info,

@@ -1,4 +1,5 @@
-import { configureAdapter } from "../../../adapter_admin/manage.ts";
+import { setAdapter } from "../../../api/adapters.ts";
+import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -11,13 +12,13 @@ export default command({
     "rote adapter set gitea write_guard audit",
     "rote adapter set gitea base_url https://new.example.com/api/v1 --move-credential",
   ],
-  async run([id, key, value], flags, { home, warn }) {
+  async run([id, key, value], flags, context) {
     const request = {
       id: id!,
       settings: { [key!]: value! },
       moveCredential: flags["move-credential"],
     };
-    const info = await configureAdapter(home, request, warn);
+    const info = await ask(setAdapter, request, context);
     return { data: info, text: `${info.id}: ${key} is set` };
   },
 });

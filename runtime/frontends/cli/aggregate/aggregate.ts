@@ -1,4 +1,3 @@
-import { secretCheck } from "../../../api/wiring.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { parseJson } from "../../../base/json.ts";
 import { aggregate } from "../../../workspace/aggregate.ts";
@@ -40,7 +39,6 @@ export default command({
     const { ids, output } = await aggregate(
       await currentWorkspace(home, workspace),
       request,
-      secretCheck(home),
     );
     return {
       data: () => ({ ids, values: [parseJson(output)] }),

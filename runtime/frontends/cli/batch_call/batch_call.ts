@@ -1,10 +1,9 @@
-import { batchInWorkspace } from "../../../actions/call/batch.ts";
+import * as api from "../../../api/calls.ts";
 import type { Json } from "../../../base/json.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
-import { CALL_FLAGS, type CallFlags, dryRun, outcomeOf, requestOf } from "../call/call.ts";
+import { CALL_FLAGS, type CallFlags, callOptionsOf, dryRun, outcomeOf } from "../call/call.ts";
 import { command, type Context, type Outcome } from "../command.ts";
 import { readJson, wrongInput } from "../input.ts";
-import { interruptibleRecording } from "../interrupt.ts";
+import { askInterruptibly } from "../interrupt.ts";
 import { BATCH, callOf } from "../post/json_rpc.ts";
 
 export default command({
@@ -28,20 +27,14 @@ export async function batch(
   if (!Array.isArray(calls) || calls.length === 0) {
     throw wrongInput("a batch is a list of one call or more", BATCH);
   }
-  const requests = calls.map((call, at) => {
-    const request = callOf(adapter, call, "tool_name");
-    if (!request) {
-      throw wrongInput(`call ${at} must have a tool_name, its arguments, and nothing else`, BATCH);
-    }
-    return requestOf(request, flags);
+  const targets = calls.map((call, at) => {
+    const target = callOf(adapter, call, "tool_name");
+    if (target) return target;
+    throw wrongInput(`call ${at} must have a tool_name, its arguments, and nothing else`, BATCH);
   });
-  if (flags["dry-run"]) return dryRun(requests, flags, context);
-  const workspace = await currentWorkspace(context.home, context.workspace);
-  const result = await interruptibleRecording(
-    workspace,
-    (options) =>
-      batchInWorkspace(workspace, requests, { ...flags, ...options, parallel, warn: context.warn }),
-  );
+  const input = { ...callOptionsOf(flags), calls: targets };
+  if (flags["dry-run"]) return dryRun(input, context);
+  const result = await askInterruptibly(api.batch, { ...input, parallel }, context);
   const outcome = outcomeOf(adapter, result);
   return { ...outcome, hints: outcome.hints && [`rote @${result.id} '.results[0].result'`] };
 }

@@ -5,5 +5,5 @@ export default command({
   summary: "Go back one page, or close a tab that a link opened",
   flags: COMMON,
   examples: ["rote browse back"],
-  run: (_words, flags, context) => act("back", {}, { flags, context }),
+  run: (_words, flags, context) => act({ op: "back" }, flags, context),
 });

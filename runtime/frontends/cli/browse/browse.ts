@@ -16,7 +16,11 @@ export default command({
   ],
   async run([url, ...extra], flags, context) {
     if (extra.length > 0 || /^[a-z]+$/i.test(url!) && url !== "localhost") await refuseVerb(url!);
-    return act("navigate", { url }, { flags, context });
+    return act(
+      { op: "navigate", url: url!, profile: flags.profile, headed: flags.headed },
+      flags,
+      context,
+    );
   },
 });
 

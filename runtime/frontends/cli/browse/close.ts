@@ -1,12 +1,12 @@
-import { closeBrowser } from "../../../actions/browser/recording.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
+import { closeBrowser } from "../../../api/browser.ts";
+import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 
 export default command({
   summary: "Close the workspace's browser, which forgets every login that was not saved",
   examples: ["rote browse close"],
-  async run(_words, _flags, { home, workspace }) {
-    const closed = await closeBrowser(await currentWorkspace(home, workspace));
+  async run(_words, _flags, context) {
+    const { closed } = await ask(closeBrowser, {}, context);
     return { data: { closed }, text: closed ? "closed the browser" : "no browser is open" };
   },
 });

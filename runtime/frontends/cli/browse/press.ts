@@ -1,6 +1,6 @@
 import { isRef } from "../../../actions/browser/snapshot/elements.ts";
 import { command } from "../command.ts";
-import { act, ACTING, refIn } from "./action.ts";
+import { act, ACTING } from "./action.ts";
 
 export default command({
   takes: "KEY [REF]",
@@ -9,6 +9,6 @@ export default command({
   examples: ["rote browse press Enter", "rote browse press Control+a e7"],
   run(words, flags, context) {
     const [key, ref] = words.length === 2 && isRef(words[0]!) ? words.toReversed() : words;
-    return act("press", { key, ref: ref && refIn(ref) }, { flags, context });
+    return act({ op: "press", key: key!, ref }, flags, context);
   },
 });

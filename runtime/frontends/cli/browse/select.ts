@@ -1,5 +1,5 @@
 import { command } from "../command.ts";
-import { act, ACTING, refIn } from "./action.ts";
+import { act, ACTING } from "./action.ts";
 
 export default command({
   takes: "REF OPTION...",
@@ -7,5 +7,5 @@ export default command({
   flags: ACTING,
   examples: ["rote browse select e5 Norway"],
   run: ([ref, ...options], flags, context) =>
-    act("select", { ref: refIn(ref!), options }, { flags, context }),
+    act({ op: "select", ref: ref!, options }, flags, context),
 });

@@ -5,5 +5,5 @@ export default command({
   summary: "Keep the page as it is now",
   flags: COMMON,
   examples: ["rote browse snapshot"],
-  run: (_words, flags, context) => act("snapshot", {}, { flags, context }),
+  run: (_words, flags, context) => act({ op: "snapshot" }, flags, context),
 });

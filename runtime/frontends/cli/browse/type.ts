@@ -1,6 +1,5 @@
-import { RoteError } from "../../../base/errors.ts";
 import { command } from "../command.ts";
-import { act, ACTING, refIn } from "./action.ts";
+import { act, ACTING } from "./action.ts";
 
 export default command({
   takes: "REF [TEXT]",
@@ -15,10 +14,6 @@ export default command({
     "rote browse type e7 '$city' --submit",
     "rote browse type e9 --secret shop-password",
   ],
-  run([ref, text], { secret, submit, ...flags }, context) {
-    if ((text === undefined) === (secret === undefined)) {
-      throw new RoteError("usage", "browse type needs either TEXT or --secret NAME");
-    }
-    return act("type", { ref: refIn(ref!), text, secret, submit }, { flags, context });
-  },
+  run: ([ref, text], { secret, submit, ...flags }, context) =>
+    act({ op: "type", ref: ref!, text, secret, submit }, flags, context),
 });

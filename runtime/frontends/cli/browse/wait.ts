@@ -22,6 +22,6 @@ export default command({
     }
     given[key] ??= word;
     const pause = /^\d{1,7}$/.test(given.ms ?? "") ? Number(given.ms) : given.ms;
-    return act("wait", { ...given, ms: pause }, { flags, context });
+    return act({ op: "wait", ...given, ms: pause }, flags, context);
   },
 });

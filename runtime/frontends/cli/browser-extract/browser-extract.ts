@@ -1,8 +1,8 @@
-import { extractFrom } from "../../../actions/browser/recording.ts";
+import { extract } from "../../../api/browser.ts";
 import { byteSize } from "../../../base/format.ts";
 import { type Json, type JsonObject, stringifyJson } from "../../../base/json.ts";
 import { byteLength, clip, oneLine, plural } from "../../../base/text.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
+import { ask } from "../ask.ts";
 import { command, responseNumber } from "../command.ts";
 
 const SHOWN_CHARACTERS = 1000;
@@ -22,16 +22,15 @@ export default command({
     "rote browser-extract @2 links --within main",
     "rote browser-extract @2 \"button[type='submit']\"",
   ],
-  async run([address, what], { within, columns, literal }, { home, workspace }) {
-    const template = {
+  async run([address, what], { within, columns, literal }, context) {
+    const input = {
+      id: responseNumber(address!),
       what: what!,
-      ...within !== undefined && { within },
-      ...columns !== undefined && { columns: columns.split(",").map((name) => name.trim()) },
-    };
-    const request = { id: responseNumber(address!), template };
-    const { id, value } = await extractFrom(await currentWorkspace(home, workspace), request, {
+      within,
+      columns: columns?.split(",").map((name) => name.trim()),
       literal,
-    });
+    };
+    const { id, value } = await ask(extract, input, context);
     const bytes = byteLength(stringifyJson(value));
     const lines = typeof value === "string" ? value.split("\n") : (value as Json[]).map(entryLine);
     const count = plural(lines.length, typeof value === "string" ? "line" : "item");
@@ -41,7 +40,7 @@ export default command({
     );
     const isWhole = shown.length === lines.length && !shown.some((line) => line.endsWith("…"));
     return {
-      data: { id, source: request.id, count: lines.length, bytes },
+      data: { id, source: input.id, count: lines.length, bytes },
       text: [
         `@${id} ${count}, ${byteSize(bytes)}`,
         ...shown,

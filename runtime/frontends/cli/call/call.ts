@@ -1,17 +1,17 @@
-import type { CallRequest } from "../../../actions/call/checked_call.ts";
 import type { CallResult } from "../../../actions/call/gateway.ts";
-import { callInWorkspace, previewInWorkspace } from "../../../actions/call/workspace_call.ts";
+import { call, type CallOptionInput, type CallTargetInput } from "../../../api/call.ts";
+import { hasRules, type RuleInput } from "../../../api/rules.ts";
 import { byteSize } from "../../../base/format.ts";
 import { asText, isObject, JSON_STRING, type JsonObject } from "../../../base/json.ts";
 import { byteLength } from "../../../base/text.ts";
 import { queryToTry, shapeOf } from "../../../query/preview.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
-import type { Rules } from "../../../workspace/rules.ts";
+import { ask, workspaceFor } from "../ask.ts";
+import { command, type Context, type FlagValues, type Outcome } from "../command.ts";
+import { inputOf } from "../flag_input.ts";
+import { readJson, wrongInput } from "../input.ts";
+import { askInterruptibly } from "../interrupt.ts";
+import { notDone, RULE_FLAGS, ruleInputOf } from "../shared/rule_flags.ts";
 import { adviceAfter, coverageAdvice } from "./advice.ts";
-import { type Advice, command, type Context, type FlagValues, type Outcome } from "../command.ts";
-import { readJson, wholeNumber, wrongInput } from "../input.ts";
-import { interruptibleOnceWriting, interruptibleRecording } from "../interrupt.ts";
-import { notDone, RULE_FLAGS, rulesOf } from "../shared/rule_flags.ts";
 
 /** Up to this many bytes, the response costs about as little to read as a description of it. */
 const SHOWN_WHOLE = 600;
@@ -46,75 +46,50 @@ export default command({
   async run([adapter, operation, typed = "{}"], flags, context) {
     const given = await readJson(typed, EXAMPLE);
     if (!isObject(given)) throw wrongInput("they are JSON, but not an object", EXAMPLE);
-    const request = requestOf(
-      { adapter: adapter!, operation: operation!, arguments: given },
-      flags,
-    );
-    const rules = rulesOf(flags);
-    return rules
-      ? ruledCall(request, { ...flags, rules }, context)
-      : callOne(request, flags, context);
+    const target = { adapter: adapter!, operation: operation!, arguments: given };
+    return callOne(target, flags, context, ruleInputOf(flags));
   },
 });
 
-export function requestOf(request: CallRequest, flags: CallFlags): CallRequest {
-  const { items } = flags;
-  const maxPages = wholeNumber("max-pages", flags["max-pages"]);
-  const pages = flags["all-pages"] || items !== undefined || maxPages !== undefined;
-  return { ...request, paging: pages ? { items, maxPages } : undefined };
+export function callOptionsOf(flags: CallFlags): CallOptionInput {
+  const { dryRun: _dryRun, session: _session, ...options } = inputOf(CALL_FLAGS, flags);
+  return options;
 }
 
 export async function callOne(
-  request: CallRequest,
+  target: CallTargetInput,
   flags: CallFlags,
   context: Context,
+  rules: RuleInput = {},
 ): Promise<Outcome> {
-  if (flags["dry-run"]) return dryRun([request], flags, context);
-  const workspace = await currentWorkspace(context.home, context.workspace);
-  const [result] = await interruptibleOnceWriting(
-    workspace,
-    (options) =>
-      callInWorkspace(workspace, [request], { ...flags, ...options, warn: context.warn }),
-  );
-  const advice = context.advises && await adviceAfter(workspace, result!);
-  return withAdvice(outcomeOf(request.adapter, result!), advice);
-}
-
-function withAdvice(outcome: Outcome, advice: Advice | undefined | false): Outcome {
-  const { note, hints = [] } = advice || {};
-  return { ...outcome, note, hints: [...hints, ...outcome.hints ?? []] };
-}
-
-async function ruledCall(
-  request: CallRequest,
-  flags: CallFlags & { rules: Rules },
-  context: Context,
-): Promise<Outcome> {
-  const { callUnderRules, ruledRequests } = await import("../../../engine/rules/call.ts");
-  const workspace = await currentWorkspace(context.home, context.workspace);
-  if (flags["dry-run"]) {
-    const { requests } = await ruledRequests(workspace, request, flags.rules);
-    return dryRun(requests, { ...flags, literal: true }, context);
-  }
-  const result = await interruptibleRecording(
-    workspace,
-    (options) => callUnderRules(workspace, request, { ...flags, ...options, warn: context.warn }),
-  );
-  const outcome = outcomeOf(request.adapter, result);
-  const text = result.times > 0 ? outcome.text : notDone(result.id, flags.rules, result.payload);
-  const advice = context.advises && !result.error &&
-    await coverageAdvice(context.home, { ...request, operation: result.operation });
-  const data = () => ({ ...outcome.data(), times: result.times });
-  return withAdvice({ ...outcome, text, data }, advice);
+  const options = { ...callOptionsOf(flags), ...rules };
+  if (flags["dry-run"]) return dryRun({ ...options, calls: [target] }, context);
+  const mayOnlyRead = !hasRules(rules);
+  const result = await askInterruptibly(call, { ...target, ...options }, context, { mayOnlyRead });
+  const { id, operation, payload, error, times } = result;
+  const outcome = outcomeOf(target.adapter, result);
+  const workspace = context.advises ? await workspaceFor(call, context) : undefined;
+  const advice = !workspace
+    ? undefined
+    : times === undefined
+    ? await adviceAfter(workspace, result)
+    : error
+    ? undefined
+    : await coverageAdvice(context.home, { ...target, operation });
+  return {
+    data: () => ({ ...outcome.data(), times }),
+    text: times === 0 ? notDone(id, rules, payload) : outcome.text,
+    error,
+    note: advice?.note,
+    hints: [...advice?.hints ?? [], ...outcome.hints ?? []],
+  };
 }
 
 export async function dryRun(
-  requests: CallRequest[],
-  flags: CallFlags,
+  input: CallOptionInput & RuleInput & { calls: CallTargetInput[] },
   context: Context,
 ): Promise<Outcome> {
-  const workspace = await currentWorkspace(context.home, context.workspace);
-  const previews = await previewInWorkspace(workspace, requests, { ...flags, warn: context.warn });
+  const previews = await ask((await import("../../../api/calls.ts")).preview, input, context);
   return { data: { requests: previews }, text: previews.map(previewText).join("\n\n") };
 }
 

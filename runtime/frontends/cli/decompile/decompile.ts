@@ -1,4 +1,5 @@
-import { findPlay, secretCheck } from "../../../api/wiring.ts";
+import { findPlay } from "../../../api/open_play.ts";
+import { refuseSecret } from "../../../vault/refuse_secret.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -12,7 +13,7 @@ export default command({
     const { workspaceIfAny } = await import("../replay/run_replay.ts");
     const play = await findPlay(home, target!, { warn });
     const [commands, parameters] = [decompile(play), play.parameters.map(({ name }) => name)];
-    await secretCheck(home)(commands.join("\n"), "a command");
+    await refuseSecret(home, commands.join("\n"), "a command");
     chooseForReplay(home, play, await workspaceIfAny(context));
     return {
       data: { name: play.name, parameters, commands },

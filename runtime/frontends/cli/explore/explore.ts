@@ -1,6 +1,7 @@
-import { explore } from "../../../actions/call/probe.ts";
+import { explore } from "../../../api/probe.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { shellQuote } from "../../../base/text.ts";
+import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { countOf, describe } from "../probe/probe.ts";
@@ -10,14 +11,18 @@ export default command({
   summary: "Find operations in all the installed adapters",
   flags: { limit: { value: "N", help: "How many matches to show (5)" } },
   examples: ['rote explore "create a calendar event"'],
-  run(words, flags, { home }) {
+  async run(words, flags, context) {
     const query = words.join(" ").trim();
     if (query === "") {
       throw new RoteError("usage", "explore needs words to look for", {
         hint: "rote inventory lists what is installed",
       });
     }
-    const matches = explore(home, { query, limit: wholeNumber("limit", flags.limit) });
+    const matches = await ask(
+      explore,
+      { query, limit: wholeNumber("limit", flags.limit) },
+      context,
+    );
     const blocks = matches.map((one) => `${one.score.toFixed(2)} ${one.adapter} ${describe(one)}`);
     const catalog = `rote adapter catalog search ${shellQuote(query)}`;
     return {

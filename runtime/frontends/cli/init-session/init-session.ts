@@ -3,6 +3,8 @@ import { sessionOf } from "../../../actions/call/workspace_call.ts";
 import { baseUrlOf, openAdapter } from "../../../adapters/adapter.ts";
 import { openSession } from "../../../adapters/mcp/request.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
+import { askBroker } from "../../broker/client.ts";
+import { frontEndHere } from "../ask.ts";
 import { command } from "../command.ts";
 import { needsNoSession, SESSION, sessionState } from "./session.ts";
 
@@ -12,6 +14,10 @@ export default command({
   flags: SESSION,
   examples: ["rote init-session adapter/notes"],
   async run([name], _flags, { home, workspace, warn }) {
+    if (frontEndHere() === "script") {
+      await askBroker({ type: "preflight", adapters: [name!] });
+      return { data: {} };
+    }
     const adapter = (await openAdapter(home, name!)).state();
     if (adapter.protocol !== "mcp") return needsNoSession(adapter);
     const session = sessionOf(await currentWorkspace(home, workspace));

@@ -1,44 +1,35 @@
+import { list } from "../../../api/workspace.ts";
 import { byteSize, table } from "../../../base/format.ts";
 import { parseJson } from "../../../base/json.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { marksOf, subjectOf } from "../../../workspace/descriptions.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
-import type { Binding, Response } from "../../../workspace/trace.ts";
+import type { Response } from "../../../workspace/trace.ts";
+import { ask, workspaceFor } from "../ask.ts";
 import { command } from "../command.ts";
 
 export default command({
   summary: "List the responses and variables of the workspace",
   examples: ["rote ls"],
-  async run(_words, _flags, { home, workspace: asked }) {
-    const workspace = await currentWorkspace(home, asked);
-    const { data, text } = listingOf({
-      name: workspace.name,
-      responses: workspace.responses(),
-      bindings: workspace.bindings(),
-    });
+  async run(_words, _flags, context) {
+    const { name, responses, bindings } = await ask(list, {}, context);
     const { pendingReminder } = await import("../../../lifecycle/drafts/pending.ts");
-    const reminder = pendingReminder(workspace);
+    const workspace = await workspaceFor(list, context);
+    const reminder = workspace && pendingReminder(workspace);
+    const variables = Object.fromEntries(
+      bindings.map(({ name, value }) => [name, parseJson(value)]),
+    );
+    const lines = [
+      `workspace ${name}`,
+      responses.length > 0 ? table(responses.map(rowOf)) : "no responses",
+      ...bindings.map(({ name, value }) => `$${name} = ${clip(value, 80)}`),
+      ...reminder ? [reminder] : [],
+    ];
     return {
-      data: { ...data, reminder },
-      text: [text, ...reminder ? [reminder] : []].join("\n"),
+      data: { workspace: name, responses: responses.map(entryOf), variables, reminder },
+      text: lines.join("\n"),
     };
   },
 });
-
-export function listingOf(
-  { name, responses, bindings }: { name: string; responses: Response[]; bindings: Binding[] },
-): { data: object; text: string } {
-  const variables = Object.fromEntries(bindings.map(({ name, value }) => [name, parseJson(value)]));
-  const lines = [
-    `workspace ${name}`,
-    responses.length > 0 ? table(responses.map(rowOf)) : "no responses",
-    ...bindings.map(({ name, value }) => `$${name} = ${clip(value, 80)}`),
-  ];
-  return {
-    data: { workspace: name, responses: responses.map(entryOf), variables },
-    text: lines.join("\n"),
-  };
-}
 
 export function entryOf(response: Response): object {
   const { id, kind, status, skipped, bytes } = response;

@@ -1,4 +1,3 @@
-import { secretCheck } from "../../../api/wiring.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
 import { setModel } from "../../../workspace/usage.ts";
 import { command } from "../command.ts";
@@ -11,7 +10,7 @@ export default command({
   examples: ["rote model set claude-sonnet-4-5 --provider anthropic"],
   async run([model], { provider }, { home, workspace: asked }) {
     const workspace = await currentWorkspace(home, asked);
-    await setModel(workspace, { model: model!, provider }, secretCheck(home));
+    await setModel(workspace, { model: model!, provider });
     return modelOutcome(workspace);
   },
 });

@@ -5,7 +5,7 @@ import type { Context, FlagValues, Outcome } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { standingOf, unfinished } from "./outcome.ts";
 import { SITE_FLAGS, type Target, withSetting } from "./target.ts";
-import { ask, BUDGET_FLAG } from "../play/run.ts";
+import { askForApproval, BUDGET_FLAG } from "../play/run.ts";
 
 export const CREW_FLAGS = {
   worker: { value: "INTELLIGENCE", help: "The row of config.yaml that does the work (default)" },
@@ -25,7 +25,8 @@ export function carry(
     worker: flags.worker ?? before.worker,
     verifier: flags.verifier ?? before.verifier,
   };
-  const approve = (effects: string[]) => flags.yes || (!context.json && ask(source.name, effects));
+  const approve = (effects: string[]) =>
+    flags.yes || (!context.json && askForApproval(source.name, effects));
   return withSetting(flags, context, async (setting) => {
     const tokenBudget = wholeNumber("token-budget", flags["token-budget"]);
     const { coordinator, context } = await runPlan(source, { earlier, start, limits, approve }, {

@@ -1,4 +1,5 @@
-import { openPlay, STEP_KINDS } from "../../../api/wiring.ts";
+import { openPlay } from "../../../api/open_play.ts";
+import { STEP_KINDS } from "../../step_kinds.ts";
 import { admitted, requireApproval } from "../../../engine/consent/approval.ts";
 import { prepare } from "../../../engine/prepare.ts";
 import { PlayStore } from "../../../plays/library/store.ts";

@@ -1,5 +1,5 @@
 import { changeLines } from "../../../actions/call/drift.ts";
-import { openPlay } from "../../../api/wiring.ts";
+import { openPlay } from "../../../api/open_play.ts";
 import { plural } from "../../../base/text.ts";
 import type { BlessResult } from "../../../lifecycle/drift/bless.ts";
 import { command } from "../command.ts";

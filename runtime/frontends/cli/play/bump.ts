@@ -1,4 +1,4 @@
-import { findPlay } from "../../../api/wiring.ts";
+import { findPlay } from "../../../api/open_play.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { listOf } from "../../../base/text.ts";
 import { command } from "../command.ts";

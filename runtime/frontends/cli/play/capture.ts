@@ -1,4 +1,4 @@
-import { secretCheck } from "../../../api/wiring.ts";
+import { refuseSecret } from "../../../vault/refuse_secret.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { oneLine, shellQuote } from "../../../base/text.ts";
 import { command, type Context } from "../command.ts";
@@ -26,6 +26,6 @@ export default command({
 export async function textOf(words: string[], what: string, { home }: Context): Promise<string> {
   const text = oneLine(words.join(" "));
   if (text === "") throw new RoteError("usage", `the ${what} is empty`);
-  await secretCheck(home)(text, `the ${what}`);
+  await refuseSecret(home, text, `the ${what}`);
   return text;
 }

@@ -1,4 +1,4 @@
-import { findPlay } from "../../../api/wiring.ts";
+import { findPlay } from "../../../api/open_play.ts";
 import { command } from "../command.ts";
 import { REPLAY_FLAGS, runReplay } from "../replay/run_replay.ts";
 import { pairsOf } from "../shared/allow_flags.ts";

@@ -6,7 +6,7 @@ export default command({
   examples: ["rote play graph latest-comments"],
   async run([target], _flags, { home, warn }) {
     const [play, { graphStepsOf }, { mermaidOf }, { Vault }] = await Promise.all([
-      (await import("../../../api/wiring.ts")).findPlay(home, target!, { warn }),
+      (await import("../../../api/open_play.ts")).findPlay(home, target!, { warn }),
       import("../../../views/play_steps.ts"),
       import("../../../views/mermaid.ts"),
       import("../../../vault/vault.ts"),

@@ -1,4 +1,4 @@
-import { openPlay } from "../../../api/wiring.ts";
+import { openPlay } from "../../../api/open_play.ts";
 import { command } from "../command.ts";
 import { choicesOf, INSTANCE_FLAGS, NAME_FLAGS } from "../shared/play_flags.ts";
 

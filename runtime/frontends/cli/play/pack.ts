@@ -1,4 +1,4 @@
-import { openPlay } from "../../../api/wiring.ts";
+import { openPlay } from "../../../api/open_play.ts";
 import { RoteError, unlessMissing } from "../../../base/errors.ts";
 import { absolutePath } from "../../../base/home.ts";
 import { shellQuote } from "../../../base/text.ts";

@@ -1,5 +1,6 @@
-import { openPlay } from "../../../api/wiring.ts";
+import { release } from "../../../api/plays.ts";
 import { shellQuote } from "../../../base/text.ts";
+import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
 
@@ -16,14 +17,9 @@ export default command({
     offline: NAME_FLAGS.offline,
   },
   examples: ["rote play release latest-comments", "rote play release digest --const state"],
-  async run([target], flags, { home, warn }) {
-    const setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
-    await using _gateway = setting.gateway;
-    const { release } = await import("../../../lifecycle/release/release.ts");
-    const { play, changed, runs } = await release(setting, {
-      target: target!,
-      constants: flags.const,
-    });
+  async run([target], flags, context) {
+    const input = { ...choicesOf(flags), play: target!, constants: flags.const };
+    const { play, changed, runs } = await ask(release, input, context);
     const { name, entry: path, version = null, digest } = play;
     const label = [name, version ?? []].flat().join(" ");
     return {

@@ -1,19 +1,19 @@
 import type { OutputMode } from "../../../../sdk/ts/messages.ts";
-import { openPlay, STEP_KINDS } from "../../../api/wiring.ts";
-import { reasonOf, RoteError } from "../../../base/errors.ts";
+import { STEP_KINDS } from "../../step_kinds.ts";
+import { run, type RunInput } from "../../../api/run.ts";
+import { RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
 import { listOf } from "../../../base/text.ts";
-import { givenValues, isFlag } from "../../../engine/inputs.ts";
-import { type Runner, runPlay, type RunRequest } from "../../../engine/run_play.ts";
-import { resolveValues, runInWorkspace } from "../../../engine/workspace_run.ts";
-import { originIn } from "../../../plays/format/browser_steps.ts";
+import { isFlag } from "../../../engine/inputs.ts";
+import type { RunRequest } from "../../../engine/run_play.ts";
 import { readsOwnWords } from "../../../plays/format/parameters.ts";
 import { isScriptExport, type Play } from "../../../plays/format/play.ts";
 import { currentWorkspaceName, openWorkspace } from "../../../workspace/locate.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
-import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
+import { ALLOW_FLAGS, allowInputOf } from "../shared/allow_flags.ts";
 import { command, type Context, type FlagValues, GLOBAL_FLAGS } from "../command.ts";
-import { wholeNumber } from "../input.ts";
+import { ask, frontEndHere } from "../ask.ts";
+import { inputOf } from "../flag_input.ts";
 import { interruptible } from "../interrupt.ts";
 import { interruptedRun } from "../shared/open_writes.ts";
 import { choicesOf, INSTANCE_FLAGS, NAME_FLAGS } from "../shared/play_flags.ts";
@@ -39,14 +39,9 @@ export const BUDGET_FLAG = {
   "token-budget": { value: "N", help: "Ask no model again once the run has used this many tokens" },
 } as const;
 
-const FLAGS = {
-  output: { value: "MODE", help: "human (the default), summary, or json for the bare result" },
+/** Those that are inputs of the operation as they stand. */
+const RUN_FLAGS = {
   yes: { short: "y", help: "Approve what it does, and the adapters that it would create" },
-  approve: {
-    value: "DIGEST",
-    help: "Approve it only if it has this digest, as play inspect shows it",
-  },
-  "dry-run": { help: "Print the plan, and run nothing" },
   rehearse: { help: "Do the reads, and print the writes without sending them" },
   resume: { value: "RUN", help: "Go on with that run, or the latest, and repeat no finished step" },
   "force-resume": { help: "Repeat a write whose outcome is unknown, and accept a changed Play" },
@@ -56,13 +51,22 @@ const FLAGS = {
   "check-output": { help: "Fail unless the result fits the Play's output.schema" },
   literal: { help: "Take a value such as $name or @N{…} as typed" },
   ...BUDGET_FLAG,
-  ...NAME_FLAGS,
-  ...INSTANCE_FLAGS,
-  ...ALLOW_FLAGS,
-
   "allow-net": { help: "Let processes use the network" },
   "allow-origin": { value: "ORIGIN,…", list: true, help: "Let the browser reach these too" },
+} as const;
+
+const FLAGS = {
+  output: { value: "MODE", help: "human (the default), summary, or json for the bare result" },
+  "dry-run": { help: "Print the plan, and run nothing" },
+  approve: {
+    value: "DIGEST",
+    help: "Approve it only if it has this digest, as play inspect shows it",
+  },
+  ...RUN_FLAGS,
+  ...ALLOW_FLAGS,
   "allow-all": { short: "A", help: "All that the frontmatter declares, which a Play has anyway" },
+  ...NAME_FLAGS,
+  ...INSTANCE_FLAGS,
   ...LABEL_FLAGS,
   ...QUEUE_FLAGS,
   detach: { help: "On Temporal: print the id of the run, and do not wait for it" },
@@ -86,69 +90,69 @@ export default command({
     "rote deno run --allow-all ~/.rote/flows/latest-comments/main.ts lab gamma",
   ],
   explain: async ([target], context) => (await import("./view.ts")).playHelp(context, target!),
-  run([target, ...words], flags, context) {
+  async run([target, ...words], flags, context) {
+    if (isFlag(target!)) await refuseStrayFlags([target!]);
+    const own = words.slice(0, words.length - context.afterDashes.length);
+    if (frontEndHere() === "stage") {
+      await refuseStrayFlags(own);
+      const { output: _output, ...given } = inputOf(FLAGS, flags);
+      const input = { ...given, play: target!, words };
+      return (await import("./run_in_stage.ts")).runInStage(input, context);
+    }
     let started: string | undefined;
     const aftermath = () =>
       started === undefined
         ? undefined
         : interruptedRun(context.home, started, ["play", "run", target!, "--resume", started]);
     return interruptible(async (signal) => {
-      const { home, json, warn } = context;
+      const { home, json } = context;
       const asked = modeOf(flags.output);
-      if (isFlag(target!)) await refuseStrayFlags([target!]);
       // Opening a Play may pull it, so a missing package is reported first.
       if (flags.temporal !== undefined && !flags["dry-run"]) await temporalClient();
-      const setting = await openPlay(home, target!, {
-        ...choicesOf(flags),
-        makesAdapters: flags.yes,
-        rehearse: flags.rehearse,
-        unconfined: flags["no-sandbox"],
-        allowed: { ...allowedBy(flags), net: flags["allow-net"] },
-        origins: flags["allow-origin"].map(allowedOrigin),
-        tokenBudget: wholeNumber("token-budget", flags["token-budget"]),
-        signIn: json || !Deno.stdin.isTerminal() ? undefined : (id) => signIn(home, id),
-        signal,
-        warn,
-      });
-      await using _gateway = setting.gateway;
-      const mode = asked ?? (isScriptExport(setting.play) ? "json" : "human");
-      await refuseStrayFlags(
-        words.slice(0, words.length - context.afterDashes.length),
-        setting.play,
+      await using pending = await ask(
+        run,
+        { ...runInputOf(flags), play: target!, words },
+        context,
+        {
+          workspace: flags["dry-run"] ? undefined : await workspaceOf(context),
+          signIn: json || !Deno.stdin.isTerminal() ? undefined : (id) => signIn(home, id),
+          signal,
+        },
       );
+      const { setting, request: { resume } } = pending;
+      const mode = asked ?? (isScriptExport(setting.play) ? "json" : "human");
+      await refuseStrayFlags(own, setting.play);
       if (flags["dry-run"]) return (await import("./view.ts")).plan(setting, words);
       const request: RunRequest = {
-        ...requestOf(flags),
-        words,
         mode: json ? "json" : mode,
         animate: Deno.stderr.isTerminal(),
         onLog: logFromFlow,
         onStart: ({ id }) => started = id,
         onEvent: wantsProgress() ? showProgress : undefined,
-        approve: (effects) => flags.yes || (!json && ask(setting.play.name, effects)),
+        approve: (effects) => flags.yes || (!json && askForApproval(setting.play.name, effects)),
       };
-      const remote = request.resume || flags.temporal === "" || REMOTE_FLAGS.some((name) =>
-          flags[name]
-        )
-        ? await (await import("../shared/temporal_runs.ts")).remoteFor(
-          setting,
-          flags,
-          request.resume?.run,
-        )
+      const remote = resume || flags.temporal === "" || REMOTE_FLAGS.some((name) => flags[name])
+        ? await (await import("../shared/temporal_runs.ts")).remoteFor(setting, flags, resume?.run)
         : undefined;
-      const workspace = await workspaceOf(context);
-      const given = workspace &&
-        await resolveValues(workspace, givenValues(setting.play, words), flags);
-      if (flags.detach) return remote!.detach({ ...request, values: given?.values });
-      const runner: Runner = remote?.run ?? ((whole) => runPlay(setting, STEP_KINDS, whole));
-      const keepsResponses = flags["inference-id"] !== undefined;
-      const run = given
-        ? await runInWorkspace(setting, runner, { ...request, workspace, given, keepsResponses })
-        : await runner(request);
-      return outcomeOfRun(run, { setting, target: target!, mode, json });
+      if (flags.detach) {
+        return remote!.detach({ ...pending.request, ...request, values: await pending.values() });
+      }
+      const done = await pending.start(remote?.run ?? STEP_KINDS, request);
+      return outcomeOfRun(done, { setting, target: target!, mode, json });
     }, aftermath);
   },
 });
+
+function runInputOf(flags: RunFlags): Omit<RunInput, "play"> {
+  const labels = Object.keys(LABEL_FLAGS)
+    .map((name) => [name.replace("-", "_"), flags[name as keyof typeof LABEL_FLAGS]]);
+  return {
+    ...inputOf(RUN_FLAGS, flags),
+    ...allowInputOf(flags),
+    ...choicesOf(flags),
+    labels: Object.fromEntries(labels.filter(([, value]) => value !== undefined)),
+  };
+}
 
 /** A Play needs no workspace, so one that cannot be opened stops no run. */
 async function workspaceOf({ home, workspace, warn }: Context): Promise<Workspace | undefined> {
@@ -161,36 +165,11 @@ async function workspaceOf({ home, workspace, warn }: Context): Promise<Workspac
   }
 }
 
-function allowedOrigin(text: string): string {
-  try {
-    return originIn(text, "--allow-origin");
-  } catch (error) {
-    throw new RoteError("usage", reasonOf(error));
-  }
-}
-
 function modeOf(output: string | undefined): OutputMode | undefined {
   if (output === undefined) return undefined;
   const mode = MODES.find((one) => one === output.toLowerCase());
   if (mode) return mode;
   throw new RoteError("usage", `--output must be ${listOf(MODES, "or")}, got "${output}"`);
-}
-
-function requestOf(flags: RunFlags): Partial<RunRequest> {
-  const { "force-resume": force, "assume-done": assumeDone } = flags;
-  const run = flags.resume ?? (force || assumeDone.length > 0 ? "latest" : undefined);
-  if (run !== undefined && flags.rehearse) {
-    throw new RoteError("usage", "a rehearsal starts afresh, so it cannot resume a run");
-  }
-  const labels = Object.keys(LABEL_FLAGS)
-    .map((name) => [name.replace("-", "_"), flags[name as keyof typeof LABEL_FLAGS]]);
-  return {
-    resume: run === undefined ? undefined : { run, force, assumeDone },
-    maxConcurrency: wholeNumber("max-concurrency", flags["max-concurrency"]),
-    keepGoing: flags["keep-going"] || undefined,
-    checkOutput: flags["check-output"],
-    labels: Object.fromEntries(labels.filter(([, value]) => value !== undefined)),
-  };
 }
 
 /** A flow may have flags of its own, but a mistyped --rehearse must not end in a real write. */
@@ -224,7 +203,7 @@ async function mayReadFlags(play: Play): Promise<boolean> {
   return !isExported(Deno.readTextFileSync(play.entry));
 }
 
-export async function ask(name: string, effects: string[]): Promise<boolean> {
+export async function askForApproval(name: string, effects: string[]): Promise<boolean> {
   const { askYesOrNo } = await import("../prompts.ts");
   const question = "Allow it, for this run and later ones with any input?";
   return askYesOrNo(`${[`${name} will`, ...effects].join("\n  ")}\n${question}`);

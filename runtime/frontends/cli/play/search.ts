@@ -1,5 +1,7 @@
+import { searchPlays } from "../../../api/plays.ts";
 import { table } from "../../../base/format.ts";
 import { shellQuote } from "../../../base/text.ts";
+import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { cellsOf } from "./list.ts";
@@ -11,12 +13,10 @@ export default command({
   summary: "Find released Plays by what they do; with no words, list them all",
   flags: { limit: { value: "N", help: `The most matches to show (${MATCHES_SHOWN})` } },
   examples: ['rote play search "latest comments of a repository"'],
-  async run(words, flags, { home, warn }) {
-    const { isReleased, listCards } = await import("../../../lifecycle/search/summaries.ts");
-    const { rank } = await import("../../../lifecycle/search/search.ts");
+  async run(words, flags, context) {
     const query = words.join(" ").trim();
     const limit = wholeNumber("limit", flags.limit) ?? (query ? MATCHES_SHOWN : Infinity);
-    const found = rank((await listCards(home, warn)).filter(isReleased), query);
+    const found = await ask(searchPlays, { query }, context);
     const matches = found.slice(0, limit);
     const data = { query, total: found.length, matches };
     if (!matches[0]) {

@@ -1,4 +1,4 @@
-import { openPlay } from "../../../api/wiring.ts";
+import { openPlay } from "../../../api/open_play.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { plural } from "../../../base/text.ts";
 import { admitted } from "../../../engine/consent/approval.ts";

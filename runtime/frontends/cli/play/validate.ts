@@ -1,4 +1,4 @@
-import { openPlay } from "../../../api/wiring.ts";
+import { openPlay } from "../../../api/open_play.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { oneLine, plural } from "../../../base/text.ts";

@@ -1,5 +1,5 @@
 /** Shows a Play without running it: its help, its inspection and its plan. */
-import { findPlay } from "../../../api/wiring.ts";
+import { findPlay } from "../../../api/open_play.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { clip, oneLine, shellQuote } from "../../../base/text.ts";
 import { givenValues, resolveInputs } from "../../../engine/inputs.ts";

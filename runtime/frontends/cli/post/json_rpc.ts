@@ -1,7 +1,9 @@
-import type { CallRequest } from "../../../actions/call/checked_call.ts";
 import { openAdapter, storeOf } from "../../../adapters/adapter.ts";
+import type { CallTargetInput } from "../../../api/call.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { asText, isObject, type Json, type JsonObject } from "../../../base/json.ts";
+import { adapterOf } from "../../../plays/format/play.ts";
+import { frontEndHere } from "../ask.ts";
 import type { Context } from "../command.ts";
 import { readJson, wrongInput } from "../input.ts";
 
@@ -11,7 +13,7 @@ export const BODY =
 
 /** What a JSON-RPC body asks for. */
 type Action =
-  | { kind: "call"; request: CallRequest }
+  | { kind: "call"; request: CallTargetInput }
   | { kind: "batch"; adapter: string; calls: Json; parallel: boolean }
   | { kind: "probe"; adapter: string; query: string; limit?: string };
 
@@ -20,8 +22,9 @@ export async function actionOf(
   typed: string,
   { home }: Context,
 ): Promise<Action> {
-  const installed = await openAdapter(home, endpoint);
-  const adapter = installed.id;
+  // The home of a script has no adapters: only the run that makes its calls knows them.
+  const installed = frontEndHere() === "script" ? undefined : await openAdapter(home, endpoint);
+  const adapter = installed?.id ?? adapterOf(endpoint);
   const body = await readJson(typed, BODY);
   const { method, params = {} } = isObject(body) ? body : {} as JsonObject;
   if (typeof method !== "string" || !isObject(params)) {
@@ -29,7 +32,7 @@ export async function actionOf(
   }
   if (method === "tools/list") return { kind: "probe", adapter, query: "", limit: "999999999" };
   if (method !== "tools/call") {
-    if (installed.operation(method)?.auxiliary) {
+    if (installed?.operation(method)?.auxiliary) {
       return { kind: "call", request: { adapter, operation: method, arguments: params } };
     }
     throw new RoteError("not_found", `${adapter} does not take the method ${method}`, {
@@ -41,7 +44,7 @@ export async function actionOf(
   if (!direct) throw wrongInput("params must have a name, its arguments, and nothing else", BODY);
   // The tools ID_probe, ID_call and ID_batch_call stand for the commands of those names.
   const [, prefix = "", verb] = /^(.+?)_(probe|call|batch_call)$/.exec(direct.operation) ?? [];
-  if (storeOf(prefix) !== storeOf(adapter) || installed.operation(direct.operation)) {
+  if (storeOf(prefix) !== storeOf(adapter) || installed?.operation(direct.operation)) {
     return { kind: "call", request: direct };
   }
   const { query = "", limit, calls = null, parallel } = direct.arguments;
@@ -62,7 +65,11 @@ export async function actionOf(
   );
 }
 
-export function callOf(adapter: string, call: Json, nameKey: string): CallRequest | undefined {
+export function callOf(
+  adapter: string,
+  call: Json,
+  nameKey: string,
+): Required<CallTargetInput> | undefined {
   if (!isObject(call)) return undefined;
   const { [nameKey]: operation, arguments: given = {}, ...rest } = call;
   const fits = typeof operation === "string" && isObject(given) && Object.keys(rest).length === 0;

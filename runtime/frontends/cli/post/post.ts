@@ -1,6 +1,6 @@
 import { RoteError } from "../../../base/errors.ts";
 import { batch } from "../batch_call/batch_call.ts";
-import { CALL_FLAGS, callOne, requestOf } from "../call/call.ts";
+import { CALL_FLAGS, callOne } from "../call/call.ts";
 import { command } from "../command.ts";
 import probe from "../probe/probe.ts";
 import { actionOf, BODY } from "./json_rpc.ts";
@@ -12,7 +12,7 @@ export default command({
   examples: [`rote POST adapter/shop '${BODY}'`, `rote POST /shop '{"method": "tools/list"}'`],
   async run([endpoint, typed], flags, context) {
     const action = await actionOf(endpoint!, typed!, context);
-    if (action.kind === "call") return callOne(requestOf(action.request, flags), flags, context);
+    if (action.kind === "call") return callOne(action.request, flags, context);
     if (action.kind === "batch") return batch(action, flags, context);
     if (flags["dry-run"]) {
       throw new RoteError("usage", "--dry-run is for calls; a probe sends nothing");

@@ -1,8 +1,9 @@
-import { type Findings, type Heading, type Match, probe } from "../../../actions/call/probe.ts";
+import type { Match, OperationHeading, ProbeResult } from "../../../actions/call/probe.ts";
 import { describeType } from "../../../adapters/search/signature.ts";
+import { probe } from "../../../api/probe.ts";
 import { table } from "../../../base/format.ts";
 import { plural } from "../../../base/text.ts";
-import { currentWorkspaceName, openWorkspace } from "../../../workspace/locate.ts";
+import { ask, workspaceFor } from "../ask.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { adviceOn } from "./advice.ts";
@@ -22,12 +23,9 @@ export default command({
     'rote gitea_probe "list the issues of a repository"',
     "rote gitea_probe issueListIssues",
   ],
-  async run([adapter, ...words], flags, { home, workspace: asked }) {
+  async run([adapter, ...words], flags, context) {
     const [query, limit] = [words.join(" ").trim(), wholeNumber("limit", flags.limit)];
-    const name = currentWorkspaceName(home, asked);
-    const workspace = name === undefined ? undefined : await openWorkspace(home, name);
-    const request = { adapter: adapter!, query, limit, workspace };
-    const { required, ...data } = await probe(home, request);
+    const { required, ...data } = await ask(probe, { adapter: adapter!, query, limit }, context);
     const { total, matches: [match] } = data;
     const text = probeText(data, query);
     if (!match || !query) {
@@ -39,12 +37,13 @@ export default command({
         hints: total <= LONGEST_LISTING ? [`rote tools adapter/${adapter}`] : [],
       };
     }
+    const workspace = await workspaceFor(probe, context);
     return { data, text, ...adviceOn({ adapter: adapter!, match, required }, workspace) };
   },
 });
 
-export function probeText(
-  { id, total, matches }: Findings,
+function probeText(
+  { id, total, matches }: ProbeResult,
   query: string,
 ): string {
   const count = query ? countOf(matches) : `${matches.length} of ${plural(total, "operation")}`;
@@ -55,7 +54,7 @@ export function countOf({ length }: Match[]): string {
   return length === 1 ? "1 match" : `${length || "no"} matches`;
 }
 
-export function headline({ name, method, path, write }: Heading): string {
+export function headline({ name, method, path, write }: OperationHeading): string {
   return `${name}  ${`${method} ${path}`.trim()}${write ? "  (write)" : ""}`;
 }
 

@@ -6,7 +6,7 @@ import type { RuledProcess } from "../../../engine/rules/process.ts";
 import type { LeaseState } from "../../../actions/process/background.ts";
 import type { Executed } from "../../../actions/process/execute.ts";
 import { processError } from "../../../actions/process/recording.ts";
-import type { Rules } from "../../../workspace/rules.ts";
+import type { RuleInput } from "../../../api/rules.ts";
 import type { Outcome } from "../command.ts";
 import { byteSize, duration } from "../../../base/format.ts";
 import { notDone } from "../shared/rule_flags.ts";
@@ -52,7 +52,7 @@ export function processOutcome(
 
 export function ruledOutcome(
   { id, payload, times, first, error }: RuledProcess,
-  rules: Rules,
+  rules: RuleInput,
 ): Outcome {
   const data = { id, status: error ? "failed" : "completed", times };
   if (!first) return { data, error, text: error ? `@${id} failed` : notDone(id, rules, payload) };

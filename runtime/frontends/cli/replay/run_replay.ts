@@ -1,5 +1,6 @@
 /** What `rote replay` and `rote play fork --replay` share. */
-import { openPlay, STEP_KINDS } from "../../../api/wiring.ts";
+import { openPlay } from "../../../api/open_play.ts";
+import { STEP_KINDS } from "../../step_kinds.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { plural } from "../../../base/text.ts";

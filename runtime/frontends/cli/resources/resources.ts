@@ -1,6 +1,6 @@
-import { callInWorkspace } from "../../../actions/call/workspace_call.ts";
 import { openAdapter } from "../../../adapters/adapter.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
+import { call } from "../../../api/call.ts";
+import { ask } from "../ask.ts";
 import { CALL_FLAGS, outcomeOf } from "../call/call.ts";
 import { command } from "../command.ts";
 
@@ -14,8 +14,7 @@ export default command({
     if (!adapter.operation("resources/list")?.auxiliary) {
       return { data: { id: null }, text: `${adapter.id} has no resources` };
     }
-    const request = { adapter: adapter.id, operation: "resources/list", arguments: {} };
-    const workspace = await currentWorkspace(context.home, context.workspace);
-    return outcomeOf(adapter.id, (await callInWorkspace(workspace, [request], context))[0]!);
+    const input = { adapter: adapter.id, operation: "resources/list" };
+    return outcomeOf(adapter.id, await ask(call, input, context));
   },
 });

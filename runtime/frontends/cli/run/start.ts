@@ -1,6 +1,6 @@
 import { Gateway } from "../../../actions/call/gateway.ts";
 import type { AssemblyRun, AssemblyRunHooks } from "../../../agents/assemblies/run/run_assembly.ts";
-import { STEP_KINDS } from "../../../api/wiring.ts";
+import { STEP_KINDS } from "../../step_kinds.ts";
 import { reasonOf, RoteError } from "../../../base/errors.ts";
 import { absolutePath } from "../../../base/home.ts";
 import { isJsonText, parseJson } from "../../../base/json.ts";
@@ -13,7 +13,7 @@ import { wholeNumber } from "../input.ts";
 import { interruptible } from "../interrupt.ts";
 import { interruptedRun } from "../shared/open_writes.ts";
 import { OPTION_FLAGS, optionsOf } from "../shared/option_flags.ts";
-import { ask, BUDGET_FLAG } from "../play/run.ts";
+import { askForApproval, BUDGET_FLAG } from "../play/run.ts";
 import { wantsProgress } from "../shared/run_outcome.ts";
 import { log, print } from "../terminal.ts";
 
@@ -100,7 +100,7 @@ export function running(
       allowed: { ...allowedBy(flags), net: flags["allow-net"] },
       unconfined: flags["no-sandbox"],
       tokenBudget: wholeNumber("token-budget", flags["token-budget"]),
-      approve: (effects) => flags.yes || (!json && ask(name, effects)),
+      approve: (effects) => flags.yes || (!json && askForApproval(name, effects)),
       onStart: (id) => started = id,
       onProgress: isWatched ? (line) => log(`  ${line}\n`) : undefined,
     });

@@ -2,6 +2,7 @@
 import { RoteError } from "../../../base/errors.ts";
 import type { Grant } from "../../../sandbox/grant.ts";
 import type { FlagValues } from "../command.ts";
+import { inputOf } from "../flag_input.ts";
 
 export const ALLOW_FLAGS = {
   "allow-read": { value: "PATH,…", repeats: true, help: "Let processes read these too" },
@@ -17,6 +18,12 @@ export function allowedBy(flags: FlagValues<typeof ALLOW_FLAGS>): Omit<Grant, "n
     write: paths(flags["allow-write"]),
     env: flags["allow-env"],
   };
+}
+
+/** The same as the inputs of an operation. */
+export function allowInputOf(flags: FlagValues<typeof ALLOW_FLAGS>) {
+  const { read, write } = allowedBy(flags);
+  return inputOf(ALLOW_FLAGS, { ...flags, "allow-read": read, "allow-write": write });
 }
 
 /** Reads the `A=B` values of a flag. A faulty one is not repeated: it may be a secret itself. */

@@ -1,8 +1,8 @@
 /** The flags by which an author settles what a trace leaves open. */
+import { responseQueryOf } from "../../../api/rules.ts";
 import type { CompileOptions } from "../../../lifecycle/compile/compile_play.ts";
 import { pairsOf } from "./allow_flags.ts";
 import { type FlagValues, responseNumber } from "../command.ts";
-import { responseQuery } from "./rule_flags.ts";
 
 export const PARAMETER_FLAGS = {
   params: { value: "A,B", list: true, help: "The variables that become parameters" },
@@ -35,6 +35,6 @@ export function decisionsOf(
     constants: flags.const,
     bind: flags.bind,
     keep: flags.keep.map(responseNumber),
-    result: flags.result === undefined ? undefined : responseQuery("result", flags.result),
+    result: responseQueryOf("result", flags.result, "cli"),
   };
 }

@@ -1,4 +1,5 @@
-import { currentWorkspace } from "../../../workspace/locate.ts";
+import { skip } from "../../../api/workspace.ts";
+import { ask } from "../ask.ts";
 import { command, responseNumber } from "../command.ts";
 
 export default command({
@@ -6,9 +7,9 @@ export default command({
   summary: "Mark responses as dead ends, which the compiler leaves out",
   flags: { undo: { help: "Take the mark back" } },
   examples: ["rote skip @2 @5"],
-  async run(words, { undo }, { home, workspace }) {
+  async run(words, { undo }, context) {
     const ids = words.map(responseNumber);
-    (await currentWorkspace(home, workspace)).setSkipped(ids, !undo);
+    await ask(skip, { ids, undo }, context);
     const text = `${undo ? "restored" : "skipped"} ${ids.map((id) => `@${id}`).join(" ")}`;
     return { data: { ids, skipped: !undo }, text };
   },

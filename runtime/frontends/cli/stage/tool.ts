@@ -1,5 +1,6 @@
 import { RoteError } from "../../../base/errors.ts";
-import { askBroker } from "../ask_broker.ts";
+import { askStage } from "../../broker/client.ts";
+import { frontEndHere } from "../ask.ts";
 import { command, type Outcome } from "../command.ts";
 
 export function withReason(verb: string, summary: string, example: string) {
@@ -17,9 +18,9 @@ export function withReason(verb: string, summary: string, example: string) {
 }
 
 export async function use(name: string, input: object): Promise<Outcome> {
-  if (Deno.env.get("ROTE_BROKERED") !== "stage") {
+  if (frontEndHere() !== "stage") {
     throw new RoteError("usage", "rote stage works only for an agent, within a stage of a run");
   }
-  const text = await askBroker({ type: "tool", name, input }) as string;
+  const text = await askStage("tool", { name, input }) as string;
   return { data: { text }, text };
 }

@@ -1,5 +1,6 @@
-import { setToken } from "../../../adapter_admin/secret_binding.ts";
+import { setToken } from "../../../api/adapters.ts";
 import { checkName, type Home } from "../../../base/home.ts";
+import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 import { readSecret } from "../prompts.ts";
 import { findSealed } from "./find.ts";
@@ -20,8 +21,8 @@ export default command({
       ? await readSecret(prompt)
       : (await findSealed(from, context)).value;
     const warnings: string[] = [];
-    const stored = await setToken(home, { name: name!, secret, origin }, (one) => {
-      warnings.push(one);
+    const stored = await ask(setToken, { name: name!, secret, origin }, context, {
+      warn: (one) => warnings.push(one),
     });
     for (const warning of warnings) {
       if (!(warning.startsWith("no adapter uses") && await isForModels(home, name!))) {

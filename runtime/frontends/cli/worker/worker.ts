@@ -1,6 +1,6 @@
 import { requireSdk } from "../../../../packages/temporal/src/sdk.ts";
 import { Gateway } from "../../../actions/call/gateway.ts";
-import { STEP_KINDS } from "../../../api/wiring.ts";
+import { STEP_KINDS } from "../../step_kinds.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { KEY_PATTERN } from "../../../registry/package/signing.ts";

@@ -1,4 +1,4 @@
-import { secretCheck } from "../../../../api/wiring.ts";
+import { refuseSecret } from "../../../../vault/refuse_secret.ts";
 import { checkName } from "../../../../base/home.ts";
 import { adapterOf } from "../../../../plays/format/play.ts";
 import { command } from "../../command.ts";
@@ -22,7 +22,7 @@ export default command({
     const { checkPlayName } = await import("../../../../lifecycle/compile/compile_play.ts");
     const { description, notes, "response-path": path } = flags;
     const adapters = flags.adapter.map((one) => checkName("adapter", adapterOf(one)));
-    await secretCheck(context.home)(Object.values(flags).join("\n"), "a pending Play");
+    await refuseSecret(context.home, Object.values(flags).join("\n"), "a pending Play");
     const { resultAt } = await import("../../../../lifecycle/drafts/scaffold_command.ts");
     if (path !== undefined) await resultAt(workspace, path, context.warn);
     const pending = (await stubs()).writePending(workspace, {

@@ -1,0 +1,61 @@
+/** Makes a Play of a trace, releases it, and finds it again. */
+import { rank } from "../lifecycle/search/search.ts";
+import { isReleased, listCards } from "../lifecycle/search/summaries.ts";
+import { bindingInputs, openPlay } from "./open_play.ts";
+import { operation, type SchemaKit } from "./operation.ts";
+
+/** Gives all that match, the best first. With no words, all match. */
+export const searchPlays = operation({
+  name: "searchPlays",
+  callers: { cli: "all", mcp: "all" },
+  workspace: "none",
+  input: ({ z }: SchemaKit) =>
+    z.strictObject({ query: z.string(), drafts: z.boolean().optional() }),
+  async run({ query, drafts }, { home, warn }) {
+    const plays = await listCards(home, warn);
+    return rank(plays.filter((play) => drafts || isReleased(play)), query.trim());
+  },
+});
+
+export const compile = operation({
+  name: "compile",
+  callers: { cli: "all", library: "all", mcp: "all" },
+  workspace: "required",
+  input: ({ z, text }: SchemaKit) =>
+    z.strictObject({
+      name: text,
+      description: z.string(),
+      params: z.array(z.string()),
+      param: z.record(z.string(), z.string()),
+      constants: z.array(z.string()),
+      bind: z.array(z.string()),
+      shareFixture: z.boolean(),
+      keep: z.array(z.int()),
+      result: z.strictObject({ id: z.int(), query: z.string() }),
+      force: z.boolean(),
+    }).partial(),
+  async run(input, { workspace }) {
+    const { compilePlay } = await import("../lifecycle/compile/compile_play.ts");
+    const { settlePending } = await import("../lifecycle/drafts/pending.ts");
+    const play = await compilePlay(workspace, input);
+    settlePending(workspace);
+    return play;
+  },
+});
+
+export const release = operation({
+  name: "release",
+  callers: { cli: "all", mcp: ["play", "constants"] },
+  workspace: "none",
+  input: (kit: SchemaKit) =>
+    bindingInputs(kit).extend({
+      play: kit.text,
+      constants: kit.z.array(kit.z.string()).optional(),
+    }),
+  async run({ play: target, constants = [], ...choices }, { home, warn, signal }) {
+    const setting = await openPlay(home, target, { ...choices, warn, signal });
+    await using _gateway = setting.gateway;
+    const lifecycle = await import("../lifecycle/release/release.ts");
+    return await lifecycle.release(setting, { target, constants });
+  },
+});

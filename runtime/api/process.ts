@@ -1,0 +1,173 @@
+/** Runs a program in the sandbox, and keeps its result as the next `@N`. */
+import type * as zod from "zod";
+import { Gateway } from "../actions/call/gateway.ts";
+import type { PerformedProcess } from "../actions/process/action.ts";
+import { type LeaseState, startInBackground, stateOf } from "../actions/process/background.ts";
+import { UNLIMITED_MILLISECONDS } from "../actions/process/job.ts";
+import { prepareProcess, runInWorkspace } from "../actions/process/recording.ts";
+import { RoteError } from "../base/errors.ts";
+import type { RuledProcess } from "../engine/rules/process.ts";
+import type { ProcessTemplate } from "../workspace/trace.ts";
+import { type FrontEnd, operation, type SchemaKit, spell } from "./operation.ts";
+import { hasRules, RULE_KEYS, ruleInputs, rulesOf } from "./rules.ts";
+
+const FOREGROUND_MILLISECONDS = 600_000;
+const PLAIN_KEYS = [
+  "argv",
+  "cwd",
+  "readOnly",
+  "env",
+  "stdin",
+  "okExit",
+  "timeoutMs",
+  "literal",
+] as const;
+
+/** All but those for the background, where only the command line can wait for a process or stop it. */
+export const LIBRARY_PROCESS_KEYS = [
+  ...PLAIN_KEYS,
+  ...RULE_KEYS,
+  ...["secret", "stdinFile", "stdoutFile", "stderrFile", "captureFile", "plainOutput"],
+  ...["noNet", "allowRead", "allowWrite", "allowEnv", "noSandbox"],
+] as const;
+
+/** Runs a process in a sandbox that exists already, as a stage's does. */
+export type ProcessRunner = (
+  template: ProcessTemplate & { timeoutMs: number },
+  options: Pick<ProcessInput, "cwd" | "readOnly" | "literal">,
+) => Promise<PerformedProcess>;
+
+export type ProcessResult =
+  | { ended: PerformedProcess }
+  | { ruled: RuledProcess }
+  | { started: LeaseState; hint?: string };
+
+function processInput(kit: SchemaKit) {
+  const { z, text, count, variableName } = kit;
+  const [flag, paths] = [z.boolean(), z.array(text)];
+  const variables = z.record(variableName, z.string());
+  return z.strictObject({
+    /** By default, the current folder. */
+    cwd: text,
+    readOnly: flag,
+    env: variables,
+    /** The vault's name for the secret in each variable. */
+    secret: variables,
+    stdin: z.string(),
+    stdinFile: text,
+    stdoutFile: text,
+    stderrFile: text,
+    /** Each is `PATH` or `LABEL:PATH`. */
+    captureFile: paths,
+    okExit: z.array(z.int().min(0).max(255)),
+    plainOutput: flag,
+    timeoutMs: count,
+    noNet: flag,
+    allowRead: paths,
+    allowWrite: paths,
+    allowEnv: paths,
+    noSandbox: flag,
+    background: flag,
+    readyLog: text,
+    readyTimeoutMs: count,
+  }).partial().extend(ruleInputs(kit).shape).extend({ argv: z.array(z.string()).min(1) });
+}
+
+export type ProcessInput = zod.input<ReturnType<typeof processInput>>;
+
+export const runProcess = operation({
+  name: "process",
+  callers: {
+    cli: "all",
+    script: "all",
+    stage: [...PLAIN_KEYS],
+    library: [...LIBRARY_PROCESS_KEYS],
+  },
+  workspace: "required",
+  input: processInput,
+  async run(input, session): Promise<ProcessResult> {
+    const { home, workspace, frontEnd, warn, onStored, signal = new AbortController().signal } =
+      session;
+    refuseConflicts(input, frontEnd);
+    const [template, rules] = [templateOf(input), rulesOf(input, frontEnd)];
+    const timeoutMs = input.background ? UNLIMITED_MILLISECONDS : FOREGROUND_MILLISECONDS;
+    if (session.runProcess) {
+      const limited = { ...template, timeoutMs: template.timeoutMs ?? timeoutMs };
+      return { ended: await session.runProcess(limited, input) };
+    }
+    const { allowRead: read = [], allowWrite: write = [], allowEnv: env = [] } = input;
+    const place = { workspace, gateway: await Gateway.open(home) };
+    const choices = {
+      cwd: input.cwd,
+      readOnly: input.readOnly ?? false,
+      allowed: { read, write, env, net: !input.noNet },
+      unconfined: input.noSandbox ?? false,
+      literal: input.literal ?? false,
+      timeoutMs,
+      warn,
+    };
+    if (rules) {
+      const { runUnderRules } = await import("../engine/rules/process.ts");
+      return {
+        ruled: await runUnderRules(place, template, { ...choices, rules, signal, onStored }),
+      };
+    }
+    const prepared = await prepareProcess(place, template, choices);
+    if (input.stdinFile === "-") {
+      if (!session.stdin) throw new RoteError("usage", "only a command has a standard input");
+      prepared.invocation.stdin = { text: "", base64: session.stdin.toBase64() };
+    }
+    if (!input.background) {
+      const ended = await runInWorkspace(place, prepared, { signal, warn });
+      onStored?.(ended.id);
+      return { ended };
+    }
+    const { lease, warnings, hint } = await startInBackground(home, {
+      ...prepared,
+      workspace: workspace.name,
+      lentSecrets: [...home.lentSecrets],
+      readyLog: input.readyLog,
+      readyTimeoutMs: input.readyTimeoutMs,
+    });
+    new Set(warnings).forEach((warning) => warn(warning));
+    return { started: stateOf(workspace, lease), hint };
+  },
+});
+
+function refuseConflicts(input: ProcessInput, frontEnd: FrontEnd): void {
+  const { stdin, stdinFile, background } = input;
+  const both = (...keys: string[]) => keys.map((key) => spell(key, frontEnd)).join(" and ");
+  const conflict = stdin !== undefined && stdinFile !== undefined
+    ? `${both("stdin", "stdinFile")} exclude each other`
+    : input.readOnly && input.allowWrite?.length
+    ? `${both("readOnly", "allowWrite")} exclude each other`
+    : !background && (input.readyLog ?? input.readyTimeoutMs) !== undefined
+    ? "--ready-log and --ready-timeout-ms need --background"
+    : hasRules(input) && (background || stdinFile === "-")
+    ? "--background and --stdin-file - do not go with --for-each, --if or --until"
+    : undefined;
+  if (conflict) throw new RoteError("usage", conflict);
+}
+
+function templateOf(input: ProcessInput): ProcessTemplate {
+  const { argv, env = {}, secret: secrets = {}, stdin: from, stdinFile: file, okExit } = input;
+  const { stdoutFile, stderrFile, captureFile = [], timeoutMs } = input;
+  const files = captureFile.map((text) => {
+    const [, label, path] = /^(?:([\w.-]+):)?(.+)$/s.exec(text)!;
+    return { label: label ?? path!, path: path! };
+  });
+  return {
+    argv,
+    env,
+    secrets,
+    stdin: file !== undefined ? { file } : from !== undefined ? { from } : undefined,
+    capture: {
+      ...stdoutFile !== undefined && { stdout: { file: stdoutFile } },
+      ...stderrFile !== undefined && { stderr: { file: stderrFile } },
+      files,
+    },
+    okExit: okExit?.length ? okExit : [0],
+    ...input.plainOutput && { plainOutput: true },
+    timeoutMs,
+  };
+}
