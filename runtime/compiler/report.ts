@@ -20,6 +20,8 @@ export interface CompileReport {
     /** The query of its loop, over the `@N` of `over`. */
     for_each?: { over: number; query: string };
     all_pages?: true;
+    /** It is a step of the replayed Play, as that wrote it. */
+    copied?: true;
   }[];
   result: {
     id: number;
@@ -52,12 +54,13 @@ export function compileReport(
         default: value,
         ...advice && { advice },
       })),
-    steps: steps.map(({ id, at, write, record, forEach, pages }) => ({
+    steps: steps.map(({ id, at, write, record, forEach, pages, copied }) => ({
       name: names.get(id)!,
       id: at,
       adapter: record.kind === "call" ? record.adapter : "",
       operation: actionSubject(record),
       write,
+      ...copied && { copied: true },
       ...forEach && { for_each: { over: atOf(forEach.source), query: forEach.query } },
       ...(pages?.isFollowed || (record.kind === "call" && record.paging)) && { all_pages: true },
     })),

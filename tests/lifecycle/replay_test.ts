@@ -120,7 +120,12 @@ Deno.test("a replay that writes waits for approval, and a token approves only th
   assert.deepEqual((await rote.data("replay", "--confirm", error.confirm_token)).result, ["a, b"]);
   await rote.fails(2, "replay", "--resume");
   await rote.fails(5, "replay");
-  await rote.fails(5, "replay", "--confirm", error.confirm_token);
+  const again = await rote.reply(["replay", "--confirm", error.confirm_token], { exit: 5 });
+  await rote.call("listNotes");
+  assert.match(
+    await rote.fails(2, "replay", "--confirm", again.error.confirm_token),
+    /gained a response/,
+  );
   install(rote, "sly", { steps: { a: call("addNote", { text: "x" }) } });
   await rote.fails(6, "play", "fork", "sly", "--replay", "--yes");
   assert.deepEqual(shop.notes, ["a, b"]);
@@ -134,10 +139,15 @@ Deno.test("a replay that failed goes on under the same numbers, and does not com
     list: call("listOrders", { customer: "dee" }, { depends_on: ["note"] }),
     first: call("getOrder", { id: "@list{.items[0].id}" }),
   };
-  install(rote, "p", { ...MAY_NOTE, steps }, resultOf("first", ".label"));
+  const path = install(rote, "p", { ...MAY_NOTE, steps }, resultOf("first", ".label"));
   await rote.fails(1, "play", "fork", "p", "--replay", "--yes");
   assert.match(await rote.ok("ls"), /@2.*404[^]*@3.*it needs list/);
   assert.match(await rote.fails(2, "play", "compile"), /list of p did not complete[^]*--resume/);
+  const source = Deno.readTextFileSync(path);
+  edit(path, /"?note"?:/, "memo:");
+  edit(path, /\["?note"?\]/, "[memo]");
+  assert.match(await rote.fails(2, "replay", "--force-resume", "--yes"), /other steps/);
+  Deno.writeTextFileSync(path, source);
   shop.orders.dee = ["d1"];
   const { result, responses } = await rote.data("replay", "--resume");
   assert.deepEqual([result, responses, shop.notes], ["label of d1", 3, ["once"]]);
@@ -229,7 +239,7 @@ browserTest(
     await rote.ok(`@${id}`, "[length, @3{.}]");
     await rote.ok("play", "compile");
     assert.deepEqual(await rote.result("promote-fork", "Grace", "--yes"), [
-      site.people.length,
+      2 * site.people.length,
       "Promoted Grace",
     ]);
     assert.deepEqual(site.got("/promote").map(({ fields }) => fields.who), [

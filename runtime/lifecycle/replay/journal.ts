@@ -24,6 +24,7 @@ import { EXPRESSION } from "../../query/references.ts";
 import { enclose } from "../../query/syntax.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
 import type {
+  Binding,
   CallRecord,
   CommandReads,
   ProcessTemplate,
@@ -49,28 +50,48 @@ export class WorkspaceJournal {
   readonly #play: PlayScope;
   /** Those of the parameters, with a mark for each credential. */
   readonly #values: JsonObject;
-  readonly #targets = new Map<Step, CallTarget>();
-  readonly #unsettled: Set<NumberedStep>;
+  readonly #targets: Map<Step, CallTarget>;
+  readonly #unsettled = new Set<NumberedStep>();
+  /** The variables that hold those values. */
+  #inputs: Binding[] = [];
 
-  constructor(workspace: Workspace, play: PlayScope, values: JsonObject) {
+  static async open(workspace: Workspace, play: PlayScope, values: JsonObject) {
+    const calls = play.play.steps.filter((step) => step.kind === "adapter");
+    const found = await new AdapterAccess({ ...play.setting, offline: true }).verify(calls);
+    const targets = new Map(found.map((target, at) => [calls[at]!, target]));
+    return new WorkspaceJournal(workspace, play, { values, targets });
+  }
+
+  private constructor(
+    workspace: Workspace,
+    play: PlayScope,
+    { values, targets }: { values: JsonObject; targets: Map<Step, CallTarget> },
+  ) {
     this.steps = numberSteps(play.play);
     this.#workspace = workspace;
     this.#play = play;
     this.#values = values;
-    this.#unsettled = new Set(this.steps);
+    this.#targets = targets;
   }
 
   /**
    * Gives every step its number before the first one starts. Steps that run side by side then have
    * the same numbers each time, and a write is on record even if this process is killed.
    */
-  async begin(): Promise<void> {
-    const calls = this.#play.play.steps.filter((step) => step.kind === "adapter");
-    const access = new AdapterAccess({ ...this.#play.setting, offline: true });
-    (await access.verify(calls)).forEach((target, at) => this.#targets.set(calls[at]!, target));
+  begin(): void {
+    const { responses, bindings } = this.#workspace.trace();
+    if (!bindings.some(({ input }) => input)) {
+      this.#workspace.bindInputs(mapValues(this.#values, (value) => stringifyJson(value)));
+    }
+    this.#inputs = this.#workspace.trace().bindings.filter(({ input }) => input);
     for (const numbered of this.steps) {
-      if (this.#play.run.past.completed.has(this.#play.pathOf(numbered.step.name))) continue;
-      const write = this.#mayWrite(numbered.step);
+      const { id, step } = numbered;
+      const isRestored = this.#play.run.past.completed.has(this.#play.pathOf(step.name));
+      if (isRestored && responses.some((one) => one.id === id && one.status === "completed")) {
+        continue;
+      }
+      this.#unsettled.add(numbered);
+      const write = this.#mayWrite(step);
       const open = { payload: "null", sent: [], problem: "no end", write, outcomeUnknown: write };
       this.#store(numbered, open);
     }
@@ -235,8 +256,7 @@ export class WorkspaceJournal {
         return true;
       },
     });
-    const bindings = this.#workspace.trace().bindings.filter(({ input }) => input);
-    const read = bindings.filter(({ name }) => variables.has(name) || queryVariables.has(name));
+    const read = this.#inputs.filter(({ name }) => variables.has(name) || queryVariables.has(name));
     return { variables: Object.fromEntries(read.map(({ name, id }) => [name, id])), selections };
   }
 }

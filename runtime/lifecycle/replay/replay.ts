@@ -3,12 +3,14 @@ import { requireToken } from "../../actions/call/write_guard.ts";
 import { RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { canonicalJson, type JsonObject, mapValues, stringifyJson } from "../../base/json.ts";
+import { tryLock } from "../../base/store/file_lock.ts";
 import { givenValues, hasOwnWords, resolveInputs } from "../../engine/inputs.ts";
 import { type Run, runPlay, type RunRequest } from "../../engine/run_play.ts";
 import type { ResumeRequest } from "../../engine/runs/resume.ts";
 import { sealValues } from "../../engine/secret_values.ts";
 import type { RunSetting, StepKinds } from "../../engine/step_kind.ts";
 import { runInWorkspace } from "../../engine/workspace_run.ts";
+import type { Play, Step } from "../../plays/format/play.ts";
 import { sealVariables } from "../../vault/given_values.ts";
 import { Vault } from "../../vault/vault.ts";
 import type { CommandReads } from "../../workspace/trace.ts";
@@ -17,7 +19,8 @@ import { sourceOf } from "../labels.ts";
 import { requireOwn } from "../release/versions.ts";
 import { WorkspaceNote } from "../store.ts";
 import { WorkspaceJournal } from "./journal.ts";
-import { keepReplayedPlay, keepResult } from "./replayed_play.ts";
+import { numberSteps } from "./numbered_steps.ts";
+import { keepReplayedPlay, keepResult, readReplayedPlay } from "./replayed_play.ts";
 
 /** What a replay runs with, and how far it has come. Credentials in it are sealed. */
 export interface ReplayState {
@@ -64,14 +67,26 @@ export async function planReplay(
 
 export function stoppedReplay(workspace: Workspace): ReplayState {
   const state = stateOf(workspace).read();
-  const isEmpty = workspace.responses().length === 0;
-  if (state && !state.isDone && (state.run !== undefined || isEmpty)) return state;
-  const reason = state && !state.isDone
-    ? "it has gained a response since its replay was refused"
-    : "no replay stopped there";
-  throw new RoteError("usage", `cannot go on in workspace ${workspace.name}: ${reason}`, {
+  if (state && !state.isDone) return state;
+  throw cannotReplayIn(workspace, "no replay stopped there");
+}
+
+function cannotReplayIn({ name }: Workspace, reason: string): RoteError {
+  return new RoteError("usage", `cannot go on in workspace ${name}: ${reason}`, {
     hint: "rote replay starts again, in a new workspace",
   });
+}
+
+/** Throws unless the numbers that the steps are about to take are free, or are theirs already. */
+function requireNumbers(workspace: Workspace, play: Play, { run }: ReplayState): void {
+  if (run === undefined && workspace.responses().length > 0) {
+    throw cannotReplayIn(workspace, "it has gained a response before its replay began");
+  }
+  const names = (steps: { step: Step }[]) => String(steps.map(({ step }) => step.name));
+  const earlier = readReplayedPlay(workspace)?.steps;
+  if (earlier && names(earlier) !== names(numberSteps(play))) {
+    throw cannotReplayIn(workspace, `${play.name} has other steps than when its replay began`);
+  }
 }
 
 /** Throws if the Play may not start. Once a step has run, a failure is part of what it returns. */
@@ -83,6 +98,9 @@ export async function replay(
   const { play, gateway: { config } } = setting;
   const { values, words } = state;
   let spendToken: (() => Promise<void>) | undefined;
+  using lock = tryLock(workspace.home, `rote/locks/${workspace.name}.replay`);
+  if (!lock) throw new RoteError("usage", `a replay is under way in workspace ${workspace.name}`);
+  requireNumbers(workspace, play, state);
   stateOf(workspace).write(state);
   const request: RunRequest = {
     ...rest,
@@ -99,12 +117,12 @@ export async function replay(
       }, { token: confirm, seconds: config.confirm_ttl });
       return "once";
     },
-    onStart(run) {
-      state = { ...state, run: run.id };
+    async beforeWork({ run: { record } }) {
+      requireNumbers(workspace, play, state);
+      await spendToken?.();
+      state = { ...state, run: record.id };
       stateOf(workspace).write(state);
-      rest.onStart?.(run);
     },
-    beforeWork: () => spendToken?.(),
   };
   const run = await (play.steps.length > 0 ? replaySteps : replayScript)(setting, kinds, {
     workspace,
@@ -129,17 +147,15 @@ async function replaySteps(setting: RunSetting, kinds: StepKinds, { workspace, r
         request.onStart?.(run);
       },
       async beforeWork(scope) {
+        const begun = await WorkspaceJournal.open(workspace, scope, values);
         await request.beforeWork?.(scope);
-        const unbound = Object.entries(values).filter(([name]) => !workspace.binding(name));
-        workspace.bindInputs(mapValues(Object.fromEntries(unbound), (one) => stringifyJson(one)));
-        const begun = new WorkspaceJournal(workspace, scope, values);
-        await begun.begin();
         keepReplayedPlay(workspace, play, {
           steps: begun.steps.map(({ id, step }) => ({ id, step: begun.localStep(step) })),
           given: request.values!,
           values,
           clock: scope.run.record.startedAt.toISOString(),
         });
+        begun.begin();
         journal = begun;
       },
       onEvent() {
@@ -171,10 +187,10 @@ function replayScript(setting: RunSetting, kinds: StepKinds, { workspace, reques
     workspace,
     given: { template: mapValues(values, (_, name) => `$${name}`), values, reads },
     keepsResponses: true,
-    onStart(run) {
+    async beforeWork(scope) {
+      await request.beforeWork?.(scope);
       workspace.bind(mapValues(values, (value) => stringifyJson(value)));
       for (const name of Object.keys(values)) reads.variables[name] = workspace.binding(name)!.id;
-      request.onStart?.(run);
     },
   });
 }

@@ -79,7 +79,7 @@ export function runReplay(
       error,
       hints: error?.code === "confirmation_required"
         ? []
-        : [error ? `rote ${resume.join(" ")}` : "rote ls"],
+        : [error ? `rote ${resume.join(" ")}` : `rote ls -w ${name}`],
     };
   }, () => started && interruptedRun(home, started.id, started.resume));
 }

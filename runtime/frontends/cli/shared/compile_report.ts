@@ -38,9 +38,10 @@ export function reportText(report: CompileReport): string {
     ],
     [
       "step",
-      steps.map(({ name, id, write, for_each, all_pages }) =>
+      steps.map(({ name, id, write, for_each, all_pages, copied }) =>
         [
           `${name} from @${id}`,
+          copied && "copied as written",
           write && "a write",
           all_pages && "all pages",
           for_each && `for each of @${for_each.over} ${clip(oneLine(for_each.query), 80)}`,
