@@ -35,4 +35,9 @@ export function checkRuledList(action: RecordedAction, queries: string[]): void 
   }
   if (extents.includes("cut")) throw firstPageRefusal(action);
   action.listKey = name || turns.every(hasOnlySize) ? "whole_list" : "all_pages";
+  if (action.copied && !action.copied.entry.whole_list) {
+    action.notes.push(
+      "reads one page, so a run stops if its list goes on; all_pages: true reads them all",
+    );
+  }
 }

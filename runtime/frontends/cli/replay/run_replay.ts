@@ -24,6 +24,9 @@ export const REPLAY_FLAGS = {
   ...ALLOW_FLAGS,
 } as const;
 
+/** The exit statuses of failed work, drift and a missing credential. */
+const MENDABLE = [1, 3, 4];
+
 /** `prepare` is given the loaded Play, and says where and with what it runs. */
 export function runReplay(
   target: string,
@@ -77,9 +80,9 @@ export function runReplay(
         ...result === undefined ? [] : [stringifyJson(result)],
       ].join("\n"),
       error,
-      hints: error?.code === "confirmation_required"
-        ? []
-        : [error ? `rote ${resume.join(" ")}` : `rote ls -w ${name}`],
+      note: error && MENDABLE.includes(error.exitStatus)
+        ? `once that is mended, rote ${resume.join(" ")} goes on from there`
+        : undefined,
     };
   }, () => started && interruptedRun(home, started.id, started.resume));
 }
