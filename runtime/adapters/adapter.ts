@@ -50,7 +50,7 @@ export interface Settings {
   headers: Record<string, string>;
   /** Names or patterns of fields that hold a credential, although rote would not think so. */
   secret_fields: string[];
-  /** Those that hold none, although it would. */
+  /** Names or patterns of fields that hold no credential, although rote would think so. */
   plain_fields: string[];
   /** How to start a local server. */
   launch: ServerLaunch | null;
@@ -186,16 +186,10 @@ export class Adapter {
   /** Reads shared schemas as they are asked for. A key that the spec left dangling allows anything. */
   schemas(): SchemaLookup {
     const loaded = new Map<string, Schema>();
-    return (key) => {
-      if (!loaded.has(key)) {
-        const sql = "SELECT json FROM schemas WHERE key = ?";
-        loaded.set(
-          key,
-          parseJson(this.database.get<{ json: string }>(sql, key)?.json ?? "{}") as Schema,
-        );
-      }
-      return loaded.get(key)!;
-    };
+    const sql = "SELECT json FROM schemas WHERE key = ?";
+    const load = (key: string) =>
+      parseJson(this.database.get<{ json: string }>(sql, key)?.json ?? "{}") as Schema;
+    return (key) => loaded.getOrInsertComputed(key, load);
   }
 
   /** An operation made ready to call. That is slow, so it is done once per revision of the spec. */

@@ -1,6 +1,7 @@
 /** Sorts a flat object of arguments into parameters and a body, and checks them. */
 import { RoteError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, own } from "../base/json.ts";
+import type { SchemaFault } from "../base/schema.ts";
 import { shellQuote } from "../base/text.ts";
 import { WHOLE_BODY } from "./argument_names.ts";
 import { type Auth, isFilledBy } from "./auth.ts";
@@ -8,7 +9,7 @@ import { coerce } from "./coerce.ts";
 import { isFileObject } from "./http/files.ts";
 import type { PreparedOperation } from "./prepare.ts";
 import type { ValidatedCall } from "./protocol.ts";
-import { type ArgumentFault, MISSING, runValidator } from "./validate.ts";
+import { MISSING, runValidator } from "./validate.ts";
 
 const FAULTS_SHOWN = 5;
 
@@ -96,7 +97,7 @@ function sort(
 
 /** Names a value as its caller would have typed it. */
 function describe(
-  { path, problem }: ArgumentFault,
+  { path, problem }: SchemaFault,
   operation: PreparedOperation,
   whole: boolean,
 ): string {

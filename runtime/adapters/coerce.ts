@@ -1,4 +1,5 @@
 /** Gives a value the type that its schema asks for, where that loses nothing and needs no guess. */
+import { orUndefined } from "../base/errors.ts";
 import {
   isNumberLiteral,
   isObject,
@@ -51,10 +52,6 @@ function convert(value: Json, types: Set<string>): Json {
   }
   if (typeof value !== "string") return value;
   if (!isNumberLiteral(value) && !/^(true$|false$|[[{])/.test(value)) return value;
-  try {
-    const parsed = parseJson(value);
-    return allows(typeOf(parsed)) ? parsed : value;
-  } catch {
-    return value;
-  }
+  const parsed = orUndefined(() => parseJson(value));
+  return parsed !== undefined && allows(typeOf(parsed)) ? parsed : value;
 }

@@ -1,5 +1,5 @@
 /** The `paging` setting, in which a user states how an API's lists go on. */
-import { RoteError } from "../base/errors.ts";
+import { orUndefined, RoteError } from "../base/errors.ts";
 import { isObject, type Json, own } from "../base/json.ts";
 import { matchesName } from "./adapter.ts";
 
@@ -41,12 +41,7 @@ export function queriesOf({ items, next, total }: StatedScheme): string[] {
 }
 
 export function parsePaging(text: string): StatedSchemes {
-  let schemes: Json = null;
-  try {
-    schemes = JSON.parse(text.trim() || "{}");
-  } catch {
-    // Refused below, with the form that is wanted.
-  }
+  const schemes: unknown = orUndefined(() => JSON.parse(text.trim() || "{}"));
   if (!isObject(schemes) || !Object.values(schemes).every(isObject)) {
     throw refusal("must be a JSON object with a scheme for each operation");
   }

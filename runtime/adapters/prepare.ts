@@ -40,15 +40,15 @@ export async function prepare(
     contract: canonicalJson(contract),
     operation: {
       ...rest,
-      ...intakeOf(operation, lookup),
-      upload: upload && intakeOf(upload.operation, lookup),
+      ...inputOf(operation, lookup),
+      upload: upload && inputOf(upload.operation, lookup),
       accepts: [...new Set(successes.flatMap(([, content]) => Object.keys(content)))],
       fingerprint: await fingerprintOf(contract),
     },
   };
 }
 
-function intakeOf(operation: Operation, lookup: SchemaLookup): OperationInput {
+function inputOf(operation: Operation, lookup: SchemaLookup): OperationInput {
   const list = listArguments(operation, lookup);
   const plan = planBody(operation, lookup);
   const schema = requestSchema(operation, list, chooseMedia(operation, lookup), lookup);

@@ -22,7 +22,7 @@ export interface Protocol {
   hangUp?(connection: AdapterConnection): Promise<void>;
 }
 
-/** What the gateway lends a protocol for one adapter. */
+/** What the gateway gives a protocol for one adapter. */
 export interface AdapterConnection {
   home: Home;
   adapter: string;

@@ -1,4 +1,7 @@
-/** What another machine needs to make an adapter. It has no guard, read-only mark or source of a credential. */
+/**
+ * What another machine needs to make an adapter. It never sets the write guard, `read_only` or a
+ * credential.
+ */
 import type * as z from "zod";
 import { SEALED } from "../query/sealed_marks.ts";
 import { isKey } from "../vault/detect/secret_settings.ts";

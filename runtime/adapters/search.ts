@@ -78,7 +78,10 @@ function rarityAmong(adapters: Adapter[], terms: string[]): Rarity {
   };
 }
 
-/** Each term's share of the request. `given` terms name the API, and so hold for all of it. */
+/**
+ * Each term's share of the request. `given` terms name the API, as in "gitea issues", and so match
+ * all its operations.
+ */
 function weightsOf(query: SearchQuery, rarity: Rarity, given: string[]): [string, number][] {
   const whole = sum([...query.terms].map(([term, weight]) => weight * rarity(term)));
   return [...query.terms].map(([term, weight]) => [

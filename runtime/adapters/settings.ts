@@ -1,5 +1,5 @@
 /** The keys of `rote adapter set`: what each one means, and which values it takes. */
-import { RoteError } from "../base/errors.ts";
+import { orUndefined, RoteError } from "../base/errors.ts";
 import { checkName } from "../base/home.ts";
 import { isObject } from "../base/json.ts";
 import { didYouMean } from "../base/nearest.ts";
@@ -99,12 +99,7 @@ function parseBaseUrl(text: string): string {
 }
 
 function parseHeaders(text: string): Record<string, string> {
-  let headers: unknown;
-  try {
-    headers = JSON.parse(text || "{}");
-  } catch {
-    // Refused below, with the form that is wanted.
-  }
+  const headers: unknown = orUndefined(() => JSON.parse(text || "{}"));
   const isPlain = ([name, value]: [string, unknown]) =>
     isToken(name) && typeof value === "string" && /^[\x20-\x7e]*$/.test(value);
   if (!isObject(headers) || !Object.entries(headers).every(isPlain)) {

@@ -84,7 +84,7 @@ async function fetchDocument(
     const { address, settings } = await connection.unseal(location);
     const found = await withRenewal(
       { ...connection, settings },
-      (lent) => fetchBytes({ ...wanted, location: address }, lent),
+      (tracked) => fetchBytes({ ...wanted, location: address }, tracked),
     );
     // A spec may repeat the key of its own address.
     if (found && address !== location) {
@@ -110,7 +110,7 @@ async function fetchDocument(
 /** Tries once more if the source rejects a token that can be renewed. */
 async function withRenewal<T>(
   connection: AdapterConnection,
-  read: (lent: AdapterConnection) => Promise<T>,
+  read: (tracked: AdapterConnection) => Promise<T>,
 ): Promise<T> {
   let sent: { origin: string; secret?: string } | undefined;
   const credential: AdapterConnection["credential"] = async (origin) => {

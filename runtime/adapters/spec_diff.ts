@@ -32,12 +32,15 @@ export async function diffSpecs(before: SpecSnapshot, after: SpecSnapshot): Prom
   return worstFirst([...changes, ...inner]);
 }
 
-/** The same request reaches it, but a Play calls it by name. */
+/** A renamed operation takes the same request, but a Play that calls it by its old name fails. */
 export function renaming(name: string): ContractChange {
   return { level: "warning", message: `the operation was renamed to ${name}` };
 }
 
-/** The one operation that is where this one was. GraphQL's have no path to be known by. */
+/**
+ * The only candidate with the old operation's route. GraphQL operations have no path, and so no
+ * successor.
+ */
 export function successorOf<T extends OperationShape>(
   old: OperationShape,
   candidates: T[],

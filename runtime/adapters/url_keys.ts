@@ -27,7 +27,7 @@ export function keysIn(location: string): FoundCredential[] {
     .filter(({ value }) => !value.includes(SEALED));
 }
 
-/** The address for someone else. Nothing if its key is a part of its path. */
+/** The address without its keys, fit to share. Null if a key is a part of its path. */
 export function withoutKeys(location: string): string | null {
   const keys = keysIn(location).map(({ value }) => value);
   const isPrivate = (part: string) => part.includes(SEALED) || keys.includes(part);

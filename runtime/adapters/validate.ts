@@ -2,6 +2,7 @@
 import type { ErrorObject, ValidateFunction } from "ajv";
 import { RoteError } from "../base/errors.ts";
 import { asText, canonicalJson, type Json, type JsonObject, stringifyJson } from "../base/json.ts";
+import type { SchemaFault } from "../base/schema.ts";
 import { clip, listOf } from "../base/text.ts";
 
 /** Ajv's generated code asks for these two. Its own copies are CommonJS, which is slow to load. */
@@ -15,16 +16,9 @@ const MOST_VISITS = 1_000_000;
 const VISITS_PER_CHARACTER = 100;
 const MOST_ERRORS = 1000;
 
-export interface ArgumentFault {
-  /** The keys that lead to the value. */
-  path: string[];
-  /** The rest of a sentence that starts with the value's name. */
-  problem: string;
-}
-
 export const MISSING = "is required";
 
-export function runValidator(source: string, value: JsonObject): ArgumentFault[] {
+export function runValidator(source: string, value: JsonObject): SchemaFault[] {
   const module = { exports: undefined as unknown as ValidateFunction };
   const text = stringifyJson(value);
   let visitsLeft = MOST_VISITS + VISITS_PER_CHARACTER * text.length;
@@ -40,7 +34,7 @@ export function runValidator(source: string, value: JsonObject): ArgumentFault[]
   return module.exports(rounded) ? [] : faultsOf(module.exports.errors!.slice(-MOST_ERRORS), value);
 }
 
-export function faultsOf(errors: ErrorObject[], root: Json): ArgumentFault[] {
+export function faultsOf(errors: ErrorObject[], root: Json): SchemaFault[] {
   const unions = errors.filter(({ keyword }) => keyword === "anyOf");
   const isWithin = (error: ErrorObject, union: ErrorObject) =>
     error !== union && `${error.instancePath}/`.startsWith(`${union.instancePath}/`) &&
@@ -63,7 +57,7 @@ export function faultsOf(errors: ErrorObject[], root: Json): ArgumentFault[] {
 function faultOf(
   { instancePath, keyword, params, message }: ErrorObject,
   root: Json,
-): ArgumentFault {
+): SchemaFault {
   const path = instancePath.split("/").slice(1)
     .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
   if (keyword === "required") return { path: [...path, params.missingProperty], problem: MISSING };

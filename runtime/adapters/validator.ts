@@ -1,6 +1,7 @@
 /** Turns a request's schema into the source of a validator, so that later calls need not load Ajv. */
 import { _, Ajv2020 } from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
+import { orUndefined } from "../base/errors.ts";
 import { mapValues, stringifyJson } from "../base/json.ts";
 import {
   branchesOf,
@@ -71,9 +72,5 @@ function forRequests(
 }
 
 function isPattern(source: unknown): boolean {
-  try {
-    return Boolean(new RegExp(source as string, "u"));
-  } catch {
-    return false;
-  }
+  return orUndefined(() => new RegExp(source as string, "u")) !== undefined;
 }

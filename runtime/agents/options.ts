@@ -25,7 +25,7 @@ const FALLBACKS: ResolvedOptions = {
 };
 
 /** `layers` are in order of precedence. */
-export function settle(layers: Layer[]): ResolvedOptions {
+export function resolveOptions(layers: Layer[]): ResolvedOptions {
   return Object.fromEntries((Object.keys(FALLBACKS) as (keyof Options)[]).map((key) => {
     const layer = layers.find(({ options }) => options[key] !== undefined);
     return [key, layer ? { value: layer.options[key], from: layer.from } : FALLBACKS[key]];

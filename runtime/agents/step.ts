@@ -13,11 +13,15 @@ import { realPathOf } from "../sandbox/paths.ts";
 import { compileSchema } from "./checks/schema.ts";
 import { intelligencesOf } from "./intelligences.ts";
 import { readModelConfig } from "./models/config.ts";
-import { settle } from "./options.ts";
-import type { AcceptedOutput, Brief, InputFile, StageHost } from "./stage/brief.ts";
+import { resolveOptions } from "./options.ts";
+import {
+  type AcceptedOutput,
+  type Brief,
+  type InputFile,
+  type StageHost,
+  STANDALONE,
+} from "./stage/brief.ts";
 import { runStage } from "./stage/run_stage.ts";
-
-const TMP_BYTES = 2 ** 30;
 
 export function agentSteps(
   steps: AgentStep[],
@@ -27,7 +31,7 @@ export function agentSteps(
   const config = readModelConfig(gateway.home);
   const agentFor = intelligencesOf(config, gateway);
   const optionsOf = ({ intelligence, retries, timeoutMs }: AgentStep) =>
-    settle([
+    resolveOptions([
       { from: "stage", options: { intelligence, retries, timeout: timeoutMs && timeoutMs / 1000 } },
       { from: "home", options: config.options },
     ]);
@@ -115,14 +119,8 @@ async function briefOf(
       path,
       sha256: await sha256(Deno.readFileSync(path)),
     }))),
-    hooks: {},
-    skills: [],
-    subflows: [],
-    declared: { adapters: [], writes: [], plays: [] },
+    ...STANDALONE,
     sandbox: sandbox.setting({ folder }),
-    slots: {},
-    scriptFolders: [],
-    tmp: { limit: TMP_BYTES },
   };
 }
 

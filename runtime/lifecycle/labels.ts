@@ -1,6 +1,6 @@
 /** Reads what a run has no need of: a Play's source, and its status and tags. */
 import { asText, isObject, type JsonObject, objectAt } from "../base/json.ts";
-import { readFrontmatter } from "../plays/format/definition.ts";
+import { readFrontmatter } from "../plays/format/frontmatter.ts";
 import { SHARED_FIXTURE } from "../plays/format/fixture.ts";
 import { bodyFileOf, CONTRACTS_FILE, type Play, RECIPES_FILE } from "../plays/format/play.ts";
 

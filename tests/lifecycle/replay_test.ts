@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Home } from "../../runtime/base/home.ts";
 import { lifecycleStore } from "../../runtime/lifecycle/store.ts";
-import { readFrontmatter } from "../../runtime/plays/format/definition.ts";
+import { readFrontmatter } from "../../runtime/plays/format/frontmatter.ts";
 import { scriptOf } from "../../runtime/plays/format/script_export.ts";
 import { script, Staging } from "../support/agents/stages.ts";
 import { browserTest } from "../support/browser.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFrontmatter } from "../../runtime/plays/format/definition.ts";
+import { readFrontmatter } from "../../runtime/plays/format/frontmatter.ts";
 import { setMetadata, withFrontmatter } from "../../runtime/plays/format/edit.ts";
 
 const released = (source, fileName = "main.ts") =>

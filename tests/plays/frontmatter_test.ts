@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { toYaml } from "../../runtime/compiler/emit/yaml_text.ts";
-import { readDefinition, readFrontmatter } from "../../runtime/plays/format/definition.ts";
+import { readDefinition } from "../../runtime/plays/format/definition.ts";
 import { setMetadata, withFrontmatter } from "../../runtime/plays/format/edit.ts";
-import { embedFrontmatter } from "../../runtime/plays/format/frontmatter.ts";
+import { embedFrontmatter, readFrontmatter } from "../../runtime/plays/format/frontmatter.ts";
 import { holds, jumbleOf, mistyped, saving, tally } from "../support/property.ts";
 import { mapping, value, YAML_SIGNS } from "../support/yaml_values.ts";
 

@@ -10,7 +10,7 @@ import { locationOf } from "../source.ts";
 
 export const CATALOG_FORMAT = 1;
 
-/** It has no place for a credential's name, a command, or a setting that weakens the write guard. */
+/** An entry cannot set a credential's name, a command, or anything that weakens the write guard. */
 export interface CatalogEntry {
   id: string;
   spec: string;

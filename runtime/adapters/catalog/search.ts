@@ -3,15 +3,17 @@ import { termsOf } from "../search/terms.ts";
 import type { CatalogEntry } from "./format.ts";
 
 /** Words that every entry could have. */
-const UNTELLING = termsOf("api rest service");
+const GENERIC_TERMS = termsOf("api rest service");
 
 /** The entries that share a word with the query, best first. With no query, all of them by id. */
 export function searchEntries<Found extends CatalogEntry>(entries: Found[], text: string): Found[] {
   const sorted = entries.toSorted((a, b) => a.id < b.id ? -1 : 1);
   if (text.trim() === "") return sorted;
   const { terms, verb } = parseQuery(text);
-  const telling = [...terms.keys()].filter((term) => term !== verb && !UNTELLING.includes(term));
-  const wanted = telling.length > 0 ? telling : [...terms.keys()];
+  const specific = [...terms.keys()].filter((term) =>
+    term !== verb && !GENERIC_TERMS.includes(term)
+  );
+  const wanted = specific.length > 0 ? specific : [...terms.keys()];
   const scored = sorted.map((entry) => ({ entry, weights: weightsOf(entry), score: 0 }));
   for (const term of wanted) {
     const holders = scored.filter(({ weights }) => weights.has(term));

@@ -13,23 +13,23 @@ const LONGEST_COMMAND_BYTES = 2 ** 19;
 const PLAIN = /^[\p{L}\p{N}_.,:/=+-]*$/u;
 
 export function buildArguments(
-  recipe: CommandBinding,
+  binding: CommandBinding,
   given: JsonObject,
   subject: string,
 ): string[] {
   const refuse = (reason: string) =>
     new RoteError("invalid_arguments", `cannot call ${subject}: ${reason}`);
-  const values = { ...recipe.defaults, ...given };
-  const groups = recipe.args.map((part) => [part].flat());
+  const values = { ...binding.defaults, ...given };
+  const groups = binding.args.map((part) => [part].flat());
   const kept = groups.filter((group) =>
     namesIn(group).every((name) => isGiven(group, name, values))
   );
-  const stranded = strandedValue(groups, kept, { given, values });
-  if (stranded) throw refuse(stranded);
+  const dropped = droppedValue(groups, kept, { given, values });
+  if (dropped) throw refuse(dropped);
   const args: string[] = [];
   let takesOptions = true;
   const words = kept.flatMap((group) => wordsOf(group, values));
-  const template = [recipe.program, ...words.map(({ word }) => word)];
+  const template = [binding.program, ...words.map(({ word }) => word)];
   const codeAt = inlineCodeAt(template) ?? filterCodeAt(template);
   for (const [at, { word, scope }] of words.entries()) {
     const argument = fill(word, (name) => asText(scope[name]!));
@@ -64,7 +64,7 @@ function isGiven(group: string[], name: string, values: JsonObject): boolean {
 }
 
 /** A value that was given must not be dropped because its neighbour in a group was not. */
-function strandedValue(
+function droppedValue(
   groups: string[][],
   kept: string[][],
   { given, values }: { given: JsonObject; values: JsonObject },

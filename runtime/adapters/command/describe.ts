@@ -28,7 +28,7 @@ export async function describe(spec: SpecDocument): Promise<Description> {
   const located = program.includes("/") ? expandPath(program, folder) : program;
   const schemas = new Map<string, Schema>();
   const operations = Object.entries(declaration.operations).map(([name, entry]): Operation => {
-    const recipe = recipeOf(declaration, entry);
+    const binding = bindingOf(declaration, entry);
     return {
       name,
       summary: oneLine(entry.summary),
@@ -38,20 +38,20 @@ export async function describe(spec: SpecDocument): Promise<Description> {
       readOnly: entry.read_only ?? false,
       anonymous: true,
       method: "RUN",
-      path: synopsisOf(recipe),
+      path: synopsisOf(binding),
       parameters: [],
       body: bodyOf(name, entry, schemas),
       responses: Object.fromEntries(
-        recipe.okExit.map((status) => [`exit ${status}`, OUTPUTS[recipe.output]]),
+        binding.okExit.map((status) => [`exit ${status}`, OUTPUTS[binding.output]]),
       ),
-      binding: { ...recipe, program: located },
+      binding: { ...binding, program: located },
     };
   });
   const baseUrl = `process:${program}`;
   return { title, version: "", baseUrl, auth: "none", operations, schemas, warnings: [] };
 }
 
-function recipeOf(declaration: Declaration, entry: OperationEntry): CommandBinding {
+function bindingOf(declaration: Declaration, entry: OperationEntry): CommandBinding {
   const defaults = Object.entries(entry.parameters ?? {})
     .flatMap(([name, { default: value }]) => value === undefined ? [] : [[name, value]]);
   return {
@@ -86,7 +86,7 @@ function bodyOf(
 
 /**
  * The command and all that it is given, on one line. As the operation's path it is what a user
- * confirms and a Play pins, so its wording can never change and no two recipes may share it.
+ * confirms and a Play pins, so its wording can never change and no two bindings may share it.
  */
 function synopsisOf(
   { program, args, stdin, defaults, grant, env, secrets }: CommandBinding,

@@ -7,7 +7,7 @@ import { mayHaveTakenEffect, type ProcessEnding } from "../../sandbox/uncertain_
 import type { Reply } from "../protocol.ts";
 import type { CommandOutputMode } from "./declaration.ts";
 
-interface Circumstances {
+interface ReplyContext {
   okExit: number[];
   output: CommandOutputMode;
   /** The limit on its time. */
@@ -21,8 +21,8 @@ interface Circumstances {
   secrets: string[];
 }
 
-export function replyOf(finished: FinishedProcess, circumstances: Circumstances): Reply {
-  const { okExit, output, seconds, denial, missed, secrets } = circumstances;
+export function replyOf(finished: FinishedProcess, context: ReplyContext): Reply {
+  const { okExit, output, seconds, denial, missed, secrets } = context;
   const { exit, stopped, connections } = finished;
   const failure = (problem: string, uncertain: boolean): Reply => {
     const stdout = shownText(finished.stdout);
@@ -34,7 +34,7 @@ export function replyOf(finished: FinishedProcess, circumstances: Circumstances)
   if (!okExit.includes(exit)) {
     const wasKilled = exit > 128 && exit <= 128 + 31;
     const uncertain = wasKilled ||
-      mayHaveTakenEffect({ ...circumstances.ran, exit, connections, outputs: [finished.stderr] });
+      mayHaveTakenEffect({ ...context.ran, exit, connections, outputs: [finished.stderr] });
     return failure(`exit status ${exit}${denial ? ` (in the sandbox, ${denial})` : ""}`, uncertain);
   }
   if (missed) return failure(`no access to ${missed}, unless permissions.read names it`, true);

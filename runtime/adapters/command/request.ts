@@ -17,18 +17,18 @@ export async function buildRequest(
   call: ValidatedCall,
   connection: AdapterConnection,
 ): Promise<Outgoing> {
-  const recipe = call.binding as CommandBinding;
-  const { program } = recipe;
+  const binding = call.binding as CommandBinding;
+  const { program } = binding;
   const given = (call.body?.value ?? {}) as JsonObject;
-  const args = buildArguments(recipe, given, `${connection.adapter} ${call.operation}`);
-  const stdin = buildInput(recipe, given);
+  const args = buildArguments(binding, given, `${connection.adapter} ${call.operation}`);
+  const stdin = buildInput(binding, given);
   const secrets: Record<string, string> = {};
-  for (const [variable, name] of Object.entries(recipe.secrets)) {
+  for (const [variable, name] of Object.entries(binding.secrets)) {
     secrets[variable] = await connection.secret(name);
   }
-  const env = { ...recipe.env, ...secrets };
+  const env = { ...binding.env, ...secrets };
   const folder = Deno.cwd();
-  const { grant, guardsHome } = reachOf(recipe, Object.values(given), connection.home);
+  const { grant, guardsHome } = reachOf(binding, Object.values(given), connection.home);
   const confinement = await confine(connection.home, {
     program,
     args,
@@ -45,8 +45,8 @@ export async function buildRequest(
       cwd: folder,
       permissions: grant,
       ...stdin === "" ? {} : { stdin },
-      env: recipe.env,
-      secrets: recipe.secrets,
+      env: binding.env,
+      secrets: binding.secrets,
     }),
     async send() {
       const { seconds } = connection;
@@ -60,7 +60,7 @@ export async function buildRequest(
         : undefined;
       const missed = view && missedPathIn(finished.stderr, args, view);
       const handed = Object.values(secrets);
-      return replyOf(finished, { ...recipe, seconds, ran, denial, missed, secrets: handed });
+      return replyOf(finished, { ...binding, seconds, ran, denial, missed, secrets: handed });
     },
   };
 }

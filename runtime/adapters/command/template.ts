@@ -33,8 +33,8 @@ export function soleName(word: string): string | undefined {
 }
 
 /** Replaces each placeholder once, so that no value is read as a template. `<<a>>` gives `<a>`. */
-export function fill(word: string, textOf: (name: string) => string): string {
-  return word.replace(PLACEHOLDER, (_match, escaped, name) => escaped ?? textOf(name));
+export function fill(word: string, valueOf: (name: string) => string): string {
+  return word.replace(PLACEHOLDER, (_match, escaped, name) => escaped ?? valueOf(name));
 }
 
 /** Stands for a declaration with no `permissions`. Fingerprints hold this spelling, so it cannot change. */

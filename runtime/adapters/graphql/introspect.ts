@@ -25,14 +25,14 @@ export async function introspect(address: string, connection: AdapterConnection)
       .send(credential);
   let reply = await ask(introspectionQuery("(includeDeprecated: true)"));
   // Older servers do not know that an argument can be deprecated, and refuse the question.
-  if (reply.problem && !reply.unauthorized && /"errors"/.test(textOf(reply))) {
+  if (reply.problem && !reply.unauthorized && /"errors"/.test(replyText(reply))) {
     reply = await ask(introspectionQuery(""));
   }
   if (reply.unauthorized || reply.problem === "HTTP 403") {
     throw unauthorizedSource(address, { connection, hadCredential: credential !== undefined });
   }
   if (reply.problem) throw new Error(`introspection failed with ${explain(reply, credential)}`);
-  return stringifyJson({ __schema: inOrder(objectAt(parseJson(textOf(reply)))) });
+  return stringifyJson({ __schema: inOrder(objectAt(parseJson(replyText(reply)))) });
 }
 
 function introspectionQuery(inputFilter: string): string {
@@ -69,11 +69,11 @@ function inOrder(schema: JsonObject): JsonObject {
 }
 
 function explain(reply: Reply, credential: Credential | undefined): string {
-  const said = reply.problem!.startsWith("HTTP") ? `: ${textOf(reply)}` : "";
+  const said = reply.problem!.startsWith("HTTP") ? `: ${replyText(reply)}` : "";
   const text = reply.problem + said;
   return clip(oneLine(credential ? text.replaceAll(credential.secret, "[redacted]") : text), 300);
 }
 
-function textOf({ body }: Reply): string {
+function replyText({ body }: Reply): string {
   return "json" in body ? body.json : "";
 }

@@ -14,11 +14,11 @@ import {
 import { reasonOf } from "../../base/errors.ts";
 import { isObject, type Json, objectAt } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { invalidSpec, parseDocument } from "../schemas/documents.ts";
+import { invalidSpec, parseDocument, specText } from "../schemas/documents.ts";
 import type { SpecDocument } from "../source.ts";
 
 export async function readSchema(spec: SpecDocument): Promise<GraphQLSchema> {
-  const text = textOf(spec);
+  const text = specText(spec);
   const document = /^\s*\{/.test(text) ? await parseDocument(spec) : undefined;
   try {
     return document === undefined ? fromSdl(text) : fromIntrospection(document);
@@ -32,14 +32,6 @@ export function invalidSchema({ location }: SpecDocument, error: unknown): Error
   const line = place ? ` (line ${place.line})` : "";
   const reason = clip(oneLine(reasonOf(error)), 200);
   return invalidSpec(location, `it is not a valid GraphQL schema${line}: ${reason}`);
-}
-
-function textOf({ bytes, location }: SpecDocument): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw invalidSpec(location, "it is not UTF-8 text; save it as UTF-8");
-  }
 }
 
 /** Published schemas repeat fields and use directives that they never declare. Neither harms a call. */

@@ -45,8 +45,8 @@ class HostPace {
   slowDown(sentAt: number, milliseconds: number): void {
     const now = performance.now();
     const until = this.#nextAt = Math.max(this.#nextAt, now + milliseconds);
-    const isNews = sentAt > this.#pause.from && this.accepted > this.#pause.accepted;
-    const gap = isNews ? Math.min(2 * this.#usualGap, milliseconds) : this.#gapAt(now);
+    const isFirstRefusal = sentAt > this.#pause.from && this.accepted > this.#pause.accepted;
+    const gap = isFirstRefusal ? Math.min(2 * this.#usualGap, milliseconds) : this.#gapAt(now);
     this.#pause = { from: now, until, gap, accepted: this.accepted };
   }
 
@@ -60,7 +60,10 @@ class HostPace {
 
 const paces = new Map<string, HostPace>();
 
-/** The same request, which waits for its turn. A read is repeated while the server is busy, and a write only if it was turned away. */
+/**
+ * Wraps a request so that it waits for its turn. A read is repeated while the server is busy, and a
+ * write only if it was turned away.
+ */
 export function paced(outgoing: Outgoing, terms: PacingTerms): Outgoing {
   if (outgoing.origin === null) return outgoing;
   const pace = paces.getOrInsertComputed(outgoing.origin, () => new HostPace());
@@ -93,8 +96,9 @@ async function repeat(
     const backoff = Math.min(FIRST_PAUSE_MS * 2 ** stall.attempts++, LONGEST_PAUSE_MS);
     const pause = Math.max(afterMs, backoff * (1 + Math.random() / 2));
     // A host that has accepted others has a rate limit, whose window can be longer than four pauses.
-    const isPatient = turnedAway && pace.accepted > 0 && (stall.waited += pause) <= seconds * 1000;
-    if ((stall.attempts >= MOST_ATTEMPTS && !isPatient) || count === MOST_REFUSALS) return reply;
+    const keepsWaiting = turnedAway && pace.accepted > 0 &&
+      (stall.waited += pause) <= seconds * 1000;
+    if ((stall.attempts >= MOST_ATTEMPTS && !keepsWaiting) || count === MOST_REFUSALS) return reply;
     if (pause > 2000) onLongWait(Math.ceil(pause / 1000));
     if (turnedAway || afterMs > 0) pace.slowDown(sentAt, pause);
     else await delay(pause, signal).catch(cancelled);

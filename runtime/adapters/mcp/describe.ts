@@ -61,7 +61,7 @@ export function describeListing(document: JsonObject & { tools: Json[] }): Descr
     objectAt(document.capabilities)[name.split("/")[0]!]
   );
   for (const tool of document.tools.map(objectAt)) {
-    const name = textOf(tool.name);
+    const name = stringAt(tool.name);
     if (name === "") warnings.push("a tool with no name is left out");
     else if (operations.has(name)) {
       warnings.push(`a second tool named ${oneLine(name)} is left out`);
@@ -72,8 +72,8 @@ export function describeListing(document: JsonObject & { tools: Json[] }): Descr
     else operations.set(method.name, auxiliaryOperation(method, schemas));
   }
   return {
-    title: oneLine(textOf(server.title) || textOf(server.name)),
-    version: oneLine(textOf(server.version)),
+    title: oneLine(stringAt(server.title) || stringAt(server.name)),
+    version: oneLine(stringAt(server.version)),
     baseUrl: null,
     auth: "none",
     operations: [...operations.values()],
@@ -84,7 +84,7 @@ export function describeListing(document: JsonObject & { tools: Json[] }): Descr
 
 function toolOperation(name: string, tool: JsonObject, schemas: Schemas): Operation {
   const annotations = objectAt(tool.annotations);
-  const description = textOf(tool.description);
+  const description = stringAt(tool.description);
   const [firstSentence = ""] = description.trim().split(/(?<=[.!?])\s|\n\s*\n/);
   const input = isObject(tool.inputSchema) ? tool.inputSchema : { type: "object" };
   const inputText = stringifyJson(input);
@@ -96,7 +96,10 @@ function toolOperation(name: string, tool: JsonObject, schemas: Schemas): Operat
   return {
     ...common(`/tools/${name}`, output),
     name,
-    summary: clip(oneLine(firstSentence || textOf(tool.title) || textOf(annotations.title)), 200),
+    summary: clip(
+      oneLine(firstSentence || stringAt(tool.title) || stringAt(annotations.title)),
+      200,
+    ),
     description,
     body: takesNothing(input) ? undefined : bodyOf(importSchema(input, `${name} input`, schemas)),
     readOnly: annotations.readOnlyHint === true,
@@ -149,6 +152,6 @@ function takesNothing(schema: JsonObject): boolean {
     stringifyJson(required) === "[]";
 }
 
-function textOf(value: Json | undefined): string {
+function stringAt(value: Json | undefined): string {
   return typeof value === "string" ? value : "";
 }

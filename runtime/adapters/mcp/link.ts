@@ -17,7 +17,7 @@ import { fetchFor } from "./http.ts";
 import type { LocalServer, McpMessage, RemoteServer } from "./messages.ts";
 import { ProcessTransport } from "./stdio.ts";
 
-const FAREWELL_MILLISECONDS = 2000;
+const CLOSE_MILLISECONDS = 2000;
 /** Each wait is ended by a signal, so the SDK's own limit of a minute is put out of the way. */
 export const NO_TIMEOUT = 2 ** 31 - 1;
 
@@ -80,8 +80,8 @@ export class McpConnection {
     this.isOpen = false;
     this.#ending.abort(this.#fault && new Error(`the server ${this.#fault}`));
     if (transport instanceof StreamableHTTPClientTransport) {
-      const patience = AbortSignal.timeout(FAREWELL_MILLISECONDS);
-      await until(patience, transport.terminateSession()).catch(() => {});
+      const timeout = AbortSignal.timeout(CLOSE_MILLISECONDS);
+      await until(timeout, transport.terminateSession()).catch(() => {});
     }
     await transport?.close().catch(() => {});
   }

@@ -27,7 +27,7 @@ export function unwrapNumbers(json: string): string {
   return json.replace(MARKED, "$1");
 }
 
-/** The same for an argument that the SDK has repeated in a header. */
+/** Unwraps a number that the SDK has repeated in a header. */
 export function unwrapHeader(value: string): string {
   return value.replace(MARK, "");
 }

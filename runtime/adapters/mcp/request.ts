@@ -51,13 +51,13 @@ export async function buildRequest(
 }
 
 export function introspect(address: string, connection: AdapterConnection): Promise<string> {
-  return demand({ kind: "introspect" }, address, connection);
+  return performOrThrow({ kind: "introspect" }, address, connection);
 }
 
 /** Starts the connection's session ahead of its first call. */
 export async function openSession(address: string, connection: AdapterConnection): Promise<void> {
   const { address: clear, settings } = await connection.unseal(address);
-  await demand({ kind: "connect" }, clear, { ...connection, settings }).catch((error) => {
+  await performOrThrow({ kind: "connect" }, clear, { ...connection, settings }).catch((error) => {
     throw Object.assign(error, { message: connection.redactor.text(error.message) });
   });
 }
@@ -69,7 +69,7 @@ export function hangUp(connection: AdapterConnection): Promise<void> {
   );
 }
 
-async function demand(
+async function performOrThrow(
   task: McpTask,
   address: string,
   connection: AdapterConnection,
@@ -113,12 +113,12 @@ async function perform(
       : [server.argv, server.cwd, server.env],
   );
   // The daemon keeps the time. At worst it connects and asks twice, after an older session's call.
-  const patience = 5 * seconds + 10;
+  const timeout = 5 * seconds + 10;
   try {
     return await useSession(
       home,
       { ...nameOf(connection), identity, message },
-      patience,
+      timeout,
     ) as McpResult;
   } catch (error) {
     return failed(reasonOf(error), { uncertain: error instanceof AnswerLost });

@@ -11,7 +11,7 @@ const SHOWN_OUTPUT = 800;
 const LONGEST_PROBLEM = 500;
 
 interface Attempt {
-  link: McpConnection;
+  connection: McpConnection;
   /** Settles with why it could not connect, if it could not. */
   failure: Promise<McpResult | undefined>;
   isSettled: boolean;
@@ -20,14 +20,17 @@ interface Attempt {
 export class McpSession implements DaemonSession {
   #server!: McpMessage["server"];
   #attempt: Attempt | undefined;
-  /** Those that were given up stay open until their last request has its answer. */
+  /**
+   * How many requests use each connection. A replaced one stays open until its last request is
+   * answered.
+   */
   readonly #users = new Map<McpConnection, number>();
   readonly #readOnlyTools = new Set<string>();
   #closed = false;
 
   status(): { pid: number | null } | undefined {
-    const link = this.#attempt?.link;
-    return link?.isOpen ? { pid: link.pid } : undefined;
+    const connection = this.#attempt?.connection;
+    return connection?.isOpen ? { pid: connection.pid } : undefined;
   }
 
   async handle(given: unknown): Promise<McpResult> {
@@ -46,51 +49,56 @@ export class McpSession implements DaemonSession {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([this.#attempt?.link, ...this.#users.keys()].map((link) => link?.close()));
+    await Promise.all(
+      [this.#attempt?.connection, ...this.#users.keys()].map((connection) => connection?.close()),
+    );
   }
 
   async #perform(message: McpMessage, mayRenew: boolean): Promise<McpResult> {
     if (this.#closed) return failed("a session that has ended");
-    const { link, failure } = this.#connected(message);
-    using _use = this.#hold(link);
+    const { connection, failure } = this.#connected(message);
+    using _use = this.#hold(connection);
     const unreachable = await failure;
     if (unreachable) return unreachable;
     const signal = deadlineOf(message);
     try {
-      return await runTask(link.client, message.task, signal);
+      return await runTask(connection.client, message.task, signal);
     } catch (error) {
-      if (!link.canExpire || !isExpiry(error)) return explain(error, { link, message, signal });
+      if (!connection.canExpire || !isExpiry(error)) {
+        return explain(error, { connection, message, signal });
+      }
       // The server turned the request away unread, so even a write can be sent again.
-      link.isOpen = false;
+      connection.isOpen = false;
       return mayRenew
         ? await this.#perform(message, false)
-        : explain(error, { link, message, signal });
+        : explain(error, { connection, message, signal });
     }
   }
 
   /** Requests that arrive together share one attempt to connect. */
   #connected(message: McpMessage): Attempt {
     const known = this.#attempt;
-    if (known && (!known.isSettled || known.link.isOpen)) return known;
-    const link = new McpConnection(() => this.#server);
+    if (known && (!known.isSettled || known.connection.isOpen)) return known;
+    const connection = new McpConnection(() => this.#server);
     const signal = deadlineOf(message);
-    const failure = link.open(signal).then(() => undefined, async (error) => {
-      const result = { ...explain(error, { link, message, signal }), uncertain: false };
-      await link.close();
+    const failure = connection.open(signal).then(() => undefined, async (error) => {
+      const result = { ...explain(error, { connection, message, signal }), uncertain: false };
+      await connection.close();
       return result;
     }).finally(() => attempt.isSettled = true);
-    const attempt: Attempt = { link, failure, isSettled: false };
+    const attempt: Attempt = { connection, failure, isSettled: false };
     return this.#attempt = attempt;
   }
 
-  #hold(link: McpConnection): Disposable {
-    const count = (change: number) => this.#users.set(link, (this.#users.get(link) ?? 0) + change);
+  #hold(connection: McpConnection): Disposable {
+    const count = (change: number) =>
+      this.#users.set(connection, (this.#users.get(connection) ?? 0) + change);
     count(1);
     return {
       [Symbol.dispose]: () => {
-        if (count(-1).get(link)! > 0) return;
-        this.#users.delete(link);
-        if (!link.isOpen) link.close();
+        if (count(-1).get(connection)! > 0) return;
+        this.#users.delete(connection);
+        if (!connection.isOpen) connection.close();
       },
     };
   }
@@ -100,17 +108,24 @@ function deadlineOf({ seconds }: McpMessage): AbortSignal {
   return AbortSignal.timeout(Math.ceil(seconds * 1000));
 }
 
-/** Adds a local server's last words where it gave no answer. Text is redacted before it is cut. */
+/**
+ * Adds the end of a local server's output where it gave no answer. Text is redacted before it is
+ * cut.
+ */
 function explain(
   error: unknown,
-  { link, message, signal }: { link: McpConnection; message: McpMessage; signal: AbortSignal },
+  { connection, message, signal }: {
+    connection: McpConnection;
+    message: McpMessage;
+    signal: AbortSignal;
+  },
 ): McpResult {
   const result = signal.aborted
     ? failed(`no answer within ${message.seconds} s`, { uncertain: true })
-    : failureOf(error, link.ending);
+    : failureOf(error, connection.ending);
   const redactor = new Redactor(message.secrets);
   const problem = clip(oneLine(redactor.text(result.problem!)), LONGEST_PROBLEM);
-  const output = result.uncertain ? oneLine(redactor.text(link.process?.stderr ?? "")) : "";
+  const output = result.uncertain ? oneLine(redactor.text(connection.process?.stderr ?? "")) : "";
   if (output === "") return { ...result, problem };
   const tail = output.length > SHOWN_OUTPUT
     ? `…${output.slice(-SHOWN_OUTPUT).toWellFormed()}`

@@ -1,8 +1,9 @@
 /** The transport to a local server. The SDK's own rounds numbers, and ends only the first process. */
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
-import { reasonOf, unlessMissing } from "../../base/errors.ts";
+import { orUndefined, reasonOf, unlessMissing } from "../../base/errors.ts";
 import { endGroup, spawnGroup, watchGroup } from "../../base/process_group.ts";
 import { utf8Of } from "../../base/streams.ts";
+import { withTimeout } from "../../base/time/delay.ts";
 import { byteLines, shownText } from "../../base/utf8.ts";
 import type { LocalServer } from "./messages.ts";
 import { unwrapNumbers, wrapNumbers } from "./numbers.ts";
@@ -69,11 +70,11 @@ export class ProcessTransport implements Transport {
   async #shutDown(): Promise<void> {
     if (this.#child) {
       this.#input!.close().catch(() => {});
-      await briefly(this.#child.status);
+      await withTimeout(this.#child.status, GRACE_MILLISECONDS, undefined);
       await endGroup(this.#child);
       await this.#dismissWatcher!();
       // Its last answer or complaint may still be in a pipe.
-      await briefly(this.#reading);
+      await withTimeout(this.#reading!, GRACE_MILLISECONDS, undefined);
     }
     this.onclose?.();
   }
@@ -134,21 +135,6 @@ function messageIn(bytes: Uint8Array): JSONRPCMessage | undefined {
 }
 
 function parseMessage(text: string): JSONRPCMessage | undefined {
-  try {
-    const value = JSON.parse(wrapNumbers(text));
-    return value?.jsonrpc === "2.0" ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Waits for work, but no longer than the grace. */
-function briefly(work: Promise<unknown> | undefined): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, GRACE_MILLISECONDS);
-    work?.then(() => {
-      clearTimeout(timer);
-      resolve();
-    });
-  });
+  const value = orUndefined(() => JSON.parse(wrapNumbers(text)));
+  return value?.jsonrpc === "2.0" ? value : undefined;
 }

@@ -3,6 +3,7 @@ import type { Client, StandardSchemaV1 } from "@modelcontextprotocol/client";
 import {
   canonicalJson,
   compareText,
+  isJsonText,
   isObject,
   type Json,
   type JsonObject,
@@ -42,7 +43,7 @@ export async function runTask(
   }
   const { method, headerSchema } = task;
   const field = own(LISTS, method);
-  if (field) return { json: textOf({ [field]: await listAll(client, method, signal) }) };
+  if (field) return { json: jsonText({ [field]: await listAll(client, method, signal) }) };
   const params = JSON.parse(wrapNumbers(task.params));
   const options = { signal, timeout: NO_TIMEOUT };
   const result = headerSchema === undefined
@@ -51,7 +52,7 @@ export async function runTask(
       ...options,
       toolDefinition: { name: params.name, inputSchema: JSON.parse(headerSchema) },
     }) as JsonObject;
-  if (method !== "tools/call") return { json: textOf(result) };
+  if (method !== "tools/call") return { json: jsonText(result) };
   const json = payloadOf(result);
   if (!result.isError) return { json };
   return { json, problem: "a tool error", uncertain: speaksOfNoAnswer(json) };
@@ -99,23 +100,15 @@ function namesOf(items: Json[]): string {
 function payloadOf(result: JsonObject): string {
   const { structuredContent, content } = result;
   if (structuredContent !== undefined && structuredContent !== null) {
-    return textOf(structuredContent);
+    return jsonText(structuredContent);
   }
   const [block, ...others] = Array.isArray(content) ? content : [];
-  if (!isObject(block) || block.type !== "text" || others.length > 0) return textOf(result);
+  if (!isObject(block) || block.type !== "text" || others.length > 0) return jsonText(result);
   const { text } = block;
-  if (typeof text !== "string") return textOf(result);
-  return isCollection(text) ? text.trim() : JSON.stringify(text);
+  if (typeof text !== "string") return jsonText(result);
+  return /^\s*[[{]/.test(text) && isJsonText(text) ? text.trim() : JSON.stringify(text);
 }
 
-function isCollection(text: string): boolean {
-  try {
-    return /^\s*[[{]/.test(text) && typeof JSON.parse(text) === "object";
-  } catch {
-    return false;
-  }
-}
-
-function textOf(value: Json): string {
+function jsonText(value: Json): string {
   return unwrapNumbers(JSON.stringify(value));
 }

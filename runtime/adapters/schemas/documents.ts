@@ -1,7 +1,8 @@
 /** The parsed documents of one spec, and what a `$ref` in them points to. */
-import { reasonOf, RoteError } from "../../base/errors.ts";
+import { orUndefined, reasonOf, RoteError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, own, parseJson } from "../../base/json.ts";
 import { isTooDeep, TOO_DEEP } from "../../base/nesting.ts";
+import { utf8Of } from "../../base/streams.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { displayLocation, type SpecDocument } from "../source.ts";
 
@@ -25,17 +26,17 @@ const parsed = new WeakMap<SpecDocument, Promise<Json>>();
 
 /** Reads JSON or YAML. Telling the protocol and describing the API share one parse. */
 export function parseDocument(document: SpecDocument): Promise<Json> {
-  if (!parsed.has(document)) parsed.set(document, parse(document));
-  return parsed.get(document)!;
+  return parsed.getOrInsertComputed(document, parse);
 }
 
-async function parse({ bytes, location }: SpecDocument): Promise<Json> {
-  let text: string;
-  try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw invalidSpec(location, "it is not UTF-8 text; save it as UTF-8");
-  }
+export function specText({ bytes, location }: SpecDocument): string {
+  const text = utf8Of(bytes);
+  if (text === undefined) throw invalidSpec(location, "it is not UTF-8 text; save it as UTF-8");
+  return text;
+}
+
+async function parse(document: SpecDocument): Promise<Json> {
+  const [text, { location }] = [specText(document), document];
   const first = /\S/.exec(text)?.[0];
   if (first === undefined) throw invalidSpec(location, "it is empty");
   if (first === "<") {
@@ -114,10 +115,8 @@ export class Documents {
 
   /** Nothing if several schemas have that `$anchor`, since to pick one would be a guess. */
   #anchored(location: string, name: string): Json | undefined {
-    if (!this.#anchors.has(location)) {
-      this.#anchors.set(location, anchorsOf(this.#parsed.get(location)!));
-    }
-    const found = this.#anchors.get(location)!.get(name);
+    const found = this.#anchors
+      .getOrInsertComputed(location, () => anchorsOf(this.#parsed.get(location)!)).get(name);
     return found?.length === 1 ? found[0] : undefined;
   }
 
@@ -155,11 +154,7 @@ function isSameSite(location: string, root: string): boolean {
 }
 
 function decode(token: string): string {
-  try {
-    return decodeURIComponent(token);
-  } catch {
-    return token;
-  }
+  return orUndefined(() => decodeURIComponent(token)) ?? token;
 }
 
 export function textAt(value: Json | undefined): string {

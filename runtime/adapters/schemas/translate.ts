@@ -13,6 +13,7 @@ import { isTextType } from "../media_types.ts";
 import { type Documents, textAt } from "./documents.ts";
 
 const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];
+const EXCLUSIVE = { minimum: "exclusiveMinimum", maximum: "exclusiveMaximum" };
 const LONGEST_PROSE = 300;
 
 type Translate = (value: Json, inner: (schema: Json) => Schema) => Json | undefined;
@@ -118,12 +119,7 @@ function translateOlderForms(source: JsonObject, schema: Schema): void {
   const isText = source.type !== undefined && isTextType(content);
   const encoding = source.contentEncoding ?? (content !== "" && !isText ? "binary" : undefined);
   if (encoding === "binary") schema.format = "binary";
-  for (
-    const [bound, exclusive] of [["minimum", "exclusiveMinimum"], [
-      "maximum",
-      "exclusiveMaximum",
-    ]] as const
-  ) {
+  for (const [bound, exclusive] of Object.entries(EXCLUSIVE)) {
     if (source[exclusive] !== true || schema[bound] === undefined) continue;
     schema[exclusive] = schema[bound];
     delete schema[bound];

@@ -28,7 +28,7 @@ export function actionOfVerb(term: string | undefined): CrudAction | undefined {
   return BY_TERM.get(term ?? "");
 }
 
-/** A verb among the terms that it is called by says more than a method: many APIs POST everything. */
+/** A verb in the name or summary counts before the method: `POST /updateUser` is an update. */
 export function actionOf(
   { method, readOnly }: Operation,
   titles: string[],

@@ -44,7 +44,10 @@ function routeOf({ name, path }: Operation): string {
   return /^\S*\/\S*$/.test(path) ? path : name;
 }
 
-/** How strongly each term speaks of the operation, from 0 to 1. Its title says more than its small print. */
+/**
+ * How strongly each term speaks of the operation, from 0 to 1. Its name and summary count more than
+ * its description.
+ */
 export function strengthsOf(
   operation: Operation,
   { profile, lookup }: { profile: SearchProfile; lookup: SchemaLookup },

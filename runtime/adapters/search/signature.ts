@@ -93,21 +93,21 @@ function schemaOf(argument: Argument, options: SignatureOptions): Schema | undef
 }
 
 function line(parts: Part[], { length, wanted }: SignatureOptions): string {
-  const shown = parts.filter(({ required }) => required).map(textOf);
+  const shown = parts.filter(({ required }) => required).map(printPart);
   const optional = parts.filter(({ required }) => !required);
-  const whole = [...shown, ...optional.map(textOf)].join(", ");
+  const whole = [...shown, ...optional.map(printPart)].join(", ");
   if (whole.length <= length) return whole;
   const urgent = optional.filter(({ key, type }) =>
     /^[[{]/.test(type) || termsOf(key).every((term) => wanted.has(term))
   );
   for (const part of new Set([...urgent, ...optional])) {
-    if ([...shown, textOf(part)].join(", ").length > length - ROOM_FOR_COUNT) break;
-    shown.push(textOf(part));
+    if ([...shown, printPart(part)].join(", ").length > length - ROOM_FOR_COUNT) break;
+    shown.push(printPart(part));
   }
   const omitted = parts.length - shown.length;
   return [...shown, ...omitted > 0 ? [`+${omitted} more`] : []].join(", ");
 }
 
-function textOf({ key, required, type }: Part): string {
+function printPart({ key, required, type }: Part): string {
   return `${key}${required ? "" : "?"}${type === "string" ? "" : `: ${type}`}`;
 }

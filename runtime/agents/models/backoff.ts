@@ -22,7 +22,7 @@ export async function backOff<T>(
 
 function pauseAfter({ message, wait }: ModelFailure, tries: number): number {
   if (tries === MOST_TRIES) throw new ModelFailure("lasting", `after ${tries} tries, ${message}`);
-  // Stages that were turned away together should not all come back together.
+  // Jitter, so that stages that were refused together do not all retry together.
   const spread = 1 + Math.random() / 4;
   if (wait === undefined) return Math.round(FIRST_PAUSE_MS * 2 ** (tries - 1) * spread);
   if (wait <= LONGEST_WAIT_MS) return wait;

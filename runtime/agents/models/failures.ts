@@ -1,5 +1,5 @@
 /** Tells the failures of a provider that may pass from those that will not. */
-import { reasonOf } from "../../base/errors.ts";
+import { orUndefined, reasonOf } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 
 /** Its message may quote the provider, and has not been redacted. */
@@ -70,11 +70,7 @@ export function complaintIn(body: string): string {
 }
 
 export function jsonIn(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => JSON.parse(body));
 }
 
 /** Every protocol has its error under `error`, at one depth or another. */

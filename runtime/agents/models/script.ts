@@ -13,7 +13,11 @@ type Sessions = Map<string, Item[]>;
 export function readScript(path: string): Model {
   try {
     const sessions = sessionsOf(parseYaml(savedText(Deno.readFileSync(path))));
-    return { provider: "script", model: "script", open: ({ names }) => replay(sessions, names) };
+    return {
+      provider: "script",
+      model: "script",
+      open: ({ names }) => scriptedConversation(sessions, names),
+    };
   } catch (error) {
     throw new RoteError("usage", `cannot read the script ${path}: ${reasonOf(error)}`);
   }
@@ -45,7 +49,7 @@ function itemOf(item: Json, place: string): Item {
   throw new Error(`${place} must give ${key} its input as a map`);
 }
 
-function replay(sessions: Sessions, names: string[]): Conversation {
+function scriptedConversation(sessions: Sessions, names: string[]): Conversation {
   let played = 0;
   return {
     next: (_message, signal) =>

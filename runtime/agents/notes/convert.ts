@@ -105,13 +105,16 @@ function updateTask(store: NoteStore, task: TaskRecord, { content }: Block): Tas
   const joined = joinParagraphs(content, added);
   checkLength(joined);
   store.saveNote({ ...note, content: joined });
-  // What was accepted is no longer what is asked.
+  // The block has changed, so the task's acceptance no longer holds.
   const status = task.status === "COMPLETED" ? "PENDING" : task.status;
   store.saveTask({ ...task, content, status });
   return { ...task, content, status };
 }
 
-/** A link is an item of a list, so it begins a line even where its block did not. */
+/**
+ * Puts the links in place of the blocks. A link is a list item, so it begins a line even where its
+ * block did not.
+ */
 function withLinks(pieces: NoteSegment[], links: string[]): string {
   const remaining = links.values();
   let atLineStart = true;

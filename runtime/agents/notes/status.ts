@@ -9,7 +9,10 @@ export function changeStatus(store: NoteStore, task: TaskRecord, status: TaskSta
   store.saveNote(store.note(task.noteId)!);
 }
 
-/** For after any change of status, since any note may link to any task. */
+/**
+ * Updates the checkboxes of all notes after a change of status, since any note may link to any
+ * task.
+ */
 export function correctBoxes(store: NoteStore): void {
   const tasks = store.tasks();
   for (const note of store.notesHolding("](task://")) {

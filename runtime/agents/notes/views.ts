@@ -27,7 +27,10 @@ export function wholeNote(store: NoteStore, note: NoteRecord): Note {
   return { ...headingOf(note), content, metadata, updatedAt };
 }
 
-/** What is asked comes from the block, so that no one changes it by writing in the task's note. */
+/**
+ * The objective and criteria come from the block, so that no one changes them by writing in the
+ * task's note.
+ */
 export function wholeTask(store: NoteStore, task: TaskRecord): AssignedTask {
   const { objective = task.content, scope, definitionOfDone, verification } = sectionsOf(
     task.content,

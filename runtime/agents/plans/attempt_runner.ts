@@ -162,7 +162,7 @@ export class HostAttemptRunner implements AttemptRunner {
   }
 }
 
-export function reasonOfFailure(error: unknown, signal: AbortSignal): RoteError {
+export function expectedFailure(error: unknown, signal: AbortSignal): RoteError {
   signal.throwIfAborted();
   if (error instanceof RoteError) return error;
   throw error;

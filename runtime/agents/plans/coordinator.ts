@@ -84,8 +84,8 @@ export class PlanCoordinator {
 
   /** What the worker of a task's next attempt is given, within `current`. */
   assignmentOf(task: PlanTask): WorkerInput {
-    const { state, history, attempts, forgiven, reason } = this.planState.of(task.id);
-    const isCorrection = state === "rejected" || (state === "running" && attempts > forgiven);
+    const { state, history, attempts, uncounted, reason } = this.planState.of(task.id);
+    const isCorrection = state === "rejected" || (state === "running" && attempts > uncounted);
     const assignment: WorkerInput = {
       plan: this.plan,
       task,

@@ -1,4 +1,4 @@
-/** One process's hold on a plan: its record, its repository and its coordinator. */
+/** What one process has open of a plan: its record, its repository and its coordinator. */
 import type { JsonObject } from "../../base/json.ts";
 import type { PastRun } from "../../engine/runs/history.ts";
 import { RunRecord } from "../../engine/runs/record.ts";
@@ -66,8 +66,8 @@ export class PlanSession implements Disposable {
     const { gateway: { home }, warn } = given;
     const plan = source.read();
     const scratch = makePlanScratch();
-    using untilSafe = new DisposableStack();
-    untilSafe.defer(() => removeTree(scratch));
+    using cleanup = new DisposableStack();
+    cleanup.defer(() => removeTree(scratch));
     const repository = await openRepository(home, source, { ...chosen, scratch, warn });
     await requireDeliverable(plan, repository);
     const start = { ...chosen, scratch };
@@ -77,7 +77,7 @@ export class PlanSession implements Disposable {
     }
     const subject = { name: source.name, entry: source.address, digest: digestOf(plan.tasks) };
     const tokenBudget = given.tokenBudget ?? earlier?.given.tokenBudget;
-    const record = untilSafe.use(
+    const record = cleanup.use(
       earlier ? RunRecord.reopen(home, earlier.row) : RunRecord.create(home, subject, {
         kind: "plan",
         startedAt: new Date(),
@@ -85,7 +85,7 @@ export class PlanSession implements Disposable {
         given: { start, tokenBudget },
       }),
     );
-    if (chosen.scratch) repository.checkouts.clearAway(chosen.scratch);
+    if (chosen.scratch) repository.checkouts.removeScratch(chosen.scratch);
     record.restart(subject, { start, tokenBudget });
     const context = {
       ...given,
@@ -100,7 +100,7 @@ export class PlanSession implements Disposable {
       planState: planStateOf(earlier),
       setting: { ...given, tokenBudget },
     });
-    untilSafe.move();
+    cleanup.move();
     return session;
   }
 
@@ -127,7 +127,7 @@ export class PlanSession implements Disposable {
   [Symbol.dispose](): void {
     const { record, scratch, repository, gateway } = this.context;
     record.finish(this.#status());
-    repository.checkouts.clearAway(scratch);
+    repository.checkouts.removeScratch(scratch);
     record[Symbol.dispose]();
     gateway.home.accounts.delete("run");
   }

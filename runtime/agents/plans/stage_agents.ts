@@ -3,8 +3,8 @@ import type { ProcessSandbox } from "../../actions/process/process_sandbox.ts";
 import { rejectedIf } from "../checks/check.ts";
 import { intelligencesOf } from "../intelligences.ts";
 import type { ModelConfig } from "../models/config.ts";
-import { settle } from "../options.ts";
-import type { AcceptedOutput, Brief } from "../stage/brief.ts";
+import { resolveOptions } from "../options.ts";
+import { type AcceptedOutput, type Brief, STANDALONE } from "../stage/brief.ts";
 import { paragraphs } from "../stage/prompt.ts";
 import { runStage } from "../stage/run_stage.ts";
 import {
@@ -16,11 +16,10 @@ import {
 } from "./agent_provider.ts";
 import type { Contract, PlanTask } from "./format/plan.ts";
 import { type ResolvedProfile, resolveProfile } from "./profiles.ts";
-import { type AttemptContext, HostAttemptRunner, reasonOfFailure } from "./attempt_runner.ts";
+import { type AttemptContext, expectedFailure, HostAttemptRunner } from "./attempt_runner.ts";
 import { contextOf, ranText, verifierText, workerText } from "./prompts.ts";
 import { criteriaOf, VERDICT_SCHEMA, verdictFaults } from "./verdict.ts";
 
-const TMP_BYTES = 2 ** 30;
 const SUMMARY_CHARACTERS = 20_000;
 
 export interface PlanAgentConfig {
@@ -116,7 +115,7 @@ class StageAttemptRunner extends HostAttemptRunner {
           return [{ kind: "verdict", judge }];
         },
       }).catch((thrown) => {
-        const { message, details: { cause = "fault" } } = reasonOfFailure(
+        const { message, details: { cause = "fault" } } = expectedFailure(
           thrown,
           this.context.signal,
         );
@@ -135,7 +134,7 @@ class StageAttemptRunner extends HostAttemptRunner {
    * refuses or breaks down blocks the task.
    */
   #stopFor(thrown: unknown): WorkerResult["stop"] {
-    const { message, hint, details: { cause } } = reasonOfFailure(thrown, this.context.signal);
+    const { message, hint, details: { cause } } = expectedFailure(thrown, this.context.signal);
     const what = cause ? `The worker ended as ${cause}: ${message}` : message;
     const verdict = cause === undefined || cause === "timeout" ? "REJECT" : "BLOCKED";
     return { verdict, reason: paragraphs([what, hint]) };
@@ -155,7 +154,7 @@ class StageAttemptRunner extends HostAttemptRunner {
       name: role,
       sessionNames: [role],
       agent: await intelligencesOf({ ...config, intelligences: { [name]: row } }, gateway)(name),
-      options: settle([
+      options: resolveOptions([
         {
           from: "stage",
           options: {
@@ -168,14 +167,8 @@ class StageAttemptRunner extends HostAttemptRunner {
       ]),
       checklist: [],
       gates: [],
-      hooks: {},
-      skills: [],
-      subflows: [],
-      declared: { adapters: [], writes: [], plays: [] },
+      ...STANDALONE,
       sandbox: sandbox.setting({ env: effort ? { ROTE_REASONING: effort } : {} }),
-      slots: {},
-      scriptFolders: [],
-      tmp: { limit: TMP_BYTES },
     }, {
       gateway,
       signal,

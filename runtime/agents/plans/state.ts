@@ -91,7 +91,7 @@ export interface TaskState {
   /** How many attempts a worker has finished. */
   attempts: number;
   /** How many of them came before its last fresh start, and do not count against its limit. */
-  forgiven: number;
+  uncounted: number;
   history: TaskAttempt[];
   /** The digest of the task's text when it reached this state. */
   contract?: string;
@@ -116,7 +116,7 @@ export class PlanState {
   of(id: string): TaskState {
     return this.#tasks.getOrInsertComputed(
       id,
-      () => ({ state: "pending", attempts: 0, forgiven: 0, history: [] }),
+      () => ({ state: "pending", attempts: 0, uncounted: 0, history: [] }),
     );
   }
 
@@ -152,7 +152,7 @@ export class PlanState {
         break;
       case "abandoned":
         taskState.history.pop();
-        taskState.state = taskState.attempts > taskState.forgiven ? "rejected" : "pending";
+        taskState.state = taskState.attempts > taskState.uncounted ? "rejected" : "pending";
         break;
       case "returned":
         attempt.changes = event.changes;
@@ -202,14 +202,14 @@ export class PlanState {
 
   /** Why a rejected task gets no other attempt. */
   whyExhausted(id: string): string | undefined {
-    const { attempts, forgiven, history } = this.of(id);
-    const [last, before] = history.slice(forgiven).toReversed().map(({ changes, judgment }) =>
+    const { attempts, uncounted, history } = this.of(id);
+    const [last, before] = history.slice(uncounted).toReversed().map(({ changes, judgment }) =>
       digestOf([changes, judgment?.failed])
     );
     if (before !== undefined && last === before) {
       return "the same work was rejected twice for the same reason";
     }
-    if (attempts - forgiven >= this.limits.attempts) {
+    if (attempts - uncounted >= this.limits.attempts) {
       return `its limit of ${plural(this.limits.attempts, "attempt")} is reached`;
     }
   }
@@ -274,7 +274,7 @@ export class PlanState {
 
   #renew(taskState: TaskState): void {
     taskState.state = "pending";
-    taskState.forgiven = taskState.attempts;
+    taskState.uncounted = taskState.attempts;
     taskState.acceptance = undefined;
     taskState.landing = undefined;
   }

@@ -33,7 +33,7 @@ export interface AgentContext {
   signal: AbortSignal;
 }
 
-export function agentAt(context: AgentContext): Agent {
+export function createAgent(context: AgentContext): Agent {
   const { agent } = context.brief;
   return "command" in agent ? commandAgent(agent, context) : new ModelAgent(agent, context);
 }

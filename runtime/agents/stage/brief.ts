@@ -45,7 +45,7 @@ export interface Brief {
   sessionNames: string[];
   agent: Model | CommandRow;
   options: ResolvedOptions;
-  /** The purpose of the whole, before and after what the working directory says of itself. */
+  /** The bodies of the assembly and the flow, which stand before and after AGENTS.md in the prompt. */
   context: { outer?: string; inner?: string };
   task: string;
   inputs: InputFile[];
@@ -75,6 +75,19 @@ export interface Brief {
   scriptFolders: string[];
   tmp: { limit: number; shared?: string };
 }
+
+export const DEFAULT_TMP_BYTES = 2 ** 30;
+
+/** For a stage outside any assembly: a Play's agent step, or a plan's worker or verifier. */
+export const STANDALONE = {
+  hooks: {},
+  skills: [],
+  subflows: [],
+  declared: { adapters: [], writes: [], plays: [] },
+  slots: {},
+  scriptFolders: [],
+  tmp: { limit: DEFAULT_TMP_BYTES },
+} satisfies Partial<Brief>;
 
 export interface StageHost {
   gateway: Gateway;

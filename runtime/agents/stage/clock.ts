@@ -20,16 +20,16 @@ export class Clock {
   }
 
   running<T>(work: () => Promise<T>): Promise<T> {
-    this.#shift(-1);
-    return work().finally(() => this.#shift(1));
+    this.#changePauses(-1);
+    return work().finally(() => this.#changePauses(1));
   }
 
   paused<T>(work: () => Promise<T>): Promise<T> {
-    this.#shift(1);
-    return work().finally(() => this.#shift(-1));
+    this.#changePauses(1);
+    return work().finally(() => this.#changePauses(-1));
   }
 
-  #shift(change: 1 | -1): void {
+  #changePauses(change: 1 | -1): void {
     if (this.#pauses === 0) this.#left -= performance.now() - this.#since;
     clearTimeout(this.#timer);
     if ((this.#pauses += change) > 0) return;

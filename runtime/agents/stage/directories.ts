@@ -8,6 +8,7 @@ import type { ProcessSandbox, SandboxPlan } from "../../actions/process/process_
 import { type GitGuard, gitGuardFor } from "../../sandbox/git/guard.ts";
 import { removeTree, sizeOf } from "../../sandbox/folders.ts";
 import type { ExtraMounts } from "../../sandbox/mounts.ts";
+import { entriesIn } from "../../sandbox/paths.ts";
 import type { Skill } from "../assemblies/format/assembly.ts";
 import type { Brief } from "./brief.ts";
 
@@ -25,7 +26,7 @@ export class StageDirectories implements Disposable {
   /** For the agent, in which `rote` reaches the broker. */
   readonly sandbox: ProcessSandbox;
   /** For gates and hooks. */
-  readonly scriptEnclosure: ProcessSandbox;
+  readonly scriptSandbox: ProcessSandbox;
   readonly #root: string;
 
   constructor(brief: Brief, skills: Skill[]) {
@@ -64,7 +65,7 @@ export class StageDirectories implements Disposable {
     }).setting({
       env: { ...this.slots, ...env, TMPDIR: TMP, ROTE_BROKER: this.socket, ROTE_BROKERED: "stage" },
     });
-    this.scriptEnclosure = this.sandbox.providing({
+    this.scriptSandbox = this.sandbox.providing({
       read: [...brief.scriptFolders, made("reports")],
       write: [],
     }).setting({ env: { ROTE_BROKER: "" } });
@@ -119,7 +120,7 @@ export class StageDirectories implements Disposable {
   }
 
   tmpNames(): string[] {
-    return orUndefined(() => [...Deno.readDirSync(this.slots.TMP!)].map(({ name }) => name)) ?? [];
+    return entriesIn(this.slots.TMP!).map(({ name }) => name);
   }
 
   /** The bytes in `$TMP`, and in the private `/tmp` that could take its place. */

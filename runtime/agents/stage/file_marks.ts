@@ -8,7 +8,10 @@ const REDACTION = /\[redacted:([\w.-]+)\]/g;
 const FIND_MARKED = 'since=$1; shift; find "$@" -name .git -prune -o -type f -newer "$since" ' +
   "-exec grep -lI --null '\\[sealed:' {} + 2>/dev/null; :";
 
-/** What a secret of the vault left behind cannot be put back, since a stage may not have that. */
+/**
+ * Refuses text with `[redacted:NAME]` in it. Unlike a sealed value, a vault secret is never given
+ * back to a stage.
+ */
 export function refuseRedactions(text: string, vault: OpenVault): void {
   const [mark] = text.matchAll(REDACTION).find(([, name]) => vault.secret(name!)) ?? [];
   if (mark === undefined) return;
@@ -31,7 +34,7 @@ export class FileMarks {
 
   /** For what rote did not write itself: by an agent's own tools, or by `rote query … > FILE`. */
   async restore(): Promise<void> {
-    const [{ scriptEnclosure: sandbox, writable }, { sealer }] = [this.#directories, this.#vault];
+    const [{ scriptSandbox: sandbox, writable }, { sealer }] = [this.#directories, this.#vault];
     if (!sealer.hasMetMarks) return;
     const request = { args: [this.#stamp, ...writable], action: "look for marks in its files" };
     const paths = new TextDecoder().decode(await sandbox.shell(FIND_MARKED, request));

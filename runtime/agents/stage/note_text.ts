@@ -1,4 +1,4 @@
-/** Words the notes that a stage leaves in its run's record. */
+/** Formats the notes that a stage leaves in its run's record. */
 import { asText, type Json, stringifyJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { PastRun } from "../../engine/runs/history.ts";
@@ -25,7 +25,7 @@ export function detailOf(
   ).join(" ");
 }
 
-/** Whose a message is. */
+/** Who wrote a message: a role, or the name of a tool. */
 export function speakerOf({ role, tool, is_error: hasFailed }: RecordedNote): string {
   return role === "tool" ? `${tool}${hasFailed ? " failed" : ""}` : String(role);
 }

@@ -12,22 +12,17 @@ import { outputOf, type StageTrace } from "./trace.ts";
 /** `caution` is what the model must know before it takes over. */
 export type PlayFirstResult = { isAccepted: boolean; caution?: string };
 
-export async function tryPlay(
-  name: string,
-  { directories, host, trace, checks, signal }: {
-    directories: StageDirectories;
-    host: StageHost;
-    trace: StageTrace;
-    checks: OutputCheck[];
-    signal: AbortSignal;
-  },
-): Promise<PlayFirstResult> {
-  const { run, problem, mayHaveWritten } = await produce(name, {
-    directories,
-    host,
-    trace,
-    signal,
-  });
+interface PlayFirstContext {
+  directories: StageDirectories;
+  host: StageHost;
+  trace: StageTrace;
+  checks: OutputCheck[];
+  signal: AbortSignal;
+}
+
+export async function tryPlay(name: string, context: PlayFirstContext): Promise<PlayFirstResult> {
+  const { directories, host, checks } = context;
+  const { run, problem, mayHaveWritten } = await produce(name, context);
   const finding = problem === undefined
     ? await judge(checks, host.note)
     : { verdict: "reject", text: problem };
@@ -44,12 +39,7 @@ export async function tryPlay(
 
 async function produce(
   name: string,
-  { directories, host, trace, signal }: {
-    directories: StageDirectories;
-    host: StageHost;
-    trace: StageTrace;
-    signal: AbortSignal;
-  },
+  { directories, host, trace, signal }: PlayFirstContext,
 ): Promise<{ run?: string; problem?: string; mayHaveWritten?: boolean }> {
   try {
     const staged = await StagePlay.open(name, directories, host);

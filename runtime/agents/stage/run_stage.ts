@@ -6,7 +6,7 @@ import { sealKnown } from "../../actions/process/sealed_output.ts";
 import { CheckCycle, type OutputCheck, rejectedIf } from "../checks/check.ts";
 import { compileSchema } from "../checks/schema.ts";
 import { asEnding, ending } from "../endings.ts";
-import { type Agent, agentAt } from "./agents.ts";
+import { type Agent, createAgent } from "./agents.ts";
 import type { AcceptedOutput, Brief, StageHost } from "./brief.ts";
 import { openBroker } from "./broker.ts";
 import { Clock } from "./clock.ts";
@@ -22,7 +22,6 @@ import { StageTrace } from "./trace.ts";
 import { workTools } from "./work_tools.ts";
 
 const TMP_POLL_MILLISECONDS = 2000;
-const FAULTS_SHOWN = 20;
 
 type Local = Awaited<ReturnType<typeof localContext>>;
 
@@ -111,12 +110,8 @@ class StageRun {
   }
 
   async #produce(local: Local): Promise<AcceptedOutput["output"]> {
-    const [brief, directories, host, signal] = [
-      this.#brief,
-      this.#directories,
-      this.#host,
-      this.#signal,
-    ];
+    const [brief, directories] = [this.#brief, this.#directories];
+    const [host, signal] = [this.#host, this.#signal];
     await this.#scripts.hook("before");
     const trace = this.#trace = await StageTrace.open(brief, directories, host);
     const tools = [
@@ -128,7 +123,7 @@ class StageRun {
     ];
     await using broker = openBroker({ brief, directories, host, trace, tools, signal });
     using _ending = { [Symbol.dispose]: () => this.#over.abort() };
-    const agent = this.#agent = agentAt({
+    const agent = this.#agent = createAgent({
       brief,
       directories,
       host,
@@ -182,7 +177,7 @@ class StageRun {
     const fitting: OutputCheck[] = !faultsIn ? [] : [{
       kind: "schema",
       judge() {
-        const faults = faultsIn(text).slice(0, FAULTS_SHOWN);
+        const faults = faultsIn(text);
         return rejectedIf(
           faults.length > 0 && ["The output does not fit its schema:", ...faults].join("\n- "),
         );
@@ -218,7 +213,7 @@ class StageRun {
     return "text" in read ? read.text : undefined;
   }
 
-  /** An agent with no session would have to start its whole task again to hear it. */
+  /** Only an agent with a session is reminded: any other would have to do its whole task again. */
   #tmpReminder(): string | undefined {
     const names = this.#directories.tmpNames();
     if (
@@ -240,7 +235,7 @@ class StageRun {
     );
   }
 
-  /** What the hook does changes nothing. */
+  /** Runs the failure hook. The stage's outcome stays the same, whatever the hook does. */
   async #reportFailure({ message, details }: RoteError): Promise<void> {
     if (!this.#brief.hooks.failure) return;
     const REASON = this.#directories.show(

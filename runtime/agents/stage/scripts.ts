@@ -69,7 +69,7 @@ export class Scripts {
     }
     const [chunks, overflow] = [[] as Uint8Array[], new AbortController()];
     let size = 0;
-    const { exit, stopped, remedy } = await this.#directories.scriptEnclosure.run({
+    const { exit, stopped, remedy } = await this.#directories.scriptSandbox.run({
       argv: [path, ...args],
       env,
     }, {

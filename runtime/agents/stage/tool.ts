@@ -1,4 +1,4 @@
-/** What an agent can do, and the one place where its requests are checked and put on record. */
+/** A tool that a stage's agent can call, with the check of its input. */
 import { Ajv2020 } from "ajv/dist/2020.js";
 import * as z from "zod";
 import { faultsOf } from "../../adapters/validate.ts";

@@ -1,11 +1,10 @@
-/** Reads a Play's source into a definition that is known to be sound, or says what is wrong. */
+/** Reads a Play's source into a valid definition, or says what is wrong. */
 import { asText, isObject, type Json, mapValues, stringifyJson } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { assertShape } from "../../base/schema.ts";
-import { parseYaml } from "../../base/yaml.ts";
 import { edgesOf } from "../../query/edges.ts";
 import { readOrigins } from "./browser_steps.ts";
-import { extractFrontmatter, extractHashFrontmatter, quoteDescriptions } from "./frontmatter.ts";
+import { readFrontmatter } from "./frontmatter.ts";
 import {
   BROWSING,
   FRONTMATTER,
@@ -24,7 +23,7 @@ import {
   type Step,
 } from "./play.ts";
 import { holdsPlay } from "./script_export.ts";
-import { findSlips, refuseMistypedReferences } from "./typo_warnings.ts";
+import { refuseMistypedReferences, typoWarnings } from "./typo_warnings.ts";
 import { STEP_TYPES } from "./step_schema.ts";
 import { type Mention, readSteps } from "./steps.ts";
 
@@ -49,7 +48,7 @@ export function readDefinition(
     ? "typescript"
     : languageOf(fileName);
   if (language !== "typescript" && model !== "legacy") {
-    throw new Error("steps need a main.ts: a shell or Python flow does its own work");
+    throw new Error("steps need a main.ts: a shell or Python script does its own work");
   }
   const writes = (front.write_permissions ?? metadata?.write_permissions ?? [])
     .map(({ adapter, tool }) => ({ adapter: adapterOf(adapter), operation: tool }));
@@ -71,20 +70,8 @@ export function readDefinition(
     browser: readOrigins(declaredOrigins(front, steps), model === "legacy" ? [] : steps),
     mentions: model === "legacy" ? [] : mentions,
     outputSchema: isObject(front.output) ? front.output.schema : undefined,
-    warnings: findSlips(front, source),
+    warnings: typoWarnings(front, source),
   };
-}
-
-/** The frontmatter as it is written, or nothing if the file has none. */
-export function readFrontmatter(source: string, fileName: string): Json | undefined {
-  const isScript = languageOf(fileName) !== "typescript";
-  const yaml = (isScript ? extractHashFrontmatter : extractFrontmatter)(source);
-  if (yaml === undefined) return undefined;
-  try {
-    return parseYaml(yaml, { asSpelled: true });
-  } catch {
-    return parseYaml(quoteDescriptions(yaml), { asSpelled: true });
-  }
 }
 
 function languageOf(fileName: string): BodyKind {

@@ -3,7 +3,7 @@ import { type Document, parseDocument, Scalar, type ScalarTag, visit } from "yam
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import { type Json, parseJson, sortKeys, stringifyJson } from "../../base/json.ts";
 import { CONTRACT_FORM } from "../../contracts/shape.ts";
-import { extractFrontmatter, extractHashFrontmatter, quoteDescriptions } from "./frontmatter.ts";
+import { extractYaml, hasHashComments, quoteDescriptions } from "./frontmatter.ts";
 import { CONTRACTS_FILE, endpointOf, type Play, storedFilesOf } from "./play.ts";
 import { type NewFile, replaceFiles } from "../library/atomic_write.ts";
 
@@ -35,13 +35,16 @@ export function editedEntry({ entry }: Play, change: Change): NewFile {
   return { path: entry.slice(entry.lastIndexOf("/") + 1), text };
 }
 
-/** The same for a source that is not in a file yet. Its name tells which kind of comment it has. */
+/**
+ * Changes the frontmatter of a source that is not in a file yet. Its name tells which kind of
+ * comment it has.
+ */
 export function withFrontmatter(
   source: string,
   { fileName, change }: { fileName: string; change: Change },
 ): string {
-  const isScript = /\.(sh|py)$/i.test(fileName);
-  const yaml = (isScript ? extractHashFrontmatter : extractFrontmatter)(source);
+  const isScript = hasHashComments(fileName);
+  const yaml = extractYaml(source, fileName);
   if (yaml === undefined) {
     throw new RoteError("invalid_play", `${fileName} has no frontmatter to change`, {
       hint: "rote play template create --name NAME writes a Play that has one",
@@ -49,7 +52,7 @@ export function withFrontmatter(
   }
   const document = documentOf(yaml);
   change(document);
-  const text = isScript ? textOf(document) : textOf(document).replaceAll("*/", "*\\/");
+  const text = isScript ? printYaml(document) : printYaml(document).replaceAll("*/", "*\\/");
   const edited = text.split("\n").map((line) => `${isScript ? "#" : " *"} ${line}`.trimEnd());
   // The YAML was padded with a blank line for each that stands above it.
   const lines = source.split(/(?<=\n|\r(?!\n))/);
@@ -66,7 +69,7 @@ function documentOf(yaml: string): Document {
   return strict.errors.length === 0 ? strict : parse(quoteDescriptions(yaml));
 }
 
-function textOf(document: Document): string {
+function printYaml(document: Document): string {
   visit(document, {
     Scalar(_key, node) {
       const { value, source } = node;
@@ -114,7 +117,7 @@ export function setMetadata(document: Document, key: string, value: unknown): vo
   document.setIn(["metadata", key], document.createNode(value));
 }
 
-/** In one step, so that no reader or crash sees half of it. */
+/** Replaces a file atomically, so that no reader or crash sees half of it. */
 export function replaceFile(path: string, text: string, newMode?: number): void {
   const draft = `${path}.${crypto.randomUUID()}.tmp`;
   const mode = newMode ?? unlessMissing(() => Deno.statSync(path).mode) ?? 0o644;

@@ -1,4 +1,6 @@
 /** The YAML inside a Play's opening comment: finding it, and writing it. */
+import type { Json } from "../../base/json.ts";
+import { parseYaml } from "../../base/yaml.ts";
 
 const MARKER = /^\s*(\/\*\*|\*).*@(rote|dex)-frontmatter/;
 const NO_FENCES = "the frontmatter needs a line with --- above and below it";
@@ -6,12 +8,31 @@ const FENCE = /^\*\s*---\s*(\*\/)?$/;
 /** What stands before the value on a line of YAML: its indent with any dashes, and any key. */
 const ENTRY = /^( *(?:- +)*)((?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s"'#|>](?:[^:]|:\S)*): +)?/;
 
+/** The frontmatter as it is written, or nothing if the file has none. */
+export function readFrontmatter(source: string, fileName: string): Json | undefined {
+  const yaml = extractYaml(source, fileName);
+  if (yaml === undefined) return undefined;
+  try {
+    return parseYaml(yaml, { asSpelled: true });
+  } catch {
+    return parseYaml(quoteDescriptions(yaml), { asSpelled: true });
+  }
+}
+
+export function hasHashComments(fileName: string): boolean {
+  return /\.(sh|py)$/i.test(fileName);
+}
+
 /**
  * The frontmatter's YAML, or nothing if the file has none. Blank lines stand for all that is above
  * it, so that a parser's line numbers are the file's.
  */
-export function extractFrontmatter(source: string): string | undefined {
+export function extractYaml(source: string, fileName: string): string | undefined {
   const lines = source.split(/\r\n?|\n/).map((line) => line.trim());
+  return hasHashComments(fileName) ? yamlInHashComment(lines) : yamlInBlockComment(lines);
+}
+
+function yamlInBlockComment(lines: string[]): string | undefined {
   const marker = findMarker(lines);
   if (marker === undefined) return undefined;
   let start: number | undefined;
@@ -30,9 +51,7 @@ export function extractFrontmatter(source: string): string | undefined {
   throw new Error(NO_FENCES);
 }
 
-/** The same in a shell or Python script, where each line of it starts with `#`. */
-export function extractHashFrontmatter(source: string): string | undefined {
-  const lines = source.split(/\r\n?|\n/).map((line) => line.trim());
+function yamlInHashComment(lines: string[]): string | undefined {
   const marker = lines.findIndex((line) => /^#\s*@(rote|dex)-frontmatter/.test(line));
   if (marker < 0) return undefined;
   const end = lines.findIndex((line, at) => at > marker && line !== "" && !line.startsWith("#"));

@@ -1,5 +1,5 @@
 /** Gives a Play's parameters their values for one run. */
-import { RoteError } from "../../base/errors.ts";
+import { orUndefined, RoteError } from "../../base/errors.ts";
 import {
   asText,
   canonicalJson,
@@ -46,16 +46,7 @@ const TYPES: Record<ItemType, Reader> = {
     noun: "true or false",
     read: (text) => own({ true: true, false: false }, text.toLowerCase()),
   },
-  json: {
-    noun: "JSON",
-    read(text) {
-      try {
-        return parseJson(text);
-      } catch {
-        return undefined;
-      }
-    },
-  },
+  json: { noun: "JSON", read: (text) => orUndefined(() => parseJson(text)) },
   path: { noun: "a path", read: (text, { folder }) => text && absoluteFrom(folder, text) },
   date: {
     noun: "a date such as 2026-01-31, today or now-7d",
@@ -124,7 +115,10 @@ export function namedValues(play: PlayDefinition, words: string[]): JsonObject {
   return Object.fromEntries(values);
 }
 
-/** Whether its body does the work, and so may take words that it does not declare. */
+/**
+ * Whether it is a script Play: its body does the work, and so may take arguments that it does not
+ * declare.
+ */
 export function readsOwnWords({ body }: PlayDefinition): boolean {
   return body !== undefined && body !== "presentation";
 }

@@ -149,7 +149,7 @@ export interface PlayDefinition {
   /** Set if it has a browser step. */
   browser?: PageOrigins;
   outputSchema?: Json;
-  /** What the format allows, but is more likely a slip of the hand. */
+  /** What the format allows, but is more likely a typo. */
   warnings: string[];
 }
 
@@ -158,7 +158,7 @@ export interface Play extends PlayDefinition {
   entry: string;
   /** For a Play that is exported as a script, the one that it is unpacked in. */
   folder: string;
-  /** Every file of the package, within that folder. Flow code can read these and no others. */
+  /** Every file of the package, within that folder. Its code can read these and no others. */
   files: string[];
   /** Covers the name and bytes of each of those files. */
   digest: string;
@@ -177,7 +177,7 @@ export function resourcePath(text: string): string {
   return `resources/${text.trim().replace(/^\.\//, "")}`;
 }
 
-/** Whether it is a `.sh` that holds a Play with steps. Any other `.sh` is a shell flow. */
+/** Whether it is a `.sh` that holds a Play with steps. Any other `.sh` is a shell script Play. */
 export function isScriptExport({ entry, body }: Play): boolean {
   return body !== "shell" && /\.sh$/i.test(entry);
 }

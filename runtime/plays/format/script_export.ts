@@ -4,7 +4,7 @@
  */
 import { dirname } from "node:path";
 import { unlessMissing } from "../../base/errors.ts";
-import { extractFrontmatter } from "./frontmatter.ts";
+import { extractYaml } from "./frontmatter.ts";
 
 type Files = Record<string, string>;
 
@@ -14,7 +14,7 @@ const FILE_LINE = /^#\| ?/;
 const PACKAGE_PATH = /^(main\.ts|deps\.toml|(resources|lib|vendor)(\/(?!\.\.?(\/|$))[^/\0]+)+)$/;
 
 export function scriptOf({ "main.ts": main, ...others }: Files): string {
-  const yaml = extractFrontmatter(main!)!.trim().split("\n");
+  const yaml = extractYaml(main!, "main.ts")!.trim().split("\n");
   const head = ["@rote-frontmatter", "---", ...yaml, "---"].map((line) => `# ${line}`.trimEnd());
   const body = main!.slice(main!.indexOf("*/") + 2).trimStart();
   const files = Object.entries({ "main.ts": body, ...others }).flatMap(([path, text]) => [

@@ -20,16 +20,16 @@ export function refuseMistypedReferences(steps: Record<string, StepEntry>, names
   }
 }
 
-export function findSlips(front: Frontmatter, source: string): string[] {
+export function typoWarnings(front: Frontmatter, source: string): string[] {
   const parameters = front.parameters ?? front.metadata?.parameters ?? [];
   const names = parameters.map(({ name }) => name);
-  const slips: string[] = [];
+  const warnings: string[] = [];
   const steps = Object.entries(front.steps ?? {});
   for (const [name, step] of steps) {
     const everything = { hasVariable: () => true, hasSource: () => true };
     const { variables } = edgesOf(argumentsOf(step), everything);
     for (const unknown of variables.difference(new Set(names))) {
-      slips.push(
+      warnings.push(
         `the step ${name} sends $${unknown} as text, since it is no parameter${
           didYouMean(unknown, names)
         }`,
@@ -37,9 +37,9 @@ export function findSlips(front: Frontmatter, source: string): string[] {
     }
   }
   if (steps.length > 0 && !front.metadata?.execution_model && source.includes("FlowOutput")) {
-    slips.push("the body does not run: set metadata.execution_model to steps_with_presentation");
+    warnings.push("the body does not run: set metadata.execution_model to steps_with_presentation");
   }
-  return slips;
+  return warnings;
 }
 
 /** Under `for_each` any `$name` may be a field of the item, so nothing there counts as a typo. */

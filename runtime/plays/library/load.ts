@@ -92,7 +92,7 @@ function filesUnder(root: string, path: string, invalid: (reason: string) => Rot
   const info = unlessMissing(() => Deno.lstatSync(`${root}/${path}`));
   if (!info) return [];
   if (info.isFile) return [path];
-  // Deno's read permission follows links, so one would open the rest of the disk to flow code.
+  // Deno's read permission follows links, so one would open the rest of the disk to the Play's code.
   if (!info.isDirectory) {
     throw invalid(`${path} is a link or a special file, and a package holds none`);
   }

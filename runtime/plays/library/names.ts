@@ -35,7 +35,7 @@ export async function listPlays(home: Home): Promise<NamedPlay[]> {
     .map(({ name, path }) => ({ name, path }));
 }
 
-/** Whether it lies where its name finds it. */
+/** Whether the Play is in the home's or the bundled folder, where it can be run by name. */
 export function isInstalled(home: Home, { entry }: { entry: string }): boolean {
   const own = unlessMissing(() => Deno.realPathSync(home.path(FLOWS)));
   return [own ?? [], BUNDLED].flat().some((folder) => entry.startsWith(`${folder}/`));
@@ -62,7 +62,7 @@ export async function locatePlay(home: Home, target: string): Promise<string> {
   throw new RoteError("not_found", missing, { hint });
 }
 
-/** The same among the user's own and the bundled Plays, which nothing from elsewhere can hide. */
+/** Like `locatePlay`, among the user's own and the bundled Plays. A pulled Play never hides these. */
 export async function ownPlay(home: Home, target: string): Promise<string | undefined> {
   return isPathLike(target)
     ? entryAt(absolutePath(target)) ?? installedAt(home, target)
@@ -73,7 +73,7 @@ function isPathLike(target: string): boolean {
   return target.includes("/") || FLOW_FILE.test(target) || target === ".";
 }
 
-/** By `owner/name[@version]`, a whole URI or a bare name, and with no word to its registry. */
+/** By `owner/name[@version]`, a whole URI or a bare name, without asking its registry. */
 async function pulledPlay(home: Home, target: string): Promise<string | undefined> {
   const [, source, name = "", version] =
     /^(?:(https?:.+)\/(?=[^/]+\/))?([^/@]+\/[^/@]+|[^/@]+)(?:@(.+))?$/.exec(target) ?? [];
@@ -158,7 +158,7 @@ async function reindex(home: Home): Promise<LibraryRow[]> {
 
 /** A Play that is malformed goes by its folder's name, so that running it shows the fault. */
 async function nameIn(path: string): Promise<string | null> {
-  const { readFrontmatter } = await import("../format/definition.ts");
+  const { readFrontmatter } = await import("../format/frontmatter.ts");
   try {
     const front = readFrontmatter(new TextDecoder().decode(Deno.readFileSync(path)), path);
     return isObject(front) && typeof front.name === "string" ? front.name : null;

@@ -1,4 +1,7 @@
-/** A Play that came from elsewhere. It is known by where it lies, so no way of naming it gets round that. */
+/**
+ * A pulled Play. It is recognised by its path in the package store, so it counts as pulled however
+ * it is named.
+ */
 import type * as z from "zod";
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";

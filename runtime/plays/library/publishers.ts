@@ -27,7 +27,7 @@ export function requireKnownKey(
   );
 }
 
-/** The same for a package that is here already, since its key may have been dropped meanwhile. */
+/** Checks the key of a package that is here already, since its key may have been dropped meanwhile. */
 export function requireTrusted(
   home: Home,
   { digest, manifest: { name, key } }: Packaged,

@@ -42,7 +42,10 @@ export function notePull(home: Home, { source, name, version, digest, entry }: P
   );
 }
 
-/** Lets lists, searches and its bare name find a Play of a registry. To have looked at it does not. */
+/**
+ * Makes a pulled Play findable by lists, searches and its bare name. One that was only inspected is
+ * not.
+ */
 export function listPull(home: Home, digest: string): void {
   const sql = "UPDATE pulls SET listed = 1 WHERE digest = ? AND source LIKE 'http%' AND NOT listed";
   pullsStore(home).run(sql, digest);
@@ -90,7 +93,7 @@ export function pulledEntryPath({ digest, entry }: Pick<Pull, "digest" | "entry"
   return `${pulledFolder(digest)}/${entry}`;
 }
 
-/** What to type to have it again. */
+/** The target that would pull this Play again. */
 export function uriOf({ source, name, version }: Pull): string {
   if (source === "file") return name;
   return source.startsWith("git+")

@@ -4,7 +4,8 @@ import { asText, isObject, objectAt, own, stringifyJson } from "../../base/json.
 import { clip } from "../../base/text.ts";
 import { distinct } from "../../engine/consent/effects.ts";
 import { RELEASED, statusIn, tagsIn } from "../../lifecycle/labels.ts";
-import { readDefinition, readFrontmatter } from "../../plays/format/definition.ts";
+import { readDefinition } from "../../plays/format/definition.ts";
+import { readFrontmatter } from "../../plays/format/frontmatter.ts";
 import { MANIFEST_FILE } from "../../plays/library/load.ts";
 import type { PlayParameter } from "../../plays/format/play.ts";
 import { readDependencyManifest } from "../../actions/process/manifest.ts";

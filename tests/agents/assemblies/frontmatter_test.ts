@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { splitFrontmatter, textOf } from "../../../runtime/agents/assemblies/format/frontmatter.ts";
+import {
+  decodeDocument,
+  splitFrontmatter,
+} from "../../../runtime/agents/assemblies/format/frontmatter.ts";
 import { isObject } from "../../../runtime/base/json.ts";
 import { toYaml } from "../../../runtime/compiler/emit/yaml_text.ts";
 import { holds, jumbleOf, mistyped, saving, tally } from "../../support/property.ts";
 import { mapping, YAML_SIGNS } from "../../support/yaml_values.ts";
 
-const read = (text) => splitFrontmatter(textOf(new TextEncoder().encode(text)));
+const read = (text) => splitFrontmatter(decodeDocument(new TextEncoder().encode(text)));
 const fence = fc.constantFrom("---\n", "--- \t\n");
 const document = fc.record({
   above: fc.constantFrom("", "\n", " \n\n"),

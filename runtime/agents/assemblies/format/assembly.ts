@@ -1,4 +1,4 @@
-/** An assembly, once its folder has been read and found sound. Paths are from its root. */
+/** An assembly, once its folder has been read and found valid. Paths are from its root. */
 import type { Grant } from "../../../sandbox/grant.ts";
 import type { Layer } from "../../options.ts";
 
@@ -14,12 +14,15 @@ export interface Skill {
   path: string;
 }
 
-/** What reaches an agent from all that is around it, the narrowest having won. */
+/** What an agent inherits from the folders around it. Of two with one name, the innermost wins. */
 export interface Inherited {
   /** From its own file out to ASSEMBLY.md. */
   layers: Layer[];
   skills: Skill[];
-  /** Never the flow that it is in: a DESCEND flow is offered itself only while a run is shallow. */
+  /**
+   * Never the flow that it is in. A DESCEND flow is added at run time, until it reaches its `max-
+   * depth`.
+   */
   subflows: Flow[];
 }
 

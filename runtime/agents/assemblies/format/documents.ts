@@ -4,8 +4,8 @@ import { orUndefined } from "../../../base/errors.ts";
 import type { JsonObject } from "../../../base/json.ts";
 import { blocksIn } from "../../markdown.ts";
 import type { Skill } from "./assembly.ts";
-import { splitFrontmatter, textOf } from "./frontmatter.ts";
-import { compareBytes } from "./tree.ts";
+import { decodeDocument, splitFrontmatter } from "./frontmatter.ts";
+import { namesIn } from "./tree.ts";
 
 export const MOST_DOCUMENT_KIB = 256;
 
@@ -40,8 +40,7 @@ export function descriptionOf({ description }: JsonObject): string | undefined {
 
 /** The skills in a folder of a project, which need not exist. What is no skill is passed over. */
 export function readSkills(folder: string): Skill[] {
-  const entries = orUndefined(() => [...Deno.readDirSync(folder)]) ?? [];
-  return entries.map(({ name }) => name).filter((name) => !name.startsWith(".")).sort(compareBytes)
+  return namesIn(folder)
     .flatMap((name) => orUndefined(() => skillAt(name, `${folder}/${name}`)) ?? []);
 }
 
@@ -49,6 +48,6 @@ function skillAt(name: string, path: string): Skill | undefined {
   const file = `${path}/SKILL.md`;
   const { isFile, size } = Deno.statSync(file);
   if (!isFile || size > MOST_DOCUMENT_KIB * 1024) return undefined;
-  const description = descriptionOf(splitFrontmatter(textOf(Deno.readFileSync(file))).keys);
+  const description = descriptionOf(splitFrontmatter(decodeDocument(Deno.readFileSync(file))).keys);
   return description === undefined ? undefined : { name, description, path };
 }

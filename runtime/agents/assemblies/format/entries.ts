@@ -74,7 +74,7 @@ function refuseNumber(child: Child, scope: AssemblyScope): undefined {
   readEntry(child, name, scope);
 }
 
-/** Each name is there, even if what bears it cannot be read. */
+/** A branch that cannot be read is listed too, with its name and no `entry`. */
 export function readBranches(
   folder: Folder,
   scope: AssemblyScope,

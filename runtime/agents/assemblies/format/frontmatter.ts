@@ -17,7 +17,7 @@ export function isUtf16(bytes: Uint8Array): boolean {
 }
 
 /** Without a byte order mark, and with LF for every kind of line end. */
-export function textOf(bytes: Uint8Array): string {
+export function decodeDocument(bytes: Uint8Array): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch {

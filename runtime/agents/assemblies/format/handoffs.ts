@@ -71,7 +71,7 @@ function fedBack(entry: FlowEntry): InputName[] {
 }
 
 /** `entries` is the root sequence of a flow. */
-export function checkHandovers(entries: FlowEntry[], report: FaultCollector): void {
+export function checkHandoffs(entries: FlowEntry[], report: FaultCollector): void {
   for (const { entry, input } of place(entries)) {
     for (const { stem } of fedBack(entry).filter((one) => input.some(sameStem(one)))) {
       const message = `the loop's input and its last stage are both named ${stem}; rename one`;

@@ -46,7 +46,7 @@ export type Keys = {
 };
 
 /** Reports the keys at fault, and gives the others. */
-export function soundKeys<Kind extends keyof Keys>(
+export function validKeys<Kind extends keyof Keys>(
   kind: Kind,
   keys: JsonObject,
   { path, report }: { path: string; report: FaultCollector },

@@ -3,8 +3,14 @@ import { reasonOf } from "../../../base/errors.ts";
 import { readLimited } from "../../../base/streams.ts";
 import type { Options } from "../../options.ts";
 import { FaultCollector, refusal } from "./faults.ts";
-import { findFrontmatter, hasByteOrderMark, isUtf16, parseMapping, textOf } from "./frontmatter.ts";
-import { soundKeys } from "./keys.ts";
+import {
+  decodeDocument,
+  findFrontmatter,
+  hasByteOrderMark,
+  isUtf16,
+  parseMapping,
+} from "./frontmatter.ts";
+import { validKeys } from "./keys.ts";
 
 const LIMIT_MIB = 4;
 const WAYS = "give it as a word, as @FILE or on standard input";
@@ -51,9 +57,9 @@ function takeFrontmatter(whole: Uint8Array<ArrayBuffer>): Omit<AssemblyRequest, 
   // In this encoding a position in the text is a position in the bytes.
   const end = findFrontmatter(new TextDecoder("latin1").decode(bytes))?.end;
   if (end === undefined) return { bytes: whole, options: {} };
-  const keys = parseMapping(findFrontmatter(textOf(bytes.subarray(0, end)))?.yaml ?? "");
+  const keys = parseMapping(findFrontmatter(decodeDocument(bytes.subarray(0, end)))?.yaml ?? "");
   const report = new FaultCollector();
-  const options = soundKeys("request", keys, { path: "", report });
+  const options = validKeys("request", keys, { path: "", report });
   if (report.faults.length === 0) return { bytes: bytes.slice(end), options };
   throw new Error(`in its frontmatter, ${report.faults.map(({ message }) => message).join(". ")}`);
 }

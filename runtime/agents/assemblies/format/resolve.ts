@@ -1,8 +1,9 @@
-/** Holds a sound assembly against the home, the slots and the folder that a run would have. */
+/** Checks a valid assembly against the home, the slots and the folder that a run would have. */
 import { own } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/nearest.ts";
+import { isWithin, realPathOf } from "../../../sandbox/paths.ts";
 import type { ModelConfig } from "../../models/config.ts";
-import { type Layer, type ResolvedOptions, settle } from "../../options.ts";
+import { type Layer, type ResolvedOptions, resolveOptions } from "../../options.ts";
 import type { Assembly, Choose, Flow, FlowEntry, Stage } from "./assembly.ts";
 import { type AssemblyFault, refusal } from "./faults.ts";
 import { place } from "./handoffs.ts";
@@ -14,8 +15,11 @@ export interface OptionSources {
   overrides: Layer[];
 }
 
-export function settleIn(layers: Layer[], { config, overrides }: OptionSources): ResolvedOptions {
-  return settle([...overrides, ...layers, { from: "home", options: config.options }]);
+export function resolveOptionsIn(
+  layers: Layer[],
+  { config, overrides }: OptionSources,
+): ResolvedOptions {
+  return resolveOptions([...overrides, ...layers, { from: "home", options: config.options }]);
 }
 
 /** Every stage and chooser that a run of the flow can come to, its own first. */
@@ -56,7 +60,7 @@ export function intelligenceFaults(flow: Flow, setting: OptionSources): Assembly
 
 function unresolved({ layers, path }: Stage | Choose, setting: OptionSources): AssemblyFault[] {
   const { intelligences } = setting.config;
-  const { value, from } = settleIn(layers, setting).intelligence;
+  const { value, from } = resolveOptionsIn(layers, setting).intelligence;
   if (own(intelligences, value)) return [];
   const origin = from === "home" ? "applies when none is named" : `the ${from} names`;
   const advice = didYouMean(value, Object.keys(intelligences)) || "; add it under intelligences";
@@ -80,7 +84,7 @@ export function bindSlots(
     })),
   ];
   if (faults.length > 0) throw refusal(faults);
-  return Object.fromEntries(names.map((name) => [name.toUpperCase(), realPath(given[name]!)!]));
+  return Object.fromEntries(names.map((name) => [name.toUpperCase(), realPathOf(given[name]!)!]));
 }
 
 function slotFaults(name: string, description: string, path: string | undefined): AssemblyFault[] {
@@ -92,7 +96,7 @@ function slotFaults(name: string, description: string, path: string | undefined)
   if (!path) {
     const message = `give --${name} PATH: ${description}`;
     faults.push({ code: "slot-missing", path: MANIFEST, message });
-  } else if (realPath(path) === undefined) {
+  } else if (realPathOf(path) === undefined) {
     faults.push({ code: "path-missing", path, message: `--${name} names nothing that exists` });
   }
   return faults;
@@ -112,21 +116,13 @@ export function workdirFaults(flow: Flow, root: string): AssemblyFault[] {
       const message = `its workdir ${workdir} is no folder in ${real}; create it, or change --in`;
       return [{ code: "path-missing", path, message }];
     }
-    if (`${found}/`.startsWith(real.replace(/\/?$/, "/"))) return [];
+    if (isWithin(found, real)) return [];
     const message = `its workdir ${workdir} is a link that leads out of ${real}`;
     return [{ code: "value-invalid", path, message }];
   });
 }
 
 function realFolder(path: string): string | undefined {
-  const real = realPath(path);
+  const real = realPathOf(path);
   return real !== undefined && Deno.statSync(real).isDirectory ? real : undefined;
-}
-
-function realPath(path: string): string | undefined {
-  try {
-    return Deno.realPathSync(path);
-  } catch {
-    return undefined;
-  }
 }

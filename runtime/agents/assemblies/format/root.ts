@@ -1,5 +1,6 @@
 /** Reads a whole assembly, from its root folder. */
 import { adapterOf } from "../../../plays/format/play.ts";
+import { DEFAULT_TMP_BYTES } from "../../stage/brief.ts";
 import type { Assembly, Flow, Inherited, Stage, StagePermissions } from "./assembly.ts";
 import { FaultCollector, refusal } from "./faults.ts";
 import { blankFlow, fillFlow } from "./flows.ts";
@@ -35,7 +36,7 @@ export async function readAssembly(name: string, root: string): Promise<Assembly
     files: snapshot.files,
     body: body ?? "",
     slots,
-    tmpMaxBytes: keys["tmp-max-bytes"] ?? 2 ** 30,
+    tmpMaxBytes: keys["tmp-max-bytes"] ?? DEFAULT_TMP_BYTES,
     declared: declaredBy(keys),
     permissions: keys.permissions,
     flows,
@@ -74,7 +75,7 @@ function takeRoot(
       if (PARTS.includes(name)) return [snapshot.take(name)];
       // A part in the wrong letter case is never ignored: its author counts on it.
       const isMiscased = FOLDERS.includes(name.toLowerCase());
-      if (rules.strict !== false || isMiscased) refuseAtRoot(snapshot.glance(name), report);
+      if (rules.strict !== false || isMiscased) refuseAtRoot(snapshot.takeUnread(name), report);
       return [];
     });
   const children = taken.filter((child) => child !== undefined);
@@ -107,16 +108,20 @@ function readFlows(
   keys: Keys["ASSEMBLY"],
   report: FaultCollector,
 ): { flows: Flow[]; outermost: Inherited } {
-  const helpers = membersOf(folderIn(root, "subflows"), "subflow", report);
+  const subflowFolders = membersOf(folderIn(root, "subflows"), "subflow", report);
   const outermost = {
     layers: [layerOf("assembly", keys)],
     skills: skillsIn(root, report),
-    subflows: helpers.map(blankFlow),
+    subflows: subflowFolders.map(blankFlow),
   };
-  outermost.subflows.forEach((flow, at) => fillFlow(flow, helpers[at]!, { report, outermost }));
+  outermost.subflows.forEach((flow, at) =>
+    fillFlow(flow, subflowFolders[at]!, { report, outermost })
+  );
   const flows = flowFolders(root, report)
     .map((folder) => fillFlow(blankFlow(folder), folder, { report, outermost }));
-  for (const { name, path } of helpers.filter(({ name }) => flows.some((f) => f.name === name))) {
+  for (
+    const { name, path } of subflowFolders.filter(({ name }) => flows.some((f) => f.name === name))
+  ) {
     report.add("input-collision", path, `a flow is named ${name} too; rename one`);
   }
   return { flows, outermost };

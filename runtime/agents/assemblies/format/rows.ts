@@ -3,7 +3,7 @@ import { own } from "../../../base/json.ts";
 import type { Layer } from "../../options.ts";
 import type { Flow, FlowEntry, Inherited } from "./assembly.ts";
 import { type InputName, outputsOf, place } from "./handoffs.ts";
-import { type OptionSources, settleIn } from "./resolve.ts";
+import { type OptionSources, resolveOptionsIn } from "./resolve.ts";
 import { MANIFEST } from "./slots.ts";
 
 export type RowOptions = Record<string, { value: string | number | string[]; from: Layer["from"] }>;
@@ -75,7 +75,7 @@ function fileName({ stem, extension }: InputName): string {
 
 /** The fields of an intelligence are labelled as its name is. */
 function optionsOf(layers: Layer[], setting: OptionSources): RowOptions {
-  const { intelligence, ...others } = settleIn(layers, setting);
+  const { intelligence, ...others } = resolveOptionsIn(layers, setting);
   const row = own(setting.config.intelligences, intelligence.value) ?? {};
   const fields = Object.entries(row).filter(([key]) => key !== "permissions")
     .map(([key, value]) => [key, { value, from: intelligence.from }]);

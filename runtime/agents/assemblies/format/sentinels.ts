@@ -1,12 +1,12 @@
-/** The files that say what a folder is. */
+/** Sentinels: the files, such as STAGE.md and LOOP.md, whose names say what their folder is. */
 import { reasonOf } from "../../../base/errors.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { listOf } from "../../../base/text.ts";
 import { nestingFault } from "../../markdown.ts";
 import { MOST_DOCUMENT_KIB, withoutComments } from "./documents.ts";
 import type { FaultCollector } from "./faults.ts";
-import { hasByteOrderMark, splitFrontmatter, textOf } from "./frontmatter.ts";
-import { type Keys, soundKeys } from "./keys.ts";
+import { decodeDocument, hasByteOrderMark, splitFrontmatter } from "./frontmatter.ts";
+import { type Keys, validKeys } from "./keys.ts";
 import type { Child, File, Folder } from "./tree.ts";
 
 export type SentinelKind = Exclude<keyof Keys, "request">;
@@ -34,7 +34,10 @@ export function looksLikeSentinel(child: Child): child is File {
     child.kind === "file" && /^[A-Z][A-Z\d_-]+\.md$/.test(child.name);
 }
 
-/** One in the wrong letter case is a fault, but still stands in, so that reading can go on. */
+/**
+ * A sentinel in the wrong letter case, such as stage.md, is reported and still used, so that
+ * reading can go on.
+ */
 export function findSentinel<K extends SentinelKind>(
   folder: Folder,
   allowed: readonly K[],
@@ -102,7 +105,7 @@ export function readSentinel<K extends SentinelKind>(
   if (isOversized(file, report)) return { keys: {} };
   try {
     const { keys, rest } = splitFrontmatter(strictTextOf(file));
-    const sound = soundKeys(kind, keys, { path: file.path, report });
+    const sound = validKeys(kind, keys, { path: file.path, report });
     const body = withoutComments(rest);
     const fault = nestingFault(body);
     if (!fault) return { keys: sound, body };
@@ -118,7 +121,7 @@ function strictTextOf({ bytes }: File): string {
   if (hasByteOrderMark(bytes)) {
     throw new Error("it starts with a byte order mark (BOM); save it as UTF-8 without one");
   }
-  const text = textOf(bytes);
+  const text = decodeDocument(bytes);
   if (!/^\s+---/.test(text)) return text;
   throw new Error("blank lines or spaces stand before its first ---; remove them");
 }

@@ -3,7 +3,7 @@ import { reasonOf } from "../../../base/errors.ts";
 import type { Skill } from "./assembly.ts";
 import { descriptionOf } from "./documents.ts";
 import type { FaultCollector } from "./faults.ts";
-import { splitFrontmatter, textOf } from "./frontmatter.ts";
+import { decodeDocument, splitFrontmatter } from "./frontmatter.ts";
 import { isOversized, refuseEntry } from "./sentinels.ts";
 import { type File, type Folder, folderIn } from "./tree.ts";
 
@@ -47,7 +47,7 @@ function readSkill(
 function readDescription(file: File, report: FaultCollector): string | undefined {
   if (isOversized(file, report)) return undefined;
   try {
-    const { keys } = splitFrontmatter(textOf(file.bytes));
+    const { keys } = splitFrontmatter(decodeDocument(file.bytes));
     const code = "description" in keys ? "value-invalid" : "key-missing";
     return descriptionOf(keys) ??
       report.add(code, file.path, "description is required, as text that says when to use it");

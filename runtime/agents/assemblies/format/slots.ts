@@ -10,7 +10,7 @@ const FLAGS =
     " ",
   );
 
-/** The faults that hold whoever starts the run. */
+/** The faults of the slots' names, which do not depend on how a run is started. */
 export function slotNameFaults(names: string[]): AssemblyFault[] {
   return names.flatMap((name, at): AssemblyFault | AssemblyFault[] => {
     if (!/^[A-Za-z_]\w*$/.test(name)) {

@@ -5,7 +5,7 @@ import type { SchemaSource, Stage } from "./assembly.ts";
 import { checklistOf } from "./documents.ts";
 import type { FaultCollector } from "./faults.ts";
 import { subflowsIn } from "./flows.ts";
-import { textOf } from "./frontmatter.ts";
+import { decodeDocument } from "./frontmatter.ts";
 import { type AssemblyScope, identityOf, layerOf, narrow } from "./scope.ts";
 import { isScript, readGates, readHooks, SCRIPT_STEMS } from "./scripts.ts";
 import { isOversized, readSentinel, refuseEntry, type SentinelFolder } from "./sentinels.ts";
@@ -84,7 +84,7 @@ function readSchema(file: File, report: FaultCollector): SchemaSource {
   const source: SchemaSource = { kind: file.name === "schema.json" ? "json" : "md", text: "" };
   if (isOversized(file, report)) return source;
   try {
-    source.text = textOf(file.bytes);
+    source.text = decodeDocument(file.bytes);
     compileSchema(source);
   } catch (error) {
     report.add("schema-invalid", file.path, reasonOf(error));

@@ -7,7 +7,7 @@ import { BUNDLED } from "../../../plays/library/names.ts";
 import type { Assembly, Flow } from "./assembly.ts";
 import { refusal } from "./faults.ts";
 import { isManifestName, readAssembly } from "./root.ts";
-import { compareBytes } from "./tree.ts";
+import { namesIn } from "./tree.ts";
 
 const ASSEMBLIES = "assemblies";
 const MOST_NAME_DEPTH = 8;
@@ -18,7 +18,7 @@ export interface InstalledAssembly {
   bundled: boolean;
 }
 
-interface Reading {
+interface Candidate {
   name: string;
   path: string;
   flow?: string;
@@ -42,11 +42,11 @@ export async function openTarget(
   throw refusal([{ code: "flow-unknown", path: `flows/${wanted}`, message }]);
 }
 
-function locate(home: Home, target: string): Reading {
-  const readings = /^(\/|\.\.?(\/|$))/.test(target)
-    ? pathReadings(target)
-    : nameReadings(home, target);
-  const [whole, split] = readings;
+function locate(home: Home, target: string): Candidate {
+  const candidates = /^(\/|\.\.?(\/|$))/.test(target)
+    ? pathCandidates(target)
+    : nameCandidates(home, target);
+  const [whole, split] = candidates;
   const unknown = (message: string) =>
     refusal([{ code: "assembly-unknown", path: target, message }]);
   if (!whole) throw unknown(`there is no such assembly${adviceFor(home, target)}`);
@@ -56,21 +56,21 @@ function locate(home: Home, target: string): Reading {
   return whole;
 }
 
-function pathReadings(target: string): Reading[] {
+function pathCandidates(target: string): Candidate[] {
   const path = resolve(target);
   const parent = dirname(path);
-  return sensible([
+  return existing([
     { name: basename(path), path },
     { name: basename(parent), path: parent, flow: basename(path) },
   ]);
 }
 
-function nameReadings(home: Home, target: string): Reading[] {
+function nameCandidates(home: Home, target: string): Candidate[] {
   const segments = target.replace(/\/+$/, "").split("/");
   if (segments.some((segment) => segment === "" || segment.startsWith("."))) return [];
   const [name, parent] = [segments.join("/"), segments.slice(0, -1).join("/")];
   const under = (folder: string) =>
-    sensible([
+    existing([
       { name, path: `${folder}/${name}` },
       ...parent ? [{ name: parent, path: `${folder}/${parent}`, flow: segments.at(-1) }] : [],
     ]);
@@ -79,10 +79,10 @@ function nameReadings(home: Home, target: string): Reading[] {
 }
 
 /** A folder with flows and no ASSEMBLY.md is taken as a last resort, to be told what it lacks. */
-function sensible(readings: Reading[]): Reading[] {
-  const marked = readings.filter(({ path }) => holdsManifest(path));
+function existing(candidates: Candidate[]): Candidate[] {
+  const marked = candidates.filter(({ path }) => holdsManifest(path));
   if (marked.length > 0) return marked;
-  return readings.filter(({ path, flow = "" }) => namesIn(`${path}/flows/${flow}`).length > 0)
+  return candidates.filter(({ path, flow = "" }) => namesIn(`${path}/flows/${flow}`).length > 0)
     .slice(0, 1);
 }
 
@@ -116,14 +116,4 @@ function installedUnder(folder: string, above: string[]): Omit<InstalledAssembly
 
 function holdsManifest(folder: string): boolean {
   return namesIn(folder).some(isManifestName);
-}
-
-/** What is no folder, or may not be read, holds nothing. */
-function namesIn(folder: string): string[] {
-  try {
-    return [...Deno.readDirSync(folder)].map(({ name }) => name)
-      .filter((name) => !name.startsWith(".")).sort(compareBytes);
-  } catch {
-    return [];
-  }
 }

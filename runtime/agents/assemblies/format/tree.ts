@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import { reasonOf } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/hash.ts";
+import { entriesIn } from "../../../sandbox/paths.ts";
 import type { AssemblyFile } from "./assembly.ts";
 import { type FaultCollector, refusal } from "./faults.ts";
 
@@ -21,7 +22,10 @@ export interface Folder {
   path: string;
   /** In the order of their names, without README.md. */
   children: Child[];
-  /** Something in it was refused, so what it seems to lack is no further fault. */
+  /**
+   * One of its entries was refused and left out, so a missing file is not reported as a second
+   * fault.
+   */
   partial: boolean;
 }
 
@@ -29,6 +33,12 @@ export type Child = File | Folder;
 
 export function compareBytes(a: string, b: string): number {
   return Buffer.compare(Buffer.from(a), Buffer.from(b));
+}
+
+/** Without dot-entries. What is no folder, or may not be read, holds nothing. */
+export function namesIn(folder: string): string[] {
+  return entriesIn(folder).map(({ name }) => name).filter((name) => !name.startsWith("."))
+    .sort(compareBytes);
 }
 
 export function folderIn({ children }: Pick<Folder, "children">, name: string): Folder | undefined {
@@ -83,7 +93,7 @@ export class AssemblySnapshot {
   }
 
   /** Its name and kind only, for what is refused unread. */
-  glance(name: string): Child | undefined {
+  takeUnread(name: string): Child | undefined {
     const place = { name, path: name };
     const { isDirectory, isSymlink } = Deno.lstatSync(`${this.#root}/${name}`);
     if (isSymlink) return this.take(name);

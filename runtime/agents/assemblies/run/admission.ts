@@ -18,7 +18,7 @@ import {
 } from "../format/resolve.ts";
 import { intelligencesOf } from "../../intelligences.ts";
 import { readModelConfig } from "../../models/config.ts";
-import { type Layer, settle } from "../../options.ts";
+import { type Layer, resolveOptions } from "../../options.ts";
 import type { AssemblyContext } from "./context.ts";
 
 const REMEDIES: Record<keyof Grant, string> = {
@@ -72,7 +72,7 @@ export async function admit(
     ...agentsOf(flow).map(({ layers }) => [...overrides, ...layers]),
     ...calledBy(flow).flatMap(agentsOf).map(({ layers }) => layers),
   ];
-  for (const layers of uses) await agentFor(settle([...layers, home]).intelligence.value);
+  for (const layers of uses) await agentFor(resolveOptions([...layers, home]).intelligence.value);
   const descriptions = new Map(
     Object.entries(assembly.slots).map(([name, text]) => [name.toUpperCase(), text]),
   );

@@ -3,7 +3,7 @@ import { sha256 } from "../../../base/hash.ts";
 import { isWithin, realPathOf } from "../../../sandbox/paths.ts";
 import type { Choose, Flow, Stage } from "../format/assembly.ts";
 import { ending } from "../../endings.ts";
-import { settle } from "../../options.ts";
+import { resolveOptions } from "../../options.ts";
 import type { Brief, InputFile, Script, SubflowResult } from "../../stage/brief.ts";
 import { paragraphs } from "../../stage/prompt.ts";
 import type { AssemblyContext, FlowCall } from "./context.ts";
@@ -23,13 +23,13 @@ export interface BriefContext {
 
 export async function briefOf(
   entry: Stage | Choose,
-  situation: BriefContext,
+  context: BriefContext,
   { assemblyContext, call }: { assemblyContext: AssemblyContext; call: FlowCall },
 ): Promise<Brief> {
   const [{ assembly, copy, slots }, { flow }] = [assemblyContext, call];
-  const options = settle([...call.overrides, ...entry.layers, assemblyContext.home]);
+  const options = resolveOptions([...call.overrides, ...entry.layers, assemblyContext.home]);
   const isFlowless = flow === assembly.flowless;
-  const label = situation.repeat ?? call.item;
+  const label = context.repeat ?? call.item;
   const names = [`${flow.name}/${entry.identity}`, entry.identity];
   return {
     name: entry.name,
@@ -39,19 +39,19 @@ export async function briefOf(
     context: { outer: assembly.body, inner: flow.body },
     task: isFlowless
       ? "Do what the request asks."
-      : paragraphs([`This is step ${situation.step} of ${flow.entries.length}.`, entry.body]),
-    inputs: situation.inputs,
-    question: situation.question,
+      : paragraphs([`This is step ${context.step} of ${flow.entries.length}.`, entry.body]),
+    inputs: context.inputs,
+    question: context.question,
     skills: entry.skills.map((skill) => ({ ...skill, path: `${copy}/${skill.path}` })),
     subflows: subflowsOf(entry, call).map((one) => ({
       name: one.name,
       description: one.description,
-      run: (request, signal) => situation.callFlow(one, request, signal),
+      run: (request, signal) => context.callFlow(one, request, signal),
     })),
     declared: assembly.declared,
     slots,
     scriptFolders: [copy],
-    tmp: { limit: assembly.tmpMaxBytes, shared: situation.tmp },
+    tmp: { limit: assembly.tmpMaxBytes, shared: context.tmp },
     sandbox: assemblyContext.sandbox,
     ...entry.type === "STAGE" ? await stageParts(entry, assemblyContext) : {
       alternatives: entry.alternatives.map(({ name }) => name),

@@ -18,7 +18,10 @@ export interface AssemblyContext {
   slots: Brief["slots"];
   home: Layer;
   agentFor(intelligence: string): Promise<Brief["agent"]>;
-  /** That of the run that was started, which counts the tokens and lists the writes of all. */
+  /**
+   * The record of the top-level run, which counts the tokens and lists the writes of its subflows
+   * too.
+   */
   record: RunRecord;
   tokenBudget?: number;
   warn(message: string): void;
@@ -34,7 +37,7 @@ export interface FlowCall {
   /** How many calls lead to it, and how many of the last of those a DESCEND flow made to itself. */
   depth: number;
   descent: number;
-  /** The node of the first run that it works for. */
+  /** For a subflow, the node of the top-level run that called it. */
   owner?: string;
   /** The id of its item, in a fan-out. */
   item?: string;

@@ -41,8 +41,8 @@ export interface NodePosition<Kind = FlowEntry | FanoutItem> {
   repeat?: number;
   question?: string;
   inputs(): InputFile[];
-  /** The branches beside it, of which one that has failed keeps it from starting. */
-  rivals?: string[];
+  /** The paths of the branches of its PARALLEL. It does not start once one of them has failed. */
+  siblings?: string[];
 }
 
 /** Does the work that is not the graph's own. */
@@ -110,7 +110,7 @@ export class FlowGraph implements NodeRunner {
   async #work({ node, round }: StartCommand): Promise<Event> {
     const [kept, place] = [this.#past?.completed.get(node.path), this.#places.get(node.path)!];
     if (kept) return { type: "completed", node, handle: { ...kept, restored: true } };
-    if (round === 0 && place.rivals?.some((path) => this.#node(path).status === "failed")) {
+    if (round === 0 && place.siblings?.some((path) => this.#node(path).status === "failed")) {
       return { type: "skipped", node, handle: { reason: "a branch beside it failed" } };
     }
     const began = this.#began.getOrInsert(node.path, Date.now());
@@ -183,8 +183,8 @@ export class FlowGraph implements NodeRunner {
   }
 
   #spread({ branches, width }: Parallel, place: NodePosition): Step {
-    const rivals = branches.map((branch) => pathOf(branch, place));
-    return this.#pool(branches.map((entry) => ({ ...place, entry, rivals })), place, width);
+    const siblings = branches.map((branch) => pathOf(branch, place));
+    return this.#pool(branches.map((entry) => ({ ...place, entry, siblings })), place, width);
   }
 
   #fanOut(fanout: Fanout, place: NodePosition): Step {

@@ -112,7 +112,7 @@ async function run(
   };
   const call = { flow, request, overrides: start.overrides, depth: 0, descent: 1, signal };
   const result = await runFlow(assemblyContext, call, { record, past });
-  // The last run to begin has the account, and that may be a Play of one stage.
+  // The command's traffic would be charged to the last run to begin, which may be a stage's Play.
   home.accounts.delete("run");
   return { ...result, tokens: record.spend(0) };
 }

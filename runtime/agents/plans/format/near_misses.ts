@@ -3,7 +3,7 @@ import leven from "leven";
 import { clip } from "../../../base/text.ts";
 import { type Label, labelOn, PARTS_BY_NAME, plainName, type TaskPart } from "../../labels.ts";
 import { isCommandLine } from "./command_lines.ts";
-import { indentOf, type Line, textOf } from "./outline.ts";
+import { indentOf, joinLines, type Line } from "./outline.ts";
 import { MOST_TASKS, type PlanFault, type PlanTask } from "./plan.ts";
 import { isPathLike, pathsIn } from "./prose.ts";
 import { verificationIn } from "./verification.ts";
@@ -129,7 +129,7 @@ function valueOf(label: Label, lines: Line[], at: number): string {
   });
   const flush = below.slice(0, end < 0 ? undefined : end)
     .map((line) => ({ ...line, text: line.text.trimStart() }));
-  return `${label.value}\n${textOf(flush)}`;
+  return `${label.value}\n${joinLines(flush)}`;
 }
 
 function wordsOf(text: string): string[] {

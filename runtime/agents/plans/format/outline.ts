@@ -47,7 +47,7 @@ export function indentOf({ text }: Line): number {
   return /^\s*/.exec(text)![0].replaceAll("\t", "    ").length;
 }
 
-export function textOf(lines: Line[]): string {
+export function joinLines(lines: Line[]): string {
   return lines.map(({ text }) => text).join("\n").trim();
 }
 
@@ -56,7 +56,7 @@ export function sectionIn(source: string, title: RegExp): string {
   return textUnder(linesOf(source), title).trim();
 }
 
-/** The same, with the indentation of its first line. */
+/** Like `sectionIn`, but keeps the indentation of the first line. */
 export function textUnder(all: Line[], title: RegExp): string {
   return all.filter((line) => isUnder(line, title) && (line.isCode || !line.text.startsWith("#")))
     .map(({ text }) => text).join("\n");

@@ -5,9 +5,9 @@ import { nearMissesIn } from "./near_misses.ts";
 import {
   indentOf,
   isUnder,
+  joinLines,
   type Line,
   linesOf,
-  textOf,
   textUnder,
   unclosedFences,
 } from "./outline.ts";
@@ -70,7 +70,7 @@ export function parsePlan(source: string, name: string): Plan {
   }
   const plan = {
     title: heading?.text.slice(2).trim() ?? name,
-    context: textOf(rest.filter((line) => !isUnder(line, TASKS))),
+    context: joinLines(rest.filter((line) => !isUnder(line, TASKS))),
     revision: headerIn(rest, "revision"),
     limits,
     tasks,

@@ -64,7 +64,7 @@ export class Checkouts {
   }
 
   /** Removes a scratch folder, and the checkouts that are named after it. */
-  clearAway(scratch: string): void {
+  removeScratch(scratch: string): void {
     for (const { name } of entriesIn(this.#registry)) {
       if (name.startsWith(`${basename(scratch)}-`)) this.remove(`${scratch}/${name}`);
     }

@@ -108,7 +108,7 @@ export class Repository implements WorkingTree {
     });
     const options = this.store.options(index);
     try {
-      await distrustMarks(options);
+      await clearSkipBits(options);
       await addAll(this.#apart, options);
       return await work(options);
     } finally {
@@ -135,7 +135,7 @@ async function repositoryAround(cwd: string): Promise<GitFolders | undefined> {
 /**
  * Clears the assume-unchanged and skip-worktree bits, which would hide a user's changes from git.
  */
-async function distrustMarks(options: GitOptions): Promise<void> {
+async function clearSkipBits(options: GitOptions): Promise<void> {
   const lines = (await git(["ls-files", "-z", "-v"], options)).split("\0");
   const marked = lines.filter((line) => /^[hsS] /.test(line)).map((line) => line.slice(2));
   // A sparse checkout marks the files that it leaves out, and those are not deleted.
