@@ -37,7 +37,10 @@ export class Expressions {
     this.#parameters = new Set(parameters);
   }
 
-  /** Its reads say which of the things that look like references were ones. */
+  /**
+   * The slots of a request. The context's reads tell a real `$name` or `@N{…}` from text that looks
+   * like one.
+   */
   slots(template: JsonObject, sent: JsonObject | undefined, context: ExpressionContext): Slot[] {
     const names = namesIn(context);
     return [...leavesOf(template)].filter(([path]) => path.length > 0).flatMap(([path, typed]) => {

@@ -39,7 +39,7 @@ export class Sources {
     }
   }
 
-  /** The act that made the request of an `@N`: itself, the one that it repeated, or its first page. */
+  /** The action that made the request of an `@N`: itself, the one that it repeated, or its first page. */
   original(id: number): number {
     const first = this.#filtered.repeats.get(id) ?? id;
     return this.#laterPages.get(first)?.first ?? first;

@@ -1,4 +1,7 @@
-/** How well the name of a field fits the argument that holds its value. A small value needs that to count. */
+/**
+ * Scores how well a field's name fits an argument's. A small value such as 1 counts as pasted only
+ * with a good fit, as from `.[0].id` of `listTasks` to `task_id`.
+ */
 import { wordsOf } from "../../base/text.ts";
 import { type RecordedAction, type Slot, slotName } from "../normalize/actions.ts";
 import type { ValueLocation } from "./value_index.ts";
@@ -47,12 +50,12 @@ export function affinity(
   return IDENTIFIERS.includes(want) ? 1 : 0;
 }
 
-/** Whether a field is one that things are known by. */
+/** Whether a field identifies its object, as `id` and `name` do. */
 export function isNaming(key: string): boolean {
   return IDENTIFIERS.includes(stems(key).at(-1) ?? "");
 }
 
-/** The same, or a field that holds a person. */
+/** Whether a field identifies its object, or holds a person. */
 export function isName(key: string): boolean {
   return isNaming(key) || PEOPLE.includes(stems(key).at(-1) ?? "");
 }

@@ -52,7 +52,10 @@ export function applyBindings(actions: RecordedAction[], { bind, params, param }
   }
 }
 
-/** `all` accepts what is left in the end, and so keeps no origin from being found. */
+/**
+ * Settles the literals that `--const` names. `--const all` is not applied here, since it accepts
+ * only what no origin was found for.
+ */
 export function markConstants(
   actions: RecordedAction[],
   words: string[],

@@ -60,7 +60,10 @@ export function countedDoubt(
   );
 }
 
-/** How an id was cut out of a text is a rule that only the author has. */
+/**
+ * The refusal for a value that is a part of a longer text. Only the author knows how it was cut
+ * out.
+ */
 export function partDoubt(
   { slot, action }: SlotInAction,
   { text, around }: { text: string; around: ValueLocation },

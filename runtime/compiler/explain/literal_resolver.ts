@@ -52,7 +52,10 @@ export class LiteralResolver {
     );
   }
 
-  /** What it cannot settle becomes the act's problem, since a dead end need not be understood. */
+  /**
+   * Resolves an action's literals. A failure is kept as its `problem`, and matters only if the Play
+   * needs it.
+   */
   reify(action: RecordedAction): void {
     try {
       action.slots = this.#withLists(action);
@@ -153,7 +156,8 @@ export class LiteralResolver {
   #parameterFor(subject: SlotInAction, value: Json): CompiledParameter | undefined {
     const { parameters, origins } = this.#setting;
     const name = slotName(subject.slot, subject.action);
-    // An agent pastes what it has read in its input. A short value may be the same by chance.
+    // A stage's input counts as the origin of an equal value, unless that is so short that it may
+    // be chance.
     const isPasted = (one: CompiledParameter) =>
       one.isInput &&
       (sharesWord(one.name, name) ||

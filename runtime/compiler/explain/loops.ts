@@ -50,14 +50,14 @@ export class Loops {
   readonly #roots = new Map<RecordedAction, IterationSources>();
   readonly #byList = new Map<string, IterationSources>();
 
-  /** `lastId` is the highest that any act has. */
+  /** `lastId` is the highest that any action has. */
   constructor(origins: ValueIndex, parameters: ParameterSet, lastId: number) {
     this.#lastId = lastId;
     this.#origins = origins;
     this.#parameters = parameters;
   }
 
-  /** Gives the acts with each loop in the place of its first turn. */
+  /** Gives the actions with each loop in the place of its first turn. */
   gather(actions: RecordedAction[]): RecordedAction[] {
     const candidates = actions.filter((action) => !hasRule(action) && !action.problem);
     const peers = Map.groupBy(
@@ -106,7 +106,7 @@ export class Loops {
     }
   }
 
-  /** The lists that this slot goes through, from the first act on. */
+  /** The lists that this slot goes through, from the first action on. */
   #domainsOf(first: RecordedAction, at: number, peers: RecordedAction[]) {
     const slot = first.slots[at]!;
     if (
@@ -248,7 +248,8 @@ export class Loops {
   /** One slot for all the turns, or nothing if no rule gives each turn its value. */
   #explain(members: RecordedAction[], at: number, roots: IterationSources): Slot | undefined {
     const given = members.map((member) => member.slots[at]!);
-    // Where only some turns name the origin of a value, the others show that it is the rule.
+    // If some iterations used a reference and others pasted the value, the reference names the
+    // field for all.
     const named = given.map(({ pieces: [only, more] }) =>
       !more && only!.kind === "selection" && this.#origins.locate(only!)
     );

@@ -1,4 +1,7 @@
-/** Turns the place of a value into a query that finds its like next time: by a name, never by a count. */
+/**
+ * Turns a value's position into a query that finds the right item next time: `.[3].id` becomes a
+ * `select` by a parameter.
+ */
 import { asText, type Json, typeOf } from "../../base/json.ts";
 import { isNaming, sharesWord } from "./affinity.ts";
 import { leavesOf, type PathKey, type RecordedAction, valueAt } from "../normalize/actions.ts";
@@ -87,7 +90,7 @@ function weightOf(
   const asked = source.slots.filter(({ sent }) =>
     sent !== undefined && asText(sent) === asText(value)
   );
-  // Every element of a list has what the list was asked for by.
+  // If the request filtered by this value, every element has it, so it does not single one out.
   const isFilter = asked.some((slot) =>
     path.length > 1 || sharesWord(String(slot.path.at(-1)), key)
   );

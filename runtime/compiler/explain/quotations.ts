@@ -6,7 +6,10 @@ import { isQuotable, type ValueIndex, type ValueLocation } from "./value_index.t
 const NUMBER = /(?<![\w.:-])(#?)(\d+)(?![\w:-]|\.\d)/g;
 const WORD = /\p{L}[\p{L}\p{N}_-]{2,}/gu;
 
-/** A short word counts if something is named by it, and a small number if it was a count or an issue's. */
+/**
+ * The values of earlier responses that a text quotes. A short word counts only if it is something's
+ * name, and a small number only if it was a count or an issue's number.
+ */
 export function quotedIn(
   text: string,
   action: RecordedAction,

@@ -40,7 +40,7 @@ export interface SlotInAction {
 export class OriginRecovery {
   /** The queries of the agent's that showed a value which it then pasted. */
   readonly pastedFrom = new Set<number>();
-  /** For each act, those that it pasted a value from. */
+  /** For each action, those that it pasted a value from. */
   readonly sources = new Map<RecordedAction, Set<number>>();
   readonly #setting: RecoveryContext;
   /** The slots that have sent each value so far. */
@@ -58,7 +58,9 @@ export class OriginRecovery {
     if (!isValue(value) || (isWhole && isSetting(subject))) return undefined;
     const seen = this.#setting.origins.before(action, value);
     const fit = (location: ValueLocation) => isWhole ? affinity(subject, location) : 0;
-    // Task 1 of project 1 is news, though the list was asked for with a 1.
+    // A value that a response only echoes from its own request is no origin. For
+    // `listTasks({project: 1})` → `[{id: 1, project: 1}]`, `.[0].id` can still be the origin of a
+    // later `task_id: 1`: its name fits, and the request had no argument of that name.
     const fresh = seen.filter((one) =>
       !sends(
         one.document.action,
@@ -192,7 +194,10 @@ export class OriginRecovery {
     );
   }
 
-  /** That some element of a list is "closed" is not why the agent wrote that word. */
+  /**
+   * Whether a match is only a common word: an agent that writes `state: "closed"` did not copy it
+   * from some closed item of a list.
+   */
   #isCommonWord({ slot, action }: SlotInAction, text: string, location: ValueLocation): boolean {
     const key = location.path.at(-1);
     if (!/^\p{L}+$/u.test(text) || isUnlikelyCoincidence(text) || typeof key !== "string") {
@@ -206,7 +211,10 @@ export class OriginRecovery {
     );
   }
 
-  /** An earlier slot that sent this value for the same purpose. A number may be news from a later list. */
+  /**
+   * An earlier slot that sent this value for the same purpose. A small number may instead come from
+   * a list that was read since.
+   */
   #precedentOf(
     subject: SlotInAction,
     value: Json,
@@ -222,7 +230,10 @@ export class OriginRecovery {
     });
   }
 
-  /** A parameter that names the element says most; then what the agent had a query show it. */
+  /**
+   * Chooses among origins: first one in an element that a parameter names, then one that the
+   * agent's own query showed.
+   */
   #choose(best: ValueLocation[]): ValueLocation | undefined {
     const { parameters, loops } = this.#setting;
     const raw = best.filter(({ document }) => document.query === undefined);
@@ -256,7 +267,10 @@ function looksLikeId(text: string): boolean {
   return /^(?=.*\d)[\w-]{6,}$/.test(text) && isUnlikelyCoincidence(text) && !text.match(DATE);
 }
 
-/** An answer repeats what it was asked for, and that is no origin. With `name`, only that argument counts. */
+/**
+ * Whether an action's request had this value, which its answer then only echoes. With `name`, only
+ * that argument counts.
+ */
 function sends({ exchanges }: RecordedAction, text: string, name?: string): boolean {
   return exchanges.length === 1 &&
     [...leavesOf(exchanges[0]!.sent)].some(([path, value]) =>
@@ -272,7 +286,10 @@ function isReadAgain(earlier: ValueLocation, later: ValueLocation): boolean {
     sends(later.document.action, asText(id));
 }
 
-/** A word that is all that a process or a query showed was taken from there. A number may not have been. */
+/**
+ * Whether the value is all that a process or a query printed, which makes it the origin. A number
+ * does not count.
+ */
 function isLoneOutput({ document, path }: ValueLocation): boolean {
   return path.length === 0 && (document.prefix !== "" && !/^\d+$/.test(asText(document.value)));
 }

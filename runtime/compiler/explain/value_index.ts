@@ -19,14 +19,14 @@ const AS_WORDS = `${AS_LINES} | map([scan("\\\\S+")])`;
 
 export interface IndexedDocument {
   action: RecordedAction;
-  /** The query that gives `value` from the act's answer. */
+  /** The query that gives `value` from the action's answer. */
   prefix: string;
   value: Json;
   /** It can be the origin of what comes after this place in time. */
   order: number;
   /** Set if it is what a query of the agent's showed. */
   query?: number;
-  /** That query only took the first few, which is a rule only if it left some out. */
+  /** That query only took the first few items, as `.[:5]` does. */
   isPeek?: boolean;
 }
 
@@ -74,7 +74,7 @@ export class ValueIndex {
     }
   }
 
-  /** Where a value had appeared before an act. */
+  /** Where a value had appeared before an action. */
   before(action: RecordedAction, value: Json | undefined): ValueLocation[] {
     const all = value !== undefined && isValue(value) ? this.#byText.get(asText(value)) ?? [] : [];
     return all.filter(({ document }) => document.order < Math.floor(action.order));

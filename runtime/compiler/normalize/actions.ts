@@ -51,7 +51,7 @@ export interface RecordedAction {
   at: number;
   /** Its position among the calls of its batch. */
   inBatch?: number;
-  /** Its place in time. */
+  /** Its position in the order of the recording. */
   order: number;
   createdAt: string;
   record: CallRecord | ProcessRecord | PlayRecord | BrowserRecord | StepRecord;
@@ -66,7 +66,7 @@ export interface RecordedAction {
   until?: { query: string; timeoutMs?: number };
   /** How often the same read was made again, and told the same. */
   repeats: number;
-  /** The acts that it is the loop over, in the order of the list. */
+  /** The actions that it is the loop over, in the order of the list. */
   members?: RecordedAction[];
   /** Set if it asks for a list that can have more pages. */
   pages?: Pages;
@@ -74,9 +74,9 @@ export interface RecordedAction {
   listKey?: "all_pages" | "whole_list" | "up_to_size";
   /** The lists that it is taken to give whole, with no such key. A run watches them for signs of more. */
   watched?: JsonObject[];
-  /** The acts whose answers its written text quotes. */
+  /** The actions whose answers its written text quotes. */
   quotes?: number[];
-  /** The act that left the page which it works on. */
+  /** The action that left the page which it works on. */
   buildsOn?: number;
   /** Set for a step of a replayed Play. It waits for `needs`, and is skipped with any of `inputs`. */
   copied?: CopiedStep & { needs: number[]; inputs: number[] };
@@ -88,7 +88,7 @@ export interface RecordedAction {
 export interface Pages {
   /** The keys that lead to the items within a page. */
   list: string[];
-  /** The acts that fetched them. The list of `value` has the items of them all. */
+  /** The actions that fetched them. The list of `value` has the items of them all. */
   fetched: number[];
   /** Whether the step follows the list to its end, and so gives the bare items. */
   isFollowed?: boolean;
@@ -180,7 +180,7 @@ export function slotName(slot: Slot, { record }: RecordedAction): string {
     /^--([\w-]+)$/.exec(record.argv[at as number - 1] ?? "")?.[1] ?? "";
 }
 
-/** Equal for acts that could be turns of one loop, or pages of one list. */
+/** Equal for actions that could be turns of one loop, or pages of one list. */
 export function actionKind({ record, id }: RecordedAction): string {
   // What a browser does depends on all that it did before, so no two of its actions are alike.
   if (record.kind === "browser" || record.kind === "step") return `${record.kind} ${id}`;

@@ -25,7 +25,7 @@ export type RecordedBrowserAction = RecordedAction & { record: BrowserRecord };
 const LOOKS = ["snapshot", "screenshot", "extract"];
 /** Arguments that say how something is done, and are no values of the task. */
 const MANNERS = "ref submit accept_dialog full_page key ms what within columns".split(" ");
-/** What is data on a page, and so is rightly chosen by its place in a list. */
+/** Roles of elements that are data, and so may rightly be chosen by their place in a list. */
 const LISTED = [
   "link",
   "option",

@@ -23,7 +23,7 @@ import { compileError } from "../decisions.ts";
 
 export interface JoinedPages {
   actions: RecordedAction[];
-  /** For each later page, the act that has it now and how many items come before it. */
+  /** For each later page, the action that has it now and how many items come before it. */
   laterPages: Map<number, { first: number; offset: number }>;
 }
 

@@ -55,7 +55,7 @@ export function addFolders(actions: RecordedAction[], parameters: ParameterSet):
   }
 }
 
-/** Rewrites the act's slots, and adds the files that it now names to `resources`. */
+/** Rewrites the action's slots, and adds the files that it now names to `resources`. */
 export function packageProcess(
   action: RecordedProcessAction,
   { name, parameters, resources, processes }: {
@@ -176,7 +176,7 @@ export function dependencyManifest(
   return start + tools.join("");
 }
 
-/** Whether an earlier process wrote to the act's script, which each run must then make anew. */
+/** Whether an earlier process wrote to the action's script, which each run must then make anew. */
 function isMadeBy(
   processes: RecordedProcessAction[],
   { order, record }: RecordedProcessAction,

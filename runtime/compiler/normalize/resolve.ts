@@ -14,7 +14,7 @@ export interface ResolvedSteps {
 }
 
 export interface OrderedAction extends RecordedAction {
-  /** The acts that must complete first. */
+  /** The actions that must complete first. */
   needs: number[];
   /** Those that must only be over, since a condition may skip them. */
   after: number[];
@@ -138,7 +138,7 @@ function order(actions: RecordedAction[]): OrderedAction[] {
   /** The last write. Those of a replayed Play keep their own order, so any of them may be last. */
   let lastWrites: number[] = [];
   let lastInBrowser: number | undefined;
-  /** The acts since the last write, itself included, that nothing waits for yet. */
+  /** The actions since the last write, itself included, that nothing waits for yet. */
   const loose = new Set<number>();
   const places = new Map(actions.map(({ id }, at) => [id, at]));
   const isCopied = new Set(actions.flatMap(({ id, copied }) => copied ? id : []));

@@ -34,7 +34,7 @@ export function watchedLists(action: RecordedAction, queries: string[]): JsonObj
   });
 }
 
-/** Those that are counted, visited, read from their end, or passed on as they are. */
+/** The places that are read as a whole: counted, iterated, read from their end, or passed on. */
 function wholePlaces(reads: ReadTree, at: string[]): { at: string[]; isCollection: boolean }[] {
   const links = [...reads.children.keys()];
   const isWhole = links.length === 0 || reads.isCounted ||

@@ -1,4 +1,4 @@
-/** Has each list that was whole in the recording followed to its end, however it grows. */
+/** Makes a step follow all pages of a list that was whole in the recording, since it may grow. */
 import { isObject, type Json, stringifyJson } from "../../base/json.ts";
 import { blankStringsAndComments, enclose } from "../../query/syntax.ts";
 import { type PlaySelection, type RecordedAction, valueAt } from "./actions.ts";
@@ -65,7 +65,7 @@ function shouldFollow(
   const canFollow = !turns.every(hasOnlySize) &&
     queries.every((query) => pageFor(query, turns[0]!).isExact);
   if (!extents.includes("cut")) {
-    // A page that is passed on as it is may have no fact that would show a cut.
+    // A page that is passed on as it is must be whole too, since none of its fields may show a cut.
     const isNeeded = ofAllItems.length > 0 || queries.includes(".");
     if (!canFollow && isNeeded) action.listKey = "whole_list";
     if (isNeeded && turns.every(hasOnlySize)) {
@@ -81,7 +81,10 @@ function shouldFollow(
   throw firstPageRefusal(action);
 }
 
-/** Not so `.total_count`, `.items[2].id` or `.items[:5]`, nor a page that is passed on with its facts. */
+/**
+ * Whether a query reads every item. `.total_count`, `.items[2].id` and `.items[:5]` do not, nor
+ * does one that passes the page on as it is.
+ */
 function readsAllItems(query: string, { pages, members }: RecordedAction): boolean {
   const { list } = pages!;
   if (list.length > 0 && !blankStringsAndComments(query).includes(list.at(-1)!)) return false;
