@@ -12,10 +12,10 @@ const HOST = `
 import { Home } from ${JSON.stringify(join(ROOT, "runtime/base/home.ts"))};
 import { confine } from ${sandbox("confine")};
 import { explainDenial } from ${sandbox("denials")};
-import { grantOf } from ${sandbox("grant")};
+import { toGrant } from ${sandbox("grant")};
 import { runProcess } from ${sandbox("run_process")};
 const { script, permissions = { read: ["/", "."], net: true }, set, seconds = 60 } = JSON.parse(Deno.args[0]);
-const grant = grantOf(permissions);
+const grant = toGrant(permissions);
 const request = { program: "/bin/sh", args: ["-c", script], folder: ".", grant, env: set };
 const ready = await confine(new Home(), request);
 const done = await runProcess(ready, { seconds });
