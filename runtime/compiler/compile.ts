@@ -170,7 +170,10 @@ function understand(recording: Recording, decisions: Decisions) {
   return { actions, parameters, sources, result, omitted: filtered.omitted };
 }
 
-/** A path into one result of a batch leads into the call that gave it. */
+/**
+ * Rewrites a path into a batch's result, `.results[2].result.id`, as one into that call's own
+ * answer.
+ */
 function onCall(selection: PlaySelection, { batches }: FilteredActions): PlaySelection {
   const [list, at, part, ...rest] = queryPath(selection.query) ?? [];
   const call = list === "results" && part === "result" &&
@@ -178,7 +181,7 @@ function onCall(selection: PlaySelection, { batches }: FilteredActions): PlaySel
   return call ? { ...selection, source: call.id, query: pathText(rest) } : selection;
 }
 
-/** A path into a later page, or into a read that was a repeat, leads into the first of them. */
+/** Rewrites a path into a later page, or into a repeated read, as one into the first of them. */
 function onFirstPage(
   selection: PlaySelection,
   sources: Sources,
@@ -192,7 +195,10 @@ function onFirstPage(
   return { ...selection, source: sources.original(selection.source), query };
 }
 
-/** A loop has a number of its own, and the user knows it by that of its first turn. */
+/**
+ * Renumbers a selection for the report: a loop has an id of its own, and the user knows its first
+ * `@N`.
+ */
 function asTyped(result: PlaySelection, steps: RecordedAction[]): PlaySelection {
   return mapSelections(
     result,

@@ -107,7 +107,7 @@ function natureOf(outside: Response): string {
   if (outside.kind !== "flow") return "ran in the background";
   return outside.isJudgment
     ? `marks an agent's own work (${outside.request})`
-    : "is the work of a flow";
+    : "is the work of a script Play";
 }
 
 function isOutside(response: Response): boolean {
@@ -156,7 +156,10 @@ function pastedOrForeign(actions: RecordedAction[], origins: ValueIndex): Health
   );
 }
 
-/** A variable that only carried values from a response, one after another, is a loop and no doubt. */
+/**
+ * Finds variables that were set by hand to several values. One whose values all came from a
+ * response is a loop, and is fine.
+ */
 function overwritten(
   { bindings }: Recording,
   actions: RecordedAction[],
@@ -193,7 +196,10 @@ function overwritten(
   });
 }
 
-/** After a write, the same read may well be told something else. */
+/**
+ * Finds repeated reads. Only those with no write in between count, since a write may change the
+ * answer.
+ */
 function repeated(actions: RecordedAction[], responses: Response[]): HealthFinding[] {
   const writes = responses.filter((one) =>
     one.kind === "batch" ? one.calls.some(({ write }) => write) : "write" in one && one.write

@@ -27,7 +27,7 @@ export async function examineSandbox(home: Home): Promise<SandboxCheck[]> {
   return [
     await codeSandbox(home),
     {
-      name: "limits on flow code",
+      name: "limits on Play code",
       ok: isLinux,
       detail: `${seconds} s and ${mebibytes} MiB${
         isLinux ? "" : ", but no limit outside the heap"
@@ -35,7 +35,7 @@ export async function examineSandbox(home: Home): Promise<SandboxCheck[]> {
     },
     ...await processSandbox(home),
     {
-      name: "Python flows",
+      name: "Python script Plays",
       ok: python !== undefined,
       detail: python ?? "there is no python3 on PATH",
     },
@@ -44,7 +44,7 @@ export async function examineSandbox(home: Home): Promise<SandboxCheck[]> {
 }
 
 async function codeSandbox(home: Home): Promise<SandboxCheck> {
-  const name = "sandbox for flow code";
+  const name = "sandbox for Play code";
   try {
     const granted = await runTransform(
       home,

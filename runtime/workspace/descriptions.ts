@@ -30,7 +30,7 @@ export function subjectOf(response: Response): [string, string] {
     case "step":
       return [response.type, stringifyJson(response.template)];
     case "flow":
-      return ["from a flow", response.request];
+      return ["from a script Play", response.request];
   }
 }
 

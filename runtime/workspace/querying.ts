@@ -46,7 +46,7 @@ export async function queryResponse(
   return outputs;
 }
 
-/** Runs a query and leaves no mark on the trace. */
+/** Runs a query without recording it. */
 export async function tryQuery(
   workspace: Workspace,
   { id, query: typed, save, unwrap, transform }: QueryRequest,

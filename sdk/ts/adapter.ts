@@ -1,4 +1,4 @@
-/** An adapter, as a flow calls it. */
+/** An adapter, as a script calls it. */
 import { ask, RoteError } from "./host.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { TaskHandle, TaskOptions, TaskQueue } from "./tasks.ts";

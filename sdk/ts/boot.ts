@@ -8,7 +8,7 @@ addEventListener("error", (event) => fail(event.error));
 addEventListener("unhandledrejection", (event) => fail(event.reason));
 if (checkOnly) await check();
 await markAsMain();
-// Not awaited, so that Deno points to the flow's own line if that waits for ever.
+// Not awaited, so that Deno points to the script's own line if that waits for ever.
 import(entry).catch(fail);
 
 /** Modules are all parsed and linked before the first one runs, and here the first one exits. */
@@ -22,7 +22,7 @@ async function check(): Promise<void> {
   await import(moduleOf(imports.join(""))).catch(fail);
 }
 
-/** A flow may import a module that is optional, and catch its absence. */
+/** A script may import a module that is optional, and catch its absence. */
 function exists(url: string): boolean {
   try {
     return Deno.statSync(new URL(url)).isFile;
@@ -31,7 +31,7 @@ function exists(url: string): boolean {
   }
 }
 
-/** This module is the real entry, so a flow that asks whether it is would otherwise do nothing. */
+/** This module is the real entry, so a script that asks whether it is would otherwise do nothing. */
 async function markAsMain(): Promise<void> {
   const source = Deno.readTextFileSync(new URL(entry));
   if (!/\bmeta\.main\b/.test(source)) return;

@@ -1,4 +1,4 @@
-/** JSON that keeps every digit. The host and flow code share it, so both sides read a value alike. */
+/** JSON that keeps every digit. The host and Play code share it, so both sides read a value alike. */
 
 /** A JSON value. An integer past 2^53 is a `bigint`; a longer decimal than a double holds is a {@link LongDecimal}. */
 export type Json = null | boolean | number | bigint | LongDecimal | string | Json[] | JsonObject;

@@ -72,7 +72,7 @@ export interface BodyStart {
   rerunAt?: number;
 }
 
-/** A process that a flow asks for. */
+/** A process that a script asks for. */
 export type ExecRequest = {
   argv: string[];
   cwd?: string;
@@ -95,7 +95,7 @@ export type BodyRequest =
     allPages?: boolean;
     items?: string;
     maxPages?: number;
-    /** The `@N` by which a shell flow will know the answer. */
+    /** The `@N` by which a shell script will know the answer. */
     number?: number;
     /** That `@N` will be a list, with this as one item. */
     isItem?: boolean;

@@ -1,6 +1,6 @@
 /**
- * What a flow that does its own work imports from `$HOME/.rote/lib/sdk/ts/mod.ts`. rote makes each
- * call and starts each process, within what the flow's frontmatter declares.
+ * What a script that does its own work imports from `$HOME/.rote/lib/sdk/ts/mod.ts`. rote makes each
+ * call and starts each process, within what the script's frontmatter declares.
  *
  * @module
  */
@@ -25,15 +25,15 @@ export type { Task, TaskHandle, TaskOptions, TaskQueue } from "./tasks.ts";
 
 const { input } = await started;
 
-/** Prints for each output mode, and holds the flow's arguments. */
+/** Prints for each output mode, and holds the script's arguments. */
 export class FlowOutput extends Output {
-  /** The words after the flow's name. Declared parameters are in their order, however they were given. */
+  /** The words after the script's name. Declared parameters are in their order, however they were given. */
   static override readonly args: readonly string[] = Deno.args;
   /** The declared parameters by name, typed and with their defaults. */
   static readonly params: Readonly<JsonObject> = Object.freeze(input.params);
 }
 
-/** A flow's way to adapters and processes. */
+/** A script's way to adapters and processes. */
 export class Rote extends Shell {
   readonly name: string;
   readonly tasks: TaskQueue = new TaskQueue();
@@ -45,12 +45,12 @@ export class Rote extends Shell {
     this.name = name;
   }
 
-  /** The name is only a label: what a flow does is kept in the record of its run. */
+  /** The name is only a label: what a script does is kept in the record of its run. */
   static workspace(name: string = input.flow.name): Promise<Rote> {
     return Promise.resolve(new Rote(name));
   }
 
-  /** Ends the flow. Any status but 0 fails the run. */
+  /** Ends the script. Any status but 0 fails the run. */
   static exit(status = 0): never {
     Deno.exit(status);
   }
@@ -64,7 +64,7 @@ export class Rote extends Shell {
   }
 
   /** The payload of a call. A result has no envelope, so it is the result itself. */
-  // deno-lint-ignore no-explicit-any -- A flow reads what it knows its API to give.
+  // deno-lint-ignore no-explicit-any -- A script reads what it knows its API to give.
   extractContent<Content = any>(result: unknown): Promise<Content> {
     if (result !== undefined) return Promise.resolve(result as Content);
     return Promise.reject(new Error("there is no result yet: await the task, or its wait()"));
@@ -90,7 +90,7 @@ export function initAutoTracking(_executor?: Rote["executor"]): Promise<string> 
   return Promise.resolve(input.run.run_id);
 }
 
-/** False: rote runs a flow only to have its work done. */
+/** False: rote runs a script only to have its work done. */
 export function isLintMode(): boolean {
   return false;
 }

@@ -1,4 +1,4 @@
-/** Processes, as a flow asks for them. They run confined, in the run's scratch folder. */
+/** Processes, as a script asks for them. They run confined, in the run's scratch folder. */
 import { guardBinaryOutput } from "./traps.ts";
 import { ask } from "./host.ts";
 import type { ExecRequest } from "./messages.ts";
@@ -7,7 +7,7 @@ import { writeAll } from "./write_all.ts";
 
 export interface ExecOptions extends Omit<ExecRequest, "stdin"> {
   stdin?: string | ExecRequest["stdin"];
-  /** Has no effect: the deps.toml of the package is checked before the flow starts. */
+  /** Has no effect: the deps.toml of the package is checked before the script starts. */
   deps?: unknown;
 }
 
@@ -56,7 +56,7 @@ export class ProcessResult {
   }
 }
 
-/** A process in the background. It ends with the flow at the latest. */
+/** A process in the background. It ends with the script at the latest. */
 export class Job {
   readonly id: string;
 
@@ -145,12 +145,12 @@ export class Shell {
     return jobOf(job).stop();
   }
 
-  /** Checks the deps.toml of the flow's own package, which is the only manifest that it can name. */
+  /** Checks the deps.toml of the script's own package, which is the only manifest that it can name. */
   async depsCheck(
     { manifest = "deps.toml" } = {},
   ): Promise<{ ok: boolean; dependencies: Dependency[] }> {
     if (String(manifest).endsWith("deps.toml")) return await ask({ type: "deps" });
-    throw new Error(`a flow can check only its own deps.toml, and not ${manifest}`);
+    throw new Error(`a script Play can check only its own deps.toml, and not ${manifest}`);
   }
 
   followFile(): never {

@@ -247,7 +247,7 @@ Deno.test("code stops when it touches what has the wrong shape, and only then", 
 
 testNeeding(
   ["python3", "bwrap"],
-  "a Python flow stops when it touches the wrong shape",
+  "a Python script Play stops when it touches the wrong shape",
   async () => {
     await using api = new Issues();
     const rote = await new Cli().connect(api);
@@ -277,7 +277,7 @@ asyncio.run(main())`,
 
 testNeeding(
   ["bwrap"],
-  "a shell flow stops for the wrong shape of what its queries read",
+  "a shell script Play stops for the wrong shape of what its queries read",
   async () => {
     await using api = new Issues();
     const rote = await new Cli().connect(api);

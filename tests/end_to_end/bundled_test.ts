@@ -42,19 +42,19 @@ testNeeding(["git"], "the bundled Plays work on the folder that they are called 
   assert.deepEqual((await rote.result("git-digest", "since=tomorrow")).authors, {});
 });
 
-testNeeding(["python3"], "the Play and the flows in the manual run", async () => {
+testNeeding(["python3"], "the Play and the script Plays in the manual run", async () => {
   await using shop = new Shop();
   const rote = await new Cli().connect(shop);
   writeFiles(rote.cwd, { "a.md": "1\n2\n", "b c.md": "3\n" });
   const run = (name, page, language, ...words) =>
     rote.result(writeScript(name, example(page, language)), ...words);
   assert.equal(await run("main.ts", "docs/plays.md", "ts"), 3);
-  assert.deepEqual(await run("flow.ts", "docs/flows.md", "ts", "ada"), [
+  assert.deepEqual(await run("flow.ts", "docs/scripts.md", "ts", "ada"), [
     "label of a1",
     "label of a2",
   ]);
-  assert.deepEqual(await run("flow.py", "docs/flows.md", "python", "ada"), ["a1", "a2"]);
-  assert.deepEqual(await run("flow.sh", "docs/flows.md", "sh", "ada"), ["a1", "a2"]);
+  assert.deepEqual(await run("flow.py", "docs/scripts.md", "python", "ada"), ["a1", "a2"]);
+  assert.deepEqual(await run("flow.sh", "docs/scripts.md", "sh", "ada"), ["a1", "a2"]);
 });
 
 Deno.test("an installed copy runs from under node_modules, and an edit reaches its bundle", async () => {

@@ -127,7 +127,7 @@ testNeeding(["gitea", "curl"], "on a real Gitea", async (test) => {
     assert.deepEqual(await listed("issueListIssues", "map(.number) | sort"), [1, 2, 3, 4]);
   });
 
-  await test.step("a token is created and used, by a Play, a shell flow and a replay, and never stored", async () => {
+  await test.step("a token is created and used, by a Play, a shell script Play and a replay, and never stored", async () => {
     await rote.ok("init", "tokens");
     await rote.ok("adapter", "set", "gitea", "write_guard", "audit");
     await rote.ok("adapter", "set", "gitea", "auth", "basic");

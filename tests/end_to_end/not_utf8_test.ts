@@ -29,7 +29,7 @@ Deno.test("nor can a step or a presentation, though a pipe carries it", async ()
   assert.match(await rote.fails(1, "play", "run", shown), /stdout of cat is not UTF-8/);
 });
 
-Deno.test("a flow that prints such bytes, or has them in a module, fails", async () => {
+Deno.test("a script Play that prints such bytes, or has them in a module, fails", async () => {
   const rote = new Cli();
   const folder = scratch({
     "prints.sh": "printf 'Jos\\351'",

@@ -52,7 +52,7 @@ Deno.test("the SDK makes calls, batches and background tasks, with a line for ea
   );
 });
 
-Deno.test("a flow may have more calls open than the host takes at once", async () => {
+Deno.test("a script Play may have more calls open than the host takes at once", async () => {
   await using shop = new Shop();
   const flow = writeFlow(
     null,
@@ -63,7 +63,7 @@ Deno.test("a flow may have more calls open than the host takes at once", async (
   assert.equal(await (await connected(shop)).result(flow), true);
 });
 
-Deno.test("a flow gets only the adapters and writes that it declares, with the exit status of each refusal", async () => {
+Deno.test("a script Play gets only the adapters and writes that it declares, with the exit status of each refusal", async () => {
   await using shop = new Shop();
   const rote = await connected(shop);
   const [read, write] = [
@@ -132,7 +132,7 @@ Deno.test("a well-formed frame that the SDK did not send gains nothing", async (
   assert.deepEqual(shop.calls, []);
 });
 
-Deno.test("a background task that fails with no one waiting fails the flow", async () => {
+Deno.test("a background task that fails with no one waiting fails the script Play", async () => {
   await using shop = new Shop();
   const flow = writeFlow(
     null,
@@ -144,7 +144,7 @@ Deno.test("a background task that fails with no one waiting fails the flow", asy
   );
 });
 
-Deno.test("a flow that exits while its calls are open does not pass for a success", async () => {
+Deno.test("a script Play that exits while its calls are open does not pass for a success", async () => {
   await using shop = new Shop();
   const rote = await connected(shop);
   const leaving = (work) => rote.fails(1, "run", writeFlow(null, `${work}; Rote.exit();`));
@@ -159,7 +159,7 @@ Deno.test("a flow that exits while its calls are open does not pass for a succes
   );
 });
 
-Deno.test("a flow gets its words by position, its own flags, and the word that it is the main module", async () => {
+Deno.test("a script Play gets its words by position, its own flags, and the word that it is the main module", async () => {
   const rote = new Cli();
   const parameters = [{ name: "a", required: true }, { name: "b", default: "B" }, { name: "c" }];
   const flow = writeFlow({ parameters }, "if (import.meta.main) out.result(FlowOutput.args);");
@@ -177,7 +177,7 @@ Deno.test("a flow gets its words by position, its own flags, and the word that i
 
 testNeeding(
   ["bwrap"],
-  "a flow runs processes, in the foreground and the background, and none outlives it",
+  "a script Play runs processes, in the foreground and the background, and none outlives it",
   async () => {
     const sleep = uniqueSleep();
     const flow = writeFlow(
@@ -211,43 +211,47 @@ testNeeding(
   },
 );
 
-testNeeding(["python3"], "a Python flow has the same calls, digits and refusals", async () => {
-  await using shop = new Shop();
-  const rote = await connected(shop);
-  const python = (body) =>
-    writeScript(
-      "flow.py",
-      `import asyncio\nfrom rote import FlowOutput, Rote, RoteError
+testNeeding(
+  ["python3"],
+  "a Python script Play has the same calls, digits and refusals",
+  async () => {
+    await using shop = new Shop();
+    const rote = await connected(shop);
+    const python = (body) =>
+      writeScript(
+        "flow.py",
+        `import asyncio\nfrom rote import FlowOutput, Rote, RoteError
 async def main():\n    async with Rote.create() as rote:\n        shop, out = rote.adapter("shop"), FlowOutput()
 ${body.replace(/^ */gm, "        ")}\nasyncio.run(main())\n`.replaceAll("\n", "\r\n"),
-    );
-  const flow = python(`await shop.init_session()
+      );
+    const flow = python(`await shop.init_session()
     handle = await shop.call_bg("special", {"name": "exact"}, label="later", background=True)
     task = await shop.call_bg("listOrders", {"customer": FlowOutput.args[0]}, label="list")
     items = (await rote.extract_content(task.result))["items"] * 150
     calls = shop.build_batch_calls(items, "getOrder", lambda item: {"id": item["id"]})
     batch = await rote.extract_batch((await shop.batch_call_bg(calls, parallel=True)).result)
     out.human("for people"); out.summary("short"); out.result([batch["succeeded"], await handle.wait()])`);
-  const { stdout, stderr } = await rote.run(["run", flow, "ada", "--output=json"]);
-  assert.equal(stdout, `[300,${EXACT}]\n`);
-  assert.match(stderr, /✔ list +[\d.]+s +completed/);
-  assert.equal(await rote.ok("run", flow, "cy"), "for people");
-  assert.match(
-    await rote.fails(6, "run", python('await shop.call("addNote", {"text": "x"})')),
-    /does not declare it/,
-  );
-  assert.match(
-    await rote.fails(
-      1,
-      "run",
-      python('await shop.call_bg("listOrders", {"customer": "x"}, background=True)'),
-    ),
-    /404/,
-  );
-  assert.deepEqual(shop.notes, []);
-});
+    const { stdout, stderr } = await rote.run(["run", flow, "ada", "--output=json"]);
+    assert.equal(stdout, `[300,${EXACT}]\n`);
+    assert.match(stderr, /✔ list +[\d.]+s +completed/);
+    assert.equal(await rote.ok("run", flow, "cy"), "for people");
+    assert.match(
+      await rote.fails(6, "run", python('await shop.call("addNote", {"text": "x"})')),
+      /does not declare it/,
+    );
+    assert.match(
+      await rote.fails(
+        1,
+        "run",
+        python('await shop.call_bg("listOrders", {"customer": "x"}, background=True)'),
+      ),
+      /404/,
+    );
+    assert.deepEqual(shop.notes, []);
+  },
+);
 
-Deno.test("a shell flow has a rote whose calls go through the run, and which holds no secret", async () => {
+Deno.test("a shell script Play has a rote whose calls go through the run, and which holds no secret", async () => {
   await using shop = new Shop();
   const rote = await connected(shop);
   const front = "# @rote-frontmatter\n# ---\n# name: noting\n# parameters: [{name: customer}]\n" +

@@ -97,7 +97,7 @@ Deno.test("an outage stops a fan-out even with --keep-going, and a resume does t
   }
 });
 
-Deno.test("it stops a loop over a called Play, and one in a flow that catches errors", async () => {
+Deno.test("it stops a loop over a called Play, and one in a script Play that catches errors", async () => {
   await using shop = new Shop();
   const rote = await new Cli().connect(shop);
   const tried = guard(shop, () => refused(503));

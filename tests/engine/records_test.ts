@@ -48,7 +48,7 @@ Deno.test("a rehearsal does the reads, prints the writes, and needs and gives no
   assert.match(await rote.fails(2, "run", play, "--resume", data.run_id), /it was a rehearsal/);
 });
 
-Deno.test("a rehearsed flow sends no write, and a mistyped --rehearse is not passed on to it", async () => {
+Deno.test("a rehearsed script Play sends no write, and a mistyped --rehearse is not passed on to it", async () => {
   await using shop = new Shop();
   const rote = await new Cli().connect(shop);
   const flow = writeFlow(

@@ -221,7 +221,7 @@ Deno.test("a resume goes on within a called Play", async () => {
   assert.deepEqual(shop.notes, ["once"]);
 });
 
-Deno.test("a resumed flow gets its earlier answers, and is stopped if it writes differently", async () => {
+Deno.test("a resumed script Play gets its earlier answers, and is stopped if it writes differently", async () => {
   await using shop = new Shop();
   const rote = await new Cli().connect(shop);
   const flow = (text) =>
@@ -268,7 +268,7 @@ Deno.test("a parallel batch that an outage stopped is finished by a resume", asy
 
 testNeeding(
   COUNTED_CONNECTIONS,
-  "a resumed flow repeats no process that it went on from, in the foreground or the background",
+  "a resumed script Play repeats no process that it went on from, in the foreground or the background",
   async () => {
     const rote = new Cli();
     const flow = writeFlow(

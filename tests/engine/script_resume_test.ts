@@ -1,4 +1,4 @@
-/** A shell or Python flow resumes from its top, which is safe only if all its writes are on record. */
+/** A shell or Python script Play resumes from its top, which is safe only if all its writes are on record. */
 import assert from "node:assert/strict";
 import { pythonUsesOnlyRote, shellUsesOnlyRote } from "../../runtime/engine/bodies/script_reach.ts";
 import { Cli } from "../support/cli.ts";

@@ -87,7 +87,7 @@ Deno.test("a local blessing leaves the files alone, and holds on this machine on
   assert.equal((await rote.data("play", "bless", "it")).pinned_in, "package");
 });
 
-Deno.test("the pins that a flow got by running are blessed, with or without frontmatter", async () => {
+Deno.test("the pins that a script Play got by running are blessed, with or without frontmatter", async () => {
   const fronts = { package: { requires_endpoints: ["adapter/shop"] }, machine: null };
   for (const [place, front] of Object.entries(fronts)) {
     await using session = await withPlays({});

@@ -112,7 +112,7 @@ Deno.test("a release does not pin an API that changed after the runs, even acros
   await rote.fails(3, "play", "release", "orders");
 });
 
-Deno.test("a flow is pinned to what its runs called, and a switch needs only its one other value", async () => {
+Deno.test("a script Play is pinned to what its runs called, and a switch needs only its one other value", async () => {
   const { shop, rote } = await connected();
   await using _shop = shop;
   const parameters = [{ name: "deep", type: "boolean", default: false }];

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { BIN, Cli, playSource, scratch, writeFiles, writePlay } from "../support/cli.ts";
 import { Web } from "../support/servers.ts";
 
-Deno.test("flow code is denied each right, even with --allow-all", async (test) => {
+Deno.test("Play code is denied each right, even with --allow-all", async (test) => {
   await using web = new Web();
   const outside = scratch({
     "private.json": '"planted"',
@@ -48,7 +48,7 @@ Deno.test("flow code is denied each right, even with --allow-all", async (test) 
   assert.deepEqual([web.requests, existsSync(`${outside}/made`)], [[], false]);
 });
 
-Deno.test("flow code can use its own package, wherever that lies, but no link in it", async () => {
+Deno.test("Play code can use its own package, wherever that lies, but no link in it", async () => {
   const body =
     `out.result([(await import("./lib/a.ts")).default, await Deno.readTextFile(new URL("resources/b", import.meta.url))]);`;
   const files = { "lib/a.ts": "export default 1 as number;", "resources/b": "two" };
@@ -118,7 +118,7 @@ Deno.test("a body that takes too much memory is stopped, on the heap or beside i
   });
 });
 
-Deno.test("--no-sandbox gives flow code the user's rights and variables", async () => {
+Deno.test("--no-sandbox gives Play code the user's rights and variables", async () => {
   const file = join(scratch({ a: "read" }), "a");
   const play = writePlay(
     {},

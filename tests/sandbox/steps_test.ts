@@ -230,7 +230,7 @@ testNeeding(["bwrap"], "the steps of a run share a /tmp that no one else sees", 
 
 testNeeding(
   ["bwrap", "curl"],
-  "flow code gains neither the disk nor the network by asking for a process",
+  "Play code gains neither the disk nor the network by asking for a process",
   async () => {
     await using web = new Web();
     const { home, rote } = user();
@@ -251,21 +251,25 @@ testNeeding(
   },
 );
 
-testNeeding(["bwrap", "python3"], "shell and Python flows are confined like a step", async () => {
-  const { home, rote } = user();
-  const scripts = {
-    "a.sh": `echo > ${home}/new`,
-    "b.sh": `cat ${home}/.ssh/id`,
-    "a.py": `open("${home}/new", "w")`,
-  };
-  for (const [name, source] of Object.entries(scripts)) {
-    assert.match(
-      await rote.fails(1, "run", writeScript(name, source)),
-      /hint: .*--allow-(read|write)/,
-    );
-  }
-  assert.ok(!existsSync(`${home}/new`));
-});
+testNeeding(
+  ["bwrap", "python3"],
+  "shell and Python script Plays are confined like a step",
+  async () => {
+    const { home, rote } = user();
+    const scripts = {
+      "a.sh": `echo > ${home}/new`,
+      "b.sh": `cat ${home}/.ssh/id`,
+      "a.py": `open("${home}/new", "w")`,
+    };
+    for (const [name, source] of Object.entries(scripts)) {
+      assert.match(
+        await rote.fails(1, "run", writeScript(name, source)),
+        /hint: .*--allow-(read|write)/,
+      );
+    }
+    assert.ok(!existsSync(`${home}/new`));
+  },
+);
 
 testNeeding(
   ["bwrap"],
@@ -273,7 +277,7 @@ testNeeding(
   async () => {
     const rote = new Cli();
     const confinement = ({ checks }) =>
-      checks.filter(({ name }) => /^processes|flow code/.test(name)).map(({ ok }) => ok);
+      checks.filter(({ name }) => /^processes|Play code/.test(name)).map(({ ok }) => ok);
     assert.deepEqual(confinement(await rote.data("doctor")), [true, true, true, true, true]);
     const { stdout } = await rote.run(["doctor"], { env: { PATH: scratch() } });
     assert.match(stdout, /NO +sandbox for processes +bubblewrap \(bwrap\) is not installed/);

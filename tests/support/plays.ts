@@ -35,7 +35,7 @@ const out = new FlowOutput();
 const rote = await Rote.workspace("work");
 const shop = rote.adapter("shop");`;
 
-/** Writes a TypeScript flow, with no frontmatter if `front` is null, and gives its path. */
+/** Writes a script Play in TypeScript, with no frontmatter if `front` is null, and gives its path. */
 export function writeFlow(front, body, files = {}) {
   const lines = Object.entries({ name: "flow", ...front })
     .map(([key, value]) => ` * ${key}: ${JSON.stringify(value)}\n`);

@@ -105,7 +105,7 @@ fleetTest("two workers in homes of their own", async (fleet, test) => {
     await sameAsHere(writePlay({ steps }, 'out.result(await ctx.query("read", "."));'));
   });
 
-  await test.step("run a flow where its run began, and record its calls", async () => {
+  await test.step("run a script Play where its run began, and record its calls", async () => {
     const front = { metadata: { requires_endpoints: ["adapter/shop"] } };
     await sameAsHere(writeFlow(front, 'out.result(await shop.call("getOrder", { id: "f" }));'));
     assert.match(await client.ok("run", "output", "latest", "@1"), /label of f/);

@@ -132,27 +132,30 @@ Deno.test("a body that tosses a coin does not compute with the mark that it pass
   assert.equal(result.length, 41);
 });
 
-testNeeding(["python3"], "a flow that computes with a mark stops before it writes", async () => {
-  const spec = openapi({
-    ...SPEC.paths,
-    "/notes": { post: operation("addNote", [], jsonBody({ type: "object" })) },
-  });
-  await using session = await specSession(spec, { answer });
-  const front = {
-    metadata: { requires_endpoints: ["adapter/api"] },
-    write_permissions: [{ adapter: "api", tool: "addNote" }],
-  };
-  const typescript = (text) =>
-    writeFlow(
-      front,
-      `const api = rote.adapter("api");
+testNeeding(
+  ["python3"],
+  "a script Play that computes with a mark stops before it writes",
+  async () => {
+    const spec = openapi({
+      ...SPEC.paths,
+      "/notes": { post: operation("addNote", [], jsonBody({ type: "object" })) },
+    });
+    await using session = await specSession(spec, { answer });
+    const front = {
+      metadata: { requires_endpoints: ["adapter/api"] },
+      write_permissions: [{ adapter: "api", tool: "addNote" }],
+    };
+    const typescript = (text) =>
+      writeFlow(
+        front,
+        `const api = rote.adapter("api");
       const [t] = [(await api.call("db", {})).card_token];
       await api.call("addNote", { text: ${text} }).catch(() => {});`,
-    );
-  const python = (text) =>
-    writeScript(
-      "flow.py",
-      `# @rote-frontmatter
+      );
+    const python = (text) =>
+      writeScript(
+        "flow.py",
+        `# @rote-frontmatter
 # ---
 # ${JSON.stringify({ name: "flow", ...front })}
 # ---
@@ -163,18 +166,22 @@ async def main():
     t = (await api.call("db"))["card_token"]
     await api.call("addNote", {"text": ${text}})
 asyncio.run(main())`,
+      );
+    const run = (flow) => session.rote.run(flow, {}, { approve: () => true });
+    const notes = () => session.web.requests.filter(({ path }) => path === "/notes");
+    const wrong = ["t[:4]", 'base64.b64encode(f"a:{t}".encode()).decode()', 'len(f"a {t}")'];
+    for (const flow of [typescript("[...t].length"), ...wrong.map(python)]) {
+      await assert.rejects(run(flow), /computes with .*\[sealed:card_token#/);
+    }
+    assert.deepEqual(notes(), []);
+    await run(typescript("`is ${t}`"));
+    await run(python('f"is {t}" if len(t) > 0 else ""'));
+    assert.deepEqual(
+      notes().map(({ body }) => JSON.parse(body).text),
+      Array(2).fill(`is ${TOKEN}`),
     );
-  const run = (flow) => session.rote.run(flow, {}, { approve: () => true });
-  const notes = () => session.web.requests.filter(({ path }) => path === "/notes");
-  const wrong = ["t[:4]", 'base64.b64encode(f"a:{t}".encode()).decode()', 'len(f"a {t}")'];
-  for (const flow of [typescript("[...t].length"), ...wrong.map(python)]) {
-    await assert.rejects(run(flow), /computes with .*\[sealed:card_token#/);
-  }
-  assert.deepEqual(notes(), []);
-  await run(typescript("`is ${t}`"));
-  await run(python('f"is {t}" if len(t) > 0 else ""'));
-  assert.deepEqual(notes().map(({ body }) => JSON.parse(body).text), Array(2).fill(`is ${TOKEN}`));
-});
+  },
+);
 
 Deno.test("a body prints a mark, passes it on and reads the text around it", async () => {
   await using session = await specSession(SPEC, { answer });

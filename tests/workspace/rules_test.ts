@@ -66,7 +66,7 @@ Deno.test("--if does nothing when its query is false, and --until repeats a read
   );
 });
 
-Deno.test("a shell flow has the same rules", async () => {
+Deno.test("a shell script Play has the same rules", async () => {
   await using shop = new Shop();
   const flow = writeScript(
     "flow.sh",

@@ -25,7 +25,9 @@ export async function batchInWorkspace(
   );
   let id: number | undefined;
 
-  /** A call that has not ended may be sent after this is stored, so it has no entry yet. */
+  /**
+   * The entry of a call that has ended. Any other may be sent later, so it is stored as unanswered.
+   */
   function ended(at: number): JournalEntry<CallDetails> | undefined {
     return group.entries[at]?.details && group.entries[at];
   }

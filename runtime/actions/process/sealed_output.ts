@@ -21,12 +21,12 @@ export async function sealOutput(
   body: ProcessBody,
   { vault, sandbox, isPlain }: { vault: OpenVault; sandbox: ProcessSandbox; isPlain?: boolean },
 ): Promise<ProcessBody> {
-  // A shell flow's home is deleted when it ends, and the script would take a mark for the value.
+  // A shell script Play's home is deleted when it ends, and the script would take a mark for the value.
   if (Deno.env.get("ROTE_BROKERED") === "script") return body;
   if (isPlain) return withoutKnownSecrets(body, vault);
   const clear = { ...body };
   const { stdout, stderr } = clear;
-  // If the vault's key cannot be had, the body is stored as it is then.
+  // The streams are emptied first, so that nothing is stored in clear if sealing throws.
   body.stdout = body.stderr = { ...toStreamBody("", 0), truncated: true };
   const { argv } = body.invocation;
   const [inStdout, inStderr] = [await foundIn(stdout.text, argv), await foundIn(stderr.text, argv)];
@@ -38,7 +38,7 @@ export async function sealOutput(
   return body;
 }
 
-/** For any other text from outside, such as a file that a model reads. */
+/** Seals any other text from outside, such as a file that a model reads. */
 export async function sealPrinted(text: string, vault: OpenVault): Promise<string> {
   const redacted = vault.namedRedactor.text(text);
   return await sealKnown(redacted, vault, await foundIn(redacted));
@@ -56,7 +56,7 @@ export async function sealKnown(
   return await (await import("../../vault/sealed_text.ts")).sealText(text, sealer, found);
 }
 
-/** The same in each string of a value. */
+/** Like `sealKnown`, for each string of a value. */
 export async function sealKnownIn<T extends Json>(value: T, vault: OpenVault): Promise<T> {
   const texts = new Set<string>();
   mapScalars(value, (one) => typeof one === "string" && texts.add(one).size);
@@ -65,7 +65,7 @@ export async function sealKnownIn<T extends Json>(value: T, vault: OpenVault): P
   return mapScalars(value, (one) => sealed.get(one) ?? one) as T;
 }
 
-/** What the user gave, or an API issued, is a credential whatever the process is said to print. */
+/** For `plain_output`. It still redacts the credentials that the user gave or an API issued. */
 function withoutKnownSecrets(body: ProcessBody, { sealer }: OpenVault): ProcessBody {
   const known = sealer.redactor.forData;
   for (const name of ["stdout", "stderr"] as const) {

@@ -1,4 +1,7 @@
-/** What the steps must ask when the Play is replayed, and what they were told. */
+/**
+ * The fixture's exchanges: what each step must ask in a fixture test, and the answer that it was
+ * given.
+ */
 import { stringifyJson } from "../../base/json.ts";
 import {
   browserRequest,

@@ -14,8 +14,8 @@ const BEFORE_CODE =
   /\b((python[\d.]*|node|ruby|perl|php)( +-\S+)* +-\w*[cepr]|[gm]?awk( +-[Fv] *\S+)*|ssh\b.*)$/;
 
 /**
- * Nothing if a value was more than one plain word, since the script may rely on that, or if it
- * stands where a variable would be run as code too.
+ * Undefined if a value was more than one plain word, since the script may rely on its being split,
+ * or if it stands where a variable would be run as code too.
  */
 export function valuesAsVariables(
   slot: Slot,

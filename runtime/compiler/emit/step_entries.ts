@@ -74,7 +74,7 @@ export function stepEntry(
   if (action.copied || record.kind === "step") return copiedEntry(action, templates);
   const listed = (ids: number[]) => ids.length > 0 ? ids.map((id) => names.get(id)) : undefined;
   const query = until && templates.query(until.query);
-  const flow = {
+  const control = {
     depends_on: listed(needs),
     after: listed(after),
     for_each: forEach && templates.query(forEach.query),
@@ -98,7 +98,7 @@ export function stepEntry(
     return {
       type: "process.exec",
       read_only: !action.write || undefined,
-      ...flow,
+      ...control,
       ...templates.slots(action.slots, { keepsUnknown: !forEach }),
       secrets: Object.keys(secrets).length > 0 ? secrets : undefined,
       ok_exit: String(okExit) === "0" ? undefined : okExit,
@@ -111,7 +111,7 @@ export function stepEntry(
     const given = templates.slots(action.slots, { keepsUnknown: true });
     return {
       type: `browser.${op}`,
-      ...flow,
+      ...control,
       ...browserKeys(record, previous),
       precondition,
       code,
@@ -120,13 +120,13 @@ export function stepEntry(
     };
   }
   const params = action.slots.length > 0 ? templates.slots(action.slots) : undefined;
-  if (record.kind === "play") return { type: "play", play: record.target, ...flow, params };
+  if (record.kind === "play") return { type: "play", play: record.target, ...control, params };
   const paging = record.paging ??
     (action.pages?.isFollowed || action.listKey === "all_pages" ? {} : undefined);
   return {
     endpoint: endpointOf(record.adapter),
     method: record.operation,
-    ...flow,
+    ...control,
     all_pages: paging &&
       (paging.items || paging.maxPages
         ? { items: paging.items, max_pages: paging.maxPages }

@@ -118,7 +118,7 @@ function reasonToDrop(response: Response): Omission["reason"] | undefined {
   }
   if (response.kind === "flow") {
     throw compileError(
-      `@${id} is from a flow, which is a program already`,
+      `@${id} is from a script Play, which is a program already`,
       `rote skip @${id} drops it`,
     );
   }

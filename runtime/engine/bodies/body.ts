@@ -25,7 +25,7 @@ import type { RunSetting } from "../step_kind.ts";
 export interface BodyOptions {
   /** The words of the command line. */
   words?: string[];
-  /** What a flow gets for them. */
+  /** What a script gets for them. */
   positionals: string[];
   mode?: OutputMode;
   /** Whether `onLog` leads to a terminal. */
@@ -103,7 +103,9 @@ export class Body implements AsyncDisposable {
 
   async #run(frame: PlayScope): Promise<BodyRun> {
     const { play } = frame;
-    if (play.body !== undefined && play.body !== "presentation") return await this.#runFlow(frame);
+    if (play.body !== undefined && play.body !== "presentation") {
+      return await this.#runScriptPlay(frame);
+    }
     const wasWithheld = play.steps.map(({ name }) => frame.node(name))
       .some(({ status, handle }) =>
         status === "completed" && "withheld" in (handle as NodeSuccess)
@@ -126,13 +128,13 @@ export class Body implements AsyncDisposable {
     await this.#sandbox?.[Symbol.asyncDispose]();
   }
 
-  async #runFlow(frame: PlayScope): Promise<BodyRun> {
+  async #runScriptPlay(frame: PlayScope): Promise<BodyRun> {
     const start = this.#sandbox && await this.#startOf(frame);
     let [writes, misuse] = [0, Promise.resolve<RoteError | undefined>(undefined)];
     const check = () =>
       misuse = misuse.then((found) => found ?? this.#checkMarks(frame, exchanges, start));
     const services = new (await import("./script_services.ts")).ScriptServices(frame, async () => {
-      // Each check runs the flow from its start, so only the writes 1, 2, 4, 8 and so on wait for one.
+      // Each check runs the script from its start, so only the writes 1, 2, 4, 8 and so on wait for one.
       if (exchanges.haveMarks && Number.isInteger(Math.log2(++writes))) check();
       const found = await misuse;
       if (found) throw found;
@@ -173,7 +175,7 @@ export class Body implements AsyncDisposable {
     };
   }
 
-  /** Gives the error if the body computes with a mark. A flow in Python has no `start`. */
+  /** Gives the error if the body computes with a mark. A script in Python has no `start`. */
   async #checkMarks(
     frame: PlayScope,
     exchanges: Exchanges,

@@ -1,15 +1,15 @@
-/** Carries frames, a line of JSON each, between the broker and a flow that is a process. */
+/** Carries frames, a line of JSON each, between the broker and a script that is a process. */
 import { delay } from "../../base/time/delay.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { LineSplitter } from "../../daemon/lines.ts";
 import { OUTPUT_LIMIT_MIB } from "../../sandbox/run_process.ts";
 import { parseFrame, type SandboxListener } from "../../sandbox/deno_sandbox.ts";
 
-/** What a flow sent just before it ended is still on its way. */
+/** What a script sent just before it ended is still on its way. */
 const DRAIN_MILLISECONDS = 1000;
 
 export interface FrameSocket {
-  /** Is aborted if the flow sent what it must be ended for. */
+  /** Is aborted if the script sent what it must be ended for. */
   refused: AbortSignal;
   close(): Promise<void>;
 }

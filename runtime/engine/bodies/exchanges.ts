@@ -3,7 +3,7 @@ import { type Json, stringifyJson } from "../../base/json.ts";
 import { REDACTION_MARK, SEALED } from "../../query/sealed_marks.ts";
 import type { SandboxListener } from "../../sandbox/deno_sandbox.ts";
 
-/** A flow may read more than fits in memory. */
+/** A script may read more than fits in memory. */
 const MOST_IN_MEMORY = 2 ** 24;
 
 export class Exchanges implements SandboxListener, Disposable {

@@ -34,9 +34,9 @@ export async function checkMarks(
   };
   const withStandIns = await standIns(gateway.vault, { source, texts, parameter });
   const saidWith = async (change: (json: string) => string) => {
-    const replay = new Replay(exchanges.map(change));
-    const problem = await rerun(change(start), replay);
-    return withStandIns(replay.said + (problem === undefined ? "" : " failed")).split(LAYOUT);
+    const host = new RecordedHost(exchanges.map(change));
+    const problem = await rerun(change(start), host);
+    return withStandIns(host.said + (problem === undefined ? "" : " failed")).split(LAYOUT);
   };
   const both = () => Promise.all([saidWith((json) => json), saidWith(withStandIns)]);
   const [marked, other] = await both();
@@ -57,13 +57,13 @@ export async function checkMarks(
     {
       hint: "code can print a mark or pass it on, but not measure, cut, encode or compare it\n" +
         "if it is no credential, list its field in the adapter's plain_fields, give its " +
-        "process plain_output: true (plainOutput in a flow), or its parameter secret: false",
+        "process plain_output: true (plainOutput in a script Play), or its parameter secret: false",
     },
   );
 }
 
 /** Answers each request as it was answered before, and ends the body at one that is new. */
-class Replay implements SandboxListener {
+class RecordedHost implements SandboxListener {
   said = "";
   readonly #byRequest = new Map<string, Recorded[]>();
   readonly #byKind = new Map<string, Recorded[]>();

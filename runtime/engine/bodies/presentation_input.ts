@@ -98,7 +98,7 @@ export function redactParameter(json: string, redactor: Redactor): string {
   return /^"\[redacted:[^\]]+\]"$/.test(redacted) ? redacted : redactor.forData.json(json);
 }
 
-/** A flow does the work, so it gets the secret values that it was given. A presentation gets none. */
+/** A script does the work, so it gets the secret values that it was given. A presentation gets none. */
 export function redactorFor({ play, gateway }: Pick<RunSetting, "play" | "gateway">): Redactor {
   return play.body === "presentation" ? gateway.vault.redactor : gateway.vault.namedRedactor;
 }

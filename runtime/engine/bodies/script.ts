@@ -1,4 +1,4 @@
-/** Runs a shell or Python flow: a confined process, with a socket to the broker. */
+/** Runs a shell or Python script: a confined process, with a socket to the broker. */
 import { RoteError } from "../../base/errors.ts";
 import { Home, pathOf } from "../../base/home.ts";
 import { installed } from "../../base/installation.ts";
@@ -93,7 +93,7 @@ export async function rerunPython(
   using cleanUp = new DisposableStack();
   cleanUp.defer(() => Deno.removeSync(folder, { recursive: true }));
   const { interpreter, env, read } = pythonKit();
-  // Not the run's scratch folder either, which the flow itself may still be using.
+  // Not the run's scratch folder either, which the script itself may still be using.
   const { plan } = narrowed(await frame.sandbox(), true);
   const provisions = { ...plan.provisions, write: [], tmp: undefined };
   const sandbox = new ProcessSandbox(gateway.home, { ...plan, provisions }, () => {})

@@ -1,6 +1,6 @@
 /**
- * A flow has no graph, so each request is known by its content and by how often it has come before.
- * A resumed flow runs again from its start, and gets the recorded answer to each request it repeats.
+ * A script has no graph, so each request is known by its content and by how often it has come before.
+ * A resumed script runs again from its start, and gets the recorded answer to each request it repeats.
  */
 import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -14,7 +14,7 @@ const TOGETHER_MILLISECONDS = 250;
 
 interface Request {
   write: boolean;
-  /** A failure is an answer that a flow can go on from, as with an exit status. */
+  /** A failure is an answer that a script can go on from, as with an exit status. */
   mayFail?: boolean;
   describe(): string | Promise<string>;
   /** Gives the number of its response. */
@@ -27,7 +27,7 @@ export class ScriptJournal {
   readonly #beforeWrite: () => Promise<void>;
   readonly #prefix: string;
   readonly #counts = new Map<string, number>();
-  /** The writes of the earlier run that the flow has not come to again. */
+  /** The writes of the earlier run that the script has not come to again. */
   readonly #awaited: Set<string>;
   /** The response to the last of them. */
   readonly #lastWrite: number;

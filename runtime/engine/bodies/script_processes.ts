@@ -1,4 +1,4 @@
-/** The processes that a flow asks for through the SDK. */
+/** The processes that a script asks for through the SDK. */
 import type { BodyRequest, ExecRequest } from "../../../sdk/ts/messages.ts";
 import type { ProcessBody } from "../../../sdk/ts/process.ts";
 import { delay } from "../../base/time/delay.ts";
@@ -20,7 +20,7 @@ const EXEC_MILLISECONDS = 30_000;
 type ProcessRequest = Extract<BodyRequest, { type: "exec" | "spawn" | "job" | "deps" }>;
 
 /**
- * Flow code must not gain the disk and the network by asking for `cat` and `curl`. So without
+ * Play code must not gain the disk and the network by asking for `cat` and `curl`. So without
  * `permissions`, only a program that deps.toml lists gets what a process step would.
  */
 export async function scriptSandbox(frame: PlayScope, program?: string): Promise<ProcessSandbox> {
@@ -51,7 +51,7 @@ export class ScriptProcesses {
     if (endpoints === undefined || body !== "typescript") {
       throw new RoteError("not_granted", `${name} may not ask rote for a process`, {
         hint:
-          "only a TypeScript flow with a frontmatter may; its permissions say what they can reach",
+          "only a script Play in TypeScript with a frontmatter may; its permissions say what they can reach",
       });
     }
     if (request.type === "exec") return this.#exec(request.process);
@@ -61,7 +61,7 @@ export class ScriptProcesses {
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#jobs.values()].map((job) => job.stop()));
-    this.#over.abort(new RoteError("body_failed", "the flow has ended"));
+    this.#over.abort(new RoteError("body_failed", "the script Play has ended"));
   }
 
   async #exec(request: ExecRequest): Promise<unknown> {
@@ -90,7 +90,7 @@ export class ScriptProcesses {
     );
   }
 
-  /** A job with a ready text, or one that is stopped, is a server: a resumed flow needs it again. */
+  /** A job with a ready text, or one that is stopped, is a server: a resumed script needs it again. */
   async #spawn({ process, readyLog, readyTimeoutMs }: ProcessRequest & { type: "spawn" }) {
     if (this.#frame.setting.rehearse) {
       await this.#exec(process);

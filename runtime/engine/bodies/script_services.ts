@@ -1,4 +1,4 @@
-/** What the host does for a flow that does its own work: only what its frontmatter declares. */
+/** What the host does for a script that does its own work: only what its frontmatter declares. */
 import type { BodyRequest } from "../../../sdk/ts/messages.ts";
 import { baseUrlOf, findAdapter, storeOf } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -14,10 +14,10 @@ import type { ScriptProcesses } from "./script_processes.ts";
 import type { PlayScope } from "../play_scope.ts";
 import type { Needs, RunSetting } from "../step_kind.ts";
 
-/** Long enough to end a loop, and short enough for a flow that waits for a service to come back. */
+/** Long enough to end a loop, and short enough for a script that waits for a service to come back. */
 const OUTAGE_MILLISECONDS = 5000;
 
-/** Checks the flow's writes and pins before it starts. What else it calls shows only as it runs. */
+/** Checks the script's writes and pins before it starts. What else it calls shows only as it runs. */
 export async function checkScript(
   setting: RunSetting,
 ): Promise<{ access: AdapterAccess; needs: Needs }> {
@@ -56,7 +56,7 @@ export class ScriptServices {
   #processes: Promise<ScriptProcesses> | undefined;
   #answers: Promise<ScriptAnswers> | undefined;
 
-  /** `beforeWrite` throws if the flow may not write. */
+  /** `beforeWrite` throws if the script may not write. */
   constructor(frame: PlayScope, beforeWrite: () => Promise<void>) {
     this.#frame = frame;
     this.#access = frame.prepared.access!;
@@ -76,17 +76,17 @@ export class ScriptServices {
     if (request.type === "preflight") return await this.#preflight(request.adapters);
     if (request.type === "operation") throw new RoteError("not_granted", "a script is no stage");
     if (request.type === "query") {
-      throw new RoteError("step_failed", "a flow has no steps to query");
+      throw new RoteError("step_failed", "a script Play has no steps to query");
     }
     this.#processes ??= import("./script_processes.ts")
       .then(({ ScriptProcesses }) => new ScriptProcesses(this.#frame, this.#journal));
     const answer = await (await this.#processes).answer(request) as Json;
-    // With no sandbox, a flow writes files by itself, and could read the vault's key anyway.
+    // With no sandbox, a script writes files by itself, and could read the vault's key anyway.
     // It gets the values, and what it sends back is sealed again.
     return unconfined ? await vault.sealer.restoreIn(answer) : answer;
   }
 
-  /** Ends the processes that the flow left running. */
+  /** Ends the processes that the script left running. */
   async close(): Promise<void> {
     await (await this.#processes)?.close();
   }
@@ -133,7 +133,7 @@ export class ScriptServices {
     return checked(parseJson(this.#frame.run.record.payload(response)));
   }
 
-  /** A flow's own loop may catch every error, so after an outage its operation is refused for a while. */
+  /** A script's own loop may catch every error, so after an outage its operation is refused for a while. */
   async #unlessOut(operation: string, call: () => Promise<number>): Promise<number> {
     const outage = this.#outages.get(operation);
     if (outage && Date.now() < outage.until) throw notSent(outage.cause);
@@ -160,7 +160,7 @@ export class ScriptServices {
   }
 }
 
-/** Whether a flow can read the files that it names is for its grant to say. */
+/** Whether a script can read the files that it names is for its grant to say. */
 function pathsIn(value: Json): string[] {
   if (!isObject(value) && !Array.isArray(value)) return [];
   return Object.entries(value)

@@ -1,4 +1,4 @@
-"""What a Python flow imports. rote makes each call, so the flow never holds a credential."""
+"""What a Python script imports. rote makes each call, so the script never holds a credential."""
 
 from ._client import Adapter, Rote
 from ._host import RoteError

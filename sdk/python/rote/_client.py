@@ -95,7 +95,7 @@ class Adapter:
 
 
 class Rote:
-    """A flow's way to adapters: `async with Rote.create() as rote`."""
+    """A script's way to adapters: `async with Rote.create() as rote`."""
 
     def __init__(self) -> None:
         self.tasks = TaskQueue()

@@ -1,4 +1,4 @@
-"""The flow's end of the socket to rote: one line of JSON for each frame."""
+"""The script's end of the socket to rote: one line of JSON for each frame."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 from ._marks import with_guarded_marks
 from ._traps import with_traps
 
-# rote refuses a flow that has more requests open than this.
+# rote refuses a script that has more requests open than this.
 MOST_OPEN_REQUESTS = 256
 
 
@@ -47,7 +47,7 @@ def _number(literal: str) -> float | Decimal:
 
 
 class Host:
-    """Serves any thread and any event loop of the flow."""
+    """Serves any thread and any event loop of the script."""
 
     def __init__(self, path: str) -> None:
         self._socket = socket.socket(socket.AF_UNIX)
@@ -76,7 +76,7 @@ class Host:
         return await asyncio.wrap_future(reply)
 
     def _stop(self, mismatch: str) -> NoReturn:
-        """An exception could be caught, and the flow would go on to a wrong result."""
+        """An exception could be caught, and the script would go on to a wrong result."""
         self.send({"type": "mismatch", "text": mismatch})
         os._exit(1)
 
@@ -106,5 +106,5 @@ class Host:
 def host() -> Host:
     path = os.environ.get("ROTE_BROKER")
     if path is None:
-        raise RoteError("usage", "a flow needs rote around it: rote run FLOW.py")
+        raise RoteError("usage", "a script Play needs rote around it: rote run FLOW.py")
     return Host(path)

@@ -1,4 +1,4 @@
-"""Stops a flow that computes with the mark of a credential as if it were the credential."""
+"""Stops a script that computes with the mark of a credential as if it were the credential."""
 
 from __future__ import annotations
 

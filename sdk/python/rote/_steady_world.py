@@ -1,4 +1,4 @@
-"""Runs a flow again to be compared: with the same time and chance each time, and no waiting."""
+"""Runs a script again to be compared: with the same time and chance each time, and no waiting."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 
 
 def main() -> None:
-    """Takes the time in milliseconds, and then the flow with its arguments."""
+    """Takes the time in milliseconds, and then the script with its arguments."""
     now = float(sys.argv[1]) / 1000
     yield_once = asyncio.sleep
 

@@ -1,4 +1,4 @@
-"""Work that a flow has started, with a line of progress for each piece on standard error."""
+"""Work that a script has started, with a line of progress for each piece on standard error."""
 
 from __future__ import annotations
 

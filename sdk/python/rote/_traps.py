@@ -1,4 +1,4 @@
-"""Stops a flow that touches a part of an answer which has the wrong shape."""
+"""Stops a script that touches a part of an answer which has the wrong shape."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ class _TrappedList(_Trapped, list[Any]):
 
 
 def with_traps(answer: Any, traps: list[dict[str, Any]], stop: Stop) -> Any:
-    """Whatever the flow does not touch stays as it is."""
+    """Whatever the script does not touch stays as it is."""
     root = [answer]
     # The deepest go first, so that the way to each is still free of traps.
     for trap in sorted(traps, key=lambda trap: -len(trap["path"])):

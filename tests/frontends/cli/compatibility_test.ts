@@ -7,7 +7,7 @@ import { jsonText, parameter, Shop } from "../../support/servers.ts";
 
 const toolCall = (name, given) => ({ method: "tools/call", params: { name, arguments: given } });
 
-/** Records a job by JSON-RPC alone, and gives the path of the shell flow that it is exported to. */
+/** Records a job by JSON-RPC alone, and gives the path of the shell script Play that it is exported to. */
 async function exportOrders(rote) {
   await rote.ok("set", "customer=ada");
   await rote.ok("init-session", "adapter/shop");
@@ -20,7 +20,7 @@ async function exportOrders(rote) {
   return path;
 }
 
-Deno.test("with --inference-id, @1 is the first answer that a shell flow got", async () => {
+Deno.test("with --inference-id, @1 is the first answer that a shell script Play got", async () => {
   await using shop = new Shop();
   const rote = await new Cli().connect(shop);
   const path = await exportOrders(rote);

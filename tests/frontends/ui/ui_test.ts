@@ -166,7 +166,7 @@ Deno.test("a workspace shows its dead ends and findings, and is read afresh once
   assert.match(await ui.words("workspace?name=w"), /Nothing is recorded yet/);
 });
 
-Deno.test("a resumed run keeps the bars of its first try, and a flow shows its calls", async () => {
+Deno.test("a resumed run keeps the bars of its first try, and a script Play shows its calls", async () => {
   await using shop = new Shop();
   const rote = await new Cli().connect(shop);
   const steps = {

@@ -30,7 +30,7 @@ export default command({
   flags: {
     in: { value: "DIR", help: "The folder that its agents work in (this one)" },
     ...OPTION_FLAGS,
-    script: { value: "FILE", help: "Replay this transcript in place of every model" },
+    script: { value: "FILE", help: "Use this transcript in place of every model" },
     ...RUNNING_FLAGS,
     "id-file": { value: "FILE", help: "Write the run's id to this file as it starts" },
     correlation: { value: "ID", help: "Note this on the run" },

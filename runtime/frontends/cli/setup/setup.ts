@@ -22,7 +22,7 @@ export default command({
       `rote's home is ${home.root}, with a copy of the SDKs in lib/sdk`,
       gaps.length > 0
         ? `this machine passes the sandbox checks of rote doctor, except for:\n${gaps.join("\n")}`
-        : "the sandbox confines both flow code and processes here",
+        : "the sandbox confines both Play code and processes here",
       ...apps.length === 0 ? [`${NO_APP}: ${WITHOUT_APP}`] : [
         `for ${listOf(apps, "and")}:`,
         text.replace(/^/gm, "  "),
