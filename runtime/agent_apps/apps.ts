@@ -51,7 +51,7 @@ export function knownApps(): App[] {
   }];
 }
 
-/** Stands for an app that rote does not know. */
+/** The app that `--dir` stands for, which rote need not know. */
 export function appAt(folder: string): App {
   const skills = resolve(folder);
   return { name: skills, found: true, skills, agents: join(skills, "agents"), format: "md" };

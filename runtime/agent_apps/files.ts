@@ -71,7 +71,7 @@ function read(path: string): string | undefined {
 function write(path: string, bytes: string): void {
   const old = unlessMissing(() => Deno.statSync(path));
   if (old && (old.mode! & 0o222) === 0) throw new Conflict("it is read-only");
-  // Replacing it in one step would part it from its hard links, or from its owner.
+  // A rename over it would break its hard links, or change its owner.
   if (old && (old.nlink! > 1 || old.uid !== Deno.uid())) {
     return writeFileSync(path, bytes, "latin1");
   }

@@ -1,4 +1,4 @@
-/** Works out which files should hold a part of rote's and which should not, and makes it so. */
+/** Installs and removes rote's skills and subagents in the folders of agent apps. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { listAdapters } from "../adapters/adapter.ts";
@@ -24,15 +24,16 @@ export function install(
 ): { apps: string[]; files: InstallChange[] } {
   const apps = appsFor(dir);
   const found = apps.filter((app) => app.found);
-  const isServed = (app: App) => found.some(({ skills }) => app.borrows?.includes(skills));
+  const readsAnothersSkills = (app: App) =>
+    found.some(({ skills }) => app.borrows?.includes(skills));
   const project = projectFiles(dir);
   const files = applyAll([
-    ...found.filter((app) => !isServed(app)).flatMap((app) =>
+    ...found.filter((app) => !readsAnothersSkills(app)).flatMap((app) =>
       SKILLS.map((name) => ({ ...skillIn(app, name), text: source(`${name}/SKILL.md`) }))
     ),
     ...project.map((part) => ({ ...part, text: source("project.md") })),
     ...agents ? agentCopies(home, found) : [],
-    ...found.filter(isServed).flatMap(skillsIn),
+    ...found.filter(readsAnothersSkills).flatMap(skillsIn),
     ...agentsIn(apps, currentAgents(home)),
   ]);
   return { apps: [...found.map(({ name }) => name), ...project.map(() => PROJECT_FILE)], files };
@@ -48,7 +49,7 @@ export function uninstall(home: Home, { agents, dir }: InstallOptions): InstallC
   ]);
 }
 
-/** Apps often share files through links. The first part that leads to a file decides. */
+/** Apps often share a file through links, so only the first change to each real file is made. */
 function applyAll(parts: ManagedText[]): InstallChange[] {
   const byFile = Map.groupBy(parts, ({ path }) => writeDestination(path));
   return [...byFile.values()].flatMap(([part]) => applyPart(part!) ?? []);

@@ -8,7 +8,7 @@ import { trackerApi } from "./tracker_api.ts";
 
 const LAUNCHER = pathOf(installed("bin/rote"));
 
-type Type = (args: string[], options?: { exit?: number; stdin?: string }) => Promise<void>;
+type RunCommand = (args: string[], options?: { exit?: number; stdin?: string }) => Promise<void>;
 
 /** Shows a transcript, and gives the number of commands in it. Throws if one ends unexpectedly. */
 export async function runDemo(show: (text: string) => void): Promise<number> {
@@ -17,7 +17,7 @@ export async function runDemo(show: (text: string) => void): Promise<number> {
   const home = Deno.makeTempDirSync({ prefix: "rote-demo-" });
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, tracker.app.fetch);
   let count = 0;
-  const rote: Type = (args, options) => {
+  const rote: RunCommand = (args, options) => {
     count++;
     return typeCommand(args, { ...options, home, show });
   };
@@ -47,7 +47,7 @@ export async function runDemo(show: (text: string) => void): Promise<number> {
   }
 }
 
-async function record(rote: Type): Promise<void> {
+async function record(rote: RunCommand): Promise<void> {
   await rote(["init", "triage"]);
   await rote(["set", "project=site"]);
   await rote(["tracker_probe", "tickets of a project", "--limit", "1"]);

@@ -4,7 +4,7 @@ import { html } from "hono/html";
 import { clip, oneLine, plural } from "../base/text.ts";
 import { layersOf } from "../engine/layers.ts";
 import { graphRows } from "./graph_rows.ts";
-import { classOf, type GraphStep, linked, picture, type Rectangle } from "./graph_step.ts";
+import { arrow, classOf, type GraphStep, linked, picture, type Rectangle } from "./graph_step.ts";
 import { code, htmlTable, type Markup, shown } from "./layout.ts";
 
 /** The time of a layout grows fast with the nodes, and with the layers that its edges cross. */
@@ -132,7 +132,5 @@ function edgeOf({ points, isInferred }: Edge): Markup {
     return `Q${at(bend)} ${at({ x: (bend.x + next.x) / 2, y: (bend.y + next.y) / 2 })}`;
   });
   const path = `M${at(points[0]!)}${bends.join("")}L${at(points.at(-1)!)}`;
-  return html`<path class="edge ${
-    isInferred ? "inferred" : ""
-  }" d="${path}" marker-end="url(#arrow)" />`;
+  return arrow(path, isInferred);
 }

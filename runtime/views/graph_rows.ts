@@ -1,7 +1,7 @@
 /** A graph of any size, in linear time: a row for each step, and arcs beside them for the edges. */
 import { html } from "hono/html";
 import { clip, oneLine } from "../base/text.ts";
-import { classOf, type GraphStep, linked, picture } from "./graph_step.ts";
+import { arrow, classOf, type GraphStep, linked, picture } from "./graph_step.ts";
 import { type Markup, shown } from "./layout.ts";
 
 const ROW = { height: 30, box: 24, left: 110, width: 690, padding: 10, character: 7.5 };
@@ -41,7 +41,7 @@ function rowOf(step: GraphStep, at: number, nameLength: number): Markup {
   );
 }
 
-/** It leaves low and arrives high, and the longer it is the farther out it runs. */
+/** An edge as an arc left of the rows. A longer one runs farther out, so that arcs stay apart. */
 function arcOf(from: number, to: number, isInferred: boolean): Markup {
   const start = (from + 0.65) * ROW.height;
   const end = (to + 0.4) * ROW.height;
@@ -50,7 +50,5 @@ function arcOf(from: number, to: number, isInferred: boolean): Markup {
   const lane = ROW.left - reach;
   const path = `M${ROW.left} ${start}Q${lane} ${start} ${lane} ${start + bend}` +
     `V${end - bend}Q${lane} ${end} ${ROW.left} ${end}`;
-  return html`<path class="edge ${
-    isInferred ? "inferred" : ""
-  }" d="${path}" marker-end="url(#arrow)" />`;
+  return arrow(path, isInferred);
 }

@@ -6,7 +6,7 @@ import type { Markup, Tone } from "./layout.ts";
 export interface GraphStep {
   name: string;
   needs: string[];
-  /** Those of its needs that nobody stated. */
+  /** The needs that were inferred from a pasted value. They are drawn dashed. */
   inferred?: string[];
   action: string;
   /** Follows the action where there is room. */
@@ -27,6 +27,11 @@ export function classOf({ tone, notable }: GraphStep): Tone {
 
 export function linked({ link }: GraphStep, shape: Markup): Markup {
   return link ? html`<a href="${link}" data-detail>${shape}</a>` : shape;
+}
+
+export function arrow(path: string, isInferred = false): Markup {
+  const kind = isInferred ? "edge inferred" : "edge";
+  return html`<path class="${kind}" d="${path}" marker-end="url(#arrow)" />`;
 }
 
 export function picture(steps: GraphStep[], frame: Rectangle, shapes: Markup): Markup {

@@ -10,10 +10,10 @@ const MEMBERS_AT_ONCE = 100;
 const CHARACTERS = { first: 1000, later: 50_000, preview: 90 };
 /** Values are unfolded from the top until this many rows show. */
 const UNFOLDED_ROWS = 24;
-/** A secret that a cut went through would no longer be found. */
+/** A preview is redacted this far past its cut, since a secret that is cut in two is not found. */
 const REDACTION_MARGIN = 8000;
 
-/** A value by the positions that lead to it, from one of its members or characters on. */
+/** `{path: [0, 3], from: 100}` is the fourth member of the first, from its 101st member on. */
 export interface JsonTreePart {
   path: number[];
   from: number;

@@ -73,6 +73,10 @@ export function badge(text: string, tone: Tone = "plain"): Markup {
   return html`<span class="badge ${tone}">${shown(text, 40)}</span>`;
 }
 
+export function quiet(content: Markup | string): Markup {
+  return html`<span class="quiet">${content}</span>`;
+}
+
 export function terms(rows: Record<string, Markup>): Markup {
   const pairs = Object.entries(rows).map(([term, body]) =>
     html`
@@ -84,7 +88,7 @@ export function terms(rows: Record<string, Markup>): Markup {
 }
 
 export function bullets<T>(items: T[], view: (item: T) => Markup): Markup {
-  if (items.length === 0) return html`<span class="quiet">none</span>`;
+  if (items.length === 0) return quiet("none");
   const rows = items.slice(0, MOST_ROWS).map((item) => html`<li>${view(item)}</li>`);
   return html`<ul>${rows}</ul>${restOf(items)}`;
 }

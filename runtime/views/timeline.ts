@@ -7,7 +7,7 @@ const MOST_TICKS = 5;
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DEEPEST = 6;
-/** In percent. Any less could not be seen. */
+/** The least width of a bar that can be seen, in percent. */
 const THINNEST = 0.5;
 
 /** In milliseconds from the start. */

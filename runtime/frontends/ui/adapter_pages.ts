@@ -1,10 +1,5 @@
 /** The installed adapters, a search among their operations, and the arguments of one. */
 import { html } from "hono/html";
-import { type Adapter, baseUrlOf, listAdapters, openAdapter } from "../../adapters/adapter.ts";
-import { search } from "../../adapters/search.ts";
-import { RoteError } from "../../base/errors.ts";
-import { stringifyJson } from "../../base/json.ts";
-import { plural, shellQuote } from "../../base/text.ts";
 import {
   type Match,
   type OperationHeading,
@@ -12,7 +7,13 @@ import {
   operationHeadings,
   probe,
 } from "../../actions/call/probe.ts";
-import { badge, bullets, code, type Markup, shown } from "../../views/layout.ts";
+import { type Adapter, baseUrlOf, listAdapters, openAdapter } from "../../adapters/adapter.ts";
+import { search } from "../../adapters/search.ts";
+import { RoteError } from "../../base/errors.ts";
+import { stringifyJson } from "../../base/json.ts";
+import { plural, shellQuote } from "../../base/text.ts";
+import { badge, bullets, code, type Markup, quiet, shown } from "../../views/layout.ts";
+import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 import {
   ago,
   amount,
@@ -24,7 +25,6 @@ import {
   prose,
   withPanel,
 } from "./parts.ts";
-import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 const MATCHES = 30;
 const LISTED_AT_ONCE = 200;
@@ -38,17 +38,15 @@ export async function adaptersPage(request: PageRequest): Promise<PageContent> {
   const title = chosen?.id ?? "Adapters";
   if (adapters.length === 0) {
     const sentence = "An adapter makes an API callable. To create one from its spec:";
-    return {
-      title,
-      body: html`${heading(title)}${emptyState(sentence, "rote adapter new ID SPEC")}`,
-    };
+    const empty = emptyState(sentence, "rote adapter new ID SPEC");
+    return { title, body: html`${heading(title)}${empty}` };
   }
   const content = words.trim()
     ? await matchesView(request, adapters, words)
     : chosen
     ? await listingView(request, chosen)
     : html`<ul class="tiles">${adapters.map(tileOf)}</ul>`;
-  const facts = chosen && html`<span class="quiet">${factsOf(chosen)}</span>`;
+  const facts = chosen && factsOf(chosen);
   return { title, body: html`${heading(title, facts)}${formOf(chosen, words)}${content}` };
 }
 
@@ -75,22 +73,17 @@ function tileOf(adapter: Adapter): Markup {
   const { id, protocol, settings, spec } = state;
   return html`
     <li>
-      <h2>${anchor(link("adapters", { id }), id)} <span class="quiet">${shown(
-        spec.version,
-        40,
-      )}</span></h2>
+      <h2>${anchor(link("adapters", { id }), id)} ${quiet(shown(spec.version, 40))}</h2>
       <p>${shown(settings.description || spec.title, 160)}</p>
       <p class="quiet">${code(baseUrlOf(state) ?? "", 100)}</p>
-      <p class="badges">${badge(protocol, "accent")} <span class="quiet">${factsOf(
-        adapter,
-      )}</span></p>
+      <p class="badges">${badge(protocol, "accent")} ${factsOf(adapter)}</p>
     </li>
   `;
 }
 
 function factsOf(adapter: Adapter): Markup {
   const { spec, checkedAt } = adapter.state();
-  return html`${plural(spec.operations, "operation")} · checked ${ago(checkedAt)}`;
+  return quiet(html`${plural(spec.operations, "operation")} · checked ${ago(checkedAt)}`);
 }
 
 function matchesView(
@@ -114,13 +107,7 @@ function listingView(request: PageRequest, adapter: Adapter): Markup | Promise<M
   const from = numberIn(request, "from") ?? 0;
   const next = from + LISTED_AT_ONCE;
   const entries = all.slice(from, next).map((one) => ({ adapter: adapter.id, ...one }));
-  if (entries.length === 0) {
-    return html`
-      <div class="empty">
-        <p>There is no operation to list.</p>
-      </div>
-    `;
-  }
+  if (entries.length === 0) return emptyState("There is no operation to list.");
   const later = next < all.length &&
     anchor(link("adapters", { id: adapter.id, from: next }), `${amount(all.length - next)} more`);
   return operationsView(request, entries, html`${later}`);

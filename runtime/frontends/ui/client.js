@@ -1,4 +1,4 @@
-// What the pages do in the browser. Each is whole without it: every link here leads to a page too.
+// What the pages do in the browser. They work without this script, since every link leads to a page.
 const POLL_MILLISECONDS = 1000;
 const MOVES = { ArrowDown: 1, ArrowRight: 1, j: 1, ArrowUp: -1, ArrowLeft: -1, k: -1 };
 const JUMPS = { PageDown: 20, PageUp: -20, End: Infinity, Home: -Infinity };

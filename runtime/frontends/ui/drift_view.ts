@@ -29,8 +29,8 @@ export function driftView({ status, changes, problems, hints, unpinned }: Diagno
     ${problems.map((message) => problemView({ message }))}
     ${hints.map((hint) => html`<p>${shown(`Way out: ${hint}`, 2000)}</p>`)}
     ${unpinned > 0 && html`<p>${plural(unpinned, "operation")} not pinned yet.</p>`}
-    <p class="quiet">This goes by the specs as last indexed. ${code(
+    <p class="quiet">By the specs as last indexed. ${code(
       "rote play doctor",
-    )} asks their sources.</p>
+    )} fetches them anew.</p>
   `;
 }

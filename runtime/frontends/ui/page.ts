@@ -4,7 +4,7 @@ import type { Home } from "../../base/home.ts";
 import type { Markup } from "../../views/layout.ts";
 
 export interface PageRequest {
-  /** It cannot be written to. */
+  /** Opened read-only. */
   home: Home;
   query: Record<string, string | undefined>;
   /** Every page is redacted as a whole. Text that is cut short needs it before the cut. */
@@ -18,7 +18,7 @@ export interface PageContent {
 
 export type PageHandler = (request: PageRequest) => PageContent | Promise<PageContent>;
 
-/** All pages lie side by side behind the token, so a link is relative and never holds it. */
+/** Every page is at /TOKEN/NAME, so a link is relative and never holds the token. */
 export function link(
   page: string,
   query: Record<string, string | number | undefined> = {},

@@ -55,7 +55,7 @@ export function withPanel(main: Markup, panel: Markup): Markup {
   `;
 }
 
-/** While it has a source, the script fetches that page again and takes this part from it. */
+/** client.js polls the page at `source`, if there is one, and replaces this part with the new one. */
 export function livePart(name: string, body: Markup, source: string | false): Markup {
   return html`<div data-part="${name}" data-source="${source || ""}">${body}</div>`;
 }
@@ -68,8 +68,8 @@ export function graphFigure(steps: GraphStep[], legend: [Tone, string][] = []): 
   `;
 }
 
-export function emptyState(sentence: string, command: string): Markup {
-  return html`<div class="empty"><p>${sentence}</p>${commandView(command)}</div>`;
+export function emptyState(sentence: string, command?: string): Markup {
+  return html`<div class="empty"><p>${sentence}</p>${command && commandView(command)}</div>`;
 }
 
 export function commandView(command: string): Markup {
@@ -84,7 +84,7 @@ export function problemView({ message, hint }: { message: string; hint?: string 
   return html`<div class="notice bad">${prose(message)}${hint && prose(`hint: ${hint}`)}</div>`;
 }
 
-/** One part of a page that fails does not take the others along. */
+/** Shows an error in place of one part of a page, so that the other parts are still shown. */
 export async function orProblem(view: () => Markup | Promise<Markup>): Promise<Markup> {
   try {
     return await view();

@@ -6,10 +6,10 @@ import { jsonTree, type JsonTreePart } from "../../views/json_tree.ts";
 import type { Markup } from "../../views/layout.ts";
 import { openWorkspace } from "../../workspace/locate.ts";
 import type { Response } from "../../workspace/trace.ts";
-import { detailContent } from "./parts.ts";
 import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
+import { detailContent } from "./parts.ts";
 
-/** A response by its number, or with `of` something beside it. */
+/** A response by its number. With `of`: its request, or a run's result or parameters. */
 type Address =
   | { workspace: string; id: number; of?: "request" }
   | { run: string; id: number; of?: "request" }

@@ -1,8 +1,8 @@
 /** The timeline of a plan: each task, with the attempts at it below. */
-import { type PlanEvent, PlanState, type VerifierVerdict } from "../../agents/plans/state.ts";
 import { INTEGRATED, type PlanTask } from "../../agents/plans/format/plan.ts";
-import { shortTaskId } from "../../agents/plans/report.ts";
 import { sourceAt } from "../../agents/plans/format/source.ts";
+import { shortTaskId } from "../../agents/plans/report.ts";
+import { type PlanEvent, PlanState, type VerifierVerdict } from "../../agents/plans/state.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import type { PastRun } from "../../engine/runs/history.ts";
@@ -10,8 +10,8 @@ import { endOf } from "../../engine/runs/times.ts";
 import type { GraphStep } from "../../views/graph_step.ts";
 import type { Bar, TimelineRow } from "../../views/timeline.ts";
 import type { Timeline } from "./node_rows.ts";
-import { toneOf } from "./parts.ts";
 import { link } from "./page.ts";
+import { toneOf } from "./parts.ts";
 
 type Timed = PlanEvent & { at: string };
 
@@ -22,7 +22,7 @@ const ENDS: Partial<Record<PlanEvent["type"], string>> = {
   voided: "void",
 };
 
-interface Try {
+interface AttemptBar {
   run: string;
   from: number;
   to?: number;
@@ -82,7 +82,7 @@ export class PlanRecord {
     return { rows: [...rows, ...this.#integratedRows()], length };
   }
 
-  #rowsOf(id: string, tries: Try[], length: number): TimelineRow[] {
+  #rowsOf(id: string, tries: AttemptBar[], length: number): TimelineRow[] {
     const state = this.stateOf(id);
     const attempts = tries.map(({ run, from, to = length, status = state }, at): TimelineRow => ({
       name: `attempt ${at + 1}`,
@@ -120,8 +120,8 @@ export class PlanRecord {
     };
   }
 
-  #tries(): Map<string, Try[]> {
-    const tries = new Map<string, Try[]>();
+  #tries(): Map<string, AttemptBar[]> {
+    const tries = new Map<string, AttemptBar[]>();
     for (const event of this.#events) {
       if (!("task" in event)) continue;
       const own = tries.getOrInsert(event.task, []);

@@ -6,32 +6,35 @@ import { stringifyJson } from "../../base/json.ts";
 import { oneLine, plural, shellQuote } from "../../base/text.ts";
 import { inspect } from "../../engine/consent/inspect.ts";
 import { effectSections, originSections } from "../../engine/consent/inspection_text.ts";
+import { describeStep } from "../../engine/consent/step_text.ts";
 import { listRuns } from "../../engine/runs/history.ts";
-import { cardOf, listCards, type PlaySummary } from "../../lifecycle/search/summaries.ts";
 import { diagnosePlays, type Diagnosis } from "../../lifecycle/drift/play_doctor.ts";
-import { loadPlay } from "../../plays/library/load.ts";
-import { listPlays, type NamedPlay } from "../../plays/library/names.ts";
+import { cardOf, listCards, type PlaySummary } from "../../lifecycle/search/summaries.ts";
 import { isNeeded } from "../../plays/format/parameters.ts";
 import type { Play } from "../../plays/format/play.ts";
+import { loadPlay } from "../../plays/library/load.ts";
+import { listPlays, type NamedPlay } from "../../plays/library/names.ts";
 import {
   badge,
   bullets,
   code,
   codes,
   type Markup,
+  quiet,
   section,
   shown,
   terms,
 } from "../../views/layout.ts";
 import { parametersView } from "../../views/parameters.ts";
-import { describeStep } from "../../engine/consent/step_text.ts";
 import { graphStepsOf } from "../../views/play_steps.ts";
 import { driftBadge, driftView } from "./drift_view.ts";
+import { link, type PageContent, type PageRequest, wordIn } from "./page.ts";
 import {
   anchor,
   commandView,
   detailAnchor,
   detailContent,
+  emptyState,
   graphFigure,
   heading,
   orProblem,
@@ -41,7 +44,6 @@ import {
   withPanel,
 } from "./parts.ts";
 import { liveRuns } from "./run_list.ts";
-import { link, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 const OFFLINE = { offline: true, warn() {} };
 const RUNS_SHOWN = 5;
@@ -51,7 +53,7 @@ export async function playsPage({ home }: PageRequest): Promise<PageContent> {
   const cards = await listCards(home, (message) => faults.push(message));
   const diagnoses = new Map((await diagnosePlays(home, [], OFFLINE)).map((one) => [one.path, one]));
   const body = html`
-    ${heading("Plays", html`<span class="quiet">${cards.length} can be run by name</span>`)}
+    ${heading("Plays", quiet(`${cards.length} can be run by name`))}
     ${faults.map((message) => problemView({ message }))}
     <ul class="tiles">${cards.map((card) => tileOf(card, diagnoses.get(card.path)))}</ul>
     <p class="quiet">${code("rote play compile WORKSPACE --name NAME")} makes a Play of a trace.</p>
@@ -63,10 +65,7 @@ function tileOf(card: PlaySummary, diagnosis: Diagnosis | undefined): Markup {
   const { name, path, version, description, status, tags } = card;
   return html`
     <li>
-      <h2>${anchor(link("play", { name, path }), name)} <span class="quiet">${shown(
-        version ?? "",
-        40,
-      )}</span></h2>
+      <h2>${anchor(link("play", { name, path }), name)} ${quiet(shown(version ?? "", 40))}</h2>
       <p>${shown(oneLine(description), 160)}</p>
       <p class="badges">
         ${statusBadge(status)} ${diagnosis && diagnosis.status !== "ok" && driftBadge(diagnosis)}
@@ -91,13 +90,9 @@ export async function playPage(request: PageRequest): Promise<PageContent> {
     ${section("Effects", await orProblem(() => effectsView(request, named)))}
     ${hasRun && section("Latest runs", liveRuns(request, runs))}
   `;
+  const badges = [version !== null && badge(version), statusBadge(status), driftBadge(diagnosis)];
   const body = html`
-    ${heading(
-      named.name,
-      version !== null && badge(version),
-      statusBadge(status),
-      driftBadge(diagnosis),
-    )}
+    ${heading(named.name, ...badges)}
     ${withPanel(main, aboutView(named, play))}
   `;
   return { title: named.name, body };
@@ -142,11 +137,7 @@ function stepLink({ name, path }: NamedPlay, step: string): string {
 
 function stepsFigure({ redact }: PageRequest, named: NamedPlay, play: Play): Markup {
   if (play.steps.length === 0) {
-    return html`
-      <div class="empty">
-        <p>It has no steps to draw: its code does the work.</p>
-      </div>
-    `;
+    return emptyState("It has no steps to draw: its code does the work.");
   }
   const steps = graphStepsOf(play, redact).map((step) => ({
     ...step,

@@ -2,10 +2,10 @@
 import { html } from "hono/html";
 import { listRuns, type PastRun } from "../../engine/runs/history.ts";
 import { endOf } from "../../engine/runs/times.ts";
-import { badge, code, htmlTable, type Markup } from "../../views/layout.ts";
+import { badge, code, htmlTable, type Markup, quiet } from "../../views/layout.ts";
 import { timeText } from "../../views/timeline.ts";
-import { ago, anchor, emptyState, heading, livePart, statusBadge } from "./parts.ts";
 import { link, numberIn, type PageContent, type PageRequest } from "./page.ts";
+import { ago, anchor, emptyState, heading, livePart, statusBadge } from "./parts.ts";
 
 const RUNS_AT_ONCE = 50;
 
@@ -40,7 +40,7 @@ export function runsView(runs: PastRun[]): Markup {
     run.row.kind,
     ago(run.row.started_at),
     timeTaken(run),
-    html`<span class="quiet">${code(run.row.id)}</span>`,
+    quiet(code(run.row.id)),
   ], Infinity);
 }
 

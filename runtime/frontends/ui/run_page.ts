@@ -10,18 +10,21 @@ import {
   codes,
   htmlTable,
   type Markup,
+  quiet,
   section,
   shown,
   terms,
 } from "../../views/layout.ts";
 import { timelineView, timeText } from "../../views/timeline.ts";
 import { mayChange, nodeTimeline, type Timeline } from "./node_rows.ts";
+import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 import {
   ago,
   amount,
   anchor,
   detailAnchor,
   detailContent,
+  emptyState,
   graphFigure,
   heading,
   livePart,
@@ -34,50 +37,41 @@ import {
 import { payloadView } from "./payloads.ts";
 import { PlanRecord } from "./plan_rows.ts";
 import { runsView } from "./run_list.ts";
-import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 const ROWS_AT_ONCE = 2000;
 
-export async function runPage(pageRequest: PageRequest): Promise<PageContent> {
-  const run = findRun(pageRequest.home, wordIn(pageRequest, "id"));
+export async function runPage(request: PageRequest): Promise<PageContent> {
+  const run = findRun(request.home, wordIn(request, "id"));
   const { status, row } = run;
-  const plan = row.kind === "plan" ? new PlanRecord(pageRequest.home, run) : undefined;
+  const plan = row.kind === "plan" ? new PlanRecord(request.home, run) : undefined;
   const timeline = plan?.timeline() ?? nodeTimeline(run);
-  const children = runsStartedBy(pageRequest.home, run);
-  const facts = html`<span class="quiet">${ago(row.started_at)} · ${
-    timeText(timeline.length)
-  }</span>`;
+  const children = runsStartedBy(request.home, run);
+  const facts = quiet(html`${ago(row.started_at)} · ${timeText(timeline.length)}`);
   const badges = [statusBadge(status), badge(row.kind), row.rehearsal === 1 && badge("rehearsal")];
   const main = html`
-    ${timelineFigure(pageRequest, run, timeline)}
+    ${timelineFigure(request, run, timeline)}
     ${plan && plan.tasks.size > 0 && section("Tasks", graphFigure(plan.steps()))}
     ${!plan && agentsView(run)} ${timeline.rows.length === 0 && callsView(run)}
     ${!plan && children.length > 0 && section("Runs that it started", runsView(children))}
   `;
   // The address may have said "latest", which will come to mean another run.
-  const source = mayChange(run) && link("run", { ...pageRequest.query, id: row.id });
+  const source = mayChange(run) && link("run", { ...request.query, id: row.id });
   const part = (name: string, body: Markup) => livePart(name, body, source);
   const body = html`
     ${part("heading", heading(row.play, ...badges, facts))}
-    ${withPanel(part("progress", main), part("outcome", await outcomeView(pageRequest, run)))}
+    ${withPanel(part("progress", main), part("outcome", await outcomeView(request, run)))}
   `;
   return { title: row.play, body };
 }
 
 function timelineFigure(
-  pageRequest: PageRequest,
+  request: PageRequest,
   { row }: PastRun,
   { rows, length }: Timeline,
 ): Markup {
-  if (rows.length === 0) {
-    return html`
-      <div class="empty">
-        <p>No step of it is on record.</p>
-      </div>
-    `;
-  }
-  const { status } = pageRequest.query;
-  const from = numberIn(pageRequest, "from") ?? 0;
+  if (rows.length === 0) return emptyState("No step of it is on record.");
+  const { status } = request.query;
+  const from = numberIn(request, "from") ?? 0;
   const steps = rows.filter(({ isDetail }) => isDetail);
   const chosen = status === undefined ? rows : steps.filter((one) => one.status === status);
   const next = from + ROWS_AT_ONCE;
@@ -99,16 +93,16 @@ function timelineFigure(
   `;
 }
 
-async function outcomeView(pageRequest: PageRequest, run: PastRun): Promise<Markup> {
+async function outcomeView(request: PageRequest, run: PastRun): Promise<Markup> {
   const { id, parameters } = run.row;
   const { output, error, withheld = [] } = run.ending();
   const body = html`
-    ${error && problemView(error)} ${await factsView(pageRequest, run)}
+    ${error && problemView(error)} ${await factsView(request, run)}
     ${parameters !== "{}" &&
-      html`<h3>Parameters</h3>${await payloadView(pageRequest, { run: id, of: "parameters" })}`}
+      html`<h3>Parameters</h3>${await payloadView(request, { run: id, of: "parameters" })}`}
     ${withheld.length > 0 &&
       html`<h3>Withheld writes</h3>${codes(withheld.map(({ request }) => request))}`}
-    ${output && html`<h3>Result</h3>${await payloadView(pageRequest, { run: id, of: "result" })}`}
+    ${output && html`<h3>Result</h3>${await payloadView(request, { run: id, of: "result" })}`}
   `;
   return detailContent("This run", body).body;
 }

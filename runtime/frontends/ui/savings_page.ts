@@ -3,15 +3,15 @@ import { html } from "hono/html";
 import { duration } from "../../base/format.ts";
 import { BYTES_PER_TOKEN, type PlayStats, statsOf } from "../../lifecycle/stats.ts";
 import { barChart, type ChartRow } from "../../views/bar_chart.ts";
-import { htmlTable, type Markup, section, shown } from "../../views/layout.ts";
-import { amount, anchor, emptyState, heading } from "./parts.ts";
+import { htmlTable, type Markup, quiet, section, shown, type Tone } from "../../views/layout.ts";
 import { link, type PageContent, type PageRequest } from "./page.ts";
+import { amount, anchor, emptyState, heading } from "./parts.ts";
 
 export function savingsPage({ home }: PageRequest): PageContent {
   const all = statsOf(home);
   const plays = all.filter((one) => one.estimated_saved_tokens !== null)
     .sort((a, b) => b.estimated_saved_tokens! - a.estimated_saved_tokens!);
-  const total = html`<span class="quiet">about ${amount(totalSaved(all))} tokens in all</span>`;
+  const total = quiet(`about ${amount(totalSaved(all))} tokens in all`);
   const body = html`
     ${heading("Savings", plays.length > 0 && total)}
     ${plays.length > 0 ? chartsOf(plays) : emptyState(
@@ -46,15 +46,13 @@ function savedRow({ play, estimated_saved_tokens: saved }: PlayStats): ChartRow 
 }
 
 function costRow({ play, discovery, estimated_replay_tokens: replay }: PlayStats): ChartRow {
-  const found = discovery!.estimated_tokens;
-  const bars: ChartRow["bars"] = [{
-    amount: found,
-    tone: "faded",
-    text: `${amount(found)} to discover`,
-  }];
-  if (replay !== null) {
-    bars.push({ amount: replay, tone: "accent", text: `${amount(replay)} to replay` });
-  }
+  const bar = (count: number, tone: Tone, verb: string) => ({
+    amount: count,
+    tone,
+    text: `${amount(count)} to ${verb}`,
+  });
+  const bars = [bar(discovery!.estimated_tokens, "faded", "discover")];
+  if (replay !== null) bars.push(bar(replay, "accent", "replay"));
   return { label: html`${shown(play)}`, bars };
 }
 

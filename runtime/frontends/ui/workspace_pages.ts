@@ -12,11 +12,13 @@ import {
   code,
   htmlTable,
   type Markup,
+  quiet,
   section,
   shown,
 } from "../../views/layout.ts";
 import { openWorkspace, summarizeWorkspaces } from "../../workspace/locate.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { link, type PageContent, type PageRequest, wordIn } from "./page.ts";
 import {
   ago,
   anchor,
@@ -29,7 +31,6 @@ import {
 } from "./parts.ts";
 import { responseContent } from "./response_page.ts";
 import { isDeadEnd, responseLink, TRACE_LEGEND, traceSteps } from "./trace_graph.ts";
-import { link, type PageContent, type PageRequest, wordIn } from "./page.ts";
 
 /** The check reads every value of every response, which takes about a second for this many. */
 const CHECKED_BYTES = 5e6;
@@ -48,17 +49,12 @@ export function workspacesView({ home }: PageRequest, most = Infinity): Markup {
       "rote init NAME",
     );
   }
+  const playAnchor = (name: string) => anchor(link("play", { name }), name);
   return htmlTable(["Workspace", "Responses", "Size", "Compiled into", "Last used"], all, (one) => [
     anchor(link("workspace", { name: one.name }), one.name),
     String(one.responses),
     byteSize(one.bytes),
-    html`${
-      playsMadeFrom({ home, name: one.name }).map((name) =>
-        html`
-          ${anchor(link("play", { name }), name)}
-        `
-      )
-    }`,
+    html`<div class="inline">${playsMadeFrom({ home, name: one.name }).map(playAnchor)}</div>`,
     one.last_used ? ago(one.last_used) : "",
   ], most);
 }
@@ -92,11 +88,7 @@ export async function workspacePage(request: PageRequest): Promise<PageContent> 
     ${section("Health", healthSection)} ${variablesView(request, workspace)}
   `;
   const body = html`
-    ${heading(
-      name,
-      health && healthBadge(health),
-      html`<span class="quiet">${facts.join(" · ")}</span>`,
-    )}
+    ${heading(name, health && healthBadge(health), quiet(facts.join(" · ")))}
     ${withPanel(main, (await responseContent(request, trace, last)).body)}
   `;
   return { title: name, body };

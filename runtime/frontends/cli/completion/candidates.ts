@@ -3,8 +3,8 @@ import type { Home } from "../../../base/home.ts";
 import { oneLine } from "../../../base/text.ts";
 import { type Command, type Flags, GLOBAL_FLAGS } from "../command.ts";
 import { flagOf, withoutFlags, wordsAfter } from "../help/names.ts";
-import { adapterIds, namesFor } from "./live_names.ts";
 import { expand, loadCommand, splitName } from "../table.ts";
+import { adapterIds, namesFor } from "./live_names.ts";
 
 export interface Candidate {
   name: string;
@@ -23,7 +23,7 @@ export async function candidatesFor(home: Home, words: string[]): Promise<Candid
 async function choices(home: Home, before: string[], typed: string): Promise<Candidate[]> {
   const start = withoutFlags(before, GLOBAL_FLAGS);
   const argv = start.length === 0 ? [] : expand(start);
-  if (argv[0] === "help" && !typed.startsWith("-")) return subcommands(home, start.slice(1));
+  if (argv[0] === "help" && !typed.startsWith("-")) return subcommands(home, start.slice(1), typed);
   const found = splitName(argv);
   const command = found && await loadCommand(found.name);
   const flags: Flags = { ...GLOBAL_FLAGS, ...command?.flags };
@@ -39,23 +39,23 @@ async function choices(home: Home, before: string[], typed: string): Promise<Can
     return Object.entries(flags).map(([name, { help }]) => ({ name: `--${name}`, about: help }));
   }
   return [
-    ...await subcommands(home, start),
+    ...await subcommands(home, start, typed),
     ...command ? await namesFor(home, { slot: slotOf(command, words.length), words }) : [],
   ];
 }
 
-async function subcommands(home: Home, words: string[]): Promise<Candidate[]> {
+async function subcommands(home: Home, words: string[], typed: string): Promise<Candidate[]> {
   const prefix = words.length === 0 ? [] : expand(words);
   const ids = prefix.length === 0 ? await adapterIds(home) : [];
-  const next = (await Promise.all(
-    wordsAfter(prefix).map(async (word) => {
-      const found = splitName([...prefix, word]);
-      const about = found && (await loadCommand(found.name)).summary;
-      const names = word.startsWith("ID_") ? ids.map((id) => id + word.slice("ID".length)) : [word];
-      return names.map((name) => ({ name, about }));
-    }),
-  )).flat();
-  return prefix.length === 0 ? [...next, { name: "flow", about: "The same as play" }] : next;
+  const next = wordsAfter(prefix)
+    .flatMap((word) => word.startsWith("ID_") ? ids.map((id) => id + word.slice(2)) : word)
+    .filter((name) => name.startsWith(typed))
+    .map(async (name) => {
+      const found = splitName(expand([...prefix, name]));
+      return { name, about: found && (await loadCommand(found.name)).summary };
+    });
+  const synonyms = prefix.length === 0 ? [{ name: "flow", about: "The same as play" }] : [];
+  return [...await Promise.all(next), ...synonyms];
 }
 
 /** The command's name and the placeholder of its word at that position, as in `play run PLAY`. */
