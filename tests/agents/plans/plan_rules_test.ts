@@ -173,10 +173,10 @@ Deno.test("whatever the plan, verdicts, edits and crashes, no task starts on una
         assert.ok(!world.files.has("stray"));
         assert.deepEqual(planState.idsIn("running", "verifying"), []);
         for (const { id } of plan.tasks) {
-          const { attempts, forgiven } = planState.of(id);
+          const { attempts, uncounted } = planState.of(id);
           const returns = world.events.filter((one) => one.type === "returned" && one.task === id);
           assert.equal(attempts, returns.length);
-          assert.ok(attempts - forgiven <= LIMITS.attempts);
+          assert.ok(attempts - uncounted <= LIMITS.attempts);
         }
         seen.done += Number(coordinator.integrated?.verdict === "ACCEPT");
         for (const { type } of world.events) if (type in seen) seen[type]++;
