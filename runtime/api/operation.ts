@@ -93,7 +93,8 @@ export function requireAllowed<Input extends object>(
   const [key] = Object.entries(input)
     .find(([key, value]) => value !== undefined && !allowed.includes(key)) ?? [];
   if (key === undefined) return;
-  throw new RoteError("usage", `there is no flag ${spell(key, frontEnd)} within a ${frontEnd}`);
+  const what = frontEnd === "library" ? `option ${key}` : `flag ${spell(key, frontEnd)}`;
+  throw new RoteError("usage", `there is no ${what} within a ${frontEnd}`);
 }
 
 /** An input as its caller writes it: `forEach` is `--for-each` in a shell and `for_each` over MCP. */
