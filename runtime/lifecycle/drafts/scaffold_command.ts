@@ -7,6 +7,7 @@ import { overPayload } from "../../query/envelope.ts";
 import { tryQuery } from "../../workspace/querying.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { buildPlay, type CompileOptions } from "../compile/compile_play.ts";
+import { readReplayedPlay } from "../replay/replayed_play.ts";
 import { type Pending, workIn } from "./pending.ts";
 
 type Warn = (message: string) => void;
@@ -63,7 +64,12 @@ export async function proposeParameters(
       ({ report }) => ({ params, report }),
       asRefusal,
     );
-  const names = workspace.bindings().filter(({ query }) => query === null).map(({ name }) => name);
+  // Those of a replayed Play stay anyway, and to name them could change their order.
+  const kept = readReplayedPlay(workspace)?.values ?? {};
+  const names = workspace.bindings()
+    .filter(({ name, query }) => query === null && !Object.hasOwn(kept, name)).map(({ name }) =>
+      name
+    );
   const withAll = await attempt(names);
   if (!(withAll instanceof RoteError)) return withAll;
   const accepted: string[] = [];
