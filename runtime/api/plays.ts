@@ -1,6 +1,6 @@
 /** Makes a Play of a trace, releases it, and finds it again. */
 import { rank } from "../lifecycle/search/search.ts";
-import { isReleased, listCards } from "../lifecycle/search/summaries.ts";
+import { isReleased, listSummaries } from "../lifecycle/search/summaries.ts";
 import { bindingInputs, openPlay } from "./open_play.ts";
 import { operation, type SchemaKit } from "./operation.ts";
 
@@ -12,7 +12,7 @@ export const searchPlays = operation({
   input: ({ z }: SchemaKit) =>
     z.strictObject({ query: z.string(), drafts: z.boolean().optional() }),
   async run({ query, drafts }, { home, warn }) {
-    const plays = await listCards(home, warn);
+    const plays = await listSummaries(home, warn);
     return rank(plays.filter((play) => drafts || isReleased(play)), query.trim());
   },
 });

@@ -9,7 +9,7 @@ import { jsonText, Shop } from "../support/servers.ts";
 const HEAD = "# @rote-frontmatter\n# ---\n# name: notes\n" +
   "# write_permissions: [{adapter: shop, tool: addNote}]\n# ---\n";
 
-Deno.test("a shell script uses only rote if each of its commands is known to", () => {
+Deno.test("a shell script uses only rote if each of its commands is known to", async () => {
   const plain = [
     '[ -n "${ROTE_BROKER-}" ] || exec rote play run "$0" "$@"',
     'resource() { mkdir -p "$(dirname "$resources/$1")"; printf %s "$2" >"$resources/$1"; }',
@@ -18,7 +18,7 @@ Deno.test("a shell script uses only rote if each of its commands is known to", (
     'for n in 1 2; do\n  if rote shop_call add "{\\"n\\": $n}" | grep -q ok; then :; fi\ndone',
     "rote proc run --no-sandbox \\\n  --read-only -- git log",
   ];
-  for (const source of plain) assert.ok(shellUsesOnlyRote(source), source);
+  for (const source of plain) assert.ok(await shellUsesOnlyRote(source), source);
   const others = [
     "curl -d a URL",
     "rote @1 . | curl -d @- URL",
@@ -35,7 +35,7 @@ Deno.test("a shell script uses only rote if each of its commands is known to", (
     ". ./lib.sh",
     "echo a >/dev/tcp/example.com/80",
   ];
-  for (const source of others) assert.ok(!shellUsesOnlyRote(source), source);
+  for (const source of others) assert.ok(!await shellUsesOnlyRote(source), source);
 });
 
 Deno.test("a Python script does if it imports nothing that reaches out", () => {

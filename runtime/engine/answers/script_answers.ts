@@ -5,7 +5,7 @@ import type { Trap } from "../../../sdk/ts/traps.ts";
 import { CodeReads } from "../../answers/code_reads.ts";
 import { mismatchesIn } from "../../answers/mismatches.ts";
 import type { ReadTree } from "../../answers/reads.ts";
-import { ScriptReads } from "../../answers/script_reads.ts";
+import type { ScriptReads } from "../../answers/script_reads.ts";
 import type { Expected } from "../../answers/shape.ts";
 import { statedShape } from "../../answers/stated_shape.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -23,8 +23,16 @@ export class ScriptAnswers {
   readonly #expected = new Map<string, Expected>();
   readonly #reads = new Map<string, ReadTree>();
 
-  constructor({ entry, body }: Play) {
-    this.#code = new (body === "shell" ? ScriptReads : CodeReads)(Deno.readTextFileSync(entry));
+  /** Only a shell script loads the shell parser. */
+  static async of({ entry, body }: Play): Promise<ScriptAnswers> {
+    const Reads = body === "shell"
+      ? (await import("../../answers/script_reads.ts")).ScriptReads
+      : CodeReads;
+    return new ScriptAnswers(new Reads(Deno.readTextFileSync(entry)));
+  }
+
+  private constructor(code: CodeReads | ScriptReads) {
+    this.#code = code;
   }
 
   /**
@@ -44,7 +52,7 @@ export class ScriptAnswers {
     const expected = this.#expected.getOrInsertComputed(key, () => (
       { stated: statedShape(JSON.parse(contract), request.paging) }
     ));
-    if (code instanceof ScriptReads) {
+    if (!(code instanceof CodeReads)) {
       const mismatch = code.mismatchesIn(answer, expected, request)
         .find(({ isRead }) => isRead || operation.readOnly);
       if (!mismatch) return [];

@@ -61,7 +61,7 @@ export async function runScript(
     gateway,
     signal: AbortSignal.any([socket.refused, signal ?? []].flat()),
     journal: frame.stepContext(path).journal,
-    write: !rehearse && actsByItself(frame, await frame.sandbox()),
+    write: !rehearse && await actsByItself(frame, await frame.sandbox()),
     // A resume runs it from its top, so a failure does not make it safe to repeat.
     judge: (executed) => ({ ...executed, wasCutShort: executed.problem !== undefined }),
     onOutput: (stream, bytes) => stream === "stderr" && stderr.push(bytes).forEach(log),
@@ -111,10 +111,13 @@ export async function rerunPython(
 }
 
 /** Whether it may write in ways that the record of the run does not show. */
-function actsByItself({ play, setting }: PlayScope, { plan: { grant } }: ProcessSandbox): boolean {
+async function actsByItself(
+  { play, setting }: PlayScope,
+  { plan: { grant } }: ProcessSandbox,
+): Promise<boolean> {
   if (setting.unconfined || grant.write.length > 0) return true;
   const usesOnlyRote = play.body === "python" ? pythonUsesOnlyRote : shellUsesOnlyRote;
-  return grant.net && !usesOnlyRote(Deno.readTextFileSync(play.entry));
+  return grant.net && !await usesOnlyRote(Deno.readTextFileSync(play.entry));
 }
 
 function narrowed(sandbox: ProcessSandbox, rehearse: boolean | undefined): ProcessSandbox {

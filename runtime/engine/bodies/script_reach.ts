@@ -2,7 +2,6 @@
  * Tells whether a script reaches the network only through rote. Its calls are then all on record,
  * so it can run again from its top. Whatever is not known to be harmless counts as a way out.
  */
-import { commandsIn, hasSyntaxError, nodesIn } from "../../base/shell_syntax.ts";
 
 const HARMLESS_COMMANDS = new Set(
   (": [ basename break cat cd chmod continue cut date dirname echo exit export false grep head jq " +
@@ -16,7 +15,8 @@ const HARMLESS_MODULES = new Set(
 );
 
 /** `rote shop_call … | jq .id` does. `curl …`, `./deploy` and a writing `rote proc run` do not. */
-export function shellUsesOnlyRote(source: string): boolean {
+export async function shellUsesOnlyRote(source: string): Promise<boolean> {
+  const { commandsIn, hasSyntaxError, nodesIn } = await import("../../base/shell_syntax.ts");
   const nodes = nodesIn(source);
   const functions = nodes.flatMap((node) => node.type === "Function" ? node.name.value : []);
   const opensSocket = nodes.some((node) =>

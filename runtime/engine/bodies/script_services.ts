@@ -116,7 +116,7 @@ export class ScriptServices {
     ]);
     const checked = async (answer: Json) => {
       this.#answers ??= import("../answers/script_answers.ts")
-        .then(({ ScriptAnswers }) => new ScriptAnswers(this.#frame.play));
+        .then(({ ScriptAnswers }) => ScriptAnswers.of(this.#frame.play));
       const traps = (await this.#answers).trapsIn(answer, { ...asked, ...request }, target!);
       return new WithTraps(answer, traps);
     };

@@ -8,8 +8,8 @@ import type { Home } from "../../base/home.ts";
 import { asText, mapValues } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { jsonObject } from "../../base/schema.ts";
-import { isReleased, listCards } from "../../lifecycle/search/summaries.ts";
-import { inputsOf } from "../../lifecycle/drafts/scaffold_command.ts";
+import { isReleased, listSummaries } from "../../lifecycle/search/summaries.ts";
+import { proposeParameters } from "../../lifecycle/drafts/scaffold_command.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { FLOWS, listPlays } from "../../plays/library/names.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -58,7 +58,7 @@ export const compilePlayTool = tool({
       keep: given.keep?.map(numberOf),
       result: responseQueryOf("result", given.result, "mcp"),
     };
-    const params = given.params ?? await inputsOf(workspace, options, () => {});
+    const params = given.params ?? (await proposeParameters(workspace, options, () => {})).params;
     const { name, parameters, steps, result, omitted, undecided, notes } = await invoke(compile, {
       ...options,
       params,
@@ -126,7 +126,7 @@ function refuseProcesses(workspace: Workspace): void {
 
 async function askBeforeReplacing(name: string, source: Workspace, { home, ask }: ToolContext) {
   const path = home.path(`${FLOWS}/${name}/main.ts`);
-  const old = (await listCards(home, () => {})).find((card) => card.path === path);
+  const old = (await listSummaries(home, () => {})).find((card) => card.path === path);
   if (!old || !isReleased(old)) return;
   await ask({
     lines: [`Replace the released Play ${name}, edits and all, with a draft from ${source.name}?`],

@@ -5,7 +5,7 @@ import type { Home } from "../../base/home.ts";
 import { compareText } from "../../base/json.ts";
 import { claimName, clip } from "../../base/text.ts";
 import { isWrite } from "../../actions/browser/messages.ts";
-import { isReleased, listCards } from "../../lifecycle/search/summaries.ts";
+import { isReleased, listSummaries } from "../../lifecycle/search/summaries.ts";
 import { frontmatterOf, RELEASED, statusIn } from "../../lifecycle/labels.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { listPlays } from "../../plays/library/names.ts";
@@ -32,7 +32,7 @@ const TYPES: Record<ItemType, { type?: string; note?: string }> = {
 /** In the order of their names. `reserved` are the names of the other tools. */
 export async function listPlayTools(home: Home, reserved: string[]): Promise<Listing[]> {
   const released = new Set(
-    (await listCards(home, () => {})).filter(isReleased).map(({ path }) => path),
+    (await listSummaries(home, () => {})).filter(isReleased).map(({ path }) => path),
   );
   const listings: Listing[] = [];
   for (const [name, path] of await toolNames(home, reserved)) {

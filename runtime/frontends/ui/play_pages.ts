@@ -9,7 +9,11 @@ import { effectSections, originSections } from "../../engine/consent/inspection_
 import { describeStep } from "../../engine/consent/step_text.ts";
 import { listRuns } from "../../engine/runs/history.ts";
 import { diagnosePlays, type Diagnosis } from "../../lifecycle/drift/play_doctor.ts";
-import { cardOf, listCards, type PlaySummary } from "../../lifecycle/search/summaries.ts";
+import {
+  listSummaries,
+  type PlaySummary,
+  summarizePlay,
+} from "../../lifecycle/search/summaries.ts";
 import { isNeeded } from "../../plays/format/parameters.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { loadPlay } from "../../plays/library/load.ts";
@@ -50,7 +54,7 @@ const RUNS_SHOWN = 5;
 
 export async function playsPage({ home }: PageRequest): Promise<PageContent> {
   const faults: string[] = [];
-  const cards = await listCards(home, (message) => faults.push(message));
+  const cards = await listSummaries(home, (message) => faults.push(message));
   const diagnoses = new Map((await diagnosePlays(home, [], OFFLINE)).map((one) => [one.path, one]));
   const body = html`
     ${heading("Plays", quiet(`${cards.length} can be run by name`))}
@@ -79,7 +83,7 @@ export async function playPage(request: PageRequest): Promise<PageContent> {
   const { home } = request;
   const named = await namedIn(request);
   const play = await loadPlay(home, named.path);
-  const { status, version } = await cardOf(home, named);
+  const { status, version } = await summarizePlay(home, named);
   const [diagnosis] = await diagnosePlays(home, [named.path], OFFLINE) as [Diagnosis];
   const runs = { play: play.name, limit: RUNS_SHOWN };
   const hasRun = listRuns(home, runs).length > 0;

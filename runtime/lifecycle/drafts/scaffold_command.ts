@@ -80,10 +80,6 @@ export async function proposeParameters(
   return { params: names };
 }
 
-export async function inputsOf(workspace: Workspace, options: CompileOptions, warn: Warn) {
-  return (await proposeParameters(workspace, options, warn)).params;
-}
-
 function asRefusal(error: unknown): RoteError {
   if (error instanceof RoteError) return error;
   throw error;

@@ -54,7 +54,7 @@ function callsOf({ steps, pins }: Play): [adapter: string, operation: string][] 
 async function readAgain(home: Home, path: string): Promise<void> {
   forget(home, path);
   try {
-    await (await import("./summaries.ts")).cardOf(home, { path });
+    await (await import("./summaries.ts")).summarizePlay(home, { path });
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
   }

@@ -1,4 +1,4 @@
-/** What lists and searches show of each Play. A card is kept until its Play's file changes. */
+/** What lists and searches show of each Play. A summary is kept until its Play's file changes. */
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { compareText } from "../../base/json.ts";
@@ -22,11 +22,11 @@ export interface PlaySummary {
 type Row = { path: string; stamp: string; json: string };
 
 /** In the order of their names. A Play that cannot be loaded is left out, with a warning. */
-export async function listCards(
+export async function listSummaries(
   home: Home,
   warn: (message: string) => void,
 ): Promise<PlaySummary[]> {
-  const cards: PlaySummary[] = [];
+  const summaries: PlaySummary[] = [];
   const found = (await listPlays(home)).sort((a, b) => compareText(a.name, b.name));
   const rows = lifecycleStore(home).all<Row>("SELECT * FROM cards");
   const kept = new Map(rows.map((row) => [row.path, row]));
@@ -34,17 +34,20 @@ export async function listCards(
     try {
       const row = kept.get(path);
       const isFresh = row?.stamp === stampOfPlay(path);
-      cards.push({ ...isFresh ? JSON.parse(row.json) : await cardOf(home, { path }), name });
+      summaries.push({
+        ...isFresh ? JSON.parse(row.json) : await summarizePlay(home, { path }),
+        name,
+      });
     } catch (error) {
       if (!(error instanceof RoteError)) throw error;
       warn(error.message);
     }
   }
-  return cards;
+  return summaries;
 }
 
 /** Also brings up to date which operations the Play covers. */
-export async function cardOf(
+export async function summarizePlay(
   home: Home,
   { name, path }: { name?: string; path: string },
 ): Promise<PlaySummary> {
@@ -55,17 +58,20 @@ export async function cardOf(
   const { frontmatterOf, statusIn, tagsIn } = await import("../labels.ts");
   const front = frontmatterOf(play);
   const labels = { status: statusIn(front), tags: tagsIn(front) };
-  const card = { name: name ?? play.name, path, description, parameters, version, ...labels };
-  noteCoverage(home, play, isReleased(card));
+  const summary = { name: name ?? play.name, path, description, parameters, version, ...labels };
+  noteCoverage(home, play, isReleased(summary));
   const sql = "INSERT OR REPLACE INTO cards VALUES (?, ?, ?)";
-  lifecycleStore(home).run(sql, path, stamp, JSON.stringify(card));
-  return card;
+  lifecycleStore(home).run(sql, path, stamp, JSON.stringify(summary));
+  return summary;
 }
 
-export function rebuildCards(home: Home, warn: (message: string) => void): Promise<PlaySummary[]> {
+export function rebuildSummaries(
+  home: Home,
+  warn: (message: string) => void,
+): Promise<PlaySummary[]> {
   forgetNames(home);
   lifecycleStore(home).run("DELETE FROM cards");
-  return listCards(home, warn);
+  return listSummaries(home, warn);
 }
 
 export function isReleased({ status }: PlaySummary): boolean {

@@ -1,5 +1,9 @@
 import { plural } from "../../../base/text.ts";
-import { isReleased, listCards, rebuildCards } from "../../../lifecycle/search/summaries.ts";
+import {
+  isReleased,
+  listSummaries,
+  rebuildSummaries,
+} from "../../../lifecycle/search/summaries.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -7,7 +11,7 @@ export default command({
   flags: { rebuild: { help: "Read every Play's name, status and tags from its file again" } },
   examples: ["rote play index --rebuild"],
   async run(_words, { rebuild }, { home, warn }) {
-    const cards = await (rebuild ? rebuildCards : listCards)(home, warn);
+    const cards = await (rebuild ? rebuildSummaries : listSummaries)(home, warn);
     const released = cards.filter(isReleased).length;
     return {
       data: { plays: cards.length, released, rebuilt: rebuild },

@@ -1,13 +1,13 @@
 import { table } from "../../../base/format.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import { listCards, type PlaySummary } from "../../../lifecycle/search/summaries.ts";
+import { listSummaries, type PlaySummary } from "../../../lifecycle/search/summaries.ts";
 import { command } from "../command.ts";
 
 export default command({
   summary: "List the Plays that can be run by name, drafts too",
   examples: ["rote play list"],
   async run(_words, _flags, { home, warn }) {
-    const plays = await listCards(home, warn);
+    const plays = await listSummaries(home, warn);
     const rows = plays.map((play) => [play.name, play.status, ...cellsOf(play)]);
     return { data: { plays }, text: table(rows) };
   },
