@@ -34,10 +34,10 @@ export const compile = operation({
       result: z.strictObject({ id: z.int(), query: z.string() }),
       force: z.boolean(),
     }).partial(),
-  async run(input, { workspace }) {
+  async run(input, { workspace, warn }) {
     const { compilePlay } = await import("../lifecycle/compile/compile_play.ts");
     const { settlePending } = await import("../lifecycle/drafts/pending.ts");
-    const play = await compilePlay(workspace, input);
+    const play = await compilePlay(workspace, { ...input, warn });
     settlePending(workspace);
     return play;
   },

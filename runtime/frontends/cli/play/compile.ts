@@ -1,6 +1,5 @@
-import { compilePlay } from "../../../lifecycle/compile/compile_play.ts";
-import { settlePending } from "../../../lifecycle/drafts/pending.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
+import { compile } from "../../../api/plays.ts";
+import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 import {
   DECISION_FLAGS,
@@ -27,18 +26,15 @@ export default command({
     "rote play compile triage --name latest-comments --params owner,repo",
     "rote play compile triage --param repo=alpha --const owner --bind '@3.index=@2{.[0].number}'",
   ],
-  async run([name], flags, { home, workspace: asked, warn }) {
-    const workspace = await currentWorkspace(home, name ?? asked);
-    const play = await compilePlay(workspace, {
+  async run([name], flags, context) {
+    const play = await ask(compile, {
       name: flags.name,
       description: flags.description,
       force: flags.force,
       ...parametersOf(flags),
       ...decisionsOf(flags),
       shareFixture: flags["share-fixture"],
-      warn,
-    });
-    settlePending(workspace);
+    }, { ...context, workspace: name ?? context.workspace });
     const heading = `compiled ${play.name} to ${play.path}`;
     return { data: play, ...reportOutcome(play, { heading, target: play.name }) };
   },
