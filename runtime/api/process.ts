@@ -4,7 +4,7 @@ import { Gateway } from "../actions/call/gateway.ts";
 import type { PerformedProcess } from "../actions/process/action.ts";
 import { type LeaseState, startInBackground, stateOf } from "../actions/process/background.ts";
 import { UNLIMITED_MILLISECONDS } from "../actions/process/job.ts";
-import { prepareProcess, runInWorkspace } from "../actions/process/recording.ts";
+import { prepareProcess, runProcessInWorkspace } from "../actions/process/recording.ts";
 import { RoteError } from "../base/errors.ts";
 import type { RuledProcess } from "../engine/rules/process.ts";
 import type { ProcessTemplate } from "../workspace/trace.ts";
@@ -118,7 +118,7 @@ export const runProcess = operation({
       prepared.invocation.stdin = { text: "", base64: session.stdin.toBase64() };
     }
     if (!input.background) {
-      const ended = await runInWorkspace(place, prepared, { signal, warn });
+      const ended = await runProcessInWorkspace(place, prepared, { signal, warn });
       onStored?.(ended.id);
       return { ended };
     }

@@ -7,7 +7,7 @@ import { type Runner, runPlay, type RunRequest } from "../engine/run_play.ts";
 import type { RunSetting, StepKinds } from "../engine/step_kind.ts";
 import {
   resolveValues,
-  runInWorkspace,
+  runPlayInWorkspace,
   type TypedValues,
   type WorkspaceRun,
 } from "../engine/workspace_run.ts";
@@ -123,7 +123,7 @@ export class PendingRun implements AsyncDisposable {
     const { values = await this.values(), ...request } = { ...this.request, ...more };
     const runner: Runner = typeof by === "function" ? by : (whole) => runPlay(setting, by, whole);
     if (!workspace) return runner({ ...request, values });
-    return runInWorkspace(setting, runner, {
+    return runPlayInWorkspace(setting, runner, {
       ...request,
       workspace,
       given: { ...given!, values },

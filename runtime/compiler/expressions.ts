@@ -6,7 +6,13 @@ import { type Json, type JsonObject, own, parseArgumentJson, stringifyJson } fro
 import { type Names, parseTemplate, type Segment, splitQuery } from "../query/references.ts";
 import { enclose, variablesIn, withJqRoot } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
-import type { Binding, CommandReads, RuleRecord, StoredQuery, Trace } from "../workspace/trace.ts";
+import type {
+  CommandReads,
+  RuleRecord,
+  StoredQuery,
+  Trace,
+  VariableBinding,
+} from "../workspace/trace.ts";
 import {
   constant,
   leavesOf,
@@ -25,7 +31,7 @@ export interface ExpressionContext {
 }
 
 export class Expressions {
-  readonly #bindings: Map<number, Binding>;
+  readonly #bindings: Map<number, VariableBinding>;
   readonly #queries: Map<number, StoredQuery>;
   readonly #parameters: Set<string>;
   /** For each parameter, the recorded values that something read. */

@@ -56,7 +56,7 @@ export async function resolveValues(
   return { template, values, reads: scope.reads() };
 }
 
-export async function runInWorkspace(
+export async function runPlayInWorkspace(
   setting: RunSetting,
   runner: Runner,
   { workspace, given: asked, keepsResponses, ...request }: WorkspaceRunRequest,

@@ -6,11 +6,11 @@ export const PROTOCOL = "rote.registry.v1";
 /** Plays and adapters have the same routes. No name has a dot, so this suffix keeps them apart. */
 export const ADAPTER_SUFFIX = ".adapter";
 
-export type Kind = "play" | "adapter";
+export type PackageKind = "play" | "adapter";
 
 /** `owner/name[@version]`, in lower case but for the version. */
 export interface Coordinates {
-  kind: Kind;
+  kind: PackageKind;
   owner: string;
   name: string;
   version?: string;
@@ -39,7 +39,7 @@ export const CARD = RELEASE.extend({
 });
 
 export type Visibility = "public" | "private";
-export type Listing = z.input<typeof LISTING> & { kind: Kind };
+export type Listing = z.input<typeof LISTING> & { kind: PackageKind };
 export type PackageCard = z.input<typeof CARD>;
 
 export function isRegistryName(name: string): boolean {

@@ -4,7 +4,7 @@ import { commandLine, oneLine, plural } from "../base/text.ts";
 import type { CommandReads, Response, Trace } from "./trace.ts";
 
 /** The two columns of `rote ls`: what was asked for, and its arguments. */
-export function subjectOf(response: Response): [string, string] {
+export function responseSubject(response: Response): [string, string] {
   switch (response.kind) {
     case "probe":
       return [`${response.adapter} probe`, response.query];
@@ -34,7 +34,7 @@ export function subjectOf(response: Response): [string, string] {
   }
 }
 
-export function marksOf(response: Response): string[] {
+export function responseFlags(response: Response): string[] {
   const notes = response.kind === "probe" ? [] : [
     "write" in response && response.write && "write",
     "outcomeUnknown" in response && response.outcomeUnknown && "outcome unknown",

@@ -222,7 +222,7 @@ export interface QueryRecord {
 export type StoredQuery = QueryRecord & { id: number };
 
 /** One value that a variable has had. */
-export interface Binding {
+export interface VariableBinding {
   id: number;
   name: string;
   /** JSON text. */
@@ -260,6 +260,6 @@ export interface Trace {
   workspace: string;
   responses: Response[];
   queries: StoredQuery[];
-  bindings: Binding[];
+  bindings: VariableBinding[];
   operations: OperationSnapshot[];
 }

@@ -4,12 +4,12 @@ import { raiseHighWater, readHighWater } from "../base/store/change_counter.ts";
 import type { Home } from "../base/home.ts";
 import { parseArgumentJson, parseJson, stringifyJson } from "../base/json.ts";
 import type {
-  Binding,
   OperationSnapshot,
   QueryRecord,
   Response,
   ResponseRecord,
   Trace,
+  VariableBinding,
 } from "./trace.ts";
 
 const MIGRATIONS = [{
@@ -226,14 +226,14 @@ export class Workspace implements Disposable {
     }
   }
 
-  binding(name: string): Binding | undefined {
+  binding(name: string): VariableBinding | undefined {
     const sql = "SELECT * FROM bindings WHERE name = ? ORDER BY id DESC LIMIT 1";
-    return this.database.get<Binding>(sql, name);
+    return this.database.get<VariableBinding>(sql, name);
   }
 
   /** The current value of each variable. */
-  bindings(): Binding[] {
-    return this.database.all<Binding>(
+  bindings(): VariableBinding[] {
+    return this.database.all<VariableBinding>(
       "SELECT * FROM bindings WHERE id IN (SELECT max(id) FROM bindings GROUP BY name) ORDER BY id",
     );
   }
@@ -284,7 +284,7 @@ export class Workspace implements Disposable {
       responses: this.responses(),
       queries: database.all<{ id: number; record: string }>("SELECT * FROM queries ORDER BY id")
         .map(({ id, record }) => ({ ...JSON.parse(record) as QueryRecord, id })),
-      bindings: database.all<Binding>("SELECT * FROM bindings ORDER BY id"),
+      bindings: database.all<VariableBinding>("SELECT * FROM bindings ORDER BY id"),
       operations: database.all<{ snapshot: string }>("SELECT snapshot FROM operations")
         .map(({ snapshot }) => parseJson(snapshot) as unknown as OperationSnapshot),
     }));

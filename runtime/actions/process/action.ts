@@ -5,27 +5,27 @@ import { mayHaveTakenEffect } from "../../sandbox/uncertain_exit.ts";
 import type { Sealer } from "../../vault/sealer.ts";
 import {
   execute,
-  type Executed,
+  type ExecutedProcess,
   type ExecuteOptions,
   type Invocation,
   storable,
 } from "./execute.ts";
 
 export interface ProcessActionOptions extends ExecuteOptions {
-  journal: Journal<Executed>;
+  journal: Journal<ExecutedProcess>;
   write: boolean;
   /** Gives the process its number before it starts, even if it only reads. */
   reserve?: boolean;
   /** Changes the result before it is recorded. */
-  judge?(executed: Executed): Executed;
+  judge?(executed: ExecutedProcess): ExecutedProcess;
   /** Reads from the output of a success why it is a degraded one. */
   warningOf?(stdout: string): string | undefined;
 }
 
 /** Everything in it is redacted. */
 export type PerformedProcess =
-  & Executed
-  & Pick<Performed<Executed>, "id" | "payload" | "outcomeUnknown">;
+  & ExecutedProcess
+  & Pick<Performed<ExecutedProcess>, "id" | "payload" | "outcomeUnknown">;
 
 /** Throws only if a secret is missing or is not for it. Any other failure is part of what it gives. */
 export async function performProcess(
@@ -35,7 +35,7 @@ export async function performProcess(
   const { gateway: { credentials, vault: { redactor, sealer } }, journal, write, reserve } =
     options;
   let clear = invocation;
-  const { id, payload, outcomeUnknown, details } = await perform<Executed>({
+  const { id, payload, outcomeUnknown, details } = await perform<ExecutedProcess>({
     intent: { kind: "process", argv: invocation.argv, write },
     async check() {
       for (const name of Object.values(invocation.secrets ?? {})) {
@@ -75,7 +75,7 @@ async function unsealed(invocation: Invocation, sealer: Sealer): Promise<Invocat
 }
 
 function isUncertain(
-  { body: { status, stdout, stderr }, problem, wasCutShort, connections }: Executed,
+  { body: { status, stdout, stderr }, problem, wasCutShort, connections }: ExecutedProcess,
   { argv }: Invocation,
 ): boolean {
   if (problem === undefined || !status.spawned) return false;

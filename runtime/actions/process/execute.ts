@@ -48,7 +48,7 @@ export interface ExecuteOptions
 }
 
 /** Everything in it is redacted. */
-export interface Executed extends Pick<FinishedProcess, "connections"> {
+export interface ExecutedProcess extends Pick<FinishedProcess, "connections"> {
   body: ProcessBody;
   /** Why it failed, such as "exit status 2". */
   problem?: string;
@@ -59,10 +59,13 @@ export interface Executed extends Pick<FinishedProcess, "connections"> {
   wasStopped?: boolean;
 }
 
-export type StorableProcess = Executed & { payload: string };
+export type StorableProcess = ExecutedProcess & { payload: string };
 
 /** Throws only if a secret is missing. Any other failure is part of what it gives. */
-export async function execute(invocation: Invocation, options: ExecuteOptions): Promise<Executed> {
+export async function execute(
+  invocation: Invocation,
+  options: ExecuteOptions,
+): Promise<ExecutedProcess> {
   const { sandbox, gateway: { credentials, vault }, gateway: { vault: { redactor } } } = options;
   const { argv, cwd, stdin, capture, timeoutMs } = invocation;
   const env = { ...invocation.env };
@@ -113,7 +116,7 @@ export async function execute(invocation: Invocation, options: ExecuteOptions): 
 /**
  * Adds the body as JSON text. Control characters take six bytes each there, so it may be too long.
  */
-export function storable(executed: Executed): StorableProcess {
+export function storable(executed: ExecutedProcess): StorableProcess {
   try {
     return { ...executed, payload: JSON.stringify(executed.body) };
   } catch (error) {
@@ -137,7 +140,9 @@ export function bodyBeforeStart(
 }
 
 /** What went wrong in a sentence, with the last that the process said about it. */
-export function describeFailure({ body, problem }: Pick<Executed, "body" | "problem">): string {
+export function describeFailure(
+  { body, problem }: Pick<ExecutedProcess, "body" | "problem">,
+): string {
   if (!body.status.spawned) return problem!;
   const lines = body.stderr.text.slice(-2000).trim().split("\n").slice(-LINES_QUOTED);
   const said = clip(oneLine(lines.join("\n")), 400);

@@ -5,7 +5,12 @@ import { shownText } from "../../base/utf8.ts";
 
 import type { StreamName } from "../../sandbox/run_process.ts";
 import { type PerformedProcess, performProcess, type ProcessActionOptions } from "./action.ts";
-import { bodyBeforeStart, type Executed, type ExecuteOptions, type Invocation } from "./execute.ts";
+import {
+  bodyBeforeStart,
+  type ExecutedProcess,
+  type ExecuteOptions,
+  type Invocation,
+} from "./execute.ts";
 import { partOfStream } from "./process_body.ts";
 import { sealOutput } from "./sealed_output.ts";
 
@@ -52,7 +57,7 @@ export class BackgroundJob {
     return this.#isReady;
   }
 
-  stop(): Promise<Executed> {
+  stop(): Promise<ExecutedProcess> {
     this.#stop.abort();
     return this.finished;
   }
@@ -79,7 +84,7 @@ export class BackgroundJob {
     return { ...this.#body, status, stdout: stdout!, stderr: stderr! };
   }
 
-  #judge(executed: Executed): Executed {
+  #judge(executed: ExecutedProcess): ExecutedProcess {
     const { body, problem } = executed;
     const wasStopped = this.#stop.signal.aborted;
     const neverReady = this.#readyLog !== undefined && !this.#isReady;

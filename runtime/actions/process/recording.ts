@@ -16,7 +16,7 @@ import type { ProcessRecord, ProcessTemplate } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type PerformedProcess, performProcess } from "./action.ts";
 import { planSandbox, ProcessSandbox, type SandboxPlan } from "./process_sandbox.ts";
-import { describeFailure, type Executed, type Invocation } from "./execute.ts";
+import { describeFailure, type ExecutedProcess, type Invocation } from "./execute.ts";
 import { inputFrom } from "./input.ts";
 import { inputFiles } from "./starting_files.ts";
 
@@ -115,7 +115,7 @@ export async function resolveInvocation(
   };
 }
 
-export function runInWorkspace(
+export function runProcessInWorkspace(
   { workspace, gateway }: { workspace: Workspace; gateway: Gateway },
   { invocation, plan, record }: PreparedProcess,
   { signal, warn }: { signal: AbortSignal; warn(message: string): void },
@@ -138,7 +138,7 @@ export function processJournal(workspace: Workspace, record: PreparedProcess["re
 
 /** The error of a recorded process, if it failed. */
 export function processError(
-  { body, problem, hint }: Omit<Executed, "wasCutShort">,
+  { body, problem, hint }: Omit<ExecutedProcess, "wasCutShort">,
 ): RoteError | undefined {
   if (problem === undefined) return undefined;
   return new RoteError("call_failed", describeFailure({ body, problem }), {

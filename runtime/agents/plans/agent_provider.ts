@@ -2,7 +2,7 @@
 import type { NodeRunner } from "../../engine/drive.ts";
 import type { RunNote } from "../../engine/runs/store.ts";
 import type { CommandRun, Execution, Judgment } from "./state.ts";
-import type { Contract, Plan, PlanTask } from "./format/plan.ts";
+import type { Plan, PlanTask, TaskContract } from "./format/plan.ts";
 import type { FileChange, FileTree } from "./git/trees.ts";
 
 export interface WorkingTree {
@@ -43,7 +43,7 @@ export interface WorkerResult {
 /** All that a verifier is shown. */
 export interface VerifierInput {
   plan: Plan;
-  contract: Contract;
+  contract: TaskContract;
   tree: FileTree;
   changes: FileChange[];
   ran: CommandRun[];
@@ -52,7 +52,7 @@ export interface VerifierInput {
 /** Throws `Unavailable` if whoever is needed cannot be had. */
 export interface AgentProvider {
   /** Creates the runner of one attempt, or of the final acceptance. */
-  runnerFor(contract: Contract): AttemptRunner;
+  runnerFor(contract: TaskContract): AttemptRunner;
   workerFor(task: PlanTask): Execution;
 }
 
@@ -63,7 +63,7 @@ export interface AttemptRunner extends Pick<NodeRunner, "journal">, Disposable {
   hasVerifier: boolean;
   note(note: RunNote): void;
   work(assignment: WorkerInput): Promise<WorkerResult>;
-  run(contract: Contract, tree: FileTree): Promise<CommandRun[]>;
+  run(contract: TaskContract, tree: FileTree): Promise<CommandRun[]>;
   /** Has one answer for each criterion, or throws `Unavailable`. */
   verify(verifierInput: VerifierInput): Promise<Pick<Judgment, "criteria" | "verifier">>;
   finish(succeeded: boolean): void;

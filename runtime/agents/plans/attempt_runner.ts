@@ -21,7 +21,7 @@ import {
   type WorkerResult,
 } from "./agent_provider.ts";
 import type { Checkout, CommandRun, Judgment } from "./state.ts";
-import { type Contract, INTEGRATED } from "./format/plan.ts";
+import { INTEGRATED, type TaskContract } from "./format/plan.ts";
 import type { Repository } from "./git/repository.ts";
 import type { FileChange, FileTree } from "./git/trees.ts";
 
@@ -61,7 +61,7 @@ export class HostAttemptRunner implements AttemptRunner {
   protected readonly record: RunRecord;
   #isFinished = false;
 
-  constructor(context: AttemptContext, { id }: Contract) {
+  constructor(context: AttemptContext, { id }: TaskContract) {
     this.context = context;
     this.record = RunRecord.create(context.gateway.home, {
       name: `${context.name} ${id}`,
@@ -97,7 +97,7 @@ export class HostAttemptRunner implements AttemptRunner {
   }
 
   /** Runs the verification commands in a fresh checkout, which has only what would be delivered. */
-  run({ id, commands }: Contract, tree: FileTree): Promise<CommandRun[]> {
+  run({ id, commands }: TaskContract, tree: FileTree): Promise<CommandRun[]> {
     const { gateway, signal, seconds } = this.context;
     return this.inCheckout({ tree, id, isWritable: true }, async (sandbox) => {
       const ran: CommandRun[] = [];

@@ -3,7 +3,7 @@ import { listOf } from "../../base/text.ts";
 import { ACCEPTED, type CheckResult, judge, type OutputCheck } from "../checks/check.ts";
 import { type AttemptRunner, Unavailable, type WorkingTree } from "./agent_provider.ts";
 import type { CommandRun, Judgment } from "./state.ts";
-import type { Contract, Plan, PlanTask } from "./format/plan.ts";
+import type { Plan, PlanTask, TaskContract } from "./format/plan.ts";
 import { criteriaText } from "./prompts.ts";
 import { matcherOf } from "./format/task_paths.ts";
 import { conflictsIn, type FileChange, type FileTree, revisionOf } from "./git/trees.ts";
@@ -66,7 +66,7 @@ export class PlanChecks {
     );
   }
 
-  commands(contract: Contract, tree: FileTree): OutputCheck {
+  commands(contract: TaskContract, tree: FileTree): OutputCheck {
     return {
       kind: "commands",
       judge: async () => {
@@ -88,7 +88,7 @@ export class PlanChecks {
 
   /** Any criterion that is disproved rejects. Otherwise any that is unresolved blocks. */
   verifier(
-    contract: Contract,
+    contract: TaskContract,
     { tree, changes }: { tree: FileTree; changes: FileChange[] },
     { isOwn = true } = {},
   ): OutputCheck {
@@ -121,7 +121,7 @@ export class PlanChecks {
 
   /** The checks that verify a task once more: its commands, or a verifier if it has none. */
   again(
-    contract: Contract,
+    contract: TaskContract,
     state: { tree: FileTree; changes: FileChange[] },
     options?: { isOwn: boolean },
   ): OutputCheck[] {

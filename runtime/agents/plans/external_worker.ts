@@ -9,7 +9,7 @@ import type { PlanCoordinator } from "./coordinator.ts";
 import { workerOrBlock } from "./controller.ts";
 import { type AgentProvider, Unavailable, type VerifierInput } from "./agent_provider.ts";
 import type { TaskPhase } from "./state.ts";
-import { type Contract, INTEGRATED, isUuid, type PlanTask } from "./format/plan.ts";
+import { INTEGRATED, isUuid, type PlanTask, type TaskContract } from "./format/plan.ts";
 import type { PlanSession } from "./session.ts";
 import { type AttemptContext, HostAttemptRunner } from "./attempt_runner.ts";
 import { contextOf, criteriaText, ranText, workerText } from "./prompts.ts";
@@ -22,7 +22,7 @@ const OUTSIDE = { requested: "inherited", resolved: "an agent outside", actual: 
 /** What the agent outside is to do now. */
 export interface ExternalInstruction {
   action: "work" | "verdict";
-  task: Contract;
+  task: TaskContract;
   /** Where the files are. */
   folder: string;
   brief: string;
@@ -31,7 +31,7 @@ export interface ExternalInstruction {
 class SelfCheck extends HostAttemptRunner {
   readonly #verdict: string;
 
-  constructor(context: AttemptContext, contract: Contract, verdict: string) {
+  constructor(context: AttemptContext, contract: TaskContract, verdict: string) {
     super(context, contract);
     this.#verdict = verdict;
   }
@@ -119,7 +119,7 @@ export async function giveVerdict(
   session: PlanSession,
   id: string,
   verdict: string,
-): Promise<Contract> {
+): Promise<TaskContract> {
   const { coordinator, context } = session;
   await recover(session);
   await coordinator.current(() => {});
@@ -199,7 +199,7 @@ function instructionFor({ coordinator, start }: PlanSession, task: PlanTask): Ex
   };
 }
 
-function askingText(contract: Contract): string {
+function askingText(contract: TaskContract): string {
   return paragraphs([
     `Judge each criterion of ${contract.id} (${contract.title}) by what you can observe:`,
     criteriaText(contract),

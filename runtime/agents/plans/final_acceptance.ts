@@ -3,7 +3,7 @@ import type { OutputCheck } from "../checks/check.ts";
 import type { PlanCoordinator } from "./coordinator.ts";
 import type { AttemptRunner } from "./agent_provider.ts";
 import { PlanChecks } from "./checks.ts";
-import type { Contract } from "./format/plan.ts";
+import type { TaskContract } from "./format/plan.ts";
 import { runSteps } from "./steps.ts";
 import type { FileChange } from "./git/trees.ts";
 
@@ -31,7 +31,7 @@ export async function runFinalAcceptance(
   await coordinator.current(() => {});
 }
 
-function withEachCommandOnce(contracts: Contract[]): Contract[] {
+function withEachCommandOnce(contracts: TaskContract[]): TaskContract[] {
   let seen = new Set<string>();
   return contracts.map((contract) => {
     const unseen = new Set(contract.commands).difference(seen);

@@ -4,7 +4,7 @@ import { headAndTail } from "../endings.ts";
 import { paragraphs } from "../stage/prompt.ts";
 import type { VerifierInput, WorkerInput } from "./agent_provider.ts";
 import type { CommandRun } from "./state.ts";
-import type { Contract, Plan } from "./format/plan.ts";
+import type { Plan, TaskContract } from "./format/plan.ts";
 import { VERDICT_FORM } from "./verdict.ts";
 
 const CONTEXT_BYTES = 8000;
@@ -56,7 +56,7 @@ export function ranText(ran: CommandRun[]): string {
   return reports.join("\n\n") || "There are no verification commands.";
 }
 
-export function criteriaText({ criteria }: Contract): string {
+export function criteriaText({ criteria }: TaskContract): string {
   return criteria.map((text, at) => `${at + 1}. ${text}`).join("\n");
 }
 

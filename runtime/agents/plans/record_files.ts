@@ -3,7 +3,7 @@ import { orUndefined } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import type { PlanCoordinator } from "./coordinator.ts";
 import type { Execution, Judgment, PlanState, TaskAttempt } from "./state.ts";
-import { type Contract, INTEGRATED, type PlanTask } from "./format/plan.ts";
+import { INTEGRATED, type PlanTask, type TaskContract } from "./format/plan.ts";
 import { planReport } from "./report.ts";
 import { ranText } from "./prompts.ts";
 import { digestOf } from "./git/trees.ts";
@@ -51,7 +51,7 @@ function write(path: string, lines: (string | false | undefined)[]): void {
   Deno.renameSync(`${path}.new`, path);
 }
 
-function stemOf({ id }: Contract, { number }: TaskAttempt): string {
+function stemOf({ id }: TaskContract, { number }: TaskAttempt): string {
   return `${id}-attempt-${number}`;
 }
 
@@ -123,7 +123,7 @@ function workerLines(
 }
 
 function verifierLines(
-  contract: Contract,
+  contract: TaskContract,
   judgment: Judgment,
   { attempt, coordinator }: { attempt?: TaskAttempt; coordinator: PlanCoordinator },
 ) {

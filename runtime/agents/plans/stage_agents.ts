@@ -14,7 +14,7 @@ import {
   type WorkerInput,
   type WorkerResult,
 } from "./agent_provider.ts";
-import type { Contract, PlanTask } from "./format/plan.ts";
+import type { PlanTask, TaskContract } from "./format/plan.ts";
 import { type ResolvedProfile, resolveProfile } from "./profiles.ts";
 import { type AttemptContext, expectedFailure, HostAttemptRunner } from "./attempt_runner.ts";
 import { contextOf, ranText, verifierText, workerText } from "./prompts.ts";
@@ -69,7 +69,7 @@ class StageAttemptRunner extends HostAttemptRunner {
   override readonly hasVerifier = true;
   readonly #agentConfig: PlanAgentConfig;
 
-  constructor(context: AttemptContext, contract: Contract, agentConfig: PlanAgentConfig) {
+  constructor(context: AttemptContext, contract: TaskContract, agentConfig: PlanAgentConfig) {
     super(context, contract);
     this.#agentConfig = agentConfig;
   }
@@ -142,7 +142,7 @@ class StageAttemptRunner extends HostAttemptRunner {
 
   async #stage(
     role: Role,
-    contract: Contract,
+    contract: TaskContract,
     sandbox: ProcessSandbox,
     parts: Pick<Brief, "context" | "task" | "inputs" | "schema" | "checksOf" | "isOutputOptional">,
   ): Promise<AcceptedOutput> {

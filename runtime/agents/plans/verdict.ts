@@ -6,7 +6,7 @@ import type { SchemaSource } from "../assemblies/format/assembly.ts";
 import { compileSchema } from "../checks/schema.ts";
 import { headAndTail } from "../endings.ts";
 import type { Judgment } from "./state.ts";
-import type { Contract } from "./format/plan.ts";
+import type { TaskContract } from "./format/plan.ts";
 
 const EVIDENCE_BYTES = 4000;
 
@@ -24,7 +24,7 @@ export const VERDICT_SCHEMA: SchemaSource = {
   text: stringifyJson(jsonSchemaOf(z.object({ criteria: z.array(ANSWER) }))),
 };
 
-export function verdictFaults(text: string, { criteria }: Contract): string[] {
+export function verdictFaults(text: string, { criteria }: TaskContract): string[] {
   const faults = compileSchema(VERDICT_SCHEMA)(text);
   if (faults.length > 0) return faults;
   const indexes = answersIn(text).map(({ index }) => index);
@@ -40,7 +40,7 @@ export function verdictFaults(text: string, { criteria }: Contract): string[] {
 }
 
 /** For a text that has no faults. */
-export function criteriaOf(text: string, { criteria }: Contract): Judgment["criteria"] {
+export function criteriaOf(text: string, { criteria }: TaskContract): Judgment["criteria"] {
   return answersIn(text).sort((a, b) => a.index - b.index).map(({ index, verdict, evidence }) => ({
     index,
     criterion: criteria[index - 1]!,

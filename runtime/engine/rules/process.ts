@@ -4,7 +4,7 @@ import { clip, oneLine } from "../../base/text.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
 import { performProcess } from "../../actions/process/action.ts";
 import { ProcessSandbox } from "../../actions/process/process_sandbox.ts";
-import type { Executed } from "../../actions/process/execute.ts";
+import type { ExecutedProcess } from "../../actions/process/execute.ts";
 import {
   type PreparedProcess,
   prepareProcess,
@@ -20,7 +20,7 @@ import { applyRules, type RuledOutcome } from "./work.ts";
 export interface RuledProcess extends RuledOutcome {
   id: number;
   /** The last run of the first item. */
-  first?: Executed;
+  first?: ExecutedProcess;
 }
 
 /** Those that may write run one after another, as they will in the Play. */
@@ -42,7 +42,7 @@ export async function runUnderRules(
   const { record: base } = all[0] ??
     await prepareProcess(place, template, { ...choices, literal: true });
   const record = { ...base, ...work.record(), each: all.map((one) => one.record.sent!) };
-  using group = new GroupJournal<Executed>(
+  using group = new GroupJournal<ExecutedProcess>(
     (problem): number => store(rules.forEach ? group.payloads : "null", problem),
     signal,
   );

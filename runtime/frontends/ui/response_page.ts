@@ -2,7 +2,7 @@
 import { html } from "hono/html";
 import { byteSize } from "../../base/format.ts";
 import { badge, bullets, code, type Markup, terms } from "../../views/layout.ts";
-import { marksOf, subjectOf } from "../../workspace/descriptions.ts";
+import { responseFlags, responseSubject } from "../../workspace/descriptions.ts";
 import { openWorkspace } from "../../workspace/locate.ts";
 import type { Response, Trace } from "../../workspace/trace.ts";
 import { ago, anchor, detailAnchor, detailContent, problemView, statusBadge } from "./parts.ts";
@@ -24,7 +24,7 @@ export async function responseContent(
   const { id, status, bytes, createdAt } = response;
   const address = { workspace: trace.workspace, id };
   const problem = response.kind === "probe" ? undefined : response.problem;
-  const marks = marksOf(response).filter((mark) => mark !== problem);
+  const marks = responseFlags(response).filter((mark) => mark !== problem);
   const body = html`
     <p class="badges">
       ${statusBadge(status)} ${marks.map((mark) => badge(mark, "notable"))}
@@ -37,7 +37,7 @@ export async function responseContent(
     <h3>Response</h3>
     ${await payloadView(request, address)}
   `;
-  return detailContent(`@${id} ${subjectOf(response)[0]}`, body);
+  return detailContent(`@${id} ${responseSubject(response)[0]}`, body);
 }
 
 function relationsView({ redact }: PageRequest, trace: Trace, response: Response): Markup {

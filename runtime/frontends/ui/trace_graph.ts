@@ -2,7 +2,7 @@
 import type { HealthFinding } from "../../compiler/health.ts";
 import type { GraphStep } from "../../views/graph_step.ts";
 import type { Tone } from "../../views/layout.ts";
-import { edgesIn, marksOf, subjectOf } from "../../workspace/descriptions.ts";
+import { edgesIn, responseFlags, responseSubject } from "../../workspace/descriptions.ts";
 import type { Response, Trace } from "../../workspace/trace.ts";
 import { link, type PageRequest } from "./page.ts";
 
@@ -47,8 +47,8 @@ export function traceSteps(
     const stated = sources.get(response.id)!.filter((one) => known.has(one) && one !== address);
     const pasted = own.filter(({ kind }) => kind === "pasted").map(({ ids }) => `@${ids[1]}`);
     const inferred = [...new Set(pasted)].filter((one) => !stated.includes(one));
-    const [what, detail] = subjectOf(response);
-    const marks = [...marksOf(response), ...new Set(own.map(({ kind }) => kind))];
+    const [what, detail] = responseSubject(response);
+    const marks = [...responseFlags(response), ...new Set(own.map(({ kind }) => kind))];
     const isCommand = response.kind === "process" || response.kind === "flow";
     return {
       name: address,

@@ -24,11 +24,11 @@ import { EXPRESSION } from "../../query/references.ts";
 import { enclose } from "../../query/syntax.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
 import type {
-  Binding,
   CallRecord,
   CommandReads,
   ProcessTemplate,
   ResponseRecord,
+  VariableBinding,
 } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { sentBy } from "../fixtures/sent.ts";
@@ -53,7 +53,7 @@ export class WorkspaceJournal {
   readonly #targets: Map<Step, CallTarget>;
   readonly #unsettled = new Set<NumberedStep>();
   /** The variables that hold those values. */
-  #inputs: Binding[] = [];
+  #inputs: VariableBinding[] = [];
 
   static async open(workspace: Workspace, play: PlayScope, values: JsonObject) {
     const calls = play.play.steps.filter((step) => step.kind === "adapter");

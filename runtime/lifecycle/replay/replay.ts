@@ -9,7 +9,7 @@ import { type Run, runPlay, type RunRequest } from "../../engine/run_play.ts";
 import type { ResumeRequest } from "../../engine/runs/resume.ts";
 import { sealValues } from "../../engine/secret_values.ts";
 import type { RunSetting, StepKinds } from "../../engine/step_kind.ts";
-import { runInWorkspace } from "../../engine/workspace_run.ts";
+import { runPlayInWorkspace } from "../../engine/workspace_run.ts";
 import type { Play, Step } from "../../plays/format/play.ts";
 import { sealVariables } from "../../vault/given_values.ts";
 import { Vault } from "../../vault/vault.ts";
@@ -182,7 +182,7 @@ function replayScript(setting: RunSetting, kinds: StepKinds, { workspace, reques
     .map((one) => [one.name, one.default]);
   const values = { ...Object.fromEntries(defaults), ...request.values };
   const reads: CommandReads = { variables: {}, selections: [] };
-  return runInWorkspace(setting, (whole) => runPlay(setting, kinds, whole), {
+  return runPlayInWorkspace(setting, (whole) => runPlay(setting, kinds, whole), {
     ...request,
     workspace,
     given: { template: mapValues(values, (_, name) => `$${name}`), values, reads },

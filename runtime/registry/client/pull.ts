@@ -13,8 +13,8 @@ import { type Package, readArchive, refusal } from "../package/archive.ts";
 import {
   type Coordinates,
   isRegistryVersion,
-  type Kind,
   type PackageCard,
+  type PackageKind,
   parseReference,
 } from "../protocol.ts";
 import { keepPackage } from "./cache.ts";
@@ -35,7 +35,7 @@ export interface FetchOptions {
 export function addressOf(
   home: Home,
   target: string,
-  { kind, registry }: { kind: Kind; registry?: string },
+  { kind, registry }: { kind: PackageKind; registry?: string },
 ): Address {
   const isUri = /^https?:\/\//i.test(target);
   const parts = (isUri ? registryUrl(target.replace(/[?#].*/s, "")) : target).replaceAll("%40", "@")

@@ -12,8 +12,8 @@ import {
   type Coordinates,
   isRegistryName,
   isRegistryVersion,
-  type Kind,
   type PackageCard,
+  type PackageKind,
   type Visibility,
 } from "../protocol.ts";
 import type { Remote } from "./remote.ts";
@@ -72,7 +72,7 @@ export async function pushAdapter(
 }
 
 function coordinatesOf(
-  kind: Kind,
+  kind: PackageKind,
   given: { owner: string; name: string; version: string },
 ): Coordinates {
   const [owner, name] = [given.owner.toLowerCase(), given.name.toLowerCase()];

@@ -13,10 +13,10 @@ import { type Bytes, MEDIA_TYPE, PACKED_MIB } from "../package/archive.ts";
 import {
   CARD,
   type Coordinates,
-  type Kind,
   LISTING,
   type Listing,
   type PackageCard,
+  type PackageKind,
   PROTOCOL,
   referenceOf,
   type Visibility,
@@ -72,7 +72,7 @@ export class Remote {
   }
 
   /** A static copy gives all that it has, whatever is asked. */
-  async index(query: string, kind: Kind): Promise<Listing[]> {
+  async index(query: string, kind: PackageKind): Promise<Listing[]> {
     const asked = new URLSearchParams({ kind, ...query && { q: query } });
     const index = z.object({ entries: z.array(LISTING) });
     const { entries } = await this.#json(`index.json?${asked}`, index);

@@ -10,7 +10,7 @@ export const MOST_TASKS = 1000;
 const MOST_GUESSES = 20;
 
 /** What something is judged by. */
-export interface Contract {
+export interface TaskContract {
   id: string;
   title: string;
   /** All else that its author wrote about the work. */
@@ -30,7 +30,7 @@ export interface ModelProfile {
   fallback?: string;
 }
 
-export interface PlanTask extends Contract {
+export interface PlanTask extends TaskContract {
   dependsOn: string[];
   /** Paths and globs that it may change. With no list, that is all in the working directory. */
   touches?: string[];
@@ -55,7 +55,7 @@ export interface Plan {
   limits: Partial<PlanLimits>;
   tasks: PlanTask[];
   /** For the result of all the tasks together. It may have no criteria. */
-  integrated: Contract;
+  integrated: TaskContract;
 }
 
 export type PlanFault = { code: string; path: string; message: string };

@@ -13,11 +13,11 @@ import {
 } from "./outline.ts";
 import {
   checkedPlan,
-  type Contract,
   INTEGRATED,
   type Plan,
   type PlanFault,
   type PlanTask,
+  type TaskContract,
 } from "./plan.ts";
 import { isNone, itemsIn, pathsIn, saysNone } from "./prose.ts";
 import { faultsOf, verificationIn } from "./verification.ts";
@@ -94,7 +94,7 @@ export function withTicks(source: string, accepted: Set<string>): string {
   return raw.join("");
 }
 
-export function integratedOf(text: string): Contract {
+export function integratedOf(text: string): TaskContract {
   const title = "The result of all the tasks together";
   return {
     id: INTEGRATED,

@@ -2,7 +2,7 @@ import { list } from "../../../api/workspace.ts";
 import { byteSize, table } from "../../../base/format.ts";
 import { parseJson } from "../../../base/json.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import { marksOf, subjectOf } from "../../../workspace/descriptions.ts";
+import { responseFlags, responseSubject } from "../../../workspace/descriptions.ts";
 import type { Response } from "../../../workspace/trace.ts";
 import { ask, workspaceFor } from "../ask.ts";
 import { command } from "../command.ts";
@@ -64,12 +64,12 @@ export function entryOf(response: Response): object {
 
 export function rowOf(response: Response): string[] {
   const { id, bytes } = response;
-  const [what, detail] = subjectOf(response);
+  const [what, detail] = responseSubject(response);
   return [
     `@${id}`,
     what,
     clip(oneLine(detail), 70),
     byteSize(bytes),
-    clip(marksOf(response).join(", "), 60),
+    clip(responseFlags(response).join(", "), 60),
   ];
 }

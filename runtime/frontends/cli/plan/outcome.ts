@@ -1,10 +1,10 @@
 /** Prints what a plan asks, and where it stands. */
 import type { PlanCoordinator } from "../../../agents/plans/coordinator.ts";
 import {
-  type Contract,
   INTEGRATED,
   type Plan,
   type PlanTask,
+  type TaskContract,
 } from "../../../agents/plans/format/plan.ts";
 import type { PlanStart } from "../../../agents/plans/plan_runs.ts";
 import { planReport, shortTaskId, type TaskReport } from "../../../agents/plans/report.ts";
@@ -82,7 +82,7 @@ function outlineRows(task: PlanTask): string[][] {
   return rows;
 }
 
-function judgedBy({ criteria, commands }: Contract): string {
+function judgedBy({ criteria, commands }: TaskContract): string {
   const count = criteria.length === 1 ? "1 criterion" : `${criteria.length} criteria`;
   const listed = commands.map((one) => `\`${oneLine(one)}\``).join(", ");
   return `${count}; runs ${listed || plural(0, "command")}`;

@@ -4,7 +4,7 @@ import { isJsonText } from "../../../base/json.ts";
 import { clip, plural } from "../../../base/text.ts";
 import type { RuledProcess } from "../../../engine/rules/process.ts";
 import type { LeaseState } from "../../../actions/process/background.ts";
-import type { Executed } from "../../../actions/process/execute.ts";
+import type { ExecutedProcess } from "../../../actions/process/execute.ts";
 import { processError } from "../../../actions/process/recording.ts";
 import type { RuleInput } from "../../../api/rules.ts";
 import type { Outcome } from "../command.ts";
@@ -15,7 +15,7 @@ const SHOWN_CHARACTERS = 600;
 
 export function processOutcome(
   { id, body, problem, hint, outcomeUnknown }:
-    & Omit<Executed, "wasCutShort">
+    & Omit<ExecutedProcess, "wasCutShort">
     & { id: number; outcomeUnknown?: boolean },
 ): Outcome & { data: object } {
   const { status, stdout, stderr, files, invocation } = body;

@@ -7,7 +7,7 @@ import { rank } from "../../../lifecycle/search/search.ts";
 import { chosenRegistry } from "../../../registry/client/logins.ts";
 import { addressOf } from "../../../registry/client/pull.ts";
 import { Remote } from "../../../registry/client/remote.ts";
-import { type Kind, parseReference } from "../../../registry/protocol.ts";
+import { type PackageKind, parseReference } from "../../../registry/protocol.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { REGISTRY_FLAG } from "./flags.ts";
@@ -19,7 +19,7 @@ const WORDS = {
   adapter: { noun: "adapter", example: "gitea" },
 };
 
-export function searchCommand(kind: Kind) {
+export function searchCommand(kind: PackageKind) {
   const { noun, example } = WORDS[kind];
   return command({
     takes: "[WORDS...]",
@@ -52,7 +52,7 @@ export function searchCommand(kind: Kind) {
   });
 }
 
-export function infoCommand(kind: Kind) {
+export function infoCommand(kind: PackageKind) {
   const { noun, example } = WORDS[kind];
   return command({
     takes: "URI",
@@ -80,7 +80,7 @@ export function infoCommand(kind: Kind) {
   });
 }
 
-export function yankCommand(kind: Kind) {
+export function yankCommand(kind: PackageKind) {
   const { example } = WORDS[kind];
   return command({
     takes: "URI",
