@@ -1,7 +1,7 @@
 /** Reads the two specs that a user names, wherever they are, and compares them. */
 import { type Adapter, type AdapterState, openAdapter } from "../adapters/adapter.ts";
 import { initialSettings } from "../adapters/indexing.ts";
-import { snapshotAt, snapshotOf, type SpecSnapshot } from "../adapters/snapshot.ts";
+import { indexedSpec, snapshotAt, type SpecSnapshot } from "../adapters/snapshot.ts";
 import { liveSourceOf, locationOf } from "../adapters/source.ts";
 import { diffSpecs, type SpecChange } from "../adapters/spec_diff.ts";
 import { RoteError, unlessMissing } from "../base/errors.ts";
@@ -27,8 +27,8 @@ export async function compareSpecs(
   }
   await using gateway = await Gateway.open(home, { warn });
   const lender = (first ?? second)?.state();
-  const before = first ? await snapshotOf(first) : await readSource(old, gateway, lender);
-  const after = second ? await snapshotOf(second) : await readSource(newer, gateway, lender);
+  const before = first ? await indexedSpec(first) : await readSource(old, gateway, lender);
+  const after = second ? await indexedSpec(second) : await readSource(newer, gateway, lender);
   if (before.protocol !== after.protocol) {
     const kinds = `${old} is ${before.protocol}, and ${newer} is ${after.protocol}`;
     throw new RoteError("usage", `cannot compare specs of two protocols: ${kinds}`);

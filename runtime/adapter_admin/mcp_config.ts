@@ -12,7 +12,7 @@ import type { NewAdapter } from "./manage.ts";
 const VARIABLE = /\$\{([^}]*)\}/g;
 const LONGEST_NAME = 64;
 
-export interface Plan {
+export interface ServerImport {
   adapter: NewAdapter;
   /** What goes into the vault, by name. */
   secrets: Record<string, string>;
@@ -53,7 +53,7 @@ export function idOf(name: string): string {
   return name.replace(/[^\w.-]+/g, "-").replace(/^[_.-]+|-+$/g, "");
 }
 
-export function planServer(id: string, server: Json, file: string): Plan {
+export function planServer(id: string, server: Json, file: string): ServerImport {
   if (!isObject(server)) throw refuse("it is not an object");
   const folder = absolutePath(file).replace(/(\/\.(vscode|cursor))?\/[^/]*$/, "") || "/";
   const expand: Expand = (value, what) => expandVariables(value, { what, folder });
@@ -67,7 +67,7 @@ function planProcess(
   id: string,
   server: JsonObject,
   { expand, folder }: { expand: Expand; folder: string },
-): Plan {
+): ServerImport {
   const { command, args = [], cwd = "." } = server;
   if (server.envFile !== undefined) {
     throw refuse('"envFile" is not read; put its variables in "env"');
@@ -92,7 +92,7 @@ function planProcess(
     env: {} as Record<string, string>,
     secrets: {} as Record<string, string>,
   };
-  const secrets: Plan["secrets"] = {};
+  const secrets: ServerImport["secrets"] = {};
   for (const [variable, { text, isSecret }] of entriesOf(server.env, "env", expand)) {
     if (!isSecret) {
       launch.env[variable] = text;
@@ -107,7 +107,11 @@ function planProcess(
   return { adapter: { id, spec: `mcp+${addressOfCommand(argv)}`, launch }, secrets };
 }
 
-function planRemote(id: string, server: { url: Json; headers?: Json }, expand: Expand): Plan {
+function planRemote(
+  id: string,
+  server: { url: Json; headers?: Json },
+  expand: Expand,
+): ServerImport {
   const address = expand(server.url, '"url"');
   if (!/^https?:\/\//i.test(address.text)) throw refuse('"url" is not an http or https URL');
   const url = checkedUrl(address.text, '"url"');

@@ -5,7 +5,7 @@ import { checkName, type Home } from "../base/home.ts";
 import { isObject, type Json } from "../base/json.ts";
 import { Vault } from "../vault/vault.ts";
 import { addAdapter } from "./manage.ts";
-import { idOf, type Plan, planServer } from "./mcp_config.ts";
+import { idOf, planServer, type ServerImport } from "./mcp_config.ts";
 
 type ImportContext = { home: Home; warn(message: string): void };
 
@@ -37,7 +37,10 @@ export async function importServer(
   }
 }
 
-async function install({ adapter, secrets }: Plan, { home, warn }: ImportContext): Promise<number> {
+async function install(
+  { adapter, secrets }: ServerImport,
+  { home, warn }: ImportContext,
+): Promise<number> {
   if (findAdapter(home, adapter.id)) {
     throw new RoteError("already_exists", `the adapter ${adapter.id} exists already`, {
       hint: `rote adapter remove ${adapter.id} makes room for it`,
@@ -55,7 +58,10 @@ async function install({ adapter, secrets }: Plan, { home, warn }: ImportContext
 }
 
 /** The secrets that the vault lacks. A stored one is never replaced, since it may be in use. */
-async function newSecrets(home: Home, secrets: Plan["secrets"]): Promise<[string, string][]> {
+async function newSecrets(
+  home: Home,
+  secrets: ServerImport["secrets"],
+): Promise<[string, string][]> {
   const vault = await new Vault(home).open();
   return Object.entries(secrets).filter(([name, value]) => {
     const stored = vault.secret(name);

@@ -204,10 +204,10 @@ export class Adapter {
       return { operation, contract: kept.contract };
     }
     if (!this.operation(name)) return undefined;
-    const { prepare } = await import("./prepare.ts");
+    const { prepareOperation } = await import("./prepare.ts");
     const [preparedAt, pending] = this.database.read(() => {
       const operation = this.operation(name);
-      return [revision(), operation && prepare(operation, this.schemas())];
+      return [revision(), operation && prepareOperation(operation, this.schemas())];
     });
     const fresh = await pending;
     if (!fresh) return undefined;

@@ -14,7 +14,7 @@ export function parseAuth(text: string): Auth | undefined {
   if (name === undefined) {
     if (kind === "none") return undefined;
     if (kind === "bearer" || kind === "basic") return { kind };
-  } else if (kind === "query" || ((kind === "header" || kind === "cookie") && isToken(name))) {
+  } else if (kind === "query" || ((kind === "header" || kind === "cookie") && isHttpToken(name))) {
     return { kind, name };
   }
   throw new RoteError("usage", `auth must be ${AUTH_FORMS}, got ${JSON.stringify(text)}`);
@@ -35,6 +35,6 @@ export function isFilledBy(
 }
 
 /** Whether HTTP allows the text as the name of a header or cookie. */
-export function isToken(name: string): boolean {
+export function isHttpToken(name: string): boolean {
   return /^[\w!#$%&'*+.^`|~-]+$/.test(name);
 }

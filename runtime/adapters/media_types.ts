@@ -13,7 +13,7 @@ export function isTextType(mediaType: string): boolean {
 }
 
 /** Whether a type is the given one, or in a range such as `image/*`. */
-export function isWithin(mediaType: string, range: string): boolean {
+export function isInMediaRange(mediaType: string, range: string): boolean {
   const [type, wanted] = [essenceOf(mediaType), essenceOf(range)];
   return wanted.endsWith("/*") ? type.startsWith(wanted.replace(/\*\/?/g, "")) : type === wanted;
 }

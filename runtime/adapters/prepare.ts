@@ -28,7 +28,7 @@ export interface PreparedOperation
 }
 
 /** Reads all that it needs from `lookup` before it first waits, so one snapshot serves it. */
-export async function prepare(
+export async function prepareOperation(
   operation: Operation,
   lookup: SchemaLookup,
 ): Promise<{ operation: PreparedOperation; contract: string }> {

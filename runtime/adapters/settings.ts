@@ -4,7 +4,7 @@ import { checkName } from "../base/home.ts";
 import { isObject } from "../base/json.ts";
 import { didYouMean } from "../base/nearest.ts";
 import type { Settings } from "./adapter.ts";
-import { AUTH_FORMS, formatAuth, isToken, parseAuth } from "./auth.ts";
+import { AUTH_FORMS, formatAuth, isHttpToken, parseAuth } from "./auth.ts";
 import { parsePaging } from "./paging_setting.ts";
 import { checkedUrl, locationOf } from "./source.ts";
 
@@ -101,7 +101,7 @@ function parseBaseUrl(text: string): string {
 function parseHeaders(text: string): Record<string, string> {
   const headers: unknown = orUndefined(() => JSON.parse(text || "{}"));
   const isPlain = ([name, value]: [string, unknown]) =>
-    isToken(name) && typeof value === "string" && /^[\x20-\x7e]*$/.test(value);
+    isHttpToken(name) && typeof value === "string" && /^[\x20-\x7e]*$/.test(value);
   if (!isObject(headers) || !Object.entries(headers).every(isPlain)) {
     throw new RoteError(
       "usage",

@@ -30,7 +30,7 @@ export async function snapshotAt(
 }
 
 /** The spec as it was when the adapter last indexed it. */
-export async function snapshotOf(adapter: Adapter): Promise<SpecSnapshot> {
+export async function indexedSpec(adapter: Adapter): Promise<SpecSnapshot> {
   const { protocol } = adapter.state();
   const documents = adapter.database.all<SpecDocument>("SELECT * FROM documents ORDER BY rowid");
   const root = documents[0]!;

@@ -31,10 +31,12 @@ export function runValidator(source: string, value: JsonObject): SchemaFault[] {
   new Function("module", "require", "countVisit", source)(module, require, countVisit);
   const rounded: Json = JSON.parse(text);
   // The error of a union follows those of its alternatives, so the last ones stand by themselves.
-  return module.exports(rounded) ? [] : faultsOf(module.exports.errors!.slice(-MOST_ERRORS), value);
+  return module.exports(rounded)
+    ? []
+    : validationFaults(module.exports.errors!.slice(-MOST_ERRORS), value);
 }
 
-export function faultsOf(errors: ErrorObject[], root: Json): SchemaFault[] {
+export function validationFaults(errors: ErrorObject[], root: Json): SchemaFault[] {
   const unions = errors.filter(({ keyword }) => keyword === "anyOf");
   const isWithin = (error: ErrorObject, union: ErrorObject) =>
     error !== union && `${error.instancePath}/`.startsWith(`${union.instancePath}/`) &&

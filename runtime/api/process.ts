@@ -37,7 +37,7 @@ export type ProcessRunner = (
   options: Pick<ProcessInput, "cwd" | "readOnly" | "literal">,
 ) => Promise<PerformedProcess>;
 
-export type ProcessResult =
+export type ProcessOutcome =
   | { ended: PerformedProcess }
   | { ruled: RuledProcess }
   | { started: LeaseState; hint?: string };
@@ -85,7 +85,7 @@ export const runProcess = operation({
   },
   workspace: "required",
   input: processInput,
-  async run(input, session): Promise<ProcessResult> {
+  async run(input, session): Promise<ProcessOutcome> {
     const { home, workspace, frontEnd, warn, onStored, signal = new AbortController().signal } =
       session;
     refuseConflicts(input, frontEnd);

@@ -152,7 +152,7 @@ function understand(recording: Recording, decisions: Decisions) {
   });
   for (const action of actions) {
     if (action.copied) replaceLiterals(action, decisions);
-    else resolver.reify(action);
+    else resolver.resolve(action);
   }
   liftSealed(actions, parameters);
   const sources = new Sources(actions, filtered, joined.laterPages);

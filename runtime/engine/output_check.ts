@@ -3,7 +3,7 @@
  * only as a description.
  */
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { faultsOf } from "../adapters/validate.ts";
+import { validationFaults } from "../adapters/validate.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";
 import { isObject, stringifyJson } from "../base/json.ts";
 import type { Play } from "../plays/format/play.ts";
@@ -26,7 +26,7 @@ export function outputCheck(
     return (output) => {
       const result = output?.result ?? null;
       if (validate(JSON.parse(stringifyJson(result)))) return undefined;
-      const lines = faultsOf(validate.errors!, result).slice(0, FAULTS_SHOWN)
+      const lines = validationFaults(validate.errors!, result).slice(0, FAULTS_SHOWN)
         .map(({ path, problem }) => `${["result", ...path].join(".")} ${problem}`);
       const heading = `the result of ${name} does not fit its output.schema`;
       return new RoteError("check_failed", [heading, ...lines].join("\n  "));

@@ -16,7 +16,7 @@ const STARTER = ["/bin/sh", "-c", 'read -r line && exec "$@"', "rote"];
 
 export type StreamName = "stdout" | "stderr";
 
-export interface ProcessOptions {
+export interface RunProcessOptions {
   stdin?: string | Uint8Array<ArrayBuffer>;
   seconds: number;
   /** It may write, so if it fails it matters whether it had connected to anything. */
@@ -48,7 +48,7 @@ export interface FinishedProcess {
 
 export async function runProcess(
   ready: Confinement,
-  options: ProcessOptions,
+  options: RunProcessOptions,
 ): Promise<FinishedProcess> {
   const { stdin = "", seconds, stderrBytes = 8192, signal, stopSignal, onOutput } = options;
   signal?.throwIfAborted();

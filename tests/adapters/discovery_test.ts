@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe } from "../../runtime/adapters/discovery/describe.ts";
-import { prepare } from "../../runtime/adapters/prepare.ts";
+import { prepareOperation } from "../../runtime/adapters/prepare.ts";
 import { specSession } from "../support/library.ts";
 import { CORPUS, testNeeding } from "../support/needs.ts";
 
@@ -205,7 +205,7 @@ testNeeding([CORPUS], "Google's documents give their counts, and prepare", async
       const declared = parameters.filter((one) => one.in === "path").map((one) => one.name);
       assert.deepEqual(declared.sort(), [...wanted].sort(), name);
     }
-    await prepare(operations.find(({ body }) => body), (key) => schemas.get(key));
+    await prepareOperation(operations.find(({ body }) => body), (key) => schemas.get(key));
   }
 });
 

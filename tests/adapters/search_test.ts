@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { profileOf } from "../../runtime/adapters/search/profile.ts";
+import { searchProfile } from "../../runtime/adapters/search/profile.ts";
 import { parseQuery } from "../../runtime/adapters/search/query.ts";
 import { termsOf } from "../../runtime/adapters/search/terms.ts";
 import { Cli, scratch } from "../support/cli.ts";
@@ -73,11 +73,13 @@ Deno.test("inflections and short forms are one term, and values are none", () =>
 
 Deno.test("an operation with no HTTP method is known by its name and by being read-only", () => {
   const tool = (name, more) => ({ name, summary: "", method: "TOOL", path: "", ...more });
-  const actionOf = (one) => profileOf(one).action;
+  const actionOf = (one) => searchProfile(one).action;
   assert.equal(actionOf(tool("repository", { readOnly: true })), "read");
   assert.equal(actionOf(tool("issueDelete")), "delete");
   assert.equal(actionOf(tool("echo")), undefined);
-  const { subject, action, many } = profileOf(tool("search_nodes", { path: "grep -r {a} src/" }));
+  const { subject, action, many } = searchProfile(
+    tool("search_nodes", { path: "grep -r {a} src/" }),
+  );
   assert.deepEqual([subject, action, many], [termsOf("nodes"), "read", true]);
 });
 

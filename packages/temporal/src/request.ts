@@ -34,7 +34,7 @@ export interface ResumedWork {
 
 const MAPS = ["completed", "expanded", "saved", "failed"] as const;
 
-export function readRequest(text: string): TemporalRunRequest {
+export function readWorkflowRequest(text: string): TemporalRunRequest {
   return parseArgumentJson(text) as unknown as TemporalRunRequest;
 }
 

@@ -10,7 +10,7 @@ const DEFAULT_QUEUE = "rote";
 
 export type TemporalTarget = Pick<Placement, "address" | "namespace" | "queue" | "shared">;
 
-export function targetOf(
+export function temporalTarget(
   asked: Partial<TemporalTarget> & { address: string },
   { config }: Gateway,
 ): TemporalTarget {

@@ -10,7 +10,7 @@ import { type Argument, listArguments } from "../../adapters/arguments.ts";
 import { isFilledBy, parseAuth } from "../../adapters/auth.ts";
 import type { Operation } from "../../adapters/protocol.ts";
 import { listOperations, search } from "../../adapters/search.ts";
-import { fieldsOf, signatureOf } from "../../adapters/search/signature.ts";
+import { describeFields, signatureOf } from "../../adapters/search/signature.ts";
 import { termsOf } from "../../adapters/search/terms.ts";
 import type { Home } from "../../base/home.ts";
 import { stringifyJson } from "../../base/json.ts";
@@ -128,7 +128,7 @@ function matchOf(
   const options = { operation, lookup, length, wanted: new Set(termsOf(query)) };
   const match = { ...heading, signature: signatureOf(all, options) };
   if (!inFull) return shortened(match);
-  const fields = (one: Argument) => fieldsOf(one, { ...options, length: LONGEST_FIELDS });
+  const fields = (one: Argument) => describeFields(one, { ...options, length: LONGEST_FIELDS });
   return { ...match, arguments: all.map((one) => ({ ...one, fields: fields(one) })) };
 }
 

@@ -120,7 +120,7 @@ export async function beginRecording(
       };
     },
     pinsOf: (checked, { problem, adapter, operation }) =>
-      problem || workspace.pin(adapter, operation) ? [] : [snapshotOf(checked)],
+      problem || workspace.pin(adapter, operation) ? [] : [operationSnapshot(checked)],
   };
 }
 
@@ -196,7 +196,7 @@ export function sessionOf(workspace: Workspace): string {
   return `workspace ${workspace.name}`;
 }
 
-export function snapshotOf({ adapter, operation, contract }: CallTarget): OperationSnapshot {
+export function operationSnapshot({ adapter, operation, contract }: CallTarget): OperationSnapshot {
   const { auth, credential } = adapter.settings;
   return {
     adapter: adapter.id,

@@ -8,7 +8,7 @@ import { isStartFailure } from "../../sandbox/confine.ts";
 import {
   type FinishedProcess,
   OUTPUT_LIMIT_MIB,
-  type ProcessOptions,
+  type RunProcessOptions,
 } from "../../sandbox/run_process.ts";
 import type { Redactor } from "../../vault/redaction.ts";
 import { beginCaptures } from "./captures.ts";
@@ -42,7 +42,7 @@ export interface Invocation {
 }
 
 export interface ExecuteOptions
-  extends Pick<ProcessOptions, "write" | "signal" | "stopSignal" | "onOutput"> {
+  extends Pick<RunProcessOptions, "write" | "signal" | "stopSignal" | "onOutput"> {
   sandbox: ProcessSandbox;
   gateway: Gateway;
 }

@@ -12,8 +12,8 @@ import { RepositoryWatch } from "../../sandbox/git/new_repositories.ts";
 import { expandPath, isWithin, realHome, realPathOf } from "../../sandbox/paths.ts";
 import {
   type FinishedProcess,
-  type ProcessOptions,
   runProcess,
+  type RunProcessOptions,
 } from "../../sandbox/run_process.ts";
 import {
   ClosedPaths,
@@ -235,7 +235,7 @@ export class ProcessSandbox {
   /** Throws if it cannot start. */
   async run(
     { argv: [program, ...args], ...launch }: ProcessLaunch,
-    options: ProcessOptions,
+    options: RunProcessOptions,
   ): Promise<SandboxedExit> {
     const ready = await confine(this.#home, {
       ...this.plan,

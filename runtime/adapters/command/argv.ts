@@ -3,7 +3,7 @@ import { RoteError } from "../../base/errors.ts";
 import { asText, type JsonObject, own } from "../../base/json.ts";
 import { byteLength, clip, listOf } from "../../base/text.ts";
 import { filterCodeAt, inlineCodeAt } from "../../sandbox/scripts.ts";
-import { type CommandBinding, fill, namesIn, soleName } from "./template.ts";
+import { type CommandBinding, fill, placeholderNames, soleName } from "./template.ts";
 
 /** Linux refuses a longer argument. */
 const LONGEST_ARGUMENT_BYTES = 2 ** 17 - 1;
@@ -22,7 +22,7 @@ export function buildArguments(
   const values = { ...binding.defaults, ...given };
   const groups = binding.args.map((part) => [part].flat());
   const kept = groups.filter((group) =>
-    namesIn(group).every((name) => isGiven(group, name, values))
+    placeholderNames(group).every((name) => isGiven(group, name, values))
   );
   const dropped = droppedValue(groups, kept, { given, values });
   if (dropped) throw refuse(dropped);
@@ -34,10 +34,10 @@ export function buildArguments(
   for (const [at, { word, scope }] of words.entries()) {
     const argument = fill(word, (name) => asText(scope[name]!));
     const fault = faultOf(word, argument, takesOptions);
-    if (fault) throw refuse(`${quoted(namesIn(word)) || "an argument"} ${fault}`);
+    if (fault) throw refuse(`${quoted(placeholderNames(word)) || "an argument"} ${fault}`);
     // A placeholder that is the whole script is meant as code.
     const unsafe = at + 1 === codeAt && soleName(word) === undefined &&
-      namesIn(word).find((name) => !PLAIN.test(asText(scope[name]!)));
+      placeholderNames(word).find((name) => !PLAIN.test(asText(scope[name]!)));
     if (unsafe) {
       throw refuse(
         `"${unsafe}" stands within a script, where its value would be code; ` +
@@ -69,9 +69,9 @@ function droppedValue(
   kept: string[][],
   { given, values }: { given: JsonObject; values: JsonObject },
 ): string | undefined {
-  const used = namesIn(kept.flat());
+  const used = placeholderNames(kept.flat());
   for (const group of groups) {
-    const names = namesIn(group);
+    const names = placeholderNames(group);
     const lost = names.find((name) => !used.includes(name) && isGiven(group, name, given));
     const absent = names.filter((name) => !isGiven(group, name, values));
     if (lost !== undefined) return `"${lost}" has no effect without ${quoted(absent)}`;
@@ -80,7 +80,7 @@ function droppedValue(
 
 /** The words of a group, once for each item of its list, and without its switches. */
 function wordsOf(group: string[], values: JsonObject): { word: string; scope: JsonObject }[] {
-  const list = namesIn(group).find((name) => Array.isArray(values[name]));
+  const list = placeholderNames(group).find((name) => Array.isArray(values[name]));
   const scopes = list === undefined
     ? [values]
     : [values[list]!].flat().map((item) => ({ ...values, [list]: item }));

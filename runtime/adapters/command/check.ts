@@ -8,7 +8,7 @@ import { savedText } from "../../base/utf8.ts";
 import { parseYaml } from "../../base/yaml.ts";
 import { parseDocument } from "../schemas/documents.ts";
 import { displayLocation, type SpecDocument } from "../source.ts";
-import { faultsOf } from "../validate.ts";
+import { validationFaults } from "../validate.ts";
 import {
   type CommandParameter,
   DECLARATION,
@@ -16,7 +16,7 @@ import {
   FORMAT_VERSION,
   type OperationEntry,
 } from "./declaration.ts";
-import { type ArgvPart, namesIn, soleName } from "./template.ts";
+import { type ArgvPart, placeholderNames, soleName } from "./template.ts";
 
 const FAULTS_SHOWN = 5;
 
@@ -62,12 +62,12 @@ export function templateOf({ args }: OperationEntry): ArgvPart[] {
 }
 
 /** A parameter as plain JSON Schema. */
-export function schemaOf({ required, ...schema }: CommandParameter): Json {
+export function parameterSchema({ required, ...schema }: CommandParameter): Json {
   return Array.isArray(required) ? { ...schema, required } : schema;
 }
 
 function* declarationFaults({ program, env = {}, secrets = {}, operations }: Declaration) {
-  if (namesIn(program).length > 0) yield `program cannot hold a parameter`;
+  if (placeholderNames(program).length > 0) yield `program cannot hold a parameter`;
   for (const name of Object.keys(secrets).filter((name) => Object.hasOwn(env, name))) {
     yield `secrets.${name} is also set by env.${name}`;
   }
@@ -79,7 +79,7 @@ function* declarationFaults({ program, env = {}, secrets = {}, operations }: Dec
 function* operationFaults(operation: OperationEntry, key: string) {
   const { parameters = {}, stdin = "" } = operation;
   const template = templateOf(operation);
-  const used = namesIn([...template.flat(), stdin]);
+  const used = placeholderNames([...template.flat(), stdin]);
   const unknown = used.filter((name) => !own(parameters, name));
   for (const name of unknown) {
     const advice = didYouMean(name, Object.keys(parameters)) || `; write <<${name}>> for that text`;
@@ -96,7 +96,7 @@ function* operationFaults(operation: OperationEntry, key: string) {
     const fault = partFault(part, parameters);
     if (fault) yield `${key}.args.${at} ${fault}`;
   }
-  const optional = namesIn(stdin).find((name) => mayBeAbsent(parameters[name]!));
+  const optional = placeholderNames(stdin).find((name) => mayBeAbsent(parameters[name]!));
   if (optional && !soleName(stdin)) {
     yield `${key}.stdin has text around the optional <${optional}>: require it or give it a default`;
   }
@@ -105,7 +105,7 @@ function* operationFaults(operation: OperationEntry, key: string) {
 function parameterFault(parameter: CommandParameter): string | undefined {
   let fits: ValidateFunction;
   try {
-    fits = ajv.compile(rounded(schemaOf(parameter)));
+    fits = ajv.compile(rounded(parameterSchema(parameter)));
   } catch (error) {
     return `is not a valid schema: ${reasonOf(error)}`;
   }
@@ -113,7 +113,7 @@ function parameterFault(parameter: CommandParameter): string | undefined {
   if (parameter.required === true) return "is required, so its default would never be used";
   if (fits(rounded(parameter.default))) return undefined;
   return `has a default that does not fit: ${
-    describeFaults(faultsOf(fits.errors!, parameter.default))
+    describeFaults(validationFaults(fits.errors!, parameter.default))
   }`;
 }
 
@@ -121,7 +121,7 @@ function partFault(
   part: ArgvPart,
   parameters: Record<string, CommandParameter>,
 ): string | undefined {
-  const [words, names] = [[part].flat(), namesIn(part)];
+  const [words, names] = [[part].flat(), placeholderNames(part)];
   const isSwitch = (word: string) => own(parameters, soleName(word) ?? "")?.type === "boolean";
   if (words.every(isSwitch)) {
     return `is a switch with no words to turn on: write [--option, ${words[0]}]`;

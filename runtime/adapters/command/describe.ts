@@ -10,7 +10,7 @@ import { expandPath } from "../../sandbox/paths.ts";
 import type { Description, Operation } from "../protocol.ts";
 import { importSchema } from "../schemas/standalone.ts";
 import type { SpecDocument } from "../source.ts";
-import { readDeclaration, schemaOf, templateOf } from "./check.ts";
+import { parameterSchema, readDeclaration, templateOf } from "./check.ts";
 import type { CommandOutputMode, Declaration, OperationEntry } from "./declaration.ts";
 import { type CommandBinding, UNDECLARED } from "./template.ts";
 
@@ -76,7 +76,7 @@ function bodyOf(
   if (names.length === 0) return undefined;
   const source = {
     type: "object",
-    properties: mapValues(parameters, schemaOf),
+    properties: mapValues(parameters, parameterSchema),
     required: names.filter((one) => parameters[one]!.required === true),
     additionalProperties: false,
   };

@@ -21,7 +21,7 @@ interface ReplyContext {
   secrets: string[];
 }
 
-export function replyOf(finished: FinishedProcess, context: ReplyContext): Reply {
+export function commandReply(finished: FinishedProcess, context: ReplyContext): Reply {
   const { okExit, output, seconds, denial, missed, secrets } = context;
   const { exit, stopped, connections } = finished;
   const failure = (problem: string, uncertain: boolean): Reply => {

@@ -10,7 +10,7 @@ import { runProcess } from "../../sandbox/run_process.ts";
 import { ClosedPaths, type MountRequest } from "../../sandbox/mounts.ts";
 import type { AdapterConnection, Outgoing, ValidatedCall } from "../protocol.ts";
 import { buildArguments, buildInput } from "./argv.ts";
-import { replyOf } from "./reply.ts";
+import { commandReply } from "./reply.ts";
 import { type CommandBinding, UNDECLARED } from "./template.ts";
 
 export async function buildRequest(
@@ -60,7 +60,7 @@ export async function buildRequest(
         : undefined;
       const missed = view && missedPathIn(finished.stderr, args, view);
       const handed = Object.values(secrets);
-      return replyOf(finished, { ...binding, seconds, ran, denial, missed, secrets: handed });
+      return commandReply(finished, { ...binding, seconds, ran, denial, missed, secrets: handed });
     },
   };
 }

@@ -22,14 +22,14 @@ export type CommandBinding = {
   secrets: Record<string, string>;
 };
 
-export function namesIn(part: ArgvPart): string[] {
+export function placeholderNames(part: ArgvPart): string[] {
   const matches = [part].flat().flatMap((word) => [...word.matchAll(PLACEHOLDER)]);
   return [...new Set(matches.flatMap(([, , name]) => name ?? []))];
 }
 
 /** The parameter that makes up the whole of a word. */
 export function soleName(word: string): string | undefined {
-  return namesIn(word).find((name) => word === `<${name}>`);
+  return placeholderNames(word).find((name) => word === `<${name}>`);
 }
 
 /** Replaces each placeholder once, so that no value is read as a template. `<<a>>` gives `<a>`. */

@@ -4,7 +4,7 @@ import { claimName, clip, oneLine } from "../../base/text.ts";
 import type { Description, OAuthEndpoints, Operation } from "../protocol.ts";
 import { invalidSpec, parseDocument, textAt } from "../schemas/documents.ts";
 import type { SpecDocument } from "../source.ts";
-import { type Method, readMethod, readUpload, servicePathOf } from "./methods.ts";
+import { type Method, readMethod, readUploadMethod, servicePathOf } from "./methods.ts";
 import { translate } from "./schemas.ts";
 
 /** A document lists its scopes, and leaves it understood that Google grants them. */
@@ -57,7 +57,7 @@ function readOperations(methods: Method[], document: JsonObject): Operation[] {
   const uploads: Operation[] = [];
   const operations = named.map((method) => {
     const operation = readMethod(method, document);
-    const upload = readUpload(method, document);
+    const upload = readUploadMethod(method, document);
     if (!upload) return operation;
     const name = claimName(upload.name, taken);
     uploads.push({ ...upload, name });

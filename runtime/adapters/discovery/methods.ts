@@ -56,7 +56,7 @@ export function readMethod({ name, resources, source }: Method, document: JsonOb
 }
 
 /** The operation that sends a file along, if the method takes one. */
-export function readUpload(method: Method, document: JsonObject): Operation | undefined {
+export function readUploadMethod(method: Method, document: JsonObject): Operation | undefined {
   const { protocols, accept } = objectAt(method.source.mediaUpload);
   const { path, multipart } = objectAt(objectAt(protocols).simple);
   if (typeof path !== "string") return undefined;

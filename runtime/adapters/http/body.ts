@@ -10,7 +10,7 @@ import {
 } from "../../base/json.ts";
 import { WHOLE_BODY } from "../argument_names.ts";
 import type { BodyPlan } from "../body_plan.ts";
-import { essenceOf, FORM, isJsonType, isWithin, MULTIPART } from "../media_types.ts";
+import { essenceOf, FORM, isInMediaRange, isJsonType, MULTIPART } from "../media_types.ts";
 import { type FileReader, isFileObject, toUpload } from "./files.ts";
 import { type EncodedBody, encodeMultipart, type MultipartPart } from "./multipart.ts";
 import { toForm, toPairs, verbatim } from "./styles.ts";
@@ -55,7 +55,7 @@ function isFile(name: string, value: Json, body: BodyPlan): boolean {
 
 /** The file's own type if the operation takes it, else the type that the operation asks for. */
 function rawTypeOf(given: string | undefined, { mediaType, takes = [] }: BodyPlan): string {
-  if (given !== undefined && takes.some((range) => isWithin(given, range))) return given;
+  if (given !== undefined && takes.some((range) => isInMediaRange(given, range))) return given;
   return mediaType.includes("*") ? given ?? BYTES : mediaType;
 }
 

@@ -34,7 +34,7 @@ export function isExpiry(error: unknown): boolean {
 }
 
 /** `ending` is why a local server ended, if it did so unasked. */
-export function failureOf(error: unknown, ending: string | undefined): McpResult {
+export function mcpFailure(error: unknown, ending: string | undefined): McpResult {
   if (error instanceof ProtocolError) {
     const { code, message, data } = error;
     if (message === NOT_UTF8.message) return failed(message, { uncertain: true });

@@ -2,7 +2,7 @@
 import { clip, oneLine } from "../../base/text.ts";
 import type { DaemonSession } from "../../daemon/sessions.ts";
 import { Redactor } from "../../vault/redaction.ts";
-import { failureOf, isExpiry } from "./failures.ts";
+import { isExpiry, mcpFailure } from "./failures.ts";
 import { McpConnection } from "./link.ts";
 import { failed, type McpMessage, type McpResult } from "./messages.ts";
 import { runTask } from "./tasks.ts";
@@ -122,7 +122,7 @@ function explain(
 ): McpResult {
   const result = signal.aborted
     ? failed(`no answer within ${message.seconds} s`, { uncertain: true })
-    : failureOf(error, connection.ending);
+    : mcpFailure(error, connection.ending);
   const redactor = new Redactor(message.secrets);
   const problem = clip(oneLine(redactor.text(result.problem!)), LONGEST_PROBLEM);
   const output = result.uncertain ? oneLine(redactor.text(connection.process?.stderr ?? "")) : "";

@@ -1,6 +1,6 @@
 /** Reads where a spec's API is, and how it takes a credential. */
 import { arrayAt, type Json, type JsonObject, objectAt, own } from "../../base/json.ts";
-import { isToken } from "../auth.ts";
+import { isHttpToken } from "../auth.ts";
 import { textAt } from "../schemas/documents.ts";
 import type { SpecContext } from "./shapes.ts";
 
@@ -70,6 +70,6 @@ function authOf(scheme: JsonObject): string | undefined {
   if (type === "oauth2" || type === "openIdConnect") return "bearer";
   const usable = place === "query"
     ? name !== ""
-    : ["header", "cookie"].includes(place) && isToken(name);
+    : ["header", "cookie"].includes(place) && isHttpToken(name);
   return type === "apiKey" && usable ? `${place}:${name}` : undefined;
 }

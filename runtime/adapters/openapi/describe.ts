@@ -1,7 +1,7 @@
 /** Reads an OpenAPI 2 or 3 spec into operations. */
 import { arrayAt, isObject, type Json, type JsonObject, objectAt } from "../../base/json.ts";
 import { clip, oneLine, plural } from "../../base/text.ts";
-import { isToken } from "../auth.ts";
+import { isHttpToken } from "../auth.ts";
 import type { Description, Operation } from "../protocol.ts";
 import type { SpecDocument } from "../source.ts";
 import { chooseServer, isAnonymous, readAuth, readBaseUrl } from "./connection.ts";
@@ -84,7 +84,7 @@ function listOperations({ spec, documents }: SpecContext): OperationSource[] {
       .map(([method, operation]) => [method.toUpperCase(), operation] as const)
       .filter(([method]) => METHODS.includes(method));
     const additional = Object.entries(objectAt(item.value.additionalOperations))
-      .filter(([method]) => isToken(method));
+      .filter(([method]) => isHttpToken(method));
     return [...fixed, ...additional]
       .flatMap(([method, operation]) =>
         isObject(operation) ? [{ method, path, operation, item }] : []

@@ -8,7 +8,7 @@ import type {
   ParameterPlace,
   Serialization,
 } from "../../contracts/shape.ts";
-import { isToken } from "../auth.ts";
+import { isHttpToken } from "../auth.ts";
 import { essenceOf, FORM, MULTIPART } from "../media_types.ts";
 import { type Documents, type Located, textAt } from "../schemas/documents.ts";
 import type { SchemaCollector } from "../schemas/translate.ts";
@@ -87,7 +87,7 @@ class ShapeReader {
     const parameters = declared.filter(({ value }) => {
       const name = textAt(value.name);
       if (value.in === "path") return inPath.delete(name);
-      if (value.in === "header") return isToken(name) && !RESERVED_HEADER.test(name);
+      if (value.in === "header") return isHttpToken(name) && !RESERVED_HEADER.test(name);
       return name !== "" && PLACES.includes(textAt(value.in));
     });
     const { base } = this.#source.item;

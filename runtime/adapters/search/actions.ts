@@ -29,7 +29,7 @@ export function actionOfVerb(term: string | undefined): CrudAction | undefined {
 }
 
 /** A verb in the name or summary counts before the method: `POST /updateUser` is an update. */
-export function actionOf(
+export function crudAction(
   { method, readOnly }: Operation,
   titles: string[],
 ): CrudAction | undefined {

@@ -2,7 +2,7 @@
 import { partsOf } from "../../contracts/merge.ts";
 import { propertiesOf, type Schema, type SchemaLookup } from "../../contracts/schema.ts";
 import type { Operation } from "../protocol.ts";
-import { actionOf, actionOfVerb, type CrudAction } from "./actions.ts";
+import { actionOfVerb, type CrudAction, crudAction } from "./actions.ts";
 import { isPlural, termsOf } from "./terms.ts";
 
 const LONGEST_DESCRIPTION = 250;
@@ -20,7 +20,7 @@ export interface SearchProfile {
   deprecated: boolean;
 }
 
-export function profileOf(operation: Operation): SearchProfile {
+export function searchProfile(operation: Operation): SearchProfile {
   const name = termsOf(operation.name);
   const summary = termsOf(operation.summary);
   const titles = summary.slice(0, 1).concat(name);
@@ -32,7 +32,7 @@ export function profileOf(operation: Operation): SearchProfile {
     summary,
     path: route === operation.path ? termsOf(fixed) : [],
     subject: termsOf(last).filter((term, _, all) => all.length === 1 || !actionOfVerb(term)),
-    action: actionOf(operation, titles),
+    action: crudAction(operation, titles),
     many: !/\}\/?$/.test(route) &&
       (titles.includes("list") || titles.includes("search") || isPlural(last.toLowerCase())),
     deprecated: operation.deprecated,

@@ -41,7 +41,7 @@ export function signatureOf(all: Argument[], options: SignatureOptions): string 
   const length = SHARE_OF_FIELDS * options.length / nested.length;
   const parts = all.map((argument) => ({
     ...argument,
-    type: (nested.includes(argument) && fieldsOf(argument, { ...options, length })) ||
+    type: (nested.includes(argument) && describeFields(argument, { ...options, length })) ||
       shortType(argument),
   }));
   return line(parts, options);
@@ -54,7 +54,7 @@ export function describeType({ types, choices }: Argument, length: number): stri
 }
 
 /** The fields of an object as `{a, b?}`, or of a list of objects as `[{a, b?}]`. */
-export function fieldsOf(argument: Argument, options: SignatureOptions): string | undefined {
+export function describeFields(argument: Argument, options: SignatureOptions): string | undefined {
   const { operation, lookup } = options;
   const schema = hasFields(argument) ? schemaOf(argument, options) : undefined;
   if (!schema) return undefined;

@@ -1,7 +1,7 @@
 /** The search index in an adapter's store: for each term, the operations that it speaks of. */
 import type { Database } from "../../base/store/database.ts";
 import type { Description } from "../protocol.ts";
-import { profileOf, type SearchProfile, strengthsOf } from "./profile.ts";
+import { type SearchProfile, searchProfile, strengthsOf } from "./profile.ts";
 
 /** A term that speaks fully of every operation, and that no text can produce. */
 export const EVERY_OPERATION = "*";
@@ -19,7 +19,7 @@ export function writeSearchIndex(database: Database, { operations, schemas }: De
   const index = new Map<string, string[]>();
   for (const [at, operation] of operations.entries()) {
     if (operation.auxiliary) continue;
-    const profile = profileOf(operation);
+    const profile = searchProfile(operation);
     database.run("INSERT INTO search_profiles VALUES (?, ?)", at + 1, JSON.stringify(profile));
     const strengths = strengthsOf(operation, { profile, lookup }).set(EVERY_OPERATION, 1);
     const key = `"${at + 1}":`;

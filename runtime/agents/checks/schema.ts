@@ -1,6 +1,6 @@
 /** Holds the output of a stage to its schema.json or schema.md. */
 import { Ajv2020, type AnySchema, type ErrorObject } from "ajv/dist/2020.js";
-import { faultsOf } from "../../adapters/validate.ts";
+import { validationFaults } from "../../adapters/validate.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { isObject, type Json, parseJson } from "../../base/json.ts";
 import type { SchemaSource } from "../assemblies/format/assembly.ts";
@@ -61,7 +61,7 @@ function readSchema(text: string): AnySchema {
 }
 
 function linesOf(errors: ErrorObject[], value: Json, root = "output"): string[] {
-  return faultsOf(errors.map(namingProperty), value)
+  return validationFaults(errors.map(namingProperty), value)
     .map(({ path, problem }) => `${[root, ...path].join(".")} ${problem}`);
 }
 

@@ -17,7 +17,7 @@ const BUILT_IN: Record<string, Pick<Endpoint, "url" | "protocol">> = {
   google: { url: "https://generativelanguage.googleapis.com/v1beta", protocol: "google" },
 };
 
-export function endpointOf(provider: string, config: ModelConfig): Endpoint {
+export function providerEndpoint(provider: string, config: ModelConfig): Endpoint {
   const builtIn = own(BUILT_IN, provider);
   const entry = own(config.providers, provider);
   if (!entry) {
@@ -38,7 +38,7 @@ export function endpointOf(provider: string, config: ModelConfig): Endpoint {
 
 export function isProviderKey(name: string, config: ModelConfig): boolean {
   return providersIn(config).some((provider) =>
-    endpointOf(provider, config).credential?.name.toLowerCase() === name.toLowerCase()
+    providerEndpoint(provider, config).credential?.name.toLowerCase() === name.toLowerCase()
   );
 }
 

@@ -36,7 +36,7 @@ export function failureOfStatus({ status, headers }: Response, body: string): Mo
 }
 
 /** For what the SDK throws, and for an error that a provider reports in the middle of a stream. */
-export function failureOf(error: unknown): ModelFailure {
+export function toModelFailure(error: unknown): ModelFailure {
   for (let inner = error; inner instanceof Error; inner = inner.cause) {
     if (inner instanceof ModelFailure) return inner;
   }

@@ -22,7 +22,7 @@ export function messageOf(message: string | ToolResult[]): ModelMessage {
  * Only the words are kept of a turn that was cut short or has nothing but thoughts. Providers refuse
  * a call with no result, a thought with no signature, and a thought that nothing follows.
  */
-export function replyOf(turn: ModelTurn, parts: AssistantPart[]): ModelMessage {
+export function assistantMessage(turn: ModelTurn, parts: AssistantPart[]): ModelMessage {
   const isWhole = turn.stop === "tools" || (turn.stop === "end" && turn.text.trim() !== "");
   if (!isWhole) return { role: "assistant", content: sendable(turn.text) };
   const content = parts

@@ -7,7 +7,7 @@ import type { Gateway } from "../../actions/call/gateway.ts";
 import { backOff } from "./backoff.ts";
 import type { ModelConfig, ModelRow } from "./config.ts";
 import type { Conversation, ConversationOptions, Model } from "./conversation.ts";
-import { endpointOf } from "./endpoints.ts";
+import { providerEndpoint } from "./endpoints.ts";
 import { ModelFailure } from "./failures.ts";
 import { messageOf } from "./history.ts";
 import { type ServiceKey, serviceKey } from "../../actions/call/service_key.ts";
@@ -32,7 +32,7 @@ interface Provider extends ModelContext {
 
 /** Sends nothing. Throws if the provider is unknown, or has no key that may go to it. */
 export async function openModel(row: ModelRow, context: ModelContext): Promise<Model> {
-  const endpoint = endpointOf(row.provider, context.config);
+  const endpoint = providerEndpoint(row.provider, context.config);
   const key = await serviceKey({
     ...endpoint,
     label: `the provider ${endpoint.provider}`,

@@ -11,8 +11,8 @@ import {
 import { RoteError } from "../../base/errors.ts";
 import { isJsonText, type Json, parseJson } from "../../base/json.ts";
 import type { ConversationOptions, ModelTurn, TokenUsage, ToolCall } from "./conversation.ts";
-import { cutOff, failureOf, ModelFailure } from "./failures.ts";
-import { type AssistantPart, replyOf } from "./history.ts";
+import { cutOff, ModelFailure, toModelFailure } from "./failures.ts";
+import { assistantMessage, type AssistantPart } from "./history.ts";
 import type { ModelProtocol, SdkModel } from "./protocols.ts";
 
 // The SDK announces its warnings on standard output, which belongs to the result.
@@ -35,10 +35,10 @@ export async function step(
 ): Promise<{ turn: ModelTurn; reply: ModelMessage }> {
   try {
     const { turn, parts } = await stream(session, messages, signal);
-    return { turn, reply: replyOf(turn, parts) };
+    return { turn, reply: assistantMessage(turn, parts) };
   } catch (error) {
     signal.throwIfAborted();
-    throw error instanceof RoteError ? error : failureOf(error);
+    throw error instanceof RoteError ? error : toModelFailure(error);
   }
 }
 

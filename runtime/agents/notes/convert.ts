@@ -53,7 +53,7 @@ export function convertBlocks(store: NoteStore, note: NoteRecord): Conversion {
 }
 
 /** What the writer most likely meant as a task, and did not get. */
-export function faultsOf({ untitled, isUnclosed, isMistyped }: Conversion): string[] {
+export function conversionFaults({ untitled, isUnclosed, isMistyped }: Conversion): string[] {
   const faults = [
     untitled > 0 &&
     `no task was made of ${plural(untitled, "block")} with no title; begin each with "# Title"`,

@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { Vault } from "../../vault/vault.ts";
-import { type Conversion, convertBlocks, faultsOf, removeDroppedTasks } from "./convert.ts";
+import { type Conversion, conversionFaults, convertBlocks, removeDroppedTasks } from "./convert.ts";
 import type { NoteInput } from "./inputs.ts";
 import { requireNote, saveWritten } from "./records.ts";
 import type * as Shape from "./shapes.ts";
@@ -161,7 +161,7 @@ export class Notes {
 
   #convert(store: NoteStore, note: NoteRecord): Conversion {
     const conversion = convertBlocks(store, note);
-    for (const fault of faultsOf(conversion)) this.#warn(fault);
+    for (const fault of conversionFaults(conversion)) this.#warn(fault);
     return conversion;
   }
 

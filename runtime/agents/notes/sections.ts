@@ -27,7 +27,7 @@ interface OpenSection {
 }
 
 /** Two binding sections of one name are joined. Of two others, the first counts. */
-export function sectionsOf(content: string): Sections {
+export function taskSections(content: string): Sections {
   const found = new Map<keyof Sections, string[]>();
   function open(label: Label | undefined, level: number): OpenSection {
     const binding = bindingOf(label);
@@ -79,7 +79,7 @@ function endsLabelled(
 }
 
 /** Each line that says something, without its marker. A bullet that wraps is one item. */
-export function itemsOf(section = ""): string[] {
+export function sectionItems(section = ""): string[] {
   const items: string[] = [];
   let withinBullet = false;
   for (const { text, kind } of markdownLines(section)) {

@@ -2,7 +2,7 @@
 import { checkName, type Home } from "../../base/home.ts";
 import { currentWorkspaceName } from "../../workspace/locate.ts";
 import { linkedNotes } from "./links.ts";
-import { itemsOf, sectionsOf } from "./sections.ts";
+import { sectionItems, taskSections } from "./sections.ts";
 import { changeStatus, correctBoxes } from "./status.ts";
 import { NoteStore, SPEC, type TaskRecord } from "./store.ts";
 import type { NoteTask, TaskStatus } from "./task.ts";
@@ -39,8 +39,8 @@ export function setTaskStatuses(
 }
 
 export function taskOf({ id, noteId, title, content, status }: TaskRecord): NoteTask {
-  const sections = sectionsOf(content);
-  const criteria = itemsOf(sections.definitionOfDone);
-  const dependsOn = itemsOf(sections.dependsOn).filter((item) => !NO_DEPENDENCY.test(item));
+  const sections = taskSections(content);
+  const criteria = sectionItems(sections.definitionOfDone);
+  const dependsOn = sectionItems(sections.dependsOn).filter((item) => !NO_DEPENDENCY.test(item));
   return { id, noteId, title, content, sections, criteria, dependsOn, status };
 }

@@ -1,5 +1,5 @@
 /** Stored records, in the shapes that the tools give. */
-import { itemsOf, sectionsOf } from "./sections.ts";
+import { sectionItems, taskSections } from "./sections.ts";
 import type { AssignedTask, Note, NoteHeading, TaskLink } from "./shapes.ts";
 import type { NoteRecord, NoteStore, TaskRecord } from "./store.ts";
 
@@ -32,7 +32,7 @@ export function wholeNote(store: NoteStore, note: NoteRecord): Note {
  * task's note.
  */
 export function wholeTask(store: NoteStore, task: TaskRecord): AssignedTask {
-  const { objective = task.content, scope, definitionOfDone, verification } = sectionsOf(
+  const { objective = task.content, scope, definitionOfDone, verification } = taskSections(
     task.content,
   );
   return {
@@ -42,8 +42,8 @@ export function wholeTask(store: NoteStore, task: TaskRecord): AssignedTask {
     taskStatus: task.status,
     objective,
     ...scope !== undefined && { scope },
-    acceptanceCriteria: itemsOf(definitionOfDone),
-    verificationCommands: itemsOf(verification),
+    acceptanceCriteria: sectionItems(definitionOfDone),
+    verificationCommands: sectionItems(verification),
     status: task.status,
   };
 }

@@ -9,7 +9,7 @@ import type { PlanCoordinator } from "./coordinator.ts";
 import { workerOrBlock } from "./controller.ts";
 import { type AgentProvider, Unavailable, type VerifierInput } from "./agent_provider.ts";
 import type { TaskPhase } from "./state.ts";
-import { INTEGRATED, isUuid, type PlanTask, type TaskContract } from "./format/plan.ts";
+import { INTEGRATED, isSpecTaskId, type PlanTask, type TaskContract } from "./format/plan.ts";
 import type { PlanSession } from "./session.ts";
 import { type AttemptContext, HostAttemptRunner } from "./attempt_runner.ts";
 import { contextOf, criteriaText, ranText, workerText } from "./prompts.ts";
@@ -212,7 +212,7 @@ function taskIn({ coordinator }: PlanSession, typed: string, wanted: TaskPhase[]
   const { tasks } = coordinator.plan;
   const task = tasks.find(({ id }) =>
     id.toLowerCase() === typed.toLowerCase() ||
-    (typed.length >= 8 && isUuid(id) && id.startsWith(typed))
+    (typed.length >= 8 && isSpecTaskId(id) && id.startsWith(typed))
   );
   if (!task) {
     throw new RoteError(

@@ -1,7 +1,7 @@
 /** Where a plan stands, as its caller is told. */
 import type { PlanCoordinator } from "./coordinator.ts";
 import type { Judgment, PlanState, TaskPhase } from "./state.ts";
-import { isUuid, type PlanTask } from "./format/plan.ts";
+import { isSpecTaskId, type PlanTask } from "./format/plan.ts";
 
 export interface TaskReport {
   id: string;
@@ -82,5 +82,5 @@ function reasonOf({ id, dependsOn }: PlanTask, planState: PlanState): string | u
 
 /** A task of the spec has a UUID, whose start is enough. */
 export function shortTaskId(id: string): string {
-  return isUuid(id) ? id.slice(0, 8) : id;
+  return isSpecTaskId(id) ? id.slice(0, 8) : id;
 }

@@ -1,7 +1,7 @@
 /** A tool that a stage's agent can call, with the check of its input. */
 import { Ajv2020 } from "ajv/dist/2020.js";
 import * as z from "zod";
-import { faultsOf } from "../../adapters/validate.ts";
+import { validationFaults } from "../../adapters/validate.ts";
 import { RoteError } from "../../base/errors.ts";
 import { isObject, type Json, stringifyJson } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
@@ -39,7 +39,7 @@ export function checked<Input>(name: string, schema: object, sent: Json): Input 
   const fits = ajv.compile(schema);
   // Ajv computes with doubles, so it gets a copy in which long numbers are rounded.
   if (fits(JSON.parse(stringifyJson(given)))) return given as Input;
-  const faults = faultsOf(fits.errors!, given).slice(0, 5)
+  const faults = validationFaults(fits.errors!, given).slice(0, 5)
     .map(({ path, problem }) =>
       `${path.join(".") || "the input"} ${problem.includes("\\S") ? "is blank" : problem}`
     );

@@ -7,9 +7,9 @@ import {
   browserRequest,
   callOfPlay,
   callRequest,
+  fixtureRequest,
   processRequest,
   type RecordedExchange,
-  requestOf,
 } from "../../plays/format/fixture.ts";
 import { inlineCodeAt } from "../../sandbox/scripts.ts";
 import type { RecordedAction } from "../normalize/actions.ts";
@@ -26,7 +26,7 @@ export function exchangesOf(
         const { record, write } = action;
         const common = { step: names.get(step.id)!, write };
         if (action.copied || record.kind === "step") {
-          const { request, values } = requestOf(action.copied!.step, sent);
+          const { request, values } = fixtureRequest(action.copied!.step, sent);
           return { ...common, request, code: values.join(" ") || undefined, payload };
         }
         if (record.kind === "process") {

@@ -56,7 +56,7 @@ export class LiteralResolver {
    * Resolves an action's literals. A failure is kept as its `problem`, and matters only if the Play
    * needs it.
    */
-  reify(action: RecordedAction): void {
+  resolve(action: RecordedAction): void {
     try {
       action.slots = this.#withLists(action);
       for (const slot of action.slots) {

@@ -19,7 +19,7 @@ import { answerCheckOf } from "../answers/mod.ts";
 import { type BodyOutput, Broker, WithTraps } from "./broker.ts";
 import { Exchanges, holdsMark } from "./exchanges.ts";
 import type { NodeSuccess, PlayScope } from "../play_scope.ts";
-import { inputOf, redactorFor, redactParameter } from "./presentation_input.ts";
+import { presentationInput, redactorFor, redactParameter } from "./presentation_input.ts";
 import type { RunSetting } from "../step_kind.ts";
 
 export interface BodyOptions {
@@ -165,7 +165,7 @@ export class Body implements AsyncDisposable {
   }
 
   async #startOf(frame: PlayScope): Promise<BodyStart> {
-    const input = inputOf(frame);
+    const input = presentationInput(frame);
     return {
       entry: fileUrlOf(bodyFileOf(frame.play)),
       input,

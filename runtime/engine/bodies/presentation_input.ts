@@ -13,7 +13,7 @@ import type { RunSetting } from "../step_kind.ts";
 import { blockersOf } from "../runs/step_reports.ts";
 import { parsedPayload } from "../parsed_payload.ts";
 
-export function inputOf(frame: PlayScope): PresentationInput {
+export function presentationInput(frame: PlayScope): PresentationInput {
   const { play, run: { record }, setting: { gateway } } = frame;
   const failed = play.steps.some(({ name }) => frame.node(name).status === "failed");
   return {

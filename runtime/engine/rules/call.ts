@@ -11,9 +11,9 @@ import { sealTemplate } from "../../actions/call/sealing.ts";
 import { verifyOperation } from "../../actions/call/target.ts";
 import {
   beginRecording,
+  operationSnapshot,
   recordHeadOf,
   type RecordingOptions,
-  snapshotOf,
   typedPaths,
 } from "../../actions/call/workspace_call.ts";
 import { substitute } from "../../query/evaluate.ts";
@@ -80,7 +80,7 @@ export async function callUnderRules(
     };
     id = workspace.record(record, payload, {
       id,
-      snapshots: problem ? [] : [snapshotOf(target)],
+      snapshots: problem ? [] : [operationSnapshot(target)],
     });
     options.onStored?.(id);
     return id;

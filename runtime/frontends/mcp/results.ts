@@ -36,7 +36,7 @@ export function withoutShell(advice: string): string {
     : text;
 }
 
-export function textOf(result: object & Failed, warnings: string[]): string {
+export function resultText(result: object & Failed, warnings: string[]): string {
   const { error } = result;
   if (!error && warnings.length === 0) return stringifyJson(result);
   // A list has no place for them.

@@ -17,7 +17,7 @@ import { VERSION } from "../../base/version.ts";
 import { callerOf, type McpCaller } from "./caller.ts";
 import { PATIENCE_MILLISECONDS, Questions, Unanswered } from "./consent.ts";
 import { findPlayTool, listPlayTools } from "./play_tools.ts";
-import { textOf } from "./results.ts";
+import { resultText } from "./results.ts";
 import type { Failed, McpTool, ToolContext } from "./tool.ts";
 import { INSTRUCTIONS } from "./tools.ts";
 
@@ -89,7 +89,7 @@ export class McpService {
       const context = { ...caller, frontEnd: "mcp" as const, home, warn };
       const result = await this.#run(name, parseJson(sent) as JsonObject, context);
       if (result instanceof Unanswered) return result.result;
-      const text = textOf(result, [...warnings]);
+      const text = resultText(result, [...warnings]);
       home.charge({ sent: byteLength(sent), received: byteLength(text) });
       return { content: [{ type: "text", text }], ...result.error && { isError: true } };
     } finally {

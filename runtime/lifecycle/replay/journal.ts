@@ -1,6 +1,6 @@
 /** A workspace as the journal of a run: each step is an `@N`, like work that was recorded by hand. */
 import type { CallTarget } from "../../actions/call/target.ts";
-import { recordHeadOf, snapshotOf } from "../../actions/call/workspace_call.ts";
+import { operationSnapshot, recordHeadOf } from "../../actions/call/workspace_call.ts";
 import { RoteError } from "../../base/errors.ts";
 import {
   asText,
@@ -185,7 +185,7 @@ export class WorkspaceJournal {
     const { redactor } = this.#play.setting.gateway.vault;
     const sent = redactor.value(ending.sent);
     const target = this.#targets.get(step);
-    const snapshots = target ? [snapshotOf(target)] : [];
+    const snapshots = target ? [operationSnapshot(target)] : [];
     const record = this.#recordOf(numbered, { ...ending, sent });
     this.#workspace.record(record, ending.payload, { id, snapshots });
   }

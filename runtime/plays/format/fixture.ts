@@ -34,7 +34,10 @@ export type RecordedExchange = {
 const VALUE_VARIABLE = /^ROTE_VALUE_\d+$/;
 
 /** What a step sent, as a fixture has it. `values` are those that the recorded `code` must hold. */
-export function requestOf(step: Step, sent: JsonObject): { request: JsonObject; values: Json[] } {
+export function fixtureRequest(
+  step: Step,
+  sent: JsonObject,
+): { request: JsonObject; values: Json[] } {
   if (step.kind === "process.exec") {
     const variables = Object.entries(sent.env as JsonObject);
     const env = Object.fromEntries(variables.filter(([name]) => !VALUE_VARIABLE.test(name)));

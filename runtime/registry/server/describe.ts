@@ -56,7 +56,7 @@ export interface PackageDescription {
 
 type Play = ReturnType<typeof readPlay>;
 
-export async function describe(
+export async function describePackage(
   bytes: Bytes,
   at: Required<Coordinates>,
 ): Promise<PackageDescription> {

@@ -2,7 +2,7 @@
 import { reasonOf } from "../../base/errors.ts";
 import type { Bytes } from "../package/archive.ts";
 import type { Coordinates } from "../protocol.ts";
-import { describe, type PackageDescription } from "./describe.ts";
+import { describePackage, type PackageDescription } from "./describe.ts";
 
 export type DescribeResult = PackageDescription | { refusal: string };
 
@@ -12,5 +12,7 @@ const scope = self as unknown as {
 };
 
 scope.onmessage = async ({ data: { bytes, at } }) => {
-  scope.postMessage(await describe(bytes, at).catch((error) => ({ refusal: reasonOf(error) })));
+  scope.postMessage(
+    await describePackage(bytes, at).catch((error) => ({ refusal: reasonOf(error) })),
+  );
 };

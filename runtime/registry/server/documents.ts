@@ -25,7 +25,7 @@ export interface FullCard extends PackageCard, Listing, PackageFacts {
 }
 
 /** `url` is that of the registry, with no slash at its end. */
-export function cardOf(
+export function releaseCard(
   releases: ReleaseStore,
   release: StoredRelease,
   url: string | undefined,
@@ -60,7 +60,7 @@ export function indexOf(listings: Listing[], words = ""): { entries: Listing[]; 
 }
 
 /** What `/.well-known/rote` says. An export has no `server`. */
-export function descriptionOf(server?: { rateLimit: number }): object {
+export function wellKnownDocument(server?: { rateLimit: number }): object {
   return {
     protocol: PROTOCOL,
     static: !server,

@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { referenceOf } from "../protocol.ts";
-import { cardOf, descriptionOf, indexOf } from "./documents.ts";
+import { indexOf, releaseCard, wellKnownDocument } from "./documents.ts";
 import { listPage, ownerPage } from "./list_pages.ts";
 import { type Content, mirror, type Mirrored } from "./mirror.ts";
 import { releasePage } from "./release_page.ts";
@@ -29,7 +29,7 @@ export async function exportSite(
 function* filesOf(releases: ReleaseStore, url: string | undefined): Generator<[string, Content]> {
   const location = (depth: number) => ({ depth, isStatic: true });
   for (const release of releases.all(null)) {
-    const card = cardOf(releases, release, url);
+    const card = releaseCard(releases, release, url);
     const page = releasePage(
       location(2),
       card,
@@ -50,5 +50,5 @@ function* filesOf(releases: ReleaseStore, url: string | undefined): Generator<[s
   }
   yield ["index.html", listPage(location(0), index)];
   yield ["index.json", JSON.stringify(index)];
-  yield [".well-known/rote", JSON.stringify(descriptionOf())];
+  yield [".well-known/rote", JSON.stringify(wellKnownDocument())];
 }

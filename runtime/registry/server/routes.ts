@@ -5,7 +5,7 @@ import { stringifyJson } from "../../base/json.ts";
 import { CONTENT_POLICY } from "../../views/layout.ts";
 import { MEDIA_TYPE } from "../package/archive.ts";
 import { type Coordinates, isRegistryName, parseReference, referenceOf } from "../protocol.ts";
-import { cardOf, descriptionOf, indexOf } from "./documents.ts";
+import { indexOf, releaseCard, wellKnownDocument } from "./documents.ts";
 import {
   type AccessLimits,
   gate,
@@ -48,7 +48,7 @@ export function routesOf(registry: Registry): Hono<RequestEnv> {
   return new Hono<RequestEnv>({ strict: false })
     .use(addHeaders, ...gate(tokens, registry))
     .get("/health", (context) => context.json({ status: "ok" }))
-    .get("/.well-known/rote", (context) => context.json(descriptionOf(registry)))
+    .get("/.well-known/rote", (context) => context.json(wellKnownDocument(registry)))
     .get("/whoami", (context) => {
       const { owner, read_only } = requireCaller(context, context.var.caller);
       return context.json({ owner, read_only });
@@ -94,7 +94,7 @@ function read(context: RouteContext, registry: Registry): Response | Promise<Res
     return sendArchive(context, releases, find(context, releases, versioned(at)));
   }
   const release = find(context, releases, at);
-  const card = cardOf(releases, release, urlOf(context, registry));
+  const card = releaseCard(releases, release, urlOf(context, registry));
   return context.html(
     releasePage(
       locationOf(context),
@@ -123,7 +123,7 @@ async function push(context: RouteContext, registry: Registry): Promise<Response
 }
 
 function sendCard(context: RouteContext, registry: Registry, at: Coordinates): Response {
-  const card = cardOf(
+  const card = releaseCard(
     registry.releases,
     find(context, registry.releases, at),
     urlOf(context, registry),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readModelConfig } from "../../../runtime/agents/models/config.ts";
-import { endpointOf } from "../../../runtime/agents/models/endpoints.ts";
+import { providerEndpoint } from "../../../runtime/agents/models/endpoints.ts";
 import { openModel } from "../../../runtime/agents/models/providers.ts";
 import { Home } from "../../../runtime/base/home.ts";
 import { Gateway } from "../../../runtime/actions/call/gateway.ts";
@@ -441,7 +441,7 @@ Deno.test("an entry with a built-in name has its key if there is one, and its pr
     const { next } = await converse(await contextOf(providers), { provider });
     await assert.rejects(next(), { code: "credential_rejected", message: /wants a key/ });
   }
-  assert.equal(endpointOf("openai", { providers: {} }).protocol, "openai-responses");
+  assert.equal(providerEndpoint("openai", { providers: {} }).protocol, "openai-responses");
 });
 
 Deno.test("a key belongs to the origin of its first use, though two start together", async () => {
@@ -528,7 +528,7 @@ Deno.test("the manual's examples of config.yaml are valid", () => {
     const config = readModelConfig(homeWith(example("docs/models.md", "yaml", word)));
     assert.ok(Object.keys(config.intelligences).length > 1);
     for (const row of Object.values(config.intelligences)) {
-      if (row.provider) endpointOf(row.provider, config);
+      if (row.provider) providerEndpoint(row.provider, config);
     }
   }
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { blocksOf, splitBlocks } from "../../../runtime/agents/notes/blocks.ts";
-import { itemsOf, sectionsOf } from "../../../runtime/agents/notes/sections.ts";
+import { sectionItems, taskSections } from "../../../runtime/agents/notes/sections.ts";
 
 const found = (text) => blocksOf(splitBlocks(text)).map(({ title, content }) => [title, content]);
 
@@ -29,16 +29,16 @@ Deno.test("a section keeps all its lines, and the first of two with one name cou
   const code = "```sh\n## not a heading\n```";
   const text =
     `## OBJECTIVE\na\n\nb\n## Scope\n## Other\nc\n## Verification:\n${code}\n## Objective\nd`;
-  assert.deepEqual(sectionsOf(text), { objective: "a\n\nb", verification: code });
+  assert.deepEqual(taskSections(text), { objective: "a\n\nb", verification: code });
 });
 
 Deno.test("the no-break spaces of pasted text hide no block, title or section", () => {
   const pasted = "@@@task \n# One\n## Definition of Done\n- a\n@@@".replaceAll(" ", "\u00A0");
   const [[title, content]] = found(pasted);
-  assert.deepEqual([title, itemsOf(sectionsOf(content).definitionOfDone)], ["One", ["a"]]);
+  assert.deepEqual([title, sectionItems(taskSections(content).definitionOfDone)], ["One", ["a"]]);
 });
 
 Deno.test("items lose their markers and nothing else", () => {
   const section = "- a\n  wrapped\n* [x] b\n\n2. c\n-1 is refused\n```\n- d\n```";
-  assert.deepEqual(itemsOf(section), ["a wrapped", "b", "c", "-1 is refused", "- d"]);
+  assert.deepEqual(sectionItems(section), ["a wrapped", "b", "c", "-1 is refused", "- d"]);
 });

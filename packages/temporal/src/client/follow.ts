@@ -22,7 +22,7 @@ import {
 } from "../messages.ts";
 import { RecordCopier, type RunListener } from "./record_copier.ts";
 import type { WorkflowMemo } from "./workflow_input.ts";
-import { readRequest } from "../request.ts";
+import { readWorkflowRequest } from "../request.ts";
 import { StallWatch } from "./stall_watch.ts";
 
 const POLL_MILLISECONDS = 1000;
@@ -63,7 +63,7 @@ export async function refresh(
   const known = isKnown ? findRun(home, id) : undefined;
   if (known && (known.row.status || isLocked(home, runLockFile(id)))) return known;
   const handle = known ? handleOf(known, temporal) : temporal.client.workflow.getHandle(id);
-  const found = await describe(handle);
+  const found = await describeWorkflow(handle);
   if (!known && found?.type !== PLAY_WORKFLOW) {
     throw new RoteError(
       "not_found",
@@ -85,7 +85,7 @@ export function handleOf({ row, given }: PastRun, { client }: TemporalConnection
   return client.workflow.getHandle(row.id, given.temporal!.execution);
 }
 
-export function describe(
+export function describeWorkflow(
   handle: WorkflowHandle,
 ): Promise<WorkflowExecutionDescription | undefined> {
   return handle.describe().catch((error) => {
@@ -99,7 +99,7 @@ function adopt(
   { gateway, target, shared }: TemporalConnection,
 ): RunRecord {
   const { subject, given, request } = found.memo as unknown as WorkflowMemo;
-  const { values, kept } = readRequest(shared.unwrap(request));
+  const { values, kept } = readWorkflowRequest(shared.unwrap(request));
   const temporal = { ...target, queue: found.taskQueue, execution: found.runId, before: 0 };
   return RunRecord.create(gateway.home, subject, {
     id: found.workflowId,

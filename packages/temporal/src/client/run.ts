@@ -11,7 +11,7 @@ import { findRun, type PastRun } from "../../../../runtime/engine/runs/history.t
 import type { Run, RunRequest } from "../../../../runtime/engine/run_play.ts";
 import { RunRecord } from "../../../../runtime/engine/runs/record.ts";
 import type { RunSetting } from "../../../../runtime/engine/step_kind.ts";
-import { describe, follow, refresh } from "./follow.ts";
+import { describeWorkflow, follow, refresh } from "./follow.ts";
 import { hasWorkers, type TemporalConnection } from "./connection.ts";
 import { PLAY_WORKFLOW, type WorkflowInput } from "../messages.ts";
 import { SITE_NOTE } from "./record_copier.ts";
@@ -108,7 +108,7 @@ async function settled(
 
 /** Whether this home's record has every execution of the run that Temporal knows of. */
 async function isWhole({ row, given }: PastRun, { client }: TemporalConnection): Promise<boolean> {
-  const latest = await describe(client.workflow.getHandle(row.id));
+  const latest = await describeWorkflow(client.workflow.getHandle(row.id));
   if (!latest) return true;
   const { execution = latest.runId, before } = given.temporal!;
   return execution === latest.runId &&

@@ -14,7 +14,7 @@ import type { RunSetting } from "../../../../runtime/engine/step_kind.ts";
 import type { TemporalConnection } from "./connection.ts";
 import { PLAY_WORKFLOW, type WorkflowInput } from "../messages.ts";
 import { workflowInputOf } from "./workflow_input.ts";
-import { readRequest } from "../request.ts";
+import { readWorkflowRequest } from "../request.ts";
 
 export interface ScheduleTiming {
   /** As the user wrote it. */
@@ -124,7 +124,7 @@ async function describe(
     name,
     play: input.name,
     digest: input.digest,
-    parameters: readRequest(shared.unwrap(input.request)).values,
+    parameters: readWorkflowRequest(shared.unwrap(input.request)).values,
     queue: action.taskQueue,
     when: String(memo?.when),
     paused,

@@ -26,7 +26,7 @@ export interface ServeWorkerOptions
   say(line: string): void;
 }
 
-export async function serve(
+export async function serveWorker(
   target: TemporalTarget,
   gateway: Gateway,
   options: ServeWorkerOptions,

@@ -35,7 +35,7 @@ import type {
   WorkflowNode,
 } from "../messages.ts";
 import { SessionRecord } from "./session_record.ts";
-import { readRequest, readResumedWork, type TemporalRunRequest } from "../request.ts";
+import { readResumedWork, readWorkflowRequest, type TemporalRunRequest } from "../request.ts";
 import { TraitFinder } from "./node_traits.ts";
 
 /** Warnings and logs for the client, which go along with the next result. */
@@ -113,7 +113,7 @@ export class WorkerSession implements AsyncDisposable {
     await using untilSafe = new AsyncDisposableStack();
     const gateway = untilSafe.use(await Gateway.open(config.home, { warn, signal }));
     try {
-      const request = readRequest(config.shared.unwrap(occasion.request));
+      const request = readWorkflowRequest(config.shared.unwrap(occasion.request));
       const { tokenBudget } = request;
       const prepared = await prepareApproved(occasion, config, {
         gateway,

@@ -2,7 +2,7 @@
 import { didYouMean } from "../../../base/nearest.ts";
 import type { Options } from "../../options.ts";
 import type { Choose, Fanout, FlowEntry, Loop, Parallel } from "./assembly.ts";
-import { alternativesOf } from "./documents.ts";
+import { listedAlternatives } from "./documents.ts";
 import { readBranches, readSequence, refuseStray, without } from "./entries.ts";
 import { MOST_WIDTH } from "./keys.ts";
 import { type AssemblyScope, identityOf, layerOf, narrow } from "./scope.ts";
@@ -54,7 +54,7 @@ export function readChoose(folder: SentinelFolder, name: string, scope: Assembly
       "list the alternatives below the frontmatter, each as - `name`: when to take it";
     report.add("body-missing", folder.sentinel.path, message);
   }
-  if (body) matchAlternatives(folder, { listed: alternativesOf(body), branches }, scope);
+  if (body) matchAlternatives(folder, { listed: listedAlternatives(body), branches }, scope);
   return {
     type: "CHOOSE",
     ...placeOf(folder, name, scope),

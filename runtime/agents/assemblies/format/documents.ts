@@ -25,7 +25,7 @@ export function checklistOf(body: string): string[] {
 }
 
 /** The code spans that open top-level list items. */
-export function alternativesOf(body: string): string[] {
+export function listedAlternatives(body: string): string[] {
   return blocksIn(body).flatMap(itemsOf)
     .flatMap((item) => /^(`+)([^`]+)\1/.exec(item)?.[2]?.trim() ?? []);
 }
@@ -34,7 +34,7 @@ function itemsOf(block: MarkedToken): string[] {
   return block.type === "list" ? block.items.map(({ text }) => text.trim()).filter(Boolean) : [];
 }
 
-export function descriptionOf({ description }: JsonObject): string | undefined {
+export function skillDescription({ description }: JsonObject): string | undefined {
   return typeof description === "string" && description.trim() || undefined;
 }
 
@@ -48,6 +48,8 @@ function skillAt(name: string, path: string): Skill | undefined {
   const file = `${path}/SKILL.md`;
   const { isFile, size } = Deno.statSync(file);
   if (!isFile || size > MOST_DOCUMENT_KIB * 1024) return undefined;
-  const description = descriptionOf(splitFrontmatter(decodeDocument(Deno.readFileSync(file))).keys);
+  const description = skillDescription(
+    splitFrontmatter(decodeDocument(Deno.readFileSync(file))).keys,
+  );
   return description === undefined ? undefined : { name, description, path };
 }

@@ -20,9 +20,9 @@ function extensionOf(stage: Stage): string {
 }
 
 /** After a choice, only one of these is there. */
-export function outputsOf(entry: FlowEntry): InputName[] {
+export function possibleOutputs(entry: FlowEntry): InputName[] {
   const named = (stem: string, last: FlowEntry | undefined) =>
-    [...new Set(last ? outputsOf(last).map(({ extension }) => extension) : [])]
+    [...new Set(last ? possibleOutputs(last).map(({ extension }) => extension) : [])]
       .map((extension) => ({ stem, extension }));
   switch (entry.type) {
     case "STAGE":
@@ -44,7 +44,7 @@ export function outputsOf(entry: FlowEntry): InputName[] {
 /** Every entry at any depth, in the order of execution, a container before what it holds. */
 export function place(entries: FlowEntry[], input: InputName[] = REQUEST): EntryWithInput[] {
   return entries.flatMap((entry, at) => {
-    const received = at === 0 ? input : outputsOf(entries[at - 1]!);
+    const received = at === 0 ? input : possibleOutputs(entries[at - 1]!);
     return [{ entry, input: received }, ...placeWithin(entry, received)];
   });
 }
@@ -67,7 +67,7 @@ function placeWithin(entry: FlowEntry, input: InputName[]): EntryWithInput[] {
 /** What a loop gives its own first entry, from the second repeat on. */
 function fedBack(entry: FlowEntry): InputName[] {
   const last = entry.type === "LOOP" && entry.repeat > 1 ? entry.entries.at(-1) : undefined;
-  return last?.type === "STAGE" ? outputsOf(last) : [];
+  return last?.type === "STAGE" ? possibleOutputs(last) : [];
 }
 
 /** `entries` is the root sequence of a flow. */

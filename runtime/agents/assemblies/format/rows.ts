@@ -2,7 +2,7 @@
 import { own } from "../../../base/json.ts";
 import type { Layer } from "../../options.ts";
 import type { Flow, FlowEntry, Inherited } from "./assembly.ts";
-import { type InputName, outputsOf, place } from "./handoffs.ts";
+import { type InputName, place, possibleOutputs } from "./handoffs.ts";
 import { type OptionSources, resolveOptionsIn } from "./resolve.ts";
 import { MANIFEST } from "./slots.ts";
 
@@ -39,7 +39,7 @@ export function rowsOf(flow: Flow, setting: OptionSources): Row[] {
 }
 
 function detailsOf(entry: Exclude<FlowEntry, { type: "SEQUENCE" }>, input: string[]): Partial<Row> {
-  const [output] = outputsOf(entry).map(fileName);
+  const [output] = possibleOutputs(entry).map(fileName);
   switch (entry.type) {
     case "STAGE": {
       const { files, workdir, play } = entry;

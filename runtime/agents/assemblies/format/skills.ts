@@ -1,7 +1,7 @@
 /** The `skills/` folders of an assembly. */
 import { reasonOf } from "../../../base/errors.ts";
 import type { Skill } from "./assembly.ts";
-import { descriptionOf } from "./documents.ts";
+import { skillDescription } from "./documents.ts";
 import type { FaultCollector } from "./faults.ts";
 import { decodeDocument, splitFrontmatter } from "./frontmatter.ts";
 import { isOversized, refuseEntry } from "./sentinels.ts";
@@ -49,7 +49,7 @@ function readDescription(file: File, report: FaultCollector): string | undefined
   try {
     const { keys } = splitFrontmatter(decodeDocument(file.bytes));
     const code = "description" in keys ? "value-invalid" : "key-missing";
-    return descriptionOf(keys) ??
+    return skillDescription(keys) ??
       report.add(code, file.path, "description is required, as text that says when to use it");
   } catch (error) {
     return report.add("frontmatter-invalid", file.path, reasonOf(error));

@@ -50,7 +50,7 @@ export interface AssemblyRunOptions {
   warn(message: string): void;
 }
 
-export async function admit(
+export async function admitAssembly(
   { assembly, flow }: { assembly: Assembly; flow: Flow },
   start: AssemblyStart,
   choices: AssemblyRunOptions,

@@ -8,7 +8,7 @@ const DOCUMENT_MIB = 1;
 const ID = /^[a-z0-9][a-z0-9_-]{0,127}$/;
 
 /** In the order of their ids. */
-export function itemsOf(
+export function fanoutItems(
   { items: key, maxItems }: Fanout,
   { name, bytes }: InputFile,
 ): { id: string; request: InputFile }[] {

@@ -14,12 +14,12 @@ import {
 import type { Choose, Fanout, FlowEntry, Loop, Parallel, Stage } from "../format/assembly.ts";
 import { asEnding, ending } from "../../endings.ts";
 import type { AcceptedOutput, InputFile } from "../../stage/brief.ts";
-import { itemsOf } from "./fanout.ts";
+import { fanoutItems } from "./fanout.ts";
 import {
   answerOf,
   type NodeOutputs,
+  nodeOutputs,
   type OutputFile,
-  outputsOf,
   renamed,
   requireSuccess,
 } from "./handles.ts";
@@ -188,7 +188,7 @@ export class FlowGraph implements NodeRunner {
   }
 
   #fanOut(fanout: Fanout, place: NodePosition): Step {
-    const places = itemsOf(fanout, place.inputs()[0]!).map(({ id, request }): NodePosition => ({
+    const places = fanoutItems(fanout, place.inputs()[0]!).map(({ id, request }): NodePosition => ({
       ...place,
       entry: { type: "ITEM", name: id, identity: `${fanout.identity}/${id}`, fanout, request },
     }));
@@ -205,7 +205,7 @@ export class FlowGraph implements NodeRunner {
     requireSuccess(nodes);
     return {
       outputs: nodes.flatMap((node) =>
-        renamed(outputsOf(node), this.#places.get(node.path)!.entry.name)
+        renamed(nodeOutputs(node), this.#places.get(node.path)!.entry.name)
       ),
     };
   }
@@ -254,7 +254,7 @@ export class FlowGraph implements NodeRunner {
     const { step, repeat } = around;
     return entries.map((entry, at) => {
       const before = at === 0 ? undefined : pathOf(entries[at - 1]!, around);
-      const inputs = before ? () => this.#sources(outputsOf(this.#node(before))) : around.inputs;
+      const inputs = before ? () => this.#sources(nodeOutputs(this.#node(before))) : around.inputs;
       return {
         path: this.#add({ entry, step, repeat, inputs }, around),
         needs: before ? [before] : [],
@@ -272,7 +272,7 @@ export class FlowGraph implements NodeRunner {
   #outcomeOf(path: string): OutputFile[] {
     const nodes = this.#childrenOf(path);
     requireSuccess(nodes);
-    return outputsOf(nodes.at(-1)!);
+    return nodeOutputs(nodes.at(-1)!);
   }
 
   #childrenOf(path: string): NodeState[] {

@@ -11,7 +11,7 @@ export type OutputFile = { name: string; response: number };
 
 export type NodeOutputs = { outputs: OutputFile[] } & JsonObject;
 
-export function outputsOf(node: NodeState): OutputFile[] {
+export function nodeOutputs(node: NodeState): OutputFile[] {
   return (node.handle as NodeOutputs).outputs;
 }
 

@@ -8,7 +8,7 @@ import { RunRecord } from "../../../engine/runs/record.ts";
 import type { Assembly, Flow } from "../format/assembly.ts";
 import { openTarget } from "../format/target.ts";
 import type { InputFile } from "../../stage/brief.ts";
-import { admit, type AssemblyRunOptions, type AssemblyStart } from "./admission.ts";
+import { admitAssembly, type AssemblyRunOptions, type AssemblyStart } from "./admission.ts";
 import type { NodeOutputs } from "./handles.ts";
 import type { AssemblyContext } from "./context.ts";
 import { type FlowResult, type FlowResumeState, runFlow, subjectOf } from "./run_flow.ts";
@@ -41,7 +41,7 @@ export async function startAssembly(
       "the request holds a secret of the vault, which no model may be given",
     );
   }
-  const admitted = await admit(target, chosen, running);
+  const admitted = await admitAssembly(target, chosen, running);
   const start: Stored = {
     ...chosen,
     slots: Object.fromEntries(
@@ -71,7 +71,7 @@ export async function resumeAssembly(
     home,
     start.flow === undefined ? entry : `${entry}/${start.flow}`,
   );
-  const admitted = await admit(target, start, running);
+  const admitted = await admitAssembly(target, start, running);
   using record = RunRecord.reopen(home, earlier.row);
   const past = pastOf(earlier);
   if (!force) requireNoWrites(earlier, past);
@@ -90,7 +90,7 @@ async function run(
   { record, start, admitted, past }: {
     record: RunRecord;
     start: Stored;
-    admitted: Awaited<ReturnType<typeof admit>>;
+    admitted: Awaited<ReturnType<typeof admitAssembly>>;
     past?: FlowResumeState;
   },
   running: AssemblyRunHooks,

@@ -34,7 +34,7 @@ export function headerIn(lines: Line[], ...names: string[]): string | undefined 
 }
 
 /** The fields of a task. Free text is no part. `indented` keeps how far lines are set in from the label. */
-export function fieldsOf(lines: Line[]): { part?: TaskPart; text: string; indented: string }[] {
+export function taskFields(lines: Line[]): { part?: TaskPart; text: string; indented: string }[] {
   const fields: Field[] = [{ first: "", indent: Infinity, rest: [] }];
   for (const line of lines) {
     const label = labelOf(line);
@@ -77,7 +77,7 @@ function endsField({ isBullet, value }: Label, open: Field): boolean {
   return open.label?.isBullet === true && isFilled && !goesOn;
 }
 
-export function profileOf(text: string, report: Report): ModelProfile | undefined {
+export function readProfile(text: string, report: Report): ModelProfile | undefined {
   if (isNone(text) || /^inherit(ed)?$/i.test(text)) return undefined;
   const parts = text.split(";").map((part) => part.trim().replaceAll("`", ""));
   const strictness = /^(required|preferred)$/i.test(parts[0]!)

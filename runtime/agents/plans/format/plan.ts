@@ -61,7 +61,7 @@ export interface Plan {
 export type PlanFault = { code: string; path: string; message: string };
 
 /** The tasks of the spec have such ids. Those of a file are shorter. */
-export function isUuid(id: string): boolean {
+export function isSpecTaskId(id: string): boolean {
   return id.length > 30;
 }
 
@@ -86,7 +86,7 @@ export function checkedPlan(plan: Plan, name: string, known: PlanFault[] = []): 
   }
   if (faults.length === 0) return { ...plan, tasks: ordered };
   const labelOf = (path: string) =>
-    isUuid(path) ? tasks.find(({ id }) => id === path)?.title ?? path : path;
+    isSpecTaskId(path) ? tasks.find(({ id }) => id === path)?.title ?? path : path;
   const lines = faults.map(({ path, message }) => `${clip(labelOf(path), 80)}: ${message}`);
   throw new RoteError(
     "invalid_plan",
@@ -127,7 +127,7 @@ function inOrder(tasks: PlanTask[]): { ordered: PlanTask[]; cycles: PlanFault[] 
     if (!task || ordered.has(task) || cycles.has(task)) return;
     if (trail.includes(task)) {
       const names = [...trail.slice(trail.indexOf(task)), task].map(({ id, title }) =>
-        isUuid(id) ? title : id
+        isSpecTaskId(id) ? title : id
       );
       cycles.set(task, {
         code: "dependency-cycle",

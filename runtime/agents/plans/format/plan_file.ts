@@ -1,6 +1,6 @@
 /** Reads a plan from Markdown, and ticks its boxes. */
 import { labelOn, type TaskPart } from "../../labels.ts";
-import { fieldsOf, headerIn, limitsOf, profileOf } from "./fields.ts";
+import { headerIn, limitsOf, readProfile, taskFields } from "./fields.ts";
 import { nearMissesIn } from "./near_misses.ts";
 import {
   indentOf,
@@ -20,7 +20,7 @@ import {
   type TaskContract,
 } from "./plan.ts";
 import { isNone, itemsIn, pathsIn, saysNone } from "./prose.ts";
-import { faultsOf, verificationIn } from "./verification.ts";
+import { verificationFaults, verificationIn } from "./verification.ts";
 
 const BOX = /^(\s*(?:[-*+]|\d+[.)])\s+\[)[ xX]\]\s+(.*)/;
 /** What is meant as a task's box and is none, such as `- [] T3` or `-[ ] T3`. */
@@ -66,7 +66,7 @@ export function parsePlan(source: string, name: string): Plan {
   if (!blocks.some(({ head }) => isUnder(head, VERIFICATION))) {
     const verification = verificationIn(textUnder(rest, VERIFICATION));
     integrated.commands.push(...verification.commands);
-    faults.push(...faultsOf(verification, "Verification"));
+    faults.push(...verificationFaults(verification, "Verification"));
   }
   const plan = {
     title: heading?.text.slice(2).trim() ?? name,
@@ -161,15 +161,15 @@ function taskOf(block: Block, faults: PlanFault[]): PlanTask | undefined {
     return undefined;
   }
   if (block.isBroken) fault("box-invalid", 'its line must start with "- [ ] "');
-  const fields = fieldsOf(lines);
+  const fields = taskFields(lines);
   const all = (part?: TaskPart) =>
     fields.filter((one) => one.part === part).map(({ text }) => text);
   const joined = (part: TaskPart) => all(part).join("\n\n");
   const profile = (key: TaskPart) =>
-    profileOf(joined(key), (message) => fault("profile-invalid", `${key}: ${message}`));
+    readProfile(joined(key), (message) => fault("profile-invalid", `${key}: ${message}`));
   const verifications = fields.filter(({ part }) => part === "verify")
     .map(({ indented }) => verificationIn(indented));
-  faults.push(...verifications.flatMap((one) => faultsOf(one, id)));
+  faults.push(...verifications.flatMap((one) => verificationFaults(one, id)));
   return {
     id,
     title,

@@ -11,7 +11,7 @@ import { linesOf, sectionIn, textUnder, unclosedFences } from "./outline.ts";
 import { checkedPlan, type Plan, type PlanFault, type PlanTask } from "./plan.ts";
 import { INTEGRATED_HEADING, integratedOf, parsePlan, withTicks } from "./plan_file.ts";
 import { isPathLike, pathsIn } from "./prose.ts";
-import { faultsOf, verificationIn } from "./verification.ts";
+import { verificationFaults, verificationIn } from "./verification.ts";
 
 const SPEC = "spec:";
 const FILE_MIB = 1;
@@ -113,8 +113,10 @@ function specSource(home: Home, workspace: string): PlanSource {
         ...lostBlocksIn(context),
         ...unclosedFences(text),
         ...nearMissesIn(written),
-        ...written.flatMap(({ task }) => faultsOf(verificationIn(task.verification), task.id)),
-        ...faultsOf(planned, "Verification plan"),
+        ...written.flatMap(({ task }) =>
+          verificationFaults(verificationIn(task.verification), task.id)
+        ),
+        ...verificationFaults(planned, "Verification plan"),
       ];
       return checkedPlan(plan, `the spec of workspace ${workspace}`, faults);
     },

@@ -34,7 +34,7 @@ export function verificationIn(text: string): Verification {
   return { commands, doubts: prose.flatMap((line) => doubtIn(line, commands)) };
 }
 
-export function faultsOf({ doubts }: Verification, path: string): PlanFault[] {
+export function verificationFaults({ doubts }: Verification, path: string): PlanFault[] {
   return doubts.map(({ line, marked }) => ({
     code: "command-unmarked",
     path,

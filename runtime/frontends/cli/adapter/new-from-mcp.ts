@@ -1,6 +1,6 @@
 import { addAdapter, type NewAdapter } from "../../../adapter_admin/manage.ts";
 import type { ServerLaunch } from "../../../adapters/adapter.ts";
-import { AUTH_FORMS, isToken } from "../../../adapters/auth.ts";
+import { AUTH_FORMS, isHttpToken } from "../../../adapters/auth.ts";
 import { addressOfCommand } from "../../../adapters/mcp/request.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { checkName } from "../../../base/home.ts";
@@ -75,7 +75,7 @@ function launchOf(
 function assignments(typed: string[], form: string): Record<string, string> {
   return Object.fromEntries(typed.map((text) => {
     const [, name = "", value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-    if (isToken(name)) return [name, value!];
+    if (isHttpToken(name)) return [name, value!];
     throw misuse(form);
   }));
 }

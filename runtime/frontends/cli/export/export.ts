@@ -47,7 +47,7 @@ export default command({
       ? ""
       : `, a link into its package ${play.folder}`;
     return {
-      data: { ...report, ...entryOf(play, path), workspace: workspace.name },
+      data: { ...report, ...exportEntry(play, path), workspace: workspace.name },
       ...reportOutcome(report, {
         heading: `exported ${play.name} to ${path}${link}`,
         target: path,
@@ -56,7 +56,7 @@ export default command({
   },
 });
 
-export function entryOf({ name, parameters, version }: Play, path: string): object {
+export function exportEntry({ name, parameters, version }: Play, path: string): object {
   const names = parameters.map((one) => one.name);
   return { name, path, status: "draft", version: version ?? null, parameters: names };
 }

@@ -20,18 +20,18 @@ export default command({
     );
     const lines = [
       `workspace ${name}`,
-      responses.length > 0 ? table(responses.map(rowOf)) : "no responses",
+      responses.length > 0 ? table(responses.map(responseRow)) : "no responses",
       ...bindings.map(({ name, value }) => `$${name} = ${clip(value, 80)}`),
       ...reminder ? [reminder] : [],
     ];
     return {
-      data: { workspace: name, responses: responses.map(entryOf), variables, reminder },
+      data: { workspace: name, responses: responses.map(responseEntry), variables, reminder },
       text: lines.join("\n"),
     };
   },
 });
 
-export function entryOf(response: Response): object {
+export function responseEntry(response: Response): object {
   const { id, kind, status, skipped, bytes } = response;
   const basic = { id, kind, status, skipped, bytes };
   if (response.kind === "flow") {
@@ -62,7 +62,7 @@ export function entryOf(response: Response): object {
   return { ...common, operation, arguments: sent, write, problem };
 }
 
-export function rowOf(response: Response): string[] {
+export function responseRow(response: Response): string[] {
   const { id, bytes } = response;
   const [what, detail] = responseSubject(response);
   return [

@@ -4,7 +4,7 @@ import { RoteError } from "../../../base/errors.ts";
 import { CALL_FLAGS, callOptionsOf, dryRun, outcomeOf } from "../call/call.ts";
 import { command } from "../command.ts";
 import { askInterruptibly } from "../interrupt.ts";
-import { actionOf } from "../post/json_rpc.ts";
+import { rpcAction } from "../post/json_rpc.ts";
 
 export default command({
   takes: "POST ENDPOINT BODY...",
@@ -16,7 +16,7 @@ export default command({
     for (let at = 0; at < words.length; at += 3) {
       const [verb, endpoint, typed] = words.slice(at, at + 3);
       const action = verb?.toUpperCase() === "POST" && typed
-        ? await actionOf(endpoint!, typed, context)
+        ? await rpcAction(endpoint!, typed, context)
         : undefined;
       if (action?.kind !== "call") {
         throw new RoteError(

@@ -3,7 +3,7 @@ import type { PlanStart } from "../../../agents/plans/plan_runs.ts";
 import { runPlan } from "../../../agents/plans/run_plan.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
 import { wholeNumber } from "../input.ts";
-import { standingOf, unfinished } from "./outcome.ts";
+import { planStatus, unfinished } from "./outcome.ts";
 import { SITE_FLAGS, type Target, withSetting } from "./target.ts";
 import { askForApproval, BUDGET_FLAG } from "../play/run.ts";
 
@@ -33,7 +33,7 @@ export function carry(
       ...setting,
       tokenBudget,
     });
-    const standing = standingOf(coordinator, { run: context.record.id, start });
-    return { ...standing, error: standing.isDone ? undefined : unfinished(coordinator) };
+    const status = planStatus(coordinator, { run: context.record.id, start });
+    return { ...status, error: status.isDone ? undefined : unfinished(coordinator) };
   });
 }

@@ -4,7 +4,7 @@ import { PlanSession } from "../../../agents/plans/session.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { shellQuote } from "../../../base/text.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
-import { standingOf } from "./outcome.ts";
+import { planStatus } from "./outcome.ts";
 import { SITE_FLAGS, targetOf, withSetting } from "./target.ts";
 
 export const FLAGS = {
@@ -27,12 +27,12 @@ export function within(
   });
 }
 
-export function outcomeOf(
+export function instructionOutcome(
   { coordinator, context, start }: PlanSession,
   turn?: ExternalInstruction,
-): ReturnType<typeof standingOf> {
-  const standing = standingOf(coordinator, { run: context.record.id, start });
-  if (!turn) return { ...standing, data: { ...standing.data, next: null } };
+): ReturnType<typeof planStatus> {
+  const status = planStatus(coordinator, { run: context.record.id, start });
+  if (!turn) return { ...status, data: { ...status.data, next: null } };
   const { action, task: { id, title }, folder, brief } = turn;
   const place = shellQuote(folder);
   const label = shortTaskId(id);
@@ -40,8 +40,8 @@ export function outcomeOf(
     ? `Work in ${place}, which is a copy: only what is accepted reaches ${start.folder}. Then run rote plan submit ${label} NOTE.`
     : `The files are in ${place}. Give the answer with rote plan verdict ${label} JSON.`;
   return {
-    ...standing,
-    data: { ...standing.data, next: { action, id, title, folder, brief } },
+    ...status,
+    data: { ...status.data, next: { action, id, title, folder, brief } },
     text: `${brief}\n\n${ending}`,
     note: undefined,
     hints: [],
@@ -51,7 +51,7 @@ export function outcomeOf(
 export function judged(session: PlanSession, id: string): Outcome {
   const { coordinator } = session;
   const outcome = {
-    ...outcomeOf(session),
+    ...instructionOutcome(session),
     hints: coordinator.integrated ? [] : ["rote plan next"],
   };
   const { state, reason } = coordinator.task(id) ? coordinator.planState.of(id) : {

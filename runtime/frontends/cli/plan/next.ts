@@ -2,7 +2,7 @@ import { nextInstruction } from "../../../agents/plans/external_worker.ts";
 import { command } from "../command.ts";
 import { unfinished } from "./outcome.ts";
 import { SITE_FLAGS } from "./target.ts";
-import { outcomeOf, within } from "./external_worker.ts";
+import { instructionOutcome, within } from "./external_worker.ts";
 
 export default command({
   takes: "[PLAN]",
@@ -16,7 +16,7 @@ export default command({
     within({ ...flags, plan }, context, async (session) => {
       if (flags.renew) session.grant({});
       const turn = await nextInstruction(session);
-      const outcome = outcomeOf(session, turn);
+      const outcome = instructionOutcome(session, turn);
       return turn || outcome.isDone
         ? outcome
         : { ...outcome, error: unfinished(session.coordinator) };

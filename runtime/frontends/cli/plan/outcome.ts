@@ -30,7 +30,7 @@ export function outlineOf({ tasks, integrated }: Plan): Outcome {
   return { data: { tasks: entries, integrated: { criteria, commands } }, text: table(rows) };
 }
 
-export function standingOf(
+export function planStatus(
   coordinator: PlanCoordinator,
   { run, start }: { run?: string; start: PlanStart },
 ): Outcome & { data: object; isDone: boolean } {

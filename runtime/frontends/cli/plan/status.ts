@@ -1,6 +1,6 @@
 import { inspectPlan } from "../../../agents/plans/plan_runs.ts";
 import { command } from "../command.ts";
-import { standingOf } from "./outcome.ts";
+import { planStatus } from "./outcome.ts";
 import { IN_FLAG, targetOf } from "./target.ts";
 
 export default command({
@@ -11,6 +11,6 @@ export default command({
   async run([typed], flags, context) {
     const { source, earlier: run, start } = targetOf(typed, flags, context);
     const coordinator = await inspectPlan(context.home, source, { run, start });
-    return standingOf(coordinator, { run: run?.row.id, start });
+    return planStatus(coordinator, { run: run?.row.id, start });
   },
 });

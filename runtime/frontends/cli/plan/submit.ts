@@ -1,6 +1,6 @@
 import { submit } from "../../../agents/plans/external_worker.ts";
 import { command } from "../command.ts";
-import { FLAGS, judged, outcomeOf, within } from "./external_worker.ts";
+import { FLAGS, instructionOutcome, judged, within } from "./external_worker.ts";
 
 export default command({
   takes: "TASK [NOTE...]",
@@ -10,6 +10,6 @@ export default command({
   run: ([id, ...words], flags, context) =>
     within(flags, context, async (session) => {
       const { task, turn } = await submit(session, id!, words.join(" "));
-      return turn ? outcomeOf(session, turn) : judged(session, task.id);
+      return turn ? instructionOutcome(session, turn) : judged(session, task.id);
     }),
 });

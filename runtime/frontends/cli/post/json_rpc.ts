@@ -17,7 +17,7 @@ type Action =
   | { kind: "batch"; adapter: string; calls: Json; parallel: boolean }
   | { kind: "probe"; adapter: string; query: string; limit?: string };
 
-export async function actionOf(
+export async function rpcAction(
   endpoint: string,
   typed: string,
   { home }: Context,

@@ -3,7 +3,7 @@ import { batch } from "../batch_call/batch_call.ts";
 import { CALL_FLAGS, callOne } from "../call/call.ts";
 import { command } from "../command.ts";
 import probe from "../probe/probe.ts";
-import { actionOf, BODY } from "./json_rpc.ts";
+import { BODY, rpcAction } from "./json_rpc.ts";
 
 export default command({
   takes: "ENDPOINT BODY",
@@ -11,7 +11,7 @@ export default command({
   flags: CALL_FLAGS,
   examples: [`rote POST adapter/shop '${BODY}'`, `rote POST /shop '{"method": "tools/list"}'`],
   async run([endpoint, typed], flags, context) {
-    const action = await actionOf(endpoint!, typed!, context);
+    const action = await rpcAction(endpoint!, typed!, context);
     if (action.kind === "call") return callOne(action.request, flags, context);
     if (action.kind === "batch") return batch(action, flags, context);
     if (flags["dry-run"]) {

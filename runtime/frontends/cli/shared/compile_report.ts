@@ -18,13 +18,13 @@ export function reportOutcome(
     ? " --rehearse"
     : "";
   return {
-    text: `${heading}\n${reportText(report)}`,
+    text: `${heading}\n${compileReportText(report)}`,
     note: beforeRelease(report.undecided.map(({ argument }) => argument)),
     hints: [`rote play run ${shellQuote(target)}${flag}`],
   };
 }
 
-export function reportText(report: CompileReport): string {
+export function compileReportText(report: CompileReport): string {
   const { parameters, steps, result, omitted, undecided, notes } = report;
   const show = (value: unknown) => clip(stringifyJson(value), 60);
   const sections: [string, string[]][] = [

@@ -30,11 +30,11 @@ export async function targetFor(
   gateway: Gateway,
   usual?: TemporalTarget,
 ): Promise<TemporalTarget> {
-  const { targetOf } = await temporalClient();
+  const { temporalTarget } = await temporalClient();
   const { temporal: address = usual?.address } = flags;
   if (address === undefined) throw new RoteError("usage", "--temporal HOST:PORT is needed");
   const { namespace = usual?.namespace, queue = usual?.queue, shared = usual?.shared } = flags;
-  return targetOf({ address, namespace, queue, shared }, gateway);
+  return temporalTarget({ address, namespace, queue, shared }, gateway);
 }
 
 export async function onTemporal<T>(

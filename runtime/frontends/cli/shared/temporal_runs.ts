@@ -11,7 +11,7 @@ const LOCAL_FLAGS = [
   "allow-read allow-write allow-env allow-net allow-origin",
 ].flatMap((line) => line.split(" "));
 
-export interface Remote {
+export interface RemoteRunner {
   run: Runner;
   detach(request: RunRequest): Promise<Outcome>;
 }
@@ -21,7 +21,7 @@ export async function remoteFor(
   setting: RunSetting,
   flags: TemporalFlags & Record<string, unknown>,
   resumed: string | undefined,
-): Promise<Remote | undefined> {
+): Promise<RemoteRunner | undefined> {
   const { gateway, play } = setting;
   const usual = resumed === undefined
     ? undefined

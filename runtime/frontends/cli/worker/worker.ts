@@ -32,8 +32,8 @@ export default command({
     const gateway = await Gateway.open(home);
     const target = await targetFor(flags, gateway);
     const slots = wholeNumber("slots", flags.slots) ?? SLOTS;
-    const { serve } = await import("../../../../packages/temporal/src/worker/serve.ts");
-    await serve(target, gateway, {
+    const { serveWorker } = await import("../../../../packages/temporal/src/worker/serve.ts");
+    await serveWorker(target, gateway, {
       kinds: STEP_KINDS,
       trustedKeys: flags.trust,
       choices: { allowed: allowedBy(flags), unconfined: flags["no-sandbox"] },

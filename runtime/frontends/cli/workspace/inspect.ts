@@ -3,7 +3,7 @@ import { clip, oneLine } from "../../../base/text.ts";
 import { edgesIn } from "../../../workspace/descriptions.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
-import { entryOf, rowOf } from "../ls/ls.ts";
+import { responseEntry, responseRow } from "../ls/ls.ts";
 
 export default command({
   takes: "[NAME]",
@@ -14,7 +14,7 @@ export default command({
     const trace = workspace.trace();
     const edges = edgesIn(trace);
     const responses = trace.responses.map((one) => ({
-      ...entryOf(one),
+      ...responseEntry(one),
       reads: edges.get(one.id)!,
     }));
     const saved = new Map(trace.bindings.map(({ query, name }) => [query, name]));
@@ -25,7 +25,7 @@ export default command({
     }));
     const rows = trace.responses.map((one) => {
       const reads = edges.get(one.id)!;
-      return [...rowOf(one), reads.length > 0 ? `reads ${reads.join(" ")}` : ""];
+      return [...responseRow(one), reads.length > 0 ? `reads ${reads.join(" ")}` : ""];
     });
     const lines = [
       `workspace ${workspace.name} at ${workspace.path}`,

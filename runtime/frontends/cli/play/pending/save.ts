@@ -1,5 +1,5 @@
 import { command } from "../../command.ts";
-import { reportText } from "../../shared/compile_report.ts";
+import { compileReportText } from "../../shared/compile_report.ts";
 import { log } from "../../terminal.ts";
 import { stubs, workspaceOf } from "./stubs.ts";
 
@@ -13,7 +13,7 @@ export default command({
     const { scaffoldCommand } = await import("../../../../lifecycle/drafts/scaffold_command.ts");
     const { text, report } = await scaffoldCommand(workspace, pending, context.warn);
     // Standard output is the command alone, so that it can be run as it is.
-    if (report && !context.json) log(`${pending.name} would have\n${reportText(report)}\n`);
+    if (report && !context.json) log(`${pending.name} would have\n${compileReportText(report)}\n`);
     const note = "run that once the user agrees; either way, end with " +
       `rote play pending discard ${workspace.name}`;
     return { data: { ...pending, command: text, report: report ?? null }, text, note };

@@ -5,7 +5,7 @@ import { isNeeded } from "../../../../plays/format/parameters.ts";
 import { adapterOf } from "../../../../plays/format/play.ts";
 import { command, type Context, type FlagValues } from "../../command.ts";
 import { DECISION_FLAGS, decisionsOf } from "../../shared/decision_flags.ts";
-import { entryOf } from "../../export/export.ts";
+import { exportEntry } from "../../export/export.ts";
 import { reportOutcome } from "../../shared/compile_report.ts";
 import { beforeRelease } from "../../shared/next_steps.ts";
 
@@ -46,7 +46,7 @@ export default command({
       force: flags.force,
       trace,
     });
-    const data = { ...report, ...entryOf(play, play.entry), compiled: report !== undefined };
+    const data = { ...report, ...exportEntry(play, play.entry), compiled: report !== undefined };
     const created = `created the draft ${name} at ${play.entry}`;
     if (report) {
       const heading = `${created}, from the trace of ${context.workspace}`;
