@@ -58,3 +58,16 @@ Deno.test("the reference and the schema in docs/ are what deno task docs writes"
   assert.equal(Deno.readTextFileSync(REFERENCE), await renderReference());
   assert.equal(Deno.readTextFileSync(SCHEMA), renderSchema());
 });
+
+Deno.test("each exported type has a name of its own", () => {
+  // The library and the SDKs are separate interfaces, and users know these names from both.
+  const shared = ["Rote", "RoteError", "FlowOutput"];
+  const declaration = /^export (?:abstract )?(?:interface|type|class|enum) (\w+)/gm;
+  const declared = sources.flatMap((file) =>
+    [...Deno.readTextFileSync(file).matchAll(declaration)]
+      .map(([, name]) => ({ name, file: relative(ROOT, file) }))
+  );
+  const repeated = [...Map.groupBy(declared, ({ name }) => name)]
+    .filter(([name, places]) => places.length > 1 && !shared.includes(name));
+  assert.deepEqual(repeated.flatMap(([, places]) => places), []);
+});

@@ -57,5 +57,3 @@ export function linksTo(path: string, followed = 0): [place: string, target: str
   const after = linksTo(resolve(folder, target), followed + 1);
   return [...before, [join(folder, basename(path)), target], ...after];
 }
-
-export { orUndefined as ifReachable };

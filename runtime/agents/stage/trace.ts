@@ -1,5 +1,6 @@
 /** Records a stage's work in a workspace, so that what needed no judgment can become a Play. */
 import { basename, dirname, extname, resolve } from "node:path";
+import { orUndefined } from "../../base/errors.ts";
 import {
   canonicalJson,
   isJsonText,
@@ -21,7 +22,6 @@ import {
 import { sealKnownIn } from "../../actions/process/sealed_output.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { isVariableName } from "../../query/references.ts";
-import { ifReachable } from "../../sandbox/paths.ts";
 import { findProgram } from "../../sandbox/tools.ts";
 import { initWorkspace } from "../../workspace/locate.ts";
 import { workspaceScope } from "../../workspace/scope.ts";
@@ -212,7 +212,7 @@ function valuesIn(directories: StageDirectories): JsonObject {
     const path = `${directories.slots.INPUT}/${name}`;
     const { isFile, size } = Deno.lstatSync(path);
     const text = isFile && size <= LARGEST_VARIABLE
-      ? ifReachable(() => new TextDecoder("utf-8", { fatal: true }).decode(Deno.readFileSync(path)))
+      ? orUndefined(() => new TextDecoder("utf-8", { fatal: true }).decode(Deno.readFileSync(path)))
       : undefined;
     if (text === undefined) return [];
     const isData = isJsonText(text) && (extname(name) === ".json" || /^\s*\{/.test(text));

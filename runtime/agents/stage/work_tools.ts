@@ -1,9 +1,8 @@
 /** The tools with which a model reads, writes and runs things. All of them work within the sandbox. */
 import * as z from "zod";
-import { RoteError } from "../../base/errors.ts";
+import { orUndefined, RoteError } from "../../base/errors.ts";
 import { count, text } from "../../base/schema.ts";
 import { sealPrinted } from "../../actions/process/sealed_output.ts";
-import { ifReachable } from "../../sandbox/paths.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
 import { headAndTail } from "../endings.ts";
 import type { StageDirectories } from "./directories.ts";
@@ -27,7 +26,7 @@ export function workTools(
   };
   const readText = async (path: string) => {
     const bytes = await directories.sandbox.readFile(directories.expand(path));
-    const found = ifReachable(() =>
+    const found = orUndefined(() =>
       new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes)
     );
     if (found === undefined) throw new RoteError("usage", `${path} is not UTF-8 text`);
