@@ -47,7 +47,9 @@ export type WorkspaceSession = ApiSession & { workspace: Workspace };
  * What a schema is built from. An operation is handed it, so that the command line, whose parser
  * gives typed input already, never loads zod.
  */
-export type SchemaKit = typeof import("../base/schema.ts") & { z: typeof zod };
+export type SchemaKit = typeof import("../base/schema.ts") & {
+  z: typeof import("../base/schema.ts").builders;
+};
 
 export interface ApiOperation<Input, Output> {
   name: string;

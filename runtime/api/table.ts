@@ -1,5 +1,4 @@
 /** Every operation, and the way to ask for one with input that no parser or type has checked. */
-import * as z from "zod";
 import * as schemas from "../base/schema.ts";
 import { addAdapter, setAdapter, setToken } from "./adapters.ts";
 import { browse, closeBrowser, extract } from "./browser.ts";
@@ -22,7 +21,7 @@ export const OPERATIONS = [
 ] as unknown as ApiOperation<object, unknown>[];
 
 export function inputSchemaOf<Input>(operation: ApiOperation<Input, unknown>) {
-  return operation.input({ ...schemas, z });
+  return operation.input({ ...schemas, z: schemas.builders });
 }
 
 export function invokeChecked<Input extends object, Output>(

@@ -12,6 +12,22 @@ import { clip, listOf } from "./text.ts";
 
 const MOST_FAULTS = 5;
 
+/** For handing zod on as a value. Its whole namespace would put 350 kB of locales in the bundle. */
+export const builders = {
+  array: z.array,
+  boolean: z.boolean,
+  discriminatedUnion: z.discriminatedUnion,
+  enum: z.enum,
+  int: z.int,
+  literal: z.literal,
+  number: z.number,
+  object: z.object,
+  record: z.record,
+  strictObject: z.strictObject,
+  string: z.string,
+  union: z.union,
+};
+
 export const text = z.string().min(1);
 export const nonBlank = z.string().regex(/\S/, "is blank");
 /** At most what a timer can wait for, in milliseconds. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import * as z from "zod";
 import { parseJson, stringifyJson } from "../../runtime/base/json.ts";
 import {
@@ -10,6 +11,7 @@ import {
   text,
   variableName,
 } from "../../runtime/base/schema.ts";
+import { filesUnder, ROOT } from "../support/cli.ts";
 
 const SCHEMA = z.strictObject({
   path: text,
@@ -74,4 +76,13 @@ Deno.test("a listed schema has only the keywords that say something", () => {
     required: ["id"],
     additionalProperties: false,
   });
+});
+
+Deno.test("no source takes zod as a whole, which would bundle its locales", () => {
+  for (const file of filesUnder(join(ROOT, "runtime")).filter((path) => path.endsWith(".ts"))) {
+    const source = Deno.readTextFileSync(file);
+    if (!/^import (?!type ).* from "zod";/m.test(source)) continue;
+    assert.match(source, /^import \* as z from "zod";/m, file);
+    assert.doesNotMatch(source.replace(/\/\*[^]*?\*\//g, ""), /[({,=:] ?z ?[,;})]/, file);
+  }
 });
