@@ -26,7 +26,7 @@ export async function openPlay(
   home: Home,
   target: string,
   choices: RunChoices,
-): Promise<RunSetting> {
+): Promise<RunSetting & AsyncDisposable> {
   const [play, { Gateway }] = await Promise.all([
     findPlay(home, target, choices),
     import("../actions/call/gateway.ts"),
@@ -34,7 +34,13 @@ export async function openPlay(
   const warn = onceEach((message) => choices.warn(gateway.vault.redactor.text(message)));
   const gateway = await Gateway.open(home, { warn, signal: choices.signal });
   for (const warning of play.warnings) warn(`${play.name}: ${warning}`);
-  return { ...choices, warn, play, gateway };
+  return {
+    ...choices,
+    warn,
+    play,
+    gateway,
+    [Symbol.asyncDispose]: () => gateway[Symbol.asyncDispose](),
+  };
 }
 
 type Fetching = Pick<RunChoices, "warn" | "offline">;

@@ -28,7 +28,7 @@ export interface Context {
   json: boolean;
   /** False if advice would not be shown, and so is not worth working out. */
   advises: boolean;
-  /** Those of the words that stood after `--`. */
+  /** The arguments that stood after `--`. They are among the words too. */
   afterDashes: string[];
   warn(message: string): void;
 }
@@ -44,7 +44,7 @@ export interface Advice {
 export interface Outcome extends Advice {
   /** What `--json` prints. A function, if working it out is costly. */
   data: object | (() => object);
-  /** What is printed otherwise, without its last line break. Nothing prints nothing. */
+  /** What is printed otherwise, without its last line break. Without it, nothing is printed. */
   text?: string;
   /** Set when the work was done and failed, so that there is data beside the error. */
   error?: RoteError;
@@ -54,13 +54,13 @@ export interface Outcome extends Advice {
 
 /** What a command's file exports. Its name is its path. */
 export interface CommandDefinition<F extends Flags = Flags> {
-  /** Its words, as help shows them: `[X]` is optional and `X...` repeats. */
+  /** Its arguments, as help shows them: `[X]` is optional and `X...` repeats. */
   takes?: string;
-  /** What to say when there are more words than that, if there is a likely reason. */
+  /** What to say when there are more arguments than that, if there is a likely reason. */
   tooMany?: string;
   summary: string;
   flags?: F;
-  /** Takes flags that it does not know as words. */
+  /** Takes unknown flags as arguments, to pass them on. */
   passesFlagsOn?: true;
   examples: string[];
   /** More particular help, for when words follow the command's name. */

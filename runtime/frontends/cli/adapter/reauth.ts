@@ -2,10 +2,11 @@ import { signIn } from "../../../adapter_admin/sign_in.ts";
 import { findAdapter } from "../../../adapters/adapter.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { listOf, shellQuote } from "../../../base/text.ts";
-import { FLOWS, type OAuthFlow } from "../../../vault/oauth/grant.ts";
+import { FLOWS } from "../../../vault/oauth/grant.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { openInBrowser, readSecret } from "../prompts.ts";
+import { oneOf } from "../shared/choice.ts";
 import { log } from "../terminal.ts";
 
 export default command({
@@ -41,7 +42,7 @@ export default command({
   async run([id], flags, { home, warn }) {
     const request = {
       id: id!.replace(/^adapter\//, ""),
-      flow: flowOf(flags.flow),
+      flow: oneOf("flow", flags.flow?.toLowerCase().replace("_", "-"), FLOWS),
       clientId: flags["client-id"],
       scopes: flags.scope.length > 0 ? flags.scope : undefined,
       url: flags.url,
@@ -68,13 +69,6 @@ export default command({
     };
   },
 });
-
-function flowOf(word: string | undefined): OAuthFlow | undefined {
-  if (word === undefined) return undefined;
-  const flow = FLOWS.find((one) => one === word.toLowerCase().replace("_", "-"));
-  if (flow) return flow;
-  throw new RoteError("usage", `--flow must be ${listOf(FLOWS, "or")}, got "${word}"`);
-}
 
 async function readClientSecret(): Promise<string> {
   const secret = (await readSecret("Client secret: ")).trim();

@@ -18,7 +18,7 @@ const SIGN_OF_MORE = /"[\w@.]*(next|more|cursor|truncated)\w*"\s*:\s*[^\snf]/i;
 export type Call = Response & CallRecord;
 
 /** A call that succeeded, and the responses before it, the newest first. */
-export interface Occasion {
+export interface CallHistory {
   workspace: Workspace;
   call: Call;
   earlier: Response[];
@@ -37,17 +37,17 @@ export async function adviceAfter(
       return { note: `${unknown} is no variable, and was sent as typed`, hints: ["rote ls"] };
     }
     if (call.status === "failed") return { hints: remediesFor(call) };
-    const occasion = { workspace, call, earlier };
+    const history = { workspace, call, earlier };
     const mayHaveMore = !call.write && !call.paging &&
       (call.more ?? (call.total !== undefined || SIGN_OF_MORE.test(payload)));
-    const streak = earlier.slice(0, 2).filter((one) => isSameKind(one, call));
+    const streak = earlier.slice(0, 2).filter((one) => isSameOperation(one, call));
     const lists = () => import("./list_advice.ts");
     return (mayHaveMore ? (await lists()).pagesAdvice(call, payload) : undefined) ??
       (streak.length < 2 ? await coverageAdvice(workspace.home, call) : undefined) ??
-      repeatAdvice(occasion, payload) ??
-      (streak.length === 2 && !call.write ? (await lists()).loopAdvice(occasion) : undefined);
+      repeatAdvice(history, payload) ??
+      (streak.length === 2 && !call.write ? (await lists()).loopAdvice(history) : undefined);
   } catch (error) {
-    // The call was made, and advice that cannot be had must not hide that.
+    // The call was made, so a failure to work out advice must not be reported as its failure.
     if (!(error instanceof RoteError)) throw error;
   }
 }
@@ -81,7 +81,7 @@ export function remediesFor(response: Response): string[] {
   ];
 }
 
-export function isSameKind(one: Response, { adapter, operation }: Call): one is Call {
+export function isSameOperation(one: Response, { adapter, operation }: Call): one is Call {
   return one.kind === "call" && one.status === "completed" && one.adapter === adapter &&
     one.operation === operation;
 }
@@ -100,11 +100,14 @@ export async function coverageAdvice(
   };
 }
 
-function repeatAdvice({ workspace, call, earlier }: Occasion, payload: string): Advice | undefined {
+function repeatAdvice(
+  { workspace, call, earlier }: CallHistory,
+  payload: string,
+): Advice | undefined {
   const sent = stringifyJson(call.arguments);
   const lastWrite = earlier.find((one) => "write" in one && one.write)?.id ?? 0;
   const same = earlier.find((one) =>
-    one.id > lastWrite && isSameKind(one, call) && one.bytes === call.bytes &&
+    one.id > lastWrite && isSameOperation(one, call) && one.bytes === call.bytes &&
     stringifyJson(one.arguments) === sent
   );
   if (call.write || !same || workspace.payload(same) !== payload) return undefined;

@@ -6,7 +6,13 @@ import { asText, isObject, JSON_STRING, type JsonObject } from "../../../base/js
 import { byteLength } from "../../../base/text.ts";
 import { queryToTry, shapeOf } from "../../../query/preview.ts";
 import { ask, workspaceFor } from "../ask.ts";
-import { command, type Context, type FlagValues, type Outcome } from "../command.ts";
+import {
+  command,
+  type Context,
+  type FlagValues,
+  IGNORED_SESSION,
+  type Outcome,
+} from "../command.ts";
 import { inputOf } from "../flag_input.ts";
 import { readJson, wrongInput } from "../input.ts";
 import { askInterruptibly } from "../interrupt.ts";
@@ -27,7 +33,7 @@ export const CALL_FLAGS = {
   "max-pages": { value: "N", help: "For --all-pages: fail beyond this many (1000)" },
   literal: { help: "Send $name and @N{…} as typed" },
   strict: { short: "t", help: "Refuse a $name that is not a variable" },
-  session: { short: "s", help: "Accepted and without effect" },
+  session: IGNORED_SESSION,
 } as const;
 
 export type CallFlags = FlagValues<typeof CALL_FLAGS>;

@@ -1,11 +1,11 @@
 /** Advice about lists: one that has more pages, and one that is being worked through by hand. */
+import { isFirstOfMore, listIn } from "../../../actions/call/paging/first_page.ts";
 import { asText, canonicalJson, isObject, type Json, own, parseJson } from "../../../base/json.ts";
 import { shellQuote } from "../../../base/text.ts";
 import { pathText } from "../../../compiler/paths.ts";
-import { isFirstOfMore, listIn } from "../../../actions/call/paging/first_page.ts";
-import { type Call, isSameKind, type Occasion } from "./advice.ts";
-import { callCommand } from "../shared/call_command.ts";
 import type { Advice } from "../command.ts";
+import { callCommand } from "../shared/call_command.ts";
+import { type Call, type CallHistory, isSameOperation } from "./advice.ts";
 
 const LARGEST_LIST_BYTES = 1_000_000;
 
@@ -19,8 +19,8 @@ export function pagesAdvice(call: Call, payload: string): Advice | undefined {
 }
 
 /** For three calls in a row that differ in one argument, whose values an earlier list holds. */
-export function loopAdvice({ workspace, call, earlier }: Occasion): Advice | undefined {
-  const turns = [call, ...earlier.slice(0, 2).filter((one) => isSameKind(one, call))];
+export function loopAdvice({ workspace, call, earlier }: CallHistory): Advice | undefined {
+  const turns = [call, ...earlier.slice(0, 2).filter((one) => isSameOperation(one, call))];
   const valuesOf = (key: string) => turns.map((turn) => own(turn.arguments, key) ?? null);
   const [key, another] = Object.keys(call.arguments)
     .filter((key) => new Set(valuesOf(key).map(canonicalJson)).size > 1);
@@ -29,7 +29,7 @@ export function loopAdvice({ workspace, call, earlier }: Occasion): Advice | und
   const command = callCommand(call, { ...call.template, [key]: "$item" });
   for (const source of earlier) {
     const isCandidate = source.kind !== "probe" && source.status === "completed" &&
-      !isSameKind(source, call) && source.bytes <= LARGEST_LIST_BYTES;
+      !isSameOperation(source, call) && source.bytes <= LARGEST_LIST_BYTES;
     const query = isCandidate && columnOf(parseJson(workspace.payload(source)), wanted);
     if (!query || !command) continue;
     return {

@@ -1,10 +1,10 @@
-import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { asText } from "../../../base/json.ts";
-import { listOf, oneLine } from "../../../base/text.ts";
+import { oneLine } from "../../../base/text.ts";
 import { type ChronicleEvent, EVENTS, listEvents } from "../../../lifecycle/release/chronicle.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
+import { oneOf } from "../shared/choice.ts";
 
 const EVENTS_SHOWN = 50;
 
@@ -17,10 +17,7 @@ export default command({
   },
   examples: ["rote chronicle", "rote chronicle latest-comments --event flow_released"],
   run([play], flags, { home }) {
-    const event = EVENTS.find((one) => one === flags.event);
-    if (event !== flags.event) {
-      throw new RoteError("usage", `--event must be ${listOf(EVENTS, "or")}, got ${flags.event}`);
-    }
+    const event = oneOf("event", flags.event, EVENTS);
     const limit = wholeNumber("limit", flags.limit) ?? EVENTS_SHOWN;
     const found = listEvents(home, { play, event, limit: limit + 1 });
     const events = found.slice(0, limit);

@@ -11,7 +11,7 @@ interface Place {
 
 type Source = (home: Home, place: Place) => Promise<(string | Candidate)[]> | string[];
 
-/** The first that fits a slot answers for it. */
+/** The first pattern that matches a slot gives its names. */
 const SOURCES: [RegExp, Source][] = [
   [/^adapter (new|catalog info) ID$/, catalogIds],
   [/^adapter new-from-mcp /, () => []],

@@ -3,13 +3,13 @@ import { openAdapter } from "../../../adapters/adapter.ts";
 import { SERVICE } from "../../../adapters/mcp/messages.ts";
 import { daemonStatus } from "../../../daemon/client.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
-import { command } from "../command.ts";
-import { needsNoSession, SESSION, sessionState } from "../init-session/session.ts";
+import { command, IGNORED_SESSION } from "../command.ts";
+import { needsNoSession, sessionState } from "../init-session/session.ts";
 
 export default command({
   takes: "ADAPTER",
   summary: "Exit 0 if the workspace has a session with the adapter or needs none, else 1",
-  flags: SESSION,
+  flags: { session: IGNORED_SESSION },
   examples: ["rote has-session adapter/notes"],
   async run([name], _flags, { home, workspace }) {
     const adapter = (await openAdapter(home, name!)).state();

@@ -1,4 +1,4 @@
-/** Reads a line that may be unfinished or mistaken by the command table, for help and completion. */
+/** Looks up unfinished or mistyped command lines in the table, for help and completion. */
 import type { Flags } from "../command.ts";
 import { ALIASES, GROUPS } from "../table.ts";
 
@@ -25,7 +25,7 @@ export function flagOf(word: string, flags: Flags): { name: string; value?: stri
     .find(({ name, short }) => word === `--${name}` || word === `-${short}`);
 }
 
-/** In the first place, -p is the command `parallel`. */
+/** Drops the flags and their values. A first word `-p` stays: it is short for `parallel`. */
 export function withoutFlags(words: string[], flags: Flags): string[] {
   const isFlag = (word: string, at: number) => word.startsWith("-") && (word !== "-p" || at > 0);
   const isValue = (at: number) => flagOf(words[at - 1] ?? "", flags)?.value !== undefined;

@@ -1,19 +1,18 @@
 /** Help, and the messages for a command that does not exist, made from the command table. */
 import { RoteError } from "../../../base/errors.ts";
+import { table } from "../../../base/format.ts";
 import { nearest } from "../../../base/nearest.ts";
 import { listOf } from "../../../base/text.ts";
 import { type Command, type Context, type Flags, GLOBAL_FLAGS, type Outcome } from "../command.ts";
-import { aliasesOf, NAMES, namesUnder, withoutFlags, wordsAfter } from "./names.ts";
-import { table } from "../../../base/format.ts";
 import { expand, GROUPS, loadCommand, splitName } from "../table.ts";
+import { aliasesOf, NAMES, namesUnder, withoutFlags, wordsAfter } from "./names.ts";
 
 export function usageOf(
   { name, takes = "", flags = {} }: Pick<Command, "name" | "takes" | "flags">,
 ): string {
   const words = name.startsWith("ID_") ? takes.replace(/^ID ?/, "") : takes;
-  return ["rote", name, words, Object.keys(flags).length > 0 ? "[flags]" : ""].filter(Boolean).join(
-    " ",
-  );
+  const more = Object.keys(flags).length > 0 ? "[flags]" : "";
+  return ["rote", name, words, more].filter(Boolean).join(" ");
 }
 
 /** Each flag as it is typed, with its help. */
@@ -58,7 +57,7 @@ export function unknownCommand(argv: string[]): RoteError {
   return new RoteError("usage", message + suggestion, { hint });
 }
 
-/** The names that hold the nearest word, at any depth: `compile` is a slip for `play compile`. */
+/** The names that hold the nearest word, at any depth: `compile` gives `play compile`. */
 function meantBy([typed = "", next = ""]: string[], names: string[][]): string[] {
   const ofAdapter = (verb: string) => names.some(([word]) => word === `ID_${verb}`);
   if (ofAdapter(next)) return [`${typed}_${next}`];

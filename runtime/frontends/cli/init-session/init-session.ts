@@ -5,13 +5,13 @@ import { openSession } from "../../../adapters/mcp/request.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
 import { askBroker } from "../../broker/client.ts";
 import { frontEndHere } from "../ask.ts";
-import { command } from "../command.ts";
-import { needsNoSession, SESSION, sessionState } from "./session.ts";
+import { command, IGNORED_SESSION } from "../command.ts";
+import { needsNoSession, sessionState } from "./session.ts";
 
 export default command({
   takes: "ADAPTER",
   summary: "Start the workspace's session with an MCP server; the first call would do so too",
-  flags: SESSION,
+  flags: { session: IGNORED_SESSION },
   examples: ["rote init-session adapter/notes"],
   async run([name], _flags, { home, workspace, warn }) {
     if (frontEndHere() === "script") {

@@ -1,8 +1,6 @@
 import type { AdapterState } from "../../../adapters/adapter.ts";
 import type { Outcome } from "../command.ts";
 
-export const SESSION = { session: { short: "s", help: "Accepted and without effect" } } as const;
-
 export function needsNoSession({ id }: AdapterState): Outcome {
   return { data: { adapter: id, session: null, ready: true }, text: `${id} needs no session` };
 }

@@ -6,6 +6,7 @@ import type { McpTool } from "../../mcp/tool.ts";
 import { command, type Context } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { interruptible } from "../interrupt.ts";
+import { oneOf } from "../shared/choice.ts";
 import { log } from "../terminal.ts";
 
 const TOKEN_VARIABLE = "ROTE_MCP_TOKEN";
@@ -49,11 +50,9 @@ export default command({
 });
 
 /** The workspace is settled now, so that a later rote init does not take an agent's notes away. */
-async function toolsForNotes(mode: string | undefined, context: Context): Promise<McpTool[]> {
+async function toolsForNotes(typed: string | undefined, context: Context): Promise<McpTool[]> {
+  const mode = oneOf("notes", typed, ["essential", "full"]);
   if (mode === undefined) return [];
-  if (mode !== "essential" && mode !== "full") {
-    throw new RoteError("usage", `--notes must be essential or full, got "${mode}"`);
-  }
   const [{ noteTools }, { notesWorkspace }] = await Promise.all([
     import("../../mcp/note_tools.ts"),
     import("../../../agents/notes/spec.ts"),

@@ -1,8 +1,9 @@
 import { openPlay } from "../../../api/open_play.ts";
-import { STEP_KINDS } from "../../step_kinds.ts";
 import { admitted, requireApproval } from "../../../engine/consent/approval.ts";
+import { digestToApprove, treeOf } from "../../../engine/play_tree.ts";
 import { prepare } from "../../../engine/prepare.ts";
 import { PlayStore } from "../../../plays/library/store.ts";
+import { STEP_KINDS } from "../../step_kinds.ts";
 import { command } from "../command.ts";
 import { choicesOf, INSTANCE_FLAGS, NAME_FLAGS } from "../shared/play_flags.ts";
 
@@ -13,30 +14,22 @@ export default command({
   flags: { ...NAME_FLAGS, ...INSTANCE_FLAGS },
   examples: ["rote play approve close-stale"],
   async run([target], flags, { home, warn }) {
-    const setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
-    await using _gateway = setting.gateway;
+    await using setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
     let shown: string[] = [];
     const { setting: bound } = await admitted(setting, (lines) => Boolean(shown = lines));
     const effects = await requireApproval(await prepare(bound, STEP_KINDS), () => true);
-    const { digestToApprove, treeOf } = await import("../../../engine/play_tree.ts");
     const { play: { entry }, adapters, secrets, profiles } = bound;
-    new PlayStore(home).serve(await digestToApprove(await treeOf(bound)), {
-      entry,
-      adapters,
-      secrets,
-      profiles,
-    });
-    const { name, package: around, digest: ownDigest } = setting.play;
-    const digest = around?.digest ?? ownDigest;
+    const treeDigest = await digestToApprove(await treeOf(bound));
+    new PlayStore(home).serve(treeDigest, { entry, adapters, secrets, profiles });
+    const { name, package: pack, digest: ownDigest } = setting.play;
+    const digest = pack?.digest ?? ownDigest;
     const text = shown.length > 0
       ? `${name} is approved to ${shown.join("\n")}`
       : effects.length > 0
       ? [`${name} is approved to`, ...effects].join("\n  ")
-      : `${name} ${
-        around
-          ? "is approved already"
-          : "only reads, and needs no approval here; workers may now run it"
-      }`;
+      : pack
+      ? `${name} is approved already`
+      : `${name} only reads, and needs no approval here; workers may now run it`;
     return { data: { name, digest, effects }, text };
   },
 });

@@ -1,8 +1,8 @@
 import { changeLines } from "../../../actions/call/drift.ts";
 import { openPlay } from "../../../api/open_play.ts";
 import { plural } from "../../../base/text.ts";
-import type { BlessResult } from "../../../lifecycle/drift/bless.ts";
-import { command } from "../command.ts";
+import { bless, type BlessResult } from "../../../lifecycle/drift/bless.ts";
+import { command, IGNORED_YES } from "../command.ts";
 import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
 
 export default command({
@@ -13,19 +13,17 @@ export default command({
     local: { help: "Pin on this machine only, and leave the Play's files as they are" },
     adapter: NAME_FLAGS.adapter,
     offline: NAME_FLAGS.offline,
-    yes: { short: "y", help: "Accepted for scripts; the command asks nothing" },
+    yes: IGNORED_YES,
   },
   examples: ["rote play bless latest-comments --dry-run", "rote play bless latest-comments"],
   async run([target], flags, { home, warn }) {
-    const { bless } = await import("../../../lifecycle/drift/bless.ts");
-    const setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
-    await using _gateway = setting.gateway;
+    await using setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
     const data = await bless(setting, { local: flags.local, dryRun: flags["dry-run"] });
-    return { data, text: [...changeLines(data.changes), outcomeOf(data)].join("\n") };
+    return { data, text: [...changeLines(data.changes), pinsText(data)].join("\n") };
   },
 });
 
-function outcomeOf({ name, path, pins, pinned_in: place, dry_run: isDry }: BlessResult): string {
+function pinsText({ name, path, pins, pinned_in: place, dry_run: isDry }: BlessResult): string {
   if (place === null) return `${name} has nothing to pin anew`;
   const where = place === "package" ? `in ${path}` : "on this machine";
   const verb = isDry ? "would pin" : "pinned";

@@ -1,6 +1,7 @@
 import { findPlay } from "../../../api/open_play.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { listOf } from "../../../base/text.ts";
+import { bump } from "../../../lifecycle/release/versions.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -19,7 +20,6 @@ export default command({
       throw new RoteError("usage", `${listOf([to, ...more], "and")} exclude each other`);
     }
     const play = await findPlay(context.home, target!, context);
-    const { bump } = await import("../../../lifecycle/release/versions.ts");
     const { name, entry: path, version } = await bump(context.home, play, to);
     return {
       data: { name, path, previous: play.version ?? null, version },

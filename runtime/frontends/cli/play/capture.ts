@@ -1,6 +1,8 @@
-import { refuseSecret } from "../../../vault/refuse_secret.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { oneLine, shellQuote } from "../../../base/text.ts";
+import { capture } from "../../../lifecycle/drafts/capture.ts";
+import { refuseSecret } from "../../../vault/refuse_secret.ts";
+import { enter } from "../cd/cd.ts";
 import { command, type Context } from "../command.ts";
 
 export default command({
@@ -8,12 +10,9 @@ export default command({
   summary: "Open a workspace for a task, and print its handle",
   examples: ['rote play capture "latest comments of a repository"'],
   async run(words, _flags, context) {
-    const intent = await textOf(words, "intent", context);
-    const workspace = (await import("../../../lifecycle/drafts/capture.ts")).capture(
-      context.home,
-      intent,
-    );
-    const { path, name: handle } = (await import("../cd/cd.ts")).enter(workspace, context);
+    const intent = await checkedText(words, "intent", context);
+    const workspace = capture(context.home, intent);
+    const { path, name: handle } = enter(workspace, context);
     return {
       data: { handle, workspace: handle, path, intent },
       text: handle,
@@ -23,7 +22,11 @@ export default command({
   },
 });
 
-export async function textOf(words: string[], what: string, { home }: Context): Promise<string> {
+export async function checkedText(
+  words: string[],
+  what: string,
+  { home }: Context,
+): Promise<string> {
   const text = oneLine(words.join(" "));
   if (text === "") throw new RoteError("usage", `the ${what} is empty`);
   await refuseSecret(home, text, `the ${what}`);

@@ -1,3 +1,7 @@
+import { findPlay } from "../../../api/open_play.ts";
+import { Vault } from "../../../vault/vault.ts";
+import { mermaidOf } from "../../../views/mermaid.ts";
+import { graphStepsOf } from "../../../views/play_steps.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -5,12 +9,7 @@ export default command({
   summary: "Print a Play's steps as a Mermaid flowchart",
   examples: ["rote play graph latest-comments"],
   async run([target], _flags, { home, warn }) {
-    const [play, { graphStepsOf }, { mermaidOf }, { Vault }] = await Promise.all([
-      (await import("../../../api/open_play.ts")).findPlay(home, target!, { warn }),
-      import("../../../views/play_steps.ts"),
-      import("../../../views/mermaid.ts"),
-      import("../../../vault/vault.ts"),
-    ]);
+    const play = await findPlay(home, target!, { warn });
     const { redactor } = await new Vault(home).open();
     const all = graphStepsOf(play, (text) => redactor.text(text));
     if (all.length === 0) warn(`${play.name} has no steps: its code does the work`);

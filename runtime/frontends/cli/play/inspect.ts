@@ -1,6 +1,7 @@
 import { openPlay } from "../../../api/open_play.ts";
 import { command } from "../command.ts";
 import { choicesOf, INSTANCE_FLAGS, NAME_FLAGS } from "../shared/play_flags.ts";
+import { inspection } from "./view.ts";
 
 export default command({
   takes: "PLAY",
@@ -9,6 +10,6 @@ export default command({
   examples: ["rote play inspect latest-comments"],
   async run([target], flags, { home, warn }) {
     const setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
-    return (await import("./view.ts")).inspection(setting);
+    return inspection(setting);
   },
 });

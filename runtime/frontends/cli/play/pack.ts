@@ -2,6 +2,9 @@ import { openPlay } from "../../../api/open_play.ts";
 import { RoteError, unlessMissing } from "../../../base/errors.ts";
 import { absolutePath } from "../../../base/home.ts";
 import { shellQuote } from "../../../base/text.ts";
+import { refuseIfEdited } from "../../../lifecycle/release/since_release.ts";
+import { readPackageFile } from "../../../registry/client/resolve.ts";
+import { packPlay } from "../../../registry/package/pack.ts";
 import { command } from "../command.ts";
 import { PACK_FLAGS, packageData, packageText } from "../shared/packing.ts";
 import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
@@ -16,13 +19,8 @@ export default command({
   },
   examples: ["rote play pack latest-comments"],
   async run([target, file], flags, { home, warn }) {
-    const setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
-    await using _gateway = setting.gateway;
-    await (await import("../../../lifecycle/release/since_release.ts")).refuseIfEdited(
-      setting,
-      "pack",
-    );
-    const { packPlay } = await import("../../../registry/package/pack.ts");
+    await using setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
+    await refuseIfEdited(setting, "pack");
     const packed = await packPlay(setting, { notKeys: flags["not-a-key"] });
     const { name, version } = packed.manifest;
     const usual = `${[name, version ?? []].flat().join("-").replace(/[^\w.-]+|^[.-]/g, "_")}.tgz`;
@@ -45,7 +43,7 @@ export default command({
 /** Only an earlier package is written over. */
 async function refuseToReplace(path: string): Promise<void> {
   if (!unlessMissing(() => Deno.lstatSync(path))) return;
-  await (await import("../../../registry/client/resolve.ts")).readPackageFile(path).catch(() => {
+  await readPackageFile(path).catch(() => {
     throw new RoteError("already_exists", `${path} exists already, and is no package`, {
       hint: "name another file",
     });

@@ -1,7 +1,9 @@
 import { RoteError } from "../../../base/errors.ts";
 import { plural } from "../../../base/text.ts";
+import { settle } from "../../../lifecycle/drafts/capture.ts";
+import { openWorkspace } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
-import { textOf } from "./capture.ts";
+import { checkedText } from "./capture.ts";
 
 export default command({
   takes: "HANDLE SUMMARY...",
@@ -9,7 +11,6 @@ export default command({
   flags: { name: { value: "NAME", help: "The Play's name; by default made from the intent" } },
   examples: ['rote play settle cap_3f9a1c77 "Lists the comments of the newest issue"'],
   async run([handle, ...words], flags, context) {
-    const { openWorkspace } = await import("../../../workspace/locate.ts");
     const { checkPlayName } = await import("../../../lifecycle/compile/compile_play.ts");
     const workspace = await openWorkspace(context.home, handle!.trim()).catch((error) => {
       if (!(error instanceof RoteError) || error.code !== "not_found") throw error;
@@ -17,8 +18,8 @@ export default command({
         hint: "rote workspace ls lists the handles",
       });
     });
-    const pending = await (await import("../../../lifecycle/drafts/capture.ts")).settle(workspace, {
-      summary: await textOf(words, "summary", context),
+    const pending = await settle(workspace, {
+      summary: await checkedText(words, "summary", context),
       name: flags.name && checkPlayName(flags.name),
     });
     const count = plural(pending.responses.length, "recorded step");

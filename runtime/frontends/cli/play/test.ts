@@ -11,8 +11,7 @@ export default command({
   summary: "Run a compiled Play against its recording, with no API and no process",
   examples: ["rote play test latest-comments"],
   async run([target], _flags, { home, warn }) {
-    const setting = await openPlay(home, target!, { warn });
-    await using _gateway = setting.gateway;
+    await using setting = await openPlay(home, target!, { warn });
     const { play } = setting;
     if (play.package) await admitted(setting);
     const fixture = readFixture(play);
@@ -25,11 +24,7 @@ export default command({
     const data = { name: play.name, requests: fixture.exchanges.length, differences };
     const message = [`${play.name} differs from its recording`, ...differences].join("\n  ");
     if (differences.length > 0) return { data, error: new RoteError("check_failed", message) };
-    return {
-      data,
-      text: `${play.name} made the same ${
-        plural(data.requests, "request")
-      } and gave the same result`,
-    };
+    const requests = plural(data.requests, "request");
+    return { data, text: `${play.name} made the same ${requests} and gave the same result` };
   },
 });

@@ -3,39 +3,34 @@ import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { oneLine, plural } from "../../../base/text.ts";
 import type { RunSetting } from "../../../engine/step_kind.ts";
+import { checkSoundness } from "../../../lifecycle/lint/soundness.ts";
 import { errorsAmong, type Violation } from "../../../lifecycle/lint/violation.ts";
-import { command, type Context } from "../command.ts";
+import { command } from "../command.ts";
 
 export default command({
   takes: "PLAY",
   summary: "Check that a Play is well formed and fits this machine's adapters, and run nothing",
   examples: ["rote play validate latest-comments"],
-  async run([target], _flags, context) {
-    const setting = await openQuietly(target!, context);
-    await using _gateway = setting.gateway;
-    const { checkSoundness } = await import("../../../lifecycle/lint/soundness.ts");
+  async run([target], _flags, { home }) {
+    // The report has what loading would warn of.
+    await using setting = await openPlay(home, target!, { warn() {} });
     const violations = await checkSoundness(setting);
     const { name, entry: path } = setting.play;
     const valid = errorsAmong(violations).length === 0;
     return {
       data: { name, path, valid, violations },
-      text: reportOf(violations, valid && `${name} is valid`),
-      error: valid ? undefined : failureOf("invalid_play", setting, violations),
+      text: violationsText(violations, valid && `${name} is valid`),
+      error: valid ? undefined : violationsError("invalid_play", setting, violations),
     };
   },
 });
 
-/** What loading would warn of is in the report. */
-export function openQuietly(target: string, { home }: Context): Promise<RunSetting> {
-  return openPlay(home, target, { warn() {} });
-}
-
-export function reportOf(violations: Violation[], verdict: string | false): string {
+export function violationsText(violations: Violation[], verdict: string | false): string {
   const rows = violations.map(({ severity, code, message }) => [severity, code, oneLine(message)]);
   return [table(rows), verdict].filter(Boolean).join("\n");
 }
 
-export function failureOf(
+export function violationsError(
   code: "invalid_play" | "check_failed",
   { play }: RunSetting,
   violations: Violation[],

@@ -4,20 +4,19 @@ import { probe } from "../../../api/probe.ts";
 import { table } from "../../../base/format.ts";
 import { plural } from "../../../base/text.ts";
 import { ask, workspaceFor } from "../ask.ts";
-import { command } from "../command.ts";
+import { command, IGNORED_SESSION } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { adviceOn } from "./advice.ts";
 
 /** To list more operations than this costs an agent more than it helps. */
 const LONGEST_LISTING = 60;
-export const SESSION = { short: "s", help: "Accepted and without effect" } as const;
 
 export default command({
   takes: "ID [QUERY...]",
   summary: "Find operations by what they do; an operation's name shows all its arguments",
   flags: {
     limit: { value: "N", help: "How many to show (5, or 20 with no query)" },
-    session: SESSION,
+    session: IGNORED_SESSION,
   },
   examples: [
     'rote gitea_probe "list the issues of a repository"',

@@ -1,4 +1,4 @@
-import * as background from "../../../actions/process/background.ts";
+import { findLease, stateOf } from "../../../actions/process/background.ts";
 import { table } from "../../../base/format.ts";
 import { commandLine } from "../../../base/text.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
@@ -12,13 +12,13 @@ export default command({
   async run([name], _flags, { home, workspace: asked }) {
     const workspace = await currentWorkspace(home, asked);
     if (name !== undefined) {
-      const state = background.stateOf(workspace, background.findLease(workspace, name));
+      const state = stateOf(workspace, findLease(workspace, name));
       return { ...leaseOutcome(state), error: undefined };
     }
-    const states = workspace.leases().map((lease) => background.stateOf(workspace, lease));
+    const states = workspace.leases().map((lease) => stateOf(workspace, lease));
     const rows = states.map((
-      { lease, id, state, record },
-    ) => [lease, `@${id}`, state, commandLine(record.argv)]);
+      one,
+    ) => [one.lease, `@${one.id}`, one.state, commandLine(one.record.argv)]);
     return {
       data: { processes: states.map(leaseEntry) },
       text: table(rows) || "no background processes",

@@ -1,4 +1,4 @@
-import * as background from "../../../actions/process/background.ts";
+import { findLease, stopLease } from "../../../actions/process/background.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
 import { leaseOutcome } from "./outcome.ts";
@@ -9,7 +9,7 @@ export default command({
   examples: ["rote proc stop proc-1"],
   async run([name], _flags, { home, workspace: asked }) {
     const workspace = await currentWorkspace(home, asked);
-    const state = await background.stopLease(workspace, background.findLease(workspace, name!));
+    const state = await stopLease(workspace, findLease(workspace, name!));
     return { ...leaseOutcome(state), error: undefined };
   },
 });

@@ -1,4 +1,4 @@
-import * as background from "../../../actions/process/background.ts";
+import { findLease, waitFor } from "../../../actions/process/background.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
@@ -17,11 +17,7 @@ export default command({
     const workspace = await currentWorkspace(home, asked);
     const timeoutMs = wholeNumber("timeout-ms", flags["timeout-ms"], [0]);
     const limits = { timeoutMs, pollMs: wholeNumber("poll-ms", flags["poll-ms"]) };
-    const state = await background.waitFor(
-      workspace,
-      background.findLease(workspace, name!),
-      limits,
-    );
+    const state = await waitFor(workspace, findLease(workspace, name!), limits);
     if (state.state !== "running") return leaseOutcome(state);
     const message = `${state.lease} is still running after ${timeoutMs} ms`;
     return { ...leaseOutcome(state), error: new RoteError("call_failed", message) };

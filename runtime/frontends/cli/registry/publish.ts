@@ -14,9 +14,7 @@ export const PUSH_FLAGS = {
   ...REGISTRY_FLAG,
 } as const;
 
-export const pushing = () => import("../../../registry/client/push.ts");
-
-export async function requestOf(
+export async function pushRequestOf(
   owner: string,
   flags: FlagValues<typeof PUSH_FLAGS>,
   home: Context["home"],

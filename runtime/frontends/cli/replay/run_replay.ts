@@ -1,6 +1,5 @@
 /** What `rote replay` and `rote play fork --replay` share. */
 import { openPlay } from "../../../api/open_play.ts";
-import { STEP_KINDS } from "../../step_kinds.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { plural } from "../../../base/text.ts";
@@ -8,6 +7,7 @@ import type { RunSetting } from "../../../engine/step_kind.ts";
 import type { ReplayRequest } from "../../../lifecycle/replay/replay.ts";
 import { currentWorkspaceName, enterWorkspace, openWorkspace } from "../../../workspace/locate.ts";
 import { type Workspace, workspaceStorePath } from "../../../workspace/workspace.ts";
+import { STEP_KINDS } from "../../step_kinds.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
 import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
@@ -36,14 +36,13 @@ export function runReplay(
   let started: { id: string; resume: string[] } | undefined;
   return interruptible(async (signal) => {
     const { replay } = await import("../../../lifecycle/replay/replay.ts");
-    const setting = await openPlay(home, target, {
+    await using setting = await openPlay(home, target, {
       ...choicesOf(flags),
       allowed: allowedBy(flags),
       unconfined: flags["no-sandbox"],
       signal,
       warn,
     });
-    await using _gateway = setting.gateway;
     const request = await prepare(setting);
     const { name, path } = request.workspace;
     const resume = ["replay", "--resume", "-w", name];

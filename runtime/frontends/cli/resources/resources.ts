@@ -1,13 +1,13 @@
 import { openAdapter } from "../../../adapters/adapter.ts";
 import { call } from "../../../api/call.ts";
 import { ask } from "../ask.ts";
-import { CALL_FLAGS, outcomeOf } from "../call/call.ts";
-import { command } from "../command.ts";
+import { outcomeOf } from "../call/call.ts";
+import { command, IGNORED_SESSION } from "../command.ts";
 
 export default command({
   takes: "ENDPOINT",
   summary: "List the resources of an MCP server, as @N",
-  flags: { session: CALL_FLAGS.session },
+  flags: { session: IGNORED_SESSION },
   examples: ["rote resources adapter/docs"],
   async run([endpoint], _flags, context) {
     const adapter = await openAdapter(context.home, endpoint!);

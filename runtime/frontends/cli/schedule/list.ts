@@ -9,10 +9,7 @@ export default command({
   examples: ["rote schedule list --temporal localhost:7233"],
   async run(_words, flags, context) {
     const { listSchedules } = await temporalClient();
-    const all = await connected(flags, context, listSchedules);
-    return {
-      data: { schedules: all },
-      text: all.length > 0 ? table(all.map(rowOf)) : "no schedules",
-    };
+    const schedules = await connected(flags, context, listSchedules);
+    return { data: { schedules }, text: table(schedules.map(rowOf)) || "no schedules" };
   },
 });

@@ -1,9 +1,8 @@
 /** The flags for the options that every stage has. */
 import { LOCAL_CONTEXTS, MOST_SECONDS, type Options } from "../../../agents/options.ts";
-import { RoteError } from "../../../base/errors.ts";
-import { listOf } from "../../../base/text.ts";
 import type { Flags, FlagValues } from "../command.ts";
 import { wholeNumber } from "../input.ts";
+import { oneOf } from "./choice.ts";
 
 export const OPTION_FLAGS = {
   intelligence: { value: "NAME", help: "Use this row of config.yaml, except in subflows" },
@@ -15,20 +14,13 @@ export const OPTION_FLAGS = {
   },
 } as const satisfies Flags;
 
-/** The command layer: only what was given. */
+/** Only the options that were given, so that the others keep the values of the assembly. */
 export function optionsOf(flags: FlagValues<typeof OPTION_FLAGS>): Options {
-  const mode = flags["local-context"];
-  if (mode !== undefined && !LOCAL_CONTEXTS.some((one) => one === mode)) {
-    throw new RoteError(
-      "usage",
-      `--local-context must be ${listOf(LOCAL_CONTEXTS, "or")}, got "${mode}"`,
-    );
-  }
   const options = {
     intelligence: flags.intelligence,
     timeout: wholeNumber("timeout", flags.timeout, [1, MOST_SECONDS]),
     retries: wholeNumber("retries", flags.retries, [0]),
-    "local-context": mode,
+    "local-context": oneOf("local-context", flags["local-context"], LOCAL_CONTEXTS),
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }

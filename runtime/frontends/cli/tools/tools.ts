@@ -1,13 +1,13 @@
 import { operationHeadings } from "../../../actions/call/probe.ts";
 import { openAdapter } from "../../../adapters/adapter.ts";
 import { shellQuote } from "../../../base/text.ts";
-import { command } from "../command.ts";
-import { headline, SESSION } from "../probe/probe.ts";
+import { command, IGNORED_SESSION } from "../command.ts";
+import { headline } from "../probe/probe.ts";
 
 export default command({
   takes: "adapter/ID",
   summary: "List all the operations of an adapter, a line each",
-  flags: { session: SESSION },
+  flags: { session: IGNORED_SESSION },
   examples: ["rote tools adapter/gitea"],
   async run([endpoint], _flags, { home }) {
     const adapter = await openAdapter(home, endpoint!.replace(/^\//, ""));

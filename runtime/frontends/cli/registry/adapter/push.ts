@@ -1,6 +1,7 @@
 import { Gateway } from "../../../../actions/call/gateway.ts";
+import { pushAdapter } from "../../../../registry/client/push.ts";
 import { command } from "../../command.ts";
-import { PUSH_FLAGS, pushing, pushOutcome, requestOf } from "../publish.ts";
+import { PUSH_FLAGS, pushOutcome, pushRequestOf } from "../publish.ts";
 
 export default command({
   takes: "ID OWNER",
@@ -11,14 +12,9 @@ export default command({
   },
   examples: ["rote registry adapter push gitea acme"],
   async run([id, owner], flags, { home, warn }) {
-    const request = await requestOf(owner!, flags, home);
+    const request = await pushRequestOf(owner!, flags, home);
     await using gateway = await Gateway.open(home, { warn });
-    return pushOutcome(
-      await (await pushing()).pushAdapter(gateway, {
-        ...request,
-        id: id!,
-        version: flags.version,
-      }),
-    );
+    const { version } = flags;
+    return pushOutcome(await pushAdapter(gateway, { ...request, id: id!, version }));
   },
 });

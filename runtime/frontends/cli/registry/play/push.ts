@@ -1,7 +1,8 @@
 import { openPlay } from "../../../../api/open_play.ts";
+import { pushPlay } from "../../../../registry/client/push.ts";
 import { command } from "../../command.ts";
 import { choicesOf, NAME_FLAGS } from "../../shared/play_flags.ts";
-import { PUSH_FLAGS, pushing, pushOutcome, requestOf } from "../publish.ts";
+import { PUSH_FLAGS, pushOutcome, pushRequestOf } from "../publish.ts";
 
 export default command({
   takes: "PLAY OWNER",
@@ -9,9 +10,8 @@ export default command({
   flags: { ...PUSH_FLAGS, adapter: NAME_FLAGS.adapter },
   examples: ["rote registry play push latest-comments acme --private"],
   async run([target, owner], flags, { home, warn }) {
-    const request = await requestOf(owner!, flags, home);
-    const setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
-    await using _gateway = setting.gateway;
-    return pushOutcome(await (await pushing()).pushPlay(setting, request));
+    const request = await pushRequestOf(owner!, flags, home);
+    await using setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
+    return pushOutcome(await pushPlay(setting, request));
   },
 });
