@@ -63,7 +63,7 @@ export async function parseCommandLine(
   }
   // The extra words are not repeated: one of them may be a secret in the wrong place.
   if (words.length > slots.length && !command.takes?.includes("...")) {
-    throw await misuse(command.tooMany ?? `${command.name} was given too many words`);
+    throw await misuse(command.tooMany ?? `${command.name} was given too many arguments`);
   }
   return { words, flags: valuesOf(declared, flags), afterDashes };
 }

@@ -9,7 +9,7 @@ import { BATCH, callOf } from "../post/json_rpc.ts";
 export default command({
   takes: "ID CALLS",
   summary: "Make a list of calls and keep their results as one @N",
-  flags: { parallel: { short: "p", help: "Make them at the same time" }, ...CALL_FLAGS },
+  flags: { parallel: { short: "p", help: "Make the calls concurrently" }, ...CALL_FLAGS },
   examples: [`rote shop_batch_call '${BATCH}' --parallel`],
   run: async ([adapter, typed], flags, context) =>
     batch(

@@ -6,7 +6,7 @@ import { askInterruptibly } from "../interrupt.ts";
 import { pageOutcome } from "./outcome.ts";
 
 export const COMMON = {
-  "timeout-ms": { value: "N", help: "How long the page may take (browser_timeout)" },
+  "timeout-ms": { value: "N", help: "Timeout (the setting browser_timeout)" },
   literal: { help: "Take $name and @N{…} as typed" },
 } as const;
 

@@ -2,7 +2,7 @@ import { command } from "../command.ts";
 import { act, COMMON } from "./action.ts";
 
 export default command({
-  summary: "Keep the page as it is now",
+  summary: "Keep a snapshot of the page as @N",
   flags: COMMON,
   examples: ["rote browse snapshot"],
   run: (_words, flags, context) => act({ op: "snapshot" }, flags, context),

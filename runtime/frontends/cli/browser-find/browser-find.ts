@@ -20,10 +20,10 @@ export default command({
   flags: {
     text: {
       value: "TEXT",
-      help: "Those whose name, text or value holds this, in any letter case",
+      help: "Match elements whose name, text or value contains this, in any case",
     },
-    ref: { value: "REF", help: "The one with this ref" },
-    context: { value: "K", help: "Show so many elements before and after each" },
+    ref: { value: "REF", help: "Match the element with this ref" },
+    context: { value: "K", help: "Show K elements before and after each match" },
     limit: { value: "N", help: `The most matches to show (${MATCHES})` },
     literal: { help: "Take $name and @N{…} as typed" },
   },

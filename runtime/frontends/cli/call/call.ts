@@ -26,11 +26,11 @@ const EXAMPLE = '{"owner": "lab"}';
 
 /** The flags of every command that makes calls. */
 export const CALL_FLAGS = {
-  confirm: { value: "TOKEN", help: "Send a write, with the token that it was refused with" },
+  confirm: { value: "TOKEN", help: "Confirm a write, with the token that its refusal printed" },
   "dry-run": { help: "Print the request, with the secret masked, and send nothing" },
   "all-pages": { help: "Follow a list to its end, and keep all its items as one array" },
   items: { value: "QUERY", help: "For --all-pages: the list within a page, if it has several" },
-  "max-pages": { value: "N", help: "For --all-pages: fail beyond this many (1000)" },
+  "max-pages": { value: "N", help: "For --all-pages: fail after this many pages (1000)" },
   literal: { help: "Send $name and @N{…} as typed" },
   strict: { short: "t", help: "Refuse a $name that is not a variable" },
   session: IGNORED_SESSION,

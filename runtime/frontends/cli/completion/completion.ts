@@ -4,7 +4,7 @@ export default command({
   takes: "bash|zsh|fish",
   summary: "Print the script that lets a shell complete commands, flags and names",
   flags: {
-    line: { value: "TEXT", help: "Print what completes this line; the script asks this way" },
+    line: { value: "TEXT", help: "Print the completions of this line; the script calls this" },
   },
   examples: [
     "rote completion bash",

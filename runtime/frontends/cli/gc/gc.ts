@@ -10,8 +10,8 @@ import { command } from "../command.ts";
 export default command({
   summary: "Delete old runs, workspaces and scratch files; Plays and statistics stay",
   flags: {
-    "older-than": { value: "AGE", help: "What has not been used for this long (30d)" },
-    "dry-run": { help: "Say what would go, and delete nothing" },
+    "older-than": { value: "AGE", help: "Delete what has not been used for this long (30d)" },
+    "dry-run": { help: "List what would be deleted, and delete nothing" },
   },
   examples: ["rote gc --dry-run", "rote gc --older-than 2w"],
   async run(_words, { "older-than": age = "30d", "dry-run": dryRun }, { home, workspace }) {

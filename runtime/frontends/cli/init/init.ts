@@ -7,7 +7,7 @@ export default command({
   summary: "Create a workspace, or reopen it, and make it the current one",
   flags: {
     seq: { help: "Accepted and without effect: the compiler finds the order from the trace" },
-    par: { help: "The same" },
+    par: { help: "Accepted and without effect" },
   },
   examples: ["rote init triage"],
   run([name], _flags, context) {

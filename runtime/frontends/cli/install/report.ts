@@ -7,8 +7,8 @@ import type { Home } from "../../../base/home.ts";
 import { plural } from "../../../base/text.ts";
 
 export const INSTALL_FLAGS = {
-  agents: { help: "The subagents of adapters too" },
-  dir: { value: "FOLDER", help: "Only in this folder of skills, in place of the apps' own" },
+  agents: { help: "Include the subagents of adapters" },
+  dir: { value: "FOLDER", help: "Use this folder of skills, in place of the apps' own" },
 };
 export const NO_APP = "found no Claude Code, Codex or Cursor, and no AGENTS.md in this folder";
 export const WITHOUT_APP =

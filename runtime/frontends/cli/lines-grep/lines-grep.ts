@@ -6,12 +6,12 @@ export default command({
   takes: "PATTERN",
   summary: "Print the lines of standard input that match a regular expression; exit 1 if none does",
   flags: {
-    after: { short: "A", value: "N", help: "Also the lines after each" },
-    before: { short: "B", value: "N", help: "Also the lines before each" },
-    context: { short: "C", value: "N", help: "Both" },
-    "ignore-case": { short: "i", help: "In any letter case" },
-    invert: { short: "v", help: "The lines that do not match" },
-    "line-number": { short: "n", help: "With their numbers" },
+    after: { short: "A", value: "N", help: "Also print N lines after each match" },
+    before: { short: "B", value: "N", help: "Also print N lines before each match" },
+    context: { short: "C", value: "N", help: "Also print N lines before and after each match" },
+    "ignore-case": { short: "i", help: "Ignore letter case" },
+    invert: { short: "v", help: "Print the lines that do not match" },
+    "line-number": { short: "n", help: "Print line numbers" },
   },
   examples: ["rote lines-grep results -A 5 < page.txt"],
   async run([source], flags) {

@@ -6,7 +6,7 @@ import { modelOutcome } from "./show.ts";
 export default command({
   takes: "MODEL",
   summary: "Say which model works in the workspace, for the Plays made and run there",
-  flags: { provider: { value: "NAME", help: "Who serves it" } },
+  flags: { provider: { value: "NAME", help: "The model's provider" } },
   examples: ["rote model set claude-sonnet-4-5 --provider anthropic"],
   async run([model], { provider }, { home, workspace: asked }) {
     const workspace = await currentWorkspace(home, asked);

@@ -5,7 +5,7 @@ import { carry, CREW_FLAGS } from "./execute.ts";
 
 export default command({
   takes: "[PLAN]",
-  summary: "Go on with a plan that was interrupted, with its attempt counts and its deadline",
+  summary: "Resume an interrupted plan, with its attempt counts and its deadline",
   flags: CREW_FLAGS,
   examples: ["rote plan resume"],
   run([typed], flags, context) {

@@ -13,8 +13,8 @@ export default command({
     "Have agents do and verify a plan's tasks; what was accepted earlier and still holds is kept",
   flags: {
     ...CREW_FLAGS,
-    attempts: { value: "N", help: "The most for each task (3)" },
-    workers: { value: "N", help: "The most tasks under way at once (2)" },
+    attempts: { value: "N", help: "The most attempts at each task (3)" },
+    workers: { value: "N", help: "The most tasks that run at once (2)" },
     minutes: { value: "N", help: "No task starts after this long (30)" },
     record: { value: "DIR", help: "Where state.md goes (.plans/NAME.run)" },
     "no-commit": { help: "Leave accepted work uncommitted" },

@@ -5,7 +5,7 @@ import { FLAGS, judged, within } from "./external_worker.ts";
 
 export default command({
   takes: "TASK VERDICT",
-  summary: "Judge a task, or integrated, by JSON, @FILE or -; it is recorded as a self-check",
+  summary: "Give your own verdict on a task or on integrated, as JSON, @FILE or - (a self-check)",
   flags: FLAGS,
   examples: [
     `rote plan verdict T1 '{"criteria":[{"index":1,"verdict":"ACCEPT","evidence":"month 13 throws"}]}'`,

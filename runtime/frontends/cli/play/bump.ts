@@ -8,9 +8,9 @@ export default command({
   takes: "PLAY [major|minor|patch|VERSION]",
   summary: "Raise a Play's version, by default its patch number",
   flags: {
-    major: { help: "The same as the word major" },
-    minor: { help: "The same as the word minor" },
-    patch: { help: "The same as the word patch" },
+    major: { help: "The same as the argument major" },
+    minor: { help: "The same as the argument minor" },
+    patch: { help: "The same as the argument patch" },
   },
   examples: ["rote play bump latest-comments minor"],
   async run([target, ...words], flags, context) {

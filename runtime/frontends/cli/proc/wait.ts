@@ -9,8 +9,8 @@ export default command({
   takes: "PROCESS",
   summary: "Wait for a background process to end",
   flags: {
-    "timeout-ms": { value: "N", help: "Fail after this long, and leave it running" },
-    "poll-ms": { value: "N", help: "How often to look (50)" },
+    "timeout-ms": { value: "N", help: "Timeout; the process keeps running" },
+    "poll-ms": { value: "N", help: "The interval between checks (50)" },
   },
   examples: ["rote proc wait proc-1 --timeout-ms 5000"],
   async run([name], flags, { home, workspace: asked }) {

@@ -22,7 +22,7 @@ export default command({
     },
     "filter-ts": { value: "FUNCTION", help: "Keep the items for which this TypeScript is true" },
     "map-ts": { value: "FUNCTION", help: "Then apply this to each item" },
-    "transform-ts": { value: "CODE", help: "Then run this body of a function of response" },
+    "transform-ts": { value: "CODE", help: "Then run this function body, which gets response" },
   },
   examples: ["rote @3 'map(.title)'", "rote @3 '.[0].number' -s newest"],
   async run([address, typed = "."], flags, context) {

@@ -7,9 +7,8 @@ import { identity } from "./whoami.ts";
 export default command({
   takes: "URL",
   tooMany: "a token is never taken from the command line, where other programs can see it",
-  summary:
-    "Keep a registry's token, read from standard input, and make that registry the usual one",
-  flags: { anonymous: { help: "With no token, for what is public or a static copy" } },
+  summary: "Store a registry's token, read from standard input, and make it the default registry",
+  flags: { anonymous: { help: "Use no token, for public entries or a static copy" } },
   examples: ["rote registry login https://plays.example.com < token.txt"],
   async run([typed], { anonymous }, { home, warn }) {
     const url = registryUrl(typed!);

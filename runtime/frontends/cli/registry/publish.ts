@@ -9,7 +9,7 @@ import { REGISTRY_FLAG } from "./flags.ts";
 
 export const PUSH_FLAGS = {
   private: { help: "Only its owner's tokens can see it, in all its versions" },
-  public: { help: "Anyone can, as with a new name" },
+  public: { help: "Anyone can see it; the default for a new name" },
   ...PACK_FLAGS,
   ...REGISTRY_FLAG,
 } as const;

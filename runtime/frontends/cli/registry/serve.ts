@@ -15,7 +15,7 @@ export default command({
     url: URL_FLAG,
     "rate-limit": {
       value: "N",
-      help: `Requests a minute for each token or address (${DEFAULTS.rateLimit}), or 0 for any`,
+      help: `Requests a minute for each token or address (${DEFAULTS.rateLimit}); 0 for no limit`,
     },
     "trust-proxy": { help: "Take a caller's address from the end of X-Forwarded-For" },
   },

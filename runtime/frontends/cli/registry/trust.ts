@@ -8,8 +8,8 @@ import { REGISTRY_FLAG } from "./flags.ts";
 
 export default command({
   takes: "[PUBLISHER] [KEY]",
-  summary: "Accept a key for an owner, its URL or file:NAME; with no key, list those that are",
-  flags: { only: { help: "And no longer accept its other keys" }, ...REGISTRY_FLAG },
+  summary: "Trust a key for a publisher (an owner, its URL or file:NAME), or list trusted keys",
+  flags: { only: { help: "Stop trusting its other keys" }, ...REGISTRY_FLAG },
   examples: [
     "rote registry trust",
     "rote registry trust acme ed25519:11qYAYKxCrfVS_7TyWQHOg7hcvPapiMlrwIaaPcHURo",

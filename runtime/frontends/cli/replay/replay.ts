@@ -12,7 +12,7 @@ export default command({
       help: "Approve this one replay, with the token that it was refused with",
     },
     resume: { help: "Go on with the replay that stopped here, and repeat no finished step" },
-    "force-resume": { help: "Repeat a write whose outcome is unknown, and accept a changed Play" },
+    "force-resume": { help: "Retry a write whose outcome is unknown, and accept a changed Play" },
     "assume-done": { value: "STEP", list: true, help: "On resume: this step's write did happen" },
     ...REPLAY_FLAGS,
   },

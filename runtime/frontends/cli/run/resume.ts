@@ -8,10 +8,10 @@ import { running, RUNNING_FLAGS } from "./start.ts";
 
 export default command({
   takes: "[RUN]",
-  summary: "Go on with a run of an assembly, a plan or a Play, and repeat nothing that is finished",
+  summary: "Resume a run of an assembly, a plan or a Play; finished work is not repeated",
   flags: {
     ...RUNNING_FLAGS,
-    "force-resume": { help: "Repeat a write that may have happened, and accept changed files" },
+    "force-resume": { help: "Retry a write that may have happened, and accept changed files" },
     "assume-done": {
       value: "STEP",
       list: true,

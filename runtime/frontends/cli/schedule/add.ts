@@ -11,11 +11,11 @@ const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
 export default command({
   takes: "NAME PLAY [NAME=VALUE...]",
-  summary: "Have Temporal start a Play, as it is now, again and again",
+  summary: "Have Temporal run the current version of a Play on a schedule",
   flags: {
     every: { value: "TIME", help: "At this interval, such as 90s, 15m, 6h or 1d" },
     cron: { value: "SPEC", help: "At these times, such as '0 6 * * MON-FRI'" },
-    "time-zone": { value: "ZONE", help: "That of --cron, such as Europe/Paris (UTC)" },
+    "time-zone": { value: "ZONE", help: "The zone of --cron, such as Europe/Paris (UTC)" },
     ...QUEUE_FLAGS,
   },
   examples: [

@@ -7,8 +7,12 @@ import { inputOf } from "../flag_input.ts";
 export const ALLOW_FLAGS = {
   "allow-read": { value: "PATH,…", repeats: true, help: "Let processes read these too" },
   "allow-write": { value: "PATH,…", repeats: true, help: "Let processes change these too" },
-  "allow-env": { value: "NAME,…", list: true, help: "Let processes see these variables of mine" },
-  "no-sandbox": { help: "Run it with all my rights and variables" },
+  "allow-env": {
+    value: "NAME,…",
+    list: true,
+    help: "Pass these environment variables to processes",
+  },
+  "no-sandbox": { help: "Run with no sandbox: with all your rights and variables" },
 } as const;
 
 export function allowedBy(flags: FlagValues<typeof ALLOW_FLAGS>): Omit<Grant, "net"> {

@@ -6,8 +6,8 @@ import { oneOf } from "./choice.ts";
 
 export const OPTION_FLAGS = {
   intelligence: { value: "NAME", help: "Use this row of config.yaml, except in subflows" },
-  timeout: { value: "SECONDS", help: "The time that a stage's agent has (3600)" },
-  retries: { value: "N", help: "How often a failed check sends the agent back (2)" },
+  timeout: { value: "SECONDS", help: "Timeout for each stage's agent (3600)" },
+  retries: { value: "N", help: "How many times an agent retries after a failed check (2)" },
   "local-context": {
     value: "MODE",
     help: "ignore, announce or use the project's AGENTS.md and skills (ignore)",

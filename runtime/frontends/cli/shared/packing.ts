@@ -8,7 +8,7 @@ export const PACK_FLAGS = {
   "not-a-key": {
     value: "FILE",
     repeats: true,
-    help: "What looks like a key in this file of the package is none",
+    help: "Pack this file even though it seems to hold a secret key",
   },
 } as const;
 

@@ -10,12 +10,12 @@ export const KEEP_GOING_FLAG = {
 export const RULE_FLAGS = {
   "for-each": {
     value: "'@N QUERY'",
-    help: "Do it for each value, with $item and its fields, as one @N",
+    help: "Repeat it for each value, as $item; the results are one @N",
   },
   ...KEEP_GOING_FLAG,
-  if: { value: "'@N QUERY'", help: "Do it only if this gives true" },
+  if: { value: "'@N QUERY'", help: "Run it only if this query is true" },
   until: { value: "QUERY", help: "Repeat it each second until this is true of its result" },
-  "until-timeout-ms": { value: "N", help: "Fail if it is not true by then (60000)" },
+  "until-timeout-ms": { value: "N", help: "Timeout for --until (60000)" },
 } as const;
 
 export function ruleInputOf(flags: FlagValues<typeof RULE_FLAGS>): RuleInput {

@@ -5,7 +5,7 @@ import { command, responseNumber } from "../command.ts";
 export default command({
   takes: "@N...",
   summary: "Mark responses as dead ends, which the compiler leaves out",
-  flags: { undo: { help: "Take the mark back" } },
+  flags: { undo: { help: "Remove the mark" } },
   examples: ["rote skip @2 @5"],
   async run(words, { undo }, context) {
     const ids = words.map(responseNumber);

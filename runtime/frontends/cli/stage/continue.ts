@@ -2,6 +2,6 @@ import { withReason } from "./tool.ts";
 
 export default withReason(
   "continue",
-  "Answer a loop's question with another repeat",
+  "Within a loop: have it repeat once more",
   "the plan has no tests",
 );

@@ -2,6 +2,6 @@ import { withReason } from "./tool.ts";
 
 export default withReason(
   "stop",
-  "Answer a loop's question with its end",
+  "Within a loop: have it stop",
   "nothing is left to change",
 );

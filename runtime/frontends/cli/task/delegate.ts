@@ -5,7 +5,7 @@ export default command({
   takes: "TASK",
   summary: "Assign a task, and print the id by which its agent finds it",
   flags: {
-    caller: { value: "ID", help: "Who hands it out (user)" },
+    caller: { value: "ID", help: "Who assigns it (user)" },
     specialist: { value: "ROLE", help: "The role of the agent (CRAFTER)" },
     "wait-mode": { value: "MODE", help: "How the caller means to wait; it is only recorded" },
   },

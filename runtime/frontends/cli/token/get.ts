@@ -8,9 +8,9 @@ const SHORTEST_WITH_TAIL = 24;
 
 export default command({
   takes: "NAME",
-  summary: "Show a secret, or a sealed credential by its mark or as @N{QUERY}, masked",
+  summary: "Show a secret, masked; NAME can also be a sealed credential's mark or @N{QUERY}",
   flags: {
-    reveal: { help: "Print the secret itself; of a sign-in, an access token that is valid now" },
+    reveal: { help: "Print the secret itself; for an OAuth sign-in, a valid access token" },
   },
   examples: ["rote token get gitea", "rote token get '@2{.access_token}' --reveal"],
   async run([name], { reveal }, context) {

@@ -10,7 +10,7 @@ export default command({
   summary: "Store a secret, read from standard input or a hidden prompt",
   tooMany: "a secret is never taken from the command line, where other programs can see it",
   flags: {
-    origin: { value: "URL", help: "Where it may be sent, for an adapter that is not here yet" },
+    origin: { value: "URL", help: "The origin it may be sent to, if no adapter has it yet" },
     from: { value: "MARK", help: "Take a sealed credential, by its mark or as @N{QUERY}" },
   },
   examples: ["rote token set gitea < token.txt", "rote token set gitea --from '@2{.sha1}'"],

@@ -4,7 +4,7 @@ import { command } from "../command.ts";
 import { agentRows, changesReport, INSTALL_FLAGS } from "../install/report.ts";
 
 export default command({
-  summary: "Take out what install skill wrote, and keep what you added",
+  summary: "Remove what install skill wrote, and keep what you added",
   flags: INSTALL_FLAGS,
   examples: ["rote uninstall skill --agents"],
   run(_words, flags, { home }) {

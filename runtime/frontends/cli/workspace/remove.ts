@@ -6,7 +6,7 @@ import { command } from "../command.ts";
 export default command({
   takes: "NAME",
   summary: "Delete a workspace and its trace; the Plays made from it stay",
-  flags: { force: { help: "Also if its folder holds files of yours" } },
+  flags: { force: { help: "Delete it even if its folder holds files of yours" } },
   examples: ["rote workspace remove triage"],
   async run([name], { force }, { home }) {
     const workspace = await openWorkspace(home, name!);

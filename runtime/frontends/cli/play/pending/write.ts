@@ -12,7 +12,7 @@ export default command({
     adapter: { value: "ID", list: true, help: "An adapter that it needs, beyond those called" },
     "response-path": { value: "QUERY", help: "The query that finds its result in a response" },
     description: { value: "TEXT", help: "What it does" },
-    notes: { value: "TEXT", help: "What whoever takes it up should know" },
+    notes: { value: "TEXT", help: "Notes for whoever resumes the work" },
   },
   examples: [
     "rote play pending write triage --name latest-comments --response-path 'map(.body)'",

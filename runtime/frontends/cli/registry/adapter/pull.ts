@@ -8,9 +8,9 @@ import { REGISTRY_FLAG } from "../flags.ts";
 
 export default command({
   takes: "URI",
-  summary: "Create an adapter from a registry; none that is installed is changed",
+  summary: "Create an adapter from a registry; installed adapters are not changed",
   flags: {
-    as: { value: "ID", help: "Its name here" },
+    as: { value: "ID", help: "The name to install it under" },
     "base-url": { value: "URL", help: "Use your own instance of the API, and its spec" },
     yes: { short: "y", help: "Approve its host and its spec" },
     ...REGISTRY_FLAG,

@@ -5,7 +5,7 @@ import { PUSH_FLAGS, pushOutcome, pushRequestOf } from "../publish.ts";
 
 export default command({
   takes: "ID OWNER",
-  summary: "Publish what it takes to create an adapter, and never its credential",
+  summary: "Publish an adapter's spec and settings, without its credential",
   flags: {
     version: { value: "VERSION", help: "By default the next patch, if it has changed" },
     ...PUSH_FLAGS,

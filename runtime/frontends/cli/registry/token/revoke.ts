@@ -3,7 +3,7 @@ import { DATA, folderOf, withTokens } from "../host.ts";
 
 export default command({
   takes: "ID",
-  summary: "End a token, at once and for good",
+  summary: "Revoke a token, at once and permanently",
   flags: { data: DATA },
   examples: ["rote registry token revoke 3f9a1c07b2e4"],
   async run([id], flags, { home }) {
