@@ -3,9 +3,9 @@ import { orUndefined, unlessMissing } from "../base/errors.ts";
 import { asText, type Json, type JsonObject, own } from "../base/json.ts";
 import {
   bindParameters,
+  isScriptPlay,
   namedValues,
   positionalsOf,
-  readsOwnWords,
 } from "../plays/format/parameters.ts";
 import type { Play } from "../plays/format/play.ts";
 import type { Inputs } from "./play_scope.ts";
@@ -95,7 +95,7 @@ export function offeredBy(
  * what a bare word means.
  */
 function splitWords(play: Play, words: string[]): { values: string[]; own: string[] } {
-  const first = readsOwnWords(play) ? words.findIndex(isFlag) : -1;
+  const first = isScriptPlay(play) ? words.findIndex(isFlag) : -1;
   const isValue = (word: string, at: number) =>
     first < 0 || at < first || play.parameters.some(({ name }) => word.startsWith(`${name}=`));
   return { values: words.filter(isValue), own: words.filter((word, at) => !isValue(word, at)) };

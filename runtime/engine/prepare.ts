@@ -3,7 +3,7 @@ import { RoteError, unlessMissing } from "../base/errors.ts";
 import { isPlainName } from "../base/home.ts";
 import { own, stringifyJson } from "../base/json.ts";
 import { loadPlay } from "../plays/library/load.ts";
-import { checkNames, readsOwnWords } from "../plays/format/parameters.ts";
+import { checkNames, isScriptPlay } from "../plays/format/parameters.ts";
 import { type Play, type PlayStep, type Step, storedFilesOf } from "../plays/format/play.ts";
 import type { AdapterAccess } from "./adapter_access.ts";
 import type { Needs, ReadySteps, RunSetting, StepKind, StepKinds, WorkKind } from "./step_kind.ts";
@@ -38,7 +38,7 @@ export async function prepare(
     prepared.kinds.set(kind, ready);
     prepared.needs.push(ready);
   }
-  if (readsOwnWords(play)) {
+  if (isScriptPlay(play)) {
     const { access, needs } = await (await import("./bodies/script_services.ts")).checkScript(
       setting,
     );

@@ -1,12 +1,12 @@
 /** Lists the operations that a Play calls. */
 import type { OperationUse } from "../engine/adapter_access.ts";
 import type { PastRun } from "../engine/runs/history.ts";
-import { readsOwnWords } from "../plays/format/parameters.ts";
+import { isScriptPlay } from "../plays/format/parameters.ts";
 import { adapterOf, type Play } from "../plays/format/play.ts";
 
 /** The calls of a script Play are known only from what it declares, and from those that were `seen`. */
 export function calledOperations(play: Play, seen: OperationUse[]): OperationUse[] {
-  const uses: OperationUse[] = readsOwnWords(play)
+  const uses: OperationUse[] = isScriptPlay(play)
     ? [...play.writes, ...pinnedBy(play), ...seen]
     : play.steps.filter((step) => step.kind === "adapter");
   const entries = uses

@@ -6,11 +6,10 @@ import { type Conversion, conversionFaults, convertBlocks, removeDroppedTasks } 
 import type { NoteInput } from "./inputs.ts";
 import { requireNote, saveWritten } from "./records.ts";
 import type * as Shape from "./shapes.ts";
-import { notesWorkspace } from "./spec.ts";
 import { changeStatus, correctBoxes } from "./status.ts";
-import { locateTask, type NoteRecord, NoteStore, SPEC } from "./store.ts";
+import { locateTask, type NoteRecord, NoteStore, notesWorkspace, SPEC } from "./store.ts";
 import { checkContent, checkLabel, checkType, joinParagraphs, optionalLabel } from "./text.ts";
-import { headingOf, taskLinkOf, wholeNote, wholeTask } from "./views.ts";
+import { headingOf, taskLinkOf, wholeNote } from "./views.ts";
 
 const PREVIEW_LENGTH = 200;
 const DELEGATION_HINT = "To hand out a task, give its taskId to delegate_task_to_agent.";
@@ -138,6 +137,7 @@ export class Notes {
   /** Gives what was assigned to an agent. */
   async getMyTask(given: NoteInput<"getMyTask">): Promise<Shape.AssignedTask[]> {
     const agentId = checkLabel("agentId", given.agentId);
+    const { wholeTask } = await import("./spec.ts");
     const place = locateTask(this.#home, { agentId });
     return await this.#write({ workspaceId: given.workspaceId ?? place?.workspace }, (store) => {
       const task = place && store.taskOfNote(place.noteId);

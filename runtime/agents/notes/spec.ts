@@ -1,18 +1,14 @@
-/** What a plan needs of the notes: the spec's tasks, and a way to say how each one stands. */
-import { checkName, type Home } from "../../base/home.ts";
-import { currentWorkspaceName } from "../../workspace/locate.ts";
+/** Tasks with their sections read, as plans and agents get them. Only this part of notes loads `marked`. */
+import type { Home } from "../../base/home.ts";
 import { linkedNotes } from "./links.ts";
 import { sectionItems, taskSections } from "./sections.ts";
+import type { AssignedTask } from "./shapes.ts";
 import { changeStatus, correctBoxes } from "./status.ts";
 import { NoteStore, SPEC, type TaskRecord } from "./store.ts";
 import type { NoteTask, TaskStatus } from "./task.ts";
+import { taskLinkOf } from "./views.ts";
 
 const NO_DEPENDENCY = /^(none|nothing|n\/a)(\.?$|\s*[(,;–—-])/i;
-
-/** The name that notes are kept under. No workspace of that name needs to exist. */
-export function notesWorkspace(home: Home, asked?: string): string {
-  return checkName("workspace", currentWorkspaceName(home, asked) ?? "default");
-}
 
 /** The spec's text, and the tasks that it links to, in its order. */
 export function readSpec(home: Home, workspace: string): { text: string; tasks: NoteTask[] } {
@@ -43,4 +39,25 @@ export function taskOf({ id, noteId, title, content, status }: TaskRecord): Note
   const criteria = sectionItems(sections.definitionOfDone);
   const dependsOn = sectionItems(sections.dependsOn).filter((item) => !NO_DEPENDENCY.test(item));
   return { id, noteId, title, content, sections, criteria, dependsOn, status };
+}
+
+/**
+ * The objective and criteria come from the block, so that no one changes them by writing in the
+ * task's note.
+ */
+export function wholeTask(store: NoteStore, task: TaskRecord): AssignedTask {
+  const { objective = task.content, scope, definitionOfDone, verification } = taskSections(
+    task.content,
+  );
+  return {
+    ...taskLinkOf(task),
+    content: store.note(task.noteId)!.content,
+    linkedTaskId: task.id,
+    taskStatus: task.status,
+    objective,
+    ...scope !== undefined && { scope },
+    acceptanceCriteria: sectionItems(definitionOfDone),
+    verificationCommands: sectionItems(verification),
+    status: task.status,
+  };
 }

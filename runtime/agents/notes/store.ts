@@ -1,6 +1,7 @@
 /** The notes, tasks and assignments of one workspace, in a store that all workspaces share. */
 import type { Database } from "../../base/store/database.ts";
-import type { Home } from "../../base/home.ts";
+import { checkName, type Home } from "../../base/home.ts";
+import { currentWorkspaceName } from "../../workspace/locate.ts";
 import type { TaskStatus } from "./task.ts";
 
 export const SPEC = "spec";
@@ -76,6 +77,11 @@ const MIGRATIONS = [{
 
 const NOTE = "id, title, type, session_id AS sessionId, updated_at AS updatedAt";
 const TASK = "id, note_id AS noteId, parent_id AS parentId, title, content, status";
+
+/** The name that notes are kept under. No workspace of that name needs to exist. */
+export function notesWorkspace(home: Home, asked?: string): string {
+  return checkName("workspace", currentWorkspaceName(home, asked) ?? "default");
+}
 
 /** Where a task is. Its id, and that of an agent, are unique across workspaces. */
 export function locateTask(

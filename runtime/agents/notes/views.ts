@@ -1,6 +1,5 @@
 /** Stored records, in the shapes that the tools give. */
-import { sectionItems, taskSections } from "./sections.ts";
-import type { AssignedTask, Note, NoteHeading, TaskLink } from "./shapes.ts";
+import type { Note, NoteHeading, TaskLink } from "./shapes.ts";
 import type { NoteRecord, NoteStore, TaskRecord } from "./store.ts";
 
 export function headingOf({ id, title, type }: NoteRecord): NoteHeading {
@@ -25,25 +24,4 @@ export function wholeNote(store: NoteStore, note: NoteRecord): Note {
     },
   };
   return { ...headingOf(note), content, metadata, updatedAt };
-}
-
-/**
- * The objective and criteria come from the block, so that no one changes them by writing in the
- * task's note.
- */
-export function wholeTask(store: NoteStore, task: TaskRecord): AssignedTask {
-  const { objective = task.content, scope, definitionOfDone, verification } = taskSections(
-    task.content,
-  );
-  return {
-    ...taskLinkOf(task),
-    content: store.note(task.noteId)!.content,
-    linkedTaskId: task.id,
-    taskStatus: task.status,
-    objective,
-    ...scope !== undefined && { scope },
-    acceptanceCriteria: sectionItems(definitionOfDone),
-    verificationCommands: sectionItems(verification),
-    status: task.status,
-  };
 }

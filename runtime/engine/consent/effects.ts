@@ -3,7 +3,7 @@
  * registry's cards are all worded from it. It needs only the frontmatter.
  */
 import { isWrite as isBrowserWrite } from "../../actions/browser/messages.ts";
-import { readsOwnWords } from "../../plays/format/parameters.ts";
+import { isScriptPlay } from "../../plays/format/parameters.ts";
 import { type PlayDefinition, startsProcesses, type Step } from "../../plays/format/play.ts";
 import { type Grant, toGrant } from "../../sandbox/grant.ts";
 import { describeStepInFull, operationLabel } from "./step_text.ts";
@@ -35,7 +35,7 @@ export function listEffects(
   const [calls, others] = [steps("adapter"), steps("process.exec", "browser")];
   const label = (step: Step) =>
     step.kind === "adapter" ? operationLabel(step) : describeStepInFull(step);
-  const isScript = readsOwnWords(play);
+  const isScript = isScriptPlay(play);
   const grant = processGrant(play, isPackaged);
   return {
     commands: [
@@ -71,7 +71,7 @@ export function mayWrite(step: Step, { writes }: PlayDefinition): boolean {
 
 function processGrant(play: PlayDefinition, isPackaged: boolean): Grant | null {
   const hasProcesses = startsProcesses(play) || play.permissions ||
-    (readsOwnWords(play) && (play.body !== "typescript" || isPackaged));
+    (isScriptPlay(play) && (play.body !== "typescript" || isPackaged));
   const here = isPackaged ? [] : ["the current folder and its repository"];
   const usual = { read: ["the paths among its inputs", ...here], net: true };
   return hasProcesses ? toGrant(play.permissions ?? usual) : null;

@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import { canonicalJson, type Json, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-import { readsOwnWords } from "../../plays/format/parameters.ts";
+import { isScriptPlay } from "../../plays/format/parameters.ts";
 import { REDACTION_MARK } from "../../query/sealed_marks.ts";
 import { forgetUnusedReads } from "../answers/stale_answers.ts";
 import {
@@ -84,7 +84,7 @@ export function findResumable(
       redactor.value(inputs.parameters[other]!),
     ]);
   }
-  if (readsOwnWords(play) && isGivenAnew && differs(inputs.positionals, before.positionals)) {
+  if (isScriptPlay(play) && isGivenAnew && differs(inputs.positionals, before.positionals)) {
     throw otherValues(id, "the words ", [before.positionals, redactor.value(inputs.positionals)]);
   }
   if (!isGivenAnew) inputs.positionals = before.positionals ?? [];

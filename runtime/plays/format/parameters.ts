@@ -98,7 +98,7 @@ function absoluteFrom(folder: string, path: string): string {
 
 /** Reads `name=value` words. The other words fill the remaining parameters in declared order. */
 export function namedValues(play: PlayDefinition, words: string[]): JsonObject {
-  const readsOwn = readsOwnWords(play);
+  const isScript = isScriptPlay(play);
   const values = new Map<string, string>();
   const positional: string[] = [];
   for (const word of play.parameters.length === 0 && play.steps.length === 0 ? [] : words) {
@@ -108,7 +108,7 @@ export function namedValues(play: PlayDefinition, words: string[]): JsonObject {
     else values.set(name, value!);
   }
   const open = play.parameters.filter(({ name }) => !values.has(name));
-  if (positional.length > open.length && !readsOwn) {
+  if (positional.length > open.length && !isScript) {
     throw refusal(play, `${plural(positional.length - open.length, "value")} too many`);
   }
   positional.slice(0, open.length).forEach((value, at) => values.set(open[at]!.name, value));
@@ -119,7 +119,7 @@ export function namedValues(play: PlayDefinition, words: string[]): JsonObject {
  * Whether it is a script Play: its body does the work, and so may take arguments that it does not
  * declare.
  */
-export function readsOwnWords({ body }: PlayDefinition): boolean {
+export function isScriptPlay({ body }: PlayDefinition): boolean {
   return body !== undefined && body !== "presentation";
 }
 

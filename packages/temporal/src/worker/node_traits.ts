@@ -5,7 +5,7 @@ import { describeStepInFull } from "../../../../runtime/engine/consent/step_text
 import { type PreparedPlay, stepAt } from "../../../../runtime/engine/prepare.ts";
 import type { NodeSpec } from "../../../../runtime/engine/scheduler.ts";
 import { typedPaths } from "../../../../runtime/actions/call/workspace_call.ts";
-import { readsOwnWords } from "../../../../runtime/plays/format/parameters.ts";
+import { isScriptPlay } from "../../../../runtime/plays/format/parameters.ts";
 import type { Step } from "../../../../runtime/plays/format/play.ts";
 import type { NodeTraits, WorkflowNode } from "../messages.ts";
 
@@ -38,7 +38,7 @@ export class TraitFinder {
       node: `${prefix}/@flow/body`,
       action: `the script ${play.name}`,
     } as const;
-    if (readsOwnWords(play)) return { isPinned: true, write: { round: 1, note } };
+    if (isScriptPlay(play)) return { isPinned: true, write: { round: 1, note } };
     return play.steps.some((step) => this.#isPinned(step, part)) ? { isPinned: true } : {};
   }
 

@@ -55,7 +55,7 @@ async function toolsForNotes(typed: string | undefined, context: Context): Promi
   if (mode === undefined) return [];
   const [{ noteTools }, { notesWorkspace }] = await Promise.all([
     import("../../mcp/note_tools.ts"),
-    import("../../../agents/notes/spec.ts"),
+    import("../../../agents/notes/store.ts"),
   ]);
   return noteTools(mode, notesWorkspace(context.home, context.workspace));
 }

@@ -1,5 +1,5 @@
 /** Finds the plan that a command means, and the setting that it is carried out in. */
-import { notesWorkspace } from "../../../agents/notes/spec.ts";
+import { notesWorkspace } from "../../../agents/notes/store.ts";
 import type { PlanCoordinator } from "../../../agents/plans/coordinator.ts";
 import type { PlanEvent } from "../../../agents/plans/state.ts";
 import { defaultStart, findPlanRun, type PlanStart } from "../../../agents/plans/plan_runs.ts";

@@ -6,7 +6,7 @@ import type { Home } from "../../../base/home.ts";
 import { listOf } from "../../../base/text.ts";
 import { isFlag } from "../../../engine/inputs.ts";
 import type { RunRequest } from "../../../engine/run_play.ts";
-import { readsOwnWords } from "../../../plays/format/parameters.ts";
+import { isScriptPlay } from "../../../plays/format/parameters.ts";
 import { isScriptExport, type Play } from "../../../plays/format/play.ts";
 import { currentWorkspaceName, openWorkspace } from "../../../workspace/locate.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
@@ -198,7 +198,7 @@ async function refuseStrayFlags(words: string[], play?: Play): Promise<void> {
 
 /** A script that 0.3.0 exported reads its words by position, and would take a flag for a value. */
 async function mayReadFlags(play: Play): Promise<boolean> {
-  if (play.body !== "shell") return readsOwnWords(play);
+  if (play.body !== "shell") return isScriptPlay(play);
   const { isExported } = await import("../../../plays/format/script_export.ts");
   return !isExported(Deno.readTextFileSync(play.entry));
 }

@@ -1,8 +1,7 @@
 import { unknownTask } from "../../../agents/notes/notes.ts";
 import type { AssignedTask } from "../../../agents/notes/shapes.ts";
-import { notesWorkspace } from "../../../agents/notes/spec.ts";
-import { NoteStore } from "../../../agents/notes/store.ts";
-import { wholeTask } from "../../../agents/notes/views.ts";
+import { wholeTask } from "../../../agents/notes/spec.ts";
+import { NoteStore, notesWorkspace } from "../../../agents/notes/store.ts";
 import { command, type Context } from "../command.ts";
 
 export default command({
