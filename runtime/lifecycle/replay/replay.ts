@@ -54,12 +54,12 @@ export async function planReplay(
   const { play, gateway: { home } } = setting;
   // Compiled again, its steps would reach this machine's adapters and secrets by the names that it chose.
   if (play.package) requireOwn(home, play);
-  await new Vault(home).refuseSecret([sourceOf(play), ...typed].join("\n"), "a replay");
   const given = await sealValues(setting, {
     values: { ...chosen, ...givenValues(play, typed) },
     words: hasOwnWords(play, typed) ? typed : [],
   });
   const { words = [] } = given;
+  await new Vault(home).refuseSecret([sourceOf(play), ...words].join("\n"), "a replay");
   const values = await sealVariables(home, given.values, play.parameters);
   resolveInputs(setting, { given: values, words, now: new Date() });
   return { entry: play.entry, values, words };
