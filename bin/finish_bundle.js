@@ -30,10 +30,13 @@ function withoutReexport(name) {
 }
 
 // At every start Deno resolves each import whose target it can read, and the table alone has 170.
-const code = read(main).replace(
-  /import\("\.\/([\w-]+\.js)"\)/g,
-  (_, name) => withoutReexport(name) || `$load("./${name}")`,
-);
+const code = read(main)
+  .replace(
+    /import\("\.\/([\w-]+\.js)"\)/g,
+    (_, name) => withoutReexport(name) ?? `$load("./${name}")`,
+  )
+  // A bound function has no code of its own to be read from the cache.
+  .replace(/:\(\)=>\$load\(("[^"]+")\)(?=[,}])/g, ":$$load.bind(0,$1)");
 Deno.writeTextFileSync(`${draft}/out/${main}`, `${code}function $load(file){return import(file)}`);
 
 // Deno stores its code cache only while it waits, which a query or a probe never does. A wait is
