@@ -8,8 +8,8 @@ import { SITE_FLAGS, type Target, withSetting } from "./target.ts";
 import { askForApproval, BUDGET_FLAG } from "../play/run.ts";
 
 export const CREW_FLAGS = {
-  worker: { value: "INTELLIGENCE", help: "The row of config.yaml that does the work (default)" },
-  verifier: { value: "INTELLIGENCE", help: "The row that judges it (default)" },
+  worker: { value: "INTELLIGENCE", help: "The model in config.yaml that works (default)" },
+  verifier: { value: "INTELLIGENCE", help: "The model in config.yaml that verifies (default)" },
   yes: { short: "y", help: "Approve the other intelligences that the plan asks for" },
   ...BUDGET_FLAG,
   ...SITE_FLAGS,

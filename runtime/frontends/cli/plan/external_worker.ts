@@ -8,7 +8,7 @@ import { planStatus } from "./outcome.ts";
 import { SITE_FLAGS, targetOf, withSetting } from "./target.ts";
 
 export const FLAGS = {
-  plan: { value: "PLAN", help: "Of this plan, and not the last one" },
+  plan: { value: "PLAN", help: "The plan; by default the last one" },
   ...SITE_FLAGS,
 } as const;
 

@@ -85,7 +85,7 @@ export function yankCommand(kind: PackageKind) {
   return command({
     takes: "URI",
     summary: "Withdraw a version: only those who name it exactly still get it, with a warning",
-    flags: { undo: { help: "Bring it back" }, ...REGISTRY_FLAG },
+    flags: { undo: { help: "Restore the version" }, ...REGISTRY_FLAG },
     examples: [`rote registry ${kind} yank acme/${example}@1.2.0`],
     async run([target], { undo, registry }, { home }) {
       const address = addressOf(home, target!, { kind, registry });

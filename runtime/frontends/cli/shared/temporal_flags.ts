@@ -7,7 +7,7 @@ import type { FlagValues } from "../command.ts";
 
 export const SERVER_FLAGS = {
   temporal: { value: "HOST:PORT", help: "The gRPC address of a Temporal server" },
-  namespace: { value: "NAME", help: "Its namespace (default)" },
+  namespace: { value: "NAME", help: "The Temporal namespace (default)" },
   shared: { value: "DIR", help: "The folder for long responses, which all workers reach" },
 } as const;
 

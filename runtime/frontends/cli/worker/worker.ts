@@ -17,7 +17,7 @@ export default command({
   flags: {
     ...QUEUE_FLAGS,
     trust: { value: "KEY", repeats: true, help: "Also run any package that this key has signed" },
-    slots: { value: "N", help: `The most steps at work at once (${SLOTS})` },
+    slots: { value: "N", help: `The most steps that run at once (${SLOTS})` },
     ...ALLOW_FLAGS,
   },
   examples: ["rote worker --temporal localhost:7233 --queue nightly"],
