@@ -1,6 +1,7 @@
 /** Writes to standard output and standard error, which may be a terminal, or may take no more. */
 import { writeAll } from "../../sdk/ts/write_all.ts";
 import { reasonOf } from "./errors.ts";
+import { io } from "./io.ts";
 
 export type StandardStream = "stdout" | "stderr";
 
@@ -18,7 +19,7 @@ export function escapeControls(text: string): string {
 
 /** A pipe or a file gets the text exactly. Gives the number of bytes that were written. */
 export function writeText(stream: StandardStream, text: string): number {
-  return writeExactly(stream, Deno[stream].isTerminal() ? escapeControls(text) : text);
+  return writeExactly(stream, io[stream].isTerminal() ? escapeControls(text) : text);
 }
 
 /**
@@ -31,7 +32,7 @@ export function writeExactly(stream: StandardStream, text: string): number {
   try {
     writeAll({
       writeSync(bytes) {
-        const size = Deno[stream].writeSync(bytes);
+        const size = io[stream].writeSync(bytes);
         written += size;
         return size;
       },
@@ -51,7 +52,7 @@ export function reportOutputFailure(stream: StandardStream, error: unknown): voi
   const hint =
     "hint: only the output is lost; before you repeat a write, see rote ls or rote run list\n";
   if (stream === "stdout") writeText("stderr", message + hint);
-  else if (Deno.stdout.isTerminal()) writeText("stdout", message);
+  else if (io.stdout.isTerminal()) writeText("stdout", message);
 }
 
 /** The exit status of a command that did its work and could not print all of it, else 0. */

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { IS_THOROUGH } from "./depth.ts";
+import { canRunInProcess, runInProcess, testDirectory, testEnvironment } from "./in_process.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, "bin/rote");
@@ -10,7 +12,7 @@ addEventListener("unload", () => {
   for (const folder of folders) Deno.removeSync(folder, { recursive: true });
 });
 
-/** A folder that lasts until the test file ends, holding the given files. */
+/** A folder that lasts until the tests end, holding the given files. */
 export function scratch(files = {}) {
   const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "rote-test-" }));
   folders.push(folder);
@@ -40,12 +42,15 @@ export function filesHolding(folder, text) {
     .filter((path) => new TextDecoder("latin1").decode(Deno.readFileSync(path)).includes(text));
 }
 
-export async function execute(program, args, { stdin = "", ...options } = {}) {
+export async function execute(program, args, { stdin = "", env, clearEnv, ...options } = {}) {
   const child = new Deno.Command(program, {
     args,
     stdin: "piped",
     stdout: "piped",
     stderr: "piped",
+    cwd: testDirectory(),
+    clearEnv: true,
+    env: { ...!clearEnv && testEnvironment(), ...env },
     ...options,
   }).spawn();
   await new Blob([stdin]).stream().pipeTo(child.stdin).catch(() => {});
@@ -54,8 +59,22 @@ export async function execute(program, args, { stdin = "", ...options } = {}) {
   return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
 }
 
-/** bin/rote, in a home of its own. Objects among the words are passed as JSON. */
+let installation;
+
+/** A script Play or a stage gets the bundle that its rote started from, which bin/rote keeps fresh. */
+async function prepareInstallation() {
+  await execute(BIN, ["version"], { env: { ROTE_HOME: scratch() } });
+  return { mainModule: `file://${join(ROOT, ".cache/call/cli.js")}`, denoCache: scratch() };
+}
+
+/**
+ * rote's command line, in a home of its own. Objects among the words are passed as JSON.
+ *
+ * A command runs in the test's process. It starts bin/rote instead if `spawns` is set, if another
+ * command is running, if its variables are ones that Deno reads at start-up, or with ROTE_ALL_TESTS.
+ */
 export class Cli {
+  spawns = IS_THOROUGH;
   cwd = scratch();
   home = join(scratch(), "home");
 
@@ -69,11 +88,15 @@ export class Cli {
     };
   }
 
-  async run(words, { exit = 0, stdin, env, cwd = this.cwd } = {}) {
+  async run(words, { exit = 0, stdin, env, cwd = this.cwd, spawns = this.spawns } = {}) {
     const args = words.map((word) =>
       typeof word === "object" ? JSON.stringify(word) : String(word)
     );
-    const done = await execute(BIN, args, { stdin, cwd, env: { ...this.env, ...env } });
+    const options = { stdin, cwd, env: { ...this.env, ...env } };
+    const shared = await (installation ??= prepareInstallation());
+    const done = !spawns && canRunInProcess(options.env)
+      ? await runInProcess(args, { ...options, ...shared })
+      : await execute(BIN, args, options);
     if (exit !== null) {
       assert.equal(done.code, exit, `rote ${args.join(" ")}\n${done.stdout}${done.stderr}`);
     }

@@ -1,5 +1,6 @@
 /** Reads what a command is given as text, in a file, or on standard input. */
 import { reasonOf, RoteError } from "../../base/errors.ts";
+import { io } from "../../base/io.ts";
 import { type Json, parseArgumentJson } from "../../base/json.ts";
 import { isTooDeep, TOO_DEEP } from "../../base/nesting.ts";
 import { readLimited } from "../../base/streams.ts";
@@ -10,7 +11,7 @@ const LIMIT_MIB = 256;
 /** The text of a file, or of standard input for `-`. */
 export async function readText(path: string): Promise<string> {
   try {
-    const stream = path === "-" ? Deno.stdin.readable : (await Deno.open(path)).readable;
+    const stream = path === "-" ? io.stdin.readable : (await Deno.open(path)).readable;
     const bytes = await readLimited(stream, LIMIT_MIB);
     traffic.sent += bytes.length;
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);

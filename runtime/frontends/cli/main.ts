@@ -1,6 +1,7 @@
 /** Runs one command line, and is the one place that turns its outcome into output and an exit status. */
 import { asRoteError, RoteError } from "../../base/errors.ts";
 import { Home, WEAK_SECRETS } from "../../base/home.ts";
+import type { CommandIo } from "../../base/io.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { outputFailureStatus } from "../../base/standard_streams.ts";
 import { byteLength, shellQuote } from "../../base/text.ts";
@@ -9,23 +10,24 @@ import type { Context, Outcome } from "./command.ts";
 import { parseCommandLine, takeGlobalFlags } from "./parse.ts";
 import { displayProgress } from "./progress_display.ts";
 import { expand, loadCommand, splitName } from "./table.ts";
-import { log, print, traffic } from "./terminal.ts";
+import { attach, log, print } from "./terminal.ts";
 
 const ADVICE_LINES = 3;
 const WITHIN_A_STAGE =
   /^(ID_(probe|call)|query|set|skip|ls|((proc|play) )?run|stage .+|help|version)$/;
 
-export async function main(argv: string[]): Promise<number> {
+/** Tests pass their own `io` and `home`, and so run a command without starting a process. */
+export async function main(argv: string[], io: CommandIo = Deno, home?: Home): Promise<number> {
+  const traffic = attach(io);
   const { flags, rest } = takeGlobalFlags(argv);
   const { json, workspace } = flags;
   const advises = !json && Deno.env.get("ROTE_NO_HINTS") !== "1";
-  let home: Home | undefined;
   let outcome: Partial<Outcome>;
   try {
     if (argv.some((word) => word.includes("\ufffd"))) {
       (await import("./argument_bytes.ts")).refuseGarbledWords(argv);
     }
-    home = new Home();
+    home ??= new Home();
     if (Deno.env.get("ROTE_NO_PROGRESS") !== "1") displayProgress(home.progress);
     for (const text of flags.credential) home.lentSecrets.set(...lentSecretOf(text));
     if (home.has(WEAK_SECRETS)) {

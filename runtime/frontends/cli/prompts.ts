@@ -1,5 +1,6 @@
 /** Asks the user for what must not stand in a command line. */
 import { RoteError } from "../../base/errors.ts";
+import { io } from "../../base/io.ts";
 import { readLimited } from "../../base/streams.ts";
 import { log, noteAnswer } from "./terminal.ts";
 
@@ -9,10 +10,10 @@ const ENDS_INPUT = /[\r\n\x04]/;
 
 /** A secret from standard input, or typed unseen at a terminal. */
 export async function readSecret(prompt: string): Promise<string> {
-  if (Deno.stdin.isTerminal()) return readUnseen(prompt);
+  if (io.stdin.isTerminal()) return readUnseen(prompt);
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(
-      await readLimited(Deno.stdin.readable, 1),
+      await readLimited(io.stdin.readable, 1),
     );
   } catch {
     throw new RoteError(
@@ -24,11 +25,11 @@ export async function readSecret(prompt: string): Promise<string> {
 
 /** False wherever there is no one to ask. */
 export async function askYesOrNo(question: string): Promise<boolean> {
-  if (!Deno.stdin.isTerminal() || !Deno.stderr.isTerminal()) return false;
+  if (!io.stdin.isTerminal() || !io.stderr.isTerminal()) return false;
   log(`${question} [y/N] `);
   const buffer = new Uint8Array(1024);
   // Not readSync, during which the handler of Ctrl-C could not run.
-  const size = await Deno.stdin.read(buffer);
+  const size = await io.stdin.read(buffer);
   noteAnswer();
   const answer = new TextDecoder().decode(buffer.subarray(0, size ?? 0));
   return /^y(es)?$/i.test(answer.trim());
@@ -36,7 +37,7 @@ export async function askYesOrNo(question: string): Promise<boolean> {
 
 /** Opens a page if someone is at the terminal. Its address is printed too, so failing is harmless. */
 export function openInBrowser(url: string): void {
-  if (!Deno.stderr.isTerminal()) return;
+  if (!io.stderr.isTerminal()) return;
   const opener = Deno.build.os === "darwin" ? "open" : "xdg-open";
   try {
     const options = { stdin: "null", stdout: "null", stderr: "null" } as const;
@@ -50,15 +51,15 @@ function readUnseen(prompt: string): string {
   const decoder = new TextDecoder();
   const buffer = new Uint8Array(4096);
   let typed = "";
-  Deno.stdin.setRaw(true);
+  io.stdin.setRaw(true);
   try {
     log(prompt);
     while (!ENDS_INPUT.test(typed) && !typed.includes(INTERRUPT)) {
-      const size = Deno.stdin.readSync(buffer);
+      const size = io.stdin.readSync(buffer);
       typed += size === null ? "\n" : decoder.decode(buffer.subarray(0, size), { stream: true });
     }
   } finally {
-    Deno.stdin.setRaw(false);
+    io.stdin.setRaw(false);
     log("\n");
   }
   if (typed.includes(INTERRUPT)) Deno.exit(130);

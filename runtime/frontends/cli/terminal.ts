@@ -1,12 +1,20 @@
 /** The standard streams of the command line. */
 import type { Traffic } from "../../base/home.ts";
+import { type CommandIo, io, setIo } from "../../base/io.ts";
 import { escapeControls, writeExactly, writeText } from "../../base/standard_streams.ts";
 
-/** What this process has read from its caller beyond its words, and has printed. */
-export const traffic: Traffic = { sent: 0, received: 0 };
+/** What the command has read from its caller beyond its words, and has printed. */
+export let traffic: Traffic = { sent: 0, received: 0 };
 
 const ERASE_LINE = "\r\x1b[K";
 let cursor: "at the margin" | "after text" | "after a status" = "at the margin";
+
+/** Starts a command on these streams. Gives the count of its traffic. */
+export function attach(streams: CommandIo): Traffic {
+  setIo(streams);
+  cursor = "at the margin";
+  return traffic = { sent: 0, received: 0 };
+}
 
 export function print(text: string): void {
   showStatus("");
@@ -24,7 +32,7 @@ export function log(text: string): void {
  * becomes a status, so a flow can erase nothing but its own spinner.
  */
 export function logFromFlow(text: string): void {
-  if (!Deno.stderr.isTerminal()) return log(text);
+  if (!io.stderr.isTerminal()) return log(text);
   const [first, ...redrawn] = text.split(ERASE_LINE);
   if (first) log(first);
   for (const line of redrawn) (line.includes("\n") ? log : showStatus)(line);
