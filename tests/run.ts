@@ -1,0 +1,61 @@
+/**
+ * Runs the test files in groups, each group in one `deno test` process.
+ * Usage: deno task test [FOLDER or FILE ...]
+ */
+import { dirname, join, relative, resolve } from "node:path";
+import { BIN, execute, ROOT, scratch } from "./support/cli.ts";
+
+/** These start first, so that no core is left idle while one of them ends. */
+const LONGEST = ["durable", "Gitea", "actions/browser", "faults", "adapters", "agents/plans"];
+/** More than there are cores, since many tests wait for a server, a page or the disk. */
+const JOBS = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 2;
+
+function testFilesIn(path) {
+  if (Deno.statSync(path).isFile) return path.endsWith("_test.ts") ? [path] : [];
+  if (path.endsWith("/node_modules")) return [];
+  return [...Deno.readDirSync(path)].flatMap(({ name }) => testFilesIn(join(path, name))).sort();
+}
+
+/** A file's folder, unless it needs the one Gitea that a process starts. */
+function groupOf(file) {
+  if (Deno.readTextFileSync(file).includes("Gitea(")) return "Gitea";
+  return relative(join(ROOT, "tests"), dirname(file)) || "project";
+}
+
+async function runGroup(name, files) {
+  const flags = ["test", "-A", "--no-check", "tests/support/group.ts", "--"];
+  const { code, stdout, stderr } = await execute(Deno.execPath(), [...flags, ...files], {
+    cwd: ROOT,
+    env: { NO_COLOR: "1" },
+  });
+  const report = stdout.replace(/^(running \d+ tests? from).*/m, `$1 ${name}`);
+  const summary = /^(ok|FAILED) \| .*/m.exec(stdout)?.[0] ?? "";
+  const count = (outcome) => Number(new RegExp(`(\\d+) ${outcome}`).exec(summary)?.[1] ?? 0);
+  console.log(report + stderr);
+  return { name, hasPassed: code === 0, count };
+}
+
+const began = performance.now();
+const paths = Deno.args.length > 0 ? Deno.args.map((path) => resolve(path)) : [join(ROOT, "tests")];
+const rank = ([name]) => LONGEST.includes(name) ? LONGEST.indexOf(name) : LONGEST.length;
+const queue = [...Map.groupBy(paths.flatMap(testFilesIn), groupOf)].sort((a, b) =>
+  rank(a) - rank(b)
+);
+
+// Each of these makes one of the launcher's bundles, which several groups would else make at once.
+for (const words of [["version"], ["@1"], ["a_probe"], ["run"]]) {
+  await execute(BIN, words, { env: { ROTE_HOME: scratch() } });
+}
+
+const results = [];
+await Promise.all(Array.from({ length: JOBS }, async () => {
+  while (queue.length > 0) results.push(await runGroup(...queue.shift()));
+}));
+
+const failed = results.filter(({ hasPassed }) => !hasPassed).map(({ name }) => name);
+const totals = ["passed", "failed", "ignored"]
+  .map((outcome) => `${results.reduce((sum, { count }) => sum + count(outcome), 0)} ${outcome}`);
+const seconds = Math.round((performance.now() - began) / 1000);
+const verdict = failed.length > 0 ? `FAILED in ${failed.join(", ")}` : "ok";
+console.log(`${verdict} | ${totals.join(" | ")} (${seconds}s)`);
+Deno.exitCode = failed.length > 0 || results.length === 0 ? 1 : 0;
