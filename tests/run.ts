@@ -6,7 +6,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { BIN, execute, ROOT, scratch } from "./support/cli.ts";
 
 /** These start first, so that no core is left idle while one of them ends. */
-const LONGEST = ["durable", "Gitea", "actions/browser", "faults", "adapters", "agents/plans"];
+const LONGEST = ["temporal", "Gitea", "actions/browser", "faults", "adapters", "agents/plans"];
 /** More than there are cores, since many tests wait for a server, a page or the disk. */
 const JOBS = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 2;
 

@@ -7,8 +7,6 @@ import { roundedIn } from "./rounding.ts";
 import { enclose } from "./syntax.ts";
 
 const COMPILE_ERROR = 3;
-/** A live worker keeps a program from ending, so it is dropped soon after its last query. */
-const IDLE_MS = 250;
 /** jq's own heap ends at 256 MiB, but what it prints piles up outside that. */
 const MOST_GROWTH_MIB = 1024;
 const WATCH_MS = 100;
@@ -26,6 +24,8 @@ const EXTRAS = `def sum:
 def avg: if length == 0 then null else sum / length end; `;
 
 let worker: Worker | undefined;
+/** A live worker keeps a program from ending, so it is dropped soon after its last query. */
+let idleMs = 250;
 let idleTimer: ReturnType<typeof setTimeout> | undefined;
 const enqueue = serialQueue();
 
@@ -111,8 +111,13 @@ async function ask(request: JqRequest, seconds: number): Promise<JqReply> {
   } finally {
     clearTimeout(deadline);
     clearInterval(watch);
-    idleTimer = setTimeout(stopWorker, IDLE_MS);
+    idleTimer = setTimeout(stopWorker, idleMs);
   }
+}
+
+/** For a program that ends by itself and would else start many workers, as a test run does. */
+export function keepJqWorker(milliseconds: number): void {
+  idleMs = milliseconds;
 }
 
 function stopWorker(): void {

@@ -35,7 +35,8 @@ export class BadFront {
     front.server = createServer(async (request, response) => {
       const [, name, path] = /^\/(\w+)(.*)/.exec(request.url);
       const { method, headers } = request;
-      const body = await buffer(request);
+      const body = await buffer(request).catch(() => undefined);
+      if (!body) return; // The client has given up already.
       const answer = await fetch(servers[name].url + path, {
         method,
         headers,

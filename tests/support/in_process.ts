@@ -1,4 +1,5 @@
 /** Runs a command line in the test's own process, at a third of the cost of starting bin/rote. */
+import process from "node:process";
 import { Home } from "../../runtime/base/home.ts";
 import { setIo } from "../../runtime/base/io.ts";
 import { closeUntouched } from "../../runtime/base/store/lost_changes.ts";
@@ -39,7 +40,8 @@ export async function runInProcess(args, { stdin = "", cwd, env, mainModule, den
 
 function enter(cwd, env) {
   const before = { env: Deno.env.toObject(), cwd: Deno.cwd() };
-  Deno.chdir(cwd);
+  // Not Deno.chdir: Playwright makes node:path remember the directory until this is called.
+  process.chdir(cwd);
   for (const [name, value] of Object.entries(env)) Deno.env.set(name, value);
   replaced = before;
   return {
@@ -48,7 +50,7 @@ function enter(cwd, env) {
         if (name in before.env) Deno.env.set(name, before.env[name]);
         else Deno.env.delete(name);
       }
-      Deno.chdir(before.cwd);
+      process.chdir(before.cwd);
       setIo(Deno);
       replaced = undefined;
     },

@@ -26,6 +26,8 @@ const READ_THEN_WRITE = {
 async function assertSentOnce(shop, { env } = {}) {
   await using relay = new Relay(shop.url);
   const rote = await new Cli(env).connect({ ...shop, specUrl: `${relay.url}/openapi.json` });
+  // A process begins with an empty pool.
+  rote.spawns = true;
   const play = writePlay(READ_THEN_WRITE);
   const before = relay.connections;
   dropAfter(shop, relay, isPost);
