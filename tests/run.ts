@@ -18,7 +18,7 @@ function testFilesIn(path) {
 
 /** A file's folder, unless it needs the one Gitea that a process starts. */
 function groupOf(file) {
-  if (Deno.readTextFileSync(file).includes("Gitea(")) return "Gitea";
+  if (/sharedGitea|measureTasks/.test(Deno.readTextFileSync(file))) return "Gitea";
   return relative(join(ROOT, "tests"), dirname(file)) || "project";
 }
 

@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Cli } from "../support/cli.ts";
 import { agentAt, connectGitea } from "../support/gitea/agent.ts";
-import { startGitea } from "../support/gitea/server.ts";
+import { sharedGitea } from "../support/gitea/server.ts";
 import { Repository } from "../support/gitea/repository.ts";
 import { TASKS } from "../support/gitea/tasks.ts";
 import { OUTSIDE } from "../support/needs.ts";
@@ -38,7 +38,7 @@ class CountingCli extends Cli {
 
 /** Each task is replayed on a copy of the repository that it was recorded on, with the same values. */
 export async function measureTasks(names = Object.keys(TASKS)) {
-  await using gitea = await startGitea();
+  const gitea = await sharedGitea();
   const rote = await connectGitea(new CountingCli(), gitea);
   const rows = [];
   for (const name of names) {

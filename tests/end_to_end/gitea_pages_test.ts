@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { browserTest } from "../support/browser.ts";
 import { filesHolding } from "../support/cli.ts";
-import { startGitea } from "../support/gitea/server.ts";
+import { sharedGitea } from "../support/gitea/server.ts";
 
 browserTest("on the pages of a real Gitea", async (rote, test) => {
-  await using gitea = await startGitea();
+  const gitea = await sharedGitea();
   await gitea.api("/user/repos", { name: "delta", private: true });
   await gitea.api("/repos/lab/delta/issues", { title: "delta is private" });
   await rote.ok("adapter", "new", "gitea", `${gitea.url}/swagger.v1.json`);

@@ -6,7 +6,7 @@ import assert from "node:assert/strict";
 import { Cli } from "../support/cli.ts";
 import { oneIn } from "../support/depth.ts";
 import { agentAt, connectGitea } from "../support/gitea/agent.ts";
-import { startGitea } from "../support/gitea/server.ts";
+import { sharedGitea } from "../support/gitea/server.ts";
 import { Repository } from "../support/gitea/repository.ts";
 import { TASKS } from "../support/gitea/tasks.ts";
 import { testNeeding } from "../support/needs.ts";
@@ -15,7 +15,7 @@ testNeeding(
   ["gitea", "git", "sha256sum"],
   "sloppy recordings on Gitea replay on other data",
   async (test) => {
-    await using gitea = await startGitea();
+    const gitea = await sharedGitea();
     const rote = await connectGitea(new Cli(), gitea);
 
     for (const [name, task] of oneIn(3, Object.entries(TASKS))) {

@@ -2,13 +2,13 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { Cli, execute, filesHolding, ROOT, scratch, writePlay } from "../support/cli.ts";
-import { startGitea } from "../support/gitea/server.ts";
+import { sharedGitea } from "../support/gitea/server.ts";
 import { example } from "../support/manual.ts";
 import { exec, TEXTS } from "../support/plays.ts";
 import { testNeeding } from "../support/needs.ts";
 
 testNeeding(["gitea", "curl"], "on a real Gitea", async (test) => {
-  await using gitea = await startGitea();
+  const gitea = await sharedGitea();
   const rote = new Cli();
 
   await test.step("the README's loop records, compiles and replays", async () => {

@@ -5,7 +5,7 @@ import { login, setToken } from "../registry/setup.ts";
 import { Registry } from "../support/registry/server.ts";
 import { Cli, execute, filesHolding, scratch } from "../support/cli.ts";
 import { connectGitea } from "../support/gitea/agent.ts";
-import { startGitea } from "../support/gitea/server.ts";
+import { sharedGitea, startGitea } from "../support/gitea/server.ts";
 import { testNeeding } from "../support/needs.ts";
 
 async function addAccount(gitea, username) {
@@ -31,7 +31,7 @@ testNeeding(
   ["gitea", "git"],
   "a Play that writes is shared between two accounts and two Giteas",
   async (test) => {
-    await using first = await startGitea();
+    const first = await sharedGitea();
     await using second = await startGitea();
     await using registry = await Registry.start();
     const author = await connectGitea(new Cli(), first);

@@ -7,15 +7,16 @@ import { canRunInProcess, runInProcess, testDirectory, testEnvironment } from ".
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, "bin/rote");
 
-const folders = [];
-addEventListener("unload", () => {
-  for (const folder of folders) Deno.removeSync(folder, { recursive: true });
-});
+const cleanUps = new DisposableStack();
+addEventListener("unload", () => cleanUps.dispose());
+
+/** Calls `cleanUp` when the tests of this process have ended. The last one given is called first. */
+export const atEnd = (cleanUp) => cleanUps.defer(cleanUp);
 
 /** A folder that lasts until the tests end, holding the given files. */
 export function scratch(files = {}) {
   const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "rote-test-" }));
-  folders.push(folder);
+  atEnd(() => Deno.removeSync(folder, { recursive: true }));
   return writeFiles(folder, files);
 }
 

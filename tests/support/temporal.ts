@@ -27,11 +27,12 @@ export class Fleet {
       new Deno.Command("temporal", {
         args: `server start-dev --headless --ip 127.0.0.1 --port ${port}`.split(" "),
         env: fleet.#env,
-        stdout: "null",
+        stdout: "piped",
         stderr: "null",
       }).spawn(),
     );
-    await eventually(async () => (await fleet.cli("workflow", "list")).code === 0);
+    // It prints its address once it is ready.
+    await fleet.#processes[0].stdout.values({ preventCancel: true }).next();
     return fleet;
   }
 

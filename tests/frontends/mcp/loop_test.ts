@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { recordFirstOrder } from "../../lifecycle/setup.ts";
 import { Cli, filesHolding } from "../../support/cli.ts";
-import { startGitea } from "../../support/gitea/server.ts";
+import { sharedGitea } from "../../support/gitea/server.ts";
 import { testNeeding } from "../../support/needs.ts";
 import { Shop } from "../../support/servers.ts";
 import { connect, eventually, shopCall, WAYS } from "../../support/mcp/client.ts";
@@ -108,7 +108,7 @@ Deno.test("a run that names a workspace is a part of its trace, and of its model
 });
 
 testNeeding(["gitea"], "the whole loop works on a real Gitea, with a write", async () => {
-  await using gitea = await startGitea();
+  const gitea = await sharedGitea();
   const rote = new Cli();
   await rote.ok(
     "adapter",

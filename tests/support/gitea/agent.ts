@@ -1,8 +1,21 @@
+import { cpSync } from "node:fs";
+import { Cli } from "../cli.ts";
+
+const preparedHomes = new WeakMap();
+
+/** Gives a new home the adapter "gitea", as a copy: to import the spec takes a second. */
 export async function connectGitea(rote, gitea) {
+  const home = await preparedHomes.getOrInsertComputed(gitea, prepareHome);
+  cpSync(home, rote.home, { recursive: true });
+  return rote;
+}
+
+async function prepareHome(gitea) {
+  const rote = new Cli();
   await rote.ok("adapter", "new", "gitea", `${gitea.url}/swagger.v1.json`, "--auth", "bearer");
   await rote.run(["token", "set", "gitea"], { stdin: `${gitea.token}\n` });
   await rote.ok("adapter", "set", "gitea", "write_guard", "audit");
-  return rote;
+  return rote.home;
 }
 
 /** What an agent types. A call goes to the repository, and gives its address. */

@@ -1,7 +1,23 @@
 import { join } from "node:path";
-import { execute, scratch, writeFiles } from "../cli.ts";
+import { atEnd, execute, scratch, writeFiles } from "../cli.ts";
 
 const NOBODY = 65534;
+
+let shared;
+
+/** The Gitea that all tests of this process use in turn. Each finds the repositories as new. */
+export async function sharedGitea() {
+  if (!shared) {
+    shared = await startGitea();
+    return shared;
+  }
+  for (const { name } of await shared.api("/user/repos?limit=50")) {
+    const headers = { authorization: `Bearer ${shared.token}` };
+    await fetch(`${shared.url}/api/v1/repos/lab/${name}`, { method: "DELETE", headers });
+  }
+  await addRepositories(shared.api);
+  return shared;
+}
 
 /** Real Gitea, whose repositories alpha, beta and gamma have 2, 3 and 4 issues with a comment each. */
 export async function startGitea() {
@@ -13,8 +29,11 @@ export async function startGitea() {
   writeFiles(data, {
     "app.ini": `WORK_PATH = ${data}
       [server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = ${port}\nROOT_URL = ${url}/\nDISABLE_SSH = true\nOFFLINE_MODE = true
-      [database]\nDB_TYPE = sqlite3
-      [security]\nINSTALL_LOCK = true
+      [database]\nDB_TYPE = sqlite3\nSQLITE_JOURNAL_MODE = WAL
+      [security]\nINSTALL_LOCK = true\nPASSWORD_HASH_ALGO = pbkdf2_v1
+      [indexer]\nISSUE_INDEXER_TYPE = db
+      [actions]\nENABLED = false
+      [log]\nLEVEL = Error
       [cron.update_checker]\nENABLED = false`,
   });
   // Gitea refuses to run as root.
@@ -45,6 +64,9 @@ export async function startGitea() {
     stdout: "null",
     stderr: "null",
   }).spawn();
+  server.unref();
+  const stop = () => Promise.try(() => server.kill("SIGKILL")).catch(() => {});
+  atEnd(stop);
 
   const api = async (path, body) => {
     const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
@@ -54,6 +76,20 @@ export async function startGitea() {
   for (let tries = 0; tries < 600 && !await api("/version").catch(() => false); tries++) {
     await new Promise((resolve) => setTimeout(resolve, 100));
   }
+  await addRepositories(api);
+  return {
+    url,
+    token,
+    password,
+    api,
+    async [Symbol.asyncDispose]() {
+      server.ref();
+      await Promise.all([stop(), server.status]);
+    },
+  };
+}
+
+async function addRepositories(api) {
   for (const [name, count] of Object.entries({ alpha: 2, beta: 3, gamma: 4 })) {
     await api("/user/repos", { name });
     for (let n = 1; n <= count; n++) {
@@ -61,14 +97,4 @@ export async function startGitea() {
       await api(`/repos/lab/${name}/issues/${n}/comments`, { body: `${name} comment ${n}` });
     }
   }
-  return {
-    url,
-    token,
-    password,
-    api,
-    async [Symbol.asyncDispose]() {
-      server.kill("SIGKILL");
-      await server.status;
-    },
-  };
 }
