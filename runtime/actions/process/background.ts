@@ -63,12 +63,14 @@ export async function startInBackground(
     stdout: "piped",
     stderr: "null",
   });
-  supervisor.unref();
   await new Blob([JSON.stringify(assignment)]).stream().pipeTo(supervisor.stdin);
   const splitter = new LineSplitter();
   for await (const bytes of supervisor.stdout) {
     const [line] = splitter.push(bytes);
-    if (line?.startsWith('{"lease"')) return JSON.parse(line);
+    if (!line?.startsWith('{"lease"')) continue;
+    // Not earlier, or a program with nothing else to wait for would end before this answer.
+    supervisor.unref();
+    return JSON.parse(line);
   }
   throw new RoteError("internal", "the supervisor of the process ended before it started it");
 }

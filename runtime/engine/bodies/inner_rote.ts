@@ -1,13 +1,14 @@
 /** Gives a confined process a rote of its own, with an empty home. */
 import { type Home, pathOf } from "../../base/home.ts";
 import { installed } from "../../base/installation.ts";
+import { io } from "../../base/io.ts";
 import { shellQuote } from "../../base/text.ts";
 
 const FLAGS = "run -A --no-config --no-lock --node-modules-dir=manual".split(" ");
 
 /** Gives the variables that find it, and what the sandbox must show for it to start. */
 export function innerRote(home: Home): { env: Record<string, string>; read: string[] } {
-  const bundle = /\/(\.cache\/\w+)\/cli\.js$/.exec(Deno.mainModule)?.[1];
+  const bundle = /\/(\.cache\/\w+)\/cli\.js$/.exec(io.mainModule)?.[1];
   const entry = pathOf(installed(bundle === undefined ? "cli.ts" : `${bundle}/cli.js`));
   const command = [Deno.execPath(), ...FLAGS, entry].map(shellQuote).join(" ");
   const variables = `DENO_DIR=${shellQuote(home.path("deno"))} DENO_NO_UPDATE_CHECK=1`;

@@ -1,5 +1,6 @@
 import type { ApiOperation, ApiSession } from "../../api/operation.ts";
 import { Interrupted } from "../../base/errors.ts";
+import { io } from "../../base/io.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { ask, workspaceFor } from "./ask.ts";
 import type { Context } from "./command.ts";
@@ -23,7 +24,7 @@ export async function interruptible<T>(
   const givenUp = Promise.withResolvers<undefined>();
   let status: number | undefined;
   for (const [signal, number] of Object.entries(SIGNALS)) {
-    Deno.addSignalListener(signal as Deno.Signal, () => {
+    io.addSignalListener(signal as Deno.Signal, () => {
       setTimeout(() => givenUp.resolve(undefined), status === undefined ? GRACE_MILLISECONDS : 0);
       status ??= 128 + number;
       controller.abort();

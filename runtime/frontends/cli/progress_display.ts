@@ -1,4 +1,5 @@
 /** Shows long work on standard error: one line that is rewritten at a terminal, and rare lines in a log. */
+import { io } from "../../base/io.ts";
 import type { Progress, Tally } from "../../base/progress.ts";
 import { plural } from "../../base/text.ts";
 import { log, showStatus } from "./terminal.ts";
@@ -20,7 +21,7 @@ export function displayProgress(progress: Progress): void {
     const elapsed = performance.now() - tally.began;
     if (elapsed < watched.due) return;
     const line = lineOf([...progress.tallies], elapsed);
-    if (Deno.stderr.isTerminal()) {
+    if (io.stderr.isTerminal()) {
       showStatus(line);
       watched.due = elapsed + REDRAW_MS;
     } else if (elapsed >= FIRST_LINE_MS) {

@@ -4,6 +4,7 @@ import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/s
 import { Buffer } from "node:buffer";
 import { stdout } from "node:process";
 import { Readable, Writable } from "node:stream";
+import { io } from "../../base/io.ts";
 import { unwrapNumbers, wrapNumbers } from "../../adapters/mcp/numbers.ts";
 import { reportOutputFailure, writeText } from "../../base/standard_streams.ts";
 import { isJsonText, objectAt, parseJson, stringifyJson } from "../../base/json.ts";
@@ -39,7 +40,7 @@ export async function serveOverStdio(service: McpService, signal: AbortSignal): 
 
 /** A number can only be told from text within a whole message. */
 async function* wrappedLines(): AsyncGenerator<Buffer> {
-  for await (const bytes of byteLines(Deno.stdin.readable)) {
+  for await (const bytes of byteLines(io.stdin.readable)) {
     const line = utf8Of(bytes);
     if (line === undefined) refuse(new TextDecoder("latin1").decode(bytes));
     else yield Buffer.from(`${wrapNumbers(line)}\n`);

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { readConfig } from "../../base/config.ts";
 import { reasonOf, RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
+import { io } from "../../base/io.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { digestToApprove, walkPlayTree } from "../../engine/play_tree.ts";
 import { loadPlay } from "../../plays/library/load.ts";
@@ -88,7 +89,7 @@ async function fetchInto(
     GIT_ALLOW_PROTOCOL: "http:https:ssh:git:file",
     GIT_LFS_SKIP_SMUDGE: "1",
     LC_ALL: "C",
-    ...!Deno.stdin.isTerminal() && { GIT_TERMINAL_PROMPT: "0" },
+    ...!io.stdin.isTerminal() && { GIT_TERMINAL_PROMPT: "0" },
   };
   const settings = ["core.hooksPath=/dev/null", "core.autocrlf=false", "core.symlinks=true"]
     .flatMap((one) => ["-c", one]);

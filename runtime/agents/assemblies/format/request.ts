@@ -1,5 +1,6 @@
 /** What a run is asked: a string, a file or standard input. */
 import { reasonOf } from "../../../base/errors.ts";
+import { io } from "../../../base/io.ts";
 import { readLimited } from "../../../base/streams.ts";
 import type { Options } from "../../options.ts";
 import { FaultCollector, refusal } from "./faults.ts";
@@ -37,8 +38,8 @@ export async function readRequest(word: string | undefined): Promise<AssemblyReq
 }
 
 async function readPlain(word: string | undefined): Promise<AssemblyRequest> {
-  if (word === undefined && Deno.stdin.isTerminal()) throw new Error(`there is none; ${WAYS}`);
-  const stream = word === undefined ? Deno.stdin.readable : new Blob([word]).stream();
+  if (word === undefined && io.stdin.isTerminal()) throw new Error(`there is none; ${WAYS}`);
+  const stream = word === undefined ? io.stdin.readable : new Blob([word]).stream();
   return { extension: "txt", bytes: await readLimited(stream, LIMIT_MIB), options: {} };
 }
 

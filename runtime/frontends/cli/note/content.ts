@@ -2,6 +2,7 @@ import { Notes } from "../../../agents/notes/notes.ts";
 import type { TaskLink } from "../../../agents/notes/shapes.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
+import { io } from "../../../base/io.ts";
 import { plural } from "../../../base/text.ts";
 import type { Context } from "../command.ts";
 import { readText } from "../input.ts";
@@ -17,7 +18,7 @@ export function notesOf({ home, workspace, warn }: Context): Notes {
 }
 
 export async function contentOf(word: string | undefined): Promise<string> {
-  if (word === undefined) return Deno.stdin.isTerminal() ? "" : await readText("-");
+  if (word === undefined) return io.stdin.isTerminal() ? "" : await readText("-");
   // Text may well begin with a block's @@@, and a file's name hardly does.
   const isFile = word === "-" || /^@(?!@)/.test(word);
   return isFile ? await readText(word.replace(/^@/, "")) : word;

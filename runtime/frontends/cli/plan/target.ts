@@ -8,6 +8,7 @@ import type { PlanSessionOptions } from "../../../agents/plans/session.ts";
 import { type PlanSource, sourceAt, specAddress } from "../../../agents/plans/format/source.ts";
 import { RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
+import { io } from "../../../base/io.ts";
 import { onceEach } from "../../../base/once.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { findRun, type PastRun } from "../../../engine/runs/history.ts";
@@ -93,7 +94,7 @@ export function withSetting(
   return interruptible(async (signal) => {
     const warn = onceEach((message) => say(gateway.vault.redactor.text(message)));
     await using gateway = await Gateway.open(home, { warn, signal });
-    const isWatched = Deno.stderr.isTerminal() || wantsProgress();
+    const isWatched = io.stderr.isTerminal() || wantsProgress();
     return await work({
       gateway,
       signal,

@@ -3,6 +3,7 @@ import { STEP_KINDS } from "../../step_kinds.ts";
 import { run, type RunInput } from "../../../api/run.ts";
 import { RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
+import { io } from "../../../base/io.ts";
 import { listOf } from "../../../base/text.ts";
 import { isFlag } from "../../../engine/inputs.ts";
 import type { RunRequest } from "../../../engine/run_play.ts";
@@ -115,7 +116,7 @@ export default command({
         context,
         {
           workspace: flags["dry-run"] ? undefined : await workspaceOf(context),
-          signIn: json || !Deno.stdin.isTerminal() ? undefined : (id) => signIn(home, id),
+          signIn: json || !io.stdin.isTerminal() ? undefined : (id) => signIn(home, id),
           signal,
         },
       );
@@ -125,7 +126,7 @@ export default command({
       if (flags["dry-run"]) return (await import("./view.ts")).plan(setting, words);
       const request: RunRequest = {
         mode: json ? "json" : mode,
-        animate: Deno.stderr.isTerminal(),
+        animate: io.stderr.isTerminal(),
         onLog: logFromFlow,
         onStart: ({ id }) => started = id,
         onEvent: wantsProgress() ? showProgress : undefined,

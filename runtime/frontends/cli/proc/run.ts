@@ -1,5 +1,6 @@
 import { runProcess } from "../../../api/process.ts";
 import { reasonOf, RoteError } from "../../../base/errors.ts";
+import { io } from "../../../base/io.ts";
 import { readLimited } from "../../../base/streams.ts";
 import { OUTPUT_LIMIT_MIB } from "../../../sandbox/run_process.ts";
 import { ask, frontEndHere } from "../ask.ts";
@@ -67,7 +68,7 @@ export default command({
 });
 
 function readStdin(): Promise<Uint8Array> {
-  return readLimited(Deno.stdin.readable, OUTPUT_LIMIT_MIB).catch((error) => {
+  return readLimited(io.stdin.readable, OUTPUT_LIMIT_MIB).catch((error) => {
     throw new RoteError("usage", `cannot read standard input: ${reasonOf(error)}`);
   });
 }

@@ -1,4 +1,5 @@
 /** Prints the outputs of a query. */
+import { io } from "../../../base/io.ts";
 import { JSON_STRING } from "../../../base/json.ts";
 
 export const VALUE_FLAGS = {
@@ -17,7 +18,7 @@ export function showValues(
   outputs: string[],
   { raw, compact }: { raw: boolean; compact: boolean },
 ): string | undefined {
-  const spread = !compact && Deno.stdout.isTerminal();
+  const spread = !compact && io.stdout.isTerminal();
   const show = (json: string) =>
     raw && json.startsWith('"') ? JSON.parse(json) : spread ? indent(json) : json;
   return outputs.length > 0 ? outputs.map(show).join("\n") : undefined;

@@ -3,6 +3,7 @@ import type { AssemblyRun, AssemblyRunHooks } from "../../../agents/assemblies/r
 import { STEP_KINDS } from "../../step_kinds.ts";
 import { reasonOf, RoteError } from "../../../base/errors.ts";
 import { absolutePath } from "../../../base/home.ts";
+import { io } from "../../../base/io.ts";
 import { isJsonText, parseJson } from "../../../base/json.ts";
 import { onceEach } from "../../../base/once.ts";
 import { plural } from "../../../base/text.ts";
@@ -91,7 +92,7 @@ export function running(
   return interruptible(async (signal) => {
     const warn = onceEach((message) => say(gateway.vault.redactor.text(message)));
     await using gateway = await Gateway.open(home, { warn, signal });
-    const isWatched = Deno.stderr.isTerminal() || wantsProgress();
+    const isWatched = io.stderr.isTerminal() || wantsProgress();
     const run = await work({
       gateway,
       signal,

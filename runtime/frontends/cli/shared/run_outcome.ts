@@ -17,6 +17,7 @@ import type { RunSetting } from "../../../engine/step_kind.ts";
 import type { WorkspaceRun } from "../../../engine/workspace_run.ts";
 import type { Outcome } from "../command.ts";
 import { duration, table } from "../../../base/format.ts";
+import { io } from "../../../base/io.ts";
 import { log } from "../terminal.ts";
 
 interface Presentation {
@@ -65,7 +66,7 @@ function textOf({ steps, state, output, error }: Run, mode: OutputMode): string 
   const reports = Object.values(steps);
   if (!output && mode === "human") return reportText(state);
   const hasNews = reports.some(({ status, degraded }) => status !== "completed" || degraded);
-  const isWatched = Deno.stderr.isTerminal() || wantsProgress();
+  const isWatched = io.stderr.isTerminal() || wantsProgress();
   if (hasNews || (isWatched && reports.length > 0)) log(`${reportText(state)}\n`);
   if (mode !== "json") return output ? shownOutput(output, mode) : totalsOf(reports);
   return output?.result === undefined && error ? undefined : stringifyJson(output?.result);
