@@ -9,6 +9,7 @@ import { browserTest } from "../support/browser.ts";
 import { filesHolding, writeFiles } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 import { call, exec, MAY_NOTE, when, writeScript } from "../support/plays.ts";
+import { parameter } from "../support/servers.ts";
 import { staff } from "../support/services/sites.ts";
 import { connected, edit, install } from "./setup.ts";
 
@@ -129,6 +130,18 @@ Deno.test("a replay that writes waits for approval, and a token approves only th
   install(rote, "sly", { steps: { a: call("addNote", { text: "x" }) } });
   await rote.fails(6, "play", "fork", "sly", "--replay", "--yes");
   assert.deepEqual(shop.notes, ["a, b"]);
+});
+
+Deno.test("drift stops a replay before its first step", async () => {
+  const { shop, rote } = await connected();
+  await using _shop = shop;
+  install(rote, "p", { steps: { a: call("getOrder", { id: "k" }) } }, resultOf("a", ".label"));
+  await rote.ok("run", "p");
+  shop.spec.paths["/orders/{id}"].get.parameters.push(parameter("region", "query"));
+  const { data } = await rote.reply(["play", "fork", "p", "--replay"], { exit: 3 });
+  assert.deepEqual([data.responses, shop.calls.length], [0, 1]);
+  const { result } = await rote.data("replay", "--resume", "--allow-drift=compatible");
+  assert.equal(result, "label of k");
 });
 
 Deno.test("a replay that failed goes on under the same numbers, and does not compile before", async () => {
