@@ -87,13 +87,13 @@ export interface AdapterState {
 }
 
 /** `github-api` answers to `github_api_call`, so the two spellings are one adapter. */
-export function storeOf(id: string): string {
+export function adapterStorePath(id: string): string {
   return `${FOLDER}/${id.toLowerCase().replaceAll("-", "_")}.db`;
 }
 
 export function findAdapter(home: Home, id: string): Adapter | undefined {
-  if (!isPlainName(id) || !home.has(storeOf(id))) return undefined;
-  return new Adapter(home.database(storeOf(id), MIGRATIONS));
+  if (!isPlainName(id) || !home.has(adapterStorePath(id))) return undefined;
+  return new Adapter(home.database(adapterStorePath(id), MIGRATIONS));
 }
 
 export async function openAdapter(home: Home, name: string): Promise<Adapter> {
@@ -114,7 +114,7 @@ export function listAdapters(home: Home): Adapter[] {
 }
 
 export function removeAdapter(home: Home, adapter: Adapter): void {
-  const store = storeOf(adapter.id);
+  const store = adapterStorePath(adapter.id);
   home.closeDatabase(store);
   // The store goes last: what it left behind would be taken for part of a new adapter of this name.
   for (const file of [countFileOf(store), `${store}-wal`, `${store}-shm`, store]) {

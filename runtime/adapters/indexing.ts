@@ -6,11 +6,11 @@ import { sha256 } from "../base/hash.ts";
 import { stringifyJson } from "../base/json.ts";
 import {
   type Adapter,
+  adapterStorePath,
   findAdapter,
   MIGRATIONS,
   type Settings,
   type SpecFacts,
-  storeOf,
 } from "./adapter.ts";
 import type { AdapterConnection, Description } from "./protocol.ts";
 import { type ProtocolName, PROTOCOLS } from "./protocols.ts";
@@ -70,7 +70,7 @@ export async function createAdapter(
   }
   const spec = await readSpec(protocol, root, { connection, within });
   const settings = { ...connection.settings, auth: authOf(spec.description.auth) };
-  const path = home.prepare(storeOf(id));
+  const path = home.prepare(adapterStorePath(id));
   const draft = `${path}.${crypto.randomUUID()}.tmp`;
   try {
     const database = new Database(draft, MIGRATIONS);

@@ -2,7 +2,7 @@
 import type * as zod from "zod";
 import { Gateway } from "../actions/call/gateway.ts";
 import type { PerformedProcess } from "../actions/process/action.ts";
-import { type LeaseState, startInBackground, stateOf } from "../actions/process/background.ts";
+import { type LeaseState, leaseState, startInBackground } from "../actions/process/background.ts";
 import { UNLIMITED_MILLISECONDS } from "../actions/process/job.ts";
 import { prepareProcess, runProcessInWorkspace } from "../actions/process/recording.ts";
 import { RoteError } from "../base/errors.ts";
@@ -130,7 +130,7 @@ export const runProcess = operation({
       readyTimeoutMs: input.readyTimeoutMs,
     });
     new Set(warnings).forEach((warning) => warn(warning));
-    return { started: stateOf(workspace, lease), hint };
+    return { started: leaseState(workspace, lease), hint };
   },
 });
 

@@ -1,5 +1,5 @@
 /** What one Play may do with adapters: which of this machine's it means, its pins and its writes. */
-import { type Adapter, baseUrlOf, findAdapter, storeOf } from "../adapters/adapter.ts";
+import { type Adapter, adapterStorePath, baseUrlOf, findAdapter } from "../adapters/adapter.ts";
 import { revalidate } from "../adapters/revalidate.ts";
 import { RoteError } from "../base/errors.ts";
 import { asText } from "../base/json.ts";
@@ -175,7 +175,8 @@ export class AdapterAccess {
   #requireDeclared(adapter: string, { adapter: local, operation }: CallTarget): void {
     const { name, writes } = this.#setting.play;
     const declared = writes.some((write) =>
-      storeOf(write.adapter) === storeOf(adapter) && write.operation === operation.name
+      adapterStorePath(write.adapter) === adapterStorePath(adapter) &&
+      write.operation === operation.name
     );
     if (declared || operation.readOnly) return;
     throw new RoteError(

@@ -26,7 +26,7 @@ export async function walkPlayTree(
   return [...found.values()];
 }
 
-export function treeOf(setting: RunSetting): Promise<PlayTreeMember[]> {
+export function playTree(setting: RunSetting): Promise<PlayTreeMember[]> {
   return walkPlayTree(
     setting.play,
     (step, trail) => loadCalled(step, { ...setting, warn() {} }, trail),

@@ -3,7 +3,7 @@ import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { clip } from "../base/text.ts";
 import { findPending } from "../lifecycle/drafts/pending.ts";
-import { stateOf } from "../actions/process/background.ts";
+import { leaseState } from "../actions/process/background.ts";
 import { sizeOf } from "../sandbox/folders.ts";
 import { removeWorkspace, workspaceNames } from "../workspace/locate.ts";
 import { lastUse } from "../workspace/usage.ts";
@@ -41,7 +41,7 @@ export function obstacleIn(
   workspace: Workspace,
   { force = false } = {},
 ): { reason: string; hint: string } | undefined {
-  const { lease } = workspace.leases().map((one) => stateOf(workspace, one))
+  const { lease } = workspace.leases().map((one) => leaseState(workspace, one))
     .find(({ state }) => state === "running") ?? {};
   if (lease) {
     const hint = `rote proc stop ${lease} -w ${workspace.name}`;

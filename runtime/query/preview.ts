@@ -6,7 +6,7 @@ const LONGEST_SHAPE = 420;
 const TELLING_KEYS = ["id", "number", "key", "name", "title", "login", "label", "status", "state"];
 
 /** The keys of a value, and the size of its lists: `{items: [12 × {id, name}], total}`. */
-export function shapeOf(value: Json): string {
+export function previewShape(value: Json): string {
   const deep = outline(value, 2);
   return clip(oneLine(deep.length <= LONGEST_SHAPE ? deep : outline(value, 1)), LONGEST_SHAPE);
 }

@@ -1,5 +1,10 @@
 /** Chooses the credential for a request. A secret goes only to the origin that it was set for. */
-import { type AdapterState, baseUrlOf, findAdapter, storeOf } from "../../adapters/adapter.ts";
+import {
+  type AdapterState,
+  adapterStorePath,
+  baseUrlOf,
+  findAdapter,
+} from "../../adapters/adapter.ts";
 import { type Auth, parseAuth } from "../../adapters/auth.ts";
 import { OWN_CREDENTIAL } from "../../adapters/argument_names.ts";
 import type { Credential } from "../../adapters/protocol.ts";
@@ -38,7 +43,8 @@ export function ownCredential(
 }
 
 function lentSecret(home: Home, adapter: string): string | undefined {
-  return [...home.lentSecrets].find(([id]) => storeOf(id) === storeOf(adapter))?.[1];
+  return [...home.lentSecrets].find(([id]) => adapterStorePath(id) === adapterStorePath(adapter))
+    ?.[1];
 }
 
 export class Credentials {

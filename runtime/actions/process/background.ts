@@ -152,7 +152,7 @@ export function findLease(workspace: Workspace, name: string): Lease {
   );
 }
 
-export function stateOf(workspace: Workspace, lease: Lease): LeaseState {
+export function leaseState(workspace: Workspace, lease: Lease): LeaseState {
   // The lock is checked before the record is read: once it is free, the record is final.
   const isRunning = isLocked(workspace.home, lockOf(workspace, lease.id));
   const response = workspace.response(lease.response);
@@ -178,7 +178,7 @@ export async function waitFor(
   while (isLocked(workspace.home, lockOf(workspace, lease.id)) && Date.now() < deadline) {
     await delay(Math.min(pollMs, deadline - Date.now()));
   }
-  return stateOf(workspace, lease);
+  return leaseState(workspace, lease);
 }
 
 export function stopLease(workspace: Workspace, lease: Lease): Promise<LeaseState> {

@@ -4,7 +4,7 @@ import { checkName } from "../../base/home.ts";
 import { isObject } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { storeOf } from "../adapter.ts";
+import { adapterStorePath } from "../adapter.ts";
 import { SETTINGS } from "../settings.ts";
 import { locationOf } from "../source.ts";
 
@@ -67,8 +67,10 @@ export function checkCatalog(document: unknown, source: string): CatalogEntry[] 
   return adapters.map((value, at) => {
     try {
       const entry = checkEntry(value);
-      if (taken.has(storeOf(entry.id))) throw new Error(`the id ${entry.id} is used twice`);
-      taken.add(storeOf(entry.id));
+      if (taken.has(adapterStorePath(entry.id))) {
+        throw new Error(`the id ${entry.id} is used twice`);
+      }
+      taken.add(adapterStorePath(entry.id));
       return entry;
     } catch (error) {
       throw invalidCatalog(source, `entry ${at + 1}: ${reasonOf(error)}`);

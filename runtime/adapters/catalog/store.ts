@@ -6,7 +6,7 @@ import { didYouMean } from "../../base/nearest.ts";
 import { readLimited } from "../../base/streams.ts";
 import { clip, shellQuote } from "../../base/text.ts";
 import { parseYaml } from "../../base/yaml.ts";
-import { storeOf } from "../adapter.ts";
+import { adapterStorePath } from "../adapter.ts";
 import { exchange } from "../http/exchange.ts";
 import { displayLocation, locationOf } from "../source.ts";
 import { CATALOG_FORMAT, type CatalogEntry, checkCatalog, invalidCatalog } from "./format.ts";
@@ -40,12 +40,12 @@ export function listCatalogs(home: Home): Catalog[] {
 export function listEntries(home: Home): ListedEntry[] {
   const all = listCatalogs(home)
     .flatMap(({ name, entries }) => entries.map((entry) => ({ ...entry, catalog: name })));
-  return [...Map.groupBy(all, ({ id }) => storeOf(id)).values()].map(([first]) => first!);
+  return [...Map.groupBy(all, ({ id }) => adapterStorePath(id)).values()].map(([first]) => first!);
 }
 
 export function findEntry(home: Home, id: string): ListedEntry {
   const entries = listEntries(home);
-  const entry = entries.find((one) => storeOf(one.id) === storeOf(id));
+  const entry = entries.find((one) => adapterStorePath(one.id) === adapterStorePath(id));
   if (entry) return entry;
   const suggestion = didYouMean(id, entries.map((one) => one.id));
   throw new RoteError("not_found", `the catalog has no ${id}${suggestion}`, {
@@ -123,11 +123,11 @@ export function overlapsOf(
   { name, entries }: Catalog,
   others: Catalog[],
 ): { id: string; used: string; hidden: string }[] {
-  const stores = new Set(entries.map(({ id }) => storeOf(id)));
+  const stores = new Set(entries.map(({ id }) => adapterStorePath(id)));
   return others.filter((other) => other.name !== name).flatMap((other) => {
     const comesFirst = other.name === BUNDLED || fileOf(name) < fileOf(other.name);
     const [used, hidden] = comesFirst ? [name, other.name] : [other.name, name];
-    return other.entries.filter(({ id }) => stores.has(storeOf(id)))
+    return other.entries.filter(({ id }) => stores.has(adapterStorePath(id)))
       .map(({ id }) => ({ id, used, hidden }));
   });
 }

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { BodyRequest } from "../../../sdk/ts/messages.ts";
 import type { CheckedCall } from "../../actions/call/checked_call.ts";
-import { storeOf } from "../../adapters/adapter.ts";
+import { adapterStorePath } from "../../adapters/adapter.ts";
 import type { ApiSession } from "../../api/operation.ts";
 import { PendingRun } from "../../api/run.ts";
 import { invokeChecked, OPERATIONS } from "../../api/table.ts";
@@ -54,7 +54,7 @@ async function answer(request: BodyRequest, stage: Stage): Promise<unknown> {
 function sessionOf({ brief: { declared }, directories, host, trace, signal }: Stage): ApiSession {
   function requireDeclared({ adapter: { id }, operation: { name } }: CheckedCall): void {
     const isDeclared = declared.writes.some(({ adapter, operation }) =>
-      storeOf(adapter) === storeOf(id) && operation === name
+      adapterStorePath(adapter) === adapterStorePath(id) && operation === name
     );
     if (isDeclared) return;
     throw new RoteError(
@@ -70,7 +70,7 @@ function sessionOf({ brief: { declared }, directories, host, trace, signal }: St
     warn: host.warn,
     signal,
     declaredAdapter: (name) =>
-      declared.adapters.find((one) => storeOf(one) === storeOf(name)) ??
+      declared.adapters.find((one) => adapterStorePath(one) === adapterStorePath(name)) ??
         refuse(`the adapter ${name}`, declared.adapters),
     readFile: (path) => directories.sandbox.readFile(path),
     writeGuard: {

@@ -1,5 +1,5 @@
 /** What comes before the checks of a run: consent to what is from elsewhere, and the adapters that it lacks. */
-import { baseUrlOf, findAdapter, storeOf } from "../../adapters/adapter.ts";
+import { adapterStorePath, baseUrlOf, findAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
 import { checkRecipe, createFromRecipe } from "../../adapter_admin/from_recipe.ts";
@@ -11,7 +11,7 @@ import type { ApprovalAnswer, Approver } from "./approval.ts";
 import { type AdapterBinding, bindingsOf, checkNamed } from "./bindings.ts";
 import { inspect, type Inspection } from "./inspect.ts";
 import { consentLines } from "./inspection_text.ts";
-import { digestToApprove, treeOf } from "../play_tree.ts";
+import { digestToApprove, playTree } from "../play_tree.ts";
 import type { RunSetting } from "../step_kind.ts";
 
 export interface Admitted {
@@ -23,7 +23,7 @@ export interface Admitted {
 
 export async function admit(setting: RunSetting, asked?: Approver): Promise<Admitted> {
   const { play, gateway: { home }, approvedDigest, baseUrls = {}, makesAdapters } = setting;
-  const tree = await treeOf(setting);
+  const tree = await playTree(setting);
   const digest = await digestToApprove(tree);
   if (approvedDigest !== undefined && approvedDigest !== digest) {
     throw new RoteError(
@@ -115,7 +115,7 @@ function boundTo(setting: RunSetting, bindings: AdapterBinding[]): RunSetting {
 function passOnLentSecrets(setting: RunSetting, bindings: AdapterBinding[]): void {
   const { gateway: { home }, baseUrls = {} } = setting;
   for (const [name, secret] of [...home.lentSecrets]) {
-    const binding = bindings.find((one) => storeOf(one.name) === storeOf(name));
+    const binding = bindings.find((one) => adapterStorePath(one.name) === adapterStorePath(name));
     const isMeant = (!findAdapter(home, name) && !new Vault(home).find(name)) ||
       Object.hasOwn(baseUrls, name);
     if (binding && isMeant && !home.lentSecrets.has(binding.id)) {

@@ -1,10 +1,10 @@
 /** Chooses the local adapter for each that a Play from elsewhere names: an installed one, or a new one. */
 import {
   type Adapter,
+  adapterStorePath,
   baseUrlOf,
   listAdapters,
   openAdapter,
-  storeOf,
 } from "../../adapters/adapter.ts";
 import { isAddress } from "../../adapters/recipe.ts";
 import { RoteError, unlessMissing } from "../../base/errors.ts";
@@ -26,7 +26,7 @@ export type AdapterBinding =
 export async function bindingsOf(setting: RunSetting, tree: Play[]): Promise<AdapterBinding[]> {
   const users = Map.groupBy(
     tree.flatMap((play) => adapterNames(play).map((name) => ({ name, play }))),
-    ({ name }) => storeOf(name),
+    ({ name }) => adapterStorePath(name),
   );
   const bindings: AdapterBinding[] = [];
   for (const [key, uses] of users) {
@@ -52,7 +52,7 @@ export function checkNamed(setting: RunSetting, tree: Play[]): void {
   const flags = { "base-url": setting.baseUrls, adapter: setting.play.package && setting.adapters };
   for (const [flag, given] of Object.entries(flags)) {
     const stray = Object.keys(given ?? {}).find((one) =>
-      !names.map(storeOf).includes(storeOf(one))
+      !names.map(adapterStorePath).includes(adapterStorePath(one))
     );
     if (stray === undefined) continue;
     throw new RoteError(
@@ -71,7 +71,8 @@ async function bind(
 ): Promise<AdapterBinding | undefined> {
   const { home } = setting.gateway;
   const [chosen, url] = [setting.adapters, setting.baseUrls].map((given = {}) =>
-    Object.entries(given).find(([theirs]) => storeOf(theirs) === storeOf(name))?.[1]
+    Object.entries(given).find(([theirs]) => adapterStorePath(theirs) === adapterStorePath(name))
+      ?.[1]
   );
   const bound = (adapter: Adapter) => ({ name, id: adapter.id, adapter });
   if (chosen !== undefined) {
@@ -87,14 +88,16 @@ async function bind(
   if (isOwn && found.spec === null) return undefined;
   const recipe = url === undefined ? found : movedTo(found, url);
   const candidates = listAdapters(home).filter((adapter) =>
-    !taken.map(storeOf).includes(storeOf(adapter.id)) &&
+    !taken.map(adapterStorePath).includes(adapterStorePath(adapter.id)) &&
     (url === undefined || isAt(recipe, adapter))
   );
   const operations = new Map(
     plays.flatMap((play) => [...operationsOf({ ...setting, play }, name)]),
   );
   // An API that has changed is still that API, and the run then stops with the drift.
-  const named = candidates.find((adapter) => storeOf(adapter.id) === storeOf(name));
+  const named = candidates.find((adapter) =>
+    adapterStorePath(adapter.id) === adapterStorePath(name)
+  );
   const hasNames = named?.state().protocol === recipe.protocol && !isSuperseded(named, recipe) &&
     [...operations.keys()].every((one) => named.operation(one));
   if (named && (hasNames || isMadeBy(recipe, named))) return bound(named);

@@ -1,5 +1,5 @@
 /** Says what a Play would read, write and need, from its frontmatter and this machine's adapters. */
-import { storeOf } from "../../adapters/adapter.ts";
+import { adapterStorePath } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import { type Json, mapValues } from "../../base/json.ts";
 import type { Play, PlayParameter, Step } from "../../plays/format/play.ts";
@@ -11,7 +11,7 @@ import { type AdapterBindings, type LocalEffects, localEffects } from "./local_e
 import { describeStepInFull } from "./step_text.ts";
 import { layersOf } from "../layers.ts";
 import { localAdapter } from "./local_names.ts";
-import { adapterNames, digestToApprove, type PlayTreeMember, treeOf } from "../play_tree.ts";
+import { adapterNames, digestToApprove, playTree, type PlayTreeMember } from "../play_tree.ts";
 import type { RunSetting } from "../step_kind.ts";
 
 export interface Inspection extends LocalEffects {
@@ -54,7 +54,7 @@ export async function inspect(
   known?: { tree: PlayTreeMember[]; bindings: AdapterBinding[] },
 ): Promise<Inspection> {
   const { play, gateway: { vault, home } } = setting;
-  const tree = known?.tree ?? await treeOf(setting);
+  const tree = known?.tree ?? await playTree(setting);
   checkNamed(setting, tree);
   const bindings = await bindingsByName(setting, { tree, ...known });
   const effects = await localEffects(setting, bindings);
@@ -108,7 +108,7 @@ async function bindingsByName(
   const found: AdapterBindings = new Map();
   for (const play of tree) {
     for (const name of adapterNames(play)) {
-      const binding = planned.find((one) => storeOf(one.name) === storeOf(name));
+      const binding = planned.find((one) => adapterStorePath(one.name) === adapterStorePath(name));
       if (binding) {
         found.set(
           name,

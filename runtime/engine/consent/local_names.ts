@@ -1,10 +1,10 @@
 /** Finds this machine's adapter for an API that a Play knows under another name. */
 import {
   type Adapter,
+  adapterStorePath,
   findAdapter,
   listAdapters,
   openAdapter,
-  storeOf,
 } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import { own } from "../../base/json.ts";
@@ -52,7 +52,7 @@ async function packagedAdapter(name: string, setting: RunSetting): Promise<Adapt
 }
 
 function isSame(a: string, b: string): boolean {
-  return storeOf(a) === storeOf(b);
+  return adapterStorePath(a) === adapterStorePath(b);
 }
 
 /** Each operation that the Play is known to call there, with its pin if it has one. */

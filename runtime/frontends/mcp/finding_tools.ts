@@ -8,7 +8,7 @@ import { explore, probe } from "../../api/probe.ts";
 import type { Home } from "../../base/home.ts";
 import { clip, oneLine, shellQuote } from "../../base/text.ts";
 import { loadPlay } from "../../plays/library/load.ts";
-import { schemaOf } from "./play_tools.ts";
+import { playInputSchema } from "./play_tools.ts";
 import { FLAG, LIMIT, READS_HOME, STRING, tool } from "./tool.ts";
 
 const SHOWN = 5;
@@ -22,7 +22,9 @@ export const searchPlays = tool({
     const found = await invoke(plays.searchPlays, { query, drafts }, context);
     const matches = [];
     for (const { name, path, status, description } of found.slice(0, limit)) {
-      const { properties: parameters, required } = schemaOf(await loadPlay(context.home, path));
+      const { properties: parameters, required } = playInputSchema(
+        await loadPlay(context.home, path),
+      );
       matches.push({ name, status, description: clip(description, 300), parameters, required });
     }
     const hint = found.length > 0 ? "run_play runs one; if none fits" : "no Play fits";

@@ -83,7 +83,7 @@ function listingOf(name: string, play: Play): Listing {
     title: name === play.name ? undefined : play.name,
     description: clip(play.description.trim(), LONGEST_DESCRIPTION) ||
       `Runs the Play ${play.name}.`,
-    inputSchema: schemaOf(play) as Listing["inputSchema"],
+    inputSchema: playInputSchema(play) as Listing["inputSchema"],
     annotations: onlyReads(play) ? { readOnlyHint: true } : MAY_WRITE,
   };
 }
@@ -100,7 +100,7 @@ function onlyReads({ steps, writes, describedWrites, body = "presentation" }: Pl
     );
 }
 
-export function schemaOf({ parameters }: Play) {
+export function playInputSchema({ parameters }: Play) {
   const required = parameters.filter(isNeeded).map(({ name }) => name);
   return {
     type: "object",

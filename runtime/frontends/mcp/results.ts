@@ -2,7 +2,7 @@
 
 import { parseJson, stringifyJson } from "../../base/json.ts";
 import { byteLength } from "../../base/text.ts";
-import { queryToTry, shapeOf } from "../../query/preview.ts";
+import { previewShape, queryToTry } from "../../query/preview.ts";
 import type { Failed } from "./tool.ts";
 
 /** The lower layers give their advice in the words of the command line. */
@@ -58,5 +58,5 @@ export function wholeOrOutline(json: string, limit: number): object {
   const [value, bytes] = [parseJson(json), byteLength(json)];
   return bytes <= limit
     ? { value }
-    : { bytes, shape: shapeOf(value), try_query: queryToTry(value) };
+    : { bytes, shape: previewShape(value), try_query: queryToTry(value) };
 }

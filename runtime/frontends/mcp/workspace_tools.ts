@@ -8,7 +8,7 @@ import { jsonObject } from "../../base/schema.ts";
 import { byteLength, clip } from "../../base/text.ts";
 import { healthOf } from "../../compiler/health.ts";
 import { readRecording } from "../../lifecycle/compile/recording.ts";
-import { shapeOf } from "../../query/preview.ts";
+import { previewShape } from "../../query/preview.ts";
 import { initWorkspace } from "../../workspace/locate.ts";
 import type { Response } from "../../workspace/trace.ts";
 import { setModel } from "../../workspace/usage.ts";
@@ -68,7 +68,7 @@ export const queryResponseTool = tool({
     return {
       count: values.length,
       bytes,
-      shape: shapeOf(values[0]!),
+      shape: previewShape(values[0]!),
       hint: `too large to show: take fewer fields, or a slice, of up to ${LARGEST_ANSWER} bytes`,
     };
   },

@@ -152,7 +152,7 @@ function endCells(end: RecordedNote | undefined): (Markup | string)[] {
   ];
 }
 
-/** A flow has no steps, and its calls are all that there is to show. */
+/** A script Play has no steps, and its calls are all that there is to show. */
 function callsView(run: PastRun): Markup | false {
   const calls = run.responses().filter(({ argv, operation }) => argv ?? operation);
   const rows = htmlTable(["Response", "Request", "Outcome"], calls, (note) => [

@@ -1,5 +1,5 @@
 /** Finds what would keep a Play that loads from running here. It calls no API and pins nothing. */
-import { type Adapter, findAdapter, storeOf } from "../../adapters/adapter.ts";
+import { type Adapter, adapterStorePath, findAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { didYouMean } from "../../base/nearest.ts";
@@ -94,7 +94,9 @@ async function operationFaults(
   })
     .map((mismatch) => error("ARGUMENTS_MISFIT", mismatch));
   const isDeclared = play.writes
-    .some((write) => storeOf(write.adapter) === storeOf(id) && write.operation === name);
+    .some((write) =>
+      adapterStorePath(write.adapter) === adapterStorePath(id) && write.operation === name
+    );
   if (readOnly || isDeclared) return mismatches;
   const remedy = `add {adapter: ${id}, tool: ${name}} to write_permissions`;
   return [...mismatches, error("WRITE_UNDECLARED", `${id} ${name} writes: ${remedy}`)];

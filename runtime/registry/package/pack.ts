@@ -6,7 +6,7 @@ import { reasonOf, RoteError } from "../../base/errors.ts";
 import { pathOf } from "../../base/home.ts";
 import { asText, type Json, own } from "../../base/json.ts";
 import { localAdapter } from "../../engine/consent/local_names.ts";
-import { adapterNames, treeOf } from "../../engine/play_tree.ts";
+import { adapterNames, playTree } from "../../engine/play_tree.ts";
 
 import type { RunSetting } from "../../engine/step_kind.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
@@ -40,7 +40,7 @@ export interface PackOptions {
 
 export async function packPlay(setting: RunSetting, options: PackOptions): Promise<Packed> {
   const { play, gateway } = setting;
-  const tree = await treeOf(setting);
+  const tree = await playTree(setting);
   const { files, ...layout } = gather(tree);
   const adapters = new Map<string, Recipe>();
   for (const one of tree) {

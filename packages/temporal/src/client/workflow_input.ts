@@ -1,7 +1,7 @@
 /** Makes a workflow's input, and a memo from which any client can make a record of the run. */
 import { RoteError, unlessMissing } from "../../../../runtime/base/errors.ts";
 import { stringifyJson } from "../../../../runtime/base/json.ts";
-import { digestToApprove, treeOf } from "../../../../runtime/engine/play_tree.ts";
+import { digestToApprove, playTree } from "../../../../runtime/engine/play_tree.ts";
 import { calledDigests, type PlayOutline } from "../../../../runtime/engine/prepare.ts";
 import type { RunArguments, RunSubject } from "../../../../runtime/engine/runs/store.ts";
 import { PACKAGE_ARCHIVE } from "../../../../runtime/plays/library/packaged.ts";
@@ -43,7 +43,7 @@ export async function workflowInputOf(
   const input = {
     format: FORMAT,
     name,
-    digest: await digestToApprove(await treeOf(outline.setting)),
+    digest: await digestToApprove(await playTree(outline.setting)),
     request: shared.wrap(text, INPUT_INLINE_BYTES),
     archive: archive && shared.wrap(archive.toBase64(), INPUT_INLINE_BYTES),
   };

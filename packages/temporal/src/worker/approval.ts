@@ -3,7 +3,7 @@ import { RoteError } from "../../../../runtime/base/errors.ts";
 import type { Home } from "../../../../runtime/base/home.ts";
 import { oneLine } from "../../../../runtime/base/text.ts";
 import { admitted, requireApproval } from "../../../../runtime/engine/consent/approval.ts";
-import { digestToApprove, treeOf } from "../../../../runtime/engine/play_tree.ts";
+import { digestToApprove, playTree } from "../../../../runtime/engine/play_tree.ts";
 import { checkProvided, prepare, type PreparedPlay } from "../../../../runtime/engine/prepare.ts";
 import type { RunChoices, StepKinds } from "../../../../runtime/engine/step_kind.ts";
 import type { Gateway } from "../../../../runtime/actions/call/gateway.ts";
@@ -39,7 +39,7 @@ export async function prepareApproved(
   const { entry, ...names } = served ?? await trustedPackage(input, config);
   const play = await loadPlay(config.home, entry);
   const asked = { ...given, ...config.choices, ...names, play };
-  if (await digestToApprove(await treeOf(asked)) !== input.digest) {
+  if (await digestToApprove(await playTree(asked)) !== input.digest) {
     throw refusal(input, "its copy has changed since it was approved");
   }
   const { setting, approve } = await admitted(asked, served ? undefined : () => "once");

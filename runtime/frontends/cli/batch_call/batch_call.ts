@@ -1,6 +1,6 @@
 import * as api from "../../../api/calls.ts";
 import type { Json } from "../../../base/json.ts";
-import { CALL_FLAGS, type CallFlags, callOptionsOf, dryRun, outcomeOf } from "../call/call.ts";
+import { CALL_FLAGS, type CallFlags, callOptionsOf, callOutcome, dryRun } from "../call/call.ts";
 import { command, type Context, type Outcome } from "../command.ts";
 import { readJson, wrongInput } from "../input.ts";
 import { askInterruptibly } from "../interrupt.ts";
@@ -35,6 +35,6 @@ export async function batch(
   const input = { ...callOptionsOf(flags), calls: targets };
   if (flags["dry-run"]) return dryRun(input, context);
   const result = await askInterruptibly(api.batch, { ...input, parallel }, context);
-  const outcome = outcomeOf(adapter, result);
+  const outcome = callOutcome(adapter, result);
   return { ...outcome, hints: outcome.hints && [`rote @${result.id} '.results[0].result'`] };
 }

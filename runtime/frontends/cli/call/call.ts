@@ -4,7 +4,7 @@ import { hasRules, type RuleInput } from "../../../api/rules.ts";
 import { byteSize } from "../../../base/format.ts";
 import { asText, isObject, JSON_STRING, type JsonObject } from "../../../base/json.ts";
 import { byteLength } from "../../../base/text.ts";
-import { queryToTry, shapeOf } from "../../../query/preview.ts";
+import { previewShape, queryToTry } from "../../../query/preview.ts";
 import { ask, workspaceFor } from "../ask.ts";
 import {
   command,
@@ -73,7 +73,7 @@ export async function callOne(
   const mayOnlyRead = !hasRules(rules);
   const result = await askInterruptibly(call, { ...target, ...options }, context, { mayOnlyRead });
   const { id, operation, payload, error, times } = result;
-  const outcome = outcomeOf(target.adapter, result);
+  const outcome = callOutcome(target.adapter, result);
   const workspace = context.advises ? await workspaceFor(call, context) : undefined;
   const advice = !workspace
     ? undefined
@@ -106,14 +106,14 @@ function previewText({ request, headers, body, ...rest }: JsonObject): string {
   return [...lines, ...(body ?? null) === null ? [] : ["", asText(body)]].join("\n");
 }
 
-export function outcomeOf(
+export function callOutcome(
   adapter: string,
   { id, operation, payload, error }: CallResult,
 ): Outcome & { data(): object } {
   const value = JSON.parse(payload);
   const bytes = byteLength(payload);
   const status = error ? "failed" : "completed";
-  const data = () => ({ id, adapter, operation, status, bytes, shape: shapeOf(value) });
+  const data = () => ({ id, adapter, operation, status, bytes, shape: previewShape(value) });
   if (error) return { data, error, text: `@${id} ${operation} failed` };
   const head = `@${id} ${operation}, ${byteSize(bytes)}`;
   if (bytes <= SHOWN_WHOLE) {
@@ -121,7 +121,7 @@ export function outcomeOf(
   }
   return {
     data,
-    text: `${head}\n${shapeOf(value)}`,
+    text: `${head}\n${previewShape(value)}`,
     hints: [`rote @${id} '${queryToTry(value)}'`],
   };
 }

@@ -4,7 +4,7 @@ import { shellQuote } from "../../../base/text.ts";
 import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
-import { countOf, describe } from "../probe/probe.ts";
+import { countOf, describeMatch } from "../probe/probe.ts";
 
 export default command({
   takes: "QUERY...",
@@ -23,7 +23,9 @@ export default command({
       { query, limit: wholeNumber("limit", flags.limit) },
       context,
     );
-    const blocks = matches.map((one) => `${one.score.toFixed(2)} ${one.adapter} ${describe(one)}`);
+    const blocks = matches.map((one) =>
+      `${one.score.toFixed(2)} ${one.adapter} ${describeMatch(one)}`
+    );
     const catalog = `rote adapter catalog search ${shellQuote(query)}`;
     return {
       data: { matches },

@@ -1,7 +1,7 @@
 import type { CallTargetInput } from "../../../api/call.ts";
 import { parallel } from "../../../api/calls.ts";
 import { RoteError } from "../../../base/errors.ts";
-import { CALL_FLAGS, callOptionsOf, dryRun, outcomeOf } from "../call/call.ts";
+import { CALL_FLAGS, callOptionsOf, callOutcome, dryRun } from "../call/call.ts";
 import { command } from "../command.ts";
 import { askInterruptibly } from "../interrupt.ts";
 import { rpcAction } from "../post/json_rpc.ts";
@@ -29,7 +29,7 @@ export default command({
     const input = { ...callOptionsOf(flags), calls };
     if (flags["dry-run"]) return dryRun(input, context);
     const results = await askInterruptibly(parallel, input, context, { mayOnlyRead: true });
-    const outcomes = results.map((result, at) => outcomeOf(calls[at]!.adapter, result));
+    const outcomes = results.map((result, at) => callOutcome(calls[at]!.adapter, result));
     const [error, ...others] = results.flatMap((result) => result.error ?? []);
     if (error) error.message = [error, ...others].map(({ message }) => message).join("\n  ");
     return {

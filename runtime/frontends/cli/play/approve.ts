@@ -1,6 +1,6 @@
 import { openPlay } from "../../../api/open_play.ts";
 import { admitted, requireApproval } from "../../../engine/consent/approval.ts";
-import { digestToApprove, treeOf } from "../../../engine/play_tree.ts";
+import { digestToApprove, playTree } from "../../../engine/play_tree.ts";
 import { prepare } from "../../../engine/prepare.ts";
 import { PlayStore } from "../../../plays/library/store.ts";
 import { STEP_KINDS } from "../../step_kinds.ts";
@@ -19,7 +19,7 @@ export default command({
     const { setting: bound } = await admitted(setting, (lines) => Boolean(shown = lines));
     const effects = await requireApproval(await prepare(bound, STEP_KINDS), () => true);
     const { play: { entry }, adapters, secrets, profiles } = bound;
-    const treeDigest = await digestToApprove(await treeOf(bound));
+    const treeDigest = await digestToApprove(await playTree(bound));
     new PlayStore(home).serve(treeDigest, { entry, adapters, secrets, profiles });
     const { name, package: pack, digest: ownDigest } = setting.play;
     const digest = pack?.digest ?? ownDigest;

@@ -1,4 +1,4 @@
-import { openAdapter, storeOf } from "../../../adapters/adapter.ts";
+import { adapterStorePath, openAdapter } from "../../../adapters/adapter.ts";
 import type { CallTargetInput } from "../../../api/call.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { asText, isObject, type Json, type JsonObject } from "../../../base/json.ts";
@@ -44,7 +44,9 @@ export async function rpcAction(
   if (!direct) throw wrongInput("params must have a name, its arguments, and nothing else", BODY);
   // The tools ID_probe, ID_call and ID_batch_call stand for the commands of those names.
   const [, prefix = "", verb] = /^(.+?)_(probe|call|batch_call)$/.exec(direct.operation) ?? [];
-  if (storeOf(prefix) !== storeOf(adapter) || installed?.operation(direct.operation)) {
+  if (
+    adapterStorePath(prefix) !== adapterStorePath(adapter) || installed?.operation(direct.operation)
+  ) {
     return { kind: "call", request: direct };
   }
   const { query = "", limit, calls = null, parallel } = direct.arguments;

@@ -46,18 +46,18 @@ function probeText(
   query: string,
 ): string {
   const count = query ? countOf(matches) : `${matches.length} of ${plural(total, "operation")}`;
-  return [id === null ? count : `@${id} ${count}`, ...matches.map(describe)].join("\n");
+  return [id === null ? count : `@${id} ${count}`, ...matches.map(describeMatch)].join("\n");
 }
 
 export function countOf({ length }: Match[]): string {
   return length === 1 ? "1 match" : `${length || "no"} matches`;
 }
 
-export function headline({ name, method, path, write }: OperationHeading): string {
+export function operationLine({ name, method, path, write }: OperationHeading): string {
   return `${name}  ${`${method} ${path}`.trim()}${write ? "  (write)" : ""}`;
 }
 
-export function describe(match: Match): string {
+export function describeMatch(match: Match): string {
   const rows = match.arguments?.map((argument) => [
     `${argument.key}${argument.required ? "" : "?"}`,
     describeType(argument, 60),
@@ -65,7 +65,8 @@ export function describe(match: Match): string {
     [argument.description, argument.fields].filter(Boolean).join(" "),
   ]);
   const details = rows?.length ? table(rows, "  ") : `  (${match.signature})`;
-  return [headline(match), match.summary && `  ${match.summary}`, details].filter(Boolean).join(
-    "\n",
-  );
+  return [operationLine(match), match.summary && `  ${match.summary}`, details].filter(Boolean)
+    .join(
+      "\n",
+    );
 }

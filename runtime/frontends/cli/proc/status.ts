@@ -1,4 +1,4 @@
-import { findLease, stateOf } from "../../../actions/process/background.ts";
+import { findLease, leaseState } from "../../../actions/process/background.ts";
 import { table } from "../../../base/format.ts";
 import { commandLine } from "../../../base/text.ts";
 import { currentWorkspace } from "../../../workspace/locate.ts";
@@ -12,10 +12,10 @@ export default command({
   async run([name], _flags, { home, workspace: asked }) {
     const workspace = await currentWorkspace(home, asked);
     if (name !== undefined) {
-      const state = stateOf(workspace, findLease(workspace, name));
+      const state = leaseState(workspace, findLease(workspace, name));
       return { ...leaseOutcome(state), error: undefined };
     }
-    const states = workspace.leases().map((lease) => stateOf(workspace, lease));
+    const states = workspace.leases().map((lease) => leaseState(workspace, lease));
     const rows = states.map((
       one,
     ) => [one.lease, `@${one.id}`, one.state, commandLine(one.record.argv)]);

@@ -1,7 +1,7 @@
 import * as api from "../../../api/query.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { parseJson } from "../../../base/json.ts";
-import { queryToTry, shapeOf } from "../../../query/preview.ts";
+import { previewShape, queryToTry } from "../../../query/preview.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 import { ask, workspaceFor } from "../ask.ts";
 import { failureNote, remediesFor } from "../call/advice.ts";
@@ -70,5 +70,8 @@ function failureAdvice(workspace: Workspace, id: number): Advice {
 function shapeAdvice(workspace: Workspace, id: number): Advice {
   const value = JSON.parse(workspace.payload(workspace.response(id)));
   if (value === null) return {};
-  return { note: `@${id} is ${shapeOf(value)}`, hints: [`rote @${id} '${queryToTry(value)}'`] };
+  return {
+    note: `@${id} is ${previewShape(value)}`,
+    hints: [`rote @${id} '${queryToTry(value)}'`],
+  };
 }

@@ -1,7 +1,7 @@
 import { openAdapter } from "../../../adapters/adapter.ts";
 import { call } from "../../../api/call.ts";
 import { ask } from "../ask.ts";
-import { outcomeOf } from "../call/call.ts";
+import { callOutcome } from "../call/call.ts";
 import { command, IGNORED_SESSION } from "../command.ts";
 
 export default command({
@@ -15,6 +15,6 @@ export default command({
       return { data: { id: null }, text: `${adapter.id} has no resources` };
     }
     const input = { adapter: adapter.id, operation: "resources/list" };
-    return outcomeOf(adapter.id, await ask(call, input, context));
+    return callOutcome(adapter.id, await ask(call, input, context));
   },
 });

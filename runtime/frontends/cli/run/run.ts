@@ -4,5 +4,5 @@ import playRun from "../play/run.ts";
 export default command({
   ...playRun,
   summary: "The same as play run",
-  examples: ["rote run latest-comments repo=beta", "rote run flow.py"],
+  examples: ["rote run latest-comments repo=beta", "rote run script.py"],
 });

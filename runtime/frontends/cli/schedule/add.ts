@@ -5,7 +5,7 @@ import { checkName } from "../../../base/home.ts";
 import type { ScheduleTiming } from "../../../../packages/temporal/src/client/schedules.ts";
 import { command } from "../command.ts";
 import { QUEUE_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
-import { connected, rowOf } from "./shared.ts";
+import { connected, scheduleRow } from "./shared.ts";
 
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
@@ -30,7 +30,7 @@ export default command({
       context,
       (temporal) => addSchedule(temporal, { ...asked, setting }),
     );
-    return { data: added, text: table([rowOf(added)]) };
+    return { data: added, text: table([scheduleRow(added)]) };
   },
 });
 

@@ -1,7 +1,7 @@
 import { table } from "../../../base/format.ts";
 import { command } from "../command.ts";
 import { SERVER_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
-import { connected, rowOf } from "./shared.ts";
+import { connected, scheduleRow } from "./shared.ts";
 
 export default command({
   summary: "List the schedules, each with its next time and its last run",
@@ -10,6 +10,6 @@ export default command({
   async run(_words, flags, context) {
     const { listSchedules } = await temporalClient();
     const schedules = await connected(flags, context, listSchedules);
-    return { data: { schedules }, text: table(schedules.map(rowOf)) || "no schedules" };
+    return { data: { schedules }, text: table(schedules.map(scheduleRow)) || "no schedules" };
   },
 });

@@ -30,7 +30,7 @@ export async function connected<T>(
   return onTemporal({ flags, gateway: await Gateway.open(home) }, work);
 }
 
-export function rowOf(
+export function scheduleRow(
   { name, play, when, paused, next_at, runs: [last] }: ScheduleSummary,
 ): string[] {
   return [

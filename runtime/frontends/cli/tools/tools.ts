@@ -2,7 +2,7 @@ import { operationHeadings } from "../../../actions/call/probe.ts";
 import { openAdapter } from "../../../adapters/adapter.ts";
 import { shellQuote } from "../../../base/text.ts";
 import { command, IGNORED_SESSION } from "../command.ts";
-import { headline } from "../probe/probe.ts";
+import { operationLine } from "../probe/probe.ts";
 
 export default command({
   takes: "adapter/ID",
@@ -12,7 +12,7 @@ export default command({
   async run([endpoint], _flags, { home }) {
     const adapter = await openAdapter(home, endpoint!.replace(/^\//, ""));
     const tools = operationHeadings(adapter);
-    const lines = tools.map((tool) => `${headline(tool)}  ${tool.summary}`.trimEnd());
+    const lines = tools.map((tool) => `${operationLine(tool)}  ${tool.summary}`.trimEnd());
     return {
       data: { adapter: adapter.id, tools },
       text: lines.join("\n") || "no operations",
