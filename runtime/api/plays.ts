@@ -53,8 +53,7 @@ export const release = operation({
       constants: kit.z.array(kit.z.string()).optional(),
     }),
   async run({ play: target, constants = [], ...choices }, { home, warn, signal }) {
-    const setting = await openPlay(home, target, { ...choices, warn, signal });
-    await using _gateway = setting.gateway;
+    await using setting = await openPlay(home, target, { ...choices, warn, signal });
     const lifecycle = await import("../lifecycle/release/release.ts");
     return await lifecycle.release(setting, { target, constants });
   },

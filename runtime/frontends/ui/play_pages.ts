@@ -165,8 +165,7 @@ function aboutView({ name }: NamedPlay, { description, parameters, steps }: Play
 }
 
 async function effectsView({ home }: PageRequest, { path }: NamedPlay): Promise<Markup> {
-  const setting = await openPlay(home, path, OFFLINE);
-  await using _gateway = setting.gateway;
+  await using setting = await openPlay(home, path, OFFLINE);
   const found = await inspect(setting);
   const rows = [...effectSections(found), ...originSections(found)]
     .filter(([, lines]) => lines.length > 0)

@@ -19,7 +19,7 @@ export function notesOf({ home, workspace, warn }: Context): Notes {
 
 export async function contentOf(word: string | undefined): Promise<string> {
   if (word === undefined) return io.stdin.isTerminal() ? "" : await readText("-");
-  // Text may well begin with a block's @@@, and a file's name hardly does.
+  // `@@@task` opens a task block, and so is text and not the name of a file.
   const isFile = word === "-" || /^@(?!@)/.test(word);
   return isFile ? await readText(word.replace(/^@/, "")) : word;
 }

@@ -1,24 +1,23 @@
 /** Finds the plan that a command means, and the setting that it is carried out in. */
+import { Gateway } from "../../../actions/call/gateway.ts";
 import { notesWorkspace } from "../../../agents/notes/store.ts";
 import type { PlanCoordinator } from "../../../agents/plans/coordinator.ts";
-import type { PlanEvent } from "../../../agents/plans/state.ts";
+import { type PlanSource, sourceAt, specAddress } from "../../../agents/plans/format/source.ts";
 import { defaultStart, findPlanRun, type PlanStart } from "../../../agents/plans/plan_runs.ts";
 import { shortTaskId } from "../../../agents/plans/report.ts";
 import type { PlanSessionOptions } from "../../../agents/plans/session.ts";
-import { type PlanSource, sourceAt, specAddress } from "../../../agents/plans/format/source.ts";
+import type { PlanEvent } from "../../../agents/plans/state.ts";
 import { RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
-import { io } from "../../../base/io.ts";
 import { onceEach } from "../../../base/once.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { findRun, type PastRun } from "../../../engine/runs/history.ts";
-import { Gateway } from "../../../actions/call/gateway.ts";
 import { realPathOf } from "../../../sandbox/paths.ts";
-import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { interruptible } from "../interrupt.ts";
-import { wantsProgress } from "../shared/run_outcome.ts";
+import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
+import { isWatched } from "../shared/run_outcome.ts";
 import { log } from "../terminal.ts";
 
 const SECONDS = 1800;
@@ -29,7 +28,7 @@ export const IN_FLAG = {
 
 export const SITE_FLAGS = {
   ...IN_FLAG,
-  timeout: { value: "SECONDS", help: `The time that each agent and each command has (${SECONDS})` },
+  timeout: { value: "SECONDS", help: `Timeout for each agent and each command (${SECONDS})` },
   ...ALLOW_FLAGS,
 } as const;
 
@@ -94,7 +93,6 @@ export function withSetting(
   return interruptible(async (signal) => {
     const warn = onceEach((message) => say(gateway.vault.redactor.text(message)));
     await using gateway = await Gateway.open(home, { warn, signal });
-    const isWatched = io.stderr.isTerminal() || wantsProgress();
     return await work({
       gateway,
       signal,
@@ -102,7 +100,7 @@ export function withSetting(
       allowed: allowedBy(flags),
       unconfined: flags["no-sandbox"],
       seconds: wholeNumber("timeout", flags.timeout, [1, 2_000_000]) ?? SECONDS,
-      onEvent: isWatched ? logProgress : undefined,
+      onEvent: isWatched() ? logProgress : undefined,
     });
   });
 }

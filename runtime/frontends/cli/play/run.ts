@@ -1,5 +1,4 @@
 import type { OutputMode } from "../../../../sdk/ts/messages.ts";
-import { STEP_KINDS } from "../../step_kinds.ts";
 import { run, type RunInput } from "../../../api/run.ts";
 import { RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
@@ -11,11 +10,12 @@ import { isScriptPlay } from "../../../plays/format/parameters.ts";
 import { isScriptExport, type Play } from "../../../plays/format/play.ts";
 import { currentWorkspaceName, openWorkspace } from "../../../workspace/locate.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
-import { ALLOW_FLAGS, allowInputOf } from "../shared/allow_flags.ts";
-import { command, type Context, type FlagValues, GLOBAL_FLAGS } from "../command.ts";
+import { STEP_KINDS } from "../../step_kinds.ts";
 import { ask, frontEndHere } from "../ask.ts";
+import { command, type Context, type FlagValues, GLOBAL_FLAGS } from "../command.ts";
 import { inputOf } from "../flag_input.ts";
 import { interruptible } from "../interrupt.ts";
+import { ALLOW_FLAGS, allowInputOf } from "../shared/allow_flags.ts";
 import { interruptedRun } from "../shared/open_writes.ts";
 import { choicesOf, INSTANCE_FLAGS, NAME_FLAGS } from "../shared/play_flags.ts";
 import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
@@ -29,11 +29,11 @@ const REMOTE_FLAGS = ["temporal", "namespace", "queue", "shared", "detach"] as c
 const LABEL_FLAGS = {
   "inference-id": {
     value: "ID",
-    help: "Note this on the run, and give each of its responses an @N too",
+    help: "Label the run with this, and give each of its responses an @N too",
   },
-  model: { value: "NAME", help: "Note on the run which model started it" },
-  "model-type": { value: "TYPE", help: "The same for its type" },
-  "model-version": { value: "VERSION", help: "The same for its version" },
+  model: { value: "NAME", help: "Label the run with the model that started it" },
+  "model-type": { value: "TYPE", help: "Label the run with that model's type" },
+  "model-version": { value: "VERSION", help: "Label the run with that model's version" },
 } as const;
 
 export const BUDGET_FLAG = {
@@ -44,10 +44,10 @@ export const BUDGET_FLAG = {
 const RUN_FLAGS = {
   yes: { short: "y", help: "Approve what it does, and the adapters that it would create" },
   rehearse: { help: "Do the reads, and print the writes without sending them" },
-  resume: { value: "RUN", help: "Go on with that run, or the latest, and repeat no finished step" },
-  "force-resume": { help: "Repeat a write whose outcome is unknown, and accept a changed Play" },
+  resume: { value: "RUN", help: "Resume that run, or latest; finished steps are not repeated" },
+  "force-resume": { help: "Retry a write whose outcome is unknown, and accept a changed Play" },
   "assume-done": { value: "STEP", list: true, help: "On resume: this step's write did happen" },
-  "max-concurrency": { value: "N", help: "The most steps and items at work at once" },
+  "max-concurrency": { value: "N", help: "The most steps and items that run at once" },
   ...KEEP_GOING_FLAG,
   "check-output": { help: "Fail unless the result fits the Play's output.schema" },
   literal: { help: "Take a value such as $name or @N{…} as typed" },
@@ -65,7 +65,7 @@ const FLAGS = {
   },
   ...RUN_FLAGS,
   ...ALLOW_FLAGS,
-  "allow-all": { short: "A", help: "All that the frontmatter declares, which a Play has anyway" },
+  "allow-all": { short: "A", help: "Without effect: a Play gets what its frontmatter declares" },
   ...NAME_FLAGS,
   ...INSTANCE_FLAGS,
   ...LABEL_FLAGS,

@@ -1,21 +1,20 @@
 import { Gateway } from "../../../actions/call/gateway.ts";
 import type { AssemblyRun, AssemblyRunHooks } from "../../../agents/assemblies/run/run_assembly.ts";
-import { STEP_KINDS } from "../../step_kinds.ts";
 import { reasonOf, RoteError } from "../../../base/errors.ts";
 import { absolutePath } from "../../../base/home.ts";
-import { io } from "../../../base/io.ts";
 import { isJsonText, parseJson } from "../../../base/json.ts";
 import { onceEach } from "../../../base/once.ts";
 import { plural } from "../../../base/text.ts";
 import { reportSteps } from "../../../engine/runs/step_reports.ts";
-import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
+import { STEP_KINDS } from "../../step_kinds.ts";
 import { command, type Context, type FlagValues, type Outcome } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { interruptible } from "../interrupt.ts";
+import { askForApproval, BUDGET_FLAG } from "../play/run.ts";
+import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
 import { interruptedRun } from "../shared/open_writes.ts";
 import { OPTION_FLAGS, optionsOf } from "../shared/option_flags.ts";
-import { askForApproval, BUDGET_FLAG } from "../play/run.ts";
-import { wantsProgress } from "../shared/run_outcome.ts";
+import { isWatched } from "../shared/run_outcome.ts";
 import { log, print } from "../terminal.ts";
 
 export const RUNNING_FLAGS = {
@@ -34,7 +33,7 @@ export default command({
     script: { value: "FILE", help: "Use this transcript in place of every model" },
     ...RUNNING_FLAGS,
     "id-file": { value: "FILE", help: "Write the run's id to this file as it starts" },
-    correlation: { value: "ID", help: "Note this on the run" },
+    correlation: { value: "ID", help: "Label the run with this id" },
   },
   passesFlagsOn: true,
   examples: [
@@ -92,7 +91,6 @@ export function running(
   return interruptible(async (signal) => {
     const warn = onceEach((message) => say(gateway.vault.redactor.text(message)));
     await using gateway = await Gateway.open(home, { warn, signal });
-    const isWatched = io.stderr.isTerminal() || wantsProgress();
     const run = await work({
       gateway,
       signal,
@@ -103,19 +101,16 @@ export function running(
       tokenBudget: wholeNumber("token-budget", flags["token-budget"]),
       approve: (effects) => flags.yes || (!json && askForApproval(name, effects)),
       onStart: (id) => started = id,
-      onProgress: isWatched ? (line) => log(`  ${line}\n`) : undefined,
+      onProgress: isWatched() ? (line) => log(`  ${line}\n`) : undefined,
     });
     // The record has marks for what a stage copied from a file, and the output may become a file.
     const output = run.output &&
       { ...run.output, text: await gateway.vault.sealer.restore(run.output.text) };
-    return outcomeOf({ ...run, output } as AssemblyRun, { json, isWatched });
+    return outcomeOf({ ...run, output } as AssemblyRun, json);
   }, aftermath);
 }
 
-function outcomeOf(
-  { id, state, tokens, output, error }: AssemblyRun,
-  { json, isWatched }: { json: boolean; isWatched: boolean },
-): Outcome {
+function outcomeOf({ id, state, tokens, output, error }: AssemblyRun, json: boolean): Outcome {
   const { text = null, extension } = output ?? {};
   const data = {
     run_id: id,
@@ -127,7 +122,7 @@ function outcomeOf(
   if (error) return { data, error, hints: [`rote run show ${id}`, `rote run resume ${id}`] };
   // Exactly its bytes, so that it can be piped on.
   if (!json) print(output.text);
-  return { data, note: isWatched ? `${id} used ${plural(tokens, "token")}` : undefined };
+  return { data, note: isWatched() ? `${id} used ${plural(tokens, "token")}` : undefined };
 }
 
 /** The last `literal` words stood after `--`. */

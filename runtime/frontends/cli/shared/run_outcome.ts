@@ -1,23 +1,23 @@
 /** What the command line prints about a run. */
 import type { OutputMode } from "../../../../sdk/ts/messages.ts";
+import { duration, table } from "../../../base/format.ts";
+import { io } from "../../../base/io.ts";
 import { asText, stringifyJson } from "../../../base/json.ts";
 import { clip, oneLine, plural, shellQuote } from "../../../base/text.ts";
 import type { BodyOutput } from "../../../engine/bodies/broker.ts";
-import type { Failure, NodeSuccess, WithheldWrite } from "../../../engine/play_scope.ts";
 import { layersOf } from "../../../engine/layers.ts";
+import type { Failure, NodeSuccess, WithheldWrite } from "../../../engine/play_scope.ts";
+import type { Run } from "../../../engine/run_play.ts";
 import {
   failureText,
   stepNodes,
   type StepReport,
   stepReport,
 } from "../../../engine/runs/step_reports.ts";
-import type { Run } from "../../../engine/run_play.ts";
 import type { Event, SchedulerState } from "../../../engine/scheduler.ts";
 import type { RunSetting } from "../../../engine/step_kind.ts";
 import type { WorkspaceRun } from "../../../engine/workspace_run.ts";
 import type { Outcome } from "../command.ts";
-import { duration, table } from "../../../base/format.ts";
-import { io } from "../../../base/io.ts";
 import { log } from "../terminal.ts";
 
 interface Presentation {
@@ -48,7 +48,7 @@ export function outcomeOfRun(
     warn(`${play.name} sets no result`);
   }
   if (json) return { data, error };
-  let text = textOf(run, mode);
+  let text = outputText(run, mode);
   if (rehearse && mode === "human") text = [text ?? [], rehearsalOf(withheld)].flat().join("\n");
   else if (rehearse) log(`${rehearsalOf(withheld)}\n`);
   const failed = Object.entries(steps).filter(([, step]) => step.status === "failed");
@@ -61,15 +61,19 @@ export function outcomeOfRun(
   return { data, error, text, note, hints };
 }
 
-/** The report is the output of a Play with no body. Beside a body, it is shown if it has news. */
-function textOf({ steps, state, output, error }: Run, mode: OutputMode): string | undefined {
+/** A Play with no body prints the report of its steps. Another logs it, if a step did not complete. */
+function outputText({ steps, state, output, error }: Run, mode: OutputMode): string | undefined {
   const reports = Object.values(steps);
   if (!output && mode === "human") return reportText(state);
-  const hasNews = reports.some(({ status, degraded }) => status !== "completed" || degraded);
-  const isWatched = io.stderr.isTerminal() || wantsProgress();
-  if (hasNews || (isWatched && reports.length > 0)) log(`${reportText(state)}\n`);
+  const hasProblem = reports.some(({ status, degraded }) => status !== "completed" || degraded);
+  if (hasProblem || (isWatched() && reports.length > 0)) log(`${reportText(state)}\n`);
   if (mode !== "json") return output ? shownOutput(output, mode) : totalsOf(reports);
   return output?.result === undefined && error ? undefined : stringifyJson(output?.result);
+}
+
+/** Whether anyone reads the progress of a run on standard error. */
+export function isWatched(): boolean {
+  return io.stderr.isTerminal() || wantsProgress();
 }
 
 export function wantsProgress(): boolean {

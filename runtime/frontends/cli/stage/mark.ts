@@ -1,6 +1,6 @@
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
-import { use } from "./tool.ts";
+import { callTool } from "./tool.ts";
 
 export default command({
   takes: "ITEM STATE EVIDENCE...",
@@ -8,7 +8,7 @@ export default command({
   flags: { reason: { value: "TEXT", help: "Why it is skipped" } },
   examples: ['rote stage mark 1 done "read all three files"'],
   run: ([item, state, ...words], { reason }) =>
-    use("mark", {
+    callTool("mark", {
       item: wholeNumber("item", item)!,
       state: state!,
       evidence: words.join(" "),

@@ -1,5 +1,5 @@
 import { command } from "../command.ts";
-import { use } from "./tool.ts";
+import { callTool } from "./tool.ts";
 
 export default command({
   takes: "FLOW [INPUT]",
@@ -7,7 +7,7 @@ export default command({
   flags: { file: { value: "PATH", help: "Its input, from a file" } },
   examples: ['rote stage subflow oracle "Can this lock be taken twice?"'],
   run: ([flow, input], { file }) =>
-    use("subflow", {
+    callTool("subflow", {
       calls: [{
         flow: flow!,
         input,

@@ -10,14 +10,14 @@ export function withReason(verb: string, summary: string, example: string) {
     summary,
     examples: [`rote stage ${verb} "${example}"`],
     run: (words) =>
-      use(isAnswer ? "continue" : verb, {
+      callTool(isAnswer ? "continue" : verb, {
         reason: words.join(" "),
         ...isAnswer && { decision: verb },
       }),
   });
 }
 
-export async function use(name: string, input: object): Promise<Outcome> {
+export async function callTool(name: string, input: object): Promise<Outcome> {
   if (frontEndHere() !== "stage") {
     throw new RoteError("usage", "rote stage works only for an agent, within a stage of a run");
   }
