@@ -3,9 +3,9 @@ import type * as zod from "zod";
 import { Gateway } from "../actions/call/gateway.ts";
 import type { PerformedProcess } from "../actions/process/action.ts";
 import { type LeaseState, leaseState, startInBackground } from "../actions/process/background.ts";
-import { UNLIMITED_MILLISECONDS } from "../actions/process/job.ts";
 import { prepareProcess, runProcessInWorkspace } from "../actions/process/recording.ts";
 import { RoteError } from "../base/errors.ts";
+import { LONGEST_TIMER_MS } from "../base/time/delay.ts";
 import type { RuledProcess } from "../engine/rules/process.ts";
 import type { ProcessTemplate } from "../workspace/trace.ts";
 import { type FrontEnd, operation, type SchemaKit, spell } from "./operation.ts";
@@ -90,7 +90,7 @@ export const runProcess = operation({
       session;
     refuseConflicts(input, frontEnd);
     const [template, rules] = [templateOf(input), rulesOf(input, frontEnd)];
-    const timeoutMs = input.background ? UNLIMITED_MILLISECONDS : FOREGROUND_MILLISECONDS;
+    const timeoutMs = input.background ? LONGEST_TIMER_MS : FOREGROUND_MILLISECONDS;
     if (session.runProcess) {
       const limited = { ...template, timeoutMs: template.timeoutMs ?? timeoutMs };
       return { ended: await session.runProcess(limited, input) };

@@ -14,7 +14,7 @@ const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x
 const PLAIN = /(?:[^"[\]{}]+|"[^"\\]*"){0,100}/y;
 
 /** Whether JSON text is nested more than `MOST_LEVELS` deep. It does not parse the text. */
-export function isTooDeep(text: string): boolean {
+export function isJsonTooDeep(text: string): boolean {
   if (text.length <= MOST_LEVELS) return false;
   let depth = 0;
   for (let at = 0; at < text.length; at++) {

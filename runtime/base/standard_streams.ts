@@ -43,7 +43,10 @@ export function writeExactly(stream: StandardStream, text: string): number {
   return written;
 }
 
-/** Nothing more is written to that stream, so what it has is a beginning with no gap. */
+/**
+ * Reports a failed write and stops using the stream, so that its output is cut short but has no
+ * gap.
+ */
 export function reportOutputFailure(stream: StandardStream, error: unknown): void {
   failures.set(stream, error);
   if (isClosedPipe(error)) return;
@@ -60,7 +63,7 @@ export function outputFailureStatus(): number {
   return [...failures.values()].every(isClosedPipe) ? 0 : 1;
 }
 
-/** The reader has all that it wants, as with `| head`. */
+/** A closed pipe is no failure: the reader has all that it wants, as with `| head`. */
 function isClosedPipe(error: unknown): boolean {
   return error instanceof Deno.errors.BrokenPipe;
 }

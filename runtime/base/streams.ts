@@ -27,6 +27,6 @@ export function joinBytes(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
 }
 
 /** Nothing if the bytes are not UTF-8. */
-export function utf8Of(bytes: Uint8Array): string | undefined {
+export function decodeUtf8(bytes: Uint8Array): string | undefined {
   return orUndefined(() => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
 }

@@ -1,12 +1,12 @@
 /** Bytes become text only if they are UTF-8. Nothing is ever replaced by U+FFFD. */
-import { joinBytes, utf8Of } from "./streams.ts";
+import { decodeUtf8, joinBytes } from "./streams.ts";
 
 const LINE_LIMIT_MIB = 256;
 const NEWLINE = 10;
 
 /** The text of a file that a user saved, without its byte order mark. Throws a plain error. */
 export function savedText(bytes: Uint8Array): string {
-  const text = utf8Of(bytes);
+  const text = decodeUtf8(bytes);
   if (text === undefined) throw new Error("it is not UTF-8 text; save it as UTF-8");
   return text;
 }

@@ -1,16 +1,16 @@
 import {
   advance,
-  type Event,
   type NodeSpec,
+  type SchedulerEvent,
   type SchedulerState,
   type StartCommand,
 } from "./scheduler.ts";
 
 export interface NodeRunner {
   /** Does a node's work. It reports a failure as an event; a rejection ends the whole run. */
-  work(start: StartCommand): Promise<Event>;
+  work(start: StartCommand): Promise<SchedulerEvent>;
   /** Stores an event before anything acts on it. */
-  journal(event: Event): void;
+  journal(event: SchedulerEvent): void;
 }
 
 /** Runs a graph in this process, starting each node the moment the scheduler allows. */
@@ -23,7 +23,7 @@ export function drive(
   const { promise, resolve, reject } = Promise.withResolvers<void>();
   let stopped = false;
 
-  function apply(event: Event): void {
+  function apply(event: SchedulerEvent): void {
     if (stopped) return;
     worker.journal(event);
     for (const command of advance(state, event).commands) {

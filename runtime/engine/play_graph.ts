@@ -10,13 +10,13 @@ import type { NodeRunner } from "./drive.ts";
 import { FanOut } from "./steps/fan_out.ts";
 import {
   type Expansion,
-  type Failure,
+  type NodeFailure,
   type NodeSuccess,
   type PlayScope,
   ReadsWithheld,
   type RunContext,
 } from "./play_scope.ts";
-import type { Event, Lock, NodeId, NodeSpec, StartCommand } from "./scheduler.ts";
+import type { Lock, NodeId, NodeSpec, SchedulerEvent, StartCommand } from "./scheduler.ts";
 import type { StepScope, WorkKind } from "./step_kind.ts";
 
 /** A node's place in its Play, and what its work has come to so far. */
@@ -34,11 +34,11 @@ interface Work {
 
 export class PlayGraph implements NodeRunner {
   readonly #run: RunContext;
-  readonly #onEvent: ((event: Event) => void) | undefined;
+  readonly #onEvent: ((event: SchedulerEvent) => void) | undefined;
   readonly #work = new Map<string, Work>();
   readonly #writing = new Set<Promise<unknown>>();
 
-  constructor(run: RunContext, onEvent?: (event: Event) => void) {
+  constructor(run: RunContext, onEvent?: (event: SchedulerEvent) => void) {
     this.#run = run;
     this.#onEvent = onEvent;
   }
@@ -50,12 +50,12 @@ export class PlayGraph implements NodeRunner {
     }));
   }
 
-  journal(event: Event): void {
+  journal(event: SchedulerEvent): void {
     this.#run.record.append(event);
     this.#onEvent?.(event);
   }
 
-  async work({ node, round }: StartCommand): Promise<Event> {
+  async work({ node, round }: StartCommand): Promise<SchedulerEvent> {
     const kept = this.#run.past.completed.get(node.path);
     if (kept) return { type: "completed", node, handle: { ...kept, restored: true } };
     const work = this.#work.get(node.path)!;
@@ -84,7 +84,7 @@ export class PlayGraph implements NodeRunner {
     await Promise.allSettled(this.#writing);
   }
 
-  async #begin(work: Work, node: NodeId): Promise<Event> {
+  async #begin(work: Work, node: NodeId): Promise<SchedulerEvent> {
     const { frame, step, item } = work;
     const answers = await answerCheckOf(frame.prepared);
     const isFirst = item === undefined && node.attempt === 1;
@@ -157,7 +157,7 @@ export class PlayGraph implements NodeRunner {
     }, scope);
   }
 
-  async #end(work: Work, node: NodeId): Promise<Event> {
+  async #end(work: Work, node: NodeId): Promise<SchedulerEvent> {
     const { frame, step } = work;
     const answers = await answerCheckOf(frame.prepared);
     if (!work.called) {
@@ -171,7 +171,7 @@ export class PlayGraph implements NodeRunner {
     return completed(node, left, work);
   }
 
-  async #fanOut(work: Work, node: NodeId): Promise<Event> {
+  async #fanOut(work: Work, node: NodeId): Promise<SchedulerEvent> {
     const fanOut = work.fanOut = await FanOut.open(work.frame, work.step);
     const limit = work.step.forEach!.concurrency ?? this.#run.maxConcurrency ?? DEFAULT_CONCURRENCY;
     const lock = loopLock(node.path, limit);
@@ -205,12 +205,12 @@ export class PlayGraph implements NodeRunner {
   }
 }
 
-function completed(node: NodeId, handle: NodeSuccess, { follows }: Work): Event {
+function completed(node: NodeId, handle: NodeSuccess, { follows }: Work): SchedulerEvent {
   const isAfterWrite = follows || "withheld" in handle;
   return { type: "completed", node, handle: isAfterWrite ? { ...handle, follows: true } : handle };
 }
 
-export function toNodeFailure(error: RoteError, frame: PlayScope, duration: number): Failure {
+export function toNodeFailure(error: RoteError, frame: PlayScope, duration: number): NodeFailure {
   const message = frame.setting.gateway.vault.redactor.text(error.message);
   return { ...failureFrom(error, duration), message };
 }

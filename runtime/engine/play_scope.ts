@@ -25,7 +25,7 @@ export type NodeSuccess =
     follows?: true;
   };
 
-export type Failure = {
+export type NodeFailure = {
   duration: number;
   code: ErrorCode;
   message: string;

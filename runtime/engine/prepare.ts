@@ -25,7 +25,7 @@ export interface PreparedPlay extends PlayOutline {
   needs: Needs[];
 }
 
-export async function prepare(
+export async function preparePlay(
   setting: RunSetting,
   stepKinds: StepKinds,
   callers: Play[] = [],
@@ -49,7 +49,7 @@ export async function prepare(
   for (const step of play.steps.filter((step) => step.kind === "play")) {
     const trail = [...callers, play];
     const called = await loadCalled(step, setting, trail);
-    const inner = await prepare({ ...setting, play: called }, stepKinds, trail);
+    const inner = await preparePlay({ ...setting, play: called }, stepKinds, trail);
     prepared.called.set(step.name, inner);
     prepared.needs.push(...inner.needs.map((needs) => through(step, called, needs)));
   }

@@ -12,11 +12,11 @@ import { noPast, PlayScope, type RunContext, type WithheldWrite } from "./play_s
 import { currentFolder, givenValues, offeredBy, resolveInputs } from "./inputs.ts";
 import { reportSteps, resultPayload, type StepReport } from "./runs/step_reports.ts";
 import { PlayGraph } from "./play_graph.ts";
-import { calledDigests, checkProvided, prepare } from "./prepare.ts";
+import { calledDigests, checkProvided, preparePlay } from "./prepare.ts";
 import type { ResumeRequest } from "./runs/resume.ts";
 import { RunRecord } from "./runs/record.ts";
 import type { RunStatus } from "./runs/store.ts";
-import { type Event, initialState, type SchedulerState } from "./scheduler.ts";
+import { initialState, type SchedulerEvent, type SchedulerState } from "./scheduler.ts";
 import { sealValues, unsealInputs } from "./secret_values.ts";
 import type { RunSetting, StepKinds } from "./step_kind.ts";
 
@@ -37,7 +37,7 @@ export interface RunRequest extends Omit<BodyOptions, "positionals"> {
   /** Comes after that. The run fails if it throws. */
   beforeWork?(scope: PlayScope): Promise<void> | undefined;
   onFirstWrite?(): void;
-  onEvent?(event: Event): void;
+  onEvent?(event: SchedulerEvent): void;
 }
 
 export interface Run {
@@ -83,7 +83,7 @@ export async function runPlay(
 
   const clear = await unsealInputs(setting, { ...inputs, words });
   await using body = new Body(setting, { ...request, ...clear });
-  const prepared = await prepare(setting, kinds);
+  const prepared = await preparePlay(setting, kinds);
   await requireApproval(prepared, approve);
   await checkProvided(prepared);
   await checkBodies(prepared);

@@ -28,7 +28,7 @@ export interface NodeId {
 }
 
 /** A handle is whatever a step kind needs to find its outcome again. The scheduler only keeps it. */
-export type Event =
+export type SchedulerEvent =
   /** Starts the graph afresh. A resumed run begins again, and its finished nodes complete at once. */
   | { type: "begun"; nodes: NodeSpec[] }
   | { type: "completed" | "skipped" | "blocked"; node: NodeId; handle: Json }
@@ -77,7 +77,7 @@ export function initialState(): SchedulerState {
  */
 export function advance(
   state: SchedulerState,
-  event: Event,
+  event: SchedulerEvent,
 ): { state: SchedulerState; commands: SchedulerCommand[] } {
   const transition: Transition = { state, commands: [], unblocked: [] };
   if (event.type === "begun") {

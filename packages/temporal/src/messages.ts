@@ -3,7 +3,12 @@
  * none of it holds a secret, and a change to a shape or to the name of a field needs a new `FORMAT`.
  */
 import type { ResponseNote } from "../../../runtime/engine/runs/store.ts";
-import type { Event, NodeId, NodeSpec, NodeState } from "../../../runtime/engine/scheduler.ts";
+import type {
+  NodeId,
+  NodeSpec,
+  NodeState,
+  SchedulerEvent,
+} from "../../../runtime/engine/scheduler.ts";
 
 export const FORMAT = 1;
 export const PLAY_WORKFLOW = "rotePlay";
@@ -74,12 +79,12 @@ export interface NodeActivityInput extends ActivityInput {
 export interface RunActivities {
   admit(occasion: RunExecution): Promise<AdmittedRun | WorkflowEnding>;
   /** The event's handle is a `PayloadRef`, and the nodes that it adds are `WorkflowNode`s. */
-  work(task: NodeActivityInput): Promise<Event>;
+  work(task: NodeActivityInput): Promise<SchedulerEvent>;
   conclude(task: ActivityInput): Promise<WorkflowEnding>;
 }
 
 export interface TimedEvent {
-  event: Event;
+  event: SchedulerEvent;
   at: number;
 }
 

@@ -2,7 +2,6 @@
 import type { ProcessBody } from "../../../sdk/ts/process.ts";
 import { joinBytes } from "../../base/streams.ts";
 import { shownText } from "../../base/utf8.ts";
-
 import type { StreamName } from "../../sandbox/run_process.ts";
 import { type PerformedProcess, performProcess, type ProcessActionOptions } from "./action.ts";
 import {
@@ -14,8 +13,6 @@ import {
 import { partOfStream } from "./process_body.ts";
 import { sealOutput } from "./sealed_output.ts";
 
-/** The longest time that a timer can hold. */
-export const UNLIMITED_MILLISECONDS = 2 ** 31 - 1;
 const READY_MILLISECONDS = 30_000;
 const TAIL_BYTES = 16_384;
 

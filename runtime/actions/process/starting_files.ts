@@ -1,7 +1,7 @@
 /** Notes the files that a recorded process starts from, since they may be gone when it is compiled. */
 import { dirname, join, resolve } from "node:path";
 import { orUndefined } from "../../base/errors.ts";
-import { utf8Of } from "../../base/streams.ts";
+import { decodeUtf8 } from "../../base/streams.ts";
 import { pathsNamedIn, realNamedPath } from "../../sandbox/named_paths.ts";
 import { isWithin, realHome, realPathOf } from "../../sandbox/paths.ts";
 import { findProgram } from "../../sandbox/tools.ts";
@@ -25,7 +25,7 @@ export function inputFiles(
     if (real === undefined || (!isWithin(real, folder) && closed.reasonFor(real))) return undefined;
     const { isFile, size } = Deno.statSync(real);
     if (!isFile || size > LARGEST_SCRIPT) return undefined;
-    return orUndefined(() => utf8Of(Deno.readFileSync(real)));
+    return orUndefined(() => decodeUtf8(Deno.readFileSync(real)));
   };
   const at = scriptAt(argv);
   const path = at === undefined ? "" : resolve(folder, argv[at]!);

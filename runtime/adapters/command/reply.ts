@@ -1,6 +1,6 @@
 /** Turns what a process printed into a payload. JSON is passed on as text, so no digit is lost. */
 import { isJsonText } from "../../base/json.ts";
-import { isTooDeep, TOO_DEEP } from "../../base/nesting.ts";
+import { isJsonTooDeep, TOO_DEEP } from "../../base/nesting.ts";
 import { shownText } from "../../base/utf8.ts";
 import { type FinishedProcess, OUTPUT_LIMIT_MIB } from "../../sandbox/run_process.ts";
 import { mayHaveTakenEffect, type ProcessEnding } from "../../sandbox/uncertain_exit.ts";
@@ -40,7 +40,7 @@ export function commandReply(finished: FinishedProcess, context: ReplyContext): 
   if (missed) return failure(`no access to ${missed}, unless permissions.read names it`, true);
   const body = bodyOf(finished.stdout, output);
   if (typeof body === "string") return failure(body, true);
-  const isDeep = "json" in body && isTooDeep(body.json);
+  const isDeep = "json" in body && isJsonTooDeep(body.json);
   return isDeep ? failure(`output that is ${TOO_DEEP}`, true) : { body };
 }
 

@@ -1,6 +1,6 @@
 /** Turns an HTTP response into a payload: JSON as it came, text as a string, the rest as bytes. */
 import { isJsonText } from "../../base/json.ts";
-import { isTooDeep, TOO_DEEP } from "../../base/nesting.ts";
+import { isJsonTooDeep, TOO_DEEP } from "../../base/nesting.ts";
 import { readLimited } from "../../base/streams.ts";
 import { essenceOf, isJsonType, isTextType } from "../media_types.ts";
 import type { Reply } from "../protocol.ts";
@@ -51,7 +51,7 @@ function decode(
     return { body: raw, problem: `an answer that is not valid ${charset} text` };
   }
   if (isJsonType(mediaType) || promisesJson) {
-    if (/^\s*[[{]/.test(text) && isTooDeep(text)) return tooDeep(text);
+    if (/^\s*[[{]/.test(text) && isJsonTooDeep(text)) return tooDeep(text);
     if (isJsonText(text)) return { body: { json: text } };
   }
   const body = { json: JSON.stringify(text) };

@@ -1,6 +1,6 @@
 /** The `fetch` that the SDK's HTTP transports use: rote's own exchange, with every digit kept. */
 import type { FetchLike } from "@modelcontextprotocol/client";
-import { readLimited, utf8Of } from "../../base/streams.ts";
+import { decodeUtf8, readLimited } from "../../base/streams.ts";
 import { VERSION } from "../../base/version.ts";
 import { LineSplitter } from "../../daemon/lines.ts";
 import { exchange } from "../http/exchange.ts";
@@ -36,7 +36,7 @@ export function fetchFor(current: () => RemoteServer, onBadText: () => void): Fe
     const readOnly = typeof body === "string" ? onlyReads(body, server) : undefined;
     const response = await exchange(request, { credential, readOnly, signal: signal ?? undefined });
     if (retryOf(response.status, response.headers)?.afterMs) {
-      const text = utf8Of(await readLimited(response.body, LIMIT_MIB)) ?? "";
+      const text = decodeUtf8(await readLimited(response.body, LIMIT_MIB)) ?? "";
       throw new ServerBusy(text, response.status, response.headers);
     }
     return withNumbersWrapped(response, onBadText);
@@ -56,7 +56,7 @@ async function withNumbersWrapped(response: Response, onBadText: () => void): Pr
     return new Response(response.body.pipeThrough(wrappingEvents(onBadText)), response);
   }
   if (type !== "application/json") return response;
-  const text = utf8Of(await readLimited(response.body, LIMIT_MIB));
+  const text = decodeUtf8(await readLimited(response.body, LIMIT_MIB));
   if (text === undefined) throw new Error("an answer that is not UTF-8 text");
   return new Response(wrapNumbers(text), response);
 }

@@ -8,6 +8,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { Home } from "../../base/home.ts";
+import { LONGEST_TIMER_MS } from "../../base/time/delay.ts";
 import { VERSION } from "../../base/version.ts";
 import { findSocket } from "../../daemon/socket.ts";
 import { confinedChildOf } from "../../sandbox/bubblewrap.ts";
@@ -18,8 +19,8 @@ import type { LocalServer, McpMessage, RemoteServer } from "./messages.ts";
 import { ProcessTransport } from "./stdio.ts";
 
 const CLOSE_MILLISECONDS = 2000;
-/** Each wait is ended by a signal, so the SDK's own limit of a minute is put out of the way. */
-export const NO_TIMEOUT = 2 ** 31 - 1;
+/** Each wait is ended by a signal, so the SDK's own limit of a minute is lifted. */
+export const NO_TIMEOUT = LONGEST_TIMER_MS;
 
 export class McpConnection {
   /** Whether requests can be sent. Once it has been, and is no longer, it never is again. */

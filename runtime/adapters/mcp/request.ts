@@ -1,7 +1,7 @@
 /** The command's side of MCP. The SDK and the servers live in the daemon, which this only asks. */
 import { reasonOf, RoteError } from "../../base/errors.ts";
 import { canonicalJson, type JsonObject, stringifyJson } from "../../base/json.ts";
-import { isTooDeep } from "../../base/nesting.ts";
+import { isJsonTooDeep } from "../../base/nesting.ts";
 import { commandLine } from "../../base/text.ts";
 import { AnswerLost, endSession, useSession } from "../../daemon/client.ts";
 import type { SessionName } from "../../daemon/protocol.ts";
@@ -44,7 +44,7 @@ export async function buildRequest(
         tool: tool === undefined ? undefined : { name: tool, readOnly: call.readOnly },
       } as const;
       const { json, ...rest } = await perform(task, { target, connection, credential });
-      if (isTooDeep(json)) return { ...rest, ...tooDeep(json), uncertain: true };
+      if (isJsonTooDeep(json)) return { ...rest, ...tooDeep(json), uncertain: true };
       return { body: { json }, ...rest };
     },
   };

@@ -2,7 +2,7 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { orUndefined, reasonOf, unlessMissing } from "../../base/errors.ts";
 import { endGroup, spawnGroup, watchGroup } from "../../base/process_group.ts";
-import { utf8Of } from "../../base/streams.ts";
+import { decodeUtf8 } from "../../base/streams.ts";
 import { withTimeout } from "../../base/time/delay.ts";
 import { byteLines, shownText } from "../../base/utf8.ts";
 import type { LocalServer } from "./messages.ts";
@@ -127,7 +127,7 @@ function spawnServer({ argv: [program, ...args], cwd, env, inherited }: LocalSer
 
 /** An answer that is not UTF-8 fails the request that it is for, and no other. */
 function messageIn(bytes: Uint8Array): JSONRPCMessage | undefined {
-  const text = utf8Of(bytes);
+  const text = decodeUtf8(bytes);
   if (text !== undefined) return parseMessage(text);
   const garbled = parseMessage(new TextDecoder("latin1").decode(bytes));
   if (!garbled || "method" in garbled) return undefined;

@@ -1,8 +1,8 @@
 /** The parsed documents of one spec, and what a `$ref` in them points to. */
 import { orUndefined, reasonOf, RoteError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, own, parseJson } from "../../base/json.ts";
-import { isTooDeep, TOO_DEEP } from "../../base/nesting.ts";
-import { utf8Of } from "../../base/streams.ts";
+import { isJsonTooDeep, TOO_DEEP } from "../../base/nesting.ts";
+import { decodeUtf8 } from "../../base/streams.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { displayLocation, type SpecDocument } from "../source.ts";
 
@@ -30,7 +30,7 @@ export function parseDocument(document: SpecDocument): Promise<Json> {
 }
 
 export function specText({ bytes, location }: SpecDocument): string {
-  const text = utf8Of(bytes);
+  const text = decodeUtf8(bytes);
   if (text === undefined) throw invalidSpec(location, "it is not UTF-8 text; save it as UTF-8");
   return text;
 }
@@ -43,7 +43,7 @@ async function parse(document: SpecDocument): Promise<Json> {
     throw invalidSpec(location, "it is HTML or XML, perhaps a sign-in or docs page");
   }
   const isJson = first === "{" || first === "[";
-  if (isJson && isTooDeep(text)) throw invalidSpec(location, `it is ${TOO_DEEP}`);
+  if (isJson && isJsonTooDeep(text)) throw invalidSpec(location, `it is ${TOO_DEEP}`);
   try {
     if (isJson) return parseJson(text);
     const { parseYaml } = await import("../../base/yaml.ts");

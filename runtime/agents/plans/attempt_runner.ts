@@ -4,7 +4,7 @@ import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { RunRecord } from "../../engine/runs/record.ts";
 import type { RunNote } from "../../engine/runs/store.ts";
-import type { Event } from "../../engine/scheduler.ts";
+import type { SchedulerEvent } from "../../engine/scheduler.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
 import { planSandbox, ProcessSandbox } from "../../actions/process/process_sandbox.ts";
 import { execute } from "../../actions/process/execute.ts";
@@ -79,7 +79,7 @@ export class HostAttemptRunner implements AttemptRunner {
     return this.record.id;
   }
 
-  journal(event: Event): void {
+  journal(event: SchedulerEvent): void {
     this.record.append(event);
   }
 

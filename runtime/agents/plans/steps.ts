@@ -1,6 +1,6 @@
 /** Puts the steps of an attempt on the scheduler, so that they are recorded as those of any run. */
 import { drive } from "../../engine/drive.ts";
-import { type Event, initialState, type StartCommand } from "../../engine/scheduler.ts";
+import { initialState, type SchedulerEvent, type StartCommand } from "../../engine/scheduler.ts";
 import type { AttemptRunner } from "./agent_provider.ts";
 
 /** Runs named steps in a row. One that gives a reason fails, and blocks the rest. */
@@ -14,7 +14,7 @@ export async function runSteps(
     needs: at > 0 ? [`/${names[at - 1]}`] : [],
   }));
   let working: Promise<unknown> | undefined;
-  async function work({ node }: StartCommand): Promise<Event> {
+  async function work({ node }: StartCommand): Promise<SchedulerEvent> {
     const began = Date.now();
     const step = steps[node.path.slice(1)]!();
     working = step;

@@ -1,8 +1,8 @@
 /** The two kinds of agent: a model that is given tools, and a program that brings its own. */
 import { RoteError } from "../../base/errors.ts";
-import { UNLIMITED_MILLISECONDS } from "../../actions/process/job.ts";
 import { sealKnown } from "../../actions/process/sealed_output.ts";
 import { describeFailure, execute } from "../../actions/process/execute.ts";
+import { LONGEST_TIMER_MS } from "../../base/time/delay.ts";
 import { ending, headAndTail } from "../endings.ts";
 import type { CommandRow } from "../models/config.ts";
 import type { Conversation, Model, ToolCall, ToolResult } from "../models/conversation.ts";
@@ -138,7 +138,7 @@ function commandAgent(
     async work(message) {
       const text = await concealed(`${paragraphs([prompt.system, prompt.task, message])}\n`, host);
       host.note({ type: "message", role: "user", text });
-      const done = await execute({ argv, stdin: { text }, timeoutMs: UNLIMITED_MILLISECONDS }, {
+      const done = await execute({ argv, stdin: { text }, timeoutMs: LONGEST_TIMER_MS }, {
         sandbox,
         gateway: host.gateway,
         signal: host.signal,

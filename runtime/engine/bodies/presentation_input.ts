@@ -7,7 +7,7 @@ import type {
 } from "../../../sdk/ts/messages.ts";
 import { mapValues, parseArgumentJson, stringifyJson } from "../../base/json.ts";
 import { endpointOf, type Step } from "../../plays/format/play.ts";
-import type { Failure, NodeSuccess, PlayScope } from "../play_scope.ts";
+import type { NodeFailure, NodeSuccess, PlayScope } from "../play_scope.ts";
 import type { Redactor } from "../../vault/redaction.ts";
 import type { RunSetting } from "../step_kind.ts";
 import { blockersOf } from "../runs/step_reports.ts";
@@ -55,7 +55,8 @@ function outcomeOf(frame: PlayScope, name: string): StepOutcome {
   const node = frame.node(name);
   const { status, handle } = node;
   if (status === "failed") {
-    const { message, duration, details: { response_id, exit, stderr } = {} } = handle as Failure;
+    const { message, duration, details: { response_id, exit, stderr } = {} } =
+      handle as NodeFailure;
     const diagnostic = response_id ? { response_id, exit, stderr } as Diagnostic : undefined;
     return { status, output: { message, duration, diagnostic } };
   }

@@ -1,15 +1,14 @@
 /** The processes that a script asks for through the SDK. */
 import type { BodyRequest, ExecRequest } from "../../../sdk/ts/messages.ts";
 import type { ProcessBody } from "../../../sdk/ts/process.ts";
-import { delay } from "../../base/time/delay.ts";
+import { delay, LONGEST_TIMER_MS } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
-
 import { commandLine } from "../../base/text.ts";
 import { performProcess } from "../../actions/process/action.ts";
 import { checkDependencies, isUnmet } from "../../actions/process/dependencies.ts";
 import type { ProcessSandbox } from "../../actions/process/process_sandbox.ts";
 import { describeFailure, type Invocation } from "../../actions/process/execute.ts";
-import { BackgroundJob, UNLIMITED_MILLISECONDS } from "../../actions/process/job.ts";
+import { BackgroundJob } from "../../actions/process/job.ts";
 import { unstartedBody } from "../../actions/process/process_body.ts";
 import type { ScriptJournal } from "./script_journal.ts";
 import type { PlayScope } from "../play_scope.ts";
@@ -96,7 +95,7 @@ export class ScriptProcesses {
       await this.#exec(process);
       throw new RoteError("step_failed", "a rehearsal starts no process");
     }
-    const invocation = { ...process, timeoutMs: process.timeoutMs ?? UNLIMITED_MILLISECONDS };
+    const invocation = { ...process, timeoutMs: process.timeoutMs ?? LONGEST_TIMER_MS };
     const path = await this.#journal.pathOf({ background: process });
     const id = `proc-${++this.#started}`;
     const { past, record } = this.#frame.run;
@@ -123,9 +122,7 @@ export class ScriptProcesses {
     if (!job) throw new RoteError("not_found", `there is no process ${id}`);
     if (verb === "stop") await job.stop();
     const waiting = new AbortController();
-    const patience = verb === "status"
-      ? 0
-      : Math.min(timeoutMs ?? Infinity, UNLIMITED_MILLISECONDS);
+    const patience = verb === "status" ? 0 : Math.min(timeoutMs ?? Infinity, LONGEST_TIMER_MS);
     const done = await Promise.race([job.finished, delay(patience, waiting.signal)])
       .finally(() => waiting.abort());
     if (done && !done.body.status.spawned) throw processFailure(done);

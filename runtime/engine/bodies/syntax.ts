@@ -1,6 +1,6 @@
 /** Finds a body that cannot be loaded before any step has run. None of its code runs for that. */
 import { RoteError } from "../../base/errors.ts";
-import { statOf } from "../../base/file_stamp.ts";
+import { statOf } from "../../plays/library/file_stamp.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { PlayOutline } from "../prepare.ts";
 import { Body } from "./body.ts";

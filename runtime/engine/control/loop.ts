@@ -1,8 +1,8 @@
 /** What `for_each` means, in a Play and in a recording: how many items run at once, and when it stops. */
 import { RoteError } from "../../base/errors.ts";
 import { isOutage } from "../../actions/call/call_queue.ts";
-import type { Failure } from "../play_scope.ts";
-import type { Event, Lock, NodeId, NodeState } from "../scheduler.ts";
+import type { NodeFailure } from "../play_scope.ts";
+import type { Lock, NodeId, NodeState, SchedulerEvent } from "../scheduler.ts";
 
 export const DEFAULT_CONCURRENCY = 8;
 
@@ -17,9 +17,9 @@ export function loopLock(path: string, limit: number): Lock {
  */
 export function itemFailed(
   node: NodeId,
-  handle: Failure,
+  handle: NodeFailure,
   { loop, keepGoing }: { loop: string; keepGoing?: boolean },
-): Event {
+): SchedulerEvent {
   const error = failureToError(handle);
   const stops = !keepGoing || isOutage(error) || error.code === "drift";
   return { type: "failed", node, handle, ...stops && { closes: loop } };
@@ -29,7 +29,7 @@ export function itemFailed(
 export function loopFailure(items: NodeState[]): RoteError | undefined {
   const failed = items.filter(({ status }) => status === "failed");
   if (failed.length === 0) return undefined;
-  const failures = failed.map(({ handle }) => failureToError(handle as Failure));
+  const failures = failed.map(({ handle }) => failureToError(handle as NodeFailure));
   const left = items.filter(({ status }) => status === "blocked").length;
   const at = Math.max(0, left > 0 ? failures.findIndex(isOutage) : 0);
   const { code, message, hint, details } = failures[at]!;
@@ -45,13 +45,13 @@ export function loopFailure(items: NodeState[]): RoteError | undefined {
   });
 }
 
-export function failureToError({ code, message, hint, details }: Failure): RoteError {
+export function failureToError({ code, message, hint, details }: NodeFailure): RoteError {
   return new RoteError(code, message, { hint: hint ?? undefined, details });
 }
 
 export function failureFrom(
   { code, message, hint, details }: RoteError,
   duration: number,
-): Failure {
+): NodeFailure {
   return { duration, code, message, hint: hint ?? null, details };
 }

@@ -14,8 +14,8 @@ import { Attempts } from "../control/attempts.ts";
 import { holds } from "../control/conditions.ts";
 import { failureFrom, failureToError, itemFailed, loopFailure, loopLock } from "../control/loop.ts";
 import { drive } from "../drive.ts";
-import type { Failure } from "../play_scope.ts";
-import { type Event, initialState, type StartCommand } from "../scheduler.ts";
+import type { NodeFailure } from "../play_scope.ts";
+import { initialState, type SchedulerEvent, type StartCommand } from "../scheduler.ts";
 
 const LOOP = "/each";
 
@@ -116,7 +116,7 @@ async function runItems(
     return item;
   }
 
-  async function work({ node }: StartCommand): Promise<Event> {
+  async function work({ node }: StartCommand): Promise<SchedulerEvent> {
     const item = Number(node.path.slice(LOOP.length + 1));
     payloads[item] ??= "null";
     try {
@@ -141,7 +141,7 @@ async function runItems(
   const items = Object.values(state.nodes);
   const error = rules.forEach
     ? loopFailure(items)
-    : items[0]?.status === "failed" && failureToError(items[0].handle as Failure);
+    : items[0]?.status === "failed" && failureToError(items[0].handle as NodeFailure);
   if (!error) return { payloads };
   // Outside a Play there are no steps, and no response has the number of an item.
   const { response_id: _item, ...details } = error.details;

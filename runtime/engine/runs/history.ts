@@ -16,7 +16,7 @@ import {
   type RunRow,
   runStore,
 } from "./store.ts";
-import { advance, type Event, initialState, type SchedulerState } from "../scheduler.ts";
+import { advance, initialState, type SchedulerEvent, type SchedulerState } from "../scheduler.ts";
 
 export const LATEST = "latest";
 const PARENT = "given ->> '$.labels.parent'";
@@ -152,7 +152,7 @@ export class PastRun {
     return JSON.parse(this.row.given);
   }
 
-  events(): (Event & { number: number; at: string })[] {
+  events(): (SchedulerEvent & { number: number; at: string })[] {
     const sql = "SELECT number, at, json FROM events WHERE run = ? ORDER BY number";
     return this.#database.all<{ number: number; at: string; json: string }>(sql, this.row.key)
       .map(({ number, at, json }) => ({ number, at, ...JSON.parse(json) }));

@@ -17,7 +17,7 @@ import {
   runStore,
   type RunSubject,
 } from "./store.ts";
-import type { Event } from "../scheduler.ts";
+import type { SchedulerEvent } from "../scheduler.ts";
 
 /** What the work of a run's nodes reads and adds to. */
 export type RunLog = Pick<
@@ -129,7 +129,7 @@ export class RunRecord implements Disposable {
     this.#database.run("DELETE FROM endings WHERE run = ?", this.#key);
   }
 
-  append(event: Event, at = new Date()): void {
+  append(event: SchedulerEvent, at = new Date()): void {
     this.#log("events", event, at);
     const steps = this.#steps ??= this.#progress.begin("step", 0);
     if ("nodes" in event) steps.total! += event.nodes.length;

@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
-import type { Failure, NodeSuccess, PlayScope } from "../play_scope.ts";
+import type { NodeFailure, NodeSuccess, PlayScope } from "../play_scope.ts";
 import type { NodeState, SchedulerState } from "../scheduler.ts";
 
 /** How one step of a run ended. */
@@ -42,7 +42,7 @@ export function resultPayload(frame: PlayScope, output: BodyOutput | undefined):
 export function stepReport(node: NodeState, state: SchedulerState): StepReport {
   const { status, handle } = node;
   const needed = () => blockersOf(node, state).join(", ");
-  if (status === "failed") return { status, message: (handle as Failure).message };
+  if (status === "failed") return { status, message: (handle as NodeFailure).message };
   if (status === "blocked") {
     return { status, message: needed() ? `it needs ${needed()}` : "another item had failed" };
   }
@@ -68,7 +68,7 @@ export function blockersOf(node: NodeState, state: SchedulerState): string[] {
 /** The error of a Play in which a step failed. Drift, credentials and policy keep their exit status. */
 export function stepError(frame: PlayScope): RoteError | undefined {
   const failures = frame.play.steps.map(({ name }) => frame.node(name))
-    .filter(({ status }) => status === "failed").map(({ handle }) => handle as Failure);
+    .filter(({ status }) => status === "failed").map(({ handle }) => handle as NodeFailure);
   if (failures.length === 0) return undefined;
   const { code } = failures[0]!;
   return new RoteError(

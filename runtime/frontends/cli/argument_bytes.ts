@@ -1,11 +1,11 @@
 /** Deno hands over a command's words with U+FFFD in place of bytes that are not UTF-8. */
 import { RoteError, unlessMissing } from "../../base/errors.ts";
-import { utf8Of } from "../../base/streams.ts";
+import { decodeUtf8 } from "../../base/streams.ts";
 
 /** Throws unless the U+FFFD in a word was typed as such. Only Linux can show that it was. */
 export function refuseGarbledWords(words: string[]): void {
   const given = unlessMissing(() => Deno.readFileSync("/proc/self/cmdline"));
-  if (given && utf8Of(given) !== undefined) return;
+  if (given && decodeUtf8(given) !== undefined) return;
   // The word is not repeated: it may be a secret.
   const at = words.findIndex((word) => word.includes("\ufffd")) + 1;
   throw new RoteError("usage", `word ${at} of the command is not UTF-8 text`, {

@@ -2,7 +2,7 @@
 import { reasonOf, RoteError } from "../../base/errors.ts";
 import { io } from "../../base/io.ts";
 import { type Json, parseArgumentJson } from "../../base/json.ts";
-import { isTooDeep, TOO_DEEP } from "../../base/nesting.ts";
+import { isJsonTooDeep, TOO_DEEP } from "../../base/nesting.ts";
 import { readLimited } from "../../base/streams.ts";
 import { traffic } from "./terminal.ts";
 
@@ -31,7 +31,7 @@ export async function readText(path: string): Promise<string> {
 /** JSON as typed, or from `@FILE`, or from standard input for `-`. */
 export async function readJson(word: string, example: string): Promise<Json> {
   const text = word === "-" || word.startsWith("@") ? await readText(word.replace("@", "")) : word;
-  if (isTooDeep(text)) throw wrongInput(`they are ${TOO_DEEP}`, example);
+  if (isJsonTooDeep(text)) throw wrongInput(`they are ${TOO_DEEP}`, example);
   try {
     return parseArgumentJson(text.trim());
   } catch (error) {

@@ -45,7 +45,7 @@ export async function main(argv: string[], io: CommandIo = Deno, home?: Home): P
     : { ...outcome, note: undefined, hints: [] };
   if (json) printJson(outcome);
   else if (Deno.env.get("ROTE_OUTPUT_MODE") !== "structured") printText(outcome);
-  else print((await import("./structured.ts")).sectionsOf(outcome));
+  else print((await import("./structured.ts")).structuredSections(outcome));
   const typed = byteLength(`rote ${argv.join(" ")}`);
   home?.charge({ sent: typed + traffic.sent, received: traffic.received });
   home?.release();

@@ -3,7 +3,9 @@ import { stringifyJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Outcome } from "./command.ts";
 
-export function sectionsOf({ data, text, error, note, hints = [] }: Partial<Outcome>): string {
+export function structuredSections(
+  { data, text, error, note, hints = [] }: Partial<Outcome>,
+): string {
   const result = { ...typeof data === "function" ? data() : data, ...error?.details };
   const next = [error?.hint ?? [], note ?? [], hints].flat();
   const said = clip(oneLine(text?.split("\n", 1)[0] || "done"), 200);

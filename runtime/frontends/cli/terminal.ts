@@ -28,10 +28,10 @@ export function log(text: string): void {
 }
 
 /**
- * Logs what a flow writes to its standard error. The SDK's spinner redraws its line there, and
- * becomes a status, so a flow can erase nothing but its own spinner.
+ * Logs what a script Play writes to its standard error. The SDK's spinner redraws its line there, and
+ * becomes a status, so a script Play can erase nothing but its own spinner.
  */
-export function logFromFlow(text: string): void {
+export function logFromScript(text: string): void {
   if (!io.stderr.isTerminal()) return log(text);
   const [first, ...redrawn] = text.split(ERASE_LINE);
   if (first) log(first);

@@ -5,7 +5,7 @@ import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { writeText } from "../../base/standard_streams.ts";
 import { clip, oneLine, shellQuote } from "../../base/text.ts";
 import { admitted, type Approver, requireApproval } from "../../engine/consent/approval.ts";
-import { prepare } from "../../engine/prepare.ts";
+import { preparePlay } from "../../engine/prepare.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
 import type { WorkspaceRun } from "../../engine/workspace_run.ts";
 import { bindParameters } from "../../plays/format/parameters.ts";
@@ -25,7 +25,7 @@ export async function runPlay(input: RunInput, context: ToolContext): Promise<ob
   const { setting, approve = asking } = await admitted(pending.setting, asking);
   pending.setting = setting;
   if (namesFiles(setting.play, values)) {
-    const effects = await requireApproval(await prepare(setting, STEP_KINDS), approve);
+    const effects = await requireApproval(await preparePlay(setting, STEP_KINDS), approve);
     if (effects.length === 0) await approve(["read local files that these values name"], "");
   }
   const done = await pending.start(STEP_KINDS, {

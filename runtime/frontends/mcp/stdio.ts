@@ -8,7 +8,7 @@ import { io } from "../../base/io.ts";
 import { unwrapNumbers, wrapNumbers } from "../../adapters/mcp/numbers.ts";
 import { reportOutputFailure, writeText } from "../../base/standard_streams.ts";
 import { isJsonText, objectAt, parseJson, stringifyJson } from "../../base/json.ts";
-import { utf8Of } from "../../base/streams.ts";
+import { decodeUtf8 } from "../../base/streams.ts";
 import { byteLines } from "../../base/utf8.ts";
 import type { McpService } from "./service.ts";
 import { watchPlays } from "./watch.ts";
@@ -41,7 +41,7 @@ export async function serveOverStdio(service: McpService, signal: AbortSignal): 
 /** A number can only be told from text within a whole message. */
 async function* wrappedLines(): AsyncGenerator<Buffer> {
   for await (const bytes of byteLines(io.stdin.readable)) {
-    const line = utf8Of(bytes);
+    const line = decodeUtf8(bytes);
     if (line === undefined) refuse(new TextDecoder("latin1").decode(bytes));
     else yield Buffer.from(`${wrapNumbers(line)}\n`);
   }

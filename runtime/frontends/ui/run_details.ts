@@ -4,7 +4,7 @@ import { detailOf, placeOf, type RecordedNote, speakerOf } from "../../agents/st
 import { RoteError } from "../../base/errors.ts";
 import { own } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
-import type { Failure } from "../../engine/play_scope.ts";
+import type { NodeFailure } from "../../engine/play_scope.ts";
 import { findRun, type PastRun } from "../../engine/runs/history.ts";
 import { stepReport } from "../../engine/runs/step_reports.ts";
 import { badge, code, type Markup, shown } from "../../views/layout.ts";
@@ -59,7 +59,7 @@ function statusView(run: PastRun, path: string): Markup {
       ${statusBadge(nodeStatus(node, state, run.status === "running"))}
       ${node.attempt > 1 && badge(plural(node.attempt, "attempt"))}
     </p>
-    ${node.status === "failed" ? problemView(node.handle as Failure) : remark && prose(remark)}
+    ${node.status === "failed" ? problemView(node.handle as NodeFailure) : remark && prose(remark)}
   `;
 }
 

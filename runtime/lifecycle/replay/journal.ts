@@ -12,7 +12,7 @@ import {
 } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { AdapterAccess } from "../../engine/adapter_access.ts";
-import type { Failure, PlayScope } from "../../engine/play_scope.ts";
+import type { NodeFailure, PlayScope } from "../../engine/play_scope.ts";
 import { findRun } from "../../engine/runs/history.ts";
 import { stepReport } from "../../engine/runs/step_reports.ts";
 import type { StepScope, WorkKind } from "../../engine/step_kind.ts";
@@ -127,7 +127,7 @@ export class WorkspaceJournal {
       return { payload: this.#play.body(step.name), sent: await this.#sent(step), write };
     }
     const { message = "an interruption" } = stepReport(node, state);
-    const answer = node.status === "failed" && (node.handle as Failure).details?.response_id;
+    const answer = node.status === "failed" && (node.handle as NodeFailure).details?.response_id;
     return {
       payload: answer ? record.payload(answer as number) : "null",
       sent: [],

@@ -1,6 +1,6 @@
 /** Keeps a copy of a replayed Play beside its workspace, for the compiler to copy its steps from. */
 import { type JsonObject, objectAt, own, stringifyJson } from "../../base/json.ts";
-import { utf8Of } from "../../base/streams.ts";
+import { decodeUtf8 } from "../../base/streams.ts";
 import type { ReplayedPlay } from "../../compiler/copied_steps.ts";
 import { compileError } from "../../compiler/decisions.ts";
 import { bodyFileOf, endpointOf, type Play, type Step } from "../../plays/format/play.ts";
@@ -46,7 +46,7 @@ export function keepReplayedPlay(
   const front = frontmatterOf(play)!;
   const texts = play.files
     .filter((file) => `${play.folder}/${file}` !== bodyFileOf(play) && !RECORD_FILES.includes(file))
-    .map((file) => [file, utf8Of(Deno.readFileSync(`${play.folder}/${file}`))] as const);
+    .map((file) => [file, decodeUtf8(Deno.readFileSync(`${play.folder}/${file}`))] as const);
   noteOf(workspace).write({
     name: play.name,
     values,

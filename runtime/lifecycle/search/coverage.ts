@@ -1,7 +1,7 @@
 /** Which released Plays call an operation. Every call asks, so the answer is kept in an index. */
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
-import { stampOf } from "../../base/file_stamp.ts";
+import { stampOf } from "../../plays/library/file_stamp.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { LIFECYCLE_STORE, lifecycleStore } from "../store.ts";
 

@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { compareText } from "../../base/json.ts";
-import { stampOf } from "../../base/file_stamp.ts";
+import { stampOf } from "../../plays/library/file_stamp.ts";
 import { VERSION } from "../../base/version.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { forgetNames, listPlays } from "../../plays/library/names.ts";

@@ -4,7 +4,7 @@ import { absolutePath, type Home, pathOf } from "../../base/home.ts";
 import { installed } from "../../base/installation.ts";
 import { isObject } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import { stampOf, statOf } from "../../base/file_stamp.ts";
+import { stampOf, statOf } from "./file_stamp.ts";
 import { shellQuote } from "../../base/text.ts";
 import { findPulls, highestOf, listedPulls, pulledEntryPath } from "./pulls.ts";
 import { type LibraryRow, PlayStore } from "./store.ts";

@@ -10,7 +10,7 @@ import { loadPlay } from "../../plays/library/load.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { findPulls, notePull, type Pull } from "../../plays/library/pulls.ts";
 import { recipesOf } from "../../plays/format/recipes.ts";
-import { contentsOf, refusal, UNPACKED_MIB } from "../package/archive.ts";
+import { contentsOf, invalidPackage, UNPACKED_MIB } from "../package/archive.ts";
 import { gather } from "../package/gather.ts";
 import { keepPackage } from "./cache.ts";
 import type { FetchOptions } from "./pull.ts";
@@ -143,7 +143,9 @@ async function keepPlay(
       ? unlessMissing(() => Deno.realPathSync(`${real}/main.ts`))
       : real;
     if (entry === undefined) throw new RoteError("not_found", `${target} has no Play ${what}`);
-    if (!entry.startsWith(`${checkout}/`)) throw refusal(target, `${what} leaves the repository`);
+    if (!entry.startsWith(`${checkout}/`)) {
+      throw invalidPackage(target, `${what} leaves the repository`);
+    }
     return await loadPlay(home, entry);
   }
   const root = await load(join(checkout, path), `at ${path}`);
@@ -154,7 +156,7 @@ async function keepPlay(
   });
   const { files, ...layout } = gather(tree);
   if ([...files.values()].reduce((size, { length }) => size + length, 0) > UNPACKED_MIB * 2 ** 20) {
-    throw refusal(target, `it is over the limit of ${UNPACKED_MIB} MiB`);
+    throw invalidPackage(target, `it is over the limit of ${UNPACKED_MIB} MiB`);
   }
   const adapters = Object.assign({}, ...tree.toReversed().map(recipesOf));
   const contents = await contentsOf({
@@ -164,7 +166,7 @@ async function keepPlay(
     adapters,
     ...layout,
   }, files)
-    .catch((error) => Promise.reject(refusal(target, reasonOf(error))));
+    .catch((error) => Promise.reject(invalidPackage(target, reasonOf(error))));
   const digest = await digestToApprove(tree);
   keepPackage(home, { ...contents, digest });
   return { digest, entry: layout.entry! };

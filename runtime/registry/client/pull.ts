@@ -9,7 +9,7 @@ import {
   type Pull,
   unlistPull,
 } from "../../plays/library/pulls.ts";
-import { type Package, readArchive, refusal } from "../package/archive.ts";
+import { invalidPackage, type Package, readArchive } from "../package/archive.ts";
 import {
   type Coordinates,
   isRegistryVersion,
@@ -19,7 +19,7 @@ import {
 } from "../protocol.ts";
 import { keepPackage } from "./cache.ts";
 import { chosenRegistry, registryUrl, usualRegistry } from "./logins.ts";
-import { Remote } from "./remote.ts";
+import { RegistryClient } from "./remote.ts";
 import { requireKnownKey } from "../../plays/library/publishers.ts";
 
 export interface Address extends Coordinates {
@@ -78,7 +78,7 @@ export async function pullPlay(
     ? here.find(({ version }) => version === address.version)
     : await highestOf(here);
   if (kept && (address.version || offline)) return kept;
-  const remote = await Remote.open(home, source);
+  const remote = await RegistryClient.open(home, source);
   const card = await remote.card(address).catch((error) => {
     if (!kept || !(error instanceof RoteError) || error.code !== "registry_failed") throw error;
     warn(`${error.message}; going on with ${kept.version}, the highest version that is here`);
@@ -91,7 +91,7 @@ export async function pullPlay(
   const same = here.find(({ version }) => version === card.version);
   if (same?.digest === card.distribution.digest) return same;
   if (same) {
-    throw refusal(
+    throw invalidPackage(
       remote.uriOf({ ...address, version: card.version }),
       `it was ${same.digest}, and a version never changes`,
     );
@@ -111,21 +111,27 @@ export async function pullPlay(
 
 export async function download(
   home: Home,
-  { remote, address, card }: { remote: Remote; address: Address; card: PackageCard },
+  { remote, address, card }: { remote: RegistryClient; address: Address; card: PackageCard },
 ): Promise<Package> {
   const { version } = card;
   if (!isRegistryVersion(version) || version !== (address.version ?? version)) {
-    throw refusal(remote.uriOf(address), `the registry answered with the version ${version}`);
+    throw invalidPackage(
+      remote.uriOf(address),
+      `the registry answered with the version ${version}`,
+    );
   }
   const uri = remote.uriOf({ ...address, version });
   const bytes = await remote.archive({ ...address, version });
   if (`sha256:${await sha256(bytes)}` !== card.distribution.digest) {
-    throw refusal(uri, "its digest is not the one on its card, so it was damaged or altered");
+    throw invalidPackage(
+      uri,
+      "its digest is not the one on its card, so it was damaged or altered",
+    );
   }
   const found = await readArchive(bytes, uri);
   const { kind, name, version: signed, key } = found.manifest;
   if (kind !== address.kind || name.toLowerCase() !== address.name || signed !== version) {
-    throw refusal(uri, `it was signed as the ${kind} ${name} ${signed}`);
+    throw invalidPackage(uri, `it was signed as the ${kind} ${name} ${signed}`);
   }
   requireKnownKey(home, { scope: `${remote.url}/${address.owner}`, key: key!, learns: true });
   return found;

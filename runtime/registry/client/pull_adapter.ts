@@ -7,7 +7,7 @@ import { type AdapterInfo, adapterInfo } from "../../adapter_admin/manage.ts";
 import { checkRecipe, createFromRecipe, freeId, movedTo } from "../../adapter_admin/from_recipe.ts";
 import { keepPackage } from "./cache.ts";
 import { type Address, download } from "./pull.ts";
-import { Remote } from "./remote.ts";
+import { RegistryClient } from "./remote.ts";
 
 export interface AdapterPull {
   address: Address;
@@ -21,7 +21,7 @@ export async function pullAdapter(
   home: Home,
   { address, baseUrl, approve, warn, ...asked }: AdapterPull,
 ): Promise<AdapterInfo & { uri: string; digest: string }> {
-  const remote = await Remote.open(home, address.registry);
+  const remote = await RegistryClient.open(home, address.registry);
   const card = await remote.card(address);
   if (card.yanked) warn(`its publisher has yanked ${card.version}`);
   const found = await download(home, { remote, address, card });

@@ -16,12 +16,12 @@ import {
   type PackageKind,
   type Visibility,
 } from "../protocol.ts";
-import type { Remote } from "./remote.ts";
+import type { RegistryClient } from "./remote.ts";
 
 const FIRST_VERSION = "0.1.0";
 
 export interface PushRequest extends PackOptions {
-  remote: Remote;
+  remote: RegistryClient;
   owner: string;
   /** By default a new name is public, and a known one stays as it is. */
   visibility?: Visibility;

@@ -7,7 +7,7 @@ import { type ErrorCode, reasonOf, RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { isJsonText } from "../../base/json.ts";
 import { assertShape } from "../../base/schema.ts";
-import { readLimited, utf8Of } from "../../base/streams.ts";
+import { decodeUtf8, readLimited } from "../../base/streams.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { type Bytes, MEDIA_TYPE, PACKED_MIB } from "../package/archive.ts";
 import {
@@ -38,7 +38,7 @@ interface RequestOptions {
   body?: Bytes;
 }
 
-export class Remote {
+export class RegistryClient {
   readonly url: string;
   readonly #token: string | undefined;
   readonly #seconds: number;
@@ -50,9 +50,9 @@ export class Remote {
   }
 
   /** `login` takes the place of the token that the home has for it. */
-  static async open(home: Home, url: string, login?: { token?: string }): Promise<Remote> {
+  static async open(home: Home, url: string, login?: { token?: string }): Promise<RegistryClient> {
     const token = login ? login.token : await tokenFor(home, url);
-    return new Remote(url, token, (await readConfig(home)).request_timeout);
+    return new RegistryClient(url, token, (await readConfig(home)).request_timeout);
   }
 
   get isAnonymous(): boolean {
@@ -103,7 +103,7 @@ export class Remote {
     schema: z.ZodType<Shape, Shape>,
     options?: RequestOptions,
   ): Promise<Shape> {
-    const text = utf8Of(await this.#ask(path, options));
+    const text = decodeUtf8(await this.#ask(path, options));
     try {
       if (text === undefined) throw new Error("it is not UTF-8 text");
       if (!isJsonText(text)) throw new Error("it is not JSON");

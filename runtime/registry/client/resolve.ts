@@ -3,7 +3,7 @@ import { reasonOf } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { readLimited } from "../../base/streams.ts";
 import { notePull, type Pull, pulledEntryPath } from "../../plays/library/pulls.ts";
-import { type Package, PACKED_MIB, readArchive, refusal } from "../package/archive.ts";
+import { invalidPackage, type Package, PACKED_MIB, readArchive } from "../package/archive.ts";
 import { parseReference } from "../protocol.ts";
 import { keepPackage } from "./cache.ts";
 import { addressOf, type FetchOptions, knownRegistry, pullPlay } from "./pull.ts";
@@ -48,7 +48,7 @@ async function fromFile(home: Home, path: string): Promise<Pull | undefined> {
   if (!isPackageFile(path)) return undefined;
   const found = await readPackageFile(path);
   const { kind, name, key, entry } = found.manifest;
-  if (kind !== "play") throw refusal(path, "it holds an adapter, and no Play");
+  if (kind !== "play") throw invalidPackage(path, "it holds an adapter, and no Play");
   requireKnownKey(home, { scope: `file:${name}`, key: key!, learns: false });
   keepPackage(home, found);
   const pull = {
@@ -64,7 +64,7 @@ async function fromFile(home: Home, path: string): Promise<Pull | undefined> {
 
 export async function readPackageFile(path: string): Promise<Package> {
   const bytes = await readLimited((await Deno.open(path)).readable, PACKED_MIB)
-    .catch((error) => Promise.reject(refusal(path, reasonOf(error))));
+    .catch((error) => Promise.reject(invalidPackage(path, reasonOf(error))));
   return readArchive(bytes, path);
 }
 

@@ -89,11 +89,11 @@ export async function readArchive(bytes: Bytes, label: string): Promise<Package>
     }
     return { manifest, files, bytes, digest: `sha256:${await sha256(bytes)}` };
   } catch (error) {
-    throw error instanceof RoteError ? error : refusal(label, reasonOf(error));
+    throw error instanceof RoteError ? error : invalidPackage(label, reasonOf(error));
   }
 }
 
-export function refusal(label: string, reason: string): RoteError {
+export function invalidPackage(label: string, reason: string): RoteError {
   return new RoteError(
     "invalid_package",
     `refusing the package ${label}: ${clip(oneLine(reason), 400)}`,

@@ -18,8 +18,8 @@ import {
   type Bytes,
   contentsOf,
   type Draft,
+  invalidPackage,
   type Package,
-  refusal,
   writeArchive,
 } from "./archive.ts";
 import { gather } from "./gather.ts";
@@ -163,7 +163,7 @@ async function checkAndSign(
     refuseSecrets(draft.name, { path, text, gateway, notKeys });
   }
   const contents = await contentsOf(draft, files).catch((error) => {
-    throw refusal(draft.name, reasonOf(error));
+    throw invalidPackage(draft.name, reasonOf(error));
   });
   const enclosed = [...files.keys()].filter((path) =>
     path.startsWith("specs/") || path.endsWith(`/${SHARED_FIXTURE}`)

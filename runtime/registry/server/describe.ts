@@ -11,7 +11,7 @@ import type { PlayParameter } from "../../plays/format/play.ts";
 import { readDependencyManifest } from "../../actions/process/manifest.ts";
 import type { GraphStep } from "../../views/graph_step.ts";
 import { graphStepsOf } from "../../views/play_steps.ts";
-import { type Bytes, type Package, readArchive, refusal } from "../package/archive.ts";
+import { type Bytes, invalidPackage, type Package, readArchive } from "../package/archive.ts";
 import { type Coordinates, referenceOf } from "../protocol.ts";
 import { type PackageEffects, packageEffects } from "./effects.ts";
 
@@ -82,7 +82,7 @@ export async function describePackage(
       pageDetails: JSON.stringify(pageDetails),
     };
   } catch (error) {
-    throw refusal(referenceOf(at), reasonOf(error));
+    throw invalidPackage(referenceOf(at), reasonOf(error));
   }
 }
 

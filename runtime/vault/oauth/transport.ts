@@ -4,7 +4,7 @@ import { fetchWhole } from "../../base/content_encoding.ts";
 import { orUndefined, reasonOf, RoteError } from "../../base/errors.ts";
 import { clientForWrites } from "../../base/http_client.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
-import { readLimited, utf8Of } from "../../base/streams.ts";
+import { decodeUtf8, readLimited } from "../../base/streams.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import { Redactor } from "../redaction.ts";
@@ -49,7 +49,7 @@ export function sendOAuthRequest(
 
 /** The body if it is a JSON object, without the fields that are null or empty. */
 export async function readObject(response: Response): Promise<JsonObject | undefined> {
-  const text = utf8Of(await readLimited(response.body, 1)) ?? "";
+  const text = decodeUtf8(await readLimited(response.body, 1)) ?? "";
   const body: unknown = orUndefined(() => JSON.parse(text));
   if (!isObject(body)) return undefined;
   return Object.fromEntries(

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Home } from "../../../runtime/base/home.ts";
-import { Remote } from "../../../runtime/registry/client/remote.ts";
+import { RegistryClient } from "../../../runtime/registry/client/remote.ts";
 import { sendOAuthRequest } from "../../../runtime/vault/oauth/transport.ts";
 import { makeCertificates } from "../../support/certificates.ts";
 import { Cli, scratch, writePlay } from "../../support/cli.ts";
@@ -103,7 +103,7 @@ Deno.test("a request for an OAuth token, and a change to a registry, arrive once
   );
 
   const home = new Home(scratch());
-  const remote = await Remote.open(home, relay.url, { token: "t" });
+  const remote = await RegistryClient.open(home, relay.url, { token: "t" });
   await remote.whoami();
   dropAfter(web, relay, () => true);
   const play = { kind: "play", owner: "acme", name: "a", version: "1.0.0" };

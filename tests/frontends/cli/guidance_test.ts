@@ -60,6 +60,7 @@ Deno.test("topics are listed, found in any case and suggested, with no home", as
     "adapters,agent,browser,typescript,typescript flow-creation",
   );
   assert.match(await rote.ok("machine"), /^ {2}drift: fingerprints /m);
+  assert.match(await rote.ok("machine", "flows"), /^# Script Plays\n/);
   assert.equal(await rote.ok("guidance", "Agent", "ESSENTIAL"), await rote.ok("guidance", "agent"));
   assert.deepEqual((await rote.ok("machine", "workspaces", "queries")).match(/^#+ .*/gm), [
     "## Queries",

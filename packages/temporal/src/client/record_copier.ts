@@ -3,7 +3,7 @@ import { type Json, parseJson } from "../../../../runtime/base/json.ts";
 import { findRun } from "../../../../runtime/engine/runs/history.ts";
 import type { RunRecord } from "../../../../runtime/engine/runs/record.ts";
 import { type ResponseNote, runStore } from "../../../../runtime/engine/runs/store.ts";
-import type { Event } from "../../../../runtime/engine/scheduler.ts";
+import type { SchedulerEvent } from "../../../../runtime/engine/scheduler.ts";
 import { type NodeResult, renumbered } from "../node_result.ts";
 import type { TemporalConnection } from "./connection.ts";
 import type { PayloadRef, TimedEvent, WorkflowReport } from "../messages.ts";
@@ -11,7 +11,7 @@ import type { PayloadRef, TimedEvent, WorkflowReport } from "../messages.ts";
 export interface RunListener {
   warn?(message: string): void;
   onLog?(text: string): void;
-  onEvent?(event: Event): void;
+  onEvent?(event: SchedulerEvent): void;
 }
 
 export const SITE_NOTE = "site";

@@ -3,8 +3,8 @@ import { ApplicationFailure, cancellationDetails } from "@temporalio/activity";
 import { asRoteError, RoteError } from "../../../../runtime/base/errors.ts";
 import { stringifyJson } from "../../../../runtime/base/json.ts";
 import { clip } from "../../../../runtime/base/text.ts";
-import type { Failure } from "../../../../runtime/engine/play_scope.ts";
-import type { Event } from "../../../../runtime/engine/scheduler.ts";
+import type { NodeFailure } from "../../../../runtime/engine/play_scope.ts";
+import type { SchedulerEvent } from "../../../../runtime/engine/scheduler.ts";
 import type { WorkerConfig } from "./approval.ts";
 import type { NodeResult } from "../node_result.ts";
 import type { PayloadRef, RunActivities, WorkflowEnding } from "../messages.ts";
@@ -51,7 +51,7 @@ export function activitiesOf(
         .use(occasion, (session) => session.work(task).catch((error) => failed(error, session)))
         .catch((error) => failed(error));
       if (event.type === "failed") leaveToAnother(result);
-      return withLimitedFanOut({ ...event, handle: wrap(result, room) } as Event, task);
+      return withLimitedFanOut({ ...event, handle: wrap(result, room) } as SchedulerEvent, task);
     },
 
     async conclude(task) {
@@ -73,7 +73,7 @@ function leaveToAnother({ responses }: NodeResult): void {
   }
 }
 
-function failureOf(thrown: unknown, session?: WorkerSession): Failure {
+function failureOf(thrown: unknown, session?: WorkerSession): NodeFailure {
   const { code, message, hint = null, details } = (thrown as Error)?.name === "AbortError"
     ? new RoteError("temporal_failed", "it was cancelled")
     : asRoteError(thrown);

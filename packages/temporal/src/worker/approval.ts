@@ -4,7 +4,11 @@ import type { Home } from "../../../../runtime/base/home.ts";
 import { oneLine } from "../../../../runtime/base/text.ts";
 import { admitted, requireApproval } from "../../../../runtime/engine/consent/approval.ts";
 import { digestToApprove, playTree } from "../../../../runtime/engine/play_tree.ts";
-import { checkProvided, prepare, type PreparedPlay } from "../../../../runtime/engine/prepare.ts";
+import {
+  checkProvided,
+  type PreparedPlay,
+  preparePlay,
+} from "../../../../runtime/engine/prepare.ts";
 import type { RunChoices, StepKinds } from "../../../../runtime/engine/step_kind.ts";
 import type { Gateway } from "../../../../runtime/actions/call/gateway.ts";
 import { loadPlay } from "../../../../runtime/plays/library/load.ts";
@@ -43,7 +47,7 @@ export async function prepareApproved(
     throw refusal(input, "its copy has changed since it was approved");
   }
   const { setting, approve } = await admitted(asked, served ? undefined : () => "once");
-  const prepared = await prepare(setting, config.kinds);
+  const prepared = await preparePlay(setting, config.kinds);
   await requireApproval(prepared, approve);
   await checkProvided(prepared);
   return prepared;

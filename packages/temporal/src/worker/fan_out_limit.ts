@@ -1,6 +1,6 @@
 /** Keeps what a fan-out starts at once within Temporal's limits. */
 import { byteLength } from "../../../../runtime/base/text.ts";
-import type { Event } from "../../../../runtime/engine/scheduler.ts";
+import type { SchedulerEvent } from "../../../../runtime/engine/scheduler.ts";
 import type { NodeActivityInput } from "../messages.ts";
 import { LONGEST_PAYLOAD } from "../shared_folder.ts";
 
@@ -10,7 +10,7 @@ const MOST_AT_ONCE = 1000;
 const MOST_BYTES_AT_ONCE = 2 * 1024 * 1024;
 
 /** Lowers a fan-out's limit to what fits, since each item is sent the fan-out's input and its list. */
-export function withLimitedFanOut(event: Event, task: NodeActivityInput): Event {
+export function withLimitedFanOut(event: SchedulerEvent, task: NodeActivityInput): SchedulerEvent {
   if (event.type !== "expanded") return event;
   const bytes = byteLength(JSON.stringify([task, event.handle]));
   const fitting = Math.floor(MOST_BYTES_AT_ONCE / Math.min(bytes, LONGEST_PAYLOAD));

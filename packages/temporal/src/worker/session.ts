@@ -20,7 +20,11 @@ import { unsealInputs } from "../../../../runtime/engine/secret_values.ts";
 import { outputCheck } from "../../../../runtime/engine/output_check.ts";
 import { PlayGraph } from "../../../../runtime/engine/play_graph.ts";
 import { type PreparedPlay, stepAt } from "../../../../runtime/engine/prepare.ts";
-import { type Event, initialState, type NodeState } from "../../../../runtime/engine/scheduler.ts";
+import {
+  initialState,
+  type NodeState,
+  type SchedulerEvent,
+} from "../../../../runtime/engine/scheduler.ts";
 import { Gateway } from "../../../../runtime/actions/call/gateway.ts";
 import { startsProcesses } from "../../../../runtime/plays/format/play.ts";
 import { prepareApproved, type WorkerConfig } from "./approval.ts";
@@ -156,11 +160,11 @@ export class WorkerSession implements AsyncDisposable {
   }
 
   /** Does a node's round, with all the attempts that its step asks for. */
-  async work(task: NodeActivityInput): Promise<{ event: Event; result: NodeResult }> {
+  async work(task: NodeActivityInput): Promise<{ event: SchedulerEvent; result: NodeResult }> {
     const { node, round } = task;
     this.#requireBrowser(task);
     await this.#receive(task.view);
-    let event: Event;
+    let event: SchedulerEvent;
     let attempt = 0;
     do event = await this.#graph.work({
       type: "start",

@@ -8,9 +8,9 @@ import {
 } from "@temporalio/workflow";
 import { drive } from "../../../../runtime/engine/drive.ts";
 import {
-  type Event,
   initialState,
   type NodeState,
+  type SchedulerEvent,
   type StartCommand,
 } from "../../../../runtime/engine/scheduler.ts";
 import { CANCELLED, failedWith, unansweredWork } from "./unanswered.ts";
@@ -47,7 +47,7 @@ interface ChildBatch {
   loop: string;
   jobs: WorkflowNode[];
   room: number;
-  events?: Promise<Map<string, Event[]>>;
+  events?: Promise<Map<string, SchedulerEvent[]>>;
 }
 
 export class WorkflowCoordinator {
@@ -73,7 +73,7 @@ export class WorkflowCoordinator {
   run(): Promise<void> {
     const worker = {
       work: (start: StartCommand) => this.#work(start),
-      journal: (event: Event) => this.#journal(event),
+      journal: (event: SchedulerEvent) => this.#journal(event),
     };
     return drive(this.#batch.jobs, worker, { state: this.#state });
   }
@@ -85,7 +85,7 @@ export class WorkflowCoordinator {
     });
   }
 
-  #journal(event: Event): void {
+  #journal(event: SchedulerEvent): void {
     this.entries.push({ event, at: Date.now() });
     if (event.type !== "expanded") return;
     const { node: { path }, nodes: jobs } = event;
@@ -103,7 +103,7 @@ export class WorkflowCoordinator {
     }
   }
 
-  async #work({ node: id, round }: StartCommand): Promise<Event> {
+  async #work({ node: id, round }: StartCommand): Promise<SchedulerEvent> {
     const node: NodeState & NodeTraits = this.#state.nodes[id.path]!;
     const child = this.#childBatches.get(id.path);
     const write = node.write?.round === round ? node.write.note : undefined;
@@ -133,13 +133,13 @@ export class WorkflowCoordinator {
   async #delegate(
     { loop, jobs, room }: ChildBatch,
     first: NodeState,
-  ): Promise<Map<string, Event[]>> {
+  ): Promise<Map<string, SchedulerEvent[]>> {
     const entries: TimedEvent[] = await executeChild("roteBatch", {
       workflowId: `${workflowInfo().workflowId}/${++this.#batches}`,
       args: [{ ...this.#batch, jobs, room, view: this.#viewOf(first, 0) }],
       cancellationType: ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED,
     });
-    const events = new Map<string, Event[]>();
+    const events = new Map<string, SchedulerEvent[]>();
     for (const { event } of entries) {
       // Here the items end in another order, and a closed lock would block some that have run.
       if (event.type === "failed" && event.closes !== undefined) {

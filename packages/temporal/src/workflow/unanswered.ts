@@ -1,12 +1,12 @@
 /** What a workflow records for work that no worker has answered for. */
 import { isCancellation, rootCause, TimeoutFailure } from "@temporalio/workflow";
-import type { Failure } from "../../../../runtime/engine/play_scope.ts";
+import type { NodeFailure } from "../../../../runtime/engine/play_scope.ts";
 import type { ResponseNote } from "../../../../runtime/engine/runs/store.ts";
 import type { NodeResult } from "../node_result.ts";
 import type { PayloadRef, WorkflowEnding } from "../messages.ts";
 
 interface UnansweredWork {
-  failure: Failure;
+  failure: NodeFailure;
   responses: NodeResult["responses"];
 }
 
@@ -47,7 +47,7 @@ export function endedWith(work: UnansweredWork): WorkflowEnding {
   return { ending: inlined({ responses, ending: { status, error } }), failure: { code, message } };
 }
 
-function failureOf(message: string): Failure {
+function failureOf(message: string): NodeFailure {
   return { duration: 0, code: "temporal_failed", message, hint: null };
 }
 

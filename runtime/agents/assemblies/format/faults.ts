@@ -57,7 +57,7 @@ export class FaultCollector {
   }
 }
 
-export function refusal(found: AssemblyFault[]): RoteError {
+export function invalidAssembly(found: AssemblyFault[]): RoteError {
   const lineOf = ({ code, path, message }: AssemblyFault) =>
     oneLine(`${path}: ${message} [${code}]`);
   const faults = [...new Map(found.map((fault) => [lineOf(fault), fault])).values()]

@@ -3,7 +3,7 @@ import { reasonOf } from "../../../base/errors.ts";
 import { io } from "../../../base/io.ts";
 import { readLimited } from "../../../base/streams.ts";
 import type { Options } from "../../options.ts";
-import { FaultCollector, refusal } from "./faults.ts";
+import { FaultCollector, invalidAssembly } from "./faults.ts";
 import {
   decodeDocument,
   findFrontmatter,
@@ -33,7 +33,7 @@ export async function readRequest(word: string | undefined): Promise<AssemblyReq
     throw new Error(`it is empty; ${WAYS}`);
   } catch (error) {
     const path = file || "request";
-    throw refusal([{ code: "request-invalid", path, message: explain(error) }]);
+    throw invalidAssembly([{ code: "request-invalid", path, message: explain(error) }]);
   }
 }
 

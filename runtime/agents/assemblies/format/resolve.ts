@@ -5,7 +5,7 @@ import { isWithin, realPathOf } from "../../../sandbox/paths.ts";
 import type { ModelConfig } from "../../models/config.ts";
 import { type Layer, type ResolvedOptions, resolveOptions } from "../../options.ts";
 import type { Assembly, Choose, Flow, FlowEntry, Stage } from "./assembly.ts";
-import { type AssemblyFault, refusal } from "./faults.ts";
+import { type AssemblyFault, invalidAssembly } from "./faults.ts";
 import { place } from "./handoffs.ts";
 import { MANIFEST, reserved, slotNameFaults } from "./slots.ts";
 
@@ -83,7 +83,7 @@ export function bindSlots(
       message: `it is neither a flag nor a slot of ${assembly.name}${didYouMean(name, names)}`,
     })),
   ];
-  if (faults.length > 0) throw refusal(faults);
+  if (faults.length > 0) throw invalidAssembly(faults);
   return Object.fromEntries(names.map((name) => [name.toUpperCase(), realPathOf(given[name]!)!]));
 }
 

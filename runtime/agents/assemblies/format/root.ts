@@ -2,7 +2,7 @@
 import { adapterOf } from "../../../plays/format/play.ts";
 import { DEFAULT_TMP_BYTES } from "../../stage/brief.ts";
 import type { Assembly, Flow, Inherited, Stage, StagePermissions } from "./assembly.ts";
-import { FaultCollector, refusal } from "./faults.ts";
+import { FaultCollector, invalidAssembly } from "./faults.ts";
 import { blankFlow, fillFlow } from "./flows.ts";
 import type { Keys } from "./keys.ts";
 import { layerOf, merged } from "./scope.ts";
@@ -28,7 +28,7 @@ export async function readAssembly(name: string, root: string): Promise<Assembly
   const slots = keys.slots ?? {};
   report.faults.push(...slotNameFaults(Object.keys(slots)));
   const { flows, outermost } = readFlows(folder, keys, report);
-  if (report.faults.length > 0) throw refusal(report.faults);
+  if (report.faults.length > 0) throw invalidAssembly(report.faults);
   return {
     name,
     root,

@@ -5,7 +5,7 @@ import { didYouMean } from "../../../base/nearest.ts";
 import { listOf } from "../../../base/text.ts";
 import { BUNDLED } from "../../../plays/library/names.ts";
 import type { Assembly, Flow } from "./assembly.ts";
-import { refusal } from "./faults.ts";
+import { invalidAssembly } from "./faults.ts";
 import { isManifestName, readAssembly } from "./root.ts";
 import { namesIn } from "./tree.ts";
 
@@ -39,7 +39,7 @@ export async function openTarget(
     ? "; only a stage can call a subflow"
     : didYouMean(wanted, names) || `; it has ${listOf(names, "and")}`;
   const message = `${name} has no flow ${wanted}${advice}`;
-  throw refusal([{ code: "flow-unknown", path: `flows/${wanted}`, message }]);
+  throw invalidAssembly([{ code: "flow-unknown", path: `flows/${wanted}`, message }]);
 }
 
 function locate(home: Home, target: string): Candidate {
@@ -48,7 +48,7 @@ function locate(home: Home, target: string): Candidate {
     : nameCandidates(home, target);
   const [whole, split] = candidates;
   const unknown = (message: string) =>
-    refusal([{ code: "assembly-unknown", path: target, message }]);
+    invalidAssembly([{ code: "assembly-unknown", path: target, message }]);
   if (!whole) throw unknown(`there is no such assembly${adviceFor(home, target)}`);
   if (split && namesIn(`${split.path}/flows`).includes(split.flow!)) {
     throw unknown(`it names both an assembly and a flow of ${split.name}; rename one`);

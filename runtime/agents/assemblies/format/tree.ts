@@ -4,7 +4,7 @@ import { reasonOf } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { entriesIn } from "../../../sandbox/paths.ts";
 import type { AssemblyFile } from "./assembly.ts";
-import { type FaultCollector, refusal } from "./faults.ts";
+import { type FaultCollector, invalidAssembly } from "./faults.ts";
 
 const MOST_ENTRIES = 5000;
 const MOST_MIB = 64;
@@ -130,5 +130,5 @@ export class AssemblySnapshot {
 function overLimit(path: string, limit: string): Error {
   const remedy = "keep data in a root folder that `folders` in ASSEMBLY.md names, or in a slot";
   const message = `an assembly holds at most ${limit}; ${remedy}`;
-  return refusal([{ code: "limit-exceeded", path, message }]);
+  return invalidAssembly([{ code: "limit-exceeded", path, message }]);
 }

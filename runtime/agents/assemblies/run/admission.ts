@@ -8,7 +8,7 @@ import { planSandbox, ProcessSandbox } from "../../../actions/process/process_sa
 import { folderAndRepository } from "../../../sandbox/default_reads.ts";
 import { type Grant, toGrant } from "../../../sandbox/grant.ts";
 import type { Assembly, Flow } from "../format/assembly.ts";
-import { refusal } from "../format/faults.ts";
+import { invalidAssembly } from "../format/faults.ts";
 import {
   agentsOf,
   bindSlots,
@@ -62,7 +62,7 @@ export async function admitAssembly(
     ...script ? [] : intelligenceFaults(flow, { config, overrides }),
     ...workdirFaults(flow, folder),
   ];
-  if (faults.length > 0) throw refusal(faults);
+  if (faults.length > 0) throw invalidAssembly(faults);
   const paths = bindSlots(assembly, start.slots);
   await getConsent(assembly, choices);
   const scripted = script && (await import("../../models/script.ts")).readScript(script);

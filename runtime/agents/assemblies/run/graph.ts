@@ -2,13 +2,13 @@
 import { asRoteError } from "../../../base/errors.ts";
 import type { JsonObject } from "../../../base/json.ts";
 import type { NodeRunner } from "../../../engine/drive.ts";
-import type { Failure } from "../../../engine/play_scope.ts";
+import type { NodeFailure } from "../../../engine/play_scope.ts";
 import type { RunRecord } from "../../../engine/runs/record.ts";
 import {
-  type Event,
   initialState,
   type NodeSpec,
   type NodeState,
+  type SchedulerEvent,
   type StartCommand,
 } from "../../../engine/scheduler.ts";
 import type { Choose, Fanout, FlowEntry, Loop, Parallel, Stage } from "../format/assembly.ts";
@@ -97,17 +97,17 @@ export class FlowGraph implements NodeRunner {
     return Promise.allSettled(this.#working);
   }
 
-  journal(event: Event): void {
+  journal(event: SchedulerEvent): void {
     this.#record.append(event);
   }
 
-  work(start: StartCommand): Promise<Event> {
+  work(start: StartCommand): Promise<SchedulerEvent> {
     const working = this.#work(start).finally(() => this.#working.delete(working));
     this.#working.add(working);
     return working;
   }
 
-  async #work({ node, round }: StartCommand): Promise<Event> {
+  async #work({ node, round }: StartCommand): Promise<SchedulerEvent> {
     const [kept, place] = [this.#past?.completed.get(node.path), this.#places.get(node.path)!];
     if (kept) return { type: "completed", node, handle: { ...kept, restored: true } };
     if (round === 0 && place.siblings?.some((path) => this.#node(path).status === "failed")) {
@@ -138,7 +138,7 @@ export class FlowGraph implements NodeRunner {
         ...place.repeat && { repeat: place.repeat },
         ...details,
       };
-      const handle: Failure = {
+      const handle: NodeFailure = {
         duration: Date.now() - began,
         code,
         message,

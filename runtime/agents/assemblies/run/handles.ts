@@ -2,7 +2,7 @@
 import { extname } from "node:path";
 import { RoteError } from "../../../base/errors.ts";
 import type { JsonObject } from "../../../base/json.ts";
-import type { Failure } from "../../../engine/play_scope.ts";
+import type { NodeFailure } from "../../../engine/play_scope.ts";
 import type { NodeState } from "../../../engine/scheduler.ts";
 import type { AcceptedOutput } from "../../stage/brief.ts";
 
@@ -25,7 +25,9 @@ export function renamed(outputs: OutputFile[], stem: string): OutputFile[] {
 
 /** A container fails as its first child that did. */
 export function requireSuccess(nodes: NodeState[]): void {
-  const failure = nodes.find(({ status }) => status === "failed")?.handle as Failure | undefined;
+  const failure = nodes.find(({ status }) => status === "failed")?.handle as
+    | NodeFailure
+    | undefined;
   if (!failure) return;
   const { code, message, hint, details } = failure;
   throw new RoteError(code, message, { hint: hint ?? undefined, details });

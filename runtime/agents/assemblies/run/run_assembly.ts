@@ -2,7 +2,7 @@
 import { RoteError, unlessMissing } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
 import { clip } from "../../../base/text.ts";
-import type { Failure } from "../../../engine/play_scope.ts";
+import type { NodeFailure } from "../../../engine/play_scope.ts";
 import { describeWrite, type PastRun } from "../../../engine/runs/history.ts";
 import { RunRecord } from "../../../engine/runs/record.ts";
 import type { Assembly, Flow } from "../format/assembly.ts";
@@ -134,7 +134,7 @@ function pastOf(earlier: PastRun): FlowResumeState {
     if (event.type === "completed") {
       past.completed.set(event.node.path, event.handle as NodeOutputs);
     }
-    if (event.type === "failed") past.failures.set(event.node.path, event.handle as Failure);
+    if (event.type === "failed") past.failures.set(event.node.path, event.handle as NodeFailure);
     const chose = event.type === "expanded" && (event.handle as { chose?: string }).chose;
     if (chose) past.choices.set(event.node.path, chose);
   }

@@ -4,7 +4,7 @@ import { RoteError } from "../../../base/errors.ts";
 import { duration } from "../../../base/format.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { drive } from "../../../engine/drive.ts";
-import type { Failure } from "../../../engine/play_scope.ts";
+import type { NodeFailure } from "../../../engine/play_scope.ts";
 import { journalAt, RunRecord } from "../../../engine/runs/record.ts";
 import type { RunSubject } from "../../../engine/runs/store.ts";
 import type { SchedulerState } from "../../../engine/scheduler.ts";
@@ -25,7 +25,7 @@ import type { AssemblyContext, FlowCall } from "./context.ts";
 
 const PRIOR_FAILURE = "rote-resume-prior-failure.json";
 
-export type FlowResumeState = FlowPast & { failures: Map<string, Failure> };
+export type FlowResumeState = FlowPast & { failures: Map<string, NodeFailure> };
 
 export type FlowResult =
   & { id: string; state: SchedulerState }

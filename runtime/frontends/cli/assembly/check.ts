@@ -1,5 +1,5 @@
 import type { Assembly, Flow } from "../../../agents/assemblies/format/assembly.ts";
-import { refusal } from "../../../agents/assemblies/format/faults.ts";
+import { invalidAssembly } from "../../../agents/assemblies/format/faults.ts";
 import {
   calledBy,
   intelligenceFaults,
@@ -12,7 +12,7 @@ import { readModelConfig } from "../../../agents/models/config.ts";
 import { table } from "../../../base/format.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { command, type Outcome } from "../command.ts";
-import { OPTION_FLAGS, optionsOf } from "../shared/option_flags.ts";
+import { OPTION_FLAGS, stageOptions } from "../shared/option_flags.ts";
 
 export default command({
   takes: "TARGET",
@@ -23,7 +23,7 @@ export default command({
   },
   examples: ["rote assembly check review/change", "rote assembly check ./my-assembly"],
   async run([target], flags, { home }) {
-    const overrides = [{ from: "command" as const, options: optionsOf(flags) }];
+    const overrides = [{ from: "command" as const, options: stageOptions(flags) }];
     const { assembly, flow } = await openTarget(home, target!);
     const setting = { config: readModelConfig(home), overrides };
     const flows = flow === assembly.flowless ? [flow, ...assembly.flows] : [flow];
@@ -31,7 +31,7 @@ export default command({
       ...flows.flatMap((one) => intelligenceFaults(one, setting)),
       ...workdirFaults(flow, flags.in ?? "."),
     ];
-    if (faults.length > 0) throw refusal(faults);
+    if (faults.length > 0) throw invalidAssembly(faults);
     return describe(assembly, flows, setting);
   },
 });

@@ -41,6 +41,7 @@ export function choicesAfter(words: string[]): string[] {
 /** A page or one section of it; given no topic, the list of them. */
 export function show(typed: string[]): Outcome {
   const words = typed.map((word) => word.toLowerCase());
+  if (words[0] === "machine" && words[1] === "flows") words[1] = "scripts";
   const page = pageNamed(words[2] === ESSENTIAL ? words.slice(0, 2) : words);
   if (page) return shown(page, render(page, read(page)));
   if (words.length === 1) return contents(words[0]!);

@@ -1,6 +1,6 @@
 import { command } from "../command.ts";
 import { outlineOf } from "./outcome.ts";
-import { IN_FLAG, targetOf } from "./target.ts";
+import { IN_FLAG, planTarget } from "./target.ts";
 
 export default command({
   takes: "PLAN",
@@ -8,7 +8,7 @@ export default command({
   flags: IN_FLAG,
   examples: ["rote plan check .plans/dates.md", "rote plan check spec"],
   run([typed], flags, context) {
-    const { source } = targetOf(typed, flags, context, { isNew: true });
+    const { source } = planTarget(typed, flags, context, { isNew: true });
     return outlineOf(source.read());
   },
 });

@@ -5,7 +5,7 @@ import { RoteError } from "../../../base/errors.ts";
 import { shellQuote } from "../../../base/text.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
 import { planStatus } from "./outcome.ts";
-import { SITE_FLAGS, targetOf, withSetting } from "./target.ts";
+import { planTarget, SITE_FLAGS, withSetting } from "./target.ts";
 
 export const FLAGS = {
   plan: { value: "PLAN", help: "The plan; by default the last one" },
@@ -17,7 +17,7 @@ export function within(
   context: Context,
   work: (session: PlanSession) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const target = targetOf(flags.plan, flags, context, { isNew: true });
+  const target = planTarget(flags.plan, flags, context, { isNew: true });
   return withSetting(flags, context, async (setting) => {
     using session = await PlanSession.open(target.source, target, setting);
     if (!session.coordinator.planState.limits) session.grant({});

@@ -4,7 +4,7 @@ import { defaultStart } from "../../../agents/plans/plan_runs.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
-import { targetOf } from "./target.ts";
+import { planTarget } from "./target.ts";
 import { carry, CREW_FLAGS } from "./execute.ts";
 
 export default command({
@@ -25,7 +25,7 @@ export default command({
     "rote plan run spec --in ../app",
   ],
   run([typed], flags, context) {
-    const found = targetOf(typed, flags, context, { isNew: true });
+    const found = planTarget(typed, flags, context, { isNew: true });
     if (flags.fresh && found.earlier?.status === "running") {
       throw new RoteError("usage", `${found.earlier.row.id} is still running`);
     }

@@ -39,7 +39,7 @@ export interface Target {
 }
 
 /** With `isNew`, only a run in that very folder is one to go on with. */
-export function targetOf(
+export function planTarget(
   typed: string | undefined,
   flags: { in?: string },
   context: Context,

@@ -1,7 +1,7 @@
 import { openPlay } from "../../../api/open_play.ts";
 import { admitted, requireApproval } from "../../../engine/consent/approval.ts";
 import { digestToApprove, playTree } from "../../../engine/play_tree.ts";
-import { prepare } from "../../../engine/prepare.ts";
+import { preparePlay } from "../../../engine/prepare.ts";
 import { PlayStore } from "../../../plays/library/store.ts";
 import { STEP_KINDS } from "../../step_kinds.ts";
 import { command } from "../command.ts";
@@ -17,7 +17,7 @@ export default command({
     await using setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
     let shown: string[] = [];
     const { setting: bound } = await admitted(setting, (lines) => Boolean(shown = lines));
-    const effects = await requireApproval(await prepare(bound, STEP_KINDS), () => true);
+    const effects = await requireApproval(await preparePlay(bound, STEP_KINDS), () => true);
     const { play: { entry }, adapters, secrets, profiles } = bound;
     const treeDigest = await digestToApprove(await playTree(bound));
     new PlayStore(home).serve(treeDigest, { entry, adapters, secrets, profiles });

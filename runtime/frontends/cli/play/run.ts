@@ -21,7 +21,7 @@ import { choicesOf, INSTANCE_FLAGS, NAME_FLAGS } from "../shared/play_flags.ts";
 import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
 import { outcomeOfRun, showProgress, wantsProgress } from "../shared/run_outcome.ts";
 import { QUEUE_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
-import { log, logFromFlow } from "../terminal.ts";
+import { log, logFromScript } from "../terminal.ts";
 
 const MODES: OutputMode[] = ["human", "summary", "json"];
 const REMOTE_FLAGS = ["temporal", "namespace", "queue", "shared", "detach"] as const;
@@ -127,7 +127,7 @@ export default command({
       const request: RunRequest = {
         mode: json ? "json" : mode,
         animate: io.stderr.isTerminal(),
-        onLog: logFromFlow,
+        onLog: logFromScript,
         onStart: ({ id }) => started = id,
         onEvent: wantsProgress() ? showProgress : undefined,
         approve: (effects) => flags.yes || (!json && askForApproval(setting.play.name, effects)),
@@ -173,22 +173,22 @@ function modeOf(output: string | undefined): OutputMode | undefined {
   throw new RoteError("usage", `--output must be ${listOf(MODES, "or")}, got "${output}"`);
 }
 
-/** A flow may have flags of its own, but a mistyped --rehearse must not end in a real write. */
+/** A script Play may have flags of its own, but a mistyped --rehearse must not end in a real write. */
 async function refuseStrayFlags(words: string[], play?: Play): Promise<void> {
   for (const word of words.filter(isFlag)) {
     const { default: leven } = await import("leven");
     const typed = word.split("=")[0]!;
     const meant = Object.keys({ ...FLAGS, ...GLOBAL_FLAGS })
       .find((name) => leven(`--${name}`, typed.toLowerCase()) <= (name.length > 6 ? 2 : 1));
-    const isFlow = play && await mayReadFlags(play);
-    if (isFlow && meant === undefined) continue;
+    const isScript = play && await mayReadFlags(play);
+    if (isScript && meant === undefined) continue;
     const parameter = play?.parameters.find(({ name }) => `--${name}` === typed);
     throw new RoteError(
       "usage",
       `there is no flag ${typed} here${meant ? `; did you mean --${meant}?` : ""}`,
       {
-        hint: isFlow
-          ? "a flag after -- goes to the flow"
+        hint: isScript
+          ? "a flag after -- goes to the script Play"
           : parameter
           ? `give a parameter as ${parameter.name}=VALUE`
           : "rote help play run lists the flags",

@@ -6,7 +6,7 @@ import { formatSections } from "../../../engine/consent/inspection_text.ts";
 import { rank } from "../../../lifecycle/search/search.ts";
 import { chosenRegistry } from "../../../registry/client/logins.ts";
 import { addressOf } from "../../../registry/client/pull.ts";
-import { Remote } from "../../../registry/client/remote.ts";
+import { RegistryClient } from "../../../registry/client/remote.ts";
 import { type PackageKind, parseReference } from "../../../registry/protocol.ts";
 import { command } from "../command.ts";
 import { wholeNumber } from "../input.ts";
@@ -30,7 +30,7 @@ export function searchCommand(kind: PackageKind) {
     },
     examples: [`rote registry ${kind} search ${example}`],
     async run(words, flags, { home }) {
-      const remote = await Remote.open(home, chosenRegistry(home, flags.registry));
+      const remote = await RegistryClient.open(home, chosenRegistry(home, flags.registry));
       const query = words.join(" ").trim();
       const limit = wholeNumber("limit", flags.limit) ?? (query ? MATCHES_SHOWN : Infinity);
       const entries = (await remote.index(query, kind)).filter(({ reference }) =>
@@ -61,7 +61,7 @@ export function infoCommand(kind: PackageKind) {
     examples: [`rote registry ${kind} info acme/${example}`],
     async run([target], { registry }, { home }) {
       const address = addressOf(home, target!, { kind, registry });
-      const remote = await Remote.open(home, address.registry);
+      const remote = await RegistryClient.open(home, address.registry);
       const card = await remote.card(address);
       const uri = remote.uriOf({ ...address, version: oneLine(card.version) });
       const details = formatSections([
@@ -92,7 +92,7 @@ export function yankCommand(kind: PackageKind) {
       if (!address.version) {
         throw new RoteError("usage", `name the version to yank, as in ${target}@1.2.0`);
       }
-      const remote = await Remote.open(home, address.registry);
+      const remote = await RegistryClient.open(home, address.registry);
       const { yanked } = await remote.setYanked(address, !undo);
       const uri = remote.uriOf(address);
       return { data: { uri, yanked }, text: `${yanked ? "yanked" : "restored"} ${uri}` };

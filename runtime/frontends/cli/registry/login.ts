@@ -1,5 +1,5 @@
 import { checkedToken, keepLogin, registryUrl } from "../../../registry/client/logins.ts";
-import { Remote } from "../../../registry/client/remote.ts";
+import { RegistryClient } from "../../../registry/client/remote.ts";
 import { command } from "../command.ts";
 import { readSecret } from "../prompts.ts";
 import { identity } from "./whoami.ts";
@@ -16,8 +16,8 @@ export default command({
     if (token && !/^https:|^http:\/\/(127\.[\d.]+|localhost|\[::1\])([:/]|$)/.test(url)) {
       warn(`${url} is plain http, on which the token travels unencrypted`);
     }
-    await (await Remote.open(home, url, {})).requireProtocol();
-    const outcome = await identity(await Remote.open(home, url, { token }));
+    await (await RegistryClient.open(home, url, {})).requireProtocol();
+    const outcome = await identity(await RegistryClient.open(home, url, { token }));
     await keepLogin(home, url, token);
     return outcome;
   },

@@ -2,7 +2,7 @@ import { RoteError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { chosenRegistry } from "../../../registry/client/logins.ts";
 import type { Pushed, PushRequest } from "../../../registry/client/push.ts";
-import { Remote } from "../../../registry/client/remote.ts";
+import { RegistryClient } from "../../../registry/client/remote.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
 import { PACK_FLAGS, packageData, packageText } from "../shared/packing.ts";
 import { REGISTRY_FLAG } from "./flags.ts";
@@ -23,7 +23,7 @@ export async function pushRequestOf(
     throw new RoteError("usage", "--private and --public exclude each other");
   }
   const visibility = flags.private ? "private" : flags.public ? "public" : undefined;
-  const remote = await Remote.open(home, chosenRegistry(home, flags.registry));
+  const remote = await RegistryClient.open(home, chosenRegistry(home, flags.registry));
   return { remote, owner, visibility, notKeys: flags["not-a-key"] };
 }
 

@@ -1,6 +1,6 @@
 import { oneLine } from "../../../base/text.ts";
 import { chosenRegistry } from "../../../registry/client/logins.ts";
-import { Remote } from "../../../registry/client/remote.ts";
+import { RegistryClient } from "../../../registry/client/remote.ts";
 import { command, type Outcome } from "../command.ts";
 import { REGISTRY_FLAG } from "./flags.ts";
 
@@ -9,10 +9,10 @@ export default command({
   flags: REGISTRY_FLAG,
   examples: ["rote registry whoami"],
   run: async (_words, flags, { home }) =>
-    identity(await Remote.open(home, chosenRegistry(home, flags.registry))),
+    identity(await RegistryClient.open(home, chosenRegistry(home, flags.registry))),
 });
 
-export async function identity(remote: Remote): Promise<Outcome> {
+export async function identity(remote: RegistryClient): Promise<Outcome> {
   const { owner, read_only } = remote.isAnonymous
     ? { owner: null, read_only: true }
     : await remote.whoami();

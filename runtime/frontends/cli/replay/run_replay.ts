@@ -14,7 +14,7 @@ import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
 import { interruptedRun } from "../shared/open_writes.ts";
 import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
 import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
-import { logFromFlow } from "../terminal.ts";
+import { logFromScript } from "../terminal.ts";
 
 export const REPLAY_FLAGS = {
   yes: { short: "y", help: "Approve what the Play does, as for play run" },
@@ -51,7 +51,7 @@ export function runReplay(
       ...request,
       keepGoing: flags["keep-going"] || undefined,
       approve: () => flags.yes,
-      onLog: logFromFlow,
+      onLog: logFromScript,
       onStart: ({ id }) => started = { id, resume },
     }).catch((error) =>
       error instanceof RoteError && !signal.aborted ? error : Promise.reject(error)

@@ -1,9 +1,9 @@
 import { table } from "../../../base/format.ts";
 import { asText } from "../../../base/json.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import type { Failure } from "../../../engine/play_scope.ts";
+import type { NodeFailure } from "../../../engine/play_scope.ts";
 import { LATEST } from "../../../engine/runs/history.ts";
-import type { Event } from "../../../engine/scheduler.ts";
+import type { SchedulerEvent } from "../../../engine/scheduler.ts";
 import { command } from "../command.ts";
 import { SERVER_FLAGS } from "../shared/temporal_flags.ts";
 import { currentRun } from "../shared/temporal_runs.ts";
@@ -29,7 +29,7 @@ export default command({
   },
 });
 
-function eventCells(event: Event): string[] {
+function eventCells(event: SchedulerEvent): string[] {
   if (event.type === "begun") {
     return ["begun", "", event.nodes.map(({ path }) => path.slice(1)).join(" ")];
   }
@@ -37,7 +37,7 @@ function eventCells(event: Event): string[] {
   const note = event.type === "expanded"
     ? `into ${event.nodes.length}`
     : event.type === "failed"
-    ? (event.handle as Failure).message
+    ? (event.handle as NodeFailure).message
     : asText(event.handle);
   const type = event.type === "failed" && event.retry ? "retried" : event.type;
   return [

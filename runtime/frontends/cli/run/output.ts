@@ -1,6 +1,6 @@
 import { RoteError } from "../../../base/errors.ts";
 import { own, parseJson } from "../../../base/json.ts";
-import type { Failure, NodeSuccess } from "../../../engine/play_scope.ts";
+import type { NodeFailure, NodeSuccess } from "../../../engine/play_scope.ts";
 import { LATEST, type PastRun } from "../../../engine/runs/history.ts";
 import type { NodeState, SchedulerState } from "../../../engine/scheduler.ts";
 import { command, responseNumber } from "../command.ts";
@@ -35,13 +35,12 @@ function payloadOf(run: PastRun, step: string): string {
   const state = run.state();
   const handle = (own(state.nodes, `/${step}`) ?? lastRepeatOf(step, state))?.handle as
     | NodeSuccess
-    | Failure
+    | NodeFailure
     | null
     | undefined;
   if (handle && "items" in handle) return run.body(handle);
-  const response = step.startsWith("@")
-    ? responseNumber(step)
-    : handle && ("response" in handle ? handle.response : (handle as Failure).details?.response_id);
+  const response = step.startsWith("@") ? responseNumber(step) : handle &&
+    ("response" in handle ? handle.response : (handle as NodeFailure).details?.response_id);
   const payload = typeof response === "number" ? run.payload(response) : undefined;
   if (payload !== undefined) return payload;
   throw new RoteError("not_found", `${run.row.id} has no body for ${step}`, {

@@ -13,7 +13,7 @@ import { interruptible } from "../interrupt.ts";
 import { askForApproval, BUDGET_FLAG } from "../play/run.ts";
 import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
 import { interruptedRun } from "../shared/open_writes.ts";
-import { OPTION_FLAGS, optionsOf } from "../shared/option_flags.ts";
+import { OPTION_FLAGS, stageOptions } from "../shared/option_flags.ts";
 import { isWatched } from "../shared/run_outcome.ts";
 import { log, print } from "../terminal.ts";
 
@@ -59,7 +59,7 @@ export default command({
     const start = {
       folder: realPathOf(folder) ?? folder,
       overrides: [
-        { from: "command", options: optionsOf(flags) } as const,
+        { from: "command", options: stageOptions(flags) } as const,
         { from: "task", options } as const,
       ],
       slots,

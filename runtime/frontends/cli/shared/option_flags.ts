@@ -15,7 +15,7 @@ export const OPTION_FLAGS = {
 } as const satisfies Flags;
 
 /** Only the options that were given, so that the others keep the values of the assembly. */
-export function optionsOf(flags: FlagValues<typeof OPTION_FLAGS>): Options {
+export function stageOptions(flags: FlagValues<typeof OPTION_FLAGS>): Options {
   const options = {
     intelligence: flags.intelligence,
     timeout: wholeNumber("timeout", flags.timeout, [1, MOST_SECONDS]),

@@ -6,7 +6,7 @@ import { asText, stringifyJson } from "../../../base/json.ts";
 import { clip, oneLine, plural, shellQuote } from "../../../base/text.ts";
 import type { BodyOutput } from "../../../engine/bodies/broker.ts";
 import { layersOf } from "../../../engine/layers.ts";
-import type { Failure, NodeSuccess, WithheldWrite } from "../../../engine/play_scope.ts";
+import type { NodeFailure, NodeSuccess, WithheldWrite } from "../../../engine/play_scope.ts";
 import type { Run } from "../../../engine/run_play.ts";
 import {
   failureText,
@@ -14,7 +14,7 @@ import {
   type StepReport,
   stepReport,
 } from "../../../engine/runs/step_reports.ts";
-import type { Event, SchedulerState } from "../../../engine/scheduler.ts";
+import type { SchedulerEvent, SchedulerState } from "../../../engine/scheduler.ts";
 import type { RunSetting } from "../../../engine/step_kind.ts";
 import type { WorkspaceRun } from "../../../engine/workspace_run.ts";
 import type { Outcome } from "../command.ts";
@@ -95,7 +95,7 @@ export function reportText(state: SchedulerState): string {
   const reports = nodes.map(([name, node]) => ({ name, node, ...stepReport(node, state) }))
     .sort((a, b) => layers.get(a.node.path)! - layers.get(b.node.path)!);
   const rows = reports.map(({ name, node, status, message, degraded }) => {
-    const handle = (status === "unfinished" ? {} : node.handle ?? {}) as NodeSuccess | Failure;
+    const handle = (status === "unfinished" ? {} : node.handle ?? {}) as NodeSuccess | NodeFailure;
     return [
       String(layers.get(node.path)),
       name,
@@ -119,17 +119,17 @@ export function rehearsalOf(withheld: WithheldWrite[]): string {
   return [`rehearsal: ${plural(withheld.length, "write")} not sent`, ...lines].join("\n  ");
 }
 
-export function showProgress(event: Event): void {
+export function showProgress(event: SchedulerEvent): void {
   if (event.type === "begun" || event.type === "expanded") return;
   const again = event.type === "failed" && event.retry;
   log(`  ${event.node.path.slice(1)} ${again ? "will be tried again" : event.type}\n`);
 }
 
-function addressIn(handle: NodeSuccess | Failure): string {
+function addressIn(handle: NodeSuccess | NodeFailure): string {
   if ("items" in handle) return plural(handle.items.length, "item");
   const response = "response" in handle
     ? handle.response
-    : (handle as Failure).details?.response_id;
+    : (handle as NodeFailure).details?.response_id;
   return response ? `@${response}` : "";
 }
 

@@ -1,4 +1,4 @@
-import { unlessMissing } from "./errors.ts";
+import { unlessMissing } from "../../base/errors.ts";
 
 /** A cheap stand-in for a hash: text that changes when the file, or a folder's listing, does. */
 export function stampOf(path: string, info = statOf(path)): string {
