@@ -12,16 +12,16 @@ const HELPERS: Record<string, unknown> = {
 };
 
 /** Besides `VISITS_PER_CHARACTER` for each character of the arguments. */
-const MOST_VISITS = 1_000_000;
+const MAX_VISITS = 1_000_000;
 const VISITS_PER_CHARACTER = 100;
-const MOST_ERRORS = 1000;
+const MAX_ERRORS = 1000;
 
 export const MISSING = "is required";
 
 export function runValidator(source: string, value: JsonObject): SchemaFault[] {
   const module = { exports: undefined as unknown as ValidateFunction };
   const text = stringifyJson(value);
-  let visitsLeft = MOST_VISITS + VISITS_PER_CHARACTER * text.length;
+  let visitsLeft = MAX_VISITS + VISITS_PER_CHARACTER * text.length;
   const countVisit = () => {
     if (--visitsLeft >= 0) return;
     const reason = "the spec's alternatives branch too often";
@@ -33,7 +33,7 @@ export function runValidator(source: string, value: JsonObject): SchemaFault[] {
   // The error of a union follows those of its alternatives, so the last ones stand by themselves.
   return module.exports(rounded)
     ? []
-    : validationFaults(module.exports.errors!.slice(-MOST_ERRORS), value);
+    : validationFaults(module.exports.errors!.slice(-MAX_ERRORS), value);
 }
 
 export function validationFaults(errors: ErrorObject[], root: Json): SchemaFault[] {

@@ -4,7 +4,7 @@ import type { Home } from "../base/home.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { isReleased, listSummaries } from "../lifecycle/search/summaries.ts";
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 const LINE_LENGTH = 80;
 
 const RULES = `rote is installed here, and works.
@@ -35,9 +35,9 @@ function shortLine(text: string): string {
 
 function section(title: string, lines: string[], command: string): string {
   if (lines.length === 0) return `${title}: none`;
-  const more = lines.length - MOST_LISTED;
+  const more = lines.length - MAX_LISTED;
   const shown = [
-    ...lines.slice(0, MOST_LISTED),
+    ...lines.slice(0, MAX_LISTED),
     ...more > 0 ? [`and ${more} more: ${command}`] : [],
   ];
   return [`${title}:`, ...shown.map((line) => `- ${line}`)].join("\n");

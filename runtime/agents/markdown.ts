@@ -1,9 +1,9 @@
 /** Reads Markdown with `marked`, for plans, notes and assemblies. */
 import { Lexer, type MarkedToken, type Tokenizer } from "marked";
 
-const MOST_NESTING = 200;
+const MAX_NESTING = 200;
 const OPENS_BLOCK = /[ \t\u00a0]*(?:>|(?:[-*+]|\d+[.)])[ \t\u00a0])/;
-const TOO_NESTED = new RegExp(`^(?:${OPENS_BLOCK.source}){${MOST_NESTING + 1}}`, "m");
+const TOO_NESTED = new RegExp(`^(?:${OPENS_BLOCK.source}){${MAX_NESTING + 1}}`, "m");
 
 export interface MarkdownLine {
   /** As it was written, without its line end. */
@@ -53,7 +53,7 @@ function closes(line: string, opener: string): boolean {
 
 /** Why a text cannot be given to `blocksIn`: `marked` recurses for each list that a line opens. */
 export function nestingFault(text: string): string | undefined {
-  if (TOO_NESTED.test(text)) return `a line opens over ${MOST_NESTING} lists or quotations`;
+  if (TOO_NESTED.test(text)) return `a line opens over ${MAX_NESTING} lists or quotations`;
 }
 
 /** The outermost blocks, as CommonMark has them. The text within them is not looked into. */

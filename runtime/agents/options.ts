@@ -5,7 +5,7 @@ import type { OPTIONS } from "./options_schema.ts";
 export type Options = z.input<typeof OPTIONS>;
 
 /** Timers overflow above this. */
-export const MOST_SECONDS = 2_147_483;
+export const MAX_SECONDS = 2_147_483;
 export const LOCAL_CONTEXTS = ["ignore", "announce", "use"] as const;
 
 export interface Layer {

@@ -10,7 +10,7 @@ import { hasStructure, merge, partsOf } from "./merge.ts";
 import { mapSubschemas, type Schema, type SchemaLookup, UNORDERED } from "./schema.ts";
 
 /** A few schemas that refer to each other through `allOf` can combine in millions of ways. */
-const MOST_NODES = 100_000;
+const MAX_NODES = 100_000;
 
 interface Node {
   /** The merged schema, with `{ node }` in the place of each subschema. */
@@ -73,7 +73,7 @@ function buildGraph(roots: Schema[], lookup: SchemaLookup): { roots: number[]; n
   for (const parts of pending) {
     if (nodes.length === endOfLevel) [level, endOfLevel] = [level + 1, pending.length];
     if (level > MOST_LEVELS) throw refusal(`are ${TOO_DEEP}`);
-    if (pending.length > MOST_NODES) throw refusal(`unfold into more than ${MOST_NODES}`);
+    if (pending.length > MAX_NODES) throw refusal(`unfold into more than ${MAX_NODES}`);
     const edges: Node["edges"] = [];
     const shape = mapSubschemas(tidy(merge(parts), lookup), (child, keyword, key) => {
       const slot = JSON.stringify([keyword, UNORDERED.includes(keyword) ? null : key]);

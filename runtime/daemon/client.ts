@@ -86,7 +86,7 @@ export async function connectToDaemon(
   channel[Symbol.dispose]();
 }
 
-export async function askDaemon(
+async function askDaemon(
   daemon: DaemonConnection,
   request: DaemonRequest,
   seconds = PROMPT_SECONDS,

@@ -210,7 +210,7 @@ function completed(node: NodeId, handle: NodeSuccess, { follows }: Work): Schedu
   return { type: "completed", node, handle: isAfterWrite ? { ...handle, follows: true } : handle };
 }
 
-export function toNodeFailure(error: RoteError, frame: PlayScope, duration: number): NodeFailure {
+function toNodeFailure(error: RoteError, frame: PlayScope, duration: number): NodeFailure {
   const message = frame.setting.gateway.vault.redactor.text(error.message);
   return { ...failureFrom(error, duration), message };
 }

@@ -20,7 +20,7 @@ const PRIVATE_PATH = /\/(tmp|run)\//;
 
 /** A path in a message: between quotes, where it may hold spaces, or bare. */
 const PATH = /['"‘](~?\/[^'"’\n]+)['"’]|(?<![\w/.~-])(~?\/[^\s'"’`:,;()]+)/g;
-const MOST_PATHS = 50;
+const MAX_PATHS = 50;
 
 const EXPLANATIONS: Record<keyof Grant, string> = {
   write: "it can write only to the paths in permissions.write",
@@ -67,7 +67,7 @@ function pathsIn(message: string): string[] {
 /** The real paths of those that exist and are not in the view. */
 export function hiddenAmong(paths: string[], view: MountPlan): string[] {
   const own = ["/dev", "/proc"];
-  return [...new Set(paths)].slice(0, MOST_PATHS)
+  return [...new Set(paths)].slice(0, MAX_PATHS)
     .flatMap((path) => realNamedPath(path) ?? [])
     .filter((path) =>
       !isVisible(view.mounts, path) && !own.some((folder) => isWithin(path, folder)) &&

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { orUndefined } from "../base/errors.ts";
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 export function userHome(): string {
   return Deno.env.get("HOME") || "/nonexistent";
@@ -49,7 +49,7 @@ export function readTextIfAny(path: string): string | undefined {
 export function linksTo(path: string, followed = 0): [place: string, target: string][] {
   const parent = dirname(path);
   // Most paths have no link, and asking about each segment would cost an exception apiece.
-  if (parent === path || followed > MOST_LINKS || realPathOf(path) === path) return [];
+  if (parent === path || followed > MAX_LINKS || realPathOf(path) === path) return [];
   const before = linksTo(parent, followed);
   const target = orUndefined(() => Deno.readLinkSync(path));
   if (target === undefined) return before;

@@ -8,9 +8,9 @@ import type { FoundCredential } from "./detect/find_credentials.ts";
 import { ANY_ORIGIN, SEALED_STORE } from "./sealer.ts";
 
 /** Every command decrypts this many, to know them if they come back under another name. */
-const MOST_WATCHED = 50;
+const MAX_WATCHED = 50;
 /** How many printed values are decrypted, by a command that runs a process. */
-const MOST_PRINTED = 100;
+const MAX_PRINTED = 100;
 /** A batched value's position takes three hex digits of its id. */
 const BATCH_SIZE = 16 ** 3;
 const MIGRATIONS = [{
@@ -110,12 +110,12 @@ export class SealedStore {
 
   printed(): Promise<SealedValue[]> {
     const sql = "SELECT * FROM sealed WHERE printed_at NOT NULL ORDER BY printed_at DESC LIMIT ?";
-    return this.#read(sql, MOST_PRINTED);
+    return this.#read(sql, MAX_PRINTED);
   }
 
   watched(): Promise<SealedValue[]> {
     const sql = "SELECT * FROM sealed WHERE seen_at NOT NULL ORDER BY seen_at DESC LIMIT ?";
-    return this.#read(sql, MOST_WATCHED);
+    return this.#read(sql, MAX_WATCHED);
   }
 
   async #read(sql: string, value: string | number): Promise<SealedValue[]> {

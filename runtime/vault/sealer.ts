@@ -19,7 +19,7 @@ export const ANY_ORIGIN = "*";
 const SHORTEST_WATCHED = 4;
 
 /** Of more values than this in one text, the rest are stored in batches, and not watched for. */
-const MOST_SINGLE = 500;
+const MAX_SINGLE = 500;
 
 /** Matches a JSON escape that could spell a character of a mark. */
 const ESCAPED_MARK = /\\u00(2[3de]|3[\da]|[4-7])/i;
@@ -150,8 +150,8 @@ export class Sealer {
     const distinct = new Map<string, FoundCredential>();
     for (const one of found) distinct.getOrInsert(one.value, one);
     const all = [...distinct.values()];
-    const made = (await this.#marksOf(all.slice(0, MOST_SINGLE), ANY_ORIGIN, true))
-      .concat(await (await this.#open()).addInBatches(all.slice(MOST_SINGLE)));
+    const made = (await this.#marksOf(all.slice(0, MAX_SINGLE), ANY_ORIGIN, true))
+      .concat(await (await this.#open()).addInBatches(all.slice(MAX_SINGLE)));
     return new Map(all.map(({ value }, at) => [value, made[at]!]));
   }
 
@@ -167,7 +167,7 @@ export class Sealer {
     if (opened.size === 0) return text;
     const { isDistinctive, isStock } = await import("./detect/credential_names.ts");
     (await this.#knownPrinted()).learn(
-      opened.values().take(MOST_SINGLE).filter(({ value }) => value.length >= SHORTEST_WATCHED)
+      opened.values().take(MAX_SINGLE).filter(({ value }) => value.length >= SHORTEST_WATCHED)
         .map((one) => ({
           ...one,
           isWord: !isDistinctive(one.value),

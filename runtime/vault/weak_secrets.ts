@@ -10,7 +10,7 @@ import { markOf, partsOfMark, SEALED } from "../query/sealed_marks.ts";
 import type { Sealer } from "./sealer.ts";
 
 /** Every command decrypts this many. An answer with an older one shows its mark. */
-const MOST_OPENED = 200;
+const MAX_OPENED = 200;
 const STORED = /"\[sealed:as\.number#([\da-f]{16})\]"|\[sealed:as\.text#([\da-f]{16})\]/g;
 const SCALAR = new RegExp(`${JSON_STRING.source}|-?\\d[\\d.eE+-]*`, "g");
 
@@ -66,7 +66,7 @@ function secretsOf(home: Home): WeakSecrets {
 
 function idsIn(home: Home): string[] {
   const text = unlessMissing(() => Deno.readTextFileSync(home.path(WEAK_SECRETS))) ?? "";
-  return text.match(/[\da-f]{16}/g)?.slice(-MOST_OPENED) ?? [];
+  return text.match(/[\da-f]{16}/g)?.slice(-MAX_OPENED) ?? [];
 }
 
 /** A number becomes a string, so that what is stored is still JSON. */

@@ -8,8 +8,8 @@ import { arrow, classOf, type GraphStep, linked, picture, type Rectangle } from 
 import { code, htmlTable, type Markup, shown } from "./layout.ts";
 
 /** The time of a layout grows fast with the nodes, and with the layers that its edges cross. */
-const MOST_STEPS = 60;
-const MOST_CROSSED = 200;
+const MAX_STEPS = 60;
+const MAX_CROSSED = 200;
 const WIDEST = 1000;
 const MARGIN = 8;
 const BOX = { padding: 12, character: 7.5, line: 18, longest: 30 };
@@ -47,12 +47,12 @@ export function graphView(steps: GraphStep[]): Markup {
 }
 
 function isDrawable(steps: GraphStep[]): boolean {
-  if (steps.length > MOST_STEPS) return false;
+  if (steps.length > MAX_STEPS) return false;
   const layers = layersOf(new Map(steps.map(({ name, needs }) => [name, needs])));
   const spans = steps.flatMap(({ name, needs }) =>
     needs.map((need) => layers.get(name)! - layers.get(need)!)
   );
-  return spans.reduce((sum, span) => sum + span, 0) <= MOST_CROSSED;
+  return spans.reduce((sum, span) => sum + span, 0) <= MAX_CROSSED;
 }
 
 function boxesOf(steps: GraphStep[], rankdir: "TB" | "LR"): { markup: Markup; width: number } {

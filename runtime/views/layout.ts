@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { clip } from "../base/text.ts";
 import { STYLES } from "./styles.ts";
 
-const MOST_ROWS = 200;
+const MAX_ROWS = 200;
 /** Control codes, and the marks that make text read in another order than it runs. */
 const HIDDEN = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
@@ -89,7 +89,7 @@ export function terms(rows: Record<string, Markup>): Markup {
 
 export function bullets<T>(items: T[], view: (item: T) => Markup): Markup {
   if (items.length === 0) return quiet("none");
-  const rows = items.slice(0, MOST_ROWS).map((item) => html`<li>${view(item)}</li>`);
+  const rows = items.slice(0, MAX_ROWS).map((item) => html`<li>${view(item)}</li>`);
   return html`<ul>${rows}</ul>${restOf(items)}`;
 }
 
@@ -105,7 +105,7 @@ export function htmlTable<T>(
   heads: string[],
   items: T[],
   view: (item: T) => (Markup | string)[],
-  most = MOST_ROWS,
+  most = MAX_ROWS,
 ) {
   const rowOf = (item: T) => html`<tr>${view(item).map((cell) => html`<td>${cell}</td>`)}</tr>`;
   return html`
@@ -119,6 +119,6 @@ export function htmlTable<T>(
   `;
 }
 
-function restOf({ length }: unknown[], most = MOST_ROWS): Markup | false {
+function restOf({ length }: unknown[], most = MAX_ROWS): Markup | false {
   return length > most && html`<p class="quiet">and ${length - most} more</p>`;
 }

@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { duration } from "../base/format.ts";
 import { type Markup, shown, type Tone } from "./layout.ts";
 
-const MOST_TICKS = 5;
+const MAX_TICKS = 5;
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DEEPEST = 6;
@@ -61,7 +61,7 @@ function rowOf(row: TimelineRow, share: (time: number) => number): Markup {
 
 /** Round times: 1, 2 or 5 times a power of ten apart, in the largest unit that is short enough. */
 function ticksOf(length: number): number[] {
-  const least = Math.max(length / MOST_TICKS, 1);
+  const least = Math.max(length / MAX_TICKS, 1);
   const unit = [HOUR, MINUTE].find((one) => least > one / 2) ?? 1;
   const power = unit * 10 ** Math.floor(Math.log10(least / unit));
   const step = [1, 2, 5, 10].find((factor) => factor * power >= least)! * power;

@@ -7,7 +7,7 @@ import {
   type BodyStart,
   FRAME_MARK,
   type HostReply,
-  MOST_OPEN_REQUESTS,
+  MAX_OPEN_REQUESTS,
 } from "./messages.ts";
 import { ignoreWidths } from "./readable.ts";
 import type * as SteadyWorld from "./steady_world.ts";
@@ -63,7 +63,7 @@ export function ask<Value>(request: BodyRequest): Promise<Value> {
   const frame = `${FRAME_MARK}${stringifyJson({ ...request, id })}\n`;
   const write = () => writeAll(Deno.stdout, frame);
   waiting.set(id, pending);
-  if (waiting.size > MOST_OPEN_REQUESTS) queued.push(write);
+  if (waiting.size > MAX_OPEN_REQUESTS) queued.push(write);
   else write();
   if (waiting.size === 1) listen();
   return pending.promise as Promise<Value>;

@@ -121,4 +121,4 @@ export type HostReply = { id: number; value: unknown; traps?: Trap[] } | {
 };
 
 /** An SDK queues its requests beyond this many, and the host refuses a body that does not. */
-export const MOST_OPEN_REQUESTS = 256;
+export const MAX_OPEN_REQUESTS = 256;

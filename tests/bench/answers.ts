@@ -13,7 +13,7 @@ import { CORPUS } from "../support/needs.ts";
 import { faultsIn } from "../support/services/shapes.ts";
 import { giteaAnswers } from "./gitea_answers.ts";
 
-const MOST_ANSWERS = 8;
+const MAX_ANSWERS = 8;
 const DEEPEST = 3;
 
 /** Each "METHOD path" with its contract. */
@@ -98,7 +98,7 @@ function* trialsOf({ contract, answers: given }) {
   const singles = given.filter(Array.isArray).flatMap((list) => list.map((item) => [item]));
   const distinct = (all) =>
     [...new Set(all.map((one) => JSON.stringify(one)))].map((one) => JSON.parse(one));
-  const answers = distinct([given, singles].flatMap((all) => distinct(all).slice(0, MOST_ANSWERS)));
+  const answers = distinct([given, singles].flatMap((all) => distinct(all).slice(0, MAX_ANSWERS)));
   for (const recorded of answers) {
     const fields = [...fieldsOf([recorded])];
     const counts = Array.isArray(recorded) ? ["length"] : [];

@@ -13,7 +13,7 @@ import { jsonText, Shop } from "../support/servers.ts";
 import { median, printRow, timed, times, timeText } from "./measure.ts";
 
 /** A command is repeated until it has had this long, or this many runs. */
-const [ENOUGH_MS, MOST_RUNS] = [6000, 21];
+const [ENOUGH_MS, MAX_RUNS] = [6000, 21];
 const GET = ["shop_call", "getOrder", '{"id":"x"}'];
 const COMPILE = ["play", "compile", "--const", "all", "--force"];
 
@@ -185,7 +185,7 @@ async function setUp(prepare, size, servers) {
 async function compare(homes, name) {
   const runs = homes.map(() => []);
   const began = performance.now();
-  while (runs[0].length < MOST_RUNS && performance.now() - began < ENOUGH_MS) {
+  while (runs[0].length < MAX_RUNS && performance.now() - began < ENOUGH_MS) {
     for (const [at, { shop, rote: { cwd, env }, commands }] of homes.entries()) {
       runs[at].push((await timed([BIN, ...commands[name]], { cwd, env })).milliseconds);
       shop.requests.length = 0;

@@ -11,7 +11,7 @@ export function inPage<T>(expression: string): () => T {
 /** Runs before a page's own scripts, and notes what shows that the page is still at work. */
 export const WATCHER = String.raw`(() => {
   const LONGEST_TIMER = 1000, LONGEST_LATE_TIMER = 10000;
-  const STILL = 20, LONGEST_STIR = 400, LONGEST_PARTING = 500, MOST_KEYS = 500;
+  const STILL = 20, LONGEST_STIR = 400, LONGEST_PARTING = 500, MAX_KEYS = 500;
   const { setTimeout: start, clearTimeout: stop } = window;
   const { requestAnimationFrame: startFrame, cancelAnimationFrame: stopFrame } = window;
   const identity = Math.random(), timers = new Map(), late = new Map(), frames = new Map(), runs = new Map();
@@ -24,7 +24,7 @@ export const WATCHER = String.raw`(() => {
     const key = kind + Function.prototype.toString.call(handler);
     const id = schedule(function (...given) {
       waiting.delete(id);
-      if (runs.size > MOST_KEYS) runs.clear();
+      if (runs.size > MAX_KEYS) runs.clear();
       runs.set(key, { last: Date.now(), earlier: runs.get(key)?.last });
       running = key;
       try { return handler.apply(this, given); } finally { running = undefined; }

@@ -4,7 +4,7 @@
 import type { Reply } from "../../adapters/protocol.ts";
 import { RoteError } from "../../base/errors.ts";
 
-export const MOST_CALLS_AT_ONCE = 20;
+export const MAX_CALLS_AT_ONCE = 20;
 const FAILURES_IN_A_ROW = 5;
 
 /** Whether an error is one of the service or the credential, and not of one request. */
@@ -30,7 +30,7 @@ export class CallQueue {
   /** Throws if the call is not to be sent. */
   async run<T>(call: () => Promise<T>): Promise<T> {
     if (this.#closed && Date.now() < this.#closed.until) throw notSent(this.#closed.cause);
-    if (this.#running < MOST_CALLS_AT_ONCE) this.#running++;
+    if (this.#running < MAX_CALLS_AT_ONCE) this.#running++;
     else {
       const turn = Promise.withResolvers<void>();
       this.#waiting.push(turn);

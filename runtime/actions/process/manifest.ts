@@ -34,7 +34,7 @@ export function readDependencyManifest(text: string): DependencyManifest {
   return toDependencyManifest(document);
 }
 
-export function toDependencyManifest(document: Json): DependencyManifest {
+function toDependencyManifest(document: Json): DependencyManifest {
   const top = table(document, "the manifest");
   const unknown = Object.keys(top).find((key) => !TOP_KEYS.includes(key));
   if (unknown !== undefined) {

@@ -15,7 +15,7 @@ import { paced } from "../http/pacing.ts";
 import { post } from "./post.ts";
 
 /** Enough for `[[[Float!]!]!]!`. */
-const MOST_WRAPPERS = 7;
+const MAX_WRAPPERS = 7;
 
 export async function introspect(address: string, connection: AdapterConnection): Promise<string> {
   const credential = await connection.credential(new URL(address).origin);
@@ -36,8 +36,8 @@ export async function introspect(address: string, connection: AdapterConnection)
 }
 
 function introspectionQuery(inputFilter: string): string {
-  const reference = `${"kind name ofType { ".repeat(MOST_WRAPPERS)}kind name${
-    " }".repeat(MOST_WRAPPERS)
+  const reference = `${"kind name ofType { ".repeat(MAX_WRAPPERS)}kind name${
+    " }".repeat(MAX_WRAPPERS)
   }`;
   return `query IntrospectionQuery {
     __schema {

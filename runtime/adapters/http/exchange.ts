@@ -4,7 +4,7 @@ import { reasonOf } from "../../base/errors.ts";
 import { clientForWrites } from "../../base/http_client.ts";
 import type { Credential } from "../protocol.ts";
 
-const MOST_REDIRECTS = 10;
+const MAX_REDIRECTS = 10;
 const HARMLESS_HEADER = /^(accept|content-type|range|user-agent|last-event-id|mcp-.*)$/;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
@@ -34,7 +34,7 @@ export async function exchange(first: HttpRequest, options: ExchangeOptions): Pr
   const { readOnly = ["GET", "HEAD"].includes(first.method) } = options;
   let { credential } = options;
   let request = first;
-  for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
+  for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const { url, method, headers, body } = authorize(request, credential);
     const response = await fetchWhole(url, {
       method,
@@ -64,7 +64,7 @@ export async function exchange(first: HttpRequest, options: ExchangeOptions): Pr
     );
     if (request.url.origin !== first.url.origin) credential = undefined;
   }
-  throw new Error(`more than ${MOST_REDIRECTS} redirects`);
+  throw new Error(`more than ${MAX_REDIRECTS} redirects`);
 }
 
 /** A server may repeat a secret from the query in an address that it hands back. */

@@ -3,9 +3,9 @@ import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Outgoing, Reply } from "../protocol.ts";
 
-const MOST_ATTEMPTS = 4;
+const MAX_ATTEMPTS = 4;
 /** For a request that loses its turn to others under a rate limit. */
-const MOST_REFUSALS = 40;
+const MAX_REFUSALS = 40;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 8000;
 /** The gap between requests halves in this time, so a limit is tried again and a lifted one is noticed. */
@@ -98,7 +98,7 @@ async function repeat(
     // A host that has accepted others has a rate limit, whose window can be longer than four pauses.
     const keepsWaiting = turnedAway && pace.accepted > 0 &&
       (stall.waited += pause) <= seconds * 1000;
-    if ((stall.attempts >= MOST_ATTEMPTS && !keepsWaiting) || count === MOST_REFUSALS) return reply;
+    if ((stall.attempts >= MAX_ATTEMPTS && !keepsWaiting) || count === MAX_REFUSALS) return reply;
     if (pause > 2000) onLongWait(Math.ceil(pause / 1000));
     if (turnedAway || afterMs > 0) pace.slowDown(sentAt, pause);
     else await delay(pause, signal).catch(cancelled);

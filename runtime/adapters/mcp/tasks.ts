@@ -22,7 +22,7 @@ const LISTS: Record<string, string> = {
   "prompts/list": "prompts",
 };
 const INVALID_PARAMS = -32602;
-const MOST_PAGES = 10_000;
+const MAX_PAGES = 10_000;
 
 /** The SDK's own schemas drop fields that they do not know, and fail a whole list for one item. */
 const AS_SENT: StandardSchemaV1<JsonObject> = {
@@ -71,7 +71,7 @@ async function listAll(client: Client, method: string, signal: AbortSignal): Pro
   const pages: Json[][] = [];
   const seen = new Set<Json>();
   let params: JsonObject = {};
-  while (pages.length < MOST_PAGES) {
+  while (pages.length < MAX_PAGES) {
     // An empty cursor is a cursor. But servers whose language has no absent string send one after
     // their last page, and then refuse it or start again.
     const isInDoubt = params.cursor === "";
@@ -90,7 +90,7 @@ async function listAll(client: Client, method: string, signal: AbortSignal): Pro
     seen.add(cursor);
     params = { cursor };
   }
-  throw new Error(`more than ${MOST_PAGES} pages of ${method}`);
+  throw new Error(`more than ${MAX_PAGES} pages of ${method}`);
 }
 
 function namesOf(items: Json[]): string {

@@ -6,7 +6,7 @@ import { decodeUtf8 } from "../../base/streams.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { displayLocation, type SpecDocument } from "../source.ts";
 
-const MOST_DOCUMENTS = 5000;
+const MAX_DOCUMENTS = 5000;
 
 /** An object of the spec, with the location that its references are relative to. */
 export interface Located {
@@ -82,8 +82,8 @@ export class Documents {
       this.#wanted.clear();
       const result = reading();
       if (this.#wanted.size === 0) return result;
-      if (this.#parsed.size + this.#wanted.size > MOST_DOCUMENTS) {
-        throw invalidSpec(this.root, `it refers to more than ${MOST_DOCUMENTS} documents`);
+      if (this.#parsed.size + this.#wanted.size > MAX_DOCUMENTS) {
+        throw invalidSpec(this.root, `it refers to more than ${MAX_DOCUMENTS} documents`);
       }
       for (const location of this.#wanted) {
         this.#parsed.set(location, await parseDocument(await load(location)));

@@ -3,7 +3,7 @@ import { wordsOf } from "../../base/text.ts";
 import { actionOfVerb, type CrudAction } from "./actions.ts";
 import { isFiller, isPlural, termOf, termsOf } from "./terms.ts";
 
-const MOST_WORDS = 64;
+const MAX_WORDS = 64;
 /** For a common verb, which has many synonyms, and for words that mostly become arguments. */
 const LIGHT_WEIGHT = 0.4;
 const QUALIFIERS = new Set(termsOf("all every first last latest newest oldest recent"));
@@ -33,7 +33,7 @@ export interface SearchQuery {
 }
 
 export function parseQuery(text: string): SearchQuery {
-  const words = (wordsIfAny(withoutValues(text)) ?? wordsOf(text)).slice(0, MOST_WORDS);
+  const words = (wordsIfAny(withoutValues(text)) ?? wordsOf(text)).slice(0, MAX_WORDS);
   const [first = "", second = ""] = words;
   const lead = termOf(first.endsWith("ly") && actionOfVerb(termOf(second)) ? second : first);
   const verb = actionOfVerb(lead) && lead;

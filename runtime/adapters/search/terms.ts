@@ -25,7 +25,7 @@ const SHORT_FORMS = new Map(
 
 /** A spec says the same few thousand words over and over. */
 const termsByWord = new Map<string, string>();
-const MOST_REMEMBERED = 20_000;
+const MAX_REMEMBERED = 20_000;
 
 export function termsOf(text: string): string[] {
   return wordsOf(text).filter((word) => !isFiller(word)).map(termOf);
@@ -40,7 +40,7 @@ export function termOf(word: string): string {
   if (term === undefined) {
     const root = stem(word);
     term = SHORT_FORMS.get(root) ?? root;
-    if (termsByWord.size < MOST_REMEMBERED) termsByWord.set(word, term);
+    if (termsByWord.size < MAX_REMEMBERED) termsByWord.set(word, term);
   }
   return term;
 }

@@ -2,7 +2,7 @@
 import { duration } from "../../base/format.ts";
 import { ModelFailure } from "./failures.ts";
 
-const MOST_TRIES = 7;
+const MAX_TRIES = 7;
 const FIRST_PAUSE_MS = 500;
 const LONGEST_WAIT_MS = 600_000;
 
@@ -21,7 +21,7 @@ export async function backOff<T>(
 }
 
 function pauseAfter({ message, wait }: ModelFailure, tries: number): number {
-  if (tries === MOST_TRIES) throw new ModelFailure("lasting", `after ${tries} tries, ${message}`);
+  if (tries === MAX_TRIES) throw new ModelFailure("lasting", `after ${tries} tries, ${message}`);
   // Jitter, so that stages that were refused together do not all retry together.
   const spread = 1 + Math.random() / 4;
   if (wait === undefined) return Math.round(FIRST_PAUSE_MS * 2 ** (tries - 1) * spread);

@@ -11,7 +11,7 @@ import {
 } from "./blocks.ts";
 import { linkedNotes, linkTo } from "./links.ts";
 import { type NoteRecord, type NoteStore, SPEC, type TaskRecord } from "./store.ts";
-import { checkLabel, checkLength, joinParagraphs, MOST_BLOCKS } from "./text.ts";
+import { checkLabel, checkLength, joinParagraphs, MAX_BLOCKS } from "./text.ts";
 
 export const UNTITLED = "<!-- invalid-task-block-removed -->";
 
@@ -73,10 +73,10 @@ export function removeDroppedTasks(store: NoteStore, spec: string): void {
 }
 
 function checkBlocks(blocks: Block[]): Block[] {
-  if (blocks.length > MOST_BLOCKS) {
+  if (blocks.length > MAX_BLOCKS) {
     throw new RoteError(
       "invalid_arguments",
-      `cannot convert ${blocks.length} task blocks at once: the limit is ${MOST_BLOCKS}`,
+      `cannot convert ${blocks.length} task blocks at once: the limit is ${MAX_BLOCKS}`,
       { hint: "merge small tasks, or spread the work over several workspaces" },
     );
   }

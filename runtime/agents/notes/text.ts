@@ -5,7 +5,7 @@ import { NOTE_TYPES, type NoteType } from "./store.ts";
 
 const LONGEST_NOTE = 1_000_000;
 const LONGEST_LABEL = 300;
-export const MOST_BLOCKS = 500;
+export const MAX_BLOCKS = 500;
 
 /** The text without a byte order mark, and with LF for every kind of line break. */
 export function cleanText(text: string): string {

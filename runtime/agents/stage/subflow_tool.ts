@@ -10,7 +10,7 @@ import type { Clock } from "./clock.ts";
 import type { StageDirectories } from "./directories.ts";
 import { type StageTool, tool } from "./tool.ts";
 
-const MOST_CALLS = 32;
+const MAX_CALLS = 32;
 const REQUEST_MIB = 4;
 const SHOWN_BYTES = 10_000;
 
@@ -51,7 +51,7 @@ export function subflowTool(
     name: "subflow",
     description:
       "Run flows at the same time, and wait for their outputs. Each knows only its `input`, or its `input-file`.",
-    takes: { calls: z.array(call).min(1).max(MOST_CALLS) },
+    takes: { calls: z.array(call).min(1).max(MAX_CALLS) },
     async run({ calls }) {
       const requests = await Promise.all(calls.map((call) => requestOf(call, directories)));
       const reports = await clock.paused(() =>

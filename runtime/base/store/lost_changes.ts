@@ -16,7 +16,7 @@ import { countFileOf, damagedStore, hasUnreadableLog, prepareStoreFile } from ".
 import { rulesFor } from "./durability.ts";
 import { plural, shellQuote } from "../text.ts";
 
-export const BUSY_TIMEOUT_MS = 30_000;
+const BUSY_TIMEOUT_MS = 30_000;
 
 export interface Loss {
   /** How many counted changes are gone. */

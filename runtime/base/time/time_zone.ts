@@ -5,9 +5,9 @@
 import { orUndefined, RoteError } from "../errors.ts";
 import { DAY_MS, type OffsetAt, readZoneFile, readZoneRule } from "./zone_rule.ts";
 
-const MOST_FILE_BYTES = 65_536;
+const MAX_FILE_BYTES = 65_536;
 /** How far back a named zone is compared with one that has no name, and how far it must agree. */
-const MOST_YEARS = 60;
+const MAX_YEARS = 60;
 const LEAST_YEARS = 3;
 
 export const UTC: OffsetAt = () => 0;
@@ -31,7 +31,7 @@ export function localZoneName(variable: string): string {
   const fixed = Array.from({ length: 27 }, (_, at) => `Etc/GMT${at < 14 ? "" : "+"}${at - 14}`);
   let names = [...fixed, ...Intl.supportedValuesOf("timeZone")];
   const next = new Date().getUTCFullYear() + 1;
-  for (let back = 0; back < MOST_YEARS; back++) {
+  for (let back = 0; back < MAX_YEARS; back++) {
     const moments = telltaleMoments(zone, next - back);
     const agreeing = names.filter((one) => moments.every((at) => named(one)(at) === zone(at)));
     if (agreeing.length === 0 && back < LEAST_YEARS) {
@@ -78,7 +78,7 @@ function named(name: string): OffsetAt {
 function zoneIn(path: string): OffsetAt | undefined {
   return orUndefined(() => {
     const { isFile, size } = Deno.statSync(path);
-    return isFile && size <= MOST_FILE_BYTES ? readZoneFile(Deno.readFileSync(path)) : undefined;
+    return isFile && size <= MAX_FILE_BYTES ? readZoneFile(Deno.readFileSync(path)) : undefined;
   });
 }
 

@@ -1,14 +1,14 @@
 /** A sealed credential in a process's text is found again, in the next run, by the words before it. */
 import { SEALED, SEALED_MARK } from "../../query/sealed_marks.ts";
 
-const MOST_MARKS = 100;
+const MAX_MARKS = 100;
 /** The last name before it, with the signs between them: `TOKEN=`, `token": "`, `Bearer `. */
 const LABEL = /(?:[A-Za-z][\w-]* )?[A-Za-z][\w-]*[^\w\n\]]+$/;
 
 /** For `TOKEN=[sealed:…]`, the query `.stdout.text | capture("\\bTOKEN=(?<value>\\S+)"; "g")`. */
 export function capturesOfMarks(text: string): { query: string; mark: string }[] {
   if (!text.includes(SEALED)) return [];
-  return text.matchAll(SEALED_MARK).take(MOST_MARKS).flatMap(({ 0: mark, index }) => {
+  return text.matchAll(SEALED_MARK).take(MAX_MARKS).flatMap(({ 0: mark, index }) => {
     const label = LABEL.exec(text.slice(Math.max(0, index - 80), index))?.[0];
     const after = text.slice(index + mark.length).slice(0, 10);
     // A value in several pieces may be cut at other places the next time.

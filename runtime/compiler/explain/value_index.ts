@@ -86,7 +86,7 @@ export class ValueIndex {
 
   /** The distinctive values that a text holds as whole words, the longest first and none within another. */
   within(action: RecordedAction, text: string, counts = isUnlikelyCoincidence): string[] {
-    const bounds = [...text.matchAll(/[\p{L}\p{N}_]+|[^\s]/gu)].slice(0, MOST_WORDS);
+    const bounds = [...text.matchAll(/[\p{L}\p{N}_]+|[^\s]/gu)].slice(0, MAX_WORDS);
     const found: string[] = [];
     for (let first = 0; first < bounds.length; first++) {
       const slice = (last: number) =>
@@ -127,7 +127,7 @@ export class ValueIndex {
   }
 }
 
-const MOST_WORDS = 4000;
+const MAX_WORDS = 4000;
 const LONGEST_QUOTE = 40;
 
 export function isValue(value: Json): boolean {

@@ -1,5 +1,5 @@
 /** Answers code in a sandbox: a Play's body, or the `rote` within a stage. Every frame is untrusted. */
-import { type BodyFrame, type BodyRequest, MOST_OPEN_REQUESTS } from "../../../sdk/ts/messages.ts";
+import { type BodyFrame, type BodyRequest, MAX_OPEN_REQUESTS } from "../../../sdk/ts/messages.ts";
 import type { Trap } from "../../../sdk/ts/traps.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
@@ -59,7 +59,7 @@ export class Broker implements SandboxListener {
     if (!isBodyFrame(frame)) return this.#thrown ??= "it sent a message that the SDK does not have";
     if (!("id" in frame)) return void this.#take(frame);
     // A reply that it has read can still count here for a moment.
-    if (this.#open.size > 2 * MOST_OPEN_REQUESTS) {
+    if (this.#open.size > 2 * MAX_OPEN_REQUESTS) {
       return this.#thrown ??= "it asked for too much at once";
     }
     const served = this.#serve(frame).then(reply).finally(() => this.#open.delete(served));

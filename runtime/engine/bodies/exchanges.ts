@@ -4,7 +4,7 @@ import { REDACTION_MARK, SEALED } from "../../query/sealed_marks.ts";
 import type { SandboxListener } from "../../sandbox/deno_sandbox.ts";
 
 /** A script may read more than fits in memory. */
-const MOST_IN_MEMORY = 2 ** 24;
+const MAX_IN_MEMORY = 2 ** 24;
 
 export class Exchanges implements SandboxListener, Disposable {
   /** Whether a reply has had a mark. */
@@ -47,7 +47,7 @@ export class Exchanges implements SandboxListener, Disposable {
   #add(line: string): void {
     this.haveMarks ||= holdsMark(line);
     this.#unwritten += `${line}\n`;
-    if (this.#unwritten.length < MOST_IN_MEMORY) return;
+    if (this.#unwritten.length < MAX_IN_MEMORY) return;
     const bytes = new TextEncoder().encode(this.#unwritten);
     const file = this.#file ??= namelessFile();
     for (let at = 0; at < bytes.length;) at += file.writeSync(bytes.subarray(at));

@@ -4,7 +4,7 @@ import { openAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { MOST_CALLS_AT_ONCE } from "../../actions/call/call_queue.ts";
+import { MAX_CALLS_AT_ONCE } from "../../actions/call/call_queue.ts";
 import type { CallRequest } from "../../actions/call/checked_call.ts";
 import type { CallDetails, CallResult } from "../../actions/call/gateway.ts";
 import { sealTemplate } from "../../actions/call/sealing.ts";
@@ -87,7 +87,7 @@ export async function callUnderRules(
   }
 
   const { payload, times, error } = await work.run({
-    concurrency: operation.readOnly ? MOST_CALLS_AT_ONCE : 1,
+    concurrency: operation.readOnly ? MAX_CALLS_AT_ONCE : 1,
     signal: options.signal,
     act: (item) => gateway.send(all[item]!, alsoKeepingWrites(group.at(item), options.writes)),
   });

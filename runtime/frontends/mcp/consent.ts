@@ -15,7 +15,7 @@ import { canonicalJson } from "../../base/json.ts";
 
 export const PATIENCE_MILLISECONDS = 600_000;
 const LONGEST_MESSAGE = 32_000;
-const MOST_OPEN = 1000;
+const MAX_OPEN = 1000;
 const KEY = "consent";
 
 export interface Question {
@@ -62,7 +62,7 @@ export class Questions {
 
   #add(hash: string): string {
     const name = randomHex(16);
-    if (this.#open.size >= MOST_OPEN) this.#open.delete(this.#open.keys().next().value!);
+    if (this.#open.size >= MAX_OPEN) this.#open.delete(this.#open.keys().next().value!);
     this.#open.set(name, { hash, expiresAt: Date.now() + PATIENCE_MILLISECONDS });
     return name;
   }

@@ -8,7 +8,7 @@ import {
 import type { McpService } from "./service.ts";
 
 /** Clients seldom say goodbye. One whose session has gone begins a new one. */
-const MOST_SESSIONS = 256;
+const MAX_SESSIONS = 256;
 
 export class HttpSessions {
   readonly #service: McpService;
@@ -41,7 +41,7 @@ export class HttpSessions {
   }
 
   async #begin(): Promise<Transport> {
-    if (this.#open.size >= MOST_SESSIONS) await this.#open.values().next().value!.server.close();
+    if (this.#open.size >= MAX_SESSIONS) await this.#open.values().next().value!.server.close();
     const [id, server] = [crypto.randomUUID(), this.#service.server()];
     const transport = new Transport({ sessionIdGenerator: () => id });
     this.#open.set(id, { server, transport });

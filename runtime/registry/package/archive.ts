@@ -16,7 +16,7 @@ import { isSigned, type Signer } from "./signing.ts";
 export const MEDIA_TYPE = "application/vnd.rote.package.v1+gzip";
 export const PACKED_MIB = 16;
 export const UNPACKED_MIB = 64;
-const MOST_FILES = 5000;
+const MAX_FILES = 5000;
 const SIGNATURE = "signature";
 /** No part is empty, a dot or two, or longer than a file system allows, and none hides anything. */
 const PATH = /^(play|plays|specs)(\/(?!\.\.?(\/|$))[^\p{C}\\/]{1,200}){1,32}$/u;
@@ -110,8 +110,8 @@ async function unpack(bytes: Bytes): Promise<Map<string, Bytes>> {
   const files = new Map<string, Bytes>();
   let count = 0;
   function filter(): boolean {
-    if (++count <= MOST_FILES) return true;
-    throw new Error(`it has over ${MOST_FILES} files`);
+    if (++count <= MAX_FILES) return true;
+    throw new Error(`it has over ${MAX_FILES} files`);
   }
   for (const { header: { name, type }, data } of await unpackTar(tar, { strict: true, filter })) {
     if (type !== "file") throw new Error(`${name} is a ${type}, and a package holds only files`);

@@ -12,7 +12,7 @@ import {
 import type { PackageFacts } from "./describe.ts";
 import type { ReleaseStore, StoredRelease } from "./release_store.ts";
 
-const MOST_MATCHES = 100;
+const MAX_MATCHES = 100;
 const LONGEST_QUERY = 200;
 
 export interface FullCard extends PackageCard, Listing, PackageFacts {
@@ -55,7 +55,7 @@ export function releaseCard(
 export function indexOf(listings: Listing[], words = ""): { entries: Listing[]; total: number } {
   if (words.trim() === "") return { entries: listings, total: listings.length };
   const matches = rank(listings, words.slice(0, LONGEST_QUERY));
-  const entries = matches.slice(0, MOST_MATCHES).map(({ score: _score, ...entry }) => entry);
+  const entries = matches.slice(0, MAX_MATCHES).map(({ score: _score, ...entry }) => entry);
   return { entries, total: matches.length };
 }
 

@@ -5,7 +5,7 @@ import { badge, type Markup, page, shown } from "../../views/layout.ts";
 import { type Listing, referenceOf } from "../protocol.ts";
 
 /** A server's page lists this many, and its search finds the rest. An export lists them all. */
-const MOST_LISTED = 500;
+const MAX_LISTED = 500;
 
 /** Where a page stands. Its links are relative, so that a registry works under any prefix. */
 export interface PageLocation {
@@ -64,7 +64,7 @@ export function errorPage(location: PageLocation, status: number, message: strin
 }
 
 function listOf(location: PageLocation, title: string, entries: Listing[], total: number): Markup {
-  const listed = location.isStatic ? entries : entries.slice(0, MOST_LISTED);
+  const listed = location.isStatic ? entries : entries.slice(0, MAX_LISTED);
   const part = listed.length < total ? `The first ${listed.length} of ` : "";
   return html`
     <h1>${title}</h1>

@@ -6,7 +6,7 @@ import { entriesIn, expandPath, isWithin, linksTo, realPathOf } from "../paths.t
 import { linkedGitFolder, readGitPointer, repositoryAround } from "./repositories.ts";
 
 /** How many folders are searched for repositories, nearest first. */
-const MOST_FOLDERS = 20_000;
+const MAX_FOLDERS = 20_000;
 /** `commondir` would make git take its settings and hooks from another folder. */
 const SETTINGS = ["config", "config.worktree", "commondir"];
 
@@ -82,7 +82,7 @@ export function isGitRefusal(stderr: string, { readOnly }: GitGuard): boolean {
 /** Working trees, and the folders in which git keeps a repository, a bare one or a submodule's. */
 function search(folders: string[]): { trees: string[]; gitFolders: string[] } {
   const [queue, trees, gitFolders] = [[...folders], [] as string[], [] as string[]];
-  for (let at = 0; at < Math.min(queue.length, MOST_FOLDERS); at++) {
+  for (let at = 0; at < Math.min(queue.length, MAX_FOLDERS); at++) {
     const folder = queue[at]!;
     const entries = entriesIn(folder);
     const has = (name: string) => entries.some((entry) => entry.name === name);

@@ -13,7 +13,7 @@ import { accessAt, type MountPlan } from "../mounts.ts";
 
 /** Git runs no file with an extension, such as `pre-commit.sample`. */
 const HOOK_NAME = /^[a-z][a-z0-9-]*$/i;
-const MOST_CONFIG_BYTES = 2 ** 20;
+const MAX_CONFIG_BYTES = 2 ** 20;
 
 /** Something by which git could run a program. */
 interface Finding {
@@ -99,7 +99,7 @@ export class RepositoryWatch {
   *#config(path: string): Generator<Finding> {
     const info = this.#unsettled(path);
     if (!info) return;
-    const bytes = info.isFile && info.size <= MOST_CONFIG_BYTES
+    const bytes = info.isFile && info.size <= MAX_CONFIG_BYTES
       ? orUndefined(() => Deno.readFileSync(path))
       : undefined;
     if (!bytes) return yield wholeFile(path);

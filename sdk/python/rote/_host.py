@@ -18,7 +18,7 @@ from ._marks import with_guarded_marks
 from ._traps import with_traps
 
 # rote refuses a script that has more requests open than this.
-MOST_OPEN_REQUESTS = 256
+MAX_OPEN_REQUESTS = 256
 
 
 class RoteError(Exception):
@@ -69,7 +69,7 @@ class Host:
             number = next(self._ids)
             line = encode({**request, "id": number})
             self._waiting[number] = reply
-            if len(self._waiting) > MOST_OPEN_REQUESTS:
+            if len(self._waiting) > MAX_OPEN_REQUESTS:
                 self._queued.append(line)
             else:
                 self._write(line)

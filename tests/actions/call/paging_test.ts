@@ -263,7 +263,7 @@ Deno.test("a scheme that is stated once makes a refused list whole", async () =>
   await assert.rejects(set({ lst0: {} }), /did you mean list0/);
   await assert.rejects(set({ list0: { nxt: "." } }), /no key "nxt"/);
   await assert.rejects(set({ list0: { next: "{" } }), { code: "invalid_query" });
-  await assert.rejects(set({ list0: { size: "MOST_ITEMS_OF_A_PAGE" } }), /as a number/);
+  await assert.rejects(set({ list0: { size: "MAX_ITEMS_OF_A_PAGE" } }), /as a number/);
 });
 
 Deno.test("a stated scheme can count by any argument, and read items and headers", async () => {

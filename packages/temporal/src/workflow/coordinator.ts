@@ -26,10 +26,10 @@ import type {
 /** The most bytes that one result, and the results of all a fan-out's items, add to the history. */
 export const INLINE_BYTES = 32 * 1024;
 const FAN_OUT_INLINE_BYTES = 4 * 1024 * 1024;
-const MOST_WITHOUT_CHILDREN = 16;
+const MAX_WITHOUT_CHILDREN = 16;
 const BATCH = 100;
 /** Larger batches keep the events of this many children within a history's limit. */
-const MOST_BATCHES = 250;
+const MAX_BATCHES = 250;
 const READ_ATTEMPTS = 5;
 
 export interface BatchInput {
@@ -93,9 +93,9 @@ export class WorkflowCoordinator {
     const inherited = this.#childBatches.get(path);
     const limit = jobs[0]?.locks?.find(({ name }) => name === path)?.limit;
     if (inherited) return jobs.forEach((job) => this.#childBatches.set(job.path, inherited));
-    if (limit === undefined || jobs.length <= MOST_WITHOUT_CHILDREN) return;
+    if (limit === undefined || jobs.length <= MAX_WITHOUT_CHILDREN) return;
     // The items start in order and within their limit, so one batch runs at a time.
-    const size = Math.max(BATCH, limit, Math.ceil(jobs.length / MOST_BATCHES));
+    const size = Math.max(BATCH, limit, Math.ceil(jobs.length / MAX_BATCHES));
     const room = Math.min(this.#batch.room, Math.floor(FAN_OUT_INLINE_BYTES / jobs.length));
     for (let at = 0; at < jobs.length; at += size) {
       const child = { loop: path, jobs: jobs.slice(at, at + size), room };

@@ -23,7 +23,7 @@ const REQUEST_LINE = /^([\w-]+) \//;
 /** A status of 100, 102 or 103 comes before the answer. */
 const ANSWER_HEAD = /^HTTP\/1\.\d (?!10[023])[^]*?\n\r?\n/im;
 /** Chromium accepts no more. */
-const MOST_HEAD_BYTES = 256 * 1024;
+const MAX_HEAD_BYTES = 256 * 1024;
 
 /** HTTP/1.1, on which Chromium has one request under way at a time. */
 export class PlainObserver implements WireObserver {
@@ -51,7 +51,7 @@ export class PlainObserver implements WireObserver {
   receive(bytes: Buffer): ReceivedChunk[] {
     if (this.#unanswered) {
       const head = this.#unanswered.head += bytes.toString("latin1");
-      if (ANSWER_HEAD.test(head) || head.length > MOST_HEAD_BYTES) this.#unanswered = undefined;
+      if (ANSWER_HEAD.test(head) || head.length > MAX_HEAD_BYTES) this.#unanswered = undefined;
     }
     return [{ bytes }];
   }

@@ -78,7 +78,7 @@ function howToState({ adapter, operation }: ListCall, controls: PagingArgument[]
   const position = controls.find(isPosition) ?? controls.find(({ role }) => role === "unknown");
   const hasOnlySize = !position && controls.some(({ role }) => role === "size");
   const scheme = hasOnlySize
-    ? { size: "MOST_ITEMS_OF_A_PAGE" }
+    ? { size: "MAX_ITEMS_OF_A_PAGE" }
     : { next: `{${jqKey(position?.key ?? "ARGUMENT")}: QUERY}` };
   const setting = JSON.stringify({ ...adapter.settings.paging, [operation.name]: scheme });
   return `state its paging once: rote adapter set ${adapter.id} paging ${shellQuote(setting)}`;

@@ -8,7 +8,7 @@ import { UnreadablePage } from "./items.ts";
 import { isNothing } from "./page_metadata.ts";
 import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
 
-const MOST_TRIALS = 2;
+const MAX_TRIALS = 2;
 const MAY_LEAD =
   /^(meta|metadata|paging|pagination|pageinfo)\.|resum|continu|after|scroll|seek|position/;
 const NO_LEAD =
@@ -21,7 +21,7 @@ export async function tryTokens(walk: PageWalk, cursor: PagingArgument): Promise
     MAY_LEAD.test(path) && !NO_LEAD.test(path) && typeof value === "string" &&
     /^\S+$/.test(value) && !isNothing(value) && value !== argumentValue(cursor, walk.given)
   );
-  for (const { label, value } of candidates.slice(0, MOST_TRIALS)) {
+  for (const { label, value } of candidates.slice(0, MAX_TRIALS)) {
     let page = await trial(walk, cursor, value);
     if (!page || !hasOthers(walk, page)) continue;
     while (true) {
@@ -44,7 +44,7 @@ export async function tryNumbers(walk: PageWalk): Promise<void> {
     one.types.includes("integer") && !NO_POSITION.test(one.name) &&
     argumentValue(one, walk.given) === undefined
   );
-  for (const control of walk.items.length > 1 ? candidates.slice(0, MOST_TRIALS) : []) {
+  for (const control of walk.items.length > 1 ? candidates.slice(0, MAX_TRIALS) : []) {
     const second = await trial(walk, control, 2);
     if (!second || !hasOthers(walk, second) || second.items.length > walk.items.length) continue;
     for (const start of [1, 0]) {

@@ -4,7 +4,7 @@ import type { Options } from "../../options.ts";
 import type { Choose, Fanout, FlowEntry, Loop, Parallel } from "./assembly.ts";
 import { listedAlternatives } from "./documents.ts";
 import { readBranches, readSequence, refuseStray, without } from "./entries.ts";
-import { MOST_WIDTH } from "./keys.ts";
+import { MAX_WIDTH } from "./keys.ts";
 import { type AssemblyScope, identityOf, layerOf, narrow } from "./scope.ts";
 import { readSentinel, type SentinelFolder } from "./sentinels.ts";
 import { skillsIn } from "./skills.ts";
@@ -36,7 +36,7 @@ export function readParallel(folder: SentinelFolder, name: string, scope: Assemb
     type: "PARALLEL",
     ...placeOf(folder, name, scope),
     layers: inner.reach.layers,
-    width: keys.width ?? Math.min(branches.length, MOST_WIDTH),
+    width: keys.width ?? Math.min(branches.length, MAX_WIDTH),
     branches,
   };
 }
@@ -85,7 +85,7 @@ export function readFanout(folder: SentinelFolder, name: string, scope: Assembly
   const { report, reach: { subflows } } = scope;
   const { path } = folder.sentinel;
   const { keys, body } = readSentinel("FANOUT", folder.sentinel, report);
-  const { items = "", width = 1, "max-items": maxItems = MOST_WIDTH } = keys;
+  const { items = "", width = 1, "max-items": maxItems = MAX_WIDTH } = keys;
   refuseBody(folder, body, scope);
   for (const child of folder.children) refuseStray(child, scope);
   if (width > maxItems) {

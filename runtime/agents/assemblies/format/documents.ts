@@ -7,7 +7,7 @@ import type { Skill } from "./assembly.ts";
 import { decodeDocument, splitFrontmatter } from "./frontmatter.ts";
 import { namesIn } from "./tree.ts";
 
-export const MOST_DOCUMENT_KIB = 256;
+export const MAX_DOCUMENT_KIB = 256;
 
 const CHECKLIST = /^[\W_]*check[ -]?list[\W_]*$/i;
 
@@ -47,7 +47,7 @@ export function readSkills(folder: string): Skill[] {
 function skillAt(name: string, path: string): Skill | undefined {
   const file = `${path}/SKILL.md`;
   const { isFile, size } = Deno.statSync(file);
-  if (!isFile || size > MOST_DOCUMENT_KIB * 1024) return undefined;
+  if (!isFile || size > MAX_DOCUMENT_KIB * 1024) return undefined;
   const description = skillDescription(
     splitFrontmatter(decodeDocument(Deno.readFileSync(file))).keys,
   );

@@ -3,8 +3,8 @@ import { reasonOf } from "../../../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../../../base/json.ts";
 import { parseYaml } from "../../../base/yaml.ts";
 
-const MOST_KIB = 64;
-const MOST_DEPTH = 32;
+const MAX_KIB = 64;
+const MAX_DEPTH = 32;
 const OPENING = /^\s*---[ \t]*(?:\r\n?|\n|$)/;
 const CLOSING = /(?<![^\r\n])---[ \t]*(?:\r\n?|\n|$)/;
 
@@ -42,7 +42,7 @@ export function splitFrontmatter(text: string): { keys: JsonObject; rest: string
 }
 
 export function parseMapping(yaml: string): JsonObject {
-  if (yaml.length > MOST_KIB * 1024) throw new Error(`its frontmatter is over ${MOST_KIB} KiB`);
+  if (yaml.length > MAX_KIB * 1024) throw new Error(`its frontmatter is over ${MAX_KIB} KiB`);
   let value: Json;
   try {
     value = parseYaml(yaml) ?? {};
@@ -56,11 +56,11 @@ export function parseMapping(yaml: string): JsonObject {
 
 /** Aliases let a few lines stand for a vast value, or for one that holds itself. */
 function refuseBloat(root: Json): void {
-  let room = MOST_KIB * 1024;
+  let room = MAX_KIB * 1024;
   const visit = (value: Json, depth: number): void => {
     room -= typeof value === "string" ? value.length : 1;
-    if (room < 0 || depth > MOST_DEPTH) {
-      const limits = `${MOST_KIB} KiB or ${MOST_DEPTH} levels`;
+    if (room < 0 || depth > MAX_DEPTH) {
+      const limits = `${MAX_KIB} KiB or ${MAX_DEPTH} levels`;
       throw new Error(`its frontmatter is over ${limits} once its aliases are written out`);
     }
     if (typeof value !== "object" || value === null) return;

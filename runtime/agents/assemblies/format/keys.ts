@@ -9,11 +9,11 @@ import type { Options } from "../../options.ts";
 import { OPTIONS } from "../../options_schema.ts";
 import type { FaultCollector } from "./faults.ts";
 
-export const MOST_WIDTH = 32;
+export const MAX_WIDTH = 32;
 
 const RETIRED = ["model", "provider", "reasoning", "profile", "tier"];
 
-const width = z.int().min(1).max(MOST_WIDTH);
+const width = z.int().min(1).max(MAX_WIDTH);
 const names = z.array(text).nullish();
 const flow = { description: nonBlank, tmp: z.enum(["stage", "flow"]).optional() };
 const options = OPTIONS.shape;

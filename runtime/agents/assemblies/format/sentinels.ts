@@ -3,7 +3,7 @@ import { reasonOf } from "../../../base/errors.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { listOf } from "../../../base/text.ts";
 import { nestingFault } from "../../markdown.ts";
-import { MOST_DOCUMENT_KIB, withoutComments } from "./documents.ts";
+import { MAX_DOCUMENT_KIB, withoutComments } from "./documents.ts";
 import type { FaultCollector } from "./faults.ts";
 import { decodeDocument, hasByteOrderMark, splitFrontmatter } from "./frontmatter.ts";
 import { type Keys, validKeys } from "./keys.ts";
@@ -90,8 +90,8 @@ export function refuseEntry(
 }
 
 export function isOversized(file: File, report: FaultCollector): boolean {
-  if (file.bytes.length <= MOST_DOCUMENT_KIB * 1024) return false;
-  const message = `it is over ${MOST_DOCUMENT_KIB} KiB; move the bulk to another file of a skill`;
+  if (file.bytes.length <= MAX_DOCUMENT_KIB * 1024) return false;
+  const message = `it is over ${MAX_DOCUMENT_KIB} KiB; move the bulk to another file of a skill`;
   report.add("limit-exceeded", file.path, message);
   return true;
 }

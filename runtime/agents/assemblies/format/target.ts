@@ -10,7 +10,7 @@ import { isManifestName, readAssembly } from "./root.ts";
 import { namesIn } from "./tree.ts";
 
 const ASSEMBLIES = "assemblies";
-const MOST_NAME_DEPTH = 8;
+const MAX_NAME_DEPTH = 8;
 
 export interface InstalledAssembly {
   name: string;
@@ -106,7 +106,7 @@ export function listAssemblies(home: Home): InstalledAssembly[] {
 }
 
 function installedUnder(folder: string, above: string[]): Omit<InstalledAssembly, "bundled">[] {
-  if (above.length >= MOST_NAME_DEPTH) return [];
+  if (above.length >= MAX_NAME_DEPTH) return [];
   return namesIn(folder).flatMap((name) => {
     const path = `${folder}/${name}`;
     if (holdsManifest(path)) return { name: [...above, name].join("/"), path };

@@ -6,9 +6,9 @@ import { entriesIn } from "../../../sandbox/paths.ts";
 import type { AssemblyFile } from "./assembly.ts";
 import { type FaultCollector, invalidAssembly } from "./faults.ts";
 
-const MOST_ENTRIES = 5000;
-const MOST_MIB = 64;
-const MOST_DEPTH = 32;
+const MAX_ENTRIES = 5000;
+const MAX_MIB = 64;
+const MAX_DEPTH = 32;
 
 export interface File extends AssemblyFile {
   kind: "file";
@@ -62,8 +62,8 @@ export class AssemblySnapshot {
     const names: string[] = [];
     for (const { name } of Deno.readDirSync(`${this.#root}/${path}`)) {
       if (name.startsWith(".")) continue;
-      if (++this.#entries > MOST_ENTRIES) {
-        throw overLimit(path, `${MOST_ENTRIES} files and folders`);
+      if (++this.#entries > MAX_ENTRIES) {
+        throw overLimit(path, `${MAX_ENTRIES} files and folders`);
       }
       names.push(name);
     }
@@ -74,7 +74,7 @@ export class AssemblySnapshot {
   take(path: string): Child | undefined {
     const segments = path.split("/");
     const name = segments.at(-1)!;
-    if (segments.length > MOST_DEPTH) throw overLimit(path, `${MOST_DEPTH} levels of folders`);
+    if (segments.length > MAX_DEPTH) throw overLimit(path, `${MAX_DEPTH} levels of folders`);
     if (/\p{Cc}/u.test(name)) {
       return this.#report.add("entry-unknown", path, "its name holds a control character");
     }
@@ -119,7 +119,7 @@ export class AssemblySnapshot {
 
   #file(name: string, path: string, { size, mode }: Deno.FileInfo): File {
     this.#bytes += size;
-    if (this.#bytes > MOST_MIB * 2 ** 20) throw overLimit(path, `${MOST_MIB} MiB`);
+    if (this.#bytes > MAX_MIB * 2 ** 20) throw overLimit(path, `${MAX_MIB} MiB`);
     const bytes = Deno.readFileSync(`${this.#root}/${path}`);
     const executable = ((mode ?? 0) & 0o111) !== 0;
     this.files.set(path, { bytes, executable });

@@ -4,7 +4,7 @@ import { clip } from "../../../base/text.ts";
 import { type Label, labelOn, PARTS_BY_NAME, plainName, type TaskPart } from "../../labels.ts";
 import { isCommandLine } from "./command_lines.ts";
 import { indentOf, joinLines, type Line } from "./outline.ts";
-import { MOST_TASKS, type PlanFault, type PlanTask } from "./plan.ts";
+import { MAX_TASKS, type PlanFault, type PlanTask } from "./plan.ts";
 import { isPathLike, pathsIn } from "./prose.ts";
 import { verificationIn } from "./verification.ts";
 
@@ -21,7 +21,7 @@ const STATED_ORDER =
 const STATED_CHECK =
   /\bverif(?:y|ication)(?: with| by| using| via)?[*_]* ?(?:[:;=|–—-][*_]*\s*(?=`)|(?=`[^`]+`\.?$))/i;
 /** How far below its label the text of a part is looked at. */
-const MOST_LINES = 50;
+const MAX_LINES = 50;
 
 export interface WrittenTask {
   task: PlanTask;
@@ -32,7 +32,7 @@ export interface WrittenTask {
 }
 
 export function nearMissesIn(written: WrittenTask[]): PlanFault[] {
-  if (written.length > MOST_TASKS) return [];
+  if (written.length > MAX_TASKS) return [];
   const byId = new Map(written.map(({ task }) => [task.id, task]));
   const byFirstWord = Map.groupBy(
     written.flatMap(({ task, names }) => names.map((name) => ({ task, words: wordsOf(name) }))),
@@ -87,7 +87,7 @@ function partMeant(lines: Line[], at: number, evidence: Evidence): TaskPart | un
   if (!label) return undefined;
   const name = plainName(label.name);
   // Deeper down, "Run: `npm install`" is one of the steps and "Accepted: …" one of the criteria.
-  const first = lines.slice(1, MOST_LINES).find(({ text }) => text !== "");
+  const first = lines.slice(1, MAX_LINES).find(({ text }) => text !== "");
   const isOutermost = label.level > 0 || indentOf(lines[at]!) <= indentOf(first ?? lines[0]!);
   const part = label.part ?? mistyped(name);
   const value = () => valueOf(label, lines, at);
@@ -120,7 +120,7 @@ function isCommand(code: string, text: string): boolean {
 
 /** The rest of the line, and what stands below it up to the next label that is no deeper. */
 function valueOf(label: Label, lines: Line[], at: number): string {
-  const below = lines.slice(at + 1, at + 1 + MOST_LINES);
+  const below = lines.slice(at + 1, at + 1 + MAX_LINES);
   const end = below.findIndex((line) => {
     if (line.isCode || line.text === "") return false;
     if (label.level > 0) return line.text.startsWith("#");

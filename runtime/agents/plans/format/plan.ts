@@ -5,9 +5,9 @@ import { clip, plural } from "../../../base/text.ts";
 import { patternFault } from "./task_paths.ts";
 
 export const INTEGRATED = "integrated";
-export const MOST_TASKS = 1000;
+export const MAX_TASKS = 1000;
 /** Each guess at a mistyped id compares it with every task. */
-const MOST_GUESSES = 20;
+const MAX_GUESSES = 20;
 
 /** What something is judged by. */
 export interface TaskContract {
@@ -68,13 +68,13 @@ export function isSpecTaskId(id: string): boolean {
 /** Gives the plan with each task after those that it depends on, or throws with every fault. */
 export function checkedPlan(plan: Plan, name: string, known: PlanFault[] = []): Plan {
   const { tasks } = plan;
-  if (tasks.length > MOST_TASKS) {
-    throw new RoteError("invalid_plan", `${name} has more than ${MOST_TASKS} tasks`);
+  if (tasks.length > MAX_TASKS) {
+    throw new RoteError("invalid_plan", `${name} has more than ${MAX_TASKS} tasks`);
   }
   const ids = tasks.map(({ id }) => id);
   const { ordered, cycles } = inOrder(tasks);
   let guesses = 0;
-  const guessFor = (id: string) => guesses++ < MOST_GUESSES ? didYouMean(id, ids) : "";
+  const guessFor = (id: string) => guesses++ < MAX_GUESSES ? didYouMean(id, ids) : "";
   const context = { ids, known: new Set(ids), guessFor };
   const faults = [...known, ...tasks.flatMap((task, at) => faultsOf(task, at, context)), ...cycles];
   if (tasks.length === 0 && faults.length === 0) {

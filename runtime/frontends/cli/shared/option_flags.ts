@@ -1,5 +1,5 @@
 /** The flags for the options that every stage has. */
-import { LOCAL_CONTEXTS, MOST_SECONDS, type Options } from "../../../agents/options.ts";
+import { LOCAL_CONTEXTS, MAX_SECONDS, type Options } from "../../../agents/options.ts";
 import type { Flags, FlagValues } from "../command.ts";
 import { wholeNumber } from "../input.ts";
 import { oneOf } from "./choice.ts";
@@ -18,7 +18,7 @@ export const OPTION_FLAGS = {
 export function stageOptions(flags: FlagValues<typeof OPTION_FLAGS>): Options {
   const options = {
     intelligence: flags.intelligence,
-    timeout: wholeNumber("timeout", flags.timeout, [1, MOST_SECONDS]),
+    timeout: wholeNumber("timeout", flags.timeout, [1, MAX_SECONDS]),
     retries: wholeNumber("retries", flags.retries, [0]),
     "local-context": oneOf("local-context", flags["local-context"], LOCAL_CONTEXTS),
   };
