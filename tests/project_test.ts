@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { VERSION } from "../runtime/base/version.ts";
 import { filesUnder, ROOT } from "./support/cli.ts";
@@ -70,4 +71,12 @@ Deno.test("each exported type has a name of its own", () => {
   const repeated = [...Map.groupBy(declared, ({ name }) => name)]
     .filter(([name, places]) => places.length > 1 && !shared.includes(name));
   assert.deepEqual(repeated.flatMap(([, places]) => places), []);
+});
+
+Deno.test("every path that docs/architecture.md names exists", () => {
+  const text = Deno.readTextFileSync(join(ROOT, "docs/architecture.md"));
+  const paths = [...text.matchAll(/`([a-z_]+\/[\w./]*)`/g)].map(([, path]) => path);
+  assert.ok(paths.length > 50);
+  const isThere = (path) => ["", "runtime"].some((under) => existsSync(join(ROOT, under, path)));
+  assert.deepEqual(paths.filter((path) => !isThere(path)), []);
 });
