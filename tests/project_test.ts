@@ -41,9 +41,12 @@ Deno.test("what a frequent command loads has no node: module but node:sqlite", (
   assert.deepEqual([...builtIn], ["node:sqlite"]);
 });
 
-Deno.test("only one module asks where it is, since the bundle moves them all", () => {
+Deno.test("no module finds a source file by its own location, since the bundle moves them all", () => {
   const asking = sources.filter((file) => Deno.readTextFileSync(file).includes("import.meta.url"));
-  assert.deepEqual(asking.map((file) => relative(ROOT, file)), ["runtime/base/installation.ts"]);
+  assert.deepEqual(asking.map((file) => relative(ROOT, file)).sort(), [
+    "runtime/base/installation.ts",
+    "runtime/frontends/cli/help/summaries.ts",
+  ]);
 });
 
 Deno.test("the package has the program's version, and no script that breaks a git install", () => {

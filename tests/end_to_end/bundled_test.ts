@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { Cli, execute, ROOT, scratch, writeFiles } from "../support/cli.ts";
+import { Cli, execute, filesUnder, ROOT, scratch, writeFiles } from "../support/cli.ts";
 import { example } from "../support/manual.ts";
 import { testNeeding } from "../support/needs.ts";
 import { writeScript } from "../support/plays.ts";
@@ -95,7 +95,10 @@ Deno.test("in a clone, an edit that one bundle notices reaches the others", asyn
   }
   Deno.symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
   const { env } = new Cli();
-  const rote = async (...args) => (await execute(join(copy, "bin/rote"), args, { env })).stderr;
+  const rote = async (...args) => {
+    const { stdout, stderr } = await execute(join(copy, "bin/rote"), args, { env });
+    return stdout + stderr;
+  };
   assert.match(await rote("@1", "."), /^error: /);
   const edit = (file, from, to) => {
     const path = join(copy, "runtime/frontends/cli", file);
@@ -107,4 +110,12 @@ Deno.test("in a clone, an edit that one bundle notices reaches the others", asyn
   assert.match(await rote("@1", "--nope"), /usage: edited query/);
   edit("main.ts", "`error: ", "`edited: ");
   assert.match(await rote("@1", "."), /^edited: /);
+
+  const listing = await rote("workspace", "--help");
+  assert.ok(filesUnder(join(copy, ".cache/call")).some((file) => file.endsWith(".js.json")));
+  assert.equal(await rote("workspace", "--help"), listing);
+  edit("export/export.ts", "Compile the workspace", "Edited");
+  assert.match(await rote("workspace", "--help"), /workspace export PATH +Edited/);
+  edit("export/export.ts", "can only be steps", "is edited");
+  assert.match(await rote("workspace", "export", "a.ts", "--format=x"), /--format is edited/);
 });

@@ -3,6 +3,7 @@ import type { Home } from "../../../base/home.ts";
 import { oneLine } from "../../../base/text.ts";
 import { type Command, type Flags, GLOBAL_FLAGS } from "../command.ts";
 import { flagOf, withoutFlags, wordsAfter } from "../help/names.ts";
+import { summaryOf } from "../help/summaries.ts";
 import { expand, loadCommand, splitName } from "../table.ts";
 import { adapterIds, namesFor } from "./live_names.ts";
 
@@ -52,7 +53,7 @@ async function subcommands(home: Home, words: string[], typed: string): Promise<
     .filter((name) => name.startsWith(typed))
     .map(async (name) => {
       const found = splitName(expand([...prefix, name]));
-      return { name, about: found && (await loadCommand(found.name)).summary };
+      return { name, about: found && (await summaryOf(found.name)).summary };
     });
   const synonyms = prefix.length === 0 ? [{ name: "flow", about: "The same as play" }] : [];
   return [...await Promise.all(next), ...synonyms];

@@ -6,6 +6,7 @@ import { listOf } from "../../../base/text.ts";
 import { type Command, type Context, type Flags, GLOBAL_FLAGS, type Outcome } from "../command.ts";
 import { expand, GROUPS, loadCommand, splitName } from "../table.ts";
 import { aliasesOf, NAMES, namesUnder, withoutFlags, wordsAfter } from "./names.ts";
+import { summaryOf } from "./summaries.ts";
 
 export function usageOf(
   { name, takes = "", flags = {} }: Pick<Command, "name" | "takes" | "flags">,
@@ -97,7 +98,7 @@ function brief(names: string[]): string {
 async function listing(names: string[], prefix: string[]): Promise<string> {
   const rows = names.flatMap((name) =>
     namesUnder(prefix, [name]).slice(0, 1).map(async (rest) => {
-      const { takes, summary } = await loadCommand(name);
+      const { takes, summary } = await summaryOf(name);
       const usage = usageOf({ name: [...prefix, ...rest].join(" "), takes });
       return [usage.slice("rote ".length), summary];
     })
