@@ -89,7 +89,8 @@ if (path === "call") {
   const frequent = Object.keys(OWN_FOLDERS).flatMap((word) => under(`${CLI}/${word}`));
   writeList("inputs", Object.keys(inputs));
   for (const { name, isDirectory } of Deno.readDirSync(CLI)) {
-    if (!isDirectory || name === "help" || name === "completion") continue;
+    // These load the commands of other words, as `workspace export` does, and so look at all.
+    if (!isDirectory || ["help", "completion", "workspace"].includes(name)) continue;
     const files = [...loadedAtOnce, ...frequent, ...under(`${CLI}/${name}`)];
     writeList(`inputs-of-${name}`, reachableFrom(files));
   }
