@@ -21,13 +21,13 @@ export function absenceFault(object: JsonObject, gap: Gap): string | undefined {
   const unknownKeys = Object.keys(object).filter((key) => !knows(expected, key));
   // A query such as `.state // .status` reads the unknown field too, so it expects this shape.
   if ((absence || !isCode) && unknownKeys.some((key) => reads.children.has(key))) return undefined;
-  const other = unknownKeys.find((key) => replaces(key, { object, unknownKeys }, gap));
+  const known = Object.keys(object).length - unknownKeys.length;
+const other = unknownKeys.find((key) => replaces(key, object, { ...gap, known }));
   if (other !== undefined) return `is missing, and there is a new field ${JSON.stringify(other)}`;
   if (absence === "defaulted") return undefined;
   if (isRequired(gap)) return "is missing, and the spec requires it";
-  return isCountedOn(object, gap) && hasVanished(object, gap)
-    ? "is missing, and was there when recorded"
-    : undefined;
+  const isGone = isCountedOn(object, gap) && hasVanished(object, gap);
+  return isGone ? "is missing, and was there when recorded" : undefined;
 }
 
 /**
@@ -65,9 +65,7 @@ function isCountedOn(object: JsonObject, { name, reads, expected }: Gap): boolea
   return !absence || (absence === "tested" && isFlag && Object.values(object).includes(false));
 }
 
-/**
- * Whether the spec requires the field. It is not believed if the recording lacked the field too.
- */
+/** Whether the spec requires the field. It is not believed if the recording lacked the field. */
 function isRequired({ name, reads, expected: { stated, recorded }, lacking, all }: Gap): boolean {
   if (!stated?.requires(name) || (recorded?.size && !recorded.requires(name))) return false;
   return !reads.children.get(name)!.absence || (lacking === all && Boolean(recorded?.size));
@@ -99,16 +97,11 @@ function wouldSpellOut(object: JsonObject, types: JsonType[]): boolean {
 }
 
 /** Whether a field that neither the spec nor the recording knows stands in the place of the missing one. */
-function replaces(
-  key: string,
-  { object, unknownKeys }: { object: JsonObject; unknownKeys: string[] },
-  gap: Gap,
-): boolean {
-  const { name, reads, expected, lacking, all } = gap;
+function replaces(key: string, object: JsonObject, gap: Gap & { known: number }): boolean {
+const { name, reads, expected, lacking, all, known } = gap;
   const { stated, recorded } = expected;
   const value = object[key]!;
   if (spelling(key) === spelling(name)) return true;
-  const known = Object.keys(object).length - unknownKeys.length;
   const { absence } = reads.children.get(name)!;
   // With no spec, `.Go // 0` may well read a map, which is `{"Rust": 9}` this time.
   if (known === 0) return Boolean(stated?.size) || absence !== "defaulted" || hasKey(value, name);

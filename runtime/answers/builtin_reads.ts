@@ -1,5 +1,5 @@
 /** What each of jq's functions reads of its input, and where its output comes from. */
-import { type JsonType, own } from "../base/json.ts";
+import type { JsonType } from "../base/json.ts";
 import {
   type Absence,
   type AbstractValues,
@@ -57,6 +57,11 @@ const taking = (type?: JsonType): Builtin => (input, ...given) => {
   return type ? expectType(input, type) : [];
 };
 
+const objectWith = (
+  name: string,
+  values: AbstractValues,
+): AbstractValues => [{ kind: "object", members: new Map([[name, values]]) }];
+
 const GROUPS: [names: string, builtin: Builtin][] = [
   ["select", (input, condition) => [...readAsCondition(condition?.(input) ?? []), ...input]],
   ["map", (input, change) => listFrom(change?.(each(input)) ?? [])],
@@ -75,9 +80,7 @@ const GROUPS: [names: string, builtin: Builtin][] = [
     return readAsCondition(given.at(-1)?.(values) ?? values);
   }],
   ["length keys keys_unsorted with_entries", count],
-  ["to_entries", (input) => {
-    return listFrom([{ kind: "object", members: new Map([["value", each(input)]]) }]);
-  }],
+  ["to_entries", (input) => listFrom(objectWith("value", each(input)))],
   ["has", (input, key) => {
     const [name] = key?.(input) ?? [];
     const isName = name?.kind === "literal" && typeof name.value === "string";
@@ -94,11 +97,11 @@ const GROUPS: [names: string, builtin: Builtin][] = [
   ["INDEX", (input, ...given) => {
     const values = given.length === 2 ? given[0]!(input) : each(input);
     given.at(-1)?.(values);
-    return [{ kind: "object", members: new Map([[COMPUTED, values]]) }];
+    return objectWith(COMPUTED, values);
   }],
   ["from_entries", (input) => {
     const built = each(input).filter(({ kind }) => kind === "object");
-    return [{ kind: "object", members: new Map([[COMPUTED, readMember(built, "value")]]) }];
+    return objectWith(COMPUTED, readMember(built, "value"));
   }],
   ["IN isempty range error contains inside index indices in getpath", taking()],
   [
@@ -111,17 +114,7 @@ const GROUPS: [names: string, builtin: Builtin][] = [
   ["null", () => [{ kind: "literal", type: "null" }]],
 ];
 
-const BUILTINS = Object.fromEntries(
+/** An unknown function gives unknown values, so what follows it is not checked. */
+export const BUILTINS = new Map(
   GROUPS.flatMap(([names, builtin]) => names.split(" ").map((name) => [name, builtin])),
 );
-
-/**
- * Applies a jq function. An unknown one gives unknown values, so what follows it is not checked.
- */
-export function callBuiltin(
-  name: string,
-  input: AbstractValues,
-  given: QueryReader[],
-): AbstractValues {
-  return own(BUILTINS, name)?.(input, ...given) ?? [];
-}

@@ -42,10 +42,7 @@ export function queriesIn(source: string): { step: string; query: string }[] {
     const statement = before.slice(before.lastIndexOf("\n") + 1);
     const isAtTop = before.replace(COMMENT_OR_STRING, "").split(/[{}]/).length % 2 === 1 &&
       /^(const \w+ = (wasSkipped \? null : )?|out\.\w+\()await \w+$/.test(statement);
-    const query = literal!.slice(1, -1).replace(
-      /\\(.)/g,
-      (_all, next) => next === "n" ? "\n" : next,
-    );
+    const query = literal!.slice(1, -1).replace(/\\(.)/g, (_all, one) => one === "n" ? "\n" : one);
     return isAtTop ? { step: step!, query } : [];
   });
 }
@@ -57,9 +54,8 @@ export function queriesIn(source: string): { step: string; query: string }[] {
 export function countedIn(source: string): string[] {
   const code = withoutComments(source);
   if (/\.(errors?|ok|success|message)\b(?!\()/.test(code)) return [];
-  return [...code.matchAll(/["']([\w-]+)["']\)+\.(?:body|items)\.length\b/g)].map(([, step]) =>
-    step!
-  );
+  const counted = code.matchAll(/["']([\w-]+)["']\)+\.(?:body|items)\.length\b/g);
+  return Array.from(counted, ([, step]) => step!);
 }
 
 export class CodeReads {
@@ -140,13 +136,9 @@ function noteSigns(reads: ReadTree, code: string, [start, end]: [number, number]
   if (follows("(typeof|isArray\\(|isinstance\\()")) reads.isAnyType = true;
   if (follows("(\\bof|\\blen\\(|\\bfor\\b.*\\bin)")) reads.isCollection = true;
   if (follows("JSON\\.parse\\(")) reads.wants.add("string");
-  if (
-    follows("(!|typeof)") ||
-    (follows("(if \\(|=>|&&)") && /^\s*\)/.test(after) &&
-      !/map\([^()]*(\([^()]*\))?[^()]*$/.test(before))
-  ) {
-    reads.mayBeAbsent("tested");
-  }
+  const isCondition = follows("(if \\(|=>|&&)") && /^\s*\)/.test(after) &&
+    !/map\([^()]*(\([^()]*\))?[^()]*$/.test(before);
+  if (follows("(!|typeof)") || isCondition) reads.mayBeAbsent("tested");
 }
 
 function withoutComments(source: string): string {

@@ -110,10 +110,7 @@ function isOfItems(key: string, { reads, expected }: AnswerPosition): boolean {
   );
 }
 
-/**
- * Whether a value has any data. `{"list": [], "total": 0, "page": 1}` has none, unless `page` is
- * read.
- */
+/** `{"list": [], "total": 0, "page": 1}` holds no data, unless `page` is read. */
 function holdsData(value: Json, reads?: ReadTree): boolean {
   if (Array.isArray(value)) return value.length > 0;
   if (!isObject(value)) return Boolean(value) || value === false;

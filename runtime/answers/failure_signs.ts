@@ -22,9 +22,7 @@ const NO_ITEMS =
 
 export interface FailureSign {
   key: string;
-  /**
-   * It reports a failure outright, as `ok: false` does. Other signs count only if data is missing.
-   */
+  /** It reports a failure outright, as `ok: false` does. Others count only if data is missing. */
   isPlain: boolean;
 }
 

@@ -31,9 +31,7 @@ export interface MismatchOptions {
   isPart?: boolean;
   /** It had no body, and no status that says so. */
   isEmpty?: boolean;
-  /**
-   * A null answer is allowed, since it may stand for a write that the user confirmed on a resume.
-   */
+  /** A null answer may stand for a write that the user confirmed on a resume. */
   mayBeNull?: boolean;
   /** The reads are the names in some code, which may or may not read them. */
   isCode?: boolean;
@@ -132,13 +130,8 @@ function* judgeDecoded(
   if (!reads || !expected?.recorded || !isJsonText(found.value as string)) return;
   const outer = pathOf(found);
   const terms = { answersAt: 0, isPart: isPart || column.values.length > 1 };
-  for (
-    const { path, fault } of mismatchesIn(
-      parseJson(found.value as string),
-      { reads, expected },
-      terms,
-    )
-  ) {
+  const decoded = parseJson(found.value as string);
+  for (const { path, fault } of mismatchesIn(decoded, { reads, expected }, terms)) {
     yield { path: [...outer, ...path], decodedAt: outer.length, fault };
   }
 }

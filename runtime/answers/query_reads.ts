@@ -3,7 +3,7 @@
  * every item, and a string `state` of each.
  */
 import {
-  callBuiltin,
+  BUILTINS,
   expectType,
   mayBeAbsent,
   type QueryReader,
@@ -18,6 +18,7 @@ import {
   listFrom,
   readMember,
 } from "./reads.ts";
+import { matchAt } from "../base/text.ts";
 
 /** Variables under their `$names`, and functions under their names and arities, as in `f/1`. */
 export type Definitions = ReadonlyMap<
@@ -53,12 +54,8 @@ export function noteReads(
   }
 }
 
-export function withVariable(
-  defined: Definitions,
-  name: string,
-  value: AbstractValues,
-): Definitions {
-  return new Map(defined).set(name, () => value);
+export function withVariable(outer: Definitions, name: string, value: AbstractValues): Definitions {
+  return new Map(outer).set(name, () => value);
 }
 
 const identity: Filter = (input) => input;
@@ -66,6 +63,10 @@ const unknown: Filter = () => [];
 
 function literal(value: string | number): Filter {
   return () => [{ kind: "literal", type: typeof value as "string" | "number", value }];
+}
+
+function variableNamed(name: string): Filter {
+  return (input, defined) => defined.get(name)?.(input, []) ?? [];
 }
 
 function union(filters: Filter[]): Filter {
@@ -136,8 +137,7 @@ class Parser {
   }
 
   #match(pattern: RegExp): string {
-    pattern.lastIndex = this.#at;
-    return pattern.exec(this.#text)?.[0] ?? "";
+    return matchAt(pattern, this.#text, this.#at)?.[0] ?? "";
   }
 
   #peek(): string {
@@ -230,7 +230,7 @@ class Parser {
     if (/^\.[A-Za-z_]/.test(this.#peek())) return identity;
     const token = this.#next();
     if (/^\.?\d/.test(token)) return literal(Number(token));
-    if (token.startsWith("$")) return (input, defined) => defined.get(token)?.(input, []) ?? [];
+    if (token.startsWith("$")) return variableNamed(token);
     if (token.startsWith("@")) return this.#take('"') ? this.#string() : unknown;
     switch (token) {
       case ".":
@@ -301,9 +301,7 @@ class Parser {
   #object(): Filter {
     const members = this.#separated(",", "}", () => {
       const { key, variable } = this.#key();
-      const short: Filter = variable
-        ? (input, defined) => defined.get(variable)?.(input, []) ?? []
-        : indexed(identity, key);
+      const short = variable ? variableNamed(variable) : indexed(identity, key);
       return { key, value: this.#take(":") ? this.#pipeline(false) : short };
     });
     return (input, defined) => [{
@@ -346,16 +344,11 @@ class Parser {
     const condition = this.#until("then");
     const whenTrue = this.#pipeline();
     const word = this.#next();
-    const whenFalse = word === "elif"
-      ? this.#branches()
-      : word === "else"
-      ? this.#until("end")
-      : identity;
-    return union([
-      (input, defined) => readAsCondition(condition(input, defined)),
-      whenTrue,
-      whenFalse,
-    ]);
+    let whenFalse = identity;
+    if (word === "elif") whenFalse = this.#branches();
+    if (word === "else") whenFalse = this.#until("end");
+    const tested: Filter = (input, defined) => readAsCondition(condition(input, defined));
+    return union([tested, whenTrue, whenFalse]);
   }
 
   #attempt(): Filter {
@@ -401,7 +394,7 @@ class Parser {
     return (input, defined) => {
       const given = parts.map((part): QueryReader => (value) => part(value, defined));
       return defined.get(`${name}/${given.length}`)?.(input, given) ??
-        callBuiltin(name, input, given);
+        BUILTINS.get(name)?.(input, ...given) ?? [];
     };
   }
 }

@@ -18,8 +18,6 @@ const ABSENCES = ["tested", "defaulted", "allowed"] as const;
 export type Absence = typeof ABSENCES[number];
 
 export class ReadTree {
-  readonly children: Map<PathStep, ReadTree>;
-  readonly parent: { reads: ReadTree; link: PathStep } | undefined;
   /** The types that the Play's queries imply: a string for `.state == "open"`. */
   readonly wants = new Set<JsonType>();
   absence: Absence | undefined;
@@ -30,10 +28,10 @@ export class ReadTree {
   /** The Play asks for its type, and so copes with any. */
   isAnyType = false;
 
-  constructor(parent?: ReadTree["parent"], children: ReadTree["children"] = new Map()) {
-    this.parent = parent;
-    this.children = children;
-  }
+  constructor(
+    readonly parent?: { reads: ReadTree; link: PathStep },
+    readonly children = new Map<PathStep, ReadTree>(),
+  ) {}
 
   /** The names of the fields that are read. */
   get fields(): string[] {
@@ -66,10 +64,7 @@ export type AbstractValue =
   | { kind: "object"; members: Map<string, AbstractValues> }
   | { kind: "literal"; type: JsonType; value?: string | number };
 
-/**
- * Each stage of `(.a, .b) | (.a, .b) | …` doubles the values. Past this many, they count as
- * unknown.
- */
+/** Each stage of `(.a, .b) | (.a, .b) | …` doubles the values. More than this count as unknown. */
 const MOST_VALUES = 1000;
 const UNKNOWN: AbstractValue = { kind: "unknown" };
 
@@ -104,11 +99,8 @@ export function readMember(values: AbstractValues, link: PathStep): AbstractValu
     if (origin.kind === "unknown") return [origin];
     if (link === DECODED) return [];
     if (origin.kind === "list") {
-      return typeof link === "string"
-        ? []
-        : link === LEAVES
-        ? leavesOf(origin.items)
-        : origin.items;
+      if (typeof link === "string") return [];
+      return link === LEAVES ? leavesOf(origin.items) : origin.items;
     }
     if (origin.kind !== "object" || typeof link === "number") return [];
     return typeof link === "string"

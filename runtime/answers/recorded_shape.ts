@@ -124,9 +124,7 @@ function typesText(values: Json[], isSometimes: boolean): string {
   return [...[...new Set(values.map(typeOf))].sort(), ...isSometimes ? [SOMETIMES] : []].join("|");
 }
 
-/**
- * FNV-1a, cut to 24 bits: enough to tell one object's names apart, and too few to recover a name.
- */
+/** FNV-1a, cut to 24 bits: enough to tell one object's names apart, too few to recover one. */
 function hashOf(name: string): string {
   let hash = 0x811c9dc5;
   for (let at = 0; at < name.length; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);

@@ -1,7 +1,4 @@
-/**
- * Finds the queries in a shell script Play: those that it gives to rote, and those that it gives to
- * jq.
- */
+/** Finds the queries that a shell script Play gives to rote or to jq. */
 import type { HereDocBody, SyntaxNode, Word, WordPart } from "unbash";
 import { commandWords, nodesIn } from "../base/shell_syntax.ts";
 import { parseTemplate } from "../query/references.ts";

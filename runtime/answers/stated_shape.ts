@@ -16,9 +16,7 @@ const JSON_MEDIA = /json|^\*\/\*$/;
 /** Past this many alternatives within alternatives, a schema says nothing that could be relied on. */
 const DEEPEST = 8;
 
-/**
- * Undefined if the contract does not describe them. With `allPages`, the shape of a page's list.
- */
+/** Undefined if the contract does not describe them. With `allPages`, that of a page's list. */
 export function statedShape(contract: Contract, allPages?: { items?: string }): Shape | undefined {
   const responses = Object.entries(contract.responses);
   const successes = responses.filter(([status]) => /^(2|exit)/.test(status));
@@ -93,9 +91,8 @@ class StatedShape implements Shape {
     }
     if (path !== "") return undefined;
     if (this.types.includes("array")) return this;
-    const lists = this.#names.map((name) => this.field(name)!).filter(({ types }) =>
-      types.includes("array")
-    );
+    const lists = this.#names.map((name) => this.field(name)!)
+      .filter(({ types }) => types.includes("array"));
     return lists.length === 1 ? lists[0] : undefined;
   }
 

@@ -34,11 +34,9 @@ export function typeFault(value: Json, place: AnswerPosition): string | undefine
       (seen.length > 0 ? breaksRecording(type, seen, place) : breaksSpec(type, place));
   if (!isWrong) return undefined;
   const names = (types: JsonType[]) => listOf(types.map((one) => NAMES[one]), "or");
-  const should = seen.length > 0
-    ? `it was recorded as ${names(seen)}`
-    : allowed.length > 0
-    ? `the spec says ${names(allowed)}`
-    : `the Play reads it as ${NAMES[reads.isCollection ? "array" : "object"]}`;
+  let should = `the Play reads it as ${NAMES[reads.isCollection ? "array" : "object"]}`;
+  if (seen.length > 0) should = `it was recorded as ${names(seen)}`;
+  else if (allowed.length > 0) should = `the spec says ${names(allowed)}`;
   return `is ${place.isEmpty && value === null ? "empty" : describeValue(value)}, and ${should}`;
 }
 
@@ -74,28 +72,16 @@ function isRelied(reads: ReadTree, isCode = false): boolean {
   return reads.isCollection || reads.wants.size > 0 || (!isCode && reads.children.size > 0);
 }
 
-/**
- * Whether a type that the recording lacks is wrong. It is, unless the spec allows both it and a
- * recorded one.
- */
-function breaksRecording(
-  type: JsonType,
-  seen: JsonType[],
-  { expected, isAnswer }: AnswerPosition,
-): boolean {
-  const { types } = expected.stated ?? {};
-  if (types?.length === 0) return isAnswer;
+/** A type that the recording lacks is wrong, unless the spec allows both it and a recorded one. */
+function breaksRecording(type: JsonType, seen: JsonType[], place: AnswerPosition): boolean {
+  const { types } = place.expected.stated ?? {};
+  if (types?.length === 0) return place.isAnswer;
   return !types?.includes(type) || !seen.some((one) => types.includes(one));
 }
 
-/**
- * Whether a type is wrong by the spec alone. Specs are often wrong, so the Play must also rely on
- * the type.
- */
-function breaksSpec(
-  type: JsonType,
-  { reads, expected, isAnswer, isCode }: AnswerPosition,
-): boolean {
+/** Specs are often wrong, so a type that breaks one counts only if the Play relies on the type. */
+function breaksSpec(type: JsonType, place: AnswerPosition): boolean {
+  const { reads, expected, isAnswer, isCode } = place;
   const { types = [], isDocument } = expected.stated ?? {};
   if (types.length === 0) return isAnswer && reads.isCollection && type === "string" && !isDocument;
   if (types.includes(type) || (type === "array" && reads.isCollection)) return false;

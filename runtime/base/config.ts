@@ -21,10 +21,7 @@ const DEFAULTS = {
   browser_timeout: 30,
   temporal_namespace: "default",
   temporal_shared: "",
-  /**
-   * Whether to use TLS. It is on anyway if temporal_ca, temporal_cert or temporal_credential is
-   * set.
-   */
+  /** TLS is on anyway if temporal_ca, temporal_cert or temporal_credential is set. */
   temporal_tls: false,
   temporal_ca: "",
   temporal_cert: "",

@@ -6,11 +6,7 @@ import { joinBytes } from "./streams.ts";
 
 type Chunk = Uint8Array<ArrayBuffer>;
 
-const FORMATS = new Map([
-  ["gzip", "gzip"],
-  ["x-gzip", "gzip"],
-  ["br", "brotli"],
-]);
+const FORMATS = new Map([["gzip", "gzip"], ["x-gzip", "gzip"], ["br", "brotli"]]);
 /** Compressions that rote never asks for. Other words, such as "utf-8" or "none", are mistakes. */
 const UNSUPPORTED = /^(deflate|zstd|(x-)?compress|dc[bz])$/;
 const MOST_BYTES = 256 * 2 ** 20;
@@ -87,10 +83,8 @@ async function* unpack(reader: ReadableStreamDefaultReader<Chunk>, encoding: str
 async function allMembers(packed: Chunk): Promise<Chunk | undefined> {
   const { gunzipSync } = await import("node:zlib");
   try {
-    const { buffer, engine } = gunzipSync(packed, {
-      maxOutputLength: MOST_BYTES,
-      info: true,
-    }) as unknown as { buffer: Uint8Array; engine: { bytesWritten: number } };
+    const result: unknown = gunzipSync(packed, { maxOutputLength: MOST_BYTES, info: true });
+    const { buffer, engine } = result as { buffer: Uint8Array; engine: { bytesWritten: number } };
     // zlib takes a zero after a member for padding, whatever follows that.
     const isWhole = packed.subarray(engine.bytesWritten).every((byte) => byte === 0);
     return isWhole ? new Uint8Array(buffer) : undefined;

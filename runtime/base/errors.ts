@@ -50,19 +50,17 @@ export type ErrorCode = keyof typeof EXIT_STATUS;
 /** A failure that the user can act on: what failed, why, and what mends it. */
 export class RoteError extends Error {
   override readonly name = "RoteError";
-  readonly code: ErrorCode;
   /** The command or change that mends it. */
   readonly hint: string | undefined;
   /** More fields for programs, such as `confirm_token`. */
   readonly details: JsonObject;
 
   constructor(
-    code: ErrorCode,
+    readonly code: ErrorCode,
     message: string,
     options: { hint?: string; details?: JsonObject } = {},
   ) {
     super(message);
-    this.code = code;
     this.hint = options.hint;
     this.details = options.details ?? {};
   }
@@ -100,18 +98,19 @@ export function reasonOf(error: unknown): string {
 export function asRoteError(error: unknown): RoteError {
   if (error instanceof RoteError) return error;
   if (Deno.env.get("ROTE_DEBUG")) console.error(error);
-  if (error instanceof Error && error.message.includes("(os error")) {
-    const isFull = /^(No space left|Dis[ck] quota)/.test(error.message);
-    return new RoteError("store_failed", error.message, { hint: isFull ? NO_ROOM : undefined });
+  const message = error instanceof Error ? error.message : "";
+  if (message.includes("(os error")) {
+    const isFull = /^(No space left|Dis[ck] quota)/.test(message);
+    return new RoteError("store_failed", message, { hint: isFull ? NO_ROOM : undefined });
   }
   // Deno's own message quotes the variable, which may be a secret.
-  if (error instanceof Error && /^environment variable was not valid unicode/.test(error.message)) {
+  if (message.startsWith("environment variable was not valid unicode")) {
     return new RoteError("usage", "an environment variable that rote reads is not UTF-8 text");
   }
-  if (error instanceof Error && /^File name or path .* is not valid UTF-8/.test(error.message)) {
-    return new RoteError("usage", error.message, { hint: "rename it" });
+  if (/^File name or path .* is not valid UTF-8/.test(message)) {
+    return new RoteError("usage", message, { hint: "rename it" });
   }
-  if (error instanceof RangeError && error.message.includes("call stack")) {
+  if (error instanceof RangeError && message.includes("call stack")) {
     return new RoteError("usage", "a value or a schema is nested too deeply to work with", {
       hint: "if none is, this is a fault in rote; ROTE_DEBUG=1 shows where",
     });

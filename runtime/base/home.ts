@@ -75,12 +75,7 @@ export class Home {
 
   /** Opens a store, creating it if need be. It stays open until `close`. */
   database(relative: string, migrations: readonly Migration[]): Database {
-    let database = this.#open.get(relative);
-    if (!database) {
-      database = this.openDatabase(relative, migrations);
-      this.#open.set(relative, database);
-    }
-    return database;
+    return this.#open.getOrInsertComputed(relative, () => this.openDatabase(relative, migrations));
   }
 
   protected openDatabase(relative: string, migrations: readonly Migration[]): Database {
@@ -92,9 +87,7 @@ export class Home {
     this.#open.delete(relative);
   }
 
-  /**
-   * Adds a command's traffic to its workspace and run. A front end calls it after it has answered.
-   */
+  /** Adds a command's traffic to its workspace and run, once a front end has answered. */
   charge(traffic: Traffic): void {
     try {
       for (const account of this.accounts.values()) account(traffic);

@@ -42,6 +42,12 @@ export function mapScalars(value: Json, change: (scalar: Json) => Json): Json {
   return change(value);
 }
 
+/** Every string in a value, at any depth. Keys are left out. */
+export function stringsIn(value: Json): string[] {
+  if (typeof value === "string") return [value];
+  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(stringsIn) : [];
+}
+
 /** Orders by code unit, so that no locale changes a hash or a generated file. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

@@ -30,10 +30,7 @@ export function signalGroup(leader: number, signal: Deno.Signal): boolean {
   }
 }
 
-/**
- * The watcher's script. Each line lists the live groups; when its input closes it kills the last
- * list.
- */
+/** Each line of its input lists the live groups. When that closes, it kills the last list. */
 const WATCH =
   'while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups';
 

@@ -44,13 +44,12 @@ export function exactlyOneOf<Shape extends z.ZodRawShape>(shape: Shape) {
   type One = { [Key in keyof Shape]: Record<Key, z.input<Shape[Key]>> }[keyof Shape];
   const rule = `must have exactly one of ${listOf(Object.keys(shape), "and")}`;
   const schema: z.ZodType = z.strictObject(shape).partial()
-    .refine((value) => Object.keys(value).length === 1, { error: rule, when: isSoundSoFar })
+    .refine((value) => Object.keys(value).length === 1, {
+      error: rule,
+      when: ({ issues }) => issues.length === 0,
+    })
     .meta({ minProperties: 1, maxProperties: 1 });
   return schema as z.ZodType<One, One>;
-}
-
-function isSoundSoFar({ issues }: z.core.ParsePayload): boolean {
-  return issues.length === 0;
 }
 
 export interface SchemaFault {
@@ -139,11 +138,9 @@ function checkable(value: unknown): unknown {
     return Math.max(-Number.MAX_VALUE, Math.min(Number(value), Number.MAX_VALUE));
   }
   if (!isObject(value)) return value;
+  const renamed = (key: string) => key.replace(/^__proto__+$/, "$&_");
   return Object.fromEntries(
-    Object.entries(value).map(([key, member]) => [
-      key.replace(/^__proto__+$/, "$&_"),
-      checkable(member),
-    ]),
+    Object.entries(value).map(([key, one]) => [renamed(key), checkable(one)]),
   );
 }
 
@@ -160,17 +157,13 @@ function faultsIn(issue: z.core.$ZodIssue, parent: string[]): SchemaFault[] {
     if (meant) return meant.flatMap((inner) => faultsIn(inner, path));
   }
   if (issue.code !== "invalid_key") return [{ path, problem: issue.message }];
-  const problem = `has the key ${stringifyJson(clip(path.pop()!, 80))}, which ${
-    issue.issues[0]!.message
-  }`;
-  return [{ path, problem }];
+  const key = stringifyJson(clip(path.pop()!, 80));
+  return [{ path, problem: `has the key ${key}, which ${issue.issues[0]!.message}` }];
 }
 
 function unknownKeysIn(issues: z.core.$ZodIssue[]): number {
-  return issues.flatMap((one) =>
-    one.code === "unrecognized_keys" && !one.path.length ? one.keys : []
-  )
-    .length;
+  return issues.filter(({ path }) => path.length === 0)
+    .flatMap((one) => one.code === "unrecognized_keys" ? one.keys : []).length;
 }
 
 function isOtherForm({ code, path }: z.core.$ZodIssue): boolean {

@@ -8,11 +8,7 @@ const [LEAST_ROOM, MOST_ROOM] = [2 ** 20, 128 * 2 ** 20];
 const VALUE_BYTES = 4;
 
 /** Reads one YAML document with the digits of its numbers intact. Throws with the line at fault. */
-export function parseYaml(
-  text: string,
-  options: { uniqueKeys?: boolean; asSpelled?: boolean } = {},
-): Json {
-  const { uniqueKeys = true, asSpelled } = options;
+export function parseYaml(text: string, { uniqueKeys = true, asSpelled = false } = {}): Json {
   const document = parseDocument(text, { schema: "core", merge: true, uniqueKeys });
   const [fault] = document.errors;
   if (fault?.code === "RESOURCE_EXHAUSTION") throw new Error(`it is ${TOO_DEEP}`);

@@ -1,19 +1,17 @@
 /** Finds and renames what references point to, without evaluating them. */
-import { type Json, mapScalars } from "../base/json.ts";
+import { type Json, stringsIn } from "../base/json.ts";
 import { type Names, parseTemplate, type Segment, splitQuery } from "./references.ts";
 import { variablesIn } from "./syntax.ts";
 
-export interface Edges {
-  /** The variables that stand in strings. */
-  variables: Set<string>;
-  /** The variables that queries mention, some of which the query may bind itself. */
-  queryVariables: Set<string>;
-  sources: Set<string>;
-}
-
 /** What the strings of a value refer to, at any depth. */
-export function edgesOf(value: Json, names: Names): Edges {
-  const edges: Edges = { variables: new Set(), queryVariables: new Set(), sources: new Set() };
+export function edgesOf(value: Json, names: Names) {
+  const edges = {
+    /** The variables that stand in strings. */
+    variables: new Set<string>(),
+    /** The variables that queries mention, some of which the query may bind itself. */
+    queryVariables: new Set<string>(),
+    sources: new Set<string>(),
+  };
   function visit(segment: Segment): void {
     if (segment.kind === "variable") edges.variables.add(segment.name);
     if (segment.kind !== "selection") return;
@@ -23,10 +21,7 @@ export function edgesOf(value: Json, names: Names): Edges {
     }
     splitQuery(segment.query, names).forEach(visit);
   }
-  mapScalars(value, (scalar) => {
-    if (typeof scalar === "string") parseTemplate(scalar, names).forEach(visit);
-    return scalar;
-  });
+  for (const text of stringsIn(value)) parseTemplate(text, names).forEach(visit);
   return edges;
 }
 

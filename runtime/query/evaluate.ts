@@ -1,13 +1,11 @@
 /** Evaluates queries and references. Workspaces and Plays share it, so a replay means what was recorded. */
-
 import { readConfig } from "../base/config.ts";
 import type { Home } from "../base/home.ts";
 import { asText, isObject, type Json, parseArgumentJson } from "../base/json.ts";
-
 import { runFastPath } from "./fast_path.ts";
 import { oneValue, type OneValueOptions, type QueryRunner } from "./one_value.ts";
 import { type Names, parseTemplate, type Selection, splitQuery } from "./references.ts";
-import { type OpenedMark, REDACTION_MARK, SEALED } from "./sealed_marks.ts";
+import { hasMark, type OpenedMark } from "./sealed_marks.ts";
 import { variablesIn, withJqRoot } from "./syntax.ts";
 
 /** Appears in the payload of a process whose output is not UTF-8. */
@@ -38,6 +36,13 @@ export function emptyScope(home: Home): ReferenceScope {
     open: absent,
     timeLimit: async () => (await readConfig(home)).query_timeout,
   };
+}
+
+/** A program with its input. */
+export interface Evaluation {
+  program: string;
+  payload: string;
+  variables: Record<string, string>;
 }
 
 /** Runs a query and gives each of its outputs as compact JSON text. */
@@ -72,27 +77,18 @@ async function outputsOf(
   for (const name of variablesIn(program)) {
     if (scope.hasVariable(name)) bound.push([name, scope.variable(name)]);
   }
-  const variables = Object.fromEntries(bound);
-  const isMarked = (text: string) => text.includes(SEALED) || text.includes(REDACTION_MARK);
-  if (![payload, ...Object.values(variables)].some(isMarked)) {
-    return await run(payload, program, { variables, scope, missing });
+  const given = { program, payload, variables: Object.fromEntries(bound) };
+  if (!hasMark(payload) && !Object.values(given.variables).some(hasMark)) {
+    return run(given, scope, missing);
   }
   const { outputsWithMarks } = await import("./mark_dependence.ts");
-  return await outputsWithMarks(
-    { query, program, payload, variables },
-    (other) => run(other.payload, other.program, { variables: other.variables, scope, missing }),
-    scope,
-  );
+  return outputsWithMarks({ ...given, query }, (other) => run(other, scope, missing), scope);
 }
 
 async function run(
-  payload: string,
-  program: string,
-  { variables, scope, missing }: {
-    variables: Record<string, string>;
-    scope: ReferenceScope;
-    missing?: false;
-  },
+  { payload, program, variables }: Evaluation,
+  scope: ReferenceScope,
+  missing?: false,
 ): Promise<string[]> {
   const outputs = runFastPath(payload, program, { variables, missing });
   if (outputs) return outputs;
@@ -136,15 +132,10 @@ export async function substitute(value: Json, scope: ReferenceScope): Promise<Js
 
 async function substituteString(text: string, scope: ReferenceScope): Promise<Json> {
   const pieces: Json[] = [];
-  for (const segment of parseTemplate(text, scope)) {
-    if (segment.kind === "text") {
-      pieces.push(segment.text);
-      continue;
-    }
-    const found = segment.kind === "variable"
-      ? scope.variable(segment.name)
-      : await select(segment, scope);
-    pieces.push(parseArgumentJson(found));
+  for (const part of parseTemplate(text, scope)) {
+    if (part.kind === "text") pieces.push(part.text);
+    else if (part.kind === "variable") pieces.push(parseArgumentJson(scope.variable(part.name)));
+    else pieces.push(parseArgumentJson(await select(part, scope)));
   }
   return pieces.length === 1 ? pieces[0]! : pieces.map((piece) => asText(piece)).join("");
 }

@@ -27,11 +27,7 @@ const UNFAITHFUL =
   /[\d.]{16}|\d[eE][+-]?\d+\s*(?:[,\]}]|$)|\.\d*0\s*(?:[,\]}]|$)|\.0{6}|-0\s*(?:[,\]}]|$)|"\d+"\s*:|\\u[dD][89a-fA-F]|\\u003\d|\\u007[fF]|\x7f/;
 
 /** The outputs as compact JSON texts, or nothing if real jq must answer. */
-export function runFastPath(
-  input: string,
-  query: string,
-  options: Options,
-): string[] | undefined {
+export function runFastPath(input: string, query: string, options: Options): string[] | undefined {
   try {
     const filter = new Parser(query, options).program();
     return filter(parse(input)).map((output) => JSON.stringify(output));
@@ -51,10 +47,7 @@ function parse(text: string): Json {
   if (!text.isWellFormed()) unsure();
   if (UNFAITHFUL.test(text)) {
     // Digits inside a string are harmless, so look again with such strings emptied.
-    const bare = text.replace(
-      JSON_STRING,
-      (string) => /^"\d+"$|\\u|\x7f/.test(string) ? string : '""',
-    );
+    const bare = text.replace(JSON_STRING, (one) => /^"\d+"$|\\u|\x7f/.test(one) ? one : '""');
     if (UNFAITHFUL.test(bare.replace(/"\d+"(?!\s*:)/g, '""'))) unsure();
   }
   return value;
@@ -127,6 +120,10 @@ class Parser {
     return this.#tokens[this.#at++] ?? unsure();
   }
 
+  #isAtField(): boolean {
+    return /^\.\w/.test(this.#tokens[this.#at] ?? "");
+  }
+
   #until(close: string): Filter {
     const filter = this.#pipeline();
     return this.#take(close) ? filter : unsure();
@@ -156,13 +153,10 @@ class Parser {
   #path(): Filter {
     let filter = this.#term();
     while (true) {
-      if (/^\.\w/.test(this.#tokens[this.#at] ?? "")) {
-        filter = pipe(filter, index(this.#next().slice(1), this.#missing));
-      } else if (!this.#take("[")) {
-        return filter;
-      } else if (this.#take("]")) {
-        filter = pipe(filter, iterate);
-      } else {
+      if (this.#isAtField()) filter = pipe(filter, index(this.#next().slice(1), this.#missing));
+      else if (!this.#take("[")) return filter;
+      else if (this.#take("]")) filter = pipe(filter, iterate);
+      else {
         filter = pipe(filter, index(parse(this.#next()), this.#missing));
         if (!this.#take("]")) unsure();
       }
@@ -171,7 +165,7 @@ class Parser {
 
   #term(): Filter {
     const token = this.#next();
-    if (token === ".") return /^\.\w/.test(this.#tokens[this.#at] ?? "") ? unsure() : identity;
+    if (token === ".") return this.#isAtField() ? unsure() : identity;
     if (token === "(") return this.#until(")");
     if (token === "[") return collect(this.#until("]"));
     if (token === "{") return this.#object();

@@ -22,10 +22,8 @@ export async function queryList(
 /** The items of a JSON list, and every field name that any of them has. */
 export function iterationItems(list: string): { values: Json[]; fields: string[] } {
   const values = parseArgumentJson(list) as Json[];
-  return {
-    values,
-    fields: [...new Set(values.filter(isObject).flatMap((item) => Object.keys(item)))],
-  };
+  const fields = new Set(values.filter(isObject).flatMap((item) => Object.keys(item)));
+  return { values, fields: [...fields] };
 }
 
 export function variablesOf(item: Json, at: number): JsonObject {

@@ -30,9 +30,7 @@ export async function keepingLoneSurrogates(
   throw new RoteError("query_failed", `the query encodes \\u${half}, which is half a character`);
 }
 
-/**
- * Replaces each lone half with a stand-in. `halves` maps the stand-in's hex digits to the half's.
- */
+/** Replaces each lone half with a stand-in. `halves` maps a stand-in's hex digits to its half's. */
 function withStandIns({ input, program }: JqRequest, free: Iterator<string>) {
   const standIns = new Map<string, string>();
   const readsNestedJson = program.includes("fromjson");

@@ -7,8 +7,9 @@
 import { RoteError } from "../base/errors.ts";
 import { mapValues } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import type { ReferenceScope } from "./evaluate.ts";
+import { type Evaluation, type ReferenceScope } from "./evaluate.ts";
 import {
+  ANY_MARK,
   isSpelledAlike,
   marksIn,
   type OpenedMark,
@@ -19,24 +20,21 @@ import {
 
 /** In JSON text, a mark that is a whole string or a whole line of one. */
 const LONE_MARK = /(?<="|\\n)\[(?:sealed|redacted):[\w.#-]+\](?="|\\[rn])/g;
-const ANY_MARK = /\[(?:sealed|redacted):[\w.#-]+\]/g;
 const PLAIN_LITERAL = /"((?:\\.|[^"\\])*)"/g;
 const USES_PATTERN = /\b(test|capture|scan|match|splits?|g?sub)\(/;
+const TEXT_TEST = "test|match|capture|scan|startswith|endswith|contains|inside|index|IN";
 const PATH = /^(\.\w*|\[-?\d*\])+$/;
 const MOST_LITERALS_TRIED = 8;
 const MOST_SOUGHT = 100;
 
-interface Evaluation {
-  program: string;
-  payload: string;
-  variables: Record<string, string>;
-}
+/** `query` is the program as it was typed, for messages. */
+type NamedEvaluation = Evaluation & { query: string };
 
 type RunWith = (change: (text: string) => string) => Promise<string[]>;
 
 /** Gives the outputs of a query whose input has marks. */
 export async function outputsWithMarks(
-  given: Evaluation & { query: string },
+  given: NamedEvaluation,
   run: (other: Evaluation) => Promise<string[]>,
   scope: Pick<ReferenceScope, "openMarks">,
 ): Promise<string[]> {
@@ -76,13 +74,10 @@ async function realValuesFor(
 }
 
 /** Fails if made-up values in the marks' place would change the outputs. */
-async function outputsWithAnyValue(
-  { query, ...given }: Evaluation & { query: string },
-  runWith: RunWith,
-): Promise<string[]> {
+async function outputsWithAnyValue(given: NamedEvaluation, runWith: RunWith): Promise<string[]> {
   const onMarks = async () => {
     const outputs = await runWith((text) => text);
-    await refuseComputingWithMarks({ query, outputs, ...given }, runWith);
+    await refuseComputingWithMarks(given, outputs, runWith);
     return outputs;
   };
   const marks = USES_PATTERN.test(given.program) ? marksIn(given.payload) : [];
@@ -95,23 +90,19 @@ async function outputsWithAnyValue(
     words.join() === (await outputsAsWords(marks, "4f8d2b6e0a1c9e", runWith))?.join()
   ) return words;
   const outputs = await onMarks();
-  if (outputs.join() !== words.join()) throw sealedError(query);
+  if (outputs.join() !== words.join()) throw sealedError(given.query);
   return outputs;
 }
 
-/**
- * Runs the query with a plain word (`edge`, a number, `edge`) for each mark. Undefined if it fails.
- */
+/** Runs the query with a word (`edge`, a number, `edge`) for each mark. Undefined if it fails. */
 async function outputsAsWords(
   marks: string[],
   edge: string,
   runWith: RunWith,
 ): Promise<string[] | undefined> {
   const words = new Map(marks.map((mark, at) => [mark, edge + at + edge]));
-  const outputs = await runWith((text) =>
-    text.replace(SEALED_MARK, (mark) => words.get(mark) ?? mark)
-  )
-    .catch(() => undefined);
+  const asWords = (text: string) => text.replace(SEALED_MARK, (mark) => words.get(mark) ?? mark);
+  const outputs = await runWith(asWords).catch(() => undefined);
   const word = new RegExp(`${edge}(\\d+)${edge}`, "g");
   return outputs?.map((output) => output.replace(word, (_word, at) => marks[at]!));
 }
@@ -129,10 +120,11 @@ function passesMarksOn(outputs: string[], { payload, variables }: Evaluation): b
 }
 
 async function refuseComputingWithMarks(
-  { query, outputs, ...given }: Evaluation & { query: string; outputs: string[] },
+  given: NamedEvaluation,
+  outputs: string[],
   runWith: RunWith,
 ): Promise<void> {
-  const { program, payload, variables } = given;
+  const { query, program, payload, variables } = given;
   // A query can encode or cut a mark, so the test is whether another mark gives another answer.
   const dependsOn = async (change: (text: string) => string) =>
     (await runWith(change).catch(() => undefined))?.join("\n") !== change(outputs.join("\n"));
@@ -149,14 +141,12 @@ async function refuseComputingWithMarks(
 
   // No mark starts with "post", so `startswith("post")` is also tried with that in a mark's place.
   if (lone.size === 0) return;
+  const errorFor = lone.values().some((mark) => mark.startsWith(SEALED))
+    ? sealedError
+    : redactedError;
   for (const literal of soughtTexts(program)) {
-    if (
-      await dependsOn((text) => text.replace(ANY_MARK, (mark) => lone.has(mark) ? literal : mark))
-    ) {
-      throw lone.values().some((mark) => mark.startsWith(SEALED))
-        ? sealedError(query)
-        : redactedError(query);
-    }
+    const inPlace = (mark: string) => lone.has(mark) ? literal : mark;
+    if (await dependsOn((text) => text.replace(ANY_MARK, inPlace))) throw errorFor(query);
   }
 }
 
@@ -166,17 +156,17 @@ async function refuseComputingWithMarks(
  * a `lone` mark, to expose a query that would split its value at one of them.
  */
 function withOtherSeals(text: string, lone: Set<string>, signs: string): string {
-  return text.replace(
-    SEALED_MARK,
-    (mark, _name, _id, value) => `(seal_${value}${lone.has(mark) ? signs : ""})`,
-  ).replaceAll(SEALED, "(seal_");
+  return text
+    .replace(
+      SEALED_MARK,
+      (mark, _name, _id, value) => `(seal_${value}${lone.has(mark) ? signs : ""})`,
+    )
+    .replaceAll(SEALED, "(seal_");
 }
 
 function withOtherRedactions(text: string): string {
-  return text.replace(/\[redacted:([\w.#-]+)\]/g, "(redaction of $1)").replaceAll(
-    REDACTION_MARK,
-    "(redaction of ",
-  );
+  return text.replace(/\[redacted:([\w.#-]+)\]/g, "(redaction of $1)")
+    .replaceAll(REDACTION_MARK, "(redaction of ");
 }
 
 /** The texts that a query compares with or searches for, without a pattern's anchors. */
@@ -207,23 +197,16 @@ function redactedError(query: string): RoteError {
   });
 }
 
-const TEXT_TEST = "test|match|capture|scan|startswith|endswith|contains|inside|index|IN";
-
 /**
  * Whether a query asks what a hidden value is, as `.password == "a"` and `.name == $password` do.
  * Every mark would get the same answer, so to try another one does not show it.
  */
-function testsMark(
-  { program, payload, variables }: Evaluation,
-): boolean {
+function testsMark({ program, payload, variables }: Evaluation): boolean {
   if (!new RegExp(`[=!]=|\\b(${TEXT_TEST})\\(`).test(program)) return false;
-  const fields = [...payload.matchAll(/"(\w+)":\s*"\[(?:sealed|redacted):[^"\]]+\]"/g)].map((
-    [, key],
-  ) => `\\.${key}`);
-  const names = Object.keys(variables).filter((name) =>
-    /^"\[(sealed|redacted):/.test(variables[name]!)
-  )
-    .map((name) => `\\$${name}`);
+  const fields = [...payload.matchAll(/"(\w+)":\s*"\[(?:sealed|redacted):[^"\]]+\]"/g)]
+    .map(([, key]) => `\\.${key}`);
+  const names = Object.keys(variables)
+    .filter((name) => /^"\[(sealed|redacted):/.test(variables[name]!)).map((name) => `\\$${name}`);
   const tests = (subjects: string[], other: string) => {
     const subject = `(${[...new Set(subjects)].join("|")})\\b`;
     return subjects.length > 0 && new RegExp(

@@ -24,10 +24,8 @@ const DEFINITION = `def __step($key):
 export function withMissingAsFalse(typed: string): string {
   const query = DROPS_NULLS.test(blankStringsAndComments(typed)) ? typed : withoutShorthand(typed);
   // Strings are filled with quotes and not blanked, so that ["key"] is not taken for [].
-  const code = blankStringsAndComments(query).replace(
-    / /g,
-    (_blank, at) => /\s/.test(query[at]!) ? " " : '"',
-  );
+  const code = blankStringsAndComments(query)
+    .replace(/ /g, (_blank, at) => /\s/.test(query[at]!) ? " " : '"');
   let rewritten = "";
   let done = 0;
   for (const { 0: path, 1: root = "", index } of code.matchAll(PATH)) {
@@ -48,9 +46,8 @@ function withoutShorthand(query: string): string {
   const open: string[] = [];
   let rewritten = "";
   let done = 0;
-  for (
-    const { 0: found, 1: mark, 2: name, index } of blankStringsAndComments(query).matchAll(MEMBER)
-  ) {
+  const code = blankStringsAndComments(query);
+  for (const { 0: found, 1: mark, 2: name, index } of code.matchAll(MEMBER)) {
     if (mark === undefined) open.pop();
     else if (mark !== ",") open.push(mark);
     if (name === undefined || open.at(-1) !== "{") continue;

@@ -27,10 +27,8 @@ export async function oneValue(
     new RoteError("query_failed", `${label} ${reason}`, { hint });
   const outputs = await run(payload, query);
   if (outputs.length > 1) {
-    throw refuse(
-      `gives ${outputs.length} values, not one`,
-      "pick one, or put the query in [ ] for a list",
-    );
+    const hint = "pick one, or put the query in [ ] for a list";
+    throw refuse(`gives ${outputs.length} values, not one`, hint);
   }
   const [output] = outputs;
   // For a process, the error quotes what it printed and not the status that comes first.
@@ -40,31 +38,17 @@ export async function oneValue(
     throw refuse(`finds nothing ${within}`);
   }
   const mayHaveGaps = asItems ? output.includes("null") : !allowGaps;
-  if (
-    mayHaveGaps &&
-    await changes(run(payload, query, false), output, asItems ? scalarItems : undefined)
-  ) {
-    throw refuse(
-      `reads a field that is missing ${within}`,
-      "write .field // DEFAULT or .field? to allow that",
-    );
+  const essence = asItems ? scalarItems : undefined;
+  if (mayHaveGaps && await changes(run(payload, query, false), output, essence)) {
+    const hint = "write .field // DEFAULT or .field? to allow that";
+    throw refuse(`reads a field that is missing ${within}`, hint);
   }
+  if (!payload.includes(REDACTION_MARK)) return output;
   // A query can encode or cut the mark, so the test is whether another mark gives another answer.
-  const marked = payload.includes(REDACTION_MARK);
-  if (
-    marked &&
-    await changes(
-      run(payload.replaceAll(REDACTION_MARK, OTHER_MARK), query),
-      output,
-      asItems || allowGaps ? (text) => text.replaceAll(OTHER_MARK, REDACTION_MARK) : undefined,
-    )
-  ) {
-    throw refuse(
-      "reads a secret that was redacted",
-      "leave it out: rote adds credentials by itself",
-    );
-  }
-  return output;
+  const rerun = run(payload.replaceAll(REDACTION_MARK, OTHER_MARK), query);
+  const restore = (text: string) => text.replaceAll(OTHER_MARK, REDACTION_MARK);
+  if (!await changes(rerun, output, asItems || allowGaps ? restore : undefined)) return output;
+  throw refuse("reads a secret that was redacted", "leave it out: rote adds credentials by itself");
 }
 
 async function isSpelledOut(run: QueryRunner, payload: string, query: string): Promise<boolean> {
@@ -72,10 +56,8 @@ async function isSpelledOut(run: QueryRunner, payload: string, query: string): P
   const typed = withJqRoot(query);
   const start = /^.*\bfromjson\s*\|(?!=)/s.exec(blankStringsAndComments(typed))?.[0].length ?? 0;
   const path = enclose("path(", typed.slice(start), ")");
-  const test = `${
-    typed.slice(0, start)
-  } try (${path} as $p | $p == [] or (getpath($p[:-1]) | has($p[-1]))) catch false`;
-  return (await run(payload, test).catch(() => []))[0] === "true";
+  const test = `try (${path} as $p | $p == [] or (getpath($p[:-1]) | has($p[-1]))) catch false`;
+  return (await run(payload, `${typed.slice(0, start)} ${test}`).catch(() => []))[0] === "true";
 }
 
 function scalarItems(list: string): string {

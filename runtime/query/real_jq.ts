@@ -38,37 +38,27 @@ export async function runRealJq(
   const clock = options.now === undefined ? "" : `def now: ${options.now}; `;
   const usesLocalTime = /(?<![.$\w])(strf)?localtime\b/.test(query);
   const program = usesLocalTime ? (await import("./local_time.ts")).withLocalTime(query) : query;
-  const request = withVariables(input, clock + withExtras(program), options.variables);
+  const extras = /\b(sum|avg)\b/.test(program) ? EXTRAS : "";
+  const request = withVariables(input, clock + extras + program, options.variables);
   const askJq = (one: JqRequest) => ask({ ...one, usesLocalTime }, options.seconds);
   const { stdout, stderr, exitCode } = await enqueue(async () => {
     if (!/\\ud[89a-f]/i.test(request.input)) return askJq(request);
     return (await import("./lone_surrogates.ts")).keepingLoneSurrogates(request, askJq);
   });
 
+  const shown = () => clip(oneLine(query), 120);
   if (exitCode === 0) {
     const rounded = roundedIn(stdout, request.input);
     if (!rounded) return stdout === "" ? [] : stdout.split("\n");
-    throw new RoteError(
-      "query_failed",
-      `${
-        clip(oneLine(query), 120)
-      } computes with an integer past 2^53, which jq rounds to ${rounded}`,
-      {
-        hint:
-          "a query can compare such an integer and pass it on; --transform-ts can compute with it",
-      },
-    );
+    const message = `${shown()} computes with an integer past 2^53, which jq rounds to ${rounded}`;
+    const hint =
+      "a query can compare such an integer and pass it on; --transform-ts can compute with it";
+    throw new RoteError("query_failed", message, { hint });
   }
   const message = stderr.split("\n").find((line) => line.startsWith("jq: error")) ?? stderr;
   const reason = message.replace(/^jq: error(?: \(at [^)]*\))?:? ?| at <top-level>.*/g, "");
-  throw new RoteError(
-    exitCode === COMPILE_ERROR ? "invalid_query" : "query_failed",
-    `cannot run the query ${clip(oneLine(query), 120)}: ${clip(oneLine(reason), 400)}`,
-  );
-}
-
-function withExtras(query: string): string {
-  return /\b(sum|avg)\b/.test(query) ? EXTRAS + query : query;
+  const code = exitCode === COMPILE_ERROR ? "invalid_query" : "query_failed";
+  throw new RoteError(code, `cannot run the query ${shown()}: ${clip(oneLine(reason), 400)}`);
 }
 
 /** Variables travel with the input: jq's arguments must fit on its small stack. */

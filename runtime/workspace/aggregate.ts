@@ -36,10 +36,8 @@ export async function aggregate(
   const payloads = responses.map((response) => workspace.payload(response));
   const [each, ...others] = new Set(payloads.map((payload) => overPayload(typed, payload, false)));
   if (others.length > 0) {
-    throw new RoteError(
-      "query_failed",
-      `${typed} is a field of some responses and the envelope of others`,
-    );
+    const message = `${typed} is a field of some responses and the envelope of others`;
+    throw new RoteError("query_failed", message);
   }
   const finish = [request.unique && FIRST_OF_EACH, request.reduce].filter(Boolean);
   const over = (inputs: string) => [listOf(inputs, each!, filter), ...finish].join(" | ");
@@ -70,21 +68,17 @@ function responsesIn(workspace: Workspace, ranges: [number, number][]): Response
       const response = workspace.response(id);
       if (first !== last && (response.kind === "probe" || response.skipped)) continue;
       if (response.status === "failed") {
-        throw new RoteError(
-          "usage",
-          `cannot aggregate @${id}: it failed with ${response.problem}`,
-          {
-            hint: `rote skip @${id} makes a range pass over it`,
-          },
-        );
+        const message = `cannot aggregate @${id}: it failed with ${response.problem}`;
+        throw new RoteError("usage", message, {
+          hint: `rote skip @${id} makes a range pass over it`,
+        });
       }
       found.set(id, response);
     }
   }
   if (found.size > 0) return [...found.values()].sort((a, b) => a.id - b.id);
-  throw new RoteError("usage", "there is no response to aggregate in that range", {
-    hint: "rote ls lists them",
-  });
+  const hint = "rote ls lists them";
+  throw new RoteError("usage", "there is no response to aggregate in that range", { hint });
 }
 
 /** The query that makes the list. A comparison reads the value's field if it has it, else the response's. */
@@ -97,9 +91,8 @@ function listOf(inputs: string, query: string, filter: string | undefined): stri
   const [, path, typed, text = ""] = COMPARISON.exec(filter.trim()) ?? [];
   const isJson = /^(-?(0|[1-9]\d*)(\.\d+)?|true|false|null|\$\w+|"[^"\\]*")$/.test(text);
   const quoted = /^'([^']*)'$/.exec(text)?.[1];
-  if (
-    path === undefined || (!isJson && quoted === undefined && /\s(and|or)\s|[=<>&|]/i.test(text))
-  ) {
+  const isCompound = !isJson && quoted === undefined && /\s(and|or)\s|[=<>&|]/i.test(text);
+  if (path === undefined || isCompound) {
     throw new RoteError("usage", `cannot read the filter ${filter}`, {
       hint: "write one FIELD == VALUE (or != < <= > >=), or jq that starts with a dot",
     });
@@ -114,12 +107,13 @@ function listOf(inputs: string, query: string, filter: string | undefined): stri
   const field =
     `(if type == "object" and has(${keys}[0]) then . else $response end | getpath(${keys}))`;
   // jq orders any two values, so that a missing number would count as less than every other.
-  const [comparable, complaint] = /[<>]/.test(operator)
-    ? [
-      `all((.field | type) == (${value} | type))`,
-      `${path} is missing from a response, or of another type`,
-    ]
-    : [`length == 0 or ${literal} == null or any(.field != null)`, `no response has ${path}`];
+  const isOrdering = /[<>]/.test(operator);
+  const comparable = isOrdering
+    ? `all((.field | type) == (${value} | type))`
+    : `length == 0 or ${literal} == null or any(.field != null)`;
+  const complaint = isOrdering
+    ? `${path} is missing from a response, or of another type`
+    : `no response has ${path}`;
   return `[${inputs} | . as $response | ${values} | {value: ., field: ${field}}]` +
     ` | if ${comparable} then map(select(.field ${operator} ${value}).value) else error("${complaint}") end`;
 }

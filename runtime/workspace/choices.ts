@@ -4,10 +4,7 @@ import type { Home } from "../base/home.ts";
 import { callerIdentities, type CallerIdentity, hasEnded } from "./caller.ts";
 
 const LAST = "rote/current-workspace";
-/**
- * A folder with one file for each caller. It holds the workspace's name, or "" once that is
- * removed.
- */
+/** Has a file for each caller, with the name of its workspace, or "" once that is removed. */
 const CHOICES = "rote/chosen";
 
 export function chooseWorkspace(home: Home, name: string): void {

@@ -21,9 +21,8 @@ export function responseSubject(response: Response): [string, string] {
       return [`Play ${oneLine(response.play)}`, stringifyJson(response.arguments)];
     case "browser": {
       const { op, arguments: { code, ...given }, locators: [target] = [], page, to } = response;
-      const words = Object.values({ code, ...given }).flat().filter((one) =>
-        typeof one === "string"
-      );
+      const values = Object.values({ code, ...given }).flat();
+      const words = values.filter((one) => typeof one === "string");
       const subject = [page && `@${page}`, ...words, target?.name && `(${target.name})`];
       return [`browser ${op}`, subject.filter(Boolean).join(" ") || (to ?? "")];
     }

@@ -6,19 +6,15 @@ import { metered } from "./usage.ts";
 import { Workspace, WORKSPACES, workspaceStorePath } from "./workspace.ts";
 
 /** Creates a workspace, or opens it with all that it holds if it exists. */
-export function initWorkspace(
-  home: Home,
-  name: string,
-): { workspace: Workspace; created: boolean } {
+export function initWorkspace(home: Home, name: string) {
   const created = !home.has(workspaceStorePath(checkName("workspace", name)));
   return { workspace: metered(new Workspace(home, name)), created };
 }
 
 export async function openWorkspace(home: Home, name: string): Promise<Workspace> {
-  if (isPlainName(name) && home.has(workspaceStorePath(name))) {
+  if (home.has(workspaceStorePath(checkName("workspace", name)))) {
     return metered(new Workspace(home, name));
   }
-  checkName("workspace", name);
   const { didYouMean } = await import("../base/nearest.ts");
   const suggestion = didYouMean(name, home.list(WORKSPACES));
   throw new RoteError("not_found", `there is no workspace ${name}${suggestion}`, {
@@ -27,8 +23,8 @@ export async function openWorkspace(home: Home, name: string): Promise<Workspace
 }
 
 export function workspaceNames(home: Home): string[] {
-  return home.list(WORKSPACES).filter((name) =>
-    isPlainName(name) && home.has(workspaceStorePath(name))
+  return home.list(WORKSPACES).filter(isPlainName).filter((name) =>
+    home.has(workspaceStorePath(name))
   );
 }
 
@@ -64,9 +60,8 @@ export function currentWorkspaceName(home: Home, asked?: string): string | undef
 export function currentWorkspace(home: Home, asked?: string): Promise<Workspace> {
   const name = currentWorkspaceName(home, asked);
   if (name !== undefined) return openWorkspace(home, name);
-  throw new RoteError("usage", "there is no workspace to record in", {
-    hint: "rote init NAME creates one",
-  });
+  const hint = "rote init NAME creates one";
+  throw new RoteError("usage", "there is no workspace to record in", { hint });
 }
 
 function nameOfDirectory(home: Home): string | undefined {

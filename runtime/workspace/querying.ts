@@ -39,10 +39,8 @@ export async function queryResponse(
     await refuseSecret(workspace.home, JSON.stringify(request.transform.code), "a query");
   }
   const { record, outputs } = await tryQuery(workspace, request);
-  workspace.recordQuery(
-    record,
-    save === undefined ? undefined : { name: save, value: outputs[0]! },
-  );
+  const saved = save === undefined ? undefined : { name: save, value: outputs[0]! };
+  workspace.recordQuery(record, saved);
   return outputs;
 }
 
@@ -63,18 +61,8 @@ export async function tryQuery(
     ? [await transform.run(isList ? `[${found.join(",")}]` : found[0]!)]
     : found;
   const isNull = found.length === 1 && found[0] === "null";
-  const reads = scope.reads();
-  return {
-    record: {
-      response: id,
-      query,
-      reads,
-      outputs: found.length,
-      isNull,
-      transform: transform?.code,
-    },
-    outputs,
-  };
+  const record = { response: id, query, reads: scope.reads(), outputs: found.length, isNull };
+  return { record: { ...record, transform: transform?.code }, outputs };
 }
 
 export function checkVariableName(name: string): void {

@@ -18,21 +18,17 @@ export function workspaceScope(workspace: Workspace): ReferenceScope & { reads()
     hasVariable: (name) => workspace.binding(name) !== undefined,
     hasSource: isResponseNumber,
     variable(name) {
-      if (!variables.has(name)) variables.set(name, workspace.binding(name)!);
-      return variables.get(name)!.value;
+      return variables.getOrInsertComputed(name, () => workspace.binding(name)!).value;
     },
     open(source, typed) {
       const response = workspace.response(Number(source));
+      const unusable = (reason: string, hint?: string) =>
+        new RoteError("usage", `cannot use @${source}: ${reason}`, { hint });
       if (response.status === "failed") {
-        throw new RoteError("usage", `cannot use @${source}: it failed with ${response.problem}`, {
-          hint: "refer to a response that succeeded",
-        });
+        throw unusable(`it failed with ${response.problem}`, "refer to a response that succeeded");
       }
       if ("rule" in response && response.rule?.held === false) {
-        throw new RoteError(
-          "usage",
-          `cannot use @${source}: its condition was false, so it has no answer`,
-        );
+        throw unusable("its condition was false, so it has no answer");
       }
       const payload = workspace.payload(response);
       const query = overPayload(typed, payload, false);

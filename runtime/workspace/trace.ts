@@ -5,12 +5,10 @@ import type { Json, JsonObject } from "../base/json.ts";
 import type { Transform } from "../query/transform.ts";
 import type { Grant } from "../sandbox/grant.ts";
 
-/** The variables that were read, each with the id of the binding that it had then. */
-export type VariableEdges = Record<string, number>;
-
 /** What a command read: these are the edges of the trace. */
 export interface CommandReads {
-  variables: VariableEdges;
+  /** Each with the id of the binding that it had then. */
+  variables: Record<string, number>;
   /** Each `@N{typed}`, with the query over the payload that it came to. */
   selections: { response: number; typed: string; query: string }[];
 }
@@ -33,20 +31,30 @@ export interface ProbeRecord {
   query: string;
 }
 
-export interface CallRecord {
-  kind: "call";
+/** What the records of a call, a process, a Play and a browser action have in common. */
+interface ActionRecord {
   status: "completed" | "failed";
-  adapter: string;
-  operation: string;
-  fingerprint: string;
   write: boolean;
   /** The arguments as typed, references and all. */
   template: JsonObject;
   /** The arguments as sent. */
   arguments: JsonObject;
+  /** A Play or a browser action has a rule only as a replayed step. */
   rule?: RuleRecord;
   /** Under a rule, what was sent each time. */
   each?: JsonObject[];
+  reads: CommandReads;
+  /** Why it failed, such as "HTTP 404". */
+  problem?: string;
+  /** A write that may have happened although it failed. */
+  outcomeUnknown?: boolean;
+}
+
+export interface CallRecord extends ActionRecord {
+  kind: "call";
+  adapter: string;
+  operation: string;
+  fingerprint: string;
   /** What the headers said of a list: whether a page follows, and how many items there are. */
   more?: boolean;
   total?: number;
@@ -54,11 +62,6 @@ export interface CallRecord {
   paging?: { items?: string; maxPages?: number };
   /** How many local files it sent, if any. */
   uploads?: number;
-  reads: CommandReads;
-  /** Why it failed, such as "HTTP 404". */
-  problem?: string;
-  /** A write that may have happened although it failed. */
-  outcomeUnknown?: boolean;
 }
 
 /** Several calls whose results share one payload. It has failed if any of them has. */
@@ -81,10 +84,8 @@ export type ProcessTemplate = {
   timeoutMs?: number;
 };
 
-export interface ProcessRecord
-  extends Pick<CallRecord, "write" | "reads" | "problem" | "outcomeUnknown" | "rule" | "each"> {
+export interface ProcessRecord extends Omit<ActionRecord, "template" | "arguments"> {
   kind: "process";
-  status: "completed" | "failed";
   template: ProcessTemplate;
   /** The words as they were run. */
   argv: string[];
@@ -117,8 +118,7 @@ export interface ScriptRecord extends Pick<CallRecord, "status" | "problem"> {
 }
 
 /** The result of a run of a Play. */
-export interface PlayRecord
-  extends Pick<CallRecord, "status" | "write" | "template" | "arguments" | "reads" | "problem"> {
+export interface PlayRecord extends ActionRecord {
   kind: "play";
   play: string;
   /** What a step would call it by: its name, its URI, or else its path. */
@@ -128,11 +128,6 @@ export interface PlayRecord
   parameters: ArgumentSummary[];
   /** It was given words that are no values of its parameters, which a step cannot pass. */
   hasOwnWords?: true;
-  /** It failed, and may have written before that. */
-  outcomeUnknown?: boolean;
-  /** Only a replayed step has these. */
-  rule?: RuleRecord;
-  each?: JsonObject[];
 }
 
 /** Where a browser's pages came from, and where else their scripts, frames and data did. */
@@ -164,20 +159,12 @@ export interface BrowserState extends Partial<PageOrigins> {
 }
 
 /** A browser action with the page that it led to, or what was extracted from such a page. */
-export interface BrowserRecord extends
-  BrowserState,
-  Pick<
-    CallRecord,
-    "status" | "write" | "template" | "arguments" | "reads" | "problem" | "outcomeUnknown"
-  > {
+export interface BrowserRecord extends BrowserState, ActionRecord {
   kind: "browser";
   op: BrowserOp;
   /** For an extraction, the `@N` that it read, and whether it went by markup. */
   page?: number;
   usesCss?: true;
-  /** Only a replayed step has these. */
-  rule?: RuleRecord;
-  each?: JsonObject[];
 }
 
 /** A replayed step that no command could record: that of an agent, or the check of a credential. */

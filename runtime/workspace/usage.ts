@@ -14,9 +14,7 @@ export interface WorkspaceUsage extends Traffic {
 }
 
 export function workspaceUsage({ database }: Workspace): WorkspaceUsage {
-  return database.get<WorkspaceUsage>(
-    "SELECT commands, sent, received, model, provider FROM usage",
-  )!;
+  return database.get("SELECT commands, sent, received, model, provider FROM usage")!;
 }
 
 export async function setModel(

@@ -60,13 +60,9 @@ interface ResponseRow {
 
 /** The store of one task: its responses, queries and variables. Nothing in it is lost. */
 export class Workspace implements Disposable {
-  readonly home: Home;
-  readonly name: string;
   readonly database: Database;
 
-  constructor(home: Home, name: string) {
-    this.home = home;
-    this.name = name;
+  constructor(readonly home: Home, readonly name: string) {
     this.database = home.database(workspaceStorePath(name), MIGRATIONS);
   }
 
@@ -74,10 +70,7 @@ export class Workspace implements Disposable {
     return this.home.path(`${WORKSPACES}/${this.name}`);
   }
 
-  /**
-   * Holds the highest `@N` so far. It lies outside the store, so that a loss of rows can be
-   * detected.
-   */
+  /** Holds the highest `@N` so far. It lies outside the store, so that a loss of rows shows. */
   get #lastNumberFile(): string {
     return `${this.path}/.rote/last-number`;
   }
@@ -102,13 +95,9 @@ export class Workspace implements Disposable {
       const stored = this.home.storedForm?.write(payload) ?? payload;
       this.database.run("INSERT OR REPLACE INTO payloads VALUES (?, ?)", id, stored);
       for (const snapshot of options.snapshots ?? []) {
-        this.database.run(
-          "INSERT OR IGNORE INTO operations VALUES (?, ?, ?, ?)",
-          snapshot.adapter,
-          snapshot.operation,
-          snapshot.fingerprint,
-          stringifyJson(snapshot),
-        );
+        const { adapter, operation, fingerprint } = snapshot;
+        const sql = "INSERT OR IGNORE INTO operations VALUES (?, ?, ?, ?)";
+        this.database.run(sql, adapter, operation, fingerprint, stringifyJson(snapshot));
       }
       return id;
     });
@@ -117,17 +106,16 @@ export class Workspace implements Disposable {
   }
 
   response(id: number): Response {
-    const row = this.database.get<ResponseRow>("SELECT * FROM responses WHERE id = ?", id);
+    const find = () => this.database.get<ResponseRow>("SELECT * FROM responses WHERE id = ?", id);
+    const row = find();
     if (row) return toResponse(row);
     // It is looked for again, since another process may have stored it meanwhile.
-    if (id >= 1 && id <= readHighWater(this.#lastNumberFile) && !this.#has(id)) {
+    if (id >= 1 && id <= readHighWater(this.#lastNumberFile) && !find()) {
       throw new RoteError("not_found", `@${id} of workspace ${this.name} was lost from its store`, {
         hint: "rote ls lists the responses that are left",
       });
     }
-    const { last } = this.database.get<{ last: number | null }>(
-      "SELECT max(id) AS last FROM responses",
-    )!;
+    const { last } = this.database.get<{ last?: number }>("SELECT max(id) AS last FROM responses")!;
     const held = last ? `its last response is @${last}` : "it has no responses yet";
     throw new RoteError("not_found", `there is no @${id} in workspace ${this.name}: ${held}`, {
       hint: "rote ls lists the responses",
@@ -240,16 +228,13 @@ export class Workspace implements Disposable {
 
   /** The fingerprint that an operation had at its first successful call here, and its contract. */
   pin(adapter: string, operation: string): { fingerprint: string; contract(): string } | undefined {
+    const where = "FROM operations WHERE adapter = ? AND operation = ?";
     const read = (column: string) =>
-      this.database.get<{ value: string }>(
-        `SELECT ${column} AS value FROM operations WHERE adapter = ? AND operation = ?`,
-        adapter,
-        operation,
-      )?.value;
+      this.database.get<{ value: string }>(`SELECT ${column} AS value ${where}`, adapter, operation)
+        ?.value;
     const fingerprint = read("fingerprint");
-    return fingerprint
-      ? { fingerprint, contract: () => read("snapshot ->> 'contract'")! }
-      : undefined;
+    if (!fingerprint) return undefined;
+    return { fingerprint, contract: () => read("snapshot ->> 'contract'")! };
   }
 
   addConfirmation(tokenHash: string, callHash: string, expiresAt: number): void {
@@ -294,10 +279,6 @@ export class Workspace implements Disposable {
     this.home.close(`${WORKSPACES}/${this.name}`);
   }
 
-  #has(id: number): boolean {
-    return this.database.get("SELECT 1 FROM responses WHERE id = ?", id) !== undefined;
-  }
-
   #bind(name: string, value: string, query: number | null): void {
     const sql = "INSERT INTO bindings (name, value, query) VALUES (?, ?, ?)";
     this.database.run(sql, name, value, query);
@@ -305,11 +286,6 @@ export class Workspace implements Disposable {
 }
 
 function toResponse({ id, created_at, record, bytes, skipped }: ResponseRow): Response {
-  return {
-    ...parseArgumentJson(record) as unknown as ResponseRecord,
-    id,
-    bytes,
-    skipped: skipped === 1,
-    createdAt: created_at,
-  };
+  const stored = parseArgumentJson(record) as unknown as ResponseRecord;
+  return { ...stored, id, bytes, skipped: skipped === 1, createdAt: created_at };
 }

@@ -7,6 +7,7 @@ import {
   damagedStore,
   isDraft,
   prepareStoreFile,
+  sizeOf,
   storeError,
   unreadableFormat,
 } from "./file.ts";
@@ -72,13 +73,11 @@ export class Database {
   }
 
   run(sql: string, ...values: SQLInputValue[]): { changes: number; id: number } {
-    if (this.#rules && CHANGE.test(sql) && !this.#rules.uncounted.test(sql)) {
-      if (!this.#sqlite.isTransaction) return this.write(() => this.run(sql, ...values));
-      const result = this.#execute(sql, values);
-      this.#counts ||= result.changes > 0;
-      return result;
-    }
-    return this.#execute(sql, values);
+    const isCounted = this.#rules && CHANGE.test(sql) && !this.#rules.uncounted.test(sql);
+    if (isCounted && !this.#sqlite.isTransaction) return this.write(() => this.run(sql, ...values));
+    const result = this.#execute(sql, values);
+    if (isCounted && result.changes > 0) this.#counts = true;
+    return result;
   }
 
   /** Changes one row, and leaves what it held neither in the store nor in its log. Says whether it did. */
@@ -114,7 +113,7 @@ export class Database {
 
   /** Gives the pages of deleted rows back to the disk. */
   shrink(): void {
-    if (this.get<{ freelist_count: number }>("PRAGMA freelist_count")!.freelist_count === 0) return;
+    if (this.#pragma("freelist_count") === 0) return;
     this.run("VACUUM");
     this.get("PRAGMA wal_checkpoint(TRUNCATE)");
   }
@@ -128,8 +127,8 @@ export class Database {
    * would be the slowest part of a command, so a short log is left for the next process to go on with.
    */
   release(): void {
-    const logSize = () => unlessMissing(() => Deno.statSync(`${this.#path}-wal`).size);
-    if (this.#hasWritten && (logSize() ?? 0) > rulesFor(this.#path).longestLogLeft) this.close();
+    if (!this.#hasWritten) return;
+    if ((sizeOf(`${this.#path}-wal`) ?? 0) > rulesFor(this.#path).longestLogLeft) this.close();
   }
 
   #execute(sql: string, values: SQLInputValue[] = []): { changes: number; id: number } {
@@ -176,16 +175,14 @@ export class Database {
   }
 
   #countChange(): number {
-    const count = this.get<{ application_id: number }>("PRAGMA application_id")!.application_id + 1;
+    const count = this.#pragma("application_id") + 1;
     this.#guard(() => this.#sqlite.exec(`PRAGMA application_id = ${count}`));
     return count;
   }
 
   #migrate(migrations: readonly Migration[]): void {
     const [oldest, latest] = [migrations[0]!.version, migrations.at(-1)!.version];
-    const storedVersion = () =>
-      this.get<{ user_version: number }>("PRAGMA user_version")!.user_version;
-    const found = storedVersion();
+    const found = this.#pragma("user_version");
     if (found > latest || (found > 0 && found < oldest)) {
       closeUntouched(this.#path, this.#sqlite);
       throw unreadableFormat(this.#path, found, { oldest, latest });
@@ -194,7 +191,7 @@ export class Database {
     if (found === latest) return;
     this.write(() => {
       // Another process may have migrated the store while this one waited for the lock.
-      const from = storedVersion();
+      const from = this.#pragma("user_version");
       if (from > latest) throw unreadableFormat(this.#path, from, { oldest, latest });
       for (const { version, sql } of migrations) {
         if (version > from) this.#sqlite.exec(`${sql}; PRAGMA user_version = ${version}`);
@@ -202,13 +199,12 @@ export class Database {
     });
   }
 
+  #pragma(name: string): number {
+    return this.get<Record<string, number>>(`PRAGMA ${name}`)![name]!;
+  }
+
   #prepare(sql: string): StatementSync {
-    let statement = this.#statements.get(sql);
-    if (!statement) {
-      statement = this.#sqlite.prepare(sql);
-      this.#statements.set(sql, statement);
-    }
-    return statement;
+    return this.#statements.getOrInsertComputed(sql, () => this.#sqlite.prepare(sql));
   }
 
   #guard<T>(work: () => T): T {

@@ -22,10 +22,13 @@ export function hasUnreadableLog(path: string): boolean {
   return start !== "" && !LOG_MAGIC.test(start);
 }
 
-export function damagedStore(path: string, reason: string): RoteError {
-  return new RoteError("store_failed", `cannot use ${path}: it is damaged (${reason})`, {
-    hint: "restore it and its -wal file from a backup, or move both aside to go on without them",
-  });
+export function damagedStore(
+  path: string,
+  reason: string,
+  otherwise = "move both aside to go on without them",
+): RoteError {
+  const hint = `restore it and its -wal file from a backup, or ${otherwise}`;
+  return new RoteError("store_failed", `cannot use ${path}: it is damaged (${reason})`, { hint });
 }
 
 export function unreadableFormat(
@@ -33,20 +36,15 @@ export function unreadableFormat(
   found: number,
   { oldest, latest }: { oldest: number; latest: number },
 ): RoteError {
-  return found > latest
-    ? new RoteError(
-      "newer_format",
-      `${path} is from a newer rote: its format is ${found}, and this one reads up to ${latest}`,
-      { hint: "upgrade rote; the file was not changed" },
-    )
-    : new RoteError(
-      "store_failed",
-      `${path} is from before rote 0.3.0: its format is ${found}, and this one reads from ${oldest} on`,
-      {
-        hint:
-          "open it once with rote 0.3.0, or move it and its -wal file aside; it was not changed",
-      },
-    );
+  if (found > latest) {
+    const reason = `its format is ${found}, and this one reads up to ${latest}`;
+    const hint = "upgrade rote; the file was not changed";
+    return new RoteError("newer_format", `${path} is from a newer rote: ${reason}`, { hint });
+  }
+  const reason = `its format is ${found}, and this one reads from ${oldest} on`;
+  const hint =
+    "open it once with rote 0.3.0, or move it and its -wal file aside; it was not changed";
+  return new RoteError("store_failed", `${path} is from before rote 0.3.0: ${reason}`, { hint });
 }
 
 /** Turns what SQLite throws into an error that names the store, and says what mends it. */
@@ -78,7 +76,7 @@ export function prepareStoreFile(path: string): void {
   create(path);
 }
 
-function sizeOf(path: string): number | undefined {
+export function sizeOf(path: string): number | undefined {
   return unlessMissing(() => Deno.statSync(path).size);
 }
 

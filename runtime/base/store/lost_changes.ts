@@ -9,7 +9,7 @@
  * home leaves it alone, which raises no alarm.
  */
 import { DatabaseSync } from "node:sqlite";
-import { RoteError, unlessMissing } from "../errors.ts";
+import { unlessMissing } from "../errors.ts";
 import { readHighWater } from "./change_counter.ts";
 import { writeText } from "../standard_streams.ts";
 import { countFileOf, damagedStore, hasUnreadableLog, prepareStoreFile } from "./file.ts";
@@ -35,9 +35,8 @@ export function openAndCheckStore(
   const sqlite = new DatabaseSync(path, { timeout: BUSY_TIMEOUT_MS, readOnly });
   try {
     const changes = promised === 0 ? 0 : Math.max(0, promised - countIn(sqlite));
-    return changes > 0 || isLogUnreadable
-      ? { sqlite, loss: { changes, isLogUnreadable } }
-      : { sqlite };
+    const hasLost = changes > 0 || isLogUnreadable;
+    return { sqlite, loss: hasLost ? { changes, isLogUnreadable } : undefined };
   } catch (error) {
     sqlite.close();
     throw error;
@@ -53,14 +52,8 @@ export function settleLoss(path: string, sqlite: DatabaseSync, loss: Loss): void
       writeText("stderr", `warning: ${path} lost its last changes in a shutdown: ${advice}\n`);
       return;
     }
-    throw new RoteError(
-      "store_failed",
-      `cannot use ${path}: it is damaged (${describeLoss(loss)})`,
-      {
-        hint: `restore it and its -wal file from a backup, or go on with what is left: ` +
-          `rote repair ${shellQuote(path)}`,
-      },
-    );
+    const repair = `go on with what is left: rote repair ${shellQuote(path)}`;
+    throw damagedStore(path, describeLoss(loss), repair);
   } catch (error) {
     closeUntouched(path, sqlite);
     throw error;

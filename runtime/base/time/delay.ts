@@ -21,7 +21,6 @@ export function withTimeout<T, Late>(
   late: Late,
 ): Promise<T | Late> {
   const timer = new AbortController();
-  return Promise.race([promise, delay(milliseconds, timer.signal).then(() => late)]).finally(() =>
-    timer.abort()
-  );
+  const timeout = delay(milliseconds, timer.signal).then(() => late);
+  return Promise.race([promise, timeout]).finally(() => timer.abort());
 }

@@ -36,10 +36,8 @@ export function readZoneFile(bytes: Uint8Array): OffsetAt | undefined {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const { changes, times, kinds, offsets, end } = blockAt(view, blockAt(view, 0, 4).end, 8);
   const rule = readZoneRule(String.fromCharCode(...bytes.subarray(end)).trim());
-  const moments = Array.from(
-    { length: changes },
-    (_, at) => Number(view.getBigInt64(times + 8 * at)) * 1000,
-  );
+  const momentAt = (at: number) => Number(view.getBigInt64(times + 8 * at)) * 1000;
+  const moments = Array.from({ length: changes }, (_, at) => momentAt(at));
   return (moment) => {
     const last = moments.findLastIndex((one) => one <= moment);
     if (rule && last === changes - 1) return rule(moment);
