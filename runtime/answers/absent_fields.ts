@@ -22,7 +22,7 @@ export function absenceFault(object: JsonObject, gap: Gap): string | undefined {
   // A query such as `.state // .status` reads the unknown field too, so it expects this shape.
   if ((absence || !isCode) && unknownKeys.some((key) => reads.children.has(key))) return undefined;
   const known = Object.keys(object).length - unknownKeys.length;
-const other = unknownKeys.find((key) => replaces(key, object, { ...gap, known }));
+  const other = unknownKeys.find((key) => replaces(key, object, { ...gap, known }));
   if (other !== undefined) return `is missing, and there is a new field ${JSON.stringify(other)}`;
   if (absence === "defaulted") return undefined;
   if (isRequired(gap)) return "is missing, and the spec requires it";
@@ -98,7 +98,7 @@ function wouldSpellOut(object: JsonObject, types: JsonType[]): boolean {
 
 /** Whether a field that neither the spec nor the recording knows stands in the place of the missing one. */
 function replaces(key: string, object: JsonObject, gap: Gap & { known: number }): boolean {
-const { name, reads, expected, lacking, all, known } = gap;
+  const { name, reads, expected, lacking, all, known } = gap;
   const { stated, recorded } = expected;
   const value = object[key]!;
   if (spelling(key) === spelling(name)) return true;

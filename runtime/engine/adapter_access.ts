@@ -1,5 +1,11 @@
 /** What one Play may do with adapters: which of this machine's it means, its pins and its writes. */
-import { type Adapter, adapterStorePath, baseUrlOf, findAdapter } from "../adapters/adapter.ts";
+import {
+  type Adapter,
+  type AdapterState,
+  adapterStorePath,
+  baseUrlOf,
+  findAdapter,
+} from "../adapters/adapter.ts";
 import { revalidate } from "../adapters/revalidate.ts";
 import { RoteError } from "../base/errors.ts";
 import { asText } from "../base/json.ts";
@@ -42,10 +48,7 @@ export class AdapterAccess {
     return (await this.#opened.getOrInsertComputed(name, () => this.#open(name))).adapter;
   }
 
-  /**
-   * Checks operations against their pins. It goes on past a drift, so that one error names them
-   * all.
-   */
+  /** Checks operations against their pins. It goes on past a drift, so that one error names all. */
   async verify(uses: OperationUse[]): Promise<CallTarget[]> {
     const names = [...new Set(uses.map(({ adapter }) => adapter))];
     await Promise.all(names.map((name) => this.open(name)));
@@ -70,12 +73,9 @@ export class AdapterAccess {
 
   needsOf(targets: CallTarget[]): Needs {
     const { credentials } = this.#setting.gateway;
-    const bindings = targets.map(({ adapter: state }) =>
-      `${state.id} ${baseUrlOf(state)} ${state.settings.credential}`
-    );
     return {
       effects: targets.filter(({ operation }) => !operation.readOnly).map(effectOf),
-      bindings: [...new Set(bindings)],
+      bindings: [...new Set(targets.map(({ adapter }) => serviceOf(adapter)))],
       checkCredentials() {
         for (const target of targets) {
           const origin = httpOrigin(requireBaseUrl(target));
@@ -99,10 +99,8 @@ export class AdapterAccess {
   /** The request that a call would send, with its credential masked. */
   async preview(request: CallRequest, context: StepContext): Promise<string> {
     const { gateway } = this.#setting;
-    const shown = await gateway.preview(
-      await this.#local(request, context),
-      this.#checks(request.adapter),
-    );
+    const local = await this.#local(request, context);
+    const shown = await gateway.preview(local, this.#checks(request.adapter));
     return [shown.request, ...(shown.body ?? null) === null ? [] : [asText(shown.body)]].join(" ");
   }
 
@@ -150,11 +148,8 @@ export class AdapterAccess {
     };
   }
 
-  #tolerate(
-    adapter: string,
-    changes: DriftChange[],
-    { operation, contract }: FoundOperation,
-  ): boolean {
+  #tolerate(adapter: string, changes: DriftChange[], current: FoundOperation): boolean {
+    const { operation, contract } = current;
     if (!allowsDrift(this.#setting, changes)) return false;
     const label = `${adapter} ${operation.name}`;
     this.#tolerated.set(label, { fingerprint: operation.fingerprint, contract: () => contract });
@@ -173,21 +168,18 @@ export class AdapterAccess {
   }
 
   #requireDeclared(adapter: string, { adapter: local, operation }: CallTarget): void {
-    const { name, writes } = this.#setting.play;
+    const { name, writes, package: packaged } = this.#setting.play;
     const declared = writes.some((write) =>
       adapterStorePath(write.adapter) === adapterStorePath(adapter) &&
       write.operation === operation.name
     );
     if (declared || operation.readOnly) return;
-    throw new RoteError(
-      "undeclared_write",
-      `${name} calls ${adapter} ${operation.name}, which writes, and does not declare it`,
-      {
-        hint: this.#setting.play.package
-          ? `if you know that it only reads: rote adapter set ${local.id} read_only ${operation.name}`
-          : `add {adapter: ${adapter}, tool: ${operation.name}} to its write_permissions`,
-      },
-    );
+    const message =
+      `${name} calls ${adapter} ${operation.name}, which writes, and does not declare it`;
+    const hint = packaged
+      ? `if you know that it only reads: rote adapter set ${local.id} read_only ${operation.name}`
+      : `add {adapter: ${adapter}, tool: ${operation.name}} to its write_permissions`;
+    throw new RoteError("undeclared_write", message, { hint });
   }
 
   #reportUnverified(reason: string | undefined, writes: boolean): void {
@@ -198,6 +190,11 @@ export class AdapterAccess {
       hint: "--offline runs it against the spec as it was last seen",
     });
   }
+}
+
+/** Where an adapter's calls go, and with which credential. Stored approvals hold this text. */
+export function serviceOf(adapter: AdapterState): string {
+  return `${adapter.id} ${baseUrlOf(adapter)} ${adapter.settings.credential}`;
 }
 
 function effectOf(target: CallTarget): string {

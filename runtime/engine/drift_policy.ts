@@ -3,11 +3,8 @@ import { shellQuote } from "../base/text.ts";
 import { areCompatible, type ContractChange } from "../contracts/levels.ts";
 import type { RunSetting } from "./step_kind.ts";
 
-export function allowsDrift(
-  { allowDrift, gateway }: RunSetting,
-  changes: ContractChange[],
-): boolean {
-  return (allowDrift ?? gateway.config.allow_drift) === "compatible" && areCompatible(changes);
+export function allowsDrift({ allowDrift, gateway }: RunSetting, all: ContractChange[]): boolean {
+  return (allowDrift ?? gateway.config.allow_drift) === "compatible" && areCompatible(all);
 }
 
 /** The command that pins the Play again. It names the Play by path, since two can share a name. */

@@ -42,15 +42,12 @@ export function resolveInputs(
   const bound = bindParameters(subject, { ...kept, ...given }, { folder, now });
   // A default placed before the script's own words could be taken for one of them.
   const lastGiven = play.parameters.findLastIndex(({ name }) => Object.hasOwn(given, name));
-  const shown = isOwn
-    ? Object.entries(bound).filter(([name]) =>
-      play.parameters.findIndex((one) => one.name === name) <= lastGiven
-    )
-    : Object.entries(bound);
-  const positionals = [
-    ...positionalsOf(play, { given, bound: Object.fromEntries(shown), words: values }),
-    ...ownWords,
-  ];
+  const shown = Object.fromEntries(
+    Object.entries(bound).filter(([name]) =>
+      !isOwn || play.parameters.findIndex((one) => one.name === name) <= lastGiven
+    ),
+  );
+  const positionals = [...positionalsOf(play, { given, bound: shown, words: values }), ...ownWords];
   const isScript = play.body === "shell" || play.body === "python";
   if (isScript || play.steps.some(({ kind }) => kind === "process.exec")) {
     const named = Object.entries(bound).map(([name, value]) => [`${name}=`, value] as const);
@@ -77,17 +74,12 @@ export function offeredBy(
     const text = `${asText(path)}/`;
     return text.startsWith(`${currentFolder().replace(/\/$/, "")}/`) && !text.includes("/../");
   };
-  return [
-    ...words,
-    ...play.parameters.flatMap(({ name, type, items }) => {
-      const values = [own(parameters, name) ?? []].flat();
-      return Object.hasOwn(given, name)
-        ? values
-        : (items ?? type) === "path"
-        ? values.filter(isHere)
-        : [];
-    }),
-  ];
+  const offered = play.parameters.flatMap(({ name, type, items }) => {
+    const values = [own(parameters, name) ?? []].flat();
+    if (Object.hasOwn(given, name)) return values;
+    return (items ?? type) === "path" ? values.filter(isHere) : [];
+  });
+  return [...words, ...offered];
 }
 
 /**

@@ -12,9 +12,7 @@ import type { BodyOutput } from "./bodies/broker.ts";
 const FAULTS_SHOWN = 8;
 
 /** Throws before the run if there is no schema to check against. */
-export function outputCheck(
-  { name, outputSchema }: Play,
-): (output?: BodyOutput) => RoteError | undefined {
+export function outputCheck({ name, outputSchema }: Play) {
   const invalid = (reason: string) =>
     new RoteError("invalid_play", `cannot check the output of ${name}: ${reason}`);
   if (!isObject(outputSchema)) throw invalid("it has no output.schema");
@@ -23,7 +21,7 @@ export function outputCheck(
   const ajv = new Ajv2020({ allErrors: true, validateFormats: false, logger: false });
   try {
     const validate = ajv.compile(schema);
-    return (output) => {
+    return (output?: BodyOutput): RoteError | undefined => {
       const result = output?.result ?? null;
       if (validate(JSON.parse(stringifyJson(result)))) return undefined;
       const lines = validationFaults(validate.errors!, result).slice(0, FAULTS_SHOWN)

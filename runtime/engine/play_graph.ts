@@ -104,8 +104,7 @@ export class PlayGraph implements NodeRunner {
       return { type: "expanded", node, nodes, handle: called.expansion };
     }
     const attempts = work.attempts ??= new Attempts({
-      // After a withheld write, a rehearsal neither retries nor polls: the awaited change cannot
-      // come.
+      // After a withheld write the awaited change cannot come, so there is no retry or polling.
       ...!work.follows && { retry: step.retry, until: step.until },
       signal: frame.setting.signal,
       payloadOf: (response) => this.#run.record.payload(response),
@@ -120,12 +119,8 @@ export class PlayGraph implements NodeRunner {
     if ("response" in verdict) answers?.arrived(step, verdict.response, frame);
     const duration = Date.now() - attempts.startedAt;
     if ("again" in verdict) {
-      return {
-        type: "failed",
-        node,
-        handle: toNodeFailure(verdict.again, frame, duration),
-        retry: true,
-      };
+      const handle = toNodeFailure(verdict.again, frame, duration);
+      return { type: "failed", node, handle, retry: true };
     }
     const warning = "response" in verdict ? this.#run.record.warning(verdict.response) : undefined;
     return completed(node, { duration, ...verdict, ...warning && { warning } }, work);
@@ -139,13 +134,12 @@ export class PlayGraph implements NodeRunner {
     const ready = frame.prepared.kinds.get(step.kind as WorkKind)!;
     const site = frame.stepContext(path);
     const answers = await answerCheckOf(frame.prepared);
-    const attempt = { ...site, scope, journal: answers?.watching(site.journal) ?? site.journal };
+    const journal = answers?.replies.watching(site.journal) ?? site.journal;
+    const attempt = { ...site, scope, journal };
     const writes = ready.writeOf(step) !== undefined;
     if (frame.setting.rehearse && writes) {
-      this.#run.withheld.push({
-        step: path.slice(1),
-        request: await ready.rehearse(step, attempt),
-      });
+      const request = await ready.rehearse(step, attempt);
+      this.#run.withheld.push({ step: path.slice(1), request });
       return { withheld: "it writes" };
     }
     const saved = attempts!.isFirst ? this.#run.past.saved.get(path) : undefined;
@@ -175,10 +169,8 @@ export class PlayGraph implements NodeRunner {
     const fanOut = work.fanOut = await FanOut.open(work.frame, work.step);
     const limit = work.step.forEach!.concurrency ?? this.#run.maxConcurrency ?? DEFAULT_CONCURRENCY;
     const lock = loopLock(node.path, limit);
-    const nodes = Array.from(
-      { length: fanOut.size },
-      (_, item) => this.#add({ ...work, item }, [], [lock]),
-    );
+    const nodeOf = (item: number) => this.#add({ ...work, item }, [], [lock]);
+    const nodes = Array.from({ length: fanOut.size }, (_, item) => nodeOf(item));
     return { type: "expanded", node, nodes, handle: fanOut.expansion };
   }
 
@@ -222,11 +214,8 @@ function toNodeFailure(error: RoteError, frame: PlayScope, duration: number): No
 function scopeOf({ frame, item, fanOut }: Work, expected: string[] = []): StepScope {
   const values = item === undefined ? {} : fanOut!.variablesOf(item);
   const scope = frame.scope(mapValues(values, (value) => stringifyJson(value)));
-  const names = [
-    ...frame.play.parameters.map(({ name }) => name),
-    ...fanOut?.fields ?? [],
-    ...expected,
-  ];
+  const parameters = frame.play.parameters.map(({ name }) => name);
+  const names = [...parameters, ...fanOut?.fields ?? [], ...expected];
   function variable(name: string): string {
     const value = scope.variable(name);
     if (!Object.hasOwn(values, name) || !value.includes(REDACTION_MARK)) return value;

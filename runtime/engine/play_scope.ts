@@ -1,6 +1,6 @@
 /** One Play within a run: the run's own, or one that a step calls. Its nodes share a prefix. */
 import { type ErrorCode, RoteError } from "../base/errors.ts";
-import { type Json, type JsonObject, mapValues, own, stringifyJson } from "../base/json.ts";
+import { type Json, type JsonObject, mapValues, stringifyJson } from "../base/json.ts";
 import { isResource, type Play, resourcePath } from "../plays/format/play.ts";
 import type { ProcessSandbox } from "../actions/process/process_sandbox.ts";
 import type { ReferenceScope } from "../query/evaluate.ts";
@@ -93,8 +93,6 @@ export interface Inputs {
 }
 
 export class PlayScope {
-  readonly prepared: PreparedPlay;
-  readonly run: RunContext;
   readonly prefix: string;
   readonly inputs: Inputs;
   readonly #variables: Record<string, string>;
@@ -103,12 +101,10 @@ export class PlayScope {
   #sandbox: Promise<ProcessSandbox> | undefined;
 
   constructor(
-    prepared: PreparedPlay,
-    run: RunContext,
+    readonly prepared: PreparedPlay,
+    readonly run: RunContext,
     { prefix, ...inputs }: Inputs & { prefix: string },
   ) {
-    this.prepared = prepared;
-    this.run = run;
     this.prefix = prefix;
     this.inputs = inputs;
     this.#variables = mapValues(inputs.parameters, (value) => stringifyJson(value));
@@ -152,9 +148,7 @@ export class PlayScope {
   /** A completed step's body as JSON text. That of a fan-out is the list of its items' bodies. */
   body(name: string): string {
     if (name === EXPRESSION) return "null";
-    const node = this.#steps.includes(name)
-      ? own(this.run.state.nodes, this.pathOf(name))
-      : undefined;
+    const node = this.#steps.includes(name) ? this.node(name) : undefined;
     if (node?.status !== "completed") {
       const reason = node ? `it is ${node.status}` : "there is no such step";
       throw new RoteError("step_failed", `cannot read the step ${name}: ${reason}`);

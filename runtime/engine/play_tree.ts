@@ -27,10 +27,8 @@ export async function walkPlayTree(
 }
 
 export function playTree(setting: RunSetting): Promise<PlayTreeMember[]> {
-  return walkPlayTree(
-    setting.play,
-    (step, trail) => loadCalled(step, { ...setting, warn() {} }, trail),
-  );
+  const silent = { ...setting, warn() {} };
+  return walkPlayTree(setting.play, (step, trail) => loadCalled(step, silent, trail));
 }
 
 /**

@@ -39,9 +39,8 @@ export async function preparePlay(
     prepared.needs.push(ready);
   }
   if (isScriptPlay(play)) {
-    const { access, needs } = await (await import("./bodies/script_services.ts")).checkScript(
-      setting,
-    );
+    const { checkScript } = await import("./bodies/script_services.ts");
+    const { access, needs } = await checkScript(setting);
     prepared.access = access;
     prepared.needs.push(needs);
   }
@@ -130,22 +129,17 @@ export async function loadCalled(
 function targetOf(step: PlayStep, caller: Play): string {
   const [{ package: around, entry }, { folder }] = [caller, storedFilesOf(caller)];
   if (!around) return /^\.\.?\//.test(step.play) ? `${folder}/${step.play}` : step.play;
-  const path = own(
-    own(around.manifest.calls, entry.slice(around.root.length + 1)) ?? {},
-    step.name,
-  );
+  const calls = own(around.manifest.calls, entry.slice(around.root.length + 1)) ?? {};
+  const path = own(calls, step.name);
   if (path === undefined) throw new RoteError("invalid_play", `its package lacks ${step.play}`);
   return `${around.root}/${path}`;
 }
 
 function machineNeeds({ play, gateway: { home } }: RunSetting): Needs {
   const written = play.permissions?.write ?? [];
+  const where = (path: string) => /^[/~$]/.test(path) ? "" : ", in any folder that it is run from";
   return {
-    effects: written.map((path) =>
-      `let its processes write to ${path}${
-        /^[/~$]/.test(path) ? "" : ", in any folder that it is run from"
-      }`
-    ),
+    effects: written.map((path) => `let its processes write to ${path}${where(path)}`),
     bindings: [],
     async checkCredentials() {
       if (!play.manifest) return;

@@ -123,17 +123,11 @@ export async function runPlay(
     positionals: clear.positionals,
     offered: offeredBy(play, { given: values, ...inputs, words }),
   });
-  const { output, error, status } = finalStatus(
-    frame,
-    await work(frame, body, { ...request, record }),
-    checkOutput,
-  );
+  const done = await work(frame, body, { ...request, record });
+  const { output, error, status } = finalStatus(frame, done, checkOutput);
   const { withheld } = run;
-  record.finish(status, {
-    output,
-    withheld,
-    error: error && { code: error.code, message: error.message },
-  });
+  const stored = error && { code: error.code, message: error.message };
+  record.finish(status, { output, withheld, error: stored });
   if (!error || rehearse) { for (const runSandbox of run.sandboxes) runSandbox.clear(); }
   return {
     id: record.id,

@@ -26,10 +26,7 @@ const REMEDIES: Record<keyof Grant, string> = {
 };
 
 export interface RunSandboxOptions {
-  /**
-   * Names the scratch folder. A resumed run has the same key, and so finds the files that its steps
-   * left.
-   */
+  /** Names the scratch folder. A resumed run has the same key, and so finds its steps' files. */
   key: string;
   runId: string;
   startedAt: Date;
@@ -60,12 +57,9 @@ export class RunSandbox {
     for (const entry of this.#links) {
       orUndefined(() => Deno.symlinkSync(`${play.folder}/${entry}`, `${folder}/${entry}`));
     }
-    const mentioned = possiblePaths(
-      play.package ? offered : [...Object.values(parameters), ...words],
-    );
-    this.#wished = mentioned.filter((path) =>
-      /^\/tmp\/./.test(path) && realPathOf(path) === undefined
-    );
+    const values = play.package ? offered : [...Object.values(parameters), ...words];
+    const mentioned = possiblePaths(values);
+    this.#wished = mentioned.filter((path) => /^\/tmp\/./.test(path) && !realPathOf(path));
     this.#warn = warn;
     const plan = planSandbox(home, {
       folder,
@@ -110,13 +104,9 @@ export class RunSandbox {
 async function requireSandbox({ play }: RunSetting): Promise<void> {
   const found = await findBubblewrap();
   if (!("lacking" in found)) return;
-  throw new RoteError(
-    "not_granted",
-    `${play.name} comes from elsewhere, and nothing would confine its processes: ${found.lacking}`,
-    {
-      hint: "if you trust it with all your files and rights, add --no-sandbox",
-    },
-  );
+  const message = `${play.name} comes from elsewhere, and nothing would confine its processes`;
+  const hint = "if you trust it with all your files and rights, add --no-sandbox";
+  throw new RoteError("not_granted", `${message}: ${found.lacking}`, { hint });
 }
 
 function makeFolder(path: string): string {
@@ -144,14 +134,11 @@ function declaredGrant(
   { callerFolder, parameters }: RunSandboxOptions,
 ): Grant {
   const grant = toGrant(permissions);
-  const [read, write] = [grant.read, grant.write]
-    .map((templates) => templates.flatMap((template) => pathsOf(template, parameters)))
-    .map((paths) =>
-      paths.map((path) => /^(\/|~(\/|$))/.test(path) ? path : `${callerFolder}/${path || "."}`)
-    );
-  return rehearse
-    ? { ...grant, read: [...read!, ...write!], write: [] }
-    : { ...grant, read: read!, write: write! };
+  const resolved = (templates: string[]) =>
+    templates.flatMap((template) => pathsOf(template, parameters))
+      .map((path) => /^(\/|~(\/|$))/.test(path) ? path : `${callerFolder}/${path || "."}`);
+  const [read, write] = [resolved(grant.read), resolved(grant.write)];
+  return rehearse ? { ...grant, read: [...read, ...write], write: [] } : { ...grant, read, write };
 }
 
 /** A parameter with no value grants nothing: "$dir/" must not become "/". A list gives a path for each. */

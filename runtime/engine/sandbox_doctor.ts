@@ -23,15 +23,14 @@ export interface SandboxCheck {
 export async function examineSandbox(home: Home): Promise<SandboxCheck[]> {
   const python = findProgram("python3", "/");
   const isLinux = Deno.build.os === "linux";
+  const caveat = isLinux ? "" : ", but no limit outside the heap";
   const { body_timeout: seconds, body_memory: mebibytes } = await readConfig(home);
   return [
     await codeSandbox(home),
     {
       name: "limits on Play code",
       ok: isLinux,
-      detail: `${seconds} s and ${mebibytes} MiB${
-        isLinux ? "" : ", but no limit outside the heap"
-      }`,
+      detail: `${seconds} s and ${mebibytes} MiB${caveat}`,
     },
     ...await processSandbox(home),
     {
@@ -46,11 +45,8 @@ export async function examineSandbox(home: Home): Promise<SandboxCheck[]> {
 async function codeSandbox(home: Home): Promise<SandboxCheck> {
   const name = "sandbox for Play code";
   try {
-    const granted = await runTransform(
-      home,
-      { input: "null", transform: { body: RIGHTS } },
-      () => {},
-    );
+    const trial = { input: "null", transform: { body: RIGHTS } };
+    const granted = await runTransform(home, trial, () => {});
     const ok = granted === "[]";
     const found = ok ? "no files, network or processes" : `it has the rights ${granted}`;
     return { name, ok, detail: `Deno ${Deno.version.deno}: ${found}` };
@@ -63,11 +59,8 @@ async function processSandbox(home: Home): Promise<SandboxCheck[]> {
   const name = "sandbox for processes";
   const bubblewrap = await findBubblewrap();
   if ("lacking" in bubblewrap) {
-    return [{
-      name,
-      ok: false,
-      detail: `${bubblewrap.lacking}: they run with your rights, and a warning`,
-    }];
+    const detail = `${bubblewrap.lacking}: they run with your rights, and a warning`;
+    return [{ name, ok: false, detail }];
   }
   const { stdout } = await new Deno.Command(bubblewrap.path, { args: ["--version"] }).output();
   const version = new TextDecoder().decode(stdout).trim();
@@ -79,22 +72,15 @@ async function processSandbox(home: Home): Promise<SandboxCheck[]> {
   try {
     const holds = async (script: string) => {
       const grant = toGrant({ read: [folder] });
-      const ready = await confine(home, {
-        program: "sh",
-        args: ["-c", script, "sh", home.root],
-        folder,
-        grant,
-      });
+      const args = ["-c", script, "sh", home.root];
+      const ready = await confine(home, { program: "sh", args, folder, grant });
       return (await runProcess(ready, { seconds: 10 })).exit === 0;
     };
+    const network = Deno.readLinkSync("/proc/self/ns/net");
     const trials = [
       ["writes", "only where they are granted", "! touch trial"],
       ["rote's home", "hidden", '! ls "$1"'],
-      [
-        "network",
-        "none unless it is granted",
-        '! ls -l /proc/self/ns/net | grep -F "' + Deno.readLinkSync("/proc/self/ns/net") + '"',
-      ],
+      ["network", "none unless it is granted", `! ls -l /proc/self/ns/net | grep -F "${network}"`],
     ];
     const checks = [{ name, ok: isCurrent, detail: version + (isCurrent ? "" : upgrade) }];
     for (const [what, detail, script] of trials) {
@@ -108,9 +94,6 @@ async function processSandbox(home: Home): Promise<SandboxCheck[]> {
 
 function privateHome(home: Home): SandboxCheck {
   const ok = (Deno.statSync(home.root).mode! & 0o077) === 0;
-  return {
-    name: "private home",
-    ok,
-    detail: ok ? home.root : `others can enter it: chmod 700 ${home.root}`,
-  };
+  const detail = ok ? home.root : `others can enter it: chmod 700 ${home.root}`;
+  return { name: "private home", ok, detail };
 }

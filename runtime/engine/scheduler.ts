@@ -176,10 +176,7 @@ function settle(transition: Transition, node: NodeState, status: SettledStatus):
   }
 }
 
-function lockState(
-  state: SchedulerState,
-  { name }: Pick<Lock, "name">,
-): SchedulerState["locks"][string] {
+function lockState(state: SchedulerState, { name }: Pick<Lock, "name">) {
   return state.locks[`lock ${name}`] ??= { held: 0, queue: [] };
 }
 
@@ -199,11 +196,8 @@ function start(transition: Transition, node: NodeState): void {
   }
   for (const lock of locks) lockState(state, lock).held++;
   node.status = "running";
-  commands.push({
-    type: "start",
-    node: { path: node.path, attempt: node.attempt },
-    round: node.round,
-  });
+  const { path, attempt, round } = node;
+  commands.push({ type: "start", node: { path, attempt }, round });
 }
 
 function release(transition: Transition, locks: Lock[]): void {

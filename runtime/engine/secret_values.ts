@@ -2,7 +2,7 @@
  * The values of secret parameters are sealed before anything of a run is stored. The run itself
  * works with them in clear, and whatever it stores or prints has them taken out.
  */
-import { asText, type JsonObject, own } from "../base/json.ts";
+import { asText, type Json, type JsonObject, own } from "../base/json.ts";
 import { readValue } from "../plays/format/parameters.ts";
 import type { Play, PlayParameter } from "../plays/format/play.ts";
 import { SEALED, SEALED_MARK } from "../query/sealed_marks.ts";
@@ -53,17 +53,21 @@ export async function unsealInputs(
   });
   for (const parameter of play.parameters) {
     const [before, value] = [own(sealed, parameter.name), own(clear.parameters, parameter.name)];
-    if (typeof value === "string" && value !== before) {
-      clear.parameters[parameter.name] = readValue(parameter, value);
-      if (
-        parameter.secret && WEAK.test(value) && !isDistinctive(value) &&
-        LONE_MARK.test(asText(before ?? ""))
-      ) {
-        (await import("../vault/weak_secrets.ts")).sealWhenStored(home, before as string, value);
-      }
+    if (typeof value !== "string" || value === before) continue;
+    clear.parameters[parameter.name] = readValue(parameter, value);
+    const isWeak = parameter.secret && WEAK.test(value) && !isDistinctive(value);
+    if (isWeak && LONE_MARK.test(asText(before ?? ""))) {
+      (await import("../vault/weak_secrets.ts")).sealWhenStored(home, before as string, value);
     }
   }
   return { ...inputs, ...clear };
+}
+
+/** Code with no sandbox gets credentials in clear, so they are sealed again in what it sends back. */
+export async function resealed<Sent extends Json>(sent: Sent, setting: RunSetting): Promise<Sent> {
+  const { unconfined, gateway: { vault } } = setting;
+  if (!unconfined || !vault.sealer.hasMetMarks) return sent;
+  return (await import("../actions/process/sealed_output.ts")).sealKnownIn(sent, vault);
 }
 
 /**

@@ -39,10 +39,8 @@ export async function runTransform(
     const [error, { output }] = [await broker.settle("the TypeScript", problem), broker];
     onLog(output.console);
     if (!error) return stringifyJson(output.result);
-    const reason = error.message.replace(/^the body of /, "").replace(
-      / \(line \d+\)$| at file:\S+/,
-      "",
-    );
+    const reason = error.message.replace(/^the body of /, "")
+      .replace(/ \(line \d+\)$| at file:\S+/, "");
     throw new RoteError("query_failed", reason);
   } finally {
     Deno.removeSync(folder, { recursive: true });

@@ -102,8 +102,7 @@ export async function runPlayInWorkspace(
       started = run;
       request.onStart?.(run);
     },
-    // Like any write, a run is in the trace before it acts, unless its responses are to come before
-    // it.
+    // Like any write, a run is in the trace before it acts, unless its responses must come first.
     onFirstWrite() {
       hasWritten = !setting.rehearse;
       if (hasWritten && !keepsResponses) reserved = store(started!, failed("no end", true));
@@ -118,11 +117,8 @@ export async function runPlayInWorkspace(
     if (setting.rehearse) return run;
     const payload = run.payload();
     const cause = run.error?.message.replace(`${play.name} failed\n`, "");
-    const id = store(
-      run,
-      cause === undefined ? { write: run.write } : failed(cause, run.write),
-      payload,
-    );
+    const outcome = cause === undefined ? { write: run.write } : failed(cause, run.write);
+    const id = store(run, outcome, payload);
     return { ...run, kept: { workspace: workspace.name, id, payload } };
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
@@ -150,10 +146,8 @@ export function playRecordHead(home: Home, play: Play) {
 
 function targetOf(home: Home, play: Play): string {
   if (isInstalled(home, play)) return play.name;
-  const pull = play.package &&
-    findPulls(home, { digest: play.package.digest }).find(({ source }) =>
-      source.startsWith("http")
-    );
+  const pulls = play.package ? findPulls(home, { digest: play.package.digest }) : [];
+  const pull = pulls.find(({ source }) => source.startsWith("http"));
   return pull ? uriOf(pull) : play.entry;
 }
 

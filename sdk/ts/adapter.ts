@@ -80,12 +80,8 @@ export class AdapterClient {
   async #entry(call: BatchCall, index: number): Promise<BatchResult["results"][number]> {
     const { tool_name } = call;
     try {
-      return {
-        index,
-        tool_name,
-        success: true,
-        result: await this.call(tool_name, call.arguments),
-      };
+      const result = await this.call(tool_name, call.arguments);
+      return { index, tool_name, success: true, result };
     } catch (error) {
       if (!(error instanceof RoteError) || !FAILURES_OF_ONE.includes(error.code)) throw error;
       return { index, tool_name, success: false, result: null, error: error.message };

@@ -50,11 +50,9 @@ function fail(error: unknown): never {
   const isError = error instanceof Error;
   const place = isError ? error.stack?.split(entry)[1]?.match(/^:(\d+)/)?.[1] : undefined;
   // Deno's advice does not apply: its flags, given to rote, do not widen this sandbox.
+  const advice = /, run again with the --allow-[\w-]+ flag/;
   const message = (isError ? error.message : String(error))
-    .replace(
-      /, run again with the --allow-[\w-]+ flag/,
-      ", which the sandbox does not give; --no-sandbox would",
-    );
+    .replace(advice, ", which the sandbox does not give; --no-sandbox would");
   send({ type: "error", text: place ? `${message} (line ${place})` : message });
   Deno.exit(1);
 }

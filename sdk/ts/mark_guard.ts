@@ -85,9 +85,8 @@ function operatorUseOf(field: string): string | undefined {
     "g",
   );
   const aliases = [...code.matchAll(renaming)].map(([, assigned, picked]) => assigned ?? picked);
-  const subject = `(?<!typeof [\\w.?]*)\\b(?:${
-    [field, ...aliases].join("|")
-  })(?:["']\\]|["']\\)\\)|!)?`;
+  const names = [field, ...aliases].join("|");
+  const subject = `(?<!typeof [\\w.?]*)\\b(?:${names})(?:["']\\]|["']\\)\\)|!)?`;
   const uses = [
     "\\??\\.length\\b(?! ?(?:>|[=!]==?) ?0)",
     "\\[\\d+\\]",
@@ -106,9 +105,8 @@ function guardBuiltins(stop: Stop): void {
       if (isChecking || typeof text !== "string") return native.apply(this, all);
       const taken = unchecked(() => {
         if (text.length < SHORTEST_MARK || !examined(text).isMarked) return;
-        if (
-          TAKES.includes(name) && !LONE_MARK.test(text) && !isAboutMarks(isMethod ? all[0] : this)
-        ) {
+        const takesPart = TAKES.includes(name) && !LONE_MARK.test(text);
+        if (takesPart && !isAboutMarks(isMethod ? all[0] : this)) {
           const take = (words: string) =>
             isMethod ? native.apply(words, all) : native.call(this, words);
           return takenAsWords(text, take) ?? stop(refusal(`${name}()`, text));
@@ -144,10 +142,8 @@ function takenAsWords(
 ): { result: unknown } | undefined {
   const [wordOf, markOf] = [new Map<string, string>(), new Map<string, string>()];
   const words = text.replace(MARK, (mark) => {
-    const word = wordOf.getOrInsert(
-      mark,
-      `${WORD_START}${wordOf.size}`.padEnd(mark.length - 1, "e") + "f",
-    );
+    const fresh = `${WORD_START}${wordOf.size}`.padEnd(mark.length - 1, "e") + "f";
+    const word = wordOf.getOrInsert(mark, fresh);
     markOf.set(word, mark);
     return word;
   });
@@ -201,13 +197,11 @@ function examined(text: string): typeof last {
 function differsWithOtherMark(text: string, given: unknown[], call: Call): boolean {
   const resultOn = (subject: string) => {
     // A pattern has a position, and a function may have effects.
-    const inert = given.map((one) =>
-      one instanceof RegExp
-        ? Object.assign(new RegExp(one), { lastIndex: one.lastIndex })
-        : typeof one === "function"
-        ? "$&\n"
-        : one
-    );
+    const inert = given.map((one) => {
+      if (typeof one === "function") return "$&\n";
+      if (!(one instanceof RegExp)) return one;
+      return Object.assign(new RegExp(one), { lastIndex: one.lastIndex });
+    });
     const result = call(subject, inert);
     return withOtherMarks(JSON.stringify(result instanceof Iterator ? [...result] : result) ?? "");
   };

@@ -114,11 +114,9 @@ export type BodyFrame =
   | { type: "result"; value: Json }
   | BodyRequest & { id: number };
 
-export type HostReply = { id: number; value: unknown; traps?: Trap[] } | {
-  id: number;
-  error: string;
-  code: string;
-};
+export type HostReply =
+  | { id: number; value: unknown; traps?: Trap[] }
+  | { id: number; error: string; code: string };
 
 /** An SDK queues its requests beyond this many, and the host refuses a body that does not. */
 export const MAX_OPEN_REQUESTS = 256;

@@ -99,14 +99,13 @@ export async function loadPresentationContext(): Promise<PresentationContext> {
     throw new Error(`cannot read the step ${name}: it is ${outcome.status}`);
   }
 
-  const requireAvailable = requireCompleted;
   return {
     flow,
     run,
     params: Object.freeze(params),
     step,
     requireCompleted,
-    requireAvailable,
+    requireAvailable: requireCompleted,
     query: (name, query) => ask<Json>({ type: "query", step: name, query }).then(guardBinaryOutput),
   };
 }

@@ -1,11 +1,9 @@
 /** The shapes in which rote reports a process, to a body and in a workspace. */
 
 /** How a process ended. After a signal, `code` is 128 + `signal`. */
-export type Exit = { kind: "code"; code: number } | {
-  kind: "signal";
-  signal: number;
-  code: number;
-};
+export type Exit =
+  | { kind: "code"; code: number }
+  | { kind: "signal"; signal: number; code: number };
 
 /** What a process wrote to one of its streams. */
 export interface StreamBody {

@@ -3,9 +3,7 @@ import { asText, stringifyJson } from "./json.ts";
 
 const limits = { table: 160, headline: 200 };
 
-/**
- * Lifts the width limits when two runs are compared, since a value and its mark differ in length.
- */
+/** Lifts the width limits to compare two runs, since a value and its mark differ in length. */
 export function ignoreWidths(): void {
   limits.table = limits.headline = Infinity;
 }

@@ -58,11 +58,7 @@ export class ProcessResult {
 
 /** A process in the background. It ends with the script at the latest. */
 export class Job {
-  readonly id: string;
-
-  constructor(id: string) {
-    this.id = id;
-  }
+  constructor(readonly id: string) {}
 
   status(): Promise<ProcessResult> {
     return this.#ask("status");

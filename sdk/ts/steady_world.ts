@@ -1,7 +1,4 @@
-/**
- * Makes time and randomness repeatable, and timers instant, for a body that is run again to be
- * compared.
- */
+/** Makes time and randomness repeatable, and timers instant, so that two runs can be compared. */
 
 interface Timer {
   due: number;

@@ -3,7 +3,6 @@
  * read is checked as each answer arrives, so that no later write starts. The rest is checked when
  * it is read.
  */
-import type { Journal } from "../../actions/journal.ts";
 import { countedIn, queriesIn } from "../../answers/code_reads.ts";
 import { mismatchesIn } from "../../answers/mismatches.ts";
 import { EACH, readsIn, ReadTree } from "../../answers/reads.ts";
@@ -26,6 +25,7 @@ const FIRST_CALL_SENT_MS = 10;
 
 export class AnswerCheck {
   readonly traps: BodyTraps;
+  readonly replies = new ReplyWatcher();
   readonly #prepared: PreparedPlay;
   readonly #play: Play;
   readonly #expectations: Expectations;
@@ -33,7 +33,6 @@ export class AnswerCheck {
   readonly #certain: StepReads;
   readonly #certainQueries: { step: string; query: string }[];
   readonly #itemFields = new Map<string, string[]>();
-  readonly #arrivals = new ReplyWatcher();
   #requireWholeLists?: typeof requireWholeLists;
 
   private constructor(prepared: PreparedPlay, shapes: JsonObject) {
@@ -69,14 +68,9 @@ export class AnswerCheck {
     return check;
   }
 
-  /** The journal for a step's work. */
-  watching(journal: Journal): Journal {
-    return this.#arrivals.watching(journal);
-  }
-
   /** Checks the answer to a step, or to one item of it. */
   arrived({ name }: Step, response: number, frame: PlayScope): void {
-    const arrival = this.#arrivals.take(response);
+    const arrival = this.replies.take(response);
     const [step, whole] = [this.#expectations.calls.get(name), this.#certain.of.get(name)];
     const lists = step ? this.#expectations.listsOf(step) : [];
     if (step?.kind === "adapter" && lists.length > 0) {
@@ -90,23 +84,18 @@ export class AnswerCheck {
     const reads = isOnlyListed ? new ReadTree() : step.forEach ? whole.children.get(EACH) : whole;
     if (!reads) return;
     const writes = this.#writes(step);
-    const [mismatch] = mismatchesIn(
-      parsedPayload(frame.run.record, response),
-      { reads, expected: this.#expectations.ofAnswer(step) },
-      {
-        answersAt: 0,
-        isPart: Boolean(step.forEach),
-        isEmpty: arrival?.isEmpty,
-        mayBeNull: (writes && !arrival) || (isOnlyListed && whole.isCollection),
-      },
-    );
+    const subject = { reads, expected: this.#expectations.ofAnswer(step) };
+    const [mismatch] = mismatchesIn(parsedPayload(frame.run.record, response), subject, {
+      answersAt: 0,
+      isPart: Boolean(step.forEach),
+      isEmpty: arrival?.isEmpty,
+      mayBeNull: (writes && !arrival) || (isOnlyListed && whole.isCollection),
+    });
     if (!mismatch || (isOnlyListed && whole.isCollection && !mismatch.isFailure)) return;
     const isInDoubt = writes && mismatch.isFailure && arrival;
     if (isInDoubt) arrival.doubt("an answer of the wrong shape");
-    throw mismatchError(step, mismatch, {
-      response,
-      write: isInDoubt ? "in doubt" : writes ? "sent" : undefined,
-    });
+    const sent = writes ? "sent" : undefined;
+    throw mismatchError(step, mismatch, { response, write: isInDoubt ? "in doubt" : sent });
   }
 
   /** Checks the answers to all items of a fan-out together. */

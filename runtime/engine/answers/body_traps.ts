@@ -63,10 +63,6 @@ export class BodyTraps {
     const reads = (this.#reads ??= new CodeReads(this.#code)).of(step.name, expected);
     const stopsCopies = this.#reads.makesCopies;
     return [...mismatchesIn(value, { reads, expected }, { ...terms, isCode: true })]
-      .map((mismatch) => ({
-        path: mismatch.path,
-        message: mismatchText(step, mismatch),
-        stopsCopies,
-      }));
+      .map((one) => ({ path: one.path, message: mismatchText(step, one), stopsCopies }));
   }
 }

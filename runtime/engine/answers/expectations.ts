@@ -47,10 +47,7 @@ export class Expectations {
     return step.forEach ? expectedOfList(this.ofAnswer(step)) : this.ofAnswer(step);
   }
 
-  /**
-   * The lists that were whole in the recording, unless the step follows pages or checks that
-   * itself.
-   */
+  /** The lists that were whole in the recording, unless the step follows pages or checks them. */
   listsOf(step: CheckedStep): Json[] {
     const { operation, lists } = objectAt(own(this.#shapes, step.name));
     const isAsCompiled = step.kind === "adapter" && operation === step.operation && !step.paging &&

@@ -18,10 +18,8 @@ export function requireWholeLists(
     const sign = signsOfMore(answer, at.map(String), beside)
       ?.find(({ name, saysMore }) => saysMore && !(Array.isArray(had) && had.includes(name)));
     if (!sign) continue;
-    throw new RoteError(
-      "drift",
-      `the answer of ${step.adapter} ${step.operation} is only a part of its list (${sign.label}), and the Play would take it for all`,
-      { hint: HINT, details: { response_id: response } },
-    );
+    const message = `the answer of ${step.adapter} ${step.operation} is only a part of its list ` +
+      `(${sign.label}), and the Play would take it for all`;
+    throw new RoteError("drift", message, { hint: HINT, details: { response_id: response } });
   }
 }

@@ -32,11 +32,10 @@ export function mismatchError(
   mismatch: Mismatch,
   { response, write }: { response?: number; write?: "sent" | "in doubt" },
 ): RoteError {
+  const sent = `\nthe write of ${step.name} was sent, and --resume does not send it again`;
   const hint = write === "in doubt"
     ? "find out whether that write happened: --resume asks, before it sends it again"
-    : write
-    ? `${MISMATCH_HINT}\nthe write of ${step.name} was sent, and --resume does not send it again`
-    : MISMATCH_HINT;
+    : MISMATCH_HINT + (write ? sent : "");
   const details = { ...response && { response_id: response } };
   return new RoteError("drift", mismatchText(step, mismatch), { hint, details });
 }

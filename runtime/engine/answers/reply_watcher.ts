@@ -20,8 +20,7 @@ export class ReplyWatcher {
       ...journal,
       record: (entry, id) => {
         const response = journal.record(entry, id);
-        // Only a write's entry is kept, since it holds the payload and only a write may be recorded
-        // again.
+        // An entry holds the payload, so it is kept only for a write, which `doubt` may record again.
         const write = entry.write ? entry : undefined;
         const { isEmpty, next, hasLaterPages, http } =
           (entry.details as CallDetails | undefined)?.reply ?? {};

@@ -1,6 +1,4 @@
-/**
- * Checks the answers to a script Play's calls against their spec, since a script has no recording.
- */
+/** Checks the answers to a script Play's calls against their spec, since it has no recording. */
 import type { Trap } from "../../../sdk/ts/traps.ts";
 import { CodeReads } from "../../answers/code_reads.ts";
 import { mismatchesIn } from "../../answers/mismatches.ts";
@@ -17,6 +15,7 @@ import { CODE_HINT, mismatchText } from "./messages.ts";
 
 const SCRIPT_HINT = "if the API has changed for good, edit what the script reads\n" +
   "if that answer is fine, write .field? for a field that may be absent";
+const WAS_SENT = "that write was sent, and --resume does not send it again";
 
 export class ScriptAnswers {
   readonly #code: CodeReads | ScriptReads;
@@ -45,10 +44,8 @@ export class ScriptAnswers {
     request: CallRequest & { number?: number; isItem?: boolean },
     { operation, contract }: CallTarget,
   ): Trap[] {
-    const [code, key] = [
-      this.#code,
-      `${operation.name} ${operation.fingerprint} ${!request.paging}`,
-    ];
+    const code = this.#code;
+    const key = `${operation.name} ${operation.fingerprint} ${!request.paging}`;
     const expected = this.#expected.getOrInsertComputed(key, () => (
       { stated: statedShape(JSON.parse(contract), request.paging) }
     ));
@@ -56,10 +53,8 @@ export class ScriptAnswers {
       const mismatch = code.mismatchesIn(answer, expected, request)
         .find(({ isRead }) => isRead || operation.readOnly);
       if (!mismatch) return [];
-      const sent = operation.readOnly
-        ? ""
-        : "\nthat write was sent, and --resume does not send it again";
-      throw new RoteError("drift", mismatchText(request, mismatch), { hint: SCRIPT_HINT + sent });
+      const hint = operation.readOnly ? SCRIPT_HINT : `${SCRIPT_HINT}\n${WAS_SENT}`;
+      throw new RoteError("drift", mismatchText(request, mismatch), { hint });
     }
     const reads = this.#reads.getOrInsertComputed(key, () => code.of(request.operation, expected));
     const mismatches = mismatchesIn(answer, { reads, expected }, { answersAt: 0, isCode: true });

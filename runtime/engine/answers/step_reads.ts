@@ -1,7 +1,7 @@
 /** Finds what the references and queries of a Play's steps read of the answers of other steps. */
 import { type Definitions, noteReads, withVariable } from "../../answers/query_reads.ts";
 import { type AbstractValues, answerAt, EACH, readMember, ReadTree } from "../../answers/reads.ts";
-import { type Json, mapScalars } from "../../base/json.ts";
+import { type Json, stringsIn } from "../../base/json.ts";
 import type { Play, Step } from "../../plays/format/play.ts";
 import { EXPRESSION, type Names, parseTemplate, splitQuery } from "../../query/references.ts";
 import { isStream, variablesIn, withJqRoot } from "../../query/syntax.ts";
@@ -28,13 +28,12 @@ export class StepReads {
     const { forEach } = step;
     const found = forEach ? this.query(forEach.source, forEach.query) : [];
     const item = forEach && !isStream(forEach.query) ? readMember(found, EACH) : found;
-    mapScalars(templatesOf(step), (scalar) => {
-      for (const part of typeof scalar === "string" ? parseTemplate(scalar, this.#names) : []) {
-        if (part.kind === "selection") this.query(part.source, part.query, item);
-        if (part.kind === "variable") this.#variable(part.name, item);
-      }
-      return scalar;
-    });
+    for (
+      const part of stringsIn(templatesOf(step)).flatMap((text) => parseTemplate(text, this.#names))
+    ) {
+      if (part.kind === "selection") this.query(part.source, part.query, item);
+      if (part.kind === "variable") this.#variable(part.name, item);
+    }
     return item;
   }
 

@@ -10,31 +10,34 @@ import { fileUrlOf } from "../../base/home.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
 import { bodyFileOf, packageEntries } from "../../plays/format/play.ts";
 import { evaluateOne } from "../../query/evaluate.ts";
+import { hasMark } from "../../query/sealed_marks.ts";
 import {
   DenoSandbox,
   type DenoSandboxOptions,
   type SandboxListener,
 } from "../../sandbox/deno_sandbox.ts";
+import { resealed } from "../secret_values.ts";
 import { answerCheckOf } from "../answers/mod.ts";
 import { type BodyOutput, Broker, WithTraps } from "./broker.ts";
-import { Exchanges, holdsMark } from "./exchanges.ts";
+import { Exchanges } from "./exchanges.ts";
 import type { NodeSuccess, PlayScope } from "../play_scope.ts";
 import { presentationInput, redactorFor, redactParameter } from "./presentation_input.ts";
+import type { ScriptEnd } from "./script.ts";
 import type { RunSetting } from "../step_kind.ts";
 
 export interface BodyOptions {
   /** The words of the command line. */
   words?: string[];
-  /** What a script gets for them. */
+  /** The arguments that a script gets, with its parameters in their declared order. */
   positionals: string[];
   mode?: OutputMode;
-  /** Whether `onLog` leads to a terminal. */
+  /** Whether `onLog` writes to a terminal. */
   animate?: boolean;
   onLog(text: string): void;
 }
 
 export interface BodyRun {
-  /** Nothing if no code ran. */
+  /** Undefined if no code ran. */
   output?: BodyOutput;
   error?: RoteError;
   /** A rehearsal withheld a write, so there is no true result. */
@@ -52,13 +55,12 @@ export class Body implements AsyncDisposable {
     this.#options = options;
     this.#seconds = play.bodyTimeoutMs ? play.bodyTimeoutMs / 1000 : gateway.config.body_timeout;
     if (play.body !== "presentation" && play.body !== "typescript") return;
+    const words = play.body === "typescript" ? options.positionals : options.words ?? [];
     this.#sandboxOptions = {
       ...options,
       folder: play.folder,
       readable: packageEntries(play),
-      words: redactorFor({ play, gateway }).value(
-        play.body === "typescript" ? options.positionals : options.words ?? [],
-      ),
+      words: redactorFor({ play, gateway }).value(words),
       seconds: this.#seconds,
       memoryMiB: gateway.config.body_memory,
       unconfined,
@@ -69,12 +71,8 @@ export class Body implements AsyncDisposable {
 
   static async runOnce(frame: PlayScope): Promise<BodyRun> {
     const { inputs: { positionals }, run: { onLog } } = frame;
-    await using body = new Body(frame.setting, {
-      words: positionals,
-      positionals,
-      mode: "json",
-      onLog,
-    });
+    const options = { words: positionals, positionals, mode: "json", onLog } as const;
+    await using body = new Body(frame.setting, options);
     return await body.run(frame);
   }
 
@@ -87,16 +85,11 @@ export class Body implements AsyncDisposable {
     return broker.thrown?.replaceAll(entry, bodyFileOf(setting.play).split("/").at(-1)!);
   }
 
-  /** Code can come by a secret in its own text, or as a script among its words, so its output is redacted. */
+  /** The output is redacted, since a secret may be in the code's own text or in its arguments. */
   async run(frame: PlayScope): Promise<BodyRun> {
-    const { output: said, ...rest } = await this.#run(frame);
-    const { unconfined, gateway: { vault, vault: { redactor } } } = frame.setting;
-    const output = said && unconfined && vault.sealer.hasMetMarks
-      ? await (await import("../../actions/process/sealed_output.ts")).sealKnownIn(
-        { ...said },
-        vault,
-      )
-      : said;
+    const { output: printed, ...rest } = await this.#run(frame);
+    const { redactor } = frame.setting.gateway.vault;
+    const output = printed && await resealed({ ...printed }, frame.setting);
     const holdsSecret = output && redactor.find(stringifyJson(output)) !== undefined;
     return { ...rest, output: holdsSecret ? redactor.forData.value({ ...output }) : output };
   }
@@ -107,9 +100,7 @@ export class Body implements AsyncDisposable {
       return await this.#runScriptPlay(frame);
     }
     const wasWithheld = play.steps.map(({ name }) => frame.node(name))
-      .some(({ status, handle }) =>
-        status === "completed" && "withheld" in (handle as NodeSuccess)
-      );
+      .some((node) => node.status === "completed" && "withheld" in (node.handle as NodeSuccess));
     // A presentation would throw for the answers that a rehearsal does not have.
     if (play.body === undefined || wasWithheld) return { wasWithheld };
     const broker = new Broker((request) => answerPresentation(frame, request));
@@ -141,27 +132,31 @@ export class Body implements AsyncDisposable {
     });
     const broker = new Broker((request) => services.answer(request));
     using exchanges: Exchanges = new Exchanges(broker);
-    const { problem, hint } =
-      await (start
-        ? this.#sandbox!.run(start, exchanges).then((problem) => ({ problem, hint: undefined }))
-        : import("./script.ts").then(({ runScript }) =>
-          runScript(frame, broker, {
-            seconds: this.#seconds,
-            onLog: this.#options.onLog,
-            listener: frame.play.body === "python" ? exchanges : broker,
-          })
-        )).finally(() => services.close());
+    const { problem, hint } = await this.#execute(frame, start, { broker, exchanges }).finally(() =>
+      services.close()
+    );
     const error = await broker.settle(frame.play.name, problem, hint);
     const found = await (error ? misuse : check());
-    if (found) return { error: found, wasWithheld: services.wasWithheld };
     const { wasWithheld } = services;
+    if (found) return { error: found, wasWithheld };
     if (!wasWithheld || error?.code !== "body_failed") {
       return { output: broker.output, error, wasWithheld };
     }
-    frame.setting.warn(
-      `the rehearsal ends early, for want of the answer to a write: ${error.message}`,
-    );
+    const { warn } = frame.setting;
+    warn(`the rehearsal ends early, for want of the answer to a write: ${error.message}`);
     return { output: broker.output, wasWithheld };
+  }
+
+  /** A script in TypeScript has a `start`, and runs in the sandbox. Any other is a process. */
+  async #execute(
+    frame: PlayScope,
+    start: BodyStart | undefined,
+    { broker, exchanges }: { broker: Broker; exchanges: Exchanges },
+  ): Promise<ScriptEnd> {
+    if (start) return { problem: await this.#sandbox!.run(start, exchanges) };
+    const { runScript } = await import("./script.ts");
+    const listener = frame.play.body === "python" ? exchanges : broker;
+    return runScript(frame, broker, { ...this.#options, seconds: this.#seconds, listener });
   }
 
   async #startOf(frame: PlayScope): Promise<BodyStart> {
@@ -175,7 +170,7 @@ export class Body implements AsyncDisposable {
     };
   }
 
-  /** Gives the error if the body computes with a mark. A script in Python has no `start`. */
+  /** Gives an error if the body computes with a credential's mark. Python has no `start`. */
   async #checkMarks(
     frame: PlayScope,
     exchanges: Exchanges,
@@ -197,6 +192,11 @@ export class Body implements AsyncDisposable {
   }
 }
 
+function holdsMark(value: unknown): boolean {
+  if (typeof value === "string") return hasMark(value);
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsMark);
+}
+
 async function answerPresentation(frame: PlayScope, request: BodyRequest): Promise<WithTraps> {
   if (request.type !== "query") {
     throw new RoteError("not_granted", "a presentation can only read its steps", {
@@ -211,8 +211,7 @@ async function answerPresentation(frame: PlayScope, request: BodyRequest): Promi
   // A query can encode what it reads, so a secret must be gone before it runs.
   const variable = (name: string) => redactParameter(scope.variable(name), redactor);
   const options = { scope: { ...scope, variable }, label: `@${step}{${query}}`, allowGaps: true };
-  const result = parseJson(
-    redactor.forData.json(await evaluateOne(frame.body(step), query, options)),
-  );
+  const found = await evaluateOne(frame.body(step), query, options);
+  const result = parseJson(redactor.forData.json(found));
   return new WithTraps(result, answers?.traps.inResult(step, query, result));
 }

@@ -12,21 +12,15 @@ export interface BodyOutput {
   human: string;
   summary: string;
   result?: Json;
-  /** What it wrote with `console.log`. It is in `human` too, in order. */
+  /** What the body wrote with `console.log`. That is in `human` too, in order. */
   console: string;
-  /** What it says of the run, if that is less than a success. */
+  /** The status that the body gave the run, unless that is a success. */
   status?: "partial" | "failed";
 }
 
 /** An answer with the places in it that the body must not touch. */
 export class WithTraps {
-  readonly value: Json;
-  readonly traps: Trap[];
-
-  constructor(value: Json, traps: Trap[] = []) {
-    this.value = value;
-    this.traps = traps;
-  }
+  constructor(readonly value: Json, readonly traps: Trap[] = []) {}
 }
 
 export class Broker implements SandboxListener {
@@ -34,18 +28,22 @@ export class Broker implements SandboxListener {
   readonly #answer: (request: BodyRequest) => Promise<unknown>;
   readonly #open = new Set<Promise<unknown>>();
   #thrown: string | undefined;
-  /** The last request that was refused for more than a slip. If the body fails, that is why. */
+  /**
+   * The last error of drift, credentials or policy that a request met. If the body then fails, the
+   * run takes this error's code, and so its exit status.
+   */
   #refusal: RoteError | undefined;
-  /** The failure of a call that the body did not stay to hear of. */
+  /** The message of a call that failed after the body had exited. It fails the run. */
   #unheard: string | undefined;
   #hasEnded = false;
+  /** An unexpected error in rote itself, which `settle` throws. */
   #fault: unknown;
 
   constructor(answer: (request: BodyRequest) => Promise<unknown>) {
     this.#answer = answer;
   }
 
-  /** What the body said as it failed. */
+  /** The message that the body failed with. */
   get thrown(): string | undefined {
     return this.#thrown;
   }
@@ -58,7 +56,7 @@ export class Broker implements SandboxListener {
   onFrame(frame: Json | undefined, reply: (message: object) => Promise<void>): string | undefined {
     if (!isBodyFrame(frame)) return this.#thrown ??= "it sent a message that the SDK does not have";
     if (!("id" in frame)) return void this.#take(frame);
-    // A reply that it has read can still count here for a moment.
+    // Twice the SDK's limit, since a request stays in the set briefly after its reply was read.
     if (this.#open.size > 2 * MAX_OPEN_REQUESTS) {
       return this.#thrown ??= "it asked for too much at once";
     }
@@ -71,7 +69,7 @@ export class Broker implements SandboxListener {
     await Promise.all(this.#open);
   }
 
-  /** Waits for what it asked for, and gives the error if the body failed. `problem` is how its process did. */
+  /** Waits for open requests, and gives the error if the body failed. `problem` is its process's. */
   async settle(name: string, problem?: string, hint?: string): Promise<RoteError | undefined> {
     this.#hasEnded = true;
     await this.idle();

@@ -1,24 +1,17 @@
 /** Carries frames, a line of JSON each, between the broker and a script that is a process. */
-import { delay } from "../../base/time/delay.ts";
+import { withTimeout } from "../../base/time/delay.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { LineSplitter } from "../../daemon/lines.ts";
 import { OUTPUT_LIMIT_MIB } from "../../sandbox/run_process.ts";
 import { parseFrame, type SandboxListener } from "../../sandbox/deno_sandbox.ts";
 
-/** What a script sent just before it ended is still on its way. */
+/** How long to wait for the frames that a script sent just before it exited. */
 const DRAIN_MILLISECONDS = 1000;
 
-export interface FrameSocket {
-  /** Is aborted if the script sent what it must be ended for. */
-  refused: AbortSignal;
-  close(): Promise<void>;
-}
-
-export function listenForFrames(path: string, broker: SandboxListener): FrameSocket {
+export function listenForFrames(path: string, broker: SandboxListener) {
   const listener = Deno.listen({ transport: "unix", path });
   const refusal = new AbortController();
   const served = new Set<Promise<unknown>>();
-
   let size = 0;
 
   async function serve(connection: Deno.Conn): Promise<void> {
@@ -42,13 +35,12 @@ export function listenForFrames(path: string, broker: SandboxListener): FrameSoc
   })().catch(() => {});
 
   return {
+    /** Is aborted if the script sent too much, or a frame that the broker refused. */
     refused: refusal.signal,
     async close() {
       listener.close();
       await accepting;
-      const drained = new AbortController();
-      await Promise.race([Promise.all(served), delay(DRAIN_MILLISECONDS, drained.signal)]);
-      drained.abort();
+      await withTimeout(Promise.all(served), DRAIN_MILLISECONDS, undefined);
     },
   };
 }

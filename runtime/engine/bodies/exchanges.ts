@@ -1,13 +1,13 @@
-/** Keeps what a body asked and was told, so that it can be run again with no effects. */
+/** Records a body's requests and their replies, so that it can be run again with no effects. */
 import { type Json, stringifyJson } from "../../base/json.ts";
-import { REDACTION_MARK, SEALED } from "../../query/sealed_marks.ts";
+import { hasMark } from "../../query/sealed_marks.ts";
 import type { SandboxListener } from "../../sandbox/deno_sandbox.ts";
 
-/** A script may read more than fits in memory. */
+/** Past this many characters the record goes to a file, since it may not fit in memory. */
 const MAX_IN_MEMORY = 2 ** 24;
 
 export class Exchanges implements SandboxListener, Disposable {
-  /** Whether a reply has had a mark. */
+  /** Whether any request or reply so far held the mark of a credential. */
   haveMarks = false;
   readonly #listener: SandboxListener;
   #unwritten = "";
@@ -45,7 +45,7 @@ export class Exchanges implements SandboxListener, Disposable {
   }
 
   #add(line: string): void {
-    this.haveMarks ||= holdsMark(line);
+    this.haveMarks ||= hasMark(line);
     this.#unwritten += `${line}\n`;
     if (this.#unwritten.length < MAX_IN_MEMORY) return;
     const bytes = new TextEncoder().encode(this.#unwritten);
@@ -54,11 +54,6 @@ export class Exchanges implements SandboxListener, Disposable {
     this.#sizes.push(bytes.length);
     this.#unwritten = "";
   }
-}
-
-export function holdsMark(value: unknown): boolean {
-  if (typeof value === "string") return value.includes(SEALED) || value.includes(REDACTION_MARK);
-  return typeof value === "object" && value !== null && Object.values(value).some(holdsMark);
 }
 
 function namelessFile(): Deno.FsFile {

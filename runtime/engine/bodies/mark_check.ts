@@ -1,7 +1,7 @@
 /**
- * Finds out whether a body computes with the mark of a credential, in whatever way. The body is run
- * twice more on what it was told, with no effects: with the marks, and with made-up values of the
- * credentials' form. Code that only passes a mark on says and asks the same both times.
+ * Finds out whether a body computes with the mark of a credential. The body is run twice more on
+ * the recorded replies, with no effects: with the marks, and with made-up values of the credentials'
+ * form. Code that only passes a mark on has the same output and requests both times.
  */
 import { RoteError } from "../../base/errors.ts";
 import { asText, isObject, type Json, own, parseJson, stringifyJson } from "../../base/json.ts";
@@ -9,18 +9,18 @@ import { bodyFileOf } from "../../plays/format/play.ts";
 import type { SandboxListener } from "../../sandbox/deno_sandbox.ts";
 import { standIns } from "../../vault/stand_ins.ts";
 import type { PlayScope } from "../play_scope.ts";
+import { ANY_MARK } from "../../query/sealed_marks.ts";
 
 /** Runs the body on its `start`, which is JSON text. Gives how it failed, if it did. */
 export type Rerun = (start: string, listener: SandboxListener) => Promise<string | undefined>;
 
-const MARK = /\[(?:sealed|redacted):[\w.#-]+\]/;
 const ASKS_ABOUT_MARKS = /["'`^\\/]\[(sealed|redacted)\b/;
-/** Spaces, and the rules of a table, follow the width of what is printed. */
+/** Is left out of the comparison, since padding and table borders vary with a value's length. */
 const LAYOUT = /(?:\\[nt]|[\s,:"]|[-=_─━]{2,})+/;
-/** A coin toss comes out the same in so many more pairs of runs once in a million times. */
+/** A difference must recur in this many more pairs of runs. A coin toss does once in a million. */
 const CONFIRMATIONS = 10;
 
-/** Gives the error if it does. `exchanges` are its requests so far, each with its reply. */
+/** Gives an error if the body computes with a mark. `exchanges` are its requests and replies. */
 export async function checkMarks(
   { play, inputs, setting: { gateway } }: PlayScope,
   { start, exchanges, rerun }: { start: string; exchanges: string[]; rerun: Rerun },
@@ -49,17 +49,13 @@ export async function checkMarks(
     places = places.filter((at) => marked[at] === markedAgain[at] && other[at] === otherAgain[at]);
     if (places.length === 0) return undefined;
   }
-  const marks = [...new Set(texts.flatMap((text) => text.match(new RegExp(MARK, "g")) ?? []))];
-  return new RoteError(
-    "body_failed",
-    `the body of ${play.name} failed: it computes with ${marks.slice(0, 3).join(" or ")}, ` +
-      "which only stands for a credential",
-    {
-      hint: "code can print a mark or pass it on, but not measure, cut, encode or compare it\n" +
-        "if it is no credential, list its field in the adapter's plain_fields, give its " +
-        "process plain_output: true (plainOutput in a script Play), or its parameter secret: false",
-    },
-  );
+  const marks = [...new Set(texts.flatMap((text) => text.match(ANY_MARK) ?? []))];
+  const reason = `it computes with ${marks.slice(0, 3).join(" or ")}`;
+  const message = `the body of ${play.name} failed: ${reason}, which only stands for a credential`;
+  const hint = "code can print a mark or pass it on, but not measure, cut, encode or compare it\n" +
+    "if it is no credential, list its field in the adapter's plain_fields, give its " +
+    "process plain_output: true (plainOutput in a script Play), or its parameter secret: false";
+  return new RoteError("body_failed", message, { hint });
 }
 
 /** Answers each request as it was answered before, and ends the body at one that is new. */
@@ -83,12 +79,12 @@ class RecordedHost implements SandboxListener {
   }
 
   onFrame(frame: Json | undefined, reply: (message: object) => Promise<void>): string | undefined {
-    // The text of an error may name a line or a mark.
+    // Errors are not compared, since their text may hold a line number or a mark.
     if (!isObject(frame) || frame.type === "error") return undefined;
     const [whole, kind] = keysOf(frame);
     this.said += ` ${whole} `;
     if (!("id" in frame)) return undefined;
-    // A request with the time or a random id in it is never the same again.
+    // A request with a time or a random id never matches whole, so it gets the next of its kind.
     const recorded = nextOf(this.#byRequest.get(whole)) ?? nextOf(this.#byKind.get(kind));
     if (!recorded) return "it asked for more";
     recorded.isUsed = true;

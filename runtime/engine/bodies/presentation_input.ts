@@ -5,7 +5,7 @@ import type {
   StepOutcome,
   StepView,
 } from "../../../sdk/ts/messages.ts";
-import { mapValues, parseArgumentJson, stringifyJson } from "../../base/json.ts";
+import { type Json, mapValues, parseArgumentJson, stringifyJson } from "../../base/json.ts";
 import { endpointOf, type Step } from "../../plays/format/play.ts";
 import type { NodeFailure, NodeSuccess, PlayScope } from "../play_scope.ts";
 import type { Redactor } from "../../vault/redaction.ts";
@@ -15,6 +15,9 @@ import { parsedPayload } from "../parsed_payload.ts";
 
 export function presentationInput(frame: PlayScope): PresentationInput {
   const { play, run: { record }, setting: { gateway } } = frame;
+  const redactor = redactorFor({ play, gateway });
+  const redacted = (value: Json) =>
+    parseArgumentJson(redactParameter(stringifyJson(value), redactor));
   const failed = play.steps.some(({ name }) => frame.node(name).status === "failed");
   return {
     flow: { name: play.name, description: play.description },
@@ -24,11 +27,7 @@ export function presentationInput(frame: PlayScope): PresentationInput {
       total_duration: Date.now() - record.startedAt.getTime(),
       status: failed ? "failed" : "succeeded",
     },
-    params: mapValues(
-      frame.inputs.parameters,
-      (value) =>
-        parseArgumentJson(redactParameter(stringifyJson(value), redactorFor({ play, gateway }))),
-    ),
+    params: mapValues(frame.inputs.parameters, redacted),
     steps: Object.fromEntries(play.steps.map((step) => [
       step.name,
       { definition: definitionOf(step), outcome: outcomeOf(frame, step.name) },
@@ -65,10 +64,8 @@ function outcomeOf(frame: PlayScope, name: string): StepOutcome {
     return { status, output: { reason: "upstream_failed", blocked_by: blockers } };
   }
   if (status !== "completed") {
-    return {
-      status: "skipped",
-      output: { reason: handle ? "condition_false" : "upstream_skipped" },
-    };
+    const reason = handle ? "condition_false" : "upstream_skipped";
+    return { status: "skipped", output: { reason } };
   }
   const success = handle as NodeSuccess;
   if ("withheld" in success) return { status: "skipped", output: { reason: "rehearsal" } };
@@ -76,24 +73,19 @@ function outcomeOf(frame: PlayScope, name: string): StepOutcome {
   const ended = success.restored ? "restored" : "completed";
   const bodyOf = (response: number) => parsedPayload(frame.run.record, response);
   if ("response" in success) {
-    const { response } = success;
-    const output = {
-      shape: "single",
-      response_id: response,
-      duration,
-      body: bodyOf(response),
-    } as const;
-    return { status: ended, output };
+    const [response_id, body] = [success.response, bodyOf(success.response)];
+    return { status: ended, output: { shape: "single", response_id, duration, body } };
   }
   const body = success.items.map(bodyOf);
   const shape = body.length > 0 ? "fan_out" : "empty_fan_out";
-  return {
-    status: ended,
-    output: { shape, duration, body, items: body.map((one) => ({ body: one })) },
-  };
+  const items = body.map((one) => ({ body: one }));
+  return { status: ended, output: { shape, duration, body, items } };
 }
 
-/** Takes and gives JSON text. With the password `postgres`, the parameter `postgres test` is data. */
+/**
+ * Redacts a parameter's JSON text. With the password `postgres`, the value `postgres` is redacted,
+ * and `postgres test` is ordinary data.
+ */
 export function redactParameter(json: string, redactor: Redactor): string {
   const redacted = redactor.json(json);
   return /^"\[redacted:[^\]]+\]"$/.test(redacted) ? redacted : redactor.forData.json(json);

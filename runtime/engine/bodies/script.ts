@@ -25,15 +25,15 @@ interface Kit {
   read: string[];
 }
 
+/** Why a script failed, if it did, and what mends that. */
+export type ScriptEnd = { problem?: string; hint?: string };
+
 export async function runScript(
   frame: PlayScope,
   broker: Broker,
-  { seconds, onLog, listener }: {
-    seconds: number;
-    onLog(text: string): void;
-    listener: SandboxListener;
-  },
-): Promise<{ problem?: string; hint?: string }> {
+  options: { seconds: number; onLog(text: string): void; listener: SandboxListener },
+): Promise<ScriptEnd> {
+  const { seconds, onLog, listener } = options;
   const { play, inputs, run: { past }, setting: { gateway, signal, rehearse } } = frame;
   const path = frame.pathOf("@script");
   if (past.saved.has(path)) {
@@ -62,7 +62,7 @@ export async function runScript(
     signal: AbortSignal.any([socket.refused, signal ?? []].flat()),
     journal: frame.stepContext(path).journal,
     write: !rehearse && await actsByItself(frame, await frame.sandbox()),
-    // A resume runs it from its top, so a failure does not make it safe to repeat.
+    // A resume runs the whole script again, so even a clean failure may have left writes behind.
     judge: (executed) => ({ ...executed, wasCutShort: executed.problem !== undefined }),
     onOutput: (stream, bytes) => stream === "stderr" && stderr.push(bytes).forEach(log),
   }).finally(() => socket.close());
@@ -80,7 +80,7 @@ export async function runScript(
   return { problem: done.problem, hint: done.body.status.timed_out ? longer : done.hint };
 }
 
-/** With no network and nowhere to write. Without a sandbox to see to that, it does not run at all. */
+/** Runs a script again for `mark_check.ts`, with no network or writes. It needs bubblewrap. */
 export async function rerunPython(
   frame: PlayScope,
   listener: SandboxListener,
@@ -93,7 +93,7 @@ export async function rerunPython(
   using cleanUp = new DisposableStack();
   cleanUp.defer(() => Deno.removeSync(folder, { recursive: true }));
   const { interpreter, env, read } = pythonKit();
-  // Not the run's scratch folder either, which the script itself may still be using.
+  // Even the run's scratch folder is read-only, since the first process may still be using it.
   const { plan } = narrowed(await frame.sandbox(), true);
   const provisions = { ...plan.provisions, write: [], tmp: undefined };
   const sandbox = new ProcessSandbox(gateway.home, { ...plan, provisions }, () => {})
@@ -110,7 +110,7 @@ export async function rerunPython(
   return done.exit === 0 ? undefined : `it exited with ${done.exit}`;
 }
 
-/** Whether it may write in ways that the record of the run does not show. */
+/** Whether the script may write in ways that the record of the run does not show. */
 async function actsByItself(
   { play, setting }: PlayScope,
   { plan: { grant } }: ProcessSandbox,
@@ -135,13 +135,9 @@ function pythonKit(): Kit {
 export function shellOf(play: Play): string[] {
   const source = Deno.readTextFileSync(play.entry);
   if (/^[^\n]*\r/.test(source) || source.startsWith("\uFEFF")) {
-    throw new RoteError(
-      "invalid_play",
-      `a shell cannot read ${play.entry}: it has CRLF line ends or a BOM`,
-      {
-        hint: "save it with LF line ends and no byte order mark",
-      },
-    );
+    const message = `a shell cannot read ${play.entry}: it has CRLF line ends or a BOM`;
+    const hint = "save it with LF line ends and no byte order mark";
+    throw new RoteError("invalid_play", message, { hint });
   }
   const shebang = (/^#!(.*)/.exec(source)?.[1] ?? "").trim().split(/\s+/);
   const at = shebang.findIndex((word) => /(^|\/)(ba|da|k|z)?sh$/.test(word));

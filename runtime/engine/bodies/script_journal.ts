@@ -14,10 +14,10 @@ const TOGETHER_MILLISECONDS = 250;
 
 interface Request {
   write: boolean;
-  /** A failure is an answer that a script can go on from, as with an exit status. */
+  /** The script can go on after this fails, as after an exit status, so a resume may restore that. */
   mayFail?: boolean;
   describe(): string | Promise<string>;
-  /** Gives the number of its response. */
+  /** Does the request, and gives the number of its response. */
   work(): Promise<number>;
 }
 
@@ -27,9 +27,9 @@ export class ScriptJournal {
   readonly #beforeWrite: () => Promise<void>;
   readonly #prefix: string;
   readonly #counts = new Map<string, number>();
-  /** The writes of the earlier run that the script has not come to again. */
+  /** The earlier run's writes that the resumed script has not yet requested again. */
   readonly #awaited: Set<string>;
-  /** The response to the last of them. */
+  /** The number of the response to the earlier run's last write. */
   readonly #lastWrite: number;
 
   constructor(frame: PlayScope, beforeWrite: () => Promise<void>) {
@@ -52,10 +52,8 @@ export class ScriptJournal {
   }
 
   /** Gives the number of the response, or nothing for a write that a rehearsal withholds. */
-  async perform(
-    path: string,
-    { write, mayFail, describe, work }: Request,
-  ): Promise<number | undefined> {
+  async perform(path: string, request: Request): Promise<number | undefined> {
+    const { write, mayFail, describe, work } = request;
     const { run: { past, withheld }, setting, play } = this.#frame;
     const saved = past.saved.get(path);
     if (saved) return saved.response;
@@ -68,16 +66,14 @@ export class ScriptJournal {
     }
     if (write) await this.#beforeWrite();
     if (!write || failed !== undefined || past.forced || await this.#hasCaughtUp()) return work();
-    throw new RoteError(
-      "outcome_unknown",
-      `${play.name} writes differently than before, and may be repeating itself: ${
-        clip(await describe(), 200)
-      }`,
-      { hint: "rote run show latest lists what it wrote; --force-resume sends this too" },
-    );
+    const shown = clip(await describe(), 200);
+    const message =
+      `${play.name} writes differently than before, and may be repeating itself: ${shown}`;
+    const hint = "rote run show latest lists what it wrote; --force-resume sends this too";
+    throw new RoteError("outcome_unknown", message, { hint });
   }
 
-  /** Whether it has come to all its earlier writes again, or does so with requests on their way. */
+  /** Whether the script has requested all its earlier writes again. It waits while more arrive. */
   async #hasCaughtUp(): Promise<boolean> {
     let left = Infinity;
     while (this.#awaited.size > 0 && this.#awaited.size < left) {

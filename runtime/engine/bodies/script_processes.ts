@@ -1,7 +1,7 @@
 /** The processes that a script asks for through the SDK. */
 import type { BodyRequest, ExecRequest } from "../../../sdk/ts/messages.ts";
 import type { ProcessBody } from "../../../sdk/ts/process.ts";
-import { delay, LONGEST_TIMER_MS } from "../../base/time/delay.ts";
+import { LONGEST_TIMER_MS, withTimeout } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { commandLine } from "../../base/text.ts";
 import { performProcess } from "../../actions/process/action.ts";
@@ -83,13 +83,11 @@ export class ScriptProcesses {
     }
     const body: ProcessBody = JSON.parse(record.payload(response));
     if (body.status.spawned) return body;
-    throw new RoteError(
-      "step_failed",
-      `cannot run ${request.argv[0]}: it did not start before the resume`,
-    );
+    const reason = "it did not start before the resume";
+    throw new RoteError("step_failed", `cannot run ${request.argv[0]}: ${reason}`);
   }
 
-  /** A job with a ready text, or one that is stopped, is a server: a resumed script needs it again. */
+  /** A job with a `readyLog`, or one that was stopped, is taken for a server, which a resume restarts. */
   async #spawn({ process, readyLog, readyTimeoutMs }: ProcessRequest & { type: "spawn" }) {
     if (this.#frame.setting.rehearse) {
       await this.#exec(process);
@@ -104,12 +102,12 @@ export class ScriptProcesses {
       this.#restored.set(id, JSON.parse(record.payload(saved.response)));
       return id;
     }
-    const options = {
-      ...await this.#optionsFor(invocation, path),
+    const options = await this.#optionsFor(invocation, path);
+    const job = new BackgroundJob(invocation, {
+      ...options,
       write: readyLog === undefined,
       readyLog,
-    };
-    const job = new BackgroundJob(invocation, options);
+    });
     job.finished.catch(() => {});
     this.#jobs.set(id, job);
     if (await job.whenReady(readyTimeoutMs)) return id;
@@ -121,10 +119,8 @@ export class ScriptProcesses {
     const job = this.#jobs.get(id);
     if (!job) throw new RoteError("not_found", `there is no process ${id}`);
     if (verb === "stop") await job.stop();
-    const waiting = new AbortController();
-    const patience = verb === "status" ? 0 : Math.min(timeoutMs ?? Infinity, LONGEST_TIMER_MS);
-    const done = await Promise.race([job.finished, delay(patience, waiting.signal)])
-      .finally(() => waiting.abort());
+    const longest = Math.min(timeoutMs ?? Infinity, LONGEST_TIMER_MS);
+    const done = await withTimeout(job.finished, verb === "status" ? 0 : longest, undefined);
     if (done && !done.body.status.spawned) throw processFailure(done);
     if (done || verb === "status") return done ? done.body : job.snapshot();
     throw new RoteError("step_failed", `${id} is still running after ${timeoutMs} ms`);
@@ -142,12 +138,7 @@ export class ScriptProcesses {
     const sandbox = await scriptSandbox(this.#frame, argv[0]);
     const { journal } = this.#frame.stepContext(path);
     this.#signal.throwIfAborted();
-    return {
-      sandbox,
-      gateway: this.#frame.setting.gateway,
-      signal: this.#signal,
-      journal,
-      write: true,
-    };
+    const { gateway } = this.#frame.setting;
+    return { sandbox, gateway, signal: this.#signal, journal, write: true };
   }
 }

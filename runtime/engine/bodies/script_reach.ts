@@ -1,6 +1,6 @@
 /**
  * Tells whether a script reaches the network only through rote. Its calls are then all on record,
- * so it can run again from its top. Whatever is not known to be harmless counts as a way out.
+ * so a resume can run it again. Whatever is not known to be harmless counts as using the network.
  */
 
 const HARMLESS_COMMANDS = new Set(

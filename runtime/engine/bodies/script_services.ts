@@ -1,26 +1,25 @@
 /** What the host does for a script that does its own work: only what its frontmatter declares. */
 import type { BodyRequest } from "../../../sdk/ts/messages.ts";
-import { adapterStorePath, baseUrlOf, findAdapter } from "../../adapters/adapter.ts";
+import { adapterStorePath, findAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import { isObject, type Json, parseJson } from "../../base/json.ts";
 import { isOutage, notSent } from "../../actions/call/call_queue.ts";
 import { credentialOrigin } from "../../actions/call/credentials.ts";
 import { adapterOf } from "../../plays/format/play.ts";
-import { AdapterAccess } from "../adapter_access.ts";
+import { AdapterAccess, serviceOf } from "../adapter_access.ts";
 import type { ScriptAnswers } from "../answers/script_answers.ts";
 import { WithTraps } from "./broker.ts";
 import { ScriptJournal } from "./script_journal.ts";
 import type { ScriptProcesses } from "./script_processes.ts";
+import { resealed } from "../secret_values.ts";
 import type { PlayScope } from "../play_scope.ts";
-import type { Needs, RunSetting } from "../step_kind.ts";
+import type { RunSetting } from "../step_kind.ts";
 
-/** Long enough to end a loop, and short enough for a script that waits for a service to come back. */
+/** How long an operation is refused after an outage: a busy loop ends, and a patient one goes on. */
 const OUTAGE_MILLISECONDS = 5000;
 
 /** Checks the script's writes and pins before it starts. What else it calls shows only as it runs. */
-export async function checkScript(
-  setting: RunSetting,
-): Promise<{ access: AdapterAccess; needs: Needs }> {
+export async function checkScript(setting: RunSetting) {
   const { play: { writes, pins, endpoints = [] }, gateway: { home } } = setting;
   if (setting.rehearse) await requireConfinement(setting);
   const access = new AdapterAccess(setting);
@@ -28,24 +27,23 @@ export async function checkScript(
     Object.keys(operations).map((operation) => ({ adapter: adapterOf(endpoint), operation }))
   );
   const uses = new Map(
-    [...writes, ...pinned].map((use) => [`${use.adapter} ${use.operation}`, use]),
+    [...writes, ...pinned].map((one) => [`${one.adapter} ${one.operation}`, one]),
   );
   const needs = access.needsOf(await access.verify([...uses.values()]));
   const read = endpoints.flatMap((name) => findAdapter(home, name)?.state() ?? [])
-    .map((state) => `${state.id} ${baseUrlOf(state)} ${state.settings.credential}`);
+    .map(serviceOf);
   return { access, needs: { ...needs, bindings: [...new Set([...needs.bindings, ...read])] } };
 }
 
-/** Only the sandbox keeps code that does its own work from writing. */
+/** In a rehearsal, nothing but the sandbox keeps a script from writing by itself. */
 async function requireConfinement({ play, unconfined }: RunSetting): Promise<void> {
   const { findBubblewrap } = await import("../../sandbox/bubblewrap.ts");
   const found = play.body === "typescript" ? {} : await findBubblewrap();
   const reason = unconfined ? "--no-sandbox is given" : "lacking" in found && found.lacking;
   if (!reason) return;
-  throw new RoteError(
-    "not_granted",
-    `cannot rehearse ${play.name}: nothing would hold its writes back, since ${reason}`,
-  );
+  const message =
+    `cannot rehearse ${play.name}: nothing would hold its writes back, since ${reason}`;
+  throw new RoteError("not_granted", message);
 }
 
 export class ScriptServices {
@@ -69,9 +67,7 @@ export class ScriptServices {
 
   async answer(asked: BodyRequest): Promise<unknown> {
     const { unconfined, gateway: { vault } } = this.#frame.setting;
-    const request = unconfined && vault.sealer.hasMetMarks
-      ? await (await import("../../actions/process/sealed_output.ts")).sealKnownIn(asked, vault)
-      : asked;
+    const request = await resealed(asked, this.#frame.setting);
     if (request.type === "call") return await this.#call(request);
     if (request.type === "preflight") return await this.#preflight(request.adapters);
     if (request.type === "operation") throw new RoteError("not_granted", "a script is no stage");
@@ -160,11 +156,9 @@ export class ScriptServices {
   }
 }
 
-/** Whether a script can read the files that it names is for its grant to say. */
+/** Every `path` in the arguments may be an upload. The script's sandbox decides if it can be read. */
 function pathsIn(value: Json): string[] {
   if (!isObject(value) && !Array.isArray(value)) return [];
   return Object.entries(value)
-    .flatMap(([key, member]) =>
-      key === "path" && typeof member === "string" ? [member] : pathsIn(member)
-    );
+    .flatMap(([key, one]) => key === "path" && typeof one === "string" ? [one] : pathsIn(one));
 }

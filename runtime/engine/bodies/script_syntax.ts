@@ -25,9 +25,8 @@ export async function scriptFault(play: Play): Promise<string | undefined> {
     stdout: "null",
   }).output();
   if (success) return undefined;
-  const lines = new TextDecoder().decode(stderr).replaceAll(`${play.entry}: `, "").trim().split(
-    "\n",
-  );
+  const report = new TextDecoder().decode(stderr).replaceAll(`${play.entry}: `, "").trim();
+  const lines = report.split("\n");
   if (name !== "python3") return lines[0];
-  return `line ${/.*, line (\d+)/s.exec(lines.join("\n"))?.[1] ?? "?"}: ${lines.at(-1)}`;
+  return `line ${/.*, line (\d+)/s.exec(report)?.[1] ?? "?"}: ${lines.at(-1)}`;
 }

@@ -2,7 +2,11 @@
 import { adapterStorePath, baseUrlOf, findAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
-import { checkRecipe, createFromRecipe } from "../../adapter_admin/from_recipe.ts";
+import {
+  checkRecipe,
+  createFromRecipe,
+  type ResolvedRecipe,
+} from "../../adapter_admin/from_recipe.ts";
 import { requireTrusted } from "../../plays/library/publishers.ts";
 import { listPull } from "../../plays/library/pulls.ts";
 import { PlayStore } from "../../plays/library/store.ts";
@@ -26,14 +30,9 @@ export async function admit(setting: RunSetting, asked?: Approver): Promise<Admi
   const tree = await playTree(setting);
   const digest = await digestToApprove(tree);
   if (approvedDigest !== undefined && approvedDigest !== digest) {
-    throw new RoteError(
-      "approval_required",
-      `${play.name} is ${digest}, and not the approved ${approvedDigest}`,
-      {
-        hint: "rote play inspect shows what it is now",
-        details: { digest },
-      },
-    );
+    const message = `${play.name} is ${digest}, and not the approved ${approvedDigest}`;
+    const hint = "rote play inspect shows what it is now";
+    throw new RoteError("approval_required", message, { hint, details: { digest } });
   }
   const approve = approvedDigest === undefined ? asked : () => true;
   const isForeign = tree.some((one) => one.package);
@@ -54,7 +53,7 @@ export async function admit(setting: RunSetting, asked?: Approver): Promise<Admi
   const isKnown = missing.length === 0 && store.isApproved(play.digest, grantOf(shown));
   let verdict: ApprovalAnswer = isKnown || await consent(shown, approve);
   for (const one of isKnown ? [] : packages) requireTrusted(home, one, true);
-  for (const { id, recipe } of missing) await create(setting, { id, recipe });
+  for (const { id, recipe } of missing) await create(setting, id, recipe);
   const bindings = planned.map(({ name, id }) => ({ name, id, adapter: findAdapter(home, id)! }));
   const bound = boundTo(setting, bindings);
   if (isKnown) return { setting: bound, approve };
@@ -73,14 +72,10 @@ async function consent(shown: Inspection, approve: Approver | undefined): Promis
   const lines = consentLines(shown);
   const verdict = await approve?.(lines, grantOf(shown));
   if (verdict) return verdict;
-  throw new RoteError(
-    "approval_required",
-    `${shown.name} needs approval to ${lines.join("\n")}`,
-    {
-      hint: `once the user agrees, run it again with --yes, or with --approve ${shown.approve}`,
-      details: { effects: lines, digest: shown.approve, inspection: shown as unknown as Json },
-    },
-  );
+  throw new RoteError("approval_required", `${shown.name} needs approval to ${lines.join("\n")}`, {
+    hint: `once the user agrees, run it again with --yes, or with --approve ${shown.approve}`,
+    details: { effects: lines, digest: shown.approve, inspection: shown as unknown as Json },
+  });
 }
 
 /** A consent lasts while the bytes, the hosts and the credentials stay the same. */
@@ -90,10 +85,7 @@ function grantOf({ approve, hosts, adapters, credentials }: Inspection): string 
 }
 
 /** Creates an adapter, unless another run has just done so. */
-async function create(
-  { gateway: { home }, warn }: RunSetting,
-  { id, recipe }: Pick<Extract<AdapterBinding, { recipe: object }>, "id" | "recipe">,
-): Promise<void> {
+async function create({ gateway: { home }, warn }: RunSetting, id: string, recipe: ResolvedRecipe) {
   try {
     await createFromRecipe(home, id, recipe, warn);
     warn(`created the adapter ${id}, at ${baseUrlOf(findAdapter(home, id)!.state())}`);
@@ -103,12 +95,8 @@ async function create(
 }
 
 function boundTo(setting: RunSetting, bindings: AdapterBinding[]): RunSetting {
-  const pairs = bindings.map(({ name, id }) => [name, id]);
-  return {
-    ...setting,
-    adapters: { ...setting.adapters, ...Object.fromEntries(pairs) },
-    baseUrls: undefined,
-  };
+  const ids = Object.fromEntries(bindings.map(({ name, id }) => [name, id]));
+  return { ...setting, adapters: { ...setting.adapters, ...ids }, baseUrls: undefined };
 }
 
 /** A credential given for the Play's adapter `shop` also serves the local one that it is bound to, such as `shop-2`. */

@@ -43,10 +43,9 @@ export async function requireApproval(
     if (!rehearse && verdict !== "once") store.approve(play.digest, grant);
     return effects;
   }
-  const lines = effects.map((effect) => `  ${effect}`);
   throw new RoteError(
     "approval_required",
-    [`${play.name} needs approval to`, ...lines].join("\n"),
+    [`${play.name} needs approval to`, ...effects].join("\n  "),
     {
       hint: "once the user agrees, run it again with --yes",
       details: { effects, digest: play.digest },

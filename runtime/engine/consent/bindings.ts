@@ -36,11 +36,8 @@ export async function bindingsOf(setting: RunSetting, tree: Play[]): Promise<Ada
       ...Object.values(setting.adapters ?? {}),
       ...bindings.map(({ id }) => id),
     ];
-    const binding = await bind(uses[0]!.name, {
-      setting,
-      plays: uses.map(({ play }) => play),
-      taken,
-    });
+    const plays = uses.map(({ play }) => play);
+    const binding = await bind(uses[0]!.name, { setting, plays, taken });
     if (binding) bindings.push(binding);
   }
   return bindings;
@@ -55,13 +52,9 @@ export function checkNamed(setting: RunSetting, tree: Play[]): void {
       !names.map(adapterStorePath).includes(adapterStorePath(one))
     );
     if (stray === undefined) continue;
-    throw new RoteError(
-      "usage",
-      `--${flag} names ${stray}, and ${setting.play.name} has no such adapter`,
-      {
-        hint: names.length > 0 ? `it has ${listOf([...new Set(names)], "and")}` : undefined,
-      },
-    );
+    const message = `--${flag} names ${stray}, and ${setting.play.name} has no such adapter`;
+    const hint = names.length > 0 ? `it has ${listOf([...new Set(names)], "and")}` : undefined;
+    throw new RoteError("usage", message, { hint });
   }
 }
 

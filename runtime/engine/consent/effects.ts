@@ -36,14 +36,10 @@ export function listEffects(
   const label = (step: Step) =>
     step.kind === "adapter" ? operationLabel(step) : describeStepInFull(step);
   const isScript = isScriptPlay(play);
+  const script = `the ${play.body} script of ${play.name}, and any program that it starts`;
   const grant = processGrant(play, isPackaged);
   return {
-    commands: [
-      ...steps("process.exec", "agent").map(label),
-      ...isScript
-        ? [`the ${play.body} script of ${play.name}, and any program that it starts`]
-        : [],
-    ],
+    commands: [...steps("process.exec", "agent").map(label), ...isScript ? [script] : []],
     reads: [
       ...[...calls, ...others].filter((step) => !isWrite(step)).map(label),
       ...isScript ? (play.endpoints ?? ["every adapter"]).map((name) => `any read of ${name}`) : [],

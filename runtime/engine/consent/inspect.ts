@@ -75,18 +75,7 @@ export async function inspect(
       : null,
     body: play.body ?? null,
     parameters: play.parameters,
-    adapters: [...bindings].map(([name, binding]) => ({
-      name,
-      installed_as: binding?.adapter?.id ?? null,
-      ...binding && !binding.adapter &&
-        {
-          new: {
-            id: binding.id,
-            spec: binding.recipe.spec ?? "a command",
-            headers: binding.recipe.headers,
-          },
-        },
-    })),
+    adapters: [...bindings].map(([name, binding]) => adapterEntry(name, binding)),
     ...mapValues({ ...effects }, (items: unknown[]) => distinct(items)) as unknown as LocalEffects,
     permissions: listEffects(play, { isPackaged: Boolean(play.package) }).grant,
     tools: distinct(
@@ -110,10 +99,8 @@ async function bindingsByName(
     for (const name of adapterNames(play)) {
       const binding = planned.find((one) => adapterStorePath(one.name) === adapterStorePath(name));
       if (binding) {
-        found.set(
-          name,
-          binding.adapter || binding.recipe.spec || binding.recipe.command ? binding : undefined,
-        );
+        const isAvailable = binding.adapter || binding.recipe.spec || binding.recipe.command;
+        found.set(name, isAvailable ? binding : undefined);
         continue;
       }
       const adapter = await localAdapter(name, { ...setting, play })
@@ -122,6 +109,12 @@ async function bindingsByName(
     }
   }
   return found;
+}
+
+function adapterEntry(name: string, binding?: AdapterBinding): Inspection["adapters"][number] {
+  if (!binding || binding.adapter) return { name, installed_as: binding?.adapter.id ?? null };
+  const { id, recipe: { spec, headers } } = binding;
+  return { name, installed_as: null, new: { id, spec: spec ?? "a command", headers } };
 }
 
 function stepsOf({ steps }: Play): InspectedStep[] {

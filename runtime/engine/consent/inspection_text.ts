@@ -4,29 +4,23 @@ import { asText, stringifyJson } from "../../base/json.ts";
 import { clip, listOf, oneLine } from "../../base/text.ts";
 import { isNeeded } from "../../plays/format/parameters.ts";
 import type { PlayParameter } from "../../plays/format/play.ts";
-import type { Grant } from "../../sandbox/grant.ts";
 import type { Inspection } from "./inspect.ts";
 
 export type InspectionSection = [label: string, lines: string[]];
 
 /** Nothing is cut from what a consent covers, however long it is. */
 export function consentLines(found: Inspection): string[] {
-  const files: InspectionSection = ["files", [found.path]];
-  const sections = [
+  const sections: InspectionSection[] = [
     ...originSections(found),
     ["inputs", inputLines(found, Infinity)],
     ...effectSections(found),
-    files,
+    ["files", [found.path]],
   ];
-  return [
-    "run here, as follows:",
-    ...formatSections(sections as InspectionSection[], Infinity).split("\n"),
-  ];
+  return ["run here, as follows:", ...formatSections(sections, Infinity).split("\n")];
 }
 
-export function originSections(
-  { name, version, source, approve }: Inspection,
-): InspectionSection[] {
+export function originSections(found: Inspection): InspectionSection[] {
+  const { name, version, source, approve } = found;
   if (!source) return [["digest", [approve]]];
   return [
     ["play", [[name, version ?? []].flat().join(" ")]],
@@ -48,22 +42,12 @@ export function effectSections(found: Inspection): InspectionSection[] {
   return [
     ["hosts", found.hosts],
     ["adapters", adapters.map(adapterLine)],
-    [
-      "credentials",
-      credentials.map(({ name, used_by, present }) =>
-        `${name}, for ${used_by}${present ? "" : " (not in the vault)"}`
-      ),
-    ],
+    ["credentials", credentials.map(credentialLine)],
     ["tools", found.tools],
     ["commands", [...commands]],
     ["reads", reads.filter((line) => !commands.has(line))],
     ["writes", writes.length > 0 ? writes : ["nothing"]],
-    [
-      "sandbox",
-      grants.map(({ through, ...grant }) =>
-        grantText(grant) + (through ? `, through ${through}` : "")
-      ),
-    ],
+    ["sandbox", grants.map(grantLine)],
   ];
 }
 
@@ -95,19 +79,22 @@ export function parameterRow(parameter: PlayParameter, longest = 60): string[] {
   ];
 }
 
-function adapterLine(
-  { name, installed_as: local, new: planned }: Inspection["adapters"][number],
-): string {
+function adapterLine({ name, installed_as: local, new: planned }: Inspection["adapters"][number]) {
   if (planned) {
-    return `${name} (to be created${
-      planned.id === name ? "" : ` as ${planned.id}`
-    } from ${planned.spec}${planned.headers ? `, to send ${stringifyJson(planned.headers)}` : ""})`;
+    const renamed = planned.id === name ? "" : ` as ${planned.id}`;
+    const headers = planned.headers ? `, to send ${stringifyJson(planned.headers)}` : "";
+    return `${name} (to be created${renamed} from ${planned.spec}${headers})`;
   }
   return local === name ? name : `${name} (${local === null ? "not installed" : `here ${local}`})`;
 }
 
-function grantText({ read, write, net, env }: Grant): string {
+function credentialLine({ name, used_by, present }: Inspection["credentials"][number]): string {
+  return `${name}, for ${used_by}${present ? "" : " (not in the vault)"}`;
+}
+
+function grantLine({ read, write, net, env, through }: Inspection["grants"][number]): string {
   const parts = Object.entries({ read, write, env }).filter(([, list]) => list.length > 0)
     .map(([key, list]) => `${key} ${list.join(", ")}`);
-  return [...parts, net ? "the network, loopback included" : "no network"].join("; ");
+  const reach = [...parts, net ? "the network, loopback included" : "no network"].join("; ");
+  return through ? `${reach}, through ${through}` : reach;
 }

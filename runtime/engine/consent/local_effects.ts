@@ -80,11 +80,9 @@ function credentialsOf(
   bindings: AdapterBindings,
 ): LocalEffects["credentials"] {
   const browsing = play.steps.filter((step) => step.kind === "browser");
-  const stored = (name: string, used_by: string) => ({
-    name,
-    used_by,
-    present: vault.secret(name) !== undefined,
-  });
+  const stored = (name: string, used_by: string) => {
+    return { name, used_by, present: vault.secret(name) !== undefined };
+  };
   return [
     ...adapterNames(play).flatMap((name) => {
       const binding = bindings.get(name);
@@ -109,10 +107,8 @@ function hostsOf(binding: AdapterBinding | undefined, uses: OperationUse[]): str
   if (!binding) return [];
   if (!binding.adapter) {
     const { base_url, origin, spec, hosts = [] } = binding.recipe;
-    return [
-      base_url?.replace(/\/$/, "") ?? origin ?? `the host that ${spec ?? binding.name} names`,
-      ...hosts,
-    ];
+    const unnamed = `the host that ${spec ?? binding.name} names`;
+    return [base_url?.replace(/\/$/, "") ?? origin ?? unnamed, ...hosts];
   }
   const { adapter } = binding;
   const servers = uses.map(({ operation }) => adapter.operation(operation)?.server);

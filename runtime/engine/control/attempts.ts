@@ -46,10 +46,7 @@ export class Attempts {
     return this.#terms.until ? this.#poll(response, scope) : { response };
   }
 
-  /**
-   * Whether to retry. Only a call or process that ran and is known to have failed can go better
-   * next time.
-   */
+  /** Only a call or process that ran, and is known to have failed, can go better next time. */
   #retries(error: unknown): error is RoteError {
     const { retry } = this.#terms;
     if (!retry || !(error instanceof RoteError) || error.exitStatus !== 1) return false;

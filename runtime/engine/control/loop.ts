@@ -33,9 +33,8 @@ export function loopFailure(items: NodeState[]): RoteError | undefined {
   const left = items.filter(({ status }) => status === "blocked").length;
   const at = Math.max(0, left > 0 ? failures.findIndex(isOutage) : 0);
   const { code, message, hint, details } = failures[at]!;
-  const count = `${failed.length} of ${items.length} items failed${
-    left > 0 ? `, and ${left} ${left === 1 ? "was" : "were"} not started` : ""
-  }`;
+  const unstarted = left > 0 ? `, and ${left} ${left === 1 ? "was" : "were"} not started` : "";
+  const count = `${failed.length} of ${items.length} items failed${unstarted}`;
   const goOn = left > 0 && !isOutage(failures[at]!) && code !== "drift"
     ? "--keep-going goes on after an item that fails"
     : [];
@@ -49,9 +48,7 @@ export function failureToError({ code, message, hint, details }: NodeFailure): R
   return new RoteError(code, message, { hint: hint ?? undefined, details });
 }
 
-export function failureFrom(
-  { code, message, hint, details }: RoteError,
-  duration: number,
-): NodeFailure {
+export function failureFrom(error: RoteError, duration: number): NodeFailure {
+  const { code, message, hint, details } = error;
   return { duration, code, message, hint: hint ?? null, details };
 }

@@ -1,4 +1,4 @@
-/** A call under a rule: made for each item, only if something holds, or until it does. It takes one `@N`. */
+/** Records a call with `--for-each`, `--if` or `--until`. All its requests share one `@N`. */
 import { alsoKeepingWrites, GroupJournal } from "../../actions/journal.ts";
 import { openAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -22,7 +22,7 @@ import type { CallRecord } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { applyRules } from "./work.ts";
 
-/** The requests that the rules come to. */
+/** The requests to send: one for each item, or none if the condition is false. */
 export async function ruledRequests(workspace: Workspace, typed: CallRequest, rules: Rules) {
   const work = await applyRules(workspace, rules, typed.arguments);
   const requests: CallRequest[] = [];
@@ -42,22 +42,17 @@ export async function callUnderRules(
 ): Promise<CallResult & { times: number }> {
   const { work, requests } = await ruledRequests(workspace, typed, rules);
   const { gateway, checks } = await beginRecording(workspace, [], options);
-  const target = await verifyOperation(
-    await openAdapter(workspace.home, typed.adapter),
-    typed.operation,
-    checks,
-  );
+  const opened = await openAdapter(workspace.home, typed.adapter);
+  const target = await verifyOperation(opened, typed.operation, checks);
   const { adapter, operation } = target;
+  const label = `${adapter.id} ${operation.name}`;
   if (rules.until && !operation.readOnly) {
-    throw new RoteError(
-      "usage",
-      `--until would repeat ${adapter.id} ${operation.name}, which writes`,
-    );
+    throw new RoteError("usage", `--until would repeat ${label}, which writes`);
   }
   const all = await gateway.check(requests, checks);
   const { vault } = gateway;
   const { redactor } = vault;
-  // With no item there is no request to seal it along with.
+  // Checking a request seals the template's credentials. With no request, that is done here.
   const template = all[0]?.request.template ??
     await sealTemplate(typed.arguments, { vault, target, isPublic: checks.isPublic });
   using group = new GroupJournal<CallDetails>(
@@ -75,13 +70,11 @@ export async function callUnderRules(
       paging: typed.paging,
       uploads: all.flatMap((one) => one.uploads).length || undefined,
       ...work.record(),
-      // A list of writes that was done in part must not be passed over as a plain failure.
+      // If some of the writes were done, the compiler must not drop it as a plain failure.
       outcomeUnknown: problem !== undefined && group.mayHaveWritten || undefined,
     };
-    id = workspace.record(record, payload, {
-      id,
-      snapshots: problem ? [] : [operationSnapshot(target)],
-    });
+    const snapshots = problem ? [] : [operationSnapshot(target)];
+    id = workspace.record(record, payload, { id, snapshots });
     options.onStored?.(id);
     return id;
   }
@@ -93,6 +86,6 @@ export async function callUnderRules(
   });
   if (error) error.message = redactor.text(error.message);
   const problem = error && options.signal?.aborted ? `an interruption ${group.progress}` : error &&
-    clip(oneLine(error.message.replace(`${adapter.id} ${operation.name} failed with `, "")), 200);
+    clip(oneLine(error.message.replace(`${label} failed with `, "")), 200);
   return { id: store(payload, problem), operation: operation.name, payload, error, times };
 }

@@ -1,4 +1,4 @@
-/** A recorded process under a rule: run for each item, only if something holds, or until it does. */
+/** Records a process with `--for-each`, `--if` or `--until`. All its runs share one `@N`. */
 import { GroupJournal } from "../../actions/journal.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
@@ -23,7 +23,7 @@ export interface RuledProcess extends RuledOutcome {
   first?: ExecutedProcess;
 }
 
-/** Those that may write run one after another, as they will in the Play. */
+/** Processes that may write run one after another, as they will in the Play. */
 export async function runUnderRules(
   place: { workspace: Workspace; gateway: Gateway },
   template: ProcessTemplate,

@@ -1,6 +1,6 @@
 /** Work that is recorded with `--for-each`, `--if` or `--until`. The scheduler runs it as it runs a step. */
 import { RoteError } from "../../base/errors.ts";
-import { type Json, mapScalars, own, stringifyJson } from "../../base/json.ts";
+import { type Json, own, stringifyJson, stringsIn } from "../../base/json.ts";
 import { POLL } from "../../plays/format/polling.ts";
 import type { ReferenceScope } from "../../query/evaluate.ts";
 import { iterationItems, queryList, variablesOf } from "../../query/iteration.ts";
@@ -23,12 +23,12 @@ export interface RuledAction {
   /** How many items may be under way at once. */
   concurrency: number;
   signal?: AbortSignal;
-  /** Does it for one item. */
+  /** Makes the call, or runs the process, for one item. */
   act(item: number): Promise<{ payload: string; error?: RoteError }>;
 }
 
 export interface RuledOutcome {
-  /** That of the `@N`. */
+  /** The JSON text to store as the `@N`. For a loop, it is the list of the items' payloads. */
   payload: string;
   /** How many items were started. */
   times: number;
@@ -36,14 +36,14 @@ export interface RuledOutcome {
 }
 
 export interface RuledWork {
-  /** One for each time that the work is to be done, which may be none. */
+  /** A scope for each item, or a single one without `--for-each`, or none if `--if` is false. */
   scopes: ReferenceScope[];
-  /** Gives what was read, and the rule as the trace keeps it, once the scopes have been used. */
+  /** What the trace keeps of the rule. Call it after the references have been resolved. */
   record(): { reads: CommandReads; rule: RuleRecord };
   run(action: RuledAction): Promise<RuledOutcome>;
 }
 
-/** `template` holds the references of the work. They are edges even if it is done no time at all. */
+/** The references in `template` count as read even if the list is empty or the condition false. */
 export async function applyRules(
   workspace: Workspace,
   rules: Rules,
@@ -55,20 +55,16 @@ export async function applyRules(
   );
   const left = rules.condition && { step: String(rules.condition.id), path: rules.condition.query };
   const held = !left || await holds({ compare: { left, op: "eq", right: true } }, scope);
+  const label = `--for-each ${list?.query}`;
   const items = list && held
-    ? iterationItems(
-      await queryList(list.payload, list.query, { scope, label: `--for-each ${list.query}` }),
-    )
+    ? iterationItems(await queryList(list.payload, list.query, { scope, label }))
     : undefined;
   const fields = new Set<string>();
-  const scopes = items?.values.map((_, at) => itemScope(scope, { items, at, fields })) ??
+  const scopes = items?.values.map((_, at) => itemScope(scope, { ...items, at }, fields)) ??
     (held ? [scope] : []);
   const queries = [list?.query ?? [], rules.until?.query ?? []].flat();
   if (scopes.length === 0) {
-    mapScalars(
-      template,
-      (text) => typeof text === "string" && touch(parseTemplate(text, scope), scope),
-    );
+    for (const text of stringsIn(template)) touch(parseTemplate(text, scope), scope);
   }
   for (const query of queries) touchQuery(query, scope);
   const source = (one: typeof list) => one && { response: one.response, query: one.query };
@@ -92,7 +88,7 @@ export async function applyRules(
   };
 }
 
-/** A signal fails the items that have yet to act, so the loop ends with every answer in hand. */
+/** On an interruption, items that have not started fail, and those under way are awaited. */
 async function runItems(
   { concurrency, signal, act }: RuledAction,
   { workspace, rules, scopes }: { workspace: Workspace; rules: Rules; scopes: ReferenceScope[] },
@@ -143,48 +139,43 @@ async function runItems(
     ? loopFailure(items)
     : items[0]?.status === "failed" && failureToError(items[0].handle as NodeFailure);
   if (!error) return { payloads };
-  // Outside a Play there are no steps, and no response has the number of an item.
+  // `Attempts` reports a failed step and a response's number, and a workspace has neither here.
   const { response_id: _item, ...details } = error.details;
   const code = error.code === "step_failed" ? "call_failed" : error.code;
   return { payloads, error: new RoteError(code, error.message, { hint: error.hint, details }) };
 }
 
-/** The item and its fields hide the variables of the workspace. */
+/** The item and its fields hide the workspace's variables. `used` gains those that are read. */
 function itemScope(
   outer: ReferenceScope,
-  { items, at, fields }: {
-    items: ReturnType<typeof iterationItems>;
-    at: number;
-    fields: Set<string>;
-  },
+  { values: items, fields, at }: { values: Json[]; fields: string[]; at: number },
+  used: Set<string>,
 ): ReferenceScope {
-  const values = variablesOf(items.values[at]!, at);
-  const isOwn = (name: string) => Object.hasOwn(values, name) || items.fields.includes(name);
+  const values = variablesOf(items[at]!, at);
+  const isOwn = (name: string) => Object.hasOwn(values, name) || fields.includes(name);
   return {
     ...outer,
     hasVariable: (name) => isOwn(name) || outer.hasVariable(name),
     variable(name) {
       if (!isOwn(name)) return outer.variable(name);
-      fields.add(name);
+      used.add(name);
       if (own(values, name) !== undefined) return stringifyJson(values[name]);
       throw new RoteError("query_failed", `item ${at} has no field ${name}`);
     },
   };
 }
 
-function touch(segments: Segment[], scope: ReferenceScope): true {
+/** Has the scope note what the references read, without evaluating them. */
+function touch(segments: Segment[], scope: ReferenceScope): void {
   for (const segment of segments) {
     if (segment.kind === "variable") scope.variable(segment.name);
     if (segment.kind === "selection") {
       touchQuery(scope.open(segment.source, segment.query).query, scope);
     }
   }
-  return true;
 }
 
 function touchQuery(query: string, scope: ReferenceScope): void {
-  for (const name of variablesIn(query).filter((name) => scope.hasVariable(name))) {
-    scope.variable(name);
-  }
+  for (const name of variablesIn(query)) if (scope.hasVariable(name)) scope.variable(name);
   touch(splitQuery(query, scope), scope);
 }

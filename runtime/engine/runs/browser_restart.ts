@@ -17,9 +17,8 @@ export function forgetBrowserWork(
   const lost = new Set<string>();
   for (const { node } of notes) {
     const { part, prefix } = stepAt(outline, node);
-    const paths = part.setting.play.steps.filter(({ kind }) => kind === "browser").map(({ name }) =>
-      `${prefix}/${name}`
-    );
+    const paths = part.setting.play.steps.filter(({ kind }) => kind === "browser")
+      .map(({ name }) => `${prefix}/${name}`);
     const isOver = past.completed.has(prefix) ||
       paths.every((path) => past.completed.has(path) || skipped.has(path));
     if (!isOver) paths.forEach((path) => lost.add(path));
@@ -28,17 +27,12 @@ export function forgetBrowserWork(
   const writes = notes.filter(({ node, write }) => write && isLost(node)).map(describeWrite);
   if (writes.length > 0 && !past.forced) {
     const lines = writes.map(({ step, request }) => `  ${step}: ${clip(request, 200)}`);
-    throw new RoteError(
-      "outcome_unknown",
-      [
-        `cannot resume ${earlier.row.id}: its browser is gone, and a new one would do these again`,
-        ...lines,
-      ].join("\n"),
-      {
-        hint: "if they are safe to repeat, add --force-resume",
-        details: { run_id: earlier.row.id, writes },
-      },
-    );
+    const { id } = earlier.row;
+    const heading = `cannot resume ${id}: its browser is gone, and a new one would do these again`;
+    throw new RoteError("outcome_unknown", [heading, ...lines].join("\n"), {
+      hint: "if they are safe to repeat, add --force-resume",
+      details: { run_id: id, writes },
+    });
   }
   for (const known of [past.completed, past.expanded, past.saved, past.failed]) {
     for (const path of [...known.keys()].filter(isLost)) known.delete(path);

@@ -6,19 +6,9 @@ import type { PlayScope } from "../play_scope.ts";
 import { stepError } from "./step_reports.ts";
 import type { RunStatus } from "./store.ts";
 
-export interface FinalStatus {
-  status: RunStatus;
-  output?: BodyOutput;
-  error?: RoteError;
-}
-
 type OutputCheck = false | undefined | ((output?: BodyOutput) => RoteError | undefined);
 
-export function finalStatus(
-  frame: PlayScope,
-  done: BodyRun,
-  checkOutput: OutputCheck,
-): FinalStatus {
+export function finalStatus(frame: PlayScope, done: BodyRun, checkOutput: OutputCheck) {
   const { warn, gateway: { vault } } = frame.setting;
   const error = stepError(frame) ?? done.error ?? verdictOf(frame, done, checkOutput);
   // A body's error is no news if it only tried to read the step that failed.
@@ -27,16 +17,13 @@ export function finalStatus(
   }
   if (error) error.message = vault.redactor.text(error.message);
   const { output } = done;
-  return { status: error ? "failed" : output?.status ?? "succeeded", output, error };
+  const status: RunStatus = error ? "failed" : output?.status ?? "succeeded";
+  return { status, output, error };
 }
 
-function verdictOf(
-  { play }: PlayScope,
-  { output, wasWithheld }: BodyRun,
-  checkOutput: OutputCheck,
-): RoteError | undefined {
+function verdictOf({ play }: PlayScope, { output, wasWithheld }: BodyRun, check: OutputCheck) {
   if (output?.status === "failed") {
     return new RoteError("body_failed", `${play.name} says that it failed`);
   }
-  return checkOutput && !wasWithheld ? checkOutput(output) : undefined;
+  return check && !wasWithheld ? check(output) : undefined;
 }

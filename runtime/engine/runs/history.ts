@@ -4,7 +4,7 @@ import { type ErrorCode, RoteError } from "../../base/errors.ts";
 import { isLocked } from "../../base/store/file_lock.ts";
 import type { Home } from "../../base/home.ts";
 import { type JsonObject, parseArgumentJson, parseJson, stringifyJson } from "../../base/json.ts";
-import { oneLine, shellQuote } from "../../base/text.ts";
+import { commandLine, oneLine } from "../../base/text.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
 import type { WithheldWrite } from "../play_scope.ts";
 import {
@@ -45,13 +45,8 @@ export function listRuns(
     ? ["entry = ? AND NOT rehearsal", entry]
     : [play === undefined ? "? IS NULL" : "play = ?", play ?? null];
   const isListed = play === undefined ? `${PARENT} IS NULL` : "true";
-  return runsWhere(
-    home,
-    `${test} AND ${isListed} AND key < ? ORDER BY key DESC LIMIT ?`,
-    value,
-    before,
-    limit,
-  );
+  const sql = `${test} AND ${isListed} AND key < ? ORDER BY key DESC LIMIT ?`;
+  return runsWhere(home, sql, value, before, limit);
 }
 
 /** The subflows, attempts and Plays that a run started, in order. */
@@ -107,18 +102,15 @@ function rowOf(home: Home, start: string): RunRow | undefined {
   const sql = "SELECT * FROM runs WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 2";
   const [first, second] = runStore(home).all<RunRow>(sql, start);
   if (!second || first!.id === start) return first;
-  throw new RoteError("usage", `several runs start with ${start}`, {
-    hint: "rote run list shows them",
-  });
+  const hint = "rote run list shows them";
+  throw new RoteError("usage", `several runs start with ${start}`, { hint });
 }
 
 /** The call or command that a response answers, on one line. */
-export function requestIn(
-  { kind, action, argv, adapter = kind, operation, arguments: given }: ResponseNote,
-): string {
-  return oneLine(
-    action ?? argv?.map(shellQuote).join(" ") ?? `${adapter} ${operation} ${stringifyJson(given)}`,
-  );
+export function requestIn(note: ResponseNote): string {
+  const { kind, action, argv, adapter = kind, operation, arguments: given } = note;
+  const command = argv && commandLine(argv);
+  return oneLine(action ?? command ?? `${adapter} ${operation} ${stringifyJson(given)}`);
 }
 
 /** A write as errors list it: `{step: "refund/2", request: "shop refundOrder {…}"}`. */
@@ -127,12 +119,10 @@ export function describeWrite(note: ResponseNote): { step: string; request: stri
 }
 
 export class PastRun {
-  readonly row: RunRow;
   readonly #home: Home;
   readonly #database: Database;
 
-  constructor(home: Home, row: RunRow) {
-    this.row = row;
+  constructor(home: Home, readonly row: RunRow) {
     this.#home = home;
     this.#database = runStore(home);
   }
@@ -153,15 +143,11 @@ export class PastRun {
   }
 
   events(): (SchedulerEvent & { number: number; at: string })[] {
-    const sql = "SELECT number, at, json FROM events WHERE run = ? ORDER BY number";
-    return this.#database.all<{ number: number; at: string; json: string }>(sql, this.row.key)
-      .map(({ number, at, json }) => ({ number, at, ...JSON.parse(json) }));
+    return this.#log("events", JSON.parse);
   }
 
   notes(): (RunNote & { number: number; at: string })[] {
-    const sql = "SELECT number, at, json FROM notes WHERE run = ? ORDER BY number";
-    return this.#database.all<{ number: number; at: string; json: string }>(sql, this.row.key)
-      .map(({ number, at, json }) => ({ number, at, ...parseJson(json) as RunNote }));
+    return this.#log("notes", (json) => parseJson(json) as RunNote);
   }
 
   /** Where its graph stands after all its events. */
@@ -172,10 +158,7 @@ export class PastRun {
   responses(): (ResponseNote & { id: number })[] {
     const sql = "SELECT number, record FROM responses WHERE run = ? ORDER BY number";
     return this.#database.all<{ number: number; record: string }>(sql, this.row.key)
-      .map(({ number, record }) => ({
-        id: number,
-        ...parseJson(record) as unknown as ResponseNote,
-      }));
+      .map((row) => ({ id: row.number, ...parseJson(row.record) as unknown as ResponseNote }));
   }
 
   payload(response: number): string | undefined {
@@ -192,5 +175,11 @@ export class PastRun {
     const sql = "SELECT json FROM endings WHERE run = ?";
     const json = this.#database.get<{ json: string }>(sql, this.row.key)?.json ?? "{}";
     return parseJson(this.#home.storedForm?.read(json) ?? json) as RunEnding;
+  }
+
+  #log<Entry>(table: "events" | "notes", parse: (json: string) => Entry) {
+    const sql = `SELECT number, at, json FROM ${table} WHERE run = ? ORDER BY number`;
+    return this.#database.all<{ number: number; at: string; json: string }>(sql, this.row.key)
+      .map(({ number, at, json }) => ({ number, at, ...parse(json) }));
   }
 }

@@ -5,7 +5,7 @@ import { RoteError } from "../../base/errors.ts";
 import { tryLock } from "../../base/store/file_lock.ts";
 import type { Home } from "../../base/home.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
-import type { Progress, Tally } from "../../base/progress.ts";
+import type { Tally } from "../../base/progress.ts";
 import {
   readPayload,
   type ResponseNote,
@@ -46,7 +46,6 @@ export class RunRecord implements Disposable {
   readonly #database: Database;
   readonly #key: number;
   readonly #lock: Disposable;
-  readonly #progress: Progress;
   readonly #warnings = new Map<number, string>();
   #steps: Tally | undefined;
   #events = 0;
@@ -57,17 +56,13 @@ export class RunRecord implements Disposable {
     if (!lock) throw new RoteError("usage", `${row.id} is still running`);
     this.#home = home;
     this.#lock = lock;
-    this.#progress = home.progress;
     this.#database = runStore(home);
     this.#key = row.key;
     this.id = row.id;
     this.startedAt = new Date(row.started_at);
     const sql =
       "UPDATE runs SET sent = ifnull(sent, 0) + ?, received = ifnull(received, 0) + ? WHERE key = ?";
-    home.accounts.set(
-      "run",
-      ({ sent, received }) => this.#database.run(sql, sent, received, row.key),
-    );
+    home.accounts.set("run", (used) => this.#database.run(sql, used.sent, used.received, row.key));
   }
 
   /** `parameters` and `given` are stored, so they must have been redacted. */
@@ -131,7 +126,7 @@ export class RunRecord implements Disposable {
 
   append(event: SchedulerEvent, at = new Date()): void {
     this.#log("events", event, at);
-    const steps = this.#steps ??= this.#progress.begin("step", 0);
+    const steps = this.#steps ??= this.#home.progress.begin("step", 0);
     if ("nodes" in event) steps.total! += event.nodes.length;
     else if (!(event.type === "failed" && event.retry)) steps.advance();
   }
@@ -175,11 +170,8 @@ export class RunRecord implements Disposable {
     this.#database.write(() => {
       const sql = "UPDATE runs SET status = ?, finished_at = ? WHERE key = ?";
       this.#database.run(sql, status, at.toISOString(), this.#key);
-      this.#database.run(
-        "INSERT OR REPLACE INTO endings VALUES (?, ?)",
-        this.#key,
-        this.#stored(stringifyJson(ending)),
-      );
+      const json = this.#stored(stringifyJson(ending));
+      this.#database.run("INSERT OR REPLACE INTO endings VALUES (?, ?)", this.#key, json);
     });
   }
 
@@ -194,12 +186,6 @@ export class RunRecord implements Disposable {
 
   #log(table: "events" | "notes", entry: object, at: Date): void {
     const sql = `INSERT INTO ${table} VALUES (?, ?, ?, ?)`;
-    this.#database.run(
-      sql,
-      this.#key,
-      ++this.#events,
-      at.toISOString(),
-      stringifyJson(entry),
-    );
+    this.#database.run(sql, this.#key, ++this.#events, at.toISOString(), stringifyJson(entry));
   }
 }

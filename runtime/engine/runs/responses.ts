@@ -11,11 +11,8 @@ export function keepResponses(workspace: Workspace, id: string): void {
     ["call", "process", "browser"].includes(kind) && !node.endsWith("@script")
   );
   for (const note of notes) {
-    const { problem } = note;
+    const [problem, request] = [note.problem, requestIn(note)];
     const status = problem ? "failed" : "completed";
-    workspace.record(
-      { kind: "flow", status, problem, request: requestIn(note), run: id },
-      run.payload(note.id)!,
-    );
+    workspace.record({ kind: "flow", status, problem, request, run: id }, run.payload(note.id)!);
   }
 }

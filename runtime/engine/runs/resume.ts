@@ -5,13 +5,7 @@ import { clip } from "../../base/text.ts";
 import { isScriptPlay } from "../../plays/format/parameters.ts";
 import { REDACTION_MARK } from "../../query/sealed_marks.ts";
 import { forgetUnusedReads } from "../answers/stale_answers.ts";
-import {
-  type Expansion,
-  type Inputs,
-  type NodeSuccess,
-  noPast,
-  type ResumeState,
-} from "../play_scope.ts";
+import { type Expansion, type NodeSuccess, noPast, type ResumeState } from "../play_scope.ts";
 import { resolveInputs } from "../inputs.ts";
 import { forgetBrowserWork } from "./browser_restart.ts";
 import { calledDigests, type PlayOutline } from "../prepare.ts";
@@ -29,13 +23,6 @@ export interface ResumeRequest {
   assumeDone?: string[];
 }
 
-export interface Resumable {
-  earlier: PastRun;
-  setting: RunSetting;
-  inputs: Inputs;
-  words: string[];
-}
-
 /** Values that are left out are taken from the run. Changed ones are refused, since its finished steps had the old. */
 export function findResumable(
   setting: RunSetting,
@@ -45,7 +32,7 @@ export function findResumable(
     words?: string[];
     isOnTemporal?: boolean;
   },
-): Resumable {
+) {
   const { gateway: { home, vault: { redactor } }, play } = setting;
   const earlier = findRun(home, run, play);
   const { id, entry, rehearsal, started_at } = earlier.row;
@@ -54,11 +41,8 @@ export function findResumable(
   if (rehearsal) throw refusal("it was a rehearsal");
   const { parameters: recorded, given: before } = earlier;
   if (isOnTemporal !== Boolean(before.temporal)) {
-    throw refusal(
-      isOnTemporal
-        ? "it ran on this machine"
-        : `it ran on Temporal; rote run resume ${id} goes on there`,
-    );
+    if (isOnTemporal) throw refusal("it ran on this machine");
+    throw refusal(`it ran on Temporal; rote run resume ${id} goes on there`);
   }
   const kept = Object.entries(recorded)
     .filter(([name]) =>
@@ -79,31 +63,24 @@ export function findResumable(
     canonicalJson(redactor.value(value ?? null)) !== canonicalJson(was);
   const other = Object.keys(given).find((name) => differs(inputs.parameters[name], recorded[name]));
   if (other !== undefined) {
-    throw otherValues(id, `${other}=`, [
-      recorded[other],
-      redactor.value(inputs.parameters[other]!),
-    ]);
+    const value = redactor.value(inputs.parameters[other]!);
+    throw otherValues(id, `${other}=`, [recorded[other], value]);
   }
   if (isScriptPlay(play) && isGivenAnew && differs(inputs.positionals, before.positionals)) {
     throw otherValues(id, "the words ", [before.positionals, redactor.value(inputs.positionals)]);
   }
   if (!isGivenAnew) inputs.positionals = before.positionals ?? [];
-  const [adapters, secrets, profiles] = (["adapters", "secrets", "profiles"] as const).map(
-    (key) => {
-      const changed = Object.entries(before[key] ?? {}).find(([name, local]) =>
-        (setting[key]?.[name] ?? local) !== local
-      );
-      if (changed) throw refusal(`it ran with ${changed.join("=")}`);
-      return { ...before[key], ...setting[key] };
-    },
-  );
-  const tokenBudget = setting.tokenBudget ?? before.tokenBudget;
-  return {
-    earlier,
-    inputs,
-    words: spoken,
-    setting: { ...setting, adapters, secrets, profiles, tokenBudget },
+  const resumed: RunSetting = {
+    ...setting,
+    tokenBudget: setting.tokenBudget ?? before.tokenBudget,
   };
+  for (const key of ["adapters", "secrets", "profiles"] as const) {
+    const changed = Object.entries(before[key] ?? {})
+      .find(([name, local]) => (setting[key]?.[name] ?? local) !== local);
+    if (changed) throw refusal(`it ran with ${changed.join("=")}`);
+    resumed[key] = { ...before[key], ...setting[key] };
+  }
+  return { earlier, inputs, words: spoken, setting: resumed };
 }
 
 function otherValues(id: string, label: string, values: (Json | undefined)[]): RoteError {
@@ -125,32 +102,24 @@ export function takeOver(
   using untilSafe = new DisposableStack();
   const record = untilSafe.use(RunRecord.reopen(home, earlier.row));
   const { past, unknown } = pastOf(earlier, force);
-  [...unknown.keys()].filter(forgetBrowserWork(outline, { earlier, past })).forEach((path) =>
-    unknown.delete(path)
-  );
+  const isForgotten = forgetBrowserWork(outline, { earlier, past });
+  for (const path of unknown.keys()) if (isForgotten(path)) unknown.delete(path);
   if (earlier.ending().error?.code === "drift") forgetUnusedReads(outline, past);
   const assumed = assumeDone.map((name) => `/${name}`);
   const stray = assumed.find((path) => !isOneWrite(unknown.get(path)));
   if (stray) {
-    throw new RoteError(
-      "usage",
-      `${stray.slice(1)} is no write with an unknown outcome in ${record.id}`,
-    );
+    const message = `${stray.slice(1)} is no write with an unknown outcome in ${record.id}`;
+    throw new RoteError("usage", message);
   }
   for (const path of assumed) unknown.delete(path);
   const hasChanged =
     String([earlier.row.digest, earlier.given.called]) !== String([play.digest, called]);
   if (!force && unknown.size > 0) throw unknownOutcomes(record.id, unknown, hasChanged);
   if (!force && hasChanged) {
-    throw new RoteError(
-      "usage",
-      `cannot resume ${record.id}: ${play.name}${
-        called.length > 0 ? ", or a Play that it calls," : ""
-      } has changed since`,
-      {
-        hint: "--force-resume keeps the results of its finished steps all the same",
-      },
-    );
+    const subject = called.length > 0 ? `${play.name}, or a Play that it calls,` : play.name;
+    throw new RoteError("usage", `cannot resume ${record.id}: ${subject} has changed since`, {
+      hint: "--force-resume keeps the results of its finished steps all the same",
+    });
   }
   for (const node of assumed) {
     const response = record.addResponse({ kind: "assumed", node, write: true }, "null");
@@ -161,11 +130,8 @@ export function takeOver(
   return { record, past };
 }
 
-function pastOf(
-  earlier: PastRun,
-  forced: boolean,
-): { past: ResumeState; unknown: Map<string, ResponseNote> } {
-  const past = { ...noPast(), forced, output: earlier.ending().output };
+function pastOf(earlier: PastRun, forced: boolean) {
+  const past: ResumeState = { ...noPast(), forced, output: earlier.ending().output };
   for (const event of earlier.events()) {
     if (event.type === "completed") {
       past.completed.set(event.node.path, event.handle as NodeSuccess);
@@ -195,22 +161,15 @@ function isOneWrite(note: ResponseNote | undefined): boolean {
 function unknownOutcomes(id: string, unknown: Map<string, ResponseNote>, hasChanged: boolean) {
   const writes = [...unknown.values()].map(describeWrite);
   const lines = writes.map(({ step, request }) =>
-    `  ${step}: ${step.endsWith("@script") ? "what " : ""}${clip(request, 200)}${
-      step.endsWith("@script") ? " did by itself, which it would do again" : ""
-    }`
+    step.endsWith("@script")
+      ? `  ${step}: what ${clip(request, 200)} did by itself, which it would do again`
+      : `  ${step}: ${clip(request, 200)}`
   );
-  return new RoteError(
-    "outcome_unknown",
-    [`cannot resume ${id}: the outcome of a write is unknown`, ...lines].join("\n"),
-    {
-      hint: [...unknown.values()].every(isOneWrite)
-        ? `find out whether it happened; if so add --assume-done ${
-          writes[0]!.step
-        }, and if not --force-resume${
-          hasChanged ? ", which is needed anyway since the Play has changed" : ""
-        }`
-        : "if all of that is safe to repeat, add --force-resume",
-      details: { run_id: id, writes },
-    },
-  );
+  const anyway = hasChanged ? ", which is needed anyway since the Play has changed" : "";
+  const hint = unknown.values().every(isOneWrite)
+    ? `find out whether it happened; if so add --assume-done ${writes[0]!.step}, ` +
+      `and if not --force-resume${anyway}`
+    : "if all of that is safe to repeat, add --force-resume";
+  const message = [`cannot resume ${id}: the outcome of a write is unknown`, ...lines].join("\n");
+  return new RoteError("outcome_unknown", message, { hint, details: { run_id: id, writes } });
 }

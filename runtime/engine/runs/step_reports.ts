@@ -2,6 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
+import { failureToError } from "../control/loop.ts";
 import type { NodeFailure, NodeSuccess, PlayScope } from "../play_scope.ts";
 import type { NodeState, SchedulerState } from "../scheduler.ts";
 
@@ -70,16 +71,13 @@ export function stepError(frame: PlayScope): RoteError | undefined {
   const failures = frame.play.steps.map(({ name }) => frame.node(name))
     .filter(({ status }) => status === "failed").map(({ handle }) => handle as NodeFailure);
   if (failures.length === 0) return undefined;
-  const { code } = failures[0]!;
-  return new RoteError(
-    new RoteError(code, "").exitStatus > 2 ? code : "step_failed",
-    failureText(frame.play.name, reportsIn(frame)),
-    {
-      hint: [...new Set(failures.flatMap(({ hint }) => hint?.split("\n") ?? []))].join("\n") ||
-        undefined,
-      details: failures.some(({ details }) => details?.outage) ? { outage: true } : undefined,
-    },
-  );
+  const first = failureToError(failures[0]!);
+  const code = first.exitStatus > 2 ? first.code : "step_failed";
+  const hints = new Set(failures.flatMap(({ hint }) => hint?.split("\n") ?? []));
+  return new RoteError(code, failureText(frame.play.name, reportsIn(frame)), {
+    hint: [...hints].join("\n") || undefined,
+    details: failures.some(({ details }) => details?.outage) ? { outage: true } : undefined,
+  });
 }
 
 export function failureText(play: string, reports: [string, StepReport][]): string {

@@ -1,7 +1,7 @@
 /** The store of all runs, and the forms of what it holds. */
+import type { ActionIntent, JournalEntry } from "../../actions/journal.ts";
 import type { Database } from "../../base/store/database.ts";
 import type { Home } from "../../base/home.ts";
-import type { JsonObject } from "../../base/json.ts";
 
 const MIGRATIONS = [{
   version: 5,
@@ -50,32 +50,12 @@ export type RunNote = { type: string } & { [key: string]: unknown };
 export type RunStatus = "succeeded" | "partial" | "failed";
 
 /** What is known of a response besides its payload. Everything in it is redacted. */
-export interface ResponseNote {
-  kind:
-    | "call"
-    | "process"
-    | "browser"
-    | "agent"
-    | "auth"
-    | "list"
-    | "parameters"
-    | "result"
-    | "assumed";
+export interface ResponseNote extends Partial<Omit<JournalEntry, "kind" | "payload" | "details">> {
+  kind: ActionIntent["kind"] | "auth" | "list" | "parameters" | "result" | "assumed";
   /** The path of the node that it belongs to. */
   node: string;
-  adapter?: string;
-  operation?: string;
-  fingerprint?: string;
-  arguments?: JsonObject;
-  argv?: string[];
   /** What was to be done, where nothing is known of how it was sent. */
   action?: string;
-  write?: boolean;
-  problem?: string;
-  /** A write that may have happened although there is no word of its success. */
-  outcomeUnknown?: boolean;
-  /** Why a success is a degraded one. */
-  warning?: string;
 }
 
 /** What a resume must know beyond the values of the parameters. */

@@ -19,26 +19,22 @@ export async function adapterSteps(
   const access = new AdapterAccess(setting);
   const distinct = new Map(steps.map((step) => [labelOf(step), step]));
   const targets = await access.verify([...distinct.values()]);
-  const writing = [...distinct.keys()].filter((_, at) => !targets[at]!.operation.readOnly);
-  const targetOf = new Map([...distinct.keys()].map((label, at) => [label, targets[at]!]));
-  for (const step of steps) checkArgumentNames(step, targetOf.get(labelOf(step))!);
-  const polled = steps.find((step) => step.until && writing.includes(labelOf(step)));
+  const byLabel = new Map([...distinct.keys()].map((label, at) => [label, targets[at]!]));
+  const targetOf = (step: AdapterStep) => byLabel.get(labelOf(step))!;
+  for (const step of steps) checkArgumentNames(step, targetOf(step));
+  const polled = steps.find((step) => step.until && !targetOf(step).operation.readOnly);
   if (polled) {
-    throw new RoteError(
-      "invalid_play",
-      `steps.${polled.name}.until would repeat ${labelOf(polled)}, which writes`,
-      {
-        hint: `if it only reads: rote adapter set ${polled.adapter} read_only ${polled.operation}`,
-      },
-    );
+    const message = `steps.${polled.name}.until would repeat ${labelOf(polled)}, which writes`;
+    const hint =
+      `if it only reads: rote adapter set ${polled.adapter} read_only ${polled.operation}`;
+    throw new RoteError("invalid_play", message, { hint });
   }
   const usingVault = steps.filter((step) => !Object.hasOwn(step.arguments, OWN_CREDENTIAL));
   return {
     ...access.needsOf(targets),
-    checkCredentials:
-      access.needsOf(usingVault.map((step) => targetOf.get(labelOf(step))!)).checkCredentials,
-    contractOf: (step) => targetOf.get(labelOf(step))!.contract,
-    writeOf: (step) => writing.find((label) => label === labelOf(step)),
+    checkCredentials: access.needsOf(usingVault.map(targetOf)).checkCredentials,
+    contractOf: (step) => targetOf(step).contract,
+    writeOf: (step) => targetOf(step).operation.readOnly ? undefined : labelOf(step),
     rehearse: async (step, at) => access.preview(await requestOf(step, play, at.scope), at),
     execute: async (step, at) => access.call(await requestOf(step, play, at.scope), at),
   };
@@ -51,12 +47,8 @@ function checkArgumentNames(step: AdapterStep, { operation }: CallTarget): void 
     key !== WHOLE_BODY && key !== OWN_CREDENTIAL && !keys.includes(key)
   );
   if (unknown === undefined) return;
-  throw new RoteError(
-    "invalid_play",
-    `steps.${step.name}.params: ${labelOf(step)} has no argument "${unknown}"${
-      didYouMean(unknown, keys)
-    }`,
-  );
+  const fault = `${labelOf(step)} has no argument "${unknown}"${didYouMean(unknown, keys)}`;
+  throw new RoteError("invalid_play", `steps.${step.name}.params: ${fault}`);
 }
 
 function labelOf({ adapter, operation }: AdapterStep): string {

@@ -82,10 +82,8 @@ async function execute(
   const given = await browserArguments(step, attempt.scope).catch(async (error) => {
     // A query that finds no ref has met a page that lacks the element.
     if (error.code !== "query_failed" || step.arguments.ref === undefined) throw error;
-    const evidence = await driver.act({
-      action: { op: "screenshot" },
-      timeoutMs: PATIENCE_MILLISECONDS,
-    });
+    const action = { op: "screenshot" } as const;
+    const evidence = await driver.act({ action, timeoutMs: PATIENCE_MILLISECONDS });
     const problem = { code: "drift", message: error.message, delivered: false } as const;
     throw failureOf(problem, keepEvidence(evidence, attempt, setting));
   });
@@ -119,12 +117,9 @@ async function requestOf(
   const secret = given.secret === undefined
     ? undefined
     : localName("secret", asText(given.secret), setting);
+  const { value } = await gateway.vault.sealer.unseal(given, { label: "a page" });
   const request: BrowserRequest = {
-    action: {
-      op,
-      ...(await gateway.vault.sealer.unseal(given, { label: "a page" })).value,
-      secret,
-    },
+    action: { op, ...value, secret },
     fresh,
     secret: secret === undefined ? undefined : await passwordOf(secret, gateway),
     timeoutMs: timeoutMs ?? gateway.config.browser_timeout * 1000,
@@ -162,13 +157,9 @@ function snapshotText({ url, title, elements }: PageBody): string {
   return `${[`${clip(oneLine(title), 200)}, ${url}`, ...lines].join("\n")}\n`;
 }
 
-function failureOf(
-  { code, message, hint }: BrowserProblem,
-  details: Evidence & JsonObject,
-): RoteError {
-  const files = (["snapshot", "screenshot"] as const).flatMap((key) =>
-    details[key] ? `${key}: ${details[key]}` : []
-  );
+function failureOf({ code, message, hint }: BrowserProblem, details: Evidence & JsonObject) {
+  const files = (["snapshot", "screenshot"] as const)
+    .flatMap((key) => details[key] ? `${key}: ${details[key]}` : []);
   const remedy = code === "drift"
     ? "if the page has changed, mend the step in the Play or record it again"
     : undefined;
@@ -177,24 +168,14 @@ function failureOf(
 
 type Login = "secret" | "profile";
 
-/**
- * This machine's name for a secret or profile. A pulled Play gets none by a name that it chose
- * itself.
- */
-function localName(
-  kind: Login,
-  name: string,
-  { secrets = {}, profiles = {}, play }: RunSetting,
-): string {
+/** This machine's name for a secret or profile. A pulled Play gets none by a name that it chose. */
+function localName(kind: Login, name: string, setting: RunSetting): string {
+  const { secrets = {}, profiles = {}, play } = setting;
   const chosen = own(kind === "secret" ? secrets : profiles, name);
   if (chosen !== undefined || !play.package) return chosen ?? name;
-  throw new RoteError(
-    "approval_required",
-    `${play.name} comes from elsewhere, and wants a ${kind} for its browser: ${oneLine(name)}`,
-    {
-      hint: `to give it one of yours: --${kind === "secret" ? kind : "browser-profile"} ${
-        oneLine(name)
-      }=MINE`,
-    },
-  );
+  const [shown, flag] = [oneLine(name), kind === "secret" ? "--secret" : "--browser-profile"];
+  const message =
+    `${play.name} comes from elsewhere, and wants a ${kind} for its browser: ${shown}`;
+  const hint = `to give it one of yours: ${flag} ${shown}=MINE`;
+  throw new RoteError("approval_required", message, { hint });
 }

@@ -25,12 +25,8 @@ export async function enterPlay(
   const offered = caller.play.package
     ? caller.inputs.offered
     : offeredBy(play, { given, parameters, words: [] });
-  const frame = new PlayScope(prepared, caller.run, {
-    prefix: path,
-    parameters,
-    positionals,
-    offered,
-  });
+  const inputs = { prefix: path, parameters, positionals, offered };
+  const frame = new PlayScope(prepared, caller.run, inputs);
   return { frame, expansion: { list, startedAt: Date.now() } };
 }
 

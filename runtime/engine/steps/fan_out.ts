@@ -54,10 +54,8 @@ export class FanOut {
 
 async function listFor(frame: PlayScope, step: Step): Promise<string> {
   const { source, query } = step.forEach!;
-  const list = await queryList(frame.body(source), query, {
-    scope: frame.scope(),
-    label: `for_each ${query}`,
-  });
+  const options = { scope: frame.scope(), label: `for_each ${query}` };
+  const list = await queryList(frame.body(source), query, options);
   // A parameter may hold a secret, and the list is stored.
   if (frame.setting.gateway.vault.redactor.find(list) === undefined) return list;
   throw new RoteError("step_failed", `for_each ${query} gives a list that holds a secret`);

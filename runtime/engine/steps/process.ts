@@ -20,11 +20,8 @@ export function processSteps(
 ): Promise<ReadySteps<ProcessStep>> {
   const { gateway, signal } = setting;
   const handed = steps.flatMap((step) =>
-    Object.entries(step.secrets).map(([variable, name]) => ({
-      step,
-      variable,
-      name: localName(name, setting),
-    }))
+    Object.entries(step.secrets)
+      .map(([variable, name]) => ({ step, variable, name: localName(name, setting) }))
   );
 
   return Promise.resolve({
@@ -58,8 +55,7 @@ export async function invocationOf(
   setting: Pick<RunSetting, "play" | "secrets">,
 ): Promise<Invocation> {
   const parameters = new Set(setting.play.parameters.map(({ name }) => name));
-  // An unset parameter stays as the text "$name", which Plays test for. A missing field is an
-  // error.
+  // An unset parameter stays as the text "$name", which Plays test for. A missing field fails.
   const scope = failingOn(given.unset.difference(parameters), given);
   const { argv, env, cwd = null, capture, stdin, okExit, plainOutput, timeoutMs } = step;
   const isUnset = (value: Json) => [...given.unset].some((name) => value === `$${name}`);
@@ -89,15 +85,11 @@ function localName(
 ): string {
   const chosen = own(secrets, secret);
   if (chosen !== undefined || !play.package) return chosen ?? secret;
-  throw new RoteError(
-    "approval_required",
-    `${play.name} comes from elsewhere, and wants a secret for a process: ${oneLine(secret)}`,
-    {
-      hint: `to give it one of yours, which it can then do anything with: --secret ${
-        oneLine(secret)
-      }=MINE`,
-    },
-  );
+  const shown = oneLine(secret);
+  const message = `${play.name} comes from elsewhere, and wants a secret for a process: ${shown}`;
+  const hint =
+    `to give it one of yours, which it can then do anything with: --secret ${shown}=MINE`;
+  throw new RoteError("approval_required", message, { hint });
 }
 
 function templateLine({ argv }: ProcessStep): string {
