@@ -91,6 +91,10 @@ export function adapterStorePath(id: string): string {
   return `${FOLDER}/${id.toLowerCase().replaceAll("-", "_")}.db`;
 }
 
+export function isSameAdapter(a: string, b: string): boolean {
+  return adapterStorePath(a) === adapterStorePath(b);
+}
+
 export function findAdapter(home: Home, id: string): Adapter | undefined {
   if (!isPlainName(id) || !home.has(adapterStorePath(id))) return undefined;
   return new Adapter(home.database(adapterStorePath(id), MIGRATIONS));

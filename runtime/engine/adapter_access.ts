@@ -2,9 +2,9 @@
 import {
   type Adapter,
   type AdapterState,
-  adapterStorePath,
   baseUrlOf,
   findAdapter,
+  isSameAdapter,
 } from "../adapters/adapter.ts";
 import { revalidate } from "../adapters/revalidate.ts";
 import { RoteError } from "../base/errors.ts";
@@ -170,7 +170,7 @@ export class AdapterAccess {
   #requireDeclared(adapter: string, { adapter: local, operation }: CallTarget): void {
     const { name, writes, package: packaged } = this.#setting.play;
     const declared = writes.some((write) =>
-      adapterStorePath(write.adapter) === adapterStorePath(adapter) &&
+      isSameAdapter(write.adapter, adapter) &&
       write.operation === operation.name
     );
     if (declared || operation.readOnly) return;

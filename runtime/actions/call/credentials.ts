@@ -1,9 +1,9 @@
 /** Chooses the credential for a request. A secret goes only to the origin that it was set for. */
 import {
   type AdapterState,
-  adapterStorePath,
   baseUrlOf,
   findAdapter,
+  isSameAdapter,
 } from "../../adapters/adapter.ts";
 import { type Auth, parseAuth } from "../../adapters/auth.ts";
 import { OWN_CREDENTIAL } from "../../adapters/argument_names.ts";
@@ -43,7 +43,7 @@ export function ownCredential(
 }
 
 function lentSecret(home: Home, adapter: string): string | undefined {
-  return [...home.lentSecrets].find(([id]) => adapterStorePath(id) === adapterStorePath(adapter))
+  return [...home.lentSecrets].find(([id]) => isSameAdapter(id, adapter))
     ?.[1];
 }
 

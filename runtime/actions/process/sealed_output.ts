@@ -1,6 +1,6 @@
 /** Seals the credentials that a process prints. Where they go next cannot be known, so they may go anywhere. */
 import type { ProcessBody, StreamBody } from "../../../sdk/ts/process.ts";
-import { type Json, mapScalars } from "../../base/json.ts";
+import { type Json, mapScalars, stringsIn } from "../../base/json.ts";
 import { scriptAt } from "../../sandbox/scripts.ts";
 import type { PlacedCredential } from "../../vault/detect/command_credentials.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
@@ -58,10 +58,8 @@ export async function sealKnown(
 
 /** Like `sealKnown`, for each string of a value. */
 export async function sealKnownIn<T extends Json>(value: T, vault: OpenVault): Promise<T> {
-  const texts = new Set<string>();
-  mapScalars(value, (one) => typeof one === "string" && texts.add(one).size);
   const sealed = new Map<Json, Json>();
-  for (const text of texts) sealed.set(text, await sealKnown(text, vault));
+  for (const text of new Set(stringsIn(value))) sealed.set(text, await sealKnown(text, vault));
   return mapScalars(value, (one) => sealed.get(one) ?? one) as T;
 }
 

@@ -6,7 +6,7 @@ import { didYouMean } from "../../base/nearest.ts";
 import { readLimited } from "../../base/streams.ts";
 import { clip, shellQuote } from "../../base/text.ts";
 import { parseYaml } from "../../base/yaml.ts";
-import { adapterStorePath } from "../adapter.ts";
+import { adapterStorePath, isSameAdapter } from "../adapter.ts";
 import { exchange } from "../http/exchange.ts";
 import { displayLocation, locationOf } from "../source.ts";
 import { CATALOG_FORMAT, type CatalogEntry, checkCatalog, invalidCatalog } from "./format.ts";
@@ -45,7 +45,7 @@ export function listEntries(home: Home): ListedEntry[] {
 
 export function findEntry(home: Home, id: string): ListedEntry {
   const entries = listEntries(home);
-  const entry = entries.find((one) => adapterStorePath(one.id) === adapterStorePath(id));
+  const entry = entries.find((one) => isSameAdapter(one.id, id));
   if (entry) return entry;
   const suggestion = didYouMean(id, entries.map((one) => one.id));
   throw new RoteError("not_found", `the catalog has no ${id}${suggestion}`, {

@@ -1,6 +1,6 @@
 /** What the host does for a script that does its own work: only what its frontmatter declares. */
 import type { BodyRequest } from "../../../sdk/ts/messages.ts";
-import { adapterStorePath, findAdapter } from "../../adapters/adapter.ts";
+import { findAdapter, isSameAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import { isObject, type Json, parseJson } from "../../base/json.ts";
 import { isOutage, notSent } from "../../actions/call/call_queue.ts";
@@ -146,9 +146,7 @@ export class ScriptServices {
   #declared(endpoint: string): string {
     const { name, endpoints } = this.#frame.play;
     const adapter = adapterOf(endpoint);
-    const declared = endpoints
-      ? endpoints.find((one) => adapterStorePath(one) === adapterStorePath(adapter))
-      : adapter;
+    const declared = endpoints ? endpoints.find((one) => isSameAdapter(one, adapter)) : adapter;
     if (declared !== undefined) return declared;
     throw new RoteError("not_granted", `${name} does not declare the adapter ${adapter}`, {
       hint: `add adapter/${adapter} to its metadata.requires_endpoints`,

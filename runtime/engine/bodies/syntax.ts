@@ -26,11 +26,8 @@ export async function checkBodies({ setting, called }: PlayOutline): Promise<voi
 
 /** The sandbox shows only the files of the Play, so Deno asks for access to one that is missing. */
 function withPlainCause(fault: string): string {
-  return fault.replace(
-    /Requires read access to "([^"]+)".*?(?= at \S+:\d|$)/,
-    (_all, path) =>
-      statOf(path)
-        ? `it imports ${path}, which is not under the lib/ or vendor/ of a main.ts,`
-        : `it imports ${path}, which does not exist,`,
-  );
+  return fault.replace(/Requires read access to "([^"]+)".*?(?= at \S+:\d|$)/, (_all, path) => {
+    const cause = statOf(path) ? "is not under the lib/ or vendor/ of a main.ts" : "does not exist";
+    return `it imports ${path}, which ${cause},`;
+  });
 }

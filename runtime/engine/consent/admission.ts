@@ -1,5 +1,5 @@
 /** What comes before the checks of a run: consent to what is from elsewhere, and the adapters that it lacks. */
-import { adapterStorePath, baseUrlOf, findAdapter } from "../../adapters/adapter.ts";
+import { baseUrlOf, findAdapter, isSameAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
 import {
@@ -103,7 +103,7 @@ function boundTo(setting: RunSetting, bindings: AdapterBinding[]): RunSetting {
 function passOnLentSecrets(setting: RunSetting, bindings: AdapterBinding[]): void {
   const { gateway: { home }, baseUrls = {} } = setting;
   for (const [name, secret] of [...home.lentSecrets]) {
-    const binding = bindings.find((one) => adapterStorePath(one.name) === adapterStorePath(name));
+    const binding = bindings.find((one) => isSameAdapter(one.name, name));
     const isMeant = (!findAdapter(home, name) && !new Vault(home).find(name)) ||
       Object.hasOwn(baseUrls, name);
     if (binding && isMeant && !home.lentSecrets.has(binding.id)) {

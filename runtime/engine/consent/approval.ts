@@ -43,12 +43,10 @@ export async function requireApproval(
     if (!rehearse && verdict !== "once") store.approve(play.digest, grant);
     return effects;
   }
-  throw new RoteError(
-    "approval_required",
-    [`${play.name} needs approval to`, ...effects].join("\n  "),
-    {
-      hint: "once the user agrees, run it again with --yes",
-      details: { effects, digest: play.digest },
-    },
-  );
+  const message = [`${play.name} needs approval to`, ...effects].join("\n  ");
+  const hint = "once the user agrees, run it again with --yes";
+  throw new RoteError("approval_required", message, {
+    hint,
+    details: { effects, digest: play.digest },
+  });
 }

@@ -3,6 +3,7 @@ import {
   type Adapter,
   adapterStorePath,
   baseUrlOf,
+  isSameAdapter,
   listAdapters,
   openAdapter,
 } from "../../adapters/adapter.ts";
@@ -48,9 +49,7 @@ export function checkNamed(setting: RunSetting, tree: Play[]): void {
   const names = tree.flatMap(adapterNames);
   const flags = { "base-url": setting.baseUrls, adapter: setting.play.package && setting.adapters };
   for (const [flag, given] of Object.entries(flags)) {
-    const stray = Object.keys(given ?? {}).find((one) =>
-      !names.map(adapterStorePath).includes(adapterStorePath(one))
-    );
+    const stray = Object.keys(given ?? {}).find((one) => !isAmong(names, one));
     if (stray === undefined) continue;
     const message = `--${flag} names ${stray}, and ${setting.play.name} has no such adapter`;
     const hint = names.length > 0 ? `it has ${listOf([...new Set(names)], "and")}` : undefined;
@@ -64,7 +63,7 @@ async function bind(
 ): Promise<AdapterBinding | undefined> {
   const { home } = setting.gateway;
   const [chosen, url] = [setting.adapters, setting.baseUrls].map((given = {}) =>
-    Object.entries(given).find(([theirs]) => adapterStorePath(theirs) === adapterStorePath(name))
+    Object.entries(given).find(([theirs]) => isSameAdapter(theirs, name))
       ?.[1]
   );
   const bound = (adapter: Adapter) => ({ name, id: adapter.id, adapter });
@@ -80,17 +79,13 @@ async function bind(
   const found = await recipeFor(name, plays);
   if (isOwn && found.spec === null) return undefined;
   const recipe = url === undefined ? found : movedTo(found, url);
-  const candidates = listAdapters(home).filter((adapter) =>
-    !taken.map(adapterStorePath).includes(adapterStorePath(adapter.id)) &&
-    (url === undefined || isAt(recipe, adapter))
-  );
+  const candidates = listAdapters(home)
+    .filter((one) => !isAmong(taken, one.id) && (url === undefined || isAt(recipe, one)));
   const operations = new Map(
     plays.flatMap((play) => [...operationsOf({ ...setting, play }, name)]),
   );
   // An API that has changed is still that API, and the run then stops with the drift.
-  const named = candidates.find((adapter) =>
-    adapterStorePath(adapter.id) === adapterStorePath(name)
-  );
+  const named = candidates.find((adapter) => isSameAdapter(adapter.id, name));
   const hasNames = named?.state().protocol === recipe.protocol && !isSuperseded(named, recipe) &&
     [...operations.keys()].every((one) => named.operation(one));
   if (named && (hasNames || isMadeBy(recipe, named))) return bound(named);
@@ -109,6 +104,10 @@ async function bind(
   throw new RoteError("usage", `${ids} could each be the adapter ${name} of ${setting.play.name}`, {
     hint: `choose one, as with --adapter ${name}=${fitting[0]!.id}`,
   });
+}
+
+function isAmong(names: string[], name: string): boolean {
+  return names.some((one) => isSameAdapter(one, name));
 }
 
 function isMissing(name: string, setting: RunSetting): Promise<boolean> {

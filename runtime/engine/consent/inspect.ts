@@ -1,5 +1,5 @@
 /** Says what a Play would read, write and need, from its frontmatter and this machine's adapters. */
-import { adapterStorePath } from "../../adapters/adapter.ts";
+import { isSameAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import { type Json, mapValues } from "../../base/json.ts";
 import type { Play, PlayParameter, Step } from "../../plays/format/play.ts";
@@ -97,7 +97,7 @@ async function bindingsByName(
   const found: AdapterBindings = new Map();
   for (const play of tree) {
     for (const name of adapterNames(play)) {
-      const binding = planned.find((one) => adapterStorePath(one.name) === adapterStorePath(name));
+      const binding = planned.find((one) => isSameAdapter(one.name, name));
       if (binding) {
         const isAvailable = binding.adapter || binding.recipe.spec || binding.recipe.command;
         found.set(name, isAvailable ? binding : undefined);

@@ -1,8 +1,8 @@
 /** Finds this machine's adapter for an API that a Play knows under another name. */
 import {
   type Adapter,
-  adapterStorePath,
   findAdapter,
+  isSameAdapter,
   listAdapters,
   openAdapter,
 } from "../../adapters/adapter.ts";
@@ -19,7 +19,8 @@ import type { RunSetting } from "../step_kind.ts";
 /** The adapter that --adapter chose, else the one of that name, else the only one with its operations. */
 export async function localAdapter(name: string, setting: RunSetting): Promise<Adapter> {
   const { gateway: { home }, adapters = {}, warn } = setting;
-  const chosen = Object.entries(adapters).find(([theirs]) => isSame(adapterOf(theirs), name))?.[1];
+  const chosen = Object.entries(adapters).find(([theirs]) => isSameAdapter(adapterOf(theirs), name))
+    ?.[1];
   if (chosen === undefined && setting.play.package) return packagedAdapter(name, setting);
   if (chosen !== undefined || findAdapter(home, name)) return openAdapter(home, chosen ?? name);
   const operations = operationsOf(setting, name);
@@ -44,15 +45,11 @@ export async function localAdapter(name: string, setting: RunSetting): Promise<A
 async function packagedAdapter(name: string, setting: RunSetting): Promise<Adapter> {
   const { bindingsOf } = await import("./bindings.ts");
   const bindings = await bindingsOf({ ...setting, baseUrls: undefined }, [setting.play]);
-  const adapter = bindings.find((one) => isSame(one.name, name))?.adapter;
+  const adapter = bindings.find((one) => isSameAdapter(one.name, name))?.adapter;
   if (adapter) return adapter;
   throw new RoteError("not_found", `no adapter here is the ${name} of ${setting.play.name}`, {
     hint: "a run, or rote play approve, creates it once the user agrees",
   });
-}
-
-function isSame(a: string, b: string): boolean {
-  return adapterStorePath(a) === adapterStorePath(b);
 }
 
 /** Each operation that the Play is known to call there, with its pin if it has one. */
@@ -62,7 +59,7 @@ export function operationsOf(
 ): Map<string, Pin | undefined> {
   const store = new PlayStore(gateway.home);
   const named = [...play.steps.filter((step) => step.kind === "adapter"), ...play.writes]
-    .filter(({ adapter }) => isSame(adapter, name))
+    .filter(({ adapter }) => isSameAdapter(adapter, name))
     .map(({ operation }) => [operation, undefined] as const);
   const pinned = Object.keys(own(play.pins, endpointOf(name)) ?? {})
     .map((operation) => [operation, pinOf(play, { adapter: name, operation }, store)] as const);

@@ -1,7 +1,7 @@
 /** When each node of a run was at work. The log has only the ends, and the scheduler gives the starts. */
 import type { NodeSuccess } from "../play_scope.ts";
 import type { PastRun } from "./history.ts";
-import { advance, initialState, type SchedulerState } from "../scheduler.ts";
+import { advance, initialState } from "../scheduler.ts";
 
 /** One attempt at a node, in milliseconds of the run's own time. */
 export interface AttemptSpan {
@@ -11,14 +11,8 @@ export interface AttemptSpan {
   end: "completed" | "failed" | "skipped" | "open";
 }
 
-export interface RunTimes {
-  state: SchedulerState;
-  spans: Map<string, AttemptSpan[]>;
-  length: number;
-}
-
 /** The time between a stop and its resume is left out. */
-export function timesOf(run: PastRun, now: number): RunTimes {
+export function timesOf(run: PastRun, now: number) {
   const state = initialState();
   const spans = new Map<string, AttemptSpan[]>();
   const open = new Map<string, AttemptSpan>();

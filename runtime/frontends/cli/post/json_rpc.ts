@@ -1,4 +1,4 @@
-import { adapterStorePath, openAdapter } from "../../../adapters/adapter.ts";
+import { isSameAdapter, openAdapter } from "../../../adapters/adapter.ts";
 import type { CallTargetInput } from "../../../api/call.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { asText, isObject, type Json, type JsonObject } from "../../../base/json.ts";
@@ -45,7 +45,7 @@ export async function rpcAction(
   // The tools ID_probe, ID_call and ID_batch_call stand for the commands of those names.
   const [, prefix = "", verb] = /^(.+?)_(probe|call|batch_call)$/.exec(direct.operation) ?? [];
   if (
-    adapterStorePath(prefix) !== adapterStorePath(adapter) || installed?.operation(direct.operation)
+    !isSameAdapter(prefix, adapter) || installed?.operation(direct.operation)
   ) {
     return { kind: "call", request: direct };
   }
