@@ -24,6 +24,7 @@ export type { Match } from "./runtime/actions/call/probe.ts";
 export {
   type BrowserActionInput,
   type CallOptions,
+  type CompileOptions,
   type ProcessOptions,
   Rote,
   type RoteOptions,
@@ -31,7 +32,7 @@ export {
   type RunResult,
   type WorkspaceHandle as Workspace,
 } from "./runtime/frontends/library.ts";
-export type { CompiledPlay, CompileOptions } from "./runtime/lifecycle/compile/compile_play.ts";
+export type { CompiledPlay } from "./runtime/lifecycle/compile/compile_play.ts";
 export type { PageBody } from "./sdk/ts/browser.ts";
 export type { ProcessBody } from "./sdk/ts/process.ts";
 export type { Json, JsonObject } from "./sdk/ts/json.ts";

@@ -54,7 +54,7 @@ export type SchemaKit = typeof import("../base/schema.ts") & {
 export interface ApiOperation<Input, Output> {
   name: string;
   /** Who may ask for it, and which of its inputs each may give. */
-  callers: { [Caller in FrontEnd]?: "all" | (keyof NoInfer<Input> & string)[] };
+  callers: { [Caller in FrontEnd]?: "all" | readonly (keyof NoInfer<Input> & string)[] };
   /** Whether it works in a workspace. With `optional`, it does so if there is one. */
   workspace: "required" | "optional" | "none";
   input(kit: SchemaKit): zod.ZodType<unknown, Input>;
@@ -89,7 +89,7 @@ export function requireAllowed<Input extends object>(
   input: Input,
   frontEnd: FrontEnd,
 ): void {
-  const allowed: "all" | string[] | undefined = callers[frontEnd];
+  const allowed: "all" | readonly string[] | undefined = callers[frontEnd];
   if (allowed === "all") return;
   if (!allowed) throw new RoteError("not_granted", `a ${frontEnd} cannot ask for ${name}`);
   const [key] = Object.entries(input)

@@ -9,8 +9,7 @@ export const searchPlays = operation({
   name: "searchPlays",
   callers: { cli: "all", mcp: "all" },
   workspace: "none",
-  input: ({ z }: SchemaKit) =>
-    z.strictObject({ query: z.string(), drafts: z.boolean().optional() }),
+  input: ({ z }) => z.strictObject({ query: z.string(), drafts: z.boolean().optional() }),
   async run({ query, drafts }, { home, warn }) {
     const plays = await listSummaries(home, warn);
     return rank(plays.filter((play) => drafts || isReleased(play)), query.trim());
@@ -23,15 +22,24 @@ export const compile = operation({
   workspace: "required",
   input: ({ z, text }: SchemaKit) =>
     z.strictObject({
+      /** By default, the workspace's. */
       name: text,
       description: z.string(),
+      /** The variables that become parameters. */
       params: z.array(z.string()),
+      /** Literals that become parameters, by name. */
       param: z.record(z.string(), z.string()),
+      /** Accepts literals as they are, each by its argument, `step.argument` or value, or `all`. */
       constants: z.array(z.string()),
+      /** Each `TARGET=REFERENCE` says where a value comes from, as in `@3.id=@1{.items[0].id}`. */
       bind: z.array(z.string()),
+      /** Puts the recorded responses into the package, and not only beside it. */
       shareFixture: z.boolean(),
+      /** The `@N` of each read to keep although nothing uses it. */
       keep: z.array(z.int()),
+      /** By default, the last query of the trace. */
       result: z.strictObject({ id: z.int(), query: z.string() }),
+      /** Replaces a different Play of the same name. */
       force: z.boolean(),
     }).partial(),
   async run(input, { workspace, warn }) {

@@ -12,20 +12,12 @@ import { type FrontEnd, operation, type SchemaKit, spell } from "./operation.ts"
 import { hasRules, RULE_KEYS, ruleInputs, rulesOf } from "./rules.ts";
 
 const FOREGROUND_MILLISECONDS = 600_000;
-const PLAIN_KEYS = [
-  "argv",
-  "cwd",
-  "readOnly",
-  "env",
-  "stdin",
-  "okExit",
-  "timeoutMs",
-  "literal",
-] as const;
+const COMMAND_KEYS = ["argv", "cwd", "env", "stdin", "literal"] as const;
+const STAGE_KEYS = [...COMMAND_KEYS, "readOnly", "okExit", "timeoutMs"] as const;
 
 /** All but those for the background, where only the command line can wait for a process or stop it. */
 export const LIBRARY_PROCESS_KEYS = [
-  ...PLAIN_KEYS,
+  ...STAGE_KEYS,
   ...RULE_KEYS,
   ...["secret", "stdinFile", "stdoutFile", "stderrFile", "captureFile", "plainOutput"],
   ...["noNet", "allowRead", "allowWrite", "allowEnv", "noSandbox"],
@@ -77,18 +69,14 @@ export type ProcessInput = zod.input<ReturnType<typeof processInput>>;
 
 export const runProcess = operation({
   name: "process",
-  callers: {
-    cli: "all",
-    script: "all",
-    stage: [...PLAIN_KEYS],
-    library: [...LIBRARY_PROCESS_KEYS],
-  },
+  callers: { cli: "all", script: "all", stage: STAGE_KEYS, library: LIBRARY_PROCESS_KEYS },
   workspace: "required",
   input: processInput,
   async run(input, session): Promise<ProcessOutcome> {
     const { home, workspace, frontEnd, warn, onStored, signal = new AbortController().signal } =
       session;
-    refuseConflicts(input, frontEnd);
+    const conflict = conflictIn(input, frontEnd);
+    if (conflict) throw new RoteError("usage", conflict);
     const [template, rules] = [templateOf(input), rulesOf(input, frontEnd)];
     const timeoutMs = input.background ? LONGEST_TIMER_MS : FOREGROUND_MILLISECONDS;
     if (session.runProcess) {
@@ -108,9 +96,8 @@ export const runProcess = operation({
     };
     if (rules) {
       const { runUnderRules } = await import("../engine/rules/process.ts");
-      return {
-        ruled: await runUnderRules(place, template, { ...choices, rules, signal, onStored }),
-      };
+      const ruled = await runUnderRules(place, template, { ...choices, rules, signal, onStored });
+      return { ruled };
     }
     const prepared = await prepareProcess(place, template, choices);
     if (input.stdinFile === "-") {
@@ -134,19 +121,18 @@ export const runProcess = operation({
   },
 });
 
-function refuseConflicts(input: ProcessInput, frontEnd: FrontEnd): void {
+function conflictIn(input: ProcessInput, frontEnd: FrontEnd): string | undefined {
   const { stdin, stdinFile, background } = input;
-  const both = (...keys: string[]) => keys.map((key) => spell(key, frontEnd)).join(" and ");
-  const conflict = stdin !== undefined && stdinFile !== undefined
-    ? `${both("stdin", "stdinFile")} exclude each other`
-    : input.readOnly && input.allowWrite?.length
-    ? `${both("readOnly", "allowWrite")} exclude each other`
-    : !background && (input.readyLog ?? input.readyTimeoutMs) !== undefined
-    ? "--ready-log and --ready-timeout-ms need --background"
-    : hasRules(input) && (background || stdinFile === "-")
-    ? "--background and --stdin-file - do not go with --for-each, --if or --until"
-    : undefined;
-  if (conflict) throw new RoteError("usage", conflict);
+  const exclusive = (...keys: string[]) =>
+    `${keys.map((key) => spell(key, frontEnd)).join(" and ")} exclude each other`;
+  if (stdin !== undefined && stdinFile !== undefined) return exclusive("stdin", "stdinFile");
+  if (input.readOnly && input.allowWrite?.length) return exclusive("readOnly", "allowWrite");
+  if (!background && (input.readyLog ?? input.readyTimeoutMs) !== undefined) {
+    return "--ready-log and --ready-timeout-ms need --background";
+  }
+  if (hasRules(input) && (background || stdinFile === "-")) {
+    return "--background and --stdin-file - do not go with --for-each, --if or --until";
+  }
 }
 
 function templateOf(input: ProcessInput): ProcessTemplate {

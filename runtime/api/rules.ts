@@ -1,6 +1,7 @@
 /** The inputs with which an agent states a rule as it works, so that the compiler need not infer it. */
 import type * as zod from "zod";
 import { RoteError } from "../base/errors.ts";
+import { listOf } from "../base/text.ts";
 import { parseResponseQuery, type Rules } from "../workspace/rules.ts";
 import { type FrontEnd, type SchemaKit, spell } from "./operation.ts";
 
@@ -27,12 +28,8 @@ export function rulesOf(input: RuleInput, frontEnd: FrontEnd): Rules | undefined
   if (!hasRules(input)) return undefined;
   const { forEach, until, untilTimeoutMs: timeoutMs } = input;
   if (input.literal) {
-    const [literal, ...rules] = ["literal", "forEach", "if", "until"]
-      .map((key) => spell(key, frontEnd));
-    throw new RoteError(
-      "usage",
-      `${literal} does not go with ${rules[0]}, ${rules[1]} or ${rules[2]}`,
-    );
+    const rules = listOf(["forEach", "if", "until"].map((key) => spell(key, frontEnd)), "or");
+    throw new RoteError("usage", `${spell("literal", frontEnd)} does not go with ${rules}`);
   }
   return {
     forEach: responseQueryOf("forEach", forEach, frontEnd),
@@ -48,11 +45,7 @@ export function responseQueryOf(key: string, typed: string | undefined, frontEnd
   const [found, name] = [parseResponseQuery(typed), spell(key, frontEnd)];
   if (found) return found;
   const isFlag = name.startsWith("--");
-  throw new RoteError(
-    isFlag ? "usage" : "invalid_arguments",
-    `${name} must be a response and a query`,
-    {
-      hint: `for instance ${isFlag ? `${name} '@4 .items'` : "@4{.items}"}`,
-    },
-  );
+  const code = isFlag ? "usage" : "invalid_arguments";
+  const hint = `for instance ${isFlag ? `${name} '@4 .items'` : "@4{.items}"}`;
+  throw new RoteError(code, `${name} must be a response and a query`, { hint });
 }

@@ -97,19 +97,15 @@ export class PendingRun implements AsyncDisposable {
   setting: RunSetting;
   /** What the input asks of the run. */
   readonly request: Partial<RunRequest>;
-  readonly #input: RunInput;
+  readonly input: RunInput;
   readonly #session: ApiSession;
   #given: Promise<TypedValues> | undefined;
 
   constructor(setting: RunSetting, input: RunInput, session: ApiSession) {
     this.request = requestOf(input);
     this.setting = setting;
-    this.#input = input;
+    this.input = input;
     this.#session = session;
-  }
-
-  get cwd(): string | undefined {
-    return this.#input.cwd;
   }
 
   /** The values that the run will get. In a workspace, a value can be a reference. */
@@ -137,12 +133,12 @@ export class PendingRun implements AsyncDisposable {
   }
 
   #typed(): JsonObject {
-    return this.#input.values ?? givenValues(this.setting.play, this.#input.words);
+    return this.input.values ?? givenValues(this.setting.play, this.input.words);
   }
 
   #resolved(): Promise<TypedValues> | undefined {
     const { workspace } = this.#session;
-    return workspace && (this.#given ??= resolveValues(workspace, this.#typed(), this.#input));
+    return workspace && (this.#given ??= resolveValues(workspace, this.#typed(), this.input));
   }
 }
 

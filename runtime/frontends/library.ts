@@ -28,7 +28,7 @@ import {
   stringifyJson,
 } from "../base/json.ts";
 import type { StepReport } from "../engine/runs/step_reports.ts";
-import type { CompiledPlay, CompileOptions } from "../lifecycle/compile/compile_play.ts";
+import type { CompiledPlay } from "../lifecycle/compile/compile_play.ts";
 import { initWorkspace } from "../workspace/locate.ts";
 import { STEP_KINDS } from "./step_kinds.ts";
 
@@ -53,6 +53,8 @@ export type ProcessOptions =
   & Abortable;
 /** One action of `rote browse`, such as `{ op: "click", ref: "e12" }`. */
 export type BrowserActionInput = InputOf<typeof browse>;
+/** The flags of `rote play compile`, in camel case. */
+export type CompileOptions = InputOf<typeof compile>;
 
 /** How to run a Play. */
 export interface RunOptions extends Pick<RunInput, typeof LIBRARY_RUN_KEYS[number]>, Abortable {

@@ -17,10 +17,8 @@ export function sourceOf(play: Play): string {
 
 /** The frontmatter as it is written, or nothing if the file has none. */
 export function frontmatterOf(play: Play): JsonObject | undefined {
-  const front = readFrontmatter(
-    new TextDecoder().decode(Deno.readFileSync(play.entry)),
-    play.entry,
-  );
+  const text = new TextDecoder().decode(Deno.readFileSync(play.entry));
+  const front = readFrontmatter(text, play.entry);
   return isObject(front) ? front : undefined;
 }
 

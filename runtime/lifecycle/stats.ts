@@ -7,31 +7,10 @@ import { discoveryOf } from "./compile/discovery_cost.ts";
 /** docs/tracking.md compares this with a real tokenizer. */
 export const BYTES_PER_TOKEN = 4;
 
-export interface RunStats {
-  runs: number;
-  succeeded: number;
-  success_rate: number;
-  median_ms: number | null;
-  /** The mean of those that succeeded and were counted. */
-  estimated_replay_tokens: number | null;
-  /** The tokens of one discovery for each counted success, less those of all counted runs. */
-  estimated_saved_tokens: number | null;
-}
-
-export interface PlayStats extends RunStats {
-  play: string;
-  discovery: {
-    workspace: string;
-    model: string | null;
-    commands: number;
-    estimated_tokens: number;
-    estimated_raw_response_tokens: number;
-  } | null;
-  models: (RunStats & { model: string | null })[];
-}
+export type PlayStats = ReturnType<typeof statsOf>[number];
 
 /** In the order of their names. Rehearsals do not count. */
-export function statsOf(home: Home, only: { play?: string; model?: string } = {}): PlayStats[] {
+export function statsOf(home: Home, only: { play?: string; model?: string } = {}) {
   const all = endedRuns(home, only.play)
     .filter(({ model }) => only.model === undefined || model === only.model);
   return grouped(all, ({ play }) => play).map(([play, runs]) => {
@@ -50,7 +29,7 @@ export function statsOf(home: Home, only: { play?: string; model?: string } = {}
   });
 }
 
-function figuresOf(runs: RunFigures[], discovery: number | undefined): RunStats {
+function figuresOf(runs: RunFigures[], discovery: number | undefined) {
   const successes = runs.filter(({ status }) => status === "succeeded");
   const counted = successes.filter(({ bytes }) => bytes !== null);
   const times = runs.flatMap(({ milliseconds }) => milliseconds ?? []).sort((a, b) => a - b);
@@ -62,9 +41,11 @@ function figuresOf(runs: RunFigures[], discovery: number | undefined): RunStats 
     median_ms: times.length === 0
       ? null
       : Math.round((times[Math.floor(middle)]! + times[Math.ceil(middle)]!) / 2),
+    /** The mean of those that succeeded and were counted. */
     estimated_replay_tokens: counted.length === 0
       ? null
       : tokensOf(bytesOf(counted) / counted.length),
+    /** The tokens of one discovery for each counted success, less those of all counted runs. */
     estimated_saved_tokens: discovery === undefined || runs.every(({ bytes }) => bytes === null)
       ? null
       : counted.length * discovery - tokensOf(bytesOf(runs)),

@@ -40,31 +40,21 @@ export function lifecycleStore(home: Home): Database {
   return home.database(LIFECYCLE_STORE, HOME_MIGRATIONS);
 }
 
-/** One value that is kept beside a workspace's trace, and so goes when the workspace does. */
-export class WorkspaceNote<Value> {
-  readonly #home: Home;
-  readonly #store: string;
-  readonly #kind: string;
+type WorkspaceName = Pick<Workspace, "home" | "name">;
 
-  constructor({ home, name }: Pick<Workspace, "home" | "name">, kind: string) {
-    this.#home = home;
-    this.#store = workspaceStorePath(name).replace(/[^/]+$/, "lifecycle.db");
-    this.#kind = kind;
-  }
-
-  read(): Value | undefined {
-    if (!this.#home.has(this.#store)) return undefined;
-    const sql = "SELECT json FROM notes WHERE kind = ?";
-    const row = this.#database().get<{ json: string }>(sql, this.#kind);
-    return row && parseArgumentJson(row.json) as Value;
-  }
-
-  write(value: Value): void {
-    const sql = "INSERT OR REPLACE INTO notes VALUES (?, ?)";
-    this.#database().run(sql, this.#kind, stringifyJson(value));
-  }
-
-  #database(): Database {
-    return this.#home.database(this.#store, WORKSPACE_MIGRATIONS);
-  }
+/** A kind of value that is kept beside a workspace's trace, and so goes when the workspace does. */
+export function workspaceNote<Value>(kind: string) {
+  const pathFor = (name: string) => workspaceStorePath(name).replace(/[^/]+$/, "lifecycle.db");
+  return {
+    read({ home, name }: WorkspaceName): Value | undefined {
+      if (!home.has(pathFor(name))) return undefined;
+      const row = home.database(pathFor(name), WORKSPACE_MIGRATIONS)
+        .get<{ json: string }>("SELECT json FROM notes WHERE kind = ?", kind);
+      return row && parseArgumentJson(row.json) as Value;
+    },
+    write({ home, name }: WorkspaceName, value: Value): void {
+      home.database(pathFor(name), WORKSPACE_MIGRATIONS)
+        .run("INSERT OR REPLACE INTO notes VALUES (?, ?)", kind, stringifyJson(value));
+    },
+  };
 }

@@ -87,7 +87,7 @@ function sessionOf({ brief: { declared }, directories, host, trace, signal }: St
 
 async function start(pending: PendingRun, { directories, host, signal }: Stage) {
   const staged = new StagePlay(pending.setting.play, directories, host);
-  const values = staged.confined(await pending.values(), pending.cwd ?? directories.folder);
+  const values = staged.confined(await pending.values(), pending.input.cwd ?? directories.folder);
   const { kept, id: run, status, payload, error } = await staged.run(
     values,
     signal,

@@ -21,7 +21,9 @@ const SHOWN_WHOLE = 600;
 const NOT_WHOLE = /(…|^\(\d+ bytes\))$/;
 
 /** The inputs that the operation allows over MCP, under the names that they have here. */
-const INPUTS = (call.callers.mcp as string[]).map((key) => [key, spell(key, "mcp")] as const);
+const INPUTS = (call.callers.mcp as readonly string[]).map((key) =>
+  [key, spell(key, "mcp")] as const
+);
 const { shape } = inputSchemaOf(call) as unknown as z.ZodObject;
 
 export const callOperation = tool({

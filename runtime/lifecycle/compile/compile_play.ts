@@ -3,7 +3,7 @@ import { RoteError, unlessMissing } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
 import { asText, type Json, parseJson, stringifyJson } from "../../base/json.ts";
 import { compile, type CompileResult } from "../../compiler/compile.ts";
-import { compileError } from "../../compiler/decisions.ts";
+import { compileError, type Decisions } from "../../compiler/decisions.ts";
 import type { CompileReport } from "../../compiler/report.ts";
 import { runTransform } from "../../engine/transform.ts";
 import { FIXTURE_FORMAT, LOCAL_FIXTURE, SHARED_FIXTURE } from "../../plays/format/fixture.ts";
@@ -21,25 +21,10 @@ import { differencesOf } from "../fixtures/differences.ts";
 import { addOutputs, readRecording, scopeAsItWas } from "./recording.ts";
 import { asRecorded, withNumberedMarks } from "./sealed_values.ts";
 
-export interface CompileOptions {
-  /** By default, the workspace's. */
-  name?: string;
-  description?: string;
-  /** The variables that become parameters. */
-  params?: string[];
-  /** Literals that become parameters, by name. */
-  param?: Record<string, string>;
-  /** Accepts literals as they are: each word is an argument, `step.argument`, a value, or `all`. */
-  constants?: string[];
-  /** Each `TARGET=REFERENCE` says where a value comes from, as in `@3.id=@1{.items[0].id}`. */
-  bind?: string[];
-  /** Puts the recorded responses into the package, and not only beside it. */
-  shareFixture?: boolean;
-  /** The `@N` of each read to keep although nothing uses it. */
-  keep?: number[];
-  /** By default, the last query of the trace. */
+/** The compile operation in api/plays.ts says what each option means. */
+export interface CompileRequest extends Partial<Omit<Decisions, "result">> {
   result?: { id: number; query: string };
-  /** Replaces a different Play of the same name. */
+  shareFixture?: boolean;
   force?: boolean;
   /** Is told of what is more likely a mistake in the recording than meant. */
   warn?(message: string): void;
@@ -51,38 +36,30 @@ export interface CompiledPlay extends CompileReport {
   path: string;
 }
 
-export async function compilePlay(
-  workspace: Workspace,
-  options: CompileOptions,
-): Promise<CompiledPlay> {
+export async function compilePlay(workspace: Workspace, options: CompileRequest) {
   const { name, files, report } = await buildPlay(workspace, options);
-  installPlay(workspace.home, { name, files, force: options.force ?? false });
+  installPlay(workspace.home, { name, files, force: options.force });
   noteDiscovery(workspace, name);
   return { name, path: workspace.home.path(`${FLOWS}/${name}/main.ts`), ...report };
 }
 
 /** Gives the files of the package by their paths within it, and installs nothing. */
-export async function buildPlay(
-  workspace: Workspace,
-  options: CompileOptions,
-): Promise<{ name: string; files: Record<string, string>; report: CompileReport }> {
+export async function buildPlay(workspace: Workspace, options: CompileRequest) {
   const { home } = workspace;
+  const { description, params, param = {}, constants = [], bind = [], keep = [] } = options;
   const name = checkPlayName(options.name ?? workspace.name);
   const result = options.result && (await tryQuery(workspace, options.result)).record;
-  const recording = readRecording(workspace, {
-    name,
-    named: [...options.keep ?? [], result?.response],
-  });
+  const recording = readRecording(workspace, { name, named: [...keep, result?.response] });
   requireWhole(workspace, recording.responses);
   await addOutputs(recording, workspace);
   const { files, report, proof: { expected, ...proof } } = compile(recording, {
     name,
-    description: options.description,
-    params: [...new Set(options.params)],
-    param: await asRecorded(options.param ?? {}, { home, recording }),
-    constants: options.constants ?? [],
-    bind: options.bind ?? [],
-    keep: options.keep ?? [],
+    description,
+    params: [...new Set(params)],
+    param: await asRecorded(param, { home, recording }),
+    constants,
+    bind,
+    keep,
     result,
   });
   for (const text of Object.values(files)) {
@@ -109,9 +86,8 @@ export async function buildPlay(
       "say what was meant with --bind, --const or --result, or record the rule with --for-each or --all-pages",
     );
   }
-  files[options.shareFixture ? SHARED_FIXTURE : LOCAL_FIXTURE] = withNumberedMarks(
-    `${stringifyJson(fixture)}\n`,
-  );
+  const fixtureFile = options.shareFixture ? SHARED_FIXTURE : LOCAL_FIXTURE;
+  files[fixtureFile] = withNumberedMarks(`${stringifyJson(fixture)}\n`);
   for (const doubt of doubtsAbout(report, workspace)) options.warn?.(doubt);
   return { name, files, report };
 }
@@ -125,11 +101,11 @@ export function checkPlayName(name: string): string {
 
 function* doubtsAbout({ undecided, parameters, steps }: CompileReport, workspace: Workspace) {
   for (const { step, argument, value } of undecided) {
-    const { name } = parameters.find((one) => asText(one.default) === asText(value)) ?? {};
-    if (name === undefined) continue;
-    yield `${argument} of ${step} stays ${
-      asText(value)
-    } whatever ${name} is: was "$${name}" meant?`;
+    const text = asText(value);
+    const { name } = parameters.find((one) => asText(one.default) === text) ?? {};
+    if (name) {
+      yield `${argument} of ${step} stays ${text} whatever ${name} is: was "$${name}" meant?`;
+    }
   }
   if (workspace.awaitsConfirmation() && !steps.some(({ write }) => write)) {
     yield "the Play writes nothing: a write that was never confirmed is not in the trace";
@@ -137,11 +113,10 @@ function* doubtsAbout({ undecided, parameters, steps }: CompileReport, workspace
 }
 
 async function resultAsRecorded(
-  { record: { query, transform }, payloads, isList }: NonNullable<
-    CompileResult["proof"]["expected"]
-  >,
+  expected: NonNullable<CompileResult["proof"]["expected"]>,
   { home, scope }: { home: Home; scope: ReferenceScope },
 ): Promise<Json> {
+  const { record: { query, transform }, payloads, isList } = expected;
   const outputs: string[] = [];
   for (const payload of payloads) outputs.push(...await evaluate(payload, query, scope));
   const input = isList ? `[${outputs.join(",")}]` : outputs[0]!;
@@ -151,24 +126,20 @@ async function resultAsRecorded(
 /** main.ts goes last: a folder without it is no Play, so a crash leaves none half installed. */
 export function installPlay(
   home: Home,
-  play: { name: string; files: Record<string, string>; force: boolean },
+  play: { name: string; files: Record<string, string>; force?: boolean },
 ): void {
   const folder = `${FLOWS}/${play.name}`;
   const { "main.ts": main, ...resources } = play.files;
-  const isChanged = ([path, text]: [string, string]) =>
-    (unlessMissing(() => Deno.readTextFileSync(home.path(`${folder}/${path}`))) ?? text) !== text;
   // Its scripts can have been edited too. The other files are records, and follow the trace.
-  const edited = Object.entries(play.files).filter(([path]) => !path.endsWith(".json")).some(
-    isChanged,
-  );
+  const edited = Object.entries(play.files).filter(([path]) => !path.endsWith(".json"))
+    .some(([path, text]) => holdsOtherText(home.path(`${folder}/${path}`), text));
   if (edited && home.has(`${folder}/main.ts`) && !play.force) {
     throw new RoteError("already_exists", `a different Play named ${play.name} exists already`, {
       hint: "--force replaces it, edits and all; --name gives this one another name",
     });
   }
-  const stale = [LOCAL_FIXTURE, SHARED_FIXTURE, SHAPES_FILE, "deps.toml"].filter((path) =>
-    !(path in resources)
-  );
+  const stale = [LOCAL_FIXTURE, SHARED_FIXTURE, SHAPES_FILE, "deps.toml"]
+    .filter((path) => !(path in resources));
   const files = Object.entries(resources).map(([path, text]) => (
     { path, text, mode: path === LOCAL_FIXTURE ? 0o600 : text.startsWith("#!") ? 0o755 : 0o644 }
   ));
@@ -180,6 +151,10 @@ export function installPlay(
       unlessMissing(() => Deno.removeSync(home.path(`${folder}/${path}`)));
     }
   });
+}
+
+export function holdsOtherText(path: string, text: string): boolean {
+  return (unlessMissing(() => Deno.readTextFileSync(path)) ?? text) !== text;
 }
 
 /** Users keep their Plays in git, and the recorded responses can hold private data. */

@@ -2,9 +2,9 @@
 import type { Home, Traffic } from "../../base/home.ts";
 import { workspaceUsage } from "../../workspace/usage.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { lifecycleStore, WorkspaceNote } from "../store.ts";
+import { lifecycleStore, workspaceNote } from "../store.ts";
 
-export interface DiscoveryCost extends Traffic {
+interface DiscoveryCost extends Traffic {
   workspace: string;
   model: string | null;
   commands: number;
@@ -12,28 +12,25 @@ export interface DiscoveryCost extends Traffic {
   raw: number;
 }
 
+const PLAYS_MADE = workspaceNote<string[]>("plays");
+
 export function noteDiscovery(workspace: Workspace, play: string): void {
-  const made = new WorkspaceNote<string[]>(workspace, "plays");
-  made.write([...new Set([...made.read() ?? [], play])]);
+  PLAYS_MADE.write(workspace, [...new Set([...playsMadeFrom(workspace), play])]);
   const { commands, sent, received, model } = workspaceUsage(workspace);
   const store = lifecycleStore(workspace.home);
   // Work through the library has no figures to compare with.
   if (!commands) return void store.run("DELETE FROM discoveries WHERE play = ?", play);
   const raw = workspace.responses().filter(({ kind }) => kind !== "probe")
     .reduce((sum, { bytes }) => sum + bytes, 0);
-  store.run(
-    "INSERT OR REPLACE INTO discoveries VALUES (?, ?, ?, ?, ?, ?, ?)",
-    ...[play, workspace.name, model, commands, sent, received, raw],
-  );
+  const sql = "INSERT OR REPLACE INTO discoveries VALUES (?, ?, ?, ?, ?, ?, ?)";
+  store.run(sql, play, workspace.name, model, commands, sent, received, raw);
 }
 
 export function discoveryOf(home: Home, play: string): DiscoveryCost | undefined {
-  const sql =
-    "SELECT workspace, model, commands, sent, received, raw FROM discoveries WHERE play = ?";
-  return lifecycleStore(home).get<DiscoveryCost>(sql, play);
+  return lifecycleStore(home).get<DiscoveryCost>("SELECT * FROM discoveries WHERE play = ?", play);
 }
 
 /** The names of the Plays that were compiled from a workspace. */
 export function playsMadeFrom(workspace: Pick<Workspace, "home" | "name">): string[] {
-  return new WorkspaceNote<string[]>(workspace, "plays").read() ?? [];
+  return PLAYS_MADE.read(workspace) ?? [];
 }

@@ -3,7 +3,6 @@ import { basename, dirname, resolve } from "node:path";
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { canonicalJson, type JsonObject, parseJson } from "../../base/json.ts";
-import type { CompileReport } from "../../compiler/report.ts";
 import { replaceFile } from "../../plays/format/edit.ts";
 import { LOCAL_FIXTURE } from "../../plays/format/fixture.ts";
 import { loadPlay } from "../../plays/library/load.ts";
@@ -13,21 +12,17 @@ import { scriptOf } from "../../plays/format/script_export.ts";
 import { PlayStore } from "../../plays/library/store.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { recordEvent } from "../release/chronicle.ts";
-import { buildPlay, type CompileOptions } from "./compile_play.ts";
+import { buildPlay, type CompileRequest, holdsOtherText } from "./compile_play.ts";
 import { RECORD_FILES } from "../labels.ts";
 import { noteDiscovery } from "./discovery_cost.ts";
-
-export interface ExportOptions extends CompileOptions {
-  path: string;
-}
 
 type Files = Record<string, string>;
 
 /** Gives the path that runs it. One that names no file is a folder for a whole package. */
 export async function exportWorkspace(
   workspace: Workspace,
-  { path: given, ...options }: ExportOptions,
-): Promise<{ play: Play; path: string; report: CompileReport }> {
+  { path: given, ...options }: CompileRequest & { path: string },
+) {
   const path = entryFor(given);
   const stem = basename(basename(path) === "main.ts" ? dirname(path) : path).replace(FLOW_FILE, "");
   const built = await buildPlay(workspace, { ...options, name: options.name ?? stem });
@@ -40,8 +35,7 @@ export async function exportWorkspace(
   const play = await loadPlay(workspace.home, path);
   if (!play.files.includes(CONTRACTS_FILE)) keepContracts(workspace.home, play, files);
   noteDiscovery(workspace, play.name);
-  const details = { workspace: workspace.name };
-  recordEvent(workspace.home, { event: "flow_exported", play, details });
+  recordEvent(workspace.home, "flow_exported", play, { workspace: workspace.name });
   return { play, path, report: built.report };
 }
 
@@ -87,8 +81,7 @@ function placed({ "main.ts": main, ...others }: Files, path: string): Files {
 
 function refuseToReplace(files: Files, path: string): void {
   const all = { ...files, [path]: Object.values(files).at(-1)! };
-  const taken = Object.entries(all)
-    .find(([file, text]) => (unlessMissing(() => Deno.readTextFileSync(file)) ?? text) !== text);
+  const taken = Object.entries(all).find(([file, text]) => holdsOtherText(file, text));
   if (!taken) return;
   throw new RoteError("already_exists", `${taken[0]} exists already, and is different`, {
     hint: "--force replaces it, edits and all",

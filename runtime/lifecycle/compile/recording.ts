@@ -5,7 +5,7 @@ import type { Recording } from "../../compiler/decisions.ts";
 import { decides } from "../../compiler/explain/shown.ts";
 import { emptyScope, evaluate, type ReferenceScope } from "../../query/evaluate.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
-import type { CommandReads, ResponseRecord, Trace } from "../../workspace/trace.ts";
+import type { CommandReads, QueryRecord, ResponseRecord, Trace } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { readReplayedPlay } from "../replay/replayed_play.ts";
 import { playsMadeFrom } from "./discovery_cost.ts";
@@ -18,52 +18,33 @@ export function readRecording(workspace: Workspace, purpose: Purpose = {}): Reco
   const kept = trace.responses.filter(({ kind }) => kind !== "probe");
   const replayed = readReplayedPlay(workspace);
   const made = [...playsMadeFrom(workspace), ...replayed ? [replayed.name] : []];
-  return {
-    ...trace,
-    payloads: new Map(kept.map((one) => [one.id, workspace.payload(one)])),
-    outputs: new Map(),
-    trials: trialsIn({ ...trace, responses: trace.responses.slice(replayed?.steps.length) }, {
-      ...purpose,
-      made,
-    }),
-    replayed,
-  };
+  const byHand = { ...trace, responses: trace.responses.slice(replayed?.steps.length) };
+  const payloads = new Map(kept.map((one) => [one.id, workspace.payload(one)]));
+  const trials = trialsIn(byHand, purpose, made);
+  return { ...trace, payloads, outputs: new Map(), trials, replayed };
 }
 
 /** Runs of the workspace's own Plays only try them out, unless another Play builds on one. */
-function trialsIn(
-  { responses, queries }: Trace,
-  { name, named = [], made }: Purpose & { made: string[] },
-): Set<number> {
-  const read = [
-    ...responses.flatMap<ResponseRecord>((one) => one.kind === "batch" ? one.calls : one),
-    ...queries,
-  ]
-    .flatMap((one) => "reads" in one ? one.reads.selections : []);
+function trialsIn({ responses, queries }: Trace, { name, named = [] }: Purpose, made: string[]) {
+  const all = responses.flatMap<ResponseRecord>((one) => one.kind === "batch" ? one.calls : one);
+  const read = [...all, ...queries].flatMap((one) => "reads" in one ? one.reads.selections : []);
   const used = new Set([...named, ...[...read, ...queries].map(({ response }) => response)]);
-  return new Set(
-    responses.filter((one) =>
-      one.kind === "play" && (one.play === name || (made.includes(one.play) && !used.has(one.id)))
-    ).map(({ id }) => id),
-  );
+  const trials = responses.filter((one) => one.kind === "play")
+    .filter(({ id, play }) => play === name || (made.includes(play) && !used.has(id)));
+  return new Set(trials.map(({ id }) => id));
 }
 
 /** Runs again the queries by which the agent may have chosen a value. */
 export async function addOutputs(recording: Recording, workspace: Workspace): Promise<void> {
   const last = recording.responses.at(-1)?.id ?? 0;
+  const isEarlier = ({ after, response }: QueryRecord) => (after ?? response) < last;
   for (
-    const query of recording.queries.filter((one) =>
-      decides(one) && (one.after ?? one.response) < last
-    )
+    const { id, response, query, reads } of recording.queries.filter(decides).filter(isEarlier)
   ) {
     try {
-      const scope = scopeAsItWas(workspace, recording, query.reads);
-      const outputs = await evaluate(
-        recording.payloads.get(query.response) ?? "null",
-        query.query,
-        scope,
-      );
-      recording.outputs.set(query.id, `[${outputs.join(",")}]`);
+      const scope = scopeAsItWas(workspace, recording, reads);
+      const outputs = await evaluate(recording.payloads.get(response) ?? "null", query, scope);
+      recording.outputs.set(id, `[${outputs.join(",")}]`);
     } catch (error) {
       if (!(error instanceof RoteError)) throw error;
     }
@@ -82,10 +63,9 @@ export function scopeAsItWas(
     variable: (name) => bindings.find(({ id }) => id === own(reads.variables, name))!.value,
     hasSource: isResponseNumber,
     open(source, typed) {
-      const read = reads.selections.find((one) =>
-        one.response === Number(source) && one.typed === typed
-      );
-      return { payload: payloads.get(Number(source)) ?? "null", query: read?.query ?? typed };
+      const id = Number(source);
+      const read = reads.selections.find((one) => one.response === id && one.typed === typed);
+      return { payload: payloads.get(id) ?? "null", query: read?.query ?? typed };
     },
   };
 }

@@ -8,21 +8,20 @@ import { initWorkspace } from "../../workspace/locate.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { playsMadeFrom } from "../compile/discovery_cost.ts";
 import { findPending, type Pending, workIn, writePending } from "./pending.ts";
-import { WorkspaceNote } from "../store.ts";
+import { workspaceNote } from "../store.ts";
 
 const WORDS_OF_A_NAME = 5;
-const FILLERS = new Set(
-  "a an and at by each every for from in its my of on our that the then to which whose with".split(
-    " ",
-  ),
-);
+const FILLERS =
+  "a an and at by each every for from in its my of on our that the then to which whose with"
+    .split(" ");
+const INTENT = workspaceNote<string>("intent");
 
 /** The workspace's name is the handle. */
 export function capture(home: Home, intent: string): Workspace {
   while (true) {
     const { workspace, created } = initWorkspace(home, `cap_${randomHex(4)}`);
     if (!created) continue;
-    intentOf(workspace).write(intent);
+    INTENT.write(workspace, intent);
     return workspace;
   }
 }
@@ -34,16 +33,12 @@ export async function settle(
 ): Promise<Pending & { responses: number[] }> {
   const responses = workIn(workspace).map(({ id }) => id);
   if (responses.length === 0) {
-    throw new RoteError(
-      "cannot_compile",
-      `cannot settle ${workspace.name}: no successful call, process or run was recorded in it`,
-      {
-        hint:
-          `do the work through rote with -w ${workspace.name}; what ran elsewhere left no trace`,
-      },
-    );
+    const reason = "no successful call, process or run was recorded in it";
+    throw new RoteError("cannot_compile", `cannot settle ${workspace.name}: ${reason}`, {
+      hint: `do the work through rote with -w ${workspace.name}; what ran elsewhere left no trace`,
+    });
   }
-  const intent = intentOf(workspace).read();
+  const intent = INTENT.read(workspace);
   const pending = writePending(workspace, {
     name: name ?? findPending(workspace)?.name ?? await freeName(workspace, intent ?? summary),
     description: summary,
@@ -54,14 +49,10 @@ export async function settle(
 
 async function freeName(workspace: Workspace, text: string): Promise<string> {
   const words = wordsOf(text.normalize("NFKD").replace(/\p{M}|['’]s\b/gu, ""))
-    .filter((word) => /^[a-z\d]{1,12}$/.test(word) && !FILLERS.has(word));
+    .filter((word) => /^[a-z\d]{1,12}$/.test(word) && !FILLERS.includes(word));
   const own = playsMadeFrom(workspace);
   const taken = (await listPlays(workspace.home)).map(({ name }) => name)
     .filter((name) => !own.includes(name));
   const name = words.slice(0, WORDS_OF_A_NAME).join("-").slice(0, 60) || workspace.name;
   return claimName(name, new Set(taken));
-}
-
-function intentOf(workspace: Workspace): WorkspaceNote<string> {
-  return new WorkspaceNote(workspace, "intent");
 }

@@ -4,7 +4,7 @@ import type { Home } from "../../base/home.ts";
 import type { Response } from "../../workspace/trace.ts";
 import { workspaceNames } from "../../workspace/locate.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { WorkspaceNote } from "../store.ts";
+import { workspaceNote } from "../store.ts";
 
 export interface Pending {
   workspace: string;
@@ -19,14 +19,10 @@ export interface Pending {
 }
 
 /** Either a Play is pending, or the work up to that `@N` was kept or discarded. */
-type Decision = { pending: Pending } | { settledThrough: number };
-
-function decisionOf(workspace: Pick<Workspace, "home" | "name">): WorkspaceNote<Decision> {
-  return new WorkspaceNote(workspace, "pending");
-}
+const DECISION = workspaceNote<{ pending: Pending } | { settledThrough: number }>("pending");
 
 export function findPending(workspace: Pick<Workspace, "home" | "name">): Pending | undefined {
-  const decision = decisionOf(workspace).read();
+  const decision = DECISION.read(workspace);
   return decision && "pending" in decision ? decision.pending : undefined;
 }
 
@@ -61,19 +57,19 @@ export function writePending(
     notes: given.notes ?? earlier?.notes ?? null,
     written_at: new Date().toISOString(),
   };
-  decisionOf(workspace).write({ pending });
+  DECISION.write(workspace, { pending });
   return pending;
 }
 
 /** Drops the pending Play. There is no reminder until more work is done. */
 export function settlePending(workspace: Workspace): void {
-  decisionOf(workspace).write({ settledThrough: workspace.responses().at(-1)?.id ?? 0 });
+  DECISION.write(workspace, { settledThrough: workspace.responses().at(-1)?.id ?? 0 });
 }
 
 /** One line for whoever looks at a workspace, if its work has yet to be kept or let go. */
 export function pendingReminder(workspace: Workspace): string | undefined {
   const { name } = workspace;
-  const decision = decisionOf(workspace).read() ?? { settledThrough: 0 };
+  const decision = DECISION.read(workspace) ?? { settledThrough: 0 };
   if ("pending" in decision) {
     return `the Play ${decision.pending.name} is pending: rote play pending save ${name} ` +
       `prints the command that keeps it, and rote play pending discard ${name} lets it go`;

@@ -6,27 +6,21 @@ import { endpointOf } from "../../plays/format/play.ts";
 import { overPayload } from "../../query/envelope.ts";
 import { tryQuery } from "../../workspace/querying.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { buildPlay, type CompileOptions } from "../compile/compile_play.ts";
+import { buildPlay, type CompileRequest } from "../compile/compile_play.ts";
 import { readReplayedPlay } from "../replay/replayed_play.ts";
 import { type Pending, workIn } from "./pending.ts";
 
 type Warn = (message: string) => void;
 
 /** `report` is that of the Play which the command would make, if the trace compiles. */
-export async function scaffoldCommand(
-  workspace: Workspace,
-  pending: Pending,
-  warn: Warn,
-): Promise<{ text: string; report?: CompileReport }> {
+export async function scaffoldCommand(workspace: Workspace, pending: Pending, warn: Warn) {
   const { name, description, adapters, response_path: path } = pending;
   const result = path === null ? undefined : await resultAt(workspace, path, warn);
   const { params, report } = await proposeParameters(workspace, { name, result }, warn);
   const text = [
-    ..."rote play template create --name".split(" "),
-    name,
+    ...["rote", "play", "template", "create", "--name", name],
     ...adapters.flatMap((adapter) => ["--adapter", endpointOf(adapter)]),
-    "--workspace",
-    workspace.name,
+    ...["--workspace", workspace.name],
     ...description === null ? [] : [`--description=${description}`],
     ...params.flatMap((input) => ["--param", input]),
     ...result ? ["--result", `@${result.id} ${result.query}`] : [],
@@ -35,11 +29,7 @@ export async function scaffoldCommand(
 }
 
 /** The response that the path was last tried on, else the last one, if it finds something there. */
-export async function resultAt(
-  workspace: Workspace,
-  query: string,
-  warn: Warn,
-): Promise<CompileOptions["result"]> {
+export async function resultAt(workspace: Workspace, query: string, warn: Warn) {
   const work = new Map(workIn(workspace).map((response) => [response.id, response]));
   const tried = workspace.trace().queries.findLast((one) =>
     work.has(one.response) &&
@@ -55,21 +45,17 @@ export async function resultAt(
 /** The variables that were set by hand and that the compiler accepts as parameters. */
 export async function proposeParameters(
   workspace: Workspace,
-  options: CompileOptions,
+  options: CompileRequest,
   warn: Warn,
 ): Promise<{ params: string[]; report?: CompileReport }> {
   if (workIn(workspace).length === 0) return { params: [] };
   const attempt = (params: string[]) =>
-    buildPlay(workspace, { ...options, params }).then(
-      ({ report }) => ({ params, report }),
-      asRefusal,
-    );
+    buildPlay(workspace, { ...options, params })
+      .then(({ report }) => ({ params, report }), asRefusal);
   // Those of a replayed Play stay anyway, and to name them could change their order.
   const kept = readReplayedPlay(workspace)?.values ?? {};
-  const names = workspace.bindings()
-    .filter(({ name, query }) => query === null && !Object.hasOwn(kept, name)).map(({ name }) =>
-      name
-    );
+  const names = workspace.bindings().filter(({ query }) => query === null)
+    .map(({ name }) => name).filter((name) => !Object.hasOwn(kept, name));
   const withAll = await attempt(names);
   if (!(withAll instanceof RoteError)) return withAll;
   const accepted: string[] = [];

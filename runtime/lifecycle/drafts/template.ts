@@ -15,7 +15,7 @@ import { recordEvent } from "../release/chronicle.ts";
 import {
   buildPlay,
   checkPlayName,
-  type CompileOptions,
+  type CompileRequest,
   installPlay,
 } from "../compile/compile_play.ts";
 import { noteDiscovery } from "../compile/discovery_cost.ts";
@@ -31,17 +31,14 @@ export interface Template {
   tags: string[];
   force: boolean;
   /** The work to compile, and the decisions that the parameters leave open. */
-  trace?: { workspace: Workspace; decisions: CompileOptions };
+  trace?: { workspace: Workspace; decisions: CompileRequest };
 }
 
 type Files = Record<string, string>;
 
-export async function createFromTemplate(
-  home: Home,
-  template: Template,
-): Promise<{ play: Play; report?: CompileReport }> {
+export async function createFromTemplate(home: Home, template: Template) {
   const { name, trace, tags, force } = template;
-  const built = trace && await compiled(template, trace);
+  const built = trace && await compiled(template, trace.workspace, trace.decisions);
   const files = built?.files ?? scaffold(template);
   const change = (document: Document) => {
     if (trace) applySpecs(document, template.parameters, trace.workspace);
@@ -53,36 +50,26 @@ export async function createFromTemplate(
   installPlay(home, { name, files: { ...files, "main.ts": main }, force });
   const play = await loadPlay(home, home.path(`${FLOWS}/${name}/main.ts`));
   if (trace) noteDiscovery(trace.workspace, name);
-  const details = { workspace: trace?.workspace.name ?? null };
-  recordEvent(home, { event: "flow_created", play, details });
+  recordEvent(home, "flow_created", play, { workspace: trace?.workspace.name ?? null });
   return { play, report: built && asDeclared(built.report, play) };
 }
 
 /** A `--param` can give a parameter another type or default than the compiler did. */
 function asDeclared(report: CompileReport, play: Play): CompileReport {
   const parameters = report.parameters.map((inferred) => {
-    const { type, default: value = null } = play.parameters.find(({ name }) =>
-      name === inferred.name
-    )!;
-    return { ...inferred, type, default: value };
+    const declared = play.parameters.find(({ name }) => name === inferred.name)!;
+    return { ...inferred, type: declared.type, default: declared.default ?? null };
   });
   return { ...report, parameters };
 }
 
 /** A parameter stands for the variable of its name, or else for the literal that is its default. */
-function compiled(
-  { name, description, parameters }: Template,
-  { workspace, decisions }: NonNullable<Template["trace"]>,
-): ReturnType<typeof buildPlay> {
+function compiled(template: Template, workspace: Workspace, decisions: CompileRequest) {
+  const { name, description, parameters } = template;
   const literals = parameters.filter((one) => one.default && !workspace.binding(one.name));
-  const options = {
-    ...decisions,
-    name,
-    description,
-    params: parameters.filter((one) => !literals.includes(one)).map((one) => one.name),
-    param: Object.fromEntries(literals.map((one) => [one.name, one.default!])),
-  };
-  return buildPlay(workspace, options);
+  const params = parameters.filter((one) => !literals.includes(one)).map((one) => one.name);
+  const param = Object.fromEntries(literals.map((one) => [one.name, one.default!]));
+  return buildPlay(workspace, { ...decisions, name, description, params, param });
 }
 
 /** What the author declared wins over what the compiler inferred. */

@@ -13,9 +13,8 @@ export function argumentMismatches(
   return play.steps.filter((step) => step.kind === "adapter")
     .filter((step) => step.adapter === adapter && step.operation === operation)
     .flatMap((step) =>
-      argumentFaults(step, current, auth).map((fault) =>
-        `steps.${step.name}.params ${fault}; edit ${play.entry}`
-      )
+      argumentFaults(step, current, auth)
+        .map((fault) => `steps.${step.name}.params ${fault}; edit ${play.entry}`)
     );
 }
 

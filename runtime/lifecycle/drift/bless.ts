@@ -12,29 +12,18 @@ import { PlayStore } from "../../plays/library/store.ts";
 import { argumentMismatches } from "./argument_mismatches.ts";
 import { PinCheck, type PinReport } from "./pin_check.ts";
 
-export interface BlessResult {
-  name: string;
-  path: string;
-  changes: DriftChange[];
-  pins: Omit<NewPin, "contract">[];
-  /** Null if every pin was right already. */
-  pinned_in: "package" | "machine" | null;
-  dry_run: boolean;
-}
+type Place = "package" | "machine";
+export type BlessResult = Awaited<ReturnType<typeof bless>>;
 
-export async function bless(
-  setting: RunSetting,
-  { local = false, dryRun = false } = {},
-): Promise<BlessResult> {
+export async function bless(setting: RunSetting, { local = false, dryRun = false } = {}) {
   const { play, gateway, warn } = setting;
   const report = await new PinCheck(gateway).report(setting);
   const changes = worstFirst(report.uses.flatMap((use) => use.changes));
   const pins = pinsOf(play, report, changes);
   // New pins do not mend a step's arguments. Without a warning, only its next run would show that.
-  for (const mismatch of report.uses.flatMap((use) => argumentMismatches(play, use))) {
-    warn(mismatch);
-  }
-  const place = local || !canHoldPins(play) ? "machine" : "package";
+  const mismatches = report.uses.flatMap((use) => argumentMismatches(play, use));
+  for (const mismatch of mismatches) warn(mismatch);
+  const place: Place = local || !canHoldPins(play) ? "machine" : "package";
   const isBehind = report.uses.some((use) => !use.isPinned || use.changes.length > 0) ||
     (place === "package" && pins.some((pin) => writtenPin(play, pin) !== pin.fingerprint));
   if (isBehind && !dryRun) await keep(setting, pins, place);
@@ -43,6 +32,7 @@ export async function bless(
     path: play.entry,
     changes,
     pins: pins.map(({ contract: _contract, ...pin }) => pin),
+    /** Null if every pin was right already. */
     pinned_in: isBehind ? place : null,
     dry_run: dryRun,
   };
@@ -74,11 +64,7 @@ function canHoldPins(play: Play): boolean {
 }
 
 /** The pins are always stored on this machine too, since a single file has no room for their contracts. */
-async function keep(
-  { play, gateway: { home } }: RunSetting,
-  pins: NewPin[],
-  place: BlessResult["pinned_in"],
-): Promise<void> {
+async function keep({ play, gateway: { home } }: RunSetting, pins: NewPin[], place: Place) {
   if (place === "package") writePins(play, pins);
   const { digest } = place === "package" ? await loadPlay(home, play.entry) : play;
   new PlayStore(home).replacePins(digest, pins);

@@ -45,8 +45,9 @@ export class PinCheck {
     const called = calledOperations(setting.play, this.#store.pinned(setting.play.digest));
     for (const [name, wanted] of Map.groupBy(called, (use) => use.adapter)) {
       const adapter = await localAdapter(name, setting);
-      const reason = setting.offline ? undefined : await this.#refresh(adapter);
-      if (reason !== undefined) unverified.add(reason);
+      const reason = !setting.offline &&
+        await this.#asked.getOrInsertComputed(adapter.id, () => this.#ask(adapter));
+      if (reason) unverified.add(reason);
       for (const use of wanted) {
         const checked = await this.#check(setting.play, use, adapter);
         uses.set(`${name} ${checked.operation}`, checked);
@@ -55,15 +56,9 @@ export class PinCheck {
     return { uses: [...uses.values()], unverified: [...unverified] };
   }
 
-  #refresh(adapter: Adapter): Promise<string | undefined> {
-    if (!this.#asked.has(adapter.id)) this.#asked.set(adapter.id, this.#ask(adapter));
-    return this.#asked.get(adapter.id)!;
-  }
-
   async #ask(adapter: Adapter): Promise<string | undefined> {
     try {
       await revalidate(adapter, this.#gateway.connection(adapter.state()), 0);
-      return undefined;
     } catch (error) {
       if (!(error instanceof RoteError) || error.code !== "invalid_spec") throw error;
       return `cannot check ${adapter.id} for drift: ${error.message}`;

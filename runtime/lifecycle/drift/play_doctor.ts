@@ -33,11 +33,7 @@ export interface Diagnosis extends NamedPlay, Findings {}
 const NO_FINDINGS: Findings = { status: "ok", changes: [], problems: [], hints: [], unpinned: 0 };
 
 /** With no targets, every Play that can be run by name. */
-export async function diagnosePlays(
-  home: Home,
-  targets: string[],
-  choices: RunChoices,
-): Promise<Diagnosis[]> {
+export async function diagnosePlays(home: Home, targets: string[], choices: RunChoices) {
   const plays = await playsOf(home, targets);
   await using gateway = await Gateway.open(home, { warn: choices.warn });
   const check = new PinCheck(gateway);
@@ -53,19 +49,17 @@ export async function diagnosePlays(
 
 /** The error that the whole check ends with, if any Play would not run or could not be checked. */
 export function verdictOn(plays: Diagnosis[]): RoteError | undefined {
-  const named = (some: Diagnosis[]) => listOf(some.map(({ name }) => name), "and");
-  const drifted = plays.filter(({ status }) => status === "drifted");
-  if (drifted.length > 0) {
-    return new RoteError("drift", `drift stops ${named(drifted)}`, {
+  const having = (status: Findings["status"]) => plays.filter((play) => play.status === status);
+  const [drifted, broken, unknown] = (["drifted", "broken", "unverified"] as const)
+    .map((status) => listOf(having(status).map(({ name }) => name), "and"));
+  if (drifted) {
+    return new RoteError("drift", `drift stops ${drifted}`, {
       hint: "rote play bless PLAY --dry-run shows all the changes to one",
-      details: { changes: worstFirst(drifted.flatMap(({ changes }) => changes)) },
+      details: { changes: worstFirst(having("drifted").flatMap(({ changes }) => changes)) },
     });
   }
-  const broken = plays.filter(({ status }) => status === "broken");
-  if (broken.length > 0) return new RoteError("check_failed", `${named(broken)} cannot run`);
-  const unknown = plays.filter(({ status }) => status === "unverified");
-  if (unknown.length === 0) return undefined;
-  return new RoteError("check_failed", `cannot check ${named(unknown)} for drift`);
+  if (broken) return new RoteError("check_failed", `${broken} cannot run`);
+  if (unknown) return new RoteError("check_failed", `cannot check ${unknown} for drift`);
 }
 
 async function playsOf(home: Home, targets: string[]): Promise<NamedPlay[]> {

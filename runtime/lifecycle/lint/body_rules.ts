@@ -25,7 +25,7 @@ export function checkBody(play: Play, source: string): Violation[] {
     .map((file) => codeOnly(Deno.readTextFileSync(`${play.folder}/${file}`)));
   const output = outputFaults([code, ...modules].join("\n"));
   if (play.body === "typescript") return output;
-  return [...output, ...stepReferences(play, { source, code }), ...forbiddenUses(code)];
+  return [...output, ...stepReferences(play, source, code), ...forbiddenUses(code)];
 }
 
 function outputFaults(code: string): Violation[] {
@@ -40,24 +40,20 @@ function outputFaults(code: string): Violation[] {
   return [warning("FLOW_OUTPUT_INCOMPLETE", `the body never calls ${listOf(missing, "or")}`)];
 }
 
-function stepReferences(
-  play: Play,
-  { source, code }: { source: string; code: string },
-): Violation[] {
+function stepReferences(play: Play, source: string, code: string): Violation[] {
   const names = play.steps.map(({ name }) => name);
-  return [...code.matchAll(/\bstepName\s*\(\s*(?:(["'`])( *)\1(?=[\s,]*\)))?/dg)].flatMap(
-    (call) => {
-      const place = `line ${lineAt(code, call.index)}`;
-      const literal = call.indices![2];
-      if (!literal) {
-        return error("PRESENTATION_DYNAMIC_STEP_REF", `${place}: give stepName a name in quotes`);
-      }
-      const name = source.slice(...literal);
-      if (names.includes(name)) return [];
-      const message = `${place}: there is no step ${name}${didYouMean(name, names)}`;
-      return error("PRESENTATION_UNKNOWN_STEP", message);
-    },
-  );
+  const calls = code.matchAll(/\bstepName\s*\(\s*(?:(["'`])( *)\1(?=[\s,]*\)))?/dg);
+  return [...calls].flatMap((call) => {
+    const place = `line ${lineAt(code, call.index)}`;
+    const literal = call.indices![2];
+    if (!literal) {
+      return error("PRESENTATION_DYNAMIC_STEP_REF", `${place}: give stepName a name in quotes`);
+    }
+    const name = source.slice(...literal);
+    if (names.includes(name)) return [];
+    const message = `${place}: there is no step ${name}${didYouMean(name, names)}`;
+    return error("PRESENTATION_UNKNOWN_STEP", message);
+  });
 }
 
 function forbiddenUses(code: string): Violation[] {

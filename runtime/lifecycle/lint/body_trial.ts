@@ -80,18 +80,12 @@ function unanswered(name: string): never {
 }
 
 function samplesOf({ parameters }: Play): JsonObject {
-  return Object.fromEntries(
-    parameters.filter(isNeeded).map(({ name, type, example, choices }) => [
-      name,
-      example ?? choices?.[0] ?? SAMPLES[type],
-    ]),
-  );
+  const samples = parameters.filter(isNeeded)
+    .map(({ name, type, example, choices }) => [name, example ?? choices?.[0] ?? SAMPLES[type]]);
+  return Object.fromEntries(samples);
 }
 
-function verdictOf(
-  { steps, output, error: failure }: Run,
-  mode: OutputMode,
-): Violation | undefined {
+function verdictOf({ steps, output, error: failure }: Run, mode: OutputMode) {
   const gap = Object.values(steps).find(({ status }) => status === "failed");
   if (gap) return incomplete(gap.message!);
   // A body may well say that the run failed, if that is what its fixtures show.

@@ -16,28 +16,15 @@ import { describeLiteral, listedLiterals, undecidedLiterals } from "../release/u
 /** The rules that `audit.allow` cannot waive, since a Play that breaks one cannot run at all. */
 const NEVER_ALLOWED = /^(BODY_SYNTAX|PRESENTATION_FAILED|FRONTMATTER_MISSING)$/;
 
-export interface LintReport {
-  flow_name: string;
-  flow_path: string;
-  static_checks_passed: boolean;
-  runtime_checks_passed: boolean;
-  /** What the body was run against, if it was. */
-  fixtures: "presentation_fixtures" | "recording" | null;
-  violations: Violation[];
-  linted_at: string;
-  rote_version: string;
-}
-
-export async function lint(setting: RunSetting): Promise<LintReport> {
+export async function lint(setting: RunSetting) {
   const { play } = setting;
   const [front, source, recording] = [frontmatterOf(play), sourceOf(play), readFixture(play)];
   const declared = readDeclaredFixtures(play, front);
+  const isRecorded = recording !== undefined || listedLiterals(front).length > 0;
   const written = withoutAllowed(front, [
     ...await checkSoundness(setting),
     ...checkLabels(play, front),
-    ...checkSteps(play, {
-      isRecorded: recording !== undefined || listedLiterals(front).length > 0,
-    }),
+    ...checkSteps(play, { isRecorded }),
     ...unusedParameters(play, source.slice(source.indexOf("*/", source.indexOf("-frontmatter")))),
     ...checkBody(play, source),
     ...declared.violations,
@@ -52,6 +39,7 @@ export async function lint(setting: RunSetting): Promise<LintReport> {
     flow_path: play.entry,
     static_checks_passed: errorsAmong(written).length === 0,
     runtime_checks_passed: errorsAmong(tried).length === 0,
+    /** What the body was run against, if it was. */
     fixtures: !fixtures ? null : isDeclared ? "presentation_fixtures" : "recording",
     violations: [...written, ...tried],
     linted_at: new Date().toISOString(),
@@ -69,12 +57,8 @@ function checkLabels(play: Play, front: JsonObject | undefined): Violation[] {
     error("STATUS_UNKNOWN", `metadata.status must be ${DRAFT} or ${RELEASED}, got ${status}`),
     play.description.trim() === "" &&
     warning("DESCRIPTION_MISSING", "it has no description for a search to find it by"),
-    ...undecidedLiterals(play, front).map((literal) =>
-      warning(
-        "LITERAL_UNDECIDED",
-        `${describeLiteral(literal)} is neither a parameter nor accepted`,
-      )
-    ),
+    ...undecidedLiterals(play, front).map(describeLiteral)
+      .map((text) => warning("LITERAL_UNDECIDED", `${text} is neither a parameter nor accepted`)),
   ].filter((violation) => violation !== false);
 }
 

@@ -71,11 +71,7 @@ async function adapterFaults(home: Home, play: Play): Promise<Violation[]> {
   return violations;
 }
 
-async function operationFaults(
-  play: Play,
-  adapter: Adapter,
-  use: OperationUse,
-): Promise<Violation[]> {
+async function operationFaults(play: Play, adapter: Adapter, use: OperationUse) {
   const asked = use.operation;
   const { id } = adapter;
   if (!adapter.operation(asked)) {
@@ -87,16 +83,11 @@ async function operationFaults(
     driftError: () => Promise.reject(new Error("nothing is pinned")),
   });
   const { name, readOnly } = current.operation;
-  const mismatches = argumentMismatches(play, {
-    ...use,
-    current,
-    auth: current.adapter.settings.auth,
-  })
+  const { auth } = current.adapter.settings;
+  const mismatches = argumentMismatches(play, { ...use, current, auth })
     .map((mismatch) => error("ARGUMENTS_MISFIT", mismatch));
-  const isDeclared = play.writes
-    .some((write) =>
-      adapterStorePath(write.adapter) === adapterStorePath(id) && write.operation === name
-    );
+  const isDeclared = play.writes.filter(({ operation }) => operation === name)
+    .some((write) => adapterStorePath(write.adapter) === adapterStorePath(id));
   if (readOnly || isDeclared) return mismatches;
   const remedy = `add {adapter: ${id}, tool: ${name}} to write_permissions`;
   return [...mismatches, error("WRITE_UNDECLARED", `${id} ${name} writes: ${remedy}`)];

@@ -23,11 +23,9 @@ export function checkSteps(play: Play, { isRecorded }: { isRecorded: boolean }):
 /** The pieces of a value's strings that every run sends as they are written. */
 export function fixedTexts(value: Json): string[] {
   const texts: string[] = [];
+  const names = { hasVariable: () => true, hasSource: () => true };
   mapScalars(value, (scalar) => {
-    const segments = parseTemplate(asText(scalar), {
-      hasVariable: () => true,
-      hasSource: () => true,
-    });
+    const segments = parseTemplate(asText(scalar), names);
     texts.push(...segments.flatMap((segment) => segment.kind === "text" ? segment.text : []));
     return scalar;
   });
@@ -47,13 +45,9 @@ function inlineCode({ name, argv }: ProcessStep): Violation[] {
 function hostPaths({ name, argv, cwd, env, stdin, capture }: ProcessStep): Violation[] {
   const paths = fixedTexts([argv, cwd ?? null, env, stdin ?? null, capture])
     .flatMap((text) => HOST_PATH.exec(text)?.[0] ?? []);
+  const remedy = "which other machines lack: use a parameter of type path";
   return [...new Set(paths)].map((path) =>
-    error(
-      "PROCESS_HOST_SPECIFIC_PATH",
-      `steps.${name} names ${
-        clip(path, 80)
-      }, which other machines lack: use a parameter of type path`,
-    )
+    error("PROCESS_HOST_SPECIFIC_PATH", `steps.${name} names ${clip(path, 80)}, ${remedy}`)
   );
 }
 

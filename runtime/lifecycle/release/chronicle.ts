@@ -27,20 +27,18 @@ export interface ChronicleEvent {
   details: JsonObject;
 }
 
-export function recordEvent(
-  home: Home,
-  { event, play, details = {} }: { event: EventName; play: Play; details?: JsonObject },
-): void {
-  lifecycleStore(home).run(
-    "INSERT INTO chronicle VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+export function recordEvent(home: Home, event: EventName, play: Play, details: JsonObject): void {
+  const { name, entry, version = null, digest } = play;
+  const row = [
     new Date().toISOString(),
     event,
-    play.name,
-    play.entry,
-    play.version ?? null,
-    play.digest,
+    name,
+    entry,
+    version,
+    digest,
     stringifyJson(details),
-  );
+  ];
+  lifecycleStore(home).run("INSERT INTO chronicle VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", ...row);
 }
 
 /** The newest first. Those of its name at a path that is gone count too, since it was moved. */
@@ -54,20 +52,18 @@ export function releasesOf(home: Home, play: Play): ChronicleEvent[] {
 /** The newest first. */
 export function listEvents(
   home: Home,
-  { play, path, event, limit = -1 }: {
-    play?: string;
-    path?: string;
-    event?: EventName;
-    limit?: number;
-  },
+  only: { play?: string; path?: string; event?: EventName; limit?: number },
 ): ChronicleEvent[] {
-  return lifecycleStore(home).all<Omit<ChronicleEvent, "details"> & { details: string }>(
-    `SELECT * FROM chronicle
-     WHERE play = coalesce(?, play) AND path = coalesce(?, path) AND event = coalesce(?, event)
-     ORDER BY id DESC LIMIT ?`,
-    play ?? null,
-    path ?? null,
-    event ?? null,
+  const { play = null, path = null, event = null, limit = -1 } = only;
+  const sql = `SELECT * FROM chronicle
+    WHERE play = coalesce(?, play) AND path = coalesce(?, path) AND event = coalesce(?, event)
+    ORDER BY id DESC LIMIT ?`;
+  return lifecycleStore(home).all<ChronicleEvent & { details: string }>(
+    sql,
+    play,
+    path,
+    event,
     limit,
-  ).map((row) => ({ ...row, details: parseJson(row.details) as JsonObject }));
+  )
+    .map((row) => ({ ...row, details: parseJson(row.details) as JsonObject }));
 }

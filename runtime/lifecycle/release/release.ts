@@ -23,27 +23,16 @@ import { lifecycleStore } from "../store.ts";
 import { describeLiteral, listedLiterals, undecidedLiterals } from "./undecided.ts";
 import { isAheadOf, requireOwn, setVersion, versionToRelease } from "./versions.ts";
 
-export interface ReleaseRequest {
-  /** How the user named the Play, for the commands that a refusal suggests. */
-  target: string;
-  /** Words that accept undecided literals. */
-  constants: string[];
-}
-
-export interface ReleaseResult {
-  play: Play;
-  /** False if it was released already. */
-  changed: boolean;
-  /** The ids of the runs that it rests on. */
-  runs: string[];
-}
-
 type Obstacle = { check: "lint" | "literals" | "runs"; message: string; hint: string };
 
+/**
+ * `target` is how the user named the Play, and `constants` accept undecided literals. It gives the
+ * ids of the `runs` that the release rests on. `changed` is false if it was released already.
+ */
 export async function release(
   setting: RunSetting,
-  request: ReleaseRequest,
-): Promise<ReleaseResult> {
+  request: { target: string; constants: string[] },
+): Promise<{ play: Play; changed: boolean; runs: string[] }> {
   const { play, gateway: { home }, warn } = setting;
   const front = frontmatterOf(play);
   const target = shellQuote(request.target);
@@ -103,9 +92,7 @@ function unaccepted(play: Play, front: JsonObject | undefined, constants: string
 
 function literalObstacle(literals: Literal[], target: string): Obstacle[] {
   if (literals.length === 0) return [];
-  const flags = literals.map(({ step, argument }) =>
-    `--const ${shellQuote(`${step}.${argument}`)}`
-  );
+  const flags = literals.map((one) => `--const ${shellQuote(`${one.step}.${one.argument}`)}`);
   const heading = `every run would send ${plural(literals.length, "undecided literal")}`;
   return [{
     check: "literals",
@@ -149,28 +136,23 @@ async function markReleased(
   const [last] = releasesOf(home, play);
   const isBegun = last !== undefined && !isAheadOf(play, last.version!) &&
     !changesAmong(home, called)(last.details.called as string[] | undefined ?? []) &&
-    last.digest === await digestWith(play, releasedFiles(play, { version: last.version!, pins }));
+    last.digest === await digestWith(play, releasedFiles(play, last.version!, pins));
   const version = isBegun ? last.version! : versionToRelease(home, play);
-  const files = releasedFiles(play, { version, pins });
+  const files = releasedFiles(play, version, pins);
   const halfway = { ...play, digest: await digestWith(play, files.slice(0, -1)) };
   const released = { ...play, version, digest: await digestWith(play, files) };
   replaceFiles(storedFilesOf(play).folder, files, () =>
     lifecycleStore(home).write(() => {
       for (const after of [halfway, released]) noteRelabelling(home, play, after);
       if (isBegun) return;
-      const details = {
-        runs,
-        ...called.length > 0 && { called: called.map(({ digest }) => digest) },
-      };
-      recordEvent(home, { event: "flow_released", play: released, details });
+      const digests = called.map(({ digest }) => digest);
+      const details = { runs, ...called.length > 0 && { called: digests } };
+      recordEvent(home, "flow_released", released, details);
     }));
   return loadPlay(home, play.entry);
 }
 
-function releasedFiles(
-  play: Play,
-  { version, pins }: { version: string; pins: NewPin[] },
-): NewFile[] {
+function releasedFiles(play: Play, version: string, pins: NewPin[]): NewFile[] {
   const label = (document: Document) => {
     setVersion(document, version);
     setMetadata(document, "status", RELEASED);

@@ -41,9 +41,7 @@ export async function refuseIfEdited(setting: RunSetting, verb: "pack" | "push")
   if (!edited) return;
   const what = edited === play ? "it" : `${edited.name}, which it calls,`;
   const asDraft = verb === "pack" ? "; or set its status to draft, and pack that" : "";
-  throw new RoteError(
-    "invalid_play",
-    `cannot ${verb} ${play.name}: ${what} has changed since its release`,
-    { hint: `rote play release ${shellQuote(play.name)}${asDraft}` },
-  );
+  const message = `cannot ${verb} ${play.name}: ${what} has changed since its release`;
+  const hint = `rote play release ${shellQuote(play.name)}${asDraft}`;
+  throw new RoteError("invalid_play", message, { hint });
 }

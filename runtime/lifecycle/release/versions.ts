@@ -25,11 +25,7 @@ export async function bump(home: Home, play: Play, to: string): Promise<Play> {
   const bumped = await loadPlay(home, play.entry);
   carryLocalPins(home, play, bumped);
   noteRelabelling(home, play, bumped);
-  recordEvent(home, {
-    event: "flow_bumped",
-    play: bumped,
-    details: { from: play.version ?? null },
-  });
+  recordEvent(home, "flow_bumped", bumped, { from: play.version ?? null });
   return bumped;
 }
 

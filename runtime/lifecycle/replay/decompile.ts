@@ -21,9 +21,8 @@ export function decompile(play: Play): string[] {
 
 function scriptLines(play: Play): string[] {
   const source = play.body === "shell" ? sourceOf(play) : "";
-  const own = commandsIn(nodesIn(source)).filter((words) =>
-    words.some(({ value }) => value === "rote")
-  );
+  const own = commandsIn(nodesIn(source))
+    .filter((words) => words.some(({ value }) => value === "rote"));
   return [
     `rote play run ${shellQuote(play.entry)} "$@"`,
     `# its work is in its code${own.length > 0 ? ", which has these commands:" : ""}`,
@@ -31,7 +30,8 @@ function scriptLines(play: Play): string[] {
   ];
 }
 
-function stepLine({ id, step, template, rule = {} }: NumberedStep): string {
+function stepLine(numbered: NumberedStep): string {
+  const { id, step, rule = {} } = numbered;
   const { forEach, condition, until } = rule;
   const address = ({ response, query }: NonNullable<typeof forEach>) =>
     response === 0 ? query : `@${response} ${query}`;
@@ -40,10 +40,10 @@ function stepLine({ id, step, template, rule = {} }: NumberedStep): string {
     ...forEach ? ["--for-each", address(forEach)] : [],
     ...until ? [`--until=${until.query}`, `--until-timeout-ms=${until.timeoutMs}`] : [],
   ];
-  const words = commandOf({ step, template }, rules);
+  const words = commandOf(numbered, rules);
   const text = words
     ? `rote ${words.map(shellQuote).join(" ")}`
-    : [describe({ step, template }), ...rules.map(shellQuote)].join(" ");
+    : [describe(numbered), ...rules.map(shellQuote)].join(" ");
   const folder = step.kind === "process.exec" && step.cwd ? `, in ${oneLine(step.cwd)}` : "";
   // Only a call or a process takes rules, and only a Play has @jq{…} and @resource{…}.
   const isTypable = words && !folder && !/@(jq|resource)\{/.test(text) &&
@@ -52,9 +52,7 @@ function stepLine({ id, step, template, rule = {} }: NumberedStep): string {
   return `${isTypable ? text : `# ${oneLine(text)}`}  # @${id} ${step.name}${folder}`;
 }
 
-type Subject = Pick<NumberedStep, "step" | "template">;
-
-function commandOf({ step, template }: Subject, rules: string[]): string[] | undefined {
+function commandOf({ step, template }: NumberedStep, rules: string[]): string[] | undefined {
   if (step.kind === "process.exec") return processCommand(step, template, rules);
   if (step.kind === "play") return ["play", "run", step.play, ...pairs("", template), ...rules];
   if (step.kind === "browser" && step.op === "navigate") {
@@ -83,7 +81,7 @@ function processCommand(step: ProcessStep, template: JsonObject, rules: string[]
   return ["proc", "run", ...options, ...variables, ...files, ...rules, "--", ...words];
 }
 
-function describe({ step, template }: Subject): string {
+function describe({ step, template }: NumberedStep): string {
   if (step.kind === "browser") return browserAction({ ...step, arguments: template });
   if (step.kind === "agent") return agentAction({ ...step, prompt: asText(template.prompt) });
   return `check the credential of ${template.adapter}`;

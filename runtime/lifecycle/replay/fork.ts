@@ -9,7 +9,7 @@ import { initWorkspace } from "../../workspace/locate.ts";
 import { type Workspace, workspaceStorePath } from "../../workspace/workspace.ts";
 import { listEvents, recordEvent } from "../release/chronicle.ts";
 import { requireOwn } from "../release/versions.ts";
-import { lifecycleStore, WorkspaceNote } from "../store.ts";
+import { lifecycleStore, workspaceNote } from "../store.ts";
 
 /** A Play, and the values that take the place of its defaults. 0.3.0 stored no `entry`. */
 interface StoredChoice {
@@ -18,9 +18,7 @@ interface StoredChoice {
   parameters: { name: string; default?: Json }[];
 }
 
-function choiceIn(workspace: Workspace): WorkspaceNote<StoredChoice> {
-  return new WorkspaceNote(workspace, "log");
-}
+const CHOICE = workspaceNote<StoredChoice>("log");
 
 function choiceOf({ name, entry }: Play, values: JsonObject = {}): StoredChoice {
   const parameters = Object.entries(values).map(([name, value]) => ({ name, default: value }));
@@ -35,10 +33,8 @@ export async function fork(
 ): Promise<Workspace> {
   if (play.package) requireOwn(home, play);
   const optional = play.parameters.map((parameter) => ({ ...parameter, required: false }));
-  bindParameters({ ...play, parameters: optional }, values, {
-    folder: Deno.cwd(),
-    now: new Date(),
-  });
+  const origin = { folder: Deno.cwd(), now: new Date() };
+  bindParameters({ ...play, parameters: optional }, values, origin);
   if (home.has(workspaceStorePath(checkName("workspace", name)))) {
     throw new RoteError("already_exists", `there is a workspace ${name} already`, {
       hint: "--as gives the fork another name",
@@ -46,14 +42,14 @@ export async function fork(
   }
   const sealed = await sealVariables(home, values, play.parameters);
   const { workspace } = initWorkspace(home, name);
-  choiceIn(workspace).write(choiceOf(play, sealed));
-  recordEvent(home, { event: "flow_forked", play, details: { workspace: name } });
+  CHOICE.write(workspace, choiceOf(play, sealed));
+  recordEvent(home, "flow_forked", play, { workspace: name });
   return workspace;
 }
 
 /** Makes it the Play to replay in this workspace, and in any that has none of its own. */
 export function chooseForReplay(home: Home, play: Play, workspace: Workspace | undefined): void {
-  if (workspace) choiceIn(workspace).write(choiceOf(play));
+  if (workspace) CHOICE.write(workspace, choiceOf(play));
   const sql = "INSERT OR REPLACE INTO latest_log VALUES (1, ?)";
   lifecycleStore(home).run(sql, stringifyJson(choiceOf(play)));
 }
@@ -64,7 +60,7 @@ export function chosenForReplay(
   workspace: Workspace | undefined,
 ): { target: string; values: JsonObject } {
   const latest = lifecycleStore(home).get<{ json: string }>("SELECT json FROM latest_log");
-  const choice = (workspace && choiceIn(workspace).read()) ??
+  const choice = (workspace && CHOICE.read(workspace)) ??
     (latest && parseArgumentJson(latest.json) as unknown as StoredChoice);
   if (!choice) {
     throw new RoteError("not_found", "there is no Play to replay", {
@@ -88,7 +84,7 @@ export function emptyWorkspace(
   let name = `${stem}-replay`;
   for (let count = 2; home.has(workspaceStorePath(name)); count++) name = `${stem}-replay-${count}`;
   const { workspace } = initWorkspace(home, name);
-  choiceIn(workspace).write(choiceOf(play, values));
+  CHOICE.write(workspace, choiceOf(play, values));
   return workspace;
 }
 

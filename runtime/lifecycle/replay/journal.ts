@@ -50,28 +50,24 @@ export class WorkspaceJournal {
   readonly #play: PlayScope;
   /** Those of the parameters, with a mark for each credential. */
   readonly #values: JsonObject;
-  readonly #targets: Map<Step, CallTarget>;
+  readonly #targets = new Map<Step, CallTarget>();
   readonly #unsettled = new Set<NumberedStep>();
   /** The variables that hold those values. */
   #inputs: VariableBinding[] = [];
 
   static async open(workspace: Workspace, play: PlayScope, values: JsonObject) {
+    const journal = new WorkspaceJournal(workspace, play, values);
     const calls = play.play.steps.filter((step) => step.kind === "adapter");
     const found = await new AdapterAccess({ ...play.setting, offline: true }).verify(calls);
-    const targets = new Map(found.map((target, at) => [calls[at]!, target]));
-    return new WorkspaceJournal(workspace, play, { values, targets });
+    found.forEach((target, at) => journal.#targets.set(calls[at]!, target));
+    return journal;
   }
 
-  private constructor(
-    workspace: Workspace,
-    play: PlayScope,
-    { values, targets }: { values: JsonObject; targets: Map<Step, CallTarget> },
-  ) {
+  private constructor(workspace: Workspace, play: PlayScope, values: JsonObject) {
     this.steps = numberSteps(play.play);
     this.#workspace = workspace;
     this.#play = play;
     this.#values = values;
-    this.#targets = targets;
   }
 
   /**
@@ -87,9 +83,7 @@ export class WorkspaceJournal {
     for (const numbered of this.steps) {
       const { id, step } = numbered;
       const isRestored = this.#play.run.past.completed.has(this.#play.pathOf(step.name));
-      if (isRestored && responses.some((one) => one.id === id && one.status === "completed")) {
-        continue;
-      }
+      if (isRestored && responses.find((one) => one.id === id)?.status === "completed") continue;
       this.#unsettled.add(numbered);
       const write = this.#mayWrite(step);
       const open = { payload: "null", sent: [], problem: "no end", write, outcomeUnknown: write };
@@ -156,10 +150,8 @@ export class WorkspaceJournal {
     try {
       if (!step.forEach) return [await sentBy(step, scopeOf({}), play)];
       const { source, query } = step.forEach;
-      const list = await queryList(this.#play.body(source), query, {
-        scope: scopeOf({}),
-        label: query,
-      });
+      const about = { scope: scopeOf({}), label: query };
+      const list = await queryList(this.#play.body(source), query, about);
       const { values, fields } = iterationItems(list);
       const sent: JsonObject[] = [];
       for (const [at, item] of values.entries()) {
@@ -205,12 +197,10 @@ export class WorkspaceJournal {
       ...isRuled && { rule: { ...rule, held: !wasSkipped }, each: sent },
     } as const;
     switch (step.kind) {
-      case "adapter":
-        return {
-          ...recordHeadOf(this.#targets.get(step)!, problem),
-          ...common,
-          paging: step.paging,
-        };
+      case "adapter": {
+        const head = recordHeadOf(this.#targets.get(step)!, problem);
+        return { ...head, ...common, paging: step.paging };
+      }
       case "play":
         return { ...this.#calledHead(step), ...common, run: this.#play.run.record.id };
       case "browser": {

@@ -17,7 +17,7 @@ import type { CommandReads } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { sourceOf } from "../labels.ts";
 import { requireOwn } from "../release/versions.ts";
-import { WorkspaceNote } from "../store.ts";
+import { workspaceNote } from "../store.ts";
 import { WorkspaceJournal } from "./journal.ts";
 import { numberSteps } from "./numbered_steps.ts";
 import { keepReplayedPlay, keepResult, readReplayedPlay } from "./replayed_play.ts";
@@ -42,9 +42,7 @@ export interface ReplayRequest
   resume?: Omit<ResumeRequest, "run">;
 }
 
-function stateOf(workspace: Workspace): WorkspaceNote<ReplayState> {
-  return new WorkspaceNote(workspace, "replay state");
-}
+const STATE = workspaceNote<ReplayState>("replay state");
 
 /** Checks the values before a workspace is made. Those in `words` take the place of `chosen` ones. */
 export async function planReplay(
@@ -66,7 +64,7 @@ export async function planReplay(
 }
 
 export function stoppedReplay(workspace: Workspace): ReplayState {
-  const state = stateOf(workspace).read();
+  const state = STATE.read(workspace);
   if (state && !state.isDone) return state;
   throw cannotReplayIn(workspace, "no replay stopped there");
 }
@@ -101,7 +99,7 @@ export async function replay(
   using lock = tryLock(workspace.home, `rote/locks/${workspace.name}.replay`);
   if (!lock) throw new RoteError("usage", `a replay is under way in workspace ${workspace.name}`);
   requireNumbers(workspace, play, state);
-  stateOf(workspace).write(state);
+  STATE.write(workspace, state);
   const request: RunRequest = {
     ...rest,
     values,
@@ -121,14 +119,12 @@ export async function replay(
       requireNumbers(workspace, play, state);
       await spendToken?.();
       state = { ...state, run: record.id };
-      stateOf(workspace).write(state);
+      STATE.write(workspace, state);
     },
   };
-  const run = await (play.steps.length > 0 ? replaySteps : replayScript)(setting, kinds, {
-    workspace,
-    request,
-  });
-  if (!run.error) stateOf(workspace).write({ ...state, isDone: true });
+  const replayer = play.steps.length > 0 ? replaySteps : replayScript;
+  const run = await replayer(setting, kinds, { workspace, request });
+  if (!run.error) STATE.write(workspace, { ...state, isDone: true });
   return run;
 }
 
@@ -176,10 +172,8 @@ async function replaySteps(setting: RunSetting, kinds: StepKinds, { workspace, r
 function replayScript(setting: RunSetting, kinds: StepKinds, { workspace, request }: Work) {
   const { play } = setting;
   // With its defaults among the variables, each of them can become a parameter.
-  const defaults = play.parameters.filter((one) =>
-    one.default !== undefined && !request.words?.length
-  )
-    .map((one) => [one.name, one.default]);
+  const defaults = (request.words?.length ? [] : play.parameters)
+    .filter((one) => one.default !== undefined).map((one) => [one.name, one.default]);
   const values = { ...Object.fromEntries(defaults), ...request.values };
   const reads: CommandReads = { variables: {}, selections: [] };
   return runPlayInWorkspace(setting, (whole) => runPlay(setting, kinds, whole), {

@@ -9,7 +9,7 @@ import type { Response } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { frontmatterOf, RECORD_FILES, sourceOf } from "../labels.ts";
 import { undecidedLiterals } from "../release/undecided.ts";
-import { WorkspaceNote } from "../store.ts";
+import { workspaceNote } from "../store.ts";
 
 /** The keys of a frontmatter that say something of its body, or of the Play as a whole. */
 const BODY_KEYS = [
@@ -29,9 +29,7 @@ interface Kept extends ReplayedPlay {
   binary?: string;
 }
 
-function noteOf(workspace: Workspace): WorkspaceNote<Kept> {
-  return new WorkspaceNote(workspace, "replayed play");
-}
+const KEPT = workspaceNote<Kept>("replayed play");
 
 /** `given` are the values that the user chose, which become the defaults. */
 export function keepReplayedPlay(
@@ -47,18 +45,11 @@ export function keepReplayedPlay(
   const texts = play.files
     .filter((file) => `${play.folder}/${file}` !== bodyFileOf(play) && !RECORD_FILES.includes(file))
     .map((file) => [file, decodeUtf8(Deno.readFileSync(`${play.folder}/${file}`))] as const);
-  noteOf(workspace).write({
+  KEPT.write(workspace, {
     name: play.name,
     values,
     clock,
-    steps: run.steps.map(({ id, step }) => {
-      const local: JsonObject = step.kind === "adapter"
-        ? { endpoint: endpointOf(step.adapter), method: step.operation }
-        : step.kind === "play"
-        ? { play: step.play }
-        : {};
-      return { id, step, entry: { ...objectAt(own(objectAt(front.steps), step.name)), ...local } };
-    }),
+    steps: run.steps.map((one) => ({ ...one, entry: entryOf(one.step, front) })),
     parameters: play.parameters.map((parameter) => {
       const value = own(given, parameter.name);
       if (value === undefined || stringifyJson(value).includes(SEALED)) return parameter;
@@ -68,9 +59,7 @@ export function keepReplayedPlay(
     }),
     permissions: play.permissions,
     undecided: undecidedLiterals(play, front),
-    files: Object.fromEntries(
-      texts.filter(([, text]) => text !== undefined),
-    ) as ReplayedPlay["files"],
+    files: Object.fromEntries(texts.filter(([, text]) => text !== undefined)) as Kept["files"],
     binary: texts.find(([, text]) => text === undefined)?.[0],
     body: play.body && {
       code: sourceOf(play).replace(HEAD, ""),
@@ -79,14 +68,22 @@ export function keepReplayedPlay(
   });
 }
 
+/** The step as it is written, with the names that its adapter or Play has on this machine. */
+function entryOf(step: Step, front: JsonObject): JsonObject {
+  const written = objectAt(own(objectAt(front.steps), step.name));
+  if (step.kind === "play") return { ...written, play: step.play };
+  if (step.kind !== "adapter") return written;
+  return { ...written, endpoint: endpointOf(step.adapter), method: step.operation };
+}
+
 /** `result` is JSON text. */
 export function keepResult(workspace: Workspace, result: string): void {
-  const kept = noteOf(workspace).read()!;
-  noteOf(workspace).write({ ...kept, result: workspace.home.storedForm?.write(result) ?? result });
+  const stored = workspace.home.storedForm?.write(result) ?? result;
+  KEPT.write(workspace, { ...KEPT.read(workspace)!, result: stored });
 }
 
 export function readReplayedPlay(workspace: Workspace): Kept | undefined {
-  return noteOf(workspace).read();
+  return KEPT.read(workspace);
 }
 
 /** Throws if a Play that is compiled from the workspace would lack a part of the replayed one. */

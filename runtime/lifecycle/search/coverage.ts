@@ -13,12 +13,9 @@ export async function playsCalling(
   { adapter, operation }: { adapter: string; operation: string },
 ): Promise<string[]> {
   if (!home.has(LIFECYCLE_STORE)) return [];
-  const find = () =>
-    lifecycleStore(home).all<Row>(
-      "SELECT path, play, stamp FROM coverage WHERE adapter = ? AND operation = ? ORDER BY breadth LIMIT 2",
-      adapter,
-      operation,
-    );
+  const sql = `SELECT path, play, stamp FROM coverage WHERE adapter = ? AND operation = ?
+    ORDER BY breadth LIMIT 2`;
+  const find = () => lifecycleStore(home).all<Row>(sql, adapter, operation);
   const isStale = ({ path, stamp }: Row) => stampOf(path) !== stamp;
   const found = find();
   if (!found.some(isStale)) return found.map(({ play }) => play);

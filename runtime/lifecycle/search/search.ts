@@ -12,16 +12,13 @@ const SHORTEST_PREFIX = 4;
 /** A request to read must not be answered first by the Play that deletes. */
 const OTHER_ACTION = 0.5;
 
-/** `score` is from 0 to 1. */
-export type PlayMatch<Found> = Found & { score: number };
-
 type Searchable = { name: string; description: string; tags: string[]; parameters?: string[] };
 
 /** Each term of a Play, with the weight of the best place that it stands in. */
 type Profile = Map<string, number>;
 
-/** The best first. A request with no words matches them all. */
-export function rank<Found extends Searchable>(plays: Found[], text: string): PlayMatch<Found>[] {
+/** The best first, each with a `score` from 0 to 1. A request with no words matches them all. */
+export function rank<Found extends Searchable>(plays: Found[], text: string) {
   const asked = text.trim().toLowerCase();
   if (asked === "") return plays.map((play) => ({ ...play, score: 1 }));
   const query = parseQuery(text);

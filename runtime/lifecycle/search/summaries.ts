@@ -9,23 +9,12 @@ import { forgetNames, listPlays } from "../../plays/library/names.ts";
 import { noteCoverage } from "./coverage.ts";
 import { lifecycleStore } from "../store.ts";
 
-export interface PlaySummary {
-  name: string;
-  path: string;
-  description: string;
-  parameters: string[];
-  status: string;
-  version: string | null;
-  tags: string[];
-}
+export type PlaySummary = Awaited<ReturnType<typeof summarizePlay>>;
 
 type Row = { path: string; stamp: string; json: string };
 
 /** In the order of their names. A Play that cannot be loaded is left out, with a warning. */
-export async function listSummaries(
-  home: Home,
-  warn: (message: string) => void,
-): Promise<PlaySummary[]> {
+export async function listSummaries(home: Home, warn: (message: string) => void) {
   const summaries: PlaySummary[] = [];
   const found = (await listPlays(home)).sort((a, b) => compareText(a.name, b.name));
   const rows = lifecycleStore(home).all<Row>("SELECT * FROM cards");
@@ -34,10 +23,8 @@ export async function listSummaries(
     try {
       const row = kept.get(path);
       const isFresh = row?.stamp === stampOfPlay(path);
-      summaries.push({
-        ...isFresh ? JSON.parse(row.json) : await summarizePlay(home, { path }),
-        name,
-      });
+      const summary = isFresh ? JSON.parse(row.json) : await summarizePlay(home, { path });
+      summaries.push({ ...summary, name });
     } catch (error) {
       if (!(error instanceof RoteError)) throw error;
       warn(error.message);
@@ -47,10 +34,7 @@ export async function listSummaries(
 }
 
 /** Also brings up to date which operations the Play covers. */
-export async function summarizePlay(
-  home: Home,
-  { name, path }: { name?: string; path: string },
-): Promise<PlaySummary> {
+export async function summarizePlay(home: Home, { name, path }: { name?: string; path: string }) {
   const stamp = stampOfPlay(path);
   const play = await loadPlay(home, path);
   const { description, version = null } = play;
@@ -65,16 +49,13 @@ export async function summarizePlay(
   return summary;
 }
 
-export function rebuildSummaries(
-  home: Home,
-  warn: (message: string) => void,
-): Promise<PlaySummary[]> {
+export function rebuildSummaries(home: Home, warn: (message: string) => void) {
   forgetNames(home);
   lifecycleStore(home).run("DELETE FROM cards");
   return listSummaries(home, warn);
 }
 
-export function isReleased({ status }: PlaySummary): boolean {
+export function isReleased({ status }: { status: string }): boolean {
   return status === "released";
 }
 

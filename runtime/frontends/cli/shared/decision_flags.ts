@@ -1,6 +1,5 @@
 /** The flags by which an author settles what a trace leaves open. */
 import { responseQueryOf } from "../../../api/rules.ts";
-import type { CompileOptions } from "../../../lifecycle/compile/compile_play.ts";
 import { pairsOf } from "./allow_flags.ts";
 import { type FlagValues, responseNumber } from "../command.ts";
 
@@ -28,9 +27,7 @@ export function parametersOf(flags: FlagValues<typeof PARAMETER_FLAGS>) {
   return { params: flags.params, param: pairsOf(flags.param, "--param NAME=VALUE") };
 }
 
-export function decisionsOf(
-  flags: FlagValues<typeof DECISION_FLAGS>,
-): Pick<CompileOptions, "constants" | "bind" | "keep" | "result"> {
+export function decisionsOf(flags: FlagValues<typeof DECISION_FLAGS>) {
   return {
     constants: flags.const,
     bind: flags.bind,
