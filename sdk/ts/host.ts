@@ -36,8 +36,9 @@ let entry: string | undefined;
 export const started: Promise<BodyStart> = receive();
 
 addEventListener("unload", () => {
-  if (queued.length === 0 || Deno.exitCode !== 0) return;
-  send({ type: "error", text: `it exited with ${queued.length} requests not yet made` });
+  if (waiting.size === 0 || Deno.exitCode !== 0) return;
+  if (queued.length === 0) send({ type: "unread", ids: [...waiting.keys()] });
+  else send({ type: "error", text: `it exited with ${queued.length} requests not yet made` });
 });
 
 export function send(frame: BodyFrame): void {

@@ -112,6 +112,8 @@ export type BodyRequest =
 export type BodyFrame =
   | { type: "human" | "summary" | "status" | "error" | "mismatch"; text: string }
   | { type: "result"; value: Json }
+  /** The body is exiting, and has not read the replies to these requests. */
+  | { type: "unread"; ids: number[] }
   | BodyRequest & { id: number };
 
 export type HostReply =

@@ -153,6 +153,9 @@ Deno.test("a script Play that exits while its calls are open does not pass for a
     /exited before listNotes had ended/,
   );
   assert.match(await leaving('shop.call("listOrders", { customer: "x" })'), /404/);
+  // The reply has come by the time that it exits, and was never read.
+  const block = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000)";
+  assert.match(await leaving(`shop.call("listOrders", { customer: "x" }); ${block}`), /404/);
   assert.match(
     await leaving('for (let n = 0; n < 300; n++) shop.call("listNotes")'),
     /44 requests not yet made/,

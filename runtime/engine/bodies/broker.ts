@@ -33,7 +33,9 @@ export class Broker implements SandboxListener {
    * run takes this error's code, and so its exit status.
    */
   #refusal: RoteError | undefined;
-  /** The message of a call that failed after the body had exited. It fails the run. */
+  /** The message of each call that failed, by the id of its request. */
+  readonly #failedCalls = new Map<number, string>();
+  /** The message of a failed call whose reply the body exited without reading. It fails the run. */
   #unheard: string | undefined;
   #hasEnded = false;
   /** An unexpected error in rote itself, which `settle` throws. */
@@ -84,11 +86,17 @@ export class Broker implements SandboxListener {
     if (frame.type === "result") this.output.result = frame.value;
     else if (frame.type === "error") this.#thrown ??= frame.text;
     else if (frame.type === "mismatch") this.#stopFor(frame.text);
+    else if (frame.type === "unread") this.#endWithout(frame.ids);
     else if (frame.type !== "status") this.output[frame.type] += `${frame.text}\n`;
     else if (frame.text === "failed") this.output.status = "failed";
     else if (frame.text === "partial" || frame.text === "degraded") {
       this.output.status ??= "partial";
     }
+  }
+
+  #endWithout(replies: number[]): void {
+    this.#hasEnded = true;
+    for (const id of replies) this.#unheard ??= this.#failedCalls.get(id);
   }
 
   #stopFor(mismatch: string): void {
@@ -109,6 +117,7 @@ export class Broker implements SandboxListener {
       if (error.exitStatus > 2) this.#refusal = error;
       // Code that caught an answer of the wrong shape would go on to a wrong result.
       if (error.code === "drift" && !error.details.changes) this.#thrown ??= error.message;
+      if (request.type === "call") this.#failedCalls.set(id, error.message);
       if (this.#hasEnded && request.type === "call") this.#unheard ??= error.message;
       return { id, ...sentError(error) };
     }

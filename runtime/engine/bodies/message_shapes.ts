@@ -41,6 +41,7 @@ const FRAMES: Record<BodyFrame["type"], Test> = {
   error: notice,
   mismatch: notice,
   result: shape({ type: text, value: (value) => value !== undefined }),
+  unread: shape({ type: text, ids: list(count) }),
   query: request({ step: text, query: text }),
   preflight: request({ adapters: list(text) }),
   call: request({
