@@ -18,10 +18,8 @@ export interface Pairing {
 const pairings = new WeakMap<Schema[], WeakMap<Schema[], Pairing>>();
 
 export function pairAlternatives(before: Schema[], after: Schema[], graph: SchemaGraph): Pairing {
-  return pairings.getOrInsert(before, new WeakMap()).getOrInsertComputed(
-    after,
-    () => pairUp(before, after, graph),
-  );
+  const byAfter = pairings.getOrInsert(before, new WeakMap());
+  return byAfter.getOrInsertComputed(after, () => pairUp(before, after, graph));
 }
 
 function pairUp(before: Schema[], after: Schema[], graph: SchemaGraph): Pairing {
@@ -45,10 +43,7 @@ function pairUp(before: Schema[], after: Schema[], graph: SchemaGraph): Pairing 
   return { pairs, removed, added };
 }
 
-/**
- * How alike two schemas are: 0 if no value fits both, else from 1 to 2 by the traits that they
- * share.
- */
+/** How alike two schemas are: 0 if no value fits both, else from 1 to 2 by their shared traits. */
 function likeness(a: Schema, b: Schema, graph: SchemaGraph): number {
   const [old, now] = [graph.resolve(a), graph.resolve(b)];
   if (excludeEachOther(old, now, graph)) return 0;

@@ -18,11 +18,10 @@ interface Node {
   edges: { slot: string; target: number }[];
 }
 
+type Graph = { roots: number[]; nodes: Node[] };
+
 /** The same schemas, in order, and the definitions of what they share. */
-export function canonicalSchemas(
-  roots: Schema[],
-  lookup: SchemaLookup,
-): { schemas: Schema[]; $defs: Record<string, Schema> } {
+export function canonicalSchemas(roots: Schema[], lookup: SchemaLookup) {
   const graph = buildGraph(roots, lookup);
   const classes = classify(graph.nodes);
   const uses = countUses(graph, classes);
@@ -31,8 +30,8 @@ export function canonicalSchemas(
   function reference(node: number): Schema {
     const kind = classes[node]!;
     if (uses.get(kind) === 1 || graph.nodes[node]!.edges.length === 0) return write(node);
-    if (!shared.has(kind)) shared.set(kind, { name: `s${shared.size + 1}`, node });
-    return { $ref: `#/$defs/${shared.get(kind)!.name}` };
+    const { name } = shared.getOrInsert(kind, { name: `s${shared.size + 1}`, node });
+    return { $ref: `#/$defs/${name}` };
   }
 
   function write(node: number): Schema {
@@ -51,20 +50,16 @@ export function canonicalSchemas(
   return { schemas, $defs };
 }
 
-/**
- * Builds the graph with one node for each distinct set of parts, so that a cycle of `$ref`s ends.
- */
-function buildGraph(roots: Schema[], lookup: SchemaLookup): { roots: number[]; nodes: Node[] } {
+/** Has one node for each distinct set of parts, so that a cycle of `$ref`s ends. */
+function buildGraph(roots: Schema[], lookup: SchemaLookup): Graph {
   const partIds = new Map<Schema, number>();
   const nodeIds = new Map<string, number>();
   const pending: Schema[][] = [];
 
   function nodeOf(schema: Schema): number {
     const parts = partsOf(schema, lookup).filter(hasStructure);
-    for (const part of parts) if (!partIds.has(part)) partIds.set(part, partIds.size);
-    const key = parts.map((part) => partIds.get(part)).sort().join();
-    if (!nodeIds.has(key)) nodeIds.set(key, pending.push(parts) - 1);
-    return nodeIds.get(key)!;
+    const key = parts.map((part) => partIds.getOrInsert(part, partIds.size)).sort().join();
+    return nodeIds.getOrInsertComputed(key, () => pending.push(parts) - 1);
   }
 
   const rootIds = roots.map(nodeOf);
@@ -101,9 +96,8 @@ function tidy(merged: Schema, lookup: SchemaLookup): Schema {
 
 /** Numbers the nodes so that two share a number exactly when they unfold to the same tree. */
 function classify(nodes: Node[]): number[] {
-  let { ranks, count } = rank(
-    nodes.map(({ shape }) => canonicalJson(mapSubschemas(shape, () => 0))),
-  );
+  const outlines = nodes.map(({ shape }) => canonicalJson(mapSubschemas(shape, () => 0)));
+  let { ranks, count } = rank(outlines);
   for (let level = 0; level <= MOST_LEVELS; level++) {
     const next = rank(nodes.map(({ edges }, at) => {
       const targets = edges.map(({ slot, target }) => slot + ranks[target]);
@@ -124,10 +118,7 @@ function rank(signatures: string[]): { ranks: number[]; count: number } {
   return { ranks: signatures.map((signature) => order.get(signature)!), count: order.size };
 }
 
-function countUses(
-  graph: { roots: number[]; nodes: Node[] },
-  classes: number[],
-): Map<number, number> {
+function countUses(graph: Graph, classes: number[]): Map<number, number> {
   const oneOfEachClass = new Map(graph.nodes.map((node, at) => [classes[at]!, node]));
   const targets = [...oneOfEachClass.values()].flatMap(({ edges }) => edges.map((e) => e.target));
   const uses = new Map<number, number>();

@@ -5,10 +5,17 @@ import type { Schema, SchemaLookup } from "./schema.ts";
 import { type Contract, CONTRACT_FORM, type Media, type OperationShape } from "./shape.ts";
 
 export function contractOf(shape: OperationShape, lookup: SchemaLookup): Contract {
+  const { shapes, $defs } = canonicalShapes([shape], lookup);
+  return { form: CONTRACT_FORM, ...shapes[0]!, $defs };
+}
+
+/** The same shapes, with all their schemas in one canonical graph. */
+export function canonicalShapes(shapes: OperationShape[], lookup: SchemaLookup) {
   const roots: Schema[] = [];
-  mapSchemas(shape, (schema) => roots[roots.push(schema) - 1]!);
+  for (const shape of shapes) mapSchemas(shape, (schema) => roots[roots.push(schema) - 1]!);
   const { schemas, $defs } = canonicalSchemas(roots, lookup);
-  return { form: CONTRACT_FORM, ...mapSchemas(shape, () => schemas.shift()!), $defs };
+  let next = 0;
+  return { shapes: shapes.map((shape) => mapSchemas(shape, () => schemas[next++]!)), $defs };
 }
 
 export async function fingerprintOf(contract: Contract): Promise<string> {

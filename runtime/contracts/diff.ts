@@ -7,17 +7,22 @@ import { alternativesOf } from "./merge.ts";
 import { placeholdersOf, routeOf } from "./route.ts";
 import { dereference, propertiesOf } from "./schema.ts";
 import { diffSchemas, type SchemaPair } from "./schema_diff.ts";
-import type { Contract, Media, OperationParameter, OperationShape } from "./shape.ts";
+import {
+  asJson,
+  type Contract,
+  type Media,
+  type OperationParameter,
+  type OperationShape,
+} from "./shape.ts";
 import { type ContractVersion, type SchemaGraph, sideBySide } from "./side_by_side.ts";
 
-const JSON_TYPE = "application/json";
 const REQUEST: SchemaPosition = { direction: "request", atBest: "compatible", atWorst: "breaking" };
 const SERIALIZATION = ["style", "explode", "mediaType", "allowReserved", "encoding"] as const;
 
 /** What an MCP tool with no arguments is sent. */
 const NO_ARGUMENTS: OperationShape["body"] = {
   required: true,
-  content: { [JSON_TYPE]: { schema: { type: "object", additionalProperties: false } } },
+  content: asJson({ type: "object", additionalProperties: false }),
 };
 
 export function diffContracts(before: Contract, after: Contract): ContractChange[] {
@@ -39,20 +44,17 @@ export function diffVersions(old: ContractVersion, now: ContractVersion): Contra
 }
 
 class Comparison {
-  readonly #before: OperationShape;
-  readonly #after: OperationShape;
-  readonly #graph: SchemaGraph;
   readonly #changes: ContractChange[] = [];
   readonly #pairs: SchemaPair[] = [];
 
-  constructor(before: OperationShape, after: OperationShape, graph: SchemaGraph) {
-    this.#before = before;
-    this.#after = after;
-    this.#graph = graph;
-  }
+  constructor(
+    readonly before: OperationShape,
+    readonly after: OperationShape,
+    readonly graph: SchemaGraph,
+  ) {}
 
   changes(): ContractChange[] {
-    const [before, after] = [this.#before, this.#after];
+    const { before, after } = this;
     const hasMoved = routeOf(before) !== routeOf(after);
     const route = ({ method, path }: OperationShape) => `${method} ${path}`.trim();
     if (hasMoved) this.#report("breaking", `it moved from ${route(before)} to ${route(after)}`);
@@ -63,7 +65,7 @@ class Comparison {
     for (const [status, old, now] of zip(before.responses, after.responses)) {
       this.#response(status, old, now);
     }
-    return distinct([...this.#changes, ...diffSchemas(this.#pairs, this.#graph)]);
+    return distinct([...this.#changes, ...diffSchemas(this.#pairs, this.graph)]);
   }
 
   #parameter(old: OperationParameter | undefined, now: OperationParameter | undefined): void {
@@ -79,28 +81,27 @@ class Comparison {
 
   #newParameter(place: string, { name, required, schema }: OperationParameter): void {
     if (required) return this.#report("breaking", `${place} was added and is required`);
-    // Arguments are one flat object, so the new parameter might take a value meant for its
-    // namesake.
+    // Arguments are one flat object, so the new one might take a value meant for its namesake.
     if (this.#argumentNames().includes(name)) {
       return this.#report("warning", `${place} was added, and another argument has that name`);
     }
-    const resolved = this.#graph.resolve(schema);
+    const resolved = this.graph.resolve(schema);
     if (!hasDefault(resolved)) return this.#report("compatible", `${place} was added`);
     const value = canonicalJson(resolved.default);
     this.#report("warning", `${place} was added, with the default ${value}`);
   }
 
   #argumentNames(): string[] {
-    const { parameters, body } = this.#before;
+    const { parameters, body } = this.before;
     const forms = Object.values(body?.content ?? {})
-      .flatMap(({ schema }) => alternativesOf(schema, ($ref) => this.#graph.resolve({ $ref })));
+      .flatMap(({ schema }) => alternativesOf(schema, ($ref) => this.graph.resolve({ $ref })));
     const fields = forms.flatMap((form) => Object.keys(propertiesOf(form)));
     return [...parameters.map(({ name }) => name), ...fields];
   }
 
   #body(): void {
     const place = "request body";
-    const [old, now] = [this.#before, this.#after]
+    const [old, now] = [this.before, this.after]
       .map(({ method, body }) => body ?? (method === "MCP" ? NO_ARGUMENTS : undefined));
     if (old && now) {
       this.#requirement(place, old.required, now.required);
@@ -116,7 +117,7 @@ class Comparison {
    */
   #response(status: string, old?: Record<string, Media>, now?: Record<string, Media>): void {
     const place = `response ${status}`;
-    const fails = [this.#before, this.#after].every((shape) => isFailure(status, shape));
+    const fails = [this.before, this.after].every((shape) => isFailure(status, shape));
     if (!now) return this.#report(fails ? "compatible" : "breaking", `${place} was removed`);
     if (!old) return this.#report(fails ? "compatible" : "warning", `${place} was added`);
     const atWorst = fails ? "warning" : "breaking";
@@ -129,8 +130,8 @@ class Comparison {
     after: Record<string, Media>,
   ): void {
     // rote sends and asks for JSON where it can. Otherwise a new type may be the one that is used.
-    const ifAdded = own(before, JSON_TYPE) ? "compatible" : "warning";
-    const isPromised = isGraphQl(this.#before);
+    const ifAdded = own(before, "application/json") ? "compatible" : "warning";
+    const isPromised = isGraphQl(this.before);
     for (const [type, old, now] of zip(before, after)) {
       if (!now) this.#report(pair.atWorst, `${pair.place} as ${type} was removed`);
       else if (!old) this.#report(ifAdded, `${pair.place} as ${type} was added`);
@@ -171,12 +172,9 @@ function slotsOf(shape: OperationShape, hasMoved: boolean): Record<string, Opera
   return slots;
 }
 
-function zip<T>(
-  before: Record<string, T>,
-  after: Record<string, T>,
-): [key: string, old: T | undefined, now: T | undefined][] {
+function zip<T>(before: Record<string, T>, after: Record<string, T>) {
   return [...new Set([...Object.keys(before), ...Object.keys(after)])]
-    .map((key) => [key, own(before, key), own(after, key)]);
+    .map((key) => [key, own(before, key), own(after, key)] as const);
 }
 
 function isFailure(status: string, { responses }: OperationShape): boolean {

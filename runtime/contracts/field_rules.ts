@@ -81,9 +81,9 @@ function judgeArrival(old: ComparedField, now: ComparedField): LevelByDirection 
   const wasMap = isObject(parent.additionalProperties) || parent.patternProperties !== undefined ||
     isObject(parent.unevaluatedProperties);
   const wasFreeForm = !parent.properties && !isClosed(parent);
-  const wasInUse = wasMap || wasFreeForm || (old.required && !old.hiddenBy);
-  const isDemanded = now.required && !(old.required && !old.hiddenBy);
-  const isLost = old.required && !old.hiddenBy && !now.required;
+  const wasRequired = old.required && !old.hiddenBy;
+  const wasInUse = wasMap || wasFreeForm || wasRequired;
+  const [isDemanded, isLost] = [now.required && !wasRequired, wasRequired && !now.required];
   return {
     request: isDemanded ? "breaking" : wasInUse || hasDefault(now) ? "warning" : "compatible",
     response: isLost ? "breaking" : wasMap || isClosed(parent) ? "warning" : "compatible",

@@ -72,11 +72,7 @@ function differenceOf(old: Set<string>, now: Set<string>) {
   return { lost: old.difference(now), gained: now.difference(old) };
 }
 
-function judgeSets(
-  old: Set<string>,
-  now: Set<string>,
-  ifGained: LevelByDirection,
-): LevelByDirection {
+function judgeSets(old: Set<string>, now: Set<string>, ifGained: LevelByDirection) {
   const { lost, gained } = differenceOf(old, now);
   return combined([lost.size > 0 ? NARROWED : HARMLESS, gained.size > 0 ? ifGained : HARMLESS]);
 }
@@ -118,10 +114,7 @@ function judgeMultiple({ multipleOf: old }: Schema, { multipleOf: now }: Schema)
   ]);
 }
 
-/**
- * Whether the schema has `not: {type: "null"}`, which is how an untyped value is marked as
- * non-null.
- */
+/** `not: {type: "null"}` is how an untyped value is marked as non-null. */
 function refusesNull({ not }: Schema): boolean {
   return isObject(not) && canonicalJson(not) === '{"type":"null"}';
 }
@@ -132,12 +125,7 @@ function judgeNullRefusal(old: Schema, now: Schema): LevelByDirection {
 }
 
 /** The rule for the keywords of one bound. `sign` is 1 where a greater value is the stricter. */
-function bound(
-  sign: number,
-  unset: number,
-  inclusive: string,
-  exclusive?: string,
-): Record<string, Rule> {
+function bound(sign: number, unset: number, inclusive: string, exclusive?: string) {
   function limitOf(schema: Schema): { value: number; isOpen: boolean } {
     const closed = sign * Number(schema[inclusive] ?? unset);
     const open = sign * Number((exclusive && schema[exclusive]) ?? unset);

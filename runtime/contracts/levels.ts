@@ -29,10 +29,8 @@ export interface SchemaPosition {
   atWorst: Level;
 }
 
-export function levelAt(
-  { direction, atBest, atWorst }: SchemaPosition,
-  verdict: LevelByDirection,
-): Level {
+export function levelAt(position: SchemaPosition, verdict: LevelByDirection): Level {
+  const { direction, atBest, atWorst } = position;
   const level = worstOf([verdict[direction], atBest]);
   return LEVELS.indexOf(level) < LEVELS.indexOf(atWorst) ? atWorst : level;
 }

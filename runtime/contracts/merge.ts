@@ -18,6 +18,7 @@ const FLAGS = ["readOnly", "writeOnly", "uniqueItems"];
 type Combine = (values: Json[], parts: Schema[]) => Json;
 const each = (keywords: string[], combine: Combine) =>
   keywords.map((keyword) => [keyword, combine] as const);
+const alone = (keywords: string) => keywords.split(" ").map((keyword) => [keyword]);
 const COMBINED = new Map<string, Combine>([
   ["type", (_, parts) => commonTypes(parts)],
   ["enum", (values) => commonMembers(values as Json[][])],
@@ -32,22 +33,10 @@ const COMBINED = new Map<string, Combine>([
 
 /** Keywords that cannot be combined. Where parts disagree, each version stays, under `allOf`. */
 const INDIVISIBLE = [
-  ["anyOf"],
-  ["oneOf"],
-  ["not"],
+  ...alone("anyOf oneOf not"),
   ["if", "then", "else"],
-  ["contains"],
-  ["prefixItems"],
-  ["patternProperties"],
-  ["propertyNames"],
-  ["unevaluatedProperties"],
-  ["dependentRequired"],
-  ["dependentSchemas"],
-  ["discriminator"],
-  ["pattern"],
-  ["format"],
-  ["multipleOf"],
-  ["default"],
+  ...alone("contains prefixItems patternProperties propertyNames unevaluatedProperties"),
+  ...alone("dependentRequired dependentSchemas discriminator pattern format multipleOf default"),
 ];
 
 /** Every schema that applies to a value: this one, and all that `$ref` and `allOf` bring in. */

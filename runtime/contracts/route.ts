@@ -4,10 +4,10 @@ const PLACEHOLDER = /\{(\+?)([^{}]+)\}/g;
 
 /** The method and path as a server sees them: the names of path parameters are never sent. */
 export function routeOf({ method, path, parameters }: OperationShape): string {
+  const names = parameters.filter((one) => one.in === "path").map(({ name }) => name);
   const bare = path.replace(
     PLACEHOLDER,
-    (whole, reserved: string, name: string) =>
-      parameters.some((one) => one.in === "path" && one.name === name) ? `{${reserved}}` : whole,
+    (all, plus, name) => names.includes(name) ? `{${plus}}` : all,
   );
   return `${method} ${bare}`;
 }

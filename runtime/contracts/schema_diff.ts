@@ -35,31 +35,26 @@ export function diffSchemas(roots: SchemaPair[], graph: SchemaGraph): ContractCh
 }
 
 class Walk {
-  readonly #graph: SchemaGraph;
   readonly #changes: ContractChange[] = [];
   /** Breadth first, so that a change to a shared schema is named at its shortest path. */
   readonly #pending: SchemaPair[];
   readonly #visited = new Map<Schema, Map<Schema, Set<string>>>();
 
-  constructor(roots: SchemaPair[], graph: SchemaGraph) {
+  constructor(roots: SchemaPair[], readonly graph: SchemaGraph) {
     this.#pending = [...roots];
-    this.#graph = graph;
   }
 
   changes(): ContractChange[] {
     for (const compared of this.#pending) {
-      if (this.#graph.areSame(compared.old, compared.now)) continue;
-      const [old, now] = [this.#graph.resolve(compared.old), this.#graph.resolve(compared.now)];
+      if (this.graph.areSame(compared.old, compared.now)) continue;
+      const [old, now] = [this.graph.resolve(compared.old), this.graph.resolve(compared.now)];
       if (!this.#isFirstVisit({ ...compared, old, now })) continue;
       this.#compare({ ...compared, old: asUnionLike(old, now), now: asUnionLike(now, old) });
     }
     return this.#changes;
   }
 
-  /**
-   * A pair is visited once for each position: a change can be harmless in a request and breaking in
-   * a response.
-   */
+  /** Once for each position: a change can be harmless in a request and breaking in a response. */
   #isFirstVisit({ old, now, direction, atBest, atWorst }: SchemaPair): boolean {
     const seen = this.#visited.getOrInsert(old, new Map()).getOrInsert(now, new Set());
     const position = `${direction} ${atBest} ${atWorst}`;
@@ -84,7 +79,7 @@ class Walk {
   }
 
   #field(compared: SchemaPair, name: string): void {
-    const context = { graph: this.#graph, direction: compared.direction };
+    const context = { graph: this.graph, direction: compared.direction };
     const [old, now] = [fieldOf(compared.old, name, context), fieldOf(compared.now, name, context)];
     const inner = { ...compared, path: `${compared.path}.${name}` };
     const finding = judgeField(old, now, compared.isPromised ?? false);
@@ -96,27 +91,23 @@ class Walk {
 
   /** Compares the alternatives, and gives the keywords that this has dealt with. */
   #unions(compared: SchemaPair): string[] {
-    const [before, after] = [compared.old, compared.now].map((one) =>
-      UNIONS.filter((key) => key in one)
-    );
-    const [from, to] = [before![0]!, after![0]!];
-    if (before!.length === 1 && after!.length === 1 && from !== to) {
+    const before = UNIONS.filter((keyword) => keyword in compared.old);
+    const after = UNIONS.filter((keyword) => keyword in compared.now);
+    const [from, to] = [before[0]!, after[0]!];
+    if (before.length === 1 && after.length === 1 && from !== to) {
       this.#report(compared, `: ${from} became ${to}`, UNSURE);
       this.#alternatives(compared, from, to);
       return UNIONS;
     }
-    const shared = before!.filter((keyword) => after!.includes(keyword));
+    const shared = before.filter((keyword) => after.includes(keyword));
     for (const keyword of shared) this.#alternatives(compared, keyword, keyword);
     return shared;
   }
 
   #alternatives(outer: SchemaPair, from: string, to: string): void {
-    const graph = this.#graph;
-    const { pairs, removed, added } = pairAlternatives(
-      listed(outer.old, from),
-      listed(outer.now, to),
-      graph,
-    );
+    const { graph } = this;
+    const [before, after] = [listed(outer.old, from), listed(outer.now, to)];
+    const { pairs, removed, added } = pairAlternatives(before, after, graph);
     const mayOverlap = outer.direction === "request" && to === "oneOf" &&
       !isUnambiguous(outer.now, graph);
     const compared = mayOverlap ? { ...outer, atBest: worstOf([outer.atBest, "warning"]) } : outer;
@@ -138,11 +129,10 @@ class Walk {
 
   /** Reports a keyword whose own value changed, and says whether it did. */
   #keyword(compared: SchemaPair, keyword: string): boolean {
+    const { old, now } = compared;
     const outline = (schema: Schema) => mapSubschemas(only(schema, keyword), () => "…")[keyword];
-    const words = describeChange(keyword, outline(compared.old), outline(compared.now));
-    if (words) {
-      this.#report(compared, `: ${words}`, judgeKeyword(keyword, compared.old, compared.now));
-    }
+    const words = describeChange(keyword, outline(old), outline(now));
+    if (words) this.#report(compared, `: ${words}`, judgeKeyword(keyword, old, now));
     return words !== undefined;
   }
 
@@ -160,9 +150,8 @@ class Walk {
   }
 
   #report(compared: SchemaPair, words: string, verdict: LevelByDirection): void {
-    const name = compared.path === ""
-      ? compared.place
-      : `field ${compared.path} of ${compared.place}`;
+    const { path, place } = compared;
+    const name = path === "" ? place : `field ${path} of ${place}`;
     this.#changes.push({ level: levelAt(compared, verdict), message: name + words });
   }
 }

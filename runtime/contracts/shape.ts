@@ -46,3 +46,13 @@ export interface Contract extends OperationShape {
   form: number;
   $defs: Record<string, Schema>;
 }
+
+export function asJson(schema: Schema): Record<string, Media> {
+  return { "application/json": { schema } };
+}
+
+/** The shape of an operation that takes all its arguments, if it has any, as one JSON body. */
+export function jsonShape(input: Schema | undefined, output: Schema) {
+  const body = input && { required: true, content: asJson(input) };
+  return { parameters: [], body, responses: { 200: asJson(output) } };
+}

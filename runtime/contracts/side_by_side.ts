@@ -3,8 +3,7 @@
  * exactly when they read the same, however deep or cyclic they are, so a diff visits only what changed.
  */
 import { canonicalJson } from "../base/json.ts";
-import { canonicalSchemas } from "./canonical.ts";
-import { mapSchemas } from "./contract.ts";
+import { canonicalShapes, mapSchemas } from "./contract.ts";
 import { dereference, mapSubschemas, type Schema, type SchemaLookup } from "./schema.ts";
 import type { OperationShape } from "./shape.ts";
 
@@ -13,42 +12,24 @@ export interface ContractVersion {
   lookup: SchemaLookup;
 }
 
-export class SchemaGraph {
-  readonly #definitions: Record<string, Schema>;
-  readonly #texts = new WeakMap<Schema, string>();
-
-  constructor(definitions: Record<string, Schema>) {
-    this.#definitions = definitions;
-  }
-
-  resolve(schema: Schema): Schema {
-    return dereference(schema, this.#definitions);
-  }
-
-  areSame(a: Schema, b: Schema): boolean {
-    return this.#textOf(a) === this.#textOf(b);
-  }
-
-  #textOf(schema: Schema): string {
-    return this.#texts.getOrInsertComputed(schema, canonicalJson);
-  }
+export interface SchemaGraph {
+  resolve(schema: Schema): Schema;
+  areSame(a: Schema, b: Schema): boolean;
 }
 
-export function sideBySide(
-  before: ContractVersion,
-  after: ContractVersion,
-): { before: OperationShape[]; after: OperationShape[]; graph: SchemaGraph } {
-  const versions = [before, after];
-  const roots: Schema[] = [];
-  for (const [side, { shapes }] of versions.entries()) {
-    const collect = (schema: Schema) => roots[roots.push(markSide(schema, side)) - 1]!;
-    for (const shape of shapes) mapSchemas(shape, collect);
-  }
-  const { schemas, $defs } = canonicalSchemas(roots, lookupOf(versions));
-  let next = 0;
-  const rewrite = ({ shapes }: ContractVersion) =>
-    shapes.map((shape) => mapSchemas(shape, () => schemas[next++]!));
-  return { before: rewrite(before), after: rewrite(after), graph: new SchemaGraph($defs) };
+export function sideBySide(old: ContractVersion, now: ContractVersion) {
+  const marked = [old, now].flatMap(({ shapes }, side) =>
+    shapes.map((shape) => mapSchemas(shape, (schema) => markSide(schema, side)))
+  );
+  const { shapes, $defs } = canonicalShapes(marked, lookupOf([old, now]));
+  const texts = new WeakMap<Schema, string>();
+  const textOf = (schema: Schema) => texts.getOrInsertComputed(schema, canonicalJson);
+  const graph: SchemaGraph = {
+    resolve: (schema) => dereference(schema, $defs),
+    areSame: (a, b) => textOf(a) === textOf(b),
+  };
+  const count = old.shapes.length;
+  return { before: shapes.slice(0, count), after: shapes.slice(count), graph };
 }
 
 /** Both versions use the same keys for different things, so each reference gets its side's digit. */
