@@ -136,11 +136,9 @@ export function matchesName(pattern: string, name: string): boolean {
 }
 
 export class Adapter {
-  readonly database: Database;
   readonly id: string;
 
-  constructor(database: Database) {
-    this.database = database;
+  constructor(readonly database: Database) {
     this.id = this.state().id;
   }
 
@@ -175,11 +173,15 @@ export class Adapter {
 
   /** Finds an operation by its name, or by the one name that differs from it only in case. */
   operation(name: string): Operation | undefined {
-    const select = (test: string) =>
-      this.database.all<{ json: string }>(`SELECT json FROM operations WHERE ${test}`, name);
-    const exact = select("name = ?");
-    const rows = exact.length > 0 ? exact : select("name = ? COLLATE NOCASE");
-    return rows.length === 1 ? parseJson(rows[0]!.json) as unknown as Operation : undefined;
+    const exact = this.operations("name = ?", name);
+    const found = exact.length > 0 ? exact : this.operations("name = ? COLLATE NOCASE", name);
+    return found.length === 1 ? found[0] : undefined;
+  }
+
+  /** The operations that an SQL condition with one parameter selects. */
+  operations(where: string, value: string | number): Operation[] {
+    return this.database.all<{ json: string }>(`SELECT json FROM operations WHERE ${where}`, value)
+      .map(({ json }) => parseJson(json) as unknown as Operation);
   }
 
   operationNames(): string[] {
@@ -215,13 +217,8 @@ export class Adapter {
     });
     const fresh = await pending;
     if (!fresh) return undefined;
-    this.database.run(
-      "INSERT OR REPLACE INTO prepared VALUES (?, ?, ?, ?)",
-      name,
-      preparedAt,
-      stringifyJson(fresh.operation),
-      fresh.contract,
-    );
+    const insert = "INSERT OR REPLACE INTO prepared VALUES (?, ?, ?, ?)";
+    this.database.run(insert, name, preparedAt, stringifyJson(fresh.operation), fresh.contract);
     return fresh;
   }
 }

@@ -51,9 +51,7 @@ export function listArguments(operation: Operation, lookup: SchemaLookup): Argum
   });
   const list: Argument[] = operation.parameters
     .toSorted((a, b) => PLACES.indexOf(a.in) - PLACES.indexOf(b.in))
-    .map((parameter) =>
-      argument(parameter.in, parameter.name, parameter.required, parameter.schema)
-    );
+    .map((one) => argument(one.in, one.name, one.required, one.schema));
 
   const { body } = operation;
   const schema = chooseMedia(operation, lookup)?.schema;
@@ -79,10 +77,7 @@ export function listArguments(operation: Operation, lookup: SchemaLookup): Argum
   return { arguments: list, openBody };
 }
 
-function summarize(
-  schema: Schema,
-  lookup: SchemaLookup,
-): Pick<Argument, "types" | "description" | "choices"> {
+function summarize(schema: Schema, lookup: SchemaLookup) {
   const [merged, ...branches] = alternativesOf(schema, lookup) as [Schema, ...Schema[]];
   const leaves = merged.type || branches.length === 0
     ? [merged]

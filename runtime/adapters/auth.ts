@@ -26,10 +26,7 @@ export function formatAuth(auth: Auth | undefined): string {
 }
 
 /** Whether a credential is sent as this parameter, which the caller then need not give. */
-export function isFilledBy(
-  auth: Auth | undefined,
-  parameter: { in: string; name: string },
-): boolean {
+export function isFilledBy(auth: Auth | undefined, parameter: { in: string; name: string }) {
   return auth !== undefined && "name" in auth && auth.kind === parameter.in &&
     auth.name.toLowerCase() === parameter.name.toLowerCase();
 }

@@ -16,17 +16,14 @@ const FAULTS_SHOWN = 5;
 export async function bindArguments(
   prepared: PreparedOperation,
   given: JsonObject,
-  context: { adapter: string; auth: Auth | undefined },
+  { adapter, auth }: { adapter: string; auth: Auth | undefined },
 ): Promise<Pick<ValidatedCall, "parameters" | "body">> {
   const operation = isUpload(prepared, given) ? { ...prepared, ...prepared.upload } : prepared;
+  const { name } = operation;
   const refuse = (reason: string) =>
-    new RoteError(
-      "invalid_arguments",
-      `cannot call ${context.adapter} ${operation.name}: ${reason}`,
-      {
-        hint: `rote ${context.adapter}_probe ${shellQuote(operation.name)} shows the arguments`,
-      },
-    );
+    new RoteError("invalid_arguments", `cannot call ${adapter} ${name}: ${reason}`, {
+      hint: `rote ${adapter}_probe ${shellQuote(name)} shows the arguments`,
+    });
   const { request, unknown, mixed } = sort(operation, given);
   if (unknown !== undefined) {
     const { didYouMean } = await import("../base/nearest.ts");
@@ -37,7 +34,7 @@ export async function bindArguments(
     throw refuse(`"${mixed}" is a field of the body, which ${WHOLE_BODY} already gives as a whole`);
   }
   const values = coerce(request, operation.schema) as JsonObject;
-  const filled = operation.arguments.find((argument) => isFilledBy(context.auth, argument));
+  const filled = operation.arguments.find((argument) => isFilledBy(auth, argument));
   const faults = runValidator(operation.validator, values)
     .filter(({ path, problem }) => problem !== MISSING || path.join() !== filled?.key);
   if (faults.length > 0) {
@@ -68,10 +65,7 @@ function isUpload({ upload, arguments: preferred }: PreparedOperation, given: Js
   });
 }
 
-function sort(
-  operation: PreparedOperation,
-  given: JsonObject,
-): { request: JsonObject; unknown?: string; mixed?: string } {
+function sort(operation: PreparedOperation, given: JsonObject) {
   const request: [string, Json][] = [];
   const fields: [string, Json][] = [];
   let unknown: string | undefined;
@@ -88,19 +82,12 @@ function sort(
   if (!hasWhole && (fields.length > 0 || (operation.body?.required && takesFields))) {
     request.push([WHOLE_BODY, Object.fromEntries(fields)]);
   }
-  return {
-    request: Object.fromEntries(request),
-    unknown,
-    mixed: hasWhole ? fields[0]?.[0] : undefined,
-  };
+  const mixed = hasWhole ? fields[0]?.[0] : undefined;
+  return { request: Object.fromEntries(request), unknown, mixed };
 }
 
 /** Names a value as its caller would have typed it. */
-function describe(
-  { path, problem }: SchemaFault,
-  operation: PreparedOperation,
-  whole: boolean,
-): string {
+function describe({ path, problem }: SchemaFault, operation: PreparedOperation, whole: boolean) {
   const [first, field, ...rest] = path;
   if (first !== WHOLE_BODY || whole) return `"${path.join(".")}" ${problem}`;
   if (field === undefined) {

@@ -2,7 +2,6 @@
 import { Database } from "../base/store/database.ts";
 import { RoteError, unlessMissing } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
-
 import { stringifyJson } from "../base/json.ts";
 import {
   type Adapter,
@@ -14,8 +13,8 @@ import {
 } from "./adapter.ts";
 import type { AdapterConnection, Description } from "./protocol.ts";
 import { type ProtocolName, PROTOCOLS } from "./protocols.ts";
-import { writeSearchIndex } from "./search.ts";
 import { detectProtocol } from "./detect.ts";
+import { writeSearchIndex } from "./search/store.ts";
 import { liveSourceOf, loadDocument, type SpecDocument } from "./source.ts";
 
 interface ReadSpec {
@@ -63,10 +62,7 @@ export async function createAdapter(
   const root = await loadDocument(connection.settings.spec, connection);
   const protocol = await detectProtocol(root);
   if (within !== undefined && protocol === "command") {
-    throw new RoteError(
-      "invalid_package",
-      `the spec for ${id} declares commands, and no package installs those`,
-    );
+    throw refusal(`for ${id} declares commands, and no package installs those`);
   }
   const spec = await readSpec(protocol, root, { connection, within });
   const settings = { ...connection.settings, auth: authOf(spec.description.auth) };
@@ -115,12 +111,9 @@ export async function reindex(
     for (const table of ["documents", "operations", "schemas", "prepared"]) {
       database.run(`DELETE FROM ${table}`);
     }
-
     database.run("UPDATE adapter SET settings = json_set(settings, '$.spec', ?)", root.location);
-    writeIndex(database, {
-      ...spec,
-      facts: { ...spec.facts, baseUrl: baseUrl ?? spec.facts.baseUrl, oauth },
-    });
+    const facts = { ...spec.facts, baseUrl: baseUrl ?? spec.facts.baseUrl, oauth };
+    writeIndex(database, { ...spec, facts });
   });
 }
 
@@ -133,30 +126,19 @@ async function readSpec(
   using read = connection.home.progress.begin("document");
   read.advance();
   const description = await PROTOCOLS[protocol].describe(root, async (location) => {
-    if (
-      within !== undefined && location.startsWith("file:") &&
-      !(within && location.startsWith(within))
-    ) {
-      throw new RoteError(
-        "invalid_package",
-        `the spec refers to ${location}, which is outside its package`,
-      );
+    const isOutside = within !== undefined && !(within && location.startsWith(within));
+    if (isOutside && location.startsWith("file:")) {
+      throw refusal(`refers to ${location}, which is outside its package`);
     }
     const document = await loadDocument(location, connection);
     documents.push(document);
     read.advance();
     return document;
   });
-  const { title, version, baseUrl, oauth, operations } = description;
+  const { title, version, baseUrl, oauth } = description;
+  const operations = description.operations.filter(({ auxiliary }) => !auxiliary).length;
   const revision = await sha256(documents.map(({ location, digest }) => location + digest).join());
-  const facts = {
-    title,
-    version,
-    baseUrl,
-    oauth,
-    revision,
-    operations: operations.filter(({ auxiliary }) => !auxiliary).length,
-  };
+  const facts = { title, version, baseUrl, oauth, revision, operations };
   return { description, documents, facts };
 }
 
@@ -173,4 +155,8 @@ function writeIndex(database: Database, { description, documents, facts }: ReadS
     database.run(sql, at + 1, operation.name, stringifyJson(operation));
   }
   writeSearchIndex(database, description);
+}
+
+function refusal(reason: string): RoteError {
+  return new RoteError("invalid_package", `the spec ${reason}`);
 }

@@ -18,6 +18,7 @@ export function isInMediaRange(mediaType: string, range: string): boolean {
   return wanted.endsWith("/*") ? type.startsWith(wanted.replace(/\*\/?/g, "")) : type === wanted;
 }
 
+export const BYTES = "application/octet-stream";
 export const FORM = "application/x-www-form-urlencoded";
 export const MULTIPART = "multipart/form-data";
 

@@ -62,9 +62,7 @@ export function parsePaging(text: string): StatedSchemes {
 }
 
 function refusal(reason: string): RoteError {
-  return new RoteError("usage", `paging ${reason}`, {
-    hint: `for instance {"listEvents": {"next": "{from: .resume}"}}; the keys are ${
-      KEYS.join(", ")
-    }`,
-  });
+  const example = '{"listEvents": {"next": "{from: .resume}"}}';
+  const hint = `for instance ${example}; the keys are ${KEYS.join(", ")}`;
+  return new RoteError("usage", `paging ${reason}`, { hint });
 }

@@ -3,8 +3,7 @@ import { canonicalJson } from "../base/json.ts";
 import { canonicalSchemas } from "../contracts/canonical.ts";
 import { contractOf, fingerprintOf } from "../contracts/contract.ts";
 import type { Schema, SchemaLookup } from "../contracts/schema.ts";
-import type { Media } from "../contracts/shape.ts";
-import { type ArgumentList, listArguments } from "./arguments.ts";
+import { type Argument, type ArgumentList, listArguments } from "./arguments.ts";
 import { WHOLE_BODY } from "./argument_names.ts";
 import { type BodyPlan, chooseMedia, forUploads, planBody } from "./body_plan.ts";
 import type { Operation } from "./protocol.ts";
@@ -51,29 +50,18 @@ export async function prepareOperation(
 function inputOf(operation: Operation, lookup: SchemaLookup): OperationInput {
   const list = listArguments(operation, lookup);
   const plan = planBody(operation, lookup);
-  const schema = requestSchema(operation, list, chooseMedia(operation, lookup), lookup);
-  return {
-    ...list,
-    body: plan && { ...plan, required: operation.body!.required },
-    schema,
-    validator: compileValidator(schema, {
-      takesFiles: Boolean(plan?.files.length || plan?.maybeFiles?.length),
-    }),
-  };
+  const body = plan && { ...plan, required: operation.body!.required };
+  const schema = requestSchema(operation, list, lookup);
+  const takesFiles = Boolean(plan?.files.length || plan?.maybeFiles?.length);
+  return { ...list, body, schema, validator: compileValidator(schema, takesFiles) };
 }
 
-function requestSchema(
-  operation: Operation,
-  list: ArgumentList,
-  media: Media | undefined,
-  lookup: SchemaLookup,
-): Schema {
+function requestSchema(operation: Operation, list: ArgumentList, lookup: SchemaLookup): Schema {
+  const media = chooseMedia(operation, lookup);
   const parameters = list.arguments.filter((argument) => argument.in !== "body");
-  const properties = Object.fromEntries(parameters.map((argument) => [
-    argument.key,
-    operation.parameters.find((one) => one.in === argument.in && one.name === argument.name)!
-      .schema,
-  ]));
+  const schemaOf = ({ in: place, name }: Argument) =>
+    operation.parameters.find((one) => one.in === place && one.name === name)!.schema;
+  const properties = Object.fromEntries(parameters.map((one) => [one.key, schemaOf(one)]));
   if (media) properties[WHOLE_BODY] = media.schema;
   const required = parameters.filter((argument) => argument.required).map(({ key }) => key);
   if (media && operation.body!.required) required.push(WHOLE_BODY);

@@ -8,12 +8,11 @@ import type { Settings } from "./adapter.ts";
 import type { Auth } from "./auth.ts";
 import type { SpecDocument } from "./source.ts";
 
+export type LoadDocument = (location: string) => Promise<SpecDocument>;
+
 export interface Protocol {
   /** Reads a spec into operations. `load` fetches the further documents that it refers to. */
-  describe(
-    spec: SpecDocument,
-    load: (location: string) => Promise<SpecDocument>,
-  ): Promise<Description>;
+  describe(spec: SpecDocument, load: LoadDocument): Promise<Description>;
   /** Builds a call without sending it, and throws if its arguments cannot be expressed. */
   request(call: ValidatedCall, connection: AdapterConnection): Promise<Outgoing>;
   /** Asks a running service for its spec, which must be the same text while the API is the same. */

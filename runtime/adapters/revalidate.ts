@@ -3,22 +3,16 @@ import type { AdapterConnection } from "./protocol.ts";
 import { type DocumentVersion, loadDocument, loadIfChanged } from "./source.ts";
 
 /**
- * Brings an adapter's index up to date with the source of its spec, and says whether it was behind. An unchanged spec is recognised
- * by its ETag or its hash, and is not parsed. Throws `invalid_spec` if the source cannot be read.
+ * Brings an adapter's index up to date with the source of its spec, and says whether it was behind.
+ * An unchanged spec is known by its ETag or hash, unparsed. Throws if the source cannot be read.
  */
-export async function revalidate(
-  adapter: Adapter,
-  connection: AdapterConnection,
-  ttl: number,
-): Promise<boolean> {
+export async function revalidate(adapter: Adapter, connection: AdapterConnection, ttl: number) {
   const { settings, checkedAt } = adapter.state();
   const age = Date.now() - checkedAt;
   if (age >= 0 && age < ttl * 1000) return false;
-  const known = adapter.database.all<DocumentVersion>(
-    "SELECT location, digest, etag FROM documents ORDER BY rowid",
-  );
+  const sql = "SELECT location, digest, etag FROM documents ORDER BY rowid";
   // The root comes first: if it changed, it may no longer refer to the others.
-  for (const version of known) {
+  for (const version of adapter.database.all<DocumentVersion>(sql)) {
     const changed = await loadIfChanged(version, connection);
     if (!changed) continue;
     const isRoot = changed.location === settings.spec;
@@ -27,8 +21,6 @@ export async function revalidate(
     await reindex(adapter, root, { connection, asked: false });
     return true;
   }
-  if (ttl > 0) {
-    adapter.database.run("UPDATE adapter SET checked_at = ?", Date.now());
-  }
+  if (ttl > 0) adapter.database.run("UPDATE adapter SET checked_at = ?", Date.now());
   return false;
 }

@@ -1,18 +1,10 @@
 /** Finds operations by what they do, in one adapter or in several. docs/search.md has the method. */
-import { parseJson } from "../base/json.ts";
 import type { Adapter } from "./adapter.ts";
 import type { Operation } from "./protocol.ts";
 import { fitOf, type Rarity } from "./search/fit.ts";
 import { parseQuery, type SearchQuery } from "./search/query.ts";
-import {
-  candidatesOf,
-  EVERY_OPERATION,
-  frequenciesOf,
-  type SearchCandidate,
-} from "./search/store.ts";
+import { candidatesOf, EVERY_OPERATION, frequenciesOf } from "./search/store.ts";
 import { termsOf } from "./search/terms.ts";
-
-export { writeSearchIndex } from "./search/store.ts";
 
 /** How many of an adapter's operations are judged as a whole, unless more matches are wanted. */
 const CANDIDATES = 50;
@@ -28,10 +20,10 @@ export interface Hit {
 export function search(adapters: Adapter[], text: string, limit: number): Hit[] {
   const query = parseQuery(text);
   const candidates = candidatesAmong(adapters, query, Math.max(limit, CANDIDATES));
-  const rarity = rarityAmong(
-    adapters,
-    candidates.flatMap(({ profile }) => profile.name.concat(profile.summary, profile.path)),
+  const terms = candidates.flatMap(({ profile }) =>
+    profile.name.concat(profile.summary, profile.path)
   );
+  const rarity = rarityAmong(adapters, terms);
   const best: { adapter: Adapter; id: number; score: number }[] = [];
   for (const { adapter, id, relevance, profile } of candidates) {
     // Fit only lowers a score, so none of the rest could take a place.
@@ -40,23 +32,20 @@ export function search(adapters: Adapter[], text: string, limit: number): Hit[] 
     best.splice(best.findLastIndex((one) => one.score >= score) + 1, 0, { adapter, id, score });
   }
   return best.slice(0, limit)
-    .map(({ adapter, id, score }) => ({ adapter, operation: operationAt(adapter, id), score }));
+    .map(({ adapter, id, score }) => ({
+      adapter,
+      operation: adapter.operations("id = ?", id)[0]!,
+      score,
+    }));
 }
 
 /** The operations in the order of the spec. */
 export function listOperations(adapter: Adapter, limit = -1): Operation[] {
-  return adapter.database.all<{ json: string }>(
-    "SELECT json FROM operations WHERE json ->> 'auxiliary' IS NOT TRUE ORDER BY id LIMIT ?",
-    limit,
-  ).map(({ json }) => parseJson(json) as unknown as Operation);
+  return adapter.operations("json ->> 'auxiliary' IS NOT TRUE ORDER BY id LIMIT ?", limit);
 }
 
 /** The operations that share most with the query, the most relevant first. */
-function candidatesAmong(
-  adapters: Adapter[],
-  query: SearchQuery,
-  limit: number,
-): (SearchCandidate & { adapter: Adapter })[] {
+function candidatesAmong(adapters: Adapter[], query: SearchQuery, limit: number) {
   const rarity = rarityAmong(adapters, [...query.terms.keys()]);
   // A common verb alone makes no match: "get the weather" is about weather.
   const insufficient = query.terms.size > 1 ? query.verb : undefined;
@@ -88,11 +77,6 @@ function weightsOf(query: SearchQuery, rarity: Rarity, given: string[]): [string
     given.includes(term) && term !== query.verb ? EVERY_OPERATION : term,
     weight * rarity(term) / whole,
   ]);
-}
-
-function operationAt({ database }: Adapter, id: number): Operation {
-  const row = database.get<{ json: string }>("SELECT json FROM operations WHERE id = ?", id)!;
-  return parseJson(row.json) as unknown as Operation;
 }
 
 function sum(numbers: number[]): number {

@@ -89,13 +89,8 @@ function parseBaseUrl(text: string): string {
   if (url && url.search === "" && url.hash === "") {
     return url.pathname === "/" ? url.origin : url.href;
   }
-  throw new RoteError(
-    "usage",
-    "the base URL must start with http:// or https:// and have no query",
-    {
-      hint: "for instance https://api.example.com/v1",
-    },
-  );
+  const rule = "the base URL must start with http:// or https:// and have no query";
+  throw new RoteError("usage", rule, { hint: "for instance https://api.example.com/v1" });
 }
 
 function parseHeaders(text: string): Record<string, string> {
@@ -103,10 +98,8 @@ function parseHeaders(text: string): Record<string, string> {
   const isPlain = ([name, value]: [string, unknown]) =>
     isHttpToken(name) && typeof value === "string" && /^[\x20-\x7e]*$/.test(value);
   if (!isObject(headers) || !Object.entries(headers).every(isPlain)) {
-    throw new RoteError(
-      "usage",
-      `headers must be a JSON object of ASCII strings, such as {"X-Version": "2"}`,
-    );
+    const rule = 'headers must be a JSON object of ASCII strings, such as {"X-Version": "2"}';
+    throw new RoteError("usage", rule);
   }
   if (Object.keys(headers).some((name) => /^(authorization|cookie)$/i.test(name))) {
     throw new RoteError("usage", "a secret does not belong in headers", {

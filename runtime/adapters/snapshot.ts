@@ -2,6 +2,8 @@
 import { RoteError } from "../base/errors.ts";
 import type { Adapter } from "./adapter.ts";
 import { detectProtocol } from "./detect.ts";
+import { describeListing } from "./mcp/describe.ts";
+import { savedTools } from "./mcp/saved_listing.ts";
 import type { AdapterConnection, Description } from "./protocol.ts";
 import { type ProtocolName, PROTOCOLS } from "./protocols.ts";
 import { displayLocation, loadDocument, type SpecDocument } from "./source.ts";
@@ -19,12 +21,8 @@ export async function snapshotAt(
 ): Promise<SpecSnapshot> {
   const root = await loadDocument(location, connection);
   const protocol = await detectProtocol(root);
-  const { savedTools } = await import("./mcp/saved_listing.ts");
   const tools = protocol === "openapi" ? await savedTools(root) : undefined;
-  if (tools) {
-    const { describeListing } = await import("./mcp/describe.ts");
-    return { ...describeListing({ tools }), protocol: "mcp", root, toolsOnly: true };
-  }
+  if (tools) return { ...describeListing({ tools }), protocol: "mcp", root, toolsOnly: true };
   const load = (other: string) => loadDocument(other, connection);
   return { ...await PROTOCOLS[protocol].describe(root, load), protocol, root };
 }

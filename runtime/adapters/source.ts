@@ -5,7 +5,7 @@ import { fileUrlOf, pathOf } from "../base/home.ts";
 import { readLimited } from "../base/streams.ts";
 import { findAdapter } from "./adapter.ts";
 import { exchange, isTimeout } from "./http/exchange.ts";
-import type { AdapterConnection } from "./protocol.ts";
+import type { AdapterConnection, Credential } from "./protocol.ts";
 import { type ProtocolName, PROTOCOLS } from "./protocols.ts";
 
 const LIMIT_MIB = 128;
@@ -23,9 +23,7 @@ export interface SpecDocument extends DocumentVersion {
 }
 
 /** Reads a location such as `graphql+https://example.com/graphql` or `mcp+process:node server.js`. */
-export function liveSourceOf(
-  location: string,
-): { protocol: ProtocolName; address: string } | undefined {
+export function liveSourceOf(location: string) {
   const [, protocol, address] = /^(graphql|mcp)\+((?:https?|process):.*)$/s.exec(location) ?? [];
   return protocol ? { protocol: protocol as ProtocolName, address: address! } : undefined;
 }
@@ -33,11 +31,8 @@ export function liveSourceOf(
 /** The location of a spec that was given as a URL or as a path. */
 export function locationOf(source: string): string {
   const live = liveSourceOf(source);
-  if (live) {
-    return live.address.startsWith("process:")
-      ? source
-      : `${live.protocol}+${locationOf(live.address)}`;
-  }
+  if (live?.address.startsWith("process:")) return source;
+  if (live) return `${live.protocol}+${locationOf(live.address)}`;
   if (/^(https?|file):\/\//i.test(source)) return checkedUrl(source, "the spec's URL").href;
   return fileUrlOf(source);
 }
@@ -56,24 +51,17 @@ export function checkedUrl(text: string, what: string): URL {
   });
 }
 
-export async function loadDocument(
-  location: string,
-  connection: AdapterConnection,
-): Promise<SpecDocument> {
+export async function loadDocument(location: string, connection: AdapterConnection) {
   return (await fetchDocument({ location, etag: null }, connection))!;
 }
 
 /** The document as it is now, or nothing if it is still the known version. */
-export async function loadIfChanged(
-  known: DocumentVersion,
-  connection: AdapterConnection,
-): Promise<SpecDocument | undefined> {
+export async function loadIfChanged(known: DocumentVersion, connection: AdapterConnection) {
   const document = await fetchDocument(known, connection);
   return document?.digest === known.digest ? undefined : document;
 }
 
 type Wanted = Pick<DocumentVersion, "location" | "etag">;
-type Fetched = Pick<SpecDocument, "bytes" | "etag">;
 
 async function fetchDocument(
   wanted: Wanted,
@@ -82,10 +70,7 @@ async function fetchDocument(
   const { location } = wanted;
   try {
     const { address, settings } = await connection.unseal(location);
-    const found = await withRenewal(
-      { ...connection, settings },
-      (tracked) => fetchBytes({ ...wanted, location: address }, tracked),
-    );
+    const found = await withRenewal({ ...wanted, location: address }, { ...connection, settings });
     // A spec may repeat the key of its own address.
     if (found && address !== location) {
       found.bytes = new Uint8Array(connection.redactor.bytes(found.bytes));
@@ -95,23 +80,15 @@ async function fetchDocument(
     if (error instanceof RoteError) {
       throw Object.assign(error, { message: connection.redactor.text(error.message) });
     }
-    const reason = error instanceof Deno.errors.NotFound
-      ? "there is no such file"
-      : isTimeout(error)
-      ? `no answer within ${connection.seconds} s`
-      : reasonOf(error);
-    throw new RoteError(
-      "invalid_spec",
-      connection.redactor.text(`cannot read ${displayLocation(location)}: ${reason}`),
-    );
+    let reason = isTimeout(error) ? `no answer within ${connection.seconds} s` : reasonOf(error);
+    if (error instanceof Deno.errors.NotFound) reason = "there is no such file";
+    const message = `cannot read ${displayLocation(location)}: ${reason}`;
+    throw new RoteError("invalid_spec", connection.redactor.text(message));
   }
 }
 
 /** Tries once more if the source rejects a token that can be renewed. */
-async function withRenewal<T>(
-  connection: AdapterConnection,
-  read: (tracked: AdapterConnection) => Promise<T>,
-): Promise<T> {
+async function withRenewal(wanted: Wanted, connection: AdapterConnection) {
   let sent: { origin: string; secret?: string } | undefined;
   const credential: AdapterConnection["credential"] = async (origin) => {
     const found = await connection.credential(origin);
@@ -119,20 +96,16 @@ async function withRenewal<T>(
     return found;
   };
   try {
-    return await read({ ...connection, credential });
+    return await fetchBytes(wanted, { ...connection, credential });
   } catch (error) {
     if (!sent || !(error instanceof RoteError) || error.code !== "credential_rejected") throw error;
-    if ((await connection.credential(sent.origin, sent.secret))?.secret === sent.secret) {
-      throw error;
-    }
-    return read(connection);
+    const renewed = await connection.credential(sent.origin, sent.secret);
+    if (renewed?.secret === sent.secret) throw error;
+    return fetchBytes(wanted, connection);
   }
 }
 
-async function fetchBytes(
-  wanted: Wanted,
-  connection: AdapterConnection,
-): Promise<Fetched | undefined> {
+async function fetchBytes(wanted: Wanted, connection: AdapterConnection) {
   if (wanted.location.startsWith("file:")) return readFile(wanted.location);
   const live = liveSourceOf(wanted.location);
   if (!live) return download(wanted, connection);
@@ -140,7 +113,7 @@ async function fetchBytes(
   return { bytes: new TextEncoder().encode(text), etag: null };
 }
 
-async function readFile(location: string): Promise<Fetched> {
+async function readFile(location: string) {
   const { isFile, size } = await Deno.stat(new URL(location));
   if (!isFile) throw new Error("it is not a regular file");
   if (size > LIMIT_MIB * 2 ** 20) throw new Error(`it is over the limit of ${LIMIT_MIB} MiB`);
@@ -148,16 +121,10 @@ async function readFile(location: string): Promise<Fetched> {
 }
 
 /** The credential goes along only once the server has turned away a request without it. */
-async function download(
-  { location, etag }: Wanted,
-  connection: AdapterConnection,
-): Promise<Fetched | undefined> {
+async function download({ location, etag }: Wanted, connection: AdapterConnection) {
   const url = new URL(location);
-  const request = {
-    method: "GET",
-    url,
-    headers: new Headers(etag ? { "if-none-match": etag } : {}),
-  };
+  const headers = new Headers(etag ? { "if-none-match": etag } : {});
+  const request = { method: "GET", url, headers };
   const signal = AbortSignal.timeout(connection.seconds * 1000);
   let response = await exchange(request, { signal });
   const credential = isTurnedAway(response, connection)
@@ -174,17 +141,13 @@ async function download(
   }
   await response.body?.cancel();
   if (response.status === 304 && etag) return undefined;
-  if (response.status !== 401 && response.status !== 403) {
-    throw new Error(`HTTP ${response.status}`);
-  }
-  throw unauthorizedSource(location, { connection, hadCredential: credential !== undefined });
+  if (![401, 403].includes(response.status)) throw new Error(`HTTP ${response.status}`);
+  throw unauthorizedSource(location, connection, credential);
 }
 
 /** A sign-in page or a 404 counts only once the API's origin is known: a spec may be hosted elsewhere. */
-function isTurnedAway(
-  { status, headers }: Response,
-  { home, adapter, settings }: AdapterConnection,
-): boolean {
+function isTurnedAway({ status, headers }: Response, connection: AdapterConnection): boolean {
+  const { home, adapter, settings } = connection;
   if (status === 401 || status === 403) return true;
   const isHidden = status === 404 || /^text\/html/i.test(headers.get("content-type") ?? "");
   return isHidden && (settings.base_url !== null || findAdapter(home, adapter) !== undefined);
@@ -193,19 +156,16 @@ function isTurnedAway(
 /** The error for a spec, or a service's description of itself, that is behind a login. */
 export function unauthorizedSource(
   location: string,
-  { connection, hadCredential }: { connection: AdapterConnection; hadCredential: boolean },
+  connection: AdapterConnection,
+  sent: Credential | undefined,
 ): RoteError {
-  const { credential } = connection.settings;
-  const reason = hadCredential
-    ? `it rejects the credential ${credential}`
-    : "it needs a credential";
-  return new RoteError(
-    hadCredential ? "credential_rejected" : "credential_missing",
-    `cannot read ${location}: ${reason}`,
-    {
-      hint:
-        `rote token set ${credential} < FILE, or rote adapter reauth ${connection.adapter} --url URL, then try again`,
-      details: { credential },
-    },
-  );
+  const { adapter, settings: { credential } } = connection;
+  const code = sent ? "credential_rejected" : "credential_missing";
+  const reason = sent ? `it rejects the credential ${credential}` : "it needs a credential";
+  const hint =
+    `rote token set ${credential} < FILE, or rote adapter reauth ${adapter} --url URL, then try again`;
+  return new RoteError(code, `cannot read ${location}: ${reason}`, {
+    hint,
+    details: { credential },
+  });
 }

@@ -11,11 +11,7 @@ import type { SpecSnapshot } from "./snapshot.ts";
 export type SpecChange = { operation: string } & ContractChange;
 
 type Named = OperationShape & Partial<Operation> & { name: string };
-
-interface Side {
-  operations: Named[];
-  schemas: Map<string, Schema>;
-}
+type Side = { operations: Named[]; schemas: Map<string, Schema> };
 
 const ANYTHING: Schema = {};
 
@@ -28,7 +24,8 @@ export async function diffSpecs(before: SpecSnapshot, after: SpecSnapshot): Prom
   });
   const changes = diffSides(sideOf(before), sideOf(after), "operation");
   if (before.protocol !== "graphql") return worstFirst(changes);
-  const inner = diffSides(await innerSide(before), await innerSide(after), "field");
+  const { innerFields } = await import("./graphql/inner_fields.ts");
+  const inner = diffSides(await innerFields(before.root), await innerFields(after.root), "field");
   return worstFirst([...changes, ...inner]);
 }
 
@@ -37,22 +34,11 @@ export function renaming(name: string): ContractChange {
   return { level: "warning", message: `the operation was renamed to ${name}` };
 }
 
-/**
- * The only candidate with the old operation's route. GraphQL operations have no path, and so no
- * successor.
- */
-export function successorOf<T extends OperationShape>(
-  old: OperationShape,
-  candidates: T[],
-): T | undefined {
+/** The only candidate with the old route. GraphQL operations have no path, and so no successor. */
+export function successorOf<T extends OperationShape>(old: OperationShape, candidates: T[]) {
   const route = routeOf(old);
   const found = old.path === "" ? [] : candidates.filter((one) => routeOf(one) === route);
   return found.length === 1 ? found[0] : undefined;
-}
-
-async function innerSide({ root }: SpecSnapshot): Promise<Side> {
-  const { fields, schemas } = await (await import("./graphql/inner_fields.ts")).innerFields(root);
-  return { operations: fields, schemas };
 }
 
 function diffSides(before: Side, after: Side, noun: string): SpecChange[] {

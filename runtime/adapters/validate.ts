@@ -56,10 +56,7 @@ export function validationFaults(errors: ErrorObject[], root: Json): SchemaFault
   });
 }
 
-function faultOf(
-  { instancePath, keyword, params, message }: ErrorObject,
-  root: Json,
-): SchemaFault {
+function faultOf({ instancePath, keyword, params, message }: ErrorObject, root: Json): SchemaFault {
   const path = instancePath.split("/").slice(1)
     .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
   if (keyword === "required") return { path: [...path, params.missingProperty], problem: MISSING };

@@ -2,7 +2,7 @@
 import { _, Ajv2020 } from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
 import { orUndefined } from "../base/errors.ts";
-import { mapValues, stringifyJson } from "../base/json.ts";
+import { type Json, mapValues, stringifyJson } from "../base/json.ts";
 import {
   branchesOf,
   demandedOf,
@@ -13,38 +13,45 @@ import {
   type Schema,
 } from "../contracts/schema.ts";
 
-export function compileValidator({ $defs, ...root }: Schema, { takesFiles = true } = {}): string {
+/** Ajv's options for schemas that others wrote. */
+export const LENIENT = {
+  strict: false,
+  validateFormats: false,
+  validateSchema: false,
+  meta: false,
+  logger: false,
+} as const;
+
+export function compileValidator({ $defs, ...root }: Schema, takesFiles: boolean): string {
   const definitions = $defs as Record<string, Schema>;
+  const code = { source: true, optimize: false };
   const ajv = new Ajv2020({
-    strict: false,
+    ...LENIENT,
     allErrors: true,
     ownProperties: true,
-    validateFormats: false,
-    validateSchema: false,
-    meta: false,
     inlineRefs: false,
-    logger: false,
-    code: { source: true, optimize: false },
+    code,
   });
   // Alternatives that share a definition can visit it exponentially often, so `runValidator` counts.
   ajv.addKeyword({ keyword: "counted", code: ({ gen }) => void gen.code(_`countVisit();`) });
-  const lenient = (schema: Schema) => forRequests(schema, { definitions, takesFiles });
+  const lenient = (schema: Schema) => forRequests(schema, definitions, takesFiles);
   const counted = mapValues(definitions, (one) => ({ ...lenient(one), counted: true }));
   const schema = { ...lenient(root), $defs: counted };
-  // Ajv computes with doubles, so it gets a copy in which long numbers are rounded.
-  return standalone.default(ajv, ajv.compile(JSON.parse(stringifyJson(schema))));
+  return standalone.default(ajv, ajv.compile(rounded(schema)));
+}
+
+/** Ajv computes with doubles, so it gets a copy in which long numbers are rounded. */
+export function rounded(value: Json): object {
+  return JSON.parse(stringifyJson(value));
 }
 
 /** Drops the rules that real specs get wrong, where enforcing them would refuse a valid call. */
-function forRequests(
-  schema: Schema,
-  context: { definitions: Record<string, Schema>; takesFiles: boolean },
-): Schema {
-  const { definitions, takesFiles } = context;
+function forRequests(schema: Schema, definitions: Record<string, Schema>, takesFiles: boolean) {
   // The schema of a read-only field describes the answer. Some APIs take it in another form.
   if (schema.readOnly) return {};
   if (takesFiles && schema.format === "binary") return {};
-  const { oneOf, ...lenient } = mapSubschemas(schema, (child) => forRequests(child, context));
+  const inner = (child: Schema): Schema => forRequests(child, definitions, takesFiles);
+  const { oneOf, ...lenient } = mapSubschemas(schema, inner);
   // The alternatives of a published oneOf often overlap.
   if (oneOf) lenient.allOf = [...listed(lenient, "allOf"), { anyOf: oneOf }];
   // It depends on the allOf layout, which is gone by now.

@@ -1,7 +1,7 @@
 /** A catalog as its author writes it, and the checks that it passes before rote believes it. */
 import { reasonOf, RoteError } from "../../base/errors.ts";
 import { checkName } from "../../base/home.ts";
-import { isObject } from "../../base/json.ts";
+import { isObject, type Json, objectAt } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { adapterStorePath } from "../adapter.ts";
@@ -52,14 +52,13 @@ export function invalidCatalog(source: string, reason: string): RoteError {
   });
 }
 
-export function checkCatalog(document: unknown, source: string): CatalogEntry[] {
-  const { adapter_catalog: format, adapters } = isObject(document) ? document : {} as never;
+export function checkCatalog(document: Json, source: string): CatalogEntry[] {
+  const { adapter_catalog: format, adapters } = objectAt(document);
   if (Number.isInteger(format) && Number(format) > CATALOG_FORMAT) {
-    throw new RoteError(
-      "newer_format",
-      `the catalog ${source} has format ${format}, and this rote reads up to ${CATALOG_FORMAT}`,
-      { hint: "upgrade rote" },
-    );
+    const reason = `has format ${format}, and this rote reads up to ${CATALOG_FORMAT}`;
+    throw new RoteError("newer_format", `the catalog ${source} ${reason}`, {
+      hint: "upgrade rote",
+    });
   }
   if (format !== CATALOG_FORMAT) throw invalidCatalog(source, "it lacks adapter_catalog: 1");
   if (!Array.isArray(adapters)) throw invalidCatalog(source, "adapters must be a list");
@@ -67,10 +66,9 @@ export function checkCatalog(document: unknown, source: string): CatalogEntry[] 
   return adapters.map((value, at) => {
     try {
       const entry = checkEntry(value);
-      if (taken.has(adapterStorePath(entry.id))) {
-        throw new Error(`the id ${entry.id} is used twice`);
-      }
-      taken.add(adapterStorePath(entry.id));
+      const store = adapterStorePath(entry.id);
+      if (taken.has(store)) throw new Error(`the id ${entry.id} is used twice`);
+      taken.add(store);
       return entry;
     } catch (error) {
       throw invalidCatalog(source, `entry ${at + 1}: ${reasonOf(error)}`);

@@ -24,14 +24,10 @@ export function searchEntries<Found extends CatalogEntry>(entries: Found[], text
     .map(({ entry }) => entry);
 }
 
-function weightsOf(
-  { id, title = "", description = "", keywords = [] }: CatalogEntry,
-): Map<string, number> {
+function weightsOf({ id, title = "", description = "", keywords = [] }: CatalogEntry) {
   // "GitHub" is typed as one word or as two.
   const weigh = (text: string, weight: number) =>
     termsOf(`${text} ${text.toLowerCase()}`).map((term) => [term, weight] as const);
-  return new Map([
-    ...weigh(`${description} ${keywords.join(" ")}`, 1),
-    ...weigh(`${id} ${title}`, 2),
-  ]);
+  const prose = `${description} ${keywords.join(" ")}`;
+  return new Map([...weigh(prose, 1), ...weigh(`${id} ${title}`, 2)]);
 }

@@ -48,11 +48,10 @@ export function findEntry(home: Home, id: string): ListedEntry {
   const entry = entries.find((one) => isSameAdapter(one.id, id));
   if (entry) return entry;
   const suggestion = didYouMean(id, entries.map((one) => one.id));
-  throw new RoteError("not_found", `the catalog has no ${id}${suggestion}`, {
-    hint: `rote adapter catalog search lists it; rote adapter new ${
-      shellQuote(id)
-    } SPEC installs any API`,
-  });
+  const hint = `rote adapter catalog search lists it; rote adapter new ${
+    shellQuote(id)
+  } SPEC installs any API`;
+  throw new RoteError("not_found", `the catalog has no ${id}${suggestion}`, { hint });
 }
 
 /** Copies a catalog into the home. Adding it again from the same source brings it up to date. */
@@ -61,11 +60,9 @@ export async function addCatalog(home: Home, typedName: string, from: string): P
   const location = locationOf(from);
   const source = displayLocation(location);
   if (name === BUNDLED || (home.has(fileOf(name)) && readCopy(home, name).source !== source)) {
-    throw new RoteError("already_exists", `there is another catalog named ${name}`, {
-      hint: name === BUNDLED
-        ? "choose another name"
-        : `choose another name, or first run rote adapter catalog remove ${name}`,
-    });
+    const removal = name === BUNDLED ? "" : `, or first run rote adapter catalog remove ${name}`;
+    const hint = `choose another name${removal}`;
+    throw new RoteError("already_exists", `there is another catalog named ${name}`, { hint });
   }
   const document = await load(location).catch((error) => {
     const isMissing = error instanceof Deno.errors.NotFound;
@@ -103,7 +100,7 @@ function readCopy(home: Home, name: string): Catalog {
 }
 
 /** JSON is YAML too. */
-async function load(location: string): Promise<unknown> {
+async function load(location: string) {
   const bytes = await readLimited(await open(new URL(location)), LIMIT_MIB);
   return parseYaml(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
 }
@@ -119,10 +116,7 @@ async function open(url: URL): Promise<ReadableStream<Uint8Array> | null> {
 }
 
 /** The ids that a catalog shares with others, and which catalog is used for each. */
-export function overlapsOf(
-  { name, entries }: Catalog,
-  others: Catalog[],
-): { id: string; used: string; hidden: string }[] {
+export function overlapsOf({ name, entries }: Catalog, others: Catalog[]) {
   const stores = new Set(entries.map(({ id }) => adapterStorePath(id)));
   return others.filter((other) => other.name !== name).flatMap((other) => {
     const comesFirst = other.name === BUNDLED || fileOf(name) < fileOf(other.name);

@@ -12,11 +12,7 @@ const LONGEST_COMMAND_BYTES = 2 ** 19;
 /** What stays one word, or stays within its quotes, in any language. */
 const PLAIN = /^[\p{L}\p{N}_.,:/=+-]*$/u;
 
-export function buildArguments(
-  binding: CommandBinding,
-  given: JsonObject,
-  subject: string,
-): string[] {
+export function buildArguments(binding: CommandBinding, given: JsonObject, subject: string) {
   const refuse = (reason: string) =>
     new RoteError("invalid_arguments", `cannot call ${subject}: ${reason}`);
   const values = { ...binding.defaults, ...given };
@@ -24,7 +20,7 @@ export function buildArguments(
   const kept = groups.filter((group) =>
     placeholderNames(group).every((name) => isGiven(group, name, values))
   );
-  const dropped = droppedValue(groups, kept, { given, values });
+  const dropped = droppedValue(groups, kept, given, values);
   if (dropped) throw refuse(dropped);
   const args: string[] = [];
   let takesOptions = true;
@@ -64,11 +60,7 @@ function isGiven(group: string[], name: string, values: JsonObject): boolean {
 }
 
 /** A value that was given must not be dropped because its neighbour in a group was not. */
-function droppedValue(
-  groups: string[][],
-  kept: string[][],
-  { given, values }: { given: JsonObject; values: JsonObject },
-): string | undefined {
+function droppedValue(groups: string[][], kept: string[][], given: JsonObject, values: JsonObject) {
   const used = placeholderNames(kept.flat());
   for (const group of groups) {
     const names = placeholderNames(group);
@@ -97,9 +89,8 @@ function faultOf(word: string, argument: string, takesOptions: boolean): string 
   }
   const dashesOf = (text: string) => /^-*/.exec(text)![0].length;
   if (takesOptions && dashesOf(argument) > dashesOf(word)) {
-    return `would give ${
-      JSON.stringify(clip(argument, 60))
-    }, which could be taken for an option; ` +
+    const shown = JSON.stringify(clip(argument, 60));
+    return `would give ${shown}, which could be taken for an option; ` +
       `such a value needs "--" before it in the declaration's args, or the form --option=<name>`;
   }
 }

@@ -1,7 +1,7 @@
 /** Reads a declaration, and refuses one that would not do what it seems to say. */
 import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
 import { reasonOf, RoteError } from "../../base/errors.ts";
-import { asText, isObject, type Json, own, stringifyJson } from "../../base/json.ts";
+import { asText, isObject, type Json, own } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { checked, describeFaults } from "../../base/schema.ts";
 import { savedText } from "../../base/utf8.ts";
@@ -9,6 +9,7 @@ import { parseYaml } from "../../base/yaml.ts";
 import { parseDocument } from "../schemas/documents.ts";
 import { displayLocation, type SpecDocument } from "../source.ts";
 import { validationFaults } from "../validate.ts";
+import { LENIENT, rounded } from "../validator.ts";
 import {
   type CommandParameter,
   DECLARATION,
@@ -21,13 +22,7 @@ import { type ArgvPart, placeholderNames, soleName } from "./template.ts";
 const FAULTS_SHOWN = 5;
 
 /** For the schemas of parameters, which are their author's. */
-const ajv = new Ajv2020({
-  strict: false,
-  validateFormats: false,
-  validateSchema: false,
-  meta: false,
-  logger: false,
-});
+const ajv = new Ajv2020(LENIENT);
 
 export async function readDeclaration(spec: SpecDocument): Promise<Declaration> {
   const subject = `cannot import ${displayLocation(spec.location)}`;
@@ -112,15 +107,11 @@ function parameterFault(parameter: CommandParameter): string | undefined {
   if (parameter.default === undefined) return undefined;
   if (parameter.required === true) return "is required, so its default would never be used";
   if (fits(rounded(parameter.default))) return undefined;
-  return `has a default that does not fit: ${
-    describeFaults(validationFaults(fits.errors!, parameter.default))
-  }`;
+  const faults = validationFaults(fits.errors!, parameter.default);
+  return `has a default that does not fit: ${describeFaults(faults)}`;
 }
 
-function partFault(
-  part: ArgvPart,
-  parameters: Record<string, CommandParameter>,
-): string | undefined {
+function partFault(part: ArgvPart, parameters: Record<string, CommandParameter>) {
   const [words, names] = [[part].flat(), placeholderNames(part)];
   const isSwitch = (word: string) => own(parameters, soleName(word) ?? "")?.type === "boolean";
   if (words.every(isSwitch)) {
@@ -137,9 +128,4 @@ function partFault(
 
 function mayBeAbsent(parameter: CommandParameter): boolean {
   return parameter.required !== true && parameter.default === undefined;
-}
-
-/** Ajv computes with doubles. */
-function rounded(value: Json): object {
-  return JSON.parse(stringifyJson(value));
 }

@@ -4,7 +4,7 @@ import { pathOf } from "../../base/home.ts";
 import { asText, canonicalJson, mapValues, sortKeys } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Schema } from "../../contracts/schema.ts";
-import type { Media } from "../../contracts/shape.ts";
+import { asJson, type Media } from "../../contracts/shape.ts";
 import { toGrant } from "../../sandbox/grant.ts";
 import { expandPath } from "../../sandbox/paths.ts";
 import type { Description, Operation } from "../protocol.ts";
@@ -17,7 +17,7 @@ import { type CommandBinding, UNDECLARED } from "./template.ts";
 const OUTPUTS: Record<CommandOutputMode, Record<string, Media>> = {
   text: { "text/plain": { schema: { type: ["string"] } } },
   lines: { "text/plain": { schema: { type: ["array"], items: { type: ["string"] } } } },
-  json: { "application/json": { schema: {} } },
+  json: asJson({}),
   json_lines: { "application/jsonl": { schema: { type: ["array"] } } },
 };
 
@@ -67,11 +67,7 @@ function bindingOf(declaration: Declaration, entry: OperationEntry): CommandBind
   };
 }
 
-function bodyOf(
-  name: string,
-  { parameters = {} }: OperationEntry,
-  shared: Map<string, Schema>,
-): Operation["body"] {
+function bodyOf(name: string, { parameters = {} }: OperationEntry, shared: Map<string, Schema>) {
   const names = Object.keys(parameters);
   if (names.length === 0) return undefined;
   const source = {
@@ -80,19 +76,17 @@ function bodyOf(
     required: names.filter((one) => parameters[one]!.required === true),
     additionalProperties: false,
   };
-  const schema = importSchema(source, name, shared);
-  return { required: true, content: { "application/json": { schema } } };
+  return { required: true, content: asJson(importSchema(source, name, shared)) };
 }
 
 /**
  * The command and all that it is given, on one line. As the operation's path it is what a user
  * confirms and a Play pins, so its wording can never change and no two bindings may share it.
  */
-function synopsisOf(
-  { program, args, stdin, defaults, grant, env, secrets }: CommandBinding,
-): string {
-  const words = args.map((part) =>
-    Array.isArray(part) ? `[${part.map(quote).join(" ")}]` : quote(part)
+function synopsisOf(binding: CommandBinding): string {
+  const { program, args, stdin, defaults, grant, env, secrets } = binding;
+  const words = args.map((one) =>
+    Array.isArray(one) ? `[${one.map(quote).join(" ")}]` : quote(one)
   );
   const listed = (items: string[]) => [...new Set(items)].sort().map(quote);
   const pairs = (values: Record<string, string>) =>
@@ -106,9 +100,8 @@ function synopsisOf(
     env: [...listed(grant.env), ...pairs(mapValues(env, quote))],
     secret: pairs(secrets),
   }).flatMap(([term, items]) => items.length === 0 ? [] : `${term} ${items.join(" ")}`);
-  return [quote(program), ...words, ...terms.length === 0 ? [] : [`(${terms.join("; ")})`]].join(
-    " ",
-  );
+  const line = [quote(program), ...words].join(" ");
+  return terms.length === 0 ? line : `${line} (${terms.join("; ")})`;
 }
 
 function quote(word: string): string {

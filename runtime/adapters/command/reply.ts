@@ -4,6 +4,7 @@ import { isJsonTooDeep, TOO_DEEP } from "../../base/nesting.ts";
 import { shownText } from "../../base/utf8.ts";
 import { type FinishedProcess, OUTPUT_LIMIT_MIB } from "../../sandbox/run_process.ts";
 import { mayHaveTakenEffect, type ProcessEnding } from "../../sandbox/uncertain_exit.ts";
+import { BYTES } from "../media_types.ts";
 import type { Reply } from "../protocol.ts";
 import type { CommandOutputMode } from "./declaration.ts";
 
@@ -50,9 +51,7 @@ function bodyOf(bytes: Uint8Array, output: CommandOutputMode): Reply["body"] | s
   try {
     text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: output === "text" }).decode(bytes);
   } catch {
-    return output === "text"
-      ? { bytes, mediaType: "application/octet-stream" }
-      : "output that is not UTF-8 text";
+    return output === "text" ? { bytes, mediaType: BYTES } : "output that is not UTF-8 text";
   }
   switch (output) {
     case "text":

@@ -1,13 +1,13 @@
 /** Makes one call to a command adapter ready, so that whatever can be refused is refused first. */
 import type { Home } from "../../base/home.ts";
 import { canonicalJson, type Json, type JsonObject } from "../../base/json.ts";
-import { shellQuote } from "../../base/text.ts";
+import { commandLine } from "../../base/text.ts";
 import { confine } from "../../sandbox/confine.ts";
 import { folderAndRepository, possiblePaths } from "../../sandbox/default_reads.ts";
 import { explainDenial, hiddenPathIn, missedPathIn } from "../../sandbox/denials.ts";
 import { expandPath, realHome, realPathOf } from "../../sandbox/paths.ts";
 import { runProcess } from "../../sandbox/run_process.ts";
-import { ClosedPaths, type MountRequest } from "../../sandbox/mounts.ts";
+import { ClosedPaths } from "../../sandbox/mounts.ts";
 import type { AdapterConnection, Outgoing, ValidatedCall } from "../protocol.ts";
 import { buildArguments, buildInput } from "./argv.ts";
 import { commandReply } from "./reply.ts";
@@ -28,22 +28,16 @@ export async function buildRequest(
   }
   const env = { ...binding.env, ...secrets };
   const folder = Deno.cwd();
-  const { grant, guardsHome } = reachOf(binding, Object.values(given), connection.home);
-  const confinement = await confine(connection.home, {
-    program,
-    args,
-    folder,
-    grant,
-    guardsHome,
-    env,
-  });
+  const reach = reachOf(binding, Object.values(given), connection.home);
+  const confinement = await confine(connection.home, { program, args, folder, ...reach, env });
+  const argv = [program, ...args];
   return {
     origin: null,
     preview: () => ({
-      request: [program, ...args].map(shellQuote).join(" "),
-      argv: [program, ...args],
+      request: commandLine(argv),
+      argv,
       cwd: folder,
-      permissions: grant,
+      permissions: reach.grant,
       ...stdin === "" ? {} : { stdin },
       env: binding.env,
       secrets: binding.secrets,
@@ -53,10 +47,10 @@ export async function buildRequest(
       for (const warning of confinement.warnings) connection.warn(warning);
       const began = performance.now();
       const finished = await runProcess(confinement, { stdin, seconds, write: !call.readOnly });
-      const ran = { argv: [program, ...args], seconds: (performance.now() - began) / 1000 };
+      const ran = { argv, seconds: (performance.now() - began) / 1000 };
       const { view } = confinement;
       const denial = view && finished.exit !== 0
-        ? explainDenial(finished.stderr, grant, hiddenPathIn(finished.stderr, args, view))
+        ? explainDenial(finished.stderr, reach.grant, hiddenPathIn(finished.stderr, args, view))
         : undefined;
       const missed = view && missedPathIn(finished.stderr, args, view);
       const handed = Object.values(secrets);
@@ -66,11 +60,7 @@ export async function buildRequest(
 }
 
 /** With no `permissions`, it reads what a local Play does. No argument opens a credential store. */
-function reachOf(
-  { grant }: CommandBinding,
-  values: Json[],
-  home: Home,
-): Pick<MountRequest, "grant" | "guardsHome"> {
+function reachOf({ grant }: CommandBinding, values: Json[], home: Home) {
   if (canonicalJson(grant) !== canonicalJson(UNDECLARED)) return { grant };
   const closed = new ClosedPaths(home);
   const isOpen = (path: string) => {

@@ -1,10 +1,9 @@
 /** Reads one method of a Discovery document into its operation, and into another for its upload. */
 import { arrayAt, type Json, type JsonObject, objectAt, own } from "../../base/json.ts";
-import { clip, oneLine } from "../../base/text.ts";
 import type { Schema } from "../../contracts/schema.ts";
-import type { Media, OperationParameter } from "../../contracts/shape.ts";
+import { asJson, type OperationParameter } from "../../contracts/shape.ts";
 import type { Operation } from "../protocol.ts";
-import { textAt } from "../schemas/documents.ts";
+import { firstSentence, textAt } from "../schemas/documents.ts";
 import { translate } from "./schemas.ts";
 import type { UploadBinding } from "./upload.ts";
 
@@ -38,7 +37,7 @@ export function readMethod({ name, resources, source }: Method, document: JsonOb
   const isWhole = /^[A-Z]+$/.test(method) && typeof source.path === "string";
   return {
     name,
-    summary: clip(oneLine(description).split(/(?<=\.) /)[0]!, 160),
+    summary: firstSentence(description),
     description,
     tags: resources,
     deprecated: source.deprecated === true,
@@ -109,8 +108,4 @@ function messageOf(source: Json, { features }: JsonObject): Schema {
   const schema = translate(source);
   if (!arrayAt(features).includes("dataWrapper")) return schema;
   return { type: "object", properties: { data: schema } };
-}
-
-function asJson(schema: Schema): Record<string, Media> {
-  return { "application/json": { schema } };
 }

@@ -1,11 +1,8 @@
 /** Sends a Discovery call as the plain HTTP call that it is, once any media has been seen to. */
 import { buildRequest as buildHttpRequest } from "../http/request.ts";
-import type { AdapterConnection, Outgoing, ValidatedCall } from "../protocol.ts";
+import type { AdapterConnection, ValidatedCall } from "../protocol.ts";
 
-export async function buildRequest(
-  call: ValidatedCall,
-  connection: AdapterConnection,
-): Promise<Outgoing> {
+export async function buildRequest(call: ValidatedCall, connection: AdapterConnection) {
   if (call.binding) {
     const { asUpload } = await import("./upload.ts");
     return buildHttpRequest(await asUpload(call, connection), connection);

@@ -20,14 +20,13 @@ const LONGEST_PROSE = 300;
 export function translate(given: Json | undefined): Schema {
   const source = objectAt(given);
   const description = clip(textAt(source.description), LONGEST_PROSE);
-  const one = { ...scalarPart(source), ...nestedPart(source) };
-  return {
-    ...(source.repeated === true ? { type: "array", items: one } : one),
-    ...(description ? { description } : {}),
-  };
+  const one = keywordsOf(source);
+  const schema = source.repeated === true ? { type: "array", items: one } : one;
+  return description ? { ...schema, description } : schema;
 }
 
-function scalarPart(source: JsonObject): Schema {
+function keywordsOf(source: JsonObject): Schema {
+  const { properties, additionalProperties, items } = source;
   const schema: Schema = {};
   const type = textAt(source.type);
   if (TYPES.includes(type)) schema.type = type;
@@ -42,11 +41,6 @@ function scalarPart(source: JsonObject): Schema {
     const text = textAt(source[bound]);
     if (isNumberLiteral(text)) schema[bound] = parseNumber(text);
   }
-  return schema;
-}
-
-function nestedPart({ properties, additionalProperties, items }: JsonObject): Schema {
-  const schema: Schema = {};
   if (isObject(properties)) schema.properties = mapValues(properties, member);
   if (isObject(additionalProperties)) schema.additionalProperties = member(additionalProperties);
   if (isObject(items)) schema.items = translate(items);

@@ -6,6 +6,7 @@ import { shellQuote } from "../../base/text.ts";
 import type { OperationParameter } from "../../contracts/shape.ts";
 import { WHOLE_BODY } from "../argument_names.ts";
 import { encodeBody } from "../http/body.ts";
+import { BYTES } from "../media_types.ts";
 import type { AdapterConnection, ValidatedCall } from "../protocol.ts";
 
 export interface UploadBinding extends JsonObject {
@@ -22,46 +23,31 @@ const UPLOAD_TYPE: OperationParameter = {
   schema: {},
 };
 
-const BYTES = "application/octet-stream";
-
 interface Content {
   bytes: Uint8Array<ArrayBuffer>;
   type: string;
 }
 
-export async function asUpload(
-  call: ValidatedCall,
-  connection: AdapterConnection,
-): Promise<ValidatedCall> {
+export async function asUpload(call: ValidatedCall, connection: AdapterConnection) {
   const { media, metadata } = call.body!.value as JsonObject;
   const file = await readMedia(media!, connection);
   const { bytes, type } = metadata === undefined ? file : await related(metadata, file);
-  const value = metadata === undefined ? "media" : "multipart";
-  return {
-    ...call,
-    baseUrl: rootOf(call, connection),
-    parameters: [...call.parameters, { parameter: UPLOAD_TYPE, value }],
-    body: {
-      mediaType: "*/*",
-      files: [WHOLE_BODY],
-      value: { base64: bytes.toBase64(), media_type: type },
-    },
-  };
+  const uploadType = metadata === undefined ? "media" : "multipart";
+  const parameters = [...call.parameters, { parameter: UPLOAD_TYPE, value: uploadType }];
+  const value = { base64: bytes.toBase64(), media_type: type };
+  const body = { mediaType: "*/*", files: [WHOLE_BODY], value };
+  return { ...call, baseUrl: rootOf(call, connection.adapter), parameters, body };
 }
 
 async function readMedia(media: Json, connection: AdapterConnection): Promise<Content> {
-  const { content } = await encodeBody(
-    { mediaType: BYTES, files: [WHOLE_BODY], value: media },
-    connection,
-  );
+  const body = { mediaType: BYTES, files: [WHOLE_BODY], value: media };
+  const { content } = await encodeBody(body, connection);
   const type = isObject(media) ? media.media_type ?? BYTES : BYTES;
   if (typeof type === "string" && /^[\w.+-]+\/[\w.+-]+(;[\x20-\x7e]*)?$/.test(type)) {
     return { bytes: content, type };
   }
-  throw new RoteError(
-    "invalid_arguments",
-    `"media.media_type" must be a media type such as image/png, got ${stringifyJson(type)}`,
-  );
+  const rule = `must be a media type such as image/png, got ${stringifyJson(type)}`;
+  throw new RoteError("invalid_arguments", `"media.media_type" ${rule}`);
 }
 
 /** No file holds its own hash, so that makes a safe boundary. */
@@ -78,20 +64,16 @@ async function related(metadata: Json, file: Content): Promise<Content> {
 }
 
 /** An upload's path starts at the API's root, which the adapter's base URL must therefore show. */
-function rootOf(
-  { baseUrl, binding, operation }: ValidatedCall,
-  { adapter }: AdapterConnection,
-): string {
+function rootOf({ baseUrl, binding, operation }: ValidatedCall, adapter: string): string {
   const { servicePath } = binding as UploadBinding;
   const url = new URL(baseUrl);
   const path = url.pathname.replace(/\/+$/, "");
   if (path === "" || path.endsWith(servicePath)) {
     return url.origin + path.slice(0, path.length - servicePath.length);
   }
-  throw new RoteError(
-    "usage",
-    `cannot call ${adapter} ${operation}: the base URL does not end in ${servicePath}, ` +
-      "so it does not tell where uploads go",
-    { hint: `rote adapter set ${adapter} base_url ${shellQuote(url.origin + path + servicePath)}` },
-  );
+  const reason =
+    `the base URL does not end in ${servicePath}, so it does not tell where uploads go`;
+  throw new RoteError("usage", `cannot call ${adapter} ${operation}: ${reason}`, {
+    hint: `rote adapter set ${adapter} base_url ${shellQuote(url.origin + path + servicePath)}`,
+  });
 }

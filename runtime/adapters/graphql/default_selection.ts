@@ -48,10 +48,6 @@ interface Rules {
 
 const TYPENAME: SelectedField = { name: "__typename", type: new GraphQLNonNull(GraphQLString) };
 
-export function defaultSelection(field: GraphqlField, rules: Rules): SelectionSet | undefined {
-  return select(field, rules).selection;
-}
-
 export function printSelection({ fields, members = [] }: SelectionSet): string {
   const fragments = members.filter((member) => member.fields.length > 0)
     .map((member) => `... on ${member.name} ${printSelection(member)}`);
@@ -73,7 +69,7 @@ function printField({ name, alias, selection }: SelectedField): string {
     .join(" ");
 }
 
-function select({ name, type }: GraphqlField, rules: Rules): SelectedField {
+export function select({ name, type }: GraphqlField, rules: Rules): SelectedField {
   const named = getNamedType(type);
   if (isLeafType(named)) return { name, type };
   if (isUnionType(named)) {
@@ -101,10 +97,7 @@ function isWorthFollowing(field: GraphqlField, schema: GraphQLSchema): boolean {
   return !isPaged && type !== schema.getQueryType() && type !== schema.getMutationType();
 }
 
-function selectConnection(
-  type: GraphQLNamedType,
-  schema: GraphQLSchema,
-): SelectedField[] | undefined {
+function selectConnection(type: GraphQLNamedType, schema: GraphQLSchema) {
   const pick = (parent: GraphQLNamedType, names: string[]) =>
     names.flatMap((name) => fieldOf(parent, name) ?? [])
       .map((field) => select(field, { schema, reach: "leaves" }));
@@ -134,9 +127,7 @@ function selectMembers(union: GraphQLUnionType, rules: Rules): Member[] {
 function usualForms(fields: SelectedField[]): Map<string, string> {
   const usual = new Map<string, string>();
   const groups = [...Map.groupBy(fields, formOf)].sort(([, a], [, b]) => b.length - a.length);
-  for (const [form, [first]] of groups) {
-    if (!usual.has(first!.name)) usual.set(first!.name, form);
-  }
+  for (const [form, [first]] of groups) usual.getOrInsert(first!.name, form);
   return usual;
 }
 

@@ -1,18 +1,14 @@
 /** Reads a GraphQL schema into operations: one for each field of its query and mutation types. */
 import { getNamedType, type GraphQLSchema } from "graphql";
-import { clip, oneLine } from "../../base/text.ts";
 import { propertiesOf, requiredOf, type Schema } from "../../contracts/schema.ts";
+import { jsonShape } from "../../contracts/shape.ts";
 import type { Description, Operation } from "../protocol.ts";
+import { firstSentence } from "../schemas/documents.ts";
 import { liveSourceOf, type SpecDocument } from "../source.ts";
 import { type GraphqlBinding, SELECT } from "./binding.ts";
-import {
-  defaultSelection,
-  type GraphqlField,
-  groupsMutations,
-  printSelection,
-} from "./default_selection.ts";
-import { invalidSchema, readSchema } from "./schema.ts";
-import { Shapes } from "./shapes.ts";
+import { type GraphqlField, groupsMutations, printSelection, select } from "./default_selection.ts";
+import { readSchema } from "./schema.ts";
+import type { Shapes } from "./shapes.ts";
 
 const SELECT_SCHEMA: Schema = {
   type: "string",
@@ -26,21 +22,12 @@ interface RootField {
 }
 
 export async function describe(spec: SpecDocument): Promise<Description> {
-  const schema = await readSchema(spec);
-  const shapes = new Shapes();
-  try {
-    return {
-      title: "GraphQL API",
-      version: "",
-      baseUrl: liveSourceOf(spec.location)?.address ?? null,
-      auth: "none",
-      operations: rootFields(schema).map((root) => readOperation(root, schema, shapes)),
-      schemas: shapes.shared(),
-      warnings: [],
-    };
-  } catch (error) {
-    throw invalidSchema(spec, error);
-  }
+  const read = await readSchema(
+    spec,
+    (schema, shapes) => rootFields(schema).map((root) => readOperation(root, schema, shapes)),
+  );
+  const baseUrl = liveSourceOf(spec.location)?.address ?? null;
+  return { title: "GraphQL API", version: "", baseUrl, auth: "none", ...read, warnings: [] };
 }
 
 /** No field's name has a dot, so the name of a mutation that gives way to a query is always free. */
@@ -65,7 +52,7 @@ function readOperation(root: RootField, schema: GraphQLSchema, shapes: Shapes): 
   const mustSelect = !readOnly && groupsMutations(field);
   const selection = mustSelect
     ? { fields: [] }
-    : defaultSelection(field, { schema, reach: readOnly ? "wrappers" : "payloads" });
+    : select(field, { schema, reach: readOnly ? "wrappers" : "payloads" }).selection;
   const binding: GraphqlBinding = {
     kind,
     field: field.name,
@@ -76,7 +63,7 @@ function readOperation(root: RootField, schema: GraphQLSchema, shapes: Shapes): 
   const description = field.description ?? "";
   return {
     name,
-    summary: clip(oneLine(description).split(/(?<=\.) /)[0]!, 160),
+    summary: firstSentence(description),
     description,
     tags: [getNamedType(field.type).name],
     deprecated: typeof field.deprecationReason === "string",
@@ -84,11 +71,7 @@ function readOperation(root: RootField, schema: GraphQLSchema, shapes: Shapes): 
     anonymous: false,
     method: kind.toUpperCase(),
     path: "",
-    parameters: [],
-    body: { required: true, content: { "application/json": { schema: body } } },
-    responses: {
-      200: { "application/json": { schema: shapes.output({ type: field.type, selection }) } },
-    },
+    ...jsonShape(body, shapes.output({ type: field.type, selection })),
     binding,
   };
 }

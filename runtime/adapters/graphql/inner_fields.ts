@@ -10,31 +10,23 @@ import {
   isObjectType,
   isUnionType,
 } from "graphql";
-import type { Schema } from "../../contracts/schema.ts";
-import type { OperationShape } from "../../contracts/shape.ts";
+import { jsonShape } from "../../contracts/shape.ts";
 import type { SpecDocument } from "../source.ts";
 import type { GraphqlField, SelectionSet } from "./default_selection.ts";
-import { invalidSchema, readSchema } from "./schema.ts";
-import { Shapes } from "./shapes.ts";
+import { readSchema } from "./schema.ts";
 
-export interface InnerFields {
-  /** Named as `Type.field`. */
-  fields: (OperationShape & { name: string })[];
-  schemas: Map<string, Schema>;
-}
-
-export async function innerFields(spec: SpecDocument): Promise<InnerFields> {
-  const schema = await readSchema(spec);
-  const shapes = new Shapes();
-  try {
-    const fields = innerTypes(schema).flatMap((type) =>
-      Object.values(type.getFields())
-        .map((field) => ({ name: `${type.name}.${field.name}`, ...shapeOf(field, shapes) }))
-    );
-    return { fields, schemas: shapes.shared() };
-  } catch (error) {
-    throw invalidSchema(spec, error);
-  }
+export function innerFields(spec: SpecDocument) {
+  return readSchema(
+    spec,
+    (schema, shapes) =>
+      innerTypes(schema).flatMap((type) =>
+        Object.values(type.getFields()).map((field) => {
+          const output = shapes.output({ type: field.type, selection: namesOnly(field) });
+          const shape = jsonShape(shapes.inputs(field.args), output);
+          return { name: `${type.name}.${field.name}`, method: "QUERY", path: "", ...shape };
+        })
+      ),
+  );
 }
 
 function innerTypes(schema: GraphQLSchema) {
@@ -42,20 +34,6 @@ function innerTypes(schema: GraphQLSchema) {
   return Object.values(schema.getTypeMap())
     .filter((type) => isObjectType(type) || isInterfaceType(type))
     .filter(({ name }) => !name.startsWith("__") && !roots.includes(name));
-}
-
-function shapeOf(field: GraphqlField, shapes: Shapes): OperationShape {
-  const output = shapes.output({ type: field.type, selection: namesOnly(field) });
-  return {
-    method: "QUERY",
-    path: "",
-    parameters: [],
-    body: {
-      required: true,
-      content: { "application/json": { schema: shapes.inputs(field.args) } },
-    },
-    responses: { 200: { "application/json": { schema: output } } },
-  };
 }
 
 /** The fields of the type that it leads to are compared under that type's name. */

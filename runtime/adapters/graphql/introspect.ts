@@ -1,12 +1,5 @@
 /** Asks an endpoint for its schema. Each run of a Play does, so the graphql package stays unloaded. */
-import {
-  arrayAt,
-  compareText,
-  type JsonObject,
-  objectAt,
-  parseJson,
-  stringifyJson,
-} from "../../base/json.ts";
+import { arrayAt, compareText, objectAt, parseJson, stringifyJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { AdapterConnection, Credential, Reply } from "../protocol.ts";
 import { textAt } from "../schemas/documents.ts";
@@ -15,7 +8,7 @@ import { paced } from "../http/pacing.ts";
 import { post } from "./post.ts";
 
 /** Enough for `[[[Float!]!]!]!`. */
-const MAX_WRAPPERS = 7;
+const WRAPPERS = 7;
 
 export async function introspect(address: string, connection: AdapterConnection): Promise<string> {
   const credential = await connection.credential(new URL(address).origin);
@@ -29,16 +22,18 @@ export async function introspect(address: string, connection: AdapterConnection)
     reply = await ask(introspectionQuery(""));
   }
   if (reply.unauthorized || reply.problem === "HTTP 403") {
-    throw unauthorizedSource(address, { connection, hadCredential: credential !== undefined });
+    throw unauthorizedSource(address, connection, credential);
   }
   if (reply.problem) throw new Error(`introspection failed with ${explain(reply, credential)}`);
-  return stringifyJson({ __schema: inOrder(objectAt(parseJson(replyText(reply)))) });
+  const schema = objectAt(parseJson(replyText(reply)));
+  // Some servers list their types in another order each time that they start.
+  const types = arrayAt(schema.types).map(objectAt)
+    .sort((a, b) => compareText(textAt(a.name), textAt(b.name)));
+  return stringifyJson({ __schema: { ...schema, types } });
 }
 
 function introspectionQuery(inputFilter: string): string {
-  const reference = `${"kind name ofType { ".repeat(MAX_WRAPPERS)}kind name${
-    " }".repeat(MAX_WRAPPERS)
-  }`;
+  const reference = "kind name ofType { ".repeat(WRAPPERS) + "kind name" + " }".repeat(WRAPPERS);
   return `query IntrospectionQuery {
     __schema {
       queryType { name }
@@ -59,13 +54,6 @@ function introspectionQuery(inputFilter: string): string {
   }
   fragment Input on __InputValue { name description defaultValue type { ...Reference } }
   fragment Reference on __Type { ${reference} }`;
-}
-
-/** Some servers list their types in another order each time that they start. */
-function inOrder(schema: JsonObject): JsonObject {
-  const types = arrayAt(schema.types).map(objectAt)
-    .sort((a, b) => compareText(textAt(a.name), textAt(b.name)));
-  return { ...schema, types };
 }
 
 function explain(reply: Reply, credential: Credential | undefined): string {

@@ -1,9 +1,8 @@
 /** Sends a GraphQL document over HTTP, and tells its data from its errors. */
 import {
   asText,
-  isObject,
   type Json,
-  type JsonObject,
+  objectAt,
   own,
   parseArgumentJson,
   stringifyJson,
@@ -15,31 +14,24 @@ import type { AdapterConnection, Outgoing, Reply } from "../protocol.ts";
 interface Post {
   address: string;
   query: string;
-  variables?: JsonObject;
+  variables?: Json;
   /** The one root field that the query asks for. Its value becomes the payload. */
   field: string;
   readOnly: boolean;
 }
 
-export function post(
-  { address, query, variables, field, readOnly }: Post,
-  connection: AdapterConnection,
-): Outgoing {
+export function post(given: Post, connection: AdapterConnection): Outgoing {
+  const { address, query, variables, field, readOnly } = given;
   const headers = new Headers({ "content-type": "application/json" });
   // Some APIs turn on features by a media type, so the adapter's own setting goes first.
   headers.set("accept", connection.settings.headers.accept ?? "application/json");
   const body = new TextEncoder().encode(stringifyJson({ query, variables }));
-  const outgoing = outgoingOf(
-    { method: "POST", url: new URL(address), headers, body },
-    { accepts: ["application/json"], readOnly },
-    connection,
-  );
+  const request = { method: "POST", url: new URL(address), headers, body };
+  const outgoing = outgoingOf(request, { accepts: ["application/json"], readOnly }, connection);
   return {
     ...outgoing,
     async send(credential) {
-      const { next: _next, follow: _follow, http: _http, ...reply } = await outgoing.send(
-        credential,
-      );
+      const { next: _next, follow: _follow, http: _, ...reply } = await outgoing.send(credential);
       return reply.problem === undefined ? unwrap(reply, field) : reply;
     },
   };
@@ -48,7 +40,7 @@ export function post(
 function unwrap(reply: Reply, field: string): Reply {
   // This parse keeps each number as it was spelled.
   const response = "json" in reply.body ? parseArgumentJson(reply.body.json) : null;
-  const { data, errors }: Partial<JsonObject> = isObject(response) ? response : {};
+  const { data, errors } = objectAt(response);
   const [first, ...more] = [errors ?? []].flat();
   if (first !== undefined) {
     const others = more.length > 0 ? ` and ${more.length} more` : "";
@@ -66,5 +58,5 @@ function unwrap(reply: Reply, field: string): Reply {
 }
 
 function at(value: Json | undefined, key: string): Json | undefined {
-  return isObject(value) ? own(value, key) : undefined;
+  return own(objectAt(value), key);
 }

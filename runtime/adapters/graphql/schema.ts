@@ -16,22 +16,25 @@ import { isObject, type Json, objectAt } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { invalidSpec, parseDocument, specText } from "../schemas/documents.ts";
 import type { SpecDocument } from "../source.ts";
+import { Shapes } from "./shapes.ts";
 
-export async function readSchema(spec: SpecDocument): Promise<GraphQLSchema> {
+/** Runs `read` on the spec's schema, and adds the shared schemas that its shapes refer to. */
+export async function readSchema<T>(
+  spec: SpecDocument,
+  read: (schema: GraphQLSchema, shapes: Shapes) => T[],
+) {
   const text = specText(spec);
   const document = /^\s*\{/.test(text) ? await parseDocument(spec) : undefined;
   try {
-    return document === undefined ? fromSdl(text) : fromIntrospection(document);
+    const schema = document === undefined ? fromSdl(text) : fromIntrospection(document);
+    const shapes = new Shapes();
+    return { operations: read(schema, shapes), schemas: shapes.shared() };
   } catch (error) {
-    throw invalidSchema(spec, error);
+    const place = error instanceof GraphQLError ? error.locations?.[0] : undefined;
+    const line = place ? ` (line ${place.line})` : "";
+    const reason = clip(oneLine(reasonOf(error)), 200);
+    throw invalidSpec(spec.location, `it is not a valid GraphQL schema${line}: ${reason}`);
   }
-}
-
-export function invalidSchema({ location }: SpecDocument, error: unknown): Error {
-  const place = error instanceof GraphQLError ? error.locations?.[0] : undefined;
-  const line = place ? ` (line ${place.line})` : "";
-  const reason = clip(oneLine(reasonOf(error)), 200);
-  return invalidSpec(location, `it is not a valid GraphQL schema${line}: ${reason}`);
 }
 
 /** Published schemas repeat fields and use directives that they never declare. Neither harms a call. */
@@ -41,9 +44,8 @@ function fromSdl(text: string): GraphQLSchema {
 
 /** One service of a federation extends types that it does not define, which would drop their fields. */
 function defineExtended(document: DocumentNode): DocumentNode {
-  const defined = new Set(
-    document.definitions.filter(isTypeDefinitionNode).map(({ name }) => name.value),
-  );
+  const types = document.definitions.filter(isTypeDefinitionNode);
+  const defined = new Set(types.map(({ name }) => name.value));
   const definitions = document.definitions.map((node) => {
     if (!isTypeExtensionNode(node) || defined.has(node.name.value)) return node;
     defined.add(node.name.value);

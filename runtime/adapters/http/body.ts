@@ -1,27 +1,15 @@
 /** Encodes a request body by its media type. */
-import {
-  asText,
-  isObject,
-  type Json,
-  type JsonObject,
-  own,
-  stringifyJson,
-  typeOf,
-} from "../../base/json.ts";
+import { asText, isObject, type Json, own, stringifyJson, typeOf } from "../../base/json.ts";
 import { WHOLE_BODY } from "../argument_names.ts";
 import type { BodyPlan } from "../body_plan.ts";
-import { essenceOf, FORM, isInMediaRange, isJsonType, MULTIPART } from "../media_types.ts";
+import { BYTES, essenceOf, FORM, isInMediaRange, isJsonType, MULTIPART } from "../media_types.ts";
 import { type FileReader, isFileObject, toUpload } from "./files.ts";
 import { type EncodedBody, encodeMultipart, type MultipartPart } from "./multipart.ts";
 import { toForm, toPairs, verbatim } from "./styles.ts";
 
-const BYTES = "application/octet-stream";
+type Body = BodyPlan & { value: Json };
 
-/** Without a reader, no argument can name a local file. */
-export async function encodeBody(
-  body: BodyPlan & { value: Json },
-  reader?: FileReader,
-): Promise<EncodedBody> {
+export async function encodeBody(body: Body, reader: FileReader): Promise<EncodedBody> {
   const { value, mediaType } = body;
   const text = (content: string, contentType = mediaType) => ({
     content: new TextEncoder().encode(content),
@@ -33,7 +21,7 @@ export async function encodeBody(
   }
   if (essence === FORM && isObject(value)) return text(toForm(value, body.encoding));
   if (essence === MULTIPART && isObject(value)) {
-    return encodeMultipart(await partsOf(value, body, reader));
+    return encodeMultipart(await partsOf(Object.entries(value), body, reader));
   }
   if (["number", "boolean"].includes(typeOf(value))) return text(asText(value));
   const file = await toUpload(value, `a body of type ${essence}`, reader);
@@ -59,13 +47,9 @@ function rawTypeOf(given: string | undefined, { mediaType, takes = [] }: BodyPla
   return mediaType.includes("*") ? given ?? BYTES : mediaType;
 }
 
-async function partsOf(
-  fields: JsonObject,
-  body: BodyPlan,
-  reader?: FileReader,
-): Promise<MultipartPart[]> {
+async function partsOf(fields: [string, Json][], body: BodyPlan, reader: FileReader) {
   const parts: MultipartPart[] = [];
-  for (const [name, value] of Object.entries(fields)) {
+  for (const [name, value] of fields) {
     const how = own(body.encoding ?? {}, name);
     const items = (Array.isArray(value) ? value : [value]).filter((item) => item !== null);
     if (how && !how.mediaType && !items.some((item) => isFile(name, item, body))) {

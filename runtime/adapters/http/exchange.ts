@@ -31,37 +31,27 @@ export interface ExchangeOptions {
 }
 
 export async function exchange(first: HttpRequest, options: ExchangeOptions): Promise<Response> {
-  const { readOnly = ["GET", "HEAD"].includes(first.method) } = options;
+  const { signal, readOnly = ["GET", "HEAD"].includes(first.method) } = options;
   let { credential } = options;
   let request = first;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const { url, method, headers, body } = authorize(request, credential);
-    const response = await fetchWhole(url, {
-      method,
-      headers,
-      body,
-      signal: options.signal,
-      redirect: "manual",
-      client: readOnly ? undefined : clientForWrites(),
-    })
-      .catch((error) => {
-        const reason = reasonOf(error);
-        if (hops > 0 || !reason.includes("(Connect)")) throw error;
-        throw new NotConnected(
-          `no connection to ${url.origin} (${reason.split("(Connect): ").at(-1)})`,
-        );
-      });
+    const client = readOnly ? undefined : clientForWrites();
+    const init = { method, headers, body, signal, client, redirect: "manual" as const };
+    const response = await fetchWhole(url, init).catch((error) => {
+      const reason = reasonOf(error);
+      if (hops > 0 || !reason.includes("(Connect)")) throw error;
+      const cause = reason.split("(Connect): ").at(-1);
+      throw new NotConnected(`no connection to ${url.origin} (${cause})`);
+    });
     const location = response.headers.get("location");
     const isFinal = !REDIRECTS.includes(response.status) || location === null;
     if (isFinal && (response.ok || method === first.method)) return response;
     await response.body?.cancel();
     // After a 303 the write is done. This status is not its own, and must not have it sent again.
     if (isFinal) throw new Error(`HTTP 303, and then HTTP ${response.status} from ${url.origin}`);
-    request = redirect(
-      request,
-      response.status,
-      withoutSecret(new URL(location, url), options.credential),
-    );
+    const next = withoutSecret(new URL(location, url), options.credential);
+    request = redirect(request, response.status, next);
     if (request.url.origin !== first.url.origin) credential = undefined;
   }
   throw new Error(`more than ${MAX_REDIRECTS} redirects`);
@@ -80,30 +70,21 @@ export function authorize(request: HttpRequest, credential: Credential | undefin
   const { auth, secret } = credential;
   const url = new URL(request.url);
   const headers = new Headers(request.headers);
-  switch (auth.kind) {
-    case "bearer":
-      headers.set("authorization", `Bearer ${secret}`);
-      break;
-    case "basic": {
-      // An API key used as the user name has no password, and still needs the colon.
-      const pair = secret.includes(":") ? secret : `${secret}:`;
-      headers.set("authorization", `Basic ${new TextEncoder().encode(pair).toBase64()}`);
-      break;
-    }
-    case "header":
-      headers.set(auth.name, secret);
-      break;
-    case "cookie":
-      headers.set(
-        "cookie",
-        [headers.get("cookie") ?? [], `${auth.name}=${secret}`].flat().join("; "),
-      );
-      break;
-    case "query": {
-      // Appended as text: searchParams would write the rest of the query again, differently.
-      const pair = [auth.name, secret].map(encodeURIComponent).join("=");
-      url.search += `${url.search ? "&" : ""}${pair}`;
-    }
+  if (auth.kind === "bearer") headers.set("authorization", `Bearer ${secret}`);
+  if (auth.kind === "header") headers.set(auth.name, secret);
+  if (auth.kind === "basic") {
+    // An API key used as the user name has no password, and still needs the colon.
+    const pair = secret.includes(":") ? secret : `${secret}:`;
+    headers.set("authorization", `Basic ${new TextEncoder().encode(pair).toBase64()}`);
+  }
+  if (auth.kind === "cookie") {
+    const others = headers.get("cookie") ?? [];
+    headers.set("cookie", [others, `${auth.name}=${secret}`].flat().join("; "));
+  }
+  if (auth.kind === "query") {
+    // Appended as text: searchParams would write the rest of the query again, differently.
+    const pair = [auth.name, secret].map(encodeURIComponent).join("=");
+    url.search += `${url.search ? "&" : ""}${pair}`;
   }
   return { ...request, url, headers };
 }

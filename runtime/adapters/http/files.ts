@@ -22,7 +22,7 @@ export function isFileObject(value: Json): value is JsonObject {
     keys.every((key) => [...SOURCES, ...DETAILS].includes(key) && typeof value[key] === "string");
 }
 
-export async function toUpload(value: Json, name: string, reader?: FileReader): Promise<Upload> {
+export async function toUpload(value: Json, name: string, reader: FileReader): Promise<Upload> {
   const refuse = (rule: string) => new RoteError("invalid_arguments", `${name} ${rule}`);
   const file = typeof value === "string" ? { text: value } : value;
   if (!isFileObject(file)) {
@@ -34,7 +34,6 @@ export async function toUpload(value: Json, name: string, reader?: FileReader): 
   }
   if (text !== undefined) return { bytes: new TextEncoder().encode(text), filename, mediaType };
   if (path !== undefined) {
-    if (!reader) throw refuse("cannot be a local file here");
     const bytes = await reader.readFile(path);
     return { bytes, filename: filename ?? path.split("/").at(-1), mediaType };
   }

@@ -67,17 +67,11 @@ const paces = new Map<string, HostPace>();
 export function paced(outgoing: Outgoing, terms: PacingTerms): Outgoing {
   if (outgoing.origin === null) return outgoing;
   const pace = paces.getOrInsertComputed(outgoing.origin, () => new HostPace());
-  return {
-    ...outgoing,
-    send: (credential) => repeat(() => outgoing.send(credential), pace, terms),
-  };
+  return { ...outgoing, send: (given) => repeat(() => outgoing.send(given), pace, terms) };
 }
 
-async function repeat(
-  send: () => Promise<Reply>,
-  pace: HostPace,
-  { readOnly, seconds, signal, onLongWait }: PacingTerms,
-): Promise<Reply> {
+async function repeat(send: () => Promise<Reply>, pace: HostPace, terms: PacingTerms) {
+  const { readOnly, seconds, signal, onLongWait } = terms;
   // Attempts and waits count against it only for as long as the host accepts no other request.
   let stall = { attempts: 0, waited: 0, accepted: pace.accepted };
   for (let count = 1;; count++) {

@@ -1,18 +1,13 @@
 /** What the status and headers of a response say about the list in its body. */
 import type { Outgoing, Reply } from "../protocol.ts";
 
-export function pagingHeaders(
-  response: Response,
-  follow: (url: string) => Outgoing,
-): Pick<Reply, "next" | "hasLaterPages" | "total" | "http"> {
+type Follow = (url: string) => Outgoing;
+
+export function pagingHeaders(response: Response, follow: Follow): Partial<Reply> {
   const { status, headers } = response;
   const { "set-cookie": _cookie, ...rest } = Object.fromEntries(headers);
-  const isEmpty = headers.get("content-length") === "0";
-  return {
-    ...linkedPages(response, follow),
-    total: totalIn(headers),
-    http: { status, headers: rest, isEmpty },
-  };
+  const http = { status, headers: rest, isEmpty: headers.get("content-length") === "0" };
+  return { ...linkedPages(response, follow), total: totalIn(headers), http };
 }
 
 /** Confluence's `/rest/api/content?start=25` leaves out the `/wiki` under which the API is mounted. */
@@ -24,10 +19,7 @@ export function pageUrl(address: string, current: string): URL {
 }
 
 /** Nothing if the Link header says nothing of pages. `next` is null if it shows that none follow. */
-function linkedPages(
-  response: Response,
-  follow: (url: string) => Outgoing,
-): Pick<Reply, "next" | "hasLaterPages"> {
+function linkedPages(response: Response, follow: Follow): Pick<Reply, "next" | "hasLaterPages"> {
   const links = [...response.headers.get("link")?.matchAll(/<([^>]*)>([^<]*)/g) ?? []];
   const related = (names: string) =>
     links.find(([, , parameters]) =>

@@ -2,7 +2,7 @@
 import { isJsonText } from "../../base/json.ts";
 import { isJsonTooDeep, TOO_DEEP } from "../../base/nesting.ts";
 import { readLimited } from "../../base/streams.ts";
-import { essenceOf, isJsonType, isTextType } from "../media_types.ts";
+import { BYTES, essenceOf, isJsonType, isTextType } from "../media_types.ts";
 import type { Reply } from "../protocol.ts";
 
 const LIMIT_MIB = 256;
@@ -16,13 +16,9 @@ export async function readReply(response: Response, accepts: string[]): Promise<
   if (response.status === 200 && bytes.length === 0) return { body, isEmpty: true };
   if (response.ok) return { body, problem, isUnexpectedText, uncertain: problem !== undefined };
   const { status } = response;
-  return {
-    body,
-    problem: `HTTP ${status}`,
-    unauthorized: status === 401,
-    // Proxies answer 408 and 499 when they give up on the server behind them.
-    uncertain: status >= 500 || status === 408 || status === 499,
-  };
+  // Proxies answer 408 and 499 when they give up on the server behind them.
+  const uncertain = status >= 500 || status === 408 || status === 499;
+  return { body, problem: `HTTP ${status}`, unauthorized: status === 401, uncertain };
 }
 
 /** A body that says how long it is needs no stream, whose start costs more than to read a short one. */
@@ -33,14 +29,10 @@ function bytesOf(response: Response): Promise<Uint8Array<ArrayBuffer>> {
   return isBounded ? response.bytes() : readLimited(response.body, LIMIT_MIB);
 }
 
-function decode(
-  bytes: Uint8Array,
-  contentType: string,
-  accepts: string[],
-): Pick<Reply, "body" | "problem" | "isUnexpectedText"> {
+function decode(bytes: Uint8Array, contentType: string, accepts: string[]): Reply {
   const mediaType = essenceOf(contentType);
   const promisesJson = accepts.length > 0 && accepts.every(isJsonType);
-  const raw = { bytes, mediaType: mediaType || "application/octet-stream" };
+  const raw = { bytes, mediaType: mediaType || BYTES };
   if (bytes.length === 0) return { body: { json: "null" } };
   if (!isTextType(mediaType) && !(promisesJson && mediaType === "")) return { body: raw };
   const charset = /charset="?([\w-]+)/i.exec(contentType)?.[1] ?? "utf-8";

@@ -2,7 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import { isObject, stringifyJson } from "../../base/json.ts";
 import { essenceOf, FORM, isJsonType } from "../media_types.ts";
-import type { AdapterConnection, Outgoing, ValidatedCall } from "../protocol.ts";
+import type { AdapterConnection, ValidatedCall } from "../protocol.ts";
 import type { HttpRequest } from "./exchange.ts";
 import { outgoingOf } from "./send.ts";
 import { escapeFor, percentEncode, toForm, toPairs, toText, verbatim } from "./styles.ts";
@@ -12,10 +12,7 @@ type Given = ValidatedCall["parameters"][number];
 /** The Fetch standard forbids these. */
 const UNSENDABLE = /^(connect|trace|track)$/i;
 
-export async function buildRequest(
-  call: ValidatedCall,
-  connection: AdapterConnection,
-): Promise<Outgoing> {
+export async function buildRequest(call: ValidatedCall, connection: AdapterConnection) {
   if (UNSENDABLE.test(call.method)) refuse(`rote cannot send the method ${call.method}`);
   const headers = new Headers({ accept: acceptOf(call.accepts) });
   const givenIn = (place: string) =>
@@ -24,10 +21,8 @@ export async function buildRequest(
   // Some specs tell operations on one path apart by a fragment, or fix a query in the path.
   const [path = "", ...fixedQuery] = call.path.replace(/#.*/, "").split("?");
   const url = new URL(call.baseUrl.replace(/\/+$/, "") + fillPath(path, call));
-  url.search = [
-    ...fixedQuery.map((query) => fillPath(query, call)),
-    ...givenIn("query").flatMap(toQuery),
-  ].filter((piece) => piece !== "").join("&");
+  const fixed = fixedQuery.map((query) => fillPath(query, call));
+  url.search = [...fixed, ...givenIn("query").flatMap(toQuery)].filter(Boolean).join("&");
   const cookies = givenIn("cookie").flatMap(toCookies);
   if (cookies.length > 0) headers.set("cookie", cookies.join("; "));
   for (const { parameter, value } of givenIn("header")) {

@@ -3,14 +3,7 @@ import { reasonOf } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import { isTextType } from "../media_types.ts";
-import type {
-  AdapterConnection,
-  Credential,
-  Outgoing,
-  Reply,
-  RequestPreview,
-  ValidatedCall,
-} from "../protocol.ts";
+import type { AdapterConnection, Credential, Outgoing, Reply } from "../protocol.ts";
 import {
   authorize,
   exchange,
@@ -25,36 +18,30 @@ import { readReply } from "./reply.ts";
 
 const LONGEST_PREVIEW = 20_000;
 
-type Terms = Pick<ValidatedCall, "accepts" | "readOnly">;
+type Terms = { accepts: string[]; readOnly: boolean };
+type TimedTerms = Terms & { seconds: number };
 
-export function outgoingOf(
-  request: HttpRequest,
-  terms: Terms,
-  connection: AdapterConnection,
-): Outgoing {
+export function outgoingOf(request: HttpRequest, terms: Terms, connection: AdapterConnection) {
   const headers = new Headers({ "user-agent": `rote/${VERSION}`, ...connection.settings.headers });
   request.headers.forEach((value, name) => headers.set(name, value));
-  return outgoing({ ...request, headers }, terms, connection);
+  return outgoing({ ...request, headers }, { ...terms, seconds: connection.seconds });
 }
 
-function outgoing(request: HttpRequest, terms: Terms, connection: AdapterConnection): Outgoing {
+function outgoing(request: HttpRequest, terms: TimedTerms): Outgoing {
   return {
     origin: request.url.origin,
     preview: (credential) => previewOf(authorize(request, credential), credential),
-    send: (credential) => send(request, { terms, connection, credential }),
+    send: (credential) => send(request, terms, credential),
   };
 }
 
 async function send(
   request: HttpRequest,
-  { terms, connection, credential }: {
-    terms: Terms;
-    connection: AdapterConnection;
-    credential?: Credential;
-  },
+  terms: TimedTerms,
+  credential?: Credential,
 ): Promise<Reply> {
   // Not setTimeout, whose first use loads a module that costs a fifth of a whole call.
-  const signal = AbortSignal.timeout(connection.seconds * 1000);
+  const signal = AbortSignal.timeout(terms.seconds * 1000);
   try {
     const response = await exchange(request, { credential, signal, readOnly: terms.readOnly });
     const follow = (address: string) => {
@@ -62,7 +49,7 @@ async function send(
       if (!/^https?:$/.test(url.protocol)) {
         throw new Error(`a next page at a ${url.protocol} address`);
       }
-      return outgoing({ ...request, url, headers: headersFor(request, url) }, terms, connection);
+      return outgoing({ ...request, url, headers: headersFor(request, url) }, terms);
     };
     return {
       ...await readReply(response, terms.accepts),
@@ -71,7 +58,7 @@ async function send(
       retry: retryOf(response.status, response.headers),
     };
   } catch (error) {
-    const problem = signal.aborted ? `no answer within ${connection.seconds} s` : reasonOf(error);
+    const problem = signal.aborted ? `no answer within ${terms.seconds} s` : reasonOf(error);
     const uncertain = !(error instanceof NotConnected);
     const wasCut = uncertain &&
       /connection (closed|reset)|closed connection|broken pipe/i.test(problem);
@@ -80,10 +67,7 @@ async function send(
   }
 }
 
-function previewOf(
-  { method, url, headers, body }: HttpRequest,
-  credential?: Credential,
-): RequestPreview {
+function previewOf({ method, url, headers, body }: HttpRequest, credential?: Credential) {
   const shown = Object.fromEntries(headers);
   // Base64 of the mask would look like a real secret.
   if (credential?.auth.kind === "basic") shown.authorization = `Basic ${credential.secret}`;

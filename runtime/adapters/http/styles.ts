@@ -11,6 +11,7 @@ import type { Serialization } from "../../contracts/shape.ts";
 import { isJsonType } from "../media_types.ts";
 
 type Escape = (text: string) => string;
+type Pair = [name: string, value: string];
 
 const DELIMITERS: Record<string, string> = {
   spaceDelimited: " ",
@@ -64,12 +65,7 @@ export function toText(name: string, value: Json, how: Serialization, escape: Es
 }
 
 /** The escaped name and value pairs for a query, a cookie or a form. */
-export function toPairs(
-  name: string,
-  value: Json,
-  how: Serialization,
-  escape: Escape,
-): [string, string][] {
+export function toPairs(name: string, value: Json, how: Serialization, escape: Escape): Pair[] {
   const given = asDocument(value, how);
   if (given === null) return [];
   if (how.style === "deepObject") return toBrackets(escape(name), given, escape);
@@ -93,16 +89,12 @@ function delimiterOf(style: string, escape: Escape): string {
 }
 
 function flatten(value: Json, escape: Escape): string[] {
-  const items = Array.isArray(value)
-    ? value
-    : isObject(value)
-    ? Object.entries(value).flat()
-    : [value];
+  const items = isObject(value) ? Object.entries(value).flat() : [value].flat();
   return items.map((item) => escape(item === null ? "" : asText(item)));
 }
 
 /** OpenAPI defines one level of `a[b]`. Deeper ones follow the habit of the APIs that use them. */
-function toBrackets(prefix: string, value: Json, escape: Escape): [string, string][] {
+function toBrackets(prefix: string, value: Json, escape: Escape): Pair[] {
   if (!Array.isArray(value) && !isObject(value)) return [[prefix, flatten(value, escape)[0]!]];
   return Object.entries(value).flatMap(([key, member]) =>
     toBrackets(`${prefix}[${escape(key)}]`, member, escape)

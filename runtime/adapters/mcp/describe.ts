@@ -10,15 +10,16 @@ import {
 } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Schema } from "../../contracts/schema.ts";
+import { jsonShape } from "../../contracts/shape.ts";
 import type { Description, Operation } from "../protocol.ts";
 import { importSchema } from "../schemas/standalone.ts";
 import { liveSourceOf, type SpecDocument } from "../source.ts";
 import type { McpBinding } from "./request.ts";
 
-const JSON_TYPE = "application/json";
+const COMMON = { method: "MCP", tags: [], deprecated: false, anonymous: false };
 const TEXT = { type: "string" };
 
-const AUXILIARY: { name: string; summary: string; input?: JsonObject }[] = [
+const AUXILIARY: Method[] = [
   { name: "resources/list", summary: "List the server's resources" },
   { name: "resources/templates/list", summary: "List the server's resource templates" },
   {
@@ -38,6 +39,7 @@ const AUXILIARY: { name: string; summary: string; input?: JsonObject }[] = [
   },
 ];
 
+type Method = { name: string; summary: string; input?: Schema };
 type Schemas = Map<string, Schema>;
 
 export function describe(spec: SpecDocument): Description {
@@ -53,13 +55,11 @@ export function describe(spec: SpecDocument): Description {
 
 /** Reads a list of tools, which says nothing of where their server is. */
 export function describeListing(document: JsonObject & { tools: Json[] }): Description {
-  const server = objectAt(document.server);
+  const [server, capabilities] = [objectAt(document.server), objectAt(document.capabilities)];
   const schemas: Schemas = new Map();
   const warnings: string[] = [];
   const operations = new Map<string, Operation>();
-  const offered = AUXILIARY.filter(({ name }) =>
-    objectAt(document.capabilities)[name.split("/")[0]!]
-  );
+  const offered = AUXILIARY.filter(({ name }) => capabilities[name.split("/")[0]!]);
   for (const tool of document.tools.map(objectAt)) {
     const name = stringAt(tool.name);
     if (name === "") warnings.push("a tool with no name is left out");
@@ -93,15 +93,15 @@ function toolOperation(name: string, tool: JsonObject, schemas: Schemas): Operat
   const output = isObject(tool.outputSchema)
     ? importSchema(tool.outputSchema, `${name} output`, schemas)
     : {};
+  const taken = takesNothing(input) ? undefined : importSchema(input, `${name} input`, schemas);
+  const summary = firstSentence || stringAt(tool.title) || stringAt(annotations.title);
   return {
-    ...common(`/tools/${name}`, output),
+    ...COMMON,
+    ...jsonShape(taken, output),
     name,
-    summary: clip(
-      oneLine(firstSentence || stringAt(tool.title) || stringAt(annotations.title)),
-      200,
-    ),
+    path: `/tools/${name}`,
+    summary: clip(oneLine(summary), 200),
     description,
-    body: takesNothing(input) ? undefined : bodyOf(importSchema(input, `${name} input`, schemas)),
     readOnly: annotations.readOnlyHint === true,
     binding,
     fault: objectAt(tool.execution).taskSupport === "required"
@@ -110,36 +110,19 @@ function toolOperation(name: string, tool: JsonObject, schemas: Schemas): Operat
   };
 }
 
-function auxiliaryOperation(
-  { name, summary, input }: typeof AUXILIARY[number],
-  schemas: Schemas,
-): Operation {
+function auxiliaryOperation({ name, summary, input }: Method, schemas: Schemas): Operation {
+  const binding: McpBinding = { method: name };
+  const shape = { path: `/${name}`, ...jsonShape(input && importSchema(input, name, schemas), {}) };
   return {
-    ...common(`/${name}`, {}),
+    ...COMMON,
+    ...shape,
     name,
     summary,
     description: "",
-    body: input && bodyOf(importSchema(input, name, schemas)),
     readOnly: true,
     auxiliary: true,
-    binding: { method: name } satisfies McpBinding,
+    binding,
   };
-}
-
-function common(path: string, output: Schema) {
-  return {
-    method: "MCP",
-    path,
-    parameters: [],
-    responses: { 200: { [JSON_TYPE]: { schema: output } } },
-    tags: [],
-    deprecated: false,
-    anonymous: false,
-  };
-}
-
-function bodyOf(schema: Schema): Operation["body"] {
-  return { required: true, content: { [JSON_TYPE]: { schema } } };
 }
 
 /** Servers write "no arguments" as an object with an empty list of properties, or as a closed one. */

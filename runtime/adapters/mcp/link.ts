@@ -27,15 +27,12 @@ export class McpConnection {
   isOpen = false;
   client!: Client;
   #transport: Transport | undefined;
-  readonly #current: () => McpMessage["server"];
   readonly #ending = new AbortController();
   #closed: Promise<void> | undefined;
   #fault: string | undefined;
   #hiddenHome: string | undefined;
 
-  constructor(current: () => McpMessage["server"]) {
-    this.#current = current;
-  }
+  constructor(private readonly current: () => McpMessage["server"]) {}
 
   get process(): ProcessTransport | undefined {
     return this.#transport instanceof ProcessTransport ? this.#transport : undefined;
@@ -64,7 +61,7 @@ export class McpConnection {
 
   async open(deadline: AbortSignal): Promise<void> {
     const signal = AbortSignal.any([deadline, this.#ending.signal]);
-    const server = this.#current();
+    const server = this.current();
     await (server.kind === "process" ? this.#start(server, signal) : this.#dial(server, signal));
     this.isOpen = true;
     this.client.onclose = () => this.isOpen = false;
@@ -102,7 +99,7 @@ export class McpConnection {
   async #dial(server: RemoteServer, signal: AbortSignal): Promise<void> {
     const url = new URL(server.url);
     // The exchange follows redirects itself, and keeps the credential at its origin.
-    const fetch = fetchFor(this.#current as () => RemoteServer, () => {
+    const fetch = fetchFor(this.current as () => RemoteServer, () => {
       this.#fault = "sent text that is not UTF-8";
       this.close();
     });
@@ -117,19 +114,14 @@ export class McpConnection {
       });
     } catch (error) {
       if (![400, 404, 405].includes(statusOf(error) ?? 0)) throw error;
-      await this.#connect(new SSEClientTransport(url, options), "legacy", signal).catch(
-        (second) => {
-          throw second instanceof SseError && second.code !== 401 ? error : second;
-        },
-      );
+      const older = new SSEClientTransport(url, options);
+      await this.#connect(older, "legacy", signal).catch((second) => {
+        throw second instanceof SseError && second.code !== 401 ? error : second;
+      });
     }
   }
 
-  async #connect(
-    transport: Transport,
-    mode: "auto" | "legacy",
-    signal: AbortSignal,
-  ): Promise<void> {
+  async #connect(transport: Transport, mode: "auto" | "legacy", signal: AbortSignal) {
     await this.#transport?.close();
     signal.throwIfAborted();
     this.#transport = transport;

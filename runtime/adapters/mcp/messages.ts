@@ -42,12 +42,8 @@ export interface McpMessage {
 }
 
 /** The fields of a `Reply`, with its payload as JSON text. */
-export interface McpResult {
+export interface McpResult extends Pick<Reply, "problem" | "unauthorized" | "uncertain" | "retry"> {
   json: string;
-  problem?: string;
-  unauthorized?: boolean;
-  uncertain?: boolean;
-  retry?: Reply["retry"];
 }
 
 export function failed(problem: string, more: Partial<McpResult> = {}): McpResult {

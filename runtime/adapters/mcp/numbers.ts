@@ -14,13 +14,8 @@ const SCALAR = new RegExp(`${JSON_STRING.source}|-?\\d+(?:\\.\\d+)?(?:[eE][+-]?\
 /** Takes JSON text, or any whole lines of it. */
 export function wrapNumbers(json: string): string {
   if (!MAY_LOSE_DIGITS.test(json)) return json;
-  return json.replace(
-    SCALAR,
-    (literal) =>
-      literal.startsWith('"') || typeof parseNumber(literal) === "number"
-        ? literal
-        : `"${MARK}${literal}"`,
-  );
+  const isSafe = (text: string) => text.startsWith('"') || typeof parseNumber(text) === "number";
+  return json.replace(SCALAR, (literal) => isSafe(literal) ? literal : `"${MARK}${literal}"`);
 }
 
 export function unwrapNumbers(json: string): string {

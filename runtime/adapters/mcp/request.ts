@@ -26,24 +26,19 @@ export async function buildRequest(
 ): Promise<Outgoing> {
   const { method, tool, headerSchema } = call.binding as McpBinding;
   const given = call.body?.value ?? {};
-  const params = tool === undefined ? given : { name: tool, arguments: given };
+  const params = stringifyJson(tool === undefined ? given : { name: tool, arguments: given });
+  const called = tool === undefined ? undefined : { name: tool, readOnly: call.readOnly };
+  const task: McpTask = { kind: "request", method, params, headerSchema, tool: called };
   const target = await targetOf(call.baseUrl, connection);
   return {
     origin: originOf(target),
     preview: (credential) => ({
       request: `${method} ${call.baseUrl}`,
-      ...previewOf(target, connection, credential),
-      body: stringifyJson(params),
+      ...previewOf(target, connection.settings.auth, credential),
+      body: params,
     }),
     async send(credential) {
-      const task = {
-        kind: "request",
-        method,
-        params: stringifyJson(params),
-        headerSchema,
-        tool: tool === undefined ? undefined : { name: tool, readOnly: call.readOnly },
-      } as const;
-      const { json, ...rest } = await perform(task, { target, connection, credential });
+      const { json, ...rest } = await perform({ ...target, task }, connection, credential);
       if (isJsonTooDeep(json)) return { ...rest, ...tooDeep(json), uncertain: true };
       return { body: { json }, ...rest };
     },
@@ -69,19 +64,19 @@ export function hangUp(connection: AdapterConnection): Promise<void> {
   );
 }
 
-async function performOrThrow(
-  task: McpTask,
-  address: string,
-  connection: AdapterConnection,
-): Promise<string> {
+async function performOrThrow(task: McpTask, address: string, connection: AdapterConnection) {
   const target = await targetOf(address, connection);
   const origin = originOf(target);
   const credential = origin === null ? undefined : await connection.credential(origin);
-  const { json, problem, unauthorized } = await perform(task, { target, connection, credential });
+  const { json, problem, unauthorized } = await perform(
+    { ...target, task },
+    connection,
+    credential,
+  );
   if (problem === undefined) return json;
   if (unauthorized) {
     const { unauthorizedSource } = await import("../source.ts");
-    throw unauthorizedSource(address, { connection, hadCredential: credential !== undefined });
+    throw unauthorizedSource(address, connection, credential);
   }
   throw task.kind === "connect"
     ? new RoteError("call_failed", `cannot start a session with ${address}: ${problem}`)
@@ -89,23 +84,16 @@ async function performOrThrow(
 }
 
 async function perform(
-  task: McpTask,
-  { target, connection, credential }: {
-    target: Target;
-    connection: AdapterConnection;
-    credential?: Credential;
-  },
+  { server, secrets, task }: Omit<McpMessage, "seconds">,
+  connection: AdapterConnection,
+  credential?: Credential,
 ): Promise<McpResult> {
   const { seconds, home, settings } = connection;
-  const { server, secrets } = target;
-  const message: McpMessage = server.kind === "http" && credential
-    ? {
-      server: { ...server, credential },
-      secrets: [{ name: settings.credential, value: credential.secret }],
-      seconds,
-      task,
-    }
-    : { server, secrets, seconds, task };
+  const message: McpMessage = { server, secrets, seconds, task };
+  if (server.kind === "http" && credential) {
+    message.server = { ...server, credential };
+    message.secrets = [{ name: settings.credential, value: credential.secret }];
+  }
   // The token is left out, since it may be renewed; so is what differs from shell to shell.
   const identity = canonicalJson(
     server.kind === "http"
@@ -115,11 +103,8 @@ async function perform(
   // The daemon keeps the time. At worst it connects and asks twice, after an older session's call.
   const timeout = 5 * seconds + 10;
   try {
-    return await useSession(
-      home,
-      { ...nameOf(connection), identity, message },
-      timeout,
-    ) as McpResult;
+    const request = { ...nameOf(connection), identity, message };
+    return await useSession(home, request, timeout) as McpResult;
   } catch (error) {
     return failed(reasonOf(error), { uncertain: error instanceof AnswerLost });
   }
@@ -149,13 +134,8 @@ async function targetOf(address: string, connection: AdapterConnection): Promise
   return { server: { kind: "process", argv, cwd, env, inherited, hiddenHome }, secrets };
 }
 
-function previewOf(
-  { server }: Target,
-  connection: AdapterConnection,
-  credential?: Credential,
-): JsonObject {
+function previewOf({ server }: Target, auth: string, credential?: Credential): JsonObject {
   if (server.kind === "process") return {};
-  const { auth } = connection.settings;
   return { headers: server.headers, ...credential && { auth: `${auth} ${credential.secret}` } };
 }
 

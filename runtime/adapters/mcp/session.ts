@@ -20,10 +20,7 @@ interface Attempt {
 export class McpSession implements DaemonSession {
   #server!: McpMessage["server"];
   #attempt: Attempt | undefined;
-  /**
-   * How many requests use each connection. A replaced one stays open until its last request is
-   * answered.
-   */
+  /** How many requests use each connection. A replaced one stays open until all are answered. */
   readonly #users = new Map<McpConnection, number>();
   readonly #readOnlyTools = new Set<string>();
   #closed = false;
@@ -49,9 +46,8 @@ export class McpSession implements DaemonSession {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all(
-      [this.#attempt?.connection, ...this.#users.keys()].map((connection) => connection?.close()),
-    );
+    const connections = [this.#attempt?.connection, ...this.#users.keys()];
+    await Promise.all(connections.map((connection) => connection?.close()));
   }
 
   async #perform(message: McpMessage, mayRenew: boolean): Promise<McpResult> {
@@ -64,14 +60,12 @@ export class McpSession implements DaemonSession {
     try {
       return await runTask(connection.client, message.task, signal);
     } catch (error) {
-      if (!connection.canExpire || !isExpiry(error)) {
-        return explain(error, { connection, message, signal });
+      if (connection.canExpire && isExpiry(error)) {
+        // The server turned the request away unread, so even a write can be sent again.
+        connection.isOpen = false;
+        if (mayRenew) return await this.#perform(message, false);
       }
-      // The server turned the request away unread, so even a write can be sent again.
-      connection.isOpen = false;
-      return mayRenew
-        ? await this.#perform(message, false)
-        : explain(error, { connection, message, signal });
+      return explain(error, connection, message, signal);
     }
   }
 
@@ -82,7 +76,7 @@ export class McpSession implements DaemonSession {
     const connection = new McpConnection(() => this.#server);
     const signal = deadlineOf(message);
     const failure = connection.open(signal).then(() => undefined, async (error) => {
-      const result = { ...explain(error, { connection, message, signal }), uncertain: false };
+      const result = { ...explain(error, connection, message, signal), uncertain: false };
       await connection.close();
       return result;
     }).finally(() => attempt.isSettled = true);
@@ -108,17 +102,12 @@ function deadlineOf({ seconds }: McpMessage): AbortSignal {
   return AbortSignal.timeout(Math.ceil(seconds * 1000));
 }
 
-/**
- * Adds the end of a local server's output where it gave no answer. Text is redacted before it is
- * cut.
- */
+/** Adds a local server's last output where it gave no answer. Text is redacted before it is cut. */
 function explain(
   error: unknown,
-  { connection, message, signal }: {
-    connection: McpConnection;
-    message: McpMessage;
-    signal: AbortSignal;
-  },
+  connection: McpConnection,
+  message: McpMessage,
+  signal: AbortSignal,
 ): McpResult {
   const result = signal.aborted
     ? failed(`no answer within ${message.seconds} s`, { uncertain: true })

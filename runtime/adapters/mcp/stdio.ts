@@ -21,31 +21,24 @@ export class ProcessTransport implements Transport {
   onmessage?: Transport["onmessage"];
   /** Why the server ended, if it did so unasked. */
   ending: string | undefined;
-  readonly #server: LocalServer;
-  #output = "";
+  /** The end of what the server has printed besides its messages. The SDK knows stdio by this name. */
+  stderr = "";
   #child: Deno.ChildProcess | undefined;
   #input: WritableStreamDefaultWriter<Uint8Array> | undefined;
   #reading: Promise<unknown> | undefined;
   #dismissWatcher: (() => Promise<unknown>) | undefined;
   #closed: Promise<void> | undefined;
 
-  constructor(server: LocalServer) {
-    this.#server = server;
-  }
+  constructor(private readonly server: LocalServer) {}
 
   get pid(): number | null {
     return this.#child?.pid ?? null;
   }
 
-  /** The end of what the server has printed besides its messages. The SDK knows stdio by this name. */
-  get stderr(): string {
-    return this.#output;
-  }
-
   // deno-lint-ignore require-await
   async start(): Promise<void> {
     if (this.#closed) throw new Error("the session has ended");
-    const child = this.#child = spawnServer(this.#server);
+    const child = this.#child = spawnServer(this.server);
     this.#dismissWatcher = watchGroup(child.pid);
     this.#input = child.stdin.getWriter();
     this.#reading = Promise.allSettled([this.#readMessages(child), this.#readErrors(child)]);
@@ -102,7 +95,7 @@ export class ProcessTransport implements Transport {
   }
 
   #keep(text: string): void {
-    this.#output = (this.#output + text).slice(-KEPT_OUTPUT);
+    this.stderr = (this.stderr + text).slice(-KEPT_OUTPUT);
   }
 }
 
@@ -119,9 +112,8 @@ function spawnServer({ argv: [program, ...args], cwd, env, inherited }: LocalSer
       stderr: "piped",
     });
   } catch (error) {
-    throw error instanceof Deno.errors.NotFound
-      ? new Error(`there is no program ${program}`)
-      : error;
+    if (error instanceof Deno.errors.NotFound) throw new Error(`there is no program ${program}`);
+    throw error;
   }
 }
 

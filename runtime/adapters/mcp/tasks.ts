@@ -98,10 +98,8 @@ function namesOf(items: Json[]): string {
 }
 
 function payloadOf(result: JsonObject): string {
-  const { structuredContent, content } = result;
-  if (structuredContent !== undefined && structuredContent !== null) {
-    return jsonText(structuredContent);
-  }
+  const { structuredContent = null, content } = result;
+  if (structuredContent !== null) return jsonText(structuredContent);
   const [block, ...others] = Array.isArray(content) ? content : [];
   if (!isObject(block) || block.type !== "text" || others.length > 0) return jsonText(result);
   const { text } = block;

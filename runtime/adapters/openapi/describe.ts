@@ -2,10 +2,16 @@
 import { arrayAt, isObject, type Json, type JsonObject, objectAt } from "../../base/json.ts";
 import { clip, oneLine, plural } from "../../base/text.ts";
 import { isHttpToken } from "../auth.ts";
-import type { Description, Operation } from "../protocol.ts";
+import type { Description, LoadDocument, Operation } from "../protocol.ts";
 import type { SpecDocument } from "../source.ts";
 import { chooseServer, isAnonymous, readAuth, readBaseUrl } from "./connection.ts";
-import { Documents, invalidSpec, parseDocument, textAt } from "../schemas/documents.ts";
+import {
+  Documents,
+  firstSentence,
+  invalidSpec,
+  parseDocument,
+  textAt,
+} from "../schemas/documents.ts";
 import { readOAuth } from "./oauth.ts";
 import { nameOperations } from "./names.ts";
 import { SchemaCollector } from "../schemas/translate.ts";
@@ -14,18 +20,14 @@ import { type OperationSource, readShape, type SpecContext } from "./shapes.ts";
 const SAFE_METHODS = ["GET", "HEAD", "OPTIONS", "QUERY"];
 const METHODS = [...SAFE_METHODS, "POST", "PUT", "PATCH", "DELETE", "TRACE"];
 
-export async function describe(
-  root: SpecDocument,
-  load: (location: string) => Promise<SpecDocument>,
-): Promise<Description> {
+export async function describe(root: SpecDocument, load: LoadDocument): Promise<Description> {
   const spec = checkRoot(await parseDocument(root), root.location);
   const documents = new Documents(root.location, spec);
   const isSwagger = spec.openapi === undefined;
+  const read = () =>
+    readSpec({ spec, isSwagger, documents, schemas: new SchemaCollector(documents) });
   try {
-    return await documents.read(
-      () => readSpec({ spec, isSwagger, documents, schemas: new SchemaCollector(documents) }),
-      load,
-    );
+    return await documents.read(read, load);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     throw invalidSpec(root.location, "it is nested too deeply");
@@ -48,9 +50,7 @@ function checkRoot(spec: Json, location: string): JsonObject {
 
 function readSpec(context: SpecContext): Description {
   const sources = listOperations(context);
-  const names = nameOperations(
-    sources.map((source) => ({ ...source, id: textAt(source.operation.operationId) })),
-  );
+  const names = nameOperations(sources);
   const info = objectAt(context.spec.info);
   const baseUrl = readBaseUrl(context);
   const description = {
@@ -59,22 +59,17 @@ function readSpec(context: SpecContext): Description {
     baseUrl,
     oauth: readOAuth(context, baseUrl),
     auth: readAuth(context, sources.map(({ operation }) => operation)),
-    operations: sources.map((source, at) => ({
-      ...readOperation(names[at]!, source, context),
-      server: serverOf(source, context, baseUrl),
-    })),
+    operations: sources.map((source, at) => readOperation(names[at]!, source, baseUrl)),
     schemas: context.schemas.shared(),
   };
   const [first, ...more] = context.documents.dangling;
-  const warnings = first === undefined ? [] : [
-    `the spec has ${
-      plural(more.length + 1, "reference")
-    } that cannot be followed, such as ${first}`,
-  ];
-  return { ...description, warnings };
+  const count = plural(more.length + 1, "reference");
+  const warning = `the spec has ${count} that cannot be followed, such as ${first}`;
+  return { ...description, warnings: first === undefined ? [] : [warning] };
 }
 
-function listOperations({ spec, documents }: SpecContext): OperationSource[] {
+function listOperations(context: SpecContext): OperationSource[] {
+  const { spec, documents } = context;
   return Object.entries(objectAt(spec.paths)).flatMap(([key, given]) => {
     const item = key.startsWith("x-") ? undefined : documents.follow(given, documents.root);
     if (!item) return [];
@@ -85,38 +80,33 @@ function listOperations({ spec, documents }: SpecContext): OperationSource[] {
       .filter(([method]) => METHODS.includes(method));
     const additional = Object.entries(objectAt(item.value.additionalOperations))
       .filter(([method]) => isHttpToken(method));
-    return [...fixed, ...additional]
-      .flatMap(([method, operation]) =>
-        isObject(operation) ? [{ method, path, operation, item }] : []
-      );
+    return [...fixed, ...additional].flatMap(([method, operation]) =>
+      isObject(operation) ? [{ ...context, method, path, operation, item }] : []
+    );
   });
 }
 
 /** A local file has no origin, so there a relative server is taken to be on the API's host. */
-function serverOf(
-  { operation, item }: OperationSource,
-  { documents }: SpecContext,
-  baseUrl: string | null,
-): string | undefined {
+function serverOf({ operation, item, documents }: OperationSource, baseUrl: string | null) {
   const servers = [operation.servers, item.value.servers].map(arrayAt).find((list) => list.length);
   if (!servers) return undefined;
   return chooseServer(servers, documents.root) ??
     (baseUrl && chooseServer(servers, baseUrl)) ?? undefined;
 }
 
-function readOperation(name: string, source: OperationSource, context: SpecContext): Operation {
+function readOperation(name: string, source: OperationSource, baseUrl: string | null): Operation {
   const { operation, item, method } = source;
   const description = textAt(operation.description ?? item.value.description);
-  const summary = oneLine(textAt(operation.summary ?? item.value.summary)) ||
-    oneLine(description).split(/(?<=\.) /)[0]!;
+  const summary = oneLine(textAt(operation.summary ?? item.value.summary));
   return {
     name,
-    summary: clip(summary, 160),
+    summary: clip(summary, 160) || firstSentence(description),
     description,
     tags: arrayAt(operation.tags).map(textAt),
     deprecated: operation.deprecated === true,
     readOnly: SAFE_METHODS.includes(method),
-    anonymous: isAnonymous(context, operation),
-    ...readShape(source, context),
+    anonymous: isAnonymous(source, operation),
+    ...readShape(source),
+    server: serverOf(source, baseUrl),
   };
 }

@@ -9,17 +9,14 @@ const FLOWS = ["authorizationCode", "deviceAuthorization", "clientCredentials", 
 const WELL_KNOWN = /\/\.well-known\/(openid-configuration|oauth-authorization-server)(?=\/|$)/;
 
 /** The first scheme that can give a token, among those that the whole API requires if there are any. */
-export function readOAuth(
-  context: SpecContext,
-  baseUrl: string | null,
-): OAuthEndpoints | undefined {
+export function readOAuth(context: SpecContext, base: string | null): OAuthEndpoints | undefined {
   const { spec, documents } = context;
   const schemes = schemesOf(context);
   const requirements = arrayAt(spec.security).map(objectAt);
   const names = new Set([...requirements.flatMap(Object.keys), ...Object.keys(schemes)]);
   const found = [...names].flatMap((name) => {
     const scheme = documents.follow(own(schemes, name), documents.root)?.value ?? {};
-    const endpoints = endpointsOf(scheme, baseUrl ?? documents.root);
+    const endpoints = endpointsOf(scheme, base ?? documents.root);
     const scopes = requirements.map((one) => own(one, name)).find(Array.isArray) ?? [];
     return Object.keys(endpoints).length > 0 ? [{ ...endpoints, scopes: scopes.map(textAt) }] : [];
   });

@@ -56,15 +56,13 @@ async function parse(document: SpecDocument): Promise<Json> {
 }
 
 export class Documents {
-  readonly root: string;
   /** The references that lead nowhere. */
   readonly dangling = new Set<string>();
   readonly #parsed = new Map<string, Json>();
   readonly #anchors = new Map<string, Map<string, JsonObject[]>>();
   readonly #wanted = new Set<string>();
 
-  constructor(root: string, document: Json) {
-    this.root = root;
+  constructor(readonly root: string, document: Json) {
     this.#parsed.set(root, document);
   }
 
@@ -159,4 +157,9 @@ function decode(token: string): string {
 
 export function textAt(value: Json | undefined): string {
   return typeof value === "string" || typeof value === "number" ? String(value) : "";
+}
+
+/** The summary of an operation that has only a description. */
+export function firstSentence(description: string): string {
+  return clip(oneLine(description).split(/(?<=\.) /)[0]!, 160);
 }

@@ -1,13 +1,5 @@
 /** Translates the schema dialects of OpenAPI 2, 3.0 and 3.1 into rote's own. */
-import {
-  arrayAt,
-  asText,
-  isObject,
-  type Json,
-  type JsonObject,
-  mapValues,
-  typeOf,
-} from "../../base/json.ts";
+import { arrayAt, asText, isObject, type Json, mapValues, typeOf } from "../../base/json.ts";
 import { type Schema, typesOf } from "../../contracts/schema.ts";
 import { isTextType } from "../media_types.ts";
 import { type Documents, textAt } from "./documents.ts";
@@ -55,12 +47,9 @@ function sharing(translate: Translate, keywords: string): Record<string, Transla
 
 /** Translates schemas, and gathers the shared ones that they refer to. */
 export class SchemaCollector {
-  readonly #documents: Documents;
   readonly #keys = new Set<string>();
 
-  constructor(documents: Documents) {
-    this.#documents = documents;
-  }
+  constructor(readonly documents: Documents) {}
 
   translate(source: Json | undefined, base: string): Schema {
     if (!isObject(source)) return source === false ? { not: {} } : {};
@@ -71,7 +60,7 @@ export class SchemaCollector {
       if (value !== undefined) schema[keyword] = value;
     }
     if (typeof source.$ref === "string") {
-      schema.$ref = this.#documents.keyOf(source.$ref, base);
+      schema.$ref = this.documents.keyOf(source.$ref, base);
       this.#keys.add(schema.$ref);
     }
     if (Array.isArray(source.items) && source.items.length > 0) {
@@ -87,14 +76,14 @@ export class SchemaCollector {
   shared(): Map<string, Schema> {
     const schemas = new Map<string, Schema>();
     for (const key of this.#keys) {
-      const target = this.#documents.target(key);
+      const target = this.documents.target(key);
       if (target) schemas.set(key, this.translate(target.value, target.base));
     }
     return schemas;
   }
 }
 
-function translateType(source: JsonObject, schema: Schema): void {
+function translateType(source: Schema, schema: Schema): void {
   if (source.type === undefined) return;
   const names = [source.type].flat().map((type) => asText(type).toLowerCase());
   if (names.includes("file")) Object.assign(schema, { type: "string", format: "binary" });
@@ -102,7 +91,7 @@ function translateType(source: JsonObject, schema: Schema): void {
 }
 
 /** Unquoted YAML turns the choice "1" into a number, and no string could then match it. */
-function translateChoices(source: JsonObject, schema: Schema): void {
+function translateChoices(source: Schema, schema: Schema): void {
   const given = source.const === undefined ? source.enum : [source.const];
   if (!Array.isArray(given)) return;
   const types = typesOf(schema).map((type) => type === "integer" ? "number" : type);
@@ -113,7 +102,7 @@ function translateChoices(source: JsonObject, schema: Schema): void {
   if (choices.length > 0) schema.enum = choices;
 }
 
-function translateOlderForms(source: JsonObject, schema: Schema): void {
+function translateOlderForms(source: Schema, schema: Schema): void {
   if (source["x-nullable"] === true) schema.nullable = true;
   const content = textAt(source.contentMediaType);
   const isText = source.type !== undefined && isTextType(content);

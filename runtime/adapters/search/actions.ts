@@ -29,10 +29,7 @@ export function actionOfVerb(term: string | undefined): CrudAction | undefined {
 }
 
 /** A verb in the name or summary counts before the method: `POST /updateUser` is an update. */
-export function crudAction(
-  { method, readOnly }: Operation,
-  titles: string[],
-): CrudAction | undefined {
+export function crudAction({ method, readOnly }: Operation, titles: string[]) {
   if (readOnly) return "read";
   if (method === "DELETE") return "delete";
   return actionOfVerb(titles.find(actionOfVerb)) ?? BY_METHOD.get(method);

@@ -48,10 +48,7 @@ function routeOf({ name, path }: Operation): string {
  * How strongly each term speaks of the operation, from 0 to 1. Its name and summary count more than
  * its description.
  */
-export function strengthsOf(
-  operation: Operation,
-  { profile, lookup }: { profile: SearchProfile; lookup: SchemaLookup },
-): Map<string, number> {
+export function strengthsOf(operation: Operation, profile: SearchProfile, lookup: SchemaLookup) {
   const fields: [terms: string[], weight: number, usualLength: number][] = [
     [profile.name, 1, 4],
     [profile.summary, 1.5, 5],

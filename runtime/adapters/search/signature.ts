@@ -8,6 +8,7 @@ import {
   type Schema,
   type SchemaLookup,
 } from "../../contracts/schema.ts";
+import { asJson } from "../../contracts/shape.ts";
 import { type Argument, listArguments } from "../arguments.ts";
 import { WHOLE_BODY } from "../argument_names.ts";
 import { preferredType } from "../media_types.ts";
@@ -28,11 +29,7 @@ export interface SignatureOptions {
   wanted: Set<string>;
 }
 
-interface Part {
-  key: string;
-  required: boolean;
-  type: string;
-}
+type Part = Pick<Argument, "key" | "required"> & { type: string };
 
 export function signatureOf(all: Argument[], options: SignatureOptions): string {
   const inBody = all.filter((argument) => argument.in === "body");
@@ -60,7 +57,7 @@ export function describeFields(argument: Argument, options: SignatureOptions): s
   if (!schema) return undefined;
   const items = merge(partsOf(schema, lookup)).items as Schema | undefined;
   // The fields of an object are read just as those of a body are.
-  const body = { required: true, content: { "application/json": { schema: items ?? schema } } };
+  const body = { required: true, content: asJson(items ?? schema) };
   const whole = merge(partsOf(items ?? schema, lookup));
   const isSetByServer = ({ name }: Argument) =>
     !requiredOf(whole).includes(name) &&

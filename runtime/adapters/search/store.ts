@@ -21,12 +21,9 @@ export function writeSearchIndex(database: Database, { operations, schemas }: De
     if (operation.auxiliary) continue;
     const profile = searchProfile(operation);
     database.run("INSERT INTO search_profiles VALUES (?, ?)", at + 1, JSON.stringify(profile));
-    const strengths = strengthsOf(operation, { profile, lookup }).set(EVERY_OPERATION, 1);
+    const strengths = strengthsOf(operation, profile, lookup).set(EVERY_OPERATION, 1);
     const key = `"${at + 1}":`;
-    strengths.forEach((strength, term) => {
-      if (!index.has(term)) index.set(term, []);
-      index.get(term)!.push(key + Math.ceil(100 * strength));
-    });
+    strengths.forEach((one, term) => index.getOrInsert(term, []).push(key + Math.ceil(100 * one)));
   }
   for (const [term, members] of index) {
     const sql = "INSERT INTO search_terms VALUES (?, ?, ?)";
