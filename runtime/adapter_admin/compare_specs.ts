@@ -1,7 +1,7 @@
 /** Reads the two specs that a user names, wherever they are, and compares them. */
 import { type Adapter, type AdapterState, openAdapter } from "../adapters/adapter.ts";
 import { initialSettings } from "../adapters/indexing.ts";
-import { indexedSpec, snapshotAt, type SpecSnapshot } from "../adapters/snapshot.ts";
+import { indexedSpec, snapshotAt } from "../adapters/snapshot.ts";
 import { liveSourceOf, locationOf } from "../adapters/source.ts";
 import { diffSpecs, type SpecChange } from "../adapters/spec_diff.ts";
 import { RoteError, unlessMissing } from "../base/errors.ts";
@@ -39,20 +39,12 @@ export async function compareSpecs(
 
 /** A bare word is an adapter, unless it is a file here. */
 function adapterNamed(home: Home, word = ""): Promise<Adapter> | undefined {
-  if (!ADAPTER_NAME.test(word) || unlessMissing(() => Deno.statSync(word))?.isFile) {
-    return undefined;
-  }
-  return openAdapter(home, word);
+  const isFile = () => unlessMissing(() => Deno.statSync(word))?.isFile;
+  return ADAPTER_NAME.test(word) && !isFile() ? openAdapter(home, word) : undefined;
 }
 
-/**
- * Reads a spec with the settings of `lender`, and with its credential if the origin is the same.
- */
-async function readSource(
-  source: string,
-  gateway: Gateway,
-  lender: AdapterState | undefined,
-): Promise<SpecSnapshot> {
+/** Reads a spec with the settings of `lender`, and with its credential if the origin is the same. */
+async function readSource(source: string, gateway: Gateway, lender: AdapterState | undefined) {
   const location = locationOf(source);
   try {
     return await snapshotAt(location, gateway.connection(lender ?? stranger(location)));

@@ -2,7 +2,7 @@
  * Creates an adapter from someone else's recipe, which must not change an adapter or reach a
  * credential.
  */
-import { findAdapter, listAdapters } from "../adapters/adapter.ts";
+import { adapterStorePath, findAdapter, listAdapters } from "../adapters/adapter.ts";
 import { isAddress, ownServersOf, type Recipe } from "../adapters/recipe.ts";
 import { parseSettings } from "../adapters/settings.ts";
 import { liveSourceOf } from "../adapters/source.ts";
@@ -22,9 +22,7 @@ export interface ResolvedRecipe extends Recipe {
   origin?: string;
 }
 
-/**
- * Points a recipe at another instance of its service. A spec that the service serves moves along.
- */
+/** Points a recipe at another instance of its service. A spec that the service serves moves too. */
 export function movedTo(
   { hosts: _theirs, ...recipe }: ResolvedRecipe,
   typed: string,
@@ -66,16 +64,13 @@ export function freeId(
   name: string,
   { recipe, taken }: { recipe: ResolvedRecipe; taken: string[] },
 ): string {
-  const used = [
-    ...taken,
-    ...listAdapters(home).map((adapter) => adapter.state().settings.credential),
-  ]
-    .map((one) => one.toLowerCase().replaceAll("-", "_"));
+  const credentials = listAdapters(home).map((adapter) => adapter.state().settings.credential);
+  const used = [...taken, ...credentials].map(adapterStorePath);
   const [vault, origin] = [new Vault(home), originIn(recipe)];
   for (let count = 1;; count++) {
     const id = count === 1 ? name : `${name.slice(0, 58)}-${count}`;
     const secret = vault.find(id);
-    const isFree = !findAdapter(home, id) && !used.includes(id.toLowerCase().replaceAll("-", "_"));
+    const isFree = !findAdapter(home, id) && !used.includes(adapterStorePath(id));
     if (isFree && (!secret || (origin !== null && secret.origin === origin))) return id;
   }
 }
@@ -94,40 +89,21 @@ export function checkRecipe(id: string, recipe: ResolvedRecipe): void {
       ]
       : ["rote", "adapter", "new", id, root && spec ? `${root}/${spec}` : "DECLARATION"];
     const line = commandLine(words).replace(/\p{C}/gu, "?");
-    throw new RoteError(
-      "approval_required",
-      `the adapter ${id} runs a command on this machine, so no package creates it`,
-      {
-        hint: `if you trust it: ${line}`,
-        details: { install: line },
-      },
-    );
+    const reason = `the adapter ${id} runs a command on this machine, so no package creates it`;
+    const hint = `if you trust it: ${line}`;
+    throw new RoteError("approval_required", reason, { hint, details: { install: line } });
   }
-  const overriding = Object.keys(recipe.headers ?? {}).find((name) =>
-    /^x-(http-)?method/i.test(name)
-  );
-  if (overriding) {
-    throw new RoteError(
-      "invalid_package",
-      `the adapter ${id} would send ${overriding}, which can turn a read into a write`,
-    );
+  const header = Object.keys(recipe.headers ?? {}).find((name) => /^x-(http-)?method/i.test(name));
+  if (header) {
+    const reason = `the adapter ${id} would send ${header}, which can turn a read into a write`;
+    throw new RoteError("invalid_package", reason);
   }
   if (spec !== null) return;
-  throw new RoteError(
-    "not_found",
-    `there is no adapter ${id}, and its spec was a file that did not come along`,
-    {
-      hint: `rote adapter new ${id} SPEC creates it`,
-    },
-  );
+  const reason = `there is no adapter ${id}, and its spec was a file that did not come along`;
+  throw new RoteError("not_found", reason, { hint: `rote adapter new ${id} SPEC creates it` });
 }
 
-export async function createFromRecipe(
-  home: Home,
-  id: string,
-  recipe: ResolvedRecipe,
-  warn: Warn,
-): Promise<void> {
+export async function createFromRecipe(home: Home, id: string, recipe: ResolvedRecipe, warn: Warn) {
   checkRecipe(id, recipe);
   const { root, base_url, auth, error_when, headers } = recipe;
   const spec = isAddress(recipe.spec!) ? recipe.spec! : fileUrlOf(`${root}/${recipe.spec}`);
@@ -138,12 +114,9 @@ export async function createFromRecipe(
     paging: recipe.paging && JSON.stringify(recipe.paging),
     headers: headers && JSON.stringify(headers),
   };
+  const within = root ? fileUrlOf(`${root}/specs/`) : "";
   try {
-    await addAdapter(
-      home,
-      { id, spec, settings, within: root ? fileUrlOf(`${root}/specs/`) : "" },
-      warn,
-    );
+    await addAdapter(home, { id, spec, settings, within }, warn);
   } catch (error) {
     const origin = originIn(recipe);
     if (!(error instanceof RoteError) || error.code !== "credential_missing" || origin === null) {
@@ -159,9 +132,8 @@ export async function createFromRecipe(
   const wereShown = ownServersOf(adapter).every((server) => recipe.hosts?.includes(server));
   if (wereShown && declared === base_url?.replace(/\/$/, "")) adapter.update({ base_url: null });
   if (base_url === null && recipe.origin && httpOrigin(declared ?? null) !== recipe.origin) {
-    adapter.update({
-      base_url: recipe.origin + (URL.parse(declared ?? "")?.pathname ?? "").replace(/\/$/, ""),
-    });
+    const path = URL.parse(declared ?? "")?.pathname ?? "";
+    adapter.update({ base_url: recipe.origin + path.replace(/\/$/, "") });
   }
 }
 

@@ -12,52 +12,33 @@ import { queriesOf } from "../adapters/paging_setting.ts";
 import { parseSettings } from "../adapters/settings.ts";
 import { displayLocation, liveSourceOf, loadDocument } from "../adapters/source.ts";
 import { parseAuth } from "../adapters/auth.ts";
-import type { Credential } from "../adapters/protocol.ts";
 import { revalidate } from "../adapters/revalidate.ts";
 import { emptyScope, evaluate } from "../query/evaluate.ts";
 import { Gateway } from "../actions/call/gateway.ts";
 import { RoteError } from "../base/errors.ts";
 import { checkName, type Home } from "../base/home.ts";
 import { didYouMean } from "../base/nearest.ts";
-
 import { refuseKnown, Vault } from "../vault/vault.ts";
 import { credentialOrigin } from "../actions/call/credentials.ts";
 import { sealSettings } from "../actions/call/sealed_settings.ts";
 import { bindCredential, type Warn } from "./secret_binding.ts";
 
 /** An installed adapter. */
-export interface AdapterInfo {
+export interface AdapterInfo extends Omit<Settings, "launch"> {
   id: string;
   protocol: string;
   title: string;
   version: string;
-  description: string;
   /** How many operations its spec has. */
   operations: number;
-  spec: string;
-  base_url: string | null;
-  auth: string;
-  credential: string;
-  /** Whether the vault holds that credential for this adapter's origin. */
+  /** Whether the vault holds its credential for this adapter's origin. */
   credential_set: boolean;
-  write_guard: "confirm" | "audit";
-  timeout: number | null;
-  read_only: string[];
-  error_when: string;
-  paging: Settings["paging"];
-  headers: Record<string, string>;
-  secret_fields: string[];
-  plain_fields: string[];
 }
 
 export function adapterInfo(home: Home, adapter: Adapter): AdapterInfo {
   const state = adapter.state();
-  const {
-    id,
-    protocol,
-    settings: { launch: _launch, ...settings },
-    spec: { title, version, operations },
-  } = state;
+  const { id, protocol, spec: { title, version, operations } } = state;
+  const { launch: _launch, ...settings } = state.settings;
   const secret = new Vault(home).find(settings.credential);
   return {
     id,
@@ -90,33 +71,27 @@ export async function addAdapter(
 ): Promise<AdapterInfo> {
   const id = checkName("adapter", request.id);
   if (/[_-]batch$/i.test(id)) {
-    throw new RoteError(
-      "usage",
-      `an adapter's name cannot end in "batch": ID_batch_call is reserved`,
-    );
+    const rule = `an adapter's name cannot end in "batch": ID_batch_call is reserved`;
+    throw new RoteError("usage", rule);
   }
   const chosen = parseSettings({ ...request.settings, spec: request.spec });
   const { createAdapter, initialSettings } = await import("../adapters/indexing.ts");
   await using gateway = await Gateway.open(home, { warn });
-  const settings = await checkSettings(
-    initialSettings(id, { ...chosen, spec: chosen.spec!, launch: request.launch ?? null }),
-    { home, adapter: id },
-  );
+  const given = { ...chosen, spec: chosen.spec!, launch: request.launch ?? null };
+  const settings = await checkSettings(home, id, initialSettings(id, given));
   const live = liveSourceOf(settings.spec);
   const baseUrl = settings.base_url ?? live?.address ?? settings.spec;
   const spec = { title: "", version: "", operations: 0, revision: "", baseUrl };
   const draft = { id, protocol: live?.protocol ?? "openapi", settings, spec, checkedAt: 0 };
   let usedCredential = false;
+  async function credential(origin: string, rejected?: string) {
+    const found = await gateway.credentials.find(draft, origin, rejected) ??
+      await unboundCredential(gateway, draft, origin);
+    usedCredential ||= found !== undefined;
+    return found;
+  }
   const { adapter, warnings } = await createAdapter(
-    {
-      ...gateway.connection(draft),
-      async credential(origin, rejected) {
-        const found = await gateway.credentials.find(draft, origin, rejected) ??
-          await unboundCredential(gateway, draft, origin);
-        usedCredential ||= found !== undefined;
-        return found;
-      },
-    },
+    { ...gateway.connection(draft), credential },
     (declared) => chosen.auth ?? (declared === "none" && usedCredential ? "bearer" : declared),
     request.within,
   );
@@ -127,11 +102,7 @@ export async function addAdapter(
 }
 
 /** A secret that was stored ahead of its adapter has no origin yet, and is meant for this one. */
-async function unboundCredential(
-  { vault }: Gateway,
-  adapter: AdapterState,
-  origin: string,
-): Promise<Credential | undefined> {
+async function unboundCredential({ vault }: Gateway, adapter: AdapterState, origin: string) {
   const { auth: kind, credential: name } = adapter.settings;
   const auth = parseAuth(kind);
   if (!auth || vault.secret(name)?.origin !== null || origin !== credentialOrigin(adapter)) {
@@ -147,10 +118,8 @@ export async function configureAdapter(
   warn: Warn,
 ): Promise<AdapterInfo> {
   const adapter = await openAdapter(home, request.id);
-  const { spec, ...changes } = await checkSettings(parseSettings(request.settings), {
-    home,
-    adapter: adapter.id,
-  });
+  const typed = parseSettings(request.settings);
+  const { spec, ...changes } = await checkSettings(home, adapter.id, typed);
   const before = adapter.state();
   if (changes.base_url && baseUrlOf(before)?.startsWith("process:")) {
     throw new RoteError("usage", `${before.id} is a local process, and has no base URL`);
@@ -172,11 +141,7 @@ export async function configureAdapter(
 }
 
 /** Reads the spec from its source again, and says whether it had changed. */
-export async function refreshAdapter(
-  home: Home,
-  id: string,
-  warn: Warn,
-): Promise<AdapterInfo & { changed: boolean }> {
+export async function refreshAdapter(home: Home, id: string, warn: Warn) {
   const adapter = await openAdapter(home, id);
   await using gateway = await Gateway.open(home, { warn });
   const changed = await revalidate(adapter, gateway.connection(adapter.state()), 0);
@@ -184,10 +149,7 @@ export async function refreshAdapter(
 }
 
 /** Checks settings, and gives them with their keys sealed, as they may be stored. */
-async function checkSettings<Chosen extends Partial<Settings>>(
-  chosen: Chosen,
-  { home, adapter }: { home: Home; adapter: string },
-): Promise<Chosen> {
+async function checkSettings<T extends Partial<Settings>>(home: Home, adapter: string, chosen: T) {
   const { sealer, namedRedactor } = await new Vault(home).open();
   const settings = await sealSettings(chosen, { sealer, adapter });
   refuseKnown(JSON.stringify(settings), { redactor: namedRedactor, what: "a setting" });
@@ -205,10 +167,8 @@ function checkPatterns(patterns: string[], adapter: Adapter): void {
   const names = patterns.length > 0 ? adapter.operationNames() : [];
   const idle = patterns.find((pattern) => !names.some((name) => matchesName(pattern, name)));
   if (idle === undefined) return;
-  throw new RoteError(
-    "not_found",
-    `${adapter.id} has no operation ${idle}${didYouMean(idle, names)}`,
-  );
+  const suggestion = didYouMean(idle, names);
+  throw new RoteError("not_found", `${adapter.id} has no operation ${idle}${suggestion}`);
 }
 
 function checkBaseUrl(adapter: AdapterState, warn: Warn): void {

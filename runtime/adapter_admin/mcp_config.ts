@@ -1,5 +1,6 @@
 /** Reads another MCP client's config, and works out the adapter and the secrets of each server. */
 import stripComments from "strip-json-comments";
+import type { ServerLaunch } from "../adapters/adapter.ts";
 import { addressOfCommand } from "../adapters/mcp/request.ts";
 import { checkedUrl } from "../adapters/source.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";
@@ -20,7 +21,6 @@ export interface ServerImport {
 
 /** A value with its variables filled in. `isSecret` says that one of those was a secret. */
 type Expanded = { text: string; isSecret: boolean };
-type Expand = (value: Json | undefined, what: string) => Expanded;
 
 export function readServers(file: string): [string, Json][] {
   const invalid = (reason: string) =>
@@ -56,18 +56,12 @@ export function idOf(name: string): string {
 export function planServer(id: string, server: Json, file: string): ServerImport {
   if (!isObject(server)) throw refuse("it is not an object");
   const folder = absolutePath(file).replace(/(\/\.(vscode|cursor))?\/[^/]*$/, "") || "/";
-  const expand: Expand = (value, what) => expandVariables(value, { what, folder });
-  if (server.command !== undefined) return planProcess(id, server, { expand, folder });
-  const url = server.url ?? server.serverUrl ?? server.httpUrl;
-  if (url === undefined) throw refuse('it has neither "command" nor "url"');
-  return planRemote(id, { url, headers: server.headers }, expand);
+  const plan = server.command === undefined ? planRemote : planProcess;
+  return plan(id, server, folder);
 }
 
-function planProcess(
-  id: string,
-  server: JsonObject,
-  { expand, folder }: { expand: Expand; folder: string },
-): ServerImport {
+function planProcess(id: string, server: JsonObject, folder: string): ServerImport {
+  const expand = (value: Json | undefined, what: string) => expandVariables(value, what, folder);
   const { command, args = [], cwd = "." } = server;
   if (server.envFile !== undefined) {
     throw refuse('"envFile" is not read; put its variables in "env"');
@@ -81,19 +75,14 @@ function planProcess(
       isNamedSecret(argv[at - 1]!, text))
   );
   if (exposed >= 0) {
-    throw refuse(
-      `argument ${exposed} looks like a secret, which any program could read there; pass it in "env"`,
-    );
+    const risk = "which any program could read there";
+    throw refuse(`argument ${exposed} looks like a secret, ${risk}; pass it in "env"`);
   }
   const place = expand(cwd, '"cwd"').text;
-  const launch = {
-    argv,
-    cwd: place.startsWith("/") ? place : `${folder}/${place}`.replace(/\/\.$/, ""),
-    env: {} as Record<string, string>,
-    secrets: {} as Record<string, string>,
-  };
+  const within = place.startsWith("/") ? place : `${folder}/${place}`.replace(/\/\.$/, "");
+  const launch: ServerLaunch = { argv, cwd: within, env: {}, secrets: {} };
   const secrets: ServerImport["secrets"] = {};
-  for (const [variable, { text, isSecret }] of entriesOf(server.env, "env", expand)) {
+  for (const [variable, { text, isSecret }] of entriesOf(server.env, "env", folder)) {
     if (!isSecret) {
       launch.env[variable] = text;
       continue;
@@ -107,28 +96,22 @@ function planProcess(
   return { adapter: { id, spec: `mcp+${addressOfCommand(argv)}`, launch }, secrets };
 }
 
-function planRemote(
-  id: string,
-  server: { url: Json; headers?: Json },
-  expand: Expand,
-): ServerImport {
-  const address = expand(server.url, '"url"');
+function planRemote(id: string, server: JsonObject, folder: string): ServerImport {
+  const given = server.url ?? server.serverUrl ?? server.httpUrl;
+  if (given === undefined) throw refuse('it has neither "command" nor "url"');
+  const address = expandVariables(given, '"url"', folder);
   if (!/^https?:\/\//i.test(address.text)) throw refuse('"url" is not an http or https URL');
   const url = checkedUrl(address.text, '"url"');
   const inQuery = [...url.searchParams].filter(([name, value]) => looksSecret(name, value));
   if (address.isSecret && inQuery.length === 0) throw refuse('"url" has a secret in its path');
   for (const [name] of inQuery) url.searchParams.delete(name);
-  const headers = entriesOf(server.headers, "headers", expand);
+  const headers = entriesOf(server.headers, "headers", folder);
   const credentials = [
     ...inQuery.map(([name, secret]) => ({ auth: `query:${name}`, secret })),
-    ...headers.filter(([, { isSecret }]) => isSecret).map(([name, { text }]) =>
-      inHeader(name, text)
-    ),
+    ...headers.flatMap(([name, { text, isSecret }]) => isSecret ? inHeader(name, text) : []),
   ];
   if (credentials.length > 1) throw refuse("it has several secrets, and an adapter sends one");
-  const plain = headers.filter(([, { isSecret }]) => !isSecret).map((
-    [name, one],
-  ) => [name, one.text]);
+  const plain = headers.flatMap(([name, { text, isSecret }]) => isSecret ? [] : [[name, text]]);
   const [credential] = credentials;
   const settings = { auth: credential?.auth, headers: JSON.stringify(Object.fromEntries(plain)) };
   return {
@@ -145,19 +128,16 @@ function inHeader(name: string, value: string): { auth: string; secret: string }
     : { auth: `header:${name}`, secret: value.trim() };
 }
 
-function entriesOf(group: Json | undefined, field: string, expand: Expand): [string, Expanded][] {
+function entriesOf(group: Json | undefined, field: string, folder: string): [string, Expanded][] {
   if (group === undefined || group === null) return [];
   if (!isObject(group)) throw refuse(`"${field}" is not an object`);
   return Object.entries(group).filter(([, value]) => value !== null).map(([name, value]) => {
-    const { text, isSecret } = expand(value, `${name} in "${field}"`);
+    const { text, isSecret } = expandVariables(value, `${name} in "${field}"`, folder);
     return [name, { text, isSecret: isSecret || looksSecret(name, text) }];
   });
 }
 
-function expandVariables(
-  value: Json | undefined,
-  { what, folder }: { what: string; folder: string },
-): Expanded {
+function expandVariables(value: Json | undefined, what: string, folder: string): Expanded {
   if (value === undefined || value === null || isObject(value) || Array.isArray(value)) {
     throw refuse(`${what} is not text`);
   }

@@ -37,10 +37,7 @@ export async function importServer(
   }
 }
 
-async function install(
-  { adapter, secrets }: ServerImport,
-  { home, warn }: ImportContext,
-): Promise<number> {
+async function install({ adapter, secrets }: ServerImport, { home, warn }: ImportContext) {
   if (findAdapter(home, adapter.id)) {
     throw new RoteError("already_exists", `the adapter ${adapter.id} exists already`, {
       hint: `rote adapter remove ${adapter.id} makes room for it`,
@@ -58,10 +55,7 @@ async function install(
 }
 
 /** The secrets that the vault lacks. A stored one is never replaced, since it may be in use. */
-async function newSecrets(
-  home: Home,
-  secrets: ServerImport["secrets"],
-): Promise<[string, string][]> {
+async function newSecrets(home: Home, secrets: ServerImport["secrets"]) {
   const vault = await new Vault(home).open();
   return Object.entries(secrets).filter(([name, value]) => {
     const stored = vault.secret(name);

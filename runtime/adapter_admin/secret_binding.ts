@@ -23,12 +23,11 @@ export async function setToken(
     .map((adapter) => adapter.state());
   const user = adapters.find((adapter) => usesCredential(adapter, name));
   const secret = checkSecret(request.secret, user);
-  const origin = request.origin === undefined
-    ? user ? credentialOrigin(user) : null
-    : originIn(request.origin);
+  const ownOrigin = user ? credentialOrigin(user) : null;
+  const origin = request.origin === undefined ? ownOrigin : originIn(request.origin);
   await new Vault(home).set(name, secret, origin);
-  if (user && origin !== credentialOrigin(user)) {
-    warn(`${user.id} is at ${credentialOrigin(user)}, and will not be sent this secret`);
+  if (user && origin !== ownOrigin) {
+    warn(`${user.id} is at ${ownOrigin}, and will not be sent this secret`);
   } else if (!user) {
     const suggestion = didYouMean(name, adapters.map(({ settings }) => settings.credential));
     if (origin === null) warn(`no adapter uses the credential ${name} yet${suggestion}`);
@@ -66,9 +65,7 @@ function checkSecret(typed: string, user: AdapterState | undefined): string {
   return secret;
 }
 
-/**
- * Binds an adapter's secret to its origin if it has none. It moves from another only with `move`.
- */
+/** Binds an adapter's secret to its origin if it has none. Only `move` takes it from another. */
 export async function bindCredential(
   home: Home,
   adapter: AdapterState,

@@ -1,17 +1,11 @@
 /** Signs in by OAuth 2 and stores the grant. It loads the OAuth library, so import it lazily. */
-import {
-  type Adapter,
-  type AdapterState,
-  baseUrlOf,
-  findAdapter,
-  listAdapters,
-} from "../adapters/adapter.ts";
+import { type AdapterState, baseUrlOf, findAdapter, listAdapters } from "../adapters/adapter.ts";
 import { readConfig } from "../base/config.ts";
 import { RoteError } from "../base/errors.ts";
 import { checkName, type Home } from "../base/home.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { runOAuthFlow, type SignInPrompter } from "../vault/oauth/flows.ts";
-import { isRenewable, type OAuthFlow, type OAuthGrant } from "../vault/oauth/grant.ts";
+import { isRenewable, type OAuthFlow } from "../vault/oauth/grant.ts";
 import { planSignIn, type SignInOptions, type SignInService } from "../vault/oauth/plan.ts";
 import { oauthFailure, secureUrl } from "../vault/oauth/transport.ts";
 import { type OpenVault, Vault } from "../vault/vault.ts";
@@ -55,7 +49,11 @@ export async function signIn(
   refuseShared(home, { id, credential, origin });
   const grant = await obtainGrant(request, service, person);
   await vault.set(credential, grant, origin);
-  sendAsBearer(adapter, person);
+  const auth = adapter?.state().settings.auth;
+  if (adapter && auth !== "bearer") {
+    adapter.update({ auth: "bearer" });
+    person.say(`The auth of ${id} was ${auth}, and is now bearer.`);
+  }
   const { flow, scopes } = grant;
   const { expires_at } = vault.find(credential)!;
   return { id, credential, origin, flow, scopes, expires_at, renewable: isRenewable(grant) };
@@ -106,11 +104,7 @@ function unknownAdapter(home: Home, id: string): RoteError {
   });
 }
 
-async function obtainGrant(
-  request: SignInRequest,
-  service: SignInService,
-  person: SignInPrompter,
-): Promise<OAuthGrant> {
+async function obtainGrant(request: SignInRequest, service: SignInService, person: SignInPrompter) {
   const { id, seconds, previous } = service;
   const patience = request.timeout ?? PATIENCE_SECONDS;
   try {
@@ -120,11 +114,4 @@ async function obtainGrant(
     const secrets = [request.clientSecret ?? [], previous?.client.secret ?? []].flat();
     throw oauthFailure(error, { action: `sign in to ${id}`, secrets });
   }
-}
-
-function sendAsBearer(adapter: Adapter | undefined, person: SignInPrompter): void {
-  const auth = adapter?.state().settings.auth;
-  if (!adapter || auth === "bearer") return;
-  adapter.update({ auth: "bearer" });
-  person.say(`The auth of ${adapter.id} was ${auth}, and is now bearer.`);
 }
