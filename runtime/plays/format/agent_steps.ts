@@ -1,13 +1,6 @@
-/** What an agent step refers to, and how it reads in a consent. */
-import type { Json } from "../../base/json.ts";
+/** What an agent step may change, and how it reads in a consent. */
 import { oneLine } from "../../base/text.ts";
 import type { AgentStep, PlayDefinition } from "./play.ts";
-
-export function agentTemplates(
-  { prompt, inputs, gates, cwd = "" }: Pick<AgentStep, "prompt" | "inputs" | "gates" | "cwd">,
-): Json {
-  return [prompt, inputs, gates, cwd];
-}
 
 export function agentAction({ intelligence = "default", prompt }: AgentStep): string {
   return `agent ${oneLine(intelligence)}, with a shell, for: ${oneLine(prompt)}`;

@@ -82,28 +82,20 @@ export function browserWork(
   for (const keys of NEEDED[op] ?? []) {
     const present = given.filter(([key]) => keys.includes(key)).length;
     if (present === 0 || (present > 1 && !keys.includes("ref"))) {
-      throw new Error(
-        `steps.${name} needs ${keys.length > 1 ? "either " : ""}${keys.join(" or ")}`,
-      );
+      const either = keys.length > 1 ? "either " : "";
+      throw new Error(`steps.${name} needs ${either}${keys.join(" or ")}`);
     }
   }
-  const { precondition: { columns, ...precondition } = {}, profile, fresh, timeout_ms: timeoutMs } =
-    entry;
+  const { profile, fresh, timeout_ms: timeoutMs } = entry;
+  const { columns, ...rest } = entry.precondition ?? {};
   const ref = given.find(([key]) => key === "ref")?.[1];
   if (ref !== undefined && !/^[@$]/.test(asText(ref))) {
-    throw new Error(
-      `steps.${name}.ref means nothing on a page loaded anew; give target: {role, name}`,
-    );
+    const advice = "give target: {role, name}";
+    throw new Error(`steps.${name}.ref means nothing on a page loaded anew; ${advice}`);
   }
-  return {
-    kind: "browser",
-    op,
-    arguments: Object.fromEntries(
-      given.map(([key, value]) => [key === "slice" ? "what" : key, value]),
-    ),
-    precondition: { ...precondition, ...columns && { columns: columns.map((one) => asText(one)) } },
-    profile,
-    fresh,
-    timeoutMs,
-  };
+  const sent = Object.fromEntries(
+    given.map(([key, value]) => [key === "slice" ? "what" : key, value]),
+  );
+  const precondition = { ...rest, ...columns && { columns: columns.map((one) => asText(one)) } };
+  return { kind: "browser", op, arguments: sent, precondition, profile, fresh, timeoutMs };
 }

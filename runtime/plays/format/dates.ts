@@ -47,11 +47,7 @@ function relative(text: string, now: Date, zone: OffsetAt): Temporal.Instant | u
   }, start);
 }
 
-function absolute(
-  text: string,
-  withTime: boolean,
-  zone: OffsetAt,
-): Temporal.Instant | Temporal.PlainDate | undefined {
+function absolute(text: string, withTime: boolean, zone: OffsetAt) {
   if (/^\d{4}-\d\d-\d\d$/.test(text)) {
     const day = Temporal.PlainDate.from(text);
     return withTime ? instantAt(day.toPlainDateTime(), zone) : day;

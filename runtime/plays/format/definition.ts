@@ -15,13 +15,7 @@ import {
 import { refuseMistypedKeys } from "./mistyped_keys.ts";
 import { FLOW_FILE } from "../library/names.ts";
 import { isRelative, readValue } from "./parameters.ts";
-import {
-  adapterOf,
-  type BodyKind,
-  type PlayDefinition,
-  type PlayParameter,
-  type Step,
-} from "./play.ts";
+import { adapterOf, type PlayDefinition, type PlayParameter, type Step } from "./play.ts";
 import { holdsPlay } from "./script_export.ts";
 import { refuseMistypedReferences, typoWarnings } from "./typo_warnings.ts";
 import { STEP_TYPES } from "./step_schema.ts";
@@ -44,9 +38,7 @@ export function readDefinition(
   const { steps, mentions } = readSteps(front.steps ?? {}, names);
   refuseMistypedReferences(front.steps ?? {}, names);
   const model = metadata?.execution_model ?? (steps.length > 0 ? "steps_only" : "legacy");
-  const language = /\.sh$/i.test(fileName) && holdsPlay(source)
-    ? "typescript"
-    : languageOf(fileName);
+  const language = languageOf(fileName, source);
   if (language !== "typescript" && model !== "legacy") {
     throw new Error("steps need a main.ts: a shell or Python script does its own work");
   }
@@ -70,13 +62,13 @@ export function readDefinition(
     browser: readOrigins(declaredOrigins(front, steps), model === "legacy" ? [] : steps),
     mentions: model === "legacy" ? [] : mentions,
     outputSchema: isObject(front.output) ? front.output.schema : undefined,
-    warnings: typoWarnings(front, source),
+    warnings: typoWarnings(front, names, source),
   };
 }
 
-function languageOf(fileName: string): BodyKind {
+function languageOf(fileName: string, source: string) {
   if (/\.py$/i.test(fileName)) return "python";
-  return /\.sh$/i.test(fileName) ? "shell" : "typescript";
+  return /\.sh$/i.test(fileName) && !holdsPlay(source) ? "shell" : "typescript";
 }
 
 function check(front: Json): Frontmatter {
@@ -94,10 +86,8 @@ function knownPartOf(step: Json, name: string): Json {
   const { type } = step;
   if (type === undefined && step.argv) throw new Error(`steps.${name} needs type: process.exec`);
   if (type !== undefined && !STEP_TYPES.includes(asText(type))) {
-    const suggestion = didYouMean(asText(type), STEP_TYPES);
-    throw new Error(
-      `steps.${name}.type: ${stringifyJson(type)} is not a supported step type${suggestion}`,
-    );
+    const problem = `is not a supported step type${didYouMean(asText(type), STEP_TYPES)}`;
+    throw new Error(`steps.${name}.type: ${stringifyJson(type)} ${problem}`);
   }
   return Object.fromEntries(Object.entries(step).filter(([key]) => !key.startsWith("x-")));
 }
@@ -161,9 +151,7 @@ function endpointsOf(front: Frontmatter, writes: PlayDefinition["writes"]): stri
 }
 
 function readPermissions(front: Frontmatter, parameters: string[]): PlayDefinition["permissions"] {
-  const declared = front.permissions !== undefined
-    ? front.permissions
-    : front.metadata?.permissions;
+  const { permissions: declared = front.metadata?.permissions } = front;
   if (declared === undefined) return undefined;
   for (const key of ["read", "write"] as const) {
     const everything = { hasVariable: () => true, hasSource: () => true };

@@ -1,5 +1,5 @@
 /** What a compiled Play was recorded with, kept so that it can be tested with no API. */
-import { RoteError, unlessMissing } from "../../base/errors.ts";
+import { orUndefined, RoteError, unlessMissing } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, parseArgumentJson } from "../../base/json.ts";
 import { inlineCodeAt, isShell } from "../../sandbox/scripts.ts";
 import type { Play, Step } from "./play.ts";
@@ -72,10 +72,8 @@ export function callOfPlay(target: string): { adapter: string; operation: string
 }
 
 /** Leaves out its code and the path of its script, which the compiler moves. */
-export function processRequest(
-  { argv, env = {}, stdin = null }: JsonObject,
-  scriptAt?: number,
-): JsonObject {
+export function processRequest(sent: JsonObject, scriptAt?: number): JsonObject {
+  const { argv, env = {}, stdin = null } = sent;
   const words = argv as string[];
   const codeAt = inlineCodeAt(words);
   const [start, count] = codeAt === undefined
@@ -92,12 +90,7 @@ export function readFixture({ entry, folder }: Play): Fixture | undefined {
 }
 
 function checked(text: string, path: string): Fixture {
-  let fixture: Json = null;
-  try {
-    fixture = parseArgumentJson(text.trim());
-  } catch {
-    // The message below covers it.
-  }
+  const fixture = orUndefined(() => parseArgumentJson(text.trim()));
   if (isObject(fixture) && Number(fixture.format) > FIXTURE_FORMAT) {
     throw new RoteError("newer_format", `${path} is from a newer rote`, { hint: "upgrade rote" });
   }

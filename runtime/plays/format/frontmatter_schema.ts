@@ -4,7 +4,6 @@ import type { JsonObject } from "../../base/json.ts";
 import { anyJson, count, jsonSchemaOf, text } from "../../base/schema.ts";
 import { CONTRACT_FORM } from "../../contracts/shape.ts";
 import { PERMISSIONS } from "../../sandbox/grant_schema.ts";
-import type { ParameterType } from "./play.ts";
 import { STEP } from "./step_schema.ts";
 
 /** Each spelling of a parameter's type, with the type that it means. */
@@ -24,7 +23,7 @@ export const PARAMETER_TYPES = {
   datetime: "datetime",
   list: "list",
   array: "list",
-} as const satisfies Record<string, ParameterType>;
+} as const;
 
 const spelling = z.enum(Object.keys(PARAMETER_TYPES) as (keyof typeof PARAMETER_TYPES)[]);
 const flag = z.literal([true, false, "true", "false", null]);

@@ -3,7 +3,7 @@
  * is meant as a key of the format is refused: without `permissions`, say, a Play runs under another grant.
  */
 import leven from "leven";
-import { isObject, type Json, type JsonObject } from "../../base/json.ts";
+import { arrayAt, isObject, type Json, type JsonObject, objectAt } from "../../base/json.ts";
 import { PARAMETER } from "./frontmatter_schema.ts";
 
 /** Each key that decides what runs, with the other names that authors give it. */
@@ -27,27 +27,22 @@ const ONLY_DESCRIBE = ["description", "example"];
 
 /** Throws a plain error that names the key. */
 export function refuseMistypedKeys(front: JsonObject): void {
-  const metadata = isObject(front.metadata) ? front.metadata : {};
+  const metadata = objectAt(front.metadata);
   const given = { ...metadata, ...front };
-  refuseIn(front, "", { keys: { ...EITHER_LEVEL, ...TOP }, given });
-  refuseIn(metadata, "metadata.", { keys: { ...EITHER_LEVEL, ...METADATA }, given });
+  refuseIn(front, "", { ...EITHER_LEVEL, ...TOP }, given);
+  refuseIn(metadata, "metadata.", { ...EITHER_LEVEL, ...METADATA }, given);
   const sunk = ["steps", "timeout_ms"].find((key) => key in metadata && !(key in front));
   if (sunk && (sunk !== "steps" || isObject(metadata.steps))) {
     throw new Error(`metadata.${sunk} would be ignored; move it out of metadata`);
   }
   const risen = Object.keys(METADATA).find((key) => key in front && !(key in metadata));
   if (risen) throw new Error(`${risen} would be ignored; move it under metadata`);
-  const parameters = front.parameters ?? metadata.parameters;
-  for (const [at, entry] of Array.isArray(parameters) ? parameters.entries() : []) {
-    if (isObject(entry)) refuseIn(entry, `parameters.${at}.`, { keys: OF_PARAMETER, given: entry });
+  for (const [at, entry] of arrayAt(front.parameters ?? metadata.parameters).entries()) {
+    if (isObject(entry)) refuseIn(entry, `parameters.${at}.`, OF_PARAMETER, entry);
   }
 }
 
-function refuseIn(
-  written: JsonObject,
-  path: string,
-  { keys, given }: { keys: Keys; given: JsonObject },
-): void {
+function refuseIn(written: JsonObject, path: string, keys: Keys, given: JsonObject): void {
   for (const [typed, value] of Object.entries(written)) {
     if (Object.hasOwn(keys, typed) || typed.startsWith("x-")) continue;
     const meant = Object.keys(keys).find((key) =>

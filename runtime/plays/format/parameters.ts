@@ -115,10 +115,7 @@ export function namedValues(play: PlayDefinition, words: string[]): JsonObject {
   return Object.fromEntries(values);
 }
 
-/**
- * Whether it is a script Play: its body does the work, and so may take arguments that it does not
- * declare.
- */
+/** The body of a script Play does the work, and so may take arguments that it does not declare. */
 export function isScriptPlay({ body }: PlayDefinition): boolean {
   return body !== undefined && body !== "presentation";
 }
@@ -132,10 +129,9 @@ export function positionalsOf(
   { given, bound, words = [] }: { given: JsonObject; bound: JsonObject; words?: string[] },
 ): string[] {
   if (play.parameters.length === 0) return words;
-  const last = play.parameters
-    .findLastIndex(({ name }) =>
-      Object.hasOwn(given, name) || (own(bound, name) ?? false) !== false
-    );
+  const isSet = (name: string) =>
+    Object.hasOwn(given, name) || (own(bound, name) ?? false) !== false;
+  const last = play.parameters.findLastIndex(({ name }) => isSet(name));
   const declared = play.parameters.slice(0, last + 1).map(({ name }) => own(bound, name) ?? "");
   const bare = words.filter((word) => !NAMED.test(word));
   const extra = bare.slice(play.parameters.length - (words.length - bare.length));

@@ -1,5 +1,5 @@
 /** The fingerprints that a Play's calls must match. */
-import { canonicalJson, isJsonText, isObject, own, parseJson } from "../../base/json.ts";
+import { canonicalJson, isJsonText, objectAt, own, parseJson } from "../../base/json.ts";
 import type { Pin } from "../../actions/call/drift.ts";
 import { CONTRACTS_FILE, endpointOf, type Play } from "./play.ts";
 import type { PlayStore } from "../library/store.ts";
@@ -12,10 +12,8 @@ export function pinOf(play: Play, subject: Subject, store: PlayStore): Pin | und
   if (local) return { fingerprint: local.fingerprint, contract: () => local.contract };
   const fingerprint = writtenPin(play, subject);
   if (!fingerprint) return undefined;
-  return {
-    fingerprint,
-    contract: () => keptContract(play, fingerprint) ?? store.contract(fingerprint),
-  };
+  const contract = () => keptContract(play, fingerprint) ?? store.contract(fingerprint);
+  return { fingerprint, contract };
 }
 
 /** The fingerprint in the frontmatter. */
@@ -26,7 +24,6 @@ export function writtenPin(play: Play, { adapter, operation }: Subject): string 
 function keptContract(play: Play, fingerprint: string): string | undefined {
   if (!play.files.includes(CONTRACTS_FILE)) return undefined;
   const text = new TextDecoder().decode(Deno.readFileSync(`${play.folder}/${CONTRACTS_FILE}`));
-  const contracts = isJsonText(text) ? parseJson(text) : null;
-  const contract = isObject(contracts) ? own(contracts, fingerprint) : undefined;
+  const contract = isJsonText(text) ? own(objectAt(parseJson(text)), fingerprint) : undefined;
   return contract === undefined ? undefined : canonicalJson(contract);
 }

@@ -7,18 +7,10 @@ import type { DependencyManifest } from "../../actions/process/manifest.ts";
 import type { Grant } from "../../sandbox/grant.ts";
 import type { PageOrigins } from "../../workspace/trace.ts";
 import type { Packaged } from "../library/packaged.ts";
+import type { PARAMETER_TYPES } from "./frontmatter_schema.ts";
 
-export type ItemType =
-  | "string"
-  | "integer"
-  | "number"
-  | "boolean"
-  | "json"
-  | "path"
-  | "date"
-  | "datetime";
-
-export type ParameterType = ItemType | "list";
+export type ParameterType = typeof PARAMETER_TYPES[keyof typeof PARAMETER_TYPES];
+export type ItemType = Exclude<ParameterType, "list">;
 
 export interface PlayParameter {
   name: string;

@@ -70,9 +70,8 @@ export function unpack(files: Files, folder: string): void {
   try {
     for (const [path, text] of Object.entries(files)) {
       Deno.mkdirSync(dirname(`${draft}/${path}`), { recursive: true, mode: 0o700 });
-      Deno.writeTextFileSync(`${draft}/${path}`, text, {
-        mode: text.startsWith("#!") ? 0o755 : 0o644,
-      });
+      const mode = text.startsWith("#!") ? 0o755 : 0o644;
+      Deno.writeTextFileSync(`${draft}/${path}`, text, { mode });
     }
     Deno.renameSync(draft, folder);
   } catch (error) {

@@ -7,20 +7,13 @@ import { splitQuery } from "../../query/references.ts";
 import { enclose, withJqRoot } from "../../query/syntax.ts";
 import type { Mention } from "./steps.ts";
 
-export async function faultIn(
-  mentions: Mention[],
-  { home, files }: { home: Home; files: string[] },
-): Promise<string | undefined> {
-  const passed = new Set<string>();
+export async function faultIn(home: Home, mentions: Mention[], files: string[]) {
+  const checked = new Map<string, Promise<string | undefined>>();
   for (const mention of mentions) {
-    const isKnown = "query" in mention && passed.has(mention.query);
     const fault = "resource" in mention
       ? resourceFault(mention.resource, files)
-      : isKnown
-      ? undefined
-      : await queryFault(mention.query, home);
+      : await checked.getOrInsertComputed(mention.query, (query) => queryFault(query, home));
     if (fault !== undefined) return `steps.${mention.step}: ${fault}`;
-    if ("query" in mention) passed.add(mention.query);
   }
 }
 
@@ -34,11 +27,8 @@ function resourceFault(path: string, files: string[]): string | undefined {
 async function queryFault(query: string, home: Home): Promise<string | undefined> {
   const program = splitQuery(withJqRoot(query), { hasVariable: () => false, hasSource: () => true })
     .map((segment) => segment.kind === "text" ? segment.text : "(null)").join("");
-  const scope = {
-    ...emptyScope(home),
-    hasVariable: (name: string) => name !== "__loc__",
-    variable: () => "null",
-  };
+  const hasVariable = (name: string) => name !== "__loc__";
+  const scope = { ...emptyScope(home), hasVariable, variable: () => "null" };
   try {
     // A plain path is spared loading jq.
     if (!/^(\.?|(\.[A-Za-z_]\w*|\.?\[\d*\])+)$/.test(program)) {

@@ -6,9 +6,7 @@ import { clip } from "../../base/text.ts";
 import { edgesOf } from "../../query/edges.ts";
 import { EXPRESSION } from "../../query/references.ts";
 import { enclose } from "../../query/syntax.ts";
-import { agentTemplates } from "./agent_steps.ts";
 import { browserWork, isBrowserEntry } from "./browser_schema.ts";
-import { browserTemplates } from "./browser_steps.ts";
 import {
   adapterOf,
   type Condition,
@@ -57,30 +55,26 @@ function takeTurns(steps: Step[]): void {
 
 function readStep(name: string, entry: StepEntry, known: Known): Step {
   if (!/^[\w-]+$/.test(name) || name === EXPRESSION) {
-    throw new Error(
-      `steps.${name}: a step's name is letters, digits, _ and -, and not "${EXPRESSION}"`,
-    );
+    throw fault(name, `a step's name is letters, digits, _ and -, and not "${EXPRESSION}"`);
   }
   const forEach = readForEach(name, entry);
   const [condition, until] = [entry.execution?.condition, readUntil(entry)];
   const comparisons = condition ? comparisonsIn(condition) : [];
   const everything = { hasVariable: () => forEach !== undefined, hasSource: () => false };
-  const unknownParameter = comparisons
-    .flatMap((
-      { left, right },
-    ) => [..."param" in left ? [left.param] : [], ...edgesOf(right, everything).variables])
-    .find((param) => !known.parameters.includes(param));
-  if (unknownParameter !== undefined) {
-    const suggestion = didYouMean(unknownParameter, known.parameters) ||
+  const undeclared = comparisons.flatMap(({ left, right }) => {
+    const { variables } = edgesOf(right, everything);
+    return "param" in left ? [left.param, ...variables] : [...variables];
+  }).find((param) => !known.parameters.includes(param));
+  if (undeclared !== undefined) {
+    const suggestion = didYouMean(undeclared, known.parameters) ||
       (forEach ? "; a condition is for the whole step, and select() in for_each picks items" : "");
-    throw new Error(
-      `steps.${name}.execution: there is no parameter ${unknownParameter}${suggestion}`,
-    );
+    throw fault(`${name}.execution`, `there is no parameter ${undeclared}${suggestion}`);
   }
+  const work = workOf(name, entry);
   const paths = comparisons.flatMap(({ left }) => "step" in left ? left.path ?? [] : []);
   const queries = [forEach?.query ?? [], until?.query ?? [], paths].flat();
-  const sources = sourcesIn({ name, isProcess: entry.type === "process.exec" }, known, [
-    templatesOf(name, entry),
+  const sources = sourcesIn(name, work.kind === "process.exec", known, [
+    templatesOf(work),
     comparisons.map(({ right }) => right),
     queries.map((query) => enclose(`@${EXPRESSION}{`, query, "}")),
   ]);
@@ -96,9 +90,7 @@ function readStep(name: string, entry: StepEntry, known: Known): Step {
   const needs = [...inputs, ...after ?? []];
   const unknown = needs.find((other) => !known.steps.includes(other));
   if (unknown !== undefined) {
-    throw new Error(
-      `steps.${name}: there is no step ${unknown}${didYouMean(unknown, known.steps)}`,
-    );
+    throw fault(name, `there is no step ${unknown}${didYouMean(unknown, known.steps)}`);
   }
   return {
     name,
@@ -109,8 +101,12 @@ function readStep(name: string, entry: StepEntry, known: Known): Step {
     condition,
     retry: readRetry(entry),
     until,
-    ...workOf(name, entry),
+    ...work,
   };
+}
+
+function fault(key: string, problem: string): Error {
+  return new Error(`steps.${key}: ${problem}`);
 }
 
 function workOf(name: string, entry: StepEntry) {
@@ -168,33 +164,28 @@ function agentWork(entry: AgentEntry) {
 }
 
 /** The parts of a step whose strings can hold references. */
-function templatesOf(name: string, entry: StepEntry): Json {
-  if (isBrowserEntry(entry)) return browserTemplates(browserWork(name, entry));
-  if (entry.type === "adapter.auth.ensure") return null;
-  if (entry.type === "agent") return agentTemplates(agentWork(entry));
-  if (entry.type !== "process.exec") return entry.params ?? null;
-  const { argv, cwd, env, stdin, capture } = entry;
-  return [argv, cwd, env, stdin, capture].filter((part) => part !== undefined) as Json;
+function templatesOf(work: ReturnType<typeof workOf>): Json {
+  if (work.kind === "adapter.auth.ensure") return null;
+  if (work.kind === "agent") return [work.prompt, work.inputs, work.gates, work.cwd ?? ""];
+  if (work.kind === "process.exec") {
+    return [work.argv, work.cwd ?? "", work.env, work.stdin ?? "", work.capture] as Json;
+  }
+  // Code is never scanned for references: it gets its values as variables.
+  return work.kind === "browser" ? { ...work.arguments, code: null } : work.arguments;
 }
 
 /** `@media{color: red}` is text, but `@lsit{.id}` is a mistyped step and must not be sent as text. */
-function sourcesIn(
-  { name, isProcess }: { name: string; isProcess: boolean },
-  known: Known,
-  templates: Json,
-): Set<string> {
+function sourcesIn(name: string, isProcess: boolean, known: Known, templates: Json): Set<string> {
   // In a script, @name{$key} is more likely Perl than a step.
   const query = isProcess ? /^\s*(\.|\$\W)/ : /^\s*[.$]/;
   function hasSource(source: string, following: string, closed?: string): boolean {
     if (closed === undefined && ["resource", EXPRESSION, ...known.steps].includes(source)) {
-      throw new Error(
-        `steps.${name}: the brace of @${source}{${clip(following, 60)} is never closed`,
-      );
+      throw fault(name, `the brace of @${source}{${clip(following, 60)} is never closed`);
     }
     const inner = closed ?? "";
     if (isResource(source, inner, known.steps)) {
       if (/\$[A-Za-z_]/.test(inner)) {
-        throw new Error(`steps.${name}: @resource{${inner}} cannot hold a parameter`);
+        throw fault(name, `@resource{${inner}} cannot hold a parameter`);
       }
       known.mentions.push({ step: name, resource: resourcePath(inner) });
       return false;

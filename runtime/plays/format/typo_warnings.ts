@@ -20,20 +20,15 @@ export function refuseMistypedReferences(steps: Record<string, StepEntry>, names
   }
 }
 
-export function typoWarnings(front: Frontmatter, source: string): string[] {
-  const parameters = front.parameters ?? front.metadata?.parameters ?? [];
-  const names = parameters.map(({ name }) => name);
+export function typoWarnings(front: Frontmatter, names: string[], source: string): string[] {
   const warnings: string[] = [];
   const steps = Object.entries(front.steps ?? {});
   for (const [name, step] of steps) {
     const everything = { hasVariable: () => true, hasSource: () => true };
     const { variables } = edgesOf(argumentsOf(step), everything);
     for (const unknown of variables.difference(new Set(names))) {
-      warnings.push(
-        `the step ${name} sends $${unknown} as text, since it is no parameter${
-          didYouMean(unknown, names)
-        }`,
-      );
+      const reason = `since it is no parameter${didYouMean(unknown, names)}`;
+      warnings.push(`the step ${name} sends $${unknown} as text, ${reason}`);
     }
   }
   if (steps.length > 0 && !front.metadata?.execution_model && source.includes("FlowOutput")) {

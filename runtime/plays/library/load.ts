@@ -35,10 +35,8 @@ export async function loadPlay(home: Home, target: string): Promise<Play> {
 
   function parse<T>(file: string, read: (text: string) => T): T {
     try {
-      return read(
-        inner?.[file] ??
-          new TextDecoder("utf-8", { fatal: true }).decode(contents[files.indexOf(file)]),
-      );
+      const strict = new TextDecoder("utf-8", { fatal: true });
+      return read(inner?.[file] ?? strict.decode(contents[files.indexOf(file)]));
     } catch (error) {
       throw invalid(error instanceof TypeError ? "it is not UTF-8 text" : reasonOf(error), file);
     }
@@ -61,8 +59,8 @@ export async function loadPlay(home: Home, target: string): Promise<Play> {
     const { mentions, ...read } = parse(name, (source) => readDefinition(source, name));
     // Deno would load these with U+FFFD in place of each byte that is not UTF-8.
     for (const file of files.filter((one) => MODULE.test(one))) parse(file, String);
-    const fault = await (await import("../format/step_checks.ts"))
-      .faultIn(mentions, { home, files: place.files });
+    const { faultIn } = await import("../format/step_checks.ts");
+    const fault = await faultIn(home, mentions, place.files);
     if (fault !== undefined) throw invalid(fault);
     if (!place.files.includes(MANIFEST_FILE)) return read;
     const { readDependencyManifest } = await import("../../actions/process/manifest.ts");

@@ -1,8 +1,8 @@
 /** Finds Plays by name. The frontmatter gives the name, so an index spares reading every one. */
-import { RoteError, unlessMissing } from "../../base/errors.ts";
+import { orUndefined, RoteError, unlessMissing } from "../../base/errors.ts";
 import { absolutePath, type Home, pathOf } from "../../base/home.ts";
 import { installed } from "../../base/installation.ts";
-import { isObject } from "../../base/json.ts";
+import { objectAt } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { stampOf, statOf } from "./file_stamp.ts";
 import { shellQuote } from "../../base/text.ts";
@@ -21,18 +21,15 @@ export interface NamedPlay {
 
 /** Every Play that can be run by name. One in the home hides a bundled one, and one that was pulled goes by `owner/name`. */
 export async function listPlays(home: Home): Promise<NamedPlay[]> {
-  const own = (await reindex(home)).filter((row): row is LibraryRow & NamedPlay =>
-    row.name !== null
+  const own = (await reindex(home)).flatMap(({ name, path }) =>
+    name === null ? [] : { name, path }
   );
   const bundled = entriesOf(BUNDLED).map((name) => ({ name, path: `${BUNDLED}/${name}/main.ts` }))
     .filter(({ path }) => statOf(path)?.isFile);
   const taken = new Set(own.map(({ name }) => name));
-  const pulled = (await listedPulls(home)).map((pull) => ({
-    ...pull,
-    path: home.path(pulledEntryPath(pull)),
-  }));
-  return [...own, ...bundled.filter(({ name }) => !taken.has(name)), ...pulled]
-    .map(({ name, path }) => ({ name, path }));
+  const pulled = (await listedPulls(home))
+    .map((pull) => ({ name: pull.name, path: home.path(pulledEntryPath(pull)) }));
+  return [...own, ...bundled.filter(({ name }) => !taken.has(name)), ...pulled];
 }
 
 /** Whether the Play is in the home's or the bundled folder, where it can be run by name. */
@@ -54,10 +51,9 @@ export async function locatePlay(home: Home, target: string): Promise<string> {
   const missing = isPath && !target.includes("://")
     ? `there is no Play at ${absolutePath(target)}`
     : `there is no Play ${target}${didYouMean(target, (await listPlays(home)).map(nameOf))}`;
+  const pull = target.startsWith("http") ? target : `${target} --registry URL`;
   const hint = /^(https?:.*|[\w-]+)\/[\w-]+(@[\w.-]+)?$/.test(target)
-    ? `if it is in a registry: rote registry play pull ${
-      target.startsWith("http") ? target : `${target} --registry URL`
-    }`
+    ? `if it is in a registry: rote registry play pull ${pull}`
     : "rote play list shows the installed Plays";
   throw new RoteError("not_found", missing, { hint });
 }
@@ -78,21 +74,15 @@ async function pulledPlay(home: Home, target: string): Promise<string | undefine
   const [, source, name = "", version] =
     /^(?:(https?:.+)\/(?=[^/]+\/))?([^/@]+\/[^/@]+|[^/@]+)(?:@(.+))?$/.exec(target) ?? [];
   const wanted = name.toLowerCase();
-  const pulls =
-    (wanted.includes("/")
-      ? findPulls(home, { name: wanted })
-      : findPulls(home, { listed: 1 }).filter((pull) => pull.name.endsWith(`/${wanted}`)))
-      .filter((pull) => (source ?? pull.source) === pull.source && pull.source.startsWith("http"))
-      .filter((pull) => (version ?? pull.version) === pull.version);
+  const named = wanted.includes("/")
+    ? findPulls(home, { name: wanted })
+    : findPulls(home, { listed: 1 }).filter((pull) => pull.name.endsWith(`/${wanted}`));
+  const pulls = named.filter((pull) => (version ?? pull.version) === pull.version)
+    .filter((pull) => (source ?? pull.source) === pull.source && pull.source.startsWith("http"));
   const places = [...new Set(pulls.map((pull) => `${pull.source}/${pull.name}`))];
   if (places.length > 1) {
-    throw new RoteError(
-      "usage",
-      [`${places.length} Plays that were pulled are named ${target}`, ...places].join("\n  "),
-      {
-        hint: "give one by its whole URI",
-      },
-    );
+    const lines = [`${places.length} Plays that were pulled are named ${target}`, ...places];
+    throw new RoteError("usage", lines.join("\n  "), { hint: "give one by its whole URI" });
   }
   const pull = await highestOf(pulls);
   return pull && home.path(pulledEntryPath(pull));
@@ -110,10 +100,9 @@ async function findByName(home: Home, name: string): Promise<string | undefined>
   const paths = (isFresh ? known : await reindex(home))
     .filter((row) => row.name === name).map(({ path }) => path);
   if (paths.length <= 1) return paths[0] ?? installedAt(home, name);
+  const example = `rote play run ${shellQuote(paths[0]!)}`;
   throw new RoteError("usage", [`${paths.length} Plays are named ${name}`, ...paths].join("\n  "), {
-    hint: `give one by its path, as in rote play run ${
-      shellQuote(paths[0]!)
-    }, or rename the others`,
+    hint: `give one by its path, as in ${example}, or rename the others`,
   });
 }
 
@@ -159,12 +148,9 @@ async function reindex(home: Home): Promise<LibraryRow[]> {
 /** A Play that is malformed goes by its folder's name, so that running it shows the fault. */
 async function nameIn(path: string): Promise<string | null> {
   const { readFrontmatter } = await import("../format/frontmatter.ts");
-  try {
-    const front = readFrontmatter(new TextDecoder().decode(Deno.readFileSync(path)), path);
-    return isObject(front) && typeof front.name === "string" ? front.name : null;
-  } catch {
-    return null;
-  }
+  const source = () => new TextDecoder().decode(Deno.readFileSync(path));
+  const { name } = objectAt(orUndefined(() => readFrontmatter(source(), path)));
+  return typeof name === "string" ? name : null;
 }
 
 function nameOf(play: { name: string | null }): string {

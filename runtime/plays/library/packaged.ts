@@ -24,27 +24,17 @@ export interface Packaged {
 }
 
 /** `hashes` are those of the Play's files, by their paths from its folder. */
-export function packageAround(
-  home: Home,
-  entry: string,
-  hashes: [string, string][],
-): Packaged | undefined {
+export function packageAround(home: Home, entry: string, hashes: [string, string][]) {
   const store = unlessMissing(() => Deno.realPathSync(home.path(PACKAGES)));
   if (!store || !entry.startsWith(`${store}/`)) return undefined;
   const [hex, ...parts] = entry.slice(store.length + 1).split("/");
   const [root, path] = [`${store}/${hex}`, parts.join("/")];
-  const manifest: PackageManifest = JSON.parse(
-    Deno.readTextFileSync(`${root}/${PACKAGE_MANIFEST}`),
-  );
+  const text = Deno.readTextFileSync(`${root}/${PACKAGE_MANIFEST}`);
+  const manifest: PackageManifest = JSON.parse(text);
   const folder = path.slice(0, path.lastIndexOf("/") + 1);
-  const [changed] = hashes.find(([file, hash]) => own(manifest.files, folder + file) !== hash) ??
-    [];
+  const changed = hashes.find(([file, hash]) => own(manifest.files, folder + file) !== hash)?.[0];
   if (changed === undefined) return { root, digest: `sha256:${hex}`, manifest };
-  throw new RoteError(
-    "invalid_package",
-    `${root}/${folder}${changed} was changed after it was pulled`,
-    {
-      hint: `delete ${root} and pull it again; to edit a Play, copy its folder first`,
-    },
-  );
+  const message = `${root}/${folder}${changed} was changed after it was pulled`;
+  const hint = `delete ${root} and pull it again; to edit a Play, copy its folder first`;
+  throw new RoteError("invalid_package", message, { hint });
 }

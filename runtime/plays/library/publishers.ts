@@ -16,23 +16,18 @@ export function requireKnownKey(
     return keys;
   });
   if (known.length === 0 || known.includes(key)) return;
-  throw new RoteError(
-    "publisher_changed",
-    `the key of the publisher ${scope} has changed\n  it was ${known.join(", ")}\n  it is  ${key}`,
-    {
-      hint: `once the publisher has confirmed it by another way (rote registry key prints it): ` +
-        `rote registry trust ${shellQuote(scope)} ${key}`,
-      details: { scope, key, trusted: known },
-    },
-  );
+  const keys = `it was ${known.join(", ")}\n  it is  ${key}`;
+  const message = `the key of the publisher ${scope} has changed\n  ${keys}`;
+  throw new RoteError("publisher_changed", message, {
+    hint: `once the publisher has confirmed it by another way (rote registry key prints it): ` +
+      `rote registry trust ${shellQuote(scope)} ${key}`,
+    details: { scope, key, trusted: known },
+  });
 }
 
 /** Checks the key of a package that is here already, since its key may have been dropped meanwhile. */
-export function requireTrusted(
-  home: Home,
-  { digest, manifest: { name, key } }: Packaged,
-  learns: boolean,
-): void {
+export function requireTrusted(home: Home, { digest, manifest }: Packaged, learns: boolean): void {
+  const { name, key } = manifest;
   if (key === null) return;
   const pull = findPulls(home, { digest }).find(({ source }) => source.startsWith("http"));
   const scope = pull ? `${pull.source}/${pull.name.split("/")[0]}` : `file:${name}`;
@@ -57,10 +52,6 @@ export function trustedKeys(home: Home, scope?: string): { scope: string; key: s
 }
 
 function add(home: Home, scope: string, key: string): void {
-  pullsStore(home).run(
-    "INSERT OR IGNORE INTO publishers VALUES (?, ?, ?)",
-    scope,
-    key,
-    new Date().toISOString(),
-  );
+  const sql = "INSERT OR IGNORE INTO publishers VALUES (?, ?, ?)";
+  pullsStore(home).run(sql, scope, key, new Date().toISOString());
 }

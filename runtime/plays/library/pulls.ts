@@ -42,10 +42,7 @@ export function notePull(home: Home, { source, name, version, digest, entry }: P
   );
 }
 
-/**
- * Makes a pulled Play findable by lists, searches and its bare name. One that was only inspected is
- * not.
- */
+/** Lets lists, searches and its bare name find a Play that was pulled, and not only inspected. */
 export function listPull(home: Home, digest: string): void {
   const sql = "UPDATE pulls SET listed = 1 WHERE digest = ? AND source LIKE 'http%' AND NOT listed";
   pullsStore(home).run(sql, digest);
@@ -70,10 +67,7 @@ export function findPulls(
 
 /** Of each registry's Play that is listed, the highest version. */
 export async function listedPulls(home: Home): Promise<Pull[]> {
-  const all = Map.groupBy(
-    findPulls(home, { listed: 1 }),
-    ({ source, name }) => `${source} ${name}`,
-  );
+  const all = Map.groupBy(findPulls(home, { listed: 1 }), (pull) => `${pull.source} ${pull.name}`);
   return (await Promise.all([...all.values()].map(highestOf))).filter((pull) => pull !== undefined);
 }
 

@@ -46,13 +46,8 @@ export class PlayStore {
     const kept = this.#database.get<{ json: string }>(sql, digest, VERSION);
     if (kept) return parseArgumentJson(kept.json) as Parsed;
     const definition = await read();
-    const json = stringifyJson(definition);
-    this.#database.run(
-      "INSERT OR REPLACE INTO definitions VALUES (?, ?, ?)",
-      digest,
-      VERSION,
-      json,
-    );
+    const insert = "INSERT OR REPLACE INTO definitions VALUES (?, ?, ?)";
+    this.#database.run(insert, digest, VERSION, stringifyJson(definition));
     return definition;
   }
 
@@ -94,18 +89,13 @@ export class PlayStore {
   }
 
   serve(digest: string, served: Served): void {
-    this.#database.run(
-      "INSERT OR REPLACE INTO served VALUES (?, ?)",
-      digest,
-      JSON.stringify(served),
-    );
+    const sql = "INSERT OR REPLACE INTO served VALUES (?, ?)";
+    this.#database.run(sql, digest, JSON.stringify(served));
   }
 
   served(digest: string): Served | undefined {
-    const row = this.#database.get<{ json: string }>(
-      "SELECT json FROM served WHERE digest = ?",
-      digest,
-    );
+    const sql = "SELECT json FROM served WHERE digest = ?";
+    const row = this.#database.get<{ json: string }>(sql, digest);
     return row && JSON.parse(row.json);
   }
 
