@@ -18,10 +18,7 @@ export interface InstallOptions {
   dir?: string;
 }
 
-export function install(
-  home: Home,
-  { agents, dir }: InstallOptions,
-): { apps: string[]; files: InstallChange[] } {
+export function install(home: Home, { agents, dir }: InstallOptions) {
   const apps = appsFor(dir);
   const found = apps.filter((app) => app.found);
   const readsAnothersSkills = (app: App) =>

@@ -36,9 +36,7 @@ function shortLine(text: string): string {
 function section(title: string, lines: string[], command: string): string {
   if (lines.length === 0) return `${title}: none`;
   const more = lines.length - MAX_LISTED;
-  const shown = [
-    ...lines.slice(0, MAX_LISTED),
-    ...more > 0 ? [`and ${more} more: ${command}`] : [],
-  ];
+  const shown = lines.slice(0, MAX_LISTED);
+  if (more > 0) shown.push(`and ${more} more: ${command}`);
   return [`${title}:`, ...shown.map((line) => `- ${line}`)].join("\n");
 }

@@ -11,13 +11,6 @@ import { applyPart, type InstallChange } from "./files.ts";
 import { unmarked } from "./marks.ts";
 import { adapterPurpose } from "./memory.ts";
 
-/** A subagent's name, and its text in each format. */
-export interface Subagent {
-  name: string;
-  md: string;
-  toml: string;
-}
-
 /** Apps allow only lower case and hyphens. `a_b` and `a-b` are one adapter, and `a.b` is another. */
 export function agentName({ id }: Adapter): string {
   return `rote-${id.toLowerCase().replaceAll("_", "-").replaceAll(".", "-dot-")}`;
@@ -38,13 +31,11 @@ export function generateAgent(home: Home, adapter: Adapter): InstallChange {
   return applyPart({ path: home.prepare(fileOf(adapter)), form: "md", text })!;
 }
 
-/** The file in the home as it is now, with whatever the user has changed in it. */
-export function readAgent(home: Home, adapter: Adapter): Subagent {
+/** Its name, and its text in each format, from the file in the home with the user's changes. */
+export function readAgent(home: Home, adapter: Adapter) {
   const path = home.path(fileOf(adapter));
-  const text = unmarked(Deno.readTextFileSync(path)).replace(/^\ufeff/, "").replaceAll(
-    "\r\n",
-    "\n",
-  );
+  const text = unmarked(Deno.readTextFileSync(path))
+    .replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
   const [, yaml = "", rest = ""] = /^---\n(.*?)\n---\n(.*)$/s.exec(text) ?? [];
   const name = agentName(adapter);
   const body = `${rest.trim()}\n`;
@@ -64,13 +55,9 @@ function frontmatterOf(yaml: string, path: string): { description: string } {
     }
     throw new Error("it has no description");
   } catch (error) {
-    throw new RoteError(
-      "invalid_config",
-      `cannot use the frontmatter of ${path}: ${reasonOf(error)}`,
-      {
-        hint: "mend the file, or delete it and generate the agent again",
-      },
-    );
+    const message = `cannot use the frontmatter of ${path}: ${reasonOf(error)}`;
+    const hint = "mend the file, or delete it and generate the agent again";
+    throw new RoteError("invalid_config", message, { hint });
   }
 }
 

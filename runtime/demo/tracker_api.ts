@@ -15,13 +15,8 @@ const TICKETS = [
   { id: 12, project: "site", title: "Footer links are stale", comments: ["Done"] },
 ];
 
-export interface Tracker {
-  app: Hono;
-  /** Publishes a new version of the API, in which comments need one more parameter. */
-  change(): void;
-}
-
-export function trackerApi(token: string): Tracker {
+/** `change` publishes a new version of the API, in which comments need one more parameter. */
+export function trackerApi(token: string): { app: Hono; change(): void } {
   let changed = false;
   const app = new Hono();
   app.get("/openapi.json", (context) => context.json(specOf(changed)));

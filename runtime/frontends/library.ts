@@ -118,9 +118,8 @@ export class WorkspaceHandle {
   async process(argv: string[], { signal, ...options }: ProcessOptions = {}): Promise<object> {
     const done = await ask(runProcess, { ...options, argv }, { ...this.#session, signal });
     if ("started" in done) throw new RoteError("internal", "a process went into the background");
-    return recorded(
-      "ruled" in done ? done.ruled : { ...done.ended, error: processError(done.ended) },
-    );
+    if ("ruled" in done) return recorded(done.ruled);
+    return recorded({ ...done.ended, error: processError(done.ended) });
   }
 
   /** Does one action in the workspace's browser, and gives the page as it is afterwards. */
@@ -216,10 +215,8 @@ export class Rote implements Disposable {
   ): Promise<RunResult> {
     const input = { ...options, play, values: parameters };
     await using pending = await ask(run, input, { ...this.#session, signal });
-    const { id, status, steps, withheld, output, error } = await pending.start(
-      STEP_KINDS,
-      { approve, onLog: this.#session.warn },
-    );
+    const done = await pending.start(STEP_KINDS, { approve, onLog: this.#session.warn });
+    const { id, status, steps, withheld, output, error } = done;
     if (error) throw withDetails(error, { run_id: id, steps: steps as unknown as Json });
     const text = output?.human ??
       Object.entries(steps).map(([name, step]) => `${name} ${step.status}\n`).join("");

@@ -38,10 +38,7 @@ export function foreignRefusalOf(request: Request): Response | undefined {
 }
 
 export async function isToken(given: string, token: string): Promise<boolean> {
+  // Digests have one length, so the time of the comparison does not show the token's either.
+  const digestOf = async (text: string) => Uint8Array.fromHex(await sha256(text));
   return timingSafeEqual(await digestOf(given), await digestOf(token));
-}
-
-/** Of one length whatever the text, so that a comparison gives not even that away. */
-async function digestOf(text: string): Promise<Uint8Array> {
-  return Uint8Array.fromHex(await sha256(text));
 }

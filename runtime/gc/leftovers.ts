@@ -4,7 +4,7 @@ import { orUndefined } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { removeTree, sizeOf } from "../sandbox/folders.ts";
 import type { GcOptions, GcResult } from "./options.ts";
-import { earliestRunning, shadowsInUse } from "./runs.ts";
+import { earliestRunning, repositoriesInUse } from "./runs.ts";
 
 /** No lock shows that a command still writes to one of these, so only age can. */
 const YOUNGEST_MS = 24 * 60 * 60 * 1000;
@@ -28,7 +28,7 @@ export function sweepLeftovers(home: Home, { before, dryRun }: GcOptions): GcRes
   );
   const isOld = (path: string) =>
     (orUndefined(() => Deno.lstatSync(home.path(path)))?.mtime?.getTime() ?? Infinity) < cutoff;
-  const inUse = new Set(shadowsInUse(home));
+  const inUse = new Set(repositoriesInUse(home));
   const removed = Object.entries(LEFTOVERS)
     .flatMap(([folder, pattern]) =>
       home.list(folder).filter((name) => pattern.test(name)).map((name) => `${folder}/${name}`)

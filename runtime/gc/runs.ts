@@ -53,10 +53,9 @@ export function earliestRunning(home: Home): Date | undefined {
   return row && new Date(row.started_at);
 }
 
-export function shadowsInUse(home: Home): string[] {
-  return home.has(RUNS_STORE)
-    ? livePlans(home).map(({ folder }) => privateRepositoryPath(folder))
-    : [];
+export function repositoriesInUse(home: Home): string[] {
+  if (!home.has(RUNS_STORE)) return [];
+  return livePlans(home).map(({ folder }) => privateRepositoryPath(folder));
 }
 
 /** The last run of each plan whose folder still exists. That run holds the plan's state. */
@@ -74,17 +73,12 @@ function bytesOf(home: Home, { key, id }: Member): number {
       : "octet_length(json)";
     return `(SELECT total(${size}) FROM ${table} WHERE run = ?1)`;
   });
-  const { bytes } = runStore(home).get<{ bytes: number }>(
-    `SELECT ${sums.join(" + ")} AS bytes`,
-    key,
-  )!;
+  const sql = `SELECT ${sums.join(" + ")} AS bytes`;
+  const { bytes } = runStore(home).get<{ bytes: number }>(sql, key)!;
   return bytes + sizeOf(home.path(`rote/runs/${id}`));
 }
 
-/**
- * Deletes the files before the rows: if it is killed in between, the next gc can still find the
- * rest.
- */
+/** Deletes the files before the rows, so that after a kill the next gc still finds the rest. */
 function remove(home: Home, family: Member[]): void {
   const store = runStore(home);
   for (const { id } of family) removeTree(home.path(`rote/runs/${id}`));

@@ -1,10 +1,17 @@
 /** Steps as a graph in inline SVG, and as a table for those who cannot use a picture. */
 import { Graph, layout, type Point } from "@dagrejs/dagre";
 import { html } from "hono/html";
-import { clip, oneLine, plural } from "../base/text.ts";
+import { clip, plural } from "../base/text.ts";
 import { layersOf } from "../engine/layers.ts";
 import { graphRows } from "./graph_rows.ts";
-import { arrow, classOf, type GraphStep, linked, picture, type Rectangle } from "./graph_step.ts";
+import {
+  arrow,
+  type GraphStep,
+  labelLines,
+  picture,
+  type Rectangle,
+  stepGroup,
+} from "./graph_step.ts";
 import { code, htmlTable, type Markup, shown } from "./layout.ts";
 
 /** The time of a layout grows fast with the nodes, and with the layers that its edges cross. */
@@ -12,7 +19,10 @@ const MAX_STEPS = 60;
 const MAX_CROSSED = 200;
 const WIDEST = 1000;
 const MARGIN = 8;
+const SPACING = { nodesep: 24, ranksep: 40, marginx: MARGIN, marginy: MARGIN };
 const BOX = { padding: 12, character: 7.5, line: 18, longest: 30 };
+
+type Size = Pick<Rectangle, "width" | "height">;
 
 interface Edge {
   points: Point[];
@@ -58,22 +68,15 @@ function isDrawable(steps: GraphStep[]): boolean {
 function boxesOf(steps: GraphStep[], rankdir: "TB" | "LR"): { markup: Markup; width: number } {
   // The layout keeps nodes in plain objects, and a step may be called "constructor".
   const ids = new Map(steps.map(({ name }, at) => [name, `step${at}`]));
-  const graph = new Graph().setGraph({
-    rankdir,
-    nodesep: 24,
-    ranksep: 40,
-    marginx: MARGIN,
-    marginy: MARGIN,
-  });
+  const graph = new Graph().setGraph({ rankdir, ...SPACING });
   for (const step of steps) {
     const lines = linesOf(step);
     const width = Math.max(...lines.map(({ length }) => length), 10) * BOX.character;
     const size = { width: width + 2 * BOX.padding, height: lines.length * BOX.line + 16 };
     graph.setNode(ids.get(step.name)!, size);
     for (const need of step.needs) {
-      graph.setEdge(ids.get(need)!, ids.get(step.name)!, {
-        isInferred: step.inferred?.includes(need),
-      });
+      const isInferred = step.inferred?.includes(need);
+      graph.setEdge(ids.get(need)!, ids.get(step.name)!, { isInferred });
     }
   }
   layout(graph);
@@ -85,10 +88,7 @@ function boxesOf(steps: GraphStep[], rankdir: "TB" | "LR"): { markup: Markup; wi
 }
 
 /** The layout measures only the boxes, and an edge can pass outside them. */
-function frameOf(
-  { width, height }: Record<"width" | "height", number>,
-  points: Point[],
-): Rectangle {
+function frameOf({ width, height }: Size, points: Point[]): Rectangle {
   const left = Math.min(0, ...points.map(({ x }) => x - MARGIN));
   const top = Math.min(0, ...points.map(({ y }) => y - MARGIN));
   return {
@@ -99,29 +99,17 @@ function frameOf(
   };
 }
 
-function linesOf({ name, action, marks }: GraphStep): string[] {
-  return [name, action, marks.join(", ")].filter(Boolean)
-    .map((line) => clip(shown(oneLine(line)), BOX.longest));
+function linesOf(step: GraphStep): string[] {
+  return labelLines(step).map((line) => clip(shown(line), BOX.longest));
 }
 
-function boxOf(
-  step: GraphStep,
-  { x, y, width, height }: Point & Record<"width" | "height", number>,
-) {
+function boxOf(step: GraphStep, { x, y, width, height }: Point & Size): Markup {
   const texts = linesOf(step).map((line, at) =>
     html`<text x="${BOX.padding}" y="${21 + at * BOX.line}">${line}</text>`
   );
   const corner = `${x - width / 2} ${y - height / 2}`;
-  return linked(
-    step,
-    html`
-      <g class="${classOf(step)}" transform="translate(${corner})">
-        <title>${shown(`${step.name}: ${step.action}`)}</title>
-        <rect width="${width}" height="${height}" rx="8" />
-        ${texts}
-      </g>
-    `,
-  );
+  const shapes = html`<rect width="${width}" height="${height}" rx="8" />${texts}`;
+  return stepGroup(step, corner, `${step.name}: ${step.action}`, shapes);
 }
 
 /** Each bend is rounded, from the middle of one stretch to the middle of the next. */

@@ -1,7 +1,7 @@
 /** A graph of any size, in linear time: a row for each step, and arcs beside them for the edges. */
 import { html } from "hono/html";
 import { clip, oneLine } from "../base/text.ts";
-import { arrow, classOf, type GraphStep, linked, picture } from "./graph_step.ts";
+import { arrow, type GraphStep, picture, stepGroup } from "./graph_step.ts";
 import { type Markup, shown } from "./layout.ts";
 
 const ROW = { height: 30, box: 24, left: 110, width: 690, padding: 10, character: 7.5 };
@@ -21,24 +21,17 @@ export function graphRows(steps: GraphStep[]): Markup {
 function rowOf(step: GraphStep, at: number, nameLength: number): Markup {
   const cut = (text: string, length: number) => clip(shown(oneLine(text)), length);
   const marks = cut(step.marks.join(", "), LONGEST.marks);
-  const action = cut(
-    `${step.action} ${step.detail ?? ""}`,
-    LONGEST.line - nameLength - marks.length,
-  );
+  const room = LONGEST.line - nameLength - marks.length;
+  const action = cut(`${step.action} ${step.detail ?? ""}`, room);
   const corner = `${ROW.left} ${at * ROW.height + (ROW.height - ROW.box) / 2}`;
   const after = step.needs.length > 0 ? `, after ${step.needs.join(", ")}` : "";
-  return linked(
-    step,
-    html`
-      <g class="${classOf(step)}" transform="translate(${corner})">
-        <title>${shown(`${step.name}: ${step.action}${after}`)}</title>
-        <rect width="${ROW.width}" height="${ROW.box}" rx="6" />
-        <text x="${ROW.padding}" y="16">${cut(step.name, nameLength)}</text>
-        <text x="${2 * ROW.padding + nameLength * ROW.character}" y="16">${action}</text>
-        <text x="${ROW.width - ROW.padding}" y="16" text-anchor="end">${marks}</text>
-      </g>
-    `,
-  );
+  const shapes = html`
+    <rect width="${ROW.width}" height="${ROW.box}" rx="6" />
+    <text x="${ROW.padding}" y="16">${cut(step.name, nameLength)}</text>
+    <text x="${2 * ROW.padding + nameLength * ROW.character}" y="16">${action}</text>
+    <text x="${ROW.width - ROW.padding}" y="16" text-anchor="end">${marks}</text>
+  `;
+  return stepGroup(step, corner, `${step.name}: ${step.action}${after}`, shapes);
 }
 
 /** An edge as an arc left of the rows. A longer one runs farther out, so that arcs stay apart. */

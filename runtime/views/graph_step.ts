@@ -1,6 +1,7 @@
 /** A node of a graph, and what both ways to draw one have in common. */
 import { html } from "hono/html";
-import type { Markup, Tone } from "./layout.ts";
+import { oneLine } from "../base/text.ts";
+import { type Markup, shown, type Tone } from "./layout.ts";
 
 /** A registry stores these, so a new field has to be optional. */
 export interface GraphStep {
@@ -21,12 +22,21 @@ export interface GraphStep {
 
 export type Rectangle = Record<"left" | "top" | "width" | "height", number>;
 
-export function classOf({ tone, notable }: GraphStep): Tone {
-  return tone ?? (notable ? "notable" : "plain");
+/** The lines of a node's label, which each drawing cuts to its own length. */
+export function labelLines({ name, action, marks }: GraphStep): string[] {
+  return [name, action, marks.join(", ")].filter(Boolean).map(oneLine);
 }
 
-export function linked({ link }: GraphStep, shape: Markup): Markup {
-  return link ? html`<a href="${link}" data-detail>${shape}</a>` : shape;
+/** The shapes of one step in its colour, moved to `corner`, and linked to its details. */
+export function stepGroup(step: GraphStep, corner: string, title: string, shapes: Markup): Markup {
+  const { notable, tone = notable ? "notable" : "plain", link } = step;
+  const group = html`
+    <g class="${tone}" transform="translate(${corner})">
+      <title>${shown(title)}</title>
+      ${shapes}
+    </g>
+  `;
+  return link ? html`<a href="${link}" data-detail>${group}</a>` : group;
 }
 
 export function arrow(path: string, isInferred = false): Markup {

@@ -1,6 +1,5 @@
 /** A graph as the text of a Mermaid flowchart. */
-import { oneLine } from "../base/text.ts";
-import type { GraphStep } from "./graph_step.ts";
+import { type GraphStep, labelLines } from "./graph_step.ts";
 import { shown } from "./layout.ts";
 
 const LONGEST_LINE = 80;
@@ -24,9 +23,8 @@ export function mermaidOf(steps: GraphStep[]): string {
   return ["flowchart TD", ...nodes, ...edges, ...styles].join("\n  ");
 }
 
-function labelOf({ name, action, marks }: GraphStep): string {
-  return [name, action, marks.join(", ")].filter(Boolean)
-    .map((line) => shown(oneLine(line), LONGEST_LINE))
+function labelOf(step: GraphStep): string {
+  return labelLines(step).map((line) => shown(line, LONGEST_LINE))
     .map((line) => line.replace(SPECIAL, (mark) => `#${mark.codePointAt(0)};`))
     .join("<br>");
 }

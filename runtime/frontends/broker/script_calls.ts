@@ -16,7 +16,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { askBroker } from "./client.ts";
 
 type Answer = Omit<CallResult, "id">;
-/** Where the answer will stand, so that the run can hold it to what the script reads there. */
+/** The `@N` that the answer will get. The run checks that it has what the script reads from it. */
 type Place = Pick<BodyRequest & { type: "call" }, "number" | "isItem" | "polled">;
 
 /** Only the run knows whether an operation writes, so calls go one after another. */
@@ -73,10 +73,8 @@ async function send(request: CallRequest, place: Place): Promise<Answer> {
   const { adapter, operation, arguments: given, paging } = request;
   try {
     const call = { adapter, operation, arguments: given, allPages: Boolean(paging), ...paging };
-    return {
-      operation,
-      payload: stringifyJson(await askBroker({ type: "call", ...call, ...place })),
-    };
+    const answer = await askBroker({ type: "call", ...call, ...place });
+    return { operation, payload: stringifyJson(answer) };
   } catch (error) {
     if (!(error instanceof RoteError) || error.code !== "call_failed") throw error;
     return { operation, payload: stringifyJson({ message: error.message }), error };

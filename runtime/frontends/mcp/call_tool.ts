@@ -1,3 +1,4 @@
+/** The tool that calls an operation, and the question that it asks before a write. */
 import type * as z from "zod";
 import { isFirstOfMore } from "../../actions/call/paging/first_page.ts";
 import type { ShownWrite } from "../../actions/call/workspace_call.ts";
@@ -15,7 +16,7 @@ import { mayUpload } from "./local_files.ts";
 import { wholeOrOutline } from "./results.ts";
 import { inWorkspace, MAY_WRITE, STRING, tool } from "./tool.ts";
 
-/** Up to this many bytes, the response costs about as little to read as a description of it. */
+/** A response of up to this many bytes is shown whole, since its outline would be no shorter. */
 const SHOWN_WHOLE = 600;
 /** How the preview of a long or binary body ends. */
 const NOT_WHOLE = /(…|^\(\d+ bytes\))$/;
@@ -35,9 +36,8 @@ export const callOperation = tool({
     ...Object.fromEntries(INPUTS.map(([key, name]) => [name, shape[key]])),
   },
   async run(given: Record<string, unknown> & { workspace: string }, context) {
-    const input = Object.fromEntries(INPUTS.map(([key, name]) => [key, given[name]])) as InputOf<
-      typeof call
-    >;
+    const entries = INPUTS.map(([key, name]) => [key, given[name]]);
+    const input: InputOf<typeof call> = Object.fromEntries(entries);
     const askUser = (writes: ShownWrite[], hash: string) =>
       context.ask(questionOf({ ...input, workspace: given.workspace }, writes, hash));
     const session = {
@@ -46,7 +46,8 @@ export const callOperation = tool({
       writeGuard: { askUser },
     };
     const { home, workspace, warn } = session;
-    // A call that a rule holds back is never checked, and a Play made of it would read the file.
+    // If `if` is false or `for_each` has no item, `readFile` is never asked. The call is recorded
+    // all the same, so a Play compiled from it would upload the file.
     if (hasRules(input) && mayUpload(input.arguments ?? {})) {
       if ((await requestsOf({ ...input, calls: [input] }, session)).length === 0) refuseFile();
     }
@@ -57,13 +58,8 @@ export const callOperation = tool({
     }
     const plays = error ? [] : await playsCalling(home, { ...input, operation });
     const covered = plays.length > 0 && { covered_by_plays: plays };
-    return {
-      response: `@${id}`,
-      times,
-      ...covered,
-      ...wholeOrOutline(payload, SHOWN_WHOLE),
-      error,
-    };
+    const shown = wholeOrOutline(payload, SHOWN_WHOLE);
+    return { response: `@${id}`, times, ...covered, ...shown, error };
   },
 });
 
@@ -80,10 +76,7 @@ function questionOf(
 ): Question {
   const what = `${adapter} ${operation}`;
   return {
-    lines: [
-      `Send ${plural(writes.length, "write")} with ${what}?`,
-      ...writes.flatMap(linesOf),
-    ],
+    lines: [`Send ${plural(writes.length, "write")} with ${what}?`, ...writes.flatMap(linesOf)],
     subject: [workspace, hash],
     refusal: {
       code: "confirmation_required",

@@ -19,7 +19,8 @@ interface Envelope {
 
 export function callerOf(server: Server, context: ServerContext, questions: Questions): McpCaller {
   const { signal, notify, _meta, envelope } = context.mcpReq;
-  // A stateless request says for itself who sent it, and a session said so when it began.
+  // A stateless request carries the client's name and capabilities. A session has them from
+  // `initialize`.
   const declared = envelope as Envelope | undefined;
   const client = declared?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
   const { elicitation } = declared?.[CLIENT_CAPABILITIES_META_KEY] ??
@@ -34,7 +35,7 @@ export function callerOf(server: Server, context: ServerContext, questions: Ques
     progress(message) {
       if (progressToken === undefined) return;
       const params = { progressToken, progress: ++count, message };
-      // A client that has gone needs no news.
+      // This fails if the client has disconnected, which must not fail the work.
       notify({ method: "notifications/progress", params }).catch(() => {});
     },
   };

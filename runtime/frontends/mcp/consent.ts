@@ -1,7 +1,7 @@
 /**
- * Asks the user through the client. A question ends the tool call, which the client repeats with
- * the answer; for a client of the `initialize` era, the SDK does the repeating. So the work is
- * checked afresh, and an answer counts only if that leads to the very same question.
+ * Asks the user to approve something, by MCP elicitation. A question ends the tool call, and the
+ * client repeats the call with the answer (for a client with a session, the SDK repeats it). The
+ * tool then runs from its start, and the answer counts only if it comes to the same question.
  */
 import {
   inputRequired,
@@ -21,29 +21,29 @@ const KEY = "consent";
 export interface Question {
   /** All that the user is shown. */
   lines: string[];
-  /** All that a yes covers. */
+  /** What is approved. An answer counts only for a question with an equal subject. */
   subject: unknown;
   /** The label of a box that the user may tick beside their yes. */
   option?: string;
-  /** The failure if there is no yes, and what the user can do in place of giving one. */
+  /** The error if the user does not agree. `instead` is another way for them to do the work. */
   refusal: { code: ErrorCode; what: string; instead: string };
 }
 
 /** Returns only if the user agreed, and says whether they ticked the box. */
 export type Ask = (question: Question) => Promise<boolean>;
 
-/** Thrown through the work that asked, which has done nothing yet. */
+/** Stops a tool at its question, before it has changed anything. `result` goes to the client. */
 export class Unanswered extends Error {
   constructor(readonly result: InputRequiredResult) {
     super("the user has yet to answer");
   }
 }
 
-/** The questions that are open. The client holds only a random name for each, which is good once. */
+/** The unanswered questions. The client gets only a random id for each, which it can use once. */
 export class Questions {
   readonly #open = new Map<string, { hash: string; expiresAt: number }>();
 
-  /** For one round of a tool call. */
+  /** Gives the `ask` for one request, which may bring the answer to an earlier question. */
   asker({ mcpReq }: ServerContext, { canAsk }: { canAsk: boolean }): Ask {
     const asked = this.#take(mcpReq.requestState<string>());
     const answer = inputResponse(mcpReq.inputResponses, KEY);
@@ -80,12 +80,11 @@ function formOf(question: Question) {
   if (message.length > LONGEST_MESSAGE) throw refusalOf(question, "long");
   const option = { type: "boolean", title, default: false } as const;
   const requestedSchema = { type: "object", properties: title ? { option } : {} } as const;
-  return inputRequired.elicit(
-    { message, requestedSchema } as Parameters<typeof inputRequired.elicit>[0],
-  );
+  const form = { message, requestedSchema } as Parameters<typeof inputRequired.elicit>[0];
+  return inputRequired.elicit(form);
 }
 
-/** The model wrote some of each line, and must not be able to hide or reorder the rest. */
+/** Escapes control characters, with which text from the model could hide or reorder the rest. */
 function visible(line: string): string {
   return line.replace(
     /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,

@@ -1,4 +1,4 @@
-/** The tools that say what there is: Plays first, then operations, then the catalog. */
+/** The tools that search Plays, operations and the catalog of adapters. */
 import { listAdapters } from "../../adapters/adapter.ts";
 import { searchEntries } from "../../adapters/catalog/search.ts";
 import { listEntries } from "../../adapters/catalog/store.ts";
@@ -22,9 +22,8 @@ export const searchPlays = tool({
     const found = await invoke(plays.searchPlays, { query, drafts }, context);
     const matches = [];
     for (const { name, path, status, description } of found.slice(0, limit)) {
-      const { properties: parameters, required } = playInputSchema(
-        await loadPlay(context.home, path),
-      );
+      const play = await loadPlay(context.home, path);
+      const { properties: parameters, required } = playInputSchema(play);
       matches.push({ name, status, description: clip(description, 300), parameters, required });
     }
     const hint = found.length > 0 ? "run_play runs one; if none fits" : "no Play fits";
@@ -47,12 +46,8 @@ export const findOperations = tool({
     const [query, { home }] = [typed.trim(), context];
     if (catalog) return fromCatalog(home, { query, limit });
     if (adapter !== undefined) {
-      const { total: operations, matches } = await invoke(
-        probe,
-        { adapter, query, limit },
-        context,
-      );
-      return { operations, matches };
+      const { total, matches } = await invoke(probe, { adapter, query, limit }, context);
+      return { operations: total, matches };
     }
     if (query === "") return { adapters: adaptersOf(home) };
     const matches = invoke(explore, { query, limit }, context);

@@ -10,7 +10,7 @@ import { watchPlays } from "./watch.ts";
 const PATH = "/mcp";
 const LIMIT_MIB = 4;
 
-/** Ends with the signal. */
+/** Serves until the signal is aborted. */
 export async function serveOverHttp(service: McpService, options: LoopbackOptions): Promise<void> {
   const sessions = new HttpSessions(service);
   // Each answer is a stream from its start, so that a client cancels a call by closing it.
@@ -22,13 +22,11 @@ export async function serveOverHttp(service: McpService, options: LoopbackOption
   async function answer(received: Request): Promise<Response> {
     const refusal = await refusalOf(received, options.token);
     if (refusal) return refusal;
-    const parsedBody = received.method === "POST" ? await bodyOf(received) : undefined;
+    const { url, method, headers } = received;
+    const parsedBody = method === "POST" ? await bodyOf(received) : undefined;
     if (parsedBody instanceof Response) return parsedBody;
-    // Deno aborts a request's own signal even when all went well, and warns whoever reads it.
-    const request = new Request(received.url, {
-      method: received.method,
-      headers: received.headers,
-    });
+    // A copy without the signal: Deno aborts that even after a success, and warns if it is read.
+    const request = new Request(url, { method, headers });
     const handler = await isLegacyRequest(request, parsedBody) ? sessions : stateless;
     return withNumbers(await handler.fetch(request, { parsedBody }));
   }
@@ -64,7 +62,7 @@ async function bodyOf(request: Request): Promise<unknown> {
   }
 }
 
-/** The SDK writes each message as one chunk. */
+/** Restores long numbers in each chunk, which is safe since the SDK writes a message as one. */
 function withNumbers(response: Response): Response {
   const unwrap = new TransformStream<Uint8Array, Uint8Array>({
     transform: (chunk, output) =>

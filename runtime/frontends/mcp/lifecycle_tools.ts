@@ -59,10 +59,8 @@ export const compilePlayTool = tool({
       result: responseQueryOf("result", given.result, "mcp"),
     };
     const params = given.params ?? (await proposeParameters(workspace, options, () => {})).params;
-    const { name, parameters, steps, result, omitted, undecided, notes } = await invoke(compile, {
-      ...options,
-      params,
-    }, session);
+    const compiled = await invoke(compile, { ...options, params }, session);
+    const { name, parameters, steps, result, omitted, undecided, notes } = compiled;
     for (const { step, message } of notes) context.warn(`${step} ${withoutShell(message)}`);
     const decide = undecided.length > 0 ? "; each undecided literal needs param or const" : "";
     const hint = `before a release, try it with run_play on two other inputs${decide}`;
@@ -115,7 +113,7 @@ async function pathOf(home: Home, name: string): Promise<string> {
   });
 }
 
-/** With a parameter in the right place, a recorded process would run any program. */
+/** A model could make the program of a recorded process a parameter, and then run any program. */
 function refuseProcesses(workspace: Workspace): void {
   const process = workspace.responses().find(({ kind, skipped }) => kind === "process" && !skipped);
   if (!process) return;

@@ -1,4 +1,4 @@
-/** Tells where a caller's words would have rote read this machine's files. */
+/** Detects arguments by which a model would have rote read a local file. */
 import { existsSync } from "node:fs";
 import { isFileObject } from "../../adapters/http/files.ts";
 import { asText, isObject, type Json, type JsonObject, own } from "../../base/json.ts";
@@ -12,7 +12,7 @@ export function mayUpload(values: JsonObject | Json[]): boolean {
   );
 }
 
-/** The engine lets a Play read the paths that its runner gives, which here is not the user. */
+/** A Play may read any path among its values. Here a model gives them, so the user must agree. */
 export function namesFiles(play: Play, values: JsonObject): boolean {
   const { read = [], write = [] } = play.permissions ?? {};
   return play.parameters.some(({ name, type, items }) => {
@@ -31,7 +31,7 @@ function reachesFiles({ steps, body = "presentation" }: Play): boolean {
     );
 }
 
-/** What follows the scheme of a URL begins with two slashes, and is a path only if it is there. */
+/** `https://host/x` was split into `//host/x`, so such a word is a path only if it exists. */
 function leavesFolder(word: string): boolean {
   if (word.startsWith("//")) return existsSync(word);
   return /^[/~]/.test(word) || word.split("/").includes("..");

@@ -14,7 +14,7 @@ import type { ItemType, Play, PlayParameter } from "../../plays/format/play.ts";
 import { runPlay } from "./run_play.ts";
 import { MAY_WRITE, type McpTool } from "./tool.ts";
 
-/** Model APIs take 64 of these characters, and clients put the server's name in front. */
+/** Model APIs allow a tool's name 64 characters, and clients put the server's name in front. */
 const LEGAL_NAME = /^[\w-]{1,48}$/;
 const LONGEST_DESCRIPTION = 1000;
 
@@ -31,9 +31,8 @@ const TYPES: Record<ItemType, { type?: string; note?: string }> = {
 
 /** In the order of their names. `reserved` are the names of the other tools. */
 export async function listPlayTools(home: Home, reserved: string[]): Promise<Listing[]> {
-  const released = new Set(
-    (await listSummaries(home, () => {})).filter(isReleased).map(({ path }) => path),
-  );
+  const summaries = await listSummaries(home, () => {});
+  const released = new Set(summaries.filter(isReleased).map(({ path }) => path));
   const listings: Listing[] = [];
   for (const [name, path] of await toolNames(home, reserved)) {
     if (released.has(path)) listings.push(listingOf(name, await loadPlay(home, path)));
@@ -41,10 +40,7 @@ export async function listPlayTools(home: Home, reserved: string[]): Promise<Lis
   return listings.sort((a, b) => compareText(a.name, b.name));
 }
 
-export async function findPlayTool(
-  home: Home,
-  { name, reserved }: { name: string; reserved: string[] },
-): Promise<McpTool | undefined> {
+export async function findPlayTool(home: Home, name: string, reserved: string[]) {
   const path = (await toolNames(home, reserved)).get(name);
   if (path === undefined) return undefined;
   const play = await loadPlay(home, path);
@@ -57,10 +53,10 @@ export async function findPlayTool(
       const given = Object.entries(sent).filter(([key, value]) => value !== null || isJson(key));
       return runPlay({ play: path, values: Object.fromEntries(given) }, context);
     },
-  };
+  } satisfies McpTool;
 }
 
-/** Paths by tool name. A name that has to change gets a hash, so it never comes to mean another Play. */
+/** Paths by tool name. An illegal, reserved or shared name gets a hash, which no other Play has. */
 async function toolNames(home: Home, reserved: string[]): Promise<Map<string, string>> {
   const [paths, taken] = [new Map<string, string>(), new Set(reserved)];
   for (const [name, plays] of Map.groupBy(await listPlays(home), (play) => play.name)) {
@@ -88,16 +84,14 @@ function listingOf(name: string, play: Play): Listing {
   };
 }
 
-/** A called Play, or a body that does the work, may write for all that can be seen from here. */
+/** The frontmatter does not show what a called Play, an agent or a script does, so they may write. */
 function onlyReads({ steps, writes, describedWrites, body = "presentation" }: Play): boolean {
   return writes.length + describedWrites.length === 0 && body === "presentation" &&
-    steps.every((step) =>
-      step.kind === "process.exec"
-        ? step.readOnly
-        : step.kind === "browser"
-        ? !isWrite(step.op)
-        : step.kind !== "play" && step.kind !== "agent"
-    );
+    steps.every((step) => {
+      if (step.kind === "process.exec") return step.readOnly;
+      if (step.kind === "browser") return !isWrite(step.op);
+      return step.kind !== "play" && step.kind !== "agent";
+    });
 }
 
 export function playInputSchema({ parameters }: Play) {

@@ -1,11 +1,10 @@
-/** Words what a tool gives for a reader with no shell and little room. */
-
+/** Formats the results of tools for a model, which has no shell and pays for each token. */
 import { parseJson, stringifyJson } from "../../base/json.ts";
 import { byteLength } from "../../base/text.ts";
 import { previewShape, queryToTry } from "../../query/preview.ts";
 import type { Failed } from "./tool.ts";
 
-/** The lower layers give their advice in the words of the command line. */
+/** Hints name commands. These are the tools that take their place. */
 const TOOL_WORDS: [RegExp, string][] = [
   [/rote ([\w.-]+)_probe/g, "find_operations with adapter $1 and query"],
   [/rote ID_call(?: and rote proc run)?/g, "call_operation"],
@@ -26,29 +25,23 @@ const ARGUMENT_FLAGS =
   /--(all-pages|items|max-pages|for-each|if|until|literal|params?|const|bind|keep|result|force|name|rehearse)(?![\w-])/g;
 const LEFT_TO_USER = /\brote (adapter|token|play|run|proc|aggregate|doctor|deps)\b|(^|\s)--[a-z]/;
 
-/** Names tools and their arguments where there are such, and leaves the other commands to the user. */
+/** `rote skip --undo` becomes `skip_responses with undo`. A command with no tool gets a note. */
 export function withoutShell(advice: string): string {
   const text = TOOL_WORDS.reduce((rest, [command, tool]) => rest.replace(command, tool), advice)
     .replace(ARGUMENT_FLAGS, (_flag, name) => `\`${name.replace("-", "_")}\``);
-  const needsNote = LEFT_TO_USER.test(text) && !text.includes("terminal");
-  return needsNote
-    ? `${text} (only the user can give rote commands and flags, in a terminal)`
-    : text;
+  if (!LEFT_TO_USER.test(text) || text.includes("terminal")) return text;
+  return `${text} (only the user can give rote commands and flags, in a terminal)`;
 }
 
 export function resultText(result: object & Failed, warnings: string[]): string {
   const { error } = result;
   if (!error && warnings.length === 0) return stringifyJson(result);
-  // A list has no place for them.
+  // An array cannot have the fields `error` and `warnings`.
   const members = Array.isArray(result) ? { items: result } : result;
+  const hint = error?.hint ? withoutShell(error.hint) : null;
   return stringifyJson({
     ...members,
-    error: error &&
-      {
-        code: error.code,
-        message: error.message,
-        hint: error.hint ? withoutShell(error.hint) : null,
-      },
+    error: error && { code: error.code, message: error.message, hint },
     warnings: warnings.length > 0 ? warnings : undefined,
   });
 }
@@ -56,7 +49,6 @@ export function resultText(result: object & Failed, warnings: string[]): string 
 /** JSON text as its `value`, or beyond the limit as its size, its shape and a query to try. */
 export function wholeOrOutline(json: string, limit: number): object {
   const [value, bytes] = [parseJson(json), byteLength(json)];
-  return bytes <= limit
-    ? { value }
-    : { bytes, shape: previewShape(value), try_query: queryToTry(value) };
+  if (bytes <= limit) return { value };
+  return { bytes, shape: previewShape(value), try_query: queryToTry(value) };
 }

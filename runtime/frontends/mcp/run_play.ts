@@ -18,9 +18,10 @@ export async function runPlay(input: RunInput, context: ToolContext): Promise<ob
   const { client, ask, progress } = context;
   const labels = client ? { client: clip(oneLine(client), 100) } : undefined;
   await using pending = await invoke(run, { ...input, labels }, context);
-  // What the user is shown and asked about are the values that the run gets.
+  // References are resolved first, so that the user approves the values that the run gets.
   const values = await pending.values();
-  // A round of a tool call holds one answer, so a consent must cover the questions after it.
+  // A request brings only one answer. So once the user has admitted a Play from elsewhere, the
+  // `approve` that `admitted` gives answers the later questions.
   const asking = approver(pending.setting, values, ask);
   const { setting, approve = asking } = await admitted(pending.setting, asking);
   pending.setting = setting;
@@ -69,16 +70,15 @@ function approver({ play, gateway, rehearse }: RunSetting, values: JsonObject, a
 /** A run that simply succeeded gives its result and little else. */
 function resultOf(run: WorkspaceRun, { rehearse }: RunSetting) {
   const { id, status, steps, output, withheld, error, kept } = run;
-  const news = Object.entries(steps).filter(([, step]) =>
-    step.status !== "completed" || step.degraded
-  );
+  const notable = Object.entries(steps)
+    .filter(([, step]) => step.status !== "completed" || step.degraded);
   return {
     response: kept && `@${kept.id}`,
     run_id: id,
     status,
     result: output?.result,
     text: output?.result === undefined && output?.human || undefined,
-    steps: !output ? steps : news.length > 0 ? Object.fromEntries(news) : undefined,
+    steps: !output ? steps : notable.length > 0 ? Object.fromEntries(notable) : undefined,
     withheld: rehearse ? withheld : undefined,
     error,
   };

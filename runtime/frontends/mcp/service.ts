@@ -1,4 +1,4 @@
-/** What the server answers, whichever transport and era of the protocol a client comes by. */
+/** What the server answers, for any transport and any version of the protocol. */
 import {
   type CallToolRequest,
   type CallToolResult,
@@ -51,19 +51,15 @@ export class McpService {
     return server;
   }
 
-  /** Waits until each call has put its record in order. */
+  /** Waits until the calls under way have ended, and have stored their outcome. */
   async settled(): Promise<void> {
     await Promise.allSettled(this.#calls);
   }
 
   async playTools(): Promise<ListToolsResult["tools"]> {
-    const home = this.#freshHome();
-    try {
-      const listings = await listPlayTools(home, [...this.#tools.keys()]);
-      return JSON.parse(wrapNumbers(stringifyJson(listings)));
-    } finally {
-      home.close();
-    }
+    using home = this.#freshHome();
+    const listings = await listPlayTools(home, [...this.#tools.keys()]);
+    return JSON.parse(wrapNumbers(stringifyJson(listings)));
   }
 
   /** The cursor is the last name that was listed, so a release meanwhile moves no other Play. */
@@ -83,24 +79,20 @@ export class McpService {
   ): Promise<CallToolResult | InputRequiredResult> {
     const sent = unwrapNumbers(JSON.stringify(wrapped));
     const warnings = new Set<string>();
-    const home = this.#freshHome();
-    try {
-      const warn = (message: string) => void warnings.add(message);
-      const context = { ...caller, frontEnd: "mcp" as const, home, warn };
-      const result = await this.#run(name, parseJson(sent) as JsonObject, context);
-      if (result instanceof Unanswered) return result.result;
-      const text = resultText(result, [...warnings]);
-      home.charge({ sent: byteLength(sent), received: byteLength(text) });
-      return { content: [{ type: "text", text }], ...result.error && { isError: true } };
-    } finally {
-      home.close();
-    }
+    using home = this.#freshHome();
+    const warn = (message: string) => void warnings.add(message);
+    const context = { ...caller, frontEnd: "mcp" as const, home, warn };
+    const result = await this.#run(name, parseJson(sent) as JsonObject, context);
+    if (result instanceof Unanswered) return result.result;
+    const text = resultText(result, [...warnings]);
+    home.charge({ sent: byteLength(sent), received: byteLength(text) });
+    return { content: [{ type: "text", text }], ...result.error && { isError: true } };
   }
 
   async #run(name: string, given: JsonObject, context: ToolContext): Promise<Failed | Unanswered> {
     try {
       const tool = this.#tools.get(name) ??
-        await findPlayTool(context.home, { name, reserved: [...this.#tools.keys()] });
+        await findPlayTool(context.home, name, [...this.#tools.keys()]);
       if (tool) return await tool.run(given, context);
     } catch (error) {
       return error instanceof Unanswered ? error : { error: asRoteError(error) };
@@ -108,10 +100,10 @@ export class McpService {
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, `there is no tool ${name}`);
   }
 
-  /** Calls overlap, and each keeps its own stores and accounts. */
-  #freshHome(): Home {
+  /** Calls run at the same time, so each needs its own open stores and its own count of traffic. */
+  #freshHome(): Home & Disposable {
     const home = new Home(this.home.root);
     for (const [adapter, secret] of this.home.lentSecrets) home.lentSecrets.set(adapter, secret);
-    return home;
+    return Object.assign(home, { [Symbol.dispose]: () => home.close() });
   }
 }

@@ -1,4 +1,4 @@
-/** Over HTTP, a client of the `initialize` era can be asked and told things only within a session. */
+/** The HTTP sessions of clients that send `initialize`. Questions and notifications need one. */
 import {
   isInitializeRequest,
   ProtocolErrorCode,
@@ -7,7 +7,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { McpService } from "./service.ts";
 
-/** Clients seldom say goodbye. One whose session has gone begins a new one. */
+/** Few clients close their session, so the oldest is dropped. Its client then starts a new one. */
 const MAX_SESSIONS = 256;
 
 export class HttpSessions {

@@ -13,7 +13,7 @@ import { byteLines } from "../../base/utf8.ts";
 import type { McpService } from "./service.ts";
 import { watchPlays } from "./watch.ts";
 
-/** Ends with its input, or with the signal. */
+/** Serves until standard input ends or the signal is aborted. */
 export async function serveOverStdio(service: McpService, signal: AbortSignal): Promise<void> {
   const input = Readable.from(wrappedLines());
   const output = new Writable({
@@ -22,12 +22,12 @@ export async function serveOverStdio(service: McpService, signal: AbortSignal): 
   const { promise: ended, resolve } = Promise.withResolvers<unknown>();
   input.on("close", resolve);
   stdout.on("error", (error: Error & { code?: string }) => {
-    // A client that goes away ends the session in the usual way.
+    // EPIPE means that the client has exited, which is no failure.
     if (error.code !== "EPIPE") reportOutputFailure("stdout", error);
     resolve(error);
   });
   signal.addEventListener("abort", resolve);
-  // The SDK may make one to answer a probe, and then another. The last is the one that is connected.
+  // The SDK may make a server only to answer a probe. The last that it makes is the connected one.
   let server: Server | undefined;
   const connection = serveStdio(() => server = service.server(), {
     transport: new StdioServerTransport(input, output),
@@ -38,7 +38,7 @@ export async function serveOverStdio(service: McpService, signal: AbortSignal): 
   await connection.close();
 }
 
-/** A number can only be told from text within a whole message. */
+/** Wraps long numbers a whole line at a time, since a chunk may end within a string. */
 async function* wrappedLines(): AsyncGenerator<Buffer> {
   for await (const bytes of byteLines(io.stdin.readable)) {
     const line = decodeUtf8(bytes);
@@ -47,7 +47,7 @@ async function* wrappedLines(): AsyncGenerator<Buffer> {
   }
 }
 
-/** The client is told, if the line shows which of its requests it is. */
+/** Answers a line that is not UTF-8 with a parse error, under its id if that can be read. */
 function refuse(garbled: string): void {
   const { id = null } = objectAt(isJsonText(garbled) ? parseJson(garbled) : null);
   const error = { code: -32700, message: "the request is not UTF-8 text" };

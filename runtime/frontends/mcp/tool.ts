@@ -6,10 +6,9 @@ import type { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { checked, jsonSchemaOf, withoutNulls } from "../../base/schema.ts";
 import { openWorkspace } from "../../workspace/locate.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
 import type { Ask } from "./consent.ts";
 
-/** Its home is open for this call alone. */
+/** Its `home` is closed when the call ends. */
 export interface ToolContext extends ApiSession {
   /** The name that the client gives itself. */
   client: string | undefined;
@@ -53,10 +52,7 @@ export function tool<Shape extends z.ZodRawShape>(
 }
 
 /** Each tool names its workspace, so no call depends on another or on the command line. */
-export async function inWorkspace(
-  name: string,
-  context: ToolContext,
-): Promise<ToolContext & { workspace: Workspace }> {
+export async function inWorkspace(name: string, context: ToolContext) {
   return { ...context, workspace: await openWorkspace(context.home, name) };
 }
 

@@ -1,12 +1,12 @@
+/** Watches the folder of Plays, so that clients can be told when the list of tools changes. */
 import { reasonOf } from "../../base/errors.ts";
 import { writeText } from "../../base/standard_streams.ts";
 import { FLOWS } from "../../plays/library/names.ts";
 import type { McpService } from "./service.ts";
 
-/** A release or a compile touches several files. */
+/** A release or a compile writes several files, so the list is read only after a pause. */
 const QUIET_MILLISECONDS = 150;
 
-/** Tells when the Plays that are tools have changed, whoever changed them. */
 export function watchPlays(service: McpService, onChange: () => void): Disposable {
   const complain = (error: unknown) =>
     void writeText("stderr", `warning: cannot tell clients of new Plays: ${reasonOf(error)}\n`);

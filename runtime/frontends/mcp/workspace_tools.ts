@@ -85,15 +85,14 @@ export const showTrace = tool({
     const all = responses.filter(({ id }) => !before || id < numberOf(before));
     const shown = all.slice(-RESPONSES_SHOWN);
     const { findings } = healthOf(readRecording(session.workspace));
+    const advice = findings
+      .map(({ message, way_out }) => ({ message, way_out: withoutShell(way_out) }));
     return {
       responses: shown.map(entryOf),
       hint: all.length > shown.length ? `before @${shown[0]!.id} shows earlier ones` : undefined,
       variables: bindings.map((one) => `$${one.name} = ${clip(one.value, LONGEST_VALUE)}`),
       fit_to_compile: !findings.some(({ blocks }) => blocks),
-      findings: findings.map(({ message, way_out }) => ({
-        message,
-        way_out: withoutShell(way_out),
-      })),
+      findings: advice,
     };
   },
 });

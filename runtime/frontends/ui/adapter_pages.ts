@@ -51,10 +51,7 @@ export async function adaptersPage(request: PageRequest): Promise<PageContent> {
 }
 
 export function operationPage(request: PageRequest): Promise<PageContent> {
-  return operationContent(request, {
-    adapter: wordIn(request, "adapter"),
-    name: wordIn(request, "name"),
-  });
+  return operationContent(request, wordIn(request, "adapter"), wordIn(request, "name"));
 }
 
 function formOf(chosen: Adapter | undefined, words: string): Markup {
@@ -86,11 +83,7 @@ function factsOf(adapter: Adapter): Markup {
   return quiet(html`${plural(spec.operations, "operation")} · checked ${ago(checkedAt)}`);
 }
 
-function matchesView(
-  request: PageRequest,
-  adapters: Adapter[],
-  words: string,
-): Markup | Promise<Markup> {
+function matchesView(request: PageRequest, adapters: Adapter[], words: string) {
   const entries = search(adapters, words, MATCHES).map(({ adapter, operation }) => ({
     adapter: adapter.id,
     ...operationHeading(operation, adapter.state().settings.read_only),
@@ -113,11 +106,7 @@ function listingView(request: PageRequest, adapter: Adapter): Markup | Promise<M
   return operationsView(request, entries, html`${later}`);
 }
 
-async function operationsView(
-  request: PageRequest,
-  entries: Entry[],
-  footer: Markup,
-): Promise<Markup> {
+async function operationsView(request: PageRequest, entries: Entry[], footer: Markup) {
   const rows = entries.map(({ adapter, name, summary, method, write }) =>
     html`
       <a href="${link("operation", { adapter, name })}" data-detail>
@@ -131,13 +120,11 @@ async function operationsView(
     <figure class="canvas operations" data-arrows>${rows}</figure>
     <p class="legend">${footer}</p>
   `;
-  return withPanel(list, (await operationContent(request, entries[0]!)).body);
+  const { adapter, name } = entries[0]!;
+  return withPanel(list, (await operationContent(request, adapter, name)).body);
 }
 
-async function operationContent(
-  { home }: PageRequest,
-  { adapter, name }: Pick<Entry, "adapter" | "name">,
-): Promise<PageContent> {
+async function operationContent({ home }: PageRequest, adapter: string, name: string) {
   const { matches: [match] } = await probe(home, { adapter, query: name });
   if (!match?.arguments) throw new RoteError("not_found", `${adapter} has no operation ${name}`);
   const body = html`

@@ -23,14 +23,13 @@ export function driftView({ status, changes, problems, hints, unpinned }: Diagno
     statusBadge(change.level),
     shown(change.message),
   ]);
+  const doctor = code("rote play doctor");
   return html`
     ${status === "ok" && html`<p>No pinned operation has changed.</p>`}
     ${changes.length > 0 && rows}
     ${problems.map((message) => problemView({ message }))}
     ${hints.map((hint) => html`<p>${shown(`Way out: ${hint}`, 2000)}</p>`)}
     ${unpinned > 0 && html`<p>${plural(unpinned, "operation")} not pinned yet.</p>`}
-    <p class="quiet">By the specs as last indexed. ${code(
-      "rote play doctor",
-    )} fetches them anew.</p>
+    <p class="quiet">By the specs as last indexed. ${doctor} fetches them anew.</p>
   `;
 }

@@ -40,10 +40,8 @@ export function detailAnchor(address: string, text: string): Markup {
 
 /** A page that can also be shown in the panel of another. */
 export function detailContent(title: string, body: Markup): PageContent {
-  return {
-    title,
-    body: html`<article class="detail"><h2>${shown(title, 200)}</h2>${body}</article>`,
-  };
+  const article = html`<article class="detail"><h2>${shown(title, 200)}</h2>${body}</article>`;
+  return { title, body: article };
 }
 
 export function withPanel(main: Markup, panel: Markup): Markup {

@@ -3,7 +3,6 @@ import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { findRun } from "../../engine/runs/history.ts";
 import { jsonTree, type JsonTreePart } from "../../views/json_tree.ts";
-import type { Markup } from "../../views/layout.ts";
 import { openWorkspace } from "../../workspace/locate.ts";
 import type { Response } from "../../workspace/trace.ts";
 import { link, numberIn, type PageContent, type PageRequest, wordIn } from "./page.ts";
@@ -15,11 +14,7 @@ type Address =
   | { run: string; id: number; of?: "request" }
   | { run: string; of: "result" | "parameters" };
 
-export async function payloadView(
-  request: PageRequest,
-  address: Address,
-  part?: JsonTreePart,
-): Promise<Markup> {
+export async function payloadView(request: PageRequest, address: Address, part?: JsonTreePart) {
   const linkTo = ({ path, from }: JsonTreePart) =>
     link("payload", { ...address, path: path.join("."), from });
   return jsonTree({ text: await textAt(request, address), linkTo, redact: request.redact }, part);
@@ -30,10 +25,8 @@ export async function payloadPage(request: PageRequest): Promise<PageContent> {
   if (!/^(\d+(\.\d+)*)?$/.test(path)) {
     throw new RoteError("usage", "path in the address must be positions, such as 0.3");
   }
-  const part = {
-    path: path.match(/\d+/g)?.map(Number) ?? [],
-    from: numberIn(request, "from") ?? 0,
-  };
+  const positions = path.match(/\d+/g)?.map(Number) ?? [];
+  const part = { path: positions, from: numberIn(request, "from") ?? 0 };
   const address = addressIn(request);
   const title = "id" in address ? `A part of @${address.id}` : `A part of the ${address.of}`;
   return detailContent(title, await payloadView(request, address, part));
@@ -54,9 +47,8 @@ async function textAt({ home }: PageRequest, address: Address): Promise<string> 
   }
   const run = findRun(home, address.run);
   if (!("id" in address)) {
-    return address.of === "result"
-      ? stringifyJson(run.ending().output?.result)
-      : run.row.parameters;
+    if (address.of === "parameters") return run.row.parameters;
+    return stringifyJson(run.ending().output?.result);
   }
   const note = address.of && run.responses().find(({ id }) => id === address.id);
   const text = note ? stringifyJson(note.argv ?? note.arguments) : run.payload(address.id);
@@ -71,10 +63,7 @@ function requestOf(response: Response): unknown {
     case "flow":
       return response.request;
     case "batch":
-      return response.calls.map(({ operation, arguments: sent }) => ({
-        operation,
-        arguments: sent,
-      }));
+      return response.calls.map((one) => ({ operation: one.operation, arguments: one.arguments }));
     case "process":
       return response.each ?? response.argv;
     default:

@@ -102,22 +102,13 @@ export class PlanRecord {
     if (event?.type !== "integrated") return [];
     const state = stateAfter(event.judgment.verdict);
     const from = this.#timeOf(this.#events[at - 1]!.at);
-    return [
-      this.#taskRow(INTEGRATED, state, [{ from, to: this.#timeOf(event.at), tone: toneOf(state) }]),
-    ];
+    const bar = { from, to: this.#timeOf(event.at), tone: toneOf(state) };
+    return [this.#taskRow(INTEGRATED, state, [bar])];
   }
 
   #taskRow(id: string, status: string, bars: Bar[]): TimelineRow {
-    const name = this.titleOf(id);
-    return {
-      name,
-      depth: 0,
-      status,
-      tone: toneOf(status),
-      bars,
-      link: this.#linkTo(id),
-      isDetail: true,
-    };
+    const [name, link] = [this.titleOf(id), this.#linkTo(id)];
+    return { name, depth: 0, status, tone: toneOf(status), bars, link, isDetail: true };
   }
 
   #tries(): Map<string, AttemptBar[]> {

@@ -16,11 +16,7 @@ export async function responsePage(request: PageRequest): Promise<PageContent> {
   return await responseContent(request, workspace.trace(), response);
 }
 
-export async function responseContent(
-  request: PageRequest,
-  trace: Trace,
-  response: Response,
-): Promise<PageContent> {
+export async function responseContent(request: PageRequest, trace: Trace, response: Response) {
   const { id, status, bytes, createdAt } = response;
   const address = { workspace: trace.workspace, id };
   const problem = response.kind === "probe" ? undefined : response.problem;

@@ -2,6 +2,7 @@
 import { type Context, Hono } from "hono";
 import { html, raw } from "hono/html";
 import { asRoteError, RoteError } from "../../base/errors.ts";
+import type { Home } from "../../base/home.ts";
 import { installed } from "../../base/installation.ts";
 import { ReadOnlyHome } from "../../base/store/read_only_home.ts";
 import type { Redactor } from "../../vault/redaction.ts";
@@ -16,7 +17,6 @@ import { nodePage, sessionPage } from "./run_details.ts";
 import { runsPage } from "./run_list.ts";
 import { runPage } from "./run_page.ts";
 import { savingsPage } from "./savings_page.ts";
-import type { Secrets } from "./secrets.ts";
 import { UI_STYLES } from "./styles.ts";
 import { taskPage } from "./task_page.ts";
 import type { PageContent, PageHandler } from "./page.ts";
@@ -36,7 +36,7 @@ const PAGES: Record<string, PageHandler> = Object.assign(
   ...Object.values(MENU),
 );
 
-export function uiRoutes(root: string, secrets: Secrets): Hono {
+export function uiRoutes(root: string, redactorFor: (home: Home) => Promise<Redactor>): Hono {
   const script = Deno.readTextFileSync(installed("runtime/frontends/ui/client.js"));
   const assets: Assets = { styles: UI_STYLES, script };
   const headers = { "content-security-policy": `${policyFor(assets)}; frame-ancestors 'none'` };
@@ -47,7 +47,7 @@ export function uiRoutes(root: string, secrets: Secrets): Hono {
     let redactor: Redactor | undefined;
     let content: PageContent;
     try {
-      const known = redactor = await secrets.redactorFor(home);
+      const known = redactor = await redactorFor(home);
       content = await view({ home, query: call.req.query(), redact: (text) => known.text(text) });
     } catch (thrown) {
       const error = asRoteError(thrown);
@@ -83,11 +83,10 @@ function redacted({ title, body }: PageContent, redactor: Redactor | undefined):
 }
 
 function headerOf(current: string) {
-  const entries = Object.entries(MENU).map(([title, pages]) =>
-    html`<a href="${Object.keys(pages)[0]}" aria-current="${
-      current in pages ? "page" : "false"
-    }">${title}</a>`
-  );
+  const entries = Object.entries(MENU).map(([title, pages]) => {
+    const state = current in pages ? "page" : "false";
+    return html`<a href="${Object.keys(pages)[0]}" aria-current="${state}">${title}</a>`;
+  });
   return html`
     <a class="brand" href="./">rote</a>
     <nav>${entries}</nav>

@@ -36,15 +36,11 @@ export async function nodePage(request: PageRequest): Promise<PageContent> {
     ${earlier.length > 0 && html`<div class="inline">Earlier responses: ${earlier}</div>`}
     ${answers.length > 0 && await responseView(request, run, answers.at(-1)!)}
   `;
-  return detailContent(path.slice(1), followingPart(request, run, { page: "node", body }));
+  return detailContent(path.slice(1), followingPart(request, run, "node", body));
 }
 
 /** A part of a page that is kept up to date for as long as the run goes on. */
-export function followingPart(
-  { query }: PageRequest,
-  run: PastRun,
-  { page, body }: { page: string; body: Markup },
-): Markup {
+export function followingPart({ query }: PageRequest, run: PastRun, page: string, body: Markup) {
   return livePart(page, body, mayChange(run) && link(page, query));
 }
 
@@ -63,11 +59,7 @@ function statusView(run: PastRun, path: string): Markup {
   `;
 }
 
-async function responseView(
-  request: PageRequest,
-  { row }: PastRun,
-  answer: RunResponse,
-): Promise<Markup> {
+async function responseView(request: PageRequest, { row }: PastRun, answer: RunResponse) {
   const { id, adapter, operation, argv, write, outcomeUnknown } = answer;
   const address = { run: row.id, id };
   const sent = (argv ?? answer.arguments) &&
@@ -92,16 +84,10 @@ export function sessionPage(request: PageRequest): PageContent {
   }
   const from = numberIn(request, "from") ?? 0;
   const next = from + NOTES_AT_ONCE;
-  const later = next < notes.length &&
-    detailAnchor(
-      link("session", { run: run.row.id, place, from: next }),
-      `${notes.length - next} more`,
-    );
+  const rest = link("session", { run: run.row.id, place, from: next });
+  const later = next < notes.length && detailAnchor(rest, `${notes.length - next} more`);
   const entries = notes.slice(from, next).map((note) => noteView(request, note));
-  return detailContent(
-    place,
-    followingPart(request, run, { page: "session", body: html`${entries}${later}` }),
-  );
+  return detailContent(place, followingPart(request, run, "session", html`${entries}${later}`));
 }
 
 function noteView({ redact }: PageRequest, note: RecordedNote): Markup {

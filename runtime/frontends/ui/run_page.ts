@@ -64,22 +64,15 @@ export async function runPage(request: PageRequest): Promise<PageContent> {
   return { title: row.play, body };
 }
 
-function timelineFigure(
-  request: PageRequest,
-  { row }: PastRun,
-  { rows, length }: Timeline,
-): Markup {
+function timelineFigure(request: PageRequest, { row }: PastRun, { rows, length }: Timeline) {
   if (rows.length === 0) return emptyState("No step of it is on record.");
   const { status } = request.query;
   const from = numberIn(request, "from") ?? 0;
   const steps = rows.filter(({ isDetail }) => isDetail);
   const chosen = status === undefined ? rows : steps.filter((one) => one.status === status);
   const next = from + ROWS_AT_ONCE;
-  const later = next < chosen.length &&
-    anchor(
-      link("run", { id: row.id, status, from: next }),
-      plural(chosen.length - next, "more row"),
-    );
+  const rest = link("run", { id: row.id, status, from: next });
+  const later = next < chosen.length && anchor(rest, plural(chosen.length - next, "more row"));
   const filter = (text: string, wanted: string) =>
     html`
       <a class="key ${toneOf(wanted)}" href="${link("run", { id: row.id, status: wanted })}"
@@ -111,14 +104,12 @@ async function factsView({ home }: PageRequest, { row, given }: PastRun): Promis
   const { parent, ...labels } = given.labels ?? {};
   const isInstalled = row.kind === "play" &&
     (await listPlays(home)).some(({ name }) => name === row.play);
+  const notice = html`This is a copy, which ${code(`rote run show ${row.id}`)} brings up to date.`;
   return terms({
     Id: code(row.id),
     ...isInstalled && { Play: anchor(link("play", { name: row.play }), row.play) },
     ...parent && { "Started by": anchor(link("run", { id: parent }), parent) },
-    ...given.temporal && row.status === null &&
-      {
-        Temporal: html`This is a copy, which ${code(`rote run show ${row.id}`)} brings up to date.`,
-      },
+    ...given.temporal && row.status === null && { Temporal: notice },
     ...row.tokens > 0 && { Tokens: html`${amount(row.tokens)}` },
     ...Object.keys(labels).length > 0 &&
       { Labels: codes(Object.entries(labels).map((pair) => pair.join(" = "))) },
@@ -127,15 +118,11 @@ async function factsView({ home }: PageRequest, { row, given }: PastRun): Promis
 
 function agentsView(run: PastRun): Markup | false {
   const sessions = [...Map.groupBy(run.notes().filter(({ stage }) => stage), placeOf)];
-  const rows = htmlTable(
-    ["Session", "Ended", "Tokens", "Workspace"],
-    sessions,
-    ([place, notes]) => [
-      detailAnchor(link("session", { run: run.row.id, place }), place),
-      ...endCells(notes.findLast(({ type }) => type === "stage_end")),
-    ],
-    Infinity,
-  );
+  const heads = ["Session", "Ended", "Tokens", "Workspace"];
+  const rows = htmlTable(heads, sessions, ([place, notes]) => [
+    detailAnchor(link("session", { run: run.row.id, place }), place),
+    ...endCells(notes.findLast(({ type }) => type === "stage_end")),
+  ], Infinity);
   return sessions.length > 0 && section("Agents", rows);
 }
 
@@ -143,10 +130,9 @@ function endCells(end: RecordedNote | undefined): (Markup | string)[] {
   if (!end) return ["", "", ""];
   const { cause, play, tokens, workspace } = end;
   const name = String(workspace);
+  const by = play ? shown(`by the Play ${play}`) : "";
   return [
-    html`${badge(String(cause), cause === "success" ? "good" : "bad")} ${
-      play ? shown(`by the Play ${play}`) : ""
-    }`,
+    html`${badge(String(cause), cause === "success" ? "good" : "bad")} ${by}`,
     tokens ? amount(Number(tokens)) : "",
     workspace ? anchor(link("workspace", { name }), name) : "",
   ];

@@ -46,11 +46,9 @@ function savedRow({ play, estimated_saved_tokens: saved }: PlayStats): ChartRow 
 }
 
 function costRow({ play, discovery, estimated_replay_tokens: replay }: PlayStats): ChartRow {
-  const bar = (count: number, tone: Tone, verb: string) => ({
-    amount: count,
-    tone,
-    text: `${amount(count)} to ${verb}`,
-  });
+  const bar = (count: number, tone: Tone, verb: string) => (
+    { amount: count, tone, text: `${amount(count)} to ${verb}` }
+  );
   const bars = [bar(discovery!.estimated_tokens, "faded", "discover")];
   if (replay !== null) bars.push(bar(replay, "accent", "replay"));
   return { label: html`${shown(play)}`, bars };
@@ -59,20 +57,16 @@ function costRow({ play, discovery, estimated_replay_tokens: replay }: PlayStats
 function figuresView(plays: PlayStats[]): Markup {
   const rows = plays.flatMap(({ play, models }) => models.map((one) => ({ play, ...one })));
   const tokens = (count: number | null) => count === null ? "" : amount(count);
-  return htmlTable(
-    ["Play", "Model", "Runs", "Success", "Median", "Replay", "Saved"],
-    rows,
-    (one) => [
-      runsAnchor(one.play),
-      shown(one.model ?? ""),
-      amount(one.runs),
-      `${Math.floor(100 * one.succeeded / one.runs)}%`,
-      one.median_ms === null ? "" : duration(one.median_ms),
-      tokens(one.estimated_replay_tokens),
-      tokens(one.estimated_saved_tokens),
-    ],
-    Infinity,
-  );
+  const heads = ["Play", "Model", "Runs", "Success", "Median", "Replay", "Saved"];
+  return htmlTable(heads, rows, (one) => [
+    runsAnchor(one.play),
+    shown(one.model ?? ""),
+    amount(one.runs),
+    `${Math.floor(100 * one.succeeded / one.runs)}%`,
+    one.median_ms === null ? "" : duration(one.median_ms),
+    tokens(one.estimated_replay_tokens),
+    tokens(one.estimated_saved_tokens),
+  ], Infinity);
 }
 
 function runsAnchor(play: string): Markup {

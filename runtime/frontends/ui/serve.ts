@@ -1,8 +1,10 @@
 /** Serves the local page until it is told to stop. */
 import type { Home } from "../../base/home.ts";
+import { ReadOnlyHome } from "../../base/store/read_only_home.ts";
+import type { Redactor } from "../../vault/redaction.ts";
+import { Vault } from "../../vault/vault.ts";
 import { foreignRefusalOf, isToken, listenOnLoopback, type LoopbackOptions } from "../loopback.ts";
 import { uiRoutes } from "./routes.ts";
-import { Secrets } from "./secrets.ts";
 
 const HEADERS = {
   "cache-control": "no-store",
@@ -18,8 +20,7 @@ const HEADERS = {
  */
 export async function serveUi(home: Home, options: LoopbackOptions): Promise<void> {
   const { port, token, signal, onListen } = options;
-  const secrets = await Secrets.open(home);
-  const routes = uiRoutes(home.root, secrets);
+  const routes = uiRoutes(home.root, await followVault(home));
   async function answer(request: Request): Promise<Response> {
     const response = await refusalOf(request, token) ?? await routes.fetch(request);
     for (const [name, value] of Object.entries(HEADERS)) response.headers.set(name, value);
@@ -27,6 +28,27 @@ export async function serveUi(home: Home, options: LoopbackOptions): Promise<voi
   }
   onListen(`${listenOnLoopback(answer, port)}/${token}/`);
   await new Promise((resolve) => signal.addEventListener("abort", resolve));
+}
+
+/**
+ * Pages are redacted by the vault as it is now, since a secret may have been stored after a response
+ * that has it. Throws if the vault is locked, since no page could then be shown.
+ */
+async function followVault({ root, lentSecrets }: Home) {
+  let known: { listing: string; redactor: Redactor } | undefined;
+  async function redactorFor(home: Home): Promise<Redactor> {
+    const vault = new Vault(home);
+    const listing = JSON.stringify(vault.list());
+    // Opening a vault can be slow, or ask the keyring, so that is done only when it has changed.
+    if (known?.listing === listing) return known.redactor;
+    const { redactor } = await vault.open();
+    redactor.learn([...lentSecrets].map(([name, value]) => ({ name, value })));
+    known = { listing, redactor };
+    return redactor;
+  }
+  using home = new ReadOnlyHome(root);
+  await redactorFor(home);
+  return redactorFor;
 }
 
 async function refusalOf(request: Request, token: string): Promise<Response | undefined> {

@@ -29,12 +29,10 @@ export function taskPage(request: PageRequest): PageContent {
     })}
     ${history.map(attemptView)}
   `;
-  return detailContent(plan.titleOf(id), followingPart(request, run, { page: "task", body }));
+  return detailContent(plan.titleOf(id), followingPart(request, run, "task", body));
 }
 
-function attemptView(
-  { number, run, worker, summary, changes = [], judgment }: TaskAttempt,
-): Markup {
+function attemptView({ number, run, worker, summary, changes = [], judgment }: TaskAttempt) {
   return html`
     <h3>${anchor(link("run", { id: run }), `Attempt ${number}`)}</h3>
     ${summary && prose(summary)}

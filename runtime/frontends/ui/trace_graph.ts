@@ -33,15 +33,11 @@ export function sourcesIn(trace: Trace): Map<number, string[]> {
   }));
 }
 
-export function traceSteps(
-  { redact }: PageRequest,
-  trace: Trace,
-  findings: HealthFinding[],
-): GraphStep[] {
+export function traceSteps({ redact }: PageRequest, trace: Trace, findings: HealthFinding[]) {
   const sources = sourcesIn(trace);
   const found = findingsById(findings);
   const known = new Set(trace.responses.map(({ id }) => `@${id}`));
-  return trace.responses.map((response) => {
+  return trace.responses.map((response): GraphStep => {
     const address = `@${response.id}`;
     const own = found.get(response.id) ?? [];
     const stated = sources.get(response.id)!.filter((one) => known.has(one) && one !== address);

@@ -44,10 +44,8 @@ export function workspacesView({ home }: PageRequest, most = Infinity): Markup {
   const all = summarizeWorkspaces(home)
     .sort((a, b) => compareText(b.last_used ?? "", a.last_used ?? ""));
   if (all.length === 0) {
-    return emptyState(
-      "A workspace keeps each response of one task. To start one:",
-      "rote init NAME",
-    );
+    const sentence = "A workspace keeps each response of one task. To start one:";
+    return emptyState(sentence, "rote init NAME");
   }
   const playAnchor = (name: string) => anchor(link("play", { name }), name);
   return htmlTable(["Workspace", "Responses", "Size", "Compiled into", "Last used"], all, (one) => [
@@ -65,14 +63,10 @@ export async function workspacePage(request: PageRequest): Promise<PageContent> 
   const trace = workspace.trace();
   const last = trace.responses.findLast((one) => !isDeadEnd(one)) ?? trace.responses.at(-1);
   if (!last) {
-    const empty = emptyState(
-      "Nothing is recorded yet. To find a call to make:",
-      'rote explore "WORDS"',
-    );
-    return {
-      title: name,
-      body: html`${heading(name)}${empty}${variablesView(request, workspace)}`,
-    };
+    const sentence = "Nothing is recorded yet. To find a call to make:";
+    const empty = emptyState(sentence, 'rote explore "WORDS"');
+    const body = html`${heading(name)}${empty}${variablesView(request, workspace)}`;
+    return { title: name, body };
   }
   const { responses, bytes } = workspace.summary();
   let health: Health | undefined;
@@ -113,10 +107,7 @@ function healthView(workspace: string, { score, findings }: Health): Markup {
   `;
 }
 
-function findingView(
-  workspace: string,
-  { kind, ids, message, way_out, blocks }: HealthFinding,
-): Markup {
+function findingView(workspace: string, { kind, ids, message, way_out, blocks }: HealthFinding) {
   const words = shown(message).split(/(@\d+)/).map((word) =>
     ids.some((id) => word === `@${id}`) ? detailAnchor(responseLink(workspace, word), word) : word
   );

@@ -107,7 +107,8 @@ export async function replay(
     mode: "json",
     resume: state.run === undefined ? undefined : { ...resume, run: state.run },
     async approve(effects, grant) {
-      if (await rest.approve?.(effects, grant)) return true;
+      const answer = await rest.approve?.(effects, grant);
+      if (answer) return answer;
       spendToken = await requireToken(workspace, {
         subject: `${play.name} will ${effects.join("; ")},`,
         hash: await sha256(canonicalJson([play.digest, grant, values, words])),
