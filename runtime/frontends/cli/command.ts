@@ -1,10 +1,15 @@
 /** What a command declares. Parsing, help and the reference in docs/ are all made from this. */
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
+import type { Access } from "./ask.ts";
+
+type Range = readonly [least: number, most?: number];
 
 export interface Flag {
-  /** The placeholder of its value. A flag with none is a switch. */
+  /** The placeholder of its value. A flag with none is a switch, and `N` is a whole number. */
   value?: string;
+  /** It is a whole number within these limits. For `N`, the default is 1 or more. */
+  range?: Range;
   short?: string;
   /** Can be given several times, each time as a list with commas. */
   list?: true;
@@ -17,11 +22,12 @@ export type Flags = Record<string, Flag>;
 
 export type FlagValues<F extends Flags> = {
   [Name in keyof F]: F[Name] extends { list: true } | { repeats: true } ? string[]
+    : F[Name] extends { value: "N" } | { range: Range } ? number | undefined
     : F[Name] extends { value: string } ? string | undefined
     : boolean;
 };
 
-export interface Context {
+export interface Context extends Access {
   home: Home;
   /** The workspace that `-w` names. */
   workspace: string | undefined;
@@ -46,6 +52,9 @@ export interface Outcome extends Advice {
   data: object | (() => object);
   /** What is printed otherwise, without its last line break. Without it, nothing is printed. */
   text?: string;
+  /** In place of `text`: a table, and what to print if it has no rows. */
+  rows?: string[][];
+  ifEmpty?: string;
   /** Set when the work was done and failed, so that there is data beside the error. */
   error?: RoteError;
   /** For a command whose exit status is its answer. */
@@ -90,15 +99,25 @@ export const GLOBAL_FLAGS = {
   help: { short: "h", help: "Show the help of a command" },
 } as const satisfies Flags;
 
+export const PORT = { value: "N", range: [0, 65_535] } as const;
+
 /** Flags that scripts pass out of habit. */
 export const IGNORED_YES = { short: "y", help: "Accepted for scripts; the command asks nothing" };
 export const IGNORED_SESSION = { short: "s", help: "Accepted and without effect" };
 
+export function usageError(message: string, hint?: string): RoteError {
+  return new RoteError("usage", message, { hint });
+}
+
+export function wholeNumber(flag: string, text: string, [least, most]: Range = [1]): number {
+  const value = /^\d{1,9}$/.test(text) ? Number(text) : NaN;
+  if (value >= least && value <= (most ?? Infinity)) return value;
+  const range = `from ${least}${most === undefined ? "" : ` to ${most}`}`;
+  throw usageError(`--${flag} must be a whole number ${range}, got "${text}"`);
+}
+
 /** Reads `@3`, or a bare `3`. */
 export function responseNumber(word: string): number {
   if (/^@?\d{1,15}$/.test(word)) return Number(word.replace("@", ""));
-  throw new RoteError(
-    "usage",
-    `${JSON.stringify(word)} is not the address of a response, such as @3`,
-  );
+  throw usageError(`${JSON.stringify(word)} is not the address of a response, such as @3`);
 }

@@ -4,6 +4,8 @@ import { io } from "../../base/io.ts";
 import { type Json, parseArgumentJson } from "../../base/json.ts";
 import { isJsonTooDeep, TOO_DEEP } from "../../base/nesting.ts";
 import { readLimited } from "../../base/streams.ts";
+import { listOf } from "../../base/text.ts";
+import { usageError } from "./command.ts";
 import { traffic } from "./terminal.ts";
 
 const LIMIT_MIB = 256;
@@ -21,16 +23,17 @@ export async function readText(path: string): Promise<string> {
       : error instanceof TypeError
       ? "it is not UTF-8 text; save it as UTF-8"
       : reasonOf(error);
-    throw new RoteError(
-      "usage",
-      `cannot read ${path === "-" ? "standard input" : path}: ${reason}`,
-    );
+    throw usageError(`cannot read ${path === "-" ? "standard input" : path}: ${reason}`);
   }
 }
 
-/** JSON as typed, or from `@FILE`, or from standard input for `-`. */
+/** A word as typed, or the text of `@FILE`, or of standard input for `-`. */
+export async function readWord(word: string): Promise<string> {
+  return word === "-" || word.startsWith("@") ? await readText(word.replace("@", "")) : word;
+}
+
 export async function readJson(word: string, example: string): Promise<Json> {
-  const text = word === "-" || word.startsWith("@") ? await readText(word.replace("@", "")) : word;
+  const text = await readWord(word);
   if (isJsonTooDeep(text)) throw wrongInput(`they are ${TOO_DEEP}`, example);
   try {
     return parseArgumentJson(text.trim());
@@ -47,15 +50,13 @@ export function wrongInput(reason: string, example: string): RoteError {
   });
 }
 
-/** Reads the value of a flag that takes a number. */
-export function wholeNumber(
+/** Reads the value of a flag that takes one of a few words. */
+export function oneOf<Word extends string>(
   flag: string,
-  text: string | undefined,
-  [least, most]: [number, number?] = [1],
-): number | undefined {
-  if (text === undefined) return undefined;
-  const value = /^\d{1,9}$/.test(text) ? Number(text) : NaN;
-  if (value >= least && value <= (most ?? Infinity)) return value;
-  const range = `from ${least}${most === undefined ? "" : ` to ${most}`}`;
-  throw new RoteError("usage", `--${flag} must be a whole number ${range}, got "${text}"`);
+  typed: string | undefined,
+  words: readonly Word[],
+): Word | undefined {
+  const word = words.find((one) => one === typed);
+  if (word === typed) return word;
+  throw usageError(`--${flag} must be ${listOf(words, "or")}, got "${typed}"`);
 }

@@ -2,7 +2,6 @@ import type { ApiOperation, ApiSession } from "../../api/operation.ts";
 import { Interrupted } from "../../base/errors.ts";
 import { io } from "../../base/io.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { ask, workspaceFor } from "./ask.ts";
 import type { Context } from "./command.ts";
 
 const SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
@@ -47,19 +46,15 @@ export async function interruptible<T>(
 export async function askInterruptibly<Input extends object, Output>(
   operation: ApiOperation<Input, Output>,
   input: NoInfer<Input>,
-  context: Context,
+  { ask, workspaceFor }: Context,
   { mayOnlyRead = false, ...more }: Partial<ApiSession> & { mayOnlyRead?: boolean } = {},
 ): Promise<Awaited<Output>> {
-  const workspace = await workspaceFor(operation, context);
-  if (!workspace) return ask(operation, input, context, more);
+  const workspace = await workspaceFor(operation);
+  if (!workspace) return ask(operation, input, more);
   const [ids, controller] = [new Set<number>(), new AbortController()];
   const stored = Promise.withResolvers<void>();
-  const start = () =>
-    ask(operation, input, context, {
-      ...more,
-      signal: controller.signal,
-      onStored: (id) => stored.resolve(void ids.add(id)),
-    });
+  const onStored = (id: number) => stored.resolve(void ids.add(id));
+  const start = () => ask(operation, input, { ...more, signal: controller.signal, onStored });
   const started = mayOnlyRead ? start() : undefined;
   if (started) {
     await Promise.race([stored.promise, started]);
@@ -76,13 +71,13 @@ function aftermathOf(workspace: Workspace, ids: number[]): ReturnType<Aftermath>
   const responses = ids.map((id) => workspace.response(id));
   const inDoubt = responses.filter((one) => "outcomeUnknown" in one && one.outcomeUnknown);
   const isOpen = inDoubt.length > 0;
-  const lines = responses.map((response) =>
-    response.status === "failed"
-      ? `@${response.id} ended with ${response.problem}${
-        inDoubt.includes(response) ? "; its outcome is unknown" : ""
-      }`
-      : `@${response.id} had completed when it was interrupted`
-  );
+  const lines = responses.map((response) => {
+    if (response.status !== "failed") {
+      return `@${response.id} had completed when it was interrupted`;
+    }
+    const doubt = inDoubt.includes(response) ? "; its outcome is unknown" : "";
+    return `@${response.id} ended with ${response.problem}${doubt}`;
+  });
   return {
     message: lines.join("\n  "),
     hint: isOpen ? "the same command would do those writes again" : undefined,

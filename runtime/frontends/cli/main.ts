@@ -1,12 +1,13 @@
 /** Runs one command line, and is the one place that turns its outcome into output and an exit status. */
 import { asRoteError, RoteError } from "../../base/errors.ts";
+import { table } from "../../base/format.ts";
 import { Home, WEAK_SECRETS } from "../../base/home.ts";
 import type { CommandIo } from "../../base/io.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { outputFailureStatus } from "../../base/standard_streams.ts";
 import { byteLength, shellQuote } from "../../base/text.ts";
-import { frontEndHere } from "./ask.ts";
-import type { Context, Outcome } from "./command.ts";
+import { accessTo, frontEndHere } from "./ask.ts";
+import { type Context, type Outcome, usageError } from "./command.ts";
 import { parseCommandLine, takeGlobalFlags } from "./parse.ts";
 import { displayProgress } from "./progress_display.ts";
 import { expand, loadCommand, splitName } from "./table.ts";
@@ -36,7 +37,8 @@ export async function main(argv: string[], io: CommandIo = Deno, home?: Home): P
     }
     const warn = (message: string) => log(`warning: ${message}\n`);
     const words = expand(flags.help ? ["help", "--", ...rest] : rest);
-    outcome = await dispatch(words, { home, workspace, json, advises, warn });
+    const access = accessTo(home, workspace, warn);
+    outcome = await dispatch(words, { ...access, home, workspace, json, advises, warn });
   } catch (error) {
     outcome = { error: asRoteError(error) };
   }
@@ -62,13 +64,15 @@ async function dispatch(argv: string[], context: Omit<Context, "afterDashes">): 
   if (!found) throw (await import("./help/pages.ts")).unknownCommand(argv);
   const command = await loadCommand(found.name);
   const { words, flags, afterDashes } = await parseCommandLine(command, found.rest);
-  return command.run(words, flags, { ...context, afterDashes });
+  const outcome = await command.run(words, flags, { ...context, afterDashes });
+  const { rows, ifEmpty = "" } = outcome;
+  return rows ? { ...outcome, text: table(rows) || ifEmpty } : outcome;
 }
 
 function lentSecretOf(text: string): [string, string] {
   const [, adapter, variable] = /^(?:adapter\/)?([\w.-]+)=env:([A-Za-z_]\w*)$/.exec(text) ?? [];
   // The text is not repeated: it may be the secret itself.
-  if (!adapter) throw new RoteError("usage", "--credential must be ADAPTER=env:VARIABLE");
+  if (!adapter) throw usageError("--credential must be ADAPTER=env:VARIABLE");
   const secret = Deno.env.get(variable!)?.trim();
   if (secret && !/[\r\n]/.test(secret)) return [adapter, secret];
   throw new RoteError(
@@ -88,14 +92,10 @@ function withAdviceFor(
 }
 
 function printJson({ data, error }: Partial<Outcome>): void {
-  print(`${
-    stringifyJson({
-      ok: !error,
-      data: typeof data === "function" ? data() : data,
-      error: error &&
-        { code: error.code, message: error.message, hint: error.hint ?? null, ...error.details },
-    })
-  }\n`);
+  const failure = error &&
+    { code: error.code, message: error.message, hint: error.hint ?? null, ...error.details };
+  const result = typeof data === "function" ? data() : data;
+  print(`${stringifyJson({ ok: !error, data: result, error: failure })}\n`);
 }
 
 function printText({ text, note, hints = [], error }: Partial<Outcome>): void {

@@ -1,8 +1,14 @@
-/** Reads a command line by a command's declaration. No value is coerced: "007" stays "007". */
+/** Reads a command line by a command's declaration. Text is never coerced: "007" stays "007". */
 import { type Flags as Schemas, typeFlag } from "type-flag";
-import { RoteError } from "../../base/errors.ts";
 import { mapValues } from "../../base/json.ts";
-import { type Command, type Flags, type FlagValues, GLOBAL_FLAGS } from "./command.ts";
+import {
+  type Command,
+  type Flags,
+  type FlagValues,
+  GLOBAL_FLAGS,
+  usageError,
+  wholeNumber,
+} from "./command.ts";
 
 /** Takes the flags that every command has out of the line, wherever they stand before `--`. */
 export function takeGlobalFlags(
@@ -28,24 +34,18 @@ export async function parseCommandLine(
   const own = argv.slice(0, argv.length - afterDashes.length);
   const misuse = async (reason: string) => {
     const { usageOf } = await import("./help/pages.ts");
-    return new RoteError("usage", reason, {
-      hint: `usage: ${usageOf(command)}; --help explains it`,
-    });
+    return usageError(reason, `usage: ${usageOf(command)}; --help explains it`);
   };
   const [unknown] = Object.keys(unknownFlags);
   if (unknown !== undefined) {
     const { nearest } = await import("../../base/nearest.ts");
     const typed = unknown.length === 1 ? `-${unknown}` : `--${unknown}`;
     const meant = nearest(unknown, Object.keys({ ...declared, ...GLOBAL_FLAGS }));
-    throw await misuse(
-      `there is no flag ${typed} here${
-        command.takes?.startsWith("[--]") && unknown.length === 1
-          ? "; put -- before the program"
-          : meant
-          ? `; did you mean --${meant}?`
-          : ""
-      }`,
-    );
+    const isForProgram = command.takes?.startsWith("[--]") && unknown.length === 1;
+    const advice = isForProgram
+      ? "; put -- before the program"
+      : meant && `; did you mean --${meant}?`;
+    throw await misuse(`there is no flag ${typed} here${advice ?? ""}`);
   }
   const empty = Object.keys(declared).find((name) => [flags[name]].flat().includes(""));
   if (empty !== undefined) throw await misuse(`--${empty} needs a value`);
@@ -94,8 +94,11 @@ function schemasOf(flags: Flags): Schemas {
 }
 
 function valuesOf<F extends Flags>(declared: F, parsed: Record<string, unknown>): FlagValues<F> {
-  return mapValues(declared, ({ value, list }, name) => {
-    if (!list) return value === undefined ? parsed[name] === true : parsed[name];
-    return (parsed[name] as string[]).flatMap((text) => text.split(/[\s,]+/)).filter(Boolean);
+  return mapValues(declared, ({ value, list, range }, name) => {
+    const given = parsed[name];
+    if (value === undefined) return given === true;
+    if (list) return (given as string[]).flatMap((text) => text.split(/[\s,]+/)).filter(Boolean);
+    const isNumber = typeof given === "string" && (value === "N" || range);
+    return isNumber ? wholeNumber(name, given, range) : given;
   }) as FlagValues<F>;
 }

@@ -1,7 +1,7 @@
 /** Asks the user for what must not stand in a command line. */
-import { RoteError } from "../../base/errors.ts";
 import { io } from "../../base/io.ts";
-import { readLimited } from "../../base/streams.ts";
+import { decodeUtf8, readLimited } from "../../base/streams.ts";
+import { usageError } from "./command.ts";
 import { log, noteAnswer } from "./terminal.ts";
 
 const INTERRUPT = "\x03";
@@ -11,16 +11,10 @@ const ENDS_INPUT = /[\r\n\x04]/;
 /** A secret from standard input, or typed unseen at a terminal. */
 export async function readSecret(prompt: string): Promise<string> {
   if (io.stdin.isTerminal()) return readUnseen(prompt);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(
-      await readLimited(io.stdin.readable, 1),
-    );
-  } catch {
-    throw new RoteError(
-      "usage",
-      "cannot read the secret: it must be UTF-8 text of at most 16384 characters",
-    );
-  }
+  const bytes = await readLimited(io.stdin.readable, 1).catch(() => undefined);
+  const secret = bytes && decodeUtf8(bytes);
+  if (secret !== undefined) return secret;
+  throw usageError("cannot read the secret: it must be UTF-8 text of at most 16384 characters");
 }
 
 /** False wherever there is no one to ask. */
@@ -64,7 +58,7 @@ function readUnseen(prompt: string): string {
   }
   if (typed.includes(INTERRUPT)) Deno.exit(130);
   if (typed.includes("\ufffd")) {
-    throw new RoteError("usage", "cannot read the secret: the terminal does not send UTF-8 text");
+    throw usageError("cannot read the secret: the terminal does not send UTF-8 text");
   }
   const kept: string[] = [];
   for (const key of typed.split(ENDS_INPUT)[0]!) {

@@ -17,15 +17,12 @@ export default command({
   async run([old, now], _flags, { home, warn }) {
     const data = await compareSpecs(home, { old: old!, now }, warn);
     const breaking = data.changes.filter(({ level }) => level === "breaking");
-    const error = breaking.length === 0 ? undefined : new RoteError(
-      "drift",
-      `the newer spec has ${plural(breaking.length, "breaking change")}`,
-      {
-        hint: "rote play doctor shows which Plays an installed adapter's changes stop",
-        details: { changes: breaking },
-      },
-    );
-    return { data, text: [...changeLines(data.changes), tally(data.changes)].join("\n"), error };
+    const text = [...changeLines(data.changes), tally(data.changes)].join("\n");
+    if (breaking.length === 0) return { data, text };
+    const message = `the newer spec has ${plural(breaking.length, "breaking change")}`;
+    const hint = "rote play doctor shows which Plays an installed adapter's changes stop";
+    const details = { changes: breaking };
+    return { data, text, error: new RoteError("drift", message, { hint, details }) };
   },
 });
 

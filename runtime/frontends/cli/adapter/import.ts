@@ -1,7 +1,6 @@
 import { readServers } from "../../../adapter_admin/mcp_config.ts";
 import { type ImportedServer, importServer } from "../../../adapter_admin/mcp_import.ts";
 import { RoteError } from "../../../base/errors.ts";
-import { table } from "../../../base/format.ts";
 import { oneLine, plural } from "../../../base/text.ts";
 import { command, IGNORED_YES } from "../command.ts";
 
@@ -23,7 +22,7 @@ export default command({
       `cannot import ${failures.length} of ${plural(servers.length, "server")}: ${names}`,
       { hint: failures[0].error.hint ?? undefined },
     );
-    return { data: { servers }, text: table(rows), error };
+    return { data: { servers }, rows, error };
   },
 });
 

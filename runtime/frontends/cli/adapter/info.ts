@@ -1,6 +1,5 @@
 import { adapterInfo } from "../../../adapter_admin/manage.ts";
 import { openAdapter } from "../../../adapters/adapter.ts";
-import { table } from "../../../base/format.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -10,7 +9,7 @@ export default command({
   async run([id], _flags, { home }) {
     const info = adapterInfo(home, await openAdapter(home, id!));
     const rows = Object.entries(info).map(([key, value]) => [key, settingText(value)]);
-    return { data: info, text: table(rows.filter(([, text]) => text !== "")) };
+    return { data: info, rows: rows.filter(([, text]) => text !== "") };
   },
 });
 

@@ -1,6 +1,5 @@
 import { adapterInfo } from "../../../adapter_admin/manage.ts";
 import { listAdapters } from "../../../adapters/adapter.ts";
-import { table } from "../../../base/format.ts";
 import { plural } from "../../../base/text.ts";
 import { command } from "../command.ts";
 import { lacksCredential } from "../shared/next_steps.ts";
@@ -16,11 +15,7 @@ export default command({
       info.base_url ?? "no base URL",
       lacksCredential(info) ? "no credential" : "",
     ]);
-    if (rows.length > 0) return { data: { adapters }, text: table(rows) };
-    return {
-      data: { adapters },
-      text: "no adapters",
-      hints: ["rote adapter catalog search", "rote help adapter new"],
-    };
+    const hints = rows.length > 0 ? [] : ["rote adapter catalog search", "rote help adapter new"];
+    return { data: { adapters }, rows, ifEmpty: "no adapters", hints };
   },
 });

@@ -5,7 +5,7 @@ import { addressOfCommand } from "../../../adapters/mcp/request.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { checkName } from "../../../base/home.ts";
 import { plural } from "../../../base/text.ts";
-import { command, type Context, IGNORED_YES } from "../command.ts";
+import { command, IGNORED_YES, usageError } from "../command.ts";
 import { afterInstall } from "../shared/next_steps.ts";
 
 export default command({
@@ -19,30 +19,23 @@ export default command({
       repeats: true,
       help: "A variable for the command, with its value from the vault",
     },
-    "no-sandbox": {
-      help: "For a command that needs sudo, snap or podman: let it see rote's home",
-    },
+    "no-sandbox": { help: "For a command that needs sudo, snap or podman: let it see rote's home" },
     yes: IGNORED_YES,
   },
   examples: [
     "rote adapter new-from-mcp docs https://mcp.example.com/mcp",
     "rote adapter new-from-mcp notes --secret NOTES_TOKEN=notes -- node server.js",
   ],
-  async run(words, flags, context) {
-    const info = await addAdapter(context.home, newAdapter(words, flags, context), context.warn);
-    return {
-      data: info,
-      text: `${info.id}: ${plural(info.operations, "tool")} at ${info.base_url}`,
-      ...afterInstall(info),
-    };
+  async run(words, flags, { home, warn, afterDashes }) {
+    const info = await addAdapter(home, newAdapter(words, flags, afterDashes), warn);
+    const text = `${info.id}: ${plural(info.operations, "tool")} at ${info.base_url}`;
+    return { data: info, text, ...afterInstall(info) };
   },
 });
 
-function newAdapter(
-  words: string[],
-  flags: { auth: string | undefined; env: string[]; secret: string[]; "no-sandbox": boolean },
-  { afterDashes: argv }: Context,
-): NewAdapter {
+type ServerFlags = { auth?: string; env: string[]; secret: string[]; "no-sandbox": boolean };
+
+function newAdapter(words: string[], flags: ServerFlags, argv: string[]): NewAdapter {
   const [id, url, ...extra] = words.slice(0, words.length - argv.length);
   const isLocal = argv.length > 0;
   const isRemote = /^https?:\/\//i.test(url ?? "") && extra.length === 0;
@@ -59,10 +52,7 @@ function newAdapter(
   return { id, spec: `mcp+${addressOfCommand(argv)}`, launch: launchOf(argv, flags) };
 }
 
-function launchOf(
-  argv: string[],
-  flags: { env: string[]; secret: string[]; "no-sandbox": boolean },
-): ServerLaunch {
+function launchOf(argv: string[], flags: ServerFlags): ServerLaunch {
   const env = assignments(flags.env, "--env takes NAME=VALUE");
   const secrets = assignments(flags.secret, "--secret takes NAME=CREDENTIAL");
   for (const name of Object.values(secrets)) checkName("credential", name);
@@ -81,7 +71,6 @@ function assignments(typed: string[], form: string): Record<string, string> {
 }
 
 function misuse(reason: string): RoteError {
-  return new RoteError("usage", `cannot add the MCP server: ${reason}`, {
-    hint: "rote adapter new-from-mcp ID URL, or rote adapter new-from-mcp ID -- COMMAND",
-  });
+  const hint = "rote adapter new-from-mcp ID URL, or rote adapter new-from-mcp ID -- COMMAND";
+  return usageError(`cannot add the MCP server: ${reason}`, hint);
 }

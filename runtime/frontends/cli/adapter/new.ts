@@ -1,11 +1,8 @@
-import { type AdapterInfo } from "../../../adapter_admin/manage.ts";
 import { AUTH_FORMS } from "../../../adapters/auth.ts";
-import { RoteError } from "../../../base/errors.ts";
+import { addAdapter } from "../../../api/adapters.ts";
 import { isPlainName } from "../../../base/home.ts";
 import { plural } from "../../../base/text.ts";
-import { addAdapter } from "../../../api/adapters.ts";
-import { ask } from "../ask.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 import { afterInstall } from "../shared/next_steps.ts";
 
 const SPEC_SUFFIX = /\.(json|ya?ml|graphqls?|gql)$/i;
@@ -26,29 +23,21 @@ export default command({
     "rote adapter new open-meteo --yes",
     "rote adapter install ./billing.yaml",
   ],
-  async run([first, second], flags, context) {
+  async run([first, second], { "base-url": baseUrl, auth, graphql, yes }, context) {
     const { id, spec } = second === undefined ? fromOneWord(first!) : { id: first!, spec: second };
-    if (flags.graphql && spec === undefined) {
-      throw new RoteError("usage", "--graphql needs the URL of the endpoint", {
-        hint: `rote adapter new ${id} URL --graphql`,
-      });
+    if (graphql && spec === undefined) {
+      const hint = `rote adapter new ${id} URL --graphql`;
+      throw usageError("--graphql needs the URL of the endpoint", hint);
     }
-    const settings = { base_url: flags["base-url"], auth: flags.auth };
-    const source = flags.graphql && /^https?:/i.test(spec!) ? `graphql+${spec}` : spec;
-    const info: AdapterInfo & { note?: string } = source === undefined
+    const chosen = { base_url: baseUrl, auth };
+    const source = graphql && /^https?:/i.test(spec!) ? `graphql+${spec}` : spec;
+    const info = source === undefined
       ? await (await import("./catalog/install.ts"))
-        .installFromCatalog({ id, chosen: settings, approved: flags.yes }, context)
-      : await ask(
-        addAdapter,
-        { id, spec: source, baseUrl: flags["base-url"], auth: flags.auth },
-        context,
-      );
+        .installFromCatalog({ id, chosen, approved: yes }, context)
+      : await context.ask(addAdapter, { id, spec: source, baseUrl, auth });
     const place = info.base_url === null ? "" : ` at ${info.base_url}`;
-    return {
-      data: info,
-      text: `${info.id}: ${plural(info.operations, "operation")}${place}, auth ${info.auth}`,
-      ...afterInstall(info),
-    };
+    const text = `${info.id}: ${plural(info.operations, "operation")}${place}, auth ${info.auth}`;
+    return { data: info, text, ...afterInstall(info) };
   },
 });
 
@@ -64,7 +53,5 @@ function fromOneWord(word: string): { id: string; spec?: string } {
     .filter(isPlainName);
   const name = names.find((name) => !SAYS_NOTHING.test(name)) ?? names[0];
   if (name !== undefined) return { id: name, spec: word };
-  throw new RoteError("usage", "cannot make an adapter's name from that spec", {
-    hint: "rote adapter new ID SPEC",
-  });
+  throw usageError("cannot make an adapter's name from that spec", "rote adapter new ID SPEC");
 }

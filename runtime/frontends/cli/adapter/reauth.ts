@@ -1,12 +1,10 @@
 import { signIn } from "../../../adapter_admin/sign_in.ts";
 import { findAdapter } from "../../../adapters/adapter.ts";
-import { RoteError } from "../../../base/errors.ts";
 import { listOf, shellQuote } from "../../../base/text.ts";
 import { FLOWS } from "../../../vault/oauth/grant.ts";
-import { command } from "../command.ts";
-import { wholeNumber } from "../input.ts";
+import { command, usageError } from "../command.ts";
+import { oneOf } from "../input.ts";
 import { openInBrowser, readSecret } from "../prompts.ts";
-import { oneOf } from "../shared/choice.ts";
 import { log } from "../terminal.ts";
 
 export default command({
@@ -15,10 +13,7 @@ export default command({
   tooMany: "adapter reauth takes one ID; a client secret goes to standard input",
   flags: {
     flow: { value: "FLOW", help: `${listOf(FLOWS, "or")}; by default code` },
-    "client-id": {
-      value: "ID",
-      help: "Your client; without one, rote tries dynamic registration",
-    },
+    "client-id": { value: "ID", help: "Your client; without one, rote tries dynamic registration" },
     "client-secret-stdin": { help: "Read the client's secret from standard input or a prompt" },
     scope: {
       value: "SCOPE",
@@ -30,9 +25,13 @@ export default command({
     "authorization-url": { value: "URL", help: "The page on which the code flow starts" },
     "token-url": { value: "URL", help: "The token endpoint" },
     "device-url": { value: "URL", help: "The endpoint that gives device codes" },
-    port: { value: "PORT", help: "The redirect's port on 127.0.0.1; 0 for any" },
+    port: {
+      value: "PORT",
+      range: [0, 65_535],
+      help: "The redirect's port on 127.0.0.1; 0 for any",
+    },
     "no-browser": { help: "Only print the page to open" },
-    timeout: { value: "SECONDS", help: "Timeout for the sign-in (300)" },
+    timeout: { value: "SECONDS", range: [1, 86_400], help: "Timeout for the sign-in (300)" },
   },
   examples: [
     "rote adapter reauth drive --client-id 1234.example --client-secret-stdin < secret.txt",
@@ -50,8 +49,8 @@ export default command({
       authorizationUrl: flags["authorization-url"],
       tokenUrl: flags["token-url"],
       deviceUrl: flags["device-url"],
-      port: wholeNumber("port", flags.port, [0, 65_535]),
-      timeout: wholeNumber("timeout", flags.timeout, [1, 86_400]),
+      port: flags.port,
+      timeout: flags.timeout,
       clientSecret: flags["client-secret-stdin"] ? await readClientSecret() : undefined,
     };
     const done = await signIn(home, request, {
@@ -73,7 +72,8 @@ export default command({
 async function readClientSecret(): Promise<string> {
   const secret = (await readSecret("Client secret: ")).trim();
   if (/^\P{Cc}{1,16384}$/u.test(secret)) return secret;
-  throw new RoteError("usage", "the client secret must be one line, and not empty", {
-    hint: "give the secret alone on standard input",
-  });
+  throw usageError(
+    "the client secret must be one line, and not empty",
+    "give the secret alone on standard input",
+  );
 }

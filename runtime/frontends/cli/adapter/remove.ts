@@ -13,10 +13,7 @@ export default command({
     const info = adapterInfo(home, adapter);
     removeAdapter(home, adapter);
     if (info.protocol === "mcp") await endSessionsOf(home, info.id);
-    return {
-      data: { id: info.id },
-      text: `removed ${info.id}`,
-      hints: info.credential_set ? [`rote token remove ${info.credential}`] : [],
-    };
+    const hints = info.credential_set ? [`rote token remove ${info.credential}`] : [];
+    return { data: { id: info.id }, text: `removed ${info.id}`, hints };
   },
 });

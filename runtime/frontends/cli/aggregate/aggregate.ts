@@ -1,8 +1,6 @@
-import { RoteError } from "../../../base/errors.ts";
 import { parseJson } from "../../../base/json.ts";
 import { aggregate } from "../../../workspace/aggregate.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
-import { command, responseNumber } from "../command.ts";
+import { command, responseNumber, usageError } from "../command.ts";
 import { SAVE, showValues, VALUE_FLAGS } from "../query/values.ts";
 
 const ADDRESSES = /^@\d+(\.\.@?\d+)?(,@\d+(\.\.@?\d+)?)*$/;
@@ -27,19 +25,16 @@ export default command({
     "rote aggregate @2..@50 '.amount' --sum",
     "rote aggregate @2 @5 '.contact' --filter 'status == active'",
   ],
-  async run(words, flags, { home, workspace }) {
+  async run(words, flags, { openWorkspace }) {
     const query = ADDRESSES.test(words.at(-1)!) || words.length === 1 ? "." : words.pop()!;
     const [reducer, ...others] = Object.entries(REDUCERS).filter(([flag]) =>
       flags[flag as keyof typeof REDUCERS]
     );
     if (others.length > 0) {
-      throw new RoteError("usage", "give only one of --sum, --avg and --count");
+      throw usageError("give only one of --sum, --avg and --count");
     }
     const request = { ...flags, query, ranges: words.flatMap(rangesOf), reduce: reducer?.[1] };
-    const { ids, output } = await aggregate(
-      await currentWorkspace(home, workspace),
-      request,
-    );
+    const { ids, output } = await aggregate(await openWorkspace(), request);
     return {
       data: () => ({ ids, values: [parseJson(output)] }),
       text: showValues([output], flags),

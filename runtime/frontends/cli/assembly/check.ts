@@ -63,16 +63,11 @@ function describe(assembly: Assembly, flows: Flow[], setting: OptionSources): Ou
 function cellsOf(row: Row): string[] {
   const { stage, type, input, output = row.alternatives?.join(" or ") } = row;
   const { repeat, width, subflow, workdir, play } = row;
-  const notes = { repeat, width, subflow, workdir, play };
-  return [
-    stage,
-    type,
-    input ? `${input.join(", ")} -> ${output}` : "",
-    [
-      input && modelOf(row),
-      ...Object.entries(notes).map(([key, value]) => value && `${key} ${value}`),
-    ].filter(Boolean).join(", "),
-  ];
+  const notes = Object.entries({ repeat, width, subflow, workdir, play }).map(([key, value]) =>
+    value && `${key} ${value}`
+  );
+  const details = [input && modelOf(row), ...notes].filter(Boolean).join(", ");
+  return [stage, type, input ? `${input.join(", ")} -> ${output}` : "", details];
 }
 
 function modelOf({ options }: Row): string | undefined {

@@ -5,7 +5,6 @@ import {
   listAssemblies,
 } from "../../../agents/assemblies/format/target.ts";
 import { RoteError } from "../../../base/errors.ts";
-import { table } from "../../../base/format.ts";
 import { clip, oneLine, plural, shellQuote } from "../../../base/text.ts";
 import { command } from "../command.ts";
 
@@ -17,15 +16,13 @@ export default command({
     const rows = assemblies.flatMap(({ name, bundled, flows, faults }) => {
       const advice = `${plural(faults.length, "fault")}: rote assembly check ${shellQuote(name)}`;
       if (faults.length > 0) return [[name, "", advice]];
-      return flows.map((
-        flow,
-      ) => [
+      return flows.map((flow) => [
         `${name}/${flow.name}`,
         bundled ? "bundled" : "",
         clip(oneLine(flow.description), 100),
       ]);
     });
-    return { data: { assemblies }, text: rows.length > 0 ? table(rows) : "no assemblies" };
+    return { data: { assemblies }, rows, ifEmpty: "no assemblies" };
   },
 });
 

@@ -11,12 +11,10 @@ export default command({
   summary: "Make a list of calls and keep their results as one @N",
   flags: { parallel: { short: "p", help: "Make the calls concurrently" }, ...CALL_FLAGS },
   examples: [`rote shop_batch_call '${BATCH}' --parallel`],
-  run: async ([adapter, typed], flags, context) =>
-    batch(
-      { adapter: adapter!, calls: await readJson(typed!, BATCH), parallel: flags.parallel },
-      flags,
-      context,
-    ),
+  async run([adapter, typed], flags, context) {
+    const calls = await readJson(typed!, BATCH);
+    return batch({ adapter: adapter!, calls, parallel: flags.parallel }, flags, context);
+  },
 });
 
 export async function batch(

@@ -21,8 +21,6 @@ export async function act(
   context: Context,
 ): Promise<Outcome> {
   const input = { ...action, ...inputOf(ACTING, { "accept-dialog": false, ...flags }) };
-  return pageOutcome(
-    await askInterruptibly(browse, input, context, { mayOnlyRead: true }),
-    context,
-  );
+  const browsed = await askInterruptibly(browse, input, context, { mayOnlyRead: true });
+  return pageOutcome(browsed, context);
 }

@@ -1,5 +1,4 @@
-import { RoteError } from "../../../base/errors.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 import { act, COMMON } from "./action.ts";
 
 export default command({
@@ -14,24 +13,15 @@ export default command({
     "rote browse https://example.com",
     "rote browse '$site/issues?q=$word' --profile work",
   ],
-  async run([url, ...extra], flags, context) {
+  async run([url, ...extra], { profile, headed, ...flags }, context) {
     if (extra.length > 0 || /^[a-z]+$/i.test(url!) && url !== "localhost") await refuseVerb(url!);
-    return act(
-      { op: "navigate", url: url!, profile: flags.profile, headed: flags.headed },
-      flags,
-      context,
-    );
+    return act({ op: "navigate", url: url!, profile, headed }, flags, context);
   },
 });
 
 async function refuseVerb(word: string): Promise<never> {
   const { didYouMean } = await import("../../../base/nearest.ts");
   const verbs = (await import("../help/names.ts")).wordsAfter(["browse"]);
-  throw new RoteError(
-    "usage",
-    `browse takes one URL, or one of ${verbs.join(", ")}${didYouMean(word, verbs)}`,
-    {
-      hint: "rote help browse",
-    },
-  );
+  const message = `browse takes one URL, or one of ${verbs.join(", ")}${didYouMean(word, verbs)}`;
+  throw usageError(message, "rote help browse");
 }

@@ -1,8 +1,8 @@
 /** What a browser action prints. */
+import type { BrowseResult } from "../../../actions/browser/recording.ts";
+import { pageOutline } from "../../../actions/browser/snapshot/find.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import { pageOutline } from "../../../actions/browser/snapshot/find.ts";
-import type { BrowseResult } from "../../../actions/browser/recording.ts";
 import type { Context, Outcome } from "../command.ts";
 
 export function pageOutcome(browsed: BrowseResult, { warn }: Context): Outcome {
@@ -17,37 +17,24 @@ export function pageOutcome(browsed: BrowseResult, { warn }: Context): Outcome {
   const { op, url, title, status: http_status, result, file, dialogs } = page;
   const isAside = op === "screenshot" || op === "code";
   const outline = isAside && !error ? [] : pageOutline(page, added);
+  const changes = outline.length > 0 ? "new or changed:" : "nothing new on the page";
   const lines = [
     ...dialogs?.map((message) => `dialog: ${message}`) ?? [],
     ...op === "code" && !error ? [`result: ${clip(stringifyJson(result), 1000)}`] : [],
     ...file ? [file] : [],
-    ...added && !isAside
-      ? [outline.length > 0 ? "new or changed:" : "nothing new on the page"]
-      : [],
+    ...added && !isAside ? [changes] : [],
     ...outline,
   ];
   const head = `@${id} ${clip(oneLine(title), 80) || "untitled"}, ${clip(url, 160)}`;
+  const status = error ? "failed" : "completed";
+  const part = page.elements.some(({ role }) => role === "table") ? "table" : "text";
   return {
-    data: {
-      id,
-      status: error ? "failed" : "completed",
-      url,
-      title,
-      http_status,
-      outline,
-      result,
-      file,
-      dialogs,
-    },
+    data: { id, status, url, title, http_status, outline, result, file, dialogs },
     text: [head, ...lines].join("\n  "),
     error,
     ...op === "navigate" && !error && {
       note: `rote browser-find @${id} --text TEXT finds other elements`,
-      hints: [
-        `rote browser-extract @${id} ${
-          page.elements.some(({ role }) => role === "table") ? "table" : "text"
-        }`,
-      ],
+      hints: [`rote browser-extract @${id} ${part}`],
     },
   };
 }

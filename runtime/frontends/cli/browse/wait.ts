@@ -1,5 +1,4 @@
-import { RoteError } from "../../../base/errors.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 import { act, COMMON } from "./action.ts";
 
 export default command({
@@ -10,7 +9,7 @@ export default command({
     text: { value: "TEXT", help: "Wait until the page shows this text" },
     gone: { value: "TEXT", help: "Wait until this text is gone" },
     url: { value: "TEXT", help: "Wait until the URL contains this" },
-    ms: { value: "N", help: "Wait this many milliseconds" },
+    ms: { value: "MS", help: "Wait this many milliseconds" },
     ...COMMON,
   },
   examples: ["rote browse wait 'Report ready'", "rote browse wait --gone Loading"],
@@ -18,7 +17,7 @@ export default command({
     const given = { text, gone, url, ms };
     const key = /^\d+$/.test(word ?? "") ? "ms" : "text";
     if (word !== undefined && given[key] !== undefined) {
-      throw new RoteError("usage", `give the word or --${key}, and not both`);
+      throw usageError(`give the word or --${key}, and not both`);
     }
     given[key] ??= word;
     const pause = /^\d{1,7}$/.test(given.ms ?? "") ? Number(given.ms) : given.ms;

@@ -2,7 +2,6 @@ import { extract } from "../../../api/browser.ts";
 import { byteSize } from "../../../base/format.ts";
 import { type Json, type JsonObject, stringifyJson } from "../../../base/json.ts";
 import { byteLength, clip, oneLine, plural } from "../../../base/text.ts";
-import { ask } from "../ask.ts";
 import { command, responseNumber } from "../command.ts";
 
 const SHOWN_CHARACTERS = 1000;
@@ -22,15 +21,11 @@ export default command({
     "rote browser-extract @2 links --within main",
     "rote browser-extract @2 \"button[type='submit']\"",
   ],
-  async run([address, what], { within, columns, literal }, context) {
-    const input = {
-      id: responseNumber(address!),
-      what: what!,
-      within,
-      columns: columns?.split(",").map((name) => name.trim()),
-      literal,
-    };
-    const { id, value } = await ask(extract, input, context);
+  async run([address, what], { within, columns, literal }, { ask }) {
+    const source = responseNumber(address!);
+    const headers = columns?.split(",").map((name) => name.trim());
+    const input = { id: source, what: what!, within, columns: headers, literal };
+    const { id, value } = await ask(extract, input);
     const bytes = byteLength(stringifyJson(value));
     const lines = typeof value === "string" ? value.split("\n") : (value as Json[]).map(entryLine);
     const count = plural(lines.length, typeof value === "string" ? "line" : "item");
@@ -38,19 +33,13 @@ export default command({
     const shown = lines.map((line) => clip(oneLine(line), 300)).filter((line) =>
       (room -= line.length + 3) >= 0
     );
-    const isWhole = shown.length === lines.length && !shown.some((line) => line.endsWith("…"));
+    const isCut = shown.length < lines.length;
+    const isWhole = !isCut && !shown.some((line) => line.endsWith("…"));
+    const query = typeof value === "string" ? "-r" : `'.[${isCut ? shown.length : 0}:][:10]'`;
     return {
-      data: { id, source: input.id, count: lines.length, bytes },
-      text: [
-        `@${id} ${count}, ${byteSize(bytes)}`,
-        ...shown,
-        ...shown.length < lines.length ? ["…"] : [],
-      ].join("\n  "),
-      hints: isWhole ? [] : [
-        typeof value === "string"
-          ? `rote @${id} -r`
-          : `rote @${id} '.[${shown.length < lines.length ? shown.length : 0}:][:10]'`,
-      ],
+      data: { id, source, count: lines.length, bytes },
+      text: [`@${id} ${count}, ${byteSize(bytes)}`, ...shown, ...isCut ? ["…"] : []].join("\n  "),
+      hints: isWhole ? [] : [`rote @${id} ${query}`],
     };
   },
 });

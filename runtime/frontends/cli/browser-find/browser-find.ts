@@ -6,10 +6,8 @@ import { RoteError } from "../../../base/errors.ts";
 import { asText } from "../../../base/json.ts";
 import { clip } from "../../../base/text.ts";
 import { substitute } from "../../../query/evaluate.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
 import { workspaceScope } from "../../../workspace/scope.ts";
-import { command, responseNumber } from "../command.ts";
-import { wholeNumber } from "../input.ts";
+import { command, responseNumber, usageError } from "../command.ts";
 
 const MATCHES = 10;
 
@@ -23,16 +21,16 @@ export default command({
       help: "Match elements whose name, text or value contains this, in any case",
     },
     ref: { value: "REF", help: "Match the element with this ref" },
-    context: { value: "K", help: "Show K elements before and after each match" },
+    context: { value: "K", range: [0, 1000], help: "Show K elements before and after each match" },
     limit: { value: "N", help: `The most matches to show (${MATCHES})` },
     literal: { help: "Take $name and @N{…} as typed" },
   },
   examples: ["rote browser-find @1 --text search", "rote browser-find @1 --ref e12 --context 2"],
-  async run([address], flags, { home, workspace: asked }) {
+  async run([address], flags, { openWorkspace }) {
     if ((flags.text === undefined) === (flags.ref === undefined)) {
-      throw new RoteError("usage", "browser-find needs either --text TEXT or --ref REF");
+      throw usageError("browser-find needs either --text TEXT or --ref REF");
     }
-    const workspace = await currentWorkspace(home, asked);
+    const workspace = await openWorkspace();
     const id = responseNumber(address!);
     const { page } = storedPage(workspace, id);
     const typed = flags.text ?? flags.ref!;
@@ -41,8 +39,8 @@ export default command({
       : asText(await substitute(typed, workspaceScope(workspace)));
     const found = flags.text === undefined ? withRef(page, wanted, id) : findText(page, wanted);
     const tree = new ElementTree(page.elements);
-    const around = wholeNumber("context", flags.context, [0, 1000]) ?? 0;
-    const shown = found.slice(0, wholeNumber("limit", flags.limit) ?? MATCHES);
+    const around = flags.context ?? 0;
+    const shown = found.slice(0, flags.limit ?? MATCHES);
     const entryOf = (element: PageElement) => {
       const { ref = null, role, name, url, value, checked } = shownMatch(tree, element, wanted);
       return { ref, role, name, url, value: value && clip(value, 120), checked };
@@ -53,9 +51,9 @@ export default command({
         elementLine(shownMatch(tree, one, wanted), page.url, 120)
       ).join("\n")
     );
-    const more = found.length > shown.length
-      ? [`and ${found.length - shown.length} more; --limit shows them`]
-      : [];
+    if (found.length > shown.length) {
+      blocks.push(`and ${found.length - shown.length} more; --limit shows them`);
+    }
     return {
       data: () => ({
         id,
@@ -65,7 +63,7 @@ export default command({
           ...around > 0 && { context: tree.near(one, around).map(entryOf) },
         })),
       }),
-      text: [...blocks, ...more].join(around > 0 ? "\n--\n" : "\n") ||
+      text: blocks.join(around > 0 ? "\n--\n" : "\n") ||
         `nothing in @${id} has that text`,
     };
   },

@@ -92,10 +92,11 @@ export async function coverageAdvice(
 ): Promise<Advice | undefined> {
   const plays = await playsCalling(home, call);
   if (plays.length === 0) return undefined;
+  const names = listOf(plays.map(oneLine), "and");
   return {
-    note: `${call.operation} is covered by the released Play${plays.length > 1 ? "s" : ""} ${
-      listOf(plays.map(oneLine), "and")
-    }`,
+    note: `${call.operation} is covered by the released Play${
+      plays.length > 1 ? "s" : ""
+    } ${names}`,
     hints: [`rote play run ${shellQuote(plays[0]!)} --help`],
   };
 }

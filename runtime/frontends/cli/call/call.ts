@@ -5,8 +5,8 @@ import { byteSize } from "../../../base/format.ts";
 import { asText, isObject, JSON_STRING, type JsonObject } from "../../../base/json.ts";
 import { byteLength } from "../../../base/text.ts";
 import { previewShape, queryToTry } from "../../../query/preview.ts";
-import { ask, workspaceFor } from "../ask.ts";
 import {
+  type Advice,
   command,
   type Context,
   type FlagValues,
@@ -74,14 +74,12 @@ export async function callOne(
   const result = await askInterruptibly(call, { ...target, ...options }, context, { mayOnlyRead });
   const { id, operation, payload, error, times } = result;
   const outcome = callOutcome(target.adapter, result);
-  const workspace = context.advises ? await workspaceFor(call, context) : undefined;
-  const advice = !workspace
-    ? undefined
-    : times === undefined
-    ? await adviceAfter(workspace, result)
-    : error
-    ? undefined
-    : await coverageAdvice(context.home, { ...target, operation });
+  const workspace = context.advises ? await context.workspaceFor(call) : undefined;
+  let advice: Advice | undefined;
+  if (workspace && times === undefined) advice = await adviceAfter(workspace, result);
+  else if (workspace && !error) {
+    advice = await coverageAdvice(context.home, { ...target, operation });
+  }
   return {
     data: () => ({ ...outcome.data(), times }),
     text: times === 0 ? notDone(id, rules, payload) : outcome.text,
@@ -95,7 +93,7 @@ export async function dryRun(
   input: CallOptionInput & RuleInput & { calls: CallTargetInput[] },
   context: Context,
 ): Promise<Outcome> {
-  const previews = await ask((await import("../../../api/calls.ts")).preview, input, context);
+  const previews = await context.ask((await import("../../../api/calls.ts")).preview, input);
   return { data: { requests: previews }, text: previews.map(previewText).join("\n\n") };
 }
 
@@ -119,9 +117,6 @@ export function callOutcome(
   if (bytes <= SHOWN_WHOLE) {
     return { data, text: `${head}\n${payload.replace(SPACE_OUTSIDE_STRINGS, "$1")}` };
   }
-  return {
-    data,
-    text: `${head}\n${previewShape(value)}`,
-    hints: [`rote @${id} '${queryToTry(value)}'`],
-  };
+  const hints = [`rote @${id} '${queryToTry(value)}'`];
+  return { data, text: `${head}\n${previewShape(value)}`, hints };
 }

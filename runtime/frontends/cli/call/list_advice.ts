@@ -12,10 +12,8 @@ const LARGEST_LIST_BYTES = 1_000_000;
 export function pagesAdvice(call: Call, payload: string): Advice | undefined {
   if (!isFirstOfMore(call, payload)) return undefined;
   const again = callCommand(call, call.template);
-  return {
-    note: `@${call.id} is only the first page of this list`,
-    hints: again ? [`${again} --all-pages`] : [],
-  };
+  const hints = again ? [`${again} --all-pages`] : [];
+  return { note: `@${call.id} is only the first page of this list`, hints };
 }
 
 /** For three calls in a row that differ in one argument, whose values an earlier list holds. */

@@ -12,16 +12,14 @@ export default command({
   },
 });
 
-export function enter(
-  workspace: Workspace,
-  { home, warn }: Context,
-): { name: string; path: string } {
+export function enter(workspace: Workspace, { home, warn }: Context) {
+  const { name, path } = workspace;
   enterWorkspace(workspace);
   const current = currentWorkspaceName(home);
-  if (current !== workspace.name) {
+  if (current !== name) {
     warn(
-      `ROTE_WORKSPACE or the current directory still selects ${current}; -w ${workspace.name} overrides it`,
+      `ROTE_WORKSPACE or the current directory still selects ${current}; -w ${name} overrides it`,
     );
   }
-  return { name: workspace.name, path: workspace.path };
+  return { name, path };
 }

@@ -1,10 +1,8 @@
-import { table } from "../../../base/format.ts";
 import { asText } from "../../../base/json.ts";
 import { oneLine } from "../../../base/text.ts";
 import { type ChronicleEvent, EVENTS, listEvents } from "../../../lifecycle/release/chronicle.ts";
 import { command } from "../command.ts";
-import { wholeNumber } from "../input.ts";
-import { oneOf } from "../shared/choice.ts";
+import { oneOf } from "../input.ts";
 
 const EVENTS_SHOWN = 50;
 
@@ -16,14 +14,15 @@ export default command({
     limit: { value: "N", help: `The most events to show (${EVENTS_SHOWN})` },
   },
   examples: ["rote chronicle", "rote chronicle latest-comments --event flow_released"],
-  run([play], flags, { home }) {
+  run([play], { limit = EVENTS_SHOWN, ...flags }, { home }) {
     const event = oneOf("event", flags.event, EVENTS);
-    const limit = wholeNumber("limit", flags.limit) ?? EVENTS_SHOWN;
+
     const found = listEvents(home, { play, event, limit: limit + 1 });
     const events = found.slice(0, limit);
     return {
       data: { events, more: found.length > limit },
-      text: table(events.map(rowOf)) || "no events",
+      rows: events.map(rowOf),
+      ifEmpty: "no events",
       note: found.length > limit ? "there are older events: raise --limit" : undefined,
     };
   },

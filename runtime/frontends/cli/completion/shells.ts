@@ -1,9 +1,8 @@
 /** Tab completion. Each script only hands rote the line, so it never goes stale. */
-import { RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
 import { didYouMean } from "../../../base/nearest.ts";
+import { type Outcome, usageError } from "../command.ts";
 import { type Candidate, candidatesFor } from "./candidates.ts";
-import type { Outcome } from "../command.ts";
 
 interface Shell {
   script: string;
@@ -56,7 +55,7 @@ export async function completion(home: Home, name: string, line?: string): Promi
   const shell = SHELLS.get(name.toLowerCase());
   if (!shell) {
     const suggestion = didYouMean(name, SHELLS.keys());
-    throw new RoteError("usage", `the shell must be bash, zsh or fish${suggestion}`);
+    throw usageError(`the shell must be bash, zsh or fish${suggestion}`);
   }
   if (line === undefined) return { data: { script: shell.script }, text: shell.script };
   const typed = wordsOf(line);

@@ -5,7 +5,6 @@ import {
 } from "../../../actions/process/dependencies.ts";
 import { readDependencyManifest } from "../../../actions/process/manifest.ts";
 import { reasonOf, RoteError, unlessMissing } from "../../../base/errors.ts";
-import { table } from "../../../base/format.ts";
 import { absolutePath, type Home, parentFolder } from "../../../base/home.ts";
 import { MANIFEST_FILE } from "../../../plays/library/load.ts";
 import { locatePlay } from "../../../plays/library/names.ts";
@@ -36,7 +35,8 @@ export default command({
     const message = [`${path} is not met`, ...unmet].join("\n  ");
     return {
       data: { path, dependencies },
-      text: table(rows) || `${path} asks for nothing`,
+      rows,
+      ifEmpty: `${path} asks for nothing`,
       error: unmet.length > 0 ? new RoteError("check_failed", message) : undefined,
     };
   },

@@ -1,4 +1,3 @@
-import { table } from "../../../base/format.ts";
 import { examineSandbox } from "../../../engine/sandbox_doctor.ts";
 import { command } from "../command.ts";
 
@@ -8,6 +7,6 @@ export default command({
   async run(_words, _flags, { home }) {
     const checks = await examineSandbox(home);
     const rows = checks.map(({ name, ok, detail }) => [ok ? "yes" : "NO", name, detail]);
-    return { data: { checks }, text: table(rows) };
+    return { data: { checks }, rows };
   },
 });

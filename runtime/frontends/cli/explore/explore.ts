@@ -1,9 +1,6 @@
 import { explore } from "../../../api/probe.ts";
-import { RoteError } from "../../../base/errors.ts";
 import { shellQuote } from "../../../base/text.ts";
-import { ask } from "../ask.ts";
-import { command } from "../command.ts";
-import { wholeNumber } from "../input.ts";
+import { command, usageError } from "../command.ts";
 import { countOf, describeMatch } from "../probe/probe.ts";
 
 export default command({
@@ -11,28 +8,19 @@ export default command({
   summary: "Find operations in all the installed adapters",
   flags: { limit: { value: "N", help: "How many matches to show (5)" } },
   examples: ['rote explore "create a calendar event"'],
-  async run(words, flags, context) {
+  async run(words, { limit }, { ask }) {
     const query = words.join(" ").trim();
     if (query === "") {
-      throw new RoteError("usage", "explore needs words to look for", {
-        hint: "rote inventory lists what is installed",
-      });
+      throw usageError("explore needs words to look for", "rote inventory lists what is installed");
     }
-    const matches = await ask(
-      explore,
-      { query, limit: wholeNumber("limit", flags.limit) },
-      context,
-    );
+    const matches = await ask(explore, { query, limit });
     const blocks = matches.map((one) =>
       `${one.score.toFixed(2)} ${one.adapter} ${describeMatch(one)}`
     );
-    const catalog = `rote adapter catalog search ${shellQuote(query)}`;
-    return {
-      data: { matches },
-      text: [countOf(matches), ...blocks].join("\n"),
-      hints: matches[0]
-        ? [`rote ${matches[0].adapter}_probe ${shellQuote(matches[0].name)}`, catalog]
-        : [catalog],
-    };
+    const hints = [`rote adapter catalog search ${shellQuote(query)}`];
+    if (matches[0]) {
+      hints.unshift(`rote ${matches[0].adapter}_probe ${shellQuote(matches[0].name)}`);
+    }
+    return { data: { matches }, text: [countOf(matches), ...blocks].join("\n"), hints };
   },
 });

@@ -1,13 +1,12 @@
-import { RoteError } from "../../../base/errors.ts";
 import type { Play } from "../../../plays/format/play.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
+import { reportOutcome } from "../shared/compile_report.ts";
 import {
   DECISION_FLAGS,
   decisionsOf,
   PARAMETER_FLAGS,
   parametersOf,
 } from "../shared/decision_flags.ts";
-import { reportOutcome } from "../shared/compile_report.ts";
 
 export default command({
   takes: "PATH",
@@ -24,16 +23,17 @@ export default command({
     "rote export ~/.rote/flows/gitea/list-issues.sh --params owner,repo",
     "rote workspace export plays/latest-comments/main.ts --params repo",
   ],
-  async run([target], flags, { home, workspace: asked, warn }) {
+  async run([target], flags, { openWorkspace, warn }) {
     const { name, description, format, force } = flags;
     if (format !== undefined && format !== "steps") {
-      throw new RoteError("usage", "--format can only be steps", {
-        hint: "leave it out: the ending of the path chooses the format",
-      });
+      throw usageError(
+        "--format can only be steps",
+        "leave it out: the ending of the path chooses the format",
+      );
     }
-    const { currentWorkspace } = await import("../../../workspace/locate.ts");
+
     const { exportWorkspace } = await import("../../../lifecycle/compile/export.ts");
-    const workspace = await currentWorkspace(home, asked);
+    const workspace = await openWorkspace();
     const options = {
       ...parametersOf(flags),
       ...decisionsOf(flags),
@@ -46,13 +46,9 @@ export default command({
     const link = path.split("/").at(-1) === play.entry.split("/").at(-1)
       ? ""
       : `, a link into its package ${play.folder}`;
-    return {
-      data: { ...report, ...exportEntry(play, path), workspace: workspace.name },
-      ...reportOutcome(report, {
-        heading: `exported ${play.name} to ${path}${link}`,
-        target: path,
-      }),
-    };
+    const data = { ...report, ...exportEntry(play, path), workspace: workspace.name };
+    const heading = `exported ${play.name} to ${path}${link}`;
+    return { data, ...reportOutcome(report, { heading, target: path }) };
   },
 });
 

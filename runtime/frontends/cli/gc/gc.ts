@@ -1,11 +1,10 @@
-import { RoteError } from "../../../base/errors.ts";
 import { byteSize } from "../../../base/format.ts";
 import { clip, listOf, plural } from "../../../base/text.ts";
 import { UTC } from "../../../base/time/time_zone.ts";
 import { collect } from "../../../gc/collect.ts";
 import { readDate } from "../../../plays/format/dates.ts";
 import { currentWorkspaceName } from "../../../workspace/locate.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 
 export default command({
   summary: "Delete old runs, workspaces and scratch files; Plays and statistics stay",
@@ -42,7 +41,8 @@ function timeAgo(age: string): Date {
   const moment = /^\d+[a-z]+$/i.test(age) &&
     readDate(`now-${age}`, { now, withTime: true, zone: UTC });
   if (moment) return new Date(Date.parse(moment) + now.getMilliseconds());
-  throw new RoteError("usage", `--older-than must be an age such as 30d, got "${age}"`, {
-    hint: "the units are s, m, h, d, w, mo and y; 0s means everything",
-  });
+  throw usageError(
+    `--older-than must be an age such as 30d, got "${age}"`,
+    "the units are s, m, h, d, w, mo and y; 0s means everything",
+  );
 }

@@ -3,7 +3,14 @@ import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { nearest } from "../../../base/nearest.ts";
 import { listOf } from "../../../base/text.ts";
-import { type Command, type Context, type Flags, GLOBAL_FLAGS, type Outcome } from "../command.ts";
+import {
+  type Command,
+  type Context,
+  type Flags,
+  GLOBAL_FLAGS,
+  type Outcome,
+  usageError,
+} from "../command.ts";
 import { expand, GROUPS, loadCommand, splitName } from "../table.ts";
 import { aliasesOf, NAMES, namesUnder, withoutFlags, wordsAfter } from "./names.ts";
 import { summaryOf } from "./summaries.ts";
@@ -50,12 +57,12 @@ export function unknownCommand(argv: string[]): RoteError {
   const hint = `rote help ${family}`.trimEnd();
   if (typed === undefined || known.length > 0 && typed.startsWith("-")) {
     const verbs = listOf(wordsAfter(known), "or");
-    return new RoteError("usage", `${family} needs one of ${verbs}`, { hint });
+    return usageError(`${family} needs one of ${verbs}`, hint);
   }
   const meant = meantBy(argv.slice(known.length), namesUnder(known));
   const message = `${family ? `${family} has` : "there is"} no command ${typed}`;
   const suggestion = meant.length > 0 ? `; did you mean ${listOf(meant, "or")}?` : "";
-  return new RoteError("usage", message + suggestion, { hint });
+  return usageError(message + suggestion, hint);
 }
 
 /** The names that hold the nearest word, at any depth: `compile` gives `play compile`. */

@@ -1,5 +1,4 @@
-import { RoteError } from "../../../base/errors.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 import { outline, show } from "../guidance/manual.ts";
 
 export default command({
@@ -10,7 +9,7 @@ export default command({
   },
   examples: ["rote how", "rote how --compact"],
   run(_words, { compact, tree }) {
-    if (compact && tree) throw new RoteError("usage", "give --compact or --tree, and not both");
+    if (compact && tree) throw usageError("give --compact or --tree, and not both");
     return compact || tree ? outline(tree ? "tree" : "compact") : show(["how"]);
   },
 });

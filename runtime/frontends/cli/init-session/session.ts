@@ -6,9 +6,6 @@ export function needsNoSession({ id }: AdapterState): Outcome {
 }
 
 export function sessionState({ id }: AdapterState, session: string, ready: boolean): Outcome {
-  return {
-    data: { adapter: id, session, ready },
-    text: `${id} has ${ready ? "a" : "no"} session for ${session}`,
-    status: ready ? 0 : 1,
-  };
+  const text = `${id} has ${ready ? "a" : "no"} session for ${session}`;
+  return { data: { adapter: id, session, ready }, text, status: ready ? 0 : 1 };
 }

@@ -1,5 +1,4 @@
 import { baseUrlOf, listAdapters } from "../../../adapters/adapter.ts";
-import { table } from "../../../base/format.ts";
 import { plural } from "../../../base/text.ts";
 import { command } from "../command.ts";
 
@@ -21,12 +20,9 @@ export default command({
       plural(one.operations, "operation"),
       one.base_url ?? "no base URL",
     ]);
-    return {
-      data: { endpoints },
-      text: table(rows) || "no endpoints",
-      hints: [
-        endpoints[0] ? `rote ${endpoints[0].adapter}_probe` : "rote adapter catalog search",
-      ],
-    };
+    const hint = endpoints[0]
+      ? `rote ${endpoints[0].adapter}_probe`
+      : "rote adapter catalog search";
+    return { data: { endpoints }, rows, ifEmpty: "no endpoints", hints: [hint] };
   },
 });

@@ -1,14 +1,16 @@
-import { reasonOf, RoteError } from "../../../base/errors.ts";
-import { command } from "../command.ts";
-import { readText, wholeNumber } from "../input.ts";
+import { reasonOf } from "../../../base/errors.ts";
+import { command, usageError } from "../command.ts";
+import { readText } from "../input.ts";
+
+const COUNT = { value: "N", range: [0] } as const;
 
 export default command({
   takes: "PATTERN",
   summary: "Print the lines of standard input that match a regular expression; exit 1 if none does",
   flags: {
-    after: { short: "A", value: "N", help: "Also print N lines after each match" },
-    before: { short: "B", value: "N", help: "Also print N lines before each match" },
-    context: { short: "C", value: "N", help: "Also print N lines before and after each match" },
+    after: { short: "A", ...COUNT, help: "Also print N lines after each match" },
+    before: { short: "B", ...COUNT, help: "Also print N lines before each match" },
+    context: { short: "C", ...COUNT, help: "Also print N lines before and after each match" },
     "ignore-case": { short: "i", help: "Ignore letter case" },
     invert: { short: "v", help: "Print the lines that do not match" },
     "line-number": { short: "n", help: "Print line numbers" },
@@ -16,25 +18,17 @@ export default command({
   examples: ["rote lines-grep results -A 5 < page.txt"],
   async run([source], flags) {
     const pattern = patternOf(source!, flags["ignore-case"]);
-    const around = wholeNumber("context", flags.context, [0]) ?? 0;
-    const reach = {
-      before: wholeNumber("before", flags.before, [0]) ?? around,
-      after: wholeNumber("after", flags.after, [0]) ?? around,
-    };
+    const { context = 0, before = context, after = context } = flags;
     const all = (await readText("-")).split(/\r?\n/);
     if (all.at(-1) === "") all.pop();
-    const lines = select(all, (text) => pattern.test(text) !== flags.invert, reach);
+    const lines = select(all, (text) => pattern.test(text) !== flags.invert, { before, after });
     const shown = lines.flatMap(({ number, text, match }, at) => {
-      const isGap = at > 0 && lines[at - 1]!.number < number - 1 &&
-        reach.before + reach.after > 0;
-      return [
-        ...isGap ? ["--"] : [],
-        flags["line-number"] ? `${number}${match ? ":" : "-"}${text}` : text,
-      ];
+      const isGap = at > 0 && lines[at - 1]!.number < number - 1 && before + after > 0;
+      const line = flags["line-number"] ? `${number}${match ? ":" : "-"}${text}` : text;
+      return isGap ? ["--", line] : line;
     });
-    return lines.length > 0
-      ? { data: { lines }, text: shown.join("\n") }
-      : { data: { lines }, status: 1 };
+    if (lines.length === 0) return { data: { lines }, status: 1 };
+    return { data: { lines }, text: shown.join("\n") };
   },
 });
 
@@ -42,9 +36,7 @@ function patternOf(source: string, anyCase: boolean): RegExp {
   try {
     return new RegExp(source, anyCase ? "i" : "");
   } catch (error) {
-    throw new RoteError("usage", reasonOf(error), {
-      hint: "put \\ before a character that stands for itself",
-    });
+    throw usageError(reasonOf(error), "put \\ before a character that stands for itself");
   }
 }
 

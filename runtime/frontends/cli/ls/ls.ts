@@ -4,20 +4,17 @@ import { parseJson } from "../../../base/json.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { responseFlags, responseSubject } from "../../../workspace/descriptions.ts";
 import type { Response } from "../../../workspace/trace.ts";
-import { ask, workspaceFor } from "../ask.ts";
 import { command } from "../command.ts";
 
 export default command({
   summary: "List the responses and variables of the workspace",
   examples: ["rote ls"],
-  async run(_words, _flags, context) {
-    const { name, responses, bindings } = await ask(list, {}, context);
+  async run(_words, _flags, { ask, workspaceFor }) {
+    const { name, responses, bindings } = await ask(list, {});
     const { pendingReminder } = await import("../../../lifecycle/drafts/pending.ts");
-    const workspace = await workspaceFor(list, context);
+    const workspace = await workspaceFor(list);
     const reminder = workspace && pendingReminder(workspace);
-    const variables = Object.fromEntries(
-      bindings.map(({ name, value }) => [name, parseJson(value)]),
-    );
+    const variables = Object.fromEntries(bindings.map((one) => [one.name, parseJson(one.value)]));
     const lines = [
       `workspace ${name}`,
       responses.length > 0 ? table(responses.map(responseRow)) : "no responses",
@@ -63,13 +60,7 @@ export function responseEntry(response: Response): object {
 }
 
 export function responseRow(response: Response): string[] {
-  const { id, bytes } = response;
   const [what, detail] = responseSubject(response);
-  return [
-    `@${id}`,
-    what,
-    clip(oneLine(detail), 70),
-    byteSize(bytes),
-    clip(responseFlags(response).join(", "), 60),
-  ];
+  const flags = clip(responseFlags(response).join(", "), 60);
+  return [`@${response.id}`, what, clip(oneLine(detail), 70), byteSize(response.bytes), flags];
 }

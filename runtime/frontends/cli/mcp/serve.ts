@@ -1,12 +1,10 @@
-import { RoteError } from "../../../base/errors.ts";
 import { randomHex } from "../../../base/hash.ts";
 import { outputFailureStatus } from "../../../base/standard_streams.ts";
 import { delay } from "../../../base/time/delay.ts";
 import type { McpTool } from "../../mcp/tool.ts";
-import { command, type Context } from "../command.ts";
-import { wholeNumber } from "../input.ts";
+import { command, type Context, PORT, usageError } from "../command.ts";
+import { oneOf } from "../input.ts";
 import { interruptible } from "../interrupt.ts";
-import { oneOf } from "../shared/choice.ts";
 import { log } from "../terminal.ts";
 
 const TOKEN_VARIABLE = "ROTE_MCP_TOKEN";
@@ -18,7 +16,7 @@ export default command({
   summary: "Give an MCP client the whole loop as tools, and each released Play as a tool",
   flags: {
     http: { help: `Serve on 127.0.0.1 and not on stdio, with ${TOKEN_VARIABLE} or a new token` },
-    port: { value: "N", help: `For --http: the port (${DEFAULT_PORT}), or 0 for any free one` },
+    port: { ...PORT, help: `For --http: the port (${DEFAULT_PORT}), or 0 for any free one` },
     notes: { value: "MODE", help: "Add the tools for notes and tasks: essential or full" },
   },
   examples: [
@@ -26,19 +24,16 @@ export default command({
     "rote mcp serve --http --port 8700",
     "rote mcp serve --notes full",
   ],
-  async run(_words, flags, context) {
-    const port = wholeNumber("port", flags.port, [0, 65535]);
-    if (port !== undefined && !flags.http) throw new RoteError("usage", "--port needs --http");
-    const [{ McpService }, { TOOLS }] = await Promise.all([
-      import("../../mcp/service.ts"),
-      import("../../mcp/tools.ts"),
-    ]);
+  async run(_words, { http, port, notes }, context) {
+    if (port !== undefined && !http) throw usageError("--port needs --http");
+    const { McpService } = await import("../../mcp/service.ts");
+    const { TOOLS } = await import("../../mcp/tools.ts");
     const service = new McpService(context.home, [
       ...TOOLS,
-      ...await toolsForNotes(flags.notes, context),
+      ...await toolsForNotes(notes, context),
     ]);
     await interruptible(async (signal) => {
-      if (flags.http) {
+      if (http) {
         const { serveOverHttp } = await import("../../mcp/http.ts");
         await serveOverHttp(service, { port: port ?? DEFAULT_PORT, signal, ...access() });
       } else await (await import("../../mcp/stdio.ts")).serveOverStdio(service, signal);
@@ -53,10 +48,8 @@ export default command({
 async function toolsForNotes(typed: string | undefined, context: Context): Promise<McpTool[]> {
   const mode = oneOf("notes", typed, ["essential", "full"]);
   if (mode === undefined) return [];
-  const [{ noteTools }, { notesWorkspace }] = await Promise.all([
-    import("../../mcp/note_tools.ts"),
-    import("../../../agents/notes/store.ts"),
-  ]);
+  const { noteTools } = await import("../../mcp/note_tools.ts");
+  const { notesWorkspace } = await import("../../../agents/notes/store.ts");
   return noteTools(mode, notesWorkspace(context.home, context.workspace));
 }
 
@@ -64,10 +57,7 @@ async function toolsForNotes(typed: string | undefined, context: Context): Promi
 function access(): { token: string; onListen(url: string): void } {
   const chosen = Deno.env.get(TOKEN_VARIABLE)?.trim();
   if (chosen && !/^[!-~]{16,}$/.test(chosen)) {
-    throw new RoteError(
-      "usage",
-      `${TOKEN_VARIABLE} must be at least 16 characters of ASCII, with no space`,
-    );
+    throw usageError(`${TOKEN_VARIABLE} must be at least 16 characters of ASCII, with no space`);
   }
   // No program that the server starts has a use for it.
   Deno.env.delete(TOKEN_VARIABLE);

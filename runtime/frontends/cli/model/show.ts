@@ -1,4 +1,3 @@
-import { currentWorkspace } from "../../../workspace/locate.ts";
 import { workspaceUsage } from "../../../workspace/usage.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 import { command, type Outcome } from "../command.ts";
@@ -6,8 +5,7 @@ import { command, type Outcome } from "../command.ts";
 export default command({
   summary: "Show the model of the workspace",
   examples: ["rote model show"],
-  run: async (_words, _flags, { home, workspace }) =>
-    modelOutcome(await currentWorkspace(home, workspace)),
+  run: async (_words, _flags, { openWorkspace }) => modelOutcome(await openWorkspace()),
 });
 
 export function modelOutcome(workspace: Workspace): Outcome {

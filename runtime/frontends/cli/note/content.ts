@@ -1,11 +1,10 @@
 import { Notes } from "../../../agents/notes/notes.ts";
 import type { TaskLink } from "../../../agents/notes/shapes.ts";
-import { RoteError } from "../../../base/errors.ts";
 import { table } from "../../../base/format.ts";
 import { io } from "../../../base/io.ts";
 import { plural } from "../../../base/text.ts";
-import type { Context } from "../command.ts";
-import { readText } from "../input.ts";
+import { type Context, usageError } from "../command.ts";
+import { readText, readWord } from "../input.ts";
 
 export const TOO_MANY = "give the content as one word in quotes, as @FILE, or on standard input";
 export const SESSION_FLAG = {
@@ -20,17 +19,17 @@ export function notesOf({ home, workspace, warn }: Context): Notes {
 export async function contentOf(word: string | undefined): Promise<string> {
   if (word === undefined) return io.stdin.isTerminal() ? "" : await readText("-");
   // `@@@task` opens a task block, and so is text and not the name of a file.
-  const isFile = word === "-" || /^@(?!@)/.test(word);
-  return isFile ? await readText(word.replace(/^@/, "")) : word;
+  return word.startsWith("@@") ? word : await readWord(word);
 }
 
 /** Content that was merely forgotten must not empty a note, and delete its tasks. */
 export async function requiredContent(word: string | undefined): Promise<string> {
   const content = await contentOf(word);
   if (word !== undefined || content !== "") return content;
-  throw new RoteError("usage", "cannot change the note: no content was given", {
-    hint: "give text, @FILE or standard input; rote note set NOTE '' empties a note",
-  });
+  throw usageError(
+    "cannot change the note: no content was given",
+    "give text, @FILE or standard input; rote note set NOTE '' empties a note",
+  );
 }
 
 export function taskSummary(tasks: TaskLink[], created: number): string {

@@ -1,5 +1,4 @@
 import { checkType } from "../../../agents/notes/text.ts";
-import { table } from "../../../base/format.ts";
 import { command } from "../command.ts";
 import { notesOf } from "./content.ts";
 
@@ -10,6 +9,6 @@ export default command({
   async run(_words, flags, context) {
     const notes = await notesOf(context).listNotes({ type: checkType(flags.type) });
     const rows = notes.map((note) => [note.noteId, note.type, note.updatedAt, note.title]);
-    return { data: { notes }, text: rows.length > 0 ? table(rows) : "no notes" };
+    return { data: { notes }, rows, ifEmpty: "no notes" };
   },
 });

@@ -1,8 +1,7 @@
 import type { CallTargetInput } from "../../../api/call.ts";
 import { parallel } from "../../../api/calls.ts";
-import { RoteError } from "../../../base/errors.ts";
 import { CALL_FLAGS, callOptionsOf, callOutcome, dryRun } from "../call/call.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 import { askInterruptibly } from "../interrupt.ts";
 import { rpcAction } from "../post/json_rpc.ts";
 
@@ -19,10 +18,7 @@ export default command({
         ? await rpcAction(endpoint!, typed, context)
         : undefined;
       if (action?.kind !== "call") {
-        throw new RoteError(
-          "usage",
-          `part ${at / 3 + 1} is not POST ENDPOINT BODY with a single call`,
-        );
+        throw usageError(`part ${at / 3 + 1} is not POST ENDPOINT BODY with a single call`);
       }
       calls.push(action.request);
     }

@@ -1,11 +1,9 @@
 import type { PlanLimits } from "../../../agents/plans/format/plan.ts";
-import type { PlanStart } from "../../../agents/plans/plan_runs.ts";
 import { runPlan } from "../../../agents/plans/run_plan.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
-import { wholeNumber } from "../input.ts";
+import { askForApproval, BUDGET_FLAG } from "../play/run.ts";
 import { planStatus, unfinished } from "./outcome.ts";
 import { SITE_FLAGS, type Target, withSetting } from "./target.ts";
-import { askForApproval, BUDGET_FLAG } from "../play/run.ts";
 
 export const CREW_FLAGS = {
   worker: { value: "INTELLIGENCE", help: "The model in config.yaml that works (default)" },
@@ -20,19 +18,17 @@ export function carry(
   flags: FlagValues<typeof CREW_FLAGS>,
   { context, limits }: { context: Context; limits?: Partial<PlanLimits> },
 ): Promise<Outcome> {
-  const start: PlanStart = {
-    ...before,
-    worker: flags.worker ?? before.worker,
-    verifier: flags.verifier ?? before.verifier,
-  };
+  const { worker = before.worker, verifier = before.verifier } = flags;
+  const start = { ...before, worker, verifier };
   const approve = (effects: string[]) =>
     flags.yes || (!context.json && askForApproval(source.name, effects));
   return withSetting(flags, context, async (setting) => {
-    const tokenBudget = wholeNumber("token-budget", flags["token-budget"]);
-    const { coordinator, context } = await runPlan(source, { earlier, start, limits, approve }, {
-      ...setting,
-      tokenBudget,
-    });
+    const options = { ...setting, tokenBudget: flags["token-budget"] };
+    const { coordinator, context } = await runPlan(
+      source,
+      { earlier, start, limits, approve },
+      options,
+    );
     const status = planStatus(coordinator, { run: context.record.id, start });
     return { ...status, error: status.isDone ? undefined : unfinished(coordinator) };
   });

@@ -39,27 +39,19 @@ export function instructionOutcome(
   const ending = action === "work"
     ? `Work in ${place}, which is a copy: only what is accepted reaches ${start.folder}. Then run rote plan submit ${label} NOTE.`
     : `The files are in ${place}. Give the answer with rote plan verdict ${label} JSON.`;
-  return {
-    ...status,
-    data: { ...status.data, next: { action, id, title, folder, brief } },
-    text: `${brief}\n\n${ending}`,
-    note: undefined,
-    hints: [],
-  };
+  const data = { ...status.data, next: { action, id, title, folder, brief } };
+  return { data, text: `${brief}\n\n${ending}`, isDone: status.isDone };
 }
 
 export function judged(session: PlanSession, id: string): Outcome {
   const { coordinator } = session;
-  const outcome = {
-    ...instructionOutcome(session),
-    hints: coordinator.integrated ? [] : ["rote plan next"],
-  };
+  const hints = coordinator.integrated ? [] : ["rote plan next"];
+  const outcome = { ...instructionOutcome(session), hints };
   const { state, reason } = coordinator.task(id) ? coordinator.planState.of(id) : {
     state: outcome.isDone ? "accepted" : "not accepted",
     reason: coordinator.integrated?.reason,
   };
-  return state === "accepted" ? outcome : {
-    ...outcome,
-    error: new RoteError("check_failed", `${shortTaskId(id)} is ${state}: ${reason}`),
-  };
+  if (state === "accepted") return outcome;
+  const message = `${shortTaskId(id)} is ${state}: ${reason}`;
+  return { ...outcome, error: new RoteError("check_failed", message) };
 }

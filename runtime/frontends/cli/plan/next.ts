@@ -1,8 +1,8 @@
 import { nextInstruction } from "../../../agents/plans/external_worker.ts";
 import { command } from "../command.ts";
+import { instructionOutcome, within } from "./external_worker.ts";
 import { unfinished } from "./outcome.ts";
 import { SITE_FLAGS } from "./target.ts";
-import { instructionOutcome, within } from "./external_worker.ts";
 
 export default command({
   takes: "[PLAN]",
@@ -17,8 +17,7 @@ export default command({
       if (flags.renew) session.grant({});
       const turn = await nextInstruction(session);
       const outcome = instructionOutcome(session, turn);
-      return turn || outcome.isDone
-        ? outcome
-        : { ...outcome, error: unfinished(session.coordinator) };
+      if (turn || outcome.isDone) return outcome;
+      return { ...outcome, error: unfinished(session.coordinator) };
     }),
 });

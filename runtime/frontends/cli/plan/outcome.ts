@@ -13,6 +13,9 @@ import { table } from "../../../base/format.ts";
 import { clip, oneLine, plural } from "../../../base/text.ts";
 import type { Outcome } from "../command.ts";
 
+const GO_ON =
+  "once the cause is mended, plan run or plan next --renew goes on with new attempts and time, and keeps what is accepted";
+
 export function outlineOf({ tasks, integrated }: Plan): Outcome {
   const entries = tasks.map(({ id, title, dependsOn, touches = null, criteria, commands }) => ({
     id,
@@ -27,7 +30,7 @@ export function outlineOf({ tasks, integrated }: Plan): Outcome {
   const rows = tasks.flatMap(outlineRows);
   const { criteria, commands } = integrated;
   if (criteria.length + commands.length > 0) rows.push([INTEGRATED, judgedBy(integrated)]);
-  return { data: { tasks: entries, integrated: { criteria, commands } }, text: table(rows) };
+  return { data: { tasks: entries, integrated: { criteria, commands } }, rows };
 }
 
 export function planStatus(
@@ -59,10 +62,7 @@ export function planStatus(
 }
 
 export function unfinished(coordinator: PlanCoordinator): RoteError {
-  return new RoteError("plan_unfinished", unfinishedText(coordinator), {
-    hint:
-      "once the cause is mended, plan run or plan next --renew goes on with new attempts and time, and keeps what is accepted",
-  });
+  return new RoteError("plan_unfinished", unfinishedText(coordinator), { hint: GO_ON });
 }
 
 function unfinishedText({ plan: { tasks }, planState }: PlanCoordinator): string {

@@ -1,11 +1,9 @@
 import { resolve } from "node:path";
 import type { PlanLimits } from "../../../agents/plans/format/plan.ts";
 import { defaultStart } from "../../../agents/plans/plan_runs.ts";
-import { RoteError } from "../../../base/errors.ts";
-import { command } from "../command.ts";
-import { wholeNumber } from "../input.ts";
-import { planTarget } from "./target.ts";
+import { command, usageError } from "../command.ts";
 import { carry, CREW_FLAGS } from "./execute.ts";
+import { planTarget } from "./target.ts";
 
 export default command({
   takes: "PLAN",
@@ -27,7 +25,7 @@ export default command({
   run([typed], flags, context) {
     const found = planTarget(typed, flags, context, { isNew: true });
     if (flags.fresh && found.earlier?.status === "running") {
-      throw new RoteError("usage", `${found.earlier.row.id} is still running`);
+      throw usageError(`${found.earlier.row.id} is still running`);
     }
     const target = flags.fresh
       ? { source: found.source, start: defaultStart(found.source, found.start.folder) }
@@ -36,7 +34,7 @@ export default command({
     if (flags.record) start.records = resolve(flags.record);
     const limits: Partial<PlanLimits> = {};
     for (const key of ["attempts", "workers", "minutes"] as const) {
-      if (flags[key]) limits[key] = wholeNumber(key, flags[key]);
+      if (flags[key]) limits[key] = flags[key];
     }
     return carry({ ...target, start }, flags, { context, limits });
   },

@@ -13,8 +13,7 @@ import { onceEach } from "../../../base/once.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { findRun, type PastRun } from "../../../engine/runs/history.ts";
 import { realPathOf } from "../../../sandbox/paths.ts";
-import type { Context, FlagValues, Outcome } from "../command.ts";
-import { wholeNumber } from "../input.ts";
+import { type Context, type FlagValues, type Outcome, usageError } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
 import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
 import { isWatched } from "../shared/run_outcome.ts";
@@ -28,7 +27,11 @@ export const IN_FLAG = {
 
 export const SITE_FLAGS = {
   ...IN_FLAG,
-  timeout: { value: "SECONDS", help: `Timeout for each agent and each command (${SECONDS})` },
+  timeout: {
+    value: "SECONDS",
+    range: [1, 2_000_000],
+    help: `Timeout for each agent and each command (${SECONDS})`,
+  },
   ...ALLOW_FLAGS,
 } as const;
 
@@ -47,7 +50,7 @@ export function planTarget(
 ): Target {
   const folder = realPathOf(flags.in ?? ".");
   if (!folder || !Deno.statSync(folder).isDirectory) {
-    throw new RoteError("usage", `--in must name a folder, and ${flags.in ?? "."} is none`);
+    throw usageError(`--in must name a folder, and ${flags.in ?? "."} is none`);
   }
   const { home } = context;
   if (typed !== undefined && /^run_\d/.test(typed)) {
@@ -99,7 +102,7 @@ export function withSetting(
       warn,
       allowed: allowedBy(flags),
       unconfined: flags["no-sandbox"],
-      seconds: wholeNumber("timeout", flags.timeout, [1, 2_000_000]) ?? SECONDS,
+      seconds: flags.timeout ?? SECONDS,
       onEvent: isWatched() ? logProgress : undefined,
     });
   });

@@ -1,6 +1,6 @@
 import { giveVerdict } from "../../../agents/plans/external_worker.ts";
 import { command } from "../command.ts";
-import { readText } from "../input.ts";
+import { readWord } from "../input.ts";
 import { FLAGS, judged, within } from "./external_worker.ts";
 
 export default command({
@@ -11,9 +11,7 @@ export default command({
     `rote plan verdict T1 '{"criteria":[{"index":1,"verdict":"ACCEPT","evidence":"month 13 throws"}]}'`,
   ],
   async run([id, typed], flags, context) {
-    const verdict = typed === "-" || typed!.startsWith("@")
-      ? await readText(typed!.replace("@", ""))
-      : typed!;
+    const verdict = await readWord(typed!);
     return within(flags, context, async (session) => {
       const contract = await giveVerdict(session, id!, verdict);
       return judged(session, contract.id);

@@ -23,13 +23,12 @@ export default command({
     new PlayStore(home).serve(treeDigest, { entry, adapters, secrets, profiles });
     const { name, package: pack, digest: ownDigest } = setting.play;
     const digest = pack?.digest ?? ownDigest;
-    const text = shown.length > 0
-      ? `${name} is approved to ${shown.join("\n")}`
-      : effects.length > 0
-      ? [`${name} is approved to`, ...effects].join("\n  ")
-      : pack
-      ? `${name} is approved already`
-      : `${name} only reads, and needs no approval here; workers may now run it`;
-    return { data: { name, digest, effects }, text };
+    const data = { name, digest, effects };
+    if (shown.length > 0) return { data, text: `${name} is approved to ${shown.join("\n")}` };
+    if (effects.length > 0) {
+      return { data, text: [`${name} is approved to`, ...effects].join("\n  ") };
+    }
+    if (pack) return { data, text: `${name} is approved already` };
+    return { data, text: `${name} only reads, and needs no approval here; workers may now run it` };
   },
 });

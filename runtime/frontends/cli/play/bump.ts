@@ -1,8 +1,7 @@
 import { findPlay } from "../../../api/open_play.ts";
-import { RoteError } from "../../../base/errors.ts";
 import { listOf } from "../../../base/text.ts";
 import { bump } from "../../../lifecycle/release/versions.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 
 export default command({
   takes: "PLAY [major|minor|patch|VERSION]",
@@ -17,7 +16,7 @@ export default command({
     const levels = Object.entries(flags).filter(([, isSet]) => isSet).map(([level]) => level);
     const [to = "patch", ...more] = new Set([...words, ...levels]);
     if (more.length > 0) {
-      throw new RoteError("usage", `${listOf([to, ...more], "and")} exclude each other`);
+      throw usageError(`${listOf([to, ...more], "and")} exclude each other`);
     }
     const play = await findPlay(context.home, target!, context);
     const { name, entry: path, version } = await bump(context.home, play, to);

@@ -1,9 +1,8 @@
-import { RoteError } from "../../../base/errors.ts";
 import { oneLine, shellQuote } from "../../../base/text.ts";
 import { capture } from "../../../lifecycle/drafts/capture.ts";
 import { refuseSecret } from "../../../vault/refuse_secret.ts";
 import { enter } from "../cd/cd.ts";
-import { command, type Context } from "../command.ts";
+import { command, type Context, usageError } from "../command.ts";
 
 export default command({
   takes: "INTENT...",
@@ -28,7 +27,7 @@ export async function checkedText(
   { home }: Context,
 ): Promise<string> {
   const text = oneLine(words.join(" "));
-  if (text === "") throw new RoteError("usage", `the ${what} is empty`);
+  if (text === "") throw usageError(`the ${what} is empty`);
   await refuseSecret(home, text, `the ${what}`);
   return text;
 }

@@ -1,13 +1,12 @@
 import { compile } from "../../../api/plays.ts";
-import { ask } from "../ask.ts";
 import { command } from "../command.ts";
+import { reportOutcome } from "../shared/compile_report.ts";
 import {
   DECISION_FLAGS,
   decisionsOf,
   PARAMETER_FLAGS,
   parametersOf,
 } from "../shared/decision_flags.ts";
-import { reportOutcome } from "../shared/compile_report.ts";
 
 export default command({
   takes: "[WORKSPACE]",
@@ -26,15 +25,17 @@ export default command({
     "rote play compile triage --name latest-comments --params owner,repo",
     "rote play compile triage --param repo=alpha --const owner --bind '@3.index=@2{.[0].number}'",
   ],
-  async run([name], flags, context) {
-    const play = await ask(compile, {
-      name: flags.name,
-      description: flags.description,
-      force: flags.force,
+  async run([workspace], flags, { ask, openWorkspace }) {
+    const { name, description, force, "share-fixture": shareFixture } = flags;
+    const input = {
+      name,
+      description,
+      force,
+      shareFixture,
       ...parametersOf(flags),
       ...decisionsOf(flags),
-      shareFixture: flags["share-fixture"],
-    }, { ...context, workspace: name ?? context.workspace });
+    };
+    const play = await ask(compile, input, { workspace: await openWorkspace(workspace) });
     const heading = `compiled ${play.name} to ${play.path}`;
     return { data: play, ...reportOutcome(play, { heading, target: play.name }) };
   },

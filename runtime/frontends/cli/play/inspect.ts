@@ -9,7 +9,6 @@ export default command({
   flags: { adapter: NAME_FLAGS.adapter, ...INSTANCE_FLAGS },
   examples: ["rote play inspect latest-comments"],
   async run([target], flags, { home, warn }) {
-    const setting = await openPlay(home, target!, { ...choicesOf(flags), warn });
-    return inspection(setting);
+    return inspection(await openPlay(home, target!, { ...choicesOf(flags), warn }));
   },
 });

@@ -1,4 +1,3 @@
-import { table } from "../../../base/format.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { listSummaries, type PlaySummary } from "../../../lifecycle/search/summaries.ts";
 import { command } from "../command.ts";
@@ -9,7 +8,7 @@ export default command({
   async run(_words, _flags, { home, warn }) {
     const plays = await listSummaries(home, warn);
     const rows = plays.map((play) => [play.name, play.status, ...cellsOf(play)]);
-    return { data: { plays }, text: table(rows) };
+    return { data: { plays }, rows };
   },
 });
 

@@ -1,6 +1,5 @@
 import { release } from "../../../api/plays.ts";
 import { shellQuote } from "../../../base/text.ts";
-import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
 
@@ -17,9 +16,9 @@ export default command({
     offline: NAME_FLAGS.offline,
   },
   examples: ["rote play release latest-comments", "rote play release digest --const state"],
-  async run([target], flags, context) {
+  async run([target], flags, { ask }) {
     const input = { ...choicesOf(flags), play: target!, constants: flags.const };
-    const { play, changed, runs } = await ask(release, input, context);
+    const { play, changed, runs } = await ask(release, input);
     const { name, entry: path, version = null, digest } = play;
     const label = [name, version ?? []].flat().join(" ");
     return {

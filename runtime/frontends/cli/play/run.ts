@@ -11,12 +11,12 @@ import { isScriptExport, type Play } from "../../../plays/format/play.ts";
 import { currentWorkspaceName, openWorkspace } from "../../../workspace/locate.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 import { STEP_KINDS } from "../../step_kinds.ts";
-import { ask, frontEndHere } from "../ask.ts";
-import { command, type Context, type FlagValues, GLOBAL_FLAGS } from "../command.ts";
+import { frontEndHere } from "../ask.ts";
+import { command, type Context, type FlagValues, GLOBAL_FLAGS, usageError } from "../command.ts";
 import { inputOf } from "../flag_input.ts";
 import { interruptible } from "../interrupt.ts";
 import { ALLOW_FLAGS, allowInputOf } from "../shared/allow_flags.ts";
-import { interruptedRun } from "../shared/open_writes.ts";
+import { interruptedRun, type StartedRun } from "../shared/open_writes.ts";
 import { choicesOf, INSTANCE_FLAGS, NAME_FLAGS } from "../shared/play_flags.ts";
 import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
 import { outcomeOfRun, showProgress, wantsProgress } from "../shared/run_outcome.ts";
@@ -73,8 +73,6 @@ const FLAGS = {
   detach: { help: "On Temporal: print the id of the run, and do not wait for it" },
 } as const;
 
-type RunFlags = FlagValues<typeof FLAGS>;
-
 export default command({
   takes: "PLAY [NAME=VALUE...]",
   summary: "Run a Play by name, path or URI; bare values fill its parameters in order",
@@ -100,26 +98,17 @@ export default command({
       const input = { ...given, play: target!, words };
       return (await import("./run_in_stage.ts")).runInStage(input, context);
     }
-    let started: string | undefined;
-    const aftermath = () =>
-      started === undefined
-        ? undefined
-        : interruptedRun(context.home, started, ["play", "run", target!, "--resume", started]);
+    const { home, json } = context;
+    let started: StartedRun | undefined;
     return interruptible(async (signal) => {
-      const { home, json } = context;
       const asked = modeOf(flags.output);
       // Opening a Play may pull it, so a missing package is reported first.
       if (flags.temporal !== undefined && !flags["dry-run"]) await temporalClient();
-      await using pending = await ask(
-        run,
-        { ...runInputOf(flags), play: target!, words },
-        context,
-        {
-          workspace: flags["dry-run"] ? undefined : await workspaceOf(context),
-          signIn: json || !io.stdin.isTerminal() ? undefined : (id) => signIn(home, id),
-          signal,
-        },
-      );
+      await using pending = await context.ask(run, { ...runInputOf(flags), play: target!, words }, {
+        workspace: flags["dry-run"] ? undefined : await workspaceOf(context),
+        signIn: json || !io.stdin.isTerminal() ? undefined : (id) => signIn(home, id),
+        signal,
+      });
       const { setting, request: { resume } } = pending;
       const mode = asked ?? (isScriptExport(setting.play) ? "json" : "human");
       await refuseStrayFlags(own, setting.play);
@@ -128,7 +117,7 @@ export default command({
         mode: json ? "json" : mode,
         animate: io.stderr.isTerminal(),
         onLog: logFromScript,
-        onStart: ({ id }) => started = id,
+        onStart: ({ id }) => started = { id, resume: ["play", "run", target!, "--resume", id] },
         onEvent: wantsProgress() ? showProgress : undefined,
         approve: (effects) => flags.yes || (!json && askForApproval(setting.play.name, effects)),
       };
@@ -139,12 +128,12 @@ export default command({
         return remote!.detach({ ...pending.request, ...request, values: await pending.values() });
       }
       const done = await pending.start(remote?.run ?? STEP_KINDS, request);
-      return outcomeOfRun(done, { setting, target: target!, mode, json });
-    }, aftermath);
+      return outcomeOfRun(done, setting, { target: target!, mode, json });
+    }, () => started && interruptedRun(home, started));
   },
 });
 
-function runInputOf(flags: RunFlags): Omit<RunInput, "play"> {
+function runInputOf(flags: FlagValues<typeof FLAGS>): Omit<RunInput, "play"> {
   const labels = Object.keys(LABEL_FLAGS)
     .map((name) => [name.replace("-", "_"), flags[name as keyof typeof LABEL_FLAGS]]);
   return {
@@ -170,7 +159,7 @@ function modeOf(output: string | undefined): OutputMode | undefined {
   if (output === undefined) return undefined;
   const mode = MODES.find((one) => one === output.toLowerCase());
   if (mode) return mode;
-  throw new RoteError("usage", `--output must be ${listOf(MODES, "or")}, got "${output}"`);
+  throw usageError(`--output must be ${listOf(MODES, "or")}, got "${output}"`);
 }
 
 /** A script Play may have flags of its own, but a mistyped --rehearse must not end in a real write. */
@@ -183,17 +172,10 @@ async function refuseStrayFlags(words: string[], play?: Play): Promise<void> {
     const isScript = play && await mayReadFlags(play);
     if (isScript && meant === undefined) continue;
     const parameter = play?.parameters.find(({ name }) => `--${name}` === typed);
-    throw new RoteError(
-      "usage",
-      `there is no flag ${typed} here${meant ? `; did you mean --${meant}?` : ""}`,
-      {
-        hint: isScript
-          ? "a flag after -- goes to the script Play"
-          : parameter
-          ? `give a parameter as ${parameter.name}=VALUE`
-          : "rote help play run lists the flags",
-      },
-    );
+    const message = `there is no flag ${typed} here${meant ? `; did you mean --${meant}?` : ""}`;
+    if (isScript) throw usageError(message, "a flag after -- goes to the script Play");
+    if (parameter) throw usageError(message, `give a parameter as ${parameter.name}=VALUE`);
+    throw usageError(message, "rote help play run lists the flags");
   }
 }
 
@@ -211,9 +193,7 @@ export async function askForApproval(name: string, effects: string[]): Promise<b
 }
 
 async function signIn(home: Home, id: string): Promise<void> {
-  const [oauth, { openInBrowser: open }] = await Promise.all([
-    import("../../../adapter_admin/sign_in.ts"),
-    import("../prompts.ts"),
-  ]);
+  const oauth = await import("../../../adapter_admin/sign_in.ts");
+  const { openInBrowser: open } = await import("../prompts.ts");
   await oauth.signIn(home, { id }, { say: (line) => log(`${line}\n`), open });
 }

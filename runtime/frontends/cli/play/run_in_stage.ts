@@ -2,7 +2,6 @@
 import type { StagedRun } from "../../../agents/stage/broker.ts";
 import { run, type RunInput } from "../../../api/run.ts";
 import { asText, parseJson } from "../../../base/json.ts";
-import { ask } from "../ask.ts";
 import type { Context, Outcome } from "../command.ts";
 
 /** Every flag that was given is in `given`, so that one which a stage may not use is refused. */
@@ -10,7 +9,7 @@ export async function runInStage(
   given: Pick<RunInput, "play">,
   context: Context,
 ): Promise<Outcome> {
-  const done: unknown = await ask(run, { ...given, cwd: Deno.cwd() }, context);
+  const done: unknown = await context.ask(run, { ...given, cwd: Deno.cwd() });
   const { id, run: run_id, status, payload, error } = done as StagedRun;
   const result = parseJson(payload);
   const text = error ? undefined : asText(result);

@@ -14,9 +14,8 @@ export default command({
     const { checkPlayName } = await import("../../../lifecycle/compile/compile_play.ts");
     const workspace = await openWorkspace(context.home, handle!.trim()).catch((error) => {
       if (!(error instanceof RoteError) || error.code !== "not_found") throw error;
-      throw new RoteError(error.code, error.message, {
-        hint: "rote workspace ls lists the handles",
-      });
+      const hint = "rote workspace ls lists the handles";
+      throw new RoteError(error.code, error.message, { hint });
     });
     const pending = await settle(workspace, {
       summary: await checkedText(words, "summary", context),

@@ -1,8 +1,8 @@
 /** Shows a Play without running it: its help, its inspection and its plan. */
 import { findPlay } from "../../../api/open_play.ts";
+import { table } from "../../../base/format.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { clip, oneLine, shellQuote } from "../../../base/text.ts";
-import { givenValues, resolveInputs } from "../../../engine/inputs.ts";
 import { inspect, type InspectedStep, type Inspection } from "../../../engine/consent/inspect.ts";
 import {
   effectSections,
@@ -12,12 +12,10 @@ import {
   originSections,
   parameterRow,
 } from "../../../engine/consent/inspection_text.ts";
+import { givenValues, resolveInputs } from "../../../engine/inputs.ts";
 import type { RunSetting } from "../../../engine/step_kind.ts";
-
 import { isNeeded } from "../../../plays/format/parameters.ts";
-
 import type { Context, Outcome } from "../command.ts";
-import { table } from "../../../base/format.ts";
 
 export async function playHelp(
   { home, warn }: Pick<Context, "home" | "warn">,
@@ -25,9 +23,9 @@ export async function playHelp(
 ): Promise<Outcome> {
   const { name, description, parameters } = await findPlay(home, target, { warn });
   const slots = parameters.map((one) => isNeeded(one) ? `${one.name}=…` : `[${one.name}=…]`);
+  const usage = ["rote play run", shellQuote(target), ...slots].join(" ");
   const text = [
-    [["rote play run", shellQuote(target), ...slots].join(" "), oneLine(description)].join("\n")
-      .trim(),
+    `${usage}\n${oneLine(description)}`.trim(),
     parameters.length > 0
       ? `Parameters:\n${table(parameters.map((one) => parameterRow(one)), "  ")}`
       : "It declares no parameters.",
@@ -38,7 +36,6 @@ export async function playHelp(
 
 export async function inspection(setting: RunSetting): Promise<Outcome> {
   const found = await inspect(setting);
-
   const heading = [found.name, found.version ?? [], "at", found.path].flat().join(" ");
   const lines = [
     heading,
@@ -50,11 +47,8 @@ export async function inspection(setting: RunSetting): Promise<Outcome> {
 
 export async function plan(setting: RunSetting, words: string[]): Promise<Outcome> {
   const { play, gateway: { vault } } = setting;
-  const { parameters } = resolveInputs(setting, {
-    given: givenValues(play, words),
-    words,
-    now: new Date(),
-  });
+  const given = givenValues(play, words);
+  const { parameters } = resolveInputs(setting, { given, words, now: new Date() });
   const values = vault.redactor.value(parameters);
   const found = await inspect(setting);
   const inputs = Object.entries(values).map(([name, value]) => `${name} = ${stringifyJson(value)}`);
@@ -66,10 +60,11 @@ export async function plan(setting: RunSetting, words: string[]): Promise<Outcom
 
 function sectionsOf(found: Inspection, inputs: string[]): string {
   const graph = table(found.steps.map(stepRow)).split("\n").filter(Boolean);
-  const [origin, rest] = [
-    originSections(found),
-    [["inputs", inputs], ...effectSections(found), ["graph", graph]] as InspectionSection[],
-  ];
+  const origin = originSections(found);
+  const rest: InspectionSection[] = [["inputs", inputs], ...effectSections(found), [
+    "graph",
+    graph,
+  ]];
   return formatSections(found.source ? [...origin, ...rest] : [...rest, ...origin]);
 }
 

@@ -1,7 +1,6 @@
-import { RoteError } from "../../../base/errors.ts";
 import { batch } from "../batch_call/batch_call.ts";
 import { CALL_FLAGS, callOne } from "../call/call.ts";
-import { command } from "../command.ts";
+import { command, usageError, wholeNumber } from "../command.ts";
 import probe from "../probe/probe.ts";
 import { BODY, rpcAction } from "./json_rpc.ts";
 
@@ -15,8 +14,9 @@ export default command({
     if (action.kind === "call") return callOne(action.request, flags, context);
     if (action.kind === "batch") return batch(action, flags, context);
     if (flags["dry-run"]) {
-      throw new RoteError("usage", "--dry-run is for calls; a probe sends nothing");
+      throw usageError("--dry-run is for calls; a probe sends nothing");
     }
-    return probe.run([action.adapter, action.query], { limit: action.limit } as never, context);
+    const limit = action.limit === undefined ? undefined : wholeNumber("limit", action.limit);
+    return probe.run([action.adapter, action.query], { limit } as never, context);
   },
 });

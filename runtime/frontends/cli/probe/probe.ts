@@ -3,9 +3,7 @@ import { describeType } from "../../../adapters/search/signature.ts";
 import { probe } from "../../../api/probe.ts";
 import { table } from "../../../base/format.ts";
 import { plural } from "../../../base/text.ts";
-import { ask, workspaceFor } from "../ask.ts";
 import { command, IGNORED_SESSION } from "../command.ts";
-import { wholeNumber } from "../input.ts";
 import { adviceOn } from "./advice.ts";
 
 /** To list more operations than this costs an agent more than it helps. */
@@ -22,29 +20,22 @@ export default command({
     'rote gitea_probe "list the issues of a repository"',
     "rote gitea_probe issueListIssues",
   ],
-  async run([adapter, ...words], flags, context) {
-    const [query, limit] = [words.join(" ").trim(), wholeNumber("limit", flags.limit)];
-    const { required, ...data } = await ask(probe, { adapter: adapter!, query, limit }, context);
+  async run([adapter, ...words], { limit }, { ask, workspaceFor }) {
+    const query = words.join(" ").trim();
+    const { required, ...data } = await ask(probe, { adapter: adapter!, query, limit });
     const { total, matches: [match] } = data;
     const text = probeText(data, query);
     if (!match || !query) {
       const note = `rote ${adapter}_probe WORDS searches the ${plural(total, "operation")}`;
-      return {
-        data,
-        text,
-        note,
-        hints: total <= LONGEST_LISTING ? [`rote tools adapter/${adapter}`] : [],
-      };
+      const hints = total <= LONGEST_LISTING ? [`rote tools adapter/${adapter}`] : [];
+      return { data, text, note, hints };
     }
-    const workspace = await workspaceFor(probe, context);
+    const workspace = await workspaceFor(probe);
     return { data, text, ...adviceOn({ adapter: adapter!, match, required }, workspace) };
   },
 });
 
-function probeText(
-  { id, total, matches }: ProbeResult,
-  query: string,
-): string {
+function probeText({ id, total, matches }: ProbeResult, query: string): string {
   const count = query ? countOf(matches) : `${matches.length} of ${plural(total, "operation")}`;
   return [id === null ? count : `@${id} ${count}`, ...matches.map(describeMatch)].join("\n");
 }
@@ -65,8 +56,6 @@ export function describeMatch(match: Match): string {
     [argument.description, argument.fields].filter(Boolean).join(" "),
   ]);
   const details = rows?.length ? table(rows, "  ") : `  (${match.signature})`;
-  return [operationLine(match), match.summary && `  ${match.summary}`, details].filter(Boolean)
-    .join(
-      "\n",
-    );
+  const summary = match.summary && `  ${match.summary}`;
+  return [operationLine(match), summary, details].filter(Boolean).join("\n");
 }

@@ -1,14 +1,14 @@
 /** What the command line prints about a recorded process. */
 import type { ProcessBody } from "../../../../sdk/ts/process.ts";
-import { isJsonText } from "../../../base/json.ts";
-import { clip, plural } from "../../../base/text.ts";
-import type { RuledProcess } from "../../../engine/rules/process.ts";
 import type { LeaseState } from "../../../actions/process/background.ts";
 import type { ExecutedProcess } from "../../../actions/process/execute.ts";
 import { processError } from "../../../actions/process/recording.ts";
 import type { RuleInput } from "../../../api/rules.ts";
-import type { Outcome } from "../command.ts";
 import { byteSize, duration } from "../../../base/format.ts";
+import { isJsonText } from "../../../base/json.ts";
+import { clip, plural } from "../../../base/text.ts";
+import type { RuledProcess } from "../../../engine/rules/process.ts";
+import type { Outcome } from "../command.ts";
 import { notDone } from "../shared/rule_flags.ts";
 
 const SHOWN_CHARACTERS = 600;
@@ -62,15 +62,8 @@ export function ruledOutcome(
   return { data, text, error, hints: [`rote @${id} 'map(.stdout.text)'`] };
 }
 
-export function leaseEntry({ lease, id, state, record, body }: LeaseState) {
-  return {
-    lease,
-    id,
-    state,
-    running: state === "running",
-    exit: body.status.exit,
-    argv: record.argv,
-  };
+export function leaseEntry({ lease, id, state, record: { argv }, body: { status } }: LeaseState) {
+  return { lease, id, state, running: state === "running", exit: status.exit, argv };
 }
 
 export function leaseOutcome(found: LeaseState, hint?: string): Outcome {
@@ -78,14 +71,14 @@ export function leaseOutcome(found: LeaseState, hint?: string): Outcome {
   const lost = state === "lost" ? "no end, since its supervisor was killed" : undefined;
   const problem = state === "running" ? undefined : lost ?? record.problem;
   const ended = processOutcome({ id, body, problem, hint });
-  const { error } = ended;
+
   const status = state === "running" ? { status: "running" } : {};
   const data = { ...ended.data, ...leaseEntry(found), ...status };
-  if (state === "exited") return { ...ended, data, error, text: `${lease} ${ended.text}` };
+  if (state === "exited") return { ...ended, data, text: `${lease} ${ended.text}` };
   const text = [`${lease} @${id} ${record.argv[0]}: ${state}`, excerptOf(body)].filter(Boolean)
     .join("\n");
   const hints = state === "running" ? [`rote proc stop ${lease}`] : [];
-  return { data, text, hints, error };
+  return { data, text, hints, error: ended.error };
 }
 
 function endOf({ status: { exit, spawned } }: ProcessBody): string {

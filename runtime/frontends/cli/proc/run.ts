@@ -1,12 +1,11 @@
 import { runProcess } from "../../../api/process.ts";
-import { reasonOf, RoteError } from "../../../base/errors.ts";
+import { reasonOf } from "../../../base/errors.ts";
 import { io } from "../../../base/io.ts";
 import { readLimited } from "../../../base/streams.ts";
 import { OUTPUT_LIMIT_MIB } from "../../../sandbox/run_process.ts";
-import { ask, frontEndHere } from "../ask.ts";
-import { command } from "../command.ts";
+import { frontEndHere } from "../ask.ts";
+import { command, usageError, wholeNumber } from "../command.ts";
 import { inputOf } from "../flag_input.ts";
-import { wholeNumber } from "../input.ts";
 import { askInterruptibly } from "../interrupt.ts";
 import { ALLOW_FLAGS, allowInputOf, pairsOf } from "../shared/allow_flags.ts";
 import { RULE_FLAGS, ruleInputOf } from "../shared/rule_flags.ts";
@@ -55,13 +54,13 @@ export default command({
       cwd: frontEndHere() === "stage" ? Deno.cwd() : undefined,
       env: env && pairsOf(env, "--env ENV=VALUE", VARIABLE),
       secret: secret && pairsOf(secret, "--secret ENV=NAME", VARIABLE),
-      okExit: okExit?.map((status) => wholeNumber("ok-exit", status, [0, 255])!),
+      okExit: okExit?.map((status) => wholeNumber("ok-exit", status, [0, 255])),
     };
     // It is read first, so that Ctrl-C ends the wait for it at once.
     const stdin = input.stdinFile === "-" ? await readStdin() : undefined;
-    const done = await (input.background ? ask : askInterruptibly)(runProcess, input, context, {
-      stdin,
-    });
+    const done = input.background
+      ? await context.ask(runProcess, input, { stdin })
+      : await askInterruptibly(runProcess, input, context, { stdin });
     if ("ruled" in done) return ruledOutcome(done.ruled, input);
     return "ended" in done ? processOutcome(done.ended) : leaseOutcome(done.started, done.hint);
   },
@@ -69,6 +68,6 @@ export default command({
 
 function readStdin(): Promise<Uint8Array> {
   return readLimited(io.stdin.readable, OUTPUT_LIMIT_MIB).catch((error) => {
-    throw new RoteError("usage", `cannot read standard input: ${reasonOf(error)}`);
+    throw usageError(`cannot read standard input: ${reasonOf(error)}`);
   });
 }

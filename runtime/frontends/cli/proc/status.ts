@@ -1,7 +1,5 @@
 import { findLease, leaseState } from "../../../actions/process/background.ts";
-import { table } from "../../../base/format.ts";
 import { commandLine } from "../../../base/text.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
 import { leaseEntry, leaseOutcome } from "./outcome.ts";
 
@@ -9,19 +7,17 @@ export default command({
   takes: "[PROCESS]",
   summary: "Show a background process and the end of its output, or list them all",
   examples: ["rote proc status proc-1"],
-  async run([name], _flags, { home, workspace: asked }) {
-    const workspace = await currentWorkspace(home, asked);
+  async run([name], _flags, { openWorkspace }) {
+    const workspace = await openWorkspace();
     if (name !== undefined) {
       const state = leaseState(workspace, findLease(workspace, name));
       return { ...leaseOutcome(state), error: undefined };
     }
     const states = workspace.leases().map((lease) => leaseState(workspace, lease));
-    const rows = states.map((
+    const processes = states.map(leaseEntry);
+    const rows = processes.map((
       one,
-    ) => [one.lease, `@${one.id}`, one.state, commandLine(one.record.argv)]);
-    return {
-      data: { processes: states.map(leaseEntry) },
-      text: table(rows) || "no background processes",
-    };
+    ) => [one.lease, `@${one.id}`, one.state, commandLine(one.argv)]);
+    return { data: { processes }, rows, ifEmpty: "no background processes" };
   },
 });

@@ -1,5 +1,4 @@
 import { findLease, stopLease } from "../../../actions/process/background.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
 import { leaseOutcome } from "./outcome.ts";
 
@@ -7,8 +6,8 @@ export default command({
   takes: "PROCESS",
   summary: "End a background process and all that it started: TERM, and KILL after 3 s",
   examples: ["rote proc stop proc-1"],
-  async run([name], _flags, { home, workspace: asked }) {
-    const workspace = await currentWorkspace(home, asked);
+  async run([name], _flags, { openWorkspace }) {
+    const workspace = await openWorkspace();
     const state = await stopLease(workspace, findLease(workspace, name!));
     return { ...leaseOutcome(state), error: undefined };
   },

@@ -1,8 +1,7 @@
-import { RoteError } from "../../../base/errors.ts";
 import { parseJson } from "../../../base/json.ts";
 import { isJsonTooDeep, TOO_DEEP } from "../../../base/nesting.ts";
 import { emptyScope, evaluate } from "../../../query/evaluate.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 import { readText } from "../input.ts";
 import { showValues, VALUE_FLAGS } from "../query/values.ts";
 
@@ -13,7 +12,7 @@ export default command({
   examples: ["rote query-stdin '.items[].name' -r < page.json"],
   async run([query = "."], flags, { home }) {
     const input = await readText("-");
-    if (isJsonTooDeep(input)) throw new RoteError("usage", `standard input is ${TOO_DEEP}`);
+    if (isJsonTooDeep(input)) throw usageError(`standard input is ${TOO_DEEP}`);
     const outputs = await evaluate(input, query, emptyScope(home));
     return { data: () => ({ values: outputs.map(parseJson) }), text: showValues(outputs, flags) };
   },

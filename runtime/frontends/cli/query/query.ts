@@ -3,7 +3,6 @@ import { RoteError } from "../../../base/errors.ts";
 import { parseJson } from "../../../base/json.ts";
 import { previewShape, queryToTry } from "../../../query/preview.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
-import { ask, workspaceFor } from "../ask.ts";
 import { failureNote, remediesFor } from "../call/advice.ts";
 import { type Advice, command, responseNumber } from "../command.ts";
 import { SAVE, showValues, VALUE_FLAGS } from "./values.ts";
@@ -25,8 +24,8 @@ export default command({
     "transform-ts": { value: "CODE", help: "Then run this function body, which gets response" },
   },
   examples: ["rote @3 'map(.title)'", "rote @3 '.[0].number' -s newest"],
-  async run([address, typed = "."], flags, context) {
-    const workspace = await workspaceFor(api.query, context);
+  async run([address, typed = "."], flags, { workspaceFor, ask, advises }) {
+    const workspace = await workspaceFor(api.query);
     const { id, query } = workspace && address!.startsWith("@proc.")
       ? (await import("../../../workspace/process_address.ts"))
         .processQuery(workspace, address!, typed)
@@ -34,7 +33,7 @@ export default command({
     const { save, mcp, "filter-ts": filterTs, "map-ts": mapTs, "transform-ts": transformTs } =
       flags;
     const input = { id, query, save, mcp, filterTs, mapTs, transformTs };
-    const { outputs, problem } = await ask(api.query, input, context).catch((error) => {
+    const { outputs, problem } = await ask(api.query, input).catch((error) => {
       throw workspace && error instanceof RoteError ? withHint(error, workspace, id) : error;
     });
     const isAllNull = outputs.length > 0 && outputs.every((output) => output === "null");
@@ -47,7 +46,7 @@ export default command({
         ? { note: problem && `@${id} failed with ${problem}` }
         : problem !== undefined
         ? failureAdvice(workspace, id)
-        : context.advises && isAllNull && shapeAdvice(workspace, id),
+        : advises && isAllNull && shapeAdvice(workspace, id),
     };
   },
 });

@@ -28,12 +28,10 @@ export function showValues(
 function indent(compact: string): string {
   let depth = 0;
   const newLine = (change: number) => `\n${"  ".repeat(depth += change)}`;
-  return compact.replace(
-    new RegExp(`${JSON_STRING.source}|\\[\\]|\\{\\}|[[\\]{},:]`, "g"),
-    (token) => {
-      if (token === "[" || token === "{") return token + newLine(1);
-      if (token === "]" || token === "}") return newLine(-1) + token;
-      return token === "," ? `,${newLine(0)}` : token === ":" ? ": " : token;
-    },
-  );
+  const tokens = new RegExp(`${JSON_STRING.source}|\\[\\]|\\{\\}|[[\\]{},:]`, "g");
+  return compact.replace(tokens, (token) => {
+    if (token === "[" || token === "{") return token + newLine(1);
+    if (token === "]" || token === "}") return newLine(-1) + token;
+    return token === "," ? `,${newLine(0)}` : token === ":" ? ": " : token;
+  });
 }

@@ -1,6 +1,4 @@
 /** The commands that are the same for `registry play` and `registry adapter`. */
-import { RoteError } from "../../../base/errors.ts";
-import { table } from "../../../base/format.ts";
 import { clip, oneLine, shellQuote } from "../../../base/text.ts";
 import { formatSections } from "../../../engine/consent/inspection_text.ts";
 import { rank } from "../../../lifecycle/search/search.ts";
@@ -8,8 +6,7 @@ import { chosenRegistry } from "../../../registry/client/logins.ts";
 import { addressOf } from "../../../registry/client/pull.ts";
 import { RegistryClient } from "../../../registry/client/remote.ts";
 import { type PackageKind, parseReference } from "../../../registry/protocol.ts";
-import { command } from "../command.ts";
-import { wholeNumber } from "../input.ts";
+import { command, usageError } from "../command.ts";
 import { REGISTRY_FLAG } from "./flags.ts";
 
 const MATCHES_SHOWN = 10;
@@ -32,9 +29,9 @@ export function searchCommand(kind: PackageKind) {
     async run(words, flags, { home }) {
       const remote = await RegistryClient.open(home, chosenRegistry(home, flags.registry));
       const query = words.join(" ").trim();
-      const limit = wholeNumber("limit", flags.limit) ?? (query ? MATCHES_SHOWN : Infinity);
-      const entries = (await remote.index(query, kind)).filter(({ reference }) =>
-        parseReference(reference)
+      const limit = flags.limit ?? (query ? MATCHES_SHOWN : Infinity);
+      const entries = (await remote.index(query, kind)).filter((one) =>
+        parseReference(one.reference)
       );
       const matches = rank(entries, query).slice(0, limit)
         .map((entry) => ({ ...entry, uri: `${remote.url}/${entry.reference}` }));
@@ -43,10 +40,9 @@ export function searchCommand(kind: PackageKind) {
       ) => [reference, visibility === "private" ? "private" : "", clip(oneLine(description), 90)]);
       return {
         data: { registry: remote.url, query, matches },
-        text: table(rows) || `no ${noun} matches`,
-        hints: matches.slice(0, 1).map(({ uri }) =>
-          `rote registry ${kind} info ${shellQuote(uri)}`
-        ),
+        rows,
+        ifEmpty: `no ${noun} matches`,
+        hints: matches[0] && [`rote registry ${kind} info ${shellQuote(matches[0].uri)}`],
       };
     },
   });
@@ -81,16 +77,15 @@ export function infoCommand(kind: PackageKind) {
 }
 
 export function yankCommand(kind: PackageKind) {
-  const { example } = WORDS[kind];
   return command({
     takes: "URI",
     summary: "Withdraw a version: only those who name it exactly still get it, with a warning",
     flags: { undo: { help: "Restore the version" }, ...REGISTRY_FLAG },
-    examples: [`rote registry ${kind} yank acme/${example}@1.2.0`],
+    examples: [`rote registry ${kind} yank acme/${WORDS[kind].example}@1.2.0`],
     async run([target], { undo, registry }, { home }) {
       const address = addressOf(home, target!, { kind, registry });
       if (!address.version) {
-        throw new RoteError("usage", `name the version to yank, as in ${target}@1.2.0`);
+        throw usageError(`name the version to yank, as in ${target}@1.2.0`);
       }
       const remote = await RegistryClient.open(home, address.registry);
       const { yanked } = await remote.setYanked(address, !undo);

@@ -1,7 +1,7 @@
-import { RoteError } from "../../../base/errors.ts";
 import { absolutePath, type Home } from "../../../base/home.ts";
 import { openStore } from "../../../registry/server/store.ts";
 import { TokenStore } from "../../../registry/server/tokens.ts";
+import { usageError } from "../command.ts";
 
 export const DATA = {
   value: "DIR",
@@ -19,7 +19,7 @@ export function publicUrl(text: string | undefined): string | undefined {
   if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname) {
     return url.href.replace(/\/+$/, "");
   }
-  throw new RoteError("usage", "--url must be an http or https address, with no user or query");
+  throw usageError("--url must be an http or https address, with no user or query");
 }
 
 export async function withTokens<T>(

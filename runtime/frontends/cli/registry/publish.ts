@@ -1,9 +1,8 @@
-import { RoteError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { chosenRegistry } from "../../../registry/client/logins.ts";
 import type { Pushed, PushRequest } from "../../../registry/client/push.ts";
 import { RegistryClient } from "../../../registry/client/remote.ts";
-import type { Context, FlagValues, Outcome } from "../command.ts";
+import { type Context, type FlagValues, type Outcome, usageError } from "../command.ts";
 import { PACK_FLAGS, packageData, packageText } from "../shared/packing.ts";
 import { REGISTRY_FLAG } from "./flags.ts";
 
@@ -20,7 +19,7 @@ export async function pushRequestOf(
   home: Context["home"],
 ): Promise<PushRequest> {
   if (flags.private && flags.public) {
-    throw new RoteError("usage", "--private and --public exclude each other");
+    throw usageError("--private and --public exclude each other");
   }
   const visibility = flags.private ? "private" : flags.public ? "public" : undefined;
   const remote = await RegistryClient.open(home, chosenRegistry(home, flags.registry));

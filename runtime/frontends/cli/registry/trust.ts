@@ -1,9 +1,7 @@
-import { RoteError } from "../../../base/errors.ts";
-import { table } from "../../../base/format.ts";
 import { trustedKeys, trustKey } from "../../../plays/library/publishers.ts";
 import { chosenRegistry, registryUrl } from "../../../registry/client/logins.ts";
 import { KEY_PATTERN } from "../../../registry/package/signing.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 import { REGISTRY_FLAG } from "./flags.ts";
 
 export default command({
@@ -21,13 +19,10 @@ export default command({
       ? registryUrl(typed).replace(/[^/]+$/, (owner) => owner.toLowerCase())
       : `${chosenRegistry(home, registry)}/${typed.toLowerCase()}`;
     if (key !== undefined && !new RegExp(KEY_PATTERN).test(key)) {
-      throw new RoteError(
-        "usage",
-        "a key is ed25519: and 43 characters, as rote registry key prints it",
-      );
+      throw usageError("a key is ed25519: and 43 characters, as rote registry key prints it");
     }
     if (key !== undefined) trustKey(home, { scope: scope!, key, only });
     const keys = trustedKeys(home, scope);
-    return { data: { keys }, text: table(keys.map((row) => [row.scope, row.key])) || "no keys" };
+    return { data: { keys }, rows: keys.map((row) => [row.scope, row.key]), ifEmpty: "no keys" };
   },
 });

@@ -1,5 +1,4 @@
-import { RoteError } from "../../../base/errors.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 import { REPLAY_FLAGS, runReplay, workspaceIfAny } from "./run_replay.ts";
 
 export default command({
@@ -31,13 +30,8 @@ export default command({
       }));
     }
     if (!current || words.length > 0) {
-      throw new RoteError(
-        "usage",
-        "a replay goes on in its workspace, with the values that it had",
-        {
-          hint: "leave the values out, and name the workspace with -w NAME",
-        },
-      );
+      const hint = "leave the values out, and name the workspace with -w NAME";
+      throw usageError("a replay goes on in its workspace, with the values that it had", hint);
     }
     const state = stoppedReplay(current);
     const request = { workspace: current, state, confirm, resume: { force, assumeDone } };

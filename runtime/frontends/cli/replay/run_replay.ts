@@ -11,7 +11,7 @@ import { STEP_KINDS } from "../../step_kinds.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
 import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
-import { interruptedRun } from "../shared/open_writes.ts";
+import { interruptedRun, type StartedRun } from "../shared/open_writes.ts";
 import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
 import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
 import { logFromScript } from "../terminal.ts";
@@ -33,7 +33,7 @@ export function runReplay(
   { flags, context: { home, warn } }: { flags: FlagValues<typeof REPLAY_FLAGS>; context: Context },
   prepare: (setting: RunSetting) => Promise<Omit<ReplayRequest, "onLog">>,
 ): Promise<Outcome> {
-  let started: { id: string; resume: string[] } | undefined;
+  let started: StartedRun | undefined;
   return interruptible(async (signal) => {
     const { replay } = await import("../../../lifecycle/replay/replay.ts");
     await using setting = await openPlay(home, target, {
@@ -83,7 +83,7 @@ export function runReplay(
         ? `once that is mended, rote ${resume.join(" ")} goes on from there`
         : undefined,
     };
-  }, () => started && interruptedRun(home, started.id, started.resume));
+  }, () => started && interruptedRun(home, started));
 }
 
 export async function workspaceIfAny(

@@ -1,7 +1,7 @@
-import { RoteError } from "../../../base/errors.ts";
-import { command } from "../command.ts";
-import { currentRun, openGateway } from "../shared/temporal_runs.ts";
+import { Gateway } from "../../../actions/call/gateway.ts";
+import { command, usageError } from "../command.ts";
 import { onTemporal, SERVER_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
+import { currentRun } from "../shared/temporal_runs.ts";
 
 export default command({
   takes: "RUN",
@@ -15,15 +15,14 @@ export default command({
       return { data: { run_id: runId, status }, text: `${runId} is over: ${status}` };
     }
     if (!usual) {
-      throw new RoteError("usage", `${runId} runs on this machine`, {
-        hint: "interrupt the rote that runs it, as with Ctrl-C",
-      });
+      throw usageError(
+        `${runId} runs on this machine`,
+        "interrupt the rote that runs it, as with Ctrl-C",
+      );
     }
     const { handleOf } = await temporalClient();
-    await onTemporal(
-      { flags, gateway: await openGateway(context.home), usual },
-      (temporal) => handleOf(run, temporal).cancel(),
-    );
+    const gateway = await Gateway.open(context.home);
+    await onTemporal({ flags, gateway, usual }, (temporal) => handleOf(run, temporal).cancel());
     return {
       data: { run_id: runId, status: "cancelling" },
       text: `${runId} ends once its steps under way have stopped`,

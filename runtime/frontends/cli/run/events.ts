@@ -1,4 +1,3 @@
-import { table } from "../../../base/format.ts";
 import { asText } from "../../../base/json.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import type { NodeFailure } from "../../../engine/play_scope.ts";
@@ -16,16 +15,14 @@ export default command({
   examples: ["rote run events latest"],
   async run([id = LATEST], flags, context) {
     const run = await currentRun(id, flags, context);
+    const notes = run.notes().filter(({ type }) => type !== "message");
     const entries = [
       ...run.events().map((event) => ({ event, cells: eventCells(event) })),
-      ...run.notes().filter(({ type }) => type !== "message").map((event) => ({
-        event,
-        cells: noteCells(event),
-      })),
+      ...notes.map((event) => ({ event, cells: noteCells(event) })),
     ].sort((a, b) => a.event.number - b.event.number);
     const events = entries.map(({ event }) => event);
     const rows = entries.map(({ event, cells }) => [String(event.number), event.at, ...cells]);
-    return { data: { run_id: run.row.id, events }, text: table(rows) };
+    return { data: { run_id: run.row.id, events }, rows };
   },
 });
 
@@ -40,9 +37,6 @@ function eventCells(event: SchedulerEvent): string[] {
     ? (event.handle as NodeFailure).message
     : asText(event.handle);
   const type = event.type === "failed" && event.retry ? "retried" : event.type;
-  return [
-    type,
-    path.slice(1) + (attempt > 1 ? ` (attempt ${attempt})` : ""),
-    clip(oneLine(note), 160),
-  ];
+  const place = path.slice(1) + (attempt > 1 ? ` (attempt ${attempt})` : "");
+  return [type, place, clip(oneLine(note), 160)];
 }

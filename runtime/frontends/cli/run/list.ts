@@ -1,16 +1,14 @@
-import { duration, table } from "../../../base/format.ts";
+import { duration } from "../../../base/format.ts";
 import { oneLine } from "../../../base/text.ts";
 import { listRuns, type PastRun } from "../../../engine/runs/history.ts";
 import { command } from "../command.ts";
-import { wholeNumber } from "../input.ts";
 
 export default command({
   takes: "[PLAY]",
   summary: "List the runs, newest first, of all Plays and assemblies or of one",
   flags: { limit: { value: "N", help: "The most runs to show (20)" } },
   examples: ["rote run list latest-comments"],
-  run([play], flags, { home }) {
-    const limit = wholeNumber("limit", flags.limit) ?? 20;
+  run([play], { limit = 20 }, { home }) {
     const runs = listRuns(home, { play, limit }).map(runEntry);
     const rows = runs.map((run) => [
       run.run_id,
@@ -18,7 +16,7 @@ export default command({
       run.status + (run.rehearsal ? " (rehearsal)" : ""),
       timeTaken(run),
     ]);
-    return { data: { runs }, text: runs.length > 0 ? table(rows) : "no runs" };
+    return { data: { runs }, rows, ifEmpty: "no runs" };
   },
 });
 

@@ -4,7 +4,7 @@ import type { NodeFailure, NodeSuccess } from "../../../engine/play_scope.ts";
 import { LATEST, type PastRun } from "../../../engine/runs/history.ts";
 import type { NodeState, SchedulerState } from "../../../engine/scheduler.ts";
 import { command, responseNumber } from "../command.ts";
-import { reportText, shownOutput } from "../shared/run_outcome.ts";
+import { reportText, responseIn, shownOutput } from "../shared/run_outcome.ts";
 import { SERVER_FLAGS } from "../shared/temporal_flags.ts";
 import { currentRun } from "../shared/temporal_runs.ts";
 
@@ -17,12 +17,9 @@ export default command({
     const run = await currentRun(id, flags, context);
     if (step !== undefined) {
       const payload = payloadOf(run, step);
-      return {
-        data: () => ({ run_id: run.row.id, step, body: parseJson(payload) }),
-        text: run.row.kind === "play" || !payload.startsWith('"')
-          ? payload
-          : JSON.parse(payload).replace(/\n$/, ""),
-      };
+      const isText = run.row.kind !== "play" && payload.startsWith('"');
+      const text = isText ? JSON.parse(payload).replace(/\n$/, "") : payload;
+      return { data: () => ({ run_id: run.row.id, step, body: parseJson(payload) }), text };
     }
     const { output } = run.ending();
     const text = output ? shownOutput(output, "human") : reportText(run.state());
@@ -30,17 +27,12 @@ export default command({
   },
 });
 
-/** A step that failed has a body too, if it got as far as an answer. */
 function payloadOf(run: PastRun, step: string): string {
   const state = run.state();
-  const handle = (own(state.nodes, `/${step}`) ?? lastRepeatOf(step, state))?.handle as
-    | NodeSuccess
-    | NodeFailure
-    | null
-    | undefined;
+  const node = own(state.nodes, `/${step}`) ?? lastRepeatOf(step, state);
+  const handle = node?.handle as NodeSuccess | NodeFailure | null | undefined;
   if (handle && "items" in handle) return run.body(handle);
-  const response = step.startsWith("@") ? responseNumber(step) : handle &&
-    ("response" in handle ? handle.response : (handle as NodeFailure).details?.response_id);
+  const response = step.startsWith("@") ? responseNumber(step) : handle && responseIn(handle);
   const payload = typeof response === "number" ? run.payload(response) : undefined;
   if (payload !== undefined) return payload;
   throw new RoteError("not_found", `${run.row.id} has no body for ${step}`, {

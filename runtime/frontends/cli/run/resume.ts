@@ -1,6 +1,5 @@
-import { RoteError } from "../../../base/errors.ts";
 import { findRun, LATEST } from "../../../engine/runs/history.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 import { parseCommandLine } from "../parse.ts";
 import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
 import { loadCommand } from "../table.ts";
@@ -12,11 +11,7 @@ export default command({
   flags: {
     ...RUNNING_FLAGS,
     "force-resume": { help: "Retry a write that may have happened, and accept changed files" },
-    "assume-done": {
-      value: "STEP",
-      list: true,
-      help: "For a Play: this step's write did happen",
-    },
+    "assume-done": { value: "STEP", list: true, help: "For a Play: this step's write did happen" },
     ...KEEP_GOING_FLAG,
   },
   examples: ["rote run resume latest"],
@@ -32,16 +27,13 @@ export default command({
       return resume.run(line.slice(0, 1), Object.assign(defaults, flags), context);
     }
     if (kind !== "assembly") {
-      throw new RoteError("usage", `${earlier.row.id} is a part of another run`, {
-        hint: `rote run resume ${earlier.given.labels!.parent} goes on with that`,
-      });
+      throw usageError(
+        `${earlier.row.id} is a part of another run`,
+        `rote run resume ${earlier.given.labels!.parent} goes on with that`,
+      );
     }
     const { resumeAssembly } = await import("../../../agents/assemblies/run/run_assembly.ts");
-    return running(
-      play,
-      flags,
-      context,
-      (choices) => resumeAssembly(earlier, { ...choices, force: flags["force-resume"] }),
-    );
+    const force = flags["force-resume"];
+    return running(play, flags, context, (hooks) => resumeAssembly(earlier, { ...hooks, force }));
   },
 });

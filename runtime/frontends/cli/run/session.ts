@@ -9,7 +9,6 @@ import { didYouMean } from "../../../base/nearest.ts";
 import { clip, listOf, plural } from "../../../base/text.ts";
 import { findRun, type PastRun } from "../../../engine/runs/history.ts";
 import { command } from "../command.ts";
-import { wholeNumber } from "../input.ts";
 
 export default command({
   takes: "RUN STAGE",
@@ -22,13 +21,11 @@ export default command({
     const stage = stageNamed(typed!, [...new Set(notes.map((note) => String(note.stage)))], run);
     const own = notes.filter((note) => note.stage === stage);
     const last = Math.max(...new Set(own.map(repeatOf)));
-    const repeat = wholeNumber("repeat", flags.repeat) ?? last;
+    const repeat = flags.repeat ?? last;
     const entries = own.filter((note) => repeatOf(note) === repeat);
     if (entries.length === 0) {
-      throw new RoteError(
-        "not_found",
-        `${stage} has no repeat ${repeat}: it ran ${plural(last, "time")}`,
-      );
+      const times = plural(last, "time");
+      throw new RoteError("not_found", `${stage} has no repeat ${repeat}: it ran ${times}`);
     }
     return {
       data: { run_id: run.row.id, stage, repeat, entries },

@@ -32,7 +32,7 @@ export default command({
     if (writes.length > rows.length) {
       rows.push(["", "", `and ${writes.length - rows.length} more`]);
     }
-    const agents = stagesOf(run);
+    const { stages, text: agents, hints } = stagesOf(run);
     const lines = [
       `${entry.run_id} of ${oneLine(entry.play)}: ${entry.status} ${timeTaken(entry)}`.trim(),
       ...Object.entries({ ...labels, ...parameters })
@@ -40,18 +40,11 @@ export default command({
       stepNodes(state).length > 0 && reportText(state),
       rows.length > 0 && `writes, and processes that may have written:\n${table(rows, "  ")}`,
       entry.rehearsal && withheld && rehearsalOf(withheld),
-      agents.text,
+      agents,
       error?.message,
     ];
-    const details = {
-      parameters,
-      labels,
-      steps: reportSteps(state),
-      writes,
-      withheld,
-      stages: agents.stages,
-    };
+    const details = { parameters, labels, steps: reportSteps(state), writes, withheld, stages };
     const data = { ...entry, ...details, result: output?.result ?? null, error: error ?? null };
-    return { data, text: lines.filter(Boolean).join("\n"), hints: agents.hints };
+    return { data, text: lines.filter(Boolean).join("\n"), hints };
   },
 });

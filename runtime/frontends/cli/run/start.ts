@@ -1,18 +1,17 @@
 import { Gateway } from "../../../actions/call/gateway.ts";
 import type { AssemblyRun, AssemblyRunHooks } from "../../../agents/assemblies/run/run_assembly.ts";
-import { reasonOf, RoteError } from "../../../base/errors.ts";
+import { reasonOf } from "../../../base/errors.ts";
 import { absolutePath } from "../../../base/home.ts";
 import { isJsonText, parseJson } from "../../../base/json.ts";
 import { onceEach } from "../../../base/once.ts";
 import { plural } from "../../../base/text.ts";
 import { reportSteps } from "../../../engine/runs/step_reports.ts";
 import { STEP_KINDS } from "../../step_kinds.ts";
-import { command, type Context, type FlagValues, type Outcome } from "../command.ts";
-import { wholeNumber } from "../input.ts";
+import { command, type Context, type FlagValues, type Outcome, usageError } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
 import { askForApproval, BUDGET_FLAG } from "../play/run.ts";
 import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
-import { interruptedRun } from "../shared/open_writes.ts";
+import { interruptedRun, type StartedRun } from "../shared/open_writes.ts";
 import { OPTION_FLAGS, stageOptions } from "../shared/option_flags.ts";
 import { isWatched } from "../shared/run_outcome.ts";
 import { log, print } from "../terminal.ts";
@@ -41,17 +40,14 @@ export default command({
     "rote run start ./triage/main @request.md --script transcript.yaml",
   ],
   async run(words, flags, context) {
-    const [{ openTarget }, { readRequest }, { startAssembly }, { realPathOf }] = await Promise
-      .all([
-        import("../../../agents/assemblies/format/target.ts"),
-        import("../../../agents/assemblies/format/request.ts"),
-        import("../../../agents/assemblies/run/run_assembly.ts"),
-        import("../../../sandbox/paths.ts"),
-      ]);
+    const { openTarget } = await import("../../../agents/assemblies/format/target.ts");
+    const { readRequest } = await import("../../../agents/assemblies/format/request.ts");
+    const { startAssembly } = await import("../../../agents/assemblies/run/run_assembly.ts");
+    const { realPathOf } = await import("../../../sandbox/paths.ts");
     const { slots, plain: [name, typed, extra] } = splitSlots(words, context.afterDashes.length);
-    if (name === undefined) throw new RoteError("usage", "run start needs TARGET");
+    if (name === undefined) throw usageError("run start needs TARGET");
     if (extra !== undefined) {
-      throw new RoteError("usage", "the request is one word: put it in quotes");
+      throw usageError("the request is one word: put it in quotes");
     }
     const target = await openTarget(context.home, name);
     const { extension, bytes, options } = await readRequest(typed);
@@ -69,12 +65,12 @@ export default command({
     };
     const writeId = (id: string) => idFile && writeFile(idFile, id);
     writeId("");
+    const onStart = (id: string) => writeId(`${id}\n`);
     return running(
       name,
       flags,
       context,
-      (choices) =>
-        startAssembly(target, start, { ...choices, onStart: (id) => writeId(`${id}\n`) }),
+      (hooks) => startAssembly(target, start, { ...hooks, onStart }),
     );
   },
 });
@@ -85,9 +81,7 @@ export function running(
   { home, json, warn: say }: Context,
   work: (choices: AssemblyRunHooks) => Promise<AssemblyRun>,
 ): Promise<Outcome> {
-  let started: string | undefined;
-  const aftermath = () =>
-    started === undefined ? undefined : interruptedRun(home, started, ["run", "resume", started]);
+  let started: StartedRun | undefined;
   return interruptible(async (signal) => {
     const warn = onceEach((message) => say(gateway.vault.redactor.text(message)));
     await using gateway = await Gateway.open(home, { warn, signal });
@@ -98,16 +92,16 @@ export function running(
       kinds: STEP_KINDS,
       allowed: { ...allowedBy(flags), net: flags["allow-net"] },
       unconfined: flags["no-sandbox"],
-      tokenBudget: wholeNumber("token-budget", flags["token-budget"]),
+      tokenBudget: flags["token-budget"],
       approve: (effects) => flags.yes || (!json && askForApproval(name, effects)),
-      onStart: (id) => started = id,
+      onStart: (id) => started = { id, resume: ["run", "resume", id] },
       onProgress: isWatched() ? (line) => log(`  ${line}\n`) : undefined,
     });
     // The record has marks for what a stage copied from a file, and the output may become a file.
     const output = run.output &&
       { ...run.output, text: await gateway.vault.sealer.restore(run.output.text) };
     return outcomeOf({ ...run, output } as AssemblyRun, json);
-  }, aftermath);
+  }, () => started && interruptedRun(home, started));
 }
 
 function outcomeOf({ id, state, tokens, output, error }: AssemblyRun, json: boolean): Outcome {
@@ -126,10 +120,7 @@ function outcomeOf({ id, state, tokens, output, error }: AssemblyRun, json: bool
 }
 
 /** The last `literal` words stood after `--`. */
-function splitSlots(
-  words: string[],
-  literal: number,
-): { slots: Record<string, string>; plain: string[] } {
+function splitSlots(words: string[], literal: number) {
   const [slots, plain] = [new Map<string, string>(), [] as string[]];
   const own = words.slice(0, words.length - literal);
   for (let word; (word = own.shift()) !== undefined;) {
@@ -137,16 +128,14 @@ function splitSlots(
     if (name === undefined) plain.push(word);
     else slots.set(name, value ?? own.shift() ?? "");
   }
-  return {
-    slots: Object.fromEntries(slots),
-    plain: [...plain, ...words.slice(words.length - literal)],
-  };
+  plain.push(...words.slice(words.length - literal));
+  return { slots: Object.fromEntries(slots), plain };
 }
 
 function writeFile(path: string, text: string): void {
   try {
     Deno.writeTextFileSync(path, text);
   } catch (error) {
-    throw new RoteError("usage", `cannot write ${path}: ${reasonOf(error)}`);
+    throw usageError(`cannot write ${path}: ${reasonOf(error)}`);
   }
 }

@@ -1,11 +1,10 @@
-import { openPlay } from "../../../api/open_play.ts";
-import { RoteError } from "../../../base/errors.ts";
-import { table } from "../../../base/format.ts";
-import { checkName } from "../../../base/home.ts";
 import type { ScheduleTiming } from "../../../../packages/temporal/src/client/schedules.ts";
-import { command } from "../command.ts";
-import { QUEUE_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
-import { connected, scheduleRow } from "./shared.ts";
+import { Gateway } from "../../../actions/call/gateway.ts";
+import { openPlay } from "../../../api/open_play.ts";
+import { checkName } from "../../../base/home.ts";
+import { command, usageError } from "../command.ts";
+import { onTemporal, QUEUE_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
+import { scheduleRow } from "./shared.ts";
 
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
@@ -21,16 +20,16 @@ export default command({
   examples: [
     "rote schedule add morning latest-comments repo=beta --cron '0 6 * * *' --temporal localhost:7233",
   ],
-  async run([name, target, ...words], flags, context) {
+  async run([name, target, ...words], flags, { home, warn }) {
     const { addSchedule } = await temporalClient();
     const asked = { name: checkName("schedule", name!), words, timing: timingOf(flags) };
-    const setting = await openPlay(context.home, target!, context);
-    const added = await connected(
-      flags,
-      context,
+    const setting = await openPlay(home, target!, { warn });
+    const where = { flags, gateway: await Gateway.open(home) };
+    const added = await onTemporal(
+      where,
       (temporal) => addSchedule(temporal, { ...asked, setting }),
     );
-    return { data: added, text: table([scheduleRow(added)]) };
+    return { data: added, rows: [scheduleRow(added)] };
   },
 });
 
@@ -38,17 +37,14 @@ function timingOf(
   { every, cron, "time-zone": timezone }: { every?: string; cron?: string; "time-zone"?: string },
 ): ScheduleTiming {
   if ((every === undefined) === (cron === undefined) || (timezone && !cron)) {
-    throw new RoteError(
-      "usage",
-      "give either --every TIME, or --cron SPEC and perhaps --time-zone",
-    );
+    throw usageError("give either --every TIME, or --cron SPEC and perhaps --time-zone");
   }
   if (cron !== undefined) {
     return { text: `${cron} ${timezone ?? "UTC"}`, spec: { cronExpressions: [cron], timezone } };
   }
   const [, count, unit] = /^([1-9]\d{0,5}) ?([smhd])$/i.exec(every!.trim()) ?? [];
   if (!unit) {
-    throw new RoteError("usage", `--every must be as in 90s, 15m, 6h or 1d, got "${every}"`);
+    throw usageError(`--every must be as in 90s, 15m, 6h or 1d, got "${every}"`);
   }
   const milliseconds = Number(count) * SECONDS[unit.toLowerCase()]! * 1000;
   return { text: `every ${every}`, spec: { intervals: [{ every: milliseconds }] } };

@@ -1,15 +1,15 @@
-import { table } from "../../../base/format.ts";
+import { Gateway } from "../../../actions/call/gateway.ts";
 import { command } from "../command.ts";
-import { SERVER_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
-import { connected, scheduleRow } from "./shared.ts";
+import { onTemporal, SERVER_FLAGS, temporalClient } from "../shared/temporal_flags.ts";
+import { scheduleRow } from "./shared.ts";
 
 export default command({
   summary: "List the schedules, each with its next time and its last run",
   flags: SERVER_FLAGS,
   examples: ["rote schedule list --temporal localhost:7233"],
-  async run(_words, flags, context) {
+  async run(_words, flags, { home }) {
     const { listSchedules } = await temporalClient();
-    const schedules = await connected(flags, context, listSchedules);
-    return { data: { schedules }, text: table(schedules.map(scheduleRow)) || "no schedules" };
+    const schedules = await onTemporal({ flags, gateway: await Gateway.open(home) }, listSchedules);
+    return { data: { schedules }, rows: schedules.map(scheduleRow), ifEmpty: "no schedules" };
   },
 });

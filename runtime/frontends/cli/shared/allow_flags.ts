@@ -1,7 +1,6 @@
 /** The flags with which the runner widens the sandbox, for a Play or for a recorded process. */
-import { RoteError } from "../../../base/errors.ts";
 import type { Grant } from "../../../sandbox/grant.ts";
-import type { FlagValues } from "../command.ts";
+import { type FlagValues, usageError } from "../command.ts";
 import { inputOf } from "../flag_input.ts";
 
 export const ALLOW_FLAGS = {
@@ -39,6 +38,6 @@ export function pairsOf(
   return Object.fromEntries(values.map((value) => {
     const at = value.indexOf("=");
     if (at > 0 && key.test(value.slice(0, at))) return [value.slice(0, at), value.slice(at + 1)];
-    throw new RoteError("usage", `the flag must have the form ${form}`);
+    throw usageError(`the flag must have the form ${form}`);
   }));
 }

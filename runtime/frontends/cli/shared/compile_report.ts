@@ -27,45 +27,35 @@ export function reportOutcome(
 export function compileReportText(report: CompileReport): string {
   const { parameters, steps, result, omitted, undecided, notes } = report;
   const show = (value: unknown) => clip(stringifyJson(value), 60);
-  const sections: [string, string[]][] = [
-    [
-      "parameter",
-      parameters.map((one) =>
-        `${one.name}: ${one.type}${
-          one.advice ? `, with no default: ${one.advice}` : ` = ${show(one.default)}`
-        }`
-      ),
-    ],
-    [
-      "step",
-      steps.map(({ name, id, write, for_each, all_pages, copied }) =>
-        [
-          `${name} from @${id}`,
-          copied && "copied as written",
-          write && "a write",
-          all_pages && "all pages",
-          for_each && `for each of @${for_each.over} ${clip(oneLine(for_each.query), 80)}`,
-        ]
-          .filter(Boolean).join(", ")
-      ),
-    ],
-    [
-      "literal",
-      undecided.map(({ step, argument, value }) => `${step}.${argument} = ${show(value)}`),
-    ],
-    ["check", notes.map(({ step, message }) => `${step} ${oneLine(message)}`)],
-    ["result", [
-      result.body_of !== undefined
-        ? `that of the body of ${result.body_of}`
-        : `@${result.id} ${clip(oneLine(result.query), 100)}${
-          result.transformed ? ", then TypeScript" : ""
-        }`,
-    ]],
-    [
-      "left out",
-      [omitted.map(({ id, reason }) => `@${id} (${reason})`).join(", ")].filter(Boolean),
-    ],
+  const parameterLines = parameters.map(({ name, type, advice, default: value }) =>
+    `${name}: ${type}${advice ? `, with no default: ${advice}` : ` = ${show(value)}`}`
+  );
+  const leftOut = omitted.map(({ id, reason }) => `@${id} (${reason})`).join(", ");
+  const rows = [
+    ...parameterLines.map((line) => ["parameter", line]),
+    ...steps.map((step) => ["step", stepLine(step)]),
+    ...undecided.map((one) => ["literal", `${one.step}.${one.argument} = ${show(one.value)}`]),
+    ...notes.map(({ step, message }) => ["check", `${step} ${oneLine(message)}`]),
+    ["result", resultLine(result)],
+    ...leftOut ? [["left out", leftOut]] : [],
   ];
-  const rows = sections.flatMap(([label, lines]) => lines.map((line) => [label, line]));
   return table(rows, "  ");
+}
+
+function stepLine(
+  { name, id, write, for_each, all_pages, copied }: CompileReport["steps"][number],
+) {
+  return [
+    `${name} from @${id}`,
+    copied && "copied as written",
+    write && "a write",
+    all_pages && "all pages",
+    for_each && `for each of @${for_each.over} ${clip(oneLine(for_each.query), 80)}`,
+  ].filter(Boolean).join(", ");
+}
+
+function resultLine(result: CompileReport["result"]): string {
+  if (result.body_of !== undefined) return `that of the body of ${result.body_of}`;
+  const then = result.transformed ? ", then TypeScript" : "";
+  return `@${result.id} ${clip(oneLine(result.query), 100)}${then}`;
 }

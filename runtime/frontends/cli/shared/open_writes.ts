@@ -6,11 +6,13 @@ import type { Aftermath } from "../interrupt.ts";
 
 const WRITES_NAMED = 10;
 
-export function interruptedRun(
-  home: Home,
-  id: string,
-  resume: string[],
-): ReturnType<Aftermath> {
+export interface StartedRun {
+  id: string;
+  /** The words after `rote` that go on with it. */
+  resume: string[];
+}
+
+export function interruptedRun(home: Home, { id, resume }: StartedRun): ReturnType<Aftermath> {
   const notes = findRun(home, id).responses().filter(({ write }) => write);
   // The same request of the same node, made later, has settled an earlier one.
   const assumed = new Set(notes.filter(({ kind }) => kind === "assumed").map(({ node }) => node));
@@ -23,13 +25,13 @@ export function interruptedRun(
     .map(({ step, request }) => `${step}: ${clip(request, 200)}`);
   if (writes.length > WRITES_NAMED) lines.push(`and ${writes.length - WRITES_NAMED} more`);
   const command = `rote ${resume.map(shellQuote).join(" ")}`;
-  return {
-    message: writes.length === 0
-      ? `${head}, with none left open`
-      : [`${head}; the outcome of ${writes.length} more is unknown`, ...lines].join("\n  "),
-    hint: writes.length === 0
-      ? `${command} goes on with it`
-      : `find out which of them happened; ${command} then says how to go on`,
-    details: { run_id: id, writes },
-  };
+  const details = { run_id: id, writes };
+  if (writes.length === 0) {
+    return { message: `${head}, with none left open`, hint: `${command} goes on with it`, details };
+  }
+  const message = [`${head}; the outcome of ${writes.length} more is unknown`, ...lines].join(
+    "\n  ",
+  );
+  const hint = `find out which of them happened; ${command} then says how to go on`;
+  return { message, hint, details };
 }

@@ -14,12 +14,13 @@ export const PACK_FLAGS = {
 
 export function packageData({ manifest, digest, bytes, defaults, enclosed }: Packed) {
   const { name, version, key, adapters, files } = manifest;
+  const size = bytes.length;
   return {
     name,
     version,
     digest,
     key,
-    size: bytes.length,
+    size,
     files: Object.keys(files),
     adapters,
     defaults,
@@ -32,15 +33,10 @@ export function packageText({ manifest, digest, bytes, defaults, enclosed }: Pac
   const rows = [
     ["digest", `${digest} (${byteSize(bytes.length)})`],
     ["signed", manifest.key!],
-    ...Object.entries(manifest.adapters).map(([name, { base_url, spec, command, headers }]) => [
-      "adapter",
-      [
-        name,
-        command?.argv.join(" ") ?? `at ${base_url ?? "no address"}, from ${spec}`,
-        headers ? `with ${stringifyJson(headers)}` : [],
-      ]
-        .flat().join(" "),
-    ]),
+    ...Object.entries(manifest.adapters).map(([name, { base_url, spec, command, headers }]) => {
+      const source = command?.argv.join(" ") ?? `at ${base_url ?? "no address"}, from ${spec}`;
+      return ["adapter", `${name} ${source}${headers ? ` with ${stringifyJson(headers)}` : ""}`];
+    }),
     ...defaults.map(({ play, name, value }) => [
       "default",
       `${name} = ${clip(stringifyJson(value), 400)}${play === manifest.name ? "" : `, in ${play}`}`,

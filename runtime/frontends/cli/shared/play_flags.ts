@@ -1,9 +1,8 @@
 /** The flags that every command which checks a Play shares. They load nothing of the engine. */
 import { isDriftAllowance } from "../../../base/config.ts";
-import { RoteError } from "../../../base/errors.ts";
 import type { RunChoices } from "../../../engine/step_kind.ts";
 import { adapterOf } from "../../../plays/format/play.ts";
-import type { FlagValues } from "../command.ts";
+import { type FlagValues, usageError } from "../command.ts";
 import { pairsOf } from "./allow_flags.ts";
 
 /** The flags that say what a Play's names mean on this machine, and how its pins are held. */
@@ -39,9 +38,10 @@ export function choicesOf(
 ): Omit<RunChoices, "warn"> {
   const { adapter = [], secret = [], offline, "allow-drift": allowDrift } = flags;
   if (allowDrift !== undefined && !isDriftAllowance(allowDrift)) {
-    throw new RoteError("usage", `--allow-drift must be compatible or none, got "${allowDrift}"`, {
-      hint: "rote play bless PLAY accepts any other change, after showing it",
-    });
+    throw usageError(
+      `--allow-drift must be compatible or none, got "${allowDrift}"`,
+      "rote play bless PLAY accepts any other change, after showing it",
+    );
   }
   const adapters = Object.entries(pairsOf(adapter, "--adapter THEIRS=MINE"))
     .map((pair) => pair.map(adapterOf));
@@ -50,9 +50,10 @@ export function choicesOf(
   const baseUrls = Object.fromEntries(instances.map(([name, url]) => [adapterOf(name), url]));
   const approvedDigest = flags.approve?.trim().toLowerCase();
   if (approvedDigest !== undefined && !/^sha256:[0-9a-f]{64}$/.test(approvedDigest)) {
-    throw new RoteError("usage", "--approve takes sha256: and 64 hexadecimal digits", {
-      hint: "rote play inspect PLAY shows its digest",
-    });
+    throw usageError(
+      "--approve takes sha256: and 64 hexadecimal digits",
+      "rote play inspect PLAY shows its digest",
+    );
   }
   return {
     offline,

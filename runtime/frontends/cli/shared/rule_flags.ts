@@ -26,7 +26,6 @@ export function ruleInputOf(flags: FlagValues<typeof RULE_FLAGS>): RuleInput {
 
 /** The line for work that a rule kept from being done at all. */
 export function notDone(id: number, { if: condition }: RuleInput, payload: string): string {
-  return `@${id} nothing was done: ${
-    condition && payload === "null" ? "the condition is false" : "the list is empty"
-  }`;
+  const reason = condition && payload === "null" ? "the condition is false" : "the list is empty";
+  return `@${id} nothing was done: ${reason}`;
 }

@@ -20,20 +20,14 @@ import type { WorkspaceRun } from "../../../engine/workspace_run.ts";
 import type { Outcome } from "../command.ts";
 import { log } from "../terminal.ts";
 
-interface Presentation {
-  setting: RunSetting;
-  /** The Play as the user named it. */
-  target: string;
-  mode: OutputMode;
-  json: boolean;
-}
-
+/** `target` is the Play as the user named it. */
 export function outcomeOfRun(
   run: WorkspaceRun,
-  { setting, target, mode, json }: Presentation,
+  { play, rehearse, warn }: RunSetting,
+  { target, mode, json }: { target: string; mode: OutputMode; json: boolean },
 ): Outcome {
   const { id, status, steps, withheld, output, error, kept } = run;
-  const { play, rehearse, warn } = setting;
+
   const data = {
     ...kept && { id: kept.id },
     run_id: id,
@@ -83,9 +77,7 @@ export function wantsProgress(): boolean {
 /** What a body printed for a mode, or else its result. */
 export function shownOutput(output: BodyOutput, mode: "human" | "summary"): string | undefined {
   if (output[mode] !== "") return output[mode].replace(/\n$/, "");
-  return output.result === undefined
-    ? undefined
-    : asText(output.result, mode === "human" ? 2 : undefined);
+  if (output.result !== undefined) return asText(output.result, mode === "human" ? 2 : undefined);
 }
 
 /** A line for each step, with its layer, its response and its time, and then the totals. */
@@ -96,14 +88,11 @@ export function reportText(state: SchedulerState): string {
     .sort((a, b) => layers.get(a.node.path)! - layers.get(b.node.path)!);
   const rows = reports.map(({ name, node, status, message, degraded }) => {
     const handle = (status === "unfinished" ? {} : node.handle ?? {}) as NodeSuccess | NodeFailure;
+    const label = status === "failed" || status === "blocked" ? status.toUpperCase() : status;
     return [
       String(layers.get(node.path)),
       name,
-      degraded
-        ? "degraded"
-        : status === "failed" || status === "blocked"
-        ? status.toUpperCase()
-        : status,
+      degraded ? "degraded" : label,
       addressIn(handle),
       handle.duration === undefined || status === "skipped" ? "" : duration(handle.duration),
       status === "failed" ? "" : clip(oneLine(degraded ?? message ?? ""), 160),
@@ -113,9 +102,7 @@ export function reportText(state: SchedulerState): string {
 }
 
 export function rehearsalOf(withheld: WithheldWrite[]): string {
-  const lines = withheld.map(({ step, request }) =>
-    `${step}: ${request.replaceAll("\n", "\n    ")}`
-  );
+  const lines = withheld.map((one) => `${one.step}: ${one.request.replaceAll("\n", "\n    ")}`);
   return [`rehearsal: ${plural(withheld.length, "write")} not sent`, ...lines].join("\n  ");
 }
 
@@ -127,10 +114,13 @@ export function showProgress(event: SchedulerEvent): void {
 
 function addressIn(handle: NodeSuccess | NodeFailure): string {
   if ("items" in handle) return plural(handle.items.length, "item");
-  const response = "response" in handle
-    ? handle.response
-    : (handle as NodeFailure).details?.response_id;
+  const response = responseIn(handle);
   return response ? `@${response}` : "";
+}
+
+/** A step that failed has a response too, if it got as far as an answer. */
+export function responseIn(handle: NodeSuccess | NodeFailure) {
+  return "response" in handle ? handle.response : (handle as NodeFailure).details?.response_id;
 }
 
 function totalsOf(reports: StepReport[]): string {

@@ -1,9 +1,8 @@
 /** The flags that say where Temporal is, and the way to it. Importing this loads none of its SDK. */
-import { RoteError } from "../../../base/errors.ts";
 import type { TemporalConnection } from "../../../../packages/temporal/src/client/connection.ts";
 import type { TemporalTarget } from "../../../../packages/temporal/src/server.ts";
 import type { Gateway } from "../../../actions/call/gateway.ts";
-import type { FlagValues } from "../command.ts";
+import { type FlagValues, usageError } from "../command.ts";
 
 export const SERVER_FLAGS = {
   temporal: { value: "HOST:PORT", help: "The gRPC address of a Temporal server" },
@@ -32,7 +31,7 @@ export async function targetFor(
 ): Promise<TemporalTarget> {
   const { temporalTarget } = await temporalClient();
   const { temporal: address = usual?.address } = flags;
-  if (address === undefined) throw new RoteError("usage", "--temporal HOST:PORT is needed");
+  if (address === undefined) throw usageError("--temporal HOST:PORT is needed");
   const { namespace = usual?.namespace, queue = usual?.queue, shared = usual?.shared } = flags;
   return temporalTarget({ address, namespace, queue, shared }, gateway);
 }

@@ -6,12 +6,8 @@ export default command({
   summary: "Within a stage: run a subflow, and wait for its output",
   flags: { file: { value: "PATH", help: "Its input, from a file" } },
   examples: ['rote stage subflow oracle "Can this lock be taken twice?"'],
-  run: ([flow, input], { file }) =>
-    callTool("subflow", {
-      calls: [{
-        flow: flow!,
-        input,
-        "input-file": file && (file.startsWith("/") ? file : `${Deno.cwd()}/${file}`),
-      }],
-    }),
+  run([flow, input], { file }) {
+    const path = file && (file.startsWith("/") ? file : `${Deno.cwd()}/${file}`);
+    return callTool("subflow", { calls: [{ flow: flow!, input, "input-file": path }] });
+  },
 });

@@ -1,7 +1,6 @@
-import { RoteError } from "../../../base/errors.ts";
 import { askStage } from "../../broker/client.ts";
 import { frontEndHere } from "../ask.ts";
-import { command, type Outcome } from "../command.ts";
+import { command, type Outcome, usageError } from "../command.ts";
 
 export function withReason(verb: string, summary: string, example: string) {
   const isAnswer = verb === "continue" || verb === "stop";
@@ -19,7 +18,7 @@ export function withReason(verb: string, summary: string, example: string) {
 
 export async function callTool(name: string, input: object): Promise<Outcome> {
   if (frontEndHere() !== "stage") {
-    throw new RoteError("usage", "rote stage works only for an agent, within a stage of a run");
+    throw usageError("rote stage works only for an agent, within a stage of a run");
   }
   const text = await askStage("tool", { name, input }) as string;
   return { data: { text }, text };

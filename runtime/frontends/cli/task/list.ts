@@ -1,5 +1,4 @@
 import { taskLinkOf } from "../../../agents/notes/views.ts";
-import { table } from "../../../base/format.ts";
 import { command } from "../command.ts";
 import { noteStoreOf } from "./show.ts";
 
@@ -10,6 +9,6 @@ export default command({
     const tasks = noteStoreOf(context).tasks()
       .map((task) => ({ ...taskLinkOf(task), status: task.status }));
     const rows = tasks.map(({ taskId, status, title }) => [taskId, status, title]);
-    return { data: { tasks }, text: table(rows) || "no tasks" };
+    return { data: { tasks }, rows, ifEmpty: "no tasks" };
   },
 });

@@ -1,5 +1,4 @@
-import type { Home } from "../../../base/home.ts";
-import { type Secret, Vault } from "../../../vault/vault.ts";
+import { Vault } from "../../../vault/vault.ts";
 import { command } from "../command.ts";
 import { findSealed, noSuchCredential } from "./find.ts";
 
@@ -16,18 +15,14 @@ export default command({
   async run([name], { reveal }, context) {
     const secret = /^["[@$]/.test(name!)
       ? await findSealed(name!, context)
-      : await findNamed(name!, { home: context.home, current: reveal });
+      : await findNamed(new Vault(context.home), name!, { current: reveal });
     const tail = secret.value.length >= SHORTEST_WITH_TAIL ? secret.value.slice(-4) : "";
     const value = reveal ? secret.value : `********${tail}`;
     return { data: { ...secret, value, masked: !reveal }, text: value };
   },
 });
 
-async function findNamed(
-  name: string,
-  { home, current }: { home: Home; current: boolean },
-): Promise<Secret> {
-  const vault = new Vault(home);
+async function findNamed(vault: Vault, name: string, { current }: { current: boolean }) {
   const open = await vault.open();
   if (!open.secret(name)) throw noSuchCredential(name, vault);
   if (current) await open.current(name);

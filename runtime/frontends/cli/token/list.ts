@@ -1,4 +1,3 @@
-import { table } from "../../../base/format.ts";
 import { Vault } from "../../../vault/vault.ts";
 import { command } from "../command.ts";
 
@@ -14,6 +13,6 @@ export default command({
       updated_at,
       expires_at === null ? "" : `expires ${expires_at}`,
     ]);
-    return { data: { tokens }, text: rows.length > 0 ? table(rows) : "no tokens" };
+    return { data: { tokens }, rows, ifEmpty: "no tokens" };
   },
 });

@@ -1,8 +1,7 @@
-import { RoteError } from "../../../base/errors.ts";
 import { listOf } from "../../../base/text.ts";
 import { KEY_HOLDERS } from "../../../vault/key_holders.ts";
 import { Vault } from "../../../vault/vault.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 
 export default command({
   takes: "HOLDER",
@@ -13,7 +12,7 @@ export default command({
   ],
   async run([word], _flags, { home }) {
     const holder = KEY_HOLDERS.find((one) => one === word!.toLowerCase());
-    if (!holder) throw new RoteError("usage", `the holder must be ${listOf(KEY_HOLDERS, "or")}`);
+    if (!holder) throw usageError(`the holder must be ${listOf(KEY_HOLDERS, "or")}`);
     await new Vault(home).protect(holder);
     return { data: { holder }, text: `the vault's key is now held by: ${holder}` };
   },

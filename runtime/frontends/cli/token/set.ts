@@ -1,6 +1,5 @@
 import { setToken } from "../../../api/adapters.ts";
 import { checkName, type Home } from "../../../base/home.ts";
-import { ask } from "../ask.ts";
 import { command } from "../command.ts";
 import { readSecret } from "../prompts.ts";
 import { findSealed } from "./find.ts";
@@ -15,24 +14,20 @@ export default command({
   },
   examples: ["rote token set gitea < token.txt", "rote token set gitea --from '@2{.sha1}'"],
   async run([name], { origin, from }, context) {
-    const { home, warn } = context;
+    const { home, warn, ask } = context;
     const prompt = `Secret for ${checkName("credential", name!)}: `;
     const secret = from === undefined
       ? await readSecret(prompt)
       : (await findSealed(from, context)).value;
     const warnings: string[] = [];
-    const stored = await ask(setToken, { name: name!, secret, origin }, context, {
+    const stored = await ask(setToken, { name: name!, secret, origin }, {
       warn: (one) => warnings.push(one),
     });
     for (const warning of warnings) {
-      if (!(warning.startsWith("no adapter uses") && await isForModels(home, name!))) {
-        warn(warning);
-      }
+      const isNeedless = warning.startsWith("no adapter uses") && await isForModels(home, name!);
+      if (!isNeedless) warn(warning);
     }
-    return {
-      data: stored,
-      text: `stored ${name}${stored.origin ? ` for ${stored.origin}` : ""}`,
-    };
+    return { data: stored, text: `stored ${name}${stored.origin ? ` for ${stored.origin}` : ""}` };
   },
 });
 

@@ -1,12 +1,10 @@
 import { requireSdk } from "../../../../packages/temporal/src/sdk.ts";
 import { Gateway } from "../../../actions/call/gateway.ts";
-import { STEP_KINDS } from "../../step_kinds.ts";
-import { RoteError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { KEY_PATTERN } from "../../../registry/package/signing.ts";
+import { STEP_KINDS } from "../../step_kinds.ts";
+import { command, usageError } from "../command.ts";
 import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
-import { command } from "../command.ts";
-import { wholeNumber } from "../input.ts";
 import { QUEUE_FLAGS, targetFor } from "../shared/temporal_flags.ts";
 import { log } from "../terminal.ts";
 
@@ -24,20 +22,17 @@ export default command({
   async run(_words, flags, { home }) {
     requireSdk();
     if (!flags.trust.every((key) => new RegExp(KEY_PATTERN).test(key))) {
-      throw new RoteError(
-        "usage",
-        "--trust takes a publisher's key, as rote registry key prints it",
-      );
+      throw usageError("--trust takes a publisher's key, as rote registry key prints it");
     }
     const gateway = await Gateway.open(home);
     const target = await targetFor(flags, gateway);
-    const slots = wholeNumber("slots", flags.slots) ?? SLOTS;
+
     const { serveWorker } = await import("../../../../packages/temporal/src/worker/serve.ts");
     await serveWorker(target, gateway, {
       kinds: STEP_KINDS,
       trustedKeys: flags.trust,
       choices: { allowed: allowedBy(flags), unconfined: flags["no-sandbox"] },
-      slots,
+      slots: flags.slots ?? SLOTS,
       signal: stopSignal(),
       say: (line) => log(`${oneLine(line)}\n`),
     });

@@ -1,7 +1,6 @@
 import { table } from "../../../base/format.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { edgesIn } from "../../../workspace/descriptions.ts";
-import { currentWorkspace } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
 import { responseEntry, responseRow } from "../ls/ls.ts";
 
@@ -9,13 +8,13 @@ export default command({
   takes: "[NAME]",
   summary: "Show a trace as a graph: each response with what it read, and each query",
   examples: ["rote workspace inspect triage"],
-  async run([name], _flags, context) {
-    const workspace = await currentWorkspace(context.home, name ?? context.workspace);
+  async run([name], _flags, { openWorkspace }) {
+    const workspace = await openWorkspace(name);
     const trace = workspace.trace();
     const edges = edgesIn(trace);
     const responses = trace.responses.map((one) => ({
       ...responseEntry(one),
-      reads: edges.get(one.id)!,
+      reads: edges.get(one.id),
     }));
     const saved = new Map(trace.bindings.map(({ query, name }) => [query, name]));
     const queries = trace.queries.map(({ id, response, query }) => ({

@@ -1,4 +1,4 @@
-import { byteSize, table } from "../../../base/format.ts";
+import { byteSize } from "../../../base/format.ts";
 import { plural } from "../../../base/text.ts";
 import { currentWorkspaceName, summarizeWorkspaces } from "../../../workspace/locate.ts";
 import { command } from "../command.ts";
@@ -10,15 +10,13 @@ export default command({
     const current = currentWorkspaceName(home, workspace);
     const workspaces = summarizeWorkspaces(home)
       .map((one) => ({ ...one, current: one.name === current }));
-    const rows = workspaces.map((
-      one,
-    ) => [
+    const rows = workspaces.map((one) => [
       one.current ? "*" : "",
       one.name,
       plural(one.responses, "response"),
       byteSize(one.bytes),
       one.last_used ?? "",
     ]);
-    return { data: { workspaces }, text: table(rows) || "no workspaces" };
+    return { data: { workspaces }, rows, ifEmpty: "no workspaces" };
   },
 });

@@ -1,7 +1,6 @@
-import { RoteError } from "../../../base/errors.ts";
 import { discard, obstacleIn } from "../../../gc/workspaces.ts";
 import { openWorkspace } from "../../../workspace/locate.ts";
-import { command } from "../command.ts";
+import { command, usageError } from "../command.ts";
 
 export default command({
   takes: "NAME",
@@ -11,7 +10,7 @@ export default command({
   async run([name], { force }, { home }) {
     const workspace = await openWorkspace(home, name!);
     const { reason, hint } = obstacleIn(workspace, { force }) ?? {};
-    if (reason) throw new RoteError("usage", `cannot remove ${name}: ${reason}`, { hint });
+    if (reason) throw usageError(`cannot remove ${name}: ${reason}`, hint);
     await discard(workspace);
     return { data: { name }, text: `removed workspace ${name}` };
   },

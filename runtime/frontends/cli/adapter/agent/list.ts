@@ -1,4 +1,3 @@
-import { table } from "../../../../base/format.ts";
 import { command } from "../../command.ts";
 import { agentRows } from "../../install/report.ts";
 
@@ -8,7 +7,7 @@ export default command({
   run(_words, _flags, { home }) {
     const all = agentRows(home);
     const rows = all.map(({ id, agent, name }) => [id, agent ? "yes" : "no", name ?? ""]);
-    const text = all.length > 0 ? table([["Adapter", "Agent", "Name"], ...rows]) : "no adapters";
-    return { data: { adapters: all }, text };
+    if (all.length > 0) rows.unshift(["Adapter", "Agent", "Name"]);
+    return { data: { adapters: all }, rows, ifEmpty: "no adapters" };
   },
 });

@@ -13,11 +13,8 @@ export default command({
   run([id], _flags, { home }) {
     const entry = findEntry(home, id!);
     const rows = Object.entries(entry).map(([key, value]) => [key, settingText(value)]);
-    return {
-      data: { ...entry, urls_checked: false },
-      text: `${table(rows)}\n${UNCHECKED}`,
-      ...installAdvice(entry),
-    };
+    const data = { ...entry, urls_checked: false };
+    return { data, text: `${table(rows)}\n${UNCHECKED}`, ...installAdvice(entry) };
   },
 });
 

@@ -7,7 +7,7 @@ import { RoteError } from "../../../../base/errors.ts";
 import type { Home } from "../../../../base/home.ts";
 import { shellQuote } from "../../../../base/text.ts";
 import { Vault } from "../../../../vault/vault.ts";
-import type { Context } from "../../command.ts";
+import { type Context, usageError } from "../../command.ts";
 import { askYesOrNo } from "../../prompts.ts";
 
 /** The flags that override an entry's settings. */
@@ -46,7 +46,7 @@ export async function installFromCatalog(
 function checkHostIsSettled(home: Home, entry: ListedEntry, chosen: Chosen): void {
   const { id, catalog, base_url_example: example } = entry;
   const hint = installLine(id, { ...chosen, base_url: example ?? entry.base_url ?? "URL" });
-  if (example) throw new RoteError("usage", `${id} needs the address of your own site`, { hint });
+  if (example) throw usageError(`${id} needs the address of your own site`, hint);
   if (catalog === BUNDLED || !new Vault(home).find(id)) return;
   throw new RoteError(
     "approval_required",
@@ -56,19 +56,14 @@ function checkHostIsSettled(home: Home, entry: ListedEntry, chosen: Chosen): voi
   );
 }
 
-async function approve(
-  { id, spec, catalog, base_url }: ListedEntry,
-  chosen: Chosen,
-): Promise<void> {
+async function approve({ id, spec, catalog, base_url }: ListedEntry, chosen: Chosen) {
   const baseUrl = chosen.base_url ?? base_url;
   const plan =
     `installing ${id} from the catalog "${catalog}" fetches ${spec} and sends calls to ` +
     `${hostOf(baseUrl)} (neither was checked live)`;
   if (await askYesOrNo(`${plan}\nInstall it?`)) return;
-  throw new RoteError("approval_required", plan, {
-    hint: installLine(id, chosen),
-    details: { spec, base_url: baseUrl ?? null },
-  });
+  const details = { spec, base_url: baseUrl ?? null };
+  throw new RoteError("approval_required", plan, { hint: installLine(id, chosen), details });
 }
 
 function hostOf(baseUrl: string | undefined): string {
@@ -76,7 +71,6 @@ function hostOf(baseUrl: string | undefined): string {
 }
 
 function installLine(id: string, { base_url, auth }: Chosen): string {
-  const flags = [base_url && ["--base-url", base_url], auth && ["--auth", auth]];
-  return ["rote adapter new", id, "--yes", ...flags.flatMap((flag) => flag || []).map(shellQuote)]
-    .join(" ");
+  const flags = [...base_url ? ["--base-url", base_url] : [], ...auth ? ["--auth", auth] : []];
+  return ["rote adapter new", id, "--yes", ...flags.map(shellQuote)].join(" ");
 }

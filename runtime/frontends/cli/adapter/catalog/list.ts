@@ -1,5 +1,4 @@
 import { listCatalogs } from "../../../../adapters/catalog/store.ts";
-import { table } from "../../../../base/format.ts";
 import { plural } from "../../../../base/text.ts";
 import { command } from "../../command.ts";
 
@@ -11,6 +10,6 @@ export default command({
       .map(({ name, source, entries }) => ({ name, source, adapters: entries.length }));
     const rows = catalogs
       .map(({ name, adapters, source }) => [name, plural(adapters, "adapter"), source ?? ""]);
-    return { data: { catalogs }, text: table(rows), hints: ["rote adapter catalog search"] };
+    return { data: { catalogs }, rows, hints: ["rote adapter catalog search"] };
   },
 });

@@ -17,10 +17,7 @@ export default command({
       return { data, text: "no matches", note: NO_ENTRY, hints: ["rote help adapter new"] };
     }
     const rows = matches.map(({ id, title = "", description = "" }) => [id, title, description]);
-    return {
-      data,
-      text: `${table(rows)}\n${UNCHECKED}`,
-      hints: [`rote adapter catalog info ${matches[0].id}`],
-    };
+    const hints = [`rote adapter catalog info ${matches[0].id}`];
+    return { data, text: `${table(rows)}\n${UNCHECKED}`, hints };
   },
 });

@@ -1,5 +1,4 @@
 import { Profiles } from "../../../../actions/browser/logins.ts";
-import { table } from "../../../../base/format.ts";
 import { command } from "../../command.ts";
 
 export default command({
@@ -8,6 +7,6 @@ export default command({
   run(_words, _flags, { home }) {
     const profiles = new Profiles(home).list();
     const rows = profiles.map((one) => [one.name, one.hosts.join(", "), one.updated_at]);
-    return { data: { profiles }, text: table(rows) || "no profiles" };
+    return { data: { profiles }, rows, ifEmpty: "no profiles" };
   },
 });

@@ -1,13 +1,12 @@
+import { findPending, settlePending } from "../../../../lifecycle/drafts/pending.ts";
 import { command } from "../../command.ts";
-import { stubs, workspaceOf } from "./stubs.ts";
 
 export default command({
   takes: "[WORKSPACE]",
   summary: "Drop the pending Play and its reminder; the trace stays",
   examples: ["rote play pending discard triage"],
-  async run([name], _flags, context) {
-    const workspace = await workspaceOf(name, context);
-    const { findPending, settlePending } = await stubs();
+  async run([name], _flags, { openWorkspace }) {
+    const workspace = await openWorkspace(name);
     const pending = findPending(workspace);
     settlePending(workspace);
     return {

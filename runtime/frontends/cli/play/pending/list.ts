@@ -1,15 +1,13 @@
-import { table } from "../../../../base/format.ts";
 import { clip, oneLine } from "../../../../base/text.ts";
-import type { Pending } from "../../../../lifecycle/drafts/pending.ts";
+import { listPending, type Pending } from "../../../../lifecycle/drafts/pending.ts";
 import { command } from "../../command.ts";
-import { stubs } from "./stubs.ts";
 
 export default command({
   summary: "List the workspaces that have a pending Play, the newest first",
   examples: ["rote play pending list"],
-  async run(_words, _flags, { home }) {
-    const pending = (await stubs()).listPending(home);
-    return { data: { pending }, text: table(pending.map(rowOf)) || "no Play is pending" };
+  run(_words, _flags, { home }) {
+    const pending = listPending(home);
+    return { data: { pending }, rows: pending.map(rowOf), ifEmpty: "no Play is pending" };
   },
 });
 

@@ -1,8 +1,8 @@
-import { refuseSecret } from "../../../../vault/refuse_secret.ts";
 import { checkName } from "../../../../base/home.ts";
+import { writePending } from "../../../../lifecycle/drafts/pending.ts";
 import { adapterOf } from "../../../../plays/format/play.ts";
+import { refuseSecret } from "../../../../vault/refuse_secret.ts";
 import { command } from "../../command.ts";
-import { stubs, workspaceOf } from "./stubs.ts";
 
 export default command({
   takes: "[WORKSPACE]",
@@ -14,18 +14,16 @@ export default command({
     description: { value: "TEXT", help: "What it does" },
     notes: { value: "TEXT", help: "Notes for whoever resumes the work" },
   },
-  examples: [
-    "rote play pending write triage --name latest-comments --response-path 'map(.body)'",
-  ],
-  async run([name], flags, context) {
-    const workspace = await workspaceOf(name, context);
+  examples: ["rote play pending write triage --name latest-comments --response-path 'map(.body)'"],
+  async run([name], flags, { openWorkspace, home, warn }) {
+    const workspace = await openWorkspace(name);
     const { checkPlayName } = await import("../../../../lifecycle/compile/compile_play.ts");
     const { description, notes, "response-path": path } = flags;
     const adapters = flags.adapter.map((one) => checkName("adapter", adapterOf(one)));
-    await refuseSecret(context.home, Object.values(flags).join("\n"), "a pending Play");
+    await refuseSecret(home, Object.values(flags).join("\n"), "a pending Play");
     const { resultAt } = await import("../../../../lifecycle/drafts/scaffold_command.ts");
-    if (path !== undefined) await resultAt(workspace, path, context.warn);
-    const pending = (await stubs()).writePending(workspace, {
+    if (path !== undefined) await resultAt(workspace, path, warn);
+    const pending = writePending(workspace, {
       name: flags.name && checkPlayName(flags.name),
       adapters: adapters.length > 0 ? adapters : undefined,
       response_path: path,

@@ -1,12 +1,11 @@
 import { findAdapter } from "../../../../adapters/adapter.ts";
-import { RoteError } from "../../../../base/errors.ts";
 import { checkName } from "../../../../base/home.ts";
 import { isNeeded } from "../../../../plays/format/parameters.ts";
 import { adapterOf } from "../../../../plays/format/play.ts";
-import { command, type Context, type FlagValues } from "../../command.ts";
-import { DECISION_FLAGS, decisionsOf } from "../../shared/decision_flags.ts";
+import { command, type Context, type FlagValues, usageError } from "../../command.ts";
 import { exportEntry } from "../../export/export.ts";
 import { reportOutcome } from "../../shared/compile_report.ts";
+import { DECISION_FLAGS, decisionsOf } from "../../shared/decision_flags.ts";
 import { beforeRelease } from "../../shared/next_steps.ts";
 
 export default command({
@@ -32,7 +31,7 @@ export default command({
   async run(_words, flags, context) {
     const name = flags.name ?? context.workspace;
     if (name === undefined) {
-      throw new RoteError("usage", "play template create needs --name NAME");
+      throw usageError("play template create needs --name NAME");
     }
     const { readParameterSpecs } = await import("../../../../lifecycle/drafts/parameter_spec.ts");
     const { createFromTemplate } = await import("../../../../lifecycle/drafts/template.ts");
@@ -69,9 +68,10 @@ async function traceOf(
     return { workspace, decisions: { ...decisionsOf(flags), warn } };
   }
   if (flags.result !== undefined || [flags.keep, flags.bind, flags.const].flat().length > 0) {
-    throw new RoteError("usage", "--result, --keep, --bind and --const need a trace to apply to", {
-      hint: "--workspace NAME names the workspace that holds it",
-    });
+    throw usageError(
+      "--result, --keep, --bind and --const need a trace to apply to",
+      "--workspace NAME names the workspace that holds it",
+    );
   }
   if (workspace) warn(`workspace ${name} holds no work to compile, so this is a scaffold`);
 }

@@ -11,10 +11,10 @@ export default command({
     ...PUSH_FLAGS,
   },
   examples: ["rote registry adapter push gitea acme"],
-  async run([id, owner], flags, { home, warn }) {
+  async run([id, owner], { version, ...flags }, { home, warn }) {
     const request = await pushRequestOf(owner!, flags, home);
     await using gateway = await Gateway.open(home, { warn });
-    const { version } = flags;
+
     return pushOutcome(await pushAdapter(gateway, { ...request, id: id!, version }));
   },
 });

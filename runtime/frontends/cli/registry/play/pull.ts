@@ -11,9 +11,8 @@ export default command({
   flags: REGISTRY_FLAG,
   examples: ["rote registry play pull acme/latest-comments@1.2.0"],
   async run([target], { registry }, { home, warn }) {
-    const pull = await pullPlay(home, addressOf(home, target!, { kind: "play", registry }), {
-      warn,
-    });
+    const address = addressOf(home, target!, { kind: "play", registry });
+    const pull = await pullPlay(home, address, { warn });
     const { entry: path, package: around } = await loadPlay(home, home.path(pulledEntryPath(pull)));
     listPull(home, pull.digest);
     const [uri, { name, version, digest }] = [uriOf(pull), pull];

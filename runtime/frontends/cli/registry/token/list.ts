@@ -1,4 +1,3 @@
-import { table } from "../../../../base/format.ts";
 import { oneLine } from "../../../../base/text.ts";
 import { command } from "../../command.ts";
 import { DATA, folderOf, withTokens } from "../host.ts";
@@ -16,6 +15,6 @@ export default command({
       created_at,
       oneLine(label ?? ""),
     ]);
-    return { data: { tokens }, text: rows.length > 0 ? table(rows) : "no tokens" };
+    return { data: { tokens }, rows, ifEmpty: "no tokens" };
   },
 });
