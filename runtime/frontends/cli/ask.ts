@@ -17,7 +17,7 @@ export function frontEndHere(): FrontEnd {
   return within === "stage" || within === "script" ? within : "cli";
 }
 
-export type Access = ReturnType<typeof accessTo>;
+export type CommandAccess = ReturnType<typeof accessTo>;
 
 /** `asked` is the workspace that `-w` names. */
 export function accessTo(home: Home, asked: string | undefined, warn: ApiSession["warn"]) {

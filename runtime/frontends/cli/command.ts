@@ -1,7 +1,7 @@
 /** What a command declares. Parsing, help and the reference in docs/ are all made from this. */
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
-import type { Access } from "./ask.ts";
+import type { CommandAccess } from "./ask.ts";
 
 type Range = readonly [least: number, most?: number];
 
@@ -27,7 +27,7 @@ export type FlagValues<F extends Flags> = {
     : boolean;
 };
 
-export interface Context extends Access {
+export interface Context extends CommandAccess {
   home: Home;
   /** The workspace that `-w` names. */
   workspace: string | undefined;

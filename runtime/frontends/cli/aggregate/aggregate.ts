@@ -4,7 +4,6 @@ import { command, responseNumber, usageError } from "../command.ts";
 import { SAVE, showValues, VALUE_FLAGS } from "../query/values.ts";
 
 const ADDRESSES = /^@\d+(\.\.@?\d+)?(,@\d+(\.\.@?\d+)?)*$/;
-const REDUCERS = { sum: "sum", avg: "avg", count: "length" } as const;
 
 export default command({
   takes: "@A..@B... [QUERY]",
@@ -27,13 +26,10 @@ export default command({
   ],
   async run(words, flags, { openWorkspace }) {
     const query = ADDRESSES.test(words.at(-1)!) || words.length === 1 ? "." : words.pop()!;
-    const [reducer, ...others] = Object.entries(REDUCERS).filter(([flag]) =>
-      flags[flag as keyof typeof REDUCERS]
-    );
-    if (others.length > 0) {
-      throw usageError("give only one of --sum, --avg and --count");
-    }
-    const request = { ...flags, query, ranges: words.flatMap(rangesOf), reduce: reducer?.[1] };
+    const [reducer, ...others] = (["sum", "avg", "count"] as const).filter((name) => flags[name]);
+    if (others.length > 0) throw usageError("give only one of --sum, --avg and --count");
+    const reduce = reducer === "count" ? "length" as const : reducer;
+    const request = { ...flags, query, ranges: words.flatMap(rangesOf), reduce };
     const { ids, output } = await aggregate(await openWorkspace(), request);
     return {
       data: () => ({ ids, values: [parseJson(output)] }),

@@ -63,8 +63,7 @@ export default command({
           ...around > 0 && { context: tree.near(one, around).map(entryOf) },
         })),
       }),
-      text: blocks.join(around > 0 ? "\n--\n" : "\n") ||
-        `nothing in @${id} has that text`,
+      text: blocks.join(around > 0 ? "\n--\n" : "\n") || `nothing in @${id} has that text`,
     };
   },
 });

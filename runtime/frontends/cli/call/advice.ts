@@ -93,10 +93,9 @@ export async function coverageAdvice(
   const plays = await playsCalling(home, call);
   if (plays.length === 0) return undefined;
   const names = listOf(plays.map(oneLine), "and");
+  const noun = plays.length > 1 ? "Plays" : "Play";
   return {
-    note: `${call.operation} is covered by the released Play${
-      plays.length > 1 ? "s" : ""
-    } ${names}`,
+    note: `${call.operation} is covered by the released ${noun} ${names}`,
     hints: [`rote play run ${shellQuote(plays[0]!)} --help`],
   };
 }

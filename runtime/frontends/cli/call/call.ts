@@ -74,12 +74,11 @@ export async function callOne(
   const result = await askInterruptibly(call, { ...target, ...options }, context, { mayOnlyRead });
   const { id, operation, payload, error, times } = result;
   const outcome = callOutcome(target.adapter, result);
-  const workspace = context.advises ? await context.workspaceFor(call) : undefined;
+  const { home, advises, workspaceFor } = context;
+  const workspace = advises ? await workspaceFor(call) : undefined;
   let advice: Advice | undefined;
   if (workspace && times === undefined) advice = await adviceAfter(workspace, result);
-  else if (workspace && !error) {
-    advice = await coverageAdvice(context.home, { ...target, operation });
-  }
+  else if (workspace && !error) advice = await coverageAdvice(home, { ...target, operation });
   return {
     data: () => ({ ...outcome.data(), times }),
     text: times === 0 ? notDone(id, rules, payload) : outcome.text,

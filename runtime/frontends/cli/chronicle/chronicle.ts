@@ -16,7 +16,6 @@ export default command({
   examples: ["rote chronicle", "rote chronicle latest-comments --event flow_released"],
   run([play], { limit = EVENTS_SHOWN, ...flags }, { home }) {
     const event = oneOf("event", flags.event, EVENTS);
-
     const found = listEvents(home, { play, event, limit: limit + 1 });
     const events = found.slice(0, limit);
     return {

@@ -1,12 +1,7 @@
 import type { Play } from "../../../plays/format/play.ts";
 import { command, usageError } from "../command.ts";
 import { reportOutcome } from "../shared/compile_report.ts";
-import {
-  DECISION_FLAGS,
-  decisionsOf,
-  PARAMETER_FLAGS,
-  parametersOf,
-} from "../shared/decision_flags.ts";
+import { compileOptionsOf, DECISION_FLAGS, PARAMETER_FLAGS } from "../shared/decision_flags.ts";
 
 export default command({
   takes: "PATH",
@@ -24,25 +19,16 @@ export default command({
     "rote workspace export plays/latest-comments/main.ts --params repo",
   ],
   async run([target], flags, { openWorkspace, warn }) {
-    const { name, description, format, force } = flags;
-    if (format !== undefined && format !== "steps") {
+    if (flags.format !== undefined && flags.format !== "steps") {
       throw usageError(
         "--format can only be steps",
         "leave it out: the ending of the path chooses the format",
       );
     }
-
     const { exportWorkspace } = await import("../../../lifecycle/compile/export.ts");
     const workspace = await openWorkspace();
-    const options = {
-      ...parametersOf(flags),
-      ...decisionsOf(flags),
-      name,
-      description,
-      force,
-      warn,
-    };
-    const { play, path, report } = await exportWorkspace(workspace, { ...options, path: target! });
+    const options = { ...compileOptionsOf(flags), warn, path: target! };
+    const { play, path, report } = await exportWorkspace(workspace, options);
     const link = path.split("/").at(-1) === play.entry.split("/").at(-1)
       ? ""
       : `, a link into its package ${play.folder}`;

@@ -28,10 +28,8 @@ export default command({
     if (port !== undefined && !http) throw usageError("--port needs --http");
     const { McpService } = await import("../../mcp/service.ts");
     const { TOOLS } = await import("../../mcp/tools.ts");
-    const service = new McpService(context.home, [
-      ...TOOLS,
-      ...await toolsForNotes(notes, context),
-    ]);
+    const tools = [...TOOLS, ...await toolsForNotes(notes, context)];
+    const service = new McpService(context.home, tools);
     await interruptible(async (signal) => {
       if (http) {
         const { serveOverHttp } = await import("../../mcp/http.ts");

@@ -18,17 +18,13 @@ export function carry(
   flags: FlagValues<typeof CREW_FLAGS>,
   { context, limits }: { context: Context; limits?: Partial<PlanLimits> },
 ): Promise<Outcome> {
-  const { worker = before.worker, verifier = before.verifier } = flags;
+  const { worker = before.worker, verifier = before.verifier, "token-budget": tokenBudget } = flags;
   const start = { ...before, worker, verifier };
   const approve = (effects: string[]) =>
     flags.yes || (!context.json && askForApproval(source.name, effects));
   return withSetting(flags, context, async (setting) => {
-    const options = { ...setting, tokenBudget: flags["token-budget"] };
-    const { coordinator, context } = await runPlan(
-      source,
-      { earlier, start, limits, approve },
-      options,
-    );
+    const request = { earlier, start, limits, approve };
+    const { coordinator, context } = await runPlan(source, request, { ...setting, tokenBudget });
     const status = planStatus(coordinator, { run: context.record.id, start });
     return { ...status, error: status.isDone ? undefined : unfinished(coordinator) };
   });

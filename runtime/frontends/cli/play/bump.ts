@@ -15,9 +15,7 @@ export default command({
   async run([target, ...words], flags, context) {
     const levels = Object.entries(flags).filter(([, isSet]) => isSet).map(([level]) => level);
     const [to = "patch", ...more] = new Set([...words, ...levels]);
-    if (more.length > 0) {
-      throw usageError(`${listOf([to, ...more], "and")} exclude each other`);
-    }
+    if (more.length > 0) throw usageError(`${listOf([to, ...more], "and")} exclude each other`);
     const play = await findPlay(context.home, target!, context);
     const { name, entry: path, version } = await bump(context.home, play, to);
     return {

@@ -1,12 +1,7 @@
 import { compile } from "../../../api/plays.ts";
 import { command } from "../command.ts";
 import { reportOutcome } from "../shared/compile_report.ts";
-import {
-  DECISION_FLAGS,
-  decisionsOf,
-  PARAMETER_FLAGS,
-  parametersOf,
-} from "../shared/decision_flags.ts";
+import { compileOptionsOf, DECISION_FLAGS, PARAMETER_FLAGS } from "../shared/decision_flags.ts";
 
 export default command({
   takes: "[WORKSPACE]",
@@ -26,15 +21,7 @@ export default command({
     "rote play compile triage --param repo=alpha --const owner --bind '@3.index=@2{.[0].number}'",
   ],
   async run([workspace], flags, { ask, openWorkspace }) {
-    const { name, description, force, "share-fixture": shareFixture } = flags;
-    const input = {
-      name,
-      description,
-      force,
-      shareFixture,
-      ...parametersOf(flags),
-      ...decisionsOf(flags),
-    };
+    const input = { ...compileOptionsOf(flags), shareFixture: flags["share-fixture"] };
     const play = await ask(compile, input, { workspace: await openWorkspace(workspace) });
     const heading = `compiled ${play.name} to ${play.path}`;
     return { data: play, ...reportOutcome(play, { heading, target: play.name }) };

@@ -37,11 +37,8 @@ export async function playHelp(
 export async function inspection(setting: RunSetting): Promise<Outcome> {
   const found = await inspect(setting);
   const heading = [found.name, found.version ?? [], "at", found.path].flat().join(" ");
-  const lines = [
-    heading,
-    clip(oneLine(found.description), 400),
-    sectionsOf(found, inputLines(found)),
-  ];
+  const about = clip(oneLine(found.description), 400);
+  const lines = [heading, about, sectionsOf(found, inputLines(found))];
   return { data: found, text: lines.filter(Boolean).join("\n") };
 }
 
@@ -61,10 +58,8 @@ export async function plan(setting: RunSetting, words: string[]): Promise<Outcom
 function sectionsOf(found: Inspection, inputs: string[]): string {
   const graph = table(found.steps.map(stepRow)).split("\n").filter(Boolean);
   const origin = originSections(found);
-  const rest: InspectionSection[] = [["inputs", inputs], ...effectSections(found), [
-    "graph",
-    graph,
-  ]];
+  const effects = effectSections(found);
+  const rest: InspectionSection[] = [["inputs", inputs], ...effects, ["graph", graph]];
   return formatSections(found.source ? [...origin, ...rest] : [...rest, ...origin]);
 }
 

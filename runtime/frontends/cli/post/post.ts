@@ -13,9 +13,7 @@ export default command({
     const action = await rpcAction(endpoint!, typed!, context);
     if (action.kind === "call") return callOne(action.request, flags, context);
     if (action.kind === "batch") return batch(action, flags, context);
-    if (flags["dry-run"]) {
-      throw usageError("--dry-run is for calls; a probe sends nothing");
-    }
+    if (flags["dry-run"]) throw usageError("--dry-run is for calls; a probe sends nothing");
     const limit = action.limit === undefined ? undefined : wholeNumber("limit", action.limit);
     return probe.run([action.adapter, action.query], { limit } as never, context);
   },

@@ -71,7 +71,6 @@ export function leaseOutcome(found: LeaseState, hint?: string): Outcome {
   const lost = state === "lost" ? "no end, since its supervisor was killed" : undefined;
   const problem = state === "running" ? undefined : lost ?? record.problem;
   const ended = processOutcome({ id, body, problem, hint });
-
   const status = state === "running" ? { status: "running" } : {};
   const data = { ...ended.data, ...leaseEntry(found), ...status };
   if (state === "exited") return { ...ended, data, text: `${lease} ${ended.text}` };

@@ -15,9 +15,8 @@ export default command({
     }
     const states = workspace.leases().map((lease) => leaseState(workspace, lease));
     const processes = states.map(leaseEntry);
-    const rows = processes.map((
-      one,
-    ) => [one.lease, `@${one.id}`, one.state, commandLine(one.argv)]);
+    const rows = processes
+      .map(({ lease, id, state, argv }) => [lease, `@${id}`, state, commandLine(argv)]);
     return { data: { processes }, rows, ifEmpty: "no background processes" };
   },
 });

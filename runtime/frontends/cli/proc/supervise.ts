@@ -1,4 +1,4 @@
-import { supervise } from "../../../actions/process/background.ts";
+import { supervise, type SupervisorRequest } from "../../../actions/process/background.ts";
 import { io } from "../../../base/io.ts";
 import { command, usageError } from "../command.ts";
 import { readText } from "../input.ts";
@@ -8,10 +8,8 @@ export default command({
   summary: "Watch one background process; proc run starts this by itself",
   examples: ["rote proc supervise < assignment.json"],
   async run(_words, _flags, { home }) {
-    if (io.stdin.isTerminal()) {
-      throw usageError("only rote proc run starts a supervisor");
-    }
-    const assignment = JSON.parse(await readText("-"));
+    if (io.stdin.isTerminal()) throw usageError("only rote proc run starts a supervisor");
+    const assignment: SupervisorRequest = JSON.parse(await readText("-"));
     await supervise(home, assignment, (started) => print(`${JSON.stringify(started)}\n`));
     return { data: {} };
   },

@@ -13,7 +13,6 @@ export default command({
   examples: ["rote proc wait proc-1 --timeout-ms 5000"],
   async run([name], { "timeout-ms": timeoutMs, "poll-ms": pollMs }, { openWorkspace }) {
     const workspace = await openWorkspace();
-
     const state = await waitFor(workspace, findLease(workspace, name!), { timeoutMs, pollMs });
     if (state.state !== "running") return leaseOutcome(state);
     const message = `${state.lease} is still running after ${timeoutMs} ms`;

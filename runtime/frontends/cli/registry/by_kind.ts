@@ -30,9 +30,8 @@ export function searchCommand(kind: PackageKind) {
       const remote = await RegistryClient.open(home, chosenRegistry(home, flags.registry));
       const query = words.join(" ").trim();
       const limit = flags.limit ?? (query ? MATCHES_SHOWN : Infinity);
-      const entries = (await remote.index(query, kind)).filter((one) =>
-        parseReference(one.reference)
-      );
+      const index = await remote.index(query, kind);
+      const entries = index.filter(({ reference }) => parseReference(reference));
       const matches = rank(entries, query).slice(0, limit)
         .map((entry) => ({ ...entry, uri: `${remote.url}/${entry.reference}` }));
       const rows = matches.map((
@@ -84,9 +83,7 @@ export function yankCommand(kind: PackageKind) {
     examples: [`rote registry ${kind} yank acme/${WORDS[kind].example}@1.2.0`],
     async run([target], { undo, registry }, { home }) {
       const address = addressOf(home, target!, { kind, registry });
-      if (!address.version) {
-        throw usageError(`name the version to yank, as in ${target}@1.2.0`);
-      }
+      if (!address.version) throw usageError(`name the version to yank, as in ${target}@1.2.0`);
       const remote = await RegistryClient.open(home, address.registry);
       const { yanked } = await remote.setYanked(address, !undo);
       const uri = remote.uriOf(address);

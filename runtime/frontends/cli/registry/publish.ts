@@ -18,9 +18,7 @@ export async function pushRequestOf(
   flags: FlagValues<typeof PUSH_FLAGS>,
   home: Context["home"],
 ): Promise<PushRequest> {
-  if (flags.private && flags.public) {
-    throw usageError("--private and --public exclude each other");
-  }
+  if (flags.private && flags.public) throw usageError("--private and --public exclude each other");
   const visibility = flags.private ? "private" : flags.public ? "public" : undefined;
   const remote = await RegistryClient.open(home, chosenRegistry(home, flags.registry));
   return { remote, owner, visibility, notKeys: flags["not-a-key"] };

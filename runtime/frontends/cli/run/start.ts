@@ -46,9 +46,7 @@ export default command({
     const { realPathOf } = await import("../../../sandbox/paths.ts");
     const { slots, plain: [name, typed, extra] } = splitSlots(words, context.afterDashes.length);
     if (name === undefined) throw usageError("run start needs TARGET");
-    if (extra !== undefined) {
-      throw usageError("the request is one word: put it in quotes");
-    }
+    if (extra !== undefined) throw usageError("the request is one word: put it in quotes");
     const target = await openTarget(context.home, name);
     const { extension, bytes, options } = await readRequest(typed);
     const { in: folder = ".", script, correlation, "id-file": idFile } = flags;
@@ -66,12 +64,8 @@ export default command({
     const writeId = (id: string) => idFile && writeFile(idFile, id);
     writeId("");
     const onStart = (id: string) => writeId(`${id}\n`);
-    return running(
-      name,
-      flags,
-      context,
-      (hooks) => startAssembly(target, start, { ...hooks, onStart }),
-    );
+    const work = (hooks: AssemblyRunHooks) => startAssembly(target, start, { ...hooks, onStart });
+    return running(name, flags, context, work);
   },
 });
 

@@ -22,13 +22,10 @@ export default command({
   ],
   async run([name, target, ...words], flags, { home, warn }) {
     const { addSchedule } = await temporalClient();
-    const asked = { name: checkName("schedule", name!), words, timing: timingOf(flags) };
-    const setting = await openPlay(home, target!, { warn });
-    const where = { flags, gateway: await Gateway.open(home) };
-    const added = await onTemporal(
-      where,
-      (temporal) => addSchedule(temporal, { ...asked, setting }),
-    );
+    const schedule = { name: checkName("schedule", name!), words, timing: timingOf(flags) };
+    const asked = { ...schedule, setting: await openPlay(home, target!, { warn }) };
+    const gateway = await Gateway.open(home);
+    const added = await onTemporal({ flags, gateway }, (temporal) => addSchedule(temporal, asked));
     return { data: added, rows: [scheduleRow(added)] };
   },
 });
@@ -43,9 +40,7 @@ function timingOf(
     return { text: `${cron} ${timezone ?? "UTC"}`, spec: { cronExpressions: [cron], timezone } };
   }
   const [, count, unit] = /^([1-9]\d{0,5}) ?([smhd])$/i.exec(every!.trim()) ?? [];
-  if (!unit) {
-    throw usageError(`--every must be as in 90s, 15m, 6h or 1d, got "${every}"`);
-  }
+  if (!unit) throw usageError(`--every must be as in 90s, 15m, 6h or 1d, got "${every}"`);
   const milliseconds = Number(count) * SECONDS[unit.toLowerCase()]! * 1000;
   return { text: `every ${every}`, spec: { intervals: [{ every: milliseconds }] } };
 }

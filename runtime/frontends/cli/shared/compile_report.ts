@@ -42,9 +42,8 @@ export function compileReportText(report: CompileReport): string {
   return table(rows, "  ");
 }
 
-function stepLine(
-  { name, id, write, for_each, all_pages, copied }: CompileReport["steps"][number],
-) {
+function stepLine(step: CompileReport["steps"][number]): string {
+  const { name, id, write, for_each, all_pages, copied } = step;
   return [
     `${name} from @${id}`,
     copied && "copied as written",

@@ -1,7 +1,7 @@
 /** The flags by which an author settles what a trace leaves open. */
 import { responseQueryOf } from "../../../api/rules.ts";
-import { pairsOf } from "./allow_flags.ts";
 import { type FlagValues, responseNumber } from "../command.ts";
+import { pairsOf } from "./allow_flags.ts";
 
 export const PARAMETER_FLAGS = {
   params: { value: "A,B", list: true, help: "The variables that become parameters" },
@@ -23,8 +23,14 @@ export const DECISION_FLAGS = {
   result: { value: "'@N QUERY'", help: "The Play's result; by default the last query" },
 } as const;
 
-export function parametersOf(flags: FlagValues<typeof PARAMETER_FLAGS>) {
-  return { params: flags.params, param: pairsOf(flags.param, "--param NAME=VALUE") };
+type CompileFlags = FlagValues<typeof PARAMETER_FLAGS & typeof DECISION_FLAGS>;
+
+export function compileOptionsOf(
+  flags: CompileFlags & { name?: string; description?: string; force: boolean },
+) {
+  const { name, description, force, params } = flags;
+  const param = pairsOf(flags.param, "--param NAME=VALUE");
+  return { name, description, force, params, param, ...decisionsOf(flags) };
 }
 
 export function decisionsOf(flags: FlagValues<typeof DECISION_FLAGS>) {

@@ -29,9 +29,7 @@ export function interruptedRun(home: Home, { id, resume }: StartedRun): ReturnTy
   if (writes.length === 0) {
     return { message: `${head}, with none left open`, hint: `${command} goes on with it`, details };
   }
-  const message = [`${head}; the outcome of ${writes.length} more is unknown`, ...lines].join(
-    "\n  ",
-  );
+  const summary = `${head}; the outcome of ${writes.length} more is unknown`;
   const hint = `find out which of them happened; ${command} then says how to go on`;
-  return { message, hint, details };
+  return { message: [summary, ...lines].join("\n  "), hint, details };
 }

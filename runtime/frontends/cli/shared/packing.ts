@@ -14,18 +14,8 @@ export const PACK_FLAGS = {
 
 export function packageData({ manifest, digest, bytes, defaults, enclosed }: Packed) {
   const { name, version, key, adapters, files } = manifest;
-  const size = bytes.length;
-  return {
-    name,
-    version,
-    digest,
-    key,
-    size,
-    files: Object.keys(files),
-    adapters,
-    defaults,
-    enclosed,
-  };
+  const contents = { size: bytes.length, files: Object.keys(files), adapters, defaults, enclosed };
+  return { name, version, digest, key, ...contents };
 }
 
 /** Lists what the package discloses besides the steps: adapters, defaults and enclosed files. */

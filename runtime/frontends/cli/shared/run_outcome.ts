@@ -27,7 +27,6 @@ export function outcomeOfRun(
   { target, mode, json }: { target: string; mode: OutputMode; json: boolean },
 ): Outcome {
   const { id, status, steps, withheld, output, error, kept } = run;
-
   const data = {
     ...kept && { id: kept.id },
     run_id: id,

@@ -26,7 +26,6 @@ export default command({
     }
     const gateway = await Gateway.open(home);
     const target = await targetFor(flags, gateway);
-
     const { serveWorker } = await import("../../../../packages/temporal/src/worker/serve.ts");
     await serveWorker(target, gateway, {
       kinds: STEP_KINDS,

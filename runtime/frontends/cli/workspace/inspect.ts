@@ -14,7 +14,7 @@ export default command({
     const edges = edgesIn(trace);
     const responses = trace.responses.map((one) => ({
       ...responseEntry(one),
-      reads: edges.get(one.id),
+      reads: edges.get(one.id)!,
     }));
     const saved = new Map(trace.bindings.map(({ query, name }) => [query, name]));
     const queries = trace.queries.map(({ id, response, query }) => ({

@@ -21,7 +21,6 @@ export default command({
 function installAdvice({ id, base_url_example: example }: ListedEntry): Advice {
   const install = `rote adapter new ${id} --yes`;
   if (!example) return { hints: [install] };
-  return {
-    note: `with the address of your own site: ${install} --base-url ${shellQuote(example)}`,
-  };
+  const withAddress = `${install} --base-url ${shellQuote(example)}`;
+  return { note: `with the address of your own site: ${withAddress}` };
 }

@@ -30,9 +30,7 @@ export default command({
   ],
   async run(_words, flags, context) {
     const name = flags.name ?? context.workspace;
-    if (name === undefined) {
-      throw usageError("play template create needs --name NAME");
-    }
+    if (name === undefined) throw usageError("play template create needs --name NAME");
     const { readParameterSpecs } = await import("../../../../lifecycle/drafts/parameter_spec.ts");
     const { createFromTemplate } = await import("../../../../lifecycle/drafts/template.ts");
     const trace = await traceOf(flags, context);

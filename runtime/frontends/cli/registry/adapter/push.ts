@@ -14,7 +14,6 @@ export default command({
   async run([id, owner], { version, ...flags }, { home, warn }) {
     const request = await pushRequestOf(owner!, flags, home);
     await using gateway = await Gateway.open(home, { warn });
-
     return pushOutcome(await pushAdapter(gateway, { ...request, id: id!, version }));
   },
 });
