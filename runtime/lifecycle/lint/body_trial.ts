@@ -28,11 +28,7 @@ const SAMPLES: Record<ParameterType, Json> = {
 };
 
 /** `fixtures` is the Play's recording, or the payload that it declares for each step. */
-export async function tryBody(
-  home: Home,
-  play: Play,
-  fixtures: Fixture | Map<string, string>,
-): Promise<Violation[]> {
+export async function tryBody(home: Home, play: Play, fixtures: Fixture | Map<string, string>) {
   using scratch = await scratchHome(home);
   const found: (Violation & { mode: OutputMode })[] = [];
   const unpolled = { ...play, steps: play.steps.map((step) => ({ ...step, until: undefined })) };

@@ -1,5 +1,5 @@
 /** The rules for what a frontmatter declares. */
-import { asText, type Json, mapScalars, stringifyJson } from "../../base/json.ts";
+import { asText, type Json, stringifyJson, stringsIn } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { MANIFEST_FILE } from "../../plays/library/load.ts";
 import type { Play, ProcessStep } from "../../plays/format/play.ts";
@@ -22,14 +22,9 @@ export function checkSteps(play: Play, { isRecorded }: { isRecorded: boolean }):
 
 /** The pieces of a value's strings that every run sends as they are written. */
 export function fixedTexts(value: Json): string[] {
-  const texts: string[] = [];
   const names = { hasVariable: () => true, hasSource: () => true };
-  mapScalars(value, (scalar) => {
-    const segments = parseTemplate(asText(scalar), names);
-    texts.push(...segments.flatMap((segment) => segment.kind === "text" ? segment.text : []));
-    return scalar;
-  });
-  return texts;
+  return stringsIn(value).flatMap((text) => parseTemplate(text, names))
+    .flatMap((segment) => segment.kind === "text" ? segment.text : []);
 }
 
 function inlineCode({ name, argv }: ProcessStep): Violation[] {

@@ -68,11 +68,7 @@ function valuesOf({ type, choices, required, default: usual }: PlayParameter): n
   return required || usual !== undefined ? count : count + 1;
 }
 
-function hasRecordedInputs(
-  run: PastRun,
-  parameters: PlayParameter[],
-  recorded: JsonObject,
-): boolean {
+function hasRecordedInputs(run: PastRun, parameters: PlayParameter[], recorded: JsonObject) {
   const origin = { folder: Deno.cwd(), now: new Date(run.row.started_at) };
   const textOf = (parameter: PlayParameter, value: Json | undefined) => {
     try {

@@ -55,10 +55,7 @@ export function chooseForReplay(home: Home, play: Play, workspace: Workspace | u
 }
 
 /** `target` is the path or name that loads the Play. */
-export function chosenForReplay(
-  home: Home,
-  workspace: Workspace | undefined,
-): { target: string; values: JsonObject } {
+export function chosenForReplay(home: Home, workspace: Workspace | undefined) {
   const latest = lifecycleStore(home).get<{ json: string }>("SELECT json FROM latest_log");
   const choice = (workspace && CHOICE.read(workspace)) ??
     (latest && parseArgumentJson(latest.json) as unknown as StoredChoice);
@@ -70,7 +67,7 @@ export function chosenForReplay(
   const { name, entry = listEvents(home, { play: name, limit: 1 })[0]?.path, parameters } = choice;
   const values = parameters.filter((one) => one.default !== undefined && one.default !== null)
     .map((one) => [one.name, one.default]);
-  return { target: entry ?? name, values: Object.fromEntries(values) };
+  return { target: entry ?? name, values: Object.fromEntries(values) as JsonObject };
 }
 
 /** The given workspace if nothing was done in it, and else a new one with the same Play and values. */
