@@ -3,8 +3,8 @@ import { basename, dirname, resolve } from "node:path";
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { canonicalJson, type JsonObject, parseJson } from "../../base/json.ts";
-import { replaceFile } from "../../plays/format/edit.ts";
 import { LOCAL_FIXTURE } from "../../plays/format/fixture.ts";
+import { replaceFiles } from "../../plays/library/atomic_write.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { FLOW_FILE } from "../../plays/library/names.ts";
 import { adapterOf, CONTRACTS_FILE, type Play } from "../../plays/format/play.ts";
@@ -91,8 +91,8 @@ function refuseToReplace(files: Files, path: string): void {
 function write(files: Files, path: string): void {
   const entry = Object.keys(files).at(-1)!;
   for (const [file, text] of Object.entries(files)) {
-    Deno.mkdirSync(dirname(file), { recursive: true });
-    replaceFile(file, text, file === entry || text.startsWith("#!") ? 0o755 : 0o644);
+    const mode = file === entry || text.startsWith("#!") ? 0o755 : 0o644;
+    replaceFiles(dirname(file), [{ path: basename(file), text, mode }]);
   }
   if (entry === path) return;
   unlessMissing(() => Deno.removeSync(path));

@@ -93,9 +93,8 @@ export function browserWork(
     const advice = "give target: {role, name}";
     throw new Error(`steps.${name}.ref means nothing on a page loaded anew; ${advice}`);
   }
-  const sent = Object.fromEntries(
-    given.map(([key, value]) => [key === "slice" ? "what" : key, value]),
-  );
+  const renamed = given.map(([key, value]) => [key === "slice" ? "what" : key, value]);
+  const sent = Object.fromEntries(renamed);
   const precondition = { ...rest, ...columns && { columns: columns.map((one) => asText(one)) } };
   return { kind: "browser", op, arguments: sent, precondition, profile, fresh, timeoutMs };
 }

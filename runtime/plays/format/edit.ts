@@ -1,6 +1,6 @@
 /** Changes the frontmatter of a Play in place. Its comments, its other keys and its body stay as they are. */
 import { type Document, parseDocument, Scalar, type ScalarTag, visit } from "yaml";
-import { RoteError, unlessMissing } from "../../base/errors.ts";
+import { RoteError } from "../../base/errors.ts";
 import { type Json, parseJson, sortKeys, stringifyJson } from "../../base/json.ts";
 import { CONTRACT_FORM } from "../../contracts/shape.ts";
 import { extractYaml, hasHashComments, quoteDescriptions } from "./frontmatter.ts";
@@ -115,12 +115,4 @@ export function filesWithPins(play: Play, pins: NewPin[], more: Change = () => {
 export function setMetadata(document: Document, key: string, value: unknown): void {
   if (!document.get("metadata")) document.set("metadata", document.createNode({}));
   document.setIn(["metadata", key], document.createNode(value));
-}
-
-/** Replaces a file atomically, so that no reader or crash sees half of it. */
-export function replaceFile(path: string, text: string, newMode?: number): void {
-  const draft = `${path}.${crypto.randomUUID()}.tmp`;
-  const mode = newMode ?? unlessMissing(() => Deno.statSync(path).mode) ?? 0o644;
-  Deno.writeTextFileSync(draft, text, { mode });
-  Deno.renameSync(draft, path);
 }
