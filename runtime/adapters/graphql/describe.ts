@@ -22,16 +22,13 @@ interface RootField {
 }
 
 export async function describe(spec: SpecDocument): Promise<Description> {
-  const read = await readSchema(
-    spec,
-    (schema, shapes) => rootFields(schema).map((root) => readOperation(root, schema, shapes)),
-  );
+  const read = await readSchema(spec, readOperations);
   const baseUrl = liveSourceOf(spec.location)?.address ?? null;
   return { title: "GraphQL API", version: "", baseUrl, auth: "none", ...read, warnings: [] };
 }
 
 /** No field's name has a dot, so the name of a mutation that gives way to a query is always free. */
-function rootFields(schema: GraphQLSchema): RootField[] {
+function readOperations(schema: GraphQLSchema, shapes: Shapes): Operation[] {
   const queries = schema.getQueryType()?.getFields() ?? {};
   const mutations = schema.getMutationType()?.getFields() ?? {};
   const roots = [
@@ -43,7 +40,7 @@ function rootFields(schema: GraphQLSchema): RootField[] {
     })),
   ];
   if (roots.length === 0) throw new Error("it has no Query or Mutation fields");
-  return roots;
+  return roots.map((root) => readOperation(root, schema, shapes));
 }
 
 function readOperation(root: RootField, schema: GraphQLSchema, shapes: Shapes): Operation {

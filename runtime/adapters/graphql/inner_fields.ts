@@ -14,18 +14,19 @@ import { jsonShape } from "../../contracts/shape.ts";
 import type { SpecDocument } from "../source.ts";
 import type { GraphqlField, SelectionSet } from "./default_selection.ts";
 import { readSchema } from "./schema.ts";
+import type { Shapes } from "./shapes.ts";
 
 export function innerFields(spec: SpecDocument) {
-  return readSchema(
-    spec,
-    (schema, shapes) =>
-      innerTypes(schema).flatMap((type) =>
-        Object.values(type.getFields()).map((field) => {
-          const output = shapes.output({ type: field.type, selection: namesOnly(field) });
-          const shape = jsonShape(shapes.inputs(field.args), output);
-          return { name: `${type.name}.${field.name}`, method: "QUERY", path: "", ...shape };
-        })
-      ),
+  return readSchema(spec, readFields);
+}
+
+function readFields(schema: GraphQLSchema, shapes: Shapes) {
+  return innerTypes(schema).flatMap((type) =>
+    Object.values(type.getFields()).map((field) => {
+      const output = shapes.output({ type: field.type, selection: namesOnly(field) });
+      const shape = jsonShape(shapes.inputs(field.args), output);
+      return { name: `${type.name}.${field.name}`, method: "QUERY", path: "", ...shape };
+    })
   );
 }
 

@@ -68,11 +68,8 @@ async function performOrThrow(task: McpTask, address: string, connection: Adapte
   const target = await targetOf(address, connection);
   const origin = originOf(target);
   const credential = origin === null ? undefined : await connection.credential(origin);
-  const { json, problem, unauthorized } = await perform(
-    { ...target, task },
-    connection,
-    credential,
-  );
+  const result = await perform({ ...target, task }, connection, credential);
+  const { json, problem, unauthorized } = result;
   if (problem === undefined) return json;
   if (unauthorized) {
     const { unauthorizedSource } = await import("../source.ts");
