@@ -9,10 +9,8 @@ export function ending(
   reason: string,
   { isFault = cause === "fault", hint }: { isFault?: boolean; hint?: string } = {},
 ): RoteError {
-  return new RoteError(isFault ? "stage_fault" : "stage_failed", reason, {
-    hint,
-    details: { cause },
-  });
+  const code = isFault ? "stage_fault" : "stage_failed";
+  return new RoteError(code, reason, { hint, details: { cause } });
 }
 
 /** Any other failure is a fault. One of credentials or policy keeps its exit status. */

@@ -21,13 +21,10 @@ export function intelligencesOf(
     const row = own(config.intelligences, name);
     if (!row) {
       const suggestion = didYouMean(name, Object.keys(config.intelligences));
-      throw new RoteError(
-        "invalid_config",
-        `${gateway.home.path("config.yaml")} has no intelligence ${name}${suggestion}`,
-        {
-          hint: "rote machine models shows how to write one",
-        },
-      );
+      const path = gateway.home.path("config.yaml");
+      throw new RoteError("invalid_config", `${path} has no intelligence ${name}${suggestion}`, {
+        hint: "rote machine models shows how to write one",
+      });
     }
     if (!("command" in row)) {
       return (await import("./models/providers.ts")).openModel(row, { config, gateway });
@@ -35,13 +32,10 @@ export function intelligencesOf(
     const [program, ...args] = row.command;
     const found = findProgram(program!, gateway.home.root);
     if (found) return { ...row, command: [found, ...args] };
-    throw new RoteError(
-      "dependency_missing",
-      `the intelligence ${name} runs ${program}, which is no program on this machine`,
-      {
-        hint: "install it, or give its whole path in config.yaml",
-      },
-    );
+    const message = `the intelligence ${name} runs ${program}, which is no program on this machine`;
+    throw new RoteError("dependency_missing", message, {
+      hint: "install it, or give its whole path in config.yaml",
+    });
   }
 
   return (name) => opened.getOrInsertComputed(name, open);

@@ -8,15 +8,8 @@ const SPELLINGS = {
   ],
   "verify": [
     ...["verification", "verifications", "verification command", "verification commands"],
-    ...[
-      "verify command",
-      "verify commands",
-      "verification steps",
-      "verify with",
-      "verify by",
-      "verified by",
-      "how to verify",
-    ],
+    ...["verify command", "verify commands", "verification steps", "verify with", "verify by"],
+    ...["verified by", "how to verify"],
   ],
   "acceptance": [
     ...["acceptance criteria", "acceptance criterion", "success criteria", "criteria"],

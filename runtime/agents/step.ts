@@ -15,11 +15,11 @@ import { intelligencesOf } from "./intelligences.ts";
 import { readModelConfig } from "./models/config.ts";
 import { resolveOptions } from "./options.ts";
 import {
-  type AcceptedOutput,
   type Brief,
   type InputFile,
   type StageHost,
   STANDALONE,
+  textInput,
 } from "./stage/brief.ts";
 import { runStage } from "./stage/run_stage.ts";
 
@@ -27,7 +27,7 @@ export function agentSteps(
   steps: AgentStep[],
   setting: RunSetting,
 ): Promise<ReadySteps<AgentStep>> {
-  const { gateway, play } = setting;
+  const { gateway, play, signal = new AbortController().signal, tokenBudget, warn } = setting;
   const config = readModelConfig(gateway.home);
   const agentFor = intelligencesOf(config, gateway);
   const optionsOf = ({ intelligence, retries, timeoutMs }: AgentStep) =>
@@ -51,15 +51,13 @@ export function agentSteps(
     rehearse: (step) => Promise.resolve(agentAction(step)),
     async execute(step, attempt) {
       const options = optionsOf(step);
-      const brief = {
-        ...await briefOf(step, attempt, setting),
-        options,
-        agent: await agentFor(options.intelligence.value),
-      };
       const operation = options.intelligence.value;
+      const parts = await briefOf(step, attempt, setting);
+      const brief = { ...parts, options, agent: await agentFor(operation) };
+      const host = { gateway, signal, tokenBudget, warn, note: attempt.note, spend: attempt.spend };
       const { id, details: error } = await perform({
         intent: { kind: "agent", operation, arguments: {}, write: Boolean(write) },
-        act: () => actAsAgent(brief, hostOf(attempt, setting)),
+        act: () => actAsAgent(brief, host),
       }, { journal: attempt.journal, redactor: gateway.vault.redactor });
       if (error) throw error;
       return id;
@@ -72,7 +70,11 @@ async function actAsAgent(
   host: StageHost,
 ): Promise<ActionOutcome<RoteError | undefined>> {
   try {
-    return { payload: payloadOf(await runStage(brief, host)), details: undefined };
+    const { output, facts: { attempts, tokens } } = await runStage(brief, host);
+    // The output's own text goes in, so that no number in it is rounded.
+    const value = output!.extension === "json" ? output!.text.trim() : JSON.stringify(output!.text);
+    const payload = `{"output":${value},"attempts":${attempts},"tokens":${tokens}}`;
+    return { payload, details: undefined };
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
     const { cause } = error.details;
@@ -97,12 +99,9 @@ async function briefOf(
 ): Promise<Omit<Brief, "options" | "agent">> {
   const scope = failingOn(attempt.scope.unset, attempt.scope);
   const { name, schema, checklist } = step;
-  const [prompt, inputs, cwd, gates] = await substitute([
-    step.prompt,
-    step.inputs,
-    step.cwd ?? ".",
-    step.gates,
-  ], scope) as [Json, JsonObject, Json, string[]];
+  const templates = [step.prompt, step.inputs, step.cwd ?? ".", step.gates];
+  const values = await substitute(templates, scope);
+  const [prompt, inputs, cwd, gates] = values as [Json, JsonObject, Json, string[]];
   const sandbox = await attempt.sandbox();
   const folder = realPathOf(resolve(sandbox.plan.folder, asText(cwd)));
   if (!folder) throw new RoteError("step_failed", `its cwd ${asText(cwd)} does not exist`);
@@ -128,25 +127,5 @@ async function briefOf(
 function sourceOf([name, value]: [string, Json]): InputFile {
   const extension = extname(name) || (typeof value === "string" ? ".txt" : ".json");
   const text = extension === ".json" ? stringifyJson(value) : asText(value);
-  return { name: extname(name) ? name : name + extension, bytes: new TextEncoder().encode(text) };
-}
-
-function hostOf(
-  { note, spend }: StepAttempt,
-  { gateway, signal, tokenBudget, warn }: RunSetting,
-): StageHost {
-  return {
-    gateway,
-    signal: signal ?? new AbortController().signal,
-    tokenBudget,
-    warn,
-    note,
-    spend,
-  };
-}
-
-/** The output's own text goes in, so that no number in it is rounded. */
-function payloadOf({ output, facts: { attempts, tokens } }: AcceptedOutput): string {
-  const value = output!.extension === "json" ? output!.text.trim() : JSON.stringify(output!.text);
-  return `{"output":${value},"attempts":${attempts},"tokens":${tokens}}`;
+  return textInput(extname(name) ? name : name + extension, text);
 }

@@ -37,12 +37,8 @@ export async function judge(
 /** Attempt, check, and then accept, send back or block. All its uses draw on the same retries. */
 export class CheckCycle {
   attempt = 1;
-  readonly #retries: number;
-  readonly #note: (note: RunNote) => void;
 
-  constructor(retries: number, note: (note: RunNote) => void) {
-    this.#retries = retries;
-    this.#note = note;
+  constructor(private readonly retries: number, private readonly note: (note: RunNote) => void) {
   }
 
   /** `work` is given the text of the check that sent it back. */
@@ -50,14 +46,12 @@ export class CheckCycle {
     let feedback: string | undefined;
     for (;; this.attempt++) {
       await work(feedback);
-      const finding = await judge(checks, this.#note);
+      const finding = await judge(checks, this.note);
       if (finding.verdict === "accept") return;
       if (finding.verdict === "block") throw blocked(finding.text);
-      if (this.attempt > this.#retries) {
-        throw ending(
-          "exhausted",
-          `attempt ${this.attempt} was its last, and was sent back too\n${reasonIn(finding.text)}`,
-        );
+      if (this.attempt > this.retries) {
+        const reason = `attempt ${this.attempt} was its last, and was sent back too`;
+        throw ending("exhausted", `${reason}\n${reasonIn(finding.text)}`);
       }
       feedback = finding.text;
     }

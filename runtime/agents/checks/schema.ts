@@ -4,6 +4,7 @@ import { validationFaults } from "../../adapters/validate.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { isObject, type Json, parseJson } from "../../base/json.ts";
 import type { SchemaSource } from "../assemblies/format/assembly.ts";
+import { type OutputCheck, rejectedIf } from "./check.ts";
 import { compileTemplate } from "./template.ts";
 
 const DIALECT = "https://json-schema.org/draft/2020-12/schema";
@@ -17,6 +18,15 @@ export function compileSchema({ kind, text }: SchemaSource): (output: string) =>
     const more = faults.length - FAULTS_SHOWN;
     return more > 0 ? [...faults.slice(0, FAULTS_SHOWN), `and ${more} more`] : faults;
   };
+}
+
+export function schemaCheck(schema: SchemaSource, output: () => string): OutputCheck {
+  const faultsIn = compileSchema(schema);
+  function judge() {
+    const faults = faultsIn(output()).map((fault) => `\n- ${fault}`).join("");
+    return rejectedIf(faults && `The output does not fit its schema:${faults}`);
+  }
+  return { kind: "schema", judge };
 }
 
 function compileJson(text: string): (output: string) => string[] {

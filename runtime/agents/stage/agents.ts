@@ -6,8 +6,7 @@ import { LONGEST_TIMER_MS } from "../../base/time/delay.ts";
 import { ending, headAndTail } from "../endings.ts";
 import type { CommandRow } from "../models/config.ts";
 import type { Conversation, Model, ToolCall, ToolResult } from "../models/conversation.ts";
-import type { Brief, StageHost } from "./brief.ts";
-import type { StageDirectories } from "./directories.ts";
+import type { StageContext, StageHost } from "./brief.ts";
 import { paragraphs, type Prompt } from "./prompt.ts";
 import { findTool, type StageTool } from "./tool.ts";
 
@@ -23,48 +22,35 @@ export interface Agent {
   work(message?: string): Promise<void>;
 }
 
-export interface AgentContext {
-  brief: Brief;
-  directories: StageDirectories;
-  host: StageHost;
+export interface AgentContext extends StageContext {
   prompt: Prompt;
   tools: StageTool[];
-  /** Is aborted when the work must end, with the reason. */
-  signal: AbortSignal;
 }
 
 export function createAgent(context: AgentContext): Agent {
   const { agent } = context.brief;
-  return "command" in agent ? commandAgent(agent, context) : new ModelAgent(agent, context);
+  return "command" in agent ? commandAgent(agent, context) : modelAgent(agent, context);
 }
 
-class ModelAgent implements Agent {
-  readonly hasSession = true;
-  tokens = 0;
-  readonly #model: Model;
-  readonly #context: AgentContext;
-  #conversation: Conversation | undefined;
+function modelAgent(model: Model, context: AgentContext): Agent {
+  const { brief, host, prompt, tools, signal } = context;
+  const agent = { hasSession: true, tokens: 0, work };
+  let conversation: Conversation | undefined;
 
-  constructor(model: Model, context: AgentContext) {
-    this.#model = model;
-    this.#context = context;
-  }
-
-  async work(message?: string): Promise<void> {
-    const words = paragraphs([!this.#conversation && this.#context.prompt.task, message]);
-    this.#conversation ??= this.#open();
+  async function work(message?: string): Promise<void> {
+    const words = paragraphs([!conversation && prompt.task, message]);
+    conversation ??= open();
     for (let next: string | ToolResult[] = words;;) {
-      const { stop, calls } = await this.#turn(next);
+      const { stop, calls } = await takeTurn(next);
       if (stop !== "length" && calls.length === 0) return;
-      next = stop === "length" ? CUT_SHORT : await this.#useAll(calls);
+      next = stop === "length" ? CUT_SHORT : await useAll(calls);
     }
   }
 
-  #open(): Conversation {
-    const { brief, host, prompt, tools } = this.#context;
+  function open(): Conversation {
     const system = host.gateway.vault.redactor.text(prompt.system);
     host.note({ type: "message", role: "system", text: system });
-    return this.#model.open({
+    return model.open({
       system,
       tools,
       names: brief.sessionNames,
@@ -72,37 +58,32 @@ class ModelAgent implements Agent {
     });
   }
 
-  async #turn(message: string | ToolResult[]) {
-    const { host, signal } = this.#context;
+  async function takeTurn(message: string | ToolResult[]) {
     const [spent, { tokenBudget = Infinity }] = [host.spend(0), host];
     if (spent >= tokenBudget) {
-      throw ending(
-        "exhausted",
-        `the run has used ${spent} tokens, and its budget is ${tokenBudget}`,
-        {
-          hint: "resume it with a larger --token-budget",
-        },
-      );
+      const reason = `the run has used ${spent} tokens, and its budget is ${tokenBudget}`;
+      throw ending("exhausted", reason, { hint: "resume it with a larger --token-budget" });
     }
     const sent = typeof message === "string" ? await concealed(message, host) : message;
     if (typeof sent === "string") host.note({ type: "message", role: "user", text: sent });
-    const turn = await this.#conversation!.next(sent, signal);
-    const { provider, model } = this.#model;
-    this.tokens += turn.usage.total;
-    host.spend(turn.usage.total);
-    host.note({ type: "turn", provider, model, ...turn.usage, stop: turn.stop });
-    if (turn.text) host.note({ type: "message", role: "assistant", text: turn.text });
-    return turn;
+    const { text, calls, stop, usage } = await conversation!.next(sent, signal);
+    agent.tokens += usage.total;
+    host.spend(usage.total);
+    host.note({ type: "turn", provider: model.provider, model: model.model, ...usage, stop });
+    if (text) host.note({ type: "message", role: "assistant", text });
+    return { stop, calls };
   }
 
-  async #useAll(calls: ToolCall[]): Promise<ToolResult[]> {
+  async function useAll(calls: ToolCall[]): Promise<ToolResult[]> {
     const results: ToolResult[] = [];
     for (const call of calls) {
-      results.push({ call, ...await useTool(call, this.#context) });
-      this.#context.signal.throwIfAborted();
+      results.push({ call, ...await useTool(call, context) });
+      signal.throwIfAborted();
     }
     return results;
   }
+
+  return agent;
 }
 
 export async function useTool(
@@ -123,7 +104,7 @@ export async function useTool(
 }
 
 /** A sealed value leaves its mark and is not redacted, so that the agent can write it back. */
-function concealed(text: string, { gateway: { vault } }: AgentContext["host"]): Promise<string> {
+function concealed(text: string, { gateway: { vault } }: StageHost): Promise<string> {
   return sealKnown(vault.namedRedactor.text(text), vault);
 }
 
@@ -144,15 +125,10 @@ function commandAgent(
         signal: host.signal,
         stopSignal: signal,
       });
-      const said = paragraphs([done.body.stdout.text, done.body.stderr.text]);
+      const { stdout, stderr } = done.body;
+      const said = headAndTail(paragraphs([stdout.text, stderr.text]), TRANSCRIPT_BYTES);
       host.note({ type: "turn", command: argv[0], stop: done.problem ?? "end" });
-      if (said) {
-        host.note({
-          type: "message",
-          role: "assistant",
-          text: headAndTail(said, TRANSCRIPT_BYTES),
-        });
-      }
+      if (said) host.note({ type: "message", role: "assistant", text: said });
       signal.throwIfAborted();
       if (done.problem === undefined) return;
       throw ending("fault", describeFailure(done), {

@@ -10,11 +10,16 @@ import type { OutputCheck } from "../checks/check.ts";
 import type { CommandRow } from "../models/config.ts";
 import type { Model } from "../models/conversation.ts";
 import type { ResolvedOptions } from "../options.ts";
+import type { StageDirectories } from "./directories.ts";
 
 /** A file in `$INPUT`. */
 export interface InputFile {
   name: string;
-  bytes: Uint8Array;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+export function textInput(name: string, text: string): InputFile {
+  return { name, bytes: new TextEncoder().encode(text) };
 }
 
 export interface Script {
@@ -45,7 +50,7 @@ export interface Brief {
   sessionNames: string[];
   agent: Model | CommandRow;
   options: ResolvedOptions;
-  /** The bodies of the assembly and the script Play, which stand before and after AGENTS.md in the prompt. */
+  /** The bodies of the assembly and the flow, which stand before and after AGENTS.md in the prompt. */
   context: { outer?: string; inner?: string };
   task: string;
   inputs: InputFile[];
@@ -102,6 +107,15 @@ export interface StageHost {
   spend(tokens: number): number;
   /** Keeps its writes in the record of the run, which a resume then asks about. */
   writes?: Journal;
+}
+
+/** What the parts of a running stage share. */
+export interface StageContext {
+  brief: Brief;
+  directories: StageDirectories;
+  host: StageHost;
+  /** Is aborted when the agent's work must end, with the reason. */
+  signal: AbortSignal;
 }
 
 export interface AcceptedOutput {

@@ -51,16 +51,15 @@ async function answer(request: BodyRequest, stage: Stage): Promise<unknown> {
     : output;
 }
 
-function sessionOf({ brief: { declared }, directories, host, trace, signal }: Stage): ApiSession {
+function sessionOf(stage: Stage): ApiSession {
+  const { brief: { declared }, directories, host, trace, signal } = stage;
   function requireDeclared({ adapter: { id }, operation: { name } }: CheckedCall): void {
     const isDeclared = declared.writes.some(({ adapter, operation }) =>
       adapterStorePath(adapter) === adapterStorePath(id) && operation === name
     );
     if (isDeclared) return;
-    throw new RoteError(
-      "undeclared_write",
-      `${id} ${name} may write, and is not among this stage's write_permissions`,
-    );
+    const message = `${id} ${name} may write, and is not among this stage's write_permissions`;
+    throw new RoteError("undeclared_write", message);
   }
 
   return {
@@ -77,27 +76,22 @@ function sessionOf({ brief: { declared }, directories, host, trace, signal }: St
       allowWrites: (writes) => Promise.try(() => writes.forEach(requireDeclared)),
       writes: host.writes,
     },
-    runProcess: (template, options) => trace.process(template, { ...options, signal }),
+    runProcess: (template, options) => trace.process(template, options),
     async openPlay(name) {
       if (!declared.plays.includes(name)) refuse(`the Play ${name}`, declared.plays);
-      return (await StagePlay.open(name, directories, host)).setting(signal);
+      return (await StagePlay.open(name, stage)).setting();
     },
   };
 }
 
-async function start(pending: PendingRun, { directories, host, signal }: Stage) {
-  const staged = new StagePlay(pending.setting.play, directories, host);
+async function start(pending: PendingRun, stage: Stage) {
+  const { directories, host } = stage;
+  const staged = new StagePlay(pending.setting.play, stage);
   const values = staged.confined(await pending.values(), pending.input.cwd ?? directories.folder);
   const { kept, id: run, status, payload, error } = await staged.run(
     values,
-    signal,
-    (_setting, request) =>
-      pending.start(host.kinds!, {
-        ...request,
-        values,
-        // Only the values have been held to the stage's folders.
-        words: undefined,
-      }),
+    // Only the values have been held to the stage's folders.
+    (_setting, request) => pending.start(host.kinds!, { ...request, values, words: undefined }),
   );
   return { id: kept?.id, run, status, payload: payload(), error };
 }

@@ -2,21 +2,14 @@
 import { ending } from "../endings.ts";
 
 export class Clock {
-  readonly #controller = new AbortController();
-  readonly #seconds: number;
   #left: number;
   #since = 0;
   #pauses = 1;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(seconds: number) {
-    this.#seconds = seconds;
+  /** `over` is aborted when the time is up. */
+  constructor(private readonly seconds: number, private readonly over: AbortController) {
     this.#left = seconds * 1000;
-  }
-
-  /** Is aborted when the time is up. */
-  get signal(): AbortSignal {
-    return this.#controller.signal;
   }
 
   running<T>(work: () => Promise<T>): Promise<T> {
@@ -34,9 +27,9 @@ export class Clock {
     clearTimeout(this.#timer);
     if ((this.#pauses += change) > 0) return;
     this.#since = performance.now();
-    const late = ending("timeout", `the agent did not finish within ${this.#seconds} s`, {
+    const late = ending("timeout", `the agent did not finish within ${this.seconds} s`, {
       hint: "a larger timeout gives it longer",
     });
-    this.#timer = setTimeout(() => this.#controller.abort(late), this.#left);
+    this.#timer = setTimeout(() => this.over.abort(late), this.#left);
   }
 }

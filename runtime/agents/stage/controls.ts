@@ -11,21 +11,13 @@ export class Controls {
   choice: AcceptedOutput["choice"];
   answer: AcceptedOutput["answer"];
   isAsked = false;
-  readonly #brief: Brief;
   readonly #marked = new Set<number>();
-  readonly #given = new AbortController();
 
-  constructor(brief: Brief) {
-    this.#brief = brief;
-  }
-
-  /** Is aborted, with the stage's ending, if the agent gives up. */
-  get givenUp(): AbortSignal {
-    return this.#given.signal;
-  }
+  /** `over` is aborted, with the stage's ending, if the agent gives up. */
+  constructor(private readonly brief: Brief, private readonly over: AbortController) {}
 
   tools(): StageTool[] {
-    const { checklist, alternatives, question } = this.#brief;
+    const { checklist, alternatives, question } = this.brief;
     return [
       checklist.length > 0 && this.#mark(),
       alternatives && this.#select(alternatives),
@@ -36,23 +28,18 @@ export class Controls {
   }
 
   checklistCheck(): OutputCheck[] {
-    const { checklist } = this.#brief;
+    const { checklist } = this.brief;
     const judge = () => {
-      const open = checklist.flatMap((item, at) =>
-        this.#marked.has(at + 1) ? [] : `${at + 1}. ${item}`
-      );
-      return rejectedIf(
-        open.length > 0 &&
-          `Mark these items of the checklist, as done or skipped:\n${open.join("\n")}`,
-      );
+      const open = checklist.map((item, at) => `${at + 1}. ${item}`)
+        .filter((_, at) => !this.#marked.has(at + 1)).join("\n");
+      return rejectedIf(open && `Mark these items of the checklist, as done or skipped:\n${open}`);
     };
     return checklist.length > 0 ? [{ kind: "checklist", judge }] : [];
   }
 
   choiceCheck(): OutputCheck {
-    const text = `Nothing was chosen. Use select, with one of: ${
-      this.#brief.alternatives!.join(", ")
-    }`;
+    const names = this.brief.alternatives!.join(", ");
+    const text = `Nothing was chosen. Use select, with one of: ${names}`;
     return { kind: "choice", judge: () => rejectedIf(!this.choice && text) };
   }
 
@@ -66,7 +53,7 @@ export class Controls {
       name: "mark",
       description: "Mark an item of the checklist. One that is skipped needs a reason.",
       takes: {
-        item: z.int().min(1).max(this.#brief.checklist.length),
+        item: z.int().min(1).max(this.brief.checklist.length),
         state: z.enum(["done", "skipped"]),
         evidence: nonBlank,
         reason: z.string().optional(),
@@ -110,7 +97,7 @@ export class Controls {
       description,
       takes: { reason: nonBlank },
       run: ({ reason }) => {
-        this.#given.abort(ending(name === "refuse" ? "refused" : "fault", reason));
+        this.over.abort(ending(name === "refuse" ? "refused" : "fault", reason));
         return "the stage ends";
       },
     });

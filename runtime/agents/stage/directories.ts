@@ -94,10 +94,7 @@ export class StageDirectories implements Disposable {
     if (found.size > OUTPUT_MIB * 2 ** 20) {
       return { problem: `is over the limit of ${OUTPUT_MIB} MiB` };
     }
-    const bytes = Deno.readFileSync(this.slots.OUTPUT!);
-    const text = orUndefined(() =>
-      new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes)
-    );
+    const text = exactText(Deno.readFileSync(this.slots.OUTPUT!));
     return text === undefined ? { problem: "is not UTF-8 text" } : { text };
   }
 
@@ -133,17 +130,22 @@ export class StageDirectories implements Disposable {
   }
 }
 
+/** With its byte order mark, if it has one. Nothing if the bytes are not UTF-8. */
+export function exactText(bytes: Uint8Array): string | undefined {
+  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+  return orUndefined(() => decoder.decode(bytes));
+}
+
 const gitGuards = new WeakMap<ExtraMounts, GitGuard>();
 
 /** Made once for a run, so that the next stage can add a remote to a repository which one has made. */
 function gitGuardOf({ grant, provisions, unconfined }: SandboxPlan): GitGuard | undefined {
   if (unconfined) return undefined;
-  if (!gitGuards.has(provisions)) {
+  return gitGuards.getOrInsertComputed(provisions, () => {
     const guard = gitGuardFor(grant.write, provisions.namedWritable ?? []);
     // A Play's scratch folder outlasts its run.
-    gitGuards.set(provisions, { ...guard, folders: [...guard.folders, ...provisions.write] });
-  }
-  return gitGuards.get(provisions);
+    return { ...guard, folders: [...guard.folders, ...provisions.write] };
+  });
 }
 
 /** Not in the home, of which a Play can be granted no part, and whose path may be too long for a socket. */

@@ -1,7 +1,7 @@
 /** A model is shown marks in the place of credentials, and none may end up in a file that it writes. */
 import { RoteError } from "../../base/errors.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
-import type { StageDirectories } from "./directories.ts";
+import type { StageContext } from "./brief.ts";
 
 const REDACTION = /\[redacted:([\w.-]+)\]/g;
 /** Lists the text files that have changed since `$1` and hold a mark. */
@@ -20,33 +20,22 @@ export function refuseRedactions(text: string, vault: OpenVault): void {
   });
 }
 
-export class FileMarks {
-  readonly #directories: StageDirectories;
-  readonly #vault: OpenVault;
-  readonly #stamp: string;
-
-  /** Only files that change from now on are looked at. */
-  constructor(directories: StageDirectories, vault: OpenVault) {
-    this.#directories = directories;
-    this.#vault = vault;
-    this.#stamp = directories.show(".started", "");
-  }
-
-  /** For what rote did not write itself: by an agent's own tools, or by `rote query … > FILE`. */
-  async restore(): Promise<void> {
-    const [{ scriptSandbox: sandbox, writable }, { sealer }] = [this.#directories, this.#vault];
+/**
+ * Gives a function that puts the values back for the marks in files that change from now on. It is
+ * for what rote did not write itself: by an agent's own tools, or by `rote query … > FILE`.
+ */
+export function markRestorer({ directories, host }: StageContext): () => Promise<void> {
+  const [{ scriptSandbox: sandbox, writable }, { sealer }] = [directories, host.gateway.vault];
+  const stamp = directories.show(".started", "");
+  return async () => {
     if (!sealer.hasMetMarks) return;
-    const request = { args: [this.#stamp, ...writable], action: "look for marks in its files" };
+    const request = { args: [stamp, ...writable], action: "look for marks in its files" };
     const paths = new TextDecoder().decode(await sandbox.shell(FIND_MARKED, request));
     for (const path of new Set(paths.split("\0").filter(Boolean))) {
       const bytes = await sandbox.readFile(path);
       const restored = await sealer.restoreBytes(bytes);
       if (restored === bytes) continue;
-      await sandbox.shell('cat >"$1"', {
-        args: [path],
-        stdin: restored,
-        action: `write ${path}`,
-      });
+      await sandbox.shell('cat >"$1"', { args: [path], stdin: restored, action: `write ${path}` });
     }
-  }
+  };
 }

@@ -12,10 +12,12 @@ import type { Brief } from "./brief.ts";
 const DOCUMENT_BYTES = 100_000;
 
 /** `skills` are all that the stage gets, its own included. */
+export type LocalContext = { text?: string; skills: Skill[] };
+
 export async function localContext(
   { sandbox, options, skills: own }: Brief,
   warn: (message: string) => void,
-): Promise<{ text?: string; skills: Skill[] }> {
+): Promise<LocalContext> {
   const [mode, { folder }] = [options["local-context"].value, sandbox.plan];
   if (mode === "ignore") return { skills: own };
   const document = ["AGENTS.md", "CLAUDE.md"].find((name) =>
@@ -32,20 +34,12 @@ export async function localContext(
       return isShown;
     });
   if (mode === "announce") {
-    const names = [
-      document ?? [],
-      found.map(({ path }) => `the skill ${path.slice(folder.length + 1)}`),
-    ].flat();
-    return {
-      skills: own,
-      text: names.length > 0 ? `The working directory has ${names.join(", ")}.` : undefined,
-    };
+    const skills = found.map(({ path }) => `the skill ${path.slice(folder.length + 1)}`);
+    const names = [document, ...skills].filter(Boolean).join(", ");
+    return { skills: own, text: names ? `The working directory has ${names}.` : undefined };
   }
   const skills = [...new Map([...found, ...own].map((skill) => [skill.name, skill])).values()];
   if (!document) return { skills };
-  const text = headAndTail(
-    shownText(await sandbox.readFile(document)),
-    DOCUMENT_BYTES,
-  );
+  const text = headAndTail(shownText(await sandbox.readFile(document)), DOCUMENT_BYTES);
   return { skills, text: `The working directory's ${document} says:\n\n${text}` };
 }

@@ -4,25 +4,20 @@ import { parseArgumentJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { runPlay } from "../../engine/run_play.ts";
 import { blocked, judge, type OutputCheck } from "../checks/check.ts";
-import type { StageHost } from "./brief.ts";
-import type { StageDirectories } from "./directories.ts";
+import type { StageContext } from "./brief.ts";
 import { StagePlay } from "./plays.ts";
 import { outputOf, type StageTrace } from "./trace.ts";
 
 /** `caution` is what the model must know before it takes over. */
 export type PlayFirstResult = { isAccepted: boolean; caution?: string };
 
-interface PlayFirstContext {
-  directories: StageDirectories;
-  host: StageHost;
-  trace: StageTrace;
-  checks: OutputCheck[];
-  signal: AbortSignal;
-}
-
-export async function tryPlay(name: string, context: PlayFirstContext): Promise<PlayFirstResult> {
-  const { directories, host, checks } = context;
-  const { run, problem, mayHaveWritten } = await produce(name, context);
+export async function tryPlay(
+  name: string,
+  checks: OutputCheck[],
+  stage: StageContext & { trace: StageTrace },
+): Promise<PlayFirstResult> {
+  const { directories, host } = stage;
+  const { run, problem, mayHaveWritten } = await produce(name, stage);
   const finding = problem === undefined
     ? await judge(checks, host.note)
     : { verdict: "reject", text: problem };
@@ -39,25 +34,23 @@ export async function tryPlay(name: string, context: PlayFirstContext): Promise<
 
 async function produce(
   name: string,
-  { directories, host, trace, signal }: PlayFirstContext,
+  stage: StageContext & { trace: StageTrace },
 ): Promise<{ run?: string; problem?: string; mayHaveWritten?: boolean }> {
+  const { directories, host, trace, signal } = stage;
   try {
-    const staged = await StagePlay.open(name, directories, host);
+    const staged = await StagePlay.open(name, stage);
     const taken = Object.entries(trace.variables).filter(([key]) =>
       staged.play.parameters.some((one) => one.name === key)
     );
     const values = staged.confined(Object.fromEntries(taken), directories.folder);
     const done = await staged.run(
       values,
-      signal,
       (setting, request) => runPlay(setting, host.kinds!, { ...request, values }),
     );
     const problem = done.error?.message ??
       (done.status === "partial" ? "it did only a part of its work" : undefined);
-    if (
-      problem === undefined && directories.outputStamp() === undefined &&
-      done.output?.result !== undefined
-    ) {
+    const isUnwritten = problem === undefined && directories.outputStamp() === undefined;
+    if (isUnwritten && done.output?.result !== undefined) {
       const output = outputOf(parseArgumentJson(done.payload()), directories.extension);
       directories.replaceOutput(await host.gateway.vault.sealer.restore(output));
     }

@@ -9,26 +9,13 @@ import type { RunSetting } from "../../engine/step_kind.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { isWithin, realPathOf } from "../../sandbox/paths.ts";
-import type { StageHost } from "./brief.ts";
-import type { StageDirectories } from "./directories.ts";
+import type { StageContext } from "./brief.ts";
 
 export class StagePlay {
-  readonly play: Play;
-  readonly #directories: StageDirectories;
-  readonly #host: StageHost;
+  constructor(readonly play: Play, private readonly stage: StageContext) {}
 
-  constructor(play: Play, directories: StageDirectories, host: StageHost) {
-    this.play = play;
-    this.#directories = directories;
-    this.#host = host;
-  }
-
-  static async open(
-    name: string,
-    directories: StageDirectories,
-    host: StageHost,
-  ): Promise<StagePlay> {
-    return new StagePlay(await loadPlay(host.gateway.home, name), directories, host);
+  static async open(name: string, stage: StageContext): Promise<StagePlay> {
+    return new StagePlay(await loadPlay(stage.host.gateway.home, name), stage);
   }
 
   /** Whether it may change more than files. */
@@ -40,41 +27,36 @@ export class StagePlay {
   /** The values with each path resolved. A Play is granted the paths that it is given, so they must be the stage's. */
   confined(values: JsonObject, cwd: string): JsonObject {
     const { parameters, permissions: { read = [], write = [] } = {} } = this.play;
-    const own = [...this.#directories.writable, this.#directories.slots.SKILLS!];
+    const { writable, slots } = this.stage.directories;
     return mapValues(values, (value, name) => {
       const { type, items } = parameters.find((one) => one.name === name) ?? {};
       const isIn = (paths: string[]) =>
         paths.some((path) => new RegExp(`\\$${RegExp.escape(name)}\\b`).test(path));
       if ((items ?? type) !== "path" && !isIn([...read, ...write])) return value;
+      const folders = isIn(write) ? writable : [...writable, slots.SKILLS!];
       const within = (one: Json) => {
         const path = realPathOf(resolve(cwd, asText(one)));
-        if (
-          path &&
-          (isIn(write) ? this.#directories.writable : own).some((folder) => isWithin(path, folder))
-        ) return path;
-        throw new RoteError(
-          "not_granted",
-          `${name} must be a path that exists in the stage's own folders`,
-        );
+        if (path && folders.some((folder) => isWithin(path, folder))) return path;
+        const message = `${name} must be a path that exists in the stage's own folders`;
+        throw new RoteError("not_granted", message);
       };
       return Array.isArray(value) ? value.map(within) : within(value);
     });
   }
 
-  setting(signal: AbortSignal): RunSetting {
-    const [{ gateway, warn }, { sandbox }] = [this.#host, this.#directories];
+  setting(): RunSetting {
+    const { host: { gateway, warn }, directories: { sandbox }, signal } = this.stage;
     const { unconfined } = sandbox.plan;
     return { play: this.play, gateway, warn, signal, unconfined, stage: sandbox };
   }
 
   async run<Done extends Run>(
     values: JsonObject,
-    signal: AbortSignal,
     start: (setting: RunSetting, request: RunRequest) => Promise<Done>,
   ): Promise<Done> {
-    const { gateway, runId, writes } = this.#host;
+    const { host: { gateway, runId, writes }, signal } = this.stage;
     const { name } = this.play;
-    const setting = this.setting(signal);
+    const setting = this.setting();
     const run = () =>
       start(setting, { mode: "json", labels: { parent: runId! }, onLog() {} }).catch((error) => {
         if (!(error instanceof RoteError) || signal.aborted) throw error;

@@ -1,8 +1,7 @@
 /** What an agent is told. It never hears of its model, its limits, its gates or where the record is. */
 import { listOf } from "../../base/text.ts";
-import type { Skill } from "../assemblies/format/assembly.ts";
-import type { Brief } from "./brief.ts";
-import type { StageDirectories } from "./directories.ts";
+import type { Brief, StageContext } from "./brief.ts";
+import type { LocalContext } from "./local_context.ts";
 
 export interface Prompt {
   system: string;
@@ -18,14 +17,12 @@ const SLOTS: Record<string, string> = {
   SUBFLOWS: "a folder for each subflow that you have called",
 };
 
-export function promptOf(
-  brief: Brief,
-  directories: StageDirectories,
-  local: { text?: string; skills: Skill[] },
-): Prompt {
+export function promptOf({ brief, directories }: StageContext, local: LocalContext): Prompt {
   const { context, subflows, agent } = brief;
   const slots = Object.entries(directories.slots)
     .map(([name, path]) => `$${name} (${path}): ${brief.slots[name]?.description ?? SLOTS[name]}`);
+  const flows = subflows.map(({ name, description }) => `${name}: ${description}`);
+  const items = brief.checklist.map((item, at) => `item ${at + 1}: ${item}`);
   const skills = local.skills.map(({ name, description }) =>
     `$SKILLS/${name}/SKILL.md: ${description}`
   );
@@ -37,10 +34,7 @@ export function promptOf(
       "You do one stage of a larger piece of work, and nobody can answer questions. When you stop, your work is checked.",
       list("These variables are set in your shell:", slots),
       list("Read a skill before you do what it describes:", skills),
-      list(
-        "You can hand work to these subflows:",
-        subflows.map(({ name, description }) => `${name}: ${description}`),
-      ),
+      list("You can hand work to these subflows:", flows),
       roteGuide(brief),
       "command" in agent &&
       list("These commands tell the run about your work:", commandsFor(brief)),
@@ -48,10 +42,7 @@ export function promptOf(
     task: paragraphs([
       brief.task,
       list("$INPUT holds:", directories.inputNames()),
-      list(
-        "Mark each of these as done or skipped, with your evidence:",
-        brief.checklist.map((item, at) => `item ${at + 1}: ${item}`),
-      ),
+      list("Mark each of these as done or skipped, with your evidence:", items),
       endOf(brief),
     ]),
   };
@@ -61,11 +52,8 @@ export function questionOf({ question, agent }: Brief): string {
   const how = "command" in agent
     ? "Answer with `rote stage continue REASON` for another round, or `rote stage stop REASON`."
     : "Answer with the tool continue: continue for another round, or stop.";
-  return paragraphs([
-    "The output in $OUTPUT is accepted, and must stay as it is. One question remains:",
-    question,
-    how,
-  ]);
+  const lead = "The output in $OUTPUT is accepted, and must stay as it is. One question remains:";
+  return paragraphs([lead, question, how]);
 }
 
 export function paragraphs(parts: (string | false | undefined)[]): string {
@@ -86,23 +74,21 @@ function endOf({ alternatives, schema }: Brief): string {
 }
 
 function roteGuide({ declared: { adapters, writes, plays } }: Brief): string | false {
-  const writing = writes.map(({ adapter, operation }) => `${adapter} ${operation}`);
-  return adapters.length + plays.length > 0 &&
-    list("In your shell, `rote` keeps each response as @N:", [
-      ...adapters.length > 0
-        ? [
-          `\`rote ID_probe WORDS\` finds operations, and \`rote ID_call OPERATION 'JSON'\` calls one. ID is ${
-            listOf(adapters, "or")
-          }.`,
-          writing.length > 0
-            ? `Of operations that write, you may call ${listOf(writing, "and")}.`
-            : "You may call only operations that read.",
-        ]
-        : [],
-      ...plays.length > 0 ? [`\`rote play run NAME KEY=VALUE\` runs ${listOf(plays, "or")}.`] : [],
-      "`rote @N 'JQ'` queries a response. If a query gives your result, end with `rote @N 'JQ' > \"$OUTPUT\"`.",
-      'In arguments, refer to values and do not paste them: "@2{.id}" reads a response, and "$name" a variable. `rote ls` lists both, your inputs included.',
-    ]);
+  if (adapters.length + plays.length === 0) return false;
+  const ids = listOf(adapters, "or");
+  const writing = listOf(writes.map(({ adapter, operation }) => `${adapter} ${operation}`), "and");
+  const calling = [
+    `\`rote ID_probe WORDS\` finds operations, and \`rote ID_call OPERATION 'JSON'\` calls one. ID is ${ids}.`,
+    writing
+      ? `Of operations that write, you may call ${writing}.`
+      : "You may call only operations that read.",
+  ];
+  return list("In your shell, `rote` keeps each response as @N:", [
+    ...adapters.length > 0 ? calling : [],
+    ...plays.length > 0 ? [`\`rote play run NAME KEY=VALUE\` runs ${listOf(plays, "or")}.`] : [],
+    "`rote @N 'JQ'` queries a response. If a query gives your result, end with `rote @N 'JQ' > \"$OUTPUT\"`.",
+    'In arguments, refer to values and do not paste them: "@2{.id}" reads a response, and "$name" a variable. `rote ls` lists both, your inputs included.',
+  ]);
 }
 
 function commandsFor({ checklist, alternatives, subflows }: Brief): string[] {

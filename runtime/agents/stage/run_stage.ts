@@ -4,26 +4,24 @@ import { sha256 } from "../../base/hash.ts";
 import { mapValues } from "../../base/json.ts";
 import { sealKnown } from "../../actions/process/sealed_output.ts";
 import { CheckCycle, type OutputCheck, rejectedIf } from "../checks/check.ts";
-import { compileSchema } from "../checks/schema.ts";
+import { schemaCheck } from "../checks/schema.ts";
 import { asEnding, ending } from "../endings.ts";
 import { type Agent, createAgent } from "./agents.ts";
-import type { AcceptedOutput, Brief, StageHost } from "./brief.ts";
+import type { AcceptedOutput, Brief, StageContext, StageHost } from "./brief.ts";
 import { openBroker } from "./broker.ts";
 import { Clock } from "./clock.ts";
 import { Controls } from "./controls.ts";
 import { StageDirectories } from "./directories.ts";
-import { FileMarks } from "./file_marks.ts";
-import { localContext } from "./local_context.ts";
+import { markRestorer } from "./file_marks.ts";
+import { type LocalContext, localContext } from "./local_context.ts";
 import { tryPlay } from "./play_first.ts";
 import { paragraphs, promptOf, questionOf } from "./prompt.ts";
-import { Scripts } from "./scripts.ts";
+import { gateChecks, runHook } from "./scripts.ts";
 import { subflowTool } from "./subflow_tool.ts";
 import { StageTrace } from "./trace.ts";
 import { workTools } from "./work_tools.ts";
 
 const TMP_POLL_MILLISECONDS = 2000;
-
-type Local = Awaited<ReturnType<typeof localContext>>;
 
 /** Throws a `RoteError` whose details name the cause, or the reason of the host's signal. */
 export async function runStage(brief: Brief, host: StageHost): Promise<AcceptedOutput> {
@@ -31,23 +29,19 @@ export async function runStage(brief: Brief, host: StageHost): Promise<AcceptedO
   const { sealer } = host.gateway.vault;
   const inputs = await Promise.all(brief.inputs.map(async (input) => ({
     ...input,
-    bytes: await sealer.restoreBytes(input.bytes as Uint8Array<ArrayBuffer>),
+    bytes: await sealer.restoreBytes(input.bytes),
   })));
   using directories = new StageDirectories({ ...brief, inputs }, local.skills);
   return await new StageRun(brief, directories, host).run(local);
 }
 
 class StageRun {
-  readonly #brief: Brief;
-  readonly #directories: StageDirectories;
-  readonly #host: StageHost;
+  readonly #stage: StageContext;
   readonly #cycle: CheckCycle;
   readonly #clock: Clock;
   readonly #controls: Controls;
-  readonly #scripts: Scripts;
   /** Ends what the stage has under way. */
   readonly #over = new AbortController();
-  readonly #signal: AbortSignal;
   #trace: StageTrace | undefined;
   #agent: Agent | undefined;
   #isByPlay = false;
@@ -55,86 +49,56 @@ class StageRun {
 
   constructor(brief: Brief, directories: StageDirectories, host: StageHost) {
     const { redactor } = host.gateway.vault;
-    this.#brief = brief;
-    this.#directories = directories;
-    this.#host = {
-      ...host,
-      note: (note) => host.note(redactor.value({ ...note, attempt: this.#cycle.attempt })),
-    };
-    this.#cycle = new CheckCycle(brief.options.retries.value, this.#host.note);
-    this.#clock = new Clock(brief.options.timeout.value);
-    this.#controls = new Controls(brief);
-    this.#scripts = new Scripts(brief, directories, this.#host);
-    this.#signal = AbortSignal.any([
-      host.signal,
-      this.#clock.signal,
-      this.#controls.givenUp,
-      this.#over.signal,
-    ]);
+    const note: StageHost["note"] = (note) =>
+      host.note(redactor.value({ ...note, attempt: this.#cycle.attempt }));
+    const signal = AbortSignal.any([host.signal, this.#over.signal]);
+    this.#stage = { brief, directories, host: { ...host, note }, signal };
+    this.#cycle = new CheckCycle(brief.options.retries.value, note);
+    this.#clock = new Clock(brief.options.timeout.value, this.#over);
+    this.#controls = new Controls(brief, this.#over);
   }
 
-  async run(local: Local): Promise<AcceptedOutput> {
-    const { note, signal } = this.#host;
-    const options = mapValues(this.#brief.options, ({ value }) => value);
-    note({
-      type: "stage_start",
-      received: this.#directories.inputNames(),
-      options,
-      skills: local.skills.map(({ name }) => name),
-    });
+  async run(local: LocalContext): Promise<AcceptedOutput> {
+    const { brief, directories, host: { note, signal } } = this.#stage;
+    const options = mapValues(brief.options, ({ value }) => value);
+    const skills = local.skills.map(({ name }) => name);
+    note({ type: "stage_start", received: directories.inputNames(), options, skills });
     const watch = setInterval(() => this.#watchTmp(), TMP_POLL_MILLISECONDS);
     try {
       const output = await this.#produce(local);
       const facts = this.#facts(output?.text);
-      note({
-        type: "stage_end",
-        cause: "success",
-        ...facts,
-        sha256: output && await sha256(output.text),
-      });
+      const digest = output && await sha256(output.text);
+      note({ type: "stage_end", cause: "success", ...facts, sha256: digest });
       return { output, choice: this.#controls.choice, answer: this.#controls.answer, facts };
     } catch (thrown) {
       signal.throwIfAborted();
       const error = asEnding(asRoteError(thrown));
       await this.#reportFailure(error);
-      note({
-        type: "stage_end",
-        cause: error.details.cause,
-        reason: error.message,
-        ...this.#facts(),
-      });
+      const { message: reason, details: { cause } } = error;
+      note({ type: "stage_end", cause, reason, ...this.#facts() });
       throw error;
     } finally {
       clearInterval(watch);
     }
   }
 
-  async #produce(local: Local): Promise<AcceptedOutput["output"]> {
-    const [brief, directories] = [this.#brief, this.#directories];
-    const [host, signal] = [this.#host, this.#signal];
-    await this.#scripts.hook("before");
-    const trace = this.#trace = await StageTrace.open(brief, directories, host);
+  async #produce(local: LocalContext): Promise<AcceptedOutput["output"]> {
+    const stage = this.#stage;
+    const { brief, directories, host, signal } = stage;
+    await runHook(stage, "before");
+    const trace = this.#trace = await StageTrace.open(stage);
     const tools = [
-      ...workTools(directories, { trace, vault: host.gateway.vault, signal }),
-      ...brief.subflows.length > 0
-        ? [subflowTool(brief, { directories, host, signal, clock: this.#clock })]
-        : [],
+      ...workTools(stage, trace),
+      ...brief.subflows.length > 0 ? [subflowTool(stage, this.#clock)] : [],
       ...this.#controls.tools(),
     ];
-    await using broker = openBroker({ brief, directories, host, trace, tools, signal });
+    await using broker = openBroker({ ...stage, trace, tools });
     using _ending = { [Symbol.dispose]: () => this.#over.abort() };
-    const agent = this.#agent = createAgent({
-      brief,
-      directories,
-      host,
-      tools,
-      signal,
-      prompt: promptOf(brief, directories, local),
-    });
-    const marks = new FileMarks(directories, host.gateway.vault);
+    const agent = this.#agent = createAgent({ ...stage, tools, prompt: promptOf(stage, local) });
+    const restoreMarks = markRestorer(stage);
     const round = async (message?: string) => {
       await this.#clock.running(() => agent.work(message).then(broker.settled))
-        .finally(() => host.signal.aborted || marks.restore());
+        .finally(() => host.signal.aborted || restoreMarks());
       this.#watchTmp();
       signal.throwIfAborted();
     };
@@ -144,20 +108,21 @@ class StageRun {
     const text = await this.#accept(round);
     if (brief.question !== undefined) {
       this.#controls.isAsked = true;
-      const question = questionOf(brief);
-      await this.#cycle.until(
-        [this.#controls.answerCheck()],
-        (feedback) => round(paragraphs([question, feedback])),
-      );
+      const ask = (feedback?: string) => round(paragraphs([questionOf(brief), feedback]));
+      await this.#cycle.until([this.#controls.answerCheck()], ask);
     }
-    await this.#scripts.hook("success");
-    if (this.#output() !== text) throw ending("fault", "the output changed after it was accepted");
+    await runHook(stage, "success");
+    const read = directories.readOutput();
+    if ("problem" in read || read.text !== text) {
+      throw ending("fault", "the output changed after it was accepted");
+    }
     return { extension: directories.extension, text: await sealKnown(text, host.gateway.vault) };
   }
 
   /** Gives the text that the checks have seen. */
   async #accept(round: (message?: string) => Promise<void>): Promise<string> {
-    const [{ play, schema }, directories, host] = [this.#brief, this.#directories, this.#host];
+    const stage = { ...this.#stage, trace: this.#trace! };
+    const { brief: { play, schema, checksOf, isOutputOptional }, directories, host } = stage;
     let text = "";
     const present: OutputCheck = {
       kind: "output",
@@ -167,92 +132,63 @@ class StageRun {
           return rejectedIf(`The file $OUTPUT ${read.problem}. Write your result to it.`);
         }
         text = read.text;
-        return rejectedIf(
-          host.gateway.vault.namedRedactor.text(text) !== text &&
-            "$OUTPUT holds a secret. Take it out.",
-        );
+        const holdsSecret = host.gateway.vault.namedRedactor.text(text) !== text;
+        return rejectedIf(holdsSecret && "$OUTPUT holds a secret. Take it out.");
       },
     };
-    const faultsIn = schema && compileSchema(schema);
-    const fitting: OutputCheck[] = !faultsIn ? [] : [{
-      kind: "schema",
-      judge() {
-        const faults = faultsIn(text);
-        return rejectedIf(
-          faults.length > 0 && ["The output does not fit its schema:", ...faults].join("\n- "),
-        );
-      },
-    }];
     const judging = [
-      ...fitting,
-      ...this.#brief.checksOf?.(() => text) ?? [],
-      ...this.#scripts.gates(),
+      ...schema ? [schemaCheck(schema, () => text)] : [],
+      ...checksOf?.(() => text) ?? [],
+      ...gateChecks(stage),
     ];
-    const setting = { directories, host, trace: this.#trace!, signal: this.#signal };
     const tried = play === undefined
       ? undefined
-      : await tryPlay(play, { ...setting, checks: [present, ...judging] });
+      : await tryPlay(play, [present, ...judging], stage);
     this.#isByPlay = tried?.isAccepted ?? false;
     if (this.#isByPlay) return text;
-    await this.#cycle.until(
-      [present, ...this.#controls.checklistCheck(), ...judging],
-      async (feedback) => {
-        await round(feedback ?? tried?.caution);
-        if (this.#brief.isOutputOptional && directories.outputStamp() === undefined) {
-          directories.replaceOutput("");
-        }
-        const reminder = this.#tmpReminder();
-        if (reminder) await round(reminder);
-      },
-    );
+    const checks = [present, ...this.#controls.checklistCheck(), ...judging];
+    await this.#cycle.until(checks, async (feedback) => {
+      await round(feedback ?? tried?.caution);
+      if (isOutputOptional && directories.outputStamp() === undefined) {
+        directories.replaceOutput("");
+      }
+      const reminder = this.#tmpReminder();
+      if (reminder) await round(reminder);
+    });
     return text;
-  }
-
-  #output(): string | undefined {
-    const read = this.#directories.readOutput();
-    return "text" in read ? read.text : undefined;
   }
 
   /** Only an agent with a session is reminded: any other would have to do its whole task again. */
   #tmpReminder(): string | undefined {
-    const names = this.#directories.tmpNames();
-    if (
-      this.#wasReminded || names.length === 0 || !this.#agent!.hasSession || this.#brief.tmp.shared
-    ) return undefined;
+    const { brief, directories } = this.#stage;
+    if (this.#wasReminded || !this.#agent!.hasSession || brief.tmp.shared) return undefined;
+    const names = directories.tmpNames().slice(0, 20).join(", ");
+    if (names === "") return undefined;
     this.#wasReminded = true;
-    return `$TMP is deleted when this stage ends, and still holds ${
-      names.slice(0, 20).join(", ")
-    }. Move what must be kept, and then stop.`;
+    return `$TMP is deleted when this stage ends, and still holds ${names}. Move what must be kept, and then stop.`;
   }
 
   #watchTmp(): void {
-    const { limit } = this.#brief.tmp;
-    if (this.#directories.tmpSize() <= limit) return;
-    this.#over.abort(
-      ending("fault", `$TMP holds more than ${limit} bytes`, {
-        hint: "tmp-max-bytes in ASSEMBLY.md raises the limit",
-      }),
-    );
+    const { brief: { tmp: { limit } }, directories } = this.#stage;
+    if (directories.tmpSize() <= limit) return;
+    const hint = "tmp-max-bytes in ASSEMBLY.md raises the limit";
+    this.#over.abort(ending("fault", `$TMP holds more than ${limit} bytes`, { hint }));
   }
 
   /** Runs the failure hook. The stage's outcome stays the same, whatever the hook does. */
   async #reportFailure({ message, details }: RoteError): Promise<void> {
-    if (!this.#brief.hooks.failure) return;
-    const REASON = this.#directories.show(
-      "reason.txt",
-      `${this.#host.gateway.vault.redactor.text(message)}\n`,
-    );
-    await this.#scripts.hook("failure", { CAUSE: String(details.cause), REASON }).catch(() =>
-      this.#host.signal.throwIfAborted()
-    );
+    const { brief, directories, host } = this.#stage;
+    if (!brief.hooks.failure) return;
+    const REASON = directories.show("reason.txt", `${host.gateway.vault.redactor.text(message)}\n`);
+    await runHook(this.#stage, "failure", { CAUSE: String(details.cause), REASON })
+      .catch(() => host.signal.throwIfAborted());
   }
 
   #facts(output?: string): AcceptedOutput["facts"] {
-    const by = this.#isByPlay && { play: this.#brief.play! };
     return {
       attempts: this.#cycle.attempt,
       tokens: this.#agent?.tokens ?? 0,
-      ...by,
+      ...this.#isByPlay && { play: this.#stage.brief.play! },
       ...this.#trace?.close(output),
     };
   }

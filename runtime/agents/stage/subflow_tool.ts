@@ -5,7 +5,7 @@ import { RoteError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { text } from "../../base/schema.ts";
 import { headAndTail } from "../endings.ts";
-import type { Brief, InputFile, StageHost } from "./brief.ts";
+import type { InputFile, StageContext } from "./brief.ts";
 import type { Clock } from "./clock.ts";
 import type { StageDirectories } from "./directories.ts";
 import { type StageTool, tool } from "./tool.ts";
@@ -16,15 +16,8 @@ const SHOWN_BYTES = 10_000;
 
 const INPUT = z.strictObject({ input: z.string(), "input-file": text }).partial();
 
-export function subflowTool(
-  { subflows }: Brief,
-  { directories, clock, host, signal }: {
-    directories: StageDirectories;
-    clock: Clock;
-    host: StageHost;
-    signal: AbortSignal;
-  },
-): StageTool {
+export function subflowTool(stage: StageContext, clock: Clock): StageTool {
+  const { brief: { subflows }, directories, host, signal } = stage;
   let made = 0;
 
   async function run(flow: string, request: InputFile, call: number): Promise<string> {
@@ -33,16 +26,13 @@ export function subflowTool(
     Deno.writeFileSync(`${folder}/input${extname(request.name)}`, request.bytes);
     const ended = await subflows.find(({ name }) => name === flow)!.run(request, signal);
     host.note({ type: "subflow_call", call, flow, cause: ended.cause, child: ended.run });
-    const [head, shown] = [
-      `${call}. ${flow}: ${ended.cause}`,
-      headAndTail(ended.text, SHOWN_BYTES),
-    ];
+    const head = `${call}. ${flow}: ${ended.cause}`;
+    const shown = headAndTail(ended.text, SHOWN_BYTES);
     if (ended.extension === undefined) return `${head}\n${shown}`;
     const [name, bytes] = [`output.${ended.extension}`, new TextEncoder().encode(ended.text)];
     Deno.writeFileSync(`${folder}/${name}`, await host.gateway.vault.sealer.restoreBytes(bytes));
-    const size = `${plural(bytes.length, "byte")}, ${
-      plural(ended.text.split(/\n(?!$)/).length, "line")
-    }`;
+    const lines = ended.text.split(/\n(?!$)/).length;
+    const size = `${plural(bytes.length, "byte")}, ${plural(lines, "line")}`;
     return `${head}, in $SUBFLOWS/${call}/${name} (${size})\n${shown}`;
   }
 
@@ -78,8 +68,6 @@ async function requestOf(
   if (bytes.length <= REQUEST_MIB * 2 ** 20) {
     return { name: `request${extname(file ?? "") || ".txt"}`, bytes };
   }
-  throw new RoteError(
-    "invalid_arguments",
-    `the input of a subflow is limited to ${REQUEST_MIB} MiB`,
-  );
+  const message = `the input of a subflow is limited to ${REQUEST_MIB} MiB`;
+  throw new RoteError("invalid_arguments", message);
 }

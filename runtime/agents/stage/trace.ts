@@ -1,6 +1,6 @@
 /** Records a stage's work in a workspace, so that what needed no judgment can become a Play. */
 import { basename, dirname, extname, resolve } from "node:path";
-import { orUndefined } from "../../base/errors.ts";
+import { randomHex } from "../../base/hash.ts";
 import {
   canonicalJson,
   isJsonText,
@@ -11,6 +11,7 @@ import {
   parseArgumentJson,
   stringifyJson,
 } from "../../base/json.ts";
+import { decodeUtf8 } from "../../base/streams.ts";
 import { listOf } from "../../base/text.ts";
 import type { ProcessInput } from "../../api/process.ts";
 import { type PerformedProcess, performProcess } from "../../actions/process/action.ts";
@@ -27,7 +28,7 @@ import { initWorkspace } from "../../workspace/locate.ts";
 import { workspaceScope } from "../../workspace/scope.ts";
 import type { ProcessTemplate } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Brief, StageHost } from "./brief.ts";
+import type { StageContext } from "./brief.ts";
 import type { StageDirectories } from "./directories.ts";
 
 const LARGEST_VARIABLE = 65_536;
@@ -39,95 +40,70 @@ export class StageTrace {
   requests = 0;
   /** What the last query gave, as JSON texts. */
   answer: string[] | undefined;
-  readonly #brief: Brief;
-  readonly #directories: StageDirectories;
-  readonly #host: StageHost;
   readonly #edited = new Set<string>();
   #workspace: Workspace | undefined;
   /** The last command that changed `$OUTPUT`, if a step could repeat it. */
   #writer: { stamp: string | undefined; command: string } | undefined;
 
   /** The files in `$INPUT` have the values of their marks, and the variables are stored. */
-  static async open(
-    brief: Brief,
-    directories: StageDirectories,
-    host: StageHost,
-  ): Promise<StageTrace> {
-    const stored = await sealKnownIn(valuesIn(directories), host.gateway.vault);
-    return new StageTrace(brief, directories, host, stored);
+  static async open(stage: StageContext): Promise<StageTrace> {
+    const stored = await sealKnownIn(valuesIn(stage.directories), stage.host.gateway.vault);
+    return new StageTrace(stage, stored);
   }
 
-  private constructor(
-    brief: Brief,
-    directories: StageDirectories,
-    host: StageHost,
-    values: JsonObject,
-  ) {
-    this.#brief = brief;
-    this.#directories = directories;
-    this.#host = host;
-    const places = Object.entries(directories.slots).flatMap(([slot, path]) => {
+  private constructor(private readonly stage: StageContext, values: JsonObject) {
+    const places = Object.entries(stage.directories.slots).flatMap(([slot, path]) => {
       const name = variableOf(slot);
       return name ? [[name, slot === "OUTPUT" ? dirname(path) : path]] : [];
     });
-    this.variables = host.gateway.vault.redactor.value({
-      ...values,
-      ...Object.fromEntries(places),
-    });
+    const { redactor } = stage.host.gateway.vault;
+    this.variables = redactor.value({ ...values, ...Object.fromEntries(places) });
   }
 
   /** Is made when it is first needed, so a stage that calls nothing leaves none. */
   get workspace(): Workspace {
     if (this.#workspace) return this.#workspace;
-    const name = `${this.#brief.name.replace(/[^A-Za-z0-9]+/g, "-").slice(0, 48)}-${
-      crypto.randomUUID().slice(0, 8)
-    }`;
-    const { workspace } = initWorkspace(this.#host.gateway.home, `stage-${name}`);
+    const { brief, host } = this.stage;
+    const stem = brief.name.replace(/[^A-Za-z0-9]+/g, "-").slice(0, 48);
+    const { workspace } = initWorkspace(host.gateway.home, `stage-${stem}-${randomHex(4)}`);
     workspace.bindInputs(mapValues(this.variables, (value) => stringifyJson(value)));
-    this.#host.note({ type: "workspace", workspace: workspace.name });
+    host.note({ type: "workspace", workspace: workspace.name });
     return this.#workspace = workspace;
   }
 
   noteEdit(path: string): void {
-    if (resolve(this.#directories.folder, path) !== this.#directories.slots.OUTPUT) {
-      this.#edited.add(basename(path));
-    }
+    const { folder, slots } = this.stage.directories;
+    if (resolve(folder, path) !== slots.OUTPUT) this.#edited.add(basename(path));
   }
 
   /** A command that used `rote` is left out of a Play, which has the calls themselves. */
-  async shell(
-    command: string,
-    { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal },
-  ): Promise<PerformedProcess> {
-    const [requests, stamp] = [this.requests, this.#directories.outputStamp()];
+  async shell(command: string, timeoutMs: number): Promise<PerformedProcess> {
+    const { directories } = this.stage;
+    const [requests, before] = [this.requests, directories.outputStamp()];
     const argv = [findProgram("bash", "/") ? "bash" : "sh", "-c", command];
     const template = { argv, env: {}, secrets: {}, capture: {}, okExit: [0], timeoutMs };
-    const done = await this.process(template, { literal: true, signal });
+    const done = await this.process(template, { literal: true });
+    const stamp = directories.outputStamp();
     if (this.requests > requests) this.workspace.setSkipped([done.id], true);
-    else if (this.#directories.outputStamp() !== stamp) {
-      this.#writer = { stamp: this.#directories.outputStamp(), command };
-    }
+    else if (stamp !== before) this.#writer = { stamp, command };
     return done;
   }
 
   async process(
     typed: ProcessTemplate & { timeoutMs: number },
-    { cwd = this.#directories.folder, readOnly, literal, signal }:
-      & Pick<ProcessInput, "cwd" | "readOnly" | "literal">
-      & { signal: AbortSignal },
+    options: Pick<ProcessInput, "cwd" | "readOnly" | "literal">,
   ): Promise<PerformedProcess> {
-    const [{ workspace }, { gateway }] = [this, this.#host];
+    const { workspace, stage: { brief, directories, host, signal } } = this;
+    const { cwd = directories.folder, readOnly, literal } = options;
     const scope = workspaceScope(workspace);
     const invocation = { ...await resolveInvocation(typed, literal ? undefined : scope), cwd };
     const slots = this.#slotTemplates();
     const env = { ...await substitute(slots, scope) as Record<string, string>, ...invocation.env };
-    const sandbox = readOnly
-      ? this.#directories.sandbox.with({ write: [] })
-      : this.#directories.sandbox;
-    const { redactor } = gateway.vault;
+    const sandbox = readOnly ? directories.sandbox.with({ write: [] }) : directories.sandbox;
+    const { redactor } = host.gateway.vault;
     const template = JSON.parse(JSON.stringify({ ...typed, env: { ...slots, ...typed.env } }));
-    const { INPUT, OUTPUT, SKILLS } = this.#directories.slots;
-    const declared = Object.values(this.#brief.slots).map(({ path }) => path);
+    const { INPUT, OUTPUT, SKILLS } = directories.slots;
+    const declared = Object.values(brief.slots).map(({ path }) => path);
     const record = {
       kind: "process" as const,
       template: redactor.value(template),
@@ -145,8 +121,8 @@ export class StageTrace {
     };
     return await performProcess(invocation, {
       sandbox,
-      gateway,
-      signal: this.#host.signal,
+      gateway: host.gateway,
+      signal: host.signal,
       stopSignal: signal,
       journal: processJournal(workspace, record),
       write: record.write,
@@ -157,36 +133,36 @@ export class StageTrace {
   close(output: string | undefined): JsonObject {
     const workspace = this.#workspace;
     if (!workspace) return {};
-    const request = output === undefined
-      ? "it has no accepted output"
-      : this.#edited.size > 0
-      ? `it wrote ${listOf([...this.#edited], "and")}`
-      : !this.#gives(output) &&
-        "it wrote the output, which is not what its last query or a command gave";
+    const request = this.#judgmentIn(output);
     if (request) {
       workspace.record({ kind: "flow", status: "completed", isJudgment: true, request }, "null");
     }
-    this.#host.gateway.home.accounts.delete("workspace");
+    this.stage.host.gateway.home.accounts.delete("workspace");
     return { workspace: workspace.name, mechanical: !request };
   }
 
+  #judgmentIn(output: string | undefined): string | undefined {
+    if (output === undefined) return "it has no accepted output";
+    if (this.#edited.size > 0) return `it wrote ${listOf([...this.#edited], "and")}`;
+    if (this.#gives(output)) return undefined;
+    return "it wrote the output, which is not what its last query or a command gave";
+  }
+
   #gives(output: string): boolean {
+    const { directories } = this.stage;
     const { stamp, command } = this.#writer ?? {};
     // A command that spells the output out has only typed it.
-    if (command && stamp === this.#directories.outputStamp()) {
-      return !command.includes(output.trim());
-    }
+    if (command && stamp === directories.outputStamp()) return !command.includes(output.trim());
     const [only, other] = this.answer ?? [];
     if (only === undefined || other !== undefined) return false;
-    return outputOf(parseArgumentJson(only), this.#directories.extension).trimEnd() ===
-        output.trimEnd() ||
-      (isJsonText(output) &&
-        canonicalJson(parseArgumentJson(output)) === canonicalJson(parseArgumentJson(only)));
+    const answer = parseArgumentJson(only);
+    return outputOf(answer, directories.extension).trimEnd() === output.trimEnd() ||
+      (isJsonText(output) && canonicalJson(parseArgumentJson(output)) === canonicalJson(answer));
   }
 
   /** The slots as a step would set them. Its own `/tmp` lasts for the run, as `$TMP` does here. */
   #slotTemplates(): Record<string, string> {
-    const named = Object.entries(this.#directories.slots).flatMap(([slot, path]) => {
+    const named = Object.entries(this.stage.directories.slots).flatMap(([slot, path]) => {
       const name = slot === "PWD" ? undefined : variableOf(slot);
       return name ? [[slot, slot === "OUTPUT" ? `$${name}/${basename(path)}` : `$${name}`]] : [];
     });
@@ -211,15 +187,12 @@ function valuesIn(directories: StageDirectories): JsonObject {
   const files = directories.inputNames().flatMap((name): [string, Json][] => {
     const path = `${directories.slots.INPUT}/${name}`;
     const { isFile, size } = Deno.lstatSync(path);
-    const text = isFile && size <= LARGEST_VARIABLE
-      ? orUndefined(() => new TextDecoder("utf-8", { fatal: true }).decode(Deno.readFileSync(path)))
-      : undefined;
+    if (!isFile || size > LARGEST_VARIABLE) return [];
+    const text = decodeUtf8(Deno.readFileSync(path));
     if (text === undefined) return [];
     const isData = isJsonText(text) && (extname(name) === ".json" || /^\s*\{/.test(text));
-    return [[
-      basename(name, extname(name)).replace(/\W/g, "_"),
-      isData ? parseArgumentJson(text) : text.replace(/\r?\n$/, ""),
-    ]];
+    const variable = basename(name, extname(name)).replace(/\W/g, "_");
+    return [[variable, isData ? parseArgumentJson(text) : text.replace(/\r?\n$/, "")]];
   });
   const fields = Map.groupBy(
     files.flatMap(([, value]) => isObject(value) ? Object.entries(value) : []),

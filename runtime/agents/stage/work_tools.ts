@@ -1,11 +1,11 @@
 /** The tools with which a model reads, writes and runs things. All of them work within the sandbox. */
 import * as z from "zod";
-import { orUndefined, RoteError } from "../../base/errors.ts";
+import { RoteError } from "../../base/errors.ts";
 import { count, text } from "../../base/schema.ts";
 import { sealPrinted } from "../../actions/process/sealed_output.ts";
-import type { OpenVault } from "../../vault/open_vault.ts";
 import { headAndTail } from "../endings.ts";
-import type { StageDirectories } from "./directories.ts";
+import type { StageContext } from "./brief.ts";
+import { exactText } from "./directories.ts";
 import { refuseRedactions } from "./file_marks.ts";
 import { type StageTool, tool } from "./tool.ts";
 import type { StageTrace } from "./trace.ts";
@@ -14,10 +14,8 @@ const RESULT_BYTES = 40_000;
 const COMMAND_SECONDS = 600;
 const PATH = text.describe("From the working directory. It may start with a slot, such as $INPUT");
 
-export function workTools(
-  directories: StageDirectories,
-  { trace, vault, signal }: { trace: StageTrace; vault: OpenVault; signal: AbortSignal },
-): StageTool[] {
+export function workTools({ directories, host }: StageContext, trace: StageTrace): StageTool[] {
+  const { vault } = host.gateway;
   /** What the model wrote, with the values for the marks that it was shown. */
   const unsealed = (text: string, path: string) => {
     if (directories.expand(path) === directories.slots.OUTPUT) return vault.sealer.restore(text);
@@ -25,10 +23,7 @@ export function workTools(
     return vault.sealer.restore(text, { label: `the file ${path}` });
   };
   const readText = async (path: string) => {
-    const bytes = await directories.sandbox.readFile(directories.expand(path));
-    const found = orUndefined(() =>
-      new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes)
-    );
+    const found = exactText(await directories.sandbox.readFile(directories.expand(path)));
     if (found === undefined) throw new RoteError("usage", `${path} is not UTF-8 text`);
     return found;
   };
@@ -60,20 +55,16 @@ export function workTools(
       description: "Replace a text that stands exactly once in a file.",
       takes: { path: PATH, old: text, new: z.string() },
       async run({ path, ...given }) {
-        const [old, replacement] = [
-          await unsealed(given.old, path),
-          await unsealed(given.new, path),
-        ];
+        const old = await unsealed(given.old, path);
+        const replacement = await unsealed(given.new, path);
         const whole = await readText(path);
         // Models write LF, whatever the file has.
         const spelled = (part: string) =>
           whole.includes("\r\n") && !whole.includes(old) ? part.replace(/\r?\n/g, "\r\n") : part;
         const parts = whole.split(spelled(old));
         if (parts.length === 2) return await writeText(path, parts.join(spelled(replacement)));
-        throw new RoteError(
-          "usage",
-          `${path} has that text ${parts.length - 1} times, and must have it once`,
-        );
+        const message = `${path} has that text ${parts.length - 1} times, and must have it once`;
+        throw new RoteError("usage", message);
       },
     }),
     tool({
@@ -83,14 +74,9 @@ export function workTools(
       takes: { command: text, timeout: count.optional() },
       async run({ command, timeout = COMMAND_SECONDS }) {
         refuseRedactions(command, vault);
-        const { body: { stdout, stderr }, problem, hint } = await trace.shell(command, {
-          timeoutMs: timeout * 1000,
-          signal,
-        });
-        const said = headAndTail(
-          [stdout.text, stderr.text].filter(Boolean).join("\n"),
-          RESULT_BYTES,
-        );
+        const { body, problem, hint } = await trace.shell(command, timeout * 1000);
+        const printed = [body.stdout.text, body.stderr.text].filter(Boolean).join("\n");
+        const said = headAndTail(printed, RESULT_BYTES);
         if (problem === undefined) return said || "(no output)";
         throw new RoteError("step_failed", `${said.trimEnd()}\n[${problem}]`.trimStart(), { hint });
       },
@@ -100,10 +86,8 @@ export function workTools(
       description: "Delete all that is in $TMP.",
       takes: {},
       async run() {
-        await directories.sandbox.shell('find "$TMP" -mindepth 1 -delete', {
-          args: [],
-          action: "empty $TMP",
-        });
+        const request = { args: [], action: "empty $TMP" };
+        await directories.sandbox.shell('find "$TMP" -mindepth 1 -delete', request);
         return "$TMP is empty";
       },
     }),

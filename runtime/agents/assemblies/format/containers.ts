@@ -3,7 +3,7 @@ import { didYouMean } from "../../../base/nearest.ts";
 import type { Options } from "../../options.ts";
 import type { Choose, Fanout, FlowEntry, Loop, Parallel } from "./assembly.ts";
 import { listedAlternatives } from "./documents.ts";
-import { readBranches, readSequence, refuseStray, without } from "./entries.ts";
+import { type FlowBranch, readBranches, readSequence, refuseStray, without } from "./entries.ts";
 import { MAX_WIDTH } from "./keys.ts";
 import { type AssemblyScope, identityOf, layerOf, narrow } from "./scope.ts";
 import { readSentinel, type SentinelFolder } from "./sentinels.ts";
@@ -29,7 +29,7 @@ export function readLoop(folder: SentinelFolder, name: string, scope: AssemblySc
 
 export function readParallel(folder: SentinelFolder, name: string, scope: AssemblyScope): Parallel {
   const { keys, body } = readSentinel("PARALLEL", folder.sentinel, scope.report);
-  refuseBody(folder, body, scope);
+  if (body) refuseBody(folder, scope);
   const inner = within(folder, keys, scope);
   const branches = entriesOf(readBranches(without(folder, "skills"), inner));
   return {
@@ -67,7 +67,7 @@ export function readChoose(folder: SentinelFolder, name: string, scope: Assembly
 
 function matchAlternatives(
   { sentinel, partial }: SentinelFolder,
-  { listed, branches }: { listed: string[]; branches: ReturnType<typeof readBranches> },
+  { listed, branches }: { listed: string[]; branches: FlowBranch[] },
   { report }: AssemblyScope,
 ): void {
   const names = branches.map(({ name }) => name);
@@ -86,14 +86,11 @@ export function readFanout(folder: SentinelFolder, name: string, scope: Assembly
   const { path } = folder.sentinel;
   const { keys, body } = readSentinel("FANOUT", folder.sentinel, report);
   const { items = "", width = 1, "max-items": maxItems = MAX_WIDTH } = keys;
-  refuseBody(folder, body, scope);
+  if (body) refuseBody(folder, scope);
   for (const child of folder.children) refuseStray(child, scope);
   if (width > maxItems) {
-    report.add(
-      "value-invalid",
-      path,
-      `width must be at most max-items (${maxItems}), got ${width}`,
-    );
+    const message = `width must be at most max-items (${maxItems}), got ${width}`;
+    report.add("value-invalid", path, message);
   }
   const subflow = subflows.find((flow) => flow.name === keys.subflow);
   if (!subflow && keys.subflow !== undefined) {
@@ -114,15 +111,11 @@ function within(folder: SentinelFolder, keys: Options, scope: AssemblyScope): As
   return { ...scope, reach: narrow(scope.reach, own) };
 }
 
-function refuseBody(
-  { type, sentinel }: SentinelFolder,
-  body: string | undefined,
-  { report }: AssemblyScope,
-): void {
+function refuseBody({ type, sentinel }: SentinelFolder, { report }: AssemblyScope): void {
   const message = `no agent reads the body of a ${type}; remove it, or make it an HTML comment`;
-  if (body) report.add("body-unexpected", sentinel.path, message);
+  report.add("body-unexpected", sentinel.path, message);
 }
 
-function entriesOf(branches: ReturnType<typeof readBranches>): FlowEntry[] {
+function entriesOf(branches: FlowBranch[]): FlowEntry[] {
   return branches.flatMap(({ entry }) => entry ?? []).sort((a, b) => compareBytes(a.name, b.name));
 }

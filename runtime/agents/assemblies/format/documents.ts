@@ -48,8 +48,7 @@ function skillAt(name: string, path: string): Skill | undefined {
   const file = `${path}/SKILL.md`;
   const { isFile, size } = Deno.statSync(file);
   if (!isFile || size > MAX_DOCUMENT_KIB * 1024) return undefined;
-  const description = skillDescription(
-    splitFrontmatter(decodeDocument(Deno.readFileSync(file))).keys,
-  );
+  const { keys } = splitFrontmatter(decodeDocument(Deno.readFileSync(file)));
+  const description = skillDescription(keys);
   return description === undefined ? undefined : { name, description, path };
 }

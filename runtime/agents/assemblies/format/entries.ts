@@ -74,11 +74,10 @@ function refuseNumber(child: Child, scope: AssemblyScope): undefined {
   readEntry(child, name, scope);
 }
 
-/** A branch that cannot be read is listed too, with its name and no `entry`. */
-export function readBranches(
-  folder: Folder,
-  scope: AssemblyScope,
-): { child: Child; name: string; entry?: FlowEntry }[] {
+/** One that cannot be read has its name, and no `entry`. */
+export type FlowBranch = { child: Child; name: string; entry?: FlowEntry };
+
+export function readBranches(folder: Folder, scope: AssemblyScope): FlowBranch[] {
   const { report } = scope;
   const taken = new Set<string>();
   return membersOf(folder, scope).map((child) => {

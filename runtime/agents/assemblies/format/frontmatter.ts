@@ -1,6 +1,7 @@
 /** Text that starts with a YAML mapping between two `---` lines. Errors are about "it", the file. */
 import { reasonOf } from "../../../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../../../base/json.ts";
+import { decodeUtf8 } from "../../../base/streams.ts";
 import { parseYaml } from "../../../base/yaml.ts";
 
 const MAX_KIB = 64;
@@ -18,11 +19,9 @@ export function isUtf16(bytes: Uint8Array): boolean {
 
 /** Without a byte order mark, and with LF for every kind of line end. */
 export function decodeDocument(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch {
-    throw new Error(`it is ${isUtf16(bytes) ? "UTF-16" : "not UTF-8"} text; save it as UTF-8`);
-  }
+  const text = decodeUtf8(bytes);
+  if (text !== undefined) return text.replace(/\r\n?/g, "\n");
+  throw new Error(`it is ${isUtf16(bytes) ? "UTF-16" : "not UTF-8"} text; save it as UTF-8`);
 }
 
 /** The YAML, padded so that its lines have the file's numbers, and where the body starts. */

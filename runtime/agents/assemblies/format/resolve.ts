@@ -15,11 +15,9 @@ export interface OptionSources {
   overrides: Layer[];
 }
 
-export function resolveOptionsIn(
-  layers: Layer[],
-  { config, overrides }: OptionSources,
-): ResolvedOptions {
-  return resolveOptions([...overrides, ...layers, { from: "home", options: config.options }]);
+export function resolveOptionsIn(layers: Layer[], sources: OptionSources): ResolvedOptions {
+  const { config: { options }, overrides } = sources;
+  return resolveOptions([...overrides, ...layers, { from: "home", options }]);
 }
 
 /** Every stage and chooser that a run of the flow can come to, its own first. */

@@ -103,25 +103,20 @@ function refuseAtRoot(child: Child | undefined, report: FaultCollector): void {
   refuseEntry(child, { rule, known: PARTS, report });
 }
 
-function readFlows(
-  root: Folder,
-  keys: Keys["ASSEMBLY"],
-  report: FaultCollector,
-): { flows: Flow[]; outermost: Inherited } {
+function readFlows(root: Folder, keys: Keys["ASSEMBLY"], report: FaultCollector) {
   const subflowFolders = membersOf(folderIn(root, "subflows"), "subflow", report);
   const outermost = {
     layers: [layerOf("assembly", keys)],
     skills: skillsIn(root, report),
     subflows: subflowFolders.map(blankFlow),
   };
-  outermost.subflows.forEach((flow, at) =>
-    fillFlow(flow, subflowFolders[at]!, { report, outermost })
+  const scope = { report, outermost };
+  outermost.subflows.forEach((flow, at) => fillFlow(flow, subflowFolders[at]!, scope));
+  const flows = flowFolders(root, report).map((folder) =>
+    fillFlow(blankFlow(folder), folder, scope)
   );
-  const flows = flowFolders(root, report)
-    .map((folder) => fillFlow(blankFlow(folder), folder, { report, outermost }));
-  for (
-    const { name, path } of subflowFolders.filter(({ name }) => flows.some((f) => f.name === name))
-  ) {
+  for (const { name, path } of subflowFolders) {
+    if (!flows.some((flow) => flow.name === name)) continue;
     report.add("input-collision", path, `a flow is named ${name} too; rename one`);
   }
   return { flows, outermost };

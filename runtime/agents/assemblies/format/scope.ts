@@ -18,14 +18,11 @@ export function layerOf(from: Layer["from"], keys: Options): Layer {
   return { from, options: optionsIn(keys) };
 }
 
-export function narrow(
-  outer: Inherited,
-  { layers = [], skills, subflows }: Partial<Inherited>,
-): Inherited {
+export function narrow(outer: Inherited, inner: Partial<Inherited>): Inherited {
   return {
-    layers: [...layers, ...outer.layers],
-    skills: merged(outer.skills, skills),
-    subflows: merged(outer.subflows, subflows),
+    layers: [...inner.layers ?? [], ...outer.layers],
+    skills: merged(outer.skills, inner.skills),
+    subflows: merged(outer.subflows, inner.subflows),
   };
 }
 

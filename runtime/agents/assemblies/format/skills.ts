@@ -28,10 +28,8 @@ export function skillsIn(parent: Folder, report: FaultCollector): Skill[] {
     .flatMap((folder) => readSkill(folder, report) ?? []);
 }
 
-function readSkill(
-  { name, path, children, partial }: Folder,
-  report: FaultCollector,
-): Skill | undefined {
+function readSkill(folder: Folder, report: FaultCollector): Skill | undefined {
+  const { name, path, children, partial } = folder;
   const file = children.find((child) => child.name === "SKILL.md");
   if (file?.kind === "file") {
     const description = readDescription(file, report);

@@ -47,11 +47,9 @@ export function readStageFolder(folder: SentinelFolder, name: string, scope: Ass
   };
 }
 
-function readPrompt(
-  file: File,
-  entry: string,
-  scope: AssemblyScope,
-): Omit<Stage, "name" | "identity"> {
+type Unplaced = Omit<Stage, "name" | "identity">;
+
+function readPrompt(file: File, entry: string, scope: AssemblyScope): Unplaced {
   const { report } = scope;
   const { path } = file;
   const { keys, body } = readSentinel("STAGE", file, report);

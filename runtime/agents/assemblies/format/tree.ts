@@ -47,24 +47,18 @@ export function folderIn({ children }: Pick<Folder, "children">, name: string): 
 
 export class AssemblySnapshot {
   readonly files = new Map<string, AssemblyFile>();
-  readonly #root: string;
-  readonly #report: FaultCollector;
   #entries = 0;
   #bytes = 0;
 
-  constructor(root: string, report: FaultCollector) {
-    this.#root = root;
-    this.#report = report;
+  constructor(private readonly root: string, private readonly report: FaultCollector) {
   }
 
   /** The names in a folder, without dot-entries. */
   list(path: string): string[] {
     const names: string[] = [];
-    for (const { name } of Deno.readDirSync(`${this.#root}/${path}`)) {
+    for (const { name } of Deno.readDirSync(`${this.root}/${path}`)) {
       if (name.startsWith(".")) continue;
-      if (++this.#entries > MAX_ENTRIES) {
-        throw overLimit(path, `${MAX_ENTRIES} files and folders`);
-      }
+      if (++this.#entries > MAX_ENTRIES) throw overLimit(path, `${MAX_ENTRIES} files and folders`);
       names.push(name);
     }
     return names.sort(compareBytes);
@@ -76,26 +70,26 @@ export class AssemblySnapshot {
     const name = segments.at(-1)!;
     if (segments.length > MAX_DEPTH) throw overLimit(path, `${MAX_DEPTH} levels of folders`);
     if (/\p{Cc}/u.test(name)) {
-      return this.#report.add("entry-unknown", path, "its name holds a control character");
+      return this.report.add("entry-unknown", path, "its name holds a control character");
     }
     try {
-      const info = Deno.lstatSync(`${this.#root}/${path}`);
+      const info = Deno.lstatSync(`${this.root}/${path}`);
       if (info.isDirectory) return this.#folder(name, path);
       if (info.isFile) return this.#file(name, path, info);
       return info.isSymlink
-        ? this.#report.add("symlink", path, "it is a symbolic link; put a copy in its place")
-        : this.#report.add("entry-unknown", path, "it is neither a file nor a folder");
+        ? this.report.add("symlink", path, "it is a symbolic link; put a copy in its place")
+        : this.report.add("entry-unknown", path, "it is neither a file nor a folder");
     } catch (error) {
       const [, reason] = /^(.*) \(os error/.exec(reasonOf(error)) ?? [];
       if (reason === undefined) throw error;
-      return this.#report.add("entry-unknown", path, `it cannot be read: ${reason}`);
+      return this.report.add("entry-unknown", path, `it cannot be read: ${reason}`);
     }
   }
 
   /** Its name and kind only, for what is refused unread. */
   takeUnread(name: string): Child | undefined {
     const place = { name, path: name };
-    const { isDirectory, isSymlink } = Deno.lstatSync(`${this.#root}/${name}`);
+    const { isDirectory, isSymlink } = Deno.lstatSync(`${this.root}/${name}`);
     if (isSymlink) return this.take(name);
     return isDirectory
       ? { ...place, kind: "folder", children: [], partial: true }
@@ -120,7 +114,7 @@ export class AssemblySnapshot {
   #file(name: string, path: string, { size, mode }: Deno.FileInfo): File {
     this.#bytes += size;
     if (this.#bytes > MAX_MIB * 2 ** 20) throw overLimit(path, `${MAX_MIB} MiB`);
-    const bytes = Deno.readFileSync(`${this.#root}/${path}`);
+    const bytes = Deno.readFileSync(`${this.root}/${path}`);
     const executable = ((mode ?? 0) & 0o111) !== 0;
     this.files.set(path, { bytes, executable });
     return { kind: "file", name, path, bytes, executable };

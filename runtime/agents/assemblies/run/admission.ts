@@ -102,10 +102,8 @@ async function getConsent(
   const bindings = states.map((state) =>
     `${state.id} ${baseUrlOf(state)} ${state.settings.credential}`
   );
-  await requireApproval(
-    { setting: { gateway, play: assembly }, needs: [{ effects, bindings }] },
-    approve,
-  );
+  const needs = [{ effects, bindings }];
+  await requireApproval({ setting: { gateway, play: assembly }, needs }, approve);
 }
 
 /** The first of the folders is the working directory. */
@@ -114,17 +112,13 @@ function assemblySandbox(
   folders: string[],
   { gateway, allowed, unconfined, warn }: AssemblyRunOptions,
 ): ProcessSandbox {
-  const grant = toGrant(permissions);
+  const asked = toGrant(permissions);
   const here = (paths: string[]) =>
     paths.map((path) => /^[/~]/.test(path) ? path : `${folders[0]}/${path}`);
   try {
     const plan = planSandbox(gateway.home, {
       folder: folders[0]!,
-      grant: {
-        ...grant,
-        read: here(grant.read),
-        write: unconfined ? [] : here(grant.write),
-      },
+      grant: { ...asked, read: here(asked.read), write: unconfined ? [] : here(asked.write) },
       implied: {
         read: permissions ? [] : folderAndRepository(folders[0]),
         write: unconfined ? [] : folders,
@@ -135,11 +129,8 @@ function assemblySandbox(
       unconfined,
       remedies: REMEDIES,
     });
-    return new ProcessSandbox(
-      gateway.home,
-      unconfined ? { ...plan, grant: { ...plan.grant, write: ["/"] } } : plan,
-      warn,
-    );
+    const grant = unconfined ? { ...plan.grant, write: ["/"] } : plan.grant;
+    return new ProcessSandbox(gateway.home, { ...plan, grant }, warn);
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
     throw new RoteError(error.code, error.message, {

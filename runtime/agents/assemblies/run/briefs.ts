@@ -7,53 +7,50 @@ import { resolveOptions } from "../../options.ts";
 import type { Brief, InputFile, Script, SubflowResult } from "../../stage/brief.ts";
 import { paragraphs } from "../../stage/prompt.ts";
 import type { AssemblyContext, FlowCall } from "./context.ts";
+import type { NodePosition } from "./graph.ts";
 
 const DEEPEST_CALL = 10;
 
-export interface BriefContext {
+interface StagePlace extends Omit<NodePosition<Stage | Choose>, "inputs"> {
   inputs: InputFile[];
-  /** Its place in the flow's own sequence, from 1. */
-  step: number;
-  repeat?: number;
-  question?: string;
   /** The folder that the flow's stages share as `$TMP`. */
   tmp?: string;
   callFlow(flow: Flow, request: InputFile, signal: AbortSignal): Promise<SubflowResult>;
 }
 
 export async function briefOf(
-  entry: Stage | Choose,
-  context: BriefContext,
-  { assemblyContext, call }: { assemblyContext: AssemblyContext; call: FlowCall },
+  context: AssemblyContext,
+  call: FlowCall,
+  { entry, step, repeat, question, inputs, tmp, callFlow }: StagePlace,
 ): Promise<Brief> {
-  const [{ assembly, copy, slots }, { flow }] = [assemblyContext, call];
-  const options = resolveOptions([...call.overrides, ...entry.layers, assemblyContext.home]);
+  const [{ assembly, copy, slots, sandbox }, { flow }] = [context, call];
+  const options = resolveOptions([...call.overrides, ...entry.layers, context.home]);
   const isFlowless = flow === assembly.flowless;
-  const label = context.repeat ?? call.item;
+  const label = repeat ?? call.item;
   const names = [`${flow.name}/${entry.identity}`, entry.identity];
   return {
     name: entry.name,
     sessionNames: [...label === undefined ? [] : names.map((name) => `${name}#${label}`), ...names],
-    agent: await assemblyContext.agentFor(options.intelligence.value),
+    agent: await context.agentFor(options.intelligence.value),
     options,
     context: { outer: assembly.body, inner: flow.body },
     task: isFlowless
       ? "Do what the request asks."
-      : paragraphs([`This is step ${context.step} of ${flow.entries.length}.`, entry.body]),
-    inputs: context.inputs,
-    question: context.question,
+      : paragraphs([`This is step ${step} of ${flow.entries.length}.`, entry.body]),
+    inputs,
+    question,
     skills: entry.skills.map((skill) => ({ ...skill, path: `${copy}/${skill.path}` })),
     subflows: subflowsOf(entry, call).map((one) => ({
       name: one.name,
       description: one.description,
-      run: (request, signal) => context.callFlow(one, request, signal),
+      run: (request, signal) => callFlow(one, request, signal),
     })),
     declared: assembly.declared,
     slots,
     scriptFolders: [copy],
-    tmp: { limit: assembly.tmpMaxBytes, shared: context.tmp },
-    sandbox: assemblyContext.sandbox,
-    ...entry.type === "STAGE" ? await stageParts(entry, assemblyContext) : {
+    tmp: { limit: assembly.tmpMaxBytes, shared: tmp },
+    sandbox,
+    ...entry.type === "STAGE" ? await stageParts(entry, context) : {
       alternatives: entry.alternatives.map(({ name }) => name),
       checklist: [],
       gates: [],
@@ -78,9 +75,8 @@ async function stageParts(
     path: `${copy}/${name}`,
     sha256: await sha256(assembly.files.get(name)!.bytes),
   });
-  const hooks = Object.entries(stage.hooks).map(async (
-    [hook, name],
-  ) => [hook, name && await scriptOf(name)]);
+  const hooks = Object.entries(stage.hooks)
+    .map(async ([hook, name]) => [hook, name && await scriptOf(name)]);
   const root = sandbox.plan.folder;
   // An earlier stage may have removed it, or put a link in its place.
   const folder = realPathOf(`${root}/${workdir ?? "."}`);

@@ -1,4 +1,5 @@
 /** What all the flows of one run of an assembly share, and what is particular to each. */
+import type { NodeFailure } from "../../../engine/play_scope.ts";
 import type { RunRecord } from "../../../engine/runs/record.ts";
 import type { StepKinds } from "../../../engine/step_kind.ts";
 import type { Gateway } from "../../../actions/call/gateway.ts";
@@ -6,6 +7,7 @@ import type { ProcessSandbox } from "../../../actions/process/process_sandbox.ts
 import type { Assembly, Flow } from "../format/assembly.ts";
 import type { Layer } from "../../options.ts";
 import type { Brief, InputFile } from "../../stage/brief.ts";
+import type { NodeOutputs } from "./handles.ts";
 
 export interface AssemblyContext {
   assembly: Assembly;
@@ -29,8 +31,17 @@ export interface AssemblyContext {
   onProgress?(line: string): void;
 }
 
+/** What a resumed run has done before, by the paths of its nodes. */
+export interface FlowPast {
+  completed: Map<string, NodeOutputs>;
+  choices: Map<string, string>;
+  failures: Map<string, NodeFailure>;
+}
+
 export interface FlowCall {
   flow: Flow;
+  record: RunRecord;
+  past?: FlowPast;
   request: InputFile;
   /** Those of the command line and the task, which reach no subflow. */
   overrides: Layer[];

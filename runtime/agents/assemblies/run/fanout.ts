@@ -2,7 +2,7 @@
 import { compareText, isObject, own, parseJson, stringifyJson } from "../../../base/json.ts";
 import type { Fanout } from "../format/assembly.ts";
 import { ending } from "../../endings.ts";
-import type { InputFile } from "../../stage/brief.ts";
+import { type InputFile, textInput } from "../../stage/brief.ts";
 
 const DOCUMENT_MIB = 1;
 const ID = /^[a-z0-9][a-z0-9_-]{0,127}$/;
@@ -34,9 +34,6 @@ export function fanoutItems(
     }
     if (seen.has(id)) throw invalid(`the id ${id} is there twice`);
     seen.add(id);
-    return {
-      id,
-      request: { name: "request.json", bytes: new TextEncoder().encode(stringifyJson(entry)) },
-    };
+    return { id, request: textInput("request.json", stringifyJson(entry)) };
   }).sort((a, b) => compareText(a.id, b.id));
 }

@@ -3,7 +3,6 @@ import { asRoteError } from "../../../base/errors.ts";
 import type { JsonObject } from "../../../base/json.ts";
 import type { NodeRunner } from "../../../engine/drive.ts";
 import type { NodeFailure } from "../../../engine/play_scope.ts";
-import type { RunRecord } from "../../../engine/runs/record.ts";
 import {
   initialState,
   type NodeSpec,
@@ -13,7 +12,8 @@ import {
 } from "../../../engine/scheduler.ts";
 import type { Choose, Fanout, FlowEntry, Loop, Parallel, Stage } from "../format/assembly.ts";
 import { asEnding, ending } from "../../endings.ts";
-import type { AcceptedOutput, InputFile } from "../../stage/brief.ts";
+import { type AcceptedOutput, type InputFile, textInput } from "../../stage/brief.ts";
+import type { FlowCall } from "./context.ts";
 import { fanoutItems } from "./fanout.ts";
 import {
   answerOf,
@@ -37,6 +37,7 @@ export interface FanoutItem {
 export interface NodePosition<Kind = FlowEntry | FanoutItem> {
   entry: Kind;
   path: string;
+  /** Its place in the flow's own sequence, from 1. */
   step: number;
   repeat?: number;
   question?: string;
@@ -51,36 +52,19 @@ export interface NodeRunners {
   item(place: NodePosition<FanoutItem>): Promise<AcceptedOutput>;
 }
 
-/** What a resumed run need not do again, by the paths of its nodes. */
-export interface FlowPast {
-  completed: Map<string, NodeOutputs>;
-  choices: Map<string, string>;
-}
-
 type Step = NodeOutputs | { expand: NodeSpec[]; chose?: string };
 
 export class FlowGraph implements NodeRunner {
   readonly state = initialState();
-  readonly #record: RunRecord;
-  readonly #runners: NodeRunners;
-  readonly #past: FlowPast | undefined;
-  readonly #signal: AbortSignal;
   readonly #places = new Map<string, NodePosition>();
   readonly #children = new Map<string, string[]>();
   readonly #began = new Map<string, number>();
   readonly #working = new Set<Promise<unknown>>();
 
-  constructor(
-    record: RunRecord,
-    { runners, past, signal }: { runners: NodeRunners; past?: FlowPast; signal: AbortSignal },
-  ) {
-    this.#record = record;
-    this.#runners = runners;
-    this.#past = past;
-    this.#signal = signal;
-  }
+  constructor(private readonly call: FlowCall, private readonly runners: NodeRunners) {}
 
-  nodes(entries: FlowEntry[], request: InputFile): NodeSpec[] {
+  nodes(): NodeSpec[] {
+    const { flow: { entries }, request } = this.call;
     const nodes = this.#chain(entries, { path: "", step: 0, inputs: () => [request] });
     nodes.forEach(({ path }, at) => this.#places.get(path)!.step = at + 1);
     this.#children.set("", nodes.map(({ path }) => path));
@@ -98,7 +82,7 @@ export class FlowGraph implements NodeRunner {
   }
 
   journal(event: SchedulerEvent): void {
-    this.#record.append(event);
+    this.call.record.append(event);
   }
 
   work(start: StartCommand): Promise<SchedulerEvent> {
@@ -108,7 +92,7 @@ export class FlowGraph implements NodeRunner {
   }
 
   async #work({ node, round }: StartCommand): Promise<SchedulerEvent> {
-    const [kept, place] = [this.#past?.completed.get(node.path), this.#places.get(node.path)!];
+    const [kept, place] = [this.call.past?.completed.get(node.path), this.#places.get(node.path)!];
     if (kept) return { type: "completed", node, handle: { ...kept, restored: true } };
     if (round === 0 && place.siblings?.some((path) => this.#node(path).status === "failed")) {
       return { type: "skipped", node, handle: { reason: "a branch beside it failed" } };
@@ -121,30 +105,18 @@ export class FlowGraph implements NodeRunner {
         const body: JsonObject = other
           ? { items: step.outputs.map(({ response }) => response) }
           : { response: only!.response };
-        return {
-          type: "completed",
-          node,
-          handle: { duration: Date.now() - began, ...body, ...step },
-        };
+        const handle = { duration: Date.now() - began, ...body, ...step };
+        return { type: "completed", node, handle };
       }
       const { expand: nodes, ...handle } = step;
       this.#children.set(node.path, nodes.map(({ path }) => path));
       return { type: "expanded", node, nodes, handle };
     } catch (error) {
-      this.#signal.throwIfAborted();
-      const { code, message, hint = null, details } = asEnding(asRoteError(error));
-      const whereabouts = {
-        stage: place.entry.identity,
-        ...place.repeat && { repeat: place.repeat },
-        ...details,
-      };
-      const handle: NodeFailure = {
-        duration: Date.now() - began,
-        code,
-        message,
-        hint,
-        details: whereabouts,
-      };
+      this.call.signal.throwIfAborted();
+      const { code, message, hint = null, details: more } = asEnding(asRoteError(error));
+      const { entry: { identity: stage }, repeat } = place;
+      const details = { stage, ...repeat && { repeat }, ...more };
+      const handle: NodeFailure = { duration: Date.now() - began, code, message, hint, details };
       return { type: "failed", node, handle };
     }
   }
@@ -153,9 +125,9 @@ export class FlowGraph implements NodeRunner {
     const { entry, path } = place;
     switch (entry.type) {
       case "STAGE":
-        return this.#seal(place, await this.#runners.agent({ ...place, entry }));
+        return this.#seal(place, await this.runners.agent({ ...place, entry }));
       case "ITEM":
-        return this.#seal(place, await this.#runners.item({ ...place, entry }));
+        return this.#seal(place, await this.runners.item({ ...place, entry }));
       case "SEQUENCE":
         if (round === 0) return { expand: this.#chain(entry.entries, place) };
         return { outputs: renamed(this.#outcomeOf(path), entry.name) };
@@ -171,15 +143,13 @@ export class FlowGraph implements NodeRunner {
   }
 
   #seal({ entry, path }: NodePosition, { output, answer, facts }: AcceptedOutput): NodeOutputs {
-    const response = this.#record.addResponse(
+    const { extension, text } = output!;
+    const response = this.call.record.addResponse(
       { kind: "result", node: path },
-      JSON.stringify(output!.text),
+      JSON.stringify(text),
     );
-    return {
-      ...facts,
-      ...answer && { answer },
-      outputs: [{ name: `${entry.name}.${output!.extension}`, response }],
-    };
+    const outputs = [{ name: `${entry.name}.${extension}`, response }];
+    return { ...facts, ...answer && { answer }, outputs };
   }
 
   #spread({ branches, width }: Parallel, place: NodePosition): Step {
@@ -203,34 +173,27 @@ export class FlowGraph implements NodeRunner {
   #gather(path: string): NodeOutputs {
     const nodes = this.#childrenOf(path);
     requireSuccess(nodes);
-    return {
-      outputs: nodes.flatMap((node) =>
-        renamed(nodeOutputs(node), this.#places.get(node.path)!.entry.name)
-      ),
-    };
+    const nameOf = (node: NodeState) => this.#places.get(node.path)!.entry.name;
+    return { outputs: nodes.flatMap((node) => renamed(nodeOutputs(node), nameOf(node))) };
   }
 
-  #repeat(
-    { name, entries, question, repeat: limit }: Loop,
-    place: NodePosition,
-    done: number,
-  ): Step {
+  #repeat(loop: Loop, place: NodePosition, done: number): Step {
+    const { name, entries, question, repeat: limit } = loop;
     const last = done === 0 ? [] : this.#outcomeOf(place.path);
     const answer = done === 0 ? undefined : answerOf(this.#childrenOf(place.path).at(-1)!);
     if (done === limit && answer?.decision === "continue") {
-      throw ending(
-        "rejected",
-        `its agent asked for another repeat after the last of ${limit}: ${answer.reason}`,
-      );
+      const reason = `its agent asked for another repeat after the last of ${limit}`;
+      throw ending("rejected", `${reason}: ${answer.reason}`);
     }
     if (done === limit || answer?.decision === "stop") {
       return { outputs: renamed(last, name), repeats: done, ended_by: answer ? "stop" : "limit" };
     }
     const inputs = () => [...place.inputs(), ...this.#sources(last)];
+    const repeat = done + 1;
     const nodes = this.#chain(entries, {
       ...place,
-      path: `${place.path}/${done + 1}`,
-      repeat: done + 1,
+      path: `${place.path}/${repeat}`,
+      repeat,
       inputs,
     });
     this.#places.get(nodes.at(-1)!.path)!.question = question;
@@ -238,12 +201,10 @@ export class FlowGraph implements NodeRunner {
   }
 
   async #choose(entry: Choose, place: NodePosition): Promise<Step> {
-    const chose = this.#past?.choices.get(place.path) ??
-      (await this.#runners.agent({ ...place, entry })).choice!.name;
-    return {
-      expand: this.#chain(entry.alternatives.filter(({ name }) => name === chose), place),
-      chose,
-    };
+    const chose = this.call.past?.choices.get(place.path) ??
+      (await this.runners.agent({ ...place, entry })).choice!.name;
+    const chosen = entry.alternatives.filter(({ name }) => name === chose);
+    return { expand: this.#chain(chosen, place), chose };
   }
 
   /** Each gets the outputs of the one before it. */
@@ -255,10 +216,8 @@ export class FlowGraph implements NodeRunner {
     return entries.map((entry, at) => {
       const before = at === 0 ? undefined : pathOf(entries[at - 1]!, around);
       const inputs = before ? () => this.#sources(nodeOutputs(this.#node(before))) : around.inputs;
-      return {
-        path: this.#add({ entry, step, repeat, inputs }, around),
-        needs: before ? [before] : [],
-      };
+      const path = this.#add({ entry, step, repeat, inputs }, around);
+      return { path, needs: before ? [before] : [] };
     });
   }
 
@@ -284,10 +243,10 @@ export class FlowGraph implements NodeRunner {
   }
 
   #sources(outputs: OutputFile[]): InputFile[] {
-    return outputs.map(({ name, response }) => ({
-      name,
-      bytes: new TextEncoder().encode(JSON.parse(this.#record.payload(response))),
-    }));
+    const { record } = this.call;
+    return outputs.map(({ name, response }) =>
+      textInput(name, JSON.parse(record.payload(response)))
+    );
   }
 }
 

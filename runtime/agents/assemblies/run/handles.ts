@@ -25,10 +25,8 @@ export function renamed(outputs: OutputFile[], stem: string): OutputFile[] {
 
 /** A container fails as its first child that did. */
 export function requireSuccess(nodes: NodeState[]): void {
-  const failure = nodes.find(({ status }) => status === "failed")?.handle as
-    | NodeFailure
-    | undefined;
-  if (!failure) return;
-  const { code, message, hint, details } = failure;
+  const failed = nodes.find(({ status }) => status === "failed");
+  if (!failed?.handle) return;
+  const { code, message, hint, details } = failed.handle as NodeFailure;
   throw new RoteError(code, message, { hint: hint ?? undefined, details });
 }

@@ -1,6 +1,7 @@
 /** Starts a run of an assembly, or goes on with one. */
 import { RoteError, unlessMissing } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
+import { mapValues } from "../../../base/json.ts";
 import { clip } from "../../../base/text.ts";
 import type { NodeFailure } from "../../../engine/play_scope.ts";
 import { describeWrite, type PastRun } from "../../../engine/runs/history.ts";
@@ -10,8 +11,8 @@ import { openTarget } from "../format/target.ts";
 import type { InputFile } from "../../stage/brief.ts";
 import { admitAssembly, type AssemblyRunOptions, type AssemblyStart } from "./admission.ts";
 import type { NodeOutputs } from "./handles.ts";
-import type { AssemblyContext } from "./context.ts";
-import { type FlowResult, type FlowResumeState, runFlow, subjectOf } from "./run_flow.ts";
+import type { AssemblyContext, FlowPast } from "./context.ts";
+import { type FlowResult, runFlow, subjectOf } from "./run_flow.ts";
 
 export interface AssemblyRunHooks
   extends AssemblyRunOptions, Pick<AssemblyContext, "kinds" | "tokenBudget" | "onProgress"> {
@@ -23,30 +24,24 @@ export interface AssemblyRunHooks
 export type AssemblyRun = FlowResult & { tokens: number };
 
 type Target = { assembly: Assembly; flow: Flow };
+type Asked = Omit<AssemblyStart, "flow"> & { request: InputFile; labels: Record<string, string> };
 type Stored = AssemblyStart & { request: string };
 
 /** Throws, and leaves no record, if it may not start. */
 export async function startAssembly(
   target: Target,
-  { request, labels, ...chosen }: Omit<AssemblyStart, "flow"> & {
-    request: InputFile;
-    labels: Record<string, string>;
-  },
+  { request, labels, ...chosen }: Asked,
   running: AssemblyRunHooks,
 ): Promise<AssemblyRun> {
   const [{ assembly, flow }, { gateway: { home, vault }, tokenBudget }] = [target, running];
-  if (vault.redactor.bytes(request.bytes as Uint8Array<ArrayBuffer>) !== request.bytes) {
-    throw new RoteError(
-      "usage",
-      "the request holds a secret of the vault, which no model may be given",
-    );
+  if (vault.redactor.bytes(request.bytes) !== request.bytes) {
+    const message = "the request holds a secret of the vault, which no model may be given";
+    throw new RoteError("usage", message);
   }
   const admitted = await admitAssembly(target, chosen, running);
   const start: Stored = {
     ...chosen,
-    slots: Object.fromEntries(
-      Object.keys(chosen.slots).map((name) => [name, admitted.slots[name.toUpperCase()]!.path]),
-    ),
+    slots: mapValues(chosen.slots, (_, name) => admitted.slots[name.toUpperCase()]!.path),
     flow: flow === assembly.flowless ? undefined : flow.name,
     request: request.name,
   };
@@ -67,10 +62,8 @@ export async function resumeAssembly(
 ): Promise<AssemblyRun> {
   const [{ home }, { id, entry, digest }] = [running.gateway, earlier.row];
   const start = earlier.given.start as Stored;
-  const target = await openTarget(
-    home,
-    start.flow === undefined ? entry : `${entry}/${start.flow}`,
-  );
+  const name = start.flow === undefined ? entry : `${entry}/${start.flow}`;
+  const target = await openTarget(home, name);
   const admitted = await admitAssembly(target, start, running);
   using record = RunRecord.reopen(home, earlier.row);
   const past = pastOf(earlier);
@@ -91,13 +84,13 @@ async function run(
     record: RunRecord;
     start: Stored;
     admitted: Awaited<ReturnType<typeof admitAssembly>>;
-    past?: FlowResumeState;
+    past?: FlowPast;
   },
   running: AssemblyRunHooks,
 ): Promise<AssemblyRun> {
   const { gateway: { home }, signal } = running;
   const folder = `rote/runs/${record.id}`;
-  const assemblyContext: AssemblyContext = {
+  const context: AssemblyContext = {
     ...running,
     ...admitted,
     assembly,
@@ -106,12 +99,10 @@ async function run(
     sandbox: admitted.sandbox.setting({ env: { ROTE_RUN_ID: record.id } }),
   };
   running.onStart?.(record.id);
-  const request = {
-    name: start.request,
-    bytes: Deno.readFileSync(home.path(`${folder}/${start.request}`)),
-  };
-  const call = { flow, request, overrides: start.overrides, depth: 0, descent: 1, signal };
-  const result = await runFlow(assemblyContext, call, { record, past });
+  const { request: name, overrides } = start;
+  const request = { name, bytes: Deno.readFileSync(home.path(`${folder}/${name}`)) };
+  const call = { flow, record, past, request, overrides, depth: 0, descent: 1, signal };
+  const result = await runFlow(context, call);
   // The command's traffic would be charged to the last run to begin, which may be a stage's Play.
   home.accounts.delete("run");
   return { ...result, tokens: record.spend(0) };
@@ -121,15 +112,14 @@ async function run(
 function copyOf({ files }: Assembly, home: Home, folder: string): string {
   unlessMissing(() => Deno.removeSync(home.path(folder), { recursive: true }));
   for (const [name, { bytes, executable }] of files) {
-    Deno.writeFileSync(home.prepare(`${folder}/${name}`), bytes, {
-      mode: executable ? 0o700 : 0o600,
-    });
+    const mode = executable ? 0o700 : 0o600;
+    Deno.writeFileSync(home.prepare(`${folder}/${name}`), bytes, { mode });
   }
   return Deno.realPathSync(home.path(folder));
 }
 
-function pastOf(earlier: PastRun): FlowResumeState {
-  const past: FlowResumeState = { completed: new Map(), choices: new Map(), failures: new Map() };
+function pastOf(earlier: PastRun): FlowPast {
+  const past: FlowPast = { completed: new Map(), choices: new Map(), failures: new Map() };
   for (const event of earlier.events()) {
     if (event.type === "completed") {
       past.completed.set(event.node.path, event.handle as NodeOutputs);
@@ -142,7 +132,7 @@ function pastOf(earlier: PastRun): FlowResumeState {
 }
 
 /** A stage starts again from its beginning, and its agent would not know what it had done. */
-function requireNoWrites(earlier: PastRun, { completed, choices }: FlowResumeState): void {
+function requireNoWrites(earlier: PastRun, { completed, choices }: FlowPast): void {
   const writes = earlier.responses()
     .filter(({ write, problem, outcomeUnknown }) =>
       write && (problem === undefined || outcomeUnknown)
@@ -150,16 +140,13 @@ function requireNoWrites(earlier: PastRun, { completed, choices }: FlowResumeSta
     .filter(({ node }) => !completed.has(node) && !choices.has(node))
     .map(describeWrite);
   if (writes.length === 0) return;
-  const lines = writes.map(({ step, request }) => `  ${step}: ${clip(request, 200)}`);
-  throw new RoteError(
-    "outcome_unknown",
-    [
-      `cannot resume ${earlier.row.id}: a stage that would start again has made these writes, or may have`,
-      ...lines,
-    ].join("\n"),
-    {
-      hint: "if they are safe to repeat, add --force-resume",
-      details: { run_id: earlier.row.id, writes },
-    },
-  );
+  const { id } = earlier.row;
+  const lines = [
+    `cannot resume ${id}: a stage that would start again has made these writes, or may have`,
+    ...writes.map(({ step, request }) => `  ${step}: ${clip(request, 200)}`),
+  ];
+  throw new RoteError("outcome_unknown", lines.join("\n"), {
+    hint: "if they are safe to repeat, add --force-resume",
+    details: { run_id: id, writes },
+  });
 }
