@@ -47,9 +47,8 @@ function providersIn(config: ModelConfig): string[] {
 }
 
 function unknown(provider: string, config: ModelConfig): RoteError {
-  return new RoteError(
-    "invalid_config",
-    `there is no model provider ${provider}${didYouMean(provider, providersIn(config))}`,
-    { hint: `give its address in config.yaml, as providers: {${provider}: {base_url: URL}}` },
-  );
+  const advice = didYouMean(provider, providersIn(config));
+  return new RoteError("invalid_config", `there is no model provider ${provider}${advice}`, {
+    hint: `give its address in config.yaml, as providers: {${provider}: {base_url: URL}}`,
+  });
 }

@@ -4,14 +4,13 @@ import { isObject } from "../../base/json.ts";
 
 /** Its message may quote the provider, and has not been redacted. */
 export class ModelFailure extends Error {
-  readonly kind: "passing" | "lasting" | "unauthorized";
-  /** The milliseconds that the provider asked to be left alone for. */
-  readonly wait: number | undefined;
-
-  constructor(kind: ModelFailure["kind"], reason: string, wait?: number) {
+  /** `wait` is the milliseconds that the provider asked to be left alone for. */
+  constructor(
+    readonly kind: "passing" | "lasting" | "unauthorized",
+    reason: string,
+    readonly wait?: number,
+  ) {
     super(reason);
-    this.kind = kind;
-    this.wait = wait;
   }
 }
 
@@ -53,10 +52,8 @@ export function toModelFailure(error: unknown): ModelFailure {
   }
   const labels = [type, code, status];
   const mayPass = labels.some((label) => PASSING_TYPE.test(`${label}`) || isPassing(Number(label)));
-  return new ModelFailure(
-    mayPass && !NO_CREDIT.test(labels.join()) ? "passing" : "lasting",
-    reason,
-  );
+  const kind = mayPass && !NO_CREDIT.test(labels.join()) ? "passing" : "lasting";
+  return new ModelFailure(kind, reason);
 }
 
 /** What a body that is not an answer says of the reason. */

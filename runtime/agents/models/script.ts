@@ -13,11 +13,8 @@ type Sessions = Map<string, Item[]>;
 export function readScript(path: string): Model {
   try {
     const sessions = sessionsOf(parseYaml(savedText(Deno.readFileSync(path))));
-    return {
-      provider: "script",
-      model: "script",
-      open: ({ names }) => scriptedConversation(sessions, names),
-    };
+    const open: Model["open"] = ({ names }) => scriptedConversation(sessions, names);
+    return { provider: "script", model: "script", open };
   } catch (error) {
     throw new RoteError("usage", `cannot read the script ${path}: ${reasonOf(error)}`);
   }
@@ -77,9 +74,9 @@ function unlisted(sessions: Sessions, names: string[]): RoteError {
 }
 
 function exhausted(name: string, played: number): RoteError {
-  return new RoteError(
-    "stage_fault",
-    `the script's list for ${name} ended after ${plural(played, "turn")}, and another is needed`,
-    { hint: "end each round with a say, and list the next round after it" },
-  );
+  const turns = plural(played, "turn");
+  const message = `the script's list for ${name} ended after ${turns}, and another is needed`;
+  return new RoteError("stage_fault", message, {
+    hint: "end each round with a say, and list the next round after it",
+  });
 }

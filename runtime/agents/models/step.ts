@@ -89,11 +89,8 @@ function noting(model: SdkModel, calls: ToolCall[]): SdkModel {
           new TransformStream({
             transform(part, controller) {
               if (part.type === "tool-call") {
-                calls.push({
-                  id: part.toolCallId,
-                  name: part.toolName,
-                  input: inputOf(part.input),
-                });
+                const { toolCallId: id, toolName: name, input } = part;
+                calls.push({ id, name, input: inputOf(input) });
               }
               controller.enqueue(part);
             },
@@ -119,16 +116,12 @@ function wasCutShort(reason: FinishReason, raw: string | undefined): boolean {
   if (reason === "length") return true;
   if (reason === "stop" || reason === "tool-calls" || ORDINARY_END.test(raw ?? "")) return false;
   if (reason === "content-filter") {
-    throw new ModelFailure(
-      "lasting",
-      `its content filter stopped the answer (${raw ?? "a refusal"})`,
-    );
+    const message = `its content filter stopped the answer (${raw ?? "a refusal"})`;
+    throw new ModelFailure("lasting", message);
   }
   if (raw === undefined) throw cutOff();
-  throw new ModelFailure(
-    reason === "error" ? "passing" : "lasting",
-    `the answer ended with ${raw}`,
-  );
+  const kind = reason === "error" ? "passing" : "lasting";
+  throw new ModelFailure(kind, `the answer ended with ${raw}`);
 }
 
 function usageOf(usage: LanguageModelUsage): TokenUsage {

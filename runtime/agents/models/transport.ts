@@ -39,10 +39,8 @@ function streamTextOf(body: string, protocol: ModelProtocol): string {
   if (/^(data|event):/.test(body)) return body;
   const event = protocol.eventOf?.(jsonIn(body));
   if (event) return `data: ${JSON.stringify(event)}\n\n`;
-  throw new ModelFailure(
-    "lasting",
-    `it sent no model's answer, but ${complaintIn(body) || "nothing"}`,
-  );
+  const sent = complaintIn(body) || "nothing";
+  throw new ModelFailure("lasting", `it sent no model's answer, but ${sent}`);
 }
 
 /** `fetch` throws a TypeError for the network's faults. Any other is a redirect that was refused. */

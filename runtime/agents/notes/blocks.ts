@@ -1,4 +1,5 @@
 /** Finds the `@@@task` blocks of a text, in one pass. */
+import { matchAt, plural } from "../../base/text.ts";
 import { cleanText } from "./text.ts";
 
 export interface Block {
@@ -22,7 +23,7 @@ export function splitBlocks(source: string): NoteSegment[] {
   const pieces: NoteSegment[] = [];
   let position = 0;
   while (true) {
-    const opener = matchFrom(OPENER, text, position);
+    const opener = matchAt(OPENER, text, position);
     if (!opener) break;
     const start = opener.index + opener[0].length;
     const end = text.indexOf(MARK, start);
@@ -30,21 +31,26 @@ export function splitBlocks(source: string): NoteSegment[] {
     pieces.push({ kind: "text", text: text.slice(position, opener.index) });
     pieces.push(pieceOf(text.slice(start, end)));
     // Where a closer was forgotten, the opener that ends this block still begins the next.
-    position = matchFrom(NAMED_OPENER, text, end) ? end : end + MARK.length;
+    position = matchAt(NAMED_OPENER, text, end) ? end : end + MARK.length;
   }
   return [...pieces, { kind: "text", text: text.slice(position) }];
 }
 
-/** Whether the text after the last block begins one that nothing closes. */
-export function endsUnclosed(pieces: NoteSegment[]): boolean {
-  const last = pieces.at(-1);
-  return last?.kind === "text" && /^[ \t]*@@@tasks?[^\S\n]*$/m.test(last.text);
-}
-
-/** Whether a line is meant to open a block and does not, as `@@@Task` or `@@@task Add login`. */
-export function hasMistypedOpener(pieces: NoteSegment[]): boolean {
-  const lines = pieces.flatMap((piece) => piece.kind === "text" ? piece.text.split("\n") : []);
-  return lines.some((line) => /^\s*@@@ ?task/i.test(line) && !/@@@tasks?\s*$/.test(line));
+/** How many blocks have no title, and a message for each way in which a task was most likely lost. */
+export function lossesIn(pieces: NoteSegment[]): { untitled: number; faults: string[] } {
+  const untitled = pieces.filter(({ kind }) => kind === "untitled").length;
+  const texts = pieces.flatMap((piece) => piece.kind === "text" ? piece.text : []);
+  const isUnclosed = /^[ \t]*@@@tasks?[^\S\n]*$/m.test(texts.at(-1)!);
+  // A line that is meant to open a block and does not, as `@@@Task` or `@@@task Add login`.
+  const isMistyped = texts.flatMap((text) => text.split("\n"))
+    .some((line) => /^\s*@@@ ?task/i.test(line) && !/@@@tasks?\s*$/.test(line));
+  const faults = [
+    untitled > 0 &&
+    `no task was made of ${plural(untitled, "block")} with no title; begin each with "# Title"`,
+    isUnclosed && "no task was made of the last block, which is not closed; end it with @@@",
+    isMistyped && "no task was made of a block whose first line is not just @@@task",
+  ];
+  return { untitled, faults: faults.filter((fault) => fault !== false) };
 }
 
 /** The blocks that have a title. */
@@ -56,14 +62,6 @@ function pieceOf(body: string): NoteSegment {
   const lines = body.split("\n");
   const heading = lines.findIndex((line) => /^#\s+\S/.test(line));
   if (heading < 0) return { kind: "untitled" };
-  return {
-    kind: "block",
-    title: lines[heading]!.slice(1).trim(),
-    content: lines.slice(heading + 1).join("\n").trim(),
-  };
-}
-
-function matchFrom(pattern: RegExp, text: string, position: number): RegExpExecArray | null {
-  pattern.lastIndex = position;
-  return pattern.exec(text);
+  const content = lines.slice(heading + 1).join("\n").trim();
+  return { kind: "block", title: lines[heading]!.slice(1).trim(), content };
 }

@@ -1,14 +1,6 @@
 /** Turns the blocks of a note into tasks, and puts links in their place. */
 import { RoteError } from "../../base/errors.ts";
-import { plural } from "../../base/text.ts";
-import {
-  type Block,
-  blocksOf,
-  endsUnclosed,
-  hasMistypedOpener,
-  type NoteSegment,
-  splitBlocks,
-} from "./blocks.ts";
+import { type Block, blocksOf, lossesIn, type NoteSegment, splitBlocks } from "./blocks.ts";
 import { linkedNotes, linkTo } from "./links.ts";
 import { type NoteRecord, type NoteStore, SPEC, type TaskRecord } from "./store.ts";
 import { checkLabel, checkLength, joinParagraphs, MAX_BLOCKS } from "./text.ts";
@@ -21,20 +13,15 @@ export interface Conversion {
   /** One for each block that has a title. */
   tasks: (TaskRecord & { isNew: boolean })[];
   untitled: number;
-  isUnclosed: boolean;
-  isMistyped: boolean;
+  /** What the writer most likely meant as a task, and did not get. */
+  faults: string[];
 }
 
 /** A block with the title of a task that came from this note updates that task. */
 export function convertBlocks(store: NoteStore, note: NoteRecord): Conversion {
   const pieces = splitBlocks(note.content);
   const blocks = checkBlocks(blocksOf(pieces));
-  const untitled = pieces.filter(({ kind }) => kind === "untitled").length;
-  const lost = {
-    untitled,
-    isUnclosed: endsUnclosed(pieces),
-    isMistyped: hasMistypedOpener(pieces),
-  };
+  const lost = lossesIn(pieces);
   if (blocks.length === 0) return { content: note.content, tasks: [], ...lost };
   const linked = new Set(
     pieces.flatMap((piece) => piece.kind === "text" ? linkedNotes(piece.text) : []),
@@ -52,17 +39,6 @@ export function convertBlocks(store: NoteStore, note: NoteRecord): Conversion {
   return { content: withLinks(pieces, links), tasks, ...lost };
 }
 
-/** What the writer most likely meant as a task, and did not get. */
-export function conversionFaults({ untitled, isUnclosed, isMistyped }: Conversion): string[] {
-  const faults = [
-    untitled > 0 &&
-    `no task was made of ${plural(untitled, "block")} with no title; begin each with "# Title"`,
-    isUnclosed && "no task was made of the last block, which is not closed; end it with @@@",
-    isMistyped && "no task was made of a block whose first line is not just @@@task",
-  ];
-  return faults.filter((fault) => fault !== false);
-}
-
 /** A task that someone has taken up stays, as the record of that work. */
 export function removeDroppedTasks(store: NoteStore, spec: string): void {
   const linked = new Set(linkedNotes(spec));
@@ -73,12 +49,12 @@ export function removeDroppedTasks(store: NoteStore, spec: string): void {
 }
 
 function checkBlocks(blocks: Block[]): Block[] {
-  if (blocks.length > MAX_BLOCKS) {
-    throw new RoteError(
-      "invalid_arguments",
-      `cannot convert ${blocks.length} task blocks at once: the limit is ${MAX_BLOCKS}`,
-      { hint: "merge small tasks, or spread the work over several workspaces" },
-    );
+  const count = blocks.length;
+  if (count > MAX_BLOCKS) {
+    const message = `cannot convert ${count} task blocks at once: the limit is ${MAX_BLOCKS}`;
+    throw new RoteError("invalid_arguments", message, {
+      hint: "merge small tasks, or spread the work over several workspaces",
+    });
   }
   return blocks.map(({ title, content }, index) => ({
     title: checkLabel(`title of task ${index + 1}`, title),

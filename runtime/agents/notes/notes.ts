@@ -2,11 +2,10 @@
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { Vault } from "../../vault/vault.ts";
-import { type Conversion, conversionFaults, convertBlocks, removeDroppedTasks } from "./convert.ts";
+import { type Conversion, convertBlocks, removeDroppedTasks } from "./convert.ts";
 import type { NoteInput } from "./inputs.ts";
-import { requireNote, saveWritten } from "./records.ts";
+import { changeStatus, correctBoxes, requireNote, saveWritten } from "./records.ts";
 import type * as Shape from "./shapes.ts";
-import { changeStatus, correctBoxes } from "./status.ts";
 import { locateTask, type NoteRecord, NoteStore, notesWorkspace, SPEC } from "./store.ts";
 import { checkContent, checkLabel, checkType, joinParagraphs, optionalLabel } from "./text.ts";
 import { headingOf, taskLinkOf, wholeNote } from "./views.ts";
@@ -161,7 +160,7 @@ export class Notes {
 
   #convert(store: NoteStore, note: NoteRecord): Conversion {
     const conversion = convertBlocks(store, note);
-    for (const fault of conversionFaults(conversion)) this.#warn(fault);
+    for (const fault of conversion.faults) this.#warn(fault);
     return conversion;
   }
 
@@ -181,11 +180,8 @@ function replaced({ id, title, updatedAt }: NoteRecord, written: string): Shape.
 }
 
 export function unknownTask(id: string, { workspace }: NoteStore): RoteError {
-  return new RoteError(
-    "not_found",
-    `there is no task with the id ${id} in workspace ${workspace}`,
-    {
-      hint: "give a task's UUID and not its title; each is beside its link in the spec",
-    },
-  );
+  const message = `there is no task with the id ${id} in workspace ${workspace}`;
+  return new RoteError("not_found", message, {
+    hint: "give a task's UUID and not its title; each is beside its link in the spec",
+  });
 }

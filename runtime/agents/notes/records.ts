@@ -1,7 +1,8 @@
-/** Finds and saves the record of a note, within a transaction of the caller's. */
+/** Finds and saves notes, in step with the status of their tasks, within a transaction of the caller's. */
 import { RoteError } from "../../base/errors.ts";
 import { withTrueBoxes } from "./links.ts";
-import { type NoteRecord, type NoteStore, SPEC } from "./store.ts";
+import { type NoteRecord, type NoteStore, SPEC, type TaskRecord } from "./store.ts";
+import type { TaskStatus } from "./task.ts";
 import { checkLength } from "./text.ts";
 
 const EMPTY_SPEC = { id: SPEC, title: "Spec", type: "spec", content: "", sessionId: null } as const;
@@ -20,4 +21,22 @@ export function requireNote(store: NoteStore, id: string): NoteRecord {
 export function saveWritten(store: NoteStore, note: Omit<NoteRecord, "updatedAt">): NoteRecord {
   checkLength(note.content);
   return store.saveNote({ ...note, content: withTrueBoxes(note.content, store.tasks()) });
+}
+
+/** A task's note shows its status, and so counts as updated with it. */
+export function changeStatus(store: NoteStore, task: TaskRecord, status: TaskStatus): void {
+  store.saveTask({ ...task, status });
+  store.saveNote(store.note(task.noteId)!);
+}
+
+/**
+ * Updates the checkboxes of all notes after a change of status, since any note may link to any
+ * task.
+ */
+export function correctBoxes(store: NoteStore): void {
+  const tasks = store.tasks();
+  for (const note of store.notesHolding("](task://")) {
+    const content = withTrueBoxes(note.content, tasks);
+    if (content !== note.content) store.saveNote({ ...note, content });
+  }
 }

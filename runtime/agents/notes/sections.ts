@@ -33,9 +33,9 @@ export function taskSections(content: string): Sections {
     const binding = bindingOf(label);
     const key = binding ?? DESCRIBING.get(plainName(label?.name ?? ""));
     if (!key || (!binding && found.has(key))) return { lines: [], isBinding: false, level };
-    if (!found.has(key)) found.set(key, []);
-    if (label!.value !== "") found.get(key)!.push(label!.value);
-    return { lines: found.get(key)!, isBinding: binding !== undefined, level };
+    const lines = found.getOrInsert(key, []);
+    if (label!.value !== "") lines.push(label!.value);
+    return { lines, isBinding: binding !== undefined, level };
   }
   let section = open(undefined, 2);
   let labelled: OpenSection & { label: Label; margin: number } | undefined;

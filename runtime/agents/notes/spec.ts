@@ -3,7 +3,7 @@ import type { Home } from "../../base/home.ts";
 import { linkedNotes } from "./links.ts";
 import { sectionItems, taskSections } from "./sections.ts";
 import type { AssignedTask } from "./shapes.ts";
-import { changeStatus, correctBoxes } from "./status.ts";
+import { changeStatus, correctBoxes } from "./records.ts";
 import { NoteStore, SPEC, type TaskRecord } from "./store.ts";
 import type { NoteTask, TaskStatus } from "./task.ts";
 import { taskLinkOf } from "./views.ts";
@@ -46,9 +46,8 @@ export function taskOf({ id, noteId, title, content, status }: TaskRecord): Note
  * task's note.
  */
 export function wholeTask(store: NoteStore, task: TaskRecord): AssignedTask {
-  const { objective = task.content, scope, definitionOfDone, verification } = taskSections(
-    task.content,
-  );
+  const sections = taskSections(task.content);
+  const { objective = task.content, scope, definitionOfDone, verification } = sections;
   return {
     ...taskLinkOf(task),
     content: store.note(task.noteId)!.content,

@@ -96,11 +96,9 @@ export function locateTask(
 }
 
 export class NoteStore {
-  readonly workspace: string;
   readonly #database: Database;
 
-  constructor(home: Home, workspace: string) {
-    this.workspace = workspace;
+  constructor(home: Home, readonly workspace: string) {
     this.#database = home.database(STORE, MIGRATIONS);
   }
 
@@ -119,13 +117,9 @@ export class NoteStore {
 
   /** Every note with the start of its content: the spec, then the others from the oldest. */
   previews(length: number): NoteRecord[] {
-    return this.#database.all(
-      `SELECT ${NOTE}, substr(content, 1, ?) AS content FROM notes WHERE workspace = ?
-       ORDER BY id != ?, position`,
-      length,
-      this.workspace,
-      SPEC,
-    );
+    const sql = `SELECT ${NOTE}, substr(content, 1, ?) AS content FROM notes WHERE workspace = ?
+       ORDER BY id != ?, position`;
+    return this.#database.all(sql, length, this.workspace, SPEC);
   }
 
   notesHolding(text: string): NoteRecord[] {
@@ -135,19 +129,12 @@ export class NoteStore {
 
   saveNote(note: Omit<NoteRecord, "updatedAt">): NoteRecord {
     const updatedAt = new Date().toISOString();
-    this.#database.run(
-      `INSERT INTO notes (workspace, id, title, type, session_id, updated_at, content)
-       VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-       ON CONFLICT (workspace, id)
-       DO UPDATE SET title = ?3, session_id = ?5, updated_at = ?6, content = ?7`,
-      this.workspace,
-      note.id,
-      note.title,
-      note.type,
-      note.sessionId,
-      updatedAt,
-      note.content,
-    );
+    const { id, title, type, sessionId, content } = note;
+    const sql = `INSERT INTO notes (workspace, id, title, type, session_id, updated_at, content)
+      VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+      ON CONFLICT (workspace, id)
+      DO UPDATE SET title = ?3, session_id = ?5, updated_at = ?6, content = ?7`;
+    this.#database.run(sql, this.workspace, id, title, type, sessionId, updatedAt, content);
     return { ...note, updatedAt };
   }
 
@@ -162,19 +149,11 @@ export class NoteStore {
     return this.#database.get(sql, this.workspace, noteId);
   }
 
-  saveTask(task: TaskRecord): void {
-    this.#database.run(
-      `INSERT INTO tasks (id, workspace, note_id, parent_id, title, status, content)
-       VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-       ON CONFLICT (id) DO UPDATE SET status = ?6, content = ?7`,
-      task.id,
-      this.workspace,
-      task.noteId,
-      task.parentId,
-      task.title,
-      task.status,
-      task.content,
-    );
+  saveTask({ id, noteId, parentId, title, status, content }: TaskRecord): void {
+    const sql = `INSERT INTO tasks (id, workspace, note_id, parent_id, title, status, content)
+      VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+      ON CONFLICT (id) DO UPDATE SET status = ?6, content = ?7`;
+    this.#database.run(sql, id, this.workspace, noteId, parentId, title, status, content);
   }
 
   /** Its note and its assignments go with it. */
@@ -185,15 +164,9 @@ export class NoteStore {
   }
 
   assign({ agentId, taskId, callerAgentId, specialist, waitMode }: AssignmentRecord): void {
-    this.#database.run(
-      `INSERT INTO assignments (agent_id, task_id, caller_agent_id, specialist, wait_mode)
-       VALUES (?, ?, ?, ?, ?)`,
-      agentId,
-      taskId,
-      callerAgentId,
-      specialist,
-      waitMode,
-    );
+    const sql = `INSERT INTO assignments (agent_id, task_id, caller_agent_id, specialist, wait_mode)
+      VALUES (?, ?, ?, ?, ?)`;
+    this.#database.run(sql, agentId, taskId, callerAgentId, specialist, waitMode);
   }
 
   /** From the oldest. */

@@ -1,16 +1,13 @@
 /** A task, as a block of a note describes it. */
 
-const TASK_STATUSES = [
-  "PENDING",
-  "IN_PROGRESS",
-  "REVIEW_REQUIRED",
-  "COMPLETED",
-  "NEEDS_FIX",
-  "BLOCKED",
-  "CANCELLED",
-] as const;
-
-export type TaskStatus = typeof TASK_STATUSES[number];
+export type TaskStatus =
+  | "PENDING"
+  | "IN_PROGRESS"
+  | "REVIEW_REQUIRED"
+  | "COMPLETED"
+  | "NEEDS_FIX"
+  | "BLOCKED"
+  | "CANCELLED";
 
 /** The text under each heading, with all its lines. One that is absent or empty has no key. */
 export interface Sections {

@@ -14,64 +14,57 @@ export const CHECKING: Phase[] = ["evidence", "verdict", "integration"];
 
 export class AttemptRun {
   readonly planChecks: PlanChecks;
-  readonly #coordinator: PlanCoordinator;
-  readonly #task: PlanTask;
-  readonly #runner: AttemptRunner;
   /** The working directory with the changes, as the checks have seen it. */
   #candidate: FileTree = new Map();
 
-  constructor(coordinator: PlanCoordinator, task: PlanTask, runner: AttemptRunner) {
-    this.#coordinator = coordinator;
-    this.#task = task;
-    this.#runner = runner;
-    this.planChecks = new PlanChecks(runner, coordinator.plan);
+  constructor(
+    private readonly coordinator: PlanCoordinator,
+    private readonly task: PlanTask,
+    private readonly runner: AttemptRunner,
+  ) {
+    this.planChecks = new PlanChecks(runner, coordinator);
   }
 
   /** Runs these phases. `assignment` is needed only for the phase "work". */
-  run(
-    phases: Phase[],
-    { assignment, signal }: { assignment?: WorkerInput; signal?: AbortSignal },
-  ): Promise<void> {
+  run(phases: Phase[], signal: AbortSignal, assignment?: WorkerInput): Promise<void> {
     const steps: Record<Phase, () => Promise<string | undefined>> = {
-      work: async () => this.receive(await this.#runner.work(assignment!)),
+      work: async () => this.receive(await this.runner.work(assignment!)),
       evidence: () => this.#gatherEvidence(),
       verdict: () => this.#askVerifier(),
-      integration: () => this.#coordinator.current((tree) => this.#integrate(tree)),
+      integration: () => this.coordinator.current((tree) => this.#integrate(tree)),
     };
     const chosen = Object.fromEntries(phases.map((phase) => [phase, steps[phase]]));
-    return runSteps(chosen, { runner: this.#runner, signal });
+    return runSteps(chosen, { runner: this.runner, signal });
   }
 
   receive({ changes, summary, stop }: WorkerResult): string | undefined {
-    this.#coordinator.record({ type: "returned", task: this.#task.id, changes, summary });
+    this.coordinator.record({ type: "returned", task: this.task.id, changes, summary });
     if (!stop) return undefined;
     Object.assign(this.planChecks.judgment, stop, { failed: ["worker"] });
     return this.#refuse();
   }
 
   get #changes(): FileChange[] {
-    return this.#coordinator.planState.of(this.#task.id).history.at(-1)!.changes!;
+    return this.coordinator.planState.lastAttempt(this.task.id).changes!;
   }
 
   async #gatherEvidence(): Promise<string | undefined> {
     const { planChecks } = this;
-    const { workingTree } = this.#coordinator;
-    const { tree, stale } = await this.#coordinator.current((tree) => ({
-      tree,
-      stale: this.#voidIfStale(),
-    }));
+    const [tree, stale] = await this.coordinator.current((now) =>
+      [now, this.#voidIfStale()] as const
+    );
     if (stale) return stale;
     this.#candidate = withChanges(tree, this.#changes);
     return this.#require([
-      planChecks.touches(this.#task, this.#changes, workingTree),
-      planChecks.merge(this.#changes, tree, workingTree),
-      planChecks.commands(this.#task, this.#candidate),
+      planChecks.touches(this.task, this.#changes),
+      planChecks.merge(this.#changes, tree),
+      planChecks.commands(this.task, this.#candidate),
     ]);
   }
 
   #askVerifier(): Promise<string | undefined> {
     const work = { tree: this.#candidate, changes: this.#changes };
-    return this.#require([this.planChecks.verifier(this.#task, work)]);
+    return this.#require([this.planChecks.verifier(this.task, work)]);
   }
 
   /**
@@ -82,33 +75,30 @@ export class AttemptRun {
     const stale = this.#voidIfStale();
     if (stale) return stale;
     const { planChecks } = this;
-    const { workingTree } = this.#coordinator;
+    const { workingTree } = this.coordinator;
     const changes = this.#changes;
     const tree = withChanges(present, changes);
     const affected = this.#affected();
-    const checks = affected.flatMap((other) =>
-      planChecks.again(other, { tree, changes }, { isOwn: false })
-    );
+    const work = { tree, changes };
+    const checks = affected.flatMap((other) => planChecks.again(other, work, { isOwn: false }));
     if (revisionOf(tree) !== revisionOf(this.#candidate)) {
-      checks.unshift(...planChecks.again(this.#task, { tree, changes }));
+      checks.unshift(...planChecks.again(this.task, work));
     }
-    let refusal = await this.#require([planChecks.merge(changes, present, workingTree), ...checks]);
+    let refusal = await this.#require([planChecks.merge(changes, present), ...checks]);
     if (!refusal && checks.length > 0) {
       // The checks took time, in which the user may have saved a file.
-      refusal = await this.#require([
-        planChecks.merge(changes, await workingTree.snapshot(), workingTree),
-      ]);
+      refusal = await this.#require([planChecks.merge(changes, await workingTree.snapshot())]);
     }
     if (refusal) return refusal;
     const watched = this.#watched(tree, affected);
     const { judgment } = planChecks;
-    this.#coordinator.record({ type: "landing", task: this.#task.id, judgment, watched });
-    await this.#coordinator.land(this.#task);
+    this.coordinator.record({ type: "landing", task: this.task.id, judgment, watched });
+    await this.coordinator.land(this.task);
   }
 
   /** The accepted tasks whose files the changes touch. */
   #affected(): PlanTask[] {
-    const { planState, plan } = this.#coordinator;
+    const { planState, plan } = this.coordinator;
     const paths = this.#changes.map(({ path }) => path);
     return plan.tasks.filter((other) =>
       planState.isAccepted(other.id) && paths.some(planState.watcherOf(other))
@@ -117,19 +107,19 @@ export class AttemptRun {
 
   /** For this task and the affected ones, the revision that its acceptance will rest on. */
   #watched(tree: FileTree, affected: PlanTask[]): Record<string, string> {
-    const { planState } = this.#coordinator;
+    const { planState } = this.coordinator;
     const watched: Record<string, string> = {};
     for (const other of affected) watched[other.id] = revisionOf(tree, planState.watcherOf(other));
     const own = new Set(this.#changes.map(({ path }) => path));
-    const isWatched = planState.watcherOf(this.#task);
-    watched[this.#task.id] = revisionOf(tree, (path) => own.has(path) || isWatched(path));
+    const isWatched = planState.watcherOf(this.task);
+    watched[this.task.id] = revisionOf(tree, (path) => own.has(path) || isWatched(path));
     return watched;
   }
 
   #voidIfStale(): string | undefined {
-    const task = this.#coordinator.task(this.#task.id);
-    const reason = task ? this.#coordinator.planState.whyStale(task) : "it has left the plan";
-    if (reason) this.#coordinator.record({ type: "voided", task: this.#task.id, reason });
+    const task = this.coordinator.task(this.task.id);
+    const reason = task ? this.coordinator.planState.whyStale(task) : "it has left the plan";
+    if (reason) this.coordinator.record({ type: "voided", task: this.task.id, reason });
     return reason;
   }
 
@@ -139,12 +129,8 @@ export class AttemptRun {
 
   #refuse(): string {
     const { judgment } = this.planChecks;
-    this.#coordinator.record({
-      type: "judged",
-      task: this.#task.id,
-      contract: contractDigest(this.#task),
-      judgment,
-    });
+    const contract = contractDigest(this.task);
+    this.coordinator.record({ type: "judged", task: this.task.id, contract, judgment });
     return judgment.reason!;
   }
 }

@@ -1,6 +1,5 @@
 /** Does the work of an attempt: in a run of its own, in checkouts, within the sandbox. */
 import { basename } from "node:path";
-import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { RunRecord } from "../../engine/runs/record.ts";
 import type { RunNote } from "../../engine/runs/store.ts";
@@ -54,20 +53,17 @@ export interface AttemptContext {
   warn(message: string): void;
 }
 
+type CheckoutRequest = { tree: FileTree; carried?: FileChange[]; id: string; isWritable: boolean };
+
 /** A runner with no agents, which can only run verification commands. */
 export class HostAttemptRunner implements AttemptRunner {
   readonly hasVerifier: boolean = false;
-  protected readonly context: AttemptContext;
   protected readonly record: RunRecord;
   #isFinished = false;
 
-  constructor(context: AttemptContext, { id }: TaskContract) {
-    this.context = context;
-    this.record = RunRecord.create(context.gateway.home, {
-      name: `${context.name} ${id}`,
-      entry: context.records,
-      digest: "",
-    }, {
+  constructor(protected readonly context: AttemptContext, { id }: TaskContract) {
+    const subject = { name: `${context.name} ${id}`, entry: context.records, digest: "" };
+    this.record = RunRecord.create(context.gateway.home, subject, {
       kind: "attempt",
       startedAt: new Date(),
       parameters: {},
@@ -103,10 +99,9 @@ export class HostAttemptRunner implements AttemptRunner {
       const ran: CommandRun[] = [];
       for (const command of commands) {
         const argv = [findProgram("bash", "/") ? "bash" : "sh", "-ec", command];
-        const { body: { status, stdout, stderr }, problem, hint } = await execute({
-          argv,
-          timeoutMs: seconds * 1000,
-        }, { sandbox, gateway, signal });
+        const invocation = { argv, timeoutMs: seconds * 1000 };
+        const { body, problem, hint } = await execute(invocation, { sandbox, gateway, signal });
+        const { status, stdout, stderr } = body;
         signal.throwIfAborted();
         if (!status.spawned) throw new Unavailable(problem);
         const output = headAndTail(paragraphs([stdout.text, stderr.text, hint]), OUTPUT_BYTES);
@@ -128,12 +123,7 @@ export class HostAttemptRunner implements AttemptRunner {
   }
 
   protected async inCheckout<T>(
-    { tree, carried, id, isWritable }: {
-      tree: FileTree;
-      carried?: FileChange[];
-      id: string;
-      isWritable: boolean;
-    },
+    { tree, carried, id, isWritable }: CheckoutRequest,
     work: (sandbox: ProcessSandbox, checkout: Checkout) => Promise<T>,
   ): Promise<T> {
     const { gateway: { home }, repository, scratch, records, allowed, unconfined, warn } =
@@ -160,10 +150,4 @@ export class HostAttemptRunner implements AttemptRunner {
       removeTree(tmp);
     }
   }
-}
-
-export function expectedFailure(error: unknown, signal: AbortSignal): RoteError {
-  signal.throwIfAborted();
-  if (error instanceof RoteError) return error;
-  throw error;
 }

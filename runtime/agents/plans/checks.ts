@@ -1,7 +1,14 @@
 /** The checks of a plan, and the judgment that they come to. */
 import { listOf } from "../../base/text.ts";
-import { ACCEPTED, type CheckResult, judge, type OutputCheck } from "../checks/check.ts";
-import { type AttemptRunner, Unavailable, type WorkingTree } from "./agent_provider.ts";
+import {
+  ACCEPTED,
+  type CheckResult,
+  judge,
+  type OutputCheck,
+  rejectedIf,
+} from "../checks/check.ts";
+import { type AttemptRunner, Unavailable } from "./agent_provider.ts";
+import type { PlanCoordinator } from "./coordinator.ts";
 import type { CommandRun, Judgment } from "./state.ts";
 import type { Plan, PlanTask, TaskContract } from "./format/plan.ts";
 import { criteriaText } from "./prompts.ts";
@@ -12,18 +19,19 @@ const PATHS_SHOWN = 10;
 
 export class PlanChecks {
   readonly judgment: Judgment;
-  readonly #runner: AttemptRunner;
   readonly #plan: Plan;
 
-  constructor(runner: AttemptRunner, plan: Plan) {
-    this.#runner = runner;
-    this.#plan = plan;
+  constructor(
+    private readonly runner: AttemptRunner,
+    private readonly coordinator: PlanCoordinator,
+  ) {
+    this.#plan = coordinator.plan;
     this.judgment = { verdict: "ACCEPT", failed: [], ran: [], criteria: [], run: runner.id };
   }
 
   /** Says whether all of them accept. If not, the judgment says why. */
   async passes(checks: OutputCheck[]): Promise<boolean> {
-    const finding = await judge(checks, (note) => this.#runner.note(note))
+    const finding = await judge(checks, (note) => this.runner.note(note))
       .catch((error): CheckResult => {
         if (error instanceof Unavailable) return { verdict: "block", text: error.message };
         throw error;
@@ -34,54 +42,46 @@ export class PlanChecks {
     return false;
   }
 
-  touches({ touches }: PlanTask, changes: FileChange[], workingTree: WorkingTree): OutputCheck {
+  touches({ touches }: PlanTask, changes: FileChange[]): OutputCheck {
     const isAllowed = matcherOf(touches);
-    const strays = changes.map(({ path }) => path).filter((path) =>
-      !isAllowed(path) || workingTree.isProtected(path)
-    );
+    const strays = changes.map(({ path }) => path)
+      .filter((path) => !isAllowed(path) || this.coordinator.workingTree.isProtected(path));
     const allowed = touches
       ? listOf(touches, "and") || "nothing"
       : "the working directory, less the plan and its record";
-    return this.#about(
-      "touches",
-      strays,
-      (paths) => `It changed ${paths}, and may change only ${allowed}. All else was discarded.`,
-    );
+    const text = `It changed ${
+      listed(strays)
+    }, and may change only ${allowed}. All else was discarded.`;
+    return this.#refusing("touches", strays, text);
   }
 
   /** `tree` is the working directory, into which the changes must fit without a loss. */
-  merge(changes: FileChange[], tree: FileTree, workingTree: WorkingTree): OutputCheck {
+  merge(changes: FileChange[], tree: FileTree): OutputCheck {
     const conflicts = conflictsIn(tree, changes);
     if (conflicts.length > 0) {
-      return this.#about(
-        "merge",
-        conflicts,
-        (paths) => `Someone else changed ${paths} meanwhile. Do that part again.`,
-      );
+      const text = `Someone else changed ${listed(conflicts)} meanwhile. Do that part again.`;
+      return this.#refusing("merge", conflicts, text);
     }
-    return this.#about(
-      "merge",
-      workingTree.ignoredFileConflicts(changes, tree),
-      (paths) => `It would destroy ${paths}, which the user has and git ignores. Use another path.`,
-    );
+    const lost = this.coordinator.workingTree.ignoredFileConflicts(changes, tree);
+    const text = `It would destroy ${
+      listed(lost)
+    }, which the user has and git ignores. Use another path.`;
+    return this.#refusing("merge", lost, text);
   }
 
   commands(contract: TaskContract, tree: FileTree): OutputCheck {
     return {
       kind: "commands",
       judge: async () => {
-        const ran = contract.commands.length > 0 ? await this.#runner.run(contract, tree) : [];
+        const ran = contract.commands.length > 0 ? await this.runner.run(contract, tree) : [];
         const failed = ran.filter(({ exit }) => exit !== 0);
         this.judgment.ran.push(...ran);
         this.judgment.revision = revisionOf(tree);
         this.judgment.failed.push(...failed.map(({ command }) => command));
         if (failed.length === 0) return ACCEPTED;
-        const text = [
-          ...failed.map(failureText),
-          `That is evidence for "${contract.title}":`,
-          criteriaText(contract),
-        ].filter(Boolean).join("\n");
-        return { verdict: "reject", text };
+        const subject = `That is evidence for "${contract.title}":`;
+        const lines = [...failed.map(failureText), subject, criteriaText(contract)];
+        return { verdict: "reject", text: lines.filter(Boolean).join("\n") };
       },
     };
   }
@@ -96,13 +96,7 @@ export class PlanChecks {
       kind: "verifier",
       judge: async () => {
         const ran = this.judgment.ran.filter(({ command }) => contract.commands.includes(command));
-        const answer = await this.#runner.verify({
-          plan: this.#plan,
-          contract,
-          tree,
-          changes,
-          ran,
-        });
+        const answer = await this.runner.verify({ plan: this.#plan, contract, tree, changes, ran });
         if (isOwn) Object.assign(this.judgment, answer, { revision: revisionOf(tree) });
         for (const [word, verdict] of [["REJECT", "reject"], ["BLOCKED", "block"]] as const) {
           const failed = answer.criteria.filter((one) => one.verdict === word);
@@ -126,21 +120,22 @@ export class PlanChecks {
     options?: { isOwn: boolean },
   ): OutputCheck[] {
     if (contract.commands.length > 0) return [this.commands(contract, state.tree)];
-    return this.#runner.hasVerifier ? [this.verifier(contract, state, options)] : [];
+    return this.runner.hasVerifier ? [this.verifier(contract, state, options)] : [];
   }
 
-  #about(kind: string, paths: string[], explain: (listed: string) => string): OutputCheck {
-    return {
-      kind,
-      judge: () => {
-        if (paths.length === 0) return ACCEPTED;
-        this.judgment.failed.push(kind);
-        const shown = paths.slice(0, PATHS_SHOWN);
-        if (paths.length > PATHS_SHOWN) shown.push(`${paths.length - PATHS_SHOWN} more`);
-        return { verdict: "reject", text: explain(listOf(shown, "and")) };
-      },
+  /** A check that rejects if there are any such paths. */
+  #refusing(kind: string, paths: string[], text: string): OutputCheck {
+    const judge = () => {
+      if (paths.length > 0) this.judgment.failed.push(kind);
+      return rejectedIf(paths.length > 0 && text);
     };
+    return { kind, judge };
   }
+}
+
+function listed(paths: string[]): string {
+  const more = paths.length - PATHS_SHOWN;
+  return listOf(more > 0 ? [...paths.slice(0, PATHS_SHOWN), `${more} more`] : paths, "and");
 }
 
 function failureText({ command, exit, output }: CommandRun): string {

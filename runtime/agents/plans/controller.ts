@@ -1,13 +1,8 @@
 /** Carries a plan out: starts what may start, until nothing more can, and then judges the whole. */
-import { AttemptRun, CHECKING, type Phase } from "./attempt.ts";
+import { AttemptRun, CHECKING } from "./attempt.ts";
 import type { PlanCoordinator } from "./coordinator.ts";
-import {
-  type AgentProvider,
-  type AttemptRunner,
-  Unavailable,
-  type WorkerInput,
-} from "./agent_provider.ts";
-import { contractDigest } from "./state.ts";
+import { type AgentProvider, Unavailable, type WorkerInput } from "./agent_provider.ts";
+import { contractDigest, type Judgment } from "./state.ts";
 import type { PlanTask } from "./format/plan.ts";
 import { runFinalAcceptance } from "./final_acceptance.ts";
 
@@ -24,10 +19,9 @@ export async function executePlan(
 ): Promise<void> {
   const active = new Set<Promise<void>>();
 
-  function begin(task: PlanTask, runner: AttemptRunner, assignment?: WorkerInput): void {
-    const phases: Phase[] = assignment ? ["work", ...CHECKING] : CHECKING;
+  function begin(task: PlanTask, runner = agents.runnerFor(task), assignment?: WorkerInput): void {
     const running = new AttemptRun(coordinator, task, runner)
-      .run(phases, { assignment, signal: stop.signal })
+      .run(assignment ? ["work", ...CHECKING] : CHECKING, stop.signal, assignment)
       .catch((error) => stop.abort(error))
       .finally(() => {
         runner[Symbol.dispose]();
@@ -36,13 +30,11 @@ export async function executePlan(
     active.add(running);
   }
 
-  /** A task that is blocked before it starts leaves its place to the next. */
   function startAll(): void {
     while (!stop.signal.aborted) {
-      const [task] = coordinator.planState.startable(coordinator.plan, now());
-      if (!task) return;
-      const worker = workerOrBlock(coordinator, agents, task);
-      if (!worker) continue;
+      const next = nextWithWorker(coordinator, agents.workerFor, now);
+      if (!next) return;
+      const { task, worker } = next;
       const runner = agents.runnerFor(task);
       const assignment = coordinator.assignmentOf(task);
       coordinator.dispatch(task, { run: runner.id, worker });
@@ -52,11 +44,7 @@ export async function executePlan(
 
   try {
     await coordinator.recover();
-    for (
-      const task of coordinator.planState.idsIn("verifying").map((id) => coordinator.task(id)!)
-    ) {
-      begin(task, agents.runnerFor(task));
-    }
+    for (const id of coordinator.planState.idsIn("verifying")) begin(coordinator.task(id)!);
     while (!stop.signal.aborted) {
       const underWay = await coordinator.current(() => {
         startAll();
@@ -75,22 +63,25 @@ export async function executePlan(
   await runFinalAcceptance(coordinator, runner, stop.signal);
 }
 
-export function workerOrBlock(
+/** The next task to start. One that can have no worker is blocked, and leaves its place to the next. */
+export function nextWithWorker(
   coordinator: PlanCoordinator,
-  agents: Pick<AgentProvider, "workerFor">,
-  task: PlanTask,
+  workerFor: AgentProvider["workerFor"],
+  now: () => number,
 ) {
-  try {
-    return agents.workerFor(task);
-  } catch (error) {
-    if (!(error instanceof Unavailable)) throw error;
-    const judgment = {
-      verdict: "BLOCKED" as const,
-      reason: error.message,
-      failed: [],
-      ran: [],
-      criteria: [],
-    };
-    coordinator.record({ type: "judged", task: task.id, contract: contractDigest(task), judgment });
+  for (let task; (task = coordinator.planState.nextToStart(coordinator.plan, now()));) {
+    try {
+      return { task, worker: workerFor(task) };
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      const reason = error.message;
+      const judgment: Judgment = { verdict: "BLOCKED", reason, failed: [], ran: [], criteria: [] };
+      coordinator.record({
+        type: "judged",
+        task: task.id,
+        contract: contractDigest(task),
+        judgment,
+      });
+    }
   }
 }

@@ -1,13 +1,7 @@
 /** Keeps a plan, its recorded state and its working directory in agreement. */
 import { serialQueue } from "../../base/queue.ts";
 import type { WorkerInput, WorkingTree } from "./agent_provider.ts";
-import {
-  type Checkout,
-  contractDigest,
-  type Execution,
-  type PlanEvent,
-  type PlanState,
-} from "./state.ts";
+import { contractDigest, type PlanEvent, type PlanState, type TaskAttempt } from "./state.ts";
 import type { Plan, PlanTask } from "./format/plan.ts";
 import { matcherOf } from "./format/task_paths.ts";
 import { conflictsIn, digestOf, type FileChange, type FileTree, revisionOf } from "./git/trees.ts";
@@ -28,20 +22,18 @@ export class PlanCoordinator {
   /** The plan and the files, as `current` last read them. */
   plan: Plan;
   tree: FileTree = new Map();
-  readonly #parts: CoordinatorParts;
   readonly #enqueue = serialQueue();
 
-  constructor(parts: CoordinatorParts) {
-    this.#parts = parts;
+  constructor(private readonly parts: CoordinatorParts) {
     this.planState = parts.planState;
     this.workingTree = parts.workingTree;
     this.plan = parts.readPlan();
   }
 
   record(event: PlanEvent): void {
-    this.#parts.journal(event);
+    this.parts.journal(event);
     this.planState.apply(event);
-    this.#parts.onChange?.(this, event);
+    this.parts.onChange?.(this, event);
   }
 
   /**
@@ -50,7 +42,7 @@ export class PlanCoordinator {
    */
   current<T>(work: (tree: FileTree) => T | Promise<T>): Promise<T> {
     return this.#enqueue(async () => {
-      this.plan = this.#parts.readPlan();
+      this.plan = this.parts.readPlan();
       this.tree = await this.workingTree.snapshot();
       for (const task of this.plan.tasks) {
         const reason = this.planState.whyVoid(task, this.tree);
@@ -112,7 +104,7 @@ export class PlanCoordinator {
       .filter(({ path, before }) => before === (this.tree.get(path) ?? null));
   }
 
-  dispatch(task: PlanTask, given: { run: string; worker: Execution; checkout?: Checkout }): void {
+  dispatch(task: PlanTask, given: Pick<TaskAttempt, "run" | "worker" | "checkout">): void {
     this.record({
       type: "dispatched",
       task: task.id,
@@ -124,7 +116,7 @@ export class PlanCoordinator {
   }
 
   async land(task: PlanTask): Promise<void> {
-    const { changes } = this.planState.of(task.id).history.at(-1)!;
+    const { changes } = this.planState.lastAttempt(task.id);
     const commit = await this.workingTree.land(changes!, task);
     this.record({ type: "accepted", task: task.id, commit });
   }
@@ -141,8 +133,7 @@ export class PlanCoordinator {
   /** The verdict on the whole, if there is one for things as they are. */
   get integrated() {
     const { integrated } = this.planState;
-    return this.areAllAccepted && integrated?.key === this.integrationKey()
-      ? integrated.judgment
-      : undefined;
+    const isCurrent = this.areAllAccepted && integrated?.key === this.integrationKey();
+    return isCurrent ? integrated.judgment : undefined;
   }
 }

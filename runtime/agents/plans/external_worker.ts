@@ -6,9 +6,9 @@ import { realPathOf } from "../../sandbox/paths.ts";
 import { paragraphs } from "../stage/prompt.ts";
 import { AttemptRun, CHECKING } from "./attempt.ts";
 import type { PlanCoordinator } from "./coordinator.ts";
-import { workerOrBlock } from "./controller.ts";
-import { type AgentProvider, Unavailable, type VerifierInput } from "./agent_provider.ts";
-import type { TaskPhase } from "./state.ts";
+import { nextWithWorker } from "./controller.ts";
+import { Unavailable, type VerifierInput } from "./agent_provider.ts";
+import type { Execution, TaskPhase } from "./state.ts";
 import { INTEGRATED, isSpecTaskId, type PlanTask, type TaskContract } from "./format/plan.ts";
 import type { PlanSession } from "./session.ts";
 import { type AttemptContext, HostAttemptRunner } from "./attempt_runner.ts";
@@ -29,16 +29,13 @@ export interface ExternalInstruction {
 }
 
 class SelfCheck extends HostAttemptRunner {
-  readonly #verdict: string;
-
-  constructor(context: AttemptContext, contract: TaskContract, verdict: string) {
+  constructor(context: AttemptContext, contract: TaskContract, private readonly verdict: string) {
     super(context, contract);
-    this.#verdict = verdict;
   }
 
   override verify({ contract }: VerifierInput) {
     return Promise.resolve({
-      criteria: criteriaOf(this.context.gateway.vault.redactor.text(this.#verdict), contract),
+      criteria: criteriaOf(this.context.gateway.vault.redactor.text(this.verdict), contract),
       verifier: { ...OUTSIDE, independence: "self-check" as const },
     });
   }
@@ -54,11 +51,9 @@ export async function nextInstruction(
   const { coordinator, context, start } = session;
   await recover(session);
   const turn = await coordinator.current(async (tree): Promise<ExternalInstruction | undefined> => {
-    const [open] = coordinator.planState.idsIn("running", "verifying").map((id) =>
-      coordinator.task(id)!
-    );
-    if (open) return instructionFor(session, open);
-    const task = firstStartable(session);
+    const [open] = coordinator.planState.idsIn("running", "verifying");
+    if (open) return instructionFor(session, coordinator.task(open)!);
+    const task = nextWithWorker(coordinator, outsideWorker, Date.now)?.task;
     if (!task) return undefined;
     const { carried } = coordinator.assignmentOf(task);
     const root = `${start.records}/work/rote-${context.record.id.replace(/\W/g, "")}-${task.id}`;
@@ -70,12 +65,8 @@ export async function nextInstruction(
   if (turn || !coordinator.areAllAccepted || coordinator.integrated) return turn;
   const { integrated } = coordinator.plan;
   if (integrated.criteria.length > 0) {
-    return {
-      action: "verdict",
-      task: integrated,
-      folder: start.folder,
-      brief: askingText(integrated),
-    };
+    const brief = askingText(integrated);
+    return { action: "verdict", task: integrated, folder: start.folder, brief };
   }
   using runner = new HostAttemptRunner(context, integrated);
   await runFinalAcceptance(coordinator, runner, context.signal);
@@ -90,7 +81,7 @@ export async function submit(
   const { coordinator, context } = session;
   await recover(session);
   const task = taskIn(session, id, ["running", "verifying"]);
-  const { checkout } = coordinator.planState.of(task.id).history.at(-1)!;
+  const { checkout } = coordinator.planState.lastAttempt(task.id);
   if (!checkout) {
     throw new RoteError("usage", `${task.id} was given to an intelligence`, {
       hint: "rote plan next hands it out anew",
@@ -102,16 +93,14 @@ export async function submit(
     changes: await context.repository.checkouts.changesIn(checkout),
     summary: context.gateway.vault.redactor.text(summary),
   });
-  await attempt.run(["evidence"], { signal: context.signal });
+  await attempt.run(["evidence"], context.signal);
   if (coordinator.planState.of(task.id).state !== "verifying") {
     context.repository.checkouts.remove(checkout.root);
     return { task };
   }
   const turn = instructionFor(session, task);
-  return {
-    task,
-    turn: { ...turn, brief: paragraphs([ranText(attempt.planChecks.judgment.ran), turn.brief]) },
-  };
+  const brief = paragraphs([ranText(attempt.planChecks.judgment.ran), turn.brief]);
+  return { task, turn: { ...turn, brief } };
 }
 
 /** A verdict that is malformed changes nothing. The commands are run again, on the files as they will be. */
@@ -138,8 +127,8 @@ export async function giveVerdict(
     await runFinalAcceptance(coordinator, runner, context.signal);
     return contract;
   }
-  const { checkout } = coordinator.planState.of(task.id).history.at(-1)!;
-  await new AttemptRun(coordinator, task, runner).run(CHECKING, { signal: context.signal });
+  const { checkout } = coordinator.planState.lastAttempt(task.id);
+  await new AttemptRun(coordinator, task, runner).run(CHECKING, context.signal);
   if (checkout) context.repository.checkouts.remove(checkout.root);
   return task;
 }
@@ -162,7 +151,7 @@ async function requireAsSubmitted(
   { coordinator, context }: PlanSession,
   { id }: PlanTask,
 ): Promise<void> {
-  const { checkout, changes } = coordinator.planState.of(id).history.at(-1)!;
+  const { checkout, changes } = coordinator.planState.lastAttempt(id);
   if (!checkout || !existsSync(checkout.root)) return;
   const present = await context.repository.checkouts.changesIn(checkout);
   if (digestOf(present) === digestOf(changes!)) return;
@@ -171,32 +160,22 @@ async function requireAsSubmitted(
   });
 }
 
-/** A task that requires a certain intelligence is blocked, and the next one is tried. */
-function firstStartable({ coordinator }: PlanSession): PlanTask | undefined {
-  const workerFor: AgentProvider["workerFor"] = ({ worker, verifier }) => {
-    if (worker?.isRequired || verifier?.isRequired) {
-      throw new Unavailable(
-        "its execution profile is required, and an agent outside cannot be held to it",
-      );
-    }
-    return OUTSIDE;
-  };
-  while (true) {
-    const [task] = coordinator.planState.startable(coordinator.plan, Date.now());
-    if (!task || workerOrBlock(coordinator, { workerFor }, task)) return task;
-  }
+function outsideWorker({ worker, verifier }: PlanTask): Execution {
+  if (!worker?.isRequired && !verifier?.isRequired) return OUTSIDE;
+  throw new Unavailable(
+    "its execution profile is required, and an agent outside cannot be held to it",
+  );
 }
 
 function instructionFor({ coordinator, start }: PlanSession, task: PlanTask): ExternalInstruction {
   const { state, history } = coordinator.planState.of(task.id);
   const folder = history.at(-1)!.checkout?.folder ?? start.folder;
   if (state === "verifying") return { action: "verdict", task, folder, brief: askingText(task) };
-  return {
-    action: "work",
-    task,
-    folder,
-    brief: paragraphs([contextOf(coordinator.plan), workerText(coordinator.assignmentOf(task))]),
-  };
+  const brief = paragraphs([
+    contextOf(coordinator.plan),
+    workerText(coordinator.assignmentOf(task)),
+  ]);
+  return { action: "work", task, folder, brief };
 }
 
 function askingText(contract: TaskContract): string {
@@ -215,10 +194,8 @@ function taskIn({ coordinator }: PlanSession, typed: string, wanted: TaskPhase[]
     (typed.length >= 8 && isSpecTaskId(id) && id.startsWith(typed))
   );
   if (!task) {
-    throw new RoteError(
-      "not_found",
-      `the plan has no task ${typed}${didYouMean(typed, tasks.map(({ id }) => id))}`,
-    );
+    const advice = didYouMean(typed, tasks.map(({ id }) => id));
+    throw new RoteError("not_found", `the plan has no task ${typed}${advice}`);
   }
   const state = coordinator.planState.stateOf(task);
   if (wanted.includes(state)) return task;
@@ -234,10 +211,7 @@ async function recover({ coordinator }: PlanSession): Promise<void> {
     const { state, history } = coordinator.planState.of(task);
     const { checkout } = history.at(-1)!;
     if (!checkout || realPathOf(checkout.root) !== undefined) continue;
-    coordinator.record(
-      state === "running"
-        ? { type: "abandoned", task }
-        : { type: "voided", task, reason: "its checkout is gone" },
-    );
+    if (state === "running") coordinator.record({ type: "abandoned", task });
+    else coordinator.record({ type: "voided", task, reason: "its checkout is gone" });
   }
 }

@@ -15,7 +15,7 @@ export async function runFinalAcceptance(
 ): Promise<void> {
   const { plan, tree } = coordinator;
   const key = coordinator.integrationKey();
-  const planChecks = new PlanChecks(runner, plan);
+  const planChecks = new PlanChecks(runner, coordinator);
   const commands = withEachCommandOnce([...plan.tasks, plan.integrated])
     .map((contract) => planChecks.commands(contract, tree));
   const verifier = plan.integrated.criteria.length > 0

@@ -50,16 +50,10 @@ export async function inspectPlan(
   const scratch = makePlanScratch();
   try {
     const workingTree = await openRepository(home, source, { ...start, scratch, warn() {} });
-    const coordinator = new PlanCoordinator({
-      planState: planStateOf(run),
-      workingTree,
-      readPlan: source.read,
-      journal() {},
-    });
-    coordinator.planState.limits ??= { ...DEFAULT_LIMITS, ...coordinator.plan.limits };
-    const isLanding = coordinator.planState.idsIn("verifying").some((id) =>
-      coordinator.planState.of(id).landing
-    );
+    const [planState, readPlan] = [planStateOf(run), source.read];
+    const coordinator = new PlanCoordinator({ planState, workingTree, readPlan, journal() {} });
+    planState.limits ??= { ...DEFAULT_LIMITS, ...coordinator.plan.limits };
+    const isLanding = planState.idsIn("verifying").some((id) => planState.of(id).landing);
     // Half-written files would look like changes by someone else.
     if (!isLanding) await coordinator.current(() => {});
     return coordinator;

@@ -45,11 +45,8 @@ function profileText({ isRequired, model, effort, fallback }: ModelProfile): str
   return [isRequired ? "required" : "preferred", ...parts].join("; ");
 }
 
-function lackText(
-  { isRequired, model, effort, fallback }: ModelProfile,
-  usual: string,
-  config: ModelConfig,
-): string {
+function lackText(profile: ModelProfile, usual: string, config: ModelConfig): string {
+  const { isRequired, model, effort, fallback } = profile;
   const lack = rowFor({ model }, usual, config) ? `the effort ${effort}` : model ?? usual;
   const start = `config.yaml does not offer ${lack}`;
   if (isRequired) return `${start}, and a required profile has no substitute`;

@@ -11,10 +11,8 @@ const CONTEXT_BYTES = 8000;
 const HANDOFF_BYTES = 2000;
 const PATHS_SHOWN = 30;
 
-export function contextOf({ context }: Plan): string | undefined {
-  return context
-    ? `The plan that this is a part of:\n\n${headAndTail(context, CONTEXT_BYTES)}`
-    : undefined;
+export function contextOf({ context }: Plan): string {
+  return context && `The plan that this is a part of:\n\n${headAndTail(context, CONTEXT_BYTES)}`;
 }
 
 export function workerText({ task, attempt, accepted, correction, carried }: WorkerInput): string {

@@ -3,7 +3,7 @@ import { orUndefined } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import type { PlanCoordinator } from "./coordinator.ts";
 import type { Execution, Judgment, PlanState, TaskAttempt } from "./state.ts";
-import { INTEGRATED, type PlanTask, type TaskContract } from "./format/plan.ts";
+import { INTEGRATED, type Plan, type PlanTask, type TaskContract } from "./format/plan.ts";
 import { planReport } from "./report.ts";
 import { ranText } from "./prompts.ts";
 import { digestOf } from "./git/trees.ts";
@@ -26,18 +26,18 @@ export function writeRecord(
   { heading, only }: { heading: PlanRunHeader; only?: string },
 ): void {
   Deno.mkdirSync(folder, { recursive: true });
-  const tasks = coordinator.plan.tasks.filter(({ id }) => only === undefined || id === only);
-  for (const task of tasks) {
-    for (const attempt of coordinator.planState.of(task.id).history) {
+  const { plan, planState } = coordinator;
+  for (const task of plan.tasks.filter(({ id }) => only === undefined || id === only)) {
+    for (const attempt of planState.of(task.id).history) {
       const stem = `${folder}/${stemOf(task, attempt)}`;
       write(`${stem}-worker.md`, workerLines(task, attempt));
       if (!attempt.judgment) continue;
-      write(`${stem}-verifier.md`, verifierLines(task, attempt.judgment, { attempt, coordinator }));
+      write(`${stem}-verifier.md`, verifierLines(plan, task, attempt.judgment, attempt));
     }
   }
-  const { integrated } = coordinator.planState;
+  const { integrated } = planState;
   if (integrated) {
-    const lines = verifierLines(coordinator.plan.integrated, integrated.judgment, { coordinator });
+    const lines = verifierLines(plan, plan.integrated, integrated.judgment);
     write(`${folder}/${INTEGRATED}-verifier.md`, lines);
   }
   write(`${folder}/state.md`, stateLines(coordinator, heading));
@@ -55,16 +55,13 @@ function stemOf({ id }: TaskContract, { number }: TaskAttempt): string {
   return `${id}-attempt-${number}`;
 }
 
-function stateLines(
-  coordinator: PlanCoordinator,
-  { run, address, folder, commit, dirty, roles, permissions }: PlanRunHeader,
-) {
+function stateLines(coordinator: PlanCoordinator, heading: PlanRunHeader) {
+  const { run, address, folder, commit, dirty, roles, permissions } = heading;
   const { plan, planState: { limits, deadline } } = coordinator;
   const report = planReport(coordinator);
   const rows = plan.tasks.map((task) => rowOf(task, coordinator.planState));
-  const reasons = [...report.tasks, { id: INTEGRATED, ...report.integrated }].flatMap((
-    { id, reason },
-  ) => reason ? [[id, reason]] : []);
+  const reasons = [...report.tasks, { id: INTEGRATED, ...report.integrated }]
+    .flatMap(({ id, reason }) => reason ? [[id, reason]] : []);
   const until = new Date(deadline).toISOString();
   return [
     `# State of ${oneLine(plan.title)}`,
@@ -105,10 +102,8 @@ function rowOf(task: PlanTask, planState: PlanState): Record<string, string> {
   };
 }
 
-function workerLines(
-  task: PlanTask,
-  { number, run, worker, revision, changes, summary }: TaskAttempt,
-) {
+function workerLines(task: PlanTask, attempt: TaskAttempt) {
+  const { number, run, worker, revision, changes, summary } = attempt;
   return [
     facts({
       Task: `${task.id} / ${number}`,
@@ -123,14 +118,13 @@ function workerLines(
 }
 
 function verifierLines(
+  plan: Plan,
   contract: TaskContract,
   judgment: Judgment,
-  { attempt, coordinator }: { attempt?: TaskAttempt; coordinator: PlanCoordinator },
+  attempt?: TaskAttempt,
 ) {
   const { verdict, verifier, criteria, ran, reason, revision } = judgment;
-  const dependents = coordinator.plan.tasks.filter(({ dependsOn }) =>
-    dependsOn.includes(contract.id)
-  )
+  const dependents = plan.tasks.filter(({ dependsOn }) => dependsOn.includes(contract.id))
     .map(({ id }) => id).join(", ");
   const rows = criteria.map((one) => ({
     Criterion: `${one.index}. ${one.criterion}`,

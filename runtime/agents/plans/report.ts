@@ -46,10 +46,10 @@ export function planReport(coordinator: PlanCoordinator): PlanReport {
   };
 }
 
-function taskReport(task: PlanTask, coordinator: PlanCoordinator): TaskReport {
+function taskReport(task: PlanTask, { planState }: PlanCoordinator): TaskReport {
   const { id, title, dependsOn } = task;
-  const state = coordinator.planState.stateOf(task);
-  const { attempts, history } = coordinator.planState.of(id);
+  const state = planState.stateOf(task);
+  const { attempts, history } = planState.of(id);
   const last = history.at(-1);
   const passed = state === "accepted" ? last : undefined;
   return {
@@ -58,7 +58,7 @@ function taskReport(task: PlanTask, coordinator: PlanCoordinator): TaskReport {
     state,
     attempts,
     depends_on: dependsOn,
-    reason: reasonOf(task, coordinator.planState),
+    reason: reasonOf(task, planState),
     independence: passed?.judgment?.verifier?.independence,
     commit: passed?.commit,
     run_id: last?.run,

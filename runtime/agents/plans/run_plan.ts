@@ -30,40 +30,28 @@ export async function runPlan(
   const config = readModelConfig(gateway.home);
   const { worker = "default", verifier = "default" } = request.start;
   if (Object.keys(config.intelligences).length === 0) {
-    throw new RoteError(
-      "invalid_config",
-      `${gateway.home.path("config.yaml")} names no intelligence to work or verify`,
-      {
-        hint:
-          "rote machine models shows how to write one; or do the work yourself, with rote plan next",
-      },
-    );
+    const path = gateway.home.path("config.yaml");
+    throw new RoteError("invalid_config", `${path} names no intelligence to work or verify`, {
+      hint:
+        "rote machine models shows how to write one; or do the work yourself, with rote plan next",
+    });
   }
   const agentFor = intelligencesOf(config, gateway);
   for (const name of [worker, verifier]) await agentFor(name);
   const approved = costsOf(source.read(), { worker, verifier }, config);
   const play = { name: source.name, digest: `plan ${source.address}` };
-  await requireApproval({
-    setting: { gateway, play },
-    needs: [{ effects: approved, bindings: [] }],
-  }, request.approve);
+  const needs = [{ effects: approved, bindings: [] }];
+  await requireApproval({ setting: { gateway, play }, needs }, request.approve);
 
   const stop = new AbortController();
   setting.signal.addEventListener("abort", () => stop.abort(setting.signal.reason));
   const start = { ...request.start, worker, verifier };
-  using session = await PlanSession.open(source, { ...request, start }, {
-    ...setting,
-    signal: stop.signal,
-  });
+  const options = { ...setting, signal: stop.signal };
+  using session = await PlanSession.open(source, { ...request, start }, options);
   if (request.limits || !session.coordinator.planState.limits) session.grant(request.limits ?? {});
   session.publish();
-  const agents = stageAgents(session.context, {
-    config,
-    worker,
-    verifier,
-    approved,
-    tokenBudget: session.tokenBudget,
-  });
+  const { tokenBudget } = session.context;
+  const agents = stageAgents(session.context, { config, worker, verifier, approved, tokenBudget });
   await executePlan(session.coordinator, { agents, now: Date.now, stop });
   session.publish();
   return session;

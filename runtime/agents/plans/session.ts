@@ -24,24 +24,14 @@ export type PlanSessionOptions =
 
 export class PlanSession implements Disposable {
   readonly coordinator: PlanCoordinator;
-  readonly context: AttemptContext;
-  readonly start: PlanStart;
-  readonly source: PlanSource;
-  readonly tokenBudget: number | undefined;
-  readonly #heading: PlanRunHeader;
 
   private constructor(
-    source: PlanSource,
-    start: PlanStart,
-    parts: { context: AttemptContext; planState: PlanState; setting: PlanSessionOptions },
+    readonly source: PlanSource,
+    readonly start: PlanStart,
+    readonly context: AttemptContext & PlanSessionOptions,
+    planState: PlanState,
   ) {
-    const { context, planState, setting } = parts;
     const { redactor } = context.gateway.vault;
-    this.source = source;
-    this.start = start;
-    this.context = context;
-    this.tokenBudget = setting.tokenBudget;
-    this.#heading = headingOf(source, start, context);
     this.coordinator = new PlanCoordinator({
       planState,
       workingTree: context.repository,
@@ -52,7 +42,7 @@ export class PlanSession implements Disposable {
       },
       onChange: (coordinator, event) => {
         this.publish("task" in event ? event.task : undefined);
-        setting.onEvent?.(event, coordinator);
+        context.onEvent?.(event, coordinator);
       },
     });
   }
@@ -87,19 +77,17 @@ export class PlanSession implements Disposable {
     );
     if (chosen.scratch) repository.checkouts.removeScratch(chosen.scratch);
     record.restart(subject, { start, tokenBudget });
+    const { name } = source;
     const context = {
       ...given,
+      tokenBudget,
       repository,
       record,
-      name: source.name,
+      name,
       scratch,
       records: start.records,
     };
-    const session = new PlanSession(source, start, {
-      context,
-      planState: planStateOf(earlier),
-      setting: { ...given, tokenBudget },
-    });
+    const session = new PlanSession(source, start, context, planStateOf(earlier));
     cleanup.move();
     return session;
   }
@@ -107,21 +95,15 @@ export class PlanSession implements Disposable {
   /** Gives it a new deadline, and each task that is rejected or blocked a fresh start. */
   grant(chosen: Partial<PlanLimits>): void {
     const limits = { ...DEFAULT_LIMITS, ...this.coordinator.plan.limits, ...chosen };
-    this.coordinator.record({
-      type: "granted",
-      limits,
-      deadline: Date.now() + Math.round(limits.minutes * 60_000),
-    });
+    const deadline = Date.now() + Math.round(limits.minutes * 60_000);
+    this.coordinator.record({ type: "granted", limits, deadline });
   }
 
   /** Rewrites the record's files and the plan's checkboxes. */
   publish(only?: string): void {
-    const { coordinator } = this;
-    writeRecord(this.start.records, coordinator, { heading: this.#heading, only });
-    const states = coordinator.plan.tasks.map((task) =>
-      [task.id, coordinator.planState.stateOf(task)] as const
-    );
-    this.source.show(new Map(states));
+    const { coordinator, coordinator: { plan, planState } } = this;
+    writeRecord(this.start.records, coordinator, { heading: headingOf(this), only });
+    this.source.show(new Map(plan.tasks.map((task) => [task.id, planState.stateOf(task)])));
   }
 
   [Symbol.dispose](): void {
@@ -140,11 +122,8 @@ export class PlanSession implements Disposable {
   }
 }
 
-function headingOf(
-  { address }: PlanSource,
-  start: PlanStart,
-  { record, unconfined, allowed }: AttemptContext,
-): PlanRunHeader {
+function headingOf({ source: { address }, start, context }: PlanSession): PlanRunHeader {
+  const { record, unconfined, allowed } = context;
   const { worker, verifier } = start;
   const more = Object.entries(allowed).flatMap(([key, value]) =>
     Array.isArray(value) && value.length > 0 ? `${key} ${value.join(", ")}` : []

@@ -1,10 +1,11 @@
 /** Workers and verifiers that are intelligences: each is a stage, with a fresh session. */
 import type { ProcessSandbox } from "../../actions/process/process_sandbox.ts";
+import { RoteError } from "../../base/errors.ts";
 import { rejectedIf } from "../checks/check.ts";
 import { intelligencesOf } from "../intelligences.ts";
 import type { ModelConfig } from "../models/config.ts";
 import { resolveOptions } from "../options.ts";
-import { type AcceptedOutput, type Brief, STANDALONE } from "../stage/brief.ts";
+import { type AcceptedOutput, type Brief, STANDALONE, textInput } from "../stage/brief.ts";
 import { paragraphs } from "../stage/prompt.ts";
 import { runStage } from "../stage/run_stage.ts";
 import {
@@ -16,7 +17,7 @@ import {
 } from "./agent_provider.ts";
 import type { PlanTask, TaskContract } from "./format/plan.ts";
 import { type ResolvedProfile, resolveProfile } from "./profiles.ts";
-import { type AttemptContext, expectedFailure, HostAttemptRunner } from "./attempt_runner.ts";
+import { type AttemptContext, HostAttemptRunner } from "./attempt_runner.ts";
 import { contextOf, ranText, verifierText, workerText } from "./prompts.ts";
 import { criteriaOf, VERDICT_SCHEMA, verdictFaults } from "./verdict.ts";
 
@@ -41,13 +42,13 @@ export function costOf(
   return mayCostMore ? `use ${execution.resolved} as a ${role}` : undefined;
 }
 
-export function stageAgents(context: AttemptContext, agentConfig: PlanAgentConfig): AgentProvider {
+export function stageAgents(context: AttemptContext, agents: PlanAgentConfig): AgentProvider {
   return {
-    runnerFor: (contract) => new StageAttemptRunner(context, contract, agentConfig),
+    runnerFor: (contract) => new StageAttemptRunner(context, contract, agents),
     workerFor(task) {
       // Work that nobody could verify is not begun.
-      resolved("verifier", task, agentConfig);
-      return resolved("worker", task, agentConfig).execution;
+      resolved("verifier", task, agents);
+      return resolved("worker", task, agents).execution;
     },
   };
 }
@@ -55,11 +56,11 @@ export function stageAgents(context: AttemptContext, agentConfig: PlanAgentConfi
 function resolved(
   role: Role,
   task: Pick<PlanTask, Role>,
-  agentConfig: PlanAgentConfig,
+  agents: PlanAgentConfig,
 ): ResolvedProfile {
-  const found = resolveProfile(task[role], agentConfig[role], agentConfig.config);
+  const found = resolveProfile(task[role], agents[role], agents.config);
   const cost = costOf(role, found);
-  if (cost && !agentConfig.approved.includes(cost)) {
+  if (cost && !agents.approved.includes(cost)) {
     throw new Unavailable(`the user has not agreed to ${cost}`);
   }
   return found;
@@ -67,11 +68,13 @@ function resolved(
 
 class StageAttemptRunner extends HostAttemptRunner {
   override readonly hasVerifier = true;
-  readonly #agentConfig: PlanAgentConfig;
 
-  constructor(context: AttemptContext, contract: TaskContract, agentConfig: PlanAgentConfig) {
+  constructor(
+    context: AttemptContext,
+    contract: TaskContract,
+    private readonly agents: PlanAgentConfig,
+  ) {
     super(context, contract);
-    this.#agentConfig = agentConfig;
   }
 
   override work(assignment: WorkerInput): Promise<WorkerResult> {
@@ -108,20 +111,17 @@ class StageAttemptRunner extends HostAttemptRunner {
       const { output } = await this.#stage("verifier", contract, sandbox, {
         context: { outer: contextOf(plan) },
         task: verifierText(verifierInput),
-        inputs: [input("changes.diff", diff), input("commands.txt", `${ranText(ran)}\n`)],
+        inputs: [textInput("changes.diff", diff), textInput("commands.txt", `${ranText(ran)}\n`)],
         schema: VERDICT_SCHEMA,
         checksOf(text) {
           const judge = () => rejectedIf(verdictFaults(text(), contract).join("\n"));
           return [{ kind: "verdict", judge }];
         },
       }).catch((thrown) => {
-        const { message, details: { cause = "fault" } } = expectedFailure(
-          thrown,
-          this.context.signal,
-        );
+        const { message, details: { cause = "fault" } } = this.#expected(thrown);
         throw new Unavailable(`The verifier gave no verdict, and ended as ${cause}: ${message}`);
       });
-      const { execution } = resolved("verifier", contract, this.#agentConfig);
+      const { execution } = resolved("verifier", contract, this.agents);
       return {
         criteria: criteriaOf(output!.text, contract),
         verifier: { ...execution, independence: "independent" as const },
@@ -134,10 +134,16 @@ class StageAttemptRunner extends HostAttemptRunner {
    * refuses or breaks down blocks the task.
    */
   #stopFor(thrown: unknown): WorkerResult["stop"] {
-    const { message, hint, details: { cause } } = expectedFailure(thrown, this.context.signal);
+    const { message, hint, details: { cause } } = this.#expected(thrown);
     const what = cause ? `The worker ended as ${cause}: ${message}` : message;
     const verdict = cause === undefined || cause === "timeout" ? "REJECT" : "BLOCKED";
     return { verdict, reason: paragraphs([what, hint]) };
+  }
+
+  #expected(thrown: unknown): RoteError {
+    this.context.signal.throwIfAborted();
+    if (thrown instanceof RoteError) return thrown;
+    throw thrown;
   }
 
   async #stage(
@@ -147,22 +153,16 @@ class StageAttemptRunner extends HostAttemptRunner {
     parts: Pick<Brief, "context" | "task" | "inputs" | "schema" | "checksOf" | "isOutputOptional">,
   ): Promise<AcceptedOutput> {
     const { gateway, signal, seconds: timeout, warn } = this.context;
-    const { config, tokenBudget } = this.#agentConfig;
-    const { name, row, effort } = resolved(role, contract, this.#agentConfig);
+    const { config, tokenBudget } = this.agents;
+    const { name, row, effort } = resolved(role, contract, this.agents);
+    const local = role === "worker" ? "use" : "ignore";
     return await runStage({
       ...parts,
       name: role,
       sessionNames: [role],
       agent: await intelligencesOf({ ...config, intelligences: { [name]: row } }, gateway)(name),
       options: resolveOptions([
-        {
-          from: "stage",
-          options: {
-            intelligence: name,
-            timeout,
-            "local-context": role === "worker" ? "use" : "ignore",
-          },
-        },
+        { from: "stage", options: { intelligence: name, timeout, "local-context": local } },
         { from: "home", options: config.options },
       ]),
       checklist: [],
@@ -181,8 +181,4 @@ class StageAttemptRunner extends HostAttemptRunner {
       },
     });
   }
-}
-
-function input(name: string, text: string) {
-  return { name, bytes: new TextEncoder().encode(text) };
 }

@@ -76,15 +76,13 @@ export type PlanEvent =
 /** The number of the acceptance of each dependency that an attempt built on. */
 export type Basis = Record<string, number>;
 
-export type TaskAttempt =
-  & Omit<PlanEvent & { type: "dispatched" }, "type" | "task">
-  & {
-    number: number;
-    changes?: FileChange[];
-    summary?: string;
-    judgment?: Judgment;
-    commit?: string;
-  };
+export interface TaskAttempt extends Omit<PlanEvent & { type: "dispatched" }, "type" | "task"> {
+  number: number;
+  changes?: FileChange[];
+  summary?: string;
+  judgment?: Judgment;
+  commit?: string;
+}
 
 export interface TaskState {
   state: Exclude<TaskPhase, "ready">;
@@ -114,10 +112,17 @@ export class PlanState {
   }
 
   of(id: string): TaskState {
-    return this.#tasks.getOrInsertComputed(
-      id,
-      () => ({ state: "pending", attempts: 0, uncounted: 0, history: [] }),
-    );
+    return this.#tasks.getOrInsert(id, {
+      state: "pending",
+      attempts: 0,
+      uncounted: 0,
+      history: [],
+    });
+  }
+
+  /** For a task that has been dispatched. */
+  lastAttempt(id: string): TaskAttempt {
+    return this.of(id).history.at(-1)!;
   }
 
   isAccepted(id: string): boolean {
@@ -142,58 +147,54 @@ export class PlanState {
     }
   }
 
-  #applyTo(taskState: TaskState, event: PlanEvent & { task: string }): void {
-    const attempt = taskState.history.at(-1)!;
+  #applyTo(task: TaskState, event: PlanEvent & { task: string }): void {
+    const attempt = task.history.at(-1)!;
     switch (event.type) {
       case "dispatched":
-        taskState.history.push({ ...event, number: taskState.attempts + 1 });
-        taskState.state = "running";
-        taskState.contract = event.contract;
+        task.history.push({ ...event, number: task.attempts + 1 });
+        task.state = "running";
+        task.contract = event.contract;
         break;
       case "abandoned":
-        taskState.history.pop();
-        taskState.state = taskState.attempts > taskState.uncounted ? "rejected" : "pending";
+        task.history.pop();
+        task.state = task.attempts > task.uncounted ? "rejected" : "pending";
         break;
       case "returned":
         attempt.changes = event.changes;
         attempt.summary = event.summary;
-        taskState.state = "verifying";
-        taskState.attempts = attempt.number;
+        task.state = "verifying";
+        task.attempts = attempt.number;
         break;
       case "judged":
-        if (taskState.state === "verifying") attempt.judgment = event.judgment;
-        taskState.state = event.judgment.verdict === "REJECT" ? "rejected" : "blocked";
-        taskState.contract = event.contract;
-        taskState.reason = event.judgment.reason;
-        taskState.landing = undefined;
+        if (task.state === "verifying") attempt.judgment = event.judgment;
+        task.state = event.judgment.verdict === "REJECT" ? "rejected" : "blocked";
+        task.contract = event.contract;
+        task.reason = event.judgment.reason;
+        task.landing = undefined;
         break;
       case "landing":
         attempt.judgment = event.judgment;
-        taskState.landing = event.watched;
+        task.landing = event.watched;
         break;
       case "accepted":
         attempt.commit = event.commit;
-        for (const [id, watched] of Object.entries(taskState.landing!)) {
-          this.of(id).watched = watched;
-        }
-        this.#acceptances++;
-        taskState.state = "accepted";
-        taskState.acceptance = this.#acceptances;
-        taskState.landing = undefined;
-        taskState.reason = undefined;
+        for (const [id, watched] of Object.entries(task.landing!)) this.of(id).watched = watched;
+        task.state = "accepted";
+        task.acceptance = ++this.#acceptances;
+        task.landing = undefined;
+        task.reason = undefined;
         break;
       case "voided":
-        if (taskState.state === "running") taskState.history.pop();
-        this.#renew(taskState);
-        taskState.reason = event.reason;
+        if (task.state === "running") task.history.pop();
+        this.#renew(task);
+        task.reason = event.reason;
     }
   }
 
   stateOf({ id, dependsOn }: PlanTask): TaskPhase {
     const { state } = this.of(id);
-    return state === "pending" && dependsOn.every((other) => this.isAccepted(other))
-      ? "ready"
-      : state;
+    const isReady = state === "pending" && dependsOn.every((other) => this.isAccepted(other));
+    return isReady ? "ready" : state;
   }
 
   basisOf({ dependsOn }: PlanTask): Basis {
@@ -214,20 +215,14 @@ export class PlanState {
     }
   }
 
-  /** The tasks that may start now, all at once. */
-  startable({ tasks }: Plan, now: number): PlanTask[] {
-    if (now >= this.deadline) return [];
-    const busy = this.idsIn("running", "verifying").map((id) =>
-      tasks.find((task) => task.id === id)?.touches
+  /** The first task that may start now, beside those that are under way. */
+  nextToStart({ tasks }: Plan, now: number): PlanTask | undefined {
+    const busy = this.idsIn("running", "verifying")
+      .map((id) => tasks.find((task) => task.id === id)?.touches);
+    if (now >= this.deadline || busy.length >= this.limits.workers) return undefined;
+    return tasks.find((task) =>
+      this.#isDue(task) && !busy.some((one) => overlap(one, task.touches))
     );
-    const chosen: PlanTask[] = [];
-    for (const task of tasks) {
-      if (busy.length >= this.limits.workers) break;
-      if (!this.#isDue(task) || busy.some((touches) => overlap(touches, task.touches))) continue;
-      busy.push(task.touches);
-      chosen.push(task);
-    }
-    return chosen;
   }
 
   #isDue({ id, dependsOn }: PlanTask): boolean {
@@ -272,11 +267,11 @@ export class PlanState {
     return (path) => changed.has(path) || matches(path);
   }
 
-  #renew(taskState: TaskState): void {
-    taskState.state = "pending";
-    taskState.uncounted = taskState.attempts;
-    taskState.acceptance = undefined;
-    taskState.landing = undefined;
+  #renew(task: TaskState): void {
+    task.state = "pending";
+    task.uncounted = task.attempts;
+    task.acceptance = undefined;
+    task.landing = undefined;
   }
 }
 

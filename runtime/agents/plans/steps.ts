@@ -8,11 +8,8 @@ export async function runSteps(
   steps: Record<string, () => Promise<string | undefined>>,
   { runner, signal }: { runner: AttemptRunner; signal?: AbortSignal },
 ): Promise<void> {
-  const names = Object.keys(steps);
-  const nodes = names.map((name, at) => ({
-    path: `/${name}`,
-    needs: at > 0 ? [`/${names[at - 1]}`] : [],
-  }));
+  const paths = Object.keys(steps).map((name) => `/${name}`);
+  const nodes = paths.map((path, at) => ({ path, needs: at > 0 ? [paths[at - 1]!] : [] }));
   let working: Promise<unknown> | undefined;
   async function work({ node }: StartCommand): Promise<SchedulerEvent> {
     const began = Date.now();
@@ -21,11 +18,8 @@ export async function runSteps(
     const message = await step;
     const duration = Date.now() - began;
     if (message === undefined) return { type: "completed", node, handle: { duration, items: [] } };
-    return {
-      type: "failed",
-      node,
-      handle: { duration, code: "check_failed", message: String(message), hint: null },
-    };
+    const handle = { duration, code: "check_failed", message: String(message), hint: null };
+    return { type: "failed", node, handle };
   }
   const state = initialState();
   try {

@@ -33,9 +33,8 @@ export function verdictFaults(text: string, { criteria }: TaskContract): string[
       const { length } = indexes.filter((index) => index === at + 1);
       return length === 1 ? [] : `criterion ${at + 1} needs one answer, and has ${length}`;
     }),
-    ...indexes.filter((index) => index < 1 || index > criteria.length).map((index) =>
-      `there is no criterion ${index}`
-    ),
+    ...indexes.filter((index) => index < 1 || index > criteria.length)
+      .map((index) => `there is no criterion ${index}`),
   ];
 }
 

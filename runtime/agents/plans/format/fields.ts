@@ -41,14 +41,8 @@ export function taskFields(lines: Line[]): { part?: TaskPart; text: string; inde
     const indent = label?.level ? -1 : indentOf(line);
     const open = fields.at(-1)!;
     if (label?.part && startsPart(label, indent, open)) {
-      fields.push({
-        part: label.part,
-        label,
-        first: label.value,
-        indent,
-        margin: indentOf(line),
-        rest: [],
-      });
+      const { part, value: first } = label;
+      fields.push({ part, label, first, indent, margin: indentOf(line), rest: [] });
     } else if (label && indent <= open.indent && endsField(label, open)) {
       fields.push({ label, first: line.text.trim(), indent, rest: [] });
     } else {
@@ -117,9 +111,7 @@ function labelOf({ text, isCode }: Line): Label | undefined {
 
 function withoutMargin(lines: Line[]): string[] {
   const texts = lines.map(({ text }) => text);
-  const margin = texts.filter(Boolean).reduce(
-    (least, text) => Math.min(least, text.search(/\S/)),
-    Infinity,
-  );
+  const margin = texts.filter(Boolean)
+    .reduce((least, text) => Math.min(least, text.search(/\S/)), Infinity);
   return texts.map((text) => text.slice(margin));
 }

@@ -39,10 +39,8 @@ export function nearMissesIn(written: WrittenTask[]): PlanFault[] {
     ({ words }) => words[0],
   );
   const earlier = new Map<PlanTask, Set<PlanTask>>();
-  const before = (task: PlanTask) => {
-    if (!earlier.has(task)) earlier.set(task, dependenciesOf(task, byId));
-    return earlier.get(task)!;
-  };
+  const before = (task: PlanTask) =>
+    earlier.getOrInsertComputed(task, () => dependenciesOf(task, byId));
   return written.flatMap(({ task, lines }) => {
     const isUnordered = (other: PlanTask) => !before(task).has(other) && !before(other).has(task);
     const namesUnordered = (text: string) => {

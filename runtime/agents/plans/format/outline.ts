@@ -51,12 +51,7 @@ export function joinLines(lines: Line[]): string {
   return lines.map(({ text }) => text).join("\n").trim();
 }
 
-/** The text under the headings that match, without any heading. */
-export function sectionIn(source: string, title: RegExp): string {
-  return textUnder(linesOf(source), title).trim();
-}
-
-/** Like `sectionIn`, but keeps the indentation of the first line. */
+/** The text under the headings that match, without any heading. Its first line keeps its indentation. */
 export function textUnder(all: Line[], title: RegExp): string {
   return all.filter((line) => isUnder(line, title) && (line.isCode || !line.text.startsWith("#")))
     .map(({ text }) => text).join("\n");

@@ -78,21 +78,15 @@ export function checkedPlan(plan: Plan, name: string, known: PlanFault[] = []): 
   const context = { ids, known: new Set(ids), guessFor };
   const faults = [...known, ...tasks.flatMap((task, at) => faultsOf(task, at, context)), ...cycles];
   if (tasks.length === 0 && faults.length === 0) {
-    faults.push({
-      code: "tasks-missing",
-      path: name,
-      message: "it has no tasks; rote machine plans shows how to write one",
-    });
+    const message = "it has no tasks; rote machine plans shows how to write one";
+    faults.push({ code: "tasks-missing", path: name, message });
   }
   if (faults.length === 0) return { ...plan, tasks: ordered };
   const labelOf = (path: string) =>
     isSpecTaskId(path) ? tasks.find(({ id }) => id === path)?.title ?? path : path;
   const lines = faults.map(({ path, message }) => `${clip(labelOf(path), 80)}: ${message}`);
-  throw new RoteError(
-    "invalid_plan",
-    [`${name} has ${plural(faults.length, "fault")}`, ...lines].join("\n  "),
-    { details: { faults } },
-  );
+  const message = [`${name} has ${plural(faults.length, "fault")}`, ...lines].join("\n  ");
+  throw new RoteError("invalid_plan", message, { details: { faults } });
 }
 
 function faultsOf(
@@ -126,14 +120,10 @@ function inOrder(tasks: PlanTask[]): { ordered: PlanTask[]; cycles: PlanFault[] 
   function visit(task: PlanTask | undefined): void {
     if (!task || ordered.has(task) || cycles.has(task)) return;
     if (trail.includes(task)) {
-      const names = [...trail.slice(trail.indexOf(task)), task].map(({ id, title }) =>
-        isSpecTaskId(id) ? title : id
-      );
-      cycles.set(task, {
-        code: "dependency-cycle",
-        path: task.id,
-        message: `it is in a cycle: ${names.join(" depends on ")}`,
-      });
+      const names = [...trail.slice(trail.indexOf(task)), task]
+        .map(({ id, title }) => isSpecTaskId(id) ? title : id);
+      const message = `it is in a cycle: ${names.join(" depends on ")}`;
+      cycles.set(task, { code: "dependency-cycle", path: task.id, message });
       return;
     }
     trail.push(task);

@@ -11,14 +11,7 @@ import {
   textUnder,
   unclosedFences,
 } from "./outline.ts";
-import {
-  checkedPlan,
-  INTEGRATED,
-  type Plan,
-  type PlanFault,
-  type PlanTask,
-  type TaskContract,
-} from "./plan.ts";
+import { checkedPlan, INTEGRATED, type Plan, type PlanFault, type PlanTask } from "./plan.ts";
 import { isNone, itemsIn, pathsIn, saysNone } from "./prose.ts";
 import { verificationFaults, verificationIn } from "./verification.ts";
 
@@ -94,11 +87,10 @@ export function withTicks(source: string, accepted: Set<string>): string {
   return raw.join("");
 }
 
-export function integratedOf(text: string): TaskContract {
-  const title = "The result of all the tasks together";
+export function integratedOf(text: string): Plan["integrated"] {
   return {
     id: INTEGRATED,
-    title,
+    title: "The result of all the tasks together",
     description: "",
     criteria: itemsIn(text.trim()),
     verification: "",

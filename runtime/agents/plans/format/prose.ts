@@ -38,16 +38,12 @@ function withoutPrompts(code: string): string {
 /** The items of a list without their markers, or else the paragraphs. Blocks of code are none. */
 export function itemsIn(text: string): string[] {
   return blocksIn(shallow(text)).flatMap((token, at, all) => {
-    if (token.type === "list") {
-      return token.items.map((item) => item.raw.replace(MARKER, ""));
-    }
+    if (token.type === "list") return token.items.map((item) => item.raw.replace(MARKER, ""));
     const introduces = token.raw.trimEnd().endsWith(":") &&
       all.slice(at + 1, at + 3).some(({ type }) => type === "list");
     return token.type === "paragraph" && !introduces ? token.raw : [];
   }).map((item) => item.trim().replace(/\s+/g, (gap) => gap.includes("\n") ? " " : gap))
-    .filter((
-      item,
-    ) => !isNone(item));
+    .filter((item) => !isNone(item));
 }
 
 function shallow(text: string): string {

@@ -7,7 +7,7 @@ import { readSpec, setTaskStatuses } from "../../notes/spec.ts";
 import type { NoteTask, TaskStatus } from "../../notes/task.ts";
 import type { TaskPhase } from "../state.ts";
 import { nearMissesIn } from "./near_misses.ts";
-import { linesOf, sectionIn, textUnder, unclosedFences } from "./outline.ts";
+import { linesOf, textUnder, unclosedFences } from "./outline.ts";
 import { checkedPlan, type Plan, type PlanFault, type PlanTask } from "./plan.ts";
 import { INTEGRATED_HEADING, integratedOf, parsePlan, withTicks } from "./plan_file.ts";
 import { isPathLike, pathsIn } from "./prose.ts";
@@ -92,10 +92,11 @@ function specSource(home: Home, workspace: string): PlanSource {
     read() {
       const { text, tasks } = readSpec(home, workspace);
       const context = text.replace(/^.*\]\(task:\/\/.*\n?/gm, "").trim();
-      const whole = integratedOf(sectionIn(context, CRITERIA_HEADING));
+      const lines = linesOf(context);
+      const whole = integratedOf(textUnder(lines, CRITERIA_HEADING).trim());
       // Criteria name things in backticks, such as GET /health, that nobody meant to have run.
-      const { commands } = verificationIn(textUnder(linesOf(context), COMMANDS_HEADING));
-      const planned = verificationIn(textUnder(linesOf(context), PLAN_HEADING));
+      const { commands } = verificationIn(textUnder(lines, COMMANDS_HEADING));
+      const planned = verificationIn(textUnder(lines, PLAN_HEADING));
       const ids = idsByName(tasks);
       const written = tasks.map((task) => ({
         task: taskOf(task, ids),

@@ -53,11 +53,8 @@ function indentedCodeAt(lines: Line[], at: number): Line[] | undefined {
   const isSetApart = !above || lines[at - 1]!.text === "" || above.text.endsWith(":");
   const margin = (above ? indentOf(above) : 0) + CODE_INDENT;
   if (!isSetApart || indentOf(first) < margin || MARKER.test(first.text)) return undefined;
-  const block = linesWhile(
-    lines,
-    at,
-    (line) => !line.isCode && (line.text === "" || indentOf(line) >= margin),
-  );
+  const isWithin = (line: Line) => !line.isCode && (line.text === "" || indentOf(line) >= margin);
+  const block = linesWhile(lines, at, isWithin);
   const start = first.text.trim();
   if (start.startsWith("$ ")) return block;
   const isProse = start.includes("`") || isSentence(start);

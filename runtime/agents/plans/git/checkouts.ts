@@ -13,18 +13,16 @@ const DEPENDENCIES = ["node_modules", ".venv", "venv", "vendor", ".bundle"];
 const SUBMODULE = "160000";
 
 export class Checkouts {
-  readonly #store: GitStore;
   readonly #registry: string;
   #linked: Promise<string[]> | undefined;
 
-  constructor(store: GitStore) {
-    this.#store = store;
+  constructor(private readonly store: GitStore) {
     this.#registry = `${store.folders.commonDir}/worktrees`;
   }
 
   /** A worktree whose last commit is `tree`, with `carried` on top. */
   async add(root: string, tree: FileTree, carried: FileChange[] = []): Promise<Checkout> {
-    const store = this.#store;
+    const store = this.store;
     const commit = await store.commit(await store.write(tree), {
       parent: await store.head(),
       message: "The working directory, as a task finds it",
@@ -42,7 +40,7 @@ export class Checkouts {
   }
 
   async changesIn({ root, commit }: Checkout): Promise<FileChange[]> {
-    const store = this.#store;
+    const store = this.store;
     const before = await store.treeOfCommit(commit);
     // Git would look into a submodule by the settings that it finds there.
     const modules = [...before].filter(([, entry]) => entry.startsWith(SUBMODULE))
@@ -72,12 +70,11 @@ export class Checkouts {
   }
 
   #links(): Promise<string[]> {
-    this.#linked ??= dependenciesIn(this.#store);
-    return this.#linked;
+    return this.#linked ??= dependenciesIn(this.store);
   }
 
   #within(root: string, index?: string): GitOptions {
-    return this.#store.options(index, { root, gitDir: `${this.#registry}/${basename(root)}` });
+    return this.store.options(index, { root, gitDir: `${this.#registry}/${basename(root)}` });
   }
 }
 

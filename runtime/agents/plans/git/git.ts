@@ -34,9 +34,8 @@ export async function git(args: string[], { cwd, env, stdin = "" }: GitOptions):
     });
   }
   // Drops the variables that git sets for a hook, which would point to another repository.
-  const inherited = Object.entries(Deno.env.toObject()).filter(([name]) =>
-    !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/.test(name)
-  );
+  const inherited = Object.entries(Deno.env.toObject())
+    .filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/.test(name));
   const child = new Deno.Command("git", {
     args: [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args],
     cwd,
@@ -49,8 +48,6 @@ export async function git(args: string[], { cwd, env, stdin = "" }: GitOptions):
   new Blob([stdin]).stream().pipeTo(child.stdin).catch(() => {});
   const { success, stdout, stderr } = await child.output();
   if (success) return new TextDecoder().decode(stdout);
-  throw new RoteError(
-    "step_failed",
-    `git ${args[0]} failed: ${oneLine(new TextDecoder().decode(stderr))}`,
-  );
+  const message = `git ${args[0]} failed: ${oneLine(new TextDecoder().decode(stderr))}`;
+  throw new RoteError("step_failed", message);
 }

@@ -21,14 +21,15 @@ export interface GitFolders {
 }
 
 export class GitStore {
-  readonly folders: GitFolders;
   /** The working directory, from the root. */
   readonly prefix: string;
   readonly #scratch: string;
   #indexes = 0;
 
-  constructor(folders: GitFolders, { folder, scratch }: { folder: string; scratch: string }) {
-    this.folders = folders;
+  constructor(
+    readonly folders: GitFolders,
+    { folder, scratch }: { folder: string; scratch: string },
+  ) {
     this.prefix = posix.relative(folders.root, folder);
     this.#scratch = scratch;
   }
@@ -41,8 +42,7 @@ export class GitStore {
   }
 
   newIndex(): string {
-    this.#indexes++;
-    return `${this.#scratch}/index-${this.#indexes}`;
+    return `${this.#scratch}/index-${++this.#indexes}`;
   }
 
   fromRoot(path: string): string {
@@ -117,12 +117,8 @@ export class GitStore {
   }
 
   #parsed(listing: string, form: RegExp): FileTree {
-    const tree = new Map<string, string>();
-    for (const line of listing.split("\0").filter(Boolean)) {
-      const [, mode, object, path] = form.exec(line)!;
-      tree.set(this.fromFolder(path!), `${mode} ${object}`);
-    }
-    return tree;
+    const entries = listing.split("\0").filter(Boolean).map((line) => form.exec(line)!);
+    return new Map(entries.map(([, mode, id, path]) => [this.fromFolder(path!), `${mode} ${id}`]));
   }
 }
 
@@ -136,9 +132,6 @@ export async function addAll(except: string[], options: GitOptions): Promise<voi
 }
 
 function sideOf(changes: FileChange[], side: "before" | "after"): FileTree {
-  const tree = new Map<string, string>();
-  for (const { path, [side]: entry } of changes) {
-    if (entry !== null) tree.set(path, entry);
-  }
-  return tree;
+  const present = changes.filter((change) => change[side] !== null);
+  return new Map(present.map((change) => [change.path, change[side]!]));
 }

@@ -30,15 +30,13 @@ export class Repository implements WorkingTree {
   readonly store: GitStore;
   readonly checkouts: Checkouts;
   readonly #isPrivate: boolean;
-  readonly #place: RepositoryOptions;
   /** From the root. */
   readonly #apart: string[];
 
-  private constructor(place: RepositoryOptions, folders: GitFolders) {
+  private constructor(private readonly place: RepositoryOptions, folders: GitFolders) {
     this.store = new GitStore(folders, place);
     this.checkouts = new Checkouts(this.store);
     this.#isPrivate = folders.gitDir === place.privateGitDir;
-    this.#place = place;
     this.#apart = place.apart.filter((path) => isWithin(path, folders.root))
       .map((path) => posix.relative(folders.root, path));
   }
@@ -66,7 +64,7 @@ export class Repository implements WorkingTree {
   async ignored(paths: string[]): Promise<string[]> {
     const found = await tryGit(["check-ignore", "-z", "--stdin"], {
       ...this.store.options(),
-      cwd: this.#place.folder,
+      cwd: this.place.folder,
       stdin: paths.map((path) => `${path}\0`).join(""),
     });
     return found?.split("\0").filter(Boolean) ?? [];
@@ -78,7 +76,7 @@ export class Repository implements WorkingTree {
   }
 
   ignoredFileConflicts(changes: FileChange[], tree: FileTree): string[] {
-    return ignoredFileConflicts(this.#place.folder, changes, tree);
+    return ignoredFileConflicts(this.place.folder, changes, tree);
   }
 
   async land(changes: FileChange[], task: PlanTask): Promise<string | undefined> {
@@ -88,10 +86,10 @@ export class Repository implements WorkingTree {
       const after = await this.store.amended(before, changes);
       await git(["read-tree", "-m", "-u", before, after], options);
     });
-    if (this.#isPrivate || !this.#place.commits) return undefined;
+    if (this.#isPrivate || !this.place.commits) return undefined;
     const { commit, obstacle } = await commitToBranch(this.store, changes, task);
     if (obstacle) {
-      this.#place.warn(`the work of "${task.title}" is not committed, since ${obstacle}`);
+      this.place.warn(`the work of "${task.title}" is not committed, since ${obstacle}`);
     }
     return commit;
   }

@@ -27,13 +27,11 @@ export function withChanges(tree: FileTree, changes: FileChange[]): FileTree {
 export function conflictsIn(tree: FileTree, changes: FileChange[]): string[] {
   return changes.filter(({ path, before, after }) =>
     ![before, after].includes(tree.get(path) ?? null)
-  ).map(({ path }) => path);
+  )
+    .map(({ path }) => path);
 }
 
-export function revisionOf(
-  tree: FileTree,
-  includes: (path: string) => boolean = () => true,
-): string {
+export function revisionOf(tree: FileTree, includes = (_path: string) => true): string {
   return digestOf([...tree.keys()].filter(includes).sort().map((path) => [path, tree.get(path)!]));
 }
 

@@ -56,7 +56,5 @@ export async function requireDeliverable({ tasks }: Plan, repository: Repository
 
 /** The record folders of other plans, which are no part of the work either. */
 function recordsIn(folder: string): string[] {
-  return entriesIn(folder).filter(({ name }) => name.endsWith(".run")).map(({ name }) =>
-    `${folder}/${name}`
-  );
+  return entriesIn(folder).flatMap(({ name }) => name.endsWith(".run") ? `${folder}/${name}` : []);
 }
