@@ -53,9 +53,8 @@ export function isRegistryVersion(version: string): boolean {
 }
 
 export function referenceOf({ kind, owner, name, version }: Coordinates): string {
-  return `${owner}/${name}${kind === "adapter" ? ADAPTER_SUFFIX : ""}${
-    version ? `@${version}` : ""
-  }`;
+  const suffix = kind === "adapter" ? ADAPTER_SUFFIX : "";
+  return `${owner}/${name}${suffix}${version ? `@${version}` : ""}`;
 }
 
 export function parseReference(text: string): Coordinates | undefined {

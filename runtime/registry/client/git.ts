@@ -40,10 +40,8 @@ export async function pullFromGit(
   try {
     const failure = await fetchInto(checkout, address, (await readConfig(home)).request_timeout);
     if (failure !== undefined && (!kept || /remote ref|not our ref/.test(failure))) {
-      throw new RoteError(
-        "registry_failed",
-        `cannot fetch ${address.ref} of ${address.url}: ${failure}`,
-      );
+      const message = `cannot fetch ${address.ref} of ${address.url}: ${failure}`;
+      throw new RoteError("registry_failed", message);
     }
     if (failure !== undefined) {
       warn(`cannot fetch ${address.url}: ${failure}; going on with ${address.ref} as it last was`);
@@ -61,24 +59,17 @@ function addressOf(target: string): GitAddress {
   const [, url, ref = "HEAD", path = ""] = FORM.exec(target) ?? [];
   // The target is not repeated: it may hold a password.
   if (url === undefined || /^https?:\/\/[^/]*@|^\w+:\/\/[^/@]*:[^/]*@/.test(url)) {
-    throw new RoteError(
-      "usage",
-      "a Play in git is git+URL#REF:PATH, with no password or token in the URL",
-      {
-        hint:
-          "as in git+https://git.example.com/acme/plays#main:digest; git's own credential helper signs in",
-      },
-    );
+    const message = "a Play in git is git+URL#REF:PATH, with no password or token in the URL";
+    throw new RoteError("usage", message, {
+      hint:
+        "as in git+https://git.example.com/acme/plays#main:digest; git's own credential helper signs in",
+    });
   }
   return { url, ref, path: path.replace(/^\.?\/+|\/+$/g, "") || "." };
 }
 
 /** Gives why it failed, if it did. */
-async function fetchInto(
-  folder: string,
-  { url, ref }: GitAddress,
-  seconds: number,
-): Promise<string | undefined> {
+async function fetchInto(folder: string, { url, ref }: GitAddress, seconds: number) {
   const inherited = Object.entries(Deno.env.toObject())
     // Within a hook, these name the user's own repository.
     .filter(([name]) =>
@@ -94,24 +85,13 @@ async function fetchInto(
   const settings = ["core.hooksPath=/dev/null", "core.autocrlf=false", "core.symlinks=true"]
     .flatMap((one) => ["-c", one]);
   const signal = AbortSignal.timeout(seconds * 1000);
-  for (
-    const words of [["init"], ["fetch", "--depth=1", "--no-tags", "--", url, ref], [
-      "checkout",
-      "FETCH_HEAD",
-    ]]
-  ) {
-    const args = [...settings, words[0]!, "--quiet", ...words.slice(1)];
-    const options = {
-      args,
-      cwd: folder,
-      env,
-      clearEnv: true,
-      stdin: "null",
-      stdout: "null",
-      stderr: "piped",
-      signal,
-    } as const;
-    const child = start(options);
+  const commands = [["init"], ["fetch", "--depth=1", "--no-tags", "--", url, ref], [
+    "checkout",
+    "FETCH_HEAD",
+  ]];
+  for (const [command, ...words] of commands) {
+    const args = [...settings, command!, "--quiet", ...words];
+    const child = start({ args, cwd: folder, env, signal });
     // A helper of git's can outlive it and hold the pipe, so the end of that is not waited for past the limit.
     const said = Promise.race([
       child.stderr.text(),
@@ -124,7 +104,8 @@ async function fetchInto(
 
 function start(options: Deno.CommandOptions): Deno.ChildProcess {
   try {
-    return new Deno.Command("git", options).spawn();
+    const streams = { stdin: "null", stdout: "null", stderr: "piped" } as const;
+    return new Deno.Command("git", { ...options, ...streams, clearEnv: true }).spawn();
   } catch (error) {
     throw new RoteError("dependency_missing", `cannot run git: ${reasonOf(error)}`, {
       hint: "install git",
@@ -159,13 +140,8 @@ async function keepPlay(
     throw invalidPackage(target, `it is over the limit of ${UNPACKED_MIB} MiB`);
   }
   const adapters = Object.assign({}, ...tree.toReversed().map(recipesOf));
-  const contents = await contentsOf({
-    kind: "play",
-    name: root.name,
-    version: root.version ?? null,
-    adapters,
-    ...layout,
-  }, files)
+  const draft = { kind: "play", name: root.name, version: root.version ?? null, adapters } as const;
+  const contents = await contentsOf({ ...draft, ...layout }, files)
     .catch((error) => Promise.reject(invalidPackage(target, reasonOf(error))));
   const digest = await digestToApprove(tree);
   keepPackage(home, { ...contents, digest });

@@ -12,10 +12,8 @@ export function registryUrl(text: string): string {
     ? checkedUrl(text.trim(), "the registry's URL")
     : undefined;
   if (url?.search === "" && url.hash === "") return url.href.replace(/\/+$/, "");
-  throw new RoteError(
-    "usage",
-    "a registry's URL starts with http:// or https://, and has no query",
-  );
+  const message = "a registry's URL starts with http:// or https://, and has no query";
+  throw new RoteError("usage", message);
 }
 
 /** The default registry: `ROTE_REGISTRY`, or else that of the last login. */
@@ -52,15 +50,11 @@ export async function forgetLogin(home: Home, url: string): Promise<boolean> {
 
 /** `ROTE_REGISTRY_TOKEN` goes only to `ROTE_REGISTRY`. */
 export async function tokenFor(home: Home, url: string): Promise<string | undefined> {
-  const [named, token] = [
-    Deno.env.get("ROTE_REGISTRY"),
-    Deno.env.get("ROTE_REGISTRY_TOKEN")?.trim(),
-  ];
+  const named = Deno.env.get("ROTE_REGISTRY");
+  const token = Deno.env.get("ROTE_REGISTRY_TOKEN")?.trim();
   if (token && !named) {
-    throw new RoteError(
-      "usage",
-      "ROTE_REGISTRY_TOKEN needs ROTE_REGISTRY, to say where it may be sent",
-    );
+    const message = "ROTE_REGISTRY_TOKEN needs ROTE_REGISTRY, to say where it may be sent";
+    throw new RoteError("usage", message);
   }
   if (token && registryUrl(named!) === url) return checkedToken(token);
   const [vault, name] = [new Vault(home), await secretNameFor(url)];
@@ -69,13 +63,10 @@ export async function tokenFor(home: Home, url: string): Promise<string | undefi
 
 export function checkedToken(text: string): string {
   if (/^[!-~]{1,1000}$/.test(text.trim())) return text.trim();
-  throw new RoteError(
-    "usage",
-    "a registry's token is one word, as rote registry token create prints it",
-    {
-      hint: "give it on standard input; rote registry login URL --anonymous needs none",
-    },
-  );
+  const message = "a registry's token is one word, as rote registry token create prints it";
+  throw new RoteError("usage", message, {
+    hint: "give it on standard input; rote registry login URL --anonymous needs none",
+  });
 }
 
 async function secretNameFor(url: string): Promise<string> {

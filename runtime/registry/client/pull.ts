@@ -43,13 +43,10 @@ export function addressOf(
   const coordinates = parts.length >= (isUri ? 5 : 2) && (isUri || parts.length === 2) &&
     parseReference(parts.slice(-2).join("/").replace(/\.(json|tgz)$/, ""));
   if (!coordinates || (coordinates.kind === "adapter" && kind === "play")) {
-    throw new RoteError(
-      "usage",
-      `${target} is no address of ${kind === "play" ? "a Play" : "an adapter"}`,
-      {
-        hint: "one is https://HOST/owner/name@1.2.0, or owner/name; the version can be left out",
-      },
-    );
+    const message = `${target} is no address of ${kind === "play" ? "a Play" : "an adapter"}`;
+    throw new RoteError("usage", message, {
+      hint: "one is https://HOST/owner/name@1.2.0, or owner/name; the version can be left out",
+    });
   }
   const base = isUri ? parts.slice(0, -2).join("/") : undefined;
   const known = registry === undefined && kind === "play"
@@ -59,9 +56,8 @@ export function addressOf(
 }
 
 export function knownRegistry(home: Home, { owner, name }: Coordinates): string | undefined {
-  const sources = new Set(
-    findPulls(home, { name: `${owner}/${name}` }).map(({ source }) => source),
-  );
+  const pulls = findPulls(home, { name: `${owner}/${name}` });
+  const sources = new Set(pulls.map(({ source }) => source));
   const [only, ...others] = [...sources].filter((source) => source.startsWith("http"));
   return only !== undefined && others.length === 0 ? only : usualRegistry(home);
 }
@@ -87,23 +83,16 @@ export async function pullPlay(
   for (const pull of here.filter(({ version }) => !card.versions.includes(version))) {
     unlistPull(home, pull);
   }
-  if (card.yanked) warn(`its publisher has yanked ${name}@${card.version}`);
-  const same = here.find(({ version }) => version === card.version);
+  const { version } = card;
+  if (card.yanked) warn(`its publisher has yanked ${name}@${version}`);
+  const same = here.find((pull) => pull.version === version);
   if (same?.digest === card.distribution.digest) return same;
   if (same) {
-    throw invalidPackage(
-      remote.uriOf({ ...address, version: card.version }),
-      `it was ${same.digest}, and a version never changes`,
-    );
+    const reason = `it was ${same.digest}, and a version never changes`;
+    throw invalidPackage(remote.uriOf({ ...address, version }), reason);
   }
   const found = await download(home, { remote, address, card });
-  const pull = {
-    source,
-    name,
-    version: card.version,
-    digest: found.digest,
-    entry: found.manifest.entry!,
-  };
+  const pull = { source, name, version, digest: found.digest, entry: found.manifest.entry! };
   keepPackage(home, found);
   notePull(home, pull);
   return pull;
@@ -115,18 +104,14 @@ export async function download(
 ): Promise<Package> {
   const { version } = card;
   if (!isRegistryVersion(version) || version !== (address.version ?? version)) {
-    throw invalidPackage(
-      remote.uriOf(address),
-      `the registry answered with the version ${version}`,
-    );
+    const reason = `the registry answered with the version ${version}`;
+    throw invalidPackage(remote.uriOf(address), reason);
   }
   const uri = remote.uriOf({ ...address, version });
   const bytes = await remote.archive({ ...address, version });
   if (`sha256:${await sha256(bytes)}` !== card.distribution.digest) {
-    throw invalidPackage(
-      uri,
-      "its digest is not the one on its card, so it was damaged or altered",
-    );
+    const reason = "its digest is not the one on its card, so it was damaged or altered";
+    throw invalidPackage(uri, reason);
   }
   const found = await readArchive(bytes, uri);
   const { kind, name, version: signed, key } = found.manifest;

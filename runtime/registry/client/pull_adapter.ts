@@ -26,32 +26,26 @@ export async function pullAdapter(
   if (card.yanked) warn(`its publisher has yanked ${card.version}`);
   const found = await download(home, { remote, address, card });
   const { digest, manifest: { name, key, adapters } } = found;
-  const [id, uri] = [
-    checkName("adapter", asked.id ?? name),
-    remote.uriOf({ ...address, version: card.version }),
-  ];
+  const id = checkName("adapter", asked.id ?? name);
+  const uri = remote.uriOf({ ...address, version: card.version });
   const given = { ...adapters[name]!, root: keepPackage(home, found), origin: undefined };
   const recipe = baseUrl === undefined ? given : movedTo(given, baseUrl);
   const free = freeId(home, id, { recipe, taken: [] });
   if (free !== id) {
-    throw new RoteError(
-      "already_exists",
-      `${id} is the name of an adapter or a credential here, which no package changes`,
-      {
-        hint: `--as ${free} installs it beside that`,
-      },
-    );
+    const message =
+      `${id} is the name of an adapter or a credential here, which no package changes`;
+    throw new RoteError("already_exists", message, {
+      hint: `--as ${free} installs it beside that`,
+    });
   }
   checkRecipe(id, recipe);
+  const host = recipe.base_url ?? recipe.origin ?? "the host that the spec names";
   const shown = formatSections([
     ["from", [uri]],
     ["publisher", [`${address.owner}, with the key ${key}`]],
     ["digest", [digest]],
     ["spec", [recipe.spec!]],
-    ["hosts", [
-      recipe.base_url ?? recipe.origin ?? "the host that the spec names",
-      ...recipe.hosts ?? [],
-    ]],
+    ["hosts", [host, ...recipe.hosts ?? []]],
     ["headers", recipe.headers ? [JSON.stringify(recipe.headers)] : []],
     ["credentials", recipe.auth === "none" ? [] : [`${id}, sent as ${recipe.auth}`]],
   ], Infinity);

@@ -44,7 +44,7 @@ export async function pushPlay(setting: RunSetting, request: PushRequest): Promi
   await refuseIfEdited(setting, "push");
   const coordinates = coordinatesOf("play", { owner: request.owner, name, version });
   const next = `rote play bump ${shellQuote(name)}, then ${release}`;
-  return await send(await packPlay(setting, request), { ...request, coordinates, next });
+  return await send(await packPlay(setting, request), request, { coordinates, next });
 }
 
 /** With no version, it takes the next patch, unless the highest version is this very package. */
@@ -64,11 +64,8 @@ export async function pushAdapter(
   if (latest && packed.digest !== latest.distribution.digest) {
     packed = await pack(inc(latest.version, "patch")!);
   }
-  return send(packed, {
-    ...request,
-    coordinates: at(packed.manifest.version!),
-    next: "--version gives it another",
-  });
+  const coordinates = at(packed.manifest.version!);
+  return send(packed, request, { coordinates, next: "--version gives it another" });
 }
 
 function coordinatesOf(
@@ -83,18 +80,14 @@ function coordinatesOf(
     });
   }
   if (isRegistryVersion(given.version)) return { kind, owner, name, version: given.version };
-  throw new RoteError(
-    "usage",
-    `${name} needs a version such as 1.2.0, and has ${JSON.stringify(given.version)}`,
-  );
+  const message = `${name} needs a version such as 1.2.0, and has ${JSON.stringify(given.version)}`;
+  throw new RoteError("usage", message);
 }
 
 async function send(
   packed: Packed,
-  { remote, coordinates, visibility, next }: PushRequest & {
-    coordinates: Coordinates;
-    next: string;
-  },
+  { remote, visibility }: PushRequest,
+  { coordinates, next }: { coordinates: Coordinates; next: string },
 ): Promise<Pushed> {
   const card = await remote.push(coordinates, packed.bytes, visibility).catch((error) => {
     if (!(error instanceof RoteError) || error.code !== "already_exists") throw error;

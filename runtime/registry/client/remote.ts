@@ -39,14 +39,14 @@ interface RequestOptions {
 }
 
 export class RegistryClient {
-  readonly url: string;
   readonly #token: string | undefined;
-  readonly #seconds: number;
 
-  private constructor(url: string, token: string | undefined, seconds: number) {
-    this.url = url;
+  private constructor(
+    readonly url: string,
+    token: string | undefined,
+    private readonly seconds: number,
+  ) {
     this.#token = token;
-    this.#seconds = seconds;
   }
 
   /** `login` takes the place of the token that the home has for it. */
@@ -93,9 +93,8 @@ export class RegistryClient {
   }
 
   setYanked(coordinates: Coordinates, yanked: boolean): Promise<PackageCard> {
-    return this.#json(`${referenceOf(coordinates)}/yank`, CARD, {
-      method: yanked ? "PUT" : "DELETE",
-    });
+    const method = yanked ? "PUT" : "DELETE";
+    return this.#json(`${referenceOf(coordinates)}/yank`, CARD, { method });
   }
 
   async #json<Shape>(
@@ -111,10 +110,8 @@ export class RegistryClient {
       assertShape(schema, answer);
       return answer;
     } catch (error) {
-      throw new RoteError(
-        "registry_failed",
-        `${this.url}/${path} is no answer of a registry: ${reasonOf(error)}`,
-      );
+      const message = `${this.url}/${path} is no answer of a registry: ${reasonOf(error)}`;
+      throw new RoteError("registry_failed", message);
     }
   }
 
@@ -125,19 +122,12 @@ export class RegistryClient {
       ? undefined
       : { auth: { kind: "bearer" }, secret: this.#token } as const;
     for (let attempt = 1;; attempt++) {
-      const signal = AbortSignal.timeout(this.#seconds * 1000);
-      const { response, bytes } = await exchange({
-        method,
-        url: new URL(`${this.url}/${path}`),
-        headers,
-        body,
-      }, { credential, signal })
-        .then(async (response) => ({
-          response,
-          bytes: await readLimited(response.body, PACKED_MIB),
-        }))
+      const signal = AbortSignal.timeout(this.seconds * 1000);
+      const request = { method, url: new URL(`${this.url}/${path}`), headers, body };
+      const [response, bytes] = await exchange(request, { credential, signal })
+        .then(async (answer) => [answer, await readLimited(answer.body, PACKED_MIB)] as const)
         .catch((error) => {
-          const reason = isTimeout(error) ? `no answer within ${this.#seconds} s` : reasonOf(error);
+          const reason = isTimeout(error) ? `no answer within ${this.seconds} s` : reasonOf(error);
           throw new RoteError("registry_failed", `cannot read ${this.url}/${path}: ${reason}`);
         });
       if (response.ok) return bytes;
@@ -158,15 +148,11 @@ export class RegistryClient {
     // A bucket that serves a static copy answers 403 for a missing file.
     if (status === 404 || (status === 403 && method === "GET")) {
       const subject = path.replace(/(\.json|\.tgz|\/yank)(\?.*)?$/, "");
-      return new RoteError(
-        "not_found",
-        `${this.url} has no ${subject} that you may see${
-          subject.includes("@") ? "" : ", and that is not yanked"
-        }`,
-        {
-          hint: this.isAnonymous ? `if it is private: ${login}` : undefined,
-        },
-      );
+      const unyanked = subject.includes("@") ? "" : ", and that is not yanked";
+      const message = `${this.url} has no ${subject} that you may see${unyanked}`;
+      return new RoteError("not_found", message, {
+        hint: this.isAnonymous ? `if it is private: ${login}` : undefined,
+      });
     }
     const text = new TextDecoder().decode(bytes);
     const said = isJsonText(text) ? JSON.parse(text)?.error?.message : undefined;
@@ -175,12 +161,7 @@ export class RegistryClient {
       ? "credential_missing"
       : CODES[status] ?? "registry_failed";
     const later = wait > 0 ? `try again in ${wait} s` : undefined;
-    return new RoteError(
-      code,
-      `${this.url} refused: ${reason.replaceAll(this.#token ?? "\0", "…")}`,
-      {
-        hint: status === 401 || status === 403 ? login : later,
-      },
-    );
+    const message = `${this.url} refused: ${reason.replaceAll(this.#token ?? "\0", "…")}`;
+    return new RoteError(code, message, { hint: status === 401 || status === 403 ? login : later });
   }
 }

@@ -34,30 +34,23 @@ async function fromRemote(
   const isAddress = /^https?:\/\//i.test(target) ||
     (short && knownRegistry(home, short) !== undefined);
   if (!isAddress) return undefined;
-  return await pullPlay(home, addressOf(home, target, { kind: "play" }), fetching).catch(
-    (error) => {
-      if (short && error.code === "not_found") {
-        error.message = `there is no Play at ./${target}, and ${error.message}`;
-      }
-      throw error;
-    },
-  );
+  const address = addressOf(home, target, { kind: "play" });
+  return await pullPlay(home, address, fetching).catch((error) => {
+    if (short && error.code === "not_found") {
+      error.message = `there is no Play at ./${target}, and ${error.message}`;
+    }
+    throw error;
+  });
 }
 
 async function fromFile(home: Home, path: string): Promise<Pull | undefined> {
   if (!isPackageFile(path)) return undefined;
   const found = await readPackageFile(path);
-  const { kind, name, key, entry } = found.manifest;
+  const { digest, manifest: { kind, name, key, entry } } = found;
   if (kind !== "play") throw invalidPackage(path, "it holds an adapter, and no Play");
   requireKnownKey(home, { scope: `file:${name}`, key: key!, learns: false });
   keepPackage(home, found);
-  const pull = {
-    source: "file",
-    name: path,
-    version: found.digest,
-    digest: found.digest,
-    entry: entry!,
-  };
+  const pull = { source: "file", name: path, version: digest, digest, entry: entry! };
   notePull(home, pull);
   return pull;
 }

@@ -94,18 +94,15 @@ export async function readArchive(bytes: Bytes, label: string): Promise<Package>
 }
 
 export function invalidPackage(label: string, reason: string): RoteError {
-  return new RoteError(
-    "invalid_package",
-    `refusing the package ${label}: ${clip(oneLine(reason), 400)}`,
-  );
+  const message = `refusing the package ${label}: ${clip(oneLine(reason), 400)}`;
+  return new RoteError("invalid_package", message);
 }
 
 async function unpack(bytes: Bytes): Promise<Map<string, Bytes>> {
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   const tar = await readLimited(stream, UNPACKED_MIB).catch((error) => {
-    throw new Error(
-      `${error instanceof TypeError ? "it is damaged" : "unpacked"}: ${reasonOf(error)}`,
-    );
+    const what = error instanceof TypeError ? "it is damaged" : "unpacked";
+    throw new Error(`${what}: ${reasonOf(error)}`);
   });
   const files = new Map<string, Bytes>();
   let count = 0;

@@ -11,13 +11,10 @@ export interface Gathered extends Pick<Draft, "entry" | "calls" | "executable"> 
 export function gather(tree: PlayTreeMember[]): Gathered {
   const bare = tree.find(({ endpoints }) => endpoints === undefined);
   if (bare) {
-    throw new RoteError(
-      "invalid_play",
-      `${bare.name} has no frontmatter, so nobody could see what it does`,
-      {
-        hint: "rote play template create --name NAME writes a Play that has one",
-      },
-    );
+    const message = `${bare.name} has no frontmatter, so nobody could see what it does`;
+    throw new RoteError("invalid_play", message, {
+      hint: "rote play template create --name NAME writes a Play that has one",
+    });
   }
   const stored = tree.map((play) => ({ ...play, ...storedFilesOf(play) }));
   const folders = tree.map((_, at) => at === 0 ? "play" : `plays/${at}`);
@@ -26,23 +23,22 @@ export function gather(tree: PlayTreeMember[]): Gathered {
   );
   const calls = tree.filter(({ calls }) => calls.length > 0).map(({ entry, steps, calls }) => {
     const names = steps.filter(({ kind }) => kind === "play").map(({ name }) => name);
-    return [
-      entries.get(entry),
-      Object.fromEntries(names.map((name, at) => [name, entries.get(calls[at]!)])),
-    ];
+    const called = names.map((name, at) => [name, entries.get(calls[at]!)]);
+    return [entries.get(entry), Object.fromEntries(called)];
   });
+  const executable = tree.flatMap((play, at) =>
+    executablesOf(play).map((file) => `${folders[at]}/${file}`)
+  );
+  const files = new Map<string, Bytes>();
+  for (const [at, { folder, files: names }] of stored.entries()) {
+    for (const name of names) {
+      files.set(`${folders[at]}/${name}`, Deno.readFileSync(`${folder}/${name}`));
+    }
+  }
   return {
     entry: entries.get(tree[0]!.entry)!,
     calls: Object.fromEntries(calls),
-    executable: tree.flatMap((play, at) =>
-      executablesOf(play).map((file) => `${folders[at]}/${file}`)
-    ),
-    files: new Map(
-      stored.flatMap(({ files, folder }, at) =>
-        files.map((
-          file,
-        ): [string, Bytes] => [`${folders[at]}/${file}`, Deno.readFileSync(`${folder}/${file}`)])
-      ),
-    ),
+    executable,
+    files,
   };
 }

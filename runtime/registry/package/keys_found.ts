@@ -1,5 +1,4 @@
 /** Finds text that looks like a key, so that it does not leave the machine by mistake. */
-import type { Json } from "../../base/json.ts";
 import { SHARED_FIXTURE } from "../../plays/format/fixture.ts";
 import { embeddedJson, findCredentials } from "../../vault/detect/find_credentials.ts";
 
@@ -35,9 +34,7 @@ export function findKey(text: string): { what: string; line: number } | undefine
 
 /** A fixture that 0.3.0 recorded has its credentials in clear, as JSON within its strings. */
 export function findInFixture(path: string, text: string): ReturnType<typeof findKey> {
-  const fixture: Json | undefined = path.endsWith(`/${SHARED_FIXTURE}`)
-    ? embeddedJson(text)
-    : undefined;
+  const fixture = path.endsWith(`/${SHARED_FIXTURE}`) && embeddedJson(text);
   const [found] = fixture ? findCredentials(fixture) : [];
   return found && { what: `a credential, in a recorded ${found.name || "answer"}`, line: 1 };
 }

@@ -7,12 +7,10 @@ import { pathOf } from "../../base/home.ts";
 import { asText, type Json, own } from "../../base/json.ts";
 import { localAdapter } from "../../engine/consent/local_names.ts";
 import { adapterNames, playTree } from "../../engine/play_tree.ts";
-
 import type { RunSetting } from "../../engine/step_kind.ts";
 import type { Gateway } from "../../actions/call/gateway.ts";
 import { SHARED_FIXTURE } from "../../plays/format/fixture.ts";
 import { PACKAGE_MANIFEST } from "../../plays/library/packaged.ts";
-import type { Play } from "../../plays/format/play.ts";
 import { recipesOf } from "../../plays/format/recipes.ts";
 import {
   type Bytes,
@@ -53,18 +51,9 @@ export async function packPlay(setting: RunSetting, options: PackOptions): Promi
       value === undefined ? [] : { play, name, value }
     )
   );
-  const draft = {
-    kind: "play",
-    name: play.name,
-    version: play.version ?? null,
-    ...layout,
-  } as const;
-  return await checkAndSign({ ...draft, adapters: Object.fromEntries(adapters) }, {
-    files,
-    defaults,
-    gateway,
-    ...options,
-  });
+  const about = { kind: "play", name: play.name, version: play.version ?? null } as const;
+  const draft = { ...about, ...layout, adapters: Object.fromEntries(adapters) };
+  return await checkAndSign(draft, { files, defaults, gateway, ...options });
 }
 
 export function packAdapter(
@@ -105,11 +94,7 @@ function warnOfKeys(adapter: Adapter, warn: RunSetting["warn"]): void {
   if (kept.length > 0) warn(`for ${state.id}, others need their own ${kept.join(" and ")}`);
 }
 
-function warnOfReadOnlyMarks(
-  adapter: Adapter,
-  name: string,
-  { play, warn }: { play: Play; warn: RunSetting["warn"] },
-): void {
+function warnOfReadOnlyMarks(adapter: Adapter, name: string, { play, warn }: RunSetting): void {
   for (const step of play.steps) {
     if (step.kind !== "adapter" || step.adapter !== name) continue;
     const isDeclared = play.writes.some(({ operation }) => operation === step.operation);
@@ -132,9 +117,8 @@ function recipeWithSpec(adapter: Adapter, name: string, files: Map<string, Bytes
     return { ...recipe, command: { argv: launch.argv, env, secrets } };
   }
   if (!spec.startsWith("file:")) return recipe;
-  const documents = adapter.database.all<{ location: string; bytes: Bytes }>(
-    "SELECT location, bytes FROM documents",
-  )
+  const documents = adapter.database
+    .all<{ location: string; bytes: Bytes }>("SELECT location, bytes FROM documents")
     .map(({ location, bytes }) => ({ path: pathOf(new URL(location)), bytes }));
   let folder = dirname(pathOf(new URL(spec)));
   while (documents.some(({ path }) => relative(folder, path).startsWith("../"))) {
@@ -147,27 +131,19 @@ function recipeWithSpec(adapter: Adapter, name: string, files: Map<string, Bytes
 
 async function checkAndSign(
   draft: Draft,
-  { files, defaults, gateway, notKeys }: PackOptions & Pick<Packed, "files" | "defaults"> & {
-    gateway: Gateway;
-  },
+  parts: PackOptions & Pick<Packed, "files" | "defaults"> & { gateway: Gateway },
 ): Promise<Packed> {
+  const { files, defaults, gateway, notKeys } = parts;
   const texts = [...files].map(([path, bytes]) => [path, new TextDecoder().decode(bytes)] as const);
   // YAML may fold or escape a default, so each is looked at as a value too.
   const values = defaults.map(({ name, value }) => `${name}: ${asText(value)}`).join("\n");
-  for (
-    const [path, text] of [...texts, [PACKAGE_MANIFEST, JSON.stringify(draft, null, 1)], [
-      "defaults",
-      values,
-    ]]
-  ) {
-    refuseSecrets(draft.name, { path, text, gateway, notKeys });
-  }
+  texts.push([PACKAGE_MANIFEST, JSON.stringify(draft, null, 1)], ["defaults", values]);
+  for (const [path, text] of texts) refuseSecrets(draft.name, { path, text, gateway, notKeys });
   const contents = await contentsOf(draft, files).catch((error) => {
     throw invalidPackage(draft.name, reasonOf(error));
   });
-  const enclosed = [...files.keys()].filter((path) =>
-    path.startsWith("specs/") || path.endsWith(`/${SHARED_FIXTURE}`)
-  );
+  const enclosed = [...files.keys()]
+    .filter((path) => path.startsWith("specs/") || path.endsWith(`/${SHARED_FIXTURE}`));
   return { ...await writeArchive(contents, await publisher(gateway.home)), defaults, enclosed };
 }
 
@@ -177,21 +153,15 @@ function refuseSecrets(
 ): void {
   const held = gateway.vault.redactor.find(text);
   if (held !== undefined) {
-    throw new RoteError(
-      "secret_in_package",
-      `cannot pack ${name}: ${path} holds the credential ${held}`,
-      {
-        hint: "take it out: each runner's rote adds their own credentials",
-      },
-    );
+    const message = `cannot pack ${name}: ${path} holds the credential ${held}`;
+    throw new RoteError("secret_in_package", message, {
+      hint: "take it out: each runner's rote adds their own credentials",
+    });
   }
   const found = notKeys.includes(path) ? undefined : findKey(text) ?? findInFixture(path, text);
   if (!found) return;
-  throw new RoteError(
-    "secret_in_package",
-    `cannot pack ${name}: line ${found.line} of ${path} looks like ${found.what}`,
-    {
-      hint: `take it out; or, if the user says that it is no secret, add --not-a-key ${path}`,
-    },
-  );
+  const message = `cannot pack ${name}: line ${found.line} of ${path} looks like ${found.what}`;
+  throw new RoteError("secret_in_package", message, {
+    hint: `take it out; or, if the user says that it is no secret, add --not-a-key ${path}`,
+  });
 }

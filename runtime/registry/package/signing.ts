@@ -24,10 +24,10 @@ export async function signerOf(privateKey: string): Promise<Signer> {
   const key = await crypto.subtle.importKey("pkcs8", bytes, "Ed25519", true, ["sign"]);
   return {
     key: KEY_PREFIX + (await crypto.subtle.exportKey("jwk", key)).x,
-    sign: async (manifest) =>
-      new Uint8Array(await crypto.subtle.sign("Ed25519", key, messageOf(manifest))).toBase64(
-        URL_SAFE,
-      ),
+    async sign(manifest) {
+      const signature = await crypto.subtle.sign("Ed25519", key, messageOf(manifest));
+      return new Uint8Array(signature).toBase64(URL_SAFE);
+    },
   };
 }
 

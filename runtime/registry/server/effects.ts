@@ -24,6 +24,7 @@ export function packageEffects(
 ): PackageEffects {
   const recipes = Object.values(adapters);
   const servers = recipes.flatMap(({ command }) => command ?? []);
+  const addresses = recipes.flatMap(({ base_url, spec, hosts = [] }) => [base_url, spec, ...hosts]);
   const effects = plays.map((play) => listEffects(play, { isPackaged: true }));
   const notEnclosed = plays.flatMap(({ steps, calls }) =>
     steps.filter(({ kind, name }) => kind === "play" && !own(calls, name))
@@ -31,9 +32,7 @@ export function packageEffects(
   return {
     declaredWrites: distinct(plays.flatMap(({ writes }) => writes)),
     hosts: distinct([
-      ...recipes.flatMap(({ base_url, spec, hosts = [] }) => [base_url, spec, ...hosts]).flatMap(
-        originOf,
-      ),
+      ...addresses.flatMap(originOf),
       ...plays.flatMap(({ browser }) => Object.values(browser ?? {}).flat()),
     ]),
     network: servers.length > 0 || effects.some(({ grant }) => grant?.net),

@@ -30,12 +30,8 @@ function* filesOf(releases: ReleaseStore, url: string | undefined): Generator<[s
   const location = (depth: number) => ({ depth, isStatic: true });
   for (const release of releases.all(null)) {
     const card = releaseCard(releases, release, url);
-    const page = releasePage(
-      location(2),
-      card,
-      releases.pageDetails(release),
-      releases.versions(release),
-    );
+    const details = releases.pageDetails(release);
+    const page = releasePage(location(2), card, details, releases.versions(release));
     const hash = release.digest.replace("sha256:", "");
     yield [`${card.reference}.tgz`, { hash, chunks: () => releases.chunks(release) }];
     const bare = referenceOf({ ...release, version: undefined });

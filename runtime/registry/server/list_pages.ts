@@ -53,14 +53,11 @@ export function ownerPage(location: PageLocation, owner: string, entries: Listin
 
 export function errorPage(location: PageLocation, status: number, message: string): string {
   const sentence = `${message[0]!.toUpperCase()}${message.slice(1)}.`;
-  return framed(
-    location,
-    `${status}`,
-    html`
-      <h1>${status}</h1>
-      <p class="lead">${sentence}</p>
-    `,
-  );
+  const body = html`
+    <h1>${status}</h1>
+    <p class="lead">${sentence}</p>
+  `;
+  return framed(location, `${status}`, body);
 }
 
 function listOf(location: PageLocation, title: string, entries: Listing[], total: number): Markup {

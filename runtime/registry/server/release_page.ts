@@ -70,10 +70,8 @@ function effectsView({ effects, requirements, kind }: FullCard): Markup {
   });
 }
 
-function packageView(
-  location: PageLocation,
-  { reference, publisher, distribution }: FullCard,
-): Markup {
+function packageView(location: PageLocation, card: FullCard): Markup {
+  const { reference, publisher, distribution } = card;
   const link = (ending: string, text: string) =>
     html`<a href="${fileLink(location, reference + ending)}">${text}</a>`;
   const size = byteSize(distribution.size);
@@ -84,11 +82,8 @@ function packageView(
   });
 }
 
-function versionView(
-  location: PageLocation,
-  card: FullCard,
-  { version, published_at, yanked }: ReleaseVersion,
-) {
+function versionView(location: PageLocation, card: FullCard, one: ReleaseVersion) {
+  const { version, published_at, yanked } = one;
   const link = pageLink(location, referenceOf({ ...card, version }));
   return html`
     <a href="${link}" aria-current="${version === card.version ? "page" : "false"}">${version}</a>

@@ -36,12 +36,9 @@ export class ReleaseStore {
   constructor(private readonly store: Database) {}
 
   /** Without a version, the highest that is not yanked. */
-  find(
-    { owner, name, kind, version }: Coordinates,
-    reader: RequestOwner,
-  ): StoredRelease | undefined {
+  find(at: Coordinates, reader: RequestOwner): StoredRelease | undefined {
     const sql = `SELECT * ${VISIBLE} AND ${NAMED} AND version = coalesce(?, latest)`;
-    return this.store.get(sql, reader, owner, name, kind, version ?? null);
+    return this.store.get(sql, reader, at.owner, at.name, at.kind, at.version ?? null);
   }
 
   all(reader: RequestOwner): StoredRelease[] {
@@ -64,9 +61,8 @@ export class ReleaseStore {
 
   facts({ digest }: StoredRelease): PackageFacts {
     const sql = "SELECT facts FROM packages WHERE digest = ?";
-    return parseJson(
-      this.store.get<{ facts: string }>(sql, digest)!.facts,
-    ) as unknown as PackageFacts;
+    const { facts } = this.store.get<{ facts: string }>(sql, digest)!;
+    return parseJson(facts) as unknown as PackageFacts;
   }
 
   pageDetails({ digest }: StoredRelease): PageDetails {
@@ -94,13 +90,8 @@ export class ReleaseStore {
       const sql = `INSERT INTO names (owner, name, kind, visibility)
         VALUES (?, ?, ?, coalesce(?4, 'public'))
         ON CONFLICT DO UPDATE SET visibility = coalesce(?4, visibility) RETURNING id`;
-      const { id } = this.store.get<StoredRelease>(
-        sql,
-        at.owner,
-        at.name,
-        at.kind,
-        visibility ?? null,
-      )!;
+      const { owner, name, kind } = at;
+      const { id } = this.store.get<StoredRelease>(sql, owner, name, kind, visibility ?? null)!;
       if (known) return "same";
       this.#keep(pushed);
       this.store.run(

@@ -40,10 +40,8 @@ export function routesOf(registry: Registry): Hono<RequestEnv> {
   const listings = (context: RouteContext) => releases.listings(readerOf(context));
   function search(context: RouteContext) {
     const kind = choiceOf(context, "kind", ["play", "adapter"]);
-    return indexOf(
-      listings(context).filter((one) => !kind || one.kind === kind),
-      context.req.query("q"),
-    );
+    const entries = listings(context).filter((one) => !kind || one.kind === kind);
+    return indexOf(entries, context.req.query("q"));
   }
   return new Hono<RequestEnv>({ strict: false })
     .use(addHeaders, ...gate(tokens, registry))
@@ -54,16 +52,13 @@ export function routesOf(registry: Registry): Hono<RequestEnv> {
       return context.json({ owner, read_only });
     })
     .get("/index.json", (context) => context.json(search(context)))
-    .get(
-      "/",
-      (context) =>
-        context.html(listPage(locationOf(context), search(context), context.req.query("q"))),
-    )
+    .get("/", (context) => {
+      return context.html(listPage(locationOf(context), search(context), context.req.query("q")));
+    })
     .get("/:owner", (context) => {
       const owner = context.req.param("owner").toLowerCase();
-      const entries = isRegistryName(owner)
-        ? listings(context).filter((e) => e.owner === owner)
-        : [];
+      if (!isRegistryName(owner)) throw notFound();
+      const entries = listings(context).filter((one) => one.owner === owner);
       if (entries.length === 0) throw notFound();
       return context.html(ownerPage(locationOf(context), owner, entries));
     })
@@ -78,9 +73,8 @@ export function routesOf(registry: Registry): Hono<RequestEnv> {
     .notFound((context) => refuse(context, notFound()))
     .onError((error, context) => {
       if (error instanceof Refusal) return refuse(context, error);
-      registry.warn(
-        `${context.req.method} ${new URL(context.req.url).pathname}: ${reasonOf(error)}`,
-      );
+      const { method, url } = context.req;
+      registry.warn(`${method} ${new URL(url).pathname}: ${reasonOf(error)}`);
       return refuse(context, new Refusal("internal", "the registry failed; its log says why"));
     });
 }
@@ -90,19 +84,11 @@ function read(context: RouteContext, registry: Registry): Response | Promise<Res
   const [ending = ""] = /\.(json|tgz)$/.exec(context.req.param("file")!) ?? [];
   const at = coordinatesOf(context, ending);
   if (ending === ".json") return sendCard(context, registry, at);
-  if (ending === ".tgz") {
-    return sendArchive(context, releases, find(context, releases, versioned(at)));
-  }
+  if (ending === ".tgz") return sendArchive(context, registry, versioned(at));
   const release = find(context, releases, at);
   const card = releaseCard(releases, release, urlOf(context, registry));
-  return context.html(
-    releasePage(
-      locationOf(context),
-      card,
-      releases.pageDetails(release),
-      releases.versions(release),
-    ),
-  );
+  const details = releases.pageDetails(release);
+  return context.html(releasePage(locationOf(context), card, details, releases.versions(release)));
 }
 
 async function push(context: RouteContext, registry: Registry): Promise<Response> {
@@ -123,20 +109,14 @@ async function push(context: RouteContext, registry: Registry): Promise<Response
 }
 
 function sendCard(context: RouteContext, registry: Registry, at: Coordinates): Response {
-  const card = releaseCard(
-    registry.releases,
-    find(context, registry.releases, at),
-    urlOf(context, registry),
-  );
+  const { releases } = registry;
+  const card = releaseCard(releases, find(context, releases, at), urlOf(context, registry));
   context.header("content-type", "application/json");
   return context.body(stringifyJson(card));
 }
 
-function sendArchive(
-  context: RouteContext,
-  releases: ReleaseStore,
-  release: StoredRelease,
-): Response {
+function sendArchive(context: RouteContext, { releases }: Registry, at: Coordinates): Response {
+  const release = find(context, releases, at);
   const tag = `"${release.digest}"`;
   context.header("etag", tag);
   if (release.visibility === "public") context.header("cache-control", ARCHIVE_CACHING);

@@ -21,12 +21,8 @@ export async function serve(folder: string, options: ServeOptions): Promise<void
   const store = openStore(folder, { create: true });
   const uploads = new UploadReceiver(folder);
   try {
-    const app = routesOf({
-      ...options,
-      releases: new ReleaseStore(store),
-      tokens: new TokenStore(store),
-      uploads,
-    });
+    const [releases, tokens] = [new ReleaseStore(store), new TokenStore(store)];
+    const app = routesOf({ ...options, releases, tokens, uploads });
     const server = listen(
       (request, { remoteAddr }) => app.fetch(request, { address: remoteAddr.hostname }),
       options,

@@ -1,19 +1,20 @@
 /** Receives uploads. They wait on disk and are read one at a time, so memory holds only one. */
 import { installed } from "../../base/installation.ts";
+import { serialQueue } from "../../base/queue.ts";
 import { type Bytes, PACKED_MIB } from "../package/archive.ts";
 import type { Coordinates } from "../protocol.ts";
 import type { PackageDescription } from "./describe.ts";
 import type { DescribeResult } from "./describe_worker.ts";
 import { Refusal, tooMany } from "./refusal.ts";
 
-const MOST_BYTES = PACKED_MIB * 2 ** 20;
+const MAX_BYTES = PACKED_MIB * 2 ** 20;
 const UPLOADS_PER_OWNER = 128;
 const UPLOAD_MINUTES = 10;
 const READING_SECONDS = 30;
 
 export class UploadReceiver {
   readonly #uploads = new Map<string, number>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #enqueue = serialQueue();
   #worker: Worker | undefined;
 
   constructor(private readonly folder: string) {}
@@ -31,14 +32,12 @@ export class UploadReceiver {
     // A file with no name is gone however the server ends.
     await Deno.remove(path);
     const size = await spool(request.body, file);
-    const turn = this.#queue.then(async () => {
+    return await this.#enqueue(async () => {
       const bytes = await readBack(file, size);
       const result = await this.#describe(bytes, at);
       if ("refusal" in result) throw new Refusal("invalid_package", result.refusal);
       return keep({ ...result, bytes });
     });
-    this.#queue = turn.catch(() => {});
-    return await turn;
   }
 
   close(): void {
@@ -73,7 +72,7 @@ export class UploadReceiver {
 }
 
 function checkSize(size: number): void {
-  if (size > MOST_BYTES) throw new Refusal("too_large", `a package has up to ${PACKED_MIB} MiB`);
+  if (size > MAX_BYTES) throw new Refusal("too_large", `a package has up to ${PACKED_MIB} MiB`);
 }
 
 async function spool(body: Request["body"], file: Deno.FsFile): Promise<number> {
