@@ -50,9 +50,8 @@ export class AttemptRun {
 
   async #gatherEvidence(): Promise<string | undefined> {
     const { planChecks } = this;
-    const [tree, stale] = await this.coordinator.current((now) =>
-      [now, this.#voidIfStale()] as const
-    );
+    const read = (tree: FileTree) => ({ tree, stale: this.#voidIfStale() });
+    const { tree, stale } = await this.coordinator.current(read);
     if (stale) return stale;
     this.#candidate = withChanges(tree, this.#changes);
     return this.#require([

@@ -65,8 +65,6 @@ export class HostAttemptRunner implements AttemptRunner {
     const subject = { name: `${context.name} ${id}`, entry: context.records, digest: "" };
     this.record = RunRecord.create(context.gateway.home, subject, {
       kind: "attempt",
-      startedAt: new Date(),
-      parameters: {},
       given: { labels: { parent: context.record.id } },
     });
   }

@@ -1,13 +1,7 @@
 /** The checks of a plan, and the judgment that they come to. */
 import { listOf } from "../../base/text.ts";
-import {
-  ACCEPTED,
-  type CheckResult,
-  judge,
-  type OutputCheck,
-  rejectedIf,
-} from "../checks/check.ts";
-import { type AttemptRunner, Unavailable } from "./agent_provider.ts";
+import { ACCEPTED, type CheckResult, judge, type OutputCheck } from "../checks/check.ts";
+import { type AttemptRunner, Unavailable, type WorkingTree } from "./agent_provider.ts";
 import type { PlanCoordinator } from "./coordinator.ts";
 import type { CommandRun, Judgment } from "./state.ts";
 import type { Plan, PlanTask, TaskContract } from "./format/plan.ts";
@@ -19,13 +13,12 @@ const PATHS_SHOWN = 10;
 
 export class PlanChecks {
   readonly judgment: Judgment;
+  readonly #workingTree: WorkingTree;
   readonly #plan: Plan;
 
-  constructor(
-    private readonly runner: AttemptRunner,
-    private readonly coordinator: PlanCoordinator,
-  ) {
-    this.#plan = coordinator.plan;
+  constructor(private readonly runner: AttemptRunner, { plan, workingTree }: PlanCoordinator) {
+    this.#plan = plan;
+    this.#workingTree = workingTree;
     this.judgment = { verdict: "ACCEPT", failed: [], ran: [], criteria: [], run: runner.id };
   }
 
@@ -45,28 +38,24 @@ export class PlanChecks {
   touches({ touches }: PlanTask, changes: FileChange[]): OutputCheck {
     const isAllowed = matcherOf(touches);
     const strays = changes.map(({ path }) => path)
-      .filter((path) => !isAllowed(path) || this.coordinator.workingTree.isProtected(path));
+      .filter((path) => !isAllowed(path) || this.#workingTree.isProtected(path));
     const allowed = touches
       ? listOf(touches, "and") || "nothing"
       : "the working directory, less the plan and its record";
-    const text = `It changed ${
-      listed(strays)
-    }, and may change only ${allowed}. All else was discarded.`;
-    return this.#refusing("touches", strays, text);
+    const rule = `and may change only ${allowed}. All else was discarded.`;
+    return this.#about("touches", strays, (paths) => `It changed ${paths}, ${rule}`);
   }
 
   /** `tree` is the working directory, into which the changes must fit without a loss. */
   merge(changes: FileChange[], tree: FileTree): OutputCheck {
     const conflicts = conflictsIn(tree, changes);
     if (conflicts.length > 0) {
-      const text = `Someone else changed ${listed(conflicts)} meanwhile. Do that part again.`;
-      return this.#refusing("merge", conflicts, text);
+      const reason = "meanwhile. Do that part again.";
+      return this.#about("merge", conflicts, (paths) => `Someone else changed ${paths} ${reason}`);
     }
-    const lost = this.coordinator.workingTree.ignoredFileConflicts(changes, tree);
-    const text = `It would destroy ${
-      listed(lost)
-    }, which the user has and git ignores. Use another path.`;
-    return this.#refusing("merge", lost, text);
+    const lost = this.#workingTree.ignoredFileConflicts(changes, tree);
+    const reason = "which the user has and git ignores. Use another path.";
+    return this.#about("merge", lost, (paths) => `It would destroy ${paths}, ${reason}`);
   }
 
   commands(contract: TaskContract, tree: FileTree): OutputCheck {
@@ -123,19 +112,18 @@ export class PlanChecks {
     return this.runner.hasVerifier ? [this.verifier(contract, state, options)] : [];
   }
 
-  /** A check that rejects if there are any such paths. */
-  #refusing(kind: string, paths: string[], text: string): OutputCheck {
-    const judge = () => {
-      if (paths.length > 0) this.judgment.failed.push(kind);
-      return rejectedIf(paths.length > 0 && text);
+  #about(kind: string, paths: string[], explain: (listed: string) => string): OutputCheck {
+    return {
+      kind,
+      judge: () => {
+        if (paths.length === 0) return ACCEPTED;
+        this.judgment.failed.push(kind);
+        const shown = paths.slice(0, PATHS_SHOWN);
+        if (paths.length > PATHS_SHOWN) shown.push(`${paths.length - PATHS_SHOWN} more`);
+        return { verdict: "reject", text: explain(listOf(shown, "and")) };
+      },
     };
-    return { kind, judge };
   }
-}
-
-function listed(paths: string[]): string {
-  const more = paths.length - PATHS_SHOWN;
-  return listOf(more > 0 ? [...paths.slice(0, PATHS_SHOWN), `${more} more`] : paths, "and");
 }
 
 function failureText({ command, exit, output }: CommandRun): string {

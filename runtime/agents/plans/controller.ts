@@ -69,19 +69,17 @@ export function nextWithWorker(
   workerFor: AgentProvider["workerFor"],
   now: () => number,
 ) {
-  for (let task; (task = coordinator.planState.nextToStart(coordinator.plan, now()));) {
+  while (true) {
+    const task = coordinator.planState.nextToStart(coordinator.plan, now());
+    if (!task) return undefined;
     try {
       return { task, worker: workerFor(task) };
     } catch (error) {
       if (!(error instanceof Unavailable)) throw error;
       const reason = error.message;
       const judgment: Judgment = { verdict: "BLOCKED", reason, failed: [], ran: [], criteria: [] };
-      coordinator.record({
-        type: "judged",
-        task: task.id,
-        contract: contractDigest(task),
-        judgment,
-      });
+      const contract = contractDigest(task);
+      coordinator.record({ type: "judged", task: task.id, contract, judgment });
     }
   }
 }

@@ -67,13 +67,9 @@ export class PlanSession implements Disposable {
     }
     const subject = { name: source.name, entry: source.address, digest: digestOf(plan.tasks) };
     const tokenBudget = given.tokenBudget ?? earlier?.given.tokenBudget;
+    const run = { kind: "plan", given: { start, tokenBudget } } as const;
     const record = cleanup.use(
-      earlier ? RunRecord.reopen(home, earlier.row) : RunRecord.create(home, subject, {
-        kind: "plan",
-        startedAt: new Date(),
-        parameters: {},
-        given: { start, tokenBudget },
-      }),
+      earlier ? RunRecord.reopen(home, earlier.row) : RunRecord.create(home, subject, run),
     );
     if (chosen.scratch) repository.checkouts.removeScratch(chosen.scratch);
     record.restart(subject, { start, tokenBudget });

@@ -220,9 +220,8 @@ export class PlanState {
     const busy = this.idsIn("running", "verifying")
       .map((id) => tasks.find((task) => task.id === id)?.touches);
     if (now >= this.deadline || busy.length >= this.limits.workers) return undefined;
-    return tasks.find((task) =>
-      this.#isDue(task) && !busy.some((one) => overlap(one, task.touches))
-    );
+    const isFree = ({ touches }: PlanTask) => !busy.some((other) => overlap(other, touches));
+    return tasks.find((task) => this.#isDue(task) && isFree(task));
   }
 
   #isDue({ id, dependsOn }: PlanTask): boolean {

@@ -70,8 +70,8 @@ export class RunRecord implements Disposable {
     home: Home,
     subject: RunSubject,
     run: {
-      startedAt: Date;
-      parameters: JsonObject;
+      startedAt?: Date;
+      parameters?: JsonObject;
       given: RunArguments;
       rehearsal?: boolean;
       kind?: RunKind;
@@ -80,7 +80,7 @@ export class RunRecord implements Disposable {
     },
   ): RunRecord {
     const database = runStore(home);
-    const time = run.startedAt.toISOString();
+    const time = (run.startedAt ?? new Date()).toISOString();
     const prefix = `run_${time.replace(/[-:Z]/g, "").replace("T", "_")}_`;
     return database.write(() => {
       let count = 0;
@@ -93,7 +93,7 @@ export class RunRecord implements Disposable {
         subject.name,
         subject.entry,
         subject.digest,
-        stringifyJson(run.parameters),
+        stringifyJson(run.parameters ?? {}),
         time,
         Number(run.rehearsal ?? false),
         JSON.stringify(run.given),

@@ -112,9 +112,7 @@ function readFlows(root: Folder, keys: Keys["ASSEMBLY"], report: FaultCollector)
   };
   const scope = { report, outermost };
   outermost.subflows.forEach((flow, at) => fillFlow(flow, subflowFolders[at]!, scope));
-  const flows = flowFolders(root, report).map((folder) =>
-    fillFlow(blankFlow(folder), folder, scope)
-  );
+  const flows = flowFolders(root, report).map((one) => fillFlow(blankFlow(one), one, scope));
   for (const { name, path } of subflowFolders) {
     if (!flows.some((flow) => flow.name === name)) continue;
     report.add("input-collision", path, `a flow is named ${name} too; rename one`);

@@ -6,8 +6,9 @@ export const MANIFEST = "ASSEMBLY.md";
 const VARIABLES = "PWD INPUT OUTPUT TMP TMPDIR SKILLS SUBFLOWS CAUSE REASON PATH HOME".split(" ");
 
 const FLAGS =
-  "in json script yes intelligence timeout retries correlation help workspace credential"
-    .split(" ");
+  "in json script yes intelligence timeout retries correlation help workspace credential".split(
+    " ",
+  );
 
 /** The faults of the slots' names, which do not depend on how a run is started. */
 export function slotNameFaults(names: string[]): AssemblyFault[] {

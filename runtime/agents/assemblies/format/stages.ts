@@ -47,9 +47,11 @@ export function readStageFolder(folder: SentinelFolder, name: string, scope: Ass
   };
 }
 
-type Unplaced = Omit<Stage, "name" | "identity">;
-
-function readPrompt(file: File, entry: string, scope: AssemblyScope): Unplaced {
+function readPrompt(
+  file: File,
+  entry: string,
+  scope: AssemblyScope,
+): Omit<Stage, "name" | "identity"> {
   const { report } = scope;
   const { path } = file;
   const { keys, body } = readSentinel("STAGE", file, report);

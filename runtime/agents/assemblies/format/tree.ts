@@ -50,8 +50,7 @@ export class AssemblySnapshot {
   #entries = 0;
   #bytes = 0;
 
-  constructor(private readonly root: string, private readonly report: FaultCollector) {
-  }
+  constructor(private readonly root: string, private readonly report: FaultCollector) {}
 
   /** The names in a folder, without dot-entries. */
   list(path: string): string[] {

@@ -144,10 +144,8 @@ export class FlowGraph implements NodeRunner {
 
   #seal({ entry, path }: NodePosition, { output, answer, facts }: AcceptedOutput): NodeOutputs {
     const { extension, text } = output!;
-    const response = this.call.record.addResponse(
-      { kind: "result", node: path },
-      JSON.stringify(text),
-    );
+    const { record } = this.call;
+    const response = record.addResponse({ kind: "result", node: path }, JSON.stringify(text));
     const outputs = [{ name: `${entry.name}.${extension}`, response }];
     return { ...facts, ...answer && { answer }, outputs };
   }
@@ -243,10 +241,8 @@ export class FlowGraph implements NodeRunner {
   }
 
   #sources(outputs: OutputFile[]): InputFile[] {
-    const { record } = this.call;
-    return outputs.map(({ name, response }) =>
-      textInput(name, JSON.parse(record.payload(response)))
-    );
+    const textOf = (response: number) => JSON.parse(this.call.record.payload(response));
+    return outputs.map(({ name, response }) => textInput(name, textOf(response)));
   }
 }
 

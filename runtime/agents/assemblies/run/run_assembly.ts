@@ -47,8 +47,6 @@ export async function startAssembly(
   };
   using record = RunRecord.create(home, subjectOf(assembly, flow), {
     kind: "assembly",
-    startedAt: new Date(),
-    parameters: {},
     given: { start, labels: vault.redactor.value(labels), tokenBudget },
   });
   Deno.writeFileSync(home.prepare(`rote/runs/${record.id}/${request.name}`), request.bytes);

@@ -119,8 +119,6 @@ class FlowNodeRunners implements NodeRunners, Disposable {
     const { flow, depth, descent, owner = path } = this.call;
     using record = RunRecord.create(gateway.home, subjectOf(assembly, asked.flow), {
       kind: "subflow",
-      startedAt: new Date(),
-      parameters: {},
       given: { labels: { parent: this.call.record.id } },
     });
     return await runFlow(this.context, {
