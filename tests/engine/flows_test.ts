@@ -250,6 +250,10 @@ ${body.replace(/^ */gm, "        ")}\nasyncio.run(main())\n`.replaceAll("\n", "\
       ),
       /404/,
     );
+    // The reply has come by the time that it exits, and was never read.
+    const leaving = `task = asyncio.create_task(shop.call("listOrders", {"customer": "x"}))
+    await asyncio.sleep(0); task.cancel(); __import__("time").sleep(1)`;
+    assert.match(await rote.fails(1, "run", python(leaving)), /404/);
     assert.deepEqual(shop.notes, []);
   },
 );

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import atexit
 import itertools
 import json
 import os
@@ -56,6 +57,8 @@ class Host:
         self._ids = itertools.count(1)
         self._waiting: dict[int, Future[Any]] = {}
         self._queued: deque[str] = deque()
+        self._unread: set[int] = set()
+        atexit.register(self._report_unread)
         threading.Thread(target=self._listen, daemon=True).start()
 
     def send(self, frame: dict[str, object]) -> None:
@@ -73,7 +76,16 @@ class Host:
                 self._queued.append(line)
             else:
                 self._write(line)
-        return await asyncio.wrap_future(reply)
+        try:
+            return await asyncio.wrap_future(reply)
+        except asyncio.CancelledError:
+            self._unread.add(number)
+            raise
+
+    def _report_unread(self) -> None:
+        """A call that nobody awaited may have failed, and must then fail the run."""
+        if self._unread:
+            self.send({"type": "unread", "ids": sorted(self._unread)})
 
     def _stop(self, mismatch: str) -> NoReturn:
         """An exception could be caught, and the script would go on to a wrong result."""
@@ -106,5 +118,5 @@ class Host:
 def host() -> Host:
     path = os.environ.get("ROTE_BROKER")
     if path is None:
-        raise RoteError("usage", "a script Play needs rote around it: rote run FLOW.py")
+        raise RoteError("usage", "a script Play needs rote around it: rote run SCRIPT.py")
     return Host(path)
