@@ -18,14 +18,48 @@ _MARK = re.compile(r"\[(?:sealed|redacted):[\w.-]+(?:#[\da-f]{16})?\]")
 _LAYOUT = re.compile(r"[^\w.:=/-]*")
 _ASKS_IF_EMPTY = re.compile(r"len\([^()]*\) ?(>|[=!]=) ?0\b")
 _LIBRARY = os.path.dirname(os.__file__)
-_SEARCHES = (
-    "__contains__ count endswith find index partition removeprefix removesuffix replace rfind "
-    "rindex rpartition rsplit split startswith strip lstrip rstrip"
-).split()
-_CONVERSIONS = (
-    "__getitem__ __iter__ __lt__ __le__ __gt__ __ge__ capitalize casefold encode isalnum "
-    "isalpha isdecimal isdigit islower isnumeric isupper lower swapcase title upper"
-).split()
+_SEARCHES = [
+    "__contains__",
+    "count",
+    "endswith",
+    "find",
+    "index",
+    "partition",
+    "removeprefix",
+    "removesuffix",
+    "replace",
+    "rfind",
+    "rindex",
+    "rpartition",
+    "rsplit",
+    "split",
+    "startswith",
+    "strip",
+    "lstrip",
+    "rstrip",
+]
+_CONVERSIONS = [
+    "__getitem__",
+    "__iter__",
+    "__lt__",
+    "__le__",
+    "__gt__",
+    "__ge__",
+    "capitalize",
+    "casefold",
+    "encode",
+    "isalnum",
+    "isalpha",
+    "isdecimal",
+    "isdigit",
+    "islower",
+    "isnumeric",
+    "isupper",
+    "lower",
+    "swapcase",
+    "title",
+    "upper",
+]
 
 
 def _refusal(use: str, text: str) -> str:
