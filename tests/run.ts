@@ -3,10 +3,29 @@
  * Usage: deno task test [FOLDER or FILE ...]
  */
 import { dirname, join, relative, resolve } from "node:path";
-import { BIN, execute, ROOT, scratch } from "./support/cli.ts";
+import { atEnd, BIN, execute, ROOT, scratch } from "./support/cli.ts";
 
-/** These start first, so that no core is left idle while one of them ends. */
-const LONGEST = ["temporal", "Gitea", "actions/browser", "faults", "adapters", "agents/plans"];
+/**
+ * These start first, so that no core is left idle while one of them ends. A file that is named here
+ * is a group of its own.
+ */
+const LONGEST = [
+  "temporal/runs_test.ts",
+  "Gitea",
+  "actions/browser",
+  "temporal",
+  "actions/browser/replay_test.ts",
+  "adapters",
+  "compiler",
+  "faults",
+  "frontends/mcp",
+  "frontends/cli",
+  "agents/plans",
+  "engine",
+  "registry",
+  "vault",
+  "sandbox",
+];
 /** More than there are cores, since many tests wait for a server, a page or the disk. */
 const JOBS = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 2;
 
@@ -19,14 +38,26 @@ function testFilesIn(path) {
 /** A file's folder, unless it needs the one Gitea that a process starts. */
 function groupOf(file) {
   if (/sharedGitea|measureTasks/.test(Deno.readTextFileSync(file))) return "Gitea";
-  return relative(join(ROOT, "tests"), dirname(file)) || "project";
+  const name = relative(join(ROOT, "tests"), file);
+  return LONGEST.includes(name) || !name.includes("/") ? name : dirname(name);
+}
+
+/**
+ * Takes what a program that a test has killed could not remove. Its path is short, since sockets are
+ * made within it, and Gitea, which runs as another user, can pass through.
+ */
+function temporaryFolder() {
+  const folder = Deno.makeTempDirSync({ dir: "/tmp", prefix: "rote-" });
+  Deno.chmodSync(folder, 0o711);
+  atEnd(() => Deno.removeSync(folder, { recursive: true }));
+  return folder;
 }
 
 async function runGroup(name, files) {
   const flags = ["test", "-A", "--no-check", "tests/support/group.ts", "--"];
   const { code, stdout, stderr } = await execute(Deno.execPath(), [...flags, ...files], {
     cwd: ROOT,
-    env: { NO_COLOR: "1" },
+    env: { NO_COLOR: "1", TMPDIR: temporaryFolder() },
   });
   const report = stdout.replace(/^(running \d+ tests? from).*/m, `$1 ${name}`);
   const summary = /^(ok|FAILED) \| .*/m.exec(stdout)?.[0] ?? "";

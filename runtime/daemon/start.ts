@@ -17,7 +17,7 @@ const POLL_MILLISECONDS = 15;
 
 /** The daemon outlives its caller, so it gets what finds files and the network, and no secret. */
 const INHERITED =
-  /^(PATH|HOME|XDG_CACHE_HOME|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS)_CA_BUNDLE|DENO_(CERT|TLS_CA_STORE))$/i;
+  /^(PATH|HOME|TMPDIR|XDG_CACHE_HOME|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS)_CA_BUNDLE|DENO_(CERT|TLS_CA_STORE))$/i;
 
 export async function startDaemon(home: Home): Promise<DaemonConnection> {
   using lock = openLockFile(home, `${daemonFolder()}/start.lock`);

@@ -63,9 +63,10 @@ function spawn({ cwd, env }, args, stderr) {
 }
 
 export async function eventually(condition) {
-  for (let tries = 0; !await condition(); tries++) {
-    assert.ok(tries < 2400, `still waiting for ${condition}`);
-    await new Promise((resolve) => setTimeout(resolve, 25));
+  for (let tries = 1; !await condition(); tries++) {
+    assert.ok(tries < 600, `still waiting for ${condition}`);
+    // The pause grows, since a condition that runs a command would keep a core busy.
+    await new Promise((resolve) => setTimeout(resolve, Math.min(10 * tries, 150)));
   }
 }
 

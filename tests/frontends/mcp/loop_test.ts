@@ -4,7 +4,8 @@ import { Cli, filesHolding } from "../../support/cli.ts";
 import { sharedGitea } from "../../support/gitea/server.ts";
 import { testNeeding } from "../../support/needs.ts";
 import { Shop } from "../../support/servers.ts";
-import { connect, eventually, shopCall, WAYS } from "../../support/mcp/client.ts";
+import { connect, shopCall, WAYS } from "../../support/mcp/client.ts";
+import { eventually } from "../../support/plays.ts";
 
 for (const way of WAYS) {
   Deno.test(`the whole loop works over ${way.over} in the ${way.era} era`, async () => {

@@ -2,14 +2,8 @@ import assert from "node:assert/strict";
 import { withoutShell } from "../../../runtime/frontends/mcp/results.ts";
 import { Cli } from "../../support/cli.ts";
 import { jsonText, Shop } from "../../support/servers.ts";
-import {
-  connect,
-  eventually,
-  install,
-  NOTING,
-  shopCall,
-  shopStep,
-} from "../../support/mcp/client.ts";
+import { connect, install, NOTING, shopCall, shopStep } from "../../support/mcp/client.ts";
+import { eventually } from "../../support/plays.ts";
 
 const BUNDLED = ["find-markers", "git-digest", "hello"];
 

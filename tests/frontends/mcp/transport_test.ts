@@ -6,7 +6,6 @@ import { OUTSIDE, testNeeding } from "../../support/needs.ts";
 import { jsonText, Shop } from "../../support/servers.ts";
 import {
   connect,
-  eventually,
   install,
   linesOf,
   NOTING,
@@ -17,6 +16,7 @@ import {
   STATELESS,
   WAYS,
 } from "../../support/mcp/client.ts";
+import { eventually } from "../../support/plays.ts";
 
 const BIG = "12345678901234567891";
 const CONFORMANCE = join(OUTSIDE, "@modelcontextprotocol/conformance/dist/index.js");

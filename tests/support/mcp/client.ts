@@ -120,10 +120,3 @@ export const NOTING = {
   write_permissions: [{ adapter: "shop", tool: "addNote" }],
   steps: { note: shopStep("addNote", { text: "$text" }) },
 };
-
-export async function eventually(holds) {
-  for (let tries = 0; !await holds(); tries++) {
-    assert.ok(tries < 1200, `never came true: ${holds}`);
-    await new Promise((resolve) => setTimeout(resolve, 50));
-  }
-}
