@@ -25,6 +25,12 @@ const LONGEST = [
   "registry",
   "vault",
   "sandbox",
+  "frontends/ui",
+  "end_to_end",
+  "answers",
+  "agents/stage",
+  "agents/assemblies",
+  "lifecycle",
 ];
 /** More than there are cores, since many tests wait for a server, a page or the disk. */
 const JOBS = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 2;

@@ -13,7 +13,7 @@ import {
   SloppyWorker,
 } from "../support/services/tracker_tasks.ts";
 
-const TASKS = Number(Deno.env.get("COMPILER_TASKS") ?? (IS_THOROUGH ? 100 : 20));
+const TASKS = Number(Deno.env.get("COMPILER_TASKS") ?? (IS_THOROUGH ? 100 : 12));
 const SEED = Number(Deno.env.get("COMPILER_SEED") ?? 1);
 const REPLAYS = 2;
 

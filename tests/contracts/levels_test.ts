@@ -176,7 +176,7 @@ Deno.test("whatever is called compatible is so for an independent validator", ()
   const pick = fc.noBias(fc.nat(1000));
   const samples = fc.tuple(fc.tuple(pick, pick, pick, pick, pick), fc.noBias(fc.nat(4)), pick);
   let proved = 0;
-  const numRuns = IS_THOROUGH ? 6000 : 2000;
+  const numRuns = IS_THOROUGH ? 6000 : 1000;
   for (const [picks, at, other] of fc.sample(samples, { seed: 1, numRuns })) {
     const [old, now] = [build(picks), build(picks.with(at, other))];
     for (const [place, from, to] of [[takes, old, now], [gives, now, old]]) {

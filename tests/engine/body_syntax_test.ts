@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Cli, writePlay } from "../support/cli.ts";
+import { SpawningCli, writePlay } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 import { call, MAY_NOTE, writeScript } from "../support/plays.ts";
 import { Shop } from "../support/servers.ts";
@@ -8,7 +8,7 @@ const WRITES = { ...MAY_NOTE, steps: { note: call("addNote", { text: "a" }) } };
 
 Deno.test("a body that cannot be loaded stops the run before its first step", async () => {
   await using shop = new Shop();
-  const rote = await new Cli().connect(shop);
+  const rote = await new SpawningCli().connect(shop);
   const broken = writePlay(WRITES, "out.result({ a: );");
   const plays = [
     broken,
@@ -30,7 +30,7 @@ Deno.test("a body that cannot be loaded stops the run before its first step", as
 
 Deno.test("the check runs none of the body", async () => {
   const play = writePlay({ steps: {} }, 'console.error("it ran"); out.result(1);');
-  const { stderr } = await new Cli().run(["run", play]);
+  const { stderr } = await new SpawningCli().run(["run", play]);
   assert.equal(stderr.match(/it ran/g).length, 1);
 });
 
@@ -38,7 +38,7 @@ testNeeding(
   ["python3"],
   "a script with a slip in its last line runs none of the others",
   async () => {
-    const rote = new Cli();
+    const rote = new SpawningCli();
     for (
       const [name, source] of [["a.sh", "echo first\nif true"], ["a.py", "print('first')\nif"]]
     ) {

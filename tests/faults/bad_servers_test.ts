@@ -59,8 +59,17 @@ Deno.test("every client fails with the reason, when its server", async (test) =>
     await test.step(name, async () => {
       [front.failure, shop.notes] = [failure, []];
       rote.configure(JSON.stringify({ request_timeout: REASONS[name] === LATE ? 1 : 60 }));
-      const said = await Promise.all(clients.map(([exit, ...words]) => rote.fails(exit, ...words)));
-      assert.deepEqual(said.filter((text) => !REASONS[name].test(text)), []);
+      const fails = ([exit, ...words]) => rote.fails(exit, ...words);
+      // Those that wait for a timeout do so together, each in a process of its own.
+      const said = await (REASONS[name] === LATE
+        ? Promise.all(clients.map(fails))
+        : Array.fromAsync(clients, fails));
+      assert.deepEqual(
+        said.filter((text) =>
+          !REASONS[name].test(text)
+        ),
+        [],
+      );
       assert.match(said[1], /outcome unknown/);
       // A 307 asks for the same request again, and this front passes on each one.
       if (name !== "redirects for ever") assert.ok(shop.notes.length <= 1);
@@ -72,7 +81,7 @@ Deno.test("every client fails with the reason, when its server", async (test) =>
     rote.configure("{}");
     const { responses } = await rote.data("ls");
     assert.ok(responses.slice(1).every(({ status }) => status === "failed"));
-    await Promise.all(clients.map(([_exit, ...words]) => rote.ok(...words)));
+    for (const [_exit, ...words] of clients) await rote.ok(...words);
   });
 });
 

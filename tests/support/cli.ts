@@ -150,6 +150,11 @@ export class Cli {
   }
 }
 
+/** For a test that is about the process, or about the first run of a body. */
+export class SpawningCli extends Cli {
+  spawns = true;
+}
+
 /** The source of a Play written by hand. JSON is valid YAML. */
 export function playSource(front, body = "out.result(null);") {
   const all = { name: "made", metadata: { execution_model: "steps_with_presentation" }, ...front };

@@ -80,6 +80,11 @@ class CommandHome extends Home {
     this.#denoCache = denoCache;
   }
 
+  /** A process that checks a new body costs as much as the one that runs it, and is left out. */
+  has(relative) {
+    return relative.startsWith("cache/checked/") || super.has(relative);
+  }
+
   /** The homes share Deno's cache, so that each need not transpile the SDK again. */
   path(relative) {
     return relative.startsWith("cache/deno")

@@ -1,15 +1,19 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { IS_THOROUGH } from "./depth.ts";
 
 const minutes = Number(Deno.env.get("ROTE_FUZZ_MINUTES") ?? 0);
 
-/** Seeded and quick. With ROTE_FUZZ_MINUTES it runs for that long instead, from a new seed. */
+/**
+ * Tries the first half of `numRuns` seeded cases, or all with ROTE_ALL_TESTS. With ROTE_FUZZ_MINUTES
+ * it runs for that long instead, from a new seed.
+ */
 export function holds(property, numRuns) {
   return fc.assert(
     property,
     minutes > 0
       ? { numRuns: Infinity, interruptAfterTimeLimit: minutes * 60_000, reporter }
-      : { seed: 20261229, numRuns },
+      : { seed: 20261229, numRuns: IS_THOROUGH ? numRuns : Math.ceil(numRuns / 2) },
   );
 }
 

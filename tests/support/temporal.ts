@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { BIN, Cli, execute, ROOT, scratch } from "./cli.ts";
 import { testNeeding } from "./needs.ts";
 import { eventually } from "./plays.ts";
@@ -97,23 +98,13 @@ export class Fleet {
 
   /** The history of every workflow, with its payloads as text. */
   async histories() {
-    const all = JSON.parse((await this.cli("workflow", "list", "-o", "json")).stdout);
-    const texts = [];
-    for (const { execution: { workflowId, runId } } of all) {
-      const { stdout } = await this.cli(
-        "workflow",
-        "show",
-        "-w",
-        workflowId,
-        "-r",
-        runId,
-        "-o",
-        "json",
-      );
-      const decoded = (key, value) => key === "data" ? atob(value) : value;
-      texts.push(JSON.stringify(JSON.parse(stdout, decoded)));
-    }
-    return texts;
+    const { Client, Connection } = createRequire(TEMPORAL_PACKAGE)("@temporalio/client");
+    const connection = await Connection.connect({ address: this.address });
+    const decoded = (key, value) => key === "data" ? atob(value) : value;
+    return Array.fromAsync(
+      new Client({ connection }).workflow.list().intoHistories(),
+      (found) => JSON.stringify(JSON.parse(JSON.stringify(found), decoded)),
+    ).finally(() => connection.close());
   }
 
   async [Symbol.asyncDispose]() {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { browserTest, redirect, Site } from "../../support/browser.ts";
 import { writePlay } from "../../support/cli.ts";
+import { IS_THOROUGH } from "../../support/depth.ts";
 import { click, open, READ, read } from "../../support/services/sites.ts";
 
 browserTest("a Play's browser stays on the origins that it declares", async (rote, test) => {
@@ -52,6 +53,9 @@ browserTest("a Play's browser stays on the origins that it declares", async (rot
     assert.equal(site.got("/worked").length, 1);
     assert.deepEqual(other.requests.map(({ path }) => path), []);
   });
+
+  // What a browser is refused depends on its build. What is allowed does not.
+  if (!IS_THOROUGH) rote.configure("{}");
 
   await test.step("--allow-origin widens one run", async () => {
     assert.equal(

@@ -5,7 +5,7 @@ import { Home } from "../../../runtime/base/home.ts";
 import { RegistryClient } from "../../../runtime/registry/client/remote.ts";
 import { sendOAuthRequest } from "../../../runtime/vault/oauth/transport.ts";
 import { makeCertificates } from "../../support/certificates.ts";
-import { Cli, scratch, writePlay } from "../../support/cli.ts";
+import { Cli, scratch, SpawningCli, writePlay } from "../../support/cli.ts";
 import { SERVICES } from "../../support/services/items_services.ts";
 import { McpCli, McpWeb } from "../../support/mcp/servers.ts";
 import { testNeeding } from "../../support/needs.ts";
@@ -25,9 +25,11 @@ const READ_THEN_WRITE = {
 
 async function assertSentOnce(shop, { env } = {}) {
   await using relay = new Relay(shop.url);
-  const rote = await new Cli(env).connect({ ...shop, specUrl: `${relay.url}/openapi.json` });
   // A process begins with an empty pool.
-  rote.spawns = true;
+  const rote = await new SpawningCli(env).connect({
+    ...shop,
+    specUrl: `${relay.url}/openapi.json`,
+  });
   const play = writePlay(READ_THEN_WRITE);
   const before = relay.connections;
   dropAfter(shop, relay, isPost);

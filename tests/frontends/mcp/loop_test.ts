@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import { recordFirstOrder } from "../../lifecycle/setup.ts";
 import { Cli, filesHolding } from "../../support/cli.ts";
+import { oneIn } from "../../support/depth.ts";
 import { sharedGitea } from "../../support/gitea/server.ts";
 import { testNeeding } from "../../support/needs.ts";
 import { Shop } from "../../support/servers.ts";
 import { connect, shopCall, WAYS } from "../../support/mcp/client.ts";
 import { eventually } from "../../support/plays.ts";
 
-for (const way of WAYS) {
+// The sample has each transport and each era once.
+for (const way of oneIn(3, WAYS)) {
   Deno.test(`the whole loop works over ${way.over} in the ${way.era} era`, async () => {
     await using shop = new Shop();
     const rote = await new Cli().connect(shop);

@@ -124,7 +124,9 @@ for (const way of WAYS) {
     shop.answer = async (request) => (await Promise.all([route(request), held.promise]))[0];
     const each = shopCall("addNote", { text: "$id" }, { for_each: "@1{.items}" });
     await cancel("call_operation", each, () => shop.notes.length > 0);
-    await rote.ok("ls");
+    // Neither side is told when the cancellation has arrived. It is ahead of these two.
+    await mcp.client.listTools();
+    await rote.run(["ls"], { spawns: true });
     held.resolve();
     await eventually(async () =>
       /outcome unknown, an interruption after 1 write$/m.test(await rote.ok("ls"))
