@@ -3,13 +3,11 @@ import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import type { CommandAccess } from "./ask.ts";
 
-type Range = readonly [least: number, most?: number];
-
 export interface Flag {
   /** The placeholder of its value. A flag with none is a switch, and `N` is a whole number. */
   value?: string;
   /** It is a whole number within these limits. For `N`, the default is 1 or more. */
-  range?: Range;
+  range?: readonly [least: number, most?: number];
   short?: string;
   /** Can be given several times, each time as a list with commas. */
   list?: true;
@@ -22,7 +20,7 @@ export type Flags = Record<string, Flag>;
 
 export type FlagValues<F extends Flags> = {
   [Name in keyof F]: F[Name] extends { list: true } | { repeats: true } ? string[]
-    : F[Name] extends { value: "N" } | { range: Range } ? number | undefined
+    : F[Name] extends { value: "N" } | { range: object } ? number | undefined
     : F[Name] extends { value: string } ? string | undefined
     : boolean;
 };
@@ -107,13 +105,6 @@ export const IGNORED_SESSION = { short: "s", help: "Accepted and without effect"
 
 export function usageError(message: string, hint?: string): RoteError {
   return new RoteError("usage", message, { hint });
-}
-
-export function wholeNumber(flag: string, text: string, [least, most]: Range = [1]): number {
-  const value = /^\d{1,9}$/.test(text) ? Number(text) : NaN;
-  if (value >= least && value <= (most ?? Infinity)) return value;
-  const range = `from ${least}${most === undefined ? "" : ` to ${most}`}`;
-  throw usageError(`--${flag} must be a whole number ${range}, got "${text}"`);
 }
 
 /** Reads `@3`, or a bare `3`. */

@@ -1,14 +1,7 @@
 /** Reads a command line by a command's declaration. Text is never coerced: "007" stays "007". */
 import { type Flags as Schemas, typeFlag } from "type-flag";
 import { mapValues } from "../../base/json.ts";
-import {
-  type Command,
-  type Flags,
-  type FlagValues,
-  GLOBAL_FLAGS,
-  usageError,
-  wholeNumber,
-} from "./command.ts";
+import { type Command, type Flags, type FlagValues, GLOBAL_FLAGS, usageError } from "./command.ts";
 
 /** Takes the flags that every command has out of the line, wherever they stand before `--`. */
 export function takeGlobalFlags(
@@ -66,6 +59,17 @@ export async function parseCommandLine(
     throw await misuse(command.tooMany ?? `${command.name} was given too many arguments`);
   }
   return { words, flags: valuesOf(declared, flags), afterDashes };
+}
+
+export function wholeNumber(
+  flag: string,
+  text: string,
+  [least, most]: Flags[string]["range"] = [1],
+): number {
+  const value = /^\d{1,9}$/.test(text) ? Number(text) : NaN;
+  if (value >= least && value <= (most ?? Infinity)) return value;
+  const range = `from ${least}${most === undefined ? "" : ` to ${most}`}`;
+  throw usageError(`--${flag} must be a whole number ${range}, got "${text}"`);
 }
 
 /** Most lines have no flag, and the parser's first use takes a good part of a short command. */

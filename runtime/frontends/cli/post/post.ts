@@ -1,6 +1,7 @@
 import { batch } from "../batch_call/batch_call.ts";
 import { CALL_FLAGS, callOne } from "../call/call.ts";
-import { command, usageError, wholeNumber } from "../command.ts";
+import { command, usageError } from "../command.ts";
+import { wholeNumber } from "../parse.ts";
 import probe from "../probe/probe.ts";
 import { BODY, rpcAction } from "./json_rpc.ts";
 

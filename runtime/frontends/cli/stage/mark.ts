@@ -1,4 +1,5 @@
-import { command, wholeNumber } from "../command.ts";
+import { command } from "../command.ts";
+import { wholeNumber } from "../parse.ts";
 import { callTool } from "./tool.ts";
 
 export default command({
