@@ -99,7 +99,8 @@ export class Fleet {
   /** The history of every workflow, with its payloads as text. */
   async histories() {
     const { Client, Connection } = createRequire(TEMPORAL_PACKAGE)("@temporalio/client");
-    const connection = await Connection.connect({ address: this.address });
+    const channelArgs = { "grpc.max_receive_message_length": -1 };
+    const connection = await Connection.connect({ address: this.address, channelArgs });
     const decoded = (key, value) => key === "data" ? atob(value) : value;
     return Array.fromAsync(
       new Client({ connection }).workflow.list().intoHistories(),
