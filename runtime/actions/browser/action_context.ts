@@ -34,10 +34,7 @@ export function elementHandle({ instance, element }: ActionContext): Handle {
 }
 
 /** Playwright's message ends in a log, whose last complaint is the reason. */
-export function unusableElementError(
-  { action, element }: ActionContext,
-  error: unknown,
-): RoteError {
+export function unusableError({ action, element }: ActionContext, error: unknown): RoteError {
   const said = String(error);
   const reason = [
     ["intercepts pointer events", "something else covers it"],
@@ -60,7 +57,7 @@ export function unusableElementError(
 
 /** What was waited for did not happen. */
 export class WaitTimedOut extends RoteError {
-  constructor(message: string, hint?: string) {
-    super("call_failed", message, { hint });
+  constructor(message: string) {
+    super("call_failed", message);
   }
 }

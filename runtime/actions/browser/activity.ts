@@ -1,5 +1,5 @@
 /** Watches what a browser's pages are doing, to know when one has settled. */
-import type { BrowserContext, Page, Request } from "playwright-core";
+import type { BrowserContext, Frame, Page, Request } from "playwright-core";
 import type { ReadyState } from "../../../sdk/ts/browser.ts";
 import { orUndefined } from "../../base/errors.ts";
 import { delay, withTimeout } from "../../base/time/delay.ts";
@@ -13,16 +13,11 @@ const SETTLE_MILLISECONDS = 5000;
 const TIMER_MILLISECONDS = 1500;
 const ANSWER_MILLISECONDS = 1000;
 const POLL_MILLISECONDS = 5;
-/**
- * A request that is repeated more often within one action is taken for polling, and not waited for.
- */
+/** A request that one action repeats more often is taken for polling, and not waited for. */
 const MOST_REPEATS = 2;
 const MOST_COUNTED = 1000;
 const AWAITED = ["document", "script", "stylesheet", "xhr", "fetch"];
-/**
- * Errors that are no failure: a navigation that another replaced, and a status that is reported
- * anyway.
- */
+/** No failures: a navigation that another replaced, and a status that is reported anyway. */
 const NO_FAILURES = ["net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_CODE_FAILURE"];
 
 export const READY_STATES: ReadyState[] = ["interactive", "loaded", "idle"];
@@ -70,13 +65,10 @@ export class PageActivity {
 
   watch(page: Page): void {
     if (this.arrival?.status) this.#statuses.set(page, this.arrival.status);
-    const forget = (test: (request: Request) => boolean) =>
-      [...this.#pending].filter(test).forEach((one) => this.#pending.delete(one));
-    page.on("close", () => forget((one) => pageOf(one) === page));
-    page.on(
-      "framedetached",
-      (frame) => forget((one) => pageOf(one) === page && one.frame() === frame),
-    );
+    const forget = (frame?: Frame) =>
+      this.#forget((one) => pageOf(one) === page && (!frame || one.frame() === frame));
+    page.on("close", () => forget());
+    page.on("framedetached", forget);
     page.on("domcontentloaded", () => this.#stalled.delete(page));
     page.on("websocket", (socket) => this.#reach("resources", socket.url()));
   }
@@ -84,7 +76,11 @@ export class PageActivity {
   /** Stops waiting for a shared worker's script, since the page never reports that it arrived. */
   noteWorker(url: string): void {
     this.#workers.add(url);
-    for (const request of this.#pending) if (request.url() === url) this.#pending.delete(request);
+    this.#forget((request) => request.url() === url);
+  }
+
+  #forget(test: (request: Request) => boolean): void {
+    for (const request of this.#pending) if (test(request)) this.#pending.delete(request);
   }
 
   /** Only what starts from here on is waited for: a poll that never ends would hold up every action. */
@@ -124,9 +120,7 @@ export class PageActivity {
         [limit, timers] = [Date.now() + SETTLE_MILLISECONDS, Date.now() + TIMER_MILLISECONDS];
         continue;
       }
-      await page.waitForLoadState("domcontentloaded", {
-        timeout: Math.max(1, deadline - Date.now()),
-      });
+      await page.waitForLoadState("domcontentloaded", timeoutAt(deadline));
       if (Date.now() > Math.min(limit, deadline + SETTLE_MILLISECONDS)) return false;
       if (!await this.#load(page, limit)) return false;
       if (this.#pending.size > 0) {
@@ -142,7 +136,7 @@ export class PageActivity {
   async #load(page: Page, until: number): Promise<boolean> {
     if (this.#stalled.has(page)) return true;
     try {
-      await page.waitForLoadState("load", { timeout: Math.max(1, until - Date.now()) });
+      await page.waitForLoadState("load", timeoutAt(until));
       return true;
     } catch {
       this.#stalled.add(page);
@@ -171,10 +165,8 @@ export class PageActivity {
       `[document.readyState, ${WATCHED}?.stamp()]`,
     );
     const loaded = this.#pending.size > 0 ? "loaded" : "idle";
-    return {
-      ready: state === "complete" ? loaded : state === "interactive" ? state : undefined,
-      stamp,
-    };
+    const ready = state === "complete" ? loaded : state === "interactive" ? state : undefined;
+    return { ready, stamp };
   }
 
   #note(request: Request): void {
@@ -206,6 +198,9 @@ export class PageActivity {
 }
 
 export class NeverLoaded extends Error {}
+
+/** Playwright takes a timeout of 0 for none. */
+const timeoutAt = (time: number) => ({ timeout: Math.max(1, time - Date.now()) });
 
 function isForPage(request: Request): boolean {
   return request.isNavigationRequest() && (!pageOf(request) || !request.frame().parentFrame());

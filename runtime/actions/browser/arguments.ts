@@ -7,6 +7,7 @@ import { type ReferenceScope, substitute } from "../../query/evaluate.ts";
 import { EXPRESSION, parseTemplate } from "../../query/references.ts";
 
 const TEXTS = ["url", "ref", "text", "key", "gone"];
+const SELECTORS = ["what", "within"];
 
 export async function resolveArguments(
   op: BrowserOp,
@@ -15,16 +16,11 @@ export async function resolveArguments(
 ): Promise<JsonObject> {
   const resolved: JsonObject = {};
   for (const [key, typed] of Object.entries(template)) {
-    const escape = key === "url" && op === "navigate"
-      ? inAddress
-      : key === "what" || key === "within"
-      ? inSelector
-      : undefined;
-    resolved[key] = key === "code" || key === "secret"
-      ? typed
-      : escape
-      ? await joined(asText(typed), scope, escape)
-      : shaped(key, await substitute(typed, scope));
+    const isAddress = key === "url" && op === "navigate";
+    if (key === "code" || key === "secret") resolved[key] = typed;
+    else if (isAddress) resolved[key] = await joined(typed, scope, inAddress);
+    else if (SELECTORS.includes(key)) resolved[key] = await joined(typed, scope, inSelector);
+    else resolved[key] = shaped(key, await substitute(typed, scope));
   }
   if (op === "navigate") resolved.url = withScheme(resolved.url as string);
   return resolved;
@@ -48,20 +44,18 @@ function shaped(key: string, value: Json): Json {
   }
   if (key !== "ms") return value;
   if (/^\d{1,7}$/.test(asText(value))) return Number(asText(value));
-  throw new RoteError(
-    "usage",
-    `the time to wait must be whole milliseconds, got ${clip(asText(value), 60)}`,
-  );
+  const got = clip(asText(value), 60);
+  throw new RoteError("usage", `the time to wait must be whole milliseconds, got ${got}`);
 }
 
 /** `escape` is given each value with the text before it. */
 async function joined(
-  typed: string,
+  typed: Json,
   scope: ReferenceScope,
   escape: (value: string, before: string) => string,
 ): Promise<string> {
   let text = "";
-  for (const segment of parseTemplate(typed, scope)) {
+  for (const segment of parseTemplate(asText(typed), scope)) {
     if (segment.kind === "text") {
       text += segment.text;
       continue;
@@ -86,10 +80,8 @@ function inAddress(value: string, before: string): string {
   if (!segments.includes("..") && !segments.includes(".")) {
     return segments.map(encodeURIComponent).join("/");
   }
-  throw new RoteError(
-    "invalid_arguments",
-    `${JSON.stringify(value)} would lead out of its place in the address`,
-  );
+  const message = `${JSON.stringify(value)} would lead out of its place in the address`;
+  throw new RoteError("invalid_arguments", message);
 }
 
 /** Escapes a value for CSS, within quotes or outside them. A number stays, for `:nth-child(N)`. */

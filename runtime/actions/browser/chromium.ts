@@ -31,11 +31,10 @@ export function findChromium({ browser }: Config, { headed = false } = {}): stri
   const found = (browser !== "" ? [browser] : headed ? PROGRAMS : [...SHELLS, ...PROGRAMS])
     .map((name) => findProgram(name, "/")).find(Boolean);
   if (found) return found;
-  throw new RoteError(
-    "dependency_missing",
-    browser === ""
-      ? "cannot start a browser: there is no chromium or google-chrome on PATH"
-      : `cannot start a browser: the setting browser names ${browser}, which is no program`,
-    { hint: 'install Chromium, or give its path in config.jsonc: {"browser": "/path/to/chrome"}' },
-  );
+  const reason = browser === ""
+    ? "there is no chromium or google-chrome on PATH"
+    : `the setting browser names ${browser}, which is no program`;
+  throw new RoteError("dependency_missing", `cannot start a browser: ${reason}`, {
+    hint: 'install Chromium, or give its path in config.jsonc: {"browser": "/path/to/chrome"}',
+  });
 }

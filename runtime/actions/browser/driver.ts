@@ -5,16 +5,20 @@ import { oneLine } from "../../base/text.ts";
 import { Redactor } from "../../vault/redaction.ts";
 import { toBrowserProblem } from "./failures.ts";
 import { BrowserInstance } from "./instance.ts";
-import type { BrowserOutcome, BrowserRequest, SavedState } from "./messages.ts";
+import {
+  type BrowserOutcome,
+  type BrowserRequest,
+  redactOutcome,
+  type SavedState,
+} from "./messages.ts";
 import { BrowserActionRun, type OpenBrowser } from "./run_action.ts";
 
 export class BrowserDriver implements AsyncDisposable {
   #open: OpenBrowser | undefined;
   readonly #enqueue = serialQueue();
   #isClosed = false;
-  #hasTyped = false;
   /** A page can show what was typed long after the vault has forgotten it. */
-  readonly #typed = new Redactor([]);
+  #typed: Redactor | undefined;
 
   /** Nothing while no browser runs. */
   get pid(): number | undefined {
@@ -29,7 +33,8 @@ export class BrowserDriver implements AsyncDisposable {
       this.#noteSecret(request);
       try {
         work = new BrowserActionRun(await this.#browserFor(request), request);
-        return this.#redacted(await work.run());
+        const outcome = await work.run();
+        return this.#typed ? redactOutcome(outcome, this.#typed) : outcome;
       } catch (error) {
         // After a crash or a hang, the browser is in no state to go on from.
         await this.#closeBrowser();
@@ -61,14 +66,8 @@ export class BrowserDriver implements AsyncDisposable {
     if (!secret) return;
     // In a page's text, a run of spaces is one.
     const forms = [secret.value, oneLine(secret.value)];
+    this.#typed ??= new Redactor([]);
     this.#typed.learn(forms.map((value) => ({ name: action.secret!, value })));
-    this.#hasTyped = true;
-  }
-
-  #redacted(outcome: BrowserOutcome): BrowserOutcome {
-    if (!this.#hasTyped) return outcome;
-    const { screenshot, ...rest } = outcome;
-    return { ...JSON.parse(this.#typed.json(JSON.stringify(rest))), screenshot };
   }
 
   async #browserFor({ launch, fresh }: BrowserRequest): Promise<OpenBrowser> {
@@ -84,11 +83,7 @@ export class BrowserDriver implements AsyncDisposable {
       throw new RoteError("call_failed", reason, { hint: "rote browse URL starts one" });
     }
     const instance = await BrowserInstance.start(launch);
-    this.#open = {
-      instance,
-      profile: launch.profile?.name,
-      hasLogin: launch.profile !== undefined,
-    };
+    this.#open = { instance, profile: launch.profile?.name, hasLogin: Boolean(launch.profile) };
     if (this.#isClosed) throw new RoteError("call_failed", "the browser was closed");
     return this.#open;
   }

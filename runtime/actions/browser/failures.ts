@@ -21,33 +21,25 @@ export function refuseFailure(instance: BrowserInstance): void {
   }
   if (!arrival?.status || arrival.status < 400) return;
   const message = `HTTP ${arrival.status} from ${arrival.url}`;
-  throw arrival.status >= 500
-    ? new UncertainOutcome(message)
-    : new RoteError("call_failed", message);
+  if (arrival.status >= 500) throw new UncertainOutcome(message);
+  throw new RoteError("call_failed", message);
 }
 
 export function refuseDropped({ tunnel }: BrowserInstance): void {
   const dropped = tunnel.writes.takeDropped();
-  if (dropped) {
-    const message = `the connection dropped before ${dropped} was answered`;
-    throw new UncertainOutcome(
-      message,
-      "it was not sent again, and may have been done: look before you go on",
-    );
-  }
+  if (!dropped) return;
+  const hint = "it was not sent again, and may have been done: look before you go on";
+  throw new UncertainOutcome(`the connection dropped before ${dropped} was answered`, hint);
 }
 
 export function refuseEscape(instance: BrowserInstance): void {
   const [origin] = instance.originGuard?.refused.pages ?? [];
   if (origin === undefined) return;
-  throw new RoteError(
-    "not_granted",
-    `the browser may not go to ${origin}, which the Play does not declare`,
-    {
-      hint:
-        `--allow-origin ${origin} allows it for one run, and browser.origins in the frontmatter for all`,
-    },
-  );
+  const message = `the browser may not go to ${origin}, which the Play does not declare`;
+  throw new RoteError("not_granted", message, {
+    hint:
+      `--allow-origin ${origin} allows it for one run, and browser.origins in the frontmatter for all`,
+  });
 }
 
 /** A failure after which a server may have done the work all the same. */

@@ -18,13 +18,9 @@ export async function refuseUnfit(
     if (element ? element.password : await isAtPassword(page)) throw plainPassword();
   }
   if (op === "select" && options.length > 1 && element!.role === "combobox") {
-    throw new RoteError(
-      "usage",
-      `${elementLabel(element!)} takes one option, got ${options.length}`,
-      {
-        hint: "an option of several words goes in single quotes",
-      },
-    );
+    const message = `${elementLabel(element!)} takes one option, got ${options.length}`;
+    const hint = "an option of several words goes in single quotes";
+    throw new RoteError("usage", message, { hint });
   }
 }
 

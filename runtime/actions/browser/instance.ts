@@ -1,12 +1,6 @@
 /** One running browser: its process, its tabs, and what interrupts their pages. */
-import {
-  type Browser,
-  type BrowserContext,
-  type CDPSession,
-  chromium,
-  type Page,
-  selectors,
-} from "playwright-core";
+import { chromium, selectors } from "playwright-core";
+import type { Browser, BrowserContext, CDPSession, Page } from "playwright-core";
 import { delay, withTimeout } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { watchGroup } from "../../base/process_group.ts";
@@ -34,11 +28,7 @@ interface Interruptions {
 
 export class BrowserInstance {
   readonly id = crypto.randomUUID();
-  readonly launch: BrowserLaunch;
-  readonly pid: number;
-  readonly context: BrowserContext;
   readonly activity: PageActivity;
-  readonly tunnel: Tunnel;
   readonly originGuard: OriginGuard | undefined;
   /** Settles if the browser or one of its pages crashes, and when it is closed. */
   readonly lost: Promise<void>;
@@ -50,35 +40,25 @@ export class BrowserInstance {
   #closed: Promise<void> | undefined;
 
   private constructor(
-    launch: BrowserLaunch,
-    parts: {
-      browser: Browser;
-      protocol: CDPSession;
-      context: BrowserContext;
-      tunnel: Tunnel;
-      pid: number;
-    },
+    readonly launch: BrowserLaunch,
+    readonly pid: number,
+    readonly context: BrowserContext,
+    readonly tunnel: Tunnel,
+    { browser, protocol }: { browser: Browser; protocol: CDPSession },
   ) {
-    this.launch = launch;
-    this.#browser = parts.browser;
-    this.#protocol = parts.protocol;
-    this.context = parts.context;
-    this.tunnel = parts.tunnel;
-    this.pid = parts.pid;
-    this.#kill = watchGroup(parts.pid);
-    this.activity = new PageActivity(parts.context);
-    parts.protocol.on(
-      "Target.targetCreated",
-      ({ targetInfo }) => this.activity.noteWorker(targetInfo.url),
-    );
+    this.#browser = browser;
+    this.#protocol = protocol;
+    this.#kill = watchGroup(pid);
+    this.activity = new PageActivity(context);
+    protocol.on("Target.targetCreated", (event) => this.activity.noteWorker(event.targetInfo.url));
     this.originGuard = launch.originGuard && new OriginGuard(launch.originGuard);
     this.lost = new Promise((resolve) => {
       const lose = () => {
         this.isLost = true;
         resolve();
       };
-      parts.browser.on("disconnected", lose);
-      parts.context.on("page", (page) => this.#watch(page.on("crash", lose)));
+      browser.on("disconnected", lose);
+      context.on("page", (page) => this.#watch(page.on("crash", lose)));
     });
   }
 
@@ -109,7 +89,7 @@ export class BrowserInstance {
         proxy: await tunnel.listen(),
       });
       const pid = processInfo.find(({ type }) => type === "browser")!.id;
-      instance = new BrowserInstance(launch, { browser, protocol, context, tunnel, pid });
+      instance = new BrowserInstance(launch, pid, context, tunnel, { browser, protocol });
       await protocol.send("Target.setDiscoverTargets", {
         discover: true,
         filter: [{ type: "shared_worker" }],
@@ -167,12 +147,10 @@ export class BrowserInstance {
 
   /** The browser knows of a new tab long before its page exists, and of a download before it says so. */
   async #expectsMore(): Promise<boolean> {
-    return this.activity.arrival?.isDownload || await this.#tabs() > this.context.pages().length;
-  }
-
-  async #tabs(): Promise<number> {
+    if (this.activity.arrival?.isDownload) return true;
     const { targetInfos } = await this.#protocol.send("Target.getTargets");
-    return targetInfos.filter(({ type, subtype }) => type === "page" && !subtype).length;
+    const tabs = targetInfos.filter(({ type, subtype }) => type === "page" && !subtype);
+    return tabs.length > this.context.pages().length;
   }
 
   #watch(page: Page): void {
@@ -181,23 +159,20 @@ export class BrowserInstance {
       const { interruptions } = this;
       const message = clip(oneLine(dialog.message()), 300);
       const asks = dialog.type() === "confirm" || dialog.type() === "prompt";
+      const isRefused = asks && !interruptions.acceptsDialogs;
       if (dialog.type() !== "beforeunload") interruptions.dialogs.push(message);
-      if (asks && !interruptions.acceptsDialogs) {
+      if (isRefused) {
         interruptions.obstacle = {
           message: `the page asked ${JSON.stringify(message)}, and was told no`,
           hint: "--accept-dialog, or accept_dialog: true in a step, says yes",
         };
       }
-      (asks && !interruptions.acceptsDialogs
-        ? dialog.dismiss()
-        : dialog.accept(dialog.defaultValue()))
-        .catch(() => {});
+      (isRefused ? dialog.dismiss() : dialog.accept(dialog.defaultValue())).catch(() => {});
     });
     page.on("download", (download) => {
+      const file = oneLine(download.suggestedFilename());
       this.interruptions.obstacle = {
-        message: `the page offers the file ${
-          oneLine(download.suggestedFilename())
-        }, and a browser step saves none`,
+        message: `the page offers the file ${file}, and a browser step saves none`,
         hint: "fetch it with an adapter or a process",
       };
     });
@@ -211,21 +186,17 @@ export class BrowserInstance {
 
 function notStarted({ program, headed }: BrowserLaunch, error: unknown): RoteError {
   const said = error instanceof Error ? error.message : String(error);
-  const lacksSandbox = /sandboxing failed|No usable sandbox/i.test(said);
-  const lacksScreen = headed && /X ?server|\$DISPLAY/i.test(said);
-  const reason = lacksSandbox
-    ? "this machine does not let it use its sandbox"
-    : lacksScreen
-    ? "there is no screen to show it on"
-    : /\[err\] (.+)/.exec(said)?.[1] ??
-      (/Timeout/.test(said) ? "it did not answer" : "it ended at once");
-  return new RoteError(
-    "call_failed",
-    `cannot start the browser ${program}: ${clip(oneLine(reason), 300)}`,
-    {
-      hint: lacksSandbox
-        ? 'allow user namespaces; or, for pages that you trust, set "browser_sandbox": false in config.jsonc'
-        : undefined,
-    },
-  );
+  const because = (reason: string, hint?: string) =>
+    new RoteError("call_failed", `cannot start the browser ${program}: ${reason}`, { hint });
+  if (/sandboxing failed|No usable sandbox/i.test(said)) {
+    return because(
+      "this machine does not let it use its sandbox",
+      'allow user namespaces; or, for pages that you trust, set "browser_sandbox": false in config.jsonc',
+    );
+  }
+  if (headed && /X ?server|\$DISPLAY/i.test(said)) {
+    return because("there is no screen to show it on");
+  }
+  const guess = /Timeout/.test(said) ? "it did not answer" : "it ended at once";
+  return because(clip(oneLine(/\[err\] (.+)/.exec(said)?.[1] ?? guess), 300));
 }

@@ -9,35 +9,33 @@ import {
   type ActionEffect,
   elementHandle,
   timeoutOf,
-  unusableElementError,
+  unusableError,
   WaitTimedOut,
 } from "./action_context.ts";
 
+const ALIASES = { ctrl: "Control", cmd: "Meta", esc: "Escape", return: "Enter" };
+
 export async function typeText(context: ActionContext): Promise<ActionEffect> {
   const { action, secret, element } = context;
-  const handle = elementHandle(context);
+  const timeout = timeoutOf(context);
   // One handle stays with its document, so the origin that was checked is the one that is typed at.
-  await using field = await handle.elementHandle({ timeout: timeoutOf(context) });
+  await using field = await elementHandle(context).elementHandle({ timeout });
   const typedAt = secret && serverOrigin((await field!.ownerFrame())!.url());
   if (secret && (!typedAt || (secret.origin ?? typedAt) !== typedAt)) {
-    throw new RoteError(
-      "credential_missing",
-      `the credential ${action.secret} is for ${
-        secret.origin ?? "a web page"
-      }, and this field is on ${typedAt ?? "none"}`,
-      {
-        hint: `store one for it under another name: rote token set NAME --origin ${
-          typedAt ?? "URL"
-        } < FILE`,
-      },
-    );
+    const [meant, found] = [secret.origin ?? "a web page", typedAt ?? "none"];
+    const message =
+      `the credential ${action.secret} is for ${meant}, and this field is on ${found}`;
+    const command = `rote token set NAME --origin ${typedAt ?? "URL"} < FILE`;
+    throw new RoteError("credential_missing", message, {
+      hint: `store one for it under another name: ${command}`,
+    });
   }
   if (secret) await field!.evaluate(inPage('it.style.webkitTextSecurity = "disc"'));
-  await field!.fill(secret?.value ?? action.text!, { timeout: timeoutOf(context) })
-    .catch((error) => Promise.reject(unusableElementError(context, error)));
+  await field!.fill(secret?.value ?? action.text!, { timeout })
+    .catch((error) => Promise.reject(unusableError(context, error)));
   context.deliver();
   if (action.text && await field!.evaluate(inPage(IS_EMPTY_PICKER)).catch(() => false)) {
-    throw unusableElementError(context, "Malformed value");
+    throw unusableError(context, "Malformed value");
   }
   const room = await field!.evaluate(inPage<number | null>(ROOM_IF_FULL)).catch(() => null);
   if (room !== null && (action.text ?? "").replaceAll("\r\n", "\n").length > room) {
@@ -56,7 +54,7 @@ export async function pressKeys(context: ActionContext): Promise<void> {
   const key = spelledKey(action.key!);
   if (element) {
     await elementHandle(context).focus({ timeout: timeoutOf(context) })
-      .catch((error) => Promise.reject(unusableElementError(context, error)));
+      .catch((error) => Promise.reject(unusableError(context, error)));
   }
   try {
     // Playwright's keyboard is an American one.
@@ -77,15 +75,9 @@ export async function pressKeys(context: ActionContext): Promise<void> {
 
 /** Playwright knows each key in one spelling. */
 function spelledKey(typed: string): string {
-  const short: Record<string, string> = {
-    ctrl: "Control",
-    cmd: "Meta",
-    esc: "Escape",
-    return: "Enter",
-  };
   return typed.replace(/[A-Za-z]\w+/g, (name) => {
     const lower = name.toLowerCase();
-    if (Object.hasOwn(short, lower)) return short[lower]!;
+    if (Object.hasOwn(ALIASES, lower)) return ALIASES[lower as keyof typeof ALIASES];
     if (name !== lower && name !== name.toUpperCase()) return name;
     return lower.replace(/^(up|down|left|right)$/, "arrow$1")
       .replace(/^.|(?<=^arrow|^page)./g, (letter) => letter.toUpperCase());

@@ -5,6 +5,7 @@ import type { PageSnapshot } from "./snapshot/observe.ts";
 
 const LANDMARKS = "dialog alertdialog form search navigation banner contentinfo complementary main"
   .split(" ");
+const AREAS = ["group", "region", "table"];
 const ITEMS = ["row", "listitem", "article", "group", "region", "form", "dialog"];
 const TABLES = ["table", "grid", "treegrid"];
 const COUNT = /(?<!\S)\(?\d[\d.,]*[kKM+]?\)?(?!\S)/g;
@@ -93,13 +94,9 @@ export class Locators {
   }
 
   #containers(element: PageElement): Within[] {
-    return this.#tree.around(element).flatMap(({ role, name }) =>
-      !LANDMARKS.includes(role) && !(name !== "" && ["group", "region", "table"].includes(role))
-        ? []
-        : name === ""
-        ? { role }
-        : { role, name }
-    );
+    return this.#tree.around(element)
+      .filter(({ role, name }) => LANDMARKS.includes(role) || (name !== "" && AREAS.includes(role)))
+      .map(({ role, name }) => name === "" ? { role } : { role, name });
   }
 
   /** The texts of the row, or whatever else holds this element and none of its twins. */
@@ -116,12 +113,8 @@ export class Locators {
       .map((has) => {
         // The column is noted too, since "ada" may be one row's title and another's owner.
         const [column] = this.#headersOver(has, holder);
-        return {
-          role: holder.role,
-          has,
-          ...column && { column },
-          ...!item && { levels: own.length },
-        };
+        const levels = !item && { levels: own.length };
+        return { role: holder.role, has, ...column && { column }, ...levels };
       });
   }
 
@@ -152,9 +145,7 @@ export class Locators {
     return element.url !== undefined && element.url === URL.parse(url, this.#url)?.href;
   }
 
-  /**
-   * Whether a link leads to another page. One to `#` or to a script does whatever its handler does.
-   */
+  /** Whether a link leads to another page. One to `#` or to a script only runs its handler. */
   #isPlace({ url }: PageElement): boolean {
     return url !== undefined && /^https?:/.test(url) && !url.endsWith("#") &&
       url !== this.#url.split("#")[0];

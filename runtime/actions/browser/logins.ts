@@ -33,56 +33,49 @@ export class Profiles {
   }
 
   list(): ProfileInfo[] {
-    return this.#rows().map(({ name, hosts, updated_at }) => ({
-      name,
-      hosts: JSON.parse(hosts),
-      updated_at,
-    }));
+    return this.#rows().map(({ sealed: _, ...row }) => ({ ...row, hosts: JSON.parse(row.hosts) }));
   }
 
   has(name: string): boolean {
-    return this.#rows().some((one) => one.name.toLowerCase() === name.toLowerCase());
+    return this.#find(name) !== undefined;
   }
 
   async save(name: string, { state, hosts }: SavedState): Promise<void> {
     const sealed = await new Vault(this.#home).seal(labelOf(checkName("profile", name)), state);
     const sql = "INSERT OR REPLACE INTO profiles VALUES (?, ?, ?, ?)";
-    this.#home.database(STORE, MIGRATIONS).erasing(
-      sql,
-      name,
-      JSON.stringify(hosts),
-      new Date().toISOString(),
-      sealed,
-    );
+    this.#database().erasing(sql, name, JSON.stringify(hosts), new Date().toISOString(), sealed);
   }
 
   async open(name: string): Promise<{ name: string; state: string }> {
-    const rows = this.#rows();
-    const row = rows.find((one) => one.name.toLowerCase() === name.toLowerCase());
+    const row = this.#find(name);
     if (row) {
-      return {
-        name: row.name,
-        state: await new Vault(this.#home).unseal(labelOf(row.name), row.sealed),
-      };
+      const state = await new Vault(this.#home).unseal(labelOf(row.name), row.sealed);
+      return { name: row.name, state };
     }
-    throw new RoteError(
-      "credential_missing",
-      `there is no browser profile ${name}${didYouMean(name, rows.map((one) => one.name))}`,
-      {
-        hint: `log in with rote browse URL, then run rote browse profile save ${name}`,
-        details: { profile: name },
-      },
-    );
+    const meant = didYouMean(name, this.#rows().map((one) => one.name));
+    throw new RoteError("credential_missing", `there is no browser profile ${name}${meant}`, {
+      hint: `log in with rote browse URL, then run rote browse profile save ${name}`,
+      details: { profile: name },
+    });
   }
 
   remove(name: string): boolean {
-    return this.#home.has(STORE) &&
-      this.#home.database(STORE, MIGRATIONS).erasing("DELETE FROM profiles WHERE name = ?", name);
+    const sql = "DELETE FROM profiles WHERE name = ?";
+    return this.#home.has(STORE) && this.#database().erasing(sql, name);
+  }
+
+  #find(name: string): Row | undefined {
+    return this.#rows().find((one) => one.name.toLowerCase() === name.toLowerCase());
   }
 
   #rows(): Row[] {
-    if (!this.#home.has(STORE)) return [];
-    return this.#home.database(STORE, MIGRATIONS).all("SELECT * FROM profiles ORDER BY name");
+    return this.#home.has(STORE)
+      ? this.#database().all("SELECT * FROM profiles ORDER BY name")
+      : [];
+  }
+
+  #database() {
+    return this.#home.database(STORE, MIGRATIONS);
   }
 }
 

@@ -2,6 +2,7 @@
 import type { BrowserOp, Locator, PageBody, Precondition } from "../../../sdk/ts/browser.ts";
 import type { ErrorCode } from "../../base/errors.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
+import type { Redactor } from "../../vault/redaction.ts";
 import type { BrowserState, PageOrigins } from "../../workspace/trace.ts";
 
 export type { BrowserState, PageOrigins };
@@ -88,6 +89,13 @@ export interface BrowserOutcome {
   /** The origin at which a secret was typed. */
   typedAt?: string;
   warning?: string;
+}
+
+export function redactOutcome(
+  { screenshot, ...rest }: BrowserOutcome,
+  redactor: Redactor,
+): BrowserOutcome {
+  return { ...JSON.parse(redactor.json(JSON.stringify(rest))), screenshot };
 }
 
 export interface SavedState {

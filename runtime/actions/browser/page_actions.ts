@@ -1,5 +1,5 @@
 /** Does one action to a page. Finding its element and waiting for the result are the driver's. */
-import type { Page } from "playwright-core";
+import type { BrowserOp } from "../../../sdk/ts/browser.ts";
 import { delay } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
@@ -14,49 +14,34 @@ import {
   type ActionEffect,
   elementHandle,
   timeoutOf,
-  unusableElementError,
+  unusableError,
   WaitTimedOut,
 } from "./action_context.ts";
 
 const POLL_MILLISECONDS = 100;
 
-export async function actOnPage(context: ActionContext): Promise<ActionEffect | void> {
-  const { action, instance: { page }, timeoutMs: timeout } = context;
-  switch (action.op) {
-    case "navigate":
-      return await navigate(context);
-    case "back":
-      return await goBack(context);
-    case "click":
-      return await click(context);
-    case "type":
-      return await typeText(context);
-    case "select":
-      return await choose(context);
-    case "press":
-      return await pressKeys(context);
-    case "wait":
-      return await wait(context);
-    case "code":
-      return await runCode(context);
-    case "screenshot":
-      return { screenshot: await screenshotOf(page, { fullPage: action.full_page, timeout }) };
-  }
-}
+type PageAction = (context: ActionContext) => Promise<ActionEffect | void>;
 
-export async function screenshotOf(
-  page: Page,
-  options: { fullPage?: boolean; timeout: number },
-): Promise<string> {
-  return (await page.screenshot(options)).toString("base64");
-}
+/** The other operations only look at the page. */
+export const PAGE_ACTIONS: Partial<Record<BrowserOp, PageAction>> = {
+  navigate,
+  back: goBack,
+  click,
+  type: typeText,
+  select: choose,
+  press: pressKeys,
+  wait,
+  code: runCode,
+  async screenshot({ action, instance: { page }, timeoutMs: timeout }) {
+    const png = await page.screenshot({ fullPage: action.full_page, timeout });
+    return { screenshot: png.toString("base64") };
+  },
+};
 
-async function navigate(
-  { action, instance: { page }, timeoutMs: timeout, deliver }: ActionContext,
-) {
+async function navigate({ action, instance: { page }, timeoutMs, deliver }: ActionContext) {
   const url = webAddress(action.url!, page.url());
   deliver();
-  await page.goto(url, { waitUntil: "commit", timeout });
+  await page.goto(url, { waitUntil: "commit", timeout: timeoutMs });
 }
 
 async function goBack({ instance, timeoutMs: timeout, deliver }: ActionContext): Promise<void> {
@@ -75,17 +60,14 @@ async function goBack({ instance, timeoutMs: timeout, deliver }: ActionContext):
 async function click(context: ActionContext): Promise<void> {
   const { page } = context.instance;
   const { label, position } = await labelOver(context) ?? {};
+  const timeout = timeoutOf(context);
   try {
-    await (label ?? elementHandle(context)).click({
-      position,
-      timeout: timeoutOf(context),
-      noWaitAfter: true,
-    });
+    await (label ?? elementHandle(context)).click({ position, timeout, noWaitAfter: true });
   } catch (error) {
     // Playwright says that it is performing a click before it finds the element covered.
     const log = String(error).slice(String(error).lastIndexOf("attempting click action"));
     if (!log.includes("performing click action") || log.includes("intercepts pointer events")) {
-      throw unusableElementError(context, error);
+      throw unusableError(context, error);
     }
     context.deliver();
     // A popup that the click closes may be gone before it has confirmed the click.
@@ -102,7 +84,7 @@ async function labelOver(context: ActionContext) {
   if (context.element!.checked === undefined) return undefined;
   const found = await elementHandle(context)
     .evaluateHandle(inPage(COVERING_LABEL), undefined, { timeout: timeoutOf(context) })
-    .catch((error) => Promise.reject(unusableElementError(context, error)));
+    .catch((error) => Promise.reject(unusableError(context, error)));
   const label = found.asElement();
   const box = await label?.boundingBox();
   // Left to itself, Playwright aims at the checkbox within the label.
@@ -120,25 +102,19 @@ async function choose(context: ActionContext): Promise<void> {
       : options;
     await handle.selectOption(wanted, { timeout });
   } catch (error) {
-    if (!String(error).includes("did not find some options")) {
-      throw unusableElementError(context, error);
-    }
+    if (!String(error).includes("did not find some options")) throw unusableError(context, error);
     const offered = new ElementTree(before!.elements).inside(element!)
       .filter(({ role }) => role === "option").map(({ name }) => name);
-    const missing = options.filter((one) => !offered.includes(one));
-    throw new RoteError(
-      "not_found",
-      `${elementLabel(element!)} has no option ${
-        listOf(missing.map((one) => JSON.stringify(one)), "or")
-      }; it has ${clip(oneLine(offered.join(", ")), 400)}`,
+    const missing = options.filter((one) => !offered.includes(one)).map((one) =>
+      JSON.stringify(one)
     );
+    const lack = `${elementLabel(element!)} has no option ${listOf(missing, "or")}`;
+    throw new RoteError("not_found", `${lack}; it has ${clip(oneLine(offered.join(", ")), 400)}`);
   }
   context.deliver();
 }
 
-async function wait(
-  { action: { text, gone, url, ms }, timeoutMs, observe }: ActionContext,
-): Promise<void> {
+async function wait({ action: { text, gone, url, ms }, timeoutMs, observe }: ActionContext) {
   if (ms !== undefined) await delay(ms);
   const deadline = Date.now() + timeoutMs;
   while ((text ?? gone ?? url) !== undefined) {
@@ -147,13 +123,11 @@ async function wait(
       [page.text, ...page.elements.map(({ name }) => name)].some((one) =>
         oneLine(one).toLowerCase().includes(oneLine(words).toLowerCase())
       );
-    const lacking = text !== undefined && !shows(text)
-      ? `does not show ${JSON.stringify(text)}`
-      : gone !== undefined && shows(gone)
-      ? `still shows ${JSON.stringify(gone)}`
-      : url !== undefined && !page.url.includes(url)
-      ? `has no ${JSON.stringify(url)} in its address`
-      : undefined;
+    const lacking =
+      (text !== undefined && !shows(text) && `does not show ${JSON.stringify(text)}`) ||
+      (gone !== undefined && shows(gone) && `still shows ${JSON.stringify(gone)}`) ||
+      (url !== undefined && !page.url.includes(url) &&
+        `has no ${JSON.stringify(url)} in its address`);
     if (!lacking) return;
     if (Date.now() > deadline) throw new WaitTimedOut(`after ${timeoutMs} ms the page ${lacking}`);
     await delay(POLL_MILLISECONDS);
@@ -161,9 +135,8 @@ async function wait(
 }
 
 /** The values are arguments of the code, and never a part of its text. */
-async function runCode(
-  { action: { code, values = {} }, instance: { page }, deliver }: ActionContext,
-) {
+async function runCode({ action, instance: { page }, deliver }: ActionContext) {
+  const { code, values = {} } = action;
   const names = Object.keys(values).map((name) => `$${name}`).join(", ");
   const forms = [`(\n${code!.replace(/;\s*$/, "")}\n)`, `{\n${code}\n}`]
     .map((body) => `async (${names}) => ${body}`);
@@ -171,12 +144,11 @@ async function runCode(
   if (!program) {
     throw new RoteError("usage", `the code is no JavaScript: ${syntaxErrorIn(forms[1]!)}`);
   }
+  const given = JSON.stringify(stringifyJson(Object.values(values)));
   deliver();
   const answer = await page.evaluate<{ json?: string; thrown?: string }>(`(async () => {
     try {
-      const value = await (${program})(...JSON.parse(${
-    JSON.stringify(stringifyJson(Object.values(values)))
-  }));
+      const value = await (${program})(...JSON.parse(${given}));
       return { json: JSON.stringify(typeof value === "function" ? await value() : value, ${PLAINLY}) };
     } catch (error) {
       return { thrown: String(error) };

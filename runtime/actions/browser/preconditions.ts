@@ -33,14 +33,11 @@ export async function findOn(
 ): Promise<PreconditionResult> {
   const { signed_in: isSignedIn, checked, at_least: least = 0, columns } = precondition;
   if (isSignedIn && asksForPassword(page)) {
-    throw new RoteError(
-      "credential_rejected",
-      `${page.url} asks for a password, so the login has expired or was refused`,
-      {
-        hint:
-          "store the right password with rote token set NAME, or log in and run rote browse profile save NAME",
-      },
-    );
+    const message = `${page.url} asks for a password, so the login has expired or was refused`;
+    throw new RoteError("credential_rejected", message, {
+      hint:
+        "store the right password with rote token set NAME, or log in and run rote browse profile save NAME",
+    });
   }
   if (action.op === "extract") {
     const { extract } = await import("./snapshot/extract.ts");
@@ -48,63 +45,46 @@ export async function findOn(
     const { value } = extract(page, { ...action, columns: wanted.length > 0 ? wanted : undefined });
     const count = (value as Json[] | string).length;
     if (count >= least) return { extracted: value };
-    throw new RoteError(
-      "not_found",
+    throw lacking(
       `${action.what} gives ${plural(count, "element")}, and the step needs ${least}`,
-      {
-        hint: "if fewer are an answer too, lower at_least in the step's precondition",
-      },
+      "if fewer are an answer too, lower at_least in the step's precondition",
     );
   }
   const element = elementFor(page, action);
   if (checked === undefined || element?.checked === checked) return { element };
-  throw new RoteError(
-    "not_found",
-    `${elementLabel(element!)} is ${
-      checked ? "not checked" : "checked already"
-    }, so a click would do the opposite`,
-  );
+  const state = checked ? "not checked" : "checked already";
+  throw lacking(`${elementLabel(element!)} is ${state}, so a click would do the opposite`);
 }
 
 function elementFor(page: PageSnapshot, { ref, target }: PageCommand): PageElement | undefined {
   if (ref !== undefined) {
     const element = page.elements.find((one) => one.ref === ref);
     if (!element) {
-      throw new RoteError(
-        "not_found",
-        `${ref} is not on the page now; a ref lasts while its element stays the same`,
-        {
-          hint: "rote browse snapshot",
-        },
-      );
+      const message = `${ref} is not on the page now; a ref lasts while its element stays the same`;
+      throw lacking(message, "rote browse snapshot");
     }
-    if (
-      !target || (target.role === element.role && (target.name ?? element.name) === element.name)
-    ) return element;
-    throw new RoteError(
-      "not_found",
+    const { role, name } = element;
+    if (!target || (target.role === role && (target.name ?? name) === name)) return element;
+    throw lacking(
       `${ref} is ${elementLabel(element)}, and the step is for ${describeLocator(target)}`,
     );
   }
   if (!target) return undefined;
   const found = new Locators(page).find(target);
   if (found.length === 1) return found[0];
-  const others = new Set(
-    page.elements.filter(({ role, name }) => role === target.role && name !== "").map(({ name }) =>
-      name
-    ),
-  );
+  if (found.length > 1) {
+    throw lacking(`the page has ${found.length} matches for ${describeLocator(target)}`);
+  }
+  const alike = page.elements.filter(({ role, name }) => role === target.role && name !== "");
+  const others = new Set(alike.map(({ name }) => name));
   const near = nearest(target.name ?? "", others);
-  const shown = [...new Set([near ?? [], ...others].flat())].slice(0, MOST_SHOWN).map((name) =>
-    elementLabel({ role: "", name }, 40).trim()
-  );
-  const offer = found.length > 0 || others.size === 0
-    ? ""
-    : `; of that role it has ${shown.join(", ")}${others.size > MOST_SHOWN ? " and more" : ""}`;
-  throw new RoteError(
-    "not_found",
-    `the page has ${found.length === 0 ? "no" : `${found.length} matches for`} ${
-      describeLocator(target)
-    }${offer}`,
-  );
+  const shown = [...new Set([near ?? [], ...others].flat())].slice(0, MOST_SHOWN)
+    .map((name) => elementLabel({ role: "", name }, 40).trim());
+  const more = others.size > MOST_SHOWN ? " and more" : "";
+  const offer = others.size > 0 ? `; of that role it has ${shown.join(", ")}${more}` : "";
+  throw lacking(`the page has no ${describeLocator(target)}${offer}`);
+}
+
+function lacking(message: string, hint?: string): RoteError {
+  return new RoteError("not_found", message, { hint });
 }

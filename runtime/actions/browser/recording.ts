@@ -20,13 +20,12 @@ import {
   type BrowserOutcome,
   type BrowserRequest,
   isWrite,
+  redactOutcome,
   type SavedState,
   SERVICE,
 } from "./messages.ts";
 
-/**
- * The daemon enforces the action's timeout. This margin covers a browser's start, and its queue.
- */
+/** The daemon enforces an action's timeout. This margin covers a browser's start and its queue. */
 const PATIENCE_SECONDS = 150;
 
 export interface BrowseOptions {
@@ -54,9 +53,8 @@ export async function browse(
   const { home } = workspace;
   const [config, vault] = await Promise.all([readConfig(home), new Vault(home).open()]);
   const { given, reads } = await resolved(workspace, { op, template }, options);
-  const leaked = vault.redactor.find(
-    stringifyJson([template, given].map(({ secret: _name, ...rest }) => rest)),
-  );
+  const recorded = [template, given].map(({ secret: _name, ...rest }) => rest);
+  const leaked = vault.redactor.find(stringifyJson(recorded));
   if (leaked !== undefined) {
     throw new RoteError("usage", `cannot record an action that holds the credential ${leaked}`, {
       hint: `rote browse type REF --secret ${leaked} types it from the vault`,
@@ -73,28 +71,23 @@ export async function browse(
     webAddress(given.url as string, "http://localhost");
     const { headed, profile } = options;
     request.launch = (await import("./chromium.ts")).launchOptions(config, { headed });
-    request.launch.profile = profile === undefined
-      ? undefined
-      : await new Profiles(home).open(profile);
+    if (profile !== undefined) request.launch.profile = await new Profiles(home).open(profile);
   }
   const journal: Journal<BrowserOutcome> = {
     record({ payload, write, problem, outcomeUnknown, details }, id) {
-      id = workspace.record(
-        {
-          kind: "browser",
-          status: problem ? "failed" : "completed",
-          op,
-          write,
-          template,
-          arguments: given,
-          reads,
-          problem,
-          outcomeUnknown: outcomeUnknown || undefined,
-          ...details?.browserState ?? { session: "", precondition: {} },
-        },
-        payload,
-        { id },
-      );
+      const record: BrowserRecord = {
+        kind: "browser",
+        status: problem ? "failed" : "completed",
+        op,
+        write,
+        template,
+        arguments: given,
+        reads,
+        problem,
+        outcomeUnknown: outcomeUnknown || undefined,
+        ...details?.browserState ?? { session: "", precondition: {} },
+      };
+      id = workspace.record(record, payload, { id });
       if (write) options.onStored?.(id);
       return id;
     },
@@ -109,20 +102,12 @@ export async function browse(
   const check = async () => {
     if (isWrite(op)) throwIfRefused(await ask(workspace, { ...request, checkOnly: true }, vault));
   };
-  const { id, details } = await perform({ ...action, check }, {
-    journal,
-    redactor: vault.redactor,
-  });
+  const { redactor } = vault;
+  const { id, details } = await perform({ ...action, check }, { journal, redactor });
   const { page, problem, browserState, typedAt, added, warning } = details;
   if (typedAt) await bindPassword(secret!, typedAt, { home, vault });
-  return {
-    id,
-    page,
-    added,
-    warning,
-    browserState,
-    error: problem && new RoteError(problem.code, problem.message, problem),
-  };
+  const error = problem && new RoteError(problem.code, problem.message, problem);
+  return { id, page, added, warning, browserState, error };
 }
 
 /** Throws for an action that could not even be tried, so that it takes no `@N`. */
@@ -147,10 +132,8 @@ export async function extractFrom(
   const { page, response } = storedPage(workspace, source);
   const { given, reads } = await resolved(workspace, { op: "extract", template }, options);
   await new Vault(workspace.home).refuseSecret(stringifyJson(given), "an extraction");
-  const { value, precondition, usesCss } = (await import("./snapshot/extract.ts")).extract(page, {
-    op: "extract",
-    ...given,
-  });
+  const { extract } = await import("./snapshot/extract.ts");
+  const { value, precondition, usesCss } = extract(page, { op: "extract", ...given });
   const record: BrowserRecord = {
     kind: "browser",
     status: "completed",
@@ -176,23 +159,15 @@ export function storedPage(
   const page = isPage && JSON.parse(workspace.payload(response));
   if (isPage && page) return { page, response };
   const source = response.kind === "browser" && response.page;
-  throw new RoteError(
-    "usage",
-    `@${id} holds no page${source ? `; it was read from @${source}` : ""}`,
-    {
-      hint: "rote ls lists the responses, and rote browse snapshot stores the page as it is now",
-    },
-  );
+  const origin = source ? `; it was read from @${source}` : "";
+  throw new RoteError("usage", `@${id} holds no page${origin}`, {
+    hint: "rote ls lists the responses, and rote browse snapshot stores the page as it is now",
+  });
 }
 
 export async function saveProfile(workspace: Workspace, name: string): Promise<string[]> {
   const message: BrowserMessage = { saveAs: checkName("profile", name) };
-  const saved = await isOpen(workspace) &&
-    await useSession(
-      workspace.home,
-      { ...nameOf(workspace), identity: "", message },
-      PATIENCE_SECONDS,
-    ) as SavedState | null;
+  const saved = await isOpen(workspace) && await send<SavedState | null>(workspace, message);
   if (!saved || saved.hosts.length === 0) {
     const reason = saved ? "the browser has no cookies and no storage" : "no browser is open";
     throw new RoteError("usage", `there is no login to save: ${reason}`, {
@@ -212,9 +187,8 @@ export async function closeBrowser(workspace: Workspace): Promise<boolean> {
 
 async function isOpen(workspace: Workspace): Promise<boolean> {
   const { sessions = [] } = await daemonStatus(workspace.home) ?? {};
-  return sessions.some(({ service, session }) =>
-    service === SERVICE && session === nameOf(workspace).session
-  );
+  const { session } = nameOf(workspace);
+  return sessions.some((one) => one.service === SERVICE && one.session === session);
 }
 
 async function resolved(
@@ -235,25 +209,20 @@ async function ask(
   vault: OpenVault,
 ): Promise<BrowserOutcome> {
   const { timeoutMs, action } = request;
-  const use = { ...nameOf(workspace), identity: "", message: { act: request } };
+  const seconds = (timeoutMs + (action.ms ?? 0)) / 1000;
   try {
-    const { screenshot, ...answer } = await useSession(
-      workspace.home,
-      use,
-      (timeoutMs + (action.ms ?? 0)) / 1000 + PATIENCE_SECONDS,
-    ) as BrowserOutcome;
-    return { ...JSON.parse(vault.redactor.forData.json(JSON.stringify(answer))), screenshot };
+    const outcome = await send<BrowserOutcome>(workspace, { act: request }, seconds);
+    return redactOutcome(outcome, vault.redactor.forData);
   } catch (error) {
     if (!(error instanceof AnswerLost)) throw error;
-    return {
-      problem: {
-        code: "call_failed",
-        message: reasonOf(error),
-        delivered: !request.checkOnly,
-        uncertain: isWrite(action.op),
-      },
-    };
+    const [delivered, uncertain] = [!request.checkOnly, isWrite(action.op)];
+    return { problem: { code: "call_failed", message: reasonOf(error), delivered, uncertain } };
   }
+}
+
+function send<Answer>(workspace: Workspace, message: BrowserMessage, seconds = 0): Promise<Answer> {
+  const use = { ...nameOf(workspace), identity: "", message };
+  return useSession(workspace.home, use, seconds + PATIENCE_SECONDS) as Promise<Answer>;
 }
 
 function nameOf({ name }: Workspace): SessionName {

@@ -1,8 +1,9 @@
 /** One action, from its precondition to the settled page. */
-import type { Precondition, ReadyState } from "../../../sdk/ts/browser.ts";
+import type { PageElement, Precondition, ReadyState } from "../../../sdk/ts/browser.ts";
 import { delay, withTimeout } from "../../base/time/delay.ts";
 import { RoteError } from "../../base/errors.ts";
-import { actOnPage, screenshotOf } from "./page_actions.ts";
+import { PAGE_ACTIONS } from "./page_actions.ts";
+import type { BrowserState } from "../../workspace/trace.ts";
 import { NeverLoaded } from "./activity.ts";
 import { changedRefs } from "./snapshot/elements.ts";
 import {
@@ -16,12 +17,7 @@ import { serverOrigin } from "./origin_guard.ts";
 import type { BrowserInstance } from "./instance.ts";
 import { awaitLateWrites, type LastWrite, LONGEST_WAIT_MILLISECONDS } from "./late_writes.ts";
 import { Locators } from "./locators.ts";
-import {
-  type BrowserOutcome,
-  type BrowserRequest,
-  type BrowserState,
-  isWrite,
-} from "./messages.ts";
+import { type BrowserOutcome, type BrowserRequest, isWrite } from "./messages.ts";
 import { observe, type PageSnapshot } from "./snapshot/observe.ts";
 import { asksForPassword, findOn, isReady, type PreconditionResult } from "./preconditions.ts";
 import { refuseUnfit } from "./input_checks.ts";
@@ -61,13 +57,8 @@ export class BrowserActionRun {
     this.#open = open;
     this.#instance = open.instance;
     this.#request = request;
-    const { id: session, launch: { headed } } = open.instance;
-    this.#browserState = {
-      session,
-      profile: open.profile,
-      headed: headed || undefined,
-      precondition: {},
-    };
+    const { instance: { id: session, launch }, profile } = open;
+    this.#browserState = { session, profile, headed: launch.headed || undefined, precondition: {} };
   }
 
   /** Throws if the browser crashed or hangs, or its page never loaded. */
@@ -79,11 +70,8 @@ export class BrowserActionRun {
       this.#attemptAndWait().catch((error) => this.#failed(error)),
       this.#instance.lost.then(() => "the browser crashed, or was closed"),
     ]);
-    const outcome = await withTimeout(
-      ended,
-      limit,
-      "the page stopped answering, so its browser was closed",
-    );
+    const late = "the page stopped answering, so its browser was closed";
+    const outcome = await withTimeout(ended, limit, late);
     if (typeof outcome === "string") throw new RoteError("call_failed", outcome);
     return outcome;
   }
@@ -91,23 +79,16 @@ export class BrowserActionRun {
   broken(error: unknown): BrowserOutcome {
     const { timeoutMs, action } = this.#request;
     const isLate = error instanceof NeverLoaded || (error as Error).name === "TimeoutError";
-    const cause = !isLate ? error : new RoteError(
-      "call_failed",
-      `${
-        action.op === "navigate" ? action.url : "the page"
-      } did not load within ${timeoutMs} ms, so its browser was closed`,
-      { hint: "--timeout-ms, or timeout_ms in a step, gives it longer" },
-    );
-    const uncertain = this.#isDelivered && isWrite(action.op);
-    return {
-      problem: { ...toBrowserProblem(cause, this.#isDelivered), uncertain },
-      browserState: this.#browserState,
-    };
+    const subject = action.op === "navigate" ? action.url : "the page";
+    const message = `${subject} did not load within ${timeoutMs} ms, so its browser was closed`;
+    const hint = "--timeout-ms, or timeout_ms in a step, gives it longer";
+    const cause = isLate ? new RoteError("call_failed", message, { hint }) : error;
+    const problem = toBrowserProblem(cause, this.#isDelivered);
+    problem.uncertain = this.#isDelivered && isWrite(action.op);
+    return { problem, browserState: this.#browserState };
   }
 
-  /**
-   * Waits for late writes after the snapshot, which must still show a notice that a timer removes.
-   */
+  /** Late writes are awaited after the snapshot, which must show a notice that a timer removes. */
   async #attemptAndWait(): Promise<BrowserOutcome> {
     const { action, replay, isLast } = this.#request;
     if (replay && action.op === "navigate") await this.#awaitLateWrites();
@@ -136,12 +117,12 @@ export class BrowserActionRun {
       this.#open.last = earlier;
       return {};
     }
-    if (!isArrival) this.#note(before!, { earlier, element });
+    if (!isArrival) this.#note(before!, earlier, element);
     instance.interruptions = { acceptsDialogs: action.accept_dialog ?? false, dialogs: [] };
     instance.activity.begin();
     const unanswered = instance.tunnel.writes.fromNow();
     const began = Date.now();
-    const effect = await actOnPage({
+    const effect = await PAGE_ACTIONS[action.op]?.({
       ...this.#request,
       instance,
       element,
@@ -163,17 +144,14 @@ export class BrowserActionRun {
     refuseFailure(this.#instance);
     const after = await this.#look({ anew: true });
     if (isArrival && this.#request.replay) await this.#check();
-    if (isArrival) this.#note(after, {});
+    if (isArrival) this.#note(after);
     if (!this.#request.replay) await this.#noteCookies();
     const isSame = after.stamp?.split(" ")[0] === earlier?.stamp?.split(" ")[0] &&
       isWrite(action.op);
-    return {
-      ...this.#outcome(effect ?? {}),
-      added: isSame && earlier
-        ? changedRefs(earlier.snapshot.elements, after.snapshot.elements)
-        : undefined,
-      warning: this.#warning(hasRested),
-    };
+    const added = isSame && earlier
+      ? changedRefs(earlier.snapshot.elements, after.snapshot.elements)
+      : undefined;
+    return { ...this.#outcome(effect ?? {}), added, warning: this.#warning(hasRested) };
   }
 
   /** Checks the precondition. In a run it polls, since the recorded page may only be late. */
@@ -181,17 +159,14 @@ export class BrowserActionRun {
     const { action, replay: { patienceMs = 0, precondition = {} } = {}, timeoutMs } = this.#request;
     const began = Date.now();
     for (;;) {
-      const { snapshot, ready } = await this.#look({
-        anew: Date.now() - began >= POLL_MILLISECONDS,
-      });
+      const anew = Date.now() - began >= POLL_MILLISECONDS;
+      const { snapshot, ready } = await this.#look({ anew });
       refuseEscape(this.#instance);
       const isLoading = this.#request.replay && !isReady(ready, precondition);
       try {
         if (!isLoading) return await findOn(snapshot, action, precondition);
-        throw new RoteError(
-          "not_found",
-          `the page did not become ${precondition.ready ?? "interactive"} within ${timeoutMs} ms`,
-        );
+        const state = precondition.ready ?? "interactive";
+        throw new RoteError("not_found", `the page did not become ${state} within ${timeoutMs} ms`);
       } catch (error) {
         const isOver = Date.now() - began >= (isLoading ? timeoutMs : patienceMs);
         if (!(error instanceof RoteError) || error.code === "usage" || isOver) throw error;
@@ -210,12 +185,9 @@ export class BrowserActionRun {
         const { last } = this.#open;
         const isSame = !anew && state.stamp !== undefined && state.stamp === last?.stamp &&
           last.snapshot.url === page.url() && page.frames().length === 1;
-        return this.#open.last = {
-          ...state,
-          snapshot: isSame
-            ? last.snapshot
-            : await observe(page, Math.max(timeoutMs, LOOK_MILLISECONDS)),
-        };
+        const limit = Math.max(timeoutMs, LOOK_MILLISECONDS);
+        const snapshot = isSame ? last.snapshot : await observe(page, limit);
+        return this.#open.last = { ...state, snapshot };
       } catch (error) {
         // A page can go on to another at any moment.
         const isLeft = page.isClosed() || /context was destroyed|navigat/i.test(String(error));
@@ -230,10 +202,7 @@ export class BrowserActionRun {
     return { ready, ...this.#open.hasLogin && !asksForPassword(snapshot) && { signed_in: true } };
   }
 
-  #note(
-    pageState: PageState,
-    { earlier, element }: { earlier?: PageState } & PreconditionResult,
-  ): void {
+  #note(pageState: PageState, earlier?: PageState, element?: PageElement): void {
     if (this.#request.replay) return;
     const [{ op }, { snapshot }] = [this.#request.action, pageState];
     const precondition: Precondition = {
@@ -263,34 +232,20 @@ export class BrowserActionRun {
   #warning(hasRested: boolean): string | undefined {
     const refused = [...this.#instance.originGuard?.refused.resources ?? []];
     this.#instance.originGuard?.refused.resources.clear();
-    if (refused.length > 0) {
-      return `the page was refused scripts or data from ${
-        refused.join(", ")
-      }, which the Play does not declare`;
-    }
-    return hasRested ? undefined : "the page was still loading";
+    if (refused.length === 0) return hasRested ? undefined : "the page was still loading";
+    const origins = refused.join(", ");
+    return `the page was refused scripts or data from ${origins}, which the Play does not declare`;
   }
 
   #outcome({ result, screenshot, typedAt }: ActionEffect): BrowserOutcome {
     const { activity, page, interruptions: { dialogs } } = this.#instance;
     const { url, title, ...content } = this.#open.last!.snapshot;
     const { op } = this.#request.action;
+    const status = activity.statusOf(page);
+    const reached = this.#expected(this.#open.last!);
     return {
-      page: {
-        op,
-        url,
-        title,
-        status: activity.statusOf(page),
-        result,
-        ...dialogs.length > 0 && { dialogs },
-        ...content,
-      },
-      browserState: {
-        ...this.#browserState,
-        to: url,
-        reached: this.#expected(this.#open.last!),
-        ...activity.takeOrigins(),
-      },
+      page: { op, url, title, status, result, ...dialogs.length > 0 && { dialogs }, ...content },
+      browserState: { ...this.#browserState, to: url, reached, ...activity.takeOrigins() },
       screenshot,
       typedAt,
     };
@@ -303,16 +258,12 @@ export class BrowserActionRun {
     if (!(error instanceof RoteError)) {
       if (!/net::ERR_|Download is starting/.test(String(error))) throw error;
       await this.#instance.settle(timeoutMs);
-      error = await Promise.try(() => refuseFailure(this.#instance))
-        .then(
-          () =>
-            new UncertainOutcome(
-              `cannot load ${action.url ?? "the page"}: ${
-                /net::\w+|Download/.exec(String(thrown))
-              }`,
-            ),
-          (cause) => cause,
-        );
+      const reason = /net::\w+|Download/.exec(String(thrown));
+      const unloaded = new UncertainOutcome(`cannot load ${action.url ?? "the page"}: ${reason}`);
+      error = await Promise.try(refuseFailure, this.#instance).then(
+        () => unloaded,
+        (cause) => cause,
+      );
     }
     if (this.#isDelivered && action.op === "code") await this.#instance.settle(timeoutMs);
     const wasOnPage = serverOrigin(this.#open.last?.snapshot.url ?? "") !== undefined;
@@ -324,9 +275,8 @@ export class BrowserActionRun {
       problem.code = "drift";
     }
     const screenshot = replay &&
-      await screenshotOf(this.#instance.page, { timeout: EVIDENCE_MILLISECONDS }).catch(() =>
-        undefined
-      );
+      await this.#instance.page.screenshot({ timeout: EVIDENCE_MILLISECONDS })
+        .then((png) => png.toString("base64"), () => undefined);
     return { ...this.#outcome({ screenshot }), problem };
   }
 }

@@ -95,10 +95,7 @@ function statesOf(elements: PageElement[]): Map<string, string> {
   );
 }
 
-export function elementLabel(
-  { role, name }: { role: string; name?: string },
-  longest = 80,
-): string {
+export function elementLabel({ role, name }: Pick<Locator, "role" | "name">, longest = 80): string {
   return name ? `${role} ${JSON.stringify(clip(oneLine(name), longest))}` : role;
 }
 

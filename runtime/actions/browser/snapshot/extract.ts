@@ -1,15 +1,11 @@
-/**
- * Reads data out of a snapshot. A workspace and a run share this, so a Play reads what was
- * recorded.
- */
+/** Reads data out of a snapshot, in a workspace and a run alike: a Play reads what was recorded. */
 import type { PageElement, Precondition } from "../../../../sdk/ts/browser.ts";
 import { RoteError } from "../../../base/errors.ts";
 import type { Json, JsonObject } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { clip, oneLine, plural, shellQuote } from "../../../base/text.ts";
-import { cellReader } from "./cells.ts";
 import { CLICKABLES, ElementTree, FIELDS, isControl } from "./elements.ts";
-import { REF_ATTRIBUTE } from "../in_page.ts";
+import { REF_ATTRIBUTE, tidyText } from "../in_page.ts";
 import { type MarkupNode, parseMarkup, select, textIn } from "./markup.ts";
 import type { PageCommand } from "../messages.ts";
 import type { PageSnapshot } from "./observe.ts";
@@ -56,10 +52,10 @@ export function extract(page: PageSnapshot, request: PageCommand): Extraction {
   if (roots.length === 0) throw new RoteError("not_found", `nothing on the page matches ${within}`);
   const usesCss = within !== undefined;
   if (word === "text") return { value: roots.map(textIn).join("\n"), precondition: {}, usesCss };
-  if (word === "table") {
-    return { ...tableAmong(tablesIn(roots, cellReader(page.elements)), columns ?? []), usesCss };
-  }
   const reader = new Reader(page, root);
+  if (word === "table") {
+    return { ...tableAmong(tablesIn(roots, (cell) => reader.cell(cell)), columns ?? []), usesCss };
+  }
   const test = SLICES.get(word) ??
     (ROLES.includes(word) ? ({ role }: PageElement) => role === word : undefined);
   const value = test
@@ -82,39 +78,42 @@ function tableAmong(tables: Table[], wanted: string[]): Omit<Extraction, "usesCs
   const telling = only?.columns.find((name) =>
     fitting.filter(({ columns }) => columns.includes(name)).length === 1
   );
-  throw new RoteError(
-    "not_found",
-    `the page has ${only ? plural(fitting.length, "table") : "no table"}${subject}${
-      lines.join("")
-    }`,
-    {
-      hint: tables.length === 0
-        ? "what only looks like a table is read by a CSS selector for its rows"
-        : `choose one by ${
-          telling ? `--columns ${shellQuote(telling)}` : "--columns"
-        }, or by --within CSS`,
-    },
-  );
+  const count = only ? plural(fitting.length, "table") : "no table";
+  const flag = telling ? `--columns ${shellQuote(telling)}` : "--columns";
+  throw new RoteError("not_found", `the page has ${count}${subject}${lines.join("")}`, {
+    hint: tables.length === 0
+      ? "what only looks like a table is read by a CSS selector for its rows"
+      : `choose one by ${flag}, or by --within CSS`,
+  });
 }
 
 class Reader {
   readonly #tree: ElementTree;
   readonly #url: string;
-  readonly #nodes: Map<string | undefined, MarkupNode>;
+  readonly #root: MarkupNode;
   readonly #elements: Map<string | null | undefined, PageElement>;
 
   constructor({ elements, url }: PageSnapshot, root: MarkupNode) {
     this.#tree = new ElementTree(elements);
     this.#url = url;
-    this.#nodes = new Map(marked(root).map((node) => [node.getAttribute(REF_ATTRIBUTE)!, node]));
+    this.#root = root;
     this.#elements = new Map(elements.filter(({ ref }) => ref).map((one) => [one.ref, one]));
   }
 
   elements(test: (element: PageElement) => boolean, roots?: MarkupNode[]): JsonObject[] {
     const inside = roots && new Set(roots.flatMap((root) => [root, ...marked(root)]));
-    return this.#tree.elements
-      .filter((one) => test(one) && (!inside || inside.has(this.#nodes.get(one.ref)!)))
-      .map((element) => this.#entry(element, this.#nodes.get(element.ref)));
+    const nodes = new Map(marked(this.#root).map((one) => [one.getAttribute(REF_ATTRIBUTE), one]));
+    const nodeOf = ({ ref }: PageElement) => nodes.get(ref!);
+    return this.#tree.elements.filter((one) => test(one) && (!inside || inside.has(nodeOf(one)!)))
+      .map((element) => this.#entry(element, nodeOf(element)));
+  }
+
+  /** What a cell of data shows: its text, or else the states of its boxes and its images' names. */
+  cell(cell: MarkupNode): string {
+    return tidyText(this.#contentOf(cell)) ||
+      marked(cell).flatMap((node) => this.#elementOf(node) ?? [])
+        .map(({ role, name, checked }) => String(checked ?? (role === "img" ? name : "")))
+        .filter(Boolean).join(" ");
   }
 
   matches(roots: MarkupNode[], selector: string): JsonObject[] {
@@ -139,8 +138,20 @@ class Reader {
       .filter(({ text }) => text !== "" && !texts.some((one) => one.includes(text as string)));
   }
 
+  /** Stored HTML has no values of fields, so they come from the elements. */
+  #contentOf(node: MarkupNode): string {
+    if (node.localName === "#text") return node.textContent;
+    const field = ["input", "select", "textarea"].includes(node.localName) && this.#elementOf(node);
+    if (field) return ` ${this.#tree.heldBy(field) ?? ""} `;
+    return [...node.childNodes].map((child) => this.#contentOf(child)).join("");
+  }
+
+  #elementOf(node: MarkupNode): PageElement | undefined {
+    return this.#elements.get(node.getAttribute(REF_ATTRIBUTE));
+  }
+
   #entryOf(node: MarkupNode): JsonObject {
-    const element = this.#elements.get(node.getAttribute(REF_ATTRIBUTE));
+    const element = this.#elementOf(node);
     if (element) return this.#entry(element, node);
     const href = node.getAttribute("href");
     const url = href === null ? null : URL.parse(href, this.#url)?.href ?? null;
@@ -149,11 +160,8 @@ class Reader {
 
   #entry(element: PageElement, node: MarkupNode | undefined): JsonObject {
     const { ref = null, role, name, url = null, checked, level } = element;
-    const content = isControl(element) && name !== ""
-      ? ""
-      : node
-      ? textIn(node)
-      : this.#tree.textOf(element);
+    const isNamed = isControl(element) && name !== "";
+    const content = !isNamed && (node ? textIn(node) : this.#tree.textOf(element));
     const chosen = this.#tree.heldBy(element);
     return {
       ref,

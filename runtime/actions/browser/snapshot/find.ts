@@ -43,14 +43,11 @@ export function shownMatch(tree: ElementTree, element: PageElement, text = ""): 
 export function pageOutline(page: PageBody, added?: string[]): string[] {
   const tree = new ElementTree(page.elements);
   const fresh = added && new Set(added);
-  const listed = withoutRepeatedLinks(
-    page.elements.filter((one) =>
-      fresh
-        ? fresh.has(one.ref!) && (isControl(one) || one.name !== "" || tree.looseTextOf(one) !== "")
-        : isControl(one) || one.role === "heading" || one.role === "table" ||
-          URGENT.includes(one.role)
-    ),
-  );
+  const isListed = (one: PageElement) =>
+    fresh
+      ? fresh.has(one.ref!) && (isControl(one) || one.name !== "" || tree.looseTextOf(one) !== "")
+      : isControl(one) || ["heading", "table"].includes(one.role) || URGENT.includes(one.role);
+  const listed = withoutRepeatedLinks(page.elements.filter(isListed));
   const lines = new Map<PageElement, string>();
   let room = OUTLINE_CHARACTERS;
   const ranks = new Map(listed.map((one) => [one, rankOf(one, tree)]));
@@ -58,11 +55,8 @@ export function pageOutline(page: PageBody, added?: string[]): string[] {
     const isSpoken = URGENT.includes(element.role) && element.name === "";
     const name = isSpoken ? tree.textOf(element) : element.name || tree.looseTextOf(element);
     if (isSpoken && name === "") continue;
-    const line = elementLine(
-      { ...element, name, value: tree.heldBy(element), url: name === "" ? element.url : undefined },
-      page.url,
-      60,
-    );
+    const url = name === "" ? element.url : undefined;
+    const line = elementLine({ ...element, name, value: tree.heldBy(element), url }, page.url, 60);
     if ((room -= line.length + 3) < 0) break;
     lines.set(element, line);
   }
@@ -71,11 +65,9 @@ export function pageOutline(page: PageBody, added?: string[]): string[] {
 }
 
 function withoutRepeatedLinks(elements: PageElement[]): PageElement[] {
-  const alike = Map.groupBy(
-    elements,
-    (one) => one.url && !one.url.endsWith("#") ? `${one.name} ${one.url}` : one,
-  );
-  return [...alike.values()].map(([first]) => first!);
+  const keyOf = (one: PageElement) =>
+    one.url && !one.url.endsWith("#") ? `${one.name} ${one.url}` : one;
+  return [...Map.groupBy(elements, keyOf).values()].map(([first]) => first!);
 }
 
 function rankOf(element: PageElement, tree: ElementTree): number {

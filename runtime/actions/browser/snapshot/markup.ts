@@ -16,10 +16,8 @@ export interface MarkupNode {
 }
 
 export function parseMarkup(html: string): MarkupNode {
-  const { document } = parseHTML(`<html>${html}</html>`) as unknown as {
-    document: { documentElement: MarkupNode };
-  };
-  return document.documentElement;
+  const page = parseHTML(`<html>${html}</html>`) as unknown;
+  return (page as { document: { documentElement: MarkupNode } }).document.documentElement;
 }
 
 export function select(root: MarkupNode, selector: string): MarkupNode[] {

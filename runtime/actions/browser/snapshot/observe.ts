@@ -24,8 +24,10 @@ interface AriaNode {
   expanded?: boolean;
   disabled?: boolean;
   invalid?: boolean | string;
-  children?: (AriaNode | string)[];
+  children?: AriaTree;
 }
+
+type AriaTree = (AriaNode | string)[];
 
 export type PageSnapshot = Pick<PageBody, "url" | "title" | "elements" | "text" | "html">;
 
@@ -37,9 +39,8 @@ export async function observe(page: Page, timeout: number): Promise<PageSnapshot
     ...page.frames().filter((frame) => frame.parentFrame() && frame.url() !== "")
       .map((frame) => captureOf(frame, FRAME_MILLISECONDS).catch(() => undefined)),
   ]);
-  const elements: PageElement[] = [];
   const facts = Object.assign({}, main.facts, ...others.map((one) => one?.facts));
-  flatten(nodes, { depth: 0, facts, elements });
+  const elements = flatten(nodes, facts, 0);
   nameByContent(elements);
   const refs = new Set(elements.map(({ ref }) => ref));
   const shown = others.filter((one) => one && Object.keys(one.facts).some((ref) => refs.has(ref)));
@@ -53,13 +54,11 @@ export async function observe(page: Page, timeout: number): Promise<PageSnapshot
   };
 }
 
-async function treeOf(page: Page, timeout: number): Promise<(AriaNode | string)[]> {
+async function treeOf(page: Page, timeout: number): Promise<AriaTree> {
   const unloaded = page.frames().filter((frame) => frame.parentFrame() && frame.url() === "");
-  const hidden = await Promise.all(
-    unloaded.map((frame) => hideFrame(frame).catch(() => undefined)),
-  );
+  const hidden = await Promise.all(unloaded.map((one) => hideFrame(one).catch(() => undefined)));
   try {
-    return await page.ariaSnapshotJSON({ mode: "ai", timeout }) as (AriaNode | string)[];
+    return await page.ariaSnapshotJSON({ mode: "ai", timeout }) as AriaTree;
   } finally {
     await Promise.allSettled(hidden.map((one) => one?.evaluate(inPage("it.cancel()"))));
   }
@@ -82,22 +81,13 @@ async function captureOf(frame: Frame, timeout: number): Promise<PageCapture> {
   throw new RoteError("call_failed", `the page is over the limit of ${LARGEST_MIB} MiB`);
 }
 
-function flatten(
-  nodes: (AriaNode | string)[],
-  place: { depth: number; facts: Record<string, ElementFacts>; elements: PageElement[] },
-): void {
-  const { depth, facts, elements } = place;
-  for (const node of nodes) {
-    if (typeof node === "string") {
-      elements.push({ depth, role: "text", name: node });
-      continue;
-    }
+function flatten(nodes: AriaTree, facts: PageCapture["facts"], depth: number): PageElement[] {
+  return nodes.flatMap((node) => {
+    if (typeof node === "string") return { depth, role: "text", name: node };
     const known = node.ref === undefined ? undefined : facts[node.ref];
-    elements.push(elementOf(node, depth, known));
-    if (!known?.field && !known?.concealed) {
-      flatten(node.children ?? [], { ...place, depth: depth + 1 });
-    }
-  }
+    const children = known?.field || known?.concealed ? [] : node.children ?? [];
+    return [elementOf(node, depth, known), ...flatten(children, facts, depth + 1)];
+  });
 }
 
 function elementOf(node: AriaNode, depth: number, facts: ElementFacts | undefined): PageElement {

@@ -43,10 +43,8 @@ function readTable(table: MarkupNode, read: CellReader): Table {
   );
   const headers = start < 0 ? rows.length : start;
   const grid = gridOf(rows.map(({ cells }) => cells), headers, read);
-  const columns = columnsOf(
-    grid.slice(0, headers),
-    grid.reduce((most, { length }) => Math.max(most, length), 0),
-  );
+  const width = grid.reduce((most, { length }) => Math.max(most, length), 0);
+  const columns = columnsOf(grid.slice(0, headers), width);
   return {
     columns,
     rows: grid.slice(headers)
@@ -64,11 +62,9 @@ function spans(cells: MarkupNode[]): boolean {
   return cells.some((cell) => spanOf(cell, "colspan") > 1 || spanOf(cell, "rowspan") > 1);
 }
 
-function spanOf(cell: MarkupNode, attribute: string): number {
-  const span = parseInt(
-    cell.getAttribute(attribute) ?? cell.getAttribute(`aria-${attribute}`) ?? "",
-  );
-  return attribute === "rowspan" && span === 0 ? Infinity : Math.min(Math.max(span || 1, 1), 1000);
+function spanOf(cell: MarkupNode, name: string): number {
+  const span = parseInt(cell.getAttribute(name) ?? cell.getAttribute(`aria-${name}`) ?? "");
+  return name === "rowspan" && span === 0 ? Infinity : Math.min(Math.max(span || 1, 1), 1000);
 }
 
 /** A cell that spans rows stands in each. One that spans columns of data stands in the first. */

@@ -21,9 +21,8 @@ export async function connectUpstream(
   destination: HostAndPort,
   { firstBytes, env }: { firstBytes: Buffer; env: Record<string, string> },
 ): Promise<{ server: Deno.Conn; wire: WireObserver; address?: string }> {
-  const isSocket = /^upgrade: websocket/im.test(
-    firstBytes.toString("latin1").split("\r\n\r\n")[0]!,
-  );
+  const [head] = firstBytes.toString("latin1").split("\r\n\r\n");
+  const isSocket = /^upgrade: websocket/im.test(head!);
   const scheme = isTls(firstBytes) ? "https" : isSocket ? "ws" : "http";
   const wire = scheme === "https" ? new TlsObserver() : new PlainObserver();
   const address = proxyFor(destination, scheme, env);
@@ -33,14 +32,14 @@ export async function connectUpstream(
   }
   const proxy = URL.parse(address);
   const server = await connectProxy(proxy);
+  const isSocks = proxy!.protocol.startsWith("socks");
   try {
-    if (proxy!.protocol.startsWith("socks")) await askSocks(server, destination);
-    else if (scheme !== "http") await askConnect(server, destination);
     // Many proxies allow CONNECT only to port 443.
-    else {return {
-        server,
-        wire: new PlainObserver(new URL(`http://${formatHostAndPort(destination)}`).origin),
-      };}
+    if (!isSocks && scheme === "http") {
+      const { origin } = new URL(`http://${formatHostAndPort(destination)}`);
+      return { server, wire: new PlainObserver(origin) };
+    }
+    await (isSocks ? askSocks : askConnect)(server, destination);
     return { server, wire };
   } catch (error) {
     server.close();
@@ -91,10 +90,8 @@ async function askConnect(proxy: Deno.Conn, destination: HostAndPort): Promise<v
   const address = formatHostAndPort(destination);
   const request = Buffer.from(`CONNECT ${address} HTTP/1.1\r\nHost: ${address}\r\n\r\n`);
   const reply = await ask(proxy, request, (bytes) => /\n\r?\n/.test(bytes.toString("latin1")));
-  const status = /^HTTP\/\S+ (\d{3})/.exec(reply.toString("latin1"))?.[1];
-  if (status !== "200") {
-    throw new Error(`the proxy refused, with the status ${status ?? "missing"}`);
-  }
+  const status = /^HTTP\/\S+ (\d{3})/.exec(reply.toString("latin1"))?.[1] ?? "missing";
+  if (status !== "200") throw new Error(`the proxy refused, with the status ${status}`);
 }
 
 async function askSocks(proxy: Deno.Conn, destination: HostAndPort): Promise<void> {
@@ -108,11 +105,7 @@ async function askSocks(proxy: Deno.Conn, destination: HostAndPort): Promise<voi
 }
 
 /** Nothing follows the reply, since in HTTP and TLS the browser speaks first. */
-async function ask(
-  proxy: Deno.Conn,
-  request: Buffer,
-  isWhole: (reply: Buffer) => boolean,
-): Promise<Buffer> {
+async function ask(proxy: Deno.Conn, request: Buffer, isWhole: (reply: Buffer) => boolean) {
   await writeToSocket(proxy, request);
   const reply = Buffer.alloc(MOST_REPLY_BYTES);
   let length = 0;

@@ -34,7 +34,7 @@ export class WriteTracker {
       const write = this.#open.get(requestId);
       if (responseErrorReason && write?.mayBeDropped) this.#dropped ??= write.label;
       write?.end();
-      if (isWrite) this.#begin(browser, requestId, { method, url });
+      if (isWrite) this.#begin(browser, requestId, method, url);
       // The request is gone if its page is.
       browser.send("Fetch.continueRequest", { requestId, interceptResponse: isWrite || undefined })
         .catch(() => {});
@@ -67,11 +67,7 @@ export class WriteTracker {
     return dropped;
   }
 
-  #begin(
-    browser: CDPSession,
-    requestId: string,
-    { method, url }: Record<"method" | "url", string>,
-  ) {
+  #begin(browser: CDPSession, requestId: string, method: string, url: string): void {
     const { promise: ended, resolve } = Promise.withResolvers<void>();
     const end = () => {
       clearInterval(poll);
