@@ -69,7 +69,8 @@ export async function perform<Details>(
 /** Gives an action its number while it waits for its turn, and the journal to perform it with. */
 export function awaitingTurn<Details>(
   intent: ActionIntent,
-  { journal, redactor }: PerformOptions<Details>,
+  journal: Journal<Details>,
+  redactor: Redactor,
 ): Journal<Details> {
   const waiting = { payload: "null", problem: "no start", outcomeUnknown: false };
   const id = journal.record({ ...redacted(intent, redactor), ...waiting });

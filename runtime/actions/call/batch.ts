@@ -1,5 +1,5 @@
 /** Several calls to one adapter that are kept as one `@N`. */
-import { GroupJournal, type JournalEntry } from "../journal.ts";
+import { GroupJournal } from "../journal.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { CallRequest } from "./checked_call.ts";
@@ -13,24 +13,15 @@ export async function batchInWorkspace(
   typed: CallRequest[],
   options: RecordingOptions,
 ): Promise<CallResult> {
-  const { gateway, requests, checks, recordOf, pinsOf } = await beginRecording(
-    workspace,
-    typed,
-    options,
-  );
+  const recording = await beginRecording(workspace, typed, options);
+  const { gateway, requests, checks, recordOf, pinsOf } = recording;
   const all = await gateway.check(requests, checks);
-  using group = new GroupJournal<CallDetails>(
-    (problem) => store(batchPayload(soFar()), problem),
-    options.signal,
-  );
+  const storeAsOpen = (problem: string): void => store(batchPayload(soFar()), problem);
+  using group = new GroupJournal<CallDetails>(storeAsOpen, options.signal);
   let id: number | undefined;
 
-  /**
-   * The entry of a call that has ended. Any other may be sent later, so it is stored as unanswered.
-   */
-  function ended(at: number): JournalEntry<CallDetails> | undefined {
-    return group.entries[at]?.details && group.entries[at];
-  }
+  /** The entry of a call that has ended. Any other may yet be sent, so it counts as unanswered. */
+  const ended = (at: number) => group.entries[at]?.details && group.entries[at];
 
   function soFar(): Result[] {
     return all.map(({ operation }, at) => ({
@@ -45,14 +36,8 @@ export async function batchInWorkspace(
     const snapshots = calls.flatMap((call, at) => pinsOf(all[at]!, call));
     const status = problem ? "failed" : "completed";
     const outcomeUnknown = calls.some((call) => call.outcomeUnknown) || undefined;
-    const record = {
-      kind: "batch",
-      status,
-      adapter: calls[0]!.adapter,
-      calls,
-      problem,
-      outcomeUnknown,
-    } as const;
+    const { adapter } = calls[0]!;
+    const record = { kind: "batch", status, adapter, calls, problem, outcomeUnknown } as const;
     id = workspace.record(record, payload, { id, snapshots });
     options.onStored?.(id);
   }
@@ -60,22 +45,14 @@ export async function batchInWorkspace(
   const results = await gateway.sendAll(all, (_checked, at) => group.at(at), options);
   const failures = results.flatMap(({ error }) => error ?? []);
   const payload = batchPayload(results);
-  const problem = failures.length > 0
-    ? `${failures.length} of ${results.length} calls failing${
-      options.signal?.aborted ? `, by an interruption ${group.progress}` : ""
-    }`
-    : undefined;
-  store(payload, problem);
   const [first] = failures;
-  const error = first &&
-    new RoteError(
-      first.code,
-      `${failures.length} of ${results.length} calls failed; ${first.message}`,
-      {
-        hint: first.hint ?? `rote @${id} '.results[] | select(.success | not)' shows them`,
-        details: first.details,
-      },
-    );
+  const share = `${failures.length} of ${results.length} calls`;
+  const cause = options.signal?.aborted ? `, by an interruption ${group.progress}` : "";
+  store(payload, first && `${share} failing${cause}`);
+  const error = first && new RoteError(first.code, `${share} failed; ${first.message}`, {
+    hint: first.hint ?? `rote @${id} '.results[] | select(.success | not)' shows them`,
+    details: first.details,
+  });
   return { id: id!, operation: "batch", payload, error };
 }
 

@@ -1,6 +1,4 @@
-/**
- * Limits the concurrent calls to one service, and stops those that wait once the service is down.
- */
+/** Limits the concurrent calls to one service, and stops those that wait once it is down. */
 import type { Reply } from "../../adapters/protocol.ts";
 import { RoteError } from "../../base/errors.ts";
 
@@ -12,12 +10,9 @@ export function isOutage({ exitStatus, details }: RoteError): boolean {
   return exitStatus === 4 || details.outage === true;
 }
 
-export function notSent(cause: RoteError): RoteError {
-  const { code, message, hint } = cause;
-  return new RoteError(code, `it was not sent, since ${message}`, {
-    hint,
-    details: { outage: true },
-  });
+export function notSent({ code, message, hint }: RoteError): RoteError {
+  const details = { outage: true };
+  return new RoteError(code, `it was not sent, since ${message}`, { hint, details });
 }
 
 export class CallQueue {
@@ -56,10 +51,6 @@ export class CallQueue {
     if (retry?.turnedAway && retry.afterMs) {
       this.#closed = { until: Date.now() + retry.afterMs, cause: error };
     }
-    if (isOutage(error)) {
-      for (const turn of this.#waiting.splice(0)) {
-        turn.reject(notSent(error));
-      }
-    }
+    if (isOutage(error)) this.#waiting.splice(0).forEach((turn) => turn.reject(notSent(error)));
   }
 }

@@ -51,29 +51,17 @@ export async function checkCall(
   request: CallRequest,
   pins: PinPolicy & Pick<CallPolicy, "isPublic" | "onSealed">,
 ): Promise<CheckedCall> {
-  const target = await verifyOperation(
-    await openAdapter(gateway.home, request.adapter),
-    request.operation,
-    pins,
-  );
+  const opened = await openAdapter(gateway.home, request.adapter);
+  const target = await verifyOperation(opened, request.operation, pins);
   const { adapter, operation } = target;
   if ((request.paging || request.wholeList) && !operation.readOnly) {
-    throw new RoteError(
-      "usage",
-      `${operation.name} may write, so it is not repeated for more pages`,
-      {
-        hint: `if it only reads: rote adapter set ${adapter.id} read_only ${[
-          ...adapter.settings.read_only,
-          operation.name,
-        ]}`,
-      },
-    );
+    const message = `${operation.name} may write, so it is not repeated for more pages`;
+    const names = [...adapter.settings.read_only, operation.name];
+    const hint = `if it only reads: rote adapter set ${adapter.id} read_only ${names}`;
+    throw new RoteError("usage", message, { hint });
   }
-  const { request: sealed, clear, marks, conceal } = await sealRequest(request, {
-    vault: gateway.vault,
-    target,
-    isPublic: pins.isPublic,
-  });
+  const context = { vault: gateway.vault, target, isPublic: pins.isPublic };
+  const { request: sealed, clear, marks, conceal } = await sealRequest(request, context);
   if (marks.size > 0) pins.onSealed?.(marks);
   try {
     const { outgoing, ...built } = await build(gateway, { ...request, arguments: clear }, target);
@@ -87,27 +75,15 @@ export async function checkCall(
   }
 }
 
-async function build(
-  gateway: Gateway,
-  request: CallRequest,
-  target: CallTarget,
-): Promise<Pick<CheckedCall, "call" | "outgoing" | "uploads" | "credential">> {
+async function build(gateway: Gateway, request: CallRequest, target: CallTarget) {
   const { adapter, operation } = target;
   const { name, method, path, accepts, readOnly, binding } = operation;
   const { [OWN_CREDENTIAL]: own, ...given } = request.arguments;
   const auth = parseAuth(adapter.settings.auth);
   const connection = gateway.connection(adapter);
   const { address: baseUrl, settings } = await connection.unseal(requireBaseUrl(target));
-  const call: ValidatedCall = {
-    operation: name,
-    baseUrl,
-    method,
-    path,
-    accepts,
-    readOnly,
-    binding,
-    ...await bindArguments(operation, given, { adapter: adapter.id, auth }),
-  };
+  const bound = await bindArguments(operation, given, { adapter: adapter.id, auth });
+  const call = { operation: name, baseUrl, method, path, accepts, readOnly, binding, ...bound };
   const uploads: string[] = [];
   const outgoing = await PROTOCOLS[adapter.protocol].request(call, {
     ...connection,

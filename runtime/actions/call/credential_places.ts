@@ -22,10 +22,12 @@ import type { CallTarget } from "./target.ts";
 
 const PAGE_SIZE = /^(limit|count|size|top|per.?page|page.?size|max.?(results|items|count))$/i;
 
+type Definitions = Record<string, Schema>;
+
 export function credentialsInArguments(given: JsonObject, target: CallTarget): FoundCredential[] {
   const { operation } = target;
   const { schema } = operation;
-  const request = describe([schema], schema.$defs as Record<string, Schema>);
+  const request = describe([schema], schema.$defs as Definitions);
   const described: SchemaCursor = {
     isPassword: false,
     member: (key) => request?.member(key) ?? request?.member(WHOLE_BODY)?.member(key),
@@ -80,18 +82,14 @@ function detectionContext({ adapter: { settings }, operation }: CallTarget) {
 }
 
 /** `userCreateToken` and `POST /login` issue a credential. `GET /tokens/{id}` may show one. */
-export function operationPurpose(
-  { operation: { name, path, method, readOnly } }: CallTarget,
-): DetectionContext["purpose"] {
+export function operationPurpose({ operation }: CallTarget): DetectionContext["purpose"] {
+  const { name, path, method, readOnly } = operation;
   const segment = path.split("/").findLast((one) => one !== "" && !one.startsWith("{")) ?? "";
   return purposeOfRequest([name, segment], { readOnly, deletes: method === "DELETE" });
 }
 
 /** A value is a password if any of the schemas that may describe it says so. */
-function describe(
-  schemas: Schema[],
-  definitions: Record<string, Schema>,
-): SchemaCursor | undefined {
+function describe(schemas: Schema[], definitions: Definitions): SchemaCursor | undefined {
   const all = new Set(schemas.map((one) => dereference(one, definitions)));
   for (const schema of all) {
     for (const part of UNORDERED.flatMap((keyword) => listed(schema, keyword))) {
@@ -104,12 +102,10 @@ function describe(
     key === undefined
       ? schema.items
       : own(propertiesOf(schema), key) ?? schema.additionalProperties;
+  const memberAt = (key?: string) =>
+    describe([...all].map((one) => inner(one, key)).filter(isObject), definitions);
   return {
     isPassword: [...all].some(({ format }) => format === "password"),
-    member: (key) =>
-      members.getOrInsertComputed(
-        key,
-        () => describe([...all].map((one) => inner(one, key)).filter(isObject), definitions),
-      ),
+    member: (key) => members.getOrInsertComputed(key, memberAt),
   };
 }

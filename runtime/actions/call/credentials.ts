@@ -66,29 +66,26 @@ export class Credentials {
     if (!auth || !this.#has(adapter, origin)) return undefined;
     const lent = lentSecret(this.#home, adapter.id);
     if (lent === undefined) await this.#refuseMistyped(adapter.id);
-    return {
-      auth,
-      secret: lent ?? await this.#vault.current(adapter.settings.credential, rejected),
-    };
+    const secret = lent ?? await this.#vault.current(adapter.settings.credential, rejected);
+    return { auth, secret };
   }
 
   /** Throws if a call to this origin needs a credential and there is none for it. */
   require(adapter: AdapterState, call: { origin: string | null; anonymous: boolean }): void {
     const { origin, anonymous } = call;
-    if (origin !== null && adapter.settings.auth === "none" && lentSecret(this.#home, adapter.id)) {
+    if (origin === null) return;
+    const hasAuth = adapter.settings.auth !== "none";
+    if (!hasAuth && lentSecret(this.#home, adapter.id)) {
       throw new RoteError("usage", `a credential was given for ${adapter.id}, whose auth is none`, {
         hint: `rote adapter set ${adapter.id} auth bearer, or another kind, says how to send it`,
       });
     }
-    if (
-      anonymous || origin === null || adapter.settings.auth === "none" || this.#has(adapter, origin)
-    ) return;
+    if (anonymous || !hasAuth || this.#has(adapter, origin)) return;
     const name = adapter.settings.credential;
     const secret = this.#vault.secret(name);
+    const bound = secret?.origin ?? "no origin";
     const reason = secret
-      ? `the credential ${name} is for ${
-        secret.origin ?? "no origin"
-      }, and this call goes to ${origin}`
+      ? `the credential ${name} is for ${bound}, and this call goes to ${origin}`
       : `there is no credential ${name} in the vault`;
     throw new RoteError("credential_missing", `cannot call ${adapter.id}: ${reason}`, {
       hint: origin === credentialOrigin(adapter)
@@ -101,9 +98,8 @@ export class Credentials {
   /** A secret for a local process, which the user has named for it. */
   async forProcess(name: string): Promise<string> {
     const lent = lentSecret(this.#home, name);
-    if (lent !== undefined || this.#vault.secret(name)) {
-      return lent ?? await this.#vault.current(name);
-    }
+    if (lent !== undefined) return lent;
+    if (this.#vault.secret(name)) return await this.#vault.current(name);
     throw missingCredential(name);
   }
 
@@ -112,10 +108,9 @@ export class Credentials {
     for (const name of this.#home.lentSecrets.keys()) {
       const { nearest } = await import("../../base/nearest.ts");
       if (findAdapter(this.#home, name) || !nearest(name, [id])) continue;
-      throw new RoteError(
-        "not_found",
-        `a credential was given for ${name}, which is no adapter; did you mean ${id}?`,
-      );
+      const message =
+        `a credential was given for ${name}, which is no adapter; did you mean ${id}?`;
+      throw new RoteError("not_found", message);
     }
   }
 

@@ -7,7 +7,7 @@ import type { OpenVault } from "../../vault/vault.ts";
 import { credentialHint } from "./credentials.ts";
 import { withHiddenFailure } from "./error_when.ts";
 import type { CheckedCall } from "./checked_call.ts";
-import type { Gateway, SentCall } from "./gateway.ts";
+import type { Gateway } from "./gateway.ts";
 
 export interface Delivery {
   reply: Reply;
@@ -19,7 +19,7 @@ export interface Delivery {
 
 export async function deliver(
   gateway: Gateway,
-  { adapter, credential: own }: Pick<CheckedCall, "adapter" | "credential">,
+  { adapter, credential: own }: CheckedCall,
   outgoing: Outgoing,
 ): Promise<Delivery> {
   const credential = own ?? await gateway.credentials.find(adapter, outgoing.origin);
@@ -32,13 +32,8 @@ export async function deliver(
   const { redactor } = gateway.vault;
   const payload = payloadOf(reply, gateway.vault);
   reply = await withHiddenFailure(reply, { home: gateway.home, adapter, payload });
-  const { problem } = reply;
-  return {
-    reply,
-    payload,
-    problem: problem && redactor.text(problem),
-    hadCredential: credential !== undefined,
-  };
+  const problem = reply.problem && redactor.text(reply.problem);
+  return { reply, payload, problem, hadCredential: credential !== undefined };
 }
 
 function payloadOf({ body }: Reply, { redactor, namedRedactor }: OpenVault): string {
@@ -49,15 +44,14 @@ function payloadOf({ body }: Reply, { redactor, namedRedactor }: OpenVault): str
 }
 
 export function callFailure(
-  exchange: SentCall & Pick<CheckedCall, "credential">,
-  { reply, hadCredential }: Delivery,
+  { adapter, operation, credential: own }: CheckedCall,
+  { reply, payload, problem, hadCredential }: Delivery,
 ): RoteError {
-  const { adapter, operation, problem, payload } = exchange;
   const said = payload === "null" || payload.includes(JSON.stringify(problem))
     ? ""
     : `: ${clip(oneLine(payload.slice(0, 2000)), 300)}`;
   const message = `${adapter.id} ${operation.name} failed with ${problem}${said}`;
-  if (reply.unauthorized && exchange.credential) {
+  if (reply.unauthorized && own) {
     return new RoteError("credential_rejected", message, {
       hint: `it went with its own ${OWN_CREDENTIAL}, which may have expired`,
     });
@@ -68,7 +62,7 @@ export function callFailure(
       details: { credential: adapter.settings.credential },
     });
   }
-  if (!exchange.outcomeUnknown) return new RoteError("call_failed", message);
+  if (operation.readOnly || !reply.uncertain) return new RoteError("call_failed", message);
   return new RoteError("call_failed", `${message}; outcome unknown`, {
     hint: "the write may have happened: read the API's state before you repeat it",
     details: { outcome_unknown: true },

@@ -36,9 +36,7 @@ export async function explainDrift(
   return changes.map((change) => ({ adapter: adapter.id, operation, ...change }));
 }
 
-/**
- * The pin's contract, if it matches the fingerprint. One that was edited or merged badly does not.
- */
+/** The pin's contract, if it matches the fingerprint. One edited or merged badly does not. */
 async function provenContract(pin: Pin): Promise<Contract | undefined> {
   const text = pin.contract();
   if (text === undefined || `sha256:${await sha256(text)}` !== pin.fingerprint) return undefined;
@@ -46,10 +44,7 @@ async function provenContract(pin: Pin): Promise<Contract | undefined> {
   return contract?.form === CONTRACT_FORM ? contract : undefined;
 }
 
-async function changesSince(
-  pinned: Contract | undefined,
-  current: string,
-): Promise<ContractChange[]> {
+async function changesSince(pinned: Contract | undefined, current: string) {
   if (!pinned) return [];
   const { diffContracts } = await import("../../contracts/diff.ts");
   return diffContracts(pinned, readContract(current));
@@ -86,14 +81,9 @@ export function changeLines(
 
 export function driftError(
   changes: DriftChange[],
-  options: { since: string; hint: string },
-): RoteError {
-  const lines = [
-    `the API has changed since ${options.since}`,
-    ...changeLines(changes, CHANGES_SHOWN),
-  ];
-  return new RoteError("drift", lines.join("\n  "), {
-    hint: options.hint,
-    details: { changes: worstFirst(changes) },
-  });
+  { since, hint }: { since: string; hint: string },
+) {
+  const lines = [`the API has changed since ${since}`, ...changeLines(changes, CHANGES_SHOWN)];
+  const details = { changes: worstFirst(changes) };
+  return new RoteError("drift", lines.join("\n  "), { hint, details });
 }

@@ -7,13 +7,8 @@ import { type ActionOutcome, awaitingTurn, perform } from "../perform.ts";
 import type { AdapterState } from "../../adapters/adapter.ts";
 import { parseAuth } from "../../adapters/auth.ts";
 import { cancelled, paced } from "../../adapters/http/pacing.ts";
-import type {
-  AdapterConnection,
-  Outgoing,
-  Reply,
-  RequestPreview,
-} from "../../adapters/protocol.ts";
-import { type ProtocolName, PROTOCOLS } from "../../adapters/protocols.ts";
+import type { AdapterConnection, Outgoing, Reply } from "../../adapters/protocol.ts";
+import { PROTOCOLS } from "../../adapters/protocols.ts";
 import { type Config, readConfig } from "../../base/config.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
@@ -25,16 +20,9 @@ import { type CallRequest, checkCall, type CheckedCall } from "./checked_call.ts
 import { credentialOrigin, Credentials } from "./credentials.ts";
 import { callFailure, deliver, type Delivery } from "./delivery.ts";
 import { sealAnswer } from "./sealing.ts";
-import type { CallTarget, PinPolicy } from "./target.ts";
+import type { PinPolicy } from "./target.ts";
 
 const MASK = "********";
-
-/** A call that was sent, and its redacted answer. */
-export interface SentCall extends CallTarget {
-  payload: string;
-  problem?: string;
-  outcomeUnknown: boolean;
-}
 
 /** What a journal is told of a call besides its payload. With no reply, it was not sent. */
 export interface CallDetails {
@@ -70,22 +58,19 @@ export interface GatewayOptions {
 
 /** Lives for one command or run: it reads the settings and the vault once. */
 export class Gateway implements AsyncDisposable {
-  readonly home: Home;
-  readonly config: Config;
-  readonly vault: OpenVault;
   readonly credentials: Credentials;
   readonly #options: GatewayOptions;
   readonly #session: string;
   readonly #queues = new Map<string, CallQueue>();
-  readonly #connections = new Map<
-    string,
-    { protocol: ProtocolName; connection: AdapterConnection }
-  >();
+  /** By adapter, the function that ends what its server keeps for this gateway. */
+  readonly #hangUps = new Map<string, () => unknown>();
 
-  private constructor(home: Home, config: Config, vault: OpenVault, options: GatewayOptions) {
-    this.home = home;
-    this.config = config;
-    this.vault = vault;
+  private constructor(
+    readonly home: Home,
+    readonly config: Config,
+    readonly vault: OpenVault,
+    options: GatewayOptions,
+  ) {
     this.credentials = new Credentials(home, vault);
     this.#options = options;
     this.#session = options.session ?? `once ${Deno.pid}-${Math.random().toString(36).slice(2)}`;
@@ -116,15 +101,13 @@ export class Gateway implements AsyncDisposable {
       redactor: this.vault.redactor,
       warn: (message) => this.#options.warn?.(this.vault.redactor.text(message)),
     };
-    this.#connections.set(id, { protocol, connection });
+    this.#hangUps.set(id, () => PROTOCOLS[protocol].hangUp?.(connection));
     return connection;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     if (this.#options.session !== undefined) return;
-    for (const { protocol, connection } of this.#connections.values()) {
-      await PROTOCOLS[protocol].hangUp?.(connection);
-    }
+    for (const hangUp of this.#hangUps.values()) await hangUp();
   }
 
   /** Throws unless every one of the calls may be sent. */
@@ -144,10 +127,7 @@ export class Gateway implements AsyncDisposable {
     });
   }
 
-  /**
-   * Sends a call. It is journaled only once it leaves the queue, so a waiting write is never in
-   * doubt.
-   */
+  /** Sends a call. It is journaled only as it leaves the queue, so no waiting write is in doubt. */
   send(checked: CheckedCall, journal: Journal<CallDetails>): Promise<CallResult> {
     return this.#redacting(() =>
       this.#queueOf(checked).run(() => this.#perform(checked, journal, () => this.#act(checked)))
@@ -162,12 +142,10 @@ export class Gateway implements AsyncDisposable {
   ): Promise<CallResult[]> {
     using tally = this.home.progress.begin("call", all.length);
     if (all.length === 1) return [await this.send(all[0]!, journalOf(all[0]!, 0))];
+    const { redactor } = this.vault;
     let outage: RoteError | undefined;
     const send = async (checked: CheckedCall, index: number) => {
-      const journal = awaitingTurn(intentOf(checked), {
-        journal: journalOf(checked, index),
-        redactor: this.vault.redactor,
-      });
+      const journal = awaitingTurn(intentOf(checked), journalOf(checked, index), redactor);
       const result = await (outage ? Promise.reject(notSent(outage)) : this.send(checked, journal))
         .catch((error) => {
           const refusal = refusalOf(error);
@@ -184,13 +162,11 @@ export class Gateway implements AsyncDisposable {
   }
 
   /** What a call would send, with its credential masked. It needs no confirmation, and sends nothing. */
-  preview(request: CallRequest, pins: PinPolicy): Promise<RequestPreview> {
+  preview(request: CallRequest, pins: PinPolicy) {
     return this.#redacting(async () => {
       const { adapter, outgoing, credential } = await checkCall(this, request, pins);
-      const auth = credential?.auth ??
-        (outgoing.origin === credentialOrigin(adapter)
-          ? parseAuth(adapter.settings.auth)
-          : undefined);
+      const isOwnOrigin = outgoing.origin === credentialOrigin(adapter);
+      const auth = credential?.auth ?? (isOwnOrigin ? parseAuth(adapter.settings.auth) : undefined);
       return this.vault.redactor.value(outgoing.preview(auth && { auth, secret: MASK }));
     });
   }
@@ -205,10 +181,8 @@ export class Gateway implements AsyncDisposable {
   }
 
   #queueOf({ adapter, outgoing }: CheckedCall): CallQueue {
-    return this.#queues.getOrInsertComputed(
-      `${adapter.id} ${outgoing.origin}`,
-      () => new CallQueue(),
-    );
+    const key = `${adapter.id} ${outgoing.origin}`;
+    return this.#queues.getOrInsertComputed(key, () => new CallQueue());
   }
 
   async #perform(
@@ -247,8 +221,7 @@ export class Gateway implements AsyncDisposable {
     }
     const { payload, problem, reply } = delivery;
     const uncertain = reply.uncertain === true;
-    const exchange = { ...checked, payload, problem, outcomeUnknown: writes && uncertain };
-    const error = problem ? callFailure(exchange, delivery) : undefined;
+    const error = problem ? callFailure(checked, delivery) : undefined;
     this.#queueOf(checked).note(reply, error);
     return { payload, isRedacted: true, problem, uncertain, details: { reply, error } };
   }
@@ -275,10 +248,8 @@ export class Gateway implements AsyncDisposable {
     });
   }
 
-  #deliver(
-    { adapter, operation, request, credential }: CheckedCall,
-    outgoing: Outgoing,
-  ): Promise<Delivery> {
+  #deliver(checked: CheckedCall, outgoing: Outgoing): Promise<Delivery> {
+    const { adapter, operation, request } = checked;
     const { signal, warn } = this.#options;
     if (signal?.aborted) cancelled();
     const terms = {
@@ -287,7 +258,7 @@ export class Gateway implements AsyncDisposable {
       signal,
       onLongWait: (seconds: number) => warn?.(`${adapter.id} is busy; waiting ${seconds} s`),
     };
-    return deliver(this, { adapter, credential }, paced(outgoing, terms));
+    return deliver(this, checked, paced(outgoing, terms));
   }
 }
 

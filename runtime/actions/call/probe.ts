@@ -83,11 +83,8 @@ export function explore(
   return search(listAdapters(home), query, limit).map(({ adapter, operation, score }) => {
     const { settings } = adapter.state();
     const all = argumentsOf(adapter, settings, operation);
-    return {
-      adapter: adapter.id,
-      score: Number(score.toPrecision(2)),
-      ...matchOf(adapter, operation, { query, settings, all }),
-    };
+    const match = matchOf(adapter, operation, { query, settings, all });
+    return { adapter: adapter.id, score: Number(score.toPrecision(2)), ...match };
   });
 }
 
@@ -101,19 +98,13 @@ function findOperations(adapter: Adapter, query: string, limit: number | undefin
   return search([adapter], query, limit ?? DEFAULT_LIMIT).map(({ operation }) => operation);
 }
 
-export function operationHeading(
-  operation: Operation,
-  readOnlyPatterns: string[],
-): OperationHeading {
+/** `readers` are the patterns of the adapter's `read_only` setting. */
+export function operationHeading(operation: Operation, readers: string[]): OperationHeading {
   const { name, method, path, deprecated, readOnly } = operation;
   const summary = oneLine(operation.summary.replace(/<\/?(p|code|a|em|strong|b|br)\b[^>]*>/g, ""));
-  return {
-    name,
-    method,
-    path,
-    summary: clip(deprecated ? `(deprecated) ${summary}` : summary, LONGEST_SUMMARY),
-    write: !readOnly && !readOnlyPatterns.some((pattern) => matchesName(pattern, name)),
-  };
+  const shown = clip(deprecated ? `(deprecated) ${summary}` : summary, LONGEST_SUMMARY);
+  const write = !readOnly && !readers.some((pattern) => matchesName(pattern, name));
+  return { name, method, path, summary: shown, write };
 }
 
 function matchOf(
@@ -134,9 +125,8 @@ function matchOf(
 
 function argumentsOf(adapter: Adapter, settings: Settings, operation: Operation): Argument[] {
   const auth = parseAuth(settings.auth);
-  return listArguments(operation, adapter.schemas()).arguments.filter((one) =>
-    !isFilledBy(auth, one)
-  );
+  const { arguments: all } = listArguments(operation, adapter.schemas());
+  return all.filter((one) => !isFilledBy(auth, one));
 }
 
 /** Clips the summary if the match is still too long with only its required arguments. */

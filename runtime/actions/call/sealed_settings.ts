@@ -1,6 +1,7 @@
 /** Seals the keys in an adapter's settings: in its spec's address, its headers and its server's variables. */
 import type { Settings } from "../../adapters/adapter.ts";
 import { keysIn } from "../../adapters/url_keys.ts";
+import { mapValues } from "../../base/json.ts";
 import { SEALED } from "../../query/sealed_marks.ts";
 import type { Sealer } from "../../vault/sealer.ts";
 import { isKey, looksSecret } from "../../vault/detect/secret_settings.ts";
@@ -15,9 +16,7 @@ export async function sealSettings<Chosen extends Partial<Settings>>(
       !value.includes(SEALED) && isSecret(name, value) ? { name, value } : []
     );
     const marks = await sealer.marksFor(found, ownerOf(adapter));
-    return Object.fromEntries(
-      Object.entries(members).map(([name, value]) => [name, marks.get(value) ?? value]),
-    );
+    return mapValues(members, (value) => marks.get(value) ?? value);
   };
   return {
     ...chosen,
@@ -62,9 +61,7 @@ function originIn(address: string): string | undefined {
   return URL.parse(address.replace(/^\w+\+/, ""))?.origin;
 }
 
-/**
- * A made-up origin for an adapter's sealed settings, so that no reference can send them anywhere.
- */
+/** A made-up origin for an adapter's sealed settings, so that no reference can send them out. */
 function ownerOf(adapter: string): string {
   return `the settings of ${adapter}`;
 }

@@ -42,10 +42,8 @@ export async function sealRequest(
   if (!mayHold && !text.includes(SEALED) && !sealer.redactor.mayChange(text)) {
     return { request, clear: given, marks: new Map() };
   }
-  const { value: sealed, marks } = await sealGiven(
-    { arguments: given, ...template && { template } },
-    context,
-  );
+  const stored = { arguments: given, ...template && { template } };
+  const { value: sealed, marks } = await sealGiven(stored, context);
   const { value: clear, opened } = await sealer.unseal(given, {
     origin: sealingOrigin(target),
     label: `${target.adapter.id} ${target.operation.name}`,
@@ -57,10 +55,7 @@ export async function sealRequest(
 }
 
 /** Seals arguments that are stored without having been sent. */
-export async function sealTemplate(
-  template: JsonObject,
-  context: SealingContext,
-): Promise<JsonObject> {
+export async function sealTemplate(template: JsonObject, context: SealingContext) {
   const isReference = (value: string) => /\$[A-Za-z_]|@\d+\{/.test(value);
   const isPublic = (value: string) => isReference(value) || Boolean(context.isPublic?.(value));
   return (await sealGiven({ arguments: template }, { ...context, isPublic })).value.arguments;
@@ -80,10 +75,7 @@ async function sealGiven<Given extends JsonObject & { arguments: JsonObject }>(
 }
 
 /** Seals the credentials in a response, which is JSON text. */
-export async function sealAnswer(
-  payload: string,
-  { vault: { sealer }, target }: { vault: OpenVault; target: CallTarget },
-): Promise<string> {
+export async function sealAnswer(payload: string, { vault: { sealer }, target }: SealingContext) {
   let found: FoundCredential[] = [];
   const mayHold = mayHoldOne(payload, target);
   if (mayHold || ABOUT_CREDENTIALS.test(`${target.operation.name} ${target.operation.path}`)) {

@@ -59,13 +59,15 @@ export async function serviceKey(
       `name another credential for it in ${service.settings}, or run rote token set ${name} --origin ${origin} < FILE`,
     );
   }
-  return { name, hint, current: () => currentAt(origin) };
-
-  // Checks the origin at each use, since the secret may be replaced during a long run.
-  async function currentAt(origin: string): Promise<string> {
-    if (vault.secret(name)!.origin === origin) return await vault.current(name);
-    throw refusal(`the credential ${name} was replaced while this ran`, "resume the run");
-  }
+  return {
+    name,
+    hint,
+    // Checks the origin at each use, since the secret may be replaced during a long run.
+    async current() {
+      if (vault.secret(name)!.origin === origin) return await vault.current(name);
+      throw refusal(`the credential ${name} was replaced while this ran`, "resume the run");
+    },
+  };
 }
 
 /** Gives the origin that the secret has afterwards, which is another if it got one meanwhile. */

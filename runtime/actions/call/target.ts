@@ -36,9 +36,7 @@ export async function verifyOperation(
   }
   const callable = await requireCallable(adapter, name, found);
   const state = adapter.state();
-  callable.operation.readOnly ||= state.settings.read_only.some((pattern) =>
-    matchesName(pattern, name)
-  );
+  callable.operation.readOnly ||= state.settings.read_only.some((one) => matchesName(one, name));
   return { adapter: state, ...callable };
 }
 
@@ -55,23 +53,14 @@ export async function requireCallable(
         `rote ${adapter.id}_probe "what you want to do" finds operations; rote adapter refresh ${adapter.id} reads a newer spec`,
     });
   }
-  if (found.operation.fault) {
-    throw new RoteError(
-      "invalid_spec",
-      `cannot call ${adapter.id} ${name}: ${found.operation.fault}`,
-    );
-  }
+  const { fault } = found.operation;
+  if (fault) throw new RoteError("invalid_spec", `cannot call ${adapter.id} ${name}: ${fault}`);
   return found;
 }
 
 export function requireBaseUrl({ adapter, operation }: CallTarget): string {
   const baseUrl = baseUrlOf(adapter, operation.server);
   if (baseUrl !== null) return baseUrl;
-  throw new RoteError(
-    "usage",
-    `cannot call ${adapter.id}: its spec does not say where the API is`,
-    {
-      hint: `rote adapter set ${adapter.id} base_url URL`,
-    },
-  );
+  const message = `cannot call ${adapter.id}: its spec does not say where the API is`;
+  throw new RoteError("usage", message, { hint: `rote adapter set ${adapter.id} base_url URL` });
 }

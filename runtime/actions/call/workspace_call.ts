@@ -35,28 +35,14 @@ export interface RecordingOptions {
 /** Redacted. A preview may cut a body short, which the arguments never do. */
 export type ShownWrite = { preview: RequestPreview; arguments: JsonObject };
 
-/** Calls with their references resolved, ready for the gateway. */
-export interface ResolvedCalls {
-  gateway: Gateway;
-  requests: CallRequest[];
-  checks: CallPolicy;
-  /** With no entry, the call is yet to be sent. */
-  recordOf(checked: CheckedCall, index: number, entry?: JournalEntry<CallDetails>): CallRecord;
-  /** The operation to pin, if this call is the first to succeed with it. */
-  pinsOf(checked: CheckedCall, record: CallRecord): OperationSnapshot[];
-}
-
 /** Makes calls, each of which takes an `@N` of its own. */
 export async function callInWorkspace(
   workspace: Workspace,
   typed: CallRequest[],
   options: RecordingOptions,
 ): Promise<CallResult[]> {
-  const { gateway, requests, checks, recordOf, pinsOf } = await beginRecording(
-    workspace,
-    typed,
-    options,
-  );
+  const recording = await beginRecording(workspace, typed, options);
+  const { gateway, requests, checks, recordOf, pinsOf } = recording;
   const journalOf = (checked: CheckedCall, index: number) =>
     alsoKeepingWrites<CallDetails>({
       record(entry, id) {
@@ -80,28 +66,23 @@ export async function previewInWorkspace(
   return previews;
 }
 
+/** Resolves the references of calls, and opens the gateway for them. */
 export async function beginRecording(
   workspace: Workspace,
   typed: CallRequest[],
   options: RecordingOptions,
-): Promise<ResolvedCalls> {
-  const [requests, reads] = [[] as CallRequest[], [] as CommandReads[]];
-  for (const request of typed) {
-    const resolved = await resolveCall(workspace, request, options);
-    requests.push(resolved.request);
-    reads.push(resolved.reads);
-  }
+) {
+  const resolved: { request: CallRequest; reads: CommandReads }[] = [];
+  for (const request of typed) resolved.push(await resolveCall(workspace, request, options));
+  const { signal, warn } = options;
   const session = sessionOf(workspace);
-  const gateway = await Gateway.open(workspace.home, {
-    session,
-    signal: options.signal,
-    warn: options.warn,
-  });
+  const gateway = await Gateway.open(workspace.home, { session, signal, warn });
   return {
     gateway,
-    requests,
+    requests: resolved.map(({ request }) => request),
     checks: checksOf(workspace, gateway, options),
-    recordOf(checked, index, entry) {
+    /** With no entry, the call is yet to be sent. */
+    recordOf(checked: CheckedCall, index: number, entry?: JournalEntry<CallDetails>): CallRecord {
       const { operation, request, uploads } = checked;
       const { redactor } = gateway.vault;
       const { problem, outcomeUnknown } = entry ??
@@ -115,11 +96,12 @@ export async function beginRecording(
         more: reply?.next === undefined ? reply?.hasLaterPages : Boolean(reply.next),
         total: reply?.total,
         uploads: uploads.length || undefined,
-        reads: reads[index]!,
+        reads: resolved[index]!.reads,
         outcomeUnknown: outcomeUnknown || undefined,
       };
     },
-    pinsOf: (checked, { problem, adapter, operation }) =>
+    /** The operation to pin, if this call is the first to succeed with it. */
+    pinsOf: (checked: CheckedCall, { problem, adapter, operation }: CallRecord) =>
       problem || workspace.pin(adapter, operation) ? [] : [operationSnapshot(checked)],
   };
 }
@@ -164,7 +146,7 @@ function checksOf(
   workspace: Workspace,
   { config, vault }: Gateway,
   { confirm: token, askUser, allowWrites }: RecordingOptions,
-): ResolvedCalls["checks"] {
+): CallPolicy {
   return {
     pin: (adapter, operation) => workspace.pin(adapter, operation),
     isPublic: (value) => workspace.holdsInClear(value),

@@ -9,6 +9,7 @@ import type { CheckedCall } from "./checked_call.ts";
 
 const WRITES_NAMED = 5;
 
+type GuardedWork = { subject: string; hash: string; retry(token: string): string };
 type TokenOptions = { token: string | undefined; seconds: number };
 
 /** Throws with a fresh token unless the given one fits. Gives the function that uses it up. */
@@ -25,11 +26,7 @@ export async function requireConfirmation(
 /** The same for any work that `hash` stands for. `retry` says how to present a token. */
 export async function requireToken(
   workspace: Workspace,
-  { subject, hash: callHash, retry }: {
-    subject: string;
-    hash: string;
-    retry(token: string): string;
-  },
+  { subject, hash: callHash, retry }: GuardedWork,
   { token, seconds }: TokenOptions,
 ): Promise<() => Promise<void>> {
   async function ask(reason: string): Promise<never> {

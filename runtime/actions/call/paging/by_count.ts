@@ -2,28 +2,22 @@
  * Follows pages by their number or by an offset. A short page is not the last: a server may cap the
  * size, or filter a page after it has cut it.
  */
-import { argumentValue, isNumeric, type PagingArgument, withValue } from "./paging_arguments.ts";
+import { argumentValue, isNumeric, type PagingArgument } from "./paging_arguments.ts";
 import { fieldsLike } from "./page.ts";
 import { countIn, pageCountOf, saysMore } from "./page_metadata.ts";
-import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
+import { FailedPage, hasOthers, itemKey, UnknownScheme } from "./walk.ts";
+import type { FetchedPage, PageWalk } from "./walk.ts";
 
-/**
- * WordPress's errors for a page past the end. A mere "out of range" may be a limit on depth
- * instead.
- */
+/** WordPress's errors for a page past the end. A mere "out of range" may be a limit on depth. */
 const PAST_THE_END = /rest_\w*invalid_page_number|larger than the number of pages/;
+const PAGE_NUMBER = "page|currentpage|page\\.?(number|index|no)|pageable\\.pagenumber";
 
 export async function countPages(walk: PageWalk, control: PagingArgument): Promise<void> {
   const first = walk.last;
-  const echoes = fieldsLike(
-    first,
-    "page|currentpage|page\\.?(number|index|no)|pageable\\.pagenumber",
-  );
-  const [echoed] = echoes.flatMap(({ value }) => countIn(value) ?? []);
+  const [echoed] = fieldsLike(first, PAGE_NUMBER).flatMap(({ value }) => countIn(value) ?? []);
   // A server may report page 1 for the argument 0, so only a reported 0 shows where the count
   // starts.
   const known = countIn(argumentValue(control, walk.given)) ?? (echoed === 0 ? 0 : undefined);
-  const onFirst = new Set(first.items.map(itemKey));
   let [number, base] = [known ?? 0, known === 0 || known === undefined ? 0 : 1];
   let isWithinFirst = known === undefined;
   let longest = first.items.length;
@@ -37,7 +31,7 @@ export async function countPages(walk: PageWalk, control: PagingArgument): Promi
     const page = await askOnward(walk, control, ++number, longest);
     if (!page) return;
     // Pages count from 0 or from 1, and with no number some servers send more than one page.
-    isWithinFirst &&= page.items.length > 0 && page.items.every((one) => onFirst.has(itemKey(one)));
+    isWithinFirst &&= page.items.length > 0 && !hasOthers(page.items, first.items);
     if (number === 1 && isWithinFirst) base = 1;
     if (number === 1 && known === 0 && walk.isRepeat(page)) base = 1;
     else if (number > 1 && walk.isRepeat(page) && isRepeatAnEnd(walk, page, longest)) return;
@@ -109,7 +103,7 @@ async function askOnward(
   const value = isNumeric(control) || control.types.length === 0 ? position : String(position);
   const wasPromised = saysMore(walk.last) === true;
   try {
-    return await walk.ask({ arguments: withValue(walk.given, control, value) }, wasPromised);
+    return await walk.askWith(control, value, wasPromised);
   } catch (error) {
     if (!(error instanceof FailedPage) || wasPromised) throw error;
     const isRefused = [400, 404, 416, 422].includes(error.status!);

@@ -1,12 +1,7 @@
 /** Follows pages that each say how to ask for the next. */
 import { saysMore } from "./page_metadata.ts";
-import {
-  type FetchedPage,
-  itemKey,
-  type NextPageRequest,
-  type PageWalk,
-  UnknownScheme,
-} from "./walk.ts";
+import { hasOthers, UnknownScheme } from "./walk.ts";
+import type { FetchedPage, NextPageRequest, PageWalk } from "./walk.ts";
 
 export function nextPageRequest(page: FetchedPage): NextPageRequest | undefined {
   const { delivery: { reply }, hints } = page;
@@ -22,7 +17,6 @@ export async function followHints(walk: PageWalk): Promise<void> {
   const hasStopped = () =>
     isAnnounced && !walk.last.hints.isAnnounced && !walk.last.delivery.reply.next &&
     !saysMore(walk.last);
-  const onFirst = new Set(first.map(itemKey));
   for (let next; !hasStopped() && (next = nextPageRequest(walk.last));) {
     if (walk.hasAsked(next)) {
       // A log or a feed ends with an empty page that hands the same cursor back.
@@ -33,7 +27,7 @@ export async function followHints(walk: PageWalk): Promise<void> {
     const page = await walk.ask(next, true);
     // With no page number, Gitea sends some lists whole and still links to their second page.
     const isWithinFirst = walk.total !== undefined && walk.items.length === first.length &&
-      page.items.length < first.length && page.items.every((item) => onFirst.has(itemKey(item)));
+      page.items.length < first.length && !hasOthers(page.items, first);
     await walk.take(page, isWithinFirst ? [] : undefined);
   }
   const { last } = walk;

@@ -1,9 +1,10 @@
 /** Follows pages that start after, or before, the id of an item. */
 import { canonicalJson, type Json } from "../../../base/json.ts";
-import { argumentValue, type PagingArgument, withValue } from "./paging_arguments.ts";
+import { argumentValue, type PagingArgument } from "./paging_arguments.ts";
 import { valueAtPath } from "./page.ts";
 import { saysMore } from "./page_metadata.ts";
-import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
+import { FailedPage, hasOthers, itemKey, UnknownScheme } from "./walk.ts";
+import type { FetchedPage, PageWalk } from "./walk.ts";
 
 /** Discord's members and bans have no id but that of their user. */
 const ID_PATHS = "cursor id _id uuid gid sid user.id node.id key name".split(" ")
@@ -18,11 +19,9 @@ export async function followItems(walk: PageWalk, controls: PagingArgument[]): P
     return new Set(ids).size === ids.length && !ids.includes(null);
   });
   if (!path) return false;
-  const from = (control: PagingArgument, item: Json) => ({
-    arguments: withValue(walk.given, control, valueAtPath(item, path) ?? null),
-  });
+  const idOf = (item: Json) => valueAtPath(item, path) ?? null;
   const attempt = (control: PagingArgument, item: Json) =>
-    walk.ask(from(control, item)).catch((error) => {
+    walk.askWith(control, idOf(item)).catch((error) => {
       const isRefused = error instanceof FailedPage
         ? [400, 404, 422, undefined].includes(error.status)
         : error.code === "invalid_arguments";
@@ -38,8 +37,7 @@ export async function followItems(walk: PageWalk, controls: PagingArgument[]): P
   const opposite = given.length === 0 && saysMore(first) === undefined &&
     controls.find(({ name }) => BACKWARD.test(name) !== BACKWARD.test(found.control.name));
   const earlier = opposite && await attempt(opposite, first.items[0]!);
-  const onFirst = new Set(first.items.map(itemKey));
-  if (earlier && earlier.items.some((item) => !onFirst.has(itemKey(item)))) {
+  if (earlier && hasOthers(earlier.items, first.items)) {
     throw new UnknownScheme("a first page that has items both before and after it");
   }
   for (let isTrial = first.items.length > 1;; isTrial = false) {
@@ -52,7 +50,7 @@ export async function followItems(walk: PageWalk, controls: PagingArgument[]): P
     await walk.take(page, fresh);
     if (saysMore(page) === false || (fresh.length === 0 && !isTrial)) return true;
     if (walk.isTotalMet && walk.pages > 1) return true;
-    page = await walk.ask(from(found.control, walk.items.at(-1)!), saysMore(page) === true);
+    page = await walk.askWith(found.control, idOf(walk.items.at(-1)!), saysMore(page) === true);
   }
 }
 
@@ -73,15 +71,11 @@ async function byOverlap({ items }: FetchedPage, candidates: PagingArgument[], a
 }
 
 /** One item shows no order, so the list is over only if no argument finds another. */
-async function byOnlyItem(
-  { items: [item] }: FetchedPage,
-  candidates: PagingArgument[],
-  attempt: Attempt,
-) {
+async function byOnlyItem({ items }: FetchedPage, candidates: PagingArgument[], attempt: Attempt) {
   let ended;
   for (const control of candidates) {
-    const page = await attempt(control, item!);
-    if (page?.items.some((one) => itemKey(one) !== itemKey(item!))) return { control, page };
+    const page = await attempt(control, items[0]!);
+    if (page && hasOthers(page.items, items)) return { control, page };
     if (page?.items.length === 0) ended ??= { control, page };
   }
   return ended;

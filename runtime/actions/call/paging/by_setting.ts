@@ -1,12 +1,6 @@
 /** Follows a list in the way that the adapter's `paging` setting states. */
 import { type StatedScheme, withVariables } from "../../../adapters/paging_setting.ts";
-import {
-  isObject,
-  type Json,
-  type JsonObject,
-  parseJson,
-  stringifyJson,
-} from "../../../base/json.ts";
+import { isObject, type Json, parseJson, stringifyJson } from "../../../base/json.ts";
 import { evaluate, type ReferenceScope } from "../../../query/evaluate.ts";
 import { countItems, countPages } from "./by_count.ts";
 import { followHints, nextPageRequest } from "./by_hint.ts";
@@ -15,11 +9,7 @@ import { followToEnd } from "./choose_scheme.ts";
 import { countIn, saysMore } from "./page_metadata.ts";
 import { type FetchedPage, type NextPageRequest, type PageWalk, UnknownScheme } from "./walk.ts";
 
-export async function followStated(
-  walk: PageWalk,
-  scheme: StatedScheme,
-  scope: ReferenceScope,
-): Promise<void> {
+export async function followStated(walk: PageWalk, scheme: StatedScheme, scope: ReferenceScope) {
   if (scheme.next !== undefined) return await followQuery(walk, scheme.next, scope);
   const key = scheme.page ?? scheme.offset;
   if (key !== undefined) {
@@ -52,14 +42,12 @@ async function followQuery(walk: PageWalk, query: string, scope: ReferenceScope)
   }
 }
 
-function requestFor(
-  value: Json,
-  { delivery: { payload, reply }, sent }: FetchedPage,
-): NextPageRequest | undefined {
+function requestFor(value: Json, page: FetchedPage): NextPageRequest | undefined {
+  const { delivery: { payload, reply }, sent } = page;
   if (value === null || value === "") return undefined;
   if (isObject(value)) {
     const changes = Object.entries(value).filter(([, one]) => one !== null && one !== "");
-    const merged: JsonObject = { ...sent, ...Object.fromEntries(changes) };
+    const merged = { ...sent, ...Object.fromEntries(changes) };
     return changes.length > 0 ? { arguments: merged } : undefined;
   }
   // A setting can come with a package, so it may not lead the credential to an address of its own.

@@ -1,12 +1,10 @@
-/**
- * Before a first page is taken for the whole list, tries tokens and page numbers of unknown names.
- */
+/** Before a first page is taken for the whole list, tries tokens and numbers of unknown names. */
 import type { Json } from "../../../base/json.ts";
 import { countPages } from "./by_count.ts";
 import { argumentValue, type PagingArgument, withValue } from "./paging_arguments.ts";
 import { UnreadablePage } from "./items.ts";
 import { isNothing } from "./page_metadata.ts";
-import { FailedPage, type FetchedPage, itemKey, type PageWalk, UnknownScheme } from "./walk.ts";
+import { FailedPage, hasOthers, type PageWalk, UnknownScheme } from "./walk.ts";
 
 const MAX_TRIALS = 2;
 const MAY_LEAD =
@@ -23,7 +21,7 @@ export async function tryTokens(walk: PageWalk, cursor: PagingArgument): Promise
   );
   for (const { label, value } of candidates.slice(0, MAX_TRIALS)) {
     let page = await trial(walk, cursor, value);
-    if (!page || !hasOthers(walk, page)) continue;
+    if (!page || !hasOthers(page.items, walk.items)) continue;
     while (true) {
       await walk.take(page);
       const token: Json = page.fields.find((field) => field.label === label)?.value ?? null;
@@ -46,7 +44,8 @@ export async function tryNumbers(walk: PageWalk): Promise<void> {
   );
   for (const control of walk.items.length > 1 ? candidates.slice(0, MAX_TRIALS) : []) {
     const second = await trial(walk, control, 2);
-    if (!second || !hasOthers(walk, second) || second.items.length > walk.items.length) continue;
+    if (!second || second.items.length > walk.items.length) continue;
+    if (!hasOthers(second.items, walk.items)) continue;
     for (const start of [1, 0]) {
       const page = await trial(walk, control, start);
       if (!page || !walk.isRepeat(page)) continue;
@@ -60,23 +59,11 @@ export async function tryNumbers(walk: PageWalk): Promise<void> {
 }
 
 /** Asks for a page with this value. Undefined if the server refuses it. */
-async function trial(
-  walk: PageWalk,
-  control: PagingArgument,
-  value: Json,
-): Promise<FetchedPage | undefined> {
-  try {
-    return await walk.ask({ arguments: withValue(walk.given, control, value) });
-  } catch (error) {
+function trial(walk: PageWalk, control: PagingArgument, value: Json) {
+  return walk.askWith(control, value).catch((error) => {
     const isRefused = error instanceof FailedPage
       ? [200, 400, 403, 404, 410, 416, 422].includes(error.status ?? 400)
       : error instanceof UnreadablePage;
-    if (isRefused) return undefined;
-    throw error;
-  }
-}
-
-function hasOthers(walk: PageWalk, { items }: FetchedPage): boolean {
-  const known = new Set(walk.items.map(itemKey));
-  return items.some((item) => !known.has(itemKey(item)));
+    if (!isRefused) throw error;
+  });
 }

@@ -5,14 +5,13 @@ import { countItems, countPages } from "./by_count.ts";
 import { followItems } from "./by_item.ts";
 import { followHints, nextPageRequest } from "./by_hint.ts";
 import { tryNumbers, tryTokens } from "./by_trial.ts";
-import { argumentValue, type PagingArgument, type PagingRole } from "./paging_arguments.ts";
+import { argumentValue, type PagingArgument } from "./paging_arguments.ts";
 import { fieldsLike } from "./page.ts";
 import { countIn, flagsOf, isNothing, pageCountOf, saysMore } from "./page_metadata.ts";
 import { FailedPage, type FetchedPage, NoEvidence, type PageWalk, UnknownScheme } from "./walk.ts";
 
 export async function followToEnd(walk: PageWalk): Promise<void> {
   const first = walk.last;
-  const having = (role: PagingRole) => walk.controls.filter((one) => one.role === role);
   if (flagsOf(first, "haspreviouspage").includes(true) && walk.skipped === 0) {
     throw new Error(
       "a page that has others before it; ask for the list from its start, with first",
@@ -23,7 +22,7 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
   if (more === false || (!more && (first.delivery.reply.next === null || first.hints.isEmpty))) {
     return;
   }
-  const [[number], [offset], byItem] = [having("number"), having("offset"), having("item")];
+  const [[number], [offset]] = [walk.having("number"), walk.having("offset")];
   // Where there are both, the one that the caller has set is the one to move.
   if (offset && (!number || argumentValue(offset, walk.given) !== undefined)) {
     return countItems(walk, offset);
@@ -36,7 +35,8 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
       "a connection that does not say whether it goes on; select pageInfo { hasNextPage endCursor }",
     );
   }
-  const cursors = [...having("cursor"), ...byItem.filter(takesToken)];
+  const byItem = walk.having("item");
+  const cursors = [...walk.having("cursor"), ...byItem.filter(takesToken)];
   const takeIds = cursors.filter(({ description }) => OF_IDS.test(description));
   const hasOwnCursors = first.items.every((item) => isObject(item) && "cursor" in item);
   // If the operation takes a token and the page has none, it is the last, provided that it could
@@ -68,11 +68,8 @@ export async function followToEnd(walk: PageWalk): Promise<void> {
     throw new UnknownScheme(`a page that is full (${size.label}), with no argument for the next`);
   }
   if (keys.length === 0) return await tryNumbers(walk);
-  throw new NoEvidence(
-    `a page that does not say whether it is the last, though the operation takes ${
-      listOf(keys, "and")
-    }`,
-  );
+  const taken = `the operation takes ${listOf(keys, "and")}`;
+  throw new NoEvidence(`a page that does not say whether it is the last, though ${taken}`);
 }
 
 const OF_IDS = /\b(id|identifier) of the last\b|\blast \w+'s id\b|\bobject id\b/i;
@@ -110,9 +107,7 @@ function isBare({ items, delivery }: FetchedPage): boolean {
       items.every((one) => isObject(one) && one.type === "text" && "text" in one));
 }
 
-/**
- * Whether a token may exist unseen, as when Google's `fields=files(id)` leaves `nextPageToken` out.
- */
+/** Whether a token may exist unseen, as when Google's `fields=files(id)` omits `nextPageToken`. */
 function hidesToken(walk: PageWalk): boolean {
   const mask = walk.controls.filter(({ name }) => /^(fields|x?(goog)?fieldmask)$/.test(name))
     .map((one) => argumentValue(one, walk.given)).find((value) => typeof value === "string");
@@ -123,9 +118,8 @@ function hidesToken(walk: PageWalk): boolean {
 
 /** A field that looks like a token, under a name that no scheme knows, such as `resume_token`. */
 function otherLead(page: FetchedPage): string | undefined {
-  return fieldsLike(page, "\\w*(token|cursor|marker|offset)|next\\w*(id|name|key|page)\\w*").find((
-    { path, value },
-  ) =>
+  const names = "\\w*(token|cursor|marker|offset)|next\\w*(id|name|key|page)\\w*";
+  return fieldsLike(page, names).find(({ path, value }) =>
     !/^header\.|sync|delta|prev|before|start|csrf|access/.test(path) &&
     typeof value === "string" && !isNothing(value)
   )?.label;

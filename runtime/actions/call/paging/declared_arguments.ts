@@ -1,23 +1,20 @@
 /** Lists the places in a call's arguments where a position or a size could go. */
 import { WHOLE_BODY } from "../../../adapters/argument_names.ts";
-import { isObject, type JsonObject, objectAt, own, typeOf } from "../../../base/json.ts";
+import { type JsonObject, mapValues, objectAt, own, typeOf } from "../../../base/json.ts";
 import { alternativesOf } from "../../../contracts/merge.ts";
 import { propertiesOf, type Schema, typesOf } from "../../../contracts/schema.ts";
 import type { DeclaredArgument } from "./paging_arguments.ts";
 import { normalizeName } from "./page.ts";
 
-/**
- * Names of object arguments whose fields may do the paging, as in `{"options": {"offset": 100}}`.
- */
+/** Object arguments whose fields may do the paging, as in `{"options": {"offset": 100}}`. */
 const GROUP = /^(page|paging|pagination|pager|pageable|pagerequest|options|params|requestbody)$/;
 const STATED_NUMBER =
   /(?:\b(?:defaults?|max(?:imum)?|at most|up to)(?: value)?(?: is| to| of)?\W{0,3}|\b1 ?(?:-|to|and) ?)(\d+(?:,\d{3})?)\b/gi;
 
+type NamedArgument = DeclaredArgument & { name: string };
+
 export function declaredArguments(
-  { arguments: listed, schema }: {
-    arguments: (DeclaredArgument & { name: string })[];
-    schema: Schema;
-  },
+  { arguments: listed, schema }: { arguments: NamedArgument[]; schema: Schema },
   given: JsonObject,
 ): DeclaredArgument[] {
   const formsOf = (one: Schema) =>
@@ -35,13 +32,9 @@ export function declaredArguments(
     if (!GROUP.test(normalizeName(one.name))) {
       return [{ ...one, most: mostIn([stated, ...formsOf(stated)], one.description) }];
     }
-    const fields = fieldsOf(stated);
-    const sent = own(given, one.key);
-    const types = new Map([
-      ...Object.entries(isObject(sent) ? sent : {}).map(([k, v]) =>
-        [k, [typeOf(v)]] as [string, string[]]
-      ),
-      ...Object.entries(fields).map(([k, v]) => [k, formsOf(v).flatMap(typesOf)] as const),
+    const types = new Map<string, string[]>([
+      ...Object.entries(mapValues(objectAt(own(given, one.key)), (sent) => [typeOf(sent)])),
+      ...Object.entries(mapValues(fieldsOf(stated), (field) => formsOf(field).flatMap(typesOf))),
     ]);
     // `page: {number, size}` reads as `page[number]` and `page[size]` do.
     const prefix = (name: string) =>
@@ -60,9 +53,7 @@ export function declaredArguments(
  * return (default 10, at most 50)".
  */
 function mostIn(forms: Schema[], description: string): number {
-  const said = [...description.matchAll(STATED_NUMBER)].map(([, digits]) =>
-    digits!.replace(",", "")
-  );
+  const said = description.matchAll(STATED_NUMBER).map(([, digits]) => digits!.replace(",", ""));
   const numbers = [...forms.flatMap((form) => [form.default, form.maximum]), ...said].map(Number);
   return Math.max(0, ...numbers.filter(Number.isInteger));
 }

@@ -1,12 +1,7 @@
 /** Reads the items of each page. A page that cannot be read is an error, and never an empty list. */
 import { failureSigns, successSigns } from "../../../answers/failure_signs.ts";
-import {
-  isObject,
-  type Json,
-  type JsonObject,
-  parseJson,
-  stringifyJson,
-} from "../../../base/json.ts";
+import { isObject, parseJson, stringifyJson } from "../../../base/json.ts";
+import type { Json, JsonObject } from "../../../base/json.ts";
 import { clip } from "../../../base/text.ts";
 import { evaluateOne, type ReferenceScope } from "../../../query/evaluate.ts";
 import type { Delivery } from "../delivery.ts";
@@ -60,15 +55,9 @@ export class PageReader {
     const items = Array.isArray(list) ? list : [];
     const body = { items, fields: pageFields(value, items) };
     const name = this.path?.at(-1);
-    const page = {
-      name: name && normalizeName(name),
-      items,
-      fields: [
-        ...body.fields,
-        ...headerFields(reply.http?.headers),
-        ...reply.hasLaterPages ? [LATER_PAGES] : [],
-      ],
-    };
+    const fields = [...body.fields, ...headerFields(reply.http?.headers)];
+    if (reply.hasLaterPages) fields.push(LATER_PAGES);
+    const page = { name: name && normalizeName(name), items, fields };
     if (isObject(value)) this.#requireSuccess(value, items.length > 0);
     if (Array.isArray(list)) {
       this.#earlier = body.fields;
@@ -77,10 +66,8 @@ export class PageReader {
     // Go writes an empty list as null, and some servers answer 204. A 200 with no body is neither.
     const isNoContent = value === null && !wasPromised && reply.http !== undefined &&
       (reply.http.status === 204 || !reply.http.isEmpty);
-    if (
-      isNoContent ||
-      (isObject(value) && (list ?? null) === null && this.#isLeftOut(body, wasPromised))
-    ) {
+    if (isNoContent) return page;
+    if (isObject(value) && (list ?? null) === null && this.#isLeftOut(body, wasPromised)) {
       return page;
     }
     const where = this.#rules.query ?? (this.path?.length ? `.${this.path.join(".")}` : undefined);

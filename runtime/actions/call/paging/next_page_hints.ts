@@ -40,9 +40,7 @@ export function nextPageHints(
   sent: JsonObject,
 ): NextPageHints {
   // `nextFileName` is about pages if there is a `startFileName` to send it as.
-  const starts = controls.filter(({ name }) => name.startsWith("start")).map(({ name }) =>
-    stemOf(name)
-  );
+  const starts = controls.flatMap(({ name }) => name.startsWith("start") ? stemOf(name) : []);
   const announced = page.fields.filter(({ path, value }) =>
     (NEXT.test(path) || (/^next\w+$/.test(path) && starts.includes(stemOf(path)))) && value !== true
   );
@@ -66,16 +64,9 @@ export function nextPageHints(
   const token = values.find(({ value }) => typeof value !== "object" && typeof value !== "boolean");
   // Sending a token to a cursor of another name is a guess, so an address is preferred.
   if (pairs.length === 0 && address === undefined && cursor && token) pairs.push([cursor, token]);
-  return {
-    arguments: pairs.length === 0 ? undefined : pairs.reduce(
-      (all, [control, { value }]) => withValue(all, control, asTaken(value, control)),
-      sent,
-    ),
-    address,
-    named: full[0]?.label,
-    isEmpty,
-    isAnnounced,
-  };
+  let next: JsonObject | undefined;
+  for (const [to, { value }] of pairs) next = withValue(next ?? sent, to, asTaken(value, to));
+  return { arguments: next, address, named: full[0]?.label, isEmpty, isAnnounced };
 }
 
 function isToken(
@@ -106,11 +97,7 @@ function isToken(
  * Pairs a page's fields with the arguments of the same name: `next_offset` with `page[offset]`, or
  * Route 53's `NextRecordName` with `StartRecordName`.
  */
-function pairsByName(
-  page: ListPage,
-  hints: PageField[],
-  controls: PagingArgument[],
-): [PagingArgument, PageField][] {
+function pairsByName(page: ListPage, hints: PageField[], controls: PagingArgument[]) {
   const others = page.fields.filter(({ path, value }) =>
     /(^|\.)(next|continue\.)\.?\w+$/.test(path) && !path.startsWith("header.") &&
     !isNothing(value) && !isAddress(value) && typeof value !== "boolean"

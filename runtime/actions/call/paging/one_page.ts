@@ -1,5 +1,5 @@
 /** For `whole_list`: finds out whether one page holds all of its list. */
-import { isPosition, type PagingArgument, withValue } from "./paging_arguments.ts";
+import { isPosition, type PagingArgument } from "./paging_arguments.ts";
 import { FailedPage, NoEvidence, type PageWalk } from "./walk.ts";
 
 /** The lengths at which servers cut a list that has no second page. */
@@ -15,7 +15,7 @@ export async function requireOnePage(
   try {
     await follow();
   } catch (error) {
-    const size = walk.controls.find(({ role }) => role === "size");
+    const [size] = walk.having("size");
     if (!(error instanceof NoEvidence) || !size || walk.controls.some(isPosition)) throw error;
     if (await isCutBySize(walk, size)) throw outgrown(length, `give a larger ${size.key}`);
     // A page shorter than the spec's size is whole, unless its length is a usual cap of servers.
@@ -32,7 +32,7 @@ async function isCutBySize(walk: PageWalk, size: PagingArgument): Promise<boolea
   const { length } = walk.items;
   if (walk.size !== undefined && walk.size > length) return false;
   try {
-    const larger = await walk.ask({ arguments: withValue(walk.given, size, length + 1) });
+    const larger = await walk.askWith(size, length + 1);
     return larger.items.length !== length || walk.size === length;
   } catch (error) {
     if (error instanceof FailedPage && ![400, 422].includes(error.status!)) throw error;

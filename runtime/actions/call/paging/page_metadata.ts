@@ -23,13 +23,12 @@ const ABOUT_THE_LIST =
   /^((meta|metadata|paging|pagination|page|pageinfo|info|resultinfo|header|attr|data|result|response|hits)\.)*(total|count|total\.value)$/;
 
 export function flagsOf(page: ListPage, names: string): boolean[] {
-  return fieldsLike(page, names).flatMap(({ value }) =>
-    [true, "true", 1].includes(value as string)
-      ? true
-      : [false, "false", 0].includes(value as string)
-      ? false
-      : []
-  );
+  return fieldsLike(page, names).flatMap(({ value }) => flagIn(value) ?? []);
+}
+
+export function flagIn(value: Json): boolean | undefined {
+  if (value === true || value === "true" || value === 1) return true;
+  if (value === false || value === "false" || value === 0) return false;
 }
 
 /** Whether the page says in so many words that more follow, or that none do. */
@@ -75,9 +74,7 @@ export function totalOf(page: ListPage, perPage: string[] = []): number | undefi
 
 export function pageCountOf(page: ListPage): number | undefined {
   const names = "totalpages?(count)?|pagecount|pages|lastpage|(nb|num|numberof)pages|pages\\.total";
-  return fieldsLike(page, names).map(({ value }) => countIn(value)).find((one) =>
-    one !== undefined
-  );
+  return fieldsLike(page, names).flatMap(({ value }) => countIn(value) ?? [])[0];
 }
 
 export function countIn(value: Json | undefined): number | undefined {
@@ -100,7 +97,7 @@ export function truncationField(page: ListPage, hasNext: boolean): string | unde
       .filter(({ value }) => !isNothing(value) && value !== "false"),
     ...fieldsLike(page, "(is)?complete").filter(({ value }) => value === false && !hasNext),
   ];
-  return cut && said(cut);
+  return cut && `${cut.label}: ${clip(stringifyJson(cut.value), 200)}`;
 }
 
 /** The values by which APIs say "none": Twitter's last cursor is 0, and Slack's is empty. */
@@ -108,8 +105,4 @@ export function isNothing(value: Json): boolean {
   if (Array.isArray(value)) return value.length === 0;
   if (isObject(value)) return Object.values(value).every(isNothing);
   return [null, false, "", 0, "0", -1].includes(value as string);
-}
-
-function said({ label, value }: PageField): string {
-  return `${label}: ${clip(stringifyJson(value), 200)}`;
 }

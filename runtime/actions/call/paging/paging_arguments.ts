@@ -74,20 +74,14 @@ export function pagingArguments(declared: DeclaredArgument[]): PagingArgument[] 
     assign("size", (one) => isSize(one) && !(hasMax && one.name === "first"));
   }
   if (!has("number", "offset")) {
-    const isPosition = (one: PagingArgument) => !OF_TIMES.test(one.description);
     const isAlone = !has("cursor");
+    const mayLead = (one: PagingArgument) => isAlone && !OF_TIMES.test(one.description);
     // MyBatis and Ant Design page by `current` and a size.
     assign("number", (one) => isAlone && has("size") && one.name === "current" && isNumeric(one));
-    assign(
-      "offset",
-      (one) => isAlone && LOOSE_OFFSET.test(one.name) && isNumeric(one) && isPosition(one),
-    );
-    assign(
-      "item",
-      (one) =>
-        isAlone && !has("offset") && LOOSE_ITEM.test(one.name) && isPosition(one) &&
-        (has("size") || one.name === "after" || OF_TOKENS.test(one.description)),
-    );
+    assign("offset", (one) => mayLead(one) && LOOSE_OFFSET.test(one.name) && isNumeric(one));
+    assign("item", (one) =>
+      mayLead(one) && !has("offset") && LOOSE_ITEM.test(one.name) &&
+      (has("size") || one.name === "after" || OF_TOKENS.test(one.description)));
   }
   if (!has("cursor", "number", "offset", "item")) {
     assign("unknown", (one) => !one.types.includes("boolean") && OF_PAGES.test(one.description));
@@ -134,10 +128,7 @@ export function startsAtTop(controls: PagingArgument[], given: JsonObject): bool
   });
 }
 
-export function argumentValue(
-  { key, within = [] }: PagingArgument,
-  given: JsonObject,
-): Json | undefined {
+export function argumentValue({ key, within = [] }: PagingArgument, given: JsonObject) {
   return valueAtPath(given, [key, ...within]);
 }
 

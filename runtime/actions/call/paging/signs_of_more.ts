@@ -5,7 +5,7 @@
 import { isObject, type Json } from "../../../base/json.ts";
 import { listIn } from "./first_page.ts";
 import { headerFields, normalizeName, type PageField, pageFields, valueAtPath } from "./page.ts";
-import { countIn, isNothing, MORE, TOTALS } from "./page_metadata.ts";
+import { countIn, flagIn, isNothing, MORE, TOTALS } from "./page_metadata.ts";
 
 const HOLDERS =
   /^((header|pageinfo|meta|metadata|responsemetadata|paging|pagination|pages?|links|cursors?|info)\.)+/;
@@ -54,12 +54,11 @@ export function signsOfMore(
     ...holders.flatMap((keys) => pageFields(valueAtPath(answer, keys)!, items)),
     ...isMain ? headerFields(headers) : [],
   ];
+  const list = normalizeName(path.at(-1) ?? "");
   return [
     ...isMain && hasNext ? [{ name: "link", label: "header link", saysMore: true }] : [],
     ...isMain && status === 206 ? [{ name: "status", label: "HTTP 206", saysMore: true }] : [],
-    ...fields.flatMap((field) =>
-      signIn(field, items.length, normalizeName(path.at(-1) ?? "")) ?? []
-    ),
+    ...fields.flatMap((field) => signIn(field, items.length, list) ?? []),
   ];
 }
 
@@ -70,7 +69,7 @@ function signIn({ path, label, value }: PageField, length: number, list: string)
     return countIn(value) === length ? undefined : { name, label, saysMore: count > length };
   }
   const saysMore = FLAG.test(name) || name === `${list}truncated`
-    ? [true, "true", 1].includes(value as string)
+    ? flagIn(value)
     : LEAD.test(name)
     ? !isNothing(value) && (name !== "next" || !isObject(value))
     : (LAST.test(name) && value === false) || (PAGES.test(name) && count > 1) ||

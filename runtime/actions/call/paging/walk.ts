@@ -2,7 +2,8 @@
 import type { Outgoing } from "../../../adapters/protocol.ts";
 import { canonicalJson, isObject, type Json, type JsonObject } from "../../../base/json.ts";
 import type { Delivery } from "../delivery.ts";
-import { argumentValue, isPosition, type PagingArgument, startsAtTop } from "./paging_arguments.ts";
+import { argumentValue, isPosition, startsAtTop, withValue } from "./paging_arguments.ts";
+import type { PagingArgument, PagingRole } from "./paging_arguments.ts";
 import type { PageReader } from "./items.ts";
 import { type NextPageHints, nextPageHints } from "./next_page_hints.ts";
 import { isForeign, type ListPage } from "./page.ts";
@@ -16,10 +17,7 @@ import {
 } from "./page_metadata.ts";
 
 const LIMIT_MIB = 256;
-/**
- * Requests beyond `maxPages`, for those that only find out how a list is paged or that it has
- * ended.
- */
+/** Requests beyond `maxPages`, which only find out how a list is paged or that it has ended. */
 const SPARE_REQUESTS = 8;
 const ID = /^(_?id|uu?id|gid|sid|sha)$/i;
 
@@ -89,10 +87,13 @@ export class PageWalk {
     this.skipped = moved.length === 0 ? 0 : only && countIn(argumentValue(only, this.given));
   }
 
+  having(role: PagingRole): PagingArgument[] {
+    return this.controls.filter((one) => one.role === role);
+  }
+
   /** The page size that the caller asked for. The server may send fewer. */
   get size(): number | undefined {
-    return this.controls.filter(({ role }) => role === "size")
-      .map((one) => countIn(argumentValue(one, this.given))).find(Boolean);
+    return this.having("size").map((one) => countIn(argumentValue(one, this.given))).find(Boolean);
   }
 
   /** The keys that lead to the items, unless a query chose them. */
@@ -120,6 +121,11 @@ export class PageWalk {
     this.#asked.add(keyOfRequest(next));
     const sent = "arguments" in next ? next.arguments : this.last.sent;
     return await this.#read(await this.#terms.fetch(next), sent, wasPromised);
+  }
+
+  /** Like `ask`, with the caller's arguments and one of them changed. */
+  askWith(control: PagingArgument, value: Json, wasPromised = false): Promise<FetchedPage> {
+    return this.ask({ arguments: withValue(this.given, control, value) }, wasPromised);
   }
 
   /** Whether a page has come before, even if a count or a time within its items has moved on. */
@@ -198,7 +204,7 @@ export class PageWalk {
   }
 
   async #noteTotal(page: FetchedPage): Promise<void> {
-    const sizes = this.controls.filter(({ role }) => role === "size").map(({ name }) => name);
+    const sizes = this.having("size").map(({ name }) => name);
     const total = this.#terms.totalOf ? await this.#terms.totalOf(page) : totalOf(page, sizes);
     if (total === undefined || total === this.total) return;
     if (this.total === undefined) {
@@ -207,11 +213,8 @@ export class PageWalk {
     }
     // Some totals count only the page, or what is left from the page on.
     const isOwnLength = total === page.items.length && this.total <= this.items.length;
-    if (
-      isOwnLength || total + this.items.length === this.total || page.items.length + total === 0
-    ) {
-      return;
-    }
+    const isRest = total + this.items.length === this.total || page.items.length + total === 0;
+    if (isOwnLength || isRest) return;
     throw new Error(
       `a total that went from ${this.total} to ${total}, so the list changed while it was read`,
     );
@@ -230,6 +233,12 @@ function keyOfRequest(next: NextPageRequest): string {
 
 function hasId(item: Json): boolean {
   return isObject(item) && Object.keys(item).some((key) => ID.test(key));
+}
+
+/** Whether any of the items is not among the known ones. */
+export function hasOthers(items: Json[], known: Json[]): boolean {
+  const keys = new Set(known.map(itemKey));
+  return items.some((item) => !keys.has(itemKey(item)));
 }
 
 export function itemKey(item: Json): string {
