@@ -3,10 +3,7 @@
 export const ANCHOR_LENGTH = 12;
 
 const GRAM = 6;
-/**
- * Sampling the text at this stride hits at least one gram (substring of `GRAM`) of each anchor in
- * it.
- */
+/** Sampling a text at this stride hits a gram (a substring of `GRAM`) of each anchor in it. */
 const STRIDE = ANCHOR_LENGTH - GRAM + 1;
 const BUCKETS = 2 ** 20;
 /** Up to this many characters in all, to search for each anchor costs less than to build the table. */

@@ -6,10 +6,11 @@ import {
   credentialsInInput,
   credentialsInVariable,
   credentialsInWord,
-  type PlacedCredential,
 } from "./detect/command_credentials.ts";
 import { isGivenCredential, isOnRecord } from "./detect/credential_names.ts";
 import { credentialsInText, findCredentials } from "./detect/find_credentials.ts";
+import type { PlacedCredential } from "./detect/find_credentials.ts";
+import { withMarks } from "./sealed_text.ts";
 import { ANY_ORIGIN } from "./sealer.ts";
 import { type OpenVault, refuseKnown, Vault } from "./vault.ts";
 
@@ -45,9 +46,7 @@ type Command = {
   stdin?: { from: string } | { file: string };
 };
 
-/**
- * Seals the credentials in a command. `isPublic` says whether a value is stored in clear already.
- */
+/** Seals the credentials in a command. `isPublic` says if a value is stored in clear already. */
 export async function sealCommand(
   { sealer, namedRedactor }: OpenVault,
   { argv, env, stdin }: Command,
@@ -71,19 +70,4 @@ export async function sealCommand(
     command.stdin = { from: await sealed(stdin.from, credentialsInInput(stdin.from, argv)) };
   }
   return (await sealer.seal(command, ANY_ORIGIN)).value;
-}
-
-/**
- * Replaces each credential with its mark. Of two that overlap, the earlier wins, then the longer.
- */
-function withMarks(text: string, found: PlacedCredential[], marks: Map<string, string>): string {
-  let [result, done] = ["", 0];
-  for (
-    const { value, start, end } of found.toSorted((a, b) => a.start - b.start || b.end - a.end)
-  ) {
-    if (start < done) continue;
-    result += text.slice(done, start) + marks.get(value);
-    done = end;
-  }
-  return result + text.slice(done);
 }

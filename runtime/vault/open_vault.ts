@@ -94,8 +94,6 @@ export class OpenVault {
 }
 
 function valuesOf({ secret, grant }: VaultEntry): { name: string; value: string }[] {
-  return (grant ? grantSecrets(grant) : [secret.value]).map((value) => ({
-    name: secret.name,
-    value,
-  }));
+  const values = grant ? grantSecrets(grant) : [secret.value];
+  return values.map((value) => ({ name: secret.name, value }));
 }

@@ -101,15 +101,13 @@ export class Redactor {
     if (whole && (isValue || !whole.isWord) && !isSpared(whole)) return replacer(text, whole.name);
     const rules = this.#candidates(text).filter((rule) => isValue || !rule.isWord);
     // The longest goes first, or one secret inside another would leave the rest of that one.
-    return rules.sort((a, b) => b.length - a.length).reduce(
-      (rest, rule) => {
-        const pattern = isSpared(rule) ? rule.labelledPattern : rule.pattern;
-        return rest.split(MARK).map((part, at) =>
-          at % 2 ? part : part.replace(pattern, (spelled) => replacer(spelled, rule.name))
-        ).join("");
-      },
-      text,
-    );
+    for (const rule of rules.sort((a, b) => b.length - a.length)) {
+      const pattern = isSpared(rule) ? rule.labelledPattern : rule.pattern;
+      text = text.split(MARK).map((part, at) =>
+        at % 2 ? part : part.replace(pattern, (spelled) => replacer(spelled, rule.name))
+      ).join("");
+    }
+    return text;
   }
 
   /** Where `text` would replace something. Places may overlap, or lie within a mark. */
@@ -177,9 +175,7 @@ export function mapJsonScalars(
   });
 }
 
-/**
- * Finds one secret. Its patterns are built lazily: they are slow to build, and few are ever needed.
- */
+/** Finds one secret. Its patterns are slow to build and seldom needed, so they are lazy. */
 class Rule {
   readonly name: string;
   readonly length: number;

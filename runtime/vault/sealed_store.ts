@@ -141,9 +141,8 @@ export class SealedStore {
 
   async #deriveIdKey(): Promise<CryptoKey> {
     const { subtle } = crypto;
-    const material = await subtle.importKey("raw", await this.#keyBytes(), "HKDF", false, [
-      "deriveKey",
-    ]);
+    const bytes = await this.#keyBytes();
+    const material = await subtle.importKey("raw", bytes, "HKDF", false, ["deriveKey"]);
     const info = new TextEncoder().encode("sealed ids");
     const derivation = { name: "HKDF", hash: "SHA-256", salt: new Uint8Array(), info };
     const use = { name: "HMAC", hash: "SHA-256", length: 256 };

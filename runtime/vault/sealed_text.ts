@@ -1,5 +1,5 @@
 /** Seals the credentials within a text that a program printed, so that unsealing gives the same bytes. */
-import type { PlacedCredential } from "./detect/command_credentials.ts";
+import type { PlacedCredential } from "./detect/find_credentials.ts";
 import type { SecretSpan } from "./redaction.ts";
 import type { Sealer } from "./sealer.ts";
 
@@ -9,9 +9,7 @@ import type { Sealer } from "./sealer.ts";
  */
 const PIECE = /\\u[\da-fA-F]{4}|\\[^]|([^\s"'`$\\]+)/g;
 const MARK = /\[(?:sealed|redacted):[\w.#-]{1,80}\]/g;
-/**
- * A found value is also searched for in the rest of the text, up to this many characters in all.
- */
+/** A found value is also sought in the rest of the text, up to this many characters in all. */
 const SEARCH_BUDGET = 5e8;
 const MOST_SOUGHT = 2000;
 const PLAIN = /^[^\s"'`$\\]+$/;
@@ -27,21 +25,27 @@ export async function sealText(
   const known = await sealer.knownInOutput(sought);
   const pieces = piecesOf(text, known.places(text).concat(found));
   if (pieces.length === 0) return text;
-  const marks = await sealer.marksForPrinted(pieces);
-  let done = 0;
-  const parts = pieces.map(({ value, start, end }) => {
-    const before = text.slice(done, start);
-    done = end;
-    return before + marks.get(value);
-  });
-  return parts.join("") + text.slice(done);
+  return withMarks(text, pieces, await sealer.marksForPrinted(pieces));
 }
+
+/** Replaces each credential with its mark. Where two overlap, the earlier wins, then the longer. */
+export function withMarks(text: string, found: PlacedCredential[], marks: Map<string, string>) {
+  let [result, done] = ["", 0];
+  for (const { value, start, end } of found.toSorted(byPlace)) {
+    if (start < done) continue;
+    result += text.slice(done, start) + marks.get(value);
+    done = end;
+  }
+  return result + text.slice(done);
+}
+
+const byPlace = (a: SecretSpan, b: SecretSpan) => a.start - b.start || b.end - a.end;
 
 /** The pieces to seal, in order. Overlapping places are merged, and existing marks are left out. */
 function piecesOf(text: string, places: SecretSpan[]): PlacedCredential[] {
   if (places.length === 0) return [];
   const joined: SecretSpan[] = [];
-  for (const place of places.sort((a, b) => a.start - b.start || b.end - a.end)) {
+  for (const place of places.sort(byPlace)) {
     const last = joined.at(-1);
     if (last && place.start < last.end) last.end = Math.max(last.end, place.end);
     else joined.push({ ...place });

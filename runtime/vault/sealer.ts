@@ -75,8 +75,8 @@ export class Sealer {
     found: FoundCredential[] = [],
     known = this.redactor,
   ): Promise<Sealed<string>> {
-    const marks = new Map<string, string>();
-    if (found.length === 0 && !this.redactor.mayChange(json)) return { value: json, marks };
+    const isUntouched = found.length === 0 && !this.redactor.mayChange(json);
+    if (isUntouched) return { value: json, marks: new Map() };
     const { isDistinctive } = await import("./detect/credential_names.ts");
     const { replaceCredentials } = await import("./replace_credentials.ts");
     this.redactor.learn(found.filter(({ value }) => isDistinctive(value)));
@@ -88,8 +88,8 @@ export class Sealer {
       return `[sealed:${standIn}#${number}]`;
     });
     const all = [...names].map(([value, [name]]) => ({ name, value }));
-    const made = await this.#marksOf(all, origin);
-    all.forEach(({ value }, at) => marks.set(value, made[at]!));
+    const marks = await this.marksFor(all, origin);
+    const made = [...marks.values()];
     const standIns = new RegExp(`\\[sealed:${standIn}#(\\d+)\\]`, "g");
     return { value: draft.replace(standIns, (_standIn, number) => made[number]!), marks };
   }
@@ -100,19 +100,13 @@ export class Sealer {
    */
   async sealAnswer(json: string, origin: string, found: FoundCredential[]): Promise<string> {
     const plain = ESCAPED_MARK.test(json) ? respelled(json) : json;
-    const foreign = marksIn(plain);
-    const made = await this.#marksOf(foreign.map((value) => ({ name: "text", value })), origin);
-    const inert = foreign.length === 0
-      ? json
-      : plain.replace(SEALED_MARK, (mark) => made[foreign.indexOf(mark)]!);
+    const foreign = marksIn(plain).map((value) => ({ name: "text", value }));
+    const made = await this.marksFor(foreign, origin);
+    const inert = made.size === 0 ? json : plain.replace(SEALED_MARK, (mark) => made.get(mark)!);
     return (await this.sealJson(inert, origin, found, this.redactor.forData)).value;
   }
 
-  async seal<T extends Json>(
-    value: T,
-    origin: string,
-    found: FoundCredential[] = [],
-  ): Promise<Sealed<T>> {
+  async seal<T extends Json>(value: T, origin: string, found?: FoundCredential[]) {
     const sealed = await this.sealJson(stringifyJson(value), origin, found);
     const { marks } = sealed;
     return { value: marks.size > 0 ? parseArgumentJson(sealed.value) as T : value, marks };
@@ -133,9 +127,7 @@ export class Sealer {
     }));
   }
 
-  /**
-   * The redactor for a process's output. It also learns the distinctive values that were `found`.
-   */
+  /** The redactor for a process's output. It also learns the distinctive values in `found`. */
   async knownInOutput(found: FoundCredential[] = []): Promise<Redactor> {
     const printed = await this.#knownPrinted();
     if (found.length > 0) {
@@ -150,9 +142,10 @@ export class Sealer {
     const distinct = new Map<string, FoundCredential>();
     for (const one of found) distinct.getOrInsert(one.value, one);
     const all = [...distinct.values()];
-    const made = (await this.#marksOf(all.slice(0, MAX_SINGLE), ANY_ORIGIN, true))
-      .concat(await (await this.#open()).addInBatches(all.slice(MAX_SINGLE)));
-    return new Map(all.map(({ value }, at) => [value, made[at]!]));
+    const marks = await this.marksFor(all.slice(0, MAX_SINGLE), ANY_ORIGIN, true);
+    const batched = await (await this.#open()).addInBatches(all.slice(MAX_SINGLE));
+    batched.forEach((mark, at) => marks.set(all[MAX_SINGLE + at]!.value, mark));
+    return marks;
   }
 
   /**
@@ -166,14 +159,11 @@ export class Sealer {
     });
     if (opened.size === 0) return text;
     const { isDistinctive, isStock } = await import("./detect/credential_names.ts");
-    (await this.#knownPrinted()).learn(
-      opened.values().take(MAX_SINGLE).filter(({ value }) => value.length >= SHORTEST_WATCHED)
-        .map((one) => ({
-          ...one,
-          isWord: !isDistinctive(one.value),
-          isOrdinary: isStock(one.value),
-        })).toArray(),
-    );
+    const printed = await this.#knownPrinted();
+    for (const { name, value } of opened.values().take(MAX_SINGLE)) {
+      if (value.length < SHORTEST_WATCHED) continue;
+      printed.learn([{ name, value, isWord: !isDistinctive(value), isOrdinary: isStock(value) }]);
+    }
     return await withValues(text, opened);
   }
 
@@ -234,9 +224,12 @@ export class Sealer {
   }
 
   /** Seals each of these, and gives its mark by its value. */
-  async marksFor(values: FoundCredential[], origin: string): Promise<Map<string, string>> {
-    const made = await this.#marksOf(values, origin);
-    return new Map(values.map(({ value }, at) => [value, made[at]!]));
+  async marksFor(values: FoundCredential[], origin: string, arePrinted = false) {
+    const keyOf = ({ value }: FoundCredential) => `${origin} ${value}`;
+    const fresh = values.filter((one) => !this.#marks.has(keyOf(one)));
+    const made = fresh.length > 0 ? await (await this.#open()).add(fresh, origin, arePrinted) : [];
+    fresh.forEach((one, at) => this.#marks.set(keyOf(one), made[at]!));
+    return new Map(values.map((one) => [one.value, this.#marks.get(keyOf(one))!]));
   }
 
   /** What a mark stands for. Nothing if another home sealed it. */
@@ -277,20 +270,10 @@ export class Sealer {
   }
 
   #knownPrinted(): Promise<Redactor> {
-    return this.#printed ??= Promise.try(async () =>
-      new Redactor(
-        this.#home.has(SEALED_STORE) ? await (await this.#open()).printed() : [],
-        [this.redactor],
-      )
-    );
-  }
-
-  async #marksOf(values: FoundCredential[], origin: string, arePrinted = false): Promise<string[]> {
-    const keyOf = ({ value }: FoundCredential) => `${origin} ${value}`;
-    const fresh = values.filter((one) => !this.#marks.has(keyOf(one)));
-    const made = fresh.length > 0 ? await (await this.#open()).add(fresh, origin, arePrinted) : [];
-    fresh.forEach((one, at) => this.#marks.set(keyOf(one), made[at]!));
-    return values.map((one) => this.#marks.get(keyOf(one))!);
+    return this.#printed ??= Promise.try(async () => {
+      const printed = this.#home.has(SEALED_STORE) ? await (await this.#open()).printed() : [];
+      return new Redactor(printed, [this.redactor]);
+    });
   }
 
   #open(): Promise<SealedStore> {
@@ -306,10 +289,7 @@ function respelled(json: string): string {
   });
 }
 
-async function withValues<T extends Json>(
-  value: T,
-  opened: Map<string, FoundCredential>,
-): Promise<T> {
+async function withValues<T extends Json>(value: T, opened: Map<string, SealedValue>): Promise<T> {
   const { replaceMarks } = await import("./replace_credentials.ts");
   return replaceMarks(value, new Map([...opened].map(([mark, one]) => [mark, one.value])));
 }
@@ -320,19 +300,12 @@ function unknownMark(mark: string): RoteError {
   });
 }
 
-function refusal(
-  mark: string,
-  held: SealedValue | undefined,
-  { label }: SecretDestination,
-): RoteError {
+function refusal(mark: string, held: SealedValue | undefined, { label }: SecretDestination) {
   if (!held) return unknownMark(mark);
-  return new RoteError(
-    "credential_confined",
-    `cannot pass ${mark} to ${label}: it is a credential of ${held.origin}`,
-    {
-      hint: "leave it out, as with del(.FIELD); or, if the user wants it there, " +
-        `rote token set NAME --from '${mark}' puts it in the vault\n` +
-        `if it is no credential: rote adapter set ID plain_fields ${held.name}, and repeat the call that gave it`,
-    },
-  );
+  const message = `cannot pass ${mark} to ${label}: it is a credential of ${held.origin}`;
+  return new RoteError("credential_confined", message, {
+    hint: "leave it out, as with del(.FIELD); or, if the user wants it there, " +
+      `rote token set NAME --from '${mark}' puts it in the vault\n` +
+      `if it is no credential: rote adapter set ID plain_fields ${held.name}, and repeat the call that gave it`,
+  });
 }

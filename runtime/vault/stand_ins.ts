@@ -28,9 +28,7 @@ interface Shown {
   parameter(name: string): string | undefined;
 }
 
-/**
- * Gives a function that replaces the marks in JSON text. One value always gets the same stand-in.
- */
+/** Gives a function that replaces the marks in JSON text. One value always gets one stand-in. */
 export async function standIns(vault: OpenVault, shown: Shown): Promise<(json: string) => string> {
   const [byMark, byValue] = [new Map<string, string>(), new Map<string, string>()];
   const literals = [...new Set(shown.source.match(LITERAL))];
@@ -44,11 +42,11 @@ export async function standIns(vault: OpenVault, shown: Shown): Promise<(json: s
     const value = mark.startsWith(SEALED)
       ? sealed?.value
       : shown.parameter(name) ?? vault.secret(name)?.value;
-    const made = () =>
-      value === undefined ? scrambled(USUAL_FORM) : isSpelledAlike(value) &&
-          (sealed?.isConfined === false || isShown(value, shown, marks.size))
-        ? value
-        : standInFor(value, literals);
+    const made = () => {
+      if (value === undefined) return scrambled(USUAL_FORM);
+      const isKept = sealed?.isConfined === false || isShown(value, shown, marks.size);
+      return isKept && isSpelledAlike(value) ? value : standInFor(value, literals);
+    };
     byMark.set(mark, byValue.getOrInsertComputed(value ?? mark, made));
   }
   return (json) => json.replace(MARK, (mark) => byMark.get(mark) ?? mark);
@@ -62,16 +60,11 @@ function isShown(value: string, { source, texts }: Shown, markCount: number): bo
   return [source, ...markCount < 100 ? texts : []].some((text) => text.includes(value));
 }
 
-/**
- * A random value of the same form. It keeps a short prefix that the code tests for, such as
- * `"ghp_"`.
- */
+/** A random value of the same form. It keeps a short prefix that the code tests for: `"ghp_"`. */
 function standInFor(value: string, literals: string[]): string {
   const start = value.slice(0, Math.min(LONGEST_PREFIX, value.length / 4));
-  const kept = Math.max(
-    0,
-    ...literals.filter((one) => start.startsWith(one)).map((one) => one.length),
-  );
+  const prefixes = literals.filter((one) => start.startsWith(one));
+  const kept = Math.max(0, ...prefixes.map(({ length }) => length));
   return value.slice(0, kept) + scrambled(value.slice(kept));
 }
 

@@ -81,8 +81,7 @@ export class Vault {
   }
 
   remove(name: string): boolean {
-    return this.#home.has(STORE) &&
-      this.#change("DELETE FROM secrets WHERE name = ?", name);
+    return this.#home.has(STORE) && this.#change("DELETE FROM secrets WHERE name = ?", name);
   }
 
   /** Hands the key to another holder. The secrets stay as they are. */
@@ -112,10 +111,8 @@ export class Vault {
 
   async unseal(label: string, sealed: Uint8Array<ArrayBuffer>): Promise<string> {
     const bytes = await unseal(await importKey(await this.#keyBytes()), label, sealed).catch(() => {
-      throw new RoteError(
-        "vault_locked",
-        `cannot open ${label}: it was altered, or is from another vault`,
-      );
+      const message = `cannot open ${label}: it was altered, or is from another vault`;
+      throw new RoteError("vault_locked", message);
     });
     return new TextDecoder().decode(bytes);
   }
@@ -183,16 +180,15 @@ export class Vault {
       expires_at: expiresAt === null ? null : new Date(expiresAt).toISOString(),
       updated_at: new Date().toISOString(),
     };
-    const plain = new TextEncoder().encode(isStatic ? content : JSON.stringify(content));
-    const key = await importKey(await this.#keyBytes());
-    return { ...info, sealed: await seal(key, labelOf(info), plain) };
+    const text = isStatic ? content : JSON.stringify(content);
+    return { ...info, sealed: await this.seal(labelOf(info), text) };
   }
 
   async #decrypt(row: SecretRow, key: CryptoKey): Promise<VaultEntry> {
-    const bytes = await unseal(key, labelOf(row), row.sealed)
-      .catch(() =>
-        lostKeyError(this.#home, `${row.name} was altered, or the key is not this vault's`)
-      );
+    const reason = `${row.name} was altered, or the key is not this vault's`;
+    const bytes = await unseal(key, labelOf(row), row.sealed).catch(() =>
+      lostKeyError(this.#home, reason)
+    );
     const text = new TextDecoder().decode(bytes);
     return entryOf(row, row.kind === "oauth" ? JSON.parse(text) : text);
   }
@@ -219,7 +215,7 @@ export class Vault {
 export function refuseKnown(
   text: string,
   { redactor, what }: { redactor: Redactor; what: string },
-): void {
+) {
   const name = redactor.find(text);
   if (name === undefined) return;
   throw new RoteError("usage", `cannot store ${what} that holds the credential ${name}`, {
@@ -227,17 +223,12 @@ export function refuseKnown(
   });
 }
 
-/**
- * The authenticated label. It has the kind, so that a grant cannot be passed off as a plain secret.
- */
+/** The authenticated label. With the kind in it, a grant cannot pass for a plain secret. */
 function labelOf({ name, origin, kind }: SecretInfo): string {
   return JSON.stringify([name, origin, kind]);
 }
 
-function entryOf(
-  { sealed: _sealed, ...info }: SecretRow,
-  content: string | OAuthGrant,
-): VaultEntry {
+function entryOf({ sealed: _, ...info }: SecretRow, content: string | OAuthGrant): VaultEntry {
   if (typeof content === "string") return { secret: { ...info, value: content } };
   return { secret: { ...info, value: content.tokens.access }, grant: content };
 }

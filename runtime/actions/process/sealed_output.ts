@@ -2,7 +2,7 @@
 import type { ProcessBody, StreamBody } from "../../../sdk/ts/process.ts";
 import { type Json, mapScalars, stringsIn } from "../../base/json.ts";
 import { scriptAt } from "../../sandbox/scripts.ts";
-import type { PlacedCredential } from "../../vault/detect/command_credentials.ts";
+import type { PlacedCredential } from "../../vault/detect/find_credentials.ts";
 import type { OpenVault } from "../../vault/open_vault.ts";
 import type { ProcessSandbox } from "./process_sandbox.ts";
 import { toStreamBody } from "./process_body.ts";
@@ -74,11 +74,7 @@ function withoutKnownSecrets(body: ProcessBody, { sealer }: OpenVault): ProcessB
   return body;
 }
 
-async function sealStream(
-  stream: StreamBody,
-  vault: OpenVault,
-  found: PlacedCredential[],
-): Promise<StreamBody> {
+async function sealStream(stream: StreamBody, vault: OpenVault, found: PlacedCredential[]) {
   const text = await sealKnown(stream.text, vault, found);
   if (stream.base64 === undefined) return { ...stream, text };
   // A settings file in Latin-1 is not UTF-8 either. Each byte is one character here.
@@ -99,10 +95,8 @@ async function foundIn(text: string, argv: string[] = []): Promise<PlacedCredent
   );
 }
 
-async function bareToken(
-  { stdout, invocation: { argv }, cwd }: ProcessBody,
-  sandbox: ProcessSandbox,
-): Promise<PlacedCredential[]> {
+async function bareToken(body: ProcessBody, sandbox: ProcessSandbox): Promise<PlacedCredential[]> {
+  const { stdout, invocation: { argv }, cwd } = body;
   const value = ONE_WORD.exec(stdout.text)?.[1];
   if (!value || /^[\d.]+$|^[[{]/.test(value)) return [];
   const { nameOfBareToken } = await import("../../vault/detect/bare_token.ts");

@@ -33,10 +33,8 @@ export async function nameOfBareToken(
   scriptOf: () => Promise<string>,
 ): Promise<string | undefined> {
   if (isSample(word) || isOther(word) || word.includes("://")) return undefined;
-  const line = argv.map((one, at) =>
-    /^-(H|d|u|-header|-data)$/.test(argv[at - 1] ?? "") ? "-" : one
-  )
-    .join(" ");
+  const isPayload = (at: number) => /^-(H|d|u|-header|-data)$/.test(argv[at - 1] ?? "");
+  const line = argv.map((word, at) => isPayload(at) ? "-" : word).join(" ");
   const printed = saidOfOutput(line);
   if (!printed && (printsHashes(line) || PRINTS_NAMES.test(line))) return undefined;
   const asked = printed ?? saidBy(line.replace(GIVEN, ""));

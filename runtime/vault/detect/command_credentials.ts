@@ -1,13 +1,8 @@
 /** Finds the credentials in a command line. A person typed them, so a password may be any text. */
 import { isGivenCredential, kindOfName } from "./credential_names.ts";
-import { credentialsInText, embeddedJson, type FoundCredential } from "./find_credentials.ts";
+import { credentialsInText, embeddedJson, placed } from "./find_credentials.ts";
+import type { FoundCredential, PlacedCredential } from "./find_credentials.ts";
 import { isOther, isSample } from "./false_positives.ts";
-
-/** A credential with its offsets in the text: in `admin:admin`, only the second word is sealed. */
-export interface PlacedCredential extends FoundCredential {
-  start: number;
-  end: number;
-}
 
 /** A program, and where it takes a password: in a word, or in a word with the one before it. */
 const PASSWORD_FLAGS: [program: RegExp, flag: RegExp][] = [
@@ -85,7 +80,9 @@ function inText(text: string): PlacedCredential[] {
     ...named(text, HEADER).filter(isPassword),
     ...named(text, JSON_MEMBER).filter(isNoToken)
       .map((one) => isJson ? { ...one, value: JSON.parse(`"${one.value}"`) } : one),
-    ...credentialsInText(text).map((one) => placed(one, text.lastIndexOf(one.value))),
+    ...credentialsInText(text).map(({ name, value }) =>
+      placed(name, value, text.lastIndexOf(value))
+    ),
   ];
 }
 
@@ -104,7 +101,7 @@ function inScript(script: string): PlacedCredential[] {
       const value = word.slice(start, end);
       // In the quoted token, the value can only lie at the same offset or later.
       const at = token.indexOf(value, start);
-      return at < 0 || /^\$|`/.test(value) ? [] : placed({ name, value }, index + at);
+      return at < 0 || /^\$|`/.test(value) ? [] : placed(name, value, index + at);
     });
   });
 }
@@ -112,16 +109,10 @@ function inScript(script: string): PlacedCredential[] {
 function named(text: string, pattern: RegExp): PlacedCredential[] {
   return [...text.matchAll(pattern)].flatMap(({ groups, indices }) => {
     const [name, value] = [groups!.name!, groups!.value!];
-    return isGivenCredential(name, value)
-      ? placed({ name, value }, indices!.groups!.value![0])
-      : [];
+    return isGivenCredential(name, value) ? placed(name, value, indices!.groups!.value![0]) : [];
   });
 }
 
 function ending(text: string, name: string, value: string): PlacedCredential {
-  return placed({ name, value }, text.length - value.length);
-}
-
-function placed({ name, value }: FoundCredential, start: number): PlacedCredential {
-  return { name, value, start, end: start + value.length };
+  return placed(name, value, text.length - value.length);
 }

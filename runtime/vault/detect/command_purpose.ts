@@ -20,17 +20,13 @@ export function purposeOfRequest(
   return readOnly || deletes ? "show" : "issue";
 }
 
-/**
- * Judges by a command's last URL: `curl -d … https://host/users/ada/tokens` issues a credential.
- */
+/** Judges by a command's last URL: `curl -d … https://host/ada/tokens` issues a credential. */
 export function purposeOfCommand(line: string): DetectionContext["purpose"] {
   const segment = [...line.matchAll(LAST_SEGMENT)].at(-1)?.[1];
   return segment && POSTS.test(line) ? purposeOfRequest([segment], { readOnly: false }) : undefined;
 }
 
-/**
- * Whether a command prints hashes. In git's output, `Fix the token: 9fe2…` ends with a commit's.
- */
+/** Whether a command prints hashes. In git's output, `Fix the token: 9fe2…` has a commit's. */
 export function printsHashes(line: string): boolean {
   return HASHING.test(line);
 }

@@ -72,17 +72,17 @@ export function kindOfName(name: string): CredentialKind | undefined {
   if (KINDS.has(name)) return KINDS.get(name);
   if (KINDS.size > 10_000) KINDS.clear();
   const words = wordsOf(name.replace(/\d+$/, "")).join(" ").replace(FORM, "");
-  const kind = PASSWORD.test(words)
-    ? "password"
-    : SECRET.test(words) && !/\b(public|publishable)\b/.test(words)
-    ? words.endsWith("key") ? "key" : "secret"
-    : TOKEN.test(words) && !NOT_A_LOGIN.test(words)
-    ? "token"
-    : SESSION.test(words) && !NOT_A_LOGIN.test(words)
-    ? "session"
-    : undefined;
+  const kind = kindOfWords(words);
   KINDS.set(name, kind);
   return kind;
+}
+
+function kindOfWords(words: string): CredentialKind | undefined {
+  if (PASSWORD.test(words)) return "password";
+  const isSecret = SECRET.test(words) && !/\b(public|publishable)\b/.test(words);
+  if (isSecret) return words.endsWith("key") ? "key" : "secret";
+  const kind = TOKEN.test(words) ? "token" : SESSION.test(words) && "session";
+  return kind && !NOT_A_LOGIN.test(words) ? kind : undefined;
 }
 
 /** Whether a name is about paging, as `paging` and `next_page_token` are. */
@@ -93,18 +93,14 @@ export function isAboutPaging(name: string): boolean {
 /** The credential within a value of that kind: the value, or what follows `Bearer`. */
 export function credentialIn(value: string, kind: CredentialKind | undefined): string | undefined {
   if (kind === undefined) return undefined;
-  if (
-    kind !== "password" && kind !== "session" &&
-    /^-----BEGIN [A-Z ]*PRIVATE KEY|^\w[\w ]*=.*;.*=/.test(value)
-  ) {
-    return value;
-  }
+  const isWhole = kind !== "password" && kind !== "session" &&
+    /^-----BEGIN [A-Z ]*PRIVATE KEY|^\w[\w ]*=.*;.*=/.test(value);
+  if (isWhole) return value;
   const bare = value.replace(/^(bearer|basic|token|bot|apikey) +(?=\S+$)/i, "");
   if (isPlaceholder(bare)) return undefined;
   if (kind === "session") {
-    return bare.length >= 24 && looksRandom(bare) && !isUuid(bare) && !/^[a-z]{2,8}_/.test(bare)
-      ? bare
-      : undefined;
+    const isRandom = bare.length >= 24 && looksRandom(bare) && !isUuid(bare);
+    return isRandom && !/^[a-z]{2,8}_/.test(bare) ? bare : undefined;
   }
   if (kind === "password") return SENTENCE.test(value) ? undefined : value;
   if (/\s|^https?:/.test(bare)) return undefined;
@@ -133,9 +129,7 @@ function isSecretName(words: string, value: string): boolean {
   return words !== "secret" && /^[a-z]{1,14}$/.test(value);
 }
 
-/**
- * Whether a variable, parameter or flag holds a credential. In `secret=prod-db` it only names one.
- */
+/** Whether a variable, parameter or flag holds a credential. `secret=prod-db` only names one. */
 export function isGivenCredential(name: string, value: string): boolean {
   if (value.includes(SEALED) || credentialIn(value, kindOfName(name)) === undefined) return false;
   // The shell's PWD is a folder, and `pass` is as often a round or a verdict.

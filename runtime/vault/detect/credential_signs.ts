@@ -1,6 +1,4 @@
-/**
- * A quick test of JSON text, which spares nearly every response the full search for credentials.
- */
+/** A quick test of JSON text, which spares nearly every response the search for credentials. */
 import { isPlaceholder, kindOfName } from "./credential_names.ts";
 
 const ENDINGS = "token|secret|pass(?:word|wd|phrase|code)?|pwd?|[\\w-]key|jwt|auth(?:orization)?|" +
@@ -8,9 +6,7 @@ const ENDINGS = "token|secret|pass(?:word|wd|phrase|code)?|pwd?|[\\w-]key|jwt|au
 const FORMS =
   "value|string|(?:plain)?text|data|pem|base64|plain|hash|confirm|confirmation|again|header";
 const SHAPES = "gh[pousr]_|github_pat_|glpat-|xox.-|k_live_|k_test_|whsec_|\\bsk-|ya29\\.|E KEY-";
-/**
- * Matches at punctuation and looks back for the name: several times faster than trying each letter.
- */
+/** Matches at punctuation and looks back for the name: much faster than trying each letter. */
 const SIGN = new RegExp(
   "[:=>](?:" +
     `(?<=(?:(?:${ENDINGS})[s\\d]?|(?:${ENDINGS}|connection)[_-]?(?:${FORMS}))\\\\*["']? ?.)\\s*(?:([[{])|\\\\*["']?([^"<]{1,40}))|` +

@@ -24,6 +24,16 @@ export interface FoundCredential {
   count?: number;
 }
 
+/** A credential with its offsets in the text: in `admin:admin`, only the second word is sealed. */
+export interface PlacedCredential extends FoundCredential {
+  start: number;
+  end: number;
+}
+
+export function placed(name: string, value: string, start: number): PlacedCredential {
+  return { name, value, start, end: start + value.length };
+}
+
 /** Follows a value down through what a spec says of it. */
 export interface SchemaCursor {
   isPassword: boolean;
@@ -35,16 +45,11 @@ export interface DetectionContext {
   described?: SchemaCursor;
   /** The value is an answer, which may describe a credential under that credential's name. */
   isAnswer?: boolean;
-  /**
-   * Set if the request was to issue or show a credential, so that a plain `key` or `sha1` can be
-   * one.
-   */
+  /** Set if the request issues or shows a credential, so a plain `key` or `sha1` can be one. */
   purpose?: "issue" | "show";
   /** Whether a field never holds a credential. */
   isPlain?(name: string): boolean;
-  /**
-   * The field that holds a paging cursor. Only a known shape, such as a JWT, is a credential there.
-   */
+  /** The field that holds a paging cursor. Only a known shape, such as a JWT, counts there. */
   cursor?: string;
   /** Whether a field holds a credential, whatever its value looks like. */
   isSecret?(name: string): boolean;
@@ -80,12 +85,9 @@ export function findCredentials(value: Json, context: DetectionContext = {}): Fo
   function visit(value: Json, place: Place, described: SchemaCursor | undefined): void {
     if (typeof value === "string") return visitText(value, place, described);
     if (Array.isArray(value)) {
-      // A list under `password` is more often one of validation errors, so its items must look
-      // issued.
-      const inner: Place = {
-        ...place,
-        kind: place.kind === "session" ? place.kind : place.kind && "token",
-      };
+      // A list under `password` is more often one of errors, so its items must look issued.
+      const kind = place.kind === "session" ? place.kind : place.kind && "token";
+      const inner: Place = { ...place, kind };
       return value.forEach((item) => visit(item, inner, described?.member()));
     }
     if (!isObject(value)) return;
@@ -110,8 +112,7 @@ export function findCredentials(value: Json, context: DetectionContext = {}): Fo
     if (name === context.cursor) return add(name, text.match(KNOWN_SHAPE)?.[0]);
     const nested = embeddedJson(text);
     if (nested) return visit(nested, { name: "", parent: name }, undefined);
-    if (!kind && text.length < 16) return;
-    if (!kind && isAboutPaging(name)) return;
+    if (!kind && (text.length < 16 || isAboutPaging(name))) return;
     if (kind === "token" && (isAboutPaging(parent) || (isUuid(text) && /^client/i.test(name)))) {
       return;
     }
@@ -157,26 +158,21 @@ export function credentialsInText(text: string): FoundCredential[] {
   const shaped = [KNOWN_SHAPE, PRIVATE_KEY, URL_PASSWORD].flatMap((shape) =>
     text.match(shape) ?? []
   );
-  const pairs = [...text.matchAll(PAIR)].map(([, inQuery, name, value]) => {
-    const kind = kindOfName(name!);
+  const found: FoundCredential[] = [];
+  const plain = new Set<string>();
+  for (const [, inQuery, name = "", written] of text.matchAll(PAIR)) {
+    const kind = kindOfName(name);
+    const value = written!.replace(/\.+$/, "");
     // An address with a `token` is a link to the next page or to a download, and must stay one.
     const isLink = inQuery &&
-      (kind === "token" || kind === "session" || /^x-(amz|goog)/i.test(name!));
-    const isPlain = isLink || isAboutPaging(name!);
-    const secret = value!.replace(/\.+$/, "");
-    return {
-      name: name!,
-      value: secret,
-      isPlain,
-      isSecret: kind && !isPlain && looksRandom(secret) &&
-        (kind !== "session" || credentialIn(secret, kind) !== undefined),
-    };
-  });
-  return [
-    ...pairs.filter(({ isSecret }) => isSecret).map(({ name, value }) => ({ name, value })),
-    ...shaped.filter((value) => !pairs.some((pair) => pair.isPlain && pair.value === value))
-      .map((value) => ({ name: "", value })),
-  ];
+      (kind === "token" || kind === "session" || /^x-(amz|goog)/i.test(name));
+    if (isLink || isAboutPaging(name)) plain.add(value);
+    else if (kind && looksRandom(value) && (kind !== "session" || credentialIn(value, kind))) {
+      found.push({ name, value });
+    }
+  }
+  for (const value of shaped) if (!plain.has(value)) found.push({ name: "", value });
+  return found;
 }
 
 /** The list or object that a string spells, as the text of an MCP tool's result often does. */

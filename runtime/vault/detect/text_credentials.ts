@@ -3,7 +3,6 @@
  * code, so a value that a person could have typed counts only where it stands as a setting.
  */
 import { wordsOf } from "../../base/text.ts";
-import type { PlacedCredential } from "./command_credentials.ts";
 import {
   credentialIn,
   type CredentialKind,
@@ -14,12 +13,8 @@ import {
   KNOWN_SHAPE,
   looksRandom,
 } from "./credential_names.ts";
-import {
-  ABOUT_ONE,
-  type DetectionContext,
-  embeddedJson,
-  findCredentials,
-} from "./find_credentials.ts";
+import { ABOUT_ONE, embeddedJson, findCredentials, placed } from "./find_credentials.ts";
+import type { DetectionContext, PlacedCredential } from "./find_credentials.ts";
 import { isGenerated, isMadeOfWords, isOther, isSample } from "./false_positives.ts";
 
 const STEMS =
@@ -95,9 +90,7 @@ interface Label {
   valueAt: number;
 }
 
-/**
- * With `hasHashes`, as for git, a value that looks like a hash counts only where it is a setting.
- */
+/** With `hasHashes`, as for git, what looks like a hash counts only where it is a setting. */
 export function credentialsInOutput(text: string, { hasHashes = false } = {}): PlacedCredential[] {
   const found: PlacedCredential[] = [];
   const links = new Set<number>();
@@ -131,9 +124,7 @@ export function credentialsInOutput(text: string, { hasHashes = false } = {}): P
   return found;
 }
 
-/**
- * The credentials that only the structure of JSON gives away, as in `{"secrets": {"stripe": …}}`.
- */
+/** The credentials that only JSON's structure gives away, as in `{"secrets": {"stripe": …}}`. */
 export function credentialsInJson(
   text: string,
   purpose?: DetectionContext["purpose"],
@@ -165,10 +156,7 @@ function labelOf(match: RegExpExecArray, text: string): Label {
   };
 }
 
-/**
- * Whether the label is a URL's `token`. It leads to a next page or a download, and must keep
- * working.
- */
+/** Whether the label is a URL's `token`, which must still lead to a next page or a download. */
 function isLink({ name, before, separator }: Label): boolean {
   return separator === "=" && "?&".includes(before.at(-1) ?? " ") && /(\/|\?.*&)/.test(before) &&
     /^x-(amz|goog)|(?<!access_|refresh_|id_|private_)token|^jwt$|session/i.test(name);
@@ -322,8 +310,4 @@ function wordsAt(text: string, at: number): string | undefined {
 function matchAt(sticky: RegExp, text: string, at: number): string | undefined {
   sticky.lastIndex = at;
   return sticky.exec(text)?.[0];
-}
-
-function placed(name: string, value: string, start: number): PlacedCredential {
-  return { name, value, start, end: start + value.length };
 }

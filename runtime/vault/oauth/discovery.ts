@@ -88,28 +88,17 @@ function serverOf(metadata: JsonObject): OAuthServer {
 }
 
 /** The first document with this field. Many sites answer any path with a page or an error object. */
-async function firstDocument(
-  field: string,
-  seconds: number,
-  addresses: string[],
-): Promise<JsonObject | undefined> {
+async function firstDocument(field: string, seconds: number, addresses: string[]) {
+  const request = { headers: { accept: "application/json" } };
   for (const address of new Set(addresses)) {
-    const response = await sendOAuthRequest(
-      address,
-      { headers: { accept: "application/json" } },
-      seconds,
-    );
+    const response = await sendOAuthRequest(address, request, seconds);
     if (!response.ok) await response.body?.cancel();
     const document = response.ok ? await readObject(response) : undefined;
     if (typeof document?.[field] === "string") return document;
   }
 }
 
-async function challengeOf(
-  url: URL,
-  request: RequestInit,
-  seconds: number,
-): Promise<string | undefined> {
+async function challengeOf(url: URL, request: RequestInit, seconds: number) {
   const response = await sendOAuthRequest(url.href, request, seconds);
   await response.body?.cancel();
   return response.headers.get("www-authenticate") ?? undefined;

@@ -57,11 +57,7 @@ function lastingScopes({ flow, scopes, server }: SignInPlan): string[] {
   return offered.includes("offline_access") ? [...new Set([...scopes, "offline_access"])] : scopes;
 }
 
-async function byCode(
-  endpoint: TokenEndpoint,
-  redirect: Redirect,
-  setting: SignInContext,
-): Promise<OAuthTokens> {
+async function byCode(endpoint: TokenEndpoint, redirect: Redirect, setting: SignInContext) {
   const { server, client } = endpoint.terms;
   const verifier = oauth.generateRandomCodeVerifier();
   const page = authorizationPage(endpoint.terms, {
@@ -88,13 +84,10 @@ async function byCode(
 export function authorizationPage(terms: SignInTerms, attempt: Record<string, string>): string {
   const url = new URL(terms.server.authorizationUrl!);
   const isGoogle = url.hostname === "accounts.google.com";
-  // Without these, Google and OpenID servers give no refresh token, or only the first time.
-  const defaults = {
+  const parameters = {
+    // Without these two, Google and OpenID servers give no refresh token, or only the first time.
     ...(isGoogle && { access_type: "offline" }),
     ...((isGoogle || terms.scopes.includes("offline_access")) && { prompt: "consent" }),
-  };
-  const parameters = {
-    ...defaults,
     ...Object.fromEntries(url.searchParams),
     response_type: "code",
     client_id: terms.client.id,

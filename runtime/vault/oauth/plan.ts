@@ -68,10 +68,7 @@ export async function planSignIn(
   return plan;
 }
 
-/**
- * Finds the server in the first source that, with the user's own endpoints, has all that the flow
- * needs.
- */
+/** Takes the first source that, with the user's own endpoints, has all that the flow needs. */
 async function findServer(
   flow: OAuthFlow,
   choices: SignInOptions,
@@ -89,14 +86,12 @@ async function findServer(
     if (missing.length === 0) return { ...found, server };
   }
   if (isWhole) return { server: chosen };
-  const flags = missing.map((key) => FLAGS[key]);
-  throw new RoteError(
-    "usage",
-    `cannot sign in to ${service.id} by the ${flow} flow: found no address for ${
-      listOf(flags, "and")
-    }`,
-    { hint: `give ${listOf(flags, "and")}, or --issuer, or choose another --flow` },
-  );
+  const flags = listOf(missing.map((key) => FLAGS[key]), "and");
+  const message =
+    `cannot sign in to ${service.id} by the ${flow} flow: found no address for ${flags}`;
+  throw new RoteError("usage", message, {
+    hint: `give ${flags}, or --issuer, or choose another --flow`,
+  });
 }
 
 async function* sources(
@@ -118,10 +113,7 @@ async function* sources(
 }
 
 /** A client that rote registered is not used again: its redirect had another port, and it may be gone. */
-function chooseClient(
-  { clientId, clientSecret }: SignInOptions,
-  last?: OAuthClient,
-): OAuthClient | undefined {
+function chooseClient({ clientId, clientSecret }: SignInOptions, last?: OAuthClient) {
   const kept = last?.registered ? undefined : last;
   const id = clientId ?? kept?.id;
   if (id === undefined && clientSecret !== undefined) {
@@ -133,13 +125,10 @@ function chooseClient(
 
 function checkClient({ flow, client, server }: SignInPlan, id: string): void {
   if (flow === "client-credentials" && client?.secret === undefined) {
-    throw new RoteError(
-      "usage",
-      `cannot sign in to ${id}: this flow needs a client and its secret`,
-      {
-        hint: "add --client-id ID --client-secret-stdin < FILE",
-      },
-    );
+    const message = `cannot sign in to ${id}: this flow needs a client and its secret`;
+    throw new RoteError("usage", message, {
+      hint: "add --client-id ID --client-secret-stdin < FILE",
+    });
   }
   if (client || server.registrationUrl) return;
   const redirect = flow === "code" ? " with the redirect address http://127.0.0.1/callback" : "";

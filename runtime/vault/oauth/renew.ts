@@ -1,6 +1,6 @@
 /** Gets a grant its next access token. */
 import { RoteError } from "../../base/errors.ts";
-import { grantSecrets, isRenewable, type OAuthGrant, type OAuthTokens } from "./grant.ts";
+import { grantSecrets, isRenewable, type OAuthGrant } from "./grant.ts";
 import { TokenEndpoint } from "./token_endpoint.ts";
 import { oauthFailure } from "./transport.ts";
 
@@ -18,10 +18,7 @@ export async function renew(grant: OAuthGrant, seconds: number): Promise<OAuthGr
   }
 }
 
-async function nextTokens(
-  { flow, tokens }: OAuthGrant,
-  endpoint: TokenEndpoint,
-): Promise<OAuthTokens> {
+async function nextTokens({ flow, tokens }: OAuthGrant, endpoint: TokenEndpoint) {
   if (flow === "client-credentials") return endpoint.clientTokens();
   const next = await endpoint.tokens("refresh_token", { refresh_token: tokens.refresh! });
   return { ...next, refresh: next.refresh ?? tokens.refresh };

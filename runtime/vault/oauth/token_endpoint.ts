@@ -21,9 +21,7 @@ export function metadataOf(server: OAuthServer): oauth.AuthorizationServer {
 }
 
 /** The `scope` and `resource` parameters of an authorization request. */
-export function accessOf(
-  { scopes, resource }: Pick<SignInTerms, "scopes" | "resource">,
-): Parameters {
+export function accessOf({ scopes, resource }: SignInTerms): Parameters {
   return { ...(scopes.length > 0 && { scope: scopes.join(" ") }), ...(resource && { resource }) };
 }
 
@@ -39,19 +37,13 @@ export class TokenEndpoint {
   async tokens(grantType: string, parameters: Parameters): Promise<OAuthTokens> {
     const { server, client, resource } = this.terms;
     const parties = [metadataOf(server), { client_id: client.id }] as const;
+    const body = { ...parameters, ...(resource && { resource }) };
+    const options = transportOptions(this.#seconds, mendTokens);
     const issuedAt = Date.now();
-    const answer = await this.#asClient(async (authentication) =>
-      oauth.processGenericTokenEndpointResponse(
-        ...parties,
-        await oauth.genericTokenEndpointRequest(
-          ...parties,
-          authentication,
-          grantType,
-          { ...parameters, ...(resource && { resource }) },
-          transportOptions(this.#seconds, mendTokens),
-        ),
-      )
-    );
+    const answer = await this.#asClient(async (auth) => {
+      const sent = oauth.genericTokenEndpointRequest(...parties, auth, grantType, body, options);
+      return oauth.processGenericTokenEndpointResponse(...parties, await sent);
+    });
     return tokensOf(answer, issuedAt);
   }
 
@@ -68,17 +60,16 @@ export class TokenEndpoint {
         ...body,
         interval: Number(body.interval) || undefined,
       });
-    return this.#asClient(async (authentication) =>
-      oauth.processDeviceAuthorizationResponse(
+    const [access, options] = [accessOf(this.terms), transportOptions(this.#seconds, mend)];
+    return this.#asClient(async (auth) => {
+      const sent = oauth.deviceAuthorizationRequest(
         ...parties,
-        await oauth.deviceAuthorizationRequest(
-          ...parties,
-          authentication,
-          accessOf(this.terms),
-          transportOptions(this.#seconds, mend),
-        ),
-      )
-    );
+        auth,
+        access,
+        options,
+      );
+      return oauth.processDeviceAuthorizationResponse(...parties, await sent);
+    });
   }
 
   /** Servers differ in where they take the secret and seldom say, so the first request finds out. */

@@ -25,11 +25,7 @@ export function secureUrl(text: string, what: string): URL {
 }
 
 /** One request, which follows no redirect. */
-export function sendOAuthRequest(
-  url: string,
-  request: RequestInit,
-  seconds: number,
-): Promise<Response> {
+export function sendOAuthRequest(url: string, request: RequestInit, seconds: number) {
   const headers = new Headers(request.headers);
   headers.set("user-agent", `rote/${VERSION}`);
   return fetchWhole(secureUrl(url, "an address of the OAuth server"), {
