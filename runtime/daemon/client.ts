@@ -2,15 +2,8 @@
 import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { daemonFolder, daemonFolders, findSocket } from "./socket.ts";
-import {
-  Channel,
-  type DaemonReply,
-  type DaemonRequest,
-  type Greeting,
-  type SessionInfo,
-  type SessionName,
-  type SessionUse,
-} from "./protocol.ts";
+import { Channel, type DaemonReply, type DaemonRequest, type Greeting } from "./protocol.ts";
+import type { SessionInfo, SessionName, SessionUse } from "./protocol.ts";
 
 const PROMPT_SECONDS = 30;
 

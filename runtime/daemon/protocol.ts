@@ -8,9 +8,7 @@ import { LineSplitter } from "./lines.ts";
 /** The environment variable that tells a new daemon which version its starter expects. */
 export const WANTED_VERSION = "ROTE_DAEMON_VERSION";
 
-/**
- * The daemon's first message. A client sends nothing before it, so until then it can safely retry.
- */
+/** The daemon's first message. A client sends nothing before it, so until then it can retry. */
 export interface Greeting {
   version: string;
   pid: number;

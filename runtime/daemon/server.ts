@@ -102,12 +102,11 @@ export class Daemon {
       await channel.write({ version: this.#options.version, pid: Deno.pid });
       const request = await channel.read<DaemonRequest>(REQUEST_SECONDS);
       if (!request) return;
-      await channel.write(
-        await this.#answer(request).then(
-          (value) => ({ value: value ?? null }),
-          (error) => ({ error: reasonOf(error) }),
-        ),
+      const reply = await this.#answer(request).then(
+        (value) => ({ value: value ?? null }),
+        (error) => ({ error: reasonOf(error) }),
       );
+      await channel.write(reply);
     } catch {
       // A caller that has gone, or that sent no JSON, is no reason to fail the others.
     }
@@ -133,10 +132,7 @@ export class Daemon {
   }
 }
 
-/**
- * Takes the daemon's lock. If its holder does not answer, it is starting or stopping, so this
- * waits.
- */
+/** Takes the daemon's lock. A holder that does not answer is starting or stopping, so it waits. */
 async function takeLock(home: Home, folder: string): Promise<Deno.FsFile> {
   const lock = openLockFile(home, `${folder}/serve.lock`);
   const deadline = Date.now() + HANDOVER_SECONDS * 1000;

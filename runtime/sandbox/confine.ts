@@ -41,9 +41,7 @@ export interface Confinement {
   warnings: string[];
 }
 
-/**
- * Builds the sandboxed command. Throws if the program is missing, or if a write cannot be granted.
- */
+/** Builds the sandboxed command. Throws if the program is missing or a write cannot be granted. */
 export async function confine(home: Home, request: ProcessRequest): Promise<Confinement> {
   const { grant, guardsHome, provisions, unconfined } = request;
   const folder = Deno.realPathSync(request.folder);
@@ -64,13 +62,8 @@ export async function confine(home: Home, request: ProcessRequest): Promise<Conf
       `since ${bubblewrap.lacking}`;
     return { ...bare, warnings: [warning] };
   }
-  const view = planMounts(home, {
-    grant,
-    guardsHome,
-    program: isInside ? "/bin/sh" : program,
-    folder,
-    provisions,
-  });
+  const mounted = isInside ? "/bin/sh" : program;
+  const view = planMounts(home, { grant, guardsHome, program: mounted, folder, provisions });
   const options = bubblewrapOptions(view, { net: grant.net, folder, tmp: provisions?.tmp });
   return {
     command: [bubblewrap.path, ...options, ...command],

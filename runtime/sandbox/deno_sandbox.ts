@@ -1,6 +1,4 @@
-/**
- * A child Deno in which a Play's code has no rights but to read its own files and to ask the host.
- */
+/** A child Deno in which a Play's code may only read its own files and ask the host. */
 import { type BodyStart, FRAME_MARK, type OutputMode } from "../../sdk/ts/messages.ts";
 import { orUndefined, unlessMissing } from "../base/errors.ts";
 import { fileUrlOf, type Home, pathOf } from "../base/home.ts";
@@ -197,10 +195,7 @@ function denoCommand(home: Home, options: DenoSandboxOptions, inputFile: string)
   ];
 }
 
-/**
- * The `TZ` for the child. An invalid one is an error only if the code mentions Date, Temporal or
- * Intl.
- */
+/** The child's `TZ`. An invalid one is an error only if the code names Date, Temporal or Intl. */
 function timeZoneFor({ folder, readable }: DenoSandboxOptions): { TZ?: string } {
   const variable = Deno.env.get("TZ");
   try {

@@ -66,10 +66,8 @@ const plans = new WeakMap<ExtraMounts, Map<string, MountPlan>>();
 export function planMounts(home: Home, request: MountRequest): MountPlan {
   const { provisions, ...rest } = request;
   if (!provisions) return freshPlan(home, request);
-  return plans.getOrInsert(provisions, new Map()).getOrInsertComputed(
-    JSON.stringify(rest),
-    () => freshPlan(home, request),
-  );
+  const known = plans.getOrInsert(provisions, new Map());
+  return known.getOrInsertComputed(JSON.stringify(rest), () => freshPlan(home, request));
 }
 
 function freshPlan(home: Home, request: MountRequest): MountPlan {
@@ -101,10 +99,8 @@ function freshPlan(home: Home, request: MountRequest): MountPlan {
   const guarded = realPaths(provisions?.git?.readOnly ?? [])
     .filter((path) => accessAt(shown, path) === "write");
   for (const path of guarded) layers.set(path, "read");
-  pinParents(layers, [
-    ...guarded,
-    ...[...shown.keys()].filter((path) => shown.get(path) === "hidden"),
-  ]);
+  const hidden = [...shown.keys()].filter((path) => shown.get(path) === "hidden");
+  pinParents(layers, [...guarded, ...hidden]);
   for (const access of ["write", "read", "hidden"] as const) {
     for (const path of provisions?.[access] ?? []) layers.set(path, access);
   }
@@ -125,10 +121,8 @@ function freshPlan(home: Home, request: MountRequest): MountPlan {
   }
   const mounts = new Map(outermostFirst([...layers]));
   const named = [...grant.read, ...grant.write].map((path) => expandPath(path, folder));
-  const links = [
-    ...new Set([...needed, ...settings.files, ...named, ...provisions?.spellings ?? []]),
-  ]
-    .flatMap((path) => linksTo(path))
+  const spelled = new Set([...needed, ...settings.files, ...named, ...provisions?.spellings ?? []]);
+  const links = [...spelled].flatMap((path) => linksTo(path))
     .filter(([place]) => !isVisible(mounts, place));
   return { mounts, copies, links: new Map(links), warnings: granted.warnings };
 }
@@ -246,12 +240,9 @@ function layer(wanted: Mount[]): Map<string, Access> {
  */
 function pinParents(mounts: Map<string, Access>, paths: string[]): void {
   const before = new Map(outermostFirst([...mounts]));
+  const isMovable = (path: string) => path !== "/" && accessAt(before, path) === "write";
   for (const pinned of paths) {
-    for (
-      let path = dirname(pinned);
-      path !== "/" && accessAt(before, path) === "write";
-      path = dirname(path)
-    ) {
+    for (let path = dirname(pinned); isMovable(path); path = dirname(path)) {
       mounts.set(path, "write");
     }
   }

@@ -12,9 +12,7 @@ export function fixedPartOf(path: string): string {
   return path.replace(FROM_PATTERN_ON, "");
 }
 
-/**
- * The existing paths in a script: `wc -l ~/notes/*.md "$HOME/to do"` names `~/notes` and `~/to do`.
- */
+/** The existing paths in code: `wc ~/notes/*.md "$HOME/to do"` names `~/notes` and `~/to do`. */
 export function pathsNamedIn(code: string): string[] {
   const plain = code.replace(COMMENT, "")
     .replace(HOME, (home) => /^"[^"]*$/.test(home) ? '"~' : "~");

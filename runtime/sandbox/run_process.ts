@@ -9,9 +9,7 @@ import { ConnectionCounter, type Connections } from "./connections.ts";
 
 export const OUTPUT_LIMIT_MIB = 256;
 const GRACE_MILLISECONDS = 3000;
-/**
- * Waits for a line of input before it runs the command, so that nothing runs before it is watched.
- */
+/** Waits for a line of input before it runs the command, so that nothing runs unwatched. */
 const STARTER = ["/bin/sh", "-c", 'read -r line && exec "$@"', "rote"];
 
 export type StreamName = "stdout" | "stderr";
@@ -79,7 +77,8 @@ export async function runProcess(
   const timers = [setTimeout(() => kill("timeout"), Math.min(seconds * 1000, LONGEST_TIMER_MS))];
   const askToEnd = () => {
     const started = (counter?.starter && confinedChildOf(child.pid)) || child.pid;
-    signalGroup(groupOf(started, ready) ?? child.pid, "SIGTERM");
+    // A signal to bubblewrap itself kills everything at once, so its one child's group is asked.
+    signalGroup((ready.confined && confinedChildOf(started)) || child.pid, "SIGTERM");
     timers.push(setTimeout(() => kill("request"), GRACE_MILLISECONDS));
   };
   const over = new AbortController();
@@ -108,14 +107,6 @@ export async function runProcess(
   };
 }
 
-/**
- * The process group to ask to end. Under bubblewrap it is that of bubblewrap's one child, since a
- * signal to bubblewrap itself kills everything at once.
- */
-function groupOf(pid: number, { confined }: Confinement): number | undefined {
-  return confined ? confinedChildOf(pid) : undefined;
-}
-
 /** Ends early on the signal: an unconfined daemon can leave the group and hold the pipe open. */
 function until(
   signal: AbortSignal,
@@ -133,10 +124,7 @@ function until(
   );
 }
 
-async function readTail(
-  stream: ReadableStream<Uint8Array>,
-  limit: number,
-): Promise<Pick<FinishedProcess, "stderr" | "stderrTail" | "stderrSize" | "stderrIsCut">> {
+async function readTail(stream: ReadableStream<Uint8Array>, limit: number) {
   let chunks: Uint8Array[] = [];
   let [size, held] = [0, 0];
   for await (const chunk of stream) {

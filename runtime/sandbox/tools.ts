@@ -11,9 +11,8 @@ import {
   userHome,
 } from "./paths.ts";
 
-const SYSTEM_FOLDERS = [
-  ..."/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /nix/store /gnu/store".split(" "),
-];
+const SYSTEM_FOLDERS =
+  "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /nix/store /gnu/store".split(" ");
 /** What the system's tools keep in /var. */
 const SYSTEM_DATA = "lib/dpkg lib/rpm lib/ca-certificates lib/texmf cache/fontconfig".split(" ");
 /** Where version and package managers keep, in the user's home, what their commands start and load. */
@@ -26,9 +25,8 @@ const TOOLCHAINS = [
     `.local/share/${name}`
   ),
 ];
-const TOOLCHAIN_VARIABLES = [
-  ..."PYENV_ROOT NVM_DIR CONDA_PREFIX VIRTUAL_ENV CARGO_HOME RUSTUP_HOME JAVA_HOME".split(" "),
-];
+const TOOLCHAIN_VARIABLES =
+  "PYENV_ROOT NVM_DIR CONDA_PREFIX VIRTUAL_ENV CARGO_HOME RUSTUP_HOME JAVA_HOME".split(" ");
 /** The folder of one program in the user's home, such as ~/.local/share/tool/1.2 or ~/opt/tool. */
 const APPLICATION =
   /^\/(\.local\/(share|opt)|\.local(?!\/(share|state|opt)(\/|$))|\.?opt|apps|Applications)\/[^/]+/;
@@ -74,10 +72,7 @@ export function toolPaths(program: string, folder: string): string[] {
   ];
 }
 
-/**
- * The absolute entries of `PATH`. A relative one would let the working directory choose the
- * program.
- */
+/** The absolute entries of `PATH`. With a relative one, the folder would choose the program. */
 function searchPath(): string[] {
   const entries = (Deno.env.get("PATH") ?? "").split(":").filter((entry) => entry.startsWith("/"));
   return [...new Set(entries.map((entry) => resolve(entry)))];

@@ -3,13 +3,8 @@ import type { Journal } from "../journal.ts";
 import { perform, type Performed } from "../perform.ts";
 import { mayHaveTakenEffect } from "../../sandbox/uncertain_exit.ts";
 import type { Sealer } from "../../vault/sealer.ts";
-import {
-  execute,
-  type ExecutedProcess,
-  type ExecuteOptions,
-  type Invocation,
-  storable,
-} from "./execute.ts";
+import { execute, storable } from "./execute.ts";
+import type { ExecutedProcess, ExecuteOptions, Invocation } from "./execute.ts";
 
 export interface ProcessActionOptions extends ExecuteOptions {
   journal: Journal<ExecutedProcess>;
@@ -61,9 +56,7 @@ export async function performProcess(
   return { ...details, id, payload, outcomeUnknown };
 }
 
-/**
- * Puts credentials in the place of their marks, or throws: a process would use a mark as the value.
- */
+/** Puts credentials in the place of their marks, or throws: a process would use a mark as it is. */
 async function unsealed(invocation: Invocation, sealer: Sealer): Promise<Invocation> {
   const { argv, env = {}, stdin } = invocation;
   const destination = { label: `the process ${argv[0]}` };

@@ -82,10 +82,8 @@ export async function supervise(
   announce: (started: BackgroundStart) => void,
 ): Promise<void> {
   for (const pair of assignment.lentSecrets) home.lentSecrets.set(...pair);
-  const [workspace, gateway] = [
-    new Workspace(home, assignment.workspace),
-    await Gateway.open(home),
-  ];
+  const workspace = new Workspace(home, assignment.workspace);
+  const gateway = await Gateway.open(home);
   const warnings: string[] = [];
   const sandbox = new ProcessSandbox(home, plan, (message) => warnings.push(message));
   using locks = new DisposableStack();
@@ -106,9 +104,7 @@ export async function supervise(
     storedSize = size;
     store(body, lease.response);
   };
-  /**
-   * The first entry takes the lease. Until the process ends, its response shows the output so far.
-   */
+  /** The first entry takes the lease. Until the process ends, it shows the output so far. */
   const record: Journal["record"] = (entry, id) => {
     if (id !== undefined) {
       hasEnded = true;
@@ -143,29 +139,19 @@ export function findLease(workspace: Workspace, name: string): Lease {
   const lease = workspace.leases()
     .find((one) => [leaseName(one), `@${one.response}`].includes(name.toLowerCase()));
   if (lease) return lease;
-  throw new RoteError(
-    "not_found",
-    `workspace ${workspace.name} has no background process ${name}`,
-    {
-      hint: "rote proc status lists them",
-    },
-  );
+  const message = `workspace ${workspace.name} has no background process ${name}`;
+  throw new RoteError("not_found", message, { hint: "rote proc status lists them" });
 }
 
 export function leaseState(workspace: Workspace, lease: Lease): LeaseState {
   // The lock is checked before the record is read: once it is free, the record is final.
-  const isRunning = isLocked(workspace.home, lockOf(workspace, lease.id));
+  const isRunning = isSupervised(workspace, lease);
   const response = workspace.response(lease.response);
   const body: ProcessBody = JSON.parse(workspace.payload(response));
   const hasEnded = body.status.exit !== null || !body.status.spawned;
   const state = hasEnded ? "exited" : isRunning ? "running" : "lost";
-  return {
-    lease: leaseName(lease),
-    id: lease.response,
-    state,
-    record: response as ProcessRecord,
-    body,
-  };
+  const record = response as ProcessRecord;
+  return { lease: leaseName(lease), id: lease.response, state, record, body };
 }
 
 /** Gives the state once it has ended, or when the time is up. */
@@ -175,7 +161,7 @@ export async function waitFor(
   { timeoutMs = Infinity, pollMs = 50 }: { timeoutMs?: number; pollMs?: number } = {},
 ): Promise<LeaseState> {
   const deadline = Date.now() + timeoutMs;
-  while (isLocked(workspace.home, lockOf(workspace, lease.id)) && Date.now() < deadline) {
+  while (isSupervised(workspace, lease) && Date.now() < deadline) {
     await delay(Math.min(pollMs, deadline - Date.now()));
   }
   return leaseState(workspace, lease);
@@ -183,10 +169,12 @@ export async function waitFor(
 
 export function stopLease(workspace: Workspace, lease: Lease): Promise<LeaseState> {
   // The supervisor's pid may have been reused once its lock is free.
-  if (isLocked(workspace.home, lockOf(workspace, lease.id))) {
-    unlessMissing(() => Deno.kill(lease.supervisor, "SIGTERM"));
-  }
+  if (isSupervised(workspace, lease)) unlessMissing(() => Deno.kill(lease.supervisor, "SIGTERM"));
   return waitFor(workspace, lease);
+}
+
+function isSupervised(workspace: Workspace, { id }: Lease): boolean {
+  return isLocked(workspace.home, lockOf(workspace, id));
 }
 
 function lockOf({ name }: Workspace, lease: number): string {

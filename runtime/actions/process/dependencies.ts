@@ -63,30 +63,20 @@ async function checkTool(home: Home, tool: RequiredTool, quick: boolean): Promis
   const found = { kind: "tool", id, command, required, requirement, install, path } as const;
   if (path === undefined) return { ...found, status: "missing" };
   if (quick && requirement === undefined) return { ...found, status: "ok" };
-  const { meetsRequirement, versionIn } = await import("./versions.ts");
   // A command given as a path is not run, since it could be any file that came with the manifest.
-  const version = command.includes("/") ? undefined : await askVersion(home, command, versionIn);
+  const version = command.includes("/") ? undefined : await askVersion(home, command);
   if (requirement === undefined) return { ...found, version, status: "ok" };
   if (version === undefined) return { ...found, status: "unverified" };
-  return {
-    ...found,
-    version,
-    status: meetsRequirement(version, requirement) ? "ok" : "wrong_version",
-  };
+  const { meetsRequirement } = await import("./versions.ts");
+  const status = meetsRequirement(version, requirement) ? "ok" : "wrong_version";
+  return { ...found, version, status };
 }
 
-async function askVersion(
-  home: Home,
-  program: string,
-  versionIn: (output: string) => string | undefined,
-): Promise<string | undefined> {
+async function askVersion(home: Home, program: string): Promise<string | undefined> {
+  const { versionIn } = await import("./versions.ts");
+  const grant = toGrant({});
   for (const word of VERSION_WORDS) {
-    const ready = await confine(home, {
-      program,
-      args: [word],
-      folder: "/tmp",
-      grant: toGrant({}),
-    });
+    const ready = await confine(home, { program, args: [word], folder: "/tmp", grant });
     const { exit, stdout, stderr } = await runProcess(ready, { seconds: PROBE_SECONDS });
     const version = versionIn(`${new TextDecoder().decode(stdout.subarray(0, 4096))}\n${stderr}`);
     if (exit === 0 && version !== undefined) return version;

@@ -5,11 +5,8 @@ import { RoteError } from "../../base/errors.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Gateway } from "../call/gateway.ts";
 import { isStartFailure } from "../../sandbox/confine.ts";
-import {
-  type FinishedProcess,
-  OUTPUT_LIMIT_MIB,
-  type RunProcessOptions,
-} from "../../sandbox/run_process.ts";
+import { OUTPUT_LIMIT_MIB } from "../../sandbox/run_process.ts";
+import type { FinishedProcess, RunProcessOptions } from "../../sandbox/run_process.ts";
 import type { Redactor } from "../../vault/redaction.ts";
 import { beginCaptures } from "./captures.ts";
 import type { ProcessSandbox, SandboxedExit } from "./process_sandbox.ts";
@@ -59,14 +56,12 @@ export interface ExecutedProcess extends Pick<FinishedProcess, "connections"> {
   wasStopped?: boolean;
 }
 
-export type StorableProcess = ExecutedProcess & { payload: string };
-
 /** Throws only if a secret is missing. Any other failure is part of what it gives. */
 export async function execute(
   invocation: Invocation,
   options: ExecuteOptions,
 ): Promise<ExecutedProcess> {
-  const { sandbox, gateway: { credentials, vault }, gateway: { vault: { redactor } } } = options;
+  const { sandbox, gateway: { credentials, vault } } = options;
   const { argv, cwd, stdin, capture, timeoutMs } = invocation;
   const env = { ...invocation.env };
   for (const [variable, name] of Object.entries(invocation.secrets ?? {})) {
@@ -97,13 +92,13 @@ export async function execute(
     const problem = problemOf(body, finished, invocation);
     // A process that exited well despite a hidden file has made its writes, and must not be
     // repeated.
-    const wentOn = finished.missed !== undefined && isOk(finished, invocation);
+    const wentOn = finished.missed !== undefined && isOk(finished.exit, invocation);
     const wasCutShort = problem !== undefined && (wentOn || body.status.exit?.kind === "signal");
     const { remedy, connections } = finished;
     return { body, problem, hint: problem && remedy, wasCutShort, connections };
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
-    const problem = redactor.text(error.message);
+    const problem = vault.redactor.text(error.message);
     return {
       body,
       problem: body.status.spawned ? `output that was not saved (${problem})` : problem,
@@ -113,19 +108,14 @@ export async function execute(
   }
 }
 
-/**
- * Adds the body as JSON text. Control characters take six bytes each there, so it may be too long.
- */
-export function storable(executed: ExecutedProcess): StorableProcess {
+/** Adds the body as JSON text, which may be too long: a control character takes six bytes. */
+export function storable(executed: ExecutedProcess): ExecutedProcess & { payload: string } {
   try {
     return { ...executed, payload: JSON.stringify(executed.body) };
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    const stdout = {
-      ...toStreamBody("", executed.body.stdout.bytes),
-      preview_bytes: 0,
-      truncated: true,
-    };
+    const { bytes } = executed.body.stdout;
+    const stdout = { ...toStreamBody("", bytes), preview_bytes: 0, truncated: true };
     const problem = "more binary output than JSON can hold; have it write to a file";
     return storable({ body: { ...executed.body, stdout }, problem, wasCutShort: true });
   }
@@ -162,10 +152,7 @@ function fillIn(body: ProcessBody, finished: FinishedProcess, redactor: Redactor
     : wholeStream(finished.stderrTail, redactor);
 }
 
-function isOk(
-  { exit }: Pick<FinishedProcess, "exit">,
-  { okExit = [0] }: Pick<Invocation, "okExit">,
-): boolean {
+function isOk(exit: number | null, { okExit = [0] }: Pick<Invocation, "okExit">): boolean {
   return exit !== null && okExit.includes(exit);
 }
 
@@ -180,6 +167,6 @@ function problemOf(
   }
   if (stopped === "timeout") return `no end within ${timeoutMs} ms`;
   if (stopped === "output_limit") return `more than ${OUTPUT_LIMIT_MIB} MiB of output`;
-  if (isOk({ exit }, { okExit })) return missed && "a file that the sandbox hides";
+  if (isOk(exit, { okExit })) return missed && "a file that the sandbox hides";
   return status.exit?.kind === "signal" ? `signal ${status.exit.signal}` : `exit status ${exit}`;
 }

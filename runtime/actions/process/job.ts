@@ -4,12 +4,7 @@ import { joinBytes } from "../../base/streams.ts";
 import { shownText } from "../../base/utf8.ts";
 import type { StreamName } from "../../sandbox/run_process.ts";
 import { type PerformedProcess, performProcess, type ProcessActionOptions } from "./action.ts";
-import {
-  bodyBeforeStart,
-  type ExecutedProcess,
-  type ExecuteOptions,
-  type Invocation,
-} from "./execute.ts";
+import { bodyBeforeStart, type ExecutedProcess, type Invocation } from "./execute.ts";
 import { partOfStream } from "./process_body.ts";
 import { sealOutput } from "./sealed_output.ts";
 
@@ -19,7 +14,7 @@ const TAIL_BYTES = 16_384;
 export class BackgroundJob {
   /** A process that ends because it was asked to has not failed. */
   readonly finished: Promise<PerformedProcess>;
-  readonly #options: ExecuteOptions;
+  readonly #options: ProcessActionOptions;
   readonly #body: ProcessBody;
   readonly #hasPlainOutput: boolean | undefined;
   readonly #startedAt = Date.now();
@@ -86,19 +81,16 @@ export class BackgroundJob {
     const wasStopped = this.#stop.signal.aborted;
     const neverReady = this.#readyLog !== undefined && !this.#isReady;
     if (neverReady && (this.#lateness !== "" || (!wasStopped && problem === undefined))) {
-      return {
-        ...executed,
-        problem: `no ${JSON.stringify(this.#readyLog)} in its output${this.#lateness}`,
-      };
+      const lack = `no ${JSON.stringify(this.#readyLog)} in its output${this.#lateness}`;
+      return { ...executed, problem: lack };
     }
     return wasStopped && body.status.exit ? { body, wasCutShort: false, wasStopped } : executed;
   }
 
   #hear(name: StreamName, bytes: Uint8Array): void {
     const heard = this.#streams[name].add(bytes);
-    if (this.#readyLog === undefined || this.#lateness !== "" || !heard.includes(this.#readyLog)) {
-      return;
-    }
+    const isAwaited = this.#readyLog !== undefined && this.#lateness === "";
+    if (!isAwaited || !heard.includes(this.#readyLog)) return;
     this.#isReady = true;
     this.#ready.resolve();
   }
@@ -109,9 +101,7 @@ class Tail {
   #bytes = new Uint8Array();
   #isCut = false;
 
-  /**
-   * Adds bytes, and gives them with the text before them, since a phrase can arrive in two pieces.
-   */
+  /** Adds bytes, and gives them with the text before them: a phrase can arrive in two pieces. */
   add(bytes: Uint8Array): string {
     this.size += bytes.length;
     const joined = joinBytes([this.#bytes, bytes]);

@@ -22,19 +22,15 @@ export interface DependencyManifest {
 }
 
 /** Throws a plain error that names the line or key at fault. */
-export function readDependencyManifest(text: string): DependencyManifest {
+export function readDependencyManifest(toml: string): DependencyManifest {
   let document: Json;
   try {
-    document = parse(text) as Json;
+    document = parse(toml) as Json;
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const reason = error.message.split("\n")[0]!.replace(/^Invalid TOML document: /, "");
     throw new Error(`${reason} at line ${error.line}`);
   }
-  return toDependencyManifest(document);
-}
-
-function toDependencyManifest(document: Json): DependencyManifest {
   const top = table(document, "the manifest");
   const unknown = Object.keys(top).find((key) => !TOP_KEYS.includes(key));
   if (unknown !== undefined) {

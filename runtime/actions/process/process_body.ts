@@ -35,12 +35,8 @@ export function toStreamBody(text: string, bytes: number): StreamBody {
 
 /** A part of a stream. It must hold whole lines: a secret that is cut in two would not be redacted. */
 export function partOfStream(lines: string, bytes: number, redactor: Redactor): StreamBody {
-  const shown = byteLength(lines);
-  return {
-    ...toStreamBody(redactor.forData.text(lines), bytes),
-    preview_bytes: shown,
-    truncated: true,
-  };
+  const stream = toStreamBody(redactor.forData.text(lines), bytes);
+  return { ...stream, preview_bytes: byteLength(lines), truncated: true };
 }
 
 export function streamBytes({ text, base64 }: Pick<StreamBody, "text" | "base64">) {

@@ -10,18 +10,10 @@ import type { Grant } from "../../sandbox/grant.ts";
 import { pathsNamedIn } from "../../sandbox/named_paths.ts";
 import { RepositoryWatch } from "../../sandbox/git/new_repositories.ts";
 import { expandPath, isWithin, realHome, realPathOf } from "../../sandbox/paths.ts";
-import {
-  type FinishedProcess,
-  runProcess,
-  type RunProcessOptions,
-} from "../../sandbox/run_process.ts";
-import {
-  ClosedPaths,
-  type ExtraMounts,
-  isVisible,
-  type MountPlan,
-  planMounts,
-} from "../../sandbox/mounts.ts";
+import { runProcess } from "../../sandbox/run_process.ts";
+import type { FinishedProcess, RunProcessOptions } from "../../sandbox/run_process.ts";
+import { ClosedPaths, isVisible, planMounts } from "../../sandbox/mounts.ts";
+import type { ExtraMounts, MountPlan } from "../../sandbox/mounts.ts";
 import { inlineCodeAt } from "../../sandbox/scripts.ts";
 
 const FILE_SECONDS = 120;
@@ -119,12 +111,8 @@ function writablePath(written: string, closed: ClosedPaths, named: string[]): st
   const reason = closed.reasonFor(real, named.includes(real) ? real : "", "--allow-write");
   if (reason !== undefined) throw refusal(reason);
   if (existing === path) return real;
-  if (!written.endsWith("/")) {
-    throw refusal(
-      "it does not exist",
-      "create it first; a grant that ends in / is made as a folder",
-    );
-  }
+  const hint = "create it first; a grant that ends in / is made as a folder";
+  if (!written.endsWith("/")) throw refusal("it does not exist", hint);
   try {
     Deno.mkdirSync(real, { recursive: true });
     return real;
@@ -168,7 +156,7 @@ export class ProcessSandbox {
     const isNew = (path: string) =>
       guardsHome || more.provisions.named.includes(path) ||
       !write.some((one) => isWithin(path, one));
-    const plan = {
+    return this.#copy({
       ...more,
       guardsHome: guardsHome && more.guardsHome,
       grant: {
@@ -181,20 +169,15 @@ export class ProcessSandbox {
         named: [...old.named, ...more.provisions.named],
         spellings: [...old.spellings, ...more.provisions.spellings],
       },
-    };
-    return new ProcessSandbox(this.#home, plan, this.#warn);
+    });
   }
 
-  /**
-   * A copy for an agent. A hidden file is no failure there, since the agent reads the error itself.
-   */
+  /** A copy for an agent. A hidden file is no failure there, since the agent reads the error. */
   forAgent(): ProcessSandbox {
     return this.#copy({ failsOnMiss: false, checksCode: false });
   }
 
-  /**
-   * A copy for work that an agent steers, which must leave git's hooks and settings as they are.
-   */
+  /** A copy for work that an agent steers, which must leave git's hooks and settings alone. */
   guardingGit(git: GitGuard | undefined): ProcessSandbox {
     return this.#copy({ provisions: { ...this.plan.provisions, git } });
   }
@@ -284,13 +267,10 @@ export class ProcessSandbox {
     const reason = closed.reasonFor(path, path);
     if (reason !== undefined) return reason;
     const flag = `--allow-read=${shellQuote(path)}`;
-    return closed.reasonFor(path)
-      ? `the sandbox hides ${path}, which holds credentials; only ${flag} shows it`
-      : this.plan.remedies.read.replace(
-        "if the sandbox hid a file",
-        () => `the sandbox hides ${path}`,
-      )
-        .replace("--allow-read=PATH", () => flag);
+    const hidden = `the sandbox hides ${path}`;
+    if (closed.reasonFor(path)) return `${hidden}, which holds credentials; only ${flag} shows it`;
+    return this.plan.remedies.read.replace("if the sandbox hid a file", () => hidden)
+      .replace("--allow-read=PATH", () => flag);
   }
 
   #undoChangesToGit(watch: RepositoryWatch | undefined): void {
@@ -306,10 +286,7 @@ export class ProcessSandbox {
    * Runs a line of shell for rote's own ends, and gives what it prints. Files are read and written
    * this way, so that the kernel applies the grant, whatever links a process has laid.
    */
-  async shell(
-    script: string,
-    { args, cwd, stdin, action }: ShellRequest,
-  ): Promise<Uint8Array<ArrayBuffer>> {
+  async shell(script: string, { args, cwd, stdin, action }: ShellRequest) {
     const launch = { argv: ["/bin/sh", "-c", script, "sh", ...args], within: { cwd } };
     const done = await this.run(launch, { stdin, seconds: FILE_SECONDS });
     if (done.exit === 0) return done.stdout;
@@ -331,13 +308,13 @@ interface ShellRequest {
 }
 
 function startError(program: string, reason: string): RoteError {
-  const isTooLong = /too long/i.test(reason);
-  const cause = isTooLong
-    ? "its arguments or variables are longer than the system allows"
-    : /nul byte/i.test(reason)
-    ? "an argument or variable holds a NUL character"
-    : reason;
-  return new RoteError("step_failed", `cannot run ${program}: ${cause}`, {
-    hint: isTooLong ? "pass a large value on standard input" : undefined,
-  });
+  const because = (cause: string, hint?: string) =>
+    new RoteError("step_failed", `cannot run ${program}: ${cause}`, { hint });
+  if (/too long/i.test(reason)) {
+    const hint = "pass a large value on standard input";
+    return because("its arguments or variables are longer than the system allows", hint);
+  }
+  return because(
+    /nul byte/i.test(reason) ? "an argument or variable holds a NUL character" : reason,
+  );
 }

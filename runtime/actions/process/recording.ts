@@ -58,16 +58,11 @@ export async function prepareProcess(
   const { stdin, secrets, timeoutMs = choices.timeoutMs } = template;
   for (const name of Object.values(secrets)) await gateway.credentials.forProcess(name);
   const own = workspaceScope(workspace);
-  const scope = choices.scope ?? own;
-  const invocation = await resolveInvocation(
-    { ...template, timeoutMs },
-    literal ? undefined : scope,
-  );
+  const scope = literal ? undefined : choices.scope ?? own;
+  const invocation = await resolveInvocation({ ...template, timeoutMs }, scope);
   const plan = planFor(workspace.home, invocation, choices);
-  const inputs = inputFiles(invocation, {
-    folder: plan.folder,
-    closed: new ClosedPaths(workspace.home),
-  });
+  const inputs = inputFiles(invocation, plan.folder, new ClosedPaths(workspace.home));
+  const piped = stdin && "file" in stdin && stdin.file === "-" ? "--stdin-file -" : undefined;
   const { redactor } = gateway.vault;
   return {
     invocation,
@@ -82,11 +77,7 @@ export async function prepareProcess(
       reads: own.reads(),
       sent: redactor.value(sentInvocation(invocation)),
       ...redactor.value(JSON.parse(JSON.stringify(inputs))),
-      untraced: choices.unconfined
-        ? "--no-sandbox"
-        : stdin && "file" in stdin && stdin.file === "-"
-        ? "--stdin-file -"
-        : undefined,
+      untraced: choices.unconfined ? "--no-sandbox" : piped,
     },
   };
 }
@@ -97,22 +88,16 @@ export async function resolveInvocation(
   scope: ReferenceScope | undefined,
 ): Promise<Invocation> {
   const { stdin, secrets, okExit, plainOutput, timeoutMs } = template;
+  const settings = { secrets, okExit, plainOutput, timeoutMs };
   const resolve = <T extends Json>(value: T) => scope ? resolveTexts(value, scope) : value;
-  return {
-    argv: await resolve(template.argv),
-    env: await resolve(template.env),
-    capture: await resolve<Capture>(template.capture),
-    stdin: stdin &&
-      ("file" in stdin
-        ? await resolve(stdin)
-        : scope
-        ? await inputFrom(stdin.from, scope)
-        : { text: stdin.from }),
-    secrets,
-    okExit,
-    plainOutput,
-    timeoutMs,
+  const input = async (given: NonNullable<typeof stdin>) => {
+    if ("file" in given) return await resolve(given);
+    return scope ? await inputFrom(given.from, scope) : { text: given.from };
   };
+  const argv = await resolve(template.argv);
+  const env = await resolve(template.env);
+  const capture = await resolve<Capture>(template.capture);
+  return { argv, env, capture, stdin: stdin && await input(stdin), ...settings };
 }
 
 export function runProcessInWorkspace(

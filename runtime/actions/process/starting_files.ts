@@ -18,7 +18,8 @@ const SHELL_FILE = /[)}"\w]\/([\w.-]+\.(?:ba)?sh)\b/g;
 
 export function inputFiles(
   { argv, stdin }: Invocation,
-  { folder, closed }: { folder: string; closed: ClosedPaths },
+  folder: string,
+  closed: ClosedPaths,
 ): Pick<ProcessRecord, "script" | "files" | "paths"> {
   const read = (path: string) => {
     const real = realPathOf(path);
@@ -53,10 +54,7 @@ function wasReadable(real: string, closed: ClosedPaths): boolean {
 }
 
 /** A script by its name, and then the files beside it that it imports. */
-function withImports(
-  path: string,
-  read: (path: string) => string | undefined,
-): Record<string, string> {
+function withImports(path: string, read: (path: string) => string | undefined) {
   const texts: Record<string, string> = {};
   const names = new Set([path.split("/").at(-1)!]);
   for (const name of names) {

@@ -3,9 +3,7 @@ import { basename } from "node:path";
 import { orUndefined } from "../../base/errors.ts";
 import { entriesIn } from "../paths.ts";
 
-/**
- * A folder's ctime is coarse, so its listing is cached only if it has been unchanged for this long.
- */
+/** A folder's ctime is coarse, so its listing is cached only once it is unchanged for this long. */
 const AT_REST_MILLISECONDS = 3000;
 const TELLING_NAMES = [".git", "HEAD", "objects", "refs", "commondir"];
 
@@ -45,11 +43,7 @@ export function gitPlacesIn(
 }
 
 /** Gives the owner of a folder these rights until `restore` is disposed. */
-export function openFolder(
-  folder: string,
-  rights: number,
-  restore: DisposableStack,
-): Deno.FileInfo | undefined {
+export function openFolder(folder: string, rights: number, restore: DisposableStack) {
   const info = orUndefined(() => Deno.lstatSync(folder));
   if (!info?.isDirectory) return undefined;
   const mode = info.mode! & 0o7777;

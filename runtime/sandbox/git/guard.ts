@@ -113,12 +113,10 @@ function pathsOfTree(root: string, user: GitConfig): string[] {
 function pathsOfGitFolder(folder: string, isWritable: (path: string) => boolean): string[] {
   orUndefined(() => Deno.mkdirSync(`${folder}/hooks`));
   // Git would take a worktree that the sandbox hides for a deleted one, and prune its record.
-  const worktrees = entriesIn(`${folder}/worktrees`).map(({ name }) =>
-    `${folder}/worktrees/${name}`
-  )
-    .flatMap((record) =>
-      isWritable(readGitPointer(`${record}/gitdir`) ?? "") ? settingsIn(record) : record
-    );
+  const worktrees = entriesIn(`${folder}/worktrees`).flatMap(({ name }) => {
+    const record = `${folder}/worktrees/${name}`;
+    return isWritable(readGitPointer(`${record}/gitdir`) ?? "") ? settingsIn(record) : record;
+  });
   return [...settingsIn(folder), ...hooksIn(`${folder}/hooks`), ...worktrees];
 }
 

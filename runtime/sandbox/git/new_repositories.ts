@@ -18,10 +18,7 @@ const MAX_CONFIG_BYTES = 2 ** 20;
 /** Something by which git could run a program. */
 interface Finding {
   path: string;
-  /**
-   * What to compare before and after: each dangerous line of a config, or the whole of another
-   * file.
-   */
+  /** What is compared afterwards: each dangerous line of a config, or the whole of another file. */
   marks: string[];
   /** A config without the lines that have these marks. */
   without?(marks: Set<string>): Uint8Array;
@@ -43,10 +40,7 @@ export class RepositoryWatch {
     for (const { path, marks } of this.#findings(restore)) this.#before.set(path, new Set(marks));
   }
 
-  /**
-   * Removes what the command added, and lists the paths. The originals are kept as
-   * `PATH.refused-…`.
-   */
+  /** Removes what the command added, and lists the paths. Each is kept as `PATH.refused-…`. */
   undoChanges(): string[] {
     using restore = new DisposableStack();
     const changed: string[] = [];
@@ -85,9 +79,7 @@ export class RepositoryWatch {
     }
   }
 
-  /**
-   * A `.git` or `commondir` file is a finding unless it points to a repository that is checked too.
-   */
+  /** A `.git` or `commondir` file is a finding unless its repository is checked too. */
   *#pointer(path: string, prefix: string, { gitFolders }: GitPlaces): Generator<Finding> {
     const info = this.#unsettled(path);
     if (!info || info.isDirectory) return;
@@ -104,7 +96,7 @@ export class RepositoryWatch {
       : undefined;
     if (!bytes) return yield wholeFile(path);
     // One character for each byte, so that a name in any encoding is written back as it was.
-    const text = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+    const text = atob(bytes.toBase64());
     const isOwnTree = (tree: string) =>
       this.#isWritable(realPathOf(resolve(dirname(path), tree)) ?? resolve(dirname(path), tree));
     const lines = linesOfConfig(text, isOwnTree)
@@ -112,11 +104,10 @@ export class RepositoryWatch {
     yield {
       path,
       marks: lines.filter(({ isHarmless }) => !isHarmless).map(({ mark }) => mark),
-      without: (marks) =>
-        Uint8Array.from(
-          lines.filter(({ mark }) => !marks.has(mark)).map(({ text }) => text).join("\n"),
-          (character) => character.charCodeAt(0),
-        ),
+      without: (marks) => {
+        const kept = lines.filter(({ mark }) => !marks.has(mark)).map(({ text }) => text);
+        return Uint8Array.fromBase64(btoa(kept.join("\n")));
+      },
     };
   }
 
@@ -171,9 +162,8 @@ function wholeFile(path: string): Finding {
 
 /** The relative `core.hooksPath` values in these files. The sandbox guards the absolute ones. */
 function hookPathsIn(files: string[]): string[] {
-  return configValues(readGitConfig(files), ["core.hookspath"]).filter((path) =>
-    !/^[~/]/.test(path)
-  );
+  const paths = configValues(readGitConfig(files), ["core.hookspath"]);
+  return paths.filter((path) => !/^[~/]/.test(path));
 }
 
 /** The folder that a path is, or names as a file of one line. As in git, `..` follows links. */
