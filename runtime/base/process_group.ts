@@ -38,15 +38,17 @@ const WATCH =
 let watcher: { process: Deno.ChildProcess; input: WritableStreamDefaultWriter } | undefined;
 const watched = new Set<number>();
 
-/** Gives the function that kills a process group. A watcher does it if rote itself is killed. */
-export function watchGroup(leader: number): () => Promise<unknown> {
+/**
+ * Gives the function that kills a process group. A watcher does it if rote itself is killed, from
+ * the time that `ready` settles.
+ */
+export function watchGroup(leader: number): { (): Promise<unknown>; ready: Promise<void> } {
   watched.add(leader);
   const { process, input } = watcher ??= startWatcher();
   // If someone has killed the watcher, rote still ends the groups itself.
   const tell = () =>
     input.write(new TextEncoder().encode(`${[...watched].map((one) => -one).join(" ")}\n`))
       .catch(() => {});
-  tell();
   async function end(): Promise<void> {
     signalGroup(leader, "SIGKILL");
     watched.delete(leader);
@@ -56,7 +58,7 @@ export function watchGroup(leader: number): () => Promise<unknown> {
     await Promise.all([input.close().catch(() => {}), process.status]);
   }
   let ending: Promise<void> | undefined;
-  return () => ending ??= end();
+  return Object.assign(() => ending ??= end(), { ready: tell() });
 }
 
 function startWatcher(): NonNullable<typeof watcher> {

@@ -62,11 +62,11 @@ export async function runProcess(
     stdout: "piped",
     stderr: "piped",
   }).spawn();
-  const [endGroup, firstLine] = counter?.starter
-    ? [() => signalGroup(child.pid, "SIGKILL"), ""]
-    : [watchGroup(child.pid), "\n"];
+  const watch = counter?.starter ? undefined : watchGroup(child.pid);
+  const endGroup = watch ?? (() => signalGroup(child.pid, "SIGKILL"));
+  const input = new Blob([watch ? "\n" : "", stdin]).stream();
   // A program need not read its input.
-  new Blob([firstLine, stdin]).stream().pipeTo(child.stdin).catch(() => {});
+  Promise.resolve(watch?.ready).then(() => input.pipeTo(child.stdin)).catch(() => {});
   const reading = new AbortController();
   let stopped: FinishedProcess["stopped"];
   const kill = (reason: FinishedProcess["stopped"]) => {

@@ -14,7 +14,13 @@ import { confine } from ${sandbox("confine")};
 import { explainDenial } from ${sandbox("denials")};
 import { toGrant } from ${sandbox("grant")};
 import { runProcess } from ${sandbox("run_process")};
-const { script, permissions = { read: ["/", "."], net: true }, set, seconds = 60 } = JSON.parse(Deno.args[0]);
+const { script, permissions = { read: ["/", "."], net: true }, set, seconds = 60, isWatcherSlow } = JSON.parse(Deno.args[0]);
+const { write } = WritableStreamDefaultWriter.prototype;
+if (isWatcherSlow) WritableStreamDefaultWriter.prototype.write = async function (line) {
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  Deno.writeTextFileSync("watched", "yes");
+  return write.call(this, line);
+};
 const grant = toGrant(permissions);
 const request = { program: "/bin/sh", args: ["-c", script], folder: ".", grant, env: set };
 const ready = await confine(new Home(), request);
@@ -54,6 +60,11 @@ function assertDenied({ exit, stdout, denial }, key) {
   assert.equal(stdout, "");
   if (key) assert.ok(denial?.includes(key), `"${denial}" does not name ${key}`);
 }
+
+confined("a process starts only once its watcher has been told of it", async () => {
+  const { stdout } = await user().run("cat watched", { isWatcherSlow: true });
+  assert.equal(stdout, "yes");
+});
 
 confined("a process reads what is granted and nothing beside it, even through a link", async () => {
   const { home, run } = user();
