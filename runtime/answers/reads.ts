@@ -65,14 +65,14 @@ export type AbstractValue =
   | { kind: "literal"; type: JsonType; value?: string | number };
 
 /** Each stage of `(.a, .b) | (.a, .b) | …` doubles the values. More than this count as unknown. */
-const MOST_VALUES = 1000;
+const MAX_VALUES = 1000;
 const UNKNOWN: AbstractValue = { kind: "unknown" };
 
 /** Values from any of several places. That one of them is unknown must not get lost among the others. */
 export function anyOf(all: AbstractValues[]): AbstractValues {
   const isPartlyKnown = all.some((one) => one.length === 0) && all.some((one) => one.length > 0);
   const values = [...new Set([...all.flat(), ...isPartlyKnown ? [UNKNOWN] : []])];
-  return values.length > MOST_VALUES ? [] : values;
+  return values.length > MAX_VALUES ? [] : values;
 }
 
 /** Values that a query has edited. What is read of them may still be read of the answer. */

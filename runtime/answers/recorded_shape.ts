@@ -13,7 +13,7 @@ import { failureSigns, successSigns } from "./failure_signs.ts";
 import type { Shape } from "./shape.ts";
 
 /** An object with more names than this is a map, whose names are data. */
-const MOST_FIELDS = 300;
+const MAX_FIELDS = 300;
 const SOMETIMES = "absent";
 
 /**
@@ -56,7 +56,7 @@ function typesOutline(values: Json[], words: Set<string>, isSometimes = false): 
   for (const object of objects) {
     for (const name in object) columns.getOrInsertComputed(name, () => []).push(object[name]!);
   }
-  const fields = [...columns.size > MOST_FIELDS ? [] : columns].map(([name, column]) => {
+  const fields = [...columns.size > MAX_FIELDS ? [] : columns].map(([name, column]) => {
     const isRare = column.length < objects.length;
     return words.has(name)
       ? [name, typesOutline(column, words, isRare)]

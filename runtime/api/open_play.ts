@@ -53,9 +53,9 @@ export async function findPlay(home: Home, target: string, choices: Fetching): P
 
 async function locate(home: Home, target: string, choices: Fetching): Promise<string> {
   if (!/[/:]|\.(tgz|gz)$/i.test(target)) return target;
-  const { FLOW_FILE, ownPlay } = await import("../plays/library/names.ts");
+  const { SCRIPT_FILE, ownPlay } = await import("../plays/library/names.ts");
   const own = await ownPlay(home, target.includes("/") ? target : `./${target}`);
-  if (own !== undefined && FLOW_FILE.test(own)) return target;
+  if (own !== undefined && SCRIPT_FILE.test(own)) return target;
   const { fetchPlay } = await import("../registry/client/resolve.ts");
   return await fetchPlay(home, target, { ...choices, file: own }) ?? target;
 }

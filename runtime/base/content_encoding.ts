@@ -9,7 +9,7 @@ type Chunk = Uint8Array<ArrayBuffer>;
 const FORMATS = new Map([["gzip", "gzip"], ["x-gzip", "gzip"], ["br", "brotli"]]);
 /** Compressions that rote never asks for. Other words, such as "utf-8" or "none", are mistakes. */
 const UNSUPPORTED = /^(deflate|zstd|(x-)?compress|dc[bz])$/;
-const MOST_BYTES = 256 * 2 ** 20;
+const MAX_BYTES = 256 * 2 ** 20;
 
 /** A drop-in for `fetch`, whose response body has no content encoding left. */
 export async function fetchWhole(
@@ -69,7 +69,7 @@ async function* unpack(reader: ReadableStreamDefaultReader<Chunk>, encoding: str
     let size = read.reduce((sum, chunk) => sum + chunk.length, 0);
     // If it was the connection that failed, this throws its error.
     for await (const chunk of rest()) {
-      if ((size += chunk.length) > MOST_BYTES) throw await reader.cancel().then(() => error);
+      if ((size += chunk.length) > MAX_BYTES) throw await reader.cancel().then(() => error);
     }
     // Servers label even an empty body.
     if (size === 0) return;
@@ -83,7 +83,7 @@ async function* unpack(reader: ReadableStreamDefaultReader<Chunk>, encoding: str
 async function allMembers(packed: Chunk): Promise<Chunk | undefined> {
   const { gunzipSync } = await import("node:zlib");
   try {
-    const result: unknown = gunzipSync(packed, { maxOutputLength: MOST_BYTES, info: true });
+    const result: unknown = gunzipSync(packed, { maxOutputLength: MAX_BYTES, info: true });
     const { buffer, engine } = result as { buffer: Uint8Array; engine: { bytesWritten: number } };
     // zlib takes a zero after a member for padding, whatever follows that.
     const isWhole = packed.subarray(engine.bytesWritten).every((byte) => byte === 0);

@@ -1,9 +1,9 @@
 /** How deep a value from outside may be. Walks over values recurse, and jq's stack is small. */
 
-export const MOST_LEVELS = 256;
+export const MAX_LEVELS = 256;
 
 /** The rest of a sentence such as "it is …". */
-export const TOO_DEEP: string = `nested more than ${MOST_LEVELS} levels deep`;
+export const TOO_DEEP: string = `nested more than ${MAX_LEVELS} levels deep`;
 
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
@@ -13,9 +13,9 @@ const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x
  */
 const PLAIN = /(?:[^"[\]{}]+|"[^"\\]*"){0,100}/y;
 
-/** Whether JSON text is nested more than `MOST_LEVELS` deep. It does not parse the text. */
+/** Whether JSON text is nested more than `MAX_LEVELS` deep. It does not parse the text. */
 export function isJsonTooDeep(text: string): boolean {
-  if (text.length <= MOST_LEVELS) return false;
+  if (text.length <= MAX_LEVELS) return false;
   let depth = 0;
   for (let at = 0; at < text.length; at++) {
     PLAIN.lastIndex = at;
@@ -24,7 +24,7 @@ export function isJsonTooDeep(text: string): boolean {
     const code = text.charCodeAt(at);
     if (code === QUOTE) at = stringEnd(text, at) - 1;
     else if (code === CLOSE_LIST || code === CLOSE_OBJECT) depth--;
-    else if ((code === OPEN_LIST || code === OPEN_OBJECT) && ++depth > MOST_LEVELS) return true;
+    else if ((code === OPEN_LIST || code === OPEN_OBJECT) && ++depth > MAX_LEVELS) return true;
   }
   return false;
 }

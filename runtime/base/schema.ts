@@ -10,7 +10,7 @@ import { isObject, type Json, type JsonObject, stringifyJson, typeOf } from "./j
 import { didYouMean } from "./nearest.ts";
 import { clip, listOf } from "./text.ts";
 
-const MOST_FAULTS = 5;
+const MAX_FAULTS = 5;
 
 /** For handing zod on as a value. Its whole namespace would put 350 kB of locales in the bundle. */
 export const builders = {
@@ -102,7 +102,7 @@ export function schemaFaults(schema: z.ZodType, value: unknown): SchemaFault[] {
 
 /** `root` names the value as a whole. */
 export function describeFaults(faults: SchemaFault[], root = "it"): string {
-  return faults.slice(0, MOST_FAULTS)
+  return faults.slice(0, MAX_FAULTS)
     .map(({ path, problem }) => `${path.join(".") || root} ${problem}`).join("; ");
 }
 
@@ -173,7 +173,7 @@ function isOtherForm({ code, path }: z.core.$ZodIssue): boolean {
 function problemOf(issue: z.core.$ZodRawIssue): string {
   if (issue.code === "unrecognized_keys") {
     const known = Object.keys((issue.inst as z.ZodObject).shape ?? {});
-    return issue.keys.slice(0, MOST_FAULTS).map((key) => clip(writtenKey(key), 80))
+    return issue.keys.slice(0, MAX_FAULTS).map((key) => clip(writtenKey(key), 80))
       .map((key) => `has no key ${key}${didYouMean(key, known)}`).join("; it ");
   }
   const tag = issue.code === "invalid_union" && issue.discriminator;

@@ -1,9 +1,9 @@
 import { isAlias, isCollection, isPair, isScalar, parseDocument, visit } from "yaml";
 import { isNumberLiteral, type Json, parseNumber } from "./json.ts";
-import { MOST_LEVELS, TOO_DEEP } from "./nesting.ts";
+import { MAX_LEVELS, TOO_DEEP } from "./nesting.ts";
 
-const MOST_GROWTH = 100;
-const [LEAST_ROOM, MOST_ROOM] = [2 ** 20, 128 * 2 ** 20];
+const MAX_GROWTH = 100;
+const [MIN_ROOM, MAX_ROOM] = [2 ** 20, 128 * 2 ** 20];
 /** The bytes that are counted for a value on top of its text, for its punctuation. */
 const VALUE_BYTES = 4;
 
@@ -13,7 +13,7 @@ export function parseYaml(text: string, { uniqueKeys = true, asSpelled = false }
   const [fault] = document.errors;
   if (fault?.code === "RESOURCE_EXHAUSTION") throw new Error(`it is ${TOO_DEEP}`);
   if (fault) throw new Error(fault.message.split("\n")[0]!.replace(/:$/, ""));
-  const room = Math.min(Math.max(text.length * MOST_GROWTH, LEAST_ROOM), MOST_ROOM);
+  const room = Math.min(Math.max(text.length * MAX_GROWTH, MIN_ROOM), MAX_ROOM);
   const resolveAliases = checkAliases(document.contents, room);
   visit(document, {
     Scalar(key, node) {
@@ -74,7 +74,7 @@ function checkAliases(root: unknown, room: number): () => void {
       extent.bytes += bytes;
       extent.levels = Math.max(extent.levels, levels + 1);
     }
-    if (extent.levels > MOST_LEVELS) throw new Error(`it is ${TOO_DEEP}`);
+    if (extent.levels > MAX_LEVELS) throw new Error(`it is ${TOO_DEEP}`);
     // A nested node may have redefined the anchor, and in YAML the later definition wins.
     if (node.anchor && anchors.get(node.anchor) === "open") anchors.set(node.anchor, extent);
     return extent;

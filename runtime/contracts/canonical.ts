@@ -5,7 +5,7 @@
  */
 import { RoteError } from "../base/errors.ts";
 import { canonicalJson, isObject, type Json, sortKeys } from "../base/json.ts";
-import { MOST_LEVELS, TOO_DEEP } from "../base/nesting.ts";
+import { MAX_LEVELS, TOO_DEEP } from "../base/nesting.ts";
 import { hasStructure, merge, partsOf } from "./merge.ts";
 import { mapSubschemas, type Schema, type SchemaLookup, UNORDERED } from "./schema.ts";
 
@@ -67,7 +67,7 @@ function buildGraph(roots: Schema[], lookup: SchemaLookup): Graph {
   let [level, endOfLevel] = [0, pending.length];
   for (const parts of pending) {
     if (nodes.length === endOfLevel) [level, endOfLevel] = [level + 1, pending.length];
-    if (level > MOST_LEVELS) throw refusal(`are ${TOO_DEEP}`);
+    if (level > MAX_LEVELS) throw refusal(`are ${TOO_DEEP}`);
     if (pending.length > MAX_NODES) throw refusal(`unfold into more than ${MAX_NODES}`);
     const edges: Node["edges"] = [];
     const shape = mapSubschemas(tidy(merge(parts), lookup), (child, keyword, key) => {
@@ -98,7 +98,7 @@ function tidy(merged: Schema, lookup: SchemaLookup): Schema {
 function classify(nodes: Node[]): number[] {
   const outlines = nodes.map(({ shape }) => canonicalJson(mapSubschemas(shape, () => 0)));
   let { ranks, count } = rank(outlines);
-  for (let level = 0; level <= MOST_LEVELS; level++) {
+  for (let level = 0; level <= MAX_LEVELS; level++) {
     const next = rank(nodes.map(({ edges }, at) => {
       const targets = edges.map(({ slot, target }) => slot + ranks[target]);
       return `${ranks[at]}:${targets.sort().join()}`;

@@ -24,8 +24,8 @@ const PLAIN_LITERAL = /"((?:\\.|[^"\\])*)"/g;
 const USES_PATTERN = /\b(test|capture|scan|match|splits?|g?sub)\(/;
 const TEXT_TEST = "test|match|capture|scan|startswith|endswith|contains|inside|index|IN";
 const PATH = /^(\.\w*|\[-?\d*\])+$/;
-const MOST_LITERALS_TRIED = 8;
-const MOST_SOUGHT = 100;
+const MAX_LITERALS_TRIED = 8;
+const MAX_SOUGHT = 100;
 
 /** `query` is the program as it was typed, for messages. */
 type NamedEvaluation = Evaluation & { query: string };
@@ -67,7 +67,7 @@ async function realValuesFor(
   const values = new Map<string, string>();
   for (const [mark, { value, isConfined }] of opened) {
     if (!isSpelledAlike(value)) continue;
-    if (!isConfined || (opened.size <= MOST_SOUGHT && all.includes(value))) values.set(mark, value);
+    if (!isConfined || (opened.size <= MAX_SOUGHT && all.includes(value))) values.set(mark, value);
   }
   if (values.size === 0) return undefined;
   return (text) => text.replace(SEALED_MARK, (mark) => values.get(mark) ?? mark);
@@ -178,7 +178,7 @@ function soughtTexts(program: string): string[] {
     )
     .map(([, text]) => text!.replace(/^\^|\$$/g, ""))
     .filter((text) => /^\w[\w .@-]*$/.test(text));
-  return [...new Set(texts)].slice(0, MOST_LITERALS_TRIED);
+  return [...new Set(texts)].slice(0, MAX_LITERALS_TRIED);
 }
 
 function sealedError(query: string): RoteError {

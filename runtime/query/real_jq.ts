@@ -8,7 +8,7 @@ import { enclose } from "./syntax.ts";
 
 const COMPILE_ERROR = 3;
 /** jq's own heap ends at 256 MiB, but what it prints piles up outside that. */
-const MOST_GROWTH_MIB = 1024;
+const MAX_GROWTH_MIB = 1024;
 const WATCH_MS = 100;
 const TOO_MUCH = "a value may be too large or nested too deeply, or the query may never end";
 
@@ -84,10 +84,10 @@ async function ask(request: JqRequest, seconds: number): Promise<JqReply> {
     () => abandon(`ran for more than ${seconds} s`, "query_timeout in config.jsonc sets the limit"),
     seconds * 1000,
   );
-  const mostMemory = Deno.memoryUsage().rss + MOST_GROWTH_MIB * 2 ** 20 + 2 * request.input.length;
+  const mostMemory = Deno.memoryUsage().rss + MAX_GROWTH_MIB * 2 ** 20 + 2 * request.input.length;
   const watch = setInterval(() => {
     if (Deno.memoryUsage().rss <= mostMemory) return;
-    abandon(`took more than ${MOST_GROWTH_MIB} MiB`, TOO_MUCH);
+    abandon(`took more than ${MAX_GROWTH_MIB} MiB`, TOO_MUCH);
   }, WATCH_MS);
   jq.onmessage = ({ data }: MessageEvent<JqReply | "crashed">) =>
     data === "crashed" ? abandon("ran out of jq's memory", TOO_MUCH) : resolve(data);

@@ -11,7 +11,7 @@ const PIECE = /\\u[\da-fA-F]{4}|\\[^]|([^\s"'`$\\]+)/g;
 const MARK = /\[(?:sealed|redacted):[\w.#-]{1,80}\]/g;
 /** A found value is also sought in the rest of the text, up to this many characters in all. */
 const SEARCH_BUDGET = 5e8;
-const MOST_SOUGHT = 2000;
+const MAX_SOUGHT = 2000;
 const PLAIN = /^[^\s"'`$\\]+$/;
 
 /** Seals what was `found`, wherever the text has it, and the values that are known. */
@@ -20,7 +20,7 @@ export async function sealText(
   sealer: Sealer,
   found: PlacedCredential[] = [],
 ): Promise<string> {
-  const first = new Map(found.slice(0, MOST_SOUGHT).map((one) => [one.value, one]));
+  const first = new Map(found.slice(0, MAX_SOUGHT).map((one) => [one.value, one]));
   const sought = piecesOf(text, [...first.values()]).slice(0, SEARCH_BUDGET / text.length);
   const known = await sealer.knownInOutput(sought);
   const pieces = piecesOf(text, known.places(text).concat(found));

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Cli, scratch, writeFiles, writePlay } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
-import { call, MAY_NOTE, when, writeFlow, writeScript } from "../support/plays.ts";
+import { call, MAY_NOTE, when, writeScript, writeTypeScript } from "../support/plays.ts";
 import { jsonBody, openapi, operation, parameter, Web } from "../support/servers.ts";
 
 const ISSUE = {
@@ -188,7 +188,7 @@ Deno.test("code stops when it touches what has the wrong shape, and only then", 
   const list = `const issues = ctx.requireCompleted("list").body;\n`;
   const open = `issues.filter((issue) => issue.state === "open").length`;
   const flow = (result) =>
-    writeFlow(
+    writeTypeScript(
       { requires_endpoints: ["adapter/shop"] },
       `const issues = await shop.call("issues");\nout.result(${result});`,
     );

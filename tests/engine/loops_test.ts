@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Cli, writePlay } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
-import { call, MAY_NOTE, startHeard, writeFlow } from "../support/plays.ts";
+import { call, MAY_NOTE, startHeard, writeTypeScript } from "../support/plays.ts";
 import { jsonText, Shop } from "../support/servers.ts";
 
 /** Lets `refusal` answer a POST in the shop's place, and gives the texts that were tried. */
@@ -107,7 +107,7 @@ Deno.test("it stops a loop over a called Play, and one in a script Play that cat
   assert.equal(tried.splice(0).length, 5);
   const loop =
     'for (let n = 0; n < 40; n++) await shop.call("addNote", { text: "a" }).catch(() => {});';
-  await rote.ok("run", writeFlow(MAY_NOTE, loop), "--yes");
+  await rote.ok("run", writeTypeScript(MAY_NOTE, loop), "--yes");
   assert.equal(tried.length, 5);
 });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { Cli, scratch, writePlay } from "../support/cli.ts";
-import { call, exec, MAY_NOTE, sh, statusesOf, writeFlow } from "../support/plays.ts";
+import { call, exec, MAY_NOTE, sh, statusesOf, writeTypeScript } from "../support/plays.ts";
 import { Shop } from "../support/servers.ts";
 
 function busyPlay(folder) {
@@ -51,7 +51,7 @@ Deno.test("a rehearsal does the reads, prints the writes, and needs and gives no
 Deno.test("a rehearsed script Play sends no write, and a mistyped --rehearse is not passed on to it", async () => {
   await using shop = new Shop();
   const rote = await new Cli().connect(shop);
-  const flow = writeFlow(
+  const flow = writeTypeScript(
     MAY_NOTE,
     'out.result((await shop.call("addNote", { text: "x" })).count);',
   );

@@ -11,7 +11,7 @@ import {
   start,
   statusesOf,
   TEXTS,
-  writeFlow,
+  writeTypeScript,
 } from "../support/plays.ts";
 import { jsonText, Shop } from "../support/servers.ts";
 
@@ -225,7 +225,7 @@ Deno.test("a resumed script Play gets its earlier answers, and is stopped if it 
   await using shop = new Shop();
   const rote = await new Cli().connect(shop);
   const flow = (text) =>
-    writeFlow(
+    writeTypeScript(
       MAY_NOTE,
       `const first = await shop.call("addNote", { text: ${text} });
       const second = await shop.call("addNote", { text: ${text} });
@@ -255,7 +255,7 @@ Deno.test("a parallel batch that an outage stopped is finished by a resume", asy
     shop.notes.length < 30 || request.method !== "POST"
       ? answer(request)
       : new Response("{}", { status: 401 });
-  const flow = writeFlow(
+  const flow = writeTypeScript(
     MAY_NOTE,
     `const calls = shop.buildBatchCalls([...Array(80).keys()], "addNote", (n) => ({ text: "n" + n }));
     await shop.batchCall(calls, { parallel: true });`,
@@ -271,7 +271,7 @@ testNeeding(
   "a resumed script Play repeats no process that it went on from, in the foreground or the background",
   async () => {
     const rote = new Cli();
-    const flow = writeFlow(
+    const flow = writeTypeScript(
       { parameters: [{ name: "who", required: true }, { name: "n", default: 5 }] },
       `const sh = (script) => ({ argv: ["sh", "-c", script] });
     await rote.exec(sh("echo failed >> log; exit 1"));

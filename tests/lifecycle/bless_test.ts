@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Cli, playSource, writeFiles } from "../support/cli.ts";
-import { call, MAY_NOTE, writeFlow } from "../support/plays.ts";
+import { call, MAY_NOTE, writeTypeScript } from "../support/plays.ts";
 import { parameter, Shop } from "../support/servers.ts";
 
 const ORDER = { steps: { order: call("getOrder", { id: "x" }) } };
@@ -92,7 +92,7 @@ Deno.test("the pins that a script Play got by running are blessed, with or witho
   for (const [place, front] of Object.entries(fronts)) {
     await using session = await withPlays({});
     const { rote, used } = session;
-    const flow = writeFlow(front, 'out.result(await shop.call("getOrder", { id: "x" }));');
+    const flow = writeTypeScript(front, 'out.result(await shop.call("getOrder", { id: "x" }));');
     await rote.ok("run", flow);
     used.parameters.push(parameter("region", "query"));
     await rote.fails(3, "run", flow);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { rank } from "../../runtime/lifecycle/search/search.ts";
 import { Cli } from "../support/cli.ts";
-import { call, MAY_NOTE, writeFlow } from "../support/plays.ts";
+import { call, MAY_NOTE, writeTypeScript } from "../support/plays.ts";
 import { connected, edit, install, recordFirstOrder } from "./setup.ts";
 
 const found = async (rote, text) =>
@@ -116,7 +116,7 @@ Deno.test("a script Play is pinned to what its runs called, and a switch needs o
   const { shop, rote } = await connected();
   await using _shop = shop;
   const parameters = [{ name: "deep", type: "boolean", default: false }];
-  const path = writeFlow(
+  const path = writeTypeScript(
     { parameters, requires_endpoints: ["adapter/shop"] },
     'out.result(await shop.call("listNotes", {}));',
   );

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Cli, scratch, writeFiles, writePlay } from "../support/cli.ts";
 import { onDisk } from "../support/homes.ts";
 import { testNeeding } from "../support/needs.ts";
-import { call, exec, sh, TEXTS, writeFlow, writeScript } from "../support/plays.ts";
+import { call, exec, sh, TEXTS, writeScript, writeTypeScript } from "../support/plays.ts";
 import { Shop, Web } from "../support/servers.ts";
 
 function user() {
@@ -237,14 +237,14 @@ testNeeding(
     const body =
       `const codes = await rote.execMany([{ argv: ["cat", "${home}/other/in"] }, { argv: ["curl", "--noproxy", "*", "${web.url}"] }]);
     out.result(codes.map(({ success }) => success));`;
-    assert.deepEqual(await rote.result(writeFlow({}, body)), [false, false]);
+    assert.deepEqual(await rote.result(writeTypeScript({}, body)), [false, false]);
     assert.deepEqual(web.requests, []);
     rote.cwd = `${home}/other`;
     assert.deepEqual(
-      await rote.result(writeFlow({}, body, { "deps.toml": '[[tools]]\nid = "cat"' })),
+      await rote.result(writeTypeScript({}, body, { "deps.toml": '[[tools]]\nid = "cat"' })),
       [true, false],
     );
-    assert.deepEqual(await rote.result(writeFlow({ permissions: { net: true } }, body)), [
+    assert.deepEqual(await rote.result(writeTypeScript({ permissions: { net: true } }, body)), [
       false,
       true,
     ]);

@@ -36,7 +36,7 @@ const rote = await Rote.workspace("work");
 const shop = rote.adapter("shop");`;
 
 /** Writes a script Play in TypeScript, with no frontmatter if `front` is null, and gives its path. */
-export function writeFlow(front, body, files = {}) {
+export function writeTypeScript(front, body, files = {}) {
   const lines = Object.entries({ name: "flow", ...front })
     .map(([key, value]) => ` * ${key}: ${JSON.stringify(value)}\n`);
   const head = front ? `/**\n * @rote-frontmatter\n * ---\n${lines.join("")} * ---\n */\n` : "";

@@ -9,7 +9,7 @@ import {
   statusesOf,
   uniqueSleep,
   when,
-  writeFlow,
+  writeTypeScript,
 } from "../support/plays.ts";
 import { jsonText } from "../support/servers.ts";
 import { click, open, read } from "../support/services/sites.ts";
@@ -107,7 +107,9 @@ fleetTest("two workers in homes of their own", async (fleet, test) => {
 
   await test.step("run a script Play where its run began, and record its calls", async () => {
     const front = { metadata: { requires_endpoints: ["adapter/shop"] } };
-    await sameAsHere(writeFlow(front, 'out.result(await shop.call("getOrder", { id: "f" }));'));
+    await sameAsHere(
+      writeTypeScript(front, 'out.result(await shop.call("getOrder", { id: "f" }));'),
+    );
     assert.match(await client.ok("run", "output", "latest", "@1"), /label of f/);
     const { run_id: id } = await client.data("run", "show");
     const { events } = JSON.parse(

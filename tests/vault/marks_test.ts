@@ -3,7 +3,7 @@ import { Redactor } from "../../runtime/vault/redaction.ts";
 import { Cli, filesHolding, writePlay } from "../support/cli.ts";
 import { specSession } from "../support/library.ts";
 import { testNeeding } from "../support/needs.ts";
-import { writeFlow, writeScript } from "../support/plays.ts";
+import { writeScript, writeTypeScript } from "../support/plays.ts";
 import { jsonBody, openapi, operation } from "../support/servers.ts";
 
 const TOKEN = "tok_1NirD82eZvKYlo2CIvbtLWuY";
@@ -146,7 +146,7 @@ testNeeding(
       write_permissions: [{ adapter: "api", tool: "addNote" }],
     };
     const typescript = (text) =>
-      writeFlow(
+      writeTypeScript(
         front,
         `const api = rote.adapter("api");
       const [t] = [(await api.call("db", {})).card_token];

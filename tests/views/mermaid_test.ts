@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Cli, writePlay } from "../support/cli.ts";
-import { call, exec, MAY_NOTE, writeFlow } from "../support/plays.ts";
+import { call, exec, MAY_NOTE, writeTypeScript } from "../support/plays.ts";
 
 Deno.test("play graph prints each step and edge, and marks what may write", async () => {
   const steps = {
@@ -37,7 +37,7 @@ Deno.test("no text of a Play can end its label, and no secret is in one", async 
 });
 
 Deno.test("play graph says so if there are no steps to draw", async () => {
-  const { stdout, stderr } = await new Cli().run(["play", "graph", writeFlow({}, "")]);
+  const { stdout, stderr } = await new Cli().run(["play", "graph", writeTypeScript({}, "")]);
   assert.equal(stdout, "flowchart TD\n");
   assert.match(stderr, /has no steps/);
 });

@@ -14,8 +14,8 @@ const TIMER_MILLISECONDS = 1500;
 const ANSWER_MILLISECONDS = 1000;
 const POLL_MILLISECONDS = 5;
 /** A request that one action repeats more often is taken for polling, and not waited for. */
-const MOST_REPEATS = 2;
-const MOST_COUNTED = 1000;
+const MAX_REPEATS = 2;
+const MAX_COUNTED = 1000;
 const AWAITED = ["document", "script", "stylesheet", "xhr", "fetch"];
 /** No failures: a navigation that another replaced, and a status that is reported anyway. */
 const NO_FAILURES = ["net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_CODE_FAILURE"];
@@ -177,7 +177,7 @@ export class PageActivity {
     if (isPage) {
       this.#pending.clear();
       this.#repeats.clear();
-    } else if (this.#countRepeat(request) > MOST_REPEATS) return;
+    } else if (this.#countRepeat(request) > MAX_REPEATS) return;
     this.#pending.add(request);
     this.#requests++;
   }
@@ -187,7 +187,7 @@ export class PageActivity {
     const url = request.url().replace(/=(\d{10,13}|0\.\d+)(?=&|$)/g, "=");
     const key = `${request.method()} ${url} ${request.postData()?.slice(0, 2000)}`;
     const count = (this.#repeats.get(key) ?? 0) + 1;
-    if (this.#repeats.size < MOST_COUNTED || count > 1) this.#repeats.set(key, count);
+    if (this.#repeats.size < MAX_COUNTED || count > 1) this.#repeats.set(key, count);
     return count;
   }
 

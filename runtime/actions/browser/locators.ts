@@ -9,7 +9,7 @@ const AREAS = ["group", "region", "table"];
 const ITEMS = ["row", "listitem", "article", "group", "region", "form", "dialog"];
 const TABLES = ["table", "grid", "treegrid"];
 const COUNT = /(?<!\S)\(?\d[\d.,]*[kKM+]?\)?(?!\S)/g;
-const MOST_TEXTS = 12;
+const MAX_TEXTS = 12;
 const LONGEST_TEXT = 200;
 
 type Within = NonNullable<Locator["within"]>;
@@ -109,7 +109,7 @@ export class Locators {
     const hasWords = (text: string) => Number(/\p{L}{2}/u.test(text));
     return [...new Set(this.#textsIn(holder))]
       .filter((text) => text !== element.name && text.length <= LONGEST_TEXT)
-      .sort((a, b) => hasWords(b) - hasWords(a)).slice(0, MOST_TEXTS)
+      .sort((a, b) => hasWords(b) - hasWords(a)).slice(0, MAX_TEXTS)
       .map((has) => {
         // The column is noted too, since "ada" may be one row's title and another's owner.
         const [column] = this.#headersOver(has, holder);

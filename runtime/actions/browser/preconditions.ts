@@ -10,7 +10,7 @@ import { Locators } from "./locators.ts";
 import type { PageCommand } from "./messages.ts";
 import type { PageSnapshot } from "./snapshot/observe.ts";
 
-const MOST_SHOWN = 8;
+const MAX_SHOWN = 8;
 
 export interface PreconditionResult {
   element?: PageElement;
@@ -78,9 +78,9 @@ function elementFor(page: PageSnapshot, { ref, target }: PageCommand): PageEleme
   const alike = page.elements.filter(({ role, name }) => role === target.role && name !== "");
   const others = new Set(alike.map(({ name }) => name));
   const near = nearest(target.name ?? "", others);
-  const shown = [...new Set([near ?? [], ...others].flat())].slice(0, MOST_SHOWN)
+  const shown = [...new Set([near ?? [], ...others].flat())].slice(0, MAX_SHOWN)
     .map((name) => elementLabel({ role: "", name }, 40).trim());
-  const more = others.size > MOST_SHOWN ? " and more" : "";
+  const more = others.size > MAX_SHOWN ? " and more" : "";
   const offer = others.size > 0 ? `; of that role it has ${shown.join(", ")}${more}` : "";
   throw lacking(`the page has no ${describeLocator(target)}${offer}`);
 }

@@ -7,7 +7,7 @@ import { compileError, type Decisions } from "../../compiler/decisions.ts";
 import type { CompileReport } from "../../compiler/report.ts";
 import { runTransform } from "../../engine/transform.ts";
 import { FIXTURE_FORMAT, LOCAL_FIXTURE, SHARED_FIXTURE } from "../../plays/format/fixture.ts";
-import { FLOW_FILE, FLOWS } from "../../plays/library/names.ts";
+import { FLOWS, SCRIPT_FILE } from "../../plays/library/names.ts";
 import { SHAPES_FILE } from "../../plays/format/play.ts";
 import { replaceFiles } from "../../plays/library/atomic_write.ts";
 import { evaluate, type ReferenceScope } from "../../query/evaluate.ts";
@@ -93,9 +93,9 @@ export async function buildPlay(workspace: Workspace, options: CompileRequest) {
 }
 
 export function checkPlayName(name: string): string {
-  if (!FLOW_FILE.test(checkName("Play", name))) return name;
+  if (!SCRIPT_FILE.test(checkName("Play", name))) return name;
   throw new RoteError("usage", `${name} would be taken for a file's name`, {
-    hint: `--name ${name.replace(FLOW_FILE, "")}`,
+    hint: `--name ${name.replace(SCRIPT_FILE, "")}`,
   });
 }
 

@@ -6,7 +6,7 @@ import { canonicalJson, type JsonObject, parseJson } from "../../base/json.ts";
 import { LOCAL_FIXTURE } from "../../plays/format/fixture.ts";
 import { replaceFiles } from "../../plays/library/atomic_write.ts";
 import { loadPlay } from "../../plays/library/load.ts";
-import { FLOW_FILE } from "../../plays/library/names.ts";
+import { SCRIPT_FILE } from "../../plays/library/names.ts";
 import { adapterOf, CONTRACTS_FILE, type Play } from "../../plays/format/play.ts";
 import { scriptOf } from "../../plays/format/script_export.ts";
 import { PlayStore } from "../../plays/library/store.ts";
@@ -24,7 +24,10 @@ export async function exportWorkspace(
   { path: given, ...options }: CompileRequest & { path: string },
 ) {
   const path = entryFor(given);
-  const stem = basename(basename(path) === "main.ts" ? dirname(path) : path).replace(FLOW_FILE, "");
+  const stem = basename(basename(path) === "main.ts" ? dirname(path) : path).replace(
+    SCRIPT_FILE,
+    "",
+  );
   const built = await buildPlay(workspace, { ...options, name: options.name ?? stem });
   const { [LOCAL_FIXTURE]: _private, ...files } = built.files;
   const written = path.endsWith(".sh")

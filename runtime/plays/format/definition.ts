@@ -13,7 +13,7 @@ import {
   type ParameterEntry,
 } from "./frontmatter_schema.ts";
 import { refuseMistypedKeys } from "./mistyped_keys.ts";
-import { FLOW_FILE } from "../library/names.ts";
+import { SCRIPT_FILE } from "../library/names.ts";
 import { isRelative, readValue } from "./parameters.ts";
 import { adapterOf, type PlayDefinition, type PlayParameter, type Step } from "./play.ts";
 import { holdsPlay } from "./script_export.ts";
@@ -27,7 +27,7 @@ export function readDefinition(
   fileName: string,
 ): PlayDefinition & { mentions: Mention[] } {
   if (source.trim() === "") throw new Error("it is empty");
-  if (/^#!.*[/ ](ba|da|k|z)?sh\b/.test(source) && !FLOW_FILE.test(fileName)) {
+  if (/^#!.*[/ ](ba|da|k|z)?sh\b/.test(source) && !SCRIPT_FILE.test(fileName)) {
     throw new Error("it is a shell script, so its name must end in .sh; a link to it may have any");
   }
   const written = readFrontmatter(source, fileName);

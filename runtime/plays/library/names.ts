@@ -12,7 +12,7 @@ import { type LibraryRow, PlayStore } from "./store.ts";
 export const FLOWS = "flows";
 export const BUNDLED = pathOf(installed(FLOWS));
 
-export const FLOW_FILE = /\.(m?[jt]s|sh|py)$/i;
+export const SCRIPT_FILE = /\.(m?[jt]s|sh|py)$/i;
 
 export interface NamedPlay {
   name: string;
@@ -66,7 +66,7 @@ export async function ownPlay(home: Home, target: string): Promise<string | unde
 }
 
 function isPathLike(target: string): boolean {
-  return target.includes("/") || FLOW_FILE.test(target) || target === ".";
+  return target.includes("/") || SCRIPT_FILE.test(target) || target === ".";
 }
 
 /** By `owner/name[@version]`, a whole URI or a bare name, without asking its registry. */
@@ -130,10 +130,10 @@ async function reindex(home: Home): Promise<LibraryRow[]> {
       if (path === undefined && depth === 0) await visit(place, 1);
       // It may yet get a main.ts.
       else if (path === undefined) rows.push({ path: place, stamp: stampOf(place), name: null });
-      if (path === undefined || !FLOW_FILE.test(path)) continue;
+      if (path === undefined || !SCRIPT_FILE.test(path)) continue;
       const stamp = stampOf(path, main);
       const name = known.get(path)?.stamp === stamp ? known.get(path)!.name : await nameIn(path);
-      rows.push({ path, stamp, name: name ?? entry.replace(FLOW_FILE, "").split("@")[0]! });
+      rows.push({ path, stamp, name: name ?? entry.replace(SCRIPT_FILE, "").split("@")[0]! });
     }
   }
   await visit(home.path(FLOWS), 0);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { escapeControls } from "../../../runtime/base/standard_streams.ts";
 import { BIN, Cli, execute, writePlay } from "../../support/cli.ts";
 import { testNeeding } from "../../support/needs.ts";
-import { call, writeFlow } from "../../support/plays.ts";
+import { call, writeTypeScript } from "../../support/plays.ts";
 import { jsonText, Shop } from "../../support/servers.ts";
 
 const CODES = "a\x1b]0;title\x07b\x1b[2Jc\x9b31md\re\bf\x7f";
@@ -74,7 +74,7 @@ testNeeding(["/dev/full"], "a full disk fails the command, and cuts no work shor
     assert.match(stderr, /^error: cannot write to standard output: No space left on device$/m);
     assert.doesNotMatch(stderr, /^\s+at /m);
   }
-  const flow = writeFlow(
+  const flow = writeTypeScript(
     {},
     'console.error("first"); await new Promise((go) => setTimeout(go, 50)); out.human("done");',
   );

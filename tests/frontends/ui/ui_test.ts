@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { request } from "node:http";
 import { Cli, filesUnder, playSource, writeFiles } from "../../support/cli.ts";
 import { Planning, planTest, says, task } from "../../support/agents/planning.ts";
-import { call, writeFlow } from "../../support/plays.ts";
+import { call, writeTypeScript } from "../../support/plays.ts";
 import { Registry, SHOP } from "../../support/registry/server.ts";
 import { parameter, Shop } from "../../support/servers.ts";
 import { doc, stage, Staging, write } from "../../support/agents/stages.ts";
@@ -69,7 +69,7 @@ Deno.test("an address that leads nowhere gets a page that says why", async () =>
     "workspace": [400, /lacks name/],
     "run?id=x": [404, /there is no run x/],
     "runs?before=x": [400, /whole number/],
-    [`play?name=${writeFlow({}, "")}`]: [404, /no Play is installed/],
+    [`play?name=${writeTypeScript({}, "")}`]: [404, /no Play is installed/],
   };
   for (const [path, [status, words]] of Object.entries(expected)) {
     const answer = await ui.get(path);
@@ -181,7 +181,7 @@ Deno.test("a resumed run keeps the bars of its first try, and a script Play show
   await rote.ok("play", "run", "made", "--resume", "latest");
   const { text } = await ui.get("run?id=latest");
   assert.deepEqual(text.match(/(?<=<rect class=")\w+/g), ["good", "bad", "good"]);
-  await rote.ok("play", "run", writeFlow(null, 'await shop.call("listNotes", {});'));
+  await rote.ok("play", "run", writeTypeScript(null, 'await shop.call("listNotes", {});'));
   assert.match(await ui.words("run?id=latest"), /Calls .*shop listNotes/);
 });
 

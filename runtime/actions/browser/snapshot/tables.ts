@@ -8,7 +8,7 @@ const TABLE =
 const ROW = 'tr, [role="row"]';
 const HEADER = 'th, [role="columnheader"]';
 const CELL = `${HEADER}, td, [role="cell"], [role="gridcell"], [role="rowheader"]`;
-const MOST_CELLS = 2_000_000;
+const MAX_CELLS = 2_000_000;
 
 export interface Table {
   columns: string[];
@@ -77,8 +77,8 @@ function gridOf(rows: MarkupNode[][], headers: number, read: CellReader): string
       while (grid[row]![column] !== undefined) column++;
       const [text, width] = [row < headers ? textIn(cell) : read(cell), spanOf(cell, "colspan")];
       const end = Math.min(row + spanOf(cell, "rowspan"), row < headers ? headers : rows.length);
-      if ((count += width * (end - row)) > MOST_CELLS) {
-        throw new RoteError("call_failed", `the table has over ${MOST_CELLS} cells`);
+      if ((count += width * (end - row)) > MAX_CELLS) {
+        throw new RoteError("call_failed", `the table has over ${MAX_CELLS} cells`);
       }
       for (const line of grid.slice(row, end)) {
         for (let at = 0; at < width; at++) {

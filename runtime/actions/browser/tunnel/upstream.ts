@@ -11,7 +11,7 @@ const PROXY_PORTS: Record<string, number> = {
   "socks5:": 1080,
   "socks5h:": 1080,
 };
-const MOST_REPLY_BYTES = 64 * 1024;
+const MAX_REPLY_BYTES = 64 * 1024;
 
 /**
  * `firstBytes` are the browser's, and show what it speaks. Through a proxy, the server's `address`
@@ -107,7 +107,7 @@ async function askSocks(proxy: Deno.Conn, destination: HostAndPort): Promise<voi
 /** Nothing follows the reply, since in HTTP and TLS the browser speaks first. */
 async function ask(proxy: Deno.Conn, request: Buffer, isWhole: (reply: Buffer) => boolean) {
   await writeToSocket(proxy, request);
-  const reply = Buffer.alloc(MOST_REPLY_BYTES);
+  const reply = Buffer.alloc(MAX_REPLY_BYTES);
   let length = 0;
   while (!isWhole(reply.subarray(0, length))) {
     const count = await proxy.read(reply.subarray(length));

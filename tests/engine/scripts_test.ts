@@ -2,7 +2,13 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Cli, execute, writePlay } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
-import { eventually, MAY_NOTE, uniqueSleep, writeFlow, writeScript } from "../support/plays.ts";
+import {
+  eventually,
+  MAY_NOTE,
+  uniqueSleep,
+  writeScript,
+  writeTypeScript,
+} from "../support/plays.ts";
 import { jsonText, Shop } from "../support/servers.ts";
 
 const USES_SHOP = { metadata: { requires_endpoints: ["adapter/shop"] } };
@@ -16,7 +22,7 @@ async function connected(shop) {
 Deno.test("the SDK makes calls, batches and background tasks, with a line for each", async () => {
   await using shop = new Shop();
   const rote = await connected(shop);
-  const flow = writeFlow(
+  const flow = writeTypeScript(
     USES_SHOP,
     `await initAutoTracking(rote.executor);
     const { adapters: { "adapter/shop": api } } = await runPreflight(rote, { adapters: ["adapter/shop"] });
@@ -54,7 +60,7 @@ Deno.test("the SDK makes calls, batches and background tasks, with a line for ea
 
 Deno.test("a script Play may have more calls open than the host takes at once", async () => {
   await using shop = new Shop();
-  const flow = writeFlow(
+  const flow = writeTypeScript(
     null,
     `const ids = Array.from({ length: 700 }, (_, id) => String(id));
     const { results } = await shop.batchCall(shop.buildBatchCalls(ids, "getOrder", (id) => ({ id })), { parallel: true });
@@ -71,18 +77,18 @@ Deno.test("a script Play gets only the adapters and writes that it declares, wit
     'await shop.call("addNote", { text: "x" });',
   ];
   assert.match(
-    await rote.fails(6, "run", writeFlow({}, read)),
+    await rote.fails(6, "run", writeTypeScript({}, read)),
     /does not declare the adapter shop\b.*\nhint: .*requires_endpoints/,
   );
   assert.match(
-    await rote.fails(6, "run", writeFlow(null, write), "--yes"),
+    await rote.fails(6, "run", writeTypeScript(null, write), "--yes"),
     /writes, and does not declare it/,
   );
   assert.match(
     await rote.fails(
       6,
       "run",
-      writeFlow(
+      writeTypeScript(
         USES_SHOP,
         'await shop.batchCall([{ tool_name: "addNote", arguments: { text: "x" } }]);',
       ),
@@ -90,12 +96,12 @@ Deno.test("a script Play gets only the adapters and writes that it declares, wit
     /does not declare/,
   );
   assert.match(
-    await rote.fails(6, "run", writeFlow(null, 'await rote.exec({ argv: ["true"] });')),
+    await rote.fails(6, "run", writeTypeScript(null, 'await rote.exec({ argv: ["true"] });')),
     /may not ask rote for a process/,
   );
-  await rote.fails(5, "run", writeFlow(MAY_NOTE, write));
+  await rote.fails(5, "run", writeTypeScript(MAY_NOTE, write));
   assert.deepEqual(shop.calls, []);
-  const reading = writeFlow(null, `try { ${read} } catch { Rote.exit(1); }`);
+  const reading = writeTypeScript(null, `try { ${read} } catch { Rote.exit(1); }`);
   await rote.ok("run", reading);
   shop.spec.paths["/notes"].get.parameters = [{
     name: "q",
@@ -121,12 +127,14 @@ Deno.test("a well-formed frame that the SDK did not send gains nothing", async (
     arguments: { text: "x" },
   };
   // Whether the run fails depends on whether the refusal comes before the body has ended.
-  for (const play of [writePlay(MAY_NOTE, forge(write)), writeFlow(USES_SHOP, forge(write))]) {
+  for (
+    const play of [writePlay(MAY_NOTE, forge(write)), writeTypeScript(USES_SHOP, forge(write))]
+  ) {
     await rote.run(["run", play, "--yes"], { exit: null });
   }
   const withSecret = { type: "exec", id: 1, process: { argv: ["env"], secrets: { A: "shop" } } };
   assert.match(
-    await rote.fails(1, "run", writeFlow({}, forge(withSecret))),
+    await rote.fails(1, "run", writeTypeScript({}, forge(withSecret))),
     /a message that the SDK does not have/,
   );
   assert.deepEqual(shop.calls, []);
@@ -134,7 +142,7 @@ Deno.test("a well-formed frame that the SDK did not send gains nothing", async (
 
 Deno.test("a background task that fails with no one waiting fails the script Play", async () => {
   await using shop = new Shop();
-  const flow = writeFlow(
+  const flow = writeTypeScript(
     null,
     'await shop.callBg("listOrders", { customer: "x" }, { background: true }); out.result("fine");',
   );
@@ -147,7 +155,7 @@ Deno.test("a background task that fails with no one waiting fails the script Pla
 Deno.test("a script Play that exits while its calls are open does not pass for a success", async () => {
   await using shop = new Shop();
   const rote = await connected(shop);
-  const leaving = (work) => rote.fails(1, "run", writeFlow(null, `${work}; Rote.exit();`));
+  const leaving = (work) => rote.fails(1, "run", writeTypeScript(null, `${work}; Rote.exit();`));
   assert.match(
     await leaving('await shop.callBg("listNotes", {}, { background: true })'),
     /exited before listNotes had ended/,
@@ -165,7 +173,10 @@ Deno.test("a script Play that exits while its calls are open does not pass for a
 Deno.test("a script Play gets its words by position, its own flags, and the word that it is the main module", async () => {
   const rote = new Cli();
   const parameters = [{ name: "a", required: true }, { name: "b", default: "B" }, { name: "c" }];
-  const flow = writeFlow({ parameters }, "if (import.meta.main) out.result(FlowOutput.args);");
+  const flow = writeTypeScript(
+    { parameters },
+    "if (import.meta.main) out.result(FlowOutput.args);",
+  );
   assert.deepEqual(await rote.result(flow, "c=3", "1"), ["1", "B", "3"]);
   assert.deepEqual(await rote.result(flow, "1", "2", "3", "4"), ["1", "2", "3", "4"]);
   assert.deepEqual(await rote.result(flow, "--limit", "5", "x"), ["--limit", "5", "x"]);
@@ -183,7 +194,7 @@ testNeeding(
   "a script Play runs processes, in the foreground and the background, and none outlives it",
   async () => {
     const sleep = uniqueSleep();
-    const flow = writeFlow(
+    const flow = writeTypeScript(
       {},
       `const sh = (script, more) => ({ argv: ["sh", "-c", script], ...more });
     const one = await rote.exec(sh("cat; echo e >&2; touch made; exit 3", { stdin: "in", capture: { files: [{ label: "m", path: "made" }] } }));
