@@ -61,7 +61,7 @@ export async function createAdapter(
   using _importing = home.progress.begin("spec", 1);
   const root = await loadDocument(connection.settings.spec, connection);
   const protocol = await detectProtocol(root);
-  if (within !== undefined && protocol === "command") {
+  if (within !== undefined && PROTOCOLS[protocol].runsLocally === true) {
     throw refusal(`for ${id} declares commands, and no package installs those`);
   }
   const spec = await readSpec(protocol, root, { connection, within });

@@ -11,6 +11,11 @@ import type { SpecDocument } from "./source.ts";
 export type LoadDocument = (location: string) => Promise<SpecDocument>;
 
 export interface Protocol {
+  /**
+   * Whether calls run a program of this machine's. Then no package may install such an adapter, and
+   * a run on workers stays on one of them. For MCP it depends on the adapter's address.
+   */
+  runsLocally: boolean | "may";
   /** Reads a spec into operations. `load` fetches the further documents that it refers to. */
   describe(spec: SpecDocument, load: LoadDocument): Promise<Description>;
   /** Builds a call without sending it, and throws if its arguments cannot be expressed. */

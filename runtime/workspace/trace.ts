@@ -108,6 +108,7 @@ export interface ProcessRecord extends Omit<ActionRecord, "template" | "argument
 
 /** The response to a call or process of a script Play. It can be queried, but is not compiled. */
 export interface ScriptRecord extends Pick<CallRecord, "status" | "problem"> {
+  /** The stored name, from when a script Play was called a flow. */
   kind: "flow";
   /** Set if a model made the call on its own judgment, in a stage. */
   isJudgment?: true;

@@ -3,6 +3,7 @@ import type { Capture, ProcessFile } from "../../../sdk/ts/process.ts";
 import type { StreamName } from "../../sandbox/run_process.ts";
 import type { ProcessSandbox } from "./process_sandbox.ts";
 
+/** Prints a line for each path: its checksum, `closed` if unreadable, `other`, or nothing if missing. */
 const CHECKSUMS = 'for f; do if [ -f "$f" ]; then cksum <"$f" || echo closed; ' +
   'elif [ -e "$f" ]; then echo other; else echo; fi; done';
 const STREAMS = ["stdout", "stderr"] as const;

@@ -46,7 +46,7 @@ function definitionOf(step: Step): StepView["definition"] {
     return { ...common, argv: step.argv, timeout_ms: step.timeoutMs };
   }
   const endpoint = endpointOf(step.adapter);
-  if (step.kind !== "adapter") return { ...common, endpoint };
+  if (step.kind === "adapter.auth.ensure") return { ...common, endpoint };
   return { ...common, endpoint, method: step.operation, timeout_ms: step.timeoutMs };
 }
 

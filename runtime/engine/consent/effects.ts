@@ -26,20 +26,33 @@ interface EffectOptions {
   isWrite?(step: Step): boolean;
 }
 
+/** A `call` is known to read or to write, an `action` may do either, and a `command` runs here. */
+type EffectList = "call" | "action" | "command";
+
+const LISTED_AS: Record<Step["kind"], EffectList[]> = {
+  "adapter": ["call"],
+  "process.exec": ["action", "command"],
+  "browser": ["action"],
+  "agent": ["command"],
+  "adapter.auth.ensure": [],
+  "play": [],
+};
+
 export function listEffects(
   play: PlayDefinition,
   { isPackaged, isWrite = (step) => mayWrite(step, play) }: EffectOptions,
 ): PlayEffects {
-  const steps = (...kinds: Step["kind"][]) =>
-    kinds.flatMap((kind) => play.steps.filter((step) => step.kind === kind));
-  const [calls, others] = [steps("adapter"), steps("process.exec", "browser")];
+  const steps = (list: EffectList) =>
+    Object.entries(LISTED_AS).filter(([, lists]) => lists.includes(list))
+      .flatMap(([kind]) => play.steps.filter((step) => step.kind === kind));
+  const [calls, others] = [steps("call"), steps("action")];
   const label = (step: Step) =>
     step.kind === "adapter" ? operationLabel(step) : describeStepInFull(step);
   const isScript = isScriptPlay(play);
   const script = `the ${play.body} script of ${play.name}, and any program that it starts`;
   const grant = processGrant(play, isPackaged);
   return {
-    commands: [...steps("process.exec", "agent").map(label), ...isScript ? [script] : []],
+    commands: [...steps("command").map(label), ...isScript ? [script] : []],
     reads: [
       ...[...calls, ...others].filter((step) => !isWrite(step)).map(label),
       ...isScript ? (play.endpoints ?? ["every adapter"]).map((name) => `any read of ${name}`) : [],
@@ -62,7 +75,8 @@ export function listEffects(
 export function mayWrite(step: Step, { writes }: PlayDefinition): boolean {
   if (step.kind === "browser") return isBrowserWrite(step.op);
   if (step.kind === "process.exec") return !step.readOnly;
-  return step.kind === "adapter" && writes.map(operationLabel).includes(operationLabel(step));
+  if (step.kind === "adapter") return writes.map(operationLabel).includes(operationLabel(step));
+  return LISTED_AS[step.kind].includes("action");
 }
 
 function processGrant(play: PlayDefinition, isPackaged: boolean): Grant | null {

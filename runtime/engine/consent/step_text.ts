@@ -11,11 +11,20 @@ export function operationLabel(use: { adapter: string; operation: string }): str
 
 /** Short enough for a box of a graph: `shop addNote`. */
 export function describeStep(step: Step): string {
-  if (step.kind === "adapter") return operationLabel(step);
-  if (step.kind === "agent") return agentAction(step);
-  if (step.kind === "browser") return browserAction(step);
-  if (step.kind === "process.exec") return commandOf(step);
-  return step.kind === "play" ? `play ${step.play}` : `ensure the credential of ${step.adapter}`;
+  switch (step.kind) {
+    case "adapter":
+      return operationLabel(step);
+    case "agent":
+      return agentAction(step);
+    case "browser":
+      return browserAction(step);
+    case "process.exec":
+      return commandOf(step);
+    case "play":
+      return `play ${step.play}`;
+    case "adapter.auth.ensure":
+      return `ensure the credential of ${step.adapter}`;
+  }
 }
 
 /** With all that the step is given: `shop addNote {"text":"$note"}`. */
@@ -26,6 +35,6 @@ export function describeStepInFull(step: Step): string {
       .flatMap(([key, value]) => value === undefined ? [] : `${key} ${stringifyJson(value)}`);
     return describeStep(step) + (parts.length > 0 ? ` (${parts.join(", ")})` : "");
   }
-  const given = step.kind === "adapter" || step.kind === "play" ? step.arguments : {};
+  const given = "arguments" in step && step.kind !== "browser" ? step.arguments : {};
   return describeStep(step) + (Object.keys(given).length > 0 ? ` ${stringifyJson(given)}` : "");
 }

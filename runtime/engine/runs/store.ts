@@ -51,6 +51,10 @@ export type RunStatus = "succeeded" | "partial" | "failed";
 
 /** What is known of a response besides its payload. Everything in it is redacted. */
 export interface ResponseNote extends Partial<Omit<JournalEntry, "kind" | "payload" | "details">> {
+  /**
+   * That of its action, or: the `auth` step's finding, a loop's `list` of answers, a called Play's
+   * `parameters` or `result`, or a write that `--assume-done` has `assumed`.
+   */
   kind: ActionIntent["kind"] | "auth" | "list" | "parameters" | "result" | "assumed";
   /** The path of the node that it belongs to. */
   node: string;

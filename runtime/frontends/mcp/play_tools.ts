@@ -90,7 +90,7 @@ function onlyReads({ steps, writes, describedWrites, body = "presentation" }: Pl
     steps.every((step) => {
       if (step.kind === "process.exec") return step.readOnly;
       if (step.kind === "browser") return !isWrite(step.op);
-      return step.kind !== "play" && step.kind !== "agent";
+      return step.kind === "adapter" || step.kind === "adapter.auth.ensure";
     });
 }
 

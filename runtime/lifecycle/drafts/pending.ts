@@ -74,7 +74,7 @@ export function pendingReminder(workspace: Workspace): string | undefined {
     return `the Play ${decision.pending.name} is pending: rote play pending save ${name} ` +
       `prints the command that keeps it, and rote play pending discard ${name} lets it go`;
   }
-  // To run a Play is to use one, and calls for no new one.
+  // A run of a Play is not new work: a workspace that holds only runs has nothing to keep.
   const isNew = ({ id, kind }: Response) => id > decision.settledThrough && kind !== "play";
   if (!workIn(workspace).some(isNew)) return undefined;
   return `workspace ${name} holds work that is not kept: ` +

@@ -2,6 +2,7 @@
 import { asText, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { commandsIn, nodesIn } from "../../base/shell_syntax.ts";
 import { oneLine, shellQuote } from "../../base/text.ts";
+import { describeStepInFull } from "../../engine/consent/step_text.ts";
 import { agentAction } from "../../plays/format/agent_steps.ts";
 import { browserAction } from "../../plays/format/browser_steps.ts";
 import type { Play, ProcessStep } from "../../plays/format/play.ts";
@@ -84,7 +85,7 @@ function processCommand(step: ProcessStep, template: JsonObject, rules: string[]
 function describe({ step, template }: NumberedStep): string {
   if (step.kind === "browser") return browserAction({ ...step, arguments: template });
   if (step.kind === "agent") return agentAction({ ...step, prompt: asText(template.prompt) });
-  return `check the credential of ${template.adapter}`;
+  return describeStepInFull(step);
 }
 
 function flags(values: Record<string, string | number | boolean | undefined>): string[] {

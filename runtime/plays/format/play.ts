@@ -210,7 +210,7 @@ export function adapterOf(endpoint: string): string {
 
 /** The names of the vault's secrets that a step is handed. */
 export function secretsOf(step: Step): string[] {
-  if (step.kind === "process.exec") return Object.values(step.secrets);
+  if ("secrets" in step) return Object.values(step.secrets);
   return step.kind === "browser" ? [step.arguments.secret as string ?? []].flat() : [];
 }
 

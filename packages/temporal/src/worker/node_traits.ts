@@ -1,5 +1,6 @@
 /** Says of each node whether it may change something, and whether it must stay on one worker. */
 import { findAdapter } from "../../../../runtime/adapters/adapter.ts";
+import { PROTOCOLS } from "../../../../runtime/adapters/protocols.ts";
 import { own } from "../../../../runtime/base/json.ts";
 import { describeStepInFull } from "../../../../runtime/engine/consent/step_text.ts";
 import { type PreparedPlay, stepAt } from "../../../../runtime/engine/prepare.ts";
@@ -9,7 +10,6 @@ import { isScriptPlay } from "../../../../runtime/plays/format/parameters.ts";
 import type { Step } from "../../../../runtime/plays/format/play.ts";
 import type { NodeTraits, WorkflowNode } from "../messages.ts";
 
-const LOCAL_PROTOCOLS = ["mcp", "command"];
 const KINDS = {
   adapter: "call",
   "adapter.auth.ensure": "auth",
@@ -67,7 +67,7 @@ export class TraitFinder {
       const mayUpload = Object.values(step.arguments).some((value) =>
         typedPaths(value, value).length > 0
       );
-      return mayUpload || LOCAL_PROTOCOLS.includes(adapter?.state().protocol ?? "");
+      return mayUpload || Boolean(adapter && PROTOCOLS[adapter.state().protocol].runsLocally);
     });
   }
 }

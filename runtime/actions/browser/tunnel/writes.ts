@@ -74,8 +74,8 @@ export class WriteTracker {
       this.#open.delete(requestId);
       resolve();
     };
-    // No event tells of a request that its page cancels. To continue one that is under way does
-    // nothing, and the refusal says whether the browser still knows it.
+    // Chromium sends no event when a page cancels a request, so we ask. Continuing a request again
+    // always fails, and fails with "Invalid InterceptionId" once the request is gone.
     const poll = setInterval(() => {
       browser.send("Fetch.continueRequest", { requestId }).catch((error) => {
         if (/Invalid InterceptionId|closed/.test(String(error))) end();
