@@ -114,10 +114,8 @@ function planRemote(id: string, server: JsonObject, folder: string): ServerImpor
   const plain = headers.flatMap(([name, { text, isSecret }]) => isSecret ? [] : [[name, text]]);
   const [credential] = credentials;
   const settings = { auth: credential?.auth, headers: JSON.stringify(Object.fromEntries(plain)) };
-  return {
-    adapter: { id, spec: `mcp+${url}`, settings },
-    secrets: credential ? { [id]: credential.secret } : {},
-  };
+  const secrets = credential ? { [id]: credential.secret } : {};
+  return { adapter: { id, spec: `mcp+${url}`, settings }, secrets };
 }
 
 function inHeader(name: string, value: string): { auth: string; secret: string } {

@@ -1,7 +1,5 @@
-/**
- * What another machine needs to make an adapter. It never sets the write guard, `read_only` or a
- * credential.
- */
+/** What another machine needs to make an adapter: no write guard, `read_only` or credential. */
+import { filterValues } from "../base/json.ts";
 import type * as z from "zod";
 import { SEALED } from "../query/sealed_marks.ts";
 import { isKey } from "../vault/detect/secret_settings.ts";
@@ -24,9 +22,9 @@ export function ownServersOf({ database }: Adapter): string[] {
 /** A spec that is a local file has no address. Keys in addresses and headers stay behind. */
 export function recipeOf(adapter: AdapterState): Recipe {
   const { spec, auth, error_when, paging } = adapter.settings;
-  const headers = Object.fromEntries(
-    Object.entries(adapter.settings.headers)
-      .filter(([name, value]) => !value.includes(SEALED) && !isKey(name, value)),
+  const headers = filterValues(
+    adapter.settings.headers,
+    (value, name) => !value.includes(SEALED) && !isKey(name, value),
   );
   const scheme = adapter.protocol === "mcp" ? "mcp+" : "";
   const baseUrl = baseUrlOf(adapter);

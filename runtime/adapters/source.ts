@@ -164,8 +164,6 @@ export function unauthorizedSource(
   const reason = sent ? `it rejects the credential ${credential}` : "it needs a credential";
   const hint =
     `rote token set ${credential} < FILE, or rote adapter reauth ${adapter} --url URL, then try again`;
-  return new RoteError(code, `cannot read ${location}: ${reason}`, {
-    hint,
-    details: { credential },
-  });
+  const message = `cannot read ${location}: ${reason}`;
+  return new RoteError(code, message, { hint, details: { credential } });
 }

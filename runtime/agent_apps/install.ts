@@ -39,11 +39,8 @@ export function install(home: Home, { agents, dir }: InstallOptions) {
 /** Looks in the folders of every app, since one may have been removed meanwhile. */
 export function uninstall(home: Home, { agents, dir }: InstallOptions): InstallChange[] {
   const apps = appsFor(dir);
-  return applyAll([
-    ...apps.flatMap(skillsIn),
-    ...projectFiles(dir),
-    ...agentsIn(apps, agents ? [] : currentAgents(home)),
-  ]);
+  const subagents = agentsIn(apps, agents ? [] : currentAgents(home));
+  return applyAll([...apps.flatMap(skillsIn), ...projectFiles(dir), ...subagents]);
 }
 
 /** Apps often share a file through links, so only the first change to each real file is made. */

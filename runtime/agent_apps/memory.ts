@@ -16,11 +16,9 @@ export async function memoryEntry(home: Home, warn: (message: string) => void): 
   const adapters = listAdapters(home).map((adapter) => `${adapter.id}: ${adapterPurpose(adapter)}`);
   const plays = (await listSummaries(home, warn)).filter(isReleased)
     .map(({ name, description }) => `${shortLine(name)}: "${shortLine(description)}"`);
-  return [
-    RULES,
-    section("Installed adapters", adapters, "rote adapter list"),
-    section("Released Plays", plays, "rote play search"),
-  ].join("\n\n");
+  const adapterList = section("Installed adapters", adapters, "rote adapter list");
+  const playList = section("Released Plays", plays, "rote play search");
+  return [RULES, adapterList, playList].join("\n\n");
 }
 
 /** What an adapter is for: the user's description, or else the title of its spec. */

@@ -1,5 +1,5 @@
 /** Finds the fields by which an answer reports a failure under a status of success. */
-import { isObject, type Json, type JsonObject, own } from "../base/json.ts";
+import { filterValues, isObject, type Json, type JsonObject, own } from "../base/json.ts";
 
 export const ERROR = /^(err|errors?|fault|exception)([_ -]?(messages?|msg|code|no|description))?$/i;
 /** An error's text, but a success may have such a field too. */
@@ -50,10 +50,9 @@ export function failureSigns(answer: JsonObject, success: JsonObject = {}): Fail
 
 /** How an answer says that it is good, as with `code: 0` or `status: "OK"`. */
 export function successSigns(answer: JsonObject): JsonObject {
-  return Object.fromEntries(
-    Object.entries(answer).filter(([key, value]) =>
-      STATUS.test(key) && typeof value !== "object" && SUCCESS.test(String(value))
-    ),
+  return filterValues(
+    answer,
+    (value, key) => STATUS.test(key) && typeof value !== "object" && SUCCESS.test(String(value)),
   );
 }
 

@@ -15,10 +15,9 @@ const REFERENCES = { hasVariable: () => true, hasSource: (name: string) => /^\d+
 
 export function queriesInScript(source: string): ScriptQuery[] {
   const nodes = nodesIn(source);
+  const assignments = nodes.filter((node) => node.type === "Assignment");
   const assigned = new Map(
-    nodes.flatMap((node) =>
-      node.type === "Assignment" && node.value.type === "Word" ? [[node.name, node.value]] : []
-    ),
+    assignments.flatMap(({ name, value }) => value.type === "Word" ? [[name, value]] : []),
   );
   const valueOf = (word: Word) =>
     textOf(assigned.get(/^"?\$\{?(\w+)\}?"?$/.exec(word.text)?.[1]!) ?? word);

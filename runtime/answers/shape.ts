@@ -42,11 +42,8 @@ export function expectedOfField({ stated, recorded, isUnseen }: Expected, name: 
 
 export function expectedOfMembers({ stated, recorded, isUnseen }: Expected): Expected {
   const members = recorded?.members();
-  return {
-    stated: stated?.members(),
-    recorded: members,
-    isUnseen: isUnseen || (!members && recorded?.types.includes("array")),
-  };
+  const isEmptyList = !members && recorded?.types.includes("array");
+  return { stated: stated?.members(), recorded: members, isUnseen: isUnseen || isEmptyList };
 }
 
 export function expectedOfDecoded({ recorded }: Expected): Expected {

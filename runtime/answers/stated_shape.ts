@@ -116,12 +116,8 @@ class StatedShape implements Shape {
 }
 
 function both(a: Schema, b: Schema): Schema {
-  return {
-    ...a,
-    ...b,
-    properties: { ...propertiesOf(a), ...propertiesOf(b) },
-    required: [...requiredOf(a), ...requiredOf(b)],
-  };
+  const properties = { ...propertiesOf(a), ...propertiesOf(b) };
+  return { ...a, ...b, properties, required: [...requiredOf(a), ...requiredOf(b)] };
 }
 
 function jsonTypesOf(schema: Schema): JsonType[] {

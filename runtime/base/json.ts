@@ -26,6 +26,13 @@ export function own<T>(object: Record<string, T>, key: string): T | undefined {
   return Object.hasOwn(object, key) ? object[key] : undefined;
 }
 
+export function filterValues<T>(
+  object: Record<string, T>,
+  keeps: (value: T, key: string) => boolean,
+): Record<string, T> {
+  return Object.fromEntries(Object.entries(object).filter(([key, value]) => keeps(value, key)));
+}
+
 export function mapValues<T, U>(
   object: Record<string, T>,
   change: (value: T, key: string) => U,

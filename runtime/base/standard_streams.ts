@@ -43,10 +43,7 @@ export function writeExactly(stream: StandardStream, text: string): number {
   return written;
 }
 
-/**
- * Reports a failed write and stops using the stream, so that its output is cut short but has no
- * gap.
- */
+/** Reports a failed write and drops the stream, so its output is cut short but has no gap. */
 export function reportOutputFailure(stream: StandardStream, error: unknown): void {
   failures.set(stream, error);
   if (isClosedPipe(error)) return;

@@ -1,5 +1,5 @@
 /** The compiler: a recording goes in and files come out, with no model, clock or I/O. */
-import { arrayAt, type Json, type JsonObject, stringifyJson } from "../base/json.ts";
+import { arrayAt, type JsonObject, stringifyJson } from "../base/json.ts";
 import type { RecordedExchange } from "../plays/format/fixture.ts";
 import { isNamedBy, type Literal } from "../plays/format/literals.ts";
 import { SHAPES_FILE } from "../plays/format/play.ts";
@@ -93,6 +93,7 @@ export function compile(recording: Recording, chosen: Decisions): CompileResult 
     if (watched.length > 0) shape.lists = [...arrayAt(shape.lists), ...watched];
   }
   if (Object.keys(shapes).length > 0) files[SHAPES_FILE] = `${stringifyJson(shapes, 2)}\n`;
+  const given = typed.filter(({ recorded }) => recorded !== undefined);
   return {
     files,
     report: compileReport({ ...design, result: design.result && asTyped(design.result, steps) }, {
@@ -100,11 +101,7 @@ export function compile(recording: Recording, chosen: Decisions): CompileResult 
       omitted: left,
     }),
     proof: {
-      parameters: Object.fromEntries(
-        typed.flatMap(({ name, recorded }): [string, Json][] =>
-          recorded === undefined ? [] : [[name, recorded]]
-        ),
-      ),
+      parameters: Object.fromEntries(given.map(({ name, recorded }) => [name, recorded])),
       exchanges,
       clock: replayed?.clock ?? steps[0]!.createdAt,
       expected: result?.expected,
@@ -140,16 +137,9 @@ function understand(recording: Recording, decisions: Decisions) {
   const lastId = Math.max(recording.responses.at(-1)!.id, ...filtered.actions.map(({ id }) => id));
   const loops = new Loops(origins, parameters, lastId);
   const actions = loops.gather(joined.actions);
-  prepareBrowsing(actions, {
-    responses: recording.responses,
-    parameters,
-    origins,
-    constants: decisions.constants,
-  });
-  const resolver = new LiteralResolver({ origins, loops, parameters }, {
-    actions,
-    constants: decisions.constants,
-  });
+  const { constants } = decisions;
+  prepareBrowsing(actions, { responses: recording.responses, parameters, origins, constants });
+  const resolver = new LiteralResolver({ origins, loops, parameters }, { actions, constants });
   for (const action of actions) {
     if (action.copied) replaceLiterals(action, decisions);
     else resolver.resolve(action);
@@ -170,10 +160,7 @@ function understand(recording: Recording, decisions: Decisions) {
   return { actions, parameters, sources, result, omitted: filtered.omitted };
 }
 
-/**
- * Rewrites a path into a batch's result, `.results[2].result.id`, as one into that call's own
- * answer.
- */
+/** Rewrites a path into a batch, `.results[2].result.id`, as one into that call's own answer. */
 function onCall(selection: PlaySelection, { batches }: FilteredActions): PlaySelection {
   const [list, at, part, ...rest] = queryPath(selection.query) ?? [];
   const call = list === "results" && part === "result" &&
@@ -195,15 +182,10 @@ function onFirstPage(
   return { ...selection, source: sources.original(selection.source), query };
 }
 
-/**
- * Renumbers a selection for the report: a loop has an id of its own, and the user knows its first
- * `@N`.
- */
+/** Renumbers a selection for the report, since the user knows a loop by its first `@N`. */
 function asTyped(result: PlaySelection, steps: RecordedAction[]): PlaySelection {
-  return mapSelections(
-    result,
-    (one) => ({ ...one, source: steps.find(({ id }) => id === one.source)!.at }),
-  );
+  const atOf = (source: number) => steps.find(({ id }) => id === source)!.at;
+  return mapSelections(result, (one) => ({ ...one, source: atOf(one.source) }));
 }
 
 function undecidedIn(

@@ -74,15 +74,12 @@ export function asCopy(
   const isAfter = ({ step: { name } }: CopiedStep) => step.after?.includes(name);
   // A rule keeps it from being taken for a repeat, a page, or a turn of a loop.
   const record = { ...action.record, rule: action.record.rule ?? { held: true } };
+  const inputs = needs.filter((other) => !isAfter(other)).map(({ id }) => id);
   return {
     ...action,
     record,
     slots,
-    copied: {
-      ...copied,
-      needs: needs.map(({ id }) => id),
-      inputs: needs.filter((other) => !isAfter(other)).map(({ id }) => id),
-    },
+    copied: { ...copied, needs: needs.map(({ id }) => id), inputs },
   };
 }
 
@@ -157,12 +154,8 @@ export function widened(
   if (!own || !added) return own ?? added;
   const union = (key: "read" | "write" | "env") =>
     (own[key] ?? added[key]) && [...new Set([...own[key] ?? [], ...added[key] ?? []])];
-  return {
-    read: union("read"),
-    write: union("write"),
-    net: own.net || added.net,
-    env: union("env"),
-  };
+  const net = own.net || added.net;
+  return { read: union("read"), write: union("write"), net, env: union("env") };
 }
 
 /** What the replay did not show, such as the answer of a skipped step, is as the Play had it. */

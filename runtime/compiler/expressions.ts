@@ -43,10 +43,7 @@ export class Expressions {
     this.#parameters = new Set(parameters);
   }
 
-  /**
-   * The slots of a request. The context's reads tell a real `$name` or `@N{…}` from text that looks
-   * like one.
-   */
+  /** The slots of a request. The reads tell a real `$name` or `@N{…}` from text that looks so. */
   slots(template: JsonObject, sent: JsonObject | undefined, context: ExpressionContext): Slot[] {
     const names = namesIn(context);
     return [...leavesOf(template)].filter(([path]) => path.length > 0).flatMap(([path, typed]) => {
@@ -115,7 +112,7 @@ export class Expressions {
   #variable(name: string, { reads }: ExpressionContext): SlotPiece {
     const binding = this.#bindings.get(own(reads.variables, name)!)!;
     if (this.#parameters.has(name)) {
-      this.seen.set(name, (this.seen.get(name) ?? new Set()).add(binding.value));
+      this.seen.getOrInsert(name, new Set()).add(binding.value);
       return { kind: "parameter", name };
     }
     if (binding.query === null) return constant(parseArgumentJson(binding.value) as Json);

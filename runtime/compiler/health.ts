@@ -74,14 +74,10 @@ export function healthOf(recording: Recording): Health {
   const weigh = (some: HealthFinding[]) => some.reduce((sum, { kind }) => sum + WEIGHTS[kind], 0);
   const clutter = repeats.size + recording.responses.filter(({ skipped }) => skipped).length;
   const blocking = findings.filter(({ blocks }) => blocks);
-  const mild = Math.min(
-    DIRTY_SCORE - 1,
-    weigh(findings.filter(({ blocks }) => !blocks)) + 2 * clutter,
-  );
-  return {
-    score: blocking.length === 0 ? mild : Math.min(100, DIRTY_SCORE + weigh(blocking) + mild),
-    findings,
-  };
+  const harmless = findings.filter(({ blocks }) => !blocks);
+  const mild = Math.min(DIRTY_SCORE - 1, weigh(harmless) + 2 * clutter);
+  const score = blocking.length === 0 ? mild : Math.min(100, DIRTY_SCORE + weigh(blocking) + mild);
+  return { score, findings };
 }
 
 export function healthError(findings: HealthFinding[]): string {
@@ -135,23 +131,13 @@ function pastedOrForeign(actions: RecordedAction[], origins: ValueIndex): Health
         const source = origin.document.action.at;
         const way_out =
           `write @${source}{QUERY} in its place; the compiler does so itself if there is no doubt`;
-        return [{
-          kind: "pasted",
-          ids: [action.at, source],
-          message: `${subject}, pasted from @${source}`,
-          way_out,
-          blocks: false,
-        }];
+        const message = `${subject}, pasted from @${source}`;
+        return [{ kind: "pasted", ids: [action.at, source], message, way_out, blocks: false }];
       }
       if (seen.length > 0 || !OPAQUE.test(text)) return [];
       const way_out = `record the call that gives it, or compile with --param NAME=${text}`;
-      return [{
-        kind: "outside",
-        ids: [action.at],
-        message: `${subject}, an id that nothing in the trace gave`,
-        way_out,
-        blocks: false,
-      }];
+      const message = `${subject}, an id that nothing in the trace gave`;
+      return [{ kind: "outside", ids: [action.at], message, way_out, blocks: false }];
     })
   );
 }
@@ -182,24 +168,19 @@ function overwritten(
     const stale = all.filter(({ value }) => value !== all.at(-1)!.value).map(({ action }) =>
       `@${action.at}`
     );
+    const shown = clip(listOf(values, "and"), 200);
+    const earlier = [...new Set(stale)].join(" ");
     return {
       kind: "overwritten" as const,
       ids: all.map(({ action }) => action.at),
-      message: `${name} was set again, and used with different values: ${
-        clip(listOf(values, "and"), 200)
-      }`,
-      way_out: `rote skip ${
-        [...new Set(stale)].join(" ")
-      } keeps the last; two inputs need two names`,
+      message: `${name} was set again, and used with different values: ${shown}`,
+      way_out: `rote skip ${earlier} keeps the last; two inputs need two names`,
       blocks: !wasPasted,
     };
   });
 }
 
-/**
- * Finds repeated reads. Only those with no write in between count, since a write may change the
- * answer.
- */
+/** Finds repeated reads with no write in between, since a write may change the answer. */
 function repeated(actions: RecordedAction[], responses: Response[]): HealthFinding[] {
   const writes = responses.filter((one) =>
     one.kind === "batch" ? one.calls.some(({ write }) => write) : "write" in one && one.write
@@ -216,15 +197,13 @@ function repeated(actions: RecordedAction[], responses: Response[]): HealthFindi
     .filter((same) => new Set(same.map((action) => canonicalJson(stableAnswer(action)))).size > 1)
     .map((same) => {
       const addresses = same.map(({ at }) => `@${at}`);
+      const all = listOf(addresses, "and");
+      const earlier = addresses.slice(0, -1).join(" ");
       return {
         kind: "repeated",
         ids: same.map(({ at }) => at),
-        message: `${
-          listOf(addresses, "and")
-        } asked the same and were told different things, with no write between`,
-        way_out: `rote skip ${
-          addresses.slice(0, -1).join(" ")
-        } keeps the last; --until QUERY records a wait`,
+        message: `${all} asked the same and were told different things, with no write between`,
+        way_out: `rote skip ${earlier} keeps the last; --until QUERY records a wait`,
         blocks: true,
       };
     });

@@ -35,17 +35,13 @@ export class ParameterSet {
       !isVariableName(name) || TAKEN.includes(name) || params.includes(name)
     );
     if (clash !== undefined) {
-      throw compileError(
-        `--param cannot use the name ${clash}`,
-        "use letters, digits and _, and each name once",
-      );
+      const hint = "use letters, digits and _, and each name once";
+      throw compileError(`--param cannot use the name ${clash}`, hint);
     }
     const empty = Object.keys(param).find((name) => param[name] === "");
     if (empty) {
-      throw compileError(
-        `--param ${empty} has no value to look for`,
-        `write ${empty}=VALUE as it was recorded`,
-      );
+      const hint = `write ${empty}=VALUE as it was recorded`;
+      throw compileError(`--param ${empty} has no value to look for`, hint);
     }
     this.all = [
       ...params.map((name): CompiledParameter => ({
@@ -76,9 +72,10 @@ export class ParameterSet {
 
   /** Those that stand for a literal wherever it occurs, the longest first. */
   literals(): CompiledParameter[] {
-    return this.all.filter(({ from, isFolder, recorded }) =>
-      from === "literal" || (isFolder && recorded !== "/")
-    )
+    return this.all
+      .filter(({ from, isFolder, recorded }) =>
+        from === "literal" || (isFolder && recorded !== "/")
+      )
       .sort((a, b) => asText(b.recorded).length - asText(a.recorded).length);
   }
 
@@ -96,20 +93,16 @@ export class ParameterSet {
 }
 
 export function inputVariables({ bindings }: Recording): string[] {
-  return bindings.filter(({ input, name }) => input && !TAKEN.includes(name)).map(({ name }) =>
-    name
-  );
+  const inputs = bindings.filter(({ input }) => input).map(({ name }) => name);
+  return inputs.filter((name) => !TAKEN.includes(name));
 }
 
 export function unusedParameter({ name, from, recorded }: CompiledParameter): Error {
-  return compileError(
-    `nothing in the Play would use the parameter ${name}`,
-    from === "variable"
-      ? `leave it out of --params, or repeat the call with "$${name}" in its arguments`
-      : `no step has ${
-        clip(asText(recorded), 60)
-      } as a value or a whole word; rote ls shows what was sent`,
-  );
+  const value = clip(asText(recorded), 60);
+  const hint = from === "variable"
+    ? `leave it out of --params, or repeat the call with "$${name}" in its arguments`
+    : `no step has ${value} as a value or a whole word; rote ls shows what was sent`;
+  return compileError(`nothing in the Play would use the parameter ${name}`, hint);
 }
 
 export function typeFor(value: Json): ItemType {
@@ -118,19 +111,13 @@ export function typeFor(value: Json): ItemType {
   return type === "string" || type === "boolean" ? type : "json";
 }
 
-function recordedValue(
-  name: string,
-  { bindings, workspace }: Recording,
-  { seen }: Expressions,
-): Json {
+function recordedValue(name: string, recording: Recording, { seen }: Expressions): Json {
+  const { bindings, workspace } = recording;
   const last = bindings.findLast((binding) => binding.name === name);
   if (!last) {
-    throw compileError(
-      `workspace ${workspace} has no variable ${name}${
-        didYouMean(name, bindings.map((one) => one.name))
-      }`,
-      `--param ${name}=VALUE makes a parameter of a literal`,
-    );
+    const meant = didYouMean(name, bindings.map((one) => one.name));
+    const hint = `--param ${name}=VALUE makes a parameter of a literal`;
+    throw compileError(`workspace ${workspace} has no variable ${name}${meant}`, hint);
   }
   const values = [...seen.get(name) ?? [last.value]];
   if (values.length === 1) return parseArgumentJson(values[0]!);

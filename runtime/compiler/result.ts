@@ -31,10 +31,9 @@ export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Resul
   const record = chosen ?? lastLook(passes) ?? lastAnswer(passes);
   const { response: at, query: typed, reads, outputs, transform } = record;
   if (record.isNull) {
-    throw compileError(
-      `the result would be @${at} ${typed}, which gave null`,
-      "choose another with --result '@N QUERY'; to allow null, put the query in an object",
-    );
+    const hint =
+      "choose another with --result '@N QUERY'; to allow null, put the query in an object";
+    throw compileError(`the result would be @${at} ${typed}, which gave null`, hint);
   }
   const [step] = sources.stepsOf(at);
   const query = resolver.query(expressions.query(typed, record), step!.createdAt);
@@ -44,11 +43,9 @@ export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Resul
   const loop = isAggregate || transform ? undefined : sources.turnOf(at)?.loop;
   // A query that gave one value this time may give three the next, and the result keeps its shape.
   const isList = loop !== undefined || outputs !== 1 || isStream(typed);
-  const whole = loop
-    ? query === "." ? query : enclose("map(", query, ")")
-    : isList
-    ? enclose("[", query, "]")
-    : query;
+  const ofItems = query === "." ? query : enclose("map(", query, ")");
+  const ofOne = isList ? enclose("[", query, "]") : query;
+  const whole = loop ? ofItems : ofOne;
   const selection: PlaySelection = loop || isAggregate
     ? { kind: "selection", source: step!.id, query: sources.within(whole) }
     : sources.typed({ kind: "selection", source: at, query: whole });
@@ -56,12 +53,10 @@ export function resultOf(chosen: QueryRecord | undefined, passes: Passes): Resul
     action.pages && action.pages.fetched.length > 1
       ? stringifyJson(action.value)
       : action.exchanges[0]!.payload;
+  const isJoined = step!.pages && !step!.members && !isAggregate &&
+    step!.id === sources.original(at);
   const payloads = loop?.members?.map(textOf) ??
-    [
-      step!.pages && !step!.members && !isAggregate && step!.id === sources.original(at)
-        ? textOf(step!)
-        : recording.payloads.get(at)!,
-    ];
+    [isJoined ? textOf(step!) : recording.payloads.get(at)!];
   return { at, selection, transform, expected: { record, payloads, isList } };
 }
 
@@ -104,18 +99,10 @@ function lastAnswer({ actions }: Passes): QueryRecord {
     timeOf(a) > timeOf(b) ? a : b
   );
   const printed = record.rule?.forEach && record.rule.held ? "map(.stdout.text)" : ".stdout.text";
-  const query = record.kind === "process"
-    ? printed
-    : record.kind !== "browser" || record.op === "extract"
-    ? "."
-    : record.op === "code"
-    ? "{result}"
-    : "{url, title}";
-  return {
-    response: at,
-    query,
-    reads: { variables: {}, selections: [] },
-    outputs: 1,
-    isNull: false,
-  };
+  const ofPage = record.kind === "browser" && record.op === "code" ? "{result}" : "{url, title}";
+  const isPage = record.kind === "browser" && record.op !== "extract";
+  const ofAnswer = isPage ? ofPage : ".";
+  const query = record.kind === "process" ? printed : ofAnswer;
+  const reads = { variables: {}, selections: [] };
+  return { response: at, query, reads, outputs: 1, isNull: false };
 }

@@ -68,17 +68,13 @@ export class Sources {
     const inner = this.within(query);
     const batch = this.#filtered.batches.get(source);
     if (batch) return this.#overBatch(batch, inner);
-    const [step] = this.stepsOf(source);
+    const { id, at } = this.stepsOf(source)[0]!;
     const turn = this.turnOf(source);
-    if (!turn) return { kind: "selection", source: step!.id, query: inner };
-    if (turn.position === 0) {
-      return { kind: "selection", source: step!.id, query: piped(".[0]", inner) };
-    }
+    if (!turn) return { kind: "selection", source: id, query: inner };
+    if (turn.position === 0) return { kind: "selection", source: id, query: piped(".[0]", inner) };
     throw compileError(
-      `the Play would read @${source} alone, which is one turn of the loop that starts at @${
-        step!.at
-      }`,
-      `read them all with rote aggregate, or rote skip the turns that are no part of the method`,
+      `the Play would read @${source} alone, which is one turn of the loop that starts at @${at}`,
+      "read them all with rote aggregate, or rote skip the turns that are no part of the method",
     );
   }
 
@@ -93,28 +89,17 @@ export class Sources {
       });
       return [...new Set(parts)].join(", ");
     });
-    return splitQuery(runs, NAMES).map((segment) => {
-      if (segment.kind !== "selection") return segment.kind === "text" ? segment.text : "";
-      const selection: PlaySelection = {
-        kind: "selection",
-        source: Number(segment.source),
-        query: segment.query,
-      };
-      return referenceTo(this.typed(selection));
-    }).join("");
+    return replaceSelections(runs, (selection) => this.typed(selection));
   }
 
   #overBatch(members: RecordedAction[], query: string): PlaySelection {
     const steps = [...new Set(members.flatMap(({ id }) => this.stepsOf(id)))];
     const [only] = steps;
     const isLoop = steps.length === 1 && only!.members?.length === members.length;
+    const answerOf = (source: number) => this.typed({ kind: "selection", source, query: "." });
     const answers = isLoop
       ? "."
-      : `[${
-        members.map(({ id }) =>
-          referenceTo(this.typed({ kind: "selection", source: id, query: "." }))
-        ).join(", ")
-      }]`;
+      : `[${members.map(({ id }) => referenceTo(answerOf(id))).join(", ")}]`;
     const names = members.map(({ operation }) => operation!.operation);
     const name = new Set(names).size === 1
       ? JSON.stringify(names[0])
@@ -123,13 +108,10 @@ export class Sources {
       `[to_entries[] | {index: .key, tool_name: ${name}, success: true, result: .value}]}`;
     const short = query.replace(/^(\[?)\.results\[\]\.result\b(?=[\w.[\]]*\s*\]?$)/, "$1.[]")
       .replace(/^\.results \| map\(\.result(\.[\w.]+)\)$/, "map($1)");
-    return {
-      kind: "selection",
-      source: only!.id,
-      query: short !== query
-        ? piped(answers, short)
-        : piped(answers, envelope, enclose("(", query, ")")),
-    };
+    const whole = short !== query
+      ? piped(answers, short)
+      : piped(answers, envelope, enclose("(", query, ")"));
+    return { kind: "selection", source: only!.id, query: whole };
   }
 }
 
@@ -146,14 +128,15 @@ export function mapSelections(
   selection: PlaySelection,
   change: (one: PlaySelection) => PlaySelection,
 ): PlaySelection {
-  const query = splitQuery(selection.query, NAMES).map((segment) =>
-    segment.kind === "selection"
-      ? referenceTo(mapSelections({ ...segment, source: Number(segment.source) }, change))
-      : segment.kind === "text"
-      ? segment.text
-      : ""
-  ).join("");
+  const query = replaceSelections(selection.query, (inner) => mapSelections(inner, change));
   return change({ ...selection, query });
+}
+
+function replaceSelections(query: string, change: (one: PlaySelection) => PlaySelection): string {
+  return splitQuery(query, NAMES).map((segment) => {
+    if (segment.kind !== "selection") return segment.kind === "text" ? segment.text : "";
+    return referenceTo(change({ ...segment, source: Number(segment.source) }));
+  }).join("");
 }
 
 function absent(id: number, omitted: Omission[]): Error {

@@ -35,13 +35,9 @@ export function fieldOf(
 ): ComparedField {
   const schema = own(propertiesOf(parent), name);
   const resolved = schema && graph.resolve(schema);
-  return {
-    parent,
-    schema,
-    required: requiredOf(parent).includes(name),
-    hiddenBy: resolved?.[ABSENT_IF[direction]] ? ABSENT_IF[direction] : undefined,
-    default: resolved?.default,
-  };
+  const hiddenBy = resolved?.[ABSENT_IF[direction]] ? ABSENT_IF[direction] : undefined;
+  const required = requiredOf(parent).includes(name);
+  return { parent, schema, required, hiddenBy, default: resolved?.default };
 }
 
 /** `isPromised` says that an answer has every field that is described, required or not. */
@@ -93,10 +89,8 @@ function judgeArrival(old: ComparedField, now: ComparedField): LevelByDirection 
 function judgeLoss(old: ComparedField, now: ComparedField, isPromised: boolean): LevelByDirection {
   // rote lets a caller give a read-only field, since some APIs take one.
   if (old.hiddenBy) return { request: "warning", response: "compatible" };
-  return {
-    request: isClosed(now.parent) && !now.schema ? "breaking" : "warning",
-    response: old.required || isPromised ? "breaking" : "warning",
-  };
+  const request = isClosed(now.parent) && !now.schema ? "breaking" : "warning";
+  return { request, response: old.required || isPromised ? "breaking" : "warning" };
 }
 
 /** A default applies to every call that was made before, as a new `limit` of 30 would. */

@@ -108,10 +108,8 @@ function judgeMultiple({ multipleOf: old }: Schema, { multipleOf: now }: Schema)
   if (now === undefined) return WIDENED;
   if (!Number.isSafeInteger(old) || !Number.isSafeInteger(now)) return UNSURE;
   const divides = (a: Json, b: Json) => Number(b) % Number(a) === 0;
-  return combined([
-    divides(now, old) ? HARMLESS : NARROWED,
-    divides(old, now) ? HARMLESS : WIDENED,
-  ]);
+  const narrowing = divides(now, old) ? HARMLESS : NARROWED;
+  return combined([narrowing, divides(old, now) ? HARMLESS : WIDENED]);
 }
 
 /** `not: {type: "null"}` is how an untyped value is marked as non-null. */

@@ -1,5 +1,5 @@
 /** Folds `$ref` and `allOf` away, one level at a time, so that layout leaves no mark on a schema. */
-import { canonicalJson, type Json, own, sortKeys } from "../base/json.ts";
+import { canonicalJson, filterValues, type Json, own, sortKeys } from "../base/json.ts";
 import {
   branchesOf,
   listed,
@@ -125,9 +125,7 @@ function conjunction(schemas: Json[]): Json {
 function versionsOf(parts: Schema[], keywords: string[]): Schema[] {
   const versions = parts
     .filter((part) => part[keywords[0]!] !== undefined)
-    .map((part) =>
-      Object.fromEntries(Object.entries(part).filter(([key]) => keywords.includes(key)))
-    );
+    .map((part) => filterValues(part, (_, key) => keywords.includes(key)));
   if (versions.length < 2) return versions;
   const keyed = versions.map((version) => [canonicalJson(withoutProse(version)), version] as const);
   return [...new Map(keyed).values()];

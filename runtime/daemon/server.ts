@@ -57,10 +57,9 @@ export class Daemon {
     const all = { ...DEFAULTS, ...options };
     const wanted = Deno.env.get(WANTED_VERSION) ?? all.version;
     if (wanted !== all.version) {
-      throw new RoteError(
-        "usage",
-        `rote ${all.version} was installed while this program ran with ${wanted}: start it again`,
-      );
+      const message =
+        `rote ${all.version} was installed while this program ran with ${wanted}: start it again`;
+      throw new RoteError("usage", message);
     }
     return new Daemon(home, services, await takeLock(home, daemonFolder(all.version)), all);
   }

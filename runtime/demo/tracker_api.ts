@@ -38,14 +38,10 @@ function specOf(changed: boolean): object {
   const parameter = (name: string, place: string, type: string, description: string) => (
     { name, in: place, required: true, description, schema: { type } }
   );
-  const listOf = (properties: object) => ({
-    200: {
-      description: "The list",
-      content: {
-        "application/json": { schema: { type: "array", items: { type: "object", properties } } },
-      },
-    },
-  });
+  const listOf = (properties: object) => {
+    const schema = { type: "array", items: { type: "object", properties } };
+    return { 200: { description: "The list", content: { "application/json": { schema } } } };
+  };
   const listTickets = {
     operationId: "listTickets",
     summary: "List the tickets of a project, newest first",

@@ -161,10 +161,8 @@ export class AdapterAccess {
   }
 
   #drift(changes: DriftChange[]): RoteError {
-    return driftError(changes, {
-      since: `${this.#setting.play.name} was pinned to it`,
-      hint: driftHint(this.#setting, changes),
-    });
+    const hint = driftHint(this.#setting, changes);
+    return driftError(changes, { since: `${this.#setting.play.name} was pinned to it`, hint });
   }
 
   #requireDeclared(adapter: string, { adapter: local, operation }: CallTarget): void {

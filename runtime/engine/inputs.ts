@@ -1,6 +1,6 @@
 /** Turns what the runner gave into the values that a run works with. */
 import { orUndefined, unlessMissing } from "../base/errors.ts";
-import { asText, type Json, type JsonObject, own } from "../base/json.ts";
+import { asText, filterValues, type Json, type JsonObject, own } from "../base/json.ts";
 import {
   bindParameters,
   isScriptPlay,
@@ -42,10 +42,9 @@ export function resolveInputs(
   const bound = bindParameters(subject, { ...kept, ...given }, { folder, now });
   // A default placed before the script's own words could be taken for one of them.
   const lastGiven = play.parameters.findLastIndex(({ name }) => Object.hasOwn(given, name));
-  const shown = Object.fromEntries(
-    Object.entries(bound).filter(([name]) =>
-      !isOwn || play.parameters.findIndex((one) => one.name === name) <= lastGiven
-    ),
+  const shown = filterValues(
+    bound,
+    (_, name) => !isOwn || play.parameters.findIndex((one) => one.name === name) <= lastGiven,
   );
   const positionals = [...positionalsOf(play, { given, bound: shown, words: values }), ...ownWords];
   const isScript = play.body === "shell" || play.body === "python";

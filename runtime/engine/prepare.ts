@@ -154,10 +154,7 @@ function machineNeeds({ play, gateway: { home } }: RunSetting): Needs {
 function through(step: PlayStep, { name, digest }: Play, needs: Needs): Needs {
   const given = Object.keys(step.arguments).length > 0 ? ` ${stringifyJson(step.arguments)}` : "";
   const label = (line: string) => `${line}, through ${name}${given}`;
-  return {
-    ...needs,
-    effects: needs.effects.map(label),
-    exposures: needs.exposures?.map(label),
-    bindings: [...needs.bindings, `${name} ${digest}`],
-  };
+  const bindings = [...needs.bindings, `${name} ${digest}`];
+  const effects = needs.effects.map(label);
+  return { ...needs, effects, exposures: needs.exposures?.map(label), bindings };
 }

@@ -122,11 +122,8 @@ function defaultReads(
   const folders = play.package ? [] : folderAndRepository(stage?.plan.folder ?? callerFolder);
   if (!stage) return { implied: { read: folders }, mentioned };
   const isShown = (path: string) => stage.shows(path);
-  return {
-    implied: { read: folders.filter(isShown) },
-    mentioned: mentioned.filter(isShown),
-    guardsHome: stage.plan.guardsHome,
-  };
+  const implied = { read: folders.filter(isShown) };
+  return { implied, mentioned: mentioned.filter(isShown), guardsHome: stage.plan.guardsHome };
 }
 
 function declaredGrant(

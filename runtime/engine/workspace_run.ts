@@ -135,13 +135,9 @@ function failed(cause: string, write: boolean): RunOutcome {
 
 /** Which Play was run, be it by hand or as a step of a replay. */
 export function playRecordHead(home: Home, play: Play) {
-  return {
-    kind: "play",
-    play: play.name,
-    target: targetOf(home, play),
-    summary: play.description,
-    parameters: play.parameters.map(summaryOf),
-  } as const;
+  const parameters = play.parameters.map(summaryOf);
+  const target = targetOf(home, play);
+  return { kind: "play", play: play.name, target, summary: play.description, parameters } as const;
 }
 
 function targetOf(home: Home, play: Play): string {

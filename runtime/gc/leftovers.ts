@@ -21,11 +21,8 @@ const LEFTOVERS: Record<string, RegExp> = {
 };
 
 export function sweepLeftovers(home: Home, { before, dryRun }: GcOptions): GcResult {
-  const cutoff = Math.min(
-    before.getTime(),
-    Date.now() - YOUNGEST_MS,
-    earliestRunning(home)?.getTime() ?? Infinity,
-  );
+  const running = earliestRunning(home)?.getTime() ?? Infinity;
+  const cutoff = Math.min(before.getTime(), Date.now() - YOUNGEST_MS, running);
   const isOld = (path: string) =>
     (orUndefined(() => Deno.lstatSync(home.path(path)))?.mtime?.getTime() ?? Infinity) < cutoff;
   const inUse = new Set(repositoriesInUse(home));

@@ -59,12 +59,7 @@ export async function evaluate(
   return outputsOf(payload, query, scope, missing);
 }
 
-async function outputsOf(
-  payload: string,
-  query: string,
-  scope: ReferenceScope,
-  missing?: false,
-): Promise<string[]> {
+async function outputsOf(payload: string, query: string, scope: ReferenceScope, missing?: false) {
   const bound: [string, string][] = [];
   let program = "";
   for (const segment of splitQuery(withJqRoot(query), scope)) {

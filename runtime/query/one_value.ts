@@ -65,11 +65,7 @@ function scalarItems(list: string): string {
   return JSON.stringify(items.filter((item) => item === null || typeof item !== "object"));
 }
 
-async function changes(
-  rerun: Promise<string[]>,
-  output: string,
-  essence = (text: string) => text,
-): Promise<boolean> {
+async function changes(rerun: Promise<string[]>, output: string, essence = (text: string) => text) {
   try {
     return essence((await rerun).join("\n")) !== essence(output);
   } catch (error) {

@@ -12,10 +12,7 @@ const MAX_GROWTH_MIB = 1024;
 const WATCH_MS = 100;
 const TOO_MUCH = "a value may be too large or nested too deeply, or the query may never end";
 
-/**
- * Defines `sum` and `avg`. Unlike `add`, they fail on a null, a string, or a sum that would be
- * rounded.
- */
+/** Defines `sum` and `avg`. Unlike `add`, they fail on a null, a string or a rounded sum. */
 const EXTRAS = `def sum:
   reduce .[] as $n (0;
     if ($n | type) != "number" then error("sum and avg need numbers, got \\($n | tojson)")
@@ -66,10 +63,8 @@ function withVariables(input: string, query: string, variables: Record<string, s
   const names = Object.keys(variables);
   if (names.length === 0) return { input, program: query };
   const bindings = names.map((name, at) => `.[${at + 1}] as $${name} | `).join("");
-  return {
-    input: `[${[input, ...Object.values(variables)].join(",")}]`,
-    program: `${bindings}.[0] | ${enclose("(", query, ")")}`,
-  };
+  const inputs = [input, ...Object.values(variables)].join(",");
+  return { input: `[${inputs}]`, program: `${bindings}.[0] | ${enclose("(", query, ")")}` };
 }
 
 async function ask(request: JqRequest, seconds: number): Promise<JqReply> {

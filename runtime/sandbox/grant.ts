@@ -1,4 +1,5 @@
 /** What a process may reach, and the environment that follows from it. */
+import { filterValues } from "../base/json.ts";
 
 /** All that a process gets beyond system folders, the tools on `PATH` and a private `/tmp`. */
 export type Grant = {
@@ -36,15 +37,11 @@ export function toGrant(permissions: Partial<Grant> | undefined): Grant {
 
 export function grantedEnvironment({ net, env }: Grant): Record<string, string> {
   const names = [...ALWAYS_PASSED, ...net ? [...PROXIES, ...CERTIFICATE_VARIABLES] : [], ...env];
-  return Object.fromEntries(
-    Object.entries(callerEnvironment()).filter(([name]) => names.includes(name)),
-  );
+  return filterValues(callerEnvironment(), (_, name) => names.includes(name));
 }
 
 /** All of the caller's variables that a shell can pass on. */
 export function callerEnvironment(): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(Deno.env.toObject())
-      .filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !NEVER_PASSED.includes(name)),
-  );
+  const isPassed = (name: string) => /^[A-Za-z_]\w*$/.test(name) && !NEVER_PASSED.includes(name);
+  return filterValues(Deno.env.toObject(), (_, name) => isPassed(name));
 }

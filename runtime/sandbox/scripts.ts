@@ -16,13 +16,11 @@ export function isShell(argv: readonly string[]): boolean {
 /** The position of the word that an interpreter runs as code, as after `sh -c`. */
 export function inlineCodeAt(argv: readonly string[]): number | undefined {
   if (!INTERPRETER.test(programOf(argv)) || /awk|jq|sed/.test(programOf(argv))) return undefined;
-  const flag = isShell(argv)
-    ? /^-[a-z]*c[a-z]*$/
-    : /^python/.test(programOf(argv))
-    ? /^-c$/
-    : programOf(argv) === "node"
+  const ofOthers = programOf(argv) === "node"
     ? /^(-[ep]|-pe|--eval|--print)$/
     : /^(-[a-z]*[er]|eval)$/;
+  const ofLanguage = /^python/.test(programOf(argv)) ? /^-c$/ : ofOthers;
+  const flag = isShell(argv) ? /^-[a-z]*c[a-z]*$/ : ofLanguage;
   const at = argv.findIndex((word, place) =>
     place > 0 && (flag.test(word) || SCRIPT_FILE.test(word))
   );

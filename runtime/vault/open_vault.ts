@@ -44,10 +44,8 @@ export class OpenVault {
     this.#entries = new Map(entries.map((entry) => [entry.secret.name.toLowerCase(), entry]));
     this.#renew = renew;
     this.sealer = sealer;
-    this.namedRedactor = new Redactor([
-      ...entries.flatMap(valuesOf),
-      ...[...lent].map(([name, value]) => ({ name, value })),
-    ]);
+    const lentValues = [...lent].map(([name, value]) => ({ name, value }));
+    this.namedRedactor = new Redactor([...entries.flatMap(valuesOf), ...lentValues]);
     this.redactor = new Redactor([], [this.namedRedactor, sealer.redactor]);
   }
 

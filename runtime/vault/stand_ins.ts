@@ -32,10 +32,8 @@ interface Shown {
 export async function standIns(vault: OpenVault, shown: Shown): Promise<(json: string) => string> {
   const [byMark, byValue] = [new Map<string, string>(), new Map<string, string>()];
   const literals = [...new Set(shown.source.match(LITERAL))];
-  const marks = new Map(
-    shown.texts.flatMap((text) => [...text.matchAll(MARK)])
-      .map(([mark, name]) => [mark, name!]),
-  );
+  const found = shown.texts.flatMap((text) => [...text.matchAll(MARK)]);
+  const marks = new Map(found.map(([mark, name]) => [mark, name!]));
   const opened = await vault.sealer.openMarks(marksIn([...marks.keys()].join()));
   for (const [mark, name] of marks) {
     const sealed = opened.get(mark);

@@ -246,10 +246,9 @@ export class Workspace implements Disposable {
   }
 
   confirmation(tokenHash: string): { callHash: string; expiresAt: number } | undefined {
-    return this.database.get(
-      "SELECT call_hash AS callHash, expires_at AS expiresAt FROM confirmations WHERE token_hash = ?",
-      tokenHash,
-    );
+    const sql =
+      "SELECT call_hash AS callHash, expires_at AS expiresAt FROM confirmations WHERE token_hash = ?";
+    return this.database.get(sql, tokenHash);
   }
 
   awaitsConfirmation(): boolean {

@@ -52,12 +52,9 @@ export class PageActivity {
         .headers();
       if (type.includes("event-stream")) this.#pending.delete(request);
       if (!isForPage(request)) return;
-      this.arrival = {
-        url: request.url(),
-        status,
-        isPdf: /^application\/pdf/i.test(type),
-        isDownload: status === 200 && /^attachment/i.test(disposition),
-      };
+      const isPdf = /^application\/pdf/i.test(type);
+      const isDownload = status === 200 && /^attachment/i.test(disposition);
+      this.arrival = { url: request.url(), status, isPdf, isDownload };
       const page = pageOf(request);
       if (page && status !== 204) this.#statuses.set(page, status);
     });

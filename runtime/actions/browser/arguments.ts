@@ -87,10 +87,8 @@ function inAddress(value: string, before: string): string {
 /** Escapes a value for CSS, within quotes or outside them. A number stays, for `:nth-child(N)`. */
 function inSelector(value: string): string {
   if (/^\d+$/.test(value)) return value;
-  return value.replace(
-    /[^\w\u0080-\u{10ffff}-]/gu,
-    (character) => `\\${character.codePointAt(0)!.toString(16)} `,
-  );
+  const escape = (character: string) => `\\${character.codePointAt(0)!.toString(16)} `;
+  return value.replace(/[^\w\u0080-\u{10ffff}-]/gu, escape);
 }
 
 function withScheme(typed: string): string {

@@ -90,10 +90,8 @@ export class BrowserInstance {
       });
       const pid = processInfo.find(({ type }) => type === "browser")!.id;
       instance = new BrowserInstance(launch, pid, context, tunnel, { browser, protocol });
-      await protocol.send("Target.setDiscoverTargets", {
-        discover: true,
-        filter: [{ type: "shared_worker" }],
-      });
+      const filter = [{ type: "shared_worker" }];
+      await protocol.send("Target.setDiscoverTargets", { discover: true, filter });
       await tunnel.watch(await browser.newBrowserCDPSession());
       await instance.originGuard?.enforce(protocol, context);
       await context.addInitScript(WATCHER);

@@ -27,10 +27,8 @@ export class OriginGuard {
         : browser.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })).catch(() => {});
     });
     await browser.send("Fetch.enable");
-    await context.routeWebSocket(
-      (url) => !this.#admits(url.href, "WebSocket"),
-      (socket) => socket.close(),
-    );
+    const isRefused = (url: URL) => !this.#admits(url.href, "WebSocket");
+    await context.routeWebSocket(isRefused, (socket) => socket.close());
   }
 
   #admits(url: string, kind: string): boolean {

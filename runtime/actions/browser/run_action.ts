@@ -260,10 +260,8 @@ export class BrowserActionRun {
       await this.#instance.settle(timeoutMs);
       const reason = /net::\w+|Download/.exec(String(thrown));
       const unloaded = new UncertainOutcome(`cannot load ${action.url ?? "the page"}: ${reason}`);
-      error = await Promise.try(refuseFailure, this.#instance).then(
-        () => unloaded,
-        (cause) => cause,
-      );
+      const checked = Promise.try(refuseFailure, this.#instance);
+      error = await checked.then(() => unloaded, (cause) => cause);
     }
     if (this.#isDelivered && action.op === "code") await this.#instance.settle(timeoutMs);
     const wasOnPage = serverOrigin(this.#open.last?.snapshot.url ?? "") !== undefined;

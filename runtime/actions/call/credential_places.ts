@@ -33,11 +33,8 @@ export function credentialsInArguments(given: JsonObject, target: CallTarget): F
     member: (key) => request?.member(key) ?? request?.member(WHOLE_BODY)?.member(key),
   };
   const context = detectionContext(target);
-  const found = findCredentials(given, {
-    ...context,
-    described,
-    isSecret: (name) => name === OWN_CREDENTIAL || context.isSecret(name),
-  });
+  const isSecret = (name: string) => name === OWN_CREDENTIAL || context.isSecret(name);
+  const found = findCredentials(given, { ...context, described, isSecret });
   // A short value that another argument has too is not sealed: with `admin` for both user and
   // password, that would hide nothing.
   const text = stringifyJson(given);
@@ -74,11 +71,9 @@ function detectionContext({ adapter: { settings }, operation }: CallTarget) {
   const keys = operation.arguments.map(({ key }) => key);
   // In `listItems({limit, token})`, and in its answer, `token` is the place in the list.
   const hasCursor = keys.some((key) => PAGE_SIZE.test(key)) && keys.includes("token");
-  return {
-    isPlain: isAmong(settings.plain_fields),
-    isSecret: isAmong(settings.secret_fields),
-    cursor: hasCursor ? "token" : undefined,
-  } satisfies DetectionContext;
+  const isPlain = isAmong(settings.plain_fields);
+  const isSecret = isAmong(settings.secret_fields);
+  return { isPlain, isSecret, cursor: hasCursor ? "token" : undefined } satisfies DetectionContext;
 }
 
 /** `userCreateToken` and `POST /login` issue a credential. `GET /tokens/{id}` may show one. */
@@ -104,8 +99,6 @@ function describe(schemas: Schema[], definitions: Definitions): SchemaCursor | u
       : own(propertiesOf(schema), key) ?? schema.additionalProperties;
   const memberAt = (key?: string) =>
     describe([...all].map((one) => inner(one, key)).filter(isObject), definitions);
-  return {
-    isPassword: [...all].some(({ format }) => format === "password"),
-    member: (key) => members.getOrInsertComputed(key, memberAt),
-  };
+  const isPassword = [...all].some(({ format }) => format === "password");
+  return { isPassword, member: (key) => members.getOrInsertComputed(key, memberAt) };
 }

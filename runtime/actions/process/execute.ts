@@ -99,12 +99,9 @@ export async function execute(
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
     const problem = vault.redactor.text(error.message);
-    return {
-      body,
-      problem: body.status.spawned ? `output that was not saved (${problem})` : problem,
-      hint: error.hint,
-      wasCutShort: body.status.spawned,
-    };
+    const wasCutShort = body.status.spawned;
+    const reason = wasCutShort ? `output that was not saved (${problem})` : problem;
+    return { body, problem: reason, hint: error.hint, wasCutShort };
   }
 }
 

@@ -142,10 +142,8 @@ export class ProcessSandbox {
   /** A copy with parts of the grant replaced. */
   with(grant: Partial<Grant>, remedies: Partial<SandboxPlan["remedies"]> = {}): ProcessSandbox {
     const { grant: old } = this.plan;
-    return this.#copy({
-      grant: { ...old, read: [...old.read, ...old.write], ...grant },
-      remedies: { ...this.plan.remedies, ...remedies },
-    });
+    const granted = { ...old, read: [...old.read, ...old.write], ...grant };
+    return this.#copy({ grant: granted, remedies: { ...this.plan.remedies, ...remedies } });
   }
 
   /** A copy that also has what the user allows by flags, and the paths that they mention. */

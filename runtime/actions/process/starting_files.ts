@@ -33,10 +33,8 @@ export function inputFiles(
   const isInstalled = at === 0 &&
     realPathOf(findProgram(programOf(argv), folder) ?? "") === realPathOf(path);
   const texts = at === undefined || isInstalled ? {} : withImports(path, read);
-  const words = [
-    ...argv.slice(1).filter((_, place) => place + 1 !== at),
-    stdin && "file" in stdin ? stdin.file : "",
-  ];
+  const stdinFile = stdin && "file" in stdin ? stdin.file : "";
+  const words = [...argv.slice(1).filter((_, place) => place + 1 !== at), stdinFile];
   const files = words.filter((word) =>
     orUndefined(() => Deno.statSync(resolve(folder, word)).isFile)
   );

@@ -70,12 +70,9 @@ function bindingOf(declaration: Declaration, entry: OperationEntry): CommandBind
 function bodyOf(name: string, { parameters = {} }: OperationEntry, shared: Map<string, Schema>) {
   const names = Object.keys(parameters);
   if (names.length === 0) return undefined;
-  const source = {
-    type: "object",
-    properties: mapValues(parameters, parameterSchema),
-    required: names.filter((one) => parameters[one]!.required === true),
-    additionalProperties: false,
-  };
+  const properties = mapValues(parameters, parameterSchema);
+  const required = names.filter((one) => parameters[one]!.required === true);
+  const source = { type: "object", properties, required, additionalProperties: false };
   return { required: true, content: asJson(importSchema(source, name, shared)) };
 }
 

@@ -19,10 +19,8 @@ export interface EncodedBody {
 export async function encodeMultipart(parts: MultipartPart[]): Promise<EncodedBody> {
   const boundary = `rote-${randomHex(16)}`;
   const pieces = parts.flatMap((part) => [`--${boundary}\r\n${headOf(part)}`, part.bytes, "\r\n"]);
-  return {
-    content: await new Blob([...pieces, `--${boundary}--\r\n`]).bytes(),
-    contentType: `multipart/form-data; boundary=${boundary}`,
-  };
+  const content = await new Blob([...pieces, `--${boundary}--\r\n`]).bytes();
+  return { content, contentType: `multipart/form-data; boundary=${boundary}` };
 }
 
 function headOf({ name, filename, mediaType }: MultipartPart): string {

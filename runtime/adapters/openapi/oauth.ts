@@ -1,5 +1,12 @@
 /** Reads what a spec's security schemes say of its OAuth server. */
-import { arrayAt, type Json, type JsonObject, objectAt, own } from "../../base/json.ts";
+import {
+  arrayAt,
+  filterValues,
+  type Json,
+  type JsonObject,
+  objectAt,
+  own,
+} from "../../base/json.ts";
 import type { OAuthEndpoints } from "../protocol.ts";
 import { textAt } from "../schemas/documents.ts";
 import { schemesOf } from "./connection.ts";
@@ -36,7 +43,7 @@ function endpointsOf(scheme: JsonObject, base: string): OAuthEndpoints {
     deviceUrl: urlOf("deviceAuthorizationUrl"),
     tokenUrl: urlOf("tokenUrl"),
   };
-  return Object.fromEntries(Object.entries(endpoints).filter(([, url]) => url !== undefined));
+  return filterValues(endpoints, (url) => url !== undefined);
 }
 
 function resolve(reference: Json | undefined, base: string): string | undefined {

@@ -29,10 +29,7 @@ export function changeStatus(store: NoteStore, task: TaskRecord, status: TaskSta
   store.saveNote(store.note(task.noteId)!);
 }
 
-/**
- * Updates the checkboxes of all notes after a change of status, since any note may link to any
- * task.
- */
+/** Updates all notes' checkboxes after a change of status, as any note may link to any task. */
 export function correctBoxes(store: NoteStore): void {
   const tasks = store.tasks();
   for (const note of store.notesHolding("](task://")) {

@@ -8,10 +8,7 @@ import type { FileChange, FileTree } from "./git/trees.ts";
 export interface WorkingTree {
   /** The working directory as it is now. */
   snapshot(): Promise<FileTree>;
-  /**
-   * Writes accepted changes to the directory, and gives their commit if it makes one. It is
-   * idempotent.
-   */
+  /** Writes accepted changes to the directory, idempotently. Gives their commit, if any. */
   land(changes: FileChange[], task: PlanTask): Promise<string | undefined>;
   /** The ignored files that landing these changes would destroy. */
   ignoredFileConflicts(changes: FileChange[], tree: FileTree): string[];
@@ -69,8 +66,5 @@ export interface AttemptRunner extends Pick<NodeRunner, "journal">, Disposable {
   finish(succeeded: boolean): void;
 }
 
-/**
- * A needed agent or program is missing. That is no fault of the work, so it blocks and does not
- * reject.
- */
+/** A needed agent or program is missing: no fault of the work, so it blocks, not rejects. */
 export class Unavailable extends Error {}

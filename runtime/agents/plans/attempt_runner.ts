@@ -63,10 +63,8 @@ export class HostAttemptRunner implements AttemptRunner {
 
   constructor(protected readonly context: AttemptContext, { id }: TaskContract) {
     const subject = { name: `${context.name} ${id}`, entry: context.records, digest: "" };
-    this.record = RunRecord.create(context.gateway.home, subject, {
-      kind: "attempt",
-      given: { labels: { parent: context.record.id } },
-    });
+    const given = { labels: { parent: context.record.id } };
+    this.record = RunRecord.create(context.gateway.home, subject, { kind: "attempt", given });
   }
 
   get id(): string {

@@ -89,10 +89,8 @@ export async function submit(
   }
   using runner = new HostAttemptRunner(context, task);
   const attempt = new AttemptRun(coordinator, task, runner);
-  attempt.receive({
-    changes: await context.repository.checkouts.changesIn(checkout),
-    summary: context.gateway.vault.redactor.text(summary),
-  });
+  const changes = await context.repository.checkouts.changesIn(checkout);
+  attempt.receive({ changes, summary: context.gateway.vault.redactor.text(summary) });
   await attempt.run(["evidence"], context.signal);
   if (coordinator.planState.of(task.id).state !== "verifying") {
     context.repository.checkouts.remove(checkout.root);
@@ -147,10 +145,7 @@ function requireUnjudgedWhole({ areAllAccepted, integrated }: PlanCoordinator): 
 }
 
 /** The verdict is about the files that the agent sees, and those that land are the submitted ones. */
-async function requireAsSubmitted(
-  { coordinator, context }: PlanSession,
-  { id }: PlanTask,
-): Promise<void> {
+async function requireAsSubmitted({ coordinator, context }: PlanSession, { id }: PlanTask) {
   const { checkout, changes } = coordinator.planState.lastAttempt(id);
   if (!checkout || !existsSync(checkout.root)) return;
   const present = await context.repository.checkouts.changesIn(checkout);
@@ -171,10 +166,8 @@ function instructionFor({ coordinator, start }: PlanSession, task: PlanTask): Ex
   const { state, history } = coordinator.planState.of(task.id);
   const folder = history.at(-1)!.checkout?.folder ?? start.folder;
   if (state === "verifying") return { action: "verdict", task, folder, brief: askingText(task) };
-  const brief = paragraphs([
-    contextOf(coordinator.plan),
-    workerText(coordinator.assignmentOf(task)),
-  ]);
+  const assignment = coordinator.assignmentOf(task);
+  const brief = paragraphs([contextOf(coordinator.plan), workerText(assignment)]);
   return { action: "work", task, folder, brief };
 }
 

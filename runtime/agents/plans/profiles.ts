@@ -33,11 +33,8 @@ export function resolveProfile(
     ? `the program ${row.command[0]}, whose model rote cannot see`
     : `${row.provider} ${row.model}, effort ${row.reasoning ?? "default"}`;
   const resolved = [name, found.effort].filter(Boolean).join(", effort ");
-  return {
-    ...found,
-    execution: { requested, resolved, actual },
-    mayCostMore: name !== usual || isHigher(found.effort, config.intelligences[usual]),
-  };
+  const mayCostMore = name !== usual || isHigher(found.effort, config.intelligences[usual]);
+  return { ...found, execution: { requested, resolved, actual }, mayCostMore };
 }
 
 function profileText({ isRequired, model, effort, fallback }: ModelProfile): string {

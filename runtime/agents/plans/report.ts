@@ -72,11 +72,8 @@ function reasonOf({ id, dependsOn }: PlanTask, planState: PlanState): string | u
     return isOutside ? "an agent outside has it; rote plan next says what to do" : undefined;
   }
   const awaited = dependsOn.filter((other) => !planState.isAccepted(other)).map(shortTaskId);
-  const reasons = [
-    awaited.length > 0 && `it waits for ${awaited.join(", ")}`,
-    state === "rejected" && planState.whyExhausted(id),
-    reason,
-  ];
+  const waiting = awaited.length > 0 && `it waits for ${awaited.join(", ")}`;
+  const reasons = [waiting, state === "rejected" && planState.whyExhausted(id), reason];
   return reasons.filter(Boolean).join("; ") || undefined;
 }
 

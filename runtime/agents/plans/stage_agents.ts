@@ -122,10 +122,8 @@ class StageAttemptRunner extends HostAttemptRunner {
         throw new Unavailable(`The verifier gave no verdict, and ended as ${cause}: ${message}`);
       });
       const { execution } = resolved("verifier", contract, this.agents);
-      return {
-        criteria: criteriaOf(output!.text, contract),
-        verifier: { ...execution, independence: "independent" as const },
-      };
+      const verifier = { ...execution, independence: "independent" as const };
+      return { criteria: criteriaOf(output!.text, contract), verifier };
     });
   }
 

@@ -87,11 +87,8 @@ class StageRun {
     const { brief, directories, host, signal } = stage;
     await runHook(stage, "before");
     const trace = this.#trace = await StageTrace.open(stage);
-    const tools = [
-      ...workTools(stage, trace),
-      ...brief.subflows.length > 0 ? [subflowTool(stage, this.#clock)] : [],
-      ...this.#controls.tools(),
-    ];
+    const subflow = brief.subflows.length > 0 ? [subflowTool(stage, this.#clock)] : [];
+    const tools = [...workTools(stage, trace), ...subflow, ...this.#controls.tools()];
     await using broker = openBroker({ ...stage, trace, tools });
     using _ending = { [Symbol.dispose]: () => this.#over.abort() };
     const agent = this.#agent = createAgent({ ...stage, tools, prompt: promptOf(stage, local) });

@@ -19,11 +19,8 @@ export function tool<Shape extends z.ZodRawShape>(
 ): StageTool {
   const schema = z.strictObject(takes);
   const refusal = { code: "invalid_arguments", prefix: `cannot use ${listing.name}` } as const;
-  return {
-    ...listing,
-    input: jsonSchemaOf(schema),
-    run: (sent) => run(checked(schema, withoutNulls(sent), refusal)),
-  };
+  const input = jsonSchemaOf(schema);
+  return { ...listing, input, run: (sent) => run(checked(schema, withoutNulls(sent), refusal)) };
 }
 
 export function findTool(tools: StageTool[], name: string): StageTool {

@@ -194,10 +194,8 @@ function valuesIn(directories: StageDirectories): JsonObject {
     const variable = basename(name, extname(name)).replace(/\W/g, "_");
     return [[variable, isData ? parseArgumentJson(text) : text.replace(/\r?\n$/, "")]];
   });
-  const fields = Map.groupBy(
-    files.flatMap(([, value]) => isObject(value) ? Object.entries(value) : []),
-    ([name]) => name,
-  );
+  const entries = files.flatMap(([, value]) => isObject(value) ? Object.entries(value) : []);
+  const fields = Map.groupBy(entries, ([name]) => name);
   const unique = [...fields.values()].filter(({ length }) => length === 1).flat();
   return Object.fromEntries([...unique, ...files].filter(([name]) => isVariableName(name)));
 }

@@ -4,13 +4,9 @@ import { type Transform, transformCode } from "../../query/transform.ts";
 const LINE_WIDTH = 100;
 
 export function emitBody(
-  { step, query, transform, mayBeSkipped }: {
-    step: string;
-    query: string;
-    transform?: Transform;
-    mayBeSkipped: boolean;
-  },
+  result: { step: string; query: string; transform?: Transform; mayBeSkipped: boolean },
 ): string {
+  const { step, query, transform, mayBeSkipped } = result;
   const name = transform ? "response" : "result";
   const parts = [`stepName(${JSON.stringify(step)})`, stringLiteral(query)];
   const opening = `const ${name} = ${mayBeSkipped ? "wasSkipped ? null : " : ""}await ctx.query(`;
@@ -39,7 +35,6 @@ out.result(result);
 function stringLiteral(text: string): string {
   const literal = JSON.stringify(text);
   if (!text.includes('"') || text.includes("'")) return literal;
-  return `'${
-    literal.slice(1, -1).replace(/\\(.)/g, (escape, next) => next === '"' ? next : escape)
-  }'`;
+  const inner = literal.slice(1, -1);
+  return `'${inner.replace(/\\(.)/g, (escape, next) => next === '"' ? next : escape)}'`;
 }

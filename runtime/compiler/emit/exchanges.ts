@@ -1,7 +1,4 @@
-/**
- * The fixture's exchanges: what each step must ask in a fixture test, and the answer that it was
- * given.
- */
+/** The fixture's exchanges: what each step must ask in a fixture test, and its recorded answer. */
 import { stringifyJson } from "../../base/json.ts";
 import {
   browserRequest,
@@ -47,11 +44,8 @@ export function exchangesOf(
         const kept = Object.entries(sent).filter(([key]) =>
           !isPlace({ path: [key], pieces: [], sent: null }, action)
         );
-        return {
-          ...common,
-          request: callRequest(record, Object.fromEntries(kept)),
-          payload: stringifyJson(listedItems(action)),
-        };
+        const request = callRequest(record, Object.fromEntries(kept));
+        return { ...common, request, payload: stringifyJson(listedItems(action)) };
       })
     )
   );

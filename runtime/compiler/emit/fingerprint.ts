@@ -18,10 +18,8 @@ export function fingerprint(steps: RecordedAction[]): PinnedContracts {
     if (record.kind !== "call") continue;
     const { adapter, operation, fingerprint: pinned, contract } = snapshot!;
     if (record.fingerprint !== pinned) {
-      throw compileError(
-        `@${at} called another version of ${operation}`,
-        `rote skip @${at} drops it`,
-      );
+      const hint = `rote skip @${at} drops it`;
+      throw compileError(`@${at} called another version of ${operation}`, hint);
     }
     pins[endpointOf(adapter)] = { ...pins[endpointOf(adapter)], [operation]: pinned };
     contracts[pinned] ??= parseJson(contract);

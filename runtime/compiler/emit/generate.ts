@@ -55,6 +55,8 @@ export function generate(design: PlayDesign, decisions: Decisions): Record<strin
     net: grant.net,
     env: grant.env.length > 0 ? grant.env : undefined,
   };
+  const entryOf = (action: OrderedAction) =>
+    stepEntry(action, { names, templates, previous: previous.get(action.id) });
   const frontmatter = {
     name: decisions.name,
     description: describe(steps),
@@ -63,14 +65,7 @@ export function generate(design: PlayDesign, decisions: Decisions): Record<strin
     parameters: parameters.length > 0 ? parameters.map(parameterEntry) : undefined,
     permissions: replayed ? widened(replayed, permissions) : permissions,
     browser: originsOf(steps),
-    steps: Object.fromEntries(
-      steps.map((
-        action,
-      ) => [
-        names.get(action.id),
-        stepEntry(action, { names, templates, previous: previous.get(action.id) }),
-      ]),
-    ),
+    steps: Object.fromEntries(steps.map((action) => [names.get(action.id), entryOf(action)])),
     write_permissions: writePermissions(steps),
     metadata: metadata(design),
   };
@@ -107,15 +102,11 @@ function operationsOf(steps: OrderedAction[]): OperationSnapshot[] {
 }
 
 function describe(steps: OrderedAction[]): string {
-  const phrases = new Set(
-    steps.map(({ operation, record }) =>
-      record.kind === "process"
-        ? `Run ${processPurpose(record)}`
-        : record.kind === "browser"
-        ? purposeOfBrowsing(record).replace(/^./, (letter) => letter.toUpperCase())
-        : operation?.summary || actionSubject(record)
-    ),
-  );
+  const phrases = new Set(steps.map(({ operation, record }) => {
+    if (record.kind === "process") return `Run ${processPurpose(record)}`;
+    if (record.kind !== "browser") return operation?.summary || actionSubject(record);
+    return purposeOfBrowsing(record).replace(/^./, (letter) => letter.toUpperCase());
+  }));
   const clauses = [...phrases].map((phrase, at) => {
     const clause = phrase.replace(/\.$/, "");
     return at === 0
@@ -148,14 +139,11 @@ function writePermissions(steps: OrderedAction[]): JsonObject[] | undefined {
 }
 
 function metadata({ steps, pins, undecided }: PlayDesign): object {
-  const credentials = operationsOf(steps).flatMap(({ adapter, credential }) =>
-    credential
-      ? [[endpointOf(adapter), {
-        protocol: credential.protocol,
-        credential_names: [credential.name],
-      }]]
-      : []
-  );
+  const credentials = operationsOf(steps).flatMap(({ adapter, credential }) => {
+    if (!credential) return [];
+    const { protocol, name } = credential;
+    return [[endpointOf(adapter), { protocol, credential_names: [name] }]];
+  });
   const isChain = steps.every(({ needs, after }, at) =>
     at === 0 || [...needs, ...after].includes(steps[at - 1]!.id)
   );

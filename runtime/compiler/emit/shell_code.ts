@@ -50,11 +50,8 @@ export function valuesAsVariables(
 function quoteAt(nodes: SyntaxNode[], position: number): string | undefined {
   const around = nodes.filter(({ pos, end }) => pos <= position && position < end);
   const wordsBefore = (some: SyntaxNode[]) =>
-    commandsIn(some).map((words) =>
-      words.filter(({ end }) => end <= position).map(({ text }) => text.replace(/\s/g, "_")).join(
-        " ",
-      )
-    );
+    commandsIn(some).map((words) => words.filter(({ end }) => end <= position))
+      .map((words) => words.map(({ text }) => text.replace(/\s/g, "_")).join(" "));
   const isCode = around.some(({ type }) => NO_PLAIN_PLACE.test(type)) ||
     wordsBefore(nodes).some((words) => READS_AGAIN.test(words)) ||
     wordsBefore(around).some((words) => BEFORE_CODE.test(words));

@@ -15,16 +15,11 @@ import type { Templates } from "./templates.ts";
 const RECORDING_MILLISECONDS = 600_000;
 
 export function nameSteps(steps: RecordedAction[]): Map<number, string> {
-  const taken = new Set([
-    EXPRESSION,
-    "resource",
-    ...steps.flatMap(({ copied }) => copied?.step.name ?? []),
-  ]);
-  return new Map(
-    steps.map((
-      action,
-    ) => [action.id, action.copied?.step.name ?? claimName(baseNameOf(action), taken)]),
-  );
+  const copiedNames = steps.flatMap(({ copied }) => copied?.step.name ?? []);
+  const taken = new Set([EXPRESSION, "resource", ...copiedNames]);
+  const nameOf = (action: RecordedAction) =>
+    action.copied?.step.name ?? claimName(baseNameOf(action), taken);
+  return new Map(steps.map((action) => [action.id, nameOf(action)]));
 }
 
 export function baseNameOf({ record, copied }: RecordedAction): string {
@@ -51,10 +46,8 @@ export function processPurpose({ argv, script }: ProcessRecord): string {
   const hasVerb = /^(git|gh|glab|docker|kubectl|npm|cargo|go|aws|gcloud|make|helm)$/.test(
     programOf(argv),
   );
-  return first ||
-    [programOf(argv), ...hasVerb && /^[a-z][a-z-]+$/.test(argv[1] ?? "") ? [argv[1]] : []].join(
-      " ",
-    );
+  const verb = hasVerb && /^[a-z][a-z-]+$/.test(argv[1] ?? "") ? [argv[1]] : [];
+  return first || [programOf(argv), ...verb].join(" ");
 }
 
 function firstCommandOf(code: string): string | undefined {

@@ -59,9 +59,8 @@ export class Templates {
     if (field === undefined) return piece.counts ? "$item_index" : "$item";
     const isPlain = deeper.length === 0 && typeof field === "string" && isVariableName(field) &&
       ![...this.#parameters, "item", "item_index"].includes(field);
-    return isPlain
-      ? `$${field}`
-      : `@${EXPRESSION}{$item${pathText(piece.path).replace(/^\.\[/, "[")}}`;
+    if (isPlain) return `$${field}`;
+    return `@${EXPRESSION}{$item${pathText(piece.path).replace(/^\.\[/, "[")}}`;
   }
 
   #text(text: string, keepsUnknown: boolean, isFollowed = false): string {

@@ -15,11 +15,8 @@ export function typeParameters(
   steps: RecordedAction[],
   result: PlaySelection | undefined,
 ): TypedParameter[] {
-  const queries = [
-    ...result ? [result] : [],
-    ...steps.flatMap(selectionsOf),
-    ...steps.flatMap(({ until }) => until ?? []),
-  ];
+  const waits = steps.flatMap(({ until }) => until ?? []);
+  const queries = [...result ? [result] : [], ...steps.flatMap(selectionsOf), ...waits];
   const inQueries = new Set(queries.flatMap(({ query }) => variablesIn(query)));
   return all.flatMap((parameter) => {
     const { name } = parameter;

@@ -39,10 +39,8 @@ export function affinity(
     return shares(thing, target) ? FITS + 1 : parent.length > 0 ? FITS - 1 : FITS;
   }
   if (!IDENTIFIERS.includes(has)) return 0;
-  const [wantedThing, keyThing] = [
-    wanted.filter((word) => !IDENTIFIERS.includes(word)),
-    key.length > 1 ? key.slice(0, -1) : thing,
-  ];
+  const wantedThing = wanted.filter((word) => !IDENTIFIERS.includes(word));
+  const keyThing = key.length > 1 ? key.slice(0, -1) : thing;
   const isOfKind = isSame || !IDENTIFIERS.includes(want);
   if (isOfKind && shares(wantedThing.length > 0 ? wantedThing : target, keyThing)) return FITS;
   if (has === "id" && wanted.length === 1 && shares(wanted, keyThing)) return FITS;

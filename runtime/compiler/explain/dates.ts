@@ -33,10 +33,8 @@ export function dateDetails(
   const base = Date.parse(isDay ? recordedAt.slice(0, 10) : recordedAt);
   const days = Math.round((Date.parse(text) - base) / DAY_MILLISECONDS);
   const offset = days === 0 ? "" : `${days > 0 ? "+" : ""}${days}d`;
-  return {
-    type: isDay ? "date" : "datetime",
-    advice: `${
-      isDay ? "today" : "now"
-    }${offset} is what it was when it was recorded, and can be its value or its default`,
-  };
+  const relative = `${isDay ? "today" : "now"}${offset}`;
+  const advice =
+    `${relative} is what it was when it was recorded, and can be its value or its default`;
+  return { type: isDay ? "date" : "datetime", advice };
 }

@@ -17,10 +17,8 @@ import { compileError, type Decisions } from "../decisions.ts";
 import { splitAtWords } from "./words.ts";
 
 export function applyBindings(actions: RecordedAction[], { bind, params, param }: Decisions): void {
-  const names = {
-    hasVariable: (name: string) => params.includes(name) || Object.hasOwn(param, name),
-    hasSource: isResponseNumber,
-  };
+  const hasVariable = (name: string) => params.includes(name) || Object.hasOwn(param, name);
+  const names = { hasVariable, hasSource: isResponseNumber };
   for (const word of bind) {
     const [, target, typed] = /^([^=]+)=(.+)$/s.exec(word) ?? [];
     const [, id, query] = /^@(\d+)\s+(.+)$/s.exec(typed ?? "") ?? [];
@@ -34,19 +32,15 @@ export function applyBindings(actions: RecordedAction[], { bind, params, param }
           : { kind: "selection", source: Number(segment.source), query: withJqRoot(segment.query) }
       );
     if (pieces.every(({ kind }) => kind === "constant")) {
-      throw compileError(
-        `--bind ${word} names no response`,
-        "write --bind '@3.id=@1{.items[0].id}'",
-      );
+      const hint = "write --bind '@3.id=@1{.items[0].id}'";
+      throw compileError(`--bind ${word} names no response`, hint);
     }
     const slots = actions.flatMap((action) =>
-      action.slots.filter((slot) => isTarget(target!, { slot, action }))
+      action.slots.filter((slot) => isTarget(target!, slot, action))
     );
     if (slots.length === 0) {
-      throw compileError(
-        `--bind ${target} fits no value that was sent`,
-        "name it as @N.ARGUMENT, by its argument, or by the value",
-      );
+      const hint = "name it as @N.ARGUMENT, by its argument, or by the value";
+      throw compileError(`--bind ${target} fits no value that was sent`, hint);
     }
     for (const slot of slots) Object.assign(slot, { pieces, isSettled: true });
   }
@@ -65,33 +59,27 @@ export function markConstants(
     const slots = actions.flatMap((action) =>
       action.slots.filter((slot) => {
         const [argument, value] = [argumentOf(slot), literalOf(slot)];
+        const stepNames = [stepOf(action), `@${action.at}`];
         return value !== undefined &&
-          [stepOf(action), `@${action.at}`].some((step) =>
-            isNamedBy(word, { step, argument, value })
-          );
+          stepNames.some((step) => isNamedBy(word, { step, argument, value }));
       })
     );
     for (const slot of slots) slot.isSettled = true;
-    const isInQuery =
-      [...queries, stringifyJson(actions.map(({ record, slots }) => [record.rule, slots]))].some((
-        query,
-      ) => splitAtWords(query, [word]).length > 1 && /\d/.test(word)) || queries.some((query) =>
-        query.includes(`"${word}"`)
-      );
+    const texts = [
+      ...queries,
+      stringifyJson(actions.map(({ record, slots }) => [record.rule, slots])),
+    ];
+    const isInQuery = queries.some((query) => query.includes(`"${word}"`)) ||
+      (/\d/.test(word) && texts.some((text) => splitAtWords(text, [word]).length > 1));
     if (slots.length > 0 || isInQuery || word.match(DATE) || /^\w+_\d+\.|argv\.\d/.test(word)) {
       continue;
     }
-    throw compileError(
-      `--const ${word} names no literal`,
-      "name one by its argument, as STEP.ARGUMENT, or by its value",
-    );
+    const hint = "name one by its argument, as STEP.ARGUMENT, or by its value";
+    throw compileError(`--const ${word} names no literal`, hint);
   }
 }
 
-function isTarget(
-  target: string,
-  { slot, action }: { slot: Slot; action: RecordedAction },
-): boolean {
+function isTarget(target: string, slot: Slot, action: RecordedAction): boolean {
   if (target === `@${action.at}.${argumentOf(slot)}`) return true;
   const literal = literalOf(slot);
   return literal !== undefined && [argumentOf(slot), asText(literal)].includes(target);

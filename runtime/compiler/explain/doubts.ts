@@ -15,11 +15,9 @@ export function bindReference(found: ValueLocation, parameters: ParameterSet): s
   const { document: { action, prefix }, path } = found;
   const { query, by } = pickOf(found, parameters);
   const within = action.inBatch === undefined ? [] : ["results", action.inBatch, "result"];
-  return `@${action.at}{${
-    by.includes("parameter")
-      ? piped(within.length > 0 ? pathText(within) : "", query)
-      : piped(prefix, pathText([...within, ...path]))
-  }}`;
+  const start = within.length > 0 ? pathText(within) : "";
+  const literal = piped(prefix, pathText([...within, ...path]));
+  return `@${action.at}{${by.includes("parameter") ? piped(start, query) : literal}}`;
 }
 
 export function originDoubt(
@@ -29,16 +27,13 @@ export function originDoubt(
 ): Error {
   const references = [...new Set(doubt.candidates.map((one) => bindReference(one, parameters)))];
   const lines = references.slice(0, CANDIDATES_SHOWN);
-  if (references.length > lines.length) {
-    lines.push(`and ${references.length - lines.length} more`);
-  }
+  if (references.length > lines.length) lines.push(`and ${references.length - lines.length} more`);
   const target = `@${action.at}.${argumentOf(slot)}`;
+  const text = clip(doubt.text, 80);
   return compileError(
-    [`${target} is ${clip(doubt.text, 80)}, which was seen before, and ${doubt.reason}`, ...lines]
-      .join("\n  "),
-    `--bind ${shellQuote(`${target}=${references[0]}`)} takes it from there; --const ${
-      argumentOf(slot)
-    } keeps it; --param NAME=${shellQuote(clip(doubt.text, 80))} makes it an input`,
+    [`${target} is ${text}, which was seen before, and ${doubt.reason}`, ...lines].join("\n  "),
+    `--bind ${shellQuote(`${target}=${references[0]}`)} takes it from there; ` +
+      `--const ${argumentOf(slot)} keeps it; --param NAME=${shellQuote(text)} makes it an input`,
   );
 }
 
@@ -50,20 +45,16 @@ export function countedDoubt(
 ): Error {
   const source = `@${document.action.at}`;
   const target = `@${action.at}${slot ? `.${argumentOf(slot)}` : ""}`;
+  const subject = `${target} ${text === undefined ? "reads" : `is ${clip(text, 80)}, from`}`;
+  const place = `position ${pick.counted!.position} of ${listName(pick, document.action)}`;
+  const keep = slot ? `; --const ${argumentOf(slot)} keeps the value` : "";
   return compileError(
-    `${target} ${text === undefined ? "reads" : `is ${clip(text, 80)}, from`} position ${
-      pick.counted!.position
-    } of ${listName(pick, document.action)}, and nothing says why that one`,
-    `--param NAME=VALUE picks it by a field with that value; --bind '${target}=${source} QUERY' gives the rule; --for-each records a loop over some of a list${
-      slot ? `; --const ${argumentOf(slot)} keeps the value` : ""
-    }`,
+    `${subject} ${place}, and nothing says why that one`,
+    `--param NAME=VALUE picks it by a field with that value; --bind '${target}=${source} QUERY' gives the rule; --for-each records a loop over some of a list${keep}`,
   );
 }
 
-/**
- * The refusal for a value that is a part of a longer text. Only the author knows how it was cut
- * out.
- */
+/** The refusal for a value within a longer text. Only the author knows how it was cut out. */
 export function partDoubt(
   { slot, action }: SlotInAction,
   { text, around }: { text: string; around: ValueLocation },
@@ -72,9 +63,8 @@ export function partDoubt(
   const target = `@${action.at}.${argumentOf(slot)}`;
   return compileError(
     `${target} is ${clip(text, 80)}, which is a part of ${bindReference(around, parameters)}`,
-    `--bind '${target}=@${around.document.action.at} QUERY' says how to cut it out; --const ${
-      argumentOf(slot)
-    } keeps it; --param NAME=${clip(text, 80)} makes it an input`,
+    `--bind '${target}=@${around.document.action.at} QUERY' says how to cut it out; ` +
+      `--const ${argumentOf(slot)} keeps it; --param NAME=${clip(text, 80)} makes it an input`,
   );
 }
 
@@ -84,8 +74,7 @@ export function comparisonDoubt(
   parameters: ParameterSet,
 ): Error {
   const [value, reference] = [shellQuote(clip(text, 80)), bindReference(origin, parameters)];
-  return compileError(
-    `a query compares with ${value}, which was pasted from ${reference}`,
-    `repeat the query with a reference in its place; --const ${value} keeps it; --param NAME=${value} makes it an input`,
-  );
+  const hint =
+    `repeat the query with a reference in its place; --const ${value} keeps it; --param NAME=${value} makes it an input`;
+  return compileError(`a query compares with ${value}, which was pasted from ${reference}`, hint);
 }

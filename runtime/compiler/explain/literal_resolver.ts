@@ -52,10 +52,7 @@ export class LiteralResolver {
     );
   }
 
-  /**
-   * Resolves an action's literals. A failure is kept as its `problem`, and matters only if the Play
-   * needs it.
-   */
+  /** Resolves an action's literals. A failure is its `problem`, raised if the Play needs it. */
   resolve(action: RecordedAction): void {
     try {
       action.slots = this.#withLists(action);
@@ -101,11 +98,8 @@ export class LiteralResolver {
         slots.every((slot) => literalOf(slot) !== undefined && !slot.isSettled);
       const origin = isOpen && this.recovery.listOriginOf(action, slots);
       if (!origin) return slots;
-      return {
-        path: slots[0]!.path.slice(0, -1),
-        sent: slots.map(({ sent }) => sent!),
-        pieces: [this.selection(origin, action)],
-      };
+      const pieces = [this.selection(origin, action)];
+      return { path: slots[0]!.path.slice(0, -1), sent: slots.map(({ sent }) => sent!), pieces };
     });
   }
 
@@ -169,12 +163,9 @@ export class LiteralResolver {
     const [only, other] = all.length > 1 ? all.filter((one) => sharesWord(one.name, name)) : all;
     if (all.length === 0 || (only && !other)) return only;
     const target = `@${subject.action.at}.${argumentOf(subject.slot)}`;
-    throw compileError(
-      `${
-        all.map((one) => one.name).join(" and ")
-      } have the same value, and ${target} could be either`,
-      `--bind '${target}=$${all[0]!.name}' chooses`,
-    );
+    const names = all.map((one) => one.name).join(" and ");
+    const hint = `--bind '${target}=$${all[0]!.name}' chooses`;
+    throw compileError(`${names} have the same value, and ${target} could be either`, hint);
   }
 
   /** Parameters, dates, and in text that is no prose the values of responses, wherever they stand as words. */
@@ -239,18 +230,15 @@ export class LiteralResolver {
       typeof part === "string" ? part : bindReference(quoted.get(words[part]!)!, parameters)
     );
     const flag = `--bind ${shellQuote(`@${action.at}.${argumentOf(slot)}=${template.join("")}`)}`;
-    return `its text quotes a response; to have it built in each run, compile with ${
-      clip(flag, 1000)
-    }`;
+    const shown = clip(flag, 1000);
+    return `its text quotes a response; to have it built in each run, compile with ${shown}`;
   }
 
   /** A parameter that the author named keeps no date or quotation as its default either. */
   #unfreeze(parameter: CompiledParameter, subject: SlotInAction): void {
     const { name, recorded } = parameter;
-    const date = dateDetails(recorded, {
-      name: `${name} ${slotName(subject.slot, subject.action)}`,
-      recordedAt: subject.action.createdAt,
-    });
+    const fullName = `${name} ${slotName(subject.slot, subject.action)}`;
+    const date = dateDetails(recorded, { name: fullName, recordedAt: subject.action.createdAt });
     if (date) Object.assign(parameter, date);
     else if (typeof recorded === "string" && recorded === subject.slot.sent) {
       parameter.advice ??= this.#quotation(subject, recorded);

@@ -6,6 +6,7 @@ import {
   hasRule,
   literalOf,
   type PathKey,
+  type PlaySelection,
   type RecordedAction,
   type Slot,
   type SlotPiece,
@@ -81,17 +82,11 @@ export class Loops {
     const { action, query } = location.document;
     const loop = query === undefined ? this.#loopOf.get(action) : undefined;
     if (!loop) return location;
-    return {
-      document: this.#documents.get(loop)!,
-      path: [loop.members!.indexOf(action), ...location.path],
-    };
+    const path = [loop.members!.indexOf(action), ...location.path];
+    return { document: this.#documents.get(loop)!, path };
   }
 
-  #loopFrom(
-    first: RecordedAction,
-    peers: RecordedAction[],
-    all: RecordedAction[],
-  ): RecordedAction | undefined {
+  #loopFrom(first: RecordedAction, peers: RecordedAction[], all: RecordedAction[]) {
     const found = first.slots.flatMap((_, at) => this.#domainsOf(first, at, peers))
       .sort((a, b) => b.members.length - a.members.length || b.rank - a.rank);
     for (const { domain, members } of found) {
@@ -120,11 +115,13 @@ export class Loops {
         const { document } = start;
         const field = start.path.slice(pattern.length);
         const byElement = new Map<string, RecordedAction>();
+        const isOfField = (one: ValueLocation) =>
+          one.document === document && fits(one.path, [...pattern, ...field]);
         const claims = peers.map((peer) => ({
           peer,
-          keys: known.get(peer)!.filter((one) =>
-            one.document === document && fits(one.path, [...pattern, ...field])
-          ).map(({ path }) => String(path.slice(0, pattern.length))),
+          keys: known.get(peer)!.filter(isOfField).map(({ path }) =>
+            String(path.slice(0, pattern.length))
+          ),
         })).sort((a, b) => a.keys.length - b.keys.length);
         // Elements can share a value, and then a turn looks like the repeat of an earlier one.
         const again = claims.flatMap((claim) =>
@@ -143,7 +140,7 @@ export class Loops {
           !/^\d{1,3}$/.test(asText(slot.sent));
         const arePicked = members.every((member) =>
           known.get(member)!.some((one) =>
-            one.document === document && fits(one.path, [...pattern, ...field]) &&
+            isOfField(one) &&
             pickOf(one, this.#parameters).by.at(-1) === "parameter"
           )
         );
@@ -172,7 +169,7 @@ export class Loops {
   }
 
   /** A query on the answer to one turn of a loop reads that turn, whatever the query is. */
-  #placeOf(selection: SlotPiece & { kind: "selection" }): ValueLocation | undefined {
+  #placeOf(selection: PlaySelection): ValueLocation | undefined {
     const turn = this.#turns.get(selection.source);
     return this.#origins.locate(selection) ??
       (turn && { document: this.#origins.of(turn), path: [] });
@@ -198,21 +195,15 @@ export class Loops {
     const { document, pattern, elements, filter } = domain;
     const pick = pickOf({ document, path: pattern }, this.#parameters);
     if (pick.by.includes("position")) return undefined;
-    const forEach = {
-      kind: "selection",
-      source: document.action.id,
-      query: piped(pick.query, filter ? `select(${filter})` : ""),
-    } as const;
+    const query = piped(pick.query, filter ? `select(${filter})` : "");
+    const forEach = { kind: "selection", source: document.action.id, query } as const;
     const listKey = canonicalJson(forEach);
     const isOverLoop = pattern.length === 1 && !filter &&
       document === this.#documents.get(document.action);
     const shared = (isOverLoop ? this.#roots.get(document.action) : this.#byList.get(listKey)) ??
       [];
-    const item: IterationSource = {
-      document,
-      values: elements.map(({ value }) => value),
-      piece: (path) => ({ kind: "item", path }),
-    };
+    const values = elements.map(({ value }) => value);
+    const item: IterationSource = { document, values, piece: (path) => ({ kind: "item", path }) };
     const roots = [item, ...shared.filter((root) => root.document !== document)];
     const first = members.reduce((a, b) => a.order < b.order ? a : b);
     const slots = first.slots.map((_, at) => this.#explain(members, at, roots));
@@ -229,17 +220,13 @@ export class Loops {
     };
     const answers = members.map((member) => this.#origins.of(member));
     const prefix = answers[0]!.prefix && `map(${answers[0]!.prefix})`;
-    const own: IndexedDocument = {
-      action: loop,
-      order: loop.order,
-      prefix,
-      value: answers.map(({ value }) => value),
-    };
+    const value = answers.map((answer) => answer.value);
+    const own: IndexedDocument = { action: loop, order: loop.order, prefix, value };
     this.#documents.set(loop, own);
     if (shared.length === 0) {
       shared.push(aligned(item, piped(`[${forEach.query}]`).replace(/^\[(\.[\w.]*)\[\]\]$/, "$1")));
     }
-    shared.push(aligned({ ...item, document: own, values: own.value as Json[] }, prefix));
+    shared.push(aligned({ ...item, document: own, values: value }, prefix));
     this.#roots.set(loop, shared);
     this.#byList.set(listKey, shared);
     return loop;
@@ -275,10 +262,7 @@ export class Loops {
       : { ...model.slot, pieces: tidy(parts.flat() as SlotPiece[]) };
   }
 
-  #explainQueries(
-    selections: (SlotPiece & { kind: "selection" })[],
-    roots: IterationSources,
-  ): SlotPiece[] | undefined {
+  #explainQueries(selections: PlaySelection[], roots: IterationSources): SlotPiece[] | undefined {
     const values = selections.map((one) => this.#origins.locate(one));
     for (const root of roots) {
       const { action: source, prefix } = root.document;

@@ -61,13 +61,9 @@ export class OriginRecovery {
     // A value that a response only echoes from its own request is no origin. For
     // `listTasks({project: 1})` → `[{id: 1, project: 1}]`, `.[0].id` can still be the origin of a
     // later `task_id: 1`: its name fits, and the request had no argument of that name.
-    const fresh = seen.filter((one) =>
-      !sends(
-        one.document.action,
-        text,
-        !isUnlikelyCoincidence(text) && fit(one) >= FITS ? slotName(slot, action) : undefined,
-      )
-    );
+    const nameFor = (one: ValueLocation) =>
+      !isUnlikelyCoincidence(text) && fit(one) >= FITS ? slotName(slot, action) : undefined;
+    const fresh = seen.filter((one) => !sends(one.document.action, text, nameFor(one)));
     const precedent = this.#precedentOf(subject, value, fresh.filter((one) => fit(one) >= FITS));
     if (precedent) {
       return literalOf(precedent.slot) === undefined ? precedent.slot.pieces : undefined;
@@ -88,19 +84,16 @@ export class OriginRecovery {
     const chosen = isEvident ? this.#choose(best) : undefined;
     if (chosen) return [this.selectionOf(chosen, subject, text)];
     const reason = isEvident ? "it has several possible origins" : "the match could be chance";
-    throw originDoubt(
-      subject,
-      { text, reason, candidates: isEvident ? best : candidates },
-      this.#setting.parameters,
-    );
+    const doubt = { text, reason, candidates: isEvident ? best : candidates };
+    throw originDoubt(subject, doubt, this.#setting.parameters);
   }
 
   /** A list of pasted values that is a field of each element of an earlier list. */
   listOriginOf(action: RecordedAction, slots: Slot[]): PlaySelection | undefined {
     const texts = slots.map((slot) => asText(literalOf(slot) ?? null));
-    const found = this.#setting.origins.before(action, literalOf(slots[0]!)).map((one) =>
-      this.#setting.loops.lift(one)
-    )
+    const { origins, loops, parameters } = this.#setting;
+    const fit = (location: ValueLocation) => affinity({ slot: slots[0]!, action }, location);
+    const [best] = origins.before(action, literalOf(slots[0]!)).map((one) => loops.lift(one))
       .flatMap(({ document, path }) => {
         const at = path.findLastIndex((key) => key === 0);
         const list = valueAt(document.value, path.slice(0, at));
@@ -109,14 +102,11 @@ export class OriginRecovery {
         return canonicalJson(column) === canonicalJson(texts)
           ? [{ document, path: path.with(at, EVERY) }]
           : [];
-      }).sort((a, b) =>
-        affinity({ slot: slots[0]!, action }, b) - affinity({ slot: slots[0]!, action }, a) ||
-        b.document.order - a.document.order
-      );
-    const pick = found[0] && pickOf(found[0], this.#setting.parameters);
+      }).sort((a, b) => fit(b) - fit(a) || b.document.order - a.document.order);
+    const pick = best && pickOf(best, parameters);
     if (!pick || pick.by.includes("position")) return undefined;
-    this.noteUse(found[0]!, action);
-    return { kind: "selection", source: found[0]!.document.action.id, query: `[${pick.query}]` };
+    this.noteUse(best, action);
+    return { kind: "selection", source: best.document.action.id, query: `[${pick.query}]` };
   }
 
   /** A typed position gives way to a parameter that names the same element. */
@@ -125,10 +115,11 @@ export class OriginRecovery {
     { action }: SlotInAction,
     isIdle: (name: string) => boolean,
   ): PlaySelection {
-    const found = this.#setting.origins.locate(selection);
+    const { origins, loops, parameters } = this.#setting;
+    const found = origins.locate(selection);
     if (!found) return selection;
-    const location = this.#setting.loops.lift(found);
-    const pick = pickOf(location, this.#setting.parameters);
+    const location = loops.lift(found);
+    const pick = pickOf(location, parameters);
     const names = pick.query.match(/(?<=\$)\w+/g) ?? [];
     const isCounted = found.path.some((key) => typeof key === "number" && key > 0);
     if (location !== found || (names.length > 0 && (isCounted || names.some(isIdle)))) {
@@ -153,9 +144,7 @@ export class OriginRecovery {
       if (slot.sent === undefined || !isValue(slot.sent) || !isOwn || isSetting({ slot, action })) {
         continue;
       }
-      const text = asText(slot.sent);
-      if (!this.#precedents.has(text)) this.#precedents.set(text, []);
-      this.#precedents.get(text)!.push({ slot, action });
+      this.#precedents.getOrInsert(asText(slot.sent), []).push({ slot, action });
     }
   }
 
@@ -188,10 +177,7 @@ export class OriginRecovery {
 
   noteUse({ document }: ValueLocation, action: RecordedAction): void {
     if (document.query !== undefined) this.pastedFrom.add(document.query);
-    this.sources.set(
-      action,
-      (this.sources.get(action) ?? new Set<number>()).add(document.action.id),
-    );
+    this.sources.getOrInsert(action, new Set()).add(document.action.id);
   }
 
   /**
@@ -206,20 +192,15 @@ export class OriginRecovery {
     if (location.document.query !== undefined || isName(key) || isName(slotName(slot, action))) {
       return false;
     }
-    return pickOf(this.#setting.loops.lift(location), this.#setting.parameters).by.some((how) =>
-      how !== "parameter"
-    );
+    const { by } = pickOf(this.#setting.loops.lift(location), this.#setting.parameters);
+    return by.some((how) => how !== "parameter");
   }
 
   /**
    * An earlier slot that sent this value for the same purpose. A small number may instead come from
    * a list that was read since.
    */
-  #precedentOf(
-    subject: SlotInAction,
-    value: Json,
-    fitting: ValueLocation[],
-  ): SlotInAction | undefined {
+  #precedentOf(subject: SlotInAction, value: Json, fitting: ValueLocation[]) {
     const text = asText(value);
     const isNumber = /^\d+$/.test(text) && !isUnlikelyCoincidence(text);
     return this.#precedents.get(text)?.findLast(({ slot, action }) => {
@@ -286,10 +267,7 @@ function isReadAgain(earlier: ValueLocation, later: ValueLocation): boolean {
     sends(later.document.action, asText(id));
 }
 
-/**
- * Whether the value is all that a process or a query printed, which makes it the origin. A number
- * does not count.
- */
+/** Whether the value, if no number, is all that a process or query printed, and so the origin. */
 function isLoneOutput({ document, path }: ValueLocation): boolean {
   return path.length === 0 && (document.prefix !== "" && !/^\d+$/.test(asText(document.value)));
 }

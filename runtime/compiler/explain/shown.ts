@@ -36,14 +36,8 @@ export function shownDocuments(
       const prefix = isList ? enclose("[", text, "]") : text;
       const order = (query.after ?? query.response) + 0.5;
       const isPeek = !DECIDES.test(blankStringsAndComments(query.query).replace(FIRST_FEW, ""));
-      const one = {
-        isPeek,
-        action,
-        order,
-        query: query.id,
-        prefix,
-        value: isList ? values : values.at(0)!,
-      };
+      const value = isList ? values : values.at(0)!;
+      const one = { isPeek, action, order, query: query.id, prefix, value };
       return isList && !isStream(text) ? [] : one;
     } catch (error) {
       if (error instanceof RoteError) return [];

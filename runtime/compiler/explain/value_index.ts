@@ -68,9 +68,7 @@ export class ValueIndex {
     this.documents.push(document);
     for (const [path, value] of leavesOf(document.value)) {
       if (!isValue(value) || !counts(asText(value), path)) continue;
-      const text = asText(value);
-      if (!this.#byText.has(text)) this.#byText.set(text, []);
-      this.#byText.get(text)!.push({ document, path });
+      this.#byText.getOrInsert(asText(value), []).push({ document, path });
     }
   }
 
@@ -131,9 +129,8 @@ const MAX_WORDS = 4000;
 const LONGEST_QUOTE = 40;
 
 export function isValue(value: Json): boolean {
-  return typeof value === "string"
-    ? value !== ""
-    : value !== null && typeof value !== "boolean" && !Array.isArray(value) && !isObject(value);
+  if (typeof value === "string") return value !== "";
+  return value !== null && typeof value !== "boolean" && !Array.isArray(value) && !isObject(value);
 }
 
 /** Whether two of these are unlikely to be equal by chance. */
@@ -159,12 +156,8 @@ function documentOf(action: RecordedAction): IndexedDocument {
     return { action, order, prefix: ".result", value: valueAt(action.value, ["result"]) ?? null };
   }
   if (typeof text !== "string") {
-    return {
-      action,
-      order,
-      prefix: "",
-      value: action.record.kind === "process" ? null : action.value,
-    };
+    const value = action.record.kind === "process" ? null : action.value;
+    return { action, order, prefix: "", value };
   }
   if (/^\s*[[{]/.test(text) && isJsonText(text)) {
     return { action, order, prefix: AS_JSON, value: parseJson(text) };

@@ -16,10 +16,8 @@ export function splitAtWords(text: string, words: string[]): (string | number)[]
 
 function standsAt(text: string, word: string, at: number): boolean {
   if (word === "" || !text.startsWith(word, at)) return false;
-  const [before, after] = [
-    text.slice(Math.max(0, at - 2), at),
-    text.slice(at + word.length, at + word.length + 2),
-  ];
+  const before = text.slice(Math.max(0, at - 2), at);
+  const after = text.slice(at + word.length, at + word.length + 2);
   const joins = (edge: string, beside: string) => isLetter(edge) && isLetter(beside);
   // The 5 of 1.5 or of a date is no word of its own.
   const inNumber = (/^\d/.test(word) && /\d[.:-]$/.test(before)) ||

@@ -38,12 +38,6 @@ export interface Slot {
   isSettled?: boolean;
 }
 
-/** One request that was made, and its answer as JSON text. */
-export interface ActionExchange {
-  sent: JsonObject;
-  payload: string;
-}
-
 export interface RecordedAction {
   /** Its `@N`. A call of a batch, or a loop, has a number past the end of the trace. */
   id: number;
@@ -60,7 +54,8 @@ export interface RecordedAction {
   slots: Slot[];
   /** Its answer. That of a loop lists the answers of its items. */
   value: Json;
-  exchanges: ActionExchange[];
+  /** Each request that was made, and its answer as JSON text. */
+  exchanges: { sent: JsonObject; payload: string }[];
   forEach?: PlaySelection;
   condition?: PlaySelection;
   until?: { query: string; timeoutMs?: number };
@@ -122,9 +117,7 @@ export function tidy(pieces: SlotPiece[]): SlotPiece[] {
 export function* leavesOf(value: Json, path: PathKey[] = []): Generator<[PathKey[], Json]> {
   const members: [PathKey, Json][] = Array.isArray(value)
     ? [...value.entries()]
-    : isObject(value)
-    ? Object.entries(value)
-    : [];
+    : Object.entries(isObject(value) ? value : {});
   if (members.length === 0) yield [path, value];
   for (const [key, member] of members) yield* leavesOf(member, [...path, key]);
 }
@@ -146,11 +139,8 @@ export function assemble(entries: [PathKey[], Json][]): JsonObject {
   for (const [path, value] of entries) {
     let parent = root as Record<PathKey, Json>;
     for (const [depth, key] of path.entries()) {
-      const child = depth === path.length - 1
-        ? value
-        : typeof path[depth + 1] === "number"
-        ? []
-        : {};
+      const empty = typeof path[depth + 1] === "number" ? [] : {};
+      const child = depth === path.length - 1 ? value : empty;
       // Defined and not assigned, since the key may be __proto__.
       if (!Object.hasOwn(parent, key)) {
         Object.defineProperty(parent, key, {
@@ -185,14 +175,9 @@ export function actionKind({ record, id }: RecordedAction): string {
   // What a browser does depends on all that it did before, so no two of its actions are alike.
   if (record.kind === "browser" || record.kind === "step") return `${record.kind} ${id}`;
   if (record.kind === "play") return `play ${record.target}`;
-  return record.kind === "call" ? `${record.adapter} ${record.operation}` : JSON.stringify([
-    record.argv[0],
-    record.cwd,
-    record.write,
-    record.template.secrets,
-    record.template.okExit,
-    record.template.plainOutput,
-  ]);
+  if (record.kind === "call") return `${record.adapter} ${record.operation}`;
+  const { secrets, okExit, plainOutput } = record.template;
+  return JSON.stringify([record.argv[0], record.cwd, record.write, secrets, okExit, plainOutput]);
 }
 
 export function hasRule(action: RecordedAction): boolean {

@@ -21,6 +21,8 @@ import { splitAtWords } from "../explain/words.ts";
 
 export type RecordedBrowserAction = RecordedAction & { record: BrowserRecord };
 
+type BrowsingContext = { parameters: ParameterSet; origins: ValueIndex; constants: string[] };
+
 /** These leave the page as it is. */
 const LOOKS = ["snapshot", "screenshot", "extract"];
 /** Arguments that say how something is done, and are no values of the task. */
@@ -61,12 +63,7 @@ export function placeExtractions(actions: RecordedAction[]): RecordedAction[] {
 /** Gives each action its element and what it builds on, before values are traced to their origins. */
 export function prepareBrowsing(
   actions: RecordedAction[],
-  setting: {
-    responses: Response[];
-    parameters: ParameterSet;
-    origins: ValueIndex;
-    constants: string[];
-  },
+  setting: BrowsingContext & { responses: Response[] },
 ): void {
   const last = new Map<string, RecordedBrowserAction>();
   const byId = new Map(setting.responses.map((one) => [one.id, one]));
@@ -113,19 +110,14 @@ function gapBefore(
     const isDropped = one?.kind === "browser" && one.session === record.session &&
       !LOOKS.includes(one.op) && !isKept(one) && (one.to !== one.from || id === page.id);
     if (!isDropped) continue;
-    return compileError(
-      `@${at} is on a page that @${id} led to, which ${one.skipped ? "is skipped" : "failed"}`,
-      `rote skip @${at} drops it too${
-        one.skipped ? `; rote skip --undo @${id} brings the way there back` : ""
-      }`,
-    );
+    const fate = one.skipped ? "is skipped" : "failed";
+    const undo = one.skipped ? `; rote skip --undo @${id} brings the way there back` : "";
+    const hint = `rote skip @${at} drops it too${undo}`;
+    return compileError(`@${at} is on a page that @${id} led to, which ${fate}`, hint);
   }
 }
 
-function locate(
-  action: RecordedBrowserAction,
-  setting: { parameters: ParameterSet; origins: ValueIndex; constants: string[] },
-): void {
+function locate(action: RecordedBrowserAction, setting: BrowsingContext): void {
   const { parameters, origins, constants } = setting;
   const { locators, role } = action.record;
   const ref = action.slots.find(({ path }) => path[0] === "ref")!;
@@ -133,12 +125,8 @@ function locate(
   const [rule] = ref.pieces;
   // The order of a page's buttons and fields says nothing about what they do.
   if (rule?.kind === "selection" && (LISTED.includes(role!) || !queryPath(rule.query))) {
-    action.slots.push({
-      path: ["target", "role"],
-      pieces: [constant(role!)],
-      sent: role,
-      isSettled: true,
-    });
+    const pieces = [constant(role!)];
+    action.slots.push({ path: ["target", "role"], pieces, sent: role, isSettled: true });
     action.exchanges[0]!.sent = { ...action.exchanges[0]!.sent, target: { role: role! } };
     return;
   }
@@ -171,11 +159,8 @@ function locate(
   });
   action.slots = [...slots, ...action.slots.filter((slot) => slot !== ref)];
   action.exchanges[0]!.sent = { target, ...sent };
-  const names = new Set(
-    slots.flatMap(({ pieces }) =>
-      pieces.flatMap((one) => one.kind === "parameter" ? `$${one.name}` : [])
-    ),
-  );
+  const used = slots.flatMap(({ pieces }) => pieces).filter((one) => one.kind === "parameter");
+  const names = new Set(used.map(({ name }) => `$${name}`));
   if (names.size > 0) {
     action.notes.push(`finds ${describeLocator(target)} by ${[...names].join(" and ")}`);
   } else if (Object.keys(target).length > 2 || rule?.kind === "selection") {
@@ -199,10 +184,8 @@ function withParameters(text: string, parameters: ParameterSet): SlotPiece[] {
   if (text === "" || fitting.length === 0) return [constant(text)];
   const whole = fitting.find(({ recorded }) => asText(recorded) === text);
   if (whole) return [{ kind: "parameter", name: whole.name }];
-  return replaced(
-    splitAtWords(text, fitting.map(({ recorded }) => asText(recorded))),
-    fitting.map(({ name }) => [{ kind: "parameter", name }]),
-  );
+  const parts = splitAtWords(text, fitting.map(({ recorded }) => asText(recorded)));
+  return replaced(parts, fitting.map(({ name }) => [{ kind: "parameter", name }]));
 }
 
 /** The origins that the steps reached, those of pages that were skipped left out. */
@@ -211,10 +194,8 @@ export function originsOf(steps: RecordedAction[]): Partial<Reached> | undefined
   if (records.length === 0) return undefined;
   const origins = new Set(records.flatMap((one) => one.origins ?? []));
   const resources = new Set(records.flatMap((one) => one.resources ?? [])).difference(origins);
-  return {
-    origins: [...origins].sort(),
-    resources: resources.size > 0 ? [...resources].sort() : undefined,
-  };
+  const others = resources.size > 0 ? [...resources].sort() : undefined;
+  return { origins: [...origins].sort(), resources: others };
 }
 
 /** The keys of a step that say which browser it is in. */
@@ -223,10 +204,8 @@ export function browserKeys(
   previous: BrowserRecord | undefined,
 ): Partial<JsonObject> {
   const opens = previous?.session !== record.session;
-  return {
-    fresh: opens && previous ? true : undefined,
-    profile: opens ? record.profile : undefined,
-  };
+  const fresh = opens && previous ? true : undefined;
+  return { fresh, profile: opens ? record.profile : undefined };
 }
 
 /** What a step is called: its verb, and the name of what it acts on. */
@@ -235,10 +214,7 @@ export function purposeOfBrowsing({ op, arguments: given, locators, role }: Brow
     const words = URL.parse(asText(given.url), "http://page")?.pathname.match(/[A-Za-z][\w-]+/g);
     return `open ${words?.at(-1) ?? "page"}`;
   }
-  const object = op === "extract"
-    ? given.what
-    : op === "press"
-    ? given.key
-    : locators?.[0]?.name || role;
+  const acted = op === "press" ? given.key : locators?.[0]?.name || role;
+  const object = op === "extract" ? given.what : acted;
   return [op, ...asText(object ?? "").match(/\p{L}+/gu)?.slice(0, 3) ?? []].join(" ");
 }

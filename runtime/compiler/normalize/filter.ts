@@ -36,11 +36,7 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
   const reads = new Map<string, RecordedAction>();
   for (const response of recording.responses) {
     const { id, createdAt } = response;
-    const reason = recording.trials.has(id)
-      ? "trial"
-      : wasRunAgain(response, recording)
-      ? "failed"
-      : reasonToDrop(response);
+    const reason = reasonToDrop(response, recording);
     if (reason) {
       filtered.omitted.push({ id, reason });
       if (reason !== "failed" && "write" in response && response.write) reads.clear();
@@ -68,12 +64,8 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
       continue;
     }
     const action = make(response as RecordedAction["record"], payload);
-    const key = canonicalJson([
-      actionKind(action),
-      action.slots,
-      "paging" in action.record && action.record.paging,
-      stableAnswer(action),
-    ]);
+    const paging = "paging" in action.record && action.record.paging;
+    const key = canonicalJson([actionKind(action), action.slots, paging, stableAnswer(action)]);
     const earlier = action.write || hasRule(action) ? undefined : reads.get(key);
     if (action.write) reads.clear();
     else if (earlier === undefined) reads.set(key, action);
@@ -105,22 +97,20 @@ function wasRunAgain(failed: Response, { responses }: Recording): boolean {
   );
 }
 
-function reasonToDrop(response: Response): Omission["reason"] | undefined {
+function reasonToDrop(response: Response, recording: Recording): Omission["reason"] | undefined {
   const { id } = response;
+  if (recording.trials.has(id)) return "trial";
+  if (wasRunAgain(response, recording)) return "failed";
   if (response.kind === "probe") return "probe";
   if (response.skipped) return response.status === "failed" ? "failed" : "skipped";
   if (response.kind === "flow" && response.run) return "within a run";
   if (response.kind === "flow" && response.isJudgment) {
-    throw compileError(
-      `the stage was not mechanical: ${response.request}`,
-      `if a Play of its other work is of use, rote skip @${id}`,
-    );
+    const hint = `if a Play of its other work is of use, rote skip @${id}`;
+    throw compileError(`the stage was not mechanical: ${response.request}`, hint);
   }
   if (response.kind === "flow") {
-    throw compileError(
-      `@${id} is from a script Play, which is a program already`,
-      `rote skip @${id} drops it`,
-    );
+    const hint = `rote skip @${id} drops it`;
+    throw compileError(`@${id} is from a script Play, which is a program already`, hint);
   }
   if ("outcomeUnknown" in response && response.outcomeUnknown) {
     throw compileError(
@@ -129,10 +119,8 @@ function reasonToDrop(response: Response): Omission["reason"] | undefined {
     );
   }
   if (response.kind === "process" && response.lease) {
-    throw compileError(
-      `@${id} ran in the background, which a step cannot`,
-      `rote skip @${id} drops it`,
-    );
+    const hint = `rote skip @${id} drops it`;
+    throw compileError(`@${id} ran in the background, which a step cannot`, hint);
   }
   const didWrite = response.kind === "batch" &&
     response.calls.some(({ write, status }) => write && status === "completed");
@@ -140,9 +128,7 @@ function reasonToDrop(response: Response): Omission["reason"] | undefined {
 }
 
 function actOf(
-  { payload, ...place }: Place & Pick<RecordedAction, "record"> & {
-    payload: string;
-  },
+  { payload, ...place }: Place & { record: RecordedAction["record"]; payload: string },
   { operations, replayed }: Recording,
   expressions: Expressions,
 ): RecordedAction {
@@ -183,20 +169,11 @@ function actOf(
   return action;
 }
 
-function operationOf(
-  record: RecordedAction["record"],
-  operations: OperationSnapshot[],
-): RecordedAction["operation"] {
+function operationOf(record: RecordedAction["record"], operations: OperationSnapshot[]) {
   if (record.kind === "play") {
     const { play: operation, summary, parameters } = record;
-    return {
-      adapter: "",
-      operation,
-      summary,
-      arguments: parameters,
-      fingerprint: "",
-      contract: "",
-    };
+    const unpinned = { adapter: "", fingerprint: "", contract: "" };
+    return { ...unpinned, operation, summary, arguments: parameters };
   }
   return operations.find(({ adapter, operation }) =>
     record.kind === "call" && adapter === record.adapter && operation === record.operation

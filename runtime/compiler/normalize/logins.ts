@@ -19,36 +19,26 @@ function findingsIn(session: Browsing[]): HealthFinding[] {
     ids: number[],
     message: string,
     way_out: string,
-    blocks: boolean,
-  ): HealthFinding[] => [{ kind: "undeclared", ids, message, way_out, blocks }];
+    blocks = false,
+  ) => [{ kind: "undeclared" as const, ids, message, way_out, blocks }];
   const signsIn = ({ arguments: given }: Browsing) => given.secret !== undefined;
   const login = session.findLast((one) =>
     signsIn(one) && one.id < last!.id && one.status === "completed"
   );
   if (login?.skipped && !kept.some(signsIn)) {
     const { id } = kept.find((one) => one.id > login.id)!;
-    return finding(
-      [id, login.id],
-      `@${id} leaned on the login of @${login.id}, which is skipped`,
-      `rote skip --undo @${login.id} and the rest of that login; or ${save}`,
-      true,
-    );
+    const message = `@${id} leaned on the login of @${login.id}, which is skipped`;
+    const way_out = `rote skip --undo @${login.id} and the rest of that login; or ${save}`;
+    return finding([id, login.id], message, way_out, true);
   }
   if (first.headed) {
-    return finding(
-      [first.id],
-      `@${first.id} was in a window, where a login by hand leaves no trace`,
-      save,
-      false,
-    );
+    const message = `@${first.id} was in a window, where a login by hand leaves no trace`;
+    return finding([first.id], message, save);
   }
   const setter = session.find((one) => one.skipped && one.setsCookies && one.id < last!.id);
   if (!setter) return [];
   const { id } = kept.find((one) => one.id > setter.id)!;
-  return finding(
-    [id, setter.id],
-    `@${id} had the cookies of @${setter.id}, which is skipped and may have been a login`,
-    `rote skip --undo @${setter.id}; or ${save}`,
-    false,
-  );
+  const message =
+    `@${id} had the cookies of @${setter.id}, which is skipped and may have been a login`;
+  return finding([id, setter.id], message, `rote skip --undo @${setter.id}; or ${save}`);
 }

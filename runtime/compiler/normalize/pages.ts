@@ -184,11 +184,8 @@ function follows(
   const places = action.slots.filter((slot) => isPlace(slot, action));
   return places.some(({ path, sent }) => {
     const before = valueAt(last.exchanges[0]!.sent, path);
-    const numbers = [
-      Number(before ?? 1) + 1,
-      listedItems(first).length,
-      before === undefined ? 1 : NaN,
-    ];
+    const count = listedItems(first).length;
+    const numbers = [Number(before ?? 1) + 1, count, before === undefined ? 1 : NaN];
     const text = typeof sent === "string" ? sent : stringifyJson(sent);
     if (/^\d+$/.test(text) && numbers.includes(Number(text))) return true;
     return text.length > 1 && !/^\d{1,3}$/.test(text) &&

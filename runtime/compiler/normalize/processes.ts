@@ -45,11 +45,8 @@ export function addFolders(actions: RecordedAction[], parameters: ParameterSet):
     const isFirst = !parameters.all.some(({ isFolder }) => isFolder);
     const parameter = parameters.withValue(folder)[0] ??
       parameters.add("dir", { recorded: folder });
-    Object.assign(parameter, {
-      type: "path",
-      isFolder: true,
-      description: "The folder to work in",
-    });
+    const description = "The folder to work in";
+    Object.assign(parameter, { type: "path", isFolder: true, description });
     if (isFirst) parameter.default = ".";
     else parameter.advice = "it is a second folder that processes ran in";
   }
@@ -92,7 +89,7 @@ export function packageProcess(
   }
   if (codeAt !== undefined) {
     const code = codeOf(action, words[codeAt]!, rest);
-    const file = fileFor(argv, { code, flag: argv[codeAt - 1]! });
+    const file = fileFor(argv, code, argv[codeAt - 1]!);
     if (file) {
       // After sh -c, the first word is $0, which the file takes the place of.
       const count = isShell(argv) ? 3 : 2;
@@ -165,22 +162,17 @@ export function dependencyManifest(
   const programs = actions.map(({ slots, record: { script } }) =>
     script?.at === 0 ? SHEBANG.exec(Object.values(script.texts)[0]!)?.[1] : literalOf(slots[0]!)
   ).flatMap((word) => word === undefined ? [] : asText(word));
-  const tools = [...new Set(programs)].filter((name) =>
+  const added = [...new Set(programs)].filter((name) =>
     !name.includes("/") && !listed.includes(name)
-  ).sort()
-    .map((name) =>
-      `\n[[tools]]\nid = ${JSON.stringify(name)}\ncommand = ${
-        JSON.stringify(name)
-      }\nrequired = true\n`
-    );
+  );
+  const tools = added.sort().map((name) => JSON.stringify(name)).map((name) =>
+    `\n[[tools]]\nid = ${name}\ncommand = ${name}\nrequired = true\n`
+  );
   return start + tools.join("");
 }
 
 /** Whether an earlier process wrote to the action's script, which each run must then make anew. */
-function isMadeBy(
-  processes: RecordedProcessAction[],
-  { order, record }: RecordedProcessAction,
-): boolean {
+function isMadeBy(processes: RecordedProcessAction[], { order, record }: RecordedProcessAction) {
   const file = RegExp.escape(Object.keys(record.script!.texts)[0]!);
   const target = new RegExp(
     `(>|-o|--output|\\btee|\\b(cp|mv) .* )[ ="']*(\\S*/)?${file}(?![\\w.])`,
@@ -206,10 +198,7 @@ function frozenIn(texts: Record<string, string>, parameters: ParameterSet): stri
 }
 
 /** The file that long code moves to, if it does the same from there. */
-function fileFor(
-  argv: string[],
-  { code, flag }: { code: string; flag: string },
-): { extension: string; text: string } | undefined {
+function fileFor(argv: string[], code: string, flag: string) {
   const isLong = code.length > LONGEST_INLINE_CODE || code.includes("\n");
   if (!isLong || /\$\{?0/.test(code)) return undefined;
   const text = `${code.trimEnd()}\n`;
@@ -239,11 +228,7 @@ function codeOf(action: RecordedProcessAction, slot: Slot, variables: Slot[]): s
 }
 
 /** Gives the path of the first file. Files of one name that differ get a folder each. */
-function bundle(
-  texts: Record<string, string>,
-  step: string,
-  resources: Map<string, string>,
-): string {
+function bundle(texts: Record<string, string>, step: string, resources: Map<string, string>) {
   const clashes = Object.entries(texts).some(([name, text]) =>
     (resources.get(name) ?? text) !== text || /^(contracts|adapters|fixture)\.json$/.test(name)
   );
@@ -270,10 +255,8 @@ function folderOf(path: string, parameters: ParameterSet): CompiledParameter | u
 
 function pathPieces(path: string, folder: CompiledParameter | undefined): SlotPiece[] {
   const rest = folder ? path.slice(asText(folder.recorded).length) : path;
-  return [
-    ...folder ? [{ kind: "parameter", name: folder.name } as const] : [],
-    ...rest === "" ? [] : [constant(rest)],
-  ];
+  const start = folder ? [{ kind: "parameter", name: folder.name } as const] : [];
+  return [...start, ...rest === "" ? [] : [constant(rest)]];
 }
 
 function parametersIn({ slots }: RecordedAction, parameters: ParameterSet): CompiledParameter[] {

@@ -7,12 +7,6 @@ import { compileError, type Omission } from "../decisions.ts";
 import { mapSelections, selectionsIn, type Sources } from "../sources.ts";
 import { followLists } from "./whole_lists.ts";
 
-export interface ResolvedSteps {
-  steps: OrderedAction[];
-  result?: PlaySelection;
-  unused: Omission[];
-}
-
 export interface OrderedAction extends RecordedAction {
   /** The actions that must complete first. */
   needs: number[];
@@ -24,7 +18,7 @@ export interface OrderedAction extends RecordedAction {
 export function resolve(
   actions: RecordedAction[],
   { result, sources, keep }: { result?: PlaySelection; sources: Sources; keep: number[] },
-): ResolvedSteps {
+): { steps: OrderedAction[]; result?: PlaySelection; unused: Omission[] } {
   const byId = new Map(actions.map((action) => [action.id, action]));
   const shown = result ? selectionsIn(result) : [];
   const needed = new Set([
@@ -52,23 +46,18 @@ export function resolve(
   for (const action of kept) {
     changeSelections(action, (selection) => mapSelections(selection, overItems));
   }
-  const ids = unused.flatMap((action) => action.members ?? action).flatMap(({ at, pages }) =>
-    pages?.fetched.length! > 1 ? pages!.fetched : at
-  );
+  const ids = responsesOf(unused);
   return {
     steps: order(kept),
     result: result && mapSelections(result, overItems),
-    unused: [...new Set(ids)].map((id) => ({ id, reason: "unused" })),
+    unused: ids.map((id) => ({ id, reason: "unused" })),
   };
 }
 
 export function selectionsOf(action: RecordedAction): PlaySelection[] {
   const { slots, forEach = [], condition = [], until } = action;
-  const own = [
-    ...slots.flatMap(({ pieces }) => pieces.filter((piece) => piece.kind === "selection")),
-    forEach,
-    condition,
-  ].flat();
+  const inSlots = slots.flatMap(({ pieces }) => pieces).filter((one) => one.kind === "selection");
+  const own = [...inSlots, forEach, condition].flat();
   const polled = until
     ? selectionsIn({ kind: "selection", source: action.id, query: until.query }).slice(1)
     : [];
@@ -87,49 +76,42 @@ export function changeSelections(
   action.condition &&= change(action.condition);
 }
 
+/** The `@N` of each turn and page that the actions were made from. */
+function responsesOf(actions: RecordedAction[]): number[] {
+  const turns = actions.flatMap((action) => action.members ?? action);
+  const ids = turns.flatMap(({ at, pages }) =>
+    pages && pages.fetched.length > 1 ? pages.fetched : at
+  );
+  return [...new Set(ids)];
+}
+
 /** A read before a write may be what the agent decided by, and a Play without it would write blindly. */
 function refuseUnexplainedReads(unused: RecordedAction[], kept: RecordedAction[]): void {
-  const lastWrite = Math.max(
-    0,
-    ...kept.filter(({ write }) => write).flatMap((action) => action.members ?? action).map((
-      { order },
-    ) => order),
-  );
+  const writes = kept.filter(({ write }) => write).flatMap((action) => action.members ?? action);
+  const lastWrite = Math.max(0, ...writes.map(({ order }) => order));
   // Looking at a page is how an agent finds what to click, and the locator keeps what it found.
-  const early = unused.filter((action) => action.order < lastWrite && !isBrowsing(action)).flatMap((
-    action,
-  ) => action.members ?? action);
-  const suspects = [
-    ...new Set(
-      early.flatMap(({ at, pages }) => pages && pages.fetched.length > 1 ? pages.fetched : at),
-    ),
-  ].map((id) => `@${id}`);
+  const early = unused.filter((action) => action.order < lastWrite && !isBrowsing(action));
+  const suspects = responsesOf(early).map((id) => `@${id}`);
   if (suspects.length === 0) return;
   throw compileError(
     `nothing uses ${suspects.join(", ")}, yet a write follows and may have been decided by it`,
-    `--keep ${suspects.join(",")} keeps it as a check; rote skip ${
-      suspects.join(" ")
-    } drops it; --if and --for-each record such a decision`,
+    `--keep ${suspects.join(",")} keeps it as a check; rote skip ${suspects.join(" ")} drops it; ` +
+      "--if and --for-each record such a decision",
   );
 }
 
 function refuseUnsound(action: RecordedAction, byId: Map<number, RecordedAction>): void {
-  if (
-    stringifyJson([action.slots, action.exchanges.map(({ sent }) => sent)]).includes(REDACTION_MARK)
-  ) {
-    throw compileError(
-      `the arguments of @${action.at} held a secret`,
-      `repeat it without that, then rote skip @${action.at}`,
-    );
+  const requests = action.exchanges.map(({ sent }) => sent);
+  if (stringifyJson([action.slots, requests]).includes(REDACTION_MARK)) {
+    const hint = `repeat it without that, then rote skip @${action.at}`;
+    throw compileError(`the arguments of @${action.at} held a secret`, hint);
   }
   const later = selectionsOf(action).map(({ source }) => byId.get(source)!).find(({ order }) =>
     order >= action.order
   );
   if (!later) return;
-  throw compileError(
-    `@${action.at} would read @${later.at}, which does not come before it`,
-    "take the value from an earlier response",
-  );
+  const hint = "take the value from an earlier response";
+  throw compileError(`@${action.at} would read @${later.at}, which does not come before it`, hint);
 }
 
 /** Reads run together. A write waits for all before it, and all after it wait for the write. */
@@ -146,10 +128,8 @@ function order(actions: RecordedAction[]): OrderedAction[] {
     [...ids].sort((a, b) => places.get(a)! - places.get(b)!);
   return actions.map((action) => {
     const { copied } = action;
-    const inputs = new Set([
-      ...selectionsOf(action).map(({ source }) => source),
-      ...copied?.inputs ?? [],
-    ]);
+    const sources = selectionsOf(action).map(({ source }) => source);
+    const inputs = new Set([...sources, ...copied?.inputs ?? []]);
     if (isBrowsing(action)) {
       if (lastInBrowser !== undefined && !copied) inputs.add(lastInBrowser);
       lastInBrowser = action.id;
@@ -166,11 +146,7 @@ function order(actions: RecordedAction[]): OrderedAction[] {
     for (const id of inputs.union(waits)) loose.delete(id);
     loose.add(action.id);
     if (action.write) lastWrites = copied ? [...lastWrites, action.id] : [action.id];
-    return {
-      ...action,
-      needs: sorted(inputs.union(waits).difference(after)),
-      after: sorted(after),
-      mayBeSkipped: skippable.has(action.id),
-    };
+    const needs = sorted(inputs.union(waits).difference(after));
+    return { ...action, needs, after: sorted(after), mayBeSkipped: skippable.has(action.id) };
   });
 }

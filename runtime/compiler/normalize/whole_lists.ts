@@ -47,11 +47,7 @@ export function followLists(
 }
 
 /** Throws where one page would give a wrong answer and all pages one that was never shown. */
-function shouldFollow(
-  action: RecordedAction,
-  queries: string[],
-  actions: RecordedAction[],
-): boolean {
+function shouldFollow(action: RecordedAction, queries: string[], actions: RecordedAction[]) {
   const turns = action.members ?? [action];
   const extents = turns.map(listCoverage);
   if (extents.includes("chosen")) {
@@ -114,24 +110,17 @@ function overItems(query: string, action: RecordedAction): string {
   const list = pathText(action.pages!.list);
   const [, opening, rest] =
     new RegExp(`^(\\[?)${RegExp.escape(list)}(?!\\w)(.*)$`, "s").exec(query) ?? [];
-  const [page, isShort] = [
-    pageFor(query, action.members?.[0] ?? action),
-    rest !== undefined && !rest.includes(list),
-  ];
+  const page = pageFor(query, action.members?.[0] ?? action);
+  const isShort = rest !== undefined && !rest.includes(list);
   if (!action.members && isShort && !page.hasFacts) {
     return `${opening}.${rest}`.replace(/^\. \| /, "");
   }
-  return piped(
-    action.members ? `map(${page.text})` : page.text,
-    query === "." ? "" : enclose("(", query, ")"),
-  );
+  const ofPages = action.members ? `map(${page.text})` : page.text;
+  return piped(ofPages, query === "." ? "" : enclose("(", query, ")"));
 }
 
 /** A query that builds, from all the items, as much of a page as another query reads. */
-function pageFor(
-  query: string,
-  action: RecordedAction,
-): { text: string; isExact: boolean; hasFacts: boolean } {
+function pageFor(query: string, action: RecordedAction) {
   const { list } = action.pages!;
   const found = { isExact: true, hasFacts: false };
   const isRead = (key: string) =>

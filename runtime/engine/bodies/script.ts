@@ -111,10 +111,7 @@ export async function rerunPython(
 }
 
 /** Whether the script may write in ways that the record of the run does not show. */
-async function actsByItself(
-  { play, setting }: PlayScope,
-  { plan: { grant } }: ProcessSandbox,
-): Promise<boolean> {
+async function actsByItself({ play, setting }: PlayScope, { plan: { grant } }: ProcessSandbox) {
   if (setting.unconfined || grant.write.length > 0) return true;
   const usesOnlyRote = play.body === "python" ? pythonUsesOnlyRote : shellUsesOnlyRote;
   return grant.net && !await usesOnlyRote(Deno.readTextFileSync(play.entry));

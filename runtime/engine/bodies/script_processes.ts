@@ -103,11 +103,8 @@ export class ScriptProcesses {
       return id;
     }
     const options = await this.#optionsFor(invocation, path);
-    const job = new BackgroundJob(invocation, {
-      ...options,
-      write: readyLog === undefined,
-      readyLog,
-    });
+    const write = readyLog === undefined;
+    const job = new BackgroundJob(invocation, { ...options, write, readyLog });
     job.finished.catch(() => {});
     this.#jobs.set(id, job);
     if (await job.whenReady(readyTimeoutMs)) return id;

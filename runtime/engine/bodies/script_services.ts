@@ -99,13 +99,8 @@ export class ScriptServices {
   async #call(asked: BodyRequest & { type: "call" }): Promise<Json | WithTraps> {
     const { operation, arguments: given, allPages, items, maxPages } = asked;
     const adapter = this.#declared(asked.adapter);
-    const request = {
-      adapter,
-      operation,
-      arguments: given,
-      paging: allPages ? { items, maxPages } : undefined,
-      files: pathsIn(given),
-    };
+    const paging = allPages ? { items, maxPages } : undefined;
+    const request = { adapter, operation, arguments: given, paging, files: pathsIn(given) };
     const [path, [target]] = await Promise.all([
       asked.polled === undefined && this.#journal.pathOf(request),
       this.#access.verify([request]),

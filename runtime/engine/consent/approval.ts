@@ -45,8 +45,6 @@ export async function requireApproval(
   }
   const message = [`${play.name} needs approval to`, ...effects].join("\n  ");
   const hint = "once the user agrees, run it again with --yes";
-  throw new RoteError("approval_required", message, {
-    hint,
-    details: { effects, digest: play.digest },
-  });
+  const details = { effects, digest: play.digest };
+  throw new RoteError("approval_required", message, { hint, details });
 }

@@ -25,10 +25,8 @@ export type AdapterBinding =
 
 /** Changes nothing, and asks no server. A name in the user's own Play gets no binding if `localAdapter` finds it. */
 export async function bindingsOf(setting: RunSetting, tree: Play[]): Promise<AdapterBinding[]> {
-  const users = Map.groupBy(
-    tree.flatMap((play) => adapterNames(play).map((name) => ({ name, play }))),
-    ({ name }) => adapterStorePath(name),
-  );
+  const named = tree.flatMap((play) => adapterNames(play).map((name) => ({ name, play })));
+  const users = Map.groupBy(named, ({ name }) => adapterStorePath(name));
   const bindings: AdapterBinding[] = [];
   for (const [key, uses] of users) {
     // Two names stand for two instances or accounts, so they share an adapter only with --adapter.

@@ -70,10 +70,8 @@ export function findResumable(
     throw otherValues(id, "the words ", [before.positionals, redactor.value(inputs.positionals)]);
   }
   if (!isGivenAnew) inputs.positionals = before.positionals ?? [];
-  const resumed: RunSetting = {
-    ...setting,
-    tokenBudget: setting.tokenBudget ?? before.tokenBudget,
-  };
+  const tokenBudget = setting.tokenBudget ?? before.tokenBudget;
+  const resumed: RunSetting = { ...setting, tokenBudget };
   for (const key of ["adapters", "secrets", "profiles"] as const) {
     const changed = Object.entries(before[key] ?? {})
       .find(([name, local]) => (setting[key]?.[name] ?? local) !== local);

@@ -47,12 +47,9 @@ export async function authSteps(
       const adapter = await stateOf(step);
       await ensure(adapter);
       const { auth, credential } = adapter.settings;
-      const body = {
-        kind: step.kind,
-        endpoint: endpointOf(step.adapter),
-        credential: auth === "none" ? null : credential,
-        state: "ready",
-      };
+      const endpoint = endpointOf(step.adapter);
+      const name = auth === "none" ? null : credential;
+      const body = { kind: step.kind, endpoint, credential: name, state: "ready" };
       return save({ kind: "auth", adapter: adapter.id }, JSON.stringify(body));
     },
   };

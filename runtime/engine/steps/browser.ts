@@ -95,10 +95,8 @@ async function execute(
     if (screenshot && !problem) page!.file = attempt.keep("png", Uint8Array.fromBase64(screenshot));
     return outcome;
   });
-  const { id: response, write, details: outcome } = await perform(action, {
-    journal: attempt.journal,
-    redactor: gateway.vault.redactor,
-  });
+  const options = { journal: attempt.journal, redactor: gateway.vault.redactor };
+  const { id: response, write, details: outcome } = await perform(action, options);
   const { problem, typedAt } = outcome;
   if (typedAt) await bindPassword(request.action.secret!, typedAt, gateway);
   if (!problem) return response;

@@ -79,10 +79,7 @@ export async function invocationOf(
 }
 
 /** This machine's name for a secret. A pulled Play gets none by a name that it chose itself. */
-function localName(
-  secret: string,
-  { secrets = {}, play }: Pick<RunSetting, "play" | "secrets">,
-): string {
+function localName(secret: string, { secrets = {}, play }: Pick<RunSetting, "play" | "secrets">) {
   const chosen = own(secrets, secret);
   if (chosen !== undefined || !play.package) return chosen ?? secret;
   const shown = oneLine(secret);

@@ -87,11 +87,8 @@ function nextNumber(workspace: Workspace): number {
 
 function keep(workspace: Workspace, { adapter }: CallRequest, answer: Answer): CallResult {
   const { operation, payload, error } = answer;
-  const id = workspace.record({
-    kind: "flow",
-    status: error ? "failed" : "completed",
-    problem: error?.message,
-    request: `${adapter} ${operation}`,
-  }, payload);
+  const status = error ? "failed" : "completed";
+  const request = `${adapter} ${operation}`;
+  const id = workspace.record({ kind: "flow", status, problem: error?.message, request }, payload);
   return { id, operation, payload, error };
 }

@@ -9,8 +9,6 @@ export function refuseGarbledWords(words: string[]): void {
   if (given && decodeUtf8(given) !== undefined) return;
   // The word is not repeated: it may be a secret.
   const at = words.findIndex((word) => word.includes("\ufffd")) + 1;
-  throw usageError(
-    `word ${at} of the command is not UTF-8 text`,
-    "if it comes from a file, convert that first: iconv -f WINDOWS-1252 -t UTF-8 FILE",
-  );
+  const hint = "if it comes from a file, convert that first: iconv -f WINDOWS-1252 -t UTF-8 FILE";
+  throw usageError(`word ${at} of the command is not UTF-8 text`, hint);
 }

@@ -75,10 +75,8 @@ function lentSecretOf(text: string): [string, string] {
   if (!adapter) throw usageError("--credential must be ADAPTER=env:VARIABLE");
   const secret = Deno.env.get(variable!)?.trim();
   if (secret && !/[\r\n]/.test(secret)) return [adapter, secret];
-  throw new RoteError(
-    "credential_missing",
-    `the variable for the credential of ${adapter} is not set to one line of text`,
-  );
+  const message = `the variable for the credential of ${adapter} is not set to one line of text`;
+  throw new RoteError("credential_missing", message);
 }
 
 /** Keeps the advice short, and its commands in the workspace that this one was sent to. */

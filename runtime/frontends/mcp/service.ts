@@ -67,10 +67,8 @@ export class McpService {
     const fixed = cursor ? [] : [...this.#tools.values()].map(({ listing }) => listing);
     const rest = (await this.playTools()).filter(({ name }) => name > (cursor ?? ""));
     const page = rest.slice(0, PLAYS_IN_A_PAGE);
-    return {
-      tools: [...fixed, ...page],
-      ...rest.length > page.length && { nextCursor: page.at(-1)!.name },
-    };
+    const next = rest.length > page.length && { nextCursor: page.at(-1)!.name };
+    return { tools: [...fixed, ...page], ...next };
   }
 
   async #call(

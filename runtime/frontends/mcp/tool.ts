@@ -40,11 +40,8 @@ export function tool<Shape extends z.ZodRawShape>(
   },
 ): McpTool {
   const schema = z.strictObject(takes);
-  const onFault = {
-    code: "invalid_arguments",
-    prefix: `cannot use ${about.name}`,
-    hint: `its arguments are ${Object.keys(takes).join(", ")}`,
-  } as const;
+  const hint = `its arguments are ${Object.keys(takes).join(", ")}`;
+  const onFault = { code: "invalid_arguments", prefix: `cannot use ${about.name}`, hint } as const;
   return {
     listing: { ...about, inputSchema: jsonSchemaOf(schema) as Listing["inputSchema"] },
     run: (sent, context) => run(checked(schema, withoutNulls(sent), onFault), context),

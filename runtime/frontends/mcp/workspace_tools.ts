@@ -65,12 +65,9 @@ export const queryResponseTool = tool({
     if (problem !== undefined) context.warn(`${response} failed with ${problem}`);
     const [values, bytes] = [outputs.map(parseJson), byteLength(outputs.join(","))];
     if (bytes <= LARGEST_ANSWER) return { values };
-    return {
-      count: values.length,
-      bytes,
-      shape: previewShape(values[0]!),
-      hint: `too large to show: take fewer fields, or a slice, of up to ${LARGEST_ANSWER} bytes`,
-    };
+    const hint =
+      `too large to show: take fewer fields, or a slice, of up to ${LARGEST_ANSWER} bytes`;
+    return { count: values.length, bytes, shape: previewShape(values[0]!), hint };
   },
 });
 

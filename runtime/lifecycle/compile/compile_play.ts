@@ -68,10 +68,8 @@ export async function buildPlay(workspace: Workspace, options: CompileRequest) {
       throw compileError("a script or a value held a secret", "take it out, and use --secret");
     }
   }
-  const scope = expected && {
-    ...scopeAsItWas(workspace, recording, expected.record.reads),
-    now: Date.parse(proof.clock) / 1000,
-  };
+  const now = Date.parse(proof.clock) / 1000;
+  const scope = expected && { ...scopeAsItWas(workspace, recording, expected.record.reads), now };
   const fixture = {
     format: FIXTURE_FORMAT,
     ...proof,

@@ -2,7 +2,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
-import { canonicalJson, type JsonObject, parseJson } from "../../base/json.ts";
+import { canonicalJson, filterValues, type JsonObject, parseJson } from "../../base/json.ts";
 import { LOCAL_FIXTURE } from "../../plays/format/fixture.ts";
 import { replaceFiles } from "../../plays/library/atomic_write.ts";
 import { loadPlay } from "../../plays/library/load.ts";
@@ -55,7 +55,7 @@ function keepContracts(home: Home, { digest, pins }: Play, files: Files): void {
 }
 
 function withoutRecords(files: Files): Files {
-  return Object.fromEntries(Object.entries(files).filter(([file]) => !RECORD_FILES.includes(file)));
+  return filterValues(files, (_, file) => !RECORD_FILES.includes(file));
 }
 
 function entryFor(given: string): string {

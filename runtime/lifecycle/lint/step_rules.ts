@@ -14,10 +14,8 @@ const HOST_PATH =
 export function checkSteps(play: Play, { isRecorded }: { isRecorded: boolean }): Violation[] {
   const processes = play.steps.filter((step) => step.kind === "process.exec");
   const found = processes.flatMap((step) => [...inlineCode(step), ...hostPaths(step)]);
-  return [
-    ...found.map((one) => isRecorded ? warning(one.code, one.message) : one),
-    ...undeclaredTools(play, processes),
-  ];
+  const softened = found.map((one) => isRecorded ? warning(one.code, one.message) : one);
+  return [...softened, ...undeclaredTools(play, processes)];
 }
 
 /** The pieces of a value's strings that every run sends as they are written. */

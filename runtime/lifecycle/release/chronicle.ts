@@ -29,15 +29,8 @@ export interface ChronicleEvent {
 
 export function recordEvent(home: Home, event: EventName, play: Play, details: JsonObject): void {
   const { name, entry, version = null, digest } = play;
-  const row = [
-    new Date().toISOString(),
-    event,
-    name,
-    entry,
-    version,
-    digest,
-    stringifyJson(details),
-  ];
+  const at = new Date().toISOString();
+  const row = [at, event, name, entry, version, digest, stringifyJson(details)];
   lifecycleStore(home).run("INSERT INTO chronicle VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", ...row);
 }
 

@@ -34,10 +34,8 @@ export function numberSteps({ steps }: Play): NumberedStep[] {
   }
   steps.forEach(visit);
   const ids = new Map([...ordered].map(({ name }, at) => [name, at + 1]));
-  const names = {
-    hasVariable: () => false,
-    hasSource: (source: string) => ids.has(source) || source === EXPRESSION,
-  };
+  const hasSource = (source: string) => ids.has(source) || source === EXPRESSION;
+  const names = { hasVariable: () => false, hasSource };
   const renamed = (text: string, split = splitQuery) =>
     withSources(split(text, names), names, (source) => String(ids.get(source) ?? source));
   const over = (source: string, query: string) => ({

@@ -1,5 +1,5 @@
 /** Keeps a copy of a replayed Play beside its workspace, for the compiler to copy its steps from. */
-import { type JsonObject, objectAt, own, stringifyJson } from "../../base/json.ts";
+import { filterValues, type JsonObject, objectAt, own, stringifyJson } from "../../base/json.ts";
 import { decodeUtf8 } from "../../base/streams.ts";
 import type { ReplayedPlay } from "../../compiler/copied_steps.ts";
 import { compileError } from "../../compiler/decisions.ts";
@@ -63,7 +63,7 @@ export function keepReplayedPlay(
     binary: texts.find(([, text]) => text === undefined)?.[0],
     body: play.body && {
       code: sourceOf(play).replace(HEAD, ""),
-      keys: Object.fromEntries(Object.entries(front).filter(([key]) => BODY_KEYS.includes(key))),
+      keys: filterValues(front, (_, key) => BODY_KEYS.includes(key)),
     },
   });
 }

@@ -21,10 +21,8 @@ export function readOrigins(declared: Partial<PageOrigins> | undefined, steps: S
   function read(key: keyof PageOrigins, texts: string[] = []): string[] {
     return [...new Set(texts.map((one) => originIn(one, `browser.${key}`)))];
   }
-  return {
-    origins: read("origins", declared?.origins ?? spelled),
-    resources: read("resources", declared?.resources),
-  };
+  const origins = read("origins", declared?.origins ?? spelled);
+  return { origins, resources: read("resources", declared?.resources) };
 }
 
 export function originIn(text: string, subject: string): string {

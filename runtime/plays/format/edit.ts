@@ -35,10 +35,7 @@ export function editedEntry({ entry }: Play, change: Change): NewFile {
   return { path: entry.slice(entry.lastIndexOf("/") + 1), text };
 }
 
-/**
- * Changes the frontmatter of a source that is not in a file yet. Its name tells which kind of
- * comment it has.
- */
+/** Changes the frontmatter of a source that is in no file yet. Its name tells its comment style. */
 export function withFrontmatter(
   source: string,
   { fileName, change }: { fileName: string; change: Change },

@@ -93,10 +93,8 @@ async function fetchInto(folder: string, { url, ref }: GitAddress, seconds: numb
     const args = [...settings, command!, "--quiet", ...words];
     const child = start({ args, cwd: folder, env, signal });
     // A helper of git's can outlive it and hold the pipe, so the end of that is not waited for past the limit.
-    const said = Promise.race([
-      child.stderr.text(),
-      new Promise<string>((done) => signal.addEventListener("abort", () => done(""))),
-    ]);
+    const aborted = new Promise<string>((done) => signal.addEventListener("abort", () => done("")));
+    const said = Promise.race([child.stderr.text(), aborted]);
     if ((await child.status).success) continue;
     return signal.aborted ? `no answer in ${seconds} s` : clip(oneLine(await said), 300);
   }

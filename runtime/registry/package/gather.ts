@@ -35,10 +35,6 @@ export function gather(tree: PlayTreeMember[]): Gathered {
       files.set(`${folders[at]}/${name}`, Deno.readFileSync(`${folder}/${name}`));
     }
   }
-  return {
-    entry: entries.get(tree[0]!.entry)!,
-    calls: Object.fromEntries(calls),
-    executable,
-    files,
-  };
+  const root = entries.get(tree[0]!.entry)!;
+  return { entry: root, calls: Object.fromEntries(calls), executable, files };
 }

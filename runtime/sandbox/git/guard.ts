@@ -103,11 +103,8 @@ function pathsOfTree(root: string, user: GitConfig): string[] {
   const own = readGitConfig([`${folder}/config`]);
   const hooks = [user, own].flatMap((config) => configValues(config, ["core.hookspath"]))
     .map((path) => expandPath(path, root));
-  return [
-    ...linked ? [`${root}/.git`] : [],
-    ...own.files,
-    ...[`${folder}/hooks`, ...hooks].flatMap(hooksIn),
-  ];
+  const hookFiles = [`${folder}/hooks`, ...hooks].flatMap(hooksIn);
+  return [...linked ? [`${root}/.git`] : [], ...own.files, ...hookFiles];
 }
 
 function pathsOfGitFolder(folder: string, isWritable: (path: string) => boolean): string[] {
@@ -127,8 +124,6 @@ function settingsIn(folder: string): string[] {
 /** A hook may be a link to a script elsewhere, and husky's `.husky/_/pre-commit` runs `.husky/pre-commit`. */
 function hooksIn(folder: string): string[] {
   const linked = entriesIn(folder).filter(({ isSymlink }) => isSymlink);
-  return [
-    basename(folder) === "_" ? dirname(folder) : folder,
-    ...linked.map(({ name }) => `${folder}/${name}`),
-  ];
+  const own = basename(folder) === "_" ? dirname(folder) : folder;
+  return [own, ...linked.map(({ name }) => `${folder}/${name}`)];
 }

@@ -25,10 +25,7 @@ const TOKEN = new RegExp(
 );
 const SESSION =
   /\b(auth|session ?id|sessid)$(?<!upload session ?id)|^(jsessionid|phpsessid|session)$/;
-/**
- * Words that show a "token" to be a paging cursor, a record's id or version, or a model's unit of
- * text.
- */
+/** Words that show a "token" to be a page cursor, a record's id or version, or a model's token. */
 const NOT_A_LOGIN = new RegExp(
   "\\b(next|prev|previous|page|paging|pagination|continuation|continue|cursor|marker|scroll|sync|" +
     "delta|change|resume|start|starting|end|after|before|forward|backward|sequence|idempotency|" +

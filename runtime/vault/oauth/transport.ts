@@ -3,7 +3,7 @@ import * as oauth from "oauth4webapi";
 import { fetchWhole } from "../../base/content_encoding.ts";
 import { orUndefined, reasonOf, RoteError } from "../../base/errors.ts";
 import { clientForWrites } from "../../base/http_client.ts";
-import { isObject, type JsonObject } from "../../base/json.ts";
+import { filterValues, isObject, type JsonObject } from "../../base/json.ts";
 import { decodeUtf8, readLimited } from "../../base/streams.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
@@ -48,9 +48,7 @@ export async function readObject(response: Response): Promise<JsonObject | undef
   const text = decodeUtf8(await readLimited(response.body, 1)) ?? "";
   const body: unknown = orUndefined(() => JSON.parse(text));
   if (!isObject(body)) return undefined;
-  return Object.fromEntries(
-    Object.entries(body).filter(([, value]) => value !== null && value !== ""),
-  );
+  return filterValues(body, (value) => value !== null && value !== "");
 }
 
 /**

@@ -123,10 +123,8 @@ class Reader {
     if (meant) throw new RoteError("not_found", `the page has no ${selector}${meant}`);
     return nodes.map((node) => {
       const attributes = [...node.attributes].filter(({ name }) => name !== REF_ATTRIBUTE);
-      return {
-        ...this.#entryOf(node),
-        attributes: Object.fromEntries(attributes.map(({ name, value }) => [name, value])),
-      };
+      const byName = Object.fromEntries(attributes.map(({ name, value }) => [name, value]));
+      return { ...this.#entryOf(node), attributes: byName };
     });
   }
 

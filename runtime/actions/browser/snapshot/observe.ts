@@ -45,13 +45,9 @@ export async function observe(page: Page, timeout: number): Promise<PageSnapshot
   const refs = new Set(elements.map(({ ref }) => ref));
   const shown = others.filter((one) => one && Object.keys(one.facts).some((ref) => refs.has(ref)));
   const captures = [main, ...shown] as PageCapture[];
-  return {
-    url: page.url(),
-    title: main.title,
-    elements,
-    text: tidyText(captures.map(({ text }) => text).join("\n")),
-    html: captures.map(({ html }) => html).join("\n"),
-  };
+  const allText = tidyText(captures.map(({ text }) => text).join("\n"));
+  const allHtml = captures.map(({ html }) => html).join("\n");
+  return { url: page.url(), title: main.title, elements, text: allText, html: allHtml };
 }
 
 async function treeOf(page: Page, timeout: number): Promise<AriaTree> {

@@ -45,11 +45,9 @@ function readTable(table: MarkupNode, read: CellReader): Table {
   const grid = gridOf(rows.map(({ cells }) => cells), headers, read);
   const width = grid.reduce((most, { length }) => Math.max(most, length), 0);
   const columns = columnsOf(grid.slice(0, headers), width);
-  return {
-    columns,
-    rows: grid.slice(headers)
-      .map((texts) => Object.fromEntries(columns.map((name, at) => [name, texts[at] ?? ""]))),
-  };
+  const rowOf = (texts: string[]) =>
+    Object.fromEntries(columns.map((name, at) => [name, texts[at] ?? ""]));
+  return { columns, rows: grid.slice(headers).map(rowOf) };
 }
 
 /** A head is shown first and a foot last, wherever they are written. */

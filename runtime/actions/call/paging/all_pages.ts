@@ -40,21 +40,12 @@ export async function allPages(first: Delivery, call: ListCall): Promise<Deliver
   const { adapter, operation, given, scope, fetch, maxPages = DEFAULT_MOST_PAGES } = call;
   const scheme = schemeFor(adapter.settings.paging, operation.name);
   const controls = pagingArguments(declaredArguments(operation, given));
-  const reader = new PageReader({
-    query: call.items ?? scheme?.items,
-    scope,
-    isPaged: scheme !== undefined || controls.some(({ role }) => role),
-    hasCursor: scheme?.next !== undefined || controls.some(({ role }) => role === "cursor"),
-  });
-  const walk = new PageWalk({
-    controls,
-    given,
-    reader,
-    maxPages,
-    fetch,
-    isStated: (scheme?.next ?? scheme?.page ?? scheme?.offset) !== undefined,
-    totalOf: scheme?.total === undefined ? undefined : totalBy(scheme.total, scope),
-  });
+  const isPaged = scheme !== undefined || controls.some(({ role }) => role);
+  const hasCursor = scheme?.next !== undefined || controls.some(({ role }) => role === "cursor");
+  const reader = new PageReader({ query: call.items ?? scheme?.items, scope, isPaged, hasCursor });
+  const isStated = (scheme?.next ?? scheme?.page ?? scheme?.offset) !== undefined;
+  const totalOf = scheme?.total === undefined ? undefined : totalBy(scheme.total, scope);
+  const walk = new PageWalk({ controls, given, reader, maxPages, fetch, isStated, totalOf });
   try {
     await walk.begin(first);
     const size = call.wholeList === "up_to_size" ? walk.size : undefined;

@@ -50,10 +50,8 @@ export function signsOfMore(
   const holders = path.map((_, depth) => path.slice(0, depth)).filter((keys) =>
     isMain || keys.some((key, depth) => key !== main[depth])
   );
-  const fields = [
-    ...holders.flatMap((keys) => pageFields(valueAtPath(answer, keys)!, items)),
-    ...isMain ? headerFields(headers) : [],
-  ];
+  const inBody = holders.flatMap((keys) => pageFields(valueAtPath(answer, keys)!, items));
+  const fields = [...inBody, ...isMain ? headerFields(headers) : []];
   const list = normalizeName(path.at(-1) ?? "");
   return [
     ...isMain && hasNext ? [{ name: "link", label: "header link", saysMore: true }] : [],

@@ -19,10 +19,7 @@ export interface Inherited {
   /** From its own file out to ASSEMBLY.md. */
   layers: Layer[];
   skills: Skill[];
-  /**
-   * Never the flow that it is in. A DESCEND flow is added at run time, until it reaches its `max-
-   * depth`.
-   */
+  /** Never the flow that it is in. A DESCEND flow is added at run time, up to its `max-depth`. */
   subflows: Flow[];
 }
 

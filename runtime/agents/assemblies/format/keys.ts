@@ -1,6 +1,6 @@
 /** The keys that each kind of file takes. */
 import * as z from "zod";
-import type { JsonObject } from "../../../base/json.ts";
+import { filterValues, type JsonObject } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { count, describeFaults, nonBlank, schemaFaults, text } from "../../../base/schema.ts";
 import { clip, listOf } from "../../../base/text.ts";
@@ -73,7 +73,5 @@ function unknownKey(key: string, known: string[]): string {
 }
 
 export function optionsIn(keys: Options): Options {
-  return Object.fromEntries(
-    Object.entries(keys).filter(([key]) => Object.hasOwn(options, key)),
-  );
+  return filterValues(keys, (_, key) => Object.hasOwn(options, key));
 }

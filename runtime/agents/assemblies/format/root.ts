@@ -130,12 +130,11 @@ function flowFolders(root: Folder, report: FaultCollector): Folder[] {
 }
 
 function declaredBy({ adapters, write_permissions, plays }: Keys["ASSEMBLY"]): StagePermissions {
-  return {
-    adapters: (adapters ?? []).map(adapterOf),
-    writes: (write_permissions ?? [])
-      .map(({ adapter, tool }) => ({ adapter: adapterOf(adapter), operation: tool })),
-    plays: plays ?? [],
-  };
+  const writes = (write_permissions ?? []).map(({ adapter, tool }) => ({
+    adapter: adapterOf(adapter),
+    operation: tool,
+  }));
+  return { adapters: (adapters ?? []).map(adapterOf), writes, plays: plays ?? [] };
 }
 
 function flowlessOf(flows: Flow[], outermost: Inherited): Flow {

@@ -19,11 +19,9 @@ export function layerOf(from: Layer["from"], keys: Options): Layer {
 }
 
 export function narrow(outer: Inherited, inner: Partial<Inherited>): Inherited {
-  return {
-    layers: [...inner.layers ?? [], ...outer.layers],
-    skills: merged(outer.skills, inner.skills),
-    subflows: merged(outer.subflows, inner.subflows),
-  };
+  const layers = [...inner.layers ?? [], ...outer.layers];
+  const skills = merged(outer.skills, inner.skills);
+  return { layers, skills, subflows: merged(outer.subflows, inner.subflows) };
 }
 
 export function merged<T extends { name: string }>(outer: T[], inner: T[] = []): T[] {

@@ -34,10 +34,7 @@ export function looksLikeSentinel(child: Child): child is File {
     child.kind === "file" && /^[A-Z][A-Z\d_-]+\.md$/.test(child.name);
 }
 
-/**
- * A sentinel in the wrong letter case, such as stage.md, is reported and still used, so that
- * reading can go on.
- */
+/** A miscased sentinel, such as stage.md, is reported and still used, so reading can go on. */
 export function findSentinel<K extends SentinelKind>(
   folder: Folder,
   allowed: readonly K[],

@@ -59,10 +59,8 @@ function locate(home: Home, target: string): Candidate {
 function pathCandidates(target: string): Candidate[] {
   const path = resolve(target);
   const parent = dirname(path);
-  return existing([
-    { name: basename(path), path },
-    { name: basename(parent), path: parent, flow: basename(path) },
-  ]);
+  const asFlow = { name: basename(parent), path: parent, flow: basename(path) };
+  return existing([{ name: basename(path), path }, asFlow]);
 }
 
 function nameCandidates(home: Home, target: string): Candidate[] {

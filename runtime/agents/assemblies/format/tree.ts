@@ -22,10 +22,7 @@ export interface Folder {
   path: string;
   /** In the order of their names, without README.md. */
   children: Child[];
-  /**
-   * One of its entries was refused and left out, so a missing file is not reported as a second
-   * fault.
-   */
+  /** An entry of it was refused and left out, so a missing file is not a second fault. */
   partial: boolean;
 }
 

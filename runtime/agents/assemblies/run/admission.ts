@@ -58,36 +58,26 @@ export async function admitAssembly(
   const { gateway } = choices;
   const { folder, overrides, script } = start;
   const config = readModelConfig(gateway.home);
-  const faults = [
-    ...script ? [] : intelligenceFaults(flow, { config, overrides }),
-    ...workdirFaults(flow, folder),
-  ];
+  const ofModels = script ? [] : intelligenceFaults(flow, { config, overrides });
+  const faults = [...ofModels, ...workdirFaults(flow, folder)];
   if (faults.length > 0) throw invalidAssembly(faults);
   const paths = bindSlots(assembly, start.slots);
   await getConsent(assembly, choices);
   const scripted = script && (await import("../../models/script.ts")).readScript(script);
   const agentFor = scripted ? () => Promise.resolve(scripted) : intelligencesOf(config, gateway);
   const home: Layer = { from: "home", options: config.options };
-  const uses = [
-    ...agentsOf(flow).map(({ layers }) => [...overrides, ...layers]),
-    ...calledBy(flow).flatMap(agentsOf).map(({ layers }) => layers),
-  ];
+  const called = calledBy(flow).flatMap(agentsOf).map(({ layers }) => layers);
+  const uses = [...agentsOf(flow).map(({ layers }) => [...overrides, ...layers]), ...called];
   for (const layers of uses) await agentFor(resolveOptions([...layers, home]).intelligence.value);
   const descriptions = new Map(
     Object.entries(assembly.slots).map(([name, text]) => [name.toUpperCase(), text]),
   );
-  return {
-    sandbox: assemblySandbox(assembly, [folder, ...Object.values(paths)], choices),
-    slots: mapValues(paths, (path, name) => ({ path, description: descriptions.get(name)! })),
-    home,
-    agentFor,
-  };
+  const slots = mapValues(paths, (path, name) => ({ path, description: descriptions.get(name)! }));
+  const sandbox = assemblySandbox(assembly, [folder, ...Object.values(paths)], choices);
+  return { sandbox, slots, home, agentFor };
 }
 
-async function getConsent(
-  assembly: Assembly,
-  { gateway, approve }: AssemblyRunOptions,
-): Promise<void> {
+async function getConsent(assembly: Assembly, { gateway, approve }: AssemblyRunOptions) {
   const { declared: { adapters, writes }, permissions: { write = [], env = [] } = {} } = assembly;
   const states = await Promise.all(
     adapters.map(async (id) => (await openAdapter(gateway.home, id)).state()),

@@ -20,10 +20,7 @@ export interface AssemblyContext {
   slots: Brief["slots"];
   home: Layer;
   agentFor(intelligence: string): Promise<Brief["agent"]>;
-  /**
-   * The record of the top-level run, which counts the tokens and lists the writes of its subflows
-   * too.
-   */
+  /** The top-level run's record, which also has the tokens and the writes of its subflows. */
   record: RunRecord;
   tokenBudget?: number;
   warn(message: string): void;

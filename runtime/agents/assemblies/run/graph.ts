@@ -188,12 +188,8 @@ export class FlowGraph implements NodeRunner {
     }
     const inputs = () => [...place.inputs(), ...this.#sources(last)];
     const repeat = done + 1;
-    const nodes = this.#chain(entries, {
-      ...place,
-      path: `${place.path}/${repeat}`,
-      repeat,
-      inputs,
-    });
+    const path = `${place.path}/${repeat}`;
+    const nodes = this.#chain(entries, { ...place, path, repeat, inputs });
     this.#places.get(nodes.at(-1)!.path)!.question = question;
     return { expand: nodes };
   }

@@ -5,10 +5,7 @@ import type { GitStore } from "./objects.ts";
 import type { PlanTask } from "../format/plan.ts";
 import type { FileChange, FileTree } from "./trees.ts";
 
-/**
- * Git operations by the file that each leaves in .git. Aborting one would lose a commit made
- * meanwhile.
- */
+/** Git operations by the file each leaves in .git. Aborting one would lose a commit made since. */
 const OPERATIONS = {
   "MERGE_HEAD": "a merge",
   "rebase-merge": "a rebase",

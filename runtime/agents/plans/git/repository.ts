@@ -130,9 +130,7 @@ async function repositoryAround(cwd: string): Promise<GitFolders | undefined> {
   return isIgnored ? undefined : { root: root!, gitDir: gitDir!, commonDir: commonDir! };
 }
 
-/**
- * Clears the assume-unchanged and skip-worktree bits, which would hide a user's changes from git.
- */
+/** Clears the assume-unchanged and skip-worktree bits, which hide a user's changes from git. */
 async function clearSkipBits(options: GitOptions): Promise<void> {
   const lines = (await git(["ls-files", "-z", "-v"], options)).split("\0");
   const marked = lines.filter((line) => /^[hsS] /.test(line)).map((line) => line.slice(2));

@@ -53,10 +53,8 @@ export default command({
       timeout: flags.timeout,
       clientSecret: flags["client-secret-stdin"] ? await readClientSecret() : undefined,
     };
-    const done = await signIn(home, request, {
-      say: (line) => log(`${line}\n`),
-      open: flags["no-browser"] ? undefined : openInBrowser,
-    });
+    const open = flags["no-browser"] ? undefined : openInBrowser;
+    const done = await signIn(home, request, { say: (line) => log(`${line}\n`), open });
     if (!done.renewable && done.expires_at !== null) {
       warn(`the server gave no refresh token, so this sign-in ends at ${done.expires_at}`);
     }
@@ -72,8 +70,6 @@ export default command({
 async function readClientSecret(): Promise<string> {
   const secret = (await readSecret("Client secret: ")).trim();
   if (/^\P{Cc}{1,16384}$/u.test(secret)) return secret;
-  throw usageError(
-    "the client secret must be one line, and not empty",
-    "give the secret alone on standard input",
-  );
+  const hint = "give the secret alone on standard input";
+  throw usageError("the client secret must be one line, and not empty", hint);
 }

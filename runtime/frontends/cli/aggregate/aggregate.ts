@@ -31,10 +31,8 @@ export default command({
     const reduce = reducer === "count" ? "length" as const : reducer;
     const request = { ...flags, query, ranges: words.flatMap(rangesOf), reduce };
     const { ids, output } = await aggregate(await openWorkspace(), request);
-    return {
-      data: () => ({ ids, values: [parseJson(output)] }),
-      text: showValues([output], flags),
-    };
+    const text = showValues([output], flags);
+    return { data: () => ({ ids, values: [parseJson(output)] }), text };
   },
 });
 

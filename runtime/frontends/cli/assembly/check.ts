@@ -27,10 +27,8 @@ export default command({
     const { assembly, flow } = await openTarget(home, target!);
     const setting = { config: readModelConfig(home), overrides };
     const flows = flow === assembly.flowless ? [flow, ...assembly.flows] : [flow];
-    const faults = [
-      ...flows.flatMap((one) => intelligenceFaults(one, setting)),
-      ...workdirFaults(flow, flags.in ?? "."),
-    ];
+    const ofModels = flows.flatMap((one) => intelligenceFaults(one, setting));
+    const faults = [...ofModels, ...workdirFaults(flow, flags.in ?? ".")];
     if (faults.length > 0) throw invalidAssembly(faults);
     return describe(assembly, flows, setting);
   },

@@ -1,6 +1,6 @@
 import { extract } from "../../../api/browser.ts";
 import { byteSize } from "../../../base/format.ts";
-import { type Json, type JsonObject, stringifyJson } from "../../../base/json.ts";
+import { filterValues, type Json, type JsonObject, stringifyJson } from "../../../base/json.ts";
 import { byteLength, clip, oneLine, plural } from "../../../base/text.ts";
 import { command, responseNumber } from "../command.ts";
 
@@ -46,8 +46,6 @@ export default command({
 
 function entryLine(entry: Json): string {
   const { attributes: _attributes, ...rest } = entry as JsonObject;
-  const shown = "element_type" in rest
-    ? Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== null))
-    : entry;
+  const shown = "element_type" in rest ? filterValues(rest, (value) => value !== null) : entry;
   return stringifyJson(shown);
 }

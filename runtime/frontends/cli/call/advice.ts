@@ -94,10 +94,8 @@ export async function coverageAdvice(
   if (plays.length === 0) return undefined;
   const names = listOf(plays.map(oneLine), "and");
   const noun = plays.length > 1 ? "Plays" : "Play";
-  return {
-    note: `${call.operation} is covered by the released ${noun} ${names}`,
-    hints: [`rote play run ${shellQuote(plays[0]!)} --help`],
-  };
+  const hints = [`rote play run ${shellQuote(plays[0]!)} --help`];
+  return { note: `${call.operation} is covered by the released ${noun} ${names}`, hints };
 }
 
 function repeatAdvice(

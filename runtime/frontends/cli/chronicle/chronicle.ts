@@ -18,12 +18,9 @@ export default command({
     const event = oneOf("event", flags.event, EVENTS);
     const found = listEvents(home, { play, event, limit: limit + 1 });
     const events = found.slice(0, limit);
-    return {
-      data: { events, more: found.length > limit },
-      rows: events.map(rowOf),
-      ifEmpty: "no events",
-      note: found.length > limit ? "there are older events: raise --limit" : undefined,
-    };
+    const more = found.length > limit;
+    const note = more ? "there are older events: raise --limit" : undefined;
+    return { data: { events, more }, rows: events.map(rowOf), ifEmpty: "no events", note };
   },
 });
 

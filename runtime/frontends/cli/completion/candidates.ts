@@ -39,10 +39,8 @@ async function choices(home: Home, before: string[], typed: string): Promise<Can
   if (typed.startsWith("-")) {
     return Object.entries(flags).map(([name, { help }]) => ({ name: `--${name}`, about: help }));
   }
-  return [
-    ...await subcommands(home, start, typed),
-    ...command ? await namesFor(home, { slot: slotOf(command, words.length), words }) : [],
-  ];
+  const names = command ? await namesFor(home, { slot: slotOf(command, words.length), words }) : [];
+  return [...await subcommands(home, start, typed), ...names];
 }
 
 async function subcommands(home: Home, words: string[], typed: string): Promise<Candidate[]> {

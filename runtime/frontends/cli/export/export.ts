@@ -20,10 +20,8 @@ export default command({
   ],
   async run([target], flags, { openWorkspace, warn }) {
     if (flags.format !== undefined && flags.format !== "steps") {
-      throw usageError(
-        "--format can only be steps",
-        "leave it out: the ending of the path chooses the format",
-      );
+      const hint = "leave it out: the ending of the path chooses the format";
+      throw usageError("--format can only be steps", hint);
     }
     const { exportWorkspace } = await import("../../../lifecycle/compile/export.ts");
     const workspace = await openWorkspace();

@@ -29,10 +29,8 @@ export default command({
       ...workspaces.kept.map(({ name, reason }) => `kept workspace ${name}: ${reason}`),
       ...runs.kept.map(({ name, reason }) => `kept ${name}: ${reason}`),
     ];
-    return {
-      data: { dry_run: dryRun, before: before.toISOString(), bytes, ...swept },
-      text: lines.filter(Boolean).join("\n"),
-    };
+    const text = lines.filter(Boolean).join("\n");
+    return { data: { dry_run: dryRun, before: before.toISOString(), bytes, ...swept }, text };
   },
 });
 
@@ -41,8 +39,6 @@ function timeAgo(age: string): Date {
   const moment = /^\d+[a-z]+$/i.test(age) &&
     readDate(`now-${age}`, { now, withTime: true, zone: UTC });
   if (moment) return new Date(Date.parse(moment) + now.getMilliseconds());
-  throw usageError(
-    `--older-than must be an age such as 30d, got "${age}"`,
-    "the units are s, m, h, d, w, mo and y; 0s means everything",
-  );
+  const hint = "the units are s, m, h, d, w, mo and y; 0s means everything";
+  throw usageError(`--older-than must be an age such as 30d, got "${age}"`, hint);
 }

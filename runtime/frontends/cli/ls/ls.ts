@@ -21,10 +21,8 @@ export default command({
       ...bindings.map(({ name, value }) => `$${name} = ${clip(value, 80)}`),
       ...reminder ? [reminder] : [],
     ];
-    return {
-      data: { workspace: name, responses: responses.map(responseEntry), variables, reminder },
-      text: lines.join("\n"),
-    };
+    const data = { workspace: name, responses: responses.map(responseEntry), variables, reminder };
+    return { data, text: lines.join("\n") };
   },
 });
 

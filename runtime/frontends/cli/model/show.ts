@@ -11,8 +11,6 @@ export default command({
 export function modelOutcome(workspace: Workspace): Outcome {
   const { model, provider } = workspaceUsage(workspace);
   const label = model === null ? "not set" : model + (provider ? ` (${provider})` : "");
-  return {
-    data: { workspace: workspace.name, model, provider },
-    text: `the model of workspace ${workspace.name} is ${label}`,
-  };
+  const text = `the model of workspace ${workspace.name} is ${label}`;
+  return { data: { workspace: workspace.name, model, provider }, text };
 }

@@ -26,10 +26,8 @@ export async function contentOf(word: string | undefined): Promise<string> {
 export async function requiredContent(word: string | undefined): Promise<string> {
   const content = await contentOf(word);
   if (word !== undefined || content !== "") return content;
-  throw usageError(
-    "cannot change the note: no content was given",
-    "give text, @FILE or standard input; rote note set NOTE '' empties a note",
-  );
+  const hint = "give text, @FILE or standard input; rote note set NOTE '' empties a note";
+  throw usageError("cannot change the note: no content was given", hint);
 }
 
 export function taskSummary(tasks: TaskLink[], created: number): string {

@@ -28,10 +28,7 @@ export default command({
     const outcomes = results.map((result, at) => callOutcome(calls[at]!.adapter, result));
     const [error, ...others] = results.flatMap((result) => result.error ?? []);
     if (error) error.message = [error, ...others].map(({ message }) => message).join("\n  ");
-    return {
-      data: () => ({ calls: outcomes.map(({ data }) => data()) }),
-      text: outcomes.map(({ text }) => text).join("\n"),
-      error,
-    };
+    const shown = outcomes.map(({ text }) => text).join("\n");
+    return { data: () => ({ calls: outcomes.map(({ data }) => data()) }), text: shown, error };
   },
 });

@@ -12,12 +12,9 @@ export default command({
     const intent = await checkedText(words, "intent", context);
     const workspace = capture(context.home, intent);
     const { path, name: handle } = enter(workspace, context);
-    return {
-      data: { handle, workspace: handle, path, intent },
-      text: handle,
-      note: `calls are now recorded there; at the end: rote play settle ${handle} SUMMARY`,
-      hints: [`rote explore ${shellQuote(intent)}`],
-    };
+    const note = `calls are now recorded there; at the end: rote play settle ${handle} SUMMARY`;
+    const hints = [`rote explore ${shellQuote(intent)}`];
+    return { data: { handle, workspace: handle, path, intent }, text: handle, note, hints };
   },
 });
 

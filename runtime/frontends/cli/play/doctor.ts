@@ -26,10 +26,7 @@ export default command({
 function diagnosisLines(play: Diagnosis, width: number): string[] {
   const { name, status, changes, problems, unpinned, hints } = play;
   const note = unpinned > 0 ? `, ${plural(unpinned, "operation")} not pinned yet` : "";
-  const details = [
-    ...changeLines(changes, CHANGES_PER_PLAY),
-    ...problems,
-    ...hints.map((hint) => `hint: ${hint}`),
-  ];
+  const hintLines = hints.map((hint) => `hint: ${hint}`);
+  const details = [...changeLines(changes, CHANGES_PER_PLAY), ...problems, ...hintLines];
   return [`${name.padEnd(width)}  ${status}${note}`, ...details.map((line) => `  ${line}`)];
 }

@@ -32,11 +32,9 @@ export default command({
     const draft = `${path}.${crypto.randomUUID()}.tmp`;
     Deno.writeFileSync(draft, packed.bytes);
     Deno.renameSync(draft, path);
-    return {
-      data: { ...packageData(packed), path },
-      text: `packed ${name} to ${path}\n${packageText(packed)}`,
-      hints: [`rote play inspect ${shellQuote(path)}`],
-    };
+    const hints = [`rote play inspect ${shellQuote(path)}`];
+    const text = `packed ${name} to ${path}\n${packageText(packed)}`;
+    return { data: { ...packageData(packed), path }, text, hints };
   },
 });
 

@@ -49,10 +49,8 @@ export async function plan(setting: RunSetting, words: string[]): Promise<Outcom
   const values = vault.redactor.value(parameters);
   const found = await inspect(setting);
   const inputs = Object.entries(values).map(([name, value]) => `${name} = ${stringifyJson(value)}`);
-  return {
-    data: { ...found, dry_run: true, values },
-    text: `the plan of ${play.name}; nothing was run\n${sectionsOf(found, inputs)}`,
-  };
+  const text = `the plan of ${play.name}; nothing was run\n${sectionsOf(found, inputs)}`;
+  return { data: { ...found, dry_run: true, values }, text };
 }
 
 function sectionsOf(found: Inspection, inputs: string[]): string {

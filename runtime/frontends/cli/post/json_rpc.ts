@@ -52,12 +52,8 @@ export async function rpcAction(
   const { query = "", limit, calls = null, parallel } = direct.arguments;
   if (verb === "batch_call") return { kind: "batch", adapter, calls, parallel: parallel === true };
   if (verb === "probe") {
-    return {
-      kind: "probe",
-      adapter,
-      query: asText(query),
-      limit: limit === undefined ? undefined : asText(limit),
-    };
+    const most = limit === undefined ? undefined : asText(limit);
+    return { kind: "probe", adapter, query: asText(query), limit: most };
   }
   const request = callOf(adapter, direct.arguments, "tool_name");
   if (request) return { kind: "call", request };

@@ -69,8 +69,6 @@ function failureAdvice(workspace: Workspace, id: number): Advice {
 function shapeAdvice(workspace: Workspace, id: number): Advice {
   const value = JSON.parse(workspace.payload(workspace.response(id)));
   if (value === null) return {};
-  return {
-    note: `@${id} is ${previewShape(value)}`,
-    hints: [`rote @${id} '${queryToTry(value)}'`],
-  };
+  const hints = [`rote @${id} '${queryToTry(value)}'`];
+  return { note: `@${id} is ${previewShape(value)}`, hints };
 }

@@ -66,11 +66,8 @@ export function infoCommand(kind: PackageKind) {
         ["publisher", [card.publisher.key]],
         ["digest", [card.distribution.digest]],
       ]);
-      return {
-        data: { ...card, uri },
-        text: `${uri}\n${details}`,
-        hints: kind === "play" ? [`rote play inspect ${shellQuote(uri)}`] : [],
-      };
+      const hints = kind === "play" ? [`rote play inspect ${shellQuote(uri)}`] : [];
+      return { data: { ...card, uri }, text: `${uri}\n${details}`, hints };
     },
   });
 }

@@ -8,9 +8,7 @@ export default command({
   async run([typed], _flags, { home }) {
     const registry = chosenRegistry(home, typed);
     const was = await forgetLogin(home, registry);
-    return {
-      data: { registry, was_known: was },
-      text: `${was ? "logged out of" : "there was no login to"} ${registry}`,
-    };
+    const text = `${was ? "logged out of" : "there was no login to"} ${registry}`;
+    return { data: { registry, was_known: was }, text };
   },
 });

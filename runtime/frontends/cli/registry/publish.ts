@@ -25,8 +25,6 @@ export async function pushRequestOf(
 }
 
 export function pushOutcome({ uri, card: { visibility }, packed }: Pushed): Outcome {
-  return {
-    data: { uri, visibility, ...packageData(packed) },
-    text: `${uri} is ${oneLine(visibility)}\n${packageText(packed)}`,
-  };
+  const text = `${uri} is ${oneLine(visibility)}\n${packageText(packed)}`;
+  return { data: { uri, visibility, ...packageData(packed) }, text };
 }

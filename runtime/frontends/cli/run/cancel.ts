@@ -15,10 +15,8 @@ export default command({
       return { data: { run_id: runId, status }, text: `${runId} is over: ${status}` };
     }
     if (!usual) {
-      throw usageError(
-        `${runId} runs on this machine`,
-        "interrupt the rote that runs it, as with Ctrl-C",
-      );
+      const hint = "interrupt the rote that runs it, as with Ctrl-C";
+      throw usageError(`${runId} runs on this machine`, hint);
     }
     const { handleOf } = await temporalClient();
     const gateway = await Gateway.open(context.home);

@@ -27,10 +27,8 @@ export default command({
       return resume.run(line.slice(0, 1), Object.assign(defaults, flags), context);
     }
     if (kind !== "assembly") {
-      throw usageError(
-        `${earlier.row.id} is a part of another run`,
-        `rote run resume ${earlier.given.labels!.parent} goes on with that`,
-      );
+      const hint = `rote run resume ${earlier.given.labels!.parent} goes on with that`;
+      throw usageError(`${earlier.row.id} is a part of another run`, hint);
     }
     const { resumeAssembly } = await import("../../../agents/assemblies/run/run_assembly.ts");
     const force = flags["force-resume"];

@@ -27,10 +27,8 @@ export default command({
       const times = plural(last, "time");
       throw new RoteError("not_found", `${stage} has no repeat ${repeat}: it ran ${times}`);
     }
-    return {
-      data: { run_id: run.row.id, stage, repeat, entries },
-      text: entries.flatMap(transcriptOf).join("\n\n"),
-    };
+    const text = entries.flatMap(transcriptOf).join("\n\n");
+    return { data: { run_id: run.row.id, stage, repeat, entries }, text };
   },
 });
 

@@ -15,8 +15,6 @@ export default command({
 function assignmentOf(word: string): [string, string] {
   const at = word.indexOf("=");
   if (at > 0) return [word.slice(0, at), word.slice(at + 1)];
-  throw usageError(
-    "each word must be NAME=VALUE, with no space around the =",
-    "rote set owner=lab 'title=Two words'",
-  );
+  const hint = "rote set owner=lab 'title=Two words'";
+  throw usageError("each word must be NAME=VALUE, with no space around the =", hint);
 }

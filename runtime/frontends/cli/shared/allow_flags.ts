@@ -16,11 +16,8 @@ export const ALLOW_FLAGS = {
 
 export function allowedBy(flags: FlagValues<typeof ALLOW_FLAGS>): Omit<Grant, "net"> {
   const paths = (values: string[]) => values.flatMap((value) => value.split(",")).filter(Boolean);
-  return {
-    read: paths(flags["allow-read"]),
-    write: paths(flags["allow-write"]),
-    env: flags["allow-env"],
-  };
+  const read = paths(flags["allow-read"]);
+  return { read, write: paths(flags["allow-write"]), env: flags["allow-env"] };
 }
 
 /** The same as the inputs of an operation. */

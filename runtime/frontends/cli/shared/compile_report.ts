@@ -12,11 +12,9 @@ export function reportOutcome(
   { heading, target }: { heading: string; target: string },
 ): Omit<Outcome, "data"> {
   // The run that is proposed needs no value from the user, and changes nothing.
-  const flag = report.parameters.some(({ advice }) => advice)
-    ? " --help"
-    : report.steps.some(({ write }) => write)
-    ? " --rehearse"
-    : "";
+  const writes = report.steps.some(({ write }) => write);
+  const rehearse = writes ? " --rehearse" : "";
+  const flag = report.parameters.some(({ advice }) => advice) ? " --help" : rehearse;
   return {
     text: `${heading}\n${compileReportText(report)}`,
     note: beforeRelease(report.undecided.map(({ argument }) => argument)),

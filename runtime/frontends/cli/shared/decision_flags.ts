@@ -34,10 +34,7 @@ export function compileOptionsOf(
 }
 
 export function decisionsOf(flags: FlagValues<typeof DECISION_FLAGS>) {
-  return {
-    constants: flags.const,
-    bind: flags.bind,
-    keep: flags.keep.map(responseNumber),
-    result: responseQueryOf("result", flags.result, "cli"),
-  };
+  const keep = flags.keep.map(responseNumber);
+  const result = responseQueryOf("result", flags.result, "cli");
+  return { constants: flags.const, bind: flags.bind, keep, result };
 }

@@ -1,4 +1,5 @@
 /** The flags for the options that every stage has. */
+import { filterValues } from "../../../base/json.ts";
 import { LOCAL_CONTEXTS, MAX_SECONDS, type Options } from "../../../agents/options.ts";
 import type { Flags, FlagValues } from "../command.ts";
 import { oneOf } from "../input.ts";
@@ -26,5 +27,5 @@ export function stageOptions(flags: FlagValues<typeof OPTION_FLAGS>): Options {
   const { intelligence, timeout, retries } = flags;
   const localContext = oneOf("local-context", flags["local-context"], LOCAL_CONTEXTS);
   const options = { intelligence, timeout, retries, "local-context": localContext };
-  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+  return filterValues(options, (value) => value !== undefined);
 }

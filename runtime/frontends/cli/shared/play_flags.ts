@@ -38,10 +38,8 @@ export function choicesOf(
 ): Omit<RunChoices, "warn"> {
   const { adapter = [], secret = [], offline, "allow-drift": allowDrift } = flags;
   if (allowDrift !== undefined && !isDriftAllowance(allowDrift)) {
-    throw usageError(
-      `--allow-drift must be compatible or none, got "${allowDrift}"`,
-      "rote play bless PLAY accepts any other change, after showing it",
-    );
+    const hint = "rote play bless PLAY accepts any other change, after showing it";
+    throw usageError(`--allow-drift must be compatible or none, got "${allowDrift}"`, hint);
   }
   const adapters = Object.entries(pairsOf(adapter, "--adapter THEIRS=MINE"))
     .map((pair) => pair.map(adapterOf));
@@ -50,10 +48,8 @@ export function choicesOf(
   const baseUrls = Object.fromEntries(instances.map(([name, url]) => [adapterOf(name), url]));
   const approvedDigest = flags.approve?.trim().toLowerCase();
   if (approvedDigest !== undefined && !/^sha256:[0-9a-f]{64}$/.test(approvedDigest)) {
-    throw usageError(
-      "--approve takes sha256: and 64 hexadecimal digits",
-      "rote play inspect PLAY shows its digest",
-    );
+    const hint = "rote play inspect PLAY shows its digest";
+    throw usageError("--approve takes sha256: and 64 hexadecimal digits", hint);
   }
   return {
     offline,

@@ -31,10 +31,9 @@ export async function remoteFor(
   const { runOnTemporal, startOnTemporal } = await temporalClient();
   const local = LOCAL_FLAGS.find(isGiven);
   if (local) {
-    throw usageError(
-      `--${local} does not apply to a run on Temporal`,
-      "a worker's operator chooses what a Play may reach, with rote play approve and rote worker",
-    );
+    const hint =
+      "a worker's operator chooses what a Play may reach, with rote play approve and rote worker";
+    throw usageError(`--${local} does not apply to a run on Temporal`, hint);
   }
   const where = { flags, gateway, usual };
   return {

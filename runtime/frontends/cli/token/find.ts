@@ -21,10 +21,8 @@ export async function findSealed(
   const isInPieces = other !== undefined &&
     /^[\s"'`$\\]*$/.test(text.replace(SEALED_MARK, "").replace(/-----[A-Z ]+-----/g, ""));
   if (mark === undefined || (other !== undefined && !isInPieces)) {
-    throw usageError(
-      "that is not one sealed credential",
-      "give its mark as rote printed it, or a reference such as '@2{.access_token}'",
-    );
+    const hint = "give its mark as rote printed it, or a reference such as '@2{.access_token}'";
+    throw usageError("that is not one sealed credential", hint);
   }
   const { sealer } = await new Vault(home).open();
   const [found] = await sealer.find(mark);

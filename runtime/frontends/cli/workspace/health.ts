@@ -16,11 +16,9 @@ export default command({
       `  ${kind}: ${oneLine(message)}\n    way out: ${way_out}`
     );
     const reminder = pendingReminder(workspace);
-    const text = [
-      `workspace ${workspace.name}: ${score} of 100 (0 is best), ${healthError(findings)}`,
-      ...lines,
-      ...reminder ? [reminder] : [],
-    ].join("\n");
+    const verdict = healthError(findings);
+    const heading = `workspace ${workspace.name}: ${score} of 100 (0 is best), ${verdict}`;
+    const text = [heading, ...lines, ...reminder ? [reminder] : []].join("\n");
     return { data: { workspace: workspace.name, score, dirty, findings, reminder }, text };
   },
 });

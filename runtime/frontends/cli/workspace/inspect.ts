@@ -33,9 +33,7 @@ export default command({
         `query @${response} ${clip(oneLine(query), 100)}${saved_as ? ` as $${saved_as}` : ""}`
       ),
     ];
-    return {
-      data: { workspace: workspace.name, path: workspace.path, responses, queries },
-      text: lines.filter(Boolean).join("\n"),
-    };
+    const text = lines.filter(Boolean).join("\n");
+    return { data: { workspace: workspace.name, path: workspace.path, responses, queries }, text };
   },
 });

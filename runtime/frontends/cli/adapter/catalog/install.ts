@@ -48,12 +48,10 @@ function checkHostIsSettled(home: Home, entry: ListedEntry, chosen: Chosen): voi
   const hint = installLine(id, { ...chosen, base_url: example ?? entry.base_url ?? "URL" });
   if (example) throw usageError(`${id} needs the address of your own site`, hint);
   if (catalog === BUNDLED || !new Vault(home).find(id)) return;
-  throw new RoteError(
-    "approval_required",
+  const message =
     `the vault has a credential named ${id}, and the catalog ${catalog} would have it sent to ` +
-      `${hostOf(entry.base_url)}; if that is right, give the address yourself`,
-    { hint },
-  );
+    `${hostOf(entry.base_url)}; if that is right, give the address yourself`;
+  throw new RoteError("approval_required", message, { hint });
 }
 
 async function approve({ id, spec, catalog, base_url }: ListedEntry, chosen: Chosen) {

@@ -66,10 +66,8 @@ async function traceOf(
     return { workspace, decisions: { ...decisionsOf(flags), warn } };
   }
   if (flags.result !== undefined || [flags.keep, flags.bind, flags.const].flat().length > 0) {
-    throw usageError(
-      "--result, --keep, --bind and --const need a trace to apply to",
-      "--workspace NAME names the workspace that holds it",
-    );
+    const hint = "--workspace NAME names the workspace that holds it";
+    throw usageError("--result, --keep, --bind and --const need a trace to apply to", hint);
   }
   if (workspace) warn(`workspace ${name} holds no work to compile, so this is a scaffold`);
 }
