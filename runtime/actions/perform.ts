@@ -31,7 +31,7 @@ export interface Performed<Details> extends JournalEntry<Details> {
   details: Details;
 }
 
-export interface PerformOptions<Details> {
+interface PerformOptions<Details> {
   journal: Journal<Details>;
   redactor: Redactor;
   /** Gives even a read its number before it starts. */

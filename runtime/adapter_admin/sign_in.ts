@@ -15,14 +15,14 @@ import { refuseShared } from "./secret_binding.ts";
 const PATIENCE_SECONDS = 300;
 
 /** What is left out comes from the last sign-in, the adapter's spec or discovery. */
-export interface SignInRequest extends SignInOptions {
+interface SignInRequest extends SignInOptions {
   /** The adapter. With `url`, it need not exist yet. */
   id: string;
   /** The longest wait for the person, in seconds. */
   timeout?: number;
 }
 
-export interface SignedIn {
+interface SignedIn {
   id: string;
   credential: string;
   origin: string;

@@ -10,7 +10,7 @@ import type { Operation } from "./protocol.ts";
 import { compileValidator } from "./validator.ts";
 
 /** What a caller may give, and how it is checked and written. */
-export interface OperationInput extends ArgumentList {
+interface OperationInput extends ArgumentList {
   body?: BodyPlan & { required: boolean };
   /** Describes `{ ...parameters by key, __requestBody__ }`. */
   schema: Schema;

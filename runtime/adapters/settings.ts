@@ -9,7 +9,7 @@ import { parsePaging } from "./paging_setting.ts";
 import { checkedUrl, locationOf } from "./source.ts";
 
 /** A launch is set when the adapter is made, and changed by making it again. */
-export type SettingKey = Exclude<keyof Settings, "launch">;
+type SettingKey = Exclude<keyof Settings, "launch">;
 
 export const SETTINGS: {
   [Key in SettingKey]: { help: string; parse(text: string): Settings[Key] };

@@ -11,7 +11,7 @@ import { agentName, generateAgent, hasAgent, readAgent } from "./subagents.ts";
 const SKILLS = ["rote", "play"];
 const PROJECT_FILE = "AGENTS.md";
 
-export interface InstallOptions {
+interface InstallOptions {
   /** Whether the subagents are meant too. */
   agents: boolean;
   /** The one folder to use, in place of the apps'. */

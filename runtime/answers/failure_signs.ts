@@ -20,7 +20,7 @@ const PRAISE = /^(ok|none|success\w*|20\d)\W*$|\bsuccessfully/i;
 const NO_ITEMS =
   /^(no|zero|0)[ _]((more|matching)[ _])?(data|results?|items?|records?|content|rows|entries|match\w*|errors?)\b|^no .* found|^(nothing|empty)\b/i;
 
-export interface FailureSign {
+interface FailureSign {
   key: string;
   /** It reports a failure outright, as `ok: false` does. Others count only if data is missing. */
   isPlain: boolean;

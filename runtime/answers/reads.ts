@@ -57,7 +57,7 @@ export type AbstractValues = AbstractValue[];
 /** The name under which an object has the members whose keys are computed. */
 export const COMPUTED = "";
 
-export type AbstractValue =
+type AbstractValue =
   | { kind: "answer"; reads: ReadTree }
   | { kind: "unknown" }
   | { kind: "list"; items: AbstractValues }

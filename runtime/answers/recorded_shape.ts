@@ -20,7 +20,7 @@ const SOMETIMES = "absent";
  * The types that were seen, as in `string|null`, with `absent` for a field that some objects lacked.
  * A value with nothing known within it is that text alone.
  */
-export type RecordedShape = string | {
+type RecordedShape = string | {
   type: string;
   fields?: Record<string, RecordedShape>;
   members?: RecordedShape;

@@ -4,7 +4,7 @@ import { commandWords, nodesIn } from "../base/shell_syntax.ts";
 import { parseTemplate } from "../query/references.ts";
 import { isStream, withJqRoot } from "../query/syntax.ts";
 
-export interface ScriptQuery {
+interface ScriptQuery {
   query: string;
   /** The `@N` that it reads, if the script says so outright. */
   number?: string;

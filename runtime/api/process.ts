@@ -29,7 +29,7 @@ export type ProcessRunner = (
   options: Pick<ProcessInput, "cwd" | "readOnly" | "literal">,
 ) => Promise<PerformedProcess>;
 
-export type ProcessOutcome =
+type ProcessOutcome =
   | { ended: PerformedProcess }
   | { ruled: RuledProcess }
   | { started: LeaseState; hint?: string };

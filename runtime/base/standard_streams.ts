@@ -3,7 +3,7 @@ import { writeAll } from "../../sdk/ts/write_all.ts";
 import { reasonOf } from "./errors.ts";
 import { io } from "./io.ts";
 
-export type StandardStream = "stdout" | "stderr";
+type StandardStream = "stdout" | "stderr";
 
 /** Every control character but a tab, a line break, and the carriage return of a CRLF. */
 // deno-lint-ignore no-control-regex -- spelled out, since \p{Cc} costs a short command 0.4 ms

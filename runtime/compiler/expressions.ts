@@ -25,7 +25,7 @@ import {
 import { compileError } from "./decisions.ts";
 
 /** What was read where something was typed. */
-export interface ExpressionContext {
+interface ExpressionContext {
   reads: CommandReads;
   rule?: RuleRecord;
 }

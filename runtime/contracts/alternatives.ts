@@ -7,7 +7,7 @@ import type { SchemaGraph } from "./side_by_side.ts";
 
 export const UNIONS = ["anyOf", "oneOf"];
 
-export interface Pairing {
+interface Pairing {
   /** The alternatives that are in both unions, but changed. */
   pairs: { old: Schema; now: Schema }[];
   removed: Schema[];

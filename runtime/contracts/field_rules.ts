@@ -7,7 +7,7 @@ import type { SchemaGraph } from "./side_by_side.ts";
 /** The keyword that says that a field is never sent in that direction. */
 const ABSENT_IF: Record<Direction, string> = { request: "readOnly", response: "writeOnly" };
 
-export interface ComparedField {
+interface ComparedField {
   parent: Schema;
   /** Nothing if its parent does not describe it. */
   schema?: Schema;
@@ -17,7 +17,7 @@ export interface ComparedField {
   default?: unknown;
 }
 
-export interface FieldChange {
+interface FieldChange {
   /** The rest of a sentence that starts with the field's name. */
   words: string;
   verdict: LevelByDirection;

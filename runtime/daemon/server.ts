@@ -20,7 +20,7 @@ const DEFAULTS = {
 const REQUEST_SECONDS = 30;
 const HANDOVER_SECONDS = 15;
 
-export type DaemonOptions = typeof DEFAULTS;
+type DaemonOptions = typeof DEFAULTS;
 
 export class Daemon {
   /** Settles when it has stopped, and every session has ended. */

@@ -25,7 +25,7 @@ const REMEDIES: Record<keyof Grant, string> = {
   env: "the sandbox passes a variable with --allow-env=NAME, or permissions.env in the frontmatter",
 };
 
-export interface RunSandboxOptions {
+interface RunSandboxOptions {
   /** Names the scratch folder. A resumed run has the same key, and so finds its steps' files. */
   key: string;
   runId: string;

@@ -14,7 +14,7 @@ const RIGHTS = `return ["read", "write", "net", "run", "ffi", "sys"]
 /** Before this, a link in a writable folder can make bubblewrap create files outside it. */
 const SAFE_MINOR_VERSION = 12;
 
-export interface SandboxCheck {
+interface SandboxCheck {
   name: string;
   ok: boolean;
   detail: string;

@@ -44,9 +44,9 @@ export interface StartCommand {
   round: number;
 }
 
-export type SchedulerCommand = StartCommand | { type: "finish"; status: "succeeded" | "failed" };
+type SchedulerCommand = StartCommand | { type: "finish"; status: "succeeded" | "failed" };
 
-export type SettledStatus = "completed" | "failed" | "blocked" | "skipped";
+type SettledStatus = "completed" | "failed" | "blocked" | "skipped";
 
 export interface NodeState extends NodeSpec {
   status: "waiting" | "queued" | "running" | "expanded" | SettledStatus;

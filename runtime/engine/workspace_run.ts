@@ -24,7 +24,7 @@ export interface TypedValues {
   reads: CommandReads;
 }
 
-export interface WorkspaceRunRequest extends Omit<RunRequest, "values"> {
+interface WorkspaceRunRequest extends Omit<RunRequest, "values"> {
   workspace: Workspace;
   given: TypedValues;
   /** Gives each of its calls and processes an `@N` too, before that of its result. */

@@ -17,7 +17,7 @@ const CREDENTIAL_NAMES = "pass(?:word|wd|phrase|code)?|pwd?|secret|token|pin|api
 const ESCAPES: Record<string, string> = { "\n": "n", "\r": "r", "\t": "t" };
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot" };
 
-export interface NamedSecret {
+interface NamedSecret {
   name: string;
   value: string;
   /** It may be an ordinary word too, so it counts only as a whole word, and never as a key or a number. */
@@ -153,7 +153,7 @@ export class Redactor {
 }
 
 /** Where a scalar stands in JSON text. */
-export interface ScalarPlace {
+interface ScalarPlace {
   /** It is a string, and no key. */
   isValue: boolean;
   /** The last key before it. */

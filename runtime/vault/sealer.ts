@@ -32,7 +32,7 @@ export interface Sealed<T> {
 }
 
 /** Where a value is about to go. Only what the user gave goes to something with no origin. */
-export interface SecretDestination {
+interface SecretDestination {
   origin?: string;
   /** How a message names it. */
   label: string;

@@ -19,7 +19,7 @@ export interface JsonTreePart {
   from: number;
 }
 
-export interface JsonSource {
+interface JsonSource {
   text: string;
   linkTo(part: JsonTreePart): string;
   redact(text: string): string;

@@ -12,7 +12,7 @@ import type { Workspace } from "./workspace.ts";
 const COMPARISON = /^([A-Za-z_][\w.]*)\s*(==?|!=|[<>]=?)\s*(.+)$/s;
 const FIRST_OF_EACH = "to_entries | unique_by(.value) | sort_by(.key) | map(.value)";
 
-export interface AggregateRequest {
+interface AggregateRequest {
   /** First and last `@N` of each range. */
   ranges: [number, number][];
   query: string;

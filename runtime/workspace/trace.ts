@@ -24,7 +24,7 @@ export interface RuleRecord {
   held: boolean;
 }
 
-export interface ProbeRecord {
+interface ProbeRecord {
   kind: "probe";
   status: "completed";
   adapter: string;
@@ -65,7 +65,7 @@ export interface CallRecord extends ActionRecord {
 }
 
 /** Several calls whose results share one payload. It has failed if any of them has. */
-export interface BatchRecord
+interface BatchRecord
   extends Pick<CallRecord, "status" | "adapter" | "problem" | "outcomeUnknown"> {
   kind: "batch";
   calls: CallRecord[];
@@ -107,7 +107,7 @@ export interface ProcessRecord extends Omit<ActionRecord, "template" | "argument
 }
 
 /** The response to a call or process of a script Play. It can be queried, but is not compiled. */
-export interface ScriptRecord extends Pick<CallRecord, "status" | "problem"> {
+interface ScriptRecord extends Pick<CallRecord, "status" | "problem"> {
   /** The stored name, from when a script Play was called a flow. */
   kind: "flow";
   /** Set if a model made the call on its own judgment, in a stage. */

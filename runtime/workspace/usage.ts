@@ -7,7 +7,7 @@ import type { Workspace } from "./workspace.ts";
 
 const LONGEST_NAMES = 200;
 
-export interface WorkspaceUsage extends Traffic {
+interface WorkspaceUsage extends Traffic {
   commands: number;
   model: string | null;
   provider: string | null;

@@ -15,7 +15,7 @@ const MIGRATIONS = [{
 `,
 }];
 
-export interface ProfileInfo {
+interface ProfileInfo {
   name: string;
   /** Those that it holds cookies or storage for. */
   hosts: string[];

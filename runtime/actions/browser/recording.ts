@@ -28,7 +28,7 @@ import {
 /** The daemon enforces an action's timeout. This margin covers a browser's start and its queue. */
 const PATIENCE_SECONDS = 150;
 
-export interface BrowseOptions {
+interface BrowseOptions {
   literal?: boolean;
   timeoutMs?: number;
   profile?: string;

@@ -48,7 +48,7 @@ export interface CallResult {
   error?: RoteError;
 }
 
-export interface GatewayOptions {
+interface GatewayOptions {
   /** Names the state that a server keeps between calls. By default it ends with this gateway. */
   session?: string;
   /** Cancels the calls and pages that have not been sent. One that has is still recorded. */

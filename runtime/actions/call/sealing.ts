@@ -14,7 +14,7 @@ import { type CallTarget, requireBaseUrl } from "./target.ts";
 /** Spares most calls the loading of `operationPurpose`. */
 const ABOUT_CREDENTIALS = /token|key|secret|password|credential|log.?in|sign.?in|session|auth/i;
 
-export interface SealedRequest {
+interface SealedRequest {
   /** As it may be stored, with marks for its credentials. */
   request: CallRequest;
   /** Its arguments as they are sent. */

@@ -7,7 +7,7 @@ import { serialQueue } from "../../base/queue.ts";
 import { Vault } from "../../vault/vault.ts";
 import type { Gateway } from "./gateway.ts";
 
-export interface KeyedService {
+interface KeyedService {
   /** What a message calls it, as in "the provider openai". */
   label: string;
   url: string;

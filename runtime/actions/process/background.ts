@@ -31,7 +31,7 @@ export interface SupervisorRequest extends PreparedProcess {
 }
 
 /** What a supervisor tells the command that started it. */
-export interface BackgroundStart {
+interface BackgroundStart {
   lease: Lease;
 
   hint?: string;

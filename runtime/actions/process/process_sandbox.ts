@@ -48,7 +48,7 @@ export interface SandboxPlanRequest extends Omit<SandboxPlan, "provisions"> {
   provided: Partial<Pick<ExtraMounts, "read" | "write" | "hidden" | "tmp">>;
 }
 
-export type ProcessLaunch = Pick<ProcessRequest, "env" | "within"> & { argv: string[] };
+type ProcessLaunch = Pick<ProcessRequest, "env" | "within"> & { argv: string[] };
 
 /** Resolves links once, so that no process can widen the grant of the next by changing one. */
 export function planSandbox(home: Home, request: SandboxPlanRequest): SandboxPlan {

@@ -23,7 +23,7 @@ export function isTimeout(error: unknown): boolean {
   return error instanceof Error && error.name === "TimeoutError";
 }
 
-export interface ExchangeOptions {
+interface ExchangeOptions {
   credential?: Credential;
   signal?: AbortSignal;
   /** Whether it does no harm if it arrives twice. By default, its method says. */

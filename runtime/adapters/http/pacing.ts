@@ -11,7 +11,7 @@ const LONGEST_PAUSE_MS = 8000;
 /** The gap between requests halves in this time, so a limit is tried again and a lifted one is noticed. */
 const GAP_HALF_LIFE_MS = 5000;
 
-export interface PacingTerms {
+interface PacingTerms {
   readOnly: boolean;
   /** The longest that it waits for a host that accepts nothing. */
   seconds: number;

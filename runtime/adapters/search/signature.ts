@@ -20,7 +20,7 @@ const LONGEST_CHOICES = 40;
 const SHARE_OF_FIELDS = 0.7;
 const ROOM_FOR_COUNT = ", +999 more".length;
 
-export interface SignatureOptions {
+interface SignatureOptions {
   operation: Operation;
   lookup: SchemaLookup;
   /** Optional arguments are left out beyond this length. Required ones never are. */

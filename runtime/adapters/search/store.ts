@@ -31,7 +31,7 @@ export function writeSearchIndex(database: Database, { operations, schemas }: De
   }
 }
 
-export interface SearchCandidate {
+interface SearchCandidate {
   id: number;
   /** The sum of each term's weight times its strength in the operation. */
   relevance: number;

@@ -37,7 +37,7 @@ const CONFIG = OPTIONS.omit({ intelligence: true }).extend({
 
 export type ModelRow = z.input<typeof MODEL_ROW>;
 export type CommandRow = z.input<typeof COMMAND_ROW>;
-export type ProviderRow = z.input<typeof PROVIDER_ROW>;
+type ProviderRow = z.input<typeof PROVIDER_ROW>;
 export type Intelligence = ModelRow | CommandRow;
 export type Reasoning = typeof REASONINGS[number];
 export type ModelProtocolName = NonNullable<ProviderRow["protocol"]>;

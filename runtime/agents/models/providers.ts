@@ -16,7 +16,7 @@ import { STAND_IN_KEY, transport } from "./transport.ts";
 
 const LONGEST_REASON = 500;
 
-export interface ModelContext {
+interface ModelContext {
   config: ModelConfig;
   gateway: Gateway;
   /** Waits between two tries. */

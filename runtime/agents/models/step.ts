@@ -21,7 +21,7 @@ Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 /** What servers of open models say in place of "stop". */
 const ORDINARY_END = /^(eos|eos_token|end_turn|stop_sequence)$/;
 
-export interface ModelSession extends Pick<ConversationOptions, "system" | "tools"> {
+interface ModelSession extends Pick<ConversationOptions, "system" | "tools"> {
   model: SdkModel;
   protocol: ModelProtocol;
   options: ReturnType<ModelProtocol["options"]>;

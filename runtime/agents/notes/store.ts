@@ -29,7 +29,7 @@ export interface TaskRecord {
   status: TaskStatus;
 }
 
-export interface AssignmentRecord {
+interface AssignmentRecord {
   agentId: string;
   taskId: string;
   callerAgentId: string;

@@ -8,7 +8,7 @@ import type { PlanTask } from "./format/plan.ts";
 import { runSteps } from "./steps.ts";
 import { type FileChange, type FileTree, revisionOf, withChanges } from "./git/trees.ts";
 
-export type Phase = "work" | "evidence" | "verdict" | "integration";
+type Phase = "work" | "evidence" | "verdict" | "integration";
 
 export const CHECKING: Phase[] = ["evidence", "verdict", "integration"];
 

@@ -6,7 +6,7 @@ import { contractDigest, type Judgment } from "./state.ts";
 import type { PlanTask } from "./format/plan.ts";
 import { runFinalAcceptance } from "./final_acceptance.ts";
 
-export interface ControllerOptions {
+interface ControllerOptions {
   agents: AgentProvider;
   now(): number;
   /** Is aborted to end all that is under way, by the caller or on a failure. */

@@ -6,7 +6,7 @@ import type { Plan, PlanTask } from "./format/plan.ts";
 import { matcherOf } from "./format/task_paths.ts";
 import { conflictsIn, digestOf, type FileChange, type FileTree, revisionOf } from "./git/trees.ts";
 
-export interface CoordinatorParts {
+interface CoordinatorParts {
   planState: PlanState;
   workingTree: WorkingTree;
   readPlan(): Plan;

@@ -17,7 +17,7 @@ export interface TaskReport {
   commit?: string;
 }
 
-export interface PlanReport {
+interface PlanReport {
   tasks: TaskReport[];
   integrated: Pick<TaskReport, "state" | "reason" | "independence">;
   deadline: string;

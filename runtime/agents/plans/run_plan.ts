@@ -13,7 +13,7 @@ import { resolveProfile } from "./profiles.ts";
 import { PlanSession, type PlanSessionOptions } from "./session.ts";
 import type { PlanSource } from "./format/source.ts";
 
-export interface PlanRunRequest {
+interface PlanRunRequest {
   earlier?: PastRun;
   start: PlanStart;
   /** With these it gets a new deadline. A resume has none. */

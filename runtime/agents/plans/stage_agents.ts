@@ -23,7 +23,7 @@ import { criteriaOf, VERDICT_SCHEMA, verdictFaults } from "./verdict.ts";
 
 const SUMMARY_CHARACTERS = 20_000;
 
-export interface PlanAgentConfig {
+interface PlanAgentConfig {
   config: ModelConfig;
   /** The names of intelligences. */
   worker: string;

@@ -74,7 +74,7 @@ export type PlanEvent =
   | { type: "integrated"; key: string; judgment: Judgment };
 
 /** The number of the acceptance of each dependency that an attempt built on. */
-export type Basis = Record<string, number>;
+type Basis = Record<string, number>;
 
 export interface TaskAttempt extends Omit<PlanEvent & { type: "dispatched" }, "type" | "task"> {
   number: number;
@@ -84,7 +84,7 @@ export interface TaskAttempt extends Omit<PlanEvent & { type: "dispatched" }, "t
   commit?: string;
 }
 
-export interface TaskState {
+interface TaskState {
   state: Exclude<TaskPhase, "ready">;
   /** How many attempts a worker has finished. */
   attempts: number;

@@ -9,7 +9,7 @@ import { StagePlay } from "./plays.ts";
 import { outputOf, type StageTrace } from "./trace.ts";
 
 /** `caution` is what the model must know before it takes over. */
-export type PlayFirstResult = { isAccepted: boolean; caution?: string };
+type PlayFirstResult = { isAccepted: boolean; caution?: string };
 
 export async function tryPlay(
   name: string,

@@ -18,7 +18,7 @@ import { plural, shellQuote } from "../text.ts";
 
 const BUSY_TIMEOUT_MS = 30_000;
 
-export interface Loss {
+interface Loss {
   /** How many counted changes are gone. */
   changes: number;
   isLogUnreadable: boolean;

@@ -26,7 +26,7 @@ const LONGEST_INLINE_CODE = 256;
 const SYSTEM_PATH = /^\/(dev|proc|usr|bin|sbin|lib|etc|opt|sys)(\/|$)|^\/(tmp|run)?\/?$/;
 const SHEBANG = /^#! *(?:\S*\/env +(?:-S +)?|\/bin\/|\/usr\/bin\/)([\w.-]+)/;
 
-export type RecordedProcessAction = RecordedAction & { record: ProcessRecord };
+type RecordedProcessAction = RecordedAction & { record: ProcessRecord };
 
 /** Not so a copied step, which is fit to run elsewhere as it is. */
 export function isProcessAction<A extends RecordedAction>(

@@ -3,7 +3,7 @@ import type { Journal } from "../../actions/journal.ts";
 import type { CallDetails } from "../../actions/call/gateway.ts";
 import type { ResponseMetadata } from "../../actions/call/paging/signs_of_more.ts";
 
-export interface ReplyMetadata {
+interface ReplyMetadata {
   /** It had no body, and its payload is null. */
   isEmpty?: boolean;
   beside: ResponseMetadata;

@@ -12,7 +12,7 @@ import type { PlayScope } from "../play_scope.ts";
 import { ANY_MARK } from "../../query/sealed_marks.ts";
 
 /** Runs the body on its `start`, which is JSON text. Gives how it failed, if it did. */
-export type Rerun = (start: string, listener: SandboxListener) => Promise<string | undefined>;
+type Rerun = (start: string, listener: SandboxListener) => Promise<string | undefined>;
 
 const ASKS_ABOUT_MARKS = /["'`^\\/]\[(sealed|redacted)\b/;
 /** Is left out of the comparison, since padding and table borders vary with a value's length. */

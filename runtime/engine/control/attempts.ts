@@ -8,7 +8,7 @@ import { isReached } from "../../query/iteration.ts";
 
 const LONGEST_BACKOFF_MILLISECONDS = 60_000;
 
-export interface RetryOptions extends Pick<Step, "retry" | "until"> {
+interface RetryOptions extends Pick<Step, "retry" | "until"> {
   signal?: AbortSignal;
   /** The JSON text of a response, by the number that the work gave. */
   payloadOf(response: number): string;

@@ -19,7 +19,7 @@ import { initialState, type SchedulerEvent, type StartCommand } from "../schedul
 
 const LOOP = "/each";
 
-export interface RuledAction {
+interface RuledAction {
   /** How many items may be under way at once. */
   concurrency: number;
   signal?: AbortSignal;
@@ -35,7 +35,7 @@ export interface RuledOutcome {
   error?: RoteError;
 }
 
-export interface RuledWork {
+interface RuledWork {
   /** A scope for each item, or a single one without `--for-each`, or none if `--if` is false. */
   scopes: ReferenceScope[];
   /** What the trace keeps of the rule. Call it after the references have been resolved. */

@@ -5,7 +5,7 @@ type CamelCase<Name> = Name extends `${infer First}-${infer Rest}`
   ? `${First}${Capitalize<CamelCase<Rest>>}`
   : Name;
 
-export type FlagInput<F extends Flags> = {
+type FlagInput<F extends Flags> = {
   -readonly [Name in keyof F as CamelCase<Name> & string]?: FlagValues<F>[Name];
 };
 

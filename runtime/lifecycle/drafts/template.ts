@@ -23,7 +23,7 @@ import { DRAFT } from "../labels.ts";
 import type { ParameterSpec } from "./parameter_spec.ts";
 import { SAMPLE_MANIFEST, SAMPLE_STEPS, scriptBody, STEPS_BODY } from "./template_text.ts";
 
-export interface Template {
+interface Template {
   name: string;
   description?: string;
   adapters: string[];

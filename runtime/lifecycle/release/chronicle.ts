@@ -13,7 +13,7 @@ export const EVENTS = [
   "flow_bumped",
 ] as const;
 
-export type EventName = typeof EVENTS[number];
+type EventName = typeof EVENTS[number];
 
 export interface ChronicleEvent {
   id: number;

@@ -23,7 +23,7 @@ import { numberSteps } from "./numbered_steps.ts";
 import { keepReplayedPlay, keepResult, readReplayedPlay } from "./replayed_play.ts";
 
 /** What a replay runs with, and how far it has come. Credentials in it are sealed. */
-export interface ReplayState {
+interface ReplayState {
   entry: string;
   values: JsonObject;
   /** For a script that takes words which are no values of its parameters. */

@@ -20,7 +20,7 @@ import { readDate } from "./dates.ts";
 import type { ItemType, PlayDefinition, PlayParameter } from "./play.ts";
 
 /** What a relative path or date is relative to. */
-export interface RelativeBase {
+interface RelativeBase {
   folder: string;
   now: Date;
   /** The machine's, unless given. */

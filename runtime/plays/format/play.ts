@@ -117,7 +117,7 @@ export interface AgentStep extends StepBase {
 export type Step = AgentStep | AdapterStep | AuthStep | ProcessStep | PlayStep | BrowserStep;
 
 /** What the code below the frontmatter is. A presentation follows steps; the others do the work. */
-export type BodyKind = "presentation" | "typescript" | "python" | "shell";
+type BodyKind = "presentation" | "typescript" | "python" | "shell";
 
 export interface PlayDefinition {
   name: string;

@@ -9,7 +9,7 @@ import { keepPackage } from "./cache.ts";
 import { type Address, download } from "./pull.ts";
 import { RegistryClient } from "./remote.ts";
 
-export interface AdapterPull {
+interface AdapterPull {
   address: Address;
   id?: string;
   baseUrl?: string;

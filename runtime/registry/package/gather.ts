@@ -4,7 +4,7 @@ import { executablesOf, type PlayTreeMember } from "../../engine/play_tree.ts";
 import { storedFilesOf } from "../../plays/format/play.ts";
 import type { Bytes, Draft } from "./archive.ts";
 
-export interface Gathered extends Pick<Draft, "entry" | "calls" | "executable"> {
+interface Gathered extends Pick<Draft, "entry" | "calls" | "executable"> {
   files: Map<string, Bytes>;
 }
 

@@ -18,7 +18,7 @@ const VISIBLE = `FROM names JOIN versions ON name_id = id
 const NAMED = "owner = ? AND name = ? AND kind = ?";
 
 /** The owner whose token came with the request. */
-export type RequestOwner = string | null;
+type RequestOwner = string | null;
 
 export interface StoredRelease extends Required<Coordinates> {
   id: number;

@@ -7,7 +7,7 @@ import { ReleaseStore } from "./release_store.ts";
 import { openStore } from "./store.ts";
 import { TokenStore } from "./tokens.ts";
 
-export interface ServeOptions extends AccessLimits {
+interface ServeOptions extends AccessLimits {
   host: string;
   /** Any free one if it is 0. */
   port: number;

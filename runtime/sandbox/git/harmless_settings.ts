@@ -66,7 +66,7 @@ const ENTRY =
   /^[ \t]*([A-Za-z][A-Za-z0-9-]*)[ \t]*(?:=((?:"(?:[^"\\]|\\.)*"|\\.|[^"\\#;])*)(?:[#;][^]*)?)?$/;
 const BLANK = /^[ \t]*(?:[#;][^]*)?$/;
 
-export interface ConfigLine {
+interface ConfigLine {
   text: string;
   /** The line that opened its section. */
   header: string;

@@ -22,7 +22,7 @@ export interface SignInPrompter {
   open?(url: string): void;
 }
 
-export interface SignInContext {
+interface SignInContext {
   person: SignInPrompter;
   /** The longest wait for the person, in seconds. */
   patience: number;

@@ -31,7 +31,7 @@ const SLICES = new Map<string, (element: PageElement) => boolean>([
 /** Most pages mark their error messages only by a class. */
 const ERROR_CLASSES = ".error, .errors, .flash-error, .alert-danger, .invalid-feedback, .errorlist";
 
-export interface Extraction {
+interface Extraction {
   value: Json;
   /** What a later page must offer for the same extraction to mean the same. */
   precondition: Precondition;

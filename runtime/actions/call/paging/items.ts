@@ -23,7 +23,7 @@ const ENVELOPE =
 
 const LATER_PAGES: PageField = { label: "header link", path: "header.hasmore", value: true };
 
-export interface ItemRules {
+interface ItemRules {
   /** A query for the list within a page. */
   query?: string;
   scope: ReferenceScope;

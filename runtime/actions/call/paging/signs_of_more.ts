@@ -19,7 +19,7 @@ const TOTAL = new RegExp(`^(${TOTALS.join("|")}|total|count|total\\.value)$`);
 const PAGES = /^(totalpages|lastpage)$/;
 const LEFT = /^remaining(itemcount|items|count|records|results)?$/;
 
-export interface SignOfMore {
+interface SignOfMore {
   /** The field's name, as `normalizeName` gives it. */
   name: string;
   label: string;

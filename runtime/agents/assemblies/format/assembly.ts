@@ -53,7 +53,7 @@ export interface Stage extends EntryBase, Inherited {
 }
 
 /** A branch or an alternative that is a folder with no sentinel. */
-export interface Sequence extends EntryBase {
+interface Sequence extends EntryBase {
   type: "SEQUENCE";
   entries: FlowEntry[];
 }

@@ -44,7 +44,7 @@ export const FAULT_CODES = [
 ] as const;
 
 /** The last two are found only as a run starts. */
-export type FaultCode = typeof FAULT_CODES[number] | "model-unresolved" | "credential-missing";
+type FaultCode = typeof FAULT_CODES[number] | "model-unresolved" | "credential-missing";
 
 export type AssemblyFault = { code: FaultCode; path: string; message: string };
 

@@ -8,7 +8,7 @@ export interface InputName {
 }
 
 /** An entry with all that its `$INPUT` may hold. */
-export interface EntryWithInput {
+interface EntryWithInput {
   entry: FlowEntry;
   input: InputName[];
 }

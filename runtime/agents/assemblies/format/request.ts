@@ -16,7 +16,7 @@ import { validKeys } from "./keys.ts";
 const LIMIT_MIB = 4;
 const WAYS = "give it as a word, as @FILE or on standard input";
 
-export interface AssemblyRequest {
+interface AssemblyRequest {
   /** Without a dot. */
   extension: string;
   bytes: Uint8Array<ArrayBuffer>;

@@ -6,7 +6,7 @@ import { type InputName, place, possibleOutputs } from "./handoffs.ts";
 import { type OptionSources, resolveOptionsIn } from "./resolve.ts";
 import { MANIFEST } from "./slots.ts";
 
-export type RowOptions = Record<string, { value: string | number | string[]; from: Layer["from"] }>;
+type RowOptions = Record<string, { value: string | number | string[]; from: Layer["from"] }>;
 
 export interface Row {
   flow: string;

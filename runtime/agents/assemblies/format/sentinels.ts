@@ -9,7 +9,7 @@ import { decodeDocument, hasByteOrderMark, splitFrontmatter } from "./frontmatte
 import { type Keys, validKeys } from "./keys.ts";
 import type { Child, File, Folder } from "./tree.ts";
 
-export type SentinelKind = Exclude<keyof Keys, "request">;
+type SentinelKind = Exclude<keyof Keys, "request">;
 
 export const FLOW_KINDS = ["FLOW", "DESCEND"] as const;
 export const ENTRY_KINDS = ["STAGE", "LOOP", "PARALLEL", "CHOOSE", "FANOUT"] as const;

@@ -23,7 +23,7 @@ const STATED_CHECK =
 /** How far below its label the text of a part is looked at. */
 const MAX_LINES = 50;
 
-export interface WrittenTask {
+interface WrittenTask {
   task: PlanTask;
   /** With its title. */
   lines: Line[];
