@@ -50,7 +50,7 @@ export interface Brief {
   sessionNames: string[];
   agent: Model | CommandRow;
   options: ResolvedOptions;
-  /** The bodies of the assembly and the script Play, which stand before and after AGENTS.md in the prompt. */
+  /** The bodies of the assembly and the flow, which stand before and after AGENTS.md in the prompt. */
   context: { outer?: string; inner?: string };
   task: string;
   inputs: InputFile[];
