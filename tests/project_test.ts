@@ -83,3 +83,20 @@ Deno.test("every path that docs/architecture.md names exists", () => {
   const isThere = (path) => ["", "runtime"].some((under) => existsSync(join(ROOT, under, path)));
   assert.deepEqual(paths.filter((path) => !isThere(path)), []);
 });
+
+const folders = Map.groupBy(filesUnder(join(ROOT, "runtime")), (file) => dirname(file));
+
+Deno.test("each folder of the runtime has a README.md", () => {
+  // The README of the command line covers its folders, of which each first word has one.
+  const commands = join(ROOT, "runtime/frontends/cli/");
+  const lacking = [...folders.keys()].filter((folder) =>
+    !folder.startsWith(commands) && !existsSync(join(folder, "README.md"))
+  );
+  assert.deepEqual(lacking, []);
+});
+
+Deno.test("no folder of the runtime has more than 26 source files", () => {
+  const crowded = [...folders]
+    .filter(([, files]) => files.filter((file) => file.endsWith(".ts")).length > 26);
+  assert.deepEqual(crowded.map(([folder]) => folder), []);
+});
