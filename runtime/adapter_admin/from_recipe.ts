@@ -3,11 +3,13 @@
  * credential.
  */
 import { adapterStorePath, findAdapter, listAdapters } from "../adapters/adapter.ts";
+import { PROTOCOLS } from "../adapters/protocols.ts";
 import { isAddress, ownServersOf, type Recipe } from "../adapters/recipe.ts";
 import { parseSettings } from "../adapters/settings.ts";
 import { liveSourceOf } from "../adapters/source.ts";
 import { RoteError } from "../base/errors.ts";
 import { fileUrlOf, type Home } from "../base/home.ts";
+import { own } from "../base/json.ts";
 import { commandLine } from "../base/text.ts";
 import { Vault } from "../vault/vault.ts";
 import { addAdapter } from "./manage.ts";
@@ -78,7 +80,7 @@ export function freeId(
 /** Throws for a recipe that only the user may follow, or that has no spec to follow. */
 export function checkRecipe(id: string, recipe: ResolvedRecipe): void {
   const { protocol, command, spec, root } = recipe;
-  if (command || protocol === "command") {
+  if (command || own(PROTOCOLS, protocol)?.runsLocally === true) {
     const words = command
       ? [
         ..."rote adapter new-from-mcp".split(" "),

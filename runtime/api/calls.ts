@@ -35,12 +35,13 @@ export const batch = operation({
 /** Makes calls at the same time, and keeps each as an `@N` of its own. */
 export const parallel = operation({
   name: "parallel",
-  callers: { cli: "all" },
+  callers: { cli: "all", script: ["calls", ...OPTION_KEYS] },
   workspace: "required",
   input: callsInput,
   async run(input, session) {
     const options = { ...optionsOf(input, session), parallel: true };
-    return LOCAL_CALLS.each(session.workspace, await requestsOf(input, session), options);
+    const { workspace, calls = LOCAL_CALLS } = session;
+    return calls.each(workspace, await requestsOf(input, session), options);
   },
 });
 

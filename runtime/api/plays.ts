@@ -53,15 +53,17 @@ export const compile = operation({
 
 export const release = operation({
   name: "release",
-  callers: { cli: "all", mcp: ["play", "constants"] },
+  callers: { cli: "all", mcp: ["play", "name", "constants"] },
   workspace: "none",
   input: (kit: SchemaKit) =>
     bindingInputs(kit).extend({
       play: kit.text,
+      /** What hints call the Play. By default, `play`. */
+      name: kit.text.optional(),
       constants: kit.z.array(kit.z.string()).optional(),
     }),
-  async run({ play: target, constants = [], ...choices }, { home, warn, signal }) {
-    await using setting = await openPlay(home, target, { ...choices, warn, signal });
+  async run({ play, name: target = play, constants = [], ...choices }, { home, warn, signal }) {
+    await using setting = await openPlay(home, play, { ...choices, warn, signal });
     const lifecycle = await import("../lifecycle/release/release.ts");
     return await lifecycle.release(setting, { target, constants });
   },

@@ -50,6 +50,9 @@ export async function tryQuery(
   { id, query: typed, save, unwrap, transform }: QueryRequest,
 ): Promise<{ record: QueryRecord; outputs: string[] }> {
   const response = workspace.response(id);
+  if ("isUnfinished" in response) {
+    throw new RoteError("not_found", `@${id} has no answer: it ended with ${response.problem}`);
+  }
   const payload = workspace.payload(response);
   const query = (unwrap ? overContent : overPayload)(typed, payload, response.status === "failed");
   const scope = workspaceScope(workspace);

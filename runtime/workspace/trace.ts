@@ -48,6 +48,8 @@ interface ActionRecord {
   problem?: string;
   /** A write that may have happened although it failed. */
   outcomeUnknown?: boolean;
+  /** A replayed step that has its number, and no answer yet. */
+  isUnfinished?: boolean;
 }
 
 export interface CallRecord extends ActionRecord {

@@ -139,6 +139,11 @@ Deno.test("a shell script Play follows a list and refuses unknown names as the c
     `rote shop_call listOrders '{"customer": "bo"}' --items .items >/dev/null; rote @1 length`;
   await rote.ok("adapter", "set", "shop", "paging", { listOrders: { size: 100 } });
   assert.equal(await rote.result(script(list)), 3);
+  assert.equal(
+    await rote.result(script("rote shop_batch_call '[]' >/dev/null; rote @1 .total")),
+    0,
+  );
+  assert.equal(await rote.result(script("rote shop_call listNotes --dry-run || echo $?")), 2);
   const unknown = `rote shop_call listOrders '{"customer": "$nobody"}' --strict`;
   assert.match(await rote.fails(1, "run", script(unknown)), /no variable nobody/);
   assert.match(

@@ -119,7 +119,7 @@ Deno.test("a replay that writes waits for approval, and a token approves only th
   assert.match(error.hint, /rote replay --confirm \w+ -w note-fork/);
   assert.deepEqual(shop.notes, []);
   assert.deepEqual((await rote.data("replay", "--confirm", error.confirm_token)).result, ["a, b"]);
-  await rote.fails(2, "replay", "--resume");
+  assert.match(await rote.fails(2, "replay", "--resume"), /would repeat what @1 wrote/);
   await rote.fails(5, "replay");
   const again = await rote.reply(["replay", "--confirm", error.confirm_token], { exit: 5 });
   await rote.call("listNotes");
@@ -155,6 +155,7 @@ Deno.test("a replay that failed goes on under the same numbers, and does not com
   const path = install(rote, "p", { ...MAY_NOTE, steps }, resultOf("first", ".label"));
   await rote.fails(1, "play", "fork", "p", "--replay", "--yes");
   assert.match(await rote.ok("ls"), /@2.*404[^]*@3.*it needs list/);
+  assert.match(await rote.fails(2, "@3", "length"), /@3 has no answer/);
   assert.match(await rote.fails(2, "play", "compile"), /list of p did not complete[^]*--resume/);
   const source = Deno.readTextFileSync(path);
   edit(path, /"?note"?:/, "memo:");

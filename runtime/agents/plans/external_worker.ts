@@ -65,7 +65,7 @@ export async function nextInstruction(
   if (turn || !coordinator.areAllAccepted || coordinator.integrated) return turn;
   const { integrated } = coordinator.plan;
   if (integrated.criteria.length > 0) {
-    const brief = askingText(integrated);
+    const brief = verdictInstructions(integrated);
     return { action: "verdict", task: integrated, folder: start.folder, brief };
   }
   using runner = new HostAttemptRunner(context, integrated);
@@ -111,7 +111,7 @@ export async function giveVerdict(
   await recover(session);
   await coordinator.current(() => {});
   const task = id.toLowerCase() === INTEGRATED ? undefined : taskIn(session, id, ["verifying"]);
-  if (!task) requireUnjudgedWhole(coordinator);
+  if (!task) requireOpenFinalAcceptance(coordinator);
   const contract = task ?? coordinator.plan.integrated;
   const faults = verdictFaults(verdict, contract);
   if (faults.length > 0) {
@@ -131,7 +131,7 @@ export async function giveVerdict(
   return task;
 }
 
-function requireUnjudgedWhole({ areAllAccepted, integrated }: PlanCoordinator): void {
+function requireOpenFinalAcceptance({ areAllAccepted, integrated }: PlanCoordinator): void {
   if (!areAllAccepted) {
     throw new RoteError("usage", "the whole is judged once every task is accepted", {
       hint: "rote plan next",
@@ -165,13 +165,15 @@ function outsideWorker({ worker, verifier }: PlanTask): Execution {
 function instructionFor({ coordinator, start }: PlanSession, task: PlanTask): ExternalInstruction {
   const { state, history } = coordinator.planState.of(task.id);
   const folder = history.at(-1)!.checkout?.folder ?? start.folder;
-  if (state === "verifying") return { action: "verdict", task, folder, brief: askingText(task) };
+  if (state === "verifying") {
+    return { action: "verdict", task, folder, brief: verdictInstructions(task) };
+  }
   const assignment = coordinator.assignmentOf(task);
   const brief = paragraphs([contextOf(coordinator.plan), workerText(assignment)]);
   return { action: "work", task, folder, brief };
 }
 
-function askingText(contract: TaskContract): string {
+function verdictInstructions(contract: TaskContract): string {
   return paragraphs([
     `Judge each criterion of ${contract.id} (${contract.title}) by what you can observe:`,
     criteriaText(contract),

@@ -45,7 +45,7 @@ export class StageTrace {
   /** The last command that changed `$OUTPUT`, if a step could repeat it. */
   #writer: { stamp: string | undefined; command: string } | undefined;
 
-  /** The files in `$INPUT` have the values of their marks, and the variables are stored. */
+  /** Files in `$INPUT` hold credentials in clear, so they are sealed again before they are stored. */
   static async open(stage: StageContext): Promise<StageTrace> {
     const stored = await sealKnownIn(valuesIn(stage.directories), stage.host.gateway.vault);
     return new StageTrace(stage, stored);
@@ -151,7 +151,7 @@ export class StageTrace {
   #gives(output: string): boolean {
     const { directories } = this.stage;
     const { stamp, command } = this.#writer ?? {};
-    // A command that spells the output out has only typed it.
+    // `echo "Looks fine" > $OUTPUT` holds the output itself: the model wrote it, not the command.
     if (command && stamp === directories.outputStamp()) return !command.includes(output.trim());
     const [only, other] = this.answer ?? [];
     if (only === undefined || other !== undefined) return false;

@@ -65,7 +65,7 @@ export const SCRIPT_CALLS: CallMaker = {
       ? new RoteError("call_failed", `${failed} of ${answers.length} calls failed`)
       : undefined;
     const payload = batchPayload(answers);
-    return keep(workspace, requests[0]!, { operation: "batch", payload, error });
+    return keep(workspace, requests[0] ?? { adapter: "" }, { operation: "batch", payload, error });
   },
 };
 
@@ -85,7 +85,7 @@ function nextNumber(workspace: Workspace): number {
   return workspace.summary().responses + 1;
 }
 
-function keep(workspace: Workspace, { adapter }: CallRequest, answer: Answer): CallResult {
+function keep(workspace: Workspace, { adapter }: { adapter: string }, answer: Answer): CallResult {
   const { operation, payload, error } = answer;
   const status = error ? "failed" : "completed";
   const request = `${adapter} ${operation}`;

@@ -91,7 +91,7 @@ export const releasePlay = tool({
   annotations: { destructiveHint: false, idempotentHint: true },
   takes: { play: STRING, const: CONSTANTS },
   async run({ play, const: constants }, context) {
-    const input = { play: await pathOf(context.home, play), constants };
+    const input = { play: await pathOf(context.home, play), name: play, constants };
     const { play: { name, version }, changed } = await invoke(release, input, context);
     return { name, version, status: "released", changed };
   },

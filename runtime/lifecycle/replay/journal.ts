@@ -37,7 +37,8 @@ import { type NumberedStep, numberSteps } from "./numbered_steps.ts";
 const SETTLED = ["completed", "failed", "blocked", "skipped"];
 
 /** How a step has ended, or that it has yet to. */
-interface StepEnding extends Pick<CallRecord, "problem" | "outcomeUnknown" | "write"> {
+interface StepEnding
+  extends Pick<CallRecord, "problem" | "outcomeUnknown" | "write" | "isUnfinished"> {
   payload: string;
   /** What it sent: once, once for each item, or not at all. */
   sent: JsonObject[];
@@ -87,7 +88,7 @@ export class WorkspaceJournal {
       this.#unsettled.add(numbered);
       const write = this.#mayWrite(step);
       const open = { payload: "null", sent: [], problem: "no end", write, outcomeUnknown: write };
-      this.#store(numbered, open);
+      this.#store(numbered, { ...open, isUnfinished: true });
     }
   }
 
@@ -127,6 +128,7 @@ export class WorkspaceJournal {
       sent: [],
       write,
       problem: clip(oneLine(node.status === "blocked" ? `no start: ${message}` : message), 200),
+      isUnfinished: !answer,
       // A list of writes that was done in part must not be passed over as a plain failure.
       outcomeUnknown: actions().some(({ outcomeUnknown, problem }) => outcomeUnknown || !problem),
     };
@@ -191,6 +193,7 @@ export class WorkspaceJournal {
       write,
       problem,
       outcomeUnknown: outcomeUnknown || undefined,
+      isUnfinished: ending.isUnfinished || undefined,
       template,
       arguments: step.forEach ? {} : sent[0] ?? {},
       reads: this.#readsOf(numbered),

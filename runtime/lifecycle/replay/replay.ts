@@ -3,6 +3,7 @@ import { requireToken } from "../../actions/call/write_guard.ts";
 import { RoteError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { canonicalJson, type JsonObject, mapValues, stringifyJson } from "../../base/json.ts";
+import { listOf } from "../../base/text.ts";
 import { tryLock } from "../../base/store/file_lock.ts";
 import { givenValues, hasOwnWords, resolveInputs } from "../../engine/inputs.ts";
 import { type Run, runPlay, type RunRequest } from "../../engine/run_play.ts";
@@ -66,12 +67,17 @@ export async function planReplay(
 export function stoppedReplay(workspace: Workspace): ReplayState {
   const state = STATE.read(workspace);
   if (state && !state.isDone) return state;
-  throw cannotReplayIn(workspace, "no replay stopped there");
+  throw cannotReplayIn(workspace, "it has no replay that can be resumed");
 }
 
-function cannotReplayIn({ name }: Workspace, reason: string): RoteError {
-  return new RoteError("usage", `cannot go on in workspace ${name}: ${reason}`, {
-    hint: "rote replay starts again, in a new workspace",
+function cannotReplayIn(workspace: Workspace, reason: string): RoteError {
+  const writes = workspace.responses()
+    .filter((one) => "write" in one && one.write && (!one.problem || one.outcomeUnknown));
+  const repeats = writes.length > 0
+    ? `, and would repeat what ${listOf(writes.map(({ id }) => `@${id}`), "and")} wrote`
+    : "";
+  return new RoteError("usage", `cannot go on in workspace ${workspace.name}: ${reason}`, {
+    hint: `rote replay starts again, in a new workspace${repeats}`,
   });
 }
 

@@ -50,7 +50,7 @@ for (const way of oneIn(3, WAYS)) {
     await assert.rejects(mcp.call(play, {}), /there is no tool order-labels/);
     assert.match(
       await mcp.fails("invalid_play", "release_play", { play }),
-      /2 successful.*run_play/s,
+      /2 successful.*run_play order-labels /s,
     );
     for (const customer of ["bo", "cy"]) {
       await mcp.ok("run_play", { play, parameters: { customer } });

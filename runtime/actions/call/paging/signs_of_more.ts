@@ -7,13 +7,13 @@ import { listIn } from "./first_page.ts";
 import { headerFields, normalizeName, type PageField, pageFields, valueAtPath } from "./page.ts";
 import { countIn, flagIn, isNothing, MORE, TOTALS } from "./page_metadata.ts";
 
-const HOLDERS =
+const METADATA_PREFIX =
   /^((header|pageinfo|meta|metadata|responsemetadata|paging|pagination|pages?|links|cursors?|info)\.)+/;
 const FLAG = new RegExp(
   `^(${MORE}|(is|results?|list)?(truncated|capped)|partial(results)?|incompleteresults|(results?)?limit(reached|hit))$`,
 );
 const LAST = /^(islast|islastpage|lastpage|endoflist)$/;
-const LEAD =
+const NEXT_PAGE =
   /^((odata)?next(page|records|results)?\.?(token|cursor|marker|url|uri|link|href|offset|after)?|continuation(token)?|lastevaluatedkey)$/;
 const TOTAL = new RegExp(`^(${TOTALS.join("|")}|total|count|total\\.value)$`);
 const PAGES = /^(totalpages|lastpage)$/;
@@ -56,19 +56,19 @@ export function signsOfMore(
   return [
     ...isMain && hasNext ? [{ name: "link", label: "header link", saysMore: true }] : [],
     ...isMain && status === 206 ? [{ name: "status", label: "HTTP 206", saysMore: true }] : [],
-    ...fields.flatMap((field) => signIn(field, items.length, list) ?? []),
+    ...fields.flatMap((field) => signOfMoreIn(field, items.length, list) ?? []),
   ];
 }
 
-function signIn({ path, label, value }: PageField, length: number, list: string) {
-  const name = path.replace(HOLDERS, "");
+function signOfMoreIn({ path, label, value }: PageField, length: number, list: string) {
+  const name = path.replace(METADATA_PREFIX, "");
   const count = countIn(value) ?? 0;
   if (TOTAL.test(name) || name === `total${list}`) {
     return countIn(value) === length ? undefined : { name, label, saysMore: count > length };
   }
   const saysMore = FLAG.test(name) || name === `${list}truncated`
     ? flagIn(value)
-    : LEAD.test(name)
+    : NEXT_PAGE.test(name)
     ? !isNothing(value) && (name !== "next" || !isObject(value))
     : (LAST.test(name) && value === false) || (PAGES.test(name) && count > 1) ||
       (LEFT.test(name) && count > 0);

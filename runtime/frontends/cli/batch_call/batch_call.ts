@@ -1,5 +1,6 @@
 import * as api from "../../../api/calls.ts";
 import type { Json } from "../../../base/json.ts";
+import { frontEndHere } from "../ask.ts";
 import { CALL_FLAGS, type CallFlags, callOptionsOf, callOutcome, dryRun } from "../call/call.ts";
 import { command, type Context, type Outcome } from "../command.ts";
 import { readJson, wrongInput } from "../input.ts";
@@ -22,7 +23,8 @@ export async function batch(
   flags: CallFlags,
   context: Context,
 ): Promise<Outcome> {
-  if (!Array.isArray(calls) || calls.length === 0) {
+  // A script builds its batch from a list, which may be empty. Typed by hand, that is a mistake.
+  if (!Array.isArray(calls) || (calls.length === 0 && frontEndHere() !== "script")) {
     throw wrongInput("a batch is a list of one call or more", BATCH);
   }
   const targets = calls.map((call, at) => {

@@ -5,6 +5,7 @@ import { byteSize } from "../../../base/format.ts";
 import { asText, isObject, JSON_STRING, type JsonObject } from "../../../base/json.ts";
 import { byteLength } from "../../../base/text.ts";
 import { previewShape, queryToTry } from "../../../query/preview.ts";
+import { frontEndHere } from "../ask.ts";
 import {
   type Advice,
   command,
@@ -12,6 +13,7 @@ import {
   type FlagValues,
   IGNORED_SESSION,
   type Outcome,
+  usageError,
 } from "../command.ts";
 import { inputOf } from "../flag_input.ts";
 import { readJson, wrongInput } from "../input.ts";
@@ -92,6 +94,8 @@ export async function dryRun(
   input: CallOptionInput & RuleInput & { calls: CallTargetInput[] },
   context: Context,
 ): Promise<Outcome> {
+  const here = frontEndHere();
+  if (here !== "cli") throw usageError(`there is no flag --dry-run within a ${here}`);
   const previews = await context.ask((await import("../../../api/calls.ts")).preview, input);
   return { data: { requests: previews }, text: previews.map(previewText).join("\n\n") };
 }
