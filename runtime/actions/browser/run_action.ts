@@ -143,6 +143,9 @@ export class BrowserActionRun {
     }
     refuseFailure(this.#instance);
     const after = await this.#look({ anew: true });
+    // Playwright asks the page up to three questions before it reports a file chooser. The page
+    // answers in order, and settling and the snapshot have asked it more.
+    refuseFailure(this.#instance);
     if (isArrival && this.#request.replay) await this.#check();
     if (isArrival) this.#note(after);
     if (!this.#request.replay) await this.#noteCookies();
