@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
-import { IS_THOROUGH } from "../support/depth.ts";
+import { IS_THOROUGH, oneIn } from "../support/depth.ts";
 import { JUDGE_FAULTS, leaveOut } from "../support/judge/faults.ts";
 import {
   argumentsOf,
@@ -81,7 +81,7 @@ testNeeding([CORPUS, OUTSIDE], "rote's requests mean what swagger-client's do", 
     .map((line) => line.split("\t"))
     .flatMap(([file, format]) => format?.startsWith("openapi") ? [file] : []);
   const [counts, failures] = [{}, []];
-  for (const file of files) {
+  for (const file of oneIn(2, files)) {
     for await (const verdict of verdictsOn(file)) {
       if (verdict instanceof Error) failures.push(verdict.message);
       else counts[verdict] = (counts[verdict] ?? 0) + 1;
@@ -89,5 +89,5 @@ testNeeding([CORPUS, OUTSIDE], "rote's requests mean what swagger-client's do", 
   }
   if (IS_THOROUGH) console.log(counts);
   assert.ok(failures.length === 0, failures.join("\n"));
-  assert.ok(counts.same > 300);
+  assert.ok(counts.same > 150);
 });

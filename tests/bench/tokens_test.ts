@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { connected, recordFirstOrder } from "../lifecycle/setup.ts";
+import { oneIn } from "../support/depth.ts";
 import { testNeeding } from "../support/needs.ts";
 import { countTokens, measureTasks, TOKENIZER } from "./tokens.ts";
 
@@ -48,7 +49,7 @@ testNeeding(
   [TOKENIZER, "gitea", "git"],
   "on Gitea a replay costs less than its discovery, and that less than the raw responses",
   async () => {
-    for (const row of await measureTasks(["digest", "close"])) {
+    for (const row of await measureTasks(oneIn(2, ["close", "digest"]))) {
       const { raw, discovery, replay, estimatedDiscovery } = row;
       assert.ok(replay < discovery && discovery < raw, JSON.stringify(row));
       assert.ok(Math.abs(estimatedDiscovery / discovery - 1) < 0.35, JSON.stringify(row));

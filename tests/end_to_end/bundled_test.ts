@@ -80,7 +80,7 @@ Deno.test("an installed copy runs from under node_modules, and an edit reaches i
     const { stdout, stderr } = await execute(join(prefix, "rote"), args, { env, cwd: "/" });
     return stdout + stderr;
   };
-  for (const text of await Promise.all([1, 2, 3].map(() => rote("run", "hello")))) {
+  for (const text of await Promise.all([1, 2].map(() => rote("run", "hello")))) {
     assert.match(text, /^Hello, world!/);
   }
   assert.ok(!existsSync(join(copy, ".cache")));

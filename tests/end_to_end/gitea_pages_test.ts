@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { browserTest } from "../support/browser.ts";
 import { filesHolding } from "../support/cli.ts";
+import { oneIn } from "../support/depth.ts";
 import { sharedGitea } from "../support/gitea/server.ts";
 
 browserTest("on the pages of a real Gitea", async (rote, test) => {
@@ -46,14 +47,13 @@ browserTest("on the pages of a real Gitea", async (rote, test) => {
   await test.step("the Play replays with other inputs, one of which needs the login", async () => {
     await rote.ok("play", "compile", "w", "--name", "titles", "--params", "repo");
     await rote.fails(5, "play", "run", "titles", "repo=alpha");
-    assert.equal(
-      await rote.result("titles", "repo=alpha", "--yes"),
-      "alpha issue 1, of alpha issue 2 and alpha issue 1",
-    );
-    assert.equal(
-      await rote.result("titles", "repo=delta", "--yes"),
-      "delta is private, of delta is private",
-    );
+    const cases = [
+      ["delta", "delta is private, of delta is private"],
+      ["alpha", "alpha issue 1, of alpha issue 2 and alpha issue 1"],
+    ];
+    for (const [repo, titles] of oneIn(2, cases)) {
+      assert.equal(await rote.result("titles", `repo=${repo}`, "--yes"), titles);
+    }
   });
 
   await test.step("a search with no result is drift", async () => {

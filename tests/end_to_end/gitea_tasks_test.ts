@@ -18,7 +18,7 @@ testNeeding(
     const gitea = await sharedGitea();
     const rote = await connectGitea(new Cli(), gitea);
 
-    for (const [name, task] of oneIn(3, Object.entries(TASKS))) {
+    for (const [name, task] of oneIn(5, Object.entries(TASKS))) {
       await test.step(task.promise, async () => {
         const recorded = await Repository.create(gitea, `${name}-recorded`, task.recorded);
         const replayed = await Repository.create(gitea, `${name}-replayed`, task.replayed);

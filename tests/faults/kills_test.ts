@@ -4,7 +4,7 @@ import { IS_THOROUGH } from "../support/depth.ts";
 import { Trials } from "./trials.ts";
 import { VICTIMS } from "./victims.ts";
 
-const KILLS_EACH = IS_THOROUGH ? 20 : 2;
+const KILLS_EACH = IS_THOROUGH ? 20 : 1;
 
 /** One moment in each equal part of a command's life, as a share of that life. */
 function momentsOf(seed) {

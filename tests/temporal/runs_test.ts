@@ -64,6 +64,17 @@ fleetTest("two workers in homes of their own", async (fleet, test) => {
     assert.deepEqual(shop.notes.splice(0), ["signed"]);
   });
 
+  await test.step("hold answers to the recording, which they never saw", async () => {
+    shop.special.jobs = () => [{ state: "open" }];
+    await author.ok("init", "jobs");
+    await author.ok(await author.call("special", { name: "jobs" }), 'map(.state == "open")');
+    await author.ok("play", "compile", "jobs", "--name", "jobs", "--const", "all");
+    const { path } = await author.data("play", "pack", "jobs");
+    assert.deepEqual((await fleet.run(path)).data.result, [true]);
+    shop.special.jobs = () => [{ phase: "open" }];
+    assert.match((await fleet.run(path, { exit: 3 })).error.message, /\.\[0\]\.state is missing/);
+  });
+
   await test.step("give the local engine's result", async () => {
     shop.special.big = () => jsonText('{"id":12345678901234567890}');
     const inner = playSource({

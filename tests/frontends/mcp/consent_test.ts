@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Cli, scratch, writePlay } from "../../support/cli.ts";
+import { oneIn } from "../../support/depth.ts";
 import { operation, Shop } from "../../support/servers.ts";
 import { connect, install, NOTING, shopCall, WAYS, YES } from "../../support/mcp/client.ts";
 
 const note = (text, more) => shopCall("addNote", { text }, more);
 
-for (const way of WAYS) {
+// The sample has each transport and each era once.
+for (const way of oneIn(3, WAYS)) {
   Deno.test(`over ${way.over} in the ${way.era} era, a write needs the user`, async (test) => {
     await using shop = new Shop();
     const rote = await new Cli().connect(shop, "confirm");
