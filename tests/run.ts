@@ -31,7 +31,11 @@ const LONGEST = [
   "agents/stage",
   "agents/assemblies",
   "lifecycle",
+  "actions/call",
+  "plays",
 ];
+/** The other folders are short, and each would take as long to load rote as to test it. */
+const REST = "the other folders";
 /** More than there are cores, since many tests wait for a server, a page or the disk. */
 const JOBS = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 2;
 
@@ -41,11 +45,11 @@ function testFilesIn(path) {
   return [...Deno.readDirSync(path)].flatMap(({ name }) => testFilesIn(join(path, name))).sort();
 }
 
-/** A file's folder, unless it needs the one Gitea that a process starts. */
+/** A file's folder if that is among the longest, unless it needs the one Gitea that a process starts. */
 function groupOf(file) {
   if (/sharedGitea|measureTasks/.test(Deno.readTextFileSync(file))) return "Gitea";
   const name = relative(join(ROOT, "tests"), file);
-  return LONGEST.includes(name) || !name.includes("/") ? name : dirname(name);
+  return [name, dirname(name)].find((group) => LONGEST.includes(group)) ?? REST;
 }
 
 /**
@@ -74,7 +78,7 @@ async function runGroup(name, files) {
 
 const began = performance.now();
 const paths = Deno.args.length > 0 ? Deno.args.map((path) => resolve(path)) : [join(ROOT, "tests")];
-const rank = ([name]) => LONGEST.includes(name) ? LONGEST.indexOf(name) : LONGEST.length;
+const rank = ([name]) => LONGEST.indexOf(name === REST ? "engine" : name);
 const queue = [...Map.groupBy(paths.flatMap(testFilesIn), groupOf)].sort((a, b) =>
   rank(a) - rank(b)
 );

@@ -115,7 +115,7 @@ Deno.test("in a clone, an edit that one bundle notices reaches the others", asyn
   assert.ok(filesUnder(join(copy, ".cache/call")).some((file) => file.endsWith(".js.json")));
   assert.equal(await rote("workspace", "--help"), listing);
   edit("export/export.ts", "Compile the workspace", "Edited");
-  assert.match(await rote("workspace", "--help"), /workspace export PATH +Edited/);
   edit("export/export.ts", "can only be steps", "is edited");
   assert.match(await rote("workspace", "export", "a.ts", "--format=x"), /--format is edited/);
+  assert.match(await rote("workspace", "--help"), /workspace export PATH +Edited/);
 });

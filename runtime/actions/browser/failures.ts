@@ -67,8 +67,13 @@ export function toBrowserProblem(error: unknown, delivered: boolean): BrowserPro
   }
   // The lines after the first are Playwright's log, which can quote what was typed.
   const said = String((error as Error).message ?? error).split("\n")[0]!;
-  const message = /closed|crashed/.test(said)
-    ? "the browser crashed, or was closed"
-    : `the browser failed: ${clip(oneLine(said), 300)}`;
+  if (/closed|crashed/.test(said)) return toBrowserProblem(browserLost(), delivered);
+  const message = `the browser failed: ${clip(oneLine(said), 300)}`;
   return { code: "call_failed", message, delivered };
+}
+
+export function browserLost(message = "the browser crashed, or was closed"): RoteError {
+  return new RoteError("call_failed", message, {
+    hint: "rote browse URL, or the next run, starts another",
+  });
 }

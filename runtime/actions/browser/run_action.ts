@@ -7,6 +7,7 @@ import type { BrowserState } from "../../workspace/trace.ts";
 import { NeverLoaded } from "./activity.ts";
 import { changedRefs } from "./snapshot/elements.ts";
 import {
+  browserLost,
   refuseEscape,
   refuseFailure,
   toBrowserProblem,
@@ -72,7 +73,7 @@ export class BrowserActionRun {
     ]);
     const late = "the page stopped answering, so its browser was closed";
     const outcome = await withTimeout(ended, limit, late);
-    if (typeof outcome === "string") throw new RoteError("call_failed", outcome);
+    if (typeof outcome === "string") throw browserLost(outcome);
     return outcome;
   }
 

@@ -124,9 +124,9 @@ for (const way of WAYS) {
     shop.answer = async (request) => (await Promise.all([route(request), held.promise]))[0];
     const each = shopCall("addNote", { text: "$id" }, { for_each: "@1{.items}" });
     await cancel("call_operation", each, () => shop.notes.length > 0);
-    // Neither side is told when the cancellation has arrived. It is ahead of these two.
+    // Neither side is told when the cancellation has arrived. It is ahead of this request.
     await mcp.client.listTools();
-    await rote.run(["ls"], { spawns: true });
+    await new Promise((resolve) => setTimeout(resolve, 1500));
     held.resolve();
     await eventually(async () =>
       /outcome unknown, an interruption after 1 write$/m.test(await rote.ok("ls"))

@@ -85,10 +85,13 @@ export async function serveWorker(
 const WORKFLOWS = {
   workflowsPath: pathOf(installed("packages/temporal/src/workflow/workflows.ts")),
   bundlerOptions: {
-    // An installed rote is reached through links, since TypeScript under node_modules is not compiled.
-    webpackConfigHook: <Config extends { resolve?: object }>(config: Config) => (
-      { ...config, resolve: { ...config.resolve, symlinks: false } }
-    ),
+    webpackConfigHook: <Config extends { resolve?: object }>(config: Config) => ({
+      ...config,
+      // An installed rote is reached through links, since TypeScript under node_modules is not compiled.
+      resolve: { ...config.resolve, symlinks: false },
+      // Compiling the workflows is most of a worker's start. webpack notices when a source changes.
+      cache: { type: "filesystem", cacheDirectory: pathOf(installed(".cache/workflows")) } as const,
+    }),
   },
 };
 
