@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { browserTest } from "../support/browser.ts";
 import { filesHolding } from "../support/cli.ts";
 import { oneIn } from "../support/depth.ts";
+import { connectGitea } from "../support/gitea/agent.ts";
 import { sharedGitea } from "../support/gitea/server.ts";
 
 browserTest("on the pages of a real Gitea", async (rote, test) => {
   const gitea = await sharedGitea();
   await gitea.api("/user/repos", { name: "delta", private: true });
   await gitea.api("/repos/lab/delta/issues", { title: "delta is private" });
-  await rote.ok("adapter", "new", "gitea", `${gitea.url}/swagger.v1.json`);
-  await rote.run(["token", "set", "gitea"], { stdin: gitea.token });
+  await connectGitea(rote, gitea);
   await rote.run(["token", "set", "gitea_web"], { stdin: gitea.password });
 
   await test.step("a login, a search, a list, a call and a process are recorded", async () => {

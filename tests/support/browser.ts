@@ -1,17 +1,23 @@
 import assert from "node:assert/strict";
+import { SERVICE } from "../../runtime/actions/browser/messages.ts";
+import { BrowserSession } from "../../runtime/actions/browser/session.ts";
+import { Home } from "../../runtime/base/home.ts";
+import { Daemon } from "../../runtime/daemon/server.ts";
 import { Cli } from "./cli.ts";
 import { IS_THOROUGH } from "./depth.ts";
 import { testNeeding } from "./needs.ts";
 
 /**
  * A test in real Chromium. It is given a `Browsing`, whose daemon ends with the test. It gets the
- * headless shell if there is one, unless "chromium" is among its needs.
+ * headless shell if there is one, unless "chromium" is among its needs. The daemon is a
+ * process of its own only with `spawnsDaemon` or ROTE_ALL_TESTS.
  */
-export function browserTest(name, fn, needs = []) {
+export function browserTest(name, fn, needs = [], { spawnsDaemon = false } = {}) {
   testNeeding(["chromium", ...needs], name, async (context) => {
     await using rote = new Browsing();
     if (IS_THOROUGH || needs.includes("chromium")) rote.configure('{"browser": "chromium"}');
     await rote.ok("init", "w");
+    if (!spawnsDaemon) await rote.hostDaemon();
     await fn(rote, context);
   });
 }
@@ -19,6 +25,13 @@ export function browserTest(name, fn, needs = []) {
 /** bin/rote, which remembers the last page that it was shown. */
 export class Browsing extends Cli {
   page;
+
+  /** Runs the home's daemon in the test's process, where Playwright is loaded only once. */
+  async hostDaemon() {
+    if (IS_THOROUGH) return;
+    const services = { [SERVICE]: () => new BrowserSession() };
+    await Daemon.start(new Home(this.home), services, { emptySeconds: Infinity });
+  }
 
   /** Runs `rote browse …`, and gives the address of the page. */
   async browse(...words) {

@@ -1,10 +1,28 @@
 import { parseHTML } from "linkedom";
 import assert from "node:assert/strict";
+import { randomHex } from "../../runtime/base/hash.ts";
+import { Home } from "../../runtime/base/home.ts";
+import { serveUi } from "../../runtime/frontends/ui/serve.ts";
 import { BIN } from "./cli.ts";
+import { IS_THOROUGH } from "./depth.ts";
 import { openBrowser } from "./registry/browser.ts";
 
 /** rote ui on the home of a `Cli`. */
 export class Ui {
+  pages = [];
+
+  /** Serves the pages from the test's process, which listens until it ends. */
+  static async host(rote) {
+    if (IS_THOROUGH) return Ui.start(rote);
+    const ui = new Ui();
+    ui.url = await new Promise((onListen, reject) => {
+      const options = { port: 0, token: randomHex(16), signal: new AbortController().signal };
+      serveUi(new Home(rote.home), { ...options, onListen }).catch(reject);
+    });
+    return ui;
+  }
+
+  /** Starts the command. */
   static async start(rote, ...flags) {
     const ui = new Ui();
     const options = { cwd: rote.cwd, env: rote.env, stdout: "piped", stderr: "null" };
@@ -48,9 +66,9 @@ export class Ui {
   }
 
   /** A page in Chromium. `complaints` gathers its errors, dialogs and requests to elsewhere. */
-  async open(path, options) {
-    this.browser ??= await openBrowser();
-    const page = await this.browser.newPage(options);
+  async open(path, { browser, ...options } = {}) {
+    const page = await (browser ?? (this.browser ??= await openBrowser())).newPage(options);
+    this.pages.push(page);
     page.complaints = [];
     const complain = (what) => page.complaints.push(String(what));
     page.on("console", (message) => complain(message.text()));
@@ -69,7 +87,8 @@ export class Ui {
   }
 
   async [Symbol.asyncDispose]() {
+    for (const page of this.pages) await page.close();
     await this.browser?.close();
-    await this.stop();
+    if (this.child) await this.stop();
   }
 }

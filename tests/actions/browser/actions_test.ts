@@ -84,7 +84,16 @@ browserTest("a browser goes where it is sent", async (rote, context) => {
   });
 });
 
-browserTest("a form is filled in", async (rote, context) => {
+// These share a browser, since the full build is slow to start.
+browserTest("in full Chromium", async (rote, context) => {
+  await context.step("a form is filled in", (context) => testForm(rote, context));
+  await context.step(
+    "a click reaches its element, or says why not",
+    (context) => testClicks(rote, context),
+  );
+}, ["chromium"]);
+
+async function testForm(rote, context) {
   await using site = new Site({ "/": FORM, "/sent": "<h1>Thanks</h1>" });
   await rote.ok("set", "city=Oslo", `awkward=${QUOTED}`);
   await rote.browse(site.url);
@@ -175,9 +184,9 @@ browserTest("a form is filled in", async (rote, context) => {
     assert.match(await rote.fails(1, "browse", "code", code), /went on to another/);
     assert.equal((await rote.data("browse", "snapshot")).url, `${site.url}/`);
   });
-}, ["chromium"]);
+}
 
-browserTest("a click reaches its element, or says why not", async (rote, context) => {
+async function testClicks(rote, context) {
   await using site = new Site({
     "/": `<p id="log"></p><button disabled>Off</button>
       <div style="position: relative"><button>Under</button>
@@ -230,4 +239,4 @@ browserTest("a click reaches its element, or says why not", async (rote, context
   await context.step("a PDF does not pass for a page with no text", async () => {
     assert.match(await rote.fails(1, "browse", `${site.url}/paper`), /is a PDF/);
   });
-}, ["chromium"]);
+}

@@ -39,6 +39,7 @@ browserTest("a saved login", async (rote, test) => {
     assert.ok(text.includes("profile: mine") && !text.includes(site.session));
     await using other = new Browsing();
     await other.ok("init", "w");
+    await other.hostDaemon();
     await logIn(other, site);
     await other.ok("browse", "profile", "save", "mine");
     assert.match(await other.fails(5, "run", path, "--yes"), /--browser-profile mine=MINE/);

@@ -2,13 +2,24 @@ import assert from "node:assert/strict";
 import { Cli, playSource, writeFiles } from "../../support/cli.ts";
 import { testNeeding } from "../../support/needs.ts";
 import { call, eventually, exec, start } from "../../support/plays.ts";
+import { openBrowser } from "../../support/registry/browser.ts";
 import { jsonText, Shop } from "../../support/servers.ts";
 import { Ui } from "../../support/ui.ts";
 
 const MARKUP =
   `"'></title></text></svg></pre><img src=x onerror=alert(1)><script>alert(1)</script>`;
 
-const pageTest = (name, fn) => testNeeding(["chromium"], name, fn);
+/** The tests share it, and each page has a context of its own. */
+let browser;
+Deno.test.afterAll(() => browser?.close());
+
+function pageTest(name, fn) {
+  testNeeding(["chromium"], name, async () => {
+    browser ??= await openBrowser();
+    await fn();
+  });
+}
+
 const focusOf = (page) => page.evaluate("document.activeElement.textContent.trim()");
 
 async function press(page, ...keys) {
@@ -30,8 +41,8 @@ pageTest("markup in responses, names and specs stays text on every page", async 
   };
   writeFiles(rote.home, { "flows/made/main.ts": playSource(front) });
   await rote.ok("play", "run", `${rote.home}/flows/made`, "--yes");
-  await using ui = await Ui.start(rote);
-  const page = await ui.open("");
+  await using ui = await Ui.host(rote);
+  const page = await ui.open("", { browser });
   const showing = new Set();
   for (const path of (await ui.crawl()).keys()) {
     await page.goto(ui.url + path);
@@ -67,8 +78,8 @@ pageTest(
     await rote.call("listNotes");
     await rote.call("special", { name: "large" });
     await rote.call("listOrders", { customer: "ada" });
-    await using ui = await Ui.start(rote);
-    const page = await ui.open("workspace?name=w");
+    await using ui = await Ui.host(rote);
+    const page = await ui.open("workspace?name=w", { browser });
     await press(page, "Tab", "Enter", "Tab", "ArrowDown");
     assert.match(await focusOf(page), /^@2/);
     const stroke = "getComputedStyle(document.activeElement.querySelector('rect')).strokeWidth";
@@ -106,7 +117,7 @@ pageTest("a run is followed while it goes on, and the reader keeps their place",
   };
   writeFiles(rote.home, { "flows/made/main.ts": playSource({ steps }) });
   await using ui = await Ui.start(rote);
-  const page = await ui.open("runs");
+  const page = await ui.open("runs", { browser });
   const running = start(rote, "play", "run", "made");
   const timeline = async () => (await page.textContent(".timeline")).replace(/\s+/g, " ");
   try {
@@ -138,8 +149,8 @@ pageTest("a Play of 1,000 steps is drawn whole, in light and dark, and fits a ph
     ),
   );
   writeFiles(rote.home, { "flows/made/main.ts": playSource({ steps }) });
-  await using ui = await Ui.start(rote);
-  const page = await ui.open("play?name=made", { viewport: { width: 375, height: 700 } });
+  await using ui = await Ui.host(rote);
+  const page = await ui.open("play?name=made", { browser, viewport: { width: 375, height: 700 } });
   assert.equal(await page.locator(".graph a").count(), 1000);
   assert.equal(await page.locator(".graph .edge").count(), 999);
   await press(page, "Tab", "Enter", "Tab", "End", "Enter");

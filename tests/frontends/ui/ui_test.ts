@@ -62,7 +62,7 @@ Deno.test("each page of an empty home says how to fill it, and the home is not e
 });
 
 Deno.test("an address that leads nowhere gets a page that says why", async () => {
-  await using ui = await Ui.start(new Cli());
+  await using ui = await Ui.host(new Cli());
   const expected = {
     "nothing": [404, /no such page/],
     "workspace?name=w": [404, /rote init w creates it/],
@@ -106,7 +106,7 @@ Deno.test("a Play that was pulled shows where it is from, with its registry gone
     await registry.publish(front, { adapters: { shop: SHOP } });
     await rote.ok("registry", "play", "pull", `${registry.url}/acme/notes`);
   }
-  await using ui = await Ui.start(rote);
+  await using ui = await Ui.host(rote);
   const words = await ui.words("play?name=acme/notes");
   assert.match(words, /shop \(to be created .* From http:\S+\/acme\/notes@1\.0\.0 Publisher acme/);
 });
@@ -121,7 +121,7 @@ Deno.test("rote ui does not start on a locked vault, since it could hide no secr
 Deno.test("drift shows once a command has indexed the changed spec", async () => {
   await using shop = new Shop();
   const rote = await recordAndRun(shop);
-  await using ui = await Ui.start(rote);
+  await using ui = await Ui.host(rote);
   shop.spec.paths["/orders"].get.parameters.push(
     parameter("shop", "query", {}, { required: true }),
   );
@@ -139,7 +139,7 @@ Deno.test("no page shows a secret, even one that was stored after the response t
   const later = "late-9d41c07be35a6f28";
   shop.special.echo = () => ({ own: shop.token, [later]: 1, cut: "x".repeat(990) + later });
   await rote.ok(await rote.call("special", { name: "echo" }), ".cut[990:]", "-s", "kept");
-  await using ui = await Ui.start(rote);
+  await using ui = await Ui.host(rote);
   assert.match(await ui.words("workspace?name=w"), /late-9d41/);
   await rote.run(["token", "set", "other"], { stdin: later });
   for (const [path, words] of await ui.crawl()) {
@@ -155,7 +155,7 @@ Deno.test("a workspace shows its dead ends and findings, and is read afresh once
   await rote.call("listOrders", { customer: "ada" });
   await rote.call("getOrder", { id: "ord_7f3a91c2" });
   await rote.ok("skip", await rote.call("listNotes"));
-  await using ui = await Ui.start(rote);
+  await using ui = await Ui.host(rote);
   assert.match(
     await ui.words("workspace?name=w"),
     /2 dead ends.*HTTP 404.*skipped.*pasted from @2/,
@@ -175,7 +175,7 @@ Deno.test("a resumed run keeps the bars of its first try, and a script Play show
   };
   writeFiles(rote.home, { "flows/made/main.ts": playSource({ steps }) });
   await rote.fails(1, "play", "run", "made");
-  await using ui = await Ui.start(rote);
+  await using ui = await Ui.host(rote);
   assert.match(await ui.words("run?id=latest&status=failed"), / orders failed \S+ m?s 1 completed/);
   shop.orders.di = [];
   await rote.ok("play", "run", "made", "--resume", "latest");
@@ -192,7 +192,7 @@ Deno.test("an assembly shows each repeat of a loop, and what its agents said", a
     "2-b.md": stage(),
   });
   await rote.start({ "1-l/1-a": [write("an answer")], "2-b": [write("an answer")] });
-  await using ui = await Ui.start(rote);
+  await using ui = await Ui.host(rote);
   assert.match(
     await ui.words("run?id=latest"),
     /1-a \(repeat 1\) completed.*1-a \(repeat 2\) completed/,
@@ -209,7 +209,7 @@ planTest("a plan shows each attempt at each task, even once its file is gone", a
   const rote = new Planning().agents({ verifier: says("REJECT", "it is not tidy") });
   await rote.plan([task("T1"), task("T2", { "Depends on": "T1" })]).commit();
   await rote.carry({ exit: 1 });
-  await using ui = await Ui.start(rote);
+  await using ui = await Ui.host(rote);
   const words = await ui.words("run?id=latest");
   assert.match(
     words,
