@@ -6,7 +6,7 @@ import { describe } from "../../runtime/adapters/openapi/describe.ts";
 import { Home } from "../../runtime/base/home.ts";
 import { scratch } from "../support/cli.ts";
 import { oneIn } from "../support/depth.ts";
-import { specSession } from "../support/library.ts";
+import { publicSession, specSession } from "../support/library.ts";
 import { CORPUS, OUTSIDE, testNeeding } from "../support/needs.ts";
 import { jsonBody, openapi, operation, parameter, Web } from "../support/servers.ts";
 
@@ -153,26 +153,21 @@ testNeeding(
     ) => line.split("\t"));
     const specs = rows.filter(([, format]) => format.startsWith("openapi"));
     assert.ok(specs.length >= 40);
-    const home = new Home(scratch());
-    using rote = new Rote({ home: home.root });
-    for (const [n, [file, , , , count]] of specs.entries()) {
-      const info = await rote.addAdapter(`s${n}`, join(CORPUS, "specs", file), {
-        baseUrl: "http://127.0.0.1:1",
-      });
-      assert.equal(info.operations, Number(count), file);
-    }
-    for (const adapter of listAdapters(home)) {
+    for (const [file, , , , count] of specs) {
+      const home = new Home((await publicSession(join(CORPUS, "specs", file))).home);
+      const [adapter] = listAdapters(home);
       const names = adapter.operationNames();
+      assert.equal(names.length, Number(count), file);
       for (const name of oneIn(Math.ceil(names.length / 8), names)) {
         assert.match((await adapter.prepared(name)).operation.fingerprint, /^sha256:[0-9a-f]{64}$/);
       }
+      home.close();
     }
-    home.close();
   },
 );
 
 testNeeding([OUTSIDE], "GitHub's spec imports whole, and can be called", async () => {
-  await using session = await specSession(
+  const session = await publicSession(
     join(OUTSIDE, "@octokit/openapi/generated/api.github.com.json"),
   );
   assert.equal((await session.rote.setAdapter("api", { description: "" })).operations, 1234);

@@ -14,7 +14,7 @@ import {
   operationsOf,
 } from "../support/judge/requests.ts";
 import { loadSpec } from "../support/judge/samples.ts";
-import { specSession } from "../support/library.ts";
+import { publicSession } from "../support/library.ts";
 import { CORPUS, OUTSIDE, testNeeding } from "../support/needs.ts";
 
 const SAMPLED = 8;
@@ -58,7 +58,8 @@ function compare(ours, theirs, operation, made) {
 async function* verdictsOn(file) {
   const path = join(CORPUS, "specs", file);
   const spec = loadSpec(path);
-  await using session = await specSession(path, { auth: "none" });
+  const session = await publicSession(path);
+  await session.rote.setAdapter("api", { auth: "none" });
   const names = await namesOf(session);
   for (const operation of sampled(operationsOf(spec))) {
     const route = `${operation.method.toUpperCase()} ${operation.path}`;

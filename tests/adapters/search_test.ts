@@ -4,7 +4,7 @@ import { searchProfile } from "../../runtime/adapters/search/profile.ts";
 import { parseQuery } from "../../runtime/adapters/search/query.ts";
 import { termsOf } from "../../runtime/adapters/search/terms.ts";
 import { Cli, scratch } from "../support/cli.ts";
-import { specSession } from "../support/library.ts";
+import { publicSession, specSession } from "../support/library.ts";
 import { CORPUS, OUTSIDE, testNeeding } from "../support/needs.ts";
 import { jsonBody, openapi, operation, parameter } from "../support/servers.ts";
 
@@ -126,7 +126,7 @@ const LARGE = [
 
 testNeeding(LARGE, "any five matches of a large API fit in 2,500 bytes", async () => {
   for (const spec of LARGE) {
-    await using session = await specSession(spec);
+    const session = await publicSession(spec);
     const size = (value) => new TextEncoder().encode(JSON.stringify(value)).length;
     const all = await session.work.probe("api", "", { limit: 10_000 });
     const matches = all.toSorted((a, b) => size(b) - size(a)).slice(0, 5);

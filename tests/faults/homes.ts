@@ -53,7 +53,7 @@ export async function secretOf(rote, name) {
 
 /** What `workedHome` stored is still there. */
 export async function assertNothingIsLost(rote, shop) {
-  const payloads = await Promise.all(["@1", "@2"].map((address) => rote.data(address, ".")));
+  const payloads = [await rote.data("@1", "."), await rote.data("@2", ".")];
   assert.deepEqual(payloads.map(({ values }) => values[0]), RECORDED);
   assert.equal(await secretOf(rote, "shop"), shop.token);
   assertStoresAreSound(rote);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { settleDenoCache } from "../../runtime/base/deno_cache.ts";
 import { IS_THOROUGH } from "./depth.ts";
 import { canRunInProcess, runInProcess, testDirectory, testEnvironment } from "./in_process.ts";
 
@@ -60,12 +61,22 @@ export async function execute(program, args, { stdin = "", env, clearEnv, ...opt
   return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
 }
 
+let denoCache;
+let usesOfCache = 0;
+
+/** The folder whose cache/deno the homes of this process share. Deno reads its logs at each start. */
+export function sharedDenoCache() {
+  denoCache ??= scratch();
+  if (++usesOfCache % 50 === 0) settleDenoCache(join(denoCache, "cache/deno"));
+  return denoCache;
+}
+
 let installation;
 
 /** A script Play or a stage gets the bundle that its rote started from, which bin/rote keeps fresh. */
 async function prepareInstallation() {
   await execute(BIN, ["version"], { env: { ROTE_HOME: scratch() } });
-  return { mainModule: `file://${join(ROOT, ".cache/call/cli.js")}`, denoCache: scratch() };
+  return { mainModule: `file://${join(ROOT, ".cache/call/cli.js")}` };
 }
 
 /**
@@ -96,7 +107,7 @@ export class Cli {
     const options = { stdin, cwd, env: { ...this.env, ...env } };
     const shared = await (installation ??= prepareInstallation());
     const done = !spawns && canRunInProcess(options.env)
-      ? await runInProcess(args, { ...options, ...shared })
+      ? await runInProcess(args, { ...options, ...shared, denoCache: sharedDenoCache() })
       : await execute(BIN, args, options);
     if (exit !== null) {
       assert.equal(done.code, exit, `rote ${args.join(" ")}\n${done.stdout}${done.stderr}`);

@@ -4,6 +4,7 @@ import { Home } from "../../runtime/base/home.ts";
 import { setIo } from "../../runtime/base/io.ts";
 import { closeUntouched } from "../../runtime/base/store/lost_changes.ts";
 import { main } from "../../runtime/frontends/cli/main.ts";
+import { IS_THOROUGH } from "./depth.ts";
 
 /** Deno or the launcher reads these when the process starts. */
 const READ_AT_START = /^(TZ|DENO_.*|.*_PROXY|.*_CERTS?(_.*)?|.*_CA_BUNDLE)$/i;
@@ -11,6 +12,15 @@ const READ_AT_START = /^(TZ|DENO_.*|.*_PROXY|.*_CERTS?(_.*)?|.*_CA_BUNDLE)$/i;
 /** With --parallel, test files are threads that share one environment and working directory. */
 const HAS_OWN_PROCESS = Deno.build.os !== "linux" ||
   !Deno.readTextFileSync("/proc/self/cmdline").includes("\0--parallel\0");
+
+// A process that checks a new body costs as much as the one that runs it. It is left out for every
+// home in this process: a command's, the library's, and the one that a fixture test makes.
+if (!IS_THOROUGH) {
+  const { has } = Home.prototype;
+  Home.prototype.has = function (relative) {
+    return relative.startsWith("cache/checked/") || has.call(this, relative);
+  };
+}
 
 /** The environment and directory of the tests, while a command has replaced them. */
 let replaced;
@@ -78,11 +88,6 @@ class CommandHome extends Home {
   constructor(denoCache) {
     super();
     this.#denoCache = denoCache;
-  }
-
-  /** A process that checks a new body costs as much as the one that runs it, and is left out. */
-  has(relative) {
-    return relative.startsWith("cache/checked/") || super.has(relative);
   }
 
   /** The homes share Deno's cache, so that each need not transpile the SDK again. */

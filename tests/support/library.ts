@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { Rote } from "../../mod.ts";
-import { scratch } from "./cli.ts";
+import { atEnd, scratch, sharedDenoCache } from "./cli.ts";
 import { Shop, Web } from "./servers.ts";
 
 /** The library in a scratch home, with the adapter "shop" and an open workspace. */
@@ -29,8 +29,24 @@ export async function specSession(spec, { answer, prefix = "", auth } = {}) {
   return { ...session, web, send };
 }
 
+const publicSessions = new Map();
+
+/** A session for a public spec, which is imported once for all the tests of this process. */
+export function publicSession(path) {
+  return publicSessions.getOrInsertComputed(path, async () => {
+    const session = await specSession(path);
+    atEnd(() => session.rote.close());
+    return session;
+  });
+}
+
 function open(server) {
   const [home, warnings] = [scratch(), []];
+  const denoDir = join(sharedDenoCache(), "cache/deno");
+  for (const folder of [denoDir, join(home, "cache")]) {
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  }
+  Deno.symlinkSync(denoDir, join(home, "cache/deno"));
   const rote = new Rote({ home, onWarning: (message) => warnings.push(message) });
   return {
     home,
