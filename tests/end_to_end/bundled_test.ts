@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Cli, execute, filesUnder, ROOT, scratch, writeFiles } from "../support/cli.ts";
+import { copyFromRoot, QUICK_BUNDLING } from "../support/bundles.ts";
+import { BIN, Cli, execute, filesUnder, ROOT, scratch, writeFiles } from "../support/cli.ts";
 import { example } from "../support/manual.ts";
 import { testNeeding } from "../support/needs.ts";
 import { writeScript } from "../support/plays.ts";
 import { Shop } from "../support/servers.ts";
+
+const SOURCES = ["bin", "cli.ts", "package.json", "packages/temporal/src", "runtime", "sdk"];
 
 Deno.test("the demo does the whole loop, and leaves the user's home alone", async () => {
   const rote = new Cli({ ROTE_WORKSPACE: "mine" });
@@ -60,22 +63,10 @@ testNeeding(["python3"], "the Play and the script Plays in the manual run", asyn
 Deno.test("an installed copy runs from under node_modules, and an edit reaches its bundle", async () => {
   const [prefix, cache] = [join(scratch(), "a prefix"), scratch()];
   const copy = join(prefix, "node_modules/rote");
-  for (
-    const name of [
-      "bin",
-      "cli.ts",
-      "flows",
-      "package.json",
-      "packages/temporal/src",
-      "runtime",
-      "sdk",
-    ]
-  ) {
-    cpSync(join(ROOT, name), join(copy, name), { recursive: true });
-  }
+  copyFromRoot(copy, [...SOURCES, "flows"]);
   Deno.symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
   Deno.symlinkSync(join(copy, "bin/rote"), join(prefix, "rote"));
-  const env = { ...new Cli().env, XDG_CACHE_HOME: cache };
+  const env = { ...new Cli(QUICK_BUNDLING).env, XDG_CACHE_HOME: cache };
   const rote = async (...args) => {
     const { stdout, stderr } = await execute(join(prefix, "rote"), args, { env, cwd: "/" });
     return stdout + stderr;
@@ -90,11 +81,11 @@ Deno.test("an installed copy runs from under node_modules, and an edit reaches i
 
 Deno.test("in a clone, an edit that one bundle notices reaches the others", async () => {
   const copy = scratch();
-  for (const name of ["bin", "cli.ts", "package.json", "packages/temporal/src", "runtime", "sdk"]) {
-    cpSync(join(ROOT, name), join(copy, name), { recursive: true });
-  }
+  const { env } = new Cli(QUICK_BUNDLING);
+  // The copy starts with these two bundles made.
+  for (const word of ["@1", "help"]) await execute(BIN, [word], { env });
+  copyFromRoot(copy, [...SOURCES, ".cache/call", ".cache/query"]);
   Deno.symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
-  const { env } = new Cli();
   const rote = async (...args) => {
     const { stdout, stderr } = await execute(join(copy, "bin/rote"), args, { env });
     return stdout + stderr;
@@ -104,13 +95,6 @@ Deno.test("in a clone, an edit that one bundle notices reaches the others", asyn
     const path = join(copy, "runtime/frontends/cli", file);
     Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace(from, to));
   };
-  assert.match(await rote("ls", "--nope"), /usage: rote ls/);
-  edit("help/pages.ts", '["rote", name', '["edited", name');
-  assert.match(await rote("ls", "--nope"), /usage: edited ls/);
-  assert.match(await rote("@1", "--nope"), /usage: edited query/);
-  edit("main.ts", "`error: ", "`edited: ");
-  assert.match(await rote("@1", "."), /^edited: /);
-
   const listing = await rote("workspace", "--help");
   assert.ok(filesUnder(join(copy, ".cache/call")).some((file) => file.endsWith(".js.json")));
   assert.equal(await rote("workspace", "--help"), listing);
@@ -118,4 +102,11 @@ Deno.test("in a clone, an edit that one bundle notices reaches the others", asyn
   edit("export/export.ts", "can only be steps", "is edited");
   assert.match(await rote("workspace", "export", "a.ts", "--format=x"), /--format is edited/);
   assert.match(await rote("workspace", "--help"), /workspace export PATH +Edited/);
+
+  assert.match(await rote("ls", "--nope"), /usage: rote ls/);
+  edit("help/pages.ts", '["rote", name', '["edited", name');
+  assert.match(await rote("ls", "--nope"), /usage: edited ls/);
+  assert.match(await rote("@1", "--nope"), /usage: edited query/);
+  edit("main.ts", "`error: ", "`edited: ");
+  assert.match(await rote("@1", "."), /^edited: /);
 });

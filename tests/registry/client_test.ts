@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { edit, install } from "../lifecycle/setup.ts";
 import { IS_THOROUGH } from "../support/depth.ts";
-import { Registry } from "../support/registry/server.ts";
+import { InProcessRegistry, Registry } from "../support/registry/server.ts";
 import { Cli, filesHolding, scratch } from "../support/cli.ts";
 import { Shop, Web } from "../support/servers.ts";
 import { adaptersOf, author, login, setToken } from "./setup.ts";
@@ -67,7 +67,7 @@ Deno.test("a Play goes by URI to a teammate, and a pinned version runs with the 
 Deno.test("only what is released and unchanged is pushed, and a version never changes", async () => {
   const { shop, rote } = await author();
   await using _shop = shop;
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   await login(rote, registry, "acme");
   const refusal = (name) => rote.fails(2, "registry", "play", "push", name, "acme");
   install(rote, "draft");
@@ -81,7 +81,7 @@ Deno.test("only what is released and unchanged is pushed, and a version never ch
 });
 
 Deno.test("with no version the highest runs, a yank withdraws one, and another key stops the run", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const [rote, mate, thief] = [new Cli(), new Cli(), new Cli()];
   await login(rote, registry, "acme");
   for (const version of ["1.9.0", "1.10.0", "2.0.0-rc.1"]) {
@@ -114,7 +114,7 @@ Deno.test("with no version the highest runs, a yank withdraws one, and another k
 });
 
 Deno.test("a private Play needs a token, and a read-only one cannot push", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const [rote, mate] = [new Cli(), new Cli()];
   await login(rote, registry, "acme");
   released(rote, "inside");
@@ -145,7 +145,7 @@ Deno.test("a private Play needs a token, and a read-only one cannot push", async
 });
 
 Deno.test("a static copy serves the same client, and cannot pass one package off as another", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const [rote, folder] = [new Cli(), scratch()];
   await login(rote, registry, "acme");
   for (const [name, version] of [["a", "1.0.0"], ["a", "2.0.0"], ["b", "1.0.0"]]) {
@@ -185,7 +185,7 @@ Deno.test("a static copy serves the same client, and cannot pass one package off
 Deno.test("an adapter is pushed, found and pulled, and never over one that is installed", async () => {
   await using shop = new Shop();
   await using own = new Shop();
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const [rote, mate] = [await new Cli().connect(shop), new Cli()];
   await login(rote, registry, "acme");
   const pushed = async () =>
@@ -206,7 +206,7 @@ Deno.test("an adapter is pushed, found and pulled, and never over one that is in
 });
 
 Deno.test("pushes and pulls at once, from one new home and into another, lose nothing", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const [rote, mate] = [new Cli(), new Cli()];
   await login(rote, registry, "acme");
   const names = Array.from({ length: IS_THOROUGH ? 25 : 8 }, (_, at) => `play-${at}`);

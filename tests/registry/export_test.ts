@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { filesHolding, filesUnder, scratch, writeFiles } from "../support/cli.ts";
 import { serveFiles } from "../support/registry/files.ts";
 import { REFUNDS } from "../support/registry/plays.ts";
-import { adapterPackage, Registry } from "../support/registry/server.ts";
+import { adapterPackage, InProcessRegistry, Registry } from "../support/registry/server.ts";
 
 for (const prefix of ["", "/team/plays"]) {
   Deno.test(`an export under "${prefix}/" answers as the server does, with no dead link`, async () => {
@@ -38,7 +38,7 @@ for (const prefix of ["", "/team/plays"]) {
 }
 
 Deno.test("a second export removes what is no longer public, and only its own files", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const out = scratch({ "CNAME": "example.com", "acme/notes.txt": "mine" });
   await registry.publish({ name: "takeover" });
   await registry.publish({ name: "edited" });
@@ -57,7 +57,7 @@ Deno.test("a second export removes what is no longer public, and only its own fi
 });
 
 Deno.test("an export changes nothing when another's file or link is in its way", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   await registry.publish({ name: "a" });
   const fails = (out) => registry.rote.fails(2, "registry", "export", out, "--data", registry.data);
   const stray = JSON.stringify({ format: 1, files: [["../other", "none"]] });

@@ -7,6 +7,7 @@ import { Cli, filesHolding, filesUnder, scratch } from "../support/cli.ts";
 import { REFUNDS } from "../support/registry/plays.ts";
 import {
   adapterPackage,
+  InProcessRegistry,
   playPackage,
   Registry,
   releasedSource,
@@ -65,7 +66,7 @@ Deno.test("a card is worked out from the package, and the archive comes back who
 });
 
 Deno.test("adapters, single files and files saved on Windows are published too", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const adapter = await registry.put("acme/shop.adapter@1.0.0.tgz", await adapterPackage("Shop"));
   assert.partialDeepStrictEqual(adapter.json, { schema: "rote.adapter.v1", name: "shop" });
   assert.equal((await registry.ask("acme/shop.json")).status, 404);
@@ -83,7 +84,7 @@ Deno.test("adapters, single files and files saved on Windows are published too",
 });
 
 Deno.test("a version never changes, and a yanked one is served only by number", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const versions = ["1.10.0", "2.0.0-rc.1", "1.9.0"];
   const [first] = await Promise.all(
     versions.map((v) => registry.publish({ name: "a", version: v })),
@@ -107,7 +108,7 @@ Deno.test("a version never changes, and a yanked one is served only by number", 
 });
 
 Deno.test("private and missing look the same to all but the owner's tokens", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const [stranger, reader] = [
     await registry.token("zed"),
     await registry.token("acme", "--read-only"),
@@ -141,7 +142,7 @@ Deno.test("private and missing look the same to all but the owner's tokens", asy
 });
 
 Deno.test("a token writes only as its owner, ends when revoked, and is in no file", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const { rote, data, acme } = registry;
   const { stdout } = await rote.run(["registry", "token", "create", "Zed", "--data", data]);
   assert.match(stdout, /^rote_[0-9a-f]{40,}\n$/);
@@ -179,7 +180,7 @@ Deno.test("a token writes only as its owner, ends when revoked, and is in no fil
 });
 
 Deno.test("a push that is not what it claims is refused with the reason", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const sound = await playPackage({ name: "a" });
   const withSource = (source) => playPackage({ name: "a" }, { files: { "play/main.ts": source } });
   for (
@@ -275,7 +276,7 @@ Deno.test("the commands say what is wrong with their words", async () => {
 });
 
 Deno.test("a card has the commands and writes that the consent screen shows", async () => {
-  await using registry = await Registry.start();
+  await using registry = await InProcessRegistry.start();
   const { card, bytes } = await registry.publish({
     name: "script",
     metadata: { execution_model: "legacy" },

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { BIN, Cli, execute, ROOT, scratch } from "./cli.ts";
+import { atEnd, BIN, Cli, execute, ROOT, scratch } from "./cli.ts";
 import { testNeeding } from "./needs.ts";
 import { eventually } from "./plays.ts";
 import { Shop } from "./servers.ts";
@@ -12,29 +12,46 @@ export function freePort() {
   return probe.addr.port;
 }
 
-/** A real Temporal server, a shop, and a client that has neither the adapter nor its token. */
+const ENV = {
+  HOME: scratch(),
+  TEMPORAL_VERSION_CHECK_DISABLED: "1",
+  NO_PROXY: "127.0.0.1",
+  // Go otherwise spends much of its time in collecting garbage and in waking threads.
+  GOGC: "400",
+  GOMAXPROCS: "1",
+};
+
+let server;
+
+/** Gives the address of a server that lasts until the tests of this process end. */
+async function startServer() {
+  const port = freePort();
+  const child = new Deno.Command("temporal", {
+    args: `server start-dev --headless --ip 127.0.0.1 --port ${port}`.split(" "),
+    env: ENV,
+    stdout: "piped",
+    stderr: "null",
+  }).spawn();
+  atEnd(() => child.kill("SIGKILL"));
+  // It prints its address once it is ready.
+  await child.stdout.values({ preventCancel: true }).next();
+  child.unref();
+  return `127.0.0.1:${port}`;
+}
+
+/**
+ * A real Temporal server, a shop, and a client that has neither the adapter nor its token. The
+ * tests of one process share the server, so no two of them may use the same queue.
+ */
 export class Fleet {
-  address = `127.0.0.1:${freePort()}`;
   shared = scratch();
   shop = new Shop();
   client = this.configured(new Cli());
-  #env = { HOME: scratch(), TEMPORAL_VERSION_CHECK_DISABLED: "1", NO_PROXY: "127.0.0.1" };
   #processes = [];
 
   static async start() {
-    const fleet = new Fleet();
-    const port = fleet.address.split(":")[1];
-    fleet.#processes.push(
-      new Deno.Command("temporal", {
-        args: `server start-dev --headless --ip 127.0.0.1 --port ${port}`.split(" "),
-        env: fleet.#env,
-        stdout: "piped",
-        stderr: "null",
-      }).spawn(),
-    );
-    // It prints its address once it is ready.
-    await fleet.#processes[0].stdout.values({ preventCancel: true }).next();
-    return fleet;
+    const address = await (server ??= startServer());
+    return Object.assign(new Fleet(), { address });
   }
 
   configured(rote, settings = {}) {
@@ -44,7 +61,7 @@ export class Fleet {
 
   /** Temporal's own command line. */
   cli(...args) {
-    return execute("temporal", [...args, "--address", this.address], { env: this.#env });
+    return execute("temporal", [...args, "--address", this.address], { env: ENV });
   }
 
   /** A home for a worker, with the shop's adapter and token. */

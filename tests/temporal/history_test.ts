@@ -18,7 +18,14 @@ testNeeding(
     const histories = Object.entries(JSON.parse(gunzipSync(stored)))
       .map(([workflowId, history]) => ({ workflowId, history }));
     const workflowsPath = join(ROOT, "packages/temporal/src/workflow/workflows.ts");
-    const results = await Array.fromAsync(Worker.runReplayHistories({ workflowsPath }, histories));
+    // The same as a worker's, so that what it has compiled is used again.
+    const webpackConfigHook = (config) => ({
+      ...config,
+      resolve: { ...config.resolve, symlinks: false },
+      cache: { type: "filesystem", cacheDirectory: join(ROOT, ".cache/workflows") },
+    });
+    const options = { workflowsPath, bundlerOptions: { webpackConfigHook } };
+    const results = await Array.fromAsync(Worker.runReplayHistories(options, histories));
     assert.deepEqual(results.map(({ error }) => error), [undefined, undefined]);
   },
 );

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { Cli, execute, filesUnder, ROOT, scratch } from "../support/cli.ts";
+import { copyFromRoot, QUICK_BUNDLING } from "../support/bundles.ts";
+import { BIN, Cli, execute, filesUnder, ROOT, scratch } from "../support/cli.ts";
 
 const SHIPPED = "bin cli.ts flows package.json runtime sdk packages/temporal/src " +
   "packages/temporal/package.json packages/temporal/package-lock.json";
@@ -22,14 +23,15 @@ esac
 `;
 
 /** A rote as npm installs it, with no Temporal package. */
-function installation() {
-  const [root, cache, tools] = [join(scratch(), "node_modules/rote"), scratch(), scratch()];
-  for (const name of SHIPPED.split(" ")) {
-    cpSync(join(ROOT, name), join(root, name), { recursive: true });
-  }
+async function installation() {
+  const [prefix, cache, tools] = [scratch(), scratch(), scratch()];
+  const root = join(prefix, "node_modules/rote");
+  copyFromRoot(root, SHIPPED.split(" "));
   Deno.symlinkSync(join(ROOT, "node_modules"), join(root, "node_modules"));
+  await execute(BIN, ["run"], { env: new Cli().env });
+  copyFromRoot(join(cache, "rote", prefix, "+/rote/app"), [".cache/run"]);
   Deno.writeTextFileSync(join(tools, "npm"), NPM, { mode: 0o755 });
-  const [{ env, home }, log] = [new Cli(), join(tools, "log")];
+  const [{ env, home }, log] = [new Cli(QUICK_BUNDLING), join(tools, "log")];
   const PATH = `${tools}:${Deno.env.get("PATH")}`;
   return {
     root,
@@ -49,58 +51,62 @@ function assertAsksForPackage({ code, stderr }, reason = "is not installed") {
   ]);
 }
 
-Deno.test("without the package, what needs it exits with 2 at once, and the rest works", async () => {
-  const { rote, home } = installation();
-  for (
-    const line of [
-      "worker",
-      `schedule add daily absent --every 1d ${SERVER}`,
-      `schedule list ${SERVER}`,
-      `schedule remove daily ${SERVER}`,
-      `play run absent ${SERVER} --detach`,
-    ]
-  ) assertAsksForPackage(await rote(line));
-  assert.ok(!existsSync(home));
-  assert.match((await rote("schedule add --help")).stdout, /--cron/);
+Deno.test("in an installation", async (test) => {
+  const { rote, home, root, npmRuns } = await installation();
 
-  assert.equal((await rote("run hello")).code, 0);
-  using runs = new DatabaseSync(join(home, "rote/runs.db"));
-  const temporal = { address: "127.0.0.1:1", namespace: "default", queue: "rote", before: 0 };
-  runs.prepare("UPDATE runs SET given = ?").run(JSON.stringify({ temporal }));
-  assert.match((await rote("run show latest")).stdout, /succeeded/);
-  assertAsksForPackage(await rote("run resume latest"));
+  await test.step("without the package, what needs it exits with 2 at once, and the rest works", async () => {
+    for (
+      const line of [
+        "worker",
+        `schedule add daily absent --every 1d ${SERVER}`,
+        `schedule list ${SERVER}`,
+        `schedule remove daily ${SERVER}`,
+        `play run absent ${SERVER} --detach`,
+      ]
+    ) assertAsksForPackage(await rote(line));
+    assert.ok(!existsSync(home));
+    assert.match((await rote("schedule add --help")).stdout, /--cron/);
 
-  runs.exec("UPDATE runs SET status = NULL");
-  assert.match((await rote("run list")).stdout, /running/);
-  for (const line of ["run show latest", "run cancel latest", `run events other ${SERVER}`]) {
-    assertAsksForPackage(await rote(line));
-  }
-});
+    assert.equal((await rote("run hello")).code, 0);
+    using runs = new DatabaseSync(join(home, "rote/runs.db"));
+    const temporal = { address: "127.0.0.1:1", namespace: "default", queue: "rote", before: 0 };
+    runs.prepare("UPDATE runs SET given = ?").run(JSON.stringify({ temporal }));
+    assert.match((await rote("run show latest")).stdout, /succeeded/);
+    assertAsksForPackage(await rote("run resume latest"));
 
-Deno.test("worker install can fail, be killed, be repeated and follow an upgrade", async () => {
-  const { rote, root, npmRuns } = installation();
-  const shipped = filesUnder(root);
-  const install = async () => JSON.parse((await rote("worker install --json")).stdout).data;
+    runs.exec("UPDATE runs SET status = NULL");
+    assert.match((await rote("run list")).stdout, /running/);
+    for (const line of ["run show latest", "run cancel latest", `run events other ${SERVER}`]) {
+      assertAsksForPackage(await rote(line));
+    }
+  });
 
-  for (const [fault, said] of [["fail", /npm error network/], ["omit", /no native binding/]]) {
-    const { code, stderr } = await rote("worker install", fault);
-    assert.equal(code, 1);
-    assert.match(stderr, said);
-  }
-  assert.equal((await rote("worker install", "kill")).code, 137);
-  assertAsksForPackage(await rote("worker"));
+  await test.step("worker install can fail, be killed, be repeated and follow an upgrade", async () => {
+    const shipped = filesUnder(root);
+    const install = async () => JSON.parse((await rote("worker install --json")).stdout).data;
 
-  const both = await Promise.all([install(), install()]);
-  assert.deepEqual(both.map(({ changed }) => changed).sort(), [false, true]);
-  assert.equal(npmRuns().length, 4);
-  assert.match(npmRuns()[3], /^ci --ignore-scripts /);
-  assert.deepEqual(filesUnder(root), shipped);
+    for (const [fault, said] of [["fail", /npm error network/], ["omit", /no native binding/]]) {
+      const { code, stderr } = await rote("worker install", fault);
+      assert.equal(code, 1);
+      assert.match(stderr, said);
+    }
+    assert.equal((await rote("worker install", "kill")).code, 137);
+    assertAsksForPackage(await rote("worker"));
 
-  Deno.removeSync(join(both[0].path, "@temporalio/worker/index.js"));
-  Deno.writeTextFileSync(join(both[0].path, "@swc/core/index.js"), "damaged");
-  assert.equal((await install()).changed, true);
+    const both = await Promise.all([install(), install()]);
+    assert.deepEqual(both.map(({ changed }) => changed).sort(), [false, true]);
+    assert.equal(npmRuns().length, 4);
+    assert.match(npmRuns()[3], /^ci --ignore-scripts /);
+    assert.deepEqual(filesUnder(root), shipped);
 
-  Deno.writeTextFileSync(join(root, "packages/temporal/package-lock.json"), "\n", { append: true });
-  assertAsksForPackage(await rote("worker"), "was installed for another version of rote");
-  assert.deepEqual([(await install()).changed, (await install()).changed], [true, false]);
+    Deno.removeSync(join(both[0].path, "@temporalio/worker/index.js"));
+    Deno.writeTextFileSync(join(both[0].path, "@swc/core/index.js"), "damaged");
+    assert.equal((await install()).changed, true);
+
+    Deno.writeTextFileSync(join(root, "packages/temporal/package-lock.json"), "\n", {
+      append: true,
+    });
+    assertAsksForPackage(await rote("worker"), "was installed for another version of rote");
+    assert.deepEqual([(await install()).changed, (await install()).changed], [true, false]);
+  });
 });

@@ -7,7 +7,7 @@ fleetTest(
   "when a worker is killed, its reads go to another, and its write waits for a person",
   async (fleet) => {
     const { shop, client } = fleet;
-    shop.orders.many = Array.from({ length: 40 }, (_, at) => `order-${at}`);
+    shop.orders.many = Array.from({ length: 24 }, (_, at) => `order-${at}`);
     const reading = writePlay({
       ...MAY_NOTE,
       steps: {
@@ -62,7 +62,7 @@ fleetTest(
 fleetTest(
   "a worker that is asked to stop finishes its write, and takes the run up again later",
   async (fleet) => {
-    const home = await fleet.home();
+    const [home, queue] = [await fleet.home(), ["--queue", "later"]];
     const play = writePlay({
       ...MAY_NOTE,
       steps: {
@@ -71,17 +71,17 @@ fleetTest(
       },
     });
     await home.ok("play", "approve", play);
-    const { stdout, stderr } = await fleet.client.run(fleet.words(play, "--detach"));
-    assert.match(stderr, /no worker is on the queue rote/);
+    const { stdout, stderr } = await fleet.client.run(fleet.words(play, "--detach", ...queue));
+    assert.match(stderr, /no worker is on the queue later/);
     const held = fleet.hold(({ body }) => body.includes("one"));
-    const worker = await fleet.worker(home);
-    assert.match(await home.fails(2, "worker", "--temporal", fleet.address), /already/);
+    const worker = await fleet.worker(home, ...queue);
+    assert.match(await home.fails(2, "worker", "--temporal", fleet.address, ...queue), /already/);
     await eventually(() => held.length === 1);
     const stopped = worker.stop("SIGTERM");
     await eventually(() => worker.said.includes("stopping"));
     fleet.release();
     assert.equal((await stopped).code, 0);
-    await fleet.worker(home);
+    await fleet.worker(home, ...queue);
     assert.equal((await fleet.ended(stdout.trim())).status, "succeeded");
     assert.deepEqual(fleet.shop.notes, ["one", "two"]);
   },

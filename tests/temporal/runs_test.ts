@@ -133,7 +133,7 @@ fleetTest("two workers in homes of their own", async (fleet, test) => {
   await test.step("take responses and fan-outs past Temporal's limits", async () => {
     shop.special.long = () => ({ text: "x".repeat(5_000_000) });
     shop.special.list = () =>
-      Array.from({ length: 250 }, (_, at) => ({ id: `order-${at}`, more: "x".repeat(80) }));
+      Array.from({ length: 200 }, (_, at) => ({ id: `order-${at}`, more: "x".repeat(110) }));
     const play = writePlay({
       steps: {
         long: call("special", { name: "long" }),

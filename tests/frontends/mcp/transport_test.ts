@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
-import { Cli, execute, scratch } from "../../support/cli.ts";
+import { Cli, execute, filesUnder, scratch } from "../../support/cli.ts";
 import { OUTSIDE, testNeeding } from "../../support/needs.ts";
 import { jsonText, Shop } from "../../support/servers.ts";
 import {
@@ -199,6 +199,14 @@ testNeeding(
     });
     await new Promise((resolve) => relay.listen(0, "127.0.0.1", resolve));
     const url = `http://127.0.0.1:${relay.address().port}/mcp`;
+    // It needs a newer Node than rote does, and runs on Deno. One start tries every scenario.
+    const deno = ["run", "-A", "--no-config", "--node-modules-dir=manual", CONFORMANCE];
+    const results = scratch();
+    const { stdout, stderr } = await execute(
+      Deno.execPath(),
+      [...deno, "server", "--url", url, "--output-dir", results],
+      { cwd: scratch(), env: rote.env },
+    );
     for (
       const scenario of [
         "server-initialize",
@@ -212,19 +220,12 @@ testNeeding(
         "dns-rebinding-protection",
       ]
     ) {
-      await test.step(scenario, async () => {
-        // It needs a newer Node than rote does, and runs on Deno.
-        const deno = ["run", "-A", "--no-config", "--node-modules-dir=manual", CONFORMANCE];
-        const { code, stdout, stderr } = await execute(Deno.execPath(), [
-          ...deno,
-          "server",
-          "--url",
-          url,
-          "--scenario",
-          scenario,
-        ], { cwd: scratch(), env: rote.env });
-        assert.equal(code, 0, stdout + stderr);
-        assert.match(stdout, /Passed: ([1-9])\/\1, 0 failed, 0 warnings/);
+      await test.step(scenario, () => {
+        const file = filesUnder(results).find((path) => new RegExp(`${scenario}-\\d`).test(path));
+        assert.ok(file, stdout + stderr);
+        const checks = JSON.parse(Deno.readTextFileSync(file));
+        const statuses = checks.map(({ status }) => status).filter((status) => status !== "INFO");
+        assert.deepEqual([...new Set(statuses)], ["SUCCESS"], JSON.stringify(checks));
       });
     }
     relay.closeAllConnections();

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { contentsOf, writeArchive } from "../../../runtime/registry/package/archive.ts";
 import { newPrivateKey, signerOf } from "../../../runtime/registry/package/signing.ts";
+import { serve } from "../../../runtime/registry/server/serve.ts";
 import { BIN, Cli, playSource, scratch } from "../cli.ts";
 
 export const SIGNER = await signerOf(await newPrivateKey());
@@ -48,7 +49,7 @@ export class Registry {
   data = join(scratch(), "data");
 
   static async start(...flags) {
-    const registry = new Registry();
+    const registry = new this();
     registry.acme = await registry.token("acme");
     await registry.serve(...flags);
     return registry;
@@ -113,5 +114,33 @@ export class Registry {
 
   yank(reference, { method = "PUT", token = this.acme } = {}) {
     return this.ask(`${reference}/yank`, { method, token });
+  }
+}
+
+/** The same server in the test's process, for a test that gives it no flags and no signal. */
+export class InProcessRegistry extends Registry {
+  #stopper = new AbortController();
+  #served;
+
+  async serve() {
+    const listening = Promise.withResolvers();
+    this.#served = serve(this.data, {
+      host: "127.0.0.1",
+      port: 0,
+      rateLimit: 3000,
+      signal: this.#stopper.signal,
+      onListen: listening.resolve,
+      warn: assert.fail,
+    });
+    this.url = await Promise.race([listening.promise, this.#served]);
+  }
+
+  stop() {
+    this.#stopper.abort();
+    return this.#served;
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.stop();
   }
 }
