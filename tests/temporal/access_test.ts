@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { makeCertificates } from "../support/certificates.ts";
 import { Cli, filesHolding, ROOT, writePlay } from "../support/cli.ts";
-import { fleetTest, freePort } from "../support/temporal.ts";
+import { testNeeding } from "../support/needs.ts";
+import { fleetTest, freePort, TEMPORAL_PACKAGE } from "../support/temporal.ts";
 
 const KEY = "tmprl-5c1e9a7740d2b3f8";
 
@@ -75,14 +76,18 @@ fleetTest(
   },
 );
 
-Deno.test("a server that is not there, and an address that is none, are named", async () => {
-  const [rote, play] = [new Cli(), writePlay({})];
-  const address = `127.0.0.1:${freePort()}`;
-  assert.match(
-    await rote.fails(1, "run", play, "--temporal", address),
-    /cannot use Temporal at 127/,
-  );
-  assert.match(await rote.fails(2, "run", play, "--temporal", "http://x"), /HOST:PORT/);
-  assert.match(await rote.fails(2, "run", play, "--detach"), /needs --temporal/);
-  assert.deepEqual((await rote.data("run", "list")).runs, []);
-});
+testNeeding(
+  [TEMPORAL_PACKAGE],
+  "a server that is not there, and an address that is none, are named",
+  async () => {
+    const [rote, play] = [new Cli(), writePlay({})];
+    const address = `127.0.0.1:${freePort()}`;
+    assert.match(
+      await rote.fails(1, "run", play, "--temporal", address),
+      /cannot use Temporal at 127/,
+    );
+    assert.match(await rote.fails(2, "run", play, "--temporal", "http://x"), /HOST:PORT/);
+    assert.match(await rote.fails(2, "run", play, "--detach"), /needs --temporal/);
+    assert.deepEqual((await rote.data("run", "list")).runs, []);
+  },
+);
