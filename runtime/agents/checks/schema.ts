@@ -9,6 +9,17 @@ import { compileTemplate } from "./template.ts";
 
 const DIALECT = "https://json-schema.org/draft/2020-12/schema";
 const FAULTS_SHOWN = 20;
+const OPTIONS = {
+  allErrors: true,
+  strict: false,
+  strictNumbers: true,
+  ownProperties: true,
+  validateFormats: false,
+  logger: false,
+} as const;
+
+/** Holds schemas to the meta-schema, which is slow to compile. It keeps none of them. */
+let schemaChecker: Ajv2020 | undefined;
 
 /** Throws if the schema is invalid. The check gives a line for each fault of an output. */
 export function compileSchema({ kind, text }: SchemaSource): (output: string) => string[] {
@@ -31,19 +42,13 @@ export function schemaCheck(schema: SchemaSource, output: () => string): OutputC
 
 function compileJson(text: string): (output: string) => string[] {
   const schema = readSchema(text);
-  const ajv = new Ajv2020({
-    allErrors: true,
-    strict: false,
-    strictNumbers: true,
-    ownProperties: true,
-    validateFormats: false,
-    logger: false,
-  });
-  if (!ajv.validateSchema(schema)) {
-    const [line] = linesOf(ajv.errors!, schema as Json, "schema");
+  schemaChecker ??= new Ajv2020(OPTIONS);
+  if (!schemaChecker.validateSchema(schema)) {
+    const [line] = linesOf(schemaChecker.errors!, schema as Json, "schema");
     throw new Error(`it is no JSON Schema: ${line}`);
   }
-  const validate = ajv.compile(schema);
+  // Each has an Ajv of its own, since an Ajv remembers every $id that it has compiled.
+  const validate = new Ajv2020({ ...OPTIONS, validateSchema: false }).compile(schema);
   return (output) => {
     try {
       return validate(JSON.parse(output)) ? [] : linesOf(validate.errors!, parseJson(output));
