@@ -24,8 +24,9 @@ const FALLBACKS: ResolvedOptions = {
   "local-context": { value: "ignore", from: "default" },
 };
 
-/** `layers` are in order of precedence. */
-export function resolveOptions(layers: Layer[]): ResolvedOptions {
+/** The `nearer` layers are in order of precedence, and all go before the options of the home. */
+export function resolveOptions(nearer: Layer[], home: Options): ResolvedOptions {
+  const layers: Layer[] = [...nearer, { from: "home", options: home }];
   return Object.fromEntries((Object.keys(FALLBACKS) as (keyof Options)[]).map((key) => {
     const layer = layers.find(({ options }) => options[key] !== undefined);
     return [key, layer ? { value: layer.options[key], from: layer.from } : FALLBACKS[key]];

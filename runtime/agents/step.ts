@@ -30,11 +30,10 @@ export function agentSteps(
   const { gateway, play, signal = new AbortController().signal, tokenBudget, warn } = setting;
   const config = readModelConfig(gateway.home);
   const agentFor = intelligencesOf(config, gateway);
-  const optionsOf = ({ intelligence, retries, timeoutMs }: AgentStep) =>
-    resolveOptions([
-      { from: "stage", options: { intelligence, retries, timeout: timeoutMs && timeoutMs / 1000 } },
-      { from: "home", options: config.options },
-    ]);
+  function optionsOf({ intelligence, retries, timeoutMs }: AgentStep) {
+    const options = { intelligence, retries, timeout: timeoutMs && timeoutMs / 1000 };
+    return resolveOptions([{ from: "stage", options }], config.options);
+  }
   const write = mayChangeFiles(play) || Boolean(setting.allowed?.write?.length) ||
     setting.unconfined;
   for (const step of steps) requireSchema(step, setting);

@@ -154,15 +154,13 @@ class StageAttemptRunner extends HostAttemptRunner {
     const { config, tokenBudget } = this.agents;
     const { name, row, effort } = resolved(role, contract, this.agents);
     const local = role === "worker" ? "use" : "ignore";
+    const options = { intelligence: name, timeout, "local-context": local } as const;
     return await runStage({
       ...parts,
       name: role,
       sessionNames: [role],
       agent: await intelligencesOf({ ...config, intelligences: { [name]: row } }, gateway)(name),
-      options: resolveOptions([
-        { from: "stage", options: { intelligence: name, timeout, "local-context": local } },
-        { from: "home", options: config.options },
-      ]),
+      options: resolveOptions([{ from: "stage", options }], config.options),
       checklist: [],
       gates: [],
       ...STANDALONE,

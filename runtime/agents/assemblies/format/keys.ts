@@ -1,11 +1,10 @@
 /** The keys that each kind of file takes. */
 import * as z from "zod";
-import { filterValues, type JsonObject } from "../../../base/json.ts";
+import type { JsonObject } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { count, describeFaults, nonBlank, schemaFaults, text } from "../../../base/schema.ts";
 import { clip, listOf } from "../../../base/text.ts";
 import { PERMISSIONS } from "../../../sandbox/grant_schema.ts";
-import type { Options } from "../../options.ts";
 import { OPTIONS } from "../../options_schema.ts";
 import type { FaultCollector } from "./faults.ts";
 
@@ -70,8 +69,4 @@ function unknownKey(key: string, known: string[]): string {
     ? "; set intelligence to a row of the home's config.yaml"
     : didYouMean(key, known) || `; it takes ${listOf(known, "and")}`;
   return `there is no key ${clip(key, 80)} here${advice}`;
-}
-
-export function optionsIn(keys: Options): Options {
-  return filterValues(keys, (_, key) => Object.hasOwn(options, key));
 }

@@ -3,7 +3,7 @@ import { own } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { isWithin, realPathOf } from "../../../sandbox/paths.ts";
 import type { ModelConfig } from "../../models/config.ts";
-import { type Layer, type ResolvedOptions, resolveOptions } from "../../options.ts";
+import { type Layer, resolveOptions } from "../../options.ts";
 import type { Assembly, Choose, Flow, FlowEntry, Stage } from "./assembly.ts";
 import { type AssemblyFault, invalidAssembly } from "./faults.ts";
 import { place } from "./handoffs.ts";
@@ -15,9 +15,8 @@ export interface OptionSources {
   overrides: Layer[];
 }
 
-export function resolveOptionsIn(layers: Layer[], sources: OptionSources): ResolvedOptions {
-  const { config: { options }, overrides } = sources;
-  return resolveOptions([...overrides, ...layers, { from: "home", options }]);
+export function resolveOptionsIn(layers: Layer[], { config, overrides }: OptionSources) {
+  return resolveOptions([...overrides, ...layers], config.options);
 }
 
 /** Every stage and chooser that a run of the flow can come to, its own first. */
@@ -43,27 +42,29 @@ function entriesOf(flow: Flow): FlowEntry[] {
   return place(flow.entries).map(({ entry }) => entry);
 }
 
-export function agentsOf(flow: Flow): (Stage | Choose)[] {
+function agentsOf(flow: Flow): (Stage | Choose)[] {
   return entriesOf(flow).filter((entry) => entry.type === "STAGE" || entry.type === "CHOOSE");
 }
 
-export function intelligenceFaults(flow: Flow, setting: OptionSources): AssemblyFault[] {
-  const faults = [
-    ...agentsOf(flow).flatMap((agent) => unresolved(agent, setting)),
-    ...calledBy(flow).flatMap(agentsOf)
-      .flatMap((agent) => unresolved(agent, { ...setting, overrides: [] })),
-  ];
-  return [...new Map(faults.map((fault) => [fault.path + fault.message, fault])).values()];
+/** The intelligence of each agent that a run of the flow can come to. No override reaches a subflow. */
+export function intelligencesUsed(flow: Flow, sources: OptionSources) {
+  const usedIn = (one: Flow, overrides: Layer[]) =>
+    agentsOf(one).map(({ path, layers }) => ({
+      path,
+      ...resolveOptionsIn(layers, { ...sources, overrides }).intelligence,
+    }));
+  return [...usedIn(flow, sources.overrides), ...calledBy(flow).flatMap((one) => usedIn(one, []))];
 }
 
-function unresolved({ layers, path }: Stage | Choose, setting: OptionSources): AssemblyFault[] {
-  const { intelligences } = setting.config;
-  const { value, from } = resolveOptionsIn(layers, setting).intelligence;
-  if (own(intelligences, value)) return [];
-  const origin = from === "home" ? "applies when none is named" : `the ${from} names`;
-  const advice = didYouMean(value, Object.keys(intelligences)) || "; add it under intelligences";
-  const message = `the home's config.yaml has no intelligence ${value}, which ${origin}${advice}`;
-  return [{ code: "intelligence-unresolved", path, message }];
+export function intelligenceFaults(flow: Flow, sources: OptionSources): AssemblyFault[] {
+  const names = Object.keys(sources.config.intelligences);
+  const unknown = intelligencesUsed(flow, sources).filter(({ value }) => !names.includes(value));
+  return unknown.map(({ path, value, from }) => {
+    const origin = from === "home" ? "applies when none is named" : `the ${from} names`;
+    const advice = didYouMean(value, names) || "; add it under intelligences";
+    const message = `the home's config.yaml has no intelligence ${value}, which ${origin}${advice}`;
+    return { code: "intelligence-unresolved", path, message };
+  });
 }
 
 /** From each slot's variable to the real path that was given for it. */

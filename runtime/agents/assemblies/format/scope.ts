@@ -1,8 +1,9 @@
 /** What an entry inherits from the folders around it. */
+import { filterValues } from "../../../base/json.ts";
 import type { Layer, Options } from "../../options.ts";
+import { OPTIONS } from "../../options_schema.ts";
 import type { Flow, Inherited } from "./assembly.ts";
 import type { FaultCollector } from "./faults.ts";
-import { optionsIn } from "./keys.ts";
 import { compareBytes } from "./tree.ts";
 
 export interface AssemblyScope {
@@ -15,7 +16,7 @@ export interface AssemblyScope {
 }
 
 export function layerOf(from: Layer["from"], keys: Options): Layer {
-  return { from, options: optionsIn(keys) };
+  return { from, options: filterValues(keys, (_, key) => Object.hasOwn(OPTIONS.shape, key)) };
 }
 
 export function narrow(outer: Inherited, inner: Partial<Inherited>): Inherited {

@@ -10,15 +10,14 @@ import { type Grant, toGrant } from "../../../sandbox/grant.ts";
 import type { Assembly, Flow } from "../format/assembly.ts";
 import { invalidAssembly } from "../format/faults.ts";
 import {
-  agentsOf,
   bindSlots,
-  calledBy,
   intelligenceFaults,
+  intelligencesUsed,
   workdirFaults,
 } from "../format/resolve.ts";
 import { intelligencesOf } from "../../intelligences.ts";
 import { readModelConfig } from "../../models/config.ts";
-import { type Layer, resolveOptions } from "../../options.ts";
+import type { Layer } from "../../options.ts";
 import type { AssemblyContext } from "./context.ts";
 
 const REMEDIES: Record<keyof Grant, string> = {
@@ -54,7 +53,7 @@ export async function admitAssembly(
   { assembly, flow }: { assembly: Assembly; flow: Flow },
   start: AssemblyStart,
   choices: AssemblyRunOptions,
-): Promise<Pick<AssemblyContext, "sandbox" | "slots" | "home" | "agentFor">> {
+): Promise<Pick<AssemblyContext, "sandbox" | "slots" | "config" | "agentFor">> {
   const { gateway } = choices;
   const { folder, overrides, script } = start;
   const config = readModelConfig(gateway.home);
@@ -65,16 +64,13 @@ export async function admitAssembly(
   await getConsent(assembly, choices);
   const scripted = script && (await import("../../models/script.ts")).readScript(script);
   const agentFor = scripted ? () => Promise.resolve(scripted) : intelligencesOf(config, gateway);
-  const home: Layer = { from: "home", options: config.options };
-  const called = calledBy(flow).flatMap(agentsOf).map(({ layers }) => layers);
-  const uses = [...agentsOf(flow).map(({ layers }) => [...overrides, ...layers]), ...called];
-  for (const layers of uses) await agentFor(resolveOptions([...layers, home]).intelligence.value);
+  for (const { value } of intelligencesUsed(flow, { config, overrides })) await agentFor(value);
   const descriptions = new Map(
     Object.entries(assembly.slots).map(([name, text]) => [name.toUpperCase(), text]),
   );
   const slots = mapValues(paths, (path, name) => ({ path, description: descriptions.get(name)! }));
   const sandbox = assemblySandbox(assembly, [folder, ...Object.values(paths)], choices);
-  return { sandbox, slots, home, agentFor };
+  return { sandbox, slots, config, agentFor };
 }
 
 async function getConsent(assembly: Assembly, { gateway, approve }: AssemblyRunOptions) {

@@ -24,7 +24,7 @@ export async function briefOf(
   { entry, step, repeat, question, inputs, tmp, callFlow }: StagePlace,
 ): Promise<Brief> {
   const [{ assembly, copy, slots, sandbox }, { flow }] = [context, call];
-  const options = resolveOptions([...call.overrides, ...entry.layers, context.home]);
+  const options = resolveOptions([...call.overrides, ...entry.layers], context.config.options);
   const isFlowless = flow === assembly.flowless;
   const label = repeat ?? call.item;
   const names = [`${flow.name}/${entry.identity}`, entry.identity];

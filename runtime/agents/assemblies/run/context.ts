@@ -4,6 +4,7 @@ import type { RunRecord } from "../../../engine/runs/record.ts";
 import type { StepKinds } from "../../../engine/step_kind.ts";
 import type { Gateway } from "../../../actions/call/gateway.ts";
 import type { ProcessSandbox } from "../../../actions/process/process_sandbox.ts";
+import type { ModelConfig } from "../../models/config.ts";
 import type { Assembly, Flow } from "../format/assembly.ts";
 import type { Layer } from "../../options.ts";
 import type { Brief, InputFile } from "../../stage/brief.ts";
@@ -18,7 +19,7 @@ export interface AssemblyContext {
   /** Its folder is the root of the work. */
   sandbox: ProcessSandbox;
   slots: Brief["slots"];
-  home: Layer;
+  config: ModelConfig;
   agentFor(intelligence: string): Promise<Brief["agent"]>;
   /** The top-level run's record, which also has the tokens and the writes of its subflows. */
   record: RunRecord;
