@@ -73,7 +73,8 @@ function fedBack(entry: FlowEntry): InputName[] {
 /** `entries` is the root sequence of a flow. */
 export function checkHandoffs(entries: FlowEntry[], report: FaultCollector): void {
   for (const { entry, input } of place(entries)) {
-    for (const { stem } of fedBack(entry).filter((one) => input.some(sameStem(one)))) {
+    for (const { stem } of fedBack(entry)) {
+      if (!input.some((one) => one.stem === stem)) continue;
       const message = `the loop's input and its last stage are both named ${stem}; rename one`;
       report.add("input-collision", entry.path.replace(/\/[^/]+$/, ""), message);
     }
@@ -88,8 +89,4 @@ export function checkHandoffs(entries: FlowEntry[], report: FaultCollector): voi
       report.add("value-invalid", path, `a stage must follow it, not a ${after.type}`);
     }
   }
-}
-
-function sameStem({ stem }: InputName): (other: InputName) => boolean {
-  return (other) => other.stem === stem;
 }

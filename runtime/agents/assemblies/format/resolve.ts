@@ -5,9 +5,9 @@ import { isWithin, realPathOf } from "../../../sandbox/paths.ts";
 import type { ModelConfig } from "../../models/config.ts";
 import { type Layer, resolveOptions } from "../../options.ts";
 import type { Assembly, Choose, Flow, FlowEntry, Stage } from "./assembly.ts";
-import { type AssemblyFault, invalidAssembly } from "./faults.ts";
+import { type AssemblyFault, FaultCollector, invalidAssembly } from "./faults.ts";
 import { place } from "./handoffs.ts";
-import { MANIFEST, reserved, slotNameFaults } from "./slots.ts";
+import { MANIFEST, refuseSlotName } from "./slots.ts";
 
 export interface OptionSources {
   config: ModelConfig;
@@ -73,32 +73,23 @@ export function bindSlots(
   given: Record<string, string>,
 ): Record<string, string> {
   const names = Object.keys(assembly.slots);
-  const faults = [
-    ...slotNameFaults(names),
-    ...names.flatMap((name) => slotFaults(name, assembly.slots[name]!, own(given, name))),
-    ...Object.keys(given).filter((name) => !names.includes(name)).map((name): AssemblyFault => ({
-      code: "key-unknown",
-      path: `--${name}`,
-      message: `it is neither a flag nor a slot of ${assembly.name}${didYouMean(name, names)}`,
-    })),
-  ];
-  if (faults.length > 0) throw invalidAssembly(faults);
+  const report = new FaultCollector();
+  for (const [name, description] of Object.entries(assembly.slots)) {
+    const [variable, path] = [name.toUpperCase(), own(given, name)];
+    if (Deno.env.has(variable)) {
+      refuseSlotName(name, `$${variable} is set in your environment (or unset that)`, report);
+    }
+    if (!path) report.add("slot-missing", MANIFEST, `give --${name} PATH: ${description}`);
+    else if (!realPathOf(path)) {
+      report.add("path-missing", path, `--${name} names nothing that exists`);
+    }
+  }
+  for (const name of Object.keys(given).filter((name) => !names.includes(name))) {
+    const message = `it is neither a flag nor a slot of ${assembly.name}${didYouMean(name, names)}`;
+    report.add("key-unknown", `--${name}`, message);
+  }
+  if (report.faults.length > 0) throw invalidAssembly(report.faults);
   return Object.fromEntries(names.map((name) => [name.toUpperCase(), realPathOf(given[name]!)!]));
-}
-
-function slotFaults(name: string, description: string, path: string | undefined): AssemblyFault[] {
-  const faults: AssemblyFault[] = [];
-  const variable = name.toUpperCase();
-  if (Deno.env.has(variable)) {
-    faults.push(reserved(name, `$${variable} is set in your environment (or unset that)`));
-  }
-  if (!path) {
-    const message = `give --${name} PATH: ${description}`;
-    faults.push({ code: "slot-missing", path: MANIFEST, message });
-  } else if (realPathOf(path) === undefined) {
-    faults.push({ code: "path-missing", path, message: `--${name} names nothing that exists` });
-  }
-  return faults;
 }
 
 /** `root` is what `--in` names. */

@@ -8,7 +8,7 @@ import type { Keys } from "./keys.ts";
 import { layerOf, merged } from "./scope.ts";
 import { looksLikeSentinel, readSentinel, refuseEntry, refuseSentinel } from "./sentinels.ts";
 import { membersOf, skillsIn } from "./skills.ts";
-import { MANIFEST, slotNameFaults } from "./slots.ts";
+import { checkSlotNames, MANIFEST } from "./slots.ts";
 import { AssemblySnapshot, type Child, type Folder, folderIn } from "./tree.ts";
 
 const FOLDERS = ["flows", "skills", "subflows"];
@@ -26,7 +26,7 @@ export async function readAssembly(name: string, root: string): Promise<Assembly
   const rules = body === undefined ? { strict: false } : keys;
   const folder = takeRoot(names.filter((one) => one !== manifest), snapshot, { rules, report });
   const slots = keys.slots ?? {};
-  report.faults.push(...slotNameFaults(Object.keys(slots)));
+  checkSlotNames(Object.keys(slots), report);
   const { flows, outermost } = readFlows(folder, keys, report);
   if (report.faults.length > 0) throw invalidAssembly(report.faults);
   return {

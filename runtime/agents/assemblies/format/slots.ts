@@ -1,5 +1,5 @@
 /** The names that a declared slot may have. */
-import type { AssemblyFault } from "./faults.ts";
+import type { FaultCollector } from "./faults.ts";
 
 export const MANIFEST = "ASSEMBLY.md";
 
@@ -10,20 +10,19 @@ const FLAGS =
     " ",
   );
 
-/** The faults of the slots' names, which do not depend on how a run is started. */
-export function slotNameFaults(names: string[]): AssemblyFault[] {
-  return names.flatMap((name, at): AssemblyFault | AssemblyFault[] => {
+/** Reports the faults of the slots' names, which do not depend on how a run is started. */
+export function checkSlotNames(names: string[], report: FaultCollector): void {
+  for (const [at, name] of names.entries()) {
+    const clash = clashOf(name, names.slice(0, at));
     if (!/^[A-Za-z_]\w*$/.test(name)) {
       const message = `the slot ${name} must be named with letters, digits and _, as a variable is`;
-      return { code: "value-invalid", path: MANIFEST, message };
-    }
-    const reason = clashOf(name, names.slice(0, at));
-    return reason === undefined ? [] : reserved(name, reason);
-  });
+      report.add("value-invalid", MANIFEST, message);
+    } else if (clash) refuseSlotName(name, clash, report);
+  }
 }
 
-export function reserved(name: string, reason: string): AssemblyFault {
-  return { code: "slot-reserved", path: MANIFEST, message: `rename the slot ${name}: ${reason}` };
+export function refuseSlotName(name: string, reason: string, report: FaultCollector): void {
+  report.add("slot-reserved", MANIFEST, `rename the slot ${name}: ${reason}`);
 }
 
 function clashOf(name: string, earlier: string[]): string | undefined {

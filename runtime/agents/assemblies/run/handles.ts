@@ -1,7 +1,7 @@
 /** What the nodes of a flow leave in the scheduler's state. The texts are in the run's record. */
 import { extname } from "node:path";
-import { RoteError } from "../../../base/errors.ts";
 import type { JsonObject } from "../../../base/json.ts";
+import { failureToError } from "../../../engine/control/loop.ts";
 import type { NodeFailure } from "../../../engine/play_scope.ts";
 import type { NodeState } from "../../../engine/scheduler.ts";
 import type { AcceptedOutput } from "../../stage/brief.ts";
@@ -26,7 +26,5 @@ export function renamed(outputs: OutputFile[], stem: string): OutputFile[] {
 /** A container fails as its first child that did. */
 export function requireSuccess(nodes: NodeState[]): void {
   const failed = nodes.find(({ status }) => status === "failed");
-  if (!failed?.handle) return;
-  const { code, message, hint, details } = failed.handle as NodeFailure;
-  throw new RoteError(code, message, { hint: hint ?? undefined, details });
+  if (failed?.handle) throw failureToError(failed.handle as NodeFailure);
 }
