@@ -1,5 +1,6 @@
 /** Brings the steps of a frontmatter to one spelling, and finds what each of them needs. */
 import type { Json } from "../../base/json.ts";
+import { dependencyOrder } from "./dependency_order.ts";
 import { POLL } from "./polling.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { clip } from "../../base/text.ts";
@@ -38,7 +39,9 @@ export function readSteps(
   const known = { steps: Object.keys(entries), parameters, mentions: [] };
   const steps = Object.entries(entries).map(([name, entry]) => readStep(name, entry, known));
   takeTurns(steps.filter(({ kind }) => kind === "browser"));
-  checkAcyclic(steps);
+  const needs = new Map(steps.map((step) => [step.name, step.needs]));
+  const [cycle] = dependencyOrder(known.steps, (name) => needs.get(name)!).cycles;
+  if (cycle) throw new Error(`the steps form a cycle: ${cycle.join(" needs ")}`);
   return { steps, mentions: known.mentions };
 }
 
@@ -228,22 +231,4 @@ function readUntil({ until }: StepEntry): Step["until"] {
   if (typeof until === "string") return { ...POLL, query: until };
   const { query, interval_ms: intervalMs = POLL.intervalMs, timeout_ms: timeoutMs } = until;
   return { query, intervalMs, timeoutMs: timeoutMs ?? POLL.timeoutMs };
-}
-
-function checkAcyclic(steps: Step[]): void {
-  const needs = new Map(steps.map((step) => [step.name, step.needs]));
-  const cleared = new Set<string>();
-  const trail = new Set<string>();
-  function visit(name: string): void {
-    if (cleared.has(name)) return;
-    if (trail.has(name)) {
-      const cycle = [...trail].slice([...trail].indexOf(name));
-      throw new Error(`the steps form a cycle: ${[...cycle, name].join(" needs ")}`);
-    }
-    trail.add(name);
-    needs.get(name)!.forEach(visit);
-    trail.delete(name);
-    cleared.add(name);
-  }
-  for (const { name } of steps) visit(name);
 }

@@ -2,6 +2,7 @@
 import { RoteError } from "../../../base/errors.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { clip, plural } from "../../../base/text.ts";
+import { dependencyOrder } from "../../../plays/format/dependency_order.ts";
 import { patternFault } from "./task_paths.ts";
 
 export const INTEGRATED = "integrated";
@@ -72,11 +73,14 @@ export function checkedPlan(plan: Plan, name: string, known: PlanFault[] = []): 
     throw new RoteError("invalid_plan", `${name} has more than ${MAX_TASKS} tasks`);
   }
   const ids = tasks.map(({ id }) => id);
-  const { ordered, cycles } = inOrder(tasks);
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const needsOf = ({ dependsOn }: PlanTask) => dependsOn.flatMap((id) => byId.get(id) ?? []);
+  const { ordered, cycles } = dependencyOrder(tasks, needsOf);
   let guesses = 0;
   const guessFor = (id: string) => guesses++ < MAX_GUESSES ? didYouMean(id, ids) : "";
   const context = { ids, known: new Set(ids), guessFor };
-  const faults = [...known, ...tasks.flatMap((task, at) => faultsOf(task, at, context)), ...cycles];
+  const ofTasks = tasks.flatMap((task, at) => faultsOf(task, at, context));
+  const faults = [...known, ...ofTasks, ...cycles.map(cycleFault)];
   if (tasks.length === 0 && faults.length === 0) {
     const message = "it has no tasks; rote machine plans shows how to write one";
     faults.push({ code: "tasks-missing", path: name, message });
@@ -111,26 +115,8 @@ function faultsOf(
   return faults;
 }
 
-function inOrder(tasks: PlanTask[]): { ordered: PlanTask[]; cycles: PlanFault[] } {
-  const byId = new Map(tasks.map((task) => [task.id, task]));
-  const ordered = new Set<PlanTask>();
-  const trail: PlanTask[] = [];
-  // One for each task that a cycle leads back to, since there can be as many as there are edges.
-  const cycles = new Map<PlanTask, PlanFault>();
-  function visit(task: PlanTask | undefined): void {
-    if (!task || ordered.has(task) || cycles.has(task)) return;
-    if (trail.includes(task)) {
-      const names = [...trail.slice(trail.indexOf(task)), task]
-        .map(({ id, title }) => isSpecTaskId(id) ? title : id);
-      const message = `it is in a cycle: ${names.join(" depends on ")}`;
-      cycles.set(task, { code: "dependency-cycle", path: task.id, message });
-      return;
-    }
-    trail.push(task);
-    for (const id of task.dependsOn) visit(byId.get(id));
-    trail.pop();
-    ordered.add(task);
-  }
-  tasks.forEach(visit);
-  return { ordered: [...ordered], cycles: [...cycles.values()] };
+function cycleFault(cycle: PlanTask[]): PlanFault {
+  const names = cycle.map(({ id, title }) => isSpecTaskId(id) ? title : id);
+  const message = `it is in a cycle: ${names.join(" depends on ")}`;
+  return { code: "dependency-cycle", path: cycle[0]!.id, message };
 }
