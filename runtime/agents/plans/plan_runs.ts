@@ -3,9 +3,10 @@ import type { Home } from "../../base/home.ts";
 import { PastRun } from "../../engine/runs/history.ts";
 import { type RunRow, runStore } from "../../engine/runs/store.ts";
 import { removeTree } from "../../sandbox/folders.ts";
+import { makeScratch } from "../stage/directories.ts";
 import { PlanCoordinator } from "./coordinator.ts";
 import { type PlanEvent, PlanState } from "./state.ts";
-import { makePlanScratch, openRepository } from "./git/working_directory.ts";
+import { openRepository } from "./git/working_directory.ts";
 import { DEFAULT_LIMITS } from "./format/plan.ts";
 import type { PlanRunHeader } from "./record_files.ts";
 import type { PlanSource } from "./format/source.ts";
@@ -47,7 +48,7 @@ export async function inspectPlan(
   source: PlanSource,
   { run, start }: { run?: PastRun; start: PlanStart },
 ): Promise<PlanCoordinator> {
-  const scratch = makePlanScratch();
+  const scratch = makeScratch("plan");
   try {
     const workingTree = await openRepository(home, source, { ...start, scratch, warn() {} });
     const [planState, readPlan] = [planStateOf(run), source.read];

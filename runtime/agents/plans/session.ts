@@ -3,9 +3,10 @@ import type { JsonObject } from "../../base/json.ts";
 import type { PastRun } from "../../engine/runs/history.ts";
 import { RunRecord } from "../../engine/runs/record.ts";
 import { removeTree } from "../../sandbox/folders.ts";
+import { makeScratch } from "../stage/directories.ts";
 import { PlanCoordinator } from "./coordinator.ts";
 import type { PlanEvent, PlanState } from "./state.ts";
-import { makePlanScratch, openRepository, requireDeliverable } from "./git/working_directory.ts";
+import { openRepository, requireDeliverable } from "./git/working_directory.ts";
 import { DEFAULT_LIMITS, type PlanLimits } from "./format/plan.ts";
 import { type PlanStart, planStateOf } from "./plan_runs.ts";
 import { type PlanRunHeader, writeRecord } from "./record_files.ts";
@@ -55,7 +56,7 @@ export class PlanSession implements Disposable {
   ): Promise<PlanSession> {
     const { gateway: { home }, warn } = given;
     const plan = source.read();
-    const scratch = makePlanScratch();
+    const scratch = makeScratch("plan");
     using cleanup = new DisposableStack();
     cleanup.defer(() => removeTree(scratch));
     const repository = await openRepository(home, source, { ...chosen, scratch, warn });

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { BodyRequest } from "../../../sdk/ts/messages.ts";
 import type { CheckedCall } from "../../actions/call/checked_call.ts";
-import { adapterStorePath } from "../../adapters/adapter.ts";
+import { isSameAdapter } from "../../adapters/adapter.ts";
 import type { ApiSession } from "../../api/operation.ts";
 import { PendingRun } from "../../api/run.ts";
 import { invokeChecked, OPERATIONS } from "../../api/table.ts";
@@ -55,7 +55,7 @@ function sessionOf(stage: Stage): ApiSession {
   const { brief: { declared }, directories, host, trace, signal } = stage;
   function requireDeclared({ adapter: { id }, operation: { name } }: CheckedCall): void {
     const isDeclared = declared.writes.some(({ adapter, operation }) =>
-      adapterStorePath(adapter) === adapterStorePath(id) && operation === name
+      isSameAdapter(adapter, id) && operation === name
     );
     if (isDeclared) return;
     const message = `${id} ${name} may write, and is not among this stage's write_permissions`;
@@ -69,7 +69,7 @@ function sessionOf(stage: Stage): ApiSession {
     warn: host.warn,
     signal,
     declaredAdapter: (name) =>
-      declared.adapters.find((one) => adapterStorePath(one) === adapterStorePath(name)) ??
+      declared.adapters.find((one) => isSameAdapter(one, name)) ??
         refuse(`the adapter ${name}`, declared.adapters),
     readFile: (path) => directories.sandbox.readFile(path),
     writeGuard: {

@@ -149,6 +149,6 @@ function gitGuardOf({ grant, provisions, unconfined }: SandboxPlan): GitGuard | 
 }
 
 /** Not in the home, of which a Play can be granted no part, and whose path may be too long for a socket. */
-export function makeScratch(): string {
-  return Deno.realPathSync(Deno.makeTempDirSync({ prefix: "rote-stage-" }));
+export function makeScratch(user: "stage" | "plan" = "stage"): string {
+  return Deno.realPathSync(Deno.makeTempDirSync({ prefix: `rote-${user}-` }));
 }

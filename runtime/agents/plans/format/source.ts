@@ -1,10 +1,12 @@
 /** Where a plan is written down: a file, or the spec note. It is read anew whenever it counts. */
 import { basename, extname } from "node:path";
+import { writeAll } from "../../../../sdk/ts/write_all.ts";
 import { reasonOf, RoteError } from "../../../base/errors.ts";
 import type { Home } from "../../../base/home.ts";
 import { UNTITLED } from "../../notes/convert.ts";
 import { readSpec, setTaskStatuses } from "../../notes/spec.ts";
 import type { NoteTask, TaskStatus } from "../../notes/task.ts";
+import { exactText } from "../../stage/directories.ts";
 import type { TaskPhase } from "../state.ts";
 import { nearMissesIn } from "./near_misses.ts";
 import { linesOf, textUnder, unclosedFences } from "./outline.ts";
@@ -63,8 +65,7 @@ function fileSource(file: string): PlanSource {
       if (after === before) return;
       // The same length, so that no crash can leave it cut short.
       using handle = Deno.openSync(file, { write: true });
-      const bytes = new TextEncoder().encode(after);
-      for (let done = 0; done < bytes.length;) done += handle.writeSync(bytes.subarray(done));
+      writeAll(handle, after);
     },
   };
 }
@@ -74,14 +75,11 @@ function readText(file: string): string {
     if (Deno.statSync(file).size > FILE_MIB * 2 ** 20) {
       throw new Error(`it is over the limit of ${FILE_MIB} MiB`);
     }
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(
-      Deno.readFileSync(file),
-    );
+    const text = exactText(Deno.readFileSync(file));
+    if (text === undefined) throw new Error("it is not UTF-8 text; save it as UTF-8");
+    return text;
   } catch (error) {
-    const reason = error instanceof TypeError
-      ? "it is not UTF-8 text; save it as UTF-8"
-      : reasonOf(error);
-    throw new RoteError("invalid_plan", `cannot read the plan ${file}: ${reason}`);
+    throw new RoteError("invalid_plan", `cannot read the plan ${file}: ${reasonOf(error)}`);
   }
 }
 

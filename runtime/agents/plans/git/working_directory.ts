@@ -10,17 +10,11 @@ import { Repository, type RepositoryOptions } from "./repository.ts";
 import type { PlanSource } from "../format/source.ts";
 import { digestOf } from "./trees.ts";
 
-const SCRATCH_PREFIX = "rote-plan-";
-
 export const PRIVATE_REPOSITORIES = "rote/shadows";
 
 /** Where the home keeps the repository of a folder that is in none. */
 export function privateRepositoryPath(folder: string): string {
   return `${PRIVATE_REPOSITORIES}/${digestOf([folder])}`;
-}
-
-export function makePlanScratch(): string {
-  return Deno.realPathSync(Deno.makeTempDirSync({ prefix: SCRATCH_PREFIX }));
 }
 
 export function openRepository(
