@@ -1,8 +1,8 @@
 /** Reads the two specs that a user names, wherever they are, and compares them. */
 import { type Adapter, type AdapterState, openAdapter } from "../adapters/adapter.ts";
-import { initialSettings } from "../adapters/indexing.ts";
+import { initialSettings, unindexedState } from "../adapters/indexing.ts";
 import { indexedSpec, snapshotAt } from "../adapters/snapshot.ts";
-import { liveSourceOf, locationOf } from "../adapters/source.ts";
+import { locationOf } from "../adapters/source.ts";
 import { diffSpecs, type SpecChange } from "../adapters/spec_diff.ts";
 import { RoteError, unlessMissing } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
@@ -46,24 +46,15 @@ function adapterNamed(home: Home, word = ""): Promise<Adapter> | undefined {
 /** Reads a spec with the settings of `lender`, and with its credential if the origin is the same. */
 async function readSource(source: string, gateway: Gateway, lender: AdapterState | undefined) {
   const location = locationOf(source);
+  // The name of a made-up adapter has a space, so it shares no session or credential.
+  const id = `the spec ${location}`;
+  const state = lender ?? unindexedState(id, initialSettings(id, { spec: location, auth: "none" }));
   try {
-    return await snapshotAt(location, gateway.connection(lender ?? stranger(location)));
+    return await snapshotAt(location, gateway.connection(state));
   } catch (error) {
     if (lender || !(error instanceof RoteError) || error.code !== "credential_missing") throw error;
     throw new RoteError(error.code, error.message, {
       hint: `rote adapter new ID ${shellQuote(source)} installs it with one; then compare that ID`,
     });
   }
-}
-
-/** The state of a made-up adapter. Its name has a space, so it shares no session or credential. */
-function stranger(location: string): AdapterState {
-  const id = `the spec ${location}`;
-  return {
-    id,
-    protocol: liveSourceOf(location)?.protocol ?? "openapi",
-    settings: initialSettings(id, { spec: location, auth: "none" }),
-    spec: { title: "", version: "", operations: 0, revision: "", baseUrl: null },
-    checkedAt: 0,
-  };
 }

@@ -75,14 +75,14 @@ export async function addAdapter(
     throw new RoteError("usage", rule);
   }
   const chosen = parseSettings({ ...request.settings, spec: request.spec });
-  const { createAdapter, initialSettings } = await import("../adapters/indexing.ts");
+  const { createAdapter, initialSettings, unindexedState } = await import(
+    "../adapters/indexing.ts"
+  );
   await using gateway = await Gateway.open(home, { warn });
   const given = { ...chosen, spec: chosen.spec!, launch: request.launch ?? null };
   const settings = await checkSettings(home, id, initialSettings(id, given));
-  const live = liveSourceOf(settings.spec);
-  const baseUrl = settings.base_url ?? live?.address ?? settings.spec;
-  const spec = { title: "", version: "", operations: 0, revision: "", baseUrl };
-  const draft = { id, protocol: live?.protocol ?? "openapi", settings, spec, checkedAt: 0 };
+  const baseUrl = settings.base_url ?? liveSourceOf(settings.spec)?.address ?? settings.spec;
+  const draft = unindexedState(id, settings, baseUrl);
   let usedCredential = false;
   async function credential(origin: string, rejected?: string) {
     const found = await gateway.credentials.find(draft, origin, rejected) ??

@@ -5,6 +5,7 @@ import { sha256 } from "../base/hash.ts";
 import { stringifyJson } from "../base/json.ts";
 import {
   type Adapter,
+  type AdapterState,
   adapterStorePath,
   findAdapter,
   MIGRATIONS,
@@ -44,6 +45,13 @@ export function initialSettings(
     launch: null,
     ...chosen,
   };
+}
+
+/** The state of an adapter whose spec has not been read yet. */
+export function unindexedState(id: string, settings: Settings, baseUrl?: string): AdapterState {
+  const protocol = liveSourceOf(settings.spec)?.protocol ?? "openapi";
+  const spec = { title: "", version: "", operations: 0, revision: "", baseUrl: baseUrl ?? null };
+  return { id, protocol, settings, spec, checkedAt: 0 };
 }
 
 /** Installs an adapter in one step: until it is whole, it is not there at all. */
