@@ -134,10 +134,8 @@ export class Redactor {
   /** Bytes cannot be searched once they are in base64, so they are redacted before. */
   bytes(bytes: Uint8Array): Uint8Array {
     if (this.#isEmpty) return bytes;
-    let text = "";
-    for (let at = 0; at < bytes.length; at += 8192) {
-      text += String.fromCharCode(...bytes.subarray(at, at + 8192));
-    }
+    // One character for each byte.
+    const text = atob(bytes.toBase64());
     if (this.find(text) === undefined) return bytes;
     const redacted = this.replace(text, redactionMark, { isValue: false });
     return Uint8Array.from(redacted, (character) => character.charCodeAt(0));

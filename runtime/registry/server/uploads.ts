@@ -1,6 +1,7 @@
 /** Receives uploads. They wait on disk and are read one at a time, so memory holds only one. */
 import { installed } from "../../base/installation.ts";
 import { serialQueue } from "../../base/queue.ts";
+import { readLimited } from "../../base/streams.ts";
 import { type Bytes, PACKED_MIB } from "../package/archive.ts";
 import type { Coordinates } from "../protocol.ts";
 import type { PackageDescription } from "./describe.ts";
@@ -31,9 +32,10 @@ export class UploadReceiver {
     using file = await Deno.open(path, { read: true, write: true });
     // A file with no name is gone however the server ends.
     await Deno.remove(path);
-    const size = await spool(request.body, file);
+    await spool(request.body, file);
     return await this.#enqueue(async () => {
-      const bytes = await readBack(file, size);
+      await file.seek(0, Deno.SeekMode.Start);
+      const bytes = await readLimited(file.readable, PACKED_MIB);
       const result = await this.#describe(bytes, at);
       if ("refusal" in result) throw new Refusal("invalid_package", result.refusal);
       return keep({ ...result, bytes });
@@ -75,7 +77,7 @@ function checkSize(size: number): void {
   if (size > MAX_BYTES) throw new Refusal("too_large", `a package has up to ${PACKED_MIB} MiB`);
 }
 
-async function spool(body: Request["body"], file: Deno.FsFile): Promise<number> {
+async function spool(body: Request["body"], file: Deno.FsFile): Promise<void> {
   let size = 0;
   let fault: unknown;
   async function write(chunk: Uint8Array): Promise<void> {
@@ -89,12 +91,4 @@ async function spool(body: Request["body"], file: Deno.FsFile): Promise<number> 
   await body?.pipeTo(sink, { signal }).catch(() => {
     throw fault ?? new Refusal("bad_request", "the upload broke off, or took too long");
   });
-  return size;
-}
-
-async function readBack(file: Deno.FsFile, size: number): Promise<Bytes> {
-  const bytes = new Uint8Array(size);
-  await file.seek(0, Deno.SeekMode.Start);
-  for (let done = 0; done < size;) done += await file.read(bytes.subarray(done)) ?? size;
-  return bytes;
 }

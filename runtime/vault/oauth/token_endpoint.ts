@@ -62,12 +62,7 @@ export class TokenEndpoint {
       });
     const [access, options] = [accessOf(this.terms), transportOptions(this.#seconds, mend)];
     return this.#asClient(async (auth) => {
-      const sent = oauth.deviceAuthorizationRequest(
-        ...parties,
-        auth,
-        access,
-        options,
-      );
+      const sent = oauth.deviceAuthorizationRequest(...parties, auth, access, options);
       return oauth.processDeviceAuthorizationResponse(...parties, await sent);
     });
   }
