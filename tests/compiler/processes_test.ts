@@ -206,6 +206,18 @@ Deno.test("--until on a process waits again in each run", async () => {
   assert.equal(await rote.result("w", `dir=${scratch()}`, "--yes"), 2);
 });
 
+Deno.test("a field that only --until reads is the item's, though a variable has its name", async () => {
+  const rote = await started();
+  await rote.ok("set", "word=other");
+  await look(rote, "echo", '[{"word": "go"}]');
+  const rules = ["--for-each", "@1 .stdout.text | fromjson[]", "--until", ".stdout.text == $word"];
+  await rote.ok("proc", "run", "--read-only", ...rules, "--", "printf", "go");
+  await rote.ok("@2", "map(.stdout.text)");
+  const play = await rote.data("play", "compile");
+  assert.ok(!read(play.path).includes("other"));
+  assert.deepEqual(await rote.result("w", "--yes"), ["go"]);
+});
+
 Deno.test("standard input, variables, exit statuses and absolute paths carry over", async () => {
   const rote = await started({ "log.txt": "ok\nbad\n" });
   await look(rote, "cat", join(rote.cwd, "log.txt"));

@@ -16,44 +16,39 @@ export async function batchInWorkspace(
   const recording = await beginRecording(workspace, typed, options);
   const { gateway, requests, checks, recordOf, pinsOf } = recording;
   const all = await gateway.check(requests, checks);
-  const storeAsOpen = (problem: string): void => store(batchPayload(soFar()), problem);
-  using group = new GroupJournal<CallDetails>(storeAsOpen, options.signal);
+  using group = new GroupJournal<CallDetails>(store, options.signal);
   let id: number | undefined;
 
   /** The entry of a call that has ended. Any other may yet be sent, so it counts as unanswered. */
   const ended = (at: number) => group.entries[at]?.details && group.entries[at];
 
-  function soFar(): Result[] {
-    return all.map(({ operation }, at) => ({
+  function store(problem: string | undefined): void {
+    const soFar = all.map(({ operation }, at) => ({
       operation: operation.name,
       payload: ended(at)?.payload ?? "null",
       error: ended(at) ? ended(at)!.details!.error : { message: "no answer" },
     }));
-  }
-
-  function store(payload: string, problem: string | undefined): void {
     const calls = all.map((checked, at) => recordOf(checked, at, ended(at)));
     const snapshots = calls.flatMap((call, at) => pinsOf(all[at]!, call));
     const status = problem ? "failed" : "completed";
     const outcomeUnknown = calls.some((call) => call.outcomeUnknown) || undefined;
     const { adapter } = calls[0]!;
     const record = { kind: "batch", status, adapter, calls, problem, outcomeUnknown } as const;
-    id = workspace.record(record, payload, { id, snapshots });
+    id = workspace.record(record, batchPayload(soFar), { id, snapshots });
     options.onStored?.(id);
   }
 
   const results = await gateway.sendAll(all, (_checked, at) => group.at(at), options);
   const failures = results.flatMap(({ error }) => error ?? []);
-  const payload = batchPayload(results);
   const [first] = failures;
   const share = `${failures.length} of ${results.length} calls`;
   const cause = options.signal?.aborted ? `, by an interruption ${group.progress}` : "";
-  store(payload, first && `${share} failing${cause}`);
+  store(first && `${share} failing${cause}`);
   const error = first && new RoteError(first.code, `${share} failed; ${first.message}`, {
     hint: first.hint ?? `rote @${id} '.results[] | select(.success | not)' shows them`,
     details: first.details,
   });
-  return { id: id!, operation: "batch", payload, error };
+  return { id: id!, operation: "batch", payload: batchPayload(results), error };
 }
 
 export function batchPayload(results: Result[]): string {

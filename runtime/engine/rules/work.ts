@@ -1,14 +1,24 @@
 /** Work that is recorded with `--for-each`, `--if` or `--until`. The scheduler runs it as it runs a step. */
+
+import { GroupJournal, type Journal } from "../../actions/journal.ts";
 import { RoteError } from "../../base/errors.ts";
 import { type Json, own, stringifyJson, stringsIn } from "../../base/json.ts";
+import { clip, oneLine } from "../../base/text.ts";
 import { POLL } from "../../plays/format/polling.ts";
 import type { ReferenceScope } from "../../query/evaluate.ts";
 import { iterationItems, queryList, variablesOf } from "../../query/iteration.ts";
 import { parseTemplate, type Segment, splitQuery } from "../../query/references.ts";
 import { variablesIn } from "../../query/syntax.ts";
+import type { Redactor } from "../../vault/redaction.ts";
 import type { Rules } from "../../workspace/rules.ts";
 import { workspaceScope } from "../../workspace/scope.ts";
-import type { CommandReads, RuleRecord } from "../../workspace/trace.ts";
+import type {
+  CallRecord,
+  CommandReads,
+  OperationSnapshot,
+  ProcessRecord,
+  RuleRecord,
+} from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { Attempts } from "../control/attempts.ts";
 import { holds } from "../control/conditions.ts";
@@ -27,6 +37,19 @@ interface RuledAction {
   act(item: number): Promise<{ payload: string; error?: RoteError }>;
 }
 
+/** A call or a process that is kept in the workspace, with all its items under one `@N`. */
+interface RecordedAction<Details> extends Omit<RuledAction, "act"> {
+  act(item: number, journal: Journal<Details>): ReturnType<RuledAction["act"]>;
+  redactor: Redactor;
+  /** All but the rule and the outcome. */
+  record(): Omit<CallRecord, "reads"> | Omit<ProcessRecord, "status">;
+  /** The operation to pin, if the work succeeds. */
+  pins?: OperationSnapshot[];
+  /** The start of an error's message that the record need not repeat. */
+  prefix?: string;
+  onStored?(id: number): void;
+}
+
 export interface RuledOutcome {
   /** The JSON text to store as the `@N`. For a loop, it is the list of the items' payloads. */
   payload: string;
@@ -38,6 +61,7 @@ export interface RuledOutcome {
 interface RuledWork {
   /** A scope for each item, or a single one without `--for-each`, or none if `--if` is false. */
   scopes: ReferenceScope[];
+  workspace: Workspace;
   /** What the trace keeps of the rule. Call it after the references have been resolved. */
   record(): { reads: CommandReads; rule: RuleRecord };
   run(action: RuledAction): Promise<RuledOutcome>;
@@ -70,6 +94,7 @@ export async function applyRules(
   const source = (one: typeof list) => one && { response: one.response, query: one.query };
   return {
     scopes,
+    workspace,
     record: () => ({
       reads: scope.reads(),
       rule: {
@@ -86,6 +111,32 @@ export async function applyRules(
       return { payload: whole, times: payloads.length, error };
     },
   };
+}
+
+/** Runs the work, and keeps it as one `@N`. `first` is the last attempt at the first item. */
+export async function recordRuled<Details>(work: RuledWork, action: RecordedAction<Details>) {
+  const { signal, redactor, pins, prefix = "" } = action;
+  using group = new GroupJournal<Details>((problem): number => store(problem), signal);
+  let id: number | undefined;
+
+  function store(problem: string | undefined, whole?: string): number {
+    const { reads, rule } = work.record();
+    const status = problem ? "failed" : "completed";
+    // If some of the writes were done, the compiler must not drop it as a plain failure.
+    const outcomeUnknown = problem !== undefined && group.mayHaveWritten || undefined;
+    const record = { ...action.record(), reads, rule, status, problem, outcomeUnknown } as const;
+    const payload = whole ?? (rule.forEach ? group.payloads : "null");
+    id = work.workspace.record(record, payload, { id, snapshots: problem ? [] : pins });
+    action.onStored?.(id);
+    return id;
+  }
+
+  const outcome = await work.run({ ...action, act: (item) => action.act(item, group.at(item)) });
+  const { payload, error } = outcome;
+  if (error) error.message = redactor.text(error.message);
+  const reason = error && clip(oneLine(error.message.replace(prefix, "")), 200);
+  const problem = error && signal?.aborted ? `an interruption ${group.progress}` : reason;
+  return { ...outcome, id: store(problem, payload), first: group.entries[0]?.details };
 }
 
 /** On an interruption, items that have not started fail, and those under way are awaited. */
