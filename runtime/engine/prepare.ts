@@ -144,8 +144,7 @@ function machineNeeds({ play, gateway: { home } }: RunSetting): Needs {
     async checkCredentials() {
       if (!play.manifest) return;
       const { requireDependencies } = await import("../actions/process/dependencies.ts");
-      const folders = [play.folder, `${play.folder}/resources`, Deno.cwd()];
-      await requireDependencies(home, play.manifest, { folders, subject: play.name });
+      await requireDependencies(home, play.manifest, { folder: play.folder, subject: play.name });
     },
   };
 }

@@ -13,15 +13,16 @@ import type { DependencyManifest, RequiredTool } from "./manifest.ts";
 const VERSION_WORDS = ["--version", "-V", "version", "-v"];
 const PROBE_SECONDS = 5;
 
-/** A file may lie in any of the folders. With `quick`, only a tool with a requirement is asked. */
+/** `folder` is that of the manifest. With `quick`, only a tool with a requirement is asked. */
 export async function checkDependencies(
   home: Home,
   manifest: DependencyManifest,
-  { folders, quick = false }: { folders: string[]; quick?: boolean },
+  { folder, quick = false }: { folder: string; quick?: boolean },
 ): Promise<Dependency[]> {
+  const places = [folder, `${folder}/resources`, Deno.cwd()];
   const tools = manifest.tools.map((tool) => checkTool(home, tool, quick));
   const files = manifest.files.map((name): Dependency => {
-    const path = folders.map((folder) => realPathOf(expandPath(name, folder))).find(Boolean);
+    const path = places.map((place) => realPathOf(expandPath(name, place))).find(Boolean);
     return { kind: "file", id: name, required: true, status: path ? "ok" : "missing", path };
   });
   return [...await Promise.all(tools), ...files];
@@ -31,14 +32,14 @@ export async function checkDependencies(
 export async function requireDependencies(
   home: Home,
   manifest: DependencyManifest,
-  { folders, subject }: { folders: string[]; subject: string },
+  { folder, subject }: { folder: string; subject: string },
 ): Promise<void> {
   const required = { ...manifest, tools: manifest.tools.filter((tool) => tool.required) };
-  const unmet = (await checkDependencies(home, required, { folders, quick: true })).filter(isUnmet);
+  const unmet = (await checkDependencies(home, required, { folder, quick: true })).filter(isUnmet);
   if (unmet.length === 0) return;
   const lines = [`${subject} needs what this machine lacks`, ...unmet.map(describeDependency)];
   throw new RoteError("dependency_missing", lines.join("\n  "), {
-    hint: `rote deps check ${shellQuote(folders[0]!)} checks again; rote installs nothing`,
+    hint: `rote deps check ${shellQuote(folder)} checks again; rote installs nothing`,
   });
 }
 

@@ -1,6 +1,7 @@
 /** Runs every process, from a step, a script Play or `proc run`: confine, run, redact, judge. */
 import { resolve } from "node:path";
-import type { Capture, ProcessBody } from "../../../sdk/ts/process.ts";
+import type { ExecRequest } from "../../../sdk/ts/messages.ts";
+import type { ProcessBody } from "../../../sdk/ts/process.ts";
 import { RoteError } from "../../base/errors.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Gateway } from "../call/gateway.ts";
@@ -24,17 +25,11 @@ const STDERR_LIMIT_MIB = 16;
 const LINES_QUOTED = 3;
 
 /** A process with all its references resolved. It is plain data. */
-export interface Invocation {
-  argv: string[];
-  cwd?: string;
-  env?: Record<string, string>;
+export interface Invocation extends Omit<ExecRequest, "stdin"> {
   /** The name in the vault of each variable that is a secret. */
   secrets?: Record<string, string>;
   stdin?: { file: string } | { text: string; base64?: string };
-  capture?: Capture;
   okExit?: number[];
-  /** The user says that it prints no credential. */
-  plainOutput?: boolean;
   timeoutMs: number;
 }
 

@@ -1,12 +1,11 @@
 /** Processes that are run while recording: in the caller's folder, and kept as the next `@N`. */
-import type { Capture } from "../../../sdk/ts/process.ts";
 import type { Journal } from "../journal.ts";
-import { asText, type Json, type JsonObject, mapScalars } from "../../base/json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import type { Home } from "../../base/home.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Gateway } from "../call/gateway.ts";
-import { type ReferenceScope, substitute } from "../../query/evaluate.ts";
+import type { ReferenceScope } from "../../query/evaluate.ts";
 import type { Grant } from "../../sandbox/grant.ts";
 import { realPathOf } from "../../sandbox/paths.ts";
 import { ClosedPaths } from "../../sandbox/mounts.ts";
@@ -17,7 +16,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { type PerformedProcess, performProcess } from "./action.ts";
 import { planSandbox, ProcessSandbox, type SandboxPlan } from "./process_sandbox.ts";
 import { describeFailure, type ExecutedProcess, type Invocation } from "./execute.ts";
-import { inputFrom } from "./input.ts";
+import { resolveInvocation } from "./invocation.ts";
 import { inputFiles } from "./starting_files.ts";
 
 /** The folders of the home in which users keep files of their own. */
@@ -82,24 +81,6 @@ export async function prepareProcess(
   };
 }
 
-/** With no scope, `$name` and `@N{…}` stay as they are typed. */
-export async function resolveInvocation(
-  template: ProcessTemplate & { timeoutMs: number },
-  scope: ReferenceScope | undefined,
-): Promise<Invocation> {
-  const { stdin, secrets, okExit, plainOutput, timeoutMs } = template;
-  const settings = { secrets, okExit, plainOutput, timeoutMs };
-  const resolve = <T extends Json>(value: T) => scope ? resolveTexts(value, scope) : value;
-  const input = async (given: NonNullable<typeof stdin>) => {
-    if ("file" in given) return await resolve(given);
-    return scope ? await inputFrom(given.from, scope) : { text: given.from };
-  };
-  const argv = await resolve(template.argv);
-  const env = await resolve(template.env);
-  const capture = await resolve<Capture>(template.capture);
-  return { argv, env, capture, stdin: stdin && await input(stdin), ...settings };
-}
-
 export function runProcessInWorkspace(
   { workspace, gateway }: { workspace: Workspace; gateway: Gateway },
   { invocation, plan, record }: PreparedProcess,
@@ -135,14 +116,6 @@ export function processError(
 export function sentInvocation({ argv, env = {}, capture = {}, stdin }: Invocation): JsonObject {
   const input = stdin && ("file" in stdin ? stdin : { from: clip(stdin.text, LONGEST_INPUT_KEPT) });
   return { argv, env, capture, ...input && { stdin: input } };
-}
-
-/** Replaces each string of a value with the text of what it resolves to. */
-async function resolveTexts<T extends Json>(value: T, scope: ReferenceScope): Promise<T> {
-  const texts: Json[] = [];
-  mapScalars(value, (text) => texts.push(text));
-  const resolved = await substitute(texts, scope) as Json[];
-  return mapScalars(value, () => asText(resolved.shift())) as T;
 }
 
 function planFor(home: Home, { argv, stdin }: Invocation, choices: ProcessChoices): SandboxPlan {

@@ -1,5 +1,6 @@
 /** Records a stage's work in a workspace, so that what needed no judgment can become a Play. */
 import { basename, dirname, extname, resolve } from "node:path";
+import { resolveInvocation } from "../../actions/process/invocation.ts";
 import { randomHex } from "../../base/hash.ts";
 import {
   canonicalJson,
@@ -15,11 +16,7 @@ import { decodeUtf8 } from "../../base/streams.ts";
 import { listOf } from "../../base/text.ts";
 import type { ProcessInput } from "../../api/process.ts";
 import { type PerformedProcess, performProcess } from "../../actions/process/action.ts";
-import {
-  processJournal,
-  resolveInvocation,
-  sentInvocation,
-} from "../../actions/process/recording.ts";
+import { processJournal, sentInvocation } from "../../actions/process/recording.ts";
 import { sealKnownIn } from "../../actions/process/sealed_output.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { isVariableName } from "../../query/references.ts";

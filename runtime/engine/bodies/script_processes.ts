@@ -126,8 +126,7 @@ export class ScriptProcesses {
   async #checkDependencies(): Promise<unknown> {
     const { play: { manifest, folder, name }, setting: { gateway } } = this.#frame;
     if (!manifest) throw new RoteError("not_found", `${name} has no deps.toml`);
-    const folders = [folder, `${folder}/resources`, Deno.cwd()];
-    const dependencies = await checkDependencies(gateway.home, manifest, { folders });
+    const dependencies = await checkDependencies(gateway.home, manifest, { folder });
     return { ok: !dependencies.some(isUnmet), dependencies };
   }
 

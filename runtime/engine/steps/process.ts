@@ -1,12 +1,11 @@
 /** The step that runs a program. */
-import type { Capture } from "../../../sdk/ts/process.ts";
 import { orUndefined, RoteError } from "../../base/errors.ts";
-import { asText, isObject, type Json, mapScalars, mapValues, own } from "../../base/json.ts";
+import { asText, filterValues, isObject, type Json, mapValues, own } from "../../base/json.ts";
 import { clip, commandLine, oneLine } from "../../base/text.ts";
 import type { ProcessStep } from "../../plays/format/play.ts";
 import { performProcess } from "../../actions/process/action.ts";
 import type { Invocation } from "../../actions/process/execute.ts";
-import { inputFrom } from "../../actions/process/input.ts";
+import { resolveInvocation } from "../../actions/process/invocation.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { failingOn } from "./arguments.ts";
 import { processFailure } from "../process_failure.ts";
@@ -57,25 +56,16 @@ export async function invocationOf(
   const parameters = new Set(setting.play.parameters.map(({ name }) => name));
   // An unset parameter stays as the text "$name", which Plays test for. A missing field fails.
   const scope = failingOn(given.unset.difference(parameters), given);
-  const { argv, env, cwd = null, capture, stdin, okExit, plainOutput, timeoutMs } = step;
   const isUnset = (value: Json) => [...given.unset].some((name) => value === `$${name}`);
-  const resolve = (template: Json) => substitute(template, scope);
-  const set = Object.entries(env).filter(([, value]) => !isUnset(value));
-  const variables = await resolve(Object.fromEntries(set)) as Record<string, Json>;
-  return {
-    argv: (await resolve(argv) as Json[]).map((word) => asText(word)),
-    cwd: cwd === null || isUnset(cwd) ? undefined : asText(await resolve(cwd)),
-    env: mapValues(variables, (value) => asText(value)),
+  const invocation = await resolveInvocation({
+    ...step,
+    plainOutput: step.plainOutput || undefined,
+    argv: step.argv.map((word) => asText(word)),
+    env: mapValues(filterValues(step.env, (value) => !isUnset(value)), (value) => asText(value)),
     secrets: mapValues(step.secrets, (name) => localName(name, setting)),
-    stdin: stdin &&
-      ("file" in stdin
-        ? { file: asText(await resolve(stdin.file)) }
-        : await inputFrom(stdin.from, scope)),
-    capture: mapScalars(await resolve(capture), (value) => asText(value)) as Capture,
-    okExit,
-    plainOutput,
-    timeoutMs,
-  };
+  }, scope);
+  if (step.cwd === undefined || isUnset(step.cwd)) return invocation;
+  return { ...invocation, cwd: asText(await substitute(step.cwd, scope)) };
 }
 
 /** This machine's name for a secret. A pulled Play gets none by a name that it chose itself. */

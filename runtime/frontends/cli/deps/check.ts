@@ -24,9 +24,7 @@ export default command({
     } catch (error) {
       throw new RoteError("invalid_play", `cannot load ${path}: ${reasonOf(error)}`);
     }
-    const folder = parentFolder(path);
-    const folders = [folder, `${folder}/resources`, Deno.cwd()];
-    const dependencies = await checkDependencies(home, manifest, { folders });
+    const dependencies = await checkDependencies(home, manifest, { folder: parentFolder(path) });
     const rows = dependencies.map((one) => {
       const status = one.status.replace("_", " ") + (one.required ? "" : " (optional)");
       return [one.id, status, one.version ?? "", one.requirement ?? "", one.path ?? ""];
