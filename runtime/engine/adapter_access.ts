@@ -13,7 +13,7 @@ import { plural } from "../base/text.ts";
 import { httpOrigin } from "../actions/call/credentials.ts";
 import { type DriftChange, driftError, type Pin } from "../actions/call/drift.ts";
 import type { CallRequest } from "../actions/call/checked_call.ts";
-import type { CallPolicy } from "../actions/call/gateway.ts";
+import type { CallPolicy, Gateway } from "../actions/call/gateway.ts";
 import {
   type CallTarget,
   type FoundOperation,
@@ -110,13 +110,10 @@ export class AdapterAccess {
       Object.keys(adapters).length === 0 && !play.package && findAdapter(gateway.home, name) ||
       await (await import("./consent/local_names.ts")).localAdapter(name, this.#setting);
     if (offline) return { adapter };
-    try {
-      await revalidate(adapter, gateway.connection(adapter.state()), gateway.config.contract_ttl);
-      return { adapter };
-    } catch (error) {
-      if (!(error instanceof RoteError) || error.code !== "invalid_spec") throw error;
-      return { adapter, unverified: `cannot check ${adapter.id} for drift: ${error.message}` };
-    }
+    return {
+      adapter,
+      unverified: await recheckSpec(adapter, gateway, gateway.config.contract_ttl),
+    };
   }
 
   async #local(request: CallRequest, context: StepContext): Promise<CallRequest> {
@@ -187,6 +184,16 @@ export class AdapterAccess {
     throw new RoteError("contract_unverified", `${play.name} writes, and rote ${reason}`, {
       hint: "--offline runs it against the spec as it was last seen",
     });
+  }
+}
+
+/** Brings an adapter's index up to date, or says why the source of its spec could not be read. */
+export async function recheckSpec(adapter: Adapter, gateway: Gateway, ttl: number) {
+  try {
+    await revalidate(adapter, gateway.connection(adapter.state()), ttl);
+  } catch (error) {
+    if (!(error instanceof RoteError) || error.code !== "invalid_spec") throw error;
+    return `cannot check ${adapter.id} for drift: ${error.message}`;
   }
 }
 

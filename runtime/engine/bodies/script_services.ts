@@ -1,13 +1,15 @@
 /** What the host does for a script that does its own work: only what its frontmatter declares. */
 import type { BodyRequest } from "../../../sdk/ts/messages.ts";
+import { typedPaths } from "../../actions/call/workspace_call.ts";
 import { findAdapter, isSameAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
-import { isObject, type Json, parseJson } from "../../base/json.ts";
+import { type Json, parseJson } from "../../base/json.ts";
 import { isOutage, notSent } from "../../actions/call/call_queue.ts";
 import { credentialOrigin } from "../../actions/call/credentials.ts";
 import { adapterOf } from "../../plays/format/play.ts";
 import { AdapterAccess, serviceOf } from "../adapter_access.ts";
 import type { ScriptAnswers } from "../answers/script_answers.ts";
+import { calledOperations } from "../called_operations.ts";
 import { WithTraps } from "./broker.ts";
 import { ScriptJournal } from "./script_journal.ts";
 import type { ScriptProcesses } from "./script_processes.ts";
@@ -20,16 +22,10 @@ const OUTAGE_MILLISECONDS = 5000;
 
 /** Checks the script's writes and pins before it starts. What else it calls shows only as it runs. */
 export async function checkScript(setting: RunSetting) {
-  const { play: { writes, pins, endpoints = [] }, gateway: { home } } = setting;
+  const { play: { endpoints = [] }, gateway: { home } } = setting;
   if (setting.rehearse) await requireConfinement(setting);
   const access = new AdapterAccess(setting);
-  const pinned = Object.entries(pins).flatMap(([endpoint, operations]) =>
-    Object.keys(operations).map((operation) => ({ adapter: adapterOf(endpoint), operation }))
-  );
-  const uses = new Map(
-    [...writes, ...pinned].map((one) => [`${one.adapter} ${one.operation}`, one]),
-  );
-  const needs = access.needsOf(await access.verify([...uses.values()]));
+  const needs = access.needsOf(await access.verify(calledOperations(setting.play, [])));
   const read = endpoints.flatMap((name) => findAdapter(home, name)?.state() ?? [])
     .map(serviceOf);
   return { access, needs: { ...needs, bindings: [...new Set([...needs.bindings, ...read])] } };
@@ -100,7 +96,9 @@ export class ScriptServices {
     const { operation, arguments: given, allPages, items, maxPages } = asked;
     const adapter = this.#declared(asked.adapter);
     const paging = allPages ? { items, maxPages } : undefined;
-    const request = { adapter, operation, arguments: given, paging, files: pathsIn(given) };
+    // Every `path` in the arguments may be an upload. The script's sandbox decides if it can be read.
+    const files = typedPaths(given, given);
+    const request = { adapter, operation, arguments: given, paging, files };
     const [path, [target]] = await Promise.all([
       asked.polled === undefined && this.#journal.pathOf(request),
       this.#access.verify([request]),
@@ -147,11 +145,4 @@ export class ScriptServices {
       hint: `add adapter/${adapter} to its metadata.requires_endpoints`,
     });
   }
-}
-
-/** Every `path` in the arguments may be an upload. The script's sandbox decides if it can be read. */
-function pathsIn(value: Json): string[] {
-  if (!isObject(value) && !Array.isArray(value)) return [];
-  return Object.entries(value)
-    .flatMap(([key, one]) => key === "path" && typeof one === "string" ? [one] : pathsIn(one));
 }

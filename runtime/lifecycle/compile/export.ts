@@ -3,11 +3,12 @@ import { basename, dirname, resolve } from "node:path";
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { canonicalJson, filterValues, type JsonObject, parseJson } from "../../base/json.ts";
+import { pinnedBy } from "../../engine/called_operations.ts";
 import { LOCAL_FIXTURE } from "../../plays/format/fixture.ts";
 import { replaceFiles } from "../../plays/library/atomic_write.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { SCRIPT_FILE } from "../../plays/library/names.ts";
-import { adapterOf, CONTRACTS_FILE, type Play } from "../../plays/format/play.ts";
+import { CONTRACTS_FILE, type Play } from "../../plays/format/play.ts";
 import { scriptOf } from "../../plays/format/script_export.ts";
 import { PlayStore } from "../../plays/library/store.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -43,14 +44,12 @@ export async function exportWorkspace(
 }
 
 /** A single file has no room for them. Pins that the same file was blessed with here stay. */
-function keepContracts(home: Home, { digest, pins }: Play, files: Files): void {
+function keepContracts(home: Home, play: Play, files: Files): void {
   const contracts = parseJson(files[CONTRACTS_FILE] ?? "{}") as JsonObject;
   const store = new PlayStore(home);
-  for (const [endpoint, operations] of Object.entries(pins)) {
-    for (const [operation, fingerprint] of Object.entries(operations)) {
-      const contract = canonicalJson(contracts[fingerprint]!);
-      store.addPin({ digest, adapter: adapterOf(endpoint), operation }, { fingerprint, contract });
-    }
+  for (const { fingerprint, ...use } of pinnedBy(play)) {
+    const contract = canonicalJson(contracts[fingerprint]!);
+    store.addPin({ ...use, digest: play.digest }, { fingerprint, contract });
   }
 }
 

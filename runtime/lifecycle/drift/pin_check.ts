@@ -1,8 +1,7 @@
 /** Compares a Play's pins with its APIs as they are now. It pins nothing, and calls nothing. */
 import type { Adapter } from "../../adapters/adapter.ts";
-import { revalidate } from "../../adapters/revalidate.ts";
-import { RoteError } from "../../base/errors.ts";
-import type { OperationUse } from "../../engine/adapter_access.ts";
+import { type OperationUse, recheckSpec } from "../../engine/adapter_access.ts";
+import { calledOperations } from "../../engine/called_operations.ts";
 import { localAdapter } from "../../engine/consent/local_names.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
 import { type DriftChange, explainDrift } from "../../actions/call/drift.ts";
@@ -11,7 +10,6 @@ import { type FoundOperation, requireCallable } from "../../actions/call/target.
 import { pinOf } from "../../plays/format/pins.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { PlayStore } from "../../plays/library/store.ts";
-import { calledOperations } from "../operations.ts";
 
 export interface CheckedUse extends OperationUse {
   /** Nothing if the API no longer has the operation. */
@@ -46,7 +44,10 @@ export class PinCheck {
     for (const [name, wanted] of Map.groupBy(called, (use) => use.adapter)) {
       const adapter = await localAdapter(name, setting);
       const reason = !setting.offline &&
-        await this.#asked.getOrInsertComputed(adapter.id, () => this.#ask(adapter));
+        await this.#asked.getOrInsertComputed(
+          adapter.id,
+          () => recheckSpec(adapter, this.#gateway, 0),
+        );
       if (reason) unverified.add(reason);
       for (const use of wanted) {
         const checked = await this.#check(setting.play, use, adapter);
@@ -54,15 +55,6 @@ export class PinCheck {
       }
     }
     return { uses: [...uses.values()], unverified: [...unverified] };
-  }
-
-  async #ask(adapter: Adapter): Promise<string | undefined> {
-    try {
-      await revalidate(adapter, this.#gateway.connection(adapter.state()), 0);
-    } catch (error) {
-      if (!(error instanceof RoteError) || error.code !== "invalid_spec") throw error;
-      return `cannot check ${adapter.id} for drift: ${error.message}`;
-    }
   }
 
   async #check(play: Play, asked: OperationUse, adapter: Adapter): Promise<CheckedUse> {

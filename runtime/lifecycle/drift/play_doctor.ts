@@ -4,6 +4,7 @@ import type { Home } from "../../base/home.ts";
 import { compareText } from "../../base/json.ts";
 import { listOf } from "../../base/text.ts";
 import { worstFirst } from "../../contracts/levels.ts";
+import { distinct } from "../../engine/consent/effects.ts";
 import { allowsDrift, driftHint } from "../../engine/drift_policy.ts";
 import { loadCalled } from "../../engine/prepare.ts";
 import type { RunChoices, RunSetting } from "../../engine/step_kind.ts";
@@ -104,10 +105,9 @@ function asFindings(error: unknown): Findings {
 }
 
 function joined(all: Findings[]): Findings {
-  const changes = all.flatMap((one) => one.changes);
   return {
     status: STATUSES.find((status) => all.some((one) => one.status === status))!,
-    changes: worstFirst([...new Map(changes.map((one) => [JSON.stringify(one), one])).values()]),
+    changes: worstFirst(distinct(all.flatMap(({ changes }) => changes))),
     problems: [...new Set(all.flatMap(({ problems }) => problems))],
     hints: [...new Set(all.flatMap(({ hints }) => hints))],
     unpinned: all.reduce((sum, { unpinned }) => sum + unpinned, 0),

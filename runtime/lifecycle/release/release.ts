@@ -4,6 +4,7 @@ import { RoteError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { plural, shellQuote } from "../../base/text.ts";
 import { AdapterAccess } from "../../engine/adapter_access.ts";
+import { calledOperations, operationsInRuns } from "../../engine/called_operations.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
 import { editedEntry, filesWithPins, type NewPin, setMetadata } from "../../plays/format/edit.ts";
 import { digestWith, loadPlay } from "../../plays/library/load.ts";
@@ -17,7 +18,6 @@ import { changesAmong, type Evidence, evidenceFor, noteRelabelling } from "./evi
 import { frontmatterOf, RELEASED, statusIn } from "../labels.ts";
 import { lint } from "../lint/lint.ts";
 import { errorsAmong } from "../lint/violation.ts";
-import { calledOperations, operationsInRuns } from "../operations.ts";
 import { editedSinceRelease, playsCalledBy, wasBumpedSinceRelease } from "./since_release.ts";
 import { lifecycleStore } from "../store.ts";
 import { describeLiteral, listedLiterals, undecidedLiterals } from "./undecided.ts";

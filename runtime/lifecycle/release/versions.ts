@@ -5,6 +5,7 @@ import valid from "semver/functions/valid.js";
 import type { Document } from "yaml";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
+import { calledOperations, operationsInRuns } from "../../engine/called_operations.ts";
 import { editFrontmatter, setMetadata } from "../../plays/format/edit.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { BUNDLED } from "../../plays/library/names.ts";
@@ -12,7 +13,6 @@ import type { Play } from "../../plays/format/play.ts";
 import { PlayStore } from "../../plays/library/store.ts";
 import { recordEvent, releasesOf } from "./chronicle.ts";
 import { noteRelabelling, runsOf } from "./evidence.ts";
-import { calledOperations, operationsInRuns } from "../operations.ts";
 
 const FIRST_VERSION = "0.1.0";
 const LEVELS = ["major", "minor", "patch"] as const;

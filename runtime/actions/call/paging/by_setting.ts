@@ -1,6 +1,6 @@
 /** Follows a list in the way that the adapter's `paging` setting states. */
 import { type StatedScheme, withVariables } from "../../../adapters/paging_setting.ts";
-import { isObject, type Json, parseJson, stringifyJson } from "../../../base/json.ts";
+import { isObject, type Json, parseJson, stringifyJson, stringsIn } from "../../../base/json.ts";
 import { evaluate, type ReferenceScope } from "../../../query/evaluate.ts";
 import { countItems, countPages } from "./by_count.ts";
 import { followHints, nextPageRequest } from "./by_hint.ts";
@@ -52,17 +52,11 @@ function requestFor(value: Json, page: FetchedPage): NextPageRequest | undefined
   }
   // A setting can come with a package, so it may not lead the credential to an address of its own.
   const isFromServer = typeof value === "string" &&
-    (holds(parseJson(payload), value) || Object.values(reply.http?.headers ?? {}).includes(value));
+    (stringsIn([parseJson(payload), reply.http?.headers ?? {}]).includes(value));
   if (isFromServer && reply.follow) return { outgoing: reply.follow(value) };
   throw new UnknownScheme(
     "a paging setting whose next gives neither arguments, null, nor an address that the page holds",
   );
-}
-
-function holds(value: Json, text: string): boolean {
-  return value === text ||
-    ((Array.isArray(value) || isObject(value)) &&
-      Object.values(value).some((member) => holds(member, text)));
 }
 
 async function evaluateOn(page: FetchedPage, query: string, scope: ReferenceScope): Promise<Json> {

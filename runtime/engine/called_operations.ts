@@ -1,6 +1,6 @@
 /** Lists the operations that a Play calls. */
-import type { OperationUse } from "../engine/adapter_access.ts";
-import type { PastRun } from "../engine/runs/history.ts";
+import type { OperationUse } from "./adapter_access.ts";
+import type { PastRun } from "./runs/history.ts";
 import { isScriptPlay } from "../plays/format/parameters.ts";
 import { adapterOf, type Play } from "../plays/format/play.ts";
 
@@ -14,9 +14,10 @@ export function calledOperations(play: Play, seen: OperationUse[]): OperationUse
   return [...new Map(entries).values()];
 }
 
-function pinnedBy({ pins }: Play): OperationUse[] {
+export function pinnedBy({ pins }: Play): (OperationUse & { fingerprint: string })[] {
   return Object.entries(pins).flatMap(([endpoint, operations]) =>
-    Object.keys(operations).map((operation) => ({ adapter: adapterOf(endpoint), operation }))
+    Object.entries(operations)
+      .map(([operation, fingerprint]) => ({ adapter: adapterOf(endpoint), operation, fingerprint }))
   );
 }
 
