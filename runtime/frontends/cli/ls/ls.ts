@@ -3,7 +3,7 @@ import { byteSize, table } from "../../../base/format.ts";
 import { parseJson } from "../../../base/json.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { responseFlags, responseSubject } from "../../../workspace/descriptions.ts";
-import type { Response } from "../../../workspace/trace.ts";
+import type { CallRecord, Response } from "../../../workspace/trace.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -28,33 +28,31 @@ export default command({
 
 export function responseEntry(response: Response): object {
   const { id, kind, status, skipped, bytes } = response;
-  const basic = { id, kind, status, skipped, bytes };
-  if (response.kind === "flow") {
-    return { ...basic, request: response.request, problem: response.problem };
+  const { write, problem } = response as Partial<CallRecord>;
+  return { id, kind, status, skipped, bytes, ...fieldsOfKind(response), write, problem };
+}
+
+function fieldsOfKind(one: Response): object {
+  switch (one.kind) {
+    case "flow":
+      return { request: one.request };
+    case "play":
+      return { play: one.play, run_id: one.run, arguments: one.arguments };
+    case "browser": {
+      const { op, to: url, page, profile } = one;
+      return { op, arguments: one.arguments, url, page, profile };
+    }
+    case "process":
+      return { argv: one.argv, cwd: one.cwd, lease: one.lease };
+    case "step":
+      return { type: one.type, arguments: one.arguments };
+    case "probe":
+      return { adapter: one.adapter, query: one.query };
+    case "batch":
+      return { adapter: one.adapter, calls: one.calls.length };
+    case "call":
+      return { adapter: one.adapter, operation: one.operation, arguments: one.arguments };
   }
-  if (response.kind === "play") {
-    const { play, run: run_id, arguments: given, write, problem } = response;
-    return { ...basic, play, run_id, arguments: given, write, problem };
-  }
-  if (response.kind === "browser") {
-    const { op, arguments: given, to: url, page, profile, write, problem } = response;
-    return { ...basic, op, arguments: given, url, page, profile, write, problem };
-  }
-  if (response.kind === "process") {
-    const { argv, cwd, write, lease, problem } = response;
-    return { ...basic, argv, cwd, write, lease, problem };
-  }
-  if (response.kind === "step") {
-    const { type, arguments: given, write, problem } = response;
-    return { ...basic, type, arguments: given, write, problem };
-  }
-  const common = { ...basic, adapter: response.adapter };
-  if (response.kind === "probe") return { ...common, query: response.query };
-  if (response.kind === "batch") {
-    return { ...common, calls: response.calls.length, problem: response.problem };
-  }
-  const { operation, arguments: sent, write, problem } = response;
-  return { ...common, operation, arguments: sent, write, problem };
 }
 
 export function responseRow(response: Response): string[] {
