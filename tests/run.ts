@@ -10,10 +10,9 @@ import { atEnd, BIN, execute, ROOT, scratch } from "./support/cli.ts";
  * is a group of its own.
  */
 const LONGEST = [
-  "temporal/runs_test.ts",
+  "temporal",
   "Gitea",
   "actions/browser",
-  "temporal",
   "actions/browser/replay_test.ts",
   "adapters",
   "compiler",

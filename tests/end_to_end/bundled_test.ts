@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { copyFromRoot, QUICK_BUNDLING } from "../support/bundles.ts";
-import { BIN, Cli, execute, filesUnder, ROOT, scratch, writeFiles } from "../support/cli.ts";
+import { copyRote, QUICK_BUNDLING } from "../support/bundles.ts";
+import { Cli, execute, filesUnder, scratch, writeFiles } from "../support/cli.ts";
 import { example } from "../support/manual.ts";
 import { testNeeding } from "../support/needs.ts";
 import { writeScript } from "../support/plays.ts";
 import { Shop } from "../support/servers.ts";
-
-const SOURCES = ["bin", "cli.ts", "package.json", "packages/temporal/src", "runtime", "sdk"];
 
 Deno.test("the demo does the whole loop, and leaves the user's home alone", async () => {
   const rote = new Cli({ ROTE_WORKSPACE: "mine" });
@@ -63,8 +61,7 @@ testNeeding(["python3"], "the Play and the script Plays in the manual run", asyn
 Deno.test("an installed copy runs from under node_modules, and an edit reaches its bundle", async () => {
   const [prefix, cache] = [join(scratch(), "a prefix"), scratch()];
   const copy = join(prefix, "node_modules/rote");
-  copyFromRoot(copy, [...SOURCES, "flows"]);
-  Deno.symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
+  copyRote(copy, /^(run|version)$/, ["flows"]);
   Deno.symlinkSync(join(copy, "bin/rote"), join(prefix, "rote"));
   const env = { ...new Cli(QUICK_BUNDLING).env, XDG_CACHE_HOME: cache };
   const rote = async (...args) => {
@@ -82,10 +79,7 @@ Deno.test("an installed copy runs from under node_modules, and an edit reaches i
 Deno.test("in a clone, an edit that one bundle notices reaches the others", async () => {
   const copy = scratch();
   const { env } = new Cli(QUICK_BUNDLING);
-  // The copy starts with these two bundles made.
-  for (const word of ["@1", "help"]) await execute(BIN, [word], { env });
-  copyFromRoot(copy, [...SOURCES, ".cache/call", ".cache/query"]);
-  Deno.symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
+  copyRote(copy, /^(query|ls|export|workspace ls|help)$/);
   const rote = async (...args) => {
     const { stdout, stderr } = await execute(join(copy, "bin/rote"), args, { env });
     return stdout + stderr;

@@ -1,4 +1,4 @@
-/** For tests that run a copy of rote, where each bundle takes two seconds to make. */
+/** For tests that run a copy of rote, which makes bundles of its own. */
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "./cli.ts";
@@ -6,14 +6,15 @@ import { ROOT } from "./cli.ts";
 /** esbuild is written in Go, and is faster if it seldom collects garbage. */
 export const QUICK_BUNDLING = { GOGC: "800", GOMAXPROCS: "1" };
 
-/** Keeps the times by which bin/rote tells that a bundle is fresh, and leaves out cached help. */
-export function copyFromRoot(folder, names) {
-  const filter = (path) => !path.endsWith(".js.json");
-  for (const name of names) {
-    cpSync(join(ROOT, name), join(folder, name), {
-      recursive: true,
-      preserveTimestamps: true,
-      filter,
-    });
+/** The copy has only the commands that match, since to bundle them all takes two seconds. */
+export function copyRote(folder, commands, alsoCopied = []) {
+  const sources = ["bin", "cli.ts", "package.json", "packages/temporal/src", "runtime", "sdk"];
+  for (const name of [...sources, ...alsoCopied]) {
+    cpSync(join(ROOT, name), join(folder, name), { recursive: true });
   }
+  Deno.symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
+  const table = join(folder, "runtime/frontends/cli/table.ts");
+  const kept = Deno.readTextFileSync(table)
+    .replace(/^ *"(.+)": \(\) => import\(.*\n/gm, (line, name) => commands.test(name) ? line : "");
+  Deno.writeTextFileSync(table, kept);
 }

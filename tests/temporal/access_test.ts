@@ -62,17 +62,13 @@ fleetTest(
       { parameters: [{ name: "password" }], steps: { count } },
       'out.result(await ctx.query("count", ".stdout.text"));',
     );
-    const words = (
-      queue,
-    ) => [play, `password=${password}`, "--temporal", fleet.address, "--queue", queue];
-    for (const [queue, home] of Object.entries({ own, other })) {
-      await home.ok("play", "approve", play);
-      await fleet.worker(home, "--queue", queue);
-    }
-    assert.equal(await own.result(...words("own")), "11\n");
-    assert.match(await own.fails(4, "run", ...words("other")), /this home did not seal it/);
+    const words = [play, `password=${password}`, "--temporal", fleet.address, "--queue", "secret"];
+    await own.ok("play", "approve", play);
+    await fleet.worker(own, "--queue", "secret");
+    assert.equal(await own.result(...words), "11\n");
+    assert.match(await other.fails(4, "run", ...words), /this home did not seal it/);
     assert.ok(!(await fleet.histories()).join().includes(password));
-    assert.deepEqual(filesHolding(own.home, password), []);
+    assert.deepEqual([own, other].flatMap(({ home }) => filesHolding(home, password)), []);
   },
 );
 

@@ -2,11 +2,10 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { copyFromRoot, QUICK_BUNDLING } from "../support/bundles.ts";
-import { BIN, Cli, execute, filesUnder, ROOT, scratch } from "../support/cli.ts";
+import { copyRote, QUICK_BUNDLING } from "../support/bundles.ts";
+import { Cli, execute, filesUnder, scratch } from "../support/cli.ts";
 
-const SHIPPED = "bin cli.ts flows package.json runtime sdk packages/temporal/src " +
-  "packages/temporal/package.json packages/temporal/package-lock.json";
+const SHIPPED = ["flows", "packages/temporal/package.json", "packages/temporal/package-lock.json"];
 const SERVER = "--temporal 127.0.0.1:1";
 
 /** Stands in for npm, which would fetch 270 MB. `NPM_DOES` chooses what goes wrong. */
@@ -23,13 +22,10 @@ esac
 `;
 
 /** A rote as npm installs it, with no Temporal package. */
-async function installation() {
+function installation() {
   const [prefix, cache, tools] = [scratch(), scratch(), scratch()];
   const root = join(prefix, "node_modules/rote");
-  copyFromRoot(root, SHIPPED.split(" "));
-  Deno.symlinkSync(join(ROOT, "node_modules"), join(root, "node_modules"));
-  await execute(BIN, ["run"], { env: new Cli().env });
-  copyFromRoot(join(cache, "rote", prefix, "+/rote/app"), [".cache/run"]);
+  copyRote(root, /^(worker|schedule|run|play run|help)\b/, SHIPPED);
   Deno.writeTextFileSync(join(tools, "npm"), NPM, { mode: 0o755 });
   const [{ env, home }, log] = [new Cli(QUICK_BUNDLING), join(tools, "log")];
   const PATH = `${tools}:${Deno.env.get("PATH")}`;
@@ -52,7 +48,7 @@ function assertAsksForPackage({ code, stderr }, reason = "is not installed") {
 }
 
 Deno.test("in an installation", async (test) => {
-  const { rote, home, root, npmRuns } = await installation();
+  const { rote, home, root, npmRuns } = installation();
 
   await test.step("without the package, what needs it exits with 2 at once, and the rest works", async () => {
     for (
