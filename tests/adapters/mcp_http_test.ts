@@ -8,7 +8,7 @@ Deno.test("every digit survives both ways on each HTTP transport", async () => {
   await using json = new McpWeb("json");
   await using events = new McpWeb("events");
   await using sse = new McpWeb("sse");
-  await using rote = new McpCli();
+  await using rote = await new McpCli().hostDaemon();
   await rote.ok("init", "w");
   const numbers = '{"big":[-12345678901234567890],"text":"12345678901234567890"}';
   for (const [id, server] of Object.entries({ json, events, sse })) {
@@ -20,7 +20,7 @@ Deno.test("every digit survives both ways on each HTTP transport", async () => {
 
 Deno.test("a streamable HTTP server", async (t) => {
   await using server = new McpWeb();
-  await using rote = new McpCli();
+  await using rote = await new McpCli().hostDaemon();
   server.tokens = [TOKEN];
 
   await t.step("that wants a credential is added with one", async () => {
@@ -79,7 +79,7 @@ Deno.test("a streamable HTTP server", async (t) => {
 Deno.test("a redirect to another origin does not carry the credential", async () => {
   await using server = new McpWeb();
   await using front = new Web(() => Response.redirect(server.address, 307));
-  await using rote = new McpCli();
+  await using rote = await new McpCli().hostDaemon();
   await rote.run(["token", "set", "shop"], { stdin: TOKEN });
   await rote.add(front.url, "--auth", "header:X-Key");
   await rote.call("echo");
@@ -89,7 +89,7 @@ Deno.test("a redirect to another origin does not carry the credential", async ()
 
 Deno.test("an address that is no MCP server is an invalid spec", async () => {
   await using page = new Web(() => new Response("<p>hello", { status: 404 }));
-  await using rote = new McpCli();
+  await using rote = await new McpCli().hostDaemon();
   const { error } = await rote.reply(["adapter", "new-from-mcp", "x", page.url], { exit: 2 });
   assert.equal(error.code, "invalid_spec");
   assert.match(error.message, /HTTP 404/);

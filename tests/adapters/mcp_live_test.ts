@@ -68,7 +68,7 @@ async function serve(...args) {
 for (const [transport, path] of [["stdio"], ["streamableHttp", "/mcp"], ["sse", "/sse"]]) {
   testNeeding(["node", EVERYTHING], `server-everything works over ${transport}`, async () => {
     await using server = path ? await serve(EVERYTHING, transport) : null;
-    await using rote = new McpCli();
+    await using rote = await new McpCli().hostDaemon();
     await rote.add(...server ? [server.url + path] : ["--", "node", EVERYTHING, transport]);
     assert.equal((await rote.data("shop_probe", "sum of two numbers")).matches[0].name, "get-sum");
     assert.match(await rote.payload("get-sum", { a: "2", b: 3 }), /is 5/);
@@ -85,7 +85,7 @@ for (const [transport, path] of [["stdio"], ["streamableHttp", "/mcp"], ["sse", 
 }
 
 testNeeding(["node", MEMORY], "server-memory keeps what it is told", async () => {
-  await using rote = new McpCli();
+  await using rote = await new McpCli().hostDaemon();
   await rote.add("--env", `MEMORY_FILE_PATH=${rote.cwd}/memory.jsonl`, "--", "node", MEMORY);
   const entities = [{ name: "Ada", entityType: "person", observations: [] }];
   await rote.call("create_entities", { entities });
@@ -96,7 +96,7 @@ for (const transport of ["stdio", "http"]) {
   testNeeding(["node", SDK], `a server of 2026-07-28 alone works over ${transport}`, async () => {
     const script = join(scratch({ "modern.mjs": MODERN }), "modern.mjs");
     await using server = transport === "http" ? await serve(script) : null;
-    await using rote = new McpCli();
+    await using rote = await new McpCli().hostDaemon();
     await rote.add(...server ? [server.url] : ["--", "node", script, "stdio"]);
     assert.equal(await rote.payload("hello"), "hello");
     assert.deepEqual(await rote.payload("where", { region: "nörd" }), { region: "nörd" });

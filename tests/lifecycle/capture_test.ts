@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { connected, recordFirstOrder, shell } from "./setup.ts";
+import { connected, recordFirstOrder } from "./setup.ts";
+import { shell } from "../support/shell.ts";
 
 Deno.test("a capture is settled into a pending Play, and only from what was recorded", async () => {
   const { shop, rote } = await connected();

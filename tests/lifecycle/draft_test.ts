@@ -5,7 +5,8 @@ import { Workspace } from "../../runtime/workspace/workspace.ts";
 import { Cli } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 import { call } from "../support/plays.ts";
-import { connected, install, recordFirstOrder, shell } from "./setup.ts";
+import { connected, install, recordFirstOrder } from "./setup.ts";
+import { shell } from "../support/shell.ts";
 
 Deno.test("a pending Play is reminded of, and its command compiles the trace", async () => {
   const { shop, rote } = await connected();

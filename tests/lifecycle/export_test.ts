@@ -5,7 +5,8 @@ import { filesHolding } from "../support/cli.ts";
 import { testNeeding } from "../support/needs.ts";
 import { writeScript } from "../support/plays.ts";
 import { parameter } from "../support/servers.ts";
-import { connected, recordFirstOrder, shell } from "./setup.ts";
+import { connected, recordFirstOrder } from "./setup.ts";
+import { shell } from "../support/shell.ts";
 
 Deno.test("an export to .ts or a folder runs, holds no response and replaces nothing unasked", async () => {
   const { shop, rote } = await connected();
@@ -34,7 +35,7 @@ testNeeding(
     await recordFirstOrder(rote);
     const path = join(rote.home, "flows/shop/first.sh");
     await rote.ok("export", path, "--params", "customer");
-    const direct = await shell(rote, '"$@"', path, odd);
+    const direct = await shell(rote, '"$@"', { words: [path, odd] });
     assert.equal(direct.stdout, '{"label":"label of o1"}\n', direct.stderr);
     assert.deepEqual(await rote.result("first"), { label: "label of a1" });
     assert.deepEqual(await rote.result("first", "bo", "--no-sandbox"), { label: "label of b1" });

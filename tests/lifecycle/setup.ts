@@ -1,5 +1,5 @@
-import { dirname, join } from "node:path";
-import { BIN, Cli, execute, playSource, writeFiles } from "../support/cli.ts";
+import { join } from "node:path";
+import { Cli, playSource, writeFiles } from "../support/cli.ts";
 import { Shop } from "../support/servers.ts";
 
 export const ALL_MODES = 'out.answer({ summary: "done", data: ctx.params });';
@@ -33,10 +33,4 @@ export function install(rote, name, { metadata, ...front } = {}, body = ALL_MODE
 
 export function edit(path, from, to) {
   Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace(from, () => to));
-}
-
-/** Runs a line as a user's shell would, with rote on its PATH. */
-export function shell(rote, line, ...words) {
-  const env = { ...rote.env, PATH: `${dirname(BIN)}:${Deno.env.get("PATH")}` };
-  return execute("sh", ["-c", line, "sh", ...words], { cwd: rote.cwd, env });
 }

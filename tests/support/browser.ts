@@ -1,9 +1,5 @@
 import assert from "node:assert/strict";
-import { SERVICE } from "../../runtime/actions/browser/messages.ts";
-import { BrowserSession } from "../../runtime/actions/browser/session.ts";
-import { Home } from "../../runtime/base/home.ts";
-import { Daemon } from "../../runtime/daemon/server.ts";
-import { Cli } from "./cli.ts";
+import { DaemonCli } from "./daemon.ts";
 import { IS_THOROUGH } from "./depth.ts";
 import { testNeeding } from "./needs.ts";
 
@@ -23,15 +19,8 @@ export function browserTest(name, fn, needs = [], { spawnsDaemon = false } = {})
 }
 
 /** bin/rote, which remembers the last page that it was shown. */
-export class Browsing extends Cli {
+export class Browsing extends DaemonCli {
   page;
-
-  /** Runs the home's daemon in the test's process, where Playwright is loaded only once. */
-  async hostDaemon() {
-    if (IS_THOROUGH) return;
-    const services = { [SERVICE]: () => new BrowserSession() };
-    await Daemon.start(new Home(this.home), services, { emptySeconds: Infinity });
-  }
 
   /** Runs `rote browse …`, and gives the address of the page. */
   async browse(...words) {
@@ -59,10 +48,6 @@ export class Browsing extends Cli {
 
   async extract(...words) {
     return this.query(`@${(await this.data("browser-extract", this.page, ...words)).id}`, ".");
-  }
-
-  async [Symbol.asyncDispose]() {
-    await this.run(["daemon", "stop"], { exit: null });
   }
 }
 

@@ -166,15 +166,19 @@ export class SpawningCli extends Cli {
   spawns = true;
 }
 
-/** The source of a Play written by hand. JSON is valid YAML. */
-export function playSource(front, body = "out.result(null);") {
-  const all = { name: "made", metadata: { execution_model: "steps_with_presentation" }, ...front };
+/** The source of a Play written by hand. With steps and no `body`, its runs start no Deno sandbox. */
+export function playSource(front, body) {
+  const execution_model = front?.steps && body === undefined
+    ? "steps_only"
+    : "steps_with_presentation";
+  const all = { name: "made", metadata: { execution_model }, ...front };
+  // JSON is valid YAML.
   const lines = Object.entries(all).map(([key, value]) => ` * ${key}: ${JSON.stringify(value)}\n`);
   return `/**\n * @rote-frontmatter\n * ---\n${lines.join("")} * ---\n */
 const { FlowOutput, loadPresentationContext } = await import("__ROTE_PRESENTATION_SDK__");
 const out = new FlowOutput();
 const ctx = await loadPresentationContext();
-${body}\n`;
+${body ?? "out.result(null);"}\n`;
 }
 
 /** Writes such a Play into a folder of its own, and gives the path of its main.ts. */

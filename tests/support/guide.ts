@@ -1,12 +1,13 @@
 /** Runs the examples of a guide as a reader would type them. docs/help.md gives the conventions. */
 import assert from "node:assert/strict";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { shellQuote } from "../../runtime/base/text.ts";
 import { trackerApi } from "../../runtime/demo/tracker_api.ts";
-import { BIN, execute, scratch, writeFiles } from "./cli.ts";
+import { scratch, writeFiles } from "./cli.ts";
 import { ITEMS, McpCli } from "./mcp/servers.ts";
 import { jsonBody, operation, parameter, Web } from "./servers.ts";
 import { staff } from "./services/sites.ts";
+import { shell } from "./shell.ts";
 
 const SECRET = "tok-5c1d7e90a4b3f268";
 
@@ -58,6 +59,7 @@ export async function runGuide(page) {
   await using api = tracker();
   await using site = staff();
   await using rote = new McpCli({ URL: api.url, SITE: site.url, HOME: scratch() });
+  await rote.hostDaemon();
   writeFiles(rote.cwd, {
     ...filesOf(page),
     "token.txt": `${SECRET}\n`,
@@ -68,9 +70,9 @@ export async function runGuide(page) {
     await rote.ok("adapter", "new", "tracker", `${api.url}/openapi.json`);
     await rote.run(["token", "set", "tracker"], { stdin: SECRET });
   }
-  const env = { ...rote.env, PATH: `${dirname(BIN)}:${Deno.env.get("PATH")}` };
+  const env = {};
   for (const { command, shown, status, address } of examplesOf(page)) {
-    const { code, stdout, stderr } = await execute("sh", ["-c", command], { cwd: rote.cwd, env });
+    const { code, stdout, stderr } = await shell(rote, command, { env });
     const transcript = `${command}\n${stdout}${stderr}`;
     assert.equal(code, status, transcript);
     if (shown.length > 0) assert.equal(compact(stdout.trimEnd()), shown.join("\n"), transcript);

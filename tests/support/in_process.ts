@@ -2,6 +2,7 @@
 import process from "node:process";
 import { Home } from "../../runtime/base/home.ts";
 import { setIo } from "../../runtime/base/io.ts";
+import { watchGroup } from "../../runtime/base/process_group.ts";
 import { closeUntouched } from "../../runtime/base/store/lost_changes.ts";
 import { main } from "../../runtime/frontends/cli/main.ts";
 import { IS_THOROUGH } from "./depth.ts";
@@ -22,6 +23,10 @@ if (!IS_THOROUGH) {
   };
 }
 
+// The watcher of process groups ends with the last of them, and to start one copies this large
+// process. A group that cannot exist keeps one watcher for all commands.
+const NO_SUCH_GROUP = 2 ** 31 - 1;
+
 /** The environment and directory of the tests, while a command has replaced them. */
 let replaced;
 
@@ -34,6 +39,7 @@ export function canRunInProcess(env) {
 }
 
 export async function runInProcess(args, { stdin = "", cwd, env, mainModule, denoCache }) {
+  watchGroup(NO_SUCH_GROUP);
   const [stdout, stderr] = [new Output(), new Output()];
   const io = {
     stdin: { isTerminal: () => false, readable: new Blob([stdin]).stream() },

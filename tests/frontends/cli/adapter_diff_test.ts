@@ -94,7 +94,7 @@ Deno.test("live services are compared with each other and with files, and none i
   await using first = new McpWeb();
   await using second = new McpWeb("events");
   await using web = SERVICES.GraphQL().web;
-  await using rote = new McpCli();
+  await using rote = await new McpCli().hostDaemon();
   writeFiles(rote.cwd, { "none.json": '{"tools": []}', "old.gql": "type Query { gone: ID }" });
   const [one, other] = [first, second].map(({ address }) => `mcp+${address}`);
   assert.equal(await rote.ok("adapter", "diff", one, other), "no changes");

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { Cli } from "../../support/cli.ts";
 import { jsonText, parameter } from "../../support/servers.ts";
-import { connected, edit, recordFirstOrder, shell } from "../../lifecycle/setup.ts";
+import { connected, edit, recordFirstOrder } from "../../lifecycle/setup.ts";
+import { shell } from "../../support/shell.ts";
 
 /** Runs a command, then pastes each of its hints into a shell. */
 async function advised(rote, words, options) {

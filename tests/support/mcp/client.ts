@@ -1,9 +1,15 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import assert from "node:assert/strict";
+import { randomHex } from "../../../runtime/base/hash.ts";
+import { Home } from "../../../runtime/base/home.ts";
 import { parseJson } from "../../../runtime/base/json.ts";
 import { LineSplitter } from "../../../runtime/daemon/lines.ts";
+import { serveOverHttp } from "../../../runtime/frontends/mcp/http.ts";
+import { McpService } from "../../../runtime/frontends/mcp/service.ts";
+import { TOOLS } from "../../../runtime/frontends/mcp/tools.ts";
 import { BIN, playSource, writeFiles } from "../cli.ts";
+import { IS_THOROUGH } from "../depth.ts";
 
 export const STATELESS = "2026-07-28";
 export const WAYS = ["stdio", "http"].flatMap((over) =>
@@ -42,12 +48,37 @@ export async function serveHttp(rote, env, flags = []) {
   };
 }
 
-/** The official client. With `asks`, its user gives `answer` to each question. */
+/** The same server in the test's process, where the MCP SDK is loaded only once. */
+async function hostHttp(rote) {
+  const [stopper, listening, token] = [
+    new AbortController(),
+    Promise.withResolvers(),
+    randomHex(16),
+  ];
+  const service = new McpService(new Home(rote.home), TOOLS);
+  const options = { port: 0, token, signal: stopper.signal, onListen: listening.resolve };
+  const served = serveOverHttp(service, options);
+  return {
+    url: await Promise.race([listening.promise, served]),
+    token,
+    async [Symbol.asyncDispose]() {
+      stopper.abort();
+      await served;
+      await service.settled();
+    },
+  };
+}
+
+/**
+ * The official client. With `asks`, its user gives `answer` to each question. The server is a
+ * process of its own over stdio, with `flags` and with ROTE_ALL_TESTS.
+ */
 export async function connect(
   rote,
-  { over = "stdio", era = STATELESS, asks = true, flags = [], ...more } = {},
+  { over = "http", era = STATELESS, asks = true, flags = [], ...more } = {},
 ) {
-  const http = over === "http" ? await serveHttp(rote, {}, flags) : undefined;
+  const isHosted = flags.length === 0 && !IS_THOROUGH;
+  const http = over === "http" && await (isHosted ? hostHttp(rote) : serveHttp(rote, {}, flags));
   const client = new Client({ name: "tester", version: "1" }, {
     capabilities: asks ? { elicitation: { form: {} } } : {},
     versionNegotiation: { mode: era === STATELESS ? { pin: era } : "legacy" },
@@ -75,7 +106,7 @@ export async function connect(
     },
     async [Symbol.asyncDispose]() {
       await client.close();
-      await http?.[Symbol.asyncDispose]();
+      if (http) await http[Symbol.asyncDispose]();
     },
   };
   if (asks) {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { Cli, execute, ROOT } from "../cli.ts";
+import { execute, ROOT } from "../cli.ts";
+import { DaemonCli } from "../daemon.ts";
 import { Answers } from "./answers.ts";
 import { jsonText, Web } from "../servers.ts";
 
@@ -19,8 +20,7 @@ export const ITEMS = script("items.ts");
 export const QUIRKS = script("quirks.ts");
 export const READER = script("reader.ts");
 
-/** A Cli that stops its daemon. Declare it with `await using`, after the servers that it talks to. */
-export class McpCli extends Cli {
+export class McpCli extends DaemonCli {
   /** Adds the adapter "shop", and opens the workspace "w". */
   async add(...words) {
     await this.ok("adapter", "new-from-mcp", "shop", ...words);
@@ -32,10 +32,6 @@ export class McpCli extends Cli {
   async payload(operation, args = {}, ...flags) {
     const address = await this.call(operation, args, ...flags);
     return JSON.parse(await this.ok(address, ".", ...flags));
-  }
-
-  async [Symbol.asyncDispose]() {
-    await this.ok("daemon", "stop");
   }
 }
 
