@@ -6,6 +6,7 @@ import { watchGroup } from "../../runtime/base/process_group.ts";
 import { closeUntouched } from "../../runtime/base/store/lost_changes.ts";
 import { main } from "../../runtime/frontends/cli/main.ts";
 import { IS_THOROUGH } from "./depth.ts";
+import "./no_sync.ts";
 
 /** Deno or the launcher reads these when the process starts. */
 const READ_AT_START = /^(TZ|DENO_.*|.*_PROXY|.*_CERTS?(_.*)?|.*_CA_BUNDLE)$/i;
