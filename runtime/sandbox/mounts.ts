@@ -12,6 +12,7 @@ import {
   linksTo,
   realHome,
   realPathOf,
+  resolvingPathsOnce,
   userHome,
 } from "./paths.ts";
 import { historyFolder } from "./git/repositories.ts";
@@ -65,9 +66,9 @@ const plans = new WeakMap<ExtraMounts, Map<string, MountPlan>>();
 
 export function planMounts(home: Home, request: MountRequest): MountPlan {
   const { provisions, ...rest } = request;
-  if (!provisions) return freshPlan(home, request);
-  const known = plans.getOrInsert(provisions, new Map());
-  return known.getOrInsertComputed(JSON.stringify(rest), () => freshPlan(home, request));
+  const plan = () => resolvingPathsOnce(() => freshPlan(home, request));
+  if (!provisions) return plan();
+  return plans.getOrInsert(provisions, new Map()).getOrInsertComputed(JSON.stringify(rest), plan);
 }
 
 function freshPlan(home: Home, request: MountRequest): MountPlan {

@@ -21,8 +21,21 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
 }
 
+let knownRealPaths: Map<string, string | undefined> | undefined;
+
 export function realPathOf(path: string): string | undefined {
-  return orUndefined(() => Deno.realPathSync(path));
+  const find = () => orUndefined(() => Deno.realPathSync(path));
+  return knownRealPaths ? knownRealPaths.getOrInsertComputed(path, find) : find();
+}
+
+/** Resolves each path only once during `work`, which must not wait or change what a path leads to. */
+export function resolvingPathsOnce<T>(work: () => T): T {
+  knownRealPaths = new Map();
+  try {
+    return work();
+  } finally {
+    knownRealPaths = undefined;
+  }
 }
 
 export function entriesIn(folder: string): Deno.DirEntry[] {
