@@ -38,6 +38,10 @@ const REST = "the other folders";
 /** More than there are cores, since many tests wait for a server, a page or the disk. */
 const JOBS = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 2;
 
+/** Without the folders that npm adds, which each sandboxed process would search and mount. */
+const PATH = Deno.env.get("PATH").split(":").filter((folder) => !/\/node_modules\//.test(folder))
+  .join(":");
+
 function testFilesIn(path) {
   if (Deno.statSync(path).isFile) return path.endsWith("_test.ts") ? [path] : [];
   if (path.endsWith("/node_modules")) return [];
@@ -66,7 +70,7 @@ async function runGroup(name, files) {
   const flags = ["test", "-A", "--no-check", "tests/support/group.ts", "--"];
   const { code, stdout, stderr } = await execute(Deno.execPath(), [...flags, ...files], {
     cwd: ROOT,
-    env: { NO_COLOR: "1", TMPDIR: temporaryFolder() },
+    env: { NO_COLOR: "1", PATH, TMPDIR: temporaryFolder() },
   });
   const report = stdout.replace(/^(running \d+ tests? from).*/m, `$1 ${name}`);
   const summary = /^(ok|FAILED) \| .*/m.exec(stdout)?.[0] ?? "";
