@@ -6,16 +6,16 @@ import { dirname, join, relative, resolve } from "node:path";
 import { atEnd, BIN, execute, ROOT, scratch } from "./support/cli.ts";
 
 /**
- * These start first, so that no core is left idle while one of them ends. A file that is named here
- * is a group of its own.
+ * These start first, so that no core is left idle while one of them ends. Those that mostly wait
+ * alternate with those that compute. A file that is named here is a group of its own.
  */
 const LONGEST = [
   "temporal",
   "Gitea",
-  "actions/browser",
-  "actions/browser/replay_test.ts",
   "adapters",
+  "actions/browser",
   "compiler",
+  "actions/browser/replay_test.ts",
   "faults",
   "frontends/mcp",
   "frontends/cli",
@@ -87,9 +87,11 @@ const queue = [...Map.groupBy(paths.flatMap(testFilesIn), groupOf)].sort((a, b) 
 );
 
 // Each of these makes one of the launcher's bundles, which several groups would else make at once.
-for (const words of [["version"], ["@1"], ["a_probe"], ["run"]]) {
-  await execute(BIN, words, { env: { ROTE_HOME: scratch() } });
-}
+await Promise.all(
+  ["version", "@1", "a_probe", "run"].map((word) =>
+    execute(BIN, [word], { env: { ROTE_HOME: scratch() } })
+  ),
+);
 
 const results = [];
 await Promise.all(Array.from({ length: JOBS }, async () => {
