@@ -99,7 +99,7 @@ Deno.test("a malformed Play exits with 2 before any step, and names the line or 
     [play({}, {}, { "deps.toml": "[[tools]\n" }), /deps.toml: .* at line 1/],
     [
       play({}, {}, { "deps.toml": "[[tool]]\n" }),
-      /tool is not one of its keys; did you mean tools/,
+      /has no key tool; did you mean tools/,
     ],
     [
       play({}, {}, { "deps.toml": '[[tools]]\nid = "no-such-tool"' }),

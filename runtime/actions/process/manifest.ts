@@ -1,83 +1,54 @@
 /** Reads deps.toml: the programs and files that a Play needs on the machine. */
 import { parse, TomlError } from "smol-toml";
-import { isObject, type Json } from "../../base/json.ts";
-import { didYouMean } from "../../base/nearest.ts";
+import * as z from "zod";
+import { assertShape, text } from "../../base/schema.ts";
 import { toSemverRange } from "./versions.ts";
 
-const TOP_KEYS = ["schema_version", "tools", "files", "readiness"];
+const isRequirement = (written: string) => toSemverRange(written) !== undefined;
 
-export interface RequiredTool {
-  id: string;
-  command: string;
-  required: boolean;
-  /** Such as ">=3.1". */
-  version?: string;
+const TOOL = z.object({
+  id: text.optional(),
+  command: text.optional(),
+  required: z.boolean().optional(),
+  version_requirement: z.string().refine(isRequirement, 'must be like ">=3.1"').optional(),
   /** Ways to install it, for people to read. rote never runs them. */
-  install: string[];
-}
+  install: z.array(z.looseObject({})).optional(),
+}).refine(({ id, command }) => id ?? command, "needs an id or a command");
 
-export interface DependencyManifest {
-  tools: RequiredTool[];
-  files: string[];
-}
+const DEPS_TOML = z.strictObject({
+  schema_version: z.literal([1, "1"]).optional(),
+  tools: z.array(TOOL).optional(),
+  files: z.object({ required: z.array(text).optional() }).optional(),
+  readiness: z.unknown().optional(),
+});
+
+export type RequiredTool = ReturnType<typeof toolOf>;
+export type DependencyManifest = { tools: RequiredTool[]; files: string[] };
 
 /** Throws a plain error that names the line or key at fault. */
 export function readDependencyManifest(toml: string): DependencyManifest {
-  let document: Json;
+  let document: unknown;
   try {
-    document = parse(toml) as Json;
+    document = parse(toml);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const reason = error.message.split("\n")[0]!.replace(/^Invalid TOML document: /, "");
     throw new Error(`${reason} at line ${error.line}`);
   }
-  const top = table(document, "the manifest");
-  const unknown = Object.keys(top).find((key) => !TOP_KEYS.includes(key));
-  if (unknown !== undefined) {
-    throw new Error(`${unknown} is not one of its keys${didYouMean(unknown, TOP_KEYS)}`);
-  }
-  if (String(top.schema_version ?? 1) !== "1") {
-    throw new Error(`schema_version is ${top.schema_version}, and this rote reads 1`);
-  }
-  return {
-    tools: list(top.tools, "tools").map((entry, at) => toolOf(entry, `tools.${at}`)),
-    files: list(table(top.files ?? {}, "files").required, "files.required")
-      .map((path) => text(path, "each of files.required")),
-  };
+  assertShape(DEPS_TOML, document);
+  return { tools: document.tools?.map(toolOf) ?? [], files: document.files?.required ?? [] };
 }
 
-function toolOf(entry: Json, key: string): RequiredTool {
-  const { id, command = id, required = true, version_requirement, install } = table(entry, key);
-  if (typeof required !== "boolean") throw new Error(`${key}.required must be true or false`);
-  const version = version_requirement === undefined || version_requirement === ""
-    ? undefined
-    : text(version_requirement, `${key}.version_requirement`);
-  if (version !== undefined && toSemverRange(version) === undefined) {
-    throw new Error(`${key}.version_requirement must be like ">=3.1", got "${version}"`);
-  }
+function toolOf(tool: z.input<typeof TOOL>) {
+  const { id, command = id!, required = true, version_requirement } = tool;
+  const install = (tool.install ?? []).map(({ manager, package: name, command: words }) =>
+    words === undefined ? `${name} (${manager})` : [words].flat().join(" ")
+  );
   return {
-    command: text(command, `${key}.command`),
-    id: text(id ?? command, `${key}.id`),
+    command,
+    id: id ?? command,
     required,
-    version,
-    install: list(install, `${key}.install`).map((one) => {
-      const { manager, package: name, command: words } = table(one, `${key}.install`);
-      return words === undefined ? `${name} (${manager})` : [words].flat().join(" ");
-    }),
+    version: version_requirement || undefined,
+    install,
   };
-}
-
-function table(value: Json, key: string) {
-  if (isObject(value)) return value;
-  throw new Error(`${key} must be a table`);
-}
-
-function list(value: Json | undefined, key: string): Json[] {
-  if (value === undefined || Array.isArray(value)) return value ?? [];
-  throw new Error(`${key} must be a list`);
-}
-
-function text(value: Json | undefined, key: string): string {
-  if (typeof value === "string" && value !== "") return value;
-  throw new Error(`${key} must be a string`);
 }
