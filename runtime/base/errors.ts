@@ -88,6 +88,14 @@ export class Interrupted extends RoteError {
 /** The hint for a disk that is full. */
 export const NO_ROOM = "free space on that disk, and try again; what was stored before is intact";
 
+/** Throws if `found`, the number that a file gives for its format, is past the latest known one. */
+export function refuseNewerFormat(subject: string, found: unknown, latest: number): void {
+  if (!(Number(found) > latest)) return;
+  const reason = `its format is ${found}, and this one reads up to ${latest}`;
+  const hint = "upgrade rote; the file was not changed";
+  throw new RoteError("newer_format", `${subject} is from a newer rote: ${reason}`, { hint });
+}
+
 /** The innermost message of an error, which is where `fetch` keeps the reason. */
 export function reasonOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);

@@ -1,7 +1,7 @@
 /** Reads a declaration, and refuses one that would not do what it seems to say. */
 import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
-import { reasonOf, RoteError } from "../../base/errors.ts";
-import { asText, isObject, type Json, own } from "../../base/json.ts";
+import { reasonOf, refuseNewerFormat, RoteError } from "../../base/errors.ts";
+import { asText, type Json, objectAt, own } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { checked, describeFaults } from "../../base/schema.ts";
 import { savedText } from "../../base/utf8.ts";
@@ -31,12 +31,8 @@ export async function readDeclaration(spec: SpecDocument): Promise<Declaration> 
       hint: "it runs programs on this machine: download it, read it, and give its path",
     });
   }
-  const loose = await parseDocument(spec);
-  const version = isObject(loose) ? loose.command_adapter : undefined;
-  if (typeof version === "number" && version > FORMAT_VERSION) {
-    const reason = `it has command_adapter: ${version}, and this rote reads ${FORMAT_VERSION}`;
-    throw new RoteError("newer_format", `${subject}: ${reason}`, { hint: "upgrade rote" });
-  }
+  const { command_adapter: version } = objectAt(await parseDocument(spec));
+  refuseNewerFormat(displayLocation(spec.location), version, FORMAT_VERSION);
   const refuse = (faults: string[]) =>
     new RoteError("invalid_spec", `${subject}: ${faults.slice(0, FAULTS_SHOWN).join("; ")}`);
   let document: Json;

@@ -7,9 +7,9 @@ import {
   damagedStore,
   isDraft,
   prepareStoreFile,
+  refuseFormat,
   sizeOf,
   storeError,
-  unreadableFormat,
 } from "./file.ts";
 import { rulesFor, type StoreRules } from "./durability.ts";
 
@@ -185,14 +185,14 @@ export class Database {
     const found = this.#pragma("user_version");
     if (found > latest || (found > 0 && found < oldest)) {
       closeUntouched(this.#path, this.#sqlite);
-      throw unreadableFormat(this.#path, found, { oldest, latest });
+      refuseFormat(this.#path, found, { oldest, latest });
     }
     this.#sqlite.exec("PRAGMA synchronous = NORMAL");
     if (found === latest) return;
     this.write(() => {
       // Another process may have migrated the store while this one waited for the lock.
       const from = this.#pragma("user_version");
-      if (from > latest) throw unreadableFormat(this.#path, from, { oldest, latest });
+      if (from > latest) refuseFormat(this.#path, from, { oldest, latest });
       for (const { version, sql } of migrations) {
         if (version > from) this.#sqlite.exec(`${sql}; PRAGMA user_version = ${version}`);
       }

@@ -1,6 +1,6 @@
 /** Makes the file of a store, and notices the damage that SQLite would pass over in silence. */
 import { DatabaseSync } from "node:sqlite";
-import { NO_ROOM, reasonOf, RoteError, unlessMissing } from "../errors.ts";
+import { NO_ROOM, reasonOf, refuseNewerFormat, RoteError, unlessMissing } from "../errors.ts";
 
 const LOG_MAGIC = /^377f068[23]$/;
 const [SQLITE_CORRUPT, SQLITE_FULL, SQLITE_NOTADB] = [11, 13, 26];
@@ -31,20 +31,16 @@ export function damagedStore(
   return new RoteError("store_failed", `cannot use ${path}: it is damaged (${reason})`, { hint });
 }
 
-export function unreadableFormat(
+export function refuseFormat(
   path: string,
   found: number,
   { oldest, latest }: { oldest: number; latest: number },
-): RoteError {
-  if (found > latest) {
-    const reason = `its format is ${found}, and this one reads up to ${latest}`;
-    const hint = "upgrade rote; the file was not changed";
-    return new RoteError("newer_format", `${path} is from a newer rote: ${reason}`, { hint });
-  }
+): never {
+  refuseNewerFormat(path, found, latest);
   const reason = `its format is ${found}, and this one reads from ${oldest} on`;
   const hint =
     "open it once with rote 0.3.0, or move it and its -wal file aside; it was not changed";
-  return new RoteError("store_failed", `${path} is from before rote 0.3.0: ${reason}`, { hint });
+  throw new RoteError("store_failed", `${path} is from before rote 0.3.0: ${reason}`, { hint });
 }
 
 /** Turns what SQLite throws into an error that names the store, and says what mends it. */

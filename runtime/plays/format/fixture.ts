@@ -1,6 +1,12 @@
 /** What a compiled Play was recorded with, kept so that it can be tested with no API. */
-import { orUndefined, RoteError, unlessMissing } from "../../base/errors.ts";
-import { isObject, type Json, type JsonObject, parseArgumentJson } from "../../base/json.ts";
+import { orUndefined, refuseNewerFormat, RoteError, unlessMissing } from "../../base/errors.ts";
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  objectAt,
+  parseArgumentJson,
+} from "../../base/json.ts";
 import { inlineCodeAt, isShell } from "../../sandbox/scripts.ts";
 import type { Play, Step } from "./play.ts";
 
@@ -90,11 +96,9 @@ export function readFixture({ entry, folder }: Play): Fixture | undefined {
 }
 
 function checked(text: string, path: string): Fixture {
-  const fixture = orUndefined(() => parseArgumentJson(text.trim()));
-  if (isObject(fixture) && Number(fixture.format) > FIXTURE_FORMAT) {
-    throw new RoteError("newer_format", `${path} is from a newer rote`, { hint: "upgrade rote" });
-  }
-  if (isObject(fixture) && isObject(fixture.parameters) && Array.isArray(fixture.exchanges)) {
+  const fixture = objectAt(orUndefined(() => parseArgumentJson(text.trim())));
+  refuseNewerFormat(path, fixture.format, FIXTURE_FORMAT);
+  if (isObject(fixture.parameters) && Array.isArray(fixture.exchanges)) {
     return fixture as unknown as Fixture;
   }
   throw new RoteError("invalid_play", `${path} is damaged`, { hint: "compile the Play again" });

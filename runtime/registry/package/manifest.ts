@@ -1,7 +1,7 @@
 /** Checks what a package says about itself. */
 import * as z from "zod";
 import { isAddress } from "../../adapters/recipe.ts";
-import { RoteError } from "../../base/errors.ts";
+import { refuseNewerFormat } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import { assertShape } from "../../base/schema.ts";
 import { MANIFEST } from "../../plays/library/manifest_schema.ts";
@@ -13,11 +13,7 @@ const SIGNED = MANIFEST.extend({ key: z.string().regex(new RegExp(KEY_PATTERN)) 
 /** Throws a plain error if it is no manifest. */
 export function readManifest(text: string): PackageManifest {
   const manifest: unknown = JSON.parse(text);
-  if (isObject(manifest) && Number(manifest.format) > PACKAGE_FORMAT) {
-    throw new RoteError("newer_format", "the package is from a newer rote", {
-      hint: "upgrade rote",
-    });
-  }
+  if (isObject(manifest)) refuseNewerFormat("the package", manifest.format, PACKAGE_FORMAT);
   assertShape(SIGNED, manifest, "its manifest");
   const { kind, name, entry, calls, adapters, files } = manifest;
   const named = [

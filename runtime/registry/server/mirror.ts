@@ -1,8 +1,8 @@
 /** Brings a folder to a set of files. A ledger there tells its own files from anyone else's. */
 import { dirname } from "node:path";
-import { RoteError, unlessMissing } from "../../base/errors.ts";
+import { refuseNewerFormat, RoteError, unlessMissing } from "../../base/errors.ts";
 import { randomHex, sha256 } from "../../base/hash.ts";
-import { isJsonText, isObject } from "../../base/json.ts";
+import { isJsonText, objectAt } from "../../base/json.ts";
 
 const LEDGER = ".rote-export.json";
 const FORMAT = 1;
@@ -62,11 +62,8 @@ async function hashAt(out: string, path: string): Promise<string | undefined> {
 function readLedger(out: string): Ledger {
   const text = unlessMissing(() => Deno.readTextFileSync(`${out}/${LEDGER}`))?.trim();
   if (text === undefined) return [];
-  const ledger: unknown = isJsonText(text) && JSON.parse(text);
-  if (isObject(ledger) && Number(ledger.format) > FORMAT) {
-    throw new RoteError("newer_format", `${out} is from a newer rote`, { hint: "upgrade rote" });
-  }
-  const files = isObject(ledger) && ledger.files;
+  const { format, files } = objectAt(isJsonText(text) && JSON.parse(text));
+  refuseNewerFormat(out, format, FORMAT);
   if (Array.isArray(files) && files.every(isEntry)) return files;
   throw inTheWay(`${out}/${LEDGER}`);
 }
