@@ -78,14 +78,14 @@ Deno.test("a user's catalog is a copy that hides bundled entries until it is rem
 Deno.test("a catalog cannot name a command, a file, a credential or a guard setting", () => {
   const good = { id: "a", spec: "http://127.0.0.1:9/a.json" };
   const faults = [
-    [{ spec: "mcp+process:true" }, /spec: it must be an http/],
-    [{ spec: "file:///a.json" }, /spec: it must be an http/],
-    [{ base_url: "process:true" }, /base_url: /],
+    [{ spec: "mcp+process:true" }, /spec must be an http/],
+    [{ spec: "file:///a.json" }, /spec must be an http/],
+    [{ base_url: "process:true" }, /the base URL must start with http/],
     [{ id: "../a" }, /not a valid adapter name/],
-    [{ id: null }, /has no id/],
+    [{ id: null }, /id is required/],
     [{ headers: { Authorization: "x" } }, /does not belong in headers/],
     ...["credential", "launch", "write_guard", "read_only"]
-      .map((key) => [{ [key]: "x" }, new RegExp(`entry 1: a catalog cannot set ${key}`)]),
+      .map((key) => [{ [key]: "x" }, new RegExp(`entry 1: it has no key ${key}`)]),
   ];
   for (const [change, message] of faults) {
     assert.throws(() => checkCatalog(catalogOf({ ...good, ...change }), "x"), message);
