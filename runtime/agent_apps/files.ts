@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { reasonOf, unlessMissing } from "../base/errors.ts";
+import { writeAtomically } from "../base/home.ts";
 import { Conflict, type Form, withoutPart, withPart } from "./marks.ts";
 
 export interface ManagedText {
@@ -76,14 +77,10 @@ function write(path: string, bytes: string): void {
     return writeFileSync(path, bytes, "latin1");
   }
   Deno.mkdirSync(dirname(path), { recursive: true });
-  const draft = `${path}.${crypto.randomUUID()}.tmp`;
-  try {
+  writeAtomically(path, (draft) => {
     writeFileSync(draft, bytes, "latin1");
     if (old) Deno.chmodSync(draft, old.mode!);
-    Deno.renameSync(draft, path);
-  } finally {
-    unlessMissing(() => Deno.removeSync(draft));
-  }
+  });
 }
 
 function removeIfEmpty(folder: string): void {

@@ -1,5 +1,5 @@
 import { Database, type Migration } from "./store/database.ts";
-import { RoteError, unlessMissing } from "./errors.ts";
+import { orUndefined, RoteError, unlessMissing } from "./errors.ts";
 import { Progress } from "./progress.ts";
 
 /** The bytes that one command exchanged with its caller. Token counts are estimated from them. */
@@ -60,17 +60,11 @@ export class Home {
     return path;
   }
 
-  /** Replaces a file in one step, so that no reader or crash sees half of it. */
   writeFile(relative: string, text: string, mode = 0o600): void {
-    const path = this.prepare(relative);
-    const draft = `${path}.${crypto.randomUUID()}.tmp`;
-    try {
-      Deno.writeTextFileSync(draft, text, { mode });
-      Deno.renameSync(draft, path);
-    } catch (error) {
-      unlessMissing(() => Deno.removeSync(draft));
-      throw error;
-    }
+    writeAtomically(
+      this.prepare(relative),
+      (draft) => Deno.writeTextFileSync(draft, text, { mode }),
+    );
   }
 
   /** Opens a store, creating it if need be. It stays open until `close`. */
@@ -108,6 +102,18 @@ export class Home {
     for (const relative of this.#open.keys()) {
       if (folder === undefined || relative.startsWith(`${folder}/`)) this.closeDatabase(relative);
     }
+  }
+}
+
+/** Makes a file or folder under another name and renames it, so that no reader or crash sees half. */
+export function writeAtomically(path: string, write: (draft: string) => void): void {
+  const draft = `${path}.${crypto.randomUUID()}.tmp`;
+  try {
+    write(draft);
+    Deno.renameSync(draft, path);
+  } catch (error) {
+    orUndefined(() => Deno.removeSync(draft, { recursive: true }));
+    throw error;
   }
 }
 

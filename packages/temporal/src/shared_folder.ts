@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import type { Payload, PayloadCodec } from "@temporalio/common";
 import { reasonOf, RoteError } from "../../../runtime/base/errors.ts";
+import { writeAtomically } from "../../../runtime/base/home.ts";
 import type { PayloadRef } from "./messages.ts";
 
 export const LONGEST_PAYLOAD = 128 * 1024;
@@ -49,12 +50,10 @@ export class SharedFolder implements PayloadCodec {
   #put(bytes: Uint8Array): string {
     const name = hashOf(bytes);
     const path = this.#pathOf(name);
-    const draft = `${path}.${crypto.randomUUID()}.tmp`;
     try {
       // Workers may be several users, so those who can enter the folder can read all in it.
       Deno.mkdirSync(this.root, { recursive: true, mode: 0o700 });
-      Deno.writeFileSync(draft, bytes, { mode: 0o644 });
-      Deno.renameSync(draft, path);
+      writeAtomically(path, (draft) => Deno.writeFileSync(draft, bytes, { mode: 0o644 }));
       return name;
     } catch (error) {
       throw this.#failure(`cannot write to the shared folder: ${reasonOf(error)}`);

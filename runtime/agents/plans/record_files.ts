@@ -1,5 +1,5 @@
 /** The files that show a plan's record to people. They are written from it, and never read back. */
-import { orUndefined } from "../../base/errors.ts";
+import { writeAtomically } from "../../base/home.ts";
 import { oneLine } from "../../base/text.ts";
 import type { PlanCoordinator } from "./coordinator.ts";
 import type { Execution, Judgment, PlanState, TaskAttempt } from "./state.ts";
@@ -46,9 +46,7 @@ export function writeRecord(
 /** A new file takes its place, so that a link is not written through and no reader sees a half. */
 function write(path: string, lines: (string | false | undefined)[]): void {
   const text = `${lines.filter(Boolean).join("\n\n")}\n`;
-  orUndefined(() => Deno.removeSync(`${path}.new`));
-  Deno.writeTextFileSync(`${path}.new`, text, { createNew: true });
-  Deno.renameSync(`${path}.new`, path);
+  writeAtomically(path, (draft) => Deno.writeTextFileSync(draft, text, { createNew: true }));
 }
 
 function stemOf({ id }: TaskContract, { number }: TaskAttempt): string {

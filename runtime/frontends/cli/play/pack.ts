@@ -1,6 +1,6 @@
 import { openPlay } from "../../../api/open_play.ts";
 import { RoteError, unlessMissing } from "../../../base/errors.ts";
-import { absolutePath } from "../../../base/home.ts";
+import { absolutePath, writeAtomically } from "../../../base/home.ts";
 import { shellQuote } from "../../../base/text.ts";
 import { refuseIfEdited } from "../../../lifecycle/release/since_release.ts";
 import { readPackageFile } from "../../../registry/client/resolve.ts";
@@ -29,9 +29,7 @@ export default command({
       ? `${asked}/${usual}`
       : asked;
     await refuseToReplace(path);
-    const draft = `${path}.${crypto.randomUUID()}.tmp`;
-    Deno.writeFileSync(draft, packed.bytes);
-    Deno.renameSync(draft, path);
+    writeAtomically(path, (draft) => Deno.writeFileSync(draft, packed.bytes));
     const hints = [`rote play inspect ${shellQuote(path)}`];
     const text = `packed ${name} to ${path}\n${packageText(packed)}`;
     return { data: { ...packageData(packed), path }, text, hints };
