@@ -24,7 +24,7 @@ import { Loops } from "./explain/loops.ts";
 import { ValueIndex } from "./explain/value_index.ts";
 import { type JoinedPages, joinPages } from "./normalize/pages.ts";
 import { inputVariables, ParameterSet } from "./parameters.ts";
-import { pathText, queryPath } from "./paths.ts";
+import { pathText, queryPath } from "../query/paths.ts";
 import {
   addFolders,
   isProcessAction,

@@ -7,7 +7,7 @@ import { compileError, type Omission } from "./decisions.ts";
 import { referenceTo } from "./expressions.ts";
 import type { FilteredActions } from "./normalize/filter.ts";
 import type { JoinedPages } from "./normalize/pages.ts";
-import { piped } from "./paths.ts";
+import { piped } from "../query/paths.ts";
 
 const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };
 /** How an aggregate reads its responses. */

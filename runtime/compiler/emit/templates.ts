@@ -6,7 +6,7 @@ import { SEALED } from "../../query/sealed_marks.ts";
 import { enclose } from "../../query/syntax.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
 import { assemble, type Escape, type Slot, type SlotPiece } from "../normalize/actions.ts";
-import { pathText } from "../paths.ts";
+import { pathText } from "../../query/paths.ts";
 
 const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };
 

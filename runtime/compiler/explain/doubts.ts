@@ -4,7 +4,7 @@ import { argumentOf, type RecordedAction, type Slot } from "../normalize/actions
 import { compileError } from "../decisions.ts";
 import type { ValueLocation } from "./value_index.ts";
 import type { ParameterSet } from "../parameters.ts";
-import { pathText, piped } from "../paths.ts";
+import { pathText, piped } from "../../query/paths.ts";
 import { type ItemPick, listName, pickOf } from "./picks.ts";
 import type { SlotInAction } from "./recover.ts";
 

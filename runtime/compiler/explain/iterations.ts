@@ -3,7 +3,6 @@ import { asText, type Json } from "../../base/json.ts";
 import {
   constant,
   leavesOf,
-  type PathKey,
   type RecordedAction,
   type Slot,
   type SlotPiece,
@@ -11,7 +10,7 @@ import {
 } from "../normalize/actions.ts";
 import { affinity, FITS } from "./affinity.ts";
 import { type IndexedDocument, isUnlikelyCoincidence, isValue } from "./value_index.ts";
-import { pathText, piped } from "../paths.ts";
+import { type PathKey, pathText, piped } from "../../query/paths.ts";
 import { splitAtWords } from "./words.ts";
 
 /** Something that a turn of a loop can take a value from. */

@@ -5,7 +5,6 @@ import {
   constant,
   hasRule,
   literalOf,
-  type PathKey,
   type PlaySelection,
   type RecordedAction,
   type Slot,
@@ -22,7 +21,7 @@ import {
   type ValueLocation,
 } from "./value_index.ts";
 import type { ParameterSet } from "../parameters.ts";
-import { piped } from "../paths.ts";
+import { type PathKey, piped } from "../../query/paths.ts";
 import { comparison, elementFields, EVERY, notesOn, pickOf } from "./picks.ts";
 import {
   aligned,

@@ -4,10 +4,10 @@
  */
 import { asText, type Json, typeOf } from "../../base/json.ts";
 import { isNaming, sharesWord } from "./affinity.ts";
-import { leavesOf, type PathKey, type RecordedAction, valueAt } from "../normalize/actions.ts";
+import { leavesOf, type RecordedAction, valueAt } from "../normalize/actions.ts";
 import { type IndexedDocument, isValue, type ValueLocation } from "./value_index.ts";
 import type { CompiledParameter, ParameterSet } from "../parameters.ts";
-import { pathText, piped } from "../paths.ts";
+import { type PathKey, pathText, piped } from "../../query/paths.ts";
 
 /** In the place of a position, stands for all of them. */
 export const EVERY = -1;

@@ -2,12 +2,11 @@
 import { asText, isJsonText, isObject, type Json, parseJson } from "../../base/json.ts";
 import {
   leavesOf,
-  type PathKey,
   type PlaySelection,
   type RecordedAction,
   valueAt,
 } from "../normalize/actions.ts";
-import { queryPath } from "../paths.ts";
+import { type PathKey, queryPath } from "../../query/paths.ts";
 import { capturesOfMarks } from "./printed_marks.ts";
 import { splitAtWords } from "./words.ts";
 

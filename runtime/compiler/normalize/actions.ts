@@ -10,8 +10,7 @@ import type {
   StepRecord,
 } from "../../workspace/trace.ts";
 import type { CopiedStep } from "../copied_steps.ts";
-
-export type PathKey = string | number;
+import type { PathKey } from "../../query/paths.ts";
 
 /** A query in the terms of a Play, except that it still names responses by number. */
 export type PlaySelection = { kind: "selection"; source: number; query: string };

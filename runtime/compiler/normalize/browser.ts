@@ -15,7 +15,7 @@ import {
 import { compileError } from "../decisions.ts";
 import { isUnlikelyCoincidence, type ValueIndex } from "../explain/value_index.ts";
 import type { ParameterSet } from "../parameters.ts";
-import { queryPath } from "../paths.ts";
+import { queryPath } from "../../query/paths.ts";
 import { replaced } from "../explain/recover.ts";
 import { splitAtWords } from "../explain/words.ts";
 

@@ -10,7 +10,7 @@ import {
   listCoverage,
   listedItems,
 } from "./pages.ts";
-import { pathText, piped, queryPath } from "../paths.ts";
+import { pathText, piped, queryPath } from "../../query/paths.ts";
 import { checkRuledList } from "./ruled_lists.ts";
 import { watchedLists } from "./watched_lists.ts";
 

@@ -2,6 +2,7 @@
 import type { Mismatch } from "../../answers/mismatches.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { CallRequest } from "../../actions/call/checked_call.ts";
+import { pathText } from "../../query/paths.ts";
 import type { CheckedStep } from "./expectations.ts";
 
 const CHANGED =
@@ -23,7 +24,7 @@ export function mismatchText(source: CheckedStep | CallRequest, mismatch: Mismat
   const parts = decodedAt === undefined
     ? [path]
     : [path.slice(0, decodedAt), path.slice(decodedAt)];
-  const field = parts.map(fieldText).join(" | fromjson | ").replace(/ \| \.$/, "");
+  const field = parts.map(pathText).join(" | fromjson | ").replace(/ \| \.$/, "");
   return `in ${answer}, ${field} ${fault}`;
 }
 
@@ -38,12 +39,4 @@ export function mismatchError(
     : MISMATCH_HINT + (write ? sent : "");
   const details = { ...response && { response_id: response } };
   return new RoteError("drift", mismatchText(step, mismatch), { hint, details });
-}
-
-/** As a query would have it: `.[0].state`. */
-function fieldText(path: Mismatch["path"]): string {
-  const text = path.map((key) =>
-    /^[A-Za-z_]\w*$/.test(String(key)) ? `.${key}` : `[${JSON.stringify(key)}]`
-  ).join("");
-  return text.startsWith(".") ? text : `.${text}`;
 }

@@ -2,7 +2,7 @@
 import { isFirstOfMore, listIn } from "../../../actions/call/paging/first_page.ts";
 import { asText, canonicalJson, isObject, type Json, own, parseJson } from "../../../base/json.ts";
 import { shellQuote } from "../../../base/text.ts";
-import { pathText } from "../../../compiler/paths.ts";
+import { pathText } from "../../../query/paths.ts";
 import type { Advice } from "../command.ts";
 import { callCommand } from "../shared/call_command.ts";
 import { type Call, type CallHistory, isSameOperation } from "./advice.ts";

@@ -1,15 +1,13 @@
 /** Writes paths as jq, and reads back the queries that are nothing more. */
-import type { PathKey } from "./normalize/actions.ts";
+
+export type PathKey = string | number;
 
 const STEP = /\.([A-Za-z_]\w*)|\.?\[(\d+)\]/y;
 
+/** `[0, "state"]` gives `.[0].state`. */
 export function pathText(path: readonly PathKey[]): string {
   const steps = path.map((key) =>
-    typeof key === "number"
-      ? `[${key}]`
-      : /^[A-Za-z_]\w*$/.test(key)
-      ? `.${key}`
-      : `[${JSON.stringify(key)}]`
+    /^[A-Za-z_]\w*$/.test(String(key)) ? `.${key}` : `[${JSON.stringify(key)}]`
   ).join("");
   return steps.startsWith(".") ? steps : `.${steps}`;
 }
