@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { checkCatalog } from "../../runtime/adapters/catalog/format.ts";
-import { Cli, scratch, writeFiles } from "../support/cli.ts";
+import { parseYaml } from "../../runtime/base/yaml.ts";
+import { Cli, ROOT, scratch, writeFiles } from "../support/cli.ts";
 import { Shop, Web } from "../support/servers.ts";
 
 const catalogOf = (...adapters) => ({ adapter_catalog: 1, adapters });
@@ -29,6 +30,12 @@ Deno.test("the bundled catalog is found by topic, and says that it was not check
   }
   const info = await rote.ok("adapter", "catalog", "info", "slack");
   assert.match(info, /error_when +\.ok == false[^]*not checked live/);
+});
+
+Deno.test("the bundled catalog is as the check of a user's would leave it", () => {
+  const text = Deno.readTextFileSync(join(ROOT, "runtime/adapters/catalog/bundled.yaml"));
+  const document = parseYaml(text);
+  assert.deepEqual(checkCatalog(document, "bundled"), document.adapters);
 });
 
 Deno.test("an entry is fetched only once approved, and then it can be called", async () => {

@@ -196,7 +196,7 @@ adapters:
     title: Vercel
     description: Projects, deployments and domains on Vercel
     keywords: [hosting, website, deploy, frontend, serverless]
-    spec: https://openapi.vercel.sh
+    spec: https://openapi.vercel.sh/
     base_url: https://api.vercel.com
     auth: bearer
   - id: linode

@@ -9,7 +9,7 @@ import { parseYaml } from "../../base/yaml.ts";
 import { adapterStorePath, isSameAdapter } from "../adapter.ts";
 import { exchange } from "../http/exchange.ts";
 import { displayLocation, locationOf } from "../source.ts";
-import { CATALOG_FORMAT, type CatalogEntry, checkCatalog, invalidCatalog } from "./format.ts";
+import type { CatalogEntry } from "./format.ts";
 
 export const BUNDLED = "bundled";
 
@@ -27,24 +27,24 @@ export interface Catalog {
 export type ListedEntry = CatalogEntry & { catalog: string };
 
 /** In the order in which they are consulted: the user's by name, then the bundled one. */
-export function listCatalogs(home: Home): Catalog[] {
+export async function listCatalogs(home: Home): Promise<Catalog[]> {
   const names = home.list(FOLDER).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []);
   const bundled = Deno.readTextFileSync(installed("runtime/adapters/catalog/bundled.yaml"));
-  return [
-    ...names.map((name) => readCopy(home, name)),
-    { name: BUNDLED, source: null, entries: checkCatalog(parseYaml(bundled), BUNDLED) },
-  ];
+  // A test checks these entries, which spares most homes the loading of the schema.
+  const entries = (parseYaml(bundled) as { adapters: CatalogEntry[] }).adapters;
+  const copies = await Promise.all(names.map((name) => readCopy(home, name)));
+  return [...copies, { name: BUNDLED, source: null, entries }];
 }
 
 /** Every entry that no earlier one of the same id hides. */
-export function listEntries(home: Home): ListedEntry[] {
-  const all = listCatalogs(home)
+export async function listEntries(home: Home): Promise<ListedEntry[]> {
+  const all = (await listCatalogs(home))
     .flatMap(({ name, entries }) => entries.map((entry) => ({ ...entry, catalog: name })));
   return [...Map.groupBy(all, ({ id }) => adapterStorePath(id)).values()].map(([first]) => first!);
 }
 
-export function findEntry(home: Home, id: string): ListedEntry {
-  const entries = listEntries(home);
+export async function findEntry(home: Home, id: string): Promise<ListedEntry> {
+  const entries = await listEntries(home);
   const entry = entries.find((one) => isSameAdapter(one.id, id));
   if (entry) return entry;
   const suggestion = didYouMean(id, entries.map((one) => one.id));
@@ -59,11 +59,13 @@ export async function addCatalog(home: Home, typedName: string, from: string): P
   const name = checkName("catalog", typedName).toLowerCase();
   const location = locationOf(from);
   const source = displayLocation(location);
-  if (name === BUNDLED || (home.has(fileOf(name)) && readCopy(home, name).source !== source)) {
+  const earlier = home.has(fileOf(name)) && await readCopy(home, name);
+  if (name === BUNDLED || (earlier && earlier.source !== source)) {
     const removal = name === BUNDLED ? "" : `, or first run rote adapter catalog remove ${name}`;
     const hint = `choose another name${removal}`;
     throw new RoteError("already_exists", `there is another catalog named ${name}`, { hint });
   }
+  const { CATALOG_FORMAT, checkCatalog, invalidCatalog } = await import("./format.ts");
   const document = await load(location).catch((error) => {
     const isMissing = error instanceof Deno.errors.NotFound;
     throw invalidCatalog(source, isMissing ? "there is no such file" : clip(reasonOf(error), 200));
@@ -86,7 +88,8 @@ function fileOf(name: string): string {
   return `${FOLDER}/${name.toLowerCase()}.json`;
 }
 
-function readCopy(home: Home, name: string): Catalog {
+async function readCopy(home: Home, name: string): Promise<Catalog> {
+  const { checkCatalog } = await import("./format.ts");
   const path = home.path(`${FOLDER}/${name}.json`);
   try {
     const copy = JSON.parse(Deno.readTextFileSync(path));

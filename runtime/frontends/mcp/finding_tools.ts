@@ -51,7 +51,7 @@ export const findOperations = tool({
     }
     if (query === "") return { adapters: adaptersOf(home) };
     const matches = invoke(explore, { query, limit }, context);
-    if (matches.length === 0) return { matches, ...fromCatalog(home, { query, limit }) };
+    if (matches.length === 0) return { matches, ...await fromCatalog(home, { query, limit }) };
     return { matches, hint: "if none fits, search again with catalog" };
   },
 });
@@ -62,9 +62,13 @@ function adaptersOf(home: Home): object[] {
 }
 
 /** Installing is left to the user, who has to give its credential in a terminal anyway. */
-function fromCatalog(home: Home, { query, limit = SHOWN }: { query: string; limit?: number }) {
+async function fromCatalog(
+  home: Home,
+  { query, limit = SHOWN }: { query: string; limit?: number },
+) {
   const installed = new Set(listAdapters(home).map(({ id }) => id));
-  const found = searchEntries(listEntries(home).filter(({ id }) => !installed.has(id)), query);
+  const entries = await listEntries(home);
+  const found = searchEntries(entries.filter(({ id }) => !installed.has(id)), query);
   const catalog = found.slice(0, limit).map(({ id, description = "", base_url_example: site }) => ({
     adapter: id,
     description: oneLine(description),

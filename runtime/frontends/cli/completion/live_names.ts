@@ -51,7 +51,7 @@ async function endpoints(home: Home): Promise<string[]> {
 
 async function catalogIds(home: Home): Promise<string[]> {
   const { listEntries } = await import("../../../adapters/catalog/store.ts");
-  return listEntries(home).map(({ id }) => id);
+  return (await listEntries(home)).map(({ id }) => id);
 }
 
 async function operations(home: Home, { words: [id] }: Place): Promise<string[]> {

@@ -8,7 +8,7 @@ export default command({
   examples: ["rote adapter catalog add team https://example.com/apis.yaml"],
   async run(words, _flags, { home, warn }) {
     const from = words.at(-1)!;
-    const others = listCatalogs(home);
+    const others = await listCatalogs(home);
     const added = await addCatalog(home, words.length > 1 ? words[0]! : nameFor(from), from);
     for (const { id, used, hidden } of overlapsOf(added, others)) {
       warn(`${id} in the catalog ${used} hides the one in ${hidden}`);

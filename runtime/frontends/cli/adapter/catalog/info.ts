@@ -10,8 +10,8 @@ export default command({
   takes: "ID",
   summary: "Show what installing a catalog entry would fetch and set",
   examples: ["rote adapter catalog info stripe"],
-  run([id], _flags, { home }) {
-    const entry = findEntry(home, id!);
+  async run([id], _flags, { home }) {
+    const entry = await findEntry(home, id!);
     const rows = Object.entries(entry).map(([key, value]) => [key, settingText(value)]);
     const data = { ...entry, urls_checked: false };
     return { data, text: `${table(rows)}\n${UNCHECKED}`, ...installAdvice(entry) };

@@ -18,7 +18,7 @@ export async function installFromCatalog(
   { home, warn }: Context,
 ): Promise<AdapterInfo & { note?: string }> {
   const { chosen } = request;
-  const entry = findEntry(home, request.id);
+  const entry = await findEntry(home, request.id);
   const { id, spec, note } = entry;
   const settings = {
     base_url: chosen.base_url ?? entry.base_url,

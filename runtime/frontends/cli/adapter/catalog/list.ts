@@ -5,8 +5,8 @@ import { command } from "../../command.ts";
 export default command({
   summary: "List the catalogs, in the order in which they are consulted",
   examples: ["rote adapter catalog list"],
-  run(_words, _flags, { home }) {
-    const catalogs = listCatalogs(home)
+  async run(_words, _flags, { home }) {
+    const catalogs = (await listCatalogs(home))
       .map(({ name, source, entries }) => ({ name, source, adapters: entries.length }));
     const rows = catalogs
       .map(({ name, adapters, source }) => [name, plural(adapters, "adapter"), source ?? ""]);

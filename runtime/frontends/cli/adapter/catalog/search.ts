@@ -10,8 +10,8 @@ export default command({
   takes: "[QUERY...]",
   summary: "Find an API that can be installed by name; with no query, list them all",
   examples: ["rote adapter catalog search weather"],
-  run(words, _flags, { home }) {
-    const matches = searchEntries(listEntries(home), words.join(" "));
+  async run(words, _flags, { home }) {
+    const matches = searchEntries(await listEntries(home), words.join(" "));
     const data = { matches, urls_checked: false };
     if (!matches[0]) {
       return { data, text: "no matches", note: NO_ENTRY, hints: ["rote help adapter new"] };
