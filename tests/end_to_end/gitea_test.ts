@@ -26,6 +26,8 @@ testNeeding(["gitea", "curl"], "on a real Gitea", async (test) => {
     assert.match(stdout, /@1 5 matches\nissueListIssues /);
     assert.equal(stdout.trimEnd().split("\n").at(-1), '["beta comment 3"]');
     const main = join(rote.home, "flows/latest-comments/main.ts");
+    const front = /---\n([^]*) \* ---/.exec(Deno.readTextFileSync(main))[1].replace(/^ \* ?/gm, "");
+    assert.deepEqual(parse(front).steps, parse(example("README.md", "yaml", "steps")).steps);
     assert.match(
       await rote.ok("deno", "run", "--allow-all", main, "lab", "gamma"),
       /gamma comment 4/,
