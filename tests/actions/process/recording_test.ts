@@ -160,13 +160,14 @@ testNeeding(
     );
     await rote.fails(1, "proc", "wait", "proc-1");
     await proc(flags, `echo up; sleep ${sleep.seconds}`);
+    await eventually(() => sleep.count() > 0);
     using store = new DatabaseSync(join(rote.home, "rote/workspaces/w/.rote/workspace.db"));
     Deno.kill(
       store.prepare("SELECT supervisor FROM leases WHERE id = 3").get().supervisor,
       "SIGKILL",
     );
     await eventually(() => sleep.count() === 0);
-    assert.equal((await rote.data("proc", "status", "proc-3")).state, "lost");
+    await eventually(async () => (await rote.data("proc", "status", "proc-3")).state === "lost");
   },
 );
 
