@@ -11,6 +11,9 @@ const FORMATS = new Map([["gzip", "gzip"], ["x-gzip", "gzip"], ["br", "brotli"]]
 const UNSUPPORTED = /^(deflate|zstd|(x-)?compress|dc[bz])$/;
 const MAX_BYTES = 256 * 2 ** 20;
 
+/** Once a `Response` is garbage, Deno no longer aborts its body. So each lives as long as its body. */
+const responses = new WeakMap<ReadableStream, Response>();
+
 /** A drop-in for `fetch`, whose response body has no content encoding left. */
 export async function fetchWhole(
   url: URL | string,
@@ -22,6 +25,7 @@ export async function fetchWhole(
   // Deno leaves the body alone if the first of these headers is "identity". The server gets both.
   const offers = [...new Set(["identity", accepted])].map((value) => ["accept-encoding", value]);
   const response = await fetch(url, { ...init, headers: [...given, ...offers] });
+  if (response.body) responses.set(response.body, response);
   const encodings = response.headers.get("content-encoding");
   // A range of compressed bytes cannot be unpacked by itself.
   if (encodings === null || !response.body || response.status === 206) return response;

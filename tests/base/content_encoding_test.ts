@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { fetchWhole, unpacked } from "../../runtime/base/content_encoding.ts";
+import { execute, ROOT } from "../support/cli.ts";
 import { Web } from "../support/servers.ts";
 
 const [HEAD, TAIL] = ["id\n".repeat(40_000), "José\nKöln\n"];
@@ -44,4 +45,28 @@ Deno.test("where the chunks of a body end makes no difference", async () => {
   assert.equal(await textOf([...MEMBERS, ...MEMBERS], "gzip"), TEXT + TEXT);
   assert.equal(await textOf([...Buffer.concat(MEMBERS)].map((n) => Buffer.of(n)), "gzip"), TEXT);
   await assert.rejects(textOf([HEAD, TAIL].map((one) => brotliCompressSync(one)), "br"), /damaged/);
+});
+
+Deno.test("an abort ends a body whose response has been collected as garbage", async () => {
+  const program = `
+    import { fetchWhole } from "./runtime/base/content_encoding.ts";
+    const start = (controller) => controller.enqueue(new Uint8Array(1));
+    const endless = () => new Response(new ReadableStream({ start }));
+    const { addr } = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, endless);
+    const stop = new AbortController();
+    const reader = await fetchWhole("http://127.0.0.1:" + addr.port, { signal: stop.signal })
+      .then(({ body }) => body.getReader());
+    await reader.read();
+    await new Promise((resolve) => setTimeout(resolve));
+    gc();
+    stop.abort("stopped");
+    const next = new Promise((resolve) => setTimeout(resolve, 1000, "still open"));
+    console.log(await Promise.race([reader.read().catch(String), next]));
+    Deno.exit();`;
+  const words = ["eval", "--v8-flags=--expose-gc", program];
+  const { stdout, stderr } = await execute(Deno.execPath(), words, {
+    cwd: ROOT,
+    env: { NO_PROXY: "127.0.0.1" },
+  });
+  assert.equal(stdout, "stopped\n", stderr);
 });

@@ -1,6 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import assert from "node:assert/strict";
+import { fetchWhole } from "../../../runtime/base/content_encoding.ts";
 import { randomHex } from "../../../runtime/base/hash.ts";
 import { Home } from "../../../runtime/base/home.ts";
 import { parseJson } from "../../../runtime/base/json.ts";
@@ -118,6 +119,8 @@ export async function connect(
   await client.connect(
     http
       ? new StreamableHTTPClientTransport(new URL(http.url), {
+        // With Deno's own, a call can no longer be cancelled once garbage has been collected.
+        fetch: fetchWhole,
         requestInit: { headers: { authorization: `Bearer ${http.token}` } },
       })
       : new StdioClientTransport({
