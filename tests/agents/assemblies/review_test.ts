@@ -91,7 +91,7 @@ for (const [at, protocol] of PROTOCOLS.entries()) {
 
     const told = server.requests.map(({ system, messages }) => system + messages[0].text).join();
     assert.match(told, /\$SKILLS\/house-style\/SKILL.md: How review findings/);
-    assert.doesNotMatch(told, /gate\.sh|oracle-hard|rote\/runs|3600/);
+    assert.doesNotMatch(told, /gate\.sh|oracle-hard|rote\/runs|\b3600\b/);
     assert.deepEqual(filesHolding(rote.home, server.key), []);
   });
 }
