@@ -4,6 +4,7 @@
  */
 import { dirname, join, relative, resolve } from "node:path";
 import { atEnd, BIN, execute, ROOT, scratch } from "./support/cli.ts";
+import { isPresent } from "./support/needs.ts";
 
 /**
  * These start first, so that no core is left idle while one of them ends. Those that mostly wait
@@ -38,9 +39,19 @@ const REST = "the other folders";
 /** More than there are cores, since many tests wait for a server, a page or the disk. */
 const JOBS = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 2;
 
-/** Without the folders that npm adds, which each sandboxed process would search and mount. */
-const PATH = Deno.env.get("PATH").split(":").filter((folder) => !/\/node_modules\//.test(folder))
-  .join(":");
+/**
+ * Leaves out the folders that npm adds, which each sandboxed process would search and mount. Python's
+ * own is added, since the script that a version manager starts it with is slower than Python.
+ */
+async function searchPath() {
+  const given = Deno.env.get("PATH").split(":").filter((folder) =>
+    !folder.includes("/node_modules/")
+  );
+  if (!isPresent("python3")) return given.join(":");
+  const { stdout } = await execute("python3", ["-c", "import sys; print(sys.executable)"]);
+  const own = dirname(stdout.trim());
+  return (stdout === "" || given.includes(own) ? given : [own, ...given]).join(":");
+}
 
 function testFilesIn(path) {
   if (Deno.statSync(path).isFile) return path.endsWith("_test.ts") ? [path] : [];
@@ -93,6 +104,7 @@ await Promise.all(
   ),
 );
 
+const PATH = await searchPath();
 const results = [];
 await Promise.all(Array.from({ length: JOBS }, async () => {
   while (queue.length > 0) results.push(await runGroup(...queue.shift()));

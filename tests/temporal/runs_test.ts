@@ -133,7 +133,7 @@ fleetTest("two workers in homes of their own", async (fleet, test) => {
   await test.step("take responses and fan-outs past Temporal's limits", async () => {
     shop.special.long = () => ({ text: "x".repeat(5_000_000) });
     shop.special.list = () =>
-      Array.from({ length: 200 }, (_, at) => ({ id: `order-${at}`, more: "x".repeat(110) }));
+      Array.from({ length: 110 }, (_, at) => ({ id: `order-${at}`, more: "x".repeat(230) }));
     const play = writePlay({
       steps: {
         long: call("special", { name: "long" }),
@@ -143,7 +143,8 @@ fleetTest("two workers in homes of their own", async (fleet, test) => {
     }, 'out.result([await ctx.query("long", ".text"), await ctx.query("each", "map(.id)")]);');
     await sameAsHere(play, "--max-concurrency=100");
     const { run_id: id } = await client.data("run", "show");
-    const batch = await fleet.cli("workflow", "show", "-w", `${id}/2`, "-o", "json");
+    const batch = await fleet.cli("workflow", "show", "-w", `${id}/1`, "-o", "json");
+    assert.equal((await fleet.cli("workflow", "describe", "-w", `${id}/2`)).code, 0);
     const takers = batch.stdout.matchAll(
       /"activityTaskStartedEventAttributes":[^}]*"identity": *"([^"]+)"/g,
     );
