@@ -12,7 +12,7 @@ import {
 } from "./normalize/actions.ts";
 import { placeExtractions, prepareBrowsing } from "./normalize/browser.ts";
 import { applyBindings, markConstants } from "./explain/decide.ts";
-import { compileError, type Decisions, type Recording } from "./decisions.ts";
+import { compileError, type Decisions, type Recording, type TraceDecisions } from "./decisions.ts";
 import { replaceLiterals, withDeclared, withKnownShapes } from "./copied_steps.ts";
 import { exchangesOf } from "./emit/exchanges.ts";
 import { Expressions } from "./expressions.ts";
@@ -44,17 +44,28 @@ import { typeParameters } from "./emit/typing.ts";
 export interface CompileResult {
   files: Record<string, string>;
   report: CompileReport;
-  /** What its fixture test takes, and must come to. */
-  proof: {
-    parameters: JsonObject;
-    exchanges: RecordedExchange[];
-    clock: string;
-    /** Nothing if the result is that of the replayed Play. */
-    expected?: ResultSelection["expected"];
-  };
+  /** One for each demonstration that the Play must replay. The first is kept as its fixture. */
+  proofs: Proof[];
 }
 
-export function compile(recording: Recording, chosen: Decisions): CompileResult {
+/** What a fixture test takes, and must come to. */
+export interface Proof {
+  /** The position of its recording among those given. */
+  recording: number;
+  parameters: JsonObject;
+  exchanges: RecordedExchange[];
+  clock: string;
+  /** Nothing if the result is that of the replayed Play, or if this trace does not show it. */
+  expected?: ResultSelection["expected"];
+}
+
+/** Gives the Plays that fit the recordings, the best first, and throws if there is none. */
+export function* compile(recordings: Recording[], decisions: Decisions): Generator<CompileResult> {
+  if (recordings.length > 1) throw compileError("it takes one workspace", "name one");
+  yield compileOne(recordings[0]!, { ...decisions, ...recordings[0]!.decisions });
+}
+
+function compileOne(recording: Recording, chosen: Decisions & TraceDecisions): CompileResult {
   const inputs = inputVariables(recording).filter((name) => !Object.hasOwn(chosen.param, name));
   const decisions = { ...chosen, params: [...new Set([...chosen.params, ...inputs])] };
   const { actions, parameters, sources, result, omitted } = understand(recording, decisions);
@@ -99,18 +110,20 @@ export function compile(recording: Recording, chosen: Decisions): CompileResult 
     report: compileReport({ ...design, result: design.result && asTyped(design.result, steps) }, {
       at: result?.at ?? steps.at(-1)!.at,
       omitted: left,
+      demonstrations: [{ workspace: recording.workspace, used: "whole" }],
     }),
-    proof: {
+    proofs: [{
+      recording: 0,
       parameters: Object.fromEntries(given.map(({ name, recorded }) => [name, recorded])),
       exchanges,
       clock: replayed?.clock ?? steps[0]!.createdAt,
       expected: result?.expected,
-    },
+    }],
   };
 }
 
 /** Turns what was typed into what was meant: pages into lists, repeats into loops, literals into references. */
-function understand(recording: Recording, decisions: Decisions) {
+function understand(recording: Recording, decisions: Decisions & TraceDecisions) {
   const expressions = new Expressions(recording, decisions.params);
   const filtered = filter(recording, expressions);
   if (filtered.actions.length === 0) {
@@ -191,7 +204,7 @@ function asTyped(result: PlaySelection, steps: RecordedAction[]): PlaySelection 
 function undecidedIn(
   steps: RecordedAction[],
   names: Map<number, string>,
-  { constants }: Decisions,
+  { constants }: TraceDecisions,
 ): Literal[] {
   return steps.flatMap(({ id, slots }) =>
     slots.filter((slot) => !slot.isSettled && literalOf(slot) !== undefined)

@@ -11,16 +11,11 @@ export interface Recording extends Trace {
   trials: Set<number>;
   /** Set if the workspace began as a replay. */
   replayed?: ReplayedPlay;
+  decisions: TraceDecisions;
 }
 
-/** What only the author can say. The same trace and decisions give the same bytes. */
-export interface Decisions {
-  name: string;
-  description?: string;
-  /** The variables that become parameters. */
-  params: string[];
-  /** Literals that become parameters, by name. */
-  param: Record<string, string>;
+/** What the author said about one trace, in its own `@N`. */
+export interface TraceDecisions {
   /** Words that name the literals which belong to the method. */
   constants: string[];
   /** Each `TARGET=REFERENCE`, which says where a value comes from. */
@@ -29,6 +24,16 @@ export interface Decisions {
   keep: number[];
   /** Takes the place of the trace's last query. */
   result?: QueryRecord;
+}
+
+/** What only the author can say of the Play. The same traces and decisions give the same bytes. */
+export interface Decisions {
+  name: string;
+  description?: string;
+  /** The variables that become parameters. */
+  params: string[];
+  /** Literals of the first trace that become parameters, by name. */
+  param: Record<string, string>;
 }
 
 /** A response that is not in the Play, and why. */

@@ -32,6 +32,8 @@ export interface CompileReport {
     body_of?: string;
   };
   omitted: Omission[];
+  /** What became of each workspace. One that is used partly or not at all has the reason. */
+  demonstrations: { workspace: string; used: "whole" | "partly" | "no"; reason?: string }[];
   /** The arguments of calls that every run will send as they were recorded. */
   constants: Literal[];
   /** The literals that a release waits for a decision on. */
@@ -42,7 +44,9 @@ export interface CompileReport {
 
 export function compileReport(
   design: PlayDesign & { parameters: TypedParameter[] },
-  { at, omitted }: { at: number; omitted: Omission[] },
+  { at, omitted, demonstrations }:
+    & { at: number }
+    & Pick<CompileReport, "omitted" | "demonstrations">,
 ): CompileReport {
   const { steps, names, result, undecided } = design;
   const atOf = (id: number) => steps.find((step) => step.id === id)!.at;
@@ -71,6 +75,7 @@ export function compileReport(
       ...!result && { body_of: design.replayed!.name },
     },
     omitted,
+    demonstrations,
     constants: steps.filter(({ record }) => record.kind === "call" || record.kind === "play")
       .flatMap(({ id, slots }) =>
         [...Map.groupBy(slots, ({ path }) => String(path[0]))]

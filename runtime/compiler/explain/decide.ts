@@ -13,10 +13,13 @@ import {
   type SlotPiece,
 } from "../normalize/actions.ts";
 import { DATE } from "./dates.ts";
-import { compileError, type Decisions } from "../decisions.ts";
+import { compileError, type Decisions, type TraceDecisions } from "../decisions.ts";
 import { splitAtWords } from "./words.ts";
 
-export function applyBindings(actions: RecordedAction[], { bind, params, param }: Decisions): void {
+export function applyBindings(
+  actions: RecordedAction[],
+  { bind, params, param }: Decisions & TraceDecisions,
+): void {
   const hasVariable = (name: string) => params.includes(name) || Object.hasOwn(param, name);
   const names = { hasVariable, hasSource: isResponseNumber };
   for (const word of bind) {

@@ -2,8 +2,8 @@
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
 import { asText, type Json, parseJson, stringifyJson } from "../../base/json.ts";
-import { compile, type CompileResult } from "../../compiler/compile.ts";
-import { compileError, type Decisions } from "../../compiler/decisions.ts";
+import { compile, type Proof } from "../../compiler/compile.ts";
+import { compileError, type Decisions, type TraceDecisions } from "../../compiler/decisions.ts";
 import type { CompileReport } from "../../compiler/report.ts";
 import { runTransform } from "../../engine/transform.ts";
 import { FIXTURE_FORMAT, LOCAL_FIXTURE, SHARED_FIXTURE } from "../../plays/format/fixture.ts";
@@ -22,7 +22,7 @@ import { addOutputs, readRecording, scopeAsItWas } from "./recording.ts";
 import { asRecorded, withNumberedMarks } from "./sealed_values.ts";
 
 /** The compile operation in api/plays.ts says what each option means. */
-export interface CompileRequest extends Partial<Omit<Decisions, "result">> {
+export interface CompileRequest extends Partial<Decisions & Omit<TraceDecisions, "result">> {
   result?: { id: number; query: string };
   shareFixture?: boolean;
   force?: boolean;
@@ -52,16 +52,14 @@ export async function buildPlay(workspace: Workspace, options: CompileRequest) {
   const recording = readRecording(workspace, { name, named: [...keep, result?.response] });
   requireWhole(workspace, recording.responses);
   await addOutputs(recording, workspace);
-  const { files, report, proof: { expected, ...proof } } = compile(recording, {
+  const [candidate] = compile([{ ...recording, decisions: { constants, bind, keep, result } }], {
     name,
     description,
     params: [...new Set(params)],
     param: await asRecorded(param, { home, recording }),
-    constants,
-    bind,
-    keep,
-    result,
   });
+  const { files, report, proofs } = candidate!;
+  const { expected, recording: _, ...proof } = proofs[0]!;
   for (const text of Object.values(files)) {
     await new Vault(home).refuseSecret(text, "a Play");
     if (text.includes(REDACTION_MARK) || marksIn(text).length > 0) {
@@ -111,7 +109,7 @@ function* doubtsAbout({ undecided, parameters, steps }: CompileReport, workspace
 }
 
 async function resultAsRecorded(
-  expected: NonNullable<CompileResult["proof"]["expected"]>,
+  expected: NonNullable<Proof["expected"]>,
   { home, scope }: { home: Home; scope: ReferenceScope },
 ): Promise<Json> {
   const { record: { query, transform }, payloads, isList } = expected;

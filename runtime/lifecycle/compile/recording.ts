@@ -20,8 +20,9 @@ export function readRecording(workspace: Workspace, purpose: Purpose = {}): Reco
   const made = [...playsMadeFrom(workspace), ...replayed ? [replayed.name] : []];
   const byHand = { ...trace, responses: trace.responses.slice(replayed?.steps.length) };
   const payloads = new Map(kept.map((one) => [one.id, workspace.payload(one)]));
+  const decisions = { constants: [], bind: [], keep: [] };
   const trials = trialsIn(byHand, purpose, made);
-  return { ...trace, payloads, outputs: new Map(), trials, replayed };
+  return { ...trace, payloads, outputs: new Map(), trials, replayed, decisions };
 }
 
 /** Runs of the workspace's own Plays only try them out, unless another Play builds on one. */
