@@ -7,6 +7,8 @@ export interface Recording extends Trace {
   payloads: Map<number, string>;
   /** What each query showed, by its id: its one value, or a list of them. */
   outputs: Map<number, string>;
+  /** The list of items of each `for_each` rule, by its id. */
+  ruleItems: Map<number, string>;
   /** The runs that only tried out a Play made from this trace. */
   trials: Set<number>;
   /** Set if the workspace began as a replay. */

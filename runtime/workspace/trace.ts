@@ -246,10 +246,20 @@ export interface ArgumentSummary {
   choices?: Json[];
 }
 
+/** What a rule that is given afterwards says. Each query is over the payload of `response`. */
+export type RuleStatement =
+  | { kind: "for_each" | "if"; response: number; query: string }
+  | { kind: "bind"; argument: string; reference: string }
+  | { kind: "const"; argument: string };
+
+/** A rule of `rote rule`, proved against the trace. A loop's targets are in the order of its items. */
+export type StatedRule = { id: number; targets: number[]; reads: CommandReads } & RuleStatement;
+
 export interface Trace {
   workspace: string;
   responses: Response[];
   queries: StoredQuery[];
   bindings: VariableBinding[];
   operations: OperationSnapshot[];
+  rules: StatedRule[];
 }

@@ -271,6 +271,7 @@ export class Workspace implements Disposable {
       bindings: database.all<VariableBinding>("SELECT * FROM bindings ORDER BY id"),
       operations: database.all<{ snapshot: string }>("SELECT snapshot FROM operations")
         .map(({ snapshot }) => parseJson(snapshot) as unknown as OperationSnapshot),
+      rules: [],
     }));
   }
 

@@ -22,7 +22,15 @@ export function readRecording(workspace: Workspace, purpose: Purpose = {}): Reco
   const payloads = new Map(kept.map((one) => [one.id, workspace.payload(one)]));
   const decisions = { constants: [], bind: [], keep: [] };
   const trials = trialsIn(byHand, purpose, made);
-  return { ...trace, payloads, outputs: new Map(), trials, replayed, decisions };
+  return {
+    ...trace,
+    payloads,
+    outputs: new Map(),
+    ruleItems: new Map(),
+    trials,
+    replayed,
+    decisions,
+  };
 }
 
 /** Runs of the workspace's own Plays only try them out, unless another Play builds on one. */
