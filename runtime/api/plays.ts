@@ -1,6 +1,8 @@
 /** Makes a Play of a trace, releases it, and finds it again. */
+import type { Home } from "../base/home.ts";
 import { rank } from "../lifecycle/search/search.ts";
 import { isReleased, listSummaries } from "../lifecycle/search/summaries.ts";
+import { openWorkspace } from "../workspace/locate.ts";
 import { bindingInputs, openPlay } from "./open_play.ts";
 import { operation, type SchemaKit } from "./operation.ts";
 
@@ -24,6 +26,8 @@ export const compile = operation({
     z.strictObject({
       /** By default, the workspace's. */
       name: text,
+      /** Further demonstrations of the same job. Each `@N` and literal below is of the first one. */
+      moreWorkspaces: z.array(text),
       description: z.string(),
       /** The variables that become parameters. */
       params: z.array(z.string()),
@@ -42,11 +46,12 @@ export const compile = operation({
       /** Replaces a different Play of the same name. */
       force: z.boolean(),
     }).partial(),
-  async run(input, { workspace, warn }) {
+  async run({ moreWorkspaces = [], ...input }, { home, workspace, warn }) {
     const { compilePlay } = await import("../lifecycle/compile/compile_play.ts");
     const { settlePending } = await import("../lifecycle/drafts/pending.ts");
-    const play = await compilePlay(workspace, { ...input, warn });
-    settlePending(workspace);
+    const others = await openAll(home, moreWorkspaces.filter((name) => name !== workspace.name));
+    const play = await compilePlay(workspace, { ...input, others, warn });
+    [workspace, ...others].forEach(settlePending);
     return play;
   },
 });
@@ -68,3 +73,7 @@ export const release = operation({
     return await lifecycle.release(setting, { target, constants });
   },
 });
+
+function openAll(home: Home, names: string[]) {
+  return Promise.all([...new Set(names)].map((name) => openWorkspace(home, name)));
+}

@@ -155,7 +155,7 @@ export class WorkspaceHandle {
     ask(skip, { ids }, this.#session);
   }
 
-  /** Compiles the trace into a Play in the home. */
+  /** Compiles the trace, and those of `moreWorkspaces`, into a Play in the home. */
   async compile(options: CompileOptions = {}): Promise<CompiledPlay> {
     return await ask(compile, options, this.#session);
   }

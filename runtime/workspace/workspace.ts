@@ -79,7 +79,7 @@ export class Workspace implements Disposable {
   record(
     record: ResponseRecord,
     payload: string,
-    options: { id?: number; snapshots?: OperationSnapshot[] } = {},
+    options: { id?: number; snapshots?: OperationSnapshot[]; createdAt?: string } = {},
   ): number {
     const id = this.database.write(() => {
       const { id } = this.database.run(
@@ -87,7 +87,7 @@ export class Workspace implements Disposable {
          VALUES (ifnull(?1, max(?5, (SELECT ifnull(max(id), 0) FROM responses)) + 1),
            ?2, ?3, octet_length(?4), EXISTS (SELECT 1 FROM responses WHERE id = ?1 AND skipped))`,
         options.id ?? null,
-        new Date().toISOString(),
+        options.createdAt ?? new Date().toISOString(),
         stringifyJson(record),
         payload,
         readHighWater(this.#lastNumberFile),
@@ -159,9 +159,14 @@ export class Workspace implements Disposable {
 
   /** The JSON text of a response. */
   payload(response: Response): string {
-    const sql = "SELECT json FROM payloads WHERE response = ?";
-    const { json } = this.database.getWhole<{ json: string }>("json", sql, response.id)!;
+    const json = this.storedPayload(response.id);
     return this.home.storedForm?.read(json) ?? json;
+  }
+
+  /** The same with its weak secrets still sealed, which is how a copy must be stored. */
+  storedPayload(id: number): string {
+    const sql = "SELECT json FROM payloads WHERE response = ?";
+    return this.database.getWhole<{ json: string }>("json", sql, id)!.json;
   }
 
   /** Marks responses as dead ends, or takes the mark back. All of them must exist. */

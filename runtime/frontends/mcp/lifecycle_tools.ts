@@ -12,6 +12,7 @@ import { isReleased, listSummaries } from "../../lifecycle/search/summaries.ts";
 import { proposeParameters } from "../../lifecycle/drafts/scaffold_command.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { FLOWS, listPlays } from "../../plays/library/names.ts";
+import { openWorkspace } from "../../workspace/locate.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { withoutShell } from "./results.ts";
 import { runPlay } from "./run_play.ts";
@@ -36,6 +37,7 @@ export const compilePlayTool = tool({
   annotations: { destructiveHint: true, openWorldHint: false },
   takes: {
     workspace: STRING,
+    more_workspaces: STRINGS.describe("The same job on other inputs"),
     name: STRING,
     description: described("What searches find it by"),
     params: STRINGS.describe("Variables that become parameters; by default all that you set"),
@@ -46,10 +48,16 @@ export const compilePlayTool = tool({
     result: described("@N{jq}; by default the last query"),
     force: FLAG.describe("Replace the Play of that name"),
   },
-  async run({ workspace: source, const: constants, ...given }, context) {
+  async run(
+    { workspace: source, more_workspaces: moreWorkspaces, const: constants, ...given },
+    context,
+  ) {
     const session = await inWorkspace(source, context);
     const { workspace } = session;
-    refuseProcesses(workspace);
+    const others = await Promise.all(
+      (moreWorkspaces ?? []).map((name) => openWorkspace(context.home, name)),
+    );
+    [workspace, ...others].forEach(refuseProcesses);
     if (given.force) await askBeforeReplacing(given.name, workspace, context);
     const options = {
       ...given,
@@ -58,13 +66,15 @@ export const compilePlayTool = tool({
       keep: given.keep?.map(numberOf),
       result: responseQueryOf("result", given.result, "mcp"),
     };
-    const params = given.params ?? (await proposeParameters(workspace, options, () => {})).params;
-    const compiled = await invoke(compile, { ...options, params }, session);
+    const params = given.params ??
+      (await proposeParameters(workspace, { ...options, others }, () => {})).params;
+    const compiled = await invoke(compile, { ...options, params, moreWorkspaces }, session);
     const { name, parameters, steps, result, omitted, undecided, notes } = compiled;
     for (const { step, message } of notes) context.warn(`${step} ${withoutShell(message)}`);
     const decide = undecided.length > 0 ? "; each undecided literal needs param or const" : "";
     const hint = `before a release, try it with run_play on two other inputs${decide}`;
-    return { name, parameters, steps, result, omitted, undecided, hint };
+    const demonstrations = others.length > 0 ? compiled.demonstrations : undefined;
+    return { name, parameters, steps, result, omitted, demonstrations, undecided, hint };
   },
 });
 

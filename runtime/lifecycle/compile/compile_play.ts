@@ -1,28 +1,25 @@
-/** Compiles a workspace and installs the Play in the home. */
+/** Compiles workspaces and installs the Play in the home. */
 import { RoteError, unlessMissing } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
-import { asText, type Json, parseJson, stringifyJson } from "../../base/json.ts";
-import { compile, type Proof } from "../../compiler/compile.ts";
-import { compileError, type Decisions, type TraceDecisions } from "../../compiler/decisions.ts";
+import { asText } from "../../base/json.ts";
+import type { Decisions, Recording, TraceDecisions } from "../../compiler/decisions.ts";
 import type { CompileReport } from "../../compiler/report.ts";
-import { runTransform } from "../../engine/transform.ts";
-import { FIXTURE_FORMAT, LOCAL_FIXTURE, SHARED_FIXTURE } from "../../plays/format/fixture.ts";
+import { LOCAL_FIXTURE, SHARED_FIXTURE } from "../../plays/format/fixture.ts";
 import { FLOWS, SCRIPT_FILE } from "../../plays/library/names.ts";
 import { SHAPES_FILE } from "../../plays/format/play.ts";
 import { replaceFiles } from "../../plays/library/atomic_write.ts";
-import { evaluate, type ReferenceScope } from "../../query/evaluate.ts";
-import { marksIn, REDACTION_MARK } from "../../query/sealed_marks.ts";
-import { Vault } from "../../vault/vault.ts";
 import { tryQuery } from "../../workspace/querying.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { requireWhole } from "../replay/replayed_play.ts";
 import { noteDiscovery } from "./discovery_cost.ts";
-import { differencesOf } from "../fixtures/differences.ts";
-import { addOutputs, readRecording, scopeAsItWas } from "./recording.ts";
-import { asRecorded, withNumberedMarks } from "./sealed_values.ts";
+import { provenPlay } from "./proven_play.ts";
+import { addOutputs, readRecording } from "./recording.ts";
+import { asRecorded } from "./sealed_values.ts";
 
 /** The compile operation in api/plays.ts says what each option means. */
 export interface CompileRequest extends Partial<Decisions & Omit<TraceDecisions, "result">> {
+  /** Further demonstrations of the same job. Each `@N` and literal above is of the first one. */
+  others?: Workspace[];
   result?: { id: number; query: string };
   shareFixture?: boolean;
   force?: boolean;
@@ -46,46 +43,35 @@ export async function compilePlay(workspace: Workspace, options: CompileRequest)
 /** Gives the files of the package by their paths within it, and installs nothing. */
 export async function buildPlay(workspace: Workspace, options: CompileRequest) {
   const { home } = workspace;
-  const { description, params, param = {}, constants = [], bind = [], keep = [] } = options;
+  const { description, params, param = {}, shareFixture, others = [] } = options;
+  const { constants = [], bind = [], keep = [] } = options;
   const name = checkPlayName(options.name ?? workspace.name);
   const result = options.result && (await tryQuery(workspace, options.result)).record;
-  const recording = readRecording(workspace, { name, named: [...keep, result?.response] });
-  requireWhole(workspace, recording.responses);
-  await addOutputs(recording, workspace);
-  const [candidate] = compile([{ ...recording, decisions: { constants, bind, keep, result } }], {
+  const recording = await recordingFor(name, workspace, { constants, bind, keep, result });
+  const recordings = [recording];
+  for (const other of others) recordings.push(await recordingFor(name, other));
+  const { files, report } = await provenPlay(home, recordings, {
     name,
     description,
     params: [...new Set(params)],
     param: await asRecorded(param, { home, recording }),
+    shareFixture,
   });
-  const { files, report, proofs } = candidate!;
-  const { expected, recording: _, ...proof } = proofs[0]!;
-  for (const text of Object.values(files)) {
-    await new Vault(home).refuseSecret(text, "a Play");
-    if (text.includes(REDACTION_MARK) || marksIn(text).length > 0) {
-      throw compileError("a script or a value held a secret", "take it out, and use --secret");
-    }
-  }
-  const now = Date.parse(proof.clock) / 1000;
-  const scope = expected && { ...scopeAsItWas(workspace, recording, expected.record.reads), now };
-  const fixture = {
-    format: FIXTURE_FORMAT,
-    ...proof,
-    result: scope
-      ? await resultAsRecorded(expected, { home, scope })
-      : parseJson(recording.replayed!.result!),
-  };
-  const differences = await differencesOf(home, { files }, fixture);
-  if (differences.length > 0) {
-    throw compileError(
-      ["the Play would not do what the trace did", ...differences].join("\n  "),
-      "say what was meant with --bind, --const or --result, or record the rule with --for-each or --all-pages",
-    );
-  }
-  const fixtureFile = options.shareFixture ? SHARED_FIXTURE : LOCAL_FIXTURE;
-  files[fixtureFile] = withNumberedMarks(`${stringifyJson(fixture)}\n`);
-  for (const doubt of doubtsAbout(report, workspace)) options.warn?.(doubt);
+  for (const doubt of doubtsAbout(report, [workspace, ...others])) options.warn?.(doubt);
   return { name, files, report };
+}
+
+/** All that the compiler takes of a workspace, for the Play of that name. */
+export async function recordingFor(
+  name: string,
+  workspace: Workspace,
+  decisions: TraceDecisions = { constants: [], bind: [], keep: [] },
+): Promise<Recording> {
+  const named = [...decisions.keep, decisions.result?.response];
+  const recording = readRecording(workspace, { name, named });
+  requireWhole(workspace, recording.responses);
+  await addOutputs(recording, workspace);
+  return { ...recording, decisions };
 }
 
 export function checkPlayName(name: string): string {
@@ -95,7 +81,7 @@ export function checkPlayName(name: string): string {
   });
 }
 
-function* doubtsAbout({ undecided, parameters, steps }: CompileReport, workspace: Workspace) {
+function* doubtsAbout({ undecided, parameters, steps }: CompileReport, workspaces: Workspace[]) {
   for (const { step, argument, value } of undecided) {
     const text = asText(value);
     const { name } = parameters.find((one) => asText(one.default) === text) ?? {};
@@ -103,20 +89,9 @@ function* doubtsAbout({ undecided, parameters, steps }: CompileReport, workspace
       yield `${argument} of ${step} stays ${text} whatever ${name} is: was "$${name}" meant?`;
     }
   }
-  if (workspace.awaitsConfirmation() && !steps.some(({ write }) => write)) {
+  if (workspaces.some((one) => one.awaitsConfirmation()) && !steps.some(({ write }) => write)) {
     yield "the Play writes nothing: a write that was never confirmed is not in the trace";
   }
-}
-
-async function resultAsRecorded(
-  expected: NonNullable<Proof["expected"]>,
-  { home, scope }: { home: Home; scope: ReferenceScope },
-): Promise<Json> {
-  const { record: { query, transform }, payloads, isList } = expected;
-  const outputs: string[] = [];
-  for (const payload of payloads) outputs.push(...await evaluate(payload, query, scope));
-  const input = isList ? `[${outputs.join(",")}]` : outputs[0]!;
-  return parseJson(transform ? await runTransform(home, { input, transform }, () => {}) : input);
 }
 
 /** main.ts goes last: a folder without it is no Play, so a crash leaves none half installed. */

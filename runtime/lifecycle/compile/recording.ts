@@ -43,8 +43,14 @@ function trialsIn({ responses, queries }: Trace, { name, named = [] }: Purpose, 
   return new Set(trials.map(({ id }) => id));
 }
 
-/** Runs again the queries by which the agent may have chosen a value. */
-export async function addOutputs(recording: Recording, workspace: Workspace): Promise<void> {
+/**
+ * Runs again the queries by which the agent may have chosen a value. It reads only the recording,
+ * since a demonstration that is kept with a Play outlives its workspace.
+ */
+export async function addOutputs(
+  recording: Recording,
+  workspace: Pick<Workspace, "home">,
+): Promise<void> {
   const last = recording.responses.at(-1)?.id ?? 0;
   const isEarlier = ({ after, response }: QueryRecord) => (after ?? response) < last;
   for (
@@ -62,7 +68,7 @@ export async function addOutputs(recording: Recording, workspace: Workspace): Pr
 
 /** What a query's references read when it ran, whatever the variables have become since. */
 export function scopeAsItWas(
-  workspace: Workspace,
+  workspace: Pick<Workspace, "home">,
   { bindings, payloads }: Recording,
   reads: CommandReads,
 ): ReferenceScope {

@@ -22,7 +22,8 @@ export interface Fixture {
   /** When the recording began, which is `now` in a fixture test. */
   clock: string;
   exchanges: RecordedExchange[];
-  result: Json;
+  /** Nothing if the recording does not show it. */
+  result?: Json;
 }
 
 export type RecordedExchange = {

@@ -23,13 +23,14 @@ export function reportOutcome(
 }
 
 export function compileReportText(report: CompileReport): string {
-  const { parameters, steps, result, omitted, undecided, notes } = report;
+  const { parameters, steps, result, omitted, undecided, notes, demonstrations } = report;
   const show = (value: unknown) => clip(stringifyJson(value), 60);
   const parameterLines = parameters.map(({ name, type, advice, default: value }) =>
     `${name}: ${type}${advice ? `, with no default: ${advice}` : ` = ${show(value)}`}`
   );
   const leftOut = omitted.map(({ id, reason }) => `@${id} (${reason})`).join(", ");
   const rows = [
+    ...demonstrations.length > 1 ? demonstrations.map((one) => ["trace", traceLine(one)]) : [],
     ...parameterLines.map((line) => ["parameter", line]),
     ...steps.map((step) => ["step", stepLine(step)]),
     ...undecided.map((one) => ["literal", `${one.step}.${one.argument} = ${show(one.value)}`]),
@@ -38,6 +39,11 @@ export function compileReportText(report: CompileReport): string {
     ...leftOut ? [["left out", leftOut]] : [],
   ];
   return table(rows, "  ");
+}
+
+function traceLine({ workspace, used, reason }: CompileReport["demonstrations"][number]): string {
+  const use = { whole: "", partly: ", used in part", no: ", left out" }[used];
+  return `${workspace}${use}${reason ? `: ${oneLine(reason)}` : ""}`;
 }
 
 function stepLine(step: CompileReport["steps"][number]): string {

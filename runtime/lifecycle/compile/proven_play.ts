@@ -1,0 +1,98 @@
+/** Compiles recordings, and picks the first candidate that does what each of them did. */
+import { RoteError } from "../../base/errors.ts";
+import type { Home } from "../../base/home.ts";
+import { type Json, parseJson, stringifyJson } from "../../base/json.ts";
+import { compile, type CompileResult, type Proof } from "../../compiler/compile.ts";
+import { compileError, type Decisions, type Recording } from "../../compiler/decisions.ts";
+import { runTransform } from "../../engine/transform.ts";
+import {
+  type Fixture,
+  FIXTURE_FORMAT,
+  LOCAL_FIXTURE,
+  SHARED_FIXTURE,
+} from "../../plays/format/fixture.ts";
+import { evaluate } from "../../query/evaluate.ts";
+import { marksIn, REDACTION_MARK } from "../../query/sealed_marks.ts";
+import { Vault } from "../../vault/vault.ts";
+import { differencesOf } from "../fixtures/differences.ts";
+import { scopeAsItWas } from "./recording.ts";
+import { withNumberedMarks } from "./sealed_values.ts";
+
+/** Its files have the fixture among them. If no candidate passes, the error is about the first. */
+export async function provenPlay(
+  home: Home,
+  recordings: Recording[],
+  { shareFixture, ...decisions }: Decisions & { shareFixture?: boolean },
+): Promise<Pick<CompileResult, "files" | "report">> {
+  let refusal: RoteError | undefined;
+  try {
+    for (const { files, report, proofs } of compile(recordings, decisions)) {
+      await refuseSecrets(home, files);
+      const tested = await testProofs(home, { files, proofs }, recordings);
+      if (tested instanceof RoteError) {
+        refusal ??= tested;
+        continue;
+      }
+      const fixture = withNumberedMarks(`${stringifyJson(tested)}\n`);
+      return {
+        files: { ...files, [shareFixture ? SHARED_FIXTURE : LOCAL_FIXTURE]: fixture },
+        report,
+      };
+    }
+  } catch (error) {
+    if (!refusal || !(error instanceof RoteError)) throw error;
+  }
+  throw refusal;
+}
+
+async function refuseSecrets(home: Home, files: Record<string, string>): Promise<void> {
+  for (const text of Object.values(files)) {
+    await new Vault(home).refuseSecret(text, "a Play");
+    if (text.includes(REDACTION_MARK) || marksIn(text).length > 0) {
+      throw compileError("a script or a value held a secret", "take it out, and use --secret");
+    }
+  }
+}
+
+/** Gives the fixture of the first proof if all of them pass. */
+async function testProofs(
+  home: Home,
+  { files, proofs }: Pick<CompileResult, "files" | "proofs">,
+  recordings: Recording[],
+): Promise<Fixture | RoteError> {
+  let first: Fixture | undefined;
+  for (const proof of proofs) {
+    const recording = recordings[proof.recording]!;
+    const { parameters, exchanges, clock } = proof;
+    const result = await resultAsRecorded(home, proof, recording);
+    const fixture = { format: FIXTURE_FORMAT, parameters, exchanges, clock, result };
+    const differences = await differencesOf(home, { files }, fixture);
+    if (differences.length > 0) {
+      const trace = recordings.length > 1 ? `the trace of ${recording.workspace}` : "the trace";
+      return compileError(
+        [`the Play would not do what ${trace} did`, ...differences].join("\n  "),
+        "say what was meant with --bind, --const or --result, or record the rule with --for-each or --all-pages",
+      );
+    }
+    first ??= fixture;
+  }
+  return first!;
+}
+
+/** Nothing if the recording does not show the Play's result. */
+async function resultAsRecorded(
+  home: Home,
+  { expected, clock }: Proof,
+  recording: Recording,
+): Promise<Json | undefined> {
+  if (!expected) {
+    const result = recording.replayed?.result;
+    return result === undefined ? undefined : parseJson(result);
+  }
+  const { record: { query, transform, reads }, payloads, isList } = expected;
+  const scope = { ...scopeAsItWas({ home }, recording, reads), now: Date.parse(clock) / 1000 };
+  const outputs: string[] = [];
+  for (const payload of payloads) outputs.push(...await evaluate(payload, query, scope));
+  const input = isList ? `[${outputs.join(",")}]` : outputs[0]!;
+  return parseJson(transform ? await runTransform(home, { input, transform }, () => {}) : input);
+}
