@@ -36,6 +36,7 @@ import { type CompileReport, compileReport } from "./report.ts";
 import { changeSelections, resolve } from "./normalize/resolve.ts";
 import { resultOf, type ResultSelection } from "./result.ts";
 import { liftSealed } from "./normalize/sealed.ts";
+import { liftUploads } from "./normalize/uploads.ts";
 import { shownDocuments } from "./explain/shown.ts";
 import { mapSelections, Sources } from "./sources.ts";
 import { baseNameOf, nameSteps } from "./emit/step_entries.ts";
@@ -68,7 +69,10 @@ export function* compile(recordings: Recording[], decisions: Decisions): Generat
 function compileOne(recording: Recording, chosen: Decisions & TraceDecisions): CompileResult {
   const inputs = inputVariables(recording).filter((name) => !Object.hasOwn(chosen.param, name));
   const decisions = { ...chosen, params: [...new Set([...chosen.params, ...inputs])] };
-  const { actions, parameters, sources, result, omitted } = understand(recording, decisions);
+  const { actions, parameters, sources, result, omitted, uploads } = understand(
+    recording,
+    decisions,
+  );
   const resolved = resolve(actions, { result: result?.selection, sources, keep: decisions.keep });
   const { steps } = resolved;
   const names = nameSteps(steps);
@@ -83,6 +87,8 @@ function compileOne(recording: Recording, chosen: Decisions & TraceDecisions): C
   }
   const inferred = typeParameters(parameters.all, steps, resolved.result);
   const typed = replayed ? withDeclared(inferred, replayed, chosen) : inferred;
+  const grant = processes.length > 0 ? minimalGrant(processes, parameters) : undefined;
+  grant?.read.push(...uploads);
   const design = {
     ...fingerprint(steps),
     steps,
@@ -93,10 +99,11 @@ function compileOne(recording: Recording, chosen: Decisions & TraceDecisions): C
     transform: result?.transform,
     replayed,
     undecided: undecidedIn(steps, names, decisions),
-    grant: processes.length > 0 ? minimalGrant(processes, parameters) : undefined,
+    grant,
   };
   const left = [...omitted, ...resolved.unused].sort((a, b) => a.id - b.id);
-  const [files, exchanges] = [generate(design, decisions), exchangesOf(steps, names)];
+  const files = generate(design, decisions);
+  const exchanges = exchangesOf(steps, names, files["main.ts"]!);
   const shown = shapesOf(exchanges, files["main.ts"]!);
   const shapes = replayed ? withKnownShapes(shown, replayed) : shown;
   for (const { id, watched = [] } of steps) {
@@ -157,6 +164,7 @@ function understand(recording: Recording, decisions: Decisions & TraceDecisions)
     if (action.copied) replaceLiterals(action, decisions);
     else resolver.resolve(action);
   }
+  const uploads = liftUploads(actions, parameters);
   liftSealed(actions, parameters);
   const sources = new Sources(actions, filtered, joined.laterPages);
   const { replayed } = recording;
@@ -170,7 +178,7 @@ function understand(recording: Recording, decisions: Decisions & TraceDecisions)
       `gives the result, in place of the body of ${replayed.name}`,
     );
   }
-  return { actions, parameters, sources, result, omitted: filtered.omitted };
+  return { actions, parameters, sources, result, omitted: filtered.omitted, uploads };
 }
 
 /** Rewrites a path into a batch, `.results[2].result.id`, as one into that call's own answer. */

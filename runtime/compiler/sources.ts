@@ -1,4 +1,6 @@
 /** Rewrites a query on a response into one on the step that now does that response's work. */
+import { readsHttp } from "../query/http.ts";
+import { readsInput } from "../query/input_use.ts";
 import { splitQuery } from "../query/references.ts";
 import { enclose } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
@@ -10,8 +12,8 @@ import type { JoinedPages } from "./normalize/pages.ts";
 import { piped } from "../query/paths.ts";
 
 const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };
-/** How an aggregate reads its responses. */
-const RUN_OF_RESPONSES = /@\d+\{\.\}(?:, @\d+\{\.\})+/g;
+/** How an aggregate reads its responses: each alone, or in a pair with its `$http`. */
+const RUN_OF_RESPONSES = /@\d+\{(\.|\[\., \$http\])\}(?:, @\d+\{\1\})+/g;
 const WHY_ABSENT: Record<string, string> = {
   probe: "is a probe",
   failed: "failed",
@@ -70,8 +72,12 @@ export class Sources {
     if (batch) return this.#overBatch(batch, inner);
     const { id, at } = this.stepsOf(source)[0]!;
     const turn = this.turnOf(source);
-    if (!turn) return { kind: "selection", source: id, query: inner };
-    if (turn.position === 0) return { kind: "selection", source: id, query: piped(".[0]", inner) };
+    // An aggregate is recorded on the last response that it reads, and would give the same on any.
+    if (!turn || !readsInput(inner)) return { kind: "selection", source: id, query: inner };
+    if (turn.position === 0) {
+      const first = readsHttp(inner) ? "$http[0] as $http | .[0]" : ".[0]";
+      return { kind: "selection", source: id, query: piped(first, inner) };
+    }
     throw compileError(
       `the Play would read @${source} alone, which is one turn of the loop that starts at @${at}`,
       "read them all with rote aggregate, or rote skip the turns that are no part of the method",
@@ -80,12 +86,13 @@ export class Sources {
 
   /** The same for the references within a query. All the turns of a loop, or pages of a list, become one. */
   within(query: string): string {
-    const runs = query.replace(RUN_OF_RESPONSES, (run) => {
+    const runs = query.replace(RUN_OF_RESPONSES, (run, part: string) => {
       const ids = [...new Set(run.match(/\d+/g)!.map((id) => this.original(Number(id))))];
       const isWhole = (loop: RecordedAction) => loop.members!.every(({ id }) => ids.includes(id));
       const parts = ids.map((id) => {
         const loop = this.#turns.get(id)?.loop;
-        return loop && isWhole(loop) ? `@${loop.id}{.}[]` : `@${id}{.}`;
+        const ofTurns = part === "." ? part : `${part} | transpose`;
+        return loop && isWhole(loop) ? `@${loop.id}{${ofTurns}}[]` : `@${id}{${part}}`;
       });
       return [...new Set(parts)].join(", ");
     });
@@ -111,7 +118,11 @@ export class Sources {
     const whole = short !== query
       ? piped(answers, short)
       : piped(answers, envelope, enclose("(", query, ")"));
-    return { kind: "selection", source: only!.id, query: whole };
+    const headOf = (source: number) => this.typed({ kind: "selection", source, query: "$http" });
+    const heads = !isLoop && readsHttp(query)
+      ? `[${members.map(({ id }) => referenceTo(headOf(id))).join(", ")}] as $http | `
+      : "";
+    return { kind: "selection", source: only!.id, query: heads + whole };
   }
 }
 

@@ -2,6 +2,7 @@
 import type { BrowserOp, Locator, Precondition } from "../../sdk/ts/browser.ts";
 import type { Capture } from "../../sdk/ts/process.ts";
 import type { Json, JsonObject } from "../base/json.ts";
+import type { HttpHeads } from "../query/http.ts";
 import type { Transform } from "../query/transform.ts";
 import type { Grant } from "../sandbox/grant.ts";
 
@@ -64,6 +65,17 @@ export interface CallRecord extends ActionRecord {
   paging?: { items?: string; maxPages?: number };
   /** How many local files it sent, if any. */
   uploads?: number;
+  /** Set if it names local files: the caller's folder, and when each file that was sent last changed. */
+  localFiles?: { folder: string; changedAt: Record<string, number> };
+  /** What `$http` reads. Unset if its protocol has no HTTP, or nothing was answered. */
+  http?: HttpHeads;
+  /** The error statuses that it was told to take as answers. */
+  okStatus?: number[];
+  /**
+   * Set if it failed only by statuses that can be answers, such as 404. A rule may then read it, and
+   * a Play would need this snapshot, since a failure pins nothing.
+   */
+  failedByStatus?: { operation?: OperationSnapshot };
 }
 
 /** Several calls whose results share one payload. It has failed if any of them has. */

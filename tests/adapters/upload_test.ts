@@ -129,14 +129,13 @@ Deno.test("a form that names no fields takes a file under any name", async () =>
   ]);
 });
 
-Deno.test("a token covers a file's bytes, a response cannot name a file, and neither can a Play", async () => {
+Deno.test("a token covers a file's bytes, and a response cannot name a file", async () => {
   const file = local("a.txt", "first");
   const spec = taking({ [MULTIPART]: { schema: { properties: { file: binary } } } });
   await using session = await specSession(spec, { answer: () => ({ file }) });
   const upload = (given, options) => session.work.call("api", "it", { file: given }, options);
   await upload(file);
   await assert.rejects(upload("@1{.file}"), /a response cannot name a local file/);
-  await assert.rejects(session.work.compile(), /@1 uploaded a local file/);
   await session.rote.setAdapter("api", { write_guard: "confirm" });
   const { details } = await upload(file).catch((error) => error);
   Deno.writeTextFileSync(file.path, "second");

@@ -12,16 +12,25 @@ import { inlineCodeAt } from "../../sandbox/scripts.ts";
 import type { RecordedAction } from "../normalize/actions.ts";
 import { isPlace, listedItems } from "../normalize/pages.ts";
 
-/** `names` has each step's name. Within a step, they are in the order of its items. */
+const ALL_HEADERS = /\bheaders\b(?!\??(\.\w|\.?\[?\\?"))|\$http\s*(?:[,)\]}"']|$)/m;
+
+/**
+ * `names` has each step's name, and `source` is the Play's main.ts, which says what headers are
+ * read. Within a step, the exchanges are in the order of its items.
+ */
 export function exchangesOf(
   steps: RecordedAction[],
   names: Map<number, string>,
+  source: string,
 ): RecordedExchange[] {
+  const isRead = headersReadBy(source);
   return steps.flatMap((step) =>
     (step.members ?? [step]).flatMap((action) =>
-      action.exchanges.map(({ sent, payload }) => {
+      action.exchanges.map(({ sent, payload, status, headers = {} }) => {
         const { record, write } = action;
-        const common = { step: names.get(step.id)!, write };
+        const read = Object.entries(headers).filter(([name]) => isRead(name));
+        const http = status && { status, headers: Object.fromEntries(read) };
+        const common = { step: names.get(step.id)!, write, ...http && { http } };
         if (action.copied || record.kind === "step") {
           const { request, values } = fixtureRequest(action.copied!.step, sent);
           return { ...common, request, code: values.join(" ") || undefined, payload };
@@ -38,7 +47,7 @@ export function exchangesOf(
         if (record.kind === "play") {
           return { ...common, request: callRequest(callOfPlay(record.target), sent), payload };
         }
-        if (!step.pages?.isFollowed) {
+        if (!step.pages?.isFollowed || !action.pages) {
           return { ...common, request: callRequest(record, sent), payload };
         }
         const kept = Object.entries(sent).filter(([key]) =>
@@ -49,4 +58,12 @@ export function exchangesOf(
       })
     )
   );
+}
+
+/** `$http.headers.etag` reads one header, and `$http.headers | keys` or a bare `$http` all of them. */
+function headersReadBy(source: string): (name: string) => boolean {
+  if (!source.includes("$http")) return () => false;
+  if (ALL_HEADERS.test(source)) return () => true;
+  const named = [...source.matchAll(/\bheaders\??\.?\[?\\?"?([\w-]+)/g)].map(([, name]) => name);
+  return (name) => named.includes(name);
 }

@@ -127,6 +127,13 @@ export function stepEntry(
     whole_list: action.listKey === "up_to_size"
       ? action.listKey
       : action.listKey === "whole_list" || undefined,
+    ok_status: okStatusOf(action),
     params,
   };
+}
+
+/** A loop takes as answers the statuses that any of its turns does. */
+function okStatusOf(action: RecordedAction): number[] | undefined {
+  const all = [action, ...action.members ?? []].flatMap(({ okStatus = [] }) => okStatus);
+  return all.length > 0 ? [...new Set(all)].sort((a, b) => a - b) : undefined;
 }

@@ -77,6 +77,7 @@ export class Templates {
 const ESCAPES: Record<Escape, string> = {
   json: "tostring | tojson | .[1:-1]",
   uri: "@uri",
+  "file name": 'split("/") | last',
   // A fixture has a mark where a run has the secret.
   "secret uri": `if startswith("${SEALED}") then . else @uri end`,
 };

@@ -10,13 +10,14 @@ import type {
   StepRecord,
 } from "../../workspace/trace.ts";
 import type { CopiedStep } from "../copied_steps.ts";
+import type { HttpHead } from "../../query/http.ts";
 import type { PathKey } from "../../query/paths.ts";
 
 /** A query in the terms of a Play, except that it still names responses by number. */
 export type PlaySelection = { kind: "selection"; source: number; query: string };
 
 /** How a value is spelled within the text around it. */
-export type Escape = "json" | "uri" | "secret uri";
+export type Escape = "json" | "uri" | "secret uri" | "file name";
 
 export type SlotPiece = { kind: "constant"; value: Json } | Reference & { escape?: Escape };
 
@@ -51,10 +52,12 @@ export interface RecordedAction {
   operation?: OperationSnapshot;
   write: boolean;
   slots: Slot[];
-  /** Its answer. That of a loop lists the answers of its items. */
+  /** Its answer. That of a loop lists the answers of its items. The body of an error is null here. */
   value: Json;
-  /** Each request that was made, and its answer as JSON text. */
-  exchanges: { sent: JsonObject; payload: string }[];
+  /** Each request that was made, and its answer as JSON text, with its status and headers if it was HTTP. */
+  exchanges: ({ sent: JsonObject; payload: string } & Partial<HttpHead>)[];
+  /** The error statuses that are answers to it, such as 404. */
+  okStatus?: number[];
   forEach?: PlaySelection;
   condition?: PlaySelection;
   until?: { query: string; timeoutMs?: number };

@@ -7,11 +7,13 @@ import {
   parseJson,
   stringifyJson,
 } from "../../base/json.ts";
+import { isErrorHead } from "../../query/http.ts";
 import type { OperationSnapshot, Response } from "../../workspace/trace.ts";
 import { actionKind, hasRule, type RecordedAction, valueAt } from "./actions.ts";
 import { asCopy } from "../copied_steps.ts";
 import { compileError, type Omission, type Recording } from "../decisions.ts";
 import type { Expressions } from "../expressions.ts";
+import { okStatuses } from "./statuses.ts";
 
 export interface FilteredActions {
   actions: RecordedAction[];
@@ -34,9 +36,11 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
   let lastId = recording.responses.at(-1)?.id ?? 0;
   /** The reads since the last write, by what they asked and were told. */
   const reads = new Map<string, RecordedAction>();
+  const statuses = okStatuses(recording);
   for (const response of recording.responses) {
     const { id, createdAt } = response;
-    const reason = reasonToDrop(response, recording);
+    const okStatus = statuses.get(id);
+    const reason = okStatus ? undefined : reasonToDrop(response, recording);
     if (reason) {
       filtered.omitted.push({ id, reason });
       if (reason !== "failed" && "write" in response && response.write) reads.clear();
@@ -64,6 +68,7 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
       continue;
     }
     const action = make(response as RecordedAction["record"], payload);
+    if (okStatus) action.okStatus = okStatus;
     const paging = "paging" in action.record && action.record.paging;
     const key = canonicalJson([actionKind(action), action.slots, paging, stableAnswer(action)]);
     const earlier = action.write || hasRule(action) ? undefined : reads.get(key);
@@ -72,6 +77,7 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
     if (earlier === undefined) filtered.actions.push(action);
     else {
       earlier.repeats++;
+      if (okStatus) earlier.okStatus = [...new Set([...earlier.okStatus ?? [], ...okStatus])];
       filtered.repeats.set(id, earlier.id);
       filtered.omitted.push({ id, reason: "repeat" });
     }
@@ -139,13 +145,19 @@ function actOf(
   const answers = rule?.forEach && rule.held
     ? (value as Json[]).map((one) => stringifyJson(one))
     : [payload];
+  const heads = record.kind === "call" ? [record.http ?? []].flat() : [];
+  const asData = (answer: Json, at = 0) => isErrorHead(heads[at]) ? null : answer;
   const action: RecordedAction = {
     ...place,
     operation: operationOf(record, operations),
     write: record.write,
     slots: [],
-    value,
-    exchanges: (each ?? [sent]).map((one, at) => ({ sent: one, payload: answers[at]! })),
+    value: rule?.forEach && rule.held ? (value as Json[]).map(asData) : asData(value),
+    exchanges: (each ?? [sent]).map((one, at) => ({
+      sent: one,
+      payload: answers[at]!,
+      ...heads[at],
+    })),
     problem: problemOf(place),
     notes: record.kind === "play" && record.target.startsWith("/")
       ? [`calls ${record.play} by its path, which other machines will not have`]
@@ -175,9 +187,10 @@ function operationOf(record: RecordedAction["record"], operations: OperationSnap
     const unpinned = { adapter: "", fingerprint: "", contract: "" };
     return { ...unpinned, operation, summary, arguments: parameters };
   }
+  if (record.kind !== "call") return undefined;
   return operations.find(({ adapter, operation }) =>
-    record.kind === "call" && adapter === record.adapter && operation === record.operation
-  );
+    adapter === record.adapter && operation === record.operation
+  ) ?? record.failedByStatus?.operation;
 }
 
 function templateOf(record: RecordedAction["record"]): JsonObject {
@@ -193,15 +206,9 @@ function templateOf(record: RecordedAction["record"]): JsonObject {
 }
 
 function problemOf({ at, record }: Pick<RecordedAction, "at" | "record">): RoteError | undefined {
-  if (record.kind === "play" && record.hasOwnWords) {
-    return compileError(
-      `@${at} gave ${record.play} words that are no values of its parameters, which a step cannot`,
-      `declare them as parameters in its frontmatter and run it again, then rote skip @${at}`,
-    );
-  }
-  if (record.kind !== "call" || !record.uploads) return undefined;
+  if (record.kind !== "play" || !record.hasOwnWords) return undefined;
   return compileError(
-    `@${at} uploaded a local file, which the compiler cannot put into a Play`,
-    `repeat it with the content as "text" or "base64", then rote skip @${at}`,
+    `@${at} gave ${record.play} words that are no values of its parameters, which a step cannot`,
+    `declare them as parameters in its frontmatter and run it again, then rote skip @${at}`,
   );
 }

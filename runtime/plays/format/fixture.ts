@@ -7,6 +7,7 @@ import {
   objectAt,
   parseArgumentJson,
 } from "../../base/json.ts";
+import type { HttpHead } from "../../query/http.ts";
 import { inlineCodeAt, isShell } from "../../sandbox/scripts.ts";
 import type { Play, Step } from "./play.ts";
 
@@ -33,6 +34,8 @@ export type RecordedExchange = {
   write: boolean;
   /** JSON text. */
   payload: string;
+  /** Its status, and those of its headers that the Play reads. */
+  http?: HttpHead;
   /** The inline code of a process, with its values in it. */
   code?: string;
 };

@@ -2,6 +2,7 @@
 import { recordShape, wordsIn } from "../../answers/recorded_shape.ts";
 import { RoteError } from "../../base/errors.ts";
 import { isJsonText, isObject, type JsonObject, objectAt, parseJson } from "../../base/json.ts";
+import { isErrorHead } from "../../query/http.ts";
 import type { RecordedExchange } from "./fixture.ts";
 import { CONTRACTS_FILE, type Play, SHAPES_FILE } from "./play.ts";
 
@@ -12,7 +13,8 @@ import { CONTRACTS_FILE, type Play, SHAPES_FILE } from "./play.ts";
 export function shapesOf(exchanges: RecordedExchange[], source: string): JsonObject {
   const words = wordsIn(source);
   const shapes: JsonObject = {};
-  for (const [step, all] of Map.groupBy(exchanges, ({ step }) => step)) {
+  const withData = exchanges.filter(({ http }) => !isErrorHead(http));
+  for (const [step, all] of Map.groupBy(withData, ({ step }) => step)) {
     const { operation, argv } = all[0]!.request;
     const answers = () => all.map(({ payload }) => parseJson(payload));
     if (operation !== undefined) {
