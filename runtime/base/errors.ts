@@ -42,6 +42,8 @@ const EXIT_STATUS = {
   publisher_changed: 6,
   secret_in_package: 6,
   credential_confined: 6,
+  not_demonstrated: 7,
+  answer_needed: 7,
 } as const;
 
 /** What went wrong, for programs to branch on. */
@@ -83,6 +85,11 @@ export class Interrupted extends RoteError {
   override get exitStatus(): number {
     return this.#status;
   }
+}
+
+/** Whether a run has ended without a failure, to wait for its caller: a stop, or a question. */
+export function needsCaller({ code }: { code: ErrorCode }): boolean {
+  return EXIT_STATUS[code] === 7;
 }
 
 /** The hint for a disk that is full. */

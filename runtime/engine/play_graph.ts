@@ -10,6 +10,7 @@ import type { NodeRunner } from "./drive.ts";
 import { FanOut } from "./steps/fan_out.ts";
 import {
   type Expansion,
+  HeldBack,
   type NodeFailure,
   type NodeSuccess,
   type PlayScope,
@@ -57,7 +58,6 @@ export class PlayGraph implements NodeRunner {
 
   async work({ node, round }: StartCommand): Promise<SchedulerEvent> {
     const kept = this.#run.past.completed.get(node.path);
-    if (kept) return { type: "completed", node, handle: { ...kept, restored: true } };
     const work = this.#work.get(node.path)!;
     const { frame, step } = work;
     work.follows ||= frame.setting.rehearse && step.needs
@@ -66,13 +66,21 @@ export class PlayGraph implements NodeRunner {
       ? work.fanOut.expansion.startedAt
       : work.attempts?.startedAt ?? work.called?.expansion.startedAt ?? Date.now();
     try {
+      if (await frame.stopAtStart()) throw new HeldBack();
+      // A restored answer is checked again, since the Play may have been edited before the resume.
+      if (kept) return await this.#completed(node, { ...kept, restored: true }, work);
       return await (round === 0 ? this.#begin(work, node) : this.#end(work, node));
     } catch (error) {
+      if (error instanceof HeldBack) return { type: "blocked", node, handle: null };
       const duration = Date.now() - startedAt;
       const withheld = this.#withheldFor(error, work, node);
       if (withheld !== undefined) return completed(node, { duration, withheld }, work);
       if (!(error instanceof RoteError)) throw error;
       const handle = toNodeFailure(error, frame, duration);
+      if (error.code === "not_demonstrated") {
+        this.#run.isStopped = true;
+        return { type: "failed", node, handle, stops: true };
+      }
       if (work.item === undefined) return { type: "failed", node, handle };
       const { keepGoing } = this.#run;
       return itemFailed(node, handle, { loop: frame.pathOf(step.name), keepGoing });
@@ -123,7 +131,18 @@ export class PlayGraph implements NodeRunner {
       return { type: "failed", node, handle, retry: true };
     }
     const warning = "response" in verdict ? this.#run.record.warning(verdict.response) : undefined;
-    return completed(node, { duration, ...verdict, ...warning && { warning } }, work);
+    return this.#completed(node, { duration, ...verdict, ...warning && { warning } }, work);
+  }
+
+  /** Throws if the answer breaks an expectation. Those of a fan-out wait for all its items. */
+  async #completed(node: NodeId, handle: NodeSuccess, work: Work): Promise<SchedulerEvent> {
+    const { frame, step: { name, expect }, item } = work;
+    if (!expect || item !== undefined || "withheld" in handle) return completed(node, handle, work);
+    const { stopFor } = await import("./control/expect.ts");
+    const stop = await stopFor(expect, frame, { step: name, input: frame.payloadOf(handle) });
+    if (!stop) return completed(node, handle, work);
+    if ("response" in handle) stop.details.response_id = handle.response;
+    throw stop;
   }
 
   async #attempt(
@@ -138,6 +157,7 @@ export class PlayGraph implements NodeRunner {
     const attempt = { ...site, scope, journal };
     const writes = ready.writeOf(step) !== undefined;
     if (frame.setting.rehearse && writes) {
+      if (this.#run.isStopped) throw new HeldBack();
       const request = await ready.rehearse(step, attempt);
       this.#run.withheld.push({ step: path.slice(1), request });
       return { withheld: "it writes" };
@@ -145,6 +165,7 @@ export class PlayGraph implements NodeRunner {
     const saved = attempts!.isFirst ? this.#run.past.saved.get(path) : undefined;
     return await attempts!.next(async () => {
       if (saved?.write) return saved.response;
+      if (writes && this.#run.isStopped) throw new HeldBack();
       const executing = ready.execute(step, attempt);
       if (writes) this.#writing.add(executing);
       return await executing.finally(() => this.#writing.delete(executing));
@@ -157,12 +178,12 @@ export class PlayGraph implements NodeRunner {
     if (!work.called) {
       const all = work.fanOut!.gather();
       if ("items" in all) answers?.gathered(step, all.items, frame);
-      return completed(node, all, work);
+      return this.#completed(node, all, work);
     }
     const { leavePlay } = await import("./steps/called_play.ts");
     const left = await leavePlay(work.called.frame, work.called.expansion);
     if ("response" in left) answers?.arrived(step, left.response, frame);
-    return completed(node, left, work);
+    return this.#completed(node, left, work);
   }
 
   async #fanOut(work: Work, node: NodeId): Promise<SchedulerEvent> {
@@ -192,7 +213,8 @@ export class PlayGraph implements NodeRunner {
       if (write !== undefined) this.#run.withheld.push({ step: node.path.slice(1), request });
       return `it reads ${error.message}`;
     }
-    if (!follows || !(error instanceof RoteError) || error.exitStatus !== 1) return undefined;
+    if (!follows || !(error instanceof RoteError)) return undefined;
+    if (error.exitStatus !== 1 && error.code !== "not_demonstrated") return undefined;
     return `without the writes before it, ${toNodeFailure(error, frame, 0).message}`;
   }
 }

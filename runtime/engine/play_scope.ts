@@ -77,12 +77,17 @@ export interface RunContext {
   maxConcurrency?: number;
   /** Lets a loop go on after an item has failed. */
   keepGoing?: boolean;
+  /** An expectation has broken, so no write may start. */
+  isStopped?: boolean;
   /** Receives what bodies write to their standard error. */
   onLog(text: string): void;
 }
 
 /** Says that a reference reads the answer to a write that was only rehearsed. */
 export class ReadsWithheld extends Error {}
+
+/** Says that a node's work is left undone, since the run has stopped. */
+export class HeldBack extends Error {}
 
 export interface Inputs {
   parameters: JsonObject;
@@ -99,6 +104,7 @@ export class PlayScope {
   readonly #steps: string[];
   readonly #held = new Map<string, AsyncDisposable>();
   #sandbox: Promise<ProcessSandbox> | undefined;
+  #stop: Promise<RoteError | undefined> | undefined;
 
   constructor(
     readonly prepared: PreparedPlay,
@@ -127,7 +133,7 @@ export class PlayScope {
     return this.run.state.nodes[this.pathOf(step, item)]!;
   }
 
-  /** What references see: the parameters, the resources, and each step that has completed. */
+  /** What references see: the parameters, the resources, and each step that has completed or was skipped. */
   scope(extra: Record<string, string> = {}): ReferenceScope {
     const variables = { ...extra, ...this.#variables };
     return {
@@ -138,11 +144,24 @@ export class PlayScope {
       open: (source, query) =>
         isResource(source, query, this.#steps)
           ? { payload: JSON.stringify(`${this.play.folder}/${resourcePath(query)}`), query: "." }
-          : { payload: this.body(source), query },
+          : { payload: this.input(source), query },
+      wasSkipped: (source) => this.#wasSkipped(source),
       timeLimit: () => Promise.resolve(this.setting.gateway.config.query_timeout),
       openMarks: (marks) => this.setting.gateway.vault.sealer.openMarks(marks),
-      now: this.run.record.startedAt.getTime() / 1000,
+      now: this.run.record.clock.getTime() / 1000,
     };
+  }
+
+  /** The stop, if the parameters break what the Play expects of them. */
+  stopAtStart(): Promise<RoteError | undefined> | undefined {
+    const { expect } = this.play;
+    return expect && (this.#stop ??= import("./control/expect.ts")
+      .then(({ stopFor }) => stopFor(expect, this, { input: "null" })));
+  }
+
+  /** What a query on a step reads. A step that is not in `after` skips its readers along with it. */
+  input(name: string): string {
+    return this.#wasSkipped(name) ? "null" : this.body(name);
   }
 
   /** A completed step's body as JSON text. That of a fan-out is the list of its items' bodies. */
@@ -153,8 +172,13 @@ export class PlayScope {
       const reason = node ? `it is ${node.status}` : "there is no such step";
       throw new RoteError("step_failed", `cannot read the step ${name}: ${reason}`);
     }
-    const [handle, { record }] = [node.handle as NodeSuccess, this.run];
+    const handle = node.handle as NodeSuccess;
     if ("withheld" in handle) throw new ReadsWithheld(name);
+    return this.payloadOf(handle);
+  }
+
+  payloadOf(handle: { response: number } | { items: number[] }): string {
+    const { record } = this.run;
     if ("response" in handle) return record.payload(handle.response);
     return `[${handle.items.map((response) => record.payload(response)).join(",")}]`;
   }
@@ -186,13 +210,17 @@ export class PlayScope {
     for (const held of this.#held.values()) await held[Symbol.asyncDispose]();
   }
 
+  #wasSkipped(name: string): boolean {
+    return this.#steps.includes(name) && this.node(name)?.status === "skipped";
+  }
+
   #hold<Held extends AsyncDisposable>(name: string, make: () => Held): Held {
     this.run.holders.add(this);
     return this.#held.getOrInsertComputed(name, () => make()) as Held;
   }
 
   async #prepareSandbox(): Promise<ProcessSandbox> {
-    const { id: runId, startedAt } = this.run.record;
+    const { id: runId, clock: startedAt } = this.run.record;
     const { parameters, positionals: words, offered } = this.inputs;
     const { RunSandbox } = await import("./run_sandbox.ts");
     const [key, callerFolder] = [runId + this.prefix, this.run.folder];

@@ -1,6 +1,7 @@
 /** One run of a Play: the checks, then the steps, then the body. */
-import { RoteError } from "../base/errors.ts";
+import { needsCaller, RoteError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
+import { clockSetting } from "../base/time/clock.ts";
 import { startsProcesses } from "../plays/format/play.ts";
 import { admitted, type Approver, requireApproval } from "./consent/approval.ts";
 import { Body, type BodyOptions, type BodyRun } from "./bodies/body.ts";
@@ -75,9 +76,10 @@ export async function runPlay(
   });
   const resuming = resume && await import("./runs/resume.ts");
   const found = resuming?.findResumable(asked, { run: resume!.run, values, words: typed });
-  const startedAt = request.clock ?? new Date();
+  const [startedAt, clock] = [new Date(), request.clock ?? clockSetting()];
+  const now = clock ?? startedAt;
   const { setting: chosen = asked, words = typed ?? [] } = found ?? {};
-  const inputs = found?.inputs ?? resolveInputs(chosen, { given: values, words, now: startedAt });
+  const inputs = found?.inputs ?? resolveInputs(chosen, { given: values, words, now });
   const { setting, approve } = await admitted(chosen, request.approve);
   const checkOutput = request.checkOutput && (await import("./output_check.ts")).outputCheck(play);
 
@@ -97,7 +99,12 @@ export async function runPlay(
     record: RunRecord.create(home, play, {
       startedAt,
       parameters: vault.redactor.value(inputs.parameters),
-      given: { ...vault.redactor.value(given), called: calledDigests(prepared), tokenBudget },
+      given: {
+        ...vault.redactor.value(given),
+        called: calledDigests(prepared),
+        tokenBudget,
+        clock: clock?.toISOString(),
+      },
       rehearsal: rehearse,
     }),
   };
@@ -126,7 +133,12 @@ export async function runPlay(
   const done = await work(frame, body, { ...request, record });
   const { output, error, status } = finalStatus(frame, done, checkOutput);
   const { withheld } = run;
-  const stored = error && { code: error.code, message: error.message };
+  const stored = error &&
+    {
+      code: error.code,
+      message: error.message,
+      ...needsCaller(error) && { hint: error.hint, details: error.details },
+    };
   record.finish(status, { output, withheld, error: stored });
   if (!error || rehearse) { for (const runSandbox of run.sandboxes) runSandbox.clear(); }
   return {

@@ -32,8 +32,11 @@ export type SchedulerEvent =
   /** Starts the graph afresh. A resumed run begins again, and its finished nodes complete at once. */
   | { type: "begun"; nodes: NodeSpec[] }
   | { type: "completed" | "skipped" | "blocked"; node: NodeId; handle: Json }
-  /** `closes` names a lock. The nodes that need it and have not yet started are blocked. */
-  | { type: "failed"; node: NodeId; handle: Json; retry?: boolean; closes?: string }
+  /**
+   * `closes` names a lock. The nodes that need it and have not yet started are blocked. `stops` marks
+   * a broken expectation, after which whoever does the work starts no write.
+   */
+  | { type: "failed"; node: NodeId; handle: Json; retry?: boolean; closes?: string; stops?: true }
   /** The node waits until these have all settled, and is then started for its next round. */
   | { type: "expanded"; node: NodeId; nodes: NodeSpec[]; handle: Json };
 

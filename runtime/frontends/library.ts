@@ -27,6 +27,7 @@ import {
   refuseNonJson,
   stringifyJson,
 } from "../base/json.ts";
+import { clockSetting } from "../base/time/clock.ts";
 import type { StepReport } from "../engine/runs/step_reports.ts";
 import type { CompiledPlay } from "../lifecycle/compile/compile_play.ts";
 import { initWorkspace } from "../workspace/locate.ts";
@@ -239,6 +240,8 @@ function ask<Input extends object, Output>(
   input: NoInfer<Input>,
   session: ApiSession,
 ): Output {
+  // A bad ROTE_NOW is refused here, before a write is sent that could then not be recorded.
+  clockSetting();
   return invokeChecked(operation, asJson(input), session);
 }
 

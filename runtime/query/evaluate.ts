@@ -1,12 +1,14 @@
 /** Evaluates queries and references. Workspaces and Plays share it, so a replay means what was recorded. */
 import { readConfig } from "../base/config.ts";
+import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { asText, isObject, type Json, parseArgumentJson } from "../base/json.ts";
+import { clockSetting } from "../base/time/clock.ts";
 import { runFastPath } from "./fast_path.ts";
-import { oneValue, type OneValueOptions, type QueryRunner } from "./one_value.ts";
+import { oneValue, type OneValueOptions, type QueryRunner, skippedError } from "./one_value.ts";
 import { type Names, parseTemplate, type Selection, splitQuery } from "./references.ts";
 import { hasMark, type OpenedMark } from "./sealed_marks.ts";
-import { variablesIn, withJqRoot } from "./syntax.ts";
+import { mentionsNull, variablesIn, withJqRoot } from "./syntax.ts";
 
 /** Appears in the payload of a process whose output is not UTF-8. */
 const BINARY_OUTPUT = '"encoding":"binary"';
@@ -20,8 +22,12 @@ export interface ReferenceScope extends Names {
   timeLimit(): Promise<number>;
   /** The values behind those of the marks that this home has sealed. */
   openMarks?(marks: string[]): Promise<Map<string, OpenedMark>>;
-  /** What jq's `now` gives, in seconds, if it is not the real time. */
+  /** What jq's `now` gives, in seconds, if it is not the time of the command. */
   now?: number;
+  /** Whether a source's work was left out by a condition. Its payload is then null. */
+  wasSkipped?(source: string): boolean;
+  /** A selection that finds nothing gives null, for a query whose value is never sent. */
+  allowsMissing?: boolean;
 }
 
 /** For a query that reads its input and nothing else. */
@@ -66,7 +72,10 @@ async function outputsOf(payload: string, query: string, scope: ReferenceScope, 
     if (segment.kind === "text") program += segment.text;
     if (segment.kind !== "selection") continue;
     const name = `__selection${bound.length}`;
-    bound.push([name, await select(segment, scope)]);
+    const value = await select(segment, scope);
+    // Like a missing field, a skipped step is false in the second run, which shows if null got through.
+    const isGap = missing === false && value === "null" && scope.wasSkipped?.(segment.source);
+    bound.push([name, isGap && !mentionsNull(query) ? "false" : value]);
     program += `($${name})`;
   }
   for (const name of variablesIn(program)) {
@@ -92,7 +101,9 @@ async function run(
   }
   const { runRealJq } = await import("./real_jq.ts");
   const seconds = await scope.timeLimit();
-  return runRealJq(payload, program, { variables, seconds, now: scope.now });
+  const fixed = clockSetting();
+  const now = scope.now ?? (fixed && fixed.getTime() / 1000);
+  return runRealJq(payload, program, { variables, seconds, now });
 }
 
 /** Runs a query that must find exactly one value. */
@@ -103,12 +114,55 @@ export function evaluateOne(
 ): Promise<string> {
   const rerun: QueryRunner = (input, text, missing) =>
     evaluate(input, text, options.scope, missing);
-  return oneValue(rerun, { payload, query }, options);
+  const skipped = skippedIn(query, options.scope);
+  return oneValue(rerun, { payload, query }, { ...options, skipped });
 }
 
-function select({ source, query: typed }: Selection, scope: ReferenceScope): Promise<string> {
+/** The one value of `@source{query}`. What a query cannot find in a skipped source is null. */
+export async function select(
+  { source, query: typed }: Pick<Selection, "source" | "query">,
+  scope: ReferenceScope,
+): Promise<string> {
   const { payload, query } = scope.open(source, typed);
-  return evaluateOne(payload, query, { scope, label: `@${source}{${typed}}` });
+  const label = `@${source}{${typed}}`;
+  if (scope.wasSkipped?.(source)) return selectInSkipped(query, { scope, label });
+  if (!scope.allowsMissing) return evaluateOne(payload, query, { scope, label });
+  const [output = "null", ...others] = await evaluate(payload, query, scope);
+  return others.length === 0 ? output : evaluateOne(payload, query, { scope, label });
+}
+
+/** `.id // 7` gives 7. `.id`, `.labels[]` and `"#\(.id)"` give null. */
+export async function selectInSkipped(
+  query: string,
+  options: OneValueOptions & { scope: ReferenceScope },
+): Promise<string> {
+  // These come first, so that a failure in another source is not taken for the skip.
+  for (const inner of selectionsIn(query, options.scope)) await select(inner, options.scope);
+  try {
+    const [output = "null"] = await evaluate("null", query, options.scope);
+    return output === "null" ? output : await evaluateOne("null", query, options);
+  } catch (error) {
+    if (error instanceof RoteError && error.code === "query_failed") return "null";
+    throw error;
+  }
+}
+
+function selectionsIn(query: string, names: Names): Selection[] {
+  return splitQuery(query, names).filter((segment) => segment.kind === "selection");
+}
+
+/** The skipped sources that a query reads, at any depth. */
+function skippedIn(query: string, scope: ReferenceScope): string[] {
+  return selectionsIn(query, scope).flatMap(({ source, query }) =>
+    scope.wasSkipped?.(source) ? [source] : skippedIn(query, scope)
+  );
+}
+
+/** A selection within an argument. Null for a skipped source is never sent. */
+async function selectToSend(selection: Selection, scope: ReferenceScope): Promise<string> {
+  const [{ source, query }, value] = [selection, await select(selection, scope)];
+  if (value !== "null" || !scope.wasSkipped?.(source)) return value;
+  throw skippedError(`@${source}{${query}}`, [source]);
 }
 
 /**
@@ -130,7 +184,7 @@ async function substituteString(text: string, scope: ReferenceScope): Promise<Js
   for (const part of parseTemplate(text, scope)) {
     if (part.kind === "text") pieces.push(part.text);
     else if (part.kind === "variable") pieces.push(parseArgumentJson(scope.variable(part.name)));
-    else pieces.push(parseArgumentJson(await select(part, scope)));
+    else pieces.push(parseArgumentJson(await selectToSend(part, scope)));
   }
   return pieces.length === 1 ? pieces[0]! : pieces.map((piece) => asText(piece)).join("");
 }

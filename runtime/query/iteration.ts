@@ -2,17 +2,21 @@
 import { RoteError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, parseArgumentJson } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import { evaluate, evaluateOne, type ReferenceScope } from "./evaluate.ts";
+import { evaluate, evaluateOne, type ReferenceScope, selectInSkipped } from "./evaluate.ts";
 import { enclose, isStream, withJqRoot } from "./syntax.ts";
 
-/** The JSON text of the list that a query gives, as one array or as a stream. */
+/** The JSON text of the list that a query gives, as one array or as a stream. A skipped source has no items. */
 export async function queryList(
   payload: string,
   query: string,
-  { scope, label }: { scope: ReferenceScope; label: string },
+  { scope, label, source }: { scope: ReferenceScope; label: string; source?: string },
 ): Promise<string> {
   const whole = isStream(query) ? enclose("[", withJqRoot(query), "]") : query;
-  const list = await evaluateOne(payload, whole, { scope, label, asItems: true });
+  const options = { scope, label, asItems: true };
+  const isSkipped = source !== undefined && scope.wasSkipped?.(source);
+  const list =
+    await (isSkipped ? selectInSkipped(whole, options) : evaluateOne(payload, whole, options));
+  if (isSkipped && list === "null") return "[]";
   if (list.startsWith("[")) return list;
   throw new RoteError("query_failed", `${label} gives ${clip(list, 80)}, which is no list`, {
     hint: list === "null" ? "end the query with // [] if that means none" : undefined,

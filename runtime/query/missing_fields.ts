@@ -3,14 +3,12 @@
  * notice that, a query is run again with false for what is missing. Where the query provides for
  * absence, as `//`, `select` and `if` do, null and false lead to the same answer.
  */
-import { blankStringsAndComments } from "./syntax.ts";
+import { blankStringsAndComments, mentionsNull } from "./syntax.ts";
 
 const STEP = /\.?\[\s*(?:-?\d+\s*|"[" ]*)?\]|\.([A-Za-z_]\w*)/g;
 const PATH = new RegExp(String.raw`(?<![\w.?")\]}])(\$\w+|(?=\.))(?:${STEP.source})+`, "g");
 /** After a path, these say that it may be missing. */
 const EXPECTS_ABSENCE = /^\s*(\?|[=!]=\s*null\b|(\||\/\/|[-+*/%])?=(?!=))/;
-/** A query with one of these words most likely picks fields that may be missing, to drop them. */
-const DROPS_NULLS = /(?<![.$\w])(nulls?|values)\b/;
 /** A bracket or a comma, with the name after it if that stands alone. */
 const MEMBER = /([{[(,])(?:\s*([A-Za-z_]\w*)(?=\s*[,}]))?|[}\])]/g;
 
@@ -22,7 +20,7 @@ const DEFINITION = `def __step($key):
 
 /** The query, with each plain path giving false in place of null for what is missing. */
 export function withMissingAsFalse(typed: string): string {
-  const query = DROPS_NULLS.test(blankStringsAndComments(typed)) ? typed : withoutShorthand(typed);
+  const query = mentionsNull(typed) ? typed : withoutShorthand(typed);
   // Strings are filled with quotes and not blanked, so that ["key"] is not taken for [].
   const code = blankStringsAndComments(query)
     .replace(/ /g, (_blank, at) => /\s/.test(query[at]!) ? " " : '"');

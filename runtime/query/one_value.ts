@@ -1,6 +1,6 @@
 /** Runs a query that must find exactly one value, and refuses a value that only looks like one. */
 import { RoteError } from "../base/errors.ts";
-import { clip } from "../base/text.ts";
+import { clip, listOf } from "../base/text.ts";
 import { REDACTION_MARK } from "./sealed_marks.ts";
 import { blankStringsAndComments, enclose, withJqRoot } from "./syntax.ts";
 
@@ -21,7 +21,7 @@ export interface OneValueOptions {
 export async function oneValue(
   run: QueryRunner,
   { payload, query }: { payload: string; query: string },
-  { label, allowGaps, asItems }: OneValueOptions,
+  { label, allowGaps, asItems, skipped = [] }: OneValueOptions & { skipped?: string[] },
 ): Promise<string> {
   const refuse = (reason: string, hint?: string) =>
     new RoteError("query_failed", `${label} ${reason}`, { hint });
@@ -31,6 +31,10 @@ export async function oneValue(
     throw refuse(`gives ${outputs.length} values, not one`, hint);
   }
   const [output] = outputs;
+  if (skipped.length > 0 && (output ?? "null") === "null") {
+    if (allowGaps) return "null";
+    throw skippedError(label, skipped);
+  }
   // For a process, the error quotes what it printed and not the status that comes first.
   const printed = /\bstdout\b/.test(query) ? payload.indexOf('"stdout":{"text":') : -1;
   const within = `in ${clip(payload.slice(Math.max(printed, 0)).trim(), 120)}`;
@@ -38,8 +42,9 @@ export async function oneValue(
     throw refuse(`finds nothing ${within}`);
   }
   const mayHaveGaps = asItems ? output.includes("null") : !allowGaps;
-  const essence = asItems ? scalarItems : undefined;
+  const essence = asItems && skipped.length === 0 ? scalarItems : undefined;
   if (mayHaveGaps && await changes(run(payload, query, false), output, essence)) {
+    if (skipped.length > 0) throw skippedError(label, skipped, "has a gap in its value");
     const hint = "write .field // DEFAULT or .field? to allow that";
     throw refuse(`reads a field that is missing ${within}`, hint);
   }
@@ -49,6 +54,15 @@ export async function oneValue(
   const restore = (text: string) => text.replaceAll(OTHER_MARK, REDACTION_MARK);
   if (!await changes(rerun, output, asItems || allowGaps ? restore : undefined)) return output;
   throw refuse("reads a secret that was redacted", "leave it out: rote adds credentials by itself");
+}
+
+/** `sources` are the skipped steps, or responses, that the query reads. */
+export function skippedError(label: string, sources: string[], problem = "has no value") {
+  const names = [...new Set(sources)].map((source) => `@${source}`);
+  const reason = `${listOf(names, "and")} ${names.length === 1 ? "was" : "were"} skipped`;
+  return new RoteError("query_failed", `${label} ${problem}, since ${reason}`, {
+    hint: `say what stands in for it, as in ${names[0]}{.id // DEFAULT}`,
+  });
 }
 
 async function isSpelledOut(run: QueryRunner, payload: string, query: string): Promise<boolean> {

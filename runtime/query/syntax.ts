@@ -126,3 +126,8 @@ export function isStream(query: string): boolean {
   }
   return STREAMS.test(exposed.replace(REDUCED, (whole, end) => end ? "" : whole));
 }
+
+/** A query with the word `null`, `nulls` or `values` most likely provides for a null by itself. */
+export function mentionsNull(query: string): boolean {
+  return /(?<![.$\w])(nulls?|values)\b/.test(blankStringsAndComments(query));
+}

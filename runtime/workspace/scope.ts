@@ -27,15 +27,16 @@ export function workspaceScope(workspace: Workspace): ReferenceScope & { reads()
       if (response.status === "failed") {
         throw unusable(`it failed with ${response.problem}`, "refer to a response that succeeded");
       }
-      if ("rule" in response && response.rule?.held === false) {
-        throw unusable("its condition was false, so it has no answer");
-      }
       const payload = workspace.payload(response);
       const query = overPayload(typed, payload, false);
       if (!selections.some((one) => one.response === response.id && one.typed === typed)) {
         selections.push({ response: response.id, typed, query });
       }
       return { payload, query };
+    },
+    wasSkipped(source) {
+      const response = workspace.response(Number(source));
+      return "rule" in response && response.rule?.held === false;
     },
     timeLimit: emptyScope(workspace.home).timeLimit,
     async openMarks(marks) {

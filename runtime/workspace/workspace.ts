@@ -3,6 +3,7 @@ import { RoteError } from "../base/errors.ts";
 import { raiseHighWater, readHighWater } from "../base/store/change_counter.ts";
 import type { Home } from "../base/home.ts";
 import { parseArgumentJson, parseJson, stringifyJson } from "../base/json.ts";
+import { clockSetting } from "../base/time/clock.ts";
 import type {
   OperationSnapshot,
   QueryRecord,
@@ -81,14 +82,16 @@ export class Workspace implements Disposable {
     payload: string,
     options: { id?: number; snapshots?: OperationSnapshot[]; createdAt?: string } = {},
   ): number {
+    // The column keeps the real time, by which workspaces are ordered and collected.
+    const createdAt = options.createdAt ?? clockSetting()?.toISOString();
     const id = this.database.write(() => {
       const { id } = this.database.run(
         `INSERT OR REPLACE INTO responses (id, created_at, record, bytes, skipped)
          VALUES (ifnull(?1, max(?5, (SELECT ifnull(max(id), 0) FROM responses)) + 1),
            ?2, ?3, octet_length(?4), EXISTS (SELECT 1 FROM responses WHERE id = ?1 AND skipped))`,
         options.id ?? null,
-        options.createdAt ?? new Date().toISOString(),
-        stringifyJson(record),
+        new Date().toISOString(),
+        stringifyJson(createdAt ? { ...record, createdAt } : record),
         payload,
         readHighWater(this.#lastNumberFile),
       );
@@ -292,5 +295,5 @@ export class Workspace implements Disposable {
 
 function toResponse({ id, created_at, record, bytes, skipped }: ResponseRow): Response {
   const stored = parseArgumentJson(record) as unknown as ResponseRecord;
-  return { ...stored, id, bytes, skipped: skipped === 1, createdAt: created_at };
+  return { createdAt: created_at, ...stored, id, bytes, skipped: skipped === 1 };
 }

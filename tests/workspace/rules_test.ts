@@ -45,8 +45,8 @@ Deno.test("--if does nothing when its query is false, and --until repeats a read
   await rote.ok(...note(".items != []"));
   assert.match(await rote.fails(1, ...note(".items")), /must give true or false/);
   assert.match(
-    await rote.fails(2, "shop_call", "getOrder", { id: "@2{.count}" }),
-    /its condition was false/,
+    await rote.fails(1, "shop_call", "getOrder", { id: "@2{.count}" }),
+    /@2\{.count\} has no value, since @2 was skipped/,
   );
   assert.deepEqual(shop.notes, [".items != []"]);
 

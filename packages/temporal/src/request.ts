@@ -16,6 +16,8 @@ export interface TemporalRunRequest {
   words: string[];
   /** Where a relative path starts. */
   folder: string;
+  /** What the run takes for now, if that is not when it started. */
+  clock?: string;
   /** The parameters of the first execution, for a resumed run. */
   kept?: JsonObject;
   positionals?: string[];

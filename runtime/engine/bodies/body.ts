@@ -22,6 +22,7 @@ import { type BodyOutput, Broker, WithTraps } from "./broker.ts";
 import { Exchanges } from "./exchanges.ts";
 import type { NodeSuccess, PlayScope } from "../play_scope.ts";
 import { presentationInput, redactorFor, redactParameter } from "./presentation_input.ts";
+import { isHalted } from "../runs/halts.ts";
 import type { ScriptEnd } from "./script.ts";
 import type { RunSetting } from "../step_kind.ts";
 
@@ -96,6 +97,11 @@ export class Body implements AsyncDisposable {
 
   async #run(frame: PlayScope): Promise<BodyRun> {
     const { play } = frame;
+    const stop = await frame.stopAtStart();
+    const isStopped = frame.run.isStopped && frame.prefix === "";
+    if (stop || isStopped || play.steps.some(({ name }) => isHalted(frame.node(name)))) {
+      return { error: stop, wasWithheld: false };
+    }
     if (play.body !== undefined && play.body !== "presentation") {
       return await this.#runScriptPlay(frame);
     }
@@ -129,6 +135,9 @@ export class Body implements AsyncDisposable {
       if (exchanges.haveMarks && Number.isInteger(Math.log2(++writes))) check();
       const found = await misuse;
       if (found) throw found;
+      if (frame.run.isStopped) {
+        throw new RoteError("step_failed", "the run has stopped, so it may not write");
+      }
     });
     const broker = new Broker((request) => services.answer(request));
     using exchanges: Exchanges = new Exchanges(broker);

@@ -23,7 +23,7 @@ export function presentationInput(frame: PlayScope): PresentationInput {
     flow: { name: play.name, description: play.description },
     run: {
       run_id: record.id,
-      started_at: record.startedAt.toISOString(),
+      started_at: record.clock.toISOString(),
       total_duration: Date.now() - record.startedAt.getTime(),
       status: failed ? "failed" : "succeeded",
     },

@@ -2,7 +2,7 @@
 import { isSameAdapter } from "../../adapters/adapter.ts";
 import { RoteError } from "../../base/errors.ts";
 import { type Json, mapValues } from "../../base/json.ts";
-import type { Play, PlayParameter, Step } from "../../plays/format/play.ts";
+import type { Expectation, Play, PlayParameter, Step } from "../../plays/format/play.ts";
 import { findPulls, uriOf } from "../../plays/library/pulls.ts";
 import type { Grant } from "../../sandbox/grant.ts";
 import { type AdapterBinding, bindingsOf, checkNamed } from "./bindings.ts";
@@ -34,6 +34,8 @@ export interface Inspection extends LocalEffects {
   /** What its processes may reach, if it has any. */
   permissions: Grant | null;
   tools: string[];
+  /** What must hold for a run to go on. `step` is null for what is checked before any step. */
+  expectations: (Expectation & { step: string | null })[];
   steps: InspectedStep[];
 }
 
@@ -82,6 +84,7 @@ export async function inspect(
       tree.flatMap(({ manifest }) => manifest?.tools ?? [])
         .map(({ command, version = "" }) => `${command} ${version}`.trim()),
     ),
+    expectations: expectationsOf(play),
     steps: stepsOf(play),
   };
   return vault.redactor.value(found as unknown as Json) as unknown as Inspection;
@@ -115,6 +118,11 @@ function adapterEntry(name: string, binding?: AdapterBinding): Inspection["adapt
   if (!binding || binding.adapter) return { name, installed_as: binding?.adapter.id ?? null };
   const { id, recipe: { spec, headers } } = binding;
   return { name, installed_as: null, new: { id, spec: spec ?? "a command", headers } };
+}
+
+export function expectationsOf(play: Play): Inspection["expectations"] {
+  return [{ name: null, expect: play.expect }, ...play.steps]
+    .flatMap(({ name: step, expect = [] }) => expect.map((one) => ({ step, ...one })));
 }
 
 function stepsOf({ steps }: Play): InspectedStep[] {

@@ -12,7 +12,7 @@ import {
 } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import type { Condition, Operand, Operator } from "../../plays/format/play.ts";
-import { evaluateOne, type ReferenceScope, substitute } from "../../query/evaluate.ts";
+import { type ReferenceScope, select, substitute } from "../../query/evaluate.ts";
 
 const ORDERS: Record<Exclude<Operator, "eq" | "ne">, (order: number) => boolean> = {
   gt: (order) => order > 0,
@@ -40,8 +40,7 @@ async function valueOf(operand: Operand, scope: ReferenceScope): Promise<Json> {
     return scope.hasVariable(operand.param) ? parseJson(scope.variable(operand.param)) : null;
   }
   const { step, path = "." } = operand;
-  const { payload, query } = scope.open(step, path);
-  return parseJson(await evaluateOne(payload, query, { scope, label: `@${step}{${path}}` }));
+  return parseJson(await select({ source: step, query: path }, scope));
 }
 
 function compare(given: Json, op: Operator, literal: Json): boolean {

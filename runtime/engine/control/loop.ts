@@ -1,5 +1,5 @@
 /** What `for_each` means, in a Play and in a recording: how many items run at once, and when it stops. */
-import { RoteError } from "../../base/errors.ts";
+import { needsCaller, RoteError } from "../../base/errors.ts";
 import { isOutage } from "../../actions/call/call_queue.ts";
 import type { NodeFailure } from "../play_scope.ts";
 import type { Lock, NodeId, NodeState, SchedulerEvent } from "../scheduler.ts";
@@ -31,7 +31,8 @@ export function loopFailure(items: NodeState[]): RoteError | undefined {
   if (failed.length === 0) return undefined;
   const failures = failed.map(({ handle }) => failureToError(handle as NodeFailure));
   const left = items.filter(({ status }) => status === "blocked").length;
-  const at = Math.max(0, left > 0 ? failures.findIndex(isOutage) : 0);
+  const outage = left > 0 ? failures.findIndex(isOutage) : -1;
+  const at = outage >= 0 ? outage : Math.max(0, failures.findIndex((one) => !needsCaller(one)));
   const { code, message, hint, details } = failures[at]!;
   const unstarted = left > 0 ? `, and ${left} ${left === 1 ? "was" : "were"} not started` : "";
   const count = `${failed.length} of ${items.length} items failed${unstarted}`;

@@ -81,7 +81,9 @@ export async function applyRules(
   const held = !left || await holds({ compare: { left, op: "eq", right: true } }, scope);
   const label = `--for-each ${list?.query}`;
   const items = list && held
-    ? iterationItems(await queryList(list.payload, list.query, { scope, label }))
+    ? iterationItems(
+      await queryList(list.payload, list.query, { scope, label, source: String(list.response) }),
+    )
     : undefined;
   const fields = new Set<string>();
   const scopes = items?.values.map((_, at) => itemScope(scope, { ...items, at }, fields)) ??

@@ -3,6 +3,7 @@ import { RoteError } from "../../base/errors.ts";
 import type { BodyRun } from "../bodies/body.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
 import type { PlayScope } from "../play_scope.ts";
+import { statusAfter } from "./halts.ts";
 import { stepError } from "./step_reports.ts";
 import type { RunStatus } from "./store.ts";
 
@@ -17,7 +18,7 @@ export function finalStatus(frame: PlayScope, done: BodyRun, checkOutput: Output
   }
   if (error) error.message = vault.redactor.text(error.message);
   const { output } = done;
-  const status: RunStatus = error ? "failed" : output?.status ?? "succeeded";
+  const status: RunStatus = error ? statusAfter(error) : output?.status ?? "succeeded";
   return { status, output, error };
 }
 

@@ -8,6 +8,7 @@ import { commandLine, oneLine } from "../../base/text.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
 import type { WithheldWrite } from "../play_scope.ts";
 import {
+  clockOf,
   readPayload,
   type ResponseNote,
   type RunArguments,
@@ -132,6 +133,11 @@ export class PastRun {
     if (this.row.status) return this.row.status;
     const isLive = this.given.temporal || isLocked(this.#home, runLockFile(this.row.id));
     return isLive ? "running" : "interrupted";
+  }
+
+  /** What its relative dates were counted from. */
+  get clock(): Date {
+    return clockOf(this.row);
   }
 
   get parameters(): JsonObject {

@@ -7,6 +7,7 @@ import type { Home } from "../../base/home.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import type { Tally } from "../../base/progress.ts";
 import {
+  clockOf,
   readPayload,
   type ResponseNote,
   type RunArguments,
@@ -22,7 +23,16 @@ import type { SchedulerEvent } from "../scheduler.ts";
 /** What the work of a run's nodes reads and adds to. */
 export type RunLog = Pick<
   RunRecord,
-  "id" | "startedAt" | "append" | "note" | "spend" | "addResponse" | "sync" | "warning" | "payload"
+  | "id"
+  | "startedAt"
+  | "clock"
+  | "append"
+  | "note"
+  | "spend"
+  | "addResponse"
+  | "sync"
+  | "warning"
+  | "payload"
 >;
 
 /** The record as a journal of the actions of one node. */
@@ -36,8 +46,9 @@ export function journalAt(record: Pick<RunLog, "addResponse" | "sync">, node: st
 
 export class RunRecord implements Disposable {
   readonly id: string;
-  /** What relative dates are counted from. A resume does not move it. */
   readonly startedAt: Date;
+  /** What relative dates are counted from. A resume does not move it. */
+  readonly clock: Date;
   /** Whether this process has stored a write. */
   hasWritten = false;
   /** Is called before that first write starts. */
@@ -51,7 +62,7 @@ export class RunRecord implements Disposable {
   #events = 0;
   #responses = 0;
 
-  private constructor(home: Home, row: Pick<RunRow, "key" | "id" | "started_at">) {
+  private constructor(home: Home, row: Pick<RunRow, "key" | "id" | "started_at" | "given">) {
     const lock = tryLock(home, runLockFile(row.id));
     if (!lock) throw new RoteError("usage", `${row.id} is still running`);
     this.#home = home;
@@ -60,6 +71,7 @@ export class RunRecord implements Disposable {
     this.#key = row.key;
     this.id = row.id;
     this.startedAt = new Date(row.started_at);
+    this.clock = clockOf(row);
     const sql =
       "UPDATE runs SET sent = ifnull(sent, 0) + ?, received = ifnull(received, 0) + ? WHERE key = ?";
     home.accounts.set("run", (used) => this.#database.run(sql, used.sent, used.received, row.key));
@@ -81,6 +93,7 @@ export class RunRecord implements Disposable {
   ): RunRecord {
     const database = runStore(home);
     const time = (run.startedAt ?? new Date()).toISOString();
+    const given = JSON.stringify(run.given);
     const prefix = `run_${time.replace(/[-:Z]/g, "").replace("T", "_")}_`;
     return database.write(() => {
       let count = 0;
@@ -96,10 +109,10 @@ export class RunRecord implements Disposable {
         stringifyJson(run.parameters ?? {}),
         time,
         Number(run.rehearsal ?? false),
-        JSON.stringify(run.given),
+        given,
         run.kind ?? "play",
       );
-      return new RunRecord(home, { key, id, started_at: time });
+      return new RunRecord(home, { key, id, started_at: time, given });
     });
   }
 

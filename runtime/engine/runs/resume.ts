@@ -5,7 +5,13 @@ import { clip } from "../../base/text.ts";
 import { isScriptPlay } from "../../plays/format/parameters.ts";
 import { REDACTION_MARK } from "../../query/sealed_marks.ts";
 import { forgetUnusedReads } from "../answers/stale_answers.ts";
-import { type Expansion, type NodeSuccess, noPast, type ResumeState } from "../play_scope.ts";
+import {
+  type Expansion,
+  type NodeFailure,
+  type NodeSuccess,
+  noPast,
+  type ResumeState,
+} from "../play_scope.ts";
 import { resolveInputs } from "../inputs.ts";
 import { forgetBrowserWork } from "./browser_restart.ts";
 import { calledDigests, type PlayOutline } from "../prepare.ts";
@@ -35,7 +41,7 @@ export function findResumable(
 ) {
   const { gateway: { home, vault: { redactor } }, play } = setting;
   const earlier = findRun(home, run, play);
-  const { id, entry, rehearsal, started_at } = earlier.row;
+  const { id, entry, rehearsal } = earlier.row;
   const refusal = (reason: string) => new RoteError("usage", `cannot resume ${id}: ${reason}`);
   if (entry !== play.entry) throw refusal(`it is a run of ${entry}`);
   if (rehearsal) throw refusal("it was a rehearsal");
@@ -57,7 +63,7 @@ export function findResumable(
     given,
     kept: Object.fromEntries(kept),
     words: spoken,
-    now: new Date(started_at),
+    now: earlier.clock,
   });
   const differs = (value: Json | undefined, was: Json | undefined) =>
     canonicalJson(redactor.value(value ?? null)) !== canonicalJson(was);
@@ -112,6 +118,7 @@ export function takeOver(
   for (const path of assumed) unknown.delete(path);
   const hasChanged =
     String([earlier.row.digest, earlier.given.called]) !== String([play.digest, called]);
+  if (!hasChanged) refuseStopped(earlier);
   if (!force && unknown.size > 0) throw unknownOutcomes(record.id, unknown, hasChanged);
   if (!force && hasChanged) {
     const subject = called.length > 0 ? `${play.name}, or a Play that it calls,` : play.name;
@@ -126,6 +133,21 @@ export function takeOver(
   record.restart(play, { ...earlier.given, adapters, secrets, profiles, called, tokenBudget });
   untilSafe.move();
   return { record, past };
+}
+
+/** The writes that a stop has held back would start at once, before its step had broken again. */
+function refuseStopped(earlier: PastRun): void {
+  const stop = Object.values(earlier.state().nodes)
+    .map(({ status, handle }) => status === "failed" ? handle as NodeFailure : undefined)
+    .find((failure) => failure?.code === "not_demonstrated");
+  if (!stop) return;
+  const { id } = earlier.row;
+  const { response_id: _response, ...details } = stop.details ?? {};
+  throw new RoteError(stop.code, `cannot resume ${id}: ${stop.message}`, {
+    hint: `${stop.hint ? `${stop.hint}, and add --force-resume\n` : ""}` +
+      `a run without --resume reads afresh, and does every write again; rote run show ${id} lists those that are done`,
+    details: { ...details, run_id: id },
+  });
 }
 
 function pastOf(earlier: PastRun, forced: boolean) {

@@ -1,15 +1,24 @@
 /** Turns the scheduler's state into what the caller is told about each step. */
-import { RoteError } from "../../base/errors.ts";
+import { needsCaller, RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
 import { failureToError } from "../control/loop.ts";
 import type { NodeFailure, NodeSuccess, PlayScope } from "../play_scope.ts";
+import { haltAmong, isHalted, statusAfter } from "./halts.ts";
 import type { NodeState, SchedulerState } from "../scheduler.ts";
 
 /** How one step of a run ended. */
 export interface StepReport {
   /** `restored` completed before a resume. Only a run that has not ended has steps `unfinished`. */
-  status: "completed" | "restored" | "failed" | "blocked" | "skipped" | "unfinished";
+  status:
+    | "completed"
+    | "restored"
+    | "failed"
+    | "stopped"
+    | "paused"
+    | "blocked"
+    | "skipped"
+    | "unfinished";
   /** Why it failed, or was blocked or skipped. */
   message?: string;
   /** Why it did only a part of its work, though it completed. */
@@ -43,9 +52,16 @@ export function resultPayload(frame: PlayScope, output: BodyOutput | undefined):
 export function stepReport(node: NodeState, state: SchedulerState): StepReport {
   const { status, handle } = node;
   const needed = () => blockersOf(node, state).join(", ");
-  if (status === "failed") return { status, message: (handle as NodeFailure).message };
+  if (status === "failed") {
+    const failure = handle as NodeFailure;
+    return { status: statusAfter(failure), message: failure.message };
+  }
   if (status === "blocked") {
-    return { status, message: needed() ? `it needs ${needed()}` : "another item had failed" };
+    const isItem = node.locks?.some(({ name }) => name === node.parent);
+    const cause = isItem
+      ? "another item had failed, or the run had stopped"
+      : "the run had stopped";
+    return { status, message: needed() ? `it needs ${needed()}` : cause };
   }
   if (status === "skipped") {
     return { status, message: handle ? "its condition is false" : `it needs ${needed()}` };
@@ -62,16 +78,21 @@ export function stepReport(node: NodeState, state: SchedulerState): StepReport {
 /** The steps whose failure blocked it, or that it was skipped along with. */
 export function blockersOf(node: NodeState, state: SchedulerState): string[] {
   const causes = node.status === "blocked" ? ["failed", "blocked"] : ["skipped"];
-  return node.needs.filter((need) => causes.includes(state.nodes[need]!.status))
+  return node.needs.filter((need) => node.status === "blocked" || !node.after?.includes(need))
+    .filter((need) => causes.includes(state.nodes[need]!.status))
     .map((need) => need.split("/").at(-1)!);
 }
 
 /** The error of a Play in which a step failed. Drift, credentials and policy keep their exit status. */
 export function stepError(frame: PlayScope): RoteError | undefined {
-  const failures = frame.play.steps.map(({ name }) => frame.node(name))
-    .filter(({ status }) => status === "failed").map(({ handle }) => handle as NodeFailure);
-  if (failures.length === 0) return undefined;
-  const first = failureToError(failures[0]!);
+  const nodes = frame.play.steps.map(({ name }) => frame.node(name));
+  const failures = nodes.filter(({ status }) => status === "failed")
+    .map(({ handle }) => handle as NodeFailure).filter((failure) => !needsCaller(failure));
+  const halt = haltAmong(nodes);
+  if (halt || failures.length === 0) return halt;
+  const errors = failures.map(failureToError);
+  const first = nodes.some(isHalted) && errors.find(({ exitStatus }) => exitStatus > 2) ||
+    errors[0]!;
   const code = first.exitStatus > 2 ? first.code : "step_failed";
   const hints = new Set(failures.flatMap(({ hint }) => hint?.split("\n") ?? []));
   return new RoteError(code, failureText(frame.play.name, reportsIn(frame)), {

@@ -47,7 +47,8 @@ export interface RunSubject {
 /** Something that happened within a node's work. It is for people, and the scheduler never sees it. */
 export type RunNote = { type: string } & { [key: string]: unknown };
 
-export type RunStatus = "succeeded" | "partial" | "failed";
+/** A run is `stopped` by a broken expectation, and `paused` by a question that has no answer. */
+export type RunStatus = "succeeded" | "partial" | "failed" | "stopped" | "paused";
 
 /** What is known of a response besides its payload. Everything in it is redacted. */
 export interface ResponseNote extends Partial<Omit<JournalEntry, "kind" | "payload" | "details">> {
@@ -67,6 +68,8 @@ export type RunArguments = {
   /** The words after the Play's name, and what a script Play got for them. */
   words?: string[];
   positionals?: string[];
+  /** What the run takes for now, if that is not when it started. */
+  clock?: string;
   /** The caller's folder. */
   folder?: string;
   /** This machine's names for those of the Play, where the runner chose them. */
@@ -112,6 +115,10 @@ export interface RunRow {
   kind: RunKind;
   /** What its models have used, those of its subflows included. */
   tokens: number;
+}
+
+export function clockOf({ given, started_at }: Pick<RunRow, "given" | "started_at">): Date {
+  return new Date((JSON.parse(given) as RunArguments).clock ?? started_at);
 }
 
 export function runStore(home: Home): Database {

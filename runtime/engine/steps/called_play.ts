@@ -1,11 +1,11 @@
 /** A step that calls another Play, whose steps join the graph under its path. */
 import { RoteError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
-import { bindParameters, positionalsOf } from "../../plays/format/parameters.ts";
+import { bindParameters, isScriptPlay, positionalsOf } from "../../plays/format/parameters.ts";
 import type { PlayStep } from "../../plays/format/play.ts";
 import { resolveStepArguments } from "./arguments.ts";
 import { Body } from "../bodies/body.ts";
-import { type Expansion, type NodeSuccess, PlayScope } from "../play_scope.ts";
+import { type Expansion, HeldBack, type NodeSuccess, PlayScope } from "../play_scope.ts";
 import { offeredBy } from "../inputs.ts";
 import { reportsIn, resultPayload, stepError } from "../runs/step_reports.ts";
 import type { StepScope } from "../step_kind.ts";
@@ -17,7 +17,7 @@ export async function enterPlay(
   const prepared = caller.prepared.called.get(step.name)!;
   const { play, gateway } = prepared.setting;
   const given = await resolveStepArguments(step.arguments, caller.play, scope);
-  const origin = { folder: caller.run.folder, now: caller.run.record.startedAt };
+  const origin = { folder: caller.run.folder, now: caller.run.record.clock };
   const parameters = bindParameters(play, given, origin);
   const positionals = positionalsOf(play, { given, bound: parameters });
   const shown = stringifyJson(gateway.vault.redactor.value(parameters));
@@ -27,6 +27,8 @@ export async function enterPlay(
     : offeredBy(play, { given, parameters, words: [] });
   const inputs = { prefix: path, parameters, positionals, offered };
   const frame = new PlayScope(prepared, caller.run, inputs);
+  const stop = await frame.stopAtStart();
+  if (stop) throw stop;
   return { frame, expansion: { list, startedAt: Date.now() } };
 }
 
@@ -34,6 +36,8 @@ export async function leavePlay(frame: PlayScope, { startedAt }: Expansion): Pro
   await frame.release();
   const failure = stepError(frame);
   if (failure) throw failure;
+  const isCutShort = frame.play.steps.some(({ name }) => frame.node(name).status === "blocked");
+  if (isCutShort || (frame.run.isStopped && isScriptPlay(frame.play))) throw new HeldBack();
   const done = await Body.runOnce(frame);
   if (done.error) throw done.error;
   const duration = Date.now() - startedAt;

@@ -4,7 +4,8 @@ import type { Json, JsonObject } from "../../base/json.ts";
 import type { Step } from "../../plays/format/play.ts";
 import { iterationItems, queryList, variablesOf } from "../../query/iteration.ts";
 import { loopFailure } from "../control/loop.ts";
-import type { Expansion, NodeSuccess, PlayScope } from "../play_scope.ts";
+import { type Expansion, HeldBack, type NodeSuccess, type PlayScope } from "../play_scope.ts";
+import { haltAmong } from "../runs/halts.ts";
 
 export class FanOut {
   readonly expansion: Expansion;
@@ -39,8 +40,9 @@ export class FanOut {
   gather(): NodeSuccess {
     const nodes = this.#items.map((_, at) => this.#frame.node(this.#step.name, at));
     const duration = Date.now() - this.expansion.startedAt;
-    const failure = loopFailure(nodes);
+    const failure = haltAmong(nodes) ?? loopFailure(nodes);
     if (failure) throw failure;
+    if (nodes.some(({ status }) => status === "blocked")) throw new HeldBack();
     const handles = nodes.map(({ handle }) => handle as NodeSuccess);
     const withheld = handles.find((handle) => "withheld" in handle);
     if (withheld) return { ...withheld, duration };
@@ -54,8 +56,8 @@ export class FanOut {
 
 async function listFor(frame: PlayScope, step: Step): Promise<string> {
   const { source, query } = step.forEach!;
-  const options = { scope: frame.scope(), label: `for_each ${query}` };
-  const list = await queryList(frame.body(source), query, options);
+  const options = { scope: frame.scope(), label: `for_each ${query}`, source };
+  const list = await queryList(frame.input(source), query, options);
   // A parameter may hold a secret, and the list is stored.
   if (frame.setting.gateway.vault.redactor.find(list) === undefined) return list;
   throw new RoteError("step_failed", `for_each ${query} gives a list that holds a secret`);

@@ -6,6 +6,7 @@ import type { CommandIo } from "../../base/io.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { outputFailureStatus } from "../../base/standard_streams.ts";
 import { byteLength, shellQuote } from "../../base/text.ts";
+import { clockSetting } from "../../base/time/clock.ts";
 import { accessTo, frontEndHere } from "./ask.ts";
 import { type Context, type Outcome, usageError } from "./command.ts";
 import { parseCommandLine, takeGlobalFlags } from "./parse.ts";
@@ -28,6 +29,8 @@ export async function main(argv: string[], io: CommandIo = Deno, home?: Home): P
     if (argv.some((word) => word.includes("\ufffd"))) {
       (await import("./argument_bytes.ts")).refuseGarbledWords(argv);
     }
+    // A bad ROTE_NOW is refused here, before a write is sent that could then not be recorded.
+    clockSetting();
     home ??= new Home();
     if (Deno.env.get("ROTE_NO_PROGRESS") !== "1") displayProgress(home.progress);
     for (const text of flags.credential) home.lentSecrets.set(...lentSecretOf(text));

@@ -4,6 +4,7 @@ import { run, type RunInput } from "../../api/run.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { writeText } from "../../base/standard_streams.ts";
 import { clip, oneLine, shellQuote } from "../../base/text.ts";
+import { currentTime } from "../../base/time/clock.ts";
 import { admitted, type Approver, requireApproval } from "../../engine/consent/approval.ts";
 import { preparePlay } from "../../engine/prepare.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
@@ -43,7 +44,7 @@ export async function runPlay(input: RunInput, context: ToolContext): Promise<ob
 function approver({ play, gateway, rehearse }: RunSetting, values: JsonObject, ask: Ask): Approver {
   return async (effects, grant) => {
     const name = shellQuote(play.name);
-    const bound = bindParameters(play, values, { folder: Deno.cwd(), now: new Date() });
+    const bound = bindParameters(play, values, { folder: Deno.cwd(), now: currentTime() });
     const inputs = Object.entries(gateway.vault.redactor.value(bound))
       .map(([key, value]) => `  ${key} = ${stringifyJson(value)}`);
     const canLast = grant !== "" && !rehearse;

@@ -31,7 +31,9 @@ const SAMPLES: Record<ParameterType, Json> = {
 export async function tryBody(home: Home, play: Play, fixtures: Fixture | Map<string, string>) {
   using scratch = await scratchHome(home);
   const found: (Violation & { mode: OutputMode })[] = [];
-  const unpolled = { ...play, steps: play.steps.map((step) => ({ ...step, until: undefined })) };
+  // Only the body is on trial, and made-up values would break what the Play expects.
+  const steps = play.steps.map((step) => ({ ...step, until: undefined, expect: undefined }));
+  const unpolled = { ...play, expect: undefined, steps };
   for (const mode of MODES) {
     const run = fixtures instanceof Map
       ? withDeclared(unpolled, fixtures)

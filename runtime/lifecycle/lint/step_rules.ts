@@ -60,7 +60,7 @@ function undeclaredTools({ manifest }: Play, processes: ProcessStep[]): Violatio
 export function unusedParameters(play: Play, body: string): Violation[] {
   const readsAll = /\bparams\b(?!\s*(\??\.|\[))|FlowOutput\.args/.test(body);
   if (play.steps.length === 0 || (play.body && readsAll)) return [];
-  const declared = stringifyJson([play.steps, play.permissions ?? null]);
+  const declared = stringifyJson([play.steps, play.expect ?? null, play.permissions ?? null]);
   return play.parameters.filter(({ name }) =>
     !new RegExp(`(\\$|"param":")${name}\\b`).test(declared) &&
     !(play.body && new RegExp(`\\b${name}\\b`).test(body))

@@ -69,7 +69,7 @@ function valuesOf({ type, choices, required, default: usual }: PlayParameter): n
 }
 
 function hasRecordedInputs(run: PastRun, parameters: PlayParameter[], recorded: JsonObject) {
-  const origin = { folder: Deno.cwd(), now: new Date(run.row.started_at) };
+  const origin = { folder: Deno.cwd(), now: run.clock };
   const textOf = (parameter: PlayParameter, value: Json | undefined) => {
     try {
       return value === undefined ? undefined : asText(readValue(parameter, value, origin));

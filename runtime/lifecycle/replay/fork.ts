@@ -2,6 +2,7 @@
 import { RoteError } from "../../base/errors.ts";
 import { checkName, type Home } from "../../base/home.ts";
 import { type Json, type JsonObject, parseArgumentJson, stringifyJson } from "../../base/json.ts";
+import { currentTime } from "../../base/time/clock.ts";
 import { bindParameters } from "../../plays/format/parameters.ts";
 import type { Play } from "../../plays/format/play.ts";
 import { sealVariables } from "../../vault/given_values.ts";
@@ -33,7 +34,7 @@ export async function fork(
 ): Promise<Workspace> {
   if (play.package) requireOwn(home, play);
   const optional = play.parameters.map((parameter) => ({ ...parameter, required: false }));
-  const origin = { folder: Deno.cwd(), now: new Date() };
+  const origin = { folder: Deno.cwd(), now: currentTime() };
   bindParameters({ ...play, parameters: optional }, values, origin);
   if (home.has(workspaceStorePath(checkName("workspace", name)))) {
     throw new RoteError("already_exists", `there is a workspace ${name} already`, {

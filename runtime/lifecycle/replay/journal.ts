@@ -152,8 +152,8 @@ export class WorkspaceJournal {
     try {
       if (!step.forEach) return [await sentBy(step, scopeOf({}), play)];
       const { source, query } = step.forEach;
-      const about = { scope: scopeOf({}), label: query };
-      const list = await queryList(this.#play.body(source), query, about);
+      const about = { scope: scopeOf({}), label: query, source };
+      const list = await queryList(this.#play.input(source), query, about);
       const { values, fields } = iterationItems(list);
       const sent: JsonObject[] = [];
       for (const [at, item] of values.entries()) {

@@ -5,6 +5,7 @@ import { sha256 } from "../../base/hash.ts";
 import { canonicalJson, type JsonObject, mapValues, stringifyJson } from "../../base/json.ts";
 import { listOf } from "../../base/text.ts";
 import { tryLock } from "../../base/store/file_lock.ts";
+import { currentTime } from "../../base/time/clock.ts";
 import { givenValues, hasOwnWords, resolveInputs } from "../../engine/inputs.ts";
 import { type Run, runPlay, type RunRequest } from "../../engine/run_play.ts";
 import type { ResumeRequest } from "../../engine/runs/resume.ts";
@@ -60,7 +61,7 @@ export async function planReplay(
   const { words = [] } = given;
   await new Vault(home).refuseSecret([sourceOf(play), ...words].join("\n"), "a replay");
   const values = await sealVariables(home, given.values, play.parameters);
-  resolveInputs(setting, { given: values, words, now: new Date() });
+  resolveInputs(setting, { given: values, words, now: currentTime() });
   return { entry: play.entry, values, words };
 }
 
@@ -156,7 +157,7 @@ async function replaySteps(setting: RunSetting, kinds: StepKinds, { workspace, r
           steps: begun.steps.map(({ id, step }) => ({ id, step: begun.localStep(step) })),
           given: request.values!,
           values,
-          clock: scope.run.record.startedAt.toISOString(),
+          clock: scope.run.record.clock.toISOString(),
         });
         begun.begin();
         journal = begun;

@@ -4,6 +4,7 @@ import { didYouMean } from "../../base/nearest.ts";
 import { assertShape } from "../../base/schema.ts";
 import { edgesOf } from "../../query/edges.ts";
 import { readOrigins } from "./browser_steps.ts";
+import { expectationQueries, readExpectations, refuseStepReads } from "./expectations.ts";
 import { readFrontmatter } from "./frontmatter.ts";
 import {
   BROWSING,
@@ -37,6 +38,8 @@ export function readDefinition(
   const names = parameters.map(({ name }) => name);
   const { steps, mentions } = readSteps(front.steps ?? {}, names);
   refuseMistypedReferences(front.steps ?? {}, names);
+  const expect = readExpectations(front.expect);
+  refuseStepReads(expect);
   const model = metadata?.execution_model ?? (steps.length > 0 ? "steps_only" : "legacy");
   const language = languageOf(fileName, source);
   if (language !== "typescript" && model !== "legacy") {
@@ -51,6 +54,7 @@ export function readDefinition(
     description: asText(front.description ?? ""),
     version: version === undefined ? undefined : asText(version),
     parameters,
+    ...expect && { expect },
     steps: model === "legacy" ? [] : steps,
     body: model === "legacy" ? language : presentation,
     bodyTimeoutMs: front.timeout_ms,
@@ -60,7 +64,10 @@ export function readDefinition(
     pins: mapValues(metadata?.pins ?? {}, (pins) => pins ?? {}),
     permissions: readPermissions(front, names),
     browser: readOrigins(declaredOrigins(front, steps), model === "legacy" ? [] : steps),
-    mentions: model === "legacy" ? [] : mentions,
+    mentions: [
+      ...expectationQueries(expect).map((query) => ({ query })),
+      ...model === "legacy" ? [] : mentions,
+    ],
     outputSchema: isObject(front.output) ? front.output.schema : undefined,
     warnings: typoWarnings(front, names, source),
   };

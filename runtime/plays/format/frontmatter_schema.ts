@@ -4,7 +4,7 @@ import type { JsonObject } from "../../base/json.ts";
 import { anyJson, count, jsonSchemaOf, text } from "../../base/schema.ts";
 import { CONTRACT_FORM } from "../../contracts/shape.ts";
 import { PERMISSIONS } from "../../sandbox/grant_schema.ts";
-import { STEP } from "./step_schema.ts";
+import { EXPECT, STEP } from "./step_schema.ts";
 
 /** Each spelling of a parameter's type, with the type that it means. */
 export const PARAMETER_TYPES = {
@@ -58,6 +58,7 @@ export const FRONTMATTER = z.object({
   name: text,
   description: anyJson,
   ...eitherLevel,
+  expect: EXPECT,
   steps: z.record(z.string(), STEP).nullable(),
   browser: anyJson
     .describe("The origins that its browser may reach: of pages, and of what pages load"),

@@ -15,7 +15,7 @@ const EITHER_LEVEL: Keys = {
   write_permissions: ["write_perms", "allowed_writes"],
   requires_endpoints: [],
 };
-const TOP: Keys = { steps: ["tasks", "jobs"], metadata: ["meta"], timeout_ms: [] };
+const TOP: Keys = { steps: ["tasks", "jobs"], metadata: ["meta"], timeout_ms: [], expect: [] };
 const METADATA: Keys = { execution_model: [], pins: [] };
 
 const OF_PARAMETER: Keys = {
@@ -31,7 +31,7 @@ export function refuseMistypedKeys(front: JsonObject): void {
   const given = { ...metadata, ...front };
   refuseIn(front, "", { ...EITHER_LEVEL, ...TOP }, given);
   refuseIn(metadata, "metadata.", { ...EITHER_LEVEL, ...METADATA }, given);
-  const sunk = ["steps", "timeout_ms"].find((key) => key in metadata && !(key in front));
+  const sunk = ["steps", "timeout_ms", "expect"].find((key) => key in metadata && !(key in front));
   if (sunk && (sunk !== "steps" || isObject(metadata.steps))) {
     throw new Error(`metadata.${sunk} would be ignored; move it out of metadata`);
   }

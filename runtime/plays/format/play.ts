@@ -37,14 +37,26 @@ export type Condition =
   | { any: Condition[] }
   | { not: Condition };
 
+/** What was true in every demonstration. A run in which it is not true stops. */
+export interface Expectation {
+  /** A query that must give exactly `true`. */
+  that: string;
+  /** What the demonstrations showed, in plain words. */
+  shown?: string;
+  /** A query on the same input, for the message of a stop. */
+  found?: string;
+}
+
 interface StepBase {
   name: string;
   /** Every step that must complete first, those that references name included. */
   needs: string[];
-  /** Those of them that need only be over: a skip is not passed on from these. */
+  /** Those of them that need only be over: one that was skipped reads as null. */
   after?: string[];
   forEach?: { source: string; query: string; concurrency?: number };
   condition?: Condition;
+  /** Checked on its answer, or once on the list of all its items' answers. */
+  expect?: Expectation[];
   /** Its answers are not held to the shape that is read from them. */
   isUnchecked?: true;
   retry?: { attempts: number; delayMs: number; backoff: number };
@@ -124,6 +136,8 @@ export interface PlayDefinition {
   description: string;
   version?: string;
   parameters: PlayParameter[];
+  /** Checked on the parameters, before any step. */
+  expect?: Expectation[];
   steps: Step[];
   /** Nothing if that code never runs. */
   body?: BodyKind;

@@ -13,7 +13,9 @@ export async function faultIn(home: Home, mentions: Mention[], files: string[]) 
     const fault = "resource" in mention
       ? resourceFault(mention.resource, files)
       : await checked.getOrInsertComputed(mention.query, (query) => queryFault(query, home));
-    if (fault !== undefined) return `steps.${mention.step}: ${fault}`;
+    if (fault !== undefined) {
+      return `${mention.step ? `steps.${mention.step}` : "expect"}: ${fault}`;
+    }
   }
 }
 

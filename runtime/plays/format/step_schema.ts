@@ -29,10 +29,22 @@ const condition: z.ZodType<Condition, Condition> = z.lazy(() =>
   })
 ).meta({ id: "condition" });
 
+export const EXPECT = z.array(z.union([
+  text,
+  z.strictObject({
+    that: text.describe("A query that must give exactly true"),
+    shown: text.optional().describe("What the demonstrations showed, in plain words"),
+    found: text.optional().describe("A query on the same input, for the message of a stop"),
+  }),
+])).nullable().meta({ id: "expect", description: "The run stops unless each of these holds" });
+
 const common = {
   description: anyJson,
   depends_on: z.array(text).nullable(),
-  after: z.array(text).describe("Steps to wait for, even if they are skipped"),
+  after: z.array(text).describe(
+    "Steps to wait for, even if they are skipped. One that was reads as null",
+  ),
+  expect: EXPECT,
   check_shape: z.boolean()
     .describe("With false, its answers are not held to the shape that is read from them"),
   execution: z.strictObject({ mode: text, condition }).partial(),
@@ -136,6 +148,7 @@ const TYPED_STEPS = [PROCESS_STEP, AUTH_STEP, AGENT_STEP, PLAY_STEP, ...BROWSER_
 export const STEP_TYPES: string[] = TYPED_STEPS.map(({ shape }) => shape.type.value);
 export const STEP = z.discriminatedUnion("type", [ADAPTER_STEP, ...TYPED_STEPS]);
 
+export type ExpectEntry = z.input<typeof EXPECT>;
 export type AdapterEntry = z.input<typeof ADAPTER_STEP>;
 export type ProcessEntry = z.input<typeof PROCESS_STEP>;
 export type AgentEntry = z.input<typeof AGENT_STEP>;

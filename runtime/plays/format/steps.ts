@@ -1,6 +1,7 @@
 /** Brings the steps of a frontmatter to one spelling, and finds what each of them needs. */
 import type { Json } from "../../base/json.ts";
 import { dependencyOrder } from "./dependency_order.ts";
+import { expectationQueries, readExpectations } from "./expectations.ts";
 import { POLL } from "./polling.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { clip } from "../../base/text.ts";
@@ -28,8 +29,8 @@ interface Known {
   mentions: Mention[];
 }
 
-/** A file under resources/, or a query, with the step that it stands in. */
-export type Mention = { step: string } & ({ resource: string } | { query: string });
+/** A file under resources/, or a query, with the step that it stands in, unless the Play expects it. */
+export type Mention = { step?: string } & ({ resource: string } | { query: string });
 
 /** Throws a plain error that names the key at fault. */
 export function readSteps(
@@ -75,22 +76,24 @@ function readStep(name: string, entry: StepEntry, known: Known): Step {
   }
   const work = workOf(name, entry);
   const paths = comparisons.flatMap(({ left }) => "step" in left ? left.path ?? [] : []);
-  const queries = [forEach?.query ?? [], until?.query ?? [], paths].flat();
+  const expect = readExpectations(entry.expect);
+  const queries = [forEach?.query ?? [], until?.query ?? [], paths, expectationQueries(expect)]
+    .flat();
   const sources = sourcesIn(name, work.kind === "process.exec", known, [
     templatesOf(work),
     comparisons.map(({ right }) => right),
     queries.map((query) => enclose(`@${EXPRESSION}{`, query, "}")),
   ]);
-  const inputs = [
+  const needs = [
     ...new Set([
       ...entry.depends_on ?? [],
       ...forEach && forEach.source !== EXPRESSION ? [forEach.source] : [],
       ...comparisons.flatMap(({ left }) => "step" in left ? left.step : []),
       ...sources,
+      ...entry.after ?? [],
     ]),
   ];
-  const after = entry.after?.filter((other) => !inputs.includes(other));
-  const needs = [...inputs, ...after ?? []];
+  const after = entry.after?.filter((other) => !entry.depends_on?.includes(other));
   const unknown = needs.find((other) => !known.steps.includes(other));
   if (unknown !== undefined) {
     throw fault(name, `there is no step ${unknown}${didYouMean(unknown, known.steps)}`);
@@ -99,6 +102,7 @@ function readStep(name: string, entry: StepEntry, known: Known): Step {
     name,
     needs,
     ...after && { after },
+    ...expect && { expect },
     ...entry.check_shape === false && { isUnchecked: true },
     forEach,
     condition,

@@ -1,6 +1,7 @@
 /** Starts a run on Temporal, or resumes one there, and gives what a local run would. */
 import { RoteError } from "../../../../runtime/base/errors.ts";
 import { stringifyJson } from "../../../../runtime/base/json.ts";
+import { clockSetting } from "../../../../runtime/base/time/clock.ts";
 import type { NodeSuccess } from "../../../../runtime/engine/play_scope.ts";
 import { currentFolder, givenValues, resolveInputs } from "../../../../runtime/engine/inputs.ts";
 import { reportSteps, stepNodes } from "../../../../runtime/engine/runs/step_reports.ts";
@@ -49,9 +50,11 @@ export async function startOnTemporal(
     ? undefined
     : findResumable(asked, { run, values, words: typed, isOnTemporal: true });
   const { setting = asked, words = typed ?? [] } = found ?? {};
-  const startedAt = found ? new Date(found.earlier.row.started_at) : new Date();
+  const startedAt = new Date();
+  const clock = found ? found.earlier.given.clock : clockSetting()?.toISOString();
+  const now = clock ? new Date(clock) : startedAt;
   const { parameters, positionals } = found?.inputs ??
-    resolveInputs({ play, warn() {} }, { given: values, words, now: startedAt });
+    resolveInputs({ play, warn() {} }, { given: values, words, now });
   const outline = await outlinePlay(setting);
   const { tokenBudget } = setting;
   const folder = found?.earlier.given.folder ?? currentFolder();
@@ -59,6 +62,7 @@ export async function startOnTemporal(
     values,
     words,
     folder,
+    clock,
     mode,
     maxConcurrency,
     keepGoing,
@@ -72,11 +76,11 @@ export async function startOnTemporal(
   if (!await hasWorkers(temporal)) {
     warn(`no worker is on the queue ${temporal.target.queue}; the run waits for one`);
   }
-  input.startedAt = startedAt.toISOString();
+  input.startedAt = found?.earlier.row.started_at ?? startedAt.toISOString();
 
   if (!found) {
     const placement = { ...temporal.target, before: 0 };
-    const given = { ...memo.given, positionals, folder, labels, temporal: placement };
+    const given = { ...memo.given, positionals, folder, labels, clock, temporal: placement };
     return start(RunRecord.create(home, play, { startedAt, parameters, given }), {
       input,
       memo,
@@ -151,7 +155,7 @@ function runOf(run: PastRun): Run {
     );
   return {
     id: run.row.id,
-    status: run.status === "succeeded" || run.status === "partial" ? run.status : "failed",
+    status: run.status === "running" || run.status === "interrupted" ? "failed" : run.status,
     steps: reportSteps(state),
     state,
     withheld: [],

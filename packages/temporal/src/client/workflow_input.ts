@@ -49,6 +49,7 @@ export async function workflowInputOf(
   };
   const given = {
     words: request.words,
+    clock: request.clock,
     called: calledDigests(outline),
     tokenBudget: request.tokenBudget,
   };

@@ -83,7 +83,10 @@ export class WorkerSession implements AsyncDisposable {
     this.#config = config;
     this.#request = request;
     this.#messages = messages;
-    this.#record = new SessionRecord(occasion.id, new Date(occasion.startedAt));
+    this.#record = new SessionRecord(occasion.id, {
+      startedAt: new Date(occasion.startedAt),
+      clock: new Date(request.clock ?? occasion.startedAt),
+    });
     const earlier = occasion.past && readResumedWork(config.shared.unwrap(occasion.past));
     if (earlier) this.#record.restore(earlier.responses, earlier.tokens);
     const run: RunContext = {
@@ -127,7 +130,7 @@ export class WorkerSession implements AsyncDisposable {
       });
       const { values: given, words, positionals } = request;
       await gateway.vault.sealer.requireKnown(given);
-      const now = new Date(occasion.startedAt);
+      const now = new Date(request.clock ?? occasion.startedAt);
       const inputs = await unsealInputs(prepared.setting, {
         ...resolveInputs(prepared.setting, { ...request, given, now }),
         ...positionals && { positionals },

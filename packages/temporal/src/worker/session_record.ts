@@ -7,15 +7,17 @@ import { type InlineResponse, type NodeResult, renumbered } from "../node_result
 export class SessionRecord implements RunLog {
   readonly id: string;
   readonly startedAt: Date;
+  readonly clock: Date;
   readonly #responses = new Map<number, InlineResponse>();
   readonly #unsent = new Set<number>();
   #last = 0;
   #tokens = 0;
   #unsentExtras = { notes: [] as RunNote[], tokens: 0 };
 
-  constructor(id: string, startedAt: Date) {
+  constructor(id: string, { startedAt, clock }: Pick<RunLog, "startedAt" | "clock">) {
     this.id = id;
     this.startedAt = startedAt;
+    this.clock = clock;
   }
 
   /** The workflow keeps the events. */

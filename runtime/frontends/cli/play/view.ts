@@ -3,7 +3,13 @@ import { findPlay } from "../../../api/open_play.ts";
 import { table } from "../../../base/format.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { clip, oneLine, shellQuote } from "../../../base/text.ts";
-import { inspect, type InspectedStep, type Inspection } from "../../../engine/consent/inspect.ts";
+import { currentTime } from "../../../base/time/clock.ts";
+import {
+  expectationsOf,
+  inspect,
+  type InspectedStep,
+  type Inspection,
+} from "../../../engine/consent/inspect.ts";
 import {
   effectSections,
   formatSections,
@@ -21,7 +27,9 @@ export async function playHelp(
   { home, warn }: Pick<Context, "home" | "warn">,
   target: string,
 ): Promise<Outcome> {
-  const { name, description, parameters } = await findPlay(home, target, { warn });
+  const play = await findPlay(home, target, { warn });
+  const { name, description, parameters } = play;
+  const expected = expectationsOf(play).map((one) => `\n  ${clip(expectationLine(one), 160)}`);
   const slots = parameters.map((one) => isNeeded(one) ? `${one.name}=…` : `[${one.name}=…]`);
   const usage = ["rote play run", shellQuote(target), ...slots].join(" ");
   const text = [
@@ -29,6 +37,7 @@ export async function playHelp(
     parameters.length > 0
       ? `Parameters:\n${table(parameters.map((one) => parameterRow(one)), "  ")}`
       : "It declares no parameters.",
+    ...expected.length > 0 ? [`It stops unless, as when it was shown:${expected.join("")}`] : [],
     "rote help play run lists the flags.",
   ].join("\n\n");
   return { data: { name, description, parameters, text }, text };
@@ -45,7 +54,7 @@ export async function inspection(setting: RunSetting): Promise<Outcome> {
 export async function plan(setting: RunSetting, words: string[]): Promise<Outcome> {
   const { play, gateway: { vault } } = setting;
   const given = givenValues(play, words);
-  const { parameters } = resolveInputs(setting, { given, words, now: new Date() });
+  const { parameters } = resolveInputs(setting, { given, words, now: currentTime() });
   const values = vault.redactor.value(parameters);
   const found = await inspect(setting);
   const inputs = Object.entries(values).map(([name, value]) => `${name} = ${stringifyJson(value)}`);
@@ -57,8 +66,15 @@ function sectionsOf(found: Inspection, inputs: string[]): string {
   const graph = table(found.steps.map(stepRow)).split("\n").filter(Boolean);
   const origin = originSections(found);
   const effects = effectSections(found);
-  const rest: InspectionSection[] = [["inputs", inputs], ...effects, ["graph", graph]];
+  const rest: InspectionSection[] = [["inputs", inputs], ...effects, ["graph", graph], [
+    "expects",
+    found.expectations.map(expectationLine),
+  ]];
   return formatSections(found.source ? [...origin, ...rest] : [...rest, ...origin]);
+}
+
+function expectationLine({ step, that, shown }: Inspection["expectations"][number]): string {
+  return oneLine(`${step ?? "inputs"}: ${shown ?? that}`);
 }
 
 function stepRow({ layer, name, action, depends_on, for_each, condition, until }: InspectedStep) {

@@ -1,5 +1,6 @@
 /** What the command line prints about a run. */
 import type { OutputMode } from "../../../../sdk/ts/messages.ts";
+import { needsCaller } from "../../../base/errors.ts";
 import { duration, table } from "../../../base/format.ts";
 import { io } from "../../../base/io.ts";
 import { asText, stringifyJson } from "../../../base/json.ts";
@@ -46,8 +47,8 @@ export function outcomeOfRun(
   else if (rehearse) log(`${rehearsalOf(withheld)}\n`);
   const failed = Object.entries(steps).filter(([, step]) => step.status === "failed");
   const note = kept &&
-    `the ${error ? "failed run" : "result"} is @${kept.id} of workspace ${kept.workspace}`;
-  if (!error || failed.length === 0) return { data, error, text, note };
+    `the ${error ? `${status} run` : "result"} is @${kept.id} of workspace ${kept.workspace}`;
+  if (!error || needsCaller(error) || failed.length === 0) return { data, error, text, note };
   // The report has named the other steps.
   error.message = failureText(play.name, failed);
   const hints = rehearse ? [] : [`rote play run ${shellQuote(target)} --resume ${id}`];
@@ -57,6 +58,10 @@ export function outcomeOfRun(
 /** A Play with no body prints the report of its steps. Another logs it, if a step did not complete. */
 function outputText({ steps, state, output, error }: Run, mode: OutputMode): string | undefined {
   const reports = Object.values(steps);
+  // The report is no answer, so a run that needs its caller prints nothing to standard output.
+  if (error && needsCaller(error)) {
+    return void (reports.length > 0 && log(`${reportText(state)}\n`));
+  }
   if (!output && mode === "human") return reportText(state);
   const hasProblem = reports.some(({ status, degraded }) => status !== "completed" || degraded);
   if (hasProblem || (isWatched() && reports.length > 0)) log(`${reportText(state)}\n`);
@@ -94,7 +99,7 @@ export function reportText(state: SchedulerState): string {
       degraded ? "degraded" : label,
       addressIn(handle),
       handle.duration === undefined || status === "skipped" ? "" : duration(handle.duration),
-      status === "failed" ? "" : clip(oneLine(degraded ?? message ?? ""), 160),
+      node.status === "failed" ? "" : clip(oneLine(degraded ?? message ?? ""), 160),
     ];
   });
   return [table(rows, "  "), totalsOf(reports)].filter(Boolean).join("\n");
