@@ -30,6 +30,8 @@ function runInput(kit: SchemaKit) {
     rehearse: flag,
     /** The id of a run to go on with, or `latest`. */
     resume: text,
+    /** The answers to its questions, by name. */
+    answers: jsonObject,
     forceResume: flag,
     assumeDone: texts,
     /** The most steps at work at once. */
@@ -57,6 +59,7 @@ export const LIBRARY_RUN_KEYS = [
   "allowDrift",
   "rehearse",
   "resume",
+  "answers",
   "maxConcurrency",
   "checkOutput",
 ] as const;
@@ -67,8 +70,8 @@ export const run = operation({
     cli: "all",
     script: "all",
     library: ["play", "values", ...LIBRARY_RUN_KEYS],
-    mcp: ["play", "values", "rehearse", "labels"],
-    stage: ["play", "words", "cwd"],
+    mcp: ["play", "values", "rehearse", "labels", "resume", "answers"],
+    stage: ["play", "words", "cwd", "resume", "answers"],
   },
   workspace: "optional",
   input: runInput,
@@ -143,14 +146,14 @@ export class PendingRun implements AsyncDisposable {
 }
 
 function requestOf(input: RunInput): Partial<RunRequest> {
-  const { forceResume: force, assumeDone = [], words, labels } = input;
+  const { forceResume: force, assumeDone = [], words, labels, answers } = input;
   const { maxConcurrency, keepGoing, checkOutput } = input;
   const run = input.resume ?? (force || assumeDone.length > 0 ? "latest" : undefined);
   if (run !== undefined && input.rehearse) {
     throw new RoteError("usage", "a rehearsal starts afresh, so it cannot resume a run");
   }
   const resume = run === undefined ? undefined : { run, force, assumeDone };
-  return { words, resume, maxConcurrency, keepGoing, checkOutput, labels };
+  return { words, resume, answers, maxConcurrency, keepGoing, checkOutput, labels };
 }
 
 function allowedOrigin(text: string): string {

@@ -53,7 +53,7 @@ export type ErrorCode = keyof typeof EXIT_STATUS;
 export class RoteError extends Error {
   override readonly name = "RoteError";
   /** The command or change that mends it. */
-  readonly hint: string | undefined;
+  hint: string | undefined;
   /** More fields for programs, such as `confirm_token`. */
   readonly details: JsonObject;
 

@@ -81,7 +81,10 @@ export class PlayGraph implements NodeRunner {
         this.#run.isStopped = true;
         return { type: "failed", node, handle, stops: true };
       }
-      if (work.item === undefined) return { type: "failed", node, handle };
+      // A question ends no loop, so that all its items are asked about at once.
+      if (work.item === undefined || error.code === "answer_needed") {
+        return { type: "failed", node, handle };
+      }
       const { keepGoing } = this.#run;
       return itemFailed(node, handle, { loop: frame.pathOf(step.name), keepGoing });
     }
@@ -156,15 +159,16 @@ export class PlayGraph implements NodeRunner {
     const journal = answers?.replies.watching(site.journal) ?? site.journal;
     const attempt = { ...site, scope, journal };
     const writes = ready.writeOf(step) !== undefined;
+    const saved = attempts!.isFirst ? this.#run.past.saved.get(path) : undefined;
+    if (this.#run.isStopped && (writes || step.kind === "ask")) throw new HeldBack();
     if (frame.setting.rehearse && writes) {
-      if (this.#run.isStopped) throw new HeldBack();
       const request = await ready.rehearse(step, attempt);
       this.#run.withheld.push({ step: path.slice(1), request });
       return { withheld: "it writes" };
     }
-    const saved = attempts!.isFirst ? this.#run.past.saved.get(path) : undefined;
     return await attempts!.next(async () => {
-      if (saved?.write) return saved.response;
+      if (saved && (saved.write || step.kind === "ask")) return saved.response;
+      // The pause before a retry may have outlasted an expectation.
       if (writes && this.#run.isStopped) throw new HeldBack();
       const executing = ready.execute(step, attempt);
       if (writes) this.#writing.add(executing);

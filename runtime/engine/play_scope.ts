@@ -9,7 +9,7 @@ import type { BodyOutput } from "./bodies/broker.ts";
 import type { PreparedPlay } from "./prepare.ts";
 import { journalAt, type RunLog } from "./runs/record.ts";
 import type { NodeState, SchedulerState } from "./scheduler.ts";
-import type { RunSetting, StepContext } from "./step_kind.ts";
+import type { AnswerSource, RunSetting, StepContext } from "./step_kind.ts";
 import type { RunSandbox } from "./run_sandbox.ts";
 
 /** The handle of a completed node: one response, one for each item, or why a rehearsal has none. */
@@ -67,6 +67,7 @@ export interface RunContext {
   record: RunLog;
   state: SchedulerState;
   past: ResumeState;
+  answers: AnswerSource;
   withheld: WithheldWrite[];
   sandboxes: RunSandbox[];
   /** The scopes that hold resources, such as a browser, and have yet to be released. */
@@ -185,6 +186,8 @@ export class PlayScope {
 
   stepContext(node: string): StepContext {
     return {
+      path: node,
+      answers: this.run.answers,
       sandbox: () => this.sandbox(),
       hold: (name, make) => this.#hold(name, make),
       keep: (extension, content) => {

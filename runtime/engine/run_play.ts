@@ -19,12 +19,16 @@ import { RunRecord } from "./runs/record.ts";
 import type { RunStatus } from "./runs/store.ts";
 import { initialState, type SchedulerEvent, type SchedulerState } from "./scheduler.ts";
 import { sealValues, unsealInputs } from "./secret_values.ts";
-import type { RunSetting, StepKinds } from "./step_kind.ts";
+import type { AnswerSource, RunSetting, StepKinds } from "./step_kind.ts";
 
 export interface RunRequest extends Omit<BodyOptions, "positionals"> {
   /** By default, those that the words give. */
   values?: JsonObject;
   resume?: ResumeRequest;
+  /** The answers to its questions, by name. */
+  answers?: JsonObject;
+  /** Is asked each question that has no answer. Without it, the run pauses there. */
+  prompt?: AnswerSource["prompt"];
   /** The time of the run, where that is not now. */
   clock?: Date;
   maxConcurrency?: number;
@@ -86,6 +90,9 @@ export async function runPlay(
   const clear = await unsealInputs(setting, { ...inputs, words });
   await using body = new Body(setting, { ...request, ...clear });
   const prepared = await preparePlay(setting, kinds);
+  const answering = request.answers && await import("./runs/given_answers.ts");
+  const answers = answering?.acceptAnswers(prepared, request.answers!, found?.earlier) ??
+    found?.earlier.given.answers;
   await requireApproval(prepared, approve);
   await checkProvided(prepared);
   await checkBodies(prepared);
@@ -94,20 +101,23 @@ export async function runPlay(
   const { positionals } = inputs;
   const folder = found?.earlier.given.folder ?? currentFolder();
   const given = { words, positionals, folder, adapters, secrets, profiles, labels };
-  const { record, past } = found ? resuming!.takeOver(prepared, found.earlier, resume!) : {
-    past: noPast(),
-    record: RunRecord.create(home, play, {
-      startedAt,
-      parameters: vault.redactor.value(inputs.parameters),
-      given: {
-        ...vault.redactor.value(given),
-        called: calledDigests(prepared),
-        tokenBudget,
-        clock: clock?.toISOString(),
-      },
-      rehearsal: rehearse,
-    }),
-  };
+  const { record, past } = found
+    ? resuming!.takeOver(prepared, found.earlier, { ...resume!, answers })
+    : {
+      past: noPast(),
+      record: RunRecord.create(home, play, {
+        startedAt,
+        parameters: vault.redactor.value(inputs.parameters),
+        given: {
+          ...vault.redactor.value(given),
+          called: calledDigests(prepared),
+          tokenBudget,
+          answers,
+          clock: clock?.toISOString(),
+        },
+        rehearsal: rehearse,
+      }),
+    };
   using _record = record;
   request.onStart?.({ id: record.id, parameters: inputs.parameters });
   record.onFirstWrite = request.onFirstWrite;
@@ -116,6 +126,7 @@ export async function runPlay(
     record,
     past,
     state,
+    answers: { given: answers ?? {}, prompt: request.prompt },
     withheld: [],
     sandboxes: [],
     holders: new Set(),
@@ -132,6 +143,9 @@ export async function runPlay(
   });
   const done = await work(frame, body, { ...request, record });
   const { output, error, status } = finalStatus(frame, done, checkOutput);
+  for (const name of answering && !error ? answering.unusedAnswers(request.answers!, state) : []) {
+    setting.warn(`the answer to ${name} was not used, since the run never asked for it`);
+  }
   const { withheld } = run;
   const stored = error &&
     {

@@ -2,7 +2,8 @@
 import type { Journal } from "../actions/journal.ts";
 import type { DriftAllowance } from "../base/config.ts";
 import type { Gateway } from "../actions/call/gateway.ts";
-import type { Play, Step } from "../plays/format/play.ts";
+import type { Json, JsonObject } from "../base/json.ts";
+import type { AnswerType, Play, Step } from "../plays/format/play.ts";
 import type { ProcessSandbox } from "../actions/process/process_sandbox.ts";
 import type { ReferenceScope } from "../query/evaluate.ts";
 import type { Grant } from "../sandbox/grant.ts";
@@ -55,8 +56,28 @@ export interface StepScope extends ReferenceScope {
   unset: Set<string>;
 }
 
+/** What an `ask` step needs of the caller. Everything in it is redacted. */
+export type RunQuestion = {
+  /** What `--answer` calls it: `summary`, `summary.2` for an item, `inner.summary` in a called Play. */
+  name: string;
+  question: string;
+  data: JsonObject;
+  answer_type: AnswerType;
+};
+
+/** How a run gets the answers to its questions. */
+export interface AnswerSource {
+  /** JSON texts, by the names of the questions. */
+  given: Record<string, string>;
+  /** Asks someone who is there, and gives nothing if they do not answer. `read` throws at a bad answer. */
+  prompt?(question: RunQuestion, read: (text: string) => Json): Promise<Json | undefined>;
+}
+
 /** Where one piece of work reaches files, and keeps its response. */
 export interface StepContext {
+  /** The path of its node. */
+  path: string;
+  answers: AnswerSource;
   sandbox(): Promise<ProcessSandbox>;
   /** Gives what the steps of one Play share under this name. It is disposed of when they have ended. */
   hold<Held extends AsyncDisposable>(name: string, make: () => Held): Held;

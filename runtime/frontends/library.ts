@@ -208,7 +208,10 @@ export class Rote implements Disposable {
     return new Notes(this.#session.home, { workspace, warn: this.#session.warn });
   }
 
-  /** Runs a Play by name or path. If a step or the body fails, the error has `details.steps`. */
+  /**
+   * Runs a Play by name or path. If a step or the body fails, the error has `details.steps`. At a
+   * question it has `details.questions`, and `resume: details.run_id` with `answers` goes on.
+   */
   async run(
     play: string,
     parameters: JsonObject = {},

@@ -5,6 +5,7 @@ export const STEP_KINDS: StepKinds = {
   adapter: async () => (await import("../engine/steps/adapter.ts")).adapterSteps,
   "adapter.auth.ensure": async () => (await import("../engine/steps/auth.ts")).authSteps,
   agent: async () => (await import("../agents/step.ts")).agentSteps,
+  ask: async () => (await import("../engine/steps/ask.ts")).askSteps,
   browser: async () => (await import("../engine/steps/browser.ts")).browserSteps,
   "process.exec": async () => (await import("../engine/steps/process.ts")).processSteps,
 };

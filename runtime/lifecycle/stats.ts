@@ -34,10 +34,16 @@ function figuresOf(runs: RunFigures[], discovery: number | undefined) {
   const counted = successes.filter(({ bytes }) => bytes !== null);
   const times = runs.flatMap(({ milliseconds }) => milliseconds ?? []).sort((a, b) => a - b);
   const middle = (times.length - 1) / 2;
+  const [stopped, paused] = ["stopped", "paused"]
+    .map((halt) => runs.filter(({ status }) => status === halt).length) as [number, number];
+  const judged = runs.length - stopped - paused;
   return {
     runs: runs.length,
     succeeded: successes.length,
-    success_rate: successes.length / runs.length,
+    stopped,
+    paused,
+    /** A run that is stopped or paused has neither succeeded nor failed. */
+    success_rate: judged === 0 ? null : successes.length / judged,
     median_ms: times.length === 0
       ? null
       : Math.round((times[Math.floor(middle)]! + times[Math.ceil(middle)]!) / 2),
@@ -50,6 +56,17 @@ function figuresOf(runs: RunFigures[], discovery: number | undefined) {
       ? null
       : counted.length * discovery - tokensOf(bytesOf(runs)),
   };
+}
+
+/** `50%`, or `100% (2 stopped)`. It is rounded down, so that a failure never hides behind 100%. */
+export function successText(
+  { runs, succeeded, stopped, paused }: PlayStats["models"][number],
+): string {
+  const judged = runs - stopped - paused;
+  const rate = judged === 0 ? "-" : `${Math.floor(100 * succeeded / judged)}%`;
+  const apart = Object.entries({ stopped, paused }).filter(([, count]) => count > 0)
+    .map(([status, count]) => `${count} ${status}`);
+  return apart.length === 0 ? rate : `${rate} (${apart.join(", ")})`;
 }
 
 function grouped(runs: RunFigures[], keyOf: (run: RunFigures) => string): [string, RunFigures[]][] {

@@ -15,6 +15,7 @@ export function graphStepsOf(play: PlayDefinition, redact = (text: string) => te
       "for each": step.forEach,
       "if": step.condition,
       "until": step.until,
+      "expects": step.expect,
     }).flatMap(([mark, applies]) => applies ? mark : []),
     notable: mayWrite(step, play),
   }));

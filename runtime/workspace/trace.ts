@@ -182,11 +182,11 @@ export interface BrowserRecord extends BrowserState, ActionRecord {
   usesCss?: true;
 }
 
-/** A replayed step that no command could record: that of an agent, or the check of a credential. */
+/** A replayed step that no command could record: that of an agent, a question, or the check of a credential. */
 export interface StepRecord
   extends Omit<CallRecord, "kind" | "adapter" | "operation" | "fingerprint"> {
   kind: "step";
-  type: "agent" | "adapter.auth.ensure";
+  type: "agent" | "ask" | "adapter.auth.ensure";
 }
 
 export type ResponseRecord =

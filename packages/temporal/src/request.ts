@@ -21,6 +21,8 @@ export interface TemporalRunRequest {
   /** The parameters of the first execution, for a resumed run. */
   kept?: JsonObject;
   positionals?: string[];
+  /** JSON texts, by the names of the questions. */
+  answers?: Record<string, string>;
   mode?: OutputMode;
   maxConcurrency?: number;
   keepGoing?: boolean;

@@ -12,6 +12,7 @@ import { checked, jsonObject, text } from "../../base/schema.ts";
 import { listOf } from "../../base/text.ts";
 import { Broker, sentError } from "../../engine/bodies/broker.ts";
 import { listenForFrames } from "../../engine/bodies/broker_socket.ts";
+import { findRun } from "../../engine/runs/history.ts";
 import { type AgentContext, useTool } from "./agents.ts";
 import { StagePlay } from "./plays.ts";
 import type { StageTrace } from "./trace.ts";
@@ -86,6 +87,7 @@ function sessionOf(stage: Stage): ApiSession {
 
 async function start(pending: PendingRun, stage: Stage) {
   const { directories, host } = stage;
+  requireOwnPause(pending, stage);
   const staged = new StagePlay(pending.setting.play, stage);
   const values = staged.confined(await pending.values(), pending.input.cwd ?? directories.folder);
   const { kept, id: run, status, payload, error } = await staged.run(
@@ -94,6 +96,17 @@ async function start(pending: PendingRun, stage: Stage) {
     (_setting, request) => pending.start(host.kinds!, { ...request, values, words: undefined }),
   );
   return { id: kept?.id, run, status, payload: payload(), error };
+}
+
+/** Any other run may have values that lead out of the stage's folders. */
+function requireOwnPause(
+  { input: { resume }, setting: { play } }: PendingRun,
+  { host }: Stage,
+): void {
+  if (resume === undefined) return;
+  const { status, given } = findRun(host.gateway.home, resume, play);
+  if (status === "paused" && given.labels?.parent === host.runId) return;
+  throw new RoteError("not_granted", "a stage can resume only a paused run that its own run began");
 }
 
 /** What a stage is told of a Play that it has run. */

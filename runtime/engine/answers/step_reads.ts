@@ -72,6 +72,8 @@ function templatesOf(step: Step): Json {
   switch (step.kind) {
     case "adapter.auth.ensure":
       return null;
+    case "ask":
+      return [step.question, step.data];
     case "agent":
       return [step.prompt, step.inputs, step.cwd ?? null];
     case "process.exec":

@@ -37,6 +37,7 @@ export function presentationInput(frame: PlayScope): PresentationInput {
 
 function definitionOf(step: Step): StepView["definition"] {
   const common = { kind: step.kind, depends_on: step.needs };
+  if (step.kind === "ask") return common;
   if (step.kind === "play") return { ...common, play: step.play };
   if (step.kind === "agent") return { ...common, timeout_ms: step.timeoutMs };
   if (step.kind === "browser") {

@@ -35,6 +35,7 @@ const LISTED_AS: Record<Step["kind"], EffectList[]> = {
   "browser": ["action"],
   "agent": ["command"],
   "adapter.auth.ensure": [],
+  "ask": [],
   "play": [],
 };
 

@@ -16,6 +16,8 @@ export function describeStep(step: Step): string {
       return operationLabel(step);
     case "agent":
       return agentAction(step);
+    case "ask":
+      return `ask: ${step.question}`;
     case "browser":
       return browserAction(step);
     case "process.exec":

@@ -3,7 +3,7 @@ import { RoteError } from "../../base/errors.ts";
 import type { BodyRun } from "../bodies/body.ts";
 import type { BodyOutput } from "../bodies/broker.ts";
 import type { PlayScope } from "../play_scope.ts";
-import { statusAfter } from "./halts.ts";
+import { answerCommand, statusAfter } from "./halts.ts";
 import { stepError } from "./step_reports.ts";
 import type { RunStatus } from "./store.ts";
 
@@ -17,9 +17,16 @@ export function finalStatus(frame: PlayScope, done: BodyRun, checkOutput: Output
     warn(done.error.message);
   }
   if (error) error.message = vault.redactor.text(error.message);
+  if (error?.code === "answer_needed") error.hint = hintForPause(frame, error);
   const { output } = done;
   const status: RunStatus = error ? statusAfter(error) : output?.status ?? "succeeded";
   return { status, output, error };
+}
+
+function hintForPause({ play, setting, run: { record } }: PlayScope, pause: RoteError): string {
+  return setting.rehearse
+    ? "a rehearsal cannot be resumed: rehearse again, with --answer NAME=VALUE for each question"
+    : answerCommand(["play", "run", play.name, "--resume", record.id], pause);
 }
 
 function verdictOf({ play }: PlayScope, { output, wasWithheld }: BodyRun, check: OutputCheck) {

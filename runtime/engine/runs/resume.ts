@@ -17,7 +17,7 @@ import { forgetBrowserWork } from "./browser_restart.ts";
 import { calledDigests, type PlayOutline } from "../prepare.ts";
 import { describeWrite, findRun, type PastRun } from "./history.ts";
 import { RunRecord } from "./record.ts";
-import type { ResponseNote } from "./store.ts";
+import type { ResponseNote, RunArguments } from "./store.ts";
 import type { RunSetting } from "../step_kind.ts";
 
 export interface ResumeRequest {
@@ -99,7 +99,7 @@ function otherValues(id: string, label: string, values: (Json | undefined)[]): R
 export function takeOver(
   outline: PlayOutline,
   earlier: PastRun,
-  { force = false, assumeDone = [] }: ResumeRequest,
+  { force = false, assumeDone = [], answers }: ResumeRequest & Pick<RunArguments, "answers">,
 ): { record: RunRecord; past: ResumeState } {
   const { gateway: { home }, play, adapters, secrets, profiles, tokenBudget } = outline.setting;
   const called = calledDigests(outline);
@@ -130,7 +130,15 @@ export function takeOver(
     const response = record.addResponse({ kind: "assumed", node, write: true }, "null");
     past.saved.set(node, { response, write: true });
   }
-  record.restart(play, { ...earlier.given, adapters, secrets, profiles, called, tokenBudget });
+  record.restart(play, {
+    ...earlier.given,
+    adapters,
+    secrets,
+    profiles,
+    called,
+    tokenBudget,
+    answers,
+  });
   untilSafe.move();
   return { record, past };
 }

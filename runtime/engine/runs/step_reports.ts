@@ -54,7 +54,8 @@ export function stepReport(node: NodeState, state: SchedulerState): StepReport {
   const needed = () => blockersOf(node, state).join(", ");
   if (status === "failed") {
     const failure = handle as NodeFailure;
-    return { status: statusAfter(failure), message: failure.message };
+    const message = failure.code === "answer_needed" ? "it needs an answer" : failure.message;
+    return { status: statusAfter(failure), message };
   }
   if (status === "blocked") {
     const isItem = node.locks?.some(({ name }) => name === node.parent);

@@ -53,10 +53,10 @@ export type RunStatus = "succeeded" | "partial" | "failed" | "stopped" | "paused
 /** What is known of a response besides its payload. Everything in it is redacted. */
 export interface ResponseNote extends Partial<Omit<JournalEntry, "kind" | "payload" | "details">> {
   /**
-   * That of its action, or: the `auth` step's finding, a loop's `list` of answers, a called Play's
+   * That of its action, or: the `auth` step's finding, the `answer` to a question, a loop's `list` of answers, a called Play's
    * `parameters` or `result`, or a write that `--assume-done` has `assumed`.
    */
-  kind: ActionIntent["kind"] | "auth" | "list" | "parameters" | "result" | "assumed";
+  kind: ActionIntent["kind"] | "auth" | "answer" | "list" | "parameters" | "result" | "assumed";
   /** The path of the node that it belongs to. */
   node: string;
   /** What was to be done, where nothing is known of how it was sent. */
@@ -76,6 +76,8 @@ export type RunArguments = {
   adapters?: Record<string, string>;
   secrets?: Record<string, string>;
   profiles?: Record<string, string>;
+  /** The answers that were given to its questions, as JSON texts by name. */
+  answers?: Record<string, string>;
   /** The digests of the Plays that it calls. */
   called?: string[];
   /** Notes on who ran it, such as the model. */

@@ -1,9 +1,19 @@
-/** Asks the user for what must not stand in a command line. */
+/** Asks the user at a terminal. */
+import { RoteError } from "../../base/errors.ts";
 import { io } from "../../base/io.ts";
+import type { Json } from "../../base/json.ts";
+import { serialQueue } from "../../base/queue.ts";
 import { decodeUtf8, readLimited } from "../../base/streams.ts";
+import { byteLength } from "../../base/text.ts";
+import { questionText } from "../../engine/runs/halts.ts";
+import type { RunQuestion } from "../../engine/step_kind.ts";
 import { usageError } from "./command.ts";
 import { log, noteAnswer } from "./terminal.ts";
 
+/** A terminal holds no longer line than this. */
+const LONGEST_LINE = 4096;
+/** Steps that run side by side share one terminal. */
+const inTurn = serialQueue();
 const INTERRUPT = "\x03";
 // deno-lint-ignore no-control-regex -- Ctrl-D ends input as a line break does.
 const ENDS_INPUT = /[\r\n\x04]/;
@@ -21,12 +31,36 @@ export async function readSecret(prompt: string): Promise<string> {
 export async function askYesOrNo(question: string): Promise<boolean> {
   if (!io.stdin.isTerminal() || !io.stderr.isTerminal()) return false;
   log(`${question} [y/N] `);
-  const buffer = new Uint8Array(1024);
+  return /^y(es)?$/i.test((await readLine()).trim());
+}
+
+/** Asks until `read` accepts the answer. An empty line gives nothing, and so pauses the run. */
+export function askQuestion(question: RunQuestion, read: (text: string) => Json) {
+  return inTurn(async (): Promise<Json | undefined> => {
+    log(`${questionText(question)}\n`);
+    while (true) {
+      log("Your answer, on one line (nothing pauses the run): ");
+      const typed = await readLine();
+      const line = typed.trim();
+      try {
+        if (byteLength(typed) >= LONGEST_LINE) {
+          throw usageError("the terminal may have cut that short: pause the run, and use --answer");
+        }
+        return line === "" ? undefined : read(line);
+      } catch (error) {
+        if (!(error instanceof RoteError)) throw error;
+        log(`${error.message}\n`);
+      }
+    }
+  });
+}
+
+async function readLine(): Promise<string> {
+  const buffer = new Uint8Array(LONGEST_LINE);
   // Not readSync, during which the handler of Ctrl-C could not run.
   const size = await io.stdin.read(buffer);
   noteAnswer();
-  const answer = new TextDecoder().decode(buffer.subarray(0, size ?? 0));
-  return /^y(es)?$/i.test(answer.trim());
+  return new TextDecoder().decode(buffer.subarray(0, size ?? 0));
 }
 
 /** Opens a page if someone is at the terminal. Its address is printed too, so failing is harmless. */

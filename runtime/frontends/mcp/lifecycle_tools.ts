@@ -86,11 +86,13 @@ export const runPlayTool = tool({
     play: STRING,
     parameters: jsonObject.optional(),
     rehearse: FLAG.describe("Do the reads, and only show the writes"),
-    workspace: described("The workspace that this run is a part of"),
+    resume: STRING.optional(),
+    answers: jsonObject.optional(),
+    workspace: described("Records the run"),
   },
-  async run({ play, parameters: values = {}, rehearse, workspace: name }, context) {
+  async run({ play, parameters: values = {}, workspace: name, ...more }, context) {
     const session = name === undefined ? context : await inWorkspace(name, context);
-    return runPlay({ play: await pathOf(context.home, play), values, rehearse }, session);
+    return runPlay({ play: await pathOf(context.home, play), values, ...more }, session);
   },
 });
 

@@ -1,11 +1,14 @@
 /** The one place in which the server runs a Play. */
 import { invoke } from "../../api/operation.ts";
 import { run, type RunInput } from "../../api/run.ts";
+import { RoteError } from "../../base/errors.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { writeText } from "../../base/standard_streams.ts";
 import { clip, oneLine, shellQuote } from "../../base/text.ts";
 import { currentTime } from "../../base/time/clock.ts";
 import { admitted, type Approver, requireApproval } from "../../engine/consent/approval.ts";
+import { findRun, type PastRun } from "../../engine/runs/history.ts";
+import { questionsIn } from "../../engine/runs/halts.ts";
 import { preparePlay } from "../../engine/prepare.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
 import type { WorkspaceRun } from "../../engine/workspace_run.ts";
@@ -20,7 +23,8 @@ export async function runPlay(input: RunInput, context: ToolContext): Promise<ob
   const labels = client ? { client: clip(oneLine(client), 100) } : undefined;
   await using pending = await invoke(run, { ...input, labels }, context);
   // References are resolved first, so that the user approves the values that the run gets.
-  const values = await pending.values();
+  const paused = input.resume === undefined ? undefined : pausedRun(pending.setting, input.resume);
+  const values = { ...paused?.parameters, ...await pending.values() };
   // A request brings only one answer. So once the user has admitted a Play from elsewhere, the
   // `approve` that `admitted` gives answers the later questions.
   const asking = approver(pending.setting, values, ask);
@@ -39,6 +43,16 @@ export async function runPlay(input: RunInput, context: ToolContext): Promise<ob
     },
   });
   return resultOf(done, setting);
+}
+
+/** Whether a failed run is safe to go on with is for the user to judge. */
+function pausedRun({ play, gateway }: RunSetting, id: string): PastRun {
+  const found = findRun(gateway.home, id, play);
+  if (found.status === "paused") return found;
+  throw new RoteError(
+    "usage",
+    `${found.row.id} waits for no answer: its status is ${found.status}`,
+  );
 }
 
 function approver({ play, gateway, rehearse }: RunSetting, values: JsonObject, ask: Ask): Approver {
@@ -69,8 +83,15 @@ function approver({ play, gateway, rehearse }: RunSetting, values: JsonObject, a
 }
 
 /** A run that simply succeeded gives its result and little else. */
-function resultOf(run: WorkspaceRun, { rehearse }: RunSetting) {
+function resultOf(run: WorkspaceRun, { play, rehearse }: RunSetting) {
   const { id, status, steps, output, withheld, error, kept } = run;
+  const questions = questionsIn(error);
+  if (questions.length > 0) {
+    const again = rehearse ? "the same parameters, rehearse" : `resume ${id}`;
+    const hint = `call run_play with play ${play.name}, ${again} and answers {NAME: VALUE}`;
+    const pause = new RoteError("answer_needed", "the run is paused at these questions", { hint });
+    return { response: kept && `@${kept.id}`, run_id: id, status, questions, error: pause };
+  }
   const notable = Object.entries(steps)
     .filter(([, step]) => step.status !== "completed" || step.degraded);
   return {

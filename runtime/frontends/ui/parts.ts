@@ -11,7 +11,16 @@ const TONES: [Tone, string[]][] = [
   ["good", ["succeeded", "completed", "restored", "accepted", "ok"]],
   ["bad", ["failed", "rejected", "drifted", "broken", "breaking"]],
   ["running", ["running", "verifying"]],
-  ["notable", ["partial", "interrupted", "blocked", "degraded", "unverified", "warning"]],
+  ["notable", [
+    "partial",
+    "stopped",
+    "paused",
+    "interrupted",
+    "blocked",
+    "degraded",
+    "unverified",
+    "warning",
+  ]],
   ["accent", ["released", "compatible"]],
 ];
 

@@ -1,7 +1,7 @@
 /** What replays have spared the models that ran them, for each Play. */
 import { html } from "hono/html";
 import { duration } from "../../base/format.ts";
-import { BYTES_PER_TOKEN, type PlayStats, statsOf } from "../../lifecycle/stats.ts";
+import { BYTES_PER_TOKEN, type PlayStats, statsOf, successText } from "../../lifecycle/stats.ts";
 import { barChart, type ChartRow } from "../../views/bar_chart.ts";
 import { htmlTable, type Markup, quiet, section, shown, type Tone } from "../../views/layout.ts";
 import { link, type PageContent, type PageRequest } from "./page.ts";
@@ -62,7 +62,7 @@ function figuresView(plays: PlayStats[]): Markup {
     runsAnchor(one.play),
     shown(one.model ?? ""),
     amount(one.runs),
-    `${Math.floor(100 * one.succeeded / one.runs)}%`,
+    successText(one),
     one.median_ms === null ? "" : duration(one.median_ms),
     tokens(one.estimated_replay_tokens),
     tokens(one.estimated_saved_tokens),

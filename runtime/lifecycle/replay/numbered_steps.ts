@@ -59,6 +59,7 @@ export function numberSteps({ steps }: Play): NumberedStep[] {
 
 function templateOf(step: Step): JsonObject {
   if (step.kind === "adapter.auth.ensure") return { adapter: step.adapter };
+  if (step.kind === "ask") return { question: step.question, data: step.data };
   if (step.kind === "agent") return { prompt: step.prompt, inputs: step.inputs };
   if (step.kind !== "process.exec") return step.arguments;
   const { argv, env, capture, stdin, cwd } = step;

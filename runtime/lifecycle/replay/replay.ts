@@ -36,7 +36,7 @@ interface ReplayState {
 }
 
 export interface ReplayRequest
-  extends Pick<RunRequest, "approve" | "onLog" | "onStart" | "keepGoing"> {
+  extends Pick<RunRequest, "approve" | "onLog" | "onStart" | "keepGoing" | "answers" | "prompt"> {
   workspace: Workspace;
   state: ReplayState;
   /** Approves this one replay, if it is the token that the replay was refused with. */

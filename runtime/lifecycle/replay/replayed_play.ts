@@ -1,5 +1,12 @@
 /** Keeps a copy of a replayed Play beside its workspace, for the compiler to copy its steps from. */
-import { filterValues, type JsonObject, objectAt, own, stringifyJson } from "../../base/json.ts";
+import {
+  filterValues,
+  type Json,
+  type JsonObject,
+  objectAt,
+  own,
+  stringifyJson,
+} from "../../base/json.ts";
 import { decodeUtf8 } from "../../base/streams.ts";
 import type { ReplayedPlay } from "../../compiler/copied_steps.ts";
 import { compileError } from "../../compiler/decisions.ts";
@@ -27,6 +34,8 @@ const HEAD = /^#!.*\n|\/\*\*(?:(?!\*\/)[^])*?(?:-frontmatter|Unpacked from)[^]*?
 interface Kept extends ReplayedPlay {
   /** A file of the package that is no text, and so is not in `files`. */
   binary?: string;
+  /** The Play's own `expect`, as it is written. */
+  expect?: Json;
 }
 
 const KEPT = workspaceNote<Kept>("replayed play");
@@ -58,6 +67,7 @@ export function keepReplayedPlay(
       return { ...parameter, required: false, default: isAsTyped ? value : values[parameter.name] };
     }),
     permissions: play.permissions,
+    expect: front.expect,
     undecided: undecidedLiterals(play, front),
     files: Object.fromEntries(texts.filter(([, text]) => text !== undefined)) as Kept["files"],
     binary: texts.find(([, text]) => text === undefined)?.[0],

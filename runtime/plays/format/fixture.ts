@@ -57,6 +57,7 @@ export function fixtureRequest(
       values: variables.filter(([name]) => VALUE_VARIABLE.test(name)).map(([, value]) => value),
     };
   }
+  if (step.kind === "ask") return { request: askRequest(step.name), values: [] };
   const request = step.kind === "adapter" || step.kind === "play"
     ? callRequest(step.kind === "play" ? callOfPlay(step.play) : step, sent)
     : step.kind === "browser"
@@ -70,6 +71,11 @@ export function callRequest(
   given: JsonObject,
 ): JsonObject {
   return { adapter, operation, arguments: given };
+}
+
+/** The items of a loop share it, and take their answers in order. */
+export function askRequest(stepName: string): JsonObject {
+  return { ask: stepName };
 }
 
 export function browserRequest({ op }: { op: string }, given: JsonObject): JsonObject {

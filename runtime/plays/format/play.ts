@@ -126,7 +126,25 @@ export interface AgentStep extends StepBase {
   timeoutMs?: number;
 }
 
-export type Step = AgentStep | AdapterStep | AuthStep | ProcessStep | PlayStep | BrowserStep;
+export type AnswerType = "string" | "integer" | "number" | "boolean" | "json";
+
+/** Has the caller work out a value that no query can, such as a summary. */
+export interface AskStep extends StepBase {
+  kind: "ask";
+  question: string;
+  /** What the answer depends on. */
+  data: JsonObject;
+  answerType: AnswerType;
+}
+
+export type Step =
+  | AskStep
+  | AgentStep
+  | AdapterStep
+  | AuthStep
+  | ProcessStep
+  | PlayStep
+  | BrowserStep;
 
 /** What the code below the frontmatter is. A presentation follows steps; the others do the work. */
 type BodyKind = "presentation" | "typescript" | "python" | "shell";

@@ -137,13 +137,19 @@ const AGENT_STEP = step({ type: z.literal("agent"), prompt: text }, {
   ...fanOut,
 });
 
+const ASK_STEP = step({ type: z.literal("ask"), question: text }, {
+  data: params.describe("What the answer depends on, by name"),
+  answer_type: z.enum(["string", "integer", "number", "boolean", "json"]),
+  ...fanOut,
+});
+
 const PLAY_STEP = step({ type: z.literal("play"), play: text }, { params, ...fanOut });
 
 const BROWSER_STEPS = BROWSER_KEYS.map(([type, keys]) =>
   step({ type: z.literal(type) }, { ...keys, ...forEach, ...repeats })
 );
 
-const TYPED_STEPS = [PROCESS_STEP, AUTH_STEP, AGENT_STEP, PLAY_STEP, ...BROWSER_STEPS];
+const TYPED_STEPS = [PROCESS_STEP, AUTH_STEP, AGENT_STEP, ASK_STEP, PLAY_STEP, ...BROWSER_STEPS];
 
 export const STEP_TYPES: string[] = TYPED_STEPS.map(({ shape }) => shape.type.value);
 export const STEP = z.discriminatedUnion("type", [ADAPTER_STEP, ...TYPED_STEPS]);

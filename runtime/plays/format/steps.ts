@@ -125,6 +125,10 @@ function workOf(name: string, entry: StepEntry) {
       return processWork(entry);
     case "agent":
       return agentWork(entry);
+    case "ask": {
+      const { type: kind, question, answer_type: answerType = "string" } = entry;
+      return { kind, question, data: entry.data ?? {}, answerType };
+    }
     case "play":
       return { kind: entry.type, play: entry.play, arguments: entry.params ?? {} };
     case "adapter.auth.ensure": {
@@ -173,6 +177,7 @@ function agentWork(entry: AgentEntry) {
 /** The parts of a step whose strings can hold references. */
 function templatesOf(work: ReturnType<typeof workOf>): Json {
   if (work.kind === "adapter.auth.ensure") return null;
+  if (work.kind === "ask") return [work.question, work.data];
   if (work.kind === "agent") return [work.prompt, work.inputs, work.gates, work.cwd ?? ""];
   if (work.kind === "process.exec") {
     return [work.argv, work.cwd ?? "", work.env, work.stdin ?? "", work.capture] as Json;
@@ -213,7 +218,9 @@ function comparisonsIn(condition: Condition): { left: Operand; right: Json }[] {
 }
 
 function readForEach(name: string, entry: StepEntry): Step["forEach"] {
-  const { for_each: query, max_concurrency: concurrency } = entry;
+  const { for_each: query } = entry;
+  // Questions come in the order of their items, at a terminal and from a fixture.
+  const concurrency = entry.type === "ask" ? 1 : entry.max_concurrency;
   if (query === undefined) return undefined;
   const [only, ...others] = entry.depends_on ?? [];
   const namesItsList = /^\s*(\$[A-Za-z_]|@[\w-]+\{)/.test(query);

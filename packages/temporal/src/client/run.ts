@@ -6,6 +6,7 @@ import type { NodeSuccess } from "../../../../runtime/engine/play_scope.ts";
 import { currentFolder, givenValues, resolveInputs } from "../../../../runtime/engine/inputs.ts";
 import { reportSteps, stepNodes } from "../../../../runtime/engine/runs/step_reports.ts";
 import { outlinePlay } from "../../../../runtime/engine/prepare.ts";
+import { acceptAnswers } from "../../../../runtime/engine/runs/given_answers.ts";
 import { findResumable, takeOver } from "../../../../runtime/engine/runs/resume.ts";
 import { sealValues } from "../../../../runtime/engine/secret_values.ts";
 import { findRun, type PastRun } from "../../../../runtime/engine/runs/history.ts";
@@ -56,6 +57,7 @@ export async function startOnTemporal(
   const { parameters, positionals } = found?.inputs ??
     resolveInputs({ play, warn() {} }, { given: values, words, now });
   const outline = await outlinePlay(setting);
+  const answers = acceptAnswers(outline, request.answers ?? {}, found?.earlier);
   const { tokenBudget } = setting;
   const folder = found?.earlier.given.folder ?? currentFolder();
   const asks = {
@@ -63,6 +65,7 @@ export async function startOnTemporal(
     words,
     folder,
     clock,
+    answers,
     mode,
     maxConcurrency,
     keepGoing,
@@ -88,7 +91,7 @@ export async function startOnTemporal(
     });
   }
   const { earlier } = found;
-  const { record, past } = takeOver(outline, earlier, resume!);
+  const { record, past } = takeOver(outline, earlier, { ...resume!, answers });
   input.past = temporal.shared.wrap(resumedWorkText(past, earlier), INPUT_INLINE_BYTES);
   input.site = earlier.notes().findLast(({ type }) => type === SITE_NOTE)?.queue as
     | string

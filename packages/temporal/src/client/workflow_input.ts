@@ -50,6 +50,7 @@ export async function workflowInputOf(
   const given = {
     words: request.words,
     clock: request.clock,
+    answers: request.answers,
     called: calledDigests(outline),
     tokenBudget: request.tokenBudget,
   };

@@ -16,6 +16,7 @@ const KINDS = {
   "process.exec": "process",
   browser: "browser",
   agent: "agent",
+  ask: "answer",
 } as const;
 
 export class TraitFinder {
@@ -61,7 +62,9 @@ export class TraitFinder {
   #isPinned(step: Step, part: PreparedPlay): boolean {
     return this.#pinned.getOrInsertComputed(step, () => {
       if (step.kind === "play") return Boolean(this.ofBody(part.called.get(step.name)!).isPinned);
-      if (step.kind !== "adapter") return step.kind !== "adapter.auth.ensure";
+      if (step.kind !== "adapter") {
+        return step.kind !== "adapter.auth.ensure" && step.kind !== "ask";
+      }
       const { gateway: { home }, adapters = {} } = part.setting;
       const adapter = findAdapter(home, own(adapters, step.adapter) ?? step.adapter);
       const mayUpload = Object.values(step.arguments).some((value) =>

@@ -93,6 +93,7 @@ export class WorkerSession implements AsyncDisposable {
       record: this.#record,
       past: earlier?.past ?? noPast(),
       state: initialState(),
+      answers: { given: request.answers ?? {} },
       withheld: [],
       sandboxes: [],
       holders: new Set(),

@@ -2,8 +2,11 @@
 import {
   CancellationScope,
   ChildWorkflowCancellationType,
-  executeChild,
+  defineSignal,
+  getExternalWorkflowHandle,
   proxyActivities,
+  setHandler,
+  startChild,
   workflowInfo,
 } from "@temporalio/workflow";
 import { drive } from "../../../../runtime/engine/drive.ts";
@@ -32,6 +35,9 @@ const BATCH = 100;
 const MAX_BATCHES = 250;
 const READ_ATTEMPTS = 5;
 
+/** Tells a workflow of the run that an expectation has broken in another. */
+const STOP = defineSignal("stop");
+
 export interface BatchInput {
   occasion: RunExecution;
   site: string;
@@ -39,6 +45,8 @@ export interface BatchInput {
   /** What its nodes read of the workflows above it. */
   view: NodeSnapshot[];
   room: number;
+  /** The run had stopped before this batch began. */
+  isStopped?: boolean;
 }
 
 /** Some items of a fan-out, and the events of each once their workflow has ended. */
@@ -59,10 +67,15 @@ export class WorkflowCoordinator {
   readonly #childBatches = new Map<string, ChildBatch>();
   /** The fan-outs that an item of one of their batches has stopped. */
   readonly #stopped = new Set<string>();
+  /** The ids of its child workflows that have not ended. */
+  readonly #running = new Set<string>();
   #batches = 0;
+  #isRunStopped: boolean;
 
   constructor(batch: BatchInput) {
     this.#batch = batch;
+    this.#isRunStopped = batch.isStopped ?? false;
+    setHandler(STOP, () => this.#stopRun());
   }
 
   get isCancelled(): boolean {
@@ -85,8 +98,19 @@ export class WorkflowCoordinator {
     });
   }
 
+  /** No write starts from now on, here or in the workflows above and below. */
+  #stopRun(): void {
+    if (this.#isRunStopped) return;
+    this.#isRunStopped = true;
+    for (const id of [workflowInfo().parent?.workflowId ?? [], ...this.#running].flat()) {
+      // A workflow that has ended in the meantime needs no word.
+      getExternalWorkflowHandle(id).signal(STOP).catch(() => {});
+    }
+  }
+
   #journal(event: SchedulerEvent): void {
     this.entries.push({ event, at: Date.now() });
+    if (event.type === "failed" && event.stops) this.#stopRun();
     if (event.type !== "expanded") return;
     const { node: { path }, nodes: jobs } = event;
     this.#children.set(path, jobs.map((job) => job.path));
@@ -115,6 +139,7 @@ export class WorkflowCoordinator {
         return (await child.events).get(id.path)?.[round] ?? blocked;
       }
       if (this.isCancelled) return { type: "failed", node: id, handle: failedWith(CANCELLED) };
+      if (write && this.#isRunStopped) return blocked;
       const { occasion, site, room } = this.#batch;
       const task = { occasion, node: id, round, view: this.#viewOf(node, round), room };
       return await activitiesFor({ ...node, write: write && node.write }, site).work(task);
@@ -134,11 +159,19 @@ export class WorkflowCoordinator {
     { loop, jobs, room }: ChildBatch,
     first: NodeState,
   ): Promise<Map<string, SchedulerEvent[]>> {
-    const entries: TimedEvent[] = await executeChild("roteBatch", {
-      workflowId: `${workflowInfo().workflowId}/${++this.#batches}`,
-      args: [{ ...this.#batch, jobs, room, view: this.#viewOf(first, 0) }],
+    const workflowId = `${workflowInfo().workflowId}/${++this.#batches}`;
+    const [view, isStopped] = [this.#viewOf(first, 0), this.#isRunStopped];
+    const child = await startChild("roteBatch", {
+      workflowId,
+      args: [{ ...this.#batch, jobs, room, view, isStopped }],
       cancellationType: ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED,
     });
+    this.#running.add(workflowId);
+    // A signal cannot reach a workflow that has yet to start.
+    if (this.#isRunStopped && !isStopped) child.signal(STOP).catch(() => {});
+    const entries: TimedEvent[] = await child.result().finally(() =>
+      this.#running.delete(workflowId)
+    );
     const events = new Map<string, SchedulerEvent[]>();
     for (const { event } of entries) {
       // Here the items end in another order, and a closed lock would block some that have run.

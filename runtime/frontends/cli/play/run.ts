@@ -6,6 +6,7 @@ import { io } from "../../../base/io.ts";
 import { listOf } from "../../../base/text.ts";
 import { isFlag } from "../../../engine/inputs.ts";
 import type { RunRequest } from "../../../engine/run_play.ts";
+import { answerCommand } from "../../../engine/runs/halts.ts";
 import { isScriptPlay } from "../../../plays/format/parameters.ts";
 import { isScriptExport, type Play } from "../../../plays/format/play.ts";
 import { currentWorkspaceName, openWorkspace } from "../../../workspace/locate.ts";
@@ -16,6 +17,7 @@ import { command, type Context, type FlagValues, GLOBAL_FLAGS, usageError } from
 import { inputOf } from "../flag_input.ts";
 import { interruptible } from "../interrupt.ts";
 import { ALLOW_FLAGS, allowInputOf } from "../shared/allow_flags.ts";
+import { ANSWER_FLAG, answersOf, promptUnless } from "../shared/answer_flags.ts";
 import { interruptedRun, type StartedRun } from "../shared/open_writes.ts";
 import { choicesOf, INSTANCE_FLAGS, NAME_FLAGS } from "../shared/play_flags.ts";
 import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
@@ -25,6 +27,22 @@ import { log, logFromScript } from "../terminal.ts";
 
 const MODES: OutputMode[] = ["human", "summary", "json"];
 const REMOTE_FLAGS = ["temporal", "namespace", "queue", "shared", "detach"] as const;
+
+const LASTING_FLAGS = [
+  "output",
+  "offline",
+  "allow-drift",
+  "base-url",
+  "check-output",
+  "keep-going",
+  "max-concurrency",
+  "no-sandbox",
+  "allow-read",
+  "allow-write",
+  "allow-env",
+  "allow-net",
+  "allow-origin",
+] as const;
 
 const LABEL_FLAGS = {
   "inference-id": {
@@ -64,6 +82,7 @@ const FLAGS = {
     help: "Approve it only if it has this digest, as play inspect shows it",
   },
   ...RUN_FLAGS,
+  ...ANSWER_FLAG,
   ...ALLOW_FLAGS,
   "allow-all": { short: "A", help: "Without effect: a Play gets what its frontmatter declares" },
   ...NAME_FLAGS,
@@ -85,6 +104,7 @@ export default command({
     "rote play run git+https://git.example.com/acme/plays#v3:digest --base-url gitea=https://git.example.org",
     "rote play run close-stale --rehearse",
     "rote play run close-stale --resume latest",
+    "rote play run release --resume latest --answer version=2.4.0",
     "rote play run close-stale --temporal localhost:7233 --detach",
     "rote deno run --allow-all ~/.rote/flows/latest-comments/main.ts lab gamma",
   ],
@@ -94,8 +114,8 @@ export default command({
     const own = words.slice(0, words.length - context.afterDashes.length);
     if (frontEndHere() === "stage") {
       await refuseStrayFlags(own);
-      const { output: _output, ...given } = inputOf(FLAGS, flags);
-      const input = { ...given, play: target!, words };
+      const { output: _output, answer: _answer, ...given } = inputOf(FLAGS, flags);
+      const input = { ...given, answers: answersOf(flags.answer), play: target!, words };
       return (await import("./run_in_stage.ts")).runInStage(input, context);
     }
     const { home, json } = context;
@@ -119,6 +139,7 @@ export default command({
         onLog: logFromScript,
         onStart: ({ id }) => started = { id, resume: ["play", "run", target!, "--resume", id] },
         onEvent: wantsProgress() ? showProgress : undefined,
+        prompt: promptUnless(json),
         approve: (effects) => flags.yes || (!json && askForApproval(setting.play.name, effects)),
       };
       const remote = resume || flags.temporal === "" || REMOTE_FLAGS.some((name) => flags[name])
@@ -128,6 +149,10 @@ export default command({
         return remote!.detach({ ...pending.request, ...request, values: await pending.values() });
       }
       const done = await pending.start(remote?.run ?? STEP_KINDS, request);
+      if (done.error?.code === "answer_needed" && !setting.rehearse) {
+        const resume = ["play", "run", target!, ...lastingFlags(flags), "--resume", done.id];
+        done.error.hint = answerCommand(resume, done.error);
+      }
       return outcomeOfRun(done, setting, { target: target!, mode, json });
     }, () => started && interruptedRun(home, started));
   },
@@ -140,8 +165,17 @@ function runInputOf(flags: FlagValues<typeof FLAGS>): Omit<RunInput, "play"> {
     ...inputOf(RUN_FLAGS, flags),
     ...allowInputOf(flags),
     ...choicesOf(flags),
+    answers: answersOf(flags.answer),
     labels: Object.fromEntries(labels.filter(([, value]) => value !== undefined)),
   };
+}
+
+/** The flags of this command that a resume needs again, since a run's record does not keep them. */
+function lastingFlags(flags: FlagValues<typeof FLAGS>): string[] {
+  return LASTING_FLAGS.flatMap((name) =>
+    [flags[name] ?? []].flat().filter((value) => value !== false)
+      .map((value) => value === true ? `--${name}` : `--${name}=${value}`)
+  );
 }
 
 /** A Play needs no workspace, so one that cannot be opened stops no run. */

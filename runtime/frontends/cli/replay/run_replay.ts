@@ -3,6 +3,7 @@ import { openPlay } from "../../../api/open_play.ts";
 import { RoteError } from "../../../base/errors.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { plural } from "../../../base/text.ts";
+import { answerCommand } from "../../../engine/runs/halts.ts";
 import type { RunSetting } from "../../../engine/step_kind.ts";
 import type { ReplayRequest } from "../../../lifecycle/replay/replay.ts";
 import { currentWorkspaceName, enterWorkspace, openWorkspace } from "../../../workspace/locate.ts";
@@ -11,6 +12,7 @@ import { STEP_KINDS } from "../../step_kinds.ts";
 import type { Context, FlagValues, Outcome } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
 import { ALLOW_FLAGS, allowedBy } from "../shared/allow_flags.ts";
+import { ANSWER_FLAG, answersOf, promptUnless } from "../shared/answer_flags.ts";
 import { interruptedRun, type StartedRun } from "../shared/open_writes.ts";
 import { choicesOf, NAME_FLAGS } from "../shared/play_flags.ts";
 import { KEEP_GOING_FLAG } from "../shared/rule_flags.ts";
@@ -20,6 +22,7 @@ export const REPLAY_FLAGS = {
   yes: { short: "y", help: "Approve what the Play does, as for play run" },
   offline: NAME_FLAGS.offline,
   "allow-drift": NAME_FLAGS["allow-drift"],
+  ...ANSWER_FLAG,
   ...KEEP_GOING_FLAG,
   ...ALLOW_FLAGS,
 } as const;
@@ -30,9 +33,13 @@ const MENDABLE = [1, 3, 4];
 /** `prepare` is given the loaded Play, and says where and with what it runs. */
 export function runReplay(
   target: string,
-  { flags, context: { home, warn } }: { flags: FlagValues<typeof REPLAY_FLAGS>; context: Context },
+  { flags, context: { home, warn, json } }: {
+    flags: FlagValues<typeof REPLAY_FLAGS>;
+    context: Context;
+  },
   prepare: (setting: RunSetting) => Promise<Omit<ReplayRequest, "onLog">>,
 ): Promise<Outcome> {
+  const answers = answersOf(flags.answer);
   let started: StartedRun | undefined;
   return interruptible(async (signal) => {
     const { replay } = await import("../../../lifecycle/replay/replay.ts");
@@ -50,6 +57,8 @@ export function runReplay(
     const outcome = await replay(setting, STEP_KINDS, {
       ...request,
       keepGoing: flags["keep-going"] || undefined,
+      answers,
+      prompt: promptUnless(json),
       approve: () => flags.yes,
       onLog: logFromScript,
       onStart: ({ id }) => started = { id, resume },
@@ -58,6 +67,7 @@ export function runReplay(
     );
     const run = outcome instanceof RoteError ? undefined : outcome;
     const error = outcome instanceof RoteError ? outcome : outcome.error;
+    if (error?.code === "answer_needed") error.hint = answerCommand(resume, error);
     if (run?.status === "partial") {
       warn(`${setting.play.name} says that it did only a part of its work`);
     }

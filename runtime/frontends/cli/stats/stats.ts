@@ -1,6 +1,6 @@
 import { duration, table } from "../../../base/format.ts";
 import { oneLine } from "../../../base/text.ts";
-import { BYTES_PER_TOKEN, type PlayStats, statsOf } from "../../../lifecycle/stats.ts";
+import { BYTES_PER_TOKEN, type PlayStats, statsOf, successText } from "../../../lifecycle/stats.ts";
 import { command } from "../command.ts";
 
 const HEADINGS = ["play", "model", "runs", "success", "median", "discovery", "replay", "saved"];
@@ -26,7 +26,7 @@ function rowsOf({ play, discovery, models }: PlayStats): string[][] {
     oneLine(play),
     oneLine(one.model ?? "-"),
     String(one.runs),
-    `${Math.floor(100 * one.succeeded / one.runs)}%`,
+    successText(one),
     one.median_ms === null ? "-" : duration(one.median_ms),
     tokens(discovery?.estimated_tokens),
     tokens(one.estimated_replay_tokens),
