@@ -18,33 +18,39 @@ export const searchPlays = operation({
   },
 });
 
+/** What an author can say about a trace that is compiled. */
+function decisionInputs({ z }: SchemaKit) {
+  return z.strictObject({
+    /** The variables that become parameters. */
+    params: z.array(z.string()),
+    /** Literals that become parameters, by name. */
+    param: z.record(z.string(), z.string()),
+    /** Accepts literals as they are, each by its argument, `step.argument` or value, or `all`. */
+    constants: z.array(z.string()),
+    /** Each `TARGET=REFERENCE` says where a value comes from, as in `@3.id=@1{.items[0].id}`. */
+    bind: z.array(z.string()),
+    /** The `@N` of each read to keep although nothing uses it. */
+    keep: z.array(z.int()),
+    /** By default, the last query of the trace. */
+    result: z.strictObject({ id: z.int(), query: z.string() }),
+  });
+}
+
 export const compile = operation({
   name: "compile",
   callers: { cli: "all", library: "all", mcp: "all" },
   workspace: "required",
-  input: ({ z, text }: SchemaKit) =>
-    z.strictObject({
+  input: (kit: SchemaKit) =>
+    decisionInputs(kit).extend({
       /** By default, the workspace's. */
-      name: text,
-      /** Further demonstrations of the same job. Each `@N` and literal below is of the first one. */
-      moreWorkspaces: z.array(text),
-      description: z.string(),
-      /** The variables that become parameters. */
-      params: z.array(z.string()),
-      /** Literals that become parameters, by name. */
-      param: z.record(z.string(), z.string()),
-      /** Accepts literals as they are, each by its argument, `step.argument` or value, or `all`. */
-      constants: z.array(z.string()),
-      /** Each `TARGET=REFERENCE` says where a value comes from, as in `@3.id=@1{.items[0].id}`. */
-      bind: z.array(z.string()),
+      name: kit.text,
+      /** Further demonstrations of the same job. An `@N` or a literal is one of the first. */
+      moreWorkspaces: kit.z.array(kit.text),
+      description: kit.z.string(),
       /** Puts the recorded responses into the package, and not only beside it. */
-      shareFixture: z.boolean(),
-      /** The `@N` of each read to keep although nothing uses it. */
-      keep: z.array(z.int()),
-      /** By default, the last query of the trace. */
-      result: z.strictObject({ id: z.int(), query: z.string() }),
+      shareFixture: kit.z.boolean(),
       /** Replaces a different Play of the same name. */
-      force: z.boolean(),
+      force: kit.z.boolean(),
     }).partial(),
   async run({ moreWorkspaces = [], ...input }, { home, workspace, warn }) {
     const { compilePlay } = await import("../lifecycle/compile/compile_play.ts");
@@ -53,6 +59,32 @@ export const compile = operation({
     const play = await compilePlay(workspace, { ...input, others, warn });
     [workspace, ...others].forEach(settlePending);
     return play;
+  },
+});
+
+export const learn = operation({
+  name: "learn",
+  callers: { cli: "all", library: "all", mcp: ["play", "workspaces", "nothingToDo", "dryRun"] },
+  workspace: "none",
+  input: (kit: SchemaKit) =>
+    decisionInputs(kit).extend({
+      /** An `@N` is one of the first. With none, those that the Play was made from are read again. */
+      workspaces: kit.z.array(kit.text),
+      /** The workspaces whose demonstrations the Play is to forget. */
+      drop: kit.z.array(kit.text),
+      /** Accepts the workspace of a stopped run although nothing more was done in it. */
+      nothingToDo: kit.z.boolean(),
+      dryRun: kit.z.boolean(),
+      /** Replaces what was edited by hand, and keeps a copy of it. */
+      force: kit.z.boolean(),
+    }).partial().extend({ play: kit.text }),
+  async run({ play, workspaces = [], ...input }, { home, warn }) {
+    const lifecycle = await import("../lifecycle/learning/learn.ts");
+    return lifecycle.learn(home, play, {
+      ...input,
+      workspaces: await openAll(home, workspaces),
+      warn,
+    });
   },
 });
 

@@ -5,7 +5,7 @@ import { browse, closeBrowser, extract } from "./browser.ts";
 import { call } from "./call.ts";
 import { batch, parallel, preview } from "./calls.ts";
 import { type ApiOperation, type ApiSession, invoke } from "./operation.ts";
-import { compile, release, searchPlays } from "./plays.ts";
+import { compile, learn, release, searchPlays } from "./plays.ts";
 import { explore, probe } from "./probe.ts";
 import { runProcess } from "./process.ts";
 import { query } from "./query.ts";
@@ -17,7 +17,7 @@ export const OPERATIONS = [
   ...[explore, probe, call, batch, parallel, preview],
   ...[runProcess, browse, extract, closeBrowser],
   ...[query, set, skip, list],
-  ...[searchPlays, compile, run, release],
+  ...[searchPlays, compile, learn, run, release],
 ] as unknown as ApiOperation<object, unknown>[];
 
 export function inputSchemaOf<Input>(operation: ApiOperation<Input, unknown>) {

@@ -97,6 +97,7 @@ export const GROUPS: Record<string, Record<string, Load>> = {
   },
   "Plays": {
     "play compile": () => import("./play/compile.ts"),
+    "play learn": () => import("./play/learn.ts"),
     "play test": () => import("./play/test.ts"),
     "play run": () => import("./play/run.ts"),
     "play approve": () => import("./play/approve.ts"),

@@ -13,7 +13,8 @@ import { scriptOf } from "../../plays/format/script_export.ts";
 import { PlayStore } from "../../plays/library/store.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { recordEvent } from "../release/chronicle.ts";
-import { buildPlay, type CompileRequest, holdsOtherText } from "./compile_play.ts";
+import { buildPlay, type CompileRequest } from "./compile_play.ts";
+import { holdsOtherText } from "./install.ts";
 import { RECORD_FILES } from "../labels.ts";
 import { noteDiscovery } from "./discovery_cost.ts";
 

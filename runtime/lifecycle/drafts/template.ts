@@ -1,5 +1,5 @@
 /** Starts a Play: from a trace if there is one, and else from a scaffold that runs as it is. */
-import { type Document, isMap, isSeq } from "yaml";
+import type { Document } from "yaml";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import type { CompileReport } from "../../compiler/report.ts";
@@ -12,14 +12,11 @@ import { endpointOf, type Play } from "../../plays/format/play.ts";
 import { Vault } from "../../vault/vault.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { recordEvent } from "../release/chronicle.ts";
-import {
-  buildPlay,
-  checkPlayName,
-  type CompileRequest,
-  installPlay,
-} from "../compile/compile_play.ts";
+import { buildPlay, checkPlayName, type CompileRequest } from "../compile/compile_play.ts";
+import { installPlay } from "../compile/install.ts";
 import { noteDiscovery } from "../compile/discovery_cost.ts";
 import { DRAFT } from "../labels.ts";
+import { withDeclaredSpecs } from "./declared_parameters.ts";
 import type { ParameterSpec } from "./parameter_spec.ts";
 import { SAMPLE_MANIFEST, SAMPLE_STEPS, scriptBody, STEPS_BODY } from "./template_text.ts";
 
@@ -40,14 +37,18 @@ export async function createFromTemplate(home: Home, template: Template) {
   const { name, trace, tags, force } = template;
   const built = trace && await compiled(template, trace.workspace, trace.decisions);
   const files = built?.files ?? scaffold(template);
+  const sources = built &&
+    { ...built.sources, decisions: { ...built.sources.decisions, declared: template.parameters } };
+  const declared = sources
+    ? withDeclaredSpecs(files["main.ts"]!, sources.decisions)
+    : files["main.ts"]!;
   const change = (document: Document) => {
-    if (trace) applySpecs(document, template.parameters, trace.workspace);
     if (tags.length > 0) document.set("tags", document.createNode(tags, { flow: true }));
   };
-  const main = withFrontmatter(files["main.ts"]!, { fileName: "main.ts", change });
+  const main = withFrontmatter(declared, { fileName: "main.ts", change });
   await new Vault(home).refuseSecret(main, "a Play");
   requireSound(name, main);
-  installPlay(home, { name, files: { ...files, "main.ts": main }, force });
+  await installPlay(home, { name, files: { ...files, "main.ts": main }, sources, force });
   const play = await loadPlay(home, home.path(`${FLOWS}/${name}/main.ts`));
   if (trace) noteDiscovery(trace.workspace, name);
   recordEvent(home, "flow_created", play, { workspace: trace?.workspace.name ?? null });
@@ -70,21 +71,6 @@ function compiled(template: Template, workspace: Workspace, decisions: CompileRe
   const params = parameters.filter((one) => !literals.includes(one)).map((one) => one.name);
   const param = Object.fromEntries(literals.map((one) => [one.name, one.default!]));
   return buildPlay(workspace, { ...decisions, name, description, params, param });
-}
-
-/** What the author declared wins over what the compiler inferred. */
-function applySpecs(document: Document, specs: ParameterSpec[], workspace: Workspace): void {
-  const entries = document.get("parameters");
-  for (const entry of isSeq(entries) ? entries.items.filter((item) => isMap(item)) : []) {
-    const spec = specs.find(({ name }) => name === entry.get("name"));
-    if (spec?.param_type) entry.delete("type");
-    // For a literal, the default only says which value is meant. A date must not keep it.
-    const isWithheld = spec && !workspace.binding(spec.name) && !entry.has("default");
-    for (const [key, value] of Object.entries(spec ?? {})) {
-      if (isWithheld && (key === "default" || key === "required")) continue;
-      entry.set(key, document.createNode(value));
-    }
-  }
 }
 
 function scaffold({ name, description = "", adapters, parameters }: Template): Files {

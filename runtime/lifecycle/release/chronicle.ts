@@ -9,6 +9,7 @@ export const EVENTS = [
   "flow_created",
   "flow_exported",
   "flow_forked",
+  "flow_learned",
   "flow_released",
   "flow_bumped",
 ] as const;
