@@ -1,6 +1,7 @@
 /** Where actions are kept. A workspace and the record of a run are both journals. */
 import type { JsonObject } from "../base/json.ts";
 import { plural } from "../base/text.ts";
+import type { HttpHead } from "../query/http.ts";
 
 /** What is known of an action before it is done. */
 export type ActionIntent = {
@@ -24,6 +25,8 @@ export interface JournalEntry<Details = unknown> extends ActionIntent {
   outcomeUnknown: boolean;
   /** Why a success is a degraded one. */
   warning?: string;
+  /** The status and headers of a call's answer. */
+  http?: HttpHead;
   /** What is particular to this kind of action. It is set once the action has ended. */
   details?: Details;
 }

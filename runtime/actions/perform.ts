@@ -13,7 +13,7 @@ export interface Action<Details> {
   act(): Promise<ActionOutcome<Details>>;
 }
 
-export interface ActionOutcome<Details> extends Pick<JournalEntry, "problem" | "warning"> {
+export interface ActionOutcome<Details> extends Pick<JournalEntry, "problem" | "warning" | "http"> {
   /** JSON text. */
   payload: string;
   /** The payload had to be redacted earlier, as before its bytes were encoded. */
@@ -61,6 +61,7 @@ export async function perform<Details>(
     problem: outcome.problem && redactor.text(outcome.problem),
     outcomeUnknown: write && outcome.uncertain === true,
     warning: outcome.warning && redactor.text(outcome.warning),
+    ...outcome.http && { http: outcome.http },
     details: outcome.details,
   };
   return { ...entry, id: journal.record(entry, reserved) };

@@ -29,6 +29,8 @@ export interface Argument {
   choices?: Json[];
   /** A file that only the multipart form of the body has. */
   uploadOnly?: true;
+  /** In a probe: it takes a file, as `{"path": …}`. */
+  file?: true;
 }
 
 export interface ArgumentList {

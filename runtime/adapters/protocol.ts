@@ -3,6 +3,7 @@ import type { Home } from "../base/home.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import type { Schema } from "../contracts/schema.ts";
 import type { OperationParameter, OperationShape, Serialization } from "../contracts/shape.ts";
+import type { HttpHead } from "../query/http.ts";
 import type { Redactor } from "../vault/redaction.ts";
 import type { Settings } from "./adapter.ts";
 import type { Auth } from "./auth.ts";
@@ -158,6 +159,8 @@ export interface Reply {
   hasLaterPages?: boolean;
   /** How many items all pages have, where the protocol says so beside the payload. */
   total?: number;
+  /** For `$http`. The headers are not yet redacted. */
+  head?: HttpHead;
   /** For paging. The headers have no cookie, and are not redacted. */
   http?: { status: number; headers: Record<string, string>; isEmpty: boolean };
   /** Builds the request for a URL that the payload gives as its next page. */

@@ -9,9 +9,9 @@ export const RULE_KEYS = ["forEach", "if", "until", "untilTimeoutMs", "keepGoing
 
 export function ruleInputs({ z, count }: SchemaKit) {
   return z.object({
-    forEach: z.string().describe("@N{jq}: do it for each value, with $item and its fields"),
-    if: z.string().describe("@N{jq}: do it only if true"),
-    until: z.string().describe("jq: repeat a read until true of its response, for up to 60 s"),
+    forEach: z.string().describe("@N{jq}: once per value, with $item and its fields"),
+    if: z.string().describe("@N{jq}: only if true"),
+    until: z.string().describe("jq: repeat a read until true, for up to 60 s"),
     untilTimeoutMs: count,
     keepGoing: z.boolean(),
     literal: z.boolean().describe("Send $name and @N{…} as typed"),

@@ -4,6 +4,7 @@ import { mapValues, stringifyJson } from "../base/json.ts";
 import { REDACTION_MARK } from "../query/sealed_marks.ts";
 import type { Step } from "../plays/format/play.ts";
 import { answerCheckOf } from "./answers/mod.ts";
+import { stepInput } from "./answers/step_input.ts";
 import { type AttemptResult, Attempts } from "./control/attempts.ts";
 import { DEFAULT_CONCURRENCY, failureFrom, itemFailed, loopLock } from "./control/loop.ts";
 import type { NodeRunner } from "./drive.ts";
@@ -119,6 +120,7 @@ export class PlayGraph implements NodeRunner {
       ...!work.follows && { retry: step.retry, until: step.until },
       signal: frame.setting.signal,
       payloadOf: (response) => this.#run.record.payload(response),
+      inputOf: (response) => stepInput(step, { response }, this.#run.record),
       longer: "until.timeout_ms gives it longer",
     });
     const verdict = await this.#attempt(work, node.path, scope).catch((error) => {
@@ -142,7 +144,11 @@ export class PlayGraph implements NodeRunner {
     const { frame, step: { name, expect }, item } = work;
     if (!expect || item !== undefined || "withheld" in handle) return completed(node, handle, work);
     const { stopFor } = await import("./control/expect.ts");
-    const stop = await stopFor(expect, frame, { step: name, input: frame.payloadOf(handle) });
+    const stop = await stopFor(expect, frame, {
+      step: name,
+      input: frame.payloadOf(handle),
+      about: stepInput(work.step, handle, this.#run.record),
+    });
     if (!stop) return completed(node, handle, work);
     if ("response" in handle) stop.details.response_id = handle.response;
     throw stop;

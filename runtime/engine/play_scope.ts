@@ -4,7 +4,9 @@ import { type Json, type JsonObject, mapValues, stringifyJson } from "../base/js
 import { isResource, type Play, resourcePath } from "../plays/format/play.ts";
 import type { ProcessSandbox } from "../actions/process/process_sandbox.ts";
 import type { ReferenceScope } from "../query/evaluate.ts";
+import { type QueryInput, skippedInput } from "../query/http.ts";
 import { EXPRESSION } from "../query/references.ts";
+import { type StepAnswer, stepInput } from "./answers/step_input.ts";
 import type { BodyOutput } from "./bodies/broker.ts";
 import type { PreparedPlay } from "./prepare.ts";
 import { journalAt, type RunLog } from "./runs/record.ts";
@@ -14,7 +16,7 @@ import type { RunSandbox } from "./run_sandbox.ts";
 
 /** The handle of a completed node: one response, one for each item, or why a rehearsal has none. */
 export type NodeSuccess =
-  & ({ response: number } | { items: number[] } | { withheld: string })
+  & (StepAnswer | { withheld: string })
   & {
     duration: number;
     /** It completed before the run was resumed. */
@@ -147,6 +149,7 @@ export class PlayScope {
           ? { payload: JSON.stringify(`${this.play.folder}/${resourcePath(query)}`), query: "." }
           : { payload: this.input(source), query },
       wasSkipped: (source) => this.#wasSkipped(source),
+      inputOf: (source) => this.#inputOf(source),
       timeLimit: () => Promise.resolve(this.setting.gateway.config.query_timeout),
       openMarks: (marks) => this.setting.gateway.vault.sealer.openMarks(marks),
       now: this.run.record.clock.getTime() / 1000,
@@ -211,6 +214,14 @@ export class PlayScope {
   async release(): Promise<void> {
     this.run.holders.delete(this);
     for (const held of this.#held.values()) await held[Symbol.asyncDispose]();
+  }
+
+  #inputOf(name: string): QueryInput | undefined {
+    if (this.#wasSkipped(name)) return skippedInput(`the step ${name}`);
+    const step = this.play.steps.find((one) => one.name === name);
+    const handle = step && this.node(name)?.status === "completed" &&
+      this.node(name).handle as NodeSuccess;
+    return handle && !("withheld" in handle) ? stepInput(step, handle, this.run.record) : undefined;
   }
 
   #wasSkipped(name: string): boolean {

@@ -5,9 +5,10 @@ import type { Home } from "../base/home.ts";
 import { asText, isObject, type Json, parseArgumentJson } from "../base/json.ts";
 import { clockSetting } from "../base/time/clock.ts";
 import { runFastPath } from "./fast_path.ts";
+import { HTTP_VARIABLE, noHttp, type QueryInput, readsHttp } from "./http.ts";
 import { oneValue, type OneValueOptions, type QueryRunner, skippedError } from "./one_value.ts";
 import { type Names, parseTemplate, type Selection, splitQuery } from "./references.ts";
-import { hasMark, type OpenedMark } from "./sealed_marks.ts";
+import { hasMark, type OpenedMark, REDACTION_MARK } from "./sealed_marks.ts";
 import { mentionsNull, variablesIn, withJqRoot } from "./syntax.ts";
 
 /** Appears in the payload of a process whose output is not UTF-8. */
@@ -28,6 +29,15 @@ export interface ReferenceScope extends Names {
   wasSkipped?(source: string): boolean;
   /** A selection that finds nothing gives null, for a query whose value is never sent. */
   allowsMissing?: boolean;
+  /** What is known of a source besides its payload. */
+  inputOf?(source: string): QueryInput | undefined;
+  /** The same for the input of the query that is run in this scope. */
+  input?: QueryInput;
+}
+
+/** The scope for a query whose input is the payload of this source. */
+export function scopeOn(source: string | undefined, scope: ReferenceScope): ReferenceScope {
+  return { ...scope, input: source === undefined ? undefined : scope.inputOf?.(source) };
 }
 
 /** For a query that reads its input and nothing else. */
@@ -62,7 +72,10 @@ export async function evaluate(
     const { refuseBinaryAsText } = await import("./binary_output.ts");
     await refuseBinaryAsText(payload, (changed) => outputsOf(changed, query, scope, missing));
   }
-  return outputsOf(payload, query, scope, missing);
+  if (!scope.input?.heads || missing === false) return outputsOf(payload, query, scope, missing);
+  const { outputsApartFromErrors } = await import("./error_bodies.ts");
+  const runOn = (input: string) => outputsOf(input, query, scope);
+  return outputsApartFromErrors({ payload, query }, scope.input, runOn);
 }
 
 async function outputsOf(payload: string, query: string, scope: ReferenceScope, missing?: false) {
@@ -80,6 +93,10 @@ async function outputsOf(payload: string, query: string, scope: ReferenceScope, 
   }
   for (const name of variablesIn(program)) {
     if (scope.hasVariable(name)) bound.push([name, scope.variable(name)]);
+  }
+  if (readsHttp(program) && !scope.hasVariable(HTTP_VARIABLE)) {
+    if (!scope.input) throw noHttp("this query", "it does not run on the answer to a call");
+    bound.push([HTTP_VARIABLE, await scope.input.http()]);
   }
   const given = { program, payload, variables: Object.fromEntries(bound) };
   if (!hasMark(payload) && !Object.values(given.variables).some(hasMark)) {
@@ -121,9 +138,10 @@ export function evaluateOne(
 /** The one value of `@source{query}`. What a query cannot find in a skipped source is null. */
 export async function select(
   { source, query: typed }: Pick<Selection, "source" | "query">,
-  scope: ReferenceScope,
+  outer: ReferenceScope,
 ): Promise<string> {
-  const { payload, query } = scope.open(source, typed);
+  const { payload, query } = outer.open(source, typed);
+  const scope = scopeOn(source, outer);
   const label = `@${source}{${typed}}`;
   if (scope.wasSkipped?.(source)) return selectInSkipped(query, { scope, label });
   if (!scope.allowsMissing) return evaluateOne(payload, query, { scope, label });
@@ -161,6 +179,11 @@ function skippedIn(query: string, scope: ReferenceScope): string[] {
 /** A selection within an argument. Null for a skipped source is never sent. */
 async function selectToSend(selection: Selection, scope: ReferenceScope): Promise<string> {
   const [{ source, query }, value] = [selection, await select(selection, scope)];
+  if (readsHttp(query) && value.includes(REDACTION_MARK)) {
+    throw new RoteError("query_failed", `@${source}{${query}} reads a header that was redacted`, {
+      hint: "leave it out: rote adds credentials by itself",
+    });
+  }
   if (value !== "null" || !scope.wasSkipped?.(source)) return value;
   throw skippedError(`@${source}{${query}}`, [source]);
 }

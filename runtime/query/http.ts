@@ -1,9 +1,12 @@
 /** `$http`: the status and headers of the answer that a query runs on. */
 import { RoteError } from "../base/errors.ts";
-import { type Json, stringifyJson } from "../base/json.ts";
+import { type Json, parseArgumentJson, stringifyJson } from "../base/json.ts";
 import { blankStringsAndComments } from "./syntax.ts";
 
 export const HTTP_VARIABLE = "http";
+
+/** How an aggregate reads each response, if its query has `$http`. */
+export const WITH_HTTP = "[., $http]";
 
 /** Header names are in lower case. Credentials in their values are sealed or redacted. */
 export type HttpHead = { status: number; headers: Record<string, string> };
@@ -23,6 +26,9 @@ export interface QueryInput {
 
 /** These say that the request was not judged at all, so the thing may or may not be there. */
 const NO_VERDICT = [401, 403, 408, 429, 499];
+
+const NOT_STORED = "no HTTP answer is stored with it. An MCP or command adapter gives none, " +
+  "and rote 0.3 kept none, so that a call of that time must be made again";
 
 export const OK_STATUS_RULE = "400 to 498, other than 401, 403, 408 and 429";
 
@@ -47,7 +53,7 @@ export function readsHttp(query: string): boolean {
 }
 
 export function readsStatus(query: string): boolean {
-  return readsHttp(query) && /\bstatus\b/.test(query);
+  return readsHttp(query) && /\bstatus\b/.test(query) || query === WITH_HTTP;
 }
 
 /**
@@ -66,11 +72,33 @@ export function statusesTestedBy(query: string, { write }: { write: boolean }): 
 }
 
 /** The JSON text of `$http`. In a loop, each entry has the `item` that its call was made for. */
-export function httpText(heads: HttpHeads, items?: Json[]): string {
+function httpText(heads: HttpHeads, list?: string): string {
+  const items = list === undefined ? undefined : parseArgumentJson(list) as Json[];
   if (!Array.isArray(heads) || items?.length !== heads.length) return stringifyJson(heads);
   return stringifyJson(heads.map((head, at) => ({ ...head, item: items[at] })));
 }
 
-export function noHttp(name: string, reason: string, hint?: string): RoteError {
-  return new RoteError("query_failed", `${name} has no $http: ${reason}`, { hint });
+export function noHttp(name: string, reason: string): RoteError {
+  return new RoteError("query_failed", `${name} has no $http: ${reason}`);
+}
+
+/** The input that is one answer, or those to a loop. `missing` says why there may be no heads. */
+export function answerInput(
+  name: string,
+  heads: HttpHeads | undefined,
+  { missing = NOT_STORED, list }: { missing?: string; list?(): Promise<string | undefined> } = {},
+): QueryInput {
+  return {
+    name,
+    heads: errorStatusesIn(heads).length > 0 ? heads : undefined,
+    async http() {
+      if (!heads) throw noHttp(name, missing);
+      return httpText(heads, Array.isArray(heads) ? await list?.() : undefined);
+    },
+  };
+}
+
+/** Like its payload, the `$http` of work that a condition left out is null. */
+export function skippedInput(name: string): QueryInput {
+  return { name, http: () => Promise.resolve("null") };
 }

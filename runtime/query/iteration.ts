@@ -2,7 +2,14 @@
 import { RoteError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, parseArgumentJson } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import { evaluate, evaluateOne, type ReferenceScope, selectInSkipped } from "./evaluate.ts";
+import {
+  evaluate,
+  evaluateOne,
+  type ReferenceScope,
+  scopeOn,
+  selectInSkipped,
+} from "./evaluate.ts";
+import { readsStatus } from "./http.ts";
 import { enclose, isStream, withJqRoot } from "./syntax.ts";
 
 /** The JSON text of the list that a query gives, as one array or as a stream. A skipped source has no items. */
@@ -12,7 +19,7 @@ export async function queryList(
   { scope, label, source }: { scope: ReferenceScope; label: string; source?: string },
 ): Promise<string> {
   const whole = isStream(query) ? enclose("[", withJqRoot(query), "]") : query;
-  const options = { scope, label, asItems: true };
+  const options = { scope: scopeOn(source, scope), label, asItems: true };
   const isSkipped = source !== undefined && scope.wasSkipped?.(source);
   const list =
     await (isSkipped ? selectInSkipped(whole, options) : evaluateOne(payload, whole, options));
@@ -44,6 +51,8 @@ export async function isReached(
   payload: string,
   scope: ReferenceScope,
 ): Promise<boolean> {
+  // `.state != "pending"` is true of a 404's body, and the thing is not even there yet.
+  if (scope.input?.heads && !readsStatus(query)) return false;
   const outputs = await evaluate(payload, query, scope);
   const odd = outputs.find((output) => !["true", "false", "null"].includes(output));
   if (odd === undefined) return outputs.length > 0 && outputs.every((output) => output === "true");

@@ -1,6 +1,14 @@
 /** One query over many responses. It is recorded as an ordinary query that reads them all. */
 import { RoteError } from "../base/errors.ts";
 import { evaluate } from "../query/evaluate.ts";
+import {
+  errorStatusesIn,
+  HTTP_VARIABLE,
+  type HttpHeads,
+  readsHttp,
+  readsStatus,
+  WITH_HTTP,
+} from "../query/http.ts";
 import { enclose } from "../query/syntax.ts";
 import { overPayload } from "../query/envelope.ts";
 import { refuseSecret } from "../vault/refuse_secret.ts";
@@ -40,14 +48,23 @@ export async function aggregate(
     throw new RoteError("query_failed", message);
   }
   const finish = [request.unique && FIRST_OF_EACH, request.reduce].filter(Boolean);
-  const over = (inputs: string) => [listOf(inputs, each!, filter), ...finish].join(" | ");
-
   const scope = workspaceScope(workspace);
-  const [output] = await evaluate(`[${payloads.join(",")}]`, over(".[]"), scope);
+  const withHttp = readsHttp(`${each} ${filter}`) && !scope.hasVariable(HTTP_VARIABLE);
+  // Each response then comes in a pair with its `$http`.
+  const [part, unpack] = withHttp ? [WITH_HTTP, " | .[1] as $http | .[0]"] : [".", ""];
+  const over = (inputs: string) => [listOf(inputs + unpack, each!, filter), ...finish].join(" | ");
+
   const ids = responses.map(({ id }) => id);
+  const inputs: string[] = [];
+  for (const [at, id] of ids.entries()) {
+    const input = scope.inputOf!(String(id))!;
+    if (input.heads && !readsStatus(`${each} ${filter}`)) throw holeError(id, input.heads);
+    inputs.push(withHttp ? `[${payloads[at]},${await input.http()}]` : payloads[at]!);
+  }
+  const [output] = await evaluate(`[${inputs.join(",")}]`, over(".[]"), scope);
   const reads = scope.reads();
   reads.selections.push(...ids.map((response) => ({ response, typed: ".", query: "." })));
-  const query = over(ids.map((id) => `@${id}{.}`).join(", "));
+  const query = over(ids.map((id) => `@${id}{${part}}`).join(", "));
   workspace.recordQuery(
     { response: ids.at(-1)!, query, reads, outputs: 1, isNull: output === "null" },
     save === undefined ? undefined : { name: save, value: output! },
@@ -67,7 +84,7 @@ function responsesIn(workspace: Workspace, ranges: [number, number][]): Response
     for (let id = first; id <= last; id++) {
       const response = workspace.response(id);
       if (first !== last && (response.kind === "probe" || response.skipped)) continue;
-      if (response.status === "failed") {
+      if (response.status === "failed" && !("failedByStatus" in response)) {
         const message = `cannot aggregate @${id}: it failed with ${response.problem}`;
         throw new RoteError("usage", message, {
           hint: `rote skip @${id} makes a range pass over it`,
@@ -79,6 +96,16 @@ function responsesIn(workspace: Workspace, ranges: [number, number][]): Response
   if (found.size > 0) return [...found.values()].sort((a, b) => a.id - b.id);
   const hint = "rote ls lists them";
   throw new RoteError("usage", "there is no response to aggregate in that range", { hint });
+}
+
+function holeError(id: number, heads: HttpHeads): RoteError {
+  const message = `cannot aggregate @${id}: it failed with HTTP ${
+    errorStatusesIn(heads).join(", ")
+  }`;
+  return new RoteError("usage", message, {
+    hint:
+      `rote skip @${id} makes a range pass over it; if that is an answer, test $http.status in the query`,
+  });
 }
 
 /** The query that makes the list. A comparison reads the value's field if it has it, else the response's. */

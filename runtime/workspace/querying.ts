@@ -55,7 +55,13 @@ export async function tryQuery(
   }
   const payload = workspace.payload(response);
   const query = (unwrap ? overContent : overPayload)(typed, payload, response.status === "failed");
-  const scope = workspaceScope(workspace);
+  const outer = workspaceScope(workspace);
+  const input = outer.inputOf!(String(id))!;
+  // To look at an error is no use of its body as data. To save `.url // @2{.url}` would be.
+  const isLook = response.status === "failed"
+    ? save === undefined || !query.includes("//")
+    : save === undefined && query === ".";
+  const scope = { ...outer, input: isLook ? { ...input, heads: undefined } : input };
   const found = save === undefined || transform
     ? await evaluate(payload, query, scope)
     : [await evaluateOne(payload, query, { scope, label: `cannot set ${save}: ${query}` })];
@@ -65,7 +71,23 @@ export async function tryQuery(
     : found;
   const isNull = found.length === 1 && found[0] === "null";
   const record = { response: id, query, reads: scope.reads(), outputs: found.length, isNull };
+  if (await continuesAggregate(workspace, record)) {
+    record.reads.selections.push({ response: id, typed: ".", query: "." });
+  }
   return { record: { ...record, transform: transform?.code }, outputs };
+}
+
+/**
+ * After `aggregate @2..@5 -s labels`, the query `@5 '$labels | sort'` is about all four responses and
+ * not about the one that it was typed on. It is recorded as an aggregate is: as reading that one whole.
+ */
+async function continuesAggregate(workspace: Workspace, { response, query, reads }: QueryRecord) {
+  const isOverIt = Object.values(reads.variables).some((id) => {
+    const origin = workspace.bindingById(id).query;
+    return origin !== null && workspace.readsOfQuery(origin).selections
+      .some((one) => one.response === response && one.typed === ".");
+  });
+  return isOverIt && !(await import("../query/input_use.ts")).readsInput(query);
 }
 
 export function checkVariableName(name: string): void {

@@ -2,6 +2,7 @@ import { RoteError } from "../base/errors.ts";
 import { emptyScope, type ReferenceScope } from "../query/evaluate.ts";
 import { overPayload } from "../query/envelope.ts";
 import type { OpenVault } from "../vault/open_vault.ts";
+import { queryInputOf } from "./query_input.ts";
 import type { CommandReads } from "./trace.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -14,7 +15,7 @@ export function workspaceScope(workspace: Workspace): ReferenceScope & { reads()
   const variables = new Map<string, { id: number; value: string }>();
   const selections: CommandReads["selections"] = [];
   let vault: Promise<OpenVault> | undefined;
-  return {
+  const scope: ReferenceScope & { reads(): CommandReads } = {
     hasVariable: (name) => workspace.binding(name) !== undefined,
     hasSource: isResponseNumber,
     variable(name) {
@@ -24,7 +25,7 @@ export function workspaceScope(workspace: Workspace): ReferenceScope & { reads()
       const response = workspace.response(Number(source));
       const unusable = (reason: string, hint?: string) =>
         new RoteError("usage", `cannot use @${source}: ${reason}`, { hint });
-      if (response.status === "failed") {
+      if (response.status === "failed" && !("failedByStatus" in response)) {
         throw unusable(`it failed with ${response.problem}`, "refer to a response that succeeded");
       }
       const payload = workspace.payload(response);
@@ -38,6 +39,7 @@ export function workspaceScope(workspace: Workspace): ReferenceScope & { reads()
       const response = workspace.response(Number(source));
       return "rule" in response && response.rule?.held === false;
     },
+    inputOf: (source) => queryInputOf(Number(source), workspace, scope),
     timeLimit: emptyScope(workspace.home).timeLimit,
     async openMarks(marks) {
       vault ??= import("../vault/vault.ts").then(({ Vault }) => new Vault(workspace.home).open());
@@ -48,4 +50,5 @@ export function workspaceScope(workspace: Workspace): ReferenceScope & { reads()
       selections,
     }),
   };
+  return scope;
 }

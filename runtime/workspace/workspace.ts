@@ -227,6 +227,16 @@ export class Workspace implements Disposable {
     return this.database.get<VariableBinding>(sql, name);
   }
 
+  /** What a recorded query read. */
+  readsOfQuery(id: number): QueryRecord["reads"] {
+    const sql = "SELECT record -> 'reads' AS reads FROM queries WHERE id = ?";
+    return JSON.parse(this.database.get<{ reads: string }>(sql, id)!.reads);
+  }
+
+  bindingById(id: number): VariableBinding {
+    return this.database.get<VariableBinding>("SELECT * FROM bindings WHERE id = ?", id)!;
+  }
+
   /** The current value of each variable. */
   bindings(): VariableBinding[] {
     return this.database.all<VariableBinding>(

@@ -24,6 +24,8 @@ export interface CallRequest {
   paging?: PagingOptions;
   /** Without `paging`: fail unless the one page holds the whole list. */
   wholeList?: WholeList;
+  /** The error statuses that are answers, and no failures. */
+  okStatus?: number[];
   /** The local files that the arguments may name. By default, none. */
   files?: string[];
   /** Reads those files, if not with the user's own rights. */

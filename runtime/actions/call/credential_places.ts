@@ -61,6 +61,10 @@ export function credentialsInAnswer(payload: string, target: CallTarget): FoundC
   });
 }
 
+export function credentialsInHeaders(json: string, target: CallTarget): FoundCredential[] {
+  return findCredentials(JSON.parse(json), { ...detectionContext(target), isAnswer: true });
+}
+
 function detectionContext({ adapter: { settings }, operation }: CallTarget) {
   const isAmong = (patterns: string[]) => {
     const answers = new Map<string, boolean>();

@@ -13,12 +13,14 @@ import { type Config, readConfig } from "../../base/config.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { emptyScope } from "../../query/evaluate.ts";
+import type { HttpHead } from "../../query/http.ts";
 import { SEALED } from "../../query/sealed_marks.ts";
 import { type OpenVault, Vault } from "../../vault/vault.ts";
 import { CallQueue, isOutage, notSent } from "./call_queue.ts";
 import { type CallRequest, checkCall, type CheckedCall } from "./checked_call.ts";
 import { credentialOrigin, Credentials } from "./credentials.ts";
 import { callFailure, deliver, type Delivery } from "./delivery.ts";
+import { statusFailedBy, storedHead } from "./http_head.ts";
 import { sealAnswer } from "./sealing.ts";
 import type { PinPolicy } from "./target.ts";
 
@@ -44,6 +46,7 @@ export interface CallResult {
   id: number;
   operation: string;
   payload: string;
+  http?: HttpHead;
   /** Set if the call was sent and failed. A call that is refused throws, and records nothing. */
   error?: RoteError;
 }
@@ -192,9 +195,9 @@ export class Gateway implements AsyncDisposable {
   ): Promise<CallResult> {
     const { redactor } = this.vault;
     const action = { intent: intentOf(checked), act };
-    const { id, payload, details: { error } } = await perform(action, { journal, redactor });
+    const { id, payload, http, details: { error } } = await perform(action, { journal, redactor });
     if (error) error.message = redactor.text(error.message);
-    return { id, operation: checked.operation.name, payload, error };
+    return { id, operation: checked.operation.name, payload, http, error };
   }
 
   /** Throws only for a read that could not be sent, which needs no record. */
@@ -210,20 +213,28 @@ export class Gateway implements AsyncDisposable {
       },
     };
     let delivery: Delivery;
+    let http: HttpHead | undefined;
     try {
+      const sealing = { vault: this.vault, target: checked };
       delivery = await this.#deliverAll({ ...checked, outgoing });
-      delivery.payload = await sealAnswer(delivery.payload, { vault: this.vault, target: checked });
+      // The headers come first, so that a token in one is known if the body repeats it.
+      http = await storedHead(delivery.reply, sealing);
+      delivery.payload = await sealAnswer(delivery.payload, sealing);
     } catch (error) {
       if (error instanceof RoteError) this.#queueOf(checked).note({}, error);
       if (!writes || !(error instanceof RoteError)) throw error;
       if (wasAnswered) error.details.outcome_unknown = true;
       return { ...refusalOf(error), uncertain: wasAnswered };
     }
-    const { payload, problem, reply } = delivery;
+    const { payload, reply } = delivery;
+    const status = statusFailedBy({ ...delivery, http });
+    const problem = status && checked.request.okStatus?.includes(status)
+      ? undefined
+      : delivery.problem;
     const uncertain = reply.uncertain === true;
     const error = problem ? callFailure(checked, delivery) : undefined;
     this.#queueOf(checked).note(reply, error);
-    return { payload, isRedacted: true, problem, uncertain, details: { reply, error } };
+    return { payload, isRedacted: true, problem, uncertain, http, details: { reply, error } };
   }
 
   async #deliverAll(checked: CheckedCall): Promise<Delivery> {
@@ -232,7 +243,7 @@ export class Gateway implements AsyncDisposable {
     if (!request.paging && !request.wholeList) return first;
     const { allPages } = await import("./paging/all_pages.ts");
     using tally = this.home.progress.begin("page");
-    return await allPages(first, {
+    const whole = await allPages(first, {
       ...request.paging ?? { wholeList: request.wholeList },
       adapter: checked.adapter,
       operation,
@@ -246,6 +257,8 @@ export class Gateway implements AsyncDisposable {
         return this.#deliver(checked, page.outgoing);
       },
     });
+    // The last page may be an empty one that only proved the end, so `$http` is that of the first.
+    return whole.problem ? whole : { ...whole, reply: { ...whole.reply, head: first.reply.head } };
   }
 
   #deliver(checked: CheckedCall, outgoing: Outgoing): Promise<Delivery> {

@@ -8,6 +8,7 @@ import {
 } from "../../adapters/adapter.ts";
 import { type Argument, listArguments } from "../../adapters/arguments.ts";
 import { isFilledBy, parseAuth } from "../../adapters/auth.ts";
+import { planBody } from "../../adapters/body_plan.ts";
 import type { Operation } from "../../adapters/protocol.ts";
 import { listOperations, search } from "../../adapters/search.ts";
 import { describeFields, signatureOf } from "../../adapters/search/signature.ts";
@@ -51,11 +52,11 @@ export interface ProbeResult {
   matches: Match[];
 }
 
-/** `required` has the keys of the arguments that a call of the first match must have. */
+/** `required` has the arguments that a call of the first match must have, and its first file. */
 export async function probe(
   home: Home,
   request: { adapter: string; query: string; limit?: number; workspace?: Workspace },
-): Promise<ProbeResult & { required: string[] }> {
+): Promise<ProbeResult & { required: Argument[] }> {
   const adapter = await openAdapter(home, request.adapter);
   const query = request.query.trim();
   const named = adapter.operation(query);
@@ -65,7 +66,8 @@ export async function probe(
   const matches = operations.map((operation, at) =>
     matchOf(adapter, operation, { query, settings, all: lists[at]!, inFull: operation === named })
   );
-  const required = (lists[0] ?? []).filter((one) => one.required).map(({ key }) => key);
+  const file = lists[0]?.find((one) => one.file && !one.uploadOnly);
+  const required = (lists[0] ?? []).filter((one) => one.required || one === file);
   if (!request.workspace) return { id: null, total, matches, required };
   const { redactor } = await new Vault(home).open();
   const id = request.workspace.record(
@@ -126,7 +128,11 @@ function matchOf(
 function argumentsOf(adapter: Adapter, settings: Settings, operation: Operation): Argument[] {
   const auth = parseAuth(settings.auth);
   const { arguments: all } = listArguments(operation, adapter.schemas());
-  return all.filter((one) => !isFilledBy(auth, one));
+  const files = planBody(operation, adapter.schemas())?.files ?? [];
+  const isFile = (one: Argument) =>
+    one.uploadOnly || (one.in === "body" && files.includes(one.name));
+  return all.filter((one) => !isFilledBy(auth, one))
+    .map((one) => isFile(one) ? { ...one, file: true } : one);
 }
 
 /** Clips the summary if the match is still too long with only its required arguments. */

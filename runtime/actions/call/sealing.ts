@@ -25,7 +25,7 @@ interface SealedRequest {
   conceal?<T extends Json>(shown: T): T;
 }
 
-interface SealingContext {
+export interface SealingContext {
   vault: OpenVault;
   target: CallTarget;
   isPublic?(value: string): boolean;
@@ -83,6 +83,15 @@ export async function sealAnswer(payload: string, { vault: { sealer }, target }:
     if (mayHold || operationPurpose(target)) found = credentialsInAnswer(payload, target);
   }
   return await sealer.sealAnswer(payload, sealingOrigin(target), found);
+}
+
+/** Seals the credentials in a response's headers, which are JSON text. */
+export async function sealHeaders(json: string, { vault: { sealer }, target }: SealingContext) {
+  const mayHold = target.adapter.settings.secret_fields.length > 0 || hasSignOfCredential(json);
+  const found = mayHold
+    ? (await import("./credential_places.ts")).credentialsInHeaders(json, target)
+    : [];
+  return await sealer.sealAnswer(json, sealingOrigin(target), found);
 }
 
 function mayHoldOne(json: string, { adapter, contract }: CallTarget): boolean {

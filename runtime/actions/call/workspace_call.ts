@@ -2,7 +2,7 @@
 import { alsoKeepingWrites, type Journal, type JournalEntry } from "../journal.ts";
 import type { RequestPreview } from "../../adapters/protocol.ts";
 import { recipeOf } from "../../adapters/recipe.ts";
-import { RoteError } from "../../base/errors.ts";
+import { orUndefined, RoteError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
 import { substitute } from "../../query/evaluate.ts";
 import { isResponseNumber, workspaceScope } from "../../workspace/scope.ts";
@@ -10,6 +10,7 @@ import type { CallRecord, CommandReads, OperationSnapshot } from "../../workspac
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { CallRequest, CheckedCall } from "./checked_call.ts";
 import { type CallDetails, type CallPolicy, type CallResult, Gateway } from "./gateway.ts";
+import { statusFailedBy } from "./http_head.ts";
 import type { CallTarget } from "./target.ts";
 
 export interface RecordingOptions {
@@ -52,7 +53,20 @@ export async function callInWorkspace(
         return id;
       },
     }, options.writes);
-  return gateway.sendAll(await gateway.check(requests, checks), journalOf, options);
+  const all = await gateway.check(requests, checks);
+  const results = await gateway.sendAll(all, journalOf, options);
+  return results.map((result, at) => all[at]!.operation.readOnly ? withRuleHint(result) : result);
+}
+
+/** A lookup's 404 is often what the agent wanted to know, and only a rule records that it was. */
+function withRuleHint(result: CallResult): CallResult {
+  const { id, http, error } = result;
+  if (!error || http?.status !== 404 || error.hint) return result;
+  const hint = `if that is an answer, the next call can take --if '@${id} $http.status == 404'`;
+  return {
+    ...result,
+    error: new RoteError(error.code, error.message, { hint, details: error.details }),
+  };
 }
 
 export async function previewInWorkspace(
@@ -96,6 +110,10 @@ export async function beginRecording(
         more: reply?.next === undefined ? reply?.hasLaterPages : Boolean(reply.next),
         total: reply?.total,
         uploads: uploads.length || undefined,
+        localFiles: localFilesOf(checked, [checked]),
+        http: entry?.http,
+        okStatus: request.okStatus,
+        failedByStatus: entry && statusFailedBy(entry) ? unpinned(workspace, checked) : undefined,
         reads: resolved[index]!.reads,
         outcomeUnknown: outcomeUnknown || undefined,
       };
@@ -131,6 +149,30 @@ export function recordHeadOf({ adapter, operation }: CallTarget, problem: string
     write: !operation.readOnly,
     problem,
   } as const;
+}
+
+/** The operation of a call that failed by its status, unless the workspace has pinned it. */
+export function unpinned(workspace: Workspace, target: CallTarget): CallRecord["failedByStatus"] {
+  const isPinned = workspace.pin(target.adapter.id, target.operation.name);
+  return isPinned ? {} : { operation: operationSnapshot(target) };
+}
+
+/** What lets the compiler tell a file that the user has from one that a recorded process made. */
+export function localFilesOf(
+  { operation }: CallTarget,
+  calls: CheckedCall[],
+): CallRecord["localFiles"] {
+  const { files = [], maybeFiles = [], openForm } = (operation.upload ?? operation).body ?? {};
+  // With a false condition or an empty list, only the operation says that a path is a file's.
+  const mayNameFiles = calls.length === 0 && (files.length + maybeFiles.length > 0 || openForm);
+  const paths = calls.flatMap(({ uploads, request }) => uploads.length > 0 ? request.files! : []);
+  const folder = (mayNameFiles || paths.length > 0) && orUndefined(() => Deno.cwd());
+  if (!folder) return undefined;
+  const times = paths.flatMap((path) => {
+    const changedAt = orUndefined(() => Deno.statSync(path).ctime?.getTime());
+    return changedAt === undefined ? [] : [[path, changedAt]];
+  });
+  return { folder, changedAt: Object.fromEntries(times) };
 }
 
 /** The values under a key `path` that the caller typed. A server could put such a key in a response. */

@@ -5,9 +5,10 @@ type Follow = (url: string) => Outgoing;
 
 export function pagingHeaders(response: Response, follow: Follow): Partial<Reply> {
   const { status, headers } = response;
-  const { "set-cookie": _cookie, ...rest } = Object.fromEntries(headers);
+  const head = { status, headers: Object.fromEntries(headers) };
+  const { "set-cookie": _cookie, ...rest } = head.headers;
   const http = { status, headers: rest, isEmpty: headers.get("content-length") === "0" };
-  return { ...linkedPages(response, follow), total: totalIn(headers), http };
+  return { ...linkedPages(response, follow), total: totalIn(headers), http, head };
 }
 
 /** Confluence's `/rest/api/content?start=25` leaves out the `/wiki` under which the API is mounted. */

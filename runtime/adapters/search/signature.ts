@@ -45,7 +45,8 @@ export function signatureOf(all: Argument[], options: SignatureOptions): string 
 }
 
 /** The choices of an argument if they fit the length, else its types. */
-export function describeType({ types, choices }: Argument, length: number): string {
+export function describeType({ types, choices, file }: Argument, length: number): string {
+  if (file) return types.includes("array") ? "[{path}]" : "{path}";
   const values = choices?.map((choice) => asText(choice)).join("|");
   return values && values.length <= length ? values : clip(types.join("|") || "any", length);
 }
@@ -75,8 +76,8 @@ function shortType(argument: Argument): string {
   return describeType({ ...argument, types }, LONGEST_CHOICES);
 }
 
-function hasFields({ types }: Argument): boolean {
-  return types.length === 0 || types.includes("object") || types.includes("array");
+function hasFields({ types, file }: Argument): boolean {
+  return !file && (types.length === 0 || types.includes("object") || types.includes("array"));
 }
 
 function schemaOf(argument: Argument, options: SignatureOptions): Schema | undefined {

@@ -14,11 +14,13 @@ import type { ReferenceScope } from "../../query/evaluate.ts";
 import type { NodeSuccess, PlayScope } from "../play_scope.ts";
 import { parsedPayload } from "../parsed_payload.ts";
 import type { PreparedPlay } from "../prepare.ts";
+import type { RunLog } from "../runs/record.ts";
 import { ReplyWatcher } from "./reply_watcher.ts";
 import { BodyTraps } from "./body_traps.ts";
 import { type CheckedStep, Expectations } from "./expectations.ts";
 import type { requireWholeLists } from "./grown_lists.ts";
 import { mismatchError } from "./messages.ts";
+import { isErrorAnswer, type StepAnswer } from "./step_input.ts";
 import { StepReads } from "./step_reads.ts";
 
 const FIRST_CALL_SENT_MS = 10;
@@ -72,6 +74,7 @@ export class AnswerCheck {
   arrived({ name }: Step, response: number, frame: PlayScope): void {
     const arrival = this.replies.take(response);
     const [step, whole] = [this.#expectations.calls.get(name), this.#certain.of.get(name)];
+    if (step && isErrorAnswer(step, response, frame.run.record)) return;
     const lists = step ? this.#expectations.listsOf(step) : [];
     if (step?.kind === "adapter" && lists.length > 0) {
       const answer = parsedPayload(frame.run.record, response);
@@ -102,7 +105,7 @@ export class AnswerCheck {
   gathered({ name }: Step, responses: number[], { run: { record } }: PlayScope): void {
     const [step, reads] = [this.#expectations.calls.get(name), this.#certain.of.get(name)];
     if (!step || !reads?.children.size) return;
-    this.#judge(step, responses.map((response) => parseJson(record.payload(response))), reads);
+    this.#judge(step, dataOf(step, responses, record), reads);
   }
 
   /**
@@ -153,10 +156,11 @@ export class AnswerCheck {
       const step = this.#expectations.calls.get(name);
       const node = step && frame.node(name);
       if (node?.status !== "completed" || "withheld" in (node.handle as NodeSuccess)) continue;
-      const handle = node.handle as NodeSuccess;
+      const [handle, { record }] = [node.handle as StepAnswer, frame.run];
+      if ("response" in handle && isErrorAnswer(step!, handle.response, record)) continue;
       const body = "response" in handle
-        ? parsedPayload(frame.run.record, handle.response)
-        : parseJson(frame.body(name));
+        ? parsedPayload(record, handle.response)
+        : dataOf(step!, handle.items, record);
       this.#judge(step!, body, reads);
     }
   }
@@ -172,6 +176,12 @@ export class AnswerCheck {
   #writes(step: CheckedStep): boolean {
     return step.kind !== "play" && this.#prepared.kinds.get(step.kind)!.writeOf(step) !== undefined;
   }
+}
+
+/** The answers to a fan-out, without the errors among them, which have no shape to keep. */
+function dataOf(step: Step, responses: number[], record: RunLog): Json[] {
+  return responses.filter((response) => !isErrorAnswer(step, response, record))
+    .map((response) => parseJson(record.payload(response)));
 }
 
 /** The body, with the modules under lib/ that it may hand an answer to. */

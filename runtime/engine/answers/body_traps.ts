@@ -36,6 +36,11 @@ export class BodyTraps {
     return Object.fromEntries([...this.#expectations.calls].map(([name, step]) => {
       const { output } = steps[name]!.outcome;
       if (!("body" in output)) return [name, []];
+      // Null stands for an error that was an answer, and is no change of shape.
+      const mayBeError = step.kind === "adapter" && step.okStatus !== undefined;
+      if (
+        mayBeError && (step.forEach ? (output.body as Json[]).includes(null) : output.body === null)
+      ) return [name, []];
       const terms = { expected: this.#expectations.ofBody(step), answersAt: step.forEach ? 1 : 0 };
       return [name, this.#find(step, output.body, terms)];
     }));

@@ -3,6 +3,7 @@ import { type Definitions, noteReads, withVariable } from "../../answers/query_r
 import { type AbstractValues, answerAt, EACH, readMember, ReadTree } from "../../answers/reads.ts";
 import { type Json, stringsIn } from "../../base/json.ts";
 import type { Play, Step } from "../../plays/format/play.ts";
+import { HTTP_VARIABLE } from "../../query/http.ts";
 import { EXPRESSION, type Names, parseTemplate, splitQuery } from "../../query/references.ts";
 import { isStream, variablesIn, withJqRoot } from "../../query/syntax.ts";
 
@@ -61,7 +62,7 @@ export class StepReads {
       defined = withVariable(defined, name, this.query(part.source, part.query, item));
       return `(${name})`;
     }).join("");
-    const fields = variablesIn(program).map((name) =>
+    const fields = variablesIn(program).filter((name) => name !== HTTP_VARIABLE).map((name) =>
       [`$${name}`, () => this.#variable(name, item)] as const
     );
     return noteReads(program, input, new Map([...fields, ...defined]));

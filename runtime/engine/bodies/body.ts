@@ -9,7 +9,7 @@ import { RoteError } from "../../base/errors.ts";
 import { fileUrlOf } from "../../base/home.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
 import { bodyFileOf, packageEntries } from "../../plays/format/play.ts";
-import { evaluateOne } from "../../query/evaluate.ts";
+import { evaluateOne, scopeOn } from "../../query/evaluate.ts";
 import { hasMark } from "../../query/sealed_marks.ts";
 import {
   DenoSandbox,
@@ -216,7 +216,9 @@ async function answerPresentation(frame: PlayScope, request: BodyRequest): Promi
   const answers = await answerCheckOf(frame.prepared);
   answers?.beforeQuery(step, query, frame);
   const { redactor } = frame.setting.gateway.vault;
-  const scope = frame.scope();
+  const scope = scopeOn(step, frame.scope());
+  // The whole of an answer can be shown whatever it is, as it is no field that passes for data.
+  if (query.trim() === ".") scope.input = undefined;
   // A query can encode what it reads, so a secret must be gone before it runs.
   const variable = (name: string) => redactParameter(scope.variable(name), redactor);
   const options = { scope: { ...scope, variable }, label: `@${step}{${query}}`, allowGaps: true };

@@ -11,6 +11,7 @@ import type { NodeFailure, NodeSuccess, PlayScope } from "../play_scope.ts";
 import type { Redactor } from "../../vault/redaction.ts";
 import type { RunSetting } from "../step_kind.ts";
 import { blockersOf } from "../runs/step_reports.ts";
+import { isErrorAnswer } from "../answers/step_input.ts";
 import { parsedPayload } from "../parsed_payload.ts";
 
 export function presentationInput(frame: PlayScope): PresentationInput {
@@ -30,7 +31,7 @@ export function presentationInput(frame: PlayScope): PresentationInput {
     params: mapValues(frame.inputs.parameters, redacted),
     steps: Object.fromEntries(play.steps.map((step) => [
       step.name,
-      { definition: definitionOf(step), outcome: outcomeOf(frame, step.name) },
+      { definition: definitionOf(step), outcome: outcomeOf(frame, step) },
     ])),
   };
 }
@@ -51,8 +52,8 @@ function definitionOf(step: Step): StepView["definition"] {
   return { ...common, endpoint, method: step.operation, timeout_ms: step.timeoutMs };
 }
 
-function outcomeOf(frame: PlayScope, name: string): StepOutcome {
-  const node = frame.node(name);
+function outcomeOf(frame: PlayScope, step: Step): StepOutcome {
+  const node = frame.node(step.name);
   const { status, handle } = node;
   if (status === "failed") {
     const { message, duration, details: { response_id, exit, stderr } = {} } =
@@ -72,7 +73,10 @@ function outcomeOf(frame: PlayScope, name: string): StepOutcome {
   if ("withheld" in success) return { status: "skipped", output: { reason: "rehearsal" } };
   const { duration } = success;
   const ended = success.restored ? "restored" : "completed";
-  const bodyOf = (response: number) => parsedPayload(frame.run.record, response);
+  const bodyOf = (response: number) =>
+    isErrorAnswer(step, response, frame.run.record)
+      ? null
+      : parsedPayload(frame.run.record, response);
   if ("response" in success) {
     const [response_id, body] = [success.response, bodyOf(success.response)];
     return { status: ended, output: { shape: "single", response_id, duration, body } };

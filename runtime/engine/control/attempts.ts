@@ -4,6 +4,7 @@ import { RoteError } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
 import type { Step } from "../../plays/format/play.ts";
 import type { ReferenceScope } from "../../query/evaluate.ts";
+import type { QueryInput } from "../../query/http.ts";
 import { isReached } from "../../query/iteration.ts";
 
 const LONGEST_BACKOFF_MILLISECONDS = 60_000;
@@ -12,6 +13,8 @@ interface RetryOptions extends Pick<Step, "retry" | "until"> {
   signal?: AbortSignal;
   /** The JSON text of a response, by the number that the work gave. */
   payloadOf(response: number): string;
+  /** What `until` can know of it besides. */
+  inputOf(response: number): QueryInput;
   /** Says how to give `until` more time. */
   longer: string;
 }
@@ -59,9 +62,10 @@ export class Attempts {
   }
 
   async #poll(response: number, scope: ReferenceScope): Promise<AttemptResult> {
-    const { until, payloadOf, longer } = this.#terms;
+    const { until, payloadOf, inputOf, longer } = this.#terms;
     const { query, intervalMs, timeoutMs } = until!;
-    if (await isReached(query, payloadOf(response), scope)) return { response };
+    const input = inputOf(response);
+    if (await isReached(query, payloadOf(response), { ...scope, input })) return { response };
     const left = this.startedAt + timeoutMs - Date.now();
     const unmet = (when: string) =>
       new RoteError("step_failed", `${clip(query, 120)} is not true ${when}`, {

@@ -4,6 +4,7 @@ import { asText, parseJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Expectation } from "../../plays/format/play.ts";
 import { evaluate, type ReferenceScope } from "../../query/evaluate.ts";
+import type { QueryInput } from "../../query/http.ts";
 import { variablesIn } from "../../query/syntax.ts";
 import { redactParameter } from "../bodies/presentation_input.ts";
 import type { PlayScope } from "../play_scope.ts";
@@ -15,6 +16,7 @@ interface ExpectationSubject {
   step?: string;
   /** JSON text. */
   input: string;
+  about?: QueryInput;
 }
 
 /** The stop for the first expectation that does not hold. */
@@ -23,7 +25,7 @@ export async function stopFor(
   frame: PlayScope,
   subject: ExpectationSubject,
 ): Promise<RoteError | undefined> {
-  const scope = scopeOf(frame);
+  const scope = { ...scopeOf(frame), input: subject.about };
   for (const expectation of expectations) {
     const outputs = await outputsOf(expectation.that, subject.input, scope);
     if (String(outputs) === "true") continue;
@@ -58,9 +60,9 @@ function oddityOf(outputs: string[] | RoteError): string | undefined {
 async function foundIn(
   { that, found }: Expectation,
   frame: PlayScope,
-  { step, input }: ExpectationSubject,
+  { step, input, about }: ExpectationSubject,
 ): Promise<string> {
-  const scope = scopeOf(frame);
+  const scope = { ...scopeOf(frame), input: about };
   // A query can encode what it reads, so a secret must be gone before it runs.
   const variable = (name: string) =>
     redactParameter(scope.variable(name), frame.setting.gateway.vault.redactor);

@@ -1,11 +1,12 @@
 /** Work that is recorded with `--for-each`, `--if` or `--until`. The scheduler runs it as it runs a step. */
 
-import { GroupJournal, type Journal } from "../../actions/journal.ts";
+import { GroupJournal, type Journal, type JournalEntry } from "../../actions/journal.ts";
 import { RoteError } from "../../base/errors.ts";
 import { type Json, own, stringifyJson, stringsIn } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { POLL } from "../../plays/format/polling.ts";
 import type { ReferenceScope } from "../../query/evaluate.ts";
+import { answerInput, type HttpHead } from "../../query/http.ts";
 import { iterationItems, queryList, variablesOf } from "../../query/iteration.ts";
 import { parseTemplate, type Segment, splitQuery } from "../../query/references.ts";
 import { variablesIn } from "../../query/syntax.ts";
@@ -34,7 +35,7 @@ interface RuledAction {
   concurrency: number;
   signal?: AbortSignal;
   /** Makes the call, or runs the process, for one item. */
-  act(item: number): Promise<{ payload: string; error?: RoteError }>;
+  act(item: number): Promise<{ payload: string; http?: HttpHead; error?: RoteError }>;
 }
 
 /** A call or a process that is kept in the workspace, with all its items under one `@N`. */
@@ -42,7 +43,9 @@ interface RecordedAction<Details> extends Omit<RuledAction, "act"> {
   act(item: number, journal: Journal<Details>): ReturnType<RuledAction["act"]>;
   redactor: Redactor;
   /** All but the rule and the outcome. */
-  record(): Omit<CallRecord, "reads"> | Omit<ProcessRecord, "status">;
+  record(
+    entries: (JournalEntry | undefined)[],
+  ): Omit<CallRecord, "reads"> | Omit<ProcessRecord, "status">;
   /** The operation to pin, if the work succeeds. */
   pins?: OperationSnapshot[];
   /** The start of an error's message that the record need not repeat. */
@@ -126,7 +129,14 @@ export async function recordRuled<Details>(work: RuledWork, action: RecordedActi
     const status = problem ? "failed" : "completed";
     // If some of the writes were done, the compiler must not drop it as a plain failure.
     const outcomeUnknown = problem !== undefined && group.mayHaveWritten || undefined;
-    const record = { ...action.record(), reads, rule, status, problem, outcomeUnknown } as const;
+    const record = {
+      ...action.record(group.entries),
+      reads,
+      rule,
+      status,
+      problem,
+      outcomeUnknown,
+    } as const;
     const payload = whole ?? (rule.forEach ? group.payloads : "null");
     id = work.workspace.record(record, payload, { id, snapshots: problem ? [] : pins });
     action.onStored?.(id);
@@ -138,7 +148,12 @@ export async function recordRuled<Details>(work: RuledWork, action: RecordedActi
   if (error) error.message = redactor.text(error.message);
   const reason = error && clip(oneLine(error.message.replace(prefix, "")), 200);
   const problem = error && signal?.aborted ? `an interruption ${group.progress}` : reason;
-  return { ...outcome, id: store(problem, payload), first: group.entries[0]?.details };
+  return {
+    ...outcome,
+    id: store(problem, payload),
+    first: group.entries[0]?.details,
+    entries: group.entries,
+  };
 }
 
 /** On an interruption, items that have not started fail, and those under way are awaited. */
@@ -147,19 +162,22 @@ async function runItems(
   { workspace, rules, scopes }: { workspace: Workspace; rules: Rules; scopes: ReferenceScope[] },
 ): Promise<{ payloads: string[]; error?: RoteError }> {
   const payloads: string[] = [];
+  const heads: (HttpHead | undefined)[] = [];
   const attempts = new Map<number, Attempts>();
   const terms = {
     until: rules.until &&
       { ...POLL, query: rules.until.query, timeoutMs: rules.until.timeoutMs ?? POLL.timeoutMs },
     signal,
     payloadOf: (item: number) => payloads[item]!,
+    inputOf: (item: number) => answerInput("its answer", heads[item]),
     longer: "--until-timeout-ms gives it longer",
   };
   using tally = workspace.home.progress.begin("item", scopes.length);
 
   async function attempt(item: number): Promise<number> {
     signal?.throwIfAborted();
-    const { payload, error } = await act(item);
+    const { payload, http, error } = await act(item);
+    heads[item] = http;
     payloads[item] = payload;
     if (error) throw error;
     return item;

@@ -6,6 +6,7 @@ import { tryLock } from "../../base/store/file_lock.ts";
 import type { Home } from "../../base/home.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import type { Tally } from "../../base/progress.ts";
+import type { HttpHead } from "../../query/http.ts";
 import {
   clockOf,
   readPayload,
@@ -33,6 +34,7 @@ export type RunLog = Pick<
   | "sync"
   | "warning"
   | "payload"
+  | "http"
 >;
 
 /** The record as a journal of the actions of one node. */
@@ -173,6 +175,12 @@ export class RunRecord implements Disposable {
   /** Why a response that this process stored is a degraded one. */
   warning(response: number): string | undefined {
     return this.#warnings.get(response);
+  }
+
+  http(response: number): HttpHead | undefined {
+    const sql = "SELECT record -> 'http' AS http FROM responses WHERE run = ? AND number = ?";
+    const { http } = this.#database.get<{ http: string | null }>(sql, this.#key, response)!;
+    return http === null ? undefined : JSON.parse(http);
   }
 
   payload(response: number): string {

@@ -56,9 +56,9 @@ function labelOf({ adapter, operation }: AdapterStep): string {
 }
 
 async function requestOf(step: AdapterStep, play: Play, scope: StepScope): Promise<CallRequest> {
-  const { adapter, operation, paging, wholeList, timeoutMs } = step;
+  const { adapter, operation, paging, wholeList, okStatus, timeoutMs } = step;
   const given: JsonObject = await resolveStepArguments(step.arguments, play, scope);
   const files = typedPaths(step.arguments, given);
   const seconds = timeoutMs && timeoutMs / 1000;
-  return { adapter, operation, arguments: given, paging, wholeList, files, seconds };
+  return { adapter, operation, arguments: given, paging, wholeList, okStatus, files, seconds };
 }

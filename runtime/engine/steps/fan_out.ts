@@ -48,9 +48,20 @@ export class FanOut {
     if (withheld) return { ...withheld, duration };
     const items = handles.map((handle) => (handle as { response: number }).response);
     const warned = handles.filter(({ warning }) => warning !== undefined);
-    if (warned.length === 0) return { duration, items };
+    const answer = { duration, items, ...this.#mayReadItems() && { list: this.expansion.list } };
+    if (warned.length === 0) return answer;
     const warning = `${warned.length} of ${items.length} items; the first: ${warned[0]!.warning}`;
-    return { duration, items, warning };
+    return { ...answer, warning };
+  }
+
+  /** `$http[].item` needs the list, which would otherwise travel between workers for nothing. */
+  #mayReadItems(): boolean {
+    if (this.#step.kind !== "adapter") return false;
+    const { play } = this.#frame;
+    const mayRead = (file: string) =>
+      /\.(m?[jt]s|ya?ml)$/.test(file) &&
+      Deno.readTextFileSync(`${play.folder}/${file}`).includes("$http");
+    return this.#step.okStatus !== undefined || play.files.some(mayRead);
   }
 }
 

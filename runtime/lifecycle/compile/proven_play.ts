@@ -15,7 +15,7 @@ import { evaluate } from "../../query/evaluate.ts";
 import { marksIn, REDACTION_MARK } from "../../query/sealed_marks.ts";
 import { Vault } from "../../vault/vault.ts";
 import { differencesOf } from "../fixtures/differences.ts";
-import { scopeAsItWas } from "./recording.ts";
+import { scopeOfQuery } from "./recording.ts";
 import { withNumberedMarks } from "./sealed_values.ts";
 
 /** Its files have the fixture among them. If no candidate passes, the error is about the first. */
@@ -89,8 +89,11 @@ async function resultAsRecorded(
     const result = recording.replayed?.result;
     return result === undefined ? undefined : parseJson(result);
   }
-  const { record: { query, transform, reads }, payloads, isList } = expected;
-  const scope = { ...scopeAsItWas({ home }, recording, reads), now: Date.parse(clock) / 1000 };
+  const { record: { query, transform }, payloads, isList } = expected;
+  const scope = {
+    ...scopeOfQuery({ home }, recording, expected.record),
+    now: Date.parse(clock) / 1000,
+  };
   const outputs: string[] = [];
   for (const payload of payloads) outputs.push(...await evaluate(payload, query, scope));
   const input = isList ? `[${outputs.join(",")}]` : outputs[0]!;

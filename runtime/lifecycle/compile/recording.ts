@@ -4,6 +4,7 @@ import { own } from "../../base/json.ts";
 import type { Recording } from "../../compiler/decisions.ts";
 import { decides } from "../../compiler/explain/shown.ts";
 import { emptyScope, evaluate, type ReferenceScope } from "../../query/evaluate.ts";
+import { queryInputOf, type TraceReader } from "../../workspace/query_input.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
 import type { CommandReads, QueryRecord, ResponseRecord, Trace } from "../../workspace/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -57,7 +58,7 @@ export async function addOutputs(
     const { id, response, query, reads } of recording.queries.filter(decides).filter(isEarlier)
   ) {
     try {
-      const scope = scopeAsItWas(workspace, recording, reads);
+      const scope = scopeOfQuery(workspace, recording, { response, reads });
       const outputs = await evaluate(recording.payloads.get(response) ?? "null", query, scope);
       recording.outputs.set(id, `[${outputs.join(",")}]`);
     } catch (error) {
@@ -69,10 +70,15 @@ export async function addOutputs(
 /** What a query's references read when it ran, whatever the variables have become since. */
 export function scopeAsItWas(
   workspace: Pick<Workspace, "home">,
-  { bindings, payloads }: Recording,
+  { bindings, payloads, responses }: Recording,
   reads: CommandReads,
 ): ReferenceScope {
-  return {
+  const trace: TraceReader = {
+    response: (id) => responses.find((one) => one.id === id)!,
+    payload: ({ id }) => payloads.get(id) ?? "null",
+    bindingById: (id) => bindings.find((one) => one.id === id)!,
+  };
+  const scope: ReferenceScope = {
     ...emptyScope(workspace.home),
     hasVariable: (name) => Object.hasOwn(reads.variables, name),
     variable: (name) => bindings.find(({ id }) => id === own(reads.variables, name))!.value,
@@ -82,5 +88,17 @@ export function scopeAsItWas(
       const read = reads.selections.find((one) => one.response === id && one.typed === typed);
       return { payload: payloads.get(id) ?? "null", query: read?.query ?? typed };
     },
+    inputOf: (source) => queryInputOf(Number(source), trace, scope),
   };
+  return scope;
+}
+
+/** The same for a query on a response. It has run once, so the body of an error is not refused. */
+export function scopeOfQuery(
+  workspace: Pick<Workspace, "home">,
+  recording: Recording,
+  { response, reads }: Pick<QueryRecord, "response" | "reads">,
+): ReferenceScope {
+  const scope = scopeAsItWas(workspace, recording, reads);
+  return { ...scope, input: { ...scope.inputOf!(String(response))!, heads: undefined } };
 }

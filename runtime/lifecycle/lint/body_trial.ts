@@ -57,7 +57,11 @@ function withDeclared(play: Play, bodies: Map<string, string>): FixtureRun {
     forEach: step.forEach && { source: EXPRESSION, query: "[null]" },
     condition: undefined,
   }));
-  const answer = ({ name }: Step) => Promise.resolve(bodies.get(name) ?? unanswered(name));
+  const answer = ({ name }: Step) =>
+    Promise.resolve({
+      payload: bodies.get(name) ?? unanswered(name),
+      http: { status: 200, headers: {} },
+    });
   return { play: { ...play, steps }, values: samplesOf(play), answer };
 }
 

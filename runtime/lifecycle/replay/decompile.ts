@@ -60,9 +60,10 @@ function commandOf({ step, template }: NumberedStep, rules: string[]): string[] 
     return ["browse", asText(template.url), ...flags({ profile: step.profile }), ...rules];
   }
   if (step.kind !== "adapter") return undefined;
-  const { adapter, operation, paging } = step;
+  const { adapter, operation, paging, okStatus } = step;
   const pages = { "all-pages": !!paging, items: paging?.items, "max-pages": paging?.maxPages };
-  return [`${adapter}_call`, operation, stringifyJson(template), ...flags(pages), ...rules];
+  const options = flags({ ...pages, "ok-status": okStatus?.join() });
+  return [`${adapter}_call`, operation, stringifyJson(template), ...options, ...rules];
 }
 
 function processCommand(step: ProcessStep, template: JsonObject, rules: string[]): string[] {

@@ -12,6 +12,7 @@ import {
 } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { AdapterAccess } from "../../engine/adapter_access.ts";
+import { headsOf, type StepAnswer } from "../../engine/answers/step_input.ts";
 import type { NodeFailure, PlayScope } from "../../engine/play_scope.ts";
 import { findRun } from "../../engine/runs/history.ts";
 import { stepReport } from "../../engine/runs/step_reports.ts";
@@ -38,7 +39,7 @@ const SETTLED = ["completed", "failed", "blocked", "skipped"];
 
 /** How a step has ended, or that it has yet to. */
 interface StepEnding
-  extends Pick<CallRecord, "problem" | "outcomeUnknown" | "write" | "isUnfinished"> {
+  extends Pick<CallRecord, "problem" | "outcomeUnknown" | "write" | "isUnfinished" | "http"> {
   payload: string;
   /** What it sent: once, once for each item, or not at all. */
   sent: JsonObject[];
@@ -119,12 +120,14 @@ export class WorkspaceJournal {
     const write = this.#mayWrite(step) || (step.kind === "play" && actions().length > 0);
     if (node.status === "skipped") return { payload: "null", sent: [], write, wasSkipped: true };
     if (node.status === "completed") {
-      return { payload: this.#play.body(step.name), sent: await this.#sent(step), write };
+      const http = headsOf(node.handle as StepAnswer, record);
+      return { payload: this.#play.body(step.name), sent: await this.#sent(step), write, http };
     }
     const { message = "an interruption" } = stepReport(node, state);
     const answer = node.status === "failed" && (node.handle as NodeFailure).details?.response_id;
     return {
       payload: answer ? record.payload(answer as number) : "null",
+      http: answer && !step.forEach ? record.http(answer as number) : undefined,
       sent: [],
       write,
       problem: clip(oneLine(node.status === "blocked" ? `no start: ${message}` : message), 200),
@@ -202,7 +205,13 @@ export class WorkspaceJournal {
     switch (step.kind) {
       case "adapter": {
         const head = recordHeadOf(this.#targets.get(step)!, problem);
-        return { ...head, ...common, paging: step.paging };
+        return {
+          ...head,
+          ...common,
+          paging: step.paging,
+          okStatus: step.okStatus,
+          http: ending.http,
+        };
       }
       case "play":
         return { ...this.#calledHead(step), ...common, run: this.#play.run.record.id };

@@ -70,6 +70,8 @@ export interface AdapterStep extends StepBase {
   arguments: JsonObject;
   paging?: PagingOptions;
   wholeList?: WholeList;
+  /** The error statuses that are answers, and no failures. */
+  okStatus?: number[];
   timeoutMs?: number;
 }
 

@@ -10,6 +10,7 @@ import {
   text,
   variableName,
 } from "../../base/schema.ts";
+import { canBeAnswer, OK_STATUS_RULE } from "../../query/http.ts";
 import { BROWSER_KEYS } from "./browser_schema.ts";
 import type { Condition } from "./play.ts";
 
@@ -78,6 +79,7 @@ const repeats = {
 
 const params = jsonObject.nullable();
 const status = z.int().min(0).max(255);
+const errorStatus = z.int().refine(canBeAnswer, `must be from ${OK_STATUS_RULE}`);
 const file = z.strictObject({ file: text });
 
 /** Keys that start with `x-` are the author's own, and are taken out before a step is checked. */
@@ -95,6 +97,8 @@ const ADAPTER_STEP = step({ endpoint: text, method: text }, {
   all_pages: z.union([z.boolean(), z.strictObject({ items: text, max_pages: count }).partial()]),
   whole_list: z.literal([true, false, "up_to_size"])
     .describe("Fail unless the one page holds the whole list, or as much as was asked for"),
+  ok_status: z.union([errorStatus, z.array(errorStatus).min(1)])
+    .describe("The HTTP errors that are answers, such as 404"),
   ...fanOut,
   ...repeats,
 });

@@ -149,6 +149,7 @@ function adapterWork({ all_pages: paging = false, ...entry }: AdapterEntry) {
       ? paging ? {} : undefined
       : { items: paging.items, maxPages: paging.max_pages },
     wholeList: entry.whole_list,
+    okStatus: entry.ok_status === undefined ? undefined : [entry.ok_status].flat(),
   };
 }
 

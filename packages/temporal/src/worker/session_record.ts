@@ -45,6 +45,10 @@ export class SessionRecord implements RunLog {
     return this.#responses.get(response)?.note.warning;
   }
 
+  http(response: number): ResponseNote["http"] {
+    return this.#responses.get(response)!.note.http;
+  }
+
   payload(response: number): string {
     return this.#responses.get(response)!.payload;
   }

@@ -4,6 +4,7 @@ import type { Home } from "../../../base/home.ts";
 import { type Json, stringifyJson } from "../../../base/json.ts";
 import { clip, listOf, oneLine, shellQuote } from "../../../base/text.ts";
 import { playsCalling } from "../../../lifecycle/search/coverage.ts";
+import { errorStatusesIn, isErrorHead } from "../../../query/http.ts";
 import { queryToTry } from "../../../query/preview.ts";
 import type { CallRecord, Response } from "../../../workspace/trace.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
@@ -50,6 +51,23 @@ export async function adviceAfter(
     // The call was made, so a failure to work out advice must not be reported as its failure.
     if (!(error instanceof RoteError)) throw error;
   }
+}
+
+/** Says which answers were errors, since their bodies look like any other. */
+export function statusAdvice(response: Response): Advice | undefined {
+  const { id, http } = response as Call;
+  const [status, ...others] = errorStatusesIn(http);
+  if (status === undefined) return undefined;
+  if (!Array.isArray(http)) {
+    return {
+      note: `@${id} is HTTP ${status}, which --if '@${id} $http.status == ${status}' tests`,
+    };
+  }
+  const statuses = [status, ...others].join(" or ");
+  return {
+    note: `${http.filter(isErrorHead).length} of ${http.length} items gave HTTP ${statuses}`,
+    hints: [`rote @${id} '$http[] | select(.status == ${status}) | .item'`],
+  };
 }
 
 /** Says that a response is a failure, and why. */

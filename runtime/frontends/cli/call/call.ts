@@ -18,8 +18,9 @@ import {
 import { inputOf } from "../flag_input.ts";
 import { readJson, wrongInput } from "../input.ts";
 import { askInterruptibly } from "../interrupt.ts";
+import { wholeNumber } from "../parse.ts";
 import { notDone, RULE_FLAGS, ruleInputOf } from "../shared/rule_flags.ts";
-import { adviceAfter, coverageAdvice } from "./advice.ts";
+import { adviceAfter, coverageAdvice, statusAdvice } from "./advice.ts";
 
 /** Up to this many bytes, the response costs about as little to read as a description of it. */
 const SHOWN_WHOLE = 600;
@@ -44,7 +45,15 @@ export default command({
   takes: "ID OPERATION [ARGUMENTS]",
   tooMany: `the arguments are one JSON object in single quotes, such as '${EXAMPLE}'`,
   summary: "Call an operation with a JSON object, @FILE or - and keep the response as @N",
-  flags: { ...CALL_FLAGS, ...RULE_FLAGS },
+  flags: {
+    ...CALL_FLAGS,
+    ...RULE_FLAGS,
+    "ok-status": {
+      value: "N,…",
+      list: true,
+      help: "Take these errors, such as 404, as answers; $http.status tells them apart",
+    },
+  },
   examples: [
     `rote gitea_call issueListIssues '{"owner": "$owner", "repo": "alpha"}' --all-pages`,
     `rote gitea_call issueGetIssue '{"owner": "lab", "repo": "alpha", "index": "@1{.[0].number}"}'`,
@@ -55,7 +64,11 @@ export default command({
     const given = await readJson(typed, EXAMPLE);
     if (!isObject(given)) throw wrongInput("they are JSON, but not an object", EXAMPLE);
     const target = { adapter: adapter!, operation: operation!, arguments: given };
-    return callOne(target, flags, context, ruleInputOf(flags));
+    const okStatus = flags["ok-status"].map((status) => wholeNumber("ok-status", status));
+    return callOne(target, flags, context, {
+      ...ruleInputOf(flags),
+      ...okStatus.length > 0 && { okStatus },
+    });
   },
 });
 
@@ -68,19 +81,21 @@ export async function callOne(
   target: CallTargetInput,
   flags: CallFlags,
   context: Context,
-  rules: RuleInput = {},
+  { okStatus, ...rules }: RuleInput & { okStatus?: number[] } = {},
 ): Promise<Outcome> {
   const options = { ...callOptionsOf(flags), ...rules };
   if (flags["dry-run"]) return dryRun({ ...options, calls: [target] }, context);
   const mayOnlyRead = !hasRules(rules);
-  const result = await askInterruptibly(call, { ...target, ...options }, context, { mayOnlyRead });
+  const input = { ...target, ...options, ...okStatus && { okStatus } };
+  const result = await askInterruptibly(call, input, context, { mayOnlyRead });
   const { id, operation, payload, error, times } = result;
   const outcome = callOutcome(target.adapter, result);
   const { home, advises, workspaceFor } = context;
   const workspace = advises ? await workspaceFor(call) : undefined;
   let advice: Advice | undefined;
-  if (workspace && times === undefined) advice = await adviceAfter(workspace, result);
-  else if (workspace && !error) advice = await coverageAdvice(home, { ...target, operation });
+  if (workspace && okStatus && !error) advice = statusAdvice(workspace.response(id));
+  if (workspace && times === undefined) advice ??= await adviceAfter(workspace, result);
+  else if (workspace && !error) advice ??= await coverageAdvice(home, { ...target, operation });
   return {
     data: () => ({ ...outcome.data(), times }),
     text: times === 0 ? notDone(id, rules, payload) : outcome.text,

@@ -9,6 +9,8 @@ import { adviceOn } from "./advice.ts";
 /** To list more operations than this costs an agent more than it helps. */
 const LONGEST_LISTING = 60;
 
+const FILE_FORMS = '(a file: {"path": "FILE"}, {"text": "…"} or {"base64": "…"})';
+
 export default command({
   takes: "ID [QUERY...]",
   summary: "Find operations by what they do; an operation's name shows all its arguments",
@@ -53,7 +55,7 @@ export function describeMatch(match: Match): string {
     `${argument.key}${argument.required ? "" : "?"}`,
     describeType(argument, 60),
     argument.in,
-    [argument.description, argument.fields].filter(Boolean).join(" "),
+    [argument.description, argument.fields, argument.file && FILE_FORMS].filter(Boolean).join(" "),
   ]);
   const details = rows?.length ? table(rows, "  ") : `  (${match.signature})`;
   const summary = match.summary && `  ${match.summary}`;
