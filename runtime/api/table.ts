@@ -10,13 +10,14 @@ import { explore, probe } from "./probe.ts";
 import { runProcess } from "./process.ts";
 import { query } from "./query.ts";
 import { run } from "./run.ts";
+import { rule } from "./stated_rules.ts";
 import { list, set, skip } from "./workspace.ts";
 
 export const OPERATIONS = [
   ...[addAdapter, setAdapter, setToken],
   ...[explore, probe, call, batch, parallel, preview],
   ...[runProcess, browse, extract, closeBrowser],
-  ...[query, set, skip, list],
+  ...[query, set, skip, rule, list],
   ...[searchPlays, compile, learn, run, release],
 ] as unknown as ApiOperation<object, unknown>[];
 

@@ -1,4 +1,5 @@
 /** The operations on a trace itself. */
+import { describeRule } from "../workspace/descriptions.ts";
 import { setVariables } from "../workspace/querying.ts";
 import { operation } from "./operation.ts";
 
@@ -37,5 +38,6 @@ export const list = operation({
     name: workspace.name,
     responses: workspace.responses(),
     bindings: workspace.bindings(),
+    rules: workspace.rules().map(describeRule),
   }),
 });

@@ -1,7 +1,7 @@
 /** Says in short what each response of a trace was, and what it read. */
 import { stringifyJson } from "../base/json.ts";
 import { commandLine, oneLine, plural } from "../base/text.ts";
-import type { CommandReads, Response, Trace } from "./trace.ts";
+import type { CommandReads, Response, StatedRule, Trace } from "./trace.ts";
 
 /** The two columns of `rote ls`: what was asked for, and its arguments. */
 export function responseSubject(response: Response): [string, string] {
@@ -40,6 +40,37 @@ export function responseFlags(response: Response): string[] {
     response.problem,
   ];
   return [...notes, response.skipped && "skipped"].flatMap((mark) => mark || []);
+}
+
+/** A stated rule as it is shown. `text` is what `rote rule` takes to state it. */
+export interface RuleSummary {
+  id: number;
+  kind: StatedRule["kind"];
+  targets: number[];
+  text: string;
+}
+
+export function describeRule(rule: StatedRule): RuleSummary {
+  const { id, kind, targets } = rule;
+  const value = rule.kind === "bind"
+    ? `${rule.argument}=${rule.reference}`
+    : rule.kind === "const"
+    ? rule.argument
+    : `@${rule.response} ${rule.query}`;
+  const text = `${addressesOf(targets)} ${commandLine([`--${kind.replace("_", "-")}`, value])}`;
+  return { id, kind, targets, text };
+}
+
+export function ruleLine({ id, text }: RuleSummary): string {
+  return `rule ${id}: ${text}`;
+}
+
+/** `[2, 3, 4, 7]` gives "@2..@4 @7". */
+function addressesOf(ids: number[]): string {
+  const runs = Map.groupBy(ids.toSorted((a, b) => a - b), (id, at) => id - at).values();
+  return [...runs].flatMap((run) =>
+    run.length > 2 ? `@${run[0]}..@${run.at(-1)}` : run.map((id) => `@${id}`)
+  ).join(" ");
 }
 
 /** For each response, the `@N` that it read, directly or through a variable, and each `$name` that was set by hand. */

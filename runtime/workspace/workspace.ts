@@ -9,6 +9,7 @@ import type {
   QueryRecord,
   Response,
   ResponseRecord,
+  StatedRule,
   Trace,
   VariableBinding,
 } from "./trace.ts";
@@ -36,6 +37,9 @@ const MIGRATIONS = [{
     used_at TEXT);
   INSERT INTO usage (commands, sent, received) VALUES (0, 0, 0);
 `,
+}, {
+  version: 6,
+  sql: "CREATE TABLE rules (id INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL);",
 }];
 
 /** A background process: its `@N`, and the process of rote's that watches it. */
@@ -190,6 +194,24 @@ export class Workspace implements Disposable {
     });
   }
 
+  /** The rules that were stated afterwards, the oldest first. */
+  rules(): StatedRule[] {
+    return this.database.all<{ id: number; record: string }>("SELECT * FROM rules ORDER BY id")
+      .map(({ id, record }) => ({ ...JSON.parse(record) as StatedRule, id }));
+  }
+
+  /** Gives its id, which is a new one unless it has one. */
+  storeRule({ id, ...record }: Omit<StatedRule, "id"> & { id?: number }): number {
+    const sql = "INSERT OR REPLACE INTO rules VALUES (?, ?)";
+    return this.database.run(sql, id ?? null, JSON.stringify(record)).id;
+  }
+
+  removeRule(id: number): void {
+    if (this.database.run("DELETE FROM rules WHERE id = ?", id).changes === 1) return;
+    const hint = "rote rule lists them";
+    throw new RoteError("not_found", `workspace ${this.name} has no rule ${id}`, { hint });
+  }
+
   /** Sets variables by hand. Values are JSON texts. */
   bind(values: Record<string, string>): void {
     this.database.write(() => {
@@ -289,7 +311,7 @@ export class Workspace implements Disposable {
       bindings: database.all<VariableBinding>("SELECT * FROM bindings ORDER BY id"),
       operations: database.all<{ snapshot: string }>("SELECT snapshot FROM operations")
         .map(({ snapshot }) => parseJson(snapshot) as unknown as OperationSnapshot),
-      rules: [],
+      rules: this.rules(),
     }));
   }
 

@@ -16,7 +16,7 @@ import { attach, log, print } from "./terminal.ts";
 
 const ADVICE_LINES = 3;
 const WITHIN_A_STAGE =
-  /^(ID_(probe|call)|query|set|skip|ls|((proc|play) )?run|stage .+|help|version)$/;
+  /^(ID_(probe|call)|query|set|skip|rule|ls|((proc|play) )?run|stage .+|help|version)$/;
 
 /** Tests pass their own `io` and `home`, and so run a command without starting a process. */
 export async function main(argv: string[], io: CommandIo = Deno, home?: Home): Promise<number> {
@@ -61,7 +61,7 @@ async function dispatch(argv: string[], context: Omit<Context, "afterDashes">): 
   const found = splitName(argv);
   if (frontEndHere() === "stage" && !WITHIN_A_STAGE.test(found?.name ?? "")) {
     throw new RoteError("not_granted", `there is no rote ${argv[0]} within a stage`, {
-      hint: "it has ID_probe, ID_call, @N, set, skip, ls, proc run, play run and stage",
+      hint: "it has ID_probe, ID_call, @N, set, skip, rule, ls, proc run, play run and stage",
     });
   }
   if (!found) throw (await import("./help/pages.ts")).unknownCommand(argv);

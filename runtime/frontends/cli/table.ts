@@ -37,6 +37,7 @@ export const GROUPS: Record<string, Record<string, Load>> = {
     "set": () => import("./set/set.ts"),
     "ls": () => import("./ls/ls.ts"),
     "skip": () => import("./skip/skip.ts"),
+    "rule": () => import("./rule/rule.ts"),
     "workspace health": () => import("./workspace/health.ts"),
     "workspace ls": () => import("./workspace/ls.ts"),
     "workspace inspect": () => import("./workspace/inspect.ts"),

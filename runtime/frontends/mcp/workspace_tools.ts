@@ -78,7 +78,7 @@ export const showTrace = tool({
   takes: { workspace: STRING, before: ADDRESS.optional() },
   async run({ workspace: name, before }, context) {
     const session = await inWorkspace(name, context);
-    const { responses, bindings } = invoke(list, {}, session);
+    const { responses, bindings, rules } = invoke(list, {}, session);
     const all = responses.filter(({ id }) => !before || id < numberOf(before));
     const shown = all.slice(-RESPONSES_SHOWN);
     const { findings } = healthOf(readRecording(session.workspace));
@@ -88,6 +88,7 @@ export const showTrace = tool({
       responses: shown.map(entryOf),
       hint: all.length > shown.length ? `before @${shown[0]!.id} shows earlier ones` : undefined,
       variables: bindings.map((one) => `$${one.name} = ${clip(one.value, LONGEST_VALUE)}`),
+      rules: rules.length > 0 ? rules.map(({ id, text }) => ({ id, text })) : undefined,
       fit_to_compile: !findings.some(({ blocks }) => blocks),
       findings: advice,
     };

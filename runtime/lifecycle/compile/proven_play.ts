@@ -15,15 +15,18 @@ import { evaluate } from "../../query/evaluate.ts";
 import { marksIn, REDACTION_MARK } from "../../query/sealed_marks.ts";
 import { Vault } from "../../vault/vault.ts";
 import { differencesOf } from "../fixtures/differences.ts";
+import { withRulesApplied } from "../rules/apply.ts";
 import { scopeOfQuery } from "./recording.ts";
 import { withNumberedMarks } from "./sealed_values.ts";
 
 /** Its files have the fixture among them. If no candidate passes, the error is about the first. */
 export async function provenPlay(
   home: Home,
-  recordings: Recording[],
+  recorded: Recording[],
   { shareFixture, ...decisions }: Decisions & { shareFixture?: boolean },
 ): Promise<Pick<CompileResult, "files" | "report">> {
+  const recordings: Recording[] = [];
+  for (const one of recorded) recordings.push(await withRulesApplied(one, home));
   let refusal: RoteError | undefined;
   try {
     for (const { files, report, proofs } of compile(recordings, decisions)) {

@@ -2,15 +2,15 @@ import { list } from "../../../api/workspace.ts";
 import { byteSize, table } from "../../../base/format.ts";
 import { parseJson } from "../../../base/json.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import { responseFlags, responseSubject } from "../../../workspace/descriptions.ts";
+import { responseFlags, responseSubject, ruleLine } from "../../../workspace/descriptions.ts";
 import type { CallRecord, Response } from "../../../workspace/trace.ts";
 import { command } from "../command.ts";
 
 export default command({
-  summary: "List the responses and variables of the workspace",
+  summary: "List the responses, variables and rules of the workspace",
   examples: ["rote ls"],
   async run(_words, _flags, { ask, workspaceFor }) {
-    const { name, responses, bindings } = await ask(list, {});
+    const { name, responses, bindings, rules } = await ask(list, {});
     const { pendingReminder } = await import("../../../lifecycle/drafts/pending.ts");
     const workspace = await workspaceFor(list);
     const reminder = workspace && pendingReminder(workspace);
@@ -19,9 +19,11 @@ export default command({
       `workspace ${name}`,
       responses.length > 0 ? table(responses.map(responseRow)) : "no responses",
       ...bindings.map(({ name, value }) => `$${name} = ${clip(value, 80)}`),
+      ...rules.map(ruleLine),
       ...reminder ? [reminder] : [],
     ];
-    const data = { workspace: name, responses: responses.map(responseEntry), variables, reminder };
+    const entries = responses.map(responseEntry);
+    const data = { workspace: name, responses: entries, variables, rules, reminder };
     return { data, text: lines.join("\n") };
   },
 });

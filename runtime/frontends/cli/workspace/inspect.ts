@@ -1,6 +1,6 @@
 import { table } from "../../../base/format.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import { edgesIn } from "../../../workspace/descriptions.ts";
+import { describeRule, edgesIn, ruleLine } from "../../../workspace/descriptions.ts";
 import { command } from "../command.ts";
 import { responseEntry, responseRow } from "../ls/ls.ts";
 
@@ -22,6 +22,7 @@ export default command({
       query,
       saved_as: saved.get(id),
     }));
+    const rules = trace.rules.map(describeRule);
     const rows = trace.responses.map((one) => {
       const reads = edges.get(one.id)!;
       return [...responseRow(one), reads.length > 0 ? `reads ${reads.join(" ")}` : ""];
@@ -32,8 +33,10 @@ export default command({
       ...queries.map(({ response, query, saved_as }) =>
         `query @${response} ${clip(oneLine(query), 100)}${saved_as ? ` as $${saved_as}` : ""}`
       ),
+      ...rules.map(ruleLine),
     ];
     const text = lines.filter(Boolean).join("\n");
-    return { data: { workspace: workspace.name, path: workspace.path, responses, queries }, text };
+    const data = { workspace: workspace.name, path: workspace.path, responses, queries, rules };
+    return { data, text };
   },
 });
