@@ -93,6 +93,8 @@ export async function runPlay(
   const answering = request.answers && await import("./runs/given_answers.ts");
   const answers = answering?.acceptAnswers(prepared, request.answers!, found?.earlier) ??
     found?.earlier.given.answers;
+  // A resumed run may have sent its file already.
+  if (!found) await prepared.kinds.get("adapter")?.checkFiles?.(inputs.parameters);
   await requireApproval(prepared, approve);
   await checkProvided(prepared);
   await checkBodies(prepared);

@@ -120,6 +120,8 @@ export type StepKind<S extends Step = Step> = (
 export interface ReadySteps<S extends Step = Step> extends Needs {
   /** What the step is called if it may change something, and nothing if it only reads. */
   writeOf(step: S): string | undefined;
+  /** Throws if a parameter names a file to upload that is not on this machine. */
+  checkFiles?(parameters: JsonObject): Promise<void>;
   /** The contract of the operation that a step calls, as JSON text. */
   contractOf?(step: S): string;
   /** What a write would send. It is checked as if it were to be sent. */

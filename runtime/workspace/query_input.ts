@@ -1,4 +1,5 @@
 /** What a query on a response can know of it besides its payload. */
+import { RoteError } from "../base/errors.ts";
 import { own } from "../base/json.ts";
 import type { ReferenceScope } from "../query/evaluate.ts";
 import { answerInput, type QueryInput, skippedInput } from "../query/http.ts";
@@ -49,5 +50,9 @@ async function itemsOf(call: Response & CallRecord, trace: TraceReader, base: Re
   const { response: source, query } = rule.forEach;
   const { queryList } = await import("../query/iteration.ts");
   const options = { scope, label: `--for-each ${query}`, source: String(source) };
-  return await queryList(trace.payload(trace.response(source)), query, options);
+  return await queryList(trace.payload(trace.response(source)), query, options).catch((error) => {
+    // A replayed step's query may use what only a Play has. The entries then lack their items.
+    if (!(error instanceof RoteError)) throw error;
+    return undefined;
+  });
 }

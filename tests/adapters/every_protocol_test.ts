@@ -38,6 +38,14 @@ const PROMISES = {
     await rote.ok("is-error", `@${data.id}`);
   },
 
+  async "$http is the status of an HTTP answer, or an error and never null"(rote) {
+    const address = await rote.call("getItem", { id: "a" });
+    const { protocol } = await rote.data("adapter", "info", "shop");
+    if (["mcp", "command"].includes(protocol)) {
+      assert.match(await rote.fails(1, address, "$http.status"), /has no \$http/);
+    } else assert.equal(await rote.query(address, "$http.status"), 200);
+  },
+
   async "a write goes out once, and only when it is confirmed"(rote, service) {
     const write = ["shop_call", "addItem", { text: AWKWARD }];
     assert.match(await rote.ok(...write, "--dry-run"), /second line/);

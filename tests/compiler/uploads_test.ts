@@ -51,6 +51,7 @@ for (const [way, [typed, ...flags]] of Object.entries(WAYS)) {
     assert.match(Deno.readTextFileSync(join(rote.home, "flows/w/main.ts")), /param_type: path/);
     assert.deepEqual(filesHolding(join(rote.home, "flows"), "first build"), []);
     assert.deepEqual(await run(["file=out/c.bin"]), ["c.bin", "third build"]);
+    assert.match(await rote.fails(2, "play", "run", "w", "file=gone.bin"), /no file .*gone.bin/);
     await rote.run(["play", "test", "w"], { cwd: scratch() });
   });
 }

@@ -87,7 +87,9 @@ export async function sealAnswer(payload: string, { vault: { sealer }, target }:
 
 /** Seals the credentials in a response's headers, which are JSON text. */
 export async function sealHeaders(json: string, { vault: { sealer }, target }: SealingContext) {
-  const mayHold = target.adapter.settings.secret_fields.length > 0 || hasSignOfCredential(json);
+  // Most answers have a header `connection`, which would make each call pay for the fuller search.
+  const mayHold = target.adapter.settings.secret_fields.length > 0 ||
+    hasSignOfCredential(json.replace('"connection":', ""));
   const found = mayHold
     ? (await import("./credential_places.ts")).credentialsInHeaders(json, target)
     : [];

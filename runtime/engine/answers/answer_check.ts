@@ -194,7 +194,7 @@ function codeOf(play: Play): string {
 }
 
 /** The steps that have a condition, and those that are skipped along with one of them. */
-function skippableIn({ steps }: Play): Set<string> {
+export function skippableIn({ steps }: Play): Set<string> {
   const found = new Set(steps.filter(({ condition }) => condition).map(({ name }) => name));
   for (const skipped of found) {
     for (const { name, needs, after } of steps) {

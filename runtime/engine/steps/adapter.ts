@@ -33,6 +33,11 @@ export async function adapterSteps(
   return {
     ...access.needsOf(targets),
     checkCredentials: access.needsOf(usingVault.map(targetOf)).checkCredentials,
+    async checkFiles(parameters) {
+      if (!play.parameters.some(({ type }) => type === "path")) return;
+      const { requireUploads } = await import("./upload_check.ts");
+      requireUploads(play, parameters, (step) => targetOf(step).operation);
+    },
     contractOf: (step) => targetOf(step).contract,
     writeOf: (step) => targetOf(step).operation.readOnly ? undefined : labelOf(step),
     rehearse: async (step, at) => access.preview(await requestOf(step, play, at.scope), at),
