@@ -104,6 +104,51 @@ fleetTest("two workers in homes of their own", async (fleet, test) => {
     assert.equal(await client.ok("run", "output", "latest", "big"), '{"id":12345678901234567890}');
   });
 
+  await test.step("pause at a question, and go on by the clock that the run began with", async () => {
+    const play = await approved(playOf({
+      word: { type: "ask", question: "Which word?", data: { year: "@jq{now | gmtime[0]}" } },
+      add: call("addNote", { text: "@word{.} @jq{now | gmtime[0]}" }),
+    }, MAY_NOTE));
+    const { data, error } = await client.reply(fleet.words(play), {
+      exit: 7,
+      env: { ROTE_NOW: "2001-06-01" },
+    });
+    assert.deepEqual([data.status, error.questions[0].data], ["paused", { year: 2001 }]);
+    await client.ok("play", "run", play, "--resume", data.run_id, "--answer", "word=odyssey");
+    assert.deepEqual(shop.notes.splice(0), ["odyssey 2001"]);
+  });
+
+  await test.step("start no write after a stop, in a child workflow either", async () => {
+    const underWay = Promise.withResolvers();
+    shop.special.gate = () => underWay.promise;
+    const hasStopped = async () =>
+      (await client.data("run", "show")).steps.gate?.status === "stopped";
+    const stop = underWay.promise.then(() => eventually(hasStopped));
+    shop.special.slow = () => (underWay.resolve({ open: false }), stop.then(() => ({})));
+    const inner = playSource({
+      ...MAY_NOTE,
+      steps: {
+        slow: call("special", { name: "slow" }),
+        add: call("addNote", { text: "x" }, { after: ["slow"] }),
+      },
+    });
+    const play = await approved(playOf({
+      gate: call("special", { name: "gate" }, { expect: [".open"] }),
+      all: {
+        type: "play",
+        play: scratch({ "main.ts": inner }),
+        for_each: range(17),
+        max_concurrency: 1,
+      },
+    }));
+    const running = fleet.follow(play);
+    await eventually(() => running.hasEnded);
+    assert.match(running.said, /stopped at the step gate/);
+    const { error } = await fleet.run(play, { exit: 7, flags: ["--resume", "latest"] });
+    assert.partialDeepStrictEqual(error, { code: "not_demonstrated", step: "gate" });
+    assert.deepEqual(shop.notes, []);
+  });
+
   await test.step("keep steps that share files or a browser together", async () => {
     await sameAsHere(writePlay({
       steps: {

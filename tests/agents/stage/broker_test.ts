@@ -15,7 +15,7 @@ Deno.test("rote within a stage reaches only what the assembly declares", async (
   await using shop = new Shop();
   const rote = await new Staging().install({ "1-x.md": stage() }, {
     adapters: ["shop"],
-    plays: ["label", "toucher"],
+    plays: ["label", "toucher", "asker"],
   }).connect(shop);
   await rote.ok("adapter", "new", "other", shop.specUrl);
   writeFiles(join(rote.home, "flows"), {
@@ -24,6 +24,10 @@ Deno.test("rote within a stage reaches only what the assembly declares", async (
       parameters: [{ name: "id" }],
       steps: { one: call("getOrder", { id: "$id" }) },
     }, 'out.result(await ctx.query("one", ".label"));'),
+    "asker/main.ts": playSource({
+      name: "asker",
+      steps: { word: { type: "ask", question: "Which?" } },
+    }),
     "toucher/main.ts": playSource({
       name: "toucher",
       parameters: [{ name: "to" }],
@@ -31,6 +35,7 @@ Deno.test("rote within a stage reaches only what the assembly declares", async (
       steps: { one: sh('touch "$1/f"', {}, "$to") },
     }, TEXTS("one")),
   });
+  await rote.fails(7, "play", "run", "asker");
   const cases = {
     "shop_probe orders": /^@\d+ .*\nlistOrders/,
     [`shop_call listOrders '{"customer": "$request"}'`]: /a1/,
@@ -39,6 +44,9 @@ Deno.test("rote within a stage reaches only what the assembly declares", async (
     "ls": /\$request = "ada"/,
     [`shop_call addNote '{"text": "x"}'`]: /not among this stage's write_permissions[^]*status 6/,
     "other_call listNotes": /adapter other is not declared[^]*status 6/,
+    "play run asker --resume latest --answer word=x": /only a paused run that its own run began/,
+    "play run asker": /Which\?[^]*--answer word=VALUE[^]*status 7/,
+    "play run asker 2>&1 | sed -n 's/^hint: //; s/VALUE/mine/p' | sh": /"word":"mine"/,
     "play run hello": /Play hello is not declared/,
     "play run toucher to=.": /only the user can: rote play approve toucher[^]*status 5/,
     "play run toucher to=. --yes": /no flag --yes/,

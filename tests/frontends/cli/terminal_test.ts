@@ -50,6 +50,19 @@ testNeeding(NEEDS, "at a terminal a query is indented, and a writing Play asks f
   assert.deepEqual(shop.notes, ["a", "a"]);
 });
 
+testNeeding(NEEDS, "at a terminal a question is asked until its answer fits", async () => {
+  const steps = { count: { type: "ask", question: "How many?", answer_type: "integer" } };
+  const rote = new Cli();
+  const prompt = "Your answer";
+  const done = await atTerminal(rote, `run ${writePlay({ steps })}`, { prompt, keys: "few\r3\r" });
+  assert.match(done.screen, /How many\?[^]*must be an integer[^]*1 completed/);
+  assert.equal(await rote.ok("run", "output", "latest", "count"), "3");
+  assert.equal(
+    (await atTerminal(rote, `run ${writePlay({ steps })}`, { prompt, keys: "\r" })).code,
+    7,
+  );
+});
+
 testNeeding(
   [...NEEDS, PROVIDER],
   "adapter.auth.ensure renews a token, and signs in again at a terminal",

@@ -26,6 +26,19 @@ Deno.test("the tools", async (test) => {
     assert.ok(JSON.stringify(fixed).length < 6000);
   });
 
+  await test.step("return a run's questions, and take their answers", async () => {
+    const word = { type: "ask", question: "Which word?", data: { near: "$text" } };
+    const steps = { word, note: shopStep("addNote", { text: "@word{.} $text" }) };
+    install(rote, "asking", { ...NOTING, steps });
+    const paused = await mcp.call("run_play", { play: "asking", parameters: { text: "world" } });
+    assert.equal(paused.error.code, "answer_needed");
+    assert.partialDeepStrictEqual(paused.questions, [{ name: "word", data: { near: "world" } }]);
+    const resumed = { play: "asking", resume: paused.run_id, answers: { word: "hello" } };
+    await mcp.ok("run_play", resumed);
+    assert.deepEqual(shop.notes.splice(0), ["hello world"]);
+    assert.match(await mcp.fails("usage", "run_play", resumed), /waits for no answer/);
+  });
+
   await test.step("describe a large value, and say that they do", async () => {
     const rows = Array.from({ length: 10_000 }, (_, id) => ({ id, text: "x".repeat(90) }));
     const large = await special("large", () => ({ rows }));
