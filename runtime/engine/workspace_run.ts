@@ -76,6 +76,7 @@ export async function runPlayInWorkspace(
   const labels = { ...usual, ...request.labels };
   let started: RunStart | undefined;
   let reserved: number | undefined;
+  let paused: PlayRecord | undefined;
   let hasWritten = false;
 
   function store(run: RunStart, outcome: RunOutcome, payload = "null"): number {
@@ -89,6 +90,7 @@ export async function runPlayInWorkspace(
       arguments: redactor.value(given),
       reads,
       hasOwnWords: hasOwnWords(play, request.words) || undefined,
+      ...paused && { template: paused.template, arguments: paused.arguments, reads: paused.reads },
     };
     return workspace.record(record, payload, { id: reserved });
   }
@@ -100,6 +102,11 @@ export async function runPlayInWorkspace(
     labels,
     onStart(run) {
       started = run;
+      for (const one of request.resume && !keepsResponses ? workspace.responses() : []) {
+        if (one.kind === "play" && one.run === run.id && one.isPaused) {
+          [paused, reserved] = [one, one.id];
+        }
+      }
       request.onStart?.(run);
     },
     // Like any write, a run is in the trace before it acts, unless its responses must come first.
@@ -118,7 +125,8 @@ export async function runPlayInWorkspace(
     const payload = run.payload();
     const cause = run.error?.message.replace(`${play.name} failed\n`, "");
     const outcome = cause === undefined ? { write: run.write } : failed(cause, run.write);
-    const id = store(run, outcome, payload);
+    const isPaused = run.status === "paused" || undefined;
+    const id = store(run, { ...outcome, isPaused }, payload);
     return { ...run, kept: { workspace: workspace.name, id, payload } };
   } catch (error) {
     if (!(error instanceof RoteError)) throw error;
@@ -127,7 +135,7 @@ export async function runPlayInWorkspace(
   }
 }
 
-type RunOutcome = Pick<PlayRecord, "write" | "problem" | "outcomeUnknown">;
+type RunOutcome = Pick<PlayRecord, "write" | "problem" | "outcomeUnknown" | "isPaused">;
 
 function failed(cause: string, write: boolean): RunOutcome {
   return { write, problem: clip(oneLine(cause), 200), outcomeUnknown: write || undefined };

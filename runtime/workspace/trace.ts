@@ -143,6 +143,8 @@ export interface PlayRecord extends ActionRecord {
   parameters: ArgumentSummary[];
   /** It was given words that are no values of its parameters, which a step cannot pass. */
   hasOwnWords?: true;
+  /** It waits for an answer. The resume that brings one takes this `@N` over. */
+  isPaused?: true;
 }
 
 /** Where a browser's pages came from, and where else their scripts, frames and data did. */

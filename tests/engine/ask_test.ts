@@ -66,6 +66,9 @@ Deno.test("a run pauses at its questions, and the command that it prints goes on
   assert.equal(await rote.ok(...resume, "--answer", "stars.0=3"), "[3,4]");
   assert.deepEqual(shop.notes, ["begin", "a=b, $customer: 7"]);
   assert.partialDeepStrictEqual((await rote.data("stats")).plays, [{ runs: 1, success_rate: 1 }]);
+  // The run has kept one @N through its pauses, so its workspace compiles.
+  assert.deepEqual(await rote.query("@1", "."), [3, 4]);
+  await rote.ok("play", "compile", "w");
 });
 
 Deno.test("answers given up front outlast a pause, in a called Play too", async () => {

@@ -37,7 +37,7 @@ export async function playHelp(
     parameters.length > 0
       ? `Parameters:\n${table(parameters.map((one) => parameterRow(one)), "  ")}`
       : "It declares no parameters.",
-    ...expected.length > 0 ? [`It stops unless, as when it was shown:${expected.join("")}`] : [],
+    ...expected.length > 0 ? [`It stops if one of these is not so:${expected.join("")}`] : [],
     "rote help play run lists the flags.",
   ].join("\n\n");
   return { data: { name, description, parameters, text }, text };
