@@ -43,6 +43,8 @@ Deno.test("stats count runs by Play and model, and estimate tokens from the byte
     model: "large",
     runs: 2,
     succeeded: 1,
+    stopped: 0,
+    paused: 0,
     success_rate: 0.5,
     estimated_replay_tokens: tokens(replay),
     estimated_saved_tokens: tokens(discovery) - tokens(replay + failure),
