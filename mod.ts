@@ -26,6 +26,7 @@ export {
   type BrowserActionInput,
   type CallOptions,
   type CompileOptions,
+  type LearnOptions,
   type ProcessOptions,
   Rote,
   type RoteOptions,
@@ -34,6 +35,8 @@ export {
   type WorkspaceHandle as Workspace,
 } from "./runtime/frontends/library.ts";
 export type { CompiledPlay } from "./runtime/lifecycle/compile/compile_play.ts";
+export type { PlayChanges } from "./runtime/lifecycle/learning/changes.ts";
+export type { LearnedPlay } from "./runtime/lifecycle/learning/learn.ts";
 export type { PageBody } from "./sdk/ts/browser.ts";
 export type { ProcessBody } from "./sdk/ts/process.ts";
 export type { Json, JsonObject } from "./sdk/ts/json.ts";

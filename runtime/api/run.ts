@@ -118,6 +118,15 @@ export class PendingRun implements AsyncDisposable {
 
   /** It runs here with these kinds of step, or by a runner. In a workspace, it takes the next `@N`. */
   async start(by: StepKinds | Runner, more: RunRequest): Promise<WorkspaceRun> {
+    const [done, { setting }] = [await this.#run(by, more), this];
+    // A stage or a script Play cannot reach another workspace than its own.
+    const canFinish = !setting.rehearse && !["stage", "script"].includes(this.#session.frontEnd);
+    if (done.error?.code !== "not_demonstrated" || !canFinish) return done;
+    const { leaveWorkspace } = await import("../lifecycle/learning/stopped_run.ts");
+    return { ...done, error: await leaveWorkspace(setting, done, done.error) };
+  }
+
+  async #run(by: StepKinds | Runner, more: RunRequest): Promise<WorkspaceRun> {
     const [{ setting }, { workspace }, given] = [this, this.#session, await this.#resolved()];
     const { values = await this.values(), ...request } = { ...this.request, ...more };
     const runner: Runner = typeof by === "function" ? by : (whole) => runPlay(setting, by, whole);

@@ -9,7 +9,7 @@ import { addAdapter, setAdapter, setToken } from "../api/adapters.ts";
 import { browse, closeBrowser, extract } from "../api/browser.ts";
 import { call, type CallOptionInput } from "../api/call.ts";
 import type { ApiOperation, ApiSession, InputOf } from "../api/operation.ts";
-import { compile } from "../api/plays.ts";
+import { compile, learn } from "../api/plays.ts";
 import { probe } from "../api/probe.ts";
 import { type LIBRARY_PROCESS_KEYS, type ProcessInput, runProcess } from "../api/process.ts";
 import { query } from "../api/query.ts";
@@ -30,6 +30,7 @@ import {
 import { clockSetting } from "../base/time/clock.ts";
 import type { StepReport } from "../engine/runs/step_reports.ts";
 import type { CompiledPlay } from "../lifecycle/compile/compile_play.ts";
+import type { LearnedPlay } from "../lifecycle/learning/learn.ts";
 import { initWorkspace } from "../workspace/locate.ts";
 import { STEP_KINDS } from "./step_kinds.ts";
 
@@ -56,6 +57,9 @@ export type ProcessOptions =
 export type BrowserActionInput = InputOf<typeof browse>;
 /** The flags of `rote play compile`, in camel case. */
 export type CompileOptions = InputOf<typeof compile>;
+
+/** The workspaces and flags of `rote play learn`, in camel case. */
+export type LearnOptions = Omit<InputOf<typeof learn>, "play">;
 
 /** How to run a Play. */
 export interface RunOptions extends Pick<RunInput, typeof LIBRARY_RUN_KEYS[number]>, Abortable {
@@ -226,6 +230,11 @@ export class Rote implements Disposable {
       Object.entries(steps).map(([name, step]) => `${name} ${step.status}\n`).join("");
     const ended = status as RunResult["status"];
     return { id, status: ended, steps, withheld, result: output?.result ?? null, text };
+  }
+
+  /** Compiles a Play again from all that it was shown and `workspaces`, such as that of a stopped run. */
+  async learn(play: string, options: LearnOptions = {}): Promise<LearnedPlay> {
+    return await ask(learn, { ...options, play }, this.#session);
   }
 
   /** Closes the stores. */

@@ -26,3 +26,8 @@ export function statusFailedBy(
     ? http.status
     : undefined;
 }
+
+/** What the headers said of a list: whether a page follows, and how many items there are. */
+export function listSignsOf({ next, hasLaterPages, total }: Partial<Reply> = {}) {
+  return { more: next === undefined ? hasLaterPages : Boolean(next), total };
+}

@@ -10,7 +10,7 @@ import type { CallRecord, CommandReads, OperationSnapshot } from "../../workspac
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { CallRequest, CheckedCall } from "./checked_call.ts";
 import { type CallDetails, type CallPolicy, type CallResult, Gateway } from "./gateway.ts";
-import { statusFailedBy } from "./http_head.ts";
+import { listSignsOf, statusFailedBy } from "./http_head.ts";
 import type { CallTarget } from "./target.ts";
 
 export interface RecordingOptions {
@@ -101,14 +101,12 @@ export async function beginRecording(
       const { redactor } = gateway.vault;
       const { problem, outcomeUnknown } = entry ??
         { problem: "no answer", outcomeUnknown: !operation.readOnly };
-      const reply = entry?.details?.reply;
       return {
         ...recordHeadOf(checked, problem),
         template: redactor.value(request.template!),
         arguments: entry?.arguments ?? redactor.value(request.arguments),
         paging: typed[index]!.paging,
-        more: reply?.next === undefined ? reply?.hasLaterPages : Boolean(reply.next),
-        total: reply?.total,
+        ...listSignsOf(entry?.details?.reply),
         uploads: uploads.length || undefined,
         localFiles: localFilesOf(checked, [checked]),
         http: entry?.http,

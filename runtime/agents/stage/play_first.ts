@@ -1,5 +1,5 @@
 /** Tries a stage's Play, under the checks that its model would face. */
-import { RoteError } from "../../base/errors.ts";
+import { needsCaller, RoteError } from "../../base/errors.ts";
 import { parseArgumentJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { runPlay } from "../../engine/run_play.ts";
@@ -9,7 +9,12 @@ import { StagePlay } from "./plays.ts";
 import { outputOf, type StageTrace } from "./trace.ts";
 
 /** `caution` is what the model must know before it takes over. */
-type PlayFirstResult = { isAccepted: boolean; caution?: string };
+type PlayFirstResult = {
+  isAccepted: boolean;
+  caution?: string;
+  /** The Play stopped, and its requests are in the stage's workspace, where the model goes on. */
+  hasStopped?: boolean;
+};
 
 export async function tryPlay(
   name: string,
@@ -17,7 +22,7 @@ export async function tryPlay(
   stage: StageContext & { trace: StageTrace },
 ): Promise<PlayFirstResult> {
   const { directories, host } = stage;
-  const { run, problem, mayHaveWritten } = await produce(name, stage);
+  const { run, problem, mayHaveWritten, done } = await produce(name, stage);
   const finding = problem === undefined
     ? await judge(checks, host.note)
     : { verdict: "reject", text: problem };
@@ -27,15 +32,25 @@ export async function tryPlay(
   if (finding.verdict === "block") throw blocked(reason);
   host.warn(`the model takes over from the Play ${name}: ${clip(oneLine(reason), 400)}`);
   directories.replaceOutput();
+  if (done) return { isAccepted: false, caution: handOver(problem!, done), hasStopped: true };
   const caution =
     `A program tried this task before you, and failed. It may have made some of the changes already, so look before you repeat one. Its failure:\n${reason}`;
   return { isAccepted: false, caution: mayHaveWritten ? caution : undefined };
 }
 
+function handOver(reason: string, done: string[]): string {
+  const work = done.length === 0 ? "It has sent nothing." : [
+    "Its requests are in `rote ls`. Use their responses, and repeat no write that is already made:",
+    ...done,
+  ].join("\n- ");
+  return `A program began this task, and stopped:\n${reason}\n\n${work}\n\nFinish the task from there.`;
+}
+
+/** `done` says what each `@N` is, if the run has stopped and was copied into the workspace. */
 async function produce(
   name: string,
   stage: StageContext & { trace: StageTrace },
-): Promise<{ run?: string; problem?: string; mayHaveWritten?: boolean }> {
+): Promise<{ run?: string; problem?: string; mayHaveWritten?: boolean; done?: string[] }> {
   const { directories, host, trace, signal } = stage;
   try {
     const staged = await StagePlay.open(name, stage);
@@ -54,7 +69,14 @@ async function produce(
       const output = outputOf(parseArgumentJson(done.payload()), directories.extension);
       directories.replaceOutput(await host.gateway.vault.sealer.restore(output));
     }
-    return { run: done.id, problem, mayHaveWritten: done.write };
+    const ended = { run: done.id, problem, mayHaveWritten: done.write };
+    if (!done.error || !needsCaller(done.error) || staged.play.steps.length === 0) return ended;
+    const { copyRun } = await import("../../lifecycle/learning/run_requests.ts");
+    return await copyRun(staged.setting(), done, trace.workspace).then(
+      ({ lines }) => ({ ...ended, done: lines }),
+      // The model must still hear that there may have been writes.
+      (error) => error instanceof RoteError ? ended : Promise.reject(error),
+    );
   } catch (error) {
     signal.throwIfAborted();
     if (!(error instanceof RoteError)) throw error;

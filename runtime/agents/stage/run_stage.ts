@@ -45,6 +45,7 @@ class StageRun {
   #trace: StageTrace | undefined;
   #agent: Agent | undefined;
   #isByPlay = false;
+  #hasPlayStopped = false;
   #wasReminded = false;
 
   constructor(brief: Brief, directories: StageDirectories, host: StageHost) {
@@ -67,6 +68,7 @@ class StageRun {
     try {
       const output = await this.#produce(local);
       const facts = this.#facts(output?.text);
+      if (this.#hasPlayStopped) await this.#teachPlay();
       const digest = output && await sha256(output.text);
       note({ type: "stage_end", cause: "success", ...facts, sha256: digest });
       return { output, choice: this.#controls.choice, answer: this.#controls.answer, facts };
@@ -142,6 +144,7 @@ class StageRun {
       ? undefined
       : await tryPlay(play, [present, ...judging], stage);
     this.#isByPlay = tried?.isAccepted ?? false;
+    this.#hasPlayStopped = tried?.hasStopped ?? false;
     if (this.#isByPlay) return text;
     const checks = [present, ...this.#controls.checklistCheck(), ...judging];
     await this.#cycle.until(checks, async (feedback) => {
@@ -153,6 +156,12 @@ class StageRun {
       if (reminder) await round(reminder);
     });
     return text;
+  }
+
+  /** Comes after the trace is closed, so that the compiler refuses work that was not mechanical. */
+  async #teachPlay(): Promise<void> {
+    const { teachPlay } = await import("./teach_play.ts");
+    await teachPlay(this.#stage.brief.play!, this.#trace!.workspace, this.#stage);
   }
 
   /** Only an agent with a session is reminded: any other would have to do its whole task again. */

@@ -1,4 +1,6 @@
 /** The record of one run: its events, and the responses that their handles point to. */
+import type { CallDetails } from "../../actions/call/gateway.ts";
+import { listSignsOf } from "../../actions/call/http_head.ts";
 import type { Journal } from "../../actions/journal.ts";
 import type { Database } from "../../base/store/database.ts";
 import { RoteError } from "../../base/errors.ts";
@@ -40,8 +42,10 @@ export type RunLog = Pick<
 /** The record as a journal of the actions of one node. */
 export function journalAt(record: Pick<RunLog, "addResponse" | "sync">, node: string): Journal {
   return {
-    record: ({ payload, details: _details, ...note }, id) =>
-      record.addResponse({ ...note, node }, payload, id),
+    record: ({ payload, details, ...note }, id) => {
+      const reply = note.kind === "call" && (details as CallDetails | undefined)?.reply;
+      return record.addResponse({ ...note, ...reply && listSignsOf(reply), node }, payload, id);
+    },
     sync: () => record.sync(),
   };
 }

@@ -61,6 +61,9 @@ export interface ResponseNote extends Partial<Omit<JournalEntry, "kind" | "paylo
   node: string;
   /** What was to be done, where nothing is known of how it was sent. */
   action?: string;
+  /** What the headers said of a list: whether a page follows, and how many items there are. */
+  more?: boolean;
+  total?: number;
 }
 
 /** What a resume must know beyond the values of the parameters. */

@@ -1,15 +1,17 @@
 /** The tools that make a Play of a trace, try it and release it. */
 import * as z from "zod";
 import { invoke } from "../../api/operation.ts";
-import { compile, release } from "../../api/plays.ts";
+import { compile, learn, release } from "../../api/plays.ts";
 import { responseQueryOf } from "../../api/rules.ts";
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { asText, mapValues } from "../../base/json.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { jsonObject } from "../../base/schema.ts";
+import { shellQuote } from "../../base/text.ts";
 import { isReleased, listSummaries } from "../../lifecycle/search/summaries.ts";
 import { proposeParameters } from "../../lifecycle/drafts/scaffold_command.ts";
+import { startsProcesses } from "../../plays/format/play.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { FLOWS, listPlays } from "../../plays/library/names.ts";
 import { openWorkspace } from "../../workspace/locate.ts";
@@ -58,7 +60,10 @@ export const compilePlayTool = tool({
       (moreWorkspaces ?? []).map((name) => openWorkspace(context.home, name)),
     );
     [workspace, ...others].forEach(refuseProcesses);
-    if (given.force) await askBeforeReplacing(given.name, workspace, context);
+    const path = context.home.path(`${FLOWS}/${given.name}/main.ts`);
+    if (given.force) {
+      await askBeforeReplacing({ name: given.name, path, verb: "compile" }, workspace, context);
+    }
     const options = {
       ...given,
       constants,
@@ -96,6 +101,34 @@ export const runPlayTool = tool({
   },
 });
 
+export const learnPlay = tool({
+  name: "learn_play",
+  description: "Teach a Play the work that finished its stopped run.",
+  annotations: { destructiveHint: true, openWorldHint: false },
+  takes: {
+    play: STRING,
+    workspace: STRING,
+    nothing_to_do: FLAG.describe("Doing nothing more was right"),
+  },
+  async run({ play: target, workspace: source, nothing_to_do: nothingToDo }, context) {
+    const [path, { workspace }] = [
+      await pathOf(context.home, target),
+      await inWorkspace(source, context),
+    ];
+    const play = await loadPlay(context.home, path);
+    if (startsProcesses(play) || processIn(workspace)) {
+      throw new RoteError("not_granted", "this server teaches no Play that runs a process", {
+        hint: `in a terminal, the user can run rote play learn ${shellQuote(target)} ${source}`,
+      });
+    }
+    await askBeforeReplacing({ path, name: target, verb: "learn" }, workspace, context);
+    const learnt = await invoke(learn, { play: path, workspaces: [source], nothingToDo }, context);
+    const { name, changed, changes: { diff: _diff, ...changes }, demonstrations, unreleased } =
+      learnt;
+    return { name, changed, changes, demonstrations, unreleased };
+  },
+});
+
 export const releasePlay = tool({
   name: "release_play",
   description: "Release a draft that has run well on two new inputs, which makes it a tool. " +
@@ -127,25 +160,37 @@ async function pathOf(home: Home, name: string): Promise<string> {
 
 /** A model could make the program of a recorded process a parameter, and then run any program. */
 function refuseProcesses(workspace: Workspace): void {
-  const process = workspace.responses().find(({ kind, skipped }) => kind === "process" && !skipped);
+  const process = processIn(workspace);
   if (!process) return;
   throw new RoteError("not_granted", `@${process.id} is a process, and this server compiles none`, {
     hint: `in a terminal, the user can run rote play compile ${workspace.name}`,
   });
 }
 
-async function askBeforeReplacing(name: string, source: Workspace, { home, ask }: ToolContext) {
-  const path = home.path(`${FLOWS}/${name}/main.ts`);
+function processIn(workspace: Workspace) {
+  return workspace.responses().find(({ kind, skipped }) => kind === "process" && !skipped);
+}
+
+async function askBeforeReplacing(
+  { name, path, verb }: { name: string; path: string; verb: "compile" | "learn" },
+  source: Workspace,
+  { home, ask }: ToolContext,
+) {
   const old = (await listSummaries(home, () => {})).find((card) => card.path === path);
   if (!old || !isReleased(old)) return;
   await ask({
-    lines: [`Replace the released Play ${name}, edits and all, with a draft from ${source.name}?`],
+    lines: [
+      verb === "learn"
+        ? `Teach the released Play ${name} what was done in ${source.name}, which makes it a draft?`
+        : `Replace the released Play ${name}, edits and all, with a draft from ${source.name}?`,
+    ],
     subject: [(await loadPlay(home, path)).digest, source.name],
     refusal: {
       code: "approval_required",
       what: `${name} is released`,
-      instead:
-        "choose another name, or the user can replace it with rote play compile in a terminal",
+      instead: verb === "learn"
+        ? "the user can teach it in a terminal"
+        : "choose another name, or the user can replace it with rote play compile in a terminal",
     },
   });
 }

@@ -15,6 +15,8 @@ const TOOL_WORDS: [RegExp, string][] = [
   [/rote skip\b/g, "skip_responses"],
   [/rote (@\d+)/g, "query_response on $1"],
   [/rote play (run|release)\b(?![^;\n]*--(?:resume|allow))/g, "$1_play"],
+  [/(?<!can run )rote play learn\b/g, "learn_play"],
+  [/, with -w [\w.-]+/g, ""],
   [/rote play list\b/g, "search_plays"],
   [/rote note list\b/g, "list_notes"],
   [/rote note create\b/g, "create_note"],
@@ -22,13 +24,13 @@ const TOOL_WORDS: [RegExp, string][] = [
   [/rote task delegate\b/g, "delegate_task_to_agent"],
 ];
 const ARGUMENT_FLAGS =
-  /--(all-pages|items|max-pages|for-each|if|until|literal|params?|const|bind|keep|result|force|name|rehearse)(?![\w-])/g;
+  /--(all-pages|items|max-pages|for-each|if|until|literal|params?|const|bind|keep|result|force|name|rehearse|nothing-to-do)(?![\w-])/g;
 const LEFT_TO_USER = /\brote (adapter|token|play|run|proc|aggregate|doctor|deps)\b|(^|\s)--[a-z]/;
 
 /** `rote skip --undo` becomes `skip_responses with undo`. A command with no tool gets a note. */
 export function withoutShell(advice: string): string {
   const text = TOOL_WORDS.reduce((rest, [command, tool]) => rest.replace(command, tool), advice)
-    .replace(ARGUMENT_FLAGS, (_flag, name) => `\`${name.replace("-", "_")}\``);
+    .replace(ARGUMENT_FLAGS, (_flag, name) => `\`${name.replaceAll("-", "_")}\``);
   if (!LEFT_TO_USER.test(text) || text.includes("terminal")) return text;
   return `${text} (only the user can give rote commands and flags, in a terminal)`;
 }
@@ -41,7 +43,8 @@ export function resultText(result: object & Failed, warnings: string[]): string 
   const hint = error?.hint ? withoutShell(error.hint) : null;
   return stringifyJson({
     ...members,
-    error: error && { code: error.code, message: error.message, hint },
+    error: error &&
+      { code: error.code, message: error.message, hint, workspace: error.details.workspace },
     warnings: warnings.length > 0 ? warnings : undefined,
   });
 }

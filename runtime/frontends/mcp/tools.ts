@@ -1,7 +1,7 @@
 /** The tools that every client gets, however many operations are installed. */
 import { callOperation } from "./call_tool.ts";
 import { findOperations, searchPlays } from "./finding_tools.ts";
-import { compilePlayTool, releasePlay, runPlayTool } from "./lifecycle_tools.ts";
+import { compilePlayTool, learnPlay, releasePlay, runPlayTool } from "./lifecycle_tools.ts";
 import type { McpTool } from "./tool.ts";
 import {
   openWorkspaceTool,
@@ -20,12 +20,14 @@ export const TOOLS: McpTool[] = [
   skipResponses,
   compilePlayTool,
   runPlayTool,
+  learnPlay,
   releasePlay,
 ];
 
 export const INSTRUCTIONS = `\
 rote records API work once and replays it as a Play. For each task:
-1. search_plays. If a Play fits, run it and stop.
+1. search_plays. If a Play fits, run it and stop. After not_demonstrated, finish the job in \
+error.workspace, then learn_play.
 2. find_operations. If nothing installed fits, try it with catalog; the user installs adapters.
 3. open_workspace, with the task's inputs as variables. Then call_operation and query_response. \
 Never paste a value: write $name or @N{jq}, and use all_pages and for_each for lists. \
