@@ -4,6 +4,7 @@ import type { Home } from "../../base/home.ts";
 import type { Response } from "../../workspace/trace.ts";
 import { workspaceNames } from "../../workspace/locate.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { STOP_NOTE } from "../learning/stop_note.ts";
 import { workspaceNote } from "../store.ts";
 
 export interface Pending {
@@ -73,6 +74,10 @@ export function pendingReminder(workspace: Workspace): string | undefined {
   if ("pending" in decision) {
     return `the Play ${decision.pending.name} is pending: rote play pending save ${name} ` +
       `prints the command that keeps it, and rote play pending discard ${name} lets it go`;
+  }
+  const { learner } = decision.settledThrough === 0 && STOP_NOTE.read(workspace) || {};
+  if (learner) {
+    return `a run has stopped here: finish its job, and then rote play learn ${learner} ${name}`;
   }
   // A run of a Play is not new work: a workspace that holds only runs has nothing to keep.
   const isNew = ({ id, kind }: Response) => id > decision.settledThrough && kind !== "play";

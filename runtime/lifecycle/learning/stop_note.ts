@@ -8,6 +8,8 @@ import { workspaceNote } from "../store.ts";
 
 interface StopNote {
   run: string;
+  /** How a command names the Play, if that can learn. */
+  learner?: string;
   /** How many of each the run left. */
   responses: number;
   bindings: number;

@@ -13,7 +13,7 @@ import { removeWorkspace } from "../../workspace/locate.ts";
 import { Workspace, workspaceStorePath } from "../../workspace/workspace.ts";
 import { hasDemonstrations } from "../compile/demonstrations.ts";
 import { copyRun } from "./run_requests.ts";
-import { isUntouched } from "./stop_note.ts";
+import { isUntouched, STOP_NOTE } from "./stop_note.ts";
 
 /** Gives the run's error with the workspace in it, or as it is if none could be made. */
 export async function leaveWorkspace(
@@ -37,9 +37,11 @@ export async function leaveWorkspace(
       ...lines.map((line) => `  ${line}`),
     ];
     const target = shellQuote(isInstalled(home, play) ? play.name : play.entry);
+    const learner = !stoppedIn && hasDemonstrations(play) ? target : undefined;
+    STOP_NOTE.write(workspace, { ...STOP_NOTE.read(workspace)!, learner });
     const then = stoppedIn
       ? `; to teach ${stoppedIn}, which is what stopped, run that by itself`
-      : hasDemonstrations(play)
+      : learner
       ? `, and then teach it to the Play: rote play learn ${target} ${name}`
       : "";
     return new RoteError(error.code, message.join("\n  "), {

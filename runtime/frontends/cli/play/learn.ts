@@ -6,6 +6,7 @@ import type { LearnedPlay } from "../../../lifecycle/learning/learn.ts";
 import { command } from "../command.ts";
 import { compileReportText, reportOutcome } from "../shared/compile_report.ts";
 import { compileOptionsOf, DECISION_FLAGS, PARAMETER_FLAGS } from "../shared/decision_flags.ts";
+import { beforeRelease } from "../shared/next_steps.ts";
 
 export default command({
   takes: "PLAY [WORKSPACE...]",
@@ -39,11 +40,11 @@ export default command({
     const text = [headingOf(play, dryRun), compileReportText(play), ...changeLines(play.changes)];
     if (play.copies) text.push(`a copy of what was edited is in ${play.copies}`);
     if (dryRun || !play.changed) return { data: play, text: text.join("\n") };
-    const { note, hints } = reportOutcome(play, { heading: "", target: target! });
+    const { hints } = reportOutcome(play, { heading: "", target: target! });
     if (play.unreleased) {
       text.push(`it is a draft again, until rote play release ${shellQuote(target!)}`);
     }
-    return { data: play, text: text.join("\n"), note, hints };
+    return { data: play, text: text.join("\n"), note: beforeRelease([]), hints };
   },
 });
 
