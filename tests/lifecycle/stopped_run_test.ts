@@ -28,7 +28,7 @@ function recordsOf(rote, name) {
 
 /** Makes the last step of a compiled Play stop, whatever it finds. */
 function stopAtEnd(path) {
-  const steps = Deno.readTextFileSync(path).match(/^ \*   \w+:\n(?= \* {5}(type|endpoint):)/gm);
+  const steps = Deno.readTextFileSync(path).match(/^ \* {3}\w+:\n(?= \* {5}(type|endpoint):)/gm);
   edit(path, steps.at(-1), `${steps.at(-1)} *     expect: ["false"]\n`);
 }
 

@@ -22,8 +22,8 @@ Deno.test("the tools", async (test) => {
     const fixed = (await mcp.client.listTools()).tools.filter(({ name }) =>
       !BUNDLED.includes(name)
     );
-    assert.equal(fixed.length, 10);
-    assert.ok(JSON.stringify(fixed).length < 6000);
+    assert.equal(fixed.length, 11);
+    assert.ok(JSON.stringify(fixed).length < 7000);
   });
 
   await test.step("return a run's questions, and take their answers", async () => {
@@ -205,7 +205,7 @@ Deno.test("released Plays are tools", async (test) => {
     const before = (await listed()).length;
     for (let at = 0; at < 150; at++) install(rote, `many-${at}`);
     const page = await mcp.client.request({ method: "tools/list" });
-    assert.deepEqual([page.tools.length, typeof page.nextCursor], [110, "string"]);
+    assert.deepEqual([page.tools.length, typeof page.nextCursor], [111, "string"]);
     assert.equal(new Set((await listed()).map(({ name }) => name)).size, before + 150);
   });
 });
