@@ -30,6 +30,7 @@ export {
   type ProcessOptions,
   Rote,
   type RoteOptions,
+  type RuleOptions,
   type RunOptions,
   type RunResult,
   type WorkspaceHandle as Workspace,
@@ -37,6 +38,7 @@ export {
 export type { CompiledPlay } from "./runtime/lifecycle/compile/compile_play.ts";
 export type { PlayChanges } from "./runtime/lifecycle/learning/changes.ts";
 export type { LearnedPlay } from "./runtime/lifecycle/learning/learn.ts";
+export type { RuleSummary } from "./runtime/workspace/descriptions.ts";
 export type { PageBody } from "./sdk/ts/browser.ts";
 export type { ProcessBody } from "./sdk/ts/process.ts";
 export type { Json, JsonObject } from "./sdk/ts/json.ts";

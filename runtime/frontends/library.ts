@@ -15,6 +15,7 @@ import { type LIBRARY_PROCESS_KEYS, type ProcessInput, runProcess } from "../api
 import { query } from "../api/query.ts";
 import type { RuleInput } from "../api/rules.ts";
 import { type LIBRARY_RUN_KEYS, run, type RunInput } from "../api/run.ts";
+import { rule } from "../api/stated_rules.ts";
 import { invokeChecked } from "../api/table.ts";
 import { set, skip } from "../api/workspace.ts";
 import { reasonOf, RoteError } from "../base/errors.ts";
@@ -31,6 +32,7 @@ import { clockSetting } from "../base/time/clock.ts";
 import type { StepReport } from "../engine/runs/step_reports.ts";
 import type { CompiledPlay } from "../lifecycle/compile/compile_play.ts";
 import type { LearnedPlay } from "../lifecycle/learning/learn.ts";
+import type { RuleSummary } from "../workspace/descriptions.ts";
 import { initWorkspace } from "../workspace/locate.ts";
 import { STEP_KINDS } from "./step_kinds.ts";
 
@@ -55,6 +57,8 @@ export type ProcessOptions =
   & Abortable;
 /** One action of `rote browse`, such as `{ op: "click", ref: "e12" }`. */
 export type BrowserActionInput = InputOf<typeof browse>;
+/** The responses and flags of `rote rule`, in camel case. */
+export type RuleOptions = InputOf<typeof rule>;
 /** The flags of `rote play compile`, in camel case. */
 export type CompileOptions = InputOf<typeof compile>;
 
@@ -158,6 +162,11 @@ export class WorkspaceHandle {
   /** Marks responses as dead ends, which the compiler leaves out. */
   skip(...ids: number[]): void {
     ask(skip, { ids }, this.#session);
+  }
+
+  /** Says why recorded work was done, and gives the new rules. With no rule to store, it gives all. */
+  async rule(options: RuleOptions = {}): Promise<RuleSummary[]> {
+    return (await ask(rule, options, this.#session)).rules;
   }
 
   /** Compiles the trace, and those of `moreWorkspaces`, into a Play in the home. */

@@ -76,6 +76,24 @@ for (const [name, job] of Object.entries(FRONT_ENDS)) {
   });
 }
 
+Deno.test("a rule can be given afterwards through the library, MCP and a stage", async () => {
+  await using shop = new Shop();
+  const rote = await new Staging().connect(shop);
+  await rote.call("listOrders", { customer: "ada" });
+  for (const id of ["a2", "a1"]) await rote.call("getOrder", { id });
+  using library = new Rote({ home: rote.home });
+  const work = library.workspace("w");
+  const [loop] = await work.rule({ targets: [2, 3], forEach: "@1 .items[]" });
+  assert.deepEqual(loop.targets, [3, 2]);
+  await using mcp = await connect(rote);
+  const given = { workspace: "w", responses: ["@2..@3"], for_each: "@1{.items | reverse}" };
+  const { rules, replaced } = await mcp.ok("state_rule", given);
+  assert.deepEqual([rules, replaced], [await work.rule(), [loop.id]]);
+  rote.install({ "1-x.md": stage() }, { adapters: ["shop"] });
+  const lines = `rote shop_call getOrder '{"id": "a1"}'; rote rule @2 --const id > "$OUTPUT"`;
+  assert.match(await rote.output({ "1-x": [bash(lines)] }), /^rule 1: @2 --const id$/m);
+});
+
 Deno.test("each operation has a name of its own, and lets its callers give only inputs that it has", () => {
   assert.equal(new Set(OPERATIONS.map(({ name }) => name)).size, OPERATIONS.length);
   for (const operation of OPERATIONS) {

@@ -13,6 +13,7 @@ const TOOL_WORDS: [RegExp, string][] = [
   [/rote (?:ls|workspace health [\w.-]+)(?!\w)/g, "show_trace"],
   [/rote skip --undo\b/g, "skip_responses with undo"],
   [/rote skip\b/g, "skip_responses"],
+  [/rote (?:-w [\w.-]+ )?rule\b/g, "state_rule"],
   [/rote (@\d+)/g, "query_response on $1"],
   [/rote play (run|release)\b(?![^;\n]*--(?:resume|allow))/g, "$1_play"],
   [/(?<!can run )rote play learn\b/g, "learn_play"],
@@ -24,7 +25,7 @@ const TOOL_WORDS: [RegExp, string][] = [
   [/rote task delegate\b/g, "delegate_task_to_agent"],
 ];
 const ARGUMENT_FLAGS =
-  /--(all-pages|items|max-pages|for-each|if|until|literal|params?|const|bind|keep|result|force|name|rehearse|nothing-to-do)(?![\w-])/g;
+  /--(all-pages|items|max-pages|for-each|if|until|literal|params?|const|bind|keep|result|force|name|rehearse|remove|nothing-to-do)(?![\w-])/g;
 const LEFT_TO_USER = /\brote (adapter|token|play|run|proc|aggregate|doctor|deps)\b|(^|\s)--[a-z]/;
 
 /** `rote skip --undo` becomes `skip_responses with undo`. A command with no tool gets a note. */

@@ -8,6 +8,7 @@ import {
   queryResponseTool,
   showTrace,
   skipResponses,
+  stateRule,
 } from "./workspace_tools.ts";
 
 export const TOOLS: McpTool[] = [
@@ -18,6 +19,7 @@ export const TOOLS: McpTool[] = [
   queryResponseTool,
   showTrace,
   skipResponses,
+  stateRule,
   compilePlayTool,
   runPlayTool,
   learnPlay,

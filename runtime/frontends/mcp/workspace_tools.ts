@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { invoke } from "../../api/operation.ts";
 import { query } from "../../api/query.ts";
+import { rule } from "../../api/stated_rules.ts";
 import { list, set, skip } from "../../api/workspace.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
 import { jsonObject } from "../../base/schema.ts";
@@ -103,6 +104,25 @@ export const skipResponses = tool({
   async run({ workspace, responses, undo }, context) {
     invoke(skip, { ids: responses.map(numberOf), undo }, await inWorkspace(workspace, context));
     return { [undo ? "restored" : "skipped"]: responses };
+  },
+});
+
+export const stateRule = tool({
+  name: "state_rule",
+  description: "Say afterwards why calls were made, for compiling. Nothing is sent.",
+  annotations: ADDS_TO_HOME,
+  takes: {
+    workspace: STRING,
+    responses: z.array(STRING).optional().describe("Such as @2 or @2..@9"),
+    for_each: described("@N{jq}: one item for each call"),
+    if: described("@N{jq}: was true"),
+    bind: z.array(STRING).optional().describe("Where values came from, as id=@1{.[0].id}"),
+    const: z.array(STRING).optional().describe("Arguments that are fixed"),
+    remove: z.array(z.int()).optional().describe("Ids of rules"),
+  },
+  async run({ workspace, responses, for_each, const: constants, ...given }, context) {
+    const input = { ...given, targets: responses, forEach: for_each, constants };
+    return await invoke(rule, input, await inWorkspace(workspace, context));
   },
 });
 

@@ -22,8 +22,8 @@ Deno.test("the tools", async (test) => {
     const fixed = (await mcp.client.listTools()).tools.filter(({ name }) =>
       !BUNDLED.includes(name)
     );
-    assert.equal(fixed.length, 11);
-    assert.ok(JSON.stringify(fixed).length < 7000);
+    assert.equal(fixed.length, 12);
+    assert.ok(JSON.stringify(fixed).length < 8000);
   });
 
   await test.step("return a run's questions, and take their answers", async () => {
