@@ -81,9 +81,12 @@ Deno.test("a file that a process made is made anew, and another is granted by it
   const { rote, upload, run } = it;
   await rote.ok("set", "version=1.0");
   await upload("a.bin");
-  await rote.ok("proc", "run", "--", "sh", "-c", 'echo "built $1" > app.txt', "sh", "$version");
+  const build = 'sleep 0.2; echo "built $1" > app.txt';
+  await rote.ok("proc", "run", "--", "sh", "-c", build, "sh", "$version");
   await upload("app.txt");
   await rote.ok("play", "compile", "--params", "version");
+  const main = Deno.readTextFileSync(join(rote.home, "flows/w/main.ts"));
+  assert.match(main, /path: \$dir\/app.txt/);
   const file = join(scratch({ "e.bin": "fifth build" }), "e.bin");
   assert.deepEqual(await run(["version=2.0", `file=${file}`], scratch()), [
     undefined,

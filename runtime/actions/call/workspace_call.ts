@@ -167,7 +167,7 @@ export function localFilesOf(
   const folder = (mayNameFiles || paths.length > 0) && orUndefined(() => Deno.cwd());
   if (!folder) return undefined;
   const times = paths.flatMap((path) => {
-    const changedAt = orUndefined(() => Deno.statSync(path).ctime?.getTime());
+    const changedAt = orUndefined(() => Deno.statSync(path).mtime?.getTime());
     return changedAt === undefined ? [] : [[path, changedAt]];
   });
   return { folder, changedAt: Object.fromEntries(times) };
