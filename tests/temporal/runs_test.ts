@@ -175,6 +175,22 @@ fleetTest("two workers in homes of their own", async (fleet, test) => {
     assert.match(last.activityTaskScheduledEventAttributes.taskQueue.name, /^rote@/);
   });
 
+  await test.step("pass a status and its item from one step to the next", async () => {
+    shop.special.here = () => Response.json({ id: 1 }, { headers: { etag: "v1" } });
+    shop.special.gone = () => jsonText('{"message":"no"}', 404);
+    const list = call("listOrders", { customer: "ada" });
+    const loop = { depends_on: ["list"], for_each: '["here", "gone"]', ok_status: [404] };
+    const text = '@look{$http | map(.headers.etag // "\\(.item) \\(.status)") | join(" and ")}';
+    const steps = {
+      list,
+      look: call("special", { name: "$item" }, loop),
+      order: call("getOrder", { id: text }, { depends_on: ["look"] }),
+    };
+    const play = await approved(playOf(steps));
+    const { order } = await client.result(play, "--temporal", fleet.address);
+    assert.equal(order.id, "v1 and gone 404");
+  });
+
   await test.step("take responses and fan-outs past Temporal's limits", async () => {
     shop.special.long = () => ({ text: "x".repeat(5_000_000) });
     shop.special.list = () =>
