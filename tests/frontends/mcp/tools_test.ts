@@ -205,7 +205,7 @@ Deno.test("released Plays are tools", async (test) => {
     const before = (await listed()).length;
     for (let at = 0; at < 150; at++) install(rote, `many-${at}`);
     const page = await mcp.client.request({ method: "tools/list" });
-    assert.deepEqual([page.tools.length, typeof page.nextCursor], [111, "string"]);
+    assert.deepEqual([page.tools.length, typeof page.nextCursor], [112, "string"]);
     assert.equal(new Set((await listed()).map(({ name }) => name)).size, before + 150);
   });
 });
