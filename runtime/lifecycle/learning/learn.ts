@@ -151,7 +151,7 @@ function requireIndex(home: Home, play: Play, workspaces: Workspace[]): Demonstr
   const all = [...new Set([old, ...workspaces.map((one) => one.name)])].join(" ");
   throw new RoteError(
     "not_found",
-    `cannot teach ${name}: it has no kept demonstrations, as it was written by hand, exported, or compiled by an older rote`,
+    `cannot teach ${name}: it has no kept demonstrations, because it was written by hand, exported, or compiled by an older rote`,
     {
       hint: `rote play compile ${all} --name ${
         shellQuote(name)

@@ -297,7 +297,10 @@ function mayWrite(step: Step, { setting: { play }, called }: PlayOutline): boole
       const { steps, writes } = inner.setting.play;
       return writes.length > 0 || steps.some((one) => mayWrite(one, inner));
     }
-    default:
+    case "agent":
+      return (play.permissions?.write?.length ?? 0) > 0;
+    case "ask":
+    case "adapter.auth.ensure":
       return false;
   }
 }
