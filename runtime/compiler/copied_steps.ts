@@ -17,7 +17,7 @@ import type { Grant } from "../sandbox/grant.ts";
 import { compileError, type Decisions } from "./decisions.ts";
 import type { Templates } from "./emit/templates.ts";
 import type { TypedParameter } from "./emit/typing.ts";
-import { splitAtWords } from "./explain/words.ts";
+import { splitAtWords } from "./normalize/words.ts";
 import {
   argumentOf,
   constant,
@@ -46,6 +46,8 @@ export interface ReplayedPlay {
   clock: string;
   permissions?: Partial<Grant>;
   undecided: Literal[];
+  /** What the Play as a whole expects, as its frontmatter has it. */
+  expect?: Json;
   /** The texts of its package, other than main.ts. */
   files: Record<string, string>;
   /** Its presentation, and the keys of the frontmatter that go with that. */

@@ -14,6 +14,8 @@ export interface Recording extends Trace {
   /** Set if the workspace began as a replay. */
   replayed?: ReplayedPlay;
   decisions: TraceDecisions;
+  /** How far the local time was ahead of UTC, in milliseconds, when it began. */
+  utcOffset: number;
 }
 
 /** What the author said about one trace, in its own `@N`. */

@@ -10,13 +10,13 @@ import {
   literalOf,
   type RecordedAction,
 } from "./normalize/actions.ts";
-import { affinity, FITS } from "./explain/affinity.ts";
+import { affinity, FITS } from "./normalize/affinity.ts";
 import { isManner } from "./normalize/browser.ts";
 import type { Recording } from "./decisions.ts";
 import { Expressions } from "./expressions.ts";
-import { filter, stableAnswer } from "./normalize/filter.ts";
+import { filter, type FilteredActions, stableAnswer } from "./normalize/filter.ts";
 import { undeclaredLogins } from "./normalize/logins.ts";
-import { isUnlikelyCoincidence, ValueIndex } from "./explain/value_index.ts";
+import { isUnlikelyCoincidence, ValueIndex } from "./normalize/value_index.ts";
 import { isPlace, isSize } from "./normalize/pages.ts";
 
 const DIRTY_SCORE = 50;
@@ -41,14 +41,16 @@ export interface Health {
   findings: HealthFinding[];
 }
 
-export function healthOf(recording: Recording): Health {
+/** `known` are its actions, if the caller has them: parsing a large response twice would double the memory. */
+export function healthOf(recording: Recording, known?: FilteredActions): Health {
   const outside = recording.responses.filter((one) => isOutside(one) && !one.skipped);
   const responses = recording.responses.map((one) =>
     isOutside(one) || ("outcomeUnknown" in one && one.outcomeUnknown)
       ? { ...one, skipped: true }
       : one
   );
-  const { actions, repeats } = filter({ ...recording, responses }, new Expressions(recording, []));
+  const { actions, repeats } = known ??
+    filter({ ...recording, responses }, new Expressions(recording, []));
   const origins = new ValueIndex(actions);
   const findings = [
     ...pastedOrForeign(actions.filter(({ copied }) => !copied), origins),
@@ -85,8 +87,8 @@ export function healthError(findings: HealthFinding[]): string {
   return findings.length > 0 ? "fit to compile" : "clean";
 }
 
-export function requireHealth(recording: Recording): void {
-  const findings = healthOf(recording).findings.filter(({ blocks }) => blocks);
+export function requireHealth(recording: Recording, actions: FilteredActions): void {
+  const findings = healthOf(recording, actions).findings.filter(({ blocks }) => blocks);
   if (findings.length === 0) return;
   const lines = findings.map(({ message, way_out }) => `${message}\n    way out: ${way_out}`);
   throw new RoteError(
@@ -194,7 +196,9 @@ function repeated(actions: RecordedAction[], responses: Response[]): HealthFindi
       writes.findLast(({ id }) => id < action.at)?.id ?? 0,
     ]);
   return [...Map.groupBy(reads, keyOf).values()]
-    .filter((same) => new Set(same.map((action) => canonicalJson(stableAnswer(action)))).size > 1)
+    .filter((same) =>
+      same.length > 1 && new Set(same.map((action) => canonicalJson(stableAnswer(action)))).size > 1
+    )
     .map((same) => {
       const addresses = same.map(({ at }) => `@${at}`);
       const all = listOf(addresses, "and");

@@ -4,7 +4,9 @@ import { assemble, literalOf } from "./normalize/actions.ts";
 import type { Omission } from "./decisions.ts";
 import type { PlayDesign } from "./emit/generate.ts";
 import { actionSubject } from "./emit/step_entries.ts";
-import type { TypedParameter } from "./emit/typing.ts";
+import type { ExplainContext } from "./explain/context.ts";
+import type { TreeNode } from "./ir/tree.ts";
+import { mapSelections } from "./sources.ts";
 
 /** What the compiler made of a trace. Each `id` is an `@N` of the workspace. */
 export interface CompileReport {
@@ -17,6 +19,10 @@ export interface CompileReport {
     adapter: string;
     operation: string;
     write: boolean;
+    /** How many values it sends. */
+    arguments: number;
+    /** It asks the caller for a value, and sends nothing. */
+    asks?: true;
     /** The query of its loop, over the `@N` of `over`. */
     for_each?: { over: number; query: string };
     all_pages?: true;
@@ -30,6 +36,8 @@ export interface CompileReport {
     transformed: boolean;
     /** The replayed Play whose body gives it, in which case there is no query. */
     body_of?: string;
+    /** It lists the writes that were made, in which case there is no query. */
+    writes?: true;
   };
   omitted: Omission[];
   /** What became of each workspace. One that is used partly or not at all has the reason. */
@@ -38,41 +46,63 @@ export interface CompileReport {
   constants: Literal[];
   /** The literals that a release waits for a decision on. */
   undecided: Literal[];
+  /**
+   * What the demonstrations leave open, so that a run may stop or ask. Each of the commands settles
+   * it in one way. One with no step is about the inputs.
+   */
+  questions: { step?: string; shown: string; commands: string[] }[];
   /** What it took on weak evidence, for the author to check. */
   notes: { step: string; message: string }[];
 }
 
 export function compileReport(
-  design: PlayDesign & { parameters: TypedParameter[] },
-  { at, omitted, demonstrations }:
-    & { at: number }
-    & Pick<CompileReport, "omitted" | "demonstrations">,
+  design: PlayDesign,
+  { context, nodes, at, demonstrations }: {
+    context: ExplainContext;
+    nodes: TreeNode[];
+    /** The `@N` of the result. */
+    at?: number;
+  } & Pick<CompileReport, "demonstrations">,
 ): CompileReport {
   const { steps, names, result, undecided } = design;
-  const atOf = (id: number) => steps.find((step) => step.id === id)!.at;
+  const atOf = (id: number) => steps.find((step) => step.id === id)?.at ?? id;
+  const shown = result && mapSelections(result, (one) => ({ ...one, source: atOf(one.source) }));
+  const [primary] = context.demos;
+  const unused = context.nodes.filter((node) => !nodes.includes(node)).flatMap(({ groups }) =>
+    groups.get(primary!) ?? []
+  )
+    .flatMap(({ at, pages }) => pages && pages.fetched.length > 1 ? pages.fetched : at);
+  const omitted = [
+    ...primary!.filtered.omitted,
+    ...[...new Set(unused)].map((id): Omission => ({ id, reason: "unused" })),
+  ]
+    .sort((a, b) => a.id - b.id);
   return {
-    parameters: (design.parameters as TypedParameter[])
+    parameters: design.parameters
       .map(({ name, type, default: value = null, advice }) => ({
         name,
         type,
         default: value,
         ...advice && { advice },
       })),
-    steps: steps.map(({ id, at, write, record, forEach, pages, copied }) => ({
+    steps: steps.map(({ id, at, write, record, forEach, pages, copied, ask, slots }) => ({
       name: names.get(id)!,
       id: at,
       adapter: record.kind === "call" ? record.adapter : "",
       operation: actionSubject(record),
       write,
+      arguments: slots.length,
+      ...ask && { asks: true },
       ...copied && { copied: true },
       ...forEach && { for_each: { over: atOf(forEach.source), query: forEach.query } },
       ...(pages?.isFollowed || (record.kind === "call" && record.paging)) && { all_pages: true },
     })),
     result: {
-      id: at,
-      query: result?.query ?? "",
+      id: at ?? steps.at(-1)!.at,
+      query: shown?.query ?? "",
+      ...design.writes && { writes: true },
       transformed: design.transform !== undefined,
-      ...!result && { body_of: design.replayed!.name },
+      ...!result && !design.writes && { body_of: design.replayed!.name },
     },
     omitted,
     demonstrations,
@@ -87,6 +117,16 @@ export function compileReport(
           }))
       ),
     undecided,
+    questions: [
+      ...design.expectations.map(({ shown, commands }) => ({ shown, commands })),
+      ...steps.flatMap(({ id, expectations = [], ask }) =>
+        [
+          ...ask ? [{ shown: `each run asks: ${ask.question}`, commands: ask.commands }] : [],
+          ...expectations.filter(({ isRoutine }) => !isRoutine),
+        ]
+          .map(({ shown, commands }) => ({ step: names.get(id)!, shown, commands }))
+      ),
+    ],
     notes: steps.flatMap(({ id, notes }) =>
       [...new Set(notes)].map((message) => ({ step: names.get(id)!, message }))
     ),

@@ -3,99 +3,138 @@ import { stringifyJson } from "../base/json.ts";
 import { enclose, isStream } from "../query/syntax.ts";
 import type { Transform } from "../query/transform.ts";
 import type { QueryRecord, StoredQuery } from "../workspace/trace.ts";
-import type { PlaySelection, RecordedAction } from "./normalize/actions.ts";
+import { compileError } from "./decisions.ts";
+import type { ExplainContext } from "./explain/context.ts";
+import { explainQuery } from "./explain/queries.ts";
+import type { Expr } from "./ir/expression.ts";
+import type { TreeNode } from "./ir/tree.ts";
+import { termsOf } from "./ir/walk.ts";
+import { NO_SOURCE, type RecordedAction } from "./normalize/actions.ts";
 import { isBrowsing, isLook, type RecordedBrowserAction } from "./normalize/browser.ts";
-import { compileError, type Recording } from "./decisions.ts";
-import type { Expressions } from "./expressions.ts";
-import type { LiteralResolver } from "./explain/literal_resolver.ts";
-import type { Sources } from "./sources.ts";
+import type { Demonstration } from "./normalize/demonstration.ts";
+import { missingResponse } from "./sources.ts";
 
-export interface ResultSelection {
+export interface ResultChoice {
   at: number;
-  selection: PlaySelection;
+  value: Expr;
   transform?: Transform;
-  /** How to get the result that the recording had: the query as it was typed, over each of these payloads. */
-  expected: { record: QueryRecord; payloads: string[]; isList: boolean };
+  /** The agent chose it, by a query or with `--result`. */
+  wasQueried: boolean;
+  /** For each demonstration that shows it, how to get the result that it had. */
+  expected: Map<Demonstration, ExpectedResult>;
 }
 
-interface Passes {
-  recording: Recording;
-  actions: RecordedAction[];
-  sources: Sources;
-  expressions: Expressions;
-  resolver: LiteralResolver;
+/** The query as it was typed, over each of these payloads. */
+export interface ExpectedResult {
+  record: QueryRecord;
+  payloads: string[];
+  isList: boolean;
 }
 
-export function resultOf(chosen: QueryRecord | undefined, passes: Passes): ResultSelection {
-  const { recording, sources, expressions, resolver } = passes;
-  const record = chosen ?? lastLook(passes) ?? lastAnswer(passes);
+/** Of several demonstrations that end in a query, the one with the most turns shows best what is meant. */
+export function resultOf(context: ExplainContext): ResultChoice {
+  const { demos } = context;
+  const stated = demos.filter(({ recording }) => recording.decisions.result);
+  const typed = (stated.length > 0 ? stated : demos).flatMap((demo) => {
+    const record = demo.recording.decisions.result ?? lastLook(demo, context);
+    return record ? { demo, record } : [];
+  }).sort((a, b) => b.demo.actions.length - a.demo.actions.length);
+  const all = typed.length > 0 ? typed : [lastAnswer(context)];
+  const results = all.map(({ demo, record }) => readingOf(demo, record, context));
+  const expected = new Map(results.map(({ expected }, at) => [all[at]!.demo, expected]));
+  const { record: { response: at, transform } } = all[0]!;
+  const writes = context.nodes.filter(({ model }) => model.write);
+  // No one write is the result of a job that has alternatives, or whose last write says nothing.
+  const isReport = typed.length === 0 && writes.at(-1) === context.nodesAt(all[0]!.demo, at)[0] &&
+    (writes.some(({ branch }) => branch) && writes.length > 1 ||
+      writes.at(-1)?.model.value === null && !writes.at(-1)!.branch);
+  if (!isReport) {
+    return { at, value: results[0]!.value, transform, wasQueried: typed.length > 0, expected };
+  }
+  return { at, value: { kind: "writes", nodes: writes }, wasQueried: false, expected: new Map() };
+}
+
+function readingOf(demo: Demonstration, record: QueryRecord, context: ExplainContext) {
   const { response: at, query: typed, reads, outputs, transform } = record;
   if (record.isNull) {
     const hint =
       "choose another with --result '@N QUERY'; to allow null, put the query in an object";
     throw compileError(`the result would be @${at} ${typed}, which gave null`, hint);
   }
-  const [step] = sources.stepsOf(at);
-  const query = resolver.query(expressions.query(typed, record), step!.createdAt);
+  const [node] = context.nodesAt(demo, at);
+  if (!node) throw missingResponse(at, demo.filtered.omitted);
+  const action = demo.actionOf(at);
+  const place = {
+    demo,
+    action: action ?? node.model,
+    order: demo.recording.responses.at(-1)!.id + 1,
+  };
+  const own = explainQuery(demo.queryOn(at, typed, record), place, context);
   const isAggregate = reads.selections.some(({ response, typed }) =>
     response === at && typed === "."
   );
-  const loop = isAggregate || transform ? undefined : sources.turnOf(at)?.loop;
+  const isTurn = action !== undefined &&
+    (node.loop !== undefined || (node.forEach !== undefined && !action.forEach));
+  const turns = isTurn && !isAggregate && !transform ? node.groups.get(demo) : undefined;
   // A query that gave one value this time may give three the next, and the result keeps its shape.
-  const isList = loop !== undefined || outputs !== 1 || isStream(typed);
-  const ofItems = query === "." ? query : enclose("map(", query, ")");
-  const ofOne = isList ? enclose("[", query, "]") : query;
-  const whole = loop ? ofItems : ofOne;
-  const selection: PlaySelection = loop || isAggregate
-    ? { kind: "selection", source: step!.id, query: sources.within(whole) }
-    : sources.typed({ kind: "selection", source: at, query: whole });
-  const textOf = (action: RecordedAction) =>
-    action.pages && action.pages.fetched.length > 1
-      ? stringifyJson(action.value)
-      : action.exchanges[0]!.payload;
-  const isJoined = step!.pages && !step!.members && !isAggregate &&
-    step!.id === sources.original(at);
-  const payloads = loop?.members?.map(textOf) ??
-    [isJoined ? textOf(step!) : recording.payloads.get(at)!];
-  return { at, selection, transform, expected: { record, payloads, isList } };
+  const isList = turns !== undefined || outputs !== 1 || isStream(typed);
+  const ofItems = own.text === "." ? own.text : enclose("map(", own.text, ")");
+  const query = { ...own, text: turns ? ofItems : isList ? enclose("[", own.text, "]") : own.text };
+  const value: Expr = turns || isAggregate
+    ? { kind: "typed", source: NO_SOURCE, query, on: node }
+    : { kind: "typed", source: at, query };
+  const isJoined = (one: RecordedAction) => one.pages !== undefined && one.pages.fetched.length > 1;
+  const textOf = (one: RecordedAction) =>
+    isJoined(one) ? stringifyJson(one.value) : one.exchanges[0]!.payload;
+  const payloads = turns?.map(textOf) ??
+    [
+      action && isJoined(action) && !isAggregate
+        ? textOf(action)
+        : demo.recording.payloads.get(at)!,
+    ];
+  return { value, expected: { record, payloads, isList } };
 }
 
-function lastLook({ recording, actions, sources, resolver }: Passes): StoredQuery | undefined {
-  const stepsOf = (id: number) => sources.has(id) ? sources.stepsOf(id) : [];
+function lastLook(demo: Demonstration, context: ExplainContext): StoredQuery | undefined {
+  const { recording, actions } = demo;
   const last = recording.queries.findLast(({ response, reads }) =>
-    [response, ...reads.selections.map((one) => one.response)].some((id) => sources.has(id))
-  );
-  if (!last || resolver.recovery.pastedFrom.has(last.id)) return undefined;
-  const saved = recording.bindings.find(({ query }) => query === last.id)?.id ?? -1;
-  const turns = actions.flatMap((action) => action.members ?? action);
-  if (turns.some(({ record }) => Object.values(record.reads.variables).includes(saved))) {
-    return undefined;
-  }
-  // Before a later action, a look at a page only served to find the way.
-  const browsing = actions.filter(isBrowsing);
-  const isOnTheWay = browsing.some(({ at }) => at === last.response) &&
-    browsing.some(({ at, record }) =>
-      at > (last.after ?? last.response) && record.op !== "screenshot" && record.op !== "snapshot"
-    );
-  if (isOnTheWay) return undefined;
-  const looked = stepsOf(last.response).map(({ id }) => id);
-  const later = actions.filter(({ at }) => at > (last.after ?? last.response));
-  const wasCopied = later.some((action) =>
-    looked.some((id) =>
-      resolver.recovery.sources.get(action)?.has(id) || action.forEach?.source === id
+    [response, ...reads.selections.map((one) => one.response)].some((id) =>
+      context.nodesAt(demo, id).length > 0
     )
   );
-  return wasCopied ? undefined : last;
+  if (!last) return undefined;
+  const saved = recording.bindings.find(({ query }) => query === last.id)?.id ?? -1;
+  if (actions.some(({ record }) => Object.values(record.reads.variables).includes(saved))) {
+    return undefined;
+  }
+  const later = actions.filter(({ at }) => at > (last.after ?? last.response));
+  // Before a later action, a look at a page only served to find the way.
+  const isOnTheWay = actions.some((one) => isBrowsing(one) && one.at === last.response) &&
+    later.some((one) =>
+      isBrowsing(one) && one.record.op !== "screenshot" && one.record.op !== "snapshot"
+    );
+  const looked = context.nodesAt(demo, last.response);
+  const takesFrom = (node: TreeNode | undefined) =>
+    node !== undefined &&
+    context.nodesIn(termsOf(node, false)).some((source) => looked.includes(source));
+  const ledOn = later.some((action) =>
+    (action.write && !isBrowsing(action) && looked.some(({ model }) => !model.write)) ||
+    (action.record.reads.selections.length === 0 || action.forEach) &&
+      takesFrom(context.nodeOf(action))
+  );
+  return isOnTheWay || ledOn ? undefined : last;
 }
 
-function lastAnswer({ actions }: Passes): QueryRecord {
-  const turns = actions.flatMap((action) => action.members ?? action);
+function lastAnswer(
+  { demos: [demo] }: ExplainContext,
+): { demo: Demonstration; record: QueryRecord } {
+  const { actions } = demo!;
   // A last look at a page adds nothing to what was read from it.
-  const telling = turns.filter((action) =>
+  const telling = actions.filter((action) =>
     !isLook(action) || (action as RecordedBrowserAction).record.op === "extract"
   );
   const timeOf = (action: RecordedAction) => isBrowsing(action) ? action.at : action.order;
-  const { at, record } = (telling.length > 0 ? telling : turns).reduce((a, b) =>
+  const { at, record } = (telling.length > 0 ? telling : actions).reduce((a, b) =>
     timeOf(a) > timeOf(b) ? a : b
   );
   const printed = record.rule?.forEach && record.rule.held ? "map(.stdout.text)" : ".stdout.text";
@@ -104,5 +143,5 @@ function lastAnswer({ actions }: Passes): QueryRecord {
   const ofAnswer = isPage ? ofPage : ".";
   const query = record.kind === "process" ? printed : ofAnswer;
   const reads = { variables: {}, selections: [] };
-  return { response: at, query, reads, outputs: 1, isNull: false };
+  return { demo: demo!, record: { response: at, query, reads, outputs: 1, isNull: false } };
 }

@@ -4,7 +4,7 @@ import { readsInput } from "../query/input_use.ts";
 import { splitQuery } from "../query/references.ts";
 import { enclose } from "../query/syntax.ts";
 import { isResponseNumber } from "../workspace/scope.ts";
-import type { PlaySelection, RecordedAction } from "./normalize/actions.ts";
+import { NO_SOURCE, type PlaySelection, type RecordedAction } from "./normalize/actions.ts";
 import { compileError, type Omission } from "./decisions.ts";
 import { referenceTo } from "./expressions.ts";
 import type { FilteredActions } from "./normalize/filter.ts";
@@ -28,15 +28,18 @@ export class Sources {
   readonly #filtered: FilteredActions;
   readonly #laterPages: JoinedPages["laterPages"];
 
+  /** Each step comes with the action that it does the work of, or the first of them. */
   constructor(
-    actions: RecordedAction[],
+    steps: { action: RecordedAction; step: RecordedAction }[],
     filtered: FilteredActions,
     laterPages: JoinedPages["laterPages"],
   ) {
-    this.#actions = new Map(actions.map((action) => [action.id, action]));
+    this.#actions = new Map(
+      steps.flatMap(({ action, step }) => [[action.id, step], [step.id, step]]),
+    );
     this.#filtered = filtered;
     this.#laterPages = laterPages;
-    for (const loop of actions) {
+    for (const { step: loop } of steps) {
       loop.members?.forEach(({ id }, position) => this.#turns.set(id, { loop, position }));
     }
   }
@@ -53,13 +56,7 @@ export class Sources {
     if (batch) return [...new Set(batch.flatMap((member) => this.stepsOf(member.id)))];
     const action = this.#turns.get(this.original(id))?.loop ?? this.#actions.get(this.original(id));
     if (action) return [action];
-    throw absent(id, this.#filtered.omitted);
-  }
-
-  has(id: number): boolean {
-    const original = this.original(id);
-    return this.#filtered.batches.has(id) || this.#turns.has(original) ||
-      this.#actions.has(original);
+    throw missingResponse(id, this.#filtered.omitted);
   }
 
   turnOf(id: number): { loop: RecordedAction; position: number } | undefined {
@@ -131,7 +128,7 @@ export function selectionsIn(selection: PlaySelection): PlaySelection[] {
   const inner = splitQuery(selection.query, NAMES).flatMap((segment) =>
     segment.kind === "selection" ? selectionsIn({ ...segment, source: Number(segment.source) }) : []
   );
-  return [selection, ...inner];
+  return selection.source === NO_SOURCE ? inner : [selection, ...inner];
 }
 
 /** Changes a selection and every one within its query, the innermost first. */
@@ -150,7 +147,7 @@ function replaceSelections(query: string, change: (one: PlaySelection) => PlaySe
   }).join("");
 }
 
-function absent(id: number, omitted: Omission[]): Error {
+export function missingResponse(id: number, omitted: Omission[]): Error {
   const reason = omitted.find((omission) => omission.id === id)?.reason;
   return compileError(
     `the Play would need @${id}, which ${WHY_ABSENT[reason ?? ""] ?? "does not exist"}`,

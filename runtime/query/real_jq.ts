@@ -2,6 +2,7 @@ import { RoteError } from "../base/errors.ts";
 import { installed } from "../base/installation.ts";
 import { serialQueue } from "../base/queue.ts";
 import { clip, oneLine } from "../base/text.ts";
+import { functionsFor } from "./functions.ts";
 import type { JqReply, JqRequest } from "./jq_worker.ts";
 import { roundedIn } from "./rounding.ts";
 import { enclose } from "./syntax.ts";
@@ -11,14 +12,6 @@ const COMPILE_ERROR = 3;
 const MAX_GROWTH_MIB = 1024;
 const WATCH_MS = 100;
 const TOO_MUCH = "a value may be too large or nested too deeply, or the query may never end";
-
-/** Defines `sum` and `avg`. Unlike `add`, they fail on a null, a string or a rounded sum. */
-const EXTRAS = `def sum:
-  reduce .[] as $n (0;
-    if ($n | type) != "number" then error("sum and avg need numbers, got \\($n | tojson)")
-    elif [$n, . + $n] | any(fabs > 9007199254740991) then error("a sum past 2^53 would be rounded")
-    else . + $n end);
-def avg: if length == 0 then null else sum / length end; `;
 
 let worker: Worker | undefined;
 /** A live worker keeps a program from ending, so it is dropped soon after its last query. */
@@ -35,8 +28,7 @@ export async function runRealJq(
   const clock = options.now === undefined ? "" : `def now: ${options.now}; `;
   const usesLocalTime = /(?<![.$\w])(strf)?localtime\b/.test(query);
   const program = usesLocalTime ? (await import("./local_time.ts")).withLocalTime(query) : query;
-  const extras = /\b(sum|avg)\b/.test(program) ? EXTRAS : "";
-  const request = withVariables(input, clock + extras + program, options.variables);
+  const request = withVariables(input, clock + functionsFor(program) + program, options.variables);
   const askJq = (one: JqRequest) => ask({ ...one, usesLocalTime }, options.seconds);
   const { stdout, stderr, exitCode } = await enqueue(async () => {
     if (!/\\ud[89a-f]/i.test(request.input)) return askJq(request);

@@ -235,6 +235,8 @@ export interface VariableBinding {
   query: number | null;
   /** 1 if a stage was given it. */
   input?: number;
+  /** The last `@N` that there was when it was set. */
+  after?: number | null;
 }
 
 /** An operation as it was when the workspace called it. */

@@ -40,6 +40,9 @@ const MIGRATIONS = [{
 }, {
   version: 6,
   sql: "CREATE TABLE rules (id INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL);",
+}, {
+  version: 7,
+  sql: "ALTER TABLE bindings ADD COLUMN after INTEGER;",
 }];
 
 /** A background process: its `@N`, and the process of rote's that watches it. */
@@ -320,7 +323,8 @@ export class Workspace implements Disposable {
   }
 
   #bind(name: string, value: string, query: number | null): void {
-    const sql = "INSERT INTO bindings (name, value, query) VALUES (?, ?, ?)";
+    const sql = `INSERT INTO bindings (name, value, query, after)
+      VALUES (?, ?, ?, (SELECT max(id) FROM responses))`;
     this.database.run(sql, name, value, query);
   }
 }

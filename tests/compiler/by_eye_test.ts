@@ -31,32 +31,29 @@ Deno.test("the query that showed a pasted value is its rule", async () => {
   assert.equal((await session.rote.run("w")).result.id, "ord_44dd");
 });
 
-Deno.test("some of a list is a loop only if a parameter says which", async () => {
+Deno.test("some of a list is a loop with the filter that tells them from the rest", async () => {
   await using session = await after(ORDERS);
   for (const id of ["ord_11aa", "ord_33cc"]) await session.note(id);
-  await assert.rejects(session.work.compile(), /position 2 of @1, and nothing says why/);
   await session.work.compile({ param: { state: "open" } });
   await session.rote.run("w", { state: "done" }, YES);
   assert.deepEqual(session.shop.notes.slice(2), ["ord_22bb"]);
 });
 
-Deno.test("an id that was cut out of an address needs its rule", async () => {
+Deno.test("an id that was cut out of an address is cut out again", async () => {
   await using session = await after({ url: "https://shop.test/orders/ord_77zz91" });
   await session.get("ord_77zz91");
-  await assert.rejects(session.work.compile(), /is a part of @1\{\.url\}/);
-  await session.work.compile({ bind: ['@2.id=@1 .url | split("/")[-1]'] });
-  session.next({ url: "https://shop.test/orders/other" });
+  await session.work.compile();
+  session.next({ url: "https://shop.test/v2/orders/other" });
   assert.equal((await session.rote.run("w")).result.id, "other");
 });
 
-Deno.test("text that quotes a short name or a count has no default", async () => {
-  for (const text of ["Bob has the most", "There are 3 in all"]) {
-    await using session = await after({ total: 3, orders: ORDERS });
-    await session.note(text);
-    const [parameter] = (await session.work.compile()).parameters;
-    assert.match(parameter.advice, /--bind '@2\.text=.*@1\{/);
-    await assert.rejects(session.rote.run("w", {}, YES), /text/);
-  }
+Deno.test("a title, a name and a count within a text are read anew", async () => {
+  await using session = await after({ total: 13, top: { title: "Broken login", owner: "Bob" } });
+  await session.note("Bob has Broken login, one of 13");
+  await session.work.compile();
+  session.next({ total: 2, top: { title: "Slow $search", owner: "Cy" } });
+  await session.rote.run("w", {}, YES);
+  assert.equal(session.shop.notes.at(-1), "Cy has Slow $search, one of 2");
 });
 
 Deno.test("the first word of each printed line feeds a loop", async () => {
@@ -80,15 +77,18 @@ Deno.test("a look at the first few does not cap a loop", async () => {
   assert.equal((await session.rote.run("w", {}, YES)).result.length, 4);
 });
 
-Deno.test("two queries that gave the pasted value are two origins", async () => {
+Deno.test("two queries that gave the pasted value must agree again", async () => {
   await using session = await after(ORDERS);
   for (const query of [".[-1].id", "min_by(.size).id"]) await session.work.query(1, query);
   await session.note("ord_33cc");
-  await assert.rejects(session.work.compile(), /several possible origins/);
+  await session.work.compile();
+  session.next(ORDERS.slice(0, 2));
+  await assert.rejects(session.rote.run("w", {}, YES), { code: "not_demonstrated" });
+  assert.equal(session.shop.notes.length, 1);
 });
 
 Deno.test("an id within a query follows the call that was given it, or is refused", async () => {
-  await using session = await after(ORDERS);
+  await using session = await after(ORDERS.map(({ id }) => ({ id })));
   const { work, rote } = session;
   await session.get("ord_11aa");
   await work.query(1, 'map(select(.id != "ord_22bb")) | length');
@@ -116,7 +116,7 @@ Deno.test("a common word is a literal, and a date in words has no default", asyn
   for (const text of ["open", "Report of Dec 25, 2026", "Week of 25.12.2026"]) {
     await session.note(text);
   }
-  const { undecided, parameters } = await session.work.compile({ keep: [1] });
+  const { undecided, parameters } = await session.work.compile();
   assert.ok(undecided.some(({ value }) => value === "open"));
   assert.deepEqual(parameters.map(({ advice }) => /holds a date/.test(advice)), [true, true]);
 });

@@ -120,11 +120,7 @@ Deno.test("reads run together, and a write keeps its place among them", async ()
   await work.call("shop", "getOrder", { id: "b" });
   await work.call("shop", "addNote", { text: "@1{.label}" });
   await work.call("shop", "listNotes");
-  await assert.rejects(work.compile(), {
-    message: /nothing uses @2, yet a write follows/,
-    hint: /--keep @2/,
-  });
-  assert.deepEqual(needsOf(await work.compile({ keep: [2] })), {
+  assert.deepEqual(needsOf(await work.compile()), {
     get_order: [],
     get_order_2: [],
     add_note: ["get_order", "get_order_2"],
@@ -154,7 +150,7 @@ Deno.test("a trace that does not say what its method is gets refused", async () 
   work.skip(1);
   await assert.rejects(work.compile({ params: ["customer"] }), /would need @1, which is skipped/);
   work.skip(3);
-  await assert.rejects(work.compile({ params: ["idle"] }), /would use the parameter idle/);
+  await assert.rejects(work.compile({ param: { other: "y" } }), /would use the parameter other/);
 });
 
 Deno.test("whatever text was recorded, the Play sends what the recording would have", async () => {

@@ -11,17 +11,21 @@ Deno.test("--param replaces a whole word within a string, and no part of a word"
   assert.equal(shop.notes.at(-1), "Call bo (not adam, in canada): bo. Costs $5");
 });
 
-Deno.test("a date gets no default, and compile says how to build it", async () => {
+Deno.test("a date a week ago follows the clock, and one that is no round span away has no default", async () => {
   await using shop = new Shop();
-  const rote = await new Cli().connect(shop);
+  const rote = await new Cli({ TZ: "UTC" }).connect(shop);
   const dayAt = (days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
   await rote.ok(await rote.call("getOrder", { id: `since ${dayAt(-7)}` }), ".id");
-  assert.match(await rote.ok("play", "compile"), /date: date, with no default: today-[78]d/);
-  assert.match(await rote.fails(2, "play", "run", "w"), /date is required/);
+  await rote.ok("play", "compile");
+  const later = new Cli({ ...rote.env, ROTE_NOW: "2031-03-10T12:00:00Z" });
+  assert.equal(await later.result("w"), "since 2031-03-03");
   assert.equal(await rote.result("w", "date=2020-02-03"), "since 2020-02-03");
   assert.match(await rote.result("w", "date=today-1d"), /^since \d{4}-\d\d-\d\d$/);
   await rote.ok("play", "lint", "w");
   await rote.ok("play", "test", "w");
+  await rote.ok(await rote.call("getOrder", { id: `since ${dayAt(-11)}` }), ".id");
+  assert.match(await rote.ok("play", "compile", "--force"), /with no default: today-11d/);
+  assert.match(await rote.fails(2, "play", "run", "w"), /date is required/);
 });
 
 Deno.test("a date within the result's query or a process's word does not freeze either", async () => {
@@ -35,30 +39,16 @@ Deno.test("a date within the result's query or a process's word does not freeze 
   assert.doesNotMatch(Deno.readTextFileSync(path), /2024-/);
 });
 
-Deno.test("text that quotes a response gets no default, and the --bind shown builds it", async () => {
-  await using shop = new Shop();
-  const rote = await new Cli().connect(shop);
-  shop.special.top = () => ({ title: "Broken login page" });
-  await rote.call("special", { name: "top" });
-  await rote.call("addNote", { text: "Look at Broken login page today" });
-  const { parameters: [text] } = await rote.data("play", "compile", "--keep", "@1");
-  assert.deepEqual([text.name, text.default], ["text", null]);
-  const [, binding] = /--bind '(.*)'/.exec(text.advice);
-  await rote.ok("play", "compile", "--force", "--bind", binding);
-  shop.special.top = () => ({ title: "Slow search" });
-  await rote.result("w", "--yes");
-  assert.equal(shop.notes.at(-1), "Look at Slow search today");
-});
-
-Deno.test("a literal blocks the release until it is a parameter or accepted", async () => {
+Deno.test("a literal that could be an input blocks the release, and a listed choice does not", async () => {
   await using shop = new Shop();
   const rote = await new Cli().connect(shop);
   await rote.call("listOrders", { customer: "ada", state: "open" });
+  await rote.ok(await rote.call("getOrder", { id: "main" }), "[.id, @1{.items | length}]");
   const { undecided } = await rote.data("play", "compile", "--param", "customer=ada");
-  assert.deepEqual(undecided, [{ step: "list_orders", argument: "state", value: "open" }]);
+  assert.deepEqual(undecided, [{ step: "get_order", argument: "id", value: "main" }]);
   for (const customer of ["bo", "cy"]) await rote.result("w", `customer=${customer}`);
-  assert.match(await rote.fails(2, "play", "release", "w"), /state[^]*--const/);
-  await rote.ok("play", "compile", "--force", "--param", "customer=ada", "--const", "state");
+  assert.match(await rote.fails(2, "play", "release", "w"), /get_order.id[^]*--const/);
+  await rote.ok("play", "compile", "--force", "--param", "customer=ada", "--const", "id");
   for (const customer of ["bo", "cy"]) await rote.result("w", `customer=${customer}`);
   await rote.ok("play", "release", "w");
 });

@@ -214,7 +214,7 @@ Deno.test("a field that only --until reads is the item's, though a variable has 
   await rote.ok("proc", "run", "--read-only", ...rules, "--", "printf", "go");
   await rote.ok("@2", "map(.stdout.text)");
   const play = await rote.data("play", "compile");
-  assert.ok(!read(play.path).includes("other"));
+  assert.ok(!read(play.path).includes('("other") as'));
   assert.deepEqual(await rote.result("w", "--yes"), ["go"]);
 });
 

@@ -34,9 +34,6 @@ testNeeding(
         await rote.ok("play", "test", name);
 
         const given = [`repo=${replayed.name}`, "--yes"];
-        if (task.withoutValues) {
-          assert.match(await rote.fails(2, "play", "run", name, ...given), task.withoutValues);
-        }
         for (const values of task.runs ?? [{}]) {
           const words = Object.entries(values).map((pair) => pair.join("="));
           const result = await rote.result(name, ...given, ...words);

@@ -56,7 +56,7 @@ Deno.test("a pending Play is reminded of, and its command compiles the trace", a
   assert.equal(made.code, 0, made.stderr);
   assert.equal(await rote.result("first", "customer=bo"), "label of b1");
   const listed = (await rote.data("play", "list")).plays.find(({ name }) => name === "first");
-  assert.deepEqual([listed.description, listed.parameters], [description, ["customer"]]);
+  assert.deepEqual([listed.description, listed.parameters], [description, ["customer", "unused"]]);
 
   await rote.ok("flow", "pending", "discard", "w");
   assert.deepEqual((await rote.data("play", "pending", "list")).pending, []);

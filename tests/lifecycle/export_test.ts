@@ -20,7 +20,10 @@ Deno.test("an export to .ts or a folder runs, holds no response and replaces not
   }
   assert.deepEqual(filesHolding(rote.cwd, "label of a1"), []);
   await rote.ok("export", "out/first.ts", "--params", "customer");
-  assert.match(await rote.fails(2, "export", "out/first.ts"), /--force/);
+  assert.match(
+    await rote.fails(2, "export", "out/first.ts", "--description", "Another"),
+    /--force/,
+  );
   await rote.fails(2, "export", "out/first.txt");
 });
 

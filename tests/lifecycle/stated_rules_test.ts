@@ -116,7 +116,7 @@ Deno.test("a workspace from before there were rules opens whole, and takes one",
   await using shop = new Shop();
   const rote = await noted(shop, "ord_11aa");
   const store = new DatabaseSync(`${rote.home}/rote/workspaces/w/.rote/workspace.db`);
-  store.exec("DROP TABLE rules; PRAGMA user_version = 5");
+  store.exec("DROP TABLE rules; ALTER TABLE bindings DROP COLUMN after; PRAGMA user_version = 5");
   store.close();
   await rote.ok("rule", "@2", "--if", "@1 length > 0");
   const { responses, rules } = await rote.data("ls");

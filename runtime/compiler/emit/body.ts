@@ -16,6 +16,21 @@ export function emitBody(
     short.length <= LINE_WIDTH ? short : `${opening}\n  ${parts.join(",\n  ")},\n);`,
     transform && transformCode(transform),
   ];
+  return bodyWith(lines.filter(Boolean).join("\n"));
+}
+
+/** The result says which of these steps wrote, and what each was answered. */
+export function reportBody(steps: string[]): string {
+  const names = steps.map((step) => `  stepName(${JSON.stringify(step)}),\n`).join("");
+  return bodyWith(`const writes = [\n${names}];
+const wrote = [];
+for (const step of writes.filter((name) => ctx.step(name).outcome.status !== "skipped")) {
+  wrote.push({ step, answer: await ctx.query(step, ".") });
+}
+const result = { wrote };`);
+}
+
+function bodyWith(code: string): string {
   return `const { FlowOutput, headline, loadPresentationContext, readable, stepName } = await import(
   "__ROTE_PRESENTATION_SDK__"
 );
@@ -23,7 +38,7 @@ export function emitBody(
 const out = new FlowOutput();
 const ctx = await loadPresentationContext();
 
-${lines.filter(Boolean).join("\n")}
+${code}
 
 out.human(readable(result));
 out.summary(headline(result));

@@ -1,6 +1,7 @@
 /** The fixture's exchanges: what each step must ask in a fixture test, and its recorded answer. */
 import { stringifyJson } from "../../base/json.ts";
 import {
+  askRequest,
   browserRequest,
   callOfPlay,
   callRequest,
@@ -31,6 +32,7 @@ export function exchangesOf(
         const read = Object.entries(headers).filter(([name]) => isRead(name));
         const http = status && { status, headers: Object.fromEntries(read) };
         const common = { step: names.get(step.id)!, write, ...http && { http } };
+        if (step.ask) return { ...common, request: askRequest(common.step), payload };
         if (action.copied || record.kind === "step") {
           const { request, values } = fixtureRequest(action.copied!.step, sent);
           return { ...common, request, code: values.join(" ") || undefined, payload };
@@ -47,7 +49,9 @@ export function exchangesOf(
         if (record.kind === "play") {
           return { ...common, request: callRequest(callOfPlay(record.target), sent), payload };
         }
-        if (!step.pages?.isFollowed || !action.pages) {
+        const isFollowed = step.pages?.isFollowed ||
+          (step.record.kind === "call" && step.record.paging);
+        if (!isFollowed || !action.pages) {
           return { ...common, request: callRequest(record, sent), payload };
         }
         const kept = Object.entries(sent).filter(([key]) =>

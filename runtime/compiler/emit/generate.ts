@@ -1,5 +1,5 @@
 /** Writes the package. Nothing in its main.ts depends on the time, the machine or the workspace's name. */
-import { type JsonObject, LongDecimal, stringifyJson } from "../../base/json.ts";
+import { arrayAt, type JsonObject, LongDecimal, stringifyJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { CONTRACT_FORM } from "../../contracts/shape.ts";
 import { embedFrontmatter } from "../../plays/format/frontmatter.ts";
@@ -9,18 +9,22 @@ import {
   endpointOf,
   type PlayParameter,
   RECIPES_FILE,
+  SHAPES_FILE,
 } from "../../plays/format/play.ts";
+import type { RecordedExchange } from "../../plays/format/fixture.ts";
+import { shapesOf } from "../../plays/format/shapes.ts";
+import type { TypedParameter } from "./typing.ts";
 import type { Transform } from "../../query/transform.ts";
 import type { OperationSnapshot } from "../../workspace/trace.ts";
-import type { PlaySelection, SlotPiece } from "../normalize/actions.ts";
-import { emitBody } from "./body.ts";
+import type { PlaySelection, SlotPiece, StepExpectation } from "../normalize/actions.ts";
+import { emitBody, reportBody } from "./body.ts";
 import { isBrowsing, originsOf, purposeOfBrowsing } from "../normalize/browser.ts";
-import { type ReplayedPlay, widened } from "../copied_steps.ts";
+import { type ReplayedPlay, widened, withKnownShapes } from "../copied_steps.ts";
 import type { Decisions } from "../decisions.ts";
 import type { PinnedContracts } from "./fingerprint.ts";
-import { dependencyManifest, isProcessAction, type minimalGrant } from "../normalize/processes.ts";
-import type { OrderedAction } from "../normalize/resolve.ts";
-import { actionSubject, processPurpose, stepEntry } from "./step_entries.ts";
+import { dependencyManifest, isProcessAction, type minimalGrant } from "../lower/processes.ts";
+import type { OrderedAction } from "../lower/order.ts";
+import { actionSubject, expectEntries, processPurpose, stepEntry } from "./step_entries.ts";
 import { Templates } from "./templates.ts";
 import { toYaml } from "./yaml_text.ts";
 
@@ -28,7 +32,11 @@ import { toYaml } from "./yaml_text.ts";
 export interface PlayDesign extends PinnedContracts {
   steps: OrderedAction[];
   names: Map<number, string>;
-  parameters: PlayParameter[];
+  parameters: TypedParameter[];
+  /** Those that read only the inputs. */
+  expectations: StepExpectation[];
+  /** The steps whose answers are the result, if it is a report of the writes. */
+  writes?: number[];
   /** Nothing if the body of the replayed Play is kept. */
   result?: PlaySelection;
   replayed?: ReplayedPlay;
@@ -39,8 +47,26 @@ export interface PlayDesign extends PinnedContracts {
   resources: Map<string, string>;
 }
 
-/** Gives the contents of each file by its path within the package. */
-export function generate(design: PlayDesign, decisions: Decisions): Record<string, string> {
+/** Gives the contents of each file by its path within the package. The shapes of its answers are those of the proofs. */
+export function filesOf<P extends { exchanges: RecordedExchange[] }>(
+  design: PlayDesign,
+  decisions: Decisions,
+  proofsFor: (source: string) => P[],
+): { files: Record<string, string>; proofs: P[] } {
+  const { steps, names, replayed } = design;
+  const files = generate(design, decisions);
+  const proofs = proofsFor(files["main.ts"]!);
+  const shown = shapesOf(proofs.flatMap(({ exchanges }) => exchanges), files["main.ts"]!);
+  const shapes = replayed ? withKnownShapes(shown, replayed) : shown;
+  for (const { id, watched = [] } of steps) {
+    const shape = shapes[names.get(id)!] as JsonObject | undefined;
+    if (shape && watched.length > 0) shape.lists = [...arrayAt(shape.lists), ...watched];
+  }
+  if (Object.keys(shapes).length > 0) files[SHAPES_FILE] = `${stringifyJson(shapes, 2)}\n`;
+  return { files, proofs };
+}
+
+function generate(design: PlayDesign, decisions: Decisions): Record<string, string> {
   const { steps, names, parameters, result, grant, replayed } = design;
   const templates = new Templates(names, parameters.map(({ name }) => name));
   const paths = (all: SlotPiece[][]) =>
@@ -57,12 +83,18 @@ export function generate(design: PlayDesign, decisions: Decisions): Record<strin
   };
   const entryOf = (action: OrderedAction) =>
     stepEntry(action, { names, templates, previous: previous.get(action.id) });
+  const expect = [
+    ...arrayAt(replayed?.expect),
+    ...expectEntries(design.expectations, templates) ?? [],
+  ];
+  const keepsBody = !result && !design.writes;
   const frontmatter = {
     name: decisions.name,
     description: describe(steps),
-    ...!result && replayed!.body!.keys,
+    ...keepsBody && replayed!.body!.keys,
     ...decisions.description !== undefined && { description: decisions.description },
     parameters: parameters.length > 0 ? parameters.map(parameterEntry) : undefined,
+    expect: expect.length > 0 ? expect : undefined,
     permissions: replayed ? widened(replayed, permissions) : permissions,
     browser: originsOf(steps),
     steps: Object.fromEntries(steps.map((action) => [names.get(action.id), entryOf(action)])),
@@ -70,14 +102,26 @@ export function generate(design: PlayDesign, decisions: Decisions): Record<strin
     metadata: metadata(design),
   };
   const yaml = toYaml(frontmatter, {
-    spacedKeys: ["parameters", "permissions", "browser", "steps", "write_permissions", "metadata"],
+    spacedKeys: [
+      "parameters",
+      "expect",
+      "permissions",
+      "browser",
+      "steps",
+      "write_permissions",
+      "metadata",
+    ],
   });
-  const body = !result ? replayed!.body!.code : emitBody({
-    step: names.get(result.source)!,
-    query: templates.query(result.query),
-    transform: design.transform,
-    mayBeSkipped: steps.find(({ id }) => id === result.source)!.mayBeSkipped,
-  });
+  const body = keepsBody
+    ? replayed!.body!.code
+    : !result
+    ? reportBody(design.writes!.map((id) => names.get(id)!))
+    : emitBody({
+      step: names.get(result.source)!,
+      query: templates.query(result.query),
+      transform: design.transform,
+      mayBeSkipped: steps.find(({ id }) => id === result.source)!.mayBeSkipped,
+    });
   const processes = steps.filter(isProcessAction);
   const recipes = operationsOf(steps).flatMap(({ adapter, recipe }) =>
     recipe ? [[endpointOf(adapter), recipe]] : []
@@ -102,11 +146,13 @@ function operationsOf(steps: OrderedAction[]): OperationSnapshot[] {
 }
 
 function describe(steps: OrderedAction[]): string {
-  const phrases = new Set(steps.map(({ operation, record }) => {
-    if (record.kind === "process") return `Run ${processPurpose(record)}`;
-    if (record.kind !== "browser") return operation?.summary || actionSubject(record);
-    return purposeOfBrowsing(record).replace(/^./, (letter) => letter.toUpperCase());
-  }));
+  const phrases = new Set(
+    steps.filter(({ ask }) => !ask).map(({ operation, record }) => {
+      if (record.kind === "process") return `Run ${processPurpose(record)}`;
+      if (record.kind !== "browser") return operation?.summary || actionSubject(record);
+      return purposeOfBrowsing(record).replace(/^./, (letter) => letter.toUpperCase());
+    }),
+  );
   const clauses = [...phrases].map((phrase, at) => {
     const clause = phrase.replace(/\.$/, "");
     return at === 0

@@ -5,9 +5,15 @@ import { endpointOf } from "../../plays/format/play.ts";
 import { inlineCodeAt, isShell, programOf } from "../../sandbox/scripts.ts";
 import { EXPRESSION } from "../../query/references.ts";
 import type { BrowserRecord, ProcessRecord } from "../../workspace/trace.ts";
-import type { RecordedAction } from "../normalize/actions.ts";
+import { arrayAt, asText, type Json } from "../../base/json.ts";
+import {
+  constant,
+  type PlaySelection,
+  type RecordedAction,
+  type StepExpectation,
+} from "../normalize/actions.ts";
 import { browserKeys, purposeOfBrowsing } from "../normalize/browser.ts";
-import type { OrderedAction } from "../normalize/resolve.ts";
+import type { OrderedAction } from "../lower/order.ts";
 import { copiedEntry } from "../copied_steps.ts";
 import type { Templates } from "./templates.ts";
 
@@ -22,7 +28,8 @@ export function nameSteps(steps: RecordedAction[]): Map<number, string> {
   return new Map(steps.map((action) => [action.id, nameOf(action)]));
 }
 
-export function baseNameOf({ record, copied }: RecordedAction): string {
+export function baseNameOf({ record, copied, ask }: RecordedAction): string {
+  if (ask) return wordsOf(ask.name).join("_").replace(/\W/g, "").replace(/^(?![a-z])/, "answer_");
   if (copied) return copied.step.name;
   const name = wordsOf(record.kind === "process" ? processPurpose(record) : actionSubject(record))
     .join("_")
@@ -63,22 +70,29 @@ export function stepEntry(
     previous?: BrowserRecord;
   },
 ): object {
-  const { record, needs, after, forEach, condition, until } = action;
-  if (action.copied || record.kind === "step") return copiedEntry(action, templates);
+  const { needs, after, forEach, condition, until } = action;
+  const expect = expectEntries(action.expectations ?? [], templates);
+  if (action.copied) {
+    const entry = copiedEntry(action, templates);
+    return expect ? { ...entry, expect: [...arrayAt(entry.expect), ...expect] } : entry;
+  }
   const listed = (ids: number[]) => ids.length > 0 ? ids.map((id) => names.get(id)) : undefined;
   const query = until && templates.query(until.query);
+  const sourceOf = ({ source }: PlaySelection) => names.get(source) ?? EXPRESSION;
   const control = {
     depends_on: listed(needs),
     after: listed(after),
     for_each: forEach && templates.query(forEach.query),
-    for_each_source: forEach && needs.length > 1 ? names.get(forEach.source) : undefined,
+    for_each_source: forEach && String(needs) !== String(forEach.source)
+      ? sourceOf(forEach)
+      : undefined,
     // Writes keep the order that they were recorded in.
     max_concurrency: forEach && action.write ? 1 : undefined,
     execution: condition && {
       mode: "deferred",
       condition: {
         compare: {
-          left: { step: names.get(condition.source), path: templates.query(condition.query) },
+          left: { step: sourceOf(condition), path: templates.query(condition.query) },
           op: "eq",
           right: true,
         },
@@ -86,6 +100,41 @@ export function stepEntry(
     },
     until: until?.timeoutMs ? { query, timeout_ms: until.timeoutMs } : query,
   };
+  return { ...workEntry(action, { control, templates, previous }), expect };
+}
+
+export function expectEntries(expectations: StepExpectation[], templates: Templates) {
+  const entries = expectations.map(({ that, shown, found }) => (
+    { that: templates.query(that.query), shown, found: found && templates.query(found.query) }
+  ));
+  return entries.length > 0 ? entries : undefined;
+}
+
+/** `control` has the keys that say when and how often the step is done. */
+function workEntry(
+  action: OrderedAction,
+  { control, templates, previous }: {
+    control: object;
+    templates: Templates;
+    previous?: BrowserRecord;
+  },
+): object {
+  const { record, forEach, ask } = action;
+  if (record.kind === "step") {
+    const values = ask!.data.map((pieces) => templates.pieces(pieces));
+    const taken = new Set<string>();
+    const nameOf = (value: Json) =>
+      claimName(/^@(?!jq\{)([\w-]+)/.exec(asText(value))?.[1] ?? "item", taken);
+    return {
+      type: "ask",
+      ...control,
+      question: templates.pieces([constant(ask!.question)]),
+      data: values.length > 0
+        ? Object.fromEntries(values.map((value) => [nameOf(value), value]))
+        : undefined,
+      answer_type: ask!.type === "string" ? undefined : ask!.type,
+    };
+  }
   if (record.kind === "process") {
     const { secrets, okExit, plainOutput, timeoutMs = RECORDING_MILLISECONDS } = record.template;
     return {

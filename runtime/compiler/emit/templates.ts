@@ -5,7 +5,13 @@ import { EXPRESSION, isVariableName, splitQuery } from "../../query/references.t
 import { SEALED } from "../../query/sealed_marks.ts";
 import { enclose } from "../../query/syntax.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
-import { assemble, type Escape, type Slot, type SlotPiece } from "../normalize/actions.ts";
+import {
+  assemble,
+  type Escape,
+  NO_SOURCE,
+  type Slot,
+  type SlotPiece,
+} from "../normalize/actions.ts";
 import { pathText } from "../../query/paths.ts";
 
 const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };
@@ -15,7 +21,7 @@ export class Templates {
   readonly #parameters: string[];
 
   constructor(steps: Map<number, string>, parameters: string[]) {
-    this.#steps = steps;
+    this.#steps = new Map([...steps, [NO_SOURCE, EXPRESSION]]);
     this.#parameters = parameters;
   }
 

@@ -6,17 +6,16 @@ import { variablesIn } from "../../query/syntax.ts";
 import type { ArgumentSummary } from "../../workspace/trace.ts";
 import type { PlaySelection, RecordedAction } from "../normalize/actions.ts";
 import { type CompiledParameter, typeFor, unusedParameter } from "../parameters.ts";
-import { selectionsOf } from "../normalize/resolve.ts";
 
 export type TypedParameter = PlayParameter & Pick<CompiledParameter, "recorded" | "advice">;
 
 export function typeParameters(
   all: CompiledParameter[],
   steps: RecordedAction[],
-  result: PlaySelection | undefined,
+  others: PlaySelection[],
 ): TypedParameter[] {
   const waits = steps.flatMap(({ until }) => until ?? []);
-  const queries = [...result ? [result] : [], ...steps.flatMap(selectionsOf), ...waits];
+  const queries = [...others, ...steps.flatMap(queriesOf), ...waits];
   const inQueries = new Set(queries.flatMap(({ query }) => variablesIn(query)));
   return all.flatMap((parameter) => {
     const { name } = parameter;
@@ -31,10 +30,22 @@ export function typeParameters(
         else elsewhere = true;
       }
     }
-    if (whole.length > 0 || elsewhere) return typed(parameter, { whole, elsewhere });
-    if (parameter.from === "compiler" || parameter.isInput) return [];
-    throw unusedParameter(parameter);
+    const isUnused = whole.length === 0 && !elsewhere;
+    if (isUnused && parameter.from === "literal") throw unusedParameter(parameter);
+    return isUnused ? [] : typed(parameter, { whole, elsewhere });
   });
+}
+
+function queriesOf(
+  { slots, forEach, condition, expectations = [], ask }: RecordedAction,
+): PlaySelection[] {
+  const pieces = [...slots.flatMap(({ pieces }) => pieces), ...ask?.data.flat() ?? []];
+  return [
+    ...pieces.filter((one) => one.kind === "selection"),
+    forEach ?? [],
+    condition ?? [],
+    expectations.map(({ that }) => that),
+  ].flat();
 }
 
 function typed(
@@ -59,8 +70,8 @@ function typed(
     recorded: value,
     advice,
     secret: parameter.secret,
-    required: advice !== undefined,
-    default: advice === undefined ? parameter.default ?? value : undefined,
+    required: advice !== undefined && !parameter.isOptional,
+    default: advice === undefined && !parameter.isOptional ? parameter.default ?? value : undefined,
     description: parameter.description ??
       whole.find(({ description }) => description)?.description ?? "",
     choices: choices?.some((one) => asText(one) === asText(value)) ? choices : undefined,

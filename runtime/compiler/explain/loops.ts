@@ -1,333 +1,309 @@
-/** Finds calls or processes that were repeated over the elements of a list, and makes one loop of them. */
-import { asText, canonicalJson, type Json } from "../../base/json.ts";
-import {
-  actionKind,
-  constant,
-  hasRule,
-  literalOf,
-  type PlaySelection,
-  type RecordedAction,
-  type Slot,
-  type SlotPiece,
-  tidy,
-  valueAt,
-} from "../normalize/actions.ts";
-import { affinity, FITS } from "./affinity.ts";
-import { compileError } from "../decisions.ts";
-import {
-  type IndexedDocument,
-  isQuotable,
-  type ValueIndex,
-  type ValueLocation,
-} from "./value_index.ts";
-import type { ParameterSet } from "../parameters.ts";
-import { type PathKey, piped } from "../../query/paths.ts";
-import { comparison, elementFields, EVERY, notesOn, pickOf } from "./picks.ts";
-import {
-  aligned,
-  explainValues,
-  type IterationSource,
-  type IterationSources,
-} from "./iterations.ts";
+/** Explains repeated actions as a loop over a list, which may lie within the turns of another loop. */
+import { asText, type Json } from "../../base/json.ts";
+import type { AlignedRow } from "../align/match.ts";
+import { valueOf } from "../ir/evaluate.ts";
+import { EVERY, type Expr, keyOf, pathOf, type Reading } from "../ir/expression.ts";
+import type { Binder, TurnScope } from "../ir/tree.ts";
+import { leavesOf, type RecordedAction, valueAt } from "../normalize/actions.ts";
+import { affinity, FITS } from "../normalize/affinity.ts";
+import type { Demonstration } from "../normalize/demonstration.ts";
+import { patternOf, sightingsOf } from "../normalize/sightings.ts";
+import { isUnlikelyCoincidence, type ValueLocation } from "../normalize/value_index.ts";
+import { branchOf } from "./branches.ts";
+import type { ExplainContext, PickExpr } from "./context.ts";
+import { pickOf } from "./origins.ts";
+import { COST, type Ranked } from "./ranks.ts";
+import { type ListCase, readingsOf } from "./selections.ts";
 
-/** The elements that a loop goes over. */
-interface Domain {
-  document: IndexedDocument;
-  /** The path of an element, with `EVERY` where they differ. */
-  pattern: PathKey[];
-  elements: { path: PathKey[]; value: Json }[];
-  /** A test that picks those which were visited, if that is not all of them. */
-  filter?: string;
+export interface FoundLoop {
+  loop: Binder;
+  turns: Map<TurnScope, RecordedAction>;
+  /** The demonstrations in which it accounts for all that was done, or not done. */
+  demos: Demonstration[];
+  /** The loops and picks that it adds. */
+  added: { loops: Binder[]; picks: PickExpr[] };
+  cost: number;
 }
 
-export class Loops {
-  readonly #origins: ValueIndex;
-  readonly #parameters: ParameterSet;
-  #lastId: number;
-  readonly #turns = new Map<number, RecordedAction>();
-  readonly #loopOf = new Map<RecordedAction, RecordedAction>();
-  readonly #documents = new Map<RecordedAction, IndexedDocument>();
-  readonly #roots = new Map<RecordedAction, IterationSources>();
-  readonly #byList = new Map<string, IterationSources>();
+/** One field of the elements of one list, with the places in it that each action's value has. */
+interface Column {
+  location: ValueLocation;
+  demo: Demonstration;
+  places: Map<RecordedAction, ValueLocation[]>;
+  cost: number;
+}
 
-  /** `lastId` is the highest that any action has. */
-  constructor(origins: ValueIndex, parameters: ParameterSet, lastId: number) {
-    this.#lastId = lastId;
-    this.#origins = origins;
-    this.#parameters = parameters;
-  }
+/** An action, the scope that it has been placed in so far, and the path of its value. */
+type Placed = { action: RecordedAction; scope: TurnScope; location: ValueLocation };
 
-  /** Gives the actions with each loop in the place of its first turn. */
-  gather(actions: RecordedAction[]): RecordedAction[] {
-    const candidates = actions.filter((action) => !hasRule(action) && !action.problem);
-    const peers = Map.groupBy(
-      candidates,
-      (action) => canonicalJson([actionKind(action), action.slots.map(({ path }) => path)]),
-    );
-    const peersOf = new Map(
-      [...peers.values()].flatMap((group) => group.map((action) => [action, group])),
-    );
-    return actions.flatMap((action) => {
-      if (this.#loopOf.has(action)) return [];
-      const free = (peersOf.get(action) ?? []).filter((peer) =>
-        peer.order >= action.order && !this.#loopOf.has(peer)
-      );
-      return (free.length > 1 && this.#loopFrom(action, free, actions)) || action;
-    });
-  }
+const MOST_COLUMNS = 8;
+/** The position of each turn's item in its list. */
+const POSITIONS = new WeakMap<TurnScope, number>();
 
-  /** The same place as seen from outside a loop, whose answer lists those of its turns. */
-  lift(location: ValueLocation): ValueLocation {
-    const { action, query } = location.document;
-    const loop = query === undefined ? this.#loopOf.get(action) : undefined;
-    if (!loop) return location;
-    const path = [loop.members!.indexOf(action), ...location.path];
-    return { document: this.#documents.get(loop)!, path };
-  }
+/**
+ * `absent` are the demonstrations that did none of it, which the loop must account for too. It
+ * gives the list in `unruled` if the actions go over some of one and no rule says which.
+ */
+export function loopOf(
+  row: AlignedRow,
+  absent: Demonstration[],
+  context: ExplainContext,
+): { best?: FoundLoop; unruled?: Expr } {
+  const stated = statedLoop(row, context);
+  if (stated) return { best: stated };
+  const columns = columnsOf(row, context);
+  const tried = columns.map((column) => loopOver(column, { row, absent }, context));
+  const [best] = tried.filter((one) => one !== undefined && "turns" in one).sort((a, b) =>
+    a.cost - b.cost
+  );
+  return { best, unruled: tried.find((one) => one !== undefined && "kind" in one) };
+}
 
-  #loopFrom(first: RecordedAction, peers: RecordedAction[], all: RecordedAction[]) {
-    const found = first.slots.flatMap((_, at) => this.#domainsOf(first, at, peers))
-      .sort((a, b) => b.members.length - a.members.length || b.rank - a.rank);
-    for (const { domain, members } of found) {
-      const loop = this.#build(domain, members);
-      if (!loop) continue;
-      for (const member of members) {
-        this.#loopOf.set(member, loop);
-        this.#turns.set(member.id, member);
-      }
-      loop.problem ??= interruption(loop, all, this.#loopOf);
-      return loop;
-    }
-  }
+export function adopt({ added, loop }: FoundLoop, context: ExplainContext): void {
+  context.loops.push(...added.loops);
+  context.picks.push(...added.picks.map((pick) => ({ pick, loop: loop.parent })));
+}
 
-  /** The lists that this slot goes through, from the first action on. */
-  #domainsOf(first: RecordedAction, at: number, peers: RecordedAction[]) {
-    const slot = first.slots[at]!;
-    if (
-      peers.every((peer) => canonicalJson(peer.slots[at]!.pieces) === canonicalJson(slot.pieces))
-    ) return [];
-    const places = (peer: RecordedAction) =>
-      this.#placesOf(peer.slots[at]!, peer).map((one) => this.lift(one));
-    const known = new Map(peers.map((peer) => [peer, places(peer)]));
-    return known.get(first)!.flatMap((start) =>
-      patternsOf(start).flatMap((pattern) => {
-        const { document } = start;
-        const field = start.path.slice(pattern.length);
-        const byElement = new Map<string, RecordedAction>();
-        const isOfField = (one: ValueLocation) =>
-          one.document === document && fits(one.path, [...pattern, ...field]);
-        const claims = peers.map((peer) => ({
-          peer,
-          keys: known.get(peer)!.filter(isOfField).map(({ path }) =>
-            String(path.slice(0, pattern.length))
-          ),
-        })).sort((a, b) => a.keys.length - b.keys.length);
-        // Elements can share a value, and then a turn looks like the repeat of an earlier one.
-        const again = claims.flatMap((claim) =>
-          Array.from({ length: claim.peer.repeats }, () => claim)
-        );
-        for (const { peer, keys } of [...claims, ...again]) {
-          const key = keys.find((one) => !byElement.has(one));
-          if (key !== undefined) byElement.set(key, peer);
+/** What `rote rule --for-each` said has no rival. */
+function statedLoop(row: AlignedRow, context: ExplainContext): FoundLoop | undefined {
+  const [demo, actions] = [...row][0]!;
+  const stated = demo.statedLoops.find((one) => one.actions === actions);
+  const list = stated && context.rootOf(stated.list, demo);
+  if (!list) return undefined;
+  const items = stated.list.value as Json[];
+  const known = context.loops.find((one) => !one.parent && keyOf(one.list) === keyOf(list));
+  const cases = [{ scope: demo.root, list: items, chosen: [...items.keys()] }];
+  const loop = known ?? newLoop({ list, cases, readings: [{ tests: [] }] }, context);
+  const turns = new Map(
+    loop.scopes.filter((one) => one.demo === demo).map((scope, at) => [scope, actions[at]!]),
+  );
+  return { loop, turns, demos: [demo], added: { loops: known ? [] : [loop], picks: [] }, cost: 0 };
+}
+
+function columnsOf(row: AlignedRow, context: ExplainContext): Column[] {
+  const columns = new Map<string, Column>();
+  const [home, own] = [...row][0]!;
+  for (const [demo, actions] of row) {
+    for (const action of actions) {
+      for (const slot of action.slots) {
+        for (const location of sightingsOf(demo, { slot, action })) {
+          const { document, path } = location;
+          const node = context.nodeOf(document.action);
+          if (!node?.groups.has(home) || (!node.loop && !patternOf(path).includes(EVERY))) continue;
+          const key = `${slot.path} ${node.id} ${document.prefix} ${patternOf(path)}`;
+          const column = columns.getOrInsertComputed(key, () => {
+            const text = asText(valueAt(document.value, path) ?? null);
+            const fit = slot.pieces[0]!.kind === "selection"
+              ? FITS + 1
+              : affinity({ slot, action }, location);
+            const isWhole = text === asText(slot.sent ?? null);
+            const cost = (fit >= FITS ? 0 : COST.otherName) *
+                (isUnlikelyCoincidence(text) ? 0.25 : isWhole ? 1 : 2) +
+              (document.decides ? document.isPeek ? COST.peeked : COST.shown : 0) -
+              document.order / 1e9;
+            return { location, demo, places: new Map(), cost };
+          });
+          column.places.getOrInsert(action, []).push(location);
         }
-        const domain = byElement.size > 1 &&
-          this.#domain(document, pattern, new Set(byElement.keys()));
-        if (!domain || ![...byElement.values()].includes(first)) return [];
-        const members = domain.elements.map(({ path }) => byElement.get(String(path))!);
-        const fit = affinity({ slot, action: first }, start);
-        const isEvident = literalOf(slot) === undefined || fit > 0 || members.length > 2 ||
-          !/^\d{1,3}$/.test(asText(slot.sent));
-        const arePicked = members.every((member) =>
-          known.get(member)!.some((one) =>
-            isOfField(one) &&
-            pickOf(one, this.#parameters).by.at(-1) === "parameter"
-          )
-        );
-        const rank = Math.min(fit, FITS) * 4 +
-          (document.query === undefined ? 0 : document.isPeek ? -2 : 2) +
-          (domain.filter ? 0 : 1) + document.order / 1e9;
-        return isEvident && !(arePicked && !domain.filter) ? [{ domain, members, rank }] : [];
-      })
-    );
-  }
-
-  #placesOf(slot: Slot, action: RecordedAction): ValueLocation[] {
-    const literal = literalOf(slot);
-    if (slot.isSettled && literal !== undefined) return [];
-    if (literal === undefined) {
-      return slot.pieces.flatMap((piece) =>
-        piece.kind === "selection" && this.#placeOf(piece) || []
-      );
-    }
-    const whole = this.#origins.before(action, literal);
-    const parts = whole.length > 0 || typeof literal !== "string" ? [] : [
-      ...this.#origins.within(action, literal, isQuotable),
-      ...literal.match(/[\w-]+/g)?.slice(0, 12) ?? [],
-    ];
-    return [...whole, ...parts.flatMap((part) => this.#origins.before(action, part))];
-  }
-
-  /** A query on the answer to one turn of a loop reads that turn, whatever the query is. */
-  #placeOf(selection: PlaySelection): ValueLocation | undefined {
-    const turn = this.#turns.get(selection.source);
-    return this.#origins.locate(selection) ??
-      (turn && { document: this.#origins.of(turn), path: [] });
-  }
-
-  /** Nothing unless the visited elements are all of them, or all that have a parameter's value. */
-  #domain(document: IndexedDocument, pattern: PathKey[], visited: Set<string>): Domain | undefined {
-    const all = expand(document.value, pattern);
-    const elements = all.filter(({ path }) => visited.has(String(path)));
-    if (elements.length === all.length) return { document, pattern, elements };
-    for (const [path, value] of elementFields(elements[0]!.value)) {
-      const [parameter] = this.#parameters.withValue(value);
-      const has = (element: { value: Json }) =>
-        asText(valueAt(element.value, path) ?? null) === asText(value);
-      if (
-        !parameter || !all.every((element) => has(element) === visited.has(String(element.path)))
-      ) continue;
-      return { document, pattern, elements, filter: comparison({ path, value, parameter }) };
-    }
-  }
-
-  #build(domain: Domain, members: RecordedAction[]): RecordedAction | undefined {
-    const { document, pattern, elements, filter } = domain;
-    const pick = pickOf({ document, path: pattern }, this.#parameters);
-    if (pick.by.includes("position")) return undefined;
-    const query = piped(pick.query, filter ? `select(${filter})` : "");
-    const forEach = { kind: "selection", source: document.action.id, query } as const;
-    const listKey = canonicalJson(forEach);
-    const isOverLoop = pattern.length === 1 && !filter &&
-      document === this.#documents.get(document.action);
-    const shared = (isOverLoop ? this.#roots.get(document.action) : this.#byList.get(listKey)) ??
-      [];
-    const values = elements.map(({ value }) => value);
-    const item: IterationSource = { document, values, piece: (path) => ({ kind: "item", path }) };
-    const roots = [item, ...shared.filter((root) => root.document !== document)];
-    const first = members.reduce((a, b) => a.order < b.order ? a : b);
-    const slots = first.slots.map((_, at) => this.#explain(members, at, roots));
-    if (slots.includes(undefined)) return undefined;
-    const loop: RecordedAction = {
-      ...first,
-      id: ++this.#lastId,
-      slots: slots as Slot[],
-      value: members.map(({ value }) => value),
-      exchanges: members.flatMap(({ exchanges }) => exchanges),
-      forEach,
-      members,
-      notes: notesOn(pick, document),
-    };
-    const answers = members.map((member) => this.#origins.of(member));
-    const prefix = answers[0]!.prefix && `map(${answers[0]!.prefix})`;
-    const value = answers.map((answer) => answer.value);
-    const own: IndexedDocument = { action: loop, order: loop.order, prefix, value };
-    this.#documents.set(loop, own);
-    if (shared.length === 0) {
-      shared.push(aligned(item, piped(`[${forEach.query}]`).replace(/^\[(\.[\w.]*)\[\]\]$/, "$1")));
-    }
-    shared.push(aligned({ ...item, document: own, values: value }, prefix));
-    this.#roots.set(loop, shared);
-    this.#byList.set(listKey, shared);
-    return loop;
-  }
-
-  /** One slot for all the turns, or nothing if no rule gives each turn its value. */
-  #explain(members: RecordedAction[], at: number, roots: IterationSources): Slot | undefined {
-    const given = members.map((member) => member.slots[at]!);
-    // If some iterations used a reference and others pasted the value, the reference names the
-    // field for all.
-    const named = given.map(({ pieces: [only, more] }) =>
-      !more && only!.kind === "selection" && this.#origins.locate(only!)
-    );
-    const isMixed = given.some((slot) => literalOf(slot) !== undefined) && named.some(Boolean);
-    const slots = isMixed
-      ? given.map((slot, turn) => named[turn] ? { ...slot, pieces: [constant(slot.sent!)] } : slot)
-      : given;
-    const key = (named.find(Boolean) as ValueLocation | undefined)?.path.at(-1);
-    const model = { slot: slots[0]!, action: members[0]!, key };
-    if (slots.some(({ pieces }) => pieces.length !== model.slot.pieces.length)) return undefined;
-    const parts = model.slot.pieces.map((piece, place) => {
-      const pieces = slots.map((slot) => slot.pieces[place]!);
-      if (pieces.every((other) => canonicalJson(other) === canonicalJson(piece))) return [piece];
-      if (pieces.every((other) => other.kind === "constant")) {
-        return explainValues(pieces.map(({ value }) => value), roots, model);
       }
-      return pieces.every((other) => other.kind === "selection")
-        ? this.#explainQueries(pieces, roots)
-        : undefined;
+    }
+  }
+  return [...columns.values()].filter(({ places }) => own.every((action) => places.has(action)))
+    .sort((a, b) => a.cost - b.cost).slice(0, MOST_COLUMNS);
+}
+
+/** Goes from the answer down to the field, with a pick or a loop for each list on the way. */
+function loopOver(
+  column: Column,
+  { row, absent }: { row: AlignedRow; absent: Demonstration[] },
+  context: ExplainContext,
+): FoundLoop | Expr | undefined {
+  const root = context.rootOf(column.location.document, column.demo) as Expr & { kind: "result" };
+  const isKnown = (demo: Demonstration) => valueOf(root, demo.root) !== undefined;
+  const demos = [...row.keys(), ...absent].filter(isKnown);
+  if (!absent.every(isKnown)) return undefined;
+  const placed = place(column, demos.flatMap((demo) => row.get(demo) ?? []), root);
+  if (!placed) return undefined;
+  const found = {
+    demos,
+    added: { loops: [] as Binder[], picks: [] as PickExpr[] },
+    cost: column.cost,
+  };
+  let loop = root.view?.isAggregate ? undefined : root.node.loop;
+  let [value, from]: [Expr, number] = [root, 0];
+  const scopesOf = () =>
+    loop?.scopes.filter(({ demo }) => demos.includes(demo)) ?? demos.map(({ root }) => root);
+  const pattern = patternOf(column.location.path);
+  for (const at of [...pattern.keys()].filter((at) => pattern[at] === EVERY)) {
+    const [list, taken] = [pathOf(value, pattern.slice(from, at)), pattern.slice(at + 1)];
+    const positionOf = ({ location }: Placed) => location.path[at] as number;
+    const byScope = Map.groupBy(placed, ({ scope }) => scope);
+    const cases = scopesOf().map((scope): ListCase => {
+      const elements = valueOf(list, scope);
+      const chosen = [...new Set(byScope.get(scope)?.map(positionOf))].sort((a, b) => a - b);
+      return { scope, list: Array.isArray(elements) ? elements : [], chosen };
     });
-    return parts.includes(undefined)
-      ? undefined
-      : { ...model.slot, pieces: tidy(parts.flat() as SlotPiece[]) };
-  }
-
-  #explainQueries(selections: PlaySelection[], roots: IterationSources): SlotPiece[] | undefined {
-    const values = selections.map((one) => this.#origins.locate(one));
-    for (const root of roots) {
-      const { action: source, prefix } = root.document;
-      const turns = source.members;
-      const { query } = selections[0]!;
-      const readsItsTurn = root.document === this.#documents.get(source) &&
-        turns!.length === selections.length &&
-        selections.every((one, at) => one.source === turns![at]!.id && one.query === query);
-      if (readsItsTurn && root.isAligned) {
-        return [{ kind: "selection", source: source.id, query: piped(".[$item_index]", query) }];
-      }
-      if (readsItsTurn && (prefix !== "" || !values[0])) {
-        return [{ kind: "selection", source: source.id, query: piped("$item", query) }];
-      }
-      const path = values[0]?.path ?? [];
-      for (let start = 0; start <= path.length && !values.includes(undefined); start++) {
-        const isOwn = (one: ValueLocation, at: number) =>
-          this.lift(one).document.action.id === source.id &&
-          String(one.path.slice(start)) === String(path.slice(start)) &&
-          valueAt(one.document.value, one.path.slice(0, start)) === root.values[at];
-        if (values.every((one, at) => isOwn(one!, at))) return [root.piece(path.slice(start))];
-      }
+    from = at + 1;
+    if (cases.every(({ chosen }) => chosen.length === 1)) {
+      const pick = pickOf({ list, cases, taken, hole: { loop } }, context);
+      if (!pick) return list;
+      found.added.picks.push(value = pick.value);
+      found.cost += pick.cost;
+      continue;
     }
+    const inner = loopFor({ list, cases, parent: loop, taken }, context);
+    if (!inner) return list;
+    loop = inner.value;
+    value = { kind: "item", loop };
+    found.cost += inner.cost;
+    if (!context.loops.includes(loop)) found.added.loops.push(loop);
+    const children = Map.groupBy(loop.scopes, ({ parent }) => parent);
+    const byPosition = new Map(
+      [...children].map((
+        [parent, own],
+      ) => [parent, new Map(own.map((one) => [POSITIONS.get(one), one]))]),
+    );
+    for (const one of placed) one.scope = byPosition.get(one.scope)!.get(positionOf(one))!;
   }
+  if (!loop) return undefined;
+  const turns = new Map(placed.map(({ scope, action }) => [scope, action]));
+  const ordered = scopesOf().filter((scope) => turns.has(scope));
+  if (turns.size < placed.length) return undefined;
+  if (ordered.length === scopesOf().length) {
+    return { ...found, loop, turns: new Map(ordered.map((scope) => [scope, turns.get(scope)!])) };
+  }
+  const cases = scopesOf().map((scope) => ({ scope, isWanted: turns.has(scope) }));
+  const branch = branchOf(cases, { loop }, context);
+  if (!branch) return value.kind === "item" ? value.loop.list : root;
+  const some: Binder = { id: context.newId(), parent: loop, branch: branch.value, scopes: [] };
+  some.scopes = ordered.map((parent) => ({ demo: parent.demo, parent, loop: some }));
+  found.added.loops.push(some);
+  const inSome = new Map(some.scopes.map((scope) => [scope, turns.get(scope.parent!)!]));
+  return { ...found, loop: some, turns: inSome, cost: found.cost + branch.cost };
 }
 
-/** A loop is one step, so nothing that it could affect or depend on may lie among its turns. */
-function interruption(
-  loop: RecordedAction,
-  all: RecordedAction[],
-  loopOf: Map<RecordedAction, RecordedAction>,
-) {
-  const last = Math.max(...loop.members!.map(({ order }) => order));
-  const between = all.filter((action) =>
-    action.order > loop.order && action.order < last && !loopOf.has(action)
+/** A loop that there is already, if it has these turns, or else a new one. */
+function loopFor(
+  { list, cases, parent, taken }: {
+    list: Expr;
+    cases: ListCase[];
+    parent?: Binder;
+    taken: (string | number)[];
+  },
+  context: ExplainContext,
+): Ranked<Binder> | undefined {
+  const total = cases.reduce((sum, { chosen }) => sum + chosen.length, 0);
+  const isOuter = taken.includes(EVERY);
+  for (
+    const known of context.loops.filter((one) =>
+      one.parent === parent && keyOf(one.list) === keyOf(list)
+    ).reverse()
+  ) {
+    const turns = Map.groupBy(known.scopes, (one) => one.parent);
+    const visited = cases.map(({ scope }) =>
+      new Set(turns.get(scope)?.map((one) => POSITIONS.get(one)))
+    );
+    if (!cases.every(({ chosen }, which) => chosen.every((at) => visited[which]!.has(at)))) {
+      continue;
+    }
+    const isSame = visited.reduce((sum, { size }) => sum + size, 0) === total;
+    // What was read in each turn may be what decided between the turns.
+    const hasReads = context.nodes.some((node) => node.loop === known && !node.model.write);
+    if (isSame || hasReads || isOuter) return { value: known, cost: -0.5 };
+  }
+  const readings = readingsOf({ list, cases, loop: parent, isPick: false, taken }, context);
+  // An outer element may have had no turn only because its own list was empty.
+  if (isOuter && readings[0]?.cost !== 0) {
+    const all = cases.map((one) => ({ ...one, chosen: [...one.list.keys()] }));
+    return {
+      value: newLoop({ list, cases: all, parent, readings: [{ tests: [] }] }, context),
+      cost: 0,
+    };
+  }
+  if (readings.length === 0) return undefined;
+  const value = newLoop(
+    { list, cases, parent, readings: readings.map((one) => one.value) },
+    context,
   );
-  const kinds = Map.groupBy(between, actionKind);
-  const stranger = between.find((action) =>
-    action.write && kinds.get(actionKind(action))!.length < loop.members!.length - 1
+  return { value, cost: readings[0]!.cost };
+}
+
+function newLoop(
+  { list, cases, parent, readings }: {
+    list: Expr;
+    cases: ListCase[];
+    parent?: Binder;
+    readings: Reading[];
+  },
+  context: ExplainContext,
+): Binder {
+  const loop: Binder = {
+    id: context.newId(),
+    parent,
+    list,
+    reading: readings[0]!,
+    rivals: readings.slice(1),
+    scopes: [],
+  };
+  loop.scopes = cases.flatMap(({ scope, list, chosen }) =>
+    chosen.map((at) => {
+      const turn = { demo: scope.demo, parent: scope, loop, item: list[at]! };
+      POSITIONS.set(turn, at);
+      return turn;
+    })
   );
-  return stranger && compileError(
-    `the write @${stranger.at} lies among the turns of the loop that starts at @${loop.at}`,
-    "record the loop with --for-each, before or after that write",
+  return loop;
+}
+
+/**
+ * Gives each action an element of its own. Issue 1 is in the list of every repository, so the
+ * element is the one that the action's other values fit best, or else the one that was read last.
+ */
+function place(
+  column: Column,
+  actions: RecordedAction[],
+  root: Expr & { kind: "result" },
+): Placed[] | undefined {
+  const scopes = Map.groupBy(root.node.turns, ([, action]) => action);
+  const taken = new Map<TurnScope, Set<string>>();
+  function claim(action: RecordedAction): Placed[] {
+    const open = (column.places.get(action) ?? []).flatMap((location) =>
+      (scopes.get(location.document.action) ?? [])
+        .map(([scope]) => ({
+          action,
+          location,
+          scope: root.view?.isAggregate ? scope.demo.root : scope,
+        }))
+    ).filter(({ scope, location }) => !taken.get(scope)?.has(String(location.path)));
+    const [best] = open.length < 2
+      ? open
+      : open.map((one) => ({ ...one, fit: fitOf(one) })).sort((a, b) => b.fit - a.fit);
+    if (best) taken.getOrInsert(best.scope, new Set()).add(String(best.location.path));
+    return best ? [best] : [];
+  }
+  const once = actions.flatMap(claim);
+  // Elements can share a value, and then a turn looks like the repeat of an earlier one.
+  const again = actions.flatMap((action) =>
+    Array.from({ length: action.repeats }, () => claim(action)).flat()
   );
+  return once.length === actions.length ? [...once, ...again] : undefined;
 }
 
-/** Each way to see the place as one element of a list: by one position, or within a loop by two. */
-function patternsOf({ document, path }: ValueLocation): PathKey[][] {
-  const positions = path.flatMap((key, at) => typeof key === "number" ? at : []);
-  const over = (...varying: number[]) =>
-    path.slice(0, varying.at(-1)! + 1).map((key, at) => varying.includes(at) ? EVERY : key);
-  const isLooped = document.action.forEach && document.query === undefined;
-  return positions.flatMap((at) => isLooped && at > 0 ? [over(0, at), over(at)] : [over(at)]);
-}
-
-function fits(path: PathKey[], pattern: PathKey[]): boolean {
-  return path.length === pattern.length &&
-    pattern.every((key, at) => key === EVERY ? typeof path[at] === "number" : key === path[at]);
-}
-
-function expand(
-  value: Json | undefined,
-  [key, ...rest]: PathKey[],
-  path: PathKey[] = [],
-): Domain["elements"] {
-  if (key === undefined) return value === undefined ? [] : [{ path, value }];
-  const keys = key !== EVERY ? [key] : Array.isArray(value) ? [...value.keys()] : [];
-  return keys.flatMap((one) => expand(valueAt(value, [one]), rest, [...path, one]));
+function fitOf({ action, location: { document, path } }: Placed): number {
+  const element = valueAt(
+    document.value,
+    path.slice(0, path.findLastIndex((key) => typeof key === "number") + 1),
+  );
+  const around = [
+    ...leavesOf(element ?? null),
+    ...leavesOf(document.action.exchanges[0]?.sent ?? null),
+  ]
+    .map(([, value]) => asText(value));
+  const sent = action.slots.map((slot) => asText(slot.sent ?? null));
+  const shared = new Set(
+    around.filter((text) =>
+      sent.some((own) => own === text || (text.length > 3 && own.includes(text)))
+    ),
+  );
+  return shared.size + document.order / 1e9;
 }

@@ -9,12 +9,36 @@ import type {
   ProcessRecord,
   StepRecord,
 } from "../../workspace/trace.ts";
+import type { ItemType } from "../../plays/format/play.ts";
 import type { CopiedStep } from "../copied_steps.ts";
 import type { HttpHead } from "../../query/http.ts";
 import type { PathKey } from "../../query/paths.ts";
 
 /** A query in the terms of a Play, except that it still names responses by number. */
 export type PlaySelection = { kind: "selection"; source: number; query: string };
+
+/** The source of a query that reads no response of its own. */
+export const NO_SOURCE = 0;
+
+/** A condition that a run must meet, on the answer of the step that `that` reads. */
+export interface StepExpectation {
+  that: PlaySelection;
+  shown: string;
+  found?: PlaySelection;
+  /** Each settles what it leaves open, and so removes it. */
+  commands: string[];
+  isRoutine?: boolean;
+}
+
+/** What a step asks its caller. */
+export interface StepQuestion {
+  name: string;
+  question: string;
+  type: ItemType;
+  data: SlotPiece[][];
+  /** Each says that there is nothing to ask. */
+  commands: string[];
+}
 
 /** How a value is spelled within the text around it. */
 export type Escape = "json" | "uri" | "secret uri" | "file name";
@@ -71,12 +95,12 @@ export interface RecordedAction {
   listKey?: "all_pages" | "whole_list" | "up_to_size";
   /** The lists that it is taken to give whole, with no such key. A run watches them for signs of more. */
   watched?: JsonObject[];
-  /** The actions whose answers its written text quotes. */
-  quotes?: number[];
   /** The action that left the page which it works on. */
   buildsOn?: number;
   /** Set for a step of a replayed Play. It waits for `needs`, and is skipped with any of `inputs`. */
   copied?: CopiedStep & { needs: number[]; inputs: number[] };
+  expectations?: StepExpectation[];
+  ask?: StepQuestion;
   /** Why it cannot be a step. That matters only if the Play needs it. */
   problem?: RoteError;
   notes: string[];
@@ -87,6 +111,8 @@ export interface Pages {
   list: string[];
   /** The actions that fetched them. The list of `value` has the items of them all. */
   fetched: number[];
+  /** The recording followed it to its end, with `--all-pages`. */
+  wasFollowed?: boolean;
   /** Whether the step follows the list to its end, and so gives the bare items. */
   isFollowed?: boolean;
 }
@@ -180,6 +206,22 @@ export function actionKind({ record, id }: RecordedAction): string {
   if (record.kind === "call") return `${record.adapter} ${record.operation}`;
   const { secrets, okExit, plainOutput } = record.template;
   return JSON.stringify([record.argv[0], record.cwd, record.write, secrets, okExit, plainOutput]);
+}
+
+export function changeSelections(
+  action: RecordedAction,
+  change: (selection: PlaySelection) => PlaySelection,
+): void {
+  // Pieces can be shared between slots, so none is changed in place.
+  const changed = (pieces: SlotPiece[]) =>
+    pieces.map((piece) => piece.kind === "selection" ? change(piece) : piece);
+  for (const slot of action.slots) slot.pieces = changed(slot.pieces);
+  action.forEach &&= change(action.forEach);
+  action.condition &&= change(action.condition);
+  action.ask &&= { ...action.ask, data: action.ask.data.map(changed) };
+  action.expectations &&= action.expectations.map(({ that, found, ...rest }) => (
+    { ...rest, that: change(that), found: found && change(found) }
+  ));
 }
 
 export function hasRule(action: RecordedAction): boolean {

@@ -11,13 +11,13 @@ import {
   type RecordedAction,
   type Slot,
   type SlotPiece,
+  tidy,
 } from "./actions.ts";
 import { compileError } from "../decisions.ts";
-import { isUnlikelyCoincidence, type ValueIndex } from "../explain/value_index.ts";
+import { isUnlikelyCoincidence, type ValueIndex } from "./value_index.ts";
 import type { ParameterSet } from "../parameters.ts";
 import { queryPath } from "../../query/paths.ts";
-import { replaced } from "../explain/recover.ts";
-import { splitAtWords } from "../explain/words.ts";
+import { splitAtWords } from "./words.ts";
 
 export type RecordedBrowserAction = RecordedAction & { record: BrowserRecord };
 
@@ -175,9 +175,9 @@ function isWording(path: Slot["path"]): boolean {
 
 /** A parameter stands for a whole name, and for a word of one if chance is unlikely. */
 function withParameters(text: string, parameters: ParameterSet): SlotPiece[] {
-  const fitting = parameters.all
-    .filter(({ from, recorded }) =>
-      from !== "compiler" && asText(recorded) !== "" &&
+  const fitting = parameters.given()
+    .filter(({ recorded }) =>
+      asText(recorded) !== "" &&
       (asText(recorded) === text || /\D{3}|\d{4}/.test(asText(recorded)))
     )
     .sort((a, b) => asText(b.recorded).length - asText(a.recorded).length);
@@ -185,7 +185,11 @@ function withParameters(text: string, parameters: ParameterSet): SlotPiece[] {
   const whole = fitting.find(({ recorded }) => asText(recorded) === text);
   if (whole) return [{ kind: "parameter", name: whole.name }];
   const parts = splitAtWords(text, fitting.map(({ recorded }) => asText(recorded)));
-  return replaced(parts, fitting.map(({ name }) => [{ kind: "parameter", name }]));
+  return tidy(
+    parts.map((part) =>
+      typeof part === "string" ? constant(part) : { kind: "parameter", name: fitting[part]!.name }
+    ),
+  );
 }
 
 /** The origins that the steps reached, those of pages that were skipped left out. */

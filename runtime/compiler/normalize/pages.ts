@@ -13,6 +13,7 @@ import { findList, pageFields } from "../../actions/call/paging/page.ts";
 import { signsOfMore } from "../../actions/call/paging/signs_of_more.ts";
 import {
   actionKind,
+  assemble,
   hasRule,
   literalOf,
   type RecordedAction,
@@ -58,6 +59,19 @@ export function joinPages(all: RecordedAction[]): JoinedPages {
   return joined;
 }
 
+/**
+ * Puts the items that `--all-pages` gathered where a page has them, so that the trace can be laid
+ * beside one that read that list page by page. False if the action is no such call.
+ */
+export function asOnePage(action: RecordedAction, list: string[]): boolean {
+  const { record, value, id } = action;
+  if (record.kind !== "call" || !record.paging || hasRule(action)) return false;
+  action.record = { ...record, paging: undefined };
+  action.value = assemble([[list, value]]);
+  action.pages = { list, fetched: [id], wasFollowed: true };
+  return true;
+}
+
 export function listedItems({ value, pages }: RecordedAction): Json[] {
   return valueAt(value, pages!.list) as Json[];
 }
@@ -80,7 +94,7 @@ export function isSize({ path }: Slot): boolean {
  */
 export function listCoverage(action: RecordedAction): "whole" | "chosen" | "cut" {
   const { record, pages, slots, value } = action;
-  if (pages!.fetched.length > 1) return "whole";
+  if (pages!.fetched.length > 1 || pages!.wasFollowed) return "whole";
   const items = listedItems(action);
   const size = sizeOf(action);
   const isFilled = size !== undefined && Number(size.sent) <= items.length;

@@ -21,7 +21,7 @@ const FOLDER = ".rote/demonstrations";
 const SEPARATOR = 0x1e;
 
 /** A recording, with the workspace that it was just read from or the name of the files that keep it. */
-export type Demonstration =
+export type DemonstrationSource =
   & { recording: Recording }
   & ({ workspace: Workspace } | { file: string });
 
@@ -97,7 +97,7 @@ export async function readTrace(folder: string, entry: IndexEntry): Promise<Stor
 export async function readDemonstration(
   { home, folder }: Pick<Workspace, "home"> & { folder: string },
   entry: IndexEntry,
-): Promise<Demonstration> {
+): Promise<DemonstrationSource> {
   const { workspace, file, decisions } = entry;
   const { payloads: ids, trials, ...trace } = await readTrace(folder, entry);
   const bytes = unlessMissing(() => Deno.readFileSync(`${folder}/${FOLDER}/${file}.payloads`));
@@ -117,7 +117,7 @@ export async function readDemonstration(
 /** Stores those that are new, and gives their entries. They count once the index has them. */
 export async function storeDemonstrations(
   folder: string,
-  demonstrations: Demonstration[],
+  demonstrations: DemonstrationSource[],
 ): Promise<IndexEntry[]> {
   Deno.mkdirSync(`${folder}/${FOLDER}`, { recursive: true, mode: 0o700 });
   const entries: IndexEntry[] = [];

@@ -10,9 +10,9 @@ import { MANIFEST_FILE } from "../../plays/library/load.ts";
 import { FLOWS } from "../../plays/library/names.ts";
 import { RECORD_FILES } from "../labels.ts";
 import {
-  type Demonstration,
   DEMONSTRATION_INDEX,
   type DemonstrationIndex,
+  type DemonstrationSource,
   indexFile,
   keepOnly,
   type KeptDecisions,
@@ -24,7 +24,7 @@ type Files = Record<string, string>;
 
 /** What a Play was compiled from. */
 export interface PlaySources {
-  demonstrations: Demonstration[];
+  demonstrations: DemonstrationSource[];
   decisions: KeptDecisions;
 }
 

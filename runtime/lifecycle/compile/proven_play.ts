@@ -2,7 +2,8 @@
 import { RoteError } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { type Json, parseJson, stringifyJson } from "../../base/json.ts";
-import { compile, type CompileResult, type Proof } from "../../compiler/compile.ts";
+import { compile, type CompileResult } from "../../compiler/compile.ts";
+import type { Proof } from "../../compiler/verify/proofs.ts";
 import { compileError, type Decisions, type Recording } from "../../compiler/decisions.ts";
 import { runTransform } from "../../engine/transform.ts";
 import {

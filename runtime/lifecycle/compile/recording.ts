@@ -1,8 +1,9 @@
 /** Reads all of a workspace for the compiler, which does no I/O and runs no query itself. */
 import { RoteError } from "../../base/errors.ts";
 import { own } from "../../base/json.ts";
+import { localZone } from "../../base/time/time_zone.ts";
 import type { Recording } from "../../compiler/decisions.ts";
-import { decides } from "../../compiler/explain/shown.ts";
+import { isWorthRunning } from "../../compiler/normalize/looks.ts";
 import { emptyScope, evaluate, type ReferenceScope } from "../../query/evaluate.ts";
 import { queryInputOf, type TraceReader } from "../../workspace/query_input.ts";
 import { isResponseNumber } from "../../workspace/scope.ts";
@@ -31,6 +32,7 @@ export function readRecording(workspace: Workspace, purpose: Purpose = {}): Reco
     trials,
     replayed,
     decisions,
+    utcOffset: localZone()(Date.parse(trace.responses[0]?.createdAt ?? "") || 0),
   };
 }
 
@@ -45,17 +47,17 @@ function trialsIn({ responses, queries }: Trace, { name, named = [] }: Purpose, 
 }
 
 /**
- * Runs again the queries by which the agent may have chosen a value. It reads only the recording,
+ * Runs again the queries that the agent may have gone by. It reads only the recording,
  * since a demonstration that is kept with a Play outlives its workspace.
  */
 export async function addOutputs(
   recording: Recording,
   workspace: Pick<Workspace, "home">,
 ): Promise<void> {
-  const last = recording.responses.at(-1)?.id ?? 0;
-  const isEarlier = ({ after, response }: QueryRecord) => (after ?? response) < last;
   for (
-    const { id, response, query, reads } of recording.queries.filter(decides).filter(isEarlier)
+    const { id, response, query, reads } of recording.queries.filter((one) =>
+      isWorthRunning(one, recording)
+    )
   ) {
     try {
       const scope = scopeOfQuery(workspace, recording, { response, reads });

@@ -49,21 +49,19 @@ export async function proposeParameters(
   warn: Warn,
 ): Promise<{ params: string[]; report?: CompileReport }> {
   if (workIn(workspace).length === 0) return { params: [] };
-  const attempt = (params: string[]) =>
-    buildPlay(workspace, { ...options, params })
-      .then(({ report }) => ({ params, report }), asRefusal);
+  const built = await buildPlay(workspace, options).catch(asRefusal);
   // Those of a replayed Play stay anyway, and to name them could change their order.
   const kept = readReplayedPlay(workspace)?.values ?? {};
   const names = workspace.bindings().filter(({ query }) => query === null)
     .map(({ name }) => name).filter((name) => !Object.hasOwn(kept, name));
-  const withAll = await attempt(names);
-  if (!(withAll instanceof RoteError)) return withAll;
-  const accepted: string[] = [];
-  for (const name of names) if (!(await attempt([name]) instanceof RoteError)) accepted.push(name);
-  const found = await attempt(accepted);
-  if (!(found instanceof RoteError)) return found;
-  warn([`the trace does not compile yet: ${found.message}`, found.hint ?? []].flat().join("\n"));
-  return { params: names };
+  if (built instanceof RoteError) {
+    warn([`the trace does not compile yet: ${built.message}`, built.hint ?? []].flat().join("\n"));
+    return { params: names };
+  }
+  const lifted = built.report.parameters.filter(({ name }) => names.includes(name));
+  // To name a variable would make its value the default, which one that was worked out must not be.
+  const isSafe = lifted.every(({ advice, type }) => !advice || type.startsWith("date"));
+  return { params: isSafe ? lifted.map(({ name }) => name) : [], report: built.report };
 }
 
 function asRefusal(error: unknown): RoteError {

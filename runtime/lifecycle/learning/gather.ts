@@ -10,8 +10,8 @@ import type { Trace } from "../../workspace/trace.ts";
 import { Workspace, workspaceStorePath } from "../../workspace/workspace.ts";
 import { recordingFor } from "../compile/compile_play.ts";
 import {
-  type Demonstration,
   type DemonstrationIndex,
+  type DemonstrationSource,
   readDemonstration,
   readTrace,
 } from "../compile/demonstrations.ts";
@@ -31,7 +31,7 @@ export interface GatherRequest {
 export async function gatherDemonstrations(
   { home, play, index }: { home: Home; play: Play; index: DemonstrationIndex },
   { workspaces, said, drop, nothingToDo }: GatherRequest,
-): Promise<{ demonstrations: Demonstration[]; added: string[] }> {
+): Promise<{ demonstrations: DemonstrationSource[]; added: string[] }> {
   const { name, folder } = play;
   const kept = index.demonstrations.map(({ workspace }) => workspace);
   const unknown = drop.find((one) => !kept.includes(one));
@@ -48,7 +48,7 @@ export async function gatherDemonstrations(
     workspace === workspaces[0] ? merged(earlier, said) : earlier;
   const rereads = workspaces.length + drop.length === 0;
   const fresh = new Set(workspaces);
-  const demonstrations: Demonstration[] = [];
+  const demonstrations: DemonstrationSource[] = [];
   for (const entry of index.demonstrations.filter(({ workspace }) => !drop.includes(workspace))) {
     const workspace = rereads && home.has(workspaceStorePath(entry.workspace))
       ? new Workspace(home, entry.workspace)

@@ -12,8 +12,8 @@ import { tryQuery } from "../../workspace/querying.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type CompiledPlay, type CompileRequest, doubtsAbout } from "../compile/compile_play.ts";
 import {
-  type Demonstration,
   type DemonstrationIndex,
+  type DemonstrationSource,
   hasDemonstrations,
   type KeptDecisions,
   readIndex,
@@ -176,7 +176,7 @@ async function saidOf(
 
 async function decisionsOf(
   home: Home,
-  { index, demonstrations }: { index: DemonstrationIndex; demonstrations: Demonstration[] },
+  { index, demonstrations }: { index: DemonstrationIndex; demonstrations: DemonstrationSource[] },
   { params = [], param = {}, drop = [] }: LearnRequest,
 ): Promise<KeptDecisions> {
   const { decisions: kept, demonstrations: [first] } = index;

@@ -1,7 +1,7 @@
 /** Finds the item of a list that each request was made for, by the values that it sent. */
 import { asText, type Json, stringifyJson } from "../../base/json.ts";
 import { clip, listOf, plural } from "../../base/text.ts";
-import { splitAtWords } from "../../compiler/explain/words.ts";
+import { splitAtWords } from "../../compiler/normalize/words.ts";
 import { leavesOf } from "../../compiler/normalize/actions.ts";
 import { type PathKey, pathText } from "../../query/paths.ts";
 import type { TargetRequest } from "./targets.ts";

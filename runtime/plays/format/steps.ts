@@ -88,7 +88,9 @@ function readStep(name: string, entry: StepEntry, known: Known): Step {
     ...new Set([
       ...entry.depends_on ?? [],
       ...forEach && forEach.source !== EXPRESSION ? [forEach.source] : [],
-      ...comparisons.flatMap(({ left }) => "step" in left ? left.step : []),
+      ...comparisons.flatMap(({ left }) =>
+        "step" in left && left.step !== EXPRESSION ? left.step : []
+      ),
       ...sources,
       ...entry.after ?? [],
     ]),

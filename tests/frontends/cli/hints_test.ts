@@ -153,7 +153,7 @@ Deno.test("what stands between a trace and a release is said when the Play is ma
   );
   assert.match((await rote.run(["play", "compile"])).stderr, /write that was never confirmed/);
   const create = "play template create --name made --workspace w".split(" ");
-  assert.match((await advised(rote, create)).note, /sends customer and state as recorded/);
+  assert.match((await advised(rote, create)).note, /sends customer as recorded/);
   const decided = [...create, ..."--force --param who=ada --const state".split(" ")];
   assert.match((await advised(rote, decided)).note, /^try it with two other inputs/);
   assert.equal((await rote.result("made", "who=bo")).items.length, 3);

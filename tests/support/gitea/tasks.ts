@@ -21,8 +21,7 @@ const digest = {
     const commits = await agent.call("repoGetAllCommits", { since: daysAgo(7) });
     await agent.look(commits, "map(.commit.message)");
   },
-  withoutValues: /since/,
-  runs: [{ since: "now-7d" }],
+
   async directly(repository) {
     const commits = await repository.list("commits", { since: daysAgo(7) });
     assert.equal(commits.length, 2);

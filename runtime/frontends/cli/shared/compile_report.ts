@@ -34,6 +34,10 @@ export function compileReportText(report: CompileReport): string {
     ...parameterLines.map((line) => ["parameter", line]),
     ...steps.map((step) => ["step", stepLine(step)]),
     ...undecided.map((one) => ["literal", `${one.step}.${one.argument} = ${show(one.value)}`]),
+    ...report.questions.flatMap(({ step, shown, commands }) => [
+      ["open", `${step ? `${step}: ` : ""}${oneLine(shown)}`],
+      ...commands.map((command) => ["", `  ${command}`]),
+    ]),
     ...notes.map(({ step, message }) => ["check", `${step} ${oneLine(message)}`]),
     ["result", resultLine(result)],
     ...leftOut ? [["left out", leftOut]] : [],
@@ -52,6 +56,7 @@ function stepLine(step: CompileReport["steps"][number]): string {
     `${name} from @${id}`,
     copied && "copied as written",
     write && "a write",
+    step.asks && "a question",
     all_pages && "all pages",
     for_each && `for each of @${for_each.over} ${clip(oneLine(for_each.query), 80)}`,
   ].filter(Boolean).join(", ");
@@ -59,6 +64,7 @@ function stepLine(step: CompileReport["steps"][number]): string {
 
 function resultLine(result: CompileReport["result"]): string {
   if (result.body_of !== undefined) return `that of the body of ${result.body_of}`;
+  if (result.writes) return "the writes that were made, with their answers";
   const then = result.transformed ? ", then TypeScript" : "";
   return `@${result.id} ${clip(oneLine(result.query), 100)}${then}`;
 }

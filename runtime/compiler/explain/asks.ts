@@ -1,0 +1,54 @@
+/** Makes the node that asks the caller for what needs judgment. */
+import { type Json, stringifyJson } from "../../base/json.ts";
+import type { Expr } from "../ir/expression.ts";
+import type { TreeNode, TreeQuestion, TurnScope } from "../ir/tree.ts";
+import type { RecordedAction } from "../normalize/actions.ts";
+import type { ExplainContext } from "./context.ts";
+
+/** It comes before `asker`, in the same loop and branch. `answers` are what the agent answered by what it did. */
+export function askNode(
+  asker: TreeNode,
+  ask: TreeQuestion,
+  answers: Map<TurnScope, Json>,
+  context: ExplainContext,
+): Expr {
+  const { model, demo, loop, branch } = asker;
+  const turns = new Map([...answers].map(([scope, value]): [TurnScope, RecordedAction] => [scope, {
+    ...model,
+    ...{ write: false, slots: [], notes: [], value, order: model.order - 0.01 },
+    ...{
+      operation: undefined,
+      pages: undefined,
+      until: undefined,
+      okStatus: undefined,
+      buildsOn: undefined,
+    },
+    record: {
+      kind: "step",
+      type: "ask",
+      status: "completed",
+      write: false,
+      template: {},
+      arguments: {},
+      reads: { variables: {}, selections: [] },
+    },
+    exchanges: [{ sent: {}, payload: stringifyJson(value) }],
+  }]));
+  const groups = new Map([...asker.groups.keys()].map((one) => [one, [] as RecordedAction[]]));
+  for (const [scope, action] of turns) groups.getOrInsert(scope.demo, []).push(action);
+  const [first] = turns.values();
+  const node: TreeNode = {
+    id: context.newId(),
+    model: first!,
+    demo,
+    groups,
+    turns,
+    loop,
+    branch,
+    slots: [],
+    ask: { ...ask, asker },
+    expectations: [],
+  };
+  context.add(node);
+  return { kind: "result", node };
+}

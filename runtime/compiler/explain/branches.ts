@@ -1,0 +1,107 @@
+/** Explains why something was done in some demonstrations or turns, and not in the others. */
+import { holds, valueOf } from "../ir/evaluate.ts";
+import { allOf, compare, type Expr, literal, type Predicate } from "../ir/expression.ts";
+import { type Binder, type Branch, loopsAround, type TurnScope } from "../ir/tree.ts";
+import type { ExplainContext } from "./context.ts";
+import { COST, type Ranked, survivors } from "./ranks.ts";
+import { testSetting, testsOn } from "./tests.ts";
+
+export interface BranchCase {
+  scope: TurnScope;
+  isWanted: boolean;
+}
+
+const MOST_PAIRED = 20;
+
+/**
+ * With `isCautious`, the alternative is a parameter, and so only what has no other use can be the
+ * reason: a read that nothing takes a value from, a query of the agent's, or an idle input.
+ */
+export function branchOf(
+  cases: BranchCase[],
+  { loop, isCautious }: { loop?: Binder; isCautious?: boolean },
+  context: ExplainContext,
+): Ranked<Branch> | undefined {
+  const around = loopsAround(loop);
+  const answers = context.recent().filter(({ node }) =>
+    loop ? around.includes(node.loop!) : !node.loop && !node.model.write
+  );
+  const subjects = [
+    ...answers.map(({ node, value, look }) => ({
+      value,
+      isIdle: look !== undefined || !context.used.has(node),
+    })),
+    ...context.itemsIn(loop).filter(({ kind }) => (kind === "item") === (loop !== undefined))
+      .map((value) => ({ value, isIdle: loop !== undefined })),
+  ];
+  const tests = [
+    ...subjects.flatMap(({ value, isIdle }) =>
+      testsOnAnswer(value, cases, { loop, context })
+        .filter(({ cost }) => isIdle || !isCautious || cost <= COST.emptiness)
+        .map((test) => ({ ...test, cost: test.cost + (isIdle ? 0 : COST.unseenField) }))
+    ),
+    ...loop ? [] : [...onStatuses(answers, cases), ...onIdleInputs(cases, context)],
+  ].filter(({ value }) => cases.every(({ scope, isWanted }) => !isWanted || holds(value, scope)))
+    .sort((a, b) => a.cost - b.cost);
+  const others = cases.filter(({ isWanted }) => !isWanted);
+  const excluded = (test: Predicate) =>
+    others.filter(({ scope }) => holds(test, scope) === false).length;
+  const single = tests.filter(({ value }) => excluded(value) === others.length);
+  const partial = single.length > 0 || isCautious
+    ? []
+    : tests.filter(({ value, cost }) => cost <= COST.sharedValue && excluded(value) > 0).slice(
+      0,
+      MOST_PAIRED,
+    );
+  const pairs = partial.flatMap((a, at) =>
+    partial.slice(at + 1).map((b) => ({ value: allOf([a.value, b.value]), cost: a.cost + b.cost }))
+  ).filter(({ value }) => excluded(value) === others.length);
+  const [best, ...rivals] = survivors([...single, ...pairs]);
+  return best &&
+    { value: { test: best.value, rivals: rivals.map(({ value }) => value) }, cost: best.cost };
+}
+
+function testsOnAnswer(
+  subject: Expr,
+  cases: BranchCase[],
+  { loop, context }: { loop?: Binder; context: ExplainContext },
+) {
+  const values = cases.map((one) => ({ ...one, value: valueOf(subject, one.scope)! }));
+  if (values.some(({ value }) => value === undefined)) return [];
+  const setting = testSetting(subject, { loop, scope: cases[0]!.scope }, context);
+  return testsOn(subject, values, { ...setting, isBranch: subject.kind !== "item" })
+    // That the body of a 404 is no data is said by its status.
+    .filter(() =>
+      subject.kind !== "result" || !values.some(({ value }) => value === null) ||
+      !subject.node.model.exchanges[0]?.status
+    );
+}
+
+/** A lookup that found nothing in some demonstrations. */
+function onStatuses(
+  answers: ReturnType<ExplainContext["recent"]>,
+  cases: BranchCase[],
+): Ranked<Predicate>[] {
+  return answers.filter(({ node, look }) =>
+    !look && cases.some(({ scope }) => node.turns.get(scope)?.okStatus)
+  )
+    .flatMap(({ node }) =>
+      (["==", "!="] as const).map((operator) => (
+        { value: compare({ kind: "status", node }, operator, literal(404)), cost: COST.equalsInput }
+      ))
+    );
+}
+
+/** An input that no request has, such as `mode=close`, may be what chose between two ways. */
+function onIdleInputs(cases: BranchCase[], context: ExplainContext): Ranked<Predicate>[] {
+  const wanted = cases.find(({ isWanted }) => isWanted)!;
+  return context.inputs().filter((input) => input.kind === "param" && context.isIdle(input.name))
+    .flatMap((input) => {
+      const value = valueOf(input, wanted.scope);
+      const isWord = typeof value === "boolean" ||
+        (typeof value === "string" && /^\D+$/.test(value));
+      return isWord
+        ? { value: compare(input, "==", literal(value)), cost: COST.severalValues }
+        : [];
+    });
+}

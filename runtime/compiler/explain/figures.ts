@@ -1,0 +1,177 @@
+/** Explains a number as read off an answer, or as counted, summed or calculated by eye. */
+import { asText, type Json, typeOf } from "../../base/json.ts";
+import { followPath, valueOf } from "../ir/evaluate.ts";
+import { ELEMENT, EVERY, type Expr, lengthOf, pathOf } from "../ir/expression.ts";
+import { loopsAround } from "../ir/tree.ts";
+import { slotName } from "../normalize/actions.ts";
+import { isNaming, sharesWord } from "../normalize/affinity.ts";
+import { type ExplainContext, fieldsOf, type Hole, isConstant, listsIn } from "./context.ts";
+import type { ValueCandidate } from "./origins.ts";
+import { COST } from "./ranks.ts";
+import { testSetting, testsOn } from "./tests.ts";
+
+/** A number that stands alone, and is no part of a date, a time or a version. */
+export const FIGURE = /(?<![\w.:/#-])\d+(?:\.\d+)?(?![\w:/-]|\.\d)/g;
+const AMOUNT =
+  /amount|total|count|sum|quantity|qty|price|cost|balance|value|points|stock|percent|score/i;
+const MOST_OPERANDS = 8;
+
+interface Figure extends ValueCandidate {
+  number: number;
+  name: string;
+  /** The agent's own query showed it. */
+  isShown?: boolean;
+}
+
+export function figuresIn(
+  hole: Hole,
+  context: ExplainContext,
+  { isWhole }: { isWhole: boolean },
+): ValueCandidate[] {
+  const { observations, slot, action } = hole;
+  const wanted = observations.map(({ value }) => new Set(asText(value).match(FIGURE)?.map(Number)));
+  const name = slotName(slot, action);
+  const isCode = action.record.kind === "process" && !action.write;
+  if (
+    wanted.some(({ size }) => size === 0) || isCode ||
+    (isWhole && (isNaming(name) || !action.write))
+  ) return [];
+  if (!isWhole && !/\s/.test(asText(observations[0]!.value)) && !action.write) return [];
+  const fits = ({ value }: ValueCandidate) =>
+    observations.every(({ scope }, at) => wanted[at]!.has(valueOf(value, scope) as number));
+  const known = figuresAtHand(hole, context);
+  const read = known.filter((one) =>
+    !one.value.kind.startsWith("param") && wanted[0]!.has(one.number) && fits(one)
+  );
+  const isOpen = (number: number) =>
+    wanted[0]!.has(number) && !read.some((one) => one.number === number);
+  const plain = known.filter(({ cost }) => cost <= COST.figure);
+  const operands = plain.length <= MOST_OPERANDS
+    ? [...new Set([...read, ...plain])]
+    : [...new Set([...read, ...known.filter(({ isShown }) => isShown)])].slice(
+      0,
+      2 * MOST_OPERANDS,
+    );
+  const once = calculated(operands, operands, isOpen).filter(fits);
+  const isStillOpen = (number: number) =>
+    isOpen(number) && !once.some((one) => one.number === number);
+  const twice = calculated(operands, once, isStillOpen).filter(fits);
+  const all = [...read, ...once, ...twice];
+  const others = (one: Figure) =>
+    new Set(all.filter(({ number }) => number !== one.number).map(({ number }) => number)).size;
+  return all.flatMap((figure) => {
+    const varies = new Set(observations.map(({ scope }) => valueOf(figure.value, scope))).size > 1;
+    const isSure = varies || figure.isShown ||
+      sharesWord(figure.name, isWhole ? name : asText(observations[0]!.value)) ||
+      (figure.number >= 10 && (figure.number % 5 !== 0 || others(figure) > 0)) ||
+      others(figure) > 1;
+    // A setting of 1 or 30 equals some count by chance. An amount of 2 may well be one.
+    if (isWhole && !isSure && !AMOUNT.test(name)) return [];
+    return { value: figure.value, cost: figure.cost, orConstant: !isSure && isConstant(hole) };
+  });
+}
+
+/** The numbers that the agent could see or count. */
+function figuresAtHand({ loop, observations: [first] }: Hole, context: ExplainContext): Figure[] {
+  const { scope } = first!;
+  const figure = (value: Expr, name: string, cost: number, isShown?: boolean): Figure[] => {
+    const number = valueOf(value, scope);
+    return typeof number === "number" ? [{ value, number, name, cost, isShown }] : [];
+  };
+  function ofList(list: Expr, name: string, isShown?: boolean): Figure[] {
+    const elements = valueOf(list, scope) as Json[];
+    const sample = elements.slice(0, 100);
+    const sums = fieldsOf(sample).filter((path) =>
+      sample.length > 1 && !isNaming(String(path.at(-1) ?? "")) &&
+      sample.every((one) => typeOf(followPath(one, path)) === "number")
+    ).flatMap((path) =>
+      figure(
+        { kind: "summary", of: pathOf(list, [EVERY, ...path]), by: "sum" },
+        String(path.at(-1)),
+        COST.sum,
+      )
+    );
+    const cases = sample.map((value) => ({ scope, value, isWanted: true }));
+    const counts = testsOn(ELEMENT, cases, testSetting(list, { loop, scope }, context))
+      .filter(({ basis, cost }) =>
+        basis === "state" || (basis === "input" && cost < COST.mentionsInput)
+      )
+      .flatMap(({ value: test, field }) => {
+        const word = test.kind === "compare" && test.right.kind === "const" &&
+            typeof test.right.value === "string"
+          ? test.right.value
+          : String(field.at(-1));
+        const isNamed = sharesWord(word, asText(first!.value));
+        return figure(
+          lengthOf({ kind: "select", list, reading: { tests: [test] } }),
+          word,
+          isNamed ? COST.figure : COST.count + 0.5,
+        )
+          .filter(({ number }) => isNamed || (number > 0 && number < elements.length));
+      });
+    return [...figure(lengthOf(list), name, COST.figure, isShown && false), ...sums, ...counts];
+  }
+  function ofValue(root: Expr, isShown?: boolean): Figure[] {
+    const fields = fieldsOf([valueOf(root, scope) ?? null]).filter((path) =>
+      !isNaming(String(path.at(-1) ?? ""))
+    );
+    return [
+      ...fields.flatMap((path) =>
+        figure(
+          pathOf(root, path),
+          String(path.at(-1) ?? ""),
+          isShown ? COST.shownFigure : COST.figure + (path.length - 1) / 2,
+          isShown,
+        )
+      ),
+      ...listsIn(root, scope).flatMap((list) =>
+        ofList(list, list.kind === "path" ? String(list.path.at(-1)) : "", isShown)
+      ),
+    ];
+  }
+  const around = loopsAround(loop);
+  const answers = context.recent().filter(({ node }) =>
+    !node.model.write || (node.loop && !around.includes(node.loop))
+  );
+  return [
+    ...answers.flatMap(({ value, look }) => {
+      if (!look || look.decides) return ofValue(value, look && !look.isPeek);
+      // A query such as `{open, closed}` only says which fields of the answer were seen.
+      return [];
+    }).map((one) => {
+      const isSeen = one.value.kind === "path" &&
+        answers.some(({ look }) => look && !look.decides && look.prefix.includes(one.name));
+      return isSeen ? { ...one, cost: COST.shownFigure, isShown: true } : one;
+    }),
+    ...context.itemsIn(loop).flatMap((item) => ofValue(item)),
+    ...context.inputs().flatMap((input) => figure(input, "", COST.figure)),
+  ];
+}
+
+function calculated(
+  lefts: Figure[],
+  rights: Figure[],
+  isWanted: (number: number) => boolean,
+): Figure[] {
+  return lefts.flatMap((a, at) =>
+    rights.flatMap((b, other) => {
+      if (a === b || a.number === 0 || b.number === 0) return [];
+      const isOnce = lefts !== rights || at < other;
+      const results = [
+        ["+", a, b, isOnce ? a.number + b.number : NaN],
+        ["*", a, b, isOnce && a.number > 1 && b.number > 1 ? a.number * b.number : NaN],
+        ["-", a, b, a.number - b.number],
+        ["percent", a, b, a.number < b.number ? Math.round(100 * a.number / b.number) : NaN],
+      ] as const;
+      return results.filter(([, , , number]) => isWanted(number)).map((
+        [operator, left, right, number],
+      ): Figure => ({
+        value: { kind: "arithmetic", operator, left: left.value, right: right.value },
+        number,
+        name: "",
+        cost: Math.max(left.cost, right.cost) + COST.arithmetic,
+        isShown: left.isShown && right.isShown,
+      }));
+    })
+  );
+}

@@ -1,0 +1,122 @@
+/** Explains the literals within a query that the agent typed: inputs, and values that it pasted or worked out. */
+import { parseNumber } from "../../base/json.ts";
+import { shellQuote } from "../../base/text.ts";
+import { blankStringsAndComments } from "../../query/syntax.ts";
+import { compileError } from "../decisions.ts";
+import { EVERY, type Expr, literal, type TypedQuery } from "../ir/expression.ts";
+import { termsIn } from "../ir/walk.ts";
+import { constant, type RecordedAction } from "../normalize/actions.ts";
+import { isName } from "../normalize/affinity.ts";
+import type { Demonstration } from "../normalize/demonstration.ts";
+import type { ExplainContext, Hole } from "./context.ts";
+import { figuresIn } from "./figures.ts";
+import { looksLikeId } from "./judgment.ts";
+import { isOwn, originsOf } from "./origins.ts";
+import { withParameters } from "./query_inputs.ts";
+import { COST } from "./ranks.ts";
+import { bestOf } from "./values.ts";
+
+/** A literal that is compared with, or a number that is calculated with, and the field before it. */
+const OPERAND =
+  /(?:(?<=\.)(\w+)\W{0,3}?)?\s*([=!<>]=|[<>]|\s[-+*/]|\/)\s*(?:"([^"\\]+)"|(\d+(?:\.\d+)?)(?![\w.]))/dg;
+const UNIT = /^(0|1|2|7|10|12|24|30|60|100|365|1000|1024|3600|86400|1000000)$/;
+
+interface QueryPlace {
+  demo: Demonstration;
+  /** The action whose answer it reads. */
+  action: RecordedAction;
+  /** When it was typed. */
+  order: number;
+}
+
+export function explainQuery(
+  typed: string,
+  place: QueryPlace,
+  context: ExplainContext,
+): TypedQuery {
+  const { demo } = place;
+  const query = withParameters(typed, demo, (name) => context.isIdle(name));
+  const code = blankStringsAndComments(query);
+  const holes: Expr[] = [];
+  let [text, done, problem] = ["", 0, undefined as TypedQuery["problem"]];
+  for (const match of query.matchAll(OPERAND)) {
+    const [whole, field = "", operator, quoted, digits] = match;
+    const spelled = quoted ?? digits!;
+    const isInCode = code[match.indices![2]![1] - 1] !== " ";
+    if (!isInCode || demo.recording.decisions.constants.includes(spelled)) continue;
+    const isEquality = /[=!]=/.test(operator!);
+    const value = quoted ?? parseNumber(digits!);
+    const slot = { path: [field], pieces: [constant(value)], sent: value };
+    const action = { ...place.action, order: Math.ceil(place.order), write: true };
+    const hole: Hole = { slot, action, observations: [{ scope: demo.root, action, value }] };
+    const found = isEquality
+      ? comparedValue(hole, { typed, source: place.action }, context)
+      : quoted === undefined && !UNIT.test(spelled) &&
+        figureOf(hole, { typed, isBound: /[<>]/.test(operator!) }, context);
+    if (found === "unruled") problem ??= pastedId(spelled);
+    if (!found || found === "unruled") continue;
+    const end = match.index + whole.length;
+    text += query.slice(done, end - spelled.length - (quoted ? 2 : 0));
+    text += `(\0${holes.push(found) - 1}\0 | ${quoted ? "tostring" : "tonumber"})`;
+    done = end;
+  }
+  return { text: text + query.slice(done), holes, demo, problem };
+}
+
+/** `select(.name == "bug")` names what it looks for. An id, or the name that another answer gave, was pasted. */
+function comparedValue(
+  hole: Hole,
+  { typed, source }: { typed: string; source: RecordedAction },
+  context: ExplainContext,
+) {
+  const { scope: { demo }, value } = hole.observations[0]!;
+  const text = String(value);
+  const isSmall = /^\d{1,3}$/.test(text);
+  const [input] = typeof value === "string" ? demo.parameters.withValue(text) : [];
+  if (input) return { kind: "param", name: input.name } as const;
+  const precedent = context.precedents.get(text)?.findLast(({ node }) => !node.problem)?.value;
+  if (precedent && precedent.kind !== "const" && !isSmall) return precedent;
+  if (isOwn(text, demo, context)) return undefined;
+  const isId = looksLikeId(text) || /^\d{4,}$/.test(text);
+  const { found, unruled } = originsOf(hole, context);
+  const evident = found.filter(({ value, cost, orConstant }) => {
+    const terms = [...termsIn(value)];
+    if (orConstant || terms.some((term) => term.kind === "result" && term.view?.key === typed)) {
+      return false;
+    }
+    if (
+      isId ||
+      terms.some((term) =>
+        term.kind === "result" && term.view && term.node.model.record.kind === "call"
+      )
+    ) return true;
+    const isElsewhere = !context.nodesIn([value]).some(({ model }) => model === source);
+    const isChosen = terms.every((term) => term.kind !== "pick" || term.reading.tests.length > 0);
+    return isElsewhere && isChosen && cost < COST.position && isName(String(hole.slot.path[0])) &&
+      !terms.some((term) => term.kind === "path" && term.path.includes(EVERY));
+  });
+  if (evident.length > 0) return bestOf(evident);
+  return isId && unruled.length > 0 ? "unruled" as const : undefined;
+}
+
+/** The 35 of `length / 35 * 100`, if an earlier query showed it or an answer has that many. */
+function figureOf(
+  hole: Hole,
+  { typed, isBound }: { typed: string; isBound: boolean },
+  context: ExplainContext,
+) {
+  const named = { ...hole, slot: { ...hole.slot, path: ["amount"] } };
+  const found = figuresIn(named, context, { isWhole: true }).filter(({ value, cost }) =>
+    cost <= (isBound ? COST.shownFigure : COST.shownFigure + COST.arithmetic) &&
+    ![...termsIn(value)].some((term) => term.kind === "result" && term.view?.key === typed)
+  );
+  return found.length > 0 && bestOf(found, literal(hole.observations[0]!.value));
+}
+
+function pastedId(text: string) {
+  const value = shellQuote(text);
+  return compileError(
+    `a query compares with ${value}, which was pasted from a list, and nothing says why that item`,
+    `repeat the query with a reference in its place; --const ${value} keeps it; --param NAME=${value} makes it an input`,
+  );
+}

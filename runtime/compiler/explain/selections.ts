@@ -1,0 +1,308 @@
+/** The rules by which some elements of a list could have been chosen: filters, positions and extremes. */
+import type { Json } from "../../base/json.ts";
+import type { PathKey } from "../../query/paths.ts";
+import { followPath, holds, ordered, valueOf } from "../ir/evaluate.ts";
+import {
+  ELEMENT,
+  type Expr,
+  literal,
+  type Order,
+  type Predicate,
+  type Reading,
+} from "../ir/expression.ts";
+import { numberOf, timeOf } from "../ir/scalars.ts";
+import type { Binder, TurnScope } from "../ir/tree.ts";
+import { slotName } from "../normalize/actions.ts";
+import { isName, isNaming, sharesWord } from "../normalize/affinity.ts";
+import { listCoverage } from "../normalize/pages.ts";
+import { type ExplainContext, fieldsOf } from "./context.ts";
+import { COST, MARGIN, MOST_FOR_ONE_CHOICE, type Ranked, survivors } from "./ranks.ts";
+import { type RankedTest, testSetting, testsOn } from "./tests.ts";
+
+export interface ListCase {
+  scope: TurnScope;
+  list: Json[];
+  /** The positions that were visited. For a pick, those of which any would have done. */
+  chosen: number[];
+}
+
+export interface Selecting {
+  list: Expr;
+  cases: ListCase[];
+  loop?: Binder;
+  isPick: boolean;
+  /** The field that is taken of the element. That it has its own value explains nothing. */
+  taken: PathKey[];
+}
+
+type RankedOrder = Ranked<Pick<Reading, "order" | "count">>;
+
+const MOST_PAIRED = 25;
+const SEARCH = /^(q|query|search|terms?|keywords?|text|filter|match|pattern)$/i;
+/** Fields that people go by when they say "overdue", and when they say "upcoming". */
+const DEADLINE = /due|deadline|expir|follow|until|remind/i;
+const START = /start|begin|schedul/i;
+
+/** The plausible readings, the best first. None if no rule gives what was chosen. */
+export function readingsOf(selecting: Selecting, context: ExplainContext): Ranked<Reading>[] {
+  const { cases } = selecting;
+  const tests = compatibleTests(selecting, context);
+  const forced = testsOfIdleInputs(tests, context);
+  const orders = ordersOf(selecting, context);
+  const start = narrowed(cases.map(({ list }) => [...list.keys()]), forced, cases);
+  const found: (Ranked<Reading> & { filter: RankedTest[] })[] = [];
+  // Some long rule fits any one item by chance.
+  const choices = cases.reduce(
+    (sum, { chosen }) => sum + (selecting.isPick ? 1 : Math.max(1, chosen.length)),
+    0,
+  );
+  const most = choices > 1 ? Infinity : MOST_FOR_ONE_CHOICE;
+  const limit = () => found.reduce((least, { cost }) => Math.min(least, cost + MARGIN), most);
+  function tryFilter(filter: RankedTest[]): boolean {
+    const cost = filter.reduce((sum, test) => sum + test.cost, 0);
+    if (cost >= limit()) return false;
+    const kept = narrowed(start, filter, cases);
+    if (filter.length > 0 && kept.every((own, at) => own.length === start[at]!.length)) {
+      return false;
+    }
+    for (const order of orders) {
+      const reading = { tests: [...forced, ...filter].map(({ value }) => value), ...order.value };
+      const isImplied = found.some(({ value, filter: lesser }) =>
+        lesser.every((test) => filter.includes(test)) &&
+        (!value.order || value.order === reading.order)
+      );
+      if (isImplied || cost + order.cost >= limit() || !fits(reading, kept, selecting)) continue;
+      found.push({
+        value: reading,
+        cost: cost + order.cost + (isTied(reading, kept, cases) ? COST.tied : 0),
+        filter,
+      });
+    }
+    return true;
+  }
+  tryFilter([]);
+  const narrowing = tests.filter((test) => !forced.includes(test) && tryFilter([test])).slice(
+    0,
+    MOST_PAIRED,
+  );
+  for (const [at, first] of narrowing.entries()) {
+    for (const second of narrowing.slice(at + 1)) tryFilter([first, second]);
+  }
+  const [best, ...rivals] = withTypedPosition(survivors(found), selecting);
+  if (!best) return [];
+  const assumed = assumptions(best.value, { tests, selecting, forced }, context);
+  // Where no more than one was ever there, each of them and the first of them are the same.
+  const isSingle = !selecting.isPick && !best.value.order &&
+    cases.every(({ chosen }) => chosen.length <= 1);
+  const first = {
+    value: { tests: best.value.tests, order: { by: "first" } as const },
+    cost: best.cost,
+  };
+  const cost = best.cost + (forced.length > 0 ? 0.25 : 0);
+  return [{ value: { ...best.value, assumed }, cost }, ...isSingle ? [first] : [], ...rivals];
+}
+
+/** The tests that what was chosen passes, the cheapest first. */
+function compatibleTests({ list, cases, loop, isPick, taken }: Selecting, context: ExplainContext) {
+  const elements = cases.flatMap(({ scope, list, chosen }) => {
+    const wanted = new Set(chosen);
+    return list.map((value, at) => ({ scope, value, isWanted: wanted.has(at) }));
+  });
+  const setting = testSetting(list, { loop, scope: cases[0]!.scope }, context);
+  const isSingle = isPick || elements.filter(({ isWanted }) => isWanted).length < 2;
+  // Of many items that have the value, some have any other value by chance.
+  const isShared = cases.some(({ chosen }) => chosen.length > 1);
+  const passes = (test: Predicate, { scope, list, chosen }: ListCase) =>
+    chosen[isPick ? "some" : "every"]((at) => holds(test, scope, list[at]) === true);
+  return testsOn(ELEMENT, elements, setting)
+    .filter(({ basis, field }) =>
+      basis !== "constant" || !isPick || (String(field) !== String(taken) && !isShared)
+    )
+    // An address that has the name in it was found by that name, whatever else is true of its item.
+    .map((test) =>
+      isPick && isPositive(test) && String(test.field) === String(taken)
+        ? { ...test, cost: COST.equalsInput }
+        : test
+    )
+    // A bound that leaves one item says no more than that it is the least or the greatest.
+    .filter(({ cost }) => !isSingle || cost < COST.threshold)
+    .filter(({ value }) => cases.every((one) => passes(value, one)))
+    .sort((a, b) => a.cost - b.cost);
+}
+
+/**
+ * An input that no request has was given for something. With `name=raj`, a reply to a mail from
+ * raj.patel@example.com is a reply to a mail from `$name`, even if that was the only mail.
+ */
+function testsOfIdleInputs(tests: RankedTest[], context: ExplainContext): RankedTest[] {
+  const ofIdle = tests.filter((test) =>
+    isPositive(test) && context.isIdle(test.input!) && test.cost < COST.equalsNumber
+  );
+  return [...Map.groupBy(ofIdle, ({ input }) => input).values()].map(([best]) => best!);
+}
+
+function isPositive({ input, value }: RankedTest): boolean {
+  const test = value.kind === "any" ? value.test : value;
+  return input !== undefined &&
+    (test.kind === "mentions" || (test.kind === "compare" && test.operator === "=="));
+}
+
+function narrowed(positions: number[][], tests: RankedTest[], cases: ListCase[]): number[][] {
+  return cases.map(({ scope, list }, which) =>
+    positions[which]!.filter((at) => tests.every(({ value }) => holds(value, scope, list[at])))
+  );
+}
+
+function fits(reading: Reading, kept: number[][], { cases, isPick }: Selecting): boolean {
+  return cases.every(({ scope, list, chosen }, which) => {
+    const [taken, wanted] = [ordered(list, kept[which]!, reading, scope), new Set(chosen)];
+    return (isPick ? taken.length > 0 : taken.length === wanted.size) &&
+      taken.every((at) => wanted.has(at));
+  });
+}
+
+function isTied({ order, count }: Reading, kept: number[][], cases: ListCase[]): boolean {
+  if (!order || !("field" in order) || count) return false;
+  return cases.some(({ list, chosen: [at] }, which) => {
+    const valueAt = (position: number) => followPath(list[position]!, order.field);
+    return at !== undefined &&
+      kept[which]!.some((other) => other !== at && valueAt(other) === valueAt(at));
+  });
+}
+
+/** All that pass, or the first, last, least or greatest of them: one, or as many as were taken. */
+function ordersOf({ list, cases, isPick }: Selecting, context: ExplainContext): RankedOrder[] {
+  // The last of a page that the server cut is not the last of anything.
+  const isCut = context.nodesIn([list]).some(({ model }) =>
+    model.pages && listCoverage(model) === "cut"
+  );
+  const sample = cases.flatMap(({ list }) => list.slice(0, 100));
+  const extremes = fieldsOf(sample).flatMap((field) => {
+    const values = sample.map((one) => followPath(one, field)).filter((value) => value !== null);
+    const scale = values.every((value) => timeOf(value) !== undefined) ? "time" : "number";
+    const isOrdered = new Set(values).size > 1 &&
+      (scale === "time" || values.every((value) => numberOf(value) !== undefined));
+    const cost = isNaming(String(field.at(-1) ?? ""))
+      ? COST.greatestId
+      : COST.extreme + (field.length - 1) / 4;
+    return (isOrdered ? ["least", "greatest"] as const : [])
+      .map((by): Ranked<Order> => ({ value: { by, field, scale }, cost }));
+  });
+  const orders = [
+    ...(isCut ? ["first"] as const : ["first", "last"] as const).map((by): Ranked<Order> => ({
+      value: { by },
+      cost: COST.position,
+    })),
+    ...extremes,
+  ];
+  const most = isPick ? 1 : cases.reduce((most, { chosen }) => Math.max(most, chosen.length), 0);
+  const given = context.inputs().filter((input) =>
+    cases.some(({ scope, chosen }) => most > 1 && numberOf(valueOf(input, scope)) === chosen.length)
+  );
+  const counts: Ranked<Expr | undefined>[] = most <= 1 ? [{ value: undefined, cost: 0 }] : [
+    ...given.map((value) => ({ value, cost: COST.equalsInput - COST.position })),
+    { value: literal(most), cost: COST.firstFew - COST.position },
+  ];
+  return [
+    { value: {}, cost: 0 },
+    ...counts.flatMap((count) =>
+      orders.map((order) => ({
+        value: { order: { ...order.value }, count: count.value },
+        cost: order.cost + count.cost,
+      }))
+    ),
+  ];
+}
+
+/** An agent that typed `.[0]` of a longer list, in a query or a reference, has said which it means. */
+function withTypedPosition<R extends Ranked<Reading>>(
+  found: R[],
+  { list, isPick }: Selecting,
+): R[] {
+  const first = found.find(({ value }) => value.order?.by === "first" && value.tests.length === 0);
+  const [root, path] = list.kind === "path" ? [list.of, list.path] : [list, []];
+  if (!isPick || !first || root.kind !== "result") return found;
+  const { demo, model } = root.node;
+  const typed = [
+    ...demo.looks.filter(({ document }) => document.action === model).map(({ query }) =>
+      query.query
+    ),
+    ...demo.actions.flatMap(({ slots }) => slots).flatMap(({ pieces }) => pieces)
+      .flatMap((piece) =>
+        piece.kind === "selection" && piece.source === model.id ? piece.query : []
+      ),
+  ];
+  const start = new RegExp(`^\\.${RegExp.escape(path.join("."))}\\[0\\]\\s*(\\.\\w|\\|\\s*[.{])`);
+  return typed.some((query) => start.test(query)) ? [{ ...first, cost: 0 }] : found;
+}
+
+/**
+ * What was true of the chosen, excluded nothing that mattered, and may still have been a part of
+ * the rule: that the hit of a search has the name that was searched for, that the earliest task was
+ * also an open one, or that the meeting which was cancelled lay in the future.
+ */
+function assumptions(
+  best: Reading,
+  { tests, selecting, forced }: { tests: RankedTest[]; selecting: Selecting; forced: RankedTest[] },
+  context: ExplainContext,
+): Predicate[] {
+  const { list, cases } = selecting;
+  const [source] = context.nodesIn([list]);
+  if (
+    !source ||
+    (list.kind === "result" && list.view &&
+      source.demo.looks.some(({ document }) => document.prefix === list.view!.key))
+  ) return [];
+  const open = tests.filter((test) => !best.tests.includes(test.value));
+  const filtered = tests.filter((test) => best.tests.includes(test.value));
+  const named = open.filter((test) => {
+    const name = String(test.field.at(-1) ?? "name");
+    if (!isPositive(test) || [...forced, ...filtered].some(({ input }) => input === test.input)) {
+      return false;
+    }
+    const asked = context.sends(source.model, test.input!, source.demo);
+    const argument = asked && slotName(asked, source.model);
+    if (argument !== undefined) {
+      const isAddress = source.model.operation?.contract.includes(`{${argument}}`);
+      return !isAddress &&
+        (SEARCH.test(argument) || (test.field.length <= 1 && sharesWord(argument, name)));
+    }
+    return test.field.length <= 1 && isName(name) &&
+      !source.demo.actions.some((one) =>
+        one.order < source.model.order && context.sends(one, test.input!, source.demo)
+      );
+  });
+  const excludes = ({ value }: RankedTest) =>
+    cases.some(({ scope, list }) => list.some((element) => !holds(value, scope, element)));
+  const isOpen = ({ field }: RankedTest) =>
+    !filtered.some((one) => String(one.field) === String(field));
+  const states = open.filter((test) =>
+    best.order && test.basis === "state" && isOpen(test) && test.field.length === 1 &&
+    excludes(test)
+  );
+  const isKnownByName = selecting.isPick &&
+    named.some(({ field }) =>
+      /name$|title/i.test(String(field)) && !/list/.test(String(field)) &&
+      sharesWord(source.model.operation?.operation ?? "", String(field))
+    );
+  const hasRange = source.model.slots.some(({ sent }) => timeOf(sent) !== undefined);
+  const couldAsk = (field: string) =>
+    source.model.operation?.arguments.some(({ key }) => key !== field && key.startsWith(field));
+  const times = open.filter((test) => {
+    const [{ operator }, name] = [
+      test.value as Predicate & { kind: "compare" },
+      String(test.field[0]),
+    ];
+    return !best.order && !hasRange && !isKnownByName && filtered.length === 0 &&
+      test.basis === "clock" &&
+      test.field.length === 1 &&
+      (operator === "<"
+        ? DEADLINE.test(name) && !couldAsk(name)
+        : operator === ">=" && START.test(name));
+  });
+  const byInput = [...Map.groupBy(named, ({ input }) => input).values()].map(([one]) => one!.value)
+    .map((test): Predicate =>
+      test.kind === "compare" && test.scale === "json" ? { ...test, scale: "caseless" } : test
+    );
+  return [...byInput, ...[...states, ...times].map(({ value }) => value)];
+}

@@ -1,0 +1,106 @@
+/** Writes the command by which the author answers a question of the compiler's, in the terms of the workspace. */
+import { asText, stringifyJson } from "../../base/json.ts";
+import { shellQuote } from "../../base/text.ts";
+import { referenceTo } from "../expressions.ts";
+import type { ExplainContext } from "../explain/context.ts";
+import { holds, valueOf } from "../ir/evaluate.ts";
+import type { Expr } from "../ir/expression.ts";
+import type { Answer, TreeNode } from "../ir/tree.ts";
+import { type Term, termsIn } from "../ir/walk.ts";
+import { NO_SOURCE } from "../normalize/actions.ts";
+import type { Demonstration } from "../normalize/demonstration.ts";
+import { JqPrinter } from "./jq.ts";
+
+/** None where the workspace has no words for it, as for the answers of a loop that only the Play has. */
+export function commandsFor(answer: Answer, context: ExplainContext): string[] {
+  const { node } = answer;
+  const { demo } = node;
+  const targetsOf = (
+    { groups }: TreeNode,
+  ) => [...new Set(groups.get(demo)?.map(({ at }) => `@${at}`))];
+  const targets = answer.kind === "if"
+    ? (answer.also ?? [node]).filter((one) => !one.branch || one === node).flatMap(targetsOf)
+    : targetsOf(node);
+  const workspace = `-w ${shellQuote(demo.recording.workspace)}`;
+  const rule = (
+    flag: string,
+    word: string,
+  ) => [`rote rule ${targets.join(" ")} --${flag} ${shellQuote(word)} ${workspace}`];
+  if (targets.length === 0 || targets.length > 20) return [];
+  if (answer.kind === "skip") return [`rote skip ${targets.join(" ")} ${workspace}`];
+  if (answer.kind === "result") return [`rote ${targets.at(-1)} . ${workspace}`];
+  if (answer.kind === "const") {
+    return node.loop &&
+        new Set(
+            node.groups.get(demo)!.map(({ slots }) =>
+              stringifyJson(slots.find(({ path }) => path.join(".") === answer.argument)?.sent)
+            ),
+          ).size > 1
+      ? []
+      : rule("const", answer.argument);
+  }
+  const swap = answer.kind === "bind" ? answer.swap : undefined;
+  const term = answer.kind === "bind"
+    ? answer.value
+    : answer.kind === "if"
+    ? answer.test
+    : answer.list;
+  const sources = context.nodesIn([term, ...swap ?? []]);
+  if (!isSayable([term, ...swap ?? []], sources, demo)) return [];
+  const printer = new JqPrinter({
+    source: ({ groups }) => groups.get(demo)![0]!.at,
+    parameter: (expr) =>
+      expr.kind === "param" && demo.recording.bindings.some(({ name }) => name === expr.name)
+        ? `$${expr.name}`
+        : stringifyJson(valueOf(expr, demo.root) ?? null),
+    typed: (source, { text }) => ({ kind: "selection", source, query: text }),
+    swap,
+  });
+  const hostOf = (one: Term) => {
+    const own = context.nodesIn([one === swap?.[0] ? swap[1] : one]).map(({ groups }) =>
+      groups.get(demo)![0]!.at
+    );
+    return own.length > 0 ? Math.max(...own) : undefined;
+  };
+  const host = hostOf(term);
+  if (answer.kind === "for_each") {
+    return host ? rule("for-each", `@${host} ${printer.stream(answer.list, host).query}`) : [];
+  }
+  if (answer.kind === "if") {
+    const isTrue = holds(answer.test, demo.root) !== false;
+    return host && isTrue
+      ? rule("if", `@${host} ${printer.selection(answer.test, { host }).query}`)
+      : [];
+  }
+  const pieces = (given: Expr): (string | undefined)[] => {
+    const expr = given === swap?.[0] ? swap[1] : given;
+    if (expr.kind === "agreed") return pieces(expr.value);
+    if (expr.kind === "concat") return expr.parts.flatMap(pieces);
+    if (expr.kind === "const") {
+      return [/[$@]/.test(asText(expr.value)) ? undefined : asText(expr.value)];
+    }
+    const selection = printer.selection(expr, { host: hostOf(expr) });
+    if (selection.source !== NO_SOURCE) return [referenceTo(selection)];
+    if (expr.kind !== "param") return [undefined];
+    return [selection.query.startsWith("$") ? selection.query : asText(valueOf(expr, demo.root))];
+  };
+  const parts = pieces(answer.value);
+  return parts.includes(undefined) ? [] : rule("bind", `${answer.argument}=${parts.join("")}`);
+}
+
+function isSayable(terms: Term[], sources: TreeNode[], demo: Demonstration): boolean {
+  const isPlain = ({ groups, loop, ask }: TreeNode) => {
+    const [action] = groups.get(demo) ?? [];
+    return action !== undefined && !loop && !ask && action.inBatch === undefined &&
+      (action.pages?.fetched.length ?? 1) === 1;
+  };
+  const all = terms.flatMap((term) => [...termsIn(term, false)]);
+  const isForeign = (term: Term) =>
+    (term.kind === "typed" && term.query.demo !== demo) ||
+    (term.kind === "result" && term.view && term.view.query.demo !== demo);
+  const hasLoop = all.some(({ kind }) => kind === "map");
+  return sources.every(isPlain) &&
+    !all.some((term) =>
+      term.kind === "piece" || (term.kind === "item" && !hasLoop) || isForeign(term)
+    );
+}
