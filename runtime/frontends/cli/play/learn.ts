@@ -44,7 +44,11 @@ export default command({
     if (play.unreleased) {
       text.push(`it is a draft again, until rote play release ${shellQuote(target!)}`);
     }
-    return { data: play, text: text.join("\n"), note: beforeRelease([]), hints };
+    // To compile again, as after a first compile, would drop the other demonstrations.
+    const note = play.questions.length > 0
+      ? `after a rote rule, rote play learn ${shellQuote(target!)} applies it`
+      : beforeRelease([]);
+    return { data: play, text: text.join("\n"), note, hints };
   },
 });
 
