@@ -3,6 +3,7 @@ import { jsonBody, openapi, operation, parameter } from "../servers.ts";
 
 const WORDS = "amber birch cedar delta ember fjord grove heron inlet juniper kelp lotus".split(" ");
 const PAGE_SIZE = 3;
+const DAY = 86_400_000;
 
 const ANY_ID = { type: ["string", "integer"] };
 const id = (name) => parameter(name, "path", ANY_ID);
@@ -29,15 +30,24 @@ export const TRACKER_SPEC = openapi({
   "/users/{user_id}": { get: operation("getUser", [id("user_id")]) },
 }, { openapi: "3.1.0" });
 
+export function dayOf(time) {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
 export class Tracker {
+  /** Each write that it was asked for, as text. */
+  writes = [];
+
   /**
    * `counted` numbers each kind of thing from 1, so that ids collide with each other and with
-   * counts. Each list has from `fewest` to `most` elements.
+   * counts. Each list has from `fewest` to `most` elements. A task is due some days before or
+   * after `now`, and no two of a project have the same points.
    */
-  constructor(draw, { counted, fewest, most }) {
+  constructor(draw, { counted, fewest, most, now }) {
+    this.now = now;
     const salt = draw(1e6);
     this.data = { counted, salt, last: {}, users: [], projects: [], tasks: [], comments: [] };
-    const { users, projects, tasks } = this.data;
+    const { users, projects, tasks, comments } = this.data;
     const names = (least) => {
       const start = draw(WORDS.length);
       const length = least + draw(most - least + 1);
@@ -46,16 +56,21 @@ export class Tracker {
     for (const name of names(2)) users.push({ id: this.#newId("user"), login: `${name}${salt}` });
     this.team = `team-${WORDS[draw(WORDS.length)]}`;
     for (const name of names(Math.max(1, fewest))) {
-      const project = { id: this.#newId("project"), name, stars: draw(6) };
+      const project = { id: this.#newId("project"), name, stars: draw(10) };
+      const points = [1, 2, 3, 5, 8, 13, 20, 40];
       projects.push(project);
       for (const word of names(fewest)) {
         tasks.push({
           id: this.#newId("task"),
           project_id: project.id,
           title: `Mend the ${word}`,
-          points: draw(9),
+          state: ["open", "done"][draw(2)],
+          priority: ["low", "normal", "high"][draw(3)],
+          points: points.splice(draw(points.length), 1)[0],
+          due: dayOf(now + (draw(2) * 2 - 1) * (1 + draw(20)) * DAY),
           user_id: users[draw(users.length)].id,
         });
+        if (draw(2) === 0) comments.push({ task_id: tasks.at(-1).id, text: "Looked into it" });
       }
     }
   }
@@ -78,18 +93,25 @@ export class Tracker {
         const start = Number(cursor?.slice("from-".length) ?? 0);
         const end = start + PAGE_SIZE;
         return project && {
-          items: own.slice(start, end).map(({ id, title }) => ({ id, title })),
+          items: own.slice(start, end).map(({ project_id: _project, user_id: _user, ...shown }) =>
+            shown
+          ),
           next_cursor: end < own.length ? `from-${end}` : null,
         };
       },
       createTask: () => {
-        const made = { project_id: project.id, title, points: 0, user_id: users[0].id };
+        this.writes.push(`project ${project.id}: ${title}`);
+        const usual = { state: "open", priority: "normal", points: 0, due: dayOf(this.now + DAY) };
+        const made = { project_id: project.id, title, ...usual, user_id: users[0].id };
         tasks.push({ id: this.#newId("task"), ...made });
         return tasks.at(-1);
       },
       getTask: () => task,
       listComments: () => task && comments.filter((one) => one.task_id === task.id),
-      addComment: () => task && comments[comments.push({ task_id: task.id, text }) - 1],
+      addComment: () => {
+        this.writes.push(`task ${task?.id}: ${text}`);
+        return task && comments[comments.push({ task_id: task.id, text }) - 1];
+      },
       getUser: () => find(users, user_id),
     };
     return operations[name]() || undefined;
