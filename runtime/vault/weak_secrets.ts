@@ -28,7 +28,7 @@ class WeakSecrets implements StoredForm {
     return [...this.given].reduce((rest, id) => {
       const value = this.values.get(id)!;
       const sealed = rest.includes(value) ? withMark(rest, value, id) : rest;
-      if (sealed !== rest && !idsIn(this.#home).includes(id)) {
+      if (sealed !== rest && !weakSecretIds(this.#home).includes(id)) {
         Deno.writeTextFileSync(this.#home.prepare(WEAK_SECRETS), `${id}\n`, { append: true });
       }
       return sealed;
@@ -52,7 +52,7 @@ export function sealWhenStored(home: Home, mark: string, value: string): void {
 export async function openWeakSecrets(home: Home, sealer: Sealer): Promise<void> {
   const { values } = secretsOf(home);
   await Promise.all(
-    idsIn(home).filter((id) => !values.has(id)).map(async (id) => {
+    weakSecretIds(home).filter((id) => !values.has(id)).map(async (id) => {
       // With a vault that is locked, a command that needs no credential still works, and shows marks.
       const [found] = await sealer.find(markOf("as.text", id)).catch(() => []);
       if (found) values.set(id, found.value);
@@ -64,7 +64,7 @@ function secretsOf(home: Home): WeakSecrets {
   return (home.storedForm ??= new WeakSecrets(home)) as WeakSecrets;
 }
 
-function idsIn(home: Home): string[] {
+export function weakSecretIds(home: Home): string[] {
   const text = unlessMissing(() => Deno.readTextFileSync(home.path(WEAK_SECRETS))) ?? "";
   return text.match(/[\da-f]{16}/g)?.slice(-MAX_OPENED) ?? [];
 }

@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { Home } from "../../runtime/base/home.ts";
+import { marksIn } from "../../runtime/query/sealed_marks.ts";
+import { Vault } from "../../runtime/vault/vault.ts";
 import { Cli, filesHolding, scratch, writePlay } from "../support/cli.ts";
 import { specSession } from "../support/library.ts";
 import { testNeeding } from "../support/needs.ts";
@@ -85,6 +88,39 @@ for (
     assert.deepEqual(inFixture, [], "not even a mark that the vault could open");
   });
 }
+
+Deno.test("a Play that logs in learns from another workspace, and keeps no mark that opens", async () => {
+  await using session = await loginSession();
+  const { work, rote, home, web } = session;
+  await session.login();
+  for (const [workspace, text] of [[work, "first"], [rote.workspace("second"), "other"]]) {
+    if (workspace !== work) {
+      await workspace.call("api", "login", { user: "ada", password: PASSWORD });
+    }
+    const { payload } = await workspace.call("api", "me", { "X-Session": "@1{.access_token}" });
+    await workspace.call("api", "addNote", { text, seen: payload.seen });
+  }
+  await work.compile({ name: "p", param: { word: PASSWORD } });
+  const { parameters, demonstrations } = await rote.learn("p", { workspaces: ["second"] });
+  assert.deepEqual(parameters.map(({ name }) => name), ["word", "text"]);
+  assert.deepEqual(demonstrations.map(({ used }) => used), ["whole", "whole"]);
+  assert.equal((await rote.learn("p")).changed, false);
+  await rote.run("p", { word: "another one", text: "third" }, { approve: () => true });
+  assert.deepEqual(JSON.parse(web.requests.at(-1).body), {
+    text: "third",
+    seen: session.issued[2],
+  });
+
+  const kept = `${home}/flows/p/.rote`;
+  const files = [...Deno.readDirSync(`${kept}/demonstrations`)].map(({ name }) => `/${name}`);
+  const texts = [".json", ...files].map((end) =>
+    Deno.readTextFileSync(`${kept}/demonstrations${end}`)
+  );
+  const marks = marksIn(texts.join());
+  assert.equal(marks.length, 3, "one password and two tokens");
+  const { sealer } = await new Vault(new Home(home)).open();
+  assert.deepEqual(await sealer.openMarks(marks), new Map());
+});
 
 Deno.test("a password is sealed however it was given, and the parameter keeps its name", async () => {
   for (const name of ["password", "x", undefined]) {

@@ -12,7 +12,7 @@ import { noteDiscovery } from "./discovery_cost.ts";
 import { installPlay, type PlaySources } from "./install.ts";
 import { provenPlay } from "./proven_play.ts";
 import { addOutputs, readRecording } from "./recording.ts";
-import { asRecorded } from "./sealed_values.ts";
+import { asRecorded, hashMarksIn, hashRecordedMarks } from "./sealed_values.ts";
 
 /** The compile operation in api/plays.ts says what each option means. */
 export interface CompileRequest extends Partial<Decisions & Omit<TraceDecisions, "result">> {
@@ -46,7 +46,8 @@ export async function buildPlay(workspace: Workspace, options: CompileRequest) {
   const { constants = [], bind = [], keep = [] } = options;
   const name = checkPlayName(options.name ?? workspace.name);
   const result = options.result && (await tryQuery(workspace, options.result)).record;
-  const recording = await recordingFor(name, workspace, { constants, bind, keep, result });
+  const said = await hashMarksIn({ constants, bind, keep, result });
+  const recording = await recordingFor(name, workspace, said);
   const demonstrations = [{ workspace, recording }];
   for (const other of others) {
     demonstrations.push({ workspace: other, recording: await recordingFor(name, other) });
@@ -60,14 +61,14 @@ export async function buildPlay(workspace: Workspace, options: CompileRequest) {
   return { name, files, report, sources };
 }
 
-/** All that the compiler takes of a workspace, for the Play of that name. */
+/** All that the compiler takes of a workspace, for the Play of that name. Its marks are hashed. */
 export async function recordingFor(
   name: string,
   workspace: Workspace,
   decisions: TraceDecisions = { constants: [], bind: [], keep: [] },
 ): Promise<Recording> {
   const named = [...decisions.keep, decisions.result?.response];
-  const recording = readRecording(workspace, { name, named });
+  const recording = await hashRecordedMarks(readRecording(workspace, { name, named }));
   requireWhole(workspace, recording.responses);
   await addOutputs(recording, workspace);
   return { ...recording, decisions };

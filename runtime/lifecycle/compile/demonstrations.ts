@@ -13,6 +13,7 @@ import type { Play } from "../../plays/format/play.ts";
 import type { NewFile } from "../../plays/library/atomic_write.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { ParameterSpec } from "../drafts/parameter_spec.ts";
+import { keptPayloadReader, withHashedMarks } from "./sealed_values.ts";
 
 const FORMAT = 1;
 export const DEMONSTRATION_INDEX = ".rote/demonstrations.json";
@@ -28,7 +29,7 @@ export type DemonstrationSource =
 /** What the author said of the Play, apart from the name and description that it has now. */
 export interface KeptDecisions {
   params: string[];
-  /** Literals of the first demonstration. A credential among them is sealed. */
+  /** Literals of the first demonstration. A credential among them is a hashed mark. */
   param: Record<string, string>;
   shareFixture?: boolean;
   /** What `play template create` declared of the parameters. */
@@ -102,12 +103,13 @@ export async function readDemonstration(
   const { payloads: ids, trials, ...trace } = await readTrace(folder, entry);
   const bytes = unlessMissing(() => Deno.readFileSync(`${folder}/${FOLDER}/${file}.payloads`));
   const payloads = new Map<number, string>();
+  const read = await keptPayloadReader(home);
   let start = 0;
   for (const id of ids) {
     const end = bytes?.indexOf(SEPARATOR, start) ?? -1;
     if (end < 0) throw damaged(folder, entry);
     const stored = new TextDecoder().decode(bytes!.subarray(start, end));
-    payloads.set(id, home.storedForm?.read(stored) ?? stored);
+    payloads.set(id, read(stored));
     start = end + 1;
   }
   const derived = { outputs: new Map(), ruleItems: new Map(), trials: new Set(trials) };
@@ -152,16 +154,18 @@ async function store(
   const trace: StoredTrace = { ...rest, trials: [...trials], payloads: [...payloads.keys()] };
   const text = stringifyJson(trace);
   const name = await fileNameOf(text);
+  const stored: string[] = [];
+  for (const [id, payload] of payloads) {
+    // The recording has weak secrets in clear, and the workspace has them sealed.
+    stored.push(
+      workspace.home.storedForm ? await withHashedMarks(workspace.storedPayload(id)) : payload,
+    );
+  }
   writeAtomically(`${folder}/${name}.payloads`, (draft) => {
     using file = Deno.openSync(draft, { createNew: true, write: true, mode: 0o600 });
     const buffer = new Uint8Array(2 ** 20);
-    for (const [id, payload] of payloads) {
-      // The recording has weak secrets in clear, and the workspace has them sealed.
-      writeInPieces(
-        file,
-        workspace.home.storedForm ? workspace.storedPayload(id) : payload,
-        buffer,
-      );
+    for (const payload of stored) {
+      writeInPieces(file, payload, buffer);
       file.writeSync(Uint8Array.of(SEPARATOR));
     }
   });

@@ -21,7 +21,7 @@ import {
 import { discoveryOf, playsMadeFrom } from "../compile/discovery_cost.ts";
 import { editableFiles, writePlay } from "../compile/install.ts";
 import { provenPlay } from "../compile/proven_play.ts";
-import { asRecorded } from "../compile/sealed_values.ts";
+import { asRecorded, hashMarksIn } from "../compile/sealed_values.ts";
 import { withDeclaredSpecs } from "../drafts/declared_parameters.ts";
 import { settlePending } from "../drafts/pending.ts";
 import { RECORD_FILES, RELEASED, statusIn } from "../labels.ts";
@@ -69,7 +69,7 @@ export async function learn(
   using _lock = await lockFor(home, await loadPlay(home, target));
   const play = await loadPlay(home, target);
   const index = requireIndex(home, play, workspaces);
-  const said = await saidOf(request);
+  const said = await hashMarksIn(await saidOf(request));
   const { demonstrations, added } = await gatherDemonstrations({ home, play, index }, {
     workspaces,
     said,
