@@ -138,7 +138,7 @@ export function liftedIn(recordings: Recording[], { params, param }: Decisions):
   }
   const byDefault = params.length > 0 ? [] : [...Map.groupBy(first.bindings, ({ name }) => name)]
     .filter(([name, all]) =>
-      !TAKEN.includes(name) && !Object.hasOwn(first.replayed?.values ?? {}, name) &&
+      !Object.hasOwn(first.replayed?.values ?? {}, name) &&
       all.every((one) => one.query === null && one.value === all[0]!.value) &&
       !isPasted(all[0]!, first)
     )

@@ -1,6 +1,6 @@
 import type { Json } from "../base/json.ts";
 import type { Literal } from "../plays/format/literals.ts";
-import { assemble, literalOf } from "./normalize/actions.ts";
+import { assemble, literalOf, type PlaySelection } from "./normalize/actions.ts";
 import type { Omission } from "./decisions.ts";
 import type { PlayDesign } from "./emit/generate.ts";
 import { actionSubject } from "./emit/step_entries.ts";
@@ -66,7 +66,9 @@ export function compileReport(
 ): CompileReport {
   const { steps, names, result, undecided } = design;
   const atOf = (id: number) => steps.find((step) => step.id === id)?.at ?? id;
-  const shown = result && mapSelections(result, (one) => ({ ...one, source: atOf(one.source) }));
+  // The user knows a step by the `@N` of its first turn.
+  const asTyped = (selection: PlaySelection) =>
+    mapSelections(selection, (one) => ({ ...one, source: atOf(one.source) })).query;
   const [primary] = context.demos;
   const unused = context.nodes.filter((node) => !nodes.includes(node)).flatMap(({ groups }) =>
     groups.get(primary!) ?? []
@@ -94,12 +96,12 @@ export function compileReport(
       arguments: slots.length,
       ...ask && { asks: true },
       ...copied && { copied: true },
-      ...forEach && { for_each: { over: atOf(forEach.source), query: forEach.query } },
+      ...forEach && { for_each: { over: atOf(forEach.source), query: asTyped(forEach) } },
       ...(pages?.isFollowed || (record.kind === "call" && record.paging)) && { all_pages: true },
     })),
     result: {
       id: at ?? steps.at(-1)!.at,
-      query: shown?.query ?? "",
+      query: result ? asTyped(result) : "",
       ...design.writes && { writes: true },
       transformed: design.transform !== undefined,
       ...!result && !design.writes && { body_of: design.replayed!.name },

@@ -22,6 +22,7 @@ import {
   type TreeNode,
   type TreeSlot,
 } from "../ir/tree.ts";
+import { AS_LINE, AS_LINES } from "../normalize/value_index.ts";
 import { type Term, termsIn, termsOf } from "../ir/walk.ts";
 
 /** Where a term stands. `seen` has the picks, loops and branches that have their expectations already. */
@@ -74,6 +75,23 @@ export function agreementsIn(root: Term, use: Use): TreeExpectation[] {
         test: compare(lengthOf(term.of), ">", literal(0)),
         shown,
         found: literal("none"),
+        answers: [],
+        isRoutine: true,
+      }];
+    }
+    if (term.kind === "result" && term.view?.key === AS_LINE && term.view.query.text === AS_LINE) {
+      const lines = lengthOf({
+        ...term,
+        view: { key: AS_LINES, query: { ...term.view.query, text: AS_LINES } },
+      });
+      const shown = [
+        "it printed one line, so it is not known what to do with several or with none",
+      ];
+      return [{
+        test: compare(lines, "==", literal(1)),
+        loop,
+        shown,
+        found: counted(lines, "lines"),
         answers: [],
         isRoutine: true,
       }];
@@ -246,11 +264,16 @@ function loopAgreements(loop: Binder, use: Use): TreeExpectation[] {
       : [];
   const agreements = rivals.map((rival): TreeExpectation => {
     const count = lengthOf(select(list, reading));
+    // The same items in another order are the same work.
+    const taken = (one: Reading): Expr =>
+      reading.order || rival.order
+        ? { kind: "summary", of: select(list, one), by: "unique" }
+        : select(list, one);
     const isSingle = rival.tests === reading.tests && !rival.count && !reading.order;
     return {
       test: isSingle
         ? compare(count, "<=", literal(1))
-        : compare(select(list, reading), "==", select(list, rival)),
+        : compare(taken(reading), "==", taken(rival)),
       shown: isSingle
         ? [
           "there was never more than one of the ",
@@ -311,7 +334,9 @@ function skippedSources(node: TreeNode, context: ExplainContext): TreeExpectatio
 }
 
 function select(list: Expr, reading: Reading): Expr {
-  return reading.tests.length > 0 || reading.order ? { kind: "select", list, reading } : list;
+  return reading.tests.length > 0 || reading.order || reading.distinct
+    ? { kind: "select", list, reading }
+    : list;
 }
 
 export function counted(count: Expr, noun: string): Expr {
@@ -319,8 +344,9 @@ export function counted(count: Expr, noun: string): Expr {
 }
 
 /** "items with .state == "open"", "the first", or "the 3 with the greatest .size". */
-function describe({ tests, order, count }: Reading, isOne = false): (string | Term)[] {
+function describe({ tests, order, count, distinct }: Reading, isOne = false): (string | Term)[] {
   const filter = tests.flatMap((test: Predicate, at) => [at === 0 ? " with " : " and ", test]);
+  if (distinct) return [`first items of each ${pathText(distinct)}`, ...filter];
   if (!order) return [isOne ? "the only one" : "items", ...filter];
   const number = count ? [" ", count] : [];
   const among = filter.length > 0 ? [" of those", ...filter] : [];

@@ -9,7 +9,7 @@ import { termsIn, termsOf } from "../ir/walk.ts";
 import { actionKind, type RecordedAction } from "../normalize/actions.ts";
 import { isBrowsing } from "../normalize/browser.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
-import { idleInputs, inputList, valuesOf } from "./fixed_inputs.ts";
+import { fixedInputs, idleInputs, inputList, valuesOf } from "./fixed_inputs.ts";
 import { type Fact, factsOf, oneOf } from "./facts.ts";
 
 /** Gives the reads that have become expectations. `needed` are those that a value or the result comes from. */
@@ -31,7 +31,7 @@ export function expectDecisions(
   const reads = (isOpenEnded ? nodes : nodes.slice(0, Math.max(0, lastWrite))).filter(isRead);
   const unused = reads.filter((node) => !needed.has(node) && !isDeadEnd(node, { context, needed }));
   const idle = idleInputs([
-    ...[...needed].flatMap((node) => termsOf(node, false)),
+    ...[...needed, ...unused].flatMap((node) => termsOf(node, false)),
     ...result ? [result] : [],
   ], context);
   // A number or a date that no request has was compared with something by eye, as in "more than $days ago".
@@ -64,6 +64,15 @@ export function expectDecisions(
           : fact;
       })
     );
+    if (settings.size > 1 && facts.length > 0) {
+      node.expectations.push(
+        fixedInputs(
+          idle,
+          "only those were shown with this answer",
+          [...settings.values()].map(([scope]) => scope!.demo),
+        ),
+      );
+    }
     const reason = isOpenEnded
       ? "nothing was queried or written, so it is not known what the job does otherwise"
       : "the write that followed may depend on that";

@@ -39,12 +39,12 @@ export function inputExpectations(
   const partly = primary!.parameters.given().filter((one) => !idle.includes(one)).flatMap(
     (parameter) => {
       const reason = nodes.map((node) => hiddenUse(parameter, node)).find(Boolean);
-      return reason ? fixed([parameter], reason, demos) : [];
+      return reason ? fixedInputs([parameter], reason, demos) : [];
     },
   );
   return [
     ...idle.length > 0
-      ? [fixed(idle, "nothing in the demonstrations shows what that changes", demos)]
+      ? [fixedInputs(idle, "nothing in the demonstrations shows what that changes", demos)]
       : [],
     ...partly,
   ];
@@ -141,7 +141,7 @@ function hiddenUse({ name, recorded }: CompiledParameter, node: TreeNode): strin
     : undefined;
 }
 
-function fixed(
+export function fixedInputs(
   parameters: CompiledParameter[],
   reason: string,
   demos: Demonstration[],

@@ -1,9 +1,13 @@
 /** Makes the node that asks the caller for what needs judgment. */
 import { type Json, stringifyJson } from "../../base/json.ts";
-import type { Expr } from "../ir/expression.ts";
+import { clip } from "../../base/text.ts";
+import { pathText } from "../../query/paths.ts";
+import { followPath } from "../ir/evaluate.ts";
+import { ELEMENT, EVERY, type Expr, pathOf } from "../ir/expression.ts";
 import type { TreeNode, TreeQuestion, TurnScope } from "../ir/tree.ts";
 import type { RecordedAction } from "../normalize/actions.ts";
 import type { ExplainContext } from "./context.ts";
+import type { AskWhich } from "./loops.ts";
 
 /** It comes before `asker`, in the same loop and branch. `answers` are what the agent answered by what it did. */
 export function askNode(
@@ -51,4 +55,36 @@ export function askNode(
   };
   context.add(node);
   return { kind: "result", node };
+}
+
+/** For work on some items of a list, where no rule says which. */
+export function askWhich(asker: TreeNode, context: ExplainContext): AskWhich {
+  return (list, cases, field) => {
+    const answers = new Map(
+      cases.map(({ scope, list, chosen }) => [
+        scope,
+        chosen.map((at) => followPath(list[at]!, field)),
+      ]),
+    );
+    const example = clip(
+      stringifyJson([...answers.values()].find(({ length }) => length > 0)),
+      200,
+    );
+    const text = `Which items is this to be done for? Give a JSON list of their ${
+      pathText(field)
+    }, such as ${example}; no rule says why it was those.`;
+    const answer = askNode(asker, { text, type: "json", data: [list] }, answers, context);
+    asker.expectations.push({
+      test: {
+        kind: "every",
+        list: answer,
+        test: { kind: "member", value: ELEMENT, list: pathOf(list, [EVERY, ...field]) },
+      },
+      shown: ["each that was named was in the list"],
+      found: answer,
+      answers: [],
+      isRoutine: true,
+    });
+    return { kind: "member", value: pathOf(ELEMENT, field), list: answer };
+  };
 }

@@ -1,7 +1,7 @@
 /** Explains why something was done in some demonstrations or turns, and not in the others. */
 import { holds, valueOf } from "../ir/evaluate.ts";
 import { allOf, compare, type Expr, literal, type Predicate } from "../ir/expression.ts";
-import { type Binder, type Branch, loopsAround, type TurnScope } from "../ir/tree.ts";
+import { type Binder, type Branch, loopsAround, scopeOf, type TurnScope } from "../ir/tree.ts";
 import type { ExplainContext } from "./context.ts";
 import { COST, type Ranked, survivors } from "./ranks.ts";
 import { testSetting, testsOn } from "./tests.ts";
@@ -38,9 +38,15 @@ export function branchOf(
     ...subjects.flatMap(({ value, isIdle }) =>
       testsOnAnswer(value, cases, { loop, context })
         .filter(({ cost }) => isIdle || !isCautious || cost <= COST.emptiness)
+        // Any two lists differ in length.
+        .filter(({ cost, value }) =>
+          !isCautious || cost < COST.threshold || value.kind !== "compare" ||
+          value.left.kind !== "summary"
+        )
         .map((test) => ({ ...test, cost: test.cost + (isIdle ? 0 : COST.unseenField) }))
     ),
-    ...loop ? [] : [...onStatuses(answers, cases), ...onIdleInputs(cases, context)],
+    ...onStatuses(answers, cases),
+    ...loop ? [] : onIdleInputs(cases, context),
   ].filter(({ value }) => cases.every(({ scope, isWanted }) => !isWanted || holds(value, scope)))
     .sort((a, b) => a.cost - b.cost);
   const others = cases.filter(({ isWanted }) => !isWanted);
@@ -83,7 +89,7 @@ function onStatuses(
   cases: BranchCase[],
 ): Ranked<Predicate>[] {
   return answers.filter(({ node, look }) =>
-    !look && cases.some(({ scope }) => node.turns.get(scope)?.okStatus)
+    !look && cases.some(({ scope }) => node.turns.get(scopeOf(scope, node.loop)!)?.okStatus)
   )
     .flatMap(({ node }) =>
       (["==", "!="] as const).map((operator) => (

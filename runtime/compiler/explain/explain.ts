@@ -5,7 +5,7 @@ import type { AlignedRow } from "../align/match.ts";
 import { replaceLiterals } from "../copied_steps.ts";
 import { compileError, type Decisions } from "../decisions.ts";
 import { type Expr, negated } from "../ir/expression.ts";
-import type { Binder, Branch, TreeNode, TreeSlot } from "../ir/tree.ts";
+import { type Binder, type Branch, loopsAround, type TreeNode, type TreeSlot } from "../ir/tree.ts";
 import {
   argumentOf,
   hasRule,
@@ -17,7 +17,7 @@ import type { Demonstration } from "../normalize/demonstration.ts";
 import { isValue } from "../normalize/value_index.ts";
 import { typeFor } from "../parameters.ts";
 import { missingResponse } from "../sources.ts";
-import { askNode } from "./asks.ts";
+import { askNode, askWhich } from "./asks.ts";
 import { branchOf } from "./branches.ts";
 import type { ExplainContext } from "./context.ts";
 import { perDemonstration } from "./dates.ts";
@@ -126,7 +126,10 @@ function placeTurns(node: TreeNode, absent: Demonstration[], context: ExplainCon
     !second && Boolean(first!.forEach) === Boolean(model.forEach)
   );
   node.turns = new Map(single.map(([one, [action]]) => [one.root, action!]));
-  if (model.forEach) node.forEach = typedSelection(model.forEach, place, context);
+  if (model.forEach) {
+    node.forEach = typedSelection(model.forEach, place, context);
+    for (const one of absent) groups.set(one, []);
+  }
   if (hasRule(model) || model.record.kind === "browser") return;
   const row: AlignedRow = new Map([...groups].filter(([, [first]]) => !first!.forEach));
   const isRepeated = [...row.values()].some(({ length }) => length > 1) ||
@@ -137,7 +140,11 @@ function placeTurns(node: TreeNode, absent: Demonstration[], context: ExplainCon
   const accounts = others && (model.write || others.cost < 1.5) &&
     (isRepeated || others.cost <= (branchCost(node, absent, context) ?? Infinity) + MARGIN);
   const isInLoop = without.best && (isRepeated || without.best.added.loops.length === 0);
-  const found = accounts ? others : isInLoop ? without.best : undefined;
+  const ruled = accounts ? others : isInLoop ? without.best : undefined;
+  const found = ruled ??
+    (isRepeated && without.unruled
+      ? loopOf(row, [], context, askWhich(node, context)).best
+      : undefined);
   if (found) {
     adopt(found, context);
     node.loop = found.loop;
@@ -149,6 +156,12 @@ function placeTurns(node: TreeNode, absent: Demonstration[], context: ExplainCon
         one,
         [...found.turns].filter(([scope]) => scope.demo === one).map(([, action]) => action),
       );
+    }
+    // What a query of one demonstration gives in another is left to the proof.
+    const [{ list }] = loopsAround(found.loop).slice(-1) as [Binder];
+    const isOfQuery = list?.kind === "result" && list.view;
+    for (const one of absent) {
+      if (isOfQuery && list.node.groups.has(one) && !groups.has(one)) groups.set(one, []);
     }
     node.problem ??= interruption(node, context);
   } else if (isRepeated) node.problem ??= noRule(node, without.unruled, context);

@@ -1,8 +1,17 @@
 /** Explains repeated actions as a loop over a list, which may lie within the turns of another loop. */
 import { asText, type Json } from "../../base/json.ts";
+import type { PathKey } from "../../query/paths.ts";
 import type { AlignedRow } from "../align/match.ts";
-import { valueOf } from "../ir/evaluate.ts";
-import { EVERY, type Expr, keyOf, pathOf, type Reading } from "../ir/expression.ts";
+import { ordered, valueOf } from "../ir/evaluate.ts";
+import {
+  EVERY,
+  type Expr,
+  keyOf,
+  literal,
+  pathOf,
+  type Predicate,
+  type Reading,
+} from "../ir/expression.ts";
 import type { Binder, TurnScope } from "../ir/tree.ts";
 import { leavesOf, type RecordedAction, valueAt } from "../normalize/actions.ts";
 import { affinity, FITS } from "../normalize/affinity.ts";
@@ -36,6 +45,9 @@ interface Column {
 /** An action, the scope that it has been placed in so far, and the path of its value. */
 type Placed = { action: RecordedAction; scope: TurnScope; location: ValueLocation };
 
+/** Gives the test that an item is among those which the caller names by `field`. */
+export type AskWhich = (list: Expr, cases: ListCase[], field: PathKey[]) => Predicate;
+
 const MOST_COLUMNS = 8;
 /** The position of each turn's item in its list. */
 const POSITIONS = new WeakMap<TurnScope, number>();
@@ -48,11 +60,14 @@ export function loopOf(
   row: AlignedRow,
   absent: Demonstration[],
   context: ExplainContext,
+  ask?: AskWhich,
 ): { best?: FoundLoop; unruled?: Expr } {
   const stated = statedLoop(row, context);
   if (stated) return { best: stated };
   const columns = columnsOf(row, context);
-  const tried = columns.map((column) => loopOver(column, { row, absent }, context));
+  const tried = (ask ? columns.slice(0, 1) : columns).map((column) =>
+    loopOver(column, { row, absent, ask }, context)
+  );
   const [best] = tried.filter((one) => one !== undefined && "turns" in one).sort((a, b) =>
     a.cost - b.cost
   );
@@ -115,7 +130,7 @@ function columnsOf(row: AlignedRow, context: ExplainContext): Column[] {
 /** Goes from the answer down to the field, with a pick or a loop for each list on the way. */
 function loopOver(
   column: Column,
-  { row, absent }: { row: AlignedRow; absent: Demonstration[] },
+  { row, absent, ask }: { row: AlignedRow; absent: Demonstration[]; ask?: AskWhich },
   context: ExplainContext,
 ): FoundLoop | Expr | undefined {
   const root = context.rootOf(column.location.document, column.demo) as Expr & { kind: "result" };
@@ -151,7 +166,12 @@ function loopOver(
       found.cost += pick.cost;
       continue;
     }
-    const inner = loopFor({ list, cases, parent: loop, taken }, context);
+    const inner = ask && !loop && !taken.includes(EVERY)
+      ? {
+        value: newLoop({ list, cases, readings: [{ tests: [ask(list, cases, taken)] }] }, context),
+        cost: 0,
+      }
+      : loopFor({ list, cases, parent: loop, taken }, context);
     if (!inner) return list;
     loop = inner.value;
     value = { kind: "item", loop };
@@ -167,16 +187,16 @@ function loopOver(
   }
   if (!loop) return undefined;
   const turns = new Map(placed.map(({ scope, action }) => [scope, action]));
-  const ordered = scopesOf().filter((scope) => turns.has(scope));
+  const visited = scopesOf().filter((scope) => turns.has(scope));
   if (turns.size < placed.length) return undefined;
-  if (ordered.length === scopesOf().length) {
-    return { ...found, loop, turns: new Map(ordered.map((scope) => [scope, turns.get(scope)!])) };
+  if (visited.length === scopesOf().length) {
+    return { ...found, loop, turns: new Map(visited.map((scope) => [scope, turns.get(scope)!])) };
   }
   const cases = scopesOf().map((scope) => ({ scope, isWanted: turns.has(scope) }));
   const branch = branchOf(cases, { loop }, context);
   if (!branch) return value.kind === "item" ? value.loop.list : root;
   const some: Binder = { id: context.newId(), parent: loop, branch: branch.value, scopes: [] };
-  some.scopes = ordered.map((parent) => ({ demo: parent.demo, parent, loop: some }));
+  some.scopes = visited.map((parent) => ({ demo: parent.demo, parent, loop: some }));
   found.added.loops.push(some);
   const inSome = new Map(some.scopes.map((scope) => [scope, turns.get(scope.parent!)!]));
   return { ...found, loop: some, turns: inSome, cost: found.cost + branch.cost };
@@ -188,7 +208,7 @@ function loopFor(
     list: Expr;
     cases: ListCase[];
     parent?: Binder;
-    taken: (string | number)[];
+    taken: PathKey[];
   },
   context: ExplainContext,
 ): Ranked<Binder> | undefined {
@@ -246,7 +266,7 @@ function newLoop(
     scopes: [],
   };
   loop.scopes = cases.flatMap(({ scope, list, chosen }) =>
-    chosen.map((at) => {
+    ordered(list, chosen, { ...readings[0]!, count: literal(chosen.length) }, scope).map((at) => {
       const turn = { demo: scope.demo, parent: scope, loop, item: list[at]! };
       POSITIONS.set(turn, at);
       return turn;

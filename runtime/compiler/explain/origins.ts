@@ -311,11 +311,19 @@ export function pickOf(
   },
   context: ExplainContext,
 ): Ranked<PickExpr> | undefined {
-  const [best, ...rivals] = readingsOf(
+  const [best, ...others] = readingsOf(
     { list, cases, taken, loop: hole.loop, isPick: true },
     context,
   );
   if (!best) return undefined;
+  // A text may quote several items, and a reading that finds another of them is no rival for this one.
+  const gives = (reading: Reading) =>
+    keyOf(
+      cases.map(({ scope }) =>
+        valueOf(pathOf({ kind: "pick", list, reading, rivals: [] }, taken), scope)
+      ),
+    );
+  const rivals = others.filter(({ value }) => gives(value) === gives(best.value));
   const all: Expr = { kind: "select", list, reading: best.value };
   const isSeveral = cases.some(({ scope }) => (valueOf(all, scope) as Json[]).length > 1);
   const takes = (reading: Reading) =>

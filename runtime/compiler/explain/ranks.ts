@@ -34,6 +34,8 @@ export const COST = {
   equalsNumber: 1.75,
   comparesWithInput: 1.75,
   emptiness: 1.5,
+  /** Each value once, though several items have it. */
+  distinct: 1,
   state: 2,
   otherThanState: 2.25,
   clock: 2,

@@ -1,8 +1,8 @@
 /** Explains a list among the arguments, or the lines of a text, as one part for each item of a list. */
-import { asText, isObject, type Json } from "../../base/json.ts";
+import { asText, canonicalJson, isObject, type Json } from "../../base/json.ts";
 import type { AlignedRow } from "../align/match.ts";
-import { followPath } from "../ir/evaluate.ts";
-import { type Expr, literal } from "../ir/expression.ts";
+import { followPath, valueOf } from "../ir/evaluate.ts";
+import { type Expr } from "../ir/expression.ts";
 import { constant, leavesOf, type RecordedAction, type Slot } from "../normalize/actions.ts";
 import { partsSeen, patternOf } from "../normalize/sightings.ts";
 import { splitAtWords } from "../normalize/words.ts";
@@ -16,7 +16,6 @@ interface Run {
   before: string;
   parts: string[];
   after: string;
-  separator?: string;
 }
 
 const SEPARATORS = ["\n", "; ", ", ", ",", " "];
@@ -26,7 +25,8 @@ const MOST_COLUMNS = 4;
 export function mappedList(whole: Hole, context: ExplainContext): Expr | undefined {
   const hole = atRoot(whole);
   const lists = hole?.observations.map(({ value }) => value);
-  return lists?.every(Array.isArray) ? mapOf(hole!, lists as Json[][], context) : undefined;
+  const map = lists?.every(Array.isArray) && mapOf(hole!, lists as Json[][], context);
+  return map && givesAll(map, hole!) ? map : undefined;
 }
 
 /** "Open:\n- Slow search by ada\n- Old logo by bo" as a line for each item, and "#3, #5" likewise. */
@@ -42,7 +42,13 @@ export function joinedText(whole: Hole, context: ExplainContext): BuiltText | un
   for (const column of columns.slice(0, MOST_COLUMNS)) {
     for (const separator of SEPARATORS) {
       const runs = hole.observations.map(({ value }, at) =>
-        runIn(asText(value), quoted[at]!.get(column) ?? [], separator)
+        runIn(
+          separator === ", "
+            ? withLastComma(asText(value), quoted[at]!.get(column) ?? [])
+            : asText(value),
+          quoted[at]!.get(column) ?? [],
+          separator,
+        )
       );
       if (runs.includes(undefined)) continue;
       const around = (side: "before" | "after") => {
@@ -55,10 +61,30 @@ export function joinedText(whole: Hole, context: ExplainContext): BuiltText | un
       const map = mapOf(hole, runs.map((run) => run!.parts), context);
       const [before, after] = map ? [around("before"), around("after")] : [];
       if (!map || before!.kind === "unexplained" || after!.kind === "unexplained") continue;
-      const parts = [before!, { kind: "join", of: map, separator } as const, after!];
-      return { value: { kind: "concat", parts }, leftovers: { texts: [], unruled: [] } };
+      const value = [undefined, " and "].map((last): Expr => ({
+        kind: "concat",
+        parts: [before!, { kind: "join", of: map, separator, last }, after!],
+      }))
+        .find((one) => givesAll(one, hole));
+      if (value) return { value, leftovers: { texts: [], unruled: [] } };
     }
   }
+}
+
+/** Parts that the agent put in an order of its own are not those of the list. */
+function givesAll(value: Expr, { observations }: Hole): boolean {
+  return observations.every((one) =>
+    canonicalJson(valueOf(value, one.scope) ?? one.value) === canonicalJson(one.value)
+  );
+}
+
+/** "ada, bo and cy" is read as "ada, bo, cy". */
+function withLastComma(text: string, values: string[]): string {
+  const last = values.toSorted((a, b) => text.lastIndexOf(b) - text.lastIndexOf(a))[0] ?? "";
+  const at = text.lastIndexOf(" and ", text.lastIndexOf(last));
+  const isBetween = at >= 0 && !values.some((one) => one.includes(" and ")) &&
+    /^\W?$/.test(text.slice(at + 5, text.lastIndexOf(last)));
+  return isBetween ? `${text.slice(0, at)}, ${text.slice(at + 5)}` : text;
 }
 
 /** The values that a text quotes, by the field of a list that they are from, the longest values first. */
@@ -147,5 +173,5 @@ function mapOf(hole: Hole, lists: Json[][], context: ExplainContext): Expr | und
   const value: Expr = isObject(lists.flat()[0])
     ? { kind: "object", members: keys.map(([key], at) => [String(key), values[at] as Expr]) }
     : values[0] as Expr;
-  return { kind: "map", loop, value: value ?? literal(null) };
+  return { kind: "map", loop, value };
 }

@@ -1,9 +1,10 @@
 /** The rules by which some elements of a list could have been chosen: filters, positions and extremes. */
-import type { Json } from "../../base/json.ts";
+import { canonicalJson, type Json } from "../../base/json.ts";
 import type { PathKey } from "../../query/paths.ts";
 import { followPath, holds, ordered, valueOf } from "../ir/evaluate.ts";
 import {
   ELEMENT,
+  EVERY,
   type Expr,
   literal,
   type Order,
@@ -35,7 +36,7 @@ export interface Selecting {
   taken: PathKey[];
 }
 
-type RankedOrder = Ranked<Pick<Reading, "order" | "count">>;
+type RankedOrder = Ranked<Pick<Reading, "order" | "count" | "distinct">>;
 
 const MOST_PAIRED = 25;
 const SEARCH = /^(q|query|search|terms?|keywords?|text|filter|match|pattern)$/i;
@@ -69,7 +70,7 @@ export function readingsOf(selecting: Selecting, context: ExplainContext): Ranke
       const reading = { tests: [...forced, ...filter].map(({ value }) => value), ...order.value };
       const isImplied = found.some(({ value, filter: lesser }) =>
         lesser.every((test) => filter.includes(test)) &&
-        (!value.order || value.order === reading.order)
+        (value.order ? value.order === reading.order : !value.distinct || reading.distinct)
       );
       if (isImplied || cost + order.cost >= limit() || !fits(reading, kept, selecting)) continue;
       found.push({
@@ -153,10 +154,15 @@ function narrowed(positions: number[][], tests: RankedTest[], cases: ListCase[])
   );
 }
 
-function fits(reading: Reading, kept: number[][], { cases, isPick }: Selecting): boolean {
+function fits(
+  reading: Reading,
+  kept: number[][],
+  { cases, isPick, taken: field }: Selecting,
+): boolean {
   return cases.every(({ scope, list, chosen }, which) => {
     const [taken, wanted] = [ordered(list, kept[which]!, reading, scope), new Set(chosen)];
-    return (isPick ? taken.length > 0 : taken.length === wanted.size) &&
+    const values = () => new Set(taken.map((at) => canonicalJson(followPath(list[at]!, field))));
+    return (isPick ? values().size === 1 : taken.length === wanted.size) &&
       taken.every((at) => wanted.has(at));
   });
 }
@@ -171,7 +177,10 @@ function isTied({ order, count }: Reading, kept: number[][], cases: ListCase[]):
 }
 
 /** All that pass, or the first, last, least or greatest of them: one, or as many as were taken. */
-function ordersOf({ list, cases, isPick }: Selecting, context: ExplainContext): RankedOrder[] {
+function ordersOf(
+  { list, cases, isPick, taken }: Selecting,
+  context: ExplainContext,
+): RankedOrder[] {
   // The last of a page that the server cut is not the last of anything.
   const isCut = context.nodesIn([list]).some(({ model }) =>
     model.pages && listCoverage(model) === "cut"
@@ -205,6 +214,9 @@ function ordersOf({ list, cases, isPick }: Selecting, context: ExplainContext): 
   ];
   return [
     { value: {}, cost: 0 },
+    ...most > 1 && !taken.includes(EVERY)
+      ? [{ value: { distinct: taken }, cost: COST.distinct }]
+      : [],
     ...counts.flatMap((count) =>
       orders.map((order) => ({
         value: { order: { ...order.value }, count: count.value },

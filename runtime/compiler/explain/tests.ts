@@ -53,6 +53,8 @@ type Found = Omit<RankedTest, "field">;
 const SAMPLE = 100;
 const ORDERS: Comparison[] = ["<", "<=", ">", ">="];
 const LONGEST_NAME = 100;
+const MOMENT_FORMAT = "%Y-%m-%dT%H:%M:%SZ";
+const UNITS = { minute: 60, hour: 3600, week: 7 * DAY_SECONDS };
 
 export function testSetting(
   subject: Expr,
@@ -232,20 +234,34 @@ function againstKnowns(
   });
 }
 
-/** `.due < today`. A day that is today may count either way, so both tests are given. */
-function againstClock({ of, cases }: Field): Found[] {
+/** `.due < today`, and `.updated < now - $days`. A day that is today may count either way, so both tests are given. */
+function againstClock({ of, cases }: Field, { knowns }: TestSetting): Found[] {
   const dates = cases.filter(({ value }) => value !== null);
   if (dates.length === 0 || dates.some(({ value }) => timeOf(value) === undefined)) return [];
   const as = dates.every(({ value }) => isDay(value)) ? "day" : "moment";
-  return ORDERS.filter((operator) => as === "day" || ["<", ">="].includes(operator)).map((
-    operator,
-  ) => (
-    {
-      value: compare(of, operator, { kind: "clock", as }, "time"),
-      cost: COST.clock,
-      basis: "clock",
-    }
-  ));
+  const operators = ORDERS.filter((operator) => as === "day" || ["<", ">="].includes(operator));
+  const clock: Expr = { kind: "clock", as };
+  const spans = knowns.flatMap(({ value: count, name }) => {
+    const seconds = Object.entries(UNITS).find(([unit]) => sharesWord(name, unit))?.[1] ??
+      DAY_SECONDS;
+    const isSpan = count.kind === "param" && !isNaming(name) &&
+      numberOf(valueOf(count, cases[0]!.scope));
+    return isSpan
+      ? [seconds, -seconds].map((seconds) => ({
+        input: count.name,
+        end: { kind: "shift", of: clock, count, seconds, format: MOMENT_FORMAT } as const,
+      }))
+      : [];
+  });
+  return operators.flatMap((operator): Found[] => [
+    { value: compare(of, operator, clock, "time"), cost: COST.clock, basis: "clock" },
+    ...spans.map(({ input, end }): Found => ({
+      value: compare(of, operator, end, "time"),
+      cost: COST.comparesWithInput,
+      basis: "input",
+      input,
+    })),
+  ]);
 }
 
 /** `.state == "open"`, `.user.login != "bot"`, and `.name == "bug"`. */
@@ -335,7 +351,7 @@ function againstBounds({ of, name, cases }: Field, { isNested }: TestSetting): F
         of: { kind: "clock", as: "moment" },
         count: literal(days),
         seconds: DAY_SECONDS,
-        format: "%Y-%m-%dT%H:%M:%SZ",
+        format: MOMENT_FORMAT,
       }
       : literal(limit);
     return {

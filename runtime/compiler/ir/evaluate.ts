@@ -71,10 +71,13 @@ export function valueOf(expr: Expr, scope: TurnScope, element?: Json): Value {
       return values.includes(undefined) ? undefined : values as Json[];
     }
     case "join":
-      return using(
-        [expr.of],
-        (list) => [list].flat().map((one) => asText(one)).join(expr.separator),
-      );
+      return using([expr.of], (list) => {
+        const parts = [list].flat().map((one) => asText(one));
+        const head = parts.slice(0, -1).join(expr.separator);
+        return parts.length > 1
+          ? `${head}${expr.last ?? expr.separator}${parts.at(-1)}`
+          : parts.join("");
+      });
     case "summary":
       return using([expr.of], (list) => summarize(list, expr.by));
     case "arithmetic":
@@ -152,7 +155,11 @@ export function holds(test: Predicate, scope: TurnScope, element?: Json): boolea
 
 /** The positions that a reading takes of those in `among`, which have passed its tests. */
 export function ordered(list: Json[], among: number[], reading: Reading, scope: TurnScope) {
-  const { order } = reading;
+  const { order, distinct } = reading;
+  if (distinct) {
+    return [...Map.groupBy(among, (at) => canonicalJson(followPath(list[at]!, distinct))).values()]
+      .map(([at]) => at!);
+  }
   if (!order) return among;
   const count = reading.count ? numberOf(valueOf(reading.count, scope)) ?? 0 : 1;
   if (!("field" in order)) {

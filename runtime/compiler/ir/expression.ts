@@ -49,7 +49,7 @@ export type Expr =
   | { kind: "pick"; list: Expr; reading: Reading; rivals: Reading[]; agreeOn?: PathKey[] }
   /** The list of `value` in each turn of a loop. */
   | { kind: "map"; loop: Binder; value: Expr }
-  | { kind: "join"; of: Expr; separator: string }
+  | { kind: "join"; of: Expr; separator: string; last?: string }
   | { kind: "summary"; of: Expr; by: "length" | "sum" | "unique" }
   | { kind: "arithmetic"; operator: "+" | "-" | "*" | "percent"; left: Expr; right: Expr }
   | { kind: "convert"; of: Expr; by: TextConversion }
@@ -86,6 +86,8 @@ export interface Reading {
   tests: Predicate[];
   order?: Order;
   count?: Expr;
+  /** Of those that have the same value there, only the first. */
+  distinct?: PathKey[];
   /** What was true of all that it selected, and may have been a part of the rule. */
   assumed?: Predicate[];
 }

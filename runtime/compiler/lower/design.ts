@@ -2,7 +2,7 @@
 import { asText, stringifyJson, typeOf } from "../../base/json.ts";
 import type { ChosenTree } from "../choose/choose.ts";
 import { withDeclared } from "../copied_steps.ts";
-import type { Decisions } from "../decisions.ts";
+import { compileError, type Decisions } from "../decisions.ts";
 import { fingerprint } from "../emit/fingerprint.ts";
 import type { PlayDesign } from "../emit/generate.ts";
 import { nameSteps } from "../emit/step_entries.ts";
@@ -38,6 +38,13 @@ export function designOf(
   const shown = result && !writes ? lowering.selection(result.value) : undefined;
   if (result && replayed?.body) {
     lowered.at(-1)!.notes.push(`gives the result, in place of the body of ${replayed.name}`);
+  }
+  const hidden = parameters.given().find(({ name }) => /^item(_index)?$/.test(name));
+  if (hidden && lowered.some(({ forEach }) => forEach)) {
+    throw compileError(
+      `the parameter ${hidden.name} would hide the item of a loop`,
+      `set it under another name, or leave it out with --params`,
+    );
   }
   for (const other of demos.slice(1)) parameters.adopt(other.parameters);
   describeInputs(lowered, demos);

@@ -13,7 +13,7 @@ import {
 } from "../ir/expression.ts";
 import { DAY_FORMAT } from "../ir/scalars.ts";
 import type { Binder, TreeNode } from "../ir/tree.ts";
-import type { Term } from "../ir/walk.ts";
+import { type Term, termsIn } from "../ir/walk.ts";
 import { NO_SOURCE, type PlaySelection } from "../normalize/actions.ts";
 
 /** A query on the answer of `source`, or with none on whatever is at hand. */
@@ -179,11 +179,26 @@ export class JqPrinter {
       case "pick":
         return this.#pick(of(expr.list), expr, inner);
       case "map":
+        if (!expr.loop.parent && expr.loop.list && this.#isOfItemAlone(expr)) {
+          const turns = new Map([[expr.loop, { item: ".", index: "" }]]);
+          return then(
+            this.#select(of(expr.loop.list), expr.loop.reading, inner),
+            `map(${this.#term(expr.value, { turns })})`,
+          );
+        }
         return {
           code: `[${this.#overTurns(expr.loop, place, (turn) => this.#term(expr.value, turn))}]`,
         };
-      case "join":
-        return then(of(expr.of), `map(tostring) | join(${JSON.stringify(expr.separator)})`);
+      case "join": {
+        const [joined, last] = [
+          `join(${JSON.stringify(expr.separator)})`,
+          JSON.stringify(expr.last),
+        ];
+        const all = last
+          ? `if length > 1 then (.[:-1] | ${joined}) + ${last} + .[-1] else ${joined} end`
+          : joined;
+        return then(of(expr.of), `map(tostring) | ${all}`);
+      }
       case "summary":
         return then(of(expr.of), expr.by);
       case "arithmetic": {
@@ -237,6 +252,13 @@ export class JqPrinter {
     }
   }
 
+  /** Then `map(…)` says it, with the item as its input. */
+  #isOfItemAlone({ value }: Expr & { kind: "map" }): boolean {
+    return [...termsIn(value, false)].every(({ kind }) =>
+      ["const", "param", "item", "path", "concat", "object", "agreed", "convert"].includes(kind)
+    );
+  }
+
   #typed(source: number, query: TypedQuery, place: Place): Printed {
     const selection = this.names.typed(source, query);
     const code = selection.query.replace(
@@ -271,6 +293,14 @@ export class JqPrinter {
     const { order, count } = reading;
     const filter = this.#filter(reading, place);
     const kept = then(list, filter && `map(${filter})`);
+    if (reading.distinct) {
+      return then(
+        kept,
+        `to_entries | unique_by(${
+          piped(".value", pathText(reading.distinct))
+        }) | sort_by(.key) | map(.value)`,
+      );
+    }
     if (!order) return kept;
     const number = !count
       ? "1"
@@ -299,7 +329,7 @@ export class JqPrinter {
   }
 
   #stream(list: Expr, place: Place): Printed {
-    if (list.kind !== "select" || list.reading.order) {
+    if (list.kind !== "select" || list.reading.order || list.reading.distinct) {
       return follow(this.#print(list, place), [], "[]");
     }
     return then(

@@ -135,7 +135,10 @@ export class Lowering {
           exchanges: members.flatMap(({ exchanges }) => exchanges),
         },
       forEach: loop
-        ? this.printer.items(loop, this.#hostOf(this.#loopTerms(node))!)
+        ? this.printer.items(
+          loop,
+          this.#hostOf(loop.parent ? this.#loopTerms(node) : [loop.list!])!,
+        )
         : node.forEach && this.selection(node.forEach),
       condition: branch &&
         (isTyped
@@ -150,7 +153,7 @@ export class Lowering {
       copied: model.copied &&
         { ...model.copied, needs: idsOf(model.copied.needs), inputs: idsOf(model.copied.inputs) },
       ask: ask && {
-        name: ask.argument ?? "proceed",
+        name: ask.argument ?? (ask.type === "boolean" ? "proceed" : "items"),
         question: ask.text,
         type: ask.type,
         data: ask.data.map((one) => this.#pieces(one, loop)),

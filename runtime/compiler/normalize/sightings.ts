@@ -6,7 +6,7 @@ import { leavesOf, literalOf, type RecordedAction, type Slot, slotName } from ".
 import { affinity, FITS } from "./affinity.ts";
 import type { Demonstration } from "./demonstration.ts";
 import { isPlace, isSize } from "./pages.ts";
-import { isUnlikelyCoincidence, type ValueLocation } from "./value_index.ts";
+import { AS_LINE, AS_LINES, isUnlikelyCoincidence, type ValueLocation } from "./value_index.ts";
 
 export interface SlotInAction {
   slot: Slot;
@@ -28,7 +28,15 @@ export function sightingsOf(demo: Demonstration, subject: SlotInAction): ValueLo
   }
   if (slot.isSettled || isPagingArgument(subject)) return [];
   const whole = wholeSeen(demo, subject, value);
-  return whole.length > 0 ? whole : partsSeen(demo, action, value);
+  return (whole.length > 0 ? whole : partsSeen(demo, action, value)).map(asListed);
+}
+
+/** A process that printed one line printed a list of one. */
+function asListed(location: ValueLocation): ValueLocation {
+  const { document } = location;
+  return document.prefix === AS_LINE && document.decides === undefined
+    ? { document: { ...document, prefix: AS_LINES, value: [document.value] }, path: [0] }
+    : location;
 }
 
 /**

@@ -1,7 +1,9 @@
 /** Finds the error statuses that were answers, such as the 404 by which a rule decided to create. */
+import { stringsIn } from "../../base/json.ts";
 import { errorStatusesIn, readsHttp, statusesTestedBy } from "../../query/http.ts";
 import type { CallRecord, CommandReads, Response } from "../../workspace/trace.ts";
 import type { Recording } from "../decisions.ts";
+import { mentions } from "../ir/scalars.ts";
 
 type RecordedCall = Response & CallRecord;
 
@@ -52,6 +54,7 @@ function readingsIn({ responses, queries, bindings, rules, decisions }: Recordin
  */
 function wasCheckBeforeWrite(call: RecordedCall, { responses }: Recording): boolean {
   if (call.write || String(errorStatusesIn(call.http)) !== "404") return false;
+  if (namesWhatWasWritten(call, responses)) return true;
   for (const later of responses) {
     if (later.id <= call.id) continue;
     for (const one of later.kind === "batch" ? later.calls : [later]) {
@@ -63,4 +66,19 @@ function wasCheckBeforeWrite(call: RecordedCall, { responses }: Recording): bool
     }
   }
   return false;
+}
+
+/** Among lookups of several names, those that were not found and were then written. */
+function namesWhatWasWritten(call: RecordedCall, responses: Response[]): boolean {
+  const calls = responses.filter((one) => one.kind === "call").filter(({ skipped, status }) =>
+    !skipped && status === "completed"
+  );
+  const found = calls.filter(({ operation }) => operation === call.operation).flatMap((one) =>
+    stringsIn(one.arguments)
+  );
+  const own = stringsIn(call.arguments).filter((text) => !found.includes(text));
+  return calls.some((later) =>
+    later.id > call.id && later.write &&
+    stringsIn(later.arguments).some((text) => own.some((name) => mentions(text, name)))
+  );
 }

@@ -6,8 +6,8 @@ import { capturesOfMarks } from "./printed_marks.ts";
 import { splitAtWords } from "./words.ts";
 
 const AS_JSON = ".stdout.text | fromjson";
-const AS_LINE = '.stdout.text | rtrimstr("\\n")';
-const AS_LINES = '.stdout.text | split("\\n") | map(select(. != ""))';
+export const AS_LINE = '.stdout.text | rtrimstr("\\n")';
+export const AS_LINES = '.stdout.text | split("\\n") | map(select(. != ""))';
 
 const AS_WORDS = `${AS_LINES} | map([scan("\\\\S+")])`;
 
