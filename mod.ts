@@ -20,6 +20,7 @@ export type { TaskStatus } from "./runtime/agents/notes/task.ts";
 export { type ErrorCode, RoteError } from "./runtime/base/errors.ts";
 export type { RunQuestion } from "./runtime/engine/step_kind.ts";
 export type { StepReport } from "./runtime/engine/runs/step_reports.ts";
+export type { MadeWrite } from "./runtime/engine/runs/writes.ts";
 export type { AdapterInfo } from "./runtime/adapter_admin/manage.ts";
 export type { Match } from "./runtime/actions/call/probe.ts";
 export {

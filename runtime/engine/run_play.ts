@@ -17,6 +17,7 @@ import { calledDigests, checkProvided, preparePlay } from "./prepare.ts";
 import type { ResumeRequest } from "./runs/resume.ts";
 import { RunRecord } from "./runs/record.ts";
 import type { RunStatus } from "./runs/store.ts";
+import { type MadeWrite, writesAmong } from "./runs/writes.ts";
 import { initialState, type SchedulerEvent, type SchedulerState } from "./scheduler.ts";
 import { sealValues, unsealInputs } from "./secret_values.ts";
 import type { AnswerSource, RunSetting, StepKinds } from "./step_kind.ts";
@@ -51,6 +52,8 @@ export interface Run {
   steps: Record<string, StepReport>;
   state: SchedulerState;
   withheld: WithheldWrite[];
+  /** Those that it made, before a resume too. */
+  writes(): MadeWrite[];
   parameters: JsonObject;
   /** Whether it may change something. */
   write: boolean;
@@ -163,6 +166,7 @@ export async function runPlay(
     steps: reportSteps(state),
     state,
     withheld,
+    writes: () => writesAmong(record.writes()),
     parameters: inputs.parameters,
     write: record.hasWritten || prepared.needs.some(({ effects }) => effects.length > 0),
     payload: () => resultPayload(frame, output),

@@ -30,6 +30,7 @@ import {
 } from "../base/json.ts";
 import { clockSetting } from "../base/time/clock.ts";
 import type { StepReport } from "../engine/runs/step_reports.ts";
+import type { MadeWrite } from "../engine/runs/writes.ts";
 import type { CompiledPlay } from "../lifecycle/compile/compile_play.ts";
 import type { LearnedPlay } from "../lifecycle/learning/learn.ts";
 import type { RuleSummary } from "../workspace/descriptions.ts";
@@ -77,6 +78,8 @@ export interface RunResult {
   /** `partial` if its body says so. */
   status: "succeeded" | "partial";
   steps: Record<string, StepReport>;
+  /** The writes that it made. */
+  writes: MadeWrite[];
   /** The writes that a rehearsal did not make. */
   withheld: { step: string; request: string }[];
   result: Json;
@@ -238,7 +241,8 @@ export class Rote implements Disposable {
     const text = output?.human ??
       Object.entries(steps).map(([name, step]) => `${name} ${step.status}\n`).join("");
     const ended = status as RunResult["status"];
-    return { id, status: ended, steps, withheld, result: output?.result ?? null, text };
+    const writes = done.write ? done.writes() : [];
+    return { id, status: ended, steps, writes, withheld, result: output?.result ?? null, text };
   }
 
   /** Compiles a Play again from all that it was shown and `workspaces`, such as that of a stopped run. */

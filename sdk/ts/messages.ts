@@ -84,8 +84,14 @@ export type ExecRequest = {
   timeoutMs?: number;
 };
 
+/** What a run wrote, in words. `loops` names its loops of writes. */
+export type WritesReport = { human: string; summary: string; loops: string[] };
+
 export type BodyRequest =
   | { type: "query"; step: string; query: string }
+  /** The arguments of a step's write. */
+  | { type: "sent"; step: string }
+  | { type: "report" }
   | { type: "preflight"; adapters: string[] }
   | {
     type: "call";

@@ -1,8 +1,9 @@
 /** What a Play's body imports as `__ROTE_PRESENTATION_SDK__`. */
 import { ask, send, started, stopForMismatch } from "./host.ts";
 import { asText, type Json, type JsonObject, refuseNonJson } from "./json.ts";
-import type { PresentationInput, StepOutput, StepView } from "./messages.ts";
+import type { PresentationInput, StepOutput, StepView, WritesReport } from "./messages.ts";
 import type { ProcessBody } from "./process.ts";
+import { headline, readable } from "./readable.ts";
 import { guardBinaryOutput, setTrap } from "./traps.ts";
 
 const { words = [] } = await started;
@@ -41,6 +42,21 @@ export class FlowOutput {
     this.result(data);
   }
 
+  /**
+   * Serves all three modes too. To people, a Play that can write says what it wrote, or why it wrote
+   * nothing. If the result is the answer to a step, name that step, and it is shown as well.
+   */
+  async report(result: unknown, step?: string): Promise<void> {
+    const wrote = await ask<WritesReport | null>({ type: "report" });
+    this.human(wrote?.human ?? readable(result));
+    // The answers to a loop of writes would bury the list.
+    if (wrote && step && !wrote.loops.includes(step) && isAnswer(result)) {
+      this.human(`\n${readable(result)}`);
+    }
+    this.summary(wrote?.summary ?? headline(result));
+    this.result(result);
+  }
+
   /** Takes any of `human`, `summary` and `result` (or `json`). Another value serves as the result. */
   emit(value?: unknown): void {
     const modes = ["human", "summary", "result", "json"] as const;
@@ -56,6 +72,10 @@ export class FlowOutput {
   }
 }
 
+function isAnswer(value: unknown): boolean {
+  return !["", "null", "{}", "[]"].includes(asText(value));
+}
+
 /** The run so far: its parameters, and how each step ended. */
 export interface PresentationContext extends Omit<PresentationInput, "steps" | "params"> {
   params: Readonly<JsonObject>;
@@ -65,6 +85,8 @@ export interface PresentationContext extends Omit<PresentationInput, "steps" | "
   requireAvailable(name: string): StepOutput;
   /** The one value that a jq query finds in a step's body. Parameters are its `$variables`. */
   query(name: string, query: string): Promise<Json>;
+  /** The arguments of a step's call that wrote, a list of them for a loop, and else null. */
+  sent(name: string): Promise<Json>;
 }
 
 let guarded: Promise<PresentationInput> | undefined;
@@ -107,6 +129,7 @@ export async function loadPresentationContext(): Promise<PresentationContext> {
     requireCompleted,
     requireAvailable: requireCompleted,
     query: (name, query) => ask<Json>({ type: "query", step: name, query }).then(guardBinaryOutput),
+    sent: (name) => ask<Json>({ type: "sent", step: name }),
   };
 }
 
@@ -128,4 +151,4 @@ export function isBrowserBody(body: unknown): body is JsonObject & { op: string 
       .test(op);
 }
 
-export { headline, readable } from "./readable.ts";
+export { headline, readable };

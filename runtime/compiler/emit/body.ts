@@ -16,22 +16,31 @@ export function emitBody(
     short.length <= LINE_WIDTH ? short : `${opening}\n  ${parts.join(",\n  ")},\n);`,
     transform && transformCode(transform),
   ];
-  return bodyWith(lines.filter(Boolean).join("\n"));
+  const code = lines.filter(Boolean).join("\n");
+  // A whole answer, such as "ok", was not chosen for what it says, and may not say what was written.
+  if (query === "." && !transform) {
+    return bodyWith(`${code}\n\nawait out.report(result, ${parts[0]});`);
+  }
+  return bodyWith(
+    `${code}\n\nout.human(readable(result));\nout.summary(headline(result));\nout.result(result);`,
+    "FlowOutput, headline, loadPresentationContext, readable, stepName",
+  );
 }
 
-/** The result says which of these steps wrote, and what each was answered. */
+/** The result says which of these steps wrote, with what arguments, and what each was answered. */
 export function reportBody(steps: string[]): string {
   const names = steps.map((step) => `  stepName(${JSON.stringify(step)}),\n`).join("");
   return bodyWith(`const writes = [\n${names}];
 const wrote = [];
 for (const step of writes.filter((name) => ctx.step(name).outcome.status !== "skipped")) {
-  wrote.push({ step, answer: await ctx.query(step, ".") });
-}
-const result = { wrote };`);
+  wrote.push({ step, arguments: await ctx.sent(step), answer: await ctx.query(step, ".") });
 }
 
-function bodyWith(code: string): string {
-  return `const { FlowOutput, headline, loadPresentationContext, readable, stepName } = await import(
+await out.report({ wrote });`);
+}
+
+function bodyWith(code: string, imports = "FlowOutput, loadPresentationContext, stepName"): string {
+  return `const { ${imports} } = await import(
   "__ROTE_PRESENTATION_SDK__"
 );
 
@@ -39,10 +48,6 @@ const out = new FlowOutput();
 const ctx = await loadPresentationContext();
 
 ${code}
-
-out.human(readable(result));
-out.summary(headline(result));
-out.result(result);
 `;
 }
 

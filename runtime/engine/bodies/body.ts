@@ -23,6 +23,7 @@ import { Exchanges } from "./exchanges.ts";
 import type { NodeSuccess, PlayScope } from "../play_scope.ts";
 import { presentationInput, redactorFor, redactParameter } from "./presentation_input.ts";
 import { isHalted } from "../runs/halts.ts";
+import { sentByStep, writesText } from "../runs/writes.ts";
 import type { ScriptEnd } from "./script.ts";
 import type { RunSetting } from "../step_kind.ts";
 
@@ -207,6 +208,8 @@ function holdsMark(value: unknown): boolean {
 }
 
 async function answerPresentation(frame: PlayScope, request: BodyRequest): Promise<WithTraps> {
+  if (request.type === "report") return new WithTraps(writesText(frame));
+  if (request.type === "sent") return new WithTraps(sentByStep(frame, request.step));
   if (request.type !== "query") {
     throw new RoteError("not_granted", "a presentation can only read its steps", {
       hint: "do the work in a step, or set metadata.execution_model to legacy",

@@ -43,6 +43,8 @@ const FRAMES: Record<BodyFrame["type"], Test> = {
   result: shape({ type: text, value: (value) => value !== undefined }),
   unread: shape({ type: text, ids: list(count) }),
   query: request({ step: text, query: text }),
+  sent: request({ step: text }),
+  report: request({}),
   preflight: request({ adapters: list(text) }),
   call: request({
     adapter: text,

@@ -67,7 +67,7 @@ export class ScriptServices {
     if (request.type === "call") return await this.#call(request);
     if (request.type === "preflight") return await this.#preflight(request.adapters);
     if (request.type === "operation") throw new RoteError("not_granted", "a script is no stage");
-    if (request.type === "query") {
+    if (request.type === "query" || request.type === "sent" || request.type === "report") {
       throw new RoteError("step_failed", "a script Play has no steps to query");
     }
     this.#processes ??= import("./script_processes.ts")

@@ -6,7 +6,7 @@ import type { Database } from "../../base/store/database.ts";
 import { RoteError } from "../../base/errors.ts";
 import { tryLock } from "../../base/store/file_lock.ts";
 import type { Home } from "../../base/home.ts";
-import { type JsonObject, stringifyJson } from "../../base/json.ts";
+import { type JsonObject, parseArgumentJson, stringifyJson } from "../../base/json.ts";
 import type { Tally } from "../../base/progress.ts";
 import type { HttpHead } from "../../query/http.ts";
 import {
@@ -37,6 +37,7 @@ export type RunLog = Pick<
   | "warning"
   | "payload"
   | "http"
+  | "writes"
 >;
 
 /** The record as a journal of the actions of one node. */
@@ -185,6 +186,13 @@ export class RunRecord implements Disposable {
     const sql = "SELECT record -> 'http' AS http FROM responses WHERE run = ? AND number = ?";
     const { http } = this.#database.get<{ http: string | null }>(sql, this.#key, response)!;
     return http === null ? undefined : JSON.parse(http);
+  }
+
+  /** What is noted of each write, whatever came of it, in the order in which they began. */
+  writes(): ResponseNote[] {
+    const sql = "SELECT record FROM responses WHERE run = ? AND record ->> 'write' ORDER BY number";
+    return this.#database.all<{ record: string }>(sql, this.#key)
+      .map(({ record }) => parseArgumentJson(record) as unknown as ResponseNote);
   }
 
   payload(response: number): string {

@@ -9,6 +9,7 @@ import { currentTime } from "../../base/time/clock.ts";
 import { admitted, type Approver, requireApproval } from "../../engine/consent/approval.ts";
 import { findRun, type PastRun } from "../../engine/runs/history.ts";
 import { questionsIn } from "../../engine/runs/halts.ts";
+import { clipped } from "../../engine/runs/writes.ts";
 import { preparePlay } from "../../engine/prepare.ts";
 import type { RunSetting } from "../../engine/step_kind.ts";
 import type { WorkspaceRun } from "../../engine/workspace_run.ts";
@@ -17,6 +18,9 @@ import { STEP_KINDS } from "../step_kinds.ts";
 import type { Ask } from "./consent.ts";
 import { namesFiles } from "./local_files.ts";
 import type { ToolContext } from "./tool.ts";
+
+/** A model reads the reply, and a loop can make thousands. */
+const MOST_WRITES = 20;
 
 export async function runPlay(input: RunInput, context: ToolContext): Promise<object> {
   const { client, ask, progress } = context;
@@ -94,6 +98,7 @@ function resultOf(run: WorkspaceRun, { play, rehearse }: RunSetting) {
   }
   const notable = Object.entries(steps)
     .filter(([, step]) => step.status !== "completed" || step.degraded);
+  const writes = run.write && !rehearse ? run.writes() : undefined;
   return {
     response: kept && `@${kept.id}`,
     run_id: id,
@@ -101,6 +106,8 @@ function resultOf(run: WorkspaceRun, { play, rehearse }: RunSetting) {
     result: output?.result,
     text: output?.result === undefined && output?.human || undefined,
     steps: !output ? steps : notable.length > 0 ? Object.fromEntries(notable) : undefined,
+    writes: writes?.slice(0, MOST_WRITES).map(clipped),
+    more_writes: Math.max(0, (writes?.length ?? 0) - MOST_WRITES) || undefined,
     withheld: rehearse ? withheld : undefined,
     error,
   };

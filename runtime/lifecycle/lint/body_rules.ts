@@ -29,7 +29,7 @@ export function checkBody(play: Play, source: string): Violation[] {
 }
 
 function outputFaults(code: string): Violation[] {
-  const servesAll = /\.(answer|emit)\s*\(/.test(code);
+  const servesAll = /\.(answer|emit|report)\s*\(/.test(code);
   const missing = Object.entries(MODES).filter(([, call]) => !servesAll && !call.test(code))
     .map(([mode]) => `out.${mode}()`);
   if (!/\bFlowOutput\b/.test(code) || missing.length === Object.keys(MODES).length) {

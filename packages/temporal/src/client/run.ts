@@ -5,6 +5,7 @@ import { clockSetting } from "../../../../runtime/base/time/clock.ts";
 import type { NodeSuccess } from "../../../../runtime/engine/play_scope.ts";
 import { currentFolder, givenValues, resolveInputs } from "../../../../runtime/engine/inputs.ts";
 import { reportSteps, stepNodes } from "../../../../runtime/engine/runs/step_reports.ts";
+import { writesAmong } from "../../../../runtime/engine/runs/writes.ts";
 import { outlinePlay } from "../../../../runtime/engine/prepare.ts";
 import { acceptAnswers } from "../../../../runtime/engine/runs/given_answers.ts";
 import { findResumable, takeOver } from "../../../../runtime/engine/runs/resume.ts";
@@ -162,6 +163,7 @@ function runOf(run: PastRun): Run {
     steps: reportSteps(state),
     state,
     withheld: [],
+    writes: () => writesAmong(run.responses()),
     parameters: run.parameters,
     write: run.responses().some(({ write }) => write),
     payload: () => output ? stringifyJson(output.result) : `{${bodies().join(",")}}`,

@@ -49,6 +49,14 @@ export class SessionRecord implements RunLog {
     return this.#responses.get(response)!.note.http;
   }
 
+  /** A response can have come here twice: by itself, and with the others of its loop. */
+  writes(): ResponseNote[] {
+    const notes = [...this.#responses.values()].map(({ note }) => note).filter(({ write }) =>
+      write
+    );
+    return [...new Map(notes.map((note) => [note.node, note])).values()];
+  }
+
   payload(response: number): string {
     return this.#responses.get(response)!.payload;
   }

@@ -34,7 +34,7 @@ export function outcomeOfRun(
     status,
     steps,
     result: output?.result ?? null,
-    ...rehearse && { withheld },
+    ...rehearse ? { withheld } : json && run.write && { writes: run.writes() },
   };
   if (output && (json || mode !== "human")) log(output.console);
   if (status === "partial") warn(`${play.name} says that it did only a part of its work`);
