@@ -1,4 +1,10 @@
-import { type Json, type JsonObject, LongDecimal, stringifyJson } from "../../sdk/ts/json.ts";
+import {
+  type Json,
+  type JsonObject,
+  LongDecimal,
+  parseJson,
+  stringifyJson,
+} from "../../sdk/ts/json.ts";
 import { orUndefined } from "./errors.ts";
 
 export * from "../../sdk/ts/json.ts";
@@ -72,6 +78,19 @@ export function canonicalJson(value: unknown): string {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`).join(",")}}`;
 }
 
+/** Whether two values have the same `canonicalJson`, without making that text. */
+export function isSameJson(a: Json, b: Json): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length &&
+      a.every((one, at) => isSameJson(one, b[at]!));
+  }
+  if (!isObject(a)) return typeOf(a) === typeOf(b) && stringifyJson(a) === stringifyJson(b);
+  const keys = Object.keys(a);
+  return isObject(b) && keys.length === Object.keys(b).length &&
+    keys.every((key) => Object.hasOwn(b, key) && isSameJson(a[key]!, b[key]!));
+}
+
 /** Whether the text is exactly one JSON number. */
 export function isNumberLiteral(text: string): boolean {
   return /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/.test(text);
@@ -91,4 +110,33 @@ export function objectAt(value: Json | undefined): JsonObject {
 
 export function arrayAt(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
+}
+
+/** From this length on, a text is worth sparing a copy of. */
+export const LARGE_TEXT = 2 ** 18;
+const MOST_SHARED = 4;
+
+/** The large values that were parsed last. Nothing here keeps one of them, or its text, alive. */
+let recent: WeakRef<object>[] = [];
+const texts = new WeakMap<object, string>();
+
+/** Gives all who parse one large text the same value, which must not be changed. */
+export function parseShared(text: string): Json {
+  return sharedValueOf(text) ?? share(text, parseJson(text));
+}
+
+export function sharedValueOf(text: string): Json | undefined {
+  if (text.length < LARGE_TEXT) return undefined;
+  const known = recent.map((one) => one.deref()).find((one) => one && texts.get(one) === text);
+  // Of two copies of one text, the older can then go.
+  if (known) texts.set(known, text);
+  return known as Json | undefined;
+}
+
+/** `value` must be what `parseJson` gives for the text. */
+export function share(text: string, value: Json): Json {
+  if (text.length < LARGE_TEXT || typeof value !== "object" || value === null) return value;
+  if (!texts.has(value)) recent = [new WeakRef(value), ...recent].slice(0, MOST_SHARED);
+  texts.set(value, text);
+  return value;
 }

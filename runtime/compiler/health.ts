@@ -14,7 +14,7 @@ import { affinity, FITS } from "./normalize/affinity.ts";
 import { isManner } from "./normalize/browser.ts";
 import type { Recording } from "./decisions.ts";
 import { Expressions } from "./expressions.ts";
-import { filter, type FilteredActions, stableAnswer } from "./normalize/filter.ts";
+import { filter, type FilteredActions, hasSameAnswer } from "./normalize/filter.ts";
 import { undeclaredLogins } from "./normalize/logins.ts";
 import { isUnlikelyCoincidence, ValueIndex } from "./normalize/value_index.ts";
 import { isPlace, isSize } from "./normalize/pages.ts";
@@ -196,9 +196,7 @@ function repeated(actions: RecordedAction[], responses: Response[]): HealthFindi
       writes.findLast(({ id }) => id < action.at)?.id ?? 0,
     ]);
   return [...Map.groupBy(reads, keyOf).values()]
-    .filter((same) =>
-      same.length > 1 && new Set(same.map((action) => canonicalJson(stableAnswer(action)))).size > 1
-    )
+    .filter((same) => same.some((action) => !hasSameAnswer(action, same[0]!)))
     .map((same) => {
       const addresses = same.map(({ at }) => `@${at}`);
       const all = listOf(addresses, "and");

@@ -1,7 +1,7 @@
 /** One Play within a run: the run's own, or one that a step calls. Its nodes share a prefix. */
 import { type ErrorCode, RoteError } from "../base/errors.ts";
 import { type Json, type JsonObject, mapValues, stringifyJson } from "../base/json.ts";
-import { isResource, type Play, resourcePath } from "../plays/format/play.ts";
+import { isResource, type Play, resourcePath, type Step } from "../plays/format/play.ts";
 import type { ProcessSandbox } from "../actions/process/process_sandbox.ts";
 import type { ReferenceScope } from "../query/evaluate.ts";
 import { type QueryInput, skippedInput } from "../query/http.ts";
@@ -105,6 +105,7 @@ export class PlayScope {
   readonly inputs: Inputs;
   readonly #variables: Record<string, string>;
   readonly #steps: string[];
+  readonly #stepsByName: Map<string, Step>;
   readonly #held = new Map<string, AsyncDisposable>();
   #sandbox: Promise<ProcessSandbox> | undefined;
   #stop: Promise<RoteError | undefined> | undefined;
@@ -118,6 +119,7 @@ export class PlayScope {
     this.inputs = inputs;
     this.#variables = mapValues(inputs.parameters, (value) => stringifyJson(value));
     this.#steps = this.play.steps.map(({ name }) => name);
+    this.#stepsByName = new Map(this.play.steps.map((step) => [step.name, step]));
   }
 
   get setting(): RunSetting {
@@ -143,7 +145,7 @@ export class PlayScope {
       hasVariable: (name) => Object.hasOwn(variables, name),
       variable: (name) => variables[name]!,
       hasSource: (source) =>
-        [EXPRESSION, "resource"].includes(source) || this.#steps.includes(source),
+        [EXPRESSION, "resource"].includes(source) || this.#stepsByName.has(source),
       open: (source, query) =>
         isResource(source, query, this.#steps)
           ? { payload: JSON.stringify(`${this.play.folder}/${resourcePath(query)}`), query: "." }
@@ -171,7 +173,7 @@ export class PlayScope {
   /** A completed step's body as JSON text. That of a fan-out is the list of its items' bodies. */
   body(name: string): string {
     if (name === EXPRESSION) return "null";
-    const node = this.#steps.includes(name) ? this.node(name) : undefined;
+    const node = this.#stepsByName.has(name) ? this.node(name) : undefined;
     if (node?.status !== "completed") {
       const reason = node ? `it is ${node.status}` : "there is no such step";
       throw new RoteError("step_failed", `cannot read the step ${name}: ${reason}`);
@@ -218,14 +220,14 @@ export class PlayScope {
 
   #inputOf(name: string): QueryInput | undefined {
     if (this.#wasSkipped(name)) return skippedInput(`the step ${name}`);
-    const step = this.play.steps.find((one) => one.name === name);
+    const step = this.#stepsByName.get(name);
     const handle = step && this.node(name)?.status === "completed" &&
       this.node(name).handle as NodeSuccess;
     return handle && !("withheld" in handle) ? stepInput(step, handle, this.run.record) : undefined;
   }
 
   #wasSkipped(name: string): boolean {
-    return this.#steps.includes(name) && this.node(name)?.status === "skipped";
+    return this.#stepsByName.has(name) && this.node(name)?.status === "skipped";
   }
 
   #hold<Held extends AsyncDisposable>(name: string, make: () => Held): Held {

@@ -36,6 +36,8 @@ export interface RunRequest extends Omit<BodyOptions, "positionals"> {
   /** Lets a loop go on after an item has failed. */
   keepGoing?: boolean;
   checkOutput?: boolean;
+  /** Its record is thrown away when it ends. */
+  isTemporary?: boolean;
   labels?: Record<string, string>;
   approve?: Approver;
   /** Is told of a local run once it has a record, before its first step. */
@@ -125,6 +127,7 @@ export async function runPlay(
     };
   using _record = record;
   request.onStart?.({ id: record.id, parameters: inputs.parameters });
+  record.isTemporary = request.isTemporary ?? false;
   record.onFirstWrite = request.onFirstWrite;
   const state = initialState();
   const run: RunContext = {

@@ -2,7 +2,15 @@
  * Answers the commonest queries in JavaScript, because loading jq costs several times a whole
  * command. It never reports an error and never guesses: whatever it is unsure of goes to real jq.
  */
-import { isObject, type Json, JSON_STRING, own } from "../base/json.ts";
+import {
+  isObject,
+  type Json,
+  JSON_STRING,
+  LARGE_TEXT,
+  own,
+  share,
+  sharedValueOf,
+} from "../base/json.ts";
 
 interface Options {
   /** JSON texts by name. */
@@ -41,16 +49,22 @@ function unsure(): never {
   throw UNSURE;
 }
 
+/** The shared values that have passed the tests below, which take longer than most queries. */
+const faithful = new WeakSet<object>();
+
 function parse(text: string): Json {
+  const known = sharedValueOf(text);
+  if (known && faithful.has(known as object)) return known;
   // First, since looking for strings is quadratic in a text that does not close them.
-  const value: Json = JSON.parse(text);
+  const value: Json = known ?? JSON.parse(text);
   if (!text.isWellFormed()) unsure();
   if (UNFAITHFUL.test(text)) {
     // Digits inside a string are harmless, so look again with such strings emptied.
     const bare = text.replace(JSON_STRING, (one) => /^"\d+"$|\\u|\x7f/.test(one) ? one : '""');
     if (UNFAITHFUL.test(bare.replace(/"\d+"(?!\s*:)/g, '""'))) unsure();
   }
-  return value;
+  if (text.length >= LARGE_TEXT && value && typeof value === "object") faithful.add(value);
+  return share(text, value);
 }
 
 const identity: Filter = (input) => [input];

@@ -2,9 +2,11 @@
 import { RoteError } from "../../base/errors.ts";
 import {
   canonicalJson,
+  isSameJson,
   type Json,
   type JsonObject,
   parseJson,
+  parseShared,
   stringifyJson,
 } from "../../base/json.ts";
 import { isErrorHead } from "../../query/http.ts";
@@ -34,8 +36,8 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
     repeats: new Map(),
   };
   let lastId = recording.responses.at(-1)?.id ?? 0;
-  /** The reads since the last write, by what they asked and were told. */
-  const reads = new Map<string, RecordedAction>();
+  /** The reads since the last write, by what they asked. */
+  const reads = new Map<string, RecordedAction[]>();
   const statuses = okStatuses(recording);
   for (const response of recording.responses) {
     const { id, createdAt } = response;
@@ -70,10 +72,12 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
     const action = make(response as RecordedAction["record"], payload);
     if (okStatus) action.okStatus = okStatus;
     const paging = "paging" in action.record && action.record.paging;
-    const key = canonicalJson([actionKind(action), action.slots, paging, stableAnswer(action)]);
-    const earlier = action.write || hasRule(action) ? undefined : reads.get(key);
+    const key = canonicalJson([actionKind(action), action.slots, paging]);
+    const earlier = action.write || hasRule(action)
+      ? undefined
+      : reads.get(key)?.find((one) => hasSameAnswer(one, action));
     if (action.write) reads.clear();
-    else if (earlier === undefined) reads.set(key, action);
+    else if (earlier === undefined) reads.getOrInsert(key, []).push(action);
     if (earlier === undefined) filtered.actions.push(action);
     else {
       earlier.repeats++;
@@ -85,8 +89,12 @@ export function filter(recording: Recording, expressions: Expressions): Filtered
   return filtered;
 }
 
+export function hasSameAnswer(a: RecordedAction, b: RecordedAction): boolean {
+  return isSameJson(stableAnswer(a), stableAnswer(b));
+}
+
 /** What it answered, without what differs each time that a process runs. */
-export function stableAnswer({ record, value }: RecordedAction): Json {
+function stableAnswer({ record, value }: RecordedAction): Json {
   return record.kind === "process" && !record.rule
     ? valueAt(value, ["stdout", "text"]) ?? null
     : value;
@@ -140,7 +148,7 @@ function actOf(
 ): RecordedAction {
   const { record } = place;
   const { rule, each } = record;
-  const value = parseJson(payload);
+  const value = parseShared(payload);
   const sent = record.kind === "process" ? record.sent ?? { argv: record.argv } : record.arguments;
   const answers = rule?.forEach && rule.held
     ? (value as Json[]).map((one) => stringifyJson(one))

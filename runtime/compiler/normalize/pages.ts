@@ -1,5 +1,5 @@
 /** Finds the calls that ask for a list, and joins those that fetched one page by page. */
-import { canonicalJson, type Json, stringifyJson } from "../../base/json.ts";
+import { arrayAt, canonicalJson, type Json, objectAt, stringifyJson } from "../../base/json.ts";
 import {
   isPosition,
   isSizeName,
@@ -42,6 +42,10 @@ export function joinPages(all: RecordedAction[]): JoinedPages {
       action.pages = { list, fetched: [action.id] };
       open.set(key!, { first: action, last: action });
     } else if (list && run && follows(action, run)) {
+      // The parsed answer is shared, so the later pages go into a copy of its list.
+      if (run.first === run.last) {
+        run.first.value = copiedAlong(run.first.value, run.first.pages!.list);
+      }
       const items = listedItems(run.first);
       joined.laterPages.set(action.id, { first: run.first.id, offset: items.length });
       for (const item of (valueAt(action.value, list) ?? []) as Json[]) items.push(item);
@@ -57,6 +61,11 @@ export function joinPages(all: RecordedAction[]): JoinedPages {
     joined.actions.push(action);
   }
   return joined;
+}
+
+function copiedAlong(value: Json, [key, ...rest]: string[]): Json {
+  if (key === undefined) return [...arrayAt(value)];
+  return { ...objectAt(value), [key]: copiedAlong(valueAt(value, [key]) ?? null, rest) };
 }
 
 /**

@@ -82,9 +82,9 @@ export class ValueIndex {
 
   #add(document: IndexedDocument, counts = (_text: string, _path: PathKey[]) => true): void {
     this.#byAction.getOrInsert(document.action.id, []).push(document);
+    const isWanted = (word?: string) => word === undefined || this.#words.has(word);
     eachScalar(document.value, (value, path) => {
-      const text = asText(value);
-      const isWanted = (word?: string) => word === undefined || this.#words.has(word);
+      const text = typeof value === "number" ? JSON.stringify(value) : asText(value);
       if (!isWanted(FIRST_WORD.exec(text)?.[0])) return;
       if (!isWanted(LAST_WORD.exec(text.slice(-200))?.[1]) || !counts(text, path)) return;
       this.#byText.getOrInsert(text, []).push({ document, path: [...path] });

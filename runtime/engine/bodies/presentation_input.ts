@@ -13,12 +13,14 @@ import type { RunSetting } from "../step_kind.ts";
 import { blockersOf } from "../runs/step_reports.ts";
 import { isErrorAnswer } from "../answers/step_input.ts";
 import { parsedPayload } from "../parsed_payload.ts";
+import { readsOnlyByQuery } from "./query_only.ts";
 
 export function presentationInput(frame: PlayScope): PresentationInput {
   const { play, run: { record }, setting: { gateway } } = frame;
   const redactor = redactorFor({ play, gateway });
   const redacted = (value: Json) =>
     parseArgumentJson(redactParameter(stringifyJson(value), redactor));
+  const hasBodies = !readsOnlyByQuery(play);
   const failed = play.steps.some(({ name }) => frame.node(name).status === "failed");
   return {
     flow: { name: play.name, description: play.description },
@@ -31,7 +33,7 @@ export function presentationInput(frame: PlayScope): PresentationInput {
     params: mapValues(frame.inputs.parameters, redacted),
     steps: Object.fromEntries(play.steps.map((step) => [
       step.name,
-      { definition: definitionOf(step), outcome: outcomeOf(frame, step) },
+      { definition: definitionOf(step), outcome: outcomeOf(frame, step, hasBodies) },
     ])),
   };
 }
@@ -52,7 +54,7 @@ function definitionOf(step: Step): StepView["definition"] {
   return { ...common, endpoint, method: step.operation, timeout_ms: step.timeoutMs };
 }
 
-function outcomeOf(frame: PlayScope, step: Step): StepOutcome {
+function outcomeOf(frame: PlayScope, step: Step, hasBodies: boolean): StepOutcome {
   const node = frame.node(step.name);
   const { status, handle } = node;
   if (status === "failed") {
@@ -74,7 +76,7 @@ function outcomeOf(frame: PlayScope, step: Step): StepOutcome {
   const { duration } = success;
   const ended = success.restored ? "restored" : "completed";
   const bodyOf = (response: number) =>
-    isErrorAnswer(step, response, frame.run.record)
+    !hasBodies || isErrorAnswer(step, response, frame.run.record)
       ? null
       : parsedPayload(frame.run.record, response);
   if ("response" in success) {

@@ -6,7 +6,7 @@ import type { Database } from "../../base/store/database.ts";
 import { RoteError } from "../../base/errors.ts";
 import { tryLock } from "../../base/store/file_lock.ts";
 import type { Home } from "../../base/home.ts";
-import { type JsonObject, parseArgumentJson, stringifyJson } from "../../base/json.ts";
+import { type JsonObject, LARGE_TEXT, parseArgumentJson, stringifyJson } from "../../base/json.ts";
 import type { Tally } from "../../base/progress.ts";
 import type { HttpHead } from "../../query/http.ts";
 import {
@@ -58,6 +58,8 @@ export class RunRecord implements Disposable {
   readonly clock: Date;
   /** Whether this process has stored a write. */
   hasWritten = false;
+  /** Nobody reads it after this process, so large payloads are not stored. */
+  isTemporary = false;
   /** Is called before that first write starts. */
   onFirstWrite?: () => void;
   readonly #home: Home;
@@ -65,6 +67,8 @@ export class RunRecord implements Disposable {
   readonly #key: number;
   readonly #lock: Disposable;
   readonly #warnings = new Map<number, string>();
+  /** The last large payload, or all if it is temporary: to read one from the store takes three copies. */
+  readonly #large = new Map<number, string>();
   #steps: Tally | undefined;
   #events = 0;
   #responses = 0;
@@ -165,7 +169,12 @@ export class RunRecord implements Disposable {
   /** Stores a response, or replaces one, and gives its number within the run. */
   addResponse(note: ResponseNote, payload: string, number = ++this.#responses): number {
     const sql = "INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?)";
-    this.#database.run(sql, this.#key, number, stringifyJson(note), this.#stored(payload));
+    const isLarge = payload.length >= LARGE_TEXT && payload.isWellFormed();
+    const stored = isLarge && this.isTemporary ? "null" : this.#stored(payload);
+    this.#database.run(sql, this.#key, number, stringifyJson(note), stored);
+    if (isLarge && !this.isTemporary) this.#large.clear();
+    if (isLarge) this.#large.set(number, payload);
+    else this.#large.delete(number);
     if (note.write && !this.hasWritten) this.onFirstWrite?.();
     if (note.write) this.hasWritten = true;
     if (note.warning !== undefined) this.#warnings.set(number, note.warning);
@@ -196,7 +205,7 @@ export class RunRecord implements Disposable {
   }
 
   payload(response: number): string {
-    return readPayload(this.#home, this.#key, response)!;
+    return this.#large.get(response) ?? readPayload(this.#home, this.#key, response)!;
   }
 
   finish(status: NonNullable<RunRow["status"]>, ending: object = {}, at = new Date()): void {

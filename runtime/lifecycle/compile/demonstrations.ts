@@ -10,7 +10,7 @@ import { objectAt, parseArgumentJson, stringifyJson } from "../../base/json.ts";
 import { jsonObject, schemaFaults } from "../../base/schema.ts";
 import type { Recording, TraceDecisions } from "../../compiler/decisions.ts";
 import type { Play } from "../../plays/format/play.ts";
-import type { NewFile } from "../../plays/library/atomic_write.ts";
+import { type NewFile, writeInPieces } from "../../plays/library/atomic_write.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { ParameterSpec } from "../drafts/parameter_spec.ts";
 import { keptPayloadReader, withHashedMarks } from "./sealed_values.ts";
@@ -163,9 +163,8 @@ async function store(
   }
   writeAtomically(`${folder}/${name}.payloads`, (draft) => {
     using file = Deno.openSync(draft, { createNew: true, write: true, mode: 0o600 });
-    const buffer = new Uint8Array(2 ** 20);
     for (const payload of stored) {
-      writeInPieces(file, payload, buffer);
+      writeInPieces(file, payload);
       file.writeSync(Uint8Array.of(SEPARATOR));
     }
   });
@@ -174,19 +173,6 @@ async function store(
     (draft) => Deno.writeTextFileSync(draft, text, { mode: 0o600 }),
   );
   return name;
-}
-
-/** A payload can be large, and is not held in memory a second time. */
-function writeInPieces(file: Deno.FsFile, text: string, buffer: Uint8Array): void {
-  for (let at = 0; at < text.length;) {
-    // The buffer is full before this slice ends, so no character is cut in two.
-    const { read, written } = new TextEncoder().encodeInto(
-      text.slice(at, at + buffer.length + 1),
-      buffer,
-    );
-    for (let done = 0; done < written;) done += file.writeSync(buffer.subarray(done, written));
-    at += read;
-  }
 }
 
 async function fileNameOf(trace: string): Promise<string> {

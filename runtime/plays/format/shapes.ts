@@ -1,7 +1,14 @@
 /** The shapes that a compiled Play's answers had when they were recorded. */
 import { recordShape, wordsIn } from "../../answers/recorded_shape.ts";
 import { RoteError } from "../../base/errors.ts";
-import { isJsonText, isObject, type JsonObject, objectAt, parseJson } from "../../base/json.ts";
+import {
+  isJsonText,
+  isObject,
+  type JsonObject,
+  objectAt,
+  parseJson,
+  parseShared,
+} from "../../base/json.ts";
 import { isErrorHead } from "../../query/http.ts";
 import type { RecordedExchange } from "./fixture.ts";
 import { CONTRACTS_FILE, type Play, SHAPES_FILE } from "./play.ts";
@@ -16,7 +23,7 @@ export function shapesOf(exchanges: RecordedExchange[], source: string): JsonObj
   const withData = exchanges.filter(({ http }) => !isErrorHead(http));
   for (const [step, all] of Map.groupBy(withData, ({ step }) => step)) {
     const { operation, argv } = all[0]!.request;
-    const answers = () => all.map(({ payload }) => parseJson(payload));
+    const answers = () => all.map(({ payload }) => parseShared(payload));
     if (operation !== undefined) {
       shapes[step] = { operation, answer: recordShape(answers(), words) };
     }

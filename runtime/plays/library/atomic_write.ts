@@ -19,12 +19,28 @@ export function replaceFiles(folder: string, files: NewFile[], beforehand = () =
     for (const { path, draft, text, mode } of staged) {
       Deno.mkdirSync(path.slice(0, path.lastIndexOf("/")) || "/", { recursive: true });
       const present = unlessMissing(() => Deno.statSync(path).mode);
-      Deno.writeTextFileSync(draft, text, { mode: mode ?? present ?? 0o644 });
+      using file = Deno.openSync(draft, { createNew: true, write: true, mode: 0o600 });
+      writeInPieces(file, text);
+      Deno.chmodSync(draft, (mode ?? present ?? 0o644) & 0o777);
     }
     beforehand();
     for (const { path, draft } of staged) Deno.renameSync(draft, path);
   } catch (error) {
     for (const { draft } of staged) unlessMissing(() => Deno.removeSync(draft));
     throw error;
+  }
+}
+
+/** A text can be large, and is not held in memory a second time. */
+export function writeInPieces(file: Deno.FsFile, text: string): void {
+  const buffer = new Uint8Array(Math.min(3 * text.length, 2 ** 20));
+  for (let at = 0; at < text.length;) {
+    // The buffer is full before this slice ends, so no character is cut in two.
+    const { read, written } = new TextEncoder().encodeInto(
+      text.slice(at, at + buffer.length + 1),
+      buffer,
+    );
+    for (let done = 0; done < written;) done += file.writeSync(buffer.subarray(done, written));
+    at += read;
   }
 }
