@@ -37,10 +37,15 @@ export function wordsOf(name: string): string[] {
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
+const claimed = new WeakMap<Set<string>, Map<string, number>>();
+
 /** Gives the name, or the name with the lowest number that is not taken yet, and takes it. */
 export function claimName(name: string, taken: Set<string>, separator = "_"): string {
-  let free = name;
-  for (let count = 2; taken.has(free); count++) free = `${name}${separator}${count}`;
+  // Nothing leaves `taken`, so the thousandth step of one name need not try the numbers before it.
+  const counts = claimed.getOrInsertComputed(taken, () => new Map());
+  let [free, count] = [name, counts.get(name + separator) ?? 2];
+  while (taken.has(free)) free = `${name}${separator}${count++}`;
+  counts.set(name + separator, count);
   taken.add(free);
   return free;
 }
