@@ -49,7 +49,13 @@ export function resultOf(context: ExplainContext): ResultChoice {
     (writes.some(({ branch }) => branch) && writes.length > 1 ||
       writes.at(-1)?.model.value === null && !writes.at(-1)!.branch);
   if (!isReport) {
-    return { at, value: results[0]!.value, transform, wasQueried: typed.length > 0, expected };
+    return {
+      at: all[0]!.demo.actionOf(at)?.at ?? at,
+      value: results[0]!.value,
+      transform,
+      wasQueried: typed.length > 0,
+      expected,
+    };
   }
   return { at, value: { kind: "writes", nodes: writes }, wasQueried: false, expected: new Map() };
 }
@@ -125,18 +131,21 @@ function lastLook(demo: Demonstration, context: ExplainContext): StoredQuery | u
   return isOnTheWay || ledOn ? undefined : last;
 }
 
-function lastAnswer(
-  { demos: [demo] }: ExplainContext,
-): { demo: Demonstration; record: QueryRecord } {
+function lastAnswer(context: ExplainContext): { demo: Demonstration; record: QueryRecord } {
+  const [demo] = context.demos;
   const { actions } = demo!;
   // A last look at a page adds nothing to what was read from it.
   const telling = actions.filter((action) =>
     !isLook(action) || (action as RecordedBrowserAction).record.op === "extract"
   );
   const timeOf = (action: RecordedAction) => isBrowsing(action) ? action.at : action.order;
-  const { at, record } = (telling.length > 0 ? telling : actions).reduce((a, b) =>
+  const last = (telling.length > 0 ? telling : actions).reduce((a, b) =>
     timeOf(a) > timeOf(b) ? a : b
   );
+  const { record } = last;
+  // A batch that is only some of the turns of a loop is no answer of its own.
+  const isPart = context.nodeOf(last)!.groups.get(demo!)!.some((turn) => turn.at !== last.at);
+  const at = isPart ? last.id : last.at;
   const printed = record.rule?.forEach && record.rule.held ? "map(.stdout.text)" : ".stdout.text";
   const ofPage = record.kind === "browser" && record.op === "code" ? "{result}" : "{url, title}";
   const isPage = record.kind === "browser" && record.op !== "extract";

@@ -248,7 +248,7 @@ function nameFacts(
     isKin && (fields[0]?.length === 0 || fields.some(([key]) => key === name))
   );
   const inputs = context.inputs().flatMap((value) =>
-    value.kind === "param" && !context.sends(node.model, value.name, node.demo) &&
+    !context.sends(node.model, value.name, node.demo) &&
       /^"\D/.test(stringifyJson(valueOf(value, scopes[0]!) ?? null)) &&
       !written.some((one) => one.value.kind === "param" && one.value.name === value.name)
       ? {

@@ -101,7 +101,7 @@ function onStatuses(
 /** An input that no request has, such as `mode=close`, may be what chose between two ways. */
 function onIdleInputs(cases: BranchCase[], context: ExplainContext): Ranked<Predicate>[] {
   const wanted = cases.find(({ isWanted }) => isWanted)!;
-  return context.inputs().filter((input) => input.kind === "param" && context.isIdle(input.name))
+  return context.inputs().filter((input) => context.isIdle(input.name))
     .flatMap((input) => {
       const value = valueOf(input, wanted.scope);
       const isWord = typeof value === "boolean" ||

@@ -171,7 +171,7 @@ export class ExplainContext {
     );
   }
 
-  inputs(): Expr[] {
+  inputs(): (Expr & { kind: "param" })[] {
     return this.demos[0]!.parameters.given().map(({ name }) => ({ kind: "param", name }));
   }
 }

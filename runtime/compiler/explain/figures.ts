@@ -1,5 +1,6 @@
 /** Explains a number as read off an answer, or as counted, summed or calculated by eye. */
 import { asText, type Json, typeOf } from "../../base/json.ts";
+import { wordsOf } from "../../base/text.ts";
 import { followPath, valueOf } from "../ir/evaluate.ts";
 import { ELEMENT, EVERY, type Expr, lengthOf, pathOf } from "../ir/expression.ts";
 import { loopsAround } from "../ir/tree.ts";
@@ -78,7 +79,7 @@ function figuresAtHand({ loop, observations: [first] }: Hole, context: ExplainCo
     const number = valueOf(value, scope);
     return typeof number === "number" ? [{ value, number, name, cost, isShown }] : [];
   };
-  function ofList(list: Expr, name: string, isShown?: boolean): Figure[] {
+  function ofList(list: Expr, name: string): Figure[] {
     const elements = valueOf(list, scope) as Json[];
     const sample = elements.slice(0, 100);
     const sums = fieldsOf(sample).filter((path) =>
@@ -109,7 +110,7 @@ function figuresAtHand({ loop, observations: [first] }: Hole, context: ExplainCo
         )
           .filter(({ number }) => isNamed || (number > 0 && number < elements.length));
       });
-    return [...figure(lengthOf(list), name, COST.figure, isShown && false), ...sums, ...counts];
+    return [...figure(lengthOf(list), name, COST.figure), ...sums, ...counts];
   }
   function ofValue(root: Expr, isShown?: boolean): Figure[] {
     const fields = fieldsOf([valueOf(root, scope) ?? null]).filter((path) =>
@@ -124,9 +125,7 @@ function figuresAtHand({ loop, observations: [first] }: Hole, context: ExplainCo
           isShown,
         )
       ),
-      ...listsIn(root, scope).flatMap((list) =>
-        ofList(list, list.kind === "path" ? String(list.path.at(-1)) : "", isShown)
-      ),
+      ...listsIn(root, scope).flatMap((list) => ofList(list, nameOfList(list, context))),
     ];
   }
   const around = loopsAround(loop);
@@ -146,6 +145,12 @@ function figuresAtHand({ loop, observations: [first] }: Hole, context: ExplainCo
     ...context.itemsIn(loop).flatMap((item) => ofValue(item)),
     ...context.inputs().flatMap((input) => figure(input, "", COST.figure)),
   ];
+}
+
+/** "3 tasks" is the length of the `items` of `listTasks`. */
+function nameOfList(list: Expr, context: ExplainContext): string {
+  const operation = context.nodesIn([list])[0]?.model.operation?.operation ?? "";
+  return `${list.kind === "path" ? list.path.at(-1) : ""} ${wordsOf(operation).at(-1) ?? ""}`;
 }
 
 function calculated(

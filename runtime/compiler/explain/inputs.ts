@@ -3,7 +3,7 @@ import { asText, canonicalJson, type Json } from "../../base/json.ts";
 import { converted, valueOf } from "../ir/evaluate.ts";
 import type { Expr } from "../ir/expression.ts";
 import { slotName } from "../normalize/actions.ts";
-import { sharesWord } from "../normalize/affinity.ts";
+import { namesSameThing } from "../normalize/affinity.ts";
 import { isPagingArgument } from "../normalize/sightings.ts";
 import { isValue } from "../normalize/value_index.ts";
 import type { CompiledParameter } from "../parameters.ts";
@@ -27,7 +27,7 @@ export function inputsEqualTo(hole: Hole, context: ExplainContext): ValueCandida
     const all = (same: (sent: string, given: string) => boolean) =>
       pairs.every(({ sent, given }) => same(spell(sent), spell(given)));
     if (!all((sent, given) => sent.toLowerCase() === given.toLowerCase())) return [];
-    const isAlike = sharesWord(parameter.name, slotName(slot, action));
+    const isAlike = namesSameThing(parameter.name, slotName(slot, action));
     if (!all((sent, given) => sent === given)) {
       const by = (["lower", "upper"] as const).find((by) =>
         all((sent, given) => sent === converted(given, by))
@@ -61,7 +61,7 @@ function smallInput(
       }))
   );
   const own = slotName(hole.slot, hole.action);
-  const better = holders.filter((one) => one.isTyped || sharesWord(one.name, name));
+  const better = holders.filter((one) => one.isTyped || namesSameThing(one.name, name));
   const value: Expr = { kind: "param", name };
   if (from === "literal") {
     return [{

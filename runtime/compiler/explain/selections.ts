@@ -206,6 +206,7 @@ function ordersOf(
   ];
   const most = isPick ? 1 : cases.reduce((most, { chosen }) => Math.max(most, chosen.length), 0);
   const given = context.inputs().filter((input) =>
+    !isNaming(input.name) && context.isIdle(input.name) &&
     cases.some(({ scope, chosen }) => most > 1 && numberOf(valueOf(input, scope)) === chosen.length)
   );
   const counts: Ranked<Expr | undefined>[] = most <= 1 ? [{ value: undefined, cost: 0 }] : [

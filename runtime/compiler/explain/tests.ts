@@ -16,7 +16,7 @@ import {
 } from "../ir/expression.ts";
 import { DAY_SECONDS, isDay, lowerCase, mentions, numberOf, timeOf } from "../ir/scalars.ts";
 import type { Binder, TurnScope } from "../ir/tree.ts";
-import { isName, isNaming, isState, sharesWord } from "../normalize/affinity.ts";
+import { isName, isNaming, isState, namesSameThing, sharesWord } from "../normalize/affinity.ts";
 import { isValue } from "../normalize/value_index.ts";
 import { type ExplainContext, fieldsOf, listsIn } from "./context.ts";
 import { COST, MARGIN, type Ranked } from "./ranks.ts";
@@ -37,7 +37,7 @@ export interface RankedTest extends Ranked<Predicate> {
 /** What a field can be compared with. */
 export interface TestSetting {
   /** Inputs, and the ids and names of the items at hand. */
-  knowns: { value: Expr; name: string }[];
+  knowns: { value: Expr; name: string; wasAsked?: boolean }[];
   /** Other lists, in which an item may or may not be. */
   lists: Expr[];
   /** The text of the agent's queries on this answer. */
@@ -71,7 +71,10 @@ export function testSetting(
   );
   return {
     knowns: [
-      ...context.inputs().map((value) => ({ value, name: (value as { name: string }).name })),
+      ...context.inputs().map((value) => {
+        const wasAsked = sources.some(({ model, demo }) => context.sends(model, value.name, demo));
+        return { value, name: value.name, wasAsked };
+      }),
       ...subject.kind === "item" ? [] : ofItems,
     ],
     lists: context.recent().filter(({ node, look }) =>
@@ -192,7 +195,7 @@ function againstKnowns(
         : [found(negated(test), Math.max(cost, COST.equalsInput) + COST.negated)],
     ];
     const isSmall = pairs.every(({ other }) => /^(\d{1,3}|true|false)$/.test(asText(other)));
-    const isAlike = sharesWord(path.join(" "), known.name);
+    const isAlike = namesSameThing(path.join(" "), known.name);
     const isOwnId = path.length <= 1 && isNaming(name || "id") &&
       !/_(id|name)$|[a-z](Id|Name)$/.test(name);
     const cost = COST.equalsInput + (isAlike ? -0.25 : isOwnId ? 0 : 0.25) + (input ? 0 : 0.5);
@@ -206,7 +209,7 @@ function againstKnowns(
       )
       : [];
     // A small number that was given for something else equals some field of some item by chance.
-    if (isSmall && !isAlike && !isOwnId) return orders;
+    if (isSmall && !isAlike && (!isOwnId || known.wasAsked)) return orders;
     const some = (fits: (a: string, b: string) => boolean) =>
       pairs.some(({ value, other }) => fits(asText(value), asText(other)));
     const isPlain = pairs.every(({ value, other }) =>

@@ -85,7 +85,9 @@ export function commandsFor(answer: Answer, context: ExplainContext): string[] {
     return [selection.query.startsWith("$") ? selection.query : asText(valueOf(expr, demo.root))];
   };
   const parts = pieces(answer.value);
-  return parts.includes(undefined) ? [] : rule("bind", `${answer.argument}=${parts.join("")}`);
+  return parts.includes(undefined) || !/[$@]/.test(parts.join(""))
+    ? []
+    : rule("bind", `${answer.argument}=${parts.join("")}`);
 }
 
 function isSayable(terms: Term[], sources: TreeNode[], demo: Demonstration): boolean {

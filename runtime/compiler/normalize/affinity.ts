@@ -75,6 +75,16 @@ export function sharesWord(a: string, b: string): boolean {
   return shares(stems(a), stems(b));
 }
 
+/** `project` and `project_id` name one thing. `project_id` and `task_id` do not, though they share a word. */
+export function namesSameThing(a: string, b: string): boolean {
+  const [mine, theirs] = [a, b].map((name) =>
+    stems(name).filter((word) => !IDENTIFIERS.includes(word))
+  );
+  return mine!.length > 0 && theirs!.length > 0
+    ? shares(mine!, theirs!)
+    : mine!.length === theirs!.length && sharesWord(a, b);
+}
+
 function stems(name: string): string[] {
   return wordsOf(name).map((word) => word.replace(/ies$/, "y").replace(/(?<=..[^s])s$/, ""));
 }
