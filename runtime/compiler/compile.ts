@@ -11,16 +11,19 @@ import { filesOf } from "./emit/generate.ts";
 import { ExplainContext } from "./explain/context.ts";
 import { explain } from "./explain/explain.ts";
 import { designOf } from "./lower/design.ts";
+import { Lowering } from "./lower/lower.ts";
 import { type Demonstration, normalize } from "./normalize/demonstration.ts";
 import { type CompileReport, compileReport } from "./report.ts";
 import { resultOf } from "./result.ts";
 import { deviationOf, type Proof, proofOf } from "./verify/proofs.ts";
+import { type Variation, variationsOf } from "./verify/variations.ts";
 
 export interface CompileResult {
   files: Record<string, string>;
   report: CompileReport;
   /** One for each demonstration that the Play must replay. The first is kept as its fixture. */
   proofs: Proof[];
+  variations: Variation[];
 }
 
 /** How many demonstrations are tried as the one that the Play follows. */
@@ -79,7 +82,8 @@ function compileAround(
     actions.every(({ copied }) => copied);
   const result = keepsBody ? undefined : resultOf(context);
   const tree = choose(context, { result: result?.value, wasQueried: result?.wasQueried ?? true });
-  const design = designOf(tree, { context, result, decisions });
+  const lowering = new Lowering(context);
+  const design = designOf(tree, { context, lowering, result, decisions });
   const deviations = new Map(demos.map((demo) => [demo, deviationOf(demo, tree.nodes, context)]));
   const replayable = demos.filter((demo) => demo === demos[0] || !deviations.get(demo));
   const { files, proofs } = filesOf(
@@ -110,6 +114,7 @@ function compileAround(
   return {
     files,
     proofs,
+    variations: variationsOf(tree.nodes, lowering, context),
     report: compileReport(design, { context, nodes: tree.nodes, at: result?.at, demonstrations }),
   };
 }

@@ -98,7 +98,14 @@ function readingOf(demo: Demonstration, record: QueryRecord, context: ExplainCon
         ? textOf(action)
         : demo.recording.payloads.get(at)!,
     ];
-  return { value, expected: { record, payloads, isList } };
+  return {
+    value,
+    expected: {
+      record: { ...record, response: action?.inBatch === undefined ? at : action.at },
+      payloads,
+      isList,
+    },
+  };
 }
 
 function lastLook(demo: Demonstration, context: ExplainContext): StoredQuery | undefined {

@@ -1,7 +1,7 @@
 /** Turns the rivals of each explanation into the conditions under which they all give the same. */
 import { pathText } from "../../query/paths.ts";
 import type { ExplainContext, PickExpr } from "../explain/context.ts";
-import { valueOf } from "../ir/evaluate.ts";
+import { holds } from "../ir/evaluate.ts";
 import {
   compare,
   EVERY,
@@ -218,23 +218,18 @@ function pickAgreements(pick: PickExpr, { node, slot }: Use): TreeExpectation[] 
 function ties(pick: PickExpr, node: TreeNode | undefined): TreeExpectation[] {
   const { list, reading: { order, tests } } = pick;
   if (!order || !("field" in order)) return [];
-  const isEqual = compare(
-    { kind: "path", of: { kind: "element" }, path: order.field },
+  const leading = pathOf(select(list, { tests, order, count: literal(2) }), [
+    EVERY,
+    ...order.field,
+  ]);
+  const test = compare(
+    lengthOf({ kind: "summary", of: leading, by: "unique" }),
     "==",
-    pathOf(pick, order.field),
+    lengthOf(leading),
   );
-  const count = lengthOf(select(list, { tests: [...tests, isEqual] }));
-  if ([...node?.turns.keys() ?? []].some((scope) => (valueOf(count, scope) as number) > 1)) {
-    return [];
-  }
+  if ([...node?.turns.keys() ?? []].some((scope) => holds(test, scope) === false)) return [];
   const shown = [`only one item had the ${order.by} ${pathText(order.field)}`];
-  return [{
-    test: compare(count, "==", literal(1)),
-    shown,
-    found: counted(count, "items that have it"),
-    answers: [],
-    isRoutine: true,
-  }];
+  return [{ test, shown, found: literal("several that have it"), answers: [], isRoutine: true }];
 }
 
 function assumed(list: Expr, reading: Reading): TreeExpectation[] {

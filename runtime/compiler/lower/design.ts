@@ -13,7 +13,7 @@ import { type RecordedAction, slotName } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { isQuotable } from "../normalize/value_index.ts";
 import type { ResultChoice } from "../result.ts";
-import { Lowering } from "./lower.ts";
+import type { Lowering } from "./lower.ts";
 import { ordered } from "./order.ts";
 import { isProcessAction, minimalGrant, packageProcess } from "./processes.ts";
 import { liftSealed } from "./sealed.ts";
@@ -22,15 +22,16 @@ import { liftUploads } from "./uploads.ts";
 
 export function designOf(
   tree: ChosenTree,
-  { context, result, decisions }: {
+  { context, lowering, result, decisions }: {
     context: ExplainContext;
+    lowering: Lowering;
     result?: ResultChoice;
     decisions: Decisions;
   },
 ): PlayDesign {
   const { demos } = context;
   const { parameters, recording: { replayed } } = demos[0]!;
-  const lowering = new Lowering(context);
+
   const { steps: lowered, ofInputs } = lowering.steps(tree);
   const writes = result?.value.kind === "writes"
     ? result.value.nodes.map(({ id }) => id)

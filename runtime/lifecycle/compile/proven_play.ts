@@ -4,6 +4,7 @@ import type { Home } from "../../base/home.ts";
 import { type Json, parseJson, stringifyJson } from "../../base/json.ts";
 import { compile, type CompileResult } from "../../compiler/compile.ts";
 import type { Proof } from "../../compiler/verify/proofs.ts";
+import type { Variation } from "../../compiler/verify/variations.ts";
 import { compileError, type Decisions, type Recording } from "../../compiler/decisions.ts";
 import { runTransform } from "../../engine/transform.ts";
 import {
@@ -12,7 +13,7 @@ import {
   LOCAL_FIXTURE,
   SHARED_FIXTURE,
 } from "../../plays/format/fixture.ts";
-import { evaluate } from "../../query/evaluate.ts";
+import { emptyScope, evaluate } from "../../query/evaluate.ts";
 import { marksIn, REDACTION_MARK } from "../../query/sealed_marks.ts";
 import { Vault } from "../../vault/vault.ts";
 import { differencesOf } from "../fixtures/differences.ts";
@@ -30,9 +31,10 @@ export async function provenPlay(
   for (const one of recorded) recordings.push(await withRulesApplied(one, home));
   let refusal: RoteError | undefined;
   try {
-    for (const { files, report, proofs } of compile(recordings, decisions)) {
+    for (const { files, report, proofs, variations } of compile(recordings, decisions)) {
       await refuseSecrets(home, files);
-      const tested = await testProofs(home, { files, proofs }, recordings);
+      const tested = await testVariations(home, variations) ??
+        await testProofs(home, { files, proofs }, recordings);
       if (tested instanceof RoteError) {
         refusal ??= tested;
         continue;
@@ -81,6 +83,23 @@ async function testProofs(
     first ??= fixture;
   }
   return first!;
+}
+
+async function testVariations(home: Home, variations: Variation[]): Promise<RoteError | undefined> {
+  for (const { at, answers, query, variables, clock, isRight } of variations) {
+    const [output] = await evaluate(stringifyJson(answers), query, {
+      ...emptyScope(home),
+      hasVariable: (name) => Object.hasOwn(variables, name),
+      variable: (name) => stringifyJson(variables[name]),
+      now: Date.parse(clock) / 1000,
+    });
+    const results = parseJson(output!) as (Json[] | null)[];
+    if (results.every((taken, which) => taken === null || isRight(taken, which))) continue;
+    return compileError(
+      `on a changed list of @${at}, the Play would go on where it is not known which items are meant`,
+      "say which are with rote rule, by --for-each or --bind",
+    );
+  }
 }
 
 /** Nothing if the recording does not show the Play's result. */
