@@ -66,7 +66,9 @@ function compileAround(
   primary: number,
   recordings: Recording[],
   decisions: Decisions,
+  judged = new Set<string>(),
 ): CompileResult {
+  const known = judged.size;
   const all = normalize(recordings, decisions);
   const aligned = align([all[primary]!, ...all.toSpliced(primary, 1)]);
   const unrelated = all.filter((demo) =>
@@ -75,13 +77,20 @@ function compileAround(
   const demos = [all[primary]!, ...all.toSpliced(primary, 1)].filter((demo) =>
     !unrelated.includes(demo)
   );
-  const context = new ExplainContext(demos);
+  const context = new ExplainContext(demos, judged);
   explain(unrelated.length > 0 ? align(demos) : aligned, context, decisions);
+  // An item may have been explained by its place before another of its list was found to need judgment.
+  if (known === 0 && judged.size > 0 && context.picks.length > 0) {
+    return compileAround(primary, recordings, decisions, judged);
+  }
   const { recording: { replayed, queries, decisions: said }, actions } = demos[0]!;
   const keepsBody = replayed?.result !== undefined && queries.length === 0 && !said.result &&
     actions.every(({ copied }) => copied);
   const result = keepsBody ? undefined : resultOf(context);
-  const tree = choose(context, { result: result?.value, wasQueried: result?.wasQueried ?? true });
+  const tree = choose(context, {
+    shown: result ? [result.value, ...result.others] : [],
+    wasQueried: result?.wasQueried ?? true,
+  });
   const lowering = new Lowering(context);
   const design = designOf(tree, { context, lowering, result, decisions });
   const deviations = new Map(demos.map((demo) => [demo, deviationOf(demo, tree.nodes, context)]));

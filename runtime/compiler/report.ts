@@ -64,7 +64,7 @@ export function compileReport(
     at?: number;
   } & Pick<CompileReport, "demonstrations">,
 ): CompileReport {
-  const { steps, names, result, undecided } = design;
+  const { steps, names, results: [result], undecided } = design;
   const atOf = (id: number) => steps.find((step) => step.id === id)?.at ?? id;
   // The user knows a step by the `@N` of its first turn.
   const asTyped = (selection: PlaySelection) =>
@@ -123,7 +123,7 @@ export function compileReport(
       ...design.expectations.map(({ shown, commands }) => ({ shown, commands })),
       ...steps.flatMap(({ id, expectations = [], ask }) =>
         [
-          ...ask ? [{ shown: `each run asks: ${ask.question}`, commands: ask.commands }] : [],
+          ...ask ? [{ shown: `each run asks: ${ask.question}`, commands: [] }] : [],
           ...expectations.filter(({ isRoutine }) => !isRoutine),
         ]
           .map(({ shown, commands }) => ({ step: names.get(id)!, shown, commands }))

@@ -9,7 +9,7 @@ import { explainQuery } from "./explain/queries.ts";
 import type { Expr } from "./ir/expression.ts";
 import type { TreeNode } from "./ir/tree.ts";
 import { termsOf } from "./ir/walk.ts";
-import { NO_SOURCE, type RecordedAction } from "./normalize/actions.ts";
+import { actionKind, NO_SOURCE, type RecordedAction } from "./normalize/actions.ts";
 import { isBrowsing, isLook, type RecordedBrowserAction } from "./normalize/browser.ts";
 import type { Demonstration } from "./normalize/demonstration.ts";
 import { missingResponse } from "./sources.ts";
@@ -17,6 +17,8 @@ import { missingResponse } from "./sources.ts";
 export interface ResultChoice {
   at: number;
   value: Expr;
+  /** For a job with branches, what gives the result when the step of `value` is skipped. */
+  others: Expr[];
   transform?: Transform;
   /** The agent chose it, by a query or with `--result`. */
   wasQueried: boolean;
@@ -52,12 +54,37 @@ export function resultOf(context: ExplainContext): ResultChoice {
     return {
       at: all[0]!.demo.actionOf(at)?.at ?? at,
       value: results[0]!.value,
+      others: transform ? [] : alternativesTo(results.map(({ value }) => value), context),
       transform,
       wasQueried: typed.length > 0,
       expected,
     };
   }
-  return { at, value: { kind: "writes", nodes: writes }, wasQueried: false, expected: new Map() };
+  return {
+    at,
+    value: { kind: "writes", nodes: writes },
+    others: [],
+    wasQueried: false,
+    expected: new Map(),
+  };
+}
+
+/** The results of the other demonstrations where they are on another branch, and the same query on the other form of its step. */
+function alternativesTo([first, ...rest]: Expr[], context: ExplainContext): Expr[] {
+  const nodeOf = (value: Expr) => context.nodesIn([value])[0]!;
+  const main = nodeOf(first!);
+  const isOther = (node: TreeNode) =>
+    main.branch && node.branch && [...node.groups.keys()].every((demo) => !main.groups.has(demo));
+  const typed = new Map(
+    rest.filter((value) => isOther(nodeOf(value))).map((value) => [nodeOf(value), value]),
+  );
+  const twins = context.nodes.filter((node) =>
+    isOther(node) && !typed.has(node) && actionKind(node.model) === actionKind(main.model)
+  );
+  return [
+    ...typed.values(),
+    ...twins.map((on): Expr => ({ ...first as Expr & { kind: "typed" }, source: NO_SOURCE, on })),
+  ];
 }
 
 function readingOf(demo: Demonstration, record: QueryRecord, context: ExplainContext) {

@@ -15,9 +15,9 @@ def avg: if length == 0 then null else sum / length end; `,
   [
     /(?<![.$])\bepoch\b/,
     String.raw`def epoch:
-  ((strings | capture("^(?<day>\\d{4}-\\d\\d-\\d\\d)([T ](?<time>\\d\\d:\\d\\d)(?<s>:\\d\\d)?(\\.\\d+)? ?(Z|(?<sign>[+-])(?<h>\\d\\d):?(?<m>\\d\\d))?)?$"))
+  ((strings | capture("^(?<day>\\d{4}-\\d\\d-\\d\\d)([T ](?<time>\\d\\d:\\d\\d)(?<s>:\\d\\d)?(?<f>\\.\\d+)? ?(Z|(?<sign>[+-])(?<h>\\d\\d):?(?<m>\\d\\d))?)?$"))
     // error("epoch needs a date, got \(tojson)"))
-  | ("\(.day)T\(.time // "00:00")\(.s // ":00")Z" | fromdate)
+  | ("\(.day)T\(.time // "00:00")\(.s // ":00")Z" | fromdate) + ("0\(.f // "")" | tonumber)
     - ((.h // "0" | tonumber) * 60 + (.m // "0" | tonumber)) * (if .sign == "-" then -60 else 60 end); `,
   ],
   // The words are escaped, so that they stay text.

@@ -161,6 +161,10 @@ function pickAgreements(pick: PickExpr, { node, slot }: Use): TreeExpectation[] 
     : [];
   const where = describe({ tests: reading.tests });
   const isPlain = reading.tests.length === 0;
+  const isByInput = reading.tests.some((test) =>
+    [...termsIn(test)].some(({ kind }) => kind === "param")
+  );
+  const name = list.kind === "path" ? ` ${pathText(list.path.filter((key) => key !== EVERY))}` : "";
   const size: TreeExpectation = reading.order
     ? {
       test: compare(count, ">", literal(0)),
@@ -179,12 +183,12 @@ function pickAgreements(pick: PickExpr, { node, slot }: Use): TreeExpectation[] 
         ]
         : isPlain
         ? [
-          "the list had one item, so it is not known whether the first or each is meant, or what to do with none",
+          `the list${name} had one item, so it is not known whether the first or each is meant, or what to do with none`,
         ]
         : ["there was exactly one of the ", ...where],
       found: counted(count, agreeOn ? "different values" : "items"),
-      answers: isPlain ? [...forEach, ...bind({ tests: [], order: { by: "first" } })] : [],
-      isRoutine: !isPlain && !agreeOn,
+      answers: isPlain ? [...forEach, ...bind({ tests: [], order: { by: "first" } })] : forEach,
+      isRoutine: isByInput && !agreeOn,
     };
   const taken = (other: Reading, path = agreeOn): Expr =>
     path ? pathOf({ ...pick, reading: other, rivals: [] }, path) : select(list, other);

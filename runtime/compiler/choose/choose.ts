@@ -15,22 +15,21 @@ export interface ChosenTree {
   expectations: TreeExpectation[];
 }
 
-/** `result` is what the Play gives back. With `wasQueried`, the agent said so by a query. */
+/** `shown` is what the Play gives back. With `wasQueried`, the agent said so by a query. */
 export function choose(
   context: ExplainContext,
-  { result, wasQueried }: { result?: Expr; wasQueried: boolean },
+  { shown, wasQueried }: { shown: Expr[]; wasQueried: boolean },
 ): ChosenTree {
-  const shown = result ? [result] : [];
   const wanted = [
     ...context.nodesIn(shown, true),
     ...context.demos.flatMap((demo) =>
       demo.recording.decisions.keep.flatMap((id) => context.nodesAt(demo, id))
     ),
-    ...context.nodes.filter(({ model }) => model.write || model.copied),
+    ...context.nodes.filter(({ model }) => model.write || model.copied || model.until),
   ];
   const deciding = expectDecisions(context, {
     needed: closure(wanted, context, false),
-    result,
+    shown,
     wasQueried,
   });
   const needed = closure([...wanted, ...deciding], context, true);
@@ -38,7 +37,7 @@ export function choose(
   refuseProblems(nodes, shown);
   const seen = new Set<object>();
   for (const node of nodes) node.expectations.push(...agreementsOf(node, { seen, context }));
-  const ofResult = result ? agreementsIn(result, { seen }) : [];
+  const ofResult = shown.flatMap((one) => agreementsIn(one, { seen }));
   return { nodes, expectations: [...inputExpectations(nodes, shown, context), ...ofResult] };
 }
 

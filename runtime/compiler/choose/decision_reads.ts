@@ -2,7 +2,7 @@
 import { asText, canonicalJson } from "../../base/json.ts";
 import { type ExplainContext, foundNothing } from "../explain/context.ts";
 import { valueOf } from "../ir/evaluate.ts";
-import { compare, type Expr, keyOf, literal, negated } from "../ir/expression.ts";
+import { allOf, compare, type Expr, keyOf, literal, negated } from "../ir/expression.ts";
 import { mentions, numberOf, timeOf } from "../ir/scalars.ts";
 import type { Answer, TreeNode, TurnScope } from "../ir/tree.ts";
 import { termsIn, termsOf } from "../ir/walk.ts";
@@ -15,13 +15,13 @@ import { type Fact, factsOf, oneOf } from "./facts.ts";
 /** Gives the reads that have become expectations. `needed` are those that a value or the result comes from. */
 export function expectDecisions(
   context: ExplainContext,
-  { needed, result, wasQueried }: { needed: Set<TreeNode>; result?: Expr; wasQueried: boolean },
+  { needed, shown, wasQueried }: { needed: Set<TreeNode>; shown: Expr[]; wasQueried: boolean },
 ): TreeNode[] {
   const { nodes } = context;
   const lastWrite = nodes.findLastIndex(({ model }) => model.write);
   const isOpenEnded = lastWrite < 0 && !wasQueried && context.demos.every(isCareless);
   const views = new Set(
-    [...[...needed].flatMap((node) => termsOf(node)), ...result ? [result] : []].flatMap((
+    [...[...needed].flatMap((node) => termsOf(node)), ...shown].flatMap((
       term,
     ) => [...termsIn(term)])
       .flatMap((term) => term.kind === "result" && term.view ? term.view.key : []),
@@ -32,7 +32,7 @@ export function expectDecisions(
   const unused = reads.filter((node) => !needed.has(node) && !isDeadEnd(node, { context, needed }));
   const idle = idleInputs([
     ...[...needed, ...unused].flatMap((node) => termsOf(node, false)),
-    ...result ? [result] : [],
+    ...shown,
   ], context);
   // A number or a date that no request has was compared with something by eye, as in "more than $days ago".
   const hasIdleBound = lastWrite >= 0 &&
@@ -76,17 +76,25 @@ export function expectDecisions(
     const reason = isOpenEnded
       ? "nothing was queried or written, so it is not known what the job does otherwise"
       : "the write that followed may depend on that";
-    node.expectations.push(...facts.map(({ test, shown, found }) => {
-      const rule: Answer[] = node.loop || writes.length === 0
-        ? []
-        : [{ kind: "if", node: writes[0]!, test, also: writes }];
-      const answers: Answer[] = isLast
-        ? [{ kind: "result", node }]
-        : isUnused
-        ? [...rule, { kind: "skip", node }]
-        : rule;
-      return { test, loop: node.loop, shown: [...shown, `, and ${reason}`], found, answers };
-    }));
+    // A figure that was only what it was is no condition that an author would state.
+    const test = allOf(facts.map((fact) => fact.test));
+    const isRule = !node.loop && writes.length > 0 && settings.size === 1 &&
+      facts.every(({ isExact }) => !isExact);
+    const rule: Answer[] = isRule ? [{ kind: "if", node: writes[0]!, test, also: writes }] : [];
+    const answers: Answer[] = isLast
+      ? [{ kind: "result", node }]
+      : isUnused
+      ? [...rule, { kind: "skip", node }]
+      : rule;
+    node.expectations.push(
+      ...facts.map(({ test, shown, found }) => ({
+        test,
+        loop: node.loop,
+        shown: [...shown, `, and ${reason}`],
+        found,
+        answers,
+      })),
+    );
     return isUnused;
   });
 }

@@ -34,6 +34,8 @@ export interface Fact {
   test: Predicate;
   shown: (string | Term)[];
   found?: Expr;
+  /** It is the very figures that were seen, since the bound that mattered is not known. */
+  isExact?: true;
 }
 
 interface Subject {
@@ -83,7 +85,12 @@ export function factsOf(value: Expr, subject: Subject): Fact[] {
   const fields: Expr = { kind: "fields", of: value, paths: scalars.map(({ path }) => path) };
   const test = oneOf(fields, subject.scopes.map((scope) => valueOf(fields, scope)!));
   return [
-    { test, shown: ["its states and figures were as this lists them"], found: fields },
+    {
+      test,
+      shown: ["its states and figures were as this lists them"],
+      found: fields,
+      isExact: true,
+    },
     ...ofLists,
   ];
 }
@@ -107,7 +114,7 @@ function distinct(values: Json[]): Json[] {
 function tableFacts(value: Expr, values: Json[]): Fact[] {
   const shown = ["it had the figures that this lists"];
   if (stringifyJson(values).length <= LONGEST_VALUE) {
-    return [{ test: oneOf(value, values), shown, found: value }];
+    return [{ test: oneOf(value, values), shown, found: value, isExact: true }];
   }
   const summary: Expr = {
     kind: "list",
@@ -124,6 +131,7 @@ function tableFacts(value: Expr, values: Json[]): Fact[] {
     test: isWhole ? oneOf(summary, sums) : oneOf(lengthOf(value), sums.map(([length]) => length!)),
     shown,
     found: counted(lengthOf(value), "entries"),
+    isExact: true,
   }];
 }
 
@@ -169,7 +177,10 @@ function scalarFacts(
   if (name === undefined && bounds.length === 1) {
     return [{ test: bounds[0]!, shown: ["it had ", bounds[0]!], found: value }];
   }
-  return fact(within(value, numbers, "number"), rangeOf(numbers));
+  return fact(within(value, numbers, "number"), rangeOf(numbers)).map((one) => ({
+    ...one,
+    isExact: true,
+  }));
 }
 
 function within(value: Expr, seen: Json[], scale: "number" | "time"): Predicate {
@@ -212,6 +223,7 @@ function listFacts(list: Expr, lists: Json[][], subject: Subject): Fact[] {
     test: within(length, lengths, "number"),
     shown: [`${what} had ${rangeOf(lengths)} items`],
     found,
+    isExact: true as const,
   }];
   return [...names, ...sized, ...itemFacts(list, items, !isSpecific).slice(0, MOST_FACTS)];
 }

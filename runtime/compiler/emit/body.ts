@@ -1,12 +1,25 @@
 /** Writes the code that presents a Play's result. */
 import { type Transform, transformCode } from "../../query/transform.ts";
 
+type StepQuery = { step: string; query: string };
+
 const LINE_WIDTH = 100;
+const SHOW = "out.human(readable(result));\nout.summary(headline(result));\nout.result(result);";
+const SHOW_NAMES = "FlowOutput, headline, loadPresentationContext, readable, stepName";
 
 export function emitBody(
-  result: { step: string; query: string; transform?: Transform; mayBeSkipped: boolean },
+  result: {
+    step: string;
+    query: string;
+    transform?: Transform;
+    mayBeSkipped: boolean;
+    others: StepQuery[];
+  },
 ): string {
   const { step, query, transform, mayBeSkipped } = result;
+  if (result.others.length > 0) {
+    return bodyWith(`${firstDone([result, ...result.others])}\n\n${SHOW}`, SHOW_NAMES);
+  }
   const name = transform ? "response" : "result";
   const parts = [`stepName(${JSON.stringify(step)})`, stringLiteral(query)];
   const opening = `const ${name} = ${mayBeSkipped ? "wasSkipped ? null : " : ""}await ctx.query(`;
@@ -22,9 +35,20 @@ export function emitBody(
     return bodyWith(`${code}\n\nawait out.report(result, ${parts[0]});`);
   }
   return bodyWith(
-    `${code}\n\nout.human(readable(result));\nout.summary(headline(result));\nout.result(result);`,
-    "FlowOutput, headline, loadPresentationContext, readable, stepName",
+    `${code}\n\n${SHOW}`,
+    SHOW_NAMES,
   );
+}
+
+/** The result of a job with branches is that of the branch that was taken. */
+function firstDone(alternatives: StepQuery[]): string {
+  const branches = alternatives.map(({ step, query }) => {
+    const name = `stepName(${JSON.stringify(step)})`;
+    return `if (ctx.step(${name}).outcome.status !== "skipped") {\n  result = await ctx.query(${name}, ${
+      stringLiteral(query)
+    });\n}`;
+  });
+  return `let result = null;\n${branches.join(" else ")}`;
 }
 
 /** The result says which of these steps wrote, with what arguments, and what each was answered. */

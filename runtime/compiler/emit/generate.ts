@@ -37,8 +37,8 @@ export interface PlayDesign extends PinnedContracts {
   expectations: StepExpectation[];
   /** The steps whose answers are the result, if it is a report of the writes. */
   writes?: number[];
-  /** Nothing if the body of the replayed Play is kept. */
-  result?: PlaySelection;
+  /** The first whose step was not skipped is the result. None if the body of the replayed Play is kept. */
+  results: PlaySelection[];
   replayed?: ReplayedPlay;
   transform?: Transform;
   undecided: Literal[];
@@ -67,7 +67,7 @@ export function filesOf<P extends { exchanges: RecordedExchange[] }>(
 }
 
 function generate(design: PlayDesign, decisions: Decisions): Record<string, string> {
-  const { steps, names, parameters, result, grant, replayed } = design;
+  const { steps, names, parameters, results: [result, ...others], grant, replayed } = design;
   const templates = new Templates(names, parameters.map(({ name }) => name));
   const paths = (all: SlotPiece[][]) =>
     all.length === 0
@@ -120,6 +120,10 @@ function generate(design: PlayDesign, decisions: Decisions): Record<string, stri
       step: names.get(result.source)!,
       query: templates.query(result.query),
       transform: design.transform,
+      others: others.map(({ source, query }) => ({
+        step: names.get(source)!,
+        query: templates.query(query),
+      })),
       mayBeSkipped: steps.find(({ id }) => id === result.source)!.mayBeSkipped,
     });
   const processes = steps.filter(isProcessAction);

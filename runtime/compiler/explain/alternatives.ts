@@ -26,7 +26,7 @@ export function alternativesOf(
   const turns = [...node.turns];
   if (turns.length < 2 || node.branch || node.forEach) return undefined;
   const known = byEarlierBranch(node, open, context);
-  if (known) return known;
+  if (known || open.some(({ value }) => value.kind === "unexplained" && value.why)) return known;
   const formOf = ([scope]: Turn) =>
     canonicalJson(
       open.map(({ observations }) => outline(observations.find((one) => one.scope === scope))),

@@ -50,7 +50,7 @@ export function askNode(
     loop,
     branch,
     slots: [],
-    ask: { ...ask, asker },
+    ask,
     expectations: [],
   };
   context.add(node);

@@ -43,7 +43,7 @@ export function branchOf(
           !isCautious || cost < COST.threshold || value.kind !== "compare" ||
           value.left.kind !== "summary"
         )
-        .map((test) => ({ ...test, cost: test.cost + (isIdle ? 0 : COST.unseenField) }))
+        .map((test) => ({ ...test, cost: test.cost + (isIdle ? 0 : COST.usedAnswer) }))
     ),
     ...onStatuses(answers, cases),
     ...loop ? [] : onIdleInputs(cases, context),

@@ -62,8 +62,11 @@ export class ExplainContext {
   readonly #idle = new Map<string, boolean>();
   #lastId: number;
 
-  /** The first demonstration is the one that the Play follows most closely. */
-  constructor(readonly demos: Demonstration[]) {
+  /**
+   * The first demonstration is the one that the Play follows most closely. `judged` has the answers of
+   * which an item is known to need judgment, each by its demonstration's position and its action's id.
+   */
+  constructor(readonly demos: Demonstration[], readonly judged = new Set<string>()) {
     const ids = demos.flatMap(({ actions, recording }) => [...actions, ...recording.responses]);
     this.#lastId = ids.reduce((most, { id }) => Math.max(most, id), 0);
   }
@@ -73,7 +76,16 @@ export class ExplainContext {
   }
 
   add(node: TreeNode): void {
-    this.nodes.push(node);
+    // A question comes as early as it can, so that no write is made before it needlessly.
+    const sources = node.ask && this.nodesIn(termsOf(node));
+    this.nodes.splice(
+      sources
+        ? this.nodes.findLastIndex((one) => one.ask || sources.includes(one) || !one.model.write) +
+          1
+        : this.nodes.length,
+      0,
+      node,
+    );
     for (const action of node.ask ? [] : [...node.groups.values()].flat()) {
       this.#nodeOf.set(action, node);
     }

@@ -29,6 +29,8 @@ const TIME_NAME =
   /since|until|before|after|time|date|created|updated|oldest|latest|start|end|from|_at$/i;
 /** The spans that people mean by "a week ago". Eight days are more likely "next Friday". */
 const ROUND_DAYS = [0, 1, 2, 3, 7, 14, 21, 28, 30, 60, 90, 180, 365];
+const ROUND_HOURS = [1, 2, 3, 4, 6, 8, 12];
+const SPANS = [["d", DAY_SECONDS], ["h", 3600], ["m", 60]] as const;
 const UNITS = [60, 3600, DAY_SECONDS, 7 * DAY_SECONDS];
 /** The time between an agent's look at the clock and its call. */
 const DELAY_SECONDS = 900;
@@ -86,19 +88,27 @@ export function dateDetails(value: Json, demo: Demonstration, name = ""): DateDe
   const isDay = !text.includes("T");
   const isMidnight = !isDay && timeOf(text)! % DAY_SECONDS === 0 && demo.recording.utcOffset === 0;
   const span = timeOf(text)! - timeOf(isDay || isMidnight ? demo.today : demo.clock)!;
-  const days = Math.round(span / DAY_SECONDS);
+  const [unit, seconds] = isDay || isMidnight
+    ? SPANS[0]!
+    : SPANS.find(([, size]) =>
+      Math.abs(span - Math.round(span / size) * size) < Math.min(DELAY_SECONDS, size / 8)
+    ) ?? SPANS.at(-1)!;
+  const count = Math.round(span / seconds);
+  const days = unit === "d" ? count : NaN;
   const relative = `${isDay || isMidnight ? "today" : "now"}${
-    days === 0 ? "" : `${days > 0 ? "+" : ""}${days}d`
+    count === 0 ? "" : `${count > 0 ? "+" : ""}${count}${unit}`
   }`;
   // In the evening it may be tomorrow in UTC, and nothing says which day the agent went by.
-  const isSure = Math.abs(span - days * DAY_SECONDS) < DELAY_SECONDS &&
-    (!isDay || demo.clock.startsWith(demo.today));
+  const isSure = !isDay || demo.clock.startsWith(demo.today);
+  const isRound = unit === "d"
+    ? ROUND_DAYS.includes(Math.abs(days))
+    : unit === "h" && ROUND_HOURS.includes(Math.abs(count));
   const isStartOfWeek = [2, 3].includes(Math.abs(days)) &&
     [1, 5].includes(new Date(text).getUTCDay());
   return {
     type: isDay ? "date" : "datetime",
     advice: `${relative} is what it was when it was recorded, and can be its value or its default`,
-    default: isSure && ROUND_DAYS.includes(Math.abs(days)) && !isStartOfWeek ? relative : undefined,
+    default: isSure && isRound && !isStartOfWeek ? relative : undefined,
   };
 }
 
@@ -111,7 +121,16 @@ function epochAdvice(text: string, name: string): string | undefined {
 
 /** A parameter, whose default follows the clock if every demonstration was as far from its own. */
 function inputFor(texts: string[], hole: Hole): ValueCandidate[] {
-  const values = perDemonstration(texts, hole);
+  // Each turn of a loop may have looked at the clock anew.
+  const spans = hole.observations.map(({ scope }, at) => dateDetails(texts[at]!, scope.demo)!);
+  const isMoment = texts[0]!.includes("T") &&
+    spans.every((one) =>
+      String(one.default).startsWith("now") && one.default === spans[0]!.default
+    );
+  const firsts = new Map(
+    hole.observations.map(({ scope }, at) => [scope.demo, texts[at]!] as const).reverse(),
+  );
+  const values = isMoment ? firsts : perDemonstration(texts, hole);
   if (!values) return [];
   const all = [...values].map(([demo, text]) => dateDetails(text, demo)!);
   const [{ type, advice, default: first }] = all as [DateDetails];
@@ -125,6 +144,7 @@ function inputFor(texts: string[], hole: Hole): ValueCandidate[] {
   return [{
     value: { kind: "input", wanted, values, details },
     cost: relative ? COST.roundShift : COST.dateInput,
+    texts,
   }];
 }
 

@@ -83,7 +83,18 @@ function explainRow(row: AlignedRow, context: ExplainContext, given?: { branch?:
     return;
   }
   if (model.write && !node.branch) decideWhen(node, context);
-  node.slots = slots.map((one) => settle(one, node, context));
+  const length = ({ observations }: ExplainedSlot) => asText(observations[0]?.value ?? "").length;
+  const asked = context.nodes.length;
+  // The shortest first, since a longer text may hold its answer.
+  const settled = new Map(
+    slots.toSorted((a, b) => length(a) - length(b)).map((one) => {
+      const value =
+        one.value.kind === "unexplained" && context.nodes.length > asked && one.again?.() ||
+        one.value;
+      return [one, settle({ ...one, value }, node, context)];
+    }),
+  );
+  node.slots = slots.map((one) => settled.get(one)!);
   if (model.until) {
     const query = explainQuery(
       model.until.query,

@@ -1,15 +1,17 @@
 /** Explains a number as read off an answer, or as counted, summed or calculated by eye. */
 import { asText, type Json, typeOf } from "../../base/json.ts";
 import { wordsOf } from "../../base/text.ts";
-import { followPath, valueOf } from "../ir/evaluate.ts";
-import { ELEMENT, EVERY, type Expr, lengthOf, pathOf } from "../ir/expression.ts";
+import { followPath, holds, valueOf } from "../ir/evaluate.ts";
+import { ELEMENT, EVERY, type Expr, lengthOf, literal, pathOf } from "../ir/expression.ts";
+import { numberOf } from "../ir/scalars.ts";
 import { loopsAround } from "../ir/tree.ts";
+import { termsIn } from "../ir/walk.ts";
 import { slotName } from "../normalize/actions.ts";
 import { isNaming, sharesWord } from "../normalize/affinity.ts";
 import { type ExplainContext, fieldsOf, type Hole, isConstant, listsIn } from "./context.ts";
 import type { ValueCandidate } from "./origins.ts";
 import { COST } from "./ranks.ts";
-import { testSetting, testsOn } from "./tests.ts";
+import { isPositive, testSetting, testsOn } from "./tests.ts";
 
 /** A number that stands alone, and is no part of a date, a time or a version. */
 export const FIGURE = /(?<![\w.:/#-])\d+(?:\.\d+)?(?![\w:/-]|\.\d)/g;
@@ -42,7 +44,7 @@ export function figuresIn(
     observations.every(({ scope }, at) => wanted[at]!.has(valueOf(value, scope) as number));
   const known = figuresAtHand(hole, context);
   const read = known.filter((one) =>
-    !one.value.kind.startsWith("param") && wanted[0]!.has(one.number) && fits(one)
+    one.value.kind !== "param" && wanted[0]!.has(one.number) && fits(one)
   );
   const isOpen = (number: number) =>
     wanted[0]!.has(number) && !read.some((one) => one.number === number);
@@ -57,7 +59,7 @@ export function figuresIn(
   const isStillOpen = (number: number) =>
     isOpen(number) && !once.some((one) => one.number === number);
   const twice = calculated(operands, once, isStillOpen).filter(fits);
-  const all = [...read, ...once, ...twice];
+  const all = [...read, ...once, ...twice, ...isWhole ? adjusted(known, hole).filter(fits) : []];
   const others = (one: Figure) =>
     new Set(all.filter(({ number }) => number !== one.number).map(({ number }) => number)).size;
   return all.flatMap((figure) => {
@@ -67,7 +69,9 @@ export function figuresIn(
       (figure.number >= 10 && (figure.number % 5 !== 0 || others(figure) > 0)) ||
       others(figure) > 1;
     // A setting of 1 or 30 equals some count by chance. An amount of 2 may well be one.
-    if (isWhole && !isSure && !AMOUNT.test(name)) return [];
+    if (
+      isWhole && !isSure && !AMOUNT.test(name) && !(figure.number > 1 && figure.cost <= COST.figure)
+    ) return [];
     return { value: figure.value, cost: figure.cost, orConstant: !isSure && isConstant(hole) };
   });
 }
@@ -93,24 +97,41 @@ function figuresAtHand({ loop, observations: [first] }: Hole, context: ExplainCo
       )
     );
     const cases = sample.map((value) => ({ scope, value, isWanted: true }));
-    const counts = testsOn(ELEMENT, cases, testSetting(list, { loop, scope }, context))
-      .filter(({ basis, cost }) =>
-        basis === "state" || (basis === "input" && cost < COST.mentionsInput)
-      )
-      .flatMap(({ value: test, field }) => {
-        const word = test.kind === "compare" && test.right.kind === "const" &&
-            typeof test.right.value === "string"
-          ? test.right.value
-          : String(field.at(-1));
+    const tests = testsOn(ELEMENT, cases, testSetting(list, { loop, scope }, context));
+    const counts = tests
+      .filter(({ basis, cost }) => basis !== "clock" && cost <= COST.sharedValue)
+      .flatMap(({ value: test, field, basis, cost }) => {
+        const words = [...termsIn(test)].flatMap((term) =>
+          term.kind === "const" && typeof term.value === "string" ? term.value : []
+        );
+        const word = words[0] ?? String(field[0]);
+        const isLikely = basis === "state" || (basis === "input" && cost < COST.mentionsInput);
+        const isOpposite = words.length > 0 &&
+          (test.kind === "not" || (test.kind === "compare" && test.operator === "!="));
         const isNamed = sharesWord(word, asText(first!.value));
         return figure(
           lengthOf({ kind: "select", list, reading: { tests: [test] } }),
           word,
-          isNamed ? COST.figure : COST.count + 0.5,
+          isNamed && !isOpposite ? COST.figure + cost - COST.state : COST.count + 0.5,
         )
-          .filter(({ number }) => isNamed || (number > 0 && number < elements.length));
+          .filter(({ number }) =>
+            (isNamed && !isOpposite) || (isLikely && number > 0 && number < elements.length)
+          );
       });
-    return [...figure(lengthOf(list), name, COST.figure), ...sums, ...counts];
+    // "Spring: 3 of 5 done" is about the milestone that `$milestone` names, not about all of them.
+    const named = tests.filter((test) =>
+      isPositive(test) && test.field.length === 1 && isNaming(String(test.field[0]))
+    )
+      .filter(({ value }) => elements.filter((one) => holds(value, scope, one)).length === 1).slice(
+        0,
+        1,
+      )
+      .flatMap(({ value }) => {
+        const pick: Expr = { kind: "pick", list, reading: { tests: [value] }, rivals: [] };
+        return fieldsOf([valueOf(pick, scope)!], 1).filter(([key]) => !isNaming(String(key)))
+          .flatMap((path) => figure(pathOf(pick, path), String(path[0]), COST.shownFigure, true));
+      });
+    return [...named, ...figure(lengthOf(list), name, COST.figure), ...sums, ...counts];
   }
   function ofValue(root: Expr, isShown?: boolean): Figure[] {
     const fields = fieldsOf([valueOf(root, scope) ?? null]).filter((path) =>
@@ -143,7 +164,12 @@ function figuresAtHand({ loop, observations: [first] }: Hole, context: ExplainCo
       return isSeen ? { ...one, cost: COST.shownFigure, isShown: true } : one;
     }),
     ...context.itemsIn(loop).flatMap((item) => ofValue(item)),
-    ...context.inputs().flatMap((input) => figure(input, "", COST.figure)),
+    ...context.inputs().flatMap((value) => {
+      const number = numberOf(valueOf(value, scope));
+      return number === undefined || isNaming(value.name) || !context.isIdle(value.name)
+        ? []
+        : { value, number, name: "", cost: 0, isShown: true };
+    }),
   ];
 }
 
@@ -151,6 +177,25 @@ function figuresAtHand({ loop, observations: [first] }: Hole, context: ExplainCo
 function nameOfList(list: Expr, context: ExplainContext): string {
   const operation = context.nodesIn([list])[0]?.model.operation?.operation ?? "";
   return `${list.kind === "path" ? list.path.at(-1) : ""} ${wordsOf(operation).at(-1) ?? ""}`;
+}
+
+/** A revision plus one, or a price times 0.9. One observation fits any such rule, so it takes two that differ. */
+function adjusted(known: Figure[], hole: Hole): Figure[] {
+  const number = Number(hole.observations[0]!.value);
+  return isConstant(hole)
+    ? []
+    : known.filter(({ name }) => sharesWord(name, slotName(hole.slot, hole.action))).flatMap((
+      one,
+    ) =>
+      ([["+", number - one.number], ["*", Number((number / one.number).toFixed(3))]] as const)
+        .filter(([, by]) => Number.isFinite(by) && number !== one.number)
+        .map(([operator, by]): Figure => ({
+          ...one,
+          number,
+          cost: one.cost + COST.arithmetic,
+          value: { kind: "arithmetic", operator, left: one.value, right: literal(by) },
+        }))
+    );
 }
 
 function calculated(
@@ -166,7 +211,8 @@ function calculated(
         ["+", a, b, isOnce ? a.number + b.number : NaN],
         ["*", a, b, isOnce && a.number > 1 && b.number > 1 ? a.number * b.number : NaN],
         ["-", a, b, a.number - b.number],
-        ["percent", a, b, a.number < b.number ? Math.round(100 * a.number / b.number) : NaN],
+        ["percent", a, b, a.number <= b.number ? Math.round(100 * a.number / b.number) : NaN],
+        ["percent_down", a, b, a.number <= b.number ? Math.floor(100 * a.number / b.number) : NaN],
       ] as const;
       return results.filter(([, , , number]) => isWanted(number)).map((
         [operator, left, right, number],

@@ -34,7 +34,8 @@ export function inputsEqualTo(hole: Hole, context: ExplainContext): ValueCandida
       );
       return [{ value: by ? { kind: "convert", of: input, by } : input, cost: COST.otherCase }];
     }
-    const isSmall = SMALL.test(spell(pairs[0]!.sent)) && isConstant(hole);
+    const isSmall = pairs.every(({ sent }) => SMALL.test(spell(sent))) &&
+      new Set(pairs.map(({ sent }) => sent)).size < 3;
     if (isSmall && !isAlike) return smallInput(parameter, hole, context);
     return [{ value: input, cost: COST.parameter - (isAlike ? MARGIN : 0) }];
   });
@@ -70,7 +71,10 @@ function smallInput(
       orConstant: false,
     }];
   }
-  if (better.some((one) => one.name === own)) {
+  if (!isConstant(hole) && better.length > 0 && !better.some((one) => one.name === own)) {
+    return [{ value, cost: COST.otherName, orConstant: false }];
+  }
+  if (!isConstant(hole) || better.some((one) => one.name === own)) {
     return [{ value, cost: 2 * COST.otherCase, orConstant: false }];
   }
   if (

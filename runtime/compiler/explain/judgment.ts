@@ -2,8 +2,8 @@
 import { asText, type Json, stringsIn, typeOf } from "../../base/json.ts";
 import { inlineCodeAt } from "../../sandbox/scripts.ts";
 import { followPath, valueOf } from "../ir/evaluate.ts";
-import { type Expr, keyOf } from "../ir/expression.ts";
-import { DATE, timeOf } from "../ir/scalars.ts";
+import { EVERY, type Expr, keyOf, pathOf } from "../ir/expression.ts";
+import { DATE, numberOf, timeOf } from "../ir/scalars.ts";
 import { type Binder, loopsAround } from "../ir/tree.ts";
 import { slotName } from "../normalize/actions.ts";
 import { isNaming, sharesWord } from "../normalize/affinity.ts";
@@ -63,6 +63,9 @@ export function judgmentOf(
       !isOwn(text, scope.demo, context)
     );
   if (lists.length > 0 && (quotes.length > 0 || !leftovers.isBuilt)) {
+    for (const { demo, model } of context.nodesIn(lists)) {
+      context.judged.add(`${demo.position} ${model.id}`);
+    }
     return ask("was taken from a list, and nothing says why that item", lists.slice(0, MOST_DATA));
   }
   const text = asText(value);
@@ -79,8 +82,11 @@ export function judgmentOf(
     return ask("follows on from one that was read");
   }
   if (typeOf(value) === "number") {
+    if (isNextNumber(hole, reads.flatMap((one) => listsIn(one.value, scope)))) {
+      return ask("is one more than the greatest that was read");
+    }
     return isChanged(hole, [...context.itemsIn(loop), ...reads.map((one) => one.value)])
-      ? ask("takes the place of a number that was read")
+      ? ask("is not the number that was read, and may have been worked out from it")
       : undefined;
   }
   if (
@@ -138,6 +144,17 @@ function followsOn(text: string, strings: string[]): boolean {
   const [, stem, digits] = /^(\D{2,40})(\d{1,9})$/.exec(text) ?? [];
   return stem !== undefined &&
     strings.includes(stem + String(Number(digits) - 1).padStart(digits!.length, "0"));
+}
+
+/** Document 104 is written after 101, 102 and 103 were listed. */
+function isNextNumber({ slot, action, observations: [first] }: Hole, lists: Expr[]): boolean {
+  const name = slotName(slot, action);
+  return lists.some((list) => {
+    const numbers = (valueOf(pathOf(list, [EVERY, name]), first!.scope) as Json[]).flatMap((one) =>
+      numberOf(one) ?? []
+    );
+    return numbers.length > 0 && numbers.reduce((a, b) => Math.max(a, b)) + 1 === first!.value;
+  });
 }
 
 /** A stock of 12 was read, and one of 11 is written. */

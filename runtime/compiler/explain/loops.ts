@@ -123,8 +123,14 @@ function columnsOf(row: AlignedRow, context: ExplainContext): Column[] {
       }
     }
   }
-  return [...columns.values()].filter(({ places }) => own.every((action) => places.has(action)))
-    .sort((a, b) => a.cost - b.cost).slice(0, MOST_COLUMNS);
+  const fitting = [...columns.values()].filter(({ places }) =>
+    own.every((action) => places.has(action))
+  ).sort((a, b) => a.cost - b.cost);
+  // Small numbers stand in many fields, and a simple rule over a wrong one is no reason to prefer it.
+  const isByChance = (one: Column) =>
+    one.cost >= COST.otherName - 0.01 && fitting[0]!.cost <= COST.fittingName &&
+    !one.location.document.decides;
+  return fitting.filter((one) => !isByChance(one)).slice(0, MOST_COLUMNS);
 }
 
 /** Goes from the answer down to the field, with a pick or a loop for each list on the way. */

@@ -37,6 +37,8 @@ import { type ListCase, readingsOf } from "./selections.ts";
 export interface ValueCandidate extends Ranked<Expr> {
   /** The match may be chance, so that the value may as well be a constant. */
   orConstant?: boolean;
+  /** What it stands for in each observation, where that is not exactly its value. */
+  texts?: string[];
 }
 
 export interface Origins {
@@ -216,7 +218,9 @@ function evidenceFor(
   },
 ): "strong" | "weak" | "none" {
   const { document, path } = location;
-  if (varies || hole.observations.some(({ pinned }) => pinned)) return "strong";
+  // Some item of a list has any small number of a text, in each of a few demonstrations too.
+  const isSmallPart = asParts && picking > 0 && /^\d{1,3}$/.test(text);
+  if ((varies && !isSmallPart) || hole.observations.some(({ pinned }) => pinned)) return "strong";
   const name = nameOf(location);
   const isChosen = picking < COST.position;
   const isNumber = /^-?[\d.]+$/.test(text);
@@ -337,7 +341,7 @@ export function pickOf(
     rivals: rivals.map((one) => one.value),
     ...isAny && { agreeOn: taken },
   };
-  return { value, cost: best.cost + (isSeveral ? COST.converted : 0) };
+  return { value, cost: best.cost + (isSeveral ? COST.shared : 0) };
 }
 
 /** Lets later values take other fields of the elements that this one picked. */

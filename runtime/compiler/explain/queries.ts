@@ -18,7 +18,7 @@ import { bestOf } from "./values.ts";
 
 /** A literal that is compared with, or a number that is calculated with, and the field before it. */
 const OPERAND =
-  /(?:(?<=\.)(\w+)\W{0,3}?)?\s*([=!<>]=|[<>]|\s[-+*/]|\/)\s*(?:"([^"\\]+)"|(\d+(?:\.\d+)?)(?![\w.]))/dg;
+  /(?:(?<=\.)(\w+)\W{0,3}?)?\s*([=!<>]=|[<>]|\s[-+*/]|\/|(?<=[A-Za-z_"]):(?=\s))\s*(?:"([^"\\]+)"|(\d+(?:\.\d+)?)(?![\w.]))/dg;
 const UNIT = /^(0|1|2|7|10|12|24|30|60|100|365|1000|1024|3600|86400|1000000)$/;
 
 interface QueryPlace {
@@ -51,7 +51,8 @@ export function explainQuery(
     const hole: Hole = { slot, action, observations: [{ scope: demo.root, action, value }] };
     const found = isEquality
       ? comparedValue(hole, { typed, source: place.action }, context)
-      : quoted === undefined && !UNIT.test(spelled) &&
+      : quoted === undefined &&
+        (!UNIT.test(spelled) || (/[-+:]/.test(operator!) && Number(spelled) > 1)) &&
         figureOf(hole, { typed, isBound: /[<>]/.test(operator!) }, context);
     if (found === "unruled") problem ??= pastedId(spelled);
     if (!found || found === "unruled") continue;
@@ -76,8 +77,11 @@ function comparedValue(
   if (input) return { kind: "param", name: input.name } as const;
   const precedent = context.precedents.get(text)?.findLast(({ node }) => !node.problem)?.value;
   if (precedent && precedent.kind !== "const" && !isSmall) return precedent;
-  if (isOwn(text, demo, context)) return undefined;
-  const isId = looksLikeId(text) || /^\d{4,}$/.test(text);
+  if (isOwn(text, demo, context) || (isSmall && demo.parameters.withValue(text).length > 0)) {
+    return undefined;
+  }
+  const isId = looksLikeId(text) || /^\d{4,}$/.test(text) ||
+    (isSmall && /^(id|number|iid)$/.test(String(hole.slot.path[0])));
   const { found, unruled } = originsOf(hole, context);
   const evident = found.filter(({ value, cost, orConstant }) => {
     const terms = [...termsIn(value)];

@@ -24,6 +24,8 @@ export const COST = {
   /** Nothing else uses that read, so it was probably made for this value. */
   idleRead: -0.5,
   converted: 0.5,
+  /** Several items have it, so that none of them was what the agent looked for. */
+  shared: 1,
   /** For each demonstration in which it cannot be checked. */
   unchecked: 0.2,
 
@@ -56,7 +58,11 @@ export const COST = {
   /** A test on the items of a list within the item. */
   nested: 0.25,
   /** The agent's queries named other fields, and not this one. */
-  unseenField: 0.5,
+  unnamedField: 0.5,
+  /** And the answer was too long to be printed, so that the agent never saw it. */
+  unseenField: 2,
+  /** Other values are taken from that answer, so it need not have decided anything. */
+  usedAnswer: 0.5,
 
   // Figures and dates.
   shownFigure: 0.5,

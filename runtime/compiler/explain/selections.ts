@@ -13,12 +13,14 @@ import {
 } from "../ir/expression.ts";
 import { numberOf, timeOf } from "../ir/scalars.ts";
 import type { Binder, TurnScope } from "../ir/tree.ts";
-import { slotName } from "../normalize/actions.ts";
-import { isName, isNaming, sharesWord } from "../normalize/affinity.ts";
+
+import { isNaming } from "../normalize/affinity.ts";
 import { listCoverage } from "../normalize/pages.ts";
+import { assumptionsOf } from "./assumptions.ts";
 import { type ExplainContext, fieldsOf } from "./context.ts";
 import { COST, MARGIN, MOST_FOR_ONE_CHOICE, type Ranked, survivors } from "./ranks.ts";
-import { type RankedTest, testSetting, testsOn } from "./tests.ts";
+import { isPositive, type RankedTest, testSetting, testsOn } from "./tests.ts";
+import { visibilityOf } from "./visibility.ts";
 
 export interface ListCase {
   scope: TurnScope;
@@ -39,10 +41,6 @@ export interface Selecting {
 type RankedOrder = Ranked<Pick<Reading, "order" | "count" | "distinct">>;
 
 const MOST_PAIRED = 25;
-const SEARCH = /^(q|query|search|terms?|keywords?|text|filter|match|pattern)$/i;
-/** Fields that people go by when they say "overdue", and when they say "upcoming". */
-const DEADLINE = /due|deadline|expir|follow|until|remind/i;
-const START = /start|begin|schedul/i;
 
 /** The plausible readings, the best first. None if no rule gives what was chosen. */
 export function readingsOf(selecting: Selecting, context: ExplainContext): Ranked<Reading>[] {
@@ -91,7 +89,7 @@ export function readingsOf(selecting: Selecting, context: ExplainContext): Ranke
   }
   const [best, ...rivals] = withTypedPosition(survivors(found), selecting);
   if (!best) return [];
-  const assumed = assumptions(best.value, { tests, selecting, forced }, context);
+  const assumed = assumptionsOf(best.value, tests, selecting, context);
   // Where no more than one was ever there, each of them and the first of them are the same.
   const isSingle = !selecting.isPick && !best.value.order &&
     cases.every(({ chosen }) => chosen.length <= 1);
@@ -142,12 +140,6 @@ function testsOfIdleInputs(tests: RankedTest[], context: ExplainContext): Ranked
   return [...Map.groupBy(ofIdle, ({ input }) => input).values()].map(([best]) => best!);
 }
 
-function isPositive({ input, value }: RankedTest): boolean {
-  const test = value.kind === "any" ? value.test : value;
-  return input !== undefined &&
-    (test.kind === "mentions" || (test.kind === "compare" && test.operator === "=="));
-}
-
 function narrowed(positions: number[][], tests: RankedTest[], cases: ListCase[]): number[][] {
   return cases.map(({ scope, list }, which) =>
     positions[which]!.filter((at) => tests.every(({ value }) => holds(value, scope, list[at])))
@@ -186,7 +178,9 @@ function ordersOf(
     model.pages && listCoverage(model) === "cut"
   );
   const sample = cases.flatMap(({ list }) => list.slice(0, 100));
-  const extremes = fieldsOf(sample).flatMap((field) => {
+  const fields = fieldsOf(sample);
+  const visibility = visibilityOf(context.nodesIn([list]), fields);
+  const extremes = fields.flatMap((field) => {
     const values = sample.map((one) => followPath(one, field)).filter((value) => value !== null);
     const scale = values.every((value) => timeOf(value) !== undefined) ? "time" : "number";
     const isOrdered = new Set(values).size > 1 &&
@@ -195,9 +189,17 @@ function ordersOf(
       ? COST.greatestId
       : COST.extreme + (field.length - 1) / 4;
     return (isOrdered ? ["least", "greatest"] as const : [])
-      .map((by): Ranked<Order> => ({ value: { by, field, scale }, cost }));
+      .map((by): Ranked<Order> => ({
+        value: { by, field, scale },
+        cost: cost + visibility.costOf(field),
+      }));
   });
-  const orders = [
+  // Where one item of a list needed judgment, the place of another is no rule either.
+  const isJudged = isPick && cases.length === 1 &&
+    context.nodesIn([list]).some(({ model, demo }) =>
+      context.judged.has(`${demo.position} ${model.id}`)
+    );
+  const orders = isJudged ? [] : [
     ...(isCut ? ["first"] as const : ["first", "last"] as const).map((by): Ranked<Order> => ({
       value: { by },
       cost: COST.position,
@@ -247,75 +249,4 @@ function withTypedPosition<R extends Ranked<Reading>>(
   ];
   const start = new RegExp(`^\\.${RegExp.escape(path.join("."))}\\[0\\]\\s*(\\.\\w|\\|\\s*[.{])`);
   return typed.some((query) => start.test(query)) ? [{ ...first, cost: 0 }] : found;
-}
-
-/**
- * What was true of the chosen, excluded nothing that mattered, and may still have been a part of
- * the rule: that the hit of a search has the name that was searched for, that the earliest task was
- * also an open one, or that the meeting which was cancelled lay in the future.
- */
-function assumptions(
-  best: Reading,
-  { tests, selecting, forced }: { tests: RankedTest[]; selecting: Selecting; forced: RankedTest[] },
-  context: ExplainContext,
-): Predicate[] {
-  const { list, cases } = selecting;
-  const [source] = context.nodesIn([list]);
-  if (
-    !source ||
-    (list.kind === "result" && list.view &&
-      source.demo.looks.some(({ document }) => document.prefix === list.view!.key))
-  ) return [];
-  const open = tests.filter((test) => !best.tests.includes(test.value));
-  const filtered = tests.filter((test) => best.tests.includes(test.value));
-  const named = open.filter((test) => {
-    const name = String(test.field.at(-1) ?? "name");
-    if (!isPositive(test) || [...forced, ...filtered].some(({ input }) => input === test.input)) {
-      return false;
-    }
-    const asked = context.sends(source.model, test.input!, source.demo);
-    const argument = asked && slotName(asked, source.model);
-    if (argument !== undefined) {
-      const isAddress = source.model.operation?.contract.includes(`{${argument}}`);
-      return !isAddress &&
-        (SEARCH.test(argument) || (test.field.length <= 1 && sharesWord(argument, name)));
-    }
-    return test.field.length <= 1 && isName(name) &&
-      !source.demo.actions.some((one) =>
-        one.order < source.model.order && context.sends(one, test.input!, source.demo)
-      );
-  });
-  const excludes = ({ value }: RankedTest) =>
-    cases.some(({ scope, list }) => list.some((element) => !holds(value, scope, element)));
-  const isOpen = ({ field }: RankedTest) =>
-    !filtered.some((one) => String(one.field) === String(field));
-  const states = open.filter((test) =>
-    best.order && test.basis === "state" && isOpen(test) && test.field.length === 1 &&
-    excludes(test)
-  );
-  const isKnownByName = selecting.isPick &&
-    named.some(({ field }) =>
-      /name$|title/i.test(String(field)) && !/list/.test(String(field)) &&
-      sharesWord(source.model.operation?.operation ?? "", String(field))
-    );
-  const hasRange = source.model.slots.some(({ sent }) => timeOf(sent) !== undefined);
-  const couldAsk = (field: string) =>
-    source.model.operation?.arguments.some(({ key }) => key !== field && key.startsWith(field));
-  const times = open.filter((test) => {
-    const [{ operator }, name] = [
-      test.value as Predicate & { kind: "compare" },
-      String(test.field[0]),
-    ];
-    return !best.order && !hasRange && !isKnownByName && filtered.length === 0 &&
-      test.basis === "clock" &&
-      test.field.length === 1 &&
-      (operator === "<"
-        ? DEADLINE.test(name) && !couldAsk(name)
-        : operator === ">=" && START.test(name));
-  });
-  const byInput = [...Map.groupBy(named, ({ input }) => input).values()].map(([one]) => one!.value)
-    .map((test): Predicate =>
-      test.kind === "compare" && test.scale === "json" ? { ...test, scale: "caseless" } : test
-    );
-  return [...byInput, ...[...states, ...times].map(({ value }) => value)];
 }

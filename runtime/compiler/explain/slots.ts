@@ -27,6 +27,8 @@ export interface ExplainedSlot {
   observations: Observation[];
   /** Some of the turns did not send it. */
   isPartial: boolean;
+  /** Tries again, once the caller has been asked for another value that this one may hold. */
+  again?(): Expr | Unexplained;
 }
 
 type Turns = Map<TurnScope, RecordedAction>;
@@ -57,6 +59,7 @@ export function explainSlots(
       value: explainSlot(sent, loop, context),
       observations: sent.map((one) => ({ ...one, value: valueSent(one.slot) })),
       isPartial: sent.length < turns.size,
+      again: () => explainSlot(sent, loop, context),
     }]),
   );
   return [

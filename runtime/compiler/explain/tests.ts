@@ -8,6 +8,7 @@ import {
   ELEMENT,
   EVERY,
   type Expr,
+  keyOf,
   lengthOf,
   literal,
   negated,
@@ -15,11 +16,12 @@ import {
   type Predicate,
 } from "../ir/expression.ts";
 import { DAY_SECONDS, isDay, lowerCase, mentions, numberOf, timeOf } from "../ir/scalars.ts";
-import type { Binder, TurnScope } from "../ir/tree.ts";
+import type { Binder, TreeNode, TurnScope } from "../ir/tree.ts";
 import { isName, isNaming, isState, namesSameThing, sharesWord } from "../normalize/affinity.ts";
 import { isValue } from "../normalize/value_index.ts";
 import { type ExplainContext, fieldsOf, listsIn } from "./context.ts";
 import { COST, MARGIN, type Ranked } from "./ranks.ts";
+import { type Visibility, visibilityOf } from "./visibility.ts";
 
 export interface TestCase {
   scope: TurnScope;
@@ -30,6 +32,8 @@ export interface TestCase {
 export interface RankedTest extends Ranked<Predicate> {
   field: PathKey[];
   basis: "input" | "state" | "clock" | "constant" | "other";
+  /** A query of the agent's named its field. */
+  isNamed: boolean;
   /** The parameter that it compares with. */
   input?: string;
 }
@@ -37,18 +41,20 @@ export interface RankedTest extends Ranked<Predicate> {
 /** What a field can be compared with. */
 export interface TestSetting {
   /** Inputs, and the ids and names of the items at hand. */
-  knowns: { value: Expr; name: string; wasAsked?: boolean }[];
+  knowns: { value: Expr; name: string; wasAsked?: boolean; isIdle?: boolean }[];
   /** Other lists, in which an item may or may not be. */
   lists: Expr[];
-  /** The text of the agent's queries on this answer. */
-  looks: string;
+  /** The nodes whose answers the values are from. */
+  sources: TreeNode[];
+  /** For the items of a list within an item, the field that holds it, and what the agent saw. */
+  within?: { path: PathKey[]; visibility: Visibility };
   /** The values are whole answers. That one has a certain name says nothing about the others. */
   isBranch?: boolean;
   isNested?: boolean;
 }
 
-type Field = { of: Expr; path: PathKey[]; name: string; cases: TestCase[] };
-type Found = Omit<RankedTest, "field">;
+type Field = { of: Expr; path: PathKey[]; name: string; cases: TestCase[]; visibility: Visibility };
+type Found = Omit<RankedTest, "field" | "isNamed"> & { isNamed?: boolean };
 
 const SAMPLE = 100;
 const ORDERS: Comparison[] = ["<", "<=", ">", ">="];
@@ -63,7 +69,10 @@ export function testSetting(
 ): TestSetting {
   const { loop, scope } = at;
   const sources = context.nodesIn([subject.kind === "item" ? subject.loop.list! : subject]);
-  const ofItems = context.itemsIn(loop).flatMap((item) =>
+  // To find an item by another of the same list fits too much by chance.
+  const ofItems = context.itemsIn(loop).filter((item) =>
+    item.kind !== "pick" || keyOf(item.list) !== keyOf(subject)
+  ).flatMap((item) =>
     fieldsOf([valueOf(item, scope) ?? null], 1).filter(([key]) =>
       key === undefined || isName(String(key))
     )
@@ -73,7 +82,7 @@ export function testSetting(
     knowns: [
       ...context.inputs().map((value) => {
         const wasAsked = sources.some(({ model, demo }) => context.sends(model, value.name, demo));
-        return { value, name: value.name, wasAsked };
+        return { value, name: value.name, wasAsked, isIdle: context.isIdle(value.name) };
       }),
       ...subject.kind === "item" ? [] : ofItems,
     ],
@@ -81,9 +90,7 @@ export function testSetting(
       !look && !node.loop && !sources.includes(node)
     )
       .flatMap(({ value }) => listsIn(value, scope)),
-    looks: sources.flatMap(({ demo, model }) =>
-      demo.looks.filter(({ document }) => document.action === model).map(({ query }) => query.query)
-    ).join(" "),
+    sources,
   };
 }
 
@@ -96,22 +103,23 @@ export function testsOn(subject: Expr, all: TestCase[], setting: TestSetting): R
   const paths = fieldsOf(cases.map(({ value }) => value)).filter((path) =>
     !path.some((key) => /^\d/.test(String(key)))
   );
-  const isSeen = ([key]: PathKey[]) =>
-    new RegExp(`\\b${RegExp.escape(String(key))}\\b`).test(setting.looks);
-  const hasSeen = paths.some(isSeen);
+  const { path: outer = [], visibility = visibilityOf(setting.sources, paths) } = setting.within ??
+    {};
   return paths.flatMap((path) => {
     const field = {
       of: pathOf(subject, path),
       path,
       name: String(path.at(-1) ?? ""),
+      visibility,
       cases: cases.map((one) => ({ ...one, value: followPath(one.value, path) })),
     };
     const generators = field.cases.some(({ value }) => Array.isArray(value))
       ? [onList]
       : [onPresence, againstKnowns, againstClock, againstConstants, againstBounds, inOtherLists];
-    const extra = hasSeen && !isSeen(path) ? COST.unseenField : 0;
+    const whole = [...outer, ...path];
+    const [extra, isNamed] = [visibility.costOf(whole), visibility.isNamed(whole)];
     return generators.flatMap((generate) => generate(field, setting))
-      .map((test) => ({ ...test, field: path, cost: test.cost + extra }));
+      .map((test) => ({ isNamed, ...test, field: path, cost: test.cost + extra }));
   });
 }
 
@@ -133,7 +141,7 @@ function onList(field: Field, setting: TestSetting): Found[] {
     cases: lists.map((one) => ({ ...one, value: one.value.length })),
   };
   const elements = lists.flatMap((one) => one.value.map((value) => ({ ...one, value })));
-  const inner = testsOn(ELEMENT, elements, { ...setting, lists: [], looks: "", isNested: true })
+  const inner = testsOn(ELEMENT, elements, { ...setting, lists: [], within: field, isNested: true })
     .filter(({ cost }) => cost < COST.severalValues);
   return [
     ...emptiness,
@@ -209,7 +217,9 @@ function againstKnowns(
       )
       : [];
     // A small number that was given for something else equals some field of some item by chance.
-    if (isSmall && !isAlike && (!isOwnId || known.wasAsked)) return orders;
+    if (isSmall && !(isAlike && (isNaming(name) || known.isIdle)) && (!isOwnId || known.wasAsked)) {
+      return orders;
+    }
     const some = (fits: (a: string, b: string) => boolean) =>
       pairs.some(({ value, other }) => fits(asText(value), asText(other)));
     const isPlain = pairs.every(({ value, other }) =>
@@ -232,6 +242,18 @@ function againstKnowns(
         ? both(equal, isSmall && !(isAlike && isNaming(name)) ? COST.equalsNumber : cost)
         : [],
       ...isPart ? both({ kind: "mentions", text: of, part: known.value }, COST.mentionsInput) : [],
+      // "crash" is a part of "App crashes", and no word of it.
+      ...input && !isSmall &&
+          some((a, b) =>
+            a.length < LONGEST_NAME && lowerCase(a).includes(lowerCase(b)) && !mentions(a, b)
+          )
+        ? [
+          found(
+            { kind: "mentions", text: of, part: known.value, isPart: true },
+            COST.mentionsInput,
+          ),
+        ]
+        : [],
       ...orders,
     ];
   });
@@ -363,9 +385,12 @@ function againstBounds({ of, name, cases }: Field, { isNested }: TestSetting): F
       basis: "other",
     };
   };
-  if (!isTime && below === 0) return [bound(">", 0, COST.state), bound(">=", least)];
+  // If only 9 was wanted and 0 was not, the bound may be anywhere between.
+  const ofLeast = new Set(wanted).size < 3 && least > 1 ? COST.sharedValue : COST.threshold;
+  if (!isTime && below === 0) return [bound(">", 0, COST.state), bound(">=", least, ofLeast)];
   if (!isTime && least === 0 && most === 0) return [bound("==", 0, COST.state)];
   return [
+    ...!isTime && least > 0 ? [bound(">", 0, COST.state)] : [],
     ...Number.isFinite(below) ? [bound(">=", least), bound(">", below)] : [],
     ...Number.isFinite(above) ? [bound("<=", most), bound("<", above)] : [],
   ];
@@ -384,4 +409,11 @@ function inOtherLists({ of, path, name, cases }: Field, { lists }: TestSetting):
         ? [test, negated(test)].map((value) => ({ value, cost: COST.inOtherList, basis: "other" }))
         : [];
     });
+}
+
+/** Whether a test says that an item has an input's value. */
+export function isPositive({ input, value }: RankedTest): boolean {
+  const test = value.kind === "any" ? value.test : value;
+  return input !== undefined &&
+    (test.kind === "mentions" || (test.kind === "compare" && test.operator === "=="));
 }

@@ -40,6 +40,7 @@ export function builtText(hole: Hole, context: ExplainContext): BuiltText | unde
   const slugs = context.itemsIn(hole.loop).flatMap((item) => slugsOf(item, hole));
   const candidates = [
     ...inputsWithin(hole, context),
+    ...answersWithin(hole, context),
     ...found,
     ...slugs,
     ...datesIn(hole, context),
@@ -66,6 +67,12 @@ export function builtText(hole: Hole, context: ExplainContext): BuiltText | unde
   };
 }
 
+/** What the caller was asked for already, as the version within "Release v2.3.5". */
+function answersWithin({ loop }: Hole, context: ExplainContext): ValueCandidate[] {
+  return context.nodes.filter((node) => node.ask?.argument && (!node.loop || node.loop === loop))
+    .map((node) => ({ value: { kind: "result", node }, cost: 0 }));
+}
+
 /** The title "Fix login" within the name of a branch, `fix-login`. */
 function slugsOf(item: Expr, { observations: [first] }: Hole): ValueCandidate[] {
   return ["title", "name", "subject", "summary"].flatMap((key): ValueCandidate[] => {
@@ -81,7 +88,8 @@ function wordsOf(
   { observations }: Hole,
 ): Word[] {
   const spelled = candidates.flatMap((candidate) => {
-    const values = observations.map(({ scope }) => valueOf(candidate.value, scope));
+    const values = candidate.texts ??
+      observations.map(({ scope }) => valueOf(candidate.value, scope));
     if (values.some((value) => value === undefined || !isValue(value))) return [];
     return { candidate, texts: values.map((value) => asText(value)) };
   });

@@ -6,6 +6,7 @@ import { asText, canonicalJson, isObject, type Json, mapValues } from "../../bas
 import type { PathKey } from "../../query/paths.ts";
 import { type RecordedAction, valueAt } from "../normalize/actions.ts";
 import {
+  type ArithmeticOperator,
   type Comparison,
   EVERY,
   type Expr,
@@ -120,7 +121,10 @@ export function holds(test: Predicate, scope: TurnScope, element?: Json): boolea
     }
     case "mentions": {
       const [text, part] = [of(test.text), of(test.part)];
-      return text === undefined || part === undefined ? undefined : mentions(text, part);
+      if (text === undefined || part === undefined) return undefined;
+      return test.isPart
+        ? typeof text === "string" && lowerCase(text).includes(lowerCase(asText(part)))
+        : mentions(text, part);
     }
     case "member": {
       const [value, list] = [of(test.value), of(test.list)];
@@ -222,9 +226,15 @@ function summarize(list: Json, by: "length" | "sum" | "unique"): Json {
   return Number.isNaN(sum) ? null : sum;
 }
 
-function calculate(operator: "+" | "-" | "*" | "percent", left: Json, right: Json): Json {
+function calculate(operator: ArithmeticOperator, left: Json, right: Json): Json {
   const [a, b] = [numberOf(left) ?? NaN, numberOf(right) ?? NaN];
-  const result = { "+": a + b, "-": a - b, "*": a * b, percent: Math.round(100 * a / b) }[operator];
+  const result = {
+    "+": a + b,
+    "-": a - b,
+    "*": a * b,
+    percent: Math.round(100 * a / b),
+    percent_down: Math.floor(100 * a / b),
+  }[operator];
   return Number.isFinite(result) ? result : null;
 }
 

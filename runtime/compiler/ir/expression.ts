@@ -51,7 +51,7 @@ export type Expr =
   | { kind: "map"; loop: Binder; value: Expr }
   | { kind: "join"; of: Expr; separator: string; last?: string }
   | { kind: "summary"; of: Expr; by: "length" | "sum" | "unique" }
-  | { kind: "arithmetic"; operator: "+" | "-" | "*" | "percent"; left: Expr; right: Expr }
+  | { kind: "arithmetic"; operator: ArithmeticOperator; left: Expr; right: Expr }
   | { kind: "convert"; of: Expr; by: TextConversion }
   | { kind: "concat"; parts: Expr[] }
   | { kind: "list"; items: Expr[] }
@@ -67,6 +67,8 @@ export type Expr =
   | { kind: "writes"; nodes: TreeNode[] }
   | { kind: "piece"; piece: SlotPiece };
 
+export type ArithmeticOperator = "+" | "-" | "*" | "percent" | "percent_down";
+
 export type Comparison = "==" | "!=" | "<" | "<=" | ">" | ">=";
 
 /** How two values are made comparable: as they are, as text, as text in any letter case, and so on. */
@@ -74,7 +76,7 @@ export type Scale = "json" | "text" | "caseless" | "number" | "time";
 
 export type Predicate =
   | { kind: "compare"; left: Expr; operator: Comparison; right: Expr; scale: Scale }
-  | { kind: "mentions"; text: Expr; part: Expr }
+  | { kind: "mentions"; text: Expr; part: Expr; isPart?: true }
   | { kind: "member"; value: Expr; list: Expr }
   | { kind: "any" | "every"; list: Expr; test: Predicate }
   | { kind: "not"; test: Predicate }

@@ -7,7 +7,7 @@ export const DAY_FORMAT = "%Y-%m-%d";
 /** A day, or a moment with its zone, within a text. */
 export const DATE =
   /(?<![\w-])\d{4}-[01]\d-[0-3]\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?(?![\w:-])/g;
-const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:\.\d+)? ?(Z|[+-]\d\d:?\d\d)?)?$/;
+const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?)?$/;
 
 /** APIs send numbers as text too, but "00000181" is an id. */
 export function numberOf(value: Json | undefined): number | undefined {
@@ -19,10 +19,10 @@ export function numberOf(value: Json | undefined): number | undefined {
 
 /** Seconds since 1970, as the query function `epoch` gives them. A time with no zone is UTC. */
 export function timeOf(value: Json | undefined): number | undefined {
-  const [, day, minutes = "00:00", seconds = ":00", zone = "Z"] =
+  const [, day, minutes = "00:00", seconds = ":00", fraction = "", zone = "Z"] =
     typeof value === "string" && TIME.exec(value) || [];
   const time = Date.parse(`${day}T${minutes}${seconds}${zone.replace(/(\d\d)(\d\d)$/, "$1:$2")}`);
-  return Number.isNaN(time) ? undefined : time / 1000;
+  return Number.isNaN(time) ? undefined : time / 1000 + Number(`0${fraction}`);
 }
 
 export function isDay(value: Json | undefined): boolean {

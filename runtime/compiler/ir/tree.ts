@@ -56,7 +56,7 @@ export interface TreeNode {
   forEach?: Expr;
   until?: Expr;
   /** Set if it sends nothing, and asks the caller for a value. */
-  ask?: TreeQuestion & { asker: TreeNode };
+  ask?: TreeQuestion;
   expectations: TreeExpectation[];
   /** Why it cannot be a step. That matters only if the Play needs it. */
   problem?: RoteError;

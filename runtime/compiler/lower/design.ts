@@ -36,7 +36,9 @@ export function designOf(
   const writes = result?.value.kind === "writes"
     ? result.value.nodes.map(({ id }) => id)
     : undefined;
-  const shown = result && !writes ? lowering.selection(result.value) : undefined;
+  const shown = result && !writes
+    ? [result.value, ...result.others].map((one) => lowering.selection(one))
+    : [];
   if (result && replayed?.body) {
     lowered.at(-1)!.notes.push(`gives the result, in place of the body of ${replayed.name}`);
   }
@@ -51,7 +53,7 @@ export function designOf(
   describeInputs(lowered, demos);
   const uploads = liftUploads(lowered, parameters);
   liftSealed(lowered, parameters);
-  const { steps, result: selection } = ordered(lowered, shown);
+  const { steps, results } = ordered(lowered, shown);
   const names = nameSteps(steps);
   const resources = new Map(
     Object.entries(replayed?.files ?? {}).filter(([path]) => path.startsWith("resources/"))
@@ -63,14 +65,14 @@ export function designOf(
   }
   const grant = processes.length > 0 ? minimalGrant(processes, parameters) : undefined;
   grant?.read.push(...uploads);
-  const queries = [...selection ? [selection] : [], ...ofInputs.map(({ that }) => that)];
+  const queries = [...results, ...ofInputs.map(({ that }) => that)];
   const inferred = typeParameters(parameters.all, steps, queries);
   return {
     ...fingerprint(steps),
     ...{ steps, names, resources, replayed, grant, writes },
     parameters: replayed ? withDeclared(inferred, replayed, decisions) : inferred,
     expectations: ofInputs,
-    result: selection,
+    results,
     transform: result?.transform,
     undecided: undecidedIn(
       steps,

@@ -202,11 +202,12 @@ export class JqPrinter {
       case "summary":
         return then(of(expr.of), expr.by);
       case "arithmetic": {
-        const [a, b] = [value(expr.left), value(expr.right)];
+        const [a, b] = [expr.left, expr.right].map((one) =>
+          one.kind === "param" ? `(${value(one)} | tonumber)` : value(one)
+        );
+        const rounding = { percent: "round", percent_down: "floor" }[expr.operator as string];
         return {
-          code: expr.operator === "percent"
-            ? `100 * ${a} / ${b} | round`
-            : `${a} ${expr.operator} ${b}`,
+          code: rounding ? `100 * ${a} / ${b} | ${rounding}` : `${a} ${expr.operator} ${b}`,
         };
       }
       case "convert": {
@@ -388,6 +389,11 @@ export class JqPrinter {
       case "compare":
         return this.#comparison(test, place);
       case "mentions":
+        if (test.isPart) {
+          return `${value(test.text)} // "" | ascii_downcase | contains(${
+            this.#term(test.part, inner)
+          } | tostring | ascii_downcase)`;
+        }
         return `${value(test.text)} | mentions(${this.#term(test.part, inner)})`;
       case "member": {
         const list = test.list.kind === "const"
@@ -419,7 +425,7 @@ export class JqPrinter {
     place: Place,
   ): string {
     if (right.kind === "const" && right.value === null) {
-      return `(${this.#term(left, place)} // null) ${operator} null`;
+      return `${this.#value(left, place)}${left.kind === "path" ? "?" : ""} ${operator} null`;
     }
     const side = (expr: Expr) => {
       if (scale === "time") return this.#seconds(expr, place);
@@ -473,7 +479,7 @@ function follow(start: Printed, path: PathKey[], end = ""): Printed {
   const at = path.indexOf(EVERY);
   if (at < 0) return then(start, end ? ".[]" : pathText(path));
   const rest = path.slice(at + 1).map((key) =>
-    key === EVERY ? "[]" : pathText([key]).replace(/^\.\[/, "[")
+    key === EVERY ? "[]?" : pathText([key]).replace(/^\.\[/, "[")
   ).join("");
   const list = then(start, pathText(path.slice(0, at)));
   return rest === "" ? list : then(list, `map(${rest.startsWith(".") ? rest : `.${rest}`})`);

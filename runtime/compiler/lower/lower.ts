@@ -157,9 +157,6 @@ export class Lowering {
         question: ask.text,
         type: ask.type,
         data: ask.data.map((one) => this.#pieces(one, loop)),
-        commands: ask.argument
-          ? commandsFor({ kind: "const", node: ask.asker, argument: ask.argument }, this.#context)
-          : [],
       },
       expectations: [],
     };

@@ -20,17 +20,17 @@ export interface OrderedAction extends RecordedAction {
   mayBeSkipped: boolean;
 }
 
-export function ordered(actions: RecordedAction[], result: PlaySelection | undefined) {
+export function ordered(actions: RecordedAction[], results: PlaySelection[]) {
   const places = new Map(actions.map(({ id }, at) => [id, at]));
   for (const action of actions) refuseUnsound(action, { actions, places });
   const uses = [
     ...actions.flatMap((action) => selectionsOf({ ...action, ask: undefined })),
-    ...result ? selectionsIn(result) : [],
+    ...results.flatMap(selectionsIn),
   ];
   const overItems = followLists(actions, uses, actions.flatMap(checksOf));
   const change = (selection: PlaySelection) => mapSelections(selection, overItems);
   for (const action of actions) changeSelections(action, change);
-  return { steps: order(actions), result: result && change(result) };
+  return { steps: order(actions), results: results.map(change) };
 }
 
 /** What a step reads to do its work. */
@@ -105,7 +105,10 @@ function order(actions: RecordedAction[]): OrderedAction[] {
     }
     for (const id of inputs.union(waits)) loose.delete(id);
     loose.add(action.id);
-    if (action.write) lastWrites = copied ? [...lastWrites, action.id] : [action.id];
+    // What was waited for must be over before anything that came after it.
+    if (action.write || (action.until && !copied)) {
+      lastWrites = copied ? [...lastWrites, action.id] : [action.id];
+    }
     const needs = sorted(inputs.union(waits).difference(after));
     return { ...action, needs, after: sorted(after), mayBeSkipped: skippable.has(action.id) };
   });

@@ -36,8 +36,6 @@ export interface StepQuestion {
   question: string;
   type: ItemType;
   data: SlotPiece[][];
-  /** Each says that there is nothing to ask. */
-  commands: string[];
 }
 
 /** How a value is spelled within the text around it. */

@@ -19,11 +19,12 @@ const DECIDES =
   /\b(select|sort|sort_by|m(ax|in)(_by)?|reverse|last|limit|unique(_by)?|group_by|length|add|sum|avg|split|capture|sub|gsub|ascii_\w+|[lr]trimstr|join|any|all)\b|\[\s*-\d|\[[^\]]*:[^\]]*\]|\s[-+*/]\s/;
 const FIRST_FEW = /\[\s*0?\s*:\s*\d+\s*\]|\blimit(?=\()/g;
 
-/** Whether the compiler needs what a query gave: something was done after it, and it did not show all. */
+/** Whether the compiler needs what a query gave: it did not show all, and something was done or a literal was typed after it. */
 export function isWorthRunning(look: StoredQuery, { responses, queries }: Trace): boolean {
   const { query, transform, after, response } = look;
   const isFollowed = (after ?? response) < (responses.at(-1)?.id ?? 0) ||
-    (look !== queries.at(-1) && /\b(length|add|sum|avg|m(ax|in)(_by)?)\b/.test(query));
+    (look !== queries.at(-1) && /[\d"]/.test(queries.at(-1)!.query) && !isStream(query) &&
+      !/^\s*(map\(|\[)[^|]*$/.test(query));
   return isFollowed && !transform && !/^\s*(\.|\$|keys|type)\s*$/.test(query);
 }
 

@@ -6,6 +6,7 @@ import { exchangesOf } from "../emit/exchanges.ts";
 import type { TypedParameter } from "../emit/typing.ts";
 import type { ExplainContext } from "../explain/context.ts";
 import { valueOf } from "../ir/evaluate.ts";
+import { timeOf } from "../ir/scalars.ts";
 import type { TreeNode } from "../ir/tree.ts";
 import { type RecordedAction, valueAt } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
@@ -79,7 +80,7 @@ export function proofOf(
   };
 }
 
-/** An input that was typed in another letter case is sent as it is given. */
+/** An input that was typed in another letter case is sent as it is given, and one moment serves all turns. */
 function turnsOf(node: TreeNode, demo: Demonstration): RecordedAction[] {
   const scopes = new Map([...node.turns].map(([scope, action]) => [action, scope]));
   return (node.groups.get(demo) ?? []).map((action) => {
@@ -90,7 +91,8 @@ function turnsOf(node: TreeNode, demo: Demonstration): RecordedAction[] {
         scope && valueOf(value, scope),
       ];
       return typeof meant === "string" && meant !== sent &&
-          meant.toLowerCase() === asText(sent ?? "").toLowerCase()
+          (meant.toLowerCase() === asText(sent ?? "").toLowerCase() ||
+            (value.kind === "input" && timeOf(meant) !== undefined))
         ? [[sent, meant] as const]
         : [];
     });

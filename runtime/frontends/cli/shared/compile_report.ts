@@ -6,6 +6,8 @@ import type { CompileReport } from "../../../compiler/report.ts";
 import type { Outcome } from "../command.ts";
 import { beforeRelease } from "./next_steps.ts";
 
+const MOST_QUESTIONS = 6;
+
 /** `target` runs the Play, and `heading` goes above the report. */
 export function reportOutcome(
   report: CompileReport,
@@ -34,10 +36,7 @@ export function compileReportText(report: CompileReport): string {
     ...parameterLines.map((line) => ["parameter", line]),
     ...steps.map((step) => ["step", stepLine(step)]),
     ...undecided.map((one) => ["literal", `${one.step}.${one.argument} = ${show(one.value)}`]),
-    ...report.questions.flatMap(({ step, shown, commands }) => [
-      ["open", `${step ? `${step}: ` : ""}${oneLine(shown)}`],
-      ...commands.map((command) => ["", `  ${command}`]),
-    ]),
+    ...questionRows(report.questions),
     ...notes.map(({ step, message }) => ["check", `${step} ${oneLine(message)}`]),
     ["result", resultLine(result)],
     ...leftOut ? [["left out", leftOut]] : [],
@@ -48,6 +47,20 @@ export function compileReportText(report: CompileReport): string {
 function traceLine({ workspace, used, reason }: CompileReport["demonstrations"][number]): string {
   const use = { whole: "", partly: ", used in part", no: ", left out" }[used];
   return `${workspace}${use}${reason ? `: ${oneLine(reason)}` : ""}`;
+}
+
+/** Each command once, and of many questions about one step only the first: the Play has them all. */
+function questionRows(questions: CompileReport["questions"]): string[][] {
+  const given = new Set<string>();
+  return [...Map.groupBy(questions, ({ step }) => step)].flatMap(([step, own]) => {
+    const subject = step ? `${step}: ` : "";
+    const rows = own.slice(0, MOST_QUESTIONS).flatMap(({ shown, commands }) => [
+      ["open", subject + oneLine(shown)],
+      ...commands.filter((one) => !given.has(one) && given.add(one)).map((one) => ["", `  ${one}`]),
+    ]);
+    const more = own.length - MOST_QUESTIONS;
+    return more > 0 ? [...rows, ["open", `${subject}and ${more} more, which --json lists`]] : rows;
+  });
 }
 
 function stepLine(step: CompileReport["steps"][number]): string {
