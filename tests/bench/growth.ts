@@ -1,6 +1,6 @@
 /**
  * Times commands at a usual size and at ten times that. Words choose among the cases:
- * `deno run -A tests/bench/growth.ts plays fan-out`.
+ * `deno run -A tests/bench/growth.ts plays fan-out`. The case `memory` measures what compiling holds.
  */
 import { Rote } from "../../mod.ts";
 import { Home } from "../../runtime/base/home.ts";
@@ -10,7 +10,7 @@ import { Workspace } from "../../runtime/workspace/workspace.ts";
 import { BIN, Cli, playSource, writeFiles } from "../support/cli.ts";
 import { call } from "../support/plays.ts";
 import { jsonText, Shop } from "../support/servers.ts";
-import { median, printRow, timed, times, timeText } from "./measure.ts";
+import { median, peakOfAll, printRow, timed, times, timeText } from "./measure.ts";
 
 /** A command is repeated until it has had this long, or this many runs. */
 const [ENOUGH_MS, MAX_RUNS] = [6000, 21];
@@ -194,6 +194,64 @@ async function compare(homes, name) {
   return runs.map(median);
 }
 
+/** Traces that each read a list of so many megabytes, and what compiles each. */
+async function recordLargeList(rote, megabytes, shop) {
+  const row = (n) => ({
+    id: `order-${n}`,
+    name: `item-${n}`,
+    state: n % 3 ? "open" : "closed",
+    owner: { id: n % 50, login: `user${n % 50}` },
+    labels: ["bug", "ui"],
+    comments: n % 7,
+    created_at: new Date(1.6e12 + n * 6e4).toISOString(),
+    title: `Something went wrong in part ${n}`,
+  });
+  const length = Math.max(
+    20,
+    Math.round(megabytes * 1e6 / JSON.stringify(row(megabytes * 2000)).length),
+  );
+  const text = JSON.stringify({ rows: times(length, row) });
+  shop.special.large = () => jsonText(text);
+  using library = new Rote({ home: rote.home });
+  const [read, picked, unused] = ["read", "picked", "unused"].map((name) =>
+    library.workspace(name)
+  );
+  await picked.set({ wanted: "item-13" });
+  for (const one of [read, picked, unused]) await one.call("shop", "special", { name: "large" });
+  await picked.call("shop", "addNote", { text: "order-13" });
+  await unused.call("shop", "addNote", { text: "hello" });
+  const result = (query) => [...COMPILE, "-w", "read", "--result", `@1 ${query}`];
+  return {
+    "`.rows \\| length`": result(".rows | length"),
+    "`.rows \\| map(.id) \\| length`": result(".rows | map(.id) | length"),
+    "A write to an item picked by name": ["play", "compile", "--force", "-w", "picked"],
+    "A write after an unused list": [...COMPILE, "-w", "unused"],
+    "A result that needs jq": result(".rows | group_by(.state) | map(length)"),
+  };
+}
+
+async function measureMemory() {
+  await using servers = new AsyncDisposableStack();
+  const [sizes, homes] = [[0, 10, 100], []];
+  for (const size of sizes) homes.push(await setUp(recordLargeList, size, servers));
+  const peakIn = ({ rote: { cwd, env }, commands }, name) =>
+    peakOfAll([BIN, ...commands[name]], { cwd, env });
+  printRow("Compiling", "Tiny", "10 MB", "Above tiny", "100 MB", "Above tiny");
+  printRow("---", ...times(5, () => "--:"));
+  for (const name of Object.keys(homes[0].commands)) {
+    // The first compile fills Deno's caches.
+    await peakIn(homes[0], name);
+    const tiny = await peakIn(homes[0], name);
+    const cells = [];
+    for (const at of [1, 2]) {
+      const figures = (peak) => [`${peak} MB`, `${((peak - tiny) / sizes[at]).toFixed(1)}×`];
+      const failure = (error) => (console.error(error.message), ["fails", ""]);
+      cells.push(...await peakIn(homes[at], name).then(figures, failure));
+    }
+    printRow(name, `${tiny} MB`, ...cells);
+  }
+}
+
 printRow("With", "Command", "At a tenth", "At that size", "Growth");
 printRow("---", "---", "--:", "--:", "--:");
 for (const [unit, [size, prepare]] of Object.entries(CASES)) {
@@ -205,3 +263,4 @@ for (const [unit, [size, prepare]] of Object.entries(CASES)) {
     printRow(`${size} ${unit}`, name, timeText(usual), timeText(large), (large / usual).toFixed(1));
   }
 }
+if (Deno.args.length === 0 || Deno.args.includes("memory")) await measureMemory();

@@ -31,6 +31,37 @@ export async function peakMegabytes(argv, options) {
   return Math.round(Number(stdout) * 1024 / 1e6);
 }
 
+/** The most memory that it and its children held together, in MB. Linux is asked every 5 ms. */
+export async function peakOfAll([program, ...args], options) {
+  const child = new Deno.Command(program, { args, ...options, stdout: "null", stderr: "piped" })
+    .spawn();
+  let [peak, isOver] = [0, false];
+  const ended = child.output().finally(() => isOver = true);
+  while (!isOver) {
+    peak = Math.max(peak, kilobytesHeld(child.pid));
+    await new Promise((resolve) => setTimeout(resolve, 5));
+  }
+  const { success, stderr } = await ended;
+  if (!success) throw new Error(new TextDecoder().decode(stderr).slice(0, 2000));
+  return Math.round(peak * 1024 / 1e6);
+}
+
+/** A child that has yet to start its own program shares its parent's memory, and is not counted. */
+function kilobytesHeld(pid, parent) {
+  const read = (name) => Deno.readTextFileSync(`/proc/${pid}/${name}`);
+  try {
+    const command = read("cmdline");
+    if (command === parent) return 0;
+    const children = [...Deno.readDirSync(`/proc/${pid}/task`)]
+      .flatMap(({ name }) => read(`task/${name}/children`).match(/\d+/g) ?? []);
+    const own = Number(/VmRSS:\s*(\d+)/.exec(read("status"))?.[1] ?? 0);
+    return children.reduce((sum, one) => sum + kilobytesHeld(one, command), own);
+  } catch {
+    // It has just ended.
+    return 0;
+  }
+}
+
 export function timeText(milliseconds) {
   if (milliseconds >= 1000) return `${(milliseconds / 1000).toFixed(1)} s`;
   return `${milliseconds.toFixed(milliseconds < 100 ? 1 : 0)} ms`;
