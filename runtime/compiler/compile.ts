@@ -70,13 +70,10 @@ function compileAround(
 ): CompileResult {
   const known = judged.size;
   const all = normalize(recordings, decisions);
-  const aligned = align([all[primary]!, ...all.toSpliced(primary, 1)]);
-  const unrelated = all.filter((demo) =>
-    demo !== all[primary] && isUnrelated(demo, aligned, all[primary]!)
-  );
-  const demos = [all[primary]!, ...all.toSpliced(primary, 1)].filter((demo) =>
-    !unrelated.includes(demo)
-  );
+  const ordered = [all[primary]!, ...all.toSpliced(primary, 1)];
+  const aligned = align(ordered);
+  const unrelated = ordered.slice(1).filter((demo) => isUnrelated(demo, aligned, ordered[0]!));
+  const demos = ordered.filter((demo) => !unrelated.includes(demo));
   const context = new ExplainContext(demos, judged);
   explain(unrelated.length > 0 ? align(demos) : aligned, context, decisions);
   // An item may have been explained by its place before another of its list was found to need judgment.

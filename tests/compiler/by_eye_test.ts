@@ -129,3 +129,63 @@ Deno.test("texts that each quote a short title are a loop", async () => {
   await session.rote.run("w", {}, YES);
   assert.deepEqual(session.shop.notes.slice(2), ["Copy: Go"]);
 });
+
+Deno.test("counts by state and their share are counted anew", async () => {
+  const tasks = (done, open) =>
+    [...Array(done).fill("done"), ...Array(open).fill("open")].map((state) => ({ state }));
+  await using session = await after(tasks(14, 21));
+  await session.note("14 of 35 done (40%)");
+  await session.work.compile();
+  session.next(tasks(3, 9));
+  await session.rote.run("w", {}, YES);
+  assert.equal(session.shop.notes.at(-1), "3 of 12 done (25%)");
+});
+
+Deno.test("a total that was pasted into a query is read anew", async () => {
+  await using session = await after({ total: 35, items: ORDERS });
+  await session.work.query(1, ".total");
+  await session.work.query(1, "(.items | length) / 35");
+  await session.work.compile();
+  session.next({ total: 6, items: ORDERS });
+  assert.equal((await session.rote.run("w")).result, 0.5);
+});
+
+Deno.test("a query that names every owner stops at a new one", async () => {
+  const owned = (...owners) => owners.map((owner) => ({ owner }));
+  await using session = await after(owned("ann", "bob", "ann"));
+  const count = (owner) => `${owner}: map(select(.owner == "${owner}")) | length`;
+  await session.work.query(1, `{${count("ann")}, ${count("bob")}}`);
+  await session.work.compile();
+  session.next(owned("bob", null));
+  assert.deepEqual((await session.rote.run("w")).result, { ann: 0, bob: 1 });
+  session.next(owned("ann", "cy"));
+  await assert.rejects(session.rote.run("w"), { code: "not_demonstrated" });
+});
+
+Deno.test("the next number is asked for before anything is written", async () => {
+  await using session = await after([{ name: "Sprint 11" }, { name: "Sprint 12" }]);
+  const { work, rote, shop } = session;
+  await session.note("Planning");
+  await session.note("Sprint 13");
+  await work.compile();
+  shop.notes = [];
+  const { code, details } = await rote.run("w", {}, YES).catch((error) => error);
+  assert.deepEqual([code, shop.notes], ["answer_needed", []]);
+  const answers = { [details.questions[0].name]: "Sprint 20" };
+  await rote.run("w", {}, { ...YES, resume: details.run_id, answers });
+  assert.deepEqual(shop.notes, ["Planning", "Sprint 20"]);
+});
+
+Deno.test("a filter goes by the field that the agent looked at", async () => {
+  const rows = (...all) =>
+    all.map(([id, locked, pinned]) => ({ id, pinned, locked, body: "text ".repeat(60) }));
+  await using session = await after(
+    rows(["ord_11aa", true, true], ["ord_22bb", false, false], ["ord_33cc", true, true]),
+  );
+  await session.work.query(1, "map({id, locked})");
+  for (const id of ["ord_11aa", "ord_33cc"]) await session.note(id);
+  await session.work.compile();
+  session.next(rows(["ord_44dd", false, true], ["ord_55ee", true, false]));
+  await session.rote.run("w", {}, YES);
+  assert.deepEqual(session.shop.notes.slice(2), ["ord_55ee"]);
+});

@@ -23,7 +23,7 @@ import {
   type TreeSlot,
 } from "../ir/tree.ts";
 import { AS_LINE, AS_LINES } from "../normalize/value_index.ts";
-import { type Term, termsIn, termsOf } from "../ir/walk.ts";
+import { type Term, termsIn, termsOf, typedQueryOf } from "../ir/walk.ts";
 
 /** Where a term stands. `seen` has the picks, loops and branches that have their expectations already. */
 interface Use {
@@ -99,6 +99,8 @@ export function agreementsIn(root: Term, use: Use): TreeExpectation[] {
     if (term.kind === "agreed") {
       return term.rivals.map((rival) => sameValue(term.value, rival, { ...use, loop }));
     }
+    const query = typedQueryOf(term);
+    if (query) return query.expectations ?? [];
     // A conditional step's expectations are void when it is skipped, so they do not serve for another's.
     if (term.kind !== "pick" || use.seen.has(term)) return [];
     if (!use.node?.branch) use.seen.add(term);

@@ -3,7 +3,7 @@ import { RoteError } from "../../base/errors.ts";
 import type { ExplainContext } from "../explain/context.ts";
 import type { Expr } from "../ir/expression.ts";
 import type { TreeExpectation, TreeNode } from "../ir/tree.ts";
-import { type Term, termsIn, termsOf } from "../ir/walk.ts";
+import { type Term, termsIn, termsOf, typedQueryOf } from "../ir/walk.ts";
 import { makersOf } from "../lower/uploads.ts";
 import { agreementsIn, agreementsOf } from "./agreements.ts";
 import { expectDecisions } from "./decision_reads.ts";
@@ -61,9 +61,7 @@ function refuseProblems(nodes: TreeNode[], shown: Term[]): void {
   const inQueries = [...nodes.flatMap((node) => termsOf(node)), ...shown].flatMap((
     term,
   ) => [...termsIn(term)])
-    .map((term) =>
-      term.kind === "typed" ? term.query : term.kind === "result" ? term.view?.query : undefined
-    );
+    .map(typedQueryOf);
   const all = [...nodes, ...inQueries].flatMap((one) => one?.problem ?? []);
   const problems = [...new Map(all.map((one) => [one.message, one])).values()];
   if (problems.length === 1) throw problems[0];

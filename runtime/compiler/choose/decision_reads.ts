@@ -157,7 +157,6 @@ function factsOfRead(
   },
 ): Fact[] {
   const { model, demo, turns } = node;
-
   if (
     depth === "all" &&
     [...turns.values()].every(({ exchanges }) =>

@@ -1,15 +1,16 @@
 /** Finds the inputs whose effect the demonstrations do not show, so that only the values that they had are safe. */
 import { asText, type Json } from "../../base/json.ts";
 import { listOf, wordsOf } from "../../base/text.ts";
+import type { PathKey } from "../../query/paths.ts";
 import { variablesIn } from "../../query/syntax.ts";
 import { type ExplainContext, foundNothing } from "../explain/context.ts";
 import type { Expr } from "../ir/expression.ts";
 import { mentions, timeOf } from "../ir/scalars.ts";
 import type { TreeExpectation, TreeNode } from "../ir/tree.ts";
-import { type Term, termsIn, termsOf } from "../ir/walk.ts";
+import { type Term, termsIn, termsOf, typedQueryOf } from "../ir/walk.ts";
 import { sharesWord } from "../normalize/affinity.ts";
 import { type CompiledParameter, unusedParameter } from "../parameters.ts";
-import { actionKind } from "../normalize/actions.ts";
+import { actionKind, literalOf } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { deviationOf } from "../verify/proofs.ts";
 import { oneOf, spelled } from "./facts.ts";
@@ -92,11 +93,7 @@ function inputsIn(root: Term): string[] {
   return terms.flatMap((term) => {
     if (term.kind === "param") return tested.has(term) ? [] : term.name;
     if (term.kind === "piece") return term.piece.kind === "parameter" ? term.piece.name : [];
-    const query = term.kind === "typed"
-      ? term.query
-      : term.kind === "result"
-      ? term.view?.query
-      : undefined;
+    const query = typedQueryOf(term);
     return query ? variablesIn(query.text) : [];
   });
 }
@@ -118,18 +115,14 @@ function hiddenUse({ name, recorded }: CompiledParameter, node: TreeNode): strin
       asText(address.sent)
     }, and no answer says where that address is from`;
   }
-  const isBuilt = ({ value, path }: TreeNode["slots"][number]) =>
-    value.kind === "concat" && has(value) && model.slots.find((one) =>
-        String(one.path) === String(path)
-      )?.pieces[0]?.kind === "constant" &&
-    model.slots.find((one) => String(one.path) === String(path))!.pieces.length === 1;
-  if (
-    slots.some(isBuilt) && !node.loop && [...turns.values()].every(foundNothing) &&
-    !/[:=]/.test(asText(slots.find(isBuilt)!.sent))
-  ) {
-    return `@${model.at} never found anything for ${
-      asText(slots.find(isBuilt)!.sent)
-    }, so it is not known that this is the right way to ask`;
+  const wasTypedOut = (path: PathKey[]) =>
+    model.slots.some((one) => String(one.path) === String(path) && literalOf(one) !== undefined);
+  const built = slots.find(({ value, path }) =>
+    value.kind === "concat" && has(value) && wasTypedOut(path)
+  );
+  const asked = built && asText(built.sent);
+  if (asked && !node.loop && [...turns.values()].every(foundNothing) && !/[:=]/.test(asked)) {
+    return `@${model.at} never found anything for ${asked}, so it is not known that this is the right way to ask`;
   }
   const operation = model.operation?.operation ?? "";
   const words = wordsOf(text);

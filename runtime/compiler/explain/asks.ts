@@ -19,14 +19,16 @@ export function askNode(
   const { model, demo, loop, branch } = asker;
   const turns = new Map([...answers].map(([scope, value]): [TurnScope, RecordedAction] => [scope, {
     ...model,
-    ...{ write: false, slots: [], notes: [], value, order: model.order - 0.01 },
-    ...{
-      operation: undefined,
-      pages: undefined,
-      until: undefined,
-      okStatus: undefined,
-      buildsOn: undefined,
-    },
+    write: false,
+    slots: [],
+    notes: [],
+    value,
+    order: model.order - 0.01,
+    operation: undefined,
+    pages: undefined,
+    until: undefined,
+    okStatus: undefined,
+    buildsOn: undefined,
     record: {
       kind: "step",
       type: "ask",

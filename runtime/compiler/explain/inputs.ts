@@ -16,7 +16,7 @@ const SMALL = /^(-?\d{1,3}|true|false)$/;
 export function inputsEqualTo(hole: Hole, context: ExplainContext): ValueCandidate[] {
   const { observations, slot, action } = hole;
   const { parameters } = observations[0]!.scope.demo;
-  const found = parameters.given().flatMap((parameter): ValueCandidate[] => {
+  return parameters.given().flatMap((parameter): ValueCandidate[] => {
     const input: Expr = { kind: "param", name: parameter.name };
     const pairs = observations.map(({ scope, value }) => ({
       sent: value,
@@ -39,7 +39,6 @@ export function inputsEqualTo(hole: Hole, context: ExplainContext): ValueCandida
     if (isSmall && !isAlike) return smallInput(parameter, hole, context);
     return [{ value: input, cost: COST.parameter - (isAlike ? MARGIN : 0) }];
   });
-  return found;
 }
 
 /**

@@ -3,7 +3,8 @@ import { parseNumber } from "../../base/json.ts";
 import { shellQuote } from "../../base/text.ts";
 import { blankStringsAndComments } from "../../query/syntax.ts";
 import { compileError } from "../decisions.ts";
-import { EVERY, type Expr, literal, type TypedQuery } from "../ir/expression.ts";
+import { EVERY, type Expr, keyOf, literal, type TypedQuery } from "../ir/expression.ts";
+import type { TreeExpectation } from "../ir/tree.ts";
 import { termsIn } from "../ir/walk.ts";
 import { constant, type RecordedAction } from "../normalize/actions.ts";
 import { isName } from "../normalize/affinity.ts";
@@ -11,6 +12,7 @@ import type { Demonstration } from "../normalize/demonstration.ts";
 import type { ExplainContext, Hole } from "./context.ts";
 import { figuresIn } from "./figures.ts";
 import { looksLikeId } from "./judgment.ts";
+import { expectListedNames } from "./listed_names.ts";
 import { isOwn, originsOf } from "./origins.ts";
 import { withParameters } from "./query_inputs.ts";
 import { COST } from "./ranks.ts";
@@ -38,6 +40,7 @@ export function explainQuery(
   const query = withParameters(typed, demo, (name) => context.isIdle(name));
   const code = blankStringsAndComments(query);
   const holes: Expr[] = [];
+  const expectations = new Map<string, TreeExpectation>();
   let [text, done, problem] = ["", 0, undefined as TypedQuery["problem"]];
   for (const match of query.matchAll(OPERAND)) {
     const [whole, field = "", operator, quoted, digits] = match;
@@ -54,6 +57,8 @@ export function explainQuery(
       : quoted === undefined &&
         (!UNIT.test(spelled) || (/[-+:]/.test(operator!) && Number(spelled) > 1)) &&
         figureOf(hole, { typed, isBound: /[<>]/.test(operator!) }, context);
+    const listed = !found && isEquality && quoted && expectListedNames(quoted, place, context);
+    if (listed) expectations.set(keyOf(listed.test), listed);
     if (found === "unruled") problem ??= pastedId(spelled);
     if (!found || found === "unruled") continue;
     const end = match.index + whole.length;
@@ -61,7 +66,13 @@ export function explainQuery(
     text += `(\0${holes.push(found) - 1}\0 | ${quoted ? "tostring" : "tonumber"})`;
     done = end;
   }
-  return { text: text + query.slice(done), holes, demo, problem };
+  return {
+    text: text + query.slice(done),
+    holes,
+    demo,
+    problem,
+    expectations: [...expectations.values()],
+  };
 }
 
 /** `select(.name == "bug")` names what it looks for. An id, or the name that another answer gave, was pasted. */

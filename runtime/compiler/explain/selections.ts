@@ -13,7 +13,6 @@ import {
 } from "../ir/expression.ts";
 import { numberOf, timeOf } from "../ir/scalars.ts";
 import type { Binder, TurnScope } from "../ir/tree.ts";
-
 import { isNaming } from "../normalize/affinity.ts";
 import { listCoverage } from "../normalize/pages.ts";
 import { assumptionsOf } from "./assumptions.ts";

@@ -5,7 +5,7 @@ import type { PathKey } from "../../query/paths.ts";
 import type { SlotPiece } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import type { CompiledParameter } from "../parameters.ts";
-import type { Binder, TreeNode } from "./tree.ts";
+import type { Binder, TreeExpectation, TreeNode } from "./tree.ts";
 
 /** In the place of a position, stands for all of them. */
 export const EVERY = -1;
@@ -17,6 +17,8 @@ export interface TypedQuery {
   demo: Demonstration;
   /** Why no Play can use it. */
   problem?: RoteError;
+  /** What it takes for granted of the answer that it reads. */
+  expectations?: TreeExpectation[];
 }
 
 export type TextConversion = "lower" | "upper" | "slug" | { separator: string; position: number };
@@ -141,7 +143,7 @@ export function keyOf(value: unknown): string {
   if (value instanceof Map) return keyOf([...value.values()]);
   if (typeof value !== "object" || value === null) return stringifyJson(value ?? null);
   const entries = Object.entries(value).filter(([key]) =>
-    !["demo", "rivals", "problem"].includes(key)
+    !["demo", "rivals", "problem", "expectations"].includes(key)
   );
   return `{${
     entries.map(([key, member]) => {

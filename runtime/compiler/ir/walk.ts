@@ -1,5 +1,5 @@
 /** Finds the parts of expressions, and what they read. */
-import type { Expr, Predicate, Reading } from "./expression.ts";
+import type { Expr, Predicate, Reading, TypedQuery } from "./expression.ts";
 import { type Binder, type Branch, loopsAround, type TreeNode } from "./tree.ts";
 
 export type Term = Expr | Predicate;
@@ -18,6 +18,11 @@ export function termsOf(node: TreeNode, rivals = true): Term[] {
     ...branchTerms(node.branch, rivals),
     ...loopsAround(node.loop).flatMap((loop) => loopTerms(loop, rivals)),
   ];
+}
+
+/** The jq that the agent typed for this term, if any. */
+export function typedQueryOf(term: Term): TypedQuery | undefined {
+  return term.kind === "typed" ? term.query : term.kind === "result" ? term.view?.query : undefined;
 }
 
 function loopTerms(loop: Binder, rivals: boolean): Term[] {

@@ -1,0 +1,127 @@
+/** What only several demonstrations can show. */
+import assert from "node:assert/strict";
+import { shopSession } from "../support/library.ts";
+
+const YES = { approve: () => true };
+const STOPS = { code: "not_demonstrated" };
+
+/** `show` records a demonstration whose @1 is an answer, and `run` gives the notes that a replay adds. */
+async function lessons() {
+  const session = await shopSession();
+  const { rote, shop } = session;
+  const names = [];
+  return {
+    ...session,
+    async show(answer, notes, inputs = {}) {
+      const work = rote.workspace(`w${names.length || ""}`);
+      names.push(`w${names.length || ""}`);
+      shop.special.list = () => answer;
+      await work.set(inputs);
+      await work.call("shop", "special", { name: "list" });
+      for (const text of notes) await work.call("shop", "addNote", { text });
+    },
+    compile: () => session.work.compile({ moreWorkspaces: names.slice(1) }),
+    async run(answer, inputs = {}) {
+      shop.special.list = () => answer;
+      shop.notes = [];
+      await rote.run("w", inputs, YES);
+      return shop.notes;
+    },
+  };
+}
+
+const tasks = (...rows) => rows.map(([id, size]) => ({ id: `task_${id}${id}7${id}`, size }));
+
+Deno.test("an empty list and a filled one show when a write is made", async () => {
+  await using job = await lessons();
+  await job.show([], ["All clear"]);
+  await job.show(tasks(["a", 1]), []);
+  await job.compile();
+  assert.deepEqual(await job.run([]), ["All clear"]);
+  assert.deepEqual(await job.run(tasks(["b", 4], ["c", 2])), []);
+});
+
+Deno.test("a threshold is known only as far as it was shown", async () => {
+  await using job = await lessons();
+  await job.show({ stock: 3 }, ["Order more"]);
+  await job.show({ stock: 6 }, ["Order more"]);
+  await job.show({ stock: 20 }, []);
+  await job.compile();
+  assert.deepEqual(await job.run({ stock: 5 }), ["Order more"]);
+  assert.deepEqual(await job.run({ stock: 40 }), []);
+  await assert.rejects(job.run({ stock: 10 }), STOPS);
+  assert.deepEqual(job.shop.notes, []);
+});
+
+Deno.test("a threshold that is an input needs no guard", async () => {
+  await using job = await lessons();
+  await job.show({ stock: 3 }, ["Order more"], { limit: 12 });
+  await job.show({ stock: 20 }, ["Order more"], { limit: 25 });
+  await job.show({ stock: 9 }, [], { limit: 4 });
+  await job.compile();
+  assert.deepEqual(await job.run({ stock: 70 }, { limit: 80 }), ["Order more"]);
+  assert.deepEqual(await job.run({ stock: 2 }, { limit: 1 }), []);
+});
+
+Deno.test("a second trace tells the greatest from the first", async () => {
+  await using job = await lessons();
+  await job.show(tasks(["a", 9], ["b", 2], ["c", 4]), ["task_aa7a"]);
+  await job.compile();
+  const later = tasks(["d", 1], ["e", 8], ["f", 3]);
+  await assert.rejects(job.run(later), STOPS);
+  await job.show(tasks(["g", 2], ["h", 7], ["i", 5]), ["task_hh7h"]);
+  await job.rote.learn("w", { workspaces: ["w1"] });
+  assert.deepEqual(await job.run(later), ["task_ee7e"]);
+});
+
+Deno.test("a value that differs and has no origin is a parameter with no default", async () => {
+  await using job = await lessons();
+  await job.show({}, ["north"]);
+  await job.show({}, ["south"]);
+  const { parameters } = await job.compile();
+  assert.deepEqual(parameters.map((one) => [one.name, one.default]), [["text", null]]);
+  assert.deepEqual(await job.run({}, { text: "east" }), ["east"]);
+});
+
+Deno.test("an input that explains nothing may not change", async () => {
+  await using job = await lessons();
+  await job.show({}, ["Done"], { mode: "gentle" });
+  await job.compile();
+  assert.deepEqual(await job.run({}, { mode: "gentle" }), ["Done"]);
+  await assert.rejects(job.run({}, { mode: "strict" }), STOPS);
+});
+
+Deno.test("a date keeps its distance from the input that it was worked out from", async () => {
+  await using job = await lessons();
+  await job.show({}, ["Due 2031-03-14"], { start: "2031-03-04" });
+  await job.show({}, ["Due 2031-06-07"], { start: "2031-05-28" });
+  await job.compile();
+  assert.deepEqual(await job.run({}, { start: "2031-12-25" }), ["Due 2032-01-04"]);
+});
+
+Deno.test("an amount that was raised by the same share twice is raised by it again", async () => {
+  await using session = await shopSession();
+  const { rote, shop } = session;
+  for (const [name, price] of [["w", 40], ["w1", 90]]) {
+    shop.special.item = () => ({ price });
+    await rote.workspace(name).call("shop", "special", { name: "item" });
+    await rote.workspace(name).call("shop", "addNote", {
+      text: "x",
+      extra: { price: price * 1.5 },
+    });
+  }
+  await session.work.compile({ moreWorkspaces: ["w1"] });
+  shop.special.item = () => ({ price: 12 });
+  await rote.run("w", {}, YES);
+  assert.equal(JSON.parse(shop.calls.at(-1).body).extra.price, 18);
+});
+
+Deno.test("a trace that shows nothing of the job is named and left out", async () => {
+  await using job = await lessons();
+  await job.show(tasks(["a", 1], ["b", 2]), ["task_aa7a", "task_bb7b"]);
+  await job.rote.workspace("lucky").call("shop", "listNotes", {});
+  const { demonstrations } = await job.work.compile({ moreWorkspaces: ["lucky"] });
+  assert.deepEqual(demonstrations.map(({ used }) => used), ["whole", "no"]);
+  assert.match(demonstrations[1].reason, /right by luck/);
+  assert.deepEqual(await job.run(tasks(["c", 1])), ["task_cc7c"]);
+});
