@@ -20,7 +20,7 @@ import { patternOf, sightingsOf } from "../normalize/sightings.ts";
 import { isUnlikelyCoincidence, type ValueLocation } from "../normalize/value_index.ts";
 import { branchOf } from "./branches.ts";
 import type { ExplainContext, PickExpr } from "./context.ts";
-import { pickOf } from "./origins.ts";
+import { pickOf } from "./picks.ts";
 import { COST, type Ranked } from "./ranks.ts";
 import { type ListCase, readingsOf } from "./selections.ts";
 

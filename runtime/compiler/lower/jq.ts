@@ -2,25 +2,12 @@
 import { stringifyJson } from "../../base/json.ts";
 import { type PathKey, pathText, piped } from "../../query/paths.ts";
 import { enclose } from "../../query/syntax.ts";
-import {
-  EVERY,
-  type Expr,
-  type Order,
-  type Predicate,
-  type Reading,
-  type Scale,
-  type TypedQuery,
-} from "../ir/expression.ts";
+import type { Expr, Order, Predicate, Reading, Scale, TypedQuery } from "../ir/expression.ts";
 import { DAY_FORMAT } from "../ir/scalars.ts";
 import type { Binder, TreeNode } from "../ir/tree.ts";
 import { type Term, termsIn } from "../ir/walk.ts";
 import { NO_SOURCE, type PlaySelection } from "../normalize/actions.ts";
-
-/** A query on the answer of `source`, or with none on whatever is at hand. */
-interface Printed {
-  source?: number;
-  code: string;
-}
+import { andThen, follow, member, type Printed } from "./jq_stages.ts";
 
 /** How the things outside a query are named. */
 export interface JqNames {
@@ -42,7 +29,6 @@ interface Place {
 
 /** The variables that the printed queries bind. */
 const BOUND = /\$(_answer|_turn|_index)\b/;
-const PATH_STAGE = /(^|\| )(\.|\$\w+)[\w.$[\]-]*$/;
 const ATOM = /^([.$@]?[\w.$[\]-]*|"[^"\\]*"|@\d+\{[^{}]*\})$/;
 
 export class JqPrinter {
@@ -121,7 +107,7 @@ export class JqPrinter {
     const text = source === undefined || source === place.input
       ? code
       : source === place.host
-      ? then({ code: "$_answer" }, code).code
+      ? andThen({ code: "$_answer" }, code).code
       : BOUND.test(code)
       ? piped(`@${source}{.}`, code)
       : enclose(`@${source}{`, code, "}");
@@ -154,7 +140,7 @@ export class JqPrinter {
         }
         const { code } = this.#typed(NO_SOURCE, expr.view.query, inner);
         const stage = code.includes(" as $") ? enclose("(", code, ")") : code;
-        return then(whole, expr.node.loop && !turn ? enclose("map(", code, ")") : stage);
+        return andThen(whole, expr.node.loop && !turn ? enclose("map(", code, ")") : stage);
       }
       case "status": {
         const turn = expr.node.loop && place.turns.get(expr.node.loop);
@@ -170,7 +156,7 @@ export class JqPrinter {
       case "path":
         return follow(of(expr.of), expr.path);
       case "fields":
-        return then(
+        return andThen(
           of(expr.of),
           `{${expr.paths.map((path) => member(path.join("."), pathText(path))).join(", ")}}`,
         );
@@ -181,7 +167,7 @@ export class JqPrinter {
       case "map":
         if (!expr.loop.parent && expr.loop.list && this.#isOfItemAlone(expr)) {
           const turns = new Map([[expr.loop, { item: ".", index: "" }]]);
-          return then(
+          return andThen(
             this.#select(of(expr.loop.list), expr.loop.reading, inner),
             `map(${this.#term(expr.value, { turns })})`,
           );
@@ -197,10 +183,10 @@ export class JqPrinter {
         const all = last
           ? `if length > 1 then (.[:-1] | ${joined}) + ${last} + .[-1] else ${joined} end`
           : joined;
-        return then(of(expr.of), `map(tostring) | ${all}`);
+        return andThen(of(expr.of), `map(tostring) | ${all}`);
       }
       case "summary":
-        return then(of(expr.of), expr.by);
+        return andThen(of(expr.of), expr.by);
       case "arithmetic": {
         const [a, b] = [expr.left, expr.right].map((one) =>
           one.kind === "param" ? `(${value(one)} | tonumber)` : value(one)
@@ -214,7 +200,7 @@ export class JqPrinter {
         const { by } = expr;
         const slug = '[ascii_downcase | scan("[a-z0-9]+")] | join("-")';
         const named = { lower: "ascii_downcase", upper: "ascii_upcase", slug };
-        return then(
+        return andThen(
           of(expr.of),
           typeof by === "string"
             ? named[by]
@@ -293,9 +279,9 @@ export class JqPrinter {
   #select(list: Printed, reading: Reading, place: Place): Printed {
     const { order, count } = reading;
     const filter = this.#filter(reading, place);
-    const kept = then(list, filter && `map(${filter})`);
+    const kept = andThen(list, filter && `map(${filter})`);
     if (reading.distinct) {
-      return then(
+      return andThen(
         kept,
         `to_entries | unique_by(${
           piped(".value", pathText(reading.distinct))
@@ -309,10 +295,10 @@ export class JqPrinter {
       ? String(count.value)
       : `(${this.#term(count, place)} | tonumber)`;
     if (!("field" in order)) {
-      return then(kept, order.by === "first" ? `.[:${number}]` : `.[-${number}:]`);
+      return andThen(kept, order.by === "first" ? `.[:${number}]` : `.[-${number}:]`);
     }
     const [present, key] = sortKey(order);
-    return then(
+    return andThen(
       kept,
       piped(present, `sort_by(${key})`, order.by === "greatest" ? "reverse" : "", `.[:${number}]`),
     );
@@ -322,18 +308,20 @@ export class JqPrinter {
   #pick(list: Printed, { reading, agreeOn }: Expr & { kind: "pick" }, place: Place): Printed {
     const { order } = reading;
     const filter = this.#filter(reading, place);
-    if (filter && !order && !agreeOn) return then(follow(list, [], "[]"), filter);
-    const kept = then(list, filter && `map(${filter})`);
-    if (!order || !("field" in order)) return then(kept, order?.by === "last" ? ".[-1]" : ".[0]");
+    if (filter && !order && !agreeOn) return andThen(follow(list, [], "[]"), filter);
+    const kept = andThen(list, filter && `map(${filter})`);
+    if (!order || !("field" in order)) {
+      return andThen(kept, order?.by === "last" ? ".[-1]" : ".[0]");
+    }
     const [present, key] = sortKey(order);
-    return then(kept, `${present} | ${order.by === "least" ? "min_by" : "max_by"}(${key})`);
+    return andThen(kept, `${present} | ${order.by === "least" ? "min_by" : "max_by"}(${key})`);
   }
 
   #stream(list: Expr, place: Place): Printed {
     if (list.kind !== "select" || list.reading.order || list.reading.distinct) {
       return follow(this.#print(list, place), [], "[]");
     }
-    return then(
+    return andThen(
       this.#stream(list.list, place),
       this.#filter(list.reading, { ...place, input: undefined }),
     );
@@ -461,26 +449,4 @@ function turnsOf(loop: Binder | undefined, item: string, index: string): Place["
 function sortKey({ field, scale }: Extract<Order, { field: PathKey[] }>): [string, string] {
   const path = pathText(field);
   return [`map(select(${path} != null))`, piped(path, scale === "time" ? "epoch" : "tonumber")];
-}
-
-function member(key: string, value: string): string {
-  if (!/^[A-Za-z_]\w*$/.test(key)) return `${JSON.stringify(key)}: ${value}`;
-  return value === `.${key}` ? key : `${key}: ${value}`;
-}
-
-/** Adds a stage. A path goes on from a path with no pipe between. */
-function then({ source, code }: Printed, stage: string): Printed {
-  const joins = code !== "." && PATH_STAGE.test(code) && /^\.[\w[]/.test(stage) &&
-    /^[\w.$[\]:-]*$/.test(stage);
-  return { source, code: joins ? code + stage.replace(/^\.\[/, "[") : piped(code, stage) };
-}
-
-function follow(start: Printed, path: PathKey[], end = ""): Printed {
-  const at = path.indexOf(EVERY);
-  if (at < 0) return then(start, end ? ".[]" : pathText(path));
-  const rest = path.slice(at + 1).map((key) =>
-    key === EVERY ? "[]?" : pathText([key]).replace(/^\.\[/, "[")
-  ).join("");
-  const list = then(start, pathText(path.slice(0, at)));
-  return rest === "" ? list : then(list, `map(${rest.startsWith(".") ? rest : `.${rest}`})`);
 }
