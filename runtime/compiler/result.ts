@@ -43,9 +43,17 @@ export function resultOf(context: ExplainContext): ResultChoice {
   }).sort((a, b) => b.demo.actions.length - a.demo.actions.length);
   const all = typed.length > 0 ? typed : [lastAnswer(context)];
   const results = all.map(({ demo, record }) => readingOf(demo, record, context));
-  const expected = new Map(results.map(({ expected }, at) => [all[at]!.demo, expected]));
   const { record: { response: at, transform } } = all[0]!;
   const writes = context.nodes.filter(({ model }) => model.write);
+  // A job that writes is not made another one by what each agent last looked at.
+  const expected = new Map(
+    all.flatMap(({ demo, record }, which) =>
+      writes.length === 0 || record.query === all[0]!.record.query &&
+          context.nodesAt(demo, record.response)[0] === context.nodesAt(all[0]!.demo, at)[0]
+        ? [[demo, results[which]!.expected] as const]
+        : []
+    ),
+  );
   // No one write is the result of a job that has alternatives, or whose last write says nothing.
   const isReport = typed.length === 0 && writes.at(-1) === context.nodesAt(all[0]!.demo, at)[0] &&
     (writes.some(({ branch }) => branch) && writes.length > 1 ||
@@ -162,7 +170,11 @@ function lastLook(demo: Demonstration, context: ExplainContext): StoredQuery | u
     (action.record.reads.selections.length === 0 || action.forEach) &&
       takesFrom(context.nodeOf(action))
   );
-  return isOnTheWay || ledOn ? undefined : last;
+  // Where other demonstrations went on to write, this look only showed that there was nothing to do.
+  const wasDecision = !actions.some(({ write }) => write) &&
+    looked.every(({ branch }) => !branch) &&
+    context.nodes.some(({ model }) => model.write);
+  return isOnTheWay || ledOn || wasDecision ? undefined : last;
 }
 
 function lastAnswer(context: ExplainContext): { demo: Demonstration; record: QueryRecord } {

@@ -13,7 +13,7 @@ import { piped } from "../query/paths.ts";
 
 const NAMES = { hasVariable: () => false, hasSource: isResponseNumber };
 /** How an aggregate reads its responses: each alone, or in a pair with its `$http`. */
-const RUN_OF_RESPONSES = /@\d+\{(\.|\[\., \$http\])\}(?:, @\d+\{\1\})+/g;
+const RUN_OF_RESPONSES = /@\d+\{(\.|\[\., \$http\])\}(?:(?:, @\d+\{\1\})+|(?= \| ))/g;
 const WHY_ABSENT: Record<string, string> = {
   probe: "is a probe",
   failed: "failed",

@@ -31,7 +31,7 @@ export async function runDemo(show: (text: string) => void): Promise<number> {
     await record(rote);
 
     say("Compile the trace. No model is involved.");
-    await rote(["play", "compile", "triage", "--name", "latest-comments", "--params", "project"]);
+    await rote(["play", "compile", "triage", "--name", "latest-comments"]);
     show(`\n${Deno.readTextFileSync(`${home}/flows/latest-comments/main.ts`)}`);
 
     say("Replay it with another input.");

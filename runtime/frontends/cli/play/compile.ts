@@ -17,7 +17,7 @@ export default command({
     force: { help: "Replace a different Play of that name" },
   },
   examples: [
-    "rote play compile triage --name latest-comments --params owner,repo",
+    "rote play compile triage --name latest-comments",
     "rote play compile no-bugs one-bug many-bugs --name triage",
     "rote play compile triage --param repo=alpha --const owner --bind '@3.index=@2{.[0].number}'",
   ],
