@@ -1,8 +1,8 @@
 /** What an agent read off a response by eye, and then typed. */
 import assert from "node:assert/strict";
 import { Cli, writeFiles } from "../support/cli.ts";
-import { shopSession } from "../support/library.ts";
-import { Shop } from "../support/servers.ts";
+import { shopSession, specSession } from "../support/library.ts";
+import { openapi, operation, parameter, Shop } from "../support/servers.ts";
 
 const YES = { approve: () => true };
 const ORDERS = [
@@ -188,4 +188,35 @@ Deno.test("a filter goes by the field that the agent looked at", async () => {
   session.next(rows(["ord_44dd", false, true], ["ord_55ee", true, false]));
   await session.rote.run("w", {}, YES);
   assert.deepEqual(session.shop.notes.slice(2), ["ord_55ee"]);
+});
+
+Deno.test("a text that retells what was read is asked for", async () => {
+  await using session = await after([{ body: "Broken after the upgrade" }, {
+    body: "Clearing cookies fixed it",
+  }]);
+  await session.note("People cannot sign in since the upgrade, and clearing cookies helps.");
+  await session.work.compile();
+  await assert.rejects(session.rote.run("w", {}, YES), { code: "answer_needed" });
+});
+
+Deno.test("what was closed with nothing outstanding is not closed with something", async () => {
+  let open = 0;
+  const spec = openapi({
+    "/goals": { get: operation("listGoals") },
+    "/goals/{id}": { post: operation("closeGoal", [parameter("id")]) },
+  });
+  const answer = () => [{ id: 71, title: "Later", open_tasks: 4 }, {
+    id: 72,
+    title: "Spring",
+    open_tasks: open,
+  }];
+  await using session = await specSession(spec, { answer });
+  await session.work.set({ goal: "Spring" });
+  await session.send("listGoals", {});
+  await session.send("closeGoal", { id: "72" });
+  await session.work.compile();
+  await session.rote.run("w", {}, YES);
+  open = 2;
+  await assert.rejects(session.rote.run("w", {}, YES), { code: "not_demonstrated" });
+  assert.equal(session.web.requests.at(-1).method, "GET");
 });

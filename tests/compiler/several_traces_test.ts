@@ -125,3 +125,60 @@ Deno.test("a trace that shows nothing of the job is named and left out", async (
   assert.match(demonstrations[1].reason, /right by luck/);
   assert.deepEqual(await job.run(tasks(["c", 1])), ["task_cc7c"]);
 });
+
+const named = (...names) => names.map((name) => ({ name, owner: "lab" }));
+
+Deno.test("names that start alike are a rule, and their place in the list is none", async () => {
+  await using job = await lessons();
+  await job.show(named("main", "next", "tmp-one", "tmp-two"), ["tmp-one", "tmp-two"]);
+  await job.compile();
+  assert.deepEqual(await job.run(named("tmp-x", "develop", "fix-tmp-dir")), ["tmp-x"]);
+});
+
+Deno.test("neighbours that nothing else tells apart are asked for, until shown twice", async () => {
+  await using job = await lessons();
+  const ids = (...all) => all.map((id) => ({ id: `task_${id}${id}7${id}` }));
+  await job.show(ids("a", "b", "c"), ["task_bb7b", "task_cc7c"]);
+  await job.compile();
+  await assert.rejects(job.run(ids("d", "e", "f")), { code: "answer_needed" });
+  await job.show(ids("g", "h", "i", "j"), ["task_ii7i", "task_jj7j"]);
+  await job.rote.learn("w", { workspaces: ["w1"] });
+  assert.deepEqual(await job.run(ids("d", "e", "f")), ["task_ee7e", "task_ff7f"]);
+});
+
+Deno.test("items that are known only by name must all be there", async () => {
+  await using job = await lessons();
+  await job.show(named("oak", "elm", "ash", "fir"), ["oak", "ash"]);
+  await job.compile();
+  assert.deepEqual(await job.run(named("ash", "oak", "yew")), ["ash", "oak"]);
+  await assert.rejects(job.run(named("yew", "elm")), STOPS);
+});
+
+Deno.test("the count that a write reports may be what it went by", async () => {
+  await using job = await lessons();
+  const alerts = (critical, warning) =>
+    [...Array(critical).fill("critical"), ...Array(warning).fill("warning")]
+      .map((severity) => ({ severity }));
+  await job.show(alerts(2, 1), ["2 critical alerts"]);
+  await job.show(alerts(1, 1), []);
+  await job.show(alerts(4, 2), ["4 critical alerts"]);
+  await job.compile();
+  assert.deepEqual(await job.run(alerts(3, 0)), ["3 critical alerts"]);
+  await assert.rejects(job.run(alerts(1, 3)), STOPS);
+});
+
+Deno.test("an input that was sent as a number is one again, and a stock stays above 0", async () => {
+  await using session = await shopSession();
+  const { rote, shop } = session;
+  for (const [name, id, stock, sold] of [["w", 1041, 40, 7], ["w1", 2052, 90, 31]]) {
+    const work = rote.workspace(name);
+    shop.special.item = () => ({ stock });
+    await work.set({ product: String(id), sold });
+    await work.call("shop", "special", { name: "item" });
+    await work.call("shop", "addNote", { text: "x", extra: { id, stock: stock - sold } });
+  }
+  await session.work.compile({ moreWorkspaces: ["w1"] });
+  await rote.run("w", { product: "7", sold: 2 }, YES);
+  assert.deepEqual(JSON.parse(shop.calls.at(-1).body).extra, { id: 7, stock: 88 });
+  await assert.rejects(rote.run("w", { product: "7", sold: 91 }, YES), STOPS);
+});

@@ -24,6 +24,7 @@ import {
 } from "../ir/tree.ts";
 import { AS_LINE, AS_LINES } from "../normalize/value_index.ts";
 import { type Term, termsIn, termsOf, typedQueryOf } from "../ir/walk.ts";
+import { expectNothingOutstanding } from "./outstanding.ts";
 
 /** Where a term stands. `seen` has the picks, loops and branches that have their expectations already. */
 interface Use {
@@ -44,7 +45,9 @@ export function agreementsOf(
     : [];
   const own = [
     ...loopsAround(node.loop).reverse().flatMap((loop) => loopAgreements(loop, use)),
-    ...node.slots.flatMap((slot) => agreementsIn(slot.value, { ...use, slot })),
+    ...node.slots.flatMap((slot) => agreementsIn(slot.value, { ...use, slot }))
+      .map((one) => unlessNoTurn(one, node)),
+    ...expectNothingOutstanding(node),
     ...[node.forEach ?? [], node.until ?? [], node.ask?.data ?? []].flat().flatMap((term) =>
       agreementsIn(term, use)
     ),
@@ -56,6 +59,13 @@ export function agreementsOf(
     test: { kind: "or", tests: [negated(branch!.test), one.test] },
   });
   return [...ofBranch, ...branch ? own.map(where) : own];
+}
+
+/** A loop with no turn sends nothing, so not even the values that all its turns share matter. */
+function unlessNoTurn(expectation: TreeExpectation, { loop }: TreeNode): TreeExpectation {
+  if (!loop?.list || loop.parent || expectation.loop) return expectation;
+  const isEmpty = compare(lengthOf(select(loop.list, loop.reading)), "==", literal(0));
+  return { ...expectation, test: { kind: "or", tests: [isEmpty, expectation.test] } };
 }
 
 /** The innermost first, since an outer one cannot be checked unless those within it hold. */
@@ -96,6 +106,13 @@ export function agreementsIn(root: Term, use: Use): TreeExpectation[] {
         isRoutine: true,
       }];
     }
+    if (term.kind === "arithmetic" && term.operator === "-" && use.node) {
+      const test = compare(term, ">=", literal(0), "number");
+      const shown = [term, " was never negative"];
+      return [...use.node.turns.keys()].every((scope) => holds(test, scope))
+        ? [{ test, loop, shown, found: term, answers: [], isRoutine: true }]
+        : [];
+    }
     if (term.kind === "agreed") {
       return term.rivals.map((rival) => sameValue(term.value, rival, { ...use, loop }));
     }
@@ -103,7 +120,7 @@ export function agreementsIn(root: Term, use: Use): TreeExpectation[] {
     if (query) return query.expectations ?? [];
     // A conditional step's expectations are void when it is skipped, so they do not serve for another's.
     if (term.kind !== "pick" || use.seen.has(term)) return [];
-    if (!use.node?.branch) use.seen.add(term);
+    if (!use.node?.branch && !(use.slot && use.loop && !loop)) use.seen.add(term);
     return pickAgreements(term, use).map((one) => ({ ...one, loop }));
   });
 }
@@ -247,6 +264,21 @@ function assumed(list: Expr, reading: Reading): TreeExpectation[] {
   }));
 }
 
+/** Items that only their names tell from the rest may have been taken for something that is not in the answer. */
+function allNamed(list: Expr, reading: Reading): TreeExpectation[] {
+  const count = lengthOf(select(list, reading));
+  return reading.tests.flatMap((test) =>
+    test.kind === "member" && test.isByName
+      ? {
+        test: compare(count, "==", lengthOf(test.list)),
+        shown: ["the work was done for the items with ", test, ", and all of those were there"],
+        found: counted(count, "of them"),
+        answers: [],
+      }
+      : []
+  );
+}
+
 function loopAgreements(loop: Binder, use: Use): TreeExpectation[] {
   const { seen, node } = use;
   if (seen.has(loop)) return [];
@@ -293,7 +325,8 @@ function loopAgreements(loop: Binder, use: Use): TreeExpectation[] {
   });
   const own = [
     ...agreements,
-    ...assumed(list, reading).map((one) => ({ ...one, answers: rule(reading) })),
+    ...[...assumed(list, reading), ...allNamed(list, reading)]
+      .map((one) => ({ ...one, answers: rule(reading) })),
   ];
   return [
     ...agreementsIn(select(list, reading), around),

@@ -16,10 +16,11 @@ const MOST_PAIRED = 20;
 /**
  * With `isCautious`, the alternative is a parameter, and so only what has no other use can be the
  * reason: a read that nothing takes a value from, a query of the agent's, or an idle input.
+ * `figures` are the counts and sums that the write reports, which may be what it went by.
  */
 export function branchOf(
   cases: BranchCase[],
-  { loop, isCautious }: { loop?: Binder; isCautious?: boolean },
+  { loop, isCautious, figures = [] }: { loop?: Binder; isCautious?: boolean; figures?: Expr[] },
   context: ExplainContext,
 ): Ranked<Branch> | undefined {
   const around = loopsAround(loop);
@@ -45,6 +46,7 @@ export function branchOf(
         )
         .map((test) => ({ ...test, cost: test.cost + (isIdle ? 0 : COST.usedAnswer) }))
     ),
+    ...figures.flatMap((figure) => testsOnAnswer(figure, cases, { loop, context })),
     ...onStatuses(answers, cases),
     ...loop ? [] : onIdleInputs(cases, context),
   ].filter(({ value }) => cases.every(({ scope, isWanted }) => !isWanted || holds(value, scope)))

@@ -6,6 +6,7 @@ import { replaceLiterals } from "../copied_steps.ts";
 import { compileError, type Decisions } from "../decisions.ts";
 import { type Expr, negated } from "../ir/expression.ts";
 import { type Binder, type Branch, loopsAround, type TreeNode, type TreeSlot } from "../ir/tree.ts";
+import { type Term, termsIn } from "../ir/walk.ts";
 import {
   argumentOf,
   hasRule,
@@ -55,7 +56,12 @@ function withRuleFirst(row: AlignedRow): AlignedRow {
   return stated ? new Map([stated, ...row]) : row;
 }
 
-function explainRow(row: AlignedRow, context: ExplainContext, given?: { branch?: Branch }): void {
+function explainRow(
+  row: AlignedRow,
+  context: ExplainContext,
+  given?: { branch?: Branch },
+  isSingle = false,
+): void {
   const [[demo, [model]]] = [...row] as [[Demonstration, [RecordedAction]]];
   const node: TreeNode = {
     id: context.newId(),
@@ -70,19 +76,24 @@ function explainRow(row: AlignedRow, context: ExplainContext, given?: { branch?:
   const before = { loops: context.loops.length, picks: context.picks.length };
   const absent = context.demos.filter((one) => !row.has(one) && !given?.branch);
   node.branch = given?.branch;
-  placeTurns(node, absent, context);
+  placeTurns(node, { absent, isSingle }, context);
   if (node.problem || node.turns.size === 0) return context.add(node);
   const slots = model.copied ? copiedSlots(model) : explainSlots(node.turns, node.loop, context);
+  const forget = () => [context.loops.length, context.picks.length] = [before.loops, before.picks];
+  if (context.loops.length > before.loops && isLoopByChance(node, slots)) {
+    forget();
+    return explainRow(row, context, given, true);
+  }
   const isOpen = ({ value, isPartial }: ExplainedSlot) =>
     value.kind === "unexplained" || (isPartial && model.write);
   const alternatives = !given && slots.some(isOpen) &&
     alternativesOf(node, slots.filter(isOpen), context);
   if (alternatives) {
-    [context.loops.length, context.picks.length] = [before.loops, before.picks];
+    forget();
     for (const { row, branch } of alternatives) explainRow(row, context, { branch });
     return;
   }
-  if (model.write && !node.branch) decideWhen(node, context);
+  if (model.write && !node.branch) decideWhen(node, slots, context);
   const length = ({ observations }: ExplainedSlot) => asText(observations[0]?.value ?? "").length;
   const asked = context.nodes.length;
   // The shortest first, since a longer text may hold its answer.
@@ -113,6 +124,18 @@ function explainRow(row: AlignedRow, context: ExplainContext, given?: { branch?:
   }
 }
 
+/** It was never done twice, and takes nothing from the item that it would be done for. */
+function isLoopByChance({ loop, groups, demo, model }: TreeNode, slots: ExplainedSlot[]): boolean {
+  const around = loopsAround(loop);
+  const isOfTurn = (term: Term) =>
+    term.kind === "item" || ("node" in term && around.includes(term.node.loop!));
+  return around.length === 1 && [...groups.values()].every(({ length }) => length <= 1) &&
+    !demo.statedLoops.some(({ actions }) => actions[0] === model) &&
+    slots.every(({ value }) =>
+      value.kind !== "unexplained" && ![...termsIn(value, false)].some(isOfTurn)
+    );
+}
+
 function copiedSlots({ slots }: RecordedAction): ExplainedSlot[] {
   return slots.map((slot) => {
     const parts = slot.pieces.map((piece): Expr => ({ kind: "piece", piece }));
@@ -126,7 +149,11 @@ function copiedSlots({ slots }: RecordedAction): ExplainedSlot[] {
 }
 
 /** Sets the node's loop and its turns. A demonstration that is in `groups` with no action is one that the loop accounts for. */
-function placeTurns(node: TreeNode, absent: Demonstration[], context: ExplainContext): void {
+function placeTurns(
+  node: TreeNode,
+  { absent, isSingle }: { absent: Demonstration[]; isSingle: boolean },
+  context: ExplainContext,
+): void {
   const { model, demo, groups } = node;
   const place = { demo, action: model };
   if (model.condition) {
@@ -141,7 +168,7 @@ function placeTurns(node: TreeNode, absent: Demonstration[], context: ExplainCon
     node.forEach = typedSelection(model.forEach, place, context);
     for (const one of absent) groups.set(one, []);
   }
-  if (hasRule(model) || model.record.kind === "browser") return;
+  if (isSingle || hasRule(model) || model.record.kind === "browser") return;
   const row: AlignedRow = new Map([...groups].filter(([, [first]]) => !first!.forEach));
   const isRepeated = [...row.values()].some(({ length }) => length > 1) ||
     demo.statedLoops.some(({ actions }) => actions[0] === model);
@@ -197,7 +224,7 @@ function branchCost(
 }
 
 /** A write that some demonstration did not make has a condition. If none is found, the caller is asked. */
-function decideWhen(node: TreeNode, context: ExplainContext): void {
+function decideWhen(node: TreeNode, slots: ExplainedSlot[], context: ExplainContext): void {
   const absent = context.demos.filter((one) => !node.groups.has(one));
   if (absent.length === 0) return;
   const presence = (one: TreeNode) => String(context.demos.map((demo) => one.groups.has(demo)));
@@ -206,8 +233,12 @@ function decideWhen(node: TreeNode, context: ExplainContext): void {
   const [same, other] = [presence(node), opposite].map((key) =>
     known.find((one) => presence(one) === key)
   );
+  const figures = slots.flatMap(({ value }) =>
+    value.kind === "unexplained" ? [] : [...termsIn(value, false)]
+  )
+    .filter((term) => term.kind === "summary");
   node.branch = same?.branch ?? (other && { test: negated(other.branch!.test), rivals: [] }) ??
-    branchOf(casesOf(node, absent), {}, context)?.value;
+    branchOf(casesOf(node, absent), { figures }, context)?.value;
   if (node.branch) return;
   const names = (demos: Demonstration[]) =>
     listOf(demos.map(({ recording }) => recording.workspace), "and");

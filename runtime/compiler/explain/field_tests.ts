@@ -25,16 +25,20 @@ export type TestedField = {
   name: string;
   cases: TestCase[];
   visibility: Visibility;
+  /** `.assignee.id` is null only where `.assignee` is, and so says no more. */
+  isNullWithParent: boolean;
 };
 export type FieldTest = Omit<RankedTest, "field" | "isNamed"> & { isNamed?: boolean };
 
 const ORDERS: Comparison[] = ["<", "<=", ">", ">="];
+/** The first word of a name with the sign after it, and the last with the sign before it. */
+const AFFIXES = { start: /^\W?\p{L}{2,}[^\p{L}\p{N}]/u, end: /[^\p{L}\p{N}]\p{L}{2,}\W?$/u };
 const LONGEST_NAME = 100;
 const MOMENT_FORMAT = "%Y-%m-%dT%H:%M:%SZ";
 const UNITS = { minute: 60, hour: 3600, week: 7 * DAY_SECONDS };
 
 /** `.assignee == null`, and `.draft == false`. */
-export function onPresence({ of, cases }: TestedField): FieldTest[] {
+export function onPresence({ of, cases, isNullWithParent }: TestedField): FieldTest[] {
   const values = new Set(cases.map(({ value }) => value));
   const flags = [true, false].filter((flag) => values.has(flag));
   const isNull = compare(of, "==", literal(null));
@@ -44,7 +48,7 @@ export function onPresence({ of, cases }: TestedField): FieldTest[] {
       cost: COST.state,
       basis: "state",
     })),
-    ...values.has(null) && values.size > 1
+    ...values.has(null) && values.size > 1 && !isNullWithParent
       ? [isNull, negated(isNull)].map((value): FieldTest => ({
         value,
         cost: COST.state,
@@ -84,7 +88,7 @@ export function againstKnowns(
     const cost = COST.equalsInput + (isAlike ? -0.25 : isOwnId ? 0 : 0.25) + (input ? 0 : 0.5);
     const scale = timeOf(pairs[0]!.other) !== undefined ? "time" : "number";
     const read = scale === "time" ? timeOf : numberOf;
-    const isOrdered = input && !isNaming(name) && !isNaming(known.name) &&
+    const isOrdered = input && !isNaming(name) && !isNaming(known.name) && !known.isId &&
       pairs.every(({ value, other }) => read(value) !== undefined && read(other) !== undefined);
     const orders = isOrdered
       ? ORDERS.map((operator) =>
@@ -216,8 +220,15 @@ export function againstConstants(
   if (isBranch || isNested) return [];
   const plain = mine.filter((value) => !/[\d@]/.test(asText(value)));
   if (isOwnName && name !== "") {
-    const several = plain.length > 1 && plain.length === mine.length
-      ? [{ value: among(mine), cost: COST.threshold + MARGIN, basis: "constant" as const }]
+    // Names are the rule only if every demonstration took them all.
+    const isEverywhere = [...Map.groupBy(texts, ({ scope }) => scope).values()]
+      .every((own) => valuesOf(own.filter(({ isWanted }) => isWanted)).length === mine.length);
+    const several: FieldTest[] = plain.length > 1 && plain.length === mine.length && isEverywhere
+      ? [{
+        value: { kind: "member", value: of, list: literal(mine), isByName: true },
+        cost: COST.threshold + MARGIN,
+        basis: "constant",
+      }]
       : [];
     return [
       ...equal(plain, COST.fixedName),
@@ -227,6 +238,28 @@ export function againstConstants(
   }
   const repeats = valuesOf(texts).length < texts.length;
   return repeats ? [...equal(mine, COST.anyValue), ...unequal(theirs, COST.anyValue)] : [];
+}
+
+/** `.name | startswith("tmp-")`, and `.path | endswith(".log")`, where several names have that part. */
+export function onAffixes(
+  { of, path, name, cases }: TestedField,
+  { isBranch, isNested }: TestSetting,
+): FieldTest[] {
+  const isOwnName = path.length <= 1 &&
+    (name === "" || /path|ref|file|subject/i.test(name) || isNaming(name));
+  const texts = [...new Set(cases.filter(({ isWanted }) => isWanted).map(({ value }) => value))];
+  if (isBranch || isNested || !isOwnName || texts.length < 2) return [];
+  if (!texts.every((text) => typeof text === "string") || /id$|sha/i.test(name)) return [];
+  return (["start", "end"] as const).flatMap((side): FieldTest[] => {
+    const part = AFFIXES[side].exec(texts[0]!)?.[0];
+    return part !== undefined && texts.every((text) => text[`${side}sWith`](part))
+      ? [{
+        value: { kind: "affix", text: of, side, part },
+        cost: COST.sharedAffix,
+        basis: "constant",
+      }]
+      : [];
+  });
 }
 
 /**
@@ -271,10 +304,16 @@ export function againstBounds(
   const ofLeast = new Set(wanted).size < 3 && least > 1 ? COST.sharedValue : COST.threshold;
   if (!isTime && below === 0) return [bound(">", 0, COST.state), bound(">=", least, ofLeast)];
   if (!isTime && least === 0 && most === 0) return [bound("==", 0, COST.state)];
+  // No count lies between 2 and 3.
+  const step = of.kind === "summary" && of.by === "length" ? 1 : 0;
   return [
     ...!isTime && least > 0 ? [bound(">", 0, COST.state)] : [],
-    ...Number.isFinite(below) ? [bound(">=", least), bound(">", below)] : [],
-    ...Number.isFinite(above) ? [bound("<=", most), bound("<", above)] : [],
+    ...Number.isFinite(below)
+      ? [bound(">=", least), ...below + step < least ? [bound(">", below)] : []]
+      : [],
+    ...Number.isFinite(above)
+      ? [bound("<=", most), ...above - step > most ? [bound("<", above)] : []]
+      : [],
   ];
 }
 

@@ -105,7 +105,10 @@ function figuresAtHand({ loop, observations: [first] }: Hole, context: ExplainCo
           term.kind === "const" && typeof term.value === "string" ? term.value : []
         );
         const word = words[0] ?? String(field[0]);
-        const isLikely = basis === "state" || (basis === "input" && cost < COST.mentionsInput);
+        const isNested = [...termsIn(test)].some(({ kind }) => kind === "any");
+        const isLikely = (basis === "state" && !isNested) ||
+          cost === COST.emptiness && basis === "other" ||
+          (basis === "input" && cost < COST.mentionsInput);
         const isOpposite = words.length > 0 &&
           (test.kind === "not" || (test.kind === "compare" && test.operator === "!="));
         const isNamed = sharesWord(word, asText(first!.value));

@@ -23,6 +23,7 @@ export interface Unexplained {
 const VERSION = /(?<![\w.])v?\d+\.\d+(?:\.\d+)?(?![\d.]\d)/g;
 const MEASURE =
   /^\s?(am|pm|o'clock|(second|minute|min|hour|day|week|month|year|business day)s?)\b/i;
+const SUMMARY = /^\W*(summary|tl;?dr|recap|in short)\b/i;
 const MOST_DATA = 3;
 const MOST_STRINGS = 5000;
 
@@ -57,7 +58,10 @@ export function judgmentOf(
     data,
   });
   const lists = [...new Map(leftovers.unruled.map((list) => [keyOf(list), list])).values()];
-  const quotes = leftovers.texts.flatMap((text) => scope.demo.index.within(action, text))
+  // A later turn's text is in the answer to an earlier one.
+  const earliest = hole.observations.filter((one) => one.scope.demo === scope.demo)
+    .reduce((a, b) => b.action.order < a.action.order ? b : a).action;
+  const quotes = leftovers.texts.flatMap((text) => scope.demo.index.within(earliest, text))
     .filter((text) =>
       (lists.length > 0 || (isQuotable(text) && text.length > 11)) &&
       !isOwn(text, scope.demo, context)
@@ -185,7 +189,7 @@ function hasFigure(
   });
 }
 
-/** Most of its long words are an answer's, or it is a long text that follows the reading of another. */
+/** Most of its long words are an answer's, or it takes up a text that was read for nothing else. */
 function isSummary(
   text: string,
   { strings, unread }: { strings: string[]; unread: string[] },
@@ -196,6 +200,11 @@ function isSummary(
   const read = new Set(strings.filter((one) => /\s/.test(one)).flatMap(stemsOf));
   const shared = own.filter((stem) => read.has(stem)).length;
   const isLong = (prose: string) => prose.split(/\s+/).length >= 8;
-  return (shared >= 3 && shared > own.length * 0.6) || (shared >= 2 && unread.some(isLong)) ||
+  const prose = unread.filter((one) => /\S\s+\S+\s+\S/.test(one));
+  const ofProse = new Set(prose.flatMap(stemsOf));
+  const isRetold = own.filter((stem) => ofProse.has(stem)).length >= 3 ||
+    (prose.length > 0 && own.length >= 4 && SUMMARY.test(text));
+  return isRetold || (shared >= 3 && shared > own.length * 0.6) ||
+    (shared >= 2 && unread.some(isLong)) ||
     (shared >= 6 && shared > own.length / 4);
 }

@@ -124,13 +124,25 @@ function columnsOf(row: AlignedRow, context: ExplainContext): Column[] {
     }
   }
   const fitting = [...columns.values()].filter(({ places }) =>
-    own.every((action) => places.has(action))
+    own.every((action) => places.has(action)) && !isSameForAll(own.map((one) => places.get(one)!))
   ).sort((a, b) => a.cost - b.cost);
   // Small numbers stand in many fields, and a simple rule over a wrong one is no reason to prefer it.
   const isByChance = (one: Column) =>
     one.cost >= COST.otherName - 0.01 && fitting[0]!.cost <= COST.fittingName &&
     !one.location.document.decides;
   return fitting.filter((one) => !isByChance(one)).slice(0, MOST_COLUMNS);
+}
+
+/** The `owner` that every item of a list has, and every turn sends, pairs no turn with an item. */
+function isSameForAll([first, ...rest]: ValueLocation[][]): boolean {
+  const { document } = first![0]!;
+  return rest.length > 0 && first!.every((one) => one.document === document) &&
+    rest.every((places) =>
+      places.length === first!.length && places.every(({ path }, at) =>
+        String(path) === String(first![at]!.path)
+      ) &&
+      places[0]!.document === document
+    );
 }
 
 /** Goes from the answer down to the field, with a pick or a loop for each list on the way. */

@@ -7,7 +7,7 @@ import { EVERY, type Expr, keyOf, literal, type TypedQuery } from "../ir/express
 import type { TreeExpectation } from "../ir/tree.ts";
 import { termsIn } from "../ir/walk.ts";
 import { constant, type RecordedAction } from "../normalize/actions.ts";
-import { isName } from "../normalize/affinity.ts";
+import { isName, isState } from "../normalize/affinity.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import type { ExplainContext, Hole } from "./context.ts";
 import { figuresIn } from "./figures.ts";
@@ -88,6 +88,7 @@ function comparedValue(
   if (input) return { kind: "param", name: input.name } as const;
   const precedent = context.precedents.get(text)?.findLast(({ node }) => !node.problem)?.value;
   if (precedent && precedent.kind !== "const" && !isSmall) return precedent;
+  if (isState(String(hole.slot.path[0]))) return undefined;
   if (isOwn(text, demo, context) || (isSmall && demo.parameters.withValue(text).length > 0)) {
     return undefined;
   }

@@ -45,6 +45,8 @@ export const COST = {
   position: 2,
   extreme: 2.25,
   sharedValue: 2.5,
+  /** The names start or end alike, as `tmp-one` and `tmp-two` do. */
+  sharedAffix: 2.5,
   fixedName: 2.75,
   severalValues: 3,
   firstFew: 3,

@@ -214,16 +214,20 @@ function ordersOf(
     ...given.map((value) => ({ value, cost: COST.equalsInput - COST.position })),
     { value: literal(most), cost: COST.firstFew - COST.position },
   ];
+  // Items that were chosen for another reason are often neighbours, so "the last two" must be shown twice.
+  const isHabit =
+    cases.filter(({ list, chosen }) => chosen.length === most && list.length > most).length > 1;
   return [
     { value: {}, cost: 0 },
     ...most > 1 && !taken.includes(EVERY)
       ? [{ value: { distinct: taken }, cost: COST.distinct }]
       : [],
     ...counts.flatMap((count) =>
-      orders.map((order) => ({
-        value: { order: { ...order.value }, count: count.value },
-        cost: order.cost + count.cost,
-      }))
+      orders.filter((order) => "field" in order.value || count.value?.kind !== "const" || isHabit)
+        .map((order) => ({
+          value: { order: { ...order.value }, count: count.value },
+          cost: order.cost + count.cost,
+        }))
     ),
   ];
 }

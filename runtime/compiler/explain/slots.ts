@@ -146,7 +146,7 @@ function explainSlot(
     explainPiece(piece, { at, alike, sent, loop }, context)
   );
   const failed = parts.find((part) => part.kind === "unexplained");
-  if (failed) return sent.length > 1 && parts.length > 1 ? asPasted() : failed;
+  if (failed) return sent.length > 1 ? asPasted() : failed;
   return parts.length === 1 ? parts[0]! : { kind: "concat", parts: parts as Expr[] };
 }
 

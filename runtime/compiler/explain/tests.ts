@@ -14,7 +14,8 @@ import {
   type Predicate,
 } from "../ir/expression.ts";
 import type { Binder, TreeNode, TurnScope } from "../ir/tree.ts";
-import { isName } from "../normalize/affinity.ts";
+import { slotName } from "../normalize/actions.ts";
+import { isName, isNaming } from "../normalize/affinity.ts";
 import { type ExplainContext, fieldsOf, listsIn } from "./context.ts";
 import {
   againstBounds,
@@ -23,6 +24,7 @@ import {
   againstKnowns,
   type FieldTest,
   inOtherLists,
+  onAffixes,
   onPresence,
   type TestedField,
 } from "./field_tests.ts";
@@ -47,7 +49,7 @@ export interface RankedTest extends Ranked<Predicate> {
 /** What a field can be compared with. */
 export interface TestSetting {
   /** Inputs, and the ids and names of the items at hand. */
-  knowns: { value: Expr; name: string; wasAsked?: boolean; isIdle?: boolean }[];
+  knowns: { value: Expr; name: string; wasAsked?: boolean; isIdle?: boolean; isId?: boolean }[];
   /** Other lists, in which an item may or may not be. */
   lists: Expr[];
   /** The nodes whose answers the values are from. */
@@ -81,7 +83,11 @@ export function testSetting(
     knowns: [
       ...context.inputs().map((value) => {
         const wasAsked = sources.some(({ model, demo }) => context.sends(model, value.name, demo));
-        return { value, name: value.name, wasAsked, isIdle: context.isIdle(value.name) };
+        const isId = sources.some(({ model, demo }) => {
+          const slot = context.sends(model, value.name, demo);
+          return slot !== undefined && isNaming(slotName(slot, model));
+        });
+        return { value, name: value.name, wasAsked, isId, isIdle: context.isIdle(value.name) };
       }),
       ...subject.kind === "item" ? [] : ofItems,
     ],
@@ -110,11 +116,21 @@ export function testsOn(subject: Expr, all: TestCase[], setting: TestSetting): R
       path,
       name: String(path.at(-1) ?? ""),
       visibility,
+      isNullWithParent: path.length > 1 &&
+        cases.every(({ value }) =>
+          followPath(value, path) !== null || followPath(value, path.slice(0, -1)) === null
+        ),
       cases: cases.map((one) => ({ ...one, value: followPath(one.value, path) })),
     };
-    const generators = field.cases.some(({ value }) => Array.isArray(value))
-      ? [onList]
-      : [onPresence, againstKnowns, againstClock, againstConstants, againstBounds, inOtherLists];
+    const generators = field.cases.some(({ value }) => Array.isArray(value)) ? [onList] : [
+      onPresence,
+      againstKnowns,
+      againstClock,
+      againstConstants,
+      onAffixes,
+      againstBounds,
+      inOtherLists,
+    ];
     const whole = [...outer, ...path];
     const [extra, isNamed] = [visibility.costOf(whole), visibility.isNamed(whole)];
     return generators.flatMap((generate) => generate(field, setting))

@@ -1,13 +1,13 @@
 /** Explains one value of a request by all that could have given it, and keeps the plausible. */
 import { asText, canonicalJson, isObject, typeOf } from "../../base/json.ts";
 import { valueOf } from "../ir/evaluate.ts";
-import { type Expr, literal } from "../ir/expression.ts";
+import { type Expr, literal, pathOf } from "../ir/expression.ts";
 import { termsIn } from "../ir/walk.ts";
 import { slotName } from "../normalize/actions.ts";
 import { affinity, FITS } from "../normalize/affinity.ts";
 import { isPagingArgument, wholeSeen } from "../normalize/sightings.ts";
 import { isUnlikelyCoincidence, isValue } from "../normalize/value_index.ts";
-import { type ExplainContext, foundNothing, type Hole, isConstant } from "./context.ts";
+import { type ExplainContext, fieldsOf, foundNothing, type Hole, isConstant } from "./context.ts";
 import { undatedInput } from "./dates.ts";
 import { figuresIn } from "./figures.ts";
 import { inputsEqualTo } from "./inputs.ts";
@@ -45,7 +45,33 @@ export function explainValue(hole: Hole, context: ExplainContext): Expr | Unexpl
     context.deviations.set(scope.demo, reason);
   }
   rememberPicks(value, hole, context);
-  return value;
+  return asSent(value, hole);
+}
+
+/** The input "101" was sent as the number 101. Only a contract that declares the type would convert it again. */
+function asSent(value: Expr, { slot, action, observations: [first], isPart }: Hole): Expr {
+  const [given, sent] = [valueOf(value, first!.scope), typeOf(first!.value)];
+  const isDeclared = slot.path.length === 1 &&
+    action.operation?.arguments.find(({ key }) => key === slot.path[0])?.types
+        .filter((type) => type !== "null").length === 1;
+  if (isPart || isDeclared || action.record.kind !== "call" || given === undefined) return value;
+  if (typeof given === "string" && (sent === "number" || sent === "boolean")) {
+    return { kind: "parse", of: value, as: sent };
+  }
+  return sent === "string" && typeOf(given) === "number"
+    ? { kind: "concat", parts: [value] }
+    : value;
+}
+
+/** A list or an object that was copied whole from the item of the loop. */
+function fieldOfItem({ loop, observations }: Hole, context: ExplainContext): Expr | undefined {
+  return context.itemsIn(loop).filter(({ kind }) => kind === "item").flatMap((item) =>
+    fieldsOf([valueOf(item, observations[0]!.scope) ?? null], 1).map((path) => pathOf(item, path))
+  ).find((field) =>
+    observations.every(({ scope, value }) =>
+      canonicalJson(valueOf(field, scope) ?? null) === canonicalJson(value)
+    )
+  );
 }
 
 /** The best of some candidates, with its rivals. */
@@ -70,6 +96,8 @@ function attempt(hole: Hole, context: ExplainContext): Expr | Unexplained {
   if (inputs.some(({ cost, orConstant }) => cost <= COST.otherCase && !orConstant)) {
     return bestOf(inputs);
   }
+  const copied = isListOrObject(hole) && !slot.isSettled && fieldOfItem(hole, context);
+  if (copied) return copied;
   if (constant && (isSetting(hole) || !isValue(value))) {
     return inputs.length > 0 ? bestOf(inputs, constant) : constant;
   }

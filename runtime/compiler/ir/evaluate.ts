@@ -85,6 +85,11 @@ export function valueOf(expr: Expr, scope: TurnScope, element?: Json): Value {
       return using([expr.left, expr.right], (a, b) => calculate(expr.operator, a, b));
     case "convert":
       return using([expr.of], (text) => typeof text === "string" ? converted(text, expr.by) : null);
+    case "parse":
+      return using(
+        [expr.of],
+        (text) => expr.as === "number" ? numberOf(text) ?? null : asText(text) === "true",
+      );
     case "concat":
       return using(expr.parts, (...parts) => parts.map((part) => asText(part)).join(""));
     case "list":
@@ -125,6 +130,11 @@ export function holds(test: Predicate, scope: TurnScope, element?: Json): boolea
       return test.isPart
         ? typeof text === "string" && lowerCase(text).includes(lowerCase(asText(part)))
         : mentions(text, part);
+    }
+    case "affix": {
+      const text = of(test.text);
+      if (text === undefined) return undefined;
+      return typeof text === "string" && text[`${test.side}sWith`](test.part);
     }
     case "member": {
       const [value, list] = [of(test.value), of(test.list)];

@@ -55,6 +55,8 @@ export type Expr =
   | { kind: "summary"; of: Expr; by: "length" | "sum" | "unique" }
   | { kind: "arithmetic"; operator: ArithmeticOperator; left: Expr; right: Expr }
   | { kind: "convert"; of: Expr; by: TextConversion }
+  /** A text as the number or the flag that it spells. */
+  | { kind: "parse"; of: Expr; as: "number" | "boolean" }
   | { kind: "concat"; parts: Expr[] }
   | { kind: "list"; items: Expr[] }
   | { kind: "object"; members: [string, Expr][] }
@@ -79,7 +81,9 @@ export type Scale = "json" | "text" | "caseless" | "number" | "time";
 export type Predicate =
   | { kind: "compare"; left: Expr; operator: Comparison; right: Expr; scale: Scale }
   | { kind: "mentions"; text: Expr; part: Expr; isPart?: true }
-  | { kind: "member"; value: Expr; list: Expr }
+  | { kind: "affix"; text: Expr; side: "start" | "end"; part: string }
+  /** With `isByName`, the list has the names of the very items that are meant. */
+  | { kind: "member"; value: Expr; list: Expr; isByName?: true }
   | { kind: "any" | "every"; list: Expr; test: Predicate }
   | { kind: "not"; test: Predicate }
   | { kind: "and" | "or" | "same"; tests: Predicate[] }

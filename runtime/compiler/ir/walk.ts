@@ -59,6 +59,7 @@ function childrenOf(term: Term, rivals: boolean): Term[] {
     case "join":
     case "summary":
     case "convert":
+    case "parse":
       return [term.of];
     case "select":
       return [term.list, ...readingTerms(term.reading)];
@@ -81,6 +82,8 @@ function childrenOf(term: Term, rivals: boolean): Term[] {
       return [term.value, ...rivals ? term.rivals : []];
     case "mentions":
       return [term.text, term.part];
+    case "affix":
+      return [term.text];
     case "member":
       return [term.value, term.list];
     case "any":

@@ -83,6 +83,7 @@ export class JqPrinter {
     const isTest = [
       "compare",
       "mentions",
+      "affix",
       "member",
       "any",
       "every",
@@ -207,6 +208,8 @@ export class JqPrinter {
             : `split(${JSON.stringify(by.separator)})[${by.position}]`,
         );
       }
+      case "parse":
+        return andThen(of(expr.of), `to${expr.as}`);
       case "concat": {
         const parts = expr.parts.map((part) =>
           part.kind === "const"
@@ -383,6 +386,8 @@ export class JqPrinter {
           } | tostring | ascii_downcase)`;
         }
         return `${value(test.text)} | mentions(${this.#term(test.part, inner)})`;
+      case "affix":
+        return `${value(test.text)} // "" | ${test.side}swith(${JSON.stringify(test.part)})`;
       case "member": {
         const list = test.list.kind === "const"
           ? stringifyJson(test.list.value).slice(1, -1)

@@ -16,7 +16,7 @@ import {
   tidy,
 } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
-import { Sources } from "../sources.ts";
+import { mapSelections, Sources } from "../sources.ts";
 import { JqPrinter } from "./jq.ts";
 import { commandsFor } from "./questions.ts";
 
@@ -213,7 +213,11 @@ export class Lowering {
   /** A term within a sentence, without the conversions that only jq needs. */
   #described(term: Term, place: { host?: number; loop?: Binder }): string {
     if (term.kind === "const") return clip(asText(term.value as Json), 80);
-    const { query } = this.printer.selection(term, place);
+    // The reader knows a step by its `@N`.
+    const { query } = mapSelections(this.printer.selection(term, place), (one) => ({
+      ...one,
+      source: this.#context.nodes.find(({ id }) => id === one.source)?.model.at ?? one.source,
+    }));
     const plain = query.replace(/^\. as \$_answer \| /, "").replace(/[.\w$]+ != null and /g, "")
       .replace(/\(([^()]+?) \| (tostring( \| ascii_downcase)?|tonumber|epoch)\)/g, "$1")
       .replace(/\(now \| strflocaltime\("[^"]*"\) \| epoch\)/g, "today");
