@@ -247,8 +247,11 @@ export function onAffixes(
 ): FieldTest[] {
   const isOwnName = path.length <= 1 &&
     (name === "" || /path|ref|file|subject/i.test(name) || isNaming(name));
-  const texts = [...new Set(cases.filter(({ isWanted }) => isWanted).map(({ value }) => value))];
-  if (isBranch || isNested || !isOwnName || texts.length < 2) return [];
+  const wanted = cases.filter(({ isWanted }) => isWanted);
+  const texts = [...new Set(wanted.map(({ value }) => value))];
+  const isOfSeveral = texts.length > 1 &&
+    new Set(wanted.map(({ scope }) => scope)).size < wanted.length;
+  if (isBranch || isNested || !isOwnName || !isOfSeveral) return [];
   if (!texts.every((text) => typeof text === "string") || /id$|sha/i.test(name)) return [];
   return (["start", "end"] as const).flatMap((side): FieldTest[] => {
     const part = AFFIXES[side].exec(texts[0]!)?.[0];
