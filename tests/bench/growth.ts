@@ -225,8 +225,11 @@ async function recordLargeList(rote, megabytes, shop) {
     "`.rows \\| length`": result(".rows | length"),
     "`.rows \\| map(.id) \\| length`": result(".rows | map(.id) | length"),
     "A write to an item picked by name": ["play", "compile", "--force", "-w", "picked"],
-    "A write after an unused list": [...COMPILE, "-w", "unused"],
-    "A result that needs jq": result(".rows | group_by(.state) | map(length)"),
+    // jq cannot hold half a million rows, in a workspace either.
+    ...megabytes < 100 && {
+      "A write after an unused list, which jq checks": [...COMPILE, "-w", "unused"],
+      "A result that needs jq": result(".rows | group_by(.state) | map(length)"),
+    },
   };
 }
 
@@ -245,8 +248,7 @@ async function measureMemory() {
     const cells = [];
     for (const at of [1, 2]) {
       const figures = (peak) => [`${peak} MB`, `${((peak - tiny) / sizes[at]).toFixed(1)}×`];
-      const failure = (error) => (console.error(error.message), ["fails", ""]);
-      cells.push(...await peakIn(homes[at], name).then(figures, failure));
+      cells.push(...name in homes[at].commands ? figures(await peakIn(homes[at], name)) : ["", ""]);
     }
     printRow(name, `${tiny} MB`, ...cells);
   }

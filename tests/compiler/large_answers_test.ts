@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { LARGE_TEXT } from "../../runtime/base/json.ts";
-import { specSession } from "../support/library.ts";
+import { shopSession, specSession } from "../support/library.ts";
 import { openapi, operation, parameter } from "../support/servers.ts";
 import { writePlay } from "../support/cli.ts";
 
@@ -30,4 +30,15 @@ Deno.test("a body that reaches an answer by any way but a query still has it", a
     'const { step } = ctx; out.result(step("rows").outcome.output.body.rows[0].id);',
   );
   assert.equal((await session.rote.run(play)).result, 1);
+});
+
+Deno.test("what is expected of a long list holds of its last item too", async () => {
+  await using session = await shopSession();
+  const { shop, work, rote } = session;
+  shop.special.list = () => Array.from({ length: 1500 }, (_, size) => ({ size }));
+  await work.call("shop", "special", { name: "list" });
+  await work.call("shop", "addNote", { text: "Seen" });
+  await work.compile();
+  await rote.run("w", {}, { approve: () => true });
+  assert.deepEqual(shop.notes, ["Seen", "Seen"]);
 });

@@ -49,6 +49,8 @@ interface Subject {
 }
 
 const MOST_FACTS = 6;
+/** So many items show which fields there are. A fact must hold of them all. */
+const SAMPLE = 1000;
 const LONGEST_VALUE = 2000;
 const LONGEST_WORD = 40;
 
@@ -185,8 +187,10 @@ function scalarFacts(
 
 function within(value: Expr, seen: Json[], scale: "number" | "time"): Predicate {
   const read = scale === "time" ? timeOf : numberOf;
-  const sorted = seen.toSorted((a, b) => read(a)! - read(b)!);
-  const [least, most] = [sorted[0]!, sorted.at(-1)!];
+  const measures = seen.map((one) => read(one)!);
+  const [least, most] = [Math.min, Math.max].map((pick) =>
+    seen[measures.indexOf(measures.reduce((a, b) => pick(a, b)))]!
+  ) as [Json, Json];
   if (least === most) return compare(value, "==", literal(least));
   return allOf([
     compare(value, ">=", literal(least), scale),
@@ -195,7 +199,7 @@ function within(value: Expr, seen: Json[], scale: "number" | "time"): Predicate 
 }
 
 function rangeOf(numbers: number[]): string {
-  const [least, most] = [Math.min(...numbers), Math.max(...numbers)];
+  const [least, most] = [Math.min, Math.max].map((pick) => numbers.reduce((a, b) => pick(a, b)));
   return least === most ? String(least) : `from ${least} to ${most}`;
 }
 
@@ -216,7 +220,7 @@ function listFacts(list: Expr, lists: Json[][], subject: Subject): Fact[] {
     ? [{ test: compare(length, ">", literal(0)), shown: [`${what} was not empty`], found }]
     : [];
   if (subject.depth !== "all") return subject.depth === "emptiness" ? filled : [];
-  const items = lists.flatMap((one) => one.slice(0, 1000));
+  const items = lists.flat();
   const names = nameFacts(list, items, subject);
   const isSpecific = names.some((one) => one.isSpecific);
   const sized = isSpecific || !isFilled ? [] : [{
@@ -237,7 +241,9 @@ function nameFacts(
   items: Json[],
   { node, scopes, writes, context }: Subject,
 ): (Fact & { isSpecific: boolean })[] {
-  const fields = fieldsOf(items, 1).filter(([key]) => key === undefined || isName(String(key)))
+  const fields = fieldsOf(items.slice(0, SAMPLE), 1).filter(([key]) =>
+    key === undefined || isName(String(key))
+  )
     .filter((path) => items.every((one) => typeof followPath(one, path) === "string"));
   const nounOf = ({ model }: TreeNode) =>
     wordsOf(model.operation?.operation ?? "").filter((word) =>
@@ -302,7 +308,7 @@ function nameFacts(
 
 /** The states that its items were in; with `isStrict`, also their labels, figures and dates. */
 function itemFacts(list: Expr, items: Json[], isStrict: boolean): Fact[] {
-  const facts = fieldsOf(items, 1).flatMap((path) => {
+  const facts = fieldsOf(items.slice(0, SAMPLE), 1).flatMap((path) => {
     const [name, field] = [String(path[0] ?? ""), pathOf(ELEMENT, path)];
     const values = items.map((one) => followPath(one, path));
     const column = pathOf(list, [EVERY, ...path]);

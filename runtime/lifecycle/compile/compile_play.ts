@@ -55,8 +55,12 @@ export async function buildPlay(workspace: Workspace, options: CompileRequest) {
   const literals = await asRecorded(param, { home, recording });
   const decisions = { params: [...new Set(params)], param: literals, shareFixture };
   const recordings = demonstrations.map((one) => one.recording);
-  const { files, report } = await provenPlay(home, recordings, { ...decisions, name, description });
-  const sources: PlaySources = { demonstrations, decisions };
+  const { files, report, fixture } = await provenPlay(home, recordings, {
+    ...decisions,
+    name,
+    description,
+  });
+  const sources: PlaySources = { demonstrations, decisions, fixture };
   for (const doubt of doubtsAbout(report, [workspace, ...others])) options.warn?.(doubt);
   return { name, files, report, sources };
 }

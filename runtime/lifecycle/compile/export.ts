@@ -4,7 +4,6 @@ import { RoteError, unlessMissing } from "../../base/errors.ts";
 import type { Home } from "../../base/home.ts";
 import { canonicalJson, filterValues, type JsonObject, parseJson } from "../../base/json.ts";
 import { pinnedBy } from "../../engine/called_operations.ts";
-import { LOCAL_FIXTURE } from "../../plays/format/fixture.ts";
 import { replaceFiles } from "../../plays/library/atomic_write.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { SCRIPT_FILE } from "../../plays/library/names.ts";
@@ -31,7 +30,7 @@ export async function exportWorkspace(
     "",
   );
   const built = await buildPlay(workspace, { ...options, name: options.name ?? stem });
-  const { [LOCAL_FIXTURE]: _private, ...files } = built.files;
+  const { files } = built;
   const written = path.endsWith(".sh")
     ? { [path]: scriptOf(withoutRecords(files)) }
     : placed(files, path);

@@ -3,7 +3,7 @@ import { orUndefined, RoteError, unlessMissing } from "../../base/errors.ts";
 import { type Home, writeAtomically } from "../../base/home.ts";
 import { filterValues } from "../../base/json.ts";
 import { listOf } from "../../base/text.ts";
-import { LOCAL_FIXTURE, SHARED_FIXTURE } from "../../plays/format/fixture.ts";
+import { type Fixture, LOCAL_FIXTURE, SHARED_FIXTURE } from "../../plays/format/fixture.ts";
 import { SHAPES_FILE } from "../../plays/format/play.ts";
 import { type NewFile, replaceFiles } from "../../plays/library/atomic_write.ts";
 import { MANIFEST_FILE } from "../../plays/library/load.ts";
@@ -19,6 +19,7 @@ import {
   readIndex,
   storeDemonstrations,
 } from "./demonstrations.ts";
+import { fixtureText } from "./fixture_text.ts";
 
 type Files = Record<string, string>;
 
@@ -26,6 +27,8 @@ type Files = Record<string, string>;
 export interface PlaySources {
   demonstrations: DemonstrationSource[];
   decisions: KeptDecisions;
+  /** Unless it is shared, and so one of the Play's files. */
+  fixture?: Fixture;
 }
 
 /** With `force`, the demonstrations of an earlier Play of that name go with it. */
@@ -98,16 +101,23 @@ export async function writePlay(
       generated: sources.generated,
     });
   const written = Object.entries(files).map(([path, text]): NewFile => (
-    { path, text, mode: path === LOCAL_FIXTURE ? 0o600 : text.startsWith("#!") ? 0o755 : 0o644 }
+    { path, text, mode: text.startsWith("#!") ? 0o755 : 0o644 }
   ));
-  const isMain = ({ path }: NewFile) => path === "main.ts";
+  const isMain = ({ path }: { path: string }) => path === "main.ts";
   const ordered = [
     ...written.filter((one) => !isMain(one)),
+    ...sources?.fixture
+      ? [{ path: LOCAL_FIXTURE, text: fixtureText(sources.fixture), mode: 0o600 }]
+      : [],
     ...index ? [index] : [],
     ...written.filter(isMain),
   ];
   replaceFiles(folder, ordered, () => {
-    for (const path of removed.filter((path) => path !== index?.path)) {
+    for (
+      const path of removed.filter((path) =>
+        !ordered.some((one) => one.path === path && !isMain(one))
+      )
+    ) {
       unlessMissing(() => Deno.removeSync(`${folder}/${path}`));
     }
   });
@@ -118,7 +128,7 @@ export async function writePlay(
 export function editableFiles(files: Files): Files {
   return filterValues(
     files,
-    (_, path) => ![...RECORD_FILES, SHAPES_FILE, LOCAL_FIXTURE].includes(path),
+    (_, path) => ![...RECORD_FILES, SHAPES_FILE].includes(path),
   );
 }
 

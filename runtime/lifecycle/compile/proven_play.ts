@@ -7,26 +7,21 @@ import type { Proof } from "../../compiler/verify/proofs.ts";
 import type { Variation } from "../../compiler/verify/variations.ts";
 import { compileError, type Decisions, type Recording } from "../../compiler/decisions.ts";
 import { runTransform } from "../../engine/transform.ts";
-import {
-  type Fixture,
-  FIXTURE_FORMAT,
-  LOCAL_FIXTURE,
-  SHARED_FIXTURE,
-} from "../../plays/format/fixture.ts";
+import { type Fixture, FIXTURE_FORMAT, SHARED_FIXTURE } from "../../plays/format/fixture.ts";
 import { emptyScope, evaluate } from "../../query/evaluate.ts";
 import { marksIn, REDACTION_MARK } from "../../query/sealed_marks.ts";
 import { Vault } from "../../vault/vault.ts";
 import { differencesOf } from "../fixtures/differences.ts";
 import { withRulesApplied } from "../rules/apply.ts";
+import { fixtureText } from "./fixture_text.ts";
 import { scopeOfQuery } from "./recording.ts";
-import { withNumberedMarks } from "./sealed_values.ts";
 
-/** Its files have the fixture among them. If no candidate passes, the error is about the first. */
+/** A shared fixture is among the files. If no candidate passes, the error is about the first. */
 export async function provenPlay(
   home: Home,
   recorded: Recording[],
   { shareFixture, ...decisions }: Decisions & { shareFixture?: boolean },
-): Promise<Pick<CompileResult, "files" | "report">> {
+): Promise<Pick<CompileResult, "files" | "report"> & { fixture?: Fixture }> {
   const recordings: Recording[] = [];
   for (const one of recorded) recordings.push(await withRulesApplied(one, home));
   let refusal: RoteError | undefined;
@@ -39,11 +34,9 @@ export async function provenPlay(
         refusal ??= tested;
         continue;
       }
-      const fixture = withNumberedMarks(`${stringifyJson(tested)}\n`);
-      return {
-        files: { ...files, [shareFixture ? SHARED_FIXTURE : LOCAL_FIXTURE]: fixture },
-        report,
-      };
+      return shareFixture
+        ? { files: { ...files, [SHARED_FIXTURE]: [...fixtureText(tested)].join("") }, report }
+        : { files, report, fixture: tested };
     }
   } catch (error) {
     if (!refusal || !(error instanceof RoteError)) throw error;

@@ -68,10 +68,11 @@ export async function asRecorded(
 }
 
 /** A fixture may be shared, so its marks only tell the values apart, and no vault can open them. */
-export function withNumberedMarks(fixture: string): string {
+export function markNumberer(): (text: string) => string {
   const numbers = new Map<string, number>();
-  return fixture.replace(SEALED_MARK, (_mark, name, _id, valueId) => {
-    const number = numbers.getOrInsert(valueId, numbers.size + 1);
-    return markOf(name, `${String(number).padStart(12, "0")}0000`);
-  });
+  return (text) =>
+    text.replace(SEALED_MARK, (_mark, name, _id, valueId) => {
+      const number = numbers.getOrInsert(valueId, numbers.size + 1);
+      return markOf(name, `${String(number).padStart(12, "0")}0000`);
+    });
 }

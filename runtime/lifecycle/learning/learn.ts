@@ -5,7 +5,6 @@ import type { Home } from "../../base/home.ts";
 import { canonicalJson, filterValues, isJsonText, own, parseJson } from "../../base/json.ts";
 import { tryLock } from "../../base/store/file_lock.ts";
 import { shellQuote } from "../../base/text.ts";
-import { LOCAL_FIXTURE } from "../../plays/format/fixture.ts";
 import { type Play, SHAPES_FILE } from "../../plays/format/play.ts";
 import { loadPlay } from "../../plays/library/load.ts";
 import { tryQuery } from "../../workspace/querying.ts";
@@ -83,7 +82,7 @@ export async function learn(
     isNew: ({ workspace }) => added.includes(workspace),
   });
   const { name, description } = play;
-  const { files: compiled, report } = await provenPlay(home, recordings, {
+  const { files: compiled, report, fixture } = await provenPlay(home, recordings, {
     ...decisions,
     name,
     description,
@@ -107,9 +106,9 @@ export async function learn(
   if (!dryRun && !isSurplus) {
     const earlier = [...Object.keys(index.generated), ...RECORD_FILES, SHAPES_FILE];
     await writePlay(play.folder, {
-      files: changed ? files : filterValues(files, (_, path) => path === LOCAL_FIXTURE),
+      files: changed ? files : {},
       removed: changed ? earlier.filter((path) => !(path in files)) : [],
-      sources: { demonstrations, decisions, generated },
+      sources: { demonstrations, decisions, generated, fixture },
     });
     workspaces.forEach(settlePending);
     const details = { workspaces: workspaces.map((one) => one.name), dropped: drop, changed };

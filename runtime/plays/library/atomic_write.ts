@@ -1,16 +1,20 @@
 /** Writes several files of a Play so that a full disk changes none, and a crash leaves no half of one. */
 import { unlessMissing } from "../../base/errors.ts";
 
-export interface NewFile {
+export interface NewFile<Text = string> {
   /** Within the Play's folder. */
   path: string;
-  text: string;
+  text: Text;
   /** By default, that of the file that it replaces. */
   mode?: number;
 }
 
-/** `beforehand` runs once all is on the disk. The files then take their places in the order given. */
-export function replaceFiles(folder: string, files: NewFile[], beforehand = () => {}): void {
+/** `beforehand` runs once all is on the disk. The files then take their places in the order given. A text can come in pieces. */
+export function replaceFiles(
+  folder: string,
+  files: NewFile<string | Iterable<string>>[],
+  beforehand = () => {},
+): void {
   // Not beside their files: whatever is left under resources/ would become part of the Play.
   const staged = files.map(({ path, ...file }) => (
     { ...file, path: `${folder}/${path}`, draft: `${folder}/.${crypto.randomUUID()}.tmp` }
@@ -20,7 +24,7 @@ export function replaceFiles(folder: string, files: NewFile[], beforehand = () =
       Deno.mkdirSync(path.slice(0, path.lastIndexOf("/")) || "/", { recursive: true });
       const present = unlessMissing(() => Deno.statSync(path).mode);
       using file = Deno.openSync(draft, { createNew: true, write: true, mode: 0o600 });
-      writeInPieces(file, text);
+      for (const piece of typeof text === "string" ? [text] : text) writeInPieces(file, piece);
       Deno.chmodSync(draft, (mode ?? present ?? 0o644) & 0o777);
     }
     beforehand();
