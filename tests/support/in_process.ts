@@ -40,7 +40,8 @@ export function canRunInProcess(env) {
 }
 
 export async function runInProcess(args, { stdin = "", cwd, env, mainModule, denoCache }) {
-  watchGroup(NO_SUCH_GROUP);
+  // That watcher would keep a benchmark from ending.
+  if (Deno.mainModule.endsWith("_test.ts")) watchGroup(NO_SUCH_GROUP);
   const [stdout, stderr] = [new Output(), new Output()];
   const io = {
     stdin: { isTerminal: () => false, readable: new Blob([stdin]).stream() },
