@@ -220,3 +220,24 @@ Deno.test("what was closed with nothing outstanding is not closed with something
   await assert.rejects(session.rote.run("w", {}, YES), { code: "not_demonstrated" });
   assert.equal(session.web.requests.at(-1).method, "GET");
 });
+
+Deno.test("an average that was pasted rounded is worked out anew", async () => {
+  const priced = (...prices) => prices.map((price) => ({ price }));
+  await using session = await after(priced(20, 110, 133.5));
+  await session.work.query(1, "map(.price) | add / length");
+  await session.work.query(1, "map(select(.price > 87.83) | .price)");
+  await session.work.compile();
+  session.next(priced(1, 2, 9));
+  assert.deepEqual((await session.rote.run("w")).result, [9]);
+});
+
+Deno.test("a plain word beside a typed rule is a constant, though an item has it", async () => {
+  const pulls = (...refs) => refs.map((ref, at) => ({ number: at + 1, text: { label: ref } }));
+  await using session = await after(pulls("main", "old"));
+  const forEach = '@1 .[] | select(.text.label == "old")';
+  await session.work.call("shop", "addNote", { text: "main", extra: "$number" }, { forEach });
+  await session.work.compile();
+  session.next(pulls("next", "old"));
+  await session.rote.run("w", {}, YES);
+  assert.deepEqual(session.shop.notes, ["main", "main"]);
+});

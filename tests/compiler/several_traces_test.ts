@@ -182,3 +182,20 @@ Deno.test("an input that was sent as a number is one again, and a stock stays ab
   assert.deepEqual(JSON.parse(shop.calls.at(-1).body).extra, { id: 7, stock: 88 });
   await assert.rejects(rote.run("w", { product: "7", sold: 91 }, YES), STOPS);
 });
+
+Deno.test("a loop can send an id that was picked from a second list", async () => {
+  await using session = await shopSession();
+  const { rote, shop } = session;
+  const labels = (id) => [{ id: id - 1, name: "bug" }, { id, name: "hot" }];
+  for (const [name, id, rows] of [["w", 4107, ["a", "b"]], ["w1", 5219, ["c", "d", "e"]]]) {
+    const work = rote.workspace(name);
+    const all = tasks(...rows.map((row) => [row, 1]));
+    Object.assign(shop.special, { list: () => all, labels: () => labels(id) });
+    for (const name of ["list", "labels"]) await work.call("shop", "special", { name });
+    for (const task of all) await work.call("shop", "addNote", { text: task.id, extra: id });
+  }
+  await session.work.compile({ moreWorkspaces: ["w1"] });
+  shop.special.labels = () => labels(6333);
+  await rote.run("w", {}, YES);
+  assert.equal(JSON.parse(shop.calls.at(-1).body).extra, 6333);
+});

@@ -38,6 +38,7 @@ export function expectDecisions(
   const hasIdleBound = lastWrite >= 0 &&
     idle.some(({ recorded }) => (numberOf(recorded) ?? timeOf(recorded)) !== undefined);
   const isWeighed = (node: TreeNode) =>
+    hasIdleBound &&
     !context.nodes.some(({ loop }) => loop?.list && context.nodesIn([loop.list]).includes(node));
   const stepping = new Set(context.nodesIn(unused.flatMap((node) => termsOf(node, false))));
   return reads.filter((node) => {
@@ -46,23 +47,21 @@ export function expectDecisions(
     if (node.problem) return true;
     const writes = nodes.slice(nodes.indexOf(node)).filter(({ model }) => model.write);
     const isLast = isOpenEnded && node === nodes.at(-1);
-    const depth = isUnused || (hasIdleBound && isWeighed(node))
-      ? "all"
-      : isLast
-      ? "emptiness"
-      : "looks";
+    const depth = isUnused || isWeighed(node) ? "all" : isLast ? "emptiness" : "looks";
     // What an idle input was compared with is known only for the values that went together.
     const settings = Map.groupBy(
       node.turns.keys(),
       ({ demo }) => canonicalJson(valuesOf(idle, demo)),
     );
     const facts = [...settings.values()].flatMap((scopes) =>
-      factsOfRead(node, { context, writes, views, depth, scopes }).map((fact): Fact => {
-        const isThis = oneOf(inputList(idle), [valuesOf(idle, scopes[0]!.demo)]);
-        return settings.size > 1
-          ? { ...fact, test: { kind: "or", tests: [negated(isThis), fact.test] } }
-          : fact;
-      })
+      factsOfRead(node, { context, writes, views, depth, scopes, isWeighed: isWeighed(node) }).map(
+        (fact): Fact => {
+          const isThis = oneOf(inputList(idle), [valuesOf(idle, scopes[0]!.demo)]);
+          return settings.size > 1
+            ? { ...fact, test: { kind: "or", tests: [negated(isThis), fact.test] } }
+            : fact;
+        },
+      )
     );
     if (settings.size > 1 && facts.length > 0) {
       node.expectations.push(
@@ -148,7 +147,8 @@ function isDeadEnd(
 /** What the agent's own queries showed of a read says best what it went by. */
 function factsOfRead(
   node: TreeNode,
-  { context, writes, views, depth, scopes }: {
+  { context, writes, views, depth, scopes, isWeighed }: {
+    isWeighed: boolean;
     context: ExplainContext;
     scopes: TurnScope[];
     writes: TreeNode[];
@@ -179,7 +179,7 @@ function factsOfRead(
     !document.isAggregate && (document.decides ? !document.isPeek : !Array.isArray(document.value))
   ).map(({ document }) => context.rootOf(document, demo)!)
     .filter((value) => scopes.every((scope) => valueOf(value, scope) !== undefined));
-  const of = (value: Expr) => factsOf(value, { node, scopes, writes, depth, context });
+  const of = (value: Expr) => factsOf(value, { node, scopes, writes, depth, isWeighed, context });
   const shown = [...new Map(looks.flatMap(of).map((fact) => [keyOf(fact.test), fact])).values()];
   if (shown.length > 0 || depth === "looks") return shown;
   const whole = context.rootOf(demo.index.of(model), demo)!;

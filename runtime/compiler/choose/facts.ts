@@ -9,7 +9,7 @@ import {
 } from "../../base/json.ts";
 import { clip, listOf, wordsOf } from "../../base/text.ts";
 import { type PathKey, pathText } from "../../query/paths.ts";
-import { type ExplainContext, fieldsOf } from "../explain/context.ts";
+import { dataFieldsOf, type ExplainContext, fieldsOf } from "../explain/context.ts";
 import { followPath, holds, valueOf } from "../ir/evaluate.ts";
 import {
   allOf,
@@ -45,6 +45,8 @@ interface Subject {
   writes: TreeNode[];
   /** How much is expected: all that could matter, only states and what was empty, or only whether it was. */
   depth: "all" | "looks" | "emptiness";
+  /** Its figures were weighed by eye against an input, so that any change to them may matter. */
+  isWeighed: boolean;
   context: ExplainContext;
 }
 
@@ -62,7 +64,7 @@ export function factsOf(value: Expr, subject: Subject): Fact[] {
       ? []
       : scalarFacts(value, values, { name: undefined, subject });
   }
-  const paths = fieldsOf(values);
+  const paths = dataFieldsOf(values);
   const isList = (path: PathKey[]) => values.every((one) => Array.isArray(followPath(one, path)));
   // The page around a list says nothing that the list does not.
   const lists = paths.filter((path) => path.length === 1 && isList(path));
@@ -229,7 +231,12 @@ function listFacts(list: Expr, lists: Json[][], subject: Subject): Fact[] {
     found,
     isExact: true as const,
   }];
-  return [...names, ...sized, ...itemFacts(list, items, !isSpecific).slice(0, MOST_FACTS)];
+  return [
+    ...names,
+    ...sized,
+    ...itemFacts(list, items, !isSpecific).slice(0, MOST_FACTS),
+    ...subject.isWeighed ? sumFacts(list, items, subject) : [],
+  ];
 }
 
 /**
@@ -254,7 +261,7 @@ function nameFacts(
   );
   const written = writes.filter(({ loop }) => !loop).flatMap((write) =>
     write.slots.filter(({ value, sent }) =>
-      typeof sent === "string" &&
+      typeof sent === "string" && !node.model.slots.some((one) => one.sent === sent) &&
       (value.kind === "const" || value.kind === "concat" || value.kind === "param")
     )
       .map(({ value, path }) => ({
@@ -303,6 +310,20 @@ function nameFacts(
         found: literal("one that is"),
         isSpecific: isKin,
       }));
+  });
+}
+
+/** That the figures of its items added up to what they did. */
+function sumFacts(list: Expr, items: Json[], { scopes }: Subject): Fact[] {
+  const paths = fieldsOf(items.slice(0, SAMPLE), 1).filter((path) =>
+    !isNaming(String(path[0] ?? "")) &&
+    items.every((one) => typeof followPath(one, path) === "number")
+  );
+  return paths.slice(0, MOST_FACTS).map((path) => {
+    const found: Expr = { kind: "summary", of: pathOf(list, [EVERY, ...path]), by: "sum" };
+    const sums = scopes.map((scope) => valueOf(found, scope)!);
+    const shown = [`the sum of ${pathText(path)} was ${spelled(sums)}`];
+    return { test: oneOf(found, sums), shown, found, isExact: true };
   });
 }
 

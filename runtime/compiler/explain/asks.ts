@@ -18,7 +18,7 @@ export function askNode(
 ): Expr {
   const { model, demo, loop, branch } = asker;
   const turns = new Map([...answers].map(([scope, value]): [TurnScope, RecordedAction] => [scope, {
-    ...model,
+    ...asker.turns.get(scope) ?? model,
     write: false,
     slots: [],
     notes: [],

@@ -1,5 +1,6 @@
 /** What has been explained so far, which is what the next value can be explained by. */
 import { asText, canonicalJson, isObject, type Json } from "../../base/json.ts";
+import { wordsOf } from "../../base/text.ts";
 import type { PathKey } from "../../query/paths.ts";
 import { valueOf } from "../ir/evaluate.ts";
 import { type Expr, pathOf, type TypedQuery } from "../ir/expression.ts";
@@ -7,6 +8,7 @@ import { mentions } from "../ir/scalars.ts";
 import { type Binder, loopsAround, type TreeNode, type TurnScope } from "../ir/tree.ts";
 import { type Term, termsIn, termsOf } from "../ir/walk.ts";
 import type { RecordedAction, Slot } from "../normalize/actions.ts";
+import { isAboutRequest } from "../normalize/affinity.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import type { IndexedDocument, ValueLocation } from "../normalize/value_index.ts";
 import { selectionsIn } from "../sources.ts";
@@ -223,8 +225,26 @@ export function fieldsOf(values: Json[], depth = 2): PathKey[][] {
   });
 }
 
+/**
+ * The same without those of a page that only say how it was asked for or how long that took, or that
+ * a list which was followed to its end has lost.
+ */
+export function dataFieldsOf(values: Json[]): PathKey[][] {
+  const isPage = values.every((one) => isObject(one) && Object.values(one).some(Array.isArray));
+  return fieldsOf(values).filter(([key]) =>
+    !isPage ||
+    (!isAboutRequest(String(key)) && values.every((one) => Object.hasOwn(one as object, key!)))
+  );
+}
+
 /** The value itself if it is a list, or else the lists among its fields. */
 export function listsIn(root: Expr, scope: TurnScope): Expr[] {
   return fieldsOf([valueOf(root, scope) ?? null]).map((path) => pathOf(root, path))
     .filter((expr) => Array.isArray(valueOf(expr, scope)));
+}
+
+/** "3 tasks" is the length of the `items` of `listTasks`. */
+export function nameOfList(list: Expr, context: ExplainContext): string {
+  const operation = context.nodesIn([list])[0]?.model.operation?.operation ?? "";
+  return `${list.kind === "path" ? list.path.at(-1) : ""} ${wordsOf(operation).at(-1) ?? ""}`;
 }

@@ -1,6 +1,5 @@
 /** Explains a number as read off an answer, or as counted, summed or calculated by eye. */
 import { asText, type Json, typeOf } from "../../base/json.ts";
-import { wordsOf } from "../../base/text.ts";
 import { followPath, holds, valueOf } from "../ir/evaluate.ts";
 import { ELEMENT, EVERY, type Expr, lengthOf, literal, pathOf } from "../ir/expression.ts";
 import { numberOf } from "../ir/scalars.ts";
@@ -8,7 +7,14 @@ import { loopsAround } from "../ir/tree.ts";
 import { termsIn } from "../ir/walk.ts";
 import { slotName } from "../normalize/actions.ts";
 import { isNaming, sharesWord } from "../normalize/affinity.ts";
-import { type ExplainContext, fieldsOf, type Hole, isConstant, listsIn } from "./context.ts";
+import {
+  type ExplainContext,
+  fieldsOf,
+  type Hole,
+  isConstant,
+  listsIn,
+  nameOfList,
+} from "./context.ts";
 import type { ValueCandidate } from "./origins.ts";
 import { COST } from "./ranks.ts";
 import { isPositive, testSetting, testsOn } from "./tests.ts";
@@ -42,7 +48,8 @@ export function figuresIn(
   if (!isWhole && !/\s/.test(asText(observations[0]!.value)) && !action.write) return [];
   const fits = ({ value }: ValueCandidate) =>
     observations.every(({ scope }, at) => wanted[at]!.has(valueOf(value, scope) as number));
-  const known = figuresAtHand(hole, context);
+  const exact = figuresAtHand(hole, context);
+  const known = [...exact, ...exact.flatMap((one) => rounded(one, wanted[0]!))];
   const read = known.filter((one) =>
     one.value.kind !== "param" && wanted[0]!.has(one.number) && fits(one)
   );
@@ -176,10 +183,17 @@ function figuresAtHand({ loop, observations: [first] }: Hole, context: ExplainCo
   ];
 }
 
-/** "3 tasks" is the length of the `items` of `listTasks`. */
-function nameOfList(list: Expr, context: ExplainContext): string {
-  const operation = context.nodesIn([list])[0]?.model.operation?.operation ?? "";
-  return `${list.kind === "path" ? list.path.at(-1) : ""} ${wordsOf(operation).at(-1) ?? ""}`;
+/** An average of 87.8333 that was typed as 87.83, 88 or 87. */
+function rounded(figure: Figure, wanted: Set<number>): Figure[] {
+  if (Number.isInteger(figure.number) || wanted.has(figure.number)) return [];
+  const ways = [0, 1, 2, 3].flatMap((places) =>
+    (["round", "floor"] as const).map((by): Figure => ({
+      ...figure,
+      value: { kind: "round", of: figure.value, places, by },
+      number: Math[by](figure.number * 10 ** places) / 10 ** places,
+    }))
+  ).filter(({ number }) => number !== 0 && wanted.has(number));
+  return ways.slice(0, 1);
 }
 
 /** A revision plus one, or a price times 0.9. One observation fits any such rule, so it takes two that differ. */

@@ -103,6 +103,10 @@ export function judgmentOf(
     return isFree ? ask("is a time that was chosen after other times were read") : undefined;
   }
   if (!/\S\s+\S/.test(text)) return undefined;
+  const outlines = new Set(hole.observations.map((one) => asText(one.value).replace(FIGURE, "0")));
+  if (!leftovers.isBuilt && !isConstant(hole) && outlines.size === 1) {
+    return ask("holds a figure that may have been worked out from an answer");
+  }
   if (quotes.length > 0 && isConstant(hole)) return ask("quotes an answer");
   const longest = Math.max(
     0,

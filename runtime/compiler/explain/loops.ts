@@ -133,16 +133,17 @@ function columnsOf(row: AlignedRow, context: ExplainContext): Column[] {
   return fitting.filter((one) => !isByChance(one)).slice(0, MOST_COLUMNS);
 }
 
-/** The `owner` that every item of a list has, and every turn sends, pairs no turn with an item. */
-function isSameForAll([first, ...rest]: ValueLocation[][]): boolean {
-  const { document } = first![0]!;
-  return rest.length > 0 && first!.every((one) => one.document === document) &&
-    rest.every((places) =>
-      places.length === first!.length && places.every(({ path }, at) =>
-        String(path) === String(first![at]!.path)
-      ) &&
-      places[0]!.document === document
-    );
+/**
+ * The `owner` that every item has, and every turn sends, pairs no turn with an item. Only a number
+ * can, where each turn of an outer loop has its own issue 1.
+ */
+function isSameForAll(places: ValueLocation[][]): boolean {
+  const texts = new Set(
+    places.map(([one]) => asText(valueAt(one!.document.value, one!.path) ?? null)),
+  );
+  const documents = new Set(places.flat().map(({ document }) => document));
+  return places.length > 1 && texts.size === 1 &&
+    (documents.size === 1 || !/^\d+$/.test([...texts][0]!));
 }
 
 /** Goes from the answer down to the field, with a pick or a loop for each list on the way. */

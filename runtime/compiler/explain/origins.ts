@@ -217,7 +217,9 @@ function evidenceFor(
       : "none";
   }
   if (asParts) {
-    const isNumbered = isNumber && /number|index|iid|^id$/i.test(name) &&
+    // "#1" is an item's own number, and not the id of its author.
+    const isNumbered = isNumber && typeof path.at(-2) !== "string" &&
+      /number|index|iid|^id$/i.test(name) &&
       new RegExp(`(#|!|/|\\b(issue|PR|no\\.?|order|ticket) )${text}\\b`, "i").test(
         asText(hole.observations[0]!.value),
       );

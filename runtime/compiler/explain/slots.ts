@@ -16,6 +16,7 @@ import {
 } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import type { ExplainContext, Hole, Observation } from "./context.ts";
+import { extendedList } from "./edits.ts";
 import type { Unexplained } from "./judgment.ts";
 import { explainQuery } from "./queries.ts";
 import { mappedList } from "./repeated.ts";
@@ -101,15 +102,18 @@ function listsOf(turns: Turns, loop: Binder | undefined, context: ExplainContext
     if (observations.length === 0) return [];
     const lengths = new Set(observations.map(({ value }) => (value as Json[]).length));
     const isOpen = slots.every((slot) => literalOf(slot) !== undefined && !slot.isSettled);
-    if (lengths.size === 1 && !isOpen) return [];
     const slot = { path, sent: observations[0]!.value, pieces: [] };
     const hole: Hole = { slot, action: observations[0]!.action, loop, observations };
+    const isPartial = observations.length < turns.size;
+    const extended = !slots.some(({ isSettled }) => isSettled) && extendedList(hole, context);
+    if (extended) return { slot, value: extended, observations, isPartial };
+    if (lengths.size === 1 && !isOpen) return [];
     const whole = explainValue(hole, context);
     const value = whole.kind !== "const" && whole.kind !== "unexplained"
       ? whole
       : (lengths.size > 1 || !lengths.has(1)) && mappedList(hole, context) ||
         (lengths.size > 1 && whole);
-    return value ? { slot, value, observations, isPartial: observations.length < turns.size } : [];
+    return value ? { slot, value, observations, isPartial } : [];
   });
 }
 

@@ -16,7 +16,7 @@ import {
 import type { Binder, TreeNode, TurnScope } from "../ir/tree.ts";
 import { slotName } from "../normalize/actions.ts";
 import { isName, isNaming } from "../normalize/affinity.ts";
-import { type ExplainContext, fieldsOf, listsIn } from "./context.ts";
+import { dataFieldsOf, type ExplainContext, fieldsOf, listsIn } from "./context.ts";
 import {
   againstBounds,
   againstClock,
@@ -105,9 +105,8 @@ export function testsOn(subject: Expr, all: TestCase[], setting: TestSetting): R
     all.filter((one) => one.isWanted === side).slice(0, SAMPLE)
   );
   // A key such as a day or an id is data, and the next answer has other ones.
-  const paths = fieldsOf(cases.map(({ value }) => value)).filter((path) =>
-    !path.some((key) => /^\d/.test(String(key)))
-  );
+  const paths = (setting.isBranch ? dataFieldsOf : fieldsOf)(cases.map(({ value }) => value))
+    .filter((path) => !path.some((key) => /^\d/.test(String(key))));
   const { path: outer = [], visibility = visibilityOf(setting.sources, paths) } = setting.within ??
     {};
   return paths.flatMap((path) => {

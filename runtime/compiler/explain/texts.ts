@@ -7,6 +7,7 @@ import { isValue } from "../normalize/value_index.ts";
 import { standsAt } from "../normalize/words.ts";
 import type { ExplainContext, Hole } from "./context.ts";
 import { datesIn } from "./dates.ts";
+import { textsWithin } from "./edits.ts";
 import { figuresIn } from "./figures.ts";
 import { inputsWithin } from "./inputs.ts";
 import { originsOf, type ValueCandidate } from "./origins.ts";
@@ -42,6 +43,7 @@ export function builtText(hole: Hole, context: ExplainContext): BuiltText | unde
     ...inputsWithin(hole, context),
     ...answersWithin(hole, context),
     ...found,
+    ...textsWithin(hole, context),
     ...slugs,
     ...datesIn(hole, context),
     ...figures,

@@ -1,14 +1,15 @@
 /** Explains one value of a request by all that could have given it, and keeps the plausible. */
 import { asText, canonicalJson, isObject, typeOf } from "../../base/json.ts";
 import { valueOf } from "../ir/evaluate.ts";
-import { type Expr, literal, pathOf } from "../ir/expression.ts";
+import { type Expr, literal } from "../ir/expression.ts";
 import { termsIn } from "../ir/walk.ts";
-import { slotName } from "../normalize/actions.ts";
+import { hasRule, slotName } from "../normalize/actions.ts";
 import { affinity, FITS } from "../normalize/affinity.ts";
 import { isPagingArgument, wholeSeen } from "../normalize/sightings.ts";
 import { isUnlikelyCoincidence, isValue } from "../normalize/value_index.ts";
-import { type ExplainContext, fieldsOf, foundNothing, type Hole, isConstant } from "./context.ts";
+import { type ExplainContext, foundNothing, type Hole, isConstant } from "./context.ts";
 import { undatedInput } from "./dates.ts";
+import { encodedText, fieldOfItem } from "./edits.ts";
 import { figuresIn } from "./figures.ts";
 import { inputsEqualTo } from "./inputs.ts";
 import { judgmentOf, type Unexplained } from "./judgment.ts";
@@ -63,17 +64,6 @@ function asSent(value: Expr, { slot, action, observations: [first], isPart }: Ho
     : value;
 }
 
-/** A list or an object that was copied whole from the item of the loop. */
-function fieldOfItem({ loop, observations }: Hole, context: ExplainContext): Expr | undefined {
-  return context.itemsIn(loop).filter(({ kind }) => kind === "item").flatMap((item) =>
-    fieldsOf([valueOf(item, observations[0]!.scope) ?? null], 1).map((path) => pathOf(item, path))
-  ).find((field) =>
-    observations.every(({ scope, value }) =>
-      canonicalJson(valueOf(field, scope) ?? null) === canonicalJson(value)
-    )
-  );
-}
-
 /** The best of some candidates, with its rivals. */
 export function bestOf(candidates: ValueCandidate[], constant?: Expr): Expr {
   const [best, ...others] = survivors(candidates);
@@ -106,11 +96,15 @@ function attempt(hole: Hole, context: ExplainContext): Expr | Unexplained {
   if (precedent) return precedent;
   const { found, unruled } = isPart ? { found: [], unruled: [] } : originsOf(hole, context);
   const isRepeated = constant && new Set(observations.map(({ scope }) => scope.demo)).size > 1;
+  const isPlainWord = constant && /^[a-z]{1,7}$/.test(asText(value));
+  // An agent that typed a rule for this call would have typed a reference too.
+  const isMeantAsTyped = isPlainWord && hasRule(hole.action);
   const candidates = [
     ...inputs,
     // That two demonstrations took the same item may mean that it is always that one.
-    ...found.map((one) =>
-      (isRepeated || isOneOfMany(one.value)) && one.cost >= COST.position
+    // And a plain word, such as the branch "main", is in some item whether or not it was copied.
+    ...found.filter(({ cost }) => !isMeantAsTyped || cost < COST.position).map((one) =>
+      (isRepeated || isPlainWord || isOneOfMany(one.value)) && one.cost >= COST.position
         ? { ...one, orConstant: true }
         : one
     ),
@@ -118,6 +112,9 @@ function attempt(hole: Hole, context: ExplainContext): Expr | Unexplained {
   if (survivors(candidates)[0]?.orConstant === false || inputs.length > 0) {
     return bestOf(candidates, constant);
   }
+  if (isMeantAsTyped && candidates.length === 0) return constant;
+  const encoded = candidates.length === 0 && encodedText(hole, context);
+  if (encoded) return encoded;
   const dated = undatedInput(hole);
   if (dated && candidates.length === 0) return dated;
   if (typeOf(value) === "number") candidates.push(...figuresIn(hole, context, { isWhole: true }));

@@ -15,7 +15,15 @@ import {
   type Scale,
   type TextConversion,
 } from "./expression.ts";
-import { formatTime, lowerCase, mentions, numberOf, slugOf, timeOf } from "./scalars.ts";
+import {
+  formatTime,
+  lowerCase,
+  mentions,
+  numberOf,
+  slugOf,
+  textOfBase64,
+  timeOf,
+} from "./scalars.ts";
 import { scopeOf, type TurnScope } from "./tree.ts";
 
 type Value = Json | undefined;
@@ -94,6 +102,13 @@ export function valueOf(expr: Expr, scope: TurnScope, element?: Json): Value {
       return using(expr.parts, (...parts) => parts.map((part) => asText(part)).join(""));
     case "list":
       return using(expr.items, (...items) => items);
+    case "append":
+      return using(expr.lists, (...lists) => lists.flatMap((list) => list ?? []));
+    case "round":
+      return using([expr.of], (value) => {
+        const [number, scale] = [numberOf(value), 10 ** expr.places];
+        return number === undefined ? null : Math[expr.by](number * scale) / scale;
+      });
     case "object":
       return using(
         expr.members.map(([, value]) => value),
@@ -198,6 +213,8 @@ export function followPath(value: Json, path: PathKey[]): Json {
 
 export function converted(text: string, by: TextConversion): Json {
   if (typeof by === "object") return text.split(by.separator).at(by.position) ?? null;
+  if (by === "to_base64") return new TextEncoder().encode(text).toBase64();
+  if (by === "from_base64") return textOfBase64(text) ?? null;
   if (by === "upper") return text.replace(/[a-z]+/g, (letters) => letters.toUpperCase());
   return by === "slug" ? slugOf(text) : lowerCase(text);
 }

@@ -21,7 +21,10 @@ export interface TypedQuery {
   expectations?: TreeExpectation[];
 }
 
-export type TextConversion = "lower" | "upper" | "slug" | { separator: string; position: number };
+export type TextConversion = "lower" | "upper" | "slug" | "to_base64" | "from_base64" | {
+  separator: string;
+  position: number;
+};
 
 export type Expr =
   | { kind: "const"; value: Json }
@@ -59,6 +62,9 @@ export type Expr =
   | { kind: "parse"; of: Expr; as: "number" | "boolean" }
   | { kind: "concat"; parts: Expr[] }
   | { kind: "list"; items: Expr[] }
+  | { kind: "append"; lists: Expr[] }
+  /** To so many decimal places. */
+  | { kind: "round"; of: Expr; places: number; by: "round" | "floor" }
   | { kind: "object"; members: [string, Expr][] }
   | { kind: "clock"; as: "day" | "moment" }
   /** A time, `count` times `seconds` later, written as `format` says. */

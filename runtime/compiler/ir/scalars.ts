@@ -63,3 +63,12 @@ export function mentions(text: Json, part: Json): boolean {
   }
   return false;
 }
+
+/** Nothing unless it spells readable text, which a word or a hash hardly ever does. */
+export function textOfBase64(encoded: string): string | undefined {
+  if (encoded.length < 8 || encoded.length % 4 > 0 || !/^[A-Za-z\d+/]+={0,2}$/.test(encoded)) {
+    return undefined;
+  }
+  const text = new TextDecoder().decode(Uint8Array.fromBase64(encoded));
+  return /\ufffd|[^\P{Cc}\t\n\r]/u.test(text) ? undefined : text;
+}

@@ -60,6 +60,7 @@ function childrenOf(term: Term, rivals: boolean): Term[] {
     case "summary":
     case "convert":
     case "parse":
+    case "round":
       return [term.of];
     case "select":
       return [term.list, ...readingTerms(term.reading)];
@@ -74,6 +75,8 @@ function childrenOf(term: Term, rivals: boolean): Term[] {
       return term.parts;
     case "list":
       return term.items;
+    case "append":
+      return term.lists;
     case "object":
       return term.members.map(([, value]) => value);
     case "shift":

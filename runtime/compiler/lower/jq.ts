@@ -200,7 +200,13 @@ export class JqPrinter {
       case "convert": {
         const { by } = expr;
         const slug = '[ascii_downcase | scan("[a-z0-9]+")] | join("-")';
-        const named = { lower: "ascii_downcase", upper: "ascii_upcase", slug };
+        const named = {
+          lower: "ascii_downcase",
+          upper: "ascii_upcase",
+          slug,
+          to_base64: "@base64",
+          from_base64: "@base64d",
+        };
         return andThen(
           of(expr.of),
           typeof by === "string"
@@ -220,6 +226,15 @@ export class JqPrinter {
       }
       case "list":
         return { code: `[${expr.items.map(value).join(", ")}]` };
+      case "append":
+        return { code: expr.lists.map(value).join(" + ") };
+      case "round": {
+        const scale = 10 ** expr.places;
+        return andThen(
+          of(expr.of),
+          scale === 1 ? expr.by : `(. * ${scale} | ${expr.by}) / ${scale}`,
+        );
+      }
       case "object":
         return {
           code: `{${expr.members.map(([key, one]) => member(key, value(one))).join(", ")}}`,

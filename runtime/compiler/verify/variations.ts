@@ -74,10 +74,11 @@ function variationOf(
   if (!selections.every(isAlone) || !Array.isArray(elements)) return undefined;
   const printed = (term: Parameters<Lowering["selection"]>[0]) =>
     `(${lowering.printer.selection(term, { host: node.id }).query})`;
-  const guards = nodes.flatMap(({ expectations }) => expectations).filter(({ test, loop }) =>
-    !loop && isAlone(test)
-  );
-  const query = `map(try (if ${guards.map(({ test }) => printed(test)).join(" and ")} then ${
+  // One that is void while a loop over another answer has no turn is tried as if that had some.
+  const guards = nodes.flatMap(({ expectations }) => expectations).filter(({ loop }) => !loop)
+    .map(({ test }) => test.kind === "or" && !isAlone(test) ? test.tests.at(-1)! : test)
+    .filter(isAlone);
+  const query = `map(try (if ${["true", ...guards.map(printed)].join(" and ")} then ${
     printed(selections[0]!)
   } else null end) catch null)`;
   const taken = (valueOf(selections[0]!, scope) as Json[]).slice(0, MOST_ITEMS);
