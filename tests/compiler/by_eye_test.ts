@@ -241,3 +241,16 @@ Deno.test("a plain word beside a typed rule is a constant, though an item has it
   await session.rote.run("w", {}, YES);
   assert.deepEqual(session.shop.notes, ["main", "main"]);
 });
+
+Deno.test("a count of empty lists is not taken for the difference of two other figures", async () => {
+  const issues = (...rows) =>
+    rows.map(([kind, owner]) => ({ kind, assignees: owner ? [{ login: owner }] : null }));
+  await using session = await after(
+    issues(["bug"], ["bug"], ["bug", "ann"], ["docs", "ann"], ["ui", "bob"]),
+  );
+  await session.note("Open: 5, bugs: 3, unassigned: 2");
+  await session.work.compile();
+  session.next(issues(["bug"], ["ui"], ["ui"], ["docs"]));
+  await session.rote.run("w", {}, YES);
+  assert.equal(session.shop.notes.at(-1), "Open: 4, bugs: 1, unassigned: 4");
+});

@@ -235,7 +235,7 @@ function listFacts(list: Expr, lists: Json[][], subject: Subject): Fact[] {
     ...names,
     ...sized,
     ...itemFacts(list, items, !isSpecific).slice(0, MOST_FACTS),
-    ...subject.isWeighed ? sumFacts(list, items, subject) : [],
+    ...subject.isWeighed ? weighedFacts(list, items, subject) : [],
   ];
 }
 
@@ -313,18 +313,21 @@ function nameFacts(
   });
 }
 
-/** That the figures of its items added up to what they did. */
-function sumFacts(list: Expr, items: Json[], { scopes }: Subject): Fact[] {
-  const paths = fieldsOf(items.slice(0, SAMPLE), 1).filter((path) =>
-    !isNaming(String(path[0] ?? "")) &&
-    items.every((one) => typeof followPath(one, path) === "number")
-  );
-  return paths.slice(0, MOST_FACTS).map((path) => {
-    const found: Expr = { kind: "summary", of: pathOf(list, [EVERY, ...path]), by: "sum" };
-    const sums = scopes.map((scope) => valueOf(found, scope)!);
-    const shown = [`the sum of ${pathText(path)} was ${spelled(sums)}`];
-    return { test: oneOf(found, sums), shown, found, isExact: true };
-  });
+/** That the figures of its items had the sum that they had, and their times the same latest one. */
+function weighedFacts(list: Expr, items: Json[], { scopes }: Subject): Fact[] {
+  return fieldsOf(items.slice(0, SAMPLE), 1).flatMap((field): Fact[] => {
+    const values = items.map((one) => followPath(one, field));
+    const order = { by: "greatest", field, scale: "time" } as const;
+    const [what, found]: [string, Expr?] = values.every((one) => timeOf(one) !== undefined)
+      ? ["latest", pathOf({ kind: "pick", list, reading: { tests: [], order }, rivals: [] }, field)]
+      : values.every((one) => typeof one === "number") && !isNaming(String(field[0] ?? ""))
+      ? ["sum of", { kind: "summary", of: pathOf(list, [EVERY, ...field]), by: "sum" }]
+      : [""];
+    if (!found) return [];
+    const seen = scopes.map((scope) => valueOf(found, scope)!);
+    const shown = [`the ${what} ${pathText(field)} was ${spelled(seen)}`];
+    return [{ test: oneOf(found, seen), shown, found, isExact: true }];
+  }).slice(0, MOST_FACTS);
 }
 
 /** The states that its items were in; with `isStrict`, also their labels, figures and dates. */

@@ -71,10 +71,11 @@ export function figuresIn(
     new Set(all.filter(({ number }) => number !== one.number).map(({ number }) => number)).size;
   return all.flatMap((figure) => {
     const varies = new Set(observations.map(({ scope }) => valueOf(figure.value, scope))).size > 1;
+    // Of a few small figures, one is often the difference of two others by chance.
     const isSure = varies || figure.isShown ||
       sharesWord(figure.name, isWhole ? name : asText(observations[0]!.value)) ||
       (figure.number >= 10 && (figure.number % 5 !== 0 || others(figure) > 0)) ||
-      others(figure) > 1;
+      (others(figure) > 1 && figure.value.kind !== "arithmetic");
     // A setting of 1 or 30 equals some count by chance. An amount of 2 may well be one.
     if (
       isWhole && !isSure && !AMOUNT.test(name) && !(figure.number > 1 && figure.cost <= COST.figure)

@@ -245,7 +245,10 @@ function resultOf({ node, view }: Expr & { kind: "result" }, scope: TurnScope): 
 
 function summarize(list: Json, by: "length" | "sum" | "unique"): Json {
   if (!Array.isArray(list)) {
-    return isObject(list) && by === "length" ? Object.keys(list).length : null;
+    // To jq, null has the length 0.
+    return by === "length" && (list === null || isObject(list))
+      ? Object.keys(list ?? {}).length
+      : null;
   }
   if (by === "length") return list.length;
   if (by === "unique") return [...new Map(list.map((one) => [canonicalJson(one), one])).values()];
