@@ -199,3 +199,10 @@ Deno.test("a loop can send an id that was picked from a second list", async () =
   await rote.run("w", {}, YES);
   assert.equal(JSON.parse(shop.calls.at(-1).body).extra, 6333);
 });
+
+Deno.test("an item that only tied for the greatest was not chosen for that", async () => {
+  await using job = await lessons();
+  await job.show(tasks(["a", 5], ["b", 5], ["c", 1], ["d", 2]), ["task_bb7b"]);
+  await job.compile();
+  await assert.rejects(job.run(tasks(["e", 1], ["f", 2], ["g", 3])), { code: "answer_needed" });
+});

@@ -59,6 +59,8 @@ export class ExplainContext {
   readonly folded = new Set<RecordedAction>();
   /** The nodes that another takes something from. */
   readonly used = new Set<TreeNode>();
+  /** The inputs that some node goes by. */
+  readonly usedInputs = new Set<string>();
   readonly #nodeOf = new Map<RecordedAction, TreeNode>();
   readonly #views = new Map<IndexedDocument, TypedQuery>();
   readonly #idle = new Map<string, boolean>();
@@ -91,7 +93,11 @@ export class ExplainContext {
     for (const action of node.ask ? [] : [...node.groups.values()].flat()) {
       this.#nodeOf.set(action, node);
     }
-    for (const other of this.nodesIn(termsOf(node, false))) this.used.add(other);
+    const terms = termsOf(node, false);
+    for (const other of this.nodesIn(terms)) this.used.add(other);
+    for (const term of terms.flatMap((one) => [...termsIn(one, false)])) {
+      if (term.kind === "param") this.usedInputs.add(term.name);
+    }
   }
 
   nodeOf(action: RecordedAction | undefined): TreeNode | undefined {

@@ -70,11 +70,10 @@ export function readingsOf(selecting: Selecting, context: ExplainContext): Ranke
         (value.order ? value.order === reading.order : !value.distinct || reading.distinct)
       );
       if (isImplied || cost + order.cost >= limit() || !fits(reading, kept, selecting)) continue;
-      found.push({
-        value: reading,
-        cost: cost + order.cost + (isTied(reading, kept, cases) ? COST.tied : 0),
-        filter,
-      });
+      const hasTie = isTied(reading, kept, cases);
+      // Items that were made in the same second tie by chance, and one of them was not "the latest".
+      if (hasTie && choices === 1) continue;
+      found.push({ value: reading, cost: cost + order.cost + (hasTie ? COST.tied : 0), filter });
     }
     return true;
   }
@@ -129,12 +128,13 @@ function compatibleTests({ list, cases, loop, isPick, taken }: Selecting, contex
 }
 
 /**
- * An input that no request has was given for something. With `name=raj`, a reply to a mail from
+ * An input that no request or earlier choice has was given for something. With `name=raj`, a reply to a mail from
  * raj.patel@example.com is a reply to a mail from `$name`, even if that was the only mail.
  */
 function testsOfIdleInputs(tests: RankedTest[], context: ExplainContext): RankedTest[] {
   const ofIdle = tests.filter((test) =>
-    isPositive(test) && context.isIdle(test.input!) && test.cost < COST.equalsNumber
+    isPositive(test) && context.isIdle(test.input!) && !context.usedInputs.has(test.input!) &&
+    test.cost < COST.equalsNumber
   );
   return [...Map.groupBy(ofIdle, ({ input }) => input).values()].map(([best]) => best!);
 }
