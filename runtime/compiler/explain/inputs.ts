@@ -96,11 +96,11 @@ export function inputsWithin(
     const text = asText(recorded);
     if (!isValue(recorded)) return [];
     const varies = new Set(hole.observations.map(({ scope }) => valueOf(value, scope))).size > 1;
-    if (from !== "literal" && !varies && (SMALL.test(text) || text.length < 2)) {
-      return SMALL.test(text)
-        ? [{ value, cost: COST.figure, orConstant: !context.isIdle(name) }]
-        : [];
+    // A small number may as well be a count, even in each of a few demonstrations.
+    if (from !== "literal" && SMALL.test(text)) {
+      return [{ value, cost: COST.figure, orConstant: !varies && !context.isIdle(name) }];
     }
+    if (from !== "literal" && !varies && text.length < 2) return [];
     const spellings = typeof recorded === "string" && /\p{L}{3}/u.test(text)
       ? [
         ...(["lower", "upper", "slug"] as const).map((by): ValueCandidate => (
