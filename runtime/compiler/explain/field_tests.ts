@@ -16,7 +16,7 @@ import { DAY_SECONDS, isDay, lowerCase, mentions, numberOf, timeOf } from "../ir
 import { isNaming, isState, namesSameThing, sharesWord } from "../normalize/affinity.ts";
 import { isValue } from "../normalize/value_index.ts";
 import { COST, MARGIN } from "./ranks.ts";
-import type { Visibility } from "./visibility.ts";
+import type { FieldVisibility } from "./visibility.ts";
 import type { RankedTest, TestCase, TestSetting } from "./tests.ts";
 
 export type TestedField = {
@@ -24,7 +24,7 @@ export type TestedField = {
   path: PathKey[];
   name: string;
   cases: TestCase[];
-  visibility: Visibility;
+  visibility: FieldVisibility;
   /** `.assignee.id` is null only where `.assignee` is, and so says no more. */
   isNullWithParent: boolean;
 };

@@ -29,7 +29,7 @@ import {
   type TestedField,
 } from "./field_tests.ts";
 import { COST, type Ranked } from "./ranks.ts";
-import { type Visibility, visibilityOf } from "./visibility.ts";
+import { type FieldVisibility, visibilityOf } from "./visibility.ts";
 
 export interface TestCase {
   scope: TurnScope;
@@ -55,7 +55,7 @@ export interface TestSetting {
   /** The nodes whose answers the values are from. */
   sources: TreeNode[];
   /** For the items of a list within an item, the field that holds it, and what the agent saw. */
-  within?: { path: PathKey[]; visibility: Visibility };
+  within?: { path: PathKey[]; visibility: FieldVisibility };
   /** The values are whole answers. That one has a certain name says nothing about the others. */
   isBranch?: boolean;
   isNested?: boolean;

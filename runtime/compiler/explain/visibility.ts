@@ -3,7 +3,7 @@ import type { PathKey } from "../../query/paths.ts";
 import type { TreeNode } from "../ir/tree.ts";
 import { COST } from "./ranks.ts";
 
-export interface Visibility {
+export interface FieldVisibility {
   /** A query of the agent's named this field. */
   isNamed(path: PathKey[]): boolean;
   /** What a rule on this field costs more than one on a field that it saw. */
@@ -16,7 +16,7 @@ const PRINTED_WHOLE = 600;
 const ALL_FIELDS = /^\s*\$?\.(\w+\.?)*(\[[-\d:]*\])+\s*$|^\s*\$?\.(items|data|results)?\s*$/;
 
 /** `paths` are the fields that there are. If the queries name none of them, the agent went by some other view. */
-export function visibilityOf(sources: TreeNode[], paths: PathKey[][]): Visibility {
+export function visibilityOf(sources: TreeNode[], paths: PathKey[][]): FieldVisibility {
   const queries = sources.flatMap(({ groups }) =>
     [...groups].flatMap(([demo, actions]) =>
       demo.recording.queries.filter(({ response }) => actions.includes(demo.actionOf(response)!))
