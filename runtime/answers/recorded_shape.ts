@@ -6,7 +6,7 @@ import {
   type JsonObject,
   type JsonType,
   own,
-  parseJson,
+  parseShared,
   typeOf,
 } from "../base/json.ts";
 import { failureSigns, successSigns } from "./failure_signs.ts";
@@ -31,13 +31,16 @@ type RecordedShape = string | {
   failed?: string[];
 };
 
+/** Gives the values at one place of the answers, anew each time. */
+type Values = () => IteratorObject<Json>;
+
 /**
  * The shape of some answers. A field name can be private, as in `{"ada@example.com": 3}`, and the
  * shape is shared with its Play. So only names among the Play's `words` are kept, and others are
  * hashed.
  */
 export function recordShape(answers: Json[], words: Set<string>): RecordedShape {
-  const outline = typesOutline(answers, words);
+  const outline = typesOutline(() => answers.values(), words);
   if (typeof outline === "string") return outline;
   const objects = answers.filter(isObject);
   const success: JsonObject = Object.assign({}, ...objects.map(successSigns));
@@ -49,30 +52,38 @@ export function recordShape(answers: Json[], words: Set<string>): RecordedShape 
   };
 }
 
-function typesOutline(values: Json[], words: Set<string>, isSometimes = false): RecordedShape {
-  const type = typesText(values, isSometimes);
-  const objects = values.filter(isObject);
-  const columns = new Map<string, Json[]>();
-  for (const object of objects) {
-    for (const name in object) columns.getOrInsertComputed(name, () => []).push(object[name]!);
+/** `values` is gone through several times and never copied, since an answer can hold millions. */
+function typesOutline(values: Values, words: Set<string>, isSometimes = false): RecordedShape {
+  const objects = () => values().filter(isObject);
+  const counts = new Map<string, number>();
+  let objectCount = 0;
+  for (const object of objects()) {
+    objectCount++;
+    for (const name in object) counts.set(name, (counts.get(name) ?? 0) + 1);
   }
-  const fields = [...columns.size > MAX_FIELDS ? [] : columns].map(([name, column]) => {
-    const isRare = column.length < objects.length;
+  const fields = [...counts.size > MAX_FIELDS ? [] : counts].map(([name, count]) => {
+    const column = () => objects().map((one) => own(one, name)).filter((one) => one !== undefined);
     return words.has(name)
-      ? [name, typesOutline(column, words, isRare)]
-      : [hashOf(name), typesText(column, isRare)];
+      ? [name, typesOutline(column, words, count < objectCount)]
+      : [hashOf(name), typesText(column, count < objectCount)];
   });
-  const unnamed = [...columns].flatMap(([name, column]) => words.has(name) ? [] : column);
-  const isMap = columns.size > 0 && unnamed.length > 0 && unnamed.every(isObject) &&
-    fields.every(([name]) => !words.has(name as string));
-  const members = [...values.filter(Array.isArray).flat(), ...isMap ? unnamed : []];
-  const texts = words.has("fromjson") ? values.filter((value) => typeof value === "string") : [];
-  const decoded = texts.every(holdsJson) ? texts.map(parseJson) : [];
-  if (fields.length + members.length + decoded.length === 0) return type;
+  const unnamed = () =>
+    objects().flatMap((one) =>
+      Object.keys(one).flatMap((name) => words.has(name) ? [] : [one[name]!])
+    );
+  const isMap = fields.every(([name]) => !words.has(name as string)) && unnamed().every(isObject);
+  const members = function* () {
+    for (const value of values()) if (Array.isArray(value)) yield* value;
+    if (isMap) yield* unnamed();
+  };
+  const texts = words.has("fromjson") ? [...values().filter((one) => typeof one === "string")] : [];
+  const decoded = texts.every(holdsJson) ? texts.map(parseShared) : [];
+  const [type, hasMembers] = [typesText(values, isSometimes), !members().next().done];
+  if (fields.length + decoded.length === 0 && !hasMembers) return type;
   return {
     type,
     ...fields.length > 0 && { fields: Object.fromEntries(fields) },
-    ...members.length > 0 && { members: typesOutline(members, words) },
+    ...hasMembers && { members: typesOutline(members, words) },
     ...decoded.length > 0 && { json: recordShape(decoded, words) },
   };
 }
@@ -120,8 +131,10 @@ function holdsJson(text: string): boolean {
   return /^\s*[[{]/.test(text) && isJsonText(text);
 }
 
-function typesText(values: Json[], isSometimes: boolean): string {
-  return [...[...new Set(values.map(typeOf))].sort(), ...isSometimes ? [SOMETIMES] : []].join("|");
+function typesText(values: Values, isSometimes: boolean): string {
+  return [...[...new Set(values().map(typeOf))].sort(), ...isSometimes ? [SOMETIMES] : []].join(
+    "|",
+  );
 }
 
 /** FNV-1a, cut to 24 bits: enough to tell one object's names apart, too few to recover one. */

@@ -4,7 +4,7 @@ import { RoteError } from "../base/errors.ts";
 import type { Home } from "../base/home.ts";
 import { asText, isObject, type Json, parseArgumentJson } from "../base/json.ts";
 import { clockSetting } from "../base/time/clock.ts";
-import { runFastPath } from "./fast_path.ts";
+import { runFastPath } from "./fast_path/run.ts";
 import { HTTP_VARIABLE, noHttp, type QueryInput, readsHttp } from "./http.ts";
 import { oneValue, type OneValueOptions, type QueryRunner, skippedError } from "./one_value.ts";
 import { type Names, parseTemplate, type Selection, splitQuery } from "./references.ts";
@@ -111,16 +111,15 @@ async function run(
   scope: ReferenceScope,
   missing?: false,
 ): Promise<string[]> {
-  const outputs = runFastPath(payload, program, { variables, missing });
+  const fixed = clockSetting();
+  const now = scope.now ?? (fixed && fixed.getTime() / 1000);
+  const outputs = runFastPath(payload, program, { variables, missing, now });
   if (outputs) return outputs;
   if (missing === false) {
     program = (await import("./missing_fields.ts")).withMissingAsFalse(program);
   }
   const { runRealJq } = await import("./real_jq.ts");
-  const seconds = await scope.timeLimit();
-  const fixed = clockSetting();
-  const now = scope.now ?? (fixed && fixed.getTime() / 1000);
-  return runRealJq(payload, program, { variables, seconds, now });
+  return runRealJq(payload, program, { variables, seconds: await scope.timeLimit(), now });
 }
 
 /** Runs a query that must find exactly one value. */

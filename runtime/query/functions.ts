@@ -22,7 +22,7 @@ def avg: if length == 0 then null else sum / length end; `,
   ],
   // The words are escaped, so that they stay text.
   [
-    /(?<![.$])\bmentions\(/,
+    /(?<![.$])\bmentions\s*\(/,
     String.raw`def mentions($words):
   type == "string" and $words != null and $words != "" and
   test("(^|[^[:alnum:]])\($words | tostring | gsub("(?<c>[[:punct:]$+<=>^|~])"; "\\\(.c)"))(?![[:alnum:]])"; "i"); `,

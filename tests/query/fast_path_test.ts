@@ -1,23 +1,30 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { loadJq } from "jq-wasm";
-import { runFastPath } from "../../runtime/query/fast_path.ts";
+import { runFastPath } from "../../runtime/query/fast_path/run.ts";
+import { functionsFor } from "../../runtime/query/functions.ts";
 import { withMissingAsFalse } from "../../runtime/query/missing_fields.ts";
 import { holds, mistyped, tally } from "../support/property.ts";
-import { anyJson, anyQuery, fittingQuery, response } from "../support/queries.ts";
+import { anyJson, anyQuery, calculation, fittingQuery, response } from "../support/queries.ts";
 
 const jq = await loadJq();
 const variables = { v: '{"a":1}' };
 const JQ_FLAGS = ["-c", "--argjson", "v", variables.v, "--"];
 
+const now = 1798767304.25;
+
+function inJq(input, query) {
+  return jq.raw(input, `def now: ${now}; ${functionsFor(query)}${query}`, JQ_FLAGS);
+}
+
 function agrees(inputs, queries, { numRuns, answered }) {
   const seen = tally();
   holds(
     fc.property(inputs, queries, (input, query) => {
-      const outputs = runFastPath(input, query, { variables });
+      const outputs = runFastPath(input, query, { variables, now });
       seen.add(outputs ? "answered" : "handed over");
       if (!outputs) return;
-      const real = jq.raw(input, query, JQ_FLAGS);
+      const real = inJq(input, query);
       assert.deepEqual([real.exitCode, real.stdout], [0, outputs.join("\n")]);
     }),
     numRuns,
@@ -30,14 +37,25 @@ Deno.test("it answers the queries that fit a response as jq does, byte for byte"
 });
 
 Deno.test("whatever it answers of any query on any value, jq answers the same", () => {
-  agrees(anyJson, anyQuery, { numRuns: 2000, answered: 0.15 });
+  agrees(anyJson, anyQuery, { numRuns: 4000, answered: 0.06 });
+});
+
+Deno.test("its functions and operators give what jq's do", () => {
+  agrees(fc.constant("null"), calculation, { numRuns: 2000, answered: 0.25 });
 });
 
 Deno.test("it answers no mistyped query that jq refuses or reads another way", () => {
-  const slips = [...'.,:|()[]{}"\\$-?#01e_ \t\n\r\v\f\u00a0\u2028\ufeff', "==", "//", "::", "\\("];
-  const queries = mistyped(fc.oneof(fittingQuery, anyQuery), slips);
+  const slips = [
+    ...'.,:|()[]{}"\\$-?#01e_ \t\n\r\v\f\u00a0\u2028\ufeff',
+    "==",
+    "//",
+    "::",
+    "\\(",
+    ..."=;<+*/",
+  ];
+  const queries = mistyped(fc.oneof(fittingQuery, anyQuery, calculation), slips);
   const inputs = fc.oneof(response, fc.constantFrom("[]", "{}", "null"));
-  agrees(inputs, queries, { numRuns: 10_000, answered: 0.015 });
+  agrees(inputs, queries, { numRuns: 10_000, answered: 0.01 });
 });
 
 Deno.test("whether a field counts as missing does not depend on which of the two answers", () => {
@@ -51,7 +69,7 @@ Deno.test("whether a field counts as missing does not depend on which of the two
       seen.add(
         strict === runFastPath(input, query, { variables })?.join("\n") ? "whole" : "missing",
       );
-      const real = jq.raw(input, withMissingAsFalse(query), JQ_FLAGS);
+      const real = inJq(input, withMissingAsFalse(query));
       assert.deepEqual([real.exitCode, real.stdout], [0, strict]);
     }),
     600,
@@ -77,4 +95,14 @@ Deno.test("it hands over half a surrogate pair, and the blanks and numbers that 
   for (const query of ['"\ud83d"', ". |\u00a0length", ". |\flength", "map(1.a)"]) {
     assert.equal(runFastPath("[]", query, { variables }), undefined, query);
   }
+});
+
+Deno.test("it hands over a query whose work grows much faster than its input", () => {
+  const list = JSON.stringify([...Array(300).keys()]);
+  const pairs = ". as $all | map($all | map(1)) | length";
+  assert.deepEqual(runFastPath(list, pairs, { variables }), ["300"]);
+  assert.equal(
+    runFastPath(list, pairs.replace("1", "$all | any(. < 0)"), { variables }),
+    undefined,
+  );
 });

@@ -30,6 +30,31 @@ const number = mostly(words("0 1 2 -3 2.5 100"), oddNumber, 30);
 const string = mostly(words('"a" "b" "" "é😀"'), oddString, 20);
 const scalar = fc.oneof(number, string, words("null true false"));
 
+/** Values that the functions are for, which chance would seldom give. */
+const date = joined(
+  words('"2026-03-01 "2024-02-29 "2026-02-30 "2026-13-01 "1970-01-01 "1969-12-31 "0000-01-01'),
+  fc.constantFrom("", "T09:30", " 09:30:05", "T23:59:60", "T24:00:00", "T09:30:05.250"),
+  fc.constantFrom('"', '"', 'Z"', ' Z"', '+02:00"', '-0930"', '\\n"'),
+);
+const phrase = fc.constantFrom(
+  ...["a b", "A.b", "ab a", "a_b", "b,a,", "É a", "ß", "a\nb", "7", "-2.5", "07", "1e2", "."]
+    .map((text) => JSON.stringify(text)),
+);
+const plain = fc.oneof(number, words("-0.5 1.5 0.1 0.0002 999999999999999"), string, phrase, date);
+
+const FUNCTIONS = words(
+  "length fromjson not type keys to_entries first last reverse sort unique min max any all add " +
+    "sum avg floor round tostring tonumber ascii_downcase ascii_upcase epoch empty now",
+);
+const OPENINGS = words(
+  "map( select( ( has( startswith( endswith( contains( mentions( split( join( any( all( IN( " +
+    "first( sort_by( group_by( unique_by( min_by( max_by( any(.[]?; all(.[];",
+);
+const OPERATORS = fc.constantFrom(
+  ..."| , == != < <= > >= + - * / //".split(" ").flatMap((one) => [one, ` ${one} `]),
+  ...[" and ", " or ", " as $v | ", " as $w | ", " ", ""],
+);
+
 const key = words("a b id constructor __proto__ length if and true null __loc__ e1");
 const writtenKey = mostly(key, oddString.map((text) => text.slice(1, -1)), 8);
 
@@ -50,21 +75,63 @@ export const { anyQuery } = fc.letrec((tie) => {
     anyQuery: fc.oneof(
       { maxDepth: 3 },
       fc.oneof(
-        words(
-          ". . .[] .[0] .[-1] .[7] .[-7] .[-0] .[4294967296] length fromjson not $v $v.a $none",
-        ),
+        words(". . .[] .[0] .[-1] .[7] .[-7] .[-0] .[4294967296] $v $v.a $w $none []"),
+        // jq takes two slices of one list for equal if they have the same length, so these start alike.
+        words(".[]? .a? .[0]? .a?.b .[1:] .[1:-1] .[1:9] .[:] .[0.5] .[$v.a]"),
+        FUNCTIONS,
         joined(".", key),
         joined("{", key, "}"),
         joined(".[", scalar, "]"),
         scalar,
       ),
-      joined(words("map( select( ("), query, ")"),
+      joined(OPENINGS, query, ")"),
+      joined('"a\\(', query, words(')" )\\n\\(1)"')),
+      joined(
+        "if ",
+        query,
+        " then ",
+        query,
+        fc.constantFrom(" else 1", " elif . then 2", ""),
+        " end",
+      ),
+      joined(query, "[", query, words("] ]? :]")),
       joined("[", query, "]"),
       joined("{", key, ": ", query, "}"),
-      joined(query, fc.constantFrom(" | ", "|", ", ", " == ", "!=", " ", ""), query),
+      joined(query, OPERATORS, query),
+      joined(query, " | ", query),
     ),
   };
 });
+
+const operand = fc.oneof(
+  plain,
+  scalar,
+  listOf(plain),
+  listOf(number),
+  listOf(listOf(number)),
+  listOf(
+    fc.array(fc.tuple(words("a b"), fc.oneof(scalar, number)), { maxLength: 2 }).map(objectOf),
+  ),
+);
+
+/** One function, or a few operators, on values that are spelled out. */
+export const calculation = fc.oneof(
+  joined(operand, " | ", FUNCTIONS),
+  joined(operand, " | ", OPENINGS, fc.oneof(operand, words('. .a .[] "a" "," .a,.b -.')), ")"),
+  joined(fc.oneof(phrase, string), " | mentions(", fc.oneof(phrase, scalar), ")"),
+  joined(date, " | epoch"),
+  joined(
+    operand,
+    "[",
+    fc.oneof(number, fc.constant("")),
+    ":",
+    fc.oneof(number, fc.constant("")),
+    "]",
+  ),
+  joined(operand, OPERATORS, operand),
+  joined(words("{a: ["), number, OPERATORS, number, OPERATORS, words("2 $w null"), words("} ]")),
+  joined(number, OPERATORS, number, OPERATORS, number, OPERATORS, words("2 $w null")),
+);
 
 /** Like a response of an API: each field has one type, though it may be null or missing. */
 function recordOf(depth) {
@@ -82,10 +149,17 @@ function recordOf(depth) {
 export const response = recordOf(1);
 
 const field = words('.id .name .note .absent .absent.id .["name"] .tags[0] .tags[-1] .tags[5]');
-const value = fc.oneof(field, field, words("(.tags|length) (.name|length) (.note|not) $v.a"));
+const value = fc.oneof(
+  field,
+  field,
+  words("(.tags|length) (.name|length) (.note|not) $v.a"),
+  words(
+    '.absent? .absent.id? .tags[1:] .tags[1:][3] .tags[$v.a] (.absent//1) "#\\(.note)" (.id+1)',
+  ),
+);
 const test = fc.oneof(
   value,
-  joined(value, fc.constantFrom(" == ", " != "), fc.oneof(scalar, value)),
+  joined(value, fc.constantFrom(" == ", " != ", " < ", " and "), fc.oneof(scalar, value)),
 );
 const ofRecord = fc.oneof(
   value,
@@ -105,4 +179,5 @@ export const fittingQuery = fc.oneof(
   joined("[", toRecords, " | ", ofRecord, "]"),
   joined("(", toRecords, ")", words(".id .name .tags[0]")),
   joined(".items | map(select(", test, ") | ", ofRecord, ")", words("[0] |length |.")),
+  joined(".items | ", words("sort_by( group_by( max_by( all(.[]?; any("), test, ")"),
 );

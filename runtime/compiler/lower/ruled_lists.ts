@@ -1,5 +1,5 @@
 /** Keeps the lists whole that a call under `--for-each` or `--if` asks for. */
-import { parseJson } from "../../base/json.ts";
+import { parseShared } from "../../base/json.ts";
 import { blankStringsAndComments } from "../../query/syntax.ts";
 import { hasRule, type RecordedAction } from "../normalize/actions.ts";
 import {
@@ -15,7 +15,7 @@ export function checkRuledList(action: RecordedAction, queries: string[]): void 
   if (!hasRule(action) || action.until || action.record.kind !== "call") return;
   const turns = action.exchanges.map((exchange): RecordedAction => {
     const record = { ...action.record, rule: undefined };
-    const turn = { ...action, record, exchanges: [exchange], value: parseJson(exchange.payload) };
+    const turn = { ...action, record, exchanges: [exchange], value: parseShared(exchange.payload) };
     const list = listLocation(turn);
     return { ...turn, pages: list && { list, fetched: [action.id] } };
   }).filter(({ pages }) => pages);

@@ -1,7 +1,7 @@
 /** Notes the lists that a Play takes as a whole, though nothing in the recording spoke of pages. */
 import { noteReads } from "../../answers/query_reads.ts";
 import { answerAt, EACH, LEAVES, ReadTree } from "../../answers/reads.ts";
-import { type JsonObject, parseJson } from "../../base/json.ts";
+import { type JsonObject, parseShared } from "../../base/json.ts";
 import { signsOfMore } from "../../actions/call/paging/signs_of_more.ts";
 import type { RecordedAction } from "../normalize/actions.ts";
 import { isPlace, isSize } from "../normalize/pages.ts";
@@ -23,7 +23,7 @@ export function watchedLists(action: RecordedAction, queries: string[]): JsonObj
     const isPassedOn = result.some((one) => one.kind === "answer" && one.reads === reads);
     return isPassedOn || reads.children.has(LEAVES) ? [{ at: [], isCollection: false }] : [];
   });
-  const answers = exchanges.map(({ payload }) => parseJson(payload));
+  const answers = exchanges.map(({ payload }) => parseShared(payload));
   const hasNext = members.some(({ record }) => record.kind === "call" && record.more);
   return [...Map.groupBy(places, ({ at }) => String(at)).values()].flatMap((same) => {
     const { at } = same[0]!;

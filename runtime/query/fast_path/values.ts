@@ -1,0 +1,140 @@
+/** jq's values and operators, as far as JavaScript is sure to give the same. */
+import {
+  isObject,
+  type Json,
+  JSON_STRING,
+  LARGE_TEXT,
+  share,
+  sharedValueOf,
+  typeOf,
+} from "../../base/json.ts";
+
+/** Gives the outputs for one input. */
+export type JqFilter = (input: Json) => Json[];
+
+/** Is thrown where jq would fail too, so that each error is in jq's words. */
+export const UNSURE = Symbol("unsure");
+
+export function unsure(): never {
+  throw UNSURE;
+}
+
+/**
+ * Text that JavaScript would not print back as jq does: numbers that are long or not in their
+ * shortest form, integer keys (which it reorders), escaped surrogates, and DEL.
+ */
+const UNFAITHFUL =
+  /[\d.]{16}|\d[eE][+-]?\d+\s*(?:[,\]}]|$)|\.\d*0\s*(?:[,\]}]|$)|\.0{6}|-0\s*(?:[,\]}]|$)|"\d+"\s*:|\\u[dD][89a-fA-F]|\\u003\d|\\u007[fF]|\x7f/;
+
+/** The shared values that have passed the tests below, which take longer than most queries. */
+const faithful = new WeakSet<object>();
+
+export function parseFaithfully(text: string): Json {
+  const known = sharedValueOf(text);
+  if (known && faithful.has(known as object)) return known;
+  // First, since looking for strings is quadratic in a text that does not close them.
+  const value: Json = known ?? JSON.parse(text);
+  if (!text.isWellFormed() || (UNFAITHFUL.test(text) && isUnfaithfulOutsideStrings(text))) unsure();
+  if (text.length >= LARGE_TEXT && value && typeof value === "object") faithful.add(value);
+  return share(text, value);
+}
+
+/** Digits inside a string are harmless. */
+function isUnfaithfulOutsideStrings(text: string): boolean {
+  const bare = text.replace(JSON_STRING, (one) => /^"\d+"$|\\u|\x7f/.test(one) ? one : '""');
+  return UNFAITHFUL.test(bare.replace(/"\d+"(?!\s*:)/g, '""'));
+}
+
+let itemsLeft = 0;
+
+/** Nothing can interrupt a query here, so one that goes through more items is left to jq, which has a time limit. */
+export function allowItems(count: number): void {
+  itemsLeft = count;
+}
+
+export function counted<T>(items: T[]): T[] {
+  return (itemsLeft -= items.length) < 0 ? unsure() : items;
+}
+
+export function single(outputs: Json[]): Json {
+  return outputs.length === 1 ? outputs[0]! : unsure();
+}
+
+export function isTrue(value: Json): boolean {
+  return value !== null && value !== false;
+}
+
+export const asList = (value: Json): Json[] => Array.isArray(value) ? value : unsure();
+export const asString = (value: Json): string => typeof value === "string" ? value : unsure();
+export const asNumber = (value: Json): number => typeof value === "number" ? value : unsure();
+
+export function membersOf(value: Json): Json[] {
+  return counted(isObject(value) ? Object.values(value) : asList(value));
+}
+
+export function jqText(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+/** The two write very large and very small numbers differently, and only jq has a negative zero. */
+export function computed(number: number): number {
+  const size = Math.abs(number);
+  return Object.is(number, 0) || (size >= 1e-4 && size < 1e15) ? number : unsure();
+}
+
+const TYPE_ORDER = ["null", "boolean", "number", "string", "array", "object"];
+/** jq orders by code point, and JavaScript puts a surrogate pair before these. */
+const AFTER_SURROGATES = /[\ue000-\uffff]/;
+
+/** jq's order of all values. */
+export function compareValues(a: Json, b: Json): number {
+  if (a === b) return 0;
+  if (typeof a === "string" && typeof b === "string") {
+    return AFTER_SURROGATES.test(a) || AFTER_SURROGATES.test(b) ? unsure() : a < b ? -1 : 1;
+  }
+  if (Array.isArray(a) && Array.isArray(b)) {
+    for (let at = 0; at < a.length && at < b.length; at++) {
+      const order = compareValues(a[at]!, b[at]!);
+      if (order !== 0) return order;
+    }
+    return a.length - b.length;
+  }
+  if (isObject(a) && isObject(b)) {
+    const keys = sortedKeys(a);
+    return compareValues(keys, sortedKeys(b)) ||
+      compareValues(keys.map((key) => a[key]!), keys.map((key) => b[key]!));
+  }
+  return TYPE_ORDER.indexOf(typeOf(a)) - TYPE_ORDER.indexOf(typeOf(b)) || Number(a) - Number(b);
+}
+
+export function sortedKeys(object: object): string[] {
+  return Object.keys(object).sort(compareValues);
+}
+
+export function isEqual(a: Json, b: Json): boolean {
+  return typeof a === "object" && typeof b === "object" ? compareValues(a, b) === 0 : a === b;
+}
+
+export function plus(a: Json, b: Json): Json {
+  if (a === null || b === null) return a ?? b;
+  if (typeof a === "string") return a + asString(b);
+  if (Array.isArray(a)) return counted(a).concat(counted(asList(b)));
+  return isObject(a) && isObject(b) ? { ...a, ...b } : computed(asNumber(a) + asNumber(b));
+}
+
+/** From the loosest to the tightest. */
+export const BINARY_OPERATORS: Record<string, (a: Json, b: Json) => Json>[] = [
+  {
+    "==": isEqual,
+    "!=": (a, b) => !isEqual(a, b),
+    "<": (a, b) => compareValues(a, b) < 0,
+    "<=": (a, b) => compareValues(a, b) <= 0,
+    ">": (a, b) => compareValues(a, b) > 0,
+    ">=": (a, b) => compareValues(a, b) >= 0,
+  },
+  { "+": plus, "-": (a, b) => computed(asNumber(a) - asNumber(b)) },
+  {
+    "*": (a, b) => computed(asNumber(a) * asNumber(b)),
+    "/": (a, b) => computed(asNumber(a) / asNumber(b)),
+  },
+];
