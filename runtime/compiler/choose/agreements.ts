@@ -1,18 +1,7 @@
 /** Turns the rivals of each explanation into the conditions under which they all give the same. */
-import { pathText } from "../../query/paths.ts";
-import type { ExplainContext, PickExpr } from "../explain/context.ts";
+import type { ExplainContext } from "../explain/context.ts";
 import { holds } from "../ir/evaluate.ts";
-import {
-  compare,
-  EVERY,
-  type Expr,
-  lengthOf,
-  literal,
-  negated,
-  pathOf,
-  type Predicate,
-  type Reading,
-} from "../ir/expression.ts";
+import { compare, type Expr, lengthOf, literal, negated } from "../ir/expression.ts";
 import {
   type Answer,
   type Binder,
@@ -24,6 +13,8 @@ import {
 } from "../ir/tree.ts";
 import { AS_LINE, AS_LINES } from "../normalize/value_index.ts";
 import { type Term, termsIn, termsOf, typedQueryOf } from "../ir/walk.ts";
+import { pickAgreements, readingAgreements, select } from "./item_agreements.ts";
+import { counted } from "./wording.ts";
 import { expectNothingOutstanding } from "./outstanding.ts";
 
 /** Where a term stands. `seen` has the picks, loops and branches that have their expectations already. */
@@ -157,128 +148,6 @@ function sameValue(value: Expr, rival: Expr, { node, slot, loop }: Use): TreeExp
   };
 }
 
-function pickAgreements(pick: PickExpr, { node, slot }: Use): TreeExpectation[] {
-  const { list, reading, rivals, agreeOn } = pick;
-  const matching = select(list, { tests: reading.tests });
-  const count = lengthOf(
-    agreeOn
-      ? { kind: "summary", of: pathOf(matching, [EVERY, ...agreeOn]), by: "unique" }
-      : matching,
-  );
-  const bind = (other: Reading): Answer[] =>
-    node && slot
-      ? [{
-        kind: "bind",
-        node,
-        argument: slot.path.join("."),
-        value: slot.value,
-        swap: [pick, { ...pick, reading: other }],
-      }]
-      : [];
-  const forEach: Answer[] = node && slot && !node.loop && !agreeOn
-    ? [{ kind: "for_each", node, list: matching }]
-    : [];
-  const where = describe({ tests: reading.tests });
-  const isPlain = reading.tests.length === 0;
-  const isByInput = reading.tests.some((test) =>
-    [...termsIn(test)].some(({ kind }) => kind === "param")
-  );
-  const name = list.kind === "path" ? ` ${pathText(list.path.filter((key) => key !== EVERY))}` : "";
-  const size: TreeExpectation = reading.order
-    ? {
-      test: compare(count, ">", literal(0)),
-      shown: ["there were ", ...where, ", and it is not known what to do with none"],
-      found: literal("none"),
-      answers: [],
-      isRoutine: true,
-    }
-    : {
-      test: compare(count, "==", literal(1)),
-      shown: agreeOn
-        ? [
-          "all ",
-          ...where,
-          ` had the same ${pathText(agreeOn)}, and it is not known which is meant if they differ`,
-        ]
-        : isPlain
-        ? [
-          `the list${name} had one item, so it is not known whether the first or each is meant, or what to do with none`,
-        ]
-        : ["there was exactly one of the ", ...where],
-      found: counted(count, agreeOn ? "different values" : "items"),
-      answers: isPlain ? [...forEach, ...bind({ tests: [], order: { by: "first" } })] : forEach,
-      isRoutine: isByInput && !agreeOn,
-    };
-  const taken = (other: Reading, path = agreeOn): Expr =>
-    path ? pathOf({ ...pick, reading: other, rivals: [] }, path) : select(list, other);
-  const agreements = rivals.map((rival): TreeExpectation => {
-    // An item that ties for the greatest is the greatest too.
-    const field =
-      rival.order && "field" in rival.order && rival.tests.length === reading.tests.length
-        ? rival.order.field
-        : undefined;
-    return {
-      test: compare(taken(reading, field), "==", taken(rival, field)),
-      shown: [
-        "the item that was taken was ",
-        ...describe(reading, true),
-        ", and also ",
-        ...describe(rival, true),
-      ],
-      found: literal("that these are different items"),
-      answers: [...bind(reading), ...bind(rival)],
-    };
-  });
-  return [
-    size,
-    ...agreements,
-    ...ties(pick, node),
-    ...assumed(list, reading).map((one) => ({ ...one, answers: bind(reading) })),
-  ];
-}
-
-/** Of two that are both the greatest, nothing says which is meant, unless a demonstration had two. */
-function ties(pick: PickExpr, node: TreeNode | undefined): TreeExpectation[] {
-  const { list, reading: { order, tests } } = pick;
-  if (!order || !("field" in order)) return [];
-  const leading = pathOf(select(list, { tests, order, count: literal(2) }), [
-    EVERY,
-    ...order.field,
-  ]);
-  const test = compare(
-    lengthOf({ kind: "summary", of: leading, by: "unique" }),
-    "==",
-    lengthOf(leading),
-  );
-  if ([...node?.turns.keys() ?? []].some((scope) => holds(test, scope) === false)) return [];
-  const shown = [`only one item had the ${order.by} ${pathText(order.field)}`];
-  return [{ test, shown, found: literal("several that have it"), answers: [], isRoutine: true }];
-}
-
-function assumed(list: Expr, reading: Reading): TreeExpectation[] {
-  return (reading.assumed ?? []).map((test) => ({
-    test: { kind: "every", list: select(list, reading), test },
-    shown: ["all that was taken of the list had ", test, ", which may be a part of the rule"],
-    found: literal("an item that does not"),
-    answers: [],
-  }));
-}
-
-/** Items that only their names tell from the rest may have been taken for something that is not in the answer. */
-function allNamed(list: Expr, reading: Reading): TreeExpectation[] {
-  const count = lengthOf(select(list, reading));
-  return reading.tests.flatMap((test) =>
-    test.kind === "member" && test.isByName
-      ? {
-        test: compare(count, "==", lengthOf(test.list)),
-        shown: ["the work was done for the items with ", test, ", and all of those were there"],
-        found: counted(count, "of them"),
-        answers: [],
-      }
-      : []
-  );
-}
-
 function loopAgreements(loop: Binder, use: Use): TreeExpectation[] {
   const { seen, node } = use;
   if (seen.has(loop)) return [];
@@ -290,47 +159,9 @@ function loopAgreements(loop: Binder, use: Use): TreeExpectation[] {
       ...branchAgreements(loop.branch, { ...around, node: undefined }),
     ];
   }
-  const { list, reading, rivals } = loop;
-  const rule = (one: Reading): Answer[] =>
-    node && loop === node.loop && !loop.parent
-      ? [{ kind: "for_each", node, list: select(list, one) }]
-      : [];
-  const agreements = rivals.map((rival): TreeExpectation => {
-    const count = lengthOf(select(list, reading));
-    // The same items in another order are the same work.
-    const taken = (one: Reading): Expr =>
-      reading.order || rival.order
-        ? { kind: "summary", of: select(list, one), by: "unique" }
-        : select(list, one);
-    const isSingle = rival.tests === reading.tests && !rival.count && !reading.order;
-    return {
-      test: isSingle
-        ? compare(count, "<=", literal(1))
-        : compare(taken(reading), "==", taken(rival)),
-      shown: isSingle
-        ? [
-          "there was never more than one of the ",
-          ...describe(reading),
-          ", so it is not known whether the first or each is meant",
-        ]
-        : [
-          "the work was done for the ",
-          ...describe(reading),
-          ", which were also the ",
-          ...describe(rival),
-        ],
-      found: isSingle ? counted(count, "items") : literal("that these are different items"),
-      answers: [...rule(reading), ...rule(rival)],
-    };
-  });
-  const own = [
-    ...agreements,
-    ...[...assumed(list, reading), ...allNamed(list, reading)]
-      .map((one) => ({ ...one, answers: rule(reading) })),
-  ];
   return [
-    ...agreementsIn(select(list, reading), around),
-    ...own.map((one) => ({ ...one, loop: loop.parent })),
+    ...agreementsIn(select(loop.list, loop.reading), around),
+    ...readingAgreements(loop, node).map((one) => ({ ...one, loop: loop.parent })),
   ];
 }
 
@@ -365,32 +196,4 @@ function skippedSources(node: TreeNode, context: ExplainContext): TreeExpectatio
     found: literal("that it is not to be done"),
     answers: [],
   }));
-}
-
-function select(list: Expr, reading: Reading): Expr {
-  return reading.tests.length > 0 || reading.order || reading.distinct
-    ? { kind: "select", list, reading }
-    : list;
-}
-
-export function counted(count: Expr, noun: string): Expr {
-  return { kind: "concat", parts: [count, literal(` ${noun}`)] };
-}
-
-/** "items with .state == "open"", "the first", or "the 3 with the greatest .size". */
-function describe({ tests, order, count, distinct }: Reading, isOne = false): (string | Term)[] {
-  const filter = tests.flatMap((test: Predicate, at) => [at === 0 ? " with " : " and ", test]);
-  if (distinct) return [`first items of each ${pathText(distinct)}`, ...filter];
-  if (!order) return [isOne ? "the only one" : "items", ...filter];
-  const number = count ? [" ", count] : [];
-  const among = filter.length > 0 ? [" of those", ...filter] : [];
-  const article = isOne ? "the " : "";
-  return "field" in order
-    ? [
-      `${article}${count ? "" : "one"}`,
-      ...number.slice(1),
-      ` with the ${order.by} ${pathText(order.field)}`,
-      ...among,
-    ]
-    : [`${article}${order.by}`, ...number, ...among];
 }

@@ -28,7 +28,7 @@ import type { TreeNode, TurnScope } from "../ir/tree.ts";
 import type { Term } from "../ir/walk.ts";
 import { slotName } from "../normalize/actions.ts";
 import { isName, isNaming, isState, sharesWord } from "../normalize/affinity.ts";
-import { counted } from "./agreements.ts";
+import { counted } from "./wording.ts";
 
 export interface Fact {
   test: Predicate;

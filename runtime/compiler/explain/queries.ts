@@ -10,13 +10,13 @@ import { constant, type RecordedAction } from "../normalize/actions.ts";
 import { isName, isState } from "../normalize/affinity.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import type { ExplainContext, Hole } from "./context.ts";
-import { figuresIn } from "./figures.ts";
-import { looksLikeId } from "./judgment.ts";
+import { figuresIn } from "./values/figures.ts";
+import { looksLikeId } from "./values/judgment.ts";
 import { expectListedNames } from "./listed_names.ts";
-import { isOwn, originsOf } from "./origins.ts";
+import { isOwn, originsOf } from "./values/origins.ts";
 import { withParameters } from "./query_inputs.ts";
 import { COST } from "./ranks.ts";
-import { bestOf } from "./values.ts";
+import { bestOf } from "./values/values.ts";
 
 /** A literal that is compared with, or a number that is calculated with, and the field before it. */
 const OPERAND =

@@ -2,7 +2,7 @@
 import { asText, type Json, parseNumber } from "../../base/json.ts";
 import { blankStringsAndComments } from "../../query/syntax.ts";
 import { DATE } from "../ir/scalars.ts";
-import { dateDetails } from "./dates.ts";
+import { dateDetails } from "./values/dates.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { isValue } from "../normalize/value_index.ts";
 import { splitAtWords } from "../normalize/words.ts";

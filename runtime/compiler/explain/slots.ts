@@ -16,11 +16,11 @@ import {
 } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import type { ExplainContext, Hole, Observation } from "./context.ts";
-import { extendedList } from "./edits.ts";
-import type { Unexplained } from "./judgment.ts";
+import { extendedList } from "./values/edits.ts";
+import type { Unexplained } from "./values/judgment.ts";
 import { explainQuery } from "./queries.ts";
-import { mappedList } from "./repeated.ts";
-import { explainValue } from "./values.ts";
+import { mappedList } from "./values/repeated.ts";
+import { explainValue } from "./values/values.ts";
 
 export interface ExplainedSlot {
   slot: Slot;

@@ -8,7 +8,7 @@ import type { PlayDesign } from "../emit/generate.ts";
 import { nameSteps } from "../emit/step_entries.ts";
 import { typeParameters } from "../emit/typing.ts";
 import type { ExplainContext } from "../explain/context.ts";
-import { dateDetails } from "../explain/dates.ts";
+import { dateDetails } from "../explain/values/dates.ts";
 import { type RecordedAction, slotName } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { isQuotable } from "../normalize/value_index.ts";

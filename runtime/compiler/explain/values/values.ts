@@ -1,21 +1,21 @@
 /** Explains one value of a request by all that could have given it, and keeps the plausible. */
-import { asText, canonicalJson, isObject, typeOf } from "../../base/json.ts";
-import { valueOf } from "../ir/evaluate.ts";
-import { type Expr, literal } from "../ir/expression.ts";
-import { termsIn } from "../ir/walk.ts";
-import { hasRule, slotName } from "../normalize/actions.ts";
-import { affinity, FITS } from "../normalize/affinity.ts";
-import { isPagingArgument, wholeSeen } from "../normalize/sightings.ts";
-import { isUnlikelyCoincidence, isValue } from "../normalize/value_index.ts";
-import { type ExplainContext, foundNothing, type Hole, isConstant } from "./context.ts";
+import { asText, canonicalJson, isObject, typeOf } from "../../../base/json.ts";
+import { valueOf } from "../../ir/evaluate.ts";
+import { type Expr, literal } from "../../ir/expression.ts";
+import { termsIn } from "../../ir/walk.ts";
+import { hasRule, slotName } from "../../normalize/actions.ts";
+import { affinity, FITS } from "../../normalize/affinity.ts";
+import { isPagingArgument, wholeSeen } from "../../normalize/sightings.ts";
+import { isUnlikelyCoincidence, isValue } from "../../normalize/value_index.ts";
+import { type ExplainContext, foundNothing, type Hole, isConstant } from "../context.ts";
 import { undatedInput } from "./dates.ts";
 import { encodedText, fieldOfItem } from "./edits.ts";
 import { figuresIn } from "./figures.ts";
 import { inputsEqualTo } from "./inputs.ts";
 import { judgmentOf, type Unexplained } from "./judgment.ts";
 import { originsOf, type ValueCandidate } from "./origins.ts";
-import { rememberPicks } from "./picks.ts";
-import { COST, survivors } from "./ranks.ts";
+import { rememberPicks } from "../picks.ts";
+import { COST, survivors } from "../ranks.ts";
 import { joinedText } from "./repeated.ts";
 import { builtText } from "./texts.ts";
 

@@ -2,16 +2,16 @@
  * Explains what was read, changed and written back whole: a list with one more item, or a page with
  * one more line. To send the recorded value again would delete whatever is there by then.
  */
-import { asText, canonicalJson, type Json } from "../../base/json.ts";
-import { converted, valueOf } from "../ir/evaluate.ts";
-import { EVERY, type Expr, pathOf } from "../ir/expression.ts";
-import { loopsAround } from "../ir/tree.ts";
-import { slotName } from "../normalize/actions.ts";
-import { isNaming, sharesWord } from "../normalize/affinity.ts";
-import { type ExplainContext, fieldsOf, type Hole, listsIn, nameOfList } from "./context.ts";
+import { asText, canonicalJson, type Json } from "../../../base/json.ts";
+import { converted, valueOf } from "../../ir/evaluate.ts";
+import { EVERY, type Expr, pathOf } from "../../ir/expression.ts";
+import { loopsAround } from "../../ir/tree.ts";
+import { slotName } from "../../normalize/actions.ts";
+import { isNaming, sharesWord } from "../../normalize/affinity.ts";
+import { type ExplainContext, fieldsOf, type Hole, listsIn, nameOfList } from "../context.ts";
 import { dataAtHand, type Unexplained } from "./judgment.ts";
 import type { ValueCandidate } from "./origins.ts";
-import { COST } from "./ranks.ts";
+import { COST } from "../ranks.ts";
 import { explainValue } from "./values.ts";
 
 /** The index of values finds the shorter texts. */

@@ -1,15 +1,15 @@
 /** Explains a value, or a word of a text, as an input that the agent typed out. */
-import { asText, canonicalJson, type Json } from "../../base/json.ts";
-import { converted, valueOf } from "../ir/evaluate.ts";
-import type { Expr } from "../ir/expression.ts";
-import { slotName } from "../normalize/actions.ts";
-import { namesSameThing } from "../normalize/affinity.ts";
-import { isPagingArgument } from "../normalize/sightings.ts";
-import { isValue } from "../normalize/value_index.ts";
-import type { CompiledParameter } from "../parameters.ts";
-import { type ExplainContext, type Hole, isConstant } from "./context.ts";
+import { asText, canonicalJson, type Json } from "../../../base/json.ts";
+import { converted, valueOf } from "../../ir/evaluate.ts";
+import type { Expr } from "../../ir/expression.ts";
+import { slotName } from "../../normalize/actions.ts";
+import { namesSameThing } from "../../normalize/affinity.ts";
+import { isPagingArgument } from "../../normalize/sightings.ts";
+import { isValue } from "../../normalize/value_index.ts";
+import type { CompiledParameter } from "../../parameters.ts";
+import { type ExplainContext, type Hole, isConstant } from "../context.ts";
 import type { ValueCandidate } from "./origins.ts";
-import { COST, MARGIN } from "./ranks.ts";
+import { COST, MARGIN } from "../ranks.ts";
 
 const SMALL = /^(-?\d{1,3}|true|false)$/;
 

@@ -1,7 +1,7 @@
 /** Explains a date as relative to an input, to a date of an answer, or to the clock. */
-import { asText, type Json } from "../../base/json.ts";
-import { valueOf } from "../ir/evaluate.ts";
-import { type Expr, literal, pathOf } from "../ir/expression.ts";
+import { asText, type Json } from "../../../base/json.ts";
+import { valueOf } from "../../ir/evaluate.ts";
+import { type Expr, literal, pathOf } from "../../ir/expression.ts";
 import {
   DATE,
   DAY_FORMAT,
@@ -10,13 +10,13 @@ import {
   mentions,
   numberOf,
   timeOf,
-} from "../ir/scalars.ts";
-import { slotName } from "../normalize/actions.ts";
-import type { Demonstration } from "../normalize/demonstration.ts";
-import type { CompiledParameter } from "../parameters.ts";
-import { type ExplainContext, fieldsOf, type Hole } from "./context.ts";
+} from "../../ir/scalars.ts";
+import { slotName } from "../../normalize/actions.ts";
+import type { Demonstration } from "../../normalize/demonstration.ts";
+import type { CompiledParameter } from "../../parameters.ts";
+import { type ExplainContext, fieldsOf, type Hole } from "../context.ts";
 import type { ValueCandidate } from "./origins.ts";
-import { COST } from "./ranks.ts";
+import { COST } from "../ranks.ts";
 
 const DAY_AND_TIME =
   /(?<![\w-])\d{4}-[01]\d-[0-3]\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?(?![\w:-])/g;

@@ -1,23 +1,23 @@
 /** Explains a value as one that the agent copied from an answer. */
-import { asText } from "../../base/json.ts";
-import { converted, followPath, valueOf } from "../ir/evaluate.ts";
-import { EVERY, type Expr, keyOf, pathOf, type TextConversion } from "../ir/expression.ts";
-import { loopsAround } from "../ir/tree.ts";
-import { slotName } from "../normalize/actions.ts";
-import { affinity, FITS, isName, isPerson, isState } from "../normalize/affinity.ts";
-import type { Demonstration } from "../normalize/demonstration.ts";
-import { partsSeen, patternOf, wholeSeen } from "../normalize/sightings.ts";
+import { asText } from "../../../base/json.ts";
+import { converted, followPath, valueOf } from "../../ir/evaluate.ts";
+import { EVERY, type Expr, keyOf, pathOf, type TextConversion } from "../../ir/expression.ts";
+import { loopsAround } from "../../ir/tree.ts";
+import { slotName } from "../../normalize/actions.ts";
+import { affinity, FITS, isName, isPerson, isState } from "../../normalize/affinity.ts";
+import type { Demonstration } from "../../normalize/demonstration.ts";
+import { partsSeen, patternOf, wholeSeen } from "../../normalize/sightings.ts";
 import {
   isQuotable,
   isUnlikelyCoincidence,
   isValue,
   type ValueLocation,
-} from "../normalize/value_index.ts";
-import { splitAtWords } from "../normalize/words.ts";
-import { atRoot, type ExplainContext, type Hole } from "./context.ts";
+} from "../../normalize/value_index.ts";
+import { splitAtWords } from "../../normalize/words.ts";
+import { atRoot, type ExplainContext, type Hole } from "../context.ts";
 import { looksLikeId } from "./judgment.ts";
-import { type Accepts, reach } from "./picks.ts";
-import { COST, MARGIN, type Ranked } from "./ranks.ts";
+import { type Accepts, reach } from "../picks.ts";
+import { COST, MARGIN, type Ranked } from "../ranks.ts";
 
 export interface ValueCandidate extends Ranked<Expr> {
   /** The match may be chance, so that the value may as well be a constant. */

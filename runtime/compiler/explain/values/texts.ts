@@ -1,17 +1,17 @@
 /** Explains a text as built from parts: fixed words, inputs, values of answers, dates and figures. */
-import { asText } from "../../base/json.ts";
-import { valueOf } from "../ir/evaluate.ts";
-import { type Expr, literal } from "../ir/expression.ts";
-import { isDay } from "../ir/scalars.ts";
-import { isValue } from "../normalize/value_index.ts";
-import { standsAt } from "../normalize/words.ts";
-import type { ExplainContext, Hole } from "./context.ts";
+import { asText } from "../../../base/json.ts";
+import { valueOf } from "../../ir/evaluate.ts";
+import { type Expr, literal } from "../../ir/expression.ts";
+import { isDay } from "../../ir/scalars.ts";
+import { isValue } from "../../normalize/value_index.ts";
+import { standsAt } from "../../normalize/words.ts";
+import type { ExplainContext, Hole } from "../context.ts";
 import { datesIn } from "./dates.ts";
 import { textsWithin } from "./edits.ts";
 import { figuresIn } from "./figures.ts";
 import { inputsWithin } from "./inputs.ts";
 import { originsOf, type ValueCandidate } from "./origins.ts";
-import { MARGIN } from "./ranks.ts";
+import { MARGIN } from "../ranks.ts";
 import { bestOf } from "./values.ts";
 
 export interface BuiltText {

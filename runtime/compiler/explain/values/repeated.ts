@@ -1,13 +1,13 @@
 /** Explains a list among the arguments, or the lines of a text, as one part for each item of a list. */
-import { asText, canonicalJson, isObject, type Json } from "../../base/json.ts";
-import type { AlignedRow } from "../align/match.ts";
-import { followPath, valueOf } from "../ir/evaluate.ts";
-import { type Expr } from "../ir/expression.ts";
-import { constant, leavesOf, type RecordedAction, type Slot } from "../normalize/actions.ts";
-import { partsSeen, patternOf } from "../normalize/sightings.ts";
-import { splitAtWords } from "../normalize/words.ts";
-import { atRoot, type ExplainContext, type Hole, type Observation } from "./context.ts";
-import { loopOf } from "./loops.ts";
+import { asText, canonicalJson, isObject, type Json } from "../../../base/json.ts";
+import type { AlignedRow } from "../../align/match.ts";
+import { followPath, valueOf } from "../../ir/evaluate.ts";
+import { type Expr } from "../../ir/expression.ts";
+import { constant, leavesOf, type RecordedAction, type Slot } from "../../normalize/actions.ts";
+import { partsSeen, patternOf } from "../../normalize/sightings.ts";
+import { splitAtWords } from "../../normalize/words.ts";
+import { atRoot, type ExplainContext, type Hole, type Observation } from "../context.ts";
+import { loopOf } from "../loops.ts";
 import type { BuiltText } from "./texts.ts";
 import { explainValue } from "./values.ts";
 

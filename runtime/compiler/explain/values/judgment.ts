@@ -1,14 +1,14 @@
 /** Finds what the agent worked out from an answer in a way that no rule repeats, so that it must be asked for. */
-import { asText, type Json, stringsIn, typeOf } from "../../base/json.ts";
-import { inlineCodeAt } from "../../sandbox/scripts.ts";
-import { followPath, valueOf } from "../ir/evaluate.ts";
-import { EVERY, type Expr, keyOf, pathOf } from "../ir/expression.ts";
-import { DATE, numberOf, timeOf } from "../ir/scalars.ts";
-import { type Binder, loopsAround } from "../ir/tree.ts";
-import { slotName } from "../normalize/actions.ts";
-import { isNaming, sharesWord } from "../normalize/affinity.ts";
-import { isQuotable, isUnlikelyCoincidence } from "../normalize/value_index.ts";
-import { type ExplainContext, fieldsOf, type Hole, isConstant, listsIn } from "./context.ts";
+import { asText, type Json, stringsIn, typeOf } from "../../../base/json.ts";
+import { inlineCodeAt } from "../../../sandbox/scripts.ts";
+import { followPath, valueOf } from "../../ir/evaluate.ts";
+import { EVERY, type Expr, keyOf, pathOf } from "../../ir/expression.ts";
+import { DATE, numberOf, timeOf } from "../../ir/scalars.ts";
+import { type Binder, loopsAround } from "../../ir/tree.ts";
+import { slotName } from "../../normalize/actions.ts";
+import { isNaming, sharesWord } from "../../normalize/affinity.ts";
+import { isQuotable, isUnlikelyCoincidence } from "../../normalize/value_index.ts";
+import { type ExplainContext, fieldsOf, type Hole, isConstant, listsIn } from "../context.ts";
 import { FIGURE } from "./figures.ts";
 import { isOwn } from "./origins.ts";
 import type { Leftovers } from "./texts.ts";

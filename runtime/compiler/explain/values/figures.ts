@@ -1,12 +1,12 @@
 /** Explains a number as read off an answer, or as counted, summed or calculated by eye. */
-import { asText, type Json, typeOf } from "../../base/json.ts";
-import { followPath, holds, valueOf } from "../ir/evaluate.ts";
-import { ELEMENT, EVERY, type Expr, lengthOf, literal, pathOf } from "../ir/expression.ts";
-import { numberOf } from "../ir/scalars.ts";
-import { loopsAround } from "../ir/tree.ts";
-import { termsIn } from "../ir/walk.ts";
-import { slotName } from "../normalize/actions.ts";
-import { isNaming, sharesWord } from "../normalize/affinity.ts";
+import { asText, type Json, typeOf } from "../../../base/json.ts";
+import { followPath, holds, valueOf } from "../../ir/evaluate.ts";
+import { ELEMENT, EVERY, type Expr, lengthOf, literal, pathOf } from "../../ir/expression.ts";
+import { numberOf } from "../../ir/scalars.ts";
+import { loopsAround } from "../../ir/tree.ts";
+import { termsIn } from "../../ir/walk.ts";
+import { slotName } from "../../normalize/actions.ts";
+import { isNaming, sharesWord } from "../../normalize/affinity.ts";
 import {
   type ExplainContext,
   fieldsOf,
@@ -14,10 +14,10 @@ import {
   isConstant,
   listsIn,
   nameOfList,
-} from "./context.ts";
+} from "../context.ts";
 import type { ValueCandidate } from "./origins.ts";
-import { COST } from "./ranks.ts";
-import { isPositive, testSetting, testsOn } from "./tests.ts";
+import { COST } from "../ranks.ts";
+import { isPositive, testSetting, testsOn } from "../tests.ts";
 
 /** A number that stands alone, and is no part of a date, a time or a version. */
 export const FIGURE = /(?<![\w.:/#-])\d+(?:\.\d+)?(?![\w:/-]|\.\d)/g;
