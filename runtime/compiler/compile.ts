@@ -121,7 +121,13 @@ function compileAround(
     files,
     proofs,
     variations: variationsOf(tree.nodes, lowering, context),
-    report: compileReport(design, { context, nodes: tree.nodes, at: result?.at, demonstrations }),
+    report: compileReport(design, {
+      name: decisions.name,
+      context,
+      nodes: tree.nodes,
+      at: result?.at,
+      demonstrations,
+    }),
   };
 }
 

@@ -1,6 +1,13 @@
 import type { Json } from "../base/json.ts";
+import { shellQuote } from "../base/text.ts";
 import type { Literal } from "../plays/format/literals.ts";
-import { assemble, literalOf, type PlaySelection } from "./normalize/actions.ts";
+import {
+  assemble,
+  type CommandForm,
+  literalOf,
+  type PlaySelection,
+  type StepExpectation,
+} from "./normalize/actions.ts";
 import type { Omission } from "./decisions.ts";
 import type { PlayDesign } from "./emit/generate.ts";
 import { actionSubject } from "./emit/step_entries.ts";
@@ -48,16 +55,17 @@ export interface CompileReport {
   undecided: Literal[];
   /**
    * What the demonstrations leave open, so that a run may stop or ask. Each of the commands settles
-   * it in one way. One with no step is about the inputs.
+   * it in one way. Where the trace suggests none, there are forms. One with no step is about the inputs.
    */
-  questions: { step?: string; shown: string; commands: string[] }[];
+  questions: { step?: string; shown: string; commands: string[]; forms: CommandForm[] }[];
   /** What it took on weak evidence, for the author to check. */
   notes: { step: string; message: string }[];
 }
 
 export function compileReport(
   design: PlayDesign,
-  { context, nodes, at, demonstrations }: {
+  { name, context, nodes, at, demonstrations }: {
+    name: string;
     context: ExplainContext;
     nodes: TreeNode[];
     /** The `@N` of the result. */
@@ -119,18 +127,36 @@ export function compileReport(
           }))
       ),
     undecided,
-    questions: [
-      ...design.expectations.map(({ shown, commands }) => ({ shown, commands })),
-      ...steps.flatMap(({ id, expectations = [], ask }) =>
-        [
-          ...ask ? [{ shown: `each run asks: ${ask.question}`, commands: [] }] : [],
-          ...expectations.filter(({ isRoutine }) => !isRoutine),
-        ]
-          .map(({ shown, commands }) => ({ step: names.get(id)!, shown, commands }))
-      ),
-    ],
+    questions: questionsOf(design, shellQuote(name)),
     notes: steps.flatMap(({ id, notes }) =>
       [...new Set(notes)].map((message) => ({ step: names.get(id)!, message }))
     ),
   };
+}
+
+function questionsOf(
+  { steps, names, expectations }: PlayDesign,
+  play: string,
+): CompileReport["questions"] {
+  const learn = {
+    when: "a workspace shows another case",
+    command: `rote play learn ${play} WORKSPACE`,
+  };
+  const asQuestion = ({ shown, commands, forms }: StepExpectation) => (
+    { shown, commands, forms: commands.length > 0 ? [] : [...forms, learn] }
+  );
+  const ofSteps = steps.flatMap(({ id, expectations = [], ask, forEach }) => {
+    const step = names.get(id)!;
+    const run = {
+      when: "it needs judgment",
+      command: `rote play run ${play} --answer ${step}${forEach ? ".INDEX" : ""}=VALUE`,
+    };
+    return [
+      ...ask
+        ? [{ shown: `each run asks: ${ask.question}`, commands: [], forms: [...ask.forms, run] }]
+        : [],
+      ...expectations.filter(({ isRoutine }) => !isRoutine).map(asQuestion),
+    ].map((question) => ({ step, ...question }));
+  });
+  return [...expectations.map(asQuestion), ...ofSteps];
 }

@@ -234,7 +234,7 @@ function listFacts(list: Expr, lists: Json[][], subject: Subject): Fact[] {
   return [
     ...names,
     ...sized,
-    ...itemFacts(list, items, !isSpecific).slice(0, MOST_FACTS),
+    ...itemFacts(list, items, { isStrict: !isSpecific, subject }).slice(0, MOST_FACTS),
     ...subject.isWeighed ? weighedFacts(list, items, subject) : [],
   ];
 }
@@ -331,13 +331,19 @@ function weighedFacts(list: Expr, items: Json[], { scopes }: Subject): Fact[] {
 }
 
 /** The states that its items were in; with `isStrict`, also their labels, figures and dates. */
-function itemFacts(list: Expr, items: Json[], isStrict: boolean): Fact[] {
-  const facts = fieldsOf(items.slice(0, SAMPLE), 1).flatMap((path) => {
+function itemFacts(
+  list: Expr,
+  items: Json[],
+  { isStrict, subject }: { isStrict: boolean; subject: Subject },
+): Fact[] {
+  const fields = fieldsOf(items.slice(0, SAMPLE), 1).filter((path) => !isEcho(list, path, subject));
+  const facts = fields.flatMap((path) => {
     const [name, field] = [String(path[0] ?? ""), pathOf(ELEMENT, path)];
     const values = items.map((one) => followPath(one, path));
     const column = pathOf(list, [EVERY, ...path]);
     const every = (test: Predicate, was: string, rank: number) => [{
       rank,
+      isExact: rank === 2 || undefined,
       test: { kind: "every", list, test } as const,
       shown: [`each item's ${pathText(path)} was ${was}`],
       found: { kind: "summary", of: column, by: "unique" } as const,
@@ -366,4 +372,12 @@ function itemFacts(list: Expr, items: Json[], isStrict: boolean): Fact[] {
       : [];
   });
   return facts.sort((a, b) => a.rank - b.rank);
+}
+
+/** All that a search by `due_date` finds have that date, whichever it is. */
+function isEcho(list: Expr, field: PathKey[], { node, scopes }: Subject): boolean {
+  const slot = node.slots.find(({ path }) => field.length > 0 && path.at(-1) === field[0]);
+  if (!slot) return false;
+  const test = compare(pathOf(ELEMENT, field), "==", slot.value, "text");
+  return scopes.every((scope) => holds({ kind: "every", list, test }, scope));
 }

@@ -4,7 +4,7 @@ import { clip } from "../../base/text.ts";
 import { pathText } from "../../query/paths.ts";
 import { followPath } from "../ir/evaluate.ts";
 import { ELEMENT, EVERY, type Expr, pathOf } from "../ir/expression.ts";
-import type { TreeNode, TreeQuestion, TurnScope } from "../ir/tree.ts";
+import type { OpenRule, TreeNode, TreeQuestion, TurnScope } from "../ir/tree.ts";
 import type { RecordedAction } from "../normalize/actions.ts";
 import type { ExplainContext } from "./context.ts";
 import type { AskWhich } from "./loops.ts";
@@ -75,7 +75,8 @@ export function askWhich(asker: TreeNode, context: ExplainContext): AskWhich {
     const text = `Which items is this to be done for? Give a JSON list of their ${
       pathText(field)
     }, such as ${example}; no rule says why it was those.`;
-    const answer = askNode(asker, { text, type: "json", data: [list] }, answers, context);
+    const rules: OpenRule[] = [{ kind: "for_each", node: asker, reads: [list] }];
+    const answer = askNode(asker, { text, type: "json", data: [list], rules }, answers, context);
     asker.expectations.push({
       test: {
         kind: "every",

@@ -52,9 +52,10 @@ export function decideWhen(node: TreeNode, slots: ExplainedSlot[], context: Expl
     names(absent)
   }, and no rule says why.`;
   const answers = new Map(context.demos.map((demo) => [demo.root, node.groups.has(demo)]));
+  const data = dataAtHand(undefined, context);
   const ask = askNode(
     { ...node, loop: undefined },
-    { text, type: "boolean", data: dataAtHand(undefined, context) },
+    { text, type: "boolean", data, rules: [{ kind: "if", node, reads: data }] },
     answers,
     context,
   );

@@ -196,7 +196,7 @@ export class ExplainContext {
   }
 }
 
-export function isConstant({ observations }: Hole): boolean {
+export function isConstant({ observations }: Pick<Hole, "observations">): boolean {
   const first = canonicalJson(observations[0]!.value);
   return observations.every(({ value }) => canonicalJson(value) === first);
 }
@@ -205,7 +205,7 @@ export function isConstant({ observations }: Hole): boolean {
 export function atRoot(hole: Hole): Hole | undefined {
   if (!hole.loop) return hole;
   const groups = [...Map.groupBy(hole.observations, ({ scope }) => scope.demo)];
-  if (hole.isLine || !groups.every(([, observations]) => isConstant({ ...hole, observations }))) {
+  if (hole.isLine || !groups.every(([, observations]) => isConstant({ observations }))) {
     return undefined;
   }
   const observations = groups.map(([{ root }, [first]]) => ({ ...first!, scope: root }));

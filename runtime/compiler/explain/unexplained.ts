@@ -6,7 +6,7 @@ import type { TreeNode, TreeSlot } from "../ir/tree.ts";
 import { argumentOf, slotName } from "../normalize/actions.ts";
 import { typeFor } from "../parameters.ts";
 import { askNode } from "./asks.ts";
-import type { ExplainContext } from "./context.ts";
+import { type ExplainContext, isConstant } from "./context.ts";
 import { perDemonstration } from "./values/dates.ts";
 import { dataAtHand } from "./values/judgment.ts";
 import type { ExplainedSlot } from "./slots.ts";
@@ -48,9 +48,13 @@ export function settle(
   const {
     why = "differed from one item to the next, and no rule gives it",
     data = dataAtHand(node.loop, context),
+    isNewEachTime,
   } = value.kind === "unexplained" ? value : {};
   const example = clip(stringifyJson(observations[0]!.value), 200);
+  const mayBeFixed = !isNewEachTime && isConstant({ observations });
+  const kinds = mayBeFixed ? ["bind", "const"] as const : ["bind"] as const;
   const question = {
+    rules: kinds.map((kind) => ({ kind, node, argument: path.join("."), reads: data })),
     argument: argumentOf(slot),
     text: `What is ${argumentOf(slot)}? ${example} ${why}.`,
     data,

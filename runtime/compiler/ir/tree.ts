@@ -69,7 +69,14 @@ export interface TreeQuestion {
   /** What the answer may depend on. */
   data: Expr[];
   type: ItemType;
+  /** The rules that would make it needless. */
+  rules: OpenRule[];
 }
+
+/** A rule that only the author can complete. `reads` are what its query is likely to read. */
+export type OpenRule =
+  & { node: TreeNode; reads: (Expr | Predicate)[] }
+  & ({ kind: "for_each" | "if" } | { kind: "bind" | "const"; argument: string });
 
 /** A condition under which the explanations that fit the demonstrations agree. */
 export interface TreeExpectation {

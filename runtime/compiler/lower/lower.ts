@@ -18,7 +18,7 @@ import {
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { mapSelections, Sources } from "../sources.ts";
 import { JqPrinter } from "./jq.ts";
-import { commandsFor } from "./questions.ts";
+import { asOpenRule, commandsFor, formsFor } from "./questions.ts";
 
 export class Lowering {
   readonly printer: JqPrinter;
@@ -155,6 +155,7 @@ export class Lowering {
       ask: ask && {
         name: ask.argument ?? (ask.type === "boolean" ? "proceed" : "items"),
         question: ask.text,
+        forms: ask.rules.flatMap((rule) => formsFor(rule, this.#context)),
         type: ask.type,
         data: ask.data.map((one) => this.#pieces(one, loop)),
       },
@@ -199,6 +200,8 @@ export class Lowering {
     const words = shown.map((part) =>
       typeof part === "string" ? part : this.#described(part, { host, loop })
     );
+    const commands = [...new Set(answers.flatMap((answer) => commandsFor(answer, this.#context)))];
+    const rules = commands.length > 0 ? [] : answers.flatMap(asOpenRule).slice(0, 1);
     return {
       that: loop
         ? this.printer.inEveryTurn(test, { host, loop })
@@ -206,7 +209,8 @@ export class Lowering {
       shown: words.join(""),
       isRoutine,
       found: found && !loop ? this.printer.selection(found, { host }) : undefined,
-      commands: [...new Set(answers.flatMap((answer) => commandsFor(answer, this.#context)))],
+      commands,
+      forms: rules.flatMap((rule) => formsFor(rule, this.#context)),
     };
   }
 

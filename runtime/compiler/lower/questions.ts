@@ -5,9 +5,9 @@ import { referenceTo } from "../expressions.ts";
 import type { ExplainContext } from "../explain/context.ts";
 import { holds, valueOf } from "../ir/evaluate.ts";
 import type { Expr } from "../ir/expression.ts";
-import type { Answer, TreeNode } from "../ir/tree.ts";
+import type { Answer, OpenRule, TreeNode } from "../ir/tree.ts";
 import { type Term, termsIn } from "../ir/walk.ts";
-import { NO_SOURCE } from "../normalize/actions.ts";
+import { type CommandForm, NO_SOURCE } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { JqPrinter } from "./jq.ts";
 
@@ -15,18 +15,14 @@ import { JqPrinter } from "./jq.ts";
 export function commandsFor(answer: Answer, context: ExplainContext): string[] {
   const { node } = answer;
   const { demo } = node;
-  const targetsOf = (
-    { groups }: TreeNode,
-  ) => [...new Set(groups.get(demo)?.map(({ at }) => `@${at}`))];
   const targets = answer.kind === "if"
-    ? (answer.also ?? [node]).filter((one) => !one.branch || one === node).flatMap(targetsOf)
-    : targetsOf(node);
+    ? (answer.also ?? [node]).filter((one) => !one.branch || one === node).flatMap((one) =>
+      targetsOf(one, demo)
+    )
+    : targetsOf(node, demo);
   const workspace = `-w ${shellQuote(demo.recording.workspace)}`;
-  const rule = (
-    flag: string,
-    word: string,
-  ) => [`rote rule ${targets.join(" ")} --${flag} ${shellQuote(word)} ${workspace}`];
-  if (targets.length === 0 || targets.length > 20) return [];
+  const rule = (flag: string, word: string) => [ruleCommand(targets, { flag, word, demo })];
+  if (targets.length === 0) return [];
   if (answer.kind === "skip") return [`rote skip ${targets.join(" ")} ${workspace}`];
   if (answer.kind === "result") return [`rote ${targets.at(-1)} . ${workspace}`];
   if (answer.kind === "const") {
@@ -88,6 +84,49 @@ export function commandsFor(answer: Answer, context: ExplainContext): string[] {
   return parts.includes(undefined) || !/[$@]/.test(parts.join(""))
     ? []
     : rule("bind", `${answer.argument}=${parts.join("")}`);
+}
+
+export function asOpenRule(answer: Answer): OpenRule[] {
+  if (answer.kind === "bind") return [{ ...answer, reads: [answer.value] }];
+  if (answer.kind === "if") return [{ ...answer, reads: [answer.test] }];
+  return answer.kind === "for_each" ? [{ ...answer, reads: [answer.list] }] : [];
+}
+
+export function formsFor(rule: OpenRule, context: ExplainContext): CommandForm[] {
+  const { node, node: { demo } } = rule;
+  const targets = targetsOf(node, demo);
+  const own = node.groups.get(demo)?.[0]?.at ?? 0;
+  const read = context.nodesIn(rule.reads).filter(({ ask }) => !ask)
+    .flatMap(({ groups }) => groups.get(demo)?.[0]?.at ?? []).filter((at) => at < own);
+  const source = `@${read.length > 0 ? Math.max(...read) : "N"}`;
+  const form = (when: string, flag: string, word: string) =>
+    targets.length > 0 ? [{ when, command: ruleCommand(targets, { flag, word, demo }) }] : [];
+  switch (rule.kind) {
+    case "for_each":
+      return form("a query gives the items", "for-each", `${source} QUERY`);
+    case "if":
+      return form("a query says when", "if", `${source} QUERY`);
+    case "bind":
+      return form("a query gives the value", "bind", `${rule.argument}=${source} QUERY`);
+    case "const":
+      return form("the value is always the same", "const", rule.argument);
+  }
+}
+
+/** Three or more in a row are a range. */
+function targetsOf({ groups }: TreeNode, demo: Demonstration): string[] {
+  const ids = [...new Set(groups.get(demo)?.map(({ at }) => at))].sort((a, b) => a - b);
+  return [...Map.groupBy(ids, (id, place) => id - place).values()].flatMap((run) =>
+    run.length < 3 ? run.map((id) => `@${id}`) : `@${run[0]}..@${run.at(-1)}`
+  );
+}
+
+function ruleCommand(
+  targets: string[],
+  { flag, word, demo }: { flag: string; word: string; demo: Demonstration },
+): string {
+  const workspace = shellQuote(demo.recording.workspace);
+  return `rote rule ${targets.join(" ")} --${flag} ${shellQuote(word)} -w ${workspace}`;
 }
 
 function isSayable(terms: Term[], sources: TreeNode[], demo: Demonstration): boolean {

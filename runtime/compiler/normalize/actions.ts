@@ -27,11 +27,19 @@ export interface StepExpectation {
   found?: PlaySelection;
   /** Each settles what it leaves open, and so removes it. */
   commands: string[];
+  forms: CommandForm[];
   isRoutine?: boolean;
+}
+
+/** A command that is right only for an author who knows that `when` is so. A word in capitals is theirs to fill in. */
+export interface CommandForm {
+  when: string;
+  command: string;
 }
 
 /** What a step asks its caller. */
 export interface StepQuestion {
+  forms: CommandForm[];
   name: string;
   question: string;
   type: ItemType;

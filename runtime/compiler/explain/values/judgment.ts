@@ -18,6 +18,8 @@ export interface Unexplained {
   kind: "unexplained";
   why?: string;
   data?: Expr[];
+  /** No reading has it as a part of the method, as with a summary or the next version. */
+  isNewEachTime?: true;
 }
 
 const VERSION = /(?<![\w.])v?\d+\.\d+(?:\.\d+)?(?![\d.]\d)/g;
@@ -57,6 +59,7 @@ export function judgmentOf(
     why,
     data,
   });
+  const askAnew = (why: string): Unexplained => ({ ...ask(why), isNewEachTime: true });
   const lists = [...new Map(leftovers.unruled.map((list) => [keyOf(list), list])).values()];
   // A later turn's text is in the answer to an earlier one.
   const earliest = hole.observations.filter((one) => one.scope.demo === scope.demo)
@@ -83,11 +86,11 @@ export function judgmentOf(
     stringsIn(Array.isArray(answer) ? answer.slice(0, 200) : answer)
   ).slice(0, MOST_STRINGS);
   if (leftovers.texts.some((part) => followsOn(part, strings))) {
-    return ask("follows on from one that was read");
+    return askAnew("follows on from one that was read");
   }
   if (typeOf(value) === "number") {
     if (isNextNumber(hole, reads.flatMap((one) => listsIn(one.value, scope)))) {
-      return ask("is one more than the greatest that was read");
+      return askAnew("is one more than the greatest that was read");
     }
     return isChanged(hole, [...context.itemsIn(loop), ...reads.map((one) => one.value)])
       ? ask("is not the number that was read, and may have been worked out from it")
@@ -131,7 +134,7 @@ export function judgmentOf(
       strings: [...read.flatMap(stringsIn), ...unread],
       unread,
     })
-    ? ask("is written in the words of an answer, like a summary")
+    ? askAnew("is written in the words of an answer, like a summary")
     : undefined;
 }
 

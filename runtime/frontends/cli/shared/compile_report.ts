@@ -54,9 +54,11 @@ function questionRows(questions: CompileReport["questions"]): string[][] {
   const given = new Set<string>();
   return [...Map.groupBy(questions, ({ step }) => step)].flatMap(([step, own]) => {
     const subject = step ? `${step}: ` : "";
-    const rows = own.slice(0, MOST_QUESTIONS).flatMap(({ shown, commands }) => [
+    const rows = own.slice(0, MOST_QUESTIONS).flatMap(({ shown, commands, forms }) => [
       ["open", subject + oneLine(shown)],
-      ...commands.filter((one) => !given.has(one) && given.add(one)).map((one) => ["", `  ${one}`]),
+      ...[...commands, ...forms.map(({ when, command }) => `if ${when}: ${command}`)].filter((
+        one,
+      ) => !given.has(one) && given.add(one)).map((one) => ["", `  ${one}`]),
     ]);
     const more = own.length - MOST_QUESTIONS;
     return more > 0 ? [...rows, ["open", `${subject}and ${more} more, which --json lists`]] : rows;
