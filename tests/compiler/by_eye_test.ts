@@ -254,3 +254,13 @@ Deno.test("a count of empty lists is not taken for the difference of two other f
   await session.rote.run("w", {}, YES);
   assert.equal(session.shop.notes.at(-1), "Open: 4, bugs: 1, unassigned: 4");
 });
+
+Deno.test("a loop that sends one value several times, pasted and by reference, is one loop", async () => {
+  const owned = (...owners) => owners.map((owner) => ({ owner }));
+  await using session = await after(owned("usr_11aa", "usr_11aa", "usr_22bb"));
+  for (const id of ["usr_11aa", "@1{.[0].owner}", "usr_22bb"]) await session.get(id);
+  await session.work.query(4, "[@2{.}, @3{.}, @4{.} | .id]");
+  await session.work.compile();
+  session.next(owned("usr_33cc", "usr_44dd"));
+  assert.deepEqual((await session.rote.run("w")).result, ["usr_33cc", "usr_44dd"]);
+});

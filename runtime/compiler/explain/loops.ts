@@ -320,7 +320,14 @@ function place(
     if (best) taken.getOrInsert(best.scope, new Set()).add(String(best.location.path));
     return best ? [best] : [];
   }
-  const once = actions.flatMap(claim);
+  // A reference names its element, so a pasted value that fits several must not take that one.
+  const choices = (action: RecordedAction) => column.places.get(action)?.length ?? 0;
+  const claimed = new Map(
+    actions.toSorted((a, b) => Number(choices(a) > 1) - Number(choices(b) > 1)).map((
+      one,
+    ) => [one, claim(one)]),
+  );
+  const once = actions.flatMap((action) => claimed.get(action)!);
   // Elements can share a value, and then a turn looks like the repeat of an earlier one.
   const again = actions.flatMap((action) =>
     Array.from({ length: action.repeats }, () => claim(action)).flat()
