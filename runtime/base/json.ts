@@ -125,7 +125,7 @@ export function parseShared(text: string): Json {
   return sharedValueOf(text) ?? share(text, parseJson(text));
 }
 
-export function sharedValueOf(text: string): Json | undefined {
+function sharedValueOf(text: string): Json | undefined {
   if (text.length < LARGE_TEXT) return undefined;
   const known = recent.map((one) => one.deref()).find((one) => one && texts.get(one) === text);
   // Of two copies of one text, the older can then go.
@@ -133,8 +133,7 @@ export function sharedValueOf(text: string): Json | undefined {
   return known as Json | undefined;
 }
 
-/** `value` must be what `parseJson` gives for the text. */
-export function share(text: string, value: Json): Json {
+function share(text: string, value: Json): Json {
   if (text.length < LARGE_TEXT || typeof value !== "object" || value === null) return value;
   if (!texts.has(value)) recent = [new WeakRef(value), ...recent].slice(0, MOST_SHARED);
   texts.set(value, text);

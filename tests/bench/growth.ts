@@ -169,7 +169,7 @@ const CASES = {
       "compile": [...COMPILE, "--result", "@1 .rows | length"],
       "call": ["shop_call", "special", '{"name":"large"}'],
       "path query": ["@1", ".rows[-1].id"],
-      "query in jq": ["@1", ".rows | group_by(.state) | map(length)"],
+      "query in jq": ["@1", '.rows | map(select(.state | test("^o"))) | length'],
       "play run": ["run", "one"],
     };
   }],
@@ -225,10 +225,13 @@ async function recordLargeList(rote, megabytes, shop) {
     "`.rows \\| length`": result(".rows | length"),
     "`.rows \\| map(.id) \\| length`": result(".rows | map(.id) | length"),
     "A write to an item picked by name": ["play", "compile", "--force", "-w", "picked"],
+    "A write after an unused list, with its guards": [...COMPILE, "-w", "unused"],
+    "`.rows \\| group_by(.state) \\| map(length)`": result(
+      ".rows | group_by(.state) | map(length)",
+    ),
     // jq cannot hold half a million rows, in a workspace either.
     ...megabytes < 100 && {
-      "A write after an unused list, which jq checks": [...COMPILE, "-w", "unused"],
-      "A result that needs jq": result(".rows | group_by(.state) | map(length)"),
+      "A result that only jq can give": result('.rows | map(select(.title | test("7$"))) | length'),
     },
   };
 }

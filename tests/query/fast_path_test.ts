@@ -5,7 +5,15 @@ import { runFastPath } from "../../runtime/query/fast_path/run.ts";
 import { functionsFor } from "../../runtime/query/functions.ts";
 import { withMissingAsFalse } from "../../runtime/query/missing_fields.ts";
 import { holds, mistyped, tally } from "../support/property.ts";
-import { anyJson, anyQuery, calculation, fittingQuery, response } from "../support/queries.ts";
+import {
+  anyJson,
+  anyQuery,
+  application,
+  calculation,
+  fittingQuery,
+  operands,
+  response,
+} from "../support/queries.ts";
 
 const jq = await loadJq();
 const variables = { v: '{"a":1}' };
@@ -42,6 +50,7 @@ Deno.test("whatever it answers of any query on any value, jq answers the same", 
 
 Deno.test("its functions and operators give what jq's do", () => {
   agrees(fc.constant("null"), calculation, { numRuns: 2000, answered: 0.25 });
+  agrees(operands, application, { numRuns: 2000, answered: 0.25 });
 });
 
 Deno.test("it answers no mistyped query that jq refuses or reads another way", () => {
@@ -105,4 +114,17 @@ Deno.test("it hands over a query whose work grows much faster than its input", (
     runFastPath(list, pairs.replace("1", "$all | any(. < 0)"), { variables }),
     undefined,
   );
+});
+
+Deno.test("it counts and picks beside numbers that it could not print as jq does", () => {
+  const input = String
+    .raw`[{"id": 12345678901234567890, "price": 1.50, "by": {"7": "\ud83d\ude00"}}]`;
+  const outputs = (query) => runFastPath(input, query, { variables });
+  assert.deepEqual(outputs('.[] | select(.price > 1) | .id, .by["7"]'), [
+    "12345678901234567890",
+    '"😀"',
+  ]);
+  for (const query of [".[0].price", ".[0].by", ".[0].id + 1"]) {
+    assert.equal(outputs(query), undefined);
+  }
 });

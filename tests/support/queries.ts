@@ -40,7 +40,14 @@ const phrase = fc.constantFrom(
   ...["a b", "A.b", "ab a", "a_b", "b,a,", "É a", "ß", "a\nb", "7", "-2.5", "07", "1e2", "."]
     .map((text) => JSON.stringify(text)),
 );
-const plain = fc.oneof(number, words("-0.5 1.5 0.1 0.0002 999999999999999"), string, phrase, date);
+const plain = fc.oneof(
+  number,
+  words("1.0 1.50 -0 0.0 1e2 100 12345678901234567890 12345678901234567891 0.30000000000000004"),
+  words("-0.5 1.5 0.1 0.0002 999999999999999"),
+  string,
+  phrase,
+  date,
+);
 
 const FUNCTIONS = words(
   "length fromjson not type keys to_entries first last reverse sort unique min max any all add " +
@@ -110,8 +117,21 @@ const operand = fc.oneof(
   listOf(number),
   listOf(listOf(number)),
   listOf(
-    fc.array(fc.tuple(words("a b"), fc.oneof(scalar, number)), { maxLength: 2 }).map(objectOf),
+    fc.array(fc.tuple(words("a b a b 7"), fc.oneof(scalar, number)), { maxLength: 2 }).map(
+      objectOf,
+    ),
   ),
+);
+
+/** The same values as an input, where numbers keep their spelling and keys can be any text. */
+export const operands = fc.tuple(operand, operand).map((both) => `[${both}]`);
+
+/** One function, or one operator, on `operands`. */
+export const application = fc.oneof(
+  joined(".[0] | ", FUNCTIONS),
+  joined(".[1] as $w | .[0] | ", OPENINGS, words('. .a .[] $w ","'), ")"),
+  joined(".[0]", OPERATORS, ".[1]"),
+  words('.[0][] .[0][]? "\\(.[0])"'),
 );
 
 /** One function, or a few operators, on values that are spelled out. */

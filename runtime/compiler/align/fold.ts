@@ -91,8 +91,11 @@ function turnsAmong(claims: Claim[], first: RecordedAction, demo: Demonstration)
     .sort((a, b) => b.likeness - a.likeness || a.order - b.order);
   const taken = new Map<string, Claim>();
   const keyOf = ({ location }: Claim) => `${location.document.action.id} ${location.path}`;
+  // A pasted value may fit several elements, and leaves the one that a reference names.
+  const named = new Set(ranked.flatMap(({ own }) => own.length === 1 ? keyOf(own[0]!) : []));
   for (const { own } of ranked) {
-    const claim = own.find((one) => !taken.has(keyOf(one)));
+    const free = own.filter((one) => !taken.has(keyOf(one)));
+    const claim = free.find((one) => !named.has(keyOf(one))) ?? free[0];
     if (claim) taken.set(keyOf(claim), claim);
   }
   const turns = [...taken.values()];

@@ -1,5 +1,6 @@
 /** The functions that agents and the compiler use most, of jq's own and of `../functions.ts`. */
 import { isObject, type Json, own, typeOf } from "../../base/json.ts";
+import { printText, readJson } from "./spelling.ts";
 import {
   asList,
   asNumber,
@@ -10,9 +11,8 @@ import {
   isEqual,
   isTrue,
   type JqFilter,
-  jqText,
+  keysInOrder,
   membersOf,
-  parseFaithfully,
   plus,
   single,
   sortedKeys,
@@ -38,7 +38,7 @@ const OF_INPUT: Record<string, (input: Json) => Json> = {
   keys: (input) => isObject(input) ? sortedKeys(input) : unsure(),
   to_entries: (input) =>
     isObject(input)
-      ? Object.entries(input).map(([key, value]) => ({ key, value }))
+      ? keysInOrder(input).map((key) => ({ key, value: input[key]! }))
       : itemsOf(input).map((value, key) => ({ key, value })),
   first: (input) => asList(input)[0] ?? null,
   last: (input) => asList(input).at(-1) ?? null,
@@ -56,12 +56,10 @@ const OF_INPUT: Record<string, (input: Json) => Json> = {
   floor: (input) => computed(Math.floor(asNumber(input))),
   // JavaScript rounds a negative half upwards.
   round: (input) => asNumber(input) >= 0 ? computed(Math.round(input as number)) : unsure(),
-  tostring: jqText,
+  tostring: printText,
   tonumber: (input) =>
-    typeof input === "string" && /^-?[\d.]+$/.test(input)
-      ? parseFaithfully(input)
-      : asNumber(input),
-  fromjson: (input) => parseFaithfully(asString(input)),
+    typeof input === "string" && /^-?[\d.]+$/.test(input) ? readJson(input) : asNumber(input),
+  fromjson: (input) => readJson(asString(input)),
   ascii_downcase: (input) => asString(input).replace(/[A-Z]+/g, (run) => run.toLowerCase()),
   ascii_upcase: (input) => asString(input).replace(/[a-z]+/g, (run) => run.toUpperCase()),
   epoch: (input) => epochOf(asString(input)),
@@ -74,11 +72,14 @@ const OF_VALUE: Record<string, (input: Json, value: Json) => Json> = {
   endswith: (input, end) => asString(input).endsWith(asString(end)),
   contains: (input, part) => asString(input).includes(asString(part)),
   mentions: (input, words) =>
-    typeof input === "string" && words !== null && words !== "" && mentions(input, jqText(words)),
+    typeof input === "string" && words !== null && words !== "" &&
+    mentions(input, printText(words)),
   split: (input, separator) =>
     input && separator ? asString(input).split(asString(separator)) : unsure(),
   join: (input, separator) =>
-    itemsOf(input).map((item) => item === null ? "" : typeof item === "object" ? unsure() : item)
+    itemsOf(input).map((item) =>
+      item === null ? "" : typeof item === "object" ? unsure() : printText(item)
+    )
       .join(asString(separator)),
 };
 

@@ -2,16 +2,14 @@
 import { isObject, type Json, own } from "../../base/json.ts";
 import { mentionsNull } from "../syntax.ts";
 import { builtin } from "./builtins.ts";
+import { printText, readJson } from "./spelling.ts";
 import {
   asList,
   BINARY_OPERATORS,
-  computed,
   counted,
   isTrue,
   type JqFilter,
-  jqText,
   membersOf,
-  parseFaithfully,
   single,
   unsure,
 } from "./values.ts";
@@ -227,9 +225,9 @@ export class Parser {
       return (input) => [items(input)];
     }
     if (token.startsWith("$")) return this.#variable(token);
-    if (/^\d/.test(token)) return constant(parseFaithfully(token));
+    if (/^\d/.test(token)) return constant(readJson(token));
     if (token === "-" && /^\d/.test(this.#token)) {
-      return constant(computed(-(parseFaithfully(this.#next()) as number)));
+      return constant(readJson(`-${this.#next()}`));
     }
     if (token === "now") return constant(this.#options.now ?? Date.now() / 1000);
     const given: JqFilter[] = [];
@@ -243,7 +241,7 @@ export class Parser {
   #variable(token: string): JqFilter {
     const place = this.#bound.get(token);
     if (place) return () => [place.value];
-    return constant(parseFaithfully(own(this.#options.variables, token.slice(1)) ?? unsure()));
+    return constant(readJson(own(this.#options.variables, token.slice(1)) ?? unsure()));
   }
 
   /** The text of a string is no token, so it is read from the end of the quote or of a `\(…)`. */
@@ -251,7 +249,7 @@ export class Parser {
     const parts: JqFilter[] = [];
     while (true) {
       STRING_TEXT.lastIndex = this.#end;
-      parts.push(constant(parseFaithfully(`"${STRING_TEXT.exec(this.#text)![0]}"`)));
+      parts.push(constant(readJson(`"${STRING_TEXT.exec(this.#text)![0]}"`)));
       const at = STRING_TEXT.lastIndex;
       const isEnd = this.#text[at] === '"';
       if (!isEnd && !this.#text.startsWith("\\(", at)) unsure();
@@ -263,7 +261,7 @@ export class Parser {
       if (this.#token !== ")") unsure();
     }
     if (parts.length === 1) return parts[0]!;
-    return (input) => [parts.map((part) => jqText(single(part(input)))).join("")];
+    return (input) => [parts.map((part) => printText(single(part(input)))).join("")];
   }
 
   #branches(): JqFilter {

@@ -1,5 +1,6 @@
 import { Parser, type ParserOptions } from "./parser.ts";
-import { allowItems, parseFaithfully, UNSURE } from "./values.ts";
+import { forgetSpellings, printJson, readJson } from "./spelling.ts";
+import { allowItems, UNSURE } from "./values.ts";
 
 /** Besides one for each character of the input. */
 const MOST_ITEMS = 5_000_000;
@@ -11,9 +12,10 @@ export function runFastPath(
   options: ParserOptions,
 ): string[] | undefined {
   allowItems(MOST_ITEMS + input.length);
+  forgetSpellings();
   try {
     const filter = new Parser(query, options).program();
-    return filter(parseFaithfully(input)).map((output) => JSON.stringify(output));
+    return filter(readJson(input)).map(printJson);
   } catch (error) {
     if (error === UNSURE || error instanceof SyntaxError || error instanceof RangeError) return;
     throw error;

@@ -1,13 +1,5 @@
 /** jq's values and operators, as far as JavaScript is sure to give the same. */
-import {
-  isObject,
-  type Json,
-  JSON_STRING,
-  LARGE_TEXT,
-  share,
-  sharedValueOf,
-  typeOf,
-} from "../../base/json.ts";
+import { isObject, type Json, type JsonObject, typeOf } from "../../base/json.ts";
 
 /** Gives the outputs for one input. */
 export type JqFilter = (input: Json) => Json[];
@@ -17,32 +9,6 @@ export const UNSURE = Symbol("unsure");
 
 export function unsure(): never {
   throw UNSURE;
-}
-
-/**
- * Text that JavaScript would not print back as jq does: numbers that are long or not in their
- * shortest form, integer keys (which it reorders), escaped surrogates, and DEL.
- */
-const UNFAITHFUL =
-  /[\d.]{16}|\d[eE][+-]?\d+\s*(?:[,\]}]|$)|\.\d*0\s*(?:[,\]}]|$)|\.0{6}|-0\s*(?:[,\]}]|$)|"\d+"\s*:|\\u[dD][89a-fA-F]|\\u003\d|\\u007[fF]|\x7f/;
-
-/** The shared values that have passed the tests below, which take longer than most queries. */
-const faithful = new WeakSet<object>();
-
-export function parseFaithfully(text: string): Json {
-  const known = sharedValueOf(text);
-  if (known && faithful.has(known as object)) return known;
-  // First, since looking for strings is quadratic in a text that does not close them.
-  const value: Json = known ?? JSON.parse(text);
-  if (!text.isWellFormed() || (UNFAITHFUL.test(text) && isUnfaithfulOutsideStrings(text))) unsure();
-  if (text.length >= LARGE_TEXT && value && typeof value === "object") faithful.add(value);
-  return share(text, value);
-}
-
-/** Digits inside a string are harmless. */
-function isUnfaithfulOutsideStrings(text: string): boolean {
-  const bare = text.replace(JSON_STRING, (one) => /^"\d+"$|\\u|\x7f/.test(one) ? one : '""');
-  return UNFAITHFUL.test(bare.replace(/"\d+"(?!\s*:)/g, '""'));
 }
 
 let itemsLeft = 0;
@@ -68,12 +34,14 @@ export const asList = (value: Json): Json[] => Array.isArray(value) ? value : un
 export const asString = (value: Json): string => typeof value === "string" ? value : unsure();
 export const asNumber = (value: Json): number => typeof value === "number" ? value : unsure();
 
-export function membersOf(value: Json): Json[] {
-  return counted(isObject(value) ? Object.values(value) : asList(value));
+/** JavaScript moves integer keys to the front. */
+export function keysInOrder(object: JsonObject): string[] {
+  const keys = Object.keys(object);
+  return /^\d+$/.test(keys[0] ?? "") ? unsure() : keys;
 }
 
-export function jqText(value: Json): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
+export function membersOf(value: Json): Json[] {
+  return counted(isObject(value) ? keysInOrder(value).map((key) => value[key]!) : asList(value));
 }
 
 /** The two write very large and very small numbers differently, and only jq has a negative zero. */
@@ -104,7 +72,9 @@ export function compareValues(a: Json, b: Json): number {
     return compareValues(keys, sortedKeys(b)) ||
       compareValues(keys.map((key) => a[key]!), keys.map((key) => b[key]!));
   }
-  return TYPE_ORDER.indexOf(typeOf(a)) - TYPE_ORDER.indexOf(typeOf(b)) || Number(a) - Number(b);
+  if (typeof a === "bigint" && typeof b === "bigint") return a < b ? -1 : 1;
+  return TYPE_ORDER.indexOf(typeOf(a)) - TYPE_ORDER.indexOf(typeOf(b)) ||
+    (typeof a === "boolean" ? a ? 1 : -1 : asNumber(a) - asNumber(b));
 }
 
 export function sortedKeys(object: object): string[] {
@@ -112,7 +82,7 @@ export function sortedKeys(object: object): string[] {
 }
 
 export function isEqual(a: Json, b: Json): boolean {
-  return typeof a === "object" && typeof b === "object" ? compareValues(a, b) === 0 : a === b;
+  return typeof a === "string" ? a === b : compareValues(a, b) === 0;
 }
 
 export function plus(a: Json, b: Json): Json {
