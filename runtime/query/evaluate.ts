@@ -13,6 +13,7 @@ import { mentionsNull, variablesIn, withJqRoot } from "./syntax.ts";
 
 /** Appears in the payload of a process whose output is not UTF-8. */
 const BINARY_OUTPUT = '"encoding":"binary"';
+const LONG_PAYLOAD = 2 ** 21;
 
 /** What references read. Values are JSON texts, so that no digit is lost on the way. */
 export interface ReferenceScope extends Names {
@@ -106,20 +107,29 @@ async function outputsOf(payload: string, query: string, scope: ReferenceScope, 
   return outputsWithMarks({ ...given, query }, (other) => run(other, scope, missing), scope);
 }
 
+/** `since` is when the query began, if this is only a part of it. */
 async function run(
-  { payload, program, variables }: Evaluation,
+  given: Evaluation,
   scope: ReferenceScope,
   missing?: false,
+  since = Date.now(),
 ): Promise<string[]> {
+  const { payload, program, variables } = given;
   const fixed = clockSetting();
   const now = scope.now ?? (fixed && fixed.getTime() / 1000);
-  const outputs = runFastPath(payload, program, { variables, missing, now });
+  const outputs = runFastPath(payload, program, { variables, missing, now }) ??
+    (payload.length >= LONG_PAYLOAD &&
+      await (await import("./long_lists.ts")).outputsInPieces(
+        given,
+        (part) => run(part, scope, missing, since),
+      ));
   if (outputs) return outputs;
-  if (missing === false) {
-    program = (await import("./missing_fields.ts")).withMissingAsFalse(program);
-  }
+  const query = missing === false
+    ? (await import("./missing_fields.ts")).withMissingAsFalse(program)
+    : program;
   const { runRealJq } = await import("./real_jq.ts");
-  return runRealJq(payload, program, { variables, seconds: await scope.timeLimit(), now });
+  const limit = { seconds: await scope.timeLimit(), spent: Date.now() - since };
+  return runRealJq(payload, query, { variables, now, ...limit });
 }
 
 /** Runs a query that must find exactly one value. */

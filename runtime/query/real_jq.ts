@@ -13,6 +13,12 @@ const MAX_GROWTH_MIB = 1024;
 const WATCH_MS = 100;
 const TOO_MUCH = "a value may be too large or nested too deeply, or the query may never end";
 
+interface TimeLimit {
+  seconds: number;
+  /** The milliseconds that earlier parts of the query have taken. */
+  spent: number;
+}
+
 let worker: Worker | undefined;
 /** A live worker keeps a program from ending, so it is dropped soon after its last query. */
 let idleMs = 250;
@@ -23,13 +29,13 @@ const enqueue = serialQueue();
 export async function runRealJq(
   input: string,
   query: string,
-  options: { variables: Record<string, string>; seconds: number; now?: number },
+  options: TimeLimit & { variables: Record<string, string>; now?: number },
 ): Promise<string[]> {
   const clock = options.now === undefined ? "" : `def now: ${options.now}; `;
   const usesLocalTime = /(?<![.$\w])(strf)?localtime\b/.test(query);
   const program = usesLocalTime ? (await import("./local_time.ts")).withLocalTime(query) : query;
   const request = withVariables(input, clock + functionsFor(program) + program, options.variables);
-  const askJq = (one: JqRequest) => ask({ ...one, usesLocalTime }, options.seconds);
+  const askJq = (one: JqRequest) => ask({ ...one, usesLocalTime }, options);
   const { stdout, stderr, exitCode } = await enqueue(async () => {
     if (!/\\ud[89a-f]/i.test(request.input)) return askJq(request);
     return (await import("./lone_surrogates.ts")).keepingLoneSurrogates(request, askJq);
@@ -59,7 +65,7 @@ function withVariables(input: string, query: string, variables: Record<string, s
   return { input: `[${inputs}]`, program: `${bindings}.[0] | ${enclose("(", query, ")")}` };
 }
 
-async function ask(request: JqRequest, seconds: number): Promise<JqReply> {
+async function ask(request: JqRequest, { seconds, spent }: TimeLimit): Promise<JqReply> {
   clearTimeout(idleTimer);
   const jq = worker ??= new Worker(installed("runtime/query/jq_worker.ts"), { type: "module" });
   const { promise, resolve, reject } = Promise.withResolvers<JqReply>();
@@ -69,7 +75,7 @@ async function ask(request: JqRequest, seconds: number): Promise<JqReply> {
   };
   const deadline = setTimeout(
     () => abandon(`ran for more than ${seconds} s`, "query_timeout in config.jsonc sets the limit"),
-    seconds * 1000,
+    seconds * 1000 - spent,
   );
   const mostMemory = Deno.memoryUsage().rss + MAX_GROWTH_MIB * 2 ** 20 + 2 * request.input.length;
   const watch = setInterval(() => {

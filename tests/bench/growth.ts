@@ -229,9 +229,10 @@ async function recordLargeList(rote, megabytes, shop) {
     "`.rows \\| group_by(.state) \\| map(length)`": result(
       ".rows | group_by(.state) | map(length)",
     ),
+    "A filter that needs jq": result('.rows | map(select(.title | test("7$"))) | length'),
     // jq cannot hold half a million rows, in a workspace either.
     ...megabytes < 100 && {
-      "A result that only jq can give": result('.rows | map(select(.title | test("7$"))) | length'),
+      "A `reduce`, for which jq holds the whole list": result("reduce .rows[] as $row (0; . + 1)"),
     },
   };
 }
