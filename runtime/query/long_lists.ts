@@ -9,7 +9,7 @@ import type { Evaluation } from "./evaluate.ts";
 import { runFastPath } from "./fast_path/run.ts";
 import { blankStringsAndComments } from "./syntax.ts";
 
-const PIECE = 2 ** 19;
+const PIECE = 2 ** 16;
 /** Past this the whole query goes to jq, which has limits on what it gives. */
 const MOST_OUTPUT = 2 ** 28;
 /** `.rows | map(`, or `.rows[] |` with or without a `[` before it. */
@@ -23,7 +23,7 @@ export async function outputsInPieces(
 ): Promise<string[] | undefined> {
   const parts = partsOf(program);
   // Each piece takes the variables along.
-  if (!parts || Object.values(variables).some(({ length }) => length > PIECE)) return undefined;
+  if (!parts || Object.values(variables).some(({ length }) => length > 4 * PIECE)) return undefined;
   const { path, each, rest } = parts;
   const ofList = (query: string) => runFastPath(payload, path + query, { variables })?.[0];
   const length = Number(ofList("[0:] | length") ?? 0);
