@@ -5,6 +5,7 @@
  * In `.rows | map(select(.title | test("x"))) | length`, the `map` runs on each piece, and `length`
  * on all that they gave.
  */
+import { arrayAt, type Json, objectAt, own, parseShared } from "../base/json.ts";
 import type { Evaluation } from "./evaluate.ts";
 import { runFastPath } from "./fast_path/run.ts";
 import { blankStringsAndComments } from "./syntax.ts";
@@ -25,13 +26,19 @@ export async function outputsInPieces(
   // Each piece takes the variables along.
   if (!parts || Object.values(variables).some(({ length }) => length > 4 * PIECE)) return undefined;
   const { path, each, rest } = parts;
-  const ofList = (query: string) => runFastPath(payload, path + query, { variables })?.[0];
-  const length = Number(ofList("[0:] | length") ?? 0);
+  // The fast path shares this value only while it is held, and would else parse it for each piece.
+  const whole = parseShared(payload);
+  const list = () =>
+    path.split(".").filter(Boolean).reduce(
+      (of: Json | undefined, key) => own(objectAt(of), key),
+      whole,
+    );
+  const { length } = arrayAt(list());
   const size = Math.ceil(length * PIECE / payload.length);
   if (size >= length) return undefined;
   const outputs: string[] = [];
-  for (let from = 0, printed = 0; from < length; from += size) {
-    const piece = ofList(`[${from}:${from + size}]`);
+  for (let from = 0, printed = 0; from < arrayAt(list()).length; from += size) {
+    const piece = runFastPath(payload, `${path}[${from}:${from + size}]`, { variables })?.[0];
     if (piece === undefined || printed > MOST_OUTPUT) return undefined;
     for (const output of await run({ payload: piece, program: `.[] | ${each}`, variables })) {
       printed += output.length;
@@ -39,8 +46,8 @@ export async function outputsInPieces(
     }
   }
   if (rest === undefined) return outputs;
-  const list = `[${outputs.join(",")}]`;
-  return rest === "" ? [list] : run({ payload: list, program: rest, variables });
+  const gathered = `[${outputs.join(",")}]`;
+  return rest === "" ? [gathered] : run({ payload: gathered, program: rest, variables });
 }
 
 /** `rest` is what follows the list of the outputs of `each`, if they are gathered in one. */

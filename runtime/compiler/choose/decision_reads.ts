@@ -10,7 +10,8 @@ import { actionKind, type RecordedAction } from "../normalize/actions.ts";
 import { isBrowsing } from "../normalize/browser.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { fixedInputs, idleInputs, inputList, valuesOf } from "./fixed_inputs.ts";
-import { type Fact, factsOf, oneOf } from "./facts.ts";
+import { type Fact, factsOf } from "./facts.ts";
+import { oneOf } from "./seen_values.ts";
 
 /** Gives the reads that have become expectations. `needed` are those that a value or the result comes from. */
 export function expectDecisions(
@@ -45,7 +46,12 @@ export function expectDecisions(
     const isUnused = unused.includes(node) && !stepping.has(node);
     if (!isUnused && !needed.has(node)) return false;
     if (node.problem) return true;
-    const writes = nodes.slice(nodes.indexOf(node)).filter(({ model }) => model.write);
+    const later = nodes.slice(nodes.indexOf(node)).filter(({ model }) => model.write);
+    // A typed condition says what its write makes of the answers that it reads.
+    const writes = later.filter(({ model, branch }) =>
+      !model.condition || !context.nodesIn([branch!.test]).includes(node)
+    );
+    if (writes.length === 0 && later.length > 0) return false;
     const isLast = isOpenEnded && node === nodes.at(-1);
     const depth = isUnused || isWeighed(node) ? "all" : isLast ? "emptiness" : "looks";
     // What an idle input was compared with is known only for the values that went together.
@@ -77,9 +83,10 @@ export function expectDecisions(
       : "the write that followed may depend on that";
     // A figure that was only what it was is no condition that an author would state.
     const test = allOf(facts.map((fact) => fact.test));
-    const isRule = !node.loop && writes.length > 0 && settings.size === 1 &&
+    const unruled = writes.find(({ model }) => !model.condition);
+    const isRule = !node.loop && unruled && settings.size === 1 &&
       facts.every(({ isExact }) => !isExact);
-    const rule: Answer[] = isRule ? [{ kind: "if", node: writes[0]!, test, also: writes }] : [];
+    const rule: Answer[] = isRule ? [{ kind: "if", node: unruled, test, also: writes }] : [];
     const answers: Answer[] = isLast
       ? [{ kind: "result", node }]
       : isUnused

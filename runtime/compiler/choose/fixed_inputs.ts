@@ -13,7 +13,7 @@ import { type CompiledParameter, unusedParameter } from "../parameters.ts";
 import { actionKind, literalOf } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { deviationOf } from "../verify/proofs.ts";
-import { oneOf, spelled } from "./facts.ts";
+import { oneOf, spelled } from "./seen_values.ts";
 
 export function inputExpectations(
   nodes: TreeNode[],

@@ -9,7 +9,7 @@ export function counted(count: Expr, noun: string): Expr {
 
 /** "items with .state == "open"", "the first", or "the 3 with the greatest .size". */
 export function describeReading(
-  { tests, order, count, distinct }: Reading,
+  { tests, order, count, allBut, distinct }: Reading,
   isOne = false,
 ): (string | Term)[] {
   const filter = tests.flatMap((test: Predicate, at) => [at === 0 ? " with " : " and ", test]);
@@ -17,7 +17,7 @@ export function describeReading(
   if (!order) return [isOne ? "the only one" : "items", ...filter];
   const number = count ? [" ", count] : [];
   const among = filter.length > 0 ? [" of those", ...filter] : [];
-  const article = isOne ? "the " : "";
+  const article = allBut ? "items other than the " : isOne ? "the " : "";
   return "field" in order
     ? [
       `${article}${count ? "" : "one"}`,

@@ -1,10 +1,22 @@
 /** Explains why something was done in some demonstrations or turns, and not in the others. */
+import { arrayAt } from "../../base/json.ts";
+import { queryPath } from "../../query/paths.ts";
 import { holds, valueOf } from "../ir/evaluate.ts";
-import { allOf, compare, type Expr, literal, type Predicate } from "../ir/expression.ts";
-import { type Binder, type Branch, loopsAround, scopeOf, type TurnScope } from "../ir/tree.ts";
+import { allOf, compare, type Expr, literal, pathOf, type Predicate } from "../ir/expression.ts";
+import {
+  type Binder,
+  type Branch,
+  loopsAround,
+  scopeOf,
+  type TreeNode,
+  type TurnScope,
+} from "../ir/tree.ts";
+import { isProse } from "../normalize/affinity.ts";
+import type { IndexedDocument } from "../normalize/value_index.ts";
 import type { ExplainContext } from "./context.ts";
 import { COST, type Ranked, survivors } from "./ranks.ts";
 import { testSetting, testsOn } from "./tests.ts";
+import { seenFieldsOf } from "./visibility.ts";
 
 export interface BranchCase {
   scope: TurnScope;
@@ -29,7 +41,7 @@ export function branchOf(
   );
   const subjects = [
     ...answers.map(({ node, value, look }) => ({
-      value,
+      value: look && unprojected(look, node) || value,
       isIdle: look !== undefined || !context.used.has(node),
     })),
     ...context.itemsIn(loop).filter(({ kind }) => (kind === "item") === (loop !== undefined))
@@ -44,6 +56,7 @@ export function branchOf(
           !isCautious || cost < COST.threshold || value.kind !== "compare" ||
           value.left.kind !== "summary"
         )
+        .filter((test) => !isLengthByChance(test, cases, context))
         .map((test) => ({ ...test, cost: test.cost + (isIdle ? 0 : COST.usedAnswer) }))
     ),
     ...figures.flatMap((figure) => testsOnAnswer(figure, cases, { loop, context })),
@@ -67,6 +80,29 @@ export function branchOf(
   const [best, ...rivals] = survivors([...single, ...pairs]);
   return best &&
     { value: { test: best.value, rivals: rivals.map(({ value }) => value) }, cost: best.cost };
+}
+
+/** A test on `.checks | map({name, status})` is the same test on `.checks`. */
+function unprojected({ prefix }: IndexedDocument, node: TreeNode): Expr | undefined {
+  const [found, start = "."] = /^(?:([.\w]+)\s*\|\s*)?map\(\{[\w\s,]+\}\)$/.exec(prefix) ?? [];
+  const path = found ? queryPath(start) : undefined;
+  return path && pathOf({ kind: "result", node }, path);
+}
+
+/** Of two threads one is the longer, though the agent went by what was said in them. */
+function isLengthByChance(
+  { value: test, cost }: Ranked<Predicate>,
+  cases: BranchCase[],
+  context: ExplainContext,
+): boolean {
+  if (cost < COST.threshold || test.kind !== "compare" || test.left.kind !== "summary") {
+    return false;
+  }
+  const wanted = cases.filter(({ isWanted }) => isWanted).length;
+  const list = test.left.of;
+  const items = cases.flatMap(({ scope }) => arrayAt(valueOf(list, scope)).slice(0, 100));
+  return Math.min(wanted, cases.length - wanted) < 2 &&
+    seenFieldsOf(list, items, context).some(([key]) => isProse(String(key)));
 }
 
 function testsOnAnswer(

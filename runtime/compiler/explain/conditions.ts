@@ -35,7 +35,7 @@ export function decideWhen(node: TreeNode, slots: ExplainedSlot[], context: Expl
   if (absent.length === 0) return;
   const presence = (one: TreeNode) => String(context.demos.map((demo) => one.groups.has(demo)));
   const opposite = String(context.demos.map((demo) => !node.groups.has(demo)));
-  const known = context.nodes.filter((one) => one.branch && !one.model.condition);
+  const known = context.nodes.filter(({ branch }) => branch);
   const [same, other] = [presence(node), opposite].map((key) =>
     known.find((one) => presence(one) === key)
   );

@@ -16,6 +16,9 @@ import { explainQuery } from "./queries.ts";
 
 /** How far back a decision or a figure is looked for. A pasted value is found at any distance. */
 const RECENT_NODES = 8;
+/** `Coverage:`, `[bot]`, `## Report` or `<!-- size -->` at the start of a text. */
+const MARKER =
+  /^(\p{L}[\p{L} -]{2,30}:(?= )|\[[\p{L} -]{2,30}\]|#+ [\p{L} -]{2,30}(?=\n)|<!--.{1,60}?-->)/u;
 
 /** What was sent in one place at one moment. */
 export interface Observation {
@@ -61,6 +64,8 @@ export class ExplainContext {
   readonly used = new Set<TreeNode>();
   /** The inputs that some node goes by. */
   readonly usedInputs = new Set<string>();
+  /** By an argument's name, the labels that the texts written to it start with. */
+  readonly markers = new Map<string, Set<string>>();
   readonly #nodeOf = new Map<RecordedAction, TreeNode>();
   readonly #views = new Map<IndexedDocument, TypedQuery>();
   readonly #idle = new Map<string, boolean>();
@@ -73,6 +78,12 @@ export class ExplainContext {
   constructor(readonly demos: Demonstration[], readonly judged = new Set<string>()) {
     const ids = demos.flatMap(({ actions, recording }) => [...actions, ...recording.responses]);
     this.#lastId = ids.reduce((most, { id }) => Math.max(most, id), 0);
+    for (const { write, slots } of demos.flatMap(({ actions }) => actions)) {
+      for (const { path, sent } of write ? slots : []) {
+        const marker = typeof sent === "string" && MARKER.exec(sent)?.[0];
+        if (marker) this.markers.getOrInsert(String(path.at(-1)), new Set()).add(marker);
+      }
+    }
   }
 
   newId(): number {

@@ -12,7 +12,15 @@ import {
   pathOf,
   type Predicate,
 } from "../ir/expression.ts";
-import { DAY_SECONDS, isDay, lowerCase, mentions, numberOf, timeOf } from "../ir/scalars.ts";
+import {
+  DAY_SECONDS,
+  isDay,
+  lowerCase,
+  mentions,
+  MOMENT_FORMAT,
+  numberOf,
+  timeOf,
+} from "../ir/scalars.ts";
 import { isNaming, isState, namesSameThing, sharesWord } from "../normalize/affinity.ts";
 import { isValue } from "../normalize/value_index.ts";
 import { COST, MARGIN } from "./ranks.ts";
@@ -34,7 +42,6 @@ const ORDERS: Comparison[] = ["<", "<=", ">", ">="];
 /** The first word of a name with the sign after it, and the last with the sign before it. */
 const AFFIXES = { start: /^\W?\p{L}{2,}[^\p{L}\p{N}]/u, end: /[^\p{L}\p{N}]\p{L}{2,}\W?$/u };
 const LONGEST_NAME = 100;
-const MOMENT_FORMAT = "%Y-%m-%dT%H:%M:%SZ";
 const UNITS = { minute: 60, hour: 3600, week: 7 * DAY_SECONDS };
 
 /** `.assignee == null`, and `.draft == false`. */
@@ -263,6 +270,19 @@ export function onAffixes(
       }]
       : [];
   });
+}
+
+/** `.body | startswith("Coverage:")`, where the job writes such a body: it finds its own earlier one. */
+export function onMarkers({ of, name, cases }: TestedField, { markers }: TestSetting): FieldTest[] {
+  return [...markers.get(name) ?? []].slice(0, 8)
+    .filter((part) =>
+      cases.some(({ value }) => typeof value === "string" && value.startsWith(part))
+    )
+    .map((part) => ({
+      value: { kind: "affix", text: of, side: "start", part },
+      cost: COST.marker,
+      basis: "constant",
+    }));
 }
 
 /**

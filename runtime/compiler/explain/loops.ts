@@ -285,7 +285,12 @@ function newLoop(
     scopes: [],
   };
   loop.scopes = cases.flatMap(({ scope, list, chosen }) =>
-    ordered(list, chosen, { ...readings[0]!, count: literal(chosen.length) }, scope).map((at) => {
+    ordered(
+      list,
+      chosen,
+      { ...readings[0]!, count: literal(chosen.length), allBut: undefined },
+      scope,
+    ).map((at) => {
       const turn = { demo: scope.demo, parent: scope, loop, item: list[at]! };
       POSITIONS.set(turn, at);
       return turn;

@@ -35,6 +35,8 @@ export const COST = {
   /** A small number, which an item may have by chance. */
   equalsNumber: 1.75,
   comparesWithInput: 1.75,
+  /** It starts with the label of a text that the job writes. */
+  marker: 1.5,
   emptiness: 1.5,
   /** Each value once, though several items have it. */
   distinct: 1,

@@ -37,7 +37,7 @@ export interface Selecting {
   taken: PathKey[];
 }
 
-type RankedOrder = Ranked<Pick<Reading, "order" | "count" | "distinct">>;
+type RankedOrder = Ranked<Pick<Reading, "order" | "count" | "allBut" | "distinct">>;
 
 const MOST_PAIRED = 25;
 
@@ -46,7 +46,8 @@ export function readingsOf(selecting: Selecting, context: ExplainContext): Ranke
   const { cases } = selecting;
   const tests = compatibleTests(selecting, context);
   const forced = testsOfIdleInputs(tests, context);
-  const orders = ordersOf(selecting, context);
+  const sortings = sortingsOf(selecting, context);
+  const orders = ordersOf(sortings, selecting, context);
   const start = narrowed(cases.map(({ list }) => [...list.keys()]), forced, cases);
   const found: (Ranked<Reading> & { filter: RankedTest[] })[] = [];
   // Some long rule fits any one item by chance.
@@ -63,7 +64,7 @@ export function readingsOf(selecting: Selecting, context: ExplainContext): Ranke
     if (filter.length > 0 && kept.every((own, at) => own.length === start[at]!.length)) {
       return false;
     }
-    for (const order of orders) {
+    for (const order of [...orders, ...allButSome(sortings, kept, selecting, context)]) {
       const reading = { tests: [...forced, ...filter].map(({ value }) => value), ...order.value };
       const isImplied = found.some(({ value, filter: lesser }) =>
         lesser.every((test) => filter.includes(test)) &&
@@ -113,7 +114,8 @@ function compatibleTests({ list, cases, loop, isPick, taken }: Selecting, contex
     chosen[isPick ? "some" : "every"]((at) => holds(test, scope, list[at]) === true);
   return testsOn(ELEMENT, elements, setting)
     .filter(({ basis, field }) =>
-      basis !== "constant" || !isPick || (String(field) !== String(taken) && !isShared)
+      !isPick || (basis !== "constant" && basis !== "state") ||
+      (String(field) !== String(taken) && (basis === "state" || !isShared))
     )
     // An address that has the name in it was found by that name, whatever else is true of its item.
     .map((test) =>
@@ -167,11 +169,8 @@ function isTied({ order, count }: Reading, kept: number[][], cases: ListCase[]):
   });
 }
 
-/** All that pass, or the first, last, least or greatest of them: one, or as many as were taken. */
-function ordersOf(
-  { list, cases, isPick, taken }: Selecting,
-  context: ExplainContext,
-): RankedOrder[] {
+/** The first, the last, and the least and greatest by each field that has an order. */
+function sortingsOf({ list, cases, isPick }: Selecting, context: ExplainContext): Ranked<Order>[] {
   // The last of a page that the server cut is not the last of anything.
   const isCut = context.nodesIn([list]).some(({ model }) =>
     model.pages && listCoverage(model) === "cut"
@@ -198,16 +197,23 @@ function ordersOf(
     context.nodesIn([list]).some(({ model, demo }) =>
       context.judged.has(`${demo.position} ${model.id}`)
     );
-  const orders = isJudged ? [] : [
+  return isJudged ? [] : [
     ...(isCut ? ["first"] as const : ["first", "last"] as const).map((by): Ranked<Order> => ({
       value: { by },
       cost: COST.position,
     })),
     ...extremes,
   ];
+}
+
+/** All that pass, or the leading ones in some order: one, or as many as were taken. */
+function ordersOf(
+  orders: Ranked<Order>[],
+  { cases, isPick, taken }: Selecting,
+  context: ExplainContext,
+): RankedOrder[] {
   const most = isPick ? 1 : cases.reduce((most, { chosen }) => Math.max(most, chosen.length), 0);
-  const given = context.inputs().filter((input) =>
-    !isNaming(input.name) && context.isIdle(input.name) &&
+  const given = countingInputs(context).filter((input) =>
     cases.some(({ scope, chosen }) => most > 1 && numberOf(valueOf(input, scope)) === chosen.length)
   );
   const counts: Ranked<Expr | undefined>[] = most <= 1 ? [{ value: undefined, cost: 0 }] : [
@@ -230,6 +236,40 @@ function ordersOf(
         }))
     ),
   ];
+}
+
+/**
+ * "All but the 2 newest", which one list cannot tell from "the 3 oldest". Of other orders it is a
+ * reading only where nothing else fits. `kept` are the positions that pass the filter.
+ */
+function allButSome(
+  sortings: Ranked<Order>[],
+  kept: number[][],
+  { cases, isPick }: Selecting,
+  context: ExplainContext,
+): RankedOrder[] {
+  const left = cases.map(({ chosen }, at) => kept[at]!.length - chosen.length);
+  const most = left.reduce((a, b) => Math.max(a, b));
+  if (isPick || most <= 0 || cases.every(({ chosen }) => chosen.length < 2)) return [];
+  const counts = [
+    ...countingInputs(context).filter((input) =>
+      cases.some(({ scope }, at) => numberOf(valueOf(input, scope)) === left[at])
+    ).map((count) => ({ count, cost: COST.equalsInput - COST.position })),
+    { count: literal(most), cost: COST.firstFew - COST.position },
+  ];
+  return sortings.flatMap(({ value: order, cost: ofOrder }) => {
+    const isNewest = order.by === "greatest" &&
+      (order.scale === "time" || isNaming(String(order.field.at(-1))));
+    return order.by === "last" ? [] : counts.map(({ count, cost }) => ({
+      value: { order: { ...order }, count, allBut: true as const },
+      cost: ofOrder + cost + (isNewest ? 0 : 2 * MARGIN),
+    }));
+  });
+}
+
+/** The inputs that may say how many items are meant. */
+function countingInputs(context: ExplainContext): Expr[] {
+  return context.inputs().filter(({ name }) => !isNaming(name) && context.isIdle(name));
 }
 
 /** An agent that typed `.[0]` of a longer list, in a query or a reference, has said which it means. */

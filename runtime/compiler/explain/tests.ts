@@ -25,6 +25,7 @@ import {
   type FieldTest,
   inOtherLists,
   onAffixes,
+  onMarkers,
   onPresence,
   type TestedField,
 } from "./field_tests.ts";
@@ -52,6 +53,7 @@ export interface TestSetting {
   knowns: { value: Expr; name: string; wasAsked?: boolean; isIdle?: boolean; isId?: boolean }[];
   /** Other lists, in which an item may or may not be. */
   lists: Expr[];
+  markers: ExplainContext["markers"];
   /** The nodes whose answers the values are from. */
   sources: TreeNode[];
   /** For the items of a list within an item, the field that holds it, and what the agent saw. */
@@ -95,6 +97,7 @@ export function testSetting(
       !look && !node.loop && !sources.includes(node)
     )
       .flatMap(({ value }) => listsIn(value, scope)),
+    markers: context.markers,
     sources,
   };
 }
@@ -127,6 +130,7 @@ export function testsOn(subject: Expr, all: TestCase[], setting: TestSetting): R
       againstClock,
       againstConstants,
       onAffixes,
+      onMarkers,
       againstBounds,
       inOtherLists,
     ];
@@ -163,7 +167,9 @@ function onList(field: TestedField, setting: TestSetting): FieldTest[] {
     ...againstBounds(lengths, setting).filter(({ cost }) => cost === COST.threshold),
     ...inner.flatMap((test) => {
       const any: Predicate = { kind: "any", list: field.of, test: test.value };
-      return [any, negated(any)].map((value) => ({
+      // That no check has failed is not that all have passed.
+      const all: Predicate[] = test.basis === "state" ? [{ ...any, kind: "every" }] : [];
+      return [any, ...all].flatMap((one) => [one, negated(one)]).map((value) => ({
         ...test,
         value,
         cost: test.cost + COST.nested,

@@ -191,16 +191,15 @@ export function ordered(list: Json[], among: number[], reading: Reading, scope: 
   }
   if (!order) return among;
   const count = reading.count ? numberOf(valueOf(reading.count, scope)) ?? 0 : 1;
-  if (!("field" in order)) {
-    return order.by === "first" ? among.slice(0, count) : among.slice(-count);
-  }
+  const taken = (all: number[]) => reading.allBut ? all.slice(count) : all.slice(0, count);
+  if (!("field" in order)) return order.by === "first" ? taken(among) : among.slice(-count);
   const keyed = among.map((at) => ({
     at,
     key: onScale(followPath(list[at]!, order.field), order.scale),
   }))
     .filter(({ key }) => key !== null) as { at: number; key: number }[];
   const rising = keyed.sort((a, b) => a.key - b.key).map(({ at }) => at);
-  return (order.by === "least" ? rising : rising.reverse()).slice(0, count);
+  return taken(order.by === "least" ? rising : rising.reverse());
 }
 
 export function followPath(value: Json, path: PathKey[]): Json {
@@ -244,6 +243,7 @@ function resultOf({ node, view }: Expr & { kind: "result" }, scope: TurnScope): 
 }
 
 function summarize(list: Json, by: "length" | "sum" | "unique"): Json {
+  if (typeof list === "string") return by === "length" ? [...list].length : null;
   if (!Array.isArray(list)) {
     // To jq, null has the length 0.
     return by === "length" && (list === null || isObject(list))

@@ -100,6 +100,8 @@ export interface Reading {
   tests: Predicate[];
   order?: Order;
   count?: Expr;
+  /** Those `count` are the ones that it leaves. */
+  allBut?: true;
   /** Of those that have the same value there, only the first. */
   distinct?: PathKey[];
   /** What was true of all that it selected, and may have been a part of the rule. */

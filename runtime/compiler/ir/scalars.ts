@@ -3,6 +3,7 @@ import { asText, type Json, typeOf } from "../../base/json.ts";
 
 export const DAY_SECONDS = 86_400;
 export const DAY_FORMAT = "%Y-%m-%d";
+export const MOMENT_FORMAT = "%Y-%m-%dT%H:%M:%SZ";
 
 /** A day, or a moment with its zone, within a text. */
 export const DATE =

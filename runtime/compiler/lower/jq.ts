@@ -312,13 +312,14 @@ export class JqPrinter {
       : count.kind === "const"
       ? String(count.value)
       : `(${this.#term(count, place)} | tonumber)`;
+    const taken = reading.allBut ? `.[${number}:]` : `.[:${number}]`;
     if (!("field" in order)) {
-      return andThen(kept, order.by === "first" ? `.[:${number}]` : `.[-${number}:]`);
+      return andThen(kept, order.by === "first" ? taken : `.[-${number}:]`);
     }
     const [present, key] = sortKey(order);
     return andThen(
       kept,
-      piped(present, `sort_by(${key})`, order.by === "greatest" ? "reverse" : "", `.[:${number}]`),
+      piped(present, `sort_by(${key})`, order.by === "greatest" ? "reverse" : "", taken),
     );
   }
 
@@ -337,7 +338,10 @@ export class JqPrinter {
 
   #stream(list: Expr, place: Place): Printed {
     if (list.kind !== "select" || list.reading.order || list.reading.distinct) {
-      return follow(this.#print(list, place), [], "[]");
+      const printed = this.#print(list, place);
+      // A reference must give one value, so the list of another step is iterated outside it.
+      const isOfOther = ![undefined, place.input, place.host].includes(printed.source);
+      return follow(isOfOther ? { code: this.#embed(printed, place) } : printed, [], "[]");
     }
     return andThen(
       this.#stream(list.list, place),

@@ -71,6 +71,13 @@ export function isState(key: string): boolean {
   return STATES.includes(words.at(-1) === "name" ? words.at(-2) ?? "" : words.at(-1) ?? "");
 }
 
+/** Whether a field holds what someone wrote, which only a reader can judge. */
+export function isProse(key: string): boolean {
+  return /^(title|subject|body|text|message|comment|description|content|note)$/.test(
+    stems(key).at(-1) ?? "",
+  );
+}
+
 /** Whether a field that stands beside a list is about the request, as `offset` and `took` are. */
 export function isAboutRequest(key: string): boolean {
   return /^(offset|limit|skip|page|per page|page size|took|(processing|query|elapsed|response) time( ms)?)$/

@@ -1,6 +1,6 @@
 /** Splits one page of a list into its items and the other fields. */
 import { orUndefined } from "../../../base/errors.ts";
-import { isObject, type Json, own } from "../../../base/json.ts";
+import { isObject, type Json, objectAt, own } from "../../../base/json.ts";
 import { listOf } from "../../../base/text.ts";
 
 const USUAL_LISTS =
@@ -35,7 +35,7 @@ export function normalizeName(name: string): string {
 /** The keys that lead to the items, or nothing if the page has no list. Throws if it has several. */
 export function findList(value: Json): string[] | undefined {
   if (Array.isArray(value)) return [];
-  const all = listsWithin(value, []);
+  const all = listsWithin(value, []).filter((path) => path.length === 1 || !hasNullList(value));
   const outside = all.filter((path) => !path.some(isAside));
   // Figma keeps its lists under `meta`, and Bitly has a list of `links`.
   const lists = outside.length > 0 ? outside : all.filter((path) => holdsItems(value, path));
@@ -53,6 +53,17 @@ export function findList(value: Json): string[] | undefined {
   throw new Error(
     `a page that has several lists, ${names}; --items QUERY, or all_pages.items in a Play, chooses one`,
   );
+}
+
+/** `{total_count: 0, statuses: null, repository: {topics: […]}}` is empty, and no page of topics. */
+function hasNullList(page: Json): boolean {
+  const members = Object.entries(objectAt(page)).map(([key, value]) =>
+    [normalizeName(key), value] as const
+  );
+  return members.some(([key, value]) => /^total(count)?$/.test(key) && value === 0) &&
+    members.some(([key, value]) =>
+      value === null && key.endsWith("s") && !/^prev/.test(key) && !isAside(key)
+    );
 }
 
 function isAside(key: string): boolean {

@@ -1,7 +1,15 @@
 /** Explains a number as read off an answer, or as counted, summed or calculated by eye. */
 import { asText, type Json, typeOf } from "../../../base/json.ts";
 import { followPath, holds, valueOf } from "../../ir/evaluate.ts";
-import { ELEMENT, EVERY, type Expr, lengthOf, literal, pathOf } from "../../ir/expression.ts";
+import {
+  ELEMENT,
+  EVERY,
+  type Expr,
+  keyOf,
+  lengthOf,
+  literal,
+  pathOf,
+} from "../../ir/expression.ts";
 import { numberOf } from "../../ir/scalars.ts";
 import { loopsAround } from "../../ir/tree.ts";
 import { termsIn } from "../../ir/walk.ts";
@@ -16,13 +24,14 @@ import {
   nameOfList,
 } from "../context.ts";
 import type { ValueCandidate } from "./origins.ts";
-import { COST } from "../ranks.ts";
+import { COST, MARGIN } from "../ranks.ts";
 import { isPositive, testSetting, testsOn } from "../tests.ts";
 
 /** A number that stands alone, and is no part of a date, a time or a version. */
 export const FIGURE = /(?<![\w.:/#-])\d+(?:\.\d+)?(?![\w:/-]|\.\d)/g;
 const AMOUNT =
   /amount|total|count|sum|quantity|qty|price|cost|balance|value|points|stock|percent|score/i;
+const SHARE = /\b(\d+) (?:out )?of (\d+)\b/;
 const MOST_OPERANDS = 8;
 
 interface Figure extends ValueCandidate {
@@ -69,10 +78,12 @@ export function figuresIn(
   const all = [...read, ...once, ...twice, ...isWhole ? adjusted(known, hole).filter(fits) : []];
   const others = (one: Figure) =>
     new Set(all.filter(({ number }) => number !== one.number).map(({ number }) => number)).size;
+  const share = SHARE.exec(asText(observations[0]!.value))?.slice(1).map(Number) ?? [];
   return all.flatMap((figure) => {
     const varies = new Set(observations.map(({ scope }) => valueOf(figure.value, scope))).size > 1;
     // Of a few small figures, one is often the difference of two others by chance.
     const isSure = varies || figure.isShown ||
+      (share.includes(figure.number) && others(figure) > 0) ||
       sharesWord(figure.name, isWhole ? name : asText(observations[0]!.value)) ||
       (figure.number >= 10 && (figure.number % 5 !== 0 || others(figure) > 0)) ||
       (others(figure) > 1 && figure.value.kind !== "arithmetic");
@@ -82,6 +93,25 @@ export function figuresIn(
     ) return [];
     return { value: figure.value, cost: figure.cost, orConstant: !isSure && isConstant(hole) };
   });
+}
+
+/** A stock of 3 that is written after stocks of 3 and 0 were read may be their sum. */
+export function sumsWithZero(
+  copied: ValueCandidate,
+  hole: Hole,
+  context: ExplainContext,
+): ValueCandidate[] {
+  const name = slotName(hole.slot, hole.action);
+  if (!hole.action.write || typeOf(hole.observations[0]!.value) !== "number" || isNaming(name)) {
+    return [];
+  }
+  return figuresAtHand(hole, context).filter((one) =>
+    one.name === name && keyOf(one.value) !== keyOf(copied.value) &&
+    hole.observations.every(({ scope }) => valueOf(one.value, scope) === 0)
+  ).map(({ value: right }) => ({
+    value: { kind: "arithmetic", operator: "+", left: copied.value, right },
+    cost: copied.cost + MARGIN / 2,
+  }));
 }
 
 /** The numbers that the agent could see or count. */

@@ -4,7 +4,7 @@ import { inlineCodeAt } from "../../../sandbox/scripts.ts";
 import { followPath, valueOf } from "../../ir/evaluate.ts";
 import { EVERY, type Expr, keyOf, pathOf } from "../../ir/expression.ts";
 import { DATE, numberOf, timeOf } from "../../ir/scalars.ts";
-import { type Binder, loopsAround } from "../../ir/tree.ts";
+import { type Binder, loopsAround, type TurnScope } from "../../ir/tree.ts";
 import { slotName } from "../../normalize/actions.ts";
 import { isNaming, sharesWord } from "../../normalize/affinity.ts";
 import { isQuotable, isUnlikelyCoincidence } from "../../normalize/value_index.ts";
@@ -25,6 +25,7 @@ export interface Unexplained {
 const VERSION = /(?<![\w.])v?\d+\.\d+(?:\.\d+)?(?![\d.]\d)/g;
 const MEASURE =
   /^\s?(am|pm|o'clock|(second|minute|min|hour|day|week|month|year|business day)s?)\b/i;
+const WITH_UNIT = /(?<![\w.:/#-])\d+(\.\d+)?([dhmskx]|min|ms|hrs?|[kmgt]i?b)(\b|\d)/i;
 const SUMMARY = /^\W*(summary|tl;?dr|recap|in short)\b/i;
 const MOST_DATA = 3;
 const MOST_STRINGS = 5000;
@@ -117,9 +118,8 @@ export function judgmentOf(
       (valueOf(list, scope) as Json[]).length
     ),
   );
-  if (
-    leftovers.texts.some((part) => hasFigure(part, { longest, hasOthers: leftovers.hasFigures }))
-  ) {
+  const hasOthers = leftovers.hasFigures || sawOnlyNumbers(scope, context);
+  if (leftovers.texts.some((part) => hasFigure(part, { longest, hasOthers }))) {
     return ask("holds a figure that may have been worked out from an answer");
   }
   const unread = reads.flatMap(({ node }, at) =>
@@ -183,11 +183,21 @@ function isChanged(hole: Hole, values: Expr[]): boolean {
   );
 }
 
+/** An agent that has a query show it a list of figures, and nothing else, is about to calculate. */
+function sawOnlyNumbers(scope: TurnScope, context: ExplainContext): boolean {
+  return context.recent().some(({ look, value }) => {
+    const shown = look && !isNaming(look.prefix) && valueOf(value, scope);
+    return Array.isArray(shown) && shown.length > 0 &&
+      shown.every((one) => typeof one === "number");
+  });
+}
+
 /** "Closing in 30 days" has none, nor has "Top 100" after a list of five. */
 function hasFigure(
   text: string,
   { longest, hasOthers }: { longest: number; hasOthers?: boolean },
 ): boolean {
+  if (hasOthers && WITH_UNIT.test(text)) return true;
   return [...text.matchAll(FIGURE)].some(({ 0: digits, index }) => {
     const [number, after] = [Number(digits), text.slice(index + digits.length)];
     if (MEASURE.test(after) && !hasOthers || /^(19|20)\d\d$/.test(digits)) return false;

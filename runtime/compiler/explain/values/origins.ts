@@ -3,6 +3,7 @@ import { asText } from "../../../base/json.ts";
 import { converted, followPath, valueOf } from "../../ir/evaluate.ts";
 import { EVERY, type Expr, keyOf, pathOf, type TextConversion } from "../../ir/expression.ts";
 import { loopsAround } from "../../ir/tree.ts";
+import { mentions } from "../../ir/scalars.ts";
 import { slotName } from "../../normalize/actions.ts";
 import { affinity, FITS, isName, isPerson, isState } from "../../normalize/affinity.ts";
 import type { Demonstration } from "../../normalize/demonstration.ts";
@@ -126,7 +127,7 @@ function placesOf(hole: Hole, context: ExplainContext, asParts: boolean): Place[
       demo,
       text: asText(followPath(location.document.value, location.path)),
     }))
-      .filter(({ text }) => !asParts || !isOwn(text, demo, context));
+      .filter((one) => !asParts || (!isOwn(one.text, demo, context) && !echoesTypedWord(one)));
   });
   const usable = places.filter(({ location }) =>
     context.nodeOf(location.document.action)?.groups.has(home)
@@ -134,6 +135,15 @@ function placesOf(hole: Hole, context: ExplainContext, asParts: boolean): Place[
   const fieldOf = ({ location: { document, path }, cut }: Place) =>
     keyOf([context.nodeOf(document.action)!.id, document.prefix, patternOf(path), cut]);
   return [...Map.groupBy(usable, fieldOf).values()].map(([first]) => first!);
+}
+
+/** The `service` in the answer to `filter: "service=$name"` is the agent's own word. */
+function echoesTypedWord({ location: { document }, text }: Place): boolean {
+  return /\p{L}/u.test(text) &&
+    document.action.slots.some(({ pieces }) =>
+      pieces.length > 1 &&
+      pieces.some((piece) => piece.kind === "constant" && mentions(piece.value, text))
+    );
 }
 
 /** Whether the agent had this value before any response did: as an input, or in a request of its own. */

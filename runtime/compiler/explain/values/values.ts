@@ -10,7 +10,7 @@ import { isUnlikelyCoincidence, isValue } from "../../normalize/value_index.ts";
 import { type ExplainContext, foundNothing, type Hole, isConstant } from "../context.ts";
 import { undatedInput } from "./dates.ts";
 import { encodedText, fieldOfItem } from "./edits.ts";
-import { figuresIn } from "./figures.ts";
+import { figuresIn, sumsWithZero } from "./figures.ts";
 import { inputsEqualTo } from "./inputs.ts";
 import { judgmentOf, type Unexplained } from "./judgment.ts";
 import { originsOf, type ValueCandidate } from "./origins.ts";
@@ -109,8 +109,9 @@ function attempt(hole: Hole, context: ExplainContext): Expr | Unexplained {
         : one
     ),
   ];
-  if (survivors(candidates)[0]?.orConstant === false || inputs.length > 0) {
-    return bestOf(candidates, constant);
+  const [best] = survivors(candidates);
+  if (best?.orConstant === false || inputs.length > 0) {
+    return bestOf([...candidates, ...sumsWithZero(best!, hole, context)], constant);
   }
   if (isMeantAsTyped && candidates.length === 0) return constant;
   const encoded = candidates.length === 0 && encodedText(hole, context);
