@@ -13,7 +13,7 @@ import {
 } from "../ir/tree.ts";
 import { AS_LINE, AS_LINES } from "../normalize/value_index.ts";
 import { type Term, termsIn, termsOf, typedQueryOf } from "../ir/walk.ts";
-import { expectCauseOfAlarm } from "./alarms.ts";
+import { expectSuchFigures } from "./written_figures.ts";
 import { expectNothingOnBound } from "./bounds.ts";
 import { pickAgreements, readingAgreements, select } from "./item_agreements.ts";
 import { counted } from "./wording.ts";
@@ -41,7 +41,7 @@ export function agreementsOf(
     ...node.slots.flatMap((slot) => agreementsIn(slot.value, { ...use, slot }))
       .map((one) => unlessNoTurn(one, node)),
     ...expectNothingOutstanding(node),
-    ...expectCauseOfAlarm(node),
+    ...expectSuchFigures(node),
     ...expectNothingOnBound(node),
     ...[node.forEach ?? [], node.until ?? [], node.ask?.data ?? []].flat().flatMap((term) =>
       agreementsIn(term, use)

@@ -2,6 +2,7 @@
 import { isObject, type Json, stringifyJson, typeOf } from "../../base/json.ts";
 import { type PathKey, pathText } from "../../query/paths.ts";
 import { dataFieldsOf, type ExplainContext } from "../explain/context.ts";
+import { seenAmong } from "../explain/visibility.ts";
 import { followPath, holds, valueOf } from "../ir/evaluate.ts";
 import { compare, type Expr, lengthOf, pathOf, type Predicate } from "../ir/expression.ts";
 import { numberOf, timeOf } from "../ir/scalars.ts";
@@ -43,7 +44,10 @@ export function factsOf(value: Expr, subject: FactSubject): Fact[] {
       ? []
       : scalarFacts(value, values, { name: undefined, subject });
   }
-  const paths = dataFieldsOf(values);
+  const isOfQuery = value.kind === "result" && value.view;
+  const paths = isOfQuery
+    ? dataFieldsOf(values)
+    : seenAmong(dataFieldsOf(values), value, subject.context);
   const isList = (path: PathKey[]) => values.every((one) => Array.isArray(followPath(one, path)));
   // The page around a list says nothing that the list does not.
   const lists = paths.filter((path) => path.length === 1 && isList(path));

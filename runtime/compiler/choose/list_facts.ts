@@ -3,7 +3,7 @@ import { asText, isObject, type Json, stringifyJson, typeOf } from "../../base/j
 import { wordsOf } from "../../base/text.ts";
 import { type PathKey, pathText } from "../../query/paths.ts";
 import { fieldsOf } from "../explain/context.ts";
-import { seenFieldsOf } from "../explain/visibility.ts";
+import { seenAmong } from "../explain/visibility.ts";
 import { followPath, holds, valueOf } from "../ir/evaluate.ts";
 import {
   allOf,
@@ -160,9 +160,9 @@ function itemFacts(
   items: Json[],
   { isStrict, subject }: { isStrict: boolean; subject: FactSubject },
 ): Fact[] {
-  const fields = seenFieldsOf(list, items.slice(0, SAMPLE), subject.context).filter((path) =>
-    !isEcho(list, path, subject)
-  );
+  const fields = seenAmong(fieldsOf(items.slice(0, SAMPLE), 1), list, subject.context).filter((
+    path,
+  ) => !isEcho(list, path, subject));
   const facts = fields.flatMap((path) => {
     const [name, field] = [String(path[0] ?? ""), pathOf(ELEMENT, path)];
     const values = items.map((one) => followPath(one, path));
@@ -180,7 +180,7 @@ function itemFacts(
     if (isState(name) && values.every((one) => !isObject(one) && !Array.isArray(one))) {
       return every(oneOf(field, values), spelled(values), 0);
     }
-    if (!isStrict || isNaming(name)) return [];
+    if (!isStrict) return [];
     if (/^(labels|tags)$/.test(name) && values.every(Array.isArray)) {
       const tags = (values as Json[][]).flat();
       const key = tags.some(isObject) ? ["name"] : [];
@@ -190,6 +190,7 @@ function itemFacts(
         : compare(lengthOf(field), "==", literal(0));
       return every(test, seen.length > 0 ? `of ${spelled(seen)}` : "empty", 0);
     }
+    if (isNaming(name)) return [];
     if (values.every((one) => typeOf(one) === "number")) {
       return every(within(field, values, "number"), rangeOf(values.map(Number)), 2);
     }

@@ -8,6 +8,7 @@ import type { OpenRule, TreeNode, TreeQuestion, TurnScope } from "../ir/tree.ts"
 import type { RecordedAction } from "../normalize/actions.ts";
 import type { ExplainContext } from "./context.ts";
 import type { AskWhich } from "./loops.ts";
+import { dataAtHand } from "./values/judgment.ts";
 
 /** It comes before `asker`, in the same loop and branch. `answers` are what the agent answered by what it did. */
 export function askNode(
@@ -76,7 +77,18 @@ export function askWhich(asker: TreeNode, context: ExplainContext): AskWhich {
       pathText(field)
     }, such as ${example}; no rule says why it was those.`;
     const rules: OpenRule[] = [{ kind: "for_each", node: asker, reads: [list] }];
-    const answer = askNode(asker, { text, type: "json", data: [list], rules }, answers, context);
+    // What was read for nothing else is what the agent chose by.
+    const evidence = dataAtHand(undefined, context).filter((value) =>
+      context.nodesIn([value]).every((node) =>
+        !context.used.has(node) && !context.nodesIn([list]).includes(node)
+      )
+    );
+    const answer = askNode(
+      asker,
+      { text, type: "json", data: [list, ...evidence], rules },
+      answers,
+      context,
+    );
     asker.expectations.push({
       test: {
         kind: "every",

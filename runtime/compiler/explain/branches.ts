@@ -13,10 +13,10 @@ import {
 } from "../ir/tree.ts";
 import { isProse } from "../normalize/affinity.ts";
 import type { IndexedDocument } from "../normalize/value_index.ts";
-import type { ExplainContext } from "./context.ts";
+import { type ExplainContext, fieldsOf } from "./context.ts";
 import { COST, type Ranked, survivors } from "./ranks.ts";
 import { testSetting, testsOn } from "./tests.ts";
-import { seenFieldsOf } from "./visibility.ts";
+import { seenAmong } from "./visibility.ts";
 
 export interface BranchCase {
   scope: TurnScope;
@@ -102,7 +102,7 @@ function isLengthByChance(
   const list = test.left.of;
   const items = cases.flatMap(({ scope }) => arrayAt(valueOf(list, scope)).slice(0, 100));
   return Math.min(wanted, cases.length - wanted) < 2 &&
-    seenFieldsOf(list, items, context).some(([key]) => isProse(String(key)));
+    seenAmong(fieldsOf(items, 1), list, context).some(([key]) => isProse(String(key)));
 }
 
 function testsOnAnswer(

@@ -1,7 +1,8 @@
 /** The tests on one field: against an input, the clock, a constant, a bound or another list. */
-import { asText, canonicalJson, isObject, type Json } from "../../base/json.ts";
+import { arrayAt, asText, canonicalJson, isObject, type Json } from "../../base/json.ts";
+import { wordsOf } from "../../base/text.ts";
 import type { PathKey } from "../../query/paths.ts";
-import { valueOf } from "../ir/evaluate.ts";
+import { followPath, valueOf } from "../ir/evaluate.ts";
 import {
   compare,
   type Comparison,
@@ -21,8 +22,10 @@ import {
   numberOf,
   timeOf,
 } from "../ir/scalars.ts";
+import type { TreeNode, TurnScope } from "../ir/tree.ts";
 import { isNaming, isState, namesSameThing, sharesWord } from "../normalize/affinity.ts";
 import { isValue } from "../normalize/value_index.ts";
+import { fieldsOf } from "./context.ts";
 import { COST, MARGIN } from "./ranks.ts";
 import type { FieldVisibility } from "./visibility.ts";
 import type { RankedTest, TestCase, TestSetting } from "./tests.ts";
@@ -340,13 +343,18 @@ export function againstBounds(
   ];
 }
 
-/** `.title | IN(@2[].title) | not`, as in copying only what is missing. */
+/** `.title | IN(@2[].title) | not`, as in copying only what is missing, and `.name | IN(@2[].labels[].name)`. */
 export function inOtherLists(
   { of, path, name, cases }: TestedField,
-  { lists }: TestSetting,
+  { lists, sources }: TestSetting,
 ): FieldTest[] {
   if (path.length > 1 || (path.length === 1 && !isNaming(name))) return [];
-  return lists.flatMap((list) => [pathOf(list, [EVERY, ...path]), ...path.length > 0 ? [list] : []])
+  return lists.flatMap((list) => [
+    pathOf(list, [EVERY, ...path]),
+    ...path.length > 0
+      ? [list, ...columnsOfKin(list, { name, scope: cases[0]!.scope, sources })]
+      : [],
+  ])
     .flatMap((list): FieldTest[] => {
       const overlaps = cases.some(({ value, scope }) =>
         isValue(value) && (valueOf(list, scope) as Json[] | undefined)?.includes?.(value)
@@ -356,4 +364,18 @@ export function inOtherLists(
         ? [test, negated(test)].map((value) => ({ value, cost: COST.inOtherList, basis: "other" }))
         : [];
     });
+}
+
+/** Where the items of another list refer to things of this kind: `.labels[].name`, `.label.name` or `.label_name`. */
+function columnsOfKin(
+  list: Expr,
+  { name, scope, sources }: { name: string; scope: TurnScope; sources: TreeNode[] },
+): Expr[] {
+  const kind = wordsOf(sources[0]?.model.operation?.operation ?? "").at(-1) ?? "";
+  const items = arrayAt(valueOf(list, scope)).slice(0, 100);
+  return fieldsOf(items, 1).filter(([key]) => sharesWord(String(key ?? ""), kind)).map((path) => {
+    const values = items.map((item) => followPath(item, path));
+    const within = values.some(Array.isArray) ? [EVERY] : [];
+    return pathOf(list, [EVERY, ...path, ...within, ...values.flat().some(isObject) ? [name] : []]);
+  });
 }

@@ -3,6 +3,7 @@ import type { Json } from "../../base/json.ts";
 import type { PathKey } from "../../query/paths.ts";
 import { followPath, valueOf } from "../ir/evaluate.ts";
 import {
+  allOf,
   compare,
   ELEMENT,
   type Expr,
@@ -167,8 +168,9 @@ function onList(field: TestedField, setting: TestSetting): FieldTest[] {
     ...againstBounds(lengths, setting).filter(({ cost }) => cost === COST.threshold),
     ...inner.flatMap((test) => {
       const any: Predicate = { kind: "any", list: field.of, test: test.value };
-      // That no check has failed is not that all have passed.
-      const all: Predicate[] = test.basis === "state" ? [{ ...any, kind: "every" }] : [];
+      // That no check has failed is not that all have passed, nor is that there are none.
+      const every: Predicate = { ...any, kind: "every" };
+      const all = test.basis === "state" ? [every, allOf([emptiness[1]!.value, every])] : [];
       return [any, ...all].flatMap((one) => [one, negated(one)]).map((value) => ({
         ...test,
         value,

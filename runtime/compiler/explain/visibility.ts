@@ -1,9 +1,8 @@
 /** Which fields of an answer the agent saw, and so could have gone by. */
-import type { Json } from "../../base/json.ts";
 import type { PathKey } from "../../query/paths.ts";
 import type { Expr } from "../ir/expression.ts";
 import type { TreeNode } from "../ir/tree.ts";
-import { type ExplainContext, fieldsOf } from "./context.ts";
+import type { ExplainContext } from "./context.ts";
 import { COST } from "./ranks.ts";
 
 export interface FieldVisibility {
@@ -45,9 +44,8 @@ export function visibilityOf(sources: TreeNode[], paths: PathKey[][]): FieldVisi
   return { isNamed, costOf: (path) => path.length === 0 || isNamed(path) ? 0 : unseen };
 }
 
-/** The fields of a list's items that the agent can have seen. */
-export function seenFieldsOf(list: Expr, items: Json[], context: ExplainContext): PathKey[][] {
-  const fields = fieldsOf(items, 1);
-  const { costOf } = visibilityOf(context.nodesIn([list]), fields);
+/** Those of the fields of a value, or of its items, that the agent can have seen. */
+export function seenAmong(fields: PathKey[][], value: Expr, context: ExplainContext): PathKey[][] {
+  const { costOf } = visibilityOf(context.nodesIn([value]), fields);
   return fields.filter((path) => costOf(path) < COST.unseenField);
 }

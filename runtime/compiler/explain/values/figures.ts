@@ -109,7 +109,7 @@ export function sumsWithZero(
     one.name === name && keyOf(one.value) !== keyOf(copied.value) &&
     hole.observations.every(({ scope }) => valueOf(one.value, scope) === 0)
   ).map(({ value: right }) => ({
-    value: { kind: "arithmetic", operator: "+", left: copied.value, right },
+    value: { kind: "arithmetic", operator: "+", left: { ...copied.value }, right },
     cost: copied.cost + MARGIN / 2,
   }));
 }

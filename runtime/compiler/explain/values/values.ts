@@ -4,7 +4,7 @@ import { valueOf } from "../../ir/evaluate.ts";
 import { type Expr, literal } from "../../ir/expression.ts";
 import { termsIn } from "../../ir/walk.ts";
 import { hasRule, slotName } from "../../normalize/actions.ts";
-import { affinity, FITS } from "../../normalize/affinity.ts";
+import { affinity, FITS, isState } from "../../normalize/affinity.ts";
 import { isPagingArgument, wholeSeen } from "../../normalize/sightings.ts";
 import { isUnlikelyCoincidence, isValue } from "../../normalize/value_index.ts";
 import { type ExplainContext, foundNothing, type Hole, isConstant } from "../context.ts";
@@ -99,11 +99,16 @@ function attempt(hole: Hole, context: ExplainContext): Expr | Unexplained {
   const isPlainWord = constant && /^[a-z]{1,7}$/.test(asText(value));
   // An agent that typed a rule for this call would have typed a reference too.
   const isMeantAsTyped = isPlainWord && hasRule(hole.action);
+  // A state that all of a list are in, such as "closed", is no more copied than any other.
+  const isOfState = constant && isState(slotName(slot, hole.action));
+  const plausible = found.filter(({ cost, value }) =>
+    (!isMeantAsTyped || cost < COST.position) && !(isOfState && isOneOfMany(value))
+  );
   const candidates = [
     ...inputs,
     // That two demonstrations took the same item may mean that it is always that one.
     // And a plain word, such as the branch "main", is in some item whether or not it was copied.
-    ...found.filter(({ cost }) => !isMeantAsTyped || cost < COST.position).map((one) =>
+    ...plausible.map((one) =>
       (isRepeated || isPlainWord || isOneOfMany(one.value)) && one.cost >= COST.position
         ? { ...one, orConstant: true }
         : one
