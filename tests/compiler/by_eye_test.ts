@@ -264,3 +264,24 @@ Deno.test("a loop that sends one value several times, pasted and by reference, i
   session.next(owned("usr_33cc", "usr_44dd"));
   assert.deepEqual((await session.rote.run("w")).result, ["usr_33cc", "usr_44dd"]);
 });
+
+Deno.test("a duration that was added up by eye is asked for", async () => {
+  await using session = await after([{ time: 1800 }, { time: 2700 }, { time: 4800 }]);
+  await session.note("Logged 2h 35m in 3 sessions");
+  await session.work.compile();
+  await assert.rejects(session.rote.run("w", {}, YES), { code: "answer_needed" });
+});
+
+Deno.test("what is read for a choice of items is shown with the question, and stops no run", async () => {
+  await using session = await after(
+    ["a", "b", "c", "d"].map((one) => ({ id: `ord_${one}11${one}` })),
+  );
+  session.shop.special.news = () => [{ text: "The second and fourth are late" }];
+  await session.work.call("shop", "special", { name: "news" });
+  for (const id of ["ord_b11b", "ord_d11d"]) await session.note(id);
+  await session.work.compile();
+  session.shop.special.news = () => [{ text: "All fine" }, { text: "But the first" }];
+  const { code, details } = await session.rote.run("w", {}, YES).catch((error) => error);
+  assert.equal(code, "answer_needed");
+  assert.match(JSON.stringify(details.questions[0].data), /But the first/);
+});

@@ -11,6 +11,7 @@ import { Workspace } from "../../runtime/workspace/workspace.ts";
 import { Cli } from "../support/cli.ts";
 import { IS_THOROUGH } from "../support/depth.ts";
 import { specSession } from "../support/library.ts";
+import { pastedWords } from "../support/pasting.ts";
 import { Tracker, TRACKER_SPEC } from "../support/services/tracker.ts";
 import { KINDS } from "../support/services/tracker_tasks.ts";
 import { DirectWorker, SloppyWorker } from "../support/services/tracker_workers.ts";
@@ -80,8 +81,25 @@ class Trial {
     const names = Array.from({ length: this.demonstrations }, (_, at) => `${this.name}-${at}`);
     const { work, param } = await this.#demonstrate(names[0], true);
     for (const name of names.slice(1)) await this.#demonstrate(name, false);
-    const { path } = await work.compile({ name: this.name, param, moreWorkspaces: names.slice(1) });
+    this.recompile = () =>
+      work.compile({ name: this.name, param, moreWorkspaces: names.slice(1), force: true });
+    const { path, questions } = await this.recompile();
+    this.questions = questions;
     if (ONLY) console.log(Deno.readTextFileSync(path));
+  }
+
+  /** Pastes one of the commands that the report suggests, which must be taken and must compile. */
+  async answerOne() {
+    const commands = this.questions.flatMap(({ commands }) => commands);
+    if (commands.length === 0) return;
+    const command = commands[this.draw(commands.length)];
+    try {
+      await new Cli({ ROTE_HOME: this.session.home }).ok(...pastedWords(command));
+      const { questions } = await this.recompile();
+      assert.ok(!questions.some(({ commands }) => commands.includes(command)), "it is asked again");
+    } catch (error) {
+      return `unanswered: ${this.label}: ${command}: ${error.message}`;
+    }
   }
 
   /** Gives the outcome, and what there is to say about it. */
@@ -135,7 +153,7 @@ Deno.test("a Play of sloppy recordings is right on other data, or stops before i
   const answer = (request) => session.tracker.serve(request);
   await using session = await specSession(TRACKER_SPEC, { answer });
   using _clock = { [Symbol.dispose]: () => Deno.env.delete("ROTE_NOW") };
-  const outcomes = [];
+  const [outcomes, unanswered] = [[], []];
   for (const number of ONLY ? [Number(ONLY)] : Array(TASKS).keys()) {
     const trial = new Trial(number, session);
     const refusal = await trial.compile().catch((error) => {
@@ -146,6 +164,7 @@ Deno.test("a Play of sloppy recordings is right on other data, or stops before i
       const [outcome, detail] = refusal ?? await trial.replay();
       outcomes.push({ kind: trial.kind, outcome, line: `${outcome}: ${trial.label}: ${detail}` });
     }
+    if (!refusal) unanswered.push(...[await trial.answerOne() ?? []].flat());
   }
   const groups = [...Map.groupBy(outcomes, ({ kind }) => kind), ["all", outcomes]];
   const rows = groups.map(([kind, own]) => [kind, String(own.length), ...sharesOf(own)]);
@@ -157,5 +176,6 @@ Deno.test("a Play of sloppy recordings is right on other data, or stops before i
   const noted = [...wrong, ...refused, ...ONLY ? stopped : []].map(({ line }) => line);
   for (const line of new Set(noted)) console.log(line);
   assert.equal(wrong.length, 0);
+  assert.deepEqual(unanswered, []);
   assert.ok(ONLY || right.length >= outcomes.length * LEAST_RIGHT);
 });

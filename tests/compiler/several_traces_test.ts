@@ -206,3 +206,51 @@ Deno.test("an item that only tied for the greatest was not chosen for that", asy
   await job.compile();
   await assert.rejects(job.run(tasks(["e", 1], ["f", 2], ["g", 3])), { code: "answer_needed" });
 });
+
+const releases = (count) =>
+  Array.from({ length: count }, (_, at) => ({
+    id: `rel_${count}x${at}9f`,
+    created_at: `2026-03-0${count - at}T10:00:00Z`,
+  }));
+const idsOf = (rows) => rows.map(({ id }) => id);
+
+Deno.test("the oldest few may be all but the newest few, until a longer list tells", async () => {
+  await using job = await lessons();
+  await job.show(releases(4), idsOf(releases(4).slice(2)));
+  await job.compile();
+  await assert.rejects(job.run(releases(2)), STOPS);
+  await job.show(releases(5), idsOf(releases(5).slice(2)));
+  await job.rote.learn("w", { workspaces: ["w1"] });
+  assert.deepEqual(await job.run(releases(2)), []);
+  assert.deepEqual(await job.run(releases(6)), idsOf(releases(6).slice(2)));
+});
+
+Deno.test("that none has failed is not taken to mean that all have passed", async () => {
+  const checks = (...all) => all.map((status) => ({ status }));
+  await using job = await lessons();
+  await job.show(checks("success", "success"), ["Ready"]);
+  await job.show(checks("success", "failure"), []);
+  await job.compile();
+  assert.deepEqual(await job.run(checks("success")), ["Ready"]);
+  assert.deepEqual(await job.run(checks("failure")), []);
+  for (const next of [checks("success", "pending"), []]) await assert.rejects(job.run(next), STOPS);
+});
+
+const thread = (...all) => all.map((text, at) => ({ id: `msg_${at}x9f`, text }));
+
+Deno.test("a job finds its own earlier text by the label that it starts with", async () => {
+  await using job = await lessons();
+  await job.show(thread("Please rebase", "Done"), ["Coverage: measured"]);
+  await job.show(thread("Fine", "Coverage: measured", "Thanks"), []);
+  await job.compile();
+  assert.deepEqual(await job.run(thread("Coverage: measured")), []);
+  assert.deepEqual(await job.run(thread("a", "b", "c", "d")), ["Coverage: measured"]);
+});
+
+Deno.test("two threads are not told apart by their lengths", async () => {
+  await using job = await lessons();
+  await job.show(thread("Broken", "Still so"), ["Reopening"]);
+  await job.show(thread("Broken", "Fixed", "Thanks"), []);
+  await job.compile();
+  await assert.rejects(job.run(thread("Fixed")), { code: "answer_needed" });
+});

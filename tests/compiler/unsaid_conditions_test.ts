@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { Cli } from "../support/cli.ts";
 import { specSession } from "../support/library.ts";
+import { pastedWords } from "../support/pasting.ts";
 import { openapi, operation, parameter, Shop } from "../support/servers.ts";
 
 const YES = { approve: () => true };
@@ -25,8 +26,7 @@ async function noted(shop, answer, text) {
 }
 
 async function paste(rote, command) {
-  const words = command.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ""));
-  await rote.ok(...words.slice(1));
+  await rote.ok(...pastedWords(command));
   return (await rote.data("play", "compile", "--force")).questions;
 }
 
@@ -60,12 +60,31 @@ Deno.test("a report is written whatever its figures are", async () => {
   }
 });
 
+Deno.test("progress that was shown unfinished stops a run once it is complete", async () => {
+  await using shop = new Shop();
+  const tasks = (...all) => all.map((state) => ({ state }));
+  const { run } = await noted(shop, tasks("closed", "closed", "open"), "2 of 3 tasks done");
+  assert.deepEqual(await run(tasks("closed", "open", "open", "open")), [0, "1 of 4 tasks done"]);
+  assert.deepEqual(await run(tasks("closed", "closed")), [7]);
+});
+
+Deno.test("an unused list is expected with such labels, texts and ages as it had", async () => {
+  await using shop = new Shop();
+  const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
+  const issue = { labels: ["bug"], body: "It crashes", updated_at: daysAgo(20.5) };
+  const { run } = await noted(shop, [issue], "Closing");
+  assert.deepEqual(await run([{ ...issue, updated_at: daysAgo(20.2) }]), [0, "Closing"]);
+  for (const change of [{ labels: ["keep"] }, { body: "Fixed" }, { updated_at: daysAgo(1) }]) {
+    assert.deepEqual(await run([{ ...issue, ...change }]), [7]);
+  }
+});
+
 Deno.test("a question with no ready answer gives the forms of one, which work when filled in", async () => {
   await using shop = new Shop();
   const { rote, questions, run } = await noted(shop, { tag: "v2.3.4" }, "v2.3.5");
   const [bind, answer] = questions[0].forms.map(({ command }) => command);
   assert.equal(questions[0].forms.length, 2);
-  await rote.ok(...answer.replace("VALUE", "v3.0.0").split(" ").slice(1), "--yes");
+  await rote.ok(...pastedWords(answer.replace("VALUE", "v3.0.0")), "--yes");
   assert.equal(shop.notes.at(-1), "v3.0.0");
   const next = '.tag | sub("(?<n>[0-9]+)$"; .n | tonumber + 1 | tostring)';
   assert.deepEqual(await paste(rote, bind.replace("QUERY", () => next)), []);
@@ -115,4 +134,72 @@ Deno.test("what a search only echoes is not expected again", async () => {
   await session.work.compile();
   await session.rote.run("w", { day: "2027-02-01" }, YES);
   assert.equal(session.web.requests.at(-1).method, "DELETE");
+});
+
+const SHELF = openapi({
+  "/labels": { get: operation("listLabels") },
+  "/labels/{id}": { delete: operation("deleteLabel", [parameter("id")]) },
+  "/issues": { get: operation("listIssues") },
+  "/stock/{id}": {
+    get: operation("getStock", [parameter("id")]),
+    put: operation("setStock", [parameter("id"), parameter("stock", "query", { type: "integer" })]),
+  },
+});
+
+Deno.test("what no item of another list refers to is found, unaided or by a rule", async () => {
+  const rule = "@1 .[] | select(.name | IN(@2{map(.labels[].name)}[]) | not)";
+  for (const isStated of [false, true]) {
+    const labels = ["bug", "old", "docs", "misc"].map((name) => ({ id: `lab_${name}7`, name }));
+    let used = [0, 2];
+    const answer = ({ path }) =>
+      path === "/issues" ? used.map((at) => ({ labels: [labels[at]] })) : labels;
+    await using session = await specSession(SHELF, { answer });
+    for (const list of ["listLabels", "listIssues"]) await session.send(list, {});
+    for (const id of ["lab_old7", "lab_misc7"]) await session.send("deleteLabel", { id });
+    const cli = new Cli({ ROTE_HOME: session.home });
+    if (isStated) await cli.ok("rule", "@3", "@4", "--for-each", rule, "-w", "w");
+    await session.work.compile();
+    [used, session.web.requests.length] = [[0, 1, 3], 0];
+    await session.rote.run("w", {}, YES);
+    const deleted = session.web.requests.filter(({ method }) => method === "DELETE");
+    assert.deepEqual(deleted.map(({ path }) => path), ["/labels/lab_docs7"]);
+  }
+});
+
+Deno.test("a sum with a zero in it is not taken for a copy of the other term", async () => {
+  const stocks = { "/stock/old": 0, "/stock/new": 13 };
+  await using session = await specSession(SHELF, {
+    answer: ({ path }) => ({ path, stock: stocks[path] }),
+  });
+  for (const id of ["old", "new"]) await session.send("getStock", { id });
+  await session.send("setStock", { id: "new", stock: 13 });
+  await session.work.call("api", "deleteLabel", { id: "@1{.path | length}" });
+  await session.work.compile();
+  stocks["/stock/old"] = 4;
+  const { message } = await session.rote.run("w", {}, YES).catch((error) => error);
+  assert.match(message, /found: \[13,17\]/);
+});
+
+Deno.test("a query beside a typed condition adds no guard", async () => {
+  await using shop = new Shop();
+  const rote = await new Cli().connect(shop);
+  shop.special.list = () => [];
+  await rote.ok(await rote.call("special", { name: "list" }), 'map(select(.state == "open"))');
+  await rote.call("addNote", { text: "Clear" }, "--if", "@1 length == 0");
+  await rote.ok("play", "compile");
+  shop.special.list = () => [{ state: "open" }];
+  await rote.ok("play", "run", "w", "--yes");
+  assert.deepEqual(shop.notes, ["Clear"]);
+});
+
+Deno.test("a condition given to a loop made by hand leaves it a loop", async () => {
+  await using shop = new Shop();
+  const rote = await new Cli().connect(shop);
+  shop.special.list = () => alerts("low", "low");
+  await rote.call("special", { name: "list" });
+  for (const { id } of alerts("low", "low")) await rote.call("addNote", { text: id });
+  await paste(rote, "rote rule @2 @3 --if '@1 length < 9'");
+  [shop.special.list, shop.notes] = [() => alerts("low", "low", "low"), []];
+  await rote.ok("play", "run", "w", "--yes");
+  assert.deepEqual(shop.notes, ["al_0x9f", "al_1x9f", "al_2x9f"]);
 });

@@ -31,9 +31,7 @@ interface Claim {
 export function fold(demo: Demonstration): RecordedAction[][] {
   const groupOf = new Map<RecordedAction, RecordedAction[]>();
   for (const { actions } of demo.statedLoops) for (const one of actions) groupOf.set(one, actions);
-  const free = demo.actions.filter((one) =>
-    !hasRule(one) && !one.condition && !one.problem && !groupOf.has(one)
-  );
+  const free = demo.actions.filter((one) => !hasRule(one) && !one.problem && !groupOf.has(one));
   const claims = [...Map.groupBy(free, classOf)].filter(([, peers]) => peers.length > 1)
     .flatMap(([name, peers]) => peers.flatMap((action) => claimsOf(demo, action, name)));
   const byAction = Map.groupBy(claims, ({ action }) => action);
@@ -63,7 +61,7 @@ function classOf(action: RecordedAction): string {
   const paths = action.slots.map(({ path }) =>
     action.record.kind === "process" ? String(path) : path[0]
   );
-  return canonicalJson([actionKind(action), [...new Set(paths)].sort()]);
+  return canonicalJson([actionKind(action), [...new Set(paths)].sort(), action.condition ?? null]);
 }
 
 function claimsOf(demo: Demonstration, action: RecordedAction, name: string): Claim[] {

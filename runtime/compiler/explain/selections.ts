@@ -240,7 +240,7 @@ function ordersOf(
 
 /**
  * "All but the 2 newest", which one list cannot tell from "the 3 oldest". Of other orders it is a
- * reading only where nothing else fits. `kept` are the positions that pass the filter.
+ * reading only where lists of several lengths show it. `kept` are the positions that pass the filter.
  */
 function allButSome(
   sortings: Ranked<Order>[],
@@ -257,13 +257,16 @@ function allButSome(
     ).map((count) => ({ count, cost: COST.equalsInput - COST.position })),
     { count: literal(most), cost: COST.firstFew - COST.position },
   ];
+  const isShownTwice = new Set(cases.map(({ chosen }) => chosen.length).filter(Boolean)).size > 1;
   return sortings.flatMap(({ value: order, cost: ofOrder }) => {
     const isNewest = order.by === "greatest" &&
       (order.scale === "time" || isNaming(String(order.field.at(-1))));
-    return order.by === "last" ? [] : counts.map(({ count, cost }) => ({
-      value: { order: { ...order }, count, allBut: true as const },
-      cost: ofOrder + cost + (isNewest ? 0 : 2 * MARGIN),
-    }));
+    return order.by === "last" || !(isNewest || isShownTwice)
+      ? []
+      : counts.map(({ count, cost }) => ({
+        value: { order: { ...order }, count, allBut: true as const },
+        cost: ofOrder + cost + (isNewest ? 0 : 2 * MARGIN),
+      }));
   });
 }
 

@@ -23,7 +23,7 @@ export function commandsFor(answer: Answer, context: ExplainContext): string[] {
   const workspace = `-w ${shellQuote(demo.recording.workspace)}`;
   const rule = (flag: string, word: string) => [ruleCommand(targets, { flag, word, demo })];
   if (targets.length === 0) return [];
-  if (answer.kind === "skip") return [`rote skip ${targets.join(" ")} ${workspace}`];
+  if (answer.kind === "skip") return [`rote skip ${requestsOf(node).join(" ")} ${workspace}`];
   if (answer.kind === "result") return [`rote ${targets.at(-1)} . ${workspace}`];
   if (answer.kind === "const") {
     return node.loop &&
@@ -111,6 +111,14 @@ export function formsFor(rule: OpenRule, context: ExplainContext): CommandForm[]
     case "const":
       return form("the value is always the same", "const", rule.argument);
   }
+}
+
+/** With their later pages and their repeats, any of which would else stand in for them. */
+function requestsOf({ groups, demo }: TreeNode): string[] {
+  const own = groups.get(demo)!;
+  const others = demo.recording.responses.filter(({ id }) => own.includes(demo.actionOf(id)!));
+  const ids = new Set([...own.map(({ at }) => at), ...others.map(({ id }) => id)]);
+  return [...ids].sort((a, b) => a - b).map((id) => `@${id}`);
 }
 
 /** Three or more in a row are a range. */

@@ -287,3 +287,11 @@ Deno.test("a stated scheme can count by any argument, and read items and headers
     assert.deepEqual((await session.work.call("api", "list", {}, ALL)).payload, all);
   }
 });
+
+Deno.test("a list that is null is empty, whatever lists lie deeper in its page", async () => {
+  for (const owner of [{ topics: ["deno"] }, { topics: [], licenses: [] }]) {
+    const answer = () => ({ total_count: 0, statuses: null, owner });
+    await using session = await specSession(listing(["page"]), { answer });
+    assert.deepEqual((await session.work.call("api", "list", {}, ALL)).payload, []);
+  }
+});
