@@ -7,7 +7,7 @@ import { EVERY, type Expr, keyOf, literal, type TypedQuery } from "../ir/express
 import type { TreeExpectation } from "../ir/tree.ts";
 import { termsIn } from "../ir/walk.ts";
 import { constant, type RecordedAction } from "../normalize/actions.ts";
-import { isName, isState } from "../normalize/affinity.ts";
+import { isName, isNaming, isState } from "../normalize/affinity.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import type { ExplainContext, Hole } from "./context.ts";
 import { figuresIn } from "./values/figures.ts";
@@ -21,6 +21,8 @@ import { bestOf } from "./values/values.ts";
 /** A literal that is compared with, or a number that is calculated with, and the field before it. */
 const OPERAND =
   /(?:(?<=\.)(\w+)\W{0,3}?)?\s*([=!<>]=|[<>]|\s[-+*/]|\/|(?<=[A-Za-z_"]):(?=\s))\s*(?:"([^"\\]+)"|(\d+(?:\.\d+)?)(?![\w.]))/dg;
+/** Such a number equals some figure by chance. */
+const SMALL = /^(\d\d?|\d+[05])$/;
 const UNIT = /^(0|1|2|7|10|12|24|30|60|100|365|1000|1024|3600|86400|1000000)$/;
 
 interface QueryPlace {
@@ -29,7 +31,11 @@ interface QueryPlace {
   action: RecordedAction;
   /** When it was typed. */
   order: number;
+  /** It decides whether something is done. */
+  isCondition?: boolean;
 }
+
+type OriginTest = (origin: Expr) => boolean;
 
 export function explainQuery(
   typed: string,
@@ -40,6 +46,7 @@ export function explainQuery(
   const query = withParameters(typed, demo, (name) => context.isIdle(name));
   const code = blankStringsAndComments(query);
   const holes: Expr[] = [];
+  const isCircular = circularIn(typed, place, context);
   const expectations = new Map<string, TreeExpectation>();
   let [text, done, problem] = ["", 0, undefined as TypedQuery["problem"]];
   for (const match of query.matchAll(OPERAND)) {
@@ -52,11 +59,14 @@ export function explainQuery(
     const slot = { path: [field], pieces: [constant(value)], sent: value };
     const action = { ...place.action, order: Math.ceil(place.order), write: true };
     const hole: Hole = { slot, action, observations: [{ scope: demo.root, action, value }] };
+    const isCompared = /[=<>]/.test(operator!) && SMALL.test(digits ?? "") && !isNaming(field);
+    const isNoOrigin = (origin: Expr) =>
+      isCircular(origin) || (isCompared && !isOfField(origin, field));
     const found = isEquality
-      ? comparedValue(hole, { typed, source: place.action }, context)
+      ? comparedValue(hole, { isNoOrigin, source: place.action }, context)
       : quoted === undefined &&
         (!UNIT.test(spelled) || (/[-+:]/.test(operator!) && Number(spelled) > 1)) &&
-        figureOf(hole, { typed, isBound: /[<>]/.test(operator!) }, context);
+        figureOf(hole, { isNoOrigin, isBound: /[<>]/.test(operator!) }, context);
     const listed = !found && isEquality && quoted && expectListedNames(quoted, place, context);
     if (listed) expectations.set(keyOf(listed.test), listed);
     if (found === "unruled") problem ??= pastedId(spelled);
@@ -75,10 +85,40 @@ export function explainQuery(
   };
 }
 
+/**
+ * Whether a literal with this origin would be compared with itself, and the test be always true.
+ * After `length` showed 3, the 3 of `length >= 3` is the agent's own, and so is all that a
+ * condition compares its answer with. The 3 of `map(select(.open)) | length / 3` may be pasted.
+ */
+function circularIn(
+  typed: string,
+  { action, isCondition }: QueryPlace,
+  context: ExplainContext,
+): OriginTest {
+  const bare = (query: string) => query.replace(/[\s()]/g, "");
+  const isComparedWith = (key: string) =>
+    key === typed ||
+    new RegExp(`(^|and|or|if)${RegExp.escape(bare(key))}([=!]=|[<>])`).test(bare(typed));
+  return (origin) =>
+    [...termsIn(origin)].some((term) =>
+      term.kind === "result" && term.node === context.nodeOf(action) &&
+      (isCondition || (term.view !== undefined && isComparedWith(term.view.key)))
+    );
+}
+
+/** The 3 of `.comments >= 3` may be from `map(.comments) | max`, and is not from `length`. */
+function isOfField(origin: Expr, field: string): boolean {
+  return field !== "" &&
+    [...termsIn(origin)].some((term) =>
+      term.kind === "path" ? term.path.at(-1) === field : term.kind === "result" &&
+        new RegExp(`\\.${field}\\b.*\\b(min|max|avg|add|sort)`, "s").test(term.view?.key ?? "")
+    );
+}
+
 /** `select(.name == "bug")` names what it looks for. An id, or the name that another answer gave, was pasted. */
 function comparedValue(
   hole: Hole,
-  { typed, source }: { typed: string; source: RecordedAction },
+  { isNoOrigin, source }: { isNoOrigin: OriginTest; source: RecordedAction },
   context: ExplainContext,
 ) {
   const { scope: { demo }, value } = hole.observations[0]!;
@@ -88,7 +128,7 @@ function comparedValue(
   if (input) return { kind: "param", name: input.name } as const;
   const precedent = context.precedents.get(text)?.findLast(({ node }) => !node.problem)?.value;
   if (precedent && precedent.kind !== "const" && !isSmall) return precedent;
-  if (isState(String(hole.slot.path[0]))) return undefined;
+  if (value === 0 || isState(String(hole.slot.path[0]))) return undefined;
   if (isOwn(text, demo, context) || (isSmall && demo.parameters.withValue(text).length > 0)) {
     return undefined;
   }
@@ -97,9 +137,7 @@ function comparedValue(
   const { found, unruled } = originsOf(hole, context);
   const evident = found.filter(({ value, cost, orConstant }) => {
     const terms = [...termsIn(value)];
-    if (orConstant || terms.some((term) => term.kind === "result" && term.view?.key === typed)) {
-      return false;
-    }
+    if (orConstant || isNoOrigin(value)) return false;
     if (
       isId ||
       terms.some((term) =>
@@ -118,13 +156,13 @@ function comparedValue(
 /** The 35 of `length / 35 * 100`, if an earlier query showed it or an answer has that many. */
 function figureOf(
   hole: Hole,
-  { typed, isBound }: { typed: string; isBound: boolean },
+  { isNoOrigin, isBound }: { isNoOrigin: OriginTest; isBound: boolean },
   context: ExplainContext,
 ) {
   const named = { ...hole, slot: { ...hole.slot, path: ["amount"] } };
   const found = figuresIn(named, context, { isWhole: true }).filter(({ value, cost }) =>
     cost <= (isBound ? COST.shownFigure : COST.shownFigure + COST.arithmetic) &&
-    ![...termsIn(value)].some((term) => term.kind === "result" && term.view?.key === typed)
+    !isNoOrigin(value)
   );
   return found.length > 0 && bestOf(found, literal(hole.observations[0]!.value));
 }

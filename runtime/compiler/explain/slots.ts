@@ -73,7 +73,13 @@ export function typedSelection(
   { demo, action }: { demo: Demonstration; action: RecordedAction },
   context: ExplainContext,
 ): Expr {
-  const place = { demo, action: demo.actionOf(selection.source) ?? action, order: action.order };
+  const source = demo.actionOf(selection.source) ?? action;
+  const place = {
+    demo,
+    action: source,
+    order: action.order,
+    isCondition: selection === action.condition,
+  };
   return {
     kind: "typed",
     source: selection.source,

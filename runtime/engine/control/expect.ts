@@ -25,7 +25,7 @@ export async function stopFor(
   frame: PlayScope,
   subject: ExpectationSubject,
 ): Promise<RoteError | undefined> {
-  const scope = { ...scopeOf(frame), input: subject.about };
+  const scope = scopeOf(frame, subject);
   for (const expectation of expectations) {
     const outputs = await outputsOf(expectation.that, subject.input, scope);
     if (String(outputs) === "true") continue;
@@ -34,10 +34,18 @@ export async function stopFor(
   }
 }
 
-/** An optional parameter with no value is null, as in a condition. */
-function scopeOf(frame: PlayScope): ReferenceScope {
+/** An optional parameter with no value is null, as in a condition. The step can be named, though it has not completed. */
+function scopeOf(frame: PlayScope, { step, input, about }: ExpectationSubject): ReferenceScope {
   const absent = frame.play.parameters.map(({ name }) => [name, "null"]);
-  return { ...frame.scope(Object.fromEntries(absent)), allowsMissing: true };
+  const scope = frame.scope(Object.fromEntries(absent));
+  return {
+    ...scope,
+    open: (source, query) =>
+      source === step ? { payload: input, query } : scope.open(source, query),
+    inputOf: (source) => source === step ? about : scope.inputOf?.(source),
+    input: about,
+    allowsMissing: true,
+  };
 }
 
 async function outputsOf(query: string, input: string, scope: ReferenceScope) {
@@ -60,9 +68,9 @@ function oddityOf(outputs: string[] | RoteError): string | undefined {
 async function foundIn(
   { that, found }: Expectation,
   frame: PlayScope,
-  { step, input, about }: ExpectationSubject,
+  subject: ExpectationSubject,
 ): Promise<string> {
-  const scope = { ...scopeOf(frame), input: about };
+  const [scope, { step, input }] = [scopeOf(frame, subject), subject];
   // A query can encode what it reads, so a secret must be gone before it runs.
   const variable = (name: string) =>
     redactParameter(scope.variable(name), frame.setting.gateway.vault.redactor);

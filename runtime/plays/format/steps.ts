@@ -77,13 +77,14 @@ function readStep(name: string, entry: StepEntry, known: Known): Step {
   const work = workOf(name, entry);
   const paths = comparisons.flatMap(({ left }) => "step" in left ? left.path ?? [] : []);
   const expect = readExpectations(entry.expect);
-  const queries = [forEach?.query ?? [], until?.query ?? [], paths, expectationQueries(expect)]
-    .flat();
+  const asReferences = (queries: string[]) =>
+    queries.map((query) => enclose(`@${EXPRESSION}{`, query, "}"));
   const sources = sourcesIn(name, work.kind === "process.exec", known, [
     templatesOf(work),
     comparisons.map(({ right }) => right),
-    queries.map((query) => enclose(`@${EXPRESSION}{`, query, "}")),
+    asReferences([forEach?.query ?? [], until?.query ?? [], paths].flat()),
   ]);
+  const expected = sourcesIn(name, false, known, [asReferences(expectationQueries(expect))]);
   const needs = [
     ...new Set([
       ...entry.depends_on ?? [],
@@ -92,6 +93,7 @@ function readStep(name: string, entry: StepEntry, known: Known): Step {
         "step" in left && left.step !== EXPRESSION ? left.step : []
       ),
       ...sources,
+      ...[...expected].filter((other) => other !== name),
       ...entry.after ?? [],
     ]),
   ];
