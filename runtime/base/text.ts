@@ -65,3 +65,8 @@ export function matchAt(pattern: RegExp, text: string, offset: number): RegExpEx
   pattern.lastIndex = offset;
   return pattern.exec(text);
 }
+
+/** Counts code points, as jq does, without a list of them. */
+export function characterCount(text: string): number {
+  return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
+}

@@ -48,7 +48,7 @@ export async function queryResponse(
 export async function tryQuery(
   workspace: Workspace,
   { id, query: typed, save, unwrap, transform }: QueryRequest,
-): Promise<{ record: QueryRecord; outputs: string[] }> {
+): Promise<{ record: QueryRecord; outputs: string[]; payload: string }> {
   const response = workspace.response(id);
   if ("isUnfinished" in response) {
     throw new RoteError("not_found", `@${id} has no answer: it ended with ${response.problem}`);
@@ -74,7 +74,7 @@ export async function tryQuery(
   if (await continuesAggregate(workspace, record)) {
     record.reads.selections.push({ response: id, typed: ".", query: "." });
   }
-  return { record: { ...record, transform: transform?.code }, outputs };
+  return { record: { ...record, transform: transform?.code }, outputs, payload };
 }
 
 /**

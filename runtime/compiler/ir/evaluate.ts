@@ -3,6 +3,7 @@
  * told, as when that demonstration never made the read. What is not there is null, as in jq.
  */
 import { asText, canonicalJson, isObject, type Json, mapValues } from "../../base/json.ts";
+import { characterCount } from "../../base/text.ts";
 import type { PathKey } from "../../query/paths.ts";
 import { type RecordedAction, valueAt } from "../normalize/actions.ts";
 import {
@@ -243,7 +244,7 @@ function resultOf({ node, view }: Expr & { kind: "result" }, scope: TurnScope): 
 }
 
 function summarize(list: Json, by: "length" | "sum" | "unique"): Json {
-  if (typeof list === "string") return by === "length" ? [...list].length : null;
+  if (typeof list === "string") return by === "length" ? characterCount(list) : null;
   if (!Array.isArray(list)) {
     // To jq, null has the length 0.
     return by === "length" && (list === null || isObject(list))

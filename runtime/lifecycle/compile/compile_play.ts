@@ -11,7 +11,7 @@ import { requireWhole } from "../replay/replayed_play.ts";
 import { noteDiscovery } from "./discovery_cost.ts";
 import { installPlay, type PlaySources } from "./install.ts";
 import { provenPlay } from "./proven_play.ts";
-import { addOutputs, readRecording } from "./recording.ts";
+import { addOutputs, type HeldPayload, readRecording } from "./recording.ts";
 import { asRecorded, hashMarksIn, hashRecordedMarks } from "./sealed_values.ts";
 
 /** The compile operation in api/plays.ts says what each option means. */
@@ -45,9 +45,13 @@ export async function buildPlay(workspace: Workspace, options: CompileRequest) {
   const { description, params, param = {}, shareFixture, others = [] } = options;
   const { constants = [], bind = [], keep = [] } = options;
   const name = checkPlayName(options.name ?? workspace.name);
-  const result = options.result && (await tryQuery(workspace, options.result)).record;
+  const tried = options.result && await tryQuery(workspace, options.result);
+  const [result, held] = [
+    tried?.record,
+    tried && { id: tried.record.response, payload: tried.payload },
+  ];
   const said = await hashMarksIn({ constants, bind, keep, result });
-  const recording = await recordingFor(name, workspace, said);
+  const recording = await recordingFor(name, workspace, said, held);
   const demonstrations = [{ workspace, recording }];
   for (const other of others) {
     demonstrations.push({ workspace: other, recording: await recordingFor(name, other) });
@@ -70,9 +74,10 @@ export async function recordingFor(
   name: string,
   workspace: Workspace,
   decisions: TraceDecisions = { constants: [], bind: [], keep: [] },
+  held?: HeldPayload,
 ): Promise<Recording> {
   const named = [...decisions.keep, decisions.result?.response];
-  const recording = await hashRecordedMarks(readRecording(workspace, { name, named }));
+  const recording = await hashRecordedMarks(readRecording(workspace, { name, named, held }));
   requireWhole(workspace, recording.responses);
   await addOutputs(recording, workspace);
   return { ...recording, decisions };

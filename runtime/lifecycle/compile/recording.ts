@@ -13,7 +13,10 @@ import { readReplayedPlay } from "../replay/replayed_play.ts";
 import { playsMadeFrom } from "./discovery_cost.ts";
 
 /** The Play that is being compiled, and the responses that its author has asked for by number. */
-type Purpose = { name?: string; named?: (number | undefined)[] };
+type Purpose = { name?: string; named?: (number | undefined)[]; held?: HeldPayload };
+
+/** A payload that the caller has read already. It may be too large to hold twice. */
+export type HeldPayload = { id: number; payload: string };
 
 export function readRecording(workspace: Workspace, purpose: Purpose = {}): Recording {
   const trace = workspace.trace();
@@ -21,7 +24,11 @@ export function readRecording(workspace: Workspace, purpose: Purpose = {}): Reco
   const replayed = readReplayedPlay(workspace);
   const made = [...playsMadeFrom(workspace), ...replayed ? [replayed.name] : []];
   const byHand = { ...trace, responses: trace.responses.slice(replayed?.steps.length) };
-  const payloads = new Map(kept.map((one) => [one.id, workspace.payload(one)]));
+  const payloads = new Map(
+    kept.map((
+      one,
+    ) => [one.id, one.id === purpose.held?.id ? purpose.held.payload : workspace.payload(one)]),
+  );
   const decisions = { constants: [], bind: [], keep: [] };
   const trials = trialsIn(byHand, purpose, made);
   return {

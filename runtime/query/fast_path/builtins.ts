@@ -1,5 +1,6 @@
 /** The functions that agents and the compiler use most, of jq's own and of `../functions.ts`. */
 import { isObject, type Json, own, typeOf } from "../../base/json.ts";
+import { characterCount } from "../../base/text.ts";
 import { printText, readJson } from "./spelling.ts";
 import {
   asList,
@@ -30,11 +31,9 @@ const OF_INPUT: Record<string, (input: Json) => Json> = {
   not: (input) => !isTrue(input),
   type: typeOf,
   length: (input) =>
-    (typeof input === "string"
-      ? [...input]
-      : isObject(input)
-      ? Object.keys(input)
-      : asList(input ?? [])).length,
+    typeof input === "string"
+      ? characterCount(input)
+      : (isObject(input) ? Object.keys(input) : asList(input ?? [])).length,
   keys: (input) => isObject(input) ? sortedKeys(input) : unsure(),
   to_entries: (input) =>
     isObject(input)
