@@ -149,7 +149,7 @@ function scalarFacts(
   if (name === undefined && bounds.length === 1) {
     return [{ test: bounds[0]!, shown: ["it had ", bounds[0]!], found: value }];
   }
-  return fact(within(value, numbers, "number"), rangeOf(numbers)).map((one) => ({
+  return fact(within(value, numbers), rangeOf(numbers)).map((one) => ({
     ...one,
     isExact: true,
   }));

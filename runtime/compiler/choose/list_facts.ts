@@ -1,5 +1,5 @@
 /** What was true of a list and its items in every demonstration. */
-import { asText, isObject, type Json, stringifyJson, typeOf } from "../../base/json.ts";
+import { asText, isObject, type Json, stringifyJson } from "../../base/json.ts";
 import { wordsOf } from "../../base/text.ts";
 import { type PathKey, pathText } from "../../query/paths.ts";
 import { fieldsOf } from "../explain/context.ts";
@@ -22,7 +22,7 @@ import type { TreeNode } from "../ir/tree.ts";
 import { slotName } from "../normalize/actions.ts";
 import { isName, isNaming, isProse, isState, sharesWord } from "../normalize/affinity.ts";
 import type { Fact, FactSubject } from "./facts.ts";
-import { distinct, oneOf, rangeOf, spelled, within } from "./seen_values.ts";
+import { distinct, endsOf, oneOf, rangeOf, spelled, within } from "./seen_values.ts";
 import { counted } from "./wording.ts";
 
 export const MOST_FACTS = 6;
@@ -50,7 +50,7 @@ export function listFacts(list: Expr, lists: Json[][], subject: FactSubject): Fa
   const names = nameFacts(list, items, subject);
   const isSpecific = names.some((one) => one.isSpecific);
   const sized = isSpecific || !isFilled ? [] : [{
-    test: within(length, lengths, "number"),
+    test: within(length, lengths),
     shown: [`${what} had ${rangeOf(lengths)} items`],
     found,
     isExact: true as const,
@@ -190,14 +190,15 @@ function itemFacts(
         : compare(lengthOf(field), "==", literal(0));
       return every(test, seen.length > 0 ? `of ${spelled(seen)}` : "empty", 0);
     }
+    if (isProse(name) && values.every((one) => one === null || typeof one === "string")) {
+      return [{ rank: 1, ...sameTexts(column, path, subject) }];
+    }
     if (isNaming(name)) return [];
-    if (values.every((one) => typeOf(one) === "number")) {
-      return every(within(field, values, "number"), rangeOf(values.map(Number)), 2);
+    if (values.every((one) => typeof one === "number")) {
+      return every(within(field, values), rangeOf(values), 2);
     }
     return values.every((one) => timeOf(one) !== undefined)
       ? every(ofSuchAge(field, column, subject), "as far from now as this allows", 2)
-      : isProse(name) && values.every((one) => one === null || typeof one === "string")
-      ? [{ rank: 1, ...sameTexts(column, path, subject) }]
       : [];
   });
   return facts.sort((a, b) => a.rank - b.rank);
@@ -213,23 +214,22 @@ function isEcho(list: Expr, field: PathKey[], { node, scopes }: FactSubject): bo
 
 /** The ages that were seen, widened to whole days, or hours or minutes for what was younger. */
 function ofSuchAge(field: Expr, column: Expr, { scopes }: FactSubject): Predicate {
-  const ages = scopes.flatMap((scope) =>
-    (valueOf(column, scope) as Json[]).map((one) => timeOf(one)! - timeOf(scope.demo.clock)!)
-  );
-  return allOf(
-    ([[">=", "min", "floor"], ["<=", "max", "ceil"]] as const).map(([operator, end, round]) => {
-      const age = ages.reduce((a, b) => Math[end](a, b));
-      const seconds = [DAY_SECONDS, 3600].find((unit) => Math.abs(age) >= unit) ?? 60;
-      const count = literal(Math[round](age / seconds) || 0);
-      const of: Expr = { kind: "clock", as: "moment" };
-      return compare(
-        field,
-        operator,
-        { kind: "shift", of, count, seconds, format: MOMENT_FORMAT },
-        "time",
-      );
-    }),
-  );
+  const [earliest, latest] = endsOf(scopes.flatMap((scope) => {
+    const [times, now] = [valueOf(column, scope) as Json[], timeOf(scope.demo.clock)!];
+    return times.length > 0 ? endsOf(times.map((one) => timeOf(one)! - now)) : [];
+  }));
+  const fromNow = (span: number, round: (count: number) => number): Expr => {
+    const seconds = [DAY_SECONDS, 3600].find((unit) => Math.abs(span) >= unit) ?? 60;
+    const [of, count] = [
+      { kind: "clock", as: "moment" } as const,
+      literal(round(span / seconds) || 0),
+    ];
+    return { kind: "shift", of, count, seconds, format: MOMENT_FORMAT };
+  };
+  return allOf([
+    compare(field, ">=", fromNow(earliest, Math.floor), "time"),
+    compare(field, "<=", fromNow(latest, Math.ceil), "time"),
+  ]);
 }
 
 /** No rule says what a reader makes of other texts. Their length stands for them, since they may be private. */

@@ -2,7 +2,6 @@
 import { canonicalJson, type Json, stringifyJson } from "../../base/json.ts";
 import { clip, listOf } from "../../base/text.ts";
 import { allOf, compare, type Expr, literal, type Predicate } from "../ir/expression.ts";
-import { numberOf, timeOf } from "../ir/scalars.ts";
 
 export function oneOf(value: Expr, seen: Json[]): Predicate {
   const all = distinct(seen);
@@ -16,23 +15,24 @@ export function spelled(seen: Json[]): string {
 }
 
 export function distinct(values: Json[]): Json[] {
-  return [...new Map(values.map((one) => [canonicalJson(one), one])).values()];
+  return [...new Map(values.values().map((one) => [canonicalJson(one), one])).values()];
 }
 
-export function within(value: Expr, seen: Json[], scale: "number" | "time"): Predicate {
-  const read = scale === "time" ? timeOf : numberOf;
-  const measures = seen.map((one) => read(one)!);
-  const [least, most] = [Math.min, Math.max].map((pick) =>
-    seen[measures.indexOf(measures.reduce((a, b) => pick(a, b)))]!
-  ) as [Json, Json];
+export function within(value: Expr, seen: number[]): Predicate {
+  const [least, most] = endsOf(seen);
   if (least === most) return compare(value, "==", literal(least));
   return allOf([
-    compare(value, ">=", literal(least), scale),
-    compare(value, "<=", literal(most), scale),
+    compare(value, ">=", literal(least), "number"),
+    compare(value, "<=", literal(most), "number"),
   ]);
 }
 
 export function rangeOf(numbers: number[]): string {
-  const [least, most] = [Math.min, Math.max].map((pick) => numbers.reduce((a, b) => pick(a, b)));
+  const [least, most] = endsOf(numbers);
   return least === most ? String(least) : `from ${least} to ${most}`;
+}
+
+/** The least and the greatest. There may be too many to spread into `Math.min`. */
+export function endsOf(numbers: number[]): [number, number] {
+  return [numbers.reduce((a, b) => Math.min(a, b)), numbers.reduce((a, b) => Math.max(a, b))];
 }

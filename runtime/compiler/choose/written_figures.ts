@@ -11,6 +11,7 @@ import { compare, type Expr, literal } from "../ir/expression.ts";
 import type { TreeExpectation, TreeNode, TreeSlot } from "../ir/tree.ts";
 import { termsIn } from "../ir/walk.ts";
 import { isNaming } from "../normalize/affinity.ts";
+import { endsOf } from "./seen_values.ts";
 
 const TOO_LITTLE = /\b(low|only|below|too (few|little)|running out|expires|expiring)\b/i;
 const TOO_MUCH =
@@ -53,15 +54,15 @@ export function expectSuchFigures(node: TreeNode): TreeExpectation[] {
 function limitOfWarning(figures: WrittenFigure[], words: string) {
   if (new Set(figures.map(({ seen }) => String(seen))).size > 1) return undefined;
   const { figure, seen } = figures[0]!;
-  const [least, most] = [Math.min, Math.max].map((pick) => seen.reduce((a, b) => pick(a, b)));
+  const [least, most] = endsOf(seen);
   if (TOO_LITTLE.test(words)) {
     return {
-      test: compare(figure, "<=", literal(most!), "number"),
+      test: compare(figure, "<=", literal(most), "number"),
       was: `never more than ${most}`,
     };
   }
-  return TOO_MUCH.test(words) && least! > 0
-    ? { test: compare(figure, ">=", literal(least!), "number"), was: `never less than ${least}` }
+  return TOO_MUCH.test(words) && least > 0
+    ? { test: compare(figure, ">=", literal(least), "number"), was: `never less than ${least}` }
     : undefined;
 }
 

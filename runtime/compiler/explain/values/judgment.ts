@@ -1,5 +1,5 @@
 /** Finds what the agent worked out from an answer in a way that no rule repeats, so that it must be asked for. */
-import { asText, type Json, stringsIn, typeOf } from "../../../base/json.ts";
+import { asText, type Json, objectAt, typeOf } from "../../../base/json.ts";
 import { inlineCodeAt } from "../../../sandbox/scripts.ts";
 import { followPath, valueOf } from "../../ir/evaluate.ts";
 import { EVERY, type Expr, keyOf, pathOf } from "../../ir/expression.ts";
@@ -28,6 +28,7 @@ const MEASURE =
 const WITH_UNIT = /(?<![\w.:/#-])\d+(\.\d+)?([dhmskx]|min|ms|hrs?|[kmgt]i?b)(\b|\d)/i;
 const SUMMARY = /^\W*(summary|tl;?dr|recap|in short)\b/i;
 const MOST_DATA = 3;
+const MOST_READ = 200;
 const MOST_STRINGS = 5000;
 
 export function looksLikeId(text: string): boolean {
@@ -83,9 +84,7 @@ export function judgmentOf(
   const reads = context.recent().filter(({ node, look }) => !look && !node.model.write);
   if (!action.write || reads.length === 0 || isCode(hole)) return undefined;
   const answers = reads.map((one) => valueOf(one.value, scope) ?? null);
-  const strings = answers.flatMap((answer) =>
-    stringsIn(Array.isArray(answer) ? answer.slice(0, 200) : answer)
-  ).slice(0, MOST_STRINGS);
+  const strings = answers.flatMap(leadingStrings).slice(0, MOST_STRINGS);
   if (leftovers.texts.some((part) => followsOn(part, strings))) {
     return askAnew("follows on from one that was read");
   }
@@ -102,7 +101,7 @@ export function judgmentOf(
     leftovers.texts.some((part) => /\d\d:\d\d/.test(part) && !/00:00:00|23:59/.test(part))
   ) {
     const isFree = reads.some(({ node }, at) =>
-      !context.used.has(node) && stringsIn(answers[at]!).some((one) => /\d\d:\d\d/.test(one))
+      !context.used.has(node) && leadingStrings(answers[at]!).some((one) => /\d\d:\d\d/.test(one))
     );
     return isFree ? ask("is a time that was chosen after other times were read") : undefined;
   }
@@ -123,7 +122,7 @@ export function judgmentOf(
     return ask("holds a figure that may have been worked out from an answer");
   }
   const unread = reads.flatMap(({ node }, at) =>
-    context.used.has(node) ? [] : stringsIn(answers[at]!)
+    context.used.has(node) ? [] : leadingStrings(answers[at]!)
   );
   // Among all the items of a list, most common words occur somewhere.
   const read = [
@@ -131,11 +130,18 @@ export function judgmentOf(
     ...answers.filter((one) => !Array.isArray(one)),
   ];
   return isSummary(leftovers.texts.join(" "), {
-      strings: [...read.flatMap(stringsIn), ...unread],
+      strings: [...read.flatMap(leadingStrings), ...unread],
       unread,
     })
     ? askAnew("is written in the words of an answer, like a summary")
     : undefined;
+}
+
+/** Nobody has read all of a long list. */
+function leadingStrings(value: Json): string[] {
+  if (typeof value === "string") return [value];
+  return (Array.isArray(value) ? value.slice(0, MOST_READ) : Object.values(objectAt(value)))
+    .flatMap(leadingStrings);
 }
 
 function isCode({ slot, action: { record } }: Hole): boolean {
