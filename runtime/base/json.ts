@@ -116,7 +116,7 @@ export function arrayAt(value: Json | undefined): Json[] {
 export const LARGE_TEXT = 2 ** 18;
 const MOST_SHARED = 4;
 
-/** The large values that were parsed last. Nothing here keeps one of them, or its text, alive. */
+/** The large values that were asked for last. Nothing here keeps one of them, or its text, alive. */
 let recent: WeakRef<object>[] = [];
 const texts = new WeakMap<object, string>();
 
@@ -130,6 +130,7 @@ function sharedValueOf(text: string): Json | undefined {
   const known = recent.map((one) => one.deref()).find((one) => one && texts.get(one) === text);
   // Of two copies of one text, the older can then go.
   if (known) texts.set(known, text);
+  recent.sort((a, b) => Number(b.deref() === known) - Number(a.deref() === known));
   return known as Json | undefined;
 }
 

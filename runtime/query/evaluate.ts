@@ -107,29 +107,27 @@ async function outputsOf(payload: string, query: string, scope: ReferenceScope, 
   return outputsWithMarks({ ...given, query }, (other) => run(other, scope, missing), scope);
 }
 
-/** `since` is when the query began, if this is only a part of it. */
-async function run(
-  given: Evaluation,
-  scope: ReferenceScope,
-  missing?: false,
-  since = Date.now(),
-): Promise<string[]> {
-  const { payload, program, variables } = given;
-  const fixed = clockSetting();
+async function run(given: Evaluation, scope: ReferenceScope, missing?: false): Promise<string[]> {
+  const [fixed, since] = [clockSetting(), Date.now()];
   const now = scope.now ?? (fixed && fixed.getTime() / 1000);
-  const outputs = runFastPath(payload, program, { variables, missing, now }) ??
-    (payload.length >= LONG_PAYLOAD &&
-      await (await import("./long_lists.ts")).outputsInPieces(
-        given,
-        (part) => run(part, scope, missing, since),
-      ));
-  if (outputs) return outputs;
-  const query = missing === false
-    ? (await import("./missing_fields.ts")).withMissingAsFalse(program)
-    : program;
-  const { runRealJq } = await import("./real_jq.ts");
-  const limit = { seconds: await scope.timeLimit(), spent: Date.now() - since };
-  return runRealJq(payload, query, { variables, now, ...limit });
+  async function inJq({ payload, program, variables }: Evaluation): Promise<string[]> {
+    const query = missing === false
+      ? (await import("./missing_fields.ts")).withMissingAsFalse(program)
+      : program;
+    const { runRealJq } = await import("./real_jq.ts");
+    const limit = { seconds: await scope.timeLimit(), spent: Date.now() - since };
+    return runRealJq(payload, query, { variables, now, typed: given.program, ...limit });
+  }
+  // What counts as missing depends on whether the whole query speaks of null.
+  const canBeCut = missing !== false || !mentionsNull(given.program);
+  async function answer(part: Evaluation): Promise<string[]> {
+    const { payload, program, variables } = part;
+    const outputs = runFastPath(payload, program, { variables, missing, now });
+    if (outputs || payload.length < LONG_PAYLOAD || !canBeCut) return outputs ?? inJq(part);
+    const { outputsInPieces } = await import("./long_lists.ts");
+    return await outputsInPieces(part, { piece: inJq, rest: answer }) ?? inJq(part);
+  }
+  return await answer(given);
 }
 
 /** Runs a query that must find exactly one value. */

@@ -6,7 +6,7 @@
 import { blankStringsAndComments, mentionsNull } from "./syntax.ts";
 
 const STEP = /\.?\[\s*(?:-?\d+\s*|"[" ]*)?\]|\.([A-Za-z_]\w*)/g;
-const PATH = new RegExp(String.raw`(?<![\w.?")\]}])(\$\w+|(?=\.))(?:${STEP.source})+`, "g");
+const PATH = new RegExp(String.raw`(?<![\w.?")\]}])(\$\w+|(?=\.))(?:\s*(?:${STEP.source}))+`, "g");
 /** After a path, these say that it may be missing. */
 const EXPECTS_ABSENCE = /^\s*(\?|[=!]=\s*null\b|(\||\/\/|[-+*/%])?=(?!=))/;
 /** A bracket or a comma, with the name after it if that stands alone. */

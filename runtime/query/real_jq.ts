@@ -25,11 +25,11 @@ let idleMs = 250;
 let idleTimer: ReturnType<typeof setTimeout> | undefined;
 const enqueue = serialQueue();
 
-/** Runs a query in jq 1.8 and gives its outputs as compact JSON texts. */
+/** Runs a query in jq 1.8 and gives its outputs as compact JSON texts. An error quotes `typed`. */
 export async function runRealJq(
   input: string,
   query: string,
-  options: TimeLimit & { variables: Record<string, string>; now?: number },
+  options: TimeLimit & { variables: Record<string, string>; now?: number; typed: string },
 ): Promise<string[]> {
   const clock = options.now === undefined ? "" : `def now: ${options.now}; `;
   const usesLocalTime = /(?<![.$\w])(strf)?localtime\b/.test(query);
@@ -41,7 +41,7 @@ export async function runRealJq(
     return (await import("./lone_surrogates.ts")).keepingLoneSurrogates(request, askJq);
   });
 
-  const shown = () => clip(oneLine(query), 120);
+  const shown = () => clip(oneLine(options.typed), 120);
   if (exitCode === 0) {
     const rounded = roundedIn(stdout, request.input);
     if (!rounded) return stdout === "" ? [] : stdout.split("\n");

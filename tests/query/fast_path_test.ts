@@ -68,7 +68,7 @@ Deno.test("it answers no mistyped query that jq refuses or reads another way", (
 });
 
 Deno.test("whether a field counts as missing does not depend on which of the two answers", () => {
-  // Of a term in brackets, as in (.a).b, only the fast path sees what is missing.
+  // Of a path after any other term, as in (.a).b, only the fast path sees what is missing.
   const queries = fittingQuery.filter((query) => !/\)[.[]/.test(query));
   const seen = tally();
   holds(
@@ -126,5 +126,11 @@ Deno.test("it counts and picks beside numbers that it could not print as jq does
   ]);
   for (const query of [".[0].price", ".[0].by", ".[0].id + 1"]) {
     assert.equal(outputs(query), undefined);
+  }
+});
+
+Deno.test("it hands over a query that doubles a value again and again", () => {
+  for (const query of [`"a"${"|.+.".repeat(40)}`, `1${"|[.,.]".repeat(40)}`]) {
+    assert.equal(runFastPath("null", query, { variables }), undefined);
   }
 });

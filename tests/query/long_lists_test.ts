@@ -15,6 +15,8 @@ function inJq({ payload, program }) {
   return stdout === "" ? [] : stdout.split("\n");
 }
 
+const RUN = { piece: inJq, rest: inJq };
+
 Deno.test("a query that starts with each item gives in pieces what it gives on the whole", async () => {
   const cases = [
     [payload, '.data.rows | map(select(.title | test("7 of")) | .id)'],
@@ -26,7 +28,7 @@ Deno.test("a query that starts with each item gives in pieces what it gives on t
   ];
   for (const [payload, program] of cases) {
     const given = { payload, program, variables: {} };
-    assert.deepEqual(await outputsInPieces(given, inJq), inJq(given), program);
+    assert.deepEqual(await outputsInPieces(given, RUN), inJq(given), program);
   }
 });
 
@@ -41,8 +43,10 @@ Deno.test("any other query, and a list that would be respelled, is left whole", 
     ".data.rows | map(.id",
     ".data | map(length)",
     ".absent | map(.id)",
+    ".data.rows[] | .id, halt",
+    ".data.rows | map(.id / 1e7) | max",
   ];
-  const outputs = (payload, program) => outputsInPieces({ payload, program, variables: {} }, inJq);
+  const outputs = (payload, program) => outputsInPieces({ payload, program, variables: {} }, RUN);
   for (const program of others) assert.equal(await outputs(payload, program), undefined, program);
   const respelled = payload.replace('"id":249', '"id":249.0');
   assert.equal(await outputs(respelled, ".data.rows | map(.id)"), undefined);
@@ -59,5 +63,8 @@ Deno.test("a field that is missing in one piece still fails a reference", async 
     });
   await note("id");
   await assert.rejects(note("title"), /reads a field that is missing/);
-  assert.deepEqual(shop.notes, ["n=500"]);
+  const provided =
+    '@1{map(select(.id | tostring | test("0")) | {title}) | map(select(.title == null)) | length}';
+  await work.call("shop", "addNote", { text: `n=${provided}` });
+  assert.deepEqual(shop.notes, ["n=500", "n=1"]);
 });

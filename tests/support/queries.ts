@@ -168,7 +168,9 @@ function recordOf(depth) {
 
 export const response = recordOf(1);
 
-const field = words('.id .name .note .absent .absent.id .["name"] .tags[0] .tags[-1] .tags[5]');
+const field = words(
+  '.owner\t.id .["a\\"b"] .id .name .note .absent .absent.id .["name"] .tags[0] .tags[-1] .tags[5]',
+);
 const value = fc.oneof(
   field,
   field,

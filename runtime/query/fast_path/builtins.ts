@@ -9,6 +9,7 @@ import {
   compareValues,
   computed,
   counted,
+  identity,
   isEqual,
   isTrue,
   type JqFilter,
@@ -20,7 +21,6 @@ import {
   unsure,
 } from "./values.ts";
 
-const itself: JqFilter = (input) => [input];
 const itemsOf = (list: Json) => counted(asList(list));
 
 /** Those that take no argument and give one value. */
@@ -32,8 +32,8 @@ const OF_INPUT: Record<string, (input: Json) => Json> = {
   type: typeOf,
   length: (input) =>
     typeof input === "string"
-      ? characterCount(input)
-      : (isObject(input) ? Object.keys(input) : asList(input ?? [])).length,
+      ? characterCount(counted(input))
+      : (isObject(input) ? counted(Object.keys(input)) : asList(input ?? [])).length,
   keys: (input) => isObject(input) ? sortedKeys(input) : unsure(),
   to_entries: (input) =>
     isObject(input)
@@ -42,10 +42,10 @@ const OF_INPUT: Record<string, (input: Json) => Json> = {
   first: (input) => asList(input)[0] ?? null,
   last: (input) => asList(input).at(-1) ?? null,
   reverse: (input) => itemsOf(input).toReversed(),
-  sort: (input) => sortedBy(input, itself).map(({ item }) => item),
-  unique: (input) => groupsBy(input, itself).map(([first]) => first!),
-  min: (input) => extremeBy(input, itself, "least"),
-  max: (input) => extremeBy(input, itself, "greatest"),
+  sort: (input) => sortedBy(input, identity).map(({ item }) => item),
+  unique: (input) => groupsBy(input, identity).map(([first]) => first!),
+  min: (input) => extremeBy(input, identity, "least"),
+  max: (input) => extremeBy(input, identity, "greatest"),
   any: (input) => membersOf(input).some(isTrue),
   all: (input) => membersOf(input).every(isTrue),
   add: (input) => totalOf(membersOf(input)),
@@ -72,14 +72,14 @@ const OF_VALUE: Record<string, (input: Json, value: Json) => Json> = {
   contains: (input, part) => asString(input).includes(asString(part)),
   mentions: (input, words) =>
     typeof input === "string" && words !== null && words !== "" &&
-    mentions(input, printText(words)),
+    mentions(counted(input), printText(words)),
   split: (input, separator) =>
     input && separator ? asString(input).split(asString(separator)) : unsure(),
   join: (input, separator) =>
     itemsOf(input).map((item) =>
       item === null ? "" : typeof item === "object" ? unsure() : printText(item)
     )
-      .join(asString(separator)),
+      .map((text) => asString(separator) + text).join("").slice(asString(separator).length),
 };
 
 /** Those that take a filter and give one value. */
@@ -135,7 +135,7 @@ function extremeBy(list: Json, key: JqFilter, end: "least" | "greatest"): Json {
   const all = keyed(list, key);
   if (all.length === 0) return null;
   const isLeast = end === "least";
-  return all.reduce((best, one) => compareValues(one.key, best.key) < 0 === isLeast ? one : best)
+  return all.reduce((best, one) => (compareValues(one.key, best.key) < 0) === isLeast ? one : best)
     .item;
 }
 
@@ -145,7 +145,9 @@ function sumOf(numbers: Json[]): number {
 
 /** To add lists or objects one by one would copy the total each time. */
 function totalOf(items: Json[]): Json {
-  if (items.length > 0 && items.every(Array.isArray)) return (items as Json[][]).flat();
+  if (items.length > 0 && items.every(Array.isArray)) {
+    return (items as Json[][]).map(counted).flat();
+  }
   return items.some((item) => item && typeof item === "object")
     ? unsure()
     : items.reduce(plus, null);

@@ -7,6 +7,7 @@ import {
   asList,
   BINARY_OPERATORS,
   counted,
+  identity,
   isTrue,
   type JqFilter,
   membersOf,
@@ -33,11 +34,9 @@ const NAME = /^[A-Za-z_]\w*$/;
 interface PathLink {
   isPlain: boolean;
   isOptional?: boolean;
-  /** `input` is that of the whole path. Nothing comes of a value that has no members of this kind. */
+  /** `input` is that of the whole path. Gives undefined where jq would fail, as for `.name` of a list. */
   follow(input: Json, missing: false | null): (value: Json) => Json[] | undefined;
 }
-
-const identity: JqFilter = (input) => [input];
 
 function constant(value: Json): JqFilter {
   return () => [value];
@@ -85,7 +84,7 @@ function sliceLink(...ends: (JqFilter | undefined)[]): PathLink {
 export class Parser {
   readonly #text: string;
   readonly #options: ParserOptions;
-  /** Those that `as` binds. No filter outlives the turn that it is run in, so one place serves. */
+  /** The variables of `… as $x | BODY`. A body runs to its end for one value before the next is set. */
   #bound = new Map<string, { value: Json }>();
   #token = "";
   /** Where the token ends, and where the next one starts. */
@@ -204,7 +203,7 @@ export class Parser {
     if (/^\.\w/.test(this.#token)) return linkTo(constant(this.#next().slice(1)), true);
     if (!this.#take("[")) return undefined;
     if (this.#take("]")) return EACH_MEMBER;
-    const isPlain = /^(-?\d+|"[^"\\]*")\s*\]/.test(
+    const isPlain = /^(-?\d+|"(?:[^"\\]|\\[^(])*")\s*\]/.test(
       this.#text.slice(this.#end - this.#token.length),
     );
     const from = this.#token === ":" ? undefined : this.#pipeline();

@@ -1,8 +1,8 @@
 import { Parser, type ParserOptions } from "./parser.ts";
 import { forgetSpellings, printJson, readJson } from "./spelling.ts";
-import { allowItems, UNSURE } from "./values.ts";
+import { allowWork, UNSURE } from "./values.ts";
 
-/** Besides one for each character of the input. */
+/** A query may go through so many items, and one more for each character of its input. */
 const MOST_ITEMS = 5_000_000;
 
 /** The outputs as compact JSON texts, or nothing if real jq must answer. */
@@ -11,7 +11,7 @@ export function runFastPath(
   query: string,
   options: ParserOptions,
 ): string[] | undefined {
-  allowItems(MOST_ITEMS + input.length);
+  allowWork(MOST_ITEMS + input.length);
   forgetSpellings();
   try {
     const filter = new Parser(query, options).program();

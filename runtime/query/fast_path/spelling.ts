@@ -10,20 +10,27 @@ import {
   parseShared,
   stringifyJson,
 } from "../../base/json.ts";
-import { keysInOrder, unsure } from "./values.ts";
+import { counted, membersOf, unsure } from "./values.ts";
 
-/** What may be a long or oddly spelled number, an integer key, or an escaped surrogate. */
-const UNUSUAL =
-  /[\d.]{16}|\d[eE][+-]?\d+\s*(?:[,\]}]|$)|\.\d*0\s*(?:[,\]}]|$)|\.0{6}|-0\s*(?:[,\]}]|$)|"\d+"\s*:|\\u[dD][89a-fA-F]|\\u003\d/;
+/** Finds quickly whether a text needs a closer look. */
+const UNUSUAL = new RegExp(
+  [
+    /[\d.]{16}/, // 12345678901234567890
+    /(\d[eE][+-]?\d+|\.\d*0|-0)\s*([,\]}]|$)/, // 1e2, 1.50, -0
+    /\.0{6}/, // 0.0000001, which JavaScript prints as 1e-7
+    /"\d+"\s*:|\\u003\d/, // an integer key, also with an escaped digit
+    /\\u[dD][89a-fA-F]/, // half of an emoji
+  ].map(({ source }) => source).join("|"),
+);
 const SCALAR = new RegExp(`${JSON_STRING.source}|-?\\d[\\d.eE+-]*`, "g");
 
-/** For each unusual text that the current query has read, the numbers that it spells oddly. */
-let oddNumbers = new Set<Set<number>>();
-/** The same by a text's value. A large one is shared, and takes longer to scan than to query. */
+/** The oddly spelled numbers that the current query has read. Unset while all its texts were usual. */
+let oddNumbers: Set<number> | undefined;
+/** What `oddNumbersIn` gave for the text of each value. A large one is shared by many queries. */
 const scanned = new WeakMap<object, Set<number> | undefined>();
 
 export function forgetSpellings(): void {
-  oddNumbers = new Set();
+  oddNumbers = undefined;
 }
 
 export function readJson(text: string): Json {
@@ -32,7 +39,8 @@ export function readJson(text: string): Json {
   const odd = value && typeof value === "object"
     ? scanned.getOrInsertComputed(value, () => oddNumbersIn(text))
     : oddNumbersIn(text);
-  if (odd) oddNumbers.add(odd);
+  if (odd) oddNumbers ??= new Set();
+  for (const number of odd ?? []) oddNumbers!.add(number);
   return value;
 }
 
@@ -52,21 +60,17 @@ function oddNumbersIn(text: string): Set<number> | undefined {
 }
 
 export function printJson(value: Json): string {
-  if (oddNumbers.size > 0) requirePrintable(value);
-  return (oddNumbers.size > 0 ? stringifyJson(value) : JSON.stringify(value))
-    .replaceAll("\x7f", "\\u007f");
+  requirePrintable(value);
+  // Only an unusual text can hold a bigint.
+  return (oddNumbers ? stringifyJson(value) : JSON.stringify(value)).replaceAll("\x7f", "\\u007f");
 }
 
 function requirePrintable(value: Json): void {
-  if (typeof value === "number") {
-    for (const odd of oddNumbers) if (odd.has(value)) unsure();
-  } else if (value instanceof LongDecimal) unsure();
-  else if (Array.isArray(value)) value.forEach(requirePrintable);
-  else if (value && typeof value === "object") {
-    for (const key of keysInOrder(value)) requirePrintable(value[key]!);
-  }
+  if (typeof value === "string") counted(value);
+  else if (value instanceof LongDecimal || oddNumbers?.has(value as number)) unsure();
+  else if (value && typeof value === "object") membersOf(value).forEach(requirePrintable);
 }
 
 export function printText(value: Json): string {
-  return typeof value === "string" ? value : printJson(value);
+  return typeof value === "string" ? counted(value) : printJson(value);
 }

@@ -11,15 +11,25 @@ export function unsure(): never {
   throw UNSURE;
 }
 
-let itemsLeft = 0;
+export const identity: JqFilter = (input) => [input];
+
+/** So many characters are as much work as one item. */
+const CHARACTERS_PER_ITEM = 16;
+let workLeft = 0;
 
 /** Nothing can interrupt a query here, so one that goes through more items is left to jq, which has a time limit. */
-export function allowItems(count: number): void {
-  itemsLeft = count;
+export function allowWork(items: number): void {
+  workLeft = items;
 }
 
-export function counted<T>(items: T[]): T[] {
-  return (itemsLeft -= items.length) < 0 ? unsure() : items;
+export function spend(items: number): void {
+  if ((workLeft -= items) < 0) unsure();
+}
+
+/** Gives a list or a text that is about to be gone through. */
+export function counted<T extends unknown[] | string>(all: T): T {
+  spend(typeof all === "string" ? all.length / CHARACTERS_PER_ITEM : all.length);
+  return all;
 }
 
 export function single(outputs: Json[]): Json {
@@ -31,12 +41,13 @@ export function isTrue(value: Json): boolean {
 }
 
 export const asList = (value: Json): Json[] => Array.isArray(value) ? value : unsure();
-export const asString = (value: Json): string => typeof value === "string" ? value : unsure();
+export const asString = (value: Json): string =>
+  typeof value === "string" ? counted(value) : unsure();
 export const asNumber = (value: Json): number => typeof value === "number" ? value : unsure();
 
 /** JavaScript moves integer keys to the front. */
 export function keysInOrder(object: JsonObject): string[] {
-  const keys = Object.keys(object);
+  const keys = counted(Object.keys(object));
   return /^\d+$/.test(keys[0] ?? "") ? unsure() : keys;
 }
 
@@ -56,6 +67,7 @@ const AFTER_SURROGATES = /[\ue000-\uffff]/;
 
 /** jq's order of all values. */
 export function compareValues(a: Json, b: Json): number {
+  spend(1);
   if (a === b) return 0;
   if (typeof a === "string" && typeof b === "string") {
     return AFTER_SURROGATES.test(a) || AFTER_SURROGATES.test(b) ? unsure() : a < b ? -1 : 1;
@@ -78,7 +90,7 @@ export function compareValues(a: Json, b: Json): number {
 }
 
 export function sortedKeys(object: object): string[] {
-  return Object.keys(object).sort(compareValues);
+  return counted(Object.keys(object)).sort(compareValues);
 }
 
 export function isEqual(a: Json, b: Json): boolean {
@@ -87,9 +99,10 @@ export function isEqual(a: Json, b: Json): boolean {
 
 export function plus(a: Json, b: Json): Json {
   if (a === null || b === null) return a ?? b;
-  if (typeof a === "string") return a + asString(b);
+  if (typeof a === "string") return asString(a) + asString(b);
   if (Array.isArray(a)) return counted(a).concat(counted(asList(b)));
-  return isObject(a) && isObject(b) ? { ...a, ...b } : computed(asNumber(a) + asNumber(b));
+  if (!isObject(a) || !isObject(b)) return computed(asNumber(a) + asNumber(b));
+  return Object.fromEntries(counted([...Object.entries(a), ...Object.entries(b)]));
 }
 
 /** From the loosest to the tightest. */
