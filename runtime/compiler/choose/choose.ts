@@ -6,6 +6,7 @@ import type { TreeExpectation, TreeNode } from "../ir/tree.ts";
 import { type Term, termsIn, termsOf, typedQueryOf } from "../ir/walk.ts";
 import { makersOf } from "../lower/uploads.ts";
 import { agreementsIn, agreementsOf } from "./agreements.ts";
+import { noteCorrections } from "./corrections.ts";
 import { expectDecisions } from "./decision_reads.ts";
 import { inputExpectations } from "./fixed_inputs.ts";
 
@@ -35,6 +36,7 @@ export function choose(
   const needed = closure([...wanted, ...deciding], context, true);
   const nodes = context.nodes.filter((node) => needed.has(node));
   refuseProblems(nodes, shown);
+  noteCorrections(nodes);
   const seen = new Set<object>();
   for (const node of nodes) node.expectations.push(...agreementsOf(node, { seen, context }));
   const ofResult = shown.flatMap((one) => agreementsIn(one, { seen }));

@@ -80,7 +80,8 @@ function partsOf(value: Expr): Expr[] {
 }
 
 function isPastedText({ value, isSettled }: TreeSlot): boolean {
-  return value.kind === "concat" && !isSettled;
+  return value.kind === "concat" && !isSettled &&
+    !partsOf(value).some(({ kind }) => kind === "typed");
 }
 
 /** The compiler found it in an answer, and it is no id. An agent that typed a reference would have typed `--if` too. */

@@ -1,12 +1,13 @@
 /** Gives a condition to each node that only some of the demonstrations have. */
 import { canonicalJson } from "../../base/json.ts";
 import { listOf } from "../../base/text.ts";
-import { negated } from "../ir/expression.ts";
-import type { TreeNode } from "../ir/tree.ts";
-import { termsIn } from "../ir/walk.ts";
+import { holds } from "../ir/evaluate.ts";
+import { compare, lengthOf, literal, negated } from "../ir/expression.ts";
+import type { Branch, TreeNode } from "../ir/tree.ts";
+import { type Term, termsIn } from "../ir/walk.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { askNode } from "./asks.ts";
-import { branchOf } from "./branches.ts";
+import { type BranchCase, branchOf } from "./branches.ts";
 import type { ExplainContext } from "./context.ts";
 import { dataAtHand } from "./values/judgment.ts";
 import type { ExplainedSlot } from "./slots.ts";
@@ -39,12 +40,12 @@ export function decideWhen(node: TreeNode, slots: ExplainedSlot[], context: Expl
   const [same, other] = [presence(node), opposite].map((key) =>
     known.find((one) => presence(one) === key)
   );
-  const figures = slots.flatMap(({ value }) =>
+  const terms = slots.flatMap(({ value }) =>
     value.kind === "unexplained" ? [] : [...termsIn(value, false)]
-  )
-    .filter((term) => term.kind === "summary");
+  );
+  const [figures, cases] = [terms.filter((term) => term.kind === "summary"), casesOf(node, absent)];
   node.branch = same?.branch ?? (other && { test: negated(other.branch!.test), rivals: [] }) ??
-    branchOf(casesOf(node, absent), { figures }, context)?.value;
+    whereItHasItems(terms, cases) ?? branchOf(cases, { figures }, context)?.value;
   if (node.branch) return;
   const names = (demos: Demonstration[]) =>
     listOf(demos.map(({ recording }) => recording.workspace), "and");
@@ -60,6 +61,17 @@ export function decideWhen(node: TreeNode, slots: ExplainedSlot[], context: Expl
     context,
   );
   node.branch = { test: { kind: "holds", value: ask }, rivals: [] };
+}
+
+/** A batch, or a text with a line for each item, that would have been empty is not sent. */
+function whereItHasItems(terms: Term[], cases: BranchCase[]): Branch | undefined {
+  const test = terms.flatMap((term) => term.kind === "map" && !term.loop.parent ? term.loop : [])
+    .flatMap(({ list, ...loop }) =>
+      list && "reading" in loop ? lengthOf({ kind: "select", list, reading: loop.reading }) : []
+    )
+    .map((count) => compare(count, ">", literal(0)))
+    .find((one) => cases.every(({ scope, isWanted }) => holds(one, scope) === isWanted));
+  return test && { test, rivals: [] };
 }
 
 /** A read that was made only where a later write was has that write's condition, if that can be known by then. */

@@ -330,6 +330,9 @@ export function againstBounds(
   const ofLeast = new Set(wanted).size < 3 && least > 1 ? COST.sharedValue : COST.threshold;
   if (!isTime && below === 0) return [bound(">", 0, COST.state), bound(">=", least, ofLeast)];
   if (!isTime && least === 0 && most === 0) return [bound("==", 0, COST.state)];
+  if (!isTime && most < 0 && above >= 0) {
+    return [bound("<", 0, COST.state), bound("<=", 0, COST.state)];
+  }
   // No count lies between 2 and 3.
   const step = of.kind === "summary" && of.by === "length" ? 1 : 0;
   return [

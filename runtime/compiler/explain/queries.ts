@@ -1,7 +1,7 @@
 /** Explains the literals within a query that the agent typed: inputs, and values that it pasted or worked out. */
 import { parseNumber } from "../../base/json.ts";
 import { shellQuote } from "../../base/text.ts";
-import { blankStringsAndComments } from "../../query/syntax.ts";
+import { blankStringsAndComments, variablesIn } from "../../query/syntax.ts";
 import { compileError } from "../decisions.ts";
 import { EVERY, type Expr, keyOf, literal, type TypedQuery } from "../ir/expression.ts";
 import type { TreeExpectation } from "../ir/tree.ts";
@@ -9,6 +9,7 @@ import { termsIn } from "../ir/walk.ts";
 import { constant, type RecordedAction } from "../normalize/actions.ts";
 import { isName, isNaming, isState } from "../normalize/affinity.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
+import type { CompiledParameter } from "../parameters.ts";
 import type { ExplainContext, Hole } from "./context.ts";
 import { figuresIn } from "./values/figures.ts";
 import { looksLikeId } from "./values/judgment.ts";
@@ -16,6 +17,7 @@ import { expectListedNames } from "./listed_names.ts";
 import { isOwn, originsOf } from "./values/origins.ts";
 import { withParameters } from "./query_inputs.ts";
 import { COST } from "./ranks.ts";
+import { expectAsTypedOut, hasTyped, roleOfLiteral } from "./typed_out.ts";
 import { bestOf } from "./values/values.ts";
 
 /** A literal that is compared with, or a number that is calculated with, and the field before it. */
@@ -31,6 +33,8 @@ interface QueryPlace {
   action: RecordedAction;
   /** When it was typed. */
   order: number;
+  /** It is a rule or a reference within a call. */
+  isInCall?: boolean;
   /** It decides whether something is done. */
   isCondition?: boolean;
 }
@@ -43,7 +47,9 @@ export function explainQuery(
   context: ExplainContext,
 ): TypedQuery {
   const { demo } = place;
-  const query = withParameters(typed, demo, (name) => context.isIdle(name));
+  const roleOf = (input: CompiledParameter) => roleOfLiteral(input, { typed, ...place }, context);
+  const mayBeMeant = (input: CompiledParameter) => roleOf(input) !== "constant";
+  const query = withParameters(typed, demo, { isIdle: (name) => context.isIdle(name), mayBeMeant });
   const code = blankStringsAndComments(query);
   const holes: Expr[] = [];
   const isCircular = circularIn(typed, place, context);
@@ -62,7 +68,10 @@ export function explainQuery(
     const isCompared = /[=<>]/.test(operator!) && SMALL.test(digits ?? "") && !isNaming(field);
     const isNoOrigin = (origin: Expr) =>
       isCircular(origin) || (isCompared && !isOfField(origin, field));
-    const found = isEquality
+    const input = isEquality && quoted && demo.parameters.withValue(quoted).find(mayBeMeant);
+    const found = input
+      ? { kind: "param", name: input.name } as const
+      : isEquality
       ? comparedValue(hole, { isNoOrigin, source: place.action }, context)
       : quoted === undefined &&
         (!UNIT.test(spelled) || (/[-+:]/.test(operator!) && Number(spelled) > 1)) &&
@@ -76,12 +85,19 @@ export function explainQuery(
     text += `(\0${holes.push(found) - 1}\0 | ${quoted ? "tostring" : "tonumber"})`;
     done = end;
   }
+  const used = [
+    ...variablesIn(query),
+    ...holes.flatMap((hole) => hole.kind === "param" ? hole.name : []),
+  ];
+  const doubts = demo.parameters.given().filter((input) =>
+    used.includes(input.name) && roleOf(input) === "either"
+  );
   return {
     text: text + query.slice(done),
     holes,
     demo,
     problem,
-    expectations: [...expectations.values()],
+    expectations: [...expectations.values(), ...doubts.map(expectAsTypedOut)],
   };
 }
 
@@ -124,18 +140,18 @@ function comparedValue(
   const { scope: { demo }, value } = hole.observations[0]!;
   const text = String(value);
   const isSmall = /^\d{1,3}$/.test(text);
-  const [input] = typeof value === "string" ? demo.parameters.withValue(text) : [];
-  if (input) return { kind: "param", name: input.name } as const;
+  if (typeof value === "string" && demo.parameters.withValue(text).length > 0) return undefined;
   const precedent = context.precedents.get(text)?.findLast(({ node }) => !node.problem)?.value;
   if (precedent && precedent.kind !== "const" && !isSmall) return precedent;
-  if (value === 0 || isState(String(hole.slot.path[0]))) return undefined;
+  if (value === 0) return undefined;
   if (isOwn(text, demo, context) || (isSmall && demo.parameters.withValue(text).length > 0)) {
     return undefined;
   }
   const isId = looksLikeId(text) || /^\d{4,}$/.test(text) ||
     (isSmall && /^(id|number|iid)$/.test(String(hole.slot.path[0])));
   const { found, unruled } = originsOf(hole, context);
-  const evident = found.filter(({ value, cost, orConstant }) => {
+  const field = String(hole.slot.path[0]);
+  const evident = isState(field) ? [] : found.filter(({ value, cost, orConstant }) => {
     const terms = [...termsIn(value)];
     if (orConstant || isNoOrigin(value)) return false;
     if (
@@ -150,7 +166,27 @@ function comparedValue(
       !terms.some((term) => term.kind === "path" && term.path.includes(EVERY));
   });
   if (evident.length > 0) return bestOf(evident);
+  const winners = found.filter(({ value }) =>
+    typeof hole.slot.sent === "string" && !isNoOrigin(value) && isWinner(value, field)
+  );
+  if (winners.length > 0) {
+    const orConstant = context.demos.every((one) => hasTyped(one, text) || one === demo);
+    return bestOf(winners.map((one) => ({ ...one, orConstant })), literal(value));
+  }
   return isId && unruled.length > 0 ? "unruled" as const : undefined;
+}
+
+/**
+ * Whether a query of the agent's gave just this word, or ranked it first. That most items are open
+ * is no reason why a query asks for the open ones.
+ */
+function isWinner(origin: Expr, field: string): boolean {
+  if (origin.kind === "result") return origin.view !== undefined;
+  const pick = origin.kind === "path" ? origin.of : origin;
+  return pick.kind === "pick" && pick.list.kind === "result" &&
+    /\bgroup_by\b/.test(pick.list.view?.key ?? "") &&
+    [pick.reading, ...pick.rivals].some(({ order }) => order?.by === "greatest") &&
+    !/^(state|status)$/i.test(field);
 }
 
 /** The 35 of `length / 35 * 100`, if an earlier query showed it or an answer has that many. */

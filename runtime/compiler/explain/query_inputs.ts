@@ -5,6 +5,7 @@ import { DATE } from "../ir/scalars.ts";
 import { dateDetails } from "./values/dates.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { isValue } from "../normalize/value_index.ts";
+import type { CompiledParameter } from "../parameters.ts";
 import { splitAtWords } from "../normalize/words.ts";
 
 const PLAIN_STRING = /"(?:[^"\\]|\\[^(])*"/g;
@@ -13,11 +14,14 @@ const NUMBER = /(?<![\w.@$])\d+(?:\.\d+)?(?![\w.{])/g;
 export function withParameters(
   query: string,
   demo: Demonstration,
-  isIdle: (name: string) => boolean,
+  { isIdle, mayBeMeant }: {
+    isIdle(name: string): boolean;
+    mayBeMeant(input: CompiledParameter): boolean;
+  },
 ): string {
   const { parameters, recording: { decisions: { constants } } } = demo;
   // A variable of 5 is the 5 of a query only if it is used for nothing else.
-  const literals = parameters.all.filter(({ name, from, isFolder, recorded }) =>
+  const literals = parameters.all.filter(mayBeMeant).filter(({ name, from, isFolder, recorded }) =>
     from === "literal" || (isFolder && recorded !== "/") ||
     (from === "variable" && isValue(recorded) &&
       (/\D{3}|\d{4}/.test(asText(recorded)) ||

@@ -78,6 +78,7 @@ export function typedSelection(
     demo,
     action: source,
     order: action.order,
+    isInCall: true,
     isCondition: selection === action.condition,
   };
   return {
@@ -134,6 +135,11 @@ function explainSlot(
   context: ExplainContext,
 ): Expr | Unexplained {
   const hasReference = ({ slot }: Sent) => literalOf(slot) === undefined;
+  // A call that its condition skipped says nothing of what its references gave.
+  const shown = sent.filter((one) => one.slot.sent !== undefined || !hasReference(one));
+  if (shown.length < sent.length && shown.some(hasReference)) {
+    return explainSlot(shown, loop, context);
+  }
   const [first] = sent as [Sent];
   // A bind in any demonstration is the author's word, and the proofs hold the others to it.
   const model = sent.find((one) => one.slot.isSettled && hasReference(one)) ??
@@ -206,7 +212,7 @@ function explainPiece(
   const typed = () => typedSelection(piece, { demo, action }, context);
   const pinned = demo.index.locate(piece);
   const isSteady = own.every((one) => canonicalJson(one) === canonicalJson(piece));
-  if (slot.isSettled || !pinned || action.forEach) {
+  if (slot.isSettled || !pinned || action.forEach || slot.sent === undefined) {
     return isSteady ? typed() : { kind: "unexplained" };
   }
   const referencesBefore =

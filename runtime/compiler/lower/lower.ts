@@ -50,6 +50,7 @@ export class Lowering {
         ...expectations.slice(1),
       ]
     ) {
+      if (this.#isAlwaysTrue(expectation)) continue;
       const lowered = this.#expectation(expectation);
       const { source, query } = lowered.that;
       if (known.has(`${source} ${query}`)) continue;
@@ -192,6 +193,14 @@ export class Lowering {
       kind: "item",
       path: [...Array(depth).fill("outer"), ...root.loop.parent ? ["inner"] : [], ...path],
     }];
+  }
+
+  /** The agent's own query `length` and the length that the compiler counts are one explanation. */
+  #isAlwaysTrue({ test, loop }: TreeExpectation): boolean {
+    const own = test.kind === "or" ? test.tests.at(-1)! : test;
+    if (own.kind !== "compare" || own.operator !== "==" || own.scale !== "text") return false;
+    const [left, right] = [own.left, own.right].map((side) => this.selection(side, loop));
+    return left!.source === right!.source && left!.query === right!.query;
   }
 
   #expectation({ test, loop, shown, found, answers, isRoutine }: TreeExpectation): StepExpectation {

@@ -22,7 +22,7 @@ export function commandsFor(answer: Answer, context: ExplainContext): string[] {
     : targetsOf(node, demo);
   const workspace = `-w ${shellQuote(demo.recording.workspace)}`;
   const rule = (flag: string, word: string) => [ruleCommand(targets, { flag, word, demo })];
-  if (targets.length === 0) return [];
+  if (targets.length === 0 || isUnprovable(answer)) return [];
   if (answer.kind === "skip") return [`rote skip ${requestsOf(node).join(" ")} ${workspace}`];
   if (answer.kind === "result") return [`rote ${targets.at(-1)} . ${workspace}`];
   if (answer.kind === "const") {
@@ -100,7 +100,9 @@ export function formsFor(rule: OpenRule, context: ExplainContext): CommandForm[]
     .flatMap(({ groups }) => groups.get(demo)?.[0]?.at ?? []).filter((at) => at < own);
   const source = `@${read.length > 0 ? Math.max(...read) : "N"}`;
   const form = (when: string, flag: string, word: string) =>
-    targets.length > 0 ? [{ when, command: ruleCommand(targets, { flag, word, demo }) }] : [];
+    targets.length > 0 && !isUnprovable(rule)
+      ? [{ when, command: ruleCommand(targets, { flag, word, demo }) }]
+      : [];
   switch (rule.kind) {
     case "for_each":
       return form("a query gives the items", "for-each", `${source} QUERY`);
@@ -111,6 +113,11 @@ export function formsFor(rule: OpenRule, context: ExplainContext): CommandForm[]
     case "const":
       return form("the value is always the same", "const", rule.argument);
   }
+}
+
+/** `rote rule` proves a value against what was sent, and a call that its condition skipped sent nothing. */
+function isUnprovable({ kind, node }: Answer | OpenRule): boolean {
+  return (kind === "bind" || kind === "const") && node.model.exchanges.length === 0;
 }
 
 /** With their later pages and their repeats, any of which would else stand in for them. */

@@ -11,6 +11,7 @@ import {
   type RecordedAction,
   type Slot,
   type SlotPiece,
+  valueAt,
 } from "./actions.ts";
 import { DATE } from "../ir/scalars.ts";
 import { compileError, type Recording } from "../decisions.ts";
@@ -51,6 +52,7 @@ export function applyBindings(
       const hint = "write --bind '@3.id=@1{.items[0].id}'";
       throw compileError(`--bind ${word} names no response`, hint);
     }
+    for (const action of actions) joinSlots(action, target!);
     const slots = actions.flatMap((action) =>
       action.slots.filter((slot) => isTarget(target!, slot, action))
     );
@@ -76,8 +78,10 @@ export function markConstants(
       action.slots.filter((slot) => {
         const [argument, value] = [argumentOf(slot), literalOf(slot)];
         const stepNames = [stepOf(action), `@${action.at}`];
-        return value !== undefined &&
-          stepNames.some((step) => isNamedBy(word, { step, argument, value }));
+        // Of a text with references, it settles the words between them.
+        const hasLiteral = slot.pieces.some(({ kind }) => kind === "constant");
+        return hasLiteral &&
+          stepNames.some((step) => isNamedBy(word, { step, argument, value: value ?? null }));
       })
     );
     for (const slot of slots) slot.isSettled = true;
@@ -85,7 +89,7 @@ export function markConstants(
       ...queries,
       stringifyJson(actions.map(({ record, slots }) => [record.rule, slots])),
     ];
-    const isInQuery = queries.some((query) => query.includes(`"${word}"`)) ||
+    const isInQuery = texts.some((text) => text.replaceAll("\\", "").includes(`"${word}"`)) ||
       (/\d/.test(word) && texts.some((text) => splitAtWords(text, [word]).length > 1));
     if (slots.length > 0 || isInQuery || word.match(DATE) || /^\w+_\d+\.|argv\.\d/.test(word)) {
       continue;
@@ -93,6 +97,17 @@ export function markConstants(
     const hint = "name one by its argument, as STEP.ARGUMENT, or by its value";
     throw compileError(`--const ${word} names no literal`, hint);
   }
+}
+
+/** Makes one slot of the parts of a list or an object, if the target names it as a whole. */
+function joinSlots(action: RecordedAction, target: string): void {
+  const isPart = (slot: Slot) => `@${action.at}.${argumentOf(slot)}`.startsWith(`${target}.`);
+  const first = action.slots.find(isPart);
+  const path = first?.path.map((_, at) => first.path.slice(0, at + 1))
+    .find((start) => target === `@${action.at}.${start.join(".")}`);
+  if (!path) return;
+  const whole = { path, pieces: [], sent: valueAt(action.exchanges[0]?.sent, path) };
+  action.slots = action.slots.flatMap((slot) => slot === first ? whole : isPart(slot) ? [] : slot);
 }
 
 function isTarget(target: string, slot: Slot, action: RecordedAction): boolean {

@@ -54,6 +54,7 @@ export class ValueIndex {
     for (const action of actions) {
       const document = documentOf(action);
       this.#add(document);
+      if (action.record.kind === "call" && !action.write) this.#addMentions(document);
       if (document.prefix !== AS_LINE && document.prefix !== AS_LINES) continue;
       const captures = capturesOfMarks(valueAt(action.value, ["stdout", "text"]) as string);
       for (const { query, mark } of captures) {
@@ -65,6 +66,19 @@ export class ValueIndex {
 
   #want(text: string): void {
     for (const word of text.match(WORD) ?? []) this.#words.add(word);
+  }
+
+  /** "Fixes #2, #4" in the body of what was read is a list of two numbers. */
+  #addMentions(document: IndexedDocument): void {
+    for (const key of ["body", "description", "message"]) {
+      const text = valueAt(document.value, [key]);
+      if (text === undefined || (text !== null && typeof text !== "string")) continue;
+      const value = [...(text ?? "").matchAll(/#([0-9]{1,9})\b/g)].map(([, digits]) => ({
+        number: Number(digits),
+      }));
+      const prefix = `[.${key} // "" | scan("#([0-9]{1,9})\\\\b") | {number: (.[0] | tonumber)}]`;
+      this.#add({ ...document, prefix, value });
+    }
   }
 
   /** A hash or an id is often only one word of a line that a process printed. */

@@ -1,5 +1,6 @@
 /** Explains a number as read off an answer, or as counted, summed or calculated by eye. */
 import { asText, type Json, typeOf } from "../../../base/json.ts";
+import { wordsOf } from "../../../base/text.ts";
 import { followPath, holds, valueOf } from "../../ir/evaluate.ts";
 import {
   ELEMENT,
@@ -31,6 +32,11 @@ import { isPositive, testSetting, testsOn } from "../tests.ts";
 export const FIGURE = /(?<![\w.:/#-])\d+(?:\.\d+)?(?![\w:/-]|\.\d)/g;
 const AMOUNT =
   /amount|total|count|sum|quantity|qty|price|cost|balance|value|points|stock|percent|score/i;
+/** What follows a figure that is a span or a time of day. */
+export const MEASURE =
+  /^\s?(am|pm|o'clock|(second|minute|min|hour|day|week|month|year|business day)s?)\b/i;
+const OF_TIME =
+  /\b(now|epoch|fromdate|3600|86400|age|times?|duration|elapsed|spent|estimated?|ttl|(second|sec|minute|min|hour|day|week|month|year)s?)\b/;
 const SHARE = /\b(\d+) (?:out )?of (\d+)\b/;
 const MOST_OPERANDS = 8;
 
@@ -81,8 +87,11 @@ export function figuresIn(
   const share = SHARE.exec(asText(observations[0]!.value))?.slice(1).map(Number) ?? [];
   return all.flatMap((figure) => {
     const varies = new Set(observations.map(({ scope }) => valueOf(figure.value, scope))).size > 1;
+    if (!varies && isOtherMeasure(figure, asText(observations[0]!.value))) return [];
+    // An agent that typed a reference for one figure of a text might have typed one for the next.
+    const isShown = figure.isShown && (slot.pieces.length === 1 || figure.number >= 10);
     // Of a few small figures, one is often the difference of two others by chance.
-    const isSure = varies || figure.isShown ||
+    const isSure = varies || isShown ||
       (share.includes(figure.number) && others(figure) > 0) ||
       sharesWord(figure.name, isWhole ? name : asText(observations[0]!.value)) ||
       (figure.number >= 10 && (figure.number % 5 !== 0 || others(figure) > 0)) ||
@@ -93,6 +102,23 @@ export function figuresIn(
     ) return [];
     return { value: figure.value, cost: figure.cost, orConstant: !isSure && isConstant(hole) };
   });
+}
+
+/** The 4 of "muted for 4 hours" is no count of alerts, and may be a `.hours_left`. */
+function isOtherMeasure({ number, name, value }: Figure, text: string): boolean {
+  const units = [...text.matchAll(FIGURE)].filter(([digits]) => Number(digits) === number)
+    .map(({ 0: digits, index }) => MEASURE.exec(text.slice(index + digits.length))?.[1]);
+  const keys = [...termsIn(value)].map((term) =>
+    term.kind === "result"
+      ? term.view?.key
+      : term.kind === "path"
+      ? term.path.at(-1)
+      : term.kind === "param"
+      ? term.name
+      : ""
+  );
+  return !units.includes(undefined) &&
+    !OF_TIME.test(wordsOf(`${name} ${keys.join(" ")}`).join(" "));
 }
 
 /** A stock of 3 that is written after stocks of 3 and 0 were read may be their sum. */

@@ -9,7 +9,7 @@ import { slotName } from "../../normalize/actions.ts";
 import { isNaming, sharesWord } from "../../normalize/affinity.ts";
 import { isQuotable, isUnlikelyCoincidence } from "../../normalize/value_index.ts";
 import { type ExplainContext, fieldsOf, type Hole, isConstant, listsIn } from "../context.ts";
-import { FIGURE } from "./figures.ts";
+import { FIGURE, MEASURE } from "./figures.ts";
 import { isOwn } from "./origins.ts";
 import type { Leftovers } from "./texts.ts";
 
@@ -23,8 +23,6 @@ export interface Unexplained {
 }
 
 const VERSION = /(?<![\w.])v?\d+\.\d+(?:\.\d+)?(?![\d.]\d)/g;
-const MEASURE =
-  /^\s?(am|pm|o'clock|(second|minute|min|hour|day|week|month|year|business day)s?)\b/i;
 const WITH_UNIT = /(?<![\w.:/#-])\d+(\.\d+)?([dhmskx]|min|ms|hrs?|[kmgt]i?b)(\b|\d)/i;
 const SUMMARY = /^\W*(summary|tl;?dr|recap|in short)\b/i;
 const MOST_DATA = 3;

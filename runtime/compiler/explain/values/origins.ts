@@ -230,10 +230,15 @@ function evidenceFor(
     // "#1" is an item's own number, and not the id of its author.
     const isNumbered = isNumber && typeof path.at(-2) !== "string" &&
       /number|index|iid|^id$/i.test(name) &&
-      new RegExp(`(#|!|/|\\b(issue|PR|no\\.?|order|ticket) )${text}\\b`, "i").test(
-        asText(hole.observations[0]!.value),
-      );
-    if (isNumber || text.length < 3) return isNumbered ? "strong" : "none";
+      new RegExp(`(#|!|/|\\b(issue|PR|request|no\\.?|order|ticket|number|id):? )${text}\\b`, "i")
+        .test(
+          asText(hole.observations[0]!.value),
+        );
+    // The number of what was just created is likely to be told, in whatever words.
+    const isNew = isNumber && document.action.write && path.length === 1 &&
+      /^(number|iid|id)$/.test(name) &&
+      !new RegExp(`\\b${text}\\s?(%|\\p{L})`, "u").test(asText(hole.observations[0]!.value));
+    if (isNumber || text.length < 3) return isNumbered ? "strong" : isNew ? "weak" : "none";
     if (!isName(name) && !document.decides) return "none";
     return isChosen || isPerson(name) || /^\p{Lu}/u.test(text) ? "strong" : "weak";
   }
