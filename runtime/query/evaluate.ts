@@ -66,9 +66,10 @@ export interface Evaluation {
 export async function evaluate(
   payload: string,
   query: string,
-  scope: ReferenceScope,
+  given: ReferenceScope,
   missing?: false,
 ): Promise<string[]> {
+  const scope = atOneTime(given);
   if (payload.includes(BINARY_OUTPUT)) {
     const { refuseBinaryAsText } = await import("./binary_output.ts");
     await refuseBinaryAsText(payload, (changed) => outputsOf(changed, query, scope, missing));
@@ -77,6 +78,13 @@ export async function evaluate(
   const { outputsApartFromErrors } = await import("./error_bodies.ts");
   const runOn = (input: string) => outputsOf(input, query, scope);
   return outputsApartFromErrors({ payload, query }, scope.input, runOn);
+}
+
+/** A query is run again to check its value, and `now` must not have moved by then. */
+function atOneTime(scope: ReferenceScope): ReferenceScope {
+  return scope.now === undefined
+    ? { ...scope, now: (clockSetting()?.getTime() ?? Date.now()) / 1000 }
+    : scope;
 }
 
 async function outputsOf(payload: string, query: string, scope: ReferenceScope, missing?: false) {
@@ -108,8 +116,7 @@ async function outputsOf(payload: string, query: string, scope: ReferenceScope, 
 }
 
 async function run(given: Evaluation, scope: ReferenceScope, missing?: false): Promise<string[]> {
-  const [fixed, since] = [clockSetting(), Date.now()];
-  const now = scope.now ?? (fixed && fixed.getTime() / 1000);
+  const [now, since] = [scope.now!, Date.now()];
   async function inJq({ payload, program, variables }: Evaluation): Promise<string[]> {
     const query = missing === false
       ? (await import("./missing_fields.ts")).withMissingAsFalse(program)
@@ -136,8 +143,8 @@ export function evaluateOne(
   query: string,
   options: OneValueOptions & { scope: ReferenceScope },
 ): Promise<string> {
-  const rerun: QueryRunner = (input, text, missing) =>
-    evaluate(input, text, options.scope, missing);
+  const scope = atOneTime(options.scope);
+  const rerun: QueryRunner = (input, text, missing) => evaluate(input, text, scope, missing);
   const skipped = skippedIn(query, options.scope);
   return oneValue(rerun, { payload, query }, { ...options, skipped });
 }

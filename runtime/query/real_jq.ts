@@ -29,9 +29,9 @@ const enqueue = serialQueue();
 export async function runRealJq(
   input: string,
   query: string,
-  options: TimeLimit & { variables: Record<string, string>; now?: number; typed: string },
+  options: TimeLimit & { variables: Record<string, string>; now: number; typed: string },
 ): Promise<string[]> {
-  const clock = options.now === undefined ? "" : `def now: ${options.now}; `;
+  const clock = `def now: ${options.now}; `;
   const usesLocalTime = /(?<![.$\w])(strf)?localtime\b/.test(query);
   const program = usesLocalTime ? (await import("./local_time.ts")).withLocalTime(query) : query;
   const request = withVariables(input, clock + functionsFor(program) + program, options.variables);

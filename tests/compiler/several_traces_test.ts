@@ -254,3 +254,14 @@ Deno.test("two threads are not told apart by their lengths", async () => {
   await job.compile();
   await assert.rejects(job.run(thread("Fixed")), { code: "answer_needed" });
 });
+
+Deno.test("a text of some items is not written where there are none", async () => {
+  const stocks = (...all) => all.map((stock, at) => ({ id: `sku_${at}x9f`, stock }));
+  await using job = await lessons();
+  await job.show(stocks(4, -2, 7, -1, 3), ["Recount sku_1x9f, sku_3x9f"]);
+  await job.show(stocks(-3, 5, -6, 9, 2, -1), ["Recount sku_0x9f, sku_2x9f, sku_5x9f"]);
+  await job.show(stocks(3, 1, 8), []);
+  await job.compile();
+  assert.deepEqual(await job.run(stocks(-4, 5, 6)), ["Recount sku_0x9f"]);
+  assert.deepEqual(await job.run(stocks(1, 2, 3, 4, 5, 6)), []);
+});

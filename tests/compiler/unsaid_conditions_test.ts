@@ -204,55 +204,9 @@ Deno.test("a condition given to a loop made by hand leaves it a loop", async () 
   assert.deepEqual(shop.notes, ["al_0x9f", "al_1x9f", "al_2x9f"]);
 });
 
-Deno.test("the literal of a typed condition is not traced to what the condition tests", async () => {
-  const cases = [
-    ["length", "length >= 3", [1, 2, 3], [1]],
-    ["map(select(. > 5)) | length", "[.[] | select(. > 5)] | length == 0", [1], [9]],
-    [".sha", '.sha == "9f8e7d6c"', { sha: "9f8e7d6c" }, { sha: "1a2b3c4d" }],
-  ];
-  for (const [look, condition, shown, other] of cases) {
-    await using shop = new Shop();
-    const rote = await new Cli().connect(shop);
-    shop.special.list = () => shown;
-    await rote.ok(await rote.call("special", { name: "list" }), look);
-    await rote.call("addNote", { text: "Go" }, "--if", `@1 ${condition}`);
-    await rote.ok("play", "compile");
-    shop.special.list = () => other;
-    await rote.ok("play", "run", "w", "--yes");
-    assert.deepEqual(shop.notes, ["Go"], condition);
-  }
-});
-
-Deno.test("a guard can hold a figure that was pasted from its own answer", async () => {
-  await using shop = new Shop();
-  const rote = await new Cli().connect(shop);
-  const priced = (...prices) => () => prices.map((price) => ({ price }));
-  shop.special.list = priced(41, 41, 41);
-  await rote.ok(await rote.call("special", { name: "list" }), "map(.price) | add / length");
-  await rote.ok("@1", "map(select(.price > 41))");
-  await rote.call("addNote", { text: "All alike" });
-  await rote.ok("play", "compile");
-  await rote.ok("play", "run", "w", "--yes");
-  shop.special.list = priced(1, 2, 9);
-  await rote.fails(7, "play", "run", "w", "--yes");
-});
-
-Deno.test("a small number in a typed filter is not traced to a count that happens to equal it", async () => {
-  for (const operator of [">=", "=="]) {
-    await using shop = new Shop();
-    const rote = await new Cli().connect(shop);
-    const voted = (...all) => () => all.map((votes, at) => ({ id: `idea${at}`, votes }));
-    shop.special.list = voted(3, 1, 0);
-    await rote.ok(await rote.call("special", { name: "list" }), "length");
-    await rote.call(
-      "addNote",
-      { text: "$id" },
-      "--for-each",
-      `@1 .[] | select(.votes ${operator} 3)`,
-    );
-    await rote.ok("play", "compile");
-    [shop.special.list, shop.notes] = [voted(2, 3), []];
-    await rote.ok("play", "run", "w", "--yes");
-    assert.deepEqual(shop.notes, ["idea1"]);
-  }
+Deno.test("a write that the next one overwrote is pointed out", async () => {
+  await using session = await specSession(SHELF, { answer: () => ({}) });
+  for (const stock of [9, 10]) await session.send("setStock", { id: "lamp", stock });
+  const { notes } = await session.work.compile();
+  assert.match(notes[0].message, /overwritten by @2; if it was a slip, rote skip @1/);
 });

@@ -125,3 +125,10 @@ Deno.test("a query fails where it would give a rounded integer", async () => {
     ["12345678901234567890", "9007199254740993", true],
   ]);
 });
+
+Deno.test("a reference to now is not taken for one with a missing field, though time passes", async () => {
+  await using session = await shopSession();
+  await session.work.call("shop", "getOrder", { id: "x" });
+  await session.work.call("shop", "addNote", { text: '@1{now | tostring | ltrimstr("x")}' });
+  assert.match(session.shop.notes[0], /^\d{10}/);
+});

@@ -166,9 +166,8 @@ function comparedValue(
       !terms.some((term) => term.kind === "path" && term.path.includes(EVERY));
   });
   if (evident.length > 0) return bestOf(evident);
-  const winners = found.filter(({ value }) =>
-    typeof hole.slot.sent === "string" && !isNoOrigin(value) && isWinner(value, field)
-  );
+  const winners = found.filter((one) => typeof value === "string" && !isNoOrigin(one.value))
+    .flatMap(({ value, cost }) => asWinner(value, field).map((value) => ({ value, cost })));
   if (winners.length > 0) {
     const orConstant = context.demos.every((one) => hasTyped(one, text) || one === demo);
     return bestOf(winners.map((one) => ({ ...one, orConstant })), literal(value));
@@ -177,16 +176,19 @@ function comparedValue(
 }
 
 /**
- * Whether a query of the agent's gave just this word, or ranked it first. That most items are open
- * is no reason why a query asks for the open ones.
+ * An origin in which a query of the agent's gave just this word, or counted most for it. That most
+ * items are open is no reason why a query asks for the open ones.
  */
-function isWinner(origin: Expr, field: string): boolean {
-  if (origin.kind === "result") return origin.view !== undefined;
-  const pick = origin.kind === "path" ? origin.of : origin;
-  return pick.kind === "pick" && pick.list.kind === "result" &&
-    /\bgroup_by\b/.test(pick.list.view?.key ?? "") &&
-    [pick.reading, ...pick.rivals].some(({ order }) => order?.by === "greatest") &&
-    !/^(state|status)$/i.test(field);
+function asWinner(origin: Expr, field: string): Expr[] {
+  if (origin.kind === "result") return origin.view ? [origin] : [];
+  if (origin.kind !== "path" || origin.of.kind !== "pick" || /^(state|status)$/i.test(field)) {
+    return [];
+  }
+  const { of: pick, of: { list } } = origin;
+  const reading = [pick.reading, ...pick.rivals].find(({ order }) => order?.by === "greatest");
+  return reading && list.kind === "result" && /\bgroup_by\b/.test(list.view?.key ?? "")
+    ? [{ ...origin, of: { ...pick, reading, rivals: [] } }]
+    : [];
 }
 
 /** The 35 of `length / 35 * 100`, if an earlier query showed it or an answer has that many. */

@@ -20,7 +20,7 @@ export interface ParserOptions {
   variables: Record<string, string>;
   /** What a field or position that does not exist gives, if not null. See `../missing_fields.ts`. */
   missing?: false;
-  /** What `now` gives, in seconds, if it is not the time of the command. */
+  /** What `now` gives, in seconds. */
   now?: number;
 }
 
@@ -228,7 +228,7 @@ export class Parser {
     if (token === "-" && /^\d/.test(this.#token)) {
       return constant(readJson(`-${this.#next()}`));
     }
-    if (token === "now") return constant(this.#options.now ?? Date.now() / 1000);
+    if (token === "now") return constant(this.#options.now ?? unsure());
     const given: JqFilter[] = [];
     if (this.#take("(")) {
       do given.push(this.#pipeline()); while (this.#take(";"));

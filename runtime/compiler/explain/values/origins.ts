@@ -4,6 +4,7 @@ import { converted, followPath, valueOf } from "../../ir/evaluate.ts";
 import { EVERY, type Expr, keyOf, pathOf, type TextConversion } from "../../ir/expression.ts";
 import { loopsAround } from "../../ir/tree.ts";
 import { mentions } from "../../ir/scalars.ts";
+import { termsIn } from "../../ir/walk.ts";
 import { slotName } from "../../normalize/actions.ts";
 import { affinity, FITS, isName, isPerson, isState } from "../../normalize/affinity.ts";
 import type { Demonstration } from "../../normalize/demonstration.ts";
@@ -41,6 +42,7 @@ interface Place {
   cut?: TextConversion;
 }
 
+const USUAL_NAME = /^(main|master|trunk|develop|default|latest)$/;
 const SAMPLE = 3;
 const MOST_PLACES = 12;
 const SEPARATORS = ["/", "=", ":", "#", " "];
@@ -84,7 +86,8 @@ export function originsOf(hole: Hole, context: ExplainContext, asParts = false):
           picking,
           varies: new Set(known).size > 1,
         });
-        if (evidence === "none") continue;
+        const isUsual = known.every((text) => text === known[0] && USUAL_NAME.test(text));
+        if (evidence === "none" || (isUsual && isPickedByChance(value))) continue;
         origins.found.push({
           value: cut ? { kind: "convert", of: value, by: cut } : value,
           cost: cost + picking + (known.length < observations.length ? COST.unchecked : 0),
@@ -100,6 +103,16 @@ export function originsOf(hole: Hole, context: ExplainContext, asParts = false):
     if (!asParts && origins.found.some(({ orConstant }) => !orConstant)) break;
   }
   return origins;
+}
+
+/** Some branch of any list is `main`. Only a value that its item was found by says that it was looked up. */
+function isPickedByChance(value: Expr): boolean {
+  return [...termsIn(value, false)].some((term) =>
+    term.kind === "pick" &&
+    !term.reading.tests.some((test) =>
+      test.kind === "mentions" || (test.kind === "compare" && test.operator === "==")
+    )
+  );
 }
 
 function placesOf(hole: Hole, context: ExplainContext, asParts: boolean): Place[] {

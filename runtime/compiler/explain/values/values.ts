@@ -19,8 +19,6 @@ import { COST, survivors } from "../ranks.ts";
 import { joinedText } from "./repeated.ts";
 import { builtText } from "./texts.ts";
 
-const USUAL_NAME = /^(main|master|trunk|develop|default|latest)$/;
-
 /**
  * A read that found nothing proves nothing about its arguments. If only such reads contradict an
  * explanation, they were right by luck, as is a search for an address that the agent made up.
@@ -101,11 +99,10 @@ function attempt(hole: Hole, context: ExplainContext): Expr | Unexplained {
   const isPlainWord = constant && /^[a-z]{1,7}$/.test(asText(value));
   // An agent that typed a rule for this call would have typed a reference too.
   const isMeantAsTyped = isPlainWord && hasRule(hole.action);
-  const isUsualName = constant && USUAL_NAME.test(asText(value));
   // A state that all of a list are in, such as "closed", is no more copied than any other.
   const isOfState = constant && isState(slotName(slot, hole.action));
   const plausible = found.filter(({ cost, value }) =>
-    (!isMeantAsTyped || cost < COST.position) && !(isUsualName && isPickedByChance(value)) &&
+    (!isMeantAsTyped || cost < COST.position) &&
     !(isOfState && isOneOfMany(value))
   );
   const candidates = [
@@ -140,16 +137,6 @@ function attempt(hole: Hole, context: ExplainContext): Expr | Unexplained {
       isBuilt: Boolean(isBuilt),
     }, context);
   return judgment || explained || { kind: "unexplained" };
-}
-
-/** Some branch of any list is `main`. Only a value that its item was found by says that it was looked up. */
-function isPickedByChance(value: Expr): boolean {
-  return [...termsIn(value, false)].some((term) =>
-    term.kind === "pick" &&
-    !term.reading.tests.some((test) =>
-      test.kind === "mentions" || (test.kind === "compare" && test.operator === "==")
-    )
-  );
 }
 
 /** The first of many items that have the value is no more a reason than that most items have it. */
