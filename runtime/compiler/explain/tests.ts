@@ -20,17 +20,15 @@ import { isName, isNaming } from "../normalize/affinity.ts";
 import { dataFieldsOf, type ExplainContext, fieldsOf, listsIn } from "./context.ts";
 import {
   againstBounds,
-  againstClock,
   againstConstants,
-  againstKnowns,
   type FieldTest,
-  inOtherLists,
   onAffixes,
   onMarkers,
   onPresence,
   type TestedField,
 } from "./field_tests.ts";
 import { COST, type Ranked } from "./ranks.ts";
+import { againstClock, againstKnowns, inOtherLists } from "./relative_tests.ts";
 import { type FieldVisibility, visibilityOf } from "./visibility.ts";
 
 export interface TestCase {
