@@ -150,7 +150,10 @@ function lastLook(demo: Demonstration, context: ExplainContext): StoredQuery | u
       context.nodesAt(demo, id).length > 0
     )
   );
-  if (!last) return undefined;
+  // A look at a call that its condition skipped only showed that.
+  if (!last || (last.isNull && demo.actionOf(last.response)?.record.rule?.held === false)) {
+    return undefined;
+  }
   const saved = recording.bindings.find(({ query }) => query === last.id)?.id ?? -1;
   if (actions.some(({ record }) => Object.values(record.reads.variables).includes(saved))) {
     return undefined;

@@ -1,6 +1,7 @@
 /** What an agent read, changed in its head and wrote back whole. */
 import assert from "node:assert/strict";
-import { shopSession } from "../support/library.ts";
+import { shopSession, specSession } from "../support/library.ts";
+import { openapi, operation } from "../support/servers.ts";
 
 const base64 = (text) => new TextEncoder().encode(text).toBase64();
 
@@ -47,4 +48,30 @@ Deno.test("the same holds for a text in base64", async () => {
     page("Log\n- Begun\n- Shipped"),
   );
   assert.deepEqual(await job.replay(page("Grüße"), { line: "Fixed" }), page("Grüße\n- Fixed"));
+});
+
+Deno.test("a list that is a whole body keeps what is there, whether it was pasted or referred to", async () => {
+  const body = { content: { "application/json": { schema: { type: "array" } } } };
+  const spec = openapi({
+    "/facets": {
+      get: operation("getFacets"),
+      put: { ...operation("setFacets"), requestBody: body },
+    },
+  });
+  for (const second of [["size", "name"], "@1{. + [$field]}"]) {
+    let facets = [];
+    await using session = await specSession(spec, { answer: () => facets });
+    const shown = { w: [["brand"], "price", ["brand", "price"]], w2: [["size"], "name", second] };
+    for (const [name, [old, field, sent]] of Object.entries(shown)) {
+      const work = session.rote.workspace(name);
+      facets = old;
+      await work.set({ field });
+      await work.call("api", "getFacets", {});
+      await work.call("api", "setFacets", { __requestBody__: sent });
+    }
+    await session.work.compile({ moreWorkspaces: ["w2"] });
+    facets = ["a", "b", "c"];
+    await session.rote.run("w", { field: "d" }, { approve: () => true });
+    assert.deepEqual(JSON.parse(session.web.requests.at(-1).body), ["a", "b", "c", "d"]);
+  }
 });

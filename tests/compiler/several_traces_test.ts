@@ -265,3 +265,57 @@ Deno.test("a text of some items is not written where there are none", async () =
   assert.deepEqual(await job.run(stocks(-4, 5, 6)), ["Recount sku_0x9f"]);
   assert.deepEqual(await job.run(stocks(1, 2, 3, 4, 5, 6)), []);
 });
+
+const labels = (...all) => all.map((name, at) => ({ id: `lab_${at}x9f`, name }));
+
+Deno.test("an input that starts each chosen name is not looked for anywhere in a name", async () => {
+  await using job = await lessons();
+  await job.show(labels("area/ui", "bug", "area/db"), ["lab_0x9f", "lab_2x9f"], { group: "area/" });
+  await job.compile();
+  assert.deepEqual(await job.run(labels("macos/x", "os/mac"), { group: "os/" }), ["lab_1x9f"]);
+});
+
+Deno.test("a word that started each chosen name may be meant at the start or anywhere", async () => {
+  await using job = await lessons();
+  await job.show(labels("test-a", "bug", "test-b"), ["lab_0x9f", "lab_2x9f"], { word: "test" });
+  await job.compile();
+  assert.deepEqual(await job.run(labels("bug", "test-c")), ["lab_1x9f"]);
+  await assert.rejects(job.run(labels("flaky-test", "test-c")), STOPS);
+});
+
+Deno.test("names that were sorted by eye are sorted again", async () => {
+  await using job = await lessons();
+  await job.show(labels("Oom", "Down", "Lag"), ["Firing: Down, Lag, Oom"]);
+  await job.show(labels("Net"), ["Firing: Net"]);
+  await job.compile();
+  assert.deepEqual(await job.run(labels("Zed", "Cpu")), ["Firing: Cpu, Zed"]);
+});
+
+Deno.test("texts that were written in another order are matched by their words", async () => {
+  await using job = await lessons();
+  await job.show([], ["Laptop for Ann", "Badge for Ann"], { person: "Ann" });
+  await job.show([], ["Badge for Bob", "Laptop for Bob"], { person: "Bob" });
+  await job.compile();
+  assert.deepEqual(await job.run([], { person: "Cy" }), ["Laptop for Cy", "Badge for Cy"]);
+});
+
+Deno.test("a value that a later write needs is missed before the first write", async () => {
+  await using job = await lessons();
+  await job.show({ milestone: { id: "mile_4471" } }, ["Starting", "mile_4471"]);
+  await job.compile();
+  await assert.rejects(job.run({ milestone: null }), STOPS);
+  assert.deepEqual(job.shop.notes, []);
+});
+
+Deno.test("a field that a projection showed as null in one trace is a condition", async () => {
+  await using job = await lessons();
+  for (const [name, milestone] of [["w", { id: "mile_4471" }], ["w1", null]]) {
+    const work = job.rote.workspace(name);
+    await job.show({ milestone }, []);
+    await work.query(1, "{goal: .milestone.id}");
+    if (milestone) await work.call("shop", "addNote", { text: milestone.id });
+  }
+  await job.compile();
+  assert.deepEqual(await job.run({ milestone: null }), []);
+  assert.deepEqual(await job.run({ milestone: { id: "mile_9" } }), ["mile_9"]);
+});

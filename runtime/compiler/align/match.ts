@@ -4,6 +4,7 @@ import { mentions } from "../ir/scalars.ts";
 import { actionKind, type RecordedAction, type Slot } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import { sightingsOf } from "../normalize/sightings.ts";
+import { splitAtWords } from "../normalize/words.ts";
 import { fold } from "./fold.ts";
 
 /** What stands for one step in each demonstration that has it. The first entry is its model. */
@@ -69,6 +70,7 @@ function traitsOf(action: RecordedAction, demo: Demonstration): Map<string, Set<
   const ofSlot = (slot: Slot) => [
     `= ${asText(slot.sent ?? null)}`,
     ...inputsIn([slot], demo),
+    ...templateOf(slot, demo),
     ...sightingsOf(demo, { slot, action }).slice(0, MOST_SIGHTINGS).map(({ document, path }) => {
       const source = document.action;
       return `@ ${kindOf(source)} ${inputsIn(source.slots, demo)} ${
@@ -85,11 +87,21 @@ function inputsIn(slots: Slot[], { parameters }: Demonstration): string[] {
     .map(({ name }) => `$${name}`);
 }
 
+/** "Laptop for Ann" and "Laptop for Bob" are one text, if Ann and Bob were one input. */
+function templateOf({ sent }: Slot, { parameters }: Demonstration): string[] {
+  const parts = typeof sent === "string"
+    ? splitAtWords(sent, parameters.given().map(({ recorded }) => asText(recorded)))
+    : [];
+  const words = parts.filter((part) => typeof part === "string");
+  return words.length < parts.length && words.join("") !== "" ? [`~ ${words.join("…")}`] : [];
+}
+
 /** An argument that the same input explains counts for more than one that only has the same value. */
 function likeness(a: Map<string, Set<string>>, b: Map<string, Set<string>>): number {
   return [...new Set([...a.keys(), ...b.keys()])].reduce((sum, path) => {
     if (!a.has(path) || !b.has(path)) return sum - 0.25;
     const shared = [...a.get(path)!.intersection(b.get(path)!)];
+    if (shared.some((one) => one.startsWith("~"))) return sum + 2;
     return sum + (shared.some((one) => !one.startsWith("=")) ? 1.5 : Math.min(shared.length, 1));
   }, 0);
 }

@@ -1,7 +1,8 @@
 /** Turns the rivals of each explanation into the conditions under which they all give the same. */
+import { pathText } from "../../query/paths.ts";
 import type { ExplainContext } from "../explain/context.ts";
 import { holds } from "../ir/evaluate.ts";
-import { compare, type Expr, lengthOf, literal, negated } from "../ir/expression.ts";
+import { compare, type Expr, lengthOf, literal, negated, pathOf } from "../ir/expression.ts";
 import {
   type Answer,
   type Binder,
@@ -47,6 +48,7 @@ export function agreementsOf(
       agreementsIn(term, use)
     ),
     ...skippedSources(node, context),
+    ...parentsBeforeWrites(node, context),
   ];
   // What a step needs matters only in a run in which it is done.
   const where = (one: TreeExpectation): TreeExpectation => ({
@@ -180,6 +182,26 @@ function branchAgreements(branch: Branch, { seen, node, loop }: Use): TreeExpect
     found: literal("that only one of these holds"),
     answers: node ? [test, rival].map((one) => ({ kind: "if", node, test: one })) : [],
   }));
+}
+
+/** If `.milestone` is null, the write that needs `.milestone.id` fails, and another write may have been made by then. */
+function parentsBeforeWrites(node: TreeNode, { nodes }: ExplainContext): TreeExpectation[] {
+  return node.slots.flatMap(({ value: slot }): TreeExpectation[] => {
+    const value = slot.kind === "agreed" ? slot.value : slot;
+    if (value.kind !== "path" || value.of.kind !== "result" || value.of.node.loop) return [];
+    const parent = value.path.slice(0, -1);
+    if (parent.length === 0 || parent.some((key) => typeof key === "number")) return [];
+    const between = nodes.slice(nodes.indexOf(value.of.node) + 1, nodes.indexOf(node));
+    if (!between.some(({ model }) => model.write)) return [];
+    const test = compare(pathOf(value.of, parent), "!=", literal(null));
+    return [{
+      test,
+      shown: [`it had a ${pathText(parent)}`],
+      found: literal("none"),
+      answers: [],
+      isRoutine: true,
+    }];
+  });
 }
 
 /** A step that takes a value from one that may be skipped, and has nothing to use in its place. */

@@ -100,10 +100,10 @@ function outline(observation: Observation | undefined): string | null {
   const { scope: { demo }, action, value } = observation;
   if (typeof value !== "string") return canonicalJson(value);
   const words = [
-    ...demo.index.within(action, value).filter(isQuotable),
+    ...demo.index.within(action, value).filter((word) => isQuotable(word) || /^\p{Lu}/u.test(word)),
     ...demo.parameters.given().map(({ recorded }) => asText(recorded)),
   ];
   return splitAtWords(value, words.filter((word) => word !== value)).filter((part) =>
     typeof part === "string"
-  ).join("…").replace(/\d+/g, "0");
+  ).join("…").replace(/…([,;\s]|and)+(?=…)/g, "").replace(/\d+/g, "0");
 }

@@ -56,7 +56,7 @@ export function branchOf(
           !isCautious || cost < COST.threshold || value.kind !== "compare" ||
           value.left.kind !== "summary"
         )
-        .filter((test) => !isLengthByChance(test, cases, context))
+        .filter((test) => !isLengthByChance(test, cases, context) && !testsGap(test.value))
         .map((test) => ({ ...test, cost: test.cost + (isIdle ? 0 : COST.usedAnswer) }))
     ),
     ...figures.flatMap((figure) => testsOnAnswer(figure, cases, { loop, context })),
@@ -87,6 +87,15 @@ function unprojected({ prefix }: IndexedDocument, node: TreeNode): Expr | undefi
   const [found, start = "."] = /^(?:([.\w]+)\s*\|\s*)?map\(\{[\w\s,]+\}\)$/.exec(prefix) ?? [];
   const path = found ? queryPath(start) : undefined;
   return path && pathOf({ kind: "result", node }, path);
+}
+
+/** A condition may not read a missing field, as `{due: .milestone.due} | .due == null` does. `.milestone == null` says it. */
+function testsGap(test: Predicate): boolean {
+  if (test.kind !== "compare" || test.right.kind !== "const" || test.right.value !== null) {
+    return false;
+  }
+  const root = test.left.kind === "path" ? test.left.of : test.left;
+  return root.kind === "result" && /^\{/.test(root.view?.key ?? "");
 }
 
 /** Of two threads one is the longer, though the agent went by what was said in them. */

@@ -7,8 +7,8 @@ import { type Expr, pathOf, type TypedQuery } from "../ir/expression.ts";
 import { mentions } from "../ir/scalars.ts";
 import { type Binder, loopsAround, type TreeNode, type TurnScope } from "../ir/tree.ts";
 import { type Term, termsIn, termsOf } from "../ir/walk.ts";
-import type { RecordedAction, Slot } from "../normalize/actions.ts";
-import { isAboutRequest } from "../normalize/affinity.ts";
+import { type RecordedAction, type Slot, slotName } from "../normalize/actions.ts";
+import { isAboutRequest, isNaming } from "../normalize/affinity.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
 import type { IndexedDocument, ValueLocation } from "../normalize/value_index.ts";
 import { selectionsIn } from "../sources.ts";
@@ -69,6 +69,7 @@ export class ExplainContext {
   readonly #nodeOf = new Map<RecordedAction, TreeNode>();
   readonly #views = new Map<IndexedDocument, TypedQuery>();
   readonly #idle = new Map<string, boolean>();
+  readonly #ids = new Map<string, boolean>();
   #lastId: number;
 
   /**
@@ -189,6 +190,16 @@ export class ExplainContext {
       name,
       () => !this.demos[0]!.actions.some((one) => this.sends(one, name)),
     );
+  }
+
+  /** Whether a request names something by an input, which is then no quantity. A write may have its value by chance. */
+  isId(name: string): boolean {
+    return this.#ids.getOrInsertComputed(name, () =>
+      this.demos[0]!.actions.some((action) => {
+        const slot = this.sends(action, name);
+        return slot !== undefined && isNaming(slotName(slot, action)) &&
+          (!action.write || slot.pieces.some(({ kind }) => kind === "parameter"));
+      }));
   }
 
   sends(action: RecordedAction, name: string, demo = this.demos[0]!): Slot | undefined {

@@ -141,7 +141,7 @@ export function onAffixes(
     const part = AFFIXES[side].exec(texts[0]!)?.[0];
     return part !== undefined && texts.every((text) => text[`${side}sWith`](part))
       ? [{
-        value: { kind: "affix", text: of, side, part },
+        value: { kind: "affix", text: of, side, part: literal(part) },
         cost: COST.sharedAffix,
         basis: "constant",
       }]
@@ -156,7 +156,7 @@ export function onMarkers({ of, name, cases }: TestedField, { markers }: TestSet
       cases.some(({ value }) => typeof value === "string" && value.startsWith(part))
     )
     .map((part) => ({
-      value: { kind: "affix", text: of, side: "start", part },
+      value: { kind: "affix", text: of, side: "start", part: literal(part) },
       cost: COST.marker,
       basis: "constant",
     }));

@@ -24,7 +24,7 @@ import type { TreeNode, TurnScope } from "../ir/tree.ts";
 import { isNaming, namesSameThing, sharesWord } from "../normalize/affinity.ts";
 import { isValue } from "../normalize/value_index.ts";
 import { fieldsOf } from "./context.ts";
-import { COST } from "./ranks.ts";
+import { COST, MARGIN } from "./ranks.ts";
 import type { TestSetting } from "./tests.ts";
 
 import { type FieldTest, LONGEST_NAME, type TestedField } from "./field_tests.ts";
@@ -107,8 +107,34 @@ export function againstKnowns(
           ),
         ]
         : [],
+      ...input && !isSmall
+        ? atEitherEnd(pairs, known).map(({ side, cost }) =>
+          found({ kind: "affix", text: of, side, part: known.value }, cost)
+        )
+        : [],
       ...orders,
     ];
+  });
+}
+
+/** `area/` starts the label `area/ui`, and may not be meant of `sub-area/ui`. Its name or its last sign can say so. */
+function atEitherEnd(pairs: { value: Json; other: Json }[], { name }: { name: string }) {
+  const texts = pairs.map(({ value, other }) => [asText(value), asText(other)] as const)
+    .filter(([whole, part]) => whole.length > part.length);
+  const ends = [
+    { side: "start", word: /prefix/i, sign: /[^\p{L}\p{N}]$/u },
+    {
+      side: "end",
+      word: /suffix|ext(ension)?$|domain/i,
+      sign: /^[^\p{L}\p{N}]/u,
+    },
+  ] as const;
+  return ends.flatMap(({ side, word, sign }) => {
+    const own = texts.filter(([whole, part]) => whole[`${side}sWith`](part));
+    const isSaid = word.test(name) || own.some(([, part]) => sign.test(part));
+    // A person's name starts their address by custom.
+    if (!own.some(([whole]) => isSaid || !/[\s@]/.test(whole))) return [];
+    return { side, cost: COST.mentionsInput - (isSaid ? MARGIN : COST.nested) };
   });
 }
 

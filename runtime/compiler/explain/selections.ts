@@ -3,6 +3,7 @@ import { canonicalJson, type Json } from "../../base/json.ts";
 import type { PathKey } from "../../query/paths.ts";
 import { followPath, holds, ordered, valueOf } from "../ir/evaluate.ts";
 import {
+  compare,
   ELEMENT,
   EVERY,
   type Expr,
@@ -96,8 +97,37 @@ export function readingsOf(selecting: Selecting, context: ExplainContext): Ranke
     value: { tests: best.value.tests, order: { by: "first" } as const },
     cost: best.cost,
   };
+  const looser = forced.length > 0 ? looserReadings(best, tests, selecting) : [];
   const cost = best.cost + (forced.length > 0 ? 0.25 : 0);
-  return [{ value: { ...best.value, assumed }, cost }, ...isSingle ? [first] : [], ...rivals];
+  return [
+    { value: { ...best.value, assumed }, cost },
+    ...isSingle ? [first] : [],
+    ...rivals,
+    ...looser,
+  ];
+}
+
+/** Where an input is taken for the start or the end of a name, it may be meant anywhere in it. */
+function looserReadings(
+  best: Ranked<Reading>,
+  tests: RankedTest[],
+  selecting: Selecting,
+): Ranked<Reading>[] {
+  const { cases } = selecting;
+  const own = tests.find(({ value }) => best.value.tests.includes(value) && value.kind === "affix");
+  return tests.filter((test) =>
+    own?.input !== undefined && test.value.kind === "mentions" && test.input === own.input &&
+    String(test.field) === String(own.field) && test.cost < own.cost + MARGIN
+  ).flatMap((test) => {
+    const swapped = best.value.tests.map((one) => one === own!.value ? test.value : one);
+    const kept = narrowed(
+      cases.map(({ list }) => [...list.keys()]),
+      swapped.map((value) => ({ value })),
+      cases,
+    );
+    const value = { ...best.value, tests: swapped };
+    return fits(value, kept, selecting) ? { value, cost: best.cost } : [];
+  });
 }
 
 /** The tests that what was chosen passes, the cheapest first. */
@@ -112,7 +142,14 @@ function compatibleTests({ list, cases, loop, isPick, taken }: Selecting, contex
   const isShared = cases.some(({ chosen }) => chosen.length > 1);
   const passes = (test: Predicate, { scope, list, chosen }: ListCase) =>
     chosen[isPick ? "some" : "every"]((at) => holds(test, scope, list[at]) === true);
-  return testsOn(ELEMENT, elements, setting)
+  // The "home" of `.category == "home"` is the input that has that value.
+  const isOfInput = ({ value: test }: RankedTest) =>
+    test.kind === "compare" && test.operator === "==" && test.right.kind === "const" &&
+    typeof test.right.value === "string" &&
+    context.inputs().some((input) =>
+      cases.every(({ scope }) => holds(compare(input, "==", test.right), scope))
+    );
+  return testsOn(ELEMENT, elements, setting).filter((test) => !isOfInput(test))
     .filter(({ basis, field }) =>
       !isPick || (basis !== "constant" && basis !== "state") ||
       (String(field) !== String(taken) && (basis === "state" || !isShared))
@@ -141,7 +178,11 @@ function testsOfIdleInputs(tests: RankedTest[], context: ExplainContext): Ranked
   return [...Map.groupBy(ofIdle, ({ input }) => input).values()].map(([best]) => best!);
 }
 
-function narrowed(positions: number[][], tests: RankedTest[], cases: ListCase[]): number[][] {
+function narrowed(
+  positions: number[][],
+  tests: { value: Predicate }[],
+  cases: ListCase[],
+): number[][] {
   return cases.map(({ scope, list }, which) =>
     positions[which]!.filter((at) => tests.every(({ value }) => holds(value, scope, list[at])))
   );

@@ -6,6 +6,7 @@ import { type Expr, literal, pathOf } from "../ir/expression.ts";
 import { type Binder, loopsAround, type TurnScope } from "../ir/tree.ts";
 import { termsIn } from "../ir/walk.ts";
 import {
+  constant,
   literalOf,
   type PlaySelection,
   type RecordedAction,
@@ -37,10 +38,11 @@ type Sent = { scope: TurnScope; action: RecordedAction; slot: Slot };
 
 /** The first turn is the model. A write also gets the arguments that only other turns had. */
 export function explainSlots(
-  turns: Turns,
+  given: Turns,
   loop: Binder | undefined,
   context: ExplainContext,
 ): ExplainedSlot[] {
+  const turns = withListsAsReferred(given);
   const [[{ demo }, model]] = [...turns] as [[TurnScope, RecordedAction]];
   const lists = new Map(listsOf(turns, loop, context).map((one) => [String(one.slot.path), one]));
   const inList = ({ path }: Slot) => lists.get(String(listPath(path)));
@@ -66,6 +68,28 @@ export function explainSlots(
   return [
     ...new Set(all.flatMap(({ slot }) => inList(slot) ?? explained.get(String(slot.path)) ?? [])),
   ];
+}
+
+/** A list that one turn gave by a reference is one value in the turns that pasted it too. */
+function withListsAsReferred(turns: Turns): Turns {
+  const slots = [...turns.values()].flatMap(({ slots }) => slots);
+  const referred = new Set(
+    slots.filter((slot) => literalOf(slot) === undefined).map(({ path }) => String(path)),
+  );
+  const wholeOf = ({ path }: Slot) =>
+    referred.has(String(listPath(path))) ? listPath(path) : undefined;
+  if (!slots.some(wholeOf)) return turns;
+  return new Map([...turns].map(([scope, action]) => {
+    const joined = action.slots.map((slot): Slot => {
+      const path = wholeOf(slot);
+      const sent = path && valueAt(action.exchanges[0]?.sent, path);
+      return path && sent !== undefined ? { path, sent, pieces: [constant(sent)] } : slot;
+    });
+    return [scope, {
+      ...action,
+      slots: [...new Map(joined.map((slot) => [String(slot.path), slot])).values()],
+    }];
+  }));
 }
 
 export function typedSelection(

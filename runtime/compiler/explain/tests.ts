@@ -15,8 +15,7 @@ import {
   type Predicate,
 } from "../ir/expression.ts";
 import type { Binder, TreeNode, TurnScope } from "../ir/tree.ts";
-import { slotName } from "../normalize/actions.ts";
-import { isName, isNaming } from "../normalize/affinity.ts";
+import { isName } from "../normalize/affinity.ts";
 import { dataFieldsOf, type ExplainContext, fieldsOf, listsIn } from "./context.ts";
 import {
   againstBounds,
@@ -84,10 +83,7 @@ export function testSetting(
     knowns: [
       ...context.inputs().map((value) => {
         const wasAsked = sources.some(({ model, demo }) => context.sends(model, value.name, demo));
-        const isId = sources.some(({ model, demo }) => {
-          const slot = context.sends(model, value.name, demo);
-          return slot !== undefined && isNaming(slotName(slot, model));
-        });
+        const isId = context.isId(value.name);
         return { value, name: value.name, wasAsked, isId, isIdle: context.isIdle(value.name) };
       }),
       ...subject.kind === "item" ? [] : ofItems,
@@ -182,5 +178,6 @@ function onList(field: TestedField, setting: TestSetting): FieldTest[] {
 export function isPositive({ input, value }: RankedTest): boolean {
   const test = value.kind === "any" ? value.test : value;
   return input !== undefined &&
-    (test.kind === "mentions" || (test.kind === "compare" && test.operator === "=="));
+    (test.kind === "mentions" || test.kind === "affix" ||
+      (test.kind === "compare" && test.operator === "=="));
 }

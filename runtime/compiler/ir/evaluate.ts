@@ -2,7 +2,14 @@
  * Evaluates an expression on what a demonstration recorded. `undefined` means that it cannot be
  * told, as when that demonstration never made the read. What is not there is null, as in jq.
  */
-import { asText, canonicalJson, isObject, type Json, mapValues } from "../../base/json.ts";
+import {
+  asText,
+  canonicalJson,
+  compareText,
+  isObject,
+  type Json,
+  mapValues,
+} from "../../base/json.ts";
 import { characterCount } from "../../base/text.ts";
 import type { PathKey } from "../../query/paths.ts";
 import { type RecordedAction, valueAt } from "../normalize/actions.ts";
@@ -148,9 +155,9 @@ export function holds(test: Predicate, scope: TurnScope, element?: Json): boolea
         : mentions(text, part);
     }
     case "affix": {
-      const text = of(test.text);
-      if (text === undefined) return undefined;
-      return typeof text === "string" && text[`${test.side}sWith`](test.part);
+      const [text, part] = [of(test.text), of(test.part)];
+      if (text === undefined || part === undefined) return undefined;
+      return typeof text === "string" && text[`${test.side}sWith`](asText(part));
     }
     case "member": {
       const [value, list] = [of(test.value), of(test.list)];
@@ -243,7 +250,7 @@ function resultOf({ node, view }: Expr & { kind: "result" }, scope: TurnScope): 
   return answers.includes(undefined) ? undefined : answers as Json[];
 }
 
-function summarize(list: Json, by: "length" | "sum" | "unique"): Json {
+function summarize(list: Json, by: (Expr & { kind: "summary" })["by"]): Json {
   if (typeof list === "string") return by === "length" ? characterCount(list) : null;
   if (!Array.isArray(list)) {
     // To jq, null has the length 0.
@@ -252,6 +259,11 @@ function summarize(list: Json, by: "length" | "sum" | "unique"): Json {
       : null;
   }
   if (by === "length") return list.length;
+  if (by === "sort") {
+    return list.toSorted((a, b) =>
+      typeof a === "number" && typeof b === "number" ? a - b : compareText(asText(a), asText(b))
+    );
+  }
   if (by === "unique") return [...new Map(list.map((one) => [canonicalJson(one), one])).values()];
   const sum = list.reduce<number>((total, one) => total + (numberOf(one) ?? NaN), 0);
   return Number.isNaN(sum) ? null : sum;

@@ -55,7 +55,7 @@ export type Expr =
   /** The list of `value` in each turn of a loop. */
   | { kind: "map"; loop: Binder; value: Expr }
   | { kind: "join"; of: Expr; separator: string; last?: string }
-  | { kind: "summary"; of: Expr; by: "length" | "sum" | "unique" }
+  | { kind: "summary"; of: Expr; by: "length" | "sum" | "unique" | "sort" }
   | { kind: "arithmetic"; operator: ArithmeticOperator; left: Expr; right: Expr }
   | { kind: "convert"; of: Expr; by: TextConversion }
   /** A text as the number or the flag that it spells. */
@@ -87,7 +87,7 @@ export type Scale = "json" | "text" | "caseless" | "number" | "time";
 export type Predicate =
   | { kind: "compare"; left: Expr; operator: Comparison; right: Expr; scale: Scale }
   | { kind: "mentions"; text: Expr; part: Expr; isPart?: true }
-  | { kind: "affix"; text: Expr; side: "start" | "end"; part: string }
+  | { kind: "affix"; text: Expr; side: "start" | "end"; part: Expr }
   /** With `isByName`, the list has the names of the very items that are meant. */
   | { kind: "member"; value: Expr; list: Expr; isByName?: true }
   | { kind: "any" | "every"; list: Expr; test: Predicate }

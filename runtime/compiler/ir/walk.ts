@@ -86,7 +86,7 @@ function childrenOf(term: Term, rivals: boolean): Term[] {
     case "mentions":
       return [term.text, term.part];
     case "affix":
-      return [term.text];
+      return [term.text, term.part];
     case "member":
       return [term.value, term.list];
     case "any":

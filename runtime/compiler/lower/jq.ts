@@ -406,7 +406,9 @@ export class JqPrinter {
         }
         return `${value(test.text)} | mentions(${this.#term(test.part, inner)})`;
       case "affix":
-        return `${value(test.text)} // "" | ${test.side}swith(${JSON.stringify(test.part)})`;
+        return `${value(test.text)} // "" | ${test.side}swith(${this.#term(test.part, inner)}${
+          test.part.kind === "const" ? "" : " | tostring"
+        })`;
       case "member": {
         const list = test.list.kind === "const"
           ? stringifyJson(test.list.value).slice(1, -1)

@@ -3,6 +3,7 @@
  * one more line. To send the recorded value again would delete whatever is there by then.
  */
 import { asText, canonicalJson, type Json } from "../../../base/json.ts";
+import { wordsOf } from "../../../base/text.ts";
 import { converted, valueOf } from "../../ir/evaluate.ts";
 import { EVERY, type Expr, pathOf } from "../../ir/expression.ts";
 import { loopsAround } from "../../ir/tree.ts";
@@ -22,8 +23,12 @@ export function extendedList(hole: Hole, context: ExplainContext): Expr | Unexpl
   const { observations, slot, action } = hole;
   if (!action.write) return undefined;
   const { scope } = observations[0]!;
+  // A list that is the whole body has no name but its operation's.
+  const name = `${slotName(slot, action)} ${
+    wordsOf(action.operation?.operation ?? "").at(-1) ?? ""
+  }`;
   const columns = readValues(hole, context).flatMap((root) => listsIn(root, scope))
-    .filter((list) => sharesWord(slotName(slot, action), nameOfList(list, context)))
+    .filter((list) => sharesWord(name, nameOfList(list, context)))
     .flatMap((list) => [
       list,
       ...fieldsOf(valueOf(list, scope) as Json[], 1).filter(([key]) => isNaming(String(key)))

@@ -110,7 +110,8 @@ function isPickedByChance(value: Expr): boolean {
   return [...termsIn(value, false)].some((term) =>
     term.kind === "pick" &&
     !term.reading.tests.some((test) =>
-      test.kind === "mentions" || (test.kind === "compare" && test.operator === "==")
+      test.kind === "mentions" || test.kind === "affix" ||
+      (test.kind === "compare" && test.operator === "==")
     )
   );
 }

@@ -26,7 +26,7 @@ export function mappedList(whole: Hole, context: ExplainContext): Expr | undefin
   const hole = atRoot(whole);
   const lists = hole?.observations.map(({ value }) => value);
   const map = lists?.every(Array.isArray) && mapOf(hole!, lists as Json[][], context);
-  return map && givesAll(map, hole!) ? map : undefined;
+  return map ? inEitherOrder(map).find((one) => givesAll(one, hole!)) : undefined;
 }
 
 /** "Open:\n- Slow search by ada\n- Old logo by bo" as a line for each item, and "#3, #5" likewise. */
@@ -61,14 +61,22 @@ export function joinedText(whole: Hole, context: ExplainContext): BuiltText | un
       const map = mapOf(hole, runs.map((run) => run!.parts), context);
       const [before, after] = map ? [around("before"), around("after")] : [];
       if (!map || before!.kind === "unexplained" || after!.kind === "unexplained") continue;
-      const value = [undefined, " and "].map((last): Expr => ({
-        kind: "concat",
-        parts: [before!, { kind: "join", of: map, separator, last }, after!],
-      }))
+      const value = inEitherOrder(map).flatMap((of) =>
+        [undefined, " and "].map((last): Expr => ({
+          kind: "concat",
+          parts: [before!, { kind: "join", of, separator, last }, after!],
+        }))
+      )
         .find((one) => givesAll(one, hole));
       if (value) return { value, leftovers: { texts: [], unruled: [] } };
     }
   }
+}
+
+/** As the list has them, or else sorted. jq and JavaScript sort objects differently. */
+function inEitherOrder(map: Expr): Expr[] {
+  const isOfObjects = map.kind === "map" && map.value.kind === "object";
+  return isOfObjects ? [map] : [map, { kind: "summary", of: map, by: "sort" }];
 }
 
 /** Parts that the agent put in an order of its own are not those of the list. */

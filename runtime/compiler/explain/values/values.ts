@@ -4,7 +4,7 @@ import { valueOf } from "../../ir/evaluate.ts";
 import { type Expr, literal } from "../../ir/expression.ts";
 import { termsIn } from "../../ir/walk.ts";
 import { hasRule, slotName } from "../../normalize/actions.ts";
-import { affinity, FITS, isState } from "../../normalize/affinity.ts";
+import { affinity, FITS, isNaming, isState } from "../../normalize/affinity.ts";
 import { isPagingArgument, wholeSeen } from "../../normalize/sightings.ts";
 import { isUnlikelyCoincidence, isValue } from "../../normalize/value_index.ts";
 import { type ExplainContext, foundNothing, type Hole, isConstant } from "../context.ts";
@@ -110,7 +110,9 @@ function attempt(hole: Hole, context: ExplainContext): Expr | Unexplained {
     // That two demonstrations took the same item may mean that it is always that one.
     // And a plain word, such as the branch "main", is in some item whether or not it was copied.
     ...plausible.map((one) =>
-      (isRepeated || isPlainWord || isOneOfMany(one.value)) && one.cost >= COST.position
+      isOfStatedItem(one.value, hole)
+        ? { ...one, orConstant: false }
+        : (isRepeated || isPlainWord || isOneOfMany(one.value)) && one.cost >= COST.position
         ? { ...one, orConstant: true }
         : one
     ),
@@ -137,6 +139,13 @@ function attempt(hole: Hole, context: ExplainContext): Expr | Unexplained {
       isBuilt: Boolean(isBuilt),
     }, context);
   return judgment || explained || { kind: "unexplained" };
+}
+
+/** `rote rule --for-each` has paired each request with its item by that id. */
+function isOfStatedItem(value: Expr, { slot, action, observations: [first] }: Hole): boolean {
+  return isNaming(slotName(slot, action)) &&
+    [...termsIn(value, false)].some(({ kind }) => kind === "item") &&
+    first!.scope.demo.statedLoops.some(({ actions }) => actions.includes(action));
 }
 
 /** The first of many items that have the value is no more a reason than that most items have it. */
