@@ -89,11 +89,19 @@ function inputsIn(slots: Slot[], { parameters }: Demonstration): string[] {
 
 /** "Laptop for Ann" and "Laptop for Bob" are one text, if Ann and Bob were one input. */
 function templateOf({ sent }: Slot, { parameters }: Demonstration): string[] {
+  const inputs = parameters.given();
   const parts = typeof sent === "string"
-    ? splitAtWords(sent, parameters.given().map(({ recorded }) => asText(recorded)))
+    ? splitAtWords(sent, inputs.map(({ recorded }) => asText(recorded)))
     : [];
-  const words = parts.filter((part) => typeof part === "string");
-  return words.length < parts.length && words.join("") !== "" ? [`~ ${words.join("…")}`] : [];
+  const isTemplate = parts.some((part) => typeof part === "number") &&
+    parts.some((part) => typeof part === "string" && part !== "");
+  return isTemplate
+    ? [
+      `~ ${
+        parts.map((part) => typeof part === "string" ? part : `$${inputs[part]!.name}`).join("")
+      }`,
+    ]
+    : [];
 }
 
 /** An argument that the same input explains counts for more than one that only has the same value. */

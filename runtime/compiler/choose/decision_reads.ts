@@ -83,7 +83,7 @@ export function expectDecisions(
       : "the write that followed may depend on that";
     // A figure that was only what it was is no condition that an author would state.
     const test = allOf(facts.map((fact) => fact.test));
-    const unruled = writes.find(({ model }) => !model.condition);
+    const unruled = writes.find(({ branch }) => !branch);
     const isRule = !node.loop && unruled && settings.size === 1 &&
       facts.every(({ isExact }) => !isExact);
     const rule: Answer[] = isRule ? [{ kind: "if", node: unruled, test, also: writes }] : [];

@@ -1,5 +1,5 @@
 /** Explains why something was done in some demonstrations or turns, and not in the others. */
-import { arrayAt } from "../../base/json.ts";
+import { arrayAt, objectAt } from "../../base/json.ts";
 import { queryPath } from "../../query/paths.ts";
 import { holds, valueOf } from "../ir/evaluate.ts";
 import { allOf, compare, type Expr, literal, pathOf, type Predicate } from "../ir/expression.ts";
@@ -40,7 +40,9 @@ export function branchOf(
     loop ? around.includes(node.loop!) : !node.loop && !node.model.write
   );
   const subjects = [
-    ...answers.map(({ node, value, look }) => ({
+    ...answers.filter(({ look, value }) => !look || !hasGap(look, value, cases)).map((
+      { node, value, look },
+    ) => ({
       value: look && unprojected(look, node) || value,
       isIdle: look !== undefined || !context.used.has(node),
     })),
@@ -56,7 +58,7 @@ export function branchOf(
           !isCautious || cost < COST.threshold || value.kind !== "compare" ||
           value.left.kind !== "summary"
         )
-        .filter((test) => !isLengthByChance(test, cases, context) && !testsGap(test.value))
+        .filter((test) => !isLengthByChance(test, cases, context))
         .map((test) => ({ ...test, cost: test.cost + (isIdle ? 0 : COST.usedAnswer) }))
     ),
     ...figures.flatMap((figure) => testsOnAnswer(figure, cases, { loop, context })),
@@ -89,13 +91,10 @@ function unprojected({ prefix }: IndexedDocument, node: TreeNode): Expr | undefi
   return path && pathOf({ kind: "result", node }, path);
 }
 
-/** A condition may not read a missing field, as `{due: .milestone.due} | .due == null` does. `.milestone == null` says it. */
-function testsGap(test: Predicate): boolean {
-  if (test.kind !== "compare" || test.right.kind !== "const" || test.right.value !== null) {
-    return false;
-  }
-  const root = test.left.kind === "path" ? test.left.of : test.left;
-  return root.kind === "result" && /^\{/.test(root.view?.key ?? "");
+/** A condition may not read a missing field, as `{due: .milestone.due}` may have done. The answer itself says as much. */
+function hasGap(look: IndexedDocument, value: Expr, cases: BranchCase[]): boolean {
+  return look.prefix.startsWith("{") &&
+    cases.some(({ scope }) => Object.values(objectAt(valueOf(value, scope))).includes(null));
 }
 
 /** Of two threads one is the longer, though the agent went by what was said in them. */
