@@ -83,7 +83,10 @@ export function expectDecisions(
       : "the write that followed may depend on that";
     // A figure that was only what it was is no condition that an author would state.
     const test = allOf(facts.map((fact) => fact.test));
-    const unruled = writes.find(({ branch }) => !branch);
+    // Nor would a condition that held in every demonstration say why one did without a write.
+    const isAlwaysDone = ({ groups }: TreeNode) =>
+      context.demos.every((demo) => groups.get(demo)?.length);
+    const unruled = writes.every(isAlwaysDone) && writes.find(({ branch }) => !branch);
     const isRule = !node.loop && unruled && settings.size === 1 &&
       facts.every(({ isExact }) => !isExact);
     const rule: Answer[] = isRule ? [{ kind: "if", node: unruled, test, also: writes }] : [];
