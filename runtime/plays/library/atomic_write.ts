@@ -35,9 +35,11 @@ export function replaceFiles(
   }
 }
 
+let pieceBuffer: Uint8Array | undefined;
+
 /** A text can be large, and is not held in memory a second time. */
 export function writeInPieces(file: Deno.FsFile, text: string): void {
-  const buffer = new Uint8Array(Math.min(3 * text.length, 2 ** 20));
+  const buffer = pieceBuffer ??= new Uint8Array(2 ** 16);
   for (let at = 0; at < text.length;) {
     // The buffer is full before this slice ends, so no character is cut in two.
     const { read, written } = new TextEncoder().encodeInto(
