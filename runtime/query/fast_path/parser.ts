@@ -38,6 +38,10 @@ interface PathLink {
   follow(input: Json, missing: false | null): (value: Json) => Json[] | undefined;
 }
 
+// Not by patterns, each of which would have to be compiled before the simplest query is answered.
+const isField = (token: string) => token.length > 1 && token.startsWith(".");
+const isNumber = (token: string) => token >= "0" && token < ":";
+
 function constant(value: Json): JqFilter {
   return () => [value];
 }
@@ -176,7 +180,7 @@ export class Parser {
   }
 
   #path(): JqFilter {
-    const start = /^\.\w/.test(this.#token) ? identity : this.#term();
+    const start = isField(this.#token) ? identity : this.#term();
     const links: PathLink[] = [];
     for (let link = this.#link(); link; link = this.#link()) {
       links.push({ ...link, isOptional: this.#take("?") });
@@ -200,10 +204,10 @@ export class Parser {
   }
 
   #link(): PathLink | undefined {
-    if (/^\.\w/.test(this.#token)) return linkTo(constant(this.#next().slice(1)), true);
+    if (isField(this.#token)) return linkTo(constant(this.#next().slice(1)), true);
     if (!this.#take("[")) return undefined;
     if (this.#take("]")) return EACH_MEMBER;
-    const isPlain = /^(-?\d+|"(?:[^"\\]|\\[^(])*")\s*\]/.test(
+    const isPlain = this.#options.missing === false && /^(-?\d+|"(?:[^"\\]|\\[^(])*")\s*\]/.test(
       this.#text.slice(this.#end - this.#token.length),
     );
     const from = this.#token === ":" ? undefined : this.#pipeline();
@@ -215,7 +219,7 @@ export class Parser {
   #term(): JqFilter {
     if (this.#token === '"') return this.#string();
     const token = this.#next();
-    if (token === ".") return /^\.\w/.test(this.#token) ? unsure() : identity;
+    if (token === ".") return isField(this.#token) ? unsure() : identity;
     if (token === "(") return this.#until(")");
     if (token === "{") return this.#object();
     if (token === "if") return this.#branches();
@@ -224,8 +228,8 @@ export class Parser {
       return (input) => [items(input)];
     }
     if (token.startsWith("$")) return this.#variable(token);
-    if (/^\d/.test(token)) return constant(readJson(token));
-    if (token === "-" && /^\d/.test(this.#token)) {
+    if (isNumber(token)) return constant(readJson(token));
+    if (token === "-" && isNumber(this.#token)) {
       return constant(readJson(`-${this.#next()}`));
     }
     if (token === "now") return constant(this.#options.now ?? unsure());
