@@ -9,6 +9,7 @@ import type { Answer, OpenRule, TreeNode } from "../ir/tree.ts";
 import { type Term, termsIn } from "../ir/walk.ts";
 import { type CommandForm, NO_SOURCE } from "../normalize/actions.ts";
 import type { Demonstration } from "../normalize/demonstration.ts";
+import { listCoverage } from "../normalize/pages.ts";
 import { JqPrinter } from "./jq.ts";
 
 /** None where the workspace has no words for it, as for the answers of a loop that only the Play has. */
@@ -43,6 +44,9 @@ export function commandsFor(answer: Answer, context: ExplainContext): string[] {
     : answer.list;
   const sources = context.nodesIn([term, ...swap ?? []]);
   if (!isSayable([term, ...swap ?? []], sources, demo)) return [];
+  // The compiler would refuse a rule that takes a page which the server cut for the whole list.
+  const isCut = sources.some(({ model }) => model.pages && listCoverage(model) === "cut");
+  if (isCut && (answer.kind === "for_each" || hasExtreme(swap?.[1] ?? term))) return [];
   const printer = new JqPrinter({
     source: ({ groups }) => groups.get(demo)![0]!.at,
     parameter: (expr) =>
@@ -142,6 +146,12 @@ function ruleCommand(
 ): string {
   const workspace = shellQuote(demo.recording.workspace);
   return `rote rule ${targets.join(" ")} --${flag} ${shellQuote(word)} -w ${workspace}`;
+}
+
+function hasExtreme(root: Term): boolean {
+  return [...termsIn(root, false)].some((term) =>
+    term.kind === "pick" && "field" in (term.reading.order ?? {})
+  );
 }
 
 function isSayable(terms: Term[], sources: TreeNode[], demo: Demonstration): boolean {
