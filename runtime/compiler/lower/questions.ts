@@ -45,8 +45,12 @@ export function commandsFor(answer: Answer, context: ExplainContext): string[] {
   const sources = context.nodesIn([term, ...swap ?? []]);
   if (!isSayable([term, ...swap ?? []], sources, demo)) return [];
   // The compiler would refuse a rule that takes a page which the server cut for the whole list.
-  const isCut = sources.some(({ model }) => model.pages && listCoverage(model) === "cut");
-  if (isCut && (answer.kind === "for_each" || hasExtreme(swap?.[1] ?? term))) return [];
+  const whole = answer.kind === "for_each"
+    ? [...sources, node]
+    : hasExtreme(swap?.[1] ?? term)
+    ? sources
+    : [];
+  if (whole.some(({ model }) => model.pages && listCoverage(model) === "cut")) return [];
   const printer = new JqPrinter({
     source: ({ groups }) => groups.get(demo)![0]!.at,
     parameter: (expr) =>
