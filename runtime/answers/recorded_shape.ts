@@ -31,16 +31,13 @@ type RecordedShape = string | {
   failed?: string[];
 };
 
-/** Gives the values at one place of the answers, anew each time. */
-type Values = () => IteratorObject<Json>;
-
 /**
  * The shape of some answers. A field name can be private, as in `{"ada@example.com": 3}`, and the
  * shape is shared with its Play. So only names among the Play's `words` are kept, and others are
  * hashed.
  */
 export function recordShape(answers: Json[], words: Set<string>): RecordedShape {
-  const outline = typesOutline(() => answers.values(), words);
+  const outline = typesOutline(answers, words);
   if (typeof outline === "string") return outline;
   const objects = answers.filter(isObject);
   const success: JsonObject = Object.assign({}, ...objects.map(successSigns));
@@ -52,38 +49,33 @@ export function recordShape(answers: Json[], words: Set<string>): RecordedShape 
   };
 }
 
-/** `values` is gone through several times and never copied, since an answer can hold millions. */
-function typesOutline(values: Values, words: Set<string>, isSometimes = false): RecordedShape {
-  const objects = () => values().filter(isObject);
+/** An answer can hold millions of values, so only those are listed that have a shape to go into. */
+function typesOutline(values: Json[], words: Set<string>, isSometimes = false): RecordedShape {
+  const type = typesText(values, isSometimes);
+  const objects = values.filter(isObject);
   const counts = new Map<string, number>();
-  let objectCount = 0;
-  for (const object of objects()) {
-    objectCount++;
+  for (const object of objects) {
     for (const name in object) counts.set(name, (counts.get(name) ?? 0) + 1);
   }
   const fields = [...counts.size > MAX_FIELDS ? [] : counts].map(([name, count]) => {
-    const column = () => objects().map((one) => own(one, name)).filter((one) => one !== undefined);
+    const column = objects.values().map((one) => own(one, name)).filter((one) => one !== undefined);
     return words.has(name)
-      ? [name, typesOutline(column, words, count < objectCount)]
-      : [hashOf(name), typesText(column, count < objectCount)];
+      ? [name, typesOutline([...column], words, count < objects.length)]
+      : [hashOf(name), typesText(column, count < objects.length)];
   });
   const unnamed = () =>
-    objects().flatMap((one) =>
+    objects.values().flatMap((one) =>
       Object.keys(one).flatMap((name) => words.has(name) ? [] : [one[name]!])
     );
   const isMap = fields.every(([name]) => !words.has(name as string)) && unnamed().every(isObject);
-  const members = function* () {
-    for (const value of values()) if (Array.isArray(value)) yield* value;
-    if (isMap) yield* unnamed();
-  };
-  const texts = words.has("fromjson") ? [...values().filter((one) => typeof one === "string")] : [];
+  const members = values.filter(Array.isArray).flat().concat(isMap ? [...unnamed()] : []);
+  const texts = words.has("fromjson") ? values.filter((value) => typeof value === "string") : [];
   const decoded = texts.every(holdsJson) ? texts.map(parseShared) : [];
-  const [type, hasMembers] = [typesText(values, isSometimes), !members().next().done];
-  if (fields.length + decoded.length === 0 && !hasMembers) return type;
+  if (fields.length + members.length + decoded.length === 0) return type;
   return {
     type,
     ...fields.length > 0 && { fields: Object.fromEntries(fields) },
-    ...hasMembers && { members: typesOutline(members, words) },
+    ...members.length > 0 && { members: typesOutline(members, words) },
     ...decoded.length > 0 && { json: recordShape(decoded, words) },
   };
 }
@@ -131,8 +123,11 @@ function holdsJson(text: string): boolean {
   return /^\s*[[{]/.test(text) && isJsonText(text);
 }
 
-function typesText(values: Values, isSometimes: boolean): string {
-  return [...[...new Set(values().map(typeOf))].sort(), ...isSometimes ? [SOMETIMES] : []].join(
+function typesText(values: Iterable<Json>, isSometimes: boolean): string {
+  return [
+    ...[...new Set(Iterator.from(values).map(typeOf))].sort(),
+    ...isSometimes ? [SOMETIMES] : [],
+  ].join(
     "|",
   );
 }
