@@ -1,6 +1,8 @@
 /** What only several demonstrations can show. */
 import assert from "node:assert/strict";
+import { Cli } from "../support/cli.ts";
 import { shopSession } from "../support/library.ts";
+import { pastedWords } from "../support/pasting.ts";
 
 const YES = { approve: () => true };
 const STOPS = { code: "not_demonstrated" };
@@ -318,4 +320,16 @@ Deno.test("a field that a projection showed as null in one trace is a condition"
   await job.compile();
   assert.deepEqual(await job.run({ milestone: null }), []);
   assert.deepEqual(await job.run({ milestone: { id: "mile_9" } }), ["mile_9"]);
+});
+
+Deno.test("names that were listed in order may have been sorted, until a rule says", async () => {
+  await using job = await lessons();
+  await job.show(labels("Down", "Oom"), ["Firing: Down, Oom"]);
+  const { questions } = await job.compile();
+  assert.deepEqual(await job.run(labels("Cpu", "Disk", "Zed")), ["Firing: Cpu, Disk, Zed"]);
+  await assert.rejects(job.run(labels("Zed", "Cpu")), STOPS);
+  const sorting = questions.flatMap(({ commands }) => commands).find((one) => /sort/.test(one));
+  await new Cli({ ROTE_HOME: job.home }).ok(...pastedWords(sorting));
+  await job.work.compile({ force: true });
+  assert.deepEqual(await job.run(labels("Zed", "Cpu")), ["Firing: Cpu, Zed"]);
 });

@@ -19,6 +19,7 @@ interface Run {
 }
 
 const SEPARATORS = ["\n", "; ", ", ", ",", " "];
+const NAME = /^\p{L}[\p{L}._-]*$/u;
 const MOST_COLUMNS = 4;
 
 /** `[11, 12]` as the ids of a list, or `[{sku, count}, …]` as built from each of its items. */
@@ -61,14 +62,17 @@ export function joinedText(whole: Hole, context: ExplainContext): BuiltText | un
       const map = mapOf(hole, runs.map((run) => run!.parts), context);
       const [before, after] = map ? [around("before"), around("after")] : [];
       if (!map || before!.kind === "unexplained" || after!.kind === "unexplained") continue;
-      const value = inEitherOrder(map).flatMap((of) =>
-        [undefined, " and "].map((last): Expr => ({
-          kind: "concat",
-          parts: [before!, { kind: "join", of, separator, last }, after!],
-        }))
-      )
-        .find((one) => givesAll(one, hole));
-      if (value) return { value, leftovers: { texts: [], unruled: [] } };
+      const joins = inEitherOrder(map).flatMap((of) =>
+        [undefined, " and "].map((last) => ({ kind: "join", of, separator, last }) as const)
+      );
+      const textWith = (run: Expr): Expr => ({ kind: "concat", parts: [before!, run, after!] });
+      const [first, ...others] = joins.filter((one) => givesAll(textWith(one), hole));
+      if (!first) continue;
+      // Names that were listed in alphabetical order do not show whether the agent would sort others.
+      const isOfNames = runs.every((run) => run!.parts.every((part) => NAME.test(part)));
+      const rivals = others.filter(({ last }) => isOfNames && last === first.last);
+      const value = textWith(rivals.length > 0 ? { kind: "agreed", value: first, rivals } : first);
+      return { value, leftovers: { texts: [], unruled: [] } };
     }
   }
 }
